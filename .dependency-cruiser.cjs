@@ -1,0 +1,31 @@
+const adapters = ['models', 'tools', 'knowledge'];
+
+/** Each folder of src/, and the folders that it may import. */
+const layers = {
+  spec: [],
+  check: ['spec'],
+  engine: ['spec'],
+  ...Object.fromEntries(adapters.map((adapter) => [adapter, ['spec', 'engine']])),
+  runtime: ['spec', 'check', 'engine', ...adapters],
+  tui: ['index.ts', 'spec', 'check'],
+  cli: ['index.ts', 'spec', 'check', 'tui'],
+};
+
+module.exports = {
+  forbidden: [
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    {
+      name: 'engine-does-no-io',
+      severity: 'error',
+      from: { path: '^src/engine/' },
+      to: { dependencyTypes: ['core'] },
+    },
+    ...Object.entries(layers).map(([folder, allowed]) => ({
+      name: `imports-of-${folder}`,
+      severity: 'error',
+      from: { path: `^src/${folder}/` },
+      to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})(/|$)` },
+    })),
+  ],
+  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
+};

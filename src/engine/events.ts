@@ -1,0 +1,39 @@
+import type { Json, JsonObject } from '../spec/json.ts';
+import type { ModelRequest, Usage } from './ports.ts';
+
+/** All that happens in a turn, in order. Every turn's last event is `end`. */
+export type TurnEvent =
+  /** A piece of a message that is being written. The whole follows as a `message`. */
+  | { type: 'delta'; agent: string; text: string }
+  | { type: 'message'; agent: string; text: string; buttons?: string[]; sources?: string[] }
+  /** The next message answers it. `text` is the question with the exact arguments. */
+  | { type: 'confirmation'; agent: string; text: string; tool: string; args: JsonObject }
+  | { type: 'route'; from: string; to: string }
+  | { type: 'arg'; agent: string; arg: string; value: Json }
+  | { type: 'tool_call'; agent: string; id: string; tool: string; args: JsonObject }
+  | {
+      type: 'tool_result';
+      agent: string;
+      id: string;
+      tool: string;
+      value: Json;
+      printed: string;
+      error?: string;
+      ms: number;
+    }
+  | { type: 'finish'; agent: string; status: 'success' | 'error' | 'cancelled'; message: string }
+  /** What a model is about to get. Sent only to a conversation with `trace` on. */
+  | { type: 'prompt'; agent: string; request: ModelRequest }
+  /** One for each model call. */
+  | { type: 'usage'; agent: string; model: string; tokens: Usage; ms: number }
+  | { type: 'warning'; text: string }
+  /** The turn failed, and the conversation can go on. */
+  | { type: 'error'; fault: 'model' | 'bot' | 'input'; text: string }
+  | {
+      type: 'end';
+      /** `ended`: the conversation is over, and a further message starts the bot again. */
+      status: 'waiting' | 'ended' | 'interrupted' | 'failed';
+      modelCalls: number;
+      tokens: Usage;
+      ms: number;
+    };

@@ -1,0 +1,114 @@
+import type { KbAgent } from '../spec/bot.ts';
+import type { Json, JsonObject, JsonSchema } from '../spec/json.ts';
+import type { ModelChoice } from '../spec/settings.ts';
+
+/** All that a turn can reach of the world. */
+export interface Ports {
+  /** The model for a choice, or the default one. Undefined when there is none: offline. */
+  model(choice: ModelChoice | undefined): Model | undefined;
+  tools: Tools;
+  knowledge: Knowledge;
+  /** Milliseconds since 1970. */
+  now(): number;
+}
+
+/** Says something that the bot's author should know, without failing the turn. */
+export type Warn = (message: string) => void;
+
+export interface Model {
+  /** False for a model that only shows its input. The runtime asks such a one nothing. */
+  understands: boolean;
+  /** Rejects with a `ModelError`, or with the signal's reason. */
+  complete(request: ModelRequest, call: ModelCall): Promise<ModelReply>;
+}
+
+export interface ModelCall {
+  signal: AbortSignal;
+  onText?: (delta: string) => void;
+  warn: Warn;
+}
+
+export interface ModelRequest {
+  system: string;
+  /** Never empty, never ends with the assistant, and every tool call has its result. */
+  messages: ModelMessage[];
+  tools: ToolOffer[];
+  /** Asks for JSON that fits. The caller validates it. */
+  answer?: { name: string; schema: JsonSchema };
+}
+
+export type ModelMessage =
+  | { role: 'user'; text: string; images?: string[] }
+  | { role: 'assistant'; text: string; calls?: ToolRequest[]; opaque?: Opaque }
+  | { role: 'tool'; callId: string; text: string; failed: boolean };
+
+export interface ToolOffer {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+}
+
+export interface ToolRequest {
+  /** Not empty, and unique in its reply. */
+  id: string;
+  name: string;
+  /** As the model wrote them: JSON text, or something that was meant to be. */
+  arguments: string;
+}
+
+/** What a provider wants back with a message of its own, and no other provider may see. */
+export interface Opaque {
+  provider: string;
+  data: Json;
+}
+
+export interface ModelReply {
+  text: string;
+  calls: ToolRequest[];
+  /** After anything but `done`, `calls` is empty. */
+  outcome: 'done' | 'too-long' | 'refused';
+  /** `provider/name` of the model that answered. */
+  model: string;
+  usage: Usage;
+  opaque?: Opaque;
+}
+
+/** Tokens. `input` counts them all, and `cached` those of them that were read from a cache. */
+export interface Usage {
+  input: number;
+  output: number;
+  cached: number;
+}
+
+export interface Tools {
+  /** Never rejects. `args` fit the tool's signature. */
+  call(tool: string, args: JsonObject, call: ToolCall): Promise<ToolOutcome>;
+  /** Whether the bot lets this very call run without the tool's own question. */
+  isTrusted(tool: string, args: JsonObject): boolean;
+}
+
+export interface ToolCall {
+  /** The same each time that this call is attempted. */
+  idempotencyKey: string;
+  signal: AbortSignal;
+  warn: Warn;
+}
+
+export type ToolOutcome = { printed: string } & (
+  | { ok: true; value: Json }
+  | { ok: false; error: string }
+);
+
+export interface Knowledge {
+  /** The passages that bear on a question, best first. */
+  search(agent: KbAgent, question: string, warn: Warn): Promise<Passage[]>;
+}
+
+export interface Passage {
+  text: string;
+  /** For a FAQ pair, the question that `text` answers. */
+  question?: string;
+  source: string;
+  /** From 0 to 1: how much of the question it accounts for. */
+  score: number;
+}

@@ -1,0 +1,120 @@
+import type { Span } from './diagnostic.ts';
+import type { Expression } from './expression.ts';
+import type { Instruction } from './instruction.ts';
+import type { Allow, Limits, ModelChoice } from './settings.ts';
+import type { Tool } from './tool.ts';
+
+/** A bot, compiled: every name is resolved, and nothing is left to parse. */
+export interface CompiledBot {
+  name: string;
+  /** Absolute. */
+  folder: string;
+  /** Every file that went into it, absolute, the entry first. */
+  files: string[];
+  /** The agent that a conversation starts at. */
+  start: string;
+  agents: ReadonlyMap<string, Agent>;
+  variables: ReadonlyMap<string, Variable>;
+  tools: ReadonlyMap<string, Tool>;
+  model?: ModelChoice;
+  allow: Allow;
+  limits: Limits;
+  /** Commands that `run_command` runs without asking. */
+  trustedCommands: string[];
+}
+
+export type Agent = LlmAgent | FlowAgent | EnsembleAgent | KbAgent;
+
+interface AgentBase {
+  name: string;
+  span: Span;
+  /** Empty when there is none. */
+  description: string;
+  examples: string[];
+  args: Arg[];
+  model?: ModelChoice;
+  /** Starts at 0, never runs off its end, and holds the subflows after the steps. */
+  program: Instruction[];
+}
+
+export interface LlmAgent extends AgentBase {
+  type: 'llm';
+  prompt: Expression;
+  uses: Use[];
+  /** The bound on tool rounds in a turn. */
+  maxSteps: number;
+}
+
+export interface FlowAgent extends AgentBase {
+  type: 'flow';
+  fallback?: Fallback;
+}
+
+export interface EnsembleAgent extends AgentBase {
+  type: 'ensemble';
+  members: Member[];
+  fallback?: Fallback;
+  exit?: Exit;
+}
+
+export interface KbAgent extends AgentBase {
+  type: 'kb';
+  faq: { question: string; answer: string }[];
+  sources: Source[];
+}
+
+export interface Arg {
+  name: string;
+  /** The key of the variable that holds its value. */
+  variable: string;
+  span: Span;
+}
+
+/**
+ * Where an arg's value lives. Args that `ref` joins, and a member's and its ensemble's args of one
+ * name, share a variable.
+ */
+export interface Variable {
+  /** `AGENT.ARG`, after the outermost of its args. */
+  key: string;
+  args: { agent: string; name: string }[];
+  /** Some `set` gives it a value other than `None`, so a user's words can't fill it in a flow. */
+  computed: boolean;
+}
+
+export interface Use {
+  tool: string;
+  /** The question to ask before each call. It can read the call's arguments as `tool.NAME`. */
+  confirm?: Expression;
+  span: Span;
+}
+
+export interface Member {
+  agent: string;
+  /** Variables whose values are copied in each time that the member starts. */
+  copies: { from: string; to: string }[];
+  span: Span;
+}
+
+export type Fallback =
+  | { kind: 'default' }
+  | { kind: 'agent'; agent: string }
+  | { kind: 'text'; text: Expression };
+
+export type Exit =
+  | { kind: 'default' }
+  | { kind: 'agent'; agent: string }
+  /** `schedule` is as much of the prose as can be read without a model, and may be empty. */
+  | { kind: 'policy'; text: string; schedule: ExitStep[] };
+
+/** After so many more seconds of silence, say this, end the conversation, or both. */
+export interface ExitStep {
+  seconds: number;
+  say?: string;
+  ends: boolean;
+}
+
+export type Source = { span: Span } & (
+  | { kind: 'path'; /** Absolute, and it exists. */ path: string }
+  | { kind: 'url'; url: string }
+);

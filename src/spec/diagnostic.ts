@@ -1,0 +1,22 @@
+/** A stretch of a file. Lines and columns count from 1, and the end is exclusive. */
+export interface Span {
+  file: string;
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+/** One fault in a bot, or one piece of advice. */
+export interface Diagnostic {
+  severity: 'error' | 'warning';
+  /** The rule's stable name, such as `unknown-tool`. */
+  code: string;
+  /** What is wrong. */
+  message: string;
+  span: Span;
+  /** What to write instead. */
+  remedy: string;
+  /** An edit that is sure to be what the author meant. */
+  fix?: { span: Span; text: string };
+}

@@ -1,0 +1,98 @@
+import type { Span } from './diagnostic.ts';
+import type { Expression, ResultKey } from './expression.ts';
+
+/**
+ * The flat form of an agent. Control goes on to the next instruction unless one says otherwise;
+ * `to` and `otherwise` are indexes into the same program.
+ */
+export type Instruction = {
+  /** Unique in its agent, and the same after an edit to wording or to other parts of the agent. */
+  id: string;
+  span: Span;
+  /** Added by the compiler, such as the jump over an `else`: no step of the author's. */
+  implied?: true;
+} & (
+  | { op: 'say'; text: Expression; buttons: Expression[] }
+  /** `user`. As the last step of an llm agent or ensemble, it leaves the message for that agent. */
+  | { op: 'wait'; leavesMessage: boolean }
+  /** `hasElse`: the chain of `if` and `else if` that this belongs to ends in an `else`. */
+  | { op: 'branch'; condition: Expression; otherwise: number; tries?: number; hasElse: boolean }
+  /** `leavesSubflows`: it goes from a subflow to a label in `steps`, so no subflow comes back. */
+  | { op: 'jump'; to: number; tries?: number; leavesSubflows: boolean }
+  | { op: 'set'; variable: string; value: Expression }
+  | ({ op: 'callTool'; tool: string; args: Argument[]; confirm?: Expression } & Call)
+  | ({ op: 'callAgent'; agent: string; args: Argument[] } & Call)
+  | ({ op: 'callSubflow'; subflow: string; to: number; args: Argument[] } & Call)
+  /** Ends the subflow that was called last, or else the agent. */
+  | { op: 'return'; status: 'success' | 'error'; message?: Expression }
+  /** The last instruction of an llm agent, an ensemble and a kb agent: each one's own work. */
+  | { op: 'converse' }
+  | { op: 'route' }
+  | { op: 'answer' }
+);
+
+export type InstructionOf<Op extends Instruction['op']> = Extract<Instruction, { op: Op }>;
+
+interface Call {
+  result: ResultKey;
+  /** A step that can follow reads `.success` or `.error`, so a failure is the flow's to handle. */
+  tested: boolean;
+}
+
+/** A tool's parameter, an arg of the called agent, or (for a subflow) an arg of this agent. */
+export interface Argument {
+  name: string;
+  value: Expression;
+  span: Span;
+}
+
+/** Where control can go next within the program. A call counts as coming back. */
+export function successorsOf(instruction: Instruction, index: number): number[] {
+  switch (instruction.op) {
+    case 'branch':
+      return [index + 1, instruction.otherwise];
+    case 'jump':
+      return instruction.tries === undefined ? [instruction.to] : [instruction.to, index + 1];
+    case 'callSubflow':
+      return [instruction.to, index + 1];
+    case 'return':
+    case 'converse':
+    case 'route':
+    case 'answer':
+      return [];
+    case 'say':
+    case 'wait':
+    case 'set':
+    case 'callTool':
+    case 'callAgent':
+      return [index + 1];
+  }
+}
+
+/** The expressions that an instruction evaluates. */
+export function expressionsOf(instruction: Instruction): Expression[] {
+  switch (instruction.op) {
+    case 'say':
+      return [instruction.text, ...instruction.buttons];
+    case 'branch':
+      return [instruction.condition];
+    case 'set':
+      return [instruction.value];
+    case 'callTool':
+      return [
+        ...instruction.args.map(({ value }) => value),
+        ...(instruction.confirm ? [instruction.confirm] : []),
+      ];
+    case 'callAgent':
+    case 'callSubflow':
+      return instruction.args.map(({ value }) => value);
+    case 'return':
+      return instruction.message ? [instruction.message] : [];
+    case 'wait':
+    case 'jump':
+    case 'converse':
+    case 'route':
+    case 'answer':
+      return [];
+  }
+}

@@ -1,0 +1,44 @@
+import type { Span } from './diagnostic.ts';
+import type { JsonSchema } from './json.ts';
+
+/** A tool as its signature and doc comment describe it. Its code has not been run. */
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: Parameter[];
+  /** It takes arguments beyond those listed, as with `**kwargs`. */
+  takesMore: boolean;
+  /** The question to ask before each call, from `@confirm` in the doc comment. */
+  confirm?: string;
+  origin: ToolOrigin;
+}
+
+export interface Parameter {
+  name: string;
+  /** `{}` where the signature gives no type. */
+  schema: JsonSchema;
+  required: boolean;
+}
+
+export type ToolOrigin =
+  | {
+      kind: 'file' | 'built-in';
+      language: 'javascript' | 'python';
+      /** Absolute. */
+      path: string;
+      span: Span;
+      /** `f(a, b)` takes its arguments one by one, and `f({ a, b })` as one object. */
+      takes: 'list' | 'object';
+    }
+  /** A function that the host program passed in. */
+  | { kind: 'host' };
+
+/** The schema of all of a tool's arguments together. */
+export function schemaOfArguments(tool: Tool): JsonSchema {
+  return {
+    type: 'object',
+    properties: Object.fromEntries(tool.parameters.map(({ name, schema }) => [name, schema])),
+    required: tool.parameters.filter(({ required }) => required).map(({ name }) => name),
+    additionalProperties: tool.takesMore,
+  };
+}
