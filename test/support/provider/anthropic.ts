@@ -1,0 +1,193 @@
+import {
+  argumentsOf,
+  modelsOf,
+  NAME,
+  piecesOf,
+  schemaComplaints,
+  type Dialect,
+  type SeenMessage,
+  type Wire,
+} from './dialect.ts';
+
+const STRICT = { keywords: ['format', 'allOf', 'minItems'], allRequired: false };
+const UNKNOWN = ['temperature', 'top_p', 'top_k', 'presence_penalty', 'frequency_penalty'];
+const ERROR_TYPES: Record<number, string> = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  402: 'billing_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+let callsMade = 0;
+
+const sign = (thinking: string) => Buffer.from(thinking).toString('base64');
+
+export const anthropic: Dialect = {
+  models: modelsOf('@anthropic-ai/sdk', 'resources/messages/messages.d.ts', 'Model'),
+
+  view: (body) => ({
+    api: 'anthropic',
+    system: textOf(body.system),
+    messages: body.messages.flatMap(viewMessage),
+    tools: (body.tools ?? []).map((tool: Wire) => tool.name),
+    schema: body.output_config?.format?.schema,
+  }),
+
+  *complaints(body) {
+    if (!Number.isInteger(body.max_tokens)) yield 'max_tokens: Field required';
+    for (const name of UNKNOWN) if (name in body) yield `${name}: Extra inputs are not permitted`;
+    const tools: Wire[] = body.tools ?? [];
+    if (new Set(tools.map((tool) => tool.name)).size < tools.length) {
+      yield 'tools: Tool names must be unique.';
+    }
+    for (const { name, input_schema, strict } of tools) {
+      if (!NAME.test(name)) yield `tools.name: '${name}' should match pattern ${NAME}`;
+      if (input_schema.type !== 'object') yield "input_schema.type: Input should be 'object'";
+      if (strict) yield* schemaComplaints(input_schema, STRICT);
+    }
+    if (body.output_config?.format)
+      yield* schemaComplaints(body.output_config.format.schema, STRICT);
+    yield* historyComplaints(body.messages);
+  },
+
+  error: ({ status, message, code }) => ({
+    type: 'error',
+    error: {
+      type: ERROR_TYPES[status] ?? 'api_error',
+      message,
+      ...(code && { details: { error_code: code } }),
+    },
+  }),
+
+  events(reply, body) {
+    const blocks: [start: Wire, deltas: Wire[]][] = [];
+    if (reply.thinking) {
+      const deltas = piecesOf(reply.thinking).map((thinking) => ({
+        type: 'thinking_delta',
+        thinking,
+      }));
+      const signature = { type: 'signature_delta', signature: sign(reply.thinking) };
+      blocks.push([{ type: 'thinking', thinking: '', signature: '' }, [...deltas, signature]]);
+    }
+    if (reply.text) {
+      const deltas = piecesOf(reply.text).map((text) => ({ type: 'text_delta', text }));
+      blocks.push([{ type: 'text', text: '' }, deltas]);
+    }
+    for (const { name, args, id } of reply.calls ?? []) {
+      // A call without arguments streams one empty piece, not `{}`.
+      const pieces = argumentsOf(args) === '{}' ? [''] : piecesOf(argumentsOf(args));
+      blocks.push([
+        { type: 'tool_use', id: id ?? `toolu_${++callsMade}`, name, input: {} },
+        pieces.map((partial_json) => ({ type: 'input_json_delta', partial_json })),
+      ]);
+    }
+    const { input, output, cached = 0 } = reply.usage!;
+    const written = body.cache_control ? Math.floor((input - cached) / 2) : 0;
+    const usage = {
+      input_tokens: input - cached - written,
+      cache_creation_input_tokens: written,
+      cache_read_input_tokens: cached,
+      output_tokens: 1,
+    };
+    const done = reply.calls?.length ? 'tool_use' : 'end_turn';
+    const stop_reason = reply.stop === 'length' ? 'max_tokens' : (reply.stop ?? done);
+    const message = { role: 'assistant', model: body.model, content: [], stop_reason: null, usage };
+    return {
+      content: [
+        { type: 'message_start', message },
+        { type: 'ping' },
+        ...blocks.flatMap(([content_block, deltas], index) => [
+          { type: 'content_block_start', index, content_block },
+          ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+          { type: 'content_block_stop', index },
+        ]),
+      ],
+      ending: [
+        { type: 'message_delta', delta: { stop_reason }, usage: { output_tokens: output } },
+        { type: 'message_stop' },
+      ],
+    };
+  },
+
+  frame: (event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}`,
+};
+
+function* historyComplaints(messages: Wire[]) {
+  if (messages.at(-1)?.role !== 'user') yield 'The conversation must end with a user message.';
+  const used = new Set<string>();
+  const open = new Set<string>();
+  for (const { role, content } of messages) {
+    if (role !== 'user' && role !== 'assistant') yield `messages: Unexpected role "${role}"`;
+    const blocks = blocksOf(content);
+    if (blocks.length === 0) yield 'messages: all messages must have non-empty content';
+    while (blocks[0]?.type === 'tool_result' && open.delete(blocks[0].tool_use_id)) {
+      const result = blocks.shift();
+      if (result.is_error && !result.content) yield 'content cannot be empty if `is_error` is true';
+    }
+    if (open.size > 0)
+      yield '`tool_use` ids were found without `tool_result` blocks immediately after';
+    for (const block of blocks) {
+      yield* blockComplaints(block);
+      if (block.type !== 'tool_use') continue;
+      if (used.has(block.id)) yield '`tool_use` ids must be unique';
+      used.add(block.id);
+      open.add(block.id);
+    }
+  }
+}
+
+function* blockComplaints(block: Wire) {
+  switch (block.type) {
+    case 'text':
+      if (!block.text.trim()) yield 'text content blocks must contain non-whitespace text';
+      break;
+    case 'tool_result':
+      yield 'unexpected `tool_use_id` found in `tool_result` blocks';
+      break;
+    case 'tool_use':
+      if (!NAME.test(block.id)) yield `tool_use.id: '${block.id}' should match pattern ${NAME}`;
+      if (!NAME.test(block.name)) yield `tool_use.name: '${block.name}' should match ${NAME}`;
+      if (block.input?.constructor !== Object) yield 'tool_use.input: should be a valid dictionary';
+      break;
+    case 'thinking':
+      if (block.signature !== sign(block.thinking)) yield 'Invalid `signature` in `thinking` block';
+      break;
+    case 'image': {
+      const { type, url, media_type } = block.source;
+      const fits =
+        type === 'url' ? /^https:/.test(url) : /^image\/(jpeg|png|gif|webp)$/.test(media_type);
+      if (!fits) yield 'image.source: Invalid image source';
+    }
+  }
+}
+
+function blocksOf(content: Wire): Wire[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : [...(content ?? [])];
+}
+
+function textOf(content: Wire) {
+  return blocksOf(content)
+    .flatMap((block) => block.text ?? [])
+    .join('\n\n');
+}
+
+function viewMessage({ role, content }: Wire): SeenMessage[] {
+  const ofType = (type: string) => blocksOf(content).filter((block) => block.type === type);
+  const results = ofType('tool_result').map((block) => ({
+    role: 'tool' as const,
+    text: textOf(block.content),
+  }));
+  if (results.length === blocksOf(content).length) return results;
+  const calls = ofType('tool_use').map(({ name, input }) => ({ name, args: input }));
+  const images = ofType('image').map(
+    ({ source }) => source.url ?? `data:${source.media_type};base64,${source.data}`,
+  );
+  const text = textOf(content);
+  return [
+    ...results,
+    { role, text, ...(calls.length && { calls }), ...(images.length && { images }) },
+  ];
+}

@@ -1,0 +1,124 @@
+import { readFileSync } from 'node:fs';
+import type { IncomingHttpHeaders } from 'node:http';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+
+/** JSON off the wire, whose shape is the very thing under test. */
+export type Wire = ReturnType<typeof JSON.parse>;
+
+export interface SeenMessage {
+  role: 'user' | 'assistant' | 'tool';
+  text: string;
+  calls?: { name: string; args: unknown }[];
+  images?: string[];
+}
+
+/** A request, in the same shape whichever provider it was meant for. */
+export interface SeenRequest {
+  api: 'openai' | 'anthropic';
+  model: string;
+  system: string;
+  messages: SeenMessage[];
+  tools: string[];
+  schema?: Wire;
+  path: string;
+  body: Wire;
+  headers: IncomingHttpHeaders;
+  /** Why the stand-in turned it down, if it did. */
+  refused?: string;
+  /** Settles when the answer has ended or the client has hung up. */
+  closed: Promise<void>;
+}
+
+export interface Reply {
+  text?: string;
+  /** The text, as JSON. */
+  json?: unknown;
+  /** `args` as a string is sent as it stands, so it may be broken JSON. */
+  calls?: { name: string; args?: unknown; id?: string }[];
+  /** Anthropic's thinking block, or a compatible server's `reasoning_content`. */
+  thinking?: string;
+  stop?: 'length' | 'refusal';
+  usage?: { input: number; output: number; cached?: number };
+  /** Milliseconds between the pieces of the stream. */
+  slow?: number;
+  /**
+   * After the content: `cut` drops the connection, `end` closes it cleanly but early, `stall` goes
+   * quiet, and `error` sends an error event. `silence` sends nothing at all, not even headers.
+   */
+  fault?: 'cut' | 'end' | 'stall' | 'error' | 'silence';
+}
+
+/** An HTTP error. One that the SDKs retry takes an answer for each attempt. */
+export interface Failure {
+  status: number;
+  message?: string;
+  code?: string;
+  headers?: Record<string, string>;
+  /** Sent in place of the provider's usual error. */
+  body?: string;
+}
+
+/** A stream of exactly these events. A string goes out as a line of its own. */
+export interface RawStream {
+  events: Wire[];
+}
+
+export type Settled = string | Reply | Failure | RawStream;
+export type Answer = Settled | ((request: SeenRequest) => Settled | Promise<Settled>);
+
+/** One provider's side of the wire. */
+export interface Dialect {
+  models: string[];
+  view(body: Wire): Pick<SeenRequest, 'api' | 'system' | 'messages' | 'tools' | 'schema'>;
+  /** What the real service would answer with a 400. */
+  complaints(body: Wire): Iterable<string>;
+  error(failure: Failure): Wire;
+  events(reply: Reply, body: Wire): { content: Wire[]; ending: Wire[] };
+  frame(event: Wire): string;
+}
+
+export const NAME = /^[a-zA-Z0-9_-]{1,64}$/;
+
+/** The model names that an installed SDK's types list. */
+export function modelsOf(sdk: string, file: string, type: string) {
+  const root = dirname(createRequire(import.meta.url).resolve(sdk));
+  const union = new RegExp(`type ${type} = (.*)`).exec(readFileSync(join(root, file), 'utf8'))![1]!;
+  return [...union.matchAll(/'([^']+)'/g)].map((match) => match[1]!);
+}
+
+export const piecesOf = (text = '') => text.match(/[^]{1,6}/gu) ?? [];
+
+export const argumentsOf = (args: unknown) =>
+  typeof args === 'string' ? args : JSON.stringify(args ?? {});
+
+/** Faults of a schema for constrained output, given the keywords that the service knows. */
+export function* schemaComplaints(
+  schema: Wire,
+  rules: { keywords: string[]; allRequired: boolean },
+): Iterable<string> {
+  const known = ['type', 'description', 'title', 'enum', 'const', 'anyOf', '$ref', '$defs'];
+  known.push('properties', 'required', 'additionalProperties', 'items', ...rules.keywords);
+  for (const keyword of Object.keys(schema)) {
+    if (!known.includes(keyword)) yield `'${keyword}' is not permitted`;
+  }
+  if (!['type', 'anyOf', 'enum', 'const', '$ref'].some((keyword) => keyword in schema)) {
+    yield "schema must have a 'type' key";
+  }
+  const types = [schema.type].flat();
+  if (types.includes('object') && schema.additionalProperties !== false) {
+    yield "'additionalProperties' is required to be supplied and to be false";
+  }
+  if (rules.allRequired) {
+    if (types.includes('array') && !schema.items) yield 'array schema missing items';
+    for (const name of Object.keys(schema.properties ?? {})) {
+      if (!schema.required?.includes(name)) yield `'required' is missing '${name}'`;
+    }
+  }
+  for (const child of childrenOf(schema)) yield* schemaComplaints(child, rules);
+}
+
+export function childrenOf(schema: Wire): Wire[] {
+  const named = Object.values({ ...schema.properties, ...schema.$defs });
+  return [...named, ...(schema.anyOf ?? []), ...(schema.items ? [schema.items] : [])];
+}

@@ -1,0 +1,140 @@
+import { parseJson } from '../../../src/spec/json.ts';
+import {
+  argumentsOf,
+  childrenOf,
+  modelsOf,
+  NAME,
+  piecesOf,
+  schemaComplaints,
+  type Dialect,
+  type Wire,
+} from './dialect.ts';
+
+const STRICT = {
+  keywords: ['pattern', 'format', 'minimum', 'maximum', 'multipleOf', 'minItems', 'maxItems'],
+  allRequired: true,
+};
+
+let callsMade = 0;
+
+export const openai: Dialect = {
+  models: modelsOf('openai', 'resources/shared.d.ts', 'ChatModel'),
+
+  view: (body) => ({
+    api: 'openai',
+    system: textOf(body.messages.find((message: Wire) => message.role === 'system')?.content),
+    messages: body.messages.filter((message: Wire) => message.role !== 'system').map(viewMessage),
+    tools: (body.tools ?? []).map((tool: Wire) => tool.function.name),
+    schema: body.response_format?.json_schema?.schema,
+  }),
+
+  *complaints(body) {
+    if (/^(o\d|gpt-5)/.test(body.model)) {
+      if ('max_tokens' in body) {
+        yield "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
+      }
+      for (const name of ['temperature', 'top_p', 'stop']) {
+        if (name in body)
+          yield `Unsupported parameter: '${name}' is not supported with this model.`;
+      }
+    }
+    if (body.tools?.length === 0) yield "Invalid 'tools': empty array.";
+    for (const { function: tool } of body.tools ?? []) {
+      if (!NAME.test(tool.name)) yield `Invalid tool name '${tool.name}': does not match ${NAME}`;
+      if (tool.parameters.type !== 'object') yield `'${tool.name}' must be of type "object"`;
+      if (hasBareArray(tool.parameters)) yield `'${tool.name}': array schema missing items`;
+      if (tool.strict) yield* schemaComplaints(tool.parameters, STRICT);
+    }
+    const format = body.response_format?.json_schema;
+    if (format) {
+      if (!NAME.test(format.name)) yield `Invalid schema name '${format.name}'`;
+      if (format.schema.type !== 'object') yield 'Invalid schema: the root must be an object';
+      if (format.strict) yield* schemaComplaints(format.schema, STRICT);
+    }
+    yield* historyComplaints(body.messages);
+  },
+
+  error: ({ message, code }) => ({ error: { message, type: code ?? 'error', code: code ?? null } }),
+
+  events(reply, body) {
+    const chunk = (delta: Wire, finish_reason: string | null = null) => ({
+      object: 'chat.completion.chunk',
+      model: body.model,
+      choices: [{ index: 0, delta, finish_reason }],
+    });
+    const calls = (reply.calls ?? []).flatMap(({ name, args, id }, index) => [
+      { index, id: id ?? `call_${++callsMade}`, type: 'function', function: { name } },
+      ...piecesOf(argumentsOf(args)).map((piece) => ({ index, function: { arguments: piece } })),
+    ]);
+    const field = reply.stop === 'refusal' ? 'refusal' : 'content';
+    const { input, output, cached = 0 } = reply.usage!;
+    const usage = {
+      prompt_tokens: input,
+      completion_tokens: output,
+      prompt_tokens_details: { cached_tokens: cached },
+    };
+    return {
+      content: [
+        chunk({ role: 'assistant', content: '' }),
+        ...piecesOf(reply.thinking).map((piece) => chunk({ reasoning_content: piece })),
+        ...piecesOf(reply.text).map((piece) => chunk({ [field]: piece })),
+        ...calls.map((call) => chunk({ tool_calls: [call] })),
+      ],
+      ending: [
+        chunk({}, finishReason(reply)),
+        ...(body.stream_options?.include_usage ? [{ choices: [], usage }] : []),
+        'data: [DONE]',
+      ],
+    };
+  },
+
+  frame: (event) => `data: ${JSON.stringify(event)}`,
+};
+
+function finishReason(reply: Wire) {
+  if (reply.stop === 'length') return 'length';
+  if (reply.stop === 'refusal' && !reply.text) return 'content_filter';
+  return reply.calls?.length ? 'tool_calls' : 'stop';
+}
+
+function* historyComplaints(messages: Wire[]) {
+  if (messages.length === 0) yield "Invalid 'messages': empty array.";
+  const unanswered =
+    "An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'.";
+  const open = new Set<string>();
+  for (const message of messages) {
+    if (message.role === 'tool') {
+      if (!open.delete(message.tool_call_id)) {
+        yield "Messages with role 'tool' must be a response to a preceding message with 'tool_calls'.";
+      }
+    } else if (open.size > 0) yield unanswered;
+    if (message.content == null && !message.tool_calls) yield "Invalid 'content': got null.";
+    if (message.tool_calls?.length === 0) yield "Invalid 'tool_calls': empty array.";
+    for (const call of message.tool_calls ?? []) {
+      if (!NAME.test(call.function.name)) yield `Invalid function name '${call.function.name}'`;
+      if (!call.id || call.id.length > 40) yield `Invalid tool call id '${call.id}'`;
+      open.add(call.id);
+    }
+  }
+  if (open.size > 0) yield unanswered;
+}
+
+function hasBareArray(schema: Wire): boolean {
+  return (
+    ([schema.type].flat().includes('array') && !schema.items) ||
+    childrenOf(schema).some(hasBareArray)
+  );
+}
+
+function textOf(content: Wire): string {
+  return Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
+}
+
+function viewMessage({ role, content, tool_calls }: Wire) {
+  const images = [content].flat().flatMap((part) => part?.image_url?.url ?? []);
+  const calls = tool_calls?.map(({ function: call }: Wire) => ({
+    name: call.name,
+    args: parseJson(call.arguments),
+  }));
+  return { role, text: textOf(content), ...(calls && { calls }), ...(images.length && { images }) };
+}
