@@ -1,0 +1,16 @@
+import type { Tool } from '../tool.ts';
+
+/** Undoes the wrapping of a comment's lines, and keeps its paragraphs and lists. */
+export function unwrapped(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => line.trim())
+    .join('\n')
+    .trim()
+    .replace(/(?<!\n)\n(?!\n|[-*] |\d+\. )/g, ' ');
+}
+
+/** A bare `@confirm` still asks: its author wanted no call to go through unseen. */
+export function confirmation(name: string, question: string | undefined): Pick<Tool, 'confirm'> {
+  return question === undefined ? {} : { confirm: question || `Run ${name}?` };
+}

@@ -1,0 +1,58 @@
+// Reads docstrings in Google, NumPy and Sphinx style.
+import { unwrapped } from '../prose.ts';
+
+export interface Docstring {
+  /** The prose before the first section. */
+  description: string;
+  confirm: string | undefined;
+  parameters: Map<string, string>;
+}
+
+const PARAMETERS = /^(?:(?:keyword|other) )?(?:args|arguments|parameters|params):?$/i;
+const OTHER_SECTION =
+  /^(?:returns?|yields?|raises|examples?|notes?|attributes|see also|warnings?):$|^(?:returns?|raises): /i;
+const FIELD = /^(?::\w+(?: [^:]*)?:(?!`)|@(?:param|type|returns?|rtype|raises?)\b)/;
+const SPHINX_PARAMETER = /^[:@](?:param|parameter|arg|argument|key|keyword) (?:[^:]* )?([^\s:]+):/;
+const GOOGLE_PARAMETER = /^(?:[-*] )?([^\s:(]+) *(?:\(.*?\))? *(?::| - )/;
+const CONFIRM = /(?<!\S)@confirm\b:?(.*)/;
+
+export function parseDocstring(text: string): Docstring {
+  const lines = text.replace(CONFIRM, '').split('\n');
+  const isUnderlined = (at: number): boolean => /^-{3,}$/.test(lines[at + 1]?.trim() ?? '');
+  const prose: string[] = [];
+  const parameters = new Map<string, string[]>();
+  let section: 'prose' | 'google' | 'numpy' | 'other' = 'prose';
+  let entry: { indent: number; lines: string[] } | undefined;
+
+  for (const [at, raw] of lines.entries()) {
+    const line = raw.trim();
+    // The first line follows the quotes, so it stands as deep as the last line does.
+    const indent = (at === 0 ? (lines.at(-1) ?? '') : raw).search(/\S|$/);
+    const begin = (names: string, rest: string): typeof entry => {
+      const said = [rest];
+      for (const name of names.split(',')) parameters.set(name.trim(), said);
+      return { indent, lines: said };
+    };
+    if (entry && (line === '' || indent > entry.indent)) {
+      entry.lines.push(line);
+      continue;
+    }
+    entry = undefined;
+    if (PARAMETERS.test(line)) section = isUnderlined(at) ? 'numpy' : 'google';
+    else if (at > 0 && (OTHER_SECTION.test(line) || (line && isUnderlined(at)))) section = 'other';
+    else if (FIELD.test(line)) {
+      section = 'other';
+      const [head, name] = SPHINX_PARAMETER.exec(line) ?? [];
+      if (name) entry = begin(name, line.slice(head?.length));
+    } else if (section === 'google') {
+      const [head, name] = GOOGLE_PARAMETER.exec(line) ?? [];
+      if (name) entry = begin(name, line.slice(head?.length));
+    } else if (section === 'numpy') entry = begin(line.split(':')[0] ?? '', '');
+    else if (section === 'prose') prose.push(line);
+  }
+  return {
+    description: unwrapped(prose.join('\n')),
+    confirm: CONFIRM.exec(text)?.[1]?.trim(),
+    parameters: new Map([...parameters].map(([name, said]) => [name, unwrapped(said.join('\n'))])),
+  };
+}

@@ -1,0 +1,90 @@
+import type { Parameter, Tool } from '../../tool.ts';
+import { confirmation } from '../prose.ts';
+import { described, MAX_EXPANSIONS, withDefault } from '../schema.ts';
+import { spanOnLine } from '../source.ts';
+import type { Reading, SourceFile } from '../source.ts';
+import { declarationsOf, parametersIn, publicNames } from './declarations.ts';
+import type { Declarations } from './declarations.ts';
+import { parseDocstring } from './docstring.ts';
+import { codeOf, stringOf } from './expression.ts';
+import { statementsOf } from './statements.ts';
+import type { Statement } from './statements.ts';
+import { syntaxFault } from './tokens.ts';
+import type { Token } from './tokens.ts';
+import { constantOf, schemaOfAnnotation } from './types.ts';
+
+export function readPython(file: SourceFile): Reading {
+  const top = statementsOf(file);
+  const declarations = declarationsOf(top);
+  const listed = publicNames(top);
+  const tools: Tool[] = [];
+  let isOverload = false;
+  for (const statement of top) {
+    const { tokens } = statement;
+    if (tokens[0]?.text === '@') {
+      isOverload ||= /^@ (\w+ \. )?overload$/.test(codeOf(tokens));
+      continue;
+    }
+    const [keyword, name] = tokens[0]?.text === 'async' ? tokens.slice(1) : tokens;
+    if (keyword?.text === 'def' && name && !isOverload) {
+      const isPublic = listed ? listed.has(name.text) : !name.text.startsWith('_');
+      if (isPublic) tools.push(toolOf(file, name, statement, declarations));
+    }
+    isOverload = false;
+  }
+  return { tools, diagnostics: [] };
+}
+
+function toolOf(
+  file: SourceFile,
+  { text, line, column }: Token,
+  { tokens, body }: Statement,
+  declarations: Declarations,
+): Tool {
+  const name = text.normalize('NFKC');
+  const doc = parseDocstring(docstringIn(body));
+  const declared = parametersIn(tokens);
+  checkParameters(file, declared);
+  const parameters = declared
+    .filter((parameter) => !/^[*/]/.test(parameter.name))
+    .map(({ name, annotation, value }): Parameter => {
+      const scope = { declarations, within: [], budget: { expansions: MAX_EXPANSIONS } };
+      const schema = withDefault(schemaOfAnnotation(annotation, scope), constantOf(value, scope));
+      return { name, schema: described(schema, doc.parameters.get(name)), required: !value };
+    });
+  const span = spanOnLine(file, line, column, text.length);
+  return {
+    name,
+    description: doc.description,
+    parameters,
+    takesMore: declared.some((parameter) => parameter.name.startsWith('**')),
+    ...confirmation(name, doc.confirm),
+    origin: { kind: 'file', language: 'python', path: file.path, span, takes: 'list' },
+  };
+}
+
+function docstringIn([first]: Statement[]): string {
+  const tokens = first?.tokens.filter(({ text }) => text !== '(' && text !== ')') ?? [];
+  if (tokens.some(({ kind }) => kind !== 'string')) return '';
+  return tokens.map(({ text }) => stringOf(text)).join('');
+}
+
+function checkParameters(file: SourceFile, declared: ReturnType<typeof parametersIn>): void {
+  const names = new Set<string>();
+  let [afterDefault, keywordOnly] = [false, false];
+  for (const { name, value, token } of declared) {
+    if (!/^(?:\/|\*{0,2}\p{XID_Continue}*)$/u.test(name) || token.kind === 'number') {
+      throw syntaxFault(file, token, 'a parameter must be a name', 'write a name here');
+    }
+    if (names.has(name)) {
+      throw syntaxFault(file, token, `the parameter "${name}" is named twice`, 'rename one');
+    }
+    names.add(name);
+    keywordOnly ||= name.startsWith('*');
+    if (afterDefault && !value && !keywordOnly && name !== '/') {
+      const cause = `"${name}" has no default, and follows a parameter that has one`;
+      throw syntaxFault(file, token, cause, 'move it forward, or give it a default');
+    }
+    afterDefault ||= value !== undefined;
+  }
+}

@@ -1,0 +1,68 @@
+import { extname } from 'node:path';
+import type { Diagnostic } from '../diagnostic.ts';
+import type { Tool } from '../tool.ts';
+import { MAX_FILE_LENGTH, normalised, SourceFault, spanOnLine } from './source.ts';
+import type { Reading, SourceFile } from './source.ts';
+
+/** Reads a file's tools from their signatures and doc comments, without running it. */
+export async function readTools(file: SourceFile): Promise<Reading> {
+  try {
+    return keepingLastOfEachName(await readByLanguage({ ...file, text: normalised(file.text) }));
+  } catch (error) {
+    return { tools: [], diagnostics: [diagnosticOf(error, file)] };
+  }
+}
+
+async function readByLanguage(file: SourceFile): Promise<Reading> {
+  if (file.text.length > MAX_FILE_LENGTH) {
+    throw new SourceFault({
+      code: 'unreadable-tools',
+      message: `${file.shown} is longer than ${MAX_FILE_LENGTH.toLocaleString('en')} characters`,
+      span: spanOnLine(file, 1, 1),
+      remedy: 'keep the tools in a small file, and import the rest from it',
+    });
+  }
+  const extension = extname(file.path);
+  if (extension === '.py') return (await import('./python/read.ts')).readPython(file);
+  if (/^\.[mc]?[tj]s$/.test(extension)) {
+    return (await import('./javascript/read.ts')).readJavaScript(file);
+  }
+  throw new SourceFault({
+    code: 'unknown-tool-language',
+    message: `${file.shown} is not a TypeScript, JavaScript or Python file`,
+    span: spanOnLine(file, 1, 1),
+    remedy: 'write tools in a file that ends in .ts, .mts, .cts, .js, .mjs, .cjs or .py',
+  });
+}
+
+function diagnosticOf(error: unknown, file: SourceFile): Diagnostic {
+  if (error instanceof SourceFault) return error.diagnostic;
+  // What is left is a parser that ran out of stack.
+  const cause = error instanceof Error ? error.message : String(error);
+  return {
+    severity: 'error',
+    code: 'unreadable-tools',
+    message: `the tools in ${file.shown} can't be read: ${cause}`,
+    span: spanOnLine(file, 1, 1),
+    remedy: 'move deeply nested code or data to another file',
+  };
+}
+
+function keepingLastOfEachName({ tools, diagnostics }: Reading): Reading {
+  const last = new Map<string, Tool>();
+  const duplicates: Diagnostic[] = [];
+  for (const tool of tools) {
+    const earlier = last.get(tool.name)?.origin;
+    if (earlier && earlier.kind !== 'host' && tool.origin.kind !== 'host') {
+      duplicates.push({
+        severity: 'warning',
+        code: 'duplicate-tool',
+        message: `"${tool.name}" is defined again, which hides the tool at ${earlier.span.file}:${earlier.span.line}`,
+        span: tool.origin.span,
+        remedy: 'rename or remove one of the two',
+      });
+    }
+    last.set(tool.name, tool);
+  }
+  return { tools: [...last.values()], diagnostics: [...diagnostics, ...duplicates] };
+}

@@ -1,0 +1,37 @@
+import type { Diagnostic, Span } from '../diagnostic.ts';
+import type { Tool } from '../tool.ts';
+
+export interface SourceFile {
+  /** Absolute. */
+  path: string;
+  /** The name that spans give it. */
+  shown: string;
+  text: string;
+}
+
+export interface Reading {
+  tools: Tool[];
+  diagnostics: Diagnostic[];
+}
+
+/** The longest file that is read, in characters. */
+export const MAX_FILE_LENGTH = 2_000_000;
+
+/** Ends the reading of a file. `readTools` turns it into its diagnostic. */
+export class SourceFault extends Error {
+  readonly diagnostic: Diagnostic;
+
+  constructor(fault: Omit<Diagnostic, 'severity'>) {
+    super(fault.message);
+    this.diagnostic = { severity: 'error', ...fault };
+  }
+}
+
+/** Text without a byte order mark, whose lines all end in `\n`. */
+export function normalised(text: string): string {
+  return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+}
+
+export function spanOnLine(file: SourceFile, line: number, column: number, length = 1): Span {
+  return { file: file.shown, line, column, endLine: line, endColumn: column + length };
+}
