@@ -37,14 +37,16 @@ async function readByLanguage(file: SourceFile): Promise<Reading> {
 
 function diagnosticOf(error: unknown, file: SourceFile): Diagnostic {
   if (error instanceof SourceFault) return error.diagnostic;
-  // What is left is a parser that ran out of stack.
   const cause = error instanceof Error ? error.message : String(error);
+  const isTooDeep = error instanceof RangeError;
   return {
     severity: 'error',
     code: 'unreadable-tools',
-    message: `the tools in ${file.shown} can't be read: ${cause}`,
+    message: `the tools in ${file.shown} can't be read: ${isTooDeep ? 'its code is nested too deeply' : cause}`,
     span: spanOnLine(file, 1, 1),
-    remedy: 'move deeply nested code or data to another file',
+    remedy: isTooDeep
+      ? 'move the nested code or data to another file'
+      : 'see that the file and those it imports can be read',
   };
 }
 

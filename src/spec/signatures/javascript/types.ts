@@ -163,7 +163,8 @@ function schemaOfName(
   scope: Scope,
 ): JsonSchema {
   const bound = scope.typeArguments.get(name);
-  if (bound) return spend(scope) ? bound : {};
+  // A type argument is repeated whole wherever it is used, so it costs by its size.
+  if (bound) return spend(scope, JSON.stringify(bound).length / 100) ? bound : {};
   const given = instantiation?.params.map((type) => schemaOfType(type, scope)) ?? [];
   const found = lookUp(scope.modules, scope.module, name);
   if (found.length > 0 || scope.module.bindings.has(name)) {
@@ -172,8 +173,9 @@ function schemaOfName(
   return globalType(name, given);
 }
 
-function spend({ budget }: Scope): boolean {
-  return budget.expansions-- > 0;
+function spend({ budget }: Scope, expansions = 1): boolean {
+  budget.expansions -= expansions;
+  return budget.expansions >= 0;
 }
 
 /** An interface may be declared in several parts. */
