@@ -1,0 +1,165 @@
+import { ModelError } from '../engine/errors.ts';
+import { own } from '../spec/json.ts';
+import type { ModelChoice } from '../spec/settings.ts';
+import { DEFAULTS, PROVIDERS, type Provider, type Service } from './providers.ts';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** A choice with everything settled: where requests go, and what they carry. */
+export interface Endpoint {
+  /** `provider/name`. */
+  label: string;
+  api: Provider['api'];
+  model: string;
+  url: URL;
+  headers: Headers;
+  /** Where the key is set, or would be. */
+  keySource: string;
+  /** A server that only imitates the provider's API. */
+  compatible: boolean;
+  timeoutMs: number;
+  retries: number;
+  choice: ModelChoice;
+}
+
+const PLACEHOLDER = /^<.*>$|^\$\{.*\}$|\.\.\.$|^(sk-)?your[-_ ].*key|^(sk-)?x{3,}$/i;
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** The provider that the environment is set up for. */
+export function defaultChoice(env: Env): ModelChoice | undefined {
+  const keys = Object.entries(PROVIDERS).flatMap(([name, { service }]) => {
+    const key = keyIn(env, service);
+    return key ? [{ name, key: key.value }] : [];
+  });
+  const found = keys.find(({ key }) => !PLACEHOLDER.test(key)) ?? keys[0];
+  if (found) return { name: found.name };
+  return read(env, 'OPENAI_BASE_URL') ? { name: 'openai' } : undefined;
+}
+
+/** Throws a `ModelError` for a choice that could never answer. */
+export function endpointOf(choice: ModelChoice, env: Env): Endpoint {
+  const [providerName = '', ...rest] = choice.name.split('/');
+  const provider = own(PROVIDERS, providerName);
+  if (!provider) throw unknownProvider(choice, providerName);
+  const model = rest.join('/') || provider.model;
+  const label = `${providerName}/${model}`;
+  const fail = (problem: string): never => {
+    throw new ModelError(`${label}: ${problem}`);
+  };
+  if (PLACEHOLDER.test(model)) fail(`${model} is a placeholder. Put a model's name in its place.`);
+
+  const { url, service } = locate(choice, provider, env, fail);
+  const key = choice.apiKey?.trim()
+    ? { source: '`api_key`', value: choice.apiKey.trim() }
+    : keyIn(env, service);
+  const keySource = key?.source ?? service?.keyVariables[0] ?? '`api_key`';
+  if (key && PLACEHOLDER.test(key.value)) {
+    fail(`${keySource} holds a placeholder. Put a real key in its place, or remove it.`);
+  }
+
+  const headers = new Headers();
+  const set = (name: string, value: string, source: string): void => {
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[^\t -~]/.test(value)) {
+      fail(`${source} holds a character that HTTP does not allow. Copy it again, as plain text.`);
+    }
+    headers.set(name, value);
+  };
+  if (key) set('authorization', `Bearer ${key.value}`, keySource);
+  for (const [name, value, source] of headersIn(env, service)) set(name, value, source);
+  for (const [name, value] of Object.entries(choice.headers ?? {})) set(name, value, '`headers`');
+
+  const official =
+    provider.service !== undefined && url.origin === new URL(provider.service.url).origin;
+  if (official && !headers.has('authorization') && !headers.has('x-api-key')) {
+    fail(`there is no key. Set ${keySource} in the environment or in a .env file.`);
+  }
+  const seconds = choice.timeout ?? DEFAULTS.timeoutSeconds;
+  return {
+    label,
+    api: provider.api,
+    model,
+    url,
+    headers,
+    keySource,
+    compatible: !official && !(service && key),
+    timeoutMs: Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER),
+    retries: choice.retries ?? DEFAULTS.retries,
+    choice,
+  };
+}
+
+/** Where requests go. `service` is set only if the environment's secrets are meant for that place. */
+function locate(
+  { server }: ModelChoice,
+  { api, service }: Provider,
+  env: Env,
+  fail: (problem: string) => never,
+): { url: URL; service?: Service } {
+  const parse = (text: string, source: string): URL => {
+    const url = URL.canParse(text) ? new URL(text) : undefined;
+    if (!url || !/^https?:$/.test(url.protocol)) {
+      return fail(`${source} is not a URL. Write it like http://localhost:8080/v1.`);
+    }
+    if (url.username || url.password) {
+      return fail(`${source} may not hold a user or password. Use \`api_key\` or \`headers\`.`);
+    }
+    return url;
+  };
+  const named = server === undefined ? undefined : route(parse(server, '`server`'), api, true);
+  if (!service) {
+    return { url: named ?? fail('`custom` needs a `server`, such as http://localhost:8080.') };
+  }
+  const base = read(env, service.urlVariable) ?? service.url;
+  if (!named) return { url: route(parse(base, service.urlVariable), api, false), service };
+  const same = URL.canParse(base) && route(new URL(base), api, false).href === named.href;
+  return same ? { url: named, service } : { url: named };
+}
+
+/** The full address of an API. A base URL from the environment means what it means to the SDKs. */
+function route(base: URL, api: Provider['api'], addVersion: boolean): URL {
+  const url = new URL(base);
+  const path = url.pathname.replace(/\/+$/, '');
+  if (api === 'anthropic') url.pathname = `${path.replace(/\/v1(\/messages)?$/, '')}/v1/messages`;
+  else if (path.endsWith('/chat/completions')) url.pathname = path;
+  else url.pathname = `${path}${addVersion && !/\/v\d/.test(path) ? '/v1' : ''}/chat/completions`;
+  return url;
+}
+
+function unknownProvider({ name, server }: ModelChoice, provider: string): ModelError {
+  const guess = name.includes('/')
+    ? 'openrouter'
+    : name.startsWith('claude')
+      ? 'anthropic'
+      : 'openai';
+  const example = JSON.stringify(`${server ? 'custom' : guess}/${name}`);
+  const known = [...Object.keys(PROVIDERS), 'echo'].join(', ');
+  return new ModelError(
+    `${JSON.stringify(provider)} is not a provider (${known}). Write provider/name, such as ${example}.`,
+  );
+}
+
+function keyIn(env: Env, service?: Service): { source: string; value: string } | undefined {
+  for (const source of service?.keyVariables ?? []) {
+    const value = read(env, source);
+    if (value) return { source, value };
+  }
+  return undefined;
+}
+
+function* headersIn(env: Env, service?: Service): Iterable<[string, string, string]> {
+  for (const [name, variable] of Object.entries(service?.headerVariables ?? {})) {
+    const value = read(env, variable);
+    if (value) yield [name, value, variable];
+  }
+  const variable = service?.customHeadersVariable;
+  if (!variable) return;
+  for (const line of read(env, variable)?.split('\n') ?? []) {
+    const [name = '', ...value] = line.split(':');
+    if (value.length > 0) yield [name.trim(), value.join(':').trim(), variable];
+  }
+}
+
+/** A variable that is blank counts as unset. */
+function read(env: Env, variable: string): string | undefined {
+  return env[variable]?.trim() || undefined;
+}

@@ -1,0 +1,120 @@
+import { ModelError } from '../engine/errors.ts';
+import { isJsonObject, parseJson, type Json } from '../spec/json.ts';
+import type { Endpoint } from './endpoint.ts';
+
+/** What went wrong with a request, whichever SDK made it. */
+export type Failure =
+  | { kind: 'refused'; status: number | undefined; message: string; code: string }
+  | { kind: 'unreachable'; cause: string }
+  | { kind: 'silent' }
+  | { kind: 'cut' }
+  | { kind: 'garbled' };
+
+/** Thrown for a stream that began well and did not end so. */
+export class BrokenStream extends Error {
+  override name = 'BrokenStream';
+  readonly kind: 'silent' | 'cut' | 'garbled';
+
+  constructor(kind: BrokenStream['kind']) {
+    super(kind);
+    this.kind = kind;
+  }
+}
+
+export const BILLING = /insufficient_quota|billing_|spend_limit|credit balance/i;
+const OVERFLOW = /context.(length|size|window)|prompt is too long|maximum context/i;
+
+/** The message and code of an error's body, which every server nests in its own way. */
+export function complaintIn(body: Json | undefined): { message: string; code: string } {
+  if (Array.isArray(body)) return complaintIn(body[0]);
+  if (!isJsonObject(body)) return { message: typeof body === 'string' ? body : '', code: '' };
+  if (body.error && body.message === undefined) return complaintIn(body.error);
+  const said = body.message ?? body.detail ?? body;
+  const details = isJsonObject(body.details) ? body.details : {};
+  const upstream = isJsonObject(body.metadata) ? body.metadata.raw : undefined;
+  const words = (...parts: (Json | undefined)[]): string =>
+    parts.filter((part) => typeof part === 'string').join(' ');
+  return {
+    message: words(typeof said === 'string' ? said : JSON.stringify(said), upstream),
+    code: words(body.code, body.type, details.error_code),
+  };
+}
+
+/** Reads the fields that the errors of both SDKs share, so that neither need be loaded. */
+export function failureOf(error: unknown): Failure | undefined {
+  if (error instanceof BrokenStream) return { kind: error.kind };
+  if (error instanceof SyntaxError) return { kind: 'garbled' };
+  if (!(error instanceof Error) || !('status' in error && 'error' in error)) return undefined;
+  const status = typeof error.status === 'number' ? error.status : undefined;
+  if (status !== undefined || error.error !== undefined) {
+    const body = parseJson(JSON.stringify(error.error ?? null));
+    return { kind: 'refused', status, ...complaintIn(body) };
+  }
+  let root: Error = error;
+  while (root.cause instanceof Error) root = root.cause;
+  if (root instanceof BrokenStream) return { kind: root.kind };
+  if (/timed out/i.test(error.message)) return { kind: 'silent' };
+  const code = 'code' in root && typeof root.code === 'string' ? root.code : undefined;
+  return { kind: 'unreachable', cause: code ?? root.message };
+}
+
+/** One line, with the cause and the remedy, and without the endpoint's secrets. */
+export function explain(failure: Failure, endpoint: Endpoint): ModelError {
+  return new ModelError(`${endpoint.label}: ${causeAndRemedy(failure, endpoint)}`);
+}
+
+function causeAndRemedy(failure: Failure, endpoint: Endpoint): string {
+  const { url, timeoutMs, keySource, headers } = endpoint;
+  const address = url.origin + url.pathname;
+  switch (failure.kind) {
+    case 'unreachable':
+      return `cannot reach ${url.origin} (${quote(failure.cause, endpoint)}). Check the address, and that the server is running.`;
+    case 'silent':
+      return `the server sent nothing for ${timeoutMs / 1000} s. Try again, or raise \`timeout\`.`;
+    case 'cut':
+      return 'the answer broke off before its end. Try again.';
+    case 'garbled':
+      return `${address} sent something that is not a model's answer. Check the address.`;
+    case 'refused':
+      break;
+  }
+  const { status, message, code } = failure;
+  const detail = [status, quote(message, endpoint)].filter(Boolean).join(': ');
+  if (status === 401) {
+    // The server's own words would repeat a part of the key.
+    return headers.has('authorization')
+      ? `the key was refused. Check ${keySource}.`
+      : `the server wants a key. Set ${keySource}.`;
+  }
+  if (status === 402 || BILLING.test(`${code} ${message}`)) {
+    return `the account is out of credit (${detail}). Check its billing.`;
+  }
+  if (status === 403) return `access was denied (${detail}). Check what ${keySource} may use.`;
+  if (status === 429) return `the rate limit was reached (${detail}). Wait, or add \`fallbacks\`.`;
+  if (status === 413 || OVERFLOW.test(`${code} ${message}`)) {
+    return `the conversation is too long for this model (${detail}). Start a new one, or choose a larger model.`;
+  }
+  if (status === 404 ? /model/i.test(code + message) : /not a valid model/i.test(message)) {
+    return `the server has no such model (${detail}). Check the name.`;
+  }
+  if (status === 404 || status === 405 || (status !== undefined && status < 400)) {
+    return `there is no chat API at ${address} (${detail}). Check the address.`;
+  }
+  if (status === undefined || status >= 500 || status === 408) {
+    return `the server failed (${detail}). Try again, or add \`fallbacks\`.`;
+  }
+  return `the request was refused (${detail}). Check the model's settings.`;
+}
+
+/** Someone else's words, made safe for one short line. */
+function quote(text: string, { headers, url }: Endpoint): string {
+  const secrets = [...headers.values(), ...url.searchParams.values()]
+    .map((value) => value.replace(/^(Bearer|Basic) /, ''))
+    // Anything shorter is a dummy, such as `none`, and would blot out ordinary words.
+    .filter((value) => value.length >= 6);
+  const line = secrets
+    .reduce((rest, secret) => rest.replaceAll(secret, '***'), text)
+    .replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
+    .trim();
+  return line.length > 240 ? `${line.slice(0, 240)}…` : line.replace(/\.$/, '');
+}

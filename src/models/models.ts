@@ -1,0 +1,77 @@
+import { ModelError } from '../engine/errors.ts';
+import type { Model } from '../engine/ports.ts';
+import type { ModelChoice } from '../spec/settings.ts';
+import { echo } from './echo.ts';
+import { defaultChoice, endpointOf, type Endpoint, type Env } from './endpoint.ts';
+import { remoteModel } from './remote.ts';
+
+/** The `model` port. It reads no variable but those in `env`, and loads no SDK before a call. */
+export function createModels(env: Env): (choice: ModelChoice | undefined) => Model | undefined {
+  const models = new Map<string, Model>();
+
+  function modelFor(choice: ModelChoice): Model {
+    if (choice.name === 'echo') return echo;
+    const key = JSON.stringify({ ...choice, fallbacks: undefined, span: undefined });
+    let model = models.get(key);
+    if (!model) {
+      const endpoint = settle(choice, env);
+      model = endpoint instanceof ModelError ? failing(endpoint) : remoteModel(endpoint);
+      models.set(key, model);
+    }
+    return model;
+  }
+
+  function withFallbacks(first: ModelChoice, [next, ...rest]: ModelChoice[]): Model {
+    return next ? orElse(modelFor(first), withFallbacks(next, rest), next.name) : modelFor(first);
+  }
+
+  return (choice) => {
+    const [first, ...rest] = chainOf(choice ?? defaultChoice(env));
+    return first && withFallbacks(first, rest);
+  };
+}
+
+/** The `provider/name` that would be asked first. Undefined when offline. */
+export function describeModel(choice: ModelChoice | undefined, env: Env): string | undefined {
+  const chain = chainOf(choice ?? defaultChoice(env));
+  for (const link of chain) {
+    if (link.name === 'echo') return 'echo';
+    const endpoint = settle(link, env);
+    if (!(endpoint instanceof ModelError)) return endpoint.label;
+  }
+  return chain[0]?.name;
+}
+
+function chainOf(choice: ModelChoice | undefined): ModelChoice[] {
+  if (!choice || choice.name === 'offline') return [];
+  return [choice, ...(choice.fallbacks ?? []).flatMap(chainOf)];
+}
+
+/** A wrong choice is kept as a value, since a bot that never calls that model still works. */
+function settle(choice: ModelChoice, env: Env): Endpoint | ModelError {
+  try {
+    return endpointOf(choice, env);
+  } catch (error) {
+    if (error instanceof ModelError) return error;
+    throw error;
+  }
+}
+
+function failing(error: ModelError): Model {
+  return { understands: true, complete: () => Promise.reject(error) };
+}
+
+function orElse(first: Model, second: Model, secondName: string): Model {
+  return {
+    understands: first.understands,
+    async complete(request, call) {
+      try {
+        return await first.complete(request, call);
+      } catch (error) {
+        if (!(error instanceof ModelError)) throw error;
+        call.warn(`Falling back on ${secondName}. ${error.message}`);
+        return second.complete(request, call);
+      }
+    },
+  };
+}

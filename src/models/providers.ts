@@ -1,0 +1,71 @@
+import type { Model as AnthropicModel } from '@anthropic-ai/sdk/resources/messages';
+import type { ChatModel } from 'openai/resources/shared';
+
+export interface Provider {
+  api: 'openai' | 'anthropic';
+  /** The model that the provider's name alone stands for. */
+  model: string;
+  /** The provider's own service. Without one, the bot must name a server. */
+  service?: Service;
+}
+
+/** A service, and the environment variables that lead to it. */
+export interface Service {
+  url: string;
+  urlVariable: string;
+  keyVariables: string[];
+  /** By the header that each variable fills. */
+  headerVariables?: Record<string, string>;
+  /** Holds lines of `Name: value`. */
+  customHeadersVariable?: string;
+}
+
+const OPENAI_MODEL: ChatModel = 'gpt-5.4-mini';
+const ANTHROPIC_MODEL: AnthropicModel = 'claude-haiku-5-5';
+
+/** In the order in which their keys pick one. */
+export const PROVIDERS: Record<string, Provider> = {
+  openai: {
+    api: 'openai',
+    model: OPENAI_MODEL,
+    service: {
+      url: 'https://api.openai.com/v1',
+      urlVariable: 'OPENAI_BASE_URL',
+      keyVariables: ['OPENAI_API_KEY'],
+      headerVariables: {
+        'openai-organization': 'OPENAI_ORG_ID',
+        'openai-project': 'OPENAI_PROJECT_ID',
+      },
+      customHeadersVariable: 'OPENAI_CUSTOM_HEADERS',
+    },
+  },
+  anthropic: {
+    api: 'anthropic',
+    model: ANTHROPIC_MODEL,
+    service: {
+      url: 'https://api.anthropic.com',
+      urlVariable: 'ANTHROPIC_BASE_URL',
+      keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
+      customHeadersVariable: 'ANTHROPIC_CUSTOM_HEADERS',
+    },
+  },
+  openrouter: {
+    api: 'openai',
+    model: `openai/${OPENAI_MODEL}`,
+    service: {
+      url: 'https://openrouter.ai/api/v1',
+      urlVariable: 'OPENROUTER_BASE_URL',
+      keyVariables: ['OPENROUTER_API_KEY'],
+    },
+  },
+  custom: { api: 'openai', model: OPENAI_MODEL },
+};
+
+export const DEFAULTS = {
+  timeoutSeconds: 60,
+  retries: 2,
+  /** A server that asks for a longer pause is not retried: someone is waiting. */
+  longestPauseSeconds: 20,
+  /** Anthropic requires a bound, and counts thinking toward it. */
+  anthropicMaxTokens: 16_384,
+};

@@ -1,0 +1,104 @@
+import { ModelError } from '../engine/errors.ts';
+import type { Model, ModelCall, ModelReply, ModelRequest } from '../engine/ports.ts';
+import type { Adapter, Concession, RawReply } from './adapter.ts';
+import { answerIn } from './answer.ts';
+import type { Endpoint } from './endpoint.ts';
+import { explain, failureOf, type Failure } from './failure.ts';
+import { fromWire, toWire } from './wire.ts';
+
+/** A model behind an API. It remembers what its server turned out not to support. */
+export function remoteModel(endpoint: Endpoint): Model {
+  const remembered = new Set<string>();
+  let loading: Promise<Adapter> | undefined;
+
+  async function negotiate(request: ModelRequest, call: ModelCall): Promise<RawReply> {
+    const adapter = await (loading ??= loadAdapter(endpoint));
+    const fresh: Concession[] = [];
+    const made = new Set(remembered);
+    for (;;) {
+      try {
+        const reply = await adapter.send(request, made, call);
+        // Only an answer shows that a concession was what the server wanted.
+        for (const { name, once, warning } of fresh) {
+          if (!once) remembered.add(name);
+          if (warning) call.warn(`${endpoint.label}: ${warning}`);
+        }
+        return reply;
+      } catch (error) {
+        const failure = failureOf(error);
+        if (!failure) throw error;
+        const next = adapter.concessions.find((it) => !made.has(it.name) && answers(it, failure));
+        if (!next) throw explain(failure, endpoint);
+        made.add(next.name);
+        fresh.push(next);
+      }
+    }
+  }
+
+  async function complete(request: ModelRequest, call: ModelCall): Promise<ModelReply> {
+    checkImages(request, endpoint);
+    const owner = `${endpoint.label} at ${endpoint.url.host}`;
+    const wire = toWire(request, owner);
+    const { calls, opaque, ...reply } = await abortable(call.signal, (signal) =>
+      negotiate(wire.request, { ...call, signal }),
+    );
+    // A reply that was cut short may hold half a call.
+    const acts = reply.outcome === 'done' && calls.length > 0;
+    return {
+      ...reply,
+      text: answerIn(reply.text, request),
+      calls: acts ? fromWire(calls, wire.names) : [],
+      model: endpoint.label,
+      ...(acts && opaque !== undefined && { opaque: { provider: owner, data: opaque } }),
+    };
+  }
+
+  return { understands: true, complete };
+}
+
+async function loadAdapter(endpoint: Endpoint): Promise<Adapter> {
+  switch (endpoint.api) {
+    case 'openai':
+      return (await import('./openai.ts')).openaiAdapter(endpoint);
+    case 'anthropic':
+      return (await import('./anthropic.ts')).anthropicAdapter(endpoint);
+  }
+}
+
+/** llama.cpp reports a request that its chat template refuses as a 500. */
+function answers({ when }: Concession, failure: Failure): boolean {
+  if (failure.kind !== 'refused') return false;
+  return [400, 422, 500].includes(failure.status ?? 0) && when.test(failure.message);
+}
+
+function checkImages({ messages }: ModelRequest, { label }: Endpoint): void {
+  const images = messages.flatMap((message) => (message.role === 'user' && message.images) || []);
+  if (images.every((url) => /^(https:\/\/|data:image\/(png|jpeg|gif|webp);base64,)/.test(url)))
+    return;
+  throw new ModelError(
+    `${label}: an image must be an https: URL, or a base64 data: URL of a PNG, JPEG, GIF or WebP.`,
+  );
+}
+
+/**
+ * Rejects the moment that the signal does. OpenAI's SDK would sleep through it between retries, and
+ * never takes its listener off the signal that it is given.
+ */
+async function abortable<T>(
+  signal: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  signal.throwIfAborted();
+  const inner = new AbortController();
+  const aborted = new Promise<never>((_, reject) => inner.signal.addEventListener('abort', reject));
+  const abort = (): void => inner.abort();
+  signal.addEventListener('abort', abort);
+  try {
+    return await Promise.race([aborted, work(inner.signal)]);
+  } catch (error) {
+    signal.throwIfAborted();
+    throw error;
+  } finally {
+    signal.removeEventListener('abort', abort);
+  }
+}

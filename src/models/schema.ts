@@ -1,0 +1,134 @@
+import { isJsonObject, own, type Json, type JsonObject, type JsonSchema } from '../spec/json.ts';
+import type { Provider } from './providers.ts';
+
+/**
+ * The schema in the subset that an API can enforce, or undefined if it has no such form. Keywords
+ * outside the subset move into descriptions: the caller validates against the whole.
+ */
+export function strictSchema(schema: JsonSchema, api: Provider['api']): JsonSchema | undefined {
+  return schema.type === 'object' && isClosed(schema) ? strict(schema, api) : undefined;
+}
+
+/** Takes out the nulls that stood for absent properties in a strict schema. */
+export function withoutFillers(value: Json, schemas: JsonSchema[]): Json {
+  const shapes = schemas.flatMap(alternatives);
+  if (Array.isArray(value)) {
+    const items = objectsIn(shapes.map((shape) => shape.items));
+    return value.map((item) => withoutFillers(item, items));
+  }
+  if (!isJsonObject(value)) return value;
+  const entries = Object.entries(value).flatMap(([key, inner]): [string, Json][] => {
+    const fits = objectsIn(shapes.map((shape) => own(propertiesOf(shape), key)));
+    const filler = inner === null && fits.length > 0 && !fits.some(allowsNull);
+    return filler ? [] : [[key, withoutFillers(inner, fits)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** OpenAI refuses an array without `items`, even in a schema that is not strict. */
+export function withItems(schema: JsonSchema): JsonSchema {
+  const result = mapChildren(schema, withItems);
+  return typesOf(schema).includes('array') ? { items: {}, ...result } : result;
+}
+
+/** A schema, and every branch of its unions. */
+export function alternatives(schema: JsonSchema): JsonSchema[] {
+  return [schema, ...branchesOf(schema).flatMap(alternatives)];
+}
+
+export function propertiesOf({ properties }: JsonSchema): Record<string, JsonSchema> {
+  const entries = Object.entries(isJsonObject(properties) ? properties : {});
+  return Object.fromEntries(entries.map(([name, it]) => [name, isJsonObject(it) ? it : {}]));
+}
+
+/** Whether it names the type of every value and the name of every property. */
+function isClosed(schema: JsonSchema): boolean {
+  const types = typesOf(schema);
+  const branches = branchesOf(schema);
+  const { items, properties, additionalProperties = properties === undefined } = schema;
+  if (types.length + branches.length === 0 || '$ref' in schema || 'allOf' in schema) return false;
+  if (types.includes('object') && additionalProperties !== false) return false;
+  if (types.includes('array') && !isJsonObject(items)) return false;
+  return [...branches, ...objectsIn([items]), ...Object.values(propertiesOf(schema))].every(
+    isClosed,
+  );
+}
+
+const KEPT = ['type', 'enum', 'items', 'anyOf', 'properties', 'required', 'description'];
+const IMPLIED = ['additionalProperties', 'const', 'oneOf', 'title', '$schema'];
+
+function strict(schema: JsonSchema, api: Provider['api']): JsonSchema {
+  const types = typesOf(schema);
+  const literals = literalsOf(schema);
+  const entries = Object.entries(mapChildren(schema, (child) => strict(child, api)));
+  const result: JsonObject = Object.fromEntries(entries.filter(([key]) => KEPT.includes(key)));
+  if (literals) {
+    result.enum = literals;
+    // OpenAI wants a type beside an enum, and Anthropic refuses a list of types there.
+    result.type = types.length === 1 ? (types[0] ?? null) : types;
+    if (api === 'anthropic' && types.length > 1) delete result.type;
+  }
+  const rest = entries.filter(([key]) => !KEPT.includes(key) && !IMPLIED.includes(key));
+  if (rest.length > 0) {
+    const said = typeof schema.description === 'string' ? `${schema.description} ` : '';
+    result.description = said + JSON.stringify(Object.fromEntries(rest));
+  }
+  if (!types.includes('object')) return result;
+
+  const properties = Object.entries(propertiesOf(result));
+  if (api === 'anthropic') return { properties: {}, ...result, additionalProperties: false };
+  // OpenAI has no optional properties, so null stands in for absence.
+  const required = listOf(schema.required);
+  const filled = properties.map(([name, it]): [string, Json] => [
+    name,
+    required.includes(name) || allowsNull(it) ? it : { anyOf: [it, { type: 'null' }] },
+  ]);
+  return {
+    ...result,
+    properties: Object.fromEntries(filled),
+    required: properties.map(([name]) => name),
+    additionalProperties: false,
+  };
+}
+
+function mapChildren(schema: JsonSchema, change: (child: JsonSchema) => JsonSchema): JsonSchema {
+  const result = { ...schema };
+  const branches = branchesOf(schema);
+  if (branches.length > 0) {
+    delete result.oneOf;
+    result.anyOf = branches.map(change);
+  }
+  if (isJsonObject(schema.items)) result.items = change(schema.items);
+  if (schema.properties) {
+    const properties = Object.entries(propertiesOf(schema));
+    result.properties = Object.fromEntries(properties.map(([name, it]) => [name, change(it)]));
+  }
+  return result;
+}
+
+function typesOf(schema: JsonSchema): Json[] {
+  const types = literalsOf(schema)?.map((value) => (value === null ? 'null' : typeof value));
+  return types ? [...new Set(types)] : listOf(schema.type);
+}
+
+function literalsOf(schema: JsonSchema): Json[] | undefined {
+  if (schema.const !== undefined) return [schema.const];
+  return Array.isArray(schema.enum) ? schema.enum : undefined;
+}
+
+function allowsNull(schema: JsonSchema): boolean {
+  return alternatives(schema).some((it) => typesOf(it).includes('null'));
+}
+
+function branchesOf(schema: JsonSchema): JsonSchema[] {
+  return objectsIn(listOf(schema.anyOf ?? schema.oneOf));
+}
+
+function listOf(value: Json | undefined): Json[] {
+  if (value === undefined) return [];
+  return Array.isArray(value) ? value : [value];
+}
+
+function objectsIn(values: (Json | undefined)[]): JsonObject[] {
+  return values.filter(isJsonObject);
+}
