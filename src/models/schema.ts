@@ -19,7 +19,10 @@ export function withoutFillers(value: Json, schemas: JsonSchema[]): Json {
   if (!isJsonObject(value)) return value;
   const entries = Object.entries(value).flatMap(([key, inner]): [string, Json][] => {
     const fits = objectsIn(shapes.map((shape) => own(propertiesOf(shape), key)));
-    const filler = inner === null && fits.length > 0 && !fits.some(allowsNull);
+    const optional = shapes.some(
+      (shape) => key in propertiesOf(shape) && !listOf(shape.required).includes(key),
+    );
+    const filler = inner === null && optional && !fits.some(allowsNull);
     return filler ? [] : [[key, withoutFillers(inner, fits)]];
   });
   return Object.fromEntries(entries);
@@ -117,7 +120,10 @@ function literalsOf(schema: JsonSchema): Json[] | undefined {
 }
 
 function allowsNull(schema: JsonSchema): boolean {
-  return alternatives(schema).some((it) => typesOf(it).includes('null'));
+  const branches = branchesOf(schema);
+  if (branches.length > 0) return branches.some(allowsNull);
+  const types = typesOf(schema);
+  return types.length === 0 || types.includes('null');
 }
 
 function branchesOf(schema: JsonSchema): JsonSchema[] {

@@ -1,5 +1,6 @@
 import {
   argumentsOf,
+  childrenOf,
   modelsOf,
   NAME,
   piecesOf,
@@ -48,8 +49,11 @@ export const anthropic: Dialect = {
       if (input_schema.type !== 'object') yield "input_schema.type: Input should be 'object'";
       if (strict) yield* schemaComplaints(input_schema, STRICT);
     }
-    if (body.output_config?.format)
-      yield* schemaComplaints(body.output_config.format.schema, STRICT);
+    const schema = body.output_config?.format?.schema;
+    if (schema) yield* schemaComplaints(schema, STRICT);
+    if (schema && unionsIn(schema) > 16) {
+      yield 'Schemas contains too many parameters with union types (limit: 16).';
+    }
     yield* historyComplaints(body.messages);
   },
 
@@ -114,6 +118,11 @@ export const anthropic: Dialect = {
 
   frame: (event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}`,
 };
+
+function unionsIn(schema: Wire): number {
+  const own = schema.anyOf || Array.isArray(schema.type) ? 1 : 0;
+  return childrenOf(schema).reduce((sum, child) => sum + unionsIn(child), own);
+}
 
 function* historyComplaints(messages: Wire[]) {
   if (messages.at(-1)?.role !== 'user') yield 'The conversation must end with a user message.';

@@ -38,6 +38,9 @@ export const openai: Dialect = {
           yield `Unsupported parameter: '${name}' is not supported with this model.`;
       }
     }
+    if (/^gpt-5\.6/.test(body.model) && body.tools && body.reasoning_effort !== 'none') {
+      yield "Function tools with reasoning_effort are not supported in /v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort to 'none'.";
+    }
     if (body.tools?.length === 0) yield "Invalid 'tools': empty array.";
     for (const { function: tool } of body.tools ?? []) {
       if (!NAME.test(tool.name)) yield `Invalid tool name '${tool.name}': does not match ${NAME}`;
