@@ -1,0 +1,59 @@
+import { constants } from 'node:os';
+import { CommanderError } from 'commander';
+import { hasColor } from '../tui/text/color.ts';
+import { printable } from '../tui/text/printable.ts';
+
+export const EXIT = { success: 0, fault: 1, usage: 2 };
+
+/** How long a command that was told to stop may take to close its bot. */
+const GRACE_MS = 3000;
+
+/**
+ * Runs a command, and turns whatever ends it into a message and an exit status.
+ * `signal` aborts when the process is told to stop, or its output has no reader left.
+ */
+export async function runToExit(command: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const stopping = new AbortController();
+  function stop(status: number): void {
+    if (stopping.signal.aborted) return;
+    process.exitCode = status;
+    stopping.abort();
+    setTimeout(() => process.exit(), GRACE_MS).unref();
+  }
+
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.once(name, () => stop(128 + constants.signals[name]));
+  }
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') complain(`can't write the output: ${error.message}`);
+    stop(error.code === 'EPIPE' ? EXIT.success : EXIT.fault);
+  });
+  // With no reader for stderr there is nowhere left to complain, and stdout may still have one.
+  process.stderr.on('error', () => undefined);
+  process.on('uncaughtException', (error) => {
+    if (!stopping.signal.aborted) complain(error.message);
+    stop(EXIT.fault);
+  });
+
+  try {
+    await command(stopping.signal);
+  } catch (error) {
+    if (!stopping.signal.aborted) process.exitCode = await report(error);
+  }
+}
+
+async function report(error: unknown): Promise<number> {
+  // Commander has printed its own message.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.usage;
+  const { BotError, UsageError } = await import('../index.ts');
+  if (error instanceof BotError) {
+    process.stderr.write(`${error.format({ color: hasColor(process.stderr) }).trimEnd()}\n`);
+    return EXIT.fault;
+  }
+  complain(error instanceof Error ? error.message : String(error));
+  return error instanceof UsageError ? EXIT.usage : EXIT.fault;
+}
+
+function complain(message: string): void {
+  process.stderr.write(`error: ${printable(message)}\n`);
+}

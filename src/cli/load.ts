@@ -1,0 +1,30 @@
+import { readFileSync, statSync } from 'node:fs';
+import { parseEnv } from 'node:util';
+import { loadBot, type Bot } from '../index.ts';
+import { hasColor } from '../tui/text/color.ts';
+import { decoderFor } from './encoding.ts';
+
+export interface BotFlags {
+  model?: string;
+  sandbox: 'auto' | 'required';
+  data?: string;
+  json?: boolean;
+}
+
+/** A function that loads the bot as it is on disk by then, with the environment as it is now. */
+export function loaderOf(path: string, { model, sandbox, data }: BotFlags): () => Promise<Bot> {
+  const real = { ...process.env };
+  return () => loadBot(path, { model, sandbox, dataFolder: data, env: { ...dotEnv(), ...real } });
+}
+
+export function printWarnings(bot: Bot): void {
+  if (bot.warnings.length === 0) return;
+  process.stderr.write(`${bot.formatWarnings({ color: hasColor(process.stderr) }).trimEnd()}\n`);
+}
+
+function dotEnv(): NodeJS.Dict<string> {
+  // A Python virtual environment is often a folder of the same name.
+  if (!statSync('.env', { throwIfNoEntry: false })?.isFile()) return {};
+  const bytes = readFileSync('.env');
+  return parseEnv(decoderFor(bytes).decode(bytes));
+}

@@ -1,0 +1,58 @@
+#!/usr/bin/env node
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { ChatFlags } from './commands/chat.ts';
+import type { RunFlags } from './commands/run.ts';
+import { runToExit } from './exit.ts';
+import { version } from './version.ts';
+
+const program = new Command('troupe')
+  .description('Runs conversational agents that are declared in YAML.')
+  .version(version())
+  .showHelpAfterError('Add --help for the usage.')
+  .exitOverride();
+
+/** A command that loads one bot and talks to it. */
+function botCommand(name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument('<bot>', 'a YAML file, or a folder that holds one')
+    .option('--model <provider/name>', "use this model in place of the bot's default")
+    .addOption(
+      new Option('--sandbox <mode>', '"required" runs no tool that the system can\'t confine')
+        .choices(['auto', 'required'])
+        .default('auto'),
+    )
+    .option('--data <folder>', 'the folder that tools work in')
+    .option('--json', 'print the events, one a line');
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function collectArg(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const equals = pair.indexOf('=');
+  if (equals < 1) throw new InvalidArgumentError('Write it as name=value.');
+  return { ...earlier, [pair.slice(0, equals)]: pair.slice(equals + 1) };
+}
+
+await runToExit(async (signal) => {
+  botCommand('chat', 'chat with a bot; piped input is one message a line').action(
+    async (bot: string, flags: ChatFlags) => {
+      await (await import('./commands/chat.ts')).chat(bot, flags, signal);
+    },
+  );
+
+  botCommand('run', 'send a bot one message and print its reply')
+    .argument('<message>', 'what the user says')
+    .option('--agent <name>', 'run this agent alone')
+    .option('--arg <name=value>', 'set an arg; may be repeated', collectArg)
+    .option('--system <text>', "add this to the llm agents' prompts")
+    .option('--image <file|url>', 'attach an image; may be repeated', collect)
+    .action(async (bot: string, message: string, flags: RunFlags) => {
+      await (await import('./commands/run.ts')).run(bot, message, flags, signal);
+    });
+
+  await program.parseAsync();
+});

@@ -1,0 +1,42 @@
+import type { TurnEvent } from '../index.ts';
+import { printable, printableJson, printableLine, spelledOut } from '../tui/text/printable.ts';
+
+const LONGEST_DETAIL = 200;
+
+/** The listener that prints a conversation where there is no terminal chat. */
+export function printerFor({ json }: { json?: boolean }): (event: TurnEvent) => void {
+  return (event) => {
+    const [out, error] = [json ? printableJson(event) : botText(event), aside(event, json)];
+    if (out !== undefined) process.stdout.write(`${out}\n`);
+    if (error !== undefined) process.stderr.write(`${printableLine(error)}\n`);
+  };
+}
+
+function botText(event: TurnEvent): string | undefined {
+  if (event.type === 'confirmation') return spelledOut(event.text);
+  if (event.type !== 'message') return undefined;
+  const buttons = (event.buttons ?? []).map((title) => `[${printableLine(title)}]`).join(' ');
+  return [printable(event.text).trimEnd(), buttons].filter((part) => part !== '').join('\n');
+}
+
+/** What a person who watches should know. Under `--json` that is only why a turn failed. */
+function aside(event: TurnEvent, json = false): string | undefined {
+  if (event.type === 'error') return `error: ${event.text}`;
+  if (json) return undefined;
+  switch (event.type) {
+    case 'warning':
+      return `warning: ${event.text}`;
+    case 'tool_call':
+      return `tool: ${event.tool} ${shortened(printableJson(event.args))}`;
+    case 'tool_result':
+      return event.error === undefined ? undefined : `tool: ${event.tool} failed: ${event.error}`;
+    case 'message':
+      return event.sources?.length ? `sources: ${event.sources.join(', ')}` : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function shortened(text: string): string {
+  return text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text;
+}

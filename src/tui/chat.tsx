@@ -1,0 +1,63 @@
+import type { Bot } from '../index.ts';
+import { Composer } from './composer.ts';
+import { takeKeyboard } from './input/keyboard.ts';
+import type { Key } from './input/keys.ts';
+import { Screen } from './screen.tsx';
+import { Session } from './session.ts';
+import { SPINNER_MS } from './view/activity-lines.ts';
+import { ChatView } from './view/chat-view.tsx';
+
+/** Chats on the terminal until the user leaves or `signal` aborts. `load` reads the bot again. */
+export async function chat(bot: Bot, load: () => Promise<Bot>, signal: AbortSignal): Promise<void> {
+  let isOpen = true;
+  let onExit: () => void;
+  const exited = new Promise<void>((resolve) => (onExit = resolve));
+  function exit(): void {
+    isOpen = false;
+    onExit();
+  }
+
+  const session = new Session(bot, load, changed);
+  const composer = new Composer(session, exit);
+  const screen = new Screen((size) => (
+    <ChatView session={session} composer={isOpen ? composer : undefined} size={size} />
+  ));
+
+  function changed(): void {
+    screen.update();
+    queueMicrotask(() => {
+      if (isOpen) composer.sync();
+    });
+  }
+
+  function press(key: Key): void {
+    if (!isOpen) return;
+    if (key.name === 'redraw') screen.redraw();
+    else if (key.name === 'suspend') suspend();
+    else composer.press(key);
+    changed();
+  }
+
+  function suspend(): void {
+    if (process.platform === 'win32') return;
+    screen.pause();
+    releaseKeyboard();
+    process.kill(0, 'SIGTSTP');
+    releaseKeyboard = takeKeyboard(press);
+    screen.redraw();
+  }
+
+  let releaseKeyboard = takeKeyboard(press);
+  const spinner = setInterval(() => {
+    if (composer.isBusy) screen.update();
+  }, SPINNER_MS);
+  signal.addEventListener('abort', exit);
+  if (signal.aborted) exit();
+  else session.open();
+
+  await exited;
+  clearInterval(spinner);
+  releaseKeyboard();
+  await session.close();
+  screen.close();
+}

@@ -1,0 +1,115 @@
+import { notice, type Entry } from './entry.ts';
+import type { Session } from './session.ts';
+import { printableJson, printableLine } from './text/printable.ts';
+import { clip } from './text/wrap.ts';
+import { withOffer } from './transcript.ts';
+
+export interface Command {
+  name: string;
+  summary: string;
+  run(session: Session, exit: () => void): void;
+}
+
+export const COMMANDS: Command[] = [
+  { name: '/help', summary: 'List the commands and keys', run: help },
+  { name: '/args', summary: "Show each agent's args", run: args },
+  { name: '/memory', summary: 'Show the messages that the bot remembers', run: memory },
+  { name: '/trace', summary: 'Show or hide routing, args and prompts', run: trace },
+  { name: '/undo', summary: 'Take back your last message', run: undo },
+  { name: '/reset', summary: 'Start the conversation again', run: reset },
+  { name: '/exit', summary: 'Leave the chat', run: (_session, exit) => exit() },
+];
+
+const KEYS: [string, string][] = [
+  ['Enter', 'Send. While the bot works, the message waits its turn'],
+  ['Ctrl-J', 'New line. So do Alt-Enter, and \\ before Enter'],
+  ['↑ ↓', 'Earlier messages'],
+  ['← → Tab', 'Choose a button or an answer'],
+  ['Esc', 'Interrupt the bot, or refuse a confirmation'],
+  ['Ctrl-O', 'Unfold the last long result. Again for the one before'],
+  ['Ctrl-A E', 'Start or end of the line. Alt-B and Alt-F move by words'],
+  ['Ctrl-U K W', 'Cut to the start, to the end, or a word. Ctrl-Y puts it back'],
+  ['Ctrl-C', 'Interrupt, or clear the message, or leave'],
+  ['Ctrl-D', 'Leave'],
+];
+
+/** The commands that a half-typed one may become. */
+export function completions(text: string): Command[] {
+  return text.startsWith('/') ? COMMANDS.filter(({ name }) => name.startsWith(text)) : [];
+}
+
+/** Undefined for a message to the bot, as `/init`, `/click: Title` and `/etc/hosts` are. */
+export function commandFor(text: string): Command | undefined {
+  if (!/^\/[a-z]+$/i.test(text) || text === '/init') return undefined;
+  const unknown = notice(`There is no command ${text}. /help lists them.`, 'warning');
+  return (
+    COMMANDS.find(({ name }) => name === text.toLowerCase()) ?? {
+      name: text,
+      summary: '',
+      run: (session) => session.show(unknown),
+    }
+  );
+}
+
+function help(session: Session): void {
+  session.show(
+    { type: 'report', title: 'Commands', rows: COMMANDS.map((each) => [each.name, each.summary]) },
+    { type: 'report', title: 'Keys', rows: KEYS },
+  );
+}
+
+function args(session: Session): void {
+  const reports = Object.entries(session.conversation.args).flatMap(([agent, values]): Entry[] => {
+    const rows = Object.entries(values).map(([arg, value]): [string, string] => [
+      arg,
+      value === null ? 'None' : printableJson(value),
+    ]);
+    return rows.length > 0 ? [{ type: 'report', title: agent, rows }] : [];
+  });
+  session.show(...(reports.length > 0 ? reports : [notice('No arg has a value yet.')]));
+}
+
+function memory(session: Session): void {
+  const rows = session.conversation.messages.map(({ role, agent, text }): [string, string] => [
+    agent ?? role,
+    text,
+  ]);
+  session.show(
+    rows.length > 0 ? { type: 'report', title: 'Memory', rows } : notice('Nothing was said yet.'),
+  );
+}
+
+function trace(session: Session): void {
+  const isTracing = !session.transcript.isTracing;
+  session.change((transcript) => ({ ...transcript, isTracing }));
+  const latest = session.transcript.trace.map((event): Entry => ({ type: 'trace', event }));
+  if (!isTracing) session.show(notice('Trace is off.'));
+  else if (latest.length === 0) session.show(notice('Trace is on.'));
+  else session.show(notice('Trace is on. In the last turn:'), ...latest);
+}
+
+function undo(session: Session): void {
+  const undone = session.undo();
+  if (!undone) {
+    session.show(notice('There is nothing to undo.'));
+    return;
+  }
+  session.show(notice(`Took back "${clip(printableLine(undone.said), 50)}".`));
+  if (undone.toolsRun.size > 0) {
+    const tools = [...undone.toolsRun].join(', ');
+    session.show(notice(`That turn ran ${tools}. The effects of tools are not undone.`, 'warning'));
+  }
+  const last = session.conversation.messages.at(-1);
+  if (last?.role === 'bot' && undone.offer?.type !== 'confirmation') {
+    session.show(
+      { type: 'speaker', agent: last.agent ?? session.bot.name },
+      { type: 'message', text: last.text, sources: [] },
+    );
+  }
+  session.change((transcript) => withOffer({ ...transcript, speaker: undefined }, undone.offer));
+}
+
+function reset(session: Session): void {
+  session.show(notice('A new conversation. /undo brings the old one back.'));
+  session.reset();
+}

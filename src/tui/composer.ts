@@ -1,0 +1,192 @@
+import { commandFor, completions, type Command } from './commands.ts';
+import { unfolded } from './folding.ts';
+import { draftOf, edit, type Draft } from './input/draft.ts';
+import { NO_HISTORY, recall, remember } from './input/history.ts';
+import type { Key } from './input/keys.ts';
+import type { Session } from './session.ts';
+import { release } from './transcript.ts';
+
+/** A confirmation appears only after this long without a key, so nothing typed ahead answers it. */
+const PAUSE_MS = 400;
+const ANSWERS = ['Yes', 'No'];
+const SHORT_ANSWERS = new Map([
+  ['y', 'yes'],
+  ['n', 'no'],
+]);
+
+/** The user's side of the chat: owns the draft and what waits to be sent, and acts on keys. */
+export class Composer {
+  draft = draftOf('');
+  /** Sent while the bot was at work. */
+  queue: string[] = [];
+  /** What was typed or pasted for another purpose than the confirmation that is open. */
+  aside: string | undefined;
+  /** An index into `menu` or `choices`. */
+  chosen: number | undefined;
+  isLeaving = false;
+  readonly #session: Session;
+  readonly #exit: () => void;
+  #history = NO_HISTORY;
+  #pressedAt = 0;
+  #pause: NodeJS.Timeout | undefined;
+  /** The entry that Ctrl-O last unfolded, while it is pressed again and again. */
+  #unfoldedAt: number | undefined;
+
+  constructor(session: Session, exit: () => void) {
+    this.#session = session;
+    this.#exit = exit;
+  }
+
+  get isBusy(): boolean {
+    return this.#session.turn !== undefined || this.#session.transcript.held.length > 0;
+  }
+
+  get isConfirming(): boolean {
+    return !this.isBusy && this.#session.transcript.offer?.type === 'confirmation';
+  }
+
+  get menu(): Command[] {
+    return this.#history.back === 0 ? completions(this.draft.text) : [];
+  }
+
+  get choices(): string[] {
+    const { offer } = this.#session.transcript;
+    if (this.isBusy || !offer) return [];
+    return offer.type === 'buttons' ? offer.titles : ANSWERS;
+  }
+
+  /** Catches up with the session: puts a waiting confirmation, or sends what waits. */
+  sync(): void {
+    const session = this.#session;
+    clearTimeout(this.#pause);
+    if (session.turn) return;
+    if (session.transcript.held.length > 0) {
+      const wait = this.#pressedAt + PAUSE_MS - performance.now();
+      if (wait > 0) this.#pause = setTimeout(() => this.sync(), wait).unref();
+      else this.#putConfirmation();
+    } else if (this.aside !== undefined && !this.isConfirming) {
+      this.#write(joined(this.aside, this.draft.text));
+      this.aside = undefined;
+    }
+    while (!this.isBusy && this.queue.length > 0) this.#deliver(this.queue.shift() ?? '');
+  }
+
+  press(key: Key): void {
+    this.#pressedAt = performance.now();
+    if (key.name !== 'ctrl-c') this.isLeaving = false;
+    if (key.name !== 'unfold') this.#unfoldedAt = undefined;
+
+    if (key.name === 'enter') this.#enter();
+    else if (key.name === 'escape') this.#escape();
+    else if (key.name === 'ctrl-c') this.#cancel();
+    else if (key.name === 'ctrl-d' && this.draft.text === '') this.#exit();
+    else if (key.name === 'unfold') this.#unfold();
+    else if (key.name === 'paste' && this.isConfirming) this.aside = joined(this.aside, key.text);
+    else if (!this.#choose(key)) this.#edit(key);
+  }
+
+  #putConfirmation(): void {
+    this.aside = joined(this.aside, ...this.queue.splice(0), this.draft.text);
+    this.#write('');
+    this.#session.change(release);
+  }
+
+  #enter(): void {
+    const { text, cursor } = this.draft;
+    const choice = text === '' && this.chosen !== undefined ? this.choices[this.chosen] : undefined;
+    if (text[cursor - 1] === '\\') {
+      this.#setDraft(edit(edit(this.draft, { name: 'backspace' }), { name: 'newline' }));
+    } else if (choice !== undefined) {
+      this.chosen = undefined;
+      if (this.isConfirming) this.#session.send(choice.toLowerCase());
+      else this.#session.send(`/click: ${choice}`, choice);
+    } else if (text.trim() !== '') {
+      const message = this.menu[this.chosen ?? 0]?.name ?? text.trim();
+      this.#history = remember(this.#history, message);
+      this.#write('');
+      if (this.isBusy && message !== '/exit') this.queue.push(message);
+      else this.#deliver(message);
+    }
+  }
+
+  #deliver(message: string): void {
+    const command = commandFor(message);
+    const answer = this.isConfirming ? SHORT_ANSWERS.get(message.toLowerCase()) : undefined;
+    if (command) {
+      this.#session.show({ type: 'user', text: message });
+      command.run(this.#session, this.#exit);
+    } else this.#session.send(answer ?? message);
+  }
+
+  #escape(): void {
+    this.chosen = undefined;
+    if (this.#session.turn) {
+      this.#write(joined(...this.queue.splice(0), this.draft.text));
+      this.#session.turn.abort.abort();
+    } else if (this.menu.length > 0) this.#write('');
+    else if (this.isConfirming) this.#session.send('no');
+  }
+
+  #cancel(): void {
+    if (this.isLeaving) this.#exit();
+    else if (this.#session.turn) {
+      this.isLeaving = true;
+      this.#escape();
+    } else if (this.draft.text !== '') {
+      this.draft = draftOf('', this.draft.text);
+      this.#history = { ...this.#history, back: 0 };
+    } else this.#exit();
+  }
+
+  #unfold(): void {
+    const earlier = this.#session.transcript.entries.slice(0, this.#unfoldedAt);
+    const index = earlier.findLastIndex(unfolded);
+    const whole = earlier[index] && unfolded(earlier[index]);
+    if (!whole) return;
+    this.#unfoldedAt = index;
+    this.#session.show(whole);
+  }
+
+  /** Moves through the menu or the choices. False if the key is not for them. */
+  #choose({ name }: Key): boolean {
+    const { menu, choices, chosen } = this;
+    if (menu.length > 0) {
+      const step = name === 'down' ? 1 : name === 'up' ? -1 : 0;
+      if (name === 'tab') this.#write(menu[chosen ?? 0]?.name ?? '');
+      else if (step !== 0) this.chosen = ((chosen ?? 0) + step + menu.length) % menu.length;
+      return name === 'tab' || step !== 0;
+    }
+    if (choices.length === 0 || this.draft.text !== '') return false;
+    const upChooses = chosen !== undefined || this.isConfirming;
+    if (name === 'right' || name === 'down' || name === 'tab') {
+      this.chosen = ((chosen ?? -1) + 1) % choices.length;
+    } else if (name === 'left' || name === 'back-tab' || (name === 'up' && upChooses)) {
+      this.chosen = ((chosen ?? 0) - 1 + choices.length) % choices.length;
+    } else return false;
+    return true;
+  }
+
+  #edit(key: Key): void {
+    const edited = edit(this.draft, key);
+    if (edited !== this.draft) this.#setDraft(edited);
+    else if (key.name === 'up' || key.name === 'down') {
+      const recalled = recall(this.#history, this.draft.text, key.name === 'up' ? 1 : -1);
+      if (!recalled) return;
+      this.#history = recalled.history;
+      this.#write(recalled.text);
+    }
+  }
+
+  #write(text: string): void {
+    this.#setDraft(draftOf(text, this.draft.cut));
+  }
+
+  #setDraft(draft: Draft): void {
+    this.draft = draft;
+    this.chosen = undefined;
+  }
+}
+
+function joined(...texts: (string | undefined)[]): string {
+  return texts.filter((text) => text !== undefined && text !== '').join('\n');
+}

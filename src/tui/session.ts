@@ -1,0 +1,154 @@
+import { isDeepStrictEqual } from 'node:util';
+import { BotError, type Bot, type Conversation, type TurnEvent } from '../index.ts';
+import { notice, type Entry } from './entry.ts';
+import { hasColor } from './text/color.ts';
+import { append, beginTurn, EMPTY_TRANSCRIPT, record, release, withOffer } from './transcript.ts';
+import type { Offer, Transcript } from './transcript.ts';
+import { Watch } from './watch.ts';
+
+/** Where the conversation stood before something that `/undo` can take back. */
+interface Checkpoint {
+  said: string;
+  state: Conversation['state'];
+  offer: Offer | undefined;
+  toolsRun: Set<string>;
+}
+
+/** Owns the bot, its conversation and the watch on its files, for as long as the chat is open. */
+export class Session {
+  bot: Bot;
+  conversation: Conversation;
+  transcript: Transcript = EMPTY_TRANSCRIPT;
+  turn: { startedAt: number; abort: AbortController; done: Promise<void> } | undefined;
+  readonly #load: () => Promise<Bot>;
+  readonly #onChange: () => void;
+  readonly #checkpoints: Checkpoint[] = [];
+  readonly #watch: Watch;
+  #reloading = Promise.resolve();
+  #unsubscribe: () => void;
+
+  constructor(bot: Bot, load: () => Promise<Bot>, onChange: () => void) {
+    this.bot = bot;
+    this.#load = load;
+    this.#onChange = onChange;
+    this.conversation = bot.conversation({ trace: true });
+    this.#unsubscribe = this.conversation.subscribe(this.#hear);
+    this.#watch = new Watch(() => {
+      this.#reloading = this.#reloading.then(() => this.#reload());
+    });
+    this.#watch.add(bot.files);
+  }
+
+  open(): void {
+    this.show(
+      { type: 'banner', name: this.bot.name, model: this.bot.model },
+      ...warnings(this.bot),
+    );
+    this.#run((signal) => this.conversation.start({ signal }));
+  }
+
+  /** `shown` is what the user chose, where the message is its spelling for the bot. */
+  send(message: string, shown = message): void {
+    const checkpoint = this.#checkpoint(shown);
+    this.show({ type: 'user', text: shown });
+    this.#run(async (signal) => {
+      await this.conversation.send(message, { signal });
+      // A turn that came to nothing leaves the question before it open.
+      if (!this.transcript.offer && isDeepStrictEqual(this.conversation.state, checkpoint.state)) {
+        this.change((transcript) => withOffer(transcript, checkpoint.offer));
+      }
+    });
+  }
+
+  undo(): Checkpoint | undefined {
+    const checkpoint = this.#checkpoints.pop();
+    if (checkpoint) this.#resume(this.bot, checkpoint.state);
+    return checkpoint;
+  }
+
+  reset(): void {
+    this.#checkpoint('/reset');
+    this.#resume(this.bot, undefined);
+    this.#run((signal) => this.conversation.start({ signal }));
+  }
+
+  show(...entries: Entry[]): void {
+    this.change((transcript) => append(transcript, ...entries));
+  }
+
+  change(update: (transcript: Transcript) => Transcript): void {
+    this.transcript = update(this.transcript);
+    this.#onChange();
+  }
+
+  async close(): Promise<void> {
+    this.turn?.abort.abort();
+    await this.turn?.done;
+    await this.#reloading;
+    this.#watch.close();
+    this.conversation.close();
+    this.change(release);
+    await this.bot.close();
+  }
+
+  readonly #hear = (event: TurnEvent): void => {
+    if (event.type === 'tool_call') this.#checkpoints.at(-1)?.toolsRun.add(event.tool);
+    this.change((transcript) => record(transcript, event));
+  };
+
+  #checkpoint(said: string): Checkpoint {
+    const { state } = this.conversation;
+    const checkpoint = { said, state, offer: this.transcript.offer, toolsRun: new Set<string>() };
+    this.#checkpoints.push(checkpoint);
+    return checkpoint;
+  }
+
+  #run(play: (signal: AbortSignal) => PromiseLike<unknown>): void {
+    const abort = new AbortController();
+    const done = Promise.resolve(abort.signal)
+      .then(play)
+      .catch((error: unknown) => this.show(failure(error)))
+      .then(() => {
+        this.turn = undefined;
+        this.#onChange();
+      });
+    this.turn = { startedAt: performance.now(), abort, done };
+    this.change(beginTurn);
+  }
+
+  #resume(bot: Bot, state: Conversation['state'] | undefined): void {
+    const conversation = bot.conversation({ state, trace: true });
+    this.#unsubscribe();
+    this.conversation.close();
+    this.bot = bot;
+    this.conversation = conversation;
+    this.#unsubscribe = conversation.subscribe(this.#hear);
+  }
+
+  async #reload(): Promise<void> {
+    const old = this.bot;
+    try {
+      const bot = await this.#load();
+      while (this.turn) await this.turn.done;
+      this.#resume(bot, this.conversation.state);
+      this.#watch.add(bot.files);
+      this.show(...warnings(bot), notice(`Reloaded ${bot.name}.`));
+      await old.close();
+    } catch (error) {
+      if (error instanceof BotError) this.#watch.add(error.files);
+      this.show(failure(error), notice('Not reloaded: the bot runs as it was.', 'warning'));
+    }
+  }
+}
+
+function warnings(bot: Bot): Entry[] {
+  if (bot.warnings.length === 0) return [];
+  return [{ type: 'diagnostics', frames: bot.formatWarnings({ color: hasColor(process.stdout) }) }];
+}
+
+function failure(error: unknown): Entry {
+  if (error instanceof BotError) {
+    return { type: 'diagnostics', frames: error.format({ color: hasColor(process.stdout) }) };
+  }
+  return notice(error instanceof Error ? error.message : String(error), 'error');
+}

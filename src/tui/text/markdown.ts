@@ -1,0 +1,127 @@
+import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { printable } from './printable.ts';
+import { style } from './style.ts';
+import { tableLines } from './table.ts';
+import { hang, indent, widthOf, wrapPlain, wrapStyled } from './wrap.ts';
+
+/** Past this, a message is shown as it stands: the lexer's worst cases would freeze the chat. */
+const LONGEST_MARKDOWN = 30_000;
+const NARROWEST_BLOCK = 8;
+const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', nbsp: '\u00a0' };
+
+/** Markdown, whole or still being written, as styled rows no wider than `width`. */
+export function markdownLines(source: string, width: number): string[] {
+  const text = printable(source).trimEnd();
+  if (text.length > LONGEST_MARKDOWN) return wrapPlain(text, width);
+  try {
+    return blocks(Lexer.lex(text, { gfm: true, breaks: true }), width);
+  } catch {
+    // Nesting that is deep enough overflows the lexer's stack.
+    return wrapPlain(text, width);
+  }
+}
+
+/** With no extension in use, every token is one of marked's own. */
+function isBuiltIn(token: Token): token is MarkedToken {
+  return typeof token.type === 'string';
+}
+
+function blocks(tokens: Token[], width: number, gap = ['']): string[] {
+  return tokens
+    .filter(isBuiltIn)
+    .map((token) => block(token, width))
+    .filter((rows) => rows.length > 0)
+    .flatMap((rows, index) => (index > 0 ? [...gap, ...rows] : rows));
+}
+
+function block(token: MarkedToken, width: number): string[] {
+  if (token.type === 'space' || token.type === 'checkbox') return [];
+  if (width < NARROWEST_BLOCK) return wrapPlain(token.raw.trimEnd(), Math.max(width, 2));
+  switch (token.type) {
+    case 'heading': {
+      const paint = token.depth === 1 ? style.bold.underline : style.bold;
+      return wrapStyled(paint(inline(token.tokens)), width);
+    }
+    case 'paragraph':
+    case 'text':
+      return wrapStyled(inline(token.tokens ?? [token]), width);
+    case 'code': {
+      const code = wrapPlain(token.text, width - 2).map((row) => style.cyan(row));
+      const language = token.lang ? wrapStyled(style.dim(token.lang), width - 2) : [];
+      return indent([...language, ...code]);
+    }
+    case 'blockquote':
+      return indent(blocks(token.tokens, width - 2), style.dim('│ '));
+    case 'list':
+      return list(token, width);
+    case 'table': {
+      const cells = (row: Tokens.TableCell[]): string[] => row.map((cell) => inline(cell.tokens));
+      const { header, rows, align } = token;
+      return tableLines({ header: cells(header), rows: rows.map(cells), align }, width);
+    }
+    case 'hr':
+      return [style.dim('─'.repeat(Math.min(width, 40)))];
+    default:
+      return wrapPlain(token.raw.trimEnd(), width);
+  }
+}
+
+function list({ items, ordered, start, loose }: Tokens.List, width: number): string[] {
+  const first = Number(start);
+  const digits = String(first + items.length - 1).length;
+  const gap = loose ? [''] : [];
+  return items.flatMap((item, index) => {
+    const bullet = ordered ? `${String(first + index).padStart(digits)}. ` : '• ';
+    const marker = item.task ? `${ordered ? bullet : ''}[${item.checked ? 'x' : ' '}] ` : bullet;
+    const rows = blocks(item.tokens, width - widthOf(marker), gap);
+    return [...(index > 0 ? gap : []), ...hang(rows.length > 0 ? rows : [''], style.dim(marker))];
+  });
+}
+
+function inline(tokens: Token[]): string {
+  return tokens.filter(isBuiltIn).map(span).join('');
+}
+
+function span(token: MarkedToken): string {
+  switch (token.type) {
+    case 'strong':
+      return style.bold(inline(token.tokens));
+    case 'em':
+      return style.italic(inline(token.tokens));
+    case 'del':
+      // "~5 to ~10" is no deletion, and with no styles a real one must still read as one.
+      return style.level > 0 && token.raw.startsWith('~~')
+        ? style.strikethrough(inline(token.tokens))
+        : token.raw;
+    case 'codespan':
+      return style.cyan(token.text);
+    case 'link':
+    case 'image':
+      return link(token);
+    case 'br':
+      return '\n';
+    case 'checkbox':
+      return '';
+    case 'escape':
+      return token.text;
+    case 'text':
+      return token.tokens ? inline(token.tokens) : decoded(token.text);
+    default:
+      return token.raw;
+  }
+}
+
+/** The address is always in sight, so that a link can't pass for another. */
+function link({ href, text, tokens }: Tokens.Link | Tokens.Image): string {
+  const address = style.blue.underline;
+  const isBare = text === '' || [text, `mailto:${text}`, `http://${text}`].includes(href);
+  return isBare ? address(decoded(text || href)) : `${inline(tokens)} (${address(decoded(href))})`;
+}
+
+/** A numeric entity can stand for a control character, so what was decoded is cleaned again. */
+function decoded(text: string): string {
+  return printable(text).replace(
+    /&(amp|lt|gt|quot|nbsp);/g,
+    (entity, name: string) => ENTITIES[name] ?? entity,
+  );
+}

@@ -1,0 +1,41 @@
+const ESC = '\x1b';
+const BEL = '\x07';
+
+/** A sequence that is cut off at the end counts too, since the rest may be in the next delta. */
+const ESCAPE_SEQUENCE = new RegExp(
+  [
+    String.raw`(?:${ESC}\[|\x9b)[0-?]*[ -/]*(?:[@-~]|$)`,
+    String.raw`(?:${ESC}[\]PX^_]|[\x90\x98\x9d-\x9f])\P{Cc}*(?:${BEL}|${ESC}\\|\x9c)`,
+    String.raw`${ESC}[(-+#]?[0-~]`,
+  ].join('|'),
+  'gu',
+);
+const LINE_BREAK = /\r\n?|[\u2028\u2029]/g;
+const CONTROL = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
+const UNSEEN = /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Text that a terminal can only print: of the control characters, newlines and tabs remain. */
+export function printable(text: string): string {
+  return text.replace(ESCAPE_SEQUENCE, '').replace(LINE_BREAK, '\n').replace(CONTROL, '');
+}
+
+export function printableLine(text: string): string {
+  return printable(text).replace(/[\n\t]+/g, ' ');
+}
+
+/** Spells out what `printable` drops and what has no width, for text that the user must judge. */
+export function spelledOut(text: string): string {
+  return text.replace(UNSEEN, (character) => {
+    const code = character.codePointAt(0) ?? 0;
+    const hex = code.toString(16);
+    return code < 0x100 ? `\\x${hex.padStart(2, '0')}` : `\\u{${hex}}`;
+  });
+}
+
+/** One line of JSON with the same value, and with every control character as an escape. */
+export function printableJson(value: unknown): string {
+  return JSON.stringify(value).replace(
+    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

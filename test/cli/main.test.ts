@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { troupe } from '../support/cli.ts';
+import { folderWith } from '../support/folder.ts';
+import { BROKEN, GREETER } from './bots.ts';
+
+test('--version is that of the package, and --help lists the commands', async () => {
+  const cwd = folderWith();
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect(await troupe(['--version'], { cwd })).toMatchObject({ status: 0, stdout: `${version}\n` });
+  const help = await troupe(['--help'], { cwd });
+  expect(help.status).toBe(0);
+  expect(help.stdout).toMatch(/chat .*<bot>[^]*run .*<bot> <message>/);
+});
+
+test.each([
+  [[], 'Usage:'],
+  [['chta', '.'], 'Did you mean chat?'],
+  [['chat'], "missing required argument 'bot'"],
+  [['chat', '.', '--sandbox', 'off'], 'auto, required'],
+  [['run', '.', 'two', 'messages'], 'too many arguments'],
+  [['run', '.', ' '], 'The message is empty'],
+  [['run', '.', 'hi', '--arg', 'name'], 'name=value'],
+  [['run', '.', 'hi', '--arg', 'nothing=1'], 'nothing'],
+  [['run', '.', 'hi', '--agent', 'nobody'], 'nobody'],
+  [['run', '.', 'hi', '--image', 'missing.png'], 'no such file'],
+  [['run', '.', 'hi', '--image', 'agents.yml'], 'not a PNG'],
+])('troupe %j is wrong usage', async (args, cause) => {
+  const result = await troupe(args, { cwd: folderWith({ 'agents.yml': GREETER }) });
+  expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(cause) });
+  expect(result.stderr).not.toMatch(/^\s+at /m);
+});
+
+test('a bot with an error gets a code frame, without colours in a pipe', async () => {
+  const result = await troupe(['chat', '.'], { cwd: folderWith({ 'agents.yml': BROKEN }) });
+  expect(result).toMatchObject({ status: 1, stdout: '' });
+  expect(result.stderr).toMatch(/agents\.yml:5:\d+[^]*- next: nowhere[^]*\^\^\^/);
+  expect(result.stderr).not.toContain('\x1b');
+});
+
+test('only a terminal chat loads React, and --help loads no part of the runtime', async () => {
+  const cwd = folderWith({
+    'agents.yml': GREETER,
+    'register.mjs': `(await import('node:module')).register('./log.mjs', import.meta.url);`,
+    'log.mjs': `import { appendFileSync } from 'node:fs';
+      export function load(url, context, next) {
+        appendFileSync(process.env.LOG, url + '\\n');
+        return next(url, context);
+      }`,
+  });
+  async function modulesOf(...args: string[]) {
+    const LOG = join(cwd, `${args[0]}.log`);
+    await troupe(args, { cwd, env: { LOG, NODE_OPTIONS: '--import ./register.mjs' } });
+    return readFileSync(LOG, 'utf8');
+  }
+  const help = await modulesOf('--help');
+  expect(help).toContain('/commander/');
+  expect(help).not.toMatch(/dist\/(index|engine|runtime)|node_modules\/(?!commander)/);
+  const piped = await modulesOf('chat', '.');
+  expect(piped).toContain('dist/index.js');
+  expect(piped).not.toMatch(/node_modules\/(react|ink|marked|openai|@anthropic-ai)\//);
+});
