@@ -3,7 +3,13 @@ export class ModelError extends Error {
   override name = 'ModelError';
 }
 
-/** The bot did something that no turn may, such as looping without end. */
+/** The bot or the message went past one of a turn's bounds. */
 export class TurnError extends Error {
   override name = 'TurnError';
+  readonly fault: 'bot' | 'input';
+
+  constructor(message: string, fault: 'bot' | 'input' = 'bot') {
+    super(message);
+    this.fault = fault;
+  }
 }

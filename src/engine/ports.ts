@@ -95,8 +95,7 @@ export interface ToolCall {
 }
 
 export type ToolOutcome = { printed: string } & (
-  | { ok: true; value: Json }
-  | { ok: false; error: string }
+  { ok: true; value: Json } | { ok: false; error: string }
 );
 
 export interface Knowledge {

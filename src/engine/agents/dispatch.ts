@@ -1,0 +1,123 @@
+import type { Agent } from '../../spec/bot.ts';
+import { readArg, writeArg } from '../args.ts';
+import { agentNamed } from '../place.ts';
+import { say, sayPhrase } from '../speech.ts';
+import { enter, unwindTo } from '../stack.ts';
+import type { Frame, Heard, Request } from '../state.ts';
+import type { Turn } from '../turn.ts';
+import { titleOf } from '../understanding/candidates.ts';
+import { openingsAtStart } from '../understanding/openings.ts';
+import { understand } from '../understanding/understand.ts';
+
+/** Gives a request to its member, by way of any nested ensembles. */
+export async function startRequest(turn: Turn, request: Request): Promise<void> {
+  const { bot, state } = turn;
+  const [owner = '', name = '', ...deeper] = request.path;
+  const agent = agentNamed(bot, name);
+  turn.emit({ type: 'route', from: owner, to: name });
+  state.misses = 0;
+  if (state.message?.text !== request.text && state.message?.click !== request.text) {
+    state.message = { text: request.text, claims: {} };
+  }
+
+  if (request.answer) {
+    const { text, sources } = request.answer;
+    say(turn, deeper.at(-1) ?? name, text, { sources });
+    turn.taskEnded = 'success';
+    return;
+  }
+  leaveIdleEnsembles(turn, owner);
+
+  const suspended = state.stack.find((frame) => frame.agent === name && frame.entry === 'routed');
+  if (suspended && deeper.length === 0) {
+    resume(turn, suspended, request);
+    return;
+  }
+  const frame = enter(turn, name, 'routed');
+  copyArgsIn(turn, agentNamed(bot, owner), name);
+  if (deeper.length > 0) frame.queue.push({ ...request, path: [name, ...deeper] });
+  else await giveMessage(turn, agent, request.heard);
+}
+
+/** Starts an agent that runs alone as if the message had been routed to it. */
+export async function startAlone(turn: Turn, name: string): Promise<void> {
+  const agent = agentNamed(turn.bot, name);
+  enter(turn, name, 'called');
+  if (agent.type === 'flow') await giveMessage(turn, agent, undefined);
+}
+
+export function takeIn(turn: Turn, { args, claims }: Heard): void {
+  for (const [variable, value] of Object.entries(args)) writeArg(turn, variable, value, 'user');
+  if (turn.state.message) turn.state.message.claims = { ...claims };
+  turn.state.misses = 0;
+}
+
+/** The requests go first, and then the frame asks its question again. */
+export function interruptWith(turn: Turn, frame: Frame, requests: Request[]): void {
+  const { stack } = turn.state;
+  // The user has come back, so the exit agent's work is off.
+  const exit = stack.findIndex(({ entry }) => entry === 'exit');
+  const host = stack[exit - 1] ?? frame;
+  unwindTo(turn, host);
+  host.interrupted = true;
+  host.queue.unshift(...requests);
+}
+
+/** The requests wait until the innermost ensemble is free. */
+export function queueForLater(turn: Turn, requests: Request[]): void {
+  turn.state.stack
+    .findLast(({ agent }) => agentNamed(turn.bot, agent).type === 'ensemble')
+    ?.queue.push(...requests);
+}
+
+export function askWhich(turn: Turn, frame: Frame, requests: Request[]): 'wait' {
+  const buttons = requests.map((request) => {
+    const agent = agentNamed(turn.bot, request.path.at(-1) ?? '');
+    return { title: titleOf(agent), request };
+  });
+  const titles = buttons.map(({ title }) => title);
+  sayPhrase(turn, frame.agent, 'which', titles);
+  turn.state.buttons = buttons;
+  frame.interrupted = true;
+  return 'wait';
+}
+
+async function giveMessage(turn: Turn, agent: Agent, heard: Heard | undefined): Promise<void> {
+  turn.unread = 'routed';
+  if (heard) {
+    takeIn(turn, heard);
+  } else if (agent.type === 'flow') {
+    const task = { agent, openings: openingsAtStart(turn.bot, turn.state, agent) };
+    const meaning = await understand(turn, agent, { task, candidates: [] });
+    if (meaning.intent === 'continue') takeIn(turn, meaning.heard);
+  }
+}
+
+/** The user has gone back to a task that was waiting: what interrupted it is over. */
+function resume(turn: Turn, task: Frame, request: Request): void {
+  const { stack } = turn.state;
+  const next = stack.findIndex((frame, at) => at > stack.indexOf(task) && frame.entry !== 'called');
+  const waiting = stack[next - 1];
+  if (waiting) unwindTo(turn, waiting);
+  if (request.heard) takeIn(turn, request.heard);
+  if (agentNamed(turn.bot, stack.at(-1)?.agent ?? '').type === 'llm') turn.unread = 'routed';
+}
+
+/** A nested ensemble keeps the floor until a message is for someone outside it. */
+function leaveIdleEnsembles(turn: Turn, owner: string): void {
+  const { stack } = turn.state;
+  for (let top = stack.at(-1); top?.entry === 'routed'; top = stack.at(-1)) {
+    const below = stack.at(-2);
+    const isIdle = agentNamed(turn.bot, top.agent).type === 'ensemble' && !top.question;
+    if (!below || top.agent === owner || !isIdle) return;
+    unwindTo(turn, below);
+  }
+}
+
+function copyArgsIn(turn: Turn, owner: Agent, member: string): void {
+  if (owner.type !== 'ensemble') return;
+  for (const { from, to } of owner.members.find(({ agent }) => agent === member)?.copies ?? []) {
+    const value = readArg(turn.state, from);
+    if (value !== null) writeArg(turn, to, value, 'bot');
+  }
+}

@@ -1,0 +1,123 @@
+import type { EnsembleAgent, Exit, ExitStep } from '../../spec/bot.ts';
+import { PHRASES } from '../../spec/phrases.ts';
+import { show } from '../../spec/show.ts';
+import { inquire, objectOf, readerFor } from '../calls/model.ts';
+import { ModelError } from '../errors.ts';
+import { messagesOf } from '../history.ts';
+import { agentNamed } from '../place.ts';
+import { say, sayPhrase } from '../speech.ts';
+import { endConversation, enter } from '../stack.ts';
+import type { Turn } from '../turn.ts';
+import { isClearNo, isClearYes } from '../understanding/yes-no.ts';
+
+const USUAL_SECONDS = 30;
+const MOST_FIRINGS = 5;
+
+/** What to do now, and how long to wait before the next time, if there is one. */
+interface Move {
+  say: string;
+  seconds?: number;
+}
+
+/** A task is done: from here on, the user's silence counts. */
+export function startExitTimer(turn: Turn): void {
+  const exit = exitInForce(turn)?.exit;
+  if (exit) setTimer(turn, scheduleOf(exit)[0]?.seconds ?? USUAL_SECONDS, 0);
+}
+
+export async function onSilence(turn: Turn): Promise<void> {
+  const fired = turn.state.timer?.fired ?? 0;
+  delete turn.state.timer;
+  const { owner, exit } = exitInForce(turn) ?? {};
+  if (!owner || !exit) return;
+  if (exit.kind === 'agent') {
+    enter(turn, exit.agent, 'exit');
+    return;
+  }
+
+  const proposed = exit.kind === 'policy' && (await followPolicy(turn, owner, exit.text, fired));
+  const move = proposed || scheduledMove(scheduleOf(exit), fired);
+  say(turn, owner.name, move.say);
+  if (move.seconds === undefined || fired + 1 >= MOST_FIRINGS) endConversation(turn);
+  else setTimer(turn, move.seconds, fired + 1);
+}
+
+/** Takes a plain yes or no to "anything else?". Returns whether the message was one. */
+export function answerExitQuestion(turn: Turn, agent: EnsembleAgent): boolean {
+  const { timer, message } = turn.state;
+  delete turn.state.timer;
+  // The silence is counted afresh if this message starts no task.
+  if (timer) turn.taskEnded = 'success';
+  if (!timer?.fired || !message) return false;
+  if (isClearYes(message.text)) {
+    sayPhrase(turn, agent.name, 'listening');
+    return true;
+  }
+  if (!isClearNo(message.text)) return false;
+  sayPhrase(turn, agent.name, 'goodbye');
+  endConversation(turn);
+  return true;
+}
+
+function exitInForce({ bot, state }: Turn): { owner: EnsembleAgent; exit: Exit } | undefined {
+  return state.stack
+    .map((frame) => agentNamed(bot, frame.agent))
+    .flatMap((owner) =>
+      owner.type === 'ensemble' && owner.exit ? { owner, exit: owner.exit } : [],
+    )
+    .at(-1);
+}
+
+function setTimer(turn: Turn, seconds: number, fired: number): void {
+  turn.state.timer = { at: turn.ports.now() + seconds * 1000, fired };
+}
+
+function scheduleOf(exit: Exit): ExitStep[] {
+  if (exit.kind === 'policy' && exit.schedule.length > 0) return exit.schedule;
+  const ask = { seconds: USUAL_SECONDS, say: PHRASES.anything_else, ends: false };
+  return [ask, ask, { seconds: USUAL_SECONDS, say: PHRASES.goodbye, ends: true }];
+}
+
+function scheduledMove(schedule: ExitStep[], fired: number): Move {
+  const step = schedule[fired];
+  if (!step || step.ends) return { say: step?.say ?? '' };
+  const seconds = schedule[fired + 1]?.seconds ?? USUAL_SECONDS;
+  return { say: step.say ?? PHRASES.anything_else, seconds };
+}
+
+async function followPolicy(
+  turn: Turn,
+  owner: EnsembleAgent,
+  policy: string,
+  fired: number,
+): Promise<Move | undefined> {
+  const caller = readerFor(turn, owner);
+  if (!caller) return undefined;
+  const answer = await inquire(turn, caller, {
+    name: 'exit',
+    system: [
+      "A chat bot's task is done and the user is silent. Say in JSON what the bot does now.",
+      `Its policy: ${JSON.stringify(policy)}`,
+      'say: its words now, or ""',
+      'end: whether the conversation ends now',
+      'seconds: how long to wait before it acts again',
+    ].join('\n'),
+    messages: [
+      ...messagesOf(turn.state.transcript.slice(-4)),
+      { role: 'user', text: `[Runtime] Wait number ${fired + 1} of the policy has run out.` },
+    ],
+    schema: objectOf({
+      say: { type: 'string' },
+      end: { type: 'boolean' },
+      seconds: { type: 'number' },
+    }),
+  }).catch((error: unknown) => {
+    // No one is there to try again.
+    if (!(error instanceof ModelError)) throw error;
+    turn.warn(error.message);
+    return undefined;
+  });
+  if (!answer) return undefined;
+  const seconds = Math.min(Math.max(Number(answer.seconds), 1), 86_400);
+  return { say: show(answer.say ?? null), ...(answer.end !== true && { seconds }) };
+}

@@ -1,0 +1,90 @@
+import type { Agent, Fallback } from '../../spec/bot.ts';
+import { readerFor } from '../calls/model.ts';
+import { evaluateText } from '../evaluate.ts';
+import { agentNamed } from '../place.ts';
+import { say, sayPhrase } from '../speech.ts';
+import { endConversation } from '../stack.ts';
+import type { Turn } from '../turn.ts';
+import { understandByModel } from '../understanding/by-model.ts';
+import { candidatesOf } from '../understanding/candidates.ts';
+import { isGreeting, isThanks } from '../understanding/yes-no.ts';
+import { startRequest } from './dispatch.ts';
+
+interface Reply {
+  text: string;
+  ends: boolean;
+}
+
+const MOST_SUGGESTIONS = 5;
+
+/** Answers a message that nothing could take. `written` is what a model has already made of it. */
+export async function fallBack(
+  turn: Turn,
+  agent: Agent,
+  written: Reply | undefined,
+): Promise<void> {
+  const { state } = turn;
+  const text = state.message?.click ?? state.message?.text ?? '';
+  const misses = state.misses + 1;
+  // A fallback agent that passes too can't be the answer again.
+  const fallback: Fallback = turn.fellBack ? { kind: 'default' } : fallbackInForce(turn);
+  turn.fellBack = true;
+
+  if (fallback.kind === 'agent') {
+    await startRequest(turn, { path: [agent.name, fallback.agent], text });
+  } else if (fallback.kind === 'text') {
+    const policy = evaluateText(state, fallback.text);
+    const reply = written ?? (await followPolicy(turn, agent, text, policy));
+    say(turn, agent.name, reply.text);
+    if (reply.ends) endConversation(turn);
+  } else if (written) {
+    say(turn, agent.name, written.text);
+  } else if (isThanks(text)) {
+    sayPhrase(turn, agent.name, 'welcome');
+  } else {
+    sayPhrase(
+      turn,
+      agent.name,
+      isGreeting(text) ? 'listening' : 'fallback',
+      suggestions(turn, agent),
+    );
+  }
+  turn.owesReply &&= fallback.kind !== 'default';
+  state.misses = misses;
+}
+
+/** The fallback's text, so that the call that reads a message can also follow it. */
+export function fallbackTextFor(turn: Turn): string | undefined {
+  const fallback = fallbackInForce(turn);
+  return fallback.kind === 'text' ? evaluateText(turn.state, fallback.text) : undefined;
+}
+
+/** That of the innermost agent that has one. */
+function fallbackInForce({ bot, state }: Turn): Fallback {
+  const fallbacks = state.stack.flatMap((frame) => {
+    const agent = agentNamed(bot, frame.agent);
+    return ('fallback' in agent && agent.fallback) || [];
+  });
+  return fallbacks.at(-1) ?? { kind: 'default' };
+}
+
+async function followPolicy(
+  turn: Turn,
+  agent: Agent,
+  text: string,
+  policy: string,
+): Promise<Reply> {
+  const caller = readerFor(turn, agent);
+  const situation = { text, isClick: false, options: [], fallback: policy };
+  const meaning = caller && (await understandByModel(turn, caller, situation));
+  return (meaning?.intent === 'none' && meaning.reply) || { text: policy, ends: false };
+}
+
+/** An example of each member, to show what can be asked. */
+function suggestions({ bot, state }: Turn, agent: Agent): string[] {
+  if (agent.type !== 'ensemble') return [];
+  const examples = candidatesOf(bot, state.stack).flatMap((each) =>
+    each.agent.examples.slice(0, 1),
+  );
+  return examples.slice(0, MOST_SUGGESTIONS);
+}

@@ -1,0 +1,106 @@
+import type { LlmAgent } from '../../spec/bot.ts';
+import { schemaOfArguments } from '../../spec/tool.ts';
+import { argsOf } from '../args.ts';
+import { evaluateText } from '../evaluate.ts';
+import { messagesOf, recent } from '../history.ts';
+import type { ModelRequest, ToolOffer } from '../ports.ts';
+import type { Turn } from '../turn.ts';
+import { candidatesOf, describeCandidate } from '../understanding/candidates.ts';
+
+const HISTORY = 60;
+
+export const NOTES = {
+  args: (values: string) => `[Runtime] Your args: ${values}`,
+  yourTurn: '[Runtime] It is your turn. Start or go on with your task.',
+  asked: (text: string) => `[Runtime] Do your part of what the user asked: ${JSON.stringify(text)}`,
+  outOfSteps: '[Runtime] No more tool calls in this turn. Answer with what you have, and say so.',
+};
+
+/**
+ * What an llm agent's model gets. The system prompt and the tools stay the same from turn to turn,
+ * and all that changes is added to the end of the messages, so providers can cache the rest.
+ */
+export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): ModelRequest {
+  const { state } = turn;
+  noteArgs(turn, agent);
+  const last = messagesOf(state.transcript.slice(-HISTORY), agent.name).at(-1);
+  if (!last || last.role === 'assistant') {
+    const asked = wasRouted ? state.message?.text : undefined;
+    addNote(turn, agent, 'turn', asked === undefined ? NOTES.yourTurn : NOTES.asked(asked));
+  }
+
+  const own = agent.uses.flatMap(({ tool: name }): ToolOffer[] => {
+    const tool = turn.bot.tools.get(name);
+    return tool
+      ? [{ name, description: tool.description, parameters: schemaOfArguments(tool) }]
+      : [];
+  });
+  const system = [evaluateText(state, agent.prompt).trim() || agent.description, turn.system];
+  return {
+    system: system.filter(Boolean).join('\n\n'),
+    messages: messagesOf(recent(state.transcript, HISTORY), agent.name),
+    tools: [...own, ...runtimeTools(turn, agent)],
+  };
+}
+
+export function addNote(turn: Turn, agent: LlmAgent, about: 'args' | 'turn', text: string): void {
+  turn.state.transcript.push({ kind: 'note', agent: agent.name, about, text });
+}
+
+/** The name of one of the runtime's tools, which gives way to a tool of the bot's. */
+export function runtimeToolName(agent: LlmAgent, name: 'finish' | 'hand_off'): string {
+  return agent.uses.some(({ tool }) => tool === name) ? `troupe_${name}` : name;
+}
+
+/** Tells the agent its args when they differ from what it was last told. */
+function noteArgs(turn: Turn, agent: LlmAgent): void {
+  const known = Object.entries(argsOf(turn.state, agent)).filter(([, value]) => value !== null);
+  const text = NOTES.args(JSON.stringify(Object.fromEntries(known)));
+  const last = recent(turn.state.transcript, HISTORY)
+    .filter((entry) => entry.kind === 'note')
+    .findLast((note) => note.agent === agent.name && note.about === 'args');
+  if (text !== (last?.text ?? NOTES.args('{}'))) addNote(turn, agent, 'args', text);
+}
+
+function runtimeTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
+  const candidates = candidatesOf(turn.bot, turn.state.stack);
+  const args = agent.args.length > 0 && {
+    args: {
+      type: 'object',
+      description: 'The values that you have learnt.',
+      properties: Object.fromEntries(agent.args.map(({ name }) => [name, {}])),
+    },
+  };
+  const finish: ToolOffer = {
+    name: runtimeToolName(agent, 'finish'),
+    description:
+      'End your task once it is done, has failed or is given up. Never to ask a question.',
+    parameters: {
+      type: 'object',
+      properties: {
+        message: { type: 'string', description: 'Your closing words to the user.' },
+        status: { type: 'string', enum: ['success', 'error', 'cancelled'] },
+        ...args,
+      },
+      required: ['message'],
+    },
+  };
+  const handOff: ToolOffer = {
+    name: runtimeToolName(agent, 'hand_off'),
+    description: [
+      "Give the user's message to another agent when it is that agent's work:",
+      ...candidates.map(describeCandidate),
+    ].join('\n'),
+    parameters: {
+      type: 'object',
+      properties: {
+        agent: { type: 'string', enum: candidates.map((candidate) => candidate.agent.name) },
+        resume: { type: 'boolean', description: 'True if your own task should go on afterwards.' },
+        message: { type: 'string', description: 'Any closing words of yours.' },
+        ...args,
+      },
+      required: ['agent'],
+    },
+  };
+  return candidates.length > 0 ? [finish, handOff] : [finish];
+}

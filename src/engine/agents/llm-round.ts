@@ -1,0 +1,139 @@
+import type { LlmAgent } from '../../spec/bot.ts';
+import { isJsonObject, own, parseJson, type JsonObject } from '../../spec/json.ts';
+import { show } from '../../spec/show.ts';
+import { writeArg } from '../args.ts';
+import { BOUNDS } from '../bounds.ts';
+import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
+import { prepareCall, recordResult, runTool } from '../calls/tool.ts';
+import type { Place } from '../place.ts';
+import type { ToolRequest } from '../ports.ts';
+import { say } from '../speech.ts';
+import { finish, unwindTo } from '../stack.ts';
+import type { Round } from '../state.ts';
+import type { Progress, Turn } from '../turn.ts';
+import { candidatesOf, type Candidate } from '../understanding/candidates.ts';
+import { interruptWith } from './dispatch.ts';
+import { runtimeToolName } from './llm-prompt.ts';
+
+type Result = Round['results'][number];
+
+/** A `finish`, or with `next` a `hand_off`. */
+interface Parting {
+  args: JsonObject;
+  next?: Candidate;
+}
+
+const failure = (text: string): Result => ({ text, failed: true });
+
+/** Runs a model's tool calls in order. It stops at a confirmation, and goes on from there. */
+export async function playRound(
+  turn: Turn,
+  place: Place<LlmAgent>,
+  round: Round,
+): Promise<Progress> {
+  const { frame, agent } = place;
+  // The bot's own tools go first, since whether the agent may leave depends on how they went.
+  round.calls.sort((a, b) => Number(isParting(agent, a)) - Number(isParting(agent, b)));
+
+  let parting: Parting | undefined;
+  for (const call of round.calls.slice(round.results.length)) {
+    const args = parseJson(call.arguments.trim() || '{}');
+    if (turn.signal.aborted) {
+      round.results.push(failure('Not run: the user interrupted.'));
+    } else if (!isJsonObject(args)) {
+      round.results.push(failure('The arguments are not a JSON object. Call it again.'));
+    } else if (isParting(agent, call)) {
+      const outcome = parting
+        ? 'You have already ended your turn.'
+        : partingOf(turn, agent, round, call, args);
+      if (typeof outcome !== 'string') parting = outcome;
+      round.results.push(
+        typeof outcome === 'string' ? failure(outcome) : { text: 'Done.', failed: false },
+      );
+    } else {
+      const result = await useTool(turn, place, call.name, args);
+      if (result === 'wait') return result;
+      round.results.push(result);
+    }
+  }
+
+  turn.state.transcript.push({ kind: 'round', agent: agent.name, round });
+  delete frame.round;
+  if (parting) part(turn, place, parting, round.text);
+  return 'go-on';
+}
+
+async function useTool(
+  turn: Turn,
+  { frame, agent }: Place<LlmAgent>,
+  name: string,
+  args: JsonObject,
+): Promise<Result | 'wait'> {
+  const use = agent.uses.find(({ tool }) => tool === name);
+  if (!use) return failure(`There is no tool "${name}".`);
+  const call = prepareCall(turn, name, args);
+  const question = questionBefore(turn, call, use.confirm);
+
+  const answer = question === undefined ? 'yes' : answerTo(turn, frame, call);
+  if (answer === undefined) return askToConfirm(turn, frame, call, question ?? '');
+  if (answer !== 'yes') {
+    recordResult(turn, name, DECLINED);
+    const words = JSON.stringify(turn.state.message?.text ?? '');
+    return failure(`Not run: the user declined. Asked to confirm, they said ${words}.`);
+  }
+  const { report, ending } = await runTool(turn, agent, call, agent.name);
+  return { text: report, failed: ending.status !== 'success' };
+}
+
+function isParting(agent: LlmAgent, { name }: ToolRequest): boolean {
+  return name === runtimeToolName(agent, 'finish') || name === runtimeToolName(agent, 'hand_off');
+}
+
+/** The parting that a call asks for, or why it can't be had. */
+function partingOf(
+  turn: Turn,
+  agent: LlmAgent,
+  round: Round,
+  call: ToolRequest,
+  args: JsonObject,
+): Parting | string {
+  // Its closing words were written before it knew.
+  if (round.results.some(({ failed }) => failed)) return 'Not yet: a call before this one failed.';
+  if (call.name === runtimeToolName(agent, 'finish')) return { args };
+
+  if (turn.handOffs >= BOUNDS.handOffs) return 'No more hand-offs in this turn. Answer the user.';
+  const candidates = candidatesOf(turn.bot, turn.state.stack);
+  const next = candidates.find((candidate) => candidate.agent.name === args.agent);
+  return next
+    ? { args, next }
+    : `There is no agent ${JSON.stringify(args.agent ?? '')} to hand to.`;
+}
+
+function part(turn: Turn, place: Place<LlmAgent>, { args, next }: Parting, said: string): void {
+  const { frame, agent } = place;
+  for (const { name, variable } of agent.args) {
+    const value = isJsonObject(args.args) ? own(args.args, name) : undefined;
+    if (value !== undefined && value !== null) writeArg(turn, variable, value, 'user');
+  }
+  const message = show(args.message ?? null).trim();
+  if (!said.includes(message)) say(turn, agent.name, message);
+
+  if (!next) {
+    const status = args.status === 'error' || args.status === 'cancelled' ? args.status : 'success';
+    // Its own words have told the user what went wrong.
+    turn.apologised ||= status === 'error' && message !== '';
+    finish(turn, { status, message });
+    return;
+  }
+  turn.handOffs += 1;
+  const request = { path: next.path, text: turn.state.message?.text ?? '' };
+  const ensemble = turn.state.stack.findLast(
+    (below) => below.interrupted ?? turn.bot.agents.get(below.agent)?.type === 'ensemble',
+  );
+  if (args.resume === true || !ensemble) {
+    interruptWith(turn, frame, [request]);
+  } else {
+    unwindTo(turn, ensemble);
+    ensemble.queue.unshift(request);
+  }
+}

@@ -1,0 +1,70 @@
+import type { LlmAgent } from '../../spec/bot.ts';
+import { callerFor, callModel } from '../calls/model.ts';
+import type { Place } from '../place.ts';
+import { apologise, awaitUser, say, sayPhrase, speak } from '../speech.ts';
+import { finish } from '../stack.ts';
+import type { Progress, Turn } from '../turn.ts';
+import { addNote, NOTES, requestFor } from './llm-prompt.ts';
+import { playRound } from './llm-round.ts';
+
+/** An llm agent's own work. Each pass is one model call, or the tool calls that it asked for. */
+export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Progress> {
+  const { frame, agent } = place;
+  if (frame.round) return playRound(turn, place, frame.round);
+  if (!turn.unread && waitsForUser(turn, place)) return awaitUser(turn, frame);
+  const wasRouted = turn.unread === 'routed';
+  turn.unread = false;
+  delete frame.interrupted;
+
+  const caller = callerFor(turn, agent);
+  if (!caller) return giveUpOffline(turn, agent);
+
+  const rounds = turn.rounds.get(frame) ?? 0;
+  const isOutOfSteps = rounds >= agent.maxSteps;
+  if (isOutOfSteps) addNote(turn, agent, 'turn', NOTES.outOfSteps);
+  const reply = await callModel(turn, caller, requestFor(turn, agent, wasRouted), (text) =>
+    turn.emit({ type: 'delta', agent: agent.name, text }),
+  );
+
+  if (reply.calls.length > 0 && !isOutOfSteps) {
+    const { text, calls, opaque } = reply;
+    turn.rounds.set(frame, rounds + 1);
+    say(turn, agent.name, text, { roundOf: agent.name });
+    frame.round = { text, calls, results: [], ...(opaque && { opaque }) };
+    return 'go-on';
+  }
+  if (isOutOfSteps) {
+    turn.warn(
+      `"${agent.name}" used its ${agent.maxSteps} tool rounds. Raise "max_steps" for more.`,
+    );
+  }
+  if (reply.outcome === 'too-long') {
+    turn.warn(
+      `The answer of "${agent.name}" was cut off at the model's limit. Raise "max_tokens".`,
+    );
+  }
+  if (reply.text.trim() !== '') speak(turn, agent.name, { text: reply.text, buttons: [] });
+  else if (isOutOfSteps) sayPhrase(turn, agent.name, 'out_of_steps');
+  else if (reply.outcome === 'refused') sayPhrase(turn, agent.name, 'refused');
+  else if (turn.owesReply) sayPhrase(turn, agent.name, rounds > 0 ? 'done' : 'fallback');
+  return awaitUser(turn, frame);
+}
+
+/** With no message to answer, it still speaks, unless that would talk over a greeting or a question. */
+function waitsForUser(turn: Turn, { frame, agent }: Place<LlmAgent>): boolean {
+  if (frame.interrupted) return frame.question !== undefined;
+  if (turn.state.message) return false;
+  const last = turn.state.transcript.at(-1);
+  return (
+    turn.listens || (last?.kind === 'bot' && last.agent === agent.name && !turn.rounds.has(frame))
+  );
+}
+
+function giveUpOffline(turn: Turn, agent: LlmAgent): Progress {
+  const message = `"${agent.name}" is an llm agent, and there is no model. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY, or name a model.`;
+  turn.failed = true;
+  turn.emit({ type: 'error', fault: 'model', text: message });
+  apologise(turn, agent.name, 'needs_model');
+  finish(turn, { status: 'error', message });
+  return 'go-on';
+}

@@ -1,0 +1,93 @@
+import type { Agent } from '../../spec/bot.ts';
+import { parseJson, isJsonObject, type JsonObject, type JsonSchema } from '../../spec/json.ts';
+import { BOUNDS } from '../bounds.ts';
+import { TurnError } from '../errors.ts';
+import type { Model, ModelMessage, ModelReply, ModelRequest } from '../ports.ts';
+import type { Turn } from '../turn.ts';
+import { complaintAbout } from '../validate.ts';
+
+/** A model, and the agent that it works for. */
+export interface Caller {
+  agent: string;
+  model: Model;
+}
+
+/** Undefined when the agent is offline. */
+export function callerFor(turn: Turn, agent: Agent): Caller | undefined {
+  const usual = turn.model === undefined ? turn.bot.model : { name: turn.model };
+  const model = turn.ports.model(agent.model ?? usual);
+  return model && { agent: agent.name, model };
+}
+
+/** The agent's model, if the runtime can put its own questions to it. */
+export function readerFor(turn: Turn, agent: Agent): Caller | undefined {
+  const caller = callerFor(turn, agent);
+  return caller?.model.understands ? caller : undefined;
+}
+
+/** The one place where a model is called. */
+export async function callModel(
+  turn: Turn,
+  { agent, model }: Caller,
+  request: ModelRequest,
+  onText?: (delta: string) => void,
+): Promise<ModelReply> {
+  const { signal, warn, ports, tokens } = turn;
+  signal.throwIfAborted();
+  if (turn.modelCalls >= BOUNDS.modelCalls) {
+    throw new TurnError(
+      `"${agent}" reached the limit of ${BOUNDS.modelCalls} model calls in one turn. Look for agents that call each other without waiting for the user.`,
+    );
+  }
+  if (turn.trace) turn.emit({ type: 'prompt', agent, request });
+
+  const began = ports.now();
+  turn.modelCalls += 1;
+  const reply = await model.complete(request, { signal, warn, onText });
+  tokens.input += reply.usage.input;
+  tokens.output += reply.usage.output;
+  tokens.cached += reply.usage.cached;
+  const ms = ports.now() - began;
+  turn.emit({ type: 'usage', agent, model: reply.model, tokens: reply.usage, ms });
+  return reply;
+}
+
+export interface Inquiry {
+  name: string;
+  system: string;
+  messages: ModelMessage[];
+  schema: JsonSchema;
+}
+
+/** Asks for an object that fits a schema, and has a wrong one repaired. Undefined if none comes. */
+export async function inquire(
+  turn: Turn,
+  caller: Caller,
+  { name, system, messages, schema }: Inquiry,
+): Promise<JsonObject | undefined> {
+  let attempts = messages;
+  for (let repairs = 0; repairs <= BOUNDS.repairs; repairs += 1) {
+    const request = { system, messages: attempts, tools: [], answer: { name, schema } };
+    const { text, outcome } = await callModel(turn, caller, request);
+    // Some models wrap their JSON in a code fence or a sentence.
+    const answer = parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
+    const complaint = isJsonObject(answer) ? complaintAbout(answer, schema) : 'it is not JSON';
+    if (isJsonObject(answer) && complaint === undefined) return answer;
+    if (outcome !== 'done') break;
+    attempts = [
+      ...attempts,
+      { role: 'assistant', text: text || '(nothing)' },
+      { role: 'user', text: `That answer is wrong: ${complaint ?? ''}. Give the JSON again.` },
+    ];
+  }
+  turn.warn(
+    `The model of "${caller.agent}" gave no valid answer, so the turn went on without one.`,
+  );
+  return undefined;
+}
+
+/** An object with exactly these properties, as strict structured output wants it. */
+export function objectOf(properties: Record<string, JsonSchema>): JsonSchema {
+  const required = Object.keys(properties);
+  return { type: 'object', properties, required, additionalProperties: false };
+}

@@ -1,0 +1,83 @@
+import { isJsonObject, type Json, type JsonObject } from '../../spec/json.ts';
+import { show } from '../../spec/show.ts';
+import { BOUNDS } from '../bounds.ts';
+import type { ToolOutcome } from '../ports.ts';
+import type { Ending } from '../stack.ts';
+
+/** What a tool's outcome asks of the conversation. */
+export interface Effects {
+  ending: Ending;
+  args: [string, Json][];
+  /** To say to the user. */
+  texts: string[];
+  /** What a model is told. */
+  report: string;
+}
+
+/** The keys of MICA's directives. A list of rows that merely have a `text` or `status` is data. */
+const DIRECTIVE_KEYS = new Set(['arg', 'slot_name', 'value', 'bot', 'text', 'status', 'msg']);
+const STATUSES = new Set<Json>(['success', 'succeed', 'error', 'failed']);
+
+export function effectsOf(outcome: ToolOutcome): Effects {
+  const { printed } = outcome;
+  if (!outcome.ok) {
+    const ending: Ending = { status: 'error', message: outcome.error };
+    return { ending, args: [], texts: [], report: reportOf(printed, `Error: ${outcome.error}`) };
+  }
+  const { value } = outcome;
+  if (Array.isArray(value) && value.length > 0 && value.every(isDirective)) {
+    return effectsOfDirectives(value, printed);
+  }
+  const fields = { result: value, ...(isJsonObject(value) && value) };
+  const shown = value === null ? '' : typeof value === 'string' ? value : JSON.stringify(value);
+  return {
+    ending: { status: 'success', message: '', fields },
+    args: [],
+    texts: [],
+    report: reportOf(printed, shown),
+  };
+}
+
+function isDirective(item: Json): item is JsonObject {
+  if (!isJsonObject(item) || !Object.keys(item).every((key) => DIRECTIVE_KEYS.has(key))) {
+    return false;
+  }
+  if (item.status !== undefined) return STATUSES.has(item.status);
+  return ['arg', 'slot_name', 'bot', 'text'].some((key) => key in item);
+}
+
+function effectsOfDirectives(items: JsonObject[], printed: string): Effects {
+  const args = items.flatMap((item): [string, Json][] => {
+    const name = item.arg ?? item.slot_name;
+    return name === undefined ? [] : [[show(name), item.value ?? null]];
+  });
+  const texts = items.map((item) => show(item.bot ?? item.text ?? null)).filter(Boolean);
+  const last = items.findLast((item) => item.status !== undefined);
+  const failed = last?.status === 'error' || last?.status === 'failed';
+  const message = show(last?.msg ?? null);
+  const fields = Object.fromEntries(args);
+  return {
+    ending: { status: failed ? 'error' : 'success', message, fields },
+    args,
+    texts,
+    report: reportOf(
+      printed,
+      args.length > 0 ? JSON.stringify(fields) : '',
+      ...texts.map((text) => `The user has been told: ${text}`),
+      failed ? `Error: ${message || 'it failed'}` : message,
+    ),
+  };
+}
+
+function reportOf(...parts: string[]): string {
+  const report = parts.map((part) => shortened(part.trim())).filter(Boolean);
+  return report.join('\n') || 'Done.';
+}
+
+function shortened(text: string): string {
+  const half = BOUNDS.resultCharacters / 2;
+  const extra = text.length - 2 * half;
+  if (extra <= 0) return text;
+  const cut = `${text.slice(0, half)}\n[${extra} characters left out]\n${text.slice(-half)}`;
+  return cut.replace(/\p{Surrogate}/gu, '');
+}

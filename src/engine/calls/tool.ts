@@ -1,0 +1,87 @@
+import type { Agent } from '../../spec/bot.ts';
+import type { Json, JsonObject } from '../../spec/json.ts';
+import { schemaOfArguments, type Tool } from '../../spec/tool.ts';
+import { writeArg } from '../args.ts';
+import type { ToolOutcome } from '../ports.ts';
+import { say } from '../speech.ts';
+import { resultOf, type Ending } from '../stack.ts';
+import type { Turn } from '../turn.ts';
+import { coerce, complaintAbout } from '../validate.ts';
+import { effectsOf, type Effects } from './tool-result.ts';
+
+/** A call with its arguments coerced, and what is wrong with them, if anything. */
+export interface PreparedCall {
+  tool: Tool;
+  args: JsonObject;
+  complaint?: string;
+}
+
+export function prepareCall(turn: Turn, name: string, given: JsonObject): PreparedCall {
+  const tool = turn.bot.tools.get(name);
+  if (!tool) throw new Error(`The compiled bot lacks the tool "${name}"`);
+
+  const entries = Object.entries(given).flatMap(([key, value]): [string, Json][] => {
+    const parameter = tool.parameters.find((candidate) => candidate.name === key);
+    // An arg without a value leaves an optional parameter to its default.
+    if (value === null && parameter?.required === false) return [];
+    return [[key, coerce(value, parameter?.schema)]];
+  });
+  const args = Object.fromEntries(entries);
+  return { tool, args, complaint: complaintAbout(args, schemaOfArguments(tool)) };
+}
+
+/** Runs a tool, if its arguments are right, and carries out what its result asks for. */
+export async function runTool(
+  turn: Turn,
+  caller: Agent,
+  call: PreparedCall,
+  roundOf?: string,
+): Promise<Effects> {
+  const { state, ports, signal, warn } = turn;
+  const { tool, args, complaint } = call;
+  signal.throwIfAborted();
+  turn.toolCalls += 1;
+  const id = `${state.turns}.${turn.toolCalls}`;
+  const about = { agent: caller.name, id, tool: tool.name };
+  turn.emit({ type: 'tool_call', ...about, args });
+
+  const began = ports.now();
+  const outcome: ToolOutcome =
+    complaint === undefined
+      ? await ports.tools.call(tool.name, args, {
+          idempotencyKey: `${state.id}.${id}`,
+          signal,
+          warn,
+        })
+      : { ok: false, printed: '', error: `Wrong arguments for ${tool.name}: ${complaint}` };
+  const effects = effectsOf(outcome);
+  turn.emit({
+    type: 'tool_result',
+    ...about,
+    value: outcome.ok ? outcome.value : null,
+    printed: outcome.printed,
+    ...(effects.ending.status === 'error' && { error: effects.ending.message || 'It failed.' }),
+    ms: ports.now() - began,
+  });
+
+  recordResult(turn, tool.name, effects.ending);
+  for (const [name, value] of effects.args) {
+    const variable = variableNamed(turn, caller, name);
+    if (variable !== undefined) writeArg(turn, variable, value, 'bot');
+  }
+  for (const text of effects.texts) say(turn, caller.name, text, { roundOf });
+  return effects;
+}
+
+export function recordResult(turn: Turn, tool: string, ending: Ending): void {
+  turn.state.results[`tool:${tool}`] = resultOf(ending);
+}
+
+/** A bare name is the calling llm agent's arg, and `agent.arg` is anyone's. */
+function variableNamed(turn: Turn, caller: Agent, name: string): string | undefined {
+  const own = caller.type === 'llm' ? caller.args.find((arg) => arg.name === name) : undefined;
+  if (own) return own.variable;
+  const dot = name.indexOf('.');
+  const owner = dot < 0 ? undefined : turn.bot.agents.get(name.slice(0, dot));
+  return owner?.args.find((arg) => arg.name === name.slice(dot + 1))?.variable;
+}

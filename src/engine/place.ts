@@ -1,0 +1,49 @@
+import type { Agent, CompiledBot } from '../spec/bot.ts';
+import type { Instruction } from '../spec/instruction.ts';
+import type { Frame } from './state.ts';
+
+/** A frame's place, looked up in the bot. */
+export interface Place<Kind extends Agent = Agent> {
+  frame: Frame;
+  agent: Kind;
+  index: number;
+}
+
+const indexes = new WeakMap<Agent, Map<string, number>>();
+
+/** -1 when the agent has no such instruction. */
+export function indexOf(agent: Agent, id: string): number {
+  let byId = indexes.get(agent);
+  if (!byId) {
+    byId = new Map(agent.program.map((instruction, index) => [instruction.id, index]));
+    indexes.set(agent, byId);
+  }
+  return byId.get(id) ?? -1;
+}
+
+export function agentNamed(bot: CompiledBot, name: string): Agent {
+  const agent = bot.agents.get(name);
+  if (!agent) throw new Error(`The compiled bot lacks the agent "${name}"`);
+  return agent;
+}
+
+export function instructionAt(agent: Agent, index: number): Instruction {
+  const instruction = agent.program[index];
+  if (!instruction) throw new Error(`"${agent.name}" lacks instruction ${index}`);
+  return instruction;
+}
+
+export function placeOf(bot: CompiledBot, frame: Frame): Place {
+  const agent = agentNamed(bot, frame.agent);
+  return { frame, agent, index: indexOf(agent, frame.at) };
+}
+
+export function goTo({ frame, agent }: Place, index: number): 'go-on' {
+  frame.at = instructionAt(agent, index).id;
+  delete frame.question;
+  return 'go-on';
+}
+
+export function advance(place: Place): 'go-on' {
+  return goTo(place, place.index + 1);
+}

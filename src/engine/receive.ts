@@ -1,0 +1,43 @@
+import { isSameWording } from '../spec/terms.ts';
+import type { Turn } from './turn.ts';
+
+const CLICK = /^\s*\/click:\s*(.*?)\s*$/s;
+
+/** Makes the user's message the one that the conversation is about. */
+export function receive(turn: Turn, text: string, images: string[]): void {
+  const { state } = turn;
+  const titles = state.buttons.map(({ title }) => title);
+  const click = CLICK.exec(text)?.[1] ?? chosenTitle(text, titles);
+  const frame = state.stack.at(-1);
+
+  state.message = { text, claims: {}, ...(click !== undefined && { click }) };
+  state.transcript.push({
+    kind: 'user',
+    text: click ?? text,
+    ...(images.length > 0 && { images }),
+    ...(frame?.round && { roundOf: frame.agent }),
+  });
+  turn.unread = 'new';
+  turn.owesReply = true;
+
+  const request = state.buttons.find(({ title }) => title === click)?.request;
+  if (request && frame) {
+    frame.queue.unshift(request);
+    turn.unread = false;
+  } else if (frame) {
+    // Its question was the last thing asked, so it need not be asked again.
+    delete frame.interrupted;
+  }
+  state.buttons = [];
+}
+
+function chosenTitle(text: string, titles: string[]): string | undefined {
+  const named =
+    titles.find((title) => title === text.trim()) ??
+    titles.find((title) => isSameWording(title, text));
+  if (named !== undefined) return named;
+  // Among buttons such as "10" and "20", a "2" is not a position.
+  if (titles.some((title) => /^\W*\d/.test(title))) return undefined;
+  const position = /^\s*(\d+)[.)]?\s*$/.exec(text)?.[1];
+  return position === undefined ? undefined : titles[Number(position) - 1];
+}

@@ -1,0 +1,36 @@
+import type { CompiledBot } from '../spec/bot.ts';
+import { indexOf } from './place.ts';
+import { sayPhrase } from './speech.ts';
+import { enter } from './stack.ts';
+import type { Frame, Request } from './state.ts';
+import type { Turn } from './turn.ts';
+
+/**
+ * Fits a conversation to a bot that has changed under it. An agent whose place is gone starts
+ * again, and the user is told. Returns whether that happened.
+ */
+export function restartLostTasks(turn: Turn): boolean {
+  const { bot, state } = turn;
+  const exists = (request: Request): boolean => request.path.every((name) => bot.agents.has(name));
+  for (const frame of state.stack) frame.queue = frame.queue.filter(exists);
+  state.buttons = state.buttons.filter(({ request }) => !request || exists(request));
+
+  const depth = state.stack.findIndex((frame, at) => !fits(bot, frame, state.stack[at + 1]));
+  const lost = state.stack[depth];
+  if (!lost) return false;
+
+  state.stack.length = depth;
+  state.buttons = [];
+  turn.warn(`The bot has changed, and the conversation's place in "${lost.agent}" is gone.`);
+  sayPhrase(turn, lost.agent, 'restarted');
+  if (bot.agents.has(lost.agent)) enter(turn, lost.agent, lost.entry);
+  return true;
+}
+
+function fits(bot: CompiledBot, frame: Frame, above: Frame | undefined): boolean {
+  const agent = bot.agents.get(frame.agent);
+  if (!agent || frame.returns.some((id) => indexOf(agent, id) < 0)) return false;
+  const instruction = agent.program[indexOf(agent, frame.at)];
+  if (above?.entry !== 'called') return instruction !== undefined;
+  return instruction?.op === 'callAgent' && instruction.agent === above.agent;
+}

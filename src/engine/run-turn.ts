@@ -1,0 +1,95 @@
+import { startAlone } from './agents/dispatch.ts';
+import { onSilence } from './agents/exit.ts';
+import { BOUNDS } from './bounds.ts';
+import { callerFor } from './calls/model.ts';
+import { ModelError, TurnError } from './errors.ts';
+import { interpret } from './interpret.ts';
+import { receive } from './receive.ts';
+import { restartLostTasks } from './restart.ts';
+import { enter } from './stack.ts';
+import { draftOf, type State } from './state.ts';
+import { newTurn, type Turn, type TurnSetting } from './turn.ts';
+
+export type Input =
+  | { kind: 'start'; listen: boolean }
+  | { kind: 'message'; text: string; images: string[] }
+  /** The time in `state.timer` has come. */
+  | { kind: 'timer' };
+
+/** The whole engine: a conversation and one input go in, events and the next conversation come out. */
+export async function runTurn(before: State, input: Input, setting: TurnSetting): Promise<State> {
+  const began = setting.ports.now();
+  const turn = newTurn(setting, draftOf(before));
+  turn.state.turns += 1;
+
+  let stopped: 'interrupted' | 'failed' | undefined;
+  try {
+    await play(turn, input);
+  } catch (error) {
+    stopped = report(turn, error);
+  }
+  // What the user has seen and what a tool has done can't be taken back; all else can.
+  const after = stopped && !turn.spoke && turn.toolCalls === 0 ? before : turn.state;
+
+  turn.emit({
+    type: 'end',
+    status: stopped ?? (turn.failed ? 'failed' : after.stack.length > 0 ? 'waiting' : 'ended'),
+    modelCalls: turn.modelCalls,
+    tokens: turn.tokens,
+    ms: setting.ports.now() - began,
+  });
+  return after;
+}
+
+async function play(turn: Turn, input: Input): Promise<void> {
+  const { state } = turn;
+  turn.signal.throwIfAborted();
+  if (input.kind === 'message' && input.text.length > BOUNDS.messageCharacters) {
+    throw new TurnError(
+      `The message has ${input.text.length} characters, and the limit is ${BOUNDS.messageCharacters}. Send a shorter one.`,
+      'input',
+    );
+  }
+  if (state.turns === 1 && isOffline(turn)) {
+    turn.warn(
+      'No model is set, so the bot is offline: it goes by examples and descriptions, and llm agents are out. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY for more.',
+    );
+  }
+  const restarted = restartLostTasks(turn);
+
+  switch (input.kind) {
+    case 'timer':
+      await onSilence(turn);
+      break;
+    case 'start':
+      if (state.stack.length > 0 && !restarted) return;
+      turn.listens = input.listen;
+      delete state.message;
+      if (state.stack.length === 0) enter(turn, state.alone ?? turn.bot.start, 'called');
+      break;
+    case 'message':
+      receive(turn, input.text, input.images);
+      // It answered a question that is gone.
+      if (restarted) turn.unread = false;
+      if (state.stack.length > 0) break;
+      if (state.alone === undefined) enter(turn, turn.bot.start, 'called');
+      else await startAlone(turn, state.alone);
+  }
+  await interpret(turn);
+}
+
+function isOffline(turn: Turn): boolean {
+  return [...turn.bot.agents.values()].every((agent) => !callerFor(turn, agent));
+}
+
+function report(turn: Turn, error: unknown): 'interrupted' | 'failed' {
+  if (turn.signal.aborted) return 'interrupted';
+  if (error instanceof ModelError) {
+    turn.emit({ type: 'error', fault: 'model', text: error.message });
+  } else if (error instanceof TurnError) {
+    turn.emit({ type: 'error', fault: error.fault, text: error.message });
+  } else {
+    throw error;
+  }
+  return 'failed';
+}

@@ -1,0 +1,57 @@
+import { PHRASES, type PhraseName } from '../spec/phrases.ts';
+import type { Frame, Question } from './state.ts';
+import type { Turn } from './turn.ts';
+
+interface Extras {
+  buttons?: string[];
+  sources?: string[];
+  roundOf?: string;
+}
+
+/** The one place where the bot says something. */
+export function say(turn: Turn, agent: string, text: string, extras: Extras = {}): void {
+  const { buttons = [], sources = [], roundOf } = extras;
+  if (text.trim() === '' && buttons.length === 0) return;
+  record(turn, agent, text, roundOf);
+  if (buttons.length > 0) turn.state.buttons = buttons.map((title) => ({ title }));
+  turn.emit({
+    type: 'message',
+    agent,
+    text,
+    ...(buttons.length > 0 && { buttons }),
+    ...(sources.length > 0 && { sources }),
+  });
+}
+
+export function record(turn: Turn, agent: string, text: string, roundOf?: string): void {
+  turn.state.transcript.push({ kind: 'bot', agent, text, ...(roundOf && { roundOf }) });
+  turn.spoke = true;
+  turn.owesReply = false;
+}
+
+/** Says an agent's own words, which become its open question if it waits next. */
+export function speak(turn: Turn, agent: string, words: Question): void {
+  say(turn, agent, words.text, { buttons: words.buttons });
+  turn.lastSaid = words;
+}
+
+export function sayPhrase(turn: Turn, agent: string, name: PhraseName, buttons?: string[]): void {
+  say(turn, agent, PHRASES[name], { buttons });
+}
+
+/** A failure that ends several agents in a row is still one apology. */
+export function apologise(turn: Turn, agent: string, name: PhraseName): void {
+  if (!turn.apologised) sayPhrase(turn, agent, name);
+  turn.apologised = true;
+}
+
+/** Waits for the user. After an interruption, the open question is asked again first. */
+export function awaitUser(turn: Turn, frame: Frame): 'wait' {
+  if (frame.interrupted) {
+    if (frame.question) speak(turn, frame.agent, frame.question);
+    delete frame.interrupted;
+  } else if (turn.lastSaid) {
+    frame.question = turn.lastSaid;
+  }
+  return 'wait';
+}

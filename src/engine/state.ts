@@ -1,0 +1,124 @@
+import type { Json, JsonObject } from '../spec/json.ts';
+import type { Opaque, ToolRequest } from './ports.ts';
+
+export const STATE_VERSION = 1;
+
+/** A conversation between turns. It is plain JSON. */
+export interface State {
+  version: typeof STATE_VERSION;
+  id: string;
+  /** How many turns there have been. */
+  turns: number;
+  /** The agent that runs alone, when it is not the bot's own start. */
+  alone?: string;
+  /** The active agents, the one at work last. Empty before the start and after the end. */
+  stack: Frame[];
+  /** By variable. */
+  values: Record<string, Value>;
+  /** What the last call of each tool, agent and subflow left. */
+  results: Record<string, JsonObject>;
+  transcript: Entry[];
+  /** The message that `claims`, `clicks` and `_user_input` refer to. */
+  message?: Message;
+  /** The buttons on offer. One that carries a request settles "Which of these do you mean?". */
+  buttons: { title: string; request?: Request }[];
+  /** How many messages in a row nothing could take. */
+  misses: number;
+  /** When an exit policy next acts, and how many times it has since the user last spoke. */
+  timer?: { at: number; fired: number };
+}
+
+export interface Value {
+  value: Json;
+  /** `user`: taken from what was said. `caller`: passed in a `call`. `bot`: any other write. */
+  from: 'user' | 'caller' | 'bot';
+  /** It belonged to a task that is over, and goes when that agent starts again. */
+  spent?: true;
+}
+
+export interface Message {
+  text: string;
+  /** The title of the button that it chose. */
+  click?: string;
+  /** The claims that have been settled for it, by id. */
+  claims: Record<string, boolean>;
+}
+
+/** An active agent and its place. */
+export interface Frame {
+  agent: string;
+  /** The id of its current instruction. */
+  at: string;
+  entry: 'called' | 'routed' | 'exit';
+  /** The instructions that called the subflows that it is in. */
+  returns: string[];
+  /** How often each instruction with `tries` has been taken. */
+  tries: Record<string, number>;
+  /** What the user has asked for and is still to be started from here. */
+  queue: Request[];
+  /** What it last asked, to ask again after an interruption. */
+  question?: Question;
+  interrupted?: true;
+  /** The exact call that the user has been asked about, and the message that led to it. */
+  confirming?: { tool: string; args: JsonObject; message?: Message };
+  /** An llm agent's tool calls, while some still lack a result. */
+  round?: Round;
+}
+
+export interface Question {
+  text: string;
+  buttons: string[];
+}
+
+/** Something that the user asked for, and the member that is to do it. */
+export interface Request {
+  /** The ensemble that takes it, any nested ones, and last the member. */
+  path: string[];
+  text: string;
+  /** Missing when the message has not been read for this member yet. */
+  heard?: Heard;
+  /** A kb agent's answer, when routing has found it already. */
+  answer?: { text: string; sources: string[] };
+}
+
+/** What a message told a flow. */
+export interface Heard {
+  /** By variable. */
+  args: JsonObject;
+  claims: Record<string, boolean>;
+}
+
+/** A model's tool calls and their results: one entry, so that nothing can part them. */
+export interface Round {
+  text: string;
+  calls: ToolRequest[];
+  results: { text: string; failed: boolean }[];
+  opaque?: Opaque;
+}
+
+/** `roundOf` names the llm agent whose round holds this already, and who so doesn't see it twice. */
+export type Entry =
+  | { kind: 'user'; text: string; images?: string[]; roundOf?: string }
+  | { kind: 'bot'; agent: string; text: string; roundOf?: string }
+  | { kind: 'round'; agent: string; round: Round }
+  /** From the runtime to one llm agent. */
+  | { kind: 'note'; agent: string; about: 'args' | 'turn'; text: string };
+
+export function newState(id: string): State {
+  return {
+    version: STATE_VERSION,
+    id,
+    turns: 0,
+    stack: [],
+    values: {},
+    results: {},
+    transcript: [],
+    buttons: [],
+    misses: 0,
+  };
+}
+
+/** A copy to work on. Entries never change, so a long transcript costs next to nothing. */
+export function draftOf({ transcript, ...rest }: State): State {
+  return { ...structuredClone(rest), transcript: transcript.slice() };
+}

@@ -1,0 +1,68 @@
+import type { CompiledBot } from '../spec/bot.ts';
+import type { TurnEvent } from './events.ts';
+import type { Ports, Usage, Warn } from './ports.ts';
+import type { Frame, Question, State } from './state.ts';
+
+/** What a turn is given. */
+export interface TurnSetting {
+  bot: CompiledBot;
+  ports: Ports;
+  emit: (event: TurnEvent) => void;
+  signal: AbortSignal;
+  /** Added to llm agents' prompts. */
+  system?: string;
+  /** Replaces the bot's default model. */
+  model?: string;
+  trace?: boolean;
+}
+
+/** A turn at work. Only `state` outlives it. */
+export interface Turn extends TurnSetting {
+  state: State;
+  warn: Warn;
+  /**
+   * Whether the user's message is still to be taken: by whatever waits next (`new`), or only by
+   * the start of the member that it was given to (`routed`).
+   */
+  unread: 'new' | 'routed' | false;
+  /** A message came, so the turn may not end in silence. */
+  owesReply: boolean;
+  /** An llm agent waits for the user rather than opening the conversation. */
+  listens: boolean;
+  /** What an agent last said in this turn, as opposed to the runtime. */
+  lastSaid?: Question;
+  /** How the last task to end in this turn ended. */
+  taskEnded?: 'success' | 'error' | 'cancelled';
+  spoke: boolean;
+  apologised: boolean;
+  fellBack: boolean;
+  failed: boolean;
+  toolCalls: number;
+  handOffs: number;
+  rounds: Map<Frame, number>;
+  modelCalls: number;
+  tokens: Usage;
+}
+
+/** After an instruction, the turn goes on with whatever is on top of the stack, or waits. */
+export type Progress = 'go-on' | 'wait';
+
+export function newTurn(setting: TurnSetting, state: State): Turn {
+  return {
+    ...setting,
+    state,
+    warn: (text) => setting.emit({ type: 'warning', text }),
+    unread: false,
+    owesReply: false,
+    listens: false,
+    spoke: false,
+    apologised: false,
+    fellBack: false,
+    failed: false,
+    toolCalls: 0,
+    handOffs: 0,
+    rounds: new Map(),
+    modelCalls: 0,
+    tokens: { input: 0, output: 0, cached: 0 },
+  };
+}

@@ -1,0 +1,65 @@
+import { isJsonObject, type Json, type JsonObject } from '../../spec/json.ts';
+import { show } from '../../spec/show.ts';
+import { inquire, type Caller } from '../calls/model.ts';
+import type { Heard, Request } from '../state.ts';
+import type { Turn } from '../turn.ts';
+import type { Openings } from './openings.ts';
+import { readingInquiry } from './prompt.ts';
+import { verdicts, type Meaning, type Option, type Situation } from './situation.ts';
+
+/** The model only proposes: of its answer, just what the situation allows is kept. */
+export async function understandByModel(
+  turn: Turn,
+  caller: Caller,
+  situation: Situation,
+): Promise<Meaning | undefined> {
+  const answer = await inquire(turn, caller, readingInquiry(turn.state, situation));
+  if (!answer) return undefined;
+
+  const { task, options, text } = situation;
+  const requests = [...new Set(listIn(answer.agents))]
+    .flatMap((name) => options.filter(({ agent }) => agent.name === name))
+    .map((option) => requestFor(option, text, answer));
+
+  if (task) {
+    const heard = heardIn(answer, task.openings);
+    // A branch that the author wrote for these words goes before the runtime's own handling.
+    const claimed = Object.values(heard.claims).includes(true);
+    if (claimed || answer.intent === 'continue' || task.question === undefined) {
+      return { intent: 'continue', heard, requests };
+    }
+    if (answer.intent === 'cancel') return { intent: 'cancel', requests };
+  }
+  if (answer.intent !== 'none' && requests.length > 0) {
+    const isAmbiguous = answer.intent === 'ambiguous' && requests.length > 1;
+    return { intent: isAmbiguous ? 'ambiguous' : 'route', requests };
+  }
+  const reply = show(answer.reply ?? null).trim();
+  return { intent: 'none', ...(reply && { reply: { text: reply, ends: answer.end === true } }) };
+}
+
+function requestFor(
+  { path, passages, openings }: Option,
+  text: string,
+  answer: JsonObject,
+): Request {
+  const [best] = passages;
+  if (!best) return { path, text, heard: heardIn(answer, openings) };
+  const used = passages.filter(({ score }) => score >= best.score / 2);
+  const sources = [...new Set(used.map(({ source }) => source))];
+  return { path, text, answer: { text: show(answer.reply ?? null).trim() || best.text, sources } };
+}
+
+function heardIn(answer: JsonObject, openings: Openings): Heard {
+  const args = listIn(answer.args)
+    .filter(isJsonObject)
+    .flatMap(({ name, value }): [string, Json][] => {
+      const arg = openings.args.find(({ label }) => label === name);
+      return arg && value !== undefined && value !== '' ? [[arg.variable, value]] : [];
+    });
+  return { args: Object.fromEntries(args), claims: verdicts(openings, listIn(answer.claims)) };
+}
+
+function listIn(value: Json | undefined): Json[] {
+  return Array.isArray(value) ? value : [];
+}

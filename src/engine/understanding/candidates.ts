@@ -1,0 +1,52 @@
+import type { Agent, CompiledBot, EnsembleAgent } from '../../spec/bot.ts';
+import { agentNamed } from '../place.ts';
+import type { Frame } from '../state.ts';
+
+/** A member that could take a message. */
+export interface Candidate {
+  agent: Agent;
+  /** As in a `Request`. */
+  path: string[];
+  /** The nested ensembles on the way to it. */
+  within: EnsembleAgent[];
+}
+
+/**
+ * The members of every ensemble on the stack, innermost first, without those of the task at hand.
+ * A nested ensemble stands for its own members, so that routing through it is one decision.
+ */
+export function candidatesOf(bot: CompiledBot, stack: Frame[]): Candidate[] {
+  const task = stack.slice(
+    Math.max(
+      0,
+      stack.findLastIndex(({ entry }) => entry !== 'called'),
+    ),
+  );
+  const ensembles = stack
+    .map((frame) => agentNamed(bot, frame.agent))
+    .filter((agent) => agent.type === 'ensemble');
+  const taken = new Set([...task.map(({ agent }) => agent), ...ensembles.map(({ name }) => name)]);
+
+  const membersOf = (owner: EnsembleAgent, within: EnsembleAgent[]): Candidate[] =>
+    (within.at(-1) ?? owner).members.flatMap((member) => {
+      if (taken.has(member.agent)) return [];
+      taken.add(member.agent);
+      const agent = agentNamed(bot, member.agent);
+      if (agent.type === 'ensemble') return membersOf(owner, [...within, agent]);
+      return [{ agent, within, path: [owner, ...within, agent].map(({ name }) => name) }];
+    });
+  return ensembles.reverse().flatMap((owner) => membersOf(owner, []));
+}
+
+/** A candidate as a model is told of it. */
+export function describeCandidate({ agent, within }: Candidate): string {
+  const descriptions = [...within, agent].map(({ description }) => description.trim());
+  const examples = agent.examples.slice(0, 3).map((example) => JSON.stringify(example));
+  const about = [...descriptions, examples.length > 0 ? `(e.g. ${examples.join(', ')})` : ''];
+  return `- ${[agent.name, about.filter(Boolean).join(' ')].filter(Boolean).join(': ')}`;
+}
+
+/** A candidate as a user is told of it. */
+export function titleOf(agent: Agent): string {
+  return agent.description.trim().split('\n')[0] || agent.name.replaceAll('_', ' ');
+}

@@ -1,0 +1,108 @@
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import { flatten, type Claim } from '../../spec/expression.ts';
+import { expressionsOf, successorsOf } from '../../spec/instruction.ts';
+import { agentNamed, indexOf, instructionAt } from '../place.ts';
+import type { Frame, State } from '../state.ts';
+
+/** All that one message can settle for the steps ahead, so that one reading of it is enough. */
+export interface Openings {
+  args: OpenArg[];
+  claims: Claim[];
+  clicks: string[];
+  /** An `else` ahead takes a message that fits no claim. */
+  hasElse: boolean;
+  /** The variables that the steps ahead read. */
+  reads: string[];
+}
+
+export interface OpenArg {
+  /** `agent.arg`. */
+  label: string;
+  name: string;
+  variable: string;
+}
+
+interface Start {
+  agent: Agent;
+  index: number;
+}
+
+/** For the frame on top of the stack, going on at `index`. */
+export function openingsAhead(bot: CompiledBot, state: State, index: number): Openings {
+  const frame = state.stack.at(-1);
+  const starts = frame ? [{ agent: agentNamed(bot, frame.agent), index }] : [];
+  return explore(bot, state, starts, comebacksOf(bot, state.stack));
+}
+
+/** For an agent that is about to be given the message. */
+export function openingsAtStart(bot: CompiledBot, state: State, agent: Agent): Openings {
+  const index = instructionAt(agent, 0).op === 'wait' ? 1 : 0;
+  return explore(bot, state, [{ agent, index }], []);
+}
+
+/** Where control goes as the subflows and called agents on the stack return, innermost first. */
+function comebacksOf(bot: CompiledBot, stack: Frame[]): Start[] {
+  const task = stack.slice(
+    Math.max(
+      0,
+      stack.findLastIndex(({ entry }) => entry !== 'called'),
+    ),
+  );
+  const comebacks = task.flatMap((frame) => {
+    const agent = agentNamed(bot, frame.agent);
+    const calls = frame === stack.at(-1) ? frame.returns : [...frame.returns, frame.at];
+    return calls.map((id) => ({ agent, index: indexOf(agent, id) + 1 }));
+  });
+  return comebacks.reverse();
+}
+
+/** Walks every path until it waits for the user again. */
+function explore(bot: CompiledBot, state: State, starts: Start[], comebacks: Start[]): Openings {
+  const openings: Openings = { args: [], claims: [], clicks: [], hasElse: false, reads: [] };
+  const seen = new Set<object>();
+  const flows = new Set<Agent>();
+
+  for (const { agent, index } of starts) {
+    const instruction = instructionAt(agent, index);
+    if (seen.has(instruction)) continue;
+    seen.add(instruction);
+    // An llm agent's args are its model's to report, and an ensemble's are its members'.
+    if (agent.type === 'flow' || (agent === starts[0]?.agent && !instruction.implied)) {
+      flows.add(agent);
+    }
+    if (instruction.op === 'wait') continue;
+
+    for (const expression of expressionsOf(instruction).flatMap(flatten)) {
+      if (expression.kind === 'arg') openings.reads.push(expression.variable);
+      if (expression.kind === 'claims') openings.claims.push(expression.claim);
+      if (expression.kind === 'clicks') openings.clicks.push(...expression.titles);
+      if (expression.kind === 'claims' || expression.kind === 'clicks') {
+        openings.hasElse ||= instruction.op === 'branch' && instruction.hasElse;
+      }
+    }
+    if (instruction.op === 'callAgent') {
+      const callee = agentNamed(bot, instruction.agent);
+      if (callee.type === 'llm' || callee.type === 'ensemble') continue;
+      starts.push({ agent: callee, index: 0 });
+    }
+    if (instruction.op === 'return') starts.push(...comebacks.splice(0, 1));
+    starts.push(...successorsOf(instruction, index).map((next) => ({ agent, index: next })));
+  }
+
+  const args = [...flows].flatMap((agent) => openArgsOf(bot, state, agent));
+  openings.args = args.filter(
+    ({ variable }, at) => args.findIndex((arg) => arg.variable === variable) === at,
+  );
+  return openings;
+}
+
+/** The user's words can fill an arg, unless the bot computes it or a caller has passed it in. */
+function openArgsOf(bot: CompiledBot, state: State, agent: Agent): OpenArg[] {
+  return agent.args
+    .filter(({ variable }) => {
+      const held = state.values[variable];
+      const isPassedIn = held?.from === 'caller' && held.value !== null && !held.spent;
+      return !bot.variables.get(variable)?.computed && !isPassedIn;
+    })
+    .map(({ name, variable }) => ({ label: `${agent.name}.${name}`, name, variable }));
+}

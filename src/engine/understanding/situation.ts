@@ -1,0 +1,45 @@
+import type { Agent } from '../../spec/bot.ts';
+import type { Passage } from '../ports.ts';
+import type { Heard, Request } from '../state.ts';
+import type { Candidate } from './candidates.ts';
+import type { Openings } from './openings.ts';
+
+/** A message, and all that it could mean at this place. */
+export interface Situation {
+  text: string;
+  isClick: boolean;
+  /** The flow that the message comes to, if it comes to one. */
+  task?: Task;
+  options: Option[];
+  /** The author's fallback text, if it would apply. */
+  fallback?: string;
+}
+
+export interface Task {
+  agent: Agent;
+  openings: Openings;
+  /** What it has asked. Missing when the message is no answer, but what started it. */
+  question?: string;
+}
+
+/** A candidate, with what the message could settle for it. */
+export interface Option extends Candidate {
+  openings: Openings;
+  passages: Passage[];
+}
+
+/** What a message means. It holds only what its situation allows. */
+export type Meaning =
+  /** It is for the task. Any requests wait until that is done. */
+  | { intent: 'continue'; heard: Heard; requests: Request[] }
+  /** It is for other members. The task, if there is one, waits. */
+  | { intent: 'route'; requests: Request[] }
+  | { intent: 'cancel'; requests: Request[] }
+  /** It is for one of these. */
+  | { intent: 'ambiguous'; requests: Request[] }
+  | { intent: 'none'; reply?: { text: string; ends: boolean } };
+
+/** The verdict on every claim ahead: true for those named, false for the rest. */
+export function verdicts({ claims }: Openings, made: readonly unknown[]): Heard['claims'] {
+  return Object.fromEntries(claims.map(({ id }) => [id, made.includes(id)]));
+}

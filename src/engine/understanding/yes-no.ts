@@ -1,0 +1,49 @@
+import { wordsOf } from '../../spec/terms.ts';
+
+const anyOf = (phrases: string): string =>
+  `(?:${phrases
+    .trim()
+    .split(/\s*,\s*/)
+    .join('|')})`;
+
+const YES = anyOf(`y, yes, yeah, yep, yup, sure, ok, okay, correct, right, confirm, confirmed,
+  i confirm, absolutely, definitely, certainly, of course, go ahead, proceed, do it, please do,
+  run it, send it, sounds good, that s right, that is right, that s correct, that is correct,
+  sí, si, oui, ja, sim, да, はい, 是, 是的, 好, 好的, 确认`);
+const NO = anyOf(`n, no, nope, nah, no way, not now, not really, do not, do not do it,
+  i do not think so, nothing, nothing else, that s all, that is all, non, nein, não, нет, いいえ,
+  不, 不要, 不是`);
+const CANCEL = anyOf(`cancel, stop, abort, quit, never mind, nevermind, forget it, forget about it,
+  i changed my mind, i have changed my mind, i ve changed my mind, cancel that, cancel it,
+  cancel this, stop it, stop that`);
+const COURTESY = anyOf('please, thanks, thank you');
+
+/** The whole message is such phrases and courtesies, so "yes, but not now" is none of them. */
+function madeOf(phrase: string, filler: string): (text: string) => boolean {
+  const whole = new RegExp(`^(?:(?:${phrase}|${filler}) )+$`, 'u');
+  const some = new RegExp(`(?:^| )${phrase} `, 'u');
+  return (text) => {
+    const words = wordsOf(text);
+    const spaced = `${words.join(' ')} `;
+    return words.length <= 12 && whole.test(spaced) && some.test(spaced);
+  };
+}
+
+const isYesInWords = madeOf(YES, COURTESY);
+
+/** "Yes?" and "yes…" doubt, and a symbol beside the word may mean anything. */
+export function isClearYes(text: string): boolean {
+  return /^[\p{L}\p{M}\s,.!'’。！，]+$/u.test(text) && !text.includes('..') && isYesInWords(text);
+}
+
+export const isClearNo = madeOf(NO, `${COURTESY}|${CANCEL}`);
+export const isCancelling = madeOf(CANCEL, `${COURTESY}|${NO}|actually|oh|just`);
+export const isGreeting = madeOf(
+  anyOf('hi, hello, hey, good morning, good afternoon, good evening'),
+  'there',
+);
+export const isThanks = madeOf(anyOf('thanks, thank you, cheers'), 'a lot|very much|great|ok|okay');
+
+export function isNegated(text: string): boolean {
+  return wordsOf(text).some((word) => /^(?:no|not|never|nope|nah|nothing|neither)$/.test(word));
+}

@@ -1,0 +1,86 @@
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { isJsonObject, own, parseJson, type Json, type JsonSchema } from '../spec/json.ts';
+import { booleanIn, numberIn } from './operators.ts';
+
+const MOST_CACHED = 1000;
+const validators = new Map<string, ValidateFunction>();
+let ajv: Ajv | undefined;
+
+/** Why a value doesn't fit a schema, or undefined when it does. */
+export function complaintAbout(value: Json, schema: JsonSchema): string | undefined {
+  const validate = validatorOf(schema);
+  return validate(value) ? undefined : validate.errors?.slice(0, 5).map(describe).join('; ');
+}
+
+/** Makes the changes that lose nothing, such as "5" to 5. `None` never becomes a value. */
+export function coerce(value: Json, schema: Json | undefined): Json {
+  if (!isJsonObject(schema) || value === null) return value;
+  const options = Array.isArray(schema.anyOf) ? schema.anyOf.filter(isJsonObject) : [schema];
+  const typed = options.flatMap((option) => [option.type].flat().map((type) => ({ type, option })));
+
+  for (const read of [asItIs, converted]) {
+    for (const { type, option } of typed) {
+      const result = read(value, type);
+      if (result !== undefined) return coerceParts(result, option);
+    }
+  }
+  return value;
+}
+
+function asItIs(value: Json, type: Json | undefined): Json | undefined {
+  const actual = Array.isArray(value) ? 'array' : typeof value;
+  const fits = type === undefined || type === actual || (type === 'integer' && actual === 'number');
+  return fits ? value : undefined;
+}
+
+function converted(value: Json, type: Json | undefined): Json | undefined {
+  switch (type) {
+    case 'number':
+    case 'integer':
+      return numberIn(value);
+    case 'boolean':
+      return booleanIn(value);
+    case 'string':
+      return typeof value === 'object' ? undefined : String(value);
+    case 'array':
+    case 'object':
+      return typeof value === 'string' ? asItIs(parseJson(value) ?? value, type) : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function coerceParts(value: Json, { items, properties }: JsonSchema): Json {
+  if (Array.isArray(value)) return value.map((item) => coerce(item, items));
+  if (!isJsonObject(value) || !isJsonObject(properties)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, part]) => [key, coerce(part, own(properties, key))]),
+  );
+}
+
+function validatorOf(schema: JsonSchema): ValidateFunction {
+  const key = JSON.stringify(schema);
+  let validate = validators.get(key);
+  if (!validate) {
+    if (!ajv || validators.size >= MOST_CACHED) {
+      validators.clear();
+      ajv = new Ajv({
+        allErrors: true,
+        strict: false,
+        meta: false,
+        validateSchema: false,
+        validateFormats: false,
+        ownProperties: true,
+      });
+    }
+    validate = ajv.compile(schema);
+    validators.set(key, validate);
+  }
+  return validate;
+}
+
+function describe({ instancePath, keyword, message, params }: ErrorObject): string {
+  const subject = instancePath === '' ? '' : `"${instancePath.slice(1)}" `;
+  const detail: unknown = params.allowedValues ?? params.additionalProperty;
+  return `${subject}${message ?? keyword}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`;
+}

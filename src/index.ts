@@ -1,0 +1,16 @@
+export { loadBot, type Bot } from './runtime/bot.ts';
+export type { Conversation } from './runtime/conversation.ts';
+export { BotError, UsageError } from './runtime/errors.ts';
+export type {
+  BotOptions,
+  ConversationOptions,
+  HostTool,
+  SendOptions,
+  StartOptions,
+} from './runtime/options.ts';
+export type { Reply, Turn } from './runtime/turn.ts';
+export type { TurnEvent } from './engine/events.ts';
+export type { State } from './engine/state.ts';
+export type { BotSource } from './spec/compile.ts';
+export type { Diagnostic } from './spec/diagnostic.ts';
+export type { Json, JsonObject } from './spec/json.ts';

@@ -1,0 +1,87 @@
+import { setMaxListeners } from 'node:events';
+import { resolve } from 'node:path';
+import type { Ports } from '../engine/ports.ts';
+import { createLibrary } from '../knowledge/library.ts';
+import { createModels, describeModel } from '../models/models.ts';
+import { compileBot, type BotSource } from '../spec/compile.ts';
+import type { Diagnostic } from '../spec/diagnostic.ts';
+import { hostTool } from '../spec/signatures/host.ts';
+import { Toolbox } from '../tools/toolbox.ts';
+import { Conversation } from './conversation.ts';
+import { environmentFor } from './environment.ts';
+import { BotError, formatAll } from './errors.ts';
+import { openingState } from './opening-state.ts';
+import type { BotOptions, ConversationOptions, HostTool } from './options.ts';
+
+/** A loaded bot. It serves any number of conversations. */
+export interface Bot {
+  readonly name: string;
+  readonly folder: string;
+  /** Every file that went into it. */
+  readonly files: string[];
+  /** `provider/name` of its default model, or undefined when it has none. */
+  readonly model: string | undefined;
+  readonly warnings: Diagnostic[];
+  formatWarnings(options?: { color?: boolean }): string;
+  conversation(options?: ConversationOptions): Conversation;
+  /** Stops its tools' processes, and its conversations' turns and timers. */
+  close(): Promise<void>;
+}
+
+/** Rejects with a `BotError` that holds every error of the bot. */
+export async function loadBot(source: BotSource, options: BotOptions = {}): Promise<Bot> {
+  const hostTools = Object.entries(options.tools ?? {}).map(([name, tool]): [string, HostTool] => [
+    name,
+    typeof tool === 'function' ? { run: tool } : tool,
+  ]);
+  const {
+    bot: compiled,
+    diagnostics,
+    texts,
+  } = await compileBot(source, {
+    hostTools: hostTools.map(([name, tool]) => hostTool(name, tool)),
+  });
+  if (!compiled || diagnostics.some(({ severity }) => severity === 'error')) {
+    const files = compiled?.files ?? [...texts.keys()].map((file) => resolve(file));
+    throw new BotError(diagnostics, texts, files);
+  }
+
+  const bot =
+    options.model === undefined ? compiled : { ...compiled, model: { name: options.model } };
+  const hasFolder = typeof source === 'string' || source.folder !== undefined;
+  const env = await environmentFor(hasFolder ? bot.folder : undefined, options.env ?? process.env);
+  const toolbox = new Toolbox(bot, {
+    env,
+    sandbox: options.sandbox ?? 'auto',
+    dataFolder: options.dataFolder,
+    workingFolder: options.workingFolder ?? process.cwd(),
+    hostFunctions: new Map(hostTools.map(([name, tool]) => [name, tool.run.bind(tool)])),
+  });
+  const ports: Ports = {
+    model: createModels(env),
+    tools: toolbox,
+    knowledge: createLibrary(bot.folder),
+    now: () => Date.now(),
+  };
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+
+  return {
+    name: bot.name,
+    folder: bot.folder,
+    files: bot.files,
+    model: describeModel(bot.model, env),
+    warnings: diagnostics,
+    formatWarnings: ({ color = false } = {}) => formatAll(diagnostics, texts, color),
+    conversation: (given = {}) =>
+      new Conversation(
+        { bot, ports, trace: given.trace },
+        openingState(bot, given),
+        closing.signal,
+      ),
+    close: () => {
+      closing.abort();
+      return toolbox.close();
+    },
+  };
+}

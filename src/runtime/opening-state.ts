@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import { draftOf, newState, STATE_VERSION, type State } from '../engine/state.ts';
+import type { CompiledBot } from '../spec/bot.ts';
+import { UsageError } from './errors.ts';
+import type { ConversationOptions } from './options.ts';
+
+/** The state that a conversation starts from, or goes on from. */
+export function openingState(bot: CompiledBot, options: ConversationOptions): State {
+  const state = options.state ? draftOf(checked(options.state)) : newState(randomUUID());
+  const alone = options.agent ?? state.alone;
+  if (alone !== undefined) {
+    if (!bot.agents.has(alone)) {
+      throw new UsageError(`The bot has no agent "${alone}". It has ${listed(bot.agents.keys())}.`);
+    }
+    state.alone = alone;
+  }
+  for (const [name, value] of Object.entries(options.args ?? {})) {
+    for (const variable of variablesNamed(bot, alone, name)) {
+      state.values[variable] = { value, from: 'bot' };
+    }
+  }
+  return state;
+}
+
+function checked(state: State): State {
+  const version: unknown = state.version;
+  if (typeof version === 'number' && version > STATE_VERSION) {
+    throw new UsageError(
+      `This conversation was saved in format ${version}, and this Troupe reads up to ${STATE_VERSION}. Upgrade Troupe.`,
+    );
+  }
+  if (version !== STATE_VERSION || ![state.stack, state.transcript].every(Array.isArray)) {
+    throw new UsageError(
+      "That is not a conversation's state. Pass `conversation.state`, or its JSON parsed.",
+    );
+  }
+  return state;
+}
+
+/** A bare name is the arg of the agent that runs alone, or else of every agent that has one. */
+function variablesNamed(bot: CompiledBot, alone: string | undefined, name: string): string[] {
+  const all = [...bot.agents.values()].flatMap((agent) =>
+    agent.args.map((arg) => ({ ...arg, agent: agent.name, label: `${agent.name}.${arg.name}` })),
+  );
+  const named = all.filter((arg) => arg.label === name || arg.name === name);
+  if (named.length === 0) {
+    const labels = listed(all.map(({ label }) => label)) || 'none';
+    throw new UsageError(`The bot has no arg "${name}". It has ${labels}.`);
+  }
+  const own = named.filter(({ agent }) => agent === alone);
+  return (own.length > 0 ? own : named).map(({ variable }) => variable);
+}
+
+function listed(names: Iterable<string>): string {
+  return [...names].map((name) => `"${name}"`).join(', ');
+}

@@ -1,0 +1,58 @@
+import type { State } from '../engine/state.ts';
+import type { JsonObject, JsonSchema } from '../spec/json.ts';
+
+export interface BotOptions {
+  /** The host's own functions, as tools. They run in this process, outside the sandbox. */
+  tools?: Record<string, HostFunction | HostTool>;
+  /** `provider/name`, in place of the bot's default model. */
+  model?: string;
+  /** Where keys are read from. By default `process.env`, over the `.env` beside the bot. */
+  env?: Record<string, string | undefined>;
+  /** `required` refuses to run a tool where the operating system can't confine it. */
+  sandbox?: 'auto' | 'required';
+  /** The folder that tools work in. By default one for each bot, under `TROUPE_HOME`. */
+  dataFolder?: string;
+  /** Where `run_command` works. By default the process's working folder. */
+  workingFolder?: string;
+}
+
+/** Gets the call's arguments as one object. What it returns is read as JSON. */
+export type HostFunction = HostTool['run'];
+
+export interface HostTool {
+  description?: string;
+  /** A JSON Schema of type `object`. Arguments are validated against it. */
+  parameters?: JsonSchema;
+  /** A question that the user must answer with yes before each call. */
+  confirm?: string;
+  run(args: JsonObject, call: { signal: AbortSignal; idempotencyKey: string }): unknown;
+}
+
+export interface ConversationOptions {
+  /** A conversation's `state`, to go on from. */
+  state?: State;
+  /** Runs this agent alone, in place of `main`. */
+  agent?: string;
+  /** Starting values, by `arg` or `agent.arg`. */
+  args?: JsonObject;
+  /** Adds a `prompt` event before each model call. */
+  trace?: boolean;
+}
+
+export interface TurnOptions {
+  /** Added to the prompt of each llm agent that works in this turn. */
+  system?: string;
+  /** `provider/name`, in place of the bot's default model for this turn. */
+  model?: string;
+  signal?: AbortSignal;
+}
+
+export interface SendOptions extends TurnOptions {
+  /** `https:` or `data:` URLs. */
+  images?: string[];
+}
+
+export interface StartOptions extends TurnOptions {
+  /** An llm agent waits for the user, rather than calling its model to open the conversation. */
+  listen?: boolean;
+}

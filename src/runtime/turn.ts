@@ -1,0 +1,58 @@
+import type { TurnEvent } from '../engine/events.ts';
+
+/** A turn under way. Await it for the reply, or iterate over it for its events. */
+export type Turn = Promise<Reply> & AsyncIterable<TurnEvent>;
+
+export interface Reply {
+  /** All that the bot said, a message a line. */
+  text: string;
+  messages: string[];
+  events: TurnEvent[];
+  status: Extract<TurnEvent, { type: 'end' }>['status'];
+  /** Why the turn failed, in one line. */
+  error?: string;
+}
+
+/** Runs `work` now, and keeps its events, so that no reader comes too late for any. */
+export function startTurn(work: (emit: (event: TurnEvent) => void) => Promise<void>): Turn {
+  const events: TurnEvent[] = [];
+  const readers: (() => void)[] = [];
+  let isOver = false;
+  const wake = (): void => readers.splice(0).forEach((reader) => reader());
+
+  const reply = work((event) => {
+    events.push(event);
+    wake();
+  })
+    .finally(() => {
+      isOver = true;
+      wake();
+    })
+    .then(() => replyOf(events));
+
+  return Object.assign(reply, {
+    async *[Symbol.asyncIterator](): AsyncGenerator<TurnEvent> {
+      // A failure is thrown below, after the events before it.
+      reply.catch(() => undefined);
+      for (let read = 0; !isOver || read < events.length;) {
+        const event = events[read];
+        if (event) {
+          read += 1;
+          yield event;
+        } else {
+          await new Promise<void>((resolve) => readers.push(resolve));
+        }
+      }
+      await reply;
+    },
+  });
+}
+
+function replyOf(events: TurnEvent[]): Reply {
+  const messages = events.flatMap((event) =>
+    event.type === 'message' || event.type === 'confirmation' ? event.text : [],
+  );
+  const error = events.find((event) => event.type === 'error')?.text;
+  const status = events.find((event) => event.type === 'end')?.status ?? 'failed';
+  return { text: messages.join('\n'), messages, events, status, ...(error && { error }) };
+}
