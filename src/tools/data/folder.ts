@@ -1,0 +1,45 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import type { Warn } from '../../engine/ports.ts';
+import type { CompiledBot } from '../../spec/bot.ts';
+import { isInsideAny, realPath } from '../paths.ts';
+import type { SandboxOptions } from '../sandbox/setting.ts';
+import { seed } from './seed.ts';
+
+/** Makes the folder that a bot's tools work in, brings it up to date, and gives its real path. */
+export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: Warn): string {
+  const botFolder = realPath(bot.folder);
+  // A bot that may write to its own folder means to work there.
+  if (!options.dataFolder && isInsideAny(bot.allow.write.map(realPath), botFolder))
+    return botFolder;
+
+  const home = realPath(troupeHome(options));
+  const folder = realPath(resolve(options.dataFolder ?? join(home, 'data/v1', nameFor(bot))));
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    if (folder !== botFolder) seed(bot, folder, [folder, join(home, 'data')], warn);
+  } catch (cause) {
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    const remedy = 'Set TROUPE_HOME to a folder that you can write to.';
+    throw new Error(`The tools' data folder ${folder} can't be used (${reason}). ${remedy}`, {
+      cause,
+    });
+  }
+  return folder;
+}
+
+function troupeHome({ env }: SandboxOptions): string {
+  const read = (name: string): string | undefined => env[name] || process.env[name];
+  const dataHome = read('XDG_DATA_HOME') || join(homedir(), '.local/share');
+  return resolve(read('TROUPE_HOME') || join(dataHome, 'troupe'));
+}
+
+/** One folder can hold several bots, so the entry file counts too. */
+function nameFor({ folder, files, name }: CompiledBot): string {
+  const real = realPath(folder);
+  const identity = `${real}\0${basename(files[0] ?? name)}`;
+  const readable = basename(real).replace(/[^\w-]+/g, '-');
+  return `${readable.slice(0, 40)}-${createHash('sha256').update(identity).digest('hex').slice(0, 12)}`;
+}

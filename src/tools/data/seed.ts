@@ -1,0 +1,119 @@
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { Warn } from '../../engine/ports.ts';
+import type { CompiledBot } from '../../spec/bot.ts';
+import { isInside, isInsideAny, outermost, realPath } from '../paths.ts';
+import { isSecret, secretsOfBot } from '../sandbox/secrets.ts';
+import { type Entry, walk } from '../walk.ts';
+import { type Ledger, LEDGER_NAME, readLedger, stampOf, writeLedger } from './ledger.ts';
+import { atPlace, ensureFolder } from './place.ts';
+import { waysBack } from './ways-back.ts';
+
+const MOST_FILES = 2000;
+const MOST_MB = 256;
+const CODE = /\.(py|[cm]?[jt]sx?)$/;
+
+/** Copies the bot's files into its data folder, all but secrets and what lies under `skipped`. */
+export function seed(bot: CompiledBot, dataFolder: string, skipped: string[], warn: Warn): void {
+  const botFolder = realPath(bot.folder);
+  // What the bot may write to is not copied but linked, so that writes reach the real thing.
+  const shared = outermost(bot.allow.write.map(realPath)).filter(
+    (path) => path !== botFolder && isInside(botFolder, path) && !isInside(dataFolder, path),
+  );
+  const { entries, complete } = originalsIn(botFolder, [
+    ...skipped.filter((path) => !isInside(path, botFolder)),
+    ...shared,
+    ...secretsOfBot(bot),
+  ]);
+  const ledger = readLedger(dataFolder);
+  const place = (name: string, put: (path: string) => void): void => {
+    try {
+      atPlace(dataFolder, name, put);
+    } catch (error) {
+      const reason = error instanceof Error && 'code' in error ? String(error.code) : 'an error';
+      warn(`${name} could not be put in the tools' data folder, ${dataFolder} (${reason}).`);
+    }
+  };
+
+  let room = MOST_MB * 1024 * 1024;
+  let isWhole = complete && entries.length <= MOST_FILES;
+  for (const { path, dirent } of entries.slice(0, MOST_FILES)) {
+    const name = relative(botFolder, path);
+    if (dirent.isDirectory()) {
+      place(name, ensureFolder);
+    } else if (dirent.isSymbolicLink()) {
+      const target = realPath(path);
+      const isOwn = isInside(botFolder, target);
+      place(name, linkTo(isOwn ? relative(dirname(path), target) || '.' : target));
+    } else if (dirent.isFile()) {
+      place(name, (copy) => {
+        const { size } = fs.statSync(path);
+        if (size > room) {
+          isWhole = false;
+          return;
+        }
+        room -= size;
+        refresh(path, copy, name, ledger);
+      });
+    }
+  }
+  for (const path of shared) place(relative(botFolder, path), (link) => share(path, link));
+  for (const name of waysBack(bot)) place(name, linkTo(relative(dirname(name), '.')));
+  writeLedger(dataFolder, ledger);
+  if (!isWhole) {
+    warn(
+      `${botFolder} holds more than ${MOST_FILES} files or ${MOST_MB} MB, so the tools' data ` +
+        'folder has only some of them. Tools can read the rest by their absolute paths.',
+    );
+  }
+}
+
+function originalsIn(folder: string, skipped: string[]): ReturnType<typeof walk> {
+  const isLeftOut = (entry: Entry): boolean =>
+    ['.git', LEDGER_NAME].includes(entry.dirent.name) ||
+    isSecret(entry) ||
+    isInsideAny(skipped, entry.path);
+  const { entries, complete } = walk(folder, isLeftOut);
+  // A secret that is a link makes a secret of what it leads to.
+  const targets = entries.filter(isSecret).map(({ path }) => realPath(path));
+  const kept = entries.filter((entry) => !isLeftOut(entry) && !isInsideAny(targets, entry.path));
+  return { entries: kept, complete };
+}
+
+/** A copy that tools have changed is their data, and stays. Code always follows its original. */
+function refresh(original: string, copy: string, name: string, ledger: Ledger): void {
+  const stamp = stampOf(fs.statSync(original));
+  const present = fs.lstatSync(copy, { throwIfNoEntry: false });
+  if (present && !present.isSymbolicLink()) {
+    const noted = ledger.get(name);
+    // SQLite's latest changes may still be in its log.
+    const isUntouched = noted?.copy === stampOf(present) && !fs.existsSync(`${copy}-wal`);
+    if (isUntouched ? noted.original === stamp : !noted || !CODE.test(name)) return;
+  }
+  const draft = join(dirname(copy), `.troupe-${randomUUID()}`);
+  try {
+    fs.copyFileSync(original, draft, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
+    const fd = fs.openSync(draft, fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+    // The original may be read-only, as in an installed package.
+    fs.fchmodSync(fd, (fs.fstatSync(fd).mode & 0o777) | 0o600);
+    ledger.set(name, { original: stamp, copy: stampOf(fs.fstatSync(fd)) });
+    fs.closeSync(fd);
+    fs.renameSync(draft, copy);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+function linkTo(target: string): (path: string) => void {
+  return (path) => {
+    if (!fs.lstatSync(path, { throwIfNoEntry: false })) fs.symlinkSync(target, path);
+  };
+}
+
+/** What tools wrote here before the bot was allowed the real thing is set aside, never lost. */
+function share(target: string, link: string): void {
+  const present = fs.lstatSync(link, { throwIfNoEntry: false });
+  if (present && !present.isSymbolicLink()) fs.renameSync(link, `${link}.${Date.now()}.old`);
+  linkTo(target)(link);
+}

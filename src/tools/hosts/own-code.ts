@@ -1,0 +1,84 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join, relative, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { compileFunction } from 'node:vm';
+import type * as Sucrase from 'sucrase';
+import { isInside } from '../paths.ts';
+import type { HostSettings } from '../protocol.ts';
+
+// Every change to a file's text keeps its lines in place, so that errors name the right one.
+
+const loadSucrase: (name: 'sucrase') => typeof Sucrase = createRequire(import.meta.url);
+const TYPESCRIPT = /\.[cm]?tsx?$/;
+
+/** Code that its author wrote for Troupe to run, rather than a package that is ready for Node. */
+export function isOwnCode(path: string): boolean {
+  return TYPESCRIPT.test(path) || (/\.[cm]?js$/.test(path) && !isInstalled(path));
+}
+
+/** The file as an ES module. Undefined if it is CommonJS, whatever a package.json above says. */
+export function asModule(path: string, settings: HostSettings): string | undefined {
+  const code = javascriptOf(path);
+  if (/\.c[jt]s$/.test(path) || (!/\.m[jt]s$/.test(path) && isScript(code))) return undefined;
+  const twin = twinOf(path, settings);
+  const meta = { url: pathToFileURL(twin).href, filename: twin, dirname: dirname(twin) };
+  // TypeScript is often written with imports and these names both.
+  const legacy = Object.entries({
+    __filename: 'import.meta.filename',
+    __dirname: 'import.meta.dirname',
+    require: `(await import('node:module')).createRequire(${JSON.stringify(path)})`,
+  })
+    .filter(([name]) => usesUndeclared(code, name))
+    .map(([name, value]) => `var ${name} = ${value};`);
+  return `Object.assign(import.meta, ${JSON.stringify(meta)});${legacy.join('')}${code}`;
+}
+
+export function asCommonJs(path: string, settings: HostSettings): string {
+  const written = javascriptOf(path);
+  const code = /^\s*(import|export)\b/m.test(written) ? convert(written, path, 'imports') : written;
+  // A function around it would also move a syntax error to the wrong line.
+  compileFunction(code, [], { filename: path });
+  const twin = twinOf(path, settings);
+  const places = [twin, dirname(twin)].map((place) => JSON.stringify(place)).join();
+  return `(function (__filename, __dirname) {${code}\n}).call(this, ${places});`;
+}
+
+/** Where a file is told that it lies, so that what it writes beside itself is in the data folder. */
+function twinOf(path: string, { botFolder, dataFolder }: HostSettings): string {
+  const isCopy = isInside(botFolder, dataFolder) && isInside(dataFolder, path);
+  return isInside(botFolder, path) && !isCopy ? join(dataFolder, relative(botFolder, path)) : path;
+}
+
+function isInstalled(path: string): boolean {
+  return path.split(sep).includes('node_modules');
+}
+
+function javascriptOf(path: string): string {
+  const text = readFileSync(path, 'utf8').replace(/^\uFEFF?(#!.*)?/, '');
+  return TYPESCRIPT.test(path) ? convert(text, path, 'typescript') : text;
+}
+
+function convert(code: string, filePath: string, transform: Sucrase.Transform): string {
+  return loadSucrase('sucrase').transform(code, {
+    filePath,
+    transforms: [transform],
+    disableESTransforms: true,
+    preserveDynamicImport: true,
+  }).code;
+}
+
+function isScript(code: string): boolean {
+  try {
+    compileFunction(code);
+    return true;
+  } catch {
+    return /\b(module\.)?exports(\.\w+)?\s*=/.test(code) && !/^\s*(import|export)\b/m.test(code);
+  }
+}
+
+function usesUndeclared(code: string, name: string): boolean {
+  const use = new RegExp(`(?<![.\\w])${name}${name === 'require' ? '[(.]' : '\\b'}`);
+  const declaration = new RegExp(`\\b(const|let|var|function|import)\\b[^=;(]*\\b${name}\\b`);
+  return use.test(code) && !declaration.test(code);
+}

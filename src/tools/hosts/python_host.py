@@ -1,0 +1,177 @@
+"""Runs Python tools, inside the sandbox. See ../protocol.ts."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import sys
+from collections.abc import Awaitable, Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from json import dumps, loads
+from types import ModuleType
+from typing import TYPE_CHECKING, TypedDict
+
+from python_guard import Policy, install_guard, is_inside
+from python_json import to_json
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
+CHANNEL = 3
+MOST_CAUSES = 8
+LONGEST_TEXT = 2000
+HOST_FOLDER = os.path.dirname(os.path.abspath(__file__))
+
+
+class Call(TypedDict):
+    name: str
+    args: dict[str, object]
+
+
+def is_own_code(path: str) -> bool:
+    installed = "site-packages" in path or "dist-packages" in path
+    return not installed and not is_inside(HOST_FOLDER, path)
+
+
+class Relocator:
+    """Tells the bot's modules that they lie in the data folder, where they may write.
+
+    Their code still comes from the originals.
+    """
+
+    def __init__(self, bot_folder: str, data_folder: str) -> None:
+        self.bot_folder = bot_folder
+        self.data_folder = data_folder
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target)
+        return self.relocate(spec) if spec else None
+
+    def relocate(self, spec: ModuleSpec) -> ModuleSpec:
+        path = spec.origin or ""
+        is_copy = is_inside(self.bot_folder, self.data_folder) and is_inside(self.data_folder, path)
+        if path.endswith(".py") and is_inside(self.bot_folder, path):
+            if is_own_code(path) and not is_copy:
+                spec.origin = os.path.join(self.data_folder, os.path.relpath(path, self.bot_folder))
+        return spec
+
+
+class Host:
+    def __init__(self, relocator: Relocator) -> None:
+        self.relocator = relocator
+        self.modules: dict[str, ModuleType] = {}
+        self.folders = [relocator.bot_folder]
+        self.loop: AbstractEventLoop | None = None
+
+    def perform(self, file: str, call: Call | None) -> object:
+        if file not in self.modules:
+            self.modules[file] = self.load(os.path.realpath(file))
+        if call is None:
+            return None
+        result = invoke(getattr(self.modules[file], call["name"]), call["args"])
+        return self.wait_for(result) if isinstance(result, Awaitable) else result
+
+    def load(self, path: str) -> ModuleType:
+        folder, name = os.path.split(os.path.splitext(path)[0])
+        self.folders.append(folder)
+        sys.path.insert(0, folder)
+        known = sys.modules.get(name)
+        if known and getattr(known.__loader__, "path", None) == path:
+            return known
+        if known:
+            name = f"{name}_{len(self.modules)}"
+        spec = ModuleSpec(name, SourceFileLoader(name, path), origin=path)
+        spec.has_location = True
+        module = importlib.util.module_from_spec(self.relocator.relocate(spec))
+        sys.modules[name] = module
+        SourceFileLoader(name, path).exec_module(module)
+        return module
+
+    def wait_for(self, result: Awaitable[object]) -> object:
+        import asyncio  # Slow to import, and most tools never need it.
+
+        # One loop for all calls, since a module's clients and locks are tied to it.
+        if self.loop is None or self.loop.is_closed():
+            self.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self.loop)
+        return self.loop.run_until_complete(result)
+
+    def describe(self, error: BaseException) -> dict[str, str]:
+        place, is_spawn = "", False
+        step = error.__traceback__
+        while step:
+            code = step.tb_frame.f_code
+            path = code.co_filename
+            if is_own_code(path) and any(is_inside(folder, path) for folder in self.folders):
+                place = f"{os.path.basename(path)}:{step.tb_lineno}"
+            is_spawn = code.co_name == "_execute_child"
+            step = step.tb_next
+        causes = []
+        if is_spawn and isinstance(error, FileNotFoundError):
+            causes.append(f"spawn {error.filename} ENOENT")
+        cause = error.__cause__ or error.__context__
+        while cause and len(causes) < MOST_CAUSES:
+            causes.append(summary(cause))
+            cause = cause.__cause__ or cause.__context__
+        return {"error": summary(error), "place": place, "causes": "\n".join(causes)}
+
+
+def invoke(function: Callable[..., object], args: dict[str, object]) -> object:
+    code = getattr(function, "__code__", None)
+    positional = []
+    for name in code.co_varnames[: code.co_posonlyargcount] if code else ():
+        if name not in args:
+            break
+        positional.append(args.pop(name))
+    return function(*positional, **args)
+
+
+def summary(error: BaseException) -> str:
+    name, text = type(error).__name__, str(error)[:LONGEST_TEXT]
+    return f"{name}: {text}" if text else name
+
+
+def flush() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        try:
+            if stream:
+                stream.flush()
+        except (OSError, ValueError, AttributeError):
+            pass  # A tool closed or replaced it.
+
+
+def main() -> None:
+    settings = loads(sys.argv.pop())
+    relocator = Relocator(settings["botFolder"], settings["dataFolder"])
+    sys.path = [relocator.bot_folder] + [path for path in sys.path if path != HOST_FOLDER]
+    sys.meta_path.insert(sys.meta_path.index(PathFinder), relocator)
+    host, pid = Host(relocator), os.getpid()
+
+    os.set_inheritable(CHANNEL, False)
+    os.set_blocking(CHANNEL, True)
+    requests, replies = open(CHANNEL, "rb"), open(os.dup(CHANNEL), "wb")
+    printing = os.dup(1)  # Still ours if a tool closes or redirects its own.
+    guard: Policy | None = settings.get("guard")
+    if guard:
+        install_guard(guard)
+
+    for line in requests:
+        request = loads(line)
+        try:
+            value = to_json(host.perform(request["file"], request.get("call")))
+            reply = dumps({"value": value}, ensure_ascii=False, separators=(",", ":"))
+        except BaseException as error:  # `sys.exit()` fails the call, like any other error.
+            reply = dumps(host.describe(error))
+        flush()
+        if os.getpid() != pid:
+            os._exit(0)  # A tool forked, and its child came back here too.
+        os.write(printing, request["mark"].encode())
+        replies.write(reply.encode(errors="replace") + b"\n")
+        replies.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+import Module from 'node:module';
+import type { HostSettings } from '../protocol.ts';
+import { asCommonJs, isOwnCode } from './own-code.ts';
+
+declare module 'node:module' {
+  // Node 20 has no public hooks for `require`. Every tool that extends it relies on these.
+  const _extensions: Record<string, ((module: Compilable, path: string) => void) | undefined>;
+  interface Compilable {
+    _compile(code: string, path: string): void;
+  }
+}
+
+/** Teaches `require` what the import hooks teach `import`. */
+export function extendRequire(settings: HostSettings): void {
+  const loadPackage = Module._extensions['.js'];
+  for (const extension of ['.js', '.ts', '.cts', '.mts']) {
+    Module._extensions[extension] = (module, path) => {
+      if (isOwnCode(path)) module._compile(asCommonJs(path, settings), path);
+      else loadPackage?.(module, path);
+    };
+  }
+}

@@ -1,0 +1,32 @@
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** How to start a language's host, and what it has to read. */
+export interface Interpreter {
+  program: string;
+  args: string[];
+  env: Record<string, string>;
+  /** The interpreter's own files, and the host's. */
+  installation: string[];
+  /** Where the bot's Node packages are. */
+  packages: string[];
+}
+
+export const TROUPE_ROOT = fileURLToPath(new URL('../../..', import.meta.url));
+
+/** Hosts run as built, even when this module runs from its source. */
+export const HOSTS = join(TROUPE_ROOT, 'dist/tools/hosts');
+
+const MOST_LINKS = 16;
+
+/** A program, each link on the way to its real file, and the libraries installed beside them. */
+export function installationOf(program: string): string[] {
+  const hops = [program];
+  for (const hop of hops) {
+    if (hops.length < MOST_LINKS && existsSync(hop) && lstatSync(hop).isSymbolicLink()) {
+      hops.push(resolve(dirname(hop), readlinkSync(hop)));
+    }
+  }
+  return hops.flatMap((hop) => [hop, resolve(hop, '../../lib'), resolve(hop, '../../lib64')]);
+}

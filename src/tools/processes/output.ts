@@ -1,0 +1,60 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Json } from '../../spec/json.ts';
+import { parseReply } from '../protocol.ts';
+
+export type Ending =
+  | { kind: 'returned'; value: Json }
+  | { kind: 'threw'; error: string; place: string; causes: string }
+  | { kind: 'breached'; limit: 'time' | 'memory' | 'output' }
+  | { kind: 'crashed'; how: string }
+  | { kind: 'interrupted' };
+
+/** The bytes that a reply puts around a result, which don't count against the limit. */
+const WRAPPING = '{"value":}\n'.length;
+/** Of a flood, only this much is kept: it goes on to a model. */
+const KEPT_OF_FLOOD = 2048;
+
+/** Gathers what a host prints and replies for one request, up to a limit on the two together. */
+export class Output {
+  readonly mark: string;
+  readonly #streams = { print: textStream(), reply: textStream() };
+  #room: number;
+  #tail = '';
+  #marked = false;
+  #replied = false;
+
+  constructor(mark: string, mostBytes: number) {
+    this.mark = mark;
+    this.#room = mostBytes + mark.length + WRAPPING;
+  }
+
+  /** Gives the request's ending, once there is one. */
+  add(name: 'print' | 'reply', chunk: Buffer): Ending | undefined {
+    if (this.#room < 0 || (name === 'print' && this.#marked)) return undefined;
+    const stream = this.#streams[name];
+    const text = stream.decoder.write(chunk);
+    stream.text += text;
+    this.#room -= chunk.length;
+    if (this.#room < 0) return { kind: 'breached', limit: 'output' };
+
+    if (name === 'reply') {
+      this.#replied ||= text.includes('\n');
+    } else {
+      this.#tail = this.#tail.slice(-this.mark.length) + text;
+      this.#marked = this.#tail.includes(this.mark);
+    }
+    if (!this.#marked || !this.#replied) return undefined;
+    const reply = parseReply(this.#streams.reply.text);
+    if (!reply) return { kind: 'crashed', how: "it wrote to the runtime's own channel" };
+    return 'value' in reply ? { kind: 'returned', ...reply } : { kind: 'threw', ...reply };
+  }
+
+  printed(): string {
+    const [text = ''] = this.#streams.print.text.split(this.mark, 1);
+    return this.#room < 0 ? text.slice(0, KEPT_OF_FLOOD) : text;
+  }
+}
+
+function textStream(): { decoder: StringDecoder; text: string } {
+  return { decoder: new StringDecoder('utf8'), text: '' };
+}

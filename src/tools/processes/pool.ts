@@ -1,0 +1,86 @@
+const MOST_PROCESSES = 4;
+const IDLE_MS = 5 * 60_000;
+
+export interface Poolable {
+  /** Whether it can take another call. */
+  isFit(): boolean;
+  /** Readies it for a wait. It may turn out unfit. */
+  rest(): Promise<void>;
+  kill(): Promise<void>;
+}
+
+/** Lends processes to one call at a time. Calls beyond the pool's size wait for their turn. */
+export class Pool<Member extends Poolable> {
+  /** The one that was used last goes first, so that calls in a row share a module's state. */
+  readonly #idle: { member: Member; timer: NodeJS.Timeout }[] = [];
+  readonly #waiting = new Set<() => void>();
+  #busy = 0;
+
+  async use<T>(
+    start: () => Member,
+    signal: AbortSignal,
+    work: (member: Member) => Promise<T>,
+  ): Promise<T> {
+    await this.#enter(signal);
+    try {
+      const member = (await this.#takeIdle()) ?? start();
+      try {
+        return await work(member);
+      } finally {
+        await this.#putBack(member);
+      }
+    } finally {
+      this.#leave();
+    }
+  }
+
+  /** Ends the idle processes. The caller sees to it that no call is under way. */
+  async close(): Promise<void> {
+    const idle = this.#idle.splice(0);
+    for (const { timer } of idle) clearTimeout(timer);
+    await Promise.all(idle.map(({ member }) => member.kill()));
+  }
+
+  async #enter(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    if (this.#busy < MOST_PROCESSES) {
+      this.#busy++;
+      return;
+    }
+    await new Promise<void>((admit, reject) => {
+      this.#waiting.add(admit);
+      signal.addEventListener('abort', () => {
+        if (this.#waiting.delete(admit)) reject(new Error('interrupted'));
+      });
+    });
+  }
+
+  #leave(): void {
+    const [admit] = this.#waiting;
+    if (!admit) {
+      this.#busy--;
+      return;
+    }
+    this.#waiting.delete(admit);
+    admit();
+  }
+
+  async #takeIdle(): Promise<Member | undefined> {
+    for (let idle = this.#idle.pop(); idle; idle = this.#idle.pop()) {
+      clearTimeout(idle.timer);
+      if (idle.member.isFit()) return idle.member;
+      await idle.member.kill();
+    }
+    return undefined;
+  }
+
+  async #putBack(member: Member): Promise<void> {
+    await member.rest();
+    const timer = setTimeout(() => {
+      this.#idle.splice(this.#idle.indexOf(idle), 1);
+      void member.kill();
+    }, IDLE_MS).unref();
+    const idle = { member, timer };
+    this.#idle.push(idle);
+  }
+}

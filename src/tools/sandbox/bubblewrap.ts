@@ -1,0 +1,59 @@
+import { statSync } from 'node:fs';
+import { isInside, isInsideAny } from '../paths.ts';
+import type { Policy } from './policy.ts';
+import type { Confinement } from './setting.ts';
+
+/** The words that go before a command to run it in namespaces of its own, on an empty root. */
+export function bubblewrapCommand(
+  { program, takesSize }: Extract<Confinement, { kind: 'bubblewrap' }>,
+  policy: Policy,
+  scratchMb: number,
+): string[] {
+  const mounts = [...policy.read, ...policy.write].sort((a, b) => a.length - b.length);
+  const links = freeAliases(policy, mounts);
+  const size = takesSize ? ['--size', String(Math.ceil(scratchMb * 1024 * 1024))] : [];
+  const scratch = (path: string): string[] => [...size, '--tmpfs', path];
+  const hiddenFolders = policy.hidden.filter((path) => statSync(path).isDirectory());
+  // Folders made on the way to a mount under /tmp would take writes, and lose them unseen.
+  const approaches = [
+    ...new Set(mounts.flatMap((path) => /^\/tmp\/[^/]+(?=\/)/.exec(path)?.[0] ?? [])),
+  ].filter((path) => !isInsideAny(mounts, path));
+  const bind = (path: string): string[] => [
+    policy.write.includes(path) ? '--bind' : '--ro-bind',
+    path,
+    path,
+  ];
+  const isRoot = (path: string): boolean => path === '/';
+
+  return [
+    program,
+    ...['--unshare-all', ...(policy.net ? ['--share-net'] : [])],
+    ...['--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
+    ...mounts.filter(isRoot).flatMap(bind),
+    ...['--proc', '/proc', '--dev', '/dev', ...scratch('/dev/shm'), ...scratch('/tmp')],
+    ...approaches.flatMap((path) => ['--tmpfs', path]),
+    ...mounts.filter((path) => !isRoot(path)).flatMap(bind),
+    ...policy.fixed.flatMap(bind),
+    // A device on a mount that allows none can't be opened at all.
+    ...policy.hidden.flatMap((path) =>
+      hiddenFolders.includes(path) ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
+    ),
+    ...links.flatMap(({ path, target }) => ['--symlink', target, path]),
+    ...[...hiddenFolders, ...approaches, '/proc', '/dev', ...(mounts.some(isRoot) ? [] : ['/'])] //
+      .flatMap((path) => ['--remount-ro', path]),
+    ...['--chdir', policy.cwd, '--'],
+  ];
+}
+
+/** The aliases whose places are empty in the sandbox. */
+function freeAliases({ aliases }: Policy, mounts: string[]): Policy['aliases'] {
+  const taken = [...mounts, '/proc', '/dev'];
+  return aliases
+    .toSorted((a, b) => a.path.length - b.path.length)
+    .filter(({ path }) => {
+      const clashes = taken.some((other) => isInside(other, path) || isInside(path, other));
+      if (clashes || path === '/tmp') return false;
+      taken.push(path);
+      return true;
+    });
+}

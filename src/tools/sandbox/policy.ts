@@ -1,0 +1,112 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, extname, relative, resolve } from 'node:path';
+import type { Warn } from '../../engine/ports.ts';
+import { isInside, isInsideAny, outermost, realPath } from '../paths.ts';
+import { MOST_ENTRIES } from '../walk.ts';
+import { findSecrets, secretsOfBot } from './secrets.ts';
+import type { Setting } from './setting.ts';
+import { ACCOUNT_FILES, SYSTEM_PATHS } from './system.ts';
+
+/** What one process may reach, whatever enforces it. Paths are real, and exist. */
+export interface Policy {
+  net: boolean;
+  cwd: string;
+  read: string[];
+  write: string[];
+  /** Unreadable, though they lie under `read` or `write`. */
+  hidden: string[];
+  /** Unwritable, though they lie under `write`. */
+  fixed: string[];
+  /** Other paths by which a tool may know what it can reach. */
+  aliases: { path: string; target: string }[];
+  /** The folders that were searched for secrets. */
+  searched: string[];
+}
+
+/** The system's files, and nothing else. */
+export function barePolicy(): Policy {
+  const { real: read, aliases } = resolveAll(SYSTEM_PATHS);
+  return { net: false, cwd: '/', read, write: [], hidden: [], fixed: [], aliases, searched: [] };
+}
+
+export function policyFor(setting: Setting, warn: Warn): Policy {
+  const { bot, kind, interpreter, cwd, files, programs, scratch } = setting;
+  const folder = realPath(bot.folder);
+  const isBuiltIn = kind === 'built-in';
+
+  // A tool could swap a path under a writable folder for a link, and so choose what it is given.
+  const writable = outermost([cwd, ...bot.allow.write, ...(scratch ? [scratch] : [])]);
+  const isSettled = (path: string): boolean => !isInsideAny(writable, path);
+  writable.forEach(ensureExists);
+  const write = resolveAll(writable);
+
+  const own = isBuiltIn ? [] : [bot.folder, ...files.map(dirname)];
+  const libraries = isBuiltIn ? [] : interpreter.packages;
+  const opened = [...own, ...bot.allow.read.filter(isSettled)];
+  const read = resolveAll([
+    ...[...SYSTEM_PATHS, ...interpreter.installation, ...libraries, ...programs].filter(isSettled),
+    ...(isBuiltIn ? [...ACCOUNT_FILES, ...files] : []),
+    ...opened,
+  ]);
+  const reachable = [...read.real, ...write.real];
+
+  // What tools put in a data folder of Troupe's making is their own, and no secret from them.
+  const theirs = write.real.filter((path) => path !== scratch && (isBuiltIn || path !== cwd));
+  const linked = libraries.filter((path) => !/\/(node_modules|package\.json)$/.test(path));
+  const searched = [...new Set([...resolveAll([...opened, ...linked]).real, ...theirs])];
+  const found = searched.flatMap((root) => {
+    const { paths, complete } = findSecrets(
+      root,
+      root === folder && !isBuiltIn ? 'hidden' : 'shown',
+    );
+    if (!complete) {
+      warn(
+        `${root} holds over ${MOST_ENTRIES} files. Secrets deep in it are not hidden from tools.`,
+      );
+    }
+    return paths;
+  });
+  const hidden = outermost([...secretsOfBot(bot), ...found]).filter(
+    (path) => existsSync(path) && isInsideAny(reachable, path) && !isInside(path, cwd),
+  );
+
+  const ownFiles = resolveAll([...bot.files, ...(isInside(cwd, folder) && !isBuiltIn ? own : [])]);
+  return {
+    net: bot.allow.net,
+    cwd,
+    read: outermost(read.real).filter((path) => !isInsideAny(write.real, path)),
+    write: outermost(write.real),
+    hidden,
+    fixed: ownFiles.real.filter(
+      (path) => path !== cwd && isInsideAny(write.real, path) && !isInsideAny(hidden, path),
+    ),
+    aliases: [...read.aliases, ...write.aliases, ...(isBuiltIn ? [] : neighbours(setting))],
+    searched,
+  };
+}
+
+/** Lets `../shared` mean from the data folder what it means from the bot's. */
+function neighbours({ bot, cwd }: Setting): Policy['aliases'] {
+  const allowed = [...bot.allow.read, ...bot.allow.write].map((path) => ({
+    path: resolve(cwd, relative(bot.folder, path)),
+    target: realPath(path),
+  }));
+  // Some of MICA's bots reach their own files from above, by the name of its repository.
+  return [...allowed, { path: resolve(cwd, '../Mica'), target: cwd }];
+}
+
+function resolveAll(paths: string[]): { real: string[]; aliases: Policy['aliases'] } {
+  const pairs = paths.filter(existsSync).map((path) => ({ path, target: realPath(path) }));
+  return {
+    real: [...new Set(pairs.map(({ target }) => target))],
+    aliases: pairs.filter(({ path, target }) => path !== target),
+  };
+}
+
+/** Only what exists can be opened to a tool. A name with an extension is taken for a file. */
+function ensureExists(path: string): void {
+  if (existsSync(path)) return;
+  const isFile = extname(path) !== '';
+  mkdirSync(isFile ? dirname(path) : path, { recursive: true });
+  if (isFile) writeFileSync(path, '', { flag: 'a' });
+}

@@ -1,0 +1,62 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Warn } from '../../engine/ports.ts';
+import type { CompiledBot } from '../../spec/bot.ts';
+import { openDataFolder } from '../data/folder.ts';
+import { findNode } from '../interpreters/node.ts';
+import { findPython } from '../interpreters/python.ts';
+import { findProgram, realPath } from '../paths.ts';
+import { findConfinement } from './confinement.ts';
+import { warnOfWithheld } from './environment.ts';
+import { NOT_ENFORCED } from './fallback.ts';
+import type { SandboxOptions, Setting, ToolKind } from './setting.ts';
+
+/** Finds the sandbox and the interpreter, and fills the data folder. Rejects with the remedy. */
+export async function prepare(
+  bot: CompiledBot,
+  kind: ToolKind,
+  options: SandboxOptions,
+  warn: Warn,
+): Promise<Setting> {
+  if (process.platform === 'win32') {
+    throw new Error('Tools in files need Linux or macOS. On Windows, run Troupe in WSL.');
+  }
+  const { env } = options;
+  const searchPath = env.PATH ?? process.env.PATH;
+  const [confinement, interpreter] = await Promise.all([
+    findConfinement(searchPath),
+    kind === 'python' ? findPython(bot.folder, { ...process.env, ...env }) : findNode(bot.folder),
+  ]);
+  if (confinement.kind === 'none') {
+    if (options.sandbox === 'required') {
+      throw new Error(`The sandbox is required, so the tool did not run: ${confinement.reason}.`);
+    }
+    warn(`Tools run without a sandbox: ${confinement.reason}. ${NOT_ENFORCED}`);
+  }
+
+  const files = filesOfKind(bot, kind);
+  const programs = bot.allow.run.flatMap((name) => {
+    const program = findProgram(name, searchPath);
+    if (!program) warn(`\`allow: {run: [${name}]}\` names a program that is not installed.`);
+    return program ?? [];
+  });
+  const cwd =
+    kind === 'built-in' ? realPath(options.workingFolder) : openDataFolder(bot, options, warn);
+  const scratch =
+    confinement.kind === 'bubblewrap'
+      ? undefined
+      : realPath(mkdtempSync(join(tmpdir(), 'troupe-')));
+  const setting = { bot, kind, env, confinement, interpreter, files, programs, cwd, scratch };
+  if (kind !== 'built-in') warnOfWithheld(setting, warn);
+  return setting;
+}
+
+function filesOfKind({ tools }: CompiledBot, kind: ToolKind): string[] {
+  const origins = [...tools.values()].map(({ origin }) => origin);
+  const paths = origins
+    .filter((origin) => origin.kind !== 'host')
+    .filter((origin) => kind === (origin.kind === 'file' ? origin.language : origin.kind))
+    .map(({ path }) => path);
+  return [...new Set(paths)];
+}

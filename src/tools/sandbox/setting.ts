@@ -1,0 +1,37 @@
+import type { CompiledBot } from '../../spec/bot.ts';
+import type { Interpreter } from '../interpreters/interpreter.ts';
+
+type Variables = Readonly<Record<string, string | undefined>>;
+
+export interface SandboxOptions {
+  env: Variables;
+  sandbox: 'auto' | 'required';
+  dataFolder?: string | undefined;
+  workingFolder: string;
+}
+
+/** Tools of one kind share their processes, and see the same files. */
+export type ToolKind = 'python' | 'javascript' | 'built-in';
+
+/** What holds for every process that runs a bot's tools of one kind. */
+export interface Setting {
+  bot: CompiledBot;
+  kind: ToolKind;
+  /** The variables outside the sandbox. */
+  env: Variables;
+  confinement: Confinement;
+  interpreter: Interpreter;
+  /** The files that define these tools. */
+  files: string[];
+  /** The data folder, or for built-in tools the user's working folder. */
+  cwd: string;
+  /** The programs of `allow.run`, found. */
+  programs: string[];
+  /** A temporary folder to remove at the end, where the sandbox gives none of its own. */
+  scratch: string | undefined;
+}
+
+export type Confinement =
+  | { kind: 'bubblewrap'; program: string; /** It can bound a tmpfs. */ takesSize: boolean }
+  | { kind: 'seatbelt' }
+  | { kind: 'none'; reason: string };

@@ -1,0 +1,86 @@
+import type { ToolCall, ToolOutcome, Tools } from '../engine/ports.ts';
+import type { CompiledBot } from '../spec/bot.ts';
+import type { JsonObject } from '../spec/json.ts';
+import { callHostFunction, type HostFunction } from './host-function.ts';
+import { Runner } from './runner.ts';
+import type { SandboxOptions, ToolKind } from './sandbox/setting.ts';
+import { isTrustedCommand } from './trusted-commands.ts';
+
+export interface ToolboxOptions extends SandboxOptions {
+  hostFunctions: ReadonlyMap<string, HostFunction>;
+}
+
+/** A bot's tools, and the processes that they run in. Nothing starts before the first call. */
+export class Toolbox implements Tools {
+  readonly #bot: CompiledBot;
+  readonly #options: ToolboxOptions;
+  readonly #runners = new Map<ToolKind, Runner>();
+  readonly #warned = new Set<string>();
+  readonly #running = new Map<AbortController, Promise<ToolOutcome>>();
+  #closed = false;
+
+  constructor(bot: CompiledBot, options: ToolboxOptions) {
+    this.#bot = bot;
+    this.#options = options;
+  }
+
+  async call(tool: string, args: JsonObject, call: ToolCall): Promise<ToolOutcome> {
+    if (this.#closed) return failure(`${tool} did not run: the bot is closed`);
+    if (call.signal.aborted) return failure(`${tool} did not run: the turn was interrupted`);
+    const stop = new AbortController();
+    const interrupt = (): void => stop.abort();
+    const warn = (message: string): void => {
+      if (!this.#warned.has(message)) call.warn(message);
+      this.#warned.add(message);
+    };
+    call.signal.addEventListener('abort', interrupt);
+    try {
+      const outcome = this.#dispatch(tool, args, { ...call, signal: stop.signal, warn });
+      this.#running.set(stop, outcome);
+      return await outcome;
+    } catch (error) {
+      if (stop.signal.aborted) return failure(`${tool} was interrupted`);
+      return failure(error instanceof Error ? error.message || error.name : String(error));
+    } finally {
+      this.#running.delete(stop);
+      call.signal.removeEventListener('abort', interrupt);
+    }
+  }
+
+  isTrusted(tool: string, { command }: JsonObject): boolean {
+    return (
+      tool === 'run_command' &&
+      this.#bot.tools.get(tool)?.origin.kind === 'built-in' &&
+      typeof command === 'string' &&
+      isTrustedCommand(command, this.#bot.trustedCommands)
+    );
+  }
+
+  /** Interrupts the calls that are under way, and waits until every process has ended. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const stop of this.#running.keys()) stop.abort();
+    await Promise.allSettled(this.#running.values());
+    await Promise.all([...this.#runners.values()].map((runner) => runner.close()));
+  }
+
+  async #dispatch(name: string, args: JsonObject, call: ToolCall): Promise<ToolOutcome> {
+    const tool = this.#bot.tools.get(name);
+    if (!tool || tool.origin.kind === 'host') {
+      const run = this.#options.hostFunctions.get(name);
+      if (!run) return failure(`${name} is not a tool of this bot`);
+      const { signal, idempotencyKey } = call;
+      return callHostFunction(run, args, { signal, idempotencyKey });
+    }
+    const { origin, parameters } = tool;
+    const kind = origin.kind === 'built-in' ? origin.kind : origin.language;
+    const runner = this.#runners.get(kind) ?? new Runner(this.#bot, kind, this.#options);
+    this.#runners.set(kind, runner);
+    const order = origin.takes === 'list' ? parameters.map(({ name }) => name) : undefined;
+    return runner.call(origin.path, { name, args, order }, call);
+  }
+}
+
+function failure(error: string): ToolOutcome {
+  return { ok: false, error, printed: '' };
+}
