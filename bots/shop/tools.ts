@@ -1,0 +1,56 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+
+interface Tea {
+  name: string;
+  price: number;
+  taste: string;
+}
+
+interface Order {
+  number: number;
+  tea: string;
+  tins: number;
+  status: string;
+}
+
+const TEAS: Tea[] = [
+  { name: 'Sencha', price: 12, taste: 'green, grassy and fresh' },
+  { name: 'Assam', price: 9, taste: 'black, malty and strong' },
+  { name: 'Oolong', price: 15, taste: 'floral and buttery' },
+  { name: 'Rooibos', price: 8, taste: 'sweet and nutty, with no caffeine' },
+];
+
+/** The teas in stock, with the price of a tin in dollars. */
+export function list_teas(): Tea[] {
+  return TEAS;
+}
+
+/** Finds the tea that some words name. */
+export function find_tea(name: string): Tea {
+  const tea = TEAS.find((each) => name.toLowerCase().includes(each.name.toLowerCase()));
+  if (!tea) throw new Error(`No tea is called "${name}".`);
+  return tea;
+}
+
+/** Places an order. */
+export function place_order(tea: string, tins: number): Order {
+  const order = { number: 1001 + orders().length, tea, tins, status: 'being packed' };
+  appendFileSync('orders.tsv', `${Object.values(order).join('\t')}\n`);
+  return order;
+}
+
+/** Finds an order by its number. */
+export function find_order(number: string): Order {
+  const order = orders().find((each) => each.number === Number(/\d+/.exec(number)));
+  if (!order) throw new Error(`There is no order ${number}.`);
+  return order;
+}
+
+// The file is in the bot's data folder, which starts with a copy of the one beside this code.
+function orders(): Order[] {
+  const rows = readFileSync('orders.tsv', 'utf8').trim().split('\n');
+  return rows.map((row) => {
+    const [number, tea = '', tins, status = ''] = row.trim().split('\t');
+    return { number: Number(number), tea, tins: Number(tins), status };
+  });
+}
