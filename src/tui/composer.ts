@@ -38,7 +38,8 @@ export class Composer {
   }
 
   get isBusy(): boolean {
-    return this.#session.turn !== undefined || this.#session.transcript.held.length > 0;
+    const { turn, transcript } = this.#session;
+    return turn !== undefined || transcript.isMidTurn || transcript.held.length > 0;
   }
 
   get isConfirming(): boolean {
@@ -59,7 +60,7 @@ export class Composer {
   sync(): void {
     const session = this.#session;
     clearTimeout(this.#pause);
-    if (session.turn) return;
+    if (session.turn || session.transcript.isMidTurn) return;
     if (session.transcript.held.length > 0) {
       const wait = this.#pressedAt + PAUSE_MS - performance.now();
       if (wait > 0) this.#pause = setTimeout(() => this.sync(), wait).unref();

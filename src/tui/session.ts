@@ -1,15 +1,23 @@
-import { isDeepStrictEqual } from 'node:util';
-import { BotError, type Bot, type Conversation, type TurnEvent } from '../index.ts';
+import { BotError, type Bot, type Conversation, type State, type TurnEvent } from '../index.ts';
 import { notice, type Entry } from './entry.ts';
 import { hasColor } from './text/color.ts';
-import { append, beginTurn, EMPTY_TRANSCRIPT, record, release, withOffer } from './transcript.ts';
-import type { Offer, Transcript } from './transcript.ts';
+import {
+  append,
+  beginTurn,
+  cutShort,
+  EMPTY_TRANSCRIPT,
+  record,
+  release,
+  withOffer,
+  type Offer,
+  type Transcript,
+} from './transcript.ts';
 import { Watch } from './watch.ts';
 
 /** Where the conversation stood before something that `/undo` can take back. */
 interface Checkpoint {
   said: string;
-  state: Conversation['state'];
+  state: State;
   offer: Offer | undefined;
   toolsRun: Set<string>;
 }
@@ -50,11 +58,12 @@ export class Session {
   /** `shown` is what the user chose, where the message is its spelling for the bot. */
   send(message: string, shown = message): void {
     const checkpoint = this.#checkpoint(shown);
+    const said = this.conversation.messages.length;
     this.show({ type: 'user', text: shown });
     this.#run(async (signal) => {
       await this.conversation.send(message, { signal });
       // A turn that came to nothing leaves the question before it open.
-      if (!this.transcript.offer && isDeepStrictEqual(this.conversation.state, checkpoint.state)) {
+      if (this.conversation.messages.length === said) {
         this.change((transcript) => withOffer(transcript, checkpoint.offer));
       }
     });
@@ -110,16 +119,17 @@ export class Session {
       .catch((error: unknown) => this.show(failure(error)))
       .then(() => {
         this.turn = undefined;
-        this.#onChange();
+        this.change(cutShort);
       });
     this.turn = { startedAt: performance.now(), abort, done };
     this.change(beginTurn);
   }
 
-  #resume(bot: Bot, state: Conversation['state'] | undefined): void {
+  #resume(bot: Bot, state: State | undefined): void {
     const conversation = bot.conversation({ state, trace: true });
     this.#unsubscribe();
     this.conversation.close();
+    this.change(cutShort);
     this.bot = bot;
     this.conversation = conversation;
     this.#unsubscribe = conversation.subscribe(this.#hear);

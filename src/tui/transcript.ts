@@ -12,6 +12,8 @@ export interface Transcript {
   streamed: string;
   running: EventOf<'tool_call'>[];
   offer?: Offer;
+  /** Between a turn's first event and its last, whether the user or a timer began it. */
+  isMidTurn: boolean;
   isTracing: boolean;
   /** Of the latest turn. */
   trace: TraceEvent[];
@@ -26,6 +28,7 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   held: [],
   streamed: '',
   running: [],
+  isMidTurn: false,
   isTracing: false,
   trace: [],
 };
@@ -52,6 +55,10 @@ export function withOffer(transcript: Transcript, offer: Offer | undefined): Tra
 }
 
 export function record(transcript: Transcript, event: TurnEvent): Transcript {
+  return { ...withEvent(transcript, event), isMidTurn: event.type !== 'end' };
+}
+
+function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
   switch (event.type) {
     case 'delta': {
       const headed = speaking(transcript, event.agent);
@@ -100,9 +107,9 @@ function speaking(transcript: Transcript, agent: string): Transcript {
 }
 
 /** Keeps what the user has already seen of a message or a call that will not finish. */
-function cutShort(transcript: Transcript): Transcript {
+export function cutShort(transcript: Transcript): Transcript {
   const { streamed, running } = transcript;
   const unfinished = running.map((call): Entry => ({ type: 'tool', call }));
   if (streamed.trim() !== '') unfinished.unshift({ type: 'message', text: streamed, sources: [] });
-  return append({ ...transcript, streamed: '', running: [] }, ...unfinished);
+  return append({ ...transcript, streamed: '', running: [], isMidTurn: false }, ...unfinished);
 }

@@ -7,19 +7,25 @@ const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_MS = 80;
 
 /** What the bot is at: the tools that run, and how long the turn has taken. */
-export function activityLines({ turn, transcript }: Session, width: number): string[] {
-  if (!turn && transcript.held.length === 0) return [];
-  const now = performance.now();
-  const spinner = style.cyan(`${SPINNER.charAt(Math.floor(now / SPINNER_MS) % SPINNER.length)} `);
+export function activityLines(session: Session, width: number): string[] {
+  const doing = status(session);
+  if (doing === undefined) return [];
+  const { transcript } = session;
+  const frame = Math.floor(performance.now() / SPINNER_MS) % SPINNER.length;
+  const spinner = style.cyan(`${SPINNER.charAt(frame)} `);
   const calls = transcript.running.flatMap((call) =>
     indent(hang(wrapStyled(callText(call), width - 4), spinner)),
   );
-  const seconds = turn ? Math.floor((now - turn.startedAt) / 1000) : 0;
-  const doing = !turn
-    ? 'A question follows when you stop typing'
-    : turn.abort.signal.aborted
-      ? 'Stopping'
-      : `Working · ${seconds} s · Esc interrupts`;
   const gap = calls.length > 0 && transcript.entries.at(-1)?.type === 'message' ? [''] : [];
   return [...gap, ...calls, '', spinner + style.dim(clip(doing, width - 2))];
+}
+
+function status({ turn, transcript }: Session): string | undefined {
+  if (turn?.abort.signal.aborted) return 'Stopping';
+  if (turn) {
+    const seconds = Math.floor((performance.now() - turn.startedAt) / 1000);
+    return `Working · ${seconds} s · Esc interrupts`;
+  }
+  if (transcript.isMidTurn) return 'Working';
+  return transcript.held.length > 0 ? 'A question follows when you stop typing' : undefined;
 }
