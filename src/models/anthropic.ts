@@ -45,7 +45,7 @@ export function anthropicAdapter(endpoint: Endpoint): Adapter {
 
 function bodyOf(
   request: ModelRequest,
-  { model, choice }: Endpoint,
+  { model, choice, compatible }: Endpoint,
   made: ReadonlySet<string>,
 ): Anthropic.MessageCreateParamsStreaming {
   const { answer, tools } = request;
@@ -57,7 +57,8 @@ function bodyOf(
   };
   const schema = answer && !made.has('no-schema') && strictSchema(answer.schema, 'anthropic');
   if (schema) body.output_config = { format: { type: 'json_schema', schema } };
-  const system = schema ? request.system : systemWithSchema(request);
+  // llama.cpp accepts `output_config`, and ignores it.
+  const system = schema && !compatible ? request.system : systemWithSchema(request);
   if (system.trim()) body.system = system;
   if (!made.has('no-cache')) body.cache_control = { type: 'ephemeral' };
 

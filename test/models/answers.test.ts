@@ -63,8 +63,8 @@ test("a schema past Anthropic's limits goes in the prompt, and the next is enfor
   expect(provider.requests[1]!.system).toContain('arg16');
 });
 
-test('a local model is shown the schema that its server enforces', async () => {
-  const { provider, ask } = await local();
+test.each(['custom', 'anthropic'])('a local %s model is shown the schema as well', async (name) => {
+  const { provider, ask } = await local({ name });
   provider.script({ json: { route: 'buy' } });
   await ask({ answer });
   expect(provider.requests[0]!.system).toContain('In euros');
