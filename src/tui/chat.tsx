@@ -44,7 +44,6 @@ export async function chat(bot: Bot, load: () => Promise<Bot>, signal: AbortSign
     releaseKeyboard();
     process.kill(0, 'SIGTSTP');
     releaseKeyboard = takeKeyboard(press);
-    screen.redraw();
   }
 
   let releaseKeyboard = takeKeyboard(press);

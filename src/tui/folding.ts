@@ -4,6 +4,7 @@ import { argumentsText, valueText } from './text/value.ts';
 
 const FOLD = { lines: 5, characters: 400 };
 export const LONGEST_ARGUMENTS = 160;
+export const LONGEST_USER_MESSAGE = 2000;
 
 /** The start of a long text, and how many of its lines are not shown whole. */
 export function fold(text: string): { shown: string; hidden: number } {
@@ -38,6 +39,9 @@ export function unfolded(entry: Entry): Entry | undefined {
     const text = promptText(entry.event.request);
     const title = `The prompt of ${entry.event.agent}`;
     return fold(text).hidden > 0 ? { type: 'unfolded', title, text } : undefined;
+  }
+  if (entry.type === 'user' && entry.text.length > LONGEST_USER_MESSAGE) {
+    return { type: 'unfolded', title: 'Your message', text: entry.text };
   }
   if (entry.type !== 'tool') return undefined;
   const { tool: title, args } = entry.call;

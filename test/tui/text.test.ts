@@ -3,6 +3,7 @@ import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { markdownLines } from '../../src/tui/text/markdown.ts';
 import { printable, printableJson, spelledOut } from '../../src/tui/text/printable.ts';
+import { valueText } from '../../src/tui/text/value.ts';
 import { breakLine } from '../../src/tui/text/wrap.ts';
 
 const CONTROL = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/u;
@@ -88,4 +89,9 @@ test('a confirmation spells out what would be unseen', () => {
 test('breaking a line loses nothing and splits no grapheme', () => {
   const family = '👩‍👩‍👧';
   expect(breakLine(family.repeat(100), 5)).toEqual(Array(50).fill(family.repeat(2)));
+});
+
+test("a command's exit code comes before its output, which keeps its lines", () => {
+  const result = { stdout: '\x1b[34mdocs\x1b[0m\nsrc\n', stderr: '', exit_code: 2 };
+  expect(valueText(result)).toBe('exit_code: 2\nstdout:\n  docs\n  src');
 });

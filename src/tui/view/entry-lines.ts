@@ -1,5 +1,11 @@
 import type { Entry, EventOf, TraceEvent } from '../entry.ts';
-import { fold, LONGEST_ARGUMENTS, promptText, resultText } from '../folding.ts';
+import {
+  fold,
+  LONGEST_ARGUMENTS,
+  LONGEST_USER_MESSAGE,
+  promptText,
+  resultText,
+} from '../folding.ts';
 import { counted, duration, tokenCounts } from '../text/figures.ts';
 import { markdownLines } from '../text/markdown.ts';
 import { printable, printableJson, printableLine, spelledOut } from '../text/printable.ts';
@@ -39,8 +45,10 @@ function bodyLines(entry: Entry, width: number): string[] {
       const model = printableLine(entry.model ?? 'offline');
       return indent(wrapStyled(`${name} ${style.dim(`· ${model} · Troupe`)}`, inner));
     }
-    case 'user':
-      return hang(painted(entry.text, inner, style.bold), style.cyan.bold('❯ '));
+    case 'user': {
+      const lines = entry.text.length > LONGEST_USER_MESSAGE ? foldedLines : painted;
+      return hang(lines(entry.text, inner, style.bold), style.cyan.bold('❯ '));
+    }
     case 'speaker': {
       const paint = agentPaint(entry.agent);
       return [paint(style.bold(`● ${clip(printableLine(entry.agent), inner)}`))];
