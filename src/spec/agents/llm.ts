@@ -1,0 +1,70 @@
+import type { Use } from '../bot.ts';
+import { compileConfirm } from '../expressions/confirm.ts';
+import { compileTemplate } from '../expressions/template.ts';
+import { hasTool, remedyForTool, useTool } from '../files/toolbox.ts';
+import { quote } from '../report.ts';
+import type { Scope } from '../scope.ts';
+import { field, namedItemsOf, numberOf, textOf, type Node, type Scalar } from '../yaml/node.ts';
+import type { AgentKind } from './kind.ts';
+
+const DEFAULT_MAX_STEPS = 8;
+
+export const llmKind: AgentKind = {
+  type: 'llm',
+  telltales: ['prompt', 'uses'],
+  ending: 'converse',
+  compile(common, { node, span }, scope) {
+    const uses = usesOf(field(node, 'uses'), scope);
+    const prompt = textOf(field(node, 'prompt'));
+    return {
+      type: 'llm',
+      ...common,
+      prompt: prompt ? compileTemplate(prompt, scope) : { kind: 'literal', value: '', span },
+      uses,
+      maxSteps: numberOf(field(node, 'max_steps')) ?? DEFAULT_MAX_STEPS,
+    };
+  },
+};
+
+function usesOf(node: Node | undefined, scope: Scope): Use[] {
+  const uses = new Map<string, Use>();
+  for (const { name, options } of namedItemsOf(node)) {
+    const { text: tool, span } = name;
+    if (!hasTool(scope.toolbox, tool)) {
+      reportUnknownTool(name, scope);
+      continue;
+    }
+    if (uses.has(tool)) {
+      const message = `${quote(tool)} is already in "uses"`;
+      scope.report.warning({
+        code: 'duplicate-name',
+        message,
+        span,
+        remedy: 'remove one of the two',
+      });
+    }
+    useTool(scope.toolbox, tool);
+    // Whichever of two entries asks for confirmation, it is asked.
+    uses.set(tool, {
+      ...uses.get(tool),
+      tool,
+      ...compileConfirm(field(options, 'confirm'), tool, scope),
+      span,
+    });
+  }
+  return [...uses.values()];
+}
+
+function reportUnknownTool(name: Scalar, scope: Scope): void {
+  scope.unknownCallees.add(name.text);
+  if (!scope.toolbox.isComplete) return;
+  const isOtherAgent = scope.agents.has(name.text) && name.text !== scope.agent.name;
+  scope.report.error({
+    code: 'unknown-tool',
+    message: `${quote(name.text)} is not a tool of this bot`,
+    span: name.span,
+    ...(isOtherAgent
+      ? { remedy: 'it is an agent: call it from "steps", or put both in an ensemble' }
+      : remedyForTool(scope.toolbox, name)),
+  });
+}

@@ -1,0 +1,64 @@
+import { createRequire } from 'node:module';
+import type Handlebars from 'handlebars';
+
+const load: (name: 'handlebars') => typeof Handlebars = createRequire(import.meta.url);
+let instance: typeof Handlebars | undefined;
+
+/** Loaded when a bot first needs it, and apart from any that the host program has set up. */
+export function handlebars(): typeof Handlebars {
+  return (instance ??= load('handlebars').create());
+}
+
+/** The library types each node's `type` as a string, so these unions are ours to make. */
+interface Nodes {
+  ContentStatement: hbs.AST.ContentStatement;
+  CommentStatement: hbs.AST.CommentStatement;
+  MustacheStatement: hbs.AST.MustacheStatement;
+  BlockStatement: hbs.AST.BlockStatement;
+  PartialStatement: hbs.AST.PartialStatement;
+  SubExpression: hbs.AST.SubExpression;
+  PathExpression: hbs.AST.PathExpression;
+  StringLiteral: hbs.AST.StringLiteral;
+}
+
+export function is<Type extends keyof Nodes>(node: hbs.AST.Node, type: Type): node is Nodes[Type] {
+  return node.type === type;
+}
+
+/** The helpers that a template may call, with the number of values that each takes. */
+export const HELPERS: Record<string, { values: number; isBlock: boolean }> = {
+  if: { values: 1, isBlock: true },
+  unless: { values: 1, isBlock: true },
+  each: { values: 1, isBlock: true },
+  with: { values: 1, isBlock: true },
+  lookup: { values: 2, isBlock: false },
+};
+
+/** The helper that every printed value goes through. */
+export const SHOW = '$show';
+
+export function pathOf(
+  parts: string[],
+  data: boolean,
+  loc: hbs.AST.SourceLocation,
+): hbs.AST.PathExpression {
+  return { type: 'PathExpression', data, depth: 0, parts, original: parts.join('.'), loc };
+}
+
+export function printing(value: hbs.AST.Expression): hbs.AST.MustacheStatement {
+  const { loc } = value;
+  return {
+    type: 'MustacheStatement',
+    path: pathOf([SHOW], false, loc),
+    params: [value],
+    hash: { type: 'Hash', pairs: [], loc },
+    escaped: false,
+    strip: { open: false, close: false },
+    loc,
+  };
+}
+
+/** The nodes of a hash, which the parser leaves out when it is empty, whatever its types say. */
+export function pairsOf(node: { hash?: hbs.AST.Hash }): hbs.AST.HashPair[] {
+  return node.hash?.pairs ?? [];
+}

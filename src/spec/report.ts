@@ -1,0 +1,45 @@
+import type { Diagnostic, Span } from './diagnostic.ts';
+
+export type Problem = Omit<Diagnostic, 'severity'>;
+
+/** Where each part of the loader leaves what it finds, so that it can go on to find more. */
+export interface Report {
+  error: (problem: Problem) => void;
+  warning: (problem: Problem) => void;
+}
+
+export function reportInto(diagnostics: Diagnostic[]): Report {
+  return {
+    error: (problem) => void diagnostics.push({ severity: 'error', ...problem }),
+    warning: (problem) => void diagnostics.push({ severity: 'warning', ...problem }),
+  };
+}
+
+/** In reading order, and once each: text that an alias repeats is compiled once for each use. */
+export function inOrder(diagnostics: Diagnostic[], files: string[]): Diagnostic[] {
+  const distinct = new Map(
+    diagnostics.map((each) => [JSON.stringify([each.span, each.code, each.message]), each]),
+  );
+  return [...distinct.values()].sort(
+    ({ span: a }, { span: b }) =>
+      files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column,
+  );
+}
+
+/** The span for a fault of a file as a whole. */
+export function startOf(file: string): Span {
+  return { file, line: 1, column: 1, endLine: 1, endColumn: 1 };
+}
+
+/** An author's text as a message quotes it: on one line, and not too long. */
+export function quote(text: string): string {
+  const line = text.trim().replace(/\s*\n\s*/g, ' ');
+  return `"${line.length > 60 ? `${line.slice(0, 59)}…` : line}"`;
+}
+
+/** `a, b or c`, cut short when there are many. */
+export function listed(items: readonly string[], conjunction: 'and' | 'or'): string {
+  const shown = items.length > 12 ? [...items.slice(0, 10), `${items.length - 10} more`] : items;
+  if (shown.length < 2) return shown.join('');
+  return `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.slice(-1).join('')}`;
+}

@@ -1,0 +1,72 @@
+import { flatten, type ResultKey } from '../expression.ts';
+import { expressionsOf, successorsOf, type Instruction } from '../instruction.ts';
+
+/** Marks each call whose `.success` or `.error` a step can read before the next such call. */
+export function markTested(program: Instruction[]): void {
+  const tests = program.map(resultsTestedBy);
+  const everTested = new Set(tests.flat());
+  if (everTested.size === 0) return;
+  const comebacks = comebacksOf(program);
+
+  const isTested = (result: ResultKey, from: number): boolean => {
+    // A place is negative inside a subflow that was called on the way: its `return` comes back to
+    // that call alone, whose next step is reached anyway.
+    const reached = new Set([from]);
+    for (const place of reached) {
+      const at = Math.abs(place);
+      const instruction = program[at];
+      if (tests[at]?.includes(result)) return true;
+      if (!instruction || ('result' in instruction && instruction.result === result)) continue;
+      if (instruction.op === 'callSubflow') reached.add(-instruction.to);
+      for (const next of stepsAfter(instruction, at)) reached.add(place < 0 ? -next : next);
+      for (const next of comebacks.get(place) ?? []) reached.add(next);
+    }
+    return false;
+  };
+  for (const [index, call] of program.entries()) {
+    if ('result' in call)
+      call.tested = everTested.has(call.result) && isTested(call.result, index + 1);
+  }
+}
+
+/** For each `return` that can end a called subflow, the steps after the calls. */
+function comebacksOf(program: Instruction[]): Map<number, number[]> {
+  const callers = new Map<number, number[]>();
+  for (const [index, call] of program.entries()) {
+    if (call.op !== 'callSubflow') continue;
+    const known = callers.get(call.to);
+    if (known) known.push(index + 1);
+    else callers.set(call.to, [index + 1]);
+  }
+  const comebacks = new Map<number, number[]>();
+  for (const [start, afterCalls] of callers) {
+    const reached = new Set([start]);
+    for (const at of reached) {
+      const instruction = program[at];
+      if (instruction?.op === 'return')
+        comebacks.set(at, [...(comebacks.get(at) ?? []), ...afterCalls]);
+      if (
+        !instruction ||
+        (instruction.op === 'jump' && instruction.leavesSubflows && !instruction.tries)
+      )
+        continue;
+      for (const next of stepsAfter(instruction, at)) reached.add(next);
+    }
+  }
+  return comebacks;
+}
+
+/** Where control goes next without entering a subflow that it calls. */
+function stepsAfter(instruction: Instruction, index: number): number[] {
+  return instruction.op === 'callSubflow' ? [index + 1] : successorsOf(instruction, index);
+}
+
+function resultsTestedBy(instruction: Instruction): ResultKey[] {
+  return expressionsOf(instruction)
+    .flatMap(flatten)
+    .flatMap((each) => {
+      if (each.kind !== 'index' || each.object.kind !== 'result' || each.key.kind !== 'literal')
+        return [];
+      return each.key.value === 'success' || each.key.value === 'error' ? [each.object.of] : [];
+    });
+}

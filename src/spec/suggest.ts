@@ -1,0 +1,56 @@
+import { distance } from 'fastest-levenshtein';
+import type { Span } from './diagnostic.ts';
+import { quote, type Problem } from './report.ts';
+
+export interface Suggestion {
+  name: string;
+  /** One slip of the hand away, and no other name is near. */
+  sure: boolean;
+}
+
+/** The name that `written` is most likely a misspelling of. */
+export function closest(written: string, names: Iterable<string>): Suggestion | undefined {
+  const wanted = fold(written);
+  const reach = Math.min(3, Math.max(1, Math.floor(wanted.length / 3)));
+  const near = [...new Set(names)]
+    .filter((name) => name !== written && Math.abs(name.length - written.length) <= 2 * reach)
+    .map((name) => ({ name, slips: slipsBetween(wanted, fold(name)) }))
+    .filter(({ slips }) => slips <= reach && slips < wanted.length)
+    .sort((a, b) => a.slips - b.slips);
+  const [best, second] = near;
+  if (!best) return undefined;
+  const isAlone = second === undefined || (best.slips === 0 && second.slips > 0);
+  return { name: best.name, sure: isAlone && best.slips <= (wanted.length > 2 ? 1 : 0) };
+}
+
+/** The remedy for a name that names nothing: the closest one that does, or else `otherwise`. */
+export function didYouMean(
+  written: { text: string; span: Span },
+  names: Iterable<string>,
+  otherwise: string,
+  placeOf?: (name: string) => string | undefined,
+): Pick<Problem, 'remedy' | 'fix'> {
+  const suggestion = closest(written.text, names);
+  if (!suggestion) return { remedy: otherwise };
+  const place = placeOf?.(suggestion.name);
+  return {
+    remedy: `did you mean ${quote(suggestion.name)}${place ? ` (${place})` : ''}?`,
+    ...(suggestion.sure && { fix: { span: written.span, text: suggestion.name } }),
+  };
+}
+
+function fold(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '');
+}
+
+/** The edit distance, in which two swapped letters count as one slip. */
+function slipsBetween(a: string, b: string): number {
+  const edits = distance(a, b);
+  if (edits !== 2 || a.length !== b.length) return edits;
+  let at = 0;
+  while (a[at] === b[at]) at++;
+  return a[at] === b[at + 1] && a[at + 1] === b[at] ? 1 : 2;
+}

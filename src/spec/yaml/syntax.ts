@@ -1,0 +1,145 @@
+import { Lexer, type YAMLError } from 'yaml';
+import { BOUNDS } from '../bounds.ts';
+import type { Span } from '../diagnostic.ts';
+import type { Problem } from '../report.ts';
+import type { Located } from './positions.ts';
+import { lineAt } from './traps.ts';
+
+/** Slips that spoil a line: group 1 is what comes before the slip, and group 2 the slip. */
+const SLIPS = [
+  {
+    pattern: /^( *(?:- +)?[\p{L}\p{N}_ -]+)(：\s*)/u,
+    mended: ': ',
+    message: 'this colon is a full-width one, which YAML takes for a letter',
+  },
+  {
+    pattern: /^( *(?:- +)?[\p{L}\p{N}_ -]+)(:\u00a0|:(?=[^\s/]))/u,
+    mended: ': ',
+    message: 'a key needs an ordinary space after its colon',
+  },
+  {
+    pattern: /^( *)(-\u00a0|-(?=\p{L}))/u,
+    mended: '- ',
+    message: 'a list item needs an ordinary space after its dash',
+  },
+  {
+    pattern: /^( *)([–—−•] ?)/,
+    mended: '- ',
+    message: 'a list item starts with a plain hyphen, and this only looks like one',
+  },
+];
+
+/** A parser's complaint, in terms of what the author did. */
+export function syntaxProblem(source: Located, error: YAMLError): Problem {
+  const [offset, end] = error.pos;
+  const line = lineAt(source.text, offset);
+  const span = source.spanOf(offset, Math.max(offset + 1, Math.min(end, line.end)));
+  if (error.code === 'RESOURCE_EXHAUSTION') return tooDeep(span);
+  const known =
+    tabProblem(source, error) ?? slipProblem(source, offset) ?? barProblem(source, offset);
+  if (known) return known;
+
+  const code = 'yaml-syntax';
+  if (error.code === 'BLOCK_AS_IMPLICIT_KEY' || error.code === 'MULTILINE_IMPLICIT_KEY') {
+    // The parser points at the value that ran on, and the cause is on the line that it ran into.
+    const last = lineAt(source.text, end);
+    const isValue = error.code === 'BLOCK_AS_IMPLICIT_KEY';
+    const { start, text } = isValue ? last : line;
+    return {
+      code,
+      message: isValue
+        ? 'this line is indented under a value, so YAML reads it as more of that value'
+        : 'this line is neither "key: value" nor a list item',
+      span: source.spanOf(start + text.search(/\S|$/), start + text.length),
+      remedy: isValue
+        ? 'line it up with the keys beside it or, if it is text, start the text with "|"'
+        : 'add the colon or, if it is more of the text above, indent it further',
+    };
+  }
+  const isIndent =
+    error.code === 'BAD_INDENT' || /indicator|implicit|seq-item/i.test(error.message);
+  return {
+    code,
+    message: isIndent
+      ? 'this line does not line up with the keys or list items around it'
+      : `this is not valid YAML: ${error.message.charAt(0).toLowerCase()}${error.message.slice(1)}`,
+    span: isIndent ? source.spanOf(line.start + line.text.search(/\S|$/), line.end) : span,
+    remedy: isIndent
+      ? 'start the keys of one mapping, and the dashes of one list, in one column'
+      : 'close each quote and bracket, and put text that holds punctuation in quotes',
+  };
+}
+
+export function tooDeep(span: Span): Problem {
+  return {
+    code: 'too-deep',
+    message: `lists and mappings are nested more than ${BOUNDS.yamlDepth} deep here`,
+    span,
+    remedy: 'move the inner steps to a subflow',
+  };
+}
+
+/** Where brackets or dashes pile up past the bound. The parser would take seconds to give up. */
+export function nestsTooDeeply(text: string): number | undefined {
+  if (text.length < 10_000 || !/(?:[[{][^\]}[{]*){20}|(?:[-?] +){20}/.test(text)) return undefined;
+  let [offset, brackets, dashes] = [0, 0, 0];
+  for (const token of new Lexer().lex(text)) {
+    if (token === '[' || token === '{') brackets++;
+    else if (token === ']' || token === '}') brackets--;
+    else if (token === '-' || token === '?') dashes++;
+    else if (token === '\n') dashes = 0;
+    if (brackets + dashes > BOUNDS.yamlDepth) return offset;
+    // The lexer also yields marks of its own, which are not in the text.
+    if (text.startsWith(token, offset)) offset += token.length;
+  }
+  return undefined;
+}
+
+function tabProblem(source: Located, error: YAMLError): Problem | undefined {
+  const line = [error.pos[0], error.pos[1], lineAt(source.text, error.pos[0]).end + 1]
+    .map((offset) => lineAt(source.text, offset))
+    .find(({ text }) => /^[ -]*\t\s*\S/.test(text));
+  if (!line) return undefined;
+  const indent = /^[\s-]*/.exec(line.text)?.[0] ?? '';
+  const others = (source.text.slice(line.end).match(/^ *\t/gm) ?? []).length;
+  const more =
+    others === 0 ? '' : `, here and on ${others} more ${others === 1 ? 'line' : 'lines'}`;
+  return {
+    code: 'yaml-tab',
+    message: 'this line is indented with a tab, which YAML does not allow',
+    span: source.spanOf(
+      line.start + indent.indexOf('\t'),
+      line.start + indent.lastIndexOf('\t') + 1,
+    ),
+    remedy: `indent with spaces${more}:\n${indent.replaceAll('\t', '  ')}${line.text.slice(indent.length)}`,
+  };
+}
+
+function slipProblem(source: Located, offset: number): Problem | undefined {
+  const line = lineAt(source.text, offset);
+  for (const { start, text } of [line, lineAt(source.text, line.end + 1)]) {
+    for (const { pattern, mended, message } of SLIPS) {
+      const [whole, before = ''] = pattern.exec(text) ?? [];
+      if (whole === undefined) continue;
+      const span = source.spanOf(start + before.length, start + whole.length);
+      const remedy = `write:\n${(before + mended + text.slice(whole.length)).trim()}`;
+      return { code: 'yaml-syntax', message, span, remedy, fix: { span, text: mended } };
+    }
+  }
+  return undefined;
+}
+
+function barProblem(source: Located, offset: number): Problem | undefined {
+  const { start, text } = lineAt(source.text, offset);
+  const at = text.search(/(?<=: +)[｜│¦＞] *$/);
+  if (at < 0) return undefined;
+  const span = source.spanOf(start + at, start + at + 1);
+  const meant = text[at] === '＞' ? '>' : '|';
+  return {
+    code: 'yaml-syntax',
+    message: `this only looks like "${meant}", so the lines below are not read as a block of text`,
+    span,
+    remedy: `write:\n${text.slice(0, at).trimStart()}${meant}`,
+    fix: { span, text: meant },
+  };
+}
