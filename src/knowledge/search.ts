@@ -33,7 +33,7 @@ export function search({ entries, holders }: Index, question: string): Passage[]
   const ranked = entries
     .map(({ chunk: { text, source, question }, terms, title }): Passage => {
       const titleFit = (2 * shared(title)) / (whole + weigh([...title]));
-      const score = 0.6 * (shared(terms) / whole) + 0.4 * titleFit;
+      const score = 0.8 * (shared(terms) / whole) + 0.2 * titleFit;
       return { text, source, score, ...(question !== undefined && { question }) };
     })
     .sort((a, b) => b.score - a.score);

@@ -5,7 +5,8 @@ import { afterAll } from 'vitest';
 
 // A developer's own keys must never pay for a test, nor their own data be touched by one.
 for (const name of Object.keys(process.env)) {
-  if (/^(OPENAI|ANTHROPIC|OPENROUTER|TROUPE)_/.test(name)) Reflect.deleteProperty(process.env, name);
+  if (/^(OPENAI|ANTHROPIC|OPENROUTER|TROUPE)_/.test(name))
+    Reflect.deleteProperty(process.env, name);
 }
 const home = mkdtempSync(join(tmpdir(), 'troupe-home-'));
 process.env.TROUPE_HOME = home;
