@@ -18,6 +18,7 @@ test('reading a file does not run it', async () => {
 test.each([
   ['tools.py', 'def f(a): pass\ndef f(b): pass'],
   ['tools.js', 'exports.f = (a) => {};\nexports.f = (b) => {};'],
+  ['tools.ts', 'export function f(a) {}\nexport function f(b) {}'],
   ['tools.cjs', 'function f(a) {}\nfunction f(b) {}\nmodule.exports = { f };'],
 ])('in %s, the last of two functions of one name wins, with a warning', async (name, text) => {
   expect(await read({ [name]: text })).toMatchObject({
@@ -36,7 +37,6 @@ test.each([
 });
 
 test.each([
-  ['twice.ts', 'tool-syntax', 'export function f(a) {}\nexport function f(b) {}'],
   ['tools.rb', 'unknown-tool-language', 'def f; end'],
   ['long.py', 'unreadable-tools', '#'.repeat(2_000_001)],
   ['deep.ts', 'unreadable-tools', `x = ${'['.repeat(50_000)}`],

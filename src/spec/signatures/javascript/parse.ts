@@ -5,7 +5,7 @@ import { SourceFault, spanOnLine } from '../source.ts';
 import type { SourceFile } from '../source.ts';
 
 /** Errors about names, which are told as `duplicate-tool` or are the type checker's to tell. */
-const TOLERATED = ['VarRedeclaration'];
+const TOLERATED = ['VarRedeclaration', 'DuplicateExport'];
 
 export function parseFile(file: SourceFile): File {
   const isTypeScript = file.path.endsWith('ts');
