@@ -48,9 +48,10 @@ def simplify(value: object) -> object:
     if isinstance(value, type):
         return str(value)
     if hasattr(value, "__dataclass_fields__"):
-        from dataclasses import fields
+        import dataclasses  # Slow to import, but by now the tool has done so.
 
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        if dataclasses.is_dataclass(value):
+            return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     for method in ("model_dump", "to_dict", "tolist"):  # pydantic, pandas, numpy
         if callable(getattr(value, method, None)):
             return getattr(value, method)()

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { findProgram, foldersOnPath, isInside, realPath } from '../paths.ts';
+import { findProgram, foldersOnPath, realPath } from '../paths.ts';
 import { HOSTS, installationOf, type Interpreter } from './interpreter.ts';
 
 type Variables = Record<string, string | undefined>;
@@ -26,7 +26,6 @@ export async function findPython(botFolder: string, env: Variables): Promise<Int
   // with the bot is ever run outside the sandbox.
   const mayAsk =
     foldersOnPath(env.PATH).includes(dirname(found)) &&
-    !isInside(realPath(botFolder), realPath(dirname(found))) &&
     !isVirtualEnvironment(resolve(found, '../..'));
   const [program = found, userBase, userPackages] = mayAsk ? await ask(found) : [];
   return {

@@ -24,6 +24,8 @@ export function bubblewrapCommand(
     path,
   ];
   const isRoot = (path: string): boolean => path === '/';
+  const root = mounts.some(isRoot) ? [] : ['/'];
+  const sealed = [...hiddenFolders, ...approaches, '/proc', '/dev', ...root];
 
   return [
     program,
@@ -39,8 +41,7 @@ export function bubblewrapCommand(
       hiddenFolders.includes(path) ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
     ),
     ...links.flatMap(({ path, target }) => ['--symlink', target, path]),
-    ...[...hiddenFolders, ...approaches, '/proc', '/dev', ...(mounts.some(isRoot) ? [] : ['/'])] //
-      .flatMap((path) => ['--remount-ro', path]),
+    ...sealed.flatMap((path) => ['--remount-ro', path]),
     ...['--chdir', policy.cwd, '--'],
   ];
 }

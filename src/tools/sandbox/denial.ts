@@ -6,12 +6,13 @@ import type { Policy } from './policy.ts';
 // errors that a refusal leads to, and checks them against the policy.
 
 const NO_NETWORK =
-  /ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND|connect EPERM|Connection refused|Network is unreachable|name resolution|not known|Could not resolve|(?:Failed to|Couldn't) connect/i;
-const NO_PROGRAM = /\bspawn(?:Sync)? (\S+) E[A-Z]+|: ([^\s:]+): (?:command )?not found/;
+  /ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND|connect EPERM|Connection refused|Network is unreachable|name resolution|(?:service|or) not known|Could not resolve|(?:Failed to|Couldn't) connect/;
+const NO_PROGRAM =
+  /\bspawn(?:Sync)? (\S+) E[A-Z]+|sh: (?:(?:line )?\d+: )?([^\s:]+): (?:command )?not found/;
 const NO_FILE =
   /ENOENT|EACCES|EPERM|EROFS|ERR_ACCESS_DENIED|No such file|Permission denied|not permitted|Read-only file|Cannot find module/i;
 const NO_WRITING = /EROFS|Read-only file|FileSystemWrite/i;
-const PATHS = /'([^'\n]+)'|‘([^’\n]+)’|"([^"\n]+)"|(?<=: )([^\s:'"]*\/[^\s:'"]+)(?=: )/g;
+const PATHS = /'([^'\n]+)'|‘([^’\n]+)’|"([^"\n]+)"|(?<=: )([^\s:'"]+)(?=: )/g;
 const LONGEST_TEXT = 8192;
 
 /** If the sandbox can account for this error, says so, with the YAML that would allow it. */

@@ -9,6 +9,9 @@ import { seatbeltCommand } from './seatbelt.ts';
 import { fingerprint } from './secrets.ts';
 import type { Setting } from './setting.ts';
 
+/** Variables that would steer the shell and the sandbox's own program, which start unconfined. */
+const STEERING = /^(LD_|DYLD_|GCONV_|GLIBC_|BASH|(LOCPATH|ENV|SHELLOPTS|PS4)$)/;
+
 /** How to start one host process. */
 export interface Launch {
   command: string[];
@@ -22,16 +25,18 @@ export interface Launch {
 export function launchFor(setting: Setting, placeholders: ReadonlySet<string>, warn: Warn): Launch {
   const policy = policyFor(setting, warn);
   const secrets = fingerprint(policy.searched, policy.hidden);
+  const variables = Object.entries(environmentFor(setting, placeholders));
+  const late = variables.filter(([name]) => STEERING.test(name)).map((pair) => pair.join('='));
   return {
-    command: commandFor(setting, policy),
-    env: environmentFor(setting, placeholders),
+    command: commandFor(setting, policy, late.length > 0 ? ['/usr/bin/env', ...late] : []),
+    env: Object.fromEntries(variables.filter(([name]) => !STEERING.test(name))),
     policy,
     inNamespace: setting.confinement.kind === 'bubblewrap',
     isCurrent: () => fingerprint(policy.searched, policy.hidden) === secrets,
   };
 }
 
-function commandFor(setting: Setting, policy: Policy): string[] {
+function commandFor(setting: Setting, policy: Policy, prefix: string[]): string[] {
   const { bot, kind, confinement, interpreter, cwd } = setting;
   const { memoryMb } = bot.limits;
   const host = (flags: string[], guard?: HostSettings['guard']): string[] => {
@@ -39,7 +44,8 @@ function commandFor(setting: Setting, policy: Policy): string[] {
     const settings: HostSettings = { botFolder, dataFolder: cwd, guard };
     // V8 collects garbage in earnest only as it nears a bound of its own.
     const heap = kind === 'python' ? [] : [`--max-old-space-size=${Math.ceil(memoryMb)}`];
-    return [interpreter.program, ...heap, ...flags, ...interpreter.args, JSON.stringify(settings)];
+    const { program, args } = interpreter;
+    return [...prefix, program, ...heap, ...flags, ...args, JSON.stringify(settings)];
   };
   switch (confinement.kind) {
     case 'bubblewrap':

@@ -40,7 +40,7 @@ export function policyFor(setting: Setting, warn: Warn): Policy {
   writable.forEach(ensureExists);
   const write = resolveAll(writable);
 
-  const own = isBuiltIn ? [] : [bot.folder, ...files.map(dirname)];
+  const own = isBuiltIn ? [] : [bot.folder, ...files.map(realPath).map(dirname)];
   const libraries = isBuiltIn ? [] : interpreter.packages;
   const opened = [...own, ...bot.allow.read.filter(isSettled)];
   const read = resolveAll([
@@ -72,7 +72,8 @@ export function policyFor(setting: Setting, warn: Warn): Policy {
 
   const ownFiles = resolveAll([...bot.files, ...(isInside(cwd, folder) && !isBuiltIn ? own : [])]);
   return {
-    net: bot.allow.net,
+    // With no sandbox, only the Python host can refuse a connection.
+    net: bot.allow.net || (setting.confinement.kind === 'none' && kind !== 'python'),
     cwd,
     read: outermost(read.real).filter((path) => !isInsideAny(write.real, path)),
     write: outermost(write.real),

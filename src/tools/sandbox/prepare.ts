@@ -1,12 +1,12 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
 import { openDataFolder } from '../data/folder.ts';
 import { findNode } from '../interpreters/node.ts';
 import { findPython } from '../interpreters/python.ts';
-import { findProgram, realPath } from '../paths.ts';
+import { findProgram, foldersOnPath, isInside, realPath } from '../paths.ts';
 import { findConfinement } from './confinement.ts';
 import { warnOfWithheld } from './environment.ts';
 import { NOT_ENFORCED } from './fallback.ts';
@@ -23,10 +23,12 @@ export async function prepare(
     throw new Error('Tools in files need Linux or macOS. On Windows, run Troupe in WSL.');
   }
   const { env } = options;
-  const searchPath = env.PATH ?? process.env.PATH;
+  const searchPath = searchPathFor(bot, env.PATH ?? process.env.PATH);
   const [confinement, interpreter] = await Promise.all([
     findConfinement(searchPath),
-    kind === 'python' ? findPython(bot.folder, { ...process.env, ...env }) : findNode(bot.folder),
+    kind === 'python'
+      ? findPython(bot.folder, { ...process.env, ...env, PATH: searchPath })
+      : findNode(bot.folder),
   ]);
   if (confinement.kind === 'none') {
     if (options.sandbox === 'required') {
@@ -50,6 +52,14 @@ export async function prepare(
   const setting = { bot, kind, env, confinement, interpreter, files, programs, cwd, scratch };
   if (kind !== 'built-in') warnOfWithheld(setting, warn);
   return setting;
+}
+
+/** What is found here runs outside the sandbox, so a bot's `.env` must not add the bot to it. */
+function searchPathFor({ folder }: CompiledBot, given: string | undefined): string {
+  const ours = foldersOnPath(process.env.PATH);
+  return foldersOnPath(given)
+    .filter((path) => ours.includes(path) || !isInside(realPath(folder), realPath(path)))
+    .join(delimiter);
 }
 
 function filesOfKind({ tools }: CompiledBot, kind: ToolKind): string[] {
