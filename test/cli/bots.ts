@@ -44,11 +44,11 @@ main:
     - call: pay
       args: { note: _user_input }
       confirm: Pay for \${_user_input}?
-    - if: pay.declined
+    - if: pay.success
       then:
-        - bot: Nothing was paid.
-      else:
         - bot: It is paid.
+      else:
+        - bot: Nothing was paid.
     - next: again
 `,
   'tools.ts': `

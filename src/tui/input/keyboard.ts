@@ -33,6 +33,8 @@ export function takeKeyboard(onKey: (key: Key) => void): () => void {
     stdin.off('data', read).pause().setRawMode(false);
   }
 
+  // A terminal that was closed refuses every call. SIGHUP tells of it, and ends the chat in order.
+  if (stdin.listenerCount('error') === 0) stdin.on('error', () => undefined);
   stdin.setRawMode(true).setEncoding('utf8').on('data', read).resume();
   stdout.write(BRACKETED_PASTE.on);
   process.on('exit', release);
