@@ -1,5 +1,4 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi, type TestContext } from 'vitest';
@@ -16,10 +15,10 @@ export async function openChat(
   needs(context, 'tmux');
   const folder = folderWith(files);
   const scratch = folderWith({ bytes: '' });
-  const server = ['-L', `troupe-${randomUUID()}`, '-f', '/dev/null', '-u'];
+  const server = ['-L', 'troupe', '-f', '/dev/null', '-u'];
   const options = {
     encoding: 'utf8',
-    env: { ...process.env, NO_COLOR: '', ...env, TMUX_TMPDIR: '/tmp' },
+    env: { ...process.env, NO_COLOR: '', ...env, TMUX_TMPDIR: scratch },
   } as const;
   const tmux = (...words: string[]) => execFileSync('tmux', [...server, ...words], options);
   onTestFinished(() => void spawnSync('tmux', [...server, 'kill-server'], options));
