@@ -6,7 +6,7 @@ import { listed, quote } from '../report.ts';
 import { argsOf, type Scope } from '../scope.ts';
 import { didYouMean } from '../suggest.ts';
 import { spanOfAll, type Located } from '../yaml/positions.ts';
-import { HELPERS, is, pairsOf, pathOf, printing } from './library.ts';
+import { blockNamesOf, HELPERS, is, pairsOf, pathOf, printing, writtenOf } from './library.ts';
 import { bind, bindPath, isLocal, type Context, type Site } from './paths.ts';
 import { rendererOf } from './render.ts';
 import { parseTemplate, piecesOf } from './source.ts';
@@ -51,9 +51,12 @@ function rewrite(program: hbs.AST.Program | undefined, walk: Walk): void {
 function rewriteStatement(node: hbs.AST.Statement, walk: Walk): hbs.AST.Statement[] {
   if (is(node, 'CommentStatement')) return [];
   if (is(node, 'ContentStatement')) {
-    return piecesOf(node.value, walk.parsed).map((piece) =>
-      typeof piece === 'string' ? { ...node, value: piece } : printing(bindSlot(piece, node, walk)),
-    );
+    return piecesOf(node.value, walk.parsed).map((piece) => {
+      if (typeof piece === 'string') return { ...node, value: piece };
+      return piece.kind === 'escape'
+        ? { ...node, value: '${' }
+        : printing(bindSlot(piece, node, walk));
+    });
   }
   if (is(node, 'MustacheStatement')) return [printing(valueOf(node, walk))];
   if (isTooDeep(node, walk)) return [];
@@ -94,10 +97,7 @@ function valueOf(node: hbs.AST.MustacheStatement, walk: Walk): hbs.AST.Expressio
 function spacedName(words: hbs.AST.Expression[], walk: Walk): hbs.AST.PathExpression | undefined {
   const [first, last] = [words[0], words.at(-1)];
   if (!first || !last) return undefined;
-  const parts = words
-    .map((word) => ('original' in word ? String(word.original) : ''))
-    .join(' ')
-    .split('.');
+  const parts = words.map(writtenOf).join(' ').split('.');
   const [owner = '', member = ''] = parts;
   const isName = walk.scope.agent.args.has(owner) || argsOf(owner, walk.scope)?.has(member);
   return isName ? pathOf(parts, false, { ...first.loc, end: last.loc.end }) : undefined;
@@ -127,25 +127,24 @@ function rewriteArguments(node: Call | hbs.AST.PartialStatement, walk: Walk): vo
 }
 
 function rewriteBlock(node: hbs.AST.BlockStatement, walk: Walk): hbs.AST.Statement[] {
-  const name = node.path.original;
+  const name = writtenOf(node.path);
   const spaced = node.params.length > 1 ? spacedName(node.params, walk) : undefined;
   if (spaced) node.params = [spaced];
   if (!checkHelper(node, walk)) return [];
   rewriteArguments(node, walk);
 
   const inner = { ...walk, unconditional: [], depth: walk.depth + 1 };
-  const { program }: { program?: { blockParams?: string[] } } = node;
   rewrite(node.program, {
     ...inner,
     contexts: name === 'each' || name === 'with' ? [VALUE, ...walk.contexts] : walk.contexts,
-    blockNames: [...walk.blockNames, ...(program?.blockParams ?? [])],
+    blockNames: [...walk.blockNames, ...blockNamesOf(node)],
   });
   rewrite(node.inverse, inner);
   return [node];
 }
 
 function checkHelper(node: Call, walk: Walk): boolean {
-  const name = 'original' in node.path ? node.path.original : '';
+  const name = writtenOf(node.path);
   const helper = own(HELPERS, name);
   if (!helper) {
     const span = walk.parsed.spanOf(node.path);
@@ -180,9 +179,7 @@ function rewritePartial(node: hbs.AST.PartialStatement, walk: Walk): hbs.AST.Sta
     );
     return [];
   }
-  // A name such as 404 is parsed as a number.
-  const { original }: { original: string | number } = node.name;
-  const name = String(original);
+  const name = writtenOf(node.name);
   if (!partials.has(name)) {
     const span = walk.parsed.spanOf(node.name);
     report.error({

@@ -62,3 +62,13 @@ export function printing(value: hbs.AST.Expression): hbs.AST.MustacheStatement {
 export function pairsOf(node: { hash?: hbs.AST.Hash }): hbs.AST.HashPair[] {
   return node.hash?.pairs ?? [];
 }
+
+/** The names after `as`. */
+export function blockNamesOf(node: { program?: { blockParams?: string[] } }): string[] {
+  return node.program?.blockParams ?? [];
+}
+
+/** A path or a literal as it was written. */
+export function writtenOf(node: hbs.AST.Expression): string {
+  return 'original' in node ? String(node.original) : '';
+}

@@ -38,8 +38,13 @@ export function validate(top: Place, name: SchemaName, report: Report): void {
     const faults = (check.errors ?? [])
       .filter(({ keyword }) => keyword !== 'if')
       .map((error) => ({ error, place: placeOf(top, error.instancePath) }));
-    const left = faults.filter(({ error, place }) => !mend(error, place, file, report));
-    if (left.length < faults.length && round < ROUNDS) continue;
+    // Options that are not indented under their name would each be taken for another name.
+    const crowded = faults.filter(({ error }) => error.keyword === 'maxProperties');
+    const isCrowded = (path: string): boolean =>
+      crowded.some(({ error }) => path.startsWith(`${error.instancePath}/`));
+    const real = faults.filter(({ error }) => !isCrowded(error.instancePath));
+    const left = real.filter(({ error, place }) => !mend(error, place, file, report));
+    if (left.length < real.length && round < ROUNDS) continue;
     const resolve = (schema: Json | undefined): JsonSchema => follow(schema, file);
     for (const { error, place } of left) report.error(explain(error, place, resolve));
     return;

@@ -63,7 +63,9 @@ export function entriesOf(node: Node | undefined): Entry[] {
 export function namedItemsOf(node: Node | undefined): { name: Scalar; options?: Node }[] {
   return itemsOf(node).flatMap((item) => [
     ...(item.kind === 'scalar' ? textsOf(item).map((name) => ({ name })) : []),
-    ...entriesOf(item).map(({ key, value }) => ({ name: key, options: value })),
+    ...entriesOf(item)
+      .slice(0, 1)
+      .map(({ key, value }) => ({ name: key, options: value })),
   ]);
 }
 

@@ -3,7 +3,7 @@ import { BOUNDS } from '../bounds.ts';
 import type { Span } from '../diagnostic.ts';
 import type { Problem } from '../report.ts';
 import type { Located } from './positions.ts';
-import { lineAt } from './traps.ts';
+import { lineAt, type Line } from './traps.ts';
 
 /** Slips that spoil a line: group 1 is what comes before the slip, and group 2 the slip. */
 const SLIPS = [
@@ -39,34 +39,43 @@ export function syntaxProblem(source: Located, error: YAMLError): Problem {
     tabProblem(source, error) ?? slipProblem(source, offset) ?? barProblem(source, offset);
   if (known) return known;
 
-  const code = 'yaml-syntax';
-  if (error.code === 'BLOCK_AS_IMPLICIT_KEY' || error.code === 'MULTILINE_IMPLICIT_KEY') {
+  const aboutLine = ({ start, end, text }: Line, message: string, remedy: string): Problem => {
+    const span = source.spanOf(start + text.search(/\S|$/), end);
+    return { code: 'yaml-syntax', message, span, remedy };
+  };
+  const isInValue = offset > line.start + line.text.search(/\S|$/);
+  if (error.code === 'BLOCK_AS_IMPLICIT_KEY' && isInValue) {
     // The parser points at the value that ran on, and the cause is on the line that it ran into.
-    const last = lineAt(source.text, end);
-    const isValue = error.code === 'BLOCK_AS_IMPLICIT_KEY';
-    const { start, text } = isValue ? last : line;
-    return {
-      code,
-      message: isValue
-        ? 'this line is indented under a value, so YAML reads it as more of that value'
-        : 'this line is neither "key: value" nor a list item',
-      span: source.spanOf(start + text.search(/\S|$/), start + text.length),
-      remedy: isValue
-        ? 'line it up with the keys beside it or, if it is text, start the text with "|"'
-        : 'add the colon or, if it is more of the text above, indent it further',
-    };
+    const next = line.end + Math.max(0, source.text.slice(line.end).search(/\S/));
+    return aboutLine(
+      lineAt(source.text, next),
+      'this line is indented under a value, so YAML reads it as more of that value',
+      'line it up with the keys beside it or, if it is text, start the text with "|"',
+    );
   }
-  const isIndent =
-    error.code === 'BAD_INDENT' || /indicator|implicit|seq-item/i.test(error.message);
+  const isKeyOrItem = /^\s*-( |$)|:( |$)/.test(line.text);
+  const isLayout =
+    /BAD_INDENT|IMPLICIT_KEY/.test(error.code) ||
+    /indicator|implicit|seq-item|scalar at node end/i.test(error.message);
+  if (isLayout && isKeyOrItem) {
+    return aboutLine(
+      line,
+      'this line does not line up with the keys or list items around it',
+      'start the keys of one mapping, and the dashes of one list, in one column',
+    );
+  }
+  if (isLayout && line.text.trim() !== '') {
+    return aboutLine(
+      line,
+      'this line is neither "key: value" nor a list item',
+      'add the colon or, if it is more of the text above, indent it further',
+    );
+  }
   return {
-    code,
-    message: isIndent
-      ? 'this line does not line up with the keys or list items around it'
-      : `this is not valid YAML: ${error.message.charAt(0).toLowerCase()}${error.message.slice(1)}`,
-    span: isIndent ? source.spanOf(line.start + line.text.search(/\S|$/), line.end) : span,
-    remedy: isIndent
-      ? 'start the keys of one mapping, and the dashes of one list, in one column'
-      : 'close each quote and bracket, and put text that holds punctuation in quotes',
+    code: 'yaml-syntax',
+    message: `this is not valid YAML: ${error.message.charAt(0).toLowerCase()}${error.message.slice(1)}`,
+    span,
+    remedy: 'close each quote and bracket, and put text that holds punctuation in quotes',
   };
 }
 

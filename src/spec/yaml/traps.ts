@@ -15,9 +15,16 @@ export interface Sentence {
 
 /** Keys that hold prose or a condition. */
 const PROSE = /^(bot|prompt|description|q|a|fallback|exit|confirm|return|if|else if)$/;
+const NEVER_EMPTY = /^(bot|prompt|q|a)$/;
 const KEY_AND_VALUE = /^( *(?:- +)*(?:([\p{L}\p{N}_][\p{L}\p{N}_ .-]*): +)?)(\S.*)$/u;
 
-export function lineAt(text: string, offset: number): { start: number; end: number; text: string } {
+export interface Line {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export function lineAt(text: string, offset: number): Line {
   const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
   const newline = text.indexOf('\n', start);
   const end = newline < 0 ? text.length : newline;
@@ -59,6 +66,8 @@ export function cutSentence(
   const kept = source.text.slice(start, cut);
   const isInQuotes = kept.split('"').length % 2 === 0 && /^ +#.*"/.test(rest);
   if (!isInQuotes && !/^ ?#([^\s#]| \d)/.test(rest)) return undefined;
+  // `exit: default #later` and `exit: #default` are comments all the same.
+  if (!kept.includes(' ') && !NEVER_EMPTY.test(key) && !/#\s?\d/.test(rest)) return undefined;
   const text = (kept + rest).trimStart();
   const end = cut + rest.length;
   const cause = 'YAML takes " #" for the start of a comment, and drops the rest of this text';
