@@ -26,7 +26,7 @@ export function markArgsSpent(turn: Turn, agent: Agent): void {
   for (const { variable } of agent.args) {
     const held = turn.state.values[variable];
     const isShared = (turn.bot.variables.get(variable)?.args.length ?? 0) > 1;
-    if (held && held.from !== 'bot' && !isShared) held.spent = true;
+    if ((held?.from === 'user' || held?.from === 'caller') && !isShared) held.spent = true;
   }
 }
 
@@ -34,4 +34,12 @@ export function clearSpentArgs(turn: Turn, agent: Agent): void {
   for (const { variable } of agent.args) {
     if (turn.state.values[variable]?.spent) writeArg(turn, variable, null, 'bot');
   }
+}
+
+/** A bot that starts again knows only what the host gave it. */
+export function forgetArgs(state: State): void {
+  const given = Object.entries(state.values).filter(([, { from }]) => from === 'host');
+  state.values = Object.fromEntries(given);
+  state.results = {};
+  state.misses = 0;
 }

@@ -1,7 +1,7 @@
 import type { Expression } from '../spec/expression.ts';
 import { isJsonObject, own, type Json } from '../spec/json.ts';
 import { show } from '../spec/show.ts';
-import { isSameWording } from '../spec/terms.ts';
+
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
 import { applyOperator, isTruthy, numberIn } from './operators.ts';
@@ -39,7 +39,10 @@ export function evaluate(state: State, expression: Expression): Json {
       return state.message?.claims[expression.claim.id] ?? false;
     case 'clicks': {
       const click = state.message?.click;
-      return click !== undefined && expression.titles.some((title) => isSameWording(title, click));
+      return (
+        click !== undefined &&
+        expression.titles.some((title) => title.toLowerCase() === click.toLowerCase())
+      );
     }
     case 'list':
       return expression.items.map(valueOf);

@@ -17,6 +17,7 @@ import type { Progress, Turn } from './turn.ts';
 export async function interpret(turn: Turn): Promise<void> {
   const { stack } = turn.state;
   for (let count = 1, frame = stack.at(-1); frame; count += 1, frame = stack.at(-1)) {
+    turn.signal.throwIfAborted();
     const place = placeOf(turn.bot, frame);
     const instruction = instructionAt(place.agent, place.index);
     if (count > BOUNDS.instructions || stack.length + frame.returns.length > BOUNDS.callDepth) {

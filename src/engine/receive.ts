@@ -33,7 +33,7 @@ export function receive(turn: Turn, text: string, images: string[]): void {
 
 function chosenTitle(text: string, titles: string[]): string | undefined {
   const named =
-    titles.find((title) => title === text.trim()) ??
+    titles.find((title) => title.toLowerCase() === text.trim().toLowerCase()) ??
     titles.find((title) => isSameWording(title, text));
   if (named !== undefined) return named;
   // Among buttons such as "10" and "20", a "2" is not a position.

@@ -1,11 +1,13 @@
 import { startAlone } from './agents/dispatch.ts';
 import { onSilence } from './agents/exit.ts';
+import { forgetArgs } from './args.ts';
 import { BOUNDS } from './bounds.ts';
 import { callerFor } from './calls/model.ts';
 import { ModelError, TurnError } from './errors.ts';
 import { interpret } from './interpret.ts';
 import { receive } from './receive.ts';
 import { restartLostTasks } from './restart.ts';
+import { acknowledge } from './speech.ts';
 import { enter } from './stack.ts';
 import { draftOf, type State } from './state.ts';
 import { newTurn, type Turn, type TurnSetting } from './turn.ts';
@@ -28,8 +30,8 @@ export async function runTurn(before: State, input: Input, setting: TurnSetting)
   } catch (error) {
     stopped = report(turn, error);
   }
-  // What the user has seen and what a tool has done can't be taken back; all else can.
-  const after = stopped && !turn.spoke && turn.toolCalls === 0 ? before : turn.state;
+
+  const after = stopped && !turn.hasActed ? before : turn.state;
 
   turn.emit({
     type: 'end',
@@ -65,21 +67,33 @@ async function play(turn: Turn, input: Input): Promise<void> {
       if (state.stack.length > 0 && !restarted) return;
       turn.listens = input.listen;
       delete state.message;
-      if (state.stack.length === 0) enter(turn, state.alone ?? turn.bot.start, 'called');
+      if (state.stack.length > 0) break;
+      forgetArgs(state);
+      enter(turn, state.alone ?? turn.bot.start, 'called');
       break;
     case 'message':
       receive(turn, input.text, input.images);
       // It answered a question that is gone.
       if (restarted) turn.unread = false;
       if (state.stack.length > 0) break;
+      forgetArgs(state);
       if (state.alone === undefined) enter(turn, turn.bot.start, 'called');
       else await startAlone(turn, state.alone);
   }
   await interpret(turn);
+  turn.signal.throwIfAborted();
+  // Only a flow that has understood the message and waits for another may stay silent.
+  if (turn.owesReply && (state.misses > 0 || state.stack.length === 0)) {
+    acknowledge(turn, state.stack.at(-1)?.agent ?? turn.bot.start);
+  }
 }
 
 function isOffline(turn: Turn): boolean {
-  return [...turn.bot.agents.values()].every((agent) => !callerFor(turn, agent));
+  const agents = [...turn.bot.agents.values()];
+  const listens = agents.some(
+    ({ type, program }) => type !== 'flow' || program.some(({ op }) => op === 'wait'),
+  );
+  return listens && agents.every((agent) => !callerFor(turn, agent));
 }
 
 function report(turn: Turn, error: unknown): 'interrupted' | 'failed' {

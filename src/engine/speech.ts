@@ -25,7 +25,7 @@ export function say(turn: Turn, agent: string, text: string, extras: Extras = {}
 
 export function record(turn: Turn, agent: string, text: string, roundOf?: string): void {
   turn.state.transcript.push({ kind: 'bot', agent, text, ...(roundOf && { roundOf }) });
-  turn.spoke = true;
+  turn.hasActed = true;
   turn.owesReply = false;
 }
 
@@ -43,6 +43,12 @@ export function sayPhrase(turn: Turn, agent: string, name: PhraseName, buttons?:
 export function apologise(turn: Turn, agent: string, name: PhraseName): void {
   if (!turn.apologised) sayPhrase(turn, agent, name);
   turn.apologised = true;
+}
+
+/** Breaks the silence when no agent had anything to say to a message. */
+export function acknowledge(turn: Turn, agent: string): void {
+  if (turn.state.misses > 0) sayPhrase(turn, agent, 'fallback');
+  else sayPhrase(turn, agent, turn.taskEnded === 'error' ? 'failed' : 'done');
 }
 
 /** Waits for the user. After an interruption, the open question is asked again first. */

@@ -75,6 +75,11 @@ export function comeBack(turn: Turn, place: Place, ending: Ending): void {
     advance(place);
     return;
   }
+  const caller = place.agent.program[indexOf(place.agent, place.frame.returns.at(-1) ?? '')];
+  if (ending.status === 'error' && caller?.op === 'callSubflow' && caller.tested) {
+    returnFrom(turn, place, { status: 'error', message: ending.message });
+    return;
+  }
   if (ending.status === 'error') apologise(turn, place.agent.name, ending.apology ?? 'failed');
   finish(turn, { status: ending.status, message: ending.message });
 }

@@ -30,8 +30,8 @@ export interface State {
 
 export interface Value {
   value: Json;
-  /** `user`: taken from what was said. `caller`: passed in a `call`. `bot`: any other write. */
-  from: 'user' | 'caller' | 'bot';
+  /** Taken from what the user said, passed in a `call`, given at the start, or any other write. */
+  from: 'user' | 'caller' | 'host' | 'bot';
   /** It belonged to a task that is over, and goes when that agent starts again. */
   spent?: true;
 }
@@ -116,6 +116,12 @@ export function newState(id: string): State {
     buttons: [],
     misses: 0,
   };
+}
+
+/** The frames of the task at hand: the last one that was not called, and those that it called. */
+export function currentTask(stack: Frame[]): Frame[] {
+  const start = stack.findLastIndex(({ entry }) => entry !== 'called');
+  return stack.slice(Math.max(start, 0));
 }
 
 /** A copy to work on. Entries never change, so a long transcript costs next to nothing. */

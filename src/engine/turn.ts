@@ -29,11 +29,12 @@ export interface Turn extends TurnSetting {
   owesReply: boolean;
   /** An llm agent waits for the user rather than opening the conversation. */
   listens: boolean;
-  /** What an agent last said in this turn, as opposed to the runtime. */
+  /** What an agent has said since the message was given to it. Such a question awaits the next one. */
   lastSaid?: Question;
   /** How the last task to end in this turn ended. */
   taskEnded?: 'success' | 'error' | 'cancelled';
-  spoke: boolean;
+  /** The user has seen something, a tool has run or a confirmation is answered: there is no way back. */
+  hasActed: boolean;
   apologised: boolean;
   fellBack: boolean;
   failed: boolean;
@@ -55,7 +56,7 @@ export function newTurn(setting: TurnSetting, state: State): Turn {
     unread: false,
     owesReply: false,
     listens: false,
-    spoke: false,
+    hasActed: false,
     apologised: false,
     fellBack: false,
     failed: false,

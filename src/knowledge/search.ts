@@ -33,7 +33,9 @@ export function search({ entries, holders }: Index, question: string): Passage[]
   const ranked = entries
     .map(({ chunk: { text, source, question }, terms, title }): Passage => {
       const titleFit = (2 * shared(title)) / (whole + weigh([...title]));
-      const score = 0.8 * (shared(terms) / whole) + 0.2 * titleFit;
+      // One word in common is chance, unless it is what the chunk is about.
+      const isChance = titleFit === 0 && asked.filter((term) => terms.has(term)).length < 2;
+      const score = (isChance ? 0.4 : 0.8) * (shared(terms) / whole) + 0.2 * titleFit;
       return { text, source, score, ...(question !== undefined && { question }) };
     })
     .sort((a, b) => b.score - a.score);

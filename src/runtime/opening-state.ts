@@ -16,7 +16,7 @@ export function openingState(bot: CompiledBot, options: ConversationOptions): St
   }
   for (const [name, value] of Object.entries(options.args ?? {})) {
     for (const variable of variablesNamed(bot, alone, name)) {
-      state.values[variable] = { value, from: 'bot' };
+      state.values[variable] = { value, from: 'host' };
     }
   }
   return state;

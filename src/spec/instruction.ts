@@ -20,7 +20,14 @@ export type Instruction = {
   /** `leavesSubflows`: it goes from a subflow to a label in `steps`, so no subflow comes back. */
   | { op: 'jump'; to: number; tries?: number; leavesSubflows: boolean }
   | { op: 'set'; variable: string; value: Expression }
-  | ({ op: 'callTool'; tool: string; args: Argument[]; confirm?: Expression } & Call)
+  | ({
+      op: 'callTool';
+      tool: string;
+      args: Argument[];
+      confirm?: Expression;
+      /** A step that can follow reads `.declined`. */
+      testsDeclined?: boolean;
+    } & Call)
   | ({ op: 'callAgent'; agent: string; args: Argument[] } & Call)
   | ({ op: 'callSubflow'; subflow: string; to: number; args: Argument[] } & Call)
   /** Ends the subflow that was called last, or else the agent. */

@@ -8,6 +8,7 @@ export const PHRASES = {
   which: 'Which of these do you mean?',
   listening: 'How can I help?',
   welcome: "You're welcome.",
+  okay: 'Okay.',
   anything_else: 'Is there anything else I can help you with?',
   goodbye: 'Goodbye!',
   needs_model: "Sorry, I can't help with that right now.",

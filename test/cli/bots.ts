@@ -44,7 +44,7 @@ main:
     - call: pay
       args: { note: _user_input }
       confirm: Pay for \${_user_input}?
-    - if: pay.success
+    - if: not pay.declined
       then:
         - bot: It is paid.
       else:

@@ -77,6 +77,7 @@ test('wrong usage is named', async () => {
 test('under a changed bot, a conversation keeps its place, or starts its task again', async () => {
   const flow = (steps: string) => loadBot({ yaml: `main: { steps: [${steps}] }` });
   const first = (await flow('bot: One?, user, bot: Two?, user, bot: End')).conversation();
+  await first.start();
   await first.send('1');
   const { state } = first;
 

@@ -25,9 +25,17 @@ export async function run(
   try {
     printWarnings(bot);
     const conversation = bot.conversation({ agent: flags.agent, args: flags.arg });
-    conversation.subscribe(printerFor(flags));
+    const print = printerFor(flags);
+    if (flags.agent === undefined && message.trim() !== '/init') {
+      // The bot opens first, so that the message answers its first question.
+      const { status, events } = await conversation.start({ listen: true, signal });
+      if (status === 'failed') process.exitCode = EXIT.fault;
+      for (const event of events) if (event.type !== 'end' || status !== 'waiting') print(event);
+      if (status !== 'waiting') return;
+    }
+    conversation.subscribe(print);
     const reply = await conversation.send(message, { system: flags.system, images, signal });
-    conversation.close();
+
     if (reply.status === 'failed') process.exitCode = EXIT.fault;
   } finally {
     await bot.close();

@@ -16,6 +16,7 @@ export async function startRequest(turn: Turn, request: Request): Promise<void> 
   const agent = agentNamed(bot, name);
   turn.emit({ type: 'route', from: owner, to: name });
   state.misses = 0;
+  delete turn.lastSaid;
   if (state.message?.text !== request.text && state.message?.click !== request.text) {
     state.message = { text: request.text, claims: {} };
   }
@@ -56,8 +57,7 @@ export function takeIn(turn: Turn, { args, claims }: Heard): void {
 export function interruptWith(turn: Turn, frame: Frame, requests: Request[]): void {
   const { stack } = turn.state;
   // The user has come back, so the exit agent's work is off.
-  const exit = stack.findIndex(({ entry }) => entry === 'exit');
-  const host = stack[exit - 1] ?? frame;
+  const host = stack.find((_, at) => stack[at + 1]?.entry === 'exit') ?? frame;
   unwindTo(turn, host);
   host.interrupted = true;
   host.queue.unshift(...requests);
@@ -98,9 +98,15 @@ function resume(turn: Turn, task: Frame, request: Request): void {
   const { stack } = turn.state;
   const next = stack.findIndex((frame, at) => at > stack.indexOf(task) && frame.entry !== 'called');
   const waiting = stack[next - 1];
-  if (waiting) unwindTo(turn, waiting);
-  if (request.heard) takeIn(turn, request.heard);
-  if (agentNamed(turn.bot, stack.at(-1)?.agent ?? '').type === 'llm') turn.unread = 'routed';
+  if (!waiting) return;
+  unwindTo(turn, waiting);
+  const { heard } = request;
+  const isFlow = agentNamed(turn.bot, waiting.agent).type === 'flow';
+  if (heard) takeIn(turn, heard);
+  // Merely naming the task is no answer to its question.
+  if (isFlow && heard && Object.keys(heard.args).length === 0) return;
+  delete waiting.interrupted;
+  turn.unread = heard ? 'routed' : 'new';
 }
 
 /** A nested ensemble keeps the floor until a message is for someone outside it. */

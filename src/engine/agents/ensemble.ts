@@ -1,10 +1,11 @@
 import type { EnsembleAgent } from '../../spec/bot.ts';
 import type { Place } from '../place.ts';
-import { apologise, sayPhrase } from '../speech.ts';
+import { acknowledge } from '../speech.ts';
 import { finish } from '../stack.ts';
 import type { Progress, Turn } from '../turn.ts';
-import { candidatesOf } from '../understanding/candidates.ts';
+import { candidatesOf, type Candidate } from '../understanding/candidates.ts';
 import { understand } from '../understanding/understand.ts';
+import { isClearNo, isFarewell, isThanks } from '../understanding/yes-no.ts';
 import { askWhich } from './dispatch.ts';
 import { answerExitQuestion, startExitTimer } from './exit.ts';
 import { fallBack, fallbackTextFor } from './fallback.ts';
@@ -19,9 +20,10 @@ export async function route(turn: Turn, place: Place<EnsembleAgent>): Promise<Pr
   if (answerExitQuestion(turn, agent)) return 'go-on';
 
   const candidates = candidatesOf(turn.bot, state.stack);
-  const [only] = candidates;
-  if (only && candidates.length === 1 && only.agent.type !== 'kb') {
-    frame.queue.push({ path: only.path, text: state.message?.text ?? '' });
+  const text = state.message?.text ?? '';
+  const only = onlyTaker(turn, candidates, text);
+  if (only) {
+    frame.queue.push({ path: only.path, text });
     return 'go-on';
   }
 
@@ -32,6 +34,17 @@ export async function route(turn: Turn, place: Place<EnsembleAgent>): Promise<Pr
   return 'go-on';
 }
 
+/** A lone member takes every message, except the thanks or goodbye that follow its task. */
+function onlyTaker(
+  turn: Turn,
+  [only, ...others]: Candidate[],
+  text: string,
+): Candidate | undefined {
+  if (!only || others.length > 0 || only.agent.type === 'kb') return undefined;
+  const hasRun = `agent:${only.agent.name}` in turn.state.results;
+  return hasRun && [isThanks, isClearNo, isFarewell].some((is) => is(text)) ? undefined : only;
+}
+
 /** Nothing is left to route. */
 async function rest(turn: Turn, { frame, agent }: Place<EnsembleAgent>): Promise<Progress> {
   const isAwaited = turn.state.stack.some((below) => below.interrupted || below.queue.length > 0);
@@ -39,14 +52,13 @@ async function rest(turn: Turn, { frame, agent }: Place<EnsembleAgent>): Promise
     finish(turn, { status: 'success', message: '' });
     return 'go-on';
   }
-  if (turn.owesReply) {
-    if (turn.toolCalls === 0) {
-      await fallBack(turn, agent, undefined);
-      return 'go-on';
-    }
-    if (turn.taskEnded === 'error') apologise(turn, agent.name, 'failed');
-    else sayPhrase(turn, agent.name, 'done');
+  if (turn.owesReply && turn.state.misses > 0 && !turn.fellBack) {
+    // The member that passed has counted this message already.
+    turn.state.misses -= 1;
+    await fallBack(turn, agent, undefined);
+    return 'go-on';
   }
+  if (turn.owesReply) acknowledge(turn, agent.name);
   if (turn.taskEnded) startExitTimer(turn);
   return 'wait';
 }

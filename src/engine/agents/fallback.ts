@@ -7,7 +7,13 @@ import { endConversation } from '../stack.ts';
 import type { Turn } from '../turn.ts';
 import { understandByModel } from '../understanding/by-model.ts';
 import { candidatesOf } from '../understanding/candidates.ts';
-import { isGreeting, isThanks } from '../understanding/yes-no.ts';
+import {
+  isCancelling,
+  isClearNo,
+  isFarewell,
+  isGreeting,
+  isThanks,
+} from '../understanding/yes-no.ts';
 import { startRequest } from './dispatch.ts';
 
 interface Reply {
@@ -39,8 +45,10 @@ export async function fallBack(
     if (reply.ends) endConversation(turn);
   } else if (written) {
     say(turn, agent.name, written.text);
-  } else if (isThanks(text)) {
-    sayPhrase(turn, agent.name, 'welcome');
+  } else if (isFarewell(text)) {
+    sayPhrase(turn, agent.name, 'goodbye');
+  } else if (isThanks(text) || isClearNo(text) || isCancelling(text)) {
+    sayPhrase(turn, agent.name, isThanks(text) ? 'welcome' : 'okay');
   } else {
     sayPhrase(
       turn,
@@ -49,7 +57,7 @@ export async function fallBack(
       suggestions(turn, agent),
     );
   }
-  turn.owesReply &&= fallback.kind !== 'default';
+
   state.misses = misses;
 }
 

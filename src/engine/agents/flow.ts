@@ -1,9 +1,9 @@
 import { flatten, type Expression } from '../../spec/expression.ts';
 import type { InstructionOf } from '../../spec/instruction.ts';
 import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
-import { prepareCall, runTool } from '../calls/tool.ts';
+import { prepareCall, recordResult, runTool } from '../calls/tool.ts';
 import { evaluate } from '../evaluate.ts';
-import { advance, type Place } from '../place.ts';
+import { advance, instructionAt, type Place } from '../place.ts';
 import { awaitUser, sayPhrase } from '../speech.ts';
 import { CANCELLED, comeBack, finish } from '../stack.ts';
 import type { Progress, Turn } from '../turn.ts';
@@ -20,13 +20,12 @@ export async function wait(
   place: Place,
   { leavesMessage }: InstructionOf<'wait'>,
 ): Promise<Progress> {
-  const { frame, agent, index } = place;
-  const ledHere = turn.unread === 'routed' && index === 0;
-  if (turn.unread !== 'new' && !ledHere) return awaitUser(turn, frame);
+  const { frame, index } = place;
+  if (!turn.unread || turn.lastSaid) return awaitUser(turn, frame);
   if (leavesMessage) return advance(place);
+  const isRead = turn.unread === 'routed';
   turn.unread = false;
-  // Routing has read it already.
-  if (ledHere) return advance(place);
+  if (isRead) return advance(place);
 
   const openings = openingsAhead(turn.bot, turn.state, index + 1);
   const meaning = await readAnswer(turn, place, openings);
@@ -35,12 +34,29 @@ export async function wait(
     queueForLater(turn, meaning.requests);
     return advance(place);
   }
-  const hasFallback = agent.type === 'flow' && agent.fallback !== undefined;
-  if (meaning.intent === 'none' && (openings.hasElse || !hasFallback)) {
-    takeIn(turn, { args: {}, claims: verdicts(openings, []) });
+  if (meaning.intent === 'none' && stepsTakeAnything(turn, place, openings)) {
+    if (turn.state.message) turn.state.message.claims = verdicts(openings, []);
+    turn.state.misses += 1;
     return advance(place);
   }
   return leaveScript(turn, place, meaning);
+}
+
+/** Whether the steps ahead can go on from a message that settles nothing. */
+function stepsTakeAnything(
+  turn: Turn,
+  { frame, agent, index }: Place,
+  openings: Openings,
+): boolean {
+  if (openings.hasElse) return true;
+  if (agent.type === 'flow' && agent.fallback) return false;
+  if (openings.claims.length === 0) return openings.args.length === 0;
+
+  let next = instructionAt(agent, index + 1);
+  while (next.op === 'branch') next = instructionAt(agent, next.otherwise);
+  const wouldJustEnd = next.op === 'return' && next.implied && frame.returns.length === 0;
+  // Words that fit no branch may be a no, so the user is asked again only once.
+  return !wouldJustEnd || turn.state.misses > 0;
 }
 
 export async function callTool(
@@ -67,10 +83,17 @@ export async function callTool(
     }
   }
   if (message) state.message = message;
-  if (answer === 'yes') comeBack(turn, place, (await runTool(turn, agent, call)).ending);
-  if (answer === 'no') {
-    if (!instruction.tested) sayPhrase(turn, agent.name, 'cancelled');
-    comeBack(turn, place, DECLINED);
+  if (answer === 'yes') {
+    const { ending } = await runTool(turn, agent, call);
+    if (turn.signal.aborted && ending.status === 'error') finish(turn, CANCELLED);
+    else comeBack(turn, place, ending);
+  } else if (answer === 'no' && instruction.testsDeclined) {
+    recordResult(turn, call.tool.name, DECLINED);
+    advance(place);
+  } else if (answer === 'no') {
+    recordResult(turn, call.tool.name, DECLINED);
+    sayPhrase(turn, agent.name, 'cancelled');
+    finish(turn, CANCELLED);
   }
   return 'go-on';
 }

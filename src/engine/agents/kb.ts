@@ -18,6 +18,7 @@ export async function answer(turn: Turn, { frame, agent }: Place<KbAgent>): Prom
     finish(turn, { status: 'success', message: found.text });
     return 'go-on';
   }
+  turn.state.misses += 1;
   finish(turn, { status: 'error', message: 'It found no answer.', apology: 'no_answer' });
   // An ensemble has its fallback for this, and a caller its steps.
   const below = turn.state.stack.at(-1);

@@ -127,13 +127,14 @@ function part(turn: Turn, place: Place<LlmAgent>, { args, next }: Parting, said:
   }
   turn.handOffs += 1;
   const request = { path: next.path, text: turn.state.message?.text ?? '' };
-  const ensemble = turn.state.stack.findLast(
-    (below) => below.interrupted ?? turn.bot.agents.get(below.agent)?.type === 'ensemble',
+  // Whoever started this task: an ensemble, or a task that it interrupted.
+  const host = turn.state.stack.findLast(
+    (below) => below.interrupted === true || turn.bot.agents.get(below.agent)?.type === 'ensemble',
   );
-  if (args.resume === true || !ensemble) {
+  if (args.resume === true || !host) {
     interruptWith(turn, frame, [request]);
   } else {
-    unwindTo(turn, ensemble);
-    ensemble.queue.unshift(request);
+    unwindTo(turn, host);
+    host.queue.unshift(request);
   }
 }

@@ -61,19 +61,14 @@ export function answerTo(
   delete frame.confirming;
   if (!wasAsked || turn.unread !== 'new' || !message) return undefined;
   turn.unread = false;
+  turn.hasActed = true;
   const words = message.click ?? message.text;
   return isClearYes(words) ? 'yes' : isClearNo(words) ? 'no' : 'other';
 }
 
-/** Whether the value stands whole in the text: "50" is not shown by "500". */
+/** Whether the value stands whole in the text: "50" is not shown by "500" or "0.50". */
 function shows(text: string, value: string): boolean {
-  const isPartOfWord = /[\p{L}\p{N}]/u;
-  return text
-    .split(value)
-    .some(
-      (before, at, parts) =>
-        at < parts.length - 1 &&
-        !isPartOfWord.test(before.slice(-1)) &&
-        !isPartOfWord.test(parts[at + 1]?.slice(0, 1) ?? ''),
-    );
+  const escaped = value.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  const whole = `(?<![\\p{L}\\p{N}-]|\\d[.,])${escaped}(?![\\p{L}\\p{N}]|[.,]\\d)`;
+  return value !== '' && text.includes(value) && new RegExp(whole, 'u').test(text);
 }

@@ -15,7 +15,16 @@ export interface Effects {
 }
 
 /** The keys of MICA's directives. A list of rows that merely have a `text` or `status` is data. */
-const DIRECTIVE_KEYS = new Set(['arg', 'slot_name', 'value', 'bot', 'text', 'status', 'msg']);
+const DIRECTIVE_KEYS = new Set([
+  'arg',
+  'slot_name',
+  'value',
+  'bot',
+  'text',
+  'status',
+  'msg',
+  'message',
+]);
 const STATUSES = new Set<Json>(['success', 'succeed', 'error', 'failed']);
 
 export function effectsOf(outcome: ToolOutcome): Effects {
@@ -54,7 +63,7 @@ function effectsOfDirectives(items: JsonObject[], printed: string): Effects {
   const texts = items.map((item) => show(item.bot ?? item.text ?? null)).filter(Boolean);
   const last = items.findLast((item) => item.status !== undefined);
   const failed = last?.status === 'error' || last?.status === 'failed';
-  const message = show(last?.msg ?? null);
+  const message = show(last?.msg ?? last?.message ?? null);
   const fields = Object.fromEntries(args);
   return {
     ending: { status: failed ? 'error' : 'success', message, fields },

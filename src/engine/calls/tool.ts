@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../../spec/json.ts';
 import { schemaOfArguments, type Tool } from '../../spec/tool.ts';
 import { writeArg } from '../args.ts';
 import type { ToolOutcome } from '../ports.ts';
-import { say } from '../speech.ts';
+import { say, speak } from '../speech.ts';
 import { resultOf, type Ending } from '../stack.ts';
 import type { Turn } from '../turn.ts';
 import { coerce, complaintAbout } from '../validate.ts';
@@ -41,6 +41,7 @@ export async function runTool(
   const { tool, args, complaint } = call;
   signal.throwIfAborted();
   turn.toolCalls += 1;
+  turn.hasActed = true;
   const id = `${state.turns}.${turn.toolCalls}`;
   const about = { agent: caller.name, id, tool: tool.name };
   turn.emit({ type: 'tool_call', ...about, args });
@@ -69,7 +70,10 @@ export async function runTool(
     const variable = variableNamed(turn, caller, name);
     if (variable !== undefined) writeArg(turn, variable, value, 'bot');
   }
-  for (const text of effects.texts) say(turn, caller.name, text, { roundOf });
+  for (const text of effects.texts) {
+    if (roundOf) say(turn, caller.name, text, { roundOf });
+    else speak(turn, caller.name, { text, buttons: [] });
+  }
   return effects;
 }
 

@@ -5,7 +5,7 @@ import type { Heard, Request } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import type { Openings } from './openings.ts';
 import { readingInquiry } from './prompt.ts';
-import { verdicts, type Meaning, type Option, type Situation } from './situation.ts';
+import { answers, verdicts, type Meaning, type Option, type Situation } from './situation.ts';
 
 /** The model only proposes: of its answer, just what the situation allows is kept. */
 export async function understandByModel(
@@ -19,7 +19,7 @@ export async function understandByModel(
   const { task, options, text } = situation;
   const requests = [...new Set(listIn(answer.agents))]
     .flatMap((name) => options.filter(({ agent }) => agent.name === name))
-    .map((option) => requestFor(option, text, answer));
+    .flatMap((option) => proposedRequest(option, text, answer) ?? []);
 
   if (task) {
     const heard = heardIn(answer, task.openings);
@@ -38,16 +38,17 @@ export async function understandByModel(
   return { intent: 'none', ...(reply && { reply: { text: reply, ends: answer.end === true } }) };
 }
 
-function requestFor(
+function proposedRequest(
   { path, passages, openings }: Option,
   text: string,
   answer: JsonObject,
-): Request {
+): Request | undefined {
   const [best] = passages;
   if (!best) return { path, text, heard: heardIn(answer, openings) };
   const used = passages.filter(({ score }) => score >= best.score / 2);
   const sources = [...new Set(used.map(({ source }) => source))];
-  return { path, text, answer: { text: show(answer.reply ?? null).trim() || best.text, sources } };
+  const written = show(answer.reply ?? null).trim() || (answers(best) ? best.text : '');
+  return written === '' ? undefined : { path, text, answer: { text: written, sources } };
 }
 
 function heardIn(answer: JsonObject, openings: Openings): Heard {

@@ -1,6 +1,6 @@
 import type { Agent, CompiledBot, EnsembleAgent } from '../../spec/bot.ts';
 import { agentNamed } from '../place.ts';
-import type { Frame } from '../state.ts';
+import { currentTask, type Frame } from '../state.ts';
 
 /** A member that could take a message. */
 export interface Candidate {
@@ -16,12 +16,7 @@ export interface Candidate {
  * A nested ensemble stands for its own members, so that routing through it is one decision.
  */
 export function candidatesOf(bot: CompiledBot, stack: Frame[]): Candidate[] {
-  const task = stack.slice(
-    Math.max(
-      0,
-      stack.findLastIndex(({ entry }) => entry !== 'called'),
-    ),
-  );
+  const task = currentTask(stack);
   const ensembles = stack
     .map((frame) => agentNamed(bot, frame.agent))
     .filter((agent) => agent.type === 'ensemble');

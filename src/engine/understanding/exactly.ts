@@ -16,8 +16,6 @@ export function understandExactly(state: State, situation: Situation): Meaning |
       const heard = { args: {}, claims: verdicts(task.openings, made) };
       return { intent: 'continue', heard, requests: [] };
     }
-    if (isClick)
-      return { intent: 'continue', heard: heardOffline(state, task, text), requests: [] };
   }
 
   const [only, ...others] = options.filter(
@@ -26,6 +24,9 @@ export function understandExactly(state: State, situation: Situation): Meaning |
       passages.some(({ question }) => question !== undefined && isSaid(question)) ||
       (isClick && openings.clicks.some(isSaid)),
   );
-  if (!only || others.length > 0) return undefined;
-  return { intent: 'route', requests: [requestOffline(state, only, text)] };
+  if (only && others.length === 0) {
+    return { intent: 'route', requests: [requestOffline(state, only, text)] };
+  }
+  if (!task || !isClick) return undefined;
+  return { intent: 'continue', heard: heardOffline(state, task, text), requests: [] };
 }

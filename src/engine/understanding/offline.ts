@@ -4,12 +4,19 @@ import { readArg } from '../args.ts';
 import type { Heard, Request, State } from '../state.ts';
 import type { OpenArg } from './openings.ts';
 import { similarities } from './similarity.ts';
-import { verdicts, type Meaning, type Option, type Situation, type Task } from './situation.ts';
+import {
+  answers,
+  verdicts,
+  type Meaning,
+  type Option,
+  type Situation,
+  type Task,
+} from './situation.ts';
 import { isCancelling, isClearNo, isClearYes, isNegated } from './yes-no.ts';
 
 const ENOUGH_TO_ROUTE = 0.3;
 const ENOUGH_TO_CLAIM = 0.45;
-const ENOUGH_TO_ANSWER = 0.5;
+
 /** An open question takes nearly any words, so only a close match leads away from it. */
 const ENOUGH_TO_INTERRUPT = 0.65;
 const TOO_CLOSE_TO_CALL = 0.9;
@@ -34,7 +41,7 @@ export function understandOffline(state: State, { text, task, options }: Situati
 export function requestOffline(state: State, option: Option, text: string): Request {
   const { path, passages } = option;
   const [best] = passages;
-  if (best) return { path, text, answer: { text: best.text, sources: [best.source] } };
+  if (answers(best)) return { path, text, answer: { text: best.text, sources: [best.source] } };
   return { path, text, heard: heardOffline(state, option, text) };
 }
 
@@ -53,8 +60,8 @@ function rank(text: string, options: Option[], floor: number): Option[] {
   const scores = similarities(text, options.map(textsOf));
   const scored = options.map((option, at) => {
     if (option.agent.type !== 'kb') return { option, score: scores[at] ?? 0 };
-    const score = option.passages[0]?.score ?? 0;
-    return { option, score: score >= ENOUGH_TO_ANSWER ? score : 0 };
+    const [best] = option.passages;
+    return { option, score: answers(best) ? best.score : 0 };
   });
   const best = Math.max(0, ...scored.map(({ score }) => score));
   return scored

@@ -2,7 +2,7 @@ import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import { flatten, type Claim } from '../../spec/expression.ts';
 import { expressionsOf, successorsOf } from '../../spec/instruction.ts';
 import { agentNamed, indexOf, instructionAt } from '../place.ts';
-import type { Frame, State } from '../state.ts';
+import { currentTask, type Frame, type State } from '../state.ts';
 
 /** All that one message can settle for the steps ahead, so that one reading of it is enough. */
 export interface Openings {
@@ -42,12 +42,7 @@ export function openingsAtStart(bot: CompiledBot, state: State, agent: Agent): O
 
 /** Where control goes as the subflows and called agents on the stack return, innermost first. */
 function comebacksOf(bot: CompiledBot, stack: Frame[]): Start[] {
-  const task = stack.slice(
-    Math.max(
-      0,
-      stack.findLastIndex(({ entry }) => entry !== 'called'),
-    ),
-  );
+  const task = currentTask(stack);
   const comebacks = task.flatMap((frame) => {
     const agent = agentNamed(bot, frame.agent);
     const calls = frame === stack.at(-1) ? frame.returns : [...frame.returns, frame.at];
@@ -62,7 +57,9 @@ function explore(bot: CompiledBot, state: State, starts: Start[], comebacks: Sta
   const seen = new Set<object>();
   const flows = new Set<Agent>();
 
-  for (const { agent, index } of starts) {
+  const queue = [...starts];
+  const returns = comebacks.values();
+  for (const { agent, index } of queue) {
     const instruction = instructionAt(agent, index);
     if (seen.has(instruction)) continue;
     seen.add(instruction);
@@ -83,10 +80,11 @@ function explore(bot: CompiledBot, state: State, starts: Start[], comebacks: Sta
     if (instruction.op === 'callAgent') {
       const callee = agentNamed(bot, instruction.agent);
       if (callee.type === 'llm' || callee.type === 'ensemble') continue;
-      starts.push({ agent: callee, index: 0 });
+      queue.push({ agent: callee, index: 0 });
     }
-    if (instruction.op === 'return') starts.push(...comebacks.splice(0, 1));
-    starts.push(...successorsOf(instruction, index).map((next) => ({ agent, index: next })));
+    const comeback = instruction.op === 'return' && returns.next().value;
+    if (comeback) queue.push(comeback);
+    queue.push(...successorsOf(instruction, index).map((next) => ({ agent, index: next })));
   }
 
   const args = [...flows].flatMap((agent) => openArgsOf(bot, state, agent));

@@ -43,3 +43,8 @@ export type Meaning =
 export function verdicts({ claims }: Openings, made: readonly unknown[]): Heard['claims'] {
   return Object.fromEntries(claims.map(({ id }) => [id, made.includes(id)]));
 }
+
+/** Whether a passage is close enough to be given as the answer, with no model to judge it. */
+export function answers(passage: Passage | undefined): passage is Passage {
+  return passage !== undefined && passage.score >= 0.5;
+}

@@ -39,9 +39,10 @@ export function isClearYes(text: string): boolean {
 export const isClearNo = madeOf(NO, `${COURTESY}|${CANCEL}`);
 export const isCancelling = madeOf(CANCEL, `${COURTESY}|${NO}|actually|oh|just`);
 export const isGreeting = madeOf(
-  anyOf('hi, hello, hey, good morning, good afternoon, good evening'),
+  anyOf('hi, hello, hey, help, good morning, good afternoon, good evening'),
   'there',
 );
+export const isFarewell = madeOf(anyOf('bye, goodbye, good night, see you'), `${COURTESY}|ok|okay`);
 export const isThanks = madeOf(anyOf('thanks, thank you, cheers'), 'a lot|very much|great|ok|okay');
 
 export function isNegated(text: string): boolean {

@@ -1,11 +1,27 @@
 import { flatten, type ResultKey } from '../expression.ts';
-import { expressionsOf, successorsOf, type Instruction } from '../instruction.ts';
+import {
+  expressionsOf,
+  successorsOf,
+  type Instruction,
+  type InstructionOf,
+} from '../instruction.ts';
+import type { Json } from '../json.ts';
 
-/** Marks each call whose `.success` or `.error` a step can read before the next such call. */
+/** Marks each call whose failure, or refusal, the steps after it handle. */
 export function markTested(program: Instruction[]): void {
-  const tests = program.map(resultsTestedBy);
+  for (const call of callsRead(program, ['success', 'error'])) call.tested = true;
+  for (const call of callsRead(program, ['declined'])) {
+    if (call.op === 'callTool') call.testsDeclined = true;
+  }
+}
+
+type Call = InstructionOf<'callTool' | 'callAgent' | 'callSubflow'>;
+
+/** The calls of which a step can read one of these fields before the next such call. */
+function callsRead(program: Instruction[], fields: Json[]): Call[] {
+  const tests = program.map((instruction) => resultsReadBy(instruction, fields));
   const everTested = new Set(tests.flat());
-  if (everTested.size === 0) return;
+  if (everTested.size === 0) return [];
   const comebacks = comebacksOf(program);
 
   const isTested = (result: ResultKey, from: number): boolean => {
@@ -23,10 +39,10 @@ export function markTested(program: Instruction[]): void {
     }
     return false;
   };
-  for (const [index, call] of program.entries()) {
-    if ('result' in call)
-      call.tested = everTested.has(call.result) && isTested(call.result, index + 1);
-  }
+  return program.filter(
+    (call, index): call is Call =>
+      'result' in call && everTested.has(call.result) && isTested(call.result, index + 1),
+  );
 }
 
 /** For each `return` that can end a called subflow, the steps after the calls. */
@@ -61,12 +77,12 @@ function stepsAfter(instruction: Instruction, index: number): number[] {
   return instruction.op === 'callSubflow' ? [index + 1] : successorsOf(instruction, index);
 }
 
-function resultsTestedBy(instruction: Instruction): ResultKey[] {
+function resultsReadBy(instruction: Instruction, fields: Json[]): ResultKey[] {
   return expressionsOf(instruction)
     .flatMap(flatten)
     .flatMap((each) => {
       if (each.kind !== 'index' || each.object.kind !== 'result' || each.key.kind !== 'literal')
         return [];
-      return each.key.value === 'success' || each.key.value === 'error' ? [each.object.of] : [];
+      return fields.includes(each.key.value) ? [each.object.of] : [];
     });
 }
