@@ -11,6 +11,8 @@ export const BOUNDS = {
   nesting: 32,
   /** Values in one expression. */
   terms: 1000,
+  /** Characters in a regular expression, and those of an exit policy that are read for times. */
+  shortText: 2000,
   /** Partials that one template takes in, each time that it is filled. */
   inclusions: 10_000,
 } as const;

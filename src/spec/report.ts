@@ -33,7 +33,10 @@ export function startOf(file: string): Span {
 
 /** An author's text as a message quotes it: on one line, and not too long. */
 export function quote(text: string): string {
-  const line = text.trim().replace(/\s*\n\s*/g, ' ');
+  const line = text
+    .trim()
+    .slice(0, 200)
+    .replace(/\s*\n\s*/g, ' ');
   return `"${line.length > 60 ? `${line.slice(0, 59)}…` : line}"`;
 }
 

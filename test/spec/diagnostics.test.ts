@@ -60,9 +60,10 @@ test.each([
   ['nested dashes', { yaml: `${'- '.repeat(200)}a` }, 'too-deep'],
   ['aliases of aliases', { yaml: ['x-0: &a0 [ha]', ...laughs].join('\n') }, 'too-large'],
   ['an alias inside its own anchor', { yaml: 'main: &a\n  steps: [*a]' }, 'unknown-anchor'],
+  ['a tag', { yaml: 'main:\n  steps: !!omap\n    - bot: Hello' }, 'yaml-syntax'],
   ['a deep expression', say(`\${${'('.repeat(99)}1${')'.repeat(99)}}`), 'bad-expression'],
   ['a long expression', say(`\${${'1+'.repeat(2000)}1}`), 'bad-expression'],
-  ['a deep template', say('{{#if 1}}'.repeat(40) + '{{/if}}'.repeat(40)), 'too-deep'],
+  ['a deep template', say('{{#if 1}}'.repeat(50_000)), 'too-deep'],
 ])('%s is refused', async (_, source, code) => {
   expect(await codesOf(source)).toEqual([`error ${code}`]);
 });

@@ -1,4 +1,5 @@
 import type { ExitStep } from '../bot.ts';
+import { BOUNDS } from '../bounds.ts';
 import { own } from '../json.ts';
 
 const NUMBERS: Record<string, number> = {
@@ -32,7 +33,8 @@ const TRAILING_ORDER =
   /(?:(?<=[.?!])\s+(?:and\s+)?(?:then\s+)?|,?\s+(?:and\s+)?then\s+)(?:leave|end|exit|terminate)\b[^.?!]*\.?\s*$/i;
 
 /** What an exit policy in prose says to do and when, as far as that is plain without a model. */
-export function scheduleOf(prose: string): ExitStep[] {
+export function scheduleOf(policy: string): ExitStep[] {
+  const prose = policy.slice(0, BOUNDS.shortText);
   // What is in quotes is to be said, whatever it holds.
   const orders = prose.replace(QUOTED, (quoted) => '"'.repeat(quoted.length));
   const delays = [...orders.matchAll(DELAY)];

@@ -23,7 +23,7 @@ export function readMatch(cursor: Cursor, readSubject: () => Expression): Expres
   if (pattern instanceof RegExp) return { kind: 'match', pattern, subject, span };
   cursor.scope.report.error({
     code: 'bad-pattern',
-    message: `this is not a regular expression: ${pattern.fault}`,
+    message: `this pattern can't be used: ${pattern.fault}`,
     span: patternSpan,
     remedy: 'close each ( and [, and put a backslash before a sign that stands for itself',
   });

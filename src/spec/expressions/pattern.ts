@@ -1,3 +1,4 @@
+import { BOUNDS } from '../bounds.ts';
 import { own } from '../json.ts';
 
 /** An escape, a comment, a named group or reference, a class, a count, or any other character. */
@@ -9,6 +10,9 @@ const END = String.raw`(?![\s\S])`;
 
 /** A pattern in Python's syntax, as `re.match` applies it: anchored at the start. */
 export function translatePattern(python: string): RegExp | { fault: string } {
+  if (python.length > BOUNDS.shortText) {
+    return { fault: `it is longer than ${BOUNDS.shortText} characters` };
+  }
   const [lead = '', flags = ''] = /^\(\?([aimsux]+)\)/.exec(python) ?? [];
   const pieces = python.slice(lead.length).match(PIECE) ?? [];
   const body = (flags.includes('x') ? withoutLayout(pieces) : pieces)

@@ -9,7 +9,7 @@ import { spanOfAll, type Located } from '../yaml/positions.ts';
 import { blockNamesOf, HELPERS, is, pairsOf, pathOf, printing, writtenOf } from './library.ts';
 import { bind, bindPath, isLocal, type Context, type Site } from './paths.ts';
 import { rendererOf } from './render.ts';
-import { parseTemplate, piecesOf } from './source.ts';
+import { parseTemplate, piecesOf, tooDeep } from './source.ts';
 
 interface Walk extends Site {
   /** A partial is compiled once for each kind of context that it is used in. */
@@ -233,12 +233,7 @@ function rewritePartial(node: hbs.AST.PartialStatement, walk: Walk): hbs.AST.Sta
 
 function isTooDeep(node: hbs.AST.Node, walk: Walk): boolean {
   if (walk.depth < BOUNDS.nesting && walk.partials.size < BOUNDS.terms) return false;
-  walk.scope.report.error({
-    code: 'too-deep',
-    message: `this template nests more than ${BOUNDS.nesting} deep, or has more than ${BOUNDS.terms} partials`,
-    span: walk.parsed.spanOf(node),
-    remedy: 'use fewer blocks and partials inside each other',
-  });
+  walk.scope.report.error(tooDeep(walk.parsed.spanOf(node)));
   return true;
 }
 

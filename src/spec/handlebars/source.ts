@@ -1,3 +1,4 @@
+import { BOUNDS } from '../bounds.ts';
 import type { Span } from '../diagnostic.ts';
 import { slotsOf, type Slot } from '../expressions/slots.ts';
 import type { Problem, Report } from '../report.ts';
@@ -30,6 +31,11 @@ export function parseTemplate(source: Located, report: Report): Parsed | undefin
 
   const starts = [0, ...Array.from(masked.matchAll(/\n/g), ({ index }) => index + 1)];
   const offsetOf = ({ line, column }: hbs.AST.Position): number => (starts[line - 1] ?? 0) + column;
+  const deepAt = nestsTooDeeply(masked);
+  if (deepAt !== undefined) {
+    report.error(tooDeep(source.spanOf(deepAt, deepAt + 2)));
+    return undefined;
+  }
   try {
     const program = handlebars().parse(masked);
     const spanOf = ({ loc }: hbs.AST.Node): Span =>
@@ -50,6 +56,31 @@ export function piecesOf(text: string, { slots }: Parsed): (string | Slot)[] {
     .map((piece, index) =>
       index % 2 === 0 ? piece : (slots[piece.charCodeAt(1) - FIRST_NUMBER] ?? piece),
     );
+}
+
+export function tooDeep(span: Span): Problem {
+  return {
+    code: 'too-deep',
+    message: `this template nests more than ${BOUNDS.nesting} deep, or has more than ${BOUNDS.terms} partials`,
+    span,
+    remedy: 'use fewer blocks and partials inside each other',
+  };
+}
+
+/** Where blocks or brackets pile up past the bound. The library would take minutes to give up. */
+function nestsTooDeeply(text: string): number | undefined {
+  // The depth outside each open block. An `else if` nests too, and closes along with its `if`.
+  const outside: number[] = [];
+  let depth = 0;
+  for (const { 0: tag, index } of text.matchAll(/(?<!\\)\{\{(?:(?!\{\{|\}\})[^])*/g)) {
+    const sign = /^\{\{~?(?:[#/]|\^(?=\s*[^\s~])|\s*else(?=\s+[^\s~]))/.exec(tag)?.[0].at(-1);
+    if (sign === '#' || sign === '^') outside.push(depth);
+    if (sign === '/') depth = outside.pop() ?? 0;
+    else if (sign !== undefined) depth++;
+    const brackets = /^\{\{~?!/.test(tag) ? 0 : tag.split('(').length - 1;
+    if (depth + brackets > BOUNDS.nesting) return index;
+  }
+  return undefined;
 }
 
 /** The library's errors give a line at best, so the tag at fault is sought here. */

@@ -4,11 +4,20 @@ import type { Report } from '../report.ts';
 import type { Node } from './node.ts';
 import { locatorOf } from './positions.ts';
 import { nestsTooDeeply, syntaxProblem, tooDeep } from './syntax.ts';
-import { sentenceAt, type Sentence } from './traps.ts';
+import { lineAt, sentenceAt, type Sentence } from './traps.ts';
 import { buildTree } from './tree.ts';
 
 /** One fault can hide the next from the parser, so it runs again, this often at most. */
 const ROUNDS = 8;
+
+/** Plain data only, whatever version a file declares. Merges and duplicate keys are ours to handle. */
+const OPTIONS = {
+  schema: 'core',
+  resolveKnownTags: false,
+  merge: false,
+  uniqueKeys: false,
+  prettyErrors: false,
+};
 
 /** A file's YAML, or undefined after a fault that leaves its shape in doubt. */
 export function parseYaml({ shown, text }: TextFile, report: Report): Node | undefined {
@@ -23,7 +32,7 @@ export function parseYaml({ shown, text }: TextFile, report: Report): Node | und
   let readable = text.replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length));
   const sentences = new Map<number, Sentence>();
   for (let round = 1; ; round++) {
-    const documents = parseAllDocuments(readable, { uniqueKeys: false, prettyErrors: false });
+    const documents = parseAllDocuments(readable, OPTIONS);
     const [first, ...others] = documents.flatMap(errorsOf).sort((a, b) => a.pos[0] - b.pos[0]);
     if (!first) {
       const [document, second] = documents.filter(hasContent);
@@ -43,7 +52,8 @@ export function parseYaml({ shown, text }: TextFile, report: Report): Node | und
       report.error(syntaxProblem(current, first));
       return undefined;
     }
-    const later = others.slice(0, 200).flatMap(({ pos }) => sentenceAt(current, pos[0]) ?? []);
+    const lines = new Set(others.slice(0, 200).map(({ pos }) => lineAt(readable, pos[0]).start));
+    const later = [...lines].flatMap((start) => sentenceAt(current, start) ?? []);
     for (const each of [sentence, ...later.filter(({ isSure }) => isSure)]) {
       if (sentences.has(each.start)) continue;
       sentences.set(each.start, each);

@@ -36,7 +36,10 @@ export function syntaxProblem(source: Located, error: YAMLError): Problem {
   const span = source.spanOf(offset, Math.max(offset + 1, Math.min(end, line.end)));
   if (error.code === 'RESOURCE_EXHAUSTION') return tooDeep(span);
   const known =
-    tabProblem(source, error) ?? slipProblem(source, offset) ?? barProblem(source, offset);
+    fenceProblem(source) ??
+    tabProblem(source, error) ??
+    slipProblem(source, offset) ??
+    barProblem(source, offset);
   if (known) return known;
 
   const aboutLine = ({ start, end, text }: Line, message: string, remedy: string): Problem => {
@@ -102,6 +105,17 @@ export function nestsTooDeeply(text: string): number | undefined {
     if (text.startsWith(token, offset)) offset += token.length;
   }
   return undefined;
+}
+
+function fenceProblem({ text, spanOf }: Located): Problem | undefined {
+  const fence = /^```.*/m.exec(text);
+  if (!fence) return undefined;
+  return {
+    code: 'yaml-syntax',
+    message: 'this is a Markdown fence, which was copied along with the YAML',
+    span: spanOf(fence.index, fence.index + fence[0].length),
+    remedy: 'remove each line that starts with ```',
+  };
 }
 
 function tabProblem(source: Located, error: YAMLError): Problem | undefined {

@@ -36,7 +36,8 @@ export function sentenceAt(source: Located, offset: number): Sentence | undefine
   const line = lineAt(source.text, offset);
   const [, lead = '', key, rest = ''] = KEY_AND_VALUE.exec(line.text) ?? [];
   const written = rest.trimEnd();
-  if (!/[-:]/.test(lead) || !isBroken(written)) return undefined;
+  const isTag = /^!(!|\S*$)/.test(written);
+  if (isTag || !/[-:]/.test(lead) || !isBroken(written)) return undefined;
   const isUnclosed = /^("[^"]*|'[^']*|\[[^\]]*|\{[^}]*)$/.test(written);
   if (isUnclosed && /^[[{]/.test(written)) return undefined;
 
