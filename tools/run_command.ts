@@ -1,6 +1,11 @@
-import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { constants } from 'node:os';
+import { execFileSync, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { closeSync, existsSync, constants as flags, openSync, rmSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { constants, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 
 /** A job in the background can hold the output open long after the shell has gone. */
 const LAST_OUTPUT_MS = 100;
@@ -15,27 +20,45 @@ export async function run_command(
   command: string,
 ): Promise<{ stdout: string; stderr: string; exit_code: number }> {
   const shell = existsSync('/bin/bash') ? '/bin/bash' : '/bin/sh';
-  const child = spawn(shell, ['-c', '--', command], { stdio: ['ignore', 'pipe', 'pipe'] });
+  const pipes = { stdout: openPipe(), stderr: openPipe() };
+  const child = spawn(shell, ['-c', '--', command], {
+    stdio: ['ignore', pipes.stdout.writer, pipes.stderr.writer],
+  });
 
   const output = { stdout: '', stderr: '' };
   let room = Number(process.env.TROUPE_OUTPUT_KB) * 1024;
-  for (const name of ['stdout', 'stderr'] as const) {
-    child[name].setEncoding('utf8').on('data', (text: string) => {
+  const readings = (['stdout', 'stderr'] as const).map((name) => {
+    const { reader, writer } = pipes[name];
+    closeSync(writer);
+    reader.setEncoding('utf8').on('data', (text: string) => {
       output[name] += text;
       room -= Buffer.byteLength(text);
       if (room >= 0) return;
       // The result is already over the limit on output, and the runtime will say so.
-      child[name].destroy();
+      reader.destroy();
       child.kill('SIGKILL');
     });
-  }
+    return once(reader, 'close');
+  });
 
   const exit_code = await new Promise<number>((resolve, reject) => {
     child.on('error', reject).on('exit', (code, signal) => {
-      const done = (): void => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0));
-      child.on('close', done);
-      setTimeout(() => setImmediate(done), LAST_OUTPUT_MS);
+      resolve(code ?? 128 + (signal ? constants.signals[signal] : 0));
     });
   });
+  await Promise.race([
+    Promise.all(readings),
+    setTimeout(LAST_OUTPUT_MS).then(() => setImmediate()),
+  ]);
   return { ...output, exit_code };
+}
+
+/** What Node calls a pipe is a socket, on which `echo > /dev/stderr` fails. This is a real one. */
+function openPipe(): { reader: Socket; writer: number } {
+  const path = join(tmpdir(), randomUUID());
+  execFileSync('mkfifo', [path]);
+  const fd = openSync(path, flags.O_RDONLY | flags.O_NONBLOCK);
+  const writer = openSync(path, flags.O_WRONLY);
+  rmSync(path);
+  return { reader: new Socket({ fd, writable: false }), writer };
 }

@@ -131,3 +131,11 @@ test("a host's function may throw, and is not waited for after an interruption",
   await call('hang', {}, interruption.signal);
   expect(told?.aborted).toBe(true);
 });
+
+test('what a tool writes to /dev/stderr counts as printed', async () => {
+  const { call } = await openBot(['complain'], {
+    'tools.ts': `import { writeFileSync } from 'node:fs';
+      export function complain() { writeFileSync('/dev/stderr', 'oops'); }`,
+  });
+  expect(await call('complain')).toMatchObject({ printed: 'oops', error: undefined });
+});

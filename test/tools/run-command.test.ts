@@ -28,6 +28,12 @@ test('a command is asked about, and runs in the working folder with no input', a
   expect(readFileSync(join(workingFolder, 'notes.txt'), 'utf8')).toBe('milk\neggs\n');
 });
 
+test('a command can write to /dev/stdout and /dev/stderr', async () => {
+  const { run } = await shell();
+  const { value } = await run('echo a; echo b > /dev/stdout; echo c | tee /dev/stderr');
+  expect(value).toEqual({ stdout: 'a\nb\nc\n', stderr: 'c\n', exit_code: 0 });
+});
+
 test('a command runs where there is no sandbox too', async (context) => {
   needs(context, 'python3');
   const { run } = await shell({}, withoutBubblewrap());

@@ -1,10 +1,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Limits } from '../../spec/settings.ts';
 import type { MarkedRequest, Request } from '../protocol.ts';
 import type { Launch } from '../sandbox/launch.ts';
 import { type Ending, Output } from './output.ts';
+import { openPipe } from './pipe.ts';
 import type { Poolable } from './pool.ts';
 import { kilobytesHeld, processTree, sendSignal } from './tree.ts';
 
@@ -27,6 +29,7 @@ export class ToolProcess implements Poolable {
   readonly launch: Launch;
   readonly imported = new Set<string>();
   readonly #child: ChildProcess;
+  readonly #sockets: Socket[];
   readonly #channel: Socket | undefined;
   /** Says how it ended, once all that it wrote has been read. */
   readonly #closed: Promise<string>;
@@ -38,23 +41,30 @@ export class ToolProcess implements Poolable {
   constructor(launch: Launch) {
     this.launch = launch;
     const script = launch.inNamespace ? PLAIN : WATCHED;
+    const pipe = openPipe();
     const child = spawn('/bin/sh', ['-c', script, 'troupe', ...launch.command], {
       cwd: launch.policy.cwd,
       env: launch.env,
-      stdio: ['ignore', 'pipe', 'ignore', 'pipe', 'pipe'],
+      stdio: ['ignore', pipe?.writer ?? 'pipe', 'ignore', 'pipe', 'pipe'],
       detached: true,
     });
+    if (pipe) closeSync(pipe.writer);
+    const sockets = [pipe?.reader, ...child.stdio].filter((stream) => stream instanceof Socket);
+    const drained = new Promise((resolve) =>
+      pipe ? pipe.reader.on('close', resolve) : resolve(0),
+    );
     this.#child = child;
-    this.#closed = new Promise((resolve) => {
+    this.#sockets = sockets;
+    const exited = new Promise<string>((resolve) => {
       child.on('error', (error) => resolve(error.message));
       child.on('close', (code, signal) => resolve(signal ?? `exit code ${code ?? 'unknown'}`));
     });
+    this.#closed = drained.then(() => exited);
     void this.#closed.then((how) => this.#current?.end({ kind: 'crashed', how }));
     child.on('exit', () => void this.kill());
 
     // A call's own timer keeps Node alive. An idle process must not.
     child.unref();
-    const sockets = child.stdio.filter((stream) => stream instanceof Socket);
     for (const socket of sockets) socket.unref().on('error', () => void this.kill());
     const [printing, channel] = sockets;
     printing?.on('data', (chunk) => this.#receive('print', chunk));
@@ -127,7 +137,7 @@ export class ToolProcess implements Poolable {
 
     const giveUp = setTimeout(() => {
       this.#child.kill('SIGKILL');
-      for (const stream of this.#child.stdio) stream?.destroy();
+      for (const socket of this.#sockets) socket.destroy();
     }, LONGEST_WAIT_FOR_DEATH_MS);
     this.#child.ref();
     await this.#closed;
