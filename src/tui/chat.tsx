@@ -19,8 +19,8 @@ export async function chat(bot: Bot, load: () => Promise<Bot>, signal: AbortSign
 
   const session = new Session(bot, load, changed);
   const composer = new Composer(session, exit);
-  const screen = new Screen((size) => (
-    <ChatView session={session} composer={isOpen ? composer : undefined} size={size} />
+  const screen = new Screen((surface) => (
+    <ChatView session={session} composer={isOpen ? composer : undefined} {...surface} />
   ));
 
   function changed(): void {

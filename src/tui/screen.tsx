@@ -1,21 +1,28 @@
 import { render, type Instance } from 'ink';
 import type { ReactNode } from 'react';
-import type { Size } from './view/chat-view.tsx';
+import stringWidth from 'string-width';
+import type { Frame, Surface } from './view/chat-view.tsx';
 
 const FRAME_MS = 16;
 const RESIZE_MS = 80;
 const NARROWEST = 16;
-const CLEAR_WITH_SCROLLBACK = '\x1b[H\x1b[2J\x1b[3J';
+const CLEAR_SCREEN = '\x1b[H\x1b[2J';
+const CLEAR_ROW_ABOVE = '\x1b[A\x1b[2K';
+/** Steps aside first: from the top left corner, tmux would move the screen into its scrollback. */
+const CLEAR_ROW_AND_BELOW = '\r\x1b[2K\x1b[C\x1b[J\r';
 
 /** Owns Ink: paces its frames, and starts it afresh when the terminal changes size. */
 export class Screen {
-  readonly #view: (size: Size) => ReactNode;
-  #ink: Instance | undefined;
+  readonly #view: (surface: Surface) => ReactNode;
+  #ink: RunningInk | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #frame: Frame | undefined;
+  /** How many entries were on the terminal when this Ink started. */
+  #written = 0;
 
-  constructor(view: (size: Size) => ReactNode) {
+  constructor(view: (surface: Surface) => ReactNode) {
     this.#view = view;
-    process.stdout.on('resize', this.redraw);
+    process.stdout.on('resize', this.#resized);
   }
 
   /** Draws soon. However often this is called, one frame is drawn. */
@@ -23,31 +30,42 @@ export class Screen {
     this.#timer ??= setTimeout(() => this.#draw(), FRAME_MS);
   }
 
-  /**
-   * Draws the whole chat again. Terminals differ in how they reflow rows on a resize,
-   * so nothing on the screen or above it can be trusted to be where it was put.
-   */
-  readonly redraw = (): void => {
+  /** Clears the screen, and writes the whole chat again at the present width. */
+  redraw(): void {
     this.pause();
-    this.#timer = setTimeout(() => {
-      process.stdout.write(CLEAR_WITH_SCROLLBACK);
-      this.#draw();
-    }, RESIZE_MS);
-  };
+    this.#written = 0;
+    process.stdout.write(CLEAR_SCREEN);
+    this.update();
+  }
 
+  /** Takes the live rows away. Finished entries stay, and are not written again. */
   pause(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    this.#ink?.rerender(null);
-    this.#ink?.unmount();
+    this.#ink?.instance.rerender(null);
+    this.#ink?.instance.unmount();
     this.#ink = undefined;
+    this.#written = this.#frame?.entries ?? this.#written;
+    this.#frame = undefined;
   }
 
   close(): void {
-    process.stdout.off('resize', this.redraw);
+    process.stdout.off('resize', this.#resized);
     this.#draw();
     this.pause();
   }
+
+  /** The terminal has wrapped the live rows anew, so Ink would erase the wrong ones. */
+  readonly #resized = (): void => {
+    const frame = this.#frame;
+    this.#ink?.mute();
+    this.pause();
+    if (frame) {
+      const above = rowsAboveCursor(frame, process.stdout.columns || 80);
+      process.stdout.write(CLEAR_ROW_AND_BELOW + CLEAR_ROW_ABOVE.repeat(above));
+    }
+    this.#timer = setTimeout(() => this.#draw(), RESIZE_MS);
+  };
 
   #draw(): void {
     clearTimeout(this.#timer);
@@ -55,8 +73,38 @@ export class Screen {
     // The last column and row stay free: writing there makes some terminals wrap or scroll.
     const width = Math.max((process.stdout.columns || 80) - 1, NARROWEST);
     const height = Math.max((process.stdout.rows || 24) - 1, 1);
-    const view = this.#view({ width, height });
-    if (this.#ink) this.#ink.rerender(view);
-    else this.#ink = render(view, { exitOnCtrlC: false, maxFps: 1000 });
+    const view = this.#view({
+      size: { width, height },
+      written: this.#written,
+      onFrame: (frame) => {
+        this.#frame = frame;
+      },
+    });
+    if (this.#ink) this.#ink.instance.rerender(view);
+    else this.#ink = startInk(view);
   }
+}
+
+interface RunningInk {
+  instance: Instance;
+  /** Nothing that it writes from now on reaches the terminal. */
+  mute(): void;
+}
+
+function startInk(view: ReactNode): RunningInk {
+  let write = process.stdout.write.bind(process.stdout);
+  const stdout = new Proxy(process.stdout, {
+    get: (target, key): unknown => (key === 'write' ? write : Reflect.get(target, key)),
+  });
+  return {
+    instance: render(view, { stdout, exitOnCtrlC: false, maxFps: 1000 }),
+    mute: () => (write = () => true),
+  };
+}
+
+function rowsAboveCursor({ lines, cursor }: Frame, columns: number): number {
+  return lines
+    .slice(0, cursor.y)
+    .map((line) => Math.max(Math.ceil(stringWidth(line) / columns), 1))
+    .reduce((sum, rows) => sum + rows, Math.floor(cursor.x / columns));
 }

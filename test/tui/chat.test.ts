@@ -96,7 +96,7 @@ test('a reply streams as Markdown, and Esc interrupts it', async (context) => {
   await chat.sees(/Done\.\n.* m?s · 1 model call · 1,200 tokens in, 34 out/);
 });
 
-test('a reply taller than the screen is there once, also after a resize', async (context) => {
+test('a reply taller than the screen is there once, and a resize keeps the scrollback', async (context) => {
   const provider = await startProvider();
   const items = Array.from({ length: 40 }, (_, index) => `item ${index} ${'word '.repeat(10)}end`);
   provider.script('Hello.', { text: items.map((item) => `- ${item}`).join('\n'), slow: 1 });
@@ -105,12 +105,24 @@ test('a reply taller than the screen is there once, also after a resize', async 
   await chat.sees(/item 39.*end\n.*model call/);
   expect(chat.text().match(/item \d+ .*end/g)).toEqual(items);
 
-  chat.tmux('resize-window', '-x', '40', '-y', '12');
-  await chat.sees(/item 39.*\n {4}word.*end\n/);
-  await chat.until(() =>
-    expect(chat.text().match(/^─+$/gm)).toEqual(Array(2).fill('─'.repeat(39))),
-  );
-  expect(chat.text().match(/item \d+/g)).toHaveLength(40);
+  chat.type('a draft');
+  await chat.sees('❯ a draft');
+  for (const [columns, rows] of [
+    [40, 12],
+    [100, 30],
+    [25, 30],
+  ] as const) {
+    chat.tmux('resize-window', '-x', `${columns}`, '-y', `${rows}`);
+    await chat.until(() =>
+      expect(chat.text().match(/^─+$/gm)).toEqual(Array(2).fill('─'.repeat(columns - 1))),
+    );
+    const unwrapped = chat.tmux('capture-pane', '-p', '-J', '-S', '-');
+    expect(unwrapped.match(/item \d+ .*end/g)).toEqual(items);
+    expect(unwrapped).toMatch(/^before the chat[^]*model call.*out *\n *\n─+\n❯ a draft/);
+  }
+
+  chat.press('C-l');
+  await chat.sees(/^before the chat[^]*item 39.*\n {4}word/);
 });
 
 test("a model's control characters never reach the terminal", async (context) => {

@@ -23,7 +23,7 @@ export async function openChat(
   const tmux = (...words: string[]) => execFileSync('tmux', [...server, ...words], options);
   onTestFinished(() => void spawnSync('tmux', [...server, 'kill-server'], options));
 
-  const script = 'read go; "$@"; echo "exit $?"; stty -a; read done';
+  const script = 'echo before the chat; read go; "$@"; echo "exit $?"; stty -a; read done';
   const command = ['sh', '-c', script, 'sh', process.execPath, CLI, 'chat', '.', ...args];
   tmux('new-session', '-d', '-x', '80', '-y', '24', '-c', folder, ...command);
   tmux('pipe-pane', `cat > ${join(scratch, 'bytes')}`);

@@ -1,5 +1,5 @@
 import { Box, Static, Text, useCursor } from 'ink';
-import { useMemo, type ReactNode } from 'react';
+import { useLayoutEffect, useMemo, type ReactNode } from 'react';
 import type { Composer } from '../composer.ts';
 import type { Entry } from '../entry.ts';
 import type { Session } from '../session.ts';
@@ -13,30 +13,46 @@ export interface Size {
   height: number;
 }
 
-interface Props {
+/** What has been drawn: a number of finished entries, and below them the live rows. */
+export interface Frame {
+  entries: number;
+  lines: string[];
+  cursor: { x: number; y: number };
+}
+
+export interface Surface {
+  size: Size;
+  /** How many of the entries are on the terminal already. */
+  written: number;
+  onFrame: (frame: Frame) => void;
+}
+
+interface Props extends Surface {
   session: Session;
   /** Without one, only the finished entries are shown. */
   composer: Composer | undefined;
-  size: Size;
 }
 
 /** Finished entries are written once, into the terminal's own scrollback. */
-export function ChatView({ session, composer, size }: Props): ReactNode {
+export function ChatView(props: Props): ReactNode {
+  const { session, composer, size, written } = props;
   const { entries } = session.transcript;
   return (
     <>
-      <Static items={entries}>
+      <Static items={entries.slice(written)}>
         {(entry, index) => (
-          <Text key={index}>{entryLines(entry, entries[index - 1], size.width).join('\n')}</Text>
+          <Text key={index}>
+            {entryLines(entry, entries[written + index - 1], size.width).join('\n')}
+          </Text>
         )}
       </Static>
-      {composer && <Live session={session} composer={composer} size={size} />}
+      {composer && <Live {...props} composer={composer} />}
     </>
   );
 }
 
 /** Never taller than the screen: a row that has scrolled off it can't be drawn again. */
-function Live({ session, composer, size }: Props & { composer: Composer }): ReactNode {
+function Live({ session, composer, size, onFrame }: Props & { composer: Composer }): ReactNode {
   const { bot, transcript } = session;
   const { streamed, entries, isTracing } = transcript;
   const last = entries.at(-1);
@@ -50,7 +66,9 @@ function Live({ session, composer, size }: Props & { composer: Composer }): Reac
   const all = [...message, ...activityLines(session, size.width), '', ...prompt.lines];
   const lines = all.slice(-size.height);
   const y = lines.length - prompt.lines.length + prompt.cursor.y;
-  useCursor().setCursorPosition({ x: prompt.cursor.x, y: Math.max(y, 0) });
+  const cursor = { x: prompt.cursor.x, y: Math.max(y, 0) };
+  useCursor().setCursorPosition(cursor);
+  useLayoutEffect(() => onFrame({ entries: entries.length, lines, cursor }));
 
   return (
     <Box flexDirection="column">
