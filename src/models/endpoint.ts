@@ -40,7 +40,7 @@ export function defaultChoice(env: Env): ModelChoice | undefined {
 export function endpointOf(choice: ModelChoice, env: Env): Endpoint {
   const [providerName = '', ...rest] = choice.name.split('/');
   const provider = own(PROVIDERS, providerName);
-  if (!provider) throw unknownProvider(choice, providerName);
+  if (!provider) throw new ModelError(unknownProvider(choice));
   const model = rest.join('/') || provider.model;
   const label = `${providerName}/${model}`;
   const fail = (problem: string): never => {
@@ -125,7 +125,8 @@ function route(base: URL, api: Provider['api'], addVersion: boolean): URL {
   return url;
 }
 
-function unknownProvider({ name, server }: ModelChoice, provider: string): ModelError {
+export function unknownProvider({ name, server }: ModelChoice): string {
+  const [provider] = name.split('/');
   const guess = name.includes('/')
     ? 'openrouter'
     : name.startsWith('claude')
@@ -133,9 +134,7 @@ function unknownProvider({ name, server }: ModelChoice, provider: string): Model
       : 'openai';
   const example = JSON.stringify(`${server ? 'custom' : guess}/${name}`);
   const known = [...Object.keys(PROVIDERS), 'echo'].join(', ');
-  return new ModelError(
-    `${JSON.stringify(provider)} is not a provider (${known}). Write provider/name, such as ${example}.`,
-  );
+  return `${JSON.stringify(provider)} is not a provider (${known}). Write provider/name, such as ${example}.`;
 }
 
 function keyIn(env: Env, service?: Service): { source: string; value: string } | undefined {

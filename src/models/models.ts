@@ -2,7 +2,8 @@ import { ModelError } from '../engine/errors.ts';
 import type { Model } from '../engine/ports.ts';
 import type { ModelChoice } from '../spec/settings.ts';
 import { echo } from './echo.ts';
-import { defaultChoice, endpointOf, type Endpoint, type Env } from './endpoint.ts';
+import { defaultChoice, endpointOf, unknownProvider, type Endpoint, type Env } from './endpoint.ts';
+import { PROVIDERS } from './providers.ts';
 import { remoteModel } from './remote.ts';
 
 /** The `model` port. It reads no variable but those in `env`, and loads no SDK before a call. */
@@ -40,6 +41,13 @@ export function describeModel(choice: ModelChoice | undefined, env: Env): string
     if (!(endpoint instanceof ModelError)) return endpoint.label;
   }
   return chain[0]?.name;
+}
+
+/** Why this can't be a model's name, whatever the environment holds. Undefined if it can. */
+export function faultInModelName(name: string): string | undefined {
+  const [provider = ''] = name.split('/');
+  const isKnown = name === 'echo' || name === 'offline' || Object.hasOwn(PROVIDERS, provider);
+  return isKnown ? undefined : unknownProvider({ name });
 }
 
 function chainOf(choice: ModelChoice | undefined): ModelChoice[] {

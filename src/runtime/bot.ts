@@ -2,14 +2,14 @@ import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import type { Ports } from '../engine/ports.ts';
 import { createLibrary } from '../knowledge/library.ts';
-import { createModels, describeModel } from '../models/models.ts';
+import { createModels, describeModel, faultInModelName } from '../models/models.ts';
 import { compileBot, type BotSource } from '../spec/compile.ts';
 import type { Diagnostic } from '../spec/diagnostic.ts';
 import { hostTool } from '../spec/signatures/host.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { Conversation } from './conversation.ts';
 import { environmentFor } from './environment.ts';
-import { BotError, formatAll } from './errors.ts';
+import { BotError, formatAll, UsageError } from './errors.ts';
 import { openingState } from './opening-state.ts';
 import type { BotOptions, ConversationOptions, HostTool } from './options.ts';
 
@@ -30,6 +30,9 @@ export interface Bot {
 
 /** Rejects with a `BotError` that holds every error of the bot. */
 export async function loadBot(source: BotSource, options: BotOptions = {}): Promise<Bot> {
+  const fault = options.model === undefined ? undefined : faultInModelName(options.model);
+  if (fault) throw new UsageError(fault);
+
   const hostTools = Object.entries(options.tools ?? {}).map(([name, tool]): [string, HostTool] => [
     name,
     typeof tool === 'function' ? { run: tool } : tool,

@@ -19,6 +19,8 @@ test.each([
   [['chta', '.'], 'Did you mean chat?'],
   [['chat'], "missing required argument 'bot'"],
   [['chat', '.', '--sandbox', 'off'], 'auto, required'],
+  [['chat', '.', '--model', 'gpt-4o'], 'such as "openai/gpt-4o"'],
+  [['run', '.', 'hi', '--model', 'opnai/x'], '"opnai" is not a provider'],
   [['run', '.', 'two', 'messages'], 'too many arguments'],
   [['run', '.', ' '], 'The message is empty'],
   [['run', '.', 'hi', '--arg', 'name'], 'name=value'],
@@ -39,7 +41,7 @@ test('a bot with an error gets a code frame, without colours in a pipe', async (
   expect(result.stderr).not.toContain('\x1b');
 });
 
-test('only a terminal chat loads React, and --help loads no part of the runtime', async () => {
+test('an offline turn in a pipe loads no SDK or React, and --help loads no part of the runtime', async () => {
   const cwd = folderWith({
     'agents.yml': GREETER,
     'register.mjs': `(await import('node:module')).register('./log.mjs', import.meta.url);`,
@@ -57,7 +59,12 @@ test('only a terminal chat loads React, and --help loads no part of the runtime'
   const help = await modulesOf('--help');
   expect(help).toContain('/commander/');
   expect(help).not.toMatch(/dist\/(index|engine|runtime)|node_modules\/(?!commander)/);
-  const piped = await modulesOf('chat', '.');
-  expect(piped).toContain('dist/index.js');
-  expect(piped).not.toMatch(/node_modules\/(react|ink|marked|openai|@anthropic-ai)\//);
+  for (const args of [
+    ['chat', '.'],
+    ['run', '.', 'hi'],
+  ]) {
+    const modules = await modulesOf(...args);
+    expect(modules).toContain('dist/engine/');
+    expect(modules).not.toMatch(/node_modules\/(react|ink|marked|openai|@anthropic-ai)\//);
+  }
 });
