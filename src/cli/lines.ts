@@ -1,5 +1,4 @@
-import type { TextDecoder } from 'node:util';
-import { decoderFor } from './encoding.ts';
+import { TextDecoder } from 'node:util';
 
 /** Each line that is not blank, trimmed, as soon as it is whole. */
 export async function* linesOf(input: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
@@ -17,4 +16,11 @@ export async function* linesOf(input: AsyncIterable<Uint8Array>): AsyncGenerator
 
 function filled(lines: string[]): string[] {
   return lines.map((line) => line.trim()).filter((line) => line !== '');
+}
+
+/** A decoder for text that starts with these bytes. It drops the byte order mark. */
+function decoderFor([first, second]: Uint8Array): TextDecoder {
+  if (first === 0xff && second === 0xfe) return new TextDecoder('utf-16le');
+  if (first === 0xfe && second === 0xff) return new TextDecoder('utf-16be');
+  return new TextDecoder();
 }

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { loadBot, type Bot } from '../index.ts';
+import { decode } from '../spec/files/decode.ts';
 import { hasColor } from '../tui/text/color.ts';
-import { decoderFor } from './encoding.ts';
 
 export interface BotFlags {
   model?: string;
@@ -25,6 +25,5 @@ export function printWarnings(bot: Bot): void {
 function dotEnv(): NodeJS.Dict<string> {
   // A Python virtual environment is often a folder of the same name.
   if (!statSync('.env', { throwIfNoEntry: false })?.isFile()) return {};
-  const bytes = readFileSync('.env');
-  return parseEnv(decoderFor(bytes).decode(bytes));
+  return parseEnv(decode(readFileSync('.env')).text);
 }

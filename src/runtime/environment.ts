@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
+import { decode } from '../spec/files/decode.ts';
 
 type Environment = Record<string, string | undefined>;
 
@@ -11,7 +12,5 @@ export async function environmentFor(
 ): Promise<Environment> {
   if (folder === undefined) return { ...given };
   const bytes = await readFile(join(folder, '.env')).catch(() => Buffer.of());
-  // PowerShell's `>` writes UTF-16.
-  const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
-  return { ...parseEnv(text), ...given };
+  return { ...parseEnv(decode(bytes).text), ...given };
 }
