@@ -86,7 +86,7 @@ export class Runner {
     const { value } = exchange.ending;
     if (setting.kind === 'built-in' && isJsonObject(value) && value.exit_code !== 0) {
       const denial = typeof value.stderr === 'string' && explainDenial(value.stderr, policy);
-      if (denial) warn(denial);
+      if (denial) warn(`A command may have met the sandbox. ${denial}`);
     }
     return { ok: true, value, printed };
   }

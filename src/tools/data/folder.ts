@@ -22,7 +22,9 @@ export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: 
     if (folder !== botFolder) seed(bot, folder, [folder, join(home, 'data')], warn);
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message : String(cause);
-    const remedy = 'Set TROUPE_HOME to a folder that you can write to.';
+    const remedy = options.dataFolder
+      ? 'Name a folder that you can write to.'
+      : 'Set TROUPE_HOME to a folder that you can write to.';
     throw new Error(`The tools' data folder ${folder} can't be used (${reason}). ${remedy}`, {
       cause,
     });

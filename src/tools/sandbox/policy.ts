@@ -30,7 +30,7 @@ export function barePolicy(): Policy {
 }
 
 export function policyFor(setting: Setting, warn: Warn): Policy {
-  const { bot, kind, interpreter, cwd, files, programs, scratch } = setting;
+  const { bot, kind, interpreter, cwd, isCwdGiven, files, programs, scratch } = setting;
   const folder = realPath(bot.folder);
   const isBuiltIn = kind === 'built-in';
 
@@ -51,7 +51,7 @@ export function policyFor(setting: Setting, warn: Warn): Policy {
   const reachable = [...read.real, ...write.real];
 
   // What tools put in a data folder of Troupe's making is their own, and no secret from them.
-  const theirs = write.real.filter((path) => path !== scratch && (isBuiltIn || path !== cwd));
+  const theirs = write.real.filter((path) => path !== scratch && (isCwdGiven || path !== cwd));
   const linked = libraries.filter((path) => !/\/(node_modules|package\.json)$/.test(path));
   const searched = [...new Set([...resolveAll([...opened, ...linked]).real, ...theirs])];
   const found = searched.flatMap((root) => {

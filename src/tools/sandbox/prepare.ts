@@ -49,7 +49,19 @@ export async function prepare(
     confinement.kind === 'bubblewrap'
       ? undefined
       : realPath(mkdtempSync(join(tmpdir(), 'troupe-')));
-  const setting = { bot, kind, env, confinement, interpreter, files, programs, cwd, scratch };
+  const isCwdGiven = kind === 'built-in' || !!options.dataFolder;
+  const setting = {
+    bot,
+    kind,
+    env,
+    confinement,
+    interpreter,
+    files,
+    programs,
+    cwd,
+    isCwdGiven,
+    scratch,
+  };
   if (kind !== 'built-in') warnOfWithheld(setting, warn);
   return setting;
 }

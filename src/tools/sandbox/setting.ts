@@ -25,6 +25,8 @@ export interface Setting {
   files: string[];
   /** The data folder, or for built-in tools the user's working folder. */
   cwd: string;
+  /** The user chose `cwd`, so it may hold their secrets. */
+  isCwdGiven: boolean;
   /** The programs of `allow.run`, found. */
   programs: string[];
   /** A temporary folder to remove at the end, where the sandbox gives none of its own. */
