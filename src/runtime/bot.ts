@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
+import { checkBot } from '../check/check.ts';
 import type { Ports } from '../engine/ports.ts';
 import { createLibrary } from '../knowledge/library.ts';
 import { createModels, describeModel, faultInModelName } from '../models/models.ts';
-import { compileBot, type BotSource } from '../spec/compile.ts';
+import type { BotSource } from '../spec/compile.ts';
 import type { Diagnostic } from '../spec/diagnostic.ts';
 import { hostTool } from '../spec/signatures/host.ts';
 import { Toolbox } from '../tools/toolbox.ts';
@@ -41,7 +42,7 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
     bot: compiled,
     diagnostics,
     texts,
-  } = await compileBot(source, {
+  } = await checkBot(source, {
     hostTools: hostTools.map(([name, tool]) => hostTool(name, tool)),
   });
   if (!compiled || diagnostics.some(({ severity }) => severity === 'error')) {

@@ -1,0 +1,9 @@
+import type { CompiledBot } from '../spec/bot.ts';
+import type { Report } from '../spec/report.ts';
+
+/** One analysis of a compiled bot. To add one, write its file in `rules/` and list it in `rules.ts`. */
+export interface Rule {
+  /** Set where the steps that an error left out of the bot would lead the rule astray. */
+  needsWholeBot: boolean;
+  check: (bot: CompiledBot, report: Report, texts: ReadonlyMap<string, string>) => void;
+}
