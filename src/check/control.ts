@@ -1,0 +1,53 @@
+import type { Agent, CompiledBot } from '../spec/bot.ts';
+import { successorsOf, type Instruction } from '../spec/instruction.ts';
+
+/** All that `next` leads to from the starts, the starts included. */
+export function closure<T>(starts: Iterable<T>, next: (from: T) => Iterable<T>): Set<T> {
+  const reached = new Set(starts);
+  for (const from of reached) for (const to of next(from)) reached.add(to);
+  return reached;
+}
+
+/** The indexes of the instructions that control can come to from these. */
+export function reachable({ program }: Agent, starts: number[]): Set<number> {
+  return closure(starts, (index) => {
+    const instruction = program[index];
+    return instruction ? successorsOf(instruction, index) : [];
+  });
+}
+
+/** The agents that get a user's message from this one, without a `call`. */
+export function delegatesOf(agent: Agent): string[] {
+  const policies = ['fallback' in agent && agent.fallback, 'exit' in agent && agent.exit];
+  return [
+    ...(agent.type === 'ensemble' ? agent.members.map((member) => member.agent) : []),
+    ...policies.flatMap((policy) => (policy && policy.kind === 'agent' ? policy.agent : [])),
+  ];
+}
+
+/** Tells whether an instruction of an agent may wait for the user, by itself or in what it calls. */
+export function waitingIn(bot: CompiledBot): (agent: Agent, instruction: Instruction) => boolean {
+  const waitsItself = (instruction: Instruction): boolean =>
+    instruction.op === 'callTool'
+      ? (instruction.confirm ?? bot.tools.get(instruction.tool)?.confirm) !== undefined
+      : ['wait', 'converse', 'route', 'answer'].includes(instruction.op);
+
+  const callers = new Map([...bot.agents.keys()].map((name): [string, string[]] => [name, []]));
+  for (const { name, program } of bot.agents.values()) {
+    for (const call of program) if (call.op === 'callAgent') callers.get(call.agent)?.push(name);
+  }
+  const waiting = closure(
+    [...bot.agents.values()]
+      .filter(({ program }) => program.some(waitsItself))
+      .map(({ name }) => name),
+    (name) => callers.get(name) ?? [],
+  );
+  const waits = (instruction: Instruction | undefined): boolean =>
+    instruction !== undefined &&
+    (instruction.op === 'callAgent' ? waiting.has(instruction.agent) : waitsItself(instruction));
+
+  return (agent, instruction) =>
+    instruction.op === 'callSubflow'
+      ? [...reachable(agent, [instruction.to])].some((index) => waits(agent.program[index]))
+      : waits(instruction);
+}

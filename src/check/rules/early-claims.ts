@@ -1,0 +1,53 @@
+import type { Agent } from '../../spec/bot.ts';
+import { flatten } from '../../spec/expression.ts';
+import { expressionsOf, successorsOf } from '../../spec/instruction.ts';
+import { closure, delegatesOf, waitingIn } from '../control.ts';
+import type { Rule } from '../rule.ts';
+
+export const earlyClaims: Rule = {
+  needsWholeBot: true,
+  check(bot, report) {
+    const mayWait = waitingIn(bot);
+    const agents = [...bot.agents.values()];
+    const startOf = (name: string): Agent['program'] =>
+      bot.agents.get(name)?.program.slice(0, 1) ?? [];
+    const following = new Map(
+      agents.flatMap(({ program }) =>
+        program.map((step, index) => [
+          step,
+          successorsOf(step, index).flatMap((to) => program[to] ?? []),
+        ]),
+      ),
+    );
+    const onFrom = (starts: Agent['program']): Set<Agent['program'][number]> =>
+      closure(starts, (step) => [
+        ...(following.get(step) ?? []),
+        ...(step.op === 'callAgent' ? startOf(step.agent) : []),
+      ]);
+
+    const afterMessage = onFrom(
+      agents.flatMap((agent) => [
+        ...delegatesOf(agent).flatMap(startOf),
+        // Only the step after a call, since what is called has not waited yet.
+        ...agent.program.filter((_, at) => {
+          const before = agent.program[at - 1];
+          return (
+            before !== undefined && following.get(before)?.length !== 0 && mayWait(agent, before)
+          );
+        }),
+      ]),
+    );
+    for (const step of onFrom(startOf(bot.start))) {
+      const test = expressionsOf(step)
+        .flatMap(flatten)
+        .find(({ kind }) => kind === 'claims' || kind === 'clicks');
+      if (!test || afterMessage.has(step)) continue;
+      report.warning({
+        code: 'early-claims',
+        message: `this tests what the user ${test.kind} before the bot has waited for any message`,
+        span: test.span,
+        remedy: 'put a "user" step before it',
+      });
+    }
+  },
+};

@@ -1,0 +1,103 @@
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import { successorsOf, type Instruction } from '../../spec/instruction.ts';
+import { quote } from '../../spec/report.ts';
+import { waitingIn } from '../control.ts';
+import type { Rule } from '../rule.ts';
+
+/** An agent or a subflow, and how far a search for its end has come. */
+interface Routine {
+  name: string;
+  agent: Agent;
+  reached: Set<number>;
+  canEnd: boolean;
+  /** Its calls, in the order met. */
+  calls: { step: Instruction; callee: Routine }[];
+  /** The places to go on from, once it is known to end. */
+  awaitedBy: [Routine, number][];
+}
+
+export const endlessCalls: Rule = {
+  needsWholeBot: true,
+  check(bot, report) {
+    const mayWait = waitingIn(bot);
+    const stuckAt = ({ calls }: Routine): Routine['calls'][number] | undefined =>
+      calls.find(({ callee }) => !callee.canEnd);
+    const seen = new Set<Routine>();
+
+    for (const start of routinesOf(bot)) {
+      const path: Routine[] = [];
+      let next: Routine | undefined = start;
+      for (; next && !next.canEnd && !seen.has(next); next = stuckAt(next)?.callee) {
+        seen.add(next);
+        path.push(next);
+      }
+      const circle = next && path.includes(next) ? path.slice(path.indexOf(next)) : [];
+      const closing = circle.map(stuckAt).at(-1);
+      if (!closing) continue;
+
+      const waits = circle.some(({ agent, reached }) =>
+        agent.program.some(
+          (step, at) =>
+            reached.has(at) &&
+            !('result' in step && step.op !== 'callTool') &&
+            mayWait(agent, step),
+        ),
+      );
+      const names = [...circle, closing.callee].map(({ name }) => quote(name));
+      report[waits ? 'warning' : 'error']({
+        code: 'endless-calls',
+        message: `these calls never come back: ${names.join(' → ')}`,
+        span: closing.step.span,
+        remedy: 'put this call under an "if", or repeat steps with "label" and "next" instead',
+      });
+    }
+  },
+};
+
+/** A routine can end if some path leads to its end through calls that can all end. */
+function routinesOf(bot: CompiledBot): Routine[] {
+  const routines = new Map<string, Routine>();
+  const places: [Routine, number][] = [];
+  const routineAt = (agent: Agent, index: number, name: string): Routine => {
+    const key = `${index} ${agent.name}`;
+    const known = routines.get(key);
+    if (known) return known;
+    const routine: Routine = {
+      name,
+      agent,
+      reached: new Set(),
+      canEnd: false,
+      calls: [],
+      awaitedBy: [],
+    };
+    routines.set(key, routine);
+    places.push([routine, index]);
+    return routine;
+  };
+  const calleeOf = ({ agent }: Routine, step: Instruction): Routine | undefined => {
+    if (step.op === 'callSubflow') return routineAt(agent, step.to, step.subflow);
+    const called = step.op === 'callAgent' ? bot.agents.get(step.agent) : undefined;
+    return called && routineAt(called, 0, called.name);
+  };
+  for (const agent of bot.agents.values()) routineAt(agent, 0, agent.name);
+
+  for (let place = places.pop(); place; place = places.pop()) {
+    const [routine, index] = place;
+    const step = routine.agent.program[index];
+    if (!step || routine.reached.has(index)) continue;
+    routine.reached.add(index);
+
+    const callee = calleeOf(routine, step);
+    const successors = successorsOf(step, index);
+    if (callee) {
+      routine.calls.push({ step, callee });
+      (callee.canEnd ? places : callee.awaitedBy).push([routine, index + 1]);
+    } else if (successors.length > 0) {
+      for (const next of successors) places.push([routine, next]);
+    } else {
+      routine.canEnd = true;
+      places.push(...routine.awaitedBy.splice(0));
+    }
+  }
+  return [...routines.values()];
+}

@@ -1,0 +1,57 @@
+import type { Agent } from '../../spec/bot.ts';
+import { flatten } from '../../spec/expression.ts';
+import { successorsOf, type Instruction } from '../../spec/instruction.ts';
+import { closure, reachable, waitingIn } from '../control.ts';
+import type { Rule } from '../rule.ts';
+
+export const endlessLoop: Rule = {
+  needsWholeBot: true,
+  check(bot, report) {
+    const mayWait = waitingIn(bot);
+    for (const agent of bot.agents.values()) {
+      for (const { jump, body } of unboundedLoops(agent)) {
+        const steps = [...body].flatMap((index) => agent.program[index] ?? []);
+        if (steps.some((step) => mayWait(agent, step)) || countsItsRounds(steps)) continue;
+        const canLeave = steps.some((step) => step.op === 'branch' || 'tries' in step);
+        report[canLeave ? 'warning' : 'error']({
+          code: 'endless-loop',
+          message: `this loop never waits for the user, and ${canLeave ? 'nothing bounds it' : 'has no way out'}`,
+          span: jump.span,
+          remedy: 'put a "user" step in the loop, or add "tries: 3" to this step',
+        });
+      }
+    }
+  },
+};
+
+/** Each jump back that can be reached again from its target without using up any `tries`. */
+function* unboundedLoops(agent: Agent): Iterable<{ jump: Instruction; body: Set<number> }> {
+  const { program } = agent;
+  const after = program.map(freeSuccessorsOf);
+  const before = program.map((): number[] => []);
+  for (const [from, targets] of after.entries()) for (const to of targets) before[to]?.push(from);
+
+  for (const index of reachable(agent, [0])) {
+    const jump = program[index];
+    if (jump?.op !== 'jump' || jump.tries !== undefined || jump.to > index) continue;
+    const leadingHere = closure([index], (at) => (at === jump.to ? [] : (before[at] ?? [])));
+    if (!leadingHere.has(jump.to)) continue;
+    const body = closure([jump.to], (at) => (after[at] ?? []).filter((to) => leadingHere.has(to)));
+    yield { jump, body };
+  }
+}
+
+function freeSuccessorsOf(step: Instruction, index: number): number[] {
+  if (step.op === 'callSubflow') return [index + 1];
+  if (step.op === 'jump' && step.tries !== undefined) return [index + 1];
+  if (step.op === 'branch' && step.tries !== undefined) return [step.otherwise];
+  return successorsOf(step, index);
+}
+
+/** It tests an arg that it also computes, such as a counter. */
+function countsItsRounds(steps: Instruction[]): boolean {
+  const written = new Set(steps.flatMap((step) => (step.op === 'set' ? step.variable : [])));
+  return steps
+    .flatMap((step) => (step.op === 'branch' ? flatten(step.condition) : []))
+    .some((part) => part.kind === 'arg' && written.has(part.variable));
+}
