@@ -2,6 +2,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { extname, join, relative } from 'node:path';
 import type { Warn } from '../engine/ports.ts';
 import type { Source } from '../spec/bot.ts';
+import { decode } from '../spec/files/decode.ts';
 import { chunksOf, type Chunk } from './chunks.ts';
 
 const TEXT_FILES = new Set(['.txt', '.text', '.md', '.markdown', '']);
@@ -31,7 +32,7 @@ export async function readSource(source: Source, botFolder: string, warn: Warn):
       } else if (stats.size > MOST_BYTES) {
         warn(`${shown} is left out: it is over ${MOST_BYTES / 1e6} MB. Split it.`);
       } else {
-        return chunksOf(decode(await readFile(path)), shown);
+        return chunksOf(textOf(await readFile(path)), shown);
       }
     } catch (error) {
       warn(`${shown} is left out: ${error instanceof Error ? error.message : String(error)}`);
@@ -41,12 +42,7 @@ export async function readSource(source: Source, botFolder: string, warn: Warn):
   return read(source.path);
 }
 
-function decode(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
+function textOf(bytes: Buffer): string {
+  const { text, invalidAt } = decode(bytes);
+  return invalidAt === undefined ? text : new TextDecoder('windows-1252').decode(bytes);
 }

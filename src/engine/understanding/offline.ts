@@ -3,7 +3,7 @@ import { termsOf } from '../../spec/terms.ts';
 import { readArg } from '../args.ts';
 import type { Heard, Request, State } from '../state.ts';
 import type { OpenArg } from './openings.ts';
-import { similarities } from './similarity.ts';
+import { matcherOf } from './similarity.ts';
 import {
   answers,
   verdicts,
@@ -14,11 +14,11 @@ import {
 } from './situation.ts';
 import { isCancelling, isClearNo, isClearYes, isNegated } from './yes-no.ts';
 
-const ENOUGH_TO_ROUTE = 0.3;
-const ENOUGH_TO_CLAIM = 0.45;
+const ENOUGH_TO_ROUTE = 0.2;
+const ENOUGH_TO_CLAIM = 0.4;
 
 /** An open question takes nearly any words, so only a close match leads away from it. */
-const ENOUGH_TO_INTERRUPT = 0.65;
+const ENOUGH_TO_INTERRUPT = 0.5;
 const TOO_CLOSE_TO_CALL = 0.9;
 
 /** Understanding without a model: by examples, descriptions and names. */
@@ -57,11 +57,16 @@ export function heardOffline(state: State, task: Task, text: string): Heard {
 
 /** The best option, with any that are as good. */
 function rank(text: string, options: Option[], floor: number): Option[] {
-  const scores = similarities(text, options.map(textsOf));
+  const matcher = matcherOf(options.map(textsOf));
+  const scores = matcher.scores(text);
   const scored = options.map((option, at) => {
     if (option.agent.type !== 'kb') return { option, score: scores[at] ?? 0 };
     const [best] = option.passages;
-    return { option, score: answers(best) ? best.score : 0 };
+    if (!answers(best)) return { option, score: 0 };
+    return {
+      option,
+      score: best.question === undefined ? best.score / 2 : matcher.compare(text, best.question),
+    };
   });
   const best = Math.max(0, ...scored.map(({ score }) => score));
   return scored
@@ -90,7 +95,7 @@ function claimsMade(claims: Claim[], text: string): string[] {
   const comparable = claims.map(({ examples }) =>
     examples.filter((example) => isNegated(example) === isNegated(text) && !isClearYes(example)),
   );
-  const scores = similarities(text, comparable);
+  const scores = matcherOf(comparable).scores(text);
   const best = Math.max(ENOUGH_TO_CLAIM, ...scores);
   return claims.filter((_, at) => scores[at] === best).map(({ id }) => id);
 }

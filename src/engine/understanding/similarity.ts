@@ -1,27 +1,92 @@
-import { termsOf } from '../../spec/terms.ts';
+import { stemmer } from 'stemmer';
+import { termsOf, wordsOf } from '../../spec/terms.ts';
 
-/** A word that no group has says little about which is meant. */
-const UNKNOWN_WEIGHT = 0.5;
+/** Tells how well a message fits, from 0 to 1, by the cosine of TF-IDF vectors. */
+export interface Matcher {
+  /** For each of the groups of texts that it was made from. */
+  scores(message: string): number[];
+  /** For one more text, on the same scale. */
+  compare(message: string, text: string): number;
+}
 
-/** How well a message fits each group of texts, from 0 to 1. Rare words count for more. */
-export function similarities(message: string, groups: string[][]): number[] {
-  const said = new Set(termsOf(message));
-  const texts = groups.map((group) => group.map((text) => new Set(termsOf(text))));
-  const vocabularies = texts.map((group) => new Set(group.flatMap((terms) => [...terms])));
+type Vector = Map<string, number>;
 
-  const weightOf = (term: string): number => {
-    const holders = vocabularies.filter((vocabulary) => vocabulary.has(term)).length;
-    return holders === 0 ? UNKNOWN_WEIGHT : 1 / Math.sqrt(holders);
+// Chosen on CLINC150's training and validation sets, with three examples for each agent.
+const FILLER_WEIGHT = 0.4;
+const SPELLING_WEIGHT = 0.8;
+const UNKNOWN_WEIGHT = 0.6;
+const WHOLE_GROUP_SHARE = 0.6;
+
+const MOST_CACHED = 64;
+const matchers = new Map<string, Matcher>();
+
+export function matcherOf(groups: string[][]): Matcher {
+  const key = JSON.stringify(groups);
+  const matcher = matchers.get(key) ?? build(groups);
+  if (matchers.size >= MOST_CACHED) matchers.clear();
+  matchers.set(key, matcher);
+  return matcher;
+}
+
+function build(groups: string[][]): Matcher {
+  const features = groups.map((texts) => texts.map(featuresOf));
+  const holders = sum(
+    features.map((group) => new Map([...sum(group).keys()].map((key) => [key, 1]))),
+  );
+  const rarity = (feature: string): number => {
+    const count = holders.get(feature);
+    if (count === undefined) return UNKNOWN_WEIGHT;
+    return Math.log(1 + (groups.length + 1) / count) / Math.log(groups.length + 2);
   };
-  const weigh = (terms: Iterable<string>): number =>
-    [...terms].reduce((sum, term) => sum + weightOf(term), 0);
-  const shared = (terms: Set<string>): number => weigh([...said].filter((term) => terms.has(term)));
-
-  const whole = weigh(said);
-  return texts.map((group, at) => {
-    if (whole === 0) return 0;
-    const covered = shared(vocabularies[at] ?? new Set()) / whole;
-    const closest = group.map((terms) => (2 * shared(terms)) / (whole + weigh(terms)));
-    return (covered + Math.max(0, ...closest)) / 2;
+  const weighed = (vector: Vector): Vector =>
+    unit(new Map([...vector].map(([feature, weight]) => [feature, weight * rarity(feature)])));
+  const vectors = features.map((group) => {
+    const each = group.map(weighed);
+    return { each, whole: unit(sum(each)) };
   });
+
+  return {
+    scores(message) {
+      const said = weighed(featuresOf(message));
+      return vectors.map(({ each, whole }) => {
+        const closest = each.reduce((best, text) => Math.max(best, dot(said, text)), 0);
+        return WHOLE_GROUP_SHARE * dot(said, whole) + (1 - WHOLE_GROUP_SHARE) * closest;
+      });
+    },
+    compare: (message, text) => dot(weighed(featuresOf(message)), weighed(featuresOf(text))),
+  };
+}
+
+/** A text's stems, and runs of four letters, which survive a typing slip. */
+function featuresOf(text: string): Vector {
+  const telling = new Set(termsOf(text));
+  const features: Vector = new Map();
+  for (const word of wordsOf(text)) {
+    const stem = stemmer(word);
+    features.set(stem, telling.has(stem) ? 1 : FILLER_WEIGHT);
+    const runs = telling.has(stem) && word.length > 3 ? word.length - 1 : 0;
+    for (let at = 0; at < runs; at += 1) {
+      features.set(`#${`<${word}>`.slice(at, at + 4)}`, SPELLING_WEIGHT / Math.sqrt(runs));
+    }
+  }
+  return features;
+}
+
+function sum(vectors: Vector[]): Vector {
+  const total: Vector = new Map();
+  for (const vector of vectors) {
+    for (const [feature, weight] of vector) total.set(feature, (total.get(feature) ?? 0) + weight);
+  }
+  return total;
+}
+
+function dot(one: Vector, other: Vector): number {
+  let total = 0;
+  for (const [feature, weight] of one) total += weight * (other.get(feature) ?? 0);
+  return total;
+}
+
+function unit(vector: Vector): Vector {
+  const length = Math.sqrt(dot(vector, vector));
+  return new Map([...vector].map(([feature, weight]) => [feature, weight / length]));
 }
