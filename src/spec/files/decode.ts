@@ -30,7 +30,7 @@ export function tidy(text: string): string {
 type Utf32 = 'utf-32le' | 'utf-32be';
 
 /** By the byte-order mark, or else by the zeros around the first character, as YAML has it. */
-function encodingOf(bytes: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' | Utf32 {
+export function encodingOf(bytes: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' | Utf32 {
   const start = bytes.toString('hex', 0, 4);
   if (/^0000(feff|00..)/.test(start)) return 'utf-32be';
   if (/^(fffe|..00)0000/.test(start)) return 'utf-32le';

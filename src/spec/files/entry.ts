@@ -24,7 +24,7 @@ export interface Entry {
 
 const USUAL_ENTRY = /^agents\.ya?ml$/i;
 // Not a parse, so that an entry with a syntax error is still found.
-const DECLARES_AGENTS =
+export const DECLARES_AGENTS =
   /^["']?main["']?\s*:|^(?:[^#\n]*[ {,])?["']?type["']? *: *["']?(llm|flow|ensemble|kb)[ _-]*agent/im;
 
 /** Finds and reads the file that declares the agents. */
@@ -115,7 +115,7 @@ function findEntry(source: string, report: Report): string | undefined {
   return undefined;
 }
 
-function entriesIn(folder: string): string[] {
+export function entriesIn(folder: string): string[] {
   const files = namesIn(folder).filter((name) => /^(?!config\.|\.).*\.ya?ml$/i.test(name));
   const usual = files.filter((name) => USUAL_ENTRY.test(name));
   if (usual.length > 0) return usual;
