@@ -1,0 +1,58 @@
+import type { Agent } from '../../spec/bot.ts';
+import { childrenOf, type Expression } from '../../spec/expression.ts';
+import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
+import { variableSlot, type Slot } from './writes.ts';
+
+export interface Read {
+  slot: Slot;
+  expression: Extract<Expression, { kind: 'arg' | 'result' }>;
+  /** Absent for a fallback's text, which can be said at any point. */
+  at?: Instruction;
+  /** It asks whether there is a value, or does well without one. */
+  expectsNone: boolean;
+}
+
+/** Every place where an agent reads an arg or a result. */
+export function readsOf(agent: Agent): Read[] {
+  const reads = agent.program.flatMap((at) => readsAt(at, agent).map((read) => ({ ...read, at })));
+  const fallback = 'fallback' in agent ? agent.fallback : undefined;
+  return fallback?.kind === 'text' ? [...reads, ...readsIn(fallback.text, false)] : reads;
+}
+
+export function readsAt(instruction: Instruction, agent: Agent): Read[] {
+  if (instruction.op === 'converse' && agent.type === 'llm') {
+    return [...readsIn(agent.prompt, false), ...agent.uses.flatMap(readsInConfirm)];
+  }
+  if (instruction.op === 'callTool') {
+    const passed = instruction.args.flatMap(({ value }) => readsIn(value, false));
+    return [...passed, ...readsInConfirm(instruction)];
+  }
+  return expressionsOf(instruction).flatMap((each) => readsIn(each, instruction.op === 'branch'));
+}
+
+/** In a `confirm`, the tool's name stands for the call's arguments. */
+function readsInConfirm({ tool, confirm }: { tool: string; confirm?: Expression }): Read[] {
+  return confirm ? readsIn(confirm, false).filter(({ slot }) => slot !== `tool:${tool}`) : [];
+}
+
+function readsIn(expression: Expression, expectsNone: boolean): Read[] {
+  if (expression.kind === 'arg') {
+    return [{ slot: variableSlot(expression.variable), expression, expectsNone }];
+  }
+  if (expression.kind === 'result') return [{ slot: expression.of, expression, expectsNone }];
+  return childrenOf(expression).flatMap((child) =>
+    readsIn(child, takesNone(expression, child, expectsNone)),
+  );
+}
+
+function takesNone(parent: Expression, child: Expression, isTest: boolean): boolean {
+  // A template's own `#if` can't be seen from here.
+  if (parent.kind === 'handlebars') return true;
+  if (parent.kind === 'unary') return parent.operator !== '-';
+  if (parent.kind !== 'binary') return false;
+  const { operator, left, right } = parent;
+  if (operator === 'and' || operator === 'or') return isTest || child === left;
+  if (operator === '+') return right.kind === 'list';
+  const isNone = (side: Expression): boolean => side.kind === 'literal' && side.value === null;
+  return (operator === '==' || operator === '!=') && (isNone(left) || isNone(right));
+}

@@ -1,0 +1,173 @@
+import { flatten, type Expression, type Operator } from '../../spec/expression.ts';
+import type { Instruction } from '../../spec/instruction.ts';
+import type { Json } from '../../spec/json.ts';
+import { listed, type Problem, type Report } from '../../spec/report.ts';
+import { compare, constantOf, numberIn, spell, valuesOf } from '../data/values.ts';
+import { nameMeantBy } from '../data/words.ts';
+import { writesIn, type Writes } from '../data/writes.ts';
+import type { Rule } from '../rule.ts';
+
+type Binary = Extract<Expression, { kind: 'binary' }>;
+type Finding = Pick<Problem, 'message' | 'remedy'>;
+
+const ORDERINGS: Operator[] = ['<', '<=', '>', '>='];
+const COMPARISONS: Operator[] = ['==', '!=', 'in', ...ORDERINGS];
+
+/** A condition whose outcome is settled before any conversation begins. */
+export const comparisons: Rule = {
+  needsWholeBot: true,
+  check(bot, report, texts) {
+    const writes = writesIn(bot, texts);
+    for (const agent of bot.agents.values()) {
+      const isMisspelt = ({ left, right }: Binary): boolean =>
+        [left, right].every((side) => constantOf(side) !== undefined) &&
+        [left, right].some((side) => nameMeantBy(side, agent, bot));
+      for (const step of agent.program) {
+        if (step.op !== 'branch') continue;
+        const parts = flatten(step.condition).filter((part) => part.kind === 'binary');
+        const inner = new Set(parts.filter(isAnd).flatMap(({ left, right }) => [left, right]));
+        for (const part of parts) {
+          const finding = isAnd(part)
+            ? !inner.has(part) && contradictionIn(part)
+            : COMPARISONS.includes(part.operator) &&
+              !isMisspelt(part) &&
+              (settled(part, writes) ?? unordered(part));
+          if (finding) report.warning({ code: 'constant-condition', span: part.span, ...finding });
+        }
+      }
+      reportRepeats(agent.program, report);
+    }
+  },
+};
+
+function isAnd({ operator }: Binary): boolean {
+  return operator === 'and';
+}
+
+function settled({ operator, left, right }: Binary, writes: Writes): Finding | undefined {
+  const [lefts, rights] = [valuesOf(left, writes), valuesOf(right, writes)];
+  if (!lefts || !rights) return undefined;
+  const open = [left, right].filter((side) => constantOf(side) === undefined);
+  const orNone = (side: Expression, values: Json[]): Json[] =>
+    open.includes(side) ? [...values, null] : values;
+  const outcomes = new Set(
+    orNone(left, lefts).flatMap((a) => orNone(right, rights).map((b) => compare(operator, a, b))),
+  );
+  if (outcomes.size > 1 || outcomes.has(undefined)) return undefined;
+  const verdict = `this ${outcomes.has(true) ? 'always holds' : 'can never hold'}`;
+
+  const [subject] = open;
+  if (!subject) {
+    const word = [left, right].find((side) => side.kind === 'word');
+    return {
+      message: `${verdict}: both sides are fixed values`,
+      remedy: word
+        ? `${spell(word.text)} names no arg here, so it is text; add it to "args", or write "AGENT.${word.text}"`
+        : 'compare an arg or a result, with its name out of quotes',
+    };
+  }
+  const values = listed((subject === left ? lefts : rights).map(spell), 'or');
+  return subject.kind === 'arg'
+    ? {
+        message: `${verdict}: ${spell(subject.variable)} is only ever set to ${values}`,
+        remedy:
+          "compare it with one of those, or set it to this value; a user's words can't fill it",
+      }
+    : {
+        message: `${verdict}: ".success" is True or False`,
+        remedy: 'test ".success" by itself, or compare ".message" with the text',
+      };
+}
+
+function unordered({ operator, left, right }: Binary): Finding | undefined {
+  if (!ORDERINGS.includes(operator)) return undefined;
+  for (const value of [constantOf(left), constantOf(right)]) {
+    if (value === null || typeof value === 'boolean') {
+      return {
+        message: `this can never hold: nothing is more or less than ${spell(value)}`,
+        remedy: `write "== ${spell(value)}" or "!= ${spell(value)}", or compare with a number`,
+      };
+    }
+    // Dates, times and initials are rightly ordered as text.
+    if (typeof value === 'string' && /^\D{2,}$/.test(value)) {
+      return {
+        message: `this can never hold for a number: ${spell(value)} is text`,
+        remedy: 'compare with a number, or with an arg that this agent declares',
+      };
+    }
+  }
+  return undefined;
+}
+
+/** A comparison of something with a constant. */
+interface Bound {
+  subject: string;
+  constant: Json;
+  admits: (value: Json) => boolean;
+}
+
+function contradictionIn(conjunction: Binary): Finding | undefined {
+  const bounds = boundsIn(conjunction);
+  const clashes = bounds.some((one, at) =>
+    bounds.slice(at + 1).some((other) => one.subject === other.subject && !canMeet(one, other)),
+  );
+  if (!clashes) return undefined;
+  return {
+    message: 'this can never hold: no value passes both of its tests',
+    remedy: 'write "or" if either is enough, or mend the values',
+  };
+}
+
+function boundsIn(test: Expression): Bound[] {
+  if (test.kind !== 'binary') return [];
+  const { operator, left, right } = test;
+  if (isAnd(test)) return [...boundsIn(left), ...boundsIn(right)];
+  const [a, b] = [constantOf(left), constantOf(right)];
+  const constant = a === undefined ? b : a;
+  if (constant === undefined || (a !== undefined && b !== undefined)) return [];
+  const isJudged = ORDERINGS.includes(operator)
+    ? numberIn(constant) !== undefined
+    : operator === '==' || operator === '!=';
+  const admits = (value: Json): boolean =>
+    compare(operator, a === undefined ? value : a, b === undefined ? value : b) !== false;
+  return isJudged ? [{ subject: shapeOf(a === undefined ? left : right), constant, admits }] : [];
+}
+
+/** If any value passes both, one at, between or just beyond their constants does. */
+function canMeet(one: Bound, other: Bound): boolean {
+  const [a, b] = [numberIn(one.constant) ?? 0, numberIn(other.constant) ?? 0];
+  const numbers = [a, b, (a + b) / 2, Math.min(a, b) - 1, Math.max(a, b) + 1];
+  const values = [one.constant, other.constant, ...numbers];
+  return values.some((value) => one.admits(value) && other.admits(value));
+}
+
+function reportRepeats(program: Instruction[], report: Report): void {
+  const chains = new Map<number, Map<string, number>>();
+  for (const [index, step] of program.entries()) {
+    if (step.op !== 'branch') continue;
+    const lines = chains.get(index) ?? new Map<string, number>();
+    const shape = shapeOf(step.condition);
+    const earlier = lines.get(shape);
+    if (earlier !== undefined) {
+      report.warning({
+        code: 'repeated-condition',
+        message: `this branch is never taken: the one on line ${earlier} has the same condition`,
+        span: step.condition.span,
+        remedy: 'change the condition, or join the two branches',
+      });
+    } else if (step.tries === undefined) {
+      lines.set(shape, step.span.line);
+    }
+    const exit = program[step.otherwise - 1];
+    const hasNextArm = exit?.op === 'jump' && exit.implied && exit.span === step.span;
+    if (hasNextArm && exit.to !== step.otherwise) chains.set(step.otherwise, lines);
+  }
+}
+
+/** Equal for expressions that differ only in where they stand. */
+function shapeOf(expression: Expression): string {
+  return JSON.stringify(expression, (key, value: unknown) => {
+    if (key === 'span') return undefined;
+    return value instanceof RegExp ? String(value) : value;
+  });
+}

@@ -1,0 +1,79 @@
+import type { Agent } from '../../spec/bot.ts';
+import { flatten, type Expression } from '../../spec/expression.ts';
+import type { Instruction } from '../../spec/instruction.ts';
+import { quote } from '../../spec/report.ts';
+import { constantOf } from '../data/values.ts';
+import { nameMeantBy } from '../data/words.ts';
+import type { Rule } from '../rule.ts';
+
+/** A place where a bare word stands for itself. */
+interface Use {
+  value: Expression;
+  /** The variable that it is given to, or compared with. */
+  variable?: string;
+  parameter?: string;
+  /** It is compared with a constant, which makes no sense for text. */
+  isPointless?: boolean;
+}
+
+/** A bare word, which is text, where an arg was most likely meant. */
+export const misspeltArg: Rule = {
+  needsWholeBot: true,
+  check(bot, report) {
+    for (const agent of bot.agents.values()) {
+      const uses = agent.program.flatMap(usesIn);
+      const counts = new Map<string, number>();
+      for (const use of uses) counts.set(keyOf(use), (counts.get(keyOf(use)) ?? 0) + 1);
+
+      for (const use of uses) {
+        const { value, variable, parameter, isPointless } = use;
+        if (value.kind !== 'word') continue;
+        const { text, span } = value;
+        const meant = nameMeantBy(value, agent, bot);
+        const message = `${quote(text)} names no arg of ${quote(agent.name)}, so it is taken as text`;
+        const orText = 'If the text is meant, put it in quotes';
+        // A word that is used twice with one arg is one of that arg's values.
+        const isValue = variable !== undefined && (counts.get(keyOf(use)) ?? 0) > 1;
+        if (meant && (isPointless || (meant.sure && !isValue && isSlip(use, meant.name, agent)))) {
+          report.warning({
+            code: 'misspelt-arg',
+            message,
+            span,
+            remedy: `did you mean ${quote(meant.name)}? ${orText}`,
+            ...(isPointless && meant.sure && { fix: { span, text: meant.name } }),
+          });
+        } else if (text === parameter) {
+          const remedy = `add it to "args", or write "AGENT.${text}" for another agent's. ${orText}`;
+          report.warning({ code: 'misspelt-arg', message, span, remedy });
+        }
+      }
+    }
+  },
+};
+
+function keyOf({ value, variable }: Use): string {
+  return JSON.stringify([variable, constantOf(value)]);
+}
+
+/** Short words lie near each other by chance, and `Email` beside an arg `email` is a title. */
+function isSlip({ value, variable, parameter }: Use, name: string, agent: Agent): boolean {
+  if (value.kind !== 'word') return false;
+  if (name === parameter) return true;
+  const isItself = agent.args.some((arg) => arg.name === name && arg.variable === variable);
+  const isTitle = /^\p{Lu}/u.test(value.text) && !/^\p{Lu}/u.test(name);
+  return name.length > 4 && !isItself && !isTitle;
+}
+
+function usesIn(step: Instruction): Use[] {
+  if (step.op === 'set') return [{ value: step.value, variable: step.variable }];
+  if ('args' in step) return step.args.map(({ name, value }) => ({ value, parameter: name }));
+  if (step.op !== 'branch') return [];
+  const against = (value: Expression, other: Expression): Use => ({
+    value,
+    ...(other.kind === 'arg' && { variable: other.variable }),
+    isPointless: constantOf(other) !== undefined,
+  });
+  return flatten(step.condition).flatMap((part) =>
+    part.kind === 'binary' ? [against(part.left, part.right), against(part.right, part.left)] : [],
+  );
+}

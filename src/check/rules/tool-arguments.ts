@@ -1,0 +1,138 @@
+import { flatten, type Expression } from '../../spec/expression.ts';
+import type { Argument, InstructionOf } from '../../spec/instruction.ts';
+import { isJsonObject, own, type Json } from '../../spec/json.ts';
+import { listed, quote, type Report } from '../../spec/report.ts';
+import { closest, didYouMean } from '../../spec/suggest.ts';
+import type { Parameter, Tool } from '../../spec/tool.ts';
+import { constantOf, mayFit, spell, valuesOf } from '../data/values.ts';
+import { writesIn, type Writes } from '../data/writes.ts';
+import type { Rule } from '../rule.ts';
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  integer: 'a whole number',
+  boolean: 'True or False',
+  array: 'a list',
+  object: 'a mapping',
+  null: 'None',
+};
+
+/** Each call of a tool, against the tool's signature. */
+export const toolArguments: Rule = {
+  needsWholeBot: true,
+  check(bot, report, texts) {
+    const writes = writesIn(bot, texts);
+    for (const agent of bot.agents.values()) {
+      const calls = agent.program.filter((step) => step.op === 'callTool');
+      for (const { tool: name, confirm } of [...calls, ...('uses' in agent ? agent.uses : [])]) {
+        const tool = bot.tools.get(name);
+        if (tool && confirm) checkConfirm(confirm, tool, report);
+      }
+      for (const call of calls) {
+        const tool = bot.tools.get(call.tool);
+        if (!tool) continue;
+        checkNames(call, tool, report);
+        for (const argument of call.args) {
+          const parameter = tool.parameters.find(({ name }) => name === argument.name);
+          if (parameter) checkValue(argument, parameter, tool, writes, report);
+        }
+      }
+    }
+  },
+};
+
+function checkNames(call: InstructionOf<'callTool'>, tool: Tool, report: Report): void {
+  const given = new Set(call.args.map(({ name }) => name));
+  const absent = tool.parameters.filter(({ name }) => !given.has(name));
+  const free = absent.map(({ name }) => name);
+  const unknown = call.args.filter(({ name }) => !takes(tool, name));
+  for (const { name, span } of unknown) {
+    report.error({
+      code: 'unknown-argument',
+      message: `${titleOf(tool)} has no parameter ${quote(name)}`,
+      span,
+      ...didYouMean({ text: name, span }, free, `remove it: ${parametersOf(tool)}`),
+    });
+  }
+  // A misspelt name is one fault, not two.
+  const meant = new Set(unknown.map(({ name }) => closest(name, free)?.name));
+  const missing = absent.filter(({ name, required }) => required && !meant.has(name));
+  if (missing.length === 0) return;
+  const names = missing.map(({ name }) => quote(name));
+  report.error({
+    code: 'missing-argument',
+    message: `${titleOf(tool)} needs ${listed(names, 'and')}, which this call does not pass`,
+    span: call.span,
+    remedy: `add ${listed(names, 'and')} under "args", or give the tool a default`,
+  });
+}
+
+function checkValue(
+  { name, value }: Argument,
+  { schema, required }: Parameter,
+  tool: Tool,
+  writes: Writes,
+  report: Report,
+): void {
+  const values = valuesOf(value, writes);
+  if (!values || values.some((each) => (each === null && !required) || mayFit(each, schema)))
+    return;
+  const choices = Array.isArray(schema.enum) ? schema.enum : [];
+  const words = choices.filter((choice) => typeof choice === 'string');
+  const meant = typeof values[0] === 'string' ? closest(values[0], words) : undefined;
+  const wanted = describe(schema);
+  const asText = value.kind === 'word' && words.length === 0;
+  report[constantOf(value) === undefined ? 'warning' : 'error']({
+    code: 'wrong-argument-type',
+    message: `${quote(name)} of ${titleOf(tool)} takes ${wanted}, not ${listed(values.map(spell), 'or')}`,
+    span: value.span,
+    remedy: meant
+      ? `did you mean ${quote(meant.name)}?`
+      : `pass ${wanted}${asText ? `; ${quote(value.text)} names no arg here, so it is text` : ''}`,
+  });
+}
+
+/** In a `confirm`, `tool.NAME` is an argument of the call. */
+function checkConfirm(confirm: Expression, tool: Tool, report: Report): void {
+  for (const part of flatten(confirm)) {
+    if (part.kind !== 'index' || part.object.kind !== 'result') continue;
+    const name = constantOf(part.key);
+    if (part.object.of !== `tool:${tool.name}` || typeof name !== 'string') continue;
+    if (takes(tool, name)) continue;
+    const meant = closest(name, namesOf(tool));
+    report.warning({
+      code: 'unknown-argument',
+      message: `${titleOf(tool)} has no parameter ${quote(name)}, so the question shows nothing here`,
+      span: part.span,
+      remedy: meant ? `did you mean ${quote(meant.name)}?` : `name one: ${parametersOf(tool)}`,
+    });
+  }
+}
+
+function namesOf(tool: Tool): string[] {
+  return tool.parameters.map(({ name }) => name);
+}
+
+function takes(tool: Tool, name: string): boolean {
+  return tool.takesMore || namesOf(tool).includes(name);
+}
+
+function parametersOf(tool: Tool): string {
+  return `the tool takes ${listed(namesOf(tool), 'and') || 'no arguments'}`;
+}
+
+function titleOf({ name, origin }: Tool): string {
+  const place = origin.kind === 'file' ? ` (${origin.span.file}:${origin.span.line})` : '';
+  return `${quote(name)}${place}`;
+}
+
+function describe(schema: Json): string {
+  if (!isJsonObject(schema)) return 'any value';
+  if (Array.isArray(schema.anyOf)) return listed(schema.anyOf.map(describe), 'or');
+  if (Array.isArray(schema.enum)) return listed(schema.enum.map(spell), 'or');
+  const types = [schema.type].flat().filter((type) => typeof type === 'string');
+  const items = schema.items === undefined ? '' : ` (each item ${describe(schema.items)})`;
+  const names = types.map((type) => own(TYPE_NAMES, type) ?? type);
+  return `${listed(names, 'or') || 'any value'}${items}`;
+}

@@ -1,0 +1,76 @@
+import type { Agent, Arg } from '../../spec/bot.ts';
+import { flatten, type Expression } from '../../spec/expression.ts';
+import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
+import { quote } from '../../spec/report.ts';
+import { show } from '../../spec/show.ts';
+import { termsOf } from '../../spec/terms.ts';
+import { pathsWithin, stepsUntil } from '../data/paths.ts';
+import { readsAt } from '../data/reads.ts';
+import { variableSlot, writesIn } from '../data/writes.ts';
+import type { Rule } from '../rule.ts';
+
+const ASKS = /[?？؟]|:\s*$|\b(?:please|tell me|enter)\b/i;
+
+/** A question that asks for an arg which no answer can fill, because a `set` computes it. */
+export const unfillableArg: Rule = {
+  needsWholeBot: true,
+  check(bot, report, texts) {
+    const writes = writesIn(bot, texts);
+    for (const agent of bot.agents.values()) {
+      const isComputed = ({ variable }: Arg): boolean =>
+        bot.variables.get(variable)?.computed === true;
+      if (agent.type !== 'flow' || !agent.args.some(isComputed)) continue;
+      const paths = pathsWithin(agent);
+      const questions = questionsOf(agent);
+      const askedFor = new Set(questions.flatMap(({ named }) => named));
+
+      for (const { wait, text, named } of questions) {
+        const [arg] = named;
+        if (!arg || !named.every(isComputed)) continue;
+        const slot = variableSlot(arg.variable);
+        const ahead = stepsUntil(paths, wait, ({ op }) => op === 'wait');
+        const parts = ahead.flatMap(expressionsOf).flatMap(flatten);
+        // The question may be after something else, which its words don't name.
+        const others = agent.args.filter((each) => !isComputed(each) && !askedFor.has(each));
+        const takesAnswer = (part: Expression): boolean =>
+          ['claims', 'clicks', 'input'].includes(part.kind) ||
+          (part.kind === 'arg' && others.some(({ variable }) => variable === part.variable));
+        if (parts.some(takesAnswer)) continue;
+
+        const replaces = (step: Instruction): boolean =>
+          step.op === 'callAgent' || writes.at(step).some((write) => write.slot === slot);
+        const isRead = stepsUntil(paths, wait, replaces).some((step) =>
+          readsAt(step, agent).some((read) => read.slot === slot),
+        );
+        const set = writes.of(slot).find(({ at }) => at.op === 'set');
+        if (!isRead || !set) continue;
+        const { file, line } = set.at.span;
+        const place = file === text.span.file ? `line ${line}` : `${file}:${line}`;
+        report.warning({
+          code: 'unfillable-arg',
+          message: `the answer can't fill ${quote(arg.name)}, because a "set" (${place}) computes it`,
+          span: wait.span,
+          remedy: `for a default, remove the "set" and read \${${arg.name} or "DEFAULT"}; or ask for a second arg, and set this one from it`,
+        });
+      }
+    }
+  },
+};
+
+/** Each question that a `user` step follows, with the args that it names but does not show. */
+function questionsOf(agent: Agent): { wait: Instruction; text: Expression; named: Arg[] }[] {
+  return agent.program.flatMap((wait, index) => {
+    const said = agent.program[index - 1];
+    if (wait.op !== 'wait' || said?.op !== 'say') return [];
+    const parts = flatten(said.text);
+    const words = parts.map((part) => (part.kind === 'literal' ? show(part.value) : ' ')).join('');
+    const asking = words.split(/(?<=[.!。])\s+/).filter((sentence) => ASKS.test(sentence));
+    const terms = new Set(asking.flatMap(termsOf));
+    const named = agent.args.filter(({ name, variable }) => {
+      const wanted = termsOf(name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'));
+      const isShown = parts.some((part) => part.kind === 'arg' && part.variable === variable);
+      return !isShown && wanted.length > 0 && wanted.every((term) => terms.has(term));
+    });
+    return [{ wait, text: said.text, named }];
+  });
+}

@@ -1,0 +1,57 @@
+import { flatten } from '../../spec/expression.ts';
+import type { Instruction } from '../../spec/instruction.ts';
+import { listed, quote } from '../../spec/report.ts';
+import { show } from '../../spec/show.ts';
+import { closest } from '../../spec/suggest.ts';
+import { pathsWithin, reversed, stepsUntil, type Paths } from '../data/paths.ts';
+import { constantsOf } from '../data/values.ts';
+import type { Rule } from '../rule.ts';
+
+/** `the user clicks` a title that the question's buttons lack. */
+export const unknownButton: Rule = {
+  needsWholeBot: true,
+  check(bot, report) {
+    for (const agent of bot.agents.values()) {
+      if (!agent.program.some(hasButtons)) continue;
+      const back = reversed(pathsWithin(agent));
+      for (const step of agent.program) {
+        if (step.op !== 'branch') continue;
+        const clicks = flatten(step.condition).filter((part) => part.kind === 'clicks');
+        const offered = clicks.length > 0 && titlesOfferedBefore(step, back);
+        if (!offered) continue;
+        const known = new Set(offered.map((title) => title.toLowerCase()));
+        for (const { titles, span } of clicks) {
+          for (const title of titles.filter((each) => !known.has(each.toLowerCase()))) {
+            const meant = closest(title, offered);
+            report.warning({
+              code: 'unknown-button',
+              message: `the question before this has no button ${quote(title)}`,
+              span,
+              remedy: meant
+                ? `did you mean ${quote(meant.name)}?`
+                : `add it to "buttons", or test for ${listed(offered.map(quote), 'or')}`,
+            });
+          }
+        }
+      }
+    }
+  },
+};
+
+function hasButtons(step: Instruction): boolean {
+  return step.op === 'say' && step.buttons.length > 0;
+}
+
+/** Undefined unless every message that leads here answers buttons with fixed titles. */
+function titlesOfferedBefore(branch: Instruction, back: Paths<Instruction>): string[] | undefined {
+  const hears = (step: Instruction): boolean =>
+    step.op === 'wait' || step.op === 'callAgent' || !back.has(step);
+  const offers = (step: Instruction): boolean => hasButtons(step) || hears(step);
+  const waits = stepsUntil(back, branch, hears).filter(hears);
+  if (waits.some(({ op }) => op !== 'wait')) return undefined;
+  const questions = waits.map((wait) => stepsUntil(back, wait, offers).filter(hasButtons));
+  if (questions.length === 0 || questions.some(({ length }) => length === 0)) return undefined;
+  const buttons = questions.flat().flatMap((step) => (step.op === 'say' ? step.buttons : []));
+  const titles = constantsOf(buttons);
+  return titles && [...new Set(titles.map(show))];
+}
