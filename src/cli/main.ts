@@ -1,6 +1,9 @@
 #!/usr/bin/env node
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { ChatFlags } from './commands/chat.ts';
+import type { CheckFlags } from './commands/check.ts';
+import type { GraphFlags } from './commands/graph.ts';
+import type { InitFlags } from './commands/init.ts';
 import type { RunFlags } from './commands/run.ts';
 import { runToExit } from './exit.ts';
 import { version } from './version.ts';
@@ -52,6 +55,42 @@ await runToExit(async (signal) => {
     .option('--image <file|url>', 'attach an image; may be repeated', collect)
     .action(async (bot: string, message: string, flags: RunFlags) => {
       await (await import('./commands/run.ts')).run(bot, message, flags, signal);
+    });
+
+  program
+    .command('check')
+    .description('find the faults in bots, without running them')
+    .argument('[bots...]', 'files, folders or globs (default: the current folder)')
+    .addOption(
+      new Option('--format <format>', 'how to print the findings')
+        .choices(['text', 'json', 'github', 'sarif'])
+        .default('text'),
+    )
+    .option('--strict', 'fail on warnings too')
+    .option('--fix', 'mend the faults that have one sure remedy')
+    .option('--only-bots', 'pass over files that belong to no bot, as a commit hook must')
+    .action(async (bots: string[], flags: CheckFlags) => {
+      await (await import('./commands/check.ts')).check(bots, flags);
+    });
+
+  program
+    .command('graph')
+    .description("draw a bot, or one agent's steps")
+    .argument('<bot>', 'a YAML file, or a folder that holds one')
+    .option('--agent <name>', "draw this agent's steps")
+    .addOption(new Option('--format <format>', 'how to draw').choices(['tree', 'mermaid', 'svg']))
+    .option('--output <file>', 'write to this file; .svg and .mmd choose the format')
+    .action(async (bot: string, flags: GraphFlags) => {
+      await (await import('./commands/graph.ts')).graph(bot, flags);
+    });
+
+  program
+    .command('init')
+    .description('write a small working bot, with a tool, a test and a CI workflow')
+    .argument('[folder]', 'where to write it', '.')
+    .option('--python', 'write the tool in Python')
+    .action(async (folder: string, flags: InitFlags) => {
+      (await import('./commands/init.ts')).init(folder, flags);
     });
 
   await program.parseAsync();

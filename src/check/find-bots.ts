@@ -1,0 +1,116 @@
+import { readdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import type { Diagnostic } from '../spec/diagnostic.ts';
+import { decode } from '../spec/files/decode.ts';
+import { DECLARES_AGENTS, entriesIn } from '../spec/files/entry.ts';
+import { kindOf, readBytes } from '../spec/files/project.ts';
+import { reportInto, startOf, type Problem } from '../spec/report.ts';
+
+const YAML = /\.ya?ml$/i;
+const CONFIG = /^config\.ya?ml$/i;
+const NOT_THE_USERS = /^(\..*|node_modules|venv|site-packages|__pycache__)$/;
+
+/**
+ * The entries of the bots that some files, folders and globs stand for, each once.
+ * `onlyBots` passes over a path that leads to no bot, which is otherwise an error.
+ */
+export async function findBots(
+  paths: string[],
+  { onlyBots }: { onlyBots: boolean },
+): Promise<{ entries: string[]; diagnostics: Diagnostic[] }> {
+  const diagnostics: Diagnostic[] = [];
+  const { error } = reportInto(diagnostics);
+  const entries = new Map<string, string>();
+  for (const path of new Set(paths)) {
+    const isGlob = kindOf(path) === undefined && /[*?[{]/.test(path);
+    const matches = isGlob ? await expand(path) : [path];
+    const found = matches.flatMap((match) => botsAt(match, !isGlob && !onlyBots));
+    if (matches.length === 0) error(noMatch(path));
+    else if (found.length === 0 && !onlyBots) error(noBot(path));
+    for (const entry of found) {
+      const key = kindOf(entry) ? join(realpathSync(dirname(entry)), basename(entry)) : entry;
+      if (!entries.has(key)) entries.set(key, entry);
+    }
+  }
+  return { entries: [...entries.values()], diagnostics };
+}
+
+async function expand(pattern: string): Promise<string[]> {
+  const { glob } = await import('tinyglobby');
+  const matches = await glob(pattern.replaceAll(sep, '/'), {
+    onlyFiles: false,
+    expandDirectories: false,
+    absolute: isAbsolute(pattern),
+    ignore: pattern.includes('node_modules') ? [] : ['**/node_modules/**'],
+  });
+  return matches.sort();
+}
+
+/** A path that is wrong is kept, since loading it says best what is wrong with it. */
+function botsAt(path: string, isNamed: boolean): string[] {
+  const kind = kindOf(path);
+  if (kind === undefined) return [path];
+  if (kind === 'folder') return botsBelow(path);
+  const name = basename(path);
+  if (CONFIG.test(name)) return botsIn(dirname(path));
+  if (YAML.test(name)) {
+    const isBot = isNamed || declaresAgents(path) || entriesIn(dirname(path)).includes(name);
+    return isBot ? [path] : [];
+  }
+  const owners = botsAbove(dirname(path));
+  // `chat` takes a file of any name for a bot.
+  return owners.length === 0 && isNamed && declaresAgents(path) ? [path] : owners;
+}
+
+function botsIn(folder: string): string[] {
+  return entriesIn(folder).map((name) => join(folder, name));
+}
+
+/** What lies in a bot's folder is that bot's own, so the search ends there. */
+function botsBelow(folder: string): string[] {
+  const here = botsIn(folder);
+  return here.length > 0 ? here : foldersIn(folder).flatMap(botsBelow);
+}
+
+/** The nearest, without leaving the repository. */
+function botsAbove(folder: string): string[] {
+  const here = botsIn(folder);
+  const parent = join(folder, '..');
+  const isTop = resolve(parent) === resolve(folder) || kindOf(join(folder, '.git')) !== undefined;
+  return here.length > 0 || isTop ? here : botsAbove(parent);
+}
+
+/** Links are not followed, since they can lead in a circle. */
+function foldersIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((each) => each.isDirectory() && !NOT_THE_USERS.test(each.name))
+      .map(({ name }) => join(folder, name))
+      .sort();
+  } catch {
+    return [];
+  }
+}
+
+function declaresAgents(path: string): boolean {
+  const bytes = readBytes(path);
+  return Buffer.isBuffer(bytes) && DECLARES_AGENTS.test(decode(bytes).text);
+}
+
+function noMatch(pattern: string): Problem {
+  return {
+    code: 'missing-file',
+    message: 'no file or folder matches this pattern',
+    span: startOf(pattern),
+    remedy: 'write it from the current folder, as in "bots/*" or "**/agents.yml"',
+  };
+}
+
+function noBot(path: string): Problem {
+  return {
+    code: 'no-entry',
+    message: 'this leads to no YAML file that declares agents',
+    span: startOf(path),
+    remedy: "write the bot in agents.yml, or name the bot's own file or folder",
+  };
+}
