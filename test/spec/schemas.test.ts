@@ -7,10 +7,13 @@ import { compiled } from './support.ts';
 
 const schemaOf = (name: string) => JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8'));
 
+/** A key that takes its examples from the schema that it refers to. */
+const isBorrowed = (schema: JsonObject) => !schema.examples && Boolean(schema.$ref ?? schema.else);
+
 /** Each key that a schema describes in place, by its pointer. */
 function keysIn(schema: Json, pointer = '#'): [string, JsonObject][] {
   if (!isJsonObject(schema)) return [];
-  const isKey = /\/(properties|definitions)\/[^/]+$/.test(pointer) && !schema.$ref && !schema.else;
+  const isKey = /\/(properties|definitions)\/[^/]+$/.test(pointer) && !isBorrowed(schema);
   const inner = Object.entries(schema)
     .filter(([name]) => name !== 'if' || pointer.endsWith('/properties'))
     .flatMap(([name, value]) => keysIn(value, `${pointer}/${encodeURIComponent(name)}`));
