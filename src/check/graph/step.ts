@@ -1,0 +1,91 @@
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import type { Instruction, InstructionOf } from '../../spec/instruction.ts';
+import type { Edge, GraphNode } from './graph.ts';
+import type { Wording } from './wording.ts';
+
+/** How one instruction is drawn: its box, and the arrows that leave it for other indexes. */
+export interface Step extends Pick<GraphNode, 'kind' | 'caption' | 'text'> {
+  exits: (Pick<Edge, 'label' | 'isAside'> & { to: number })[];
+}
+
+export function stepOf(
+  instruction: Instruction,
+  index: number,
+  { bot, agent, wording }: { bot: CompiledBot; agent: Agent; wording: Wording },
+): Step {
+  const exits = [{ to: index + 1 }];
+  switch (instruction.op) {
+    case 'say': {
+      const buttons = instruction.buttons.map((title) => `[${wording.of(title)}]`);
+      const text = [wording.of(instruction.text), ...buttons].join(' ');
+      return { kind: 'say', caption: 'bot', text, exits };
+    }
+    case 'wait':
+      return { kind: 'wait', caption: 'user', text: '', exits };
+    case 'branch':
+      return {
+        kind: 'branch',
+        caption: 'if',
+        text: wording.of(instruction.condition) + triesOf(instruction),
+        exits: [
+          { to: index + 1, label: 'yes' },
+          { to: instruction.otherwise, label: 'no' },
+        ],
+      };
+    case 'jump':
+      return {
+        kind: 'jump',
+        caption: 'next',
+        text: targetOf(instruction) + triesOf(instruction),
+        exits: [
+          { to: instruction.to, isAside: true },
+          ...(instruction.tries === undefined ? [] : [{ to: index + 1, label: 'no tries left' }]),
+        ],
+      };
+    case 'set': {
+      const text = `${wording.at(instruction.span)} = ${wording.of(instruction.value)}`;
+      return { kind: 'set', caption: 'set', text, exits };
+    }
+    case 'callTool': {
+      const asks = instruction.confirm ?? bot.tools.get(instruction.tool)?.confirm;
+      const caption = asks === undefined ? 'call' : 'confirm, call';
+      return { kind: 'tool', caption, text: instruction.tool, exits };
+    }
+    case 'callAgent': {
+      const kind = bot.agents.get(instruction.agent)?.type ?? 'flow';
+      return { kind, caption: 'call', text: instruction.agent, exits };
+    }
+    case 'callSubflow':
+      return {
+        kind: 'flow',
+        caption: 'call',
+        text: instruction.subflow,
+        exits: [...exits, { to: instruction.to, isAside: true }],
+      };
+    case 'return': {
+      if (instruction.implied) return { kind: 'terminal', caption: 'end', text: '', exits: [] };
+      const { status, message } = instruction;
+      const text = message ? `${status}, ${wording.of(message)}` : status;
+      return { kind: 'terminal', caption: 'return', text, exits: [] };
+    }
+    case 'converse':
+    case 'route':
+    case 'answer':
+      return { kind: agent.type, caption: instruction.op, text: meansOf(agent), exits: [] };
+  }
+}
+
+/** The label or subflow that a jump names. The compiled form has it only in the id. */
+export function targetOf({ id }: InstructionOf<'jump'>): string {
+  return /\/jump:(.*)#\d+$/s.exec(id)?.[1] ?? '';
+}
+
+function triesOf({ tries }: { tries?: number }): string {
+  return tries === undefined ? '' : ` (${tries} ${tries === 1 ? 'try' : 'tries'})`;
+}
+
+/** What an agent does its own work with. */
+function meansOf(agent: Agent): string {
+  if (agent.type === 'ensemble') return agent.members.map((member) => member.agent).join(', ');
+  return agent.type === 'llm' ? agent.uses.map(({ tool }) => tool).join(', ') : '';
+}

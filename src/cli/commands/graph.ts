@@ -1,0 +1,89 @@
+import { writeFile } from 'node:fs/promises';
+import { dirname, extname, resolve } from 'node:path';
+import { checkBot } from '../../check/check.ts';
+import type { Graph } from '../../check/graph/graph.ts';
+import { toMermaid } from '../../check/graph/mermaid.ts';
+import { graphOfAgent } from '../../check/graph/of-agent.ts';
+import { graphOfBot } from '../../check/graph/of-bot.ts';
+import { toTree } from '../../check/graph/tree.ts';
+import { wordingIn } from '../../check/graph/wording.ts';
+import { BotError, UsageError } from '../../index.ts';
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import { listed, quote } from '../../spec/report.ts';
+import { closest } from '../../spec/suggest.ts';
+import { hasColor } from '../../tui/text/color.ts';
+
+type Format = 'tree' | 'mermaid' | 'svg';
+
+export interface GraphFlags {
+  agent?: string;
+  format?: Format;
+  output?: string;
+}
+
+const FORMATS: Partial<Record<string, Format>> = { '.svg': 'svg', '.mmd': 'mermaid' };
+
+/** Nodes and arrows together. The time to lay them out grows much faster than their number. */
+const MOST_PARTS_IN_SVG = 1000;
+
+export async function graph(path: string, flags: GraphFlags): Promise<void> {
+  const { agent, output } = flags;
+  const { bot, diagnostics, texts } = await checkBot(path);
+  if (!bot || diagnostics.some(({ severity }) => severity === 'error')) {
+    throw new BotError(diagnostics, texts, bot?.files ?? []);
+  }
+  if (output !== undefined && bot.files.includes(resolve(output))) {
+    throw new UsageError(`${output} is one of the bot's own files. Give --output another name.`);
+  }
+
+  const wording = wordingIn(texts);
+  const drawing = await draw(
+    agent === undefined
+      ? graphOfBot(bot, wording)
+      : graphOfAgent(bot, agentNamed(bot, agent), wording),
+    flags.format ?? FORMATS[extname(output ?? '').toLowerCase()] ?? 'tree',
+    output === undefined && hasColor(process.stdout),
+  );
+  if (output === undefined) process.stdout.write(drawing);
+  else await save(output, drawing);
+}
+
+function agentNamed({ agents }: CompiledBot, name: string): Agent {
+  const agent = agents.get(name);
+  if (agent) return agent;
+  const meant = closest(name, agents.keys())?.name;
+  const remedy = meant
+    ? `Did you mean ${quote(meant)}?`
+    : `It has ${listed([...agents.keys()], 'and')}.`;
+  throw new UsageError(`${quote(name)} is not an agent of this bot. ${remedy}`);
+}
+
+async function draw(drawn: Graph, format: Format, color: boolean): Promise<string> {
+  switch (format) {
+    case 'tree':
+      return toTree(drawn, { color });
+    case 'mermaid':
+      return toMermaid(drawn);
+    case 'svg': {
+      const parts = drawn.nodes.length + drawn.edges.length;
+      if (parts <= MOST_PARTS_IN_SVG)
+        return (await import('../../check/graph/svg.ts')).toSvg(drawn);
+      throw new UsageError(
+        `This graph has ${parts} boxes and arrows, and an SVG may have ${MOST_PARTS_IN_SVG}. Draw less with --agent, or use --format tree.`,
+      );
+    }
+  }
+}
+
+async function save(file: string, drawing: string): Promise<void> {
+  try {
+    await writeFile(file, drawing);
+  } catch (error) {
+    const code = error instanceof Error && 'code' in error ? error.code : undefined;
+    if (code === 'EISDIR')
+      throw new UsageError(`${file} is a folder. Give --output a file's name.`);
+    if (code === 'ENOENT')
+      throw new UsageError(`There is no folder ${dirname(file)}. Make it first.`);
+    throw error;
+  }
+}
