@@ -10,6 +10,13 @@ import { readBeforeWrite } from './rules/read-before-write.ts';
 import { toolArguments } from './rules/tool-arguments.ts';
 import { unfillableArg } from './rules/unfillable-arg.ts';
 import { unknownButton } from './rules/unknown-button.ts';
+import { unlistedTool } from './rules/unlisted-tool.ts';
+import { nextComesBack } from './rules/next-comes-back.ts';
+import { members } from './rules/members.ts';
+import { secretInFile } from './rules/secret-in-file.ts';
+import { placeholder } from './rules/placeholder.ts';
+import { broadAllow } from './rules/broad-allow.ts';
+import { unknownProvider } from './rules/unknown-provider.ts';
 
 export const RULES: Rule[] = [
   unreachable,
@@ -23,4 +30,11 @@ export const RULES: Rule[] = [
   toolArguments,
   unfillableArg,
   unknownButton,
+  unlistedTool,
+  nextComesBack,
+  members,
+  secretInFile,
+  placeholder,
+  broadAllow,
+  unknownProvider,
 ];

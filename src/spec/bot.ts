@@ -1,8 +1,9 @@
 import type { Span } from './diagnostic.ts';
 import type { Expression } from './expression.ts';
 import type { Instruction } from './instruction.ts';
-import type { Allow, Limits, ModelChoice } from './settings.ts';
+import type { Allow, Limits, ModelChoice, Setting } from './settings.ts';
 import type { Tool } from './tool.ts';
+import type { Located } from './yaml/positions.ts';
 
 /** A bot, compiled: every name is resolved, and nothing is left to parse. */
 export interface CompiledBot {
@@ -21,6 +22,8 @@ export interface CompiledBot {
   limits: Limits;
   /** Commands that `run_command` runs without asking. */
   trustedCommands: string[];
+  /** What the top level, the config and the agents' models say, as it was written. */
+  settings: Setting[];
 }
 
 export type Agent = LlmAgent | FlowAgent | EnsembleAgent | KbAgent;
@@ -40,6 +43,7 @@ interface AgentBase {
 export interface LlmAgent extends AgentBase {
   type: 'llm';
   prompt: Expression;
+  writtenPrompt?: Located;
   uses: Use[];
   /** The bound on tool rounds in a turn. */
   maxSteps: number;
@@ -97,9 +101,7 @@ export interface Member {
 }
 
 export type Fallback =
-  | { kind: 'default' }
-  | { kind: 'agent'; agent: string }
-  | { kind: 'text'; text: Expression };
+  { kind: 'default' } | { kind: 'agent'; agent: string } | { kind: 'text'; text: Expression };
 
 export type Exit =
   | { kind: 'default' }
@@ -115,6 +117,5 @@ export interface ExitStep {
 }
 
 export type Source = { span: Span } & (
-  | { kind: 'path'; /** Absolute, and it exists. */ path: string }
-  | { kind: 'url'; url: string }
+  { kind: 'path'; /** Absolute, and it exists. */ path: string } | { kind: 'url'; url: string }
 );

@@ -10,9 +10,11 @@ import { partialsOf } from './files/partials.ts';
 import { openToolbox } from './files/toolbox.ts';
 import { inOrder, reportInto, startOf, type Problem } from './report.ts';
 import type { BotScope } from './scope.ts';
+import { withoutSecrets } from './secrets.ts';
 import { readConfig } from './setup/config.ts';
 import { modelIn } from './setup/model.ts';
 import { sandboxOf } from './setup/sandbox.ts';
+import { settingsIn } from './setup/written.ts';
 import type { Tool } from './tool.ts';
 import { field } from './yaml/node.ts';
 import { parseYaml } from './yaml/parse.ts';
@@ -45,7 +47,8 @@ export async function compileBot(
   const texts = new Map<string, string>();
   const entry = openEntry(source, texts, reportInto(diagnostics));
   const bot = entry && (await compileEntry(entry, hostTools, diagnostics));
-  return { ...(bot && { bot }), diagnostics: inOrder(diagnostics, [...texts.keys()]), texts };
+  const shown = withoutSecrets(inOrder(diagnostics, [...texts.keys()]), texts);
+  return { ...(bot && { bot }), diagnostics: shown, texts };
 }
 
 async function compileEntry(
@@ -95,6 +98,10 @@ async function compileEntry(
     ...(config.model && { model: config.model }),
     ...modelIn(settings),
     ...sandboxOf(settings, project),
+    settings: [
+      ...[settings, config.node].flatMap((node) => settingsIn(node)),
+      ...[...declarations.values()].flatMap(({ node }) => settingsIn(node, 'model')),
+    ],
   };
 }
 

@@ -33,20 +33,7 @@ export type Expression = { span: Span } & (
 );
 
 export type Operator =
-  | 'and'
-  | 'or'
-  | '=='
-  | '!='
-  | '<'
-  | '<='
-  | '>'
-  | '>='
-  | 'in'
-  | '+'
-  | '-'
-  | '*'
-  | '/'
-  | '%';
+  'and' | 'or' | '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | '+' | '-' | '*' | '/' | '%';
 
 /** `tool:NAME`, `agent:NAME` or `subflow:AGENT/NAME`. */
 export type ResultKey = `${'tool' | 'agent' | 'subflow'}:${string}`;

@@ -29,7 +29,8 @@ export type Instruction = {
       testsDeclined?: boolean;
     } & Call)
   | ({ op: 'callAgent'; agent: string; args: Argument[] } & Call)
-  | ({ op: 'callSubflow'; subflow: string; to: number; args: Argument[] } & Call)
+  /** `nextKey`: the place of the word `next`, where the author wrote that and not `call`. */
+  | ({ op: 'callSubflow'; subflow: string; to: number; args: Argument[]; nextKey?: Span } & Call)
   /** Ends the subflow that was called last, or else the agent. */
   | { op: 'return'; status: 'success' | 'error'; message?: Expression }
   /** The last instruction of an llm agent, an ensemble and a kb agent: each one's own work. */

@@ -20,6 +20,17 @@ export interface ModelChoice {
   span?: Span;
 }
 
+/** One value of a setting. A list gives one for each of its items. */
+export interface Setting {
+  /** The keys that lead to it, such as `allow` and `read`. */
+  path: string[];
+  text: string;
+  span: Span;
+  keySpan: Span;
+}
+
+export const PROVIDER_NAMES = ['openai', 'anthropic', 'openrouter', 'custom'];
+
 /** What a bot's tools may do beyond the sandbox's defaults. Paths are absolute. */
 export interface Allow {
   net: boolean;

@@ -8,10 +8,13 @@ export function hostTool(name: string): Tool {
   return { name, description: '', parameters: [], takesMore: true, origin: { kind: 'host' } };
 }
 
-/** A bot that must compile without a diagnostic. */
+/** These warn of text that still has a meaning, which tests here pin down. */
+const TOLERATED = ['ambiguous-name', 'look-alike'];
+
+/** A bot that must compile without any other diagnostic. */
 export async function compiled(source: BotSource, ...tools: string[]) {
   const { bot, diagnostics } = await compileBot(source, { hostTools: tools.map(hostTool) });
-  expect(diagnostics).toEqual([]);
+  expect(diagnostics.filter(({ code }) => !TOLERATED.includes(code))).toEqual([]);
   return bot!;
 }
 

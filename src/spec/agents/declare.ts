@@ -73,16 +73,19 @@ function declarationOf(
   others: Section[] = [],
 ): Declaration {
   const steps = splitSteps(field(node, 'steps'));
-  return {
-    name: key.text,
-    span: key.span,
-    kind,
-    node,
-    args: argsOf(key.text, node, report),
-    steps,
-    subflows: subflowsByName([...steps.subflows, ...others], report),
-    members: [],
-  };
+  const args = argsOf(key.text, node, report);
+  const subflows = subflowsByName([...steps.subflows, ...others], report);
+  for (const { name } of subflows.values()) {
+    const arg = args.get(name.text);
+    if (!arg) continue;
+    report.warning({
+      code: 'ambiguous-name',
+      message: `${quote(name.text)} is both a subflow and an arg, on line ${arg.span.line}`,
+      span: name.span,
+      remedy: `rename one: "${name.text}" reads the arg, but "${name.text}.success" the subflow`,
+    });
+  }
+  return { name: key.text, span: key.span, kind, node, args, steps, subflows, members: [] };
 }
 
 /** The kind that `type` names. If it names none, the likeliest, so that the rest can be checked. */

@@ -1,7 +1,7 @@
 import type { Use } from '../bot.ts';
 import { compileConfirm } from '../expressions/confirm.ts';
 import { compileTemplate } from '../expressions/template.ts';
-import { hasTool, remedyForTool, useTool } from '../files/toolbox.ts';
+import { hasTool, reportMissingTool, useTool } from '../files/toolbox.ts';
 import { quote } from '../report.ts';
 import type { Scope } from '../scope.ts';
 import { field, namedItemsOf, numberOf, textOf, type Node, type Scalar } from '../yaml/node.ts';
@@ -20,6 +20,7 @@ export const llmKind: AgentKind = {
       type: 'llm',
       ...common,
       prompt: prompt ? compileTemplate(prompt, scope) : { kind: 'literal', value: '', span },
+      ...(prompt && { writtenPrompt: prompt }),
       uses,
       maxSteps: numberOf(field(node, 'max_steps')) ?? DEFAULT_MAX_STEPS,
     };
@@ -59,12 +60,11 @@ function reportUnknownTool(name: Scalar, scope: Scope): void {
   scope.unknownCallees.add(name.text);
   if (!scope.toolbox.isComplete) return;
   const isOtherAgent = scope.agents.has(name.text) && name.text !== scope.agent.name;
-  scope.report.error({
+  const problem = {
     code: 'unknown-tool',
     message: `${quote(name.text)} is not a tool of this bot`,
-    span: name.span,
-    ...(isOtherAgent
-      ? { remedy: 'it is an agent: call it from "steps", or put both in an ensemble' }
-      : remedyForTool(scope.toolbox, name)),
-  });
+  };
+  const remedy = 'it is an agent: call it from "steps", or put both in an ensemble';
+  if (isOtherAgent) scope.report.error({ ...problem, span: name.span, remedy });
+  else reportMissingTool(scope, name, problem);
 }

@@ -23,6 +23,8 @@ const PRODUCT: Level = { operators: ['*', '/', '%'], pattern: /[*/%]/y };
 const COMPARISONS: Operator[] = ['==', '!=', '<=', '>=', '<', '>', 'in'];
 const COMPARISON = /(?:[=!<>]=|[<>])(?![=<>])|(?:not\s+)?in(?![\p{L}\p{N}_])/uy;
 
+const FULL_WIDTH_SIGNS = /[＝！＜＞]+|[（）［］，＋－＊／％]/y;
+
 /** Operators of other languages, and ours for each. */
 const FOREIGN: Record<string, string> = {
   '=': '==',
@@ -219,6 +221,20 @@ function unexpected(cursor: Cursor, wanted: string): never {
       'an expression needs no "${...}" inside it',
       'write the name alone, as in "amount > 0"',
     );
+  }
+  const plain = take({ ...cursor }, FULL_WIDTH_SIGNS)?.normalize('NFKC');
+  if (plain !== undefined) {
+    const start = skipSpace(cursor);
+    const span = cursor.source.spanOf(start, start + plain.length);
+    const message = `this is full-width, and only looks like "${plain}"`;
+    const fix = { span, text: plain };
+    throw new Unreadable({
+      code: 'bad-expression',
+      message,
+      span,
+      remedy: `write "${plain}"`,
+      fix,
+    });
   }
   if (found === 'is not') fail(cursor, '"is not" is not an operator', 'write "!="');
   const meant = own(FOREIGN, found);

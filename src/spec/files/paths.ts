@@ -8,7 +8,7 @@ import { nameOf, type Scalar } from '../yaml/node.ts';
 import { kindOf, type Project } from './project.ts';
 
 /** A path that the bot gives, made absolute. */
-export function absolutePath({ folder }: Project, written: string): string {
+export function absolutePath({ folder }: Pick<Project, 'folder'>, written: string): string {
   return resolve(
     folder,
     written.replace(/^~(?=$|[/\\])/, () => homedir()),

@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
-import { quote, type Problem } from '../report.ts';
+import { listed, quote, type Problem } from '../report.ts';
 import { BUILT_IN_NAMES, builtInTool } from '../signatures/built-in.ts';
 import { readTools } from '../signatures/read.ts';
-import { didYouMean } from '../suggest.ts';
+import { closest, didYouMean } from '../suggest.ts';
 import type { Tool } from '../tool.ts';
 import { nameOf, textsOf, type Node, type Scalar } from '../yaml/node.ts';
 import { findPath, missingPath } from './paths.ts';
@@ -17,25 +17,28 @@ export interface Toolbox {
   files: string[];
   /** False if a file could not be read whole, so that a name that is missing here may be right. */
   isComplete: boolean;
+  /** Only where the bot has no source of tools at all: the names that were reported for that. */
+  absent?: Set<string>;
 }
 
 const USUAL_FILES = ['tools.ts', 'tools.js', 'tools.py', 'tool.py'];
 
 export async function openToolbox(
   project: Project,
-  listed: Node | undefined,
+  named: Node | undefined,
   entryText: string,
   hostTools: Tool[],
 ): Promise<Toolbox> {
   const toolbox: Toolbox = { tools: new Map(), builtIn: new Map(), files: [], isComplete: true };
-  const paths = listed
-    ? textsOf(listed).map((written) => listedFile(project, written))
+  const paths = named
+    ? textsOf(named).map((written) => listedFile(project, written))
     : [neighbour(project, USUAL_FILES)].filter((path) => path !== undefined);
   for (const shown of new Set(paths)) {
     if (shown === undefined || !(await addFile(toolbox, project, shown)))
       toolbox.isComplete = false;
   }
   for (const tool of hostTools) toolbox.tools.set(tool.name, tool);
+  if (!named && paths.length + hostTools.length === 0) toolbox.absent = new Set();
 
   // Reading a signature loads a parser, which a bot that never mentions the tool can do without.
   for (const name of BUILT_IN_NAMES) {
@@ -56,21 +59,32 @@ export function useTool({ tools, builtIn }: Toolbox, name: string): void {
   if (tool) tools.set(name, tool);
 }
 
-/** The remedy for a name that should be a tool's, or one of `others`. */
-export function remedyForTool(
-  toolbox: Toolbox,
+/** Reports a name that should be a tool's, or one of `others`. */
+export function reportMissingTool(
+  { toolbox, project }: { toolbox: Toolbox; project: Project },
   written: Scalar,
-  others: Iterable<string> = [],
-): Pick<Problem, 'remedy' | 'fix'> {
-  const [file] = toolbox.files;
-  return didYouMean(
+  { code, message }: Pick<Problem, 'code' | 'message'>,
+  others: string[] = [],
+): void {
+  const { span, text } = written;
+  const names = [...toolbox.tools.keys(), ...BUILT_IN_NAMES, ...others];
+  const file = basename(toolbox.files[0] ?? 'tools.ts or tools.py beside this file');
+  const advice = didYouMean(
     nameOf(written),
-    [...toolbox.tools.keys(), ...BUILT_IN_NAMES, ...others],
-    file === undefined
-      ? 'write the function in tools.ts or tools.py beside this file, or list its file under "tools"'
-      : `write the function in ${basename(file)}, or list its file under "tools"`,
+    names,
+    `write the function in ${file}, or list its file under "tools"`,
     (name) => placeOf(toolbox.tools.get(name)),
   );
+  if (!toolbox.absent || closest(text, names)) {
+    project.report.error({ code, message, span, ...advice });
+  } else if (!toolbox.absent.has(text)) {
+    toolbox.absent.add(text);
+    const search = project.hasNeighbours
+      ? `${project.folder} has no ${listed(USUAL_FILES, 'or')}`
+      : 'a bot without a folder has nowhere to look for one';
+    const remedy = `${search}:\n${advice.remedy}`;
+    project.report.error({ code, message: `${message}: no tools file was found`, span, remedy });
+  }
 }
 
 function listedFile(project: Project, written: Scalar): string | undefined {

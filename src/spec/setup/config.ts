@@ -9,6 +9,7 @@ import { withSettings } from './model.ts';
 export interface Config {
   name?: string;
   model?: ModelChoice;
+  node?: Node;
 }
 
 /** What the `config.yml` beside the entry says, if there is one. */
@@ -23,7 +24,11 @@ export function readConfig(project: Project): Config {
   const chat = ['llm', 'llm_config']
     .map((key) => field(field(node, key), 'chat') ?? field(node, key))
     .find((each) => entriesOf(each).some(({ key }) => key.text !== 'embedding'));
-  return { name: textOf(field(node, 'bot_name'))?.text, model: chat && chatModel(chat, report) };
+  return {
+    node,
+    name: textOf(field(node, 'bot_name'))?.text,
+    model: chat && chatModel(chat, report),
+  };
 }
 
 function chatModel(node: Node, report: Report): ModelChoice {

@@ -1,4 +1,5 @@
 import type { Expression } from '../expression.ts';
+import { reportCurlyQuotes } from '../expressions/curly-quotes.ts';
 import { parseCondition } from '../expressions/parse.ts';
 import { quote } from '../report.ts';
 import { field, isEmpty, itemsOf, numberOf, textOf, type Node } from '../yaml/node.ts';
@@ -51,6 +52,7 @@ function compileChain(first: Step, builder: Builder, following: Step[]): void {
 
 function conditionOf({ value, span }: Step, { scope }: Builder): Expression {
   const written = textOf(value);
+  if (written) reportCurlyQuotes(written, scope.report);
   return written ? parseCondition(written, scope) : { kind: 'literal', value: null, span };
 }
 

@@ -1,6 +1,6 @@
 import { compileConfirm } from '../expressions/confirm.ts';
 import { compileValue } from '../expressions/value.ts';
-import { remedyForTool, useTool } from '../files/toolbox.ts';
+import { reportMissingTool, useTool } from '../files/toolbox.ts';
 import type { Argument } from '../instruction.ts';
 import { quote } from '../report.ts';
 import { calleeOf, resultKeyOf, unknownArg, type Declared, type Scope } from '../scope.ts';
@@ -57,12 +57,9 @@ function callLabel(step: Step, name: Scalar, builder: Builder): void {
         ...(!option(step, 'args') && { fix: { span: step.key.span, text: 'next' } }),
       });
     } else if (scope.toolbox.isComplete) {
-      scope.report.error({
-        code: 'unknown-callee',
-        message: `${quote(name.text)} is not a tool, agent or subflow of this bot`,
-        span: name.span,
-        ...remedyForTool(scope.toolbox, name, [...scope.agents.keys(), ...builder.subflows.keys()]),
-      });
+      const message = `${quote(name.text)} is not a tool, agent or subflow of this bot`;
+      const others = [...scope.agents.keys(), ...builder.subflows.keys()];
+      reportMissingTool(scope, name, { code: 'unknown-callee', message }, others);
     }
   });
 }

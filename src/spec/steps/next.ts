@@ -66,7 +66,7 @@ export function emitJump(
 }
 
 export function emitSubflowCall(
-  { span }: Step,
+  { key, span }: Step,
   subflow: string,
   args: Argument[],
   builder: Builder,
@@ -77,6 +77,7 @@ export function emitSubflowCall(
     { op: 'callSubflow', subflow, to: 0, args, result, tested: false, span },
     subflow,
   );
+  if (key.text === 'next') call.nextKey = key.span;
   builder.pending.push(() => {
     call.to = builder.subflows.get(subflow)?.index ?? 0;
   });

@@ -1,6 +1,7 @@
-import { isScalar, parseAllDocuments, type Document, type YAMLError } from 'yaml';
+import { isScalar, type Document } from 'yaml';
 import type { TextFile } from '../files/project.ts';
 import type { Report } from '../report.ts';
+import { errorsOf, MOST_ERRORS, readDocuments } from './documents.ts';
 import type { Node } from './node.ts';
 import { locatorOf } from './positions.ts';
 import { nestsTooDeeply, syntaxProblem, tooDeep } from './syntax.ts';
@@ -9,15 +10,6 @@ import { buildTree } from './tree.ts';
 
 /** One fault can hide the next from the parser, so it runs again, this often at most. */
 const ROUNDS = 8;
-
-/** Plain data only, whatever version a file declares. Merges and duplicate keys are ours to handle. */
-const OPTIONS = {
-  schema: 'core',
-  resolveKnownTags: false,
-  merge: false,
-  uniqueKeys: false,
-  prettyErrors: false,
-};
 
 /** A file's YAML, or undefined after a fault that leaves its shape in doubt. */
 export function parseYaml({ shown, text }: TextFile, report: Report): Node | undefined {
@@ -32,7 +24,7 @@ export function parseYaml({ shown, text }: TextFile, report: Report): Node | und
   let readable = text.replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length));
   const sentences = new Map<number, Sentence>();
   for (let round = 1; ; round++) {
-    const documents = parseAllDocuments(readable, OPTIONS);
+    const documents = readDocuments(readable);
     const [first, ...others] = documents.flatMap(errorsOf).sort((a, b) => a.pos[0] - b.pos[0]);
     if (!first) {
       const [document, second] = documents.filter(hasContent);
@@ -53,6 +45,7 @@ export function parseYaml({ shown, text }: TextFile, report: Report): Node | und
       return undefined;
     }
     const lines = new Set(others.slice(0, 200).map(({ pos }) => lineAt(readable, pos[0]).start));
+    lines.delete(lineAt(readable, first.pos[0]).start);
     const later = [...lines].flatMap((start) => sentenceAt(current, start) ?? []);
     for (const each of [sentence, ...later.filter(({ isSure }) => isSure)]) {
       if (sentences.has(each.start)) continue;
@@ -62,12 +55,8 @@ export function parseYaml({ shown, text }: TextFile, report: Report): Node | und
       const standIn = 'x'.repeat(each.end - each.start);
       readable = readable.slice(0, each.start) + standIn + readable.slice(each.end);
     }
+    if (others.length >= MOST_ERRORS) return undefined;
   }
-}
-
-function errorsOf({ errors, warnings }: Document.Parsed): YAMLError[] {
-  // An unknown tag would silently swallow the first word of "!important news".
-  return [...errors, ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
 }
 
 function hasContent({ contents }: Document.Parsed): boolean {

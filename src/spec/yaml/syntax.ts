@@ -154,15 +154,25 @@ function slipProblem(source: Located, offset: number): Problem | undefined {
 
 function barProblem(source: Located, offset: number): Problem | undefined {
   const { start, text } = lineAt(source.text, offset);
-  const at = text.search(/(?<=: +)[｜│¦＞] *$/);
-  if (at < 0) return undefined;
-  const span = source.spanOf(start + at, start + at + 1);
+  const at = text.search(/[｜│¦＞](?<=: +.)[+-]? *$/);
+  return at < 0 ? undefined : { code: 'yaml-syntax', ...falseBar(source, start + at) };
+}
+
+/** A look-alike of `|` or `>` above lines that happen to be valid as a plain value. */
+export function falseBarAt(source: Located, offset: number, written: string): Problem | undefined {
+  if (!/^[｜│¦＞][+-]? *\n/.test(written)) return undefined;
+  return { code: 'look-alike', ...falseBar(source, offset) };
+}
+
+function falseBar(source: Located, offset: number): Omit<Problem, 'code'> {
+  const { start, text } = lineAt(source.text, offset);
+  const at = offset - start;
+  const span = source.spanOf(offset, offset + 1);
   const meant = text[at] === '＞' ? '>' : '|';
   return {
-    code: 'yaml-syntax',
     message: `this only looks like "${meant}", so the lines below are not read as a block of text`,
     span,
-    remedy: `write:\n${text.slice(0, at).trimStart()}${meant}`,
+    remedy: `write:\n${text.slice(0, at).trimStart()}${meant}${text.slice(at + 1).trimEnd()}`,
     fix: { span, text: meant },
   };
 }

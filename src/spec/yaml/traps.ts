@@ -1,5 +1,5 @@
-import { parseDocument } from 'yaml';
 import type { Problem } from '../report.ts';
+import { readDocuments } from './documents.ts';
 import type { Located } from './positions.ts';
 
 /** A value that was meant as text, but holds something that YAML gives a meaning of its own. */
@@ -108,8 +108,8 @@ export function startsWithSign(text: string): string {
 }
 
 function isBroken(value: string): boolean {
-  const { errors, warnings } = parseDocument(`key: ${value}`, { prettyErrors: false });
-  return errors.length + warnings.length > 0;
+  const documents = readDocuments(`key: ${value}`);
+  return documents.some(({ errors, warnings }) => errors.length + warnings.length > 0);
 }
 
 function causeOf(written: string, isEnclosed: boolean): string {

@@ -5,7 +5,7 @@ import { quote, type Report } from '../report.ts';
 import { didYouMean } from '../suggest.ts';
 import { itemsOf, type Entry, type Node, type Scalar } from './node.ts';
 import { scalarLocator, type Located } from './positions.ts';
-import { tooDeep } from './syntax.ts';
+import { falseBarAt, tooDeep } from './syntax.ts';
 import { cutSentence, needsQuotes, startsWithSign, type Sentence } from './traps.ts';
 
 interface Walk {
@@ -68,6 +68,8 @@ function buildScalar(parsed: YamlScalar.Parsed, written: string, walk: Walk): Sc
   const [start] = parsed.range;
   const meant = walk.sentences.get(start)?.text;
   if (meant !== undefined) return textAt(meant, source.text.indexOf(meant, start), walk);
+  const falseBar = parsed.type === 'PLAIN' ? falseBarAt(source, start, written) : undefined;
+  if (falseBar) walk.report.warning(falseBar);
   const { value } = parsed;
   const text = typeof value === 'string' ? value : parsed.source;
   const isData = value === null || typeof value === 'boolean' || typeof value === 'number';

@@ -1,0 +1,42 @@
+import { listed, quote } from '../../spec/report.ts';
+import { isPlaceholder } from '../../spec/secrets.ts';
+import { PROVIDER_NAMES, type Setting } from '../../spec/settings.ts';
+import { closest } from '../../spec/suggest.ts';
+import type { Rule } from '../rule.ts';
+
+const BUILT_IN = ['echo', 'offline'];
+
+/** A warning, since a fallback or the host's own model may answer in its place. */
+export const unknownProvider: Rule = {
+  needsWholeBot: false,
+  check({ settings }, report) {
+    for (const { text, span } of settings.filter(namesModel)) {
+      const name = text.trim();
+      const [provider = ''] = name.split('/');
+      if (BUILT_IN.includes(name) || PROVIDER_NAMES.includes(provider) || isPlaceholder(name))
+        continue;
+      const near = closest(provider, [...PROVIDER_NAMES, ...(name === provider ? BUILT_IN : [])]);
+      const meant = near
+        ? near.name + name.slice(provider.length)
+        : `${likelyProvider(name)}/${name}`;
+      report.warning({
+        code: 'unknown-provider',
+        message: `${quote(provider)} is not a provider: there are ${listed(PROVIDER_NAMES, 'and')}`,
+        span,
+        remedy: near
+          ? `did you mean ${quote(meant)}?`
+          : `write provider/name, such as ${quote(meant)}`,
+        ...(near?.sure && /^[\w/.:-]+$/.test(meant) && { fix: { span, text: meant } }),
+      });
+    }
+  },
+};
+
+function namesModel({ path }: Setting): boolean {
+  return /^model(?:\.fallbacks)*(?:\.name)?$/.test(path.join('.'));
+}
+
+function likelyProvider(name: string): string {
+  if (name.includes('/')) return 'openrouter';
+  return name.startsWith('claude') ? 'anthropic' : 'openai';
+}

@@ -1,0 +1,32 @@
+import { Composer, Parser, type CST, type Document, type YAMLError } from 'yaml';
+
+/** A file with more faults than this is not worth reading to its end, or a second time. */
+export const MOST_ERRORS = 500;
+
+/** Plain data only, whatever version a file declares. Merges and duplicate keys are ours to handle. */
+const OPTIONS = { schema: 'core', resolveKnownTags: false, merge: false, uniqueKeys: false };
+
+/** The parser's own reading of a text. */
+export function readDocuments(text: string): Document.Parsed[] {
+  // The parser makes an Error for each fault, and their stack traces cost more than the parsing.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return [...new Composer(OPTIONS).compose(tokensOf(text))];
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+export function errorsOf({ errors, warnings }: Document.Parsed): YAMLError[] {
+  // An unknown tag would silently swallow the first word of "!important news".
+  return [...errors, ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+}
+
+function* tokensOf(text: string): Generator<CST.Token> {
+  let errors = 0;
+  for (const token of new Parser().parse(text)) {
+    yield token;
+    if (token.type === 'error' && ++errors > MOST_ERRORS) return;
+  }
+}
