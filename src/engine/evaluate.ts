@@ -4,7 +4,7 @@ import { show } from '../spec/show.ts';
 
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
-import { applyOperator, isTruthy, numberIn } from './operators.ts';
+import { applyOperator, isTruthy, numberIn } from '../spec/operators.ts';
 import type { State } from './state.ts';
 
 /** An expression's value. What makes no sense, such as a key of a number, is `None`. */

@@ -1,8 +1,8 @@
 import type { Expression, Operator } from '../../spec/expression.ts';
-import { isJsonObject, own, parseJson, type Json } from '../../spec/json.ts';
+import { coerce, complaintAbout } from '../../spec/fit.ts';
+import type { Json, JsonSchema } from '../../spec/json.ts';
+import { applyOperator, numberIn } from '../../spec/operators.ts';
 import { variableSlot, type Writes } from './writes.ts';
-
-const NUMERAL = /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i;
 
 /** Past this many writers, an arg counts as holding anything. */
 const MOST_VALUES = 100;
@@ -45,67 +45,16 @@ export function valuesOf(expression: Expression, writes: Writes): Json[] | undef
   return values && [...new Set(values)];
 }
 
-export function numberIn(value: Json): number | undefined {
-  if (typeof value === 'string') return NUMERAL.test(value) ? Number(value) : undefined;
-  return typeof value === 'number' ? value : undefined;
-}
+const COMPARISONS: Operator[] = ['==', '!=', '<', '<=', '>', '>=', 'in'];
 
-function booleanIn(value: Json): boolean | undefined {
-  if (typeof value === 'boolean') return value;
-  const word = typeof value === 'string' ? value.trim().toLowerCase() : '';
-  return word === 'true' || word === 'false' ? word === 'true' : undefined;
-}
-
-/** What the engine makes of a comparison, or undefined for one that is not judged here. */
+/** What the engine makes of a comparison, or undefined for any other operator. */
 export function compare(operator: Operator, left: Json, right: Json): boolean | undefined {
-  if (operator === 'in' && Array.isArray(right)) {
-    const outcomes = right.map((item) => compare('==', left, item));
-    return outcomes.includes(undefined) ? undefined : outcomes.includes(true);
-  }
-  if ([left, right].some((side) => typeof side === 'object' && side !== null)) return undefined;
-  if (operator === '==') return areEqual(left, right);
-  if (operator === '!=') return !areEqual(left, right);
-  if (operator === '<') return order(left, right) < 0;
-  if (operator === '<=') return order(left, right) <= 0;
-  if (operator === '>') return order(left, right) > 0;
-  return operator === '>=' ? order(left, right) >= 0 : undefined;
+  return COMPARISONS.includes(operator) ? applyOperator(operator, left, right) === true : undefined;
 }
 
-function areEqual(left: Json, right: Json): boolean {
-  const types = [typeof left, typeof right];
-  if (types.includes('number')) return numberIn(left) === numberIn(right);
-  return types.includes('boolean') ? booleanIn(left) === booleanIn(right) : left === right;
-}
-
-function order(left: Json, right: Json): number {
-  const [a, b] = [numberIn(left), numberIn(right)];
-  if (a !== undefined && b !== undefined) return a - b;
-  if (typeof left !== 'string' || typeof right !== 'string') return NaN;
-  return left === right ? 0 : left < right ? -1 : 1;
-}
-
-/** False only where the engine, after its lossless changes, is sure to refuse the value. */
-export function mayFit(value: Json, schema: Json | undefined): boolean {
-  if (!isJsonObject(schema)) return true;
-  const { anyOf, type, items, properties, enum: choices } = schema;
-  if (Array.isArray(anyOf)) return anyOf.some((option) => mayFit(value, option));
-  if (Array.isArray(choices)) {
-    return choices.some((choice) => compare('==', value, choice) !== false);
-  }
-  if (type !== undefined && ![type].flat().some((each) => mayBecome(value, each))) return false;
-  if (Array.isArray(value)) return value.every((item) => mayFit(item, items));
-  if (!isJsonObject(value) || !isJsonObject(properties)) return true;
-  return Object.entries(value).every(([key, part]) => mayFit(part, own(properties, key)));
-}
-
-function mayBecome(value: Json, type: Json): boolean {
-  const parsed = typeof value === 'string' ? parseJson(value) : value;
-  if (type === 'string') return typeof value !== 'object';
-  if (type === 'number') return numberIn(value) !== undefined;
-  if (type === 'integer') return Number.isInteger(numberIn(value));
-  if (type === 'boolean') return booleanIn(value) !== undefined;
-  if (type === 'array') return Array.isArray(parsed);
-  return type === 'object' ? isJsonObject(parsed) : value === null;
+/** Whether the engine takes the value, after its lossless changes. */
+export function mayFit(value: Json, schema: JsonSchema): boolean {
+  return complaintAbout(coerce(value, schema), schema) === undefined;
 }
 
 /** A value as a message shows it. */

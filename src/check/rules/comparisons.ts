@@ -2,7 +2,8 @@ import { flatten, type Expression, type Operator } from '../../spec/expression.t
 import type { Instruction } from '../../spec/instruction.ts';
 import type { Json } from '../../spec/json.ts';
 import { listed, type Problem, type Report } from '../../spec/report.ts';
-import { compare, constantOf, numberIn, spell, valuesOf } from '../data/values.ts';
+import { numberIn } from '../../spec/operators.ts';
+import { compare, constantOf, spell, valuesOf } from '../data/values.ts';
 import { nameMeantBy } from '../data/words.ts';
 import { writesIn, type Writes } from '../data/writes.ts';
 import type { Rule } from '../rule.ts';

@@ -4,7 +4,7 @@ import { BOUNDS } from '../bounds.ts';
 import { TurnError } from '../errors.ts';
 import type { Model, ModelMessage, ModelReply, ModelRequest } from '../ports.ts';
 import type { Turn } from '../turn.ts';
-import { complaintAbout } from '../validate.ts';
+import { complaintAbout } from '../../spec/fit.ts';
 
 /** A model, and the agent that it works for. */
 export interface Caller {

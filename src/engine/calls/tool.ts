@@ -6,7 +6,7 @@ import type { ToolOutcome } from '../ports.ts';
 import { say, speak } from '../speech.ts';
 import { resultOf, type Ending } from '../stack.ts';
 import type { Turn } from '../turn.ts';
-import { coerce, complaintAbout } from '../validate.ts';
+import { coerce, complaintAbout } from '../../spec/fit.ts';
 import { effectsOf, type Effects } from './tool-result.ts';
 
 /** A call with its arguments coerced, and what is wrong with them, if anything. */

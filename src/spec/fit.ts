@@ -1,5 +1,5 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
-import { isJsonObject, own, parseJson, type Json, type JsonSchema } from '../spec/json.ts';
+import { isJsonObject, own, parseJson, type Json, type JsonSchema } from './json.ts';
 import { booleanIn, numberIn } from './operators.ts';
 
 const MOST_CACHED = 1000;

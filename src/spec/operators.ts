@@ -1,6 +1,6 @@
-import type { Operator } from '../spec/expression.ts';
-import { isJsonObject, own, type Json } from '../spec/json.ts';
-import { show } from '../spec/show.ts';
+import type { Operator } from './expression.ts';
+import { isJsonObject, own, type Json } from './json.ts';
+import { show } from './show.ts';
 
 const NUMERAL = /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i;
 
