@@ -39,9 +39,9 @@ runs:
           false) ;;
           *) echo '::error::The input "strict" must be true or false.'; exit 2 ;;
         esac
-        while IFS=$' \t\r' read -r bot; do
+        while read -r bot; do
           if [ -n "$bot" ]; then args+=("$bot"); fi
-        done <<< "$BOTS"
+        done <<< "${BOTS//$'\r'/}"
 
         check() { node "$GITHUB_ACTION_PATH/dist/cli/main.js" check --format "$1" "${args[@]}"; }
         status=0
