@@ -71,9 +71,10 @@ function isDeclared({ toolFile }: Subject, parameter: string, types: string): bo
 }
 
 export const DATA_FLOW: Edits = {
-  'arg that nothing sets': withSteps(
+  // A flow's arg that no step sets is no mistake: the user's words can fill it.
+  'arg read before it is set': withSteps(
     '- call: extra',
-    `extra:\n  type: flow agent\n  args: [coupon]\n  steps:\n    - bot: Your coupon is \${coupon}.${HERE}`,
+    `extra:\n  type: flow agent\n  args: [coupon]\n  steps:\n    - bot: Your coupon is \${coupon}.${HERE}\n    - set: { coupon: SAVE10 }`,
   ),
   'result read before its call': (bot) =>
     toolCalls(bot)
