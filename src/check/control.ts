@@ -16,6 +16,12 @@ export function reachable({ program }: Agent, starts: number[]): Set<number> {
   });
 }
 
+/** A step and, if it calls a subflow, all the steps that the call can lead to. */
+export function withSubflow(agent: Agent, step: Instruction): Instruction[] {
+  if (step.op !== 'callSubflow') return [step];
+  return [step, ...[...reachable(agent, [step.to])].flatMap((at) => agent.program[at] ?? [])];
+}
+
 /** The agents that get a user's message from this one, without a `call`. */
 export function delegatesOf(agent: Agent): string[] {
   const policies = ['fallback' in agent && agent.fallback, 'exit' in agent && agent.exit];
@@ -32,22 +38,24 @@ export function waitingIn(bot: CompiledBot): (agent: Agent, instruction: Instruc
       ? (instruction.confirm ?? bot.tools.get(instruction.tool)?.confirm) !== undefined
       : ['wait', 'converse', 'route', 'answer'].includes(instruction.op);
 
+  // An agent that is missing has errors, and may do anything.
+  const callsMissing = (step: Instruction): boolean =>
+    step.op === 'callAgent' && !bot.agents.has(step.agent);
+
   const callers = new Map([...bot.agents.keys()].map((name): [string, string[]] => [name, []]));
   for (const { name, program } of bot.agents.values()) {
     for (const call of program) if (call.op === 'callAgent') callers.get(call.agent)?.push(name);
   }
   const waiting = closure(
     [...bot.agents.values()]
-      .filter(({ program }) => program.some(waitsItself))
+      .filter(({ program }) => program.some(waitsItself) || program.some(callsMissing))
       .map(({ name }) => name),
     (name) => callers.get(name) ?? [],
   );
-  const waits = (instruction: Instruction | undefined): boolean =>
-    instruction !== undefined &&
-    (instruction.op === 'callAgent' ? waiting.has(instruction.agent) : waitsItself(instruction));
+  const waits = (instruction: Instruction): boolean =>
+    instruction.op === 'callAgent'
+      ? waiting.has(instruction.agent) || callsMissing(instruction)
+      : waitsItself(instruction);
 
-  return (agent, instruction) =>
-    instruction.op === 'callSubflow'
-      ? [...reachable(agent, [instruction.to])].some((index) => waits(agent.program[index]))
-      : waits(instruction);
+  return (agent, instruction) => withSubflow(agent, instruction).some(waits);
 }

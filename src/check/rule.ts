@@ -6,4 +6,6 @@ export interface Rule {
   /** Set where the steps that an error left out of the bot would lead the rule astray. */
   needsWholeBot: boolean;
   check: (bot: CompiledBot, report: Report, texts: ReadonlyMap<string, string>) => void;
+  /** Where errors keep `check` from running: what holds of the intact agents, whatever the others do. */
+  checkPart?: (part: CompiledBot, report: Report) => void;
 }

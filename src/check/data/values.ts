@@ -29,13 +29,14 @@ export function constantsOf(expressions: (Expression | undefined)[]): Json[] | u
 }
 
 /** All that an expression can be once its args and results have values, where that is known. */
-export function valuesOf(expression: Expression, writes: Writes): Json[] | undefined {
+export function valuesOf(expression: Expression, writes?: Writes): Json[] | undefined {
   if (expression.kind === 'index') {
     const isSuccess =
       expression.object.kind === 'result' && constantOf(expression.key) === 'success';
     return isSuccess ? [true, false] : undefined;
   }
   if (expression.kind !== 'arg') return constantsOf([expression]);
+  if (!writes) return undefined;
   const slot = variableSlot(expression.variable);
   const writers = writes.of(slot);
   if (writes.isFillable(slot) || writers.length === 0 || writers.length > MOST_VALUES) {
@@ -45,7 +46,7 @@ export function valuesOf(expression: Expression, writes: Writes): Json[] | undef
   return values && [...new Set(values)];
 }
 
-const COMPARISONS: Operator[] = ['==', '!=', '<', '<=', '>', '>=', 'in'];
+export const COMPARISONS: Operator[] = ['==', '!=', '<', '<=', '>', '>=', 'in'];
 
 /** What the engine makes of a comparison, or undefined for any other operator. */
 export function compare(operator: Operator, left: Json, right: Json): boolean | undefined {

@@ -95,13 +95,15 @@ function harmOf(before: Checked, after: Checked, batch: Fixable[]): string | und
   const left = new Set(after.diagnostics.map(placedIdentity));
   if (batch.some((each) => left.has(placedIdentity(each)))) return 'the edit would not mend it';
 
-  // These errors are not new: what was mended had kept the parser, or the rules, from seeing them.
-  if (batch.every(isSyntaxError) || (after.isWhole && !before.isWhole)) return undefined;
+  // An error is not new if what was mended had kept the parser, or the rules, from seeing it.
+  if (batch.every(isSyntaxError)) return undefined;
+  const suspects = before.fatal.length > 0 ? after.fatal : after.diagnostics.filter(isError);
+
   const known = new Map<string, number>();
   for (const key of before.diagnostics.filter(isError).map(identity)) {
     known.set(key, (known.get(key) ?? 0) + 1);
   }
-  for (const error of after.diagnostics.filter(isError)) {
+  for (const error of suspects) {
     const count = known.get(identity(error)) ?? 0;
     if (count === 0) return `it would bring a new error: ${error.message}`;
     known.set(identity(error), count - 1);

@@ -1,9 +1,10 @@
+import type { CompiledBot } from '../../spec/bot.ts';
 import { flatten, type Expression, type Operator } from '../../spec/expression.ts';
 import type { Instruction } from '../../spec/instruction.ts';
 import type { Json } from '../../spec/json.ts';
 import { listed, type Problem, type Report } from '../../spec/report.ts';
 import { numberIn } from '../../spec/operators.ts';
-import { compare, constantOf, spell, valuesOf } from '../data/values.ts';
+import { compare, COMPARISONS, constantOf, spell, valuesOf } from '../data/values.ts';
 import { nameMeantBy } from '../data/words.ts';
 import { writesIn, type Writes } from '../data/writes.ts';
 import type { Rule } from '../rule.ts';
@@ -12,40 +13,43 @@ type Binary = Extract<Expression, { kind: 'binary' }>;
 type Finding = Pick<Problem, 'message' | 'remedy'>;
 
 const ORDERINGS: Operator[] = ['<', '<=', '>', '>='];
-const COMPARISONS: Operator[] = ['==', '!=', 'in', ...ORDERINGS];
 
 /** A condition whose outcome is settled before any conversation begins. */
 export const comparisons: Rule = {
   needsWholeBot: true,
-  check(bot, report, texts) {
-    const writes = writesIn(bot, texts);
-    for (const agent of bot.agents.values()) {
-      const isMisspelt = ({ left, right }: Binary): boolean =>
-        [left, right].every((side) => constantOf(side) !== undefined) &&
-        [left, right].some((side) => nameMeantBy(side, agent, bot));
-      for (const step of agent.program) {
-        if (step.op !== 'branch') continue;
-        const parts = flatten(step.condition).filter((part) => part.kind === 'binary');
-        const inner = new Set(parts.filter(isAnd).flatMap(({ left, right }) => [left, right]));
-        for (const part of parts) {
-          const finding = isAnd(part)
-            ? !inner.has(part) && contradictionIn(part)
-            : COMPARISONS.includes(part.operator) &&
-              !isMisspelt(part) &&
-              (settled(part, writes) ?? unordered(part));
-          if (finding) report.warning({ code: 'constant-condition', span: part.span, ...finding });
-        }
-      }
-      reportRepeats(agent.program, report);
-    }
+  check: (bot, report, texts) => {
+    checkConditions(bot, report, writesIn(bot, texts));
   },
+  checkPart: checkConditions,
 };
+
+function checkConditions(bot: CompiledBot, report: Report, writes?: Writes): void {
+  for (const agent of bot.agents.values()) {
+    const isMisspelt = ({ left, right }: Binary): boolean =>
+      [left, right].every((side) => constantOf(side) !== undefined) &&
+      [left, right].some((side) => nameMeantBy(side, agent, bot));
+    for (const step of agent.program) {
+      if (step.op !== 'branch') continue;
+      const parts = flatten(step.condition).filter((part) => part.kind === 'binary');
+      const inner = new Set(parts.filter(isAnd).flatMap(({ left, right }) => [left, right]));
+      for (const part of parts) {
+        const finding = isAnd(part)
+          ? !inner.has(part) && contradictionIn(part)
+          : COMPARISONS.includes(part.operator) &&
+            !isMisspelt(part) &&
+            (settled(part, writes) ?? unordered(part));
+        if (finding) report.warning({ code: 'constant-condition', span: part.span, ...finding });
+      }
+    }
+    reportRepeats(agent.program, report);
+  }
+}
 
 function isAnd({ operator }: Binary): boolean {
   return operator === 'and';
 }
 
-function settled({ operator, left, right }: Binary, writes: Writes): Finding | undefined {
+function settled({ operator, left, right }: Binary, writes?: Writes): Finding | undefined {
   const [lefts, rights] = [valuesOf(left, writes), valuesOf(right, writes)];
   if (!lefts || !rights) return undefined;
   const open = [left, right].filter((side) => constantOf(side) === undefined);

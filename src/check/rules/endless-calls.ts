@@ -1,7 +1,7 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import { successorsOf, type Instruction } from '../../spec/instruction.ts';
-import { quote } from '../../spec/report.ts';
-import { waitingIn } from '../control.ts';
+import { quote, type Report } from '../../spec/report.ts';
+import { waitingIn, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
 
 /** An agent or a subflow, and how far a search for its end has come. */
@@ -18,41 +18,43 @@ interface Routine {
 
 export const endlessCalls: Rule = {
   needsWholeBot: true,
-  check(bot, report) {
-    const mayWait = waitingIn(bot);
-    const stuckAt = ({ calls }: Routine): Routine['calls'][number] | undefined =>
-      calls.find(({ callee }) => !callee.canEnd);
-    const seen = new Set<Routine>();
-
-    for (const start of routinesOf(bot)) {
-      const path: Routine[] = [];
-      let next: Routine | undefined = start;
-      for (; next && !next.canEnd && !seen.has(next); next = stuckAt(next)?.callee) {
-        seen.add(next);
-        path.push(next);
-      }
-      const circle = next && path.includes(next) ? path.slice(path.indexOf(next)) : [];
-      const closing = circle.map(stuckAt).at(-1);
-      if (!closing) continue;
-
-      const waits = circle.some(({ agent, reached }) =>
-        agent.program.some(
-          (step, at) =>
-            reached.has(at) &&
-            !('result' in step && step.op !== 'callTool') &&
-            mayWait(agent, step),
-        ),
-      );
-      const names = [...circle, closing.callee].map(({ name }) => quote(name));
-      report[waits ? 'warning' : 'error']({
-        code: 'endless-calls',
-        message: `these calls never come back: ${names.join(' → ')}`,
-        span: closing.step.span,
-        remedy: 'put this call under an "if", or repeat steps with "label" and "next" instead',
-      });
-    }
-  },
+  check: checkCalls,
+  checkPart: checkCalls,
 };
+
+function checkCalls(bot: CompiledBot, report: Report): void {
+  const mayWait = waitingIn(bot);
+  const stuckAt = ({ calls }: Routine): Routine['calls'][number] | undefined =>
+    calls.find(({ callee }) => !callee.canEnd);
+  const seen = new Set<Routine>();
+
+  for (const start of routinesOf(bot)) {
+    const path: Routine[] = [];
+    let next: Routine | undefined = start;
+    for (; next && !next.canEnd && !seen.has(next); next = stuckAt(next)?.callee) {
+      seen.add(next);
+      path.push(next);
+    }
+    const circle = next && path.includes(next) ? path.slice(path.indexOf(next)) : [];
+    const closing = circle.map(stuckAt).at(-1);
+    if (!closing) continue;
+
+    // A call that never comes back can't be what waits in each round.
+    const waits = circle.some(({ agent, reached, calls }) => {
+      const stuck = new Set(calls.filter(({ callee }) => !callee.canEnd).map(({ step }) => step));
+      return agent.program.some(
+        (step, at) => reached.has(at) && !stuck.has(step) && mayWait(agent, step),
+      );
+    });
+    const names = [...circle, closing.callee].map(({ name }) => quote(name));
+    report[waits ? 'warning' : 'error']({
+      code: 'endless-calls',
+      message: `these calls never come back: ${names.join(' → ')}`,
+      span: closing.step.span,
+      remedy: 'put this call under an "if", or repeat steps with "label" and "next" instead',
+    });
+  }
+}
 
 /** A routine can end if some path leads to its end through calls that can all end. */
 function routinesOf(bot: CompiledBot): Routine[] {
@@ -92,6 +94,10 @@ function routinesOf(bot: CompiledBot): Routine[] {
     if (callee) {
       routine.calls.push({ step, callee });
       (callee.canEnd ? places : callee.awaitedBy).push([routine, index + 1]);
+      // A subflow may go on elsewhere, in place of coming back.
+      for (const inner of withSubflow(routine.agent, step)) {
+        if (inner.op === 'jump' && inner.leavesSubflows) places.push([routine, inner.to]);
+      }
     } else if (successors.length > 0) {
       for (const next of successors) places.push([routine, next]);
     } else {

@@ -1,28 +1,40 @@
-import type { Agent } from '../../spec/bot.ts';
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import { flatten } from '../../spec/expression.ts';
 import { successorsOf, type Instruction } from '../../spec/instruction.ts';
-import { closure, reachable, waitingIn } from '../control.ts';
+import type { Report } from '../../spec/report.ts';
+import { closure, reachable, waitingIn, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
 
 export const endlessLoop: Rule = {
   needsWholeBot: true,
-  check(bot, report) {
-    const mayWait = waitingIn(bot);
-    for (const agent of bot.agents.values()) {
-      for (const { jump, body } of unboundedLoops(agent)) {
-        const steps = [...body].flatMap((index) => agent.program[index] ?? []);
-        if (steps.some((step) => mayWait(agent, step)) || countsItsRounds(steps)) continue;
-        const canLeave = steps.some((step) => step.op === 'branch' || 'tries' in step);
-        report[canLeave ? 'warning' : 'error']({
-          code: 'endless-loop',
-          message: `this loop never waits for the user, and ${canLeave ? 'nothing bounds it' : 'has no way out'}`,
-          span: jump.span,
-          remedy: 'put a "user" step in the loop, or add "tries: 3" to this step',
-        });
-      }
-    }
-  },
+  check: checkLoops,
+  checkPart: checkLoops,
 };
+
+function checkLoops(bot: CompiledBot, report: Report): void {
+  const mayWait = waitingIn(bot);
+  for (const agent of bot.agents.values()) {
+    for (const { jump, body } of unboundedLoops(agent)) {
+      const steps = [...body]
+        .flatMap((index) => agent.program[index] ?? [])
+        .flatMap((step) => withSubflow(agent, step));
+      if (steps.some((step) => mayWait(agent, step)) || countsItsRounds(steps)) continue;
+      const canLeave = steps.some(mayLeave);
+      report[canLeave ? 'warning' : 'error']({
+        code: 'endless-loop',
+        message: `this loop never waits for the user, and ${canLeave ? 'nothing bounds it' : 'has no way out'}`,
+        span: jump.span,
+        remedy: 'put a "user" step in the loop, or add "tries: 3" to this step',
+      });
+    }
+  }
+}
+
+/** A failure of a tool that no step tests ends the agent, and its caller may count on that. */
+function mayLeave(step: Instruction): boolean {
+  if (step.op === 'callTool') return !step.tested;
+  return step.op === 'branch' || 'tries' in step;
+}
 
 /** Each jump back that can be reached again from its target without using up any `tries`. */
 function* unboundedLoops(agent: Agent): Iterable<{ jump: Instruction; body: Set<number> }> {

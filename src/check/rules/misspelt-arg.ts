@@ -1,7 +1,7 @@
-import type { Agent } from '../../spec/bot.ts';
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import { flatten, type Expression } from '../../spec/expression.ts';
 import type { Instruction } from '../../spec/instruction.ts';
-import { quote } from '../../spec/report.ts';
+import { quote, type Report } from '../../spec/report.ts';
 import { constantOf } from '../data/values.ts';
 import { nameMeantBy } from '../data/words.ts';
 import type { Rule } from '../rule.ts';
@@ -19,37 +19,40 @@ interface Use {
 /** A bare word, which is text, where an arg was most likely meant. */
 export const misspeltArg: Rule = {
   needsWholeBot: true,
-  check(bot, report) {
-    for (const agent of bot.agents.values()) {
-      const uses = agent.program.flatMap(usesIn);
-      const counts = new Map<string, number>();
-      for (const use of uses) counts.set(keyOf(use), (counts.get(keyOf(use)) ?? 0) + 1);
+  check: checkWords,
+  checkPart: checkWords,
+};
 
-      for (const use of uses) {
-        const { value, variable, parameter, isPointless } = use;
-        if (value.kind !== 'word') continue;
-        const { text, span } = value;
-        const meant = nameMeantBy(value, agent, bot);
-        const message = `${quote(text)} names no arg of ${quote(agent.name)}, so it is taken as text`;
-        const orText = 'If the text is meant, put it in quotes';
-        // A word that is used twice with one arg is one of that arg's values.
-        const isValue = variable !== undefined && (counts.get(keyOf(use)) ?? 0) > 1;
-        if (meant && (isPointless || (meant.sure && !isValue && isSlip(use, meant.name, agent)))) {
-          report.warning({
-            code: 'misspelt-arg',
-            message,
-            span,
-            remedy: `did you mean ${quote(meant.name)}? ${orText}`,
-            ...(isPointless && meant.sure && { fix: { span, text: meant.name } }),
-          });
-        } else if (text === parameter) {
-          const remedy = `add it to "args", or write "AGENT.${text}" for another agent's. ${orText}`;
-          report.warning({ code: 'misspelt-arg', message, span, remedy });
-        }
+function checkWords(bot: CompiledBot, report: Report): void {
+  for (const agent of bot.agents.values()) {
+    const uses = agent.program.flatMap(usesIn);
+    const counts = new Map<string, number>();
+    for (const use of uses) counts.set(keyOf(use), (counts.get(keyOf(use)) ?? 0) + 1);
+
+    for (const use of uses) {
+      const { value, variable, parameter, isPointless } = use;
+      if (value.kind !== 'word') continue;
+      const { text, span } = value;
+      const meant = nameMeantBy(value, agent, bot);
+      const message = `${quote(text)} names no arg of ${quote(agent.name)}, so it is taken as text`;
+      const orText = 'If the text is meant, put it in quotes';
+      // A word that is used twice with one arg is one of that arg's values.
+      const isValue = variable !== undefined && (counts.get(keyOf(use)) ?? 0) > 1;
+      if (meant && (isPointless || (meant.sure && !isValue && isSlip(use, meant.name, agent)))) {
+        report.warning({
+          code: 'misspelt-arg',
+          message,
+          span,
+          remedy: `did you mean ${quote(meant.name)}? ${orText}`,
+          ...(isPointless && meant.sure && { fix: { span, text: meant.name } }),
+        });
+      } else if (text === parameter) {
+        const remedy = `add it to "args", or write "AGENT.${text}" for another agent's. ${orText}`;
+        report.warning({ code: 'misspelt-arg', message, span, remedy });
       }
     }
-  },
-};
+  }
+}
 
 function keyOf({ value, variable }: Use): string {
   return JSON.stringify([variable, constantOf(value)]);

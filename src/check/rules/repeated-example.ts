@@ -1,37 +1,41 @@
+import type { CompiledBot } from '../../spec/bot.ts';
 import { flatten, type Expression } from '../../spec/expression.ts';
 import type { Instruction } from '../../spec/instruction.ts';
-import { quote } from '../../spec/report.ts';
+import { quote, type Report } from '../../spec/report.ts';
 import { wordsOf } from '../../spec/terms.ts';
 import type { Rule } from '../rule.ts';
 
 export const repeatedExample: Rule = {
   needsWholeBot: true,
-  check(bot, report) {
-    for (const { program } of bot.agents.values()) {
-      /** For each `else if`, the examples that branches before it take, with their lines. */
-      const takenBefore = new Map<number, Map<string, number>>();
-      for (const [index, step] of program.entries()) {
-        if (step.op !== 'branch') continue;
-        const taken = takenBefore.get(index) ?? new Map<string, number>();
-        for (const part of flatten(step.condition)) {
-          const example = examplesOf(part).find((each) => taken.has(wordingOf(each)));
-          if (example === undefined) continue;
-          report.warning({
-            code: 'repeated-example',
-            message: `${quote(example)} is an example of the branch on line ${taken.get(wordingOf(example)) ?? 0} too, which always takes it`,
-            span: part.span,
-            remedy: 'keep it on one of the two branches',
-          });
-        }
-        const sufficient = step.tries === undefined ? alternativesOf(step.condition) : [];
-        for (const example of sufficient.flatMap(examplesOf)) {
-          taken.set(wordingOf(example), step.span.line);
-        }
-        if (leaves(program[step.otherwise - 1])) takenBefore.set(step.otherwise, taken);
-      }
-    }
-  },
+  check: checkExamples,
+  checkPart: checkExamples,
 };
+
+function checkExamples(bot: CompiledBot, report: Report): void {
+  for (const { program } of bot.agents.values()) {
+    /** For each `else if`, the examples that branches before it take, with their lines. */
+    const takenBefore = new Map<number, Map<string, number>>();
+    for (const [index, step] of program.entries()) {
+      if (step.op !== 'branch') continue;
+      const taken = takenBefore.get(index) ?? new Map<string, number>();
+      for (const part of flatten(step.condition)) {
+        const example = examplesOf(part).find((each) => taken.has(wordingOf(each)));
+        if (example === undefined) continue;
+        report.warning({
+          code: 'repeated-example',
+          message: `${quote(example)} is an example of the branch on line ${taken.get(wordingOf(example)) ?? 0} too, which always takes it`,
+          span: part.span,
+          remedy: 'keep it on one of the two branches',
+        });
+      }
+      const sufficient = step.tries === undefined ? alternativesOf(step.condition) : [];
+      for (const example of sufficient.flatMap(examplesOf)) {
+        taken.set(wordingOf(example), step.span.line);
+      }
+      if (leaves(program[step.otherwise - 1])) takenBefore.set(step.otherwise, taken);
+    }
+  }
+}
 
 /** The parts of a condition of which each alone makes it hold. */
 function alternativesOf(condition: Expression): Expression[] {

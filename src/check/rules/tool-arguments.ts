@@ -1,3 +1,4 @@
+import type { CompiledBot } from '../../spec/bot.ts';
 import { flatten, type Expression } from '../../spec/expression.ts';
 import type { Argument, InstructionOf } from '../../spec/instruction.ts';
 import { isJsonObject, own, type Json } from '../../spec/json.ts';
@@ -21,26 +22,30 @@ const TYPE_NAMES: Record<string, string> = {
 /** Each call of a tool, against the tool's signature. */
 export const toolArguments: Rule = {
   needsWholeBot: true,
-  check(bot, report, texts) {
-    const writes = writesIn(bot, texts);
-    for (const agent of bot.agents.values()) {
-      const calls = agent.program.filter((step) => step.op === 'callTool');
-      for (const { tool: name, confirm } of [...calls, ...('uses' in agent ? agent.uses : [])]) {
-        const tool = bot.tools.get(name);
-        if (tool && confirm) checkConfirm(confirm, tool, report);
-      }
-      for (const call of calls) {
-        const tool = bot.tools.get(call.tool);
-        if (!tool) continue;
-        checkNames(call, tool, report);
-        for (const argument of call.args) {
-          const parameter = tool.parameters.find(({ name }) => name === argument.name);
-          if (parameter) checkValue(argument, parameter, tool, writes, report);
-        }
+  check: (bot, report, texts) => {
+    checkCalls(bot, report, writesIn(bot, texts));
+  },
+  checkPart: checkCalls,
+};
+
+function checkCalls(bot: CompiledBot, report: Report, writes?: Writes): void {
+  for (const agent of bot.agents.values()) {
+    const calls = agent.program.filter((step) => step.op === 'callTool');
+    for (const { tool: name, confirm } of [...calls, ...('uses' in agent ? agent.uses : [])]) {
+      const tool = bot.tools.get(name);
+      if (tool && confirm) checkConfirm(confirm, tool, report);
+    }
+    for (const call of calls) {
+      const tool = bot.tools.get(call.tool);
+      if (!tool) continue;
+      checkNames(call, tool, report);
+      for (const argument of call.args) {
+        const parameter = tool.parameters.find(({ name }) => name === argument.name);
+        if (parameter) checkValue(argument, parameter, tool, writes, report);
       }
     }
-  },
-};
+  }
+}
 
 function checkNames(call: InstructionOf<'callTool'>, tool: Tool, report: Report): void {
   const given = new Set(call.args.map(({ name }) => name));
@@ -72,7 +77,7 @@ function checkValue(
   { name, value }: Argument,
   { schema, required }: Parameter,
   tool: Tool,
-  writes: Writes,
+  writes: Writes | undefined,
   report: Report,
 ): void {
   const values = valuesOf(value, writes);

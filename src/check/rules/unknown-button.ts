@@ -1,6 +1,7 @@
+import type { CompiledBot } from '../../spec/bot.ts';
 import { flatten } from '../../spec/expression.ts';
 import type { Instruction } from '../../spec/instruction.ts';
-import { listed, quote } from '../../spec/report.ts';
+import { listed, quote, type Report } from '../../spec/report.ts';
 import { show } from '../../spec/show.ts';
 import { closest } from '../../spec/suggest.ts';
 import { pathsWithin, reversed, stepsUntil, type Paths } from '../data/paths.ts';
@@ -10,33 +11,36 @@ import type { Rule } from '../rule.ts';
 /** `the user clicks` a title that the question's buttons lack. */
 export const unknownButton: Rule = {
   needsWholeBot: true,
-  check(bot, report) {
-    for (const agent of bot.agents.values()) {
-      if (!agent.program.some(hasButtons)) continue;
-      const back = reversed(pathsWithin(agent));
-      for (const step of agent.program) {
-        if (step.op !== 'branch') continue;
-        const clicks = flatten(step.condition).filter((part) => part.kind === 'clicks');
-        const offered = clicks.length > 0 && titlesOfferedBefore(step, back);
-        if (!offered) continue;
-        const known = new Set(offered.map((title) => title.toLowerCase()));
-        for (const { titles, span } of clicks) {
-          for (const title of titles.filter((each) => !known.has(each.toLowerCase()))) {
-            const meant = closest(title, offered);
-            report.warning({
-              code: 'unknown-button',
-              message: `the question before this has no button ${quote(title)}`,
-              span,
-              remedy: meant
-                ? `did you mean ${quote(meant.name)}?`
-                : `add it to "buttons", or test for ${listed(offered.map(quote), 'or')}`,
-            });
-          }
+  check: checkClicks,
+  checkPart: checkClicks,
+};
+
+function checkClicks(bot: CompiledBot, report: Report): void {
+  for (const agent of bot.agents.values()) {
+    if (!agent.program.some(hasButtons)) continue;
+    const back = reversed(pathsWithin(agent));
+    for (const step of agent.program) {
+      if (step.op !== 'branch') continue;
+      const clicks = flatten(step.condition).filter((part) => part.kind === 'clicks');
+      const offered = clicks.length > 0 && titlesOfferedBefore(step, back);
+      if (!offered) continue;
+      const known = new Set(offered.map((title) => title.toLowerCase()));
+      for (const { titles, span } of clicks) {
+        for (const title of titles.filter((each) => !known.has(each.toLowerCase()))) {
+          const meant = closest(title, offered);
+          report.warning({
+            code: 'unknown-button',
+            message: `the question before this has no button ${quote(title)}`,
+            span,
+            remedy: meant
+              ? `did you mean ${quote(meant.name)}?`
+              : `add it to "buttons", or test for ${listed(offered.map(quote), 'or')}`,
+          });
         }
       }
     }
-  },
-};
+  }
+}
 
 function hasButtons(step: Instruction): boolean {
   return step.op === 'say' && step.buttons.length > 0;

@@ -25,6 +25,9 @@ export const unreachable: Rule = {
       });
     }
   },
+  checkPart(bot, report) {
+    for (const agent of bot.agents.values()) reportDeadSteps(agent, report);
+  },
 };
 
 /** One warning for each run of them, at its first step. */

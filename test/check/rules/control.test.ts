@@ -126,6 +126,42 @@ test.each([
   expect(await findings(yaml)).toEqual(expected);
 });
 
+test.each([
+  [
+    'a loop that its subflow leaves is no error',
+    `${flow('user', 'label: top', 'call: look', 'next: top', 'label: done', 'bot: a')}
+  look: [{ if: n == 1, then: [next: done] }]`,
+    ['7 warning endless-loop'],
+  ],
+  [
+    'a loop whose counter is kept by a subflow has a bound',
+    `${flow('set: { n: 0 }', 'label: top', 'call: count', '{ if: n < 3, then: [next: top] }')}
+  count: [set: { n: "\${n + 1}" }]`,
+    [],
+  ],
+  [
+    'a circle of calls that waits in another agent is no error',
+    [flow('call: menu'), agent('menu', 'call: ask, call: menu'), agent('ask', 'user')].join('\n'),
+    ['5 warning endless-calls'],
+  ],
+  [
+    'a circle of calls that a subflow leaves has an end',
+    `${flow('call: menu', 'label: bye', 'bot: a')}
+  menu: [call: ask, call: menu]
+  ask: [user, { if: n == 1, then: [next: bye] }]`,
+    [],
+  ],
+])('%s', async (_, yaml, expected) => {
+  expect(await findings(yaml)).toEqual(expected);
+});
+
+test('a loop that runs until its tool fails is no error', async () => {
+  const tools = { 'tools.ts': 'export function page() {}' };
+  expect(await findings(flow('label: top', 'call: page', 'next: top'), tools)).toEqual([
+    '6 warning endless-loop',
+  ]);
+});
+
 test('a circle of calls is spelt out', async () => {
   const yaml = [flow('call: a'), agent('a', 'call: b'), agent('b', 'call: a')].join('\n');
   expect(await diagnosticsOf(yaml)).toMatchObject([
