@@ -39,6 +39,9 @@ function converted(value: Json, type: Json | undefined): Json | undefined {
     case 'integer':
       return numberIn(value);
     case 'boolean':
+      // YAML 1.1, which MICA reads, has these for true and false.
+      if (typeof value === 'string' && /^(?:yes|no|on|off)$/i.test(value))
+        return /^(?:yes|on)$/i.test(value);
       return booleanIn(value);
     case 'string':
       return typeof value === 'object' ? undefined : String(value);

@@ -257,3 +257,14 @@ describe('confirm on a call', () => {
     },
   );
 });
+
+test('an unquoted yes is true for a boolean parameter', async () => {
+  const parameters = { type: 'object', properties: { gift: { type: 'boolean' } } };
+  const chat = await talkTo(
+    'main: { steps: [{ call: wrap, args: { gift: yes } }, bot: "${wrap.gift}"] }',
+    {
+      tools: { wrap: { parameters, run: (args) => args } },
+    },
+  );
+  expect((await chat.start()).text).toBe('true');
+});
