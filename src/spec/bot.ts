@@ -1,6 +1,8 @@
 import type { Span } from './diagnostic.ts';
 import type { Expression } from './expression.ts';
 import type { Instruction } from './instruction.ts';
+import type { JsonSchema } from './json.ts';
+import type { PhraseName } from './phrases.ts';
 import type { Allow, Limits, ModelChoice, Setting } from './settings.ts';
 import type { Tool } from './tool.ts';
 import type { Located } from './yaml/positions.ts';
@@ -22,6 +24,12 @@ export interface CompiledBot {
   limits: Limits;
   /** Commands that `run_command` runs without asking. */
   trustedCommands: string[];
+  /** The author's own wording for the runtime's sentences. */
+  phrases: Partial<Record<PhraseName, string>>;
+  /** How users write dates and numbers: a BCP 47 tag. */
+  locale: string;
+  /** An IANA name. Without one, the machine's. */
+  timeZone?: string;
   /** What the top level, the config and the agents' models say, as it was written. */
   settings: Setting[];
 }
@@ -84,6 +92,8 @@ export interface Variable {
   args: { agent: string; name: string }[];
   /** Some `set` gives it a value other than `None`, so a user's words can't fill it in a flow. */
   computed: boolean;
+  /** What its args declare, merged. Every value that it holds, but `None`, fits this. */
+  schema?: JsonSchema;
 }
 
 export interface Use {

@@ -95,6 +95,8 @@ async function compileEntry(
     agents,
     variables: scope.variables,
     tools: scope.toolbox.tools,
+    phrases: {},
+    locale: 'en',
     ...(config.model && { model: config.model }),
     ...modelIn(settings),
     ...sandboxOf(settings, project),

@@ -15,6 +15,17 @@ export type Instruction = {
   | { op: 'say'; text: Expression; buttons: Expression[] }
   /** `user`. As the last step of an llm agent or ensemble, it leaves the message for that agent. */
   | { op: 'wait'; leavesMessage: boolean }
+  /** Takes at most `tries` answers, and then the agent fails. */
+  | {
+      op: 'ask';
+      variable: string;
+      name: string;
+      text?: Expression;
+      buttons: Expression[];
+      until?: Expression;
+      retry?: Expression;
+      tries: number;
+    }
   /** `hasElse`: the chain of `if` and `else if` that this belongs to ends in an `else`. */
   | { op: 'branch'; condition: Expression; otherwise: number; tries?: number; hasElse: boolean }
   /** `leavesSubflows`: it goes from a subflow to a label in `steps`, so no subflow comes back. */
@@ -70,6 +81,7 @@ export function successorsOf(instruction: Instruction, index: number): number[] 
       return [];
     case 'say':
     case 'wait':
+    case 'ask':
     case 'set':
     case 'callTool':
     case 'callAgent':
@@ -82,6 +94,10 @@ export function expressionsOf(instruction: Instruction): Expression[] {
   switch (instruction.op) {
     case 'say':
       return [instruction.text, ...instruction.buttons];
+    case 'ask': {
+      const { text, buttons, until, retry } = instruction;
+      return [text, ...buttons, until, retry].filter((each) => each !== undefined);
+    }
     case 'branch':
       return [instruction.condition];
     case 'set':

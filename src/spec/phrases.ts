@@ -1,4 +1,4 @@
-/** Every sentence that the runtime itself says to a user. */
+/** Every sentence that the runtime itself says to a user. It fills in the `${...}` that each has here. */
 export const PHRASES = {
   fallback: "Sorry, I didn't understand that. Could you put it another way?",
   no_answer: "Sorry, I don't know the answer to that.",
@@ -6,6 +6,15 @@ export const PHRASES = {
   done: 'Done.',
   cancelled: "Okay, I've cancelled that.",
   which: 'Which of these do you mean?',
+  did_you_mean: 'Do you mean this?',
+  ask: 'What is the ${arg}?',
+  invalid: 'Sorry, I need ${expected}.',
+  rejected: "Sorry, that won't work.",
+  gave_up: "Sorry, I still don't have what I need, so I'll stop here.",
+  corrected: "Okay, I've changed that.",
+  too_late: "That has already been done, so I can't change it.",
+  yes: 'Yes',
+  no: 'No',
   listening: 'How can I help?',
   welcome: "You're welcome.",
   okay: 'Okay.',
