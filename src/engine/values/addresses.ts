@@ -1,0 +1,33 @@
+import type { Found } from './reader.ts';
+import { spanOf } from './text.ts';
+
+const EMAIL =
+  /(?<![\w.%+'@\p{sc=Latin}-])'?([\w\p{sc=Latin}][\w.%+'\p{sc=Latin}-]{0,63}@(?:[\p{L}\d-]{1,63}\.){1,8}(?:[a-z]{2,24}|\p{L}{2,24}))(?![\w@])/giu;
+const URI = /(?<![\w.+@-])(?:[a-z][a-z\d+.-]{0,30}:\/\/|mailto:|urn:|www\.)[^\s<>"。、]+/gi;
+const LONGEST_URI = 8000;
+
+export function findEmails(text: string): Found[] {
+  return [...text.matchAll(EMAIL)].map((match) => {
+    const { end } = spanOf(match);
+    const value = match[1] ?? '';
+    return { start: end - value.length, end, readings: [{ value, title: value }] };
+  });
+}
+
+export function findUris(text: string): Found[] {
+  return [...text.matchAll(URI)].flatMap(({ 0: run, index: start }) => {
+    if (run.length > LONGEST_URI) return [];
+    const written = withoutClosingMarks(run);
+    const value = written.replace(/^(?=www\.)/i, 'https://');
+    if (!URL.canParse(value)) return [];
+    return { start, end: start + written.length, readings: [{ value, title: value }] };
+  });
+}
+
+/** The punctuation after an address is the sentence's, unless it closes the address's bracket. */
+function withoutClosingMarks(run: string): string {
+  const marks = `.,;:!?'${run.includes('(') ? '' : ')'}${run.includes('[') ? '' : ']'}`;
+  let end = run.length;
+  while (end > 0 && marks.includes(run.charAt(end - 1))) end--;
+  return run.slice(0, end);
+}

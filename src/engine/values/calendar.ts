@@ -1,0 +1,72 @@
+import type { Setting } from './reader.ts';
+
+// A wall time is what a clock and a calendar show, held as the instant at which UTC shows the same.
+
+export const MINUTE = 60_000;
+export const DAY = 1440 * MINUTE;
+
+/** The wall time at which a day starts, or undefined when there is no such day. */
+export function dayOf(year: number, month: number, day: number): number | undefined {
+  const date = new Date(Date.UTC(year, month - 1, day));
+  const exists = date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
+  return exists && year >= 1000 && year <= 9999 ? date.getTime() : undefined;
+}
+
+export function startOfDay(wall: number): number {
+  return Math.floor(wall / DAY) * DAY;
+}
+
+/** Whatever is known of a day. Sunday is weekday 0. */
+export interface PartialDay {
+  month?: number;
+  day?: number;
+  weekday?: number;
+}
+
+/** The nearest day that fits, from `today` on, ahead or behind. */
+export function nearestDay(today: number, wanted: PartialDay, way: 1 | -1): number | undefined {
+  const { month, day, weekday } = wanted;
+  const from = new Date(today);
+  if (day === undefined) {
+    return today + way * ((way * ((weekday ?? 0) - from.getUTCDay()) + 7) % 7) * DAY;
+  }
+  // Within 40 years every date falls on every weekday.
+  for (let step = 0; step <= 40; step++) {
+    const months = from.getUTCMonth() + (month === undefined ? way * step : 0);
+    const year =
+      from.getUTCFullYear() + (month === undefined ? Math.floor(months / 12) : way * step);
+    const candidate = dayOf(year, month ?? ((months + 48) % 12) + 1, day);
+    if (candidate === undefined || way * (candidate - today) < 0) continue;
+    if (weekday === undefined || new Date(candidate).getUTCDay() === weekday) return candidate;
+  }
+  return undefined;
+}
+
+const formats = new Map<string | undefined, Intl.DateTimeFormat>();
+
+export function wallTimeAt(instant: number, timeZone: Setting['timeZone']): number {
+  const format =
+    formats.get(timeZone) ??
+    new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
+  formats.set(timeZone, format);
+  return instant + offsetIn(format.format(instant));
+}
+
+/** The "+05:30" or "-8" that ends a text, in milliseconds. */
+export function offsetIn(text: string): number {
+  const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d?):?(\d\d)?(?::\d\d)?$/.exec(text) ?? [];
+  return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
+}
+
+/** None for a wall time that the clocks skip, and two for one that they repeat. */
+export function instantsAt(wall: number, timeZone: Setting['timeZone']): number[] {
+  const offsets = [wall - DAY, wall + DAY].map((near) => wallTimeAt(near, timeZone) - near);
+  if (offsets[0] === offsets[1]) return [wall - (offsets[0] ?? 0)];
+  return offsets.map((offset) => wall - offset).filter((at) => wallTimeAt(at, timeZone) === wall);
+}
+
+export function isoOf(instant: number, timeZone: Setting['timeZone']): string {
+  const wall = wallTimeAt(instant, timeZone);
+  const offset = new Date(Math.abs(wall - instant)).toISOString().slice(11, 16);
+  return `${new Date(wall).toISOString().slice(0, 19)}${wall < instant ? '-' : '+'}${offset}`;
+}

@@ -1,0 +1,111 @@
+import type { Conventions } from './conventions.ts';
+import { BELOW_HUNDRED, valueOfWords } from './number-words.ts';
+import { after, before, isAlone, spanOf, WORD_END, WORD_START, type Span } from './text.ts';
+
+export interface ClockTime extends Span {
+  /** Each reading, in minutes after midnight. */
+  minutes: number[];
+  /** False for a bare "7", which is a time only to someone who asked for one. */
+  isSurelyTime: boolean;
+}
+
+type Groups = Partial<Record<string, string>>;
+
+const HALF_DAY = 720;
+const DAY = 1440;
+const COUNT = String.raw`(?:\d{1,2}|${BELOW_HUNDRED})`;
+const PERIOD = '(?:morning|afternoon|evening|night|tonight)';
+
+const CLOCK = new RegExp(
+  String.raw`${WORD_START}(?<![\p{Sc}/]|\d[.,:])` +
+    `(?:(?:(?:a )?(?<distance>half|quarter|${COUNT})(?: min(?:ute)?s?)? (?<way>past|after|to|before) )|(?<half>half ))?` +
+    `(?:(?<named>(?:12 )?(?:noon|midday|midnight))|(?<hour>${COUNT})` +
+    String.raw`(?:(?<mark>[:.h ]|-(?=[a-z]))(?<minute>[0-5]\d|(?:oh |o )?${BELOW_HUNDRED})(?::[0-5]\d)?)?)` +
+    String.raw`(?<clock> ?o'? ?clock)?(?: ?(?<meridiem>[ap])(?:\.m\.|\.? ?m))?` +
+    String.raw`(?: (?:in the |at |this )?(?<period>${PERIOD}))?${WORD_END}(?![.,:/]\d)`,
+  'giu',
+);
+const LEADS_IN = /(?:\b(?:at|around|by|until|till|before|after)|@) ?$/i;
+const ENDS_PHRASE =
+  /^(?:\s*(?:$|[,.!?;)¦])| (?:on|or|and|to|for|in|if|with|please|sharp|today|tomorrow|next|this|instead|then|\w+day)\b)/i;
+const NEARBY_PERIOD = new RegExp(String.raw`(?<!good )\b${PERIOD}\b`, 'i');
+
+/** Times of day in digits or in English, with both readings of one that lacks am or pm. */
+export function findClockTimes(text: string, { language }: Conventions): ClockTime[] {
+  return [...text.matchAll(CLOCK)].flatMap((match) => {
+    const groups: Groups = match.groups ?? {};
+    const span = spanOf(match);
+    const { named, mark, clock, meridiem, period, way, distance = '' } = groups;
+    // "1 night" is a stay, and "am" is a German word.
+    if (/^\w+ night$/i.test(match[0]) || (language === 'de' && meridiem)) return [];
+
+    const isMarked =
+      [named, clock, meridiem, period].some(Boolean) ||
+      /[:h]/i.test(mark ?? '') ||
+      /half|quarter/i.test(distance) ||
+      way?.toLowerCase() === 'past';
+    const isLedIn = LEADS_IN.test(before(text, span)) && ENDS_PHRASE.test(after(text, span));
+    if (!isMarked && !isLedIn && !isAlone(text, span)) return [];
+
+    const [nearby] = NEARBY_PERIOD.exec(before(text, span) + after(text, span)) ?? [];
+    const read = (part: Groups): number[] => minutesOf(part, period ?? nearby, language);
+    const isSurelyTime = isMarked || (isLedIn && /(?:at|@) ?$/i.test(before(text, span)));
+    if (!isRange(text, span, groups)) {
+      const minutes = read(groups);
+      return minutes.length === 0 ? [] : { ...span, minutes, isSurelyTime };
+    }
+    const first = { start: span.start, end: span.start + distance.length };
+    return [
+      { ...first, minutes: read({ hour: distance }), isSurelyTime },
+      {
+        start: first.end + ' to '.length,
+        end: span.end,
+        minutes: read({ ...groups, distance: undefined }),
+        isSurelyTime,
+      },
+    ].filter(({ minutes }) => minutes.length > 0);
+  });
+}
+
+/** "From 5 to 7" and "2 to 4pm" are two times, where "10 to 4" is one. */
+function isRange(text: string, span: Span, { distance = '', way, minute }: Groups): boolean {
+  if (way?.toLowerCase() !== 'to' || !(countOf(distance) <= 23)) return false;
+  if (/^\S+ min/i.test(text.slice(span.start, span.end))) return false;
+  return Boolean(minute) || countOf(distance) % 5 !== 0 || /from $/i.test(before(text, span));
+}
+
+function minutesOf(groups: Groups, period: string | undefined, language: string): number[] {
+  const { named, hour: written = '', minute = '0', meridiem } = groups;
+  const hour = named ? (/midnight/i.test(named) ? 0 : 12) : countOf(written);
+  const past = countOf(minute.replace(/^oh? /i, ''));
+  const shift = shiftOf(groups);
+  if (!(hour <= 24 && past < 60 && Math.abs(shift) < 60)) return [];
+
+  const early = (hour % 12) * 60;
+  const is24Hour =
+    hour > 12 ||
+    written.startsWith('0') ||
+    (language !== 'en' && /^\d\d$/.test(written) && minute !== '0');
+  let hours = [early, early + HALF_DAY];
+  if (named || hour > 12) hours = [hour * 60];
+  else if (meridiem) hours = [meridiem.toLowerCase() === 'a' ? early : early + HALF_DAY];
+  else if (period && (groups.period || !is24Hour)) hours = [inPeriod(early, period.toLowerCase())];
+  else if (is24Hour) hours = [hour * 60];
+  return hours.map((start) => (start + past + shift + DAY) % DAY);
+}
+
+function inPeriod(early: number, period: string): number {
+  const isEarly = period === 'morning' || (period.endsWith('night') && early < 6 * 60);
+  return isEarly ? early : early + HALF_DAY;
+}
+
+function shiftOf({ distance, way = '', half }: Groups): number {
+  if (half) return 30;
+  if (!distance) return 0;
+  const size = /half/i.test(distance) ? 30 : /quarter/i.test(distance) ? 15 : countOf(distance);
+  return /to|before/i.test(way) ? -size : size;
+}
+
+function countOf(written: string): number {
+  return /^\d+$/.test(written) ? Number(written) : (valueOfWords(written) ?? NaN);
+}

@@ -1,0 +1,69 @@
+import { wholeOf } from './choices.ts';
+import type { Found } from './reader.ts';
+import { spanOf, type Span } from './text.ts';
+
+export type Matcher = (text: string) => boolean;
+
+const MOST_WORDS = 8;
+const LONGEST = 256;
+const WORD = /[^\s,;!?"。、\p{sc=Han}\p{sc=Hiragana}]+/gu;
+
+const matchers = new Map<string, Matcher>();
+
+/** Tests whether a whole text fits a pattern. */
+export async function loadMatcher(pattern: string): Promise<Matcher> {
+  const matcher = matchers.get(pattern) ?? (await linearMatcher(pattern)) ?? nativeMatcher(pattern);
+  matchers.set(pattern, matcher);
+  return matcher;
+}
+
+export function nativeMatcher(pattern: string): Matcher {
+  const whole = new RegExp(`^(?:${pattern})$`, 'u');
+  return (text) => whole.test(text);
+}
+
+/** A repeated group, or many repeats, can make a backtracking engine hang on a short text. */
+async function linearMatcher(pattern: string): Promise<Matcher | undefined> {
+  if (!/\)[*+{]/.test(pattern) && pattern.split(/[*+]/).length <= 3) return undefined;
+  const { RE2JS, RE2JSException } = await import('re2js');
+  try {
+    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
+    return (text) => compiled.testExact(text);
+  } catch (error) {
+    // It has no lookahead or backreferences.
+    if (error instanceof RE2JSException) return undefined;
+    throw error;
+  }
+}
+
+/** The whole message if it fits, or else the longest runs of words that do. */
+export function findMatches(text: string, fits: Matcher): Found[] {
+  const read = ({ start, end }: Span, isWhole = false): Found | undefined => {
+    if (end <= start || end - start > LONGEST) return undefined;
+    const written = text.slice(start, end);
+    // In capitals, any short word would pass for a code.
+    const forms = isWhole || /^\S*\d/.test(written) ? [written, written.toUpperCase()] : [written];
+    const value = [...new Set(forms)].find(fits);
+    return value === undefined ? undefined : { start, end, readings: [{ value, title: value }] };
+  };
+  const whole = read(wholeOf(text), true);
+  if (whole) return [whole];
+
+  const words = [...text.matchAll(WORD)].map(spanOf);
+  const found: Found[] = [];
+  for (const [index, { start }] of words.entries()) {
+    if (start < (found.at(-1)?.end ?? 0)) continue;
+    for (const { end } of words.slice(index, index + MOST_WORDS).reverse()) {
+      const inner = {
+        start: "('#[".includes(text.charAt(start)) ? start + 1 : start,
+        end: end - (/[.:)'\]]*$/.exec(text.slice(Math.max(start, end - 3), end))?.[0].length ?? 0),
+      };
+      const isTrimmed = inner.start > start || inner.end < end;
+      const match = read(inner) ?? (isTrimmed ? read({ start, end }) : undefined);
+      if (!match) continue;
+      found.push(match);
+      break;
+    }
+  }
+  return found;
+}
