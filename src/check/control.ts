@@ -36,7 +36,7 @@ export function waitingIn(bot: CompiledBot): (agent: Agent, instruction: Instruc
   const waitsItself = (instruction: Instruction): boolean =>
     instruction.op === 'callTool'
       ? (instruction.confirm ?? bot.tools.get(instruction.tool)?.confirm) !== undefined
-      : ['wait', 'converse', 'route', 'answer'].includes(instruction.op);
+      : ['wait', 'ask', 'converse', 'route', 'answer'].includes(instruction.op);
 
   // An agent that is missing has errors, and may do anything.
   const callsMissing = (step: Instruction): boolean =>

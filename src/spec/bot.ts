@@ -79,6 +79,8 @@ export interface Arg {
   name: string;
   /** The key of the variable that holds its value. */
   variable: string;
+  /** What this arg itself declares. Its variable has what holds. */
+  schema?: JsonSchema;
   span: Span;
 }
 

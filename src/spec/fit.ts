@@ -1,4 +1,5 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { knownFormats } from './formats.ts';
 import { isJsonObject, own, parseJson, type Json, type JsonSchema } from './json.ts';
 import { booleanIn, numberIn } from './operators.ts';
 
@@ -21,10 +22,31 @@ export function coerce(value: Json, schema: Json | undefined): Json {
   for (const read of [asItIs, converted]) {
     for (const { type, option } of typed) {
       const result = read(value, type);
-      if (result !== undefined) return coerceParts(result, option);
+      if (result !== undefined) return choiceFor(result, options) ?? coerceParts(result, option);
     }
   }
   return value;
+}
+
+/** A schema's `pattern`. Throws if it is none. */
+export function patternOf(source: string): RegExp {
+  try {
+    return new RegExp(source, 'u');
+  } catch {
+    // Only the older syntax lets any sign be escaped, as people do.
+    return new RegExp(source);
+  }
+}
+
+/** The one member of an enum that a text spells in another case. */
+function choiceFor(value: Json, options: JsonSchema[]): Json | undefined {
+  const takesAnyText = options.some((option) => option.type === 'string' && !option.enum);
+  if (typeof value !== 'string' || takesAnyText) return undefined;
+  const fold = (text: string): string => text.normalize().trim().toLowerCase();
+  const alike = options
+    .flatMap((option) => (Array.isArray(option.enum) ? option.enum : []))
+    .filter((choice) => typeof choice === 'string' && fold(choice) === fold(value));
+  return alike.length === 1 ? alike[0] : undefined;
 }
 
 function asItIs(value: Json, type: Json | undefined): Json | undefined {
@@ -67,19 +89,36 @@ function validatorOf(schema: JsonSchema): ValidateFunction {
   if (!validate) {
     if (!ajv || validators.size >= MOST_CACHED) {
       validators.clear();
-      ajv = new Ajv({
-        allErrors: true,
-        strict: false,
-        meta: false,
-        validateSchema: false,
-        validateFormats: false,
-        ownProperties: true,
-      });
+      ajv = createAjv();
     }
+    if (key.includes('"format":')) Object.assign(ajv.formats, knownFormats());
     validate = ajv.compile(schema);
     validators.set(key, validate);
   }
   return validate;
+}
+
+function createAjv(): Ajv {
+  const regExp = Object.assign((source: string) => patternOf(source), { code: 'patternOf' });
+  return new Ajv({
+    allErrors: true,
+    strict: false,
+    meta: false,
+    validateSchema: false,
+    ownProperties: true,
+    logger: false,
+    code: { regExp },
+  })
+    .removeKeyword('multipleOf')
+    .addKeyword({
+      keyword: 'multipleOf',
+      type: 'number',
+      errors: false,
+      error: { message: ({ schema }) => `must be a multiple of ${String(schema)}` },
+      // In binary, 19.99 / 0.01 falls just short of 1999.
+      validate: (step: number, value: number) =>
+        Number.isInteger(Number((value / step).toPrecision(15))),
+    });
 }
 
 function describe({ instancePath, keyword, message, params }: ErrorObject): string {

@@ -63,6 +63,8 @@ export interface Argument {
   name: string;
   value: Expression;
   span: Span;
+  /** The call leaves it out, so it is the caller's arg of this name. */
+  implied?: true;
 }
 
 /** Where control can go next within the program. A call counts as coming back. */

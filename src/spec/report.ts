@@ -46,3 +46,8 @@ export function listed(items: readonly string[], conjunction: 'and' | 'or'): str
   if (shown.length < 2) return shown.join('');
   return `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.slice(-1).join('')}`;
 }
+
+/** How a message about `here` names another place. */
+export function placeFrom(here: Span, { file, line }: Span): string {
+  return file === here.file ? `line ${line}` : `${file}:${line}`;
+}

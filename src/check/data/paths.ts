@@ -11,7 +11,7 @@ export type Paths<Node = Point> = Map<Node, Node[]>;
 export function agentsStartedBy(instruction: Instruction, agent: Agent): string[] {
   const { op } = instruction;
   const called = op === 'callAgent' ? [instruction.agent] : [];
-  const listens = op === 'route' || (op === 'wait' && !instruction.leavesMessage);
+  const listens = op === 'route' || op === 'ask' || (op === 'wait' && !instruction.leavesMessage);
   if (!listens && op !== 'callAgent') return [];
   const policies = ['fallback' in agent && agent.fallback, 'exit' in agent && agent.exit];
   return [

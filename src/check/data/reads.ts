@@ -1,4 +1,4 @@
-import type { Agent } from '../../spec/bot.ts';
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import { childrenOf, type Expression } from '../../spec/expression.ts';
 import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
 import { variableSlot, type Slot } from './writes.ts';
@@ -13,19 +13,39 @@ export interface Read {
 }
 
 /** Every place where an agent reads an arg or a result. */
-export function readsOf(agent: Agent): Read[] {
-  const reads = agent.program.flatMap((at) => readsAt(at, agent).map((read) => ({ ...read, at })));
+export function readsOf(agent: Agent, bot: CompiledBot): Read[] {
+  const reads = agent.program.flatMap((at) =>
+    readsAt(at, agent, bot).map((read) => ({ ...read, at })),
+  );
   const fallback = 'fallback' in agent ? agent.fallback : undefined;
   return fallback?.kind === 'text' ? [...reads, ...readsIn(fallback.text, false)] : reads;
 }
 
-export function readsAt(instruction: Instruction, agent: Agent): Read[] {
+export function readsAt(instruction: Instruction, agent: Agent, bot: CompiledBot): Read[] {
   if (instruction.op === 'converse' && agent.type === 'llm') {
     return [...readsIn(agent.prompt, false), ...agent.uses.flatMap(readsInConfirm)];
   }
   if (instruction.op === 'callTool') {
-    const passed = instruction.args.flatMap(({ value }) => readsIn(value, false));
+    const parameters = bot.tools.get(instruction.tool)?.parameters ?? [];
+    const passed = instruction.args
+      .filter(
+        ({ name, implied }) =>
+          !implied || parameters.some((each) => each.name === name && each.required),
+      )
+      .flatMap(({ value }) => readsIn(value, false));
     return [...passed, ...readsInConfirm(instruction)];
+  }
+  if (instruction.op === 'ask') {
+    // `until` and `retry` come after an answer, which may have filled any arg.
+    const { text, buttons, until, retry } = instruction;
+    const first = [text ?? [], buttons].flat().flatMap((each) => readsIn(each, false));
+    const later = [until ?? [], retry ?? []].flat().flatMap((each) => readsIn(each, false));
+    const isFilled = ({ expression }: Read): boolean =>
+      expression.kind === 'arg' &&
+      (expression.variable === instruction.variable ||
+        (!bot.variables.get(expression.variable)?.computed &&
+          agent.args.some(({ variable }) => variable === expression.variable)));
+    return [...first, ...later.filter((read) => !isFilled(read))];
   }
   return expressionsOf(instruction).flatMap((each) => readsIn(each, instruction.op === 'branch'));
 }

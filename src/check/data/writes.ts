@@ -88,6 +88,7 @@ function assignmentsOf(
 function slotsFilledBy(instruction: Instruction, agent: Agent): Slot[] {
   const own = agent.type === 'llm' ? agent.args.map(({ variable }) => variableSlot(variable)) : [];
   if (instruction.op === 'converse') return ['message', ...own];
+  if (instruction.op === 'ask') return ['message', variableSlot(instruction.variable)];
   if (instruction.op === 'callTool') return own;
   if (instruction.op === 'callSubflow') return [instruction.result];
   return instruction.op === 'wait' || instruction.op === 'route' ? ['message'] : [];
@@ -130,7 +131,9 @@ function fillableSlots(bot: CompiledBot): Set<Slot> {
   const listens = ({ type, name, program }: Agent): boolean =>
     type === 'flow' ||
     program.some((step) =>
-      step.op === 'wait' ? !step.leavesMessage : !step.implied && members.has(name),
+      step.op === 'wait'
+        ? !step.leavesMessage
+        : step.op === 'ask' || (!step.implied && members.has(name)),
     );
   return new Set(
     agents

@@ -22,6 +22,15 @@ export function stepOf(
     }
     case 'wait':
       return { kind: 'wait', caption: 'user', text: '', exits };
+    case 'ask': {
+      const { name, text, buttons, until } = instruction;
+      const parts = [
+        text ? `${name}: ${wording.of(text)}` : name,
+        ...buttons.map((title) => `[${wording.of(title)}]`),
+        ...(until ? [`(until ${wording.of(until)})`] : []),
+      ];
+      return { kind: 'wait', caption: 'ask', text: parts.join(' '), exits };
+    }
     case 'branch':
       return {
         kind: 'branch',

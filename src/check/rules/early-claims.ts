@@ -41,7 +41,7 @@ export const earlyClaims: Rule = {
       const test = expressionsOf(step)
         .flatMap(flatten)
         .find(({ kind }) => kind === 'claims' || kind === 'clicks');
-      if (!test || afterMessage.has(step)) continue;
+      if (!test || step.op === 'ask' || afterMessage.has(step)) continue;
       report.warning({
         code: 'early-claims',
         message: `this tests what the user ${test.kind} before the bot has waited for any message`,

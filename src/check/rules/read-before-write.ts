@@ -21,7 +21,7 @@ export const readBeforeWrite: Rule = {
 
     for (const agent of bot.agents.values()) {
       const [first] = agent.program;
-      const reads = readsOf(agent);
+      const reads = readsOf(agent, bot);
       if (!first || reads.length === 0 || inConversation(first, 'message') === undefined) continue;
       const inFirstRun = writtenBefore(first, pathsWithin(agent), (step) =>
         slotsWrittenDuring(step, bot, writes),
@@ -33,7 +33,9 @@ export const readBeforeWrite: Rule = {
       // An agent that tests an arg may well be asking what an earlier run of it left there.
       const tested = slotsOf(argReads.filter(({ at }) => at?.op === 'branch'));
 
-      const isEmpty = ({ slot, at }: Read): boolean => {
+      const isEmpty = ({ slot, at, expression }: Read): boolean => {
+        const variable = expression.kind === 'arg' && bot.variables.get(expression.variable);
+        if (variable && variable.schema?.default !== undefined) return false;
         const [writers, isFillable] = [writes.of(slot), writes.isFillable(slot)];
         if (at && inConversation(at, slot) === undefined) return false;
         if (writers.length === 0 && !isFillable) return true;

@@ -50,7 +50,7 @@ function checkCalls(bot: CompiledBot, report: Report, writes?: Writes): void {
 function checkNames(call: InstructionOf<'callTool'>, tool: Tool, report: Report): void {
   const given = new Set(call.args.map(({ name }) => name));
   const absent = tool.parameters.filter(({ name }) => !given.has(name));
-  const free = absent.map(({ name }) => name);
+  const free = [...absent, ...call.args.filter(({ implied }) => implied)].map(({ name }) => name);
   const unknown = call.args.filter(({ name }) => !takes(tool, name));
   for (const { name, span } of unknown) {
     report.error({

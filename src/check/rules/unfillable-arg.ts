@@ -28,7 +28,7 @@ export const unfillableArg: Rule = {
         const [arg] = named;
         if (!arg || !named.every(isComputed)) continue;
         const slot = variableSlot(arg.variable);
-        const ahead = stepsUntil(paths, wait, ({ op }) => op === 'wait');
+        const ahead = stepsUntil(paths, wait, ({ op }) => op === 'wait' || op === 'ask');
         const parts = ahead.flatMap(expressionsOf).flatMap(flatten);
         // The question may be after something else, which its words don't name.
         const others = agent.args.filter((each) => !isComputed(each) && !askedFor.has(each));
@@ -40,7 +40,7 @@ export const unfillableArg: Rule = {
         const replaces = (step: Instruction): boolean =>
           step.op === 'callAgent' || writes.at(step).some((write) => write.slot === slot);
         const isRead = stepsUntil(paths, wait, replaces).some((step) =>
-          readsAt(step, agent).some((read) => read.slot === slot),
+          readsAt(step, agent, bot).some((read) => read.slot === slot),
         );
         const set = writes.of(slot).find(({ at }) => at.op === 'set');
         if (!isRead || !set) continue;
@@ -50,7 +50,7 @@ export const unfillableArg: Rule = {
           code: 'unfillable-arg',
           message: `the answer can't fill ${quote(arg.name)}, because a "set" (${place}) computes it`,
           span: wait.span,
-          remedy: `for a default, remove the "set" and read \${${arg.name} or "DEFAULT"}; or ask for a second arg, and set this one from it`,
+          remedy: `write "ask: ${arg.name}", which can fill it while it is None; for a default, remove the "set" and give the arg a "default"`,
         });
       }
     }

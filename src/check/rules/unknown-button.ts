@@ -49,7 +49,7 @@ function hasButtons(step: Instruction): boolean {
 /** Undefined unless every message that leads here answers buttons with fixed titles. */
 function titlesOfferedBefore(branch: Instruction, back: Paths<Instruction>): string[] | undefined {
   const hears = (step: Instruction): boolean =>
-    step.op === 'wait' || step.op === 'callAgent' || !back.has(step);
+    step.op === 'wait' || step.op === 'ask' || step.op === 'callAgent' || !back.has(step);
   const offers = (step: Instruction): boolean => hasButtons(step) || hears(step);
   const waits = stepsUntil(back, branch, hears).filter(hears);
   if (waits.some(({ op }) => op !== 'wait')) return undefined;

@@ -1,11 +1,11 @@
-import type { Arg } from '../bot.ts';
 import { listed, quote, type Report } from '../report.ts';
 import { keysOfDefinition, mendKey, validate } from '../schema/validate.ts';
 import { STEP_KEYS } from '../steps/block.ts';
 import { splitSteps, subflowsByName, type Section } from '../steps/sections.ts';
 import { closest, didYouMean } from '../suggest.ts';
-import { entriesOf, field, itemsOf, namedItemsOf, nameOf, textOf } from '../yaml/node.ts';
+import { entriesOf, field, itemsOf, nameOf, textOf } from '../yaml/node.ts';
 import type { Entry, Mapping, Node, Scalar } from '../yaml/node.ts';
+import { declareArgs } from './args.ts';
 import { ensembleKind } from './ensemble.ts';
 import { flowKind } from './flow.ts';
 import { kbKind } from './kb.ts';
@@ -73,7 +73,7 @@ function declarationOf(
   others: Section[] = [],
 ): Declaration {
   const steps = splitSteps(field(node, 'steps'));
-  const args = argsOf(key.text, node, report);
+  const args = declareArgs(key.text, node, report);
   const subflows = subflowsByName([...steps.subflows, ...others], report);
   for (const { name } of subflows.values()) {
     const arg = args.get(name.text);
@@ -136,26 +136,6 @@ function holdsSteps(node: Node): boolean {
   const isStep = (word: string): boolean => STEP_KEYS.includes(word);
   if (node.kind !== 'list') return entriesOf(node).some(({ key }) => isStep(key.text));
   return node.items.some((item) => (item.kind === 'scalar' ? isStep(item.text) : true));
-}
-
-function argsOf(agent: string, node: Mapping, report: Report): Map<string, Arg> {
-  const args = new Map<string, Arg>();
-  for (const {
-    name: { text, span },
-  } of namedItemsOf(field(node, 'args'))) {
-    const first = args.get(text);
-    if (!first) {
-      args.set(text, { name: text, variable: `${agent}.${text}`, span });
-      continue;
-    }
-    report.warning({
-      code: 'duplicate-name',
-      message: `${quote(text)} is already an arg, on line ${first.span.line}`,
-      span,
-      remedy: 'remove one of the two',
-    });
-  }
-  return args;
 }
 
 function reportStray({ key, value }: Entry, report: Report): void {

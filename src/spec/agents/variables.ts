@@ -1,7 +1,8 @@
 import type { Arg, Member, Variable } from '../bot.ts';
-import { quote, type Report } from '../report.ts';
+import { placeFrom, quote, type Report } from '../report.ts';
 import { unknownArg } from '../scope.ts';
 import { didYouMean } from '../suggest.ts';
+import { mergeTypes } from '../types/merge.ts';
 import {
   entriesOf,
   field,
@@ -61,10 +62,37 @@ export function linkAgents(
     arg.variable = outermost(arg).variable;
     variables.get(arg.variable)?.args.push({ agent, name: arg.name });
   }
+  mergeSchemas(all, variables, report);
   for (const { member, link } of copies) {
     member.copies.push({ from: link.outer.variable, to: link.inner.variable });
   }
   return variables;
+}
+
+function mergeSchemas(
+  all: { agent: string; arg: Arg }[],
+  variables: ReadonlyMap<string, Variable>,
+  report: Report,
+): void {
+  const firsts = new Map<Variable, { agent: string; arg: Arg }>();
+  for (const { agent, arg } of all) {
+    const variable = variables.get(arg.variable);
+    if (!variable || !arg.schema) continue;
+    const first = firsts.get(variable) ?? { agent, arg };
+    firsts.set(variable, first);
+    const merged = variable.schema ? mergeTypes(variable.schema, arg.schema) : arg.schema;
+    if (typeof merged !== 'string') {
+      variable.schema = merged;
+      continue;
+    }
+    const other = `${quote(`${first.agent}.${first.arg.name}`)} (${placeFrom(arg.span, first.arg.span)})`;
+    report.error({
+      code: 'conflicting-types',
+      message: `${quote(arg.name)} shares its value with ${other}, but ${merged}`,
+      span: arg.span,
+      remedy: 'give the type in one place only, or rename one of the args',
+    });
+  }
 }
 
 function memberNamed(

@@ -1,5 +1,6 @@
 import { listed, quote, type Report } from '../report.ts';
 import { entriesOf, textOf, type Entry, type Node } from '../yaml/node.ts';
+import { askStep } from './ask.ts';
 import { elseIfStep, elseStep, ifStep } from './branch.ts';
 import type { Builder, Step, StepKind } from './builder.ts';
 import { callStep } from './call.ts';
@@ -18,6 +19,7 @@ const KINDS: StepKind[] = [
   elseStep,
   sayStep,
   waitStep,
+  askStep,
   setStep,
   labelStep,
   nextStep,

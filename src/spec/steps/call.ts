@@ -26,7 +26,8 @@ export const callStep: StepKind = {
     const call = { result: resultKeyOf(name, scope), tested: false, span: step.span };
     if (callee === 'tool') {
       useTool(scope.toolbox, name);
-      const args = argumentsOf(step, scope);
+      const given = argumentsOf(step, scope);
+      const args = [...given, ...argumentsByName(name, given, step, scope)];
       const confirm = compileConfirm(option(step, 'confirm'), name, scope);
       emit(builder, { op: 'callTool', tool: name, args, ...confirm, ...call }, name);
       return;
@@ -82,6 +83,19 @@ function argumentsOf(step: Step, scope: Scope, owner?: Declared): Argument[] {
     else args.set(key.text, argument);
   }
   return [...args.values()];
+}
+
+function argumentsByName(
+  tool: string,
+  given: Argument[],
+  { span }: Step,
+  scope: Scope,
+): Argument[] {
+  return (scope.toolbox.tools.get(tool)?.parameters ?? []).flatMap(({ name }): Argument[] => {
+    const arg = scope.agent.args.get(name);
+    if (!arg || given.some((each) => each.name === name)) return [];
+    return [{ name, value: { kind: 'arg', variable: arg.variable, span }, span, implied: true }];
+  });
 }
 
 function ignoreTries(step: Step, scope: Scope): void {

@@ -23,7 +23,7 @@ export const setStep: StepKind = {
 };
 
 /** The arg that `x` or `agent.x` names. */
-function targetOf(key: Scalar, scope: Scope): Arg | undefined {
+export function targetOf(key: Scalar, scope: Scope): Arg | undefined {
   const splits = splitsOf(key.text);
   const arg =
     scope.agent.args.get(key.text) ??

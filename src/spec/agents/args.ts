@@ -1,0 +1,31 @@
+import type { Arg } from '../bot.ts';
+import { placeFrom, quote, type Report } from '../report.ts';
+import { readType } from '../types/read.ts';
+import { entriesOf, field, namedItemsOf, type Mapping } from '../yaml/node.ts';
+
+/** The args that an agent declares, each with a variable of its own for now. */
+export function declareArgs(agent: string, node: Mapping, report: Report): Map<string, Arg> {
+  const written = field(node, 'args');
+  const items =
+    written?.kind === 'mapping'
+      ? entriesOf(written).map(({ key, value }) => ({ name: key, options: value }))
+      : namedItemsOf(written);
+  const args = new Map<string, Arg>();
+  for (const { name, options } of items) {
+    const { text, span } = name;
+    const first = args.get(text);
+    if (first) {
+      report.warning({
+        code: 'duplicate-name',
+        message: `${quote(text)} is already an arg, on ${placeFrom(span, first.span)}`,
+        span,
+        remedy: 'remove one of the two',
+      });
+      continue;
+    }
+    const schema = options ? readType(options, report) : {};
+    const isTyped = Object.keys(schema).length > 0;
+    args.set(text, { name: text, variable: `${agent}.${text}`, span, ...(isTyped && { schema }) });
+  }
+  return args;
+}
