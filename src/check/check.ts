@@ -1,7 +1,11 @@
-import { compileBot, type BotSource, type Compilation } from '../spec/compile.ts';
+import {
+  compileBot,
+  type BotSource,
+  type Compilation,
+  type CompileOptions,
+} from '../spec/compile.ts';
 import type { Diagnostic } from '../spec/diagnostic.ts';
 import { inOrder, reportInto } from '../spec/report.ts';
-import type { Tool } from '../spec/tool.ts';
 import { intactPartOf } from './intact.ts';
 import { RULES } from './rules.ts';
 import { ignoresIn } from './silencing/comments.ts';
@@ -13,10 +17,7 @@ export interface Checked extends Compilation {
 }
 
 /** Compiles a bot and runs every rule on it. It runs none of the bot's code. */
-export async function checkBot(
-  source: BotSource,
-  options: { hostTools?: Tool[] } = {},
-): Promise<Checked> {
+export async function checkBot(source: BotSource, options: CompileOptions = {}): Promise<Checked> {
   const compilation = await compileBot(source, options);
   const { bot, texts } = compilation;
   const fatal = compilation.diagnostics.filter(isError);

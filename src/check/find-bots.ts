@@ -3,11 +3,11 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import type { Diagnostic } from '../spec/diagnostic.ts';
 import { decode } from '../spec/files/decode.ts';
 import { DECLARES_AGENTS, entriesIn } from '../spec/files/entry.ts';
+import { CONFIG_FILE, includedBy, realPathOf } from '../spec/files/includes.ts';
 import { kindOf, readBytes } from '../spec/files/project.ts';
 import { reportInto, startOf, type Problem } from '../spec/report.ts';
 
 const YAML = /\.ya?ml$/i;
-const CONFIG = /^config\.ya?ml$/i;
 const NOT_THE_USERS = /^(\..*|node_modules|venv|site-packages|__pycache__)$/;
 
 /**
@@ -50,12 +50,12 @@ async function expand(pattern: string): Promise<string[]> {
 function botsAt(path: string, isNamed: boolean): string[] {
   const kind = kindOf(path);
   if (kind === undefined) return [path];
-  if (kind === 'folder') return botsBelow(path);
+  if (kind === 'folder') return botsBelow(path).flatMap((entry) => includersOf(entry) ?? entry);
   const name = basename(path);
-  if (CONFIG.test(name)) return botsIn(dirname(path));
+  if (CONFIG_FILE.test(name)) return botsIn(dirname(path));
   if (YAML.test(name)) {
     const isBot = isNamed || declaresAgents(path) || entriesIn(dirname(path)).includes(name);
-    return isBot ? [path] : [];
+    return includersOf(path) ?? (isBot ? [path] : []);
   }
   const owners = botsAbove(dirname(path));
   // `chat` takes a file of any name for a bot.
@@ -73,11 +73,18 @@ function botsBelow(folder: string): string[] {
 }
 
 /** The nearest, without leaving the repository. */
-function botsAbove(folder: string): string[] {
-  const here = botsIn(folder);
+function botsAbove(folder: string, isWanted: (entry: string) => boolean = () => true): string[] {
+  const here = botsIn(folder).filter(isWanted);
   const parent = join(folder, '..');
   const isTop = resolve(parent) === resolve(folder) || kindOf(join(folder, '.git')) !== undefined;
-  return here.length > 0 || isTop ? here : botsAbove(parent);
+  return here.length > 0 || isTop ? here : botsAbove(parent, isWanted);
+}
+
+/** The bots that include a file, which by itself may name agents that it lacks. */
+function includersOf(path: string): string[] | undefined {
+  const real = realPathOf(path);
+  const entries = botsAbove(dirname(path), (entry) => includedBy(entry).has(real));
+  return entries.length > 0 ? entries : undefined;
 }
 
 /** Links are not followed, since they can lead in a circle. */

@@ -1,5 +1,5 @@
 import type { CompiledBot } from '../spec/bot.ts';
-import type { Diagnostic } from '../spec/diagnostic.ts';
+import type { Diagnostic, Span } from '../spec/diagnostic.ts';
 
 const TOP_LEVEL = /^[^\s#]/;
 const ANCHOR = /(?:^|[\s[{,])&\S/;
@@ -13,22 +13,24 @@ export function intactPartOf(
   errors: Diagnostic[],
   texts: ReadonlyMap<string, string>,
 ): CompiledBot | undefined {
-  const file = bot.agents.get(bot.start)?.span.file ?? '';
-  if (errors.some(({ span }) => span.file !== file)) return undefined;
-
-  // Each line belongs to the top-level key above it, which is known by its own line.
-  const owners: number[] = [];
-  const anchoring = new Set<number>();
-  let owner = 0;
-  for (const [index, line] of (texts.get(file) ?? '').split('\n').entries()) {
-    if (TOP_LEVEL.test(line)) owner = index + 1;
-    if (ANCHOR.test(line)) anchoring.add(owner);
-    owners.push(owner);
+  // Each line belongs to the top-level key above it, which is known by its own place.
+  const owners = new Map<string, string[]>();
+  const anchoring = new Set<string>();
+  for (const file of new Set([...bot.agents.values()].map(({ span }) => span.file))) {
+    let owner = '';
+    const lines = (texts.get(file) ?? '').split('\n').map((line, index) => {
+      if (TOP_LEVEL.test(line)) owner = `${file}:${index + 1}`;
+      if (ANCHOR.test(line)) anchoring.add(owner);
+      return owner;
+    });
+    owners.set(file, lines);
   }
+  const ownerOf = ({ span }: { span: Span }): string =>
+    owners.get(span.file)?.[span.line - 1] ?? '';
 
-  const damaged = new Set(errors.map(({ span }) => owners[span.line - 1] ?? 0));
-  const starts = new Set([...bot.agents.values()].map(({ span }) => span.line));
+  const damaged = new Set(errors.map(ownerOf));
+  const starts = new Set([...bot.agents.values()].map(({ span }) => `${span.file}:${span.line}`));
   if ([...damaged].some((key) => !starts.has(key) || anchoring.has(key))) return undefined;
-  const intact = [...bot.agents].filter(([, { span }]) => !damaged.has(owners[span.line - 1] ?? 0));
+  const intact = [...bot.agents].filter(([, agent]) => !damaged.has(ownerOf(agent)));
   return { ...bot, agents: new Map(intact) };
 }

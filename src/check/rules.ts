@@ -17,6 +17,8 @@ import { secretInFile } from './rules/secret-in-file.ts';
 import { placeholder } from './rules/placeholder.ts';
 import { broadAllow } from './rules/broad-allow.ts';
 import { unknownProvider } from './rules/unknown-provider.ts';
+import { misfitValue } from './rules/misfit-value.ts';
+import { oddAsk } from './rules/odd-ask.ts';
 
 export const RULES: Rule[] = [
   unreachable,
@@ -28,6 +30,8 @@ export const RULES: Rule[] = [
   misspeltArg,
   readBeforeWrite,
   toolArguments,
+  misfitValue,
+  oddAsk,
   unfillableArg,
   unknownButton,
   unlistedTool,

@@ -44,6 +44,8 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
     texts,
   } = await checkBot(source, {
     hostTools: hostTools.map(([name, tool]) => hostTool(name, tool)),
+    environmentFor: (folder) => environmentFor(folder, options.env ?? process.env),
+    hasModel: options.model !== undefined,
   });
   if (!compiled || diagnostics.some(({ severity }) => severity === 'error')) {
     const files = compiled?.files ?? [...texts.keys()].map((file) => resolve(file));

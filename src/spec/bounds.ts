@@ -1,6 +1,7 @@
 /** What a bot's files may hold. Input past one of these is refused before it costs much. */
 export const BOUNDS = {
   fileBytes: 2 * 1024 * 1024,
+  includedFiles: 1000,
   /** Lists and mappings inside each other. */
   yamlDepth: 100,
   /** Values that a file's aliases stand for, all together. */

@@ -1,18 +1,21 @@
 import { resolve } from 'node:path';
 import { compileAgent } from './agents/compile.ts';
-import { declare } from './agents/declare.ts';
+import { gather } from './agents/gather.ts';
 import { findStart, reportCircles } from './agents/start.ts';
 import { linkAgents } from './agents/variables.ts';
 import type { CompiledBot } from './bot.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import { openEntry, type BotSource, type Entry } from './files/entry.ts';
+import { readIncludes } from './files/includes.ts';
 import { partialsOf } from './files/partials.ts';
 import { openToolbox } from './files/toolbox.ts';
 import { inOrder, reportInto, startOf, type Problem } from './report.ts';
 import type { BotScope } from './scope.ts';
 import { withoutSecrets } from './secrets.ts';
-import { readConfig } from './setup/config.ts';
+import { configFileOf, mergeConfigs, readConfig, unsetVariable } from './setup/config.ts';
+import { misplacedVariable, namesVariable, type Environment } from './setup/environment.ts';
 import { modelIn } from './setup/model.ts';
+import { phrasesIn } from './setup/phrases.ts';
 import { sandboxOf } from './setup/sandbox.ts';
 import { settingsIn } from './setup/written.ts';
 import type { Tool } from './tool.ts';
@@ -29,8 +32,17 @@ export interface Compilation {
   texts: ReadonlyMap<string, string>;
 }
 
+export interface CompileOptions {
+  hostTools?: Tool[];
+  /** For the config's `${env.NAME}`, given the bot's folder if it has one. A check does without. */
+  environmentFor?: (folder: string | undefined) => Promise<Environment>;
+  /** The caller has chosen a model, so the config's is not needed. */
+  hasModel?: boolean;
+}
+
 /** Faults after which it is not known which agents are called, and so where the bot starts. */
 const HIDES_CALLS = [
+  'duplicate-agent',
   'unknown-agent',
   'unknown-callee',
   'unknown-key',
@@ -41,34 +53,55 @@ const HIDES_CALLS = [
 /** Reads and compiles a bot, and runs none of its code. Bad input gives diagnostics, never a throw. */
 export async function compileBot(
   source: BotSource,
-  { hostTools = [] }: { hostTools?: Tool[] } = {},
+  options: CompileOptions = {},
 ): Promise<Compilation> {
   const diagnostics: Diagnostic[] = [];
   const texts = new Map<string, string>();
   const entry = openEntry(source, texts, reportInto(diagnostics));
-  const bot = entry && (await compileEntry(entry, hostTools, diagnostics));
+  const bot = entry && (await compileEntry(entry, options, diagnostics));
   const shown = withoutSecrets(inOrder(diagnostics, [...texts.keys()]), texts);
   return { ...(bot && { bot }), diagnostics: shown, texts };
 }
 
 async function compileEntry(
   { project, file, name }: Entry,
-  hostTools: Tool[],
+  { hostTools = [], environmentFor, hasModel = false }: CompileOptions,
   diagnostics: readonly Diagnostic[],
 ): Promise<CompiledBot | undefined> {
   const { report } = project;
   const root = parseYaml(file, report);
-  const config = readConfig(project);
+  const env = await environmentFor?.(project.hasNeighbours ? project.folder : undefined);
+  const fileConfig = readConfig(configFileOf(project), env, report);
   if (root?.kind !== 'mapping') {
     if (root) report.error(noAgents(file.shown));
     return undefined;
   }
 
-  const { agents: declarations, settings } = declare(root, report);
+  const { parts, isComplete } = readIncludes(project, { file, root });
+  const { agents: declarations, settings, moreTools } = gather(root, parts, report);
+  // Every use of an agent in the missing file would be one more error.
+  if (!isComplete) return undefined;
+
+  const inline = field(settings, 'config');
+  const config = mergeConfigs(
+    readConfig(inline?.kind === 'mapping' ? inline : undefined, env, report),
+    fileConfig,
+  );
+  if (!hasModel && !field(settings, 'model')) config.unset.map(unsetVariable).forEach(report.error);
+  const written = [
+    ...settingsIn(settings).filter(({ path: [key] }) => key !== 'config' && key !== 'phrases'),
+    ...[...declarations.values()].flatMap(({ node }) => settingsIn(node, 'model')),
+  ];
+  const sources = [...declarations.values()].flatMap(({ node }) => settingsIn(node, 'sources'));
+  for (const { text, span } of [...written, ...sources])
+    if (namesVariable(text)) report.error(misplacedVariable(span));
+
+  const toolFiles = { named: field(settings, 'tools'), more: moreTools };
+  const yaml = [file, ...parts.map((part) => part.file)].map(({ text }) => text).join('\n');
   const scope: BotScope = {
     agents: declarations,
     variables: linkAgents(declarations, report),
-    toolbox: await openToolbox(project, field(settings, 'tools'), file.text, hostTools),
+    toolbox: await openToolbox(project, toolFiles, yaml, hostTools),
     partials: partialsOf(project),
     project,
     report,
@@ -95,15 +128,13 @@ async function compileEntry(
     agents,
     variables: scope.variables,
     tools: scope.toolbox.tools,
-    phrases: {},
-    locale: 'en',
+    phrases: { ...config.phrases, ...phrasesIn(field(settings, 'phrases'), report) },
+    locale: config.locale ?? 'en',
+    ...(config.timeZone !== undefined && { timeZone: config.timeZone }),
     ...(config.model && { model: config.model }),
     ...modelIn(settings),
     ...sandboxOf(settings, project),
-    settings: [
-      ...[settings, config.node].flatMap((node) => settingsIn(node)),
-      ...[...declarations.values()].flatMap(({ node }) => settingsIn(node, 'model')),
-    ],
+    settings: [...written, ...config.settings],
   };
 }
 

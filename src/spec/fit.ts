@@ -99,7 +99,7 @@ function validatorOf(schema: JsonSchema): ValidateFunction {
 }
 
 function createAjv(): Ajv {
-  const regExp = Object.assign((source: string) => patternOf(source), { code: 'patternOf' });
+  const regExp = Object.assign((source: string) => patternOf(source), { code: patternOf.name });
   return new Ajv({
     allErrors: true,
     strict: false,

@@ -5,6 +5,7 @@ import type { Partials } from './files/partials.ts';
 import type { Project } from './files/project.ts';
 import { hasTool, type Toolbox } from './files/toolbox.ts';
 import { listed, quote, type Problem, type Report } from './report.ts';
+import { misplacedVariable } from './setup/environment.ts';
 import { didYouMean } from './suggest.ts';
 
 /** The names that an agent declares. All are known before any step is compiled. */
@@ -100,6 +101,10 @@ export function reportUnknownName(name: Name, scope: Scope): void {
   const { agent, agents, toolbox } = scope;
   const { text, span } = name;
   const [owner, member] = splitsOf(text)[0] ?? [text];
+  if (owner === 'env' && member !== undefined) {
+    scope.report.error(misplacedVariable(span));
+    return;
+  }
   if (member !== undefined && !toolbox.isComplete) return;
   const callee = calleeOf(text, scope);
   if (callee) {

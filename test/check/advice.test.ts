@@ -68,7 +68,7 @@ test.each([
 test.each([
   ['model: { name: custom/a, server: "http://localhost:1", api_key: not-needed }', undefined],
   ['model: { name: openai, api_key: <your_api_key> }', 'placeholder'],
-  ['model: { name: openai, api_key: "${env.KEY}" }', 'placeholder'],
+  ['model: { name: openai, api_key: "${KEY}" }', 'placeholder'],
   ['model: openai/<model>', 'placeholder'],
   ['model: gpt-4o', 'unknown-provider'],
   ['model: { name: echo, fallbacks: [antropic/a] }', 'unknown-provider'],

@@ -76,8 +76,8 @@ test.each([
   ['llm: { embedding: { model: e } }', undefined],
   ['llm: { chat: { provider: Anthropic, model: m } }', { name: 'anthropic/m' }],
   [
-    'llm_config: { api_key: "${env.KEY}", top_p: .5 }',
-    { name: 'openai', apiKey: '${env.KEY}', topP: 0.5 },
+    'llm_config: { api_key: "not-needed", top_p: .5 }',
+    { name: 'openai', apiKey: 'not-needed', topP: 0.5 },
   ],
   [
     'llm:\n  chat: { provider: custom, server: "http://localhost:1", model: <name>, api_key: 0123 }',

@@ -3,9 +3,13 @@ import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { isJsonObject, type Json, type JsonObject } from '../../src/spec/json.ts';
+import { PHRASES } from '../../src/spec/phrases.ts';
 import { compiled } from './support.ts';
 
 const schemaOf = (name: string) => JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8'));
+
+const editor = () =>
+  new Ajv({ strictTypes: false }).addSchema(schemaOf('config'), 'config.schema.json');
 
 /** A key that takes its examples from the schema that it refers to. */
 const isBorrowed = (schema: JsonObject) => !schema.examples && Boolean(schema.$ref ?? schema.else);
@@ -23,7 +27,7 @@ function keysIn(schema: Json, pointer = '#'): [string, JsonObject][] {
 test.each(['bot', 'config'])(
   'each key of the %s schema has a description, and examples that fit',
   (name) => {
-    const ajv = new Ajv({ strictTypes: false }).addSchema(schemaOf(name), name);
+    const ajv = editor().addSchema(schemaOf(name), name);
     const keys = keysIn(schemaOf(name));
     expect(keys.length).toBeGreaterThan(15);
     for (const [pointer, { description, examples }] of keys) {
@@ -46,7 +50,7 @@ main:
   steps: [user, { if: the user claims "hi", then: [call: desk], else: [next: bye] }]
   bye: [bot: Bye]`;
   await compiled({ yaml });
-  const isValid = new Ajv({ strictTypes: false }).compile(schemaOf('bot'));
+  const isValid = editor().compile(schemaOf('bot'));
   expect(isValid(parse(yaml))).toBe(true);
   for (const [right, wrong] of [
     ['prompt', 'promt'],
@@ -56,4 +60,10 @@ main:
   ]) {
     expect(isValid(parse(yaml.replace(right!, wrong!))), wrong).toBe(false);
   }
+});
+
+test("the schema lists the runtime's phrases, each with its wording", () => {
+  const { properties } = schemaOf('bot').definitions.phrases;
+  const listed = Object.keys(properties).map((name) => [name, properties[name].examples[0]]);
+  expect(Object.fromEntries(listed)).toEqual(PHRASES);
 });

@@ -43,7 +43,9 @@ export function valuesOf(expression: Expression, writes?: Writes): Json[] | unde
     return undefined;
   }
   const values = constantsOf(writers.map(({ value }) => value));
-  return values && [...new Set(values)];
+  const schema = writes.schemaOf(expression.variable);
+  const preset = schema?.default === undefined ? [] : [schema.default];
+  return values && [...new Set([...values.map((value) => coerce(value, schema)), ...preset])];
 }
 
 export const COMPARISONS: Operator[] = ['==', '!=', '<', '<=', '>', '>=', 'in'];

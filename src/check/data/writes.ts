@@ -1,6 +1,7 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import type { Expression, ResultKey } from '../../spec/expression.ts';
 import type { Instruction } from '../../spec/instruction.ts';
+import type { JsonSchema } from '../../spec/json.ts';
 import { agentsStartedBy } from './paths.ts';
 
 /** What a step can leave for a later one: a variable's value, a result, or a message of the user's. */
@@ -20,6 +21,8 @@ export interface Writes {
   of: (slot: Slot) => Write[];
   /** Whether any message can fill it, even one that comes before its agent starts. */
   isFillable: (slot: Slot) => boolean;
+  /** The type that each write is coerced to, which may have a default. */
+  schemaOf: (variable: string) => JsonSchema | undefined;
 }
 
 export function variableSlot(variable: string): Slot {
@@ -57,7 +60,12 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
 
   // A copy gives a value only if its source can have one.
   const fillable = fillableSlots(bot);
-  const given = new Set([...bySlot.keys(), ...fillable]);
+  const preset = [...bot.variables.values()].filter(({ schema }) => schema?.default !== undefined);
+  const given = new Set([
+    ...bySlot.keys(),
+    ...fillable,
+    ...preset.map(({ key }) => variableSlot(key)),
+  ]);
   for (const source of given) {
     for (const copy of copies.get(source) ?? []) {
       add(copy);
@@ -68,10 +76,11 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
     at: (instruction) => byInstruction.get(instruction) ?? [],
     of: (slot) => bySlot.get(slot) ?? [],
     isFillable: (slot) => fillable.has(slot),
+    schemaOf: (variable) => bot.variables.get(variable)?.schema,
   };
 }
 
-function assignmentsOf(
+export function assignmentsOf(
   instruction: Instruction,
   agent: Agent,
   bot: CompiledBot,

@@ -5,6 +5,7 @@ import type { Json } from '../../spec/json.ts';
 import { listed, type Problem, type Report } from '../../spec/report.ts';
 import { numberIn } from '../../spec/operators.ts';
 import { compare, COMPARISONS, constantOf, spell, valuesOf } from '../data/values.ts';
+import { describe, probesOf, typeOf } from '../data/types.ts';
 import { nameMeantBy } from '../data/words.ts';
 import { writesIn, type Writes } from '../data/writes.ts';
 import type { Rule } from '../rule.ts';
@@ -29,15 +30,16 @@ function checkConditions(bot: CompiledBot, report: Report, writes?: Writes): voi
       [left, right].every((side) => constantOf(side) !== undefined) &&
       [left, right].some((side) => nameMeantBy(side, agent, bot));
     for (const step of agent.program) {
-      if (step.op !== 'branch') continue;
-      const parts = flatten(step.condition).filter((part) => part.kind === 'binary');
+      const condition = step.op === 'branch' ? step.condition : step.op === 'ask' && step.until;
+      if (!condition) continue;
+      const parts = flatten(condition).filter((part) => part.kind === 'binary');
       const inner = new Set(parts.filter(isAnd).flatMap(({ left, right }) => [left, right]));
       for (const part of parts) {
         const finding = isAnd(part)
           ? !inner.has(part) && contradictionIn(part)
           : COMPARISONS.includes(part.operator) &&
             !isMisspelt(part) &&
-            (settled(part, writes) ?? unordered(part));
+            (settled(part, writes) ?? unordered(part) ?? ruledOut(part, bot) ?? reflexive(part));
         if (finding) report.warning({ code: 'constant-condition', span: part.span, ...finding });
       }
     }
@@ -102,6 +104,34 @@ function unordered({ operator, left, right }: Binary): Finding | undefined {
     }
   }
   return undefined;
+}
+
+/** One side is a constant, and the other's type settles the outcome. */
+function ruledOut({ operator, left, right }: Binary, bot: CompiledBot): Finding | undefined {
+  const [subject, other] = constantOf(left) === undefined ? [left, right] : [right, left];
+  const [type, constant] = [typeOf(subject, bot), constantOf(other)];
+  if (!type || constant === undefined) return undefined;
+  const probes = probesOf(type, constant) ?? [];
+  const outcomes = new Set(
+    [...probes, null].map((probe) =>
+      subject === left ? compare(operator, probe, constant) : compare(operator, constant, probe),
+    ),
+  );
+  if (probes.length === 0 || outcomes.size > 1) return undefined;
+  const name = subject.kind === 'arg' ? spell(subject.variable) : 'a length';
+  return {
+    message: `this ${outcomes.has(true) ? 'always holds' : 'can never hold'}: ${name} is ${describe(type)}`,
+    remedy: 'compare it with a value that it can have',
+  };
+}
+
+function reflexive({ operator, left, right }: Binary): Finding | undefined {
+  if (!['==', '!=', '<', '>'].includes(operator) || shapeOf(left) !== shapeOf(right))
+    return undefined;
+  return {
+    message: `this ${operator === '==' ? 'always holds' : 'can never hold'}: both sides are the same`,
+    remedy: 'change one side; for text, put the word in quotes',
+  };
 }
 
 /** A comparison of something with a constant. */

@@ -1,6 +1,6 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import { flatten } from '../../spec/expression.ts';
-import { successorsOf, type Instruction } from '../../spec/instruction.ts';
+import { successorsOf, type Instruction, type InstructionOf } from '../../spec/instruction.ts';
 import type { Report } from '../../spec/report.ts';
 import { closure, reachable, waitingIn, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
@@ -18,16 +18,33 @@ function checkLoops(bot: CompiledBot, report: Report): void {
       const steps = [...body]
         .flatMap((index) => agent.program[index] ?? [])
         .flatMap((step) => withSubflow(agent, step));
-      if (steps.some((step) => mayWait(agent, step)) || countsItsRounds(steps)) continue;
+      const skipped = steps
+        .filter((step) => step.op === 'ask')
+        .filter((ask) => staysAnswered(ask, steps));
+      const waits = (step: Instruction): boolean =>
+        step.op !== 'callSubflow' && !skipped.some((ask) => ask === step) && mayWait(agent, step);
+      if (steps.some(waits) || countsItsRounds(steps)) continue;
+      const [ask] = skipped;
       const canLeave = steps.some(mayLeave);
       report[canLeave ? 'warning' : 'error']({
         code: 'endless-loop',
         message: `this loop never waits for the user, and ${canLeave ? 'nothing bounds it' : 'has no way out'}`,
         span: jump.span,
-        remedy: 'put a "user" step in the loop, or add "tries: 3" to this step',
+        remedy: ask
+          ? `"ask" is skipped once its arg has a value: clear it with "set: {${ask.name}: None}"`
+          : 'put a "user" step in the loop, or add "tries: 3" to this step',
       });
     }
   }
+}
+
+/** Nothing in the loop can take the answer away, so later rounds skip the question. */
+function staysAnswered({ variable, until }: InstructionOf<'ask'>, steps: Instruction[]): boolean {
+  const mayClear = (step: Instruction): boolean =>
+    step.op === 'set'
+      ? step.variable === variable
+      : step.op === 'callAgent' || (step.op === 'callSubflow' && step.args.length > 0);
+  return until === undefined && !steps.some(mayClear);
 }
 
 /** A failure of a tool that no step tests ends the agent, and its caller may count on that. */

@@ -1,5 +1,5 @@
 import type { Agent, CompiledBot, EnsembleAgent } from '../../spec/bot.ts';
-import { quote, type Report } from '../../spec/report.ts';
+import { placeFrom, quote, type Report } from '../../spec/report.ts';
 import { termsOf, wordsOf } from '../../spec/terms.ts';
 import type { Rule } from '../rule.ts';
 
@@ -81,7 +81,7 @@ function reportAlike(choices: Choice[], report: Report): void {
       if (first === agent) continue;
       report.warning({
         code: 'similar-members',
-        message: `routing can't tell ${quote(agent.name)} from ${quote(first.name)} (line ${first.span.line}): ${shared}`,
+        message: `routing can't tell ${quote(agent.name)} from ${quote(first.name)} (${placeFrom(agent.span, first.span)}): ${shared}`,
         span: agent.span,
         remedy,
       });

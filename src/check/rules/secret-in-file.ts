@@ -1,10 +1,11 @@
 import type { Span } from '../../spec/diagnostic.ts';
 import { couldBeSecret, isSecretName, knownKeysIn } from '../../spec/secrets.ts';
+import { namesVariable } from '../../spec/setup/environment.ts';
 import { locatorOf } from '../../spec/yaml/positions.ts';
 import type { Rule } from '../rule.ts';
 
 const FOR_A_MODEL =
-  'set it as OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY, in the environment or .env;\nfor a server of your own, use the provider "openai" and set OPENAI_BASE_URL too';
+  'set it as OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY, in the environment or .env;\nfor a server of your own, write "api_key: ${env.NAME}" in the config';
 const FOR_OTHERS = 'keep it out of version control, and replace it if the file was ever shared';
 
 /** A key in a file that is likely to be committed. No message holds the key. */
@@ -22,7 +23,7 @@ export const secretInFile: Rule = {
 
     for (const { path, text, span, keySpan } of settings) {
       const name = path.at(-1) ?? '';
-      if (!isSecretName(name) || !couldBeSecret(text)) continue;
+      if (!isSecretName(name) || !couldBeSecret(text) || namesVariable(text)) continue;
       // A frame hides a value by the name beside it, so one on a line of its own is not shown.
       const isBeside = span.line === keySpan.line && span.endLine === span.line;
       warn(isBeside ? span : keySpan, name === 'api_key' ? FOR_A_MODEL : FOR_OTHERS);

@@ -1,23 +1,13 @@
 import type { CompiledBot } from '../../spec/bot.ts';
 import { flatten, type Expression } from '../../spec/expression.ts';
 import type { Argument, InstructionOf } from '../../spec/instruction.ts';
-import { isJsonObject, own, type Json } from '../../spec/json.ts';
 import { listed, quote, type Report } from '../../spec/report.ts';
 import { closest, didYouMean } from '../../spec/suggest.ts';
 import type { Parameter, Tool } from '../../spec/tool.ts';
+import { describe, mayPass, typeOf } from '../data/types.ts';
 import { constantOf, mayFit, spell, valuesOf } from '../data/values.ts';
 import { writesIn, type Writes } from '../data/writes.ts';
 import type { Rule } from '../rule.ts';
-
-const TYPE_NAMES: Record<string, string> = {
-  string: 'text',
-  number: 'a number',
-  integer: 'a whole number',
-  boolean: 'True or False',
-  array: 'a list',
-  object: 'a mapping',
-  null: 'None',
-};
 
 /** Each call of a tool, against the tool's signature. */
 export const toolArguments: Rule = {
@@ -41,7 +31,18 @@ function checkCalls(bot: CompiledBot, report: Report, writes?: Writes): void {
       checkNames(call, tool, report);
       for (const argument of call.args) {
         const parameter = tool.parameters.find(({ name }) => name === argument.name);
-        if (parameter) checkValue(argument, parameter, tool, writes, report);
+        if (!parameter) continue;
+        const type = typeOf(argument.value, bot);
+        if (type && !mayPass(type, parameter.schema)) {
+          report.warning({
+            code: 'wrong-argument-type',
+            message: `${quote(parameter.name)} of ${titleOf(tool)} takes ${describe(parameter.schema)}, and gets ${describe(type)}`,
+            span: argument.value.span,
+            remedy: 'make the two types agree, or pass another value under "args"',
+          });
+        } else {
+          checkValue(argument, parameter, tool, writes, report);
+        }
       }
     }
   }
@@ -69,7 +70,7 @@ function checkNames(call: InstructionOf<'callTool'>, tool: Tool, report: Report)
     code: 'missing-argument',
     message: `${titleOf(tool)} needs ${listed(names, 'and')}, which this call does not pass`,
     span: call.span,
-    remedy: `add ${listed(names, 'and')} under "args", or give the tool a default`,
+    remedy: `add ${listed(names, 'and')} under "args", here or in the agent, or give the tool a default`,
   });
 }
 
@@ -130,14 +131,4 @@ function parametersOf(tool: Tool): string {
 function titleOf({ name, origin }: Tool): string {
   const place = origin.kind === 'file' ? ` (${origin.span.file}:${origin.span.line})` : '';
   return `${quote(name)}${place}`;
-}
-
-function describe(schema: Json): string {
-  if (!isJsonObject(schema)) return 'any value';
-  if (Array.isArray(schema.anyOf)) return listed(schema.anyOf.map(describe), 'or');
-  if (Array.isArray(schema.enum)) return listed(schema.enum.map(spell), 'or');
-  const types = [schema.type].flat().filter((type) => typeof type === 'string');
-  const items = schema.items === undefined ? '' : ` (each item ${describe(schema.items)})`;
-  const names = types.map((type) => own(TYPE_NAMES, type) ?? type);
-  return `${listed(names, 'or') || 'any value'}${items}`;
 }

@@ -5,6 +5,7 @@ import type { JsonObject } from '../json.ts';
 import { listed, startOf, type Report } from '../report.ts';
 import { didYouMean } from '../suggest.ts';
 import { decode, tidy } from './decode.ts';
+import { includedBy, realPathOf } from './includes.ts';
 import { namesIn } from './paths.ts';
 import { kindOf, readBytes, readText, TOO_LARGE, type Project, type TextFile } from './project.ts';
 
@@ -23,6 +24,7 @@ export interface Entry {
 }
 
 const USUAL_ENTRY = /^agents\.ya?ml$/i;
+const MAIN = /^["']?main["']?\s*:/m;
 // Not a parse, so that an entry with a syntax error is still found.
 export const DECLARES_AGENTS =
   /^["']?main["']?\s*:|^(?:[^#\n]*[ {,])?["']?type["']? *: *["']?(llm|flow|ensemble|kb)[ _-]*agent/im;
@@ -37,6 +39,7 @@ export function openEntry(
     folder: folder ?? '.',
     hasNeighbours: folder !== undefined,
     files: new Set(),
+    included: new Set(),
     texts,
     report,
   });
@@ -119,9 +122,27 @@ export function entriesIn(folder: string): string[] {
   const files = namesIn(folder).filter((name) => /^(?!config\.|\.).*\.ya?ml$/i.test(name));
   const usual = files.filter((name) => USUAL_ENTRY.test(name));
   if (usual.length > 0) return usual;
-  return files.filter((name) => {
-    const bytes = readBytes(join(folder, name));
+  const candidates = files.flatMap((name) => {
+    const path = join(folder, name);
+    const bytes = readBytes(path);
+    const text = Buffer.isBuffer(bytes) ? decode(bytes).text : undefined;
+    const included = includedBy(path);
     // A lone file that can't be read is taken, so that the user learns why.
-    return Buffer.isBuffer(bytes) ? DECLARES_AGENTS.test(decode(bytes).text) : files.length === 1;
+    const isBot =
+      text === undefined
+        ? files.length === 1
+        : [text, ...included.values()].some((each) => DECLARES_AGENTS.test(each));
+    return isBot
+      ? [{ name, real: realPathOf(path), included, hasMain: MAIN.test(text ?? '') }]
+      : [];
   });
+  // Of files that include each other, the one with `main` is the entry.
+  return candidates
+    .filter((one) =>
+      candidates.every(
+        (other) =>
+          !other.included.has(one.real) || (one.included.has(other.real) && !other.hasMain),
+      ),
+    )
+    .map(({ name }) => name);
 }

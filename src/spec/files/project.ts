@@ -14,6 +14,8 @@ export interface Project {
   hasNeighbours: boolean;
   /** Absolute paths. */
   files: Set<string>;
+  /** The YAML files that `include` led to, by `Span.file`. */
+  included: Set<string>;
   /** By `Span.file`. */
   texts: Map<string, string>;
   report: Report;

@@ -25,14 +25,15 @@ const USUAL_FILES = ['tools.ts', 'tools.js', 'tools.py', 'tool.py'];
 
 export async function openToolbox(
   project: Project,
-  named: Node | undefined,
-  entryText: string,
+  { named, more }: { named: Node | undefined; more: Node[] },
+  yaml: string,
   hostTools: Tool[],
 ): Promise<Toolbox> {
   const toolbox: Toolbox = { tools: new Map(), builtIn: new Map(), files: [], isComplete: true };
   const paths = named
     ? textsOf(named).map((written) => listedFile(project, written))
     : [neighbour(project, USUAL_FILES)].filter((path) => path !== undefined);
+  paths.push(...more.flatMap(textsOf).map((written) => listedFile(project, written)));
   for (const shown of new Set(paths)) {
     if (shown === undefined || !(await addFile(toolbox, project, shown)))
       toolbox.isComplete = false;
@@ -42,7 +43,7 @@ export async function openToolbox(
 
   // Reading a signature loads a parser, which a bot that never mentions the tool can do without.
   for (const name of BUILT_IN_NAMES) {
-    const isWanted = !toolbox.tools.has(name) && entryText.includes(name);
+    const isWanted = !toolbox.tools.has(name) && yaml.includes(name);
     const tool = isWanted ? await builtInTool(name) : undefined;
     if (tool) toolbox.builtIn.set(name, tool);
   }

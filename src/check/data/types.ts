@@ -1,0 +1,96 @@
+import type { CompiledBot } from '../../spec/bot.ts';
+import type { Expression } from '../../spec/expression.ts';
+import { complaintAbout } from '../../spec/fit.ts';
+import { isJsonObject, own, type Json, type JsonSchema } from '../../spec/json.ts';
+import { numberIn } from '../../spec/operators.ts';
+import { listed } from '../../spec/report.ts';
+import { mayFit, spell } from './values.ts';
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  integer: 'a whole number',
+  boolean: 'True or False',
+  array: 'a list',
+  object: 'a mapping',
+  null: 'None',
+};
+const BOUND_NAMES = {
+  minimum: 'at least',
+  exclusiveMinimum: 'more than',
+  maximum: 'at most',
+  exclusiveMaximum: 'less than',
+};
+/** Formats of which no text has two, or is a number. */
+const DISTINCT_FORMATS: Json[] = ['date', 'time', 'date-time', 'email'];
+
+/** The declared type of what an expression gives, if it has one. */
+export function typeOf(expression: Expression, bot: CompiledBot): JsonSchema | undefined {
+  if (expression.kind === 'arg') return bot.variables.get(expression.variable)?.schema;
+  const isLength = expression.kind === 'unary' && expression.operator === 'len';
+  return isLength ? { type: 'integer', minimum: 0 } : undefined;
+}
+
+export function choicesOf({ enum: choices, type }: JsonSchema): Json[] | undefined {
+  if (Array.isArray(choices)) return choices;
+  return type === 'boolean' ? [true, false] : undefined;
+}
+
+/** Values of a type that show every outcome that comparing it with `constant` can have. */
+export function probesOf(schema: JsonSchema, constant: Json): Json[] | undefined {
+  const choices = choicesOf(schema);
+  if (choices || !isNumeric(schema.type) || Array.isArray(constant)) return choices;
+  const marks = [constant, ...Object.keys(BOUND_NAMES).map((key) => schema[key] ?? null)].flatMap(
+    (each) => numberIn(each) ?? [],
+  );
+  const near = marks.flatMap((a) => [a - 1, a + 1, ...marks.map((b) => (a + b) / 2)]);
+  const range = Object.fromEntries(
+    Object.entries(schema).filter(([key]) => key === 'type' || key in BOUND_NAMES),
+  );
+  return [0, ...near, ...near.map(Math.floor), ...near.map(Math.ceil)].filter(
+    (probe) => complaintAbout(probe, range) === undefined,
+  );
+}
+
+/** False only where no value of the one type can be taken for the other. */
+export function mayPass(from: JsonSchema, to: JsonSchema): boolean {
+  if (Array.isArray(to.anyOf))
+    return to.anyOf.some((each) => isJsonObject(each) && mayPass(from, each));
+  const given = choicesOf(from);
+  if (given) return given.some((value) => mayFit(value, to));
+  if (Array.isArray(to.enum)) return to.enum.some((value) => mayFit(value, from));
+  if (typeof from.type !== 'string' || to.type === undefined) return true;
+  return [to.type].flat().some((type) => {
+    if (isNumeric(from.type)) return type === 'string' || isNumeric(type);
+    if (from.type !== 'string') return type === from.type;
+    if (!DISTINCT_FORMATS.includes(from.format ?? null)) return true;
+    return (
+      type === 'string' &&
+      (to.format === from.format || !DISTINCT_FORMATS.includes(to.format ?? null))
+    );
+  });
+}
+
+/** A type as a message names it. */
+export function describe(schema: Json): string {
+  if (!isJsonObject(schema)) return 'any value';
+  if (Array.isArray(schema.anyOf)) return listed(schema.anyOf.map(describe), 'or');
+  if (Array.isArray(schema.enum)) return listed(schema.enum.map(spell), 'or');
+  const types = [schema.type].flat().filter((type) => typeof type === 'string');
+  const names = types.map((type) => own(TYPE_NAMES, type) ?? type);
+  const details = Object.entries({
+    items: 'each item',
+    format: 'of the format',
+    ...BOUND_NAMES,
+  }).flatMap(([key, words]) => {
+    const value = schema[key];
+    return value === undefined
+      ? []
+      : `${words} ${key === 'items' ? describe(value) : spell(value)}`;
+  });
+  return `${listed(names, 'or') || 'any value'}${details.length > 0 ? ` (${details.join(', ')})` : ''}`;
+}
+
+function isNumeric(type: Json | undefined): boolean {
+  return type === 'number' || type === 'integer';
+}

@@ -1,0 +1,138 @@
+import { realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { basename, dirname, resolve } from 'node:path';
+import type * as Globby from 'tinyglobby';
+import { BOUNDS } from '../bounds.ts';
+import { quote, reportInto } from '../report.ts';
+import { field, isEmpty, textsOf, type Mapping, type Node, type Scalar } from '../yaml/node.ts';
+import { parseYaml } from '../yaml/parse.ts';
+import { absolutePath, homeOf, missingPath } from './paths.ts';
+import { kindOf, readText, shownPath, type Project, type TextFile } from './project.ts';
+
+/** One of the YAML files that make up a bot. */
+export interface Part {
+  file: TextFile;
+  root: Mapping;
+}
+
+export const CONFIG_FILE = /^config\.ya?ml$/i;
+const YAML_FILE = /\.ya?ml$/i;
+
+/** All that the entry includes, at any depth. Unless `isComplete`, agents may be missing. */
+export function readIncludes(
+  project: Project,
+  entry: Part,
+): { parts: Part[]; isComplete: boolean } {
+  const parts = [entry];
+  const seen = new Set([realPathOf(entry.file.shown)]);
+  let isComplete = true;
+  for (const { root } of parts) {
+    for (const written of textsOf(field(root, 'include'))) {
+      const paths = pathsOf(written, project);
+      if (!paths) isComplete = false;
+      for (const path of paths ?? []) {
+        if (seen.has(realPathOf(path))) continue;
+        if (seen.add(realPathOf(path)).size > BOUNDS.includedFiles + 1) {
+          project.report.error({
+            code: 'too-large',
+            message: `this bot includes more than ${BOUNDS.includedFiles} files`,
+            span: written.span,
+            remedy: 'narrow the pattern, or join some of the files',
+          });
+          return { parts: parts.slice(1), isComplete: false };
+        }
+        const part = readPart(project, shownPath(project, path));
+        if (part) parts.push(part);
+        else isComplete = false;
+      }
+    }
+  }
+  return { parts: parts.slice(1), isComplete };
+}
+
+/** The text of each file that this one includes, by its real path. Faults are passed over. */
+export function includedBy(path: string): Map<string, string> {
+  const project: Project = {
+    folder: dirname(path),
+    hasNeighbours: true,
+    files: new Set(),
+    included: new Set(),
+    texts: new Map(),
+    report: reportInto([]),
+  };
+  const file = readText(project, path);
+  const root = file?.text.includes('include') ? parseYaml(file, project.report) : undefined;
+  if (file && root?.kind === 'mapping') readIncludes(project, { file, root });
+  return new Map(
+    [...project.included].map((each) => [realPathOf(each), project.texts.get(each) ?? '']),
+  );
+}
+
+/** The same for every way to spell a path, and every link to it. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+function readPart(project: Project, shown: string): Part | undefined {
+  project.included.add(shown);
+  const file = readText(project, shown);
+  const root: Node | undefined = file && parseYaml(file, project.report);
+  if (!file || !root) return undefined;
+  if (root.kind === 'mapping') return { file, root };
+  if (isEmpty(root))
+    return { file, root: { kind: 'mapping', entries: new Map(), span: root.span } };
+  project.report.error({
+    code: 'wrong-type',
+    message: 'an included file must hold agents under their names',
+    span: root.span,
+    remedy: 'write it as the entry is written, or leave it out of "include"',
+  });
+  return undefined;
+}
+
+function pathsOf(written: Scalar, project: Project): string[] | undefined {
+  const { report } = project;
+  const { span } = written;
+  const home = homeOf(project, written);
+  const pattern = written.text.replaceAll('\\', '/');
+  const path = absolutePath(home, pattern);
+  const kind = kindOf(path);
+  if (kind === 'file') return [path];
+  if (kind === 'folder') {
+    report.error({
+      code: 'unreadable-file',
+      message: `${quote(written.text)} is a folder`,
+      span,
+      remedy: `name its files: ${quote(`${pattern.replace(/\/$/, '')}/*.yml`)}`,
+    });
+    return undefined;
+  }
+  if (!/[*?[{]/.test(pattern)) {
+    report.error({ code: 'missing-file', ...missingPath(project, written) });
+    return undefined;
+  }
+  const matches = expand(pattern, resolve(home.folder));
+  if (matches.length > 0) return matches;
+  const message = `no YAML file matches ${quote(written.text)}`;
+  report.error({ code: 'missing-file', message, span, remedy: 'write it relative to this file' });
+  return undefined;
+}
+
+function expand(pattern: string, cwd: string): string[] {
+  // Most bots have no pattern, and need not wait for the library.
+  const load: (name: string) => typeof Globby = createRequire(import.meta.url);
+  return load('tinyglobby')
+    .globSync(pattern, {
+      cwd,
+      absolute: true,
+      expandDirectories: false,
+      ignore: ['**/node_modules/**'],
+    })
+    .filter((path) => YAML_FILE.test(path) && !CONFIG_FILE.test(basename(path)))
+    .map((path) => resolve(path))
+    .sort();
+}
