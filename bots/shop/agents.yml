@@ -3,49 +3,30 @@
 order:
   type: flow agent
   description: Order tea.
-  examples: [Order some tea, I want to buy tea, Can I get a tin of tea]
-  args: [tea, tins]
+  examples: [Order some tea, I want to buy tea, Can I get a tin of tea, Two tins of Assam please]
+  args:
+    - tea: { enum: [Sencha, Assam, Oolong, Rooibos] }
+    - tins: { type: integer, minimum: 1, maximum: 99 }
   steps:
-    - label: choose
-    - if: tea == None
-      then:
-        - bot: Which tea would you like?
-          buttons: [Sencha, Assam, Oolong, Rooibos]
-        - user
-    - call: find_tea
-      args: { name: tea }
-    - if: find_tea.error
-      then:
-        - bot: I'm afraid we don't stock that.
-        - set: { tea: None }
-        - next: choose
-    - label: count
-    - if: tins == None
-      then:
-        - bot: ${find_tea.name} is $${find_tea.price} a tin. How many tins?
-        - user
-    - if: not re.match("[1-9][0-9]?$", tins)
-      then:
-        - bot: Please give me a number from 1 to 99.
-        - set: { tins: None }
-        - next: count
+    - ask: tea
+      text: Which tea would you like?
+    - call: price_of
+    - ask: tins
+      text: ${tea} is $${price_of.result} a tin. How many tins?
     - call: place_order
-      args: { tea: find_tea.name, tins: tins }
-      confirm: Order ${tins} × ${find_tea.name} for $${tins * find_tea.price}?
+      confirm: Order ${tins} × ${tea} for $${tins * price_of.result}?
     - bot: Thank you! Your order number is **${place_order.number}**.
 
 track:
   type: flow agent
   description: Track an order.
-  examples: [Where is my order?, Has my parcel shipped yet, Check the status of a delivery]
-  args: [number]
+  examples: [Where is my order?, Where is order 1001, Has my parcel shipped yet, My package has not arrived]
+  args:
+    - number: integer
   steps:
-    - if: number == None
-      then:
-        - bot: What is the order number?
-        - user
+    - ask: number
+      text: What is the order number?
     - call: find_order
-      args: { number: number }
     - if: find_order.success
       then:
         - bot: Order ${find_order.number} (${find_order.tins} × ${find_order.tea}) is ${find_order.status}.
@@ -70,6 +51,8 @@ questions:
   faq:
     - q: What can you do?
       a: I can take an order, track one, recommend a tea, and answer questions about the shop.
+    - q: How much is a tin of Sencha, Assam, Oolong or Rooibos?
+      a: The prices are $12 for Sencha, $9 for Assam, $15 for Oolong and $8 for Rooibos.
     - q: What are your opening hours?
       a: The shop is open from 9 to 6, Monday to Saturday.
   sources: [docs]

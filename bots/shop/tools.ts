@@ -25,11 +25,11 @@ export function list_teas(): Tea[] {
   return TEAS;
 }
 
-/** Finds the tea that some words name. */
-export function find_tea(name: string): Tea {
-  const tea = TEAS.find((each) => name.toLowerCase().includes(each.name.toLowerCase()));
-  if (!tea) throw new Error(`No tea is called "${name}".`);
-  return tea;
+/** The price of a tin, in dollars. */
+export function price_of(tea: string): number {
+  const stocked = TEAS.find(({ name }) => name === tea);
+  if (!stocked) throw new Error(`No tea is called "${tea}".`);
+  return stocked.price;
 }
 
 /** Places an order. */
@@ -40,8 +40,8 @@ export function place_order(tea: string, tins: number): Order {
 }
 
 /** Finds an order by its number. */
-export function find_order(number: string): Order {
-  const order = orders().find((each) => each.number === Number(/\d+/.exec(number)));
+export function find_order(number: number): Order {
+  const order = orders().find((each) => each.number === number);
   if (!order) throw new Error(`There is no order ${number}.`);
   return order;
 }

@@ -3,36 +3,35 @@
 transfer:
   type: flow agent
   description: Send money to someone.
-  args: [recipient, amount]
+  examples: [Make a transfer, Pay Ann 20 dollars]
+  args:
+    - recipient
+    - amount: { type: number, exclusiveMinimum: 0, multipleOf: 0.01 }
   steps:
-    - if: recipient == None
-      then:
-        - bot: Who is the recipient?
-        - user
-    - label: ask_amount
-    - if: amount == None
-      then:
-        - bot: What amount shall I send to ${recipient}?
-        - user
+    - ask: recipient
+      text: Who is it for?
     - call: get_balance
-    - if: not (amount > 0 and amount <= get_balance.result)
-      then:
-        - bot: That must be a number up to your balance of $${get_balance.result}.
-        - set: { amount: None }
-        - next: ask_amount
-          tries: 2
-        - bot: Let's leave it there. Nothing was sent.
-        - return: success, Nothing was sent.
+    - ask: amount
+      text: How much shall I send to ${recipient}?
+      until: amount <= get_balance.result
+      retry: You have only $${get_balance.result}.
     - call: send_money
-      args: { recipient: recipient, amount: amount }
       confirm: Send $${amount} to ${recipient}?
     - bot: Sent. Your reference is ${send_money.reference}, and you have $${send_money.balance} left.
 
+balance:
+  type: flow agent
+  description: Check the balance.
+  examples: [How much money do I have?]
+  steps:
+    - call: get_balance
+    - bot: You have $${get_balance.result}.
+
 bank:
   type: ensemble agent
-  contains: [transfer]
+  contains: [transfer, balance]
   steps:
-    - bot: Hello! I can send money for you.
+    - bot: Hello! I can send money for you, or check your balance.
   exit: default
 
 main:

@@ -1,4 +1,5 @@
-import type { Agent } from '../spec/bot.ts';
+import type { Agent, CompiledBot } from '../spec/bot.ts';
+import { coerce, complaintAbout } from '../spec/fit.ts';
 import type { Json, JsonObject } from '../spec/json.ts';
 import type { State, Value } from './state.ts';
 import type { Turn } from './turn.ts';
@@ -11,14 +12,45 @@ export function argsOf(state: State, agent: Agent): JsonObject {
   return Object.fromEntries(agent.args.map((arg) => [arg.name, readArg(state, arg.variable)]));
 }
 
-/** The one place where an arg is written. */
-export function writeArg(turn: Turn, variable: string, value: Json, from: Value['from']): void {
-  const changed = JSON.stringify(readArg(turn.state, variable)) !== JSON.stringify(value);
+export function isSame(one: Json, other: Json): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
+
+/** The value as the variable would hold it, or why it can't. */
+export function admit(
+  turn: Turn,
+  variable: string,
+  given: Json,
+): { value: Json; complaint?: string } {
+  const schema = turn.bot.variables.get(variable)?.schema;
+  if (!schema || given === null) return { value: given };
+  const value = coerce(given, schema);
+  const complaint = complaintAbout(value, schema);
+  if (complaint === undefined) return { value };
+
+  const found = typeof given === 'string' ? turn.reader.find(given, schema) : [];
+  const [only, ...others] = found.flatMap(({ readings }) => readings);
+  if (only && others.length === 0 && complaintAbout(only.value, schema) === undefined) {
+    return { value: only.value };
+  }
+  return { value, complaint: `${JSON.stringify(given)} does not fit ${variable}: it ${complaint}` };
+}
+
+/** The one place where an arg is written. A value that doesn't fit is refused, with the reason. */
+export function writeArg(
+  turn: Turn,
+  variable: string,
+  given: Json,
+  from: Value['from'],
+): string | undefined {
+  const { value, complaint } = admit(turn, variable, given);
+  if (complaint !== undefined) return complaint;
+  const changed = !isSame(readArg(turn.state, variable), value);
   turn.state.values[variable] = { value, from };
-  if (!changed) return;
-  for (const { agent, name } of turn.bot.variables.get(variable)?.args ?? []) {
+  for (const { agent, name } of (changed && turn.bot.variables.get(variable)?.args) || []) {
     turn.emit({ type: 'arg', agent, arg: name, value });
   }
+  return undefined;
 }
 
 /** A finished task's args stay readable, but must not answer the next task's questions. */
@@ -32,14 +64,24 @@ export function markArgsSpent(turn: Turn, agent: Agent): void {
 
 export function clearSpentArgs(turn: Turn, agent: Agent): void {
   for (const { variable } of agent.args) {
-    if (turn.state.values[variable]?.spent) writeArg(turn, variable, null, 'bot');
+    if (turn.state.values[variable]?.spent) {
+      writeArg(turn, variable, defaultOf(turn.bot, variable), 'bot');
+    }
   }
 }
 
-/** A bot that starts again knows only what the host gave it. */
-export function forgetArgs(state: State): void {
+/** A bot that starts knows only its defaults, and what the host gave it. */
+export function resetArgs({ bot, state }: Turn): void {
+  const defaults = [...bot.variables.keys()]
+    .map((key): [string, Value] => [key, { value: defaultOf(bot, key), from: 'bot' }])
+    .filter(([, { value }]) => value !== null);
   const given = Object.entries(state.values).filter(([, { from }]) => from === 'host');
-  state.values = Object.fromEntries(given);
+  state.values = Object.fromEntries([...defaults, ...given]);
   state.results = {};
   state.misses = 0;
+}
+
+function defaultOf(bot: CompiledBot, variable: string): Json {
+  const schema = bot.variables.get(variable)?.schema;
+  return coerce(schema?.default ?? null, schema);
 }

@@ -1,16 +1,19 @@
 import type { Instruction, InstructionOf } from '../spec/instruction.ts';
+import { ask } from './agents/ask.ts';
+import { callAgent, callSubflow, callTool } from './agents/call.ts';
 import { startRequest } from './agents/dispatch.ts';
 import { route } from './agents/ensemble.ts';
-import { callTool, settleClaims, wait } from './agents/flow.ts';
+import { settleClaims, wait } from './agents/flow.ts';
 import { answer } from './agents/kb.ts';
 import { converse } from './agents/llm.ts';
 import { writeArg } from './args.ts';
 import { BOUNDS } from './bounds.ts';
 import { TurnError } from './errors.ts';
 import { evaluate, evaluateText, holds } from './evaluate.ts';
-import { advance, agentNamed, goTo, instructionAt, placeOf, type Place } from './place.ts';
-import { speak } from './speech.ts';
-import { enter, returnFrom } from './stack.ts';
+import { advance, goTo, instructionAt, placeOf, type Place } from './place.ts';
+import { apologise, speak } from './speech.ts';
+import { finish, returnFrom } from './stack.ts';
+import { doneBefore, leaveFootprint } from './trail.ts';
 import type { Progress, Turn } from './turn.ts';
 
 /** Runs the agent on top of the stack until one waits for the user, or none is left. */
@@ -31,14 +34,12 @@ export async function interpret(turn: Turn): Promise<void> {
 }
 
 function execute(turn: Turn, place: Place, instruction: Instruction): Progress | Promise<Progress> {
-  const { frame, agent } = place;
+  const { frame } = place;
   switch (instruction.op) {
     case 'say':
-      speak(turn, agent.name, {
-        text: evaluateText(turn.state, instruction.text),
-        buttons: instruction.buttons.map((title) => evaluateText(turn.state, title)),
-      });
-      return advance(place);
+      return sayStep(turn, place, instruction);
+    case 'ask':
+      return ask(turn, place, instruction);
     case 'wait':
       return wait(turn, place, instruction);
     case 'branch':
@@ -48,18 +49,13 @@ function execute(turn: Turn, place: Place, instruction: Instruction): Progress |
       if (instruction.leavesSubflows) frame.returns = [];
       return goTo(place, instruction.to);
     case 'set':
-      writeArg(turn, instruction.variable, evaluate(turn.state, instruction.value), 'bot');
-      return advance(place);
+      return set(turn, place, instruction);
     case 'callTool':
       return callTool(turn, place, instruction);
     case 'callAgent':
-      passArguments(turn, instruction.agent, instruction);
-      enter(turn, instruction.agent, 'called');
-      return 'go-on';
+      return callAgent(turn, place, instruction);
     case 'callSubflow':
-      passArguments(turn, agent.name, instruction);
-      frame.returns.push(instruction.id);
-      return goTo(place, instruction.to);
+      return callSubflow(turn, place, instruction);
     case 'return':
       returnFrom(turn, place, {
         status: instruction.status,
@@ -93,6 +89,7 @@ async function branch(
   instruction: InstructionOf<'branch'>,
 ): Promise<Progress> {
   await settleClaims(turn, place, instruction.condition);
+  leaveFootprint(turn, place, instruction);
   const taken = holds(turn.state, instruction.condition) && takeTry(place, instruction);
   return taken ? advance(place) : goTo(place, instruction.otherwise);
 }
@@ -104,16 +101,29 @@ function takeTry({ frame }: Place, { id, tries }: InstructionOf<'branch' | 'jump
   return used < tries;
 }
 
-function passArguments(
-  turn: Turn,
-  receiver: string,
-  call: InstructionOf<'callAgent' | 'callSubflow'>,
-): void {
-  const values = new Map(call.args.map(({ name, value }) => [name, evaluate(turn.state, value)]));
-  for (const { name, variable } of agentNamed(turn.bot, receiver).args) {
-    const value = values.get(name);
-    if (value !== undefined) writeArg(turn, variable, value, 'caller');
+function sayStep(turn: Turn, place: Place, step: InstructionOf<'say'>): Progress {
+  const text = evaluateText(turn.state, step.text);
+  const buttons = step.buttons.map((title) => evaluateText(turn.state, title));
+  const isQuestion = instructionAt(place.agent, place.index + 1).op === 'wait';
+  if (!doneBefore(place.frame, step, text) || isQuestion) {
+    speak(turn, place.agent.name, { text, buttons });
   }
+  leaveFootprint(turn, place, step, { done: { inputs: text } });
+  return advance(place);
+}
+
+function set(turn: Turn, place: Place, step: InstructionOf<'set'>): Progress {
+  const { variable, span } = step;
+  const { value, from } = turn.state.values[variable] ?? { value: null, from: 'bot' };
+  const complaint = writeArg(turn, variable, evaluate(turn.state, step.value), 'bot');
+  if (complaint === undefined) {
+    leaveFootprint(turn, place, step, { undo: { variable, value, from } });
+    return advance(place);
+  }
+  turn.warn(`${span.file}:${span.line}: ${complaint}`);
+  apologise(turn, place.agent.name, 'failed');
+  finish(turn, { status: 'error', message: complaint });
+  return 'go-on';
 }
 
 /** Drops the tasks that ran away, or the next message would run into the same loop. */

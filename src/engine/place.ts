@@ -41,6 +41,9 @@ export function placeOf(bot: CompiledBot, frame: Frame): Place {
 export function goTo({ frame, agent }: Place, index: number): 'go-on' {
   frame.at = instructionAt(agent, index).id;
   delete frame.question;
+  delete frame.asking;
+  delete frame.confirming;
+  delete frame.interrupted;
   return 'go-on';
 }
 

@@ -1,5 +1,7 @@
 import { isSameWording } from '../spec/terms.ts';
 import type { Turn } from './turn.ts';
+import { isClearYes } from './understanding/yes-no.ts';
+import { positionIn } from './values/position.ts';
 
 const CLICK = /^\s*\/click:\s*(.*?)\s*$/s;
 
@@ -7,7 +9,9 @@ const CLICK = /^\s*\/click:\s*(.*?)\s*$/s;
 export function receive(turn: Turn, text: string, images: string[]): void {
   const { state } = turn;
   const titles = state.buttons.map(({ title }) => title);
-  const click = CLICK.exec(text)?.[1] ?? chosenTitle(text, titles);
+  const [suggestion, ...others] = state.buttons.filter(({ request }) => request);
+  const accepted = others.length === 0 && isClearYes(text) ? suggestion?.title : undefined;
+  const click = CLICK.exec(text)?.[1] ?? accepted ?? chosenTitle(text, titles);
   const frame = state.stack.at(-1);
 
   state.message = { text, claims: {}, ...(click !== undefined && { click }) };
@@ -35,9 +39,7 @@ function chosenTitle(text: string, titles: string[]): string | undefined {
   const named =
     titles.find((title) => title.toLowerCase() === text.trim().toLowerCase()) ??
     titles.find((title) => isSameWording(title, text));
-  if (named !== undefined) return named;
   // Among buttons such as "10" and "20", a "2" is not a position.
-  if (titles.some((title) => /^\W*\d/.test(title))) return undefined;
-  const position = /^\s*(\d+)[.)]?\s*$/.exec(text)?.[1];
-  return position === undefined ? undefined : titles[Number(position) - 1];
+  const isNumber = /^\s*\d+\s*$/.test(text) && titles.some((title) => /^\W*\d/.test(title));
+  return named ?? (isNumber ? undefined : titles[positionIn(text, titles.length) ?? -1]);
 }

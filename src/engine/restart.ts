@@ -12,7 +12,12 @@ import type { Turn } from './turn.ts';
 export function restartLostTasks(turn: Turn): boolean {
   const { bot, state } = turn;
   const exists = (request: Request): boolean => request.path.every((name) => bot.agents.has(name));
-  for (const frame of state.stack) frame.queue = frame.queue.filter(exists);
+  for (const frame of state.stack) {
+    frame.queue = frame.queue.filter(exists);
+    const agent = bot.agents.get(frame.agent);
+    const places = frame.trail.flatMap(({ at, place }) => [at, ...(place?.returns ?? [])]);
+    if (!agent || places.some((id) => indexOf(agent, id) < 0)) frame.trail = [];
+  }
   state.buttons = state.buttons.filter(({ request }) => !request || exists(request));
 
   const depth = state.stack.findIndex((frame, at) => !fits(bot, frame, state.stack[at + 1]));

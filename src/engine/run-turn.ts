@@ -1,6 +1,6 @@
 import { startAlone } from './agents/dispatch.ts';
 import { onSilence } from './agents/exit.ts';
-import { forgetArgs } from './args.ts';
+import { resetArgs } from './args.ts';
 import { BOUNDS } from './bounds.ts';
 import { callerFor } from './calls/model.ts';
 import { ModelError, TurnError } from './errors.ts';
@@ -11,6 +11,7 @@ import { acknowledge } from './speech.ts';
 import { enter } from './stack.ts';
 import { draftOf, type State } from './state.ts';
 import { newTurn, type Turn, type TurnSetting } from './turn.ts';
+import { loadReader } from './values/load.ts';
 
 export type Input =
   | { kind: 'start'; listen: boolean }
@@ -21,7 +22,10 @@ export type Input =
 /** The whole engine: a conversation and one input go in, events and the next conversation come out. */
 export async function runTurn(before: State, input: Input, setting: TurnSetting): Promise<State> {
   const began = setting.ports.now();
-  const turn = newTurn(setting, draftOf(before));
+  const { variables, locale, timeZone } = setting.bot;
+  const schemas = [...variables.values()].flatMap(({ schema }) => (schema ? [schema] : []));
+  const reader = await loadReader(schemas, { locale, timeZone, now: began });
+  const turn = newTurn(setting, draftOf(before), reader);
   turn.state.turns += 1;
 
   let stopped: 'interrupted' | 'failed' | undefined;
@@ -68,7 +72,7 @@ async function play(turn: Turn, input: Input): Promise<void> {
       turn.listens = input.listen;
       delete state.message;
       if (state.stack.length > 0) break;
-      forgetArgs(state);
+      resetArgs(turn);
       enter(turn, state.alone ?? turn.bot.start, 'called');
       break;
     case 'message':
@@ -76,7 +80,7 @@ async function play(turn: Turn, input: Input): Promise<void> {
       // It answered a question that is gone.
       if (restarted) turn.unread = false;
       if (state.stack.length > 0) break;
-      forgetArgs(state);
+      resetArgs(turn);
       if (state.alone === undefined) enter(turn, turn.bot.start, 'called');
       else await startAlone(turn, state.alone);
   }
@@ -91,7 +95,8 @@ async function play(turn: Turn, input: Input): Promise<void> {
 function isOffline(turn: Turn): boolean {
   const agents = [...turn.bot.agents.values()];
   const listens = agents.some(
-    ({ type, program }) => type !== 'flow' || program.some(({ op }) => op === 'wait'),
+    ({ type, program }) =>
+      type !== 'flow' || program.some(({ op }) => op === 'wait' || op === 'ask'),
   );
   return listens && agents.every((agent) => !callerFor(turn, agent));
 }

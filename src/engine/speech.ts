@@ -1,3 +1,4 @@
+import { own } from '../spec/json.ts';
 import { PHRASES, type PhraseName } from '../spec/phrases.ts';
 import type { Frame, Question } from './state.ts';
 import type { Turn } from './turn.ts';
@@ -35,8 +36,17 @@ export function speak(turn: Turn, agent: string, words: Question): void {
   turn.lastSaid = words;
 }
 
+export function phrase(
+  { bot }: Turn,
+  name: PhraseName,
+  values: Record<string, string> = {},
+): string {
+  const wording = bot.phrases[name] ?? PHRASES[name];
+  return wording.replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => own(values, key) ?? whole);
+}
+
 export function sayPhrase(turn: Turn, agent: string, name: PhraseName, buttons?: string[]): void {
-  say(turn, agent, PHRASES[name], { buttons });
+  say(turn, agent, phrase(turn, name), { buttons });
 }
 
 /** A failure that ends several agents in a row is still one apology. */

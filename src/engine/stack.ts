@@ -24,7 +24,17 @@ type Call = InstructionOf<'callTool' | 'callAgent' | 'callSubflow'>;
 export function enter(turn: Turn, name: string, entry: Frame['entry']): Frame {
   const agent = agentNamed(turn.bot, name);
   const at = instructionAt(agent, 0).id;
-  const frame: Frame = { agent: name, at, entry, returns: [], tries: {}, queue: [] };
+  const frame: Frame = {
+    agent: name,
+    at,
+    entry,
+    returns: [],
+    tries: {},
+    queue: [],
+    trail: [],
+    retraced: [],
+    sealed: [],
+  };
   clearSpentArgs(turn, agent);
   turn.state.stack.push(frame);
   return frame;

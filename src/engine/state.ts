@@ -34,6 +34,8 @@ export interface Value {
   from: 'user' | 'caller' | 'host' | 'bot';
   /** It belonged to a task that is over, and goes when that agent starts again. */
   spent?: true;
+  /** The user's words gave no value, but could mean one of these. Empty if they mean nothing valid. */
+  doubt?: string[];
 }
 
 export interface Message {
@@ -56,6 +58,14 @@ export interface Frame {
   tries: Record<string, number>;
   /** What the user has asked for and is still to be started from here. */
   queue: Request[];
+  /** The steps that a correction can take back. See `trail.ts`. */
+  trail: Footprint[];
+  /** Those that it has taken back, and need not do again. */
+  retraced: Footprint[];
+  /** Variables that a confirmed call has acted on. */
+  sealed: string[];
+  /** Its `ask` has been put, and so many answers would not do. */
+  asking?: { refused: number };
   /** What it last asked, to ask again after an interruption. */
   question?: Question;
   interrupted?: true;
@@ -63,6 +73,18 @@ export interface Frame {
   confirming?: { tool: string; args: JsonObject; message?: Message };
   /** An llm agent's tool calls, while some still lack a result. */
   round?: Round;
+}
+
+export interface Footprint {
+  at: string;
+  /** The variables that the step read or asked for. */
+  uses: string[];
+  /** The rest of the frame's place, for a step that can be gone back to. */
+  place?: Pick<Frame, 'returns' | 'tries'>;
+  /** What a `set` replaced. */
+  undo?: { variable: string } & Pick<Value, 'value' | 'from'>;
+  /** What a message or a call was made from, and what the call gave. */
+  done?: { inputs: Json; result?: JsonObject };
 }
 
 export interface Question {
@@ -83,9 +105,11 @@ export interface Request {
 
 /** What a message told a flow. */
 export interface Heard {
-  /** By variable. */
+  /** By variable, in the user's words or as values. `None` takes a value back. */
   args: JsonObject;
   claims: Record<string, boolean>;
+  /** The user meant to change something said before. */
+  corrects?: boolean;
 }
 
 /** A model's tool calls and their results: one entry, so that nothing can part them. */

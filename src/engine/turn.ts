@@ -2,6 +2,7 @@ import type { CompiledBot } from '../spec/bot.ts';
 import type { TurnEvent } from './events.ts';
 import type { Ports, Usage, Warn } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
+import type { ValueReader } from './values/reader.ts';
 
 /** What a turn is given. */
 export interface TurnSetting {
@@ -20,6 +21,7 @@ export interface TurnSetting {
 export interface Turn extends TurnSetting {
   state: State;
   warn: Warn;
+  reader: ValueReader;
   /**
    * Whether the user's message is still to be taken: by whatever waits next (`new`), or only by
    * the start of the member that it was given to (`routed`).
@@ -48,10 +50,11 @@ export interface Turn extends TurnSetting {
 /** After an instruction, the turn goes on with whatever is on top of the stack, or waits. */
 export type Progress = 'go-on' | 'wait';
 
-export function newTurn(setting: TurnSetting, state: State): Turn {
+export function newTurn(setting: TurnSetting, state: State, reader: ValueReader): Turn {
   return {
     ...setting,
     state,
+    reader,
     warn: (text) => setting.emit({ type: 'warning', text }),
     unread: false,
     owesReply: false,

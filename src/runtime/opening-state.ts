@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { draftOf, newState, STATE_VERSION, type State } from '../engine/state.ts';
 import type { CompiledBot } from '../spec/bot.ts';
+import { coerce, complaintAbout } from '../spec/fit.ts';
 import { UsageError } from './errors.ts';
 import type { ConversationOptions } from './options.ts';
 
@@ -14,8 +15,12 @@ export function openingState(bot: CompiledBot, options: ConversationOptions): St
     }
     state.alone = alone;
   }
-  for (const [name, value] of Object.entries(options.args ?? {})) {
+  for (const [name, given] of Object.entries(options.args ?? {})) {
     for (const variable of variablesNamed(bot, alone, name)) {
+      const schema = bot.variables.get(variable)?.schema;
+      const value = coerce(given, schema);
+      const complaint = schema && value !== null ? complaintAbout(value, schema) : undefined;
+      if (complaint !== undefined) throw new UsageError(`The arg "${name}" ${complaint}.`);
       state.values[variable] = { value, from: 'host' };
     }
   }

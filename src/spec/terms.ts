@@ -32,6 +32,10 @@ export function termsOf(text: string): string[] {
   return (telling.length > 0 ? telling : words).map(stemmer);
 }
 
+export function isFiller(word: string): boolean {
+  return FILLERS.has(word);
+}
+
 /** Word for word, whatever the case and punctuation. */
 export function isSameWording(one: string, other: string): boolean {
   const wording = wordsOf(one).join(' ');

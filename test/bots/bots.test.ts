@@ -22,7 +22,7 @@ test('with no key, the shop takes an order, tracks it and answers questions', as
   expect(await chat.says('yes')).toEqual(['Thank you! Your order number is **1002**.']);
   expect(await chat.says('track my parcel')).toEqual(['What is the order number?']);
   expect(await chat.says('1002')).toEqual(['Order 1002 (3 × Assam) is being packed.']);
-  expect((await chat.send('how long should I steep sencha?')).text).toContain('one minute');
+  expect((await chat.send('how do I steep sencha?')).text).toContain('one minute');
 });
 
 test.each(APIS)('over %s, the shop recommends a tea and hands over to the order', async (api) => {
@@ -44,8 +44,8 @@ test('the transfer refuses too much, and sends after a yes', async (context) => 
   const chat = await talkToBot('bots/transfer');
   await chat.start();
   await chat.send('send money');
-  expect(await chat.says('Ann')).toEqual(['What amount shall I send to Ann?']);
-  expect((await chat.send('5000')).text).toContain('your balance of $1000');
+  expect(await chat.says('Ann')).toEqual(['How much shall I send to Ann?']);
+  expect((await chat.send('5000')).text).toContain('You have only $1000.');
   expect(await chat.says('20')).toEqual(['Send $20 to Ann?']);
   expect(await chat.says('yes')).toEqual([
     'Sent. Your reference is T-0001, and you have $980 left.',

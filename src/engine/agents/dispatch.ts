@@ -1,5 +1,6 @@
 import type { Agent } from '../../spec/bot.ts';
 import { readArg, writeArg } from '../args.ts';
+import { takeIn } from '../hear.ts';
 import { agentNamed } from '../place.ts';
 import { say, sayPhrase } from '../speech.ts';
 import { enter, unwindTo } from '../stack.ts';
@@ -22,8 +23,7 @@ export async function startRequest(turn: Turn, request: Request): Promise<void> 
   }
 
   if (request.answer) {
-    const { text, sources } = request.answer;
-    say(turn, deeper.at(-1) ?? name, text, { sources });
+    giveAnswer(turn, request);
     turn.taskEnded = 'success';
     return;
   }
@@ -47,12 +47,6 @@ export async function startAlone(turn: Turn, name: string): Promise<void> {
   if (agent.type === 'flow') await giveMessage(turn, agent, undefined);
 }
 
-export function takeIn(turn: Turn, { args, claims }: Heard): void {
-  for (const [variable, value] of Object.entries(args)) writeArg(turn, variable, value, 'user');
-  if (turn.state.message) turn.state.message.claims = { ...claims };
-  turn.state.misses = 0;
-}
-
 /** The requests go first, and then the frame asks its question again. */
 export function interruptWith(turn: Turn, frame: Frame, requests: Request[]): void {
   const { stack } = turn.state;
@@ -63,11 +57,12 @@ export function interruptWith(turn: Turn, frame: Frame, requests: Request[]): vo
   host.queue.unshift(...requests);
 }
 
-/** The requests wait until the innermost ensemble is free. */
+/** The requests wait until the innermost ensemble is free. An answer that is at hand need not. */
 export function queueForLater(turn: Turn, requests: Request[]): void {
+  for (const request of requests) giveAnswer(turn, request);
   turn.state.stack
     .findLast(({ agent }) => agentNamed(turn.bot, agent).type === 'ensemble')
-    ?.queue.push(...requests);
+    ?.queue.push(...requests.filter(({ answer }) => !answer));
 }
 
 export function askWhich(turn: Turn, frame: Frame, requests: Request[]): 'wait' {
@@ -76,10 +71,14 @@ export function askWhich(turn: Turn, frame: Frame, requests: Request[]): 'wait' 
     return { title: titleOf(agent), request };
   });
   const titles = buttons.map(({ title }) => title);
-  sayPhrase(turn, frame.agent, 'which', titles);
+  sayPhrase(turn, frame.agent, titles.length > 1 ? 'which' : 'did_you_mean', titles);
   turn.state.buttons = buttons;
   frame.interrupted = true;
   return 'wait';
+}
+
+function giveAnswer(turn: Turn, { path, answer }: Request): void {
+  if (answer) say(turn, path.at(-1) ?? '', answer.text, { sources: answer.sources });
 }
 
 async function giveMessage(turn: Turn, agent: Agent, heard: Heard | undefined): Promise<void> {
@@ -102,7 +101,7 @@ function resume(turn: Turn, task: Frame, request: Request): void {
   unwindTo(turn, waiting);
   const { heard } = request;
   const isFlow = agentNamed(turn.bot, waiting.agent).type === 'flow';
-  if (heard) takeIn(turn, heard);
+  if (heard && takeIn(turn, heard)) return;
   // Merely naming the task is no answer to its question.
   if (isFlow && heard && Object.keys(heard.args).length === 0) return;
   delete waiting.interrupted;
@@ -124,6 +123,7 @@ function copyArgsIn(turn: Turn, owner: Agent, member: string): void {
   if (owner.type !== 'ensemble') return;
   for (const { from, to } of owner.members.find(({ agent }) => agent === member)?.copies ?? []) {
     const value = readArg(turn.state, from);
-    if (value !== null) writeArg(turn, to, value, 'bot');
+    const complaint = value === null ? undefined : writeArg(turn, to, value, 'bot');
+    if (complaint !== undefined) turn.warn(complaint);
   }
 }

@@ -1,11 +1,11 @@
 import type { EnsembleAgent, Exit, ExitStep } from '../../spec/bot.ts';
-import { PHRASES } from '../../spec/phrases.ts';
+
 import { show } from '../../spec/show.ts';
 import { inquire, objectOf, readerFor } from '../calls/model.ts';
 import { ModelError } from '../errors.ts';
 import { messagesOf } from '../history.ts';
 import { agentNamed } from '../place.ts';
-import { say, sayPhrase } from '../speech.ts';
+import { phrase, say, sayPhrase } from '../speech.ts';
 import { endConversation, enter } from '../stack.ts';
 import type { Turn } from '../turn.ts';
 import { isClearNo, isClearYes } from '../understanding/yes-no.ts';
@@ -22,7 +22,7 @@ interface Move {
 /** A task is done: from here on, the user's silence counts. */
 export function startExitTimer(turn: Turn): void {
   const exit = exitInForce(turn)?.exit;
-  if (exit) setTimer(turn, scheduleOf(exit)[0]?.seconds ?? USUAL_SECONDS, 0);
+  if (exit) setTimer(turn, scheduleOf(turn, exit)[0]?.seconds ?? USUAL_SECONDS, 0);
 }
 
 export async function onSilence(turn: Turn): Promise<void> {
@@ -36,7 +36,7 @@ export async function onSilence(turn: Turn): Promise<void> {
   }
 
   const proposed = exit.kind === 'policy' && (await followPolicy(turn, owner, exit.text, fired));
-  const move = proposed || scheduledMove(scheduleOf(exit), fired);
+  const move = proposed || scheduledMove(turn, scheduleOf(turn, exit), fired);
   say(turn, owner.name, move.say);
   if (move.seconds === undefined || fired + 1 >= MOST_FIRINGS) endConversation(turn);
   else setTimer(turn, move.seconds, fired + 1);
@@ -72,17 +72,17 @@ function setTimer(turn: Turn, seconds: number, fired: number): void {
   turn.state.timer = { at: turn.ports.now() + seconds * 1000, fired };
 }
 
-function scheduleOf(exit: Exit): ExitStep[] {
+function scheduleOf(turn: Turn, exit: Exit): ExitStep[] {
   if (exit.kind === 'policy' && exit.schedule.length > 0) return exit.schedule;
-  const ask = { seconds: USUAL_SECONDS, say: PHRASES.anything_else, ends: false };
-  return [ask, ask, { seconds: USUAL_SECONDS, say: PHRASES.goodbye, ends: true }];
+  const ask = { seconds: USUAL_SECONDS, say: phrase(turn, 'anything_else'), ends: false };
+  return [ask, ask, { seconds: USUAL_SECONDS, say: phrase(turn, 'goodbye'), ends: true }];
 }
 
-function scheduledMove(schedule: ExitStep[], fired: number): Move {
+function scheduledMove(turn: Turn, schedule: ExitStep[], fired: number): Move {
   const step = schedule[fired];
   if (!step || step.ends) return { say: step?.say ?? '' };
   const seconds = schedule[fired + 1]?.seconds ?? USUAL_SECONDS;
-  return { say: step.say ?? PHRASES.anything_else, seconds };
+  return { say: step.say ?? phrase(turn, 'anything_else'), seconds };
 }
 
 async function followPolicy(

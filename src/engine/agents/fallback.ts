@@ -83,7 +83,8 @@ async function followPolicy(
   policy: string,
 ): Promise<Reply> {
   const caller = readerFor(turn, agent);
-  const situation = { text, isClick: false, options: [], fallback: policy };
+  const { state, reader } = turn;
+  const situation = { state, reader, text, isClick: false, options: [], fallback: policy };
   const meaning = caller && (await understandByModel(turn, caller, situation));
   return (meaning?.intent === 'none' && meaning.reply) || { text: policy, ends: false };
 }

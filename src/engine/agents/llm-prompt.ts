@@ -68,7 +68,12 @@ function runtimeTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
     args: {
       type: 'object',
       description: 'The values that you have learnt.',
-      properties: Object.fromEntries(agent.args.map(({ name }) => [name, {}])),
+      properties: Object.fromEntries(
+        agent.args.map(({ name, variable }) => [
+          name,
+          turn.bot.variables.get(variable)?.schema ?? {},
+        ]),
+      ),
     },
   };
   const finish: ToolOffer = {

@@ -1,7 +1,7 @@
 import type { LlmAgent } from '../../spec/bot.ts';
-import { isJsonObject, own, parseJson, type JsonObject } from '../../spec/json.ts';
+import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../spec/json.ts';
 import { show } from '../../spec/show.ts';
-import { writeArg } from '../args.ts';
+import { admit, writeArg } from '../args.ts';
 import { BOUNDS } from '../bounds.ts';
 import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
 import { prepareCall, recordResult, runTool } from '../calls/tool.ts';
@@ -99,6 +99,10 @@ function partingOf(
 ): Parting | string {
   // Its closing words were written before it knew.
   if (round.results.some(({ failed }) => failed)) return 'Not yet: a call before this one failed.';
+  const complaints = reportedArgs(agent, args).flatMap(
+    ([variable, value]) => admit(turn, variable, value).complaint ?? [],
+  );
+  if (complaints.length > 0) return `${complaints.join('. ')}. Mend that, or ask the user.`;
   if (call.name === runtimeToolName(agent, 'finish')) return { args };
 
   if (turn.handOffs >= BOUNDS.handOffs) return 'No more hand-offs in this turn. Answer the user.';
@@ -109,12 +113,17 @@ function partingOf(
     : `There is no agent ${JSON.stringify(args.agent ?? '')} to hand to.`;
 }
 
+function reportedArgs(agent: LlmAgent, { args }: JsonObject): [variable: string, value: Json][] {
+  return agent.args.flatMap(({ name, variable }): [string, Json][] => {
+    const value = (isJsonObject(args) ? own(args, name) : undefined) ?? null;
+    return value === null ? [] : [[variable, value]];
+  });
+}
+
 function part(turn: Turn, place: Place<LlmAgent>, { args, next }: Parting, said: string): void {
   const { frame, agent } = place;
-  for (const { name, variable } of agent.args) {
-    const value = isJsonObject(args.args) ? own(args.args, name) : undefined;
-    if (value !== undefined && value !== null) writeArg(turn, variable, value, 'user');
-  }
+  for (const [variable, value] of reportedArgs(agent, args))
+    writeArg(turn, variable, value, 'user');
   const message = show(args.message ?? null).trim();
   if (!said.includes(message)) say(turn, agent.name, message);
 

@@ -1,7 +1,7 @@
 import type { Agent } from '../../spec/bot.ts';
 import type { Json, JsonObject } from '../../spec/json.ts';
 import { schemaOfArguments, type Tool } from '../../spec/tool.ts';
-import { writeArg } from '../args.ts';
+import { admit, writeArg } from '../args.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { say, speak } from '../speech.ts';
 import { resultOf, type Ending } from '../stack.ts';
@@ -55,7 +55,7 @@ export async function runTool(
           warn,
         })
       : { ok: false, printed: '', error: `Wrong arguments for ${tool.name}: ${complaint}` };
-  const effects = effectsOf(outcome);
+  const effects = admitted(turn, caller, effectsOf(outcome));
   turn.emit({
     type: 'tool_result',
     ...about,
@@ -75,6 +75,16 @@ export async function runTool(
     else speak(turn, caller.name, { text, buttons: [] });
   }
   return effects;
+}
+
+/** A tool that sets an arg to what doesn't fit its type has failed, and sets nothing. */
+function admitted(turn: Turn, caller: Agent, effects: Effects): Effects {
+  const [complaint] = effects.args.flatMap(([name, value]) => {
+    const variable = variableNamed(turn, caller, name);
+    return (variable !== undefined && admit(turn, variable, value).complaint) || [];
+  });
+  if (complaint === undefined) return effects;
+  return effectsOf({ ok: false, printed: '', error: `It ran, but ${complaint}` });
 }
 
 export function recordResult(turn: Turn, tool: string, ending: Ending): void {

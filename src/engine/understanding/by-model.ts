@@ -13,7 +13,7 @@ export async function understandByModel(
   caller: Caller,
   situation: Situation,
 ): Promise<Meaning | undefined> {
-  const answer = await inquire(turn, caller, readingInquiry(turn.state, situation));
+  const answer = await inquire(turn, caller, readingInquiry(situation));
   if (!answer) return undefined;
 
   const { task, options, text } = situation;
@@ -25,10 +25,13 @@ export async function understandByModel(
     const heard = heardIn(answer, task.openings);
     // A branch that the author wrote for these words goes before the runtime's own handling.
     const claimed = Object.values(heard.claims).includes(true);
-    if (claimed || answer.intent === 'continue' || task.question === undefined) {
+    const isForTask = answer.intent === 'continue' || answer.intent === 'correct';
+    if (claimed || isForTask || task.question === undefined) {
       return { intent: 'continue', heard, requests };
     }
     if (answer.intent === 'cancel') return { intent: 'cancel', requests };
+    if (answer.intent === 'route' && requests.length > 0)
+      return { intent: 'route', heard, requests };
   }
   if (answer.intent !== 'none' && requests.length > 0) {
     const isAmbiguous = answer.intent === 'ambiguous' && requests.length > 1;
@@ -52,13 +55,19 @@ function proposedRequest(
 }
 
 function heardIn(answer: JsonObject, openings: Openings): Heard {
+  const corrects = answer.intent === 'correct';
   const args = listIn(answer.args)
     .filter(isJsonObject)
     .flatMap(({ name, value }): [string, Json][] => {
       const arg = openings.args.find(({ label }) => label === name);
-      return arg && value !== undefined && value !== '' ? [[arg.variable, value]] : [];
+      if (!arg || value === undefined || (value === '' && !corrects)) return [];
+      return [[arg.variable, value === '' ? null : value]];
     });
-  return { args: Object.fromEntries(args), claims: verdicts(openings, listIn(answer.claims)) };
+  return {
+    args: Object.fromEntries(args),
+    claims: verdicts(openings, listIn(answer.claims)),
+    corrects,
+  };
 }
 
 function listIn(value: Json | undefined): Json[] {

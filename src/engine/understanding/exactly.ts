@@ -1,22 +1,17 @@
 import { isSameWording } from '../../spec/terms.ts';
-import type { State } from '../state.ts';
+import { isBareName } from './names.ts';
+import { isTyped } from './offline-args.ts';
 import { heardOffline, requestOffline } from './offline.ts';
-import { verdicts, type Meaning, type Situation } from './situation.ts';
+import type { OpenArg } from './openings.ts';
+import { textsOf } from './rank.ts';
+import { verdicts, type Meaning, type Situation, type Task } from './situation.ts';
 
-/** The meanings that need no model: a click, or something that the author wrote, word for word. */
-export function understandExactly(state: State, situation: Situation): Meaning | undefined {
+/** The meanings that need no model: a click, an example word for word, a bare value. */
+export function understandExactly(situation: Situation): Meaning | undefined {
   const { text, isClick, task, options } = situation;
   const isSaid = (example: string): boolean => isSameWording(example, text);
-
-  if (task) {
-    const { claims, args, clicks } = task.openings;
-    const made = claims.filter(({ examples }) => examples.some(isSaid)).map(({ id }) => id);
-    const hasNothingToLearn = claims.length + args.length + options.length === 0;
-    if (made.length > 0 || hasNothingToLearn || (isClick && clicks.some(isSaid))) {
-      const heard = { args: {}, claims: verdicts(task.openings, made) };
-      return { intent: 'continue', heard, requests: [] };
-    }
-  }
+  const forTask = task && exactlyForTask(situation, task, isSaid);
+  if (forTask) return forTask;
 
   const [only, ...others] = options.filter(
     ({ agent, passages, openings }) =>
@@ -25,8 +20,44 @@ export function understandExactly(state: State, situation: Situation): Meaning |
       (isClick && openings.clicks.some(isSaid)),
   );
   if (only && others.length === 0) {
-    return { intent: 'route', requests: [requestOffline(state, only, text)] };
+    return { intent: 'route', requests: [requestOffline(situation, only, text)] };
   }
-  if (!task || !isClick) return undefined;
-  return { intent: 'continue', heard: heardOffline(state, task, text), requests: [] };
+  const startedByExample = task?.question === undefined && task?.agent.examples.some(isSaid);
+  if (!task || !(isClick || startedByExample)) return undefined;
+  return { intent: 'continue', heard: heardOffline(situation, task, text), requests: [] };
+}
+
+function exactlyForTask(
+  situation: Situation,
+  task: Task,
+  isSaid: (example: string) => boolean,
+): Meaning | undefined {
+  const { text, isClick, options } = situation;
+  const { openings, asked } = task;
+  const made = openings.claims.filter(({ examples }) => examples.some(isSaid)).map(({ id }) => id);
+  const claims = verdicts(openings, made);
+  if (asked && isBareValue(situation, asked)) {
+    return {
+      intent: 'continue',
+      heard: { args: { [asked.variable]: text.trim() }, claims },
+      requests: [],
+    };
+  }
+  const hasNothingToLearn = openings.claims.length + openings.args.length + options.length === 0;
+  const isChoice = made.length > 0 || (isClick && openings.clicks.some(isSaid));
+  if (asked || !(isChoice || hasNothingToLearn)) return undefined;
+  const { args } = heardOffline(situation, { ...task, question: undefined }, text);
+  return { intent: 'continue', heard: { args, claims }, requests: [] };
+}
+
+function isBareValue({ text, reader, options }: Situation, asked: OpenArg): boolean {
+  if (!isTyped(asked)) {
+    const isText = asked.schema.type === undefined || asked.schema.type === 'string';
+    return isText && isBareName(text, options.flatMap(textsOf));
+  }
+  const [found, ...others] = reader.find(text, asked.schema);
+  if (!found || others.length > 0) return false;
+  return /^[\s.,!]*(?:please|thanks)?[\s.!]*$/i.test(
+    text.slice(0, found.start) + text.slice(found.end),
+  );
 }

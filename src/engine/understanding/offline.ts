@@ -1,89 +1,139 @@
 import type { Claim } from '../../spec/expression.ts';
-import { termsOf } from '../../spec/terms.ts';
-import { readArg } from '../args.ts';
-import type { Heard, Request, State } from '../state.ts';
-import type { OpenArg } from './openings.ts';
+import type { Heard, Request } from '../state.ts';
+import { argsOffline, isTyped } from './offline-args.ts';
+import { rank, type Ranked } from './rank.ts';
 import { matcherOf } from './similarity.ts';
 import {
   answers,
   verdicts,
   type Meaning,
   type Option,
+  type Reading,
   type Situation,
   type Task,
 } from './situation.ts';
-import { isCancelling, isClearNo, isClearYes, isNegated } from './yes-no.ts';
+import {
+  isCancelling,
+  isClearNo,
+  isClearYes,
+  isCorrecting,
+  isHedged,
+  isNegated,
+  isQuestion,
+  isSmallTalk,
+  isWithdrawing,
+} from './yes-no.ts';
 
+const ENOUGH_TO_SUGGEST = 0.15;
 const ENOUGH_TO_ROUTE = 0.2;
+const ENOUGH_FOR_A_CLAUSE = 0.3;
 const ENOUGH_TO_CLAIM = 0.4;
-
-/** An open question takes nearly any words, so only a close match leads away from it. */
+/** Where the words could be an answer, only a close match leads away from the question. */
 const ENOUGH_TO_INTERRUPT = 0.5;
-const TOO_CLOSE_TO_CALL = 0.9;
 
-/** Understanding without a model: by examples, descriptions and names. */
-export function understandOffline(state: State, { text, task, options }: Situation): Meaning {
-  const heard = task && heardOffline(state, task, text);
-  const claimed = heard !== undefined && Object.values(heard.claims).includes(true);
-  if (heard && (claimed || task.question === undefined)) {
-    return { intent: 'continue', heard, requests: [] };
+const BETWEEN_CLAUSES =
+  /((?:[,;.?!] ?)?\s(?:and then|and also|after that|then|also|and|but first)\s|[;.?!]\s)/i;
+const MOST_CLAUSES = 8;
+
+/** Understanding without a model: by examples, descriptions, names and types. */
+export function understandOffline(situation: Situation): Meaning {
+  const { text, task } = situation;
+  if (task && task.question === undefined) {
+    return { intent: 'continue', heard: heardOffline(situation, task, text), requests: [] };
   }
-  if (task && isCancelling(text)) return { intent: 'cancel', requests: [] };
-
-  const likeliest = rank(text, options, task ? ENOUGH_TO_INTERRUPT : ENOUGH_TO_ROUTE);
-  const requests = likeliest.map((option) => requestOffline(state, option, text));
-  if (requests.length > 0) return { intent: requests.length > 1 ? 'ambiguous' : 'route', requests };
-
-  const isAnswer = task?.openings.claims.length === 0 || isClearYes(text) || isClearNo(text);
-  return heard && isAnswer ? { intent: 'continue', heard, requests: [] } : { intent: 'none' };
+  const { first, later } = splitRequests(situation);
+  const meaning = task
+    ? meaningForTask(situation, task, first)
+    : meaningForRouter(situation, first);
+  if (later.length === 0) return meaning;
+  if (meaning.intent === 'none') return { intent: 'route', requests: later };
+  return meaning.intent === 'ambiguous'
+    ? meaning
+    : { ...meaning, requests: [...meaning.requests, ...later] };
 }
 
-export function requestOffline(state: State, option: Option, text: string): Request {
+export function requestOffline(reading: Reading, option: Option, text: string): Request {
   const { path, passages } = option;
   const [best] = passages;
   if (answers(best)) return { path, text, answer: { text: best.text, sources: [best.source] } };
-  return { path, text, heard: heardOffline(state, option, text) };
+  return { path, text, heard: heardOffline(reading, option, text) };
 }
 
-export function heardOffline(state: State, task: Task, text: string): Heard {
-  const { claims } = task.openings;
-  const made = claimsMade(claims, text);
-  const asked = claims.length === 0 ? argAskedFor(state, task) : undefined;
+export function heardOffline(reading: Reading, task: Task, text: string): Heard {
   return {
-    args: asked ? { [asked.variable]: text.trim() } : {},
-    claims: verdicts(task.openings, made),
+    args: argsOffline(reading, task, text),
+    claims: verdicts(task.openings, claimsMade(task.openings.claims, text)),
+    ...(isCorrecting(text) && { corrects: true }),
   };
 }
 
-/** The best option, with any that are as good. */
-function rank(text: string, options: Option[], floor: number): Option[] {
-  const matcher = matcherOf(options.map(textsOf));
-  const scores = matcher.scores(text);
-  const scored = options.map((option, at) => {
-    if (option.agent.type !== 'kb') return { option, score: scores[at] ?? 0 };
-    const [best] = option.passages;
-    if (!answers(best)) return { option, score: 0 };
-    return {
-      option,
-      score: best.question === undefined ? best.score / 2 : matcher.compare(text, best.question),
-    };
-  });
-  const best = Math.max(0, ...scored.map(({ score }) => score));
-  return scored
-    .filter(({ score }) => score >= floor && score >= best * TOO_CLOSE_TO_CALL)
-    .map(({ option }) => option)
-    .slice(0, 4);
+function meaningForRouter(situation: Situation, text: string): Meaning {
+  if (isSmallTalk(text)) return { intent: 'none' };
+  const ranked = rank(situation, text, ENOUGH_TO_SUGGEST);
+  const isUnsure =
+    (ranked[0]?.score ?? 0) < ENOUGH_TO_ROUTE ||
+    /\bnot (?:want|need|wish)\b|n['’]?t (?:want|need)\b/i.test(text);
+  return choose(situation, ranked, text, isUnsure) ?? { intent: 'none' };
 }
 
-function textsOf({ agent, within, openings }: Option): string[] {
-  return [
-    ...[agent, ...within].flatMap(({ name, description, examples }) => [
-      name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'),
-      description,
-      ...examples,
-    ]),
-    ...openings.claims.flatMap(({ examples }) => examples),
-  ];
+function meaningForTask(situation: Situation, task: Task, text: string): Meaning {
+  const heard = heardOffline(situation, task, text);
+  const goOn: Meaning = { intent: 'continue', heard, requests: [] };
+  if (Object.values(heard.claims).includes(true)) return goOn;
+  if (isCancelling(text)) return { intent: 'cancel', requests: [] };
+
+  const hasValues = Object.keys(heard.args).length > 0;
+  const isFreeText =
+    !task.isConfirming && task.openings.claims.length === 0 && !(task.asked && isTyped(task.asked));
+  const couldAnswer = (hasValues || (isFreeText && !task.asked)) && !isQuestion(text);
+  const ranked = isSmallTalk(text)
+    ? []
+    : rank(situation, text, couldAnswer ? ENOUGH_TO_INTERRUPT : ENOUGH_TO_ROUTE);
+  if (isWithdrawing(text) && (ranked[0]?.score ?? 0) < ENOUGH_TO_INTERRUPT)
+    return { intent: 'cancel', requests: [] };
+
+  const elsewhere = choose(situation, ranked, text, false);
+  if (elsewhere) return elsewhere;
+  const isAnswer =
+    hasValues || task.openings.claims.length === 0 || isClearYes(text) || isClearNo(text);
+  return isAnswer ? goOn : { intent: 'none' };
+}
+
+function choose(
+  situation: Situation,
+  ranked: Ranked[],
+  text: string,
+  isUnsure: boolean,
+): Meaning | undefined {
+  const requests = ranked.map(({ option }) => requestOffline(situation, option, text));
+  if (requests.length === 0) return undefined;
+  return { intent: isUnsure || requests.length > 1 ? 'ambiguous' : 'route', requests };
+}
+
+/** Parts "pay Ann and then check my balance" at each clause that clearly asks for another member. */
+function splitRequests(situation: Situation): { first: string; later: Request[] } {
+  const [opening = '', ...pieces] = situation.text.split(BETWEEN_CLAUSES);
+  const optionFor = (clause: string): Option | undefined => {
+    const [best, ...others] = rank(situation, clause, ENOUGH_FOR_A_CLAUSE);
+    return others.length === 0 ? best?.option : undefined;
+  };
+  if (pieces.length === 0 || pieces.length > 2 * MOST_CLAUSES)
+    return { first: situation.text, later: [] };
+
+  let part = { option: optionFor(opening), text: opening };
+  const parts = [part];
+  for (let at = 0; at < pieces.length; at += 2) {
+    const [joint = '', clause = ''] = pieces.slice(at);
+    const option = optionFor(clause);
+    const isNew =
+      option && !parts.some((each) => each.option === option) && (situation.task ?? part.option);
+    if (isNew) parts.push((part = { option, text: clause }));
+    else part.text += joint + clause;
+  }
+  const later = parts
+    .slice(1)
+    .flatMap(({ option, text }) => (option ? requestOffline(situation, option, text) : []));
+  return { first: parts[0]?.text ?? '', later };
 }
 
 function claimsMade(claims: Claim[], text: string): string[] {
@@ -92,26 +142,13 @@ function claimsMade(claims: Claim[], text: string): string[] {
     if (alike.length > 0) return alike.map(({ id }) => id);
   }
   // "I don't want a refund" has all the words of "I want a refund", and "yes, but" those of "yes".
-  const comparable = claims.map(({ examples }) =>
-    examples.filter((example) => isNegated(example) === isNegated(text) && !isClearYes(example)),
+  const isComparable = (example: string): boolean =>
+    isNegated(example) === isNegated(text) &&
+    isHedged(example) === isHedged(text) &&
+    !isClearYes(example);
+  const scores = matcherOf(claims.map(({ examples }) => examples.filter(isComparable))).scores(
+    text,
   );
-  const scores = matcherOf(comparable).scores(text);
   const best = Math.max(ENOUGH_TO_CLAIM, ...scores);
   return claims.filter((_, at) => scores[at] === best).map(({ id }) => id);
-}
-
-/** The arg that a question is most likely after: one that it names, or one that is read next. */
-function argAskedFor(state: State, { openings, question }: Task): OpenArg | undefined {
-  if (question === undefined) return undefined;
-  const asked = new Set(termsOf(question));
-  const isNamed = ({ name }: OpenArg): boolean => termsOf(name).some((term) => asked.has(term));
-  const isRead = ({ variable }: OpenArg): boolean => openings.reads.includes(variable);
-  const empty = openings.args.filter(({ variable }) => readArg(state, variable) === null);
-  return (
-    empty.find(isNamed) ??
-    empty.find(isRead) ??
-    openings.args.find(isNamed) ??
-    empty[0] ??
-    openings.args.find(isRead)
-  );
 }

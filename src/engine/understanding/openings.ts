@@ -1,6 +1,7 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import { flatten, type Claim } from '../../spec/expression.ts';
 import { expressionsOf, successorsOf } from '../../spec/instruction.ts';
+import type { JsonSchema } from '../../spec/json.ts';
 import { agentNamed, indexOf, instructionAt } from '../place.ts';
 import { currentTask, type Frame, type State } from '../state.ts';
 
@@ -20,6 +21,8 @@ export interface OpenArg {
   label: string;
   name: string;
   variable: string;
+  /** `{}` where it has no type. */
+  schema: JsonSchema;
 }
 
 interface Start {
@@ -31,7 +34,15 @@ interface Start {
 export function openingsAhead(bot: CompiledBot, state: State, index: number): Openings {
   const frame = state.stack.at(-1);
   const starts = frame ? [{ agent: agentNamed(bot, frame.agent), index }] : [];
-  return explore(bot, state, starts, comebacksOf(bot, state.stack));
+  const ahead = explore(bot, state, starts, comebacksOf(bot, state.stack));
+  // The flows that called this one may have their values corrected too.
+  const callers = currentTask(state.stack)
+    .map((each) => agentNamed(bot, each.agent))
+    .filter(({ type }) => type === 'flow');
+  return {
+    ...ahead,
+    args: distinct([...ahead.args, ...callers.flatMap((agent) => openArgsOf(bot, state, agent))]),
+  };
 }
 
 /** For an agent that is about to be given the message. */
@@ -87,20 +98,29 @@ function explore(bot: CompiledBot, state: State, starts: Start[], comebacks: Sta
     queue.push(...successorsOf(instruction, index).map((next) => ({ agent, index: next })));
   }
 
-  const args = [...flows].flatMap((agent) => openArgsOf(bot, state, agent));
-  openings.args = args.filter(
-    ({ variable }, at) => args.findIndex((arg) => arg.variable === variable) === at,
-  );
+  openings.args = distinct([...flows].flatMap((agent) => openArgsOf(bot, state, agent)));
   return openings;
 }
 
-/** The user's words can fill an arg, unless the bot computes it or a caller has passed it in. */
+function distinct(args: OpenArg[]): OpenArg[] {
+  return args.filter(
+    ({ variable }, at) => args.findIndex((arg) => arg.variable === variable) === at,
+  );
+}
+
+/**
+ * The user's words can fill an arg unless a caller has passed it in or the bot computes it. One
+ * that is computed and also asked for is open while it holds nothing that the bot gave it.
+ */
 function openArgsOf(bot: CompiledBot, state: State, agent: Agent): OpenArg[] {
-  return agent.args
-    .filter(({ variable }) => {
-      const held = state.values[variable];
-      const isPassedIn = held?.from === 'caller' && held.value !== null && !held.spent;
-      return !bot.variables.get(variable)?.computed && !isPassedIn;
-    })
-    .map(({ name, variable }) => ({ label: `${agent.name}.${name}`, name, variable }));
+  return agent.args.flatMap(({ name, variable }) => {
+    const { computed, schema = {} } = bot.variables.get(variable) ?? {};
+    const held = state.values[variable];
+    const from = !held || held.value === null || held.spent ? undefined : held.from;
+    const isAsked = (): boolean =>
+      agent.program.some((step) => step.op === 'ask' && step.variable === variable);
+    const isOpen = computed ? from !== 'bot' && isAsked() : true;
+    if (!isOpen || from === 'caller') return [];
+    return { label: `${agent.name}.${name}`, name, variable, schema };
+  });
 }

@@ -1,7 +1,7 @@
 import type { JsonSchema } from '../../spec/json.ts';
 import { objectOf, type Inquiry } from '../calls/model.ts';
 import { messagesOf } from '../history.ts';
-import type { State } from '../state.ts';
+
 import { describeCandidate } from './candidates.ts';
 import type { Openings } from './openings.ts';
 import type { Situation } from './situation.ts';
@@ -12,7 +12,8 @@ const HISTORY = 6;
  * The one question that the runtime asks about a message. What stays the same from turn to turn
  * is in the system prompt, and the rest follows the conversation.
  */
-export function readingInquiry(state: State, situation: Situation): Inquiry {
+export function readingInquiry(situation: Situation): Inquiry {
+  const { state } = situation;
   const spoken = state.transcript
     .slice(-4 * HISTORY)
     .filter(({ kind }) => kind === 'user' || kind === 'bot');
@@ -22,7 +23,7 @@ export function readingInquiry(state: State, situation: Situation): Inquiry {
   return {
     name: 'meaning',
     system: systemPrompt(situation),
-    messages: [...history, { role: 'user', text: particulars(state, situation) }],
+    messages: [...history, { role: 'user', text: particulars(situation) }],
     schema: schemaOf(situation),
   };
 }
@@ -34,14 +35,16 @@ function systemPrompt({ task, options, fallback }: Situation): string {
     task && `The current task is ${task.agent.name}. ${task.agent.description}`.trim(),
     options.length > 0 && lines('Agents:', ...options.map(describeCandidate)),
     'intent:',
-    task && '- continue: it answers the current task, or corrects a value',
+    task && '- continue: it answers the current task',
+    task &&
+      '- correct: it changes an arg given before; the value is "" if the new one is not said yet',
     task && '- cancel: the user gives up the current task',
     options.length > 0 && '- route: it is for one of the agents',
     options.length > 1 && '- ambiguous: it could be for several, and the user must choose',
     '- none: nothing fits',
-    options.length > 0 && 'agents: those that it asks for, in the order asked',
+    options.length > 0 && 'agents: only those that it asks for, in the order asked',
     'claims: the listed claims that it makes, in any words',
-    'args: the listed args whose values the user gave for this task. Never guess one.',
+    "args: the listed args whose values the user gave for this task. Never guess one. Copy a date, time or amount in the user's own words.",
     `reply: ${[
       hasKb && 'for an agent with passages, the answer, from those passages alone',
       fallback === undefined
@@ -55,16 +58,22 @@ function systemPrompt({ task, options, fallback }: Situation): string {
   );
 }
 
-function particulars(state: State, situation: Situation): string {
+function particulars(situation: Situation): string {
+  const { state, task } = situation;
   const { claims, args } = allOpenings(situation);
   const passages = situation.options.flatMap(({ agent, passages }) =>
     passages.map(({ question, text }) => `- ${agent.name}: ${quote(lines(question, text))}`),
   );
-  const argLines = args.map(({ label, variable }) => {
+  const argLines = args.map(({ label, variable, schema }) => {
     const held = state.values[variable];
-    return held && held.value !== null && !held.spent
-      ? `- ${label} (now ${quote(held.value)})`
-      : `- ${label}`;
+    return [
+      `- ${label}`,
+      Object.keys(schema).length > 0 && quote(schema),
+      held && held.value !== null && !held.spent && `(now ${quote(held.value)})`,
+      variable === task?.asked?.variable && '(just asked for)',
+    ]
+      .filter(Boolean)
+      .join(' ');
   });
   return lines(
     `[Runtime] The message to read: ${quote(situation.text)}`,
@@ -91,7 +100,7 @@ function schemaOf(situation: Situation): JsonSchema {
 
   return objectOf({
     intent: oneOf([
-      ...(task ? ['continue', 'cancel'] : []),
+      ...(task ? ['continue', 'correct', 'cancel'] : []),
       ...(agents.length > 0 ? ['route'] : []),
       ...(agents.length > 1 ? ['ambiguous'] : []),
       'none',

@@ -1,11 +1,18 @@
 import type { Agent } from '../../spec/bot.ts';
 import type { Passage } from '../ports.ts';
-import type { Heard, Request } from '../state.ts';
+import type { Heard, Request, State } from '../state.ts';
+import type { ValueReader } from '../values/reader.ts';
 import type { Candidate } from './candidates.ts';
-import type { Openings } from './openings.ts';
+import type { OpenArg, Openings } from './openings.ts';
+
+/** What any reading of a message goes by. */
+export interface Reading {
+  state: State;
+  reader: ValueReader;
+}
 
 /** A message, and all that it could mean at this place. */
-export interface Situation {
+export interface Situation extends Reading {
   text: string;
   isClick: boolean;
   /** The flow that the message comes to, if it comes to one. */
@@ -20,6 +27,10 @@ export interface Task {
   openings: Openings;
   /** What it has asked. Missing when the message is no answer, but what started it. */
   question?: string;
+  /** The arg of its `ask`. */
+  asked?: OpenArg;
+  /** Its question is a confirmation, and the answer was neither yes nor no. */
+  isConfirming?: boolean;
 }
 
 /** A candidate, with what the message could settle for it. */
@@ -33,7 +44,7 @@ export type Meaning =
   /** It is for the task. Any requests wait until that is done. */
   | { intent: 'continue'; heard: Heard; requests: Request[] }
   /** It is for other members. The task, if there is one, waits. */
-  | { intent: 'route'; requests: Request[] }
+  | { intent: 'route'; heard?: Heard; requests: Request[] }
   | { intent: 'cancel'; requests: Request[] }
   /** It is for one of these. */
   | { intent: 'ambiguous'; requests: Request[] }

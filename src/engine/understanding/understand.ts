@@ -15,10 +15,12 @@ interface Scope {
 }
 
 /** What the current message means, at the cost of one model call or none. */
-export async function understand(turn: Turn, reader: Agent, scope: Scope): Promise<Meaning> {
+export async function understand(turn: Turn, agent: Agent, scope: Scope): Promise<Meaning> {
   const { state } = turn;
   const text = state.message?.click ?? state.message?.text ?? '';
   const situation: Situation = {
+    state,
+    reader: turn.reader,
     text,
     isClick: state.message?.click !== undefined,
     task: scope.task,
@@ -26,11 +28,11 @@ export async function understand(turn: Turn, reader: Agent, scope: Scope): Promi
     fallback: scope.fallback,
   };
 
-  const certain = understandExactly(state, situation);
+  const certain = understandExactly(situation);
   if (certain) return certain;
-  const caller = readerFor(turn, reader);
+  const caller = readerFor(turn, agent);
   const proposed = caller && (await understandByModel(turn, caller, situation));
-  return proposed ?? understandOffline(state, situation);
+  return proposed ?? understandOffline(situation);
 }
 
 async function optionOf(turn: Turn, candidate: Candidate, text: string): Promise<Option> {

@@ -48,3 +48,28 @@ export const isThanks = madeOf(anyOf('thanks, thank you, cheers'), 'a lot|very m
 export function isNegated(text: string): boolean {
   return wordsOf(text).some((word) => /^(?:no|not|never|nope|nah|nothing|neither)$/.test(word));
 }
+
+export function isSmallTalk(text: string): boolean {
+  return [isClearYes, isClearNo, isCancelling, isGreeting, isFarewell, isThanks].some((is) =>
+    is(text),
+  );
+}
+
+function hasWords(pattern: RegExp): (text: string) => boolean {
+  return (text) => pattern.test(wordsOf(text).join(' '));
+}
+
+export const isHedged = hasWords(
+  /\b(?:maybe|perhaps|might|guess|suppose|unsure|probably|later|but|unless|if)\b/,
+);
+export const isCorrecting = hasWords(
+  /^(?:no|nope|sorry|wait|oops|not) .|\b(?:actually|instead|rather|i meant|make (?:it|that)|change|should be|wrong)\b/,
+);
+/** Gives a task up in a sentence, which might also be a request, as "cancel my order" is. */
+export const isWithdrawing = hasWords(
+  /^(?:(?:please|actually|no|just|oh) )*(?:cancel|abort|forget|never mind)\b|\b(?:do not|no longer) (?:want|need|wish) to\b/,
+);
+
+export function isQuestion(text: string): boolean {
+  return /\?\s*$|^\s*(?:what|how|why|when|where|which|who|can (?:i|you)|do you)\b/i.test(text);
+}

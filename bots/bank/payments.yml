@@ -1,0 +1,56 @@
+# yaml-language-server: $schema=../../schemas/bot.schema.json
+
+transfer:
+  type: flow agent
+  description: Send money to someone.
+  examples: [Make a transfer, I want to pay someone, Send some dollars to a friend]
+  args:
+    - recipient
+    - amount: { type: number, exclusiveMinimum: 0, multipleOf: 0.01 }
+  steps:
+    - ask: recipient
+      text: Who is it for?
+    - call: find_payee
+    - if: find_payee.result == None
+      then:
+        - bot: ${recipient} is not among your payees. Add them first.
+        - return: success
+    - call: get_balance
+      args: { account: current }
+    - ask: amount
+      text: How much shall I send to ${find_payee.result}?
+      until: amount <= get_balance.result
+      retry: You have only $${get_balance.result}.
+    - call: get_fee
+    - call: send_money
+      args: { recipient: find_payee.result, fee: get_fee.result }
+      confirm: Send $${amount} to ${find_payee.result}, for a fee of $${get_fee.result}?
+    - bot: Sent. Your reference is ${send_money.reference}.
+
+show_payees:
+  type: flow agent
+  description: List your payees.
+  examples: [Who can I pay?, Show my payees]
+  steps:
+    - call: list_payees
+    - bot: "You can pay: ${list_payees.result}."
+
+new_payee:
+  type: flow agent
+  description: Add a payee.
+  examples: [Set up a new payee, Add someone to my payees]
+  args:
+    - name
+    - number: { type: string, pattern: '^\d{8}$', description: An account number of eight digits }
+  steps:
+    - ask: name
+      text: What is the payee's name?
+    - ask: number
+      text: And ${name}'s account number?
+    - call: add_payee
+      confirm: Add ${name}, with account ${number}?
+    - bot: You can now pay ${name}.
+
+payments:
+  type: ensemble agent
+  contains: [transfer, show_payees, new_payee]

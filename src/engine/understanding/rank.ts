@@ -1,0 +1,39 @@
+import type { Agent } from '../../spec/bot.ts';
+import { matcherOf } from './similarity.ts';
+import { answers, type Option, type Situation } from './situation.ts';
+
+export interface Ranked {
+  option: Option;
+  score: number;
+}
+
+const TOO_CLOSE_TO_CALL = 0.9;
+const MOST_CHOICES = 4;
+
+/** The option that fits best, with any that fit as well. None, if the task at hand fits better. */
+export function rank({ options, task }: Situation, text: string, floor: number): Ranked[] {
+  const matcher = matcherOf([...options.map(textsOf), task ? wordingOf(task.agent) : []]);
+  const scores = matcher.scores(text);
+  const scored = options.map((option, at): Ranked => {
+    if (option.agent.type !== 'kb') return { option, score: scores[at] ?? 0 };
+    const [best] = option.passages;
+    if (!answers(best)) return { option, score: 0 };
+    const { question, score } = best;
+    return { option, score: question === undefined ? score / 2 : matcher.compare(text, question) };
+  });
+  const best = Math.max(...scored.map(({ score }) => score), scores.at(-1) ?? 0);
+  return scored
+    .filter(({ score }) => score >= floor && score >= best * TOO_CLOSE_TO_CALL)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MOST_CHOICES);
+}
+
+/** All that the author wrote about what a member is for. */
+export function textsOf({ agent, within, openings }: Option): string[] {
+  const claimed = agent.program[0]?.op === 'wait' ? openings.claims : [];
+  return [...[agent, ...within].flatMap(wordingOf), ...claimed.flatMap(({ examples }) => examples)];
+}
+
+function wordingOf({ name, description, examples }: Agent): string[] {
+  return [name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'), description, ...examples];
+}

@@ -1,0 +1,99 @@
+import { describe, expect, test } from 'vitest';
+import { APIS, means, talkToBot } from '../support/talk.ts';
+
+const route = (agents: string[], args = {}, more = {}) => means('route', { agents, args, ...more });
+const confirming = (amount: number, name: string, fee: number) =>
+  `Send $${amount} to ${name}, for a fee of $${fee}?`;
+const CHANGED = "Okay, I've changed that.";
+
+/** What the user says, how a model reads it (if one is needed), and what the bot must answer. */
+const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
+  // Two things, the first with a value already.
+  [
+    'Send money to Ann and then check my savings balance',
+    route(['transfer', 'balance'], { 'transfer.recipient': 'Ann', 'balance.account': 'savings' }),
+    ['How much shall I send to Ann?'],
+  ],
+  ['$5,000', undefined, ['You have only $1200.', 'How much shall I send to Ann?']],
+  // A digression, with another inside it.
+  ['wait, I lost my card', route(['block_card']), ['Which card?']],
+  [
+    'what time do the branches open?',
+    route(['faq'], {}, { reply: 'From 9 to 5, Monday to Friday.' }),
+    ['From 9 to 5, Monday to Friday.', 'Which card?'],
+  ],
+  ['the second one', undefined, ['Block your credit card?']],
+  [
+    'no, the debit card',
+    means('correct', { args: { 'block_card.card': 'debit' } }),
+    [CHANGED, 'Block your debit card?'],
+  ],
+  ['YES', undefined, ['It is blocked. Would you like a new one?']],
+  // Never back past a confirmed call.
+  [
+    'actually I meant the credit card',
+    means('correct', { args: { 'block_card.card': 'credit' } }),
+    [
+      "That has already been done, so I can't change it.",
+      'It is blocked. Would you like a new one?',
+    ],
+  ],
+  ['yes please', undefined, ['On what day should it arrive?']],
+  ['03/04/2040', undefined, ['Which of these do you mean?']],
+  [
+    '3rd of April 2040',
+    undefined,
+    ['A new debit card will reach you on 2040-04-03.', 'How much shall I send to Ann?'],
+  ],
+  ['twenty', undefined, [confirming(20, 'Ann', 0)]],
+  // The fee depended on the amount.
+  [
+    'no, make it 500',
+    means('correct', { args: { 'transfer.amount': '500' } }),
+    [CHANGED, confirming(500, 'Ann', 5)],
+  ],
+  [
+    'actually send it to Bob',
+    means('correct', { args: { 'transfer.recipient': 'Bob' } }),
+    [CHANGED, confirming(500, 'Bob', 5)],
+  ],
+  ['yes, maybe', means('continue'), [confirming(500, 'Bob', 5)]],
+  ['yes', undefined, ['Sent. Your reference is T-1001.', 'Your savings account holds $5000.']],
+  // Ambiguous, and then cancelled.
+  [
+    'payees',
+    means('ambiguous', { agents: ['show_payees', 'new_payee'] }),
+    ['Which of these do you mean?'],
+  ],
+  ['Add a payee.', undefined, ["What is the payee's name?"]],
+  ['Carol', undefined, ["And Carol's account number?"]],
+  ['oh, forget it', means('cancel'), ["Okay, I've cancelled that."]],
+  // Several values at once, and an answer that is no clear yes.
+  [
+    'transfer $12.50 to ann',
+    route(['transfer'], { 'transfer.recipient': 'ann', 'transfer.amount': '$12.50' }),
+    [confirming(12.5, 'Ann', 0)],
+  ],
+  ['yes, but not now', means('continue'), ["Okay, I've cancelled that."]],
+  [
+    'what is the balance of my current account',
+    route(['balance'], { 'balance.account': 'current' }),
+    ['Your current account holds $695.'],
+  ],
+];
+
+describe.each([undefined, ...APIS])('the bank, with the model %s', (api) => {
+  test('takes a conversation that holds every repair, at one call a turn or none', async () => {
+    const chat = await talkToBot('bots/bank', { api });
+    await chat.start();
+    for (const [text, reading, messages] of STORY) {
+      if (api && reading) chat.model.script(reading);
+      const { messages: said, modelCalls } = await chat.send(text);
+      expect({ text, said, modelCalls }).toEqual({
+        text,
+        said: messages,
+        modelCalls: api && reading ? 1 : 0,
+      });
+    }
+  });
+});
