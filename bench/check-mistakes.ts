@@ -12,7 +12,7 @@ import { CONTROL_FLOW, DATA_FLOW } from './mistakes/flow.ts';
 import { HARMLESS } from './mistakes/harmless.ts';
 import { NAMES } from './mistakes/names.ts';
 import { HERE, readSubject, type Edits, type Subject, type Variant } from './mistakes/subject.ts';
-import { HARMLESS_TYPES, TYPES } from './mistakes/types.ts';
+import { ADDED, HARMLESS_TYPES, TYPES } from './mistakes/types.ts';
 
 /** A scratch copy of a bot, and what the checker says of it before any edit. */
 interface Copy {
@@ -54,7 +54,10 @@ async function reportMistakes(copies: Copy[]): Promise<void> {
     '| mistake | made | caught | on the right line | codes there |\n|---|---|---|---|---|',
   );
   for (const [kind, edit] of Object.entries(MISTAKES)) {
-    const trials = await trialsOf(edit, copies);
+    const trials = await trialsOf(
+      (bot, random) => [edit, ADDED[kind]].flatMap((each) => each?.(bot, random) ?? []),
+      copies,
+    );
     const codes = new Set(trials.flatMap(wellPlaced).map(({ code }) => code));
     console.log(`| ${kind} | ${sharesOf(trials)} | ${[...codes].join(', ')} |`);
     if (values.verbose) trials.filter((trial) => wellPlaced(trial).length === 0).forEach(show);

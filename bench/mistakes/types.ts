@@ -4,6 +4,7 @@ const ARGS = [
   'size: [small, large]',
   'count: { type: integer, minimum: 1, maximum: 9 }',
   'day: date',
+  'cups: { default: 1 }',
 ];
 
 /** Calls one more flow, with typed args, for each of these bodies. */
@@ -28,6 +29,37 @@ function testing(condition: string): string {
   return `- ask: size\n- ask: count\n- if: ${condition}\n  then:\n    - bot: Good.`;
 }
 
+/** The same, in a bot that has one more tool. */
+function withTool(...bodies: string[]): (bot: Subject) => Variant[] {
+  return (bot) => {
+    if (!bot.toolFile) return [];
+    const { name, text } = bot.toolFile;
+    const tool = name.endsWith('.py')
+      ? 'def brew(pots: int): pass'
+      : 'export function brew(pots: number) {}';
+    return typed(...bodies)(bot).map((variant) => ({ ...variant, [name]: `${text}\n${tool}\n` }));
+  };
+}
+
+/** For kinds that a bot written with `ask` has little to spoil for: faulty steps to add. */
+export const ADDED: Edits = {
+  'unknown label': typed(`- label: again\n- user\n- next: agian${HERE}`),
+  'unknown arg in set': typed(`- set: { sise: small }${HERE}`),
+  'unknown arg in a condition': typed(testing(`cuont > 2${HERE}`)),
+  'duplicate label': typed(`- label: again${HERE}\n- user\n- label: again${HERE}`),
+  'unknown argument': withTool(`- call: brew\n  args: { post: 2 }${HERE}`),
+  'wrongly typed argument': withTool(
+    ...['plenty', 'day', 'size'].map(
+      (value) => `- ask: day\n- ask: size\n- call: brew\n  args: { pots: ${value} }${HERE}`,
+    ),
+  ),
+  'comparison that never holds': typed(
+    ...['count > 6 and count < 5', 'count > None', 'len(size) < 0', 'size != size'].map((test) =>
+      testing(test + HERE),
+    ),
+  ),
+};
+
 export const TYPES: Edits = {
   'bad type': (bot) =>
     [
@@ -50,12 +82,13 @@ export const TYPES: Edits = {
   'comparison that a type rules out': typed(
     ...['size == "medium"', 'count > 9', 'count == 0'].map((test) => testing(test + HERE)),
   ),
-  'idle until or retry': typed(
+  'idle until or ask': typed(
     `- ask: count\n- ask: size\n  until: count > 2${HERE}`,
-    `- ask: size\n  tries: 1\n  retry: Small or large?${HERE}`,
+    `- ask: cups${HERE}`,
   ),
   'loop whose ask is skipped': typed(`- label: again${HERE}\n- ask: size\n- next: again${HERE}`),
-  'missing include': atTop('include: more.yml', 'include: flows/*.yml'),
+  'missing include': (bot) =>
+    /^include:/m.test(bot.text) ? [] : atTop('include: more.yml', 'include: flows/*.yml')(bot),
   'bad phrase': atTop('phrases: { godbye: Bye. }', 'phrases:\n  ask: Your ${name}?'),
   'bad locale or time zone': atTop('config: { locale: English }', 'config: { timezone: London }'),
   '`${env.NAME}` outside the config': typed(`- bot: Call \${env.PHONE}.${HERE}`),

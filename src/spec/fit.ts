@@ -100,7 +100,7 @@ function validatorOf(schema: JsonSchema): ValidateFunction {
 
 function createAjv(): Ajv {
   const regExp = Object.assign((source: string) => patternOf(source), { code: patternOf.name });
-  return new Ajv({
+  const made = new Ajv({
     allErrors: true,
     strict: false,
     meta: false,
@@ -108,17 +108,17 @@ function createAjv(): Ajv {
     ownProperties: true,
     logger: false,
     code: { regExp },
-  })
-    .removeKeyword('multipleOf')
-    .addKeyword({
-      keyword: 'multipleOf',
-      type: 'number',
-      errors: false,
-      error: { message: ({ schema }) => `must be a multiple of ${String(schema)}` },
-      // In binary, 19.99 / 0.01 falls just short of 1999.
-      validate: (step: number, value: number) =>
-        Number.isInteger(Number((value / step).toPrecision(15))),
-    });
+  });
+  made.removeKeyword('multipleOf').addKeyword({
+    keyword: 'multipleOf',
+    type: 'number',
+    errors: false,
+    error: { message: ({ schema }) => `must be a multiple of ${String(schema)}` },
+    // In binary, 19.99 / 0.01 falls just short of 1999.
+    validate: (step: number, value: number) =>
+      Number.isInteger(Number((value / step).toPrecision(15))),
+  });
+  return made;
 }
 
 function describe({ instancePath, keyword, message, params }: ErrorObject): string {

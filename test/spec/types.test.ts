@@ -78,3 +78,9 @@ test('ask compiles with its arg as the key of its id', async () => {
     '1 error unknown-arg',
   ]);
 });
+
+test('a misspelt "args" with types in it is not taken for a subflow', async () => {
+  expect(await findings('main: { arsg: [a: number], steps: [ask: a] }')).toEqual([
+    '1 error unknown-key',
+  ]);
+});

@@ -54,7 +54,13 @@ function declareAgent(key: Scalar, node: Mapping, report: Report): Declaration {
   if (kind === flowKind) {
     for (const [other, { value }] of [...node.entries]) {
       const isMeantAsSteps = !node.entries.has('steps') && closest(other, ['steps']) !== undefined;
-      if (known.includes(other) || (holdsSteps(value) && !isMeantAsSteps)) continue;
+      // Typed args are a list of mappings, as steps are.
+      const isMeantAsArgs =
+        !node.entries.has('args') &&
+        closest(other, ['args']) !== undefined &&
+        entriesOf(value).every((entry) => !STEP_KEYS.includes(entry.key.text));
+      if (known.includes(other) || (holdsSteps(value) && !isMeantAsSteps && !isMeantAsArgs))
+        continue;
       mendKey(node, other, known, name).forEach(report.error);
     }
   }

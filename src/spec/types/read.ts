@@ -135,7 +135,10 @@ function formatNamed(written: Scalar, report: Report): string | undefined {
 function validPattern({ text, span }: Scalar, report: Report): string | undefined {
   let fault = `it is longer than ${BOUNDS.shortText} characters`;
   try {
-    if (text.length <= BOUNDS.shortText && patternOf(text)) return text;
+    if (text.length <= BOUNDS.shortText) {
+      patternOf(text);
+      return text;
+    }
   } catch (error) {
     fault = String(error).split(': ').at(-1)?.toLowerCase() ?? '';
   }

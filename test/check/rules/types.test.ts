@@ -26,7 +26,7 @@ test.each([
   ['ask: count, { call: order, args: { cuont: 1 } }', 'error unknown-argument'],
   ['{ ask: size, until: count > 2 }', 'warning idle-until'],
   ['{ ask: count, until: count > 9 }', 'warning constant-condition'],
-  ['{ ask: size, tries: 1, retry: Again. }', 'warning ignored-key'],
+  ['ask: cups', 'warning skipped-ask'],
   ['label: again, ask: size, next: again', 'warning endless-loop'],
   [testing('size == "medium"'), 'warning constant-condition'],
   [testing('size != "Small"'), 'warning constant-condition'],
