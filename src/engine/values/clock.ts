@@ -25,7 +25,7 @@ const CLOCK = new RegExp(
     String.raw`(?: (?:in the |at |this )?(?<period>${PERIOD}))?${WORD_END}(?![.,:/]\d)`,
   'giu',
 );
-const LEADS_IN = /(?:\b(?:at|around|by|until|till|before|after)|@) ?$/i;
+const LEADS_IN = /(?:\b(?:at|around|by|until|till|before|after|(?:earlier|later) than)|@) ?$/i;
 const ENDS_PHRASE =
   /^(?:\s*(?:$|[,.!?;)¦])| (?:on|or|and|to|for|in|if|with|please|sharp|today|tomorrow|next|this|instead|then|\w+day)\b)/i;
 const NEARBY_PERIOD = new RegExp(String.raw`(?<!good )\b${PERIOD}\b`, 'i');

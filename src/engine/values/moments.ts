@@ -56,11 +56,10 @@ export function findDateTimes(text: string, almanac: Almanac, setting: Setting):
     if (!('minutes' in clock)) return [];
     const { end, offset } = zoneAfter(text, clock, almanac);
     const neighbours = [parts[index - 1], parts[index + 1]].filter(
-      (part) => part && 'days' in part,
+      (part) => part !== undefined && 'days' in part,
     );
-    const beside = neighbours.find(
-      (part) =>
-        part && LINK.test(text.slice(Math.min(part.end, end), Math.max(part.start, clock.start))),
+    const beside = neighbours.find((part) =>
+      LINK.test(text.slice(Math.min(part.end, end), Math.max(part.start, clock.start))),
     );
     const day = beside ?? (days.length === 1 ? days[0] : undefined);
     if (!day && days.length > 0) return [];

@@ -95,6 +95,7 @@ reads('times', time, [
   ['tonight at 8', '20:00'],
   ['07:15 or 19:15', '07:15 19:15'],
   ['noon', '12:00'],
+  ['no later than 6', '06:00|18:00'],
   ['in 2 hours', '11:00'],
   ['5pm EST', '22:00'],
   ['2 people for 1 night', ''],
