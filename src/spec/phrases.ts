@@ -13,6 +13,7 @@ export const PHRASES = {
   gave_up: "Sorry, I still don't have what I need, so I'll stop here.",
   corrected: "Okay, I've changed that.",
   too_late: "That has already been done, so I can't change it.",
+  confirm: 'Go ahead with ${tool}?',
   yes: 'Yes',
   no: 'No',
   listening: 'How can I help?',
@@ -27,3 +28,8 @@ export const PHRASES = {
 };
 
 export type PhraseName = keyof typeof PHRASES;
+
+/** What `confirm: true` compiles to. The runtime says the bot's own `confirm` phrase in its place. */
+export function stockConfirmation(tool: string): string {
+  return PHRASES.confirm.replace('${tool}', () => tool);
+}

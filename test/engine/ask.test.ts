@@ -184,3 +184,11 @@ describe('every write is validated', () => {
     expect(chat.model.requests[1]!.messages.at(-1)!.text).toContain('must be <= 9');
   });
 });
+
+test('the question of `confirm: true` is a phrase like any other', async () => {
+  const chat = await talkTo(
+    'phrases: { confirm: "${tool} ausführen?" }\nmain:\n  steps:\n    - call: ping\n      confirm: true',
+    { files: { 'tools.js': 'export function ping() {}' } },
+  );
+  expect((await chat.start()).messages).toEqual(['ping ausführen?']);
+});

@@ -1,6 +1,7 @@
 import type { Expression } from '../../spec/expression.ts';
+import { stockConfirmation } from '../../spec/phrases.ts';
 import { evaluateText } from '../evaluate.ts';
-import { record } from '../speech.ts';
+import { phrase, record } from '../speech.ts';
 import type { Ending } from '../stack.ts';
 import type { Frame } from '../state.ts';
 import type { Turn } from '../turn.ts';
@@ -17,6 +18,9 @@ export function questionBefore(
 ): string | undefined {
   if (complaint !== undefined) return undefined;
   if (!confirm) return turn.ports.tools.isTrusted(tool.name, args) ? undefined : tool.confirm;
+  if (confirm.kind === 'literal' && confirm.value === stockConfirmation(tool.name)) {
+    return phrase(turn, 'confirm', { tool: tool.name });
+  }
   const results = { ...turn.state.results, [`tool:${tool.name}`]: args };
   return evaluateText({ ...turn.state, results }, confirm);
 }

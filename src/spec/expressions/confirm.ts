@@ -1,4 +1,5 @@
 import type { Expression } from '../expression.ts';
+import { stockConfirmation } from '../phrases.ts';
 import type { Scope } from '../scope.ts';
 import { booleanOf, textOf, type Node } from '../yaml/node.ts';
 import { compileTemplate } from './template.ts';
@@ -15,7 +16,7 @@ export function compileConfirm(
   return {
     confirm:
       isWanted || written.text.trim() === ''
-        ? { kind: 'literal', value: `Go ahead with ${tool}?`, span: written.span }
+        ? { kind: 'literal', value: stockConfirmation(tool), span: written.span }
         : compileTemplate(written, { ...scope, confirming: tool }),
   };
 }
