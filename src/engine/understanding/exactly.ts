@@ -1,7 +1,7 @@
 import { isSameWording } from '../../spec/terms.ts';
 import { isBareName } from './names.ts';
-import { isTyped } from './offline-args.ts';
 import { heardOffline, requestOffline } from './offline.ts';
+import { isTyped } from './open-arg.ts';
 import type { OpenArg } from './openings.ts';
 import { textsOf } from './rank.ts';
 import { verdicts, type Meaning, type Situation, type Task } from './situation.ts';

@@ -2,7 +2,7 @@ import { show } from '../../spec/show.ts';
 import { isFiller, termsOf, wordsOf } from '../../spec/terms.ts';
 import type { OpenArg } from './openings.ts';
 import type { Task } from './situation.ts';
-import { isSmallTalk } from './yes-no.ts';
+import { isDeniedAt, isSmallTalk } from './yes-no.ts';
 
 const ABOUT_A_NAME =
   /^(?:name|who|whom|recipient|payee|person|customer|city|town|country|destination)$/;
@@ -11,6 +11,11 @@ const LEAD_IN =
   /^(?:(?:no|oh|sorry|actually|wait|well|i meant|it['’]?s|it is|i['’]m|i am|my name is|(?:send|make|change) it|to|for)\b[\s,]*)+/i;
 const NEVER_A_NAME =
   /^(?:i|no|not|yes|ok|okay|actually|sorry|wait|make|change|instead|me|myself|someone|somebody|(?:mon|tues|wednes|thurs|fri|satur|sun)day)$/;
+const NO_ANSWER = /^(?:i|not|no idea|no one|nobody|dunno|go back)(?: |$)|\bdo not\b/;
+const AFTER_A_POINTER =
+  /\b(?:to|for|meant|pay)\s+(?:my\s+)?([\p{L}'’-]+(?: [\p{L}'’-]+)??)(?:\s+(?:please|instead))?\s*(?:[,.!]|$)/iu;
+const BEFORE_A_DENIED_NAME = /^,? (?:not|instead of|rather than) \p{Lu}/u;
+const MOST_WORDS = 4;
 
 /** Whether the arg holds the name of a person or a place, by what its author wrote. */
 export function isForName({ name, schema }: OpenArg, question = ''): boolean {
@@ -32,54 +37,57 @@ export function isBareName(text: string, vocabulary: string[]): boolean {
   );
 }
 
-export function withoutLeadIn(text: string): string {
+function withoutLeadIn(text: string): string {
   return text
     .trim()
     .replace(LEAD_IN, '')
     .replace(/(?:[\s,.!]|\b(?:please|instead)\b){1,20}$/i, '');
 }
 
-/**
- * The name in a message from which typed values have been cut. In lower case, it counts only as the
- * answer to a question, or after "to" or "for" where a name is likely.
- */
-export function nameIn(
+/** A short answer to a question for a name, in any case. */
+export function nameAnswered(text: string, task: Task): string | undefined {
+  const [answer = ''] = withoutLeadIn(text.replace(/^[\s,]+/, '')).split(/\s*,/);
+  const words = wordsOf(answer);
+  const isSentence = words.length > MOST_WORDS || /\?|\b(?:to|for)\b/.test(answer);
+  if (isSentence || NO_ANSWER.test(words.join(' '))) return undefined;
+
+  const known = vocabularyOf(task);
+  // Will and May are names too.
+  const isOneCapitalised = /^\p{Lu}\p{L}+$/u.test(answer);
+  return isOneCapitalised || words.some((word) => couldBeName(word, known)) ? answer : undefined;
+}
+
+/** The only name in a sentence. In lower case, it counts only where a name is likely. */
+export function nameInSentence(
   text: string,
-  { isAsked, isLikely, task }: { isAsked: boolean; isLikely: boolean; task: Task },
+  task: Task,
+  { isLikely }: { isLikely: boolean },
 ): string | undefined {
-  if (text.length > 500 || isSmallTalk(text)) return undefined;
-  const { name, description } = task.agent;
-  const known = new Set(
-    [name, description, ...task.openings.args.map((arg) => arg.name)].flatMap(termsOf),
-  );
+  const known = vocabularyOf(task);
   const isName = (words: string): boolean =>
     words !== '' && wordsOf(words).every((word) => couldBeName(word, known));
 
-  const [answer = ''] = withoutLeadIn(text.replace(/^[\s,]+/, '')).split(/\s*,/);
-  const isShort = wordsOf(answer).length <= 4 && !answer.includes('?');
-  // Will and May are names too.
-  const isNameLike =
-    /^\p{Lu}\p{L}+$/u.test(answer) || wordsOf(answer).some((word) => couldBeName(word, known));
-  if (isAsked && isShort && isNameLike && !/\b(?:to|for)\b/.test(answer)) {
-    return answer;
-  }
-  const inSentence = [...text.matchAll(CAPITALISED)]
-    .filter(({ index }) => !/\b(?:not|instead of)\s*$/i.test(text.slice(0, index)))
-    .map(({ 0: run, index }) =>
-      run
-        .split(' ')
-        .slice(index === 0 ? 1 : 0)
-        .filter(isName)
-        .join(' '),
-    )
+  const [only, ...others] = capitalisedIn(text)
+    .map((words) => words.filter(isName).join(' '))
     .filter(Boolean);
-  if (inSentence.length > 0) return inSentence.length === 1 ? inSentence[0] : undefined;
+  if (only) return others.length === 0 ? only : undefined;
+  const pointedAt = isLikely ? AFTER_A_POINTER.exec(text)?.[1] : undefined;
+  return pointedAt !== undefined && isName(pointedAt) ? pointedAt : undefined;
+}
 
-  const afterTo =
-    /\b(?:to|for|meant|pay)\s+(?:my\s+)?([\p{L}'’-]+(?: [\p{L}'’-]+)??)(?:\s+(?:please|instead))?\s*(?:[,.!]|$)/iu.exec(
-      text,
-    )?.[1];
-  return (isLikely || isAsked) && afterTo !== undefined && isName(afterTo) ? afterTo : undefined;
+/** Each run of capitalised words. A sentence's first word counts only as in "Bob, not Ann". */
+function capitalisedIn(text: string): string[][] {
+  return [...text.matchAll(CAPITALISED)]
+    .filter(({ index }) => !isDeniedAt(text, index))
+    .map(({ 0: run, index }) => {
+      const isContrasted = BEFORE_A_DENIED_NAME.test(text.slice(index + run.length));
+      return run.split(' ').slice(index === 0 && !isContrasted ? 1 : 0);
+    });
+}
+
+function vocabularyOf({ agent, openings }: Task): Set<string> {
+  const texts = [agent.name, agent.description, ...openings.args.map(({ name }) => name)];
+  return new Set(texts.flatMap(termsOf));
 }
 
 function couldBeName(word: string, known: Set<string>): boolean {

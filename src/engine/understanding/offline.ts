@@ -1,6 +1,7 @@
 import type { Claim } from '../../spec/expression.ts';
 import type { Heard, Request } from '../state.ts';
-import { argsOffline, isTyped } from './offline-args.ts';
+import { argsOffline } from './offline-args.ts';
+import { isTyped } from './open-arg.ts';
 import { rank, type Ranked } from './rank.ts';
 import { matcherOf } from './similarity.ts';
 import {
@@ -17,9 +18,11 @@ import {
   isClearNo,
   isClearYes,
   isCorrecting,
+  isForbidding,
   isHedged,
   isNegated,
   isQuestion,
+  isReplacing,
   isSmallTalk,
   isWithdrawing,
 } from './yes-no.ts';
@@ -70,9 +73,7 @@ export function heardOffline(reading: Reading, task: Task, text: string): Heard 
 function meaningForRouter(situation: Situation, text: string): Meaning {
   if (isSmallTalk(text)) return { intent: 'none' };
   const ranked = rank(situation, text, ENOUGH_TO_SUGGEST);
-  const isUnsure =
-    (ranked[0]?.score ?? 0) < ENOUGH_TO_ROUTE ||
-    /\bnot (?:want|need|wish)\b|n['’]?t (?:want|need)\b/i.test(text);
+  const isUnsure = (ranked[0]?.score ?? 0) < ENOUGH_TO_ROUTE || isForbidding(text);
   return choose(situation, ranked, text, isUnsure) ?? { intent: 'none' };
 }
 
@@ -85,7 +86,9 @@ function meaningForTask(situation: Situation, task: Task, text: string): Meaning
   const hasValues = Object.keys(heard.args).length > 0;
   const isFreeText =
     !task.isConfirming && task.openings.claims.length === 0 && !(task.asked && isTyped(task.asked));
-  const couldAnswer = (hasValues || (isFreeText && !task.asked)) && !isQuestion(text);
+  const couldRefuse = task.isConfirming === true && isNegated(text);
+  const couldAnswer =
+    (hasValues || couldRefuse || (isFreeText && !task.asked)) && !isQuestion(text);
   const ranked = isSmallTalk(text)
     ? []
     : rank(situation, text, couldAnswer ? ENOUGH_TO_INTERRUPT : ENOUGH_TO_ROUTE);
@@ -93,6 +96,9 @@ function meaningForTask(situation: Situation, task: Task, text: string): Meaning
     return { intent: 'cancel', requests: [] };
 
   const elsewhere = choose(situation, ranked, text, false);
+  if (elsewhere?.intent === 'route' && isReplacing(text) && !isQuestion(text)) {
+    return { intent: 'cancel', requests: elsewhere.requests };
+  }
   if (elsewhere) return elsewhere;
   const isAnswer =
     hasValues || task.openings.claims.length === 0 || isClearYes(text) || isClearNo(text);

@@ -33,6 +33,12 @@ export interface Task {
   isConfirming?: boolean;
 }
 
+/** What a message is likely to give: the arg that was asked for, or a new value for an old one. */
+export interface Expectation {
+  asked: OpenArg | undefined;
+  corrects: boolean;
+}
+
 /** A candidate, with what the message could settle for it. */
 export interface Option extends Candidate {
   openings: Openings;

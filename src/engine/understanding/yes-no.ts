@@ -13,7 +13,8 @@ const YES = anyOf(`y, yes, yeah, yep, yup, sure, ok, okay, correct, right, confi
 const NO = anyOf(`n, no, nope, nah, no way, not now, not really, do not, do not do it,
   i do not think so, nothing, nothing else, that s all, that is all, non, nein, não, нет, いいえ,
   不, 不要, 不是`);
-const CANCEL = anyOf(`cancel, stop, abort, quit, never mind, nevermind, forget it, forget about it,
+const CANCEL =
+  anyOf(`cancel, stop, abort, quit, exit, never mind, nevermind, forget it, forget about it,
   i changed my mind, i have changed my mind, i ve changed my mind, cancel that, cancel it,
   cancel this, stop it, stop that`);
 const COURTESY = anyOf('please, thanks, thank you');
@@ -49,10 +50,23 @@ export function isNegated(text: string): boolean {
   return wordsOf(text).some((word) => /^(?:no|not|never|nope|nah|nothing|neither)$/.test(word));
 }
 
+const A_WHILE = '(?:a|one|two|five|ten|a few|\\d+) (?:sec|second|moment|min|minute)s?';
+
+/** Asks for time. "5 minutes" alone may be an answer, but "give me 5 minutes" is none. */
+export const isStalling = madeOf(
+  anyOf(`(?:wait|hold on|hang on|give me|just) ${A_WHILE}, wait, hold on, hang on, one moment,
+    one sec, let me (?:think|check|see), hm+, um+`),
+  `${COURTESY}|oh|sorry`,
+);
+
 export function isSmallTalk(text: string): boolean {
-  return [isClearYes, isClearNo, isCancelling, isGreeting, isFarewell, isThanks].some((is) =>
-    is(text),
-  );
+  const kinds = [isClearYes, isClearNo, isCancelling, isGreeting, isFarewell, isThanks, isStalling];
+  return kinds.some((is) => is(text));
+}
+
+/** Whether what starts here is turned down, as the 20 is in "50, not 20". */
+export function isDeniedAt(text: string, start: number): boolean {
+  return /\b(?:not|instead of|rather than)\s*$/i.test(text.slice(0, start).slice(-20));
 }
 
 function hasWords(pattern: RegExp): (text: string) => boolean {
@@ -67,7 +81,16 @@ export const isCorrecting = hasWords(
 );
 /** Gives a task up in a sentence, which might also be a request, as "cancel my order" is. */
 export const isWithdrawing = hasWords(
-  /^(?:(?:please|actually|no|just|oh) )*(?:cancel|abort|forget|never mind)\b|\b(?:do not|no longer) (?:want|need|wish) to\b/,
+  /^(?:(?:please|actually|no|just|oh) )*(?:cancel|abort|forget|never mind)\b|\b(?:do not|no longer) want (?:this|that|it)(?: any ?more)?$|\b(?:do not|no longer) (?:want|need|wish) to\b/,
+);
+
+/** Says what is not wanted, in the very words that would ask for it. */
+export const isForbidding = hasWords(
+  /^(?:(?:please|no) )*(?:do not|never)\b|\bnot (?:want|need|wish)\b/,
+);
+/** Wants one thing in place of another. */
+export const isReplacing = hasWords(
+  /^(?:(?:no|actually) )*instead\b(?! of)|\binstead(?: please)?$/,
 );
 
 export function isQuestion(text: string): boolean {

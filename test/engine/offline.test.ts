@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { talkToBot } from '../support/talk.ts';
+
+const WHO = 'Who is it for?';
+const CANCELLED = "Okay, I've cancelled that.";
+const confirming = (amount: number, name: string) => `Send $${amount} to ${name}, for a fee of $0?`;
+
+/** All that the bank says to the last of these. */
+async function bankSays(...texts: string[]) {
+  const chat = await talkToBot('bots/bank');
+  await chat.start();
+  let said: string[] = [];
+  for (const text of texts) said = await chat.says(text);
+  return said;
+}
+
+test.each(["I don't know", 'hold on', 'Hang On', 'not Ann', 'go back'])(
+  '"%s" is no name',
+  async (text) => {
+    expect((await bankSays('Make a transfer', text)).at(-1)).toBe(WHO);
+  },
+);
+
+test('asking for time gives no value, and changes none', async () => {
+  expect(await bankSays('send money to Ann', 'wait 5 minutes')).toContain(
+    'How much shall I send to Ann?',
+  );
+  expect(await bankSays('send 20 to Ann', 'give me 5 minutes')).toEqual([confirming(20, 'Ann')]);
+});
+
+test('a name is corrected by contrast', async () => {
+  expect(await bankSays('send 20 to Ann', 'Bob, not Ann')).toContain(confirming(20, 'Bob'));
+});
+
+test('a refusal is not routed for a word that it shares with an example', async () => {
+  expect(await bankSays('send 20 to Ann', 'no, too much')).toEqual([CANCELLED]);
+});
+
+test('what the user forbids is not started', async () => {
+  expect(await bankSays("don't send 20 to Ann")).toEqual(['Do you mean this?']);
+});
+
+test.each(['exit', 'stop please I dont want this'])('"%s" cancels', async (text) => {
+  expect(await bankSays('Make a transfer', text)).toEqual([CANCELLED]);
+});
+
+test('a task that is wanted instead ends the one at hand', async () => {
+  expect(await bankSays('Make a transfer', 'actually I want to block my card instead')).toEqual([
+    CANCELLED,
+    'Which card?',
+  ]);
+});
