@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { talkToBot } from '../support/talk.ts';
+import { talkTo, talkToBot } from '../support/talk.ts';
 
 const WHO = 'Who is it for?';
 const CANCELLED = "Okay, I've cancelled that.";
@@ -49,4 +49,23 @@ test('a task that is wanted instead ends the one at hand', async () => {
     CANCELLED,
     'Which card?',
   ]);
+});
+
+test.each([
+  ['no more than 2 stairs', '4: no more than 2 stairs'],
+  ['Sorry, we may be 10 minutes late', '4: Sorry, we may be 10 minutes late'],
+  ['no, 5 guests', 'Any note?'],
+])('asked for free text, "%s" leads to "%s"', async (text, last) => {
+  const chat = await talkTo(`
+    book:
+      type: flow agent
+      args: [{ guests: integer }, note]
+      steps:
+        - { ask: guests, text: How many? }
+        - { ask: note, text: Any note? }
+        - bot: "\${guests}: \${note}"
+  `);
+  await chat.start();
+  await chat.send('4');
+  expect((await chat.says(text)).at(-1)).toBe(last);
 });

@@ -4,7 +4,7 @@ import { isEmpty, isNamedIn, isTyped } from './open-arg.ts';
 import type { OpenArg } from './openings.ts';
 import type { Expectation, Reading, Task } from './situation.ts';
 import { typedArgsIn } from './typed-args.ts';
-import { isCorrecting, isSmallTalk, isStalling } from './yes-no.ts';
+import { isCorrecting, isSmallTalk, isStalling, isSurelyCorrecting } from './yes-no.ts';
 
 const LONGEST_WITH_A_NAME = 500;
 
@@ -17,7 +17,8 @@ export function argsOffline(reading: Reading, task: Task, text: string): JsonObj
   const asksForText = asked !== undefined && !isTyped(asked);
   const asksForName = asksForText && isForName(asked, task.question);
   // "12 Main Street" is all one answer, and its number is no one else's.
-  if (asksForText && !asksForName && !corrects) return { [asked.variable]: text.trim() };
+  if (asksForText && !asksForName && !isSurelyCorrecting(text))
+    return { [asked.variable]: text.trim() };
 
   const { values, rest } = typedArgsIn(reading, args, text, { asked, corrects });
   const forName = asksForName ? asked : argForName(reading, args, text, corrects);

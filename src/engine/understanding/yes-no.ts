@@ -76,9 +76,20 @@ function hasWords(pattern: RegExp): (text: string) => boolean {
 export const isHedged = hasWords(
   /\b(?:maybe|perhaps|might|guess|suppose|unsure|probably|later|but|unless|if)\b/,
 );
-export const isCorrecting = hasWords(
-  /^(?:no|nope|sorry|wait|oops|not) .|\b(?:actually|instead|rather|i meant|make (?:it|that)|change|should be|wrong)\b/,
+const opensWithRegret = hasWords(/^(?:no|nope|sorry|wait|oops|not) ./);
+const speaksOfChange = hasWords(
+  /\b(?:actually|instead|rather|i meant|make (?:it|that)|change|should be|wrong)\b/,
 );
+
+export function isCorrecting(text: string): boolean {
+  return opensWithRegret(text) || speaksOfChange(text);
+}
+
+/** "No, 5 guests" corrects, but "sorry, we may be 10 minutes late" is just a sentence. */
+export function isSurelyCorrecting(text: string): boolean {
+  return speaksOfChange(text) || (opensWithRegret(text) && wordsOf(text).length <= 4);
+}
+
 /** Gives a task up in a sentence, which might also be a request, as "cancel my order" is. */
 export const isWithdrawing = hasWords(
   /^(?:(?:please|actually|no|just|oh) )*(?:cancel|abort|forget|never mind)\b|\b(?:do not|no longer) want (?:this|that|it)(?: any ?more)?$|\b(?:do not|no longer) (?:want|need|wish) to\b/,
