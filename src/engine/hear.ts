@@ -56,12 +56,16 @@ function understandValue(turn: Turn, variable: string, words: Json): Understood 
   const valid = ({ readings }: Found): Found['readings'] =>
     readings.filter(({ value }) => complaintAbout(value, schema) === undefined);
 
+  const written = turn.reader.find(turn.state.message?.text ?? '', schema).map(valid);
+  // A model's "10:30" is not in doubt when the user wrote "10:30 am".
+  if (written.some(([only, ...others]) => only?.value === words && others.length === 0))
+    return { value: words };
+
   const readings = typeof words === 'string' ? turn.reader.find(words, schema).flatMap(valid) : [];
   const { value, complaint } = admit(turn, variable, readings[0]?.value ?? words);
   if (complaint !== undefined) return { value: null, doubt: [] };
 
   // A model that turned "03/04" into a date has guessed.
-  const written = turn.reader.find(turn.state.message?.text ?? '', schema).map(valid);
   const sources = written.filter((each) => each.some((reading) => isSame(reading.value, value)));
   const guessedFrom = sources.every((each) => each.length > 1) ? sources[0] : undefined;
   const rivals = readings.length > 1 ? readings : guessedFrom;

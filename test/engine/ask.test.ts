@@ -57,6 +57,13 @@ describe('ask', () => {
     );
   });
 
+  test("a model's own spelling of a clear time is taken", async () => {
+    const chat = await talkTo(asking('time'), { api: 'openai' });
+    await chat.start();
+    chat.model.script(means('continue', { args: { 'main.x': '10:30' } }));
+    expect(await chat.says('say 10:30 am then')).toEqual(['Got 10:30']);
+  });
+
   test("the locale settles it, and the runtime's phrases can be replaced", async () => {
     const chat = await talkTo(
       `config: { locale: en-GB }\nphrases: { invalid: "Nope: \${expected}" }\n${asking('date')}`,
