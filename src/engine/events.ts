@@ -26,6 +26,8 @@ export type TurnEvent =
   | { type: 'prompt'; agent: string; request: ModelRequest }
   /** One for each model call. */
   | { type: 'usage'; agent: string; model: string; tokens: Usage; ms: number }
+  /** Of slow work, such as indexing or a download. It is over when `done` equals `total`. */
+  | { type: 'progress'; task: string; done: number; total: number }
   | { type: 'warning'; text: string }
   /** The turn failed, and the conversation can go on. */
   | { type: 'error'; fault: 'model' | 'bot' | 'input'; text: string }

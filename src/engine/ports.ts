@@ -98,16 +98,43 @@ export type ToolOutcome = { printed: string } & (
   { ok: true; value: Json } | { ok: false; error: string }
 );
 
+/** What slow work needs: a way to be stopped, and to be heard. */
+export interface Work {
+  signal: AbortSignal;
+  warn: Warn;
+  /** The last report of a task has `done` equal to `total`. */
+  progress: (task: string, done: number, total: number) => void;
+}
+
+export interface Embedder {
+  /** Vectors of different ids can't be compared. */
+  id: string;
+  /** Of unit length, one for each text. Rejects with a `ModelError`, or with the signal's reason. */
+  embed(texts: string[], kind: 'query' | 'passage', work: Work): Promise<Float32Array[]>;
+}
+
+export interface Reranker {
+  /** From 0 to 1 for each text: how well it answers the query. Rejects as `embed` does. */
+  score(query: string, texts: string[], work: Work): Promise<number[]>;
+}
+
 export interface Knowledge {
-  /** The passages that bear on a question, best first. */
-  search(agent: KbAgent, question: string, warn: Warn): Promise<Passage[]>;
+  /** The passages that bear on a question, best first. `documents` narrows the agent's own filter. */
+  search(
+    agent: KbAgent,
+    query: { text: string; documents?: string[] },
+    work: Work,
+  ): Promise<Passage[]>;
 }
 
 export interface Passage {
   text: string;
   /** For a FAQ pair, the question that `text` answers. */
   question?: string;
+  heading?: string;
+  /** A path from the bot's folder, a URL, or `faq`. */
   source: string;
-  /** From 0 to 1: how much of the question it accounts for. */
+  page?: number;
+  /** From 0 to 1, whatever the method. At 0.5 it is likely enough to be given as the answer. */
   score: number;
 }

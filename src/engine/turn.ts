@@ -1,6 +1,6 @@
 import type { CompiledBot } from '../spec/bot.ts';
 import type { TurnEvent } from './events.ts';
-import type { Ports, Usage, Warn } from './ports.ts';
+import type { Ports, Usage, Warn, Work } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
 import type { ValueReader } from './values/reader.ts';
 
@@ -21,6 +21,7 @@ export interface TurnSetting {
 export interface Turn extends TurnSetting {
   state: State;
   warn: Warn;
+  progress: Work['progress'];
   reader: ValueReader;
   /**
    * Whether the user's message is still to be taken: by whatever waits next (`new`), or only by
@@ -56,6 +57,7 @@ export function newTurn(setting: TurnSetting, state: State, reader: ValueReader)
     state,
     reader,
     warn: (text) => setting.emit({ type: 'warning', text }),
+    progress: (task, done, total) => setting.emit({ type: 'progress', task, done, total }),
     unread: false,
     owesReply: false,
     listens: false,

@@ -1,7 +1,7 @@
 import type { Knowledge, Passage, Warn } from '../engine/ports.ts';
 import type { KbAgent } from '../spec/bot.ts';
 import { indexOf, search, type Index } from './search.ts';
-import { readSource } from './sources.ts';
+import { readSource } from './text-files.ts';
 
 /** The knowledge of one bot. Each kb agent's is read at its first question. */
 export function createLibrary(botFolder: string): Knowledge {
@@ -20,7 +20,7 @@ export function createLibrary(botFolder: string): Knowledge {
   }
 
   return {
-    async search(agent, question, warn): Promise<Passage[]> {
+    async search(agent, { text: question }, { warn }): Promise<Passage[]> {
       const index = indexes.get(agent) ?? read(agent, warn);
       indexes.set(agent, index);
       return search(await index, question);

@@ -20,6 +20,8 @@ export interface CompiledBot {
   variables: ReadonlyMap<string, Variable>;
   tools: ReadonlyMap<string, Tool>;
   model?: ModelChoice;
+  /** For kb agents that name none, and for understanding offline. */
+  embedding?: ModelChoice;
   allow: Allow;
   limits: Limits;
   /** Commands that `run_command` runs without asking. */
@@ -73,6 +75,29 @@ export interface KbAgent extends AgentBase {
   type: 'kb';
   faq: { question: string; answer: string }[];
   sources: Source[];
+  retrieval: Retrieval;
+  /** Unset, an llm agent that uses it gets passages, and anyone else a written answer. */
+  answer?: 'written' | 'passages' | 'span';
+}
+
+/** How a kb agent indexes its sources and searches them. */
+export interface Retrieval {
+  /** In characters. */
+  chunkSize: number;
+  overlap: number;
+  topK: number;
+  /** Of the `topK`, keeps the fewest that make up this share of their scores. */
+  topP: number;
+  /** The author's floor: a passage that scores less is no answer. */
+  minScore?: number;
+  /** Names or globs: only these documents are searched. Empty for all. */
+  documents: string[];
+  crawl: { depth: number; pages: number };
+  /** The folder of the stored index. Absolute. */
+  index?: string;
+  /** The agent's own, or else the bot's. */
+  embedding?: ModelChoice;
+  reranker?: ModelChoice;
 }
 
 export interface Arg {

@@ -40,6 +40,6 @@ async function optionOf(turn: Turn, candidate: Candidate, text: string): Promise
   return {
     ...candidate,
     openings: openingsAtStart(turn.bot, turn.state, agent),
-    passages: agent.type === 'kb' ? await turn.ports.knowledge.search(agent, text, turn.warn) : [],
+    passages: agent.type === 'kb' ? await turn.ports.knowledge.search(agent, { text }, turn) : [],
   };
 }

@@ -15,6 +15,14 @@ export const kbKind: AgentKind = {
       const [question, answer] = [textOf(field(pair, 'q')), textOf(field(pair, 'a'))];
       return question && answer ? [{ question: question.text, answer: answer.text }] : [];
     }),
+    retrieval: {
+      chunkSize: 1000,
+      overlap: 100,
+      topK: 4,
+      topP: 1,
+      documents: [],
+      crawl: { depth: 1, pages: 20 },
+    },
     sources: textsOf(field(node, 'sources')).flatMap((written) => sourceOf(written, project) ?? []),
   }),
 };

@@ -1,0 +1,20 @@
+import type { Work } from '../engine/ports.ts';
+
+/** A file or a web page that a source leads to. Finding it is cheap, and reading it may not be. */
+export interface Document {
+  /** A path from the bot's folder, with forward slashes, or a URL. */
+  name: string;
+  /** Differs whenever the content may have changed. */
+  fingerprint: string;
+  /** Undefined, after a warning that names it, if it can't be read. */
+  read(work: Work): Promise<Section[] | undefined>;
+}
+
+/** A stretch of a document under one heading and on one page, or one FAQ pair, or one row. */
+export interface Section {
+  text: string;
+  /** With the headings above it: "Returns › Abroad". */
+  heading?: string;
+  page?: number;
+  question?: string;
+}
