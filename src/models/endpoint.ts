@@ -10,6 +10,7 @@ export interface Endpoint {
   /** `provider/name`. */
   label: string;
   api: Provider['api'];
+  purpose: 'chat' | 'embeddings';
   model: string;
   url: URL;
   headers: Headers;
@@ -77,6 +78,7 @@ export function endpointOf(choice: ModelChoice, env: Env): Endpoint {
   return {
     label,
     api: provider.api,
+    purpose: 'chat',
     model,
     url,
     headers,
@@ -86,6 +88,23 @@ export function endpointOf(choice: ModelChoice, env: Env): Endpoint {
     retries: choice.retries ?? DEFAULTS.retries,
     choice,
   };
+}
+
+/** As `endpointOf`, with the same rules on keys, for the embeddings API beside the chat API. */
+export function embeddingEndpointOf(choice: ModelChoice, env: Env): Endpoint {
+  const [provider = '', ...rest] = choice.name.split('/');
+  const usual = own(PROVIDERS, provider)?.embedding;
+  if (usual === undefined) {
+    throw new ModelError(
+      `${choice.name}: ${JSON.stringify(provider)} has no embeddings. Write one such as openai/text-embedding-3-small or local/Xenova/all-MiniLM-L6-v2.`,
+    );
+  }
+  const name = `${provider}/${rest.join('/') || usual}`;
+  const server = choice.server?.replace(/\/embeddings\/?(?=\?|$)/, '/chat/completions');
+  const chat = endpointOf({ ...choice, name, server }, env);
+  const url = new URL(chat.url);
+  url.pathname = url.pathname.replace(/chat\/completions$/, 'embeddings');
+  return { ...chat, purpose: 'embeddings', url };
 }
 
 /** Where requests go. `service` is set only if the environment's secrets are meant for that place. */
@@ -133,7 +152,7 @@ export function unknownProvider({ name, server }: ModelChoice): string {
       ? 'anthropic'
       : 'openai';
   const example = JSON.stringify(`${server ? 'custom' : guess}/${name}`);
-  const known = [...Object.keys(PROVIDERS), 'echo'].join(', ');
+  const known = [...Object.keys(PROVIDERS), 'local', 'echo'].join(', ');
   return `${JSON.stringify(provider)} is not a provider (${known}). Write provider/name, such as ${example}.`;
 }
 

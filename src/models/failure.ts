@@ -64,7 +64,8 @@ export function explain(failure: Failure, endpoint: Endpoint): ModelError {
 }
 
 function causeAndRemedy(failure: Failure, endpoint: Endpoint): string {
-  const { url, timeoutMs, keySource, headers } = endpoint;
+  const { url, timeoutMs, keySource, headers, purpose } = endpoint;
+  const orFallBack = purpose === 'chat' ? ', or add `fallbacks`' : '';
   const address = url.origin + url.pathname;
   switch (failure.kind) {
     case 'unreachable':
@@ -90,18 +91,21 @@ function causeAndRemedy(failure: Failure, endpoint: Endpoint): string {
     return `the account is out of credit (${detail}). Check its billing.`;
   }
   if (status === 403) return `access was denied (${detail}). Check what ${keySource} may use.`;
-  if (status === 429) return `the rate limit was reached (${detail}). Wait, or add \`fallbacks\`.`;
+  if (status === 429) return `the rate limit was reached (${detail}). Wait${orFallBack}.`;
   if (status === 413 || OVERFLOW.test(`${code} ${message}`)) {
+    if (purpose === 'embeddings') {
+      return `a text is too long for this model (${detail}). Lower \`chunk_size\`.`;
+    }
     return `the conversation is too long for this model (${detail}). Start a new one, or choose a larger model.`;
   }
   if (status === 404 ? /model/i.test(code + message) : /not a valid model/i.test(message)) {
     return `the server has no such model (${detail}). Check the name.`;
   }
   if (status === 404 || status === 405 || (status !== undefined && status < 400)) {
-    return `there is no chat API at ${address} (${detail}). Check the address.`;
+    return `there is no ${purpose} API at ${address} (${detail}). Check the address.`;
   }
   if (status === undefined || status >= 500 || status === 408) {
-    return `the server failed (${detail}). Try again, or add \`fallbacks\`.`;
+    return `the server failed (${detail}). Try again${orFallBack}.`;
   }
   return `the request was refused (${detail}). Check the model's settings.`;
 }

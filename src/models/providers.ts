@@ -5,6 +5,8 @@ export interface Provider {
   api: 'openai' | 'anthropic';
   /** The model that the provider's name alone stands for. */
   model: string;
+  /** The same for embeddings. Missing if the provider has none. */
+  embedding?: string;
   /** The provider's own service. Without one, the bot must name a server. */
   service?: Service;
 }
@@ -21,6 +23,7 @@ export interface Service {
 }
 
 const OPENAI_MODEL: ChatModel = 'gpt-5.4-mini';
+const OPENAI_EMBEDDING = 'text-embedding-3-small';
 const ANTHROPIC_MODEL: AnthropicModel = 'claude-haiku-5-5';
 
 /** In the order in which their keys pick one. */
@@ -28,6 +31,7 @@ export const PROVIDERS: Record<string, Provider> = {
   openai: {
     api: 'openai',
     model: OPENAI_MODEL,
+    embedding: OPENAI_EMBEDDING,
     service: {
       url: 'https://api.openai.com/v1',
       urlVariable: 'OPENAI_BASE_URL',
@@ -52,14 +56,20 @@ export const PROVIDERS: Record<string, Provider> = {
   openrouter: {
     api: 'openai',
     model: `openai/${OPENAI_MODEL}`,
+    embedding: `openai/${OPENAI_EMBEDDING}`,
     service: {
       url: 'https://openrouter.ai/api/v1',
       urlVariable: 'OPENROUTER_BASE_URL',
       keyVariables: ['OPENROUTER_API_KEY'],
     },
   },
-  custom: { api: 'openai', model: OPENAI_MODEL },
+  custom: { api: 'openai', model: OPENAI_MODEL, embedding: OPENAI_EMBEDDING },
 };
+
+/** Whether a model's name stands for one that runs in this process. */
+export function isLocal(name: string): boolean {
+  return name.split('/')[0] === 'local';
+}
 
 export const DEFAULTS = {
   timeoutSeconds: 60,

@@ -1,5 +1,6 @@
 import { ModelError } from '../engine/errors.ts';
 import type { Model, ModelCall, ModelReply, ModelRequest } from '../engine/ports.ts';
+import { abortable } from './abortable.ts';
 import type { Adapter, Concession, RawReply } from './adapter.ts';
 import { answerIn } from './answer.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -78,27 +79,4 @@ function checkImages({ messages }: ModelRequest, { label }: Endpoint): void {
   throw new ModelError(
     `${label}: an image must be an https: URL, or a base64 data: URL of a PNG, JPEG, GIF or WebP.`,
   );
-}
-
-/**
- * Rejects the moment that the signal does. OpenAI's SDK would sleep through it between retries, and
- * never takes its listener off the signal that it is given.
- */
-async function abortable<T>(
-  signal: AbortSignal,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  signal.throwIfAborted();
-  const inner = new AbortController();
-  const aborted = new Promise<never>((_, reject) => inner.signal.addEventListener('abort', reject));
-  const abort = (): void => inner.abort();
-  signal.addEventListener('abort', abort);
-  try {
-    return await Promise.race([aborted, work(inner.signal)]);
-  } catch (error) {
-    signal.throwIfAborted();
-    throw error;
-  } finally {
-    signal.removeEventListener('abort', abort);
-  }
 }

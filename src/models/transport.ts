@@ -38,7 +38,9 @@ async function send(endpoint: Endpoint, init: RequestInit = {}): Promise<Respons
   // A redirect would take the headers and the conversation to a server that no one named.
   const response = await fetch(endpoint.url, { ...init, headers, redirect: 'manual' });
   if (!response.ok) return asError(response);
-  if (/json|html/.test(response.headers.get('content-type') ?? '')) return asStream(response);
+  const isStream = endpoint.purpose === 'chat';
+  if (isStream && /json|html/.test(response.headers.get('content-type') ?? ''))
+    return asStream(response);
   return new Response(response.body && watched(response.body, endpoint.timeoutMs), response);
 }
 

@@ -1,0 +1,54 @@
+import { ModelError } from '../engine/errors.ts';
+import type { Embedder, Reranker } from '../engine/ports.ts';
+import type { ModelChoice } from '../spec/settings.ts';
+import { embeddingEndpointOf, type Endpoint, type Env } from './endpoint.ts';
+import { localEmbedder, localReranker } from './local/encoders.ts';
+import { isLocal } from './providers.ts';
+
+export interface Encoders {
+  embedder(choice: ModelChoice): Embedder;
+  reranker(choice: ModelChoice): Reranker;
+}
+
+/** Loads nothing before a call. A wrong choice fails only then, since it may never be needed. */
+export function createEncoders(env: Env): Encoders {
+  return {
+    embedder: onceEach((choice) =>
+      isLocal(choice.name) ? localEmbedder(choice.name, env) : remoteEmbedder(choice, env),
+    ),
+    reranker: onceEach(({ name }): Reranker => {
+      if (isLocal(name)) return localReranker(name, env);
+      const fault = `${name}: a reranker must be local, such as local/Xenova/ms-marco-MiniLM-L-6-v2.`;
+      return { score: () => Promise.reject(new ModelError(fault)) };
+    }),
+  };
+}
+
+function remoteEmbedder(choice: ModelChoice, env: Env): Embedder {
+  let endpoint: Endpoint;
+  try {
+    endpoint = embeddingEndpointOf(choice, env);
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    return { id: choice.name, embed: () => Promise.reject(error) };
+  }
+  let send: Embedder['embed'] | undefined;
+  return {
+    // A compatible server may answer to any name with the one model that it has.
+    id: endpoint.compatible ? `${endpoint.label} at ${endpoint.url.host}` : endpoint.label,
+    async embed(texts, kind, work) {
+      send ??= (await import('./openai-embeddings.ts')).openaiEmbeddings(endpoint);
+      return send(texts, kind, work);
+    },
+  };
+}
+
+function onceEach<T>(make: (choice: ModelChoice) => T): (choice: ModelChoice) => T {
+  const made = new Map<string, T>();
+  return (choice) => {
+    const key = JSON.stringify({ ...choice, span: undefined });
+    const found = made.get(key) ?? make(choice);
+    made.set(key, found);
+    return found;
+  };
+}

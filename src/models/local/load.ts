@@ -1,0 +1,73 @@
+import type * as Transformers from '@huggingface/transformers';
+import { ModelError } from '../../engine/errors.ts';
+import type { Work } from '../../engine/ports.ts';
+import type { Env } from '../endpoint.ts';
+import { modelFiles } from './hub.ts';
+
+export interface Loaded {
+  library: typeof Transformers;
+  folder: string;
+  tokenizer: Transformers.PreTrainedTokenizer;
+  model: Transformers.PreTrainedModel;
+}
+
+type Head = 'AutoModel' | 'AutoModelForSequenceClassification' | 'AutoModelForCausalLM';
+
+/** Does a job with a model. Rejects with a `ModelError`, or with the signal's reason. */
+export type WithModel = <T>(work: Work, job: (loaded: Loaded) => Promise<T>) => Promise<T>;
+
+/** Loads `local/NAME` for its first job. If that fails or is stopped, the next job tries again. */
+export function lazyModel(label: string, head: Head, env: Env): WithModel {
+  let loading: Promise<Loaded | undefined> = Promise.resolve(undefined);
+
+  return async (work, job) => {
+    work.signal.throwIfAborted();
+    const mine = loading.then((loaded) => loaded ?? load(label, head, env, work));
+    loading = mine.catch(() => undefined);
+    try {
+      return await job(await mine);
+    } catch (error) {
+      work.signal.throwIfAborted();
+      const [line] = (error instanceof Error ? error.message : String(error)).split('\n');
+      throw new ModelError(`${label}: ${line ?? ''}`);
+    }
+  };
+}
+
+async function load(label: string, head: Head, env: Env, work: Work): Promise<Loaded> {
+  const library = await importLibrary();
+  const { folder, dtype } = await modelFiles(label.slice('local/'.length), env, work);
+  const options: Transformers.PretrainedModelOptions = {
+    local_files_only: true,
+    dtype,
+    // Threads that spin between runs would take the cores from the rest of the bot.
+    session_options: { extra: { session: { intra_op: { allow_spinning: '0' } } } },
+  };
+  try {
+    const tokenizer = await library.AutoTokenizer.from_pretrained(folder, options);
+    const model = await library[head].from_pretrained(folder, options);
+    return { library, folder, tokenizer, model };
+  } catch (cause) {
+    const reason = cause instanceof Error ? cause.message.replace(/\s+/g, ' ').slice(0, 200) : '';
+    throw new Error(
+      `it can't be loaded (${reason}). Check that ${folder} holds a whole model of the right kind.`,
+      { cause },
+    );
+  }
+}
+
+async function importLibrary(): Promise<typeof Transformers> {
+  // Whoever runs a model locally doesn't expect its runtime to call home.
+  process.env.ORT_DISABLE_TELEMETRY ??= '1';
+  try {
+    return await import('@huggingface/transformers');
+  } catch (cause) {
+    if (!(cause instanceof Error && 'code' in cause && cause.code === 'ERR_MODULE_NOT_FOUND')) {
+      throw cause;
+    }
+    throw new Error(
+      'local models need one more package. Run `npm install @huggingface/transformers` where Troupe is installed.',
+      { cause },
+    );
+  }
+}
