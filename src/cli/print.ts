@@ -1,15 +1,29 @@
 import type { TurnEvent } from '../index.ts';
 import { printable, printableJson, printableLine, spelledOut } from '../tui/text/printable.ts';
+import { progressLine } from '../tui/text/progress.ts';
 
 const LONGEST_DETAIL = 200;
+let isShowingProgress = false;
 
 /** The listener that prints a conversation where there is no terminal chat. */
 export function printerFor({ json }: { json?: boolean }): (event: TurnEvent) => void {
   return (event) => {
+    if (process.stderr.isTTY) showProgress(event);
     const [out, error] = [json ? printableJson(event) : botText(event), aside(event, json)];
     if (out !== undefined) process.stdout.write(`${out}\n`);
     if (error !== undefined) process.stderr.write(`${printableLine(error)}\n`);
   };
+}
+
+/** On one line of the terminal, which the next event wipes. */
+function showProgress(event: TurnEvent): void {
+  const { stderr } = process;
+  const line = event.type === 'progress' && event.done < event.total ? progressLine(event) : '';
+  if (line === '' && !isShowingProgress) return;
+  isShowingProgress = line !== '';
+  stderr.cursorTo(0);
+  stderr.clearLine(0);
+  stderr.write(line.slice(0, stderr.columns - 1));
 }
 
 function botText(event: TurnEvent): string | undefined {

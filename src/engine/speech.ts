@@ -32,8 +32,13 @@ export function record(turn: Turn, agent: string, text: string, roundOf?: string
 
 /** Says an agent's own words, which become its open question if it waits next. */
 export function speak(turn: Turn, agent: string, words: Question): void {
-  say(turn, agent, words.text, { buttons: words.buttons });
+  say(turn, agent, words.text, { buttons: words.buttons, sources: citations(turn) });
   turn.lastSaid = words;
+}
+
+/** Each is cited once. */
+export function citations(turn: Turn): string[] {
+  return [...new Set(turn.consulted.splice(0))];
 }
 
 export function phrase(

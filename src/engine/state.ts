@@ -126,7 +126,7 @@ export type Entry =
   | { kind: 'bot'; agent: string; text: string; roundOf?: string }
   | { kind: 'round'; agent: string; round: Round }
   /** From the runtime to one llm agent. */
-  | { kind: 'note'; agent: string; about: 'args' | 'turn'; text: string };
+  | { kind: 'note'; agent: string; about: 'args' | 'turn' | 'passages'; text: string };
 
 export function newState(id: string): State {
   return {

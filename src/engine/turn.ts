@@ -38,6 +38,8 @@ export interface Turn extends TurnSetting {
   taskEnded?: 'success' | 'error' | 'cancelled';
   /** The user has seen something, a tool has run or a confirmation is answered: there is no way back. */
   hasActed: boolean;
+  /** The sources that an agent has looked up, which its next words cite. */
+  consulted: string[];
   apologised: boolean;
   fellBack: boolean;
   failed: boolean;
@@ -62,6 +64,7 @@ export function newTurn(setting: TurnSetting, state: State, reader: ValueReader)
     owesReply: false,
     listens: false,
     hasActed: false,
+    consulted: [],
     apologised: false,
     fellBack: false,
     failed: false,

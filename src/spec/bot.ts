@@ -55,6 +55,8 @@ export interface LlmAgent extends AgentBase {
   prompt: Expression;
   writtenPrompt?: Located;
   uses: Use[];
+  /** kb agents whose passages for each message it is given. */
+  knowledge: string[];
   /** The bound on tool rounds in a turn. */
   maxSteps: number;
 }

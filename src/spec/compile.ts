@@ -90,7 +90,9 @@ async function compileEntry(
   if (!hasModel && !field(settings, 'model')) config.unset.map(unsetVariable).forEach(report.error);
   const written = [
     ...settingsIn(settings).filter(({ path: [key] }) => key !== 'config' && key !== 'phrases'),
-    ...[...declarations.values()].flatMap(({ node }) => settingsIn(node, 'model')),
+    ...[...declarations.values()].flatMap(({ node }) =>
+      ['model', 'embedding', 'reranker'].flatMap((key) => settingsIn(node, key)),
+    ),
   ];
   const sources = [...declarations.values()].flatMap(({ node }) => settingsIn(node, 'sources'));
   for (const { text, span } of [...written, ...sources])
@@ -113,8 +115,12 @@ async function compileEntry(
     report.error(noAgents(file.shown));
     return undefined;
   }
+  const embedding = modelIn(settings, 'embedding').model ?? config.embedding;
+  for (const agent of agents.values()) {
+    if (agent.type === 'kb') agent.retrieval.embedding ??= embedding;
+  }
   reportCircles(agents, report);
-  const start = findStart(agents, first);
+  const start = findStart({ agents, tools: scope.toolbox.tools }, first);
   const isHidden = diagnostics.some(
     ({ severity, code }) => severity === 'error' && HIDES_CALLS.includes(code),
   );
@@ -133,6 +139,7 @@ async function compileEntry(
     ...(config.timeZone !== undefined && { timeZone: config.timeZone }),
     ...(config.model && { model: config.model }),
     ...modelIn(settings),
+    ...(embedding && { embedding }),
     ...sandboxOf(settings, project),
     settings: [...written, ...config.settings],
   };

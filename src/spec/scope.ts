@@ -1,4 +1,4 @@
-import type { Arg, Variable } from './bot.ts';
+import type { Agent, Arg, Variable } from './bot.ts';
 import type { Span } from './diagnostic.ts';
 import type { Expression, ResultKey } from './expression.ts';
 import type { Partials } from './files/partials.ts';
@@ -11,6 +11,8 @@ import { didYouMean } from './suggest.ts';
 /** The names that an agent declares. All are known before any step is compiled. */
 export interface Declared {
   name: string;
+  kind: { type: Agent['type'] };
+  description: string;
   args: ReadonlyMap<string, Arg>;
   subflows: ReadonlyMap<string, unknown>;
 }
@@ -42,6 +44,8 @@ export interface Name {
 
 export const INPUT = '_user_input';
 const OUTCOMES = ['success', 'error', 'message', 'result'];
+
+const KB_OUTCOMES = ['sources', 'passages', 'proof'];
 
 /** The value that a name stands for by itself. */
 export function resolveName({ text, span }: Name, scope: Scope): Expression | undefined {
@@ -79,7 +83,10 @@ export function resolveMember(
 ): Expression | undefined {
   const arg = argsOf(owner, scope)?.get(member) ?? argOfNamesake(owner, member, scope);
   if (arg) return { kind: 'arg', variable: arg.variable, span };
-  const isOutcome = OUTCOMES.includes(member) && calleeOf(owner, scope) !== undefined;
+  const isKb = scope.agents.get(owner)?.kind.type === 'kb';
+  const isOutcome =
+    (OUTCOMES.includes(member) || (isKb && KB_OUTCOMES.includes(member))) &&
+    calleeOf(owner, scope) !== undefined;
   if (!isOutcome && !hasTool(scope.toolbox, owner) && !scope.unknownCallees.has(owner))
     return undefined;
   const of: ResultKey = isOutcome ? resultKeyOf(owner, scope) : `tool:${owner}`;

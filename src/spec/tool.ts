@@ -31,7 +31,9 @@ export type ToolOrigin =
       takes: 'list' | 'object';
     }
   /** A function that the host program passed in. */
-  | { kind: 'host' };
+  | { kind: 'host' }
+  /** The agent of the tool's name. */
+  | { kind: 'agent' };
 
 /** The schema of all of a tool's arguments together. */
 export function schemaOfArguments(tool: Tool): JsonSchema {

@@ -66,7 +66,7 @@ export class Toolbox implements Tools {
 
   async #dispatch(name: string, args: JsonObject, call: ToolCall): Promise<ToolOutcome> {
     const tool = this.#bot.tools.get(name);
-    if (!tool || tool.origin.kind === 'host') {
+    if (!tool || !('path' in tool.origin)) {
       const run = this.#options.hostFunctions.get(name);
       if (!run) return failure(`${name} is not a tool of this bot`);
       const { signal, idempotencyKey } = call;

@@ -11,6 +11,8 @@ export interface Transcript {
   /** The message that is being written. */
   streamed: string;
   running: EventOf<'tool_call'>[];
+  /** Of slow work, such as indexing. */
+  progress?: EventOf<'progress'>;
   offer?: Offer;
   /** Between a turn's first event and its last, whether the user or a timer began it. */
   isMidTurn: boolean;
@@ -89,6 +91,8 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
       const noted = { ...transcript, trace: [...transcript.trace, event] };
       return transcript.isTracing ? append(noted, { type: 'trace', event }) : noted;
     }
+    case 'progress':
+      return { ...transcript, progress: event.done < event.total ? event : undefined };
     case 'warning':
       return append(transcript, notice(event.text, 'warning'));
     case 'error':
@@ -111,5 +115,8 @@ export function cutShort(transcript: Transcript): Transcript {
   const { streamed, running } = transcript;
   const unfinished = running.map((call): Entry => ({ type: 'tool', call }));
   if (streamed.trim() !== '') unfinished.unshift({ type: 'message', text: streamed, sources: [] });
-  return append({ ...transcript, streamed: '', running: [], isMidTurn: false }, ...unfinished);
+  return append(
+    { ...transcript, streamed: '', running: [], progress: undefined, isMidTurn: false },
+    ...unfinished,
+  );
 }

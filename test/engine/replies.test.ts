@@ -94,7 +94,7 @@ test('a kb agent passes when the model writes no answer', async () => {
   const chat = await talkTo('kb: { type: kb agent, faq: [{ q: hours, a: nine }] }', {
     api: 'openai',
   });
-  chat.model.script(means('route', { agents: ['kb'] }));
+  chat.model.script({ json: { answer: '', cited: [] } });
   expect(await chat.says('parking?')).toEqual(["Sorry, I don't know the answer to that."]);
 });
 

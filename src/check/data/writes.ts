@@ -1,3 +1,4 @@
+import { agentsConsultedBy } from '../../spec/agents/as-tool.ts';
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import type { Expression, ResultKey } from '../../spec/expression.ts';
 import type { Instruction } from '../../spec/instruction.ts';
@@ -40,7 +41,10 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
   const copies = new Map<Slot, Write[]>();
   for (const agent of bot.agents.values()) {
     for (const at of agent.program) {
-      const started = agentsStartedBy(at, agent).map((name): Slot => `agent:${name}`);
+      const started = [
+        ...agentsStartedBy(at, agent),
+        ...agentsConsultedBy(at, agent, bot.tools),
+      ].map((name): Slot => `agent:${name}`);
       const byTools = toolsCalledBy(at, agent).flatMap((tool): Slot[] => [
         `tool:${tool}`,
         ...directed(tool),

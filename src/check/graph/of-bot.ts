@@ -64,7 +64,10 @@ function linksOf(agent: Agent, wording: Wording): Link[] {
 function ownLinksOf(agent: Agent, wording: Wording): Link[] {
   switch (agent.type) {
     case 'llm':
-      return agent.uses.map(({ tool }) => ({ target: 'tool', name: tool, label: 'uses' }));
+      return [
+        ...agent.uses.map(({ tool }): Link => ({ target: 'tool', name: tool, label: 'uses' })),
+        ...agent.knowledge.map((name): Link => ({ target: 'agent', name, label: 'knowledge' })),
+      ];
     case 'flow':
       return policyLinks('fallback', agent.fallback, wording);
     case 'ensemble':

@@ -1,3 +1,4 @@
+import { agentsConsultedBy } from '../../spec/agents/as-tool.ts';
 import type { Agent } from '../../spec/bot.ts';
 import type { Instruction } from '../../spec/instruction.ts';
 import { quote, type Report } from '../../spec/report.ts';
@@ -11,7 +12,9 @@ export const unreachable: Rule = {
       const agent = bot.agents.get(name);
       if (!agent) return [];
       // A call in a dead step counts, since that step has its own warning.
-      const callees = agent.program.flatMap((call) => (call.op === 'callAgent' ? call.agent : []));
+      const callees = agent.program.flatMap((call) =>
+        call.op === 'callAgent' ? call.agent : agentsConsultedBy(call, agent, bot.tools),
+      );
       return [...callees, ...delegatesOf(agent)];
     });
     for (const agent of bot.agents.values()) {

@@ -46,7 +46,11 @@ export async function callTool(
   if (question !== undefined) seal(turn, step);
   else leaveFootprint(turn, place, step, result && { done: { inputs: call.args, result } });
   if (turn.signal.aborted && ending.status === 'error') finish(turn, CANCELLED);
-  else comeBack(turn, place, ending);
+  else
+    comeBack(turn, place, {
+      ...ending,
+      ...(call.tool.origin.kind === 'agent' && { apology: 'no_answer' }),
+    });
   return 'go-on';
 }
 

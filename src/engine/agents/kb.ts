@@ -1,27 +1,76 @@
-import type { KbAgent } from '../../spec/bot.ts';
+import type { Agent, KbAgent } from '../../spec/bot.ts';
+import type { JsonObject } from '../../spec/json.ts';
+import { show } from '../../spec/show.ts';
+import { ModelError } from '../errors.ts';
+import { consult, type Answer } from '../knowledge/consult.ts';
+import { asData } from '../knowledge/passages.ts';
 import type { Place } from '../place.ts';
+import type { ToolOutcome } from '../ports.ts';
 import { apologise, awaitUser, say } from '../speech.ts';
 import { finish } from '../stack.ts';
 import type { Progress, Turn } from '../turn.ts';
-import { understand } from '../understanding/understand.ts';
+
+const NO_ANSWER = 'It found no answer.';
 
 /** A kb agent that was called or handed to: it answers the current message, or passes. */
 export async function answer(turn: Turn, { frame, agent }: Place<KbAgent>): Promise<Progress> {
-  if (!turn.state.message) return awaitUser(turn, frame);
+  const { message } = turn.state;
+  if (!message) return awaitUser(turn, frame);
   turn.unread = false;
 
-  const candidates = [{ agent, path: [agent.name], within: [] }];
-  const meaning = await understand(turn, agent, { candidates });
-  const found = meaning.intent === 'route' ? meaning.requests[0]?.answer : undefined;
+  const form = agent.answer ?? 'written';
+  const found = await consult(turn, agent, { text: message.click ?? message.text }, form);
   if (found) {
     say(turn, agent.name, found.text, { sources: found.sources });
-    finish(turn, { status: 'success', message: found.text });
+    finish(turn, { status: 'success', message: found.text, fields: fieldsOf(found, form) });
     return 'go-on';
   }
   turn.state.misses += 1;
-  finish(turn, { status: 'error', message: 'It found no answer.', apology: 'no_answer' });
+  finish(turn, { status: 'error', message: NO_ANSWER, apology: 'no_answer' });
   // An ensemble has its fallback for this, and a caller its steps.
   const below = turn.state.stack.at(-1);
   if ((!below || below.interrupted) && turn.owesReply) apologise(turn, agent.name, 'no_answer');
   return 'go-on';
+}
+
+/** A kb agent as a tool: it says nothing, and the caller's next words cite what it found. */
+export async function lookUp(
+  turn: Turn,
+  agent: KbAgent,
+  caller: Agent,
+  args: JsonObject,
+): Promise<ToolOutcome> {
+  const documents = args.documents === undefined ? undefined : [args.documents].flat().map(show);
+  const form = agent.answer ?? (caller.type === 'llm' ? 'passages' : 'written');
+  try {
+    const found = await consult(
+      turn,
+      agent,
+      { text: show(args.question ?? null), documents },
+      form,
+    );
+    if (!found) return { ok: false, error: NO_ANSWER, printed: '' };
+    turn.consulted.push(...found.sources);
+    const { passages, ...rest } = fieldsOf(found, form);
+    // A model needs the passages once.
+    const value = caller.type === 'llm' ? rest : { ...rest, passages: passages ?? [] };
+    return { ok: true, value, printed: '' };
+  } catch (error) {
+    if (!(error instanceof ModelError) && !turn.signal.aborted) throw error;
+    return {
+      ok: false,
+      error: error instanceof ModelError ? error.message : 'It was interrupted.',
+      printed: '',
+    };
+  }
+}
+
+function fieldsOf({ text, passages, sources, proof }: Answer, form: KbAgent['answer']): JsonObject {
+  const data = passages.map(asData);
+  return {
+    result: form === 'passages' && data.length > 0 ? data : text,
+    sources,
+    passages: data,
+    proof,
+  };
 }

@@ -7,7 +7,7 @@ import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confi
 import { prepareCall, recordResult, runTool } from '../calls/tool.ts';
 import type { Place } from '../place.ts';
 import type { ToolRequest } from '../ports.ts';
-import { say } from '../speech.ts';
+import { citations, say } from '../speech.ts';
 import { finish, unwindTo } from '../stack.ts';
 import type { Round } from '../state.ts';
 import type { Progress, Turn } from '../turn.ts';
@@ -125,7 +125,7 @@ function part(turn: Turn, place: Place<LlmAgent>, { args, next }: Parting, said:
   for (const [variable, value] of reportedArgs(agent, args))
     writeArg(turn, variable, value, 'user');
   const message = show(args.message ?? null).trim();
-  if (!said.includes(message)) say(turn, agent.name, message);
+  if (!said.includes(message)) say(turn, agent.name, message, { sources: citations(turn) });
 
   if (!next) {
     const status = args.status === 'error' || args.status === 'cancelled' ? args.status : 'success';

@@ -4,7 +4,7 @@ import type { Place } from '../place.ts';
 import { apologise, awaitUser, say, sayPhrase, speak } from '../speech.ts';
 import { finish } from '../stack.ts';
 import type { Progress, Turn } from '../turn.ts';
-import { addNote, NOTES, requestFor } from './llm-prompt.ts';
+import { addNote, notePassages, NOTES, requestFor } from './llm-prompt.ts';
 import { playRound } from './llm-round.ts';
 
 /** An llm agent's own work. Each pass is one model call, or the tool calls that it asked for. */
@@ -20,6 +20,7 @@ export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Prog
   if (!caller) return giveUpOffline(turn, agent);
 
   const rounds = turn.rounds.get(frame) ?? 0;
+  if (rounds === 0 && turn.state.message) await notePassages(turn, agent);
   const isOutOfSteps = rounds >= agent.maxSteps;
   if (isOutOfSteps) addNote(turn, agent, 'turn', NOTES.outOfSteps);
   const reply = await callModel(turn, caller, requestFor(turn, agent, wasRouted), (text) =>

@@ -1,6 +1,7 @@
 import type { Agent } from '../../spec/bot.ts';
 import type { Json, JsonObject } from '../../spec/json.ts';
 import { schemaOfArguments, type Tool } from '../../spec/tool.ts';
+import { lookUp } from '../agents/kb.ts';
 import { admit, writeArg } from '../args.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { say, speak } from '../speech.ts';
@@ -37,8 +38,8 @@ export async function runTool(
   call: PreparedCall,
   roundOf?: string,
 ): Promise<Effects> {
-  const { state, ports, signal, warn } = turn;
-  const { tool, args, complaint } = call;
+  const { state, ports, signal } = turn;
+  const { tool, args } = call;
   signal.throwIfAborted();
   turn.toolCalls += 1;
   turn.hasActed = true;
@@ -47,14 +48,7 @@ export async function runTool(
   turn.emit({ type: 'tool_call', ...about, args });
 
   const began = ports.now();
-  const outcome: ToolOutcome =
-    complaint === undefined
-      ? await ports.tools.call(tool.name, args, {
-          idempotencyKey: `${state.id}.${id}`,
-          signal,
-          warn,
-        })
-      : { ok: false, printed: '', error: `Wrong arguments for ${tool.name}: ${complaint}` };
+  const outcome = await outcomeOf(turn, caller, call, `${state.id}.${id}`);
   const effects = admitted(turn, caller, effectsOf(outcome));
   turn.emit({
     type: 'tool_result',
@@ -77,6 +71,20 @@ export async function runTool(
   return effects;
 }
 
+async function outcomeOf(
+  turn: Turn,
+  caller: Agent,
+  { tool, args, complaint }: PreparedCall,
+  idempotencyKey: string,
+): Promise<ToolOutcome> {
+  const { bot, ports, signal, warn } = turn;
+  if (complaint !== undefined)
+    return { ok: false, printed: '', error: `Wrong arguments for ${tool.name}: ${complaint}` };
+  const agent = tool.origin.kind === 'agent' ? bot.agents.get(tool.name) : undefined;
+  if (agent?.type === 'kb') return lookUp(turn, agent, caller, args);
+  return ports.tools.call(tool.name, args, { idempotencyKey, signal, warn });
+}
+
 /** A tool that sets an arg to what doesn't fit its type has failed, and sets nothing. */
 function admitted(turn: Turn, caller: Agent, effects: Effects): Effects {
   const [complaint] = effects.args.flatMap(([name, value]) => {
@@ -88,7 +96,8 @@ function admitted(turn: Turn, caller: Agent, effects: Effects): Effects {
 }
 
 export function recordResult(turn: Turn, tool: string, ending: Ending): void {
-  turn.state.results[`tool:${tool}`] = resultOf(ending);
+  const kind = turn.bot.tools.get(tool)?.origin.kind === 'agent' ? 'agent' : 'tool';
+  turn.state.results[`${kind}:${tool}`] = resultOf(ending);
 }
 
 /** A bare name is the calling llm agent's arg, and `agent.arg` is anyone's. */

@@ -1,11 +1,19 @@
 import { isJsonObject, type Json, type JsonObject } from '../../spec/json.ts';
 import { show } from '../../spec/show.ts';
 import { inquire, type Caller } from '../calls/model.ts';
+import { citationsOf, citedAmong } from '../knowledge/passages.ts';
 import type { Heard, Request } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import type { Openings } from './openings.ts';
-import { readingInquiry } from './prompt.ts';
-import { answers, verdicts, type Meaning, type Option, type Situation } from './situation.ts';
+import { firstNumberOf, readingInquiry } from './prompt.ts';
+import {
+  bestPassage,
+  isAnsweredInRouting,
+  verdicts,
+  type Meaning,
+  type Option,
+  type Situation,
+} from './situation.ts';
 
 /** The model only proposes: of its answer, just what the situation allows is kept. */
 export async function understandByModel(
@@ -16,10 +24,10 @@ export async function understandByModel(
   const answer = await inquire(turn, caller, readingInquiry(situation));
   if (!answer) return undefined;
 
-  const { task, options, text } = situation;
+  const { task, options } = situation;
   const requests = [...new Set(listIn(answer.agents))]
     .flatMap((name) => options.filter(({ agent }) => agent.name === name))
-    .flatMap((option) => proposedRequest(option, text, answer) ?? []);
+    .flatMap((option) => proposedRequest(situation, option, answer) ?? []);
 
   if (task) {
     const heard = heardIn(answer, task.openings);
@@ -42,16 +50,18 @@ export async function understandByModel(
 }
 
 function proposedRequest(
-  { path, passages, openings }: Option,
-  text: string,
+  situation: Situation,
+  option: Option,
   answer: JsonObject,
 ): Request | undefined {
-  const [best] = passages;
-  if (!best) return { path, text, heard: heardIn(answer, openings) };
-  const used = passages.filter(({ score }) => score >= best.score / 2);
-  const sources = [...new Set(used.map(({ source }) => source))];
-  const written = show(answer.reply ?? null).trim() || (answers(best) ? best.text : '');
-  return written === '' ? undefined : { path, text, answer: { text: written, sources } };
+  const { path, passages, openings } = option;
+  const { text } = situation;
+  if (!isAnsweredInRouting(option)) return { path, text, heard: heardIn(answer, openings) };
+  const written = show(answer.reply ?? null).trim() || bestPassage(option)?.text;
+  const cited = citedAmong(passages, listIn(answer.cited), firstNumberOf(situation, option));
+  return written
+    ? { path, text, answer: { text: written, sources: citationsOf(cited) } }
+    : undefined;
 }
 
 function heardIn(answer: JsonObject, openings: Openings): Heard {

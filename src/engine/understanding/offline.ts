@@ -1,11 +1,13 @@
 import type { Claim } from '../../spec/expression.ts';
+import { citationsOf, pairFor } from '../knowledge/passages.ts';
 import type { Heard, Request } from '../state.ts';
 import { argsOffline } from './offline-args.ts';
 import { isTyped } from './open-arg.ts';
 import { rank, type Ranked } from './rank.ts';
 import { matcherOf } from './similarity.ts';
 import {
-  answers,
+  bestPassage,
+  isAnsweredInRouting,
   verdicts,
   type Meaning,
   type Option,
@@ -57,8 +59,9 @@ export function understandOffline(situation: Situation): Meaning {
 
 export function requestOffline(reading: Reading, option: Option, text: string): Request {
   const { path, passages } = option;
-  const [best] = passages;
-  if (answers(best)) return { path, text, answer: { text: best.text, sources: [best.source] } };
+  const best = pairFor(text, passages) ?? bestPassage(option);
+  if (best && isAnsweredInRouting(option))
+    return { path, text, answer: { text: best.text, sources: citationsOf([best]) } };
   return { path, text, heard: heardOffline(reading, option, text) };
 }
 

@@ -2,9 +2,10 @@ import type { JsonSchema } from '../../spec/json.ts';
 import { objectOf, type Inquiry } from '../calls/model.ts';
 import { messagesOf } from '../history.ts';
 
+import { quoted } from '../knowledge/passages.ts';
 import { describeCandidate } from './candidates.ts';
 import type { Openings } from './openings.ts';
-import type { Situation } from './situation.ts';
+import type { Option, Situation } from './situation.ts';
 
 const HISTORY = 6;
 
@@ -26,6 +27,13 @@ export function readingInquiry(situation: Situation): Inquiry {
     messages: [...history, { role: 'user', text: particulars(situation) }],
     schema: schemaOf(situation),
   };
+}
+
+/** Passages are numbered through all the options. */
+export function firstNumberOf({ options }: Situation, option: Option): number {
+  return options
+    .slice(0, options.indexOf(option))
+    .reduce((count, { passages }) => count + passages.length, 1);
 }
 
 function systemPrompt({ task, options, fallback }: Situation): string {
@@ -54,6 +62,7 @@ function systemPrompt({ task, options, fallback }: Situation): string {
     ]
       .filter(Boolean)
       .join('; ')}`,
+    hasKb && 'cited: the numbers of the passages that the reply rests on',
     fallback !== undefined && 'end: true only if that policy ends the conversation now',
   );
 }
@@ -61,8 +70,10 @@ function systemPrompt({ task, options, fallback }: Situation): string {
 function particulars(situation: Situation): string {
   const { state, task } = situation;
   const { claims, args } = allOpenings(situation);
-  const passages = situation.options.flatMap(({ agent, passages }) =>
-    passages.map(({ question, text }) => `- ${agent.name}: ${quote(lines(question, text))}`),
+  const passages = situation.options.flatMap((option) =>
+    option.passages.length === 0
+      ? []
+      : [`${option.agent.name}:`, ...quoted(option.passages, firstNumberOf(situation, option))],
   );
   const argLines = args.map(({ label, variable, schema }) => {
     const held = state.values[variable];
@@ -92,7 +103,9 @@ function schemaOf(situation: Situation): JsonSchema {
   const { task, fallback } = situation;
   const { claims, args } = allOpenings(situation);
   const agents = situation.options
-    .filter(({ agent, passages }) => agent.type !== 'kb' || passages.length > 0)
+    .filter(
+      ({ agent, passages }) => agent.type !== 'kb' || 'reasoning' in agent || passages.length > 0,
+    )
     .map(({ agent }) => agent.name);
   const oneOf = (values: string[]): JsonSchema => ({ type: 'string', enum: values });
   const listOf = (items: JsonSchema): JsonSchema => ({ type: 'array', items });
@@ -111,6 +124,9 @@ function schemaOf(situation: Situation): JsonSchema {
       args: listOf(objectOf({ name: oneOf(args.map(({ label }) => label)), value })),
     }),
     reply: { type: 'string' },
+    ...(situation.options.some(({ passages }) => passages.length > 0) && {
+      cited: listOf({ type: 'integer' }),
+    }),
     ...(fallback !== undefined && { end: { type: 'boolean' } }),
   });
 }

@@ -1,6 +1,6 @@
 import type { Agent } from '../../spec/bot.ts';
 import { matcherOf } from './similarity.ts';
-import { answers, type Option, type Situation } from './situation.ts';
+import { bestPassage, type Option, type Situation } from './situation.ts';
 
 export interface Ranked {
   option: Option;
@@ -16,8 +16,8 @@ export function rank({ options, task }: Situation, text: string, floor: number):
   const scores = matcher.scores(text);
   const scored = options.map((option, at): Ranked => {
     if (option.agent.type !== 'kb') return { option, score: scores[at] ?? 0 };
-    const [best] = option.passages;
-    if (!answers(best)) return { option, score: 0 };
+    const best = bestPassage(option);
+    if (!best) return { option, score: 0 };
     const { question, score } = best;
     return { option, score: question === undefined ? score / 2 : matcher.compare(text, question) };
   });

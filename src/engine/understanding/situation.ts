@@ -1,4 +1,5 @@
 import type { Agent } from '../../spec/bot.ts';
+import { bestOf } from '../knowledge/passages.ts';
 import type { Passage } from '../ports.ts';
 import type { Heard, Request, State } from '../state.ts';
 import type { ValueReader } from '../values/reader.ts';
@@ -61,7 +62,14 @@ export function verdicts({ claims }: Openings, made: readonly unknown[]): Heard[
   return Object.fromEntries(claims.map(({ id }) => [id, made.includes(id)]));
 }
 
-/** Whether a passage is close enough to be given as the answer, with no model to judge it. */
-export function answers(passage: Passage | undefined): passage is Passage {
-  return passage !== undefined && passage.score >= 0.5;
+/** The passage that could be given as an option's answer, with no model to judge it. */
+export function bestPassage({ agent, passages }: Option): Passage | undefined {
+  return agent.type === 'kb' ? bestOf(agent, passages) : undefined;
+}
+
+/** Whether routing can give a kb agent's answer. One that reasons or quotes does its own work. */
+export function isAnsweredInRouting({ agent }: Option): boolean {
+  return (
+    agent.type === 'kb' && !('reasoning' in agent) && (agent.answer ?? 'written') === 'written'
+  );
 }

@@ -2,11 +2,11 @@ import type { Agent } from '../bot.ts';
 import type { BotScope, Scope } from '../scope.ts';
 import { modelIn } from '../setup/model.ts';
 import { compileProgram } from '../steps/program.ts';
-import { field, stringsOf, textOf } from '../yaml/node.ts';
+import { field, stringsOf } from '../yaml/node.ts';
 import type { Common, Declaration } from './kind.ts';
 
 export function compileAgent(declaration: Declaration, botScope: BotScope): Agent {
-  const { name, span, node, kind } = declaration;
+  const { name, span, node, kind, description } = declaration;
   let claims = 0;
   const scope: Scope = {
     ...botScope,
@@ -16,7 +16,7 @@ export function compileAgent(declaration: Declaration, botScope: BotScope): Agen
   const common: Common = {
     name,
     span,
-    description: textOf(field(node, 'description'))?.text.trim() ?? '',
+    description,
     examples: stringsOf(field(node, 'examples')),
     args: [...declaration.args.values()],
     ...modelIn(node),

@@ -91,7 +91,18 @@ function declarationOf(
       remedy: `rename one: "${name.text}" reads the arg, but "${name.text}.success" the subflow`,
     });
   }
-  return { name: key.text, span: key.span, kind, node, args, steps, subflows, members: [] };
+  const description = textOf(field(node, 'description'))?.text.trim() ?? '';
+  return {
+    name: key.text,
+    span: key.span,
+    kind,
+    description,
+    node,
+    args,
+    steps,
+    subflows,
+    members: [],
+  };
 }
 
 /** The kind that `type` names. If it names none, the likeliest, so that the rest can be checked. */

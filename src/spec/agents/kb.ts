@@ -1,8 +1,13 @@
+import { globSync, isDynamicPattern } from 'tinyglobby';
 import type { Source } from '../bot.ts';
-import { findPath, missingPath } from '../files/paths.ts';
+import { findPath, homeOf, missingPath } from '../files/paths.ts';
 import type { Project } from '../files/project.ts';
+import { quote } from '../report.ts';
 import { field, itemsOf, textOf, textsOf, type Scalar } from '../yaml/node.ts';
 import type { AgentKind } from './kind.ts';
+import { retrievalOf } from './retrieval.ts';
+
+const ANSWERS = ['written', 'passages', 'span'] as const;
 
 export const kbKind: AgentKind = {
   type: 'kb',
@@ -15,23 +20,33 @@ export const kbKind: AgentKind = {
       const [question, answer] = [textOf(field(pair, 'q')), textOf(field(pair, 'a'))];
       return question && answer ? [{ question: question.text, answer: answer.text }] : [];
     }),
-    retrieval: {
-      chunkSize: 1000,
-      overlap: 100,
-      topK: 4,
-      topP: 1,
-      documents: [],
-      crawl: { depth: 1, pages: 20 },
-    },
-    sources: textsOf(field(node, 'sources')).flatMap((written) => sourceOf(written, project) ?? []),
+    retrieval: retrievalOf(node, project),
+    answer: ANSWERS.find((each) => each === textOf(field(node, 'answer'))?.text),
+    sources: textsOf(field(node, 'sources')).flatMap((written) => sourcesOf(written, project)),
   }),
 };
 
-function sourceOf(written: Scalar, project: Project): Source | undefined {
+function sourcesOf(written: Scalar, project: Project): Source[] {
   const { text, span } = written;
-  if (/^https?:\/\//i.test(text)) return { kind: 'url', url: text, span };
+  if (/^https?:\/\//i.test(text)) return [{ kind: 'url', url: text, span }];
   const path = findPath(project, written);
-  if (path !== undefined) return { kind: 'path', path, span };
-  project.report.warning({ code: 'missing-source', ...missingPath(project, written) });
-  return undefined;
+  if (path !== undefined) return [{ kind: 'path', path, span }];
+
+  const pattern = text.replaceAll('\\', '/');
+  if (!isDynamicPattern(pattern)) {
+    project.report.warning({ code: 'missing-source', ...missingPath(project, written) });
+    return [];
+  }
+  const paths = globSync(pattern, {
+    cwd: homeOf(project, written).folder,
+    absolute: true,
+    followSymbolicLinks: false,
+    ignore: ['**/node_modules/**'],
+  });
+  if (paths.length === 0) {
+    const message = `no file matches ${quote(text)}`;
+    const remedy = 'give the pattern relative to this file; "**" goes into folders';
+    project.report.warning({ code: 'missing-source', message, span, remedy });
+  }
+  return paths.sort().map((each) => ({ kind: 'path', path: each, span }));
 }

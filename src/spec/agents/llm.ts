@@ -4,7 +4,18 @@ import { compileTemplate } from '../expressions/template.ts';
 import { hasTool, reportMissingTool, useTool } from '../files/toolbox.ts';
 import { quote } from '../report.ts';
 import type { Scope } from '../scope.ts';
-import { field, namedItemsOf, numberOf, textOf, type Node, type Scalar } from '../yaml/node.ts';
+import { didYouMean } from '../suggest.ts';
+import {
+  field,
+  namedItemsOf,
+  nameOf,
+  numberOf,
+  textOf,
+  textsOf,
+  type Node,
+  type Scalar,
+} from '../yaml/node.ts';
+import { offerAsTool } from './as-tool.ts';
 import type { AgentKind } from './kind.ts';
 
 const DEFAULT_MAX_STEPS = 8;
@@ -22,6 +33,7 @@ export const llmKind: AgentKind = {
       prompt: prompt ? compileTemplate(prompt, scope) : { kind: 'literal', value: '', span },
       ...(prompt && { writtenPrompt: prompt }),
       uses,
+      knowledge: textsOf(field(node, 'knowledge')).flatMap((name) => kbNamed(name, scope) ?? []),
       maxSteps: numberOf(field(node, 'max_steps')) ?? DEFAULT_MAX_STEPS,
     };
   },
@@ -31,6 +43,8 @@ function usesOf(node: Node | undefined, scope: Scope): Use[] {
   const uses = new Map<string, Use>();
   for (const { name, options } of namedItemsOf(node)) {
     const { text: tool, span } = name;
+    const agent = scope.agents.get(tool);
+    if (agent) offerAsTool(agent, scope);
     if (!hasTool(scope.toolbox, tool)) {
       reportUnknownTool(name, scope);
       continue;
@@ -54,6 +68,20 @@ function usesOf(node: Node | undefined, scope: Scope): Use[] {
     });
   }
   return [...uses.values()];
+}
+
+function kbNamed(name: Scalar, { agents, report }: Scope): string | undefined {
+  if (agents.get(name.text)?.kind.type === 'kb') return name.text;
+  const kbs = [...agents.values()]
+    .filter(({ kind }) => kind.type === 'kb')
+    .map((each) => each.name);
+  report.error({
+    code: 'unknown-agent',
+    message: `${quote(name.text)} is not a kb agent of this bot`,
+    span: name.span,
+    ...didYouMean(nameOf(name), kbs, 'declare one, with "type: kb agent" and its "sources"'),
+  });
+  return undefined;
 }
 
 function reportUnknownTool(name: Scalar, scope: Scope): void {

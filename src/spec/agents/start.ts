@@ -1,13 +1,20 @@
-import type { Agent } from '../bot.ts';
+import type { Agent, CompiledBot } from '../bot.ts';
 import { listed, quote, type Problem, type Report } from '../report.ts';
 import { didYouMean } from '../suggest.ts';
+import { agentsConsultedBy } from './as-tool.ts';
 
 /** `main`, or else the one agent that no other contains or calls. */
-export function findStart(agents: ReadonlyMap<string, Agent>, first: Agent): string | Problem {
+export function findStart(
+  { agents, tools }: Pick<CompiledBot, 'agents' | 'tools'>,
+  first: Agent,
+): string | Problem {
   if (agents.has('main')) return 'main';
   const named = new Set(
     [...agents.values()].flatMap((agent) =>
-      agentsNamedBy(agent).filter((name) => name !== agent.name),
+      [
+        ...agentsNamedBy(agent),
+        ...agent.program.flatMap((step) => agentsConsultedBy(step, agent, tools)),
+      ].filter((name) => name !== agent.name),
     ),
   );
   const free = [...agents.values()].filter(({ name }) => !named.has(name));

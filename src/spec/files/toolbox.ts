@@ -106,7 +106,7 @@ async function addFile(toolbox: Toolbox, project: Project, shown: string): Promi
     const first = placeOf(toolbox.tools.get(tool.name));
     if (first === undefined) {
       toolbox.tools.set(tool.name, tool);
-    } else if (tool.origin.kind !== 'host') {
+    } else if ('span' in tool.origin) {
       project.report.error({
         code: 'duplicate-tool',
         message: `there is already a tool ${quote(tool.name)}, at ${first}`,

@@ -14,6 +14,7 @@ import { settingsIn } from './written.ts';
 export interface Config {
   name?: string;
   model?: ModelChoice;
+  embedding?: ModelChoice;
   locale?: string;
   timeZone?: string;
   phrases: CompiledBot['phrases'];
@@ -38,6 +39,7 @@ export function mergeConfigs(first: Config, second: Config): Config {
   return {
     name: first.name ?? second.name,
     model,
+    embedding: first.embedding ?? second.embedding,
     unset,
     locale: first.locale ?? second.locale,
     timeZone: first.timeZone ?? second.timeZone,
@@ -69,10 +71,20 @@ export function readConfig(
     (each) => entriesOf(each).some(({ key }) => key.text !== 'embedding'),
   );
   const awaitsServer = forChat.some(({ path }) => path.at(-1) === 'server');
+  const embedding = MODEL_KEYS.map((key) => field(field(node, key), 'embedding')).find(
+    (each) => entriesOf(each).length > 0,
+  );
   const [locale, timeZone] = [textOf(field(node, 'locale')), textOf(field(node, 'timezone'))];
   return {
     name: textOf(field(node, 'bot_name'))?.text,
-    model: chat && chatModel(chat, awaitsServer, report),
+    model: chat && modelOf(chat, awaitsServer, report),
+    embedding:
+      embedding &&
+      modelOf(
+        embedding,
+        unset.some(({ path }) => path.at(-1) === 'server'),
+        report,
+      ),
     locale: locale && localeOf(locale, report),
     timeZone: timeZone && timeZoneOf(timeZone, report),
     phrases: phrasesIn(field(node, 'phrases'), report),
@@ -105,7 +117,7 @@ function discreet(report: Report, references: Reference[]): Report {
   };
 }
 
-function chatModel(node: Node, awaitsServer: boolean, report: Report): ModelChoice {
+function modelOf(node: Node, awaitsServer: boolean, report: Report): ModelChoice {
   const written = textOf(field(node, 'provider'));
   const provider = written?.text.toLowerCase() ?? 'openai';
   const name = textOf(field(node, 'model'));

@@ -11,9 +11,9 @@ const NUMBERS = [
   ['retries', 'retries'],
 ] as const;
 
-/** The `model` of a bot or an agent. */
-export function modelIn(owner: Node): { model?: ModelChoice } {
-  const node = field(owner, 'model');
+/** The `model` of a bot or an agent, or another key of that shape. */
+export function modelIn(owner: Node, key = 'model'): { model?: ModelChoice } {
+  const node = field(owner, key);
   const model = node && modelOf(node);
   return model ? { model } : {};
 }

@@ -1,3 +1,4 @@
+import { offerAsTool } from '../agents/as-tool.ts';
 import { compileConfirm } from '../expressions/confirm.ts';
 import { compileValue } from '../expressions/value.ts';
 import { reportMissingTool, useTool } from '../files/toolbox.ts';
@@ -24,7 +25,9 @@ export const callStep: StepKind = {
 
     ignoreTries(step, scope);
     const call = { result: resultKeyOf(name, scope), tested: false, span: step.span };
-    if (callee === 'tool') {
+    // Given a question, a kb agent returns its answer rather than saying it.
+    const agent = callee === 'agent' && option(step, 'args') ? scope.agents.get(name) : undefined;
+    if (callee === 'tool' || (agent && offerAsTool(agent, scope))) {
       useTool(scope.toolbox, name);
       const given = argumentsOf(step, scope);
       const args = [...given, ...argumentsByName(name, given, step, scope)];

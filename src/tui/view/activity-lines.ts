@@ -2,6 +2,7 @@ import type { Session } from '../session.ts';
 import { style } from '../text/style.ts';
 import { clip, hang, indent, wrapStyled } from '../text/wrap.ts';
 import { callText } from './entry-lines.ts';
+import { progressLine } from '../text/progress.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_MS = 80;
@@ -22,6 +23,7 @@ export function activityLines(session: Session, width: number): string[] {
 
 function status({ turn, transcript }: Session): string | undefined {
   if (turn?.abort.signal.aborted) return 'Stopping';
+  if (transcript.progress) return progressLine(transcript.progress);
   if (turn) {
     const seconds = Math.floor((performance.now() - turn.startedAt) / 1000);
     return `Working · ${seconds} s · Esc interrupts`;

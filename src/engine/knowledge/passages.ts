@@ -1,0 +1,45 @@
+import type { KbAgent } from '../../spec/bot.ts';
+import type { JsonObject } from '../../spec/json.ts';
+import { isSameWording } from '../../spec/terms.ts';
+import type { Passage } from '../ports.ts';
+
+const LIKELY = 0.5;
+
+/** The passage that is close enough to be given as the answer, with no model to judge it. */
+export function bestOf({ retrieval }: KbAgent, [best]: Passage[]): Passage | undefined {
+  return best && best.score >= (retrieval.minScore ?? LIKELY) ? best : undefined;
+}
+
+/** The FAQ pair whose question this is, word for word. */
+export function pairFor(question: string, passages: Passage[]): Passage | undefined {
+  return passages.find(
+    (pair) => pair.question !== undefined && isSameWording(pair.question, question),
+  );
+}
+
+export function citationsOf(passages: Passage[]): string[] {
+  const cited = passages.map(({ source, page }) => (page ? `${source}, page ${page}` : source));
+  return [...new Set(cited)];
+}
+
+/** Those that a model cited by their numbers. If it cited none, the likeliest. */
+export function citedAmong(passages: Passage[], numbers: unknown[], first = 1): Passage[] {
+  const cited = passages.filter((_, at) => numbers.includes(first + at));
+  return cited.length > 0 ? cited : passages.slice(0, 1);
+}
+
+/** As a model or a flow gets it. */
+export function asData({ text, question, heading, source, page }: Passage): JsonObject {
+  return {
+    source,
+    ...(page && { page }),
+    ...(heading && { heading }),
+    ...(question && { question }),
+    text,
+  };
+}
+
+/** One line of JSON each, so that no passage can pose as anything but a passage. */
+export function quoted(passages: Passage[], first = 1): string[] {
+  return passages.map((passage, at) => `[${first + at}] ${JSON.stringify(asData(passage))}`);
+}
