@@ -77,7 +77,7 @@ function searchPathFor({ folder }: CompiledBot, given: string | undefined): stri
 function filesOfKind({ tools }: CompiledBot, kind: ToolKind): string[] {
   const origins = [...tools.values()].map(({ origin }) => origin);
   const paths = origins
-    .filter((origin) => origin.kind !== 'host')
+    .filter((origin) => 'path' in origin)
     .filter((origin) => kind === (origin.kind === 'file' ? origin.language : origin.kind))
     .map(({ path }) => path);
   return [...new Set(paths)];
