@@ -1,13 +1,23 @@
 import type { Work } from '../../engine/ports.ts';
 import type { Retrieval, Source } from '../../spec/bot.ts';
 import type { Document } from '../document.ts';
+import { findFiles } from './files.ts';
 
 export interface FindOptions {
+  /** The bot's folder, from which files are named. */
   folder: string;
   crawl: Retrieval['crawl'];
   cacheFolder: string;
 }
 
-export function findDocuments(_source: Source, _options: FindOptions, _work: Work): Promise<Document[]> {
-  return Promise.resolve([]);
+/** What can't be found is a warning. Rejects only with the signal's reason. */
+export async function findDocuments(
+  source: Source,
+  options: FindOptions,
+  work: Work,
+): Promise<Document[]> {
+  work.signal.throwIfAborted();
+  if (source.kind === 'path') return findFiles(source.path, options.folder, work);
+  const { crawl } = await import('./web/crawl.ts');
+  return crawl(source.url, options.crawl, options.cacheFolder, work);
 }

@@ -1,0 +1,64 @@
+import type { Stats } from 'node:fs';
+import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { basename, isAbsolute, join, relative, sep } from 'node:path';
+import type { Work } from '../../engine/ports.ts';
+import type { Document, Section } from '../document.ts';
+import { checkSize, formatOf, isMedia, readContent } from './formats/read.ts';
+import { orLeftOut } from './left-out.ts';
+
+const CLUTTER = /^(\.|~\$|(node_modules|__pycache__|__MACOSX|thumbs\.db|desktop\.ini)$)/i;
+const SECRETS = /^(\.env(\..*)?|.*\.env|config\.ya?ml)$/i;
+
+/** The file at `root`, or the files under it, by name. None is opened. */
+export async function findFiles(root: string, botFolder: string, work: Work): Promise<Document[]> {
+  const documents: Document[] = [];
+  const seen = new Set<string>();
+
+  const visit = async (path: string, realRoot?: string): Promise<void> => {
+    const name = relative(botFolder, path).split(sep).join('/') || '.';
+    await orLeftOut(name, work, async () => {
+      const real = await realpath(path);
+      if (seen.has(real) || (realRoot !== undefined && !belongs(real, realRoot))) return;
+      seen.add(real);
+      const stats = await stat(real);
+      if (stats.isDirectory()) {
+        const entries = (await readdir(real)).filter((entry) => !isSkipped(entry));
+        for (const entry of entries.sort()) await visit(join(path, entry), realRoot ?? real);
+      } else if ([path, real].some((each) => SECRETS.test(basename(each)))) {
+        throw new Error('it may hold secrets, so it is never indexed.');
+      } else if (stats.isFile()) {
+        documents.push(documentAt(path, name, stats));
+      } else {
+        throw new Error('it is neither a file nor a folder.');
+      }
+    });
+  };
+  await visit(root);
+  return documents;
+}
+
+function isSkipped(entry: string): boolean {
+  return CLUTTER.test(entry) || SECRETS.test(entry) || isMedia(entry);
+}
+
+/** A link may lead only to what the walk would take anyway. */
+function belongs(real: string, realRoot: string): boolean {
+  const way = relative(realRoot, real);
+  return !isAbsolute(way) && !way.split(sep).some(isSkipped);
+}
+
+function documentAt(path: string, name: string, { size, mtimeMs, ctimeMs }: Stats): Document {
+  const read = async ({ signal }: Work): Promise<Section[]> => {
+    const format = formatOf(path);
+    checkSize((await stat(path)).size, format);
+    const { sections } = await readContent(await readFile(path, { signal }), format, signal);
+    if (sections.length === 0) throw new Error('it has no text.');
+    return sections;
+  };
+  return {
+    name,
+    // Copying can keep a file's size and its time of modification, but not its time of change.
+    fingerprint: `${size}:${mtimeMs}:${ctimeMs}`,
+    read: (work) => orLeftOut(name, work, () => read(work)),
+  };
+}

@@ -1,0 +1,40 @@
+import { unzipSync, zipSync, type Unzipped } from 'fflate';
+import mammoth from 'mammoth';
+import type { Section } from '../../document.ts';
+import { readHtml } from './html.ts';
+
+const MOST_UNPACKED_MB = 30;
+const DAMAGED = 'it is damaged, or not a Word file. Save it again as .docx.';
+
+export async function readDocx(bytes: Buffer): Promise<Section[]> {
+  const parts = textParts(bytes);
+  if ('xl/workbook.xml' in parts) throw new Error('it is an Excel workbook. Save it as CSV.');
+  // Packed anew, so that mammoth meets only parts whose size is known.
+  const buffer = Buffer.from(zipSync(parts, { level: 0 }));
+  const convertImage = mammoth.images.imgElement(() => Promise.resolve({ src: '' }));
+  try {
+    const { value } = await mammoth.convertToHtml({ buffer }, { convertImage });
+    return readHtml(value).sections;
+  } catch (cause) {
+    throw new Error(DAMAGED, { cause });
+  }
+}
+
+/** No part is unpacked past the size that it states. */
+function textParts(bytes: Buffer): Unzipped {
+  let total = 0;
+  let parts: Unzipped;
+  try {
+    parts = unzipSync(bytes, {
+      filter: ({ name, size, originalSize }) => {
+        if (!/\.(xml|rels)$/.test(name)) return false;
+        total += Math.max(size, originalSize);
+        return total <= MOST_UNPACKED_MB * 1e6;
+      },
+    });
+  } catch (cause) {
+    throw new Error(DAMAGED, { cause });
+  }
+  if (total <= MOST_UNPACKED_MB * 1e6) return parts;
+  throw new Error(`it is a zip that swells to over ${MOST_UNPACKED_MB} MB. Split it.`);
+}

@@ -1,0 +1,43 @@
+import type { Section } from '../../document.ts';
+
+/** A heading if it has a level, and otherwise text. */
+export interface Block {
+  text: string;
+  level?: number;
+}
+
+const PAIR = /^Q[:：](.+?)\n\s*A[:：](.+)$/s;
+const PARAGRAPH_END = /\n[ \t]*\n(?!A[:：])|\n(?=Q[:：])/;
+
+/** The text under each heading. A heading with nothing under it is itself text. */
+export function sectionsOf(blocks: Block[]): Section[] {
+  const parts: { above: Required<Block>[]; body: string[] }[] = [{ above: [], body: [] }];
+  for (const { text, level } of blocks) {
+    const last = parts.at(-1);
+    if (!last || !text.trim()) continue;
+    if (level === undefined) last.body.push(text.trim());
+    else {
+      const above = last.above.filter((heading) => heading.level < level);
+      parts.push({ above: [...above, { text: text.trim(), level }], body: [] });
+    }
+  }
+  return parts.flatMap(({ above, body }, index) => {
+    const hasChildren = (parts[index + 1]?.above.length ?? 0) > above.length;
+    const heading = above.map(({ text }) => text).join(' › ');
+    const text = body.join('\n\n') || (hasChildren ? '' : (above.at(-1)?.text ?? ''));
+    return withPairs(text).map((section) => (heading ? { ...section, heading } : section));
+  });
+}
+
+/** A "Q: ... A: ..." paragraph is a FAQ pair, and the prose around it stays whole. */
+function withPairs(text: string): Section[] {
+  const sections: Section[] = [];
+  for (const paragraph of text.split(PARAGRAPH_END).filter((each) => each.trim())) {
+    const [, question, answer] = PAIR.exec(paragraph.trim()) ?? [];
+    const last = sections.at(-1);
+    if (question && answer) sections.push({ question: question.trim(), text: answer.trim() });
+    else if (last && last.question === undefined) last.text += `\n\n${paragraph.trimEnd()}`;
+    else sections.push({ text: paragraph.trim() });
+  }
+  return sections;
+}

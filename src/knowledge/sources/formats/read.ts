@@ -1,0 +1,88 @@
+import { extname } from 'node:path';
+import type { Section } from '../../document.ts';
+import { textOf } from './encoding.ts';
+
+export type Format = 'text' | 'markdown' | 'html' | 'table' | 'pdf' | 'docx';
+
+export interface Content {
+  sections: Section[];
+  /** As a page writes them, so perhaps relative. */
+  links?: string[];
+  /** What a page says its links are relative to. */
+  base?: string;
+}
+
+const EXTENSIONS: [RegExp, Format][] = [
+  [/^(\.(txt|text|rst|adoc))?$/i, 'text'],
+  [/^\.(md|mdx|markdown)$/i, 'markdown'],
+  [/^\.x?html?$/i, 'html'],
+  [/^\.(csv|tsv)$/i, 'table'],
+  [/^\.pdf$/i, 'pdf'],
+  [/^\.docx?$/i, 'docx'],
+];
+const MEDIA = /\.(png|jpe?g|gif|webp|avif|svg|ico|mp[34]|mov|webm|wav|woff2?|ttf|css|js)$/i;
+const OLD_OFFICE = 'd0cf11e0';
+
+export function isMedia(name: string): boolean {
+  return MEDIA.test(name);
+}
+
+export function formatOf(name: string): Format {
+  const extension = extname(name);
+  const format = EXTENSIONS.find(([pattern]) => pattern.test(extension))?.[1];
+  if (format) return format;
+  throw new Error(
+    `${extension} files can't be read. Save it as text, Markdown, HTML, PDF, DOCX or CSV.`,
+  );
+}
+
+export function checkSize(bytes: number, format: Format): void {
+  const megabytes = format === 'pdf' || format === 'docx' ? 50 : 10;
+  if (bytes > megabytes * 1e6) throw new Error(`it is over ${megabytes} MB. Split it.`);
+}
+
+/** Throws an error that says what the bytes are. Each format's library loads on first use. */
+export async function readContent(
+  bytes: Buffer,
+  claimed: Format,
+  signal: AbortSignal,
+  charset?: string,
+): Promise<Content> {
+  if (bytes.length === 0) return { sections: [] };
+  const format = trueFormat(bytes, claimed);
+  const text = (): Promise<string> =>
+    textOf(bytes, charset ?? (format === 'html' ? declaredCharset(bytes) : undefined));
+  switch (format) {
+    case 'text':
+      return { sections: (await import('./text.ts')).readText(await text()) };
+    case 'markdown':
+      return { sections: (await import('./markdown.ts')).readMarkdown(await text()) };
+    case 'html':
+      return (await import('./html.ts')).readHtml(await text());
+    case 'table':
+      return { sections: (await import('./table.ts')).readTable(await text()) };
+    case 'pdf':
+      return { sections: await (await import('./pdf.ts')).readPdf(bytes, signal) };
+    case 'docx':
+      return { sections: await (await import('./docx.ts')).readDocx(bytes) };
+  }
+}
+
+/** People rename files, so the first bytes count for more than the name. */
+function trueFormat(bytes: Buffer, claimed: Format): Format {
+  const start = bytes.toString('latin1', 0, 5);
+  if (start === '%PDF-') return 'pdf';
+  if (start.startsWith('PK\x03\x04')) return 'docx';
+  if (start === '{\\rtf') throw new Error('it is an RTF file. Save it as .docx.');
+  if (bytes.toString('hex', 0, 4) !== OLD_OFFICE) return claimed;
+  const holds = (stream: string): boolean => bytes.includes(stream, 0, 'utf16le');
+  if (holds('EncryptedPackage'))
+    throw new Error('it is an encrypted Office file. Save a copy without the password.');
+  if (holds('Workbook') && !holds('WordDocument'))
+    throw new Error('it is an old Excel file (.xls). Save it as CSV.');
+  throw new Error('it is an old Word file (.doc). Open it and save it as .docx.');
+}
+
+function declaredCharset(bytes: Buffer): string | undefined {
+  return /<meta[^>]+charset=["']?([\w-]+)/i.exec(bytes.toString('latin1', 0, 2048))?.[1];
+}

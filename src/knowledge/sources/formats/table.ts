@@ -1,0 +1,83 @@
+import { CsvError, parse } from 'csv-parse/sync';
+import type { Section } from '../../document.ts';
+
+const DELIMITERS = ['\t', ';', ',', '|'];
+const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*\n/i;
+const QUESTION = /^(q|questions?|frage|pregunta|pergunta|问题|問題|質問)$/i;
+const ANSWER = /^(a|answers?|response|antwort|réponse|respuesta|resposta|答案|回答)$/i;
+const SAMPLE_ROWS = 50;
+
+/** Each row with its column names, or as a FAQ pair. Rows above the header are its heading. */
+export function readTable(text: string): Section[] {
+  const body = text.replace(SEPARATOR_LINE, '');
+  const rows = rowsOf(body, SEPARATOR_LINE.exec(text)?.[1] ?? delimiterOf(body));
+  const start = headerIndex(rows);
+  const names = (rows[start] ?? []).map((name) => name.replace(/\s+/g, ' '));
+  const title = rows.slice(0, start).flat().filter(Boolean).join(' ');
+  if (rows.length === 1) return [{ text: names.join(', ') }];
+  return rows
+    .slice(start + 1)
+    .map((row) => ({ ...sectionOf(row, names), ...(title && { heading: title }) }));
+}
+
+function sectionOf(row: string[], names: string[]): Section {
+  const asks = names.findIndex((name) => QUESTION.test(name));
+  const answers = names.findIndex((name) => ANSWER.test(name));
+  const [question, text] = [row[asks], row[answers]];
+  // A row that overflows has an unquoted delimiter, so its answer's cell may be only a part.
+  if (question && text && !row.slice(names.length).some(Boolean)) return { question, text };
+  const lines = row.map((cell, at) => (cell && names[at] ? `${names[at]}: ${cell}` : cell));
+  return { text: lines.filter(Boolean).join('\n') };
+}
+
+function rowsOf(text: string, delimiter: string, to?: number): string[][] {
+  try {
+    const rows = parse(text, {
+      delimiter,
+      to,
+      ltrim: delimiter !== '\t',
+      relax_quotes: true,
+      relax_column_count: true,
+      skip_empty_lines: true,
+    });
+    return rows.map((row) => row.map((cell) => cell.trim())).filter((row) => row.some(Boolean));
+  } catch (cause) {
+    if (!(cause instanceof CsvError) || cause.code !== 'CSV_QUOTE_NOT_CLOSED') throw cause;
+    throw new Error(`a quote after row ${Number(cause.records)} is never closed. Close it.`, {
+      cause,
+    });
+  }
+}
+
+/** The one that cuts the most rows into the same number of cells. */
+function delimiterOf(text: string): string {
+  const fit = (delimiter: string): number => {
+    try {
+      const widths = rowsOf(text, delimiter, SAMPLE_ROWS).map((row) => row.length);
+      const usual = commonest(widths);
+      return usual > 1 ? widths.filter((width) => width === usual).length : 0;
+    } catch {
+      return 0;
+    }
+  };
+  const fits = DELIMITERS.map(fit);
+  const best = Math.max(...fits);
+  return (best > 0 ? DELIMITERS[fits.indexOf(best)] : undefined) ?? ',';
+}
+
+/** The first row that names a question and an answer, or else the first that is mostly filled. */
+function headerIndex(rows: string[][]): number {
+  const sample = rows.slice(0, SAMPLE_ROWS);
+  const filled = sample.map((row) => row.filter(Boolean).length);
+  const usual = commonest(filled.filter((count) => count > 1));
+  const faq = sample.findIndex((row) =>
+    [QUESTION, ANSWER].every((name) => row.some((cell) => cell.length > 1 && name.test(cell))),
+  );
+  const first = faq >= 0 ? faq : filled.findIndex((count) => count > 1 && count * 3 > usual * 2);
+  return first > 0 && first < rows.length - 1 ? first : 0;
+}
+
+function commonest(values: number[]): number {
+  const count = (value: number): number => values.filter((other) => other === value).length;
+  return values.toSorted((a, b) => count(b) - count(a) || b - a)[0] ?? 0;
+}

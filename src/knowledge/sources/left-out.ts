@@ -1,0 +1,28 @@
+import type { Work } from '../../engine/ports.ts';
+
+const SYSTEM_ERRORS: Record<string, string> = {
+  ENOENT: 'it does not exist.',
+  EACCES: 'there is no permission to read it.',
+  ELOOP: 'it is a link that leads back to itself.',
+};
+
+/** Runs a step on one document. A failure becomes one line of warning, unless work was stopped. */
+export async function orLeftOut<T>(
+  name: string,
+  work: Work,
+  step: () => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    work.signal.throwIfAborted();
+    return await step();
+  } catch (error) {
+    work.signal.throwIfAborted();
+    work.warn(`${name} is left out: ${reasonOf(error)}`.replace(/\p{Cc}+/gu, ' '));
+    return undefined;
+  }
+}
+
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return ('code' in error ? SYSTEM_ERRORS[String(error.code)] : undefined) ?? error.message;
+}

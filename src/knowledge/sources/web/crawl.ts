@@ -1,0 +1,91 @@
+import type { Work } from '../../../engine/ports.ts';
+import type { Retrieval } from '../../../spec/bot.ts';
+import type { Document } from '../../document.ts';
+import { isMedia } from '../formats/read.ts';
+import { orLeftOut } from '../left-out.ts';
+import { digestOf } from './cache.ts';
+import type { Reply } from './reply.ts';
+import { MOST_REDIRECTS, Site } from './site.ts';
+
+/** Links that lead to nothing readable don't count as pages, but they too must end. */
+const TRIES_PER_PAGE = 3;
+
+type Page = Extract<Reply, { kind: 'page' }> & { url: string };
+
+/** The pages that `start` leads to on its own site, nearest first. */
+export async function crawl(
+  start: string,
+  limits: Retrieval['crawl'],
+  cacheFolder: string,
+  work: Work,
+): Promise<Document[]> {
+  const shown = start.replace(/\/\/[^/]*@/, '//');
+  if (shown !== start || !/^https?:/i.test(start) || !URL.canParse(start)) {
+    work.warn(`${shown} is left out: it must be an http or https address, with no password in it.`);
+    return [];
+  }
+  const home = new URL(start.replace(/#.*/, ''));
+  const site = new Site(home, cacheFolder, work);
+  const depths = new Map([[home.href, 0]]);
+  const visited = new Set<string>();
+  const documents = new Map<string, Document>();
+  const task = `Reading ${home.host}`;
+
+  // A Map's iteration takes in what is added on the way, so this is the queue.
+  for (const [address, depth] of depths) {
+    if (documents.size >= limits.pages) break;
+    work.progress(task, documents.size, Math.min(depths.size, limits.pages));
+    const page = await orLeftOut(address, work, () =>
+      follow(new URL(address), depth === 0, site, visited),
+    );
+    if (!page) continue;
+    const { url, sections, links } = page;
+    const fingerprint = digestOf(sections);
+    if (sections.length > 0 && !documents.has(fingerprint)) {
+      documents.set(fingerprint, { name: url, fingerprint, read: () => Promise.resolve(sections) });
+    } else if (depth === 0) {
+      work.warn(`${url} is left out: it has no text. Scripts that fill a page are not run.`);
+    }
+    for (const link of depth < limits.depth ? links : []) {
+      if (depths.size >= limits.pages * TRIES_PER_PAGE) break;
+      const next = new URL(link);
+      if (!depths.has(link) && site.has(next) && !isMedia(next.pathname))
+        depths.set(link, depth + 1);
+    }
+  }
+  work.progress(task, documents.size, documents.size);
+  return [...documents.values()];
+}
+
+/** Every hop is held to the site and its robots.txt. Only for the author's own URL is that news. */
+async function follow(
+  first: URL,
+  isStart: boolean,
+  site: Site,
+  visited: Set<string>,
+): Promise<Page | undefined> {
+  let url = first;
+  let why = 'it redirects too often.';
+  for (let hops = 0; hops <= MOST_REDIRECTS && !visited.has(url.href); hops++) {
+    visited.add(url.href);
+    if (!site.has(url)) {
+      why = `it leads to another site, ${url.href}. List that address instead.`;
+      break;
+    }
+    if (await site.forbids(url)) {
+      why = "the site's robots.txt forbids it.";
+      break;
+    }
+    const reply = await site.get(url);
+    if (!reply || reply.kind === 'robots') return undefined;
+    if (reply.kind === 'page') return { ...reply, url: url.href };
+    if (reply.kind === 'unreadable') throw new Error(reply.why);
+    if (reply.kind === 'foreign') {
+      why = `it is ${reply.type}, which can't be read.`;
+      break;
+    }
+    url = new URL(reply.to);
+  }
+  if (isStart) throw new Error(why);
+  return undefined;
+}
