@@ -19,6 +19,7 @@ import { broadAllow } from './rules/broad-allow.ts';
 import { unknownProvider } from './rules/unknown-provider.ts';
 import { misfitValue } from './rules/misfit-value.ts';
 import { oddAsk } from './rules/odd-ask.ts';
+import { ungivenRelation } from './rules/ungiven-relation.ts';
 
 export const RULES: Rule[] = [
   unreachable,
@@ -41,4 +42,5 @@ export const RULES: Rule[] = [
   placeholder,
   broadAllow,
   unknownProvider,
+  ungivenRelation,
 ];

@@ -1,13 +1,17 @@
 import type { KbAgent } from '../spec/bot.ts';
 import type { Json, JsonObject, JsonSchema } from '../spec/json.ts';
 import type { ModelChoice } from '../spec/settings.ts';
+import type { FactStore } from './facts/store.ts';
 
 /** All that a turn can reach of the world. */
 export interface Ports {
   /** The model for a choice, or the default one. Undefined when there is none: offline. */
   model(choice: ModelChoice | undefined): Model | undefined;
+  /** The bot's embedding model, if it runs in this process. Offline understanding uses it. */
+  embedder?: Embedder;
   tools: Tools;
   knowledge: Knowledge;
+  facts: FactStore;
   /** Milliseconds since 1970. */
   now(): number;
 }
@@ -25,6 +29,8 @@ export interface Model {
 export interface ModelCall {
   signal: AbortSignal;
   onText?: (delta: string) => void;
+  /** For a model that must first be downloaded. */
+  progress?: Work['progress'];
   warn: Warn;
 }
 

@@ -1,3 +1,4 @@
+import type { Triple } from '../spec/facts/triple.ts';
 import type { Json, JsonObject } from '../spec/json.ts';
 import type { Opaque, ToolRequest } from './ports.ts';
 
@@ -24,6 +25,8 @@ export interface State {
   buttons: { title: string; request?: Request }[];
   /** How many messages in a row nothing could take. */
   misses: number;
+  /** What the user has stated to kb agents with `learn: conversation`, by agent. */
+  facts?: Record<string, Triple[]>;
   /** When an exit policy next acts, and how many times it has since the user last spoke. */
   timer?: { at: number; fired: number };
 }

@@ -2,11 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import { checkBot } from '../check/check.ts';
 import type { Ports } from '../engine/ports.ts';
+import { createFactFile } from '../knowledge/fact-file.ts';
 import { createLibrary } from '../knowledge/library.ts';
+import { createEncoders } from '../models/encoders.ts';
 import { createModels, describeModel, faultInModelName } from '../models/models.ts';
+import { isLocal } from '../models/providers.ts';
 import type { BotSource } from '../spec/compile.ts';
 import type { Diagnostic } from '../spec/diagnostic.ts';
 import { hostTool } from '../spec/signatures/host.ts';
+import { keptPath } from '../tools/data/folder.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { Conversation } from './conversation.ts';
 import { environmentFor } from './environment.ts';
@@ -63,10 +67,19 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
     workingFolder: options.workingFolder ?? process.cwd(),
     hostFunctions: new Map(hostTools.map(([name, tool]) => [name, tool.run.bind(tool)])),
   });
+  const encoders = createEncoders(env);
   const ports: Ports = {
     model: createModels(env),
+    ...(bot.embedding && isLocal(bot.embedding.name) && { embedder: encoders.embedder(bot.embedding) }),
     tools: toolbox,
-    knowledge: createLibrary(bot.folder),
+    knowledge: createLibrary({
+      botFolder: bot.folder,
+      indexFolder: keptPath(bot, env, 'index'),
+      findDocuments: async (...args) =>
+        (await import('../knowledge/sources/find.ts')).findDocuments(...args),
+      encoders,
+    }),
+    facts: createFactFile(() => `${keptPath(bot, env, 'facts')}.jsonl`),
     now: () => Date.now(),
   };
   const closing = new AbortController();

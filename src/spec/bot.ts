@@ -1,5 +1,6 @@
 import type { Span } from './diagnostic.ts';
 import type { Expression } from './expression.ts';
+import type { Reasoning } from './facts/triple.ts';
 import type { Instruction } from './instruction.ts';
 import type { JsonSchema } from './json.ts';
 import type { PhraseName } from './phrases.ts';
@@ -78,6 +79,7 @@ export interface KbAgent extends AgentBase {
   faq: { question: string; answer: string }[];
   sources: Source[];
   retrieval: Retrieval;
+  reasoning?: Reasoning;
   /** Unset, an llm agent that uses it gets passages, and anyone else a written answer. */
   answer?: 'written' | 'passages' | 'span';
 }

@@ -2,6 +2,11 @@
 export const PHRASES = {
   fallback: "Sorry, I didn't understand that. Could you put it another way?",
   no_answer: "Sorry, I don't know the answer to that.",
+  facts_yes: 'Yes. ${proof}',
+  facts_because: 'That follows from these facts: ${proof}',
+  facts_more: 'There are more.',
+  facts_unknown: "I can't show that from the facts that I have.",
+  facts_learnt: 'Noted: ${facts}',
   failed: 'Sorry, something went wrong and I could not finish that.',
   done: 'Done.',
   cancelled: "Okay, I've cancelled that.",

@@ -1,5 +1,6 @@
 import { globSync, isDynamicPattern } from 'tinyglobby';
 import type { Source } from '../bot.ts';
+import { reasoningIn } from '../facts/reasoning.ts';
 import { findPath, homeOf, missingPath } from '../files/paths.ts';
 import type { Project } from '../files/project.ts';
 import { quote } from '../report.ts';
@@ -11,7 +12,7 @@ const ANSWERS = ['written', 'passages', 'span'] as const;
 
 export const kbKind: AgentKind = {
   type: 'kb',
-  telltales: ['faq', 'sources'],
+  telltales: ['faq', 'sources', 'facts'],
   ending: 'answer',
   compile: (common, { node }, { project }) => ({
     type: 'kb',
@@ -20,6 +21,7 @@ export const kbKind: AgentKind = {
       const [question, answer] = [textOf(field(pair, 'q')), textOf(field(pair, 'a'))];
       return question && answer ? [{ question: question.text, answer: answer.text }] : [];
     }),
+    reasoning: reasoningIn(node, project.report),
     retrieval: retrievalOf(node, project),
     answer: ANSWERS.find((each) => each === textOf(field(node, 'answer'))?.text),
     sources: textsOf(field(node, 'sources')).flatMap((written) => sourcesOf(written, project)),

@@ -32,10 +32,15 @@ export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: 
   return folder;
 }
 
-function troupeHome({ env }: SandboxOptions): string {
+function troupeHome({ env }: Pick<SandboxOptions, 'env'>): string {
   const read = (name: string): string | undefined => env[name] || process.env[name];
   const dataHome = read('XDG_DATA_HOME') || join(homedir(), '.local/share');
   return resolve(read('TROUPE_HOME') || join(dataHome, 'troupe'));
+}
+
+/** The bot's own place in one folder of `TROUPE_HOME`. */
+export function keptPath(bot: CompiledBot, env: SandboxOptions['env'], folder: string): string {
+  return join(troupeHome({ env }), folder, nameFor(bot));
 }
 
 /** One folder can hold several bots, so the entry file counts too. */

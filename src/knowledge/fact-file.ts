@@ -1,0 +1,92 @@
+import { createHash } from 'node:crypto';
+import { appendFile, mkdir, readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { Drawing, FactStore, KeptFacts } from '../engine/facts/store.ts';
+import type { Warn } from '../engine/ports.ts';
+import type { Triple } from '../spec/facts/triple.ts';
+import { isJsonObject, parseJson, type Json } from '../spec/json.ts';
+
+const VERSION = 1;
+
+/** One line of the file: triples that were drawn from the prose of a hash, or learnt by an agent. */
+interface Entry {
+  kind: 'drawn' | 'learnt';
+  key: string;
+  triples: Triple[];
+}
+
+/** Lines are only ever added, so several processes can share the file, and a crash spoils one at most. */
+export function createFactFile(pathOf: () => string): FactStore {
+  const unsaved: Entry[] = [];
+
+  async function save(entry: Entry, warn: Warn): Promise<void> {
+    const path = pathOf();
+    try {
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      // The break comes first, to end a line that was cut short.
+      await appendFile(path, `\n${JSON.stringify({ version: VERSION, ...entry })}`);
+    } catch (cause) {
+      if (unsaved.length === 0) warn(unusable(path, cause));
+      unsaved.push(entry);
+    }
+  }
+
+  return {
+    async open(warn): Promise<KeptFacts> {
+      const entries = [...(await read(pathOf(), warn)), ...unsaved];
+      const drawn = new Map(
+        entries.filter(({ kind }) => kind === 'drawn').map(({ key, triples }) => [key, triples]),
+      );
+      return {
+        drawn: (from) => drawn.get(hashOf(from)),
+        keepDrawn(from, triples) {
+          drawn.set(hashOf(from), triples);
+          return save({ kind: 'drawn', key: hashOf(from), triples }, warn);
+        },
+        learnt: (agent) =>
+          entries.flatMap(({ kind, key, triples }) =>
+            kind === 'learnt' && key === agent ? triples : [],
+          ),
+        async keepLearnt(agent, triples) {
+          if (triples.length > 0) await save({ kind: 'learnt', key: agent, triples }, warn);
+        },
+      };
+    },
+  };
+}
+
+async function read(path: string, warn: Warn): Promise<Entry[]> {
+  const text = await readFile(path, 'utf8').catch((cause: unknown) => {
+    const code = cause instanceof Error && 'code' in cause ? cause.code : undefined;
+    if (code !== 'ENOENT' && code !== 'ENOTDIR') warn(unusable(path, cause));
+    return '';
+  });
+  return text.split('\n').flatMap((line, at) => {
+    if (line.trim() === '') return [];
+    const entry = entryIn(parseJson(line.trim()));
+    if (!entry)
+      warn(`${path}:${at + 1} is damaged or from a newer Troupe. Mend or remove the line.`);
+    return entry ?? [];
+  });
+}
+
+function entryIn(line: Json | undefined): Entry | undefined {
+  if (!isJsonObject(line) || line.version !== VERSION) return undefined;
+  const { kind, key, triples } = line;
+  if ((kind !== 'drawn' && kind !== 'learnt') || typeof key !== 'string') return undefined;
+  return Array.isArray(triples) && triples.every(isTriple) ? { kind, key, triples } : undefined;
+}
+
+function isTriple(value: Json): value is Triple {
+  return Array.isArray(value) && value.length === 3 && value.every((t) => typeof t === 'string');
+}
+
+function hashOf({ sentence, relations }: Drawing): string {
+  const text = JSON.stringify([sentence, relations.toSorted()]);
+  return createHash('sha256').update(text).digest('hex').slice(0, 32);
+}
+
+function unusable(path: string, cause: unknown): string {
+  const reason = cause instanceof Error ? cause.message : String(cause);
+  return `Facts can't be kept in ${path} (${reason}), so new ones last only until the bot stops. Set TROUPE_HOME to a folder that you can write to.`;
+}
