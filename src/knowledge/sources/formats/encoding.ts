@@ -1,10 +1,16 @@
+import { stripVTControlCharacters } from 'node:util';
 import { decode, encodingOf, tidy } from '../../../spec/files/decode.ts';
 
 const WESTERN = 'windows-1252';
 const SAMPLE_BYTES = 64_000;
 
-/** Unicode if it can be, or else the declared encoding, or else the likeliest. */
+/** Without terminal colours or spaces at the ends of lines. */
 export async function textOf(bytes: Buffer, declared?: string): Promise<string> {
+  return stripVTControlCharacters(await decoded(bytes, declared)).replace(/(?<! ) +$/gm, '');
+}
+
+/** Unicode if it can be, or else the declared encoding, or else the likeliest. */
+async function decoded(bytes: Buffer, declared?: string): Promise<string> {
   const { text, invalidAt } = decode(bytes);
   if (text.includes('\0')) throw new Error('it is binary data or damaged, not text.');
   if (invalidAt === undefined || encodingOf(bytes) !== 'utf-8' || isMostlyUtf8(text)) return text;
@@ -15,8 +21,8 @@ export async function textOf(bytes: Buffer, declared?: string): Promise<string> 
   for (const name of [...stated, ...(await guesses(bytes))]) {
     const encoding = /^(iso-8859-1|latin1)$/i.test(name) ? WESTERN : name;
     if (!iconv.encodingExists(encoding)) continue;
-    const decoded = iconv.decode(bytes, encoding);
-    if (!decoded.includes('\ufffd')) return tidy(decoded);
+    const attempt = iconv.decode(bytes, encoding);
+    if (!attempt.includes('\ufffd')) return tidy(attempt);
   }
   return tidy(iconv.decode(bytes, WESTERN));
 }

@@ -66,7 +66,7 @@ export class Site {
       const why = reasonOf((error instanceof Error ? error.cause : undefined) ?? error).trim();
       if (this.#faults === 0) {
         this.#work.warn(
-          `${this.#home.href} is out of reach (${why || 'no connection'}). Pages that were cached are kept.`,
+          `${(isVital ? this.#home : url).href} is out of reach (${why || 'no connection'}). Pages that were cached are kept.`,
         );
       }
       this.#faults += error instanceof ServerFault && !isVital ? 1 : MOST_FAULTS;
