@@ -59,25 +59,27 @@ function patternIn(node: Node, relations: string[], report: Report): Pattern | u
   const { span } = node;
   const text = textOf(node)?.text;
   const triple = tripleIn(node) ?? betweenVariables(node) ?? splitAt(text ?? '', relations);
-  const refuse = (message: string, remedy: string): undefined =>
-    void report.error({ code: 'bad-rule', message, span, remedy });
-
   if (!triple) {
-    return refuse(
-      text === undefined
-        ? 'a pattern has three parts: a subject, a relation and an object'
-        : `it is not clear which words of ${quote(text)} are the relation`,
-      'write it as a list of three, such as [?x, is in, France]',
-    );
+    report.error({
+      code: 'bad-rule',
+      message:
+        text === undefined
+          ? 'a pattern has three parts: a subject, a relation and an object'
+          : `it is not clear which words of ${quote(text)} are the relation`,
+      span,
+      remedy: 'write it as a list of three, such as [?x, is in, France]',
+    });
+    return undefined;
   }
-  const isMixed = (term: string, at: number): boolean =>
-    /(^|\s)\?/.test(term) && (at === 1 || !isVariable(term));
-  const mixed = triple.find(isMixed);
+  const mixed = triple.find((term, at) => /(^|\s)\?/.test(term) && (at === 1 || !isVariable(term)));
   if (mixed === undefined) return { triple, span };
-  return refuse(
-    `a variable stands for a whole subject or object, so it can't be in ${quote(mixed)}`,
-    'write one relation to a pattern, and list several: if: [?a is in ?b, ?b is in ?c]',
-  );
+  report.error({
+    code: 'bad-rule',
+    message: `a variable stands for a whole subject or object, so it can't be in ${quote(mixed)}`,
+    span,
+    remedy: 'write one relation to a pattern, and list several: if: [?a is in ?b, ?b is in ?c]',
+  });
+  return undefined;
 }
 
 function isSafe({ conditions, conclusion }: FactRule, report: Report): boolean {
