@@ -21,7 +21,7 @@ export const kbKind: AgentKind = {
       const [question, answer] = [textOf(field(pair, 'q')), textOf(field(pair, 'a'))];
       return question && answer ? [{ question: question.text, answer: answer.text }] : [];
     }),
-    reasoning: reasoningIn(node, project.report),
+    ...reasoningIn(node, project.report),
     retrieval: retrievalOf(node, project),
     answer: ANSWERS.find((each) => each === textOf(field(node, 'answer'))?.text),
     sources: textsOf(field(node, 'sources')).flatMap((written) => sourcesOf(written, project)),
@@ -43,7 +43,7 @@ function sourcesOf(written: Scalar, project: Project): Source[] {
     cwd: homeOf(project, written).folder,
     absolute: true,
     followSymbolicLinks: false,
-    ignore: ['**/node_modules/**'],
+    ignore: ['**/node_modules/**', '**/~$*'],
   });
   if (paths.length === 0) {
     const message = `no file matches ${quote(text)}`;

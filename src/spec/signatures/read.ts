@@ -55,7 +55,7 @@ function keepingLastOfEachName({ tools, diagnostics }: Reading): Reading {
   const duplicates: Diagnostic[] = [];
   for (const tool of tools) {
     const earlier = last.get(tool.name)?.origin;
-    if (earlier && earlier.kind !== 'host' && 'span' in tool.origin) {
+    if (earlier && 'span' in earlier && 'span' in tool.origin) {
       duplicates.push({
         severity: 'warning',
         code: 'duplicate-tool',
