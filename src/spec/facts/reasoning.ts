@@ -3,8 +3,8 @@ import { field, itemsOf, textOf, type Node } from '../yaml/node.ts';
 import { rulesIn, tripleIn } from './rules.ts';
 import { isVariable, relationsOf, type Reasoning } from './triple.ts';
 
-/** A kb agent's `facts`, `rules` and `learn`. Undefined when it has none of them. */
-export function reasoningIn(agent: Node, report: Report): Reasoning | undefined {
+/** A kb agent's `facts`, `rules` and `learn`. Empty when it has none of them. */
+export function reasoningIn(agent: Node, report: Report): { reasoning?: Reasoning } {
   const reasoning: Reasoning = { facts: [], prose: [], rules: [] };
   for (const item of itemsOf(field(agent, 'facts'))) {
     const triple = tripleIn(item);
@@ -31,7 +31,7 @@ export function reasoningIn(agent: Node, report: Report): Reasoning | undefined 
   reasoning.rules = rulesIn(field(agent, 'rules'), relationsOf(reasoning.facts), report);
 
   const learn = textOf(field(agent, 'learn'))?.text;
-  if (learn === 'conversation' || learn === 'bot') return { ...reasoning, learn };
+  if (learn === 'conversation' || learn === 'bot') return { reasoning: { ...reasoning, learn } };
   const { facts, prose, rules } = reasoning;
-  return facts.length + prose.length + rules.length > 0 ? reasoning : undefined;
+  return facts.length + prose.length + rules.length > 0 ? { reasoning } : {};
 }
