@@ -1,27 +1,60 @@
-import type { Passage } from '../engine/ports.ts';
+import type { Retrieval } from '../spec/bot.ts';
+import type { Section } from './document.ts';
 
-export type Chunk = Omit<Passage, 'score'> & { heading?: string };
+/** A section, or a part of one, that is short enough to be a passage. */
+export type Chunk = Section;
+export type Chunking = Pick<Retrieval, 'chunkSize' | 'overlap'>;
 
-const MOST_CHARACTERS = 1200;
-const PAIR = /^Q:\s*(.+?)\s*\nA:\s*(.+)$/s;
-const HEADING = /^#{1,6}\s+(.*)\n?/;
+/** Half of a FAQ answer is a wrong answer, so one up to this long stays whole. */
+const LONGEST_ANSWER = 4000;
+/** A single line break ends no sentence, since prose is often wrapped, unless a list goes on. */
+const SENTENCE_END =
+  /[.!?…؟।]["'”’)\]]?\s+(?![\s\p{Ll}])|\s\.\s+|[。！？][”」』）]?|\n\s*\n|\n(?=[-*•|]|\d+[.)] )/gu;
 
-/** A document's paragraphs, each under its heading. A "Q: ... A: ..." paragraph is a FAQ pair. */
-export function chunksOf(document: string, source: string): Chunk[] {
-  let heading: string | undefined;
-  const paragraphs = document.replace(/\r\n?/g, '\n').split(/\n[ \t]*\n|\n(?=Q:|#{1,6}\s)/);
-  return paragraphs.flatMap((paragraph): Chunk[] => {
-    heading = HEADING.exec(paragraph.trim())?.[1] ?? heading;
-    const text = paragraph.trim().replace(HEADING, '');
-    const [, question, answer] = PAIR.exec(text) ?? [];
-    if (question && answer) return [{ question, text: answer, source }];
-    return piecesOf(text).map((piece) => ({ text: piece, source, heading }));
-  });
+/** Whole sentences, as many as fit. Each chunk repeats those of the last that fit in `overlap`. */
+export function chunksOf(section: Section, { chunkSize, overlap }: Chunking): Chunk[] {
+  const text = section.text.trim();
+  const size = section.question === undefined ? chunkSize : Math.max(chunkSize, LONGEST_ANSWER);
+  const repeated = Math.min(overlap, size / 2);
+  const texts: string[] = [];
+  let starts = [0];
+  let reached = 0;
+  for (const end of breaksIn(text, size)) {
+    const [first = 0] = starts;
+    if (end - first > size) {
+      texts.push(text.slice(first, reached));
+      starts = starts.filter((start) => reached - start <= repeated && end - start <= size);
+    }
+    starts.push(end);
+    reached = end;
+  }
+  texts.push(text.slice(starts[0], reached));
+  return texts.flatMap((each) => (each.trim() ? { ...section, text: each.trim() } : []));
 }
 
-function piecesOf(text: string): string[] {
-  const pieces = text.match(
-    new RegExp(`\\S.{0,${MOST_CHARACTERS}}(?=\\s|$)|\\S{1,${MOST_CHARACTERS}}`, 'gsu'),
-  );
-  return pieces ?? [];
+/** Where a chunk may end: after a sentence, or within one that is too long by itself. */
+function* breaksIn(text: string, size: number): Generator<number> {
+  const ends = Array.from(text.matchAll(SENTENCE_END), (end) => end.index + end[0].length);
+  let start = 0;
+  for (const end of [...ends, text.length]) {
+    while (end - start > size) {
+      start += lengthToCut(text.slice(start, start + size));
+      yield start;
+    }
+    yield end;
+    start = end;
+  }
+}
+
+function lengthToCut(text: string): number {
+  const afterGap = Math.max(...['\n', ' ', '，', '、'].map((gap) => text.lastIndexOf(gap))) + 1;
+  if (afterGap > 0) return afterGap;
+  const splitsPair = text.length > 1 && /[\ud800-\udbff]$/.test(text);
+  return splitsPair ? text.length - 1 : text.length;
+}
+
+/** A chunk as a model is given it: under what it is about. */
+export function wordingOf({ heading, question, text }: Chunk): string {
+  const title = question ?? heading;
+  return title ? `${title}\n${text}` : text;
 }

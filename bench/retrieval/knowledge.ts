@@ -1,0 +1,35 @@
+import type { Passage, Work } from '../../src/engine/ports.ts';
+import type { Section } from '../../src/knowledge/document.ts';
+import { createLibrary } from '../../src/knowledge/library.ts';
+import type { LibraryOptions } from '../../src/knowledge/searcher.ts';
+import type { Retrieval } from '../../src/spec/bot.ts';
+import { compileBot } from '../../src/spec/compile.ts';
+
+const work: Work = {
+  signal: new AbortController().signal,
+  warn: (message) => {
+    // Search would go on without its model, and the figure would be another method's.
+    throw new Error(message);
+  },
+  progress: () => undefined,
+};
+
+/** The product's search over documents that are held in memory. */
+export async function searchOver(
+  documents: Map<string, Section[]>,
+  retrieval: Partial<Retrieval>,
+  options: Pick<LibraryOptions, 'indexFolder' | 'encoders' | 'wordWeight'>,
+): Promise<(text: string) => Promise<Passage[]>> {
+  const { bot } = await compileBot({ yaml: 'kb: { type: kb agent, sources: [.] }', folder: '.' });
+  const plain = bot?.agents.get('kb');
+  if (plain?.type !== 'kb') throw new Error('The bot has no kb agent.');
+  const agent = { ...plain, retrieval: { ...plain.retrieval, ...retrieval } };
+  const found = [...documents].map(([name, sections]) => ({
+    name,
+    fingerprint: '',
+    read: () => Promise.resolve(sections),
+  }));
+  const findDocuments = (): Promise<typeof found> => Promise.resolve(found);
+  const library = createLibrary({ ...options, botFolder: '.', findDocuments });
+  return (text) => library.search(agent, { text }, work);
+}

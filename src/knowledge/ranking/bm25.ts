@@ -1,0 +1,39 @@
+import type { Corpus } from '../corpus.ts';
+import { postingsOf } from '../store/segment.ts';
+
+/** For each chunk, how it matches a question's terms. */
+export interface WordMatch {
+  /** BM25, in a unit that compares across questions: 1 is each term once, at the mean length. */
+  strength: Float32Array;
+  /** The share of the terms that it has, by their rarity. */
+  coverage: Float32Array;
+}
+
+const K1 = 1.2;
+const B = 0.75;
+
+export function matchWords({ segments, size, meanLength }: Corpus, terms: string[]): WordMatch {
+  const sought = terms.map((term) => {
+    const lists = segments.map((each) => ({ ...each, postings: postingsOf(each.segment, term) }));
+    // A word that no chunk has weighs as much as the rarest, and so counts against them all.
+    const holders = lists.reduce((sum, { postings }) => sum + postings.length / 2, 0) || 1;
+    return { lists, rarity: Math.log(1 + (size - holders + 0.5) / (holders + 0.5)) };
+  });
+  const whole = sought.reduce((sum, { rarity }) => sum + rarity, 0);
+  const strength = new Float32Array(size);
+  const coverage = new Float32Array(size);
+  for (const { lists, rarity } of sought) {
+    const share = rarity / whole;
+    for (const { segment, first, postings } of lists) {
+      for (let pair = 0; pair < postings.length; pair += 2) {
+        const chunk = postings[pair] ?? 0;
+        const count = postings[pair + 1] ?? 0;
+        const damping = K1 * (1 - B + (B * (segment.lengths[chunk] ?? 0)) / meanLength);
+        const at = first + chunk;
+        strength[at] = (strength[at] ?? 0) + (share * count * (K1 + 1)) / (count + damping);
+        coverage[at] = (coverage[at] ?? 0) + share;
+      }
+    }
+  }
+  return { strength, coverage };
+}

@@ -1,0 +1,53 @@
+import type { Work } from '../engine/ports.ts';
+
+/**
+ * Does a slow job once for all who ask. Each of them hears its progress, and may stop waiting.
+ * The job stops when nobody waits. If it stopped or failed, the next to ask starts it again.
+ */
+export function shareWork<Result>(
+  job: (work: Work) => Promise<Result>,
+): (work: Work) => Promise<Result> {
+  const waiting = new Set<Work>();
+  let run: { stop: AbortController; result: Promise<Result> } | undefined;
+  let finished: { result: Result } | undefined;
+  let woundUp: Promise<unknown> = Promise.resolve();
+
+  function start(): NonNullable<typeof run> {
+    const stop = new AbortController();
+    const result = woundUp.then(() =>
+      job({
+        signal: stop.signal,
+        warn: (message) => waiting.forEach((each) => each.warn(message)),
+        progress: (...report) => waiting.forEach((each) => each.progress(...report)),
+      }),
+    );
+    woundUp = result.then(
+      (value) => (finished = { result: value }),
+      () => undefined,
+    );
+    return { stop, result };
+  }
+
+  return async (work) => {
+    work.signal.throwIfAborted();
+    if (finished) return finished.result;
+    const waiter = { ...work };
+    waiting.add(waiter);
+    const { stop, result } = (run ??= start());
+    let leave = (): void => undefined;
+    const left = new Promise<void>((resolve) => (leave = resolve));
+    work.signal.addEventListener('abort', leave);
+    try {
+      await Promise.race([result, left]);
+      work.signal.throwIfAborted();
+      return await result;
+    } finally {
+      work.signal.removeEventListener('abort', leave);
+      waiting.delete(waiter);
+      if (waiting.size === 0) {
+        if (!finished) stop.abort();
+        run = undefined;
+      }
+    }
+  };
+}

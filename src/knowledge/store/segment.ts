@@ -1,0 +1,130 @@
+import { createHash } from 'node:crypto';
+import { isJsonObject, parseJson } from '../../spec/json.ts';
+import { wordingOf, type Chunk } from '../chunks.ts';
+import { searchTermsOf } from '../ranking/terms.ts';
+import { bytesOf, integersIn, listIn, listPart } from './format.ts';
+
+/** The chunks of some whole documents, with their inverted index, in the form that is stored. */
+export interface Segment {
+  /** For each document. */
+  names: string[];
+  stamps: string[];
+  /** A document's chunks run from its start to the next one's. All `starts` work so. */
+  chunkStarts: Uint32Array;
+  /** For each chunk: its JSON, its count of terms, and the key of its vector. */
+  json: Buffer;
+  jsonStarts: Uint32Array;
+  lengths: Uint32Array;
+  keys: string[];
+  /** Sorted. Each has postings: pairs of a chunk, and how often the term is in it. */
+  terms: string[];
+  postingStarts: Uint32Array;
+  postings: Uint32Array;
+}
+
+export interface ChunkedDocument {
+  name: string;
+  /** Differs whenever the chunks may. */
+  stamp: string;
+  chunks: Chunk[];
+}
+
+export function segmentOf(documents: ChunkedDocument[]): Segment {
+  const chunks = documents.flatMap((document) => document.chunks);
+  const postingsByTerm = new Map<string, number[]>();
+  const lengths = chunks.map((chunk, at) => {
+    const title = searchTermsOf(chunk.question ?? chunk.heading ?? '');
+    // A word of the title counts twice.
+    const terms = [...title, ...title, ...searchTermsOf(chunk.text)];
+    for (const term of terms) {
+      const postings = postingsByTerm.get(term);
+      if (!postings) postingsByTerm.set(term, [at, 1]);
+      else if (postings.at(-2) === at) postings.push((postings.pop() ?? 0) + 1);
+      else postings.push(at, 1);
+    }
+    return terms.length;
+  });
+  const terms = [...postingsByTerm.keys()].sort();
+  const lists = terms.map((term) => postingsByTerm.get(term) ?? []);
+  const postingStarts = startsOf(lists);
+  const postings = new Uint32Array(postingStarts.at(-1) ?? 0);
+  for (const [at, list] of lists.entries()) postings.set(list, postingStarts[at]);
+  const json = chunks.map((chunk) => Buffer.from(JSON.stringify(chunk)));
+  return {
+    names: documents.map(({ name }) => name),
+    stamps: documents.map(({ stamp }) => stamp),
+    chunkStarts: startsOf(documents.map((document) => document.chunks)),
+    json: Buffer.concat(json),
+    jsonStarts: startsOf(json),
+    lengths: Uint32Array.from(lengths),
+    keys: chunks.map((chunk) => keyOf(wordingOf(chunk))),
+    terms,
+    postingStarts,
+    postings,
+  };
+}
+
+function startsOf(lists: { length: number }[]): Uint32Array {
+  let sum = 0;
+  return Uint32Array.from([0, ...lists.map(({ length }) => (sum += length))]);
+}
+
+export function keyOf(text: string): string {
+  return createHash('sha256').update(text).digest().toString('base64url', 0, 12);
+}
+
+export function chunkAt({ json, jsonStarts }: Segment, at: number): Chunk {
+  const stored = parseJson(json.toString('utf8', jsonStarts[at], jsonStarts[at + 1]));
+  const { text, heading, question, page } = isJsonObject(stored) ? stored : {};
+  return {
+    text: typeof text === 'string' ? text : '',
+    ...(typeof heading === 'string' && { heading }),
+    ...(typeof question === 'string' && { question }),
+    ...(typeof page === 'number' && { page }),
+  };
+}
+
+export function documentAt(segment: Segment, at: number): ChunkedDocument {
+  const [start = 0, end = 0] = segment.chunkStarts.subarray(at, at + 2);
+  return {
+    name: segment.names[at] ?? '',
+    stamp: segment.stamps[at] ?? '',
+    chunks: Array.from({ length: end - start }, (_, offset) => chunkAt(segment, start + offset)),
+  };
+}
+
+export function postingsOf({ terms, postingStarts, postings }: Segment, term: string): Uint32Array {
+  let [low, high] = [0, terms.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((terms[middle] ?? '') < term) low = middle + 1;
+    else high = middle;
+  }
+  if (terms[low] !== term) return new Uint32Array();
+  return postings.subarray(postingStarts[low], postingStarts[low + 1]);
+}
+
+export function partsOf(segment: Segment): Buffer[] {
+  const { names, stamps, keys, terms, chunkStarts, jsonStarts, lengths, postingStarts } = segment;
+  return [
+    segment.json,
+    ...[names, stamps, keys, terms].map(listPart),
+    ...[chunkStarts, jsonStarts, lengths, postingStarts, segment.postings].map(bytesOf),
+  ];
+}
+
+export function segmentIn([json, names, stamps, keys, terms, ...integers]: Buffer[]): Segment {
+  const [chunkStarts, jsonStarts, lengths, postingStarts, postings] = integers;
+  return {
+    json: json ?? Buffer.alloc(0),
+    names: listIn(names),
+    stamps: listIn(stamps),
+    keys: listIn(keys),
+    terms: listIn(terms),
+    chunkStarts: integersIn(chunkStarts),
+    jsonStarts: integersIn(jsonStarts),
+    lengths: integersIn(lengths),
+    postingStarts: integersIn(postingStarts),
+    postings: integersIn(postings),
+  };
+}

@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Warn } from '../../engine/ports.ts';
+import { pack, unpack, VERSION, versionOf } from './format.ts';
+
+export type Kind = 'chunks' | 'vectors';
+
+const FILE = /^[\da-f]{40}\.(chunks|vectors)$/;
+const HALF_WRITTEN = /^[\da-f]{40}\.(chunks|vectors)\.\d+$/;
+const ABANDONED_AFTER = 3_600_000;
+
+/**
+ * The folder of one agent's index. A file is written whole, never changes, and is named for its
+ * checksum, so processes share it without a lock: the worst of a race is work done twice.
+ * Nothing here rejects. A folder that can't be used leaves the index in memory.
+ */
+export class Shelf {
+  readonly #folder: string;
+  #isReadOnly = false;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** The parts of each sound file of a kind, by its name. */
+  async read(kind: Kind, warn: Warn): Promise<Map<string, Buffer[]>> {
+    const names = (await readdir(this.#folder).catch(() => [])).sort();
+    const sound = new Map<string, Buffer[]>();
+    const damaged: string[] = [];
+    for (const name of names.filter((each) => FILE.exec(each)?.[1] === kind)) {
+      const bytes = await readFile(join(this.#folder, name)).catch(() => undefined);
+      if (!bytes) continue;
+      if (versionOf(bytes) > VERSION) {
+        this.#stopWriting('was made by a newer Troupe, and is left alone', 'Upgrade Troupe', warn);
+        return new Map();
+      }
+      if (name === nameOf(bytes, kind)) sound.set(name, unpack(bytes));
+      else damaged.push(name);
+    }
+    if (damaged.length > 0) warn(`The index in ${this.#folder} was damaged, and is being rebuilt.`);
+    await this.remove([...damaged, ...(await this.#abandoned(names))]);
+    return sound;
+  }
+
+  /** Gives the file's name, or undefined if it could not be written. */
+  async write(kind: Kind, parts: Uint8Array[], warn: Warn): Promise<string | undefined> {
+    if (this.#isReadOnly) return undefined;
+    const bytes = pack(parts);
+    const name = nameOf(bytes, kind);
+    try {
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+      // The checksum finds what a power cut spoils.
+      await writeFileAtomic(join(this.#folder, name), bytes, { fsync: false });
+      return name;
+    } catch (error) {
+      const reason = error instanceof Error ? error.message : String(error);
+      this.#stopWriting(`can't be written (${reason})`, 'Make it writable', warn);
+      return undefined;
+    }
+  }
+
+  async remove(names: string[]): Promise<void> {
+    if (this.#isReadOnly) return;
+    await Promise.allSettled(names.map((name) => rm(join(this.#folder, name))));
+  }
+
+  async #abandoned(names: string[]): Promise<string[]> {
+    const abandoned: string[] = [];
+    for (const name of names.filter((each) => HALF_WRITTEN.test(each))) {
+      const stats = await stat(join(this.#folder, name)).catch(() => undefined);
+      if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER) abandoned.push(name);
+    }
+    return abandoned;
+  }
+
+  #stopWriting(fault: string, remedy: string, warn: Warn): void {
+    if (this.#isReadOnly) return;
+    this.#isReadOnly = true;
+    warn(
+      `The index in ${this.#folder} ${fault}, so this run keeps its own in memory. ` +
+        `${remedy}, or name another folder in the agent's "index".`,
+    );
+  }
+}
+
+function nameOf(bytes: Buffer, kind: Kind): string {
+  return `${createHash('sha1').update(bytes).digest('hex')}.${kind}`;
+}
