@@ -21,7 +21,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     tuning: { type: 'boolean', default: false },
-    rerank: { type: 'string', default: '20' },
+    rerank: { type: 'string', default: '30' },
     only: { type: 'string', default: '' },
     weights: { type: 'string' },
   },

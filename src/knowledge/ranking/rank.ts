@@ -14,7 +14,7 @@ export interface Ranking {
   count: number;
 }
 
-const WORD_WEIGHT = 0.4;
+const WORD_WEIGHT = 0.6;
 /** The evidence that scores 0.5. Each as much again halves what is left to 1. */
 const LIKELY = 0.55;
 /** The most that a passage scores on what may be chance. */

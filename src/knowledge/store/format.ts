@@ -3,7 +3,7 @@
 
 export const VERSION = 1;
 
-const HEAD_BYTES = 24;
+export const HEAD_BYTES = 24;
 const LENGTH_BYTES = 8;
 
 const padded = (length: number): number => Math.ceil(length / 8) * 8;

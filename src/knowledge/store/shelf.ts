@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import writeFileAtomic from 'write-file-atomic';
 import type { Warn } from '../../engine/ports.ts';
-import { pack, unpack, VERSION, versionOf } from './format.ts';
+import { HEAD_BYTES, pack, unpack, VERSION, versionOf } from './format.ts';
 
 export type Kind = 'chunks' | 'vectors';
 
@@ -27,15 +29,15 @@ export class Shelf {
   /** The parts of each sound file of a kind, by its name. */
   async read(kind: Kind, warn: Warn): Promise<Map<string, Buffer[]>> {
     const names = (await readdir(this.#folder).catch(() => [])).sort();
+    if (await this.#isNewer(names)) {
+      this.#stopWriting('was made by a newer Troupe, and is left alone', 'Upgrade Troupe', warn);
+      return new Map();
+    }
     const sound = new Map<string, Buffer[]>();
     const damaged: string[] = [];
     for (const name of names.filter((each) => FILE.exec(each)?.[1] === kind)) {
       const bytes = await readFile(join(this.#folder, name)).catch(() => undefined);
       if (!bytes) continue;
-      if (versionOf(bytes) > VERSION) {
-        this.#stopWriting('was made by a newer Troupe, and is left alone', 'Upgrade Troupe', warn);
-        return new Map();
-      }
       if (name === nameOf(bytes, kind)) sound.set(name, unpack(bytes));
       else damaged.push(name);
     }
@@ -64,6 +66,14 @@ export class Shelf {
   async remove(names: string[]): Promise<void> {
     if (this.#isReadOnly) return;
     await Promise.allSettled(names.map((name) => rm(join(this.#folder, name))));
+  }
+
+  async #isNewer(names: string[]): Promise<boolean> {
+    for (const name of names.filter((each) => FILE.test(each))) {
+      const head = createReadStream(join(this.#folder, name), { end: HEAD_BYTES });
+      if (versionOf(await buffer(head).catch(() => Buffer.alloc(0))) > VERSION) return true;
+    }
+    return false;
   }
 
   async #abandoned(names: string[]): Promise<string[]> {
