@@ -92,3 +92,16 @@ test('an llm agent is given its passages, and its prompt stays as it is', async 
   ]);
   expect(sourcesOf(reply)).toEqual(['docs/terms.txt']);
 });
+
+test('offline, a question about facts is routed to their agent, and passages follow where they fail', async () => {
+  const chat = await talkTo(`
+    kb:
+      type: kb agent
+      facts: [[Oslo, is in, Norway], [Rome, is in, Italy]]
+      faq: [{ q: Is Oslo in Italy then?, a: Not last time we looked. }]
+    hi: { type: flow agent, description: Greet., steps: [bot: Hi.] }
+    all: { type: ensemble agent, contains: [kb, hi] }
+  `);
+  expect(await chat.says('Is Rome in Italy?')).toEqual(['Yes. Rome is in Italy.']);
+  expect(await chat.says('Is Oslo in Italy?')).toEqual(['Not last time we looked.']);
+});

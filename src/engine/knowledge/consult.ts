@@ -25,8 +25,17 @@ export async function consult(
   form: Form,
 ): Promise<Answer | undefined> {
   const proved = await answerFromFacts(turn, agent, query.text);
-  if (proved) return { text: proved.text, passages: [], sources: [], proof: proved.proof };
+  const fromFacts = proved && { text: proved.text, passages: [], sources: [], proof: proved.proof };
+  if (proved && proved.verdict !== 'unknown') return fromFacts;
+  return (await fromPassages(turn, agent, query, form)) ?? fromFacts;
+}
 
+async function fromPassages(
+  turn: Turn,
+  agent: KbAgent,
+  query: { text: string; documents?: string[] },
+  form: Form,
+): Promise<Answer | undefined> {
   const passages = await turn.ports.knowledge.search(agent, query, turn);
   if (passages.length === 0) return undefined;
   const caller = readerFor(turn, agent);

@@ -36,9 +36,22 @@ export function candidatesOf(bot: CompiledBot, stack: Frame[]): Candidate[] {
 /** A candidate as a model is told of it. */
 export function describeCandidate({ agent, within }: Candidate): string {
   const descriptions = [...within, agent].map(({ description }) => description.trim());
-  const examples = agent.examples.slice(0, 3).map((example) => JSON.stringify(example));
+  const examples = [...agent.examples, ...factsOf(agent)]
+    .slice(0, 3)
+    .map((example) => JSON.stringify(example));
   const about = [...descriptions, examples.length > 0 ? `(e.g. ${examples.join(', ')})` : ''];
   return `- ${[agent.name, about.filter(Boolean).join(' ')].filter(Boolean).join(': ')}`;
+}
+
+/** A kb agent's facts and what its rules conclude, in words. */
+export function factsOf(agent: Agent): string[] {
+  if (agent.type !== 'kb' || !agent.reasoning) return [];
+  const { facts, prose, rules } = agent.reasoning;
+  return [
+    ...prose,
+    ...facts.map((triple) => triple.join(' ')),
+    ...rules.map(({ conclusion }) => conclusion.triple[1]),
+  ];
 }
 
 /** A candidate as a user is told of it. */
