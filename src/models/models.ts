@@ -3,7 +3,8 @@ import type { Model } from '../engine/ports.ts';
 import type { ModelChoice } from '../spec/settings.ts';
 import { echo } from './echo.ts';
 import { defaultChoice, endpointOf, unknownProvider, type Endpoint, type Env } from './endpoint.ts';
-import { PROVIDERS } from './providers.ts';
+import { localModel } from './local/chat.ts';
+import { isLocal, PROVIDERS } from './providers.ts';
 import { remoteModel } from './remote.ts';
 
 /** The `model` port. It reads no variable but those in `env`, and loads no SDK before a call. */
@@ -13,12 +14,8 @@ export function createModels(env: Env): (choice: ModelChoice | undefined) => Mod
   function modelFor(choice: ModelChoice): Model {
     if (choice.name === 'echo') return echo;
     const key = JSON.stringify({ ...choice, fallbacks: undefined, span: undefined });
-    let model = models.get(key);
-    if (!model) {
-      const endpoint = settle(choice, env);
-      model = endpoint instanceof ModelError ? failing(endpoint) : remoteModel(endpoint);
-      models.set(key, model);
-    }
+    const model = models.get(key) ?? newModel(choice, env);
+    models.set(key, model);
     return model;
   }
 
@@ -36,7 +33,7 @@ export function createModels(env: Env): (choice: ModelChoice | undefined) => Mod
 export function describeModel(choice: ModelChoice | undefined, env: Env): string | undefined {
   const chain = chainOf(choice ?? defaultChoice(env));
   for (const link of chain) {
-    if (link.name === 'echo') return 'echo';
+    if (link.name === 'echo' || isLocal(link.name)) return link.name;
     const endpoint = settle(link, env);
     if (!(endpoint instanceof ModelError)) return endpoint.label;
   }
@@ -46,8 +43,15 @@ export function describeModel(choice: ModelChoice | undefined, env: Env): string
 /** Why this can't be a model's name, whatever the environment holds. Undefined if it can. */
 export function faultInModelName(name: string): string | undefined {
   const [provider = ''] = name.split('/');
-  const isKnown = name === 'echo' || name === 'offline' || Object.hasOwn(PROVIDERS, provider);
+  const isKnown =
+    name === 'echo' || name === 'offline' || isLocal(name) || Object.hasOwn(PROVIDERS, provider);
   return isKnown ? undefined : unknownProvider({ name });
+}
+
+function newModel(choice: ModelChoice, env: Env): Model {
+  if (isLocal(choice.name)) return localModel(choice, env);
+  const endpoint = settle(choice, env);
+  return endpoint instanceof ModelError ? failing(endpoint) : remoteModel(endpoint);
 }
 
 function chainOf(choice: ModelChoice | undefined): ModelChoice[] {

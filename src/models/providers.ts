@@ -78,4 +78,6 @@ export const DEFAULTS = {
   longestPauseSeconds: 20,
   /** Anthropic requires a bound, and counts thinking toward it. */
   anthropicMaxTokens: 16_384,
+  /** A small model may never stop by itself. */
+  localMaxTokens: 1024,
 };

@@ -70,7 +70,8 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
   const encoders = createEncoders(env);
   const ports: Ports = {
     model: createModels(env),
-    ...(bot.embedding && isLocal(bot.embedding.name) && { embedder: encoders.embedder(bot.embedding) }),
+    ...(bot.embedding &&
+      isLocal(bot.embedding.name) && { embedder: encoders.embedder(bot.embedding) }),
     tools: toolbox,
     knowledge: createLibrary({
       botFolder: bot.folder,

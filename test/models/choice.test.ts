@@ -67,7 +67,7 @@ test.each([
 test.each([
   [
     { name: 'gpt-4o' },
-    '"gpt-4o" is not a provider (openai, anthropic, openrouter, custom, echo). Write provider/name, such as "openai/gpt-4o".',
+    '"gpt-4o" is not a provider (openai, anthropic, openrouter, custom, local, echo). Write provider/name, such as "openai/gpt-4o".',
   ],
   [{ name: 'constructor/a' }, '"constructor" is not a provider'],
   [{ name: 'custom/a' }, 'custom/a: `custom` needs a `server`'],

@@ -4,6 +4,7 @@ import { PROVIDER_NAMES, type Setting } from '../../spec/settings.ts';
 import { closest } from '../../spec/suggest.ts';
 import type { Rule } from '../rule.ts';
 
+const PROVIDERS = [...PROVIDER_NAMES, 'local'];
 const BUILT_IN = ['echo', 'offline'];
 
 /** A warning, since a fallback or the host's own model may answer in its place. */
@@ -13,15 +14,14 @@ export const unknownProvider: Rule = {
     for (const { text, span } of settings.filter(namesModel)) {
       const name = text.trim();
       const [provider = ''] = name.split('/');
-      if (BUILT_IN.includes(name) || PROVIDER_NAMES.includes(provider) || isPlaceholder(name))
-        continue;
-      const near = closest(provider, [...PROVIDER_NAMES, ...(name === provider ? BUILT_IN : [])]);
+      if (BUILT_IN.includes(name) || PROVIDERS.includes(provider) || isPlaceholder(name)) continue;
+      const near = closest(provider, [...PROVIDERS, ...(name === provider ? BUILT_IN : [])]);
       const meant = near
         ? near.name + name.slice(provider.length)
         : `${likelyProvider(name)}/${name}`;
       report.warning({
         code: 'unknown-provider',
-        message: `${quote(provider)} is not a provider: there are ${listed(PROVIDER_NAMES, 'and')}`,
+        message: `${quote(provider)} is not a provider: there are ${listed(PROVIDERS, 'and')}`,
         span,
         remedy: near
           ? `did you mean ${quote(meant)}?`
@@ -33,7 +33,7 @@ export const unknownProvider: Rule = {
 };
 
 function namesModel({ path }: Setting): boolean {
-  return /^model(?:\.fallbacks)*(?:\.name)?$/.test(path.join('.'));
+  return /^(?:model|embedding|reranker)(?:\.fallbacks)*(?:\.name)?$/.test(path.join('.'));
 }
 
 function likelyProvider(name: string): string {

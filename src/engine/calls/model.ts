@@ -32,7 +32,7 @@ export async function callModel(
   request: ModelRequest,
   onText?: (delta: string) => void,
 ): Promise<ModelReply> {
-  const { signal, warn, ports, tokens } = turn;
+  const { signal, warn, progress, ports, tokens } = turn;
   signal.throwIfAborted();
   if (turn.modelCalls >= BOUNDS.modelCalls) {
     throw new TurnError(
@@ -43,7 +43,7 @@ export async function callModel(
 
   const began = ports.now();
   turn.modelCalls += 1;
-  const reply = await model.complete(request, { signal, warn, onText });
+  const reply = await model.complete(request, { signal, warn, progress, onText });
   tokens.input += reply.usage.input;
   tokens.output += reply.usage.output;
   tokens.cached += reply.usage.cached;

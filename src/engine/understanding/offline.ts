@@ -68,7 +68,7 @@ export function requestOffline(reading: Reading, option: Option, text: string): 
 export function heardOffline(reading: Reading, task: Task, text: string): Heard {
   return {
     args: argsOffline(reading, task, text),
-    claims: verdicts(task.openings, claimsMade(task.openings.claims, text)),
+    claims: verdicts(task.openings, claimsMade(reading, task.openings.claims, text)),
     ...(isCorrecting(text) && { corrects: true }),
   };
 }
@@ -145,7 +145,7 @@ function splitRequests(situation: Situation): { first: string; later: Request[] 
   return { first: parts[0]?.text ?? '', later };
 }
 
-function claimsMade(claims: Claim[], text: string): string[] {
+function claimsMade({ vectors }: Reading, claims: Claim[], text: string): string[] {
   for (const isKind of [isClearYes, isClearNo]) {
     const alike = isKind(text) ? claims.filter(({ examples }) => examples.some(isKind)) : [];
     if (alike.length > 0) return alike.map(({ id }) => id);
@@ -155,9 +155,8 @@ function claimsMade(claims: Claim[], text: string): string[] {
     isNegated(example) === isNegated(text) &&
     isHedged(example) === isHedged(text) &&
     !isClearYes(example);
-  const scores = matcherOf(claims.map(({ examples }) => examples.filter(isComparable))).scores(
-    text,
-  );
+  const groups = claims.map(({ examples }) => examples.filter(isComparable));
+  const scores = matcherOf(groups, vectors).scores(text);
   const best = Math.max(ENOUGH_TO_CLAIM, ...scores);
   return claims.filter((_, at) => scores[at] === best).map(({ id }) => id);
 }

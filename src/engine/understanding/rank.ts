@@ -1,4 +1,5 @@
 import type { Agent } from '../../spec/bot.ts';
+import { factsOf } from './candidates.ts';
 import { matcherOf } from './similarity.ts';
 import { bestPassage, type Option, type Situation } from './situation.ts';
 
@@ -11,13 +12,13 @@ const TOO_CLOSE_TO_CALL = 0.9;
 const MOST_CHOICES = 4;
 
 /** The option that fits best, with any that fit as well. None, if the task at hand fits better. */
-export function rank({ options, task }: Situation, text: string, floor: number): Ranked[] {
-  const matcher = matcherOf([...options.map(textsOf), task ? wordingOf(task.agent) : []]);
+export function rank({ options, task, vectors }: Situation, text: string, floor: number): Ranked[] {
+  const matcher = matcherOf([...options.map(textsOf), task ? wordingOf(task.agent) : []], vectors);
   const scores = matcher.scores(text);
   const scored = options.map((option, at): Ranked => {
     if (option.agent.type !== 'kb') return { option, score: scores[at] ?? 0 };
     const best = bestPassage(option);
-    if (!best) return { option, score: 0 };
+    if (!best) return { option, score: option.agent.reasoning ? (scores[at] ?? 0) : 0 };
     const { question, score } = best;
     return { option, score: question === undefined ? score / 2 : matcher.compare(text, question) };
   });
@@ -31,7 +32,11 @@ export function rank({ options, task }: Situation, text: string, floor: number):
 /** All that the author wrote about what a member is for. */
 export function textsOf({ agent, within, openings }: Option): string[] {
   const claimed = agent.program[0]?.op === 'wait' ? openings.claims : [];
-  return [...[agent, ...within].flatMap(wordingOf), ...claimed.flatMap(({ examples }) => examples)];
+  return [
+    ...[agent, ...within].flatMap(wordingOf),
+    ...factsOf(agent),
+    ...claimed.flatMap(({ examples }) => examples),
+  ];
 }
 
 function wordingOf({ name, description, examples }: Agent): string[] {

@@ -1,7 +1,8 @@
 import { stemmer } from 'stemmer';
 import { termsOf, wordsOf } from '../../spec/terms.ts';
+import { likenesses, type Likeness, type Vectors } from './sense.ts';
 
-/** Tells how well a message fits, from 0 to 1, by the cosine of TF-IDF vectors. */
+/** Tells how well a message fits, from 0 to 1, by its words and, given embeddings, its sense. */
 export interface Matcher {
   /** For each of the groups of texts that it was made from. */
   scores(message: string): number[];
@@ -16,11 +17,39 @@ const FILLER_WEIGHT = 0.4;
 const SPELLING_WEIGHT = 0.8;
 const UNKNOWN_WEIGHT = 0.6;
 const WHOLE_GROUP_SHARE = 0.6;
+// Chosen on the same sets, with ten examples and all-MiniLM-L6-v2.
+const SENSE_SHARE = 0.85;
+const LOOSELY_RELATED = 0.2;
 
 const MOST_CACHED = 64;
 const matchers = new Map<string, Matcher>();
 
-export function matcherOf(groups: string[][]): Matcher {
+export function matcherOf(groups: string[][], vectors?: Vectors): Matcher {
+  const words = wordMatcherOf(groups);
+  if (!vectors) return words;
+  return {
+    scores(message) {
+      const senses = likenesses(message, groups, vectors);
+      return words.scores(message).map((score, at) => blend(score, senses?.[at]));
+    },
+    compare: (message, text) =>
+      blend(words.compare(message, text), likenesses(message, [[text]], vectors)?.[0]),
+  };
+}
+
+/** On the scale of words alone, so that the same thresholds hold for both. */
+function blend(byWords: number, likeness: Likeness | undefined): number {
+  if (!likeness) return byWords;
+  const bySense = Math.max(0, (fitOf(likeness) - LOOSELY_RELATED) / (1 - LOOSELY_RELATED));
+  return SENSE_SHARE * bySense + (1 - SENSE_SHARE) * byWords;
+}
+
+function fitOf({ whole, closest }: Likeness): number {
+  return WHOLE_GROUP_SHARE * whole + (1 - WHOLE_GROUP_SHARE) * closest;
+}
+
+/** By the cosine of TF-IDF vectors. */
+function wordMatcherOf(groups: string[][]): Matcher {
   const key = JSON.stringify(groups);
   const matcher = matchers.get(key) ?? build(groups);
   if (matchers.size >= MOST_CACHED) matchers.clear();
@@ -50,7 +79,7 @@ function build(groups: string[][]): Matcher {
       const said = weighed(featuresOf(message));
       return vectors.map(({ each, whole }) => {
         const closest = each.reduce((best, text) => Math.max(best, dot(said, text)), 0);
-        return WHOLE_GROUP_SHARE * dot(said, whole) + (1 - WHOLE_GROUP_SHARE) * closest;
+        return fitOf({ whole: dot(said, whole), closest });
       });
     },
     compare: (message, text) => dot(weighed(featuresOf(message)), weighed(featuresOf(text))),

@@ -5,11 +5,13 @@ import type { Heard, Request, State } from '../state.ts';
 import type { ValueReader } from '../values/reader.ts';
 import type { Candidate } from './candidates.ts';
 import type { OpenArg, Openings } from './openings.ts';
+import type { Vectors } from './sense.ts';
 
 /** What any reading of a message goes by. */
 export interface Reading {
   state: State;
   reader: ValueReader;
+  vectors?: Vectors;
 }
 
 /** A message, and all that it could mean at this place. */

@@ -3,6 +3,7 @@ import { readerFor } from '../calls/model.ts';
 import type { Turn } from '../turn.ts';
 import { understandByModel } from './by-model.ts';
 import type { Candidate } from './candidates.ts';
+import { withVectors } from './embedding.ts';
 import { understandExactly } from './exactly.ts';
 import { understandOffline } from './offline.ts';
 import { openingsAtStart } from './openings.ts';
@@ -28,11 +29,13 @@ export async function understand(turn: Turn, agent: Agent, scope: Scope): Promis
     fallback: scope.fallback,
   };
 
-  const certain = understandExactly(situation);
+  const certain = await withVectors(turn, (vectors) =>
+    understandExactly({ ...situation, vectors }),
+  );
   if (certain) return certain;
   const caller = readerFor(turn, agent);
   const proposed = caller && (await understandByModel(turn, caller, situation));
-  return proposed ?? understandOffline(situation);
+  return proposed ?? withVectors(turn, (vectors) => understandOffline({ ...situation, vectors }));
 }
 
 async function optionOf(turn: Turn, candidate: Candidate, text: string): Promise<Option> {

@@ -5,6 +5,7 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from './anthropic.ts';
 import type { Answer, Dialect, Failure, Reply, SeenRequest, Wire } from './dialect.ts';
+import { EMBEDDING_MODELS, embeddingComplaints, embeddingsFor } from './embeddings.ts';
 import { openai } from './openai.ts';
 
 export interface ProviderOptions {
@@ -23,6 +24,7 @@ const KEY = 'sk-stand-in-4f9a1c07d2e8';
 /** A loopback server that speaks both APIs, and refuses what the real services refuse. */
 export async function serveProvider(options: ProviderOptions = {}) {
   const requests: SeenRequest[] = [];
+  const embeddingRequests: { body: Wire; headers: IncomingMessage['headers'] }[] = [];
   const queue: Answer[] = [];
   let standing: Answer = { status: 400, message: 'The stand-in has no answer left.' };
 
@@ -51,9 +53,21 @@ export async function serveProvider(options: ProviderOptions = {}) {
     response.end();
   }
 
+  async function embed(incoming: IncomingMessage, response: ServerResponse) {
+    const request = { body: (await json(incoming)) as Wire, headers: incoming.headers };
+    embeddingRequests.push(request);
+    const [message] = embeddingComplaints(request.body);
+    const refusal =
+      refusalAtTheDoor(request, EMBEDDING_MODELS, options) ?? (message && { status: 400, message });
+    if (refusal) return fail(response, openai, refusal);
+    response.writeHead(200, { 'content-type': 'application/json' });
+    response.end(JSON.stringify(embeddingsFor(request.body)));
+  }
+
   const server = createServer((incoming, response) => {
     const path = incoming.url!.split('?')[0]!;
     const dialect = path.endsWith('/messages') ? anthropic : openai;
+    if (path === '/v1/embeddings') return void embed(incoming, response);
     if (!/^\/v1\/(messages|chat\/completions)$/.test(path)) {
       return fail(response, dialect, { status: 404, body: '404 page not found' });
     }
@@ -72,6 +86,7 @@ export async function serveProvider(options: ProviderOptions = {}) {
       anthropic: { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: url },
     },
     requests,
+    embeddingRequests,
     /** Queues answers, one for each request to come. */
     script: (...answers: Answer[]) => void queue.push(...answers),
     /** Sets the answer for when the queue is empty. */
@@ -84,19 +99,29 @@ export async function serveProvider(options: ProviderOptions = {}) {
   };
 }
 
-function refusalOf(request: SeenRequest, dialect: Dialect, options: ProviderOptions) {
-  const { headers, model, body } = request;
+function refusalAtTheDoor(
+  { headers, body: { model } }: Pick<SeenRequest, 'headers' | 'body'>,
+  models: readonly string[],
+  options: ProviderOptions,
+) {
   const key = headers.authorization?.replace(/^Bearer /, '') ?? headers['x-api-key'];
   if (!options.keyless && key !== KEY) {
     return { status: 401, message: `Incorrect API key provided: ${key}.`, code: 'invalid_api_key' };
   }
-  if (![...dialect.models, 'stand-in', ...(options.models ?? [])].includes(model)) {
+  if (![...models, 'stand-in', ...(options.models ?? [])].includes(model)) {
     return {
       status: 404,
       message: `The model \`${model}\` does not exist.`,
       code: 'model_not_found',
     };
   }
+  return undefined;
+}
+
+function refusalOf(request: SeenRequest, dialect: Dialect, options: ProviderOptions) {
+  const { body } = request;
+  const refusal = refusalAtTheDoor(request, dialect.models, options);
+  if (refusal) return refusal;
   const [message] = body.stream ? dialect.complaints(body) : ['The stand-in only streams.'];
   return message ? { status: 400, message } : options.refuse?.(request);
 }
