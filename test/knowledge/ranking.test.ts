@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { chunksOf } from '../../src/knowledge/chunks.ts';
 import { folderWith } from '../support/folder.ts';
-import { talkToBot } from '../support/talk.ts';
+import { talkTo, talkToBot } from '../support/talk.ts';
 import { carEmbedder, libraryOver, notes } from './library.ts';
 
 async function shopSays(question: string) {
@@ -24,6 +24,11 @@ test.each([
   ['where is the nearest bank?', "I don't know"],
 ])('to "%s" the shop says "%s"', async (question, answer) => {
   expect(await shopSays(question)).toContain(answer);
+});
+
+test('a question of nothing but fillers finds the pair that asks it', async () => {
+  const chat = await talkTo('kb: { type: kb agent, faq: [{ q: What can you do?, a: Sell tea. }] }');
+  expect(await chat.says('so what can you do')).toEqual(['Sell tea.']);
 });
 
 test('a language without spaces is searched by its words', async () => {

@@ -1,5 +1,5 @@
 import type { Passage } from '../../engine/ports.ts';
-import { wordingOf, type Chunk } from '../chunks.ts';
+import type { Chunk } from '../chunks.ts';
 import { chunkIn, type Corpus } from '../corpus.ts';
 import { matchWords } from './bm25.ts';
 import { searchTermsOf } from './terms.ts';
@@ -75,7 +75,7 @@ function byName(one: string, other: string): number {
 
 /** One word in common is chance, unless it is what the chunk is about. */
 function isChance(asked: string[], chunk: Chunk): boolean {
-  const held = new Set(searchTermsOf(wordingOf(chunk)));
+  const held = new Set([chunk.question ?? chunk.heading ?? '', chunk.text].flatMap(searchTermsOf));
   const [shared = '', ...more] = asked.filter((term) => held.has(term));
   if (more.length > 0) return false;
   const title = new Set(searchTermsOf(chunk.question ?? chunk.heading?.split(' › ').at(-1) ?? ''));
