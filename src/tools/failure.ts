@@ -5,6 +5,7 @@ import { explainDenial } from './sandbox/denial.ts';
 import { explainWithheld } from './sandbox/environment.ts';
 import type { Policy } from './sandbox/policy.ts';
 import type { Setting } from './sandbox/setting.ts';
+import { isWebTool } from './sandbox/web-tools.ts';
 
 const LONGEST_MESSAGE = 2000;
 
@@ -74,6 +75,8 @@ function describeError(
     return describeBreach(tool, 'memory', setting);
   }
   const message = error.slice(0, LONGEST_MESSAGE).replace(/\s*\n\s*/g, ' ');
+  // Its errors give their own remedies, and `allow` has no say over it.
+  if (isWebTool(setting.kind) && !importing) return message.replace(/^Error: /, '');
   const cause = [importing && `${basename(importing)} could not be imported:`, message]
     .concat(place && `(${place})`)
     .filter(Boolean)

@@ -84,7 +84,7 @@ export class Runner {
     printed += exchange.printed;
     if (exchange.ending.kind !== 'returned') return failed({ ...exchange, printed });
     const { value } = exchange.ending;
-    if (setting.kind === 'built-in' && isJsonObject(value) && value.exit_code !== 0) {
+    if (setting.kind === 'command' && isJsonObject(value) && value.exit_code !== 0) {
       const denial = typeof value.stderr === 'string' && explainDenial(value.stderr, policy);
       if (denial) warn(`A command may have met the sandbox. ${denial}`);
     }

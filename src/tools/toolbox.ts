@@ -3,6 +3,7 @@ import type { CompiledBot } from '../spec/bot.ts';
 import type { JsonObject } from '../spec/json.ts';
 import { callHostFunction, type HostFunction } from './host-function.ts';
 import { Runner } from './runner.ts';
+import { kindOf } from './sandbox/kind.ts';
 import type { SandboxOptions, ToolKind } from './sandbox/setting.ts';
 import { isTrustedCommand } from './trusted-commands.ts';
 
@@ -73,7 +74,7 @@ export class Toolbox implements Tools {
       return callHostFunction(run, args, { signal, idempotencyKey });
     }
     const { origin, parameters } = tool;
-    const kind = origin.kind === 'built-in' ? origin.kind : origin.language;
+    const kind = kindOf(name, origin);
     const runner = this.#runners.get(kind) ?? new Runner(this.#bot, kind, this.#options);
     this.#runners.set(kind, runner);
     const order = origin.takes === 'list' ? parameters.map(({ name }) => name) : undefined;

@@ -4,7 +4,12 @@ import type { Tool } from '../tool.ts';
 import { readTools } from './read.ts';
 
 /** Each is the function of that name in `tools/NAME.ts`. */
-export const BUILT_IN_NAMES: readonly string[] = ['run_command'];
+export const BUILT_IN_NAMES: readonly string[] = [
+  'run_command',
+  'web_search',
+  'fetch_page',
+  'arxiv',
+];
 
 export async function builtInTool(name: string): Promise<Tool | undefined> {
   if (!BUILT_IN_NAMES.includes(name)) return undefined;

@@ -6,20 +6,25 @@ import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
 import { isInsideAny, realPath } from '../paths.ts';
 import type { SandboxOptions } from '../sandbox/setting.ts';
+import { WEB_FOLDER, webToolsOf } from '../sandbox/web-tools.ts';
+import { atPlace, ensureFolder } from './place.ts';
 import { seed } from './seed.ts';
 
 /** Makes the folder that a bot's tools work in, brings it up to date, and gives its real path. */
 export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: Warn): string {
   const botFolder = realPath(bot.folder);
   // A bot that may write to its own folder means to work there.
-  if (!options.dataFolder && isInsideAny(bot.allow.write.map(realPath), botFolder))
-    return botFolder;
-
+  const isInPlace = !options.dataFolder && isInsideAny(bot.allow.write.map(realPath), botFolder);
   const home = realPath(troupeHome(options));
-  const folder = realPath(resolve(options.dataFolder ?? join(home, 'data/v1', nameFor(bot))));
+  const folder = isInPlace
+    ? botFolder
+    : realPath(resolve(options.dataFolder ?? join(home, 'data/v1', nameFor(bot))));
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if (folder !== botFolder) seed(bot, folder, [folder, join(home, 'data')], warn);
+    if (folder !== botFolder)
+      seed(bot, folder, [folder, join(home, 'data'), join(botFolder, WEB_FOLDER)], warn);
+    // Made before any tool starts, since only what exists can be hidden from one.
+    for (const tool of webToolsOf(bot)) atPlace(folder, join(WEB_FOLDER, tool), ensureFolder);
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message : String(cause);
     const remedy = options.dataFolder

@@ -4,6 +4,7 @@ import type { HostSettings } from '../protocol.ts';
 import { bubblewrapCommand } from './bubblewrap.ts';
 import { environmentFor } from './environment.ts';
 import { permissionFlags } from './fallback.ts';
+import { isOwn } from './kind.ts';
 import { type Policy, policyFor } from './policy.ts';
 import { seatbeltCommand } from './seatbelt.ts';
 import { fingerprint } from './secrets.ts';
@@ -40,7 +41,7 @@ function commandFor(setting: Setting, policy: Policy, prefix: string[]): string[
   const { bot, kind, confinement, interpreter, cwd } = setting;
   const { memoryMb } = bot.limits;
   const host = (flags: string[], guard?: HostSettings['guard']): string[] => {
-    const botFolder = kind === 'built-in' ? cwd : realPath(bot.folder);
+    const botFolder = isOwn(kind) ? realPath(bot.folder) : cwd;
     const settings: HostSettings = { botFolder, dataFolder: cwd, guard };
     // V8 collects garbage in earnest only as it nears a bound of its own.
     const heap = kind === 'python' ? [] : [`--max-old-space-size=${Math.ceil(memoryMb)}`];

@@ -1,11 +1,13 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, extname, relative, resolve } from 'node:path';
+import { dirname, extname, join, relative, resolve } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import { isInside, isInsideAny, outermost, realPath } from '../paths.ts';
 import { MOST_ENTRIES } from '../walk.ts';
+import { isOwn } from './kind.ts';
 import { findSecrets, secretsOfBot } from './secrets.ts';
 import type { Setting } from './setting.ts';
 import { ACCOUNT_FILES, SYSTEM_PATHS } from './system.ts';
+import { isWebTool, WEB_FOLDER } from './web-tools.ts';
 
 /** What one process may reach, whatever enforces it. Paths are real, and exist. */
 export interface Policy {
@@ -32,7 +34,7 @@ export function barePolicy(): Policy {
 export function policyFor(setting: Setting, warn: Warn): Policy {
   const { bot, kind, interpreter, cwd, isCwdGiven, files, programs, scratch } = setting;
   const folder = realPath(bot.folder);
-  const isBuiltIn = kind === 'built-in';
+  const isBuiltIn = !isOwn(kind);
 
   // A tool could swap a path under a writable folder for a link, and so choose what it is given.
   const writable = outermost([cwd, ...bot.allow.write, ...(scratch ? [scratch] : [])]);
@@ -45,7 +47,8 @@ export function policyFor(setting: Setting, warn: Warn): Policy {
   const opened = [...own, ...bot.allow.read.filter(isSettled)];
   const read = resolveAll([
     ...[...SYSTEM_PATHS, ...interpreter.installation, ...libraries, ...programs].filter(isSettled),
-    ...(isBuiltIn ? [...ACCOUNT_FILES, ...files] : []),
+    ...(kind === 'command' ? [...ACCOUNT_FILES, ...files] : []),
+    ...(isWebTool(kind) ? files.map(dirname) : []),
     ...opened,
   ]);
   const reachable = [...read.real, ...write.real];
@@ -66,7 +69,7 @@ export function policyFor(setting: Setting, warn: Warn): Policy {
     }
     return paths;
   });
-  const hidden = outermost([...secretsOfBot(bot), ...found]).filter(
+  const hidden = outermost([...secretsOfBot(bot), ...found, join(cwd, WEB_FOLDER)]).filter(
     (path) => existsSync(path) && isInsideAny(reachable, path) && !isInside(path, cwd),
   );
 

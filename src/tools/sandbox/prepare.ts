@@ -4,17 +4,20 @@ import { delimiter, join } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
 import { openDataFolder } from '../data/folder.ts';
+import { TROUPE_ROOT } from '../interpreters/interpreter.ts';
 import { findNode } from '../interpreters/node.ts';
 import { findPython } from '../interpreters/python.ts';
 import { findProgram, foldersOnPath, isInside, realPath } from '../paths.ts';
 import { findConfinement } from './confinement.ts';
 import { warnOfWithheld } from './environment.ts';
 import { NOT_ENFORCED } from './fallback.ts';
+import { isOwn, kindOf } from './kind.ts';
 import type { SandboxOptions, Setting, ToolKind } from './setting.ts';
+import { allowanceOf, isWebTool, WEB_FOLDER } from './web-tools.ts';
 
 /** Finds the sandbox and the interpreter, and fills the data folder. Rejects with the remedy. */
 export async function prepare(
-  bot: CompiledBot,
+  declared: CompiledBot,
   kind: ToolKind,
   options: SandboxOptions,
   warn: Warn,
@@ -23,12 +26,13 @@ export async function prepare(
     throw new Error('Tools in files need Linux or macOS. On Windows, run Troupe in WSL.');
   }
   const { env } = options;
+  const bot = isWebTool(kind) ? { ...declared, allow: allowanceOf(kind) } : declared;
   const searchPath = searchPathFor(bot, env.PATH ?? process.env.PATH);
   const [confinement, interpreter] = await Promise.all([
     findConfinement(searchPath),
     kind === 'python'
       ? findPython(bot.folder, { ...process.env, ...env, PATH: searchPath })
-      : findNode(bot.folder),
+      : findNode(isWebTool(kind) ? TROUPE_ROOT : bot.folder),
   ]);
   if (confinement.kind === 'none') {
     if (options.sandbox === 'required') {
@@ -43,13 +47,12 @@ export async function prepare(
     if (!program) warn(`\`allow: {run: [${name}]}\` names a program that is not installed.`);
     return program ?? [];
   });
-  const cwd =
-    kind === 'built-in' ? realPath(options.workingFolder) : openDataFolder(bot, options, warn);
+  const cwd = folderFor(declared, kind, options, warn);
   const scratch =
     confinement.kind === 'bubblewrap'
       ? undefined
       : realPath(mkdtempSync(join(tmpdir(), 'troupe-')));
-  const isCwdGiven = kind === 'built-in' || !!options.dataFolder;
+  const isCwdGiven = isOwn(kind) ? !!options.dataFolder : kind === 'command';
   const setting = {
     bot,
     kind,
@@ -62,8 +65,14 @@ export async function prepare(
     isCwdGiven,
     scratch,
   };
-  if (kind !== 'built-in') warnOfWithheld(setting, warn);
+  if (isOwn(kind)) warnOfWithheld(setting, warn);
   return setting;
+}
+
+function folderFor(bot: CompiledBot, kind: ToolKind, options: SandboxOptions, warn: Warn): string {
+  if (kind === 'command') return realPath(options.workingFolder);
+  const dataFolder = openDataFolder(bot, options, warn);
+  return isWebTool(kind) ? join(dataFolder, WEB_FOLDER, kind) : dataFolder;
 }
 
 /** What is found here runs outside the sandbox, so a bot's `.env` must not add the bot to it. */
@@ -75,10 +84,8 @@ function searchPathFor({ folder }: CompiledBot, given: string | undefined): stri
 }
 
 function filesOfKind({ tools }: CompiledBot, kind: ToolKind): string[] {
-  const origins = [...tools.values()].map(({ origin }) => origin);
-  const paths = origins
-    .filter((origin) => 'path' in origin)
-    .filter((origin) => kind === (origin.kind === 'file' ? origin.language : origin.kind))
-    .map(({ path }) => path);
+  const paths = [...tools.values()].flatMap(({ name, origin }) =>
+    'path' in origin && kindOf(name, origin) === kind ? origin.path : [],
+  );
   return [...new Set(paths)];
 }

@@ -1,5 +1,6 @@
 import type { CompiledBot } from '../../spec/bot.ts';
 import type { Interpreter } from '../interpreters/interpreter.ts';
+import type { WebTool } from './web-tools.ts';
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -11,10 +12,11 @@ export interface SandboxOptions {
 }
 
 /** Tools of one kind share their processes, and see the same files. */
-export type ToolKind = 'python' | 'javascript' | 'built-in';
+export type ToolKind = 'python' | 'javascript' | 'command' | WebTool;
 
 /** What holds for every process that runs a bot's tools of one kind. */
 export interface Setting {
+  /** For a web tool, its `allow` is that tool's own. */
   bot: CompiledBot;
   kind: ToolKind;
   /** The variables outside the sandbox. */
@@ -23,7 +25,7 @@ export interface Setting {
   interpreter: Interpreter;
   /** The files that define these tools. */
   files: string[];
-  /** The data folder, or for built-in tools the user's working folder. */
+  /** The data folder, a web tool's part of it, or for commands the user's working folder. */
   cwd: string;
   /** The user chose `cwd`, so it may hold their secrets. */
   isCwdGiven: boolean;

@@ -1,0 +1,110 @@
+import { join } from 'node:path';
+import type { Element } from 'domhandler';
+import { DomUtils, parseDocument } from 'htmlparser2';
+import { checkedQuery, checkWhole, oneLine } from './bounds.ts';
+import { cached } from './cache.ts';
+import { type Endpoint, urlOf } from './endpoint.ts';
+import { bodyOf, send, within } from './http.ts';
+import { inTurn } from './pace.ts';
+import type { Surroundings } from './surroundings.ts';
+
+const ARXIV: Endpoint = {
+  variable: 'ARXIV_BASE_URL',
+  standard: 'https://export.arxiv.org',
+  path: '/api/query',
+};
+/** arXiv's terms of use ask for this, and for one connection at a time. */
+const GAP_MS = 3000;
+const SECONDS = 20;
+const MOST_PAPERS = 50;
+/** Some papers have thousands. */
+const MOST_AUTHORS = 20;
+const ORDERS = { relevance: 'relevance', submitted: 'submittedDate', updated: 'lastUpdatedDate' };
+const ID =
+  /^(?:arxiv:|https?:\/\/arxiv\.org\/(?:abs|pdf)\/)?((?:\d{4}\.\d{4,5}|[a-z.-]+\/\d{7})(?:v\d+)?)(?:\.pdf)?$/i;
+const FIELD = /\b(ti|au|abs|co|jr|cat|rn|id|all|submittedDate):\S/;
+const OPERATOR = /^(AND|OR|ANDNOT)$/;
+
+export interface Paper {
+  title: string;
+  url: string;
+  pdf_url: string | null;
+  authors: string[];
+  published: string;
+  categories: string[];
+  /** The abstract. */
+  text: string;
+}
+
+export async function findPapers(
+  { query, topK, sort }: { query: string; topK: number; sort: keyof typeof ORDERS },
+  around: Surroundings,
+): Promise<Paper[]> {
+  checkWhole('top_k', topK, 1, MOST_PAPERS);
+  const url = urlOf(ARXIV, around.env, {
+    ...selection(checkedQuery(query)),
+    max_results: topK,
+    sortBy: ORDERS[sort],
+    sortOrder: 'descending',
+  });
+  return cached(['arxiv', url.origin + url.pathname + url.search], around, () =>
+    inTurn(join(around.folder, 'turns/v1'), GAP_MS, () =>
+      within(SECONDS, 'arXiv', (signal) => ask(url, signal)),
+    ),
+  );
+}
+
+function selection(query: string): Record<string, string> {
+  const id = ID.exec(query)?.[1];
+  if (id) return { id_list: id };
+  if (FIELD.test(query)) return { search_query: query };
+  // Left bare, words would be alternatives, and punctuation would be read as syntax.
+  const terms = query.match(/"[^"]+"|[\p{L}\p{N}][\p{L}\p{M}\p{N}.-]*/gu) ?? [];
+  if (terms.length === 0) throw new Error('The query has no words to search for.');
+  const parts = terms.map((term, index) => {
+    if (OPERATOR.test(term)) return term;
+    return index === 0 || OPERATOR.test(terms[index - 1] ?? '') ? `all:${term}` : `AND all:${term}`;
+  });
+  return { search_query: parts.join(' ') };
+}
+
+async function ask(url: URL, signal: AbortSignal): Promise<Paper[]> {
+  const response = await send({ url }, signal);
+  const { statusCode = 0 } = response;
+  const document = parseDocument((await bodyOf(response)).toString(), { xmlMode: true });
+  const [feed] = DomUtils.getElementsByTagName('feed', document);
+  const entries = feed ? childrenOf(feed, 'entry') : [];
+  // An error comes as an entry, with a status of 200 or 400.
+  const error = entries.find((entry) => textOf(entry, 'id').includes('/api/errors'));
+  if (error) throw new Error(`arXiv refused the query: ${textOf(error, 'summary')}`);
+  if (statusCode !== 200 || !feed) {
+    const isBusy = statusCode === 429 || statusCode >= 500;
+    const remedy = isBusy ? 'Try again later.' : `Check the query, and ${ARXIV.variable}.`;
+    throw new Error(`arXiv answered with HTTP status ${statusCode}, and no feed. ${remedy}`);
+  }
+  // An id that no paper has can come back as an empty entry.
+  return entries.map(paperOf).filter(({ title }) => title);
+}
+
+function paperOf(entry: Element): Paper {
+  const authors = childrenOf(entry, 'author').map((author) => textOf(author, 'name'));
+  const pdf = childrenOf(entry, 'link').find(({ attribs }) => attribs.title === 'pdf');
+  return {
+    title: textOf(entry, 'title'),
+    url: textOf(entry, 'id'),
+    pdf_url: pdf?.attribs.href ?? null,
+    authors:
+      authors.length > MOST_AUTHORS ? [...authors.slice(0, MOST_AUTHORS), 'et al.'] : authors,
+    published: textOf(entry, 'published').replace(/T.*/, ''),
+    categories: childrenOf(entry, 'category').flatMap(({ attribs }) => attribs.term ?? []),
+    text: textOf(entry, 'summary'),
+  };
+}
+
+function childrenOf(parent: Element, name: string): Element[] {
+  return DomUtils.getElementsByTagName(name, parent.children, false);
+}
+
+function textOf(parent: Element, name: string): string {
+  return oneLine(DomUtils.textContent(childrenOf(parent, name)));
+}

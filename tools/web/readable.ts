@@ -1,0 +1,64 @@
+import { Parser } from 'htmlparser2';
+import { oneLine } from './bounds.ts';
+
+const UNREAD = /^(script|style|noscript|template|svg|iframe|nav|footer|select|button|dialog)$/;
+const BLOCK =
+  /^(p|div|h[1-6]|li|tr|br|hr|d[ltd]|[uo]l|pre|table|caption|section|article|main|header|aside|blockquote|figcaption|address|summary)$/;
+const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+/** The parser's time grows with the square of the depth. */
+const DEEPEST = 1000;
+
+/** What holds for the text inside an element. */
+interface Scope {
+  unread: boolean;
+  title: boolean;
+  main: boolean;
+  preformatted: boolean;
+}
+
+const OUTSIDE: Scope = { unread: false, title: false, main: false, preformatted: false };
+
+/** A page's title and its text, a block to a line: that of `<main>`, if it has any. */
+export function readableText(html: string): { title: string; text: string } {
+  const scopes: Scope[] = [];
+  const found = { title: '', main: '', all: '' };
+  const scope = (): Scope => scopes.at(-1) ?? OUTSIDE;
+  let last = '\n';
+  const write = (text: string): void => {
+    const { unread, title, main, preformatted } = scope();
+    const piece = !preformatted && /\s/.test(last) ? text.replace(/^ /, '') : text;
+    if (unread || !piece) return;
+    last = piece.slice(-1);
+    found[title ? 'title' : 'all'] += piece;
+    if (main) found.main += piece;
+  };
+  const endLine = (name: string): void => {
+    if (BLOCK.test(name) && last !== '\n') write('\n');
+  };
+
+  new Parser({
+    onopentag(name, attributes): void {
+      if (scopes.length >= DEEPEST) throw new Error(`The page nests over ${DEEPEST} elements.`);
+      const outer = scope();
+      const isHidden = 'hidden' in attributes || HIDING_STYLE.test(attributes.style ?? '');
+      scopes.push({
+        unread: outer.unread || isHidden || UNREAD.test(name),
+        title: name === 'title',
+        main: outer.main || name === 'main' || attributes.role === 'main',
+        preformatted: outer.preformatted || name === 'pre',
+      });
+      endLine(name);
+      if (/^h[1-6]$/.test(name)) write(`${'#'.repeat(Number(name[1]))} `);
+      if (name === 'li') write('- ');
+      if (/^t[dh]$/.test(name) && last !== '\n') write(' | ');
+    },
+    ontext: (text) => write(scope().preformatted ? text : text.replace(/\s+/g, ' ')),
+    onclosetag(name): void {
+      endLine(name);
+      scopes.pop();
+    },
+  }).end(html);
+
+  const lines = (found.main.trim() || found.all.trim()).split('\n');
+  return { title: oneLine(found.title), text: lines.map((line) => line.trimEnd()).join('\n') };
+}

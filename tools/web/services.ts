@@ -1,0 +1,131 @@
+import type { Endpoint } from './endpoint.ts';
+import { at, listAt, textAt } from './json.ts';
+import type { Variables } from './surroundings.ts';
+
+export interface Service {
+  name: string;
+  title: string;
+  /** The variables that must be set. */
+  needs: string[];
+  endpoint: Endpoint;
+  /** `page` counts from 0. */
+  request(
+    query: string,
+    page: number,
+    read: (variable: string) => string,
+  ): { query?: Record<string, string | number>; headers?: Record<string, string>; json?: object };
+  /** Where an answer has its list of hits, where a hit has its parts, and where an error is. */
+  paths: { hits: string; url: string; text: string; error: string };
+  /** Its titles and snippets are HTML. */
+  hasMarkup?: true;
+  hasMore(answer: unknown): boolean;
+  /** Why an answer with no hits is a failure, though its status is 200. */
+  failure?(answer: unknown): string | undefined;
+  /** What a status means here, where that is not what it usually means. */
+  remedies?: Record<number, string>;
+}
+
+/** In the order of preference. */
+const SERVICES: Service[] = [
+  {
+    name: 'serper',
+    title: 'Serper',
+    needs: ['SERPER_API_KEY'],
+    endpoint: {
+      variable: 'SERPER_BASE_URL',
+      standard: 'https://google.serper.dev',
+      path: '/search',
+    },
+    request: (q, page, read) => ({
+      headers: { 'x-api-key': read('SERPER_API_KEY') },
+      json: { q, num: 10, page: page + 1 },
+    }),
+    paths: { hits: 'organic', url: 'link', text: 'snippet', error: 'message' },
+    hasMore: () => true,
+  },
+  {
+    name: 'serpapi',
+    title: 'SerpAPI',
+    needs: ['SERPAPI_API_KEY'],
+    endpoint: {
+      variable: 'SERPAPI_BASE_URL',
+      standard: 'https://serpapi.com',
+      path: '/search.json',
+    },
+    request: (q, page, read) => ({
+      query: { engine: 'google', q, start: page * 10, api_key: read('SERPAPI_API_KEY') },
+    }),
+    paths: { hits: 'organic_results', url: 'link', text: 'snippet', error: 'error' },
+    hasMore: (answer) => !!at(answer, 'serpapi_pagination.next'),
+    // A search that found nothing has an `error` too.
+    failure: (answer) =>
+      at(answer, 'search_metadata.status') === 'Success' ? undefined : textAt(answer, 'error'),
+  },
+  {
+    name: 'brave',
+    title: 'Brave',
+    needs: ['BRAVE_API_KEY'],
+    endpoint: {
+      variable: 'BRAVE_BASE_URL',
+      standard: 'https://api.search.brave.com',
+      path: '/res/v1/web/search',
+    },
+    request: (q, page, read) => ({
+      headers: { 'x-subscription-token': read('BRAVE_API_KEY'), 'cache-control': 'no-cache' },
+      query: { q, count: 20, offset: page },
+    }),
+    paths: { hits: 'web.results', url: 'url', text: 'description', error: 'error.detail' },
+    hasMarkup: true,
+    hasMore: (answer) => at(answer, 'query.more_results_available') === true,
+    remedies: { 422: 'Check BRAVE_API_KEY, and keep the query to 400 characters and 50 words.' },
+  },
+  {
+    name: 'google',
+    title: 'Google',
+    needs: ['GOOGLE_API_KEY', 'GOOGLE_CSE_ID'],
+    endpoint: {
+      variable: 'GOOGLE_CSE_BASE_URL',
+      standard: 'https://www.googleapis.com',
+      path: '/customsearch/v1',
+    },
+    request: (q, page, read) => ({
+      query: {
+        key: read('GOOGLE_API_KEY'),
+        cx: read('GOOGLE_CSE_ID'),
+        q,
+        num: 10,
+        start: page * 10 + 1,
+      },
+    }),
+    paths: { hits: 'items', url: 'link', text: 'snippet', error: 'error.message' },
+    hasMore: (answer) => !!at(answer, 'queries.nextPage'),
+    remedies: { 400: 'Check GOOGLE_API_KEY and GOOGLE_CSE_ID.' },
+  },
+  {
+    name: 'searxng',
+    title: 'SearXNG',
+    needs: ['SEARXNG_URL'],
+    endpoint: { variable: 'SEARXNG_URL', path: '/search' },
+    request: (q, page) => ({ query: { q, format: 'json', pageno: page + 1 } }),
+    paths: { hits: 'results', url: 'url', text: 'content', error: 'error' },
+    hasMore: () => true,
+    failure(answer): string | undefined {
+      const engines = listAt(answer, 'unresponsive_engines').map((pair) =>
+        [pair].flat().join(': '),
+      );
+      return engines.length > 0 ? `engines did not answer (${engines.join(', ')})` : undefined;
+    },
+    remedies: {
+      403: 'Its JSON output is probably off: add `json` to `search.formats` in its settings.yml.',
+    },
+  },
+];
+
+/** The service of that name, or the first whose variables are set. */
+export function chooseService(name: string | undefined, env: Variables): Service {
+  const offered = SERVICES.filter((service) => !name || service.name === name);
+  const service = offered.find(({ needs }) => needs.every((variable) => env[variable]?.trim()));
+  if (service) return service;
+  const ways = offered.map(({ needs }) => needs.join(' with ')).join(', or ');
+  throw new Error(`${name ? `${name} is not` : 'No search service is'} set up. Set ${ways}.`);
+}
