@@ -25,10 +25,12 @@ const encoders: LibraryOptions['encoders'] = {
   reranker: () => ({ score: () => Promise.resolve([]) }),
 };
 
+/** In milliseconds of processor time, which a busy machine distorts less than the clock. */
 async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
+  const start = process.cpuUsage();
   await work();
-  return performance.now() - start;
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1000;
 }
 
 const indexFolder = mkdtempSync(join(tmpdir(), 'troupe-bench-'));

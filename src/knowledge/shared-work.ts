@@ -45,7 +45,7 @@ export function shareWork<Result>(
       work.signal.removeEventListener('abort', leave);
       waiting.delete(waiter);
       if (waiting.size === 0) {
-        if (!finished) stop.abort();
+        stop.abort();
         run = undefined;
       }
     }
