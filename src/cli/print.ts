@@ -45,7 +45,7 @@ function aside(event: TurnEvent, json = false): string | undefined {
     case 'tool_result':
       return event.error === undefined ? undefined : `tool: ${event.tool} failed: ${event.error}`;
     case 'message':
-      return event.sources?.length ? `sources: ${event.sources.join(', ')}` : undefined;
+      return event.sources?.length ? `sources: ${event.sources.join('; ')}` : undefined;
     default:
       return undefined;
   }

@@ -60,7 +60,12 @@ export function createSearcher(agent: KbAgent, options: LibraryOptions): Searche
     const faq = segmentOf([{ name: 'faq', stamp: '', chunks: pairs }]);
     if (agent.sources.length === 0) return corpusOf([faq]);
     const cacheFolder = join(folder, 'pages');
-    const where = { folder: options.botFolder, crawl: retrieval.crawl, cacheFolder };
+    const where = {
+      folder: options.botFolder,
+      crawl: retrieval.crawl,
+      cacheFolder,
+      indexFolder: folder,
+    };
     const found: Document[][] = [];
     for (const source of agent.sources)
       found.push(await options.findDocuments(source, where, work));

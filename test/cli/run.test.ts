@@ -70,3 +70,13 @@ test("the real environment wins over the working folder's .env, and that over th
   const keys = provider.requests.map(({ headers }) => headers.authorization);
   expect(keys).toEqual(['Bearer working-folder', 'Bearer real']);
 });
+
+test('citations, which may hold commas, are set apart by semicolons', async () => {
+  const cwd = folderWith({
+    'agents.yml': 'kb: { type: kb agent, sources: [a.txt, b.txt], answer: passages }',
+    'a.txt': 'Descale with vinegar.',
+    'b.txt': 'Descale monthly with vinegar.',
+  });
+  const { stderr } = await troupe(['run', '.', 'descale with vinegar'], { cwd });
+  expect(stderr).toContain('sources: a.txt; b.txt');
+});

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { calls, means, talkTo } from '../support/talk.ts';
+import { folderWith } from '../support/folder.ts';
+import { calls, means, talkTo, talkToBot } from '../support/talk.ts';
 
 const files = {
   'docs/care.md': '# Descaling\n\nUnplug the kettle. Descale it with vinegar once a month.\n',
@@ -71,13 +72,10 @@ test('an llm agent uses it as a tool', async () => {
     api: 'openai',
     files,
   });
-  chat.model.script(calls('kb', { question: 'warranty' }), 'Two years.');
+  chat.model.script(calls('kb', { question: 'kettle warranty' }), 'Two years.');
   const reply = await chat.send('am I covered?');
   expect(chat.model.requests[1]!.messages.at(-1)!.text).toContain('lasts two years');
-  expect([reply.modelCalls, sourcesOf(reply)]).toEqual([
-    2,
-    expect.arrayContaining(['docs/terms.txt']),
-  ]);
+  expect([reply.modelCalls, sourcesOf(reply)]).toEqual([2, ['docs/terms.txt']]);
 });
 
 test('an llm agent is given its passages, and its prompt stays as it is', async () => {
@@ -104,4 +102,21 @@ test('offline, a question about facts is routed to their agent, and passages fol
   `);
   expect(await chat.says('Is Rome in Italy?')).toEqual(['Yes. Rome is in Italy.']);
   expect(await chat.says('Is Oslo in Italy?')).toEqual(['Not last time we looked.']);
+});
+
+test('a span is a whole sentence, though its lines are wrapped', async () => {
+  const sentence = 'Descale it with vinegar\nonce a month.';
+  const chat = await talkTo(kb(', answer: span'), {
+    files: { 'docs/care.txt': `Unplug the kettle. ${sentence} Rinse it.` },
+  });
+  expect(await chat.says('descale with vinegar')).toEqual([sentence]);
+});
+
+test("the bot's own folder is a source, without the bot's files or its index", async () => {
+  const yaml = 'kb: { type: kb agent, sources: [.], index: kept }';
+  const folder = folderWith({ 'agents.yml': yaml, ...files });
+  await (await talkToBot(folder)).send('descale with vinegar');
+  const reply = await (await talkToBot(folder)).send('descale with vinegar');
+  expect(sourcesOf(reply)).toEqual(['docs/care.md']);
+  expect(reply.warnings.filter((each) => each.includes('left out'))).toEqual([]);
 });

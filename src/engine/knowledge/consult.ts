@@ -43,9 +43,9 @@ async function fromPassages(
     const close = passages.filter((each) => bestOf(agent, [each]));
     // A model can tell what is of use. A user would have to read it all.
     const given = caller && agent.answer === undefined ? passages : close;
-    return given.length > 0
-      ? answerOf(given.map(({ text }) => text).join('\n\n'), given)
-      : undefined;
+    if (given.length === 0) return undefined;
+    const answer = answerOf(given.map(({ text }) => text).join('\n\n'), given);
+    return close.length > 0 ? { ...answer, sources: citationsOf(close) } : answer;
   }
 
   const pair = pairFor(query.text, passages);
@@ -100,9 +100,11 @@ function answerOf(text: string, passages: Passage[]): Answer {
 
 function closestSentence(question: string, text: string): string {
   const asked = new Set(termsOf(question));
+  // The segmenter ends a sentence at every line, and people wrap their lines.
+  const unwrapped = text.replace(/(?<!\n)\n(?= *\p{Ll})/gu, ' ');
   const sentences = Array.from(
-    new Intl.Segmenter(undefined, { granularity: 'sentence' }).segment(text),
-    ({ segment }) => segment.trim(),
+    new Intl.Segmenter(undefined, { granularity: 'sentence' }).segment(unwrapped),
+    ({ index, segment }) => text.slice(index, index + segment.length).trim(),
   );
   const shared = sentences.map(
     (sentence) => new Set(termsOf(sentence).filter((term) => asked.has(term))).size,

@@ -8,11 +8,19 @@ import { orLeftOut } from './left-out.ts';
 
 const CLUTTER = /^(\.|~\$|(node_modules|__pycache__|__MACOSX|thumbs\.db|desktop\.ini)$)/i;
 const SECRETS = /^(\.env(\..*)?|.*\.env|config\.ya?ml)$/i;
+const BOT_FILES = /\.(ya?ml|py|pyc|[cm]?[jt]s)$|^(package(-lock)?\.json|requirements\.txt)$/i;
 
 /** The file at `root`, or the files under it, by name. None is opened. */
-export async function findFiles(root: string, botFolder: string, work: Work): Promise<Document[]> {
+export async function findFiles(
+  root: string,
+  { folder: botFolder, indexFolder }: { folder: string; indexFolder?: string },
+  work: Work,
+): Promise<Document[]> {
   const documents: Document[] = [];
   const seen = new Set<string>();
+  const holdsBot = relative(root, botFolder).split(sep)[0] !== '..';
+  const isOwn = (parent: string, entry: string): boolean =>
+    join(parent, entry) === indexFolder || (holdsBot && BOT_FILES.test(entry));
 
   const visit = async (path: string, realRoot?: string): Promise<void> => {
     const name = relative(botFolder, path).split(sep).join('/') || '.';
@@ -22,7 +30,9 @@ export async function findFiles(root: string, botFolder: string, work: Work): Pr
       seen.add(real);
       const stats = await stat(real);
       if (stats.isDirectory()) {
-        const entries = (await readdir(real)).filter((entry) => !isSkipped(entry));
+        const entries = (await readdir(real)).filter(
+          (entry) => !isSkipped(entry) && !isOwn(path, entry),
+        );
         for (const entry of entries.sort()) await visit(join(path, entry), realRoot ?? real);
       } else if ([path, real].some((each) => SECRETS.test(basename(each)))) {
         throw new Error('it may hold secrets, so it is never indexed.');

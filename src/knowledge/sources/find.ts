@@ -8,6 +8,8 @@ export interface FindOptions {
   folder: string;
   crawl: Retrieval['crawl'];
   cacheFolder: string;
+  /** Where the index is kept, which may lie within a source. */
+  indexFolder?: string;
 }
 
 /** What can't be found is a warning. Rejects only with the signal's reason. */
@@ -17,7 +19,7 @@ export async function findDocuments(
   work: Work,
 ): Promise<Document[]> {
   work.signal.throwIfAborted();
-  if (source.kind === 'path') return findFiles(source.path, options.folder, work);
+  if (source.kind === 'path') return findFiles(source.path, options, work);
   const { crawl } = await import('./web/crawl.ts');
   return crawl(source.url, options.crawl, options.cacheFolder, work);
 }

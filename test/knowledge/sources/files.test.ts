@@ -128,3 +128,10 @@ test('terminal colours and trailing spaces are dropped', async () => {
     { text: 'Open\ndaily' },
   ]);
 });
+
+test("a PDF's wrapped lines are joined, and its other lines are kept", async () => {
+  const lines = ['Cover', 'It pays for a crash with another', 'vehicle.', 'Theft is extra.'];
+  expect(await sections('a.pdf', pdf([lines.join(') Tj 0 -14 Td (')]))).toEqual([
+    { text: 'Cover\nIt pays for a crash with another vehicle.\nTheft is extra.', page: 1 },
+  ]);
+}, 30_000);

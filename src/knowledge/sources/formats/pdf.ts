@@ -2,6 +2,9 @@ import { setImmediate } from 'node:timers/promises';
 import { getResolvedPDFJS } from 'unpdf';
 import type { Section } from '../../document.ts';
 
+/** A line that ends only because the page does: its sentence goes on in lower case. */
+const WRAP = /(?<=[\p{L}\p{N},;)]) ?\n(?=\p{Ll})/gu;
+
 /** One section for each page that has text. */
 export async function readPdf(bytes: Buffer, signal: AbortSignal): Promise<Section[]> {
   const { getDocument } = await getResolvedPDFJS();
@@ -21,7 +24,7 @@ export async function readPdf(bytes: Buffer, signal: AbortSignal): Promise<Secti
       const pieces = items.map((item) =>
         'str' in item ? item.str + (item.hasEOL ? '\n' : '') : '',
       );
-      const text = pieces.join('').normalize().trim();
+      const text = pieces.join('').normalize().replace(WRAP, ' ').trim();
       if (text) sections.push({ text, page });
     }
   } catch (cause) {
