@@ -21,7 +21,13 @@ export type TurnEvent =
       error?: string;
       ms: number;
     }
-  | { type: 'finish'; agent: string; status: 'success' | 'error' | 'cancelled'; message: string }
+  | {
+      type: 'finish';
+      agent: string;
+      status: 'success' | 'error' | 'cancelled';
+      message: string;
+      result?: Json;
+    }
   /** What a model is about to get. Sent only to a conversation with `trace` on. */
   | { type: 'prompt'; agent: string; request: ModelRequest }
   /** One for each model call. */

@@ -28,6 +28,7 @@ export function enter(turn: Turn, name: string, entry: Frame['entry']): Frame {
     agent: name,
     at,
     entry,
+    since: turn.state.transcript.length,
     returns: [],
     tries: {},
     queue: [],

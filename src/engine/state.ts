@@ -55,6 +55,8 @@ export interface Frame {
   /** The id of its current instruction. */
   at: string;
   entry: 'called' | 'routed' | 'exit';
+  /** How long the transcript was when it started. */
+  since: number;
   /** The instructions that called the subflows that it is in. */
   returns: string[];
   /** How often each instruction with `tries` has been taken. */

@@ -60,6 +60,8 @@ export interface LlmAgent extends AgentBase {
   knowledge: string[];
   /** The bound on tool rounds in a turn. */
   maxSteps: number;
+  /** Makes it a function: it talks to no one, and gives a value that fits. */
+  returns?: JsonSchema;
 }
 
 export interface FlowAgent extends AgentBase {
