@@ -1,5 +1,6 @@
 import type { Span } from './diagnostic.ts';
 import type { JsonSchema } from './json.ts';
+import type { ModelChoice } from './settings.ts';
 
 /** A tool as its signature and doc comment describe it. Its code has not been run. */
 export interface Tool {
@@ -10,6 +11,12 @@ export interface Tool {
   takesMore: boolean;
   /** The question to ask before each call, from `@confirm` in the doc comment. */
   confirm?: string;
+  /** How to use it, for a model that works out its inputs. */
+  instructions?: string;
+  /** The model that works out its inputs. */
+  model?: ModelChoice;
+  /** The names of what it returns, where it declares them. */
+  outputs?: string[];
   origin: ToolOrigin;
 }
 
