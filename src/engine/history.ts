@@ -12,25 +12,28 @@ export function recent(transcript: Entry[], size: number): Entry[] {
 
 /** The entries as real messages. A `viewer` sees its own tool calls and notes, and no one else's. */
 export function messagesOf(entries: Entry[], viewer?: string): ModelMessage[] {
-  const messages = entries.flatMap((entry) => messagesOfEntry(entry, viewer));
+  const messages = entries.filter((entry) => isSeenBy(entry, viewer)).flatMap(messagesOfEntry);
   // Some models refuse a conversation that the user doesn't open.
   return messages[0]?.role === 'assistant'
     ? [{ role: 'user', text: '(The conversation starts.)' }, ...messages]
     : messages;
 }
 
-function messagesOfEntry(entry: Entry, viewer: string | undefined): ModelMessage[] {
+export function isSeenBy(entry: Entry, viewer: string | undefined): boolean {
+  return entry.kind === 'note' || entry.kind === 'round'
+    ? entry.agent === viewer
+    : viewer === undefined || entry.roundOf !== viewer;
+}
+
+function messagesOfEntry(entry: Entry): ModelMessage[] {
   switch (entry.kind) {
     case 'user':
-      if (viewer !== undefined && entry.roundOf === viewer) return [];
       return [{ role: 'user', text: entry.text, ...(entry.images && { images: entry.images }) }];
     case 'bot':
-      if (viewer !== undefined && entry.roundOf === viewer) return [];
       return [{ role: 'assistant', text: entry.text }];
     case 'note':
-      return entry.agent === viewer ? [{ role: 'user', text: entry.text }] : [];
+      return [{ role: 'user', text: entry.text }];
     case 'round': {
-      if (entry.agent !== viewer) return [];
       const { results, ...asked } = entry.round;
       return [
         { role: 'assistant', ...asked },

@@ -27,8 +27,16 @@ export interface State {
   misses: number;
   /** What the user has stated to kb agents with `learn: conversation`, by agent. */
   facts?: Record<string, Triple[]>;
+  /** For agents with `memory: summary`, by agent. */
+  summaries?: Record<string, Summary>;
   /** When an exit policy next acts, and how many times it has since the user last spoke. */
   timer?: { at: number; fired: number };
+}
+
+export interface Summary {
+  text: string;
+  /** How many entries of the transcript it stands for. */
+  upTo: number;
 }
 
 export interface Value {

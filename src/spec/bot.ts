@@ -1,3 +1,4 @@
+import type { Memory } from './agents/memory.ts';
 import type { Span } from './diagnostic.ts';
 import type { Expression } from './expression.ts';
 import type { Reasoning } from './facts/triple.ts';
@@ -60,6 +61,7 @@ export interface LlmAgent extends AgentBase {
   knowledge: string[];
   /** The bound on tool rounds in a turn. */
   maxSteps: number;
+  memory?: Memory;
   /** Makes it a function: it talks to no one, and gives a value that fits. */
   returns?: JsonSchema;
 }

@@ -2,14 +2,12 @@ import type { LlmAgent } from '../../spec/bot.ts';
 import { schemaOfArguments } from '../../spec/tool.ts';
 import { argsOf } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
-import { messagesOf, recent } from '../history.ts';
 import { bestOf, citationsOf, quoted } from '../knowledge/passages.ts';
+import { recall } from '../memory/recall.ts';
 import { agentNamed } from '../place.ts';
 import type { ModelRequest, ToolOffer } from '../ports.ts';
 import type { Turn } from '../turn.ts';
 import { candidatesOf, describeCandidate } from '../understanding/candidates.ts';
-
-const HISTORY = 60;
 
 export const NOTES = {
   args: (values: string) => `[Runtime] Your args: ${values}`,
@@ -29,10 +27,12 @@ export const NOTES = {
 export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): ModelRequest {
   const { state } = turn;
   noteArgs(turn, agent);
-  const last = messagesOf(state.transcript.slice(-HISTORY), agent.name).at(-1);
+  const last = recall(turn, agent).messages.at(-1);
   if (!last || last.role === 'assistant') {
     const asked = wasRouted ? state.message?.text : undefined;
     addNote(turn, agent, 'turn', asked === undefined ? NOTES.yourTurn : NOTES.asked(asked));
+    // That note may have pushed the args out of its memory.
+    noteArgs(turn, agent);
   }
 
   const own = agent.uses.flatMap(({ tool: name }): ToolOffer[] => {
@@ -44,7 +44,7 @@ export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): Mod
   const system = [evaluateText(state, agent.prompt).trim() || agent.description, turn.system];
   return {
     system: system.filter(Boolean).join('\n\n'),
-    messages: messagesOf(recent(state.transcript, HISTORY), agent.name),
+    messages: recall(turn, agent).messages,
     tools: [...own, ...runtimeTools(turn, agent)],
   };
 }
@@ -87,10 +87,8 @@ export function runtimeToolName(agent: LlmAgent, name: 'finish' | 'hand_off'): s
 function noteArgs(turn: Turn, agent: LlmAgent): void {
   const known = Object.entries(argsOf(turn.state, agent)).filter(([, value]) => value !== null);
   const text = NOTES.args(JSON.stringify(Object.fromEntries(known)));
-  const last = recent(turn.state.transcript, HISTORY)
-    .filter((entry) => entry.kind === 'note')
-    .findLast((note) => note.agent === agent.name && note.about === 'args');
-  if (text !== (last?.text ?? NOTES.args('{}'))) addNote(turn, agent, 'args', text);
+  const { toldArgs = NOTES.args('{}') } = recall(turn, agent);
+  if (text !== toldArgs) addNote(turn, agent, 'args', text);
 }
 
 function runtimeTools(turn: Turn, agent: LlmAgent): ToolOffer[] {

@@ -17,6 +17,7 @@ import {
 } from '../yaml/node.ts';
 import { offerAsTool } from './as-tool.ts';
 import type { AgentKind } from './kind.ts';
+import { memoryIn } from './memory.ts';
 
 const DEFAULT_MAX_STEPS = 8;
 
@@ -34,6 +35,7 @@ export const llmKind: AgentKind = {
       ...(prompt && { writtenPrompt: prompt }),
       uses,
       knowledge: textsOf(field(node, 'knowledge')).flatMap((name) => kbNamed(name, scope) ?? []),
+      ...memoryIn(node, scope.report),
       maxSteps: numberOf(field(node, 'max_steps')) ?? DEFAULT_MAX_STEPS,
     };
   },
