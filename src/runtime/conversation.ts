@@ -6,6 +6,7 @@ import type { TurnSetting } from '../engine/turn.ts';
 import type { JsonObject } from '../spec/json.ts';
 import { UsageError } from './errors.ts';
 import type { SendOptions, StartOptions, TurnOptions } from './options.ts';
+import { Summariser } from './summariser.ts';
 import { startTurn, type Turn } from './turn.ts';
 
 type Setting = Pick<TurnSetting, 'bot' | 'ports' | 'trace'>;
@@ -18,6 +19,7 @@ export class Conversation {
   readonly #setting: Setting;
   readonly #botClosed: AbortSignal;
   readonly #listeners = new Set<Listener>();
+  readonly #summariser: Summariser;
   #state: State;
   #lastTurn: Promise<unknown> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
@@ -27,6 +29,9 @@ export class Conversation {
     this.#setting = setting;
     this.#state = state;
     this.#botClosed = botClosed;
+    this.#summariser = new Summariser(botClosed, () => {
+      this.#state = this.#summariser.addTo(this.#state);
+    });
     this.#armTimer();
   }
 
@@ -74,9 +79,15 @@ export class Conversation {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Stops its timers. Its state stays readable. */
+  /** Resolves once the summaries that are being written are in its state, or have failed. */
+  settled(): Promise<void> {
+    return this.#summariser.settled();
+  }
+
+  /** Stops its timers and summaries. Its state stays readable. */
   close(): void {
     this.#isClosed = true;
+    this.#summariser.stop();
     clearTimeout(this.#timer);
   }
 
@@ -92,7 +103,8 @@ export class Conversation {
         };
         const ends: TurnEvent[] = [];
         const before = this.#state;
-        this.#state = await withEither(signal, this.#botClosed, (either) =>
+        this.#summariser.takeEvents().forEach(announce);
+        const after = await withEither(signal, this.#botClosed, (either) =>
           runTurn(before, input, {
             ...this.#setting,
             system,
@@ -101,9 +113,11 @@ export class Conversation {
             emit: (event) => (event.type === 'end' ? ends.push(event) : announce(event)),
           }),
         );
+        this.#state = this.#summariser.addTo(after);
         // Whoever hears of the end finds the new state in place.
         ends.forEach(announce);
-        if (input.kind !== 'timer' || this.#state !== before) this.#armTimer();
+        if (!this.#isClosed) this.#summariser.start(this.#state, { ...this.#setting, model });
+        if (input.kind !== 'timer' || after !== before) this.#armTimer();
       });
       this.#lastTurn = played.catch(() => undefined);
       return played;

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { addParameters } from './agents/as-tool.ts';
 import { compileAgent } from './agents/compile.ts';
 import { gather } from './agents/gather.ts';
 import { findStart, reportCircles } from './agents/start.ts';
@@ -90,6 +91,7 @@ async function compileEntry(
   if (!hasModel && !field(settings, 'model')) config.unset.map(unsetVariable).forEach(report.error);
   const written = [
     ...settingsIn(settings).filter(({ path: [key] }) => key !== 'config' && key !== 'phrases'),
+    ...[...declarations.values()].flatMap(({ node }) => settingsIn(field(node, 'memory'), 'model')),
     ...[...declarations.values()].flatMap(({ node }) =>
       ['model', 'embedding', 'reranker'].flatMap((key) => settingsIn(node, key)),
     ),
@@ -119,7 +121,8 @@ async function compileEntry(
   for (const agent of agents.values()) {
     if (agent.type === 'kb') agent.retrieval.embedding ??= embedding;
   }
-  reportCircles(agents, report);
+  addParameters({ agents, tools: scope.toolbox.tools, variables: scope.variables });
+ reportCircles(agents, report);
   const start = findStart({ agents, tools: scope.toolbox.tools }, first);
   const isHidden = diagnostics.some(
     ({ severity, code }) => severity === 'error' && HIDES_CALLS.includes(code),

@@ -33,7 +33,22 @@ export type Expression = { span: Span } & (
 );
 
 export type Operator =
-  'and' | 'or' | '==' | '!=' | '<' | '<=' | '>' | '>=' | 'in' | '+' | '-' | '*' | '/' | '%';
+  | 'and'
+  | 'or'
+  | '=='
+  | '!='
+  | '<'
+  | '<='
+  | '>'
+  | '>='
+  | 'in'
+  | '+'
+  | '-'
+  | '*'
+  | '/'
+  | '%'
+  /** Of the `pop` step: the left list without its last item, unless that is of the core on the right. */
+  | 'pop';
 
 /** `tool:NAME`, `agent:NAME` or `subflow:AGENT/NAME`. */
 export type ResultKey = `${'tool' | 'agent' | 'subflow'}:${string}`;

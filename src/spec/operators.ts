@@ -72,6 +72,8 @@ export function applyOperator(operator: Operator, left: Json, right: Json): Json
       return calculate(left, right, (a, b) => a / b);
     case '%':
       return calculate(left, right, (a, b) => a - b * Math.floor(a / b));
+    case 'pop':
+      return pop(left, right);
   }
 }
 
@@ -97,6 +99,12 @@ function add(left: Json, right: Json): Json {
   const sum = calculate(left, right, (a, b) => a + b);
   if (sum !== null || left === null || right === null) return sum;
   return typeof left === 'string' || typeof right === 'string' ? show(left) + show(right) : null;
+}
+
+function pop(list: Json, core: Json): Json {
+  if (!Array.isArray(list)) return list;
+  const isAllCore = Array.isArray(core) && areEqual(list, core.slice(0, list.length));
+  return isAllCore ? list : list.slice(0, -1);
 }
 
 function calculate(left: Json, right: Json, operation: (a: number, b: number) => number): Json {

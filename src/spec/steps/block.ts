@@ -4,12 +4,14 @@ import { askStep } from './ask.ts';
 import { elseIfStep, elseStep, ifStep } from './branch.ts';
 import type { Builder, Step, StepKind } from './builder.ts';
 import { callStep } from './call.ts';
+import { forStep } from './each.ts';
 import { labelStep } from './label.ts';
 import { nextStep } from './next.ts';
 import { endStep, returnStep } from './return.ts';
 import { sayStep } from './say.ts';
 import { beginStep } from './sections.ts';
 import { setStep } from './set.ts';
+import { popStep, pushStep } from './stack.ts';
 import { waitStep } from './wait.ts';
 
 /** `else` comes after `if` and `else if`, which may have it as an option. */
@@ -21,10 +23,13 @@ const KINDS: StepKind[] = [
   waitStep,
   askStep,
   setStep,
+  pushStep,
+  popStep,
   labelStep,
   nextStep,
   callStep,
-  returnStep,
+ forStep,
+ returnStep,
   beginStep,
   endStep,
 ];
