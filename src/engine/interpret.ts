@@ -1,18 +1,22 @@
 import type { Instruction, InstructionOf } from '../spec/instruction.ts';
+import { show } from '../spec/show.ts';
 import { ask } from './agents/ask.ts';
 import { callAgent, callSubflow, callTool } from './agents/call.ts';
 import { startRequest } from './agents/dispatch.ts';
+import { each, nextItem } from './agents/each.ts';
 import { route } from './agents/ensemble.ts';
 import { settleClaims, wait } from './agents/flow.ts';
 import { answer } from './agents/kb.ts';
 import { converse } from './agents/llm.ts';
+import { runScript } from './agents/script.ts';
 import { writeArg } from './args.ts';
 import { BOUNDS } from './bounds.ts';
 import { TurnError } from './errors.ts';
 import { evaluate, evaluateText, holds } from './evaluate.ts';
+import { skipItem } from './loop.ts';
 import { advance, goTo, instructionAt, placeOf, type Place } from './place.ts';
-import { apologise, speak } from './speech.ts';
-import { finish, returnFrom } from './stack.ts';
+import { speak } from './speech.ts';
+import { fail, returnFrom } from './stack.ts';
 import { doneBefore, leaveFootprint } from './trail.ts';
 import type { Progress, Turn } from './turn.ts';
 
@@ -23,7 +27,7 @@ export async function interpret(turn: Turn): Promise<void> {
     turn.signal.throwIfAborted();
     const place = placeOf(turn.bot, frame);
     const instruction = instructionAt(place.agent, place.index);
-    if (count > BOUNDS.instructions || stack.length + frame.returns.length > BOUNDS.callDepth) {
+    if (count > BOUNDS.instructions + 100 * Math.min(turn.items, BOUNDS.items) || stack.length + frame.returns.length > BOUNDS.callDepth) {
       throw runaway(turn, instruction);
     }
 
@@ -50,18 +54,22 @@ function execute(turn: Turn, place: Place, instruction: Instruction): Progress |
       return goTo(place, instruction.to);
     case 'set':
       return set(turn, place, instruction);
-    case 'callTool':
+    case 'each':
+ return each(turn, place, instruction, interpret);
+ case 'nextItem':
+ return nextItem(turn, place, instruction);
+ case 'callTool':
       return callTool(turn, place, instruction);
     case 'callAgent':
       return callAgent(turn, place, instruction);
     case 'callSubflow':
       return callSubflow(turn, place, instruction);
-    case 'return':
-      returnFrom(turn, place, {
-        status: instruction.status,
-        message: instruction.message ? evaluateText(turn.state, instruction.message) : '',
-      });
-      return 'go-on';
+    case 'return': {
+ const result = instruction.message ? evaluate(turn.state, instruction.message) : null;
+ const { status } = instruction;
+ returnFrom(turn, place, { status, message: show(result), ...(status === 'success' && result !== null && { fields: { result } }) });
+ return 'go-on';
+}
     case 'converse':
     case 'route':
     case 'answer':
@@ -78,6 +86,8 @@ function work(turn: Turn, place: Place): Promise<Progress> {
       return route(turn, { ...place, agent });
     case 'kb':
       return answer(turn, { ...place, agent });
+    case 'script':
+      return runScript(turn, { ...place, agent });
     case 'flow':
       throw new Error(`The flow "${agent.name}" has only its steps`);
   }
@@ -113,17 +123,14 @@ function sayStep(turn: Turn, place: Place, step: InstructionOf<'say'>): Progress
 }
 
 function set(turn: Turn, place: Place, step: InstructionOf<'set'>): Progress {
-  const { variable, span } = step;
+  const { variable } = step;
   const { value, from } = turn.state.values[variable] ?? { value: null, from: 'bot' };
   const complaint = writeArg(turn, variable, evaluate(turn.state, step.value), 'bot');
   if (complaint === undefined) {
     leaveFootprint(turn, place, step, { undo: { variable, value, from } });
     return advance(place);
   }
-  turn.warn(`${span.file}:${span.line}: ${complaint}`);
-  apologise(turn, place.agent.name, 'failed');
-  finish(turn, { status: 'error', message: complaint });
-  return 'go-on';
+  return skipItem(turn, place, complaint) ? 'go-on' : fail(turn, step, complaint);
 }
 
 /** Drops the tasks that ran away, or the next message would run into the same loop. */

@@ -29,6 +29,10 @@ export interface State {
   facts?: Record<string, Triple[]>;
   /** For agents with `memory: summary`, by agent. */
   summaries?: Record<string, Summary>;
+  /** What each script agent's function has asked to be kept, by agent. */
+  scripts?: JsonObject;
+  /** The fields of each class that gives tools, by `file#Class`. */
+  instances?: Record<string, JsonObject>;
   /** When an exit policy next acts, and how many times it has since the user last spoke. */
   timer?: { at: number; fired: number };
 }
@@ -69,7 +73,9 @@ export interface Frame {
   returns: string[];
   /** How often each instruction with `tries` has been taken. */
   tries: Record<string, number>;
-  /** What the user has asked for and is still to be started from here. */
+  /** The `for` steps that it is in, the innermost last. */
+ loops: Loop[];
+ /** What the user has asked for and is still to be started from here. */
   queue: Request[];
   /** The steps that a correction can take back. See `trail.ts`. */
   trail: Footprint[];
@@ -86,6 +92,20 @@ export interface Frame {
   confirming?: { tool: string; args: JsonObject; message?: Message };
   /** An llm agent's tool calls, while some still lack a result. */
   round?: Round;
+}
+
+export interface Loop {
+  /** The id of its `for`. */
+  at: string;
+  items: Json[];
+  /** One for each item that is done. */
+  results: Json[];
+  /** The position of `items[0]` in the author's list. */
+  first: number;
+  /** How many subflows deep the `for` is. */
+  depth: number;
+  /** The current item has failed, and is skipped. */
+  hasFailed?: true;
 }
 
 export interface Footprint {

@@ -38,7 +38,7 @@ export interface CompiledBot {
   settings: Setting[];
 }
 
-export type Agent = LlmAgent | FlowAgent | EnsembleAgent | KbAgent;
+export type Agent = LlmAgent | FlowAgent | EnsembleAgent | KbAgent | ScriptAgent;
 
 interface AgentBase {
   name: string;
@@ -88,6 +88,14 @@ export interface KbAgent extends AgentBase {
   answer?: 'written' | 'passages' | 'span';
 }
 
+export interface ScriptAgent extends AgentBase {
+  type: 'script';
+  /** The tool that gives its replies. */
+  run: string;
+  /** How long the state that the tool returns is kept. */
+  state: 'conversation' | 'turn';
+}
+
 /** How a kb agent indexes its sources and searches them. */
 export interface Retrieval {
   /** In characters. */
@@ -132,7 +140,9 @@ export interface Variable {
 }
 
 export interface Use {
-  tool: string;
+ tool: string;
+ /** For an agent: the arg, or the key of its result, that goes back. */
+ output?: string;
   /** The question to ask before each call. It can read the call's arguments as `tool.NAME`. */
   confirm?: Expression;
   span: Span;

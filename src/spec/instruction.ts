@@ -1,5 +1,6 @@
 import type { Span } from './diagnostic.ts';
 import type { Expression, ResultKey } from './expression.ts';
+import type { ModelChoice } from './settings.ts';
 
 /**
  * The flat form of an agent. Control goes on to the next instruction unless one says otherwise;
@@ -36,12 +37,16 @@ export type Instruction = {
       tool: string;
       args: Argument[];
       confirm?: Expression;
+      infer?: Inference;
       /** A step that can follow reads `.declined`. */
       testsDeclined?: boolean;
     } & Call)
   | ({ op: 'callAgent'; agent: string; args: Argument[] } & Call)
   /** `nextKey`: the place of the word `next`, where the author wrote that and not `call`. */
   | ({ op: 'callSubflow'; subflow: string; to: number; args: Argument[]; nextKey?: Span } & Call)
+  /** `for`. Its steps follow, up to the `nextItem` at `end`. */
+  | { op: 'each'; items: Expression; variable: string; into?: string; concurrency: number; skipsFailures: boolean; end: number }
+  | { op: 'nextItem'; start: number; collect?: Expression }
   /** Ends the subflow that was called last, or else the agent. */
   | { op: 'return'; status: 'success' | 'error'; message?: Expression }
   /** The last instruction of an llm agent, an ensemble and a kb agent: each one's own work. */
@@ -51,6 +56,12 @@ export type Instruction = {
 );
 
 export type InstructionOf<Op extends Instruction['op']> = Extract<Instruction, { op: Op }>;
+
+/** A model fills the arguments that a call leaves open: this one, or else the agent's. */
+export interface Inference {
+  purpose?: Expression;
+  model?: ModelChoice;
+}
 
 interface Call {
   result: ResultKey;
@@ -75,7 +86,11 @@ export function successorsOf(instruction: Instruction, index: number): number[] 
     case 'jump':
       return instruction.tries === undefined ? [instruction.to] : [instruction.to, index + 1];
     case 'callSubflow':
-      return [instruction.to, index + 1];
+ return [instruction.to, index + 1];
+ case 'each':
+ return [index + 1, instruction.end + 1];
+ case 'nextItem':
+ return [instruction.start + 1, index + 1];
     case 'return':
     case 'converse':
     case 'route':
@@ -103,11 +118,16 @@ export function expressionsOf(instruction: Instruction): Expression[] {
     case 'branch':
       return [instruction.condition];
     case 'set':
-      return [instruction.value];
+ return [instruction.value];
+ case 'each':
+ return [instruction.items];
+ case 'nextItem':
+ return instruction.collect ? [instruction.collect] : [];
     case 'callTool':
       return [
         ...instruction.args.map(({ value }) => value),
         ...(instruction.confirm ? [instruction.confirm] : []),
+        ...(instruction.infer?.purpose ? [instruction.infer.purpose] : []),
       ];
     case 'callAgent':
     case 'callSubflow':

@@ -49,7 +49,8 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
         `tool:${tool}`,
         ...directed(tool),
       ]);
-      const slots = new Set([...started, ...byTools, ...slotsFilledBy(at, agent)]);
+      const byLoop = at.op === 'each' ? [at.variable, ...(at.into === undefined ? [] : [at.into])] : [];
+ const slots = new Set([...byLoop.map(variableSlot), ...started, ...byTools, ...slotsFilledBy(at, agent)]);
       for (const slot of slots) add({ slot, agent, at });
       for (const { variable, value } of assignmentsOf(at, agent, bot)) {
         const isNone = value.kind === 'literal' && value.value === null;
@@ -101,6 +102,7 @@ export function assignmentsOf(
 function slotsFilledBy(instruction: Instruction, agent: Agent): Slot[] {
   const own = agent.type === 'llm' ? agent.args.map(({ variable }) => variableSlot(variable)) : [];
   if (instruction.op === 'converse') return ['message', ...own];
+  if (agent.type === 'script') return ['message'];
   if (instruction.op === 'ask') return ['message', variableSlot(instruction.variable)];
   if (instruction.op === 'callTool') return own;
   if (instruction.op === 'callSubflow') return [instruction.result];
@@ -109,6 +111,7 @@ function slotsFilledBy(instruction: Instruction, agent: Agent): Slot[] {
 
 function toolsCalledBy(instruction: Instruction, agent: Agent): string[] {
   if (instruction.op === 'callTool') return [instruction.tool];
+  if (agent.type === 'script') return [agent.run];
   const isWork = instruction.op === 'converse' && agent.type === 'llm';
   return isWork ? agent.uses.map(({ tool }) => tool) : [];
 }
@@ -143,7 +146,8 @@ function fillableSlots(bot: CompiledBot): Set<Slot> {
   );
   const listens = ({ type, name, program }: Agent): boolean =>
     type === 'flow' ||
-    program.some((step) =>
+ (type === 'llm' && bot.tools.get(name)?.origin.kind === 'agent') ||
+ program.some((step) =>
       step.op === 'wait'
         ? !step.leavesMessage
         : step.op === 'ask' || (!step.implied && members.has(name)),

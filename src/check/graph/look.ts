@@ -14,6 +14,7 @@ export const LOOKS: Record<NodeKind, Look> = {
   flow: { shape: 'box', fill: '#e8f0fe', ink: '#1d4ed8', terminal: 'blue' },
   llm: { shape: 'box', fill: '#f3eafe', ink: '#7326c7', terminal: 'magenta' },
   kb: { shape: 'box', fill: '#e0f5f8', ink: '#0e6f85', terminal: 'cyan' },
+  script: { shape: 'box', fill: '#eef7e0', ink: '#4a6b0c', terminal: 'green' },
   tool: { shape: 'pill', fill: '#e6f6ec', ink: '#15733a', terminal: 'green' },
   say: { shape: 'box', fill: '#f4f8ff', ink: '#3b66a8', terminal: 'blue' },
   wait: { shape: 'pill', fill: '#fdebf3', ink: '#b0205f', terminal: 'magenta' },

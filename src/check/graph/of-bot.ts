@@ -76,6 +76,8 @@ function ownLinksOf(agent: Agent, wording: Wording): Link[] {
         ...policyLinks('fallback', agent.fallback, wording),
         ...policyLinks('exit', agent.exit, wording),
       ];
+    case 'script':
+      return [{ target: 'tool', name: agent.run, label: 'run' }];
     case 'kb':
       return [];
   }

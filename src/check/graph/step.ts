@@ -55,6 +55,10 @@ export function stepOf(
       const text = `${wording.at(instruction.span)} = ${wording.of(instruction.value)}`;
       return { kind: 'set', caption: 'set', text, exits };
     }
+    case 'each':
+      return { kind: 'branch', caption: 'for', text: `each of ${wording.of(instruction.items)}`, exits: [...exits, { to: instruction.end + 1, label: 'done' }] };
+    case 'nextItem':
+      return { kind: 'jump', caption: 'next item', text: '', exits: [{ to: instruction.start, isAside: true }] };
     case 'callTool': {
       const asks = instruction.confirm ?? bot.tools.get(instruction.tool)?.confirm;
       const caption = asks === undefined ? 'call' : 'confirm, call';
@@ -95,6 +99,7 @@ function triesOf({ tries }: { tries?: number }): string {
 
 /** What an agent does its own work with. */
 function meansOf(agent: Agent): string {
+  if (agent.type === 'script') return agent.run;
   if (agent.type === 'ensemble') return agent.members.map((member) => member.agent).join(', ');
   return agent.type === 'llm' ? agent.uses.map(({ tool }) => tool).join(', ') : '';
 }

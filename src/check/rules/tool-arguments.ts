@@ -64,7 +64,7 @@ function checkNames(call: InstructionOf<'callTool'>, tool: Tool, report: Report)
   // A misspelt name is one fault, not two.
   const meant = new Set(unknown.map(({ name }) => closest(name, free)?.name));
   const missing = absent.filter(({ name, required }) => required && !meant.has(name));
-  if (missing.length === 0) return;
+  if (missing.length === 0 || call.infer) return;
   const names = missing.map(({ name }) => quote(name));
   report.error({
     code: 'missing-argument',

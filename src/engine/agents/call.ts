@@ -2,12 +2,13 @@ import type { InstructionOf } from '../../spec/instruction.ts';
 import type { JsonObject } from '../../spec/json.ts';
 import { readArg, writeArg } from '../args.ts';
 import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
-import { prepareCall, recordResult, runTool } from '../calls/tool.ts';
+import { completeCall, withInputs } from '../calls/infer.ts';
+import { recordResult, runTool } from '../calls/tool.ts';
 import { evaluate } from '../evaluate.ts';
 import { takeIn } from '../hear.ts';
 import { advance, agentNamed, goTo, type Place } from '../place.ts';
 import { sayPhrase } from '../speech.ts';
-import { CANCELLED, comeBack, enter, finish } from '../stack.ts';
+import { CANCELLED, comeBack, enter, finish, resultOf } from '../stack.ts';
 import type { State } from '../state.ts';
 import { doneBefore, leaveFootprint, seal, variablesUsedBy } from '../trail.ts';
 import type { Progress, Turn } from '../turn.ts';
@@ -25,7 +26,11 @@ export async function callTool(
   const { state } = turn;
   // An answer to a confirmation is not the message that the steps are about.
   const message = frame.confirming?.message ?? state.message;
-  const call = prepareCall(turn, step.tool, argumentsOf({ ...state, message }, step));
+  const call = await completeCall(turn, place, step, argumentsOf({ ...state, message }, step));
+  if ('status' in call) {
+    comeBack(turn, place, call);
+    return 'go-on';
+  }
   const done = doneBefore(frame, step, call.args);
   if (done?.result) {
     state.results[step.result] = done.result;
@@ -41,8 +46,8 @@ export async function callTool(
   if (repaired) return repaired;
   if (answer !== 'yes') return decline(turn, place, step);
 
-  const { ending } = await runTool(turn, agent, call);
-  const result = ending.status === 'success' ? state.results[step.result] : undefined;
+  const ending = withInputs((await runTool(turn, agent, call)).ending, step, call);
+  const result = ending.status === 'success' ? resultOf(ending) : undefined;
   if (question !== undefined) seal(turn, step);
   else leaveFootprint(turn, place, step, result && { done: { inputs: call.args, result } });
   if (turn.signal.aborted && ending.status === 'error') finish(turn, CANCELLED);

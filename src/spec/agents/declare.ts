@@ -11,8 +11,9 @@ import { flowKind } from './flow.ts';
 import { kbKind } from './kb.ts';
 import type { AgentKind, Declaration } from './kind.ts';
 import { llmKind } from './llm.ts';
+import { scriptKind } from './script.ts';
 
-const KINDS: AgentKind[] = [llmKind, ensembleKind, kbKind, flowKind];
+const KINDS: AgentKind[] = [llmKind, ensembleKind, kbKind, flowKind, scriptKind];
 const TYPES = KINDS.map(({ type }) => `${type} agent`);
 
 /** Sorts the top level of a bot into its agents and its settings, and validates both. */
@@ -95,9 +96,7 @@ function declarationOf(
   return {
     name: key.text,
     span: key.span,
-    kind,
-    description,
-    node,
+    kind, description, isFunction: node.entries.has('returns'), node,
     args,
     steps,
     subflows,

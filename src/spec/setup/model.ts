@@ -38,7 +38,7 @@ export function withSettings(name: string, span: ModelChoice['span'], node: Node
   return model;
 }
 
-function modelOf(node: Node): ModelChoice | undefined {
+export function modelOf(node: Node): ModelChoice | undefined {
   const name = textOf(field(node, 'name') ?? node);
   if (!name) return undefined;
   const model = withSettings(name.text.trim(), name.span, node);

@@ -7,11 +7,12 @@ import { quote } from '../report.ts';
 import { calleeOf, resultKeyOf, unknownArg, type Declared, type Scope } from '../scope.ts';
 import { entriesOf, nameOf, textOf, type Scalar } from '../yaml/node.ts';
 import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';
+import { compileInfer, refuseInfer } from './infer.ts';
 import { emitJump, emitSubflowCall } from './next.ts';
 
 export const callStep: StepKind = {
   key: 'call',
-  options: ['args', 'confirm', 'tries'],
+  options: ['args', 'confirm', 'infer', 'model', 'tries'],
   compile(step, builder) {
     const written = textOf(step.value);
     if (!written) return;
@@ -27,19 +28,24 @@ export const callStep: StepKind = {
     const call = { result: resultKeyOf(name, scope), tested: false, span: step.span };
     // Given a question, a kb agent returns its answer rather than saying it.
     const agent = callee === 'agent' && option(step, 'args') ? scope.agents.get(name) : undefined;
-    if (callee === 'tool' || (agent && offerAsTool(agent, scope))) {
+    if (callee === 'tool' || (agent?.kind.type === 'kb' && offerAsTool(agent, scope))) {
       useTool(scope.toolbox, name);
       const given = argumentsOf(step, scope);
-      const args = [...given, ...argumentsByName(name, given, step, scope)];
+      const args = [...given, ...argumentsByName(scope.toolbox.tools.get(name)?.parameters ?? [], given, step, scope)];
       const confirm = compileConfirm(option(step, 'confirm'), name, scope);
-      emit(builder, { op: 'callTool', tool: name, args, ...confirm, ...call }, name);
+      const infer = compileInfer(step, name, scope);
+      emit(builder, { op: 'callTool', tool: name, args, ...confirm, ...infer, ...call }, name);
       return;
     }
     refuseConfirm(step, name, scope);
+    refuseInfer(step, name, scope);
     if (callee === 'subflow') {
       emitSubflowCall(step, name, argumentsOf(step, scope, scope.agent), builder);
     } else {
-      const args = argumentsOf(step, scope, scope.agents.get(name));
+      const called = scope.agents.get(name);
+ const given = argumentsOf(step, scope, called);
+ const parameters = called?.isFunction ? [...called.args.values()] : [];
+ const args = [...given, ...argumentsByName(parameters, given, step, scope)];
       emit(builder, { op: 'callAgent', agent: name, args, ...call }, name);
     }
   },
@@ -88,13 +94,12 @@ function argumentsOf(step: Step, scope: Scope, owner?: Declared): Argument[] {
   return [...args.values()];
 }
 
-function argumentsByName(
-  tool: string,
+function argumentsByName(parameters: { name: string }[],
   given: Argument[],
   { span }: Step,
   scope: Scope,
 ): Argument[] {
-  return (scope.toolbox.tools.get(tool)?.parameters ?? []).flatMap(({ name }): Argument[] => {
+  return parameters.flatMap(({ name }): Argument[] => {
     const arg = scope.agent.args.get(name);
     if (!arg || given.some((each) => each.name === name)) return [];
     return [{ name, value: { kind: 'arg', variable: arg.variable, span }, span, implied: true }];
