@@ -1,4 +1,4 @@
-import type { Agent, CompiledBot } from '../spec/bot.ts';
+import type { Agent, CompiledBot, Use } from '../spec/bot.ts';
 import { successorsOf, type Instruction } from '../spec/instruction.ts';
 
 /** All that `next` leads to from the starts, the starts included. */
@@ -33,10 +33,22 @@ export function delegatesOf(agent: Agent): string[] {
 
 /** Tells whether an instruction of an agent may wait for the user, by itself or in what it calls. */
 export function waitingIn(bot: CompiledBot): (agent: Agent, instruction: Instruction) => boolean {
+  const asks = ({ tool, confirm }: Use): boolean =>
+    (confirm ?? bot.tools.get(tool)?.confirm) !== undefined ||
+    bot.agents.get(tool)?.program.some(({ op }) => op === 'ask' || op === 'wait') === true;
+  // A function agent talks to no one, unless what it uses does.
+  const silent = new Set(
+    [...bot.agents.values()].flatMap((agent) =>
+      agent.type === 'llm' && agent.returns && !agent.uses.some(asks)
+        ? agent.program.filter(({ op }) => op === 'converse')
+        : [],
+    ),
+  );
   const waitsItself = (instruction: Instruction): boolean =>
     instruction.op === 'callTool'
       ? (instruction.confirm ?? bot.tools.get(instruction.tool)?.confirm) !== undefined
-      : ['wait', 'ask', 'converse', 'route', 'answer'].includes(instruction.op);
+      : ['wait', 'ask', 'converse', 'route', 'answer'].includes(instruction.op) &&
+        !silent.has(instruction);
 
   // An agent that is missing has errors, and may do anything.
   const callsMissing = (step: Instruction): boolean =>

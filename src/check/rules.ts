@@ -1,4 +1,6 @@
 import type { Rule } from './rule.ts';
+import { concurrentLoop } from './rules/concurrent-loop.ts';
+import { unhandledCase } from './rules/unhandled-case.ts';
 import { unreachable } from './rules/unreachable.ts';
 import { endlessLoop } from './rules/endless-loop.ts';
 import { endlessCalls } from './rules/endless-calls.ts';
@@ -25,6 +27,8 @@ export const RULES: Rule[] = [
   unreachable,
   endlessLoop,
   endlessCalls,
+  concurrentLoop,
+  unhandledCase,
   earlyClaims,
   repeatedExample,
   comparisons,

@@ -3,6 +3,7 @@ export const BOUNDS = {
   instructions: 10_000,
   modelCalls: 50,
   callDepth: 64,
+  items: 1000,
   handOffs: 3,
   repairs: 2,
   messageCharacters: 100_000,

@@ -27,7 +27,10 @@ export async function interpret(turn: Turn): Promise<void> {
     turn.signal.throwIfAborted();
     const place = placeOf(turn.bot, frame);
     const instruction = instructionAt(place.agent, place.index);
-    if (count > BOUNDS.instructions + 100 * Math.min(turn.items, BOUNDS.items) || stack.length + frame.returns.length > BOUNDS.callDepth) {
+    if (
+      count > BOUNDS.instructions + 100 * Math.min(turn.items, BOUNDS.items) ||
+      stack.length + frame.returns.length > BOUNDS.callDepth
+    ) {
       throw runaway(turn, instruction);
     }
 
@@ -55,21 +58,25 @@ function execute(turn: Turn, place: Place, instruction: Instruction): Progress |
     case 'set':
       return set(turn, place, instruction);
     case 'each':
- return each(turn, place, instruction, interpret);
- case 'nextItem':
- return nextItem(turn, place, instruction);
- case 'callTool':
+      return each(turn, place, instruction, interpret);
+    case 'nextItem':
+      return nextItem(turn, place, instruction);
+    case 'callTool':
       return callTool(turn, place, instruction);
     case 'callAgent':
       return callAgent(turn, place, instruction);
     case 'callSubflow':
       return callSubflow(turn, place, instruction);
     case 'return': {
- const result = instruction.message ? evaluate(turn.state, instruction.message) : null;
- const { status } = instruction;
- returnFrom(turn, place, { status, message: show(result), ...(status === 'success' && result !== null && { fields: { result } }) });
- return 'go-on';
-}
+      const result = instruction.message ? evaluate(turn.state, instruction.message) : null;
+      const { status } = instruction;
+      returnFrom(turn, place, {
+        status,
+        message: show(result),
+        ...(status === 'success' && result !== null && { fields: { result } }),
+      });
+      return 'go-on';
+    }
     case 'converse':
     case 'route':
     case 'answer':

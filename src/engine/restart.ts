@@ -37,5 +37,6 @@ function fits(bot: CompiledBot, frame: Frame, above: Frame | undefined): boolean
   if (!agent || frame.returns.some((id) => indexOf(agent, id) < 0)) return false;
   const instruction = agent.program[indexOf(agent, frame.at)];
   if (above?.entry !== 'called') return instruction !== undefined;
+  if (frame.round) return instruction?.op === 'converse';
   return instruction?.op === 'callAgent' && instruction.agent === above.agent;
 }

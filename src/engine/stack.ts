@@ -1,21 +1,14 @@
 import type { Instruction, InstructionOf } from '../spec/instruction.ts';
 import type { JsonObject } from '../spec/json.ts';
-import type { PhraseName } from '../spec/phrases.ts';
+
 import { clearSpentArgs, markArgsSpent } from './args.ts';
+import { returnToRound } from './calls/agent-tool.ts';
+import type { Ending } from './ending.ts';
+import { skipItem } from './loop.ts';
 import { advance, agentNamed, indexOf, instructionAt, placeOf, type Place } from './place.ts';
 import { apologise } from './speech.ts';
 import type { Frame } from './state.ts';
 import type { Turn } from './turn.ts';
-
-/** How a tool, an agent or a subflow ended. */
-export interface Ending {
-  status: 'success' | 'error' | 'cancelled';
-  message: string;
-  /** What else can be read from it afterwards. */
-  fields?: JsonObject;
-  /** What the user is told if no step handles the failure. */
-  apology?: PhraseName;
-}
 
 export const CANCELLED: Ending = { status: 'cancelled', message: '' };
 
@@ -32,6 +25,7 @@ export function enter(turn: Turn, name: string, entry: Frame['entry']): Frame {
     returns: [],
     tries: {},
     queue: [],
+    loops: [],
     trail: [],
     retraced: [],
     sealed: [],
@@ -77,6 +71,10 @@ export function endConversation(turn: Turn): void {
 /** Goes on after the call at `place`, unless it failed and the steps never look. */
 export function comeBack(turn: Turn, place: Place, ending: Ending): void {
   const call = instructionAt(place.agent, place.index);
+  if (call.op === 'converse' && place.agent.type === 'llm') {
+    returnToRound(turn, { ...place, agent: place.agent }, ending);
+    return;
+  }
   if (!isCall(call)) throw new Error(`"${place.agent.name}" is not at a call`);
   turn.state.results[call.result] = resultOf(ending);
 
@@ -91,8 +89,17 @@ export function comeBack(turn: Turn, place: Place, ending: Ending): void {
     returnFrom(turn, place, { status: 'error', message: ending.message });
     return;
   }
+  if (ending.status === 'error' && skipItem(turn, place, ending.message)) return;
   if (ending.status === 'error') apologise(turn, place.agent.name, ending.apology ?? 'failed');
   finish(turn, { status: ending.status, message: ending.message });
+}
+
+/** A step could not be done. The author is told why, and the user only that. */
+export function fail(turn: Turn, { span }: Instruction, cause: string): 'go-on' {
+  turn.warn(`${span.file}:${span.line}: ${cause}`);
+  apologise(turn, turn.state.stack.at(-1)?.agent ?? turn.bot.start, 'failed');
+  finish(turn, { status: 'error', message: cause });
+  return 'go-on';
 }
 
 export function resultOf({ status, message, fields }: Ending): JsonObject {
@@ -107,7 +114,13 @@ function leave(turn: Turn, ending: Ending): Frame | undefined {
   turn.state.results[`agent:${frame.agent}`] = resultOf(ending);
   turn.state.stack.at(-1)?.queue.unshift(...frame.queue);
   turn.taskEnded = ending.status;
-  turn.emit({ type: 'finish', agent: frame.agent, status: ending.status, message: ending.message });
+  turn.emit({
+    type: 'finish',
+    agent: frame.agent,
+    status: ending.status,
+    message: ending.message,
+    ...(ending.fields?.result !== undefined && { result: ending.fields.result }),
+  });
   return frame;
 }
 

@@ -74,8 +74,8 @@ export interface Frame {
   /** How often each instruction with `tries` has been taken. */
   tries: Record<string, number>;
   /** The `for` steps that it is in, the innermost last. */
- loops: Loop[];
- /** What the user has asked for and is still to be started from here. */
+  loops: Loop[];
+  /** What the user has asked for and is still to be started from here. */
   queue: Request[];
   /** The steps that a correction can take back. See `trail.ts`. */
   trail: Footprint[];

@@ -14,6 +14,8 @@ export interface TurnSetting {
   system?: string;
   /** Replaces the bot's default model. */
   model?: string;
+  /** Replaces each llm agent's bound on tool rounds. */
+  maxSteps?: number;
   trace?: boolean;
 }
 
@@ -44,6 +46,10 @@ export interface Turn extends TurnSetting {
   fellBack: boolean;
   failed: boolean;
   toolCalls: number;
+  /** Keeps apart the ids of calls that run side by side. */
+  callPrefix: string;
+  /** How many items of loops it has started. Each may call the model as a turn may. */
+  items: number;
   handOffs: number;
   rounds: Map<Frame, number>;
   modelCalls: number;
@@ -69,6 +75,8 @@ export function newTurn(setting: TurnSetting, state: State, reader: ValueReader)
     fellBack: false,
     failed: false,
     toolCalls: 0,
+    callPrefix: '',
+    items: 0,
     handOffs: 0,
     rounds: new Map(),
     modelCalls: 0,

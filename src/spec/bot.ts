@@ -4,6 +4,7 @@ import type { Expression } from './expression.ts';
 import type { Reasoning } from './facts/triple.ts';
 import type { Instruction } from './instruction.ts';
 import type { JsonSchema } from './json.ts';
+import type { React } from './react.ts';
 import type { PhraseName } from './phrases.ts';
 import type { Allow, Limits, ModelChoice, Setting } from './settings.ts';
 import type { Tool } from './tool.ts';
@@ -61,6 +62,8 @@ export interface LlmAgent extends AgentBase {
   knowledge: string[];
   /** The bound on tool rounds in a turn. */
   maxSteps: number;
+  /** Set by `tool_calling: react`. */
+  react?: React;
   memory?: Memory;
   /** Makes it a function: it talks to no one, and gives a value that fits. */
   returns?: JsonSchema;
@@ -140,9 +143,9 @@ export interface Variable {
 }
 
 export interface Use {
- tool: string;
- /** For an agent: the arg, or the key of its result, that goes back. */
- output?: string;
+  tool: string;
+  /** For an agent: the arg, or the key of its result, that goes back. */
+  output?: string;
   /** The question to ask before each call. It can read the call's arguments as `tool.NAME`. */
   confirm?: Expression;
   span: Span;

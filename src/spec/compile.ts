@@ -122,7 +122,7 @@ async function compileEntry(
     if (agent.type === 'kb') agent.retrieval.embedding ??= embedding;
   }
   addParameters({ agents, tools: scope.toolbox.tools, variables: scope.variables });
- reportCircles(agents, report);
+  reportCircles(agents, report);
   const start = findStart({ agents, tools: scope.toolbox.tools }, first);
   const isHidden = diagnostics.some(
     ({ severity, code }) => severity === 'error' && HIDES_CALLS.includes(code),

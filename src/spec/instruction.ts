@@ -45,7 +45,15 @@ export type Instruction = {
   /** `nextKey`: the place of the word `next`, where the author wrote that and not `call`. */
   | ({ op: 'callSubflow'; subflow: string; to: number; args: Argument[]; nextKey?: Span } & Call)
   /** `for`. Its steps follow, up to the `nextItem` at `end`. */
-  | { op: 'each'; items: Expression; variable: string; into?: string; concurrency: number; skipsFailures: boolean; end: number }
+  | {
+      op: 'each';
+      items: Expression;
+      variable: string;
+      into?: string;
+      concurrency: number;
+      skipsFailures: boolean;
+      end: number;
+    }
   | { op: 'nextItem'; start: number; collect?: Expression }
   /** Ends the subflow that was called last, or else the agent. */
   | { op: 'return'; status: 'success' | 'error'; message?: Expression }
@@ -86,11 +94,11 @@ export function successorsOf(instruction: Instruction, index: number): number[] 
     case 'jump':
       return instruction.tries === undefined ? [instruction.to] : [instruction.to, index + 1];
     case 'callSubflow':
- return [instruction.to, index + 1];
- case 'each':
- return [index + 1, instruction.end + 1];
- case 'nextItem':
- return [instruction.start + 1, index + 1];
+      return [instruction.to, index + 1];
+    case 'each':
+      return [index + 1, instruction.end + 1];
+    case 'nextItem':
+      return [instruction.start + 1, index + 1];
     case 'return':
     case 'converse':
     case 'route':
@@ -118,11 +126,11 @@ export function expressionsOf(instruction: Instruction): Expression[] {
     case 'branch':
       return [instruction.condition];
     case 'set':
- return [instruction.value];
- case 'each':
- return [instruction.items];
- case 'nextItem':
- return instruction.collect ? [instruction.collect] : [];
+      return [instruction.value];
+    case 'each':
+      return [instruction.items];
+    case 'nextItem':
+      return instruction.collect ? [instruction.collect] : [];
     case 'callTool':
       return [
         ...instruction.args.map(({ value }) => value),

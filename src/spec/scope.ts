@@ -13,6 +13,8 @@ export interface Declared {
   name: string;
   kind: { type: Agent['type'] };
   description: string;
+  /** It has `returns`. */
+  isFunction: boolean;
   args: ReadonlyMap<string, Arg>;
   subflows: ReadonlyMap<string, unknown>;
 }

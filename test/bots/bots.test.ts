@@ -5,7 +5,11 @@ import { folderWith } from '../support/folder.ts';
 import { needs } from '../support/needs.ts';
 import { APIS, calls, means, talkToBot } from '../support/talk.ts';
 
-test.each(readdirSync('bots'))('%s has no warnings', async (name) => {
+const folders = readdirSync('bots', { recursive: true, encoding: 'utf8' }).filter((path) =>
+  path.endsWith('agents.yml'),
+);
+
+test.each(folders)('%s has no warnings', async (name) => {
   expect((await loadBot(`bots/${name}`)).warnings).toEqual([]);
 });
 

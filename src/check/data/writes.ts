@@ -49,8 +49,14 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
         `tool:${tool}`,
         ...directed(tool),
       ]);
-      const byLoop = at.op === 'each' ? [at.variable, ...(at.into === undefined ? [] : [at.into])] : [];
- const slots = new Set([...byLoop.map(variableSlot), ...started, ...byTools, ...slotsFilledBy(at, agent)]);
+      const byLoop =
+        at.op === 'each' ? [at.variable, ...(at.into === undefined ? [] : [at.into])] : [];
+      const slots = new Set([
+        ...byLoop.map(variableSlot),
+        ...started,
+        ...byTools,
+        ...slotsFilledBy(at, agent),
+      ]);
       for (const slot of slots) add({ slot, agent, at });
       for (const { variable, value } of assignmentsOf(at, agent, bot)) {
         const isNone = value.kind === 'literal' && value.value === null;
@@ -146,8 +152,8 @@ function fillableSlots(bot: CompiledBot): Set<Slot> {
   );
   const listens = ({ type, name, program }: Agent): boolean =>
     type === 'flow' ||
- (type === 'llm' && bot.tools.get(name)?.origin.kind === 'agent') ||
- program.some((step) =>
+    (type === 'llm' && bot.tools.get(name)?.origin.kind === 'agent') ||
+    program.some((step) =>
       step.op === 'wait'
         ? !step.leavesMessage
         : step.op === 'ask' || (!step.implied && members.has(name)),

@@ -56,9 +56,19 @@ export function stepOf(
       return { kind: 'set', caption: 'set', text, exits };
     }
     case 'each':
-      return { kind: 'branch', caption: 'for', text: `each of ${wording.of(instruction.items)}`, exits: [...exits, { to: instruction.end + 1, label: 'done' }] };
+      return {
+        kind: 'branch',
+        caption: 'for',
+        text: `each of ${wording.of(instruction.items)}`,
+        exits: [...exits, { to: instruction.end + 1, label: 'done' }],
+      };
     case 'nextItem':
-      return { kind: 'jump', caption: 'next item', text: '', exits: [{ to: instruction.start, isAside: true }] };
+      return {
+        kind: 'jump',
+        caption: 'next item',
+        text: '',
+        exits: [{ to: instruction.start, isAside: true }],
+      };
     case 'callTool': {
       const asks = instruction.confirm ?? bot.tools.get(instruction.tool)?.confirm;
       const caption = asks === undefined ? 'call' : 'confirm, call';

@@ -5,10 +5,10 @@ import { admit, writeArg } from '../args.ts';
 import { BOUNDS } from '../bounds.ts';
 import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
 import { prepareCall, recordResult, runTool } from '../calls/tool.ts';
-import type { Place } from '../place.ts';
+import { agentNamed, type Place } from '../place.ts';
 import type { ToolRequest } from '../ports.ts';
 import { citations, say } from '../speech.ts';
-import { finish, unwindTo } from '../stack.ts';
+import { enter, finish, unwindTo } from '../stack.ts';
 import type { Round } from '../state.ts';
 import type { Progress, Turn } from '../turn.ts';
 import { candidatesOf, type Candidate } from '../understanding/candidates.ts';
@@ -52,7 +52,7 @@ export async function playRound(
       );
     } else {
       const result = await useTool(turn, place, call.name, args);
-      if (result === 'wait') return result;
+      if (typeof result === 'string') return result;
       round.results.push(result);
     }
   }
@@ -68,7 +68,7 @@ async function useTool(
   { frame, agent }: Place<LlmAgent>,
   name: string,
   args: JsonObject,
-): Promise<Result | 'wait'> {
+): Promise<Result | Progress> {
   const use = agent.uses.find(({ tool }) => tool === name);
   if (!use) return failure(`There is no tool "${name}".`);
   const call = prepareCall(turn, name, args);
@@ -81,11 +81,24 @@ async function useTool(
     const words = JSON.stringify(turn.state.message?.text ?? '');
     return failure(`Not run: the user declined. Asked to confirm, they said ${words}.`);
   }
+  const used = call.tool.origin.kind === 'agent' ? agentNamed(turn.bot, name) : undefined;
+  if (used && used.type !== 'kb' && call.complaint === undefined) {
+    const id = frame.round?.calls[frame.round.results.length]?.id ?? '';
+    turn.emit({ type: 'tool_call', agent: agent.name, id, tool: name, args: call.args });
+    for (const { name: key, variable } of used.args) {
+      const value = own(call.args, key);
+      if (value !== undefined) writeArg(turn, variable, value, 'caller');
+    }
+    // Its result joins the round when it ends, in this turn or a later one.
+    enter(turn, name, 'called');
+    return 'go-on';
+  }
   const { report, ending } = await runTool(turn, agent, call, agent.name);
   return { text: report, failed: ending.status !== 'success' };
 }
 
 function isParting(agent: LlmAgent, { name }: ToolRequest): boolean {
+  if (agent.returns) return false;
   return name === runtimeToolName(agent, 'finish') || name === runtimeToolName(agent, 'hand_off');
 }
 

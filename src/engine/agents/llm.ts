@@ -4,6 +4,7 @@ import type { Place } from '../place.ts';
 import { apologise, awaitUser, say, sayPhrase, speak } from '../speech.ts';
 import { finish } from '../stack.ts';
 import type { Progress, Turn } from '../turn.ts';
+import { compute } from './function.ts';
 import { addNote, notePassages, NOTES, requestFor } from './llm-prompt.ts';
 import { playRound } from './llm-round.ts';
 
@@ -11,7 +12,8 @@ import { playRound } from './llm-round.ts';
 export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Progress> {
   const { frame, agent } = place;
   if (frame.round) return playRound(turn, place, frame.round);
-  if (!turn.unread && waitsForUser(turn, place)) return awaitUser(turn, frame);
+  const hasMessage = turn.unread !== false;
+  if (!turn.unread && !agent.returns && waitsForUser(turn, place)) return awaitUser(turn, frame);
   const wasRouted = turn.unread === 'routed';
   turn.unread = false;
   delete frame.interrupted;
@@ -20,8 +22,10 @@ export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Prog
   if (!caller) return giveUpOffline(turn, agent);
 
   const rounds = turn.rounds.get(frame) ?? 0;
+  if (agent.returns) return compute(turn, place, caller, { returns: agent.returns, hasMessage });
   if (rounds === 0 && turn.state.message) await notePassages(turn, agent);
-  const isOutOfSteps = rounds >= agent.maxSteps;
+  const maxSteps = turn.maxSteps ?? agent.maxSteps;
+  const isOutOfSteps = rounds >= maxSteps;
   if (isOutOfSteps) addNote(turn, agent, 'turn', NOTES.outOfSteps);
   const reply = await callModel(turn, caller, requestFor(turn, agent, wasRouted), (text) =>
     turn.emit({ type: 'delta', agent: agent.name, text }),
@@ -36,7 +40,7 @@ export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Prog
   }
   if (isOutOfSteps) {
     turn.warn(
-      `"${agent.name}" used its ${agent.maxSteps} tool rounds. Raise "max_steps" for more.`,
+      `"${agent.name}" used its ${maxSteps} tool rounds. Raise "max_steps" for more.`,
     );
   }
   if (reply.outcome === 'too-long') {
@@ -48,6 +52,7 @@ export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Prog
   else if (isOutOfSteps) sayPhrase(turn, agent.name, 'out_of_steps');
   else if (reply.outcome === 'refused') sayPhrase(turn, agent.name, 'refused');
   else if (turn.owesReply) sayPhrase(turn, agent.name, rounds > 0 ? 'done' : 'fallback');
+  if (isOutOfSteps && reply.text.trim() !== '') sayPhrase(turn, agent.name, 'best_so_far');
   return awaitUser(turn, frame);
 }
 

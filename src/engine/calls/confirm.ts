@@ -2,7 +2,7 @@ import type { Expression } from '../../spec/expression.ts';
 import { stockConfirmation } from '../../spec/phrases.ts';
 import { evaluateText } from '../evaluate.ts';
 import { phrase, record } from '../speech.ts';
-import type { Ending } from '../stack.ts';
+import type { Ending } from '../ending.ts';
 import type { Frame } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { isClearNo, isClearYes } from '../understanding/yes-no.ts';

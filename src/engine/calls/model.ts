@@ -3,8 +3,9 @@ import { parseJson, isJsonObject, type JsonObject, type JsonSchema } from '../..
 import { BOUNDS } from '../bounds.ts';
 import { TurnError } from '../errors.ts';
 import type { Model, ModelMessage, ModelReply, ModelRequest } from '../ports.ts';
+import { withReact } from '../react/model.ts';
 import type { Turn } from '../turn.ts';
-import { complaintAbout } from '../../spec/fit.ts';
+import { coerce, complaintAbout } from '../../spec/fit.ts';
 
 /** A model, and the agent that it works for. */
 export interface Caller {
@@ -16,7 +17,8 @@ export interface Caller {
 export function callerFor(turn: Turn, agent: Agent): Caller | undefined {
   const usual = turn.model === undefined ? turn.bot.model : { name: turn.model };
   const model = turn.ports.model(agent.model ?? usual);
-  return model && { agent: agent.name, model };
+  const react = agent.type === 'llm' && agent.react;
+  return model && { agent: agent.name, model: react ? withReact(model, react) : model };
 }
 
 /** The agent's model, if the runtime can put its own questions to it. */
@@ -34,12 +36,12 @@ export async function callModel(
 ): Promise<ModelReply> {
   const { signal, warn, progress, ports, tokens } = turn;
   signal.throwIfAborted();
-  if (turn.modelCalls >= BOUNDS.modelCalls) {
+  if (turn.modelCalls >= BOUNDS.modelCalls * (1 + turn.items)) {
     throw new TurnError(
       `"${agent}" reached the limit of ${BOUNDS.modelCalls} model calls in one turn. Look for agents that call each other without waiting for the user.`,
     );
   }
-  if (turn.trace) turn.emit({ type: 'prompt', agent, request });
+  if (turn.trace) turn.emit({ type: 'prompt', agent, request: model.asSent?.(request) ?? request });
 
   const began = ports.now();
   turn.modelCalls += 1;
@@ -48,7 +50,8 @@ export async function callModel(
   tokens.output += reply.usage.output;
   tokens.cached += reply.usage.cached;
   const ms = ports.now() - began;
-  turn.emit({ type: 'usage', agent, model: reply.model, tokens: reply.usage, ms });
+  const traced = turn.trace && reply.raw !== undefined && { raw: reply.raw };
+  turn.emit({ type: 'usage', agent, model: reply.model, tokens: reply.usage, ms, ...traced });
   return reply;
 }
 
@@ -63,16 +66,28 @@ export interface Inquiry {
 export async function inquire(
   turn: Turn,
   caller: Caller,
-  { name, system, messages, schema }: Inquiry,
+  inquiry: Inquiry,
 ): Promise<JsonObject | undefined> {
+  return (await seekAnswer(turn, caller, { ...inquiry, tools: [] })).answer;
+}
+
+/** The same, from a model that may first want tools: then its `reply` holds the calls. */
+export async function seekAnswer(
+  turn: Turn,
+  caller: Caller,
+  { name, system, messages, schema, tools }: Inquiry & Pick<ModelRequest, 'tools'>,
+): Promise<{ answer?: JsonObject; reply?: ModelReply }> {
   let attempts = messages;
   for (let repairs = 0; repairs <= BOUNDS.repairs; repairs += 1) {
-    const request = { system, messages: attempts, tools: [], answer: { name, schema } };
-    const { text, outcome } = await callModel(turn, caller, request);
+    const request = { system, messages: attempts, tools, answer: { name, schema } };
+    const reply = await callModel(turn, caller, request);
+    const { text, outcome } = reply;
+    if (tools.length > 0 && reply.calls.length > 0) return { reply };
     // Some models wrap their JSON in a code fence or a sentence.
-    const answer = parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
+    const json = parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
+    const answer = coerce(json ?? null, schema);
     const complaint = isJsonObject(answer) ? complaintAbout(answer, schema) : 'it is not JSON';
-    if (isJsonObject(answer) && complaint === undefined) return answer;
+    if (isJsonObject(answer) && complaint === undefined) return { answer };
     if (outcome !== 'done') break;
     attempts = [
       ...attempts,
@@ -83,7 +98,7 @@ export async function inquire(
   turn.warn(
     `The model of "${caller.agent}" gave no valid answer, so the turn went on without one.`,
   );
-  return undefined;
+  return {};
 }
 
 /** An object with exactly these properties, as strict structured output wants it. */

@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from '../../spec/json.ts';
 import { show } from '../../spec/show.ts';
 import { BOUNDS } from '../bounds.ts';
 import type { ToolOutcome } from '../ports.ts';
-import type { Ending } from '../stack.ts';
+import type { Ending } from '../ending.ts';
 
 /** What a tool's outcome asks of the conversation. */
 export interface Effects {

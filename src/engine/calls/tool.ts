@@ -5,10 +5,12 @@ import { lookUp } from '../agents/kb.ts';
 import { admit, writeArg } from '../args.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { say, speak } from '../speech.ts';
-import { resultOf, type Ending } from '../stack.ts';
+import type { Ending } from '../ending.ts';
+import { resultOf } from '../stack.ts';
 import type { Turn } from '../turn.ts';
 import { coerce, complaintAbout } from '../../spec/fit.ts';
 import { effectsOf, type Effects } from './tool-result.ts';
+import { keepStateOfTool, stateOfTool } from './tool-state.ts';
 
 /** A call with its arguments coerced, and what is wrong with them, if anything. */
 export interface PreparedCall {
@@ -43,7 +45,7 @@ export async function runTool(
   signal.throwIfAborted();
   turn.toolCalls += 1;
   turn.hasActed = true;
-  const id = `${state.turns}.${turn.toolCalls}`;
+  const id = `${state.turns}.${turn.callPrefix}${turn.toolCalls}`;
   const about = { agent: caller.name, id, tool: tool.name };
   turn.emit({ type: 'tool_call', ...about, args });
 
@@ -59,7 +61,8 @@ export async function runTool(
     ms: ports.now() - began,
   });
 
-  recordResult(turn, tool.name, effects.ending);
+  if (outcome.ok && effects.ending.status === 'success') keepStateOfTool(turn, tool, outcome.state);
+  recordResult(turn, tool.name, withInputs(effects.ending, call));
   for (const [name, value] of effects.args) {
     const variable = variableNamed(turn, caller, name);
     if (variable !== undefined) writeArg(turn, variable, value, 'bot');
@@ -82,7 +85,12 @@ async function outcomeOf(
     return { ok: false, printed: '', error: `Wrong arguments for ${tool.name}: ${complaint}` };
   const agent = tool.origin.kind === 'agent' ? bot.agents.get(tool.name) : undefined;
   if (agent?.type === 'kb') return lookUp(turn, agent, caller, args);
-  return ports.tools.call(tool.name, args, { idempotencyKey, signal, warn });
+  return ports.tools.call(tool.name, args, {
+    idempotencyKey,
+    signal,
+    warn,
+    state: stateOfTool(turn, tool),
+  });
 }
 
 /** A tool that sets an arg to what doesn't fit its type has failed, and sets nothing. */
@@ -93,6 +101,13 @@ function admitted(turn: Turn, caller: Agent, effects: Effects): Effects {
   });
   if (complaint === undefined) return effects;
   return effectsOf({ ok: false, printed: '', error: `It ran, but ${complaint}` });
+}
+
+/** An input never hides an output, or how the call went. */
+function withInputs(ending: Ending, { tool, args }: PreparedCall): Ending {
+  if (!tool.keepsInputs || ending.status !== 'success') return ending;
+  const inputs = Object.entries(args).filter(([name]) => !/^(success|error|declined)$/.test(name));
+  return { ...ending, fields: { ...Object.fromEntries(inputs), ...ending.fields } };
 }
 
 export function recordResult(turn: Turn, tool: string, ending: Ending): void {

@@ -56,7 +56,9 @@ function comebacksOf(bot: CompiledBot, stack: Frame[]): Start[] {
   const task = currentTask(stack);
   const comebacks = task.flatMap((frame) => {
     const agent = agentNamed(bot, frame.agent);
-    const calls = frame === stack.at(-1) ? frame.returns : [...frame.returns, frame.at];
+    // One that is using a flow as a tool has no step to come back to.
+    const calls =
+      frame === stack.at(-1) || frame.round ? frame.returns : [...frame.returns, frame.at];
     return calls.map((id) => ({ agent, index: indexOf(agent, id) + 1 }));
   });
   return comebacks.reverse();

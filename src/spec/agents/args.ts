@@ -1,7 +1,16 @@
 import type { Arg } from '../bot.ts';
 import { placeFrom, quote, type Report } from '../report.ts';
 import { readType } from '../types/read.ts';
-import { entriesOf, field, namedItemsOf, type Mapping } from '../yaml/node.ts';
+import {
+  entriesOf,
+  field,
+  itemsOf,
+  namedItemsOf,
+  textOf,
+  type Mapping,
+  type Node,
+  type Scalar,
+} from '../yaml/node.ts';
 
 /** The args that an agent declares, each with a variable of its own for now. */
 export function declareArgs(agent: string, node: Mapping, report: Report): Map<string, Arg> {
@@ -27,5 +36,15 @@ export function declareArgs(agent: string, node: Mapping, report: Report): Map<s
     const isTyped = Object.keys(schema).length > 0;
     args.set(text, { name: text, variable: `${agent}.${text}`, span, ...(isTyped && { schema }) });
   }
+  for (const { text, span } of itemNamesIn(node)) {
+    if (!args.has(text)) args.set(text, { name: text, variable: `${agent}.${text}`, span });
+  }
   return args;
+}
+
+/** The names that `for` steps give their items, which need no declaration. */
+function itemNamesIn(node: Node): Scalar[] {
+  if (node.kind === 'list') return itemsOf(node).flatMap(itemNamesIn);
+  const name = field(node, 'do') && textOf(field(node, 'for'));
+  return [...(name ? [name] : []), ...entriesOf(node).flatMap(({ value }) => itemNamesIn(value))];
 }

@@ -21,18 +21,38 @@ const KB_PARAMETERS: Parameter[] = [
 ];
 
 /** Makes an agent one of the bot's tools, if it is of a kind that can be. Returns whether it is. */
-export function offerAsTool({ name, kind, description }: Declared, { toolbox }: Scope): boolean {
-  if (kind.type !== 'kb') return false;
+export function offerAsTool(agent: Declared, { toolbox }: Scope): boolean {
+  const { name, kind, description, isFunction } = agent;
+  if (kind.type !== 'kb' && kind.type !== 'flow' && !isFunction) return false;
   const known = toolbox.tools.get(name);
   if (known) return known.origin.kind === 'agent';
   toolbox.tools.set(name, {
     name,
-    description: `Searches a knowledge base. ${description}`.trim(),
-    parameters: KB_PARAMETERS,
+    description:
+      kind.type === 'kb' ? `Searches a knowledge base. ${description}`.trim() : description,
+    parameters: kind.type === 'kb' ? KB_PARAMETERS : [],
     takesMore: false,
     origin: { kind: 'agent' },
   });
   return true;
+}
+
+/** An agent's parameters are the args that it doesn't compute, which is known once all is compiled. */
+export function addParameters({
+  agents,
+  tools,
+  variables,
+}: Pick<CompiledBot, 'agents' | 'tools' | 'variables'>): void {
+  for (const tool of tools.values()) {
+    const agent = tool.origin.kind === 'agent' ? agents.get(tool.name) : undefined;
+    if (!agent || agent.type === 'kb') continue;
+    const canAsk = agent.program.some(({ op }) => op === 'ask' || op === 'wait');
+    tool.parameters = agent.args.flatMap(({ name, variable }) => {
+      const { computed, schema = {}, args = [] } = variables.get(variable) ?? {};
+      const required = !canAsk && schema.default === undefined && args.length === 1;
+      return computed ? [] : { name, schema, required };
+    });
+  }
 }
 
 /** The agents that an instruction turns to without giving them the conversation. */

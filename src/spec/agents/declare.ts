@@ -96,7 +96,10 @@ function declarationOf(
   return {
     name: key.text,
     span: key.span,
-    kind, description, isFunction: node.entries.has('returns'), node,
+    kind,
+    description,
+    isFunction: node.entries.has('returns'),
+    node,
     args,
     steps,
     subflows,

@@ -2,11 +2,14 @@ import type { Use } from '../bot.ts';
 import { compileConfirm } from '../expressions/confirm.ts';
 import { compileTemplate } from '../expressions/template.ts';
 import { hasTool, reportMissingTool, useTool } from '../files/toolbox.ts';
+import type { JsonSchema } from '../json.ts';
 import { quote } from '../report.ts';
-import type { Scope } from '../scope.ts';
+import type { Declared, Scope } from '../scope.ts';
 import { didYouMean } from '../suggest.ts';
+import { readType } from '../types/read.ts';
 import {
   field,
+  isEmpty,
   namedItemsOf,
   nameOf,
   numberOf,
@@ -17,6 +20,7 @@ import {
 } from '../yaml/node.ts';
 import { offerAsTool } from './as-tool.ts';
 import type { AgentKind } from './kind.ts';
+import { reactOf } from './react.ts';
 import { memoryIn } from './memory.ts';
 
 const DEFAULT_MAX_STEPS = 8;
@@ -28,18 +32,42 @@ export const llmKind: AgentKind = {
   compile(common, { node, span }, scope) {
     const uses = usesOf(field(node, 'uses'), scope);
     const prompt = textOf(field(node, 'prompt'));
+    const returns = field(node, 'returns');
     return {
       type: 'llm',
       ...common,
       prompt: prompt ? compileTemplate(prompt, scope) : { kind: 'literal', value: '', span },
       ...(prompt && { writtenPrompt: prompt }),
       uses,
+      ...(returns && { returns: returnsOf(returns, scope) }),
       knowledge: textsOf(field(node, 'knowledge')).flatMap((name) => kbNamed(name, scope) ?? []),
       ...memoryIn(node, scope.report),
       maxSteps: numberOf(field(node, 'max_steps')) ?? DEFAULT_MAX_STEPS,
+      ...reactOf(node, scope.report),
     };
   },
 };
+
+function returnsOf(node: Node, { report }: Scope): JsonSchema {
+  const isNothing = isEmpty(node) || /^(?:nothing|none)$/i.test(textOf(node)?.text ?? '');
+  return isNothing ? { type: 'null' } : readType(node, report);
+}
+
+function outputOf(
+  written: Scalar | undefined,
+  agent: Declared | undefined,
+  { report }: Scope,
+): Pick<Use, 'output'> {
+  if (!written) return {};
+  if (agent && agent.kind.type !== 'kb') return { output: written.text };
+  report.error({
+    code: 'misplaced-key',
+    message: 'only a flow or a function agent has an "output" to choose',
+    span: written.span,
+    remedy: 'remove it, or call the tool from a flow that returns the part',
+  });
+  return {};
+}
 
 function usesOf(node: Node | undefined, scope: Scope): Use[] {
   const uses = new Map<string, Use>();
@@ -65,6 +93,7 @@ function usesOf(node: Node | undefined, scope: Scope): Use[] {
     uses.set(tool, {
       ...uses.get(tool),
       tool,
+      ...outputOf(textOf(field(options, 'output')), agent, scope),
       ...compileConfirm(field(options, 'confirm'), tool, scope),
       span,
     });
@@ -94,7 +123,8 @@ function reportUnknownTool(name: Scalar, scope: Scope): void {
     code: 'unknown-tool',
     message: `${quote(name.text)} is not a tool of this bot`,
   };
-  const remedy = 'it is an agent: call it from "steps", or put both in an ensemble';
+  const remedy =
+    'it is an agent that talks: give it "returns", call it from "steps", or put both in an ensemble';
   if (isOtherAgent) scope.report.error({ ...problem, span: name.span, remedy });
   else reportMissingTool(scope, name, problem);
 }

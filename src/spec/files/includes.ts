@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type * as Globby from 'tinyglobby';
 import { BOUNDS } from '../bounds.ts';
 import { quote, reportInto } from '../report.ts';
@@ -16,6 +17,8 @@ export interface Part {
 }
 
 export const CONFIG_FILE = /^config\.ya?ml$/i;
+/** `troupe:summarise` is `agents/summarise.yml` of this package. */
+const READY_MADE = 'troupe:';
 const YAML_FILE = /\.ya?ml$/i;
 
 /** All that the entry includes, at any depth. Unless `isComplete`, agents may be missing. */
@@ -99,7 +102,9 @@ function pathsOf(written: Scalar, project: Project): string[] | undefined {
   const { span } = written;
   const home = homeOf(project, written);
   const pattern = written.text.replaceAll('\\', '/');
-  const path = absolutePath(home, pattern);
+  const path = pattern.startsWith(READY_MADE)
+    ? readyMadePath(pattern)
+    : absolutePath(home, pattern);
   const kind = kindOf(path);
   if (kind === 'file') return [path];
   if (kind === 'folder') {
@@ -120,6 +125,12 @@ function pathsOf(written: Scalar, project: Project): string[] | undefined {
   const message = `no YAML file matches ${quote(written.text)}`;
   report.error({ code: 'missing-file', message, span, remedy: 'write it relative to this file' });
   return undefined;
+}
+
+function readyMadePath(name: string): string {
+  return fileURLToPath(
+    new URL(`../../../agents/${basename(name.slice(READY_MADE.length))}.yml`, import.meta.url),
+  );
 }
 
 function expand(pattern: string, cwd: string): string[] {

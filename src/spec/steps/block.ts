@@ -28,8 +28,8 @@ const KINDS: StepKind[] = [
   labelStep,
   nextStep,
   callStep,
- forStep,
- returnStep,
+  forStep,
+  returnStep,
   beginStep,
   endStep,
 ];

@@ -31,7 +31,10 @@ export const callStep: StepKind = {
     if (callee === 'tool' || (agent?.kind.type === 'kb' && offerAsTool(agent, scope))) {
       useTool(scope.toolbox, name);
       const given = argumentsOf(step, scope);
-      const args = [...given, ...argumentsByName(scope.toolbox.tools.get(name)?.parameters ?? [], given, step, scope)];
+      const args = [
+        ...given,
+        ...argumentsByName(scope.toolbox.tools.get(name)?.parameters ?? [], given, step, scope),
+      ];
       const confirm = compileConfirm(option(step, 'confirm'), name, scope);
       const infer = compileInfer(step, name, scope);
       emit(builder, { op: 'callTool', tool: name, args, ...confirm, ...infer, ...call }, name);
@@ -43,9 +46,9 @@ export const callStep: StepKind = {
       emitSubflowCall(step, name, argumentsOf(step, scope, scope.agent), builder);
     } else {
       const called = scope.agents.get(name);
- const given = argumentsOf(step, scope, called);
- const parameters = called?.isFunction ? [...called.args.values()] : [];
- const args = [...given, ...argumentsByName(parameters, given, step, scope)];
+      const given = argumentsOf(step, scope, called);
+      const parameters = called?.isFunction ? [...called.args.values()] : [];
+      const args = [...given, ...argumentsByName(parameters, given, step, scope)];
       emit(builder, { op: 'callAgent', agent: name, args, ...call }, name);
     }
   },
@@ -94,7 +97,8 @@ function argumentsOf(step: Step, scope: Scope, owner?: Declared): Argument[] {
   return [...args.values()];
 }
 
-function argumentsByName(parameters: { name: string }[],
+function argumentsByName(
+  parameters: { name: string }[],
   given: Argument[],
   { span }: Step,
   scope: Scope,
