@@ -196,3 +196,25 @@ test.each([
 ])('check reports %s', async (code, yaml) => {
   expect(JSON.stringify(await findings(yaml))).toContain(code);
 });
+
+test('a function agent sees only its args, afresh in each run', async () => {
+  const chat = await talkTo(
+    `
+    main:
+      steps:
+        - user
+        - { call: count, args: { text: apples } }
+        - { call: count, args: { text: pears } }
+        - bot: Counted.
+    count: { type: llm agent, prompt: Count the letters., args: [text], returns: number }
+    `,
+    { api: 'openai' },
+  );
+  const answer = ({ schema }: SeenRequest) => ({
+    json: { [Object.keys(schema!.properties)[0]!]: 5 },
+  });
+  chat.model.script(answer, answer);
+  expect(await chat.says('Zelda')).toEqual(['Counted.']);
+  const seen = chat.model.requests.map((request) => sent(request).match(/Zelda|apples|pears/g));
+  expect(seen).toEqual([['apples'], ['pears']]);
+});
