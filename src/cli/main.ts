@@ -4,8 +4,8 @@ import type { ChatFlags } from './commands/chat.ts';
 import type { CheckFlags } from './commands/check.ts';
 import type { GraphFlags } from './commands/graph.ts';
 import type { InitFlags } from './commands/init.ts';
-import type { RunFlags } from './commands/run.ts';
 import { runToExit } from './exit.ts';
+import type { RunFlags } from './run-flags.ts';
 import { version } from './version.ts';
 
 const program = new Command('troupe')
@@ -40,6 +40,12 @@ function collectArg(pair: string, earlier: Record<string, string> = {}): Record<
   return { ...earlier, [pair.slice(0, equals)]: pair.slice(equals + 1) };
 }
 
+function count(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text))
+    throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
+}
+
 await runToExit(async (signal) => {
   botCommand('chat', 'chat with a bot; piped input is one message a line').action(
     async (bot: string, flags: ChatFlags) => {
@@ -47,13 +53,22 @@ await runToExit(async (signal) => {
     },
   );
 
-  botCommand('run', 'send a bot one message and print its reply')
-    .argument('<message>', 'what the user says')
+  botCommand('run', 'send a bot one message, or a file of them, and print its reply')
+    .argument('[message]', 'what the user says')
     .option('--agent <name>', 'run this agent alone')
     .option('--arg <name=value>', 'set an arg; may be repeated', collectArg)
     .option('--system <text>', "add this to the llm agents' prompts")
     .option('--image <file|url>', 'attach an image; may be repeated', collect)
-    .action(async (bot: string, message: string, flags: RunFlags) => {
+    .option('--max-steps <n>', "use this in place of the llm agents' max_steps", count)
+    .addOption(
+      new Option('--batch <file>', 'run each row of JSON Lines or CSV').conflicts([
+        'image',
+        'json',
+      ]),
+    )
+    .option('--output <file>', 'write the batch to this file, or resume it')
+    .option('--concurrency <n>', 'rows of the batch to run at once (default: 1)', count)
+    .action(async (bot: string, message: string | undefined, flags: RunFlags) => {
       await (await import('./commands/run.ts')).run(bot, message, flags, signal);
     });
 

@@ -30,8 +30,8 @@ export type TurnEvent =
     }
   /** What a model is about to get. Sent only to a conversation with `trace` on. */
   | { type: 'prompt'; agent: string; request: ModelRequest }
-  /** One for each model call. */
-  | { type: 'usage'; agent: string; model: string; tokens: Usage; ms: number }
+  /** One for each model call. With `trace` on, `raw` is all that a ReAct model wrote. */
+  | { type: 'usage'; agent: string; model: string; tokens: Usage; ms: number; raw?: string }
   /** Of slow work, such as indexing or a download. It is over when `done` equals `total`. */
   | { type: 'progress'; task: string; done: number; total: number }
   | { type: 'warning'; text: string }

@@ -22,6 +22,8 @@ export type Warn = (message: string) => void;
 export interface Model {
   /** False for a model that only shows its input. The runtime asks such a one nothing. */
   understands: boolean;
+  /** For the trace, where a wrapper rewrites what it is given. */
+  asSent?(request: ModelRequest): ModelRequest;
   /** Rejects with a `ModelError`, or with the signal's reason. */
   complete(request: ModelRequest, call: ModelCall): Promise<ModelReply>;
 }
@@ -41,6 +43,8 @@ export interface ModelRequest {
   tools: ToolOffer[];
   /** Asks for JSON that fits. The caller validates it. */
   answer?: { name: string; schema: JsonSchema };
+  /** Words at which the reply may end. Not every model honours them. */
+  stop?: string[];
 }
 
 export type ModelMessage =
@@ -76,6 +80,8 @@ export interface ModelReply {
   /** `provider/name` of the model that answered. */
   model: string;
   usage: Usage;
+  /** What the model wrote, where `text` and `calls` were read out of it. */
+  raw?: string;
   opaque?: Opaque;
 }
 
@@ -96,12 +102,14 @@ export interface Tools {
 export interface ToolCall {
   /** The same each time that this call is attempted. */
   idempotencyKey: string;
+  /** For a method: the fields that the last good call in this conversation left its class. */
+  state?: JsonObject;
   signal: AbortSignal;
   warn: Warn;
 }
 
 export type ToolOutcome = { printed: string } & (
-  { ok: true; value: Json } | { ok: false; error: string }
+  { ok: true; value: Json; state?: JsonObject } | { ok: false; error: string }
 );
 
 /** What slow work needs: a way to be stopped, and to be heard. */

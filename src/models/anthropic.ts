@@ -17,6 +17,7 @@ const CONCESSIONS: Concession[] = [
   // Thinking is bound to all that preceded it, and a prompt may change within a tool round.
   { name: 'no-thinking', when: /thinking/, once: true },
   { name: 'old-tools', when: /must define `?tools|toolConfig/i },
+  { name: 'no-stop', when: /stop.?sequence/i },
   ...SCHEMA_CONCESSIONS,
 ];
 
@@ -60,6 +61,7 @@ function bodyOf(
   // llama.cpp accepts `output_config`, and ignores it.
   const system = schema && !compatible ? request.system : systemWithSchema(request);
   if (system.trim()) body.system = system;
+  if (request.stop?.length && !made.has('no-stop')) body.stop_sequences = request.stop;
   if (!made.has('no-cache')) body.cache_control = { type: 'ephemeral' };
 
   const calls = request.messages.flatMap((it) => (it.role === 'assistant' && it.calls) || []);

@@ -15,6 +15,7 @@ const CONCESSIONS: Concession[] = [
   // From gpt-5.6 on, this API takes tools only with reasoning turned off.
   { name: 'no-reasoning', when: /reasoning_effort to 'none'/ },
   { name: 'user-first', when: /roles must alternate|(start|begin) with a user/i },
+  { name: 'no-stop', when: /\bstop(\b|_?sequences)/i },
   ...SCHEMA_CONCESSIONS,
   ...SAMPLING.map(([name]) => ({
     name,
@@ -56,6 +57,7 @@ function bodyOf(
     const older = compatible !== made.has('other-max-tokens');
     body[older ? 'max_tokens' : 'max_completion_tokens'] = choice.maxTokens;
   }
+  if (request.stop?.length && !made.has('no-stop')) body.stop = request.stop;
   if (!made.has('no-usage')) body.stream_options = { include_usage: true };
   if (made.has('no-reasoning')) body.reasoning_effort = 'none';
   if (tools.length > 0) body.tools = tools.map((tool) => ({ type: 'function', function: tool }));

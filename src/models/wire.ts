@@ -49,7 +49,7 @@ export function toWire(
     ...request.answer,
     name: plain(request.answer.name, NAME_LENGTH),
   };
-  return { request: { system: request.system, messages: merged(messages), tools, answer }, names };
+  return { request: { ...request, messages: merged(messages), tools, answer }, names };
 }
 
 /** A reply's calls under the bot's own names, each with an id of its own. */

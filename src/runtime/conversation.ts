@@ -91,7 +91,10 @@ export class Conversation {
     clearTimeout(this.#timer);
   }
 
-  #play(input: Input, { system, model, signal }: TurnOptions): Turn {
+  #play(input: Input, { system, model, maxSteps, signal }: TurnOptions): Turn {
+    if (maxSteps !== undefined && !(Number.isInteger(maxSteps) && maxSteps >= 1)) {
+      throw new UsageError('`maxSteps` must be a whole number, 1 or more.');
+    }
     clearTimeout(this.#timer);
     return startTurn((publish) => {
       const played = this.#lastTurn.then(async () => {
@@ -109,6 +112,7 @@ export class Conversation {
             ...this.#setting,
             system,
             model,
+            maxSteps,
             signal: either,
             emit: (event) => (event.type === 'end' ? ends.push(event) : announce(event)),
           }),

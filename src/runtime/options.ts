@@ -1,5 +1,6 @@
 import type { State } from '../engine/state.ts';
 import type { JsonObject, JsonSchema } from '../spec/json.ts';
+import type { StandardSchema } from '../spec/signatures/standard-schema.ts';
 
 export interface BotOptions {
   /** The host's own functions, as tools. They run in this process, outside the sandbox. */
@@ -20,7 +21,17 @@ export interface BotOptions {
 export type HostFunction = HostTool['run'];
 
 export interface HostTool {
+  /** In place of the key or export that holds it. */
+  name?: string;
   description?: string;
+  /** How to use it, for a model that works out its inputs. */
+  instructions?: string;
+  /** `provider/name` of the model that works out its inputs. */
+  model?: string;
+  /** Its inputs and outputs: `name, age?: number -> message, code`. */
+  signature?: string;
+  /** A Standard Schema of the arguments. `run` gets what it makes of them. */
+  input?: StandardSchema;
   /** A JSON Schema of type `object`. Arguments are validated against it. */
   parameters?: JsonSchema;
   /** A question that the user must answer with yes before each call. */
@@ -44,6 +55,8 @@ export interface TurnOptions {
   system?: string;
   /** `provider/name`, in place of the bot's default model for this turn. */
   model?: string;
+  /** In place of each llm agent's `max_steps` for this turn. */
+  maxSteps?: number;
   signal?: AbortSignal;
 }
 

@@ -29,6 +29,7 @@ export const PHRASES = {
   needs_model: "Sorry, I can't help with that right now.",
   refused: "Sorry, I can't help with that.",
   out_of_steps: "I couldn't finish that in the steps that I'm allowed. Shall I go on?",
+  best_so_far: 'I ran out of steps, so that is my best answer so far.',
   restarted: 'I was updated just now, so we need to start that again.',
 };
 

@@ -11,7 +11,7 @@ test('--version is that of the package, and --help lists the commands', async ()
   expect(await troupe(['--version'], { cwd })).toMatchObject({ status: 0, stdout: `${version}\n` });
   const help = await troupe(['--help'], { cwd });
   expect(help.status).toBe(0);
-  expect(help.stdout).toMatch(/chat .*<bot>[^]*run .*<bot> <message>/);
+  expect(help.stdout).toMatch(/chat .*<bot>[^]*run .*<bot> \[message\]/);
 });
 
 test.each([

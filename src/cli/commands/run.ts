@@ -1,22 +1,26 @@
 import { UsageError } from '../../index.ts';
 import { EXIT } from '../exit.ts';
 import { imageUrl } from '../image.ts';
-import { loaderOf, printWarnings, type BotFlags } from '../load.ts';
+import { loaderOf, printWarnings } from '../load.ts';
 import { printerFor } from '../print.ts';
-
-export interface RunFlags extends BotFlags {
-  agent?: string;
-  arg?: Record<string, string>;
-  system?: string;
-  image?: string[];
-}
+import type { RunFlags } from '../run-flags.ts';
 
 export async function run(
   path: string,
-  message: string,
+  message: string | undefined,
   flags: RunFlags,
   signal: AbortSignal,
 ): Promise<void> {
+  if (flags.batch !== undefined) {
+    if (message !== undefined) throw new UsageError('Give a message or --batch, not both.');
+    return (await import('./batch.ts')).batch(path, flags.batch, flags, signal);
+  }
+  if (message === undefined)
+    throw new UsageError("The 'message' is missing. Give one, or --batch.");
+  if (flags.output !== undefined || flags.concurrency !== undefined) {
+    throw new UsageError('--output and --concurrency need --batch.');
+  }
+  const { system, maxSteps } = flags;
   const images = flags.image && (await Promise.all(flags.image.map(imageUrl)));
   if (message.trim() === '' && !images) {
     throw new UsageError('The message is empty. To hear only the greeting, send /init.');
@@ -28,13 +32,13 @@ export async function run(
     const print = printerFor(flags);
     if (flags.agent === undefined && message.trim() !== '/init') {
       // The bot opens first, so that the message answers its first question.
-      const { status, events } = await conversation.start({ listen: true, signal });
+      const { status, events } = await conversation.start({ listen: true, maxSteps, signal });
       if (status === 'failed') process.exitCode = EXIT.fault;
       for (const event of events) if (event.type !== 'end' || status !== 'waiting') print(event);
       if (status !== 'waiting') return;
     }
     conversation.subscribe(print);
-    const reply = await conversation.send(message, { system: flags.system, images, signal });
+    const reply = await conversation.send(message, { system, maxSteps, images, signal });
 
     if (reply.status === 'failed') process.exitCode = EXIT.fault;
   } finally {

@@ -39,9 +39,7 @@ export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Prog
     return 'go-on';
   }
   if (isOutOfSteps) {
-    turn.warn(
-      `"${agent.name}" used its ${maxSteps} tool rounds. Raise "max_steps" for more.`,
-    );
+    turn.warn(`"${agent.name}" used its ${maxSteps} tool rounds. Raise "max_steps" for more.`);
   }
   if (reply.outcome === 'too-long') {
     turn.warn(

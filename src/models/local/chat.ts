@@ -61,6 +61,7 @@ async function generate(
   const thinking = afterThinking();
   const reply = apartFromCalls(request.tools, onText);
   const stopper = new library.InterruptableStoppingCriteria();
+  let written = '';
   await model.generate({
     ...inputs,
     max_new_tokens: room,
@@ -69,7 +70,12 @@ async function generate(
     stopping_criteria: stopper,
     streamer: new library.TextStreamer(tokenizer, {
       skip_prompt: true,
-      callback_function: (piece) => reply.add(thinking.next(piece)),
+      callback_function: (piece) => {
+        const text = thinking.next(piece);
+        reply.add(text);
+        written += text;
+        if (request.stop?.some((word) => written.includes(word))) stopper.interrupt();
+      },
       token_callback_function: () => {
         usage.output += 1;
         if (signal.aborted) stopper.interrupt();

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import type { Section } from '../../document.ts';
-import { textOf } from './encoding.ts';
+import { textOf } from '../../../spec/files/encoding.ts';
 
 export type Format = 'text' | 'markdown' | 'html' | 'table' | 'pdf' | 'docx';
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { decode, encodingOf, tidy } from '../../../spec/files/decode.ts';
+import { decode, encodingOf, tidy } from './decode.ts';
 
 const WESTERN = 'windows-1252';
 const SAMPLE_BYTES = 64_000;

@@ -1,0 +1,110 @@
+import {
+  appendFileSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { UsageError } from '../../index.ts';
+import { isJsonObject, parseJson } from '../../spec/json.ts';
+import { printableJson } from '../../tui/text/printable.ts';
+import type { Row } from './input.ts';
+import type { Outcome } from './row.ts';
+
+const VERSION = 1;
+const LINE_START = `{"version":${VERSION},"row":`;
+
+export interface Output {
+  /** Whether an earlier run has done this row well. */
+  has: (row: Row) => boolean;
+  write: (row: Row, outcome: Outcome) => void;
+  close: () => void;
+}
+
+function lineOf({ row, input }: Row, agent: string | undefined, outcome: Outcome): string {
+  return `${printableJson({ version: VERSION, row, ...(agent && { agent }), input, ...outcome })}\n`;
+}
+
+/** Prints each row once all before it are printed. */
+export function printedOutput(agent: string | undefined): Output {
+  const early = new Map<number, string>();
+  let next = 1;
+  return {
+    has: () => false,
+    write(row, outcome) {
+      early.set(row.row, lineOf(row, agent, outcome));
+      for (let line = early.get(next); line !== undefined; line = early.get(next)) {
+        process.stdout.write(line);
+        early.delete(next);
+        next += 1;
+      }
+    },
+    close: () => undefined,
+  };
+}
+
+/** Appends each row as it ends, so that a kill loses none, and puts them in order on closing. */
+export function fileOutput(file: string, rows: Row[], agent: string | undefined): Output {
+  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
+    throw new UsageError(`The output ${file} is not an ordinary file. Name one.`);
+  }
+  appendFileSync(file, '');
+  const path = realpathSync(file);
+  const lines = finishedLines(file, rows, agent);
+  const rewrite = (): void => {
+    const draft = `${path}.${process.pid}.tmp`;
+    const text = rows.map(({ row }) => lines.get(row) ?? '').join('');
+    writeFileSync(draft, text, { mode: statSync(path).mode, flush: true });
+    renameSync(draft, path);
+  };
+  rewrite();
+  return {
+    has: ({ row }) => lines.has(row),
+    write(row, outcome) {
+      const line = lineOf(row, agent, outcome);
+      appendFileSync(path, line);
+      lines.set(row.row, line);
+    },
+    close: rewrite,
+  };
+}
+
+/** The lines of the rows that went well. Throws unless the whole file is this batch's own. */
+function finishedLines(file: string, rows: Row[], agent: string | undefined): Map<number, string> {
+  const refusal = (at: number, cause: string): UsageError =>
+    new UsageError(`Can't resume ${file}: line ${at + 1} ${cause}. Name another --output.`);
+  const lines = readFileSync(file, 'utf8')
+    .replace(/^\ufeff/, '')
+    .split('\n');
+  const finished = new Map<number, string>();
+
+  for (const [at, line] of lines.entries()) {
+    const saved = parseJson(line);
+    const isTorn =
+      at === lines.length - 1 &&
+      saved === undefined &&
+      LINE_START.startsWith(line.slice(0, LINE_START.length));
+    if (isTorn || line.trim() === '') continue;
+    if (
+      !isJsonObject(saved) ||
+      typeof saved.version !== 'number' ||
+      typeof saved.row !== 'number'
+    ) {
+      throw refusal(at, 'is not the output of a batch');
+    }
+    if (saved.version !== VERSION) {
+      throw refusal(at, `has format ${saved.version}, and this Troupe reads ${VERSION}`);
+    }
+    if (saved.agent !== agent) throw refusal(at, 'was made by another agent');
+    const row = rows[saved.row - 1];
+    // A row that failed may have been mended since.
+    if (row && saved.error !== undefined) continue;
+    if (!row || !isDeepStrictEqual(saved.input, parseJson(JSON.stringify(row.input)))) {
+      throw refusal(at, `was made from other input than row ${saved.row} of the batch`);
+    }
+    finished.set(row.row, `${line}\n`);
+  }
+  return finished;
+}

@@ -1,0 +1,59 @@
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { eventsOf, startTroupe, troupe } from '../support/cli.ts';
+import { folderWith } from '../support/folder.ts';
+import { startProvider } from '../support/provider.ts';
+
+const GREETER = `main:
+  type: flow agent
+  description: Greets.
+  args: [name, { age: { type: integer } }]
+  steps:
+    - bot: Hello \${name}
+`;
+const TALKER = 'main:\n  type: llm agent\n  description: Talks.\n  prompt: Talk.\n';
+
+test('a spreadsheet runs in order, and a bad row stops nothing', async () => {
+  const csv = 'Name;age;id\r\n"Zoé; Jr";3;a\r\nBo;old;b\r\n;;\r\nCy;;c;d\r\nDi;;e\r\n';
+  const cwd = folderWith({ 'agents.yml': GREETER, 'in.csv': Buffer.from(csv, 'latin1') });
+  const ran = await troupe(['run', '.', '--batch', 'in.csv', '--concurrency', '3'], { cwd });
+  expect(eventsOf(ran.stdout)).toMatchObject([
+    { version: 1, row: 1, input: { id: 'a' }, text: 'Hello Zoé; Jr' },
+    { error: expect.stringContaining('"age"') },
+    { error: expect.stringContaining('more cells') },
+    { row: 4, text: 'Hello Di' },
+  ]);
+  expect(ran).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('4 of 4 rows, 2 failed'),
+  });
+}, 60_000);
+
+test('after a kill it runs only what is left, and refuses other input', async () => {
+  const model = await startProvider();
+  const cwd = folderWith({ 'agents.yml': TALKER, 'in.csv': 'message\none, please\ntwo\nthree\n' });
+  const args = ['run', '.', '--batch', 'in.csv', '--output', 'out.jsonl'];
+  const options = { cwd, env: model.env.openai };
+  const saved = () => readFileSync(`${cwd}/out.jsonl`, 'utf8');
+  model.script({ status: 401 }, 'Two.', { fault: 'silence' }, 'One.', 'Three.');
+  const { child, ended } = startTroupe(args, options);
+  await vi.waitFor(() => expect(model.requests).toHaveLength(3), 40_000);
+  child.kill('SIGKILL');
+  await ended;
+  appendFileSync(`${cwd}/out.jsonl`, '{"version":1,"row":3,"inp');
+
+  expect((await troupe(args, options)).status).toBe(0);
+  const whole = saved();
+  expect(eventsOf(whole).map(({ input, text }) => [input.message, text])).toEqual([
+    ['one, please', 'One.'],
+    ['two', 'Two.'],
+    ['three', 'Three.'],
+  ]);
+
+  writeFileSync(`${cwd}/in.csv`, '{"message":"other"}\n');
+  expect(await troupe(args, options)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('other input'),
+  });
+  expect(saved()).toBe(whole);
+}, 90_000);
