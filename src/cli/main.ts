@@ -6,6 +6,7 @@ import type { GraphFlags } from './commands/graph.ts';
 import type { InitFlags } from './commands/init.ts';
 import { runToExit } from './exit.ts';
 import type { RunFlags } from './run-flags.ts';
+import type { BotFlags } from './load.ts';
 import { version } from './version.ts';
 
 const program = new Command('troupe')
@@ -26,8 +27,12 @@ function botCommand(name: string, description: string): Command {
         .choices(['auto', 'required'])
         .default('auto'),
     )
-    .option('--data <folder>', 'the folder that tools work in')
-    .option('--json', 'print the events, one a line');
+    .option('--data <folder>', 'the folder that tools work in');
+}
+
+/** One that prints the conversation. */
+function talkCommand(name: string, description: string): Command {
+  return botCommand(name, description).option('--json', 'print the events, one a line');
 }
 
 function collect(value: string, earlier: string[] = []): string[] {
@@ -47,13 +52,13 @@ function count(text: string): number {
 }
 
 await runToExit(async (signal) => {
-  botCommand('chat', 'chat with a bot; piped input is one message a line').action(
+  talkCommand('chat', 'chat with a bot; piped input is one message a line').action(
     async (bot: string, flags: ChatFlags) => {
       await (await import('./commands/chat.ts')).chat(bot, flags, signal);
     },
   );
 
-  botCommand('run', 'send a bot one message, or a file of them, and print its reply')
+  talkCommand('run', 'send a bot one message, or a file of them, and print its reply')
     .argument('[message]', 'what the user says')
     .option('--agent <name>', 'run this agent alone')
     .option('--arg <name=value>', 'set an arg; may be repeated', collectArg)
@@ -71,6 +76,12 @@ await runToExit(async (signal) => {
     .action(async (bot: string, message: string | undefined, flags: RunFlags) => {
       await (await import('./commands/run.ts')).run(bot, message, flags, signal);
     });
+
+  botCommand('mcp', "offer a bot's agents to an MCP client, over stdio").action(
+    async (bot: string, flags: BotFlags) => {
+      await (await import('./commands/mcp.ts')).mcp(bot, flags, signal);
+    },
+  );
 
   program
     .command('check')

@@ -15,6 +15,7 @@ import { Toolbox } from '../tools/toolbox.ts';
 import { Conversation } from './conversation.ts';
 import { environmentFor } from './environment.ts';
 import { BotError, formatAll, UsageError } from './errors.ts';
+import { withServers } from './mcp.ts';
 import { openingState } from './opening-state.ts';
 import type { BotOptions, ConversationOptions, HostTool } from './options.ts';
 
@@ -60,19 +61,24 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
     options.model === undefined ? compiled : { ...compiled, model: { name: options.model } };
   const hasFolder = typeof source === 'string' || source.folder !== undefined;
   const env = await environmentFor(hasFolder ? bot.folder : undefined, options.env ?? process.env);
-  const toolbox = new Toolbox(bot, {
+  const sandbox = {
     env,
     sandbox: options.sandbox ?? 'auto',
     dataFolder: options.dataFolder,
     workingFolder: options.workingFolder ?? process.cwd(),
+  };
+  const toolbox = new Toolbox(bot, {
+    ...sandbox,
     hostFunctions: new Map(hostTools.map(([name, tool]) => [name, tool.run.bind(tool)])),
   });
+  const { tools, warnings } = await withServers(toolbox, bot, sandbox);
+  diagnostics.push(...warnings);
   const encoders = createEncoders(env);
   const ports: Ports = {
     model: createModels(env),
     ...(bot.embedding &&
       isLocal(bot.embedding.name) && { embedder: encoders.embedder(bot.embedding) }),
-    tools: toolbox,
+    tools,
     knowledge: createLibrary({
       botFolder: bot.folder,
       indexFolder: keptPath(bot, env, 'index'),
@@ -101,7 +107,7 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
       ),
     close: () => {
       closing.abort();
-      return toolbox.close();
+      return tools.close();
     },
   };
 }

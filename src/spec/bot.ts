@@ -5,6 +5,7 @@ import type { Reasoning } from './facts/triple.ts';
 import type { Instruction } from './instruction.ts';
 import type { JsonSchema } from './json.ts';
 import type { React } from './react.ts';
+import type { McpServer } from './mcp.ts';
 import type { PhraseName } from './phrases.ts';
 import type { Allow, Limits, ModelChoice, Setting } from './settings.ts';
 import type { Tool } from './tool.ts';
@@ -25,6 +26,7 @@ export interface CompiledBot {
   model?: ModelChoice;
   /** For kb agents that name none, and for understanding offline. */
   embedding?: ModelChoice;
+  mcp: McpServer[];
   allow: Allow;
   limits: Limits;
   /** Commands that `run_command` runs without asking. */

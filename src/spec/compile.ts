@@ -10,6 +10,7 @@ import { openEntry, type BotSource, type Entry } from './files/entry.ts';
 import { readIncludes } from './files/includes.ts';
 import { partialsOf } from './files/partials.ts';
 import { openToolbox } from './files/toolbox.ts';
+import { readServers } from './mcp.ts';
 import { inOrder, reportInto, startOf, type Problem } from './report.ts';
 import type { BotScope } from './scope.ts';
 import { withoutSecrets } from './secrets.ts';
@@ -97,8 +98,8 @@ async function compileEntry(
     ),
   ];
   const sources = [...declarations.values()].flatMap(({ node }) => settingsIn(node, 'sources'));
-  for (const { text, span } of [...written, ...sources])
-    if (namesVariable(text)) report.error(misplacedVariable(span));
+  for (const { path, text, span } of [...written, ...sources])
+    if (path[0] !== 'mcp' && namesVariable(text)) report.error(misplacedVariable(span));
 
   const toolFiles = { named: field(settings, 'tools'), more: moreTools };
   const yaml = [file, ...parts.map((part) => part.file)].map(({ text }) => text).join('\n');
@@ -111,6 +112,8 @@ async function compileEntry(
     report,
     unknownCallees: new Set(),
   };
+  const sandbox = sandboxOf(settings, project);
+  const mcp = readServers(field(settings, 'mcp'), sandbox.allow, scope.toolbox, report);
   const agents = new Map([...declarations].map(([key, each]) => [key, compileAgent(each, scope)]));
   const [first] = agents.values();
   if (!first) {
@@ -143,7 +146,8 @@ async function compileEntry(
     ...(config.model && { model: config.model }),
     ...modelIn(settings),
     ...(embedding && { embedding }),
-    ...sandboxOf(settings, project),
+    ...sandbox,
+    mcp,
     settings: [...written, ...config.settings],
   };
 }

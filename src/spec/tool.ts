@@ -39,6 +39,8 @@ export type ToolOrigin =
     }
   /** A function that the host program passed in. */
   | { kind: 'host' }
+  /** One of the bot's MCP servers, which gives the signature once it is reached. */
+  | { kind: 'mcp' }
   /** The agent of the tool's name. */
   | { kind: 'agent' };
 

@@ -20,6 +20,10 @@ export function namesVariable(text: string): boolean {
   return text.search(REFERENCE) >= 0;
 }
 
+export function fillInText(text: string, valueOf: (name: string) => string): string {
+  return text.replace(REFERENCE, (_, name: string) => valueOf(name));
+}
+
 /** A copy with the variables filled in, and without the values that need an unset one. */
 export function fillIn(top: Node, env: Environment): { node?: Node; references: Reference[] } {
   const references: Reference[] = [];
@@ -39,7 +43,7 @@ export function fillIn(top: Node, env: Environment): { node?: Node; references: 
     if (names.length === 0) return node;
     references.push(...names.map((name) => ({ name, path, span, isSet: valueOf(name) !== '' })));
     if (!names.every(valueOf)) return undefined;
-    const text = node.text.replace(REFERENCE, (_, name: string) => valueOf(name));
+    const text = fillInText(node.text, valueOf);
     return { ...node, text, value: text, spanOf: () => span };
   };
   return { node: copy(top, []), references };

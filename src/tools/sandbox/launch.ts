@@ -11,7 +11,7 @@ import { fingerprint } from './secrets.ts';
 import type { Setting } from './setting.ts';
 
 /** Variables that would steer the shell and the sandbox's own program, which start unconfined. */
-const STEERING = /^(LD_|DYLD_|GCONV_|GLIBC_|BASH|(LOCPATH|ENV|SHELLOPTS|PS4)$)/;
+export const STEERING = /^(LD_|DYLD_|GCONV_|GLIBC_|BASH|(LOCPATH|ENV|SHELLOPTS|PS4)$)/;
 
 /** How to start one host process. */
 export interface Launch {

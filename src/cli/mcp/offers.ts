@@ -1,0 +1,67 @@
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import type { JsonSchema } from '../../spec/json.ts';
+
+/** An agent, or the whole bot, as an MCP tool. */
+export interface Offer {
+  name: string;
+  description: string;
+  inputSchema: {
+    type: 'object';
+    properties: Record<string, JsonSchema>;
+    required: string[];
+    additionalProperties: false;
+  };
+  /** The agent that runs, and whose result is given. */
+  agent: string;
+  isWholeBot: boolean;
+  /** Each parameter that sets an arg, with the arg as `agent.arg`. */
+  args: Map<string, string>;
+}
+
+const OWN_PARAMETERS: Record<string, JsonSchema> = {
+  message: { type: 'string', minLength: 1, description: 'What the user says.' },
+  conversation: {
+    type: 'string',
+    description: 'The id from an earlier reply of this tool, to go on with that conversation.',
+  },
+};
+const LONGEST_NAME = 60;
+
+export function offersOf(bot: CompiledBot): Offer[] {
+  const names = new Set<string>();
+  const offer = (agent: Agent, isWholeBot: boolean): Offer => {
+    const parameters = new Set(Object.keys(OWN_PARAMETERS));
+    const args = agent.args.map(({ name, variable }) => ({
+      parameter: freeName(name, parameters),
+      label: `${agent.name}.${name}`,
+      schema: bot.variables.get(variable)?.schema ?? {},
+    }));
+    const typed = Object.fromEntries(args.map(({ parameter, schema }) => [parameter, schema]));
+    return {
+      name: freeName(isWholeBot ? bot.name : agent.name, names),
+      description: agent.description || `Talks to the bot "${bot.name}".`,
+      inputSchema: {
+        type: 'object',
+        properties: { ...OWN_PARAMETERS, ...typed },
+        required: ['message'],
+        additionalProperties: false,
+      },
+      agent: agent.name,
+      isWholeBot,
+      args: new Map(args.map(({ parameter, label }) => [parameter, label])),
+    };
+  };
+  const agents = [...bot.agents.values()];
+  const described = agents.filter(({ name, description }) => description && name !== 'main');
+  const start = agents.filter(({ name }) => name === bot.start);
+  return [...described.map((each) => offer(each, false)), ...start.map((each) => offer(each, true))];
+}
+
+/** Takes a name that every model's API accepts, and that is not yet taken. */
+function freeName(wanted: string, taken: Set<string>): string {
+  const plain = wanted.replace(/[^\w-]+/g, '_').slice(0, LONGEST_NAME);
+  let name = plain;
+  for (let count = 2; taken.has(name); count++) name = `${plain}_${count}`;
+  taken.add(name);
+  return name;
+}

@@ -1,0 +1,38 @@
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { Limits } from '../../spec/settings.ts';
+
+/** A way to one server. */
+export interface Link {
+  transport: Transport;
+  /** Why it broke, as the rest of a sentence about the server. */
+  fault(): string | undefined;
+  /** False if it must be made anew, though it works. */
+  isCurrent?(): boolean;
+  /** Lets go of all that it holds, and waits until that has gone. */
+  end(): Promise<void>;
+}
+
+/** A list of tools is no call's output, and may be longer than a tight limit. */
+const LEAST_MESSAGE_BYTES = 8 * 1024 * 1024;
+
+/** A message that grows past this is not read to its end. */
+export function mostMessageBytes({ outputKb }: Limits): number {
+  return Math.max(LEAST_MESSAGE_BYTES, outputKb * 1024 * 4);
+}
+
+export function overLimit(limit: 'time' | 'memory' | 'output', limits: Limits): string {
+  const { key, value, unit } = {
+    time: { key: 'seconds', value: limits.seconds, unit: 's' },
+    memory: { key: 'memory_mb', value: limits.memoryMb, unit: 'MB' },
+    output: { key: 'output_kb', value: limits.outputKb, unit: 'KB' },
+  }[limit];
+  return (
+    `went over the ${limit} limit of ${value} ${unit}. ` +
+    `To raise it, add \`limits: {${key}: ${value * 2}}\` to the bot.`
+  );
+}
+
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return (error.cause instanceof Error && error.cause.message) || error.message;
+}

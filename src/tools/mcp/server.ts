@@ -1,0 +1,143 @@
+import { rmSync } from 'node:fs';
+import type { ToolCall, ToolOutcome } from '../../engine/ports.ts';
+import type { CompiledBot } from '../../spec/bot.ts';
+import type { Diagnostic } from '../../spec/diagnostic.ts';
+import { coerce, complaintAbout } from '../../spec/fit.ts';
+import { isJsonObject, type JsonObject } from '../../spec/json.ts';
+import { unavailable, type McpServer } from '../../spec/mcp.ts';
+import { listed, quote } from '../../spec/report.ts';
+import { couldBeSecret, hideSecrets } from '../../spec/secrets.ts';
+import { schemaOfArguments } from '../../spec/tool.ts';
+import { prepare } from '../sandbox/prepare.ts';
+import type { SandboxOptions, Setting } from '../sandbox/setting.ts';
+import { filledIn } from './address.ts';
+import { kindOfServer, launchOfServer } from './launch.ts';
+import { reasonOf, type Link } from './link.ts';
+import { ServerProcess } from './server-process.ts';
+import { Session } from './session.ts';
+import { signatureOf } from './signature.ts';
+
+const LONGEST_MESSAGE = 2000;
+
+type Listed = McpServer['tools'][number];
+
+/** One of a bot's MCP servers. Each connection brings its tools' signatures up to date. */
+export class Server {
+  readonly #declared: McpServer;
+  readonly #bot: CompiledBot;
+  readonly #options: SandboxOptions;
+  /** What the sandbox has to say waits here for a turn. */
+  readonly #warnings = new Set<string>();
+  #setting: Setting | undefined;
+  #session: Session | undefined;
+  #connecting: Promise<Session> | undefined;
+  #offered: string[] = [];
+  #isClosed = false;
+
+  constructor(declared: McpServer, bot: CompiledBot, options: SandboxOptions) {
+    this.#declared = declared;
+    this.#bot = bot;
+    this.#options = options;
+  }
+
+  /** Connects, and says what can't be had. */
+  async open(): Promise<Diagnostic[]> {
+    const { tools, span } = this.#declared;
+    try {
+      await this.#connected();
+    } catch (error) {
+      return [unavailable(`the ${this.#sentence(error)}`, span)];
+    }
+    return tools
+      .filter(({ remote }) => !this.#offered.includes(remote))
+      .map(({ remote, span }) => unavailable(`the ${this.#sentence(this.#lack(remote))}`, span));
+  }
+
+  /** Never rejects. */
+  async call({ tool, remote }: Listed, given: JsonObject, call: ToolCall): Promise<ToolOutcome> {
+    const failure = (error: string): ToolOutcome => ({ ok: false, error, printed: '' });
+    // The SDK leaves its listener on a signal, and would cancel a call that has long ended.
+    const stop = new AbortController();
+    const interrupt = (): void => stop.abort();
+    call.signal.addEventListener('abort', interrupt);
+    try {
+      call.signal.throwIfAborted();
+      const session = await Promise.race([this.#connected(), rejectionOn(stop.signal)]);
+      if (!this.#offered.includes(remote)) throw this.#lack(remote);
+      // The signature may have come only now.
+      const schema = schemaOfArguments(tool);
+      const args = coerce(given, schema);
+      const complaint = complaintAbout(args, schema);
+      if (complaint !== undefined) return failure(`Wrong arguments for ${tool.name}: ${complaint}`);
+      return await session.call(remote, isJsonObject(args) ? args : given, stop.signal);
+    } catch (error) {
+      const isInterrupted = call.signal.aborted || this.#isClosed;
+      return failure(isInterrupted ? `${tool.name} was interrupted` : `The ${this.#sentence(error)}`);
+    } finally {
+      call.signal.removeEventListener('abort', interrupt);
+      for (const warning of this.#warnings) call.warn(warning);
+      this.#warnings.clear();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#session?.end();
+    await this.#connecting?.catch(() => undefined);
+    if (this.#setting?.scratch) rmSync(this.#setting.scratch, { recursive: true, force: true });
+  }
+
+  #connected(): Promise<Session> {
+    if (!this.#connecting && this.#session?.isFit()) return Promise.resolve(this.#session);
+    return (this.#connecting ??= this.#connect().finally(() => (this.#connecting = undefined)));
+  }
+
+  async #connect(): Promise<Session> {
+    await this.#session?.end();
+    const link = await this.#link().catch((error: unknown) => {
+      throw new Error(`can't be used: ${error instanceof Error ? error.message : String(error)}`);
+    });
+    const session = new Session(link, this.#bot.limits);
+    this.#session = session;
+    if (this.#isClosed) {
+      await session.end();
+      throw new Error('is closed');
+    }
+    const offered = await session.open();
+    this.#offered = offered.map(({ name }) => name);
+    for (const { tool, remote } of this.#declared.tools) {
+      const found = offered.find(({ name }) => name === remote);
+      if (found) Object.assign(tool, signatureOf(found));
+    }
+    return session;
+  }
+
+  async #link(): Promise<Link> {
+    if (this.#isClosed) throw new Error('the bot is closed');
+    const { limits } = this.#bot;
+    const address = filledIn(this.#declared.address, this.#options.env);
+    if (address.kind === 'http') return (await import('./http.ts')).linkOverHttp(address, limits);
+    const warn = (message: string): void => void this.#warnings.add(message);
+    this.#setting ??= await prepare(this.#bot, kindOfServer(address.command), this.#options, warn);
+    return new ServerProcess(launchOfServer(address, this.#setting, warn), limits);
+  }
+
+  #lack(remote: string): Error {
+    const others = listed(this.#offered.map(quote), 'and') || 'none';
+    return new Error(`has no tool ${quote(remote)}. It has ${others}.`);
+  }
+
+  /** One line, without the secrets that a server's last words or a refused header may hold. */
+  #sentence(error: unknown): string {
+    const secrets = this.#bot.allow.env.map((name) => this.#options.env[name] ?? '');
+    const reason = hideSecrets(reasonOf(error), secrets.filter(couldBeSecret));
+    const line = reason.slice(0, LONGEST_MESSAGE).replace(/\s+/g, ' ');
+    return `MCP server ${quote(this.#declared.name)} ${line}`;
+  }
+}
+
+function rejectionOn(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => {
+    signal.addEventListener('abort', () => reject(new Error('interrupted')));
+  });
+}

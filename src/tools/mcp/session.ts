@@ -1,0 +1,103 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import {
+  CallToolResultSchema,
+  ErrorCode,
+  ListToolsResultSchema,
+  McpError,
+  type Tool as RemoteTool,
+} from '@modelcontextprotocol/sdk/types.js';
+import type { ToolOutcome } from '../../engine/ports.ts';
+import type { JsonObject } from '../../spec/json.ts';
+import type { Limits } from '../../spec/settings.ts';
+import { overLimit, reasonOf, type Link } from './link.ts';
+import { outcomeOf } from './result.ts';
+
+/** A server gets this long to start, even under a tighter limit. */
+const LEAST_START_SECONDS = 10;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const TIMED_OUT: number = ErrorCode.RequestTimeout;
+
+/** One connection. Its errors' messages are the rest of a sentence about the server. */
+export class Session {
+  readonly #client = new Client({ name: 'troupe', version: '1' });
+  readonly #link: Link;
+  readonly #limits: Limits;
+  #ended: Promise<void> | undefined;
+
+  constructor(link: Link, limits: Limits) {
+    this.#link = link;
+    this.#limits = limits;
+  }
+
+  isFit(): boolean {
+    return !this.#ended && !this.#link.fault() && (this.#link.isCurrent?.() ?? true);
+  }
+
+  /** Greets the server, and gives its tools. */
+  async open(): Promise<RemoteTool[]> {
+    const seconds = Math.max(this.#limits.seconds, LEAST_START_SECONDS);
+    const deadline = Date.now() + millisecondsOf(seconds);
+    const inTime = (): { timeout: number } => ({ timeout: deadline - Date.now() });
+    // The SDK sets no time limit on the notice that ends its greeting.
+    const timer = setTimeout(() => void this.end(), millisecondsOf(seconds));
+    try {
+      await this.#client.connect(this.#link.transport, inTime());
+      const tools: RemoteTool[] = [];
+      let cursor: string | undefined;
+      do {
+        const request = { method: 'tools/list', params: { cursor } };
+        const page = await this.#client.request(request, ListToolsResultSchema, inTime());
+        tools.push(...page.tools);
+        cursor = page.nextCursor;
+      } while (cursor);
+      return tools;
+    } catch (error) {
+      const isLate = isTimeout(error) || this.#ended !== undefined;
+      const late = `did not answer in ${seconds} s`;
+      return await this.#fail(isLate ? late : this.#describe(error));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** On an abort the server is told to cancel, and goes on with its other calls. */
+  async call(name: string, args: JsonObject, signal: AbortSignal): Promise<ToolOutcome> {
+    const request = { method: 'tools/call', params: { name, arguments: args } };
+    const options = { signal, timeout: millisecondsOf(this.#limits.seconds) };
+    let outcome: ToolOutcome;
+    try {
+      outcome = outcomeOf(await this.#client.request(request, CallToolResultSchema, options));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (isTimeout(error)) return this.#fail(overLimit('time', this.#limits));
+      if (!(error instanceof McpError) || this.#link.fault()) {
+        return this.#fail(this.#describe(error));
+      }
+      outcome = { ok: false, error: error.message, printed: '' };
+    }
+    const bytes = Buffer.byteLength(JSON.stringify(outcome.ok ? outcome.value : outcome.error));
+    if (bytes > this.#limits.outputKb * 1024) throw new Error(overLimit('output', this.#limits));
+    return outcome;
+  }
+
+  end(): Promise<void> {
+    return (this.#ended ??= this.#link.end());
+  }
+
+  #describe(error: unknown): string {
+    return this.#link.fault() ?? `can't be reached (${reasonOf(error)})`;
+  }
+
+  async #fail(reason: string): Promise<never> {
+    await this.end();
+    throw new Error(reason);
+  }
+}
+
+function isTimeout(error: unknown): boolean {
+  return error instanceof McpError && error.code === TIMED_OUT;
+}
+
+function millisecondsOf(seconds: number): number {
+  return Math.min(seconds * 1000, LONGEST_TIMER_MS);
+}

@@ -1,0 +1,45 @@
+import type { Tool as RemoteTool } from '@modelcontextprotocol/sdk/types.js';
+import { complaintAbout } from '../../spec/fit.ts';
+import { isJsonObject } from '../../spec/json.ts';
+import { hostTool } from '../../spec/signatures/host.ts';
+import { schemaOfArguments, type Tool } from '../../spec/tool.ts';
+import { toJson } from '../to-json.ts';
+
+type Signature = Pick<Tool, 'description' | 'parameters' | 'takesMore'>;
+
+const MOST_INLINED = 200;
+
+export function signatureOf({ name, description = '', inputSchema }: RemoteTool): Signature {
+  const schema = toJson(inlined(inputSchema));
+  const tool = hostTool(name, { description, parameters: isJsonObject(schema) ? schema : {} });
+  try {
+    complaintAbout({}, schemaOfArguments(tool));
+    return { description, parameters: tool.parameters, takesMore: tool.takesMore };
+  } catch {
+    // A schema that can't be compiled leaves the judging of values to the server.
+    const parameters = tool.parameters.map((parameter) => ({ ...parameter, schema: {} }));
+    return { description, parameters, takesMore: true };
+  }
+}
+
+/** A parameter's schema must stand alone, so each `$ref` gives way to what it points at. */
+function inlined(root: unknown): unknown {
+  const whole = toJson(root);
+  let count = 0;
+  const copy = (part: unknown, within: string[]): unknown => {
+    if (Array.isArray(part)) return part.map((item) => copy(item, within));
+    if (typeof part !== 'object' || part === null) return part;
+    const { $ref, ...rest }: Record<string, unknown> = { ...part };
+    if (typeof $ref !== 'string') {
+      const entries = Object.entries(part).filter(([key]) => key !== '$defs');
+      return Object.fromEntries(entries.map(([key, value]) => [key, copy(value, within)]));
+    }
+    const target = $ref
+      .split('/')
+      .slice(1)
+      .reduce((at, key) => (isJsonObject(at) ? (at[key] ?? null) : null), whole);
+    const isFollowed = isJsonObject(target) && !within.includes($ref) && count++ < MOST_INLINED;
+    return copy({ ...(isFollowed && target), ...rest }, [...within, $ref]);
+  };
+  return copy(whole, []);
+}
