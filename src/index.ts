@@ -1,5 +1,6 @@
 export { loadBot, type Bot } from './runtime/bot.ts';
 export type { Conversation } from './runtime/conversation.ts';
+export { tool } from './runtime/define-tool.ts';
 export { BotError, UsageError } from './runtime/errors.ts';
 export type {
   BotOptions,

@@ -9,12 +9,15 @@ import { createModels, describeModel, faultInModelName } from '../models/models.
 import { isLocal } from '../models/providers.ts';
 import type { BotSource } from '../spec/compile.ts';
 import type { Diagnostic } from '../spec/diagnostic.ts';
-import { hostTool } from '../spec/signatures/host.ts';
 import { keptPath } from '../tools/data/folder.ts';
 import { Toolbox } from '../tools/toolbox.ts';
+import { runValidated } from '../tools/validate.ts';
 import { Conversation } from './conversation.ts';
+import { describeHostTool } from './define-tool.ts';
 import { environmentFor } from './environment.ts';
 import { BotError, formatAll, UsageError } from './errors.ts';
+import { langChainModels } from './langchain-models.ts';
+import { withLangChainTools } from './langchain-tools.ts';
 import { withServers } from './mcp.ts';
 import { openingState } from './opening-state.ts';
 import type { BotOptions, ConversationOptions, HostTool } from './options.ts';
@@ -39,8 +42,9 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
   const fault = options.model === undefined ? undefined : faultInModelName(options.model);
   if (fault) throw new UsageError(fault);
 
-  const hostTools = Object.entries(options.tools ?? {}).map(([name, tool]): [string, HostTool] => [
-    name,
+  const passed = await withLangChainTools(options.tools ?? {});
+  const hostTools = passed.map(([name, tool]): [string, HostTool] => [
+    typeof tool === 'function' ? name : (tool.name ?? name),
     typeof tool === 'function' ? { run: tool } : tool,
   ]);
   const {
@@ -48,7 +52,7 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
     diagnostics,
     texts,
   } = await checkBot(source, {
-    hostTools: hostTools.map(([name, tool]) => hostTool(name, tool)),
+    hostTools: hostTools.map(([name, tool]) => describeHostTool(name, tool)),
     environmentFor: (folder) => environmentFor(folder, options.env ?? process.env),
     hasModel: options.model !== undefined,
   });
@@ -67,15 +71,24 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
     dataFolder: options.dataFolder,
     workingFolder: options.workingFolder ?? process.cwd(),
   };
-  const toolbox = new Toolbox(bot, {
-    ...sandbox,
-    hostFunctions: new Map(hostTools.map(([name, tool]) => [name, tool.run.bind(tool)])),
-  });
+  const callable = new Map(bot.tools);
+  const toolbox = new Toolbox(
+    { ...bot, tools: callable },
+    {
+      ...sandbox,
+      hostFunctions: new Map(
+        hostTools.map(([name, tool]) => [name, (args, call) => runValidated(tool, args, call)]),
+      ),
+    },
+  );
   const { tools, warnings } = await withServers(toolbox, bot, sandbox);
   diagnostics.push(...warnings);
   const encoders = createEncoders(env);
   const ports: Ports = {
-    model: createModels(env),
+    model: createModels(
+      env,
+      langChainModels({ bot, given: options.models ?? {}, toolbox, callable }),
+    ),
     ...(bot.embedding &&
       isLocal(bot.embedding.name) && { embedder: encoders.embedder(bot.embedding) }),
     tools,

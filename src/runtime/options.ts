@@ -1,10 +1,13 @@
 import type { State } from '../engine/state.ts';
 import type { JsonObject, JsonSchema } from '../spec/json.ts';
 import type { StandardSchema } from '../spec/signatures/standard-schema.ts';
+import type { Runnable } from '../tools/hosts/langchain.ts';
 
 export interface BotOptions {
   /** The host's own functions, as tools. They run in this process, outside the sandbox. */
-  tools?: Record<string, HostFunction | HostTool>;
+  tools?: Record<string, HostFunction | HostTool | LangChainTool>;
+  /** LangChain chat models and Runnables. The bot names one as `langchain/KEY`. */
+  models?: Record<string, Runnable>;
   /** `provider/name`, in place of the bot's default model. */
   model?: string;
   /** Where keys are read from. By default `process.env`, over the `.env` beside the bot. */
@@ -37,6 +40,11 @@ export interface HostTool {
   /** A question that the user must answer with yes before each call. */
   confirm?: string;
   run(args: JsonObject, call: { signal: AbortSignal; idempotencyKey: string }): unknown;
+}
+
+export interface LangChainTool extends Runnable {
+  description: string;
+  schema: unknown;
 }
 
 export interface ConversationOptions {

@@ -17,6 +17,8 @@ export interface Tool {
   model?: ModelChoice;
   /** The names of what it returns, where it declares them. */
   outputs?: string[];
+  /** Its result holds its inputs too. */
+  keepsInputs?: true;
   origin: ToolOrigin;
 }
 
@@ -36,6 +38,10 @@ export type ToolOrigin =
       span: Span;
       /** `f(a, b)` takes its arguments one by one, and `f({ a, b })` as one object. */
       takes: 'list' | 'object';
+      /** The export that holds its `tool({...})`. */
+      definition?: string;
+      /** The exported class that it is a method of. */
+      owner?: string;
     }
   /** A function that the host program passed in. */
   | { kind: 'host' }

@@ -14,7 +14,16 @@ export interface HostSettings {
 /** Imports the file, and calls one of its functions if `call` is given. */
 export interface Request {
   file: string;
-  call?: { name: string; args: JsonObject; /** For `f(a, b)`. */ order?: string[] };
+  call?: {
+    name: string;
+    args: JsonObject;
+    /** For `f(a, b)`. */
+    order?: string[];
+    /** For a `tool({...})`: its export, and what `run` is told of the call. */
+    definition?: { name: string; idempotencyKey: string };
+    /** For a method: its class and fields. The reply's value is then `{ value, state }`. */
+    instance?: { owner: string; state: JsonObject };
+  };
 }
 
 /** The host prints `mark` just before it replies, which tells where a call's printing ends. */

@@ -1,7 +1,8 @@
 import type { ToolCall, ToolOutcome, Tools } from '../engine/ports.ts';
 import type { CompiledBot } from '../spec/bot.ts';
-import type { JsonObject } from '../spec/json.ts';
+import { isJsonObject, type JsonObject } from '../spec/json.ts';
 import { callHostFunction, type HostFunction } from './host-function.ts';
+import { withOutputs } from './outputs.ts';
 import { Runner } from './runner.ts';
 import { kindOf } from './sandbox/kind.ts';
 import type { SandboxOptions, ToolKind } from './sandbox/setting.ts';
@@ -38,7 +39,8 @@ export class Toolbox implements Tools {
     try {
       const outcome = this.#dispatch(tool, args, { ...call, signal: stop.signal, warn });
       this.#running.set(stop, outcome);
-      return await outcome;
+      const described = this.#bot.tools.get(tool);
+      return described ? withOutputs(described, await outcome) : await outcome;
     } catch (error) {
       if (stop.signal.aborted) return failure(`${tool} was interrupted`);
       return failure(error instanceof Error ? error.message || error.name : String(error));
@@ -78,8 +80,23 @@ export class Toolbox implements Tools {
     const runner = this.#runners.get(kind) ?? new Runner(this.#bot, kind, this.#options);
     this.#runners.set(kind, runner);
     const order = origin.takes === 'list' ? parameters.map(({ name }) => name) : undefined;
-    return runner.call(origin.path, { name, args, order }, call);
+    const { idempotencyKey, state = {} } = call;
+    const definition = origin.definition ? { name: origin.definition, idempotencyKey } : undefined;
+    const instance = origin.owner ? { owner: origin.owner, state } : undefined;
+    const outcome = await runner.call(
+      origin.path,
+      { name, args, order, definition, instance },
+      call,
+    );
+    return instance ? withState(outcome) : outcome;
   }
+}
+
+/** Parts a method's reply into what it returned and its instance's fields. */
+function withState(outcome: ToolOutcome): ToolOutcome {
+  if (!outcome.ok || !isJsonObject(outcome.value)) return outcome;
+  const { value = null, state } = outcome.value;
+  return { ...outcome, value, ...(isJsonObject(state) && { state }) };
 }
 
 function failure(error: string): ToolOutcome {

@@ -62,7 +62,8 @@ export async function runTool(
   });
 
   if (outcome.ok && effects.ending.status === 'success') keepStateOfTool(turn, tool, outcome.state);
-  recordResult(turn, tool.name, withInputs(effects.ending, call));
+  const ending = withInputs(effects.ending, call);
+  recordResult(turn, tool.name, ending);
   for (const [name, value] of effects.args) {
     const variable = variableNamed(turn, caller, name);
     if (variable !== undefined) writeArg(turn, variable, value, 'bot');
@@ -71,7 +72,7 @@ export async function runTool(
     if (roundOf) say(turn, caller.name, text, { roundOf });
     else speak(turn, caller.name, { text, buttons: [] });
   }
-  return effects;
+  return { ...effects, ending };
 }
 
 async function outcomeOf(

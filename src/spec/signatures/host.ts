@@ -1,23 +1,18 @@
-import type { JsonSchema } from '../json.ts';
 import type { Tool } from '../tool.ts';
-import { isOpen, propertiesOf } from './schema.ts';
+import { definedTool, type Definition } from './definition.ts';
+import { jsonSchemaOf, type StandardSchema } from './standard-schema.ts';
 
-export interface HostSignature {
-  description?: string;
-  /** The schema of an object that holds the arguments. Without it, any are taken. */
-  parameters?: JsonSchema;
-  confirm?: string;
+export interface HostSignature extends Definition {
+  input?: StandardSchema;
 }
 
-/** The tool for a function that a host program passes in. */
-export function hostTool(name: string, signature: HostSignature = {}): Tool {
-  const { description = '', parameters = {}, confirm } = signature;
+/** The tool for a function that a host program passes in. Throws a `DefinitionFault`. */
+export function hostTool(name: string, given: HostSignature = {}): Tool {
+  const { description, instructions, signature, input, model, confirm } = given;
+  const parameters = given.parameters ?? (input && jsonSchemaOf(input));
   return {
-    name,
-    description,
-    parameters: propertiesOf(parameters),
-    takesMore: isOpen(parameters),
-    ...(confirm !== undefined && { confirm }),
+    ...definedTool(name, { description, instructions, signature, parameters, model, confirm }),
+    ...((signature !== undefined || input) && { keepsInputs: true }),
     origin: { kind: 'host' },
   };
 }

@@ -14,3 +14,8 @@ export function unwrapped(text: string): string {
 export function confirmation(name: string, question: string | undefined): Pick<Tool, 'confirm'> {
   return question === undefined ? {} : { confirm: question || `Run ${name}?` };
 }
+
+/** Whether a class's doc comment offers its methods as tools. */
+export function offersTools(comment: string): boolean {
+  return /(?<![^\s*])@tools?(?![\w.-]*\w)/.test(comment);
+}

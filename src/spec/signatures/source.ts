@@ -27,6 +27,16 @@ export class SourceFault extends Error {
   }
 }
 
+/** `span` is that of a parameter without a default, in a class that gives tools. */
+export function constructorFault(span: Span): SourceFault {
+  return new SourceFault({
+    code: 'tool-definition',
+    message: 'a class with @tools is made without arguments, and this one needs some',
+    span,
+    remedy: 'give the parameter a default',
+  });
+}
+
 /** Text without a byte order mark, whose lines all end in `\n`. */
 export function normalised(text: string): string {
   return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');

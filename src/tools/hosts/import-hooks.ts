@@ -3,6 +3,8 @@ import { fileURLToPath } from 'node:url';
 import type { HostSettings } from '../protocol.ts';
 import { asModule, isOwnCode } from './own-code.ts';
 
+const TROUPE = new URL('troupe.js', import.meta.url).href;
+
 let settings: HostSettings;
 
 export const initialize: InitializeHook<HostSettings> = (given) => {
@@ -11,6 +13,7 @@ export const initialize: InitializeHook<HostSettings> = (given) => {
 
 /** Finds a file as TypeScript does: `./x.js` and `./x` may both mean `x.ts`. */
 export const resolve: ResolveHook = async (specifier, context, next) => {
+  if (specifier === 'troupe') return { url: TROUPE, shortCircuit: true };
   const guesses = /^\.\.?(\/|$)/.test(specifier)
     ? [
         specifier.replace(/\.([cm]?)js$/, '.$1ts'),

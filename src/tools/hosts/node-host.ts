@@ -9,6 +9,9 @@ import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import type { HostSettings, MarkedRequest, Reply, Request } from '../protocol.ts';
 import { toJson } from '../to-json.ts';
+import { isDefinition, runValidated } from '../validate.ts';
+import { withInstance } from './instance.ts';
+import { callExport } from './langchain.ts';
 import { extendRequire } from './require-hooks.ts';
 
 const MOST_CAUSES = 8;
@@ -42,15 +45,29 @@ function property(holder: unknown, name: string): unknown {
 async function perform({ file, call }: Request): Promise<unknown> {
   if (!modules.has(file)) modules.set(file, await import(pathToFileURL(file).href));
   if (!call) return null;
-  const { name, args, order } = call;
-  const main = property(modules.get(file), 'default');
-  const run = [property(modules.get(file), name), property(main, name), main].find(
-    (candidate) => typeof candidate === 'function',
-  );
-  if (!run) throw new Error(`${basename(file)} does not export a function named ${name}`);
+  const { name, args, order, definition, instance } = call;
+  const module = modules.get(file);
+  const main = property(module, 'default');
+  const exported = (key: string): unknown => property(module, key) ?? property(main, key);
   const list = order?.map((key) => (Object.hasOwn(args, key) ? args[key] : undefined)) ?? [args];
-  const result: unknown = await Reflect.apply(run, main, list);
-  return result;
+  const apply = async (candidates: unknown[], self: unknown): Promise<unknown> => {
+    const run = candidates.find((candidate) => typeof candidate === 'function');
+    if (!run) throw new Error(`${basename(file)} does not export a function named ${name}`);
+    const result: unknown = await Reflect.apply(run, self, list);
+    return result;
+  };
+  if (instance) {
+    const method = (self: object): Promise<unknown> => apply([property(self, name)], self);
+    return withInstance(exported(instance.owner), instance.state, method);
+  }
+  const defined = definition && exported(definition.name);
+  if (definition && isDefinition(defined)) {
+    // An interruption ends this process, so the signal has nothing to tell.
+    const { signal } = new AbortController();
+    return runValidated(defined, args, { signal, idempotencyKey: definition.idempotencyKey });
+  }
+  const plain = [property(module, name), property(main, name), main];
+  return callExport(module, name, args) ?? apply(plain, main);
 }
 
 function describe(thrown: unknown): Reply {

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, TypedDict
 
 from python_guard import Policy, install_guard, is_inside
+from python_instance import with_instance
 from python_json import to_json
 
 if TYPE_CHECKING:
@@ -23,9 +24,15 @@ LONGEST_TEXT = 2000
 HOST_FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 
-class Call(TypedDict):
+class Instance(TypedDict):
+    owner: str
+    state: dict[str, object]
+
+
+class Call(TypedDict, total=False):
     name: str
     args: dict[str, object]
+    instance: Instance
 
 
 def is_own_code(path: str) -> bool:
@@ -70,7 +77,13 @@ class Host:
             self.modules[file] = self.load(os.path.realpath(file))
         if call is None:
             return None
-        result = invoke(getattr(self.modules[file], call["name"]), call["args"])
+        if "instance" not in call:
+            return self.run(self.modules[file], call)
+        owner = getattr(self.modules[file], call["instance"]["owner"])
+        return with_instance(owner, call["instance"]["state"], lambda made: self.run(made, call))
+
+    def run(self, holder: object, call: Call) -> object:
+        result = invoke(getattr(holder, call["name"]), call["args"])
         return self.wait_for(result) if isinstance(result, Awaitable) else result
 
     def load(self, path: str) -> ModuleType:
@@ -121,7 +134,8 @@ class Host:
 def invoke(function: Callable[..., object], args: dict[str, object]) -> object:
     code = getattr(function, "__code__", None)
     positional = []
-    for name in code.co_varnames[: code.co_posonlyargcount] if code else ():
+    first = 1 if hasattr(function, "__self__") else 0
+    for name in code.co_varnames[first : code.co_posonlyargcount] if code else ():
         if name not in args:
             break
         positional.append(args.pop(name))

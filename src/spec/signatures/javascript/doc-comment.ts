@@ -1,9 +1,10 @@
 import type { Comment, Node } from '@babel/types';
-import { unwrapped } from '../prose.ts';
+import { offersTools, unwrapped } from '../prose.ts';
 
 export interface DocComment {
   description: string;
   confirm: string | undefined;
+  offersTools: boolean;
   parameters: Tag[];
   properties: Tag[];
   typedef: Tag | undefined;
@@ -37,6 +38,7 @@ export function parseDocComment(comment: Comment): DocComment {
   return {
     description: unwrapped(description) || (textsOf('description')[0] ?? ''),
     confirm: textsOf('confirm')[0],
+    offersTools: offersTools(comment.value),
     parameters: textsOf('param', 'arg', 'argument').map(parseTag),
     properties: textsOf('property', 'prop').map(parseTag),
     typedef: textsOf('typedef').map(parseTag)[0],

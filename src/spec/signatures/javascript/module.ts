@@ -65,6 +65,7 @@ export function mergedDoc(first?: DocComment, second?: DocComment): DocComment |
     ...first,
     description: first.description || second.description,
     confirm: first.confirm ?? second.confirm,
+    offersTools: first.offersTools || second.offersTools,
     parameters: [...first.parameters, ...second.parameters],
   };
 }
@@ -76,6 +77,7 @@ function bind({ bindings }: Module, name: string, binding: Binding): void {
 function declared(node: t.Node, doc: DocComment | undefined): [string, Binding][] {
   switch (node.type) {
     case 'FunctionDeclaration':
+    case 'ClassDeclaration':
       return node.id ? [[node.id.name, { kind: 'value', node, name: node.id, doc }]] : [];
     case 'TSInterfaceDeclaration':
     case 'TSTypeAliasDeclaration':

@@ -1,9 +1,13 @@
 import type * as t from '@babel/types';
 import type { Diagnostic } from '../../diagnostic.ts';
-import type { Tool } from '../../tool.ts';
+import type { Tool, ToolOrigin } from '../../tool.ts';
 import { confirmation } from '../prose.ts';
 import { MAX_EXPANSIONS } from '../schema.ts';
 import type { Reading, SourceFile } from '../source.ts';
+import { methodsOf } from './classes.ts';
+import { isToolCall, readDefinition } from './defined.ts';
+import { docOf, type DocComment } from './doc-comment.ts';
+import { langChainFields, readLangChainTool } from './langchain.ts';
 import { moduleOf } from './module.ts';
 import type { Binding, Module } from './module.ts';
 import { signatureOf } from './parameters.ts';
@@ -13,6 +17,15 @@ import type { Declaration, Modules } from './resolve.ts';
 import { withTypeArguments } from './types.ts';
 import type { Scope } from './types.ts';
 import { bare } from './values.ts';
+
+type FileOrigin = Extract<ToolOrigin, { path: string }>;
+
+interface Candidate {
+  name: string;
+  node: t.Node;
+  doc: DocComment | undefined;
+  origin: FileOrigin;
+}
 
 export function readJavaScript(file: SourceFile): Reading {
   const entry = moduleOf(file);
@@ -28,8 +41,7 @@ export function readJavaScript(file: SourceFile): Reading {
     }
     if (name === '*' || name === 'default') continue;
     for (const declaration of follow(modules, module, binding)) {
-      const tool = toolOf(name, declaration, modules, file.path);
-      if (tool) tools.push(tool);
+      tools.push(...toolsOf(name, declaration, modules, file.path));
     }
   }
   return { tools, diagnostics };
@@ -54,31 +66,52 @@ function missingFile({ file }: Module, from: t.StringLiteral): Diagnostic {
   };
 }
 
-/** `path` is the file that exports the tool under this name, wherever it is declared. */
-function toolOf(
+/** `path` is the file that exports it under this name, wherever it is declared. */
+function toolsOf(
   name: string,
   { module, binding }: Declaration,
   modules: Modules,
   path: string,
-): Tool | undefined {
-  if (binding.kind !== 'value') return undefined;
+): Tool[] {
+  if (binding.kind !== 'value') return [];
   const { doc } = binding;
   const node = bare(binding.node);
-  if (!isFunction(node)) return undefined;
+  const originAt = (key: t.Node): FileOrigin => {
+    const span = spanOf(module.file, key);
+    return { kind: 'file', language: 'javascript', path, span, takes: 'object' };
+  };
+  const reader = { modules, module, budget: { expansions: MAX_EXPANSIONS } };
+  const fields = langChainFields(node, module);
+  if (fields)
+    return [{ ...readLangChainTool(fields, doc, reader), origin: originAt(binding.name) }];
+  if (isToolCall(node, module)) {
+    const origin = { ...originAt(binding.name), definition: name };
+    return [{ ...readDefinition(name, node, doc, reader), keepsInputs: true, origin }];
+  }
+  if (node.type !== 'ClassDeclaration' && node.type !== 'ClassExpression') {
+    return functionTool({ name, node, doc, origin: originAt(binding.name) }, modules, module);
+  }
+  return (doc?.offersTools ? methodsOf(module.file, node) : []).flatMap(({ member, ...method }) => {
+    const origin = { ...originAt(member.key), owner: name };
+    return functionTool({ ...method, doc: docOf(member), origin }, modules, module);
+  });
+}
+
+/** Nothing, if the node is not a function. */
+function functionTool(
+  { name, node, doc, origin }: Candidate,
+  modules: Modules,
+  module: Module,
+): Tool[] {
+  if (!isFunction(node)) return [];
   const newScope = (): Scope => {
     const budget = { expansions: MAX_EXPANSIONS };
     const scope = { modules, module, typeArguments: new Map(), within: [], budget };
     return withTypeArguments(scope, node.typeParameters);
   };
   const { takes, ...signature } = signatureOf(node.params, doc?.parameters ?? [], newScope);
-  const span = spanOf(module.file, binding.name);
-  return {
-    name,
-    description: doc?.description ?? '',
-    ...signature,
-    ...confirmation(name, doc?.confirm),
-    origin: { kind: 'file', language: 'javascript', path, span, takes },
-  };
+  const about = { name, description: doc?.description ?? '', ...confirmation(name, doc?.confirm) };
+  return [{ ...about, ...signature, origin: { ...origin, takes } }];
 }
 
 function isFunction(node: t.Node): node is t.Function {
@@ -86,6 +119,7 @@ function isFunction(node: t.Node): node is t.Function {
     node.type === 'FunctionDeclaration' ||
     node.type === 'FunctionExpression' ||
     node.type === 'ArrowFunctionExpression' ||
-    node.type === 'ObjectMethod'
+    node.type === 'ObjectMethod' ||
+    node.type === 'ClassMethod'
   );
 }

@@ -1,7 +1,7 @@
 import type { Parameter, Tool } from '../../tool.ts';
-import { confirmation } from '../prose.ts';
+import { confirmation, offersTools } from '../prose.ts';
 import { described, MAX_EXPANSIONS, withDefault } from '../schema.ts';
-import { spanOnLine } from '../source.ts';
+import { constructorFault, spanOnLine } from '../source.ts';
 import type { Reading, SourceFile } from '../source.ts';
 import { declarationsOf, parametersIn, publicNames } from './declarations.ts';
 import type { Declarations } from './declarations.ts';
@@ -13,26 +13,60 @@ import { syntaxFault } from './tokens.ts';
 import type { Token } from './tokens.ts';
 import { constantOf, schemaOfAnnotation } from './types.ts';
 
+interface Definition {
+  keyword: 'def' | 'class';
+  name: Token;
+  statement: Statement;
+  decorators: string[];
+}
+
+const NOT_A_METHOD = /\b(?:staticmethod|classmethod|(?:cached_)?property|setter|deleter)$/;
+
 export function readPython(file: SourceFile): Reading {
   const top = statementsOf(file);
   const declarations = declarationsOf(top);
   const listed = publicNames(top);
-  const tools: Tool[] = [];
-  let isOverload = false;
-  for (const statement of top) {
+  const tools = definitionsIn(top).flatMap((definition) => {
+    const { keyword, name, statement } = definition;
+    if (listed ? !listed.has(name.text) : name.text.startsWith('_')) return [];
+    if (keyword === 'def') return [toolOf(file, name, statement, declarations)];
+    return offersTools(docstringIn(statement.body))
+      ? methodsOf(file, definition, declarations)
+      : [];
+  });
+  return { tools, diagnostics: [] };
+}
+
+/** The functions and classes of a block, without overloads. */
+function definitionsIn(block: Statement[]): Definition[] {
+  const definitions: Definition[] = [];
+  let decorators: string[] = [];
+  for (const statement of block) {
     const { tokens } = statement;
     if (tokens[0]?.text === '@') {
-      isOverload ||= /^@ (\w+ \. )?overload$/.test(codeOf(tokens));
+      decorators.push(codeOf(tokens));
       continue;
     }
-    const [keyword, name] = tokens[0]?.text === 'async' ? tokens.slice(1) : tokens;
-    if (keyword?.text === 'def' && name && !isOverload) {
-      const isPublic = listed ? listed.has(name.text) : !name.text.startsWith('_');
-      if (isPublic) tools.push(toolOf(file, name, statement, declarations));
+    const [first, name] = tokens[0]?.text === 'async' ? tokens.slice(1) : tokens;
+    const keyword = first?.text;
+    const isOverload = decorators.some((code) => /^@ (\w+ \. )?overload$/.test(code));
+    if ((keyword === 'def' || keyword === 'class') && name && !isOverload) {
+      definitions.push({ keyword, name, statement, decorators });
     }
-    isOverload = false;
+    decorators = [];
   }
-  return { tools, diagnostics: [] };
+  return definitions;
+}
+
+function methodsOf(file: SourceFile, owner: Definition, declarations: Declarations): Tool[] {
+  return definitionsIn(owner.statement.body).flatMap(({ keyword, name, statement, decorators }) => {
+    if (keyword !== 'def' || decorators.some((code) => NOT_A_METHOD.test(code))) return [];
+    const tool = toolOf(file, name, statement, declarations, owner.name.text);
+    if (name.text === '__init__' && tool.parameters.some(({ required }) => required)) {
+      throw constructorFault(spanOnLine(file, name.line, name.column, name.text.length));
+    }
+    return name.text.startsWith('_') ? [] : [tool];
+  });
 }
 
 function toolOf(
@@ -40,12 +74,14 @@ function toolOf(
   { text, line, column }: Token,
   { tokens, body }: Statement,
   declarations: Declarations,
+  owner?: string,
 ): Tool {
   const name = text.normalize('NFKC');
   const doc = parseDocstring(docstringIn(body));
   const declared = parametersIn(tokens);
   checkParameters(file, declared);
   const parameters = declared
+    .slice(owner ? 1 : 0)
     .filter((parameter) => !/^[*/]/.test(parameter.name))
     .map(({ name, annotation, value }): Parameter => {
       const scope = { declarations, within: [], budget: { expansions: MAX_EXPANSIONS } };
@@ -59,7 +95,14 @@ function toolOf(
     parameters,
     takesMore: declared.some((parameter) => parameter.name.startsWith('**')),
     ...confirmation(name, doc.confirm),
-    origin: { kind: 'file', language: 'python', path: file.path, span, takes: 'list' },
+    origin: {
+      kind: 'file',
+      language: 'python',
+      path: file.path,
+      span,
+      takes: 'list',
+      ...(owner && { owner }),
+    },
   };
 }
 
