@@ -81,7 +81,11 @@ function addressOf({ key, value }: Entry, report: Report): McpAddress | undefine
   );
   const either = 'write "command" with its "args" and "env", or else "url" with its "headers"';
   if (stray && (url ?? command)) {
-    return refuse(`has both ${quote(stray.text)} and "${url ? 'url' : 'command'}"`, stray.span, either);
+    return refuse(
+      `has both ${quote(stray.text)} and "${url ? 'url' : 'command'}"`,
+      stray.span,
+      either,
+    );
   }
   if (command) {
     const args = stringsOf(field(value, 'args'));

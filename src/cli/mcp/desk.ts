@@ -62,7 +62,9 @@ function readCall(
   if (complaint !== undefined || typeof message !== 'string' || message.trim() === '') {
     throw new UsageError(`Wrong arguments for ${offer.name}: ${complaint ?? '"message" is empty'}`);
   }
-  const args = Object.entries(rest).map(([key, value]) => [offer.args.get(key) ?? key, value] as const);
+  const args = Object.entries(rest).map(
+    ([key, value]) => [offer.args.get(key) ?? key, value] as const,
+  );
   const earlier = typeof conversation === 'string' && conversation ? conversation : undefined;
   return { message, earlier, args: Object.fromEntries(args) };
 }

@@ -54,7 +54,10 @@ export function offersOf(bot: CompiledBot): Offer[] {
   const agents = [...bot.agents.values()];
   const described = agents.filter(({ name, description }) => description && name !== 'main');
   const start = agents.filter(({ name }) => name === bot.start);
-  return [...described.map((each) => offer(each, false)), ...start.map((each) => offer(each, true))];
+  return [
+    ...described.map((each) => offer(each, false)),
+    ...start.map((each) => offer(each, true)),
+  ];
 }
 
 /** Takes a name that every model's API accepts, and that is not yet taken. */

@@ -72,7 +72,9 @@ export class Server {
       return await session.call(remote, isJsonObject(args) ? args : given, stop.signal);
     } catch (error) {
       const isInterrupted = call.signal.aborted || this.#isClosed;
-      return failure(isInterrupted ? `${tool.name} was interrupted` : `The ${this.#sentence(error)}`);
+      return failure(
+        isInterrupted ? `${tool.name} was interrupted` : `The ${this.#sentence(error)}`,
+      );
     } finally {
       call.signal.removeEventListener('abort', interrupt);
       for (const warning of this.#warnings) call.warn(warning);
