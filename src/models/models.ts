@@ -4,17 +4,20 @@ import type { ModelChoice } from '../spec/settings.ts';
 import { echo } from './echo.ts';
 import { defaultChoice, endpointOf, unknownProvider, type Endpoint, type Env } from './endpoint.ts';
 import { localModel } from './local/chat.ts';
-import { isLocal, PROVIDERS } from './providers.ts';
+import { isLangChain, isLocal, PROVIDERS } from './providers.ts';
 import { remoteModel } from './remote.ts';
 
 /** The `model` port. It reads no variable but those in `env`, and loads no SDK before a call. */
-export function createModels(env: Env): (choice: ModelChoice | undefined) => Model | undefined {
+export function createModels(
+  env: Env,
+  foreign?: (name: string) => Model | undefined,
+): (choice: ModelChoice | undefined) => Model | undefined {
   const models = new Map<string, Model>();
 
   function modelFor(choice: ModelChoice): Model {
     if (choice.name === 'echo') return echo;
     const key = JSON.stringify({ ...choice, fallbacks: undefined, span: undefined });
-    const model = models.get(key) ?? newModel(choice, env);
+    const model = models.get(key) ?? foreign?.(choice.name) ?? newModel(choice, env);
     models.set(key, model);
     return model;
   }
@@ -33,7 +36,7 @@ export function createModels(env: Env): (choice: ModelChoice | undefined) => Mod
 export function describeModel(choice: ModelChoice | undefined, env: Env): string | undefined {
   const chain = chainOf(choice ?? defaultChoice(env));
   for (const link of chain) {
-    if (link.name === 'echo' || isLocal(link.name)) return link.name;
+    if (link.name === 'echo' || isLocal(link.name) || isLangChain(link.name)) return link.name;
     const endpoint = settle(link, env);
     if (!(endpoint instanceof ModelError)) return endpoint.label;
   }
@@ -44,7 +47,11 @@ export function describeModel(choice: ModelChoice | undefined, env: Env): string
 export function faultInModelName(name: string): string | undefined {
   const [provider = ''] = name.split('/');
   const isKnown =
-    name === 'echo' || name === 'offline' || isLocal(name) || Object.hasOwn(PROVIDERS, provider);
+    name === 'echo' ||
+    name === 'offline' ||
+    isLocal(name) ||
+    isLangChain(name) ||
+    Object.hasOwn(PROVIDERS, provider);
   return isKnown ? undefined : unknownProvider({ name });
 }
 

@@ -71,6 +71,10 @@ export function isLocal(name: string): boolean {
   return name.split('/')[0] === 'local';
 }
 
+export function isLangChain(name: string): boolean {
+  return name.startsWith('langchain/');
+}
+
 export const DEFAULTS = {
   timeoutSeconds: 60,
   retries: 2,

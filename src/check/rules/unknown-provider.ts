@@ -15,6 +15,7 @@ export const unknownProvider: Rule = {
       const name = text.trim();
       const [provider = ''] = name.split('/');
       if (BUILT_IN.includes(name) || PROVIDERS.includes(provider) || isPlaceholder(name)) continue;
+      if (name.startsWith('langchain/')) continue;
       const near = closest(provider, [...PROVIDERS, ...(name === provider ? BUILT_IN : [])]);
       const meant = near
         ? near.name + name.slice(provider.length)

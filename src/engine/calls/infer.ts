@@ -6,8 +6,10 @@ import { readArg } from '../args.ts';
 import { BOUNDS } from '../bounds.ts';
 import { evaluateText } from '../evaluate.ts';
 import { messagesOf, recent } from '../history.ts';
+import { recall } from '../memory/recall.ts';
 import type { Place } from '../place.ts';
-import type { Ending } from '../stack.ts';
+import type { ModelMessage } from '../ports.ts';
+import type { Ending } from '../ending.ts';
 import type { Turn } from '../turn.ts';
 import { inquire, readerFor } from './model.ts';
 import { prepareCall, type PreparedCall } from './tool.ts';
@@ -81,13 +83,19 @@ async function ask(
     name: 'arguments',
     system: systemFor(tool, agent.description),
     messages: [
-      ...messagesOf(recent(turn.state.transcript, HISTORY)),
+      ...conversationFor(turn, place),
       { role: 'user', text: [request, ...facts].filter(Boolean).join('\n') },
     ],
     // None is required, or a model that can't tell would have to make one up.
     schema: { ...schemaOfArguments({ ...tool, parameters: open, takesMore: false }), required: [] },
   });
   return answer ?? {};
+}
+
+/** An llm agent's memory holds here too, but its model's tool calls are not for this request. */
+function conversationFor(turn: Turn, { agent }: Place): ModelMessage[] {
+  if (agent.type !== 'llm') return messagesOf(recent(turn.state.transcript, HISTORY));
+  return recall(turn, agent).messages.filter((each) => each.role !== 'tool' && !('calls' in each));
 }
 
 function systemFor({ name, description, instructions }: Tool, goal: string): string {

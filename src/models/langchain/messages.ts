@@ -1,0 +1,88 @@
+// Between a model request and LangChain's messages, both as plain JSON.
+import type { ModelMessage, ModelRequest, ToolRequest } from '../../engine/ports.ts';
+import { isJsonObject, parseJson, type Json, type JsonObject } from '../../spec/json.ts';
+import type { RawReply } from '../adapter.ts';
+import { systemWithSchema } from '../answer.ts';
+
+const CUT_SHORT: Json[] = ['length', 'max_tokens', 'MAX_TOKENS'];
+const REFUSED: Json[] = ['content_filter', 'refusal', 'SAFETY'];
+
+export function messagesFor(request: ModelRequest): JsonObject[] {
+  const content = systemWithSchema(request);
+  return [...(content ? [{ role: 'system', content }] : []), ...request.messages.map(messageFor)];
+}
+
+/** Every chat model's `bindTools` takes OpenAI's form. */
+export function toolsFor({ tools }: ModelRequest): JsonObject[] {
+  return tools.map((tool) => ({ type: 'function', function: { ...tool } }));
+}
+
+function messageFor(message: ModelMessage): JsonObject {
+  const { role, text } = message;
+  switch (message.role) {
+    case 'user': {
+      const images = (message.images ?? []).map((url) => ({
+        type: 'image_url',
+        image_url: { url },
+      }));
+      return { role, content: images.length > 0 ? [{ type: 'text', text }, ...images] : text };
+    }
+    case 'assistant': {
+      const calls = (message.calls ?? []).map(({ id, name, arguments: written }) => {
+        const args = parseJson(written);
+        return { type: 'tool_call', id, name, args: isJsonObject(args) ? args : {} };
+      });
+      // Thinking blocks must go back as they came.
+      return { role, content: message.opaque?.data ?? text, tool_calls: calls };
+    }
+    case 'tool':
+      return { role, content: text, tool_call_id: message.callId };
+  }
+}
+
+/** Reads a message. Any other output is text, or else JSON. */
+export function replyIn(output: Json): RawReply {
+  const message = isMessage(output)
+    ? output
+    : { content: typeof output === 'string' ? output : JSON.stringify(output ?? undefined) };
+  const content = message.content ?? '';
+  const usage = objectIn(message, 'usage_metadata');
+  const { finish_reason, stop_reason } = objectIn(message, 'response_metadata');
+  const reason = finish_reason ?? stop_reason ?? null;
+  return {
+    text: textIn(content),
+    calls: [message.tool_calls, message.invalid_tool_calls].flat().filter(isJsonObject).map(callIn),
+    outcome: CUT_SHORT.includes(reason)
+      ? 'too-long'
+      : REFUSED.includes(reason)
+        ? 'refused'
+        : 'done',
+    usage: {
+      input: Number(usage.input_tokens ?? 0),
+      output: Number(usage.output_tokens ?? 0),
+      cached: Number(objectIn(usage, 'input_token_details').cache_read ?? 0),
+    },
+    ...(Array.isArray(content) && { opaque: content }),
+  };
+}
+
+/** The text of a message's content, without its thinking. */
+export function textIn(content: Json): string {
+  if (typeof content === 'string') return content;
+  if (Array.isArray(content)) return content.map(textIn).join('');
+  return isJsonObject(content) && content.type === 'text' ? textIn(content.text ?? '') : '';
+}
+
+function isMessage(output: Json): output is JsonObject {
+  return isJsonObject(output) && 'content' in output && 'response_metadata' in output;
+}
+
+function callIn({ id, name, args = {} }: JsonObject): ToolRequest {
+  const written = typeof args === 'string' ? args : JSON.stringify(args);
+  return { id: textIn(id ?? ''), name: textIn(name ?? ''), arguments: written };
+}
+
+function objectIn(holder: JsonObject, key: string): JsonObject {
+  const value = holder[key];
+  return isJsonObject(value) ? value : {};
+}
