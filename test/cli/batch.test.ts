@@ -57,3 +57,25 @@ test('after a kill it runs only what is left, and refuses other input', async ()
   });
   expect(saved()).toBe(whole);
 }, 90_000);
+
+test("an agent's results are in the output", async () => {
+  const model = await startProvider();
+  const bot = `${GREETER}count:\n  type: llm agent\n  description: Counts.\n  prompt: Count.\n  args: [words]\n  returns: integer\n`;
+  const cwd = folderWith({ 'agents.yml': bot, 'in.jsonl': '{"words":"a b"}\n{oops\n' });
+  model.script({ json: { result: 2 } });
+  const args = ['run', '.', '--batch', 'in.jsonl', '--agent', 'count'];
+  const { stdout } = await troupe(args, { cwd, env: model.env.openai });
+  expect(eventsOf(stdout)).toMatchObject([
+    { agent: 'count', result: 2 },
+    { input: '{oops', error: expect.stringContaining('not a JSON object') },
+  ]);
+}, 60_000);
+
+test('--max-steps bounds a row', async () => {
+  const model = await startProvider();
+  const cwd = folderWith({ 'agents.yml': TALKER, 'in.csv': 'message\nHi\n' });
+  model.script({ calls: [{ name: 'guess' }] }, 'Perhaps.');
+  const args = ['run', '.', '--batch', 'in.csv', '--max-steps', '1'];
+  const { stdout } = await troupe(args, { cwd, env: model.env.openai });
+  expect(eventsOf(stdout)[0].text).toMatch(/^Perhaps.\nI ran out of steps/);
+}, 60_000);

@@ -15,6 +15,7 @@ import type { Outcome } from './row.ts';
 
 const VERSION = 1;
 const LINE_START = `{"version":${VERSION},"row":`;
+const OTHER_INPUT = 'was made from other input than this batch';
 
 export interface Output {
   /** Whether an earlier run has done this row well. */
@@ -79,6 +80,8 @@ function finishedLines(file: string, rows: Row[], agent: string | undefined): Ma
     .replace(/^\ufeff/, '')
     .split('\n');
   const finished = new Map<number, string>();
+  let hasMatch = false;
+  let firstChanged: number | undefined;
 
   for (const [at, line] of lines.entries()) {
     const saved = parseJson(line);
@@ -99,12 +102,14 @@ function finishedLines(file: string, rows: Row[], agent: string | undefined): Ma
     }
     if (saved.agent !== agent) throw refusal(at, 'was made by another agent');
     const row = rows[saved.row - 1];
-    // A row that failed may have been mended since.
-    if (row && saved.error !== undefined) continue;
-    if (!row || !isDeepStrictEqual(saved.input, parseJson(JSON.stringify(row.input)))) {
-      throw refusal(at, `was made from other input than row ${saved.row} of the batch`);
-    }
-    finished.set(row.row, `${line}\n`);
+    const isSame = row && isDeepStrictEqual(saved.input, parseJson(JSON.stringify(row.input)));
+    const hasFailed = saved.error !== undefined;
+    if (isSame) hasMatch = true;
+    else if (row && hasFailed) firstChanged ??= at;
+    else throw refusal(at, OTHER_INPUT);
+    if (!hasFailed) finished.set(saved.row, `${line}\n`);
   }
+  // A row that failed may have been mended since, but not if nothing else shows it is this batch.
+  if (firstChanged !== undefined && !hasMatch) throw refusal(firstChanged, OTHER_INPUT);
   return finished;
 }
