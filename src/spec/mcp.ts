@@ -38,7 +38,7 @@ export function readServers(
   return entriesOf(node).flatMap((entry) => {
     delete toolbox.absent;
     const tools = addTools(entry.value, toolbox, report);
-    const address = addressOf(entry, report);
+    const [address] = addressOf(entry, report);
     reportUnallowed(entry, allow, report);
     return address ? [{ name: entry.key.text, span: entry.key.span, address, tools }] : [];
   });
@@ -69,11 +69,13 @@ function addTools(server: Node, { tools }: Toolbox, report: Report): McpServer['
   });
 }
 
-function addressOf({ key, value }: Entry, report: Report): McpAddress | undefined {
-  if (value.kind !== 'mapping') return undefined;
-  const refuse = (fault: string, span: Span, remedy: string): undefined => {
+/** Empty when there is a fault. */
+function addressOf({ key, value }: Entry, report: Report): McpAddress[] {
+  if (value.kind !== 'mapping') return [];
+  const refuse = (fault: string, span: Span, remedy: string): [] => {
     const message = `the MCP server ${quote(key.text)} ${fault}`;
     report.error({ code: 'bad-mcp-server', message, span, remedy });
+    return [];
   };
   const [command, url] = ['command', 'url'].map((name) => textOf(field(value, name)));
   const [stray] = (url ? ['command', 'args', 'env'] : ['headers']).flatMap(
@@ -89,13 +91,13 @@ function addressOf({ key, value }: Entry, report: Report): McpAddress | undefine
   }
   if (command) {
     const args = stringsOf(field(value, 'args'));
-    return { kind: 'stdio', command: command.text, args, env: recordOf(field(value, 'env')) };
+    return [{ kind: 'stdio', command: command.text, args, env: recordOf(field(value, 'env')) }];
   }
   if (!url) return refuse('has no "command" and no "url"', key.span, either);
   if (!/^(?:https?:\/\/\S|\$\{)/i.test(url.text)) {
     return refuse('has a "url" that is not HTTP', url.span, 'begin it with https:// or http://');
   }
-  return { kind: 'http', url: url.text, headers: recordOf(field(value, 'headers')) };
+  return [{ kind: 'http', url: url.text, headers: recordOf(field(value, 'headers')) }];
 }
 
 function recordOf(node: Node | undefined): Record<string, string> {

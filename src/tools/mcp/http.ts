@@ -56,10 +56,10 @@ function bounded(
         lose(`broke off its answer (${reasonOf(error)})`);
         throw error;
       });
-      if (!value) return controller.close();
-      bytes += value.length;
+      bytes += value?.length ?? 0;
       if (bytes > mostMessageBytes(limits)) lose(overLimit('output', limits));
-      controller.enqueue(value);
+      if (value) controller.enqueue(value);
+      else controller.close();
     },
     cancel: (reason) => reader.cancel(reason),
   });

@@ -103,7 +103,8 @@ export class ServerProcess implements Transport, Link {
     try {
       this.#buffer.append(chunk);
     } catch {
-      return this.#breach('output');
+      this.#breach('output');
+      return;
     }
     for (;;) {
       try {
