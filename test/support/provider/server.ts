@@ -143,7 +143,8 @@ async function stream(response: ServerResponse, dialect: Dialect, body: Wire, re
 
   await send(response, dialect, content, reply.slow);
   if (reply.fault === 'stall') return;
-  if (reply.fault === 'cut') return void response.socket?.end();
+  // Newer Nodes hold writes back, and what was sent must arrive before the cut.
+  if (reply.fault === 'cut') return void response.write('\n', () => response.socket?.end());
   const overloaded = dialect.error({ status: 529, message: 'Overloaded' });
   if (reply.fault !== 'end') await send(response, dialect, reply.fault ? [overloaded] : ending);
   response.end();

@@ -1,7 +1,7 @@
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { sectionsOf, type Block } from './outline.ts';
-import type { Content } from './read.ts';
+import type { Content } from './content.ts';
 
 const UNSEEN = /^(title|script|style|noscript|template|svg|iframe|select|nav)$/;
 const FRAME = /^(header|footer|aside)$/;

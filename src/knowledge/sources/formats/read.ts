@@ -1,16 +1,8 @@
 import { extname } from 'node:path';
-import type { Section } from '../../document.ts';
 import { textOf } from '../../../spec/files/encoding.ts';
+import type { Content } from './content.ts';
 
 export type Format = 'text' | 'markdown' | 'html' | 'table' | 'pdf' | 'docx';
-
-export interface Content {
-  sections: Section[];
-  /** As a page writes them, so perhaps relative. */
-  links?: string[];
-  /** What a page says its links are relative to. */
-  base?: string;
-}
 
 const EXTENSIONS: [RegExp, Format][] = [
   [/^(\.(txt|text|rst|adoc))?$/i, 'text'],
