@@ -31,16 +31,23 @@ export function delegatesOf(agent: Agent): string[] {
   ];
 }
 
-/** Tells whether an instruction of an agent may wait for the user, by itself or in what it calls. */
-export function waitingIn(bot: CompiledBot): (agent: Agent, instruction: Instruction) => boolean {
+/**
+ * Tells whether an instruction of an agent may wait for the user, by itself or in what it calls.
+ * Only a script's code knows whether it keeps the floor, so `scriptsWait` says what to assume.
+ */
+export function waitingIn(
+  bot: CompiledBot,
+  { scriptsWait = true } = {},
+): (agent: Agent, instruction: Instruction) => boolean {
   const asks = ({ tool, confirm }: Use): boolean =>
     (confirm ?? bot.tools.get(tool)?.confirm) !== undefined ||
     bot.agents.get(tool)?.program.some(({ op }) => op === 'ask' || op === 'wait') === true;
   // A function agent talks to no one, unless what it uses does.
   const silent = new Set(
     [...bot.agents.values()].flatMap((agent) =>
-      agent.type === 'llm' && agent.returns && !agent.uses.some(asks)
-        ? agent.program.filter(({ op }) => op === 'converse')
+      (agent.type === 'llm' && agent.returns && !agent.uses.some(asks)) ||
+      (agent.type === 'script' && !scriptsWait)
+        ? agent.program.filter(({ op }) => op === 'converse' || op === 'answer')
         : [],
     ),
   );
@@ -55,8 +62,12 @@ export function waitingIn(bot: CompiledBot): (agent: Agent, instruction: Instruc
     step.op === 'callAgent' && !bot.agents.has(step.agent);
 
   const callers = new Map([...bot.agents.keys()].map((name): [string, string[]] => [name, []]));
-  for (const { name, program } of bot.agents.values()) {
+  for (const agent of bot.agents.values()) {
+    const { name, program } = agent;
     for (const call of program) if (call.op === 'callAgent') callers.get(call.agent)?.push(name);
+    for (const { tool } of agent.type === 'llm' ? agent.uses : []) {
+      if (bot.agents.get(tool)?.type !== 'kb') callers.get(tool)?.push(name);
+    }
   }
   const waiting = closure(
     [...bot.agents.values()]

@@ -1,5 +1,6 @@
 import type { Rule } from './rule.ts';
 import { concurrentLoop } from './rules/concurrent-loop.ts';
+import { concurrentWrite } from './rules/concurrent-write.ts';
 import { unhandledCase } from './rules/unhandled-case.ts';
 import { unreachable } from './rules/unreachable.ts';
 import { endlessLoop } from './rules/endless-loop.ts';
@@ -28,6 +29,7 @@ export const RULES: Rule[] = [
   endlessLoop,
   endlessCalls,
   concurrentLoop,
+  concurrentWrite,
   unhandledCase,
   earlyClaims,
   repeatedExample,

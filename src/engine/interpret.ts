@@ -13,10 +13,9 @@ import { writeArg } from './args.ts';
 import { BOUNDS } from './bounds.ts';
 import { TurnError } from './errors.ts';
 import { evaluate, evaluateText, holds } from './evaluate.ts';
-import { skipItem } from './loop.ts';
 import { advance, goTo, instructionAt, placeOf, type Place } from './place.ts';
 import { speak } from './speech.ts';
-import { fail, returnFrom } from './stack.ts';
+import { failAt, returnFrom } from './stack.ts';
 import { doneBefore, leaveFootprint } from './trail.ts';
 import type { Progress, Turn } from './turn.ts';
 
@@ -137,7 +136,7 @@ function set(turn: Turn, place: Place, step: InstructionOf<'set'>): Progress {
     leaveFootprint(turn, place, step, { undo: { variable, value, from } });
     return advance(place);
   }
-  return skipItem(turn, place, complaint) ? 'go-on' : fail(turn, step, complaint);
+  return failAt(turn, place, step, complaint);
 }
 
 /** Drops the tasks that ran away, or the next message would run into the same loop. */

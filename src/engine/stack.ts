@@ -102,6 +102,11 @@ export function fail(turn: Turn, { span }: Instruction, cause: string): 'go-on' 
   return 'go-on';
 }
 
+/** The same, unless a `for` around the place skips failed items. */
+export function failAt(turn: Turn, place: Place, step: Instruction, cause: string): 'go-on' {
+  return skipItem(turn, place, cause) ? 'go-on' : fail(turn, step, cause);
+}
+
 export function resultOf({ status, message, fields }: Ending): JsonObject {
   const success = status === 'success';
   return { success, error: success ? false : message || status, message, ...fields };

@@ -20,9 +20,9 @@ export function leaveFootprint(
   turn: Turn,
   { frame, agent }: Place,
   instruction: Instruction,
-  extras: Pick<Footprint, 'undo' | 'done'> = {},
+  extras: Partial<Pick<Footprint, 'uses' | 'undo' | 'done'>> = {},
 ): void {
-  const uses = variablesUsedBy(turn.bot, instruction);
+  const uses = extras.uses ?? variablesUsedBy(turn.bot, instruction);
   if (agent.type !== 'flow' || (uses.length === 0 && frame.trail.length === 0)) return;
   const place = uses.length > 0 && { returns: [...frame.returns], tries: { ...frame.tries } };
   frame.trail.push({ at: instruction.id, uses, ...(place && { place }), ...extras });

@@ -4,7 +4,7 @@ import type { Rule } from '../rule.ts';
 export const concurrentLoop: Rule = {
   needsWholeBot: true,
   check(bot, report) {
-    const mayWait = waitingIn(bot);
+    const mayWait = waitingIn(bot, { scriptsWait: false });
     for (const agent of bot.agents.values()) {
       for (const [start, loop] of agent.program.entries()) {
         if (loop.op !== 'each' || loop.concurrency === 1) continue;

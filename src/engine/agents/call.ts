@@ -2,7 +2,7 @@ import type { InstructionOf } from '../../spec/instruction.ts';
 import type { JsonObject } from '../../spec/json.ts';
 import { readArg, writeArg } from '../args.ts';
 import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
-import { completeCall, withInputs } from '../calls/infer.ts';
+import { completeCall } from '../calls/infer.ts';
 import { recordResult, runTool } from '../calls/tool.ts';
 import { evaluate } from '../evaluate.ts';
 import { takeIn } from '../hear.ts';
@@ -46,7 +46,7 @@ export async function callTool(
   if (repaired) return repaired;
   if (answer !== 'yes') return decline(turn, place, step);
 
-  const ending = withInputs((await runTool(turn, agent, call)).ending, step, call);
+  const { ending } = await runTool(turn, agent, call);
   const result = ending.status === 'success' ? resultOf(ending) : undefined;
   if (question !== undefined) seal(turn, step);
   else leaveFootprint(turn, place, step, result && { done: { inputs: call.args, result } });

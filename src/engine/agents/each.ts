@@ -7,9 +7,9 @@ import type { TurnEvent } from '../events.ts';
 import { stepOf, warnOfItem } from '../loop.ts';
 import { advance, goTo, instructionAt, placeOf, type Place } from '../place.ts';
 import { say } from '../speech.ts';
-import { fail } from '../stack.ts';
+import { failAt } from '../stack.ts';
 import { draftOf, type Loop } from '../state.ts';
-import { leaveFootprint } from '../trail.ts';
+import { leaveFootprint, variablesUsedBy } from '../trail.ts';
 import { newTurn, type Progress, type Turn } from '../turn.ts';
 
 type Each = InstructionOf<'each'>;
@@ -25,13 +25,24 @@ export async function each(
   const { frame } = place;
   const items = evaluate(turn.state, step.items) ?? [];
   if (!Array.isArray(items) || items.length > BOUNDS.items) {
-    return fail(turn, step, `"for" takes a list of up to ${BOUNDS.items} items, and this is none.`);
+    const cause = `"for" takes a list of up to ${BOUNDS.items} items, and this is none.`;
+    return failAt(turn, place, step, cause);
   }
-  leaveFootprint(turn, place, step);
+  leaveFootprint(turn, place, step, { uses: variablesUsedIn(turn, place, step) });
   if (step.concurrency > 1) return runSideBySide(turn, place, step, items, interpret);
   const loop: Loop = { at: step.id, items, results: [], first: 0, depth: frame.returns.length };
   frame.loops = [...frame.loops.filter(({ at }) => at !== step.id), loop];
   return startItem(turn, place, step, loop);
+}
+
+/** A correction of what the items read takes the whole loop again, not only its last item. */
+function variablesUsedIn({ bot }: Turn, { agent, index }: Place, step: Each): string[] {
+  const body = agent.program.slice(index + 1, step.end + 1);
+  const own = body.flatMap((inner) => ('variable' in inner ? inner.variable : []));
+  const read = body
+    .flatMap((inner) => variablesUsedBy(bot, inner))
+    .filter((variable) => variable !== step.variable && !own.includes(variable));
+  return [...new Set([...variablesUsedBy(bot, step), ...read])];
 }
 
 /** The end of the steps under `do`. */
@@ -58,12 +69,13 @@ function startItem(turn: Turn, place: Place, step: Each, loop: Loop): Progress {
   }
   turn.items += 1;
   const complaint = writeArg(turn, step.variable, item, 'bot');
-  return complaint === undefined ? advance(place) : fail(turn, step, complaint);
+  if (complaint === undefined) return advance(place);
+  return failAt(turn, { ...place, index: step.end }, step, complaint);
 }
 
 function conclude(turn: Turn, place: Place, step: Each, results: Json[]): Progress {
   const complaint = step.into === undefined ? undefined : writeArg(turn, step.into, results, 'bot');
-  return complaint === undefined ? goTo(place, step.end + 1) : fail(turn, step, complaint);
+  return complaint === undefined ? goTo(place, step.end + 1) : failAt(turn, place, step, complaint);
 }
 
 /** Each item runs on its own copy of the conversation. Only its words and its result come back. */
@@ -77,11 +89,17 @@ async function runSideBySide(
   const runs: ItemRun[] = [];
   const queue = items.entries();
   const calls = turn.toolCalls;
+  let hasThrown = false;
   const work = async (): Promise<void> => {
     for (const [index, item] of queue) {
-      if (runs.some(({ result }) => result === undefined)) return;
+      if (hasThrown || runs.some(({ result }) => result === undefined)) return;
       const fork = forkOf(turn, `${turn.callPrefix}${calls}.${index}.`);
-      runs[index] = await runItem(fork, step, { items: [item], first: index }, interpret);
+      try {
+        runs[index] = await runItem(fork, step, { items: [item], first: index }, interpret);
+      } catch (error) {
+        hasThrown = true;
+        throw error;
+      }
     }
   };
   // Nothing may still be running when the turn ends, so even a failure waits for the rest.
@@ -102,7 +120,7 @@ async function runSideBySide(
       runs.map(({ result }) => result ?? null),
     );
   warnOfItem(turn, step, failed, runs[failed]?.cause ?? '');
-  return fail(turn, step, `Item ${failed + 1} failed, so the loop stopped.`);
+  return failAt(turn, place, step, `Item ${failed + 1} failed, so the loop stopped.`);
 }
 
 interface Fork {

@@ -28,7 +28,8 @@ export async function completeCall(
   const call = prepareCall(turn, step.tool, given);
   const { tool } = call;
   const open = tool.parameters.filter(({ name }) => isOpen(name, step, given));
-  if (!step.infer || open.length === 0) return call;
+  if (!step.infer) return call;
+  if (open.length === 0) return { ...call, keepsInputs: true };
 
   // What the user was asked about is what runs.
   const asked = place.frame.confirming;
@@ -43,17 +44,9 @@ export async function completeCall(
   const args = { ...given };
   for (const { name } of open) args[name] = own(inferred, name) ?? null;
   const missing = open.filter(({ name, required }) => required && !Object.hasOwn(inferred, name));
-  if (missing.length === 0) return prepareCall(turn, step.tool, args);
+  if (missing.length === 0) return { ...prepareCall(turn, step.tool, args), keepsInputs: true };
   const cause = `The model could not infer ${namesOf(missing)} for ${quote(tool.name)}`;
   return failure(turn, step, `${cause}. Ask the user first, or say more under "infer".`);
-}
-
-/** The steps that follow can read what was inferred. An output of the same name wins. */
-export function withInputs(ending: Ending, step: Step, { args }: PreparedCall): Ending {
-  if (!step.infer) return ending;
-  const reserved = ['success', 'error', 'declined', ...(ending.message ? ['message'] : [])];
-  const inputs = Object.entries(args).filter(([name]) => !reserved.includes(name));
-  return { ...ending, fields: { ...Object.fromEntries(inputs), ...ending.fields } };
 }
 
 /** An arg that is taken by name, but has no value, gives nothing. */

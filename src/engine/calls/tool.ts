@@ -17,6 +17,8 @@ export interface PreparedCall {
   tool: Tool;
   args: JsonObject;
   complaint?: string;
+  /** Its arguments may be a model's, so the steps that follow can read them, however it went. */
+  keepsInputs?: true;
 }
 
 export function prepareCall(turn: Turn, name: string, given: JsonObject): PreparedCall {
@@ -105,9 +107,10 @@ function admitted(turn: Turn, caller: Agent, effects: Effects): Effects {
 }
 
 /** An input never hides an output, or how the call went. */
-function withInputs(ending: Ending, { tool, args }: PreparedCall): Ending {
-  if (!tool.keepsInputs || ending.status !== 'success') return ending;
-  const inputs = Object.entries(args).filter(([name]) => !/^(success|error|declined)$/.test(name));
+function withInputs(ending: Ending, { tool, args, keepsInputs }: PreparedCall): Ending {
+  if (!keepsInputs && !(tool.keepsInputs && ending.status === 'success')) return ending;
+  const reserved = ['success', 'error', 'declined', ...(ending.message ? ['message'] : [])];
+  const inputs = Object.entries(args).filter(([name]) => !reserved.includes(name));
   return { ...ending, fields: { ...Object.fromEntries(inputs), ...ending.fields } };
 }
 

@@ -1,0 +1,93 @@
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import { flatten } from '../../spec/expression.ts';
+import { expressionsOf, successorsOf, type Instruction } from '../../spec/instruction.ts';
+import { quote } from '../../spec/report.ts';
+import { closure, withSubflow } from '../control.ts';
+import type { Rule } from '../rule.ts';
+
+/** Items that run side by side work on copies, so what they change is lost. */
+export const concurrentWrite: Rule = {
+  needsWholeBot: true,
+  check(bot, report) {
+    for (const agent of bot.agents.values()) {
+      for (const [start, loop] of agent.program.entries()) {
+        if (loop.op !== 'each' || loop.concurrency === 1) continue;
+        for (const step of agent.program.slice(start + 1, loop.end)) {
+          const [lost] = withSubflow(agent, step).flatMap((inner) =>
+            inner.op === 'set' &&
+            inner.variable !== loop.into &&
+            isReadFrom(agent, loop.end + 1, inner.variable)
+              ? quote(inner.variable)
+              : keptBy(bot, inner),
+          );
+          if (lost === undefined) continue;
+          report.warning({
+            code: 'concurrent-write',
+            message: `what this does to ${lost} is lost, since each item of the loop runs on its own copy`,
+            span: step.span,
+            remedy: `gather the results with "collect" and "into", or remove "concurrency" from the "for" on line ${loop.span.line}`,
+          });
+        }
+      }
+    }
+  },
+};
+
+/** Whether a step from `start` on reads the variable before it is set anew. */
+function isReadFrom({ program }: Agent, start: number, variable: string): boolean {
+  const reached = closure([start], (at) => {
+    const step = program[at];
+    const replaces = step?.op === 'set' && step.variable === variable;
+    return step && !replaces ? successorsOf(step, at) : [];
+  });
+  return [...reached].flatMap((at) => program[at] ?? []).some((step) => reads(step, variable));
+}
+
+function reads(step: Instruction, variable: string): boolean {
+  return expressionsOf(step)
+    .flatMap(flatten)
+    .some((part) => part.kind === 'arg' && part.variable === variable);
+}
+
+/** The lasting state that a step may change, by itself or in the agents that it calls. */
+function keptBy(bot: CompiledBot, step: Instruction): string[] {
+  const named = (name: string): Agent[] => [bot.agents.get(name) ?? []].flat();
+  const called = (each: Instruction): Agent[] => (each.op === 'callAgent' ? named(each.agent) : []);
+  const agents = [
+    ...closure(called(step), (agent) => [
+      ...agent.program.flatMap(called),
+      ...(agent.type === 'llm' ? toolsOf(agent).flatMap(named) : []),
+    ]),
+  ];
+  const steps = [step, ...agents.flatMap(({ program }) => program)];
+  const tools = [
+    ...steps.flatMap((each) => (each.op === 'callTool' ? each.tool : [])),
+    ...agents.flatMap(toolsOf),
+  ];
+  return [
+    ...steps.flatMap((each) => sharedUpdate(bot, each)),
+    ...tools.flatMap((name) => {
+      const origin = bot.tools.get(name)?.origin;
+      return origin?.kind === 'file' && origin.owner ? `the fields of ${quote(origin.owner)}` : [];
+    }),
+    ...agents
+      .filter((agent) => keepsState(bot, agent))
+      .map(({ name }) => `the state of ${quote(name)}`),
+  ];
+}
+
+function toolsOf(agent: Agent): string[] {
+  if (agent.type === 'script') return [agent.run];
+  return agent.type === 'llm' ? agent.uses.map(({ tool }) => tool) : [];
+}
+
+/** A `push`, `pop` or running total on a variable that several agents share. */
+function sharedUpdate(bot: CompiledBot, step: Instruction): string[] {
+  if (step.op !== 'set' || !reads(step, step.variable)) return [];
+  return (bot.variables.get(step.variable)?.args.length ?? 0) > 1 ? [quote(step.variable)] : [];
+}
+
+function keepsState(bot: CompiledBot, agent: Agent): boolean {
+  if (agent.type !== 'script' || agent.state === 'turn') return false;
+  return bot.tools.get(agent.run)?.parameters.some(({ name }) => name === 'state') === true;
+}
