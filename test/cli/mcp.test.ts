@@ -60,7 +60,7 @@ async function connect({
     }),
   );
   onTestFinished(() => client.close());
-  async function call(name: string, args: Record<string, unknown>): Promise<Record<string, any>> {
+  async function call(name: string, args: Record<string, unknown>) {
     const { structuredContent, content } = await client.callTool({ name, arguments: args });
     expect(faults).toEqual([]);
     return structuredContent ?? { refusal: (content as { text: string }[])[0]!.text };

@@ -8,7 +8,7 @@ const yaml = (more = '', use = 'search') =>
   `main:\n  type: llm agent\n  description: Answers.\n  prompt: Be brief.\n  uses: [${use}]\n  tool_calling: react\n  ${more}\n`;
 
 async function desk(more?: string, use?: string) {
-  const run = vi.fn((_args: object): unknown => 'Found.');
+  const run = vi.fn<(args: unknown) => unknown>((): unknown => 'Found.');
   const parameters = {
     type: 'object',
     properties: { title: { type: 'string' } },

@@ -39,7 +39,10 @@ main:
 parrot: { type: script agent, run: repeat, args: [name] }`;
 
 test.each([
-  [({ name, message }: any) => `${name}: ${message}`, ['Polly: hi', 'It said Polly: hi']],
+  [
+    ({ name, message }: Record<string, unknown>) => `${name}: ${message}`,
+    ['Polly: hi', 'It said Polly: hi'],
+  ],
   [() => ({ text: 'hi' }), [expect.stringContaining('must return text, or { reply')]],
   [() => Promise.reject(new Error('asleep')), ['asleep']],
 ])('a flow calls a host function and reads how it went (%#)', async (repeat, said) => {

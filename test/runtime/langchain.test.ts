@@ -22,12 +22,12 @@ for (const prefix of ['LANGSMITH', 'LANGCHAIN']) {
 /** A real chat model, whose chunks are scripted. */
 class Scripted extends BaseChatModel {
   seen: BaseMessage[][] = [];
-  offered: any[] = [];
+  offered: unknown[] = [];
   replies: ConstructorParameters<typeof AIMessageChunk>[0][][] = [];
   _llmType() {
     return 'scripted';
   }
-  override bindTools(tools: any[]) {
+  override bindTools(tools: unknown[]) {
     this.offered = tools;
     return this;
   }
@@ -43,8 +43,8 @@ class Scripted extends BaseChatModel {
 
 const agent = (keys = '') =>
   `model: langchain/mine\na: { type: llm agent, prompt: Help., ${keys} }`;
-const double = (schema: any) =>
-  tool(({ n }: any) => n * 2, { name: 'double', description: 'Doubles.', schema });
+const double = (schema: Parameters<typeof tool>[1]['schema']) =>
+  tool(({ n }: { n: number }) => n * 2, { name: 'double', description: 'Doubles.', schema });
 
 test('a chat model streams, calls a LangChain tool and reports its usage', async () => {
   const mine = new Scripted({});
