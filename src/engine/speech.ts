@@ -1,5 +1,6 @@
 import { own } from '../spec/json.ts';
 import { PHRASES, type PhraseName } from '../spec/phrases.ts';
+import { show } from '../spec/show.ts';
 import type { Frame, Question } from './state.ts';
 import type { Turn } from './turn.ts';
 
@@ -62,7 +63,11 @@ export function apologise(turn: Turn, agent: string, name: PhraseName): void {
 
 /** Breaks the silence when no agent had anything to say to a message. */
 export function acknowledge(turn: Turn, agent: string): void {
-  if (turn.state.misses > 0) sayPhrase(turn, agent, 'fallback');
+  const { misses, alone, results } = turn.state;
+  // An agent that runs alone has no caller to read what it returns.
+  const result = alone === undefined ? undefined : results[`agent:${alone}`]?.result;
+  if (misses > 0) sayPhrase(turn, agent, 'fallback');
+  else if (show(result ?? null) !== '') say(turn, alone ?? agent, show(result ?? null));
   else sayPhrase(turn, agent, turn.taskEnded === 'error' ? 'failed' : 'done');
 }
 

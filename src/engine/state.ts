@@ -113,7 +113,7 @@ export interface Footprint {
   /** The variables that the step read or asked for. */
   uses: string[];
   /** The rest of the frame's place, for a step that can be gone back to. */
-  place?: Pick<Frame, 'returns' | 'tries'>;
+  place?: Pick<Frame, 'returns' | 'tries'> & Partial<Pick<Frame, 'loops'>>;
   /** What a `set` replaced. */
   undo?: { variable: string } & Pick<Value, 'value' | 'from'>;
   /** What a message or a call was made from, and what the call gave. */

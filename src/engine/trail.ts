@@ -24,7 +24,14 @@ export function leaveFootprint(
 ): void {
   const uses = extras.uses ?? variablesUsedBy(turn.bot, instruction);
   if (agent.type !== 'flow' || (uses.length === 0 && frame.trail.length === 0)) return;
-  const place = uses.length > 0 && { returns: [...frame.returns], tries: { ...frame.tries } };
+  // A correction of what was asked in a loop goes back to that very item.
+  const loops = instruction.op === 'ask' &&
+    frame.loops.length > 0 && { loops: structuredClone(frame.loops) };
+  const place = uses.length > 0 && {
+    returns: [...frame.returns],
+    tries: { ...frame.tries },
+    ...loops,
+  };
   frame.trail.push({ at: instruction.id, uses, ...(place && { place }), ...extras });
   if (frame.trail.length > LONGEST_TRAIL) frame.trail.shift();
 }
@@ -91,6 +98,7 @@ export function goBack(turn: Turn, changed: string[]): boolean {
     );
     frame.returns = earliest.place.returns;
     frame.tries = earliest.place.tries;
+    frame.loops = earliest.place.loops ?? frame.loops;
     goTo(place, indexOf(place.agent, earliest.at));
     return true;
   }

@@ -202,3 +202,26 @@ test.each([
   const yaml = `f: { type: llm agent, prompt: Say., returns: [yes, no, maybe] }\nmain: { steps: [user, call: f, ${steps}] }`;
   expect(await findings(yaml)).toEqual(expected);
 });
+
+test('a flow that runs alone says what it returns', async () => {
+  const yaml = 'twice: { type: flow agent, args: [n: number], steps: [return: "${2 * n}"] }';
+  expect(await (await talkTo(yaml, { agent: 'twice' })).says('21')).toEqual(['42']);
+});
+
+test("a correction after a loop changes the last item's result", async () => {
+  const chat = await talkTo(`
+    main:
+      args: [n: integer, all, sure: boolean]
+      steps:
+        - for: fruit
+          in: [apples, pears]
+          do: [set: { n: None }, { ask: n, text: "How many \${fruit}?" }]
+          collect: n
+          into: all
+        - { ask: sure, text: "\${all}?" }
+  `);
+  await chat.start();
+  await chat.send('1');
+  expect(await chat.says('2')).toEqual(['1, 2?']);
+  expect((await chat.says('no, make it 5')).at(-1)).toBe('1, 5?');
+});
