@@ -39,7 +39,8 @@ const { values, positionals } = parseArgs({
 });
 const scratch = mkdtempSync(join(tmpdir(), 'troupe-bench-'));
 try {
-  const paths = [...readdirSync('bots').map((name) => join('bots', name)), ...positionals];
+  const own = readdirSync('bots').map((name) => join('bots', name));
+  const paths = [...own.filter((path) => existsSync(join(path, 'agents.yml'))), ...positionals];
   const copies = await Promise.all(paths.map(copyOf));
   await reportMistakes(copies);
   await reportFalseAlarms(copies);
