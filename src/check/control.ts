@@ -22,15 +22,6 @@ export function withSubflow(agent: Agent, step: Instruction): Instruction[] {
   return [step, ...[...reachable(agent, [step.to])].flatMap((at) => agent.program[at] ?? [])];
 }
 
-/** The agents that get a user's message from this one, without a `call`. */
-export function delegatesOf(agent: Agent): string[] {
-  const policies = ['fallback' in agent && agent.fallback, 'exit' in agent && agent.exit];
-  return [
-    ...(agent.type === 'ensemble' ? agent.members.map((member) => member.agent) : []),
-    ...policies.flatMap((policy) => (policy && policy.kind === 'agent' ? policy.agent : [])),
-  ];
-}
-
 /**
  * Tells whether an instruction of an agent may wait for the user, by itself or in what it calls.
  * Only a script's code knows whether it keeps the floor, so `scriptsWait` says what to assume.

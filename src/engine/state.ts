@@ -181,6 +181,11 @@ export function currentTask(stack: Frame[]): Frame[] {
   return stack.slice(Math.max(start, 0));
 }
 
+/** What the user last said: the button's title, if it was a click. */
+export function userWords({ message }: State): string {
+  return message?.click ?? message?.text ?? '';
+}
+
 /** A copy to work on. Entries never change, so a long transcript costs next to nothing. */
 export function draftOf({ transcript, ...rest }: State): State {
   return { ...structuredClone(rest), transcript: transcript.slice() };

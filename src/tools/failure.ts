@@ -6,6 +6,7 @@ import { explainWithheld } from './sandbox/environment.ts';
 import type { Policy } from './sandbox/policy.ts';
 import type { Setting } from './sandbox/setting.ts';
 import { isWebTool } from './sandbox/web-tools.ts';
+import { overLimit } from './breach.ts';
 
 const LONGEST_MESSAGE = 2000;
 
@@ -56,15 +57,7 @@ function describeBreach(
   limit: Extract<Ending, { kind: 'breached' }>['limit'],
   { bot: { limits } }: Setting,
 ): string {
-  const { key, value, unit } = {
-    time: { key: 'seconds', value: limits.seconds, unit: 's' },
-    memory: { key: 'memory_mb', value: limits.memoryMb, unit: 'MB' },
-    output: { key: 'output_kb', value: limits.outputKb, unit: 'KB' },
-  }[limit];
-  return (
-    `${subject} went over the ${limit} limit of ${value} ${unit}, and was stopped. ` +
-    `To raise it, add \`limits: {${key}: ${value * 2}}\` to the bot.`
-  );
+  return `${subject} ${overLimit(limit, limits, ', and was stopped')}`;
 }
 
 function describeError(

@@ -1,5 +1,6 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import { successorsOf, type Instruction } from '../../spec/instruction.ts';
+import { delegatesOf } from '../../spec/agents/delegates.ts';
 
 /** A step, or an agent, which stands for the moment that it ends. */
 export type Point = Instruction | Agent;
@@ -13,12 +14,7 @@ export function agentsStartedBy(instruction: Instruction, agent: Agent): string[
   const called = op === 'callAgent' ? [instruction.agent] : [];
   const listens = op === 'route' || op === 'ask' || (op === 'wait' && !instruction.leavesMessage);
   if (!listens && op !== 'callAgent') return [];
-  const policies = ['fallback' in agent && agent.fallback, 'exit' in agent && agent.exit];
-  return [
-    ...called,
-    ...(agent.type === 'ensemble' ? agent.members.map((member) => member.agent) : []),
-    ...policies.flatMap((policy) => (policy && policy.kind === 'agent' ? [policy.agent] : [])),
-  ];
+  return [...called, ...delegatesOf(agent)];
 }
 
 /** The paths through one run of an agent, into its subflows and back. */

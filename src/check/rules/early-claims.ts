@@ -1,8 +1,9 @@
 import type { Agent } from '../../spec/bot.ts';
 import { flatten } from '../../spec/expression.ts';
 import { expressionsOf, successorsOf } from '../../spec/instruction.ts';
-import { closure, delegatesOf, waitingIn } from '../control.ts';
+import { closure, waitingIn } from '../control.ts';
 import type { Rule } from '../rule.ts';
+import { delegatesOf } from '../../spec/agents/delegates.ts';
 
 export const earlyClaims: Rule = {
   needsWholeBot: true,

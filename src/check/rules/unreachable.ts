@@ -2,8 +2,9 @@ import { agentsConsultedBy } from '../../spec/agents/as-tool.ts';
 import type { Agent } from '../../spec/bot.ts';
 import type { Instruction } from '../../spec/instruction.ts';
 import { quote, type Report } from '../../spec/report.ts';
-import { closure, delegatesOf, reachable } from '../control.ts';
+import { closure, reachable } from '../control.ts';
 import type { Rule } from '../rule.ts';
+import { delegatesOf } from '../../spec/agents/delegates.ts';
 
 export const unreachable: Rule = {
   needsWholeBot: true,

@@ -15,6 +15,7 @@ import {
   isThanks,
 } from '../understanding/yes-no.ts';
 import { startRequest } from './dispatch.ts';
+import { userWords } from '../state.ts';
 
 interface Reply {
   text: string;
@@ -30,7 +31,7 @@ export async function fallBack(
   written: Reply | undefined,
 ): Promise<void> {
   const { state } = turn;
-  const text = state.message?.click ?? state.message?.text ?? '';
+  const text = userWords(state);
   const misses = state.misses + 1;
   // A fallback agent that passes too can't be the answer again.
   const fallback: Fallback = turn.fellBack ? { kind: 'default' } : fallbackInForce(turn);

@@ -8,6 +8,7 @@ import { agentNamed } from '../place.ts';
 import type { ModelRequest, ToolOffer } from '../ports.ts';
 import type { Turn } from '../turn.ts';
 import { candidatesOf, describeCandidate } from '../understanding/candidates.ts';
+import { userWords } from '../state.ts';
 
 export const NOTES = {
   args: (values: string) => `[Runtime] Your args: ${values}`,
@@ -61,7 +62,7 @@ export function addNote(
 
 /** Gives the agent what its `knowledge` has on the user's message. */
 export async function notePassages(turn: Turn, agent: LlmAgent): Promise<void> {
-  const text = turn.state.message?.click ?? turn.state.message?.text ?? '';
+  const text = userWords(turn.state);
   const kbs = agent.knowledge
     .map((name) => agentNamed(turn.bot, name))
     .filter((kb) => kb.type === 'kb');

@@ -7,6 +7,7 @@ import { apologise, awaitUser, speak } from '../speech.ts';
 import { CANCELLED, finish } from '../stack.ts';
 import type { Entry } from '../state.ts';
 import type { Progress, Turn } from '../turn.ts';
+import { userWords } from '../state.ts';
 
 interface Answer {
   reply: string;
@@ -47,7 +48,7 @@ function inputsOf({ bot, state }: Turn, agent: ScriptAgent): JsonObject {
   const hasDefault = tool?.parameters.some(({ name, required }) => name === 'state' && !required);
   const inputs: [string, Json][] = [
     ...agent.args.map(({ name, variable }): [string, Json] => [name, readArg(state, variable)]),
-    ['message', state.message?.click ?? state.message?.text ?? ''],
+    ['message', userWords(state)],
     ['messages', state.transcript.flatMap(messageOf)],
     ['state', own(state.scripts ?? {}, agent.name) ?? (hasDefault ? null : {})],
   ];

@@ -104,7 +104,8 @@ function schemaOf(situation: Situation): JsonSchema {
   const { claims, args } = allOpenings(situation);
   const agents = situation.options
     .filter(
-      ({ agent, passages }) => agent.type !== 'kb' || 'reasoning' in agent || passages.length > 0,
+      ({ agent, passages }) =>
+        agent.type !== 'kb' || agent.reasoning !== undefined || passages.length > 0,
     )
     .map(({ agent }) => agent.name);
   const oneOf = (values: string[]): JsonSchema => ({ type: 'string', enum: values });

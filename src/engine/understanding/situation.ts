@@ -71,7 +71,5 @@ export function bestPassage({ agent, passages }: Option): Passage | undefined {
 
 /** Whether routing can give a kb agent's answer. One that reasons or quotes does its own work. */
 export function isAnsweredInRouting({ agent }: Option): boolean {
-  return (
-    agent.type === 'kb' && !('reasoning' in agent) && (agent.answer ?? 'written') === 'written'
-  );
+  return agent.type === 'kb' && !agent.reasoning && (agent.answer ?? 'written') === 'written';
 }

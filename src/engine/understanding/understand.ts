@@ -8,6 +8,7 @@ import { understandExactly } from './exactly.ts';
 import { understandOffline } from './offline.ts';
 import { openingsAtStart } from './openings.ts';
 import type { Meaning, Option, Situation, Task } from './situation.ts';
+import { userWords } from '../state.ts';
 
 interface Scope {
   task?: Task;
@@ -18,7 +19,7 @@ interface Scope {
 /** What the current message means, at the cost of one model call or none. */
 export async function understand(turn: Turn, agent: Agent, scope: Scope): Promise<Meaning> {
   const { state } = turn;
-  const text = state.message?.click ?? state.message?.text ?? '';
+  const text = userWords(state);
   const situation: Situation = {
     state,
     reader: turn.reader,

@@ -1,6 +1,6 @@
-import { globSync, isDynamicPattern } from 'tinyglobby';
 import type { Source } from '../bot.ts';
 import { reasoningIn } from '../facts/reasoning.ts';
+import { globs } from '../files/globs.ts';
 import { findPath, homeOf, missingPath } from '../files/paths.ts';
 import type { Project } from '../files/project.ts';
 import { quote } from '../report.ts';
@@ -35,6 +35,7 @@ function sourcesOf(written: Scalar, project: Project): Source[] {
   if (path !== undefined) return [{ kind: 'path', path, span }];
 
   const pattern = text.replaceAll('\\', '/');
+  const { globSync, isDynamicPattern } = globs();
   if (!isDynamicPattern(pattern)) {
     project.report.warning({ code: 'missing-source', ...missingPath(project, written) });
     return [];

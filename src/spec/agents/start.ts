@@ -2,6 +2,7 @@ import type { Agent, CompiledBot } from '../bot.ts';
 import { listed, quote, type Problem, type Report } from '../report.ts';
 import { didYouMean } from '../suggest.ts';
 import { agentsConsultedBy } from './as-tool.ts';
+import { delegatesOf } from './delegates.ts';
 
 /** `main`, or else the one agent that no other contains or calls. */
 export function findStart(
@@ -69,13 +70,6 @@ export function reportCircles(agents: ReadonlyMap<string, Agent>, report: Report
 }
 
 function agentsNamedBy(agent: Agent): string[] {
-  const policies = [
-    'fallback' in agent ? agent.fallback : undefined,
-    'exit' in agent ? agent.exit : undefined,
-  ];
-  return [
-    ...agent.program.flatMap((each) => (each.op === 'callAgent' ? [each.agent] : [])),
-    ...(agent.type === 'ensemble' ? agent.members.map((member) => member.agent) : []),
-    ...policies.flatMap((policy) => (policy?.kind === 'agent' ? [policy.agent] : [])),
-  ];
+  const called = agent.program.flatMap((each) => (each.op === 'callAgent' ? [each.agent] : []));
+  return [...called, ...delegatesOf(agent)];
 }

@@ -1,14 +1,13 @@
 import { realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type * as Globby from 'tinyglobby';
 import { BOUNDS } from '../bounds.ts';
 import { quote, reportInto } from '../report.ts';
 import { field, isEmpty, textsOf, type Mapping, type Node, type Scalar } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/parse.ts';
 import { absolutePath, homeOf, missingPath } from './paths.ts';
 import { kindOf, readText, shownPath, type Project, type TextFile } from './project.ts';
+import { globs } from './globs.ts';
 
 /** One of the YAML files that make up a bot. */
 export interface Part {
@@ -134,9 +133,7 @@ function readyMadePath(name: string): string {
 }
 
 function expand(pattern: string, cwd: string): string[] {
-  // Most bots have no pattern, and need not wait for the library.
-  const load: (name: string) => typeof Globby = createRequire(import.meta.url);
-  return load('tinyglobby')
+  return globs()
     .globSync(pattern, {
       cwd,
       absolute: true,

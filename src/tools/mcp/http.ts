@@ -2,7 +2,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { McpAddress } from '../../spec/mcp.ts';
 import type { Limits } from '../../spec/settings.ts';
-import { mostMessageBytes, overLimit, reasonOf, type Link } from './link.ts';
+import { mostMessageBytes, reasonOf, type Link } from './link.ts';
+import { overLimit } from '../breach.ts';
 
 const LONGEST_FAREWELL_MS = 1000;
 

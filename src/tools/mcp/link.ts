@@ -20,18 +20,6 @@ export function mostMessageBytes({ outputKb }: Limits): number {
   return Math.max(LEAST_MESSAGE_BYTES, outputKb * 1024 * 4);
 }
 
-export function overLimit(limit: 'time' | 'memory' | 'output', limits: Limits): string {
-  const { key, value, unit } = {
-    time: { key: 'seconds', value: limits.seconds, unit: 's' },
-    memory: { key: 'memory_mb', value: limits.memoryMb, unit: 'MB' },
-    output: { key: 'output_kb', value: limits.outputKb, unit: 'KB' },
-  }[limit];
-  return (
-    `went over the ${limit} limit of ${value} ${unit}. ` +
-    `To raise it, add \`limits: {${key}: ${value * 2}}\` to the bot.`
-  );
-}
-
 export function reasonOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   return (error.cause instanceof Error && error.cause.message) || error.message;

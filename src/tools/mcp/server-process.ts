@@ -7,7 +7,8 @@ import type { Limits } from '../../spec/settings.ts';
 import { kilobytesHeld, processTree, sendSignal } from '../processes/tree.ts';
 import { explainDenial } from '../sandbox/denial.ts';
 import type { Launch } from '../sandbox/launch.ts';
-import { mostMessageBytes, overLimit, type Link } from './link.ts';
+import { mostMessageBytes, type Link } from './link.ts';
+import { overLimit } from '../breach.ts';
 
 const MEMORY_CHECK_MS = process.platform === 'linux' ? 100 : 500;
 const LONGEST_WAIT_FOR_DEATH_MS = 1000;

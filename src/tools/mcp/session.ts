@@ -9,8 +9,9 @@ import {
 import type { ToolOutcome } from '../../engine/ports.ts';
 import type { JsonObject } from '../../spec/json.ts';
 import type { Limits } from '../../spec/settings.ts';
-import { overLimit, reasonOf, type Link } from './link.ts';
+import { reasonOf, type Link } from './link.ts';
 import { outcomeOf } from './result.ts';
+import { overLimit } from '../breach.ts';
 
 /** A server gets this long to start, even under a tighter limit. */
 const LEAST_START_SECONDS = 10;
