@@ -7,8 +7,9 @@ const layers = {
   engine: ['spec'],
   ...Object.fromEntries(adapters.map((adapter) => [adapter, ['spec', 'engine']])),
   runtime: ['spec', 'check', 'engine', ...adapters],
-  tui: ['index.ts', 'spec', 'check'],
-  cli: ['index.ts', 'spec', 'check', 'tui'],
+  testing: ['spec', 'check', 'engine', 'runtime'],
+  tui: ['index.ts', 'spec', 'check', 'testing'],
+  cli: ['index.ts', 'spec', 'check', 'testing', 'tui'],
 };
 
 module.exports = {

@@ -28,6 +28,8 @@ export type TurnEvent =
       message: string;
       result?: Json;
     }
+  /** With `trace` on: a step is at work. `taken` says which way one went that has two. */
+  | { type: 'step'; agent: string; id: string; taken?: boolean }
   /** What a model is about to get. Sent only to a conversation with `trace` on. */
   | { type: 'prompt'; agent: string; request: ModelRequest }
   /** One for each model call. With `trace` on, `raw` is all that a ReAct model wrote. */

@@ -16,6 +16,7 @@ import { evaluate, evaluateText, holds } from './evaluate.ts';
 import { advance, goTo, instructionAt, placeOf, type Place } from './place.ts';
 import { speak } from './speech.ts';
 import { failAt, returnFrom } from './stack.ts';
+import { traceStep } from './trace.ts';
 import { doneBefore, leaveFootprint } from './trail.ts';
 import type { Progress, Turn } from './turn.ts';
 
@@ -40,7 +41,7 @@ export async function interpret(turn: Turn): Promise<void> {
 }
 
 function execute(turn: Turn, place: Place, instruction: Instruction): Progress | Promise<Progress> {
-  const { frame } = place;
+  traceStep(turn, place, instruction);
   switch (instruction.op) {
     case 'say':
       return sayStep(turn, place, instruction);
@@ -51,9 +52,7 @@ function execute(turn: Turn, place: Place, instruction: Instruction): Progress |
     case 'branch':
       return branch(turn, place, instruction);
     case 'jump':
-      if (!takeTry(place, instruction)) return advance(place);
-      if (instruction.leavesSubflows) frame.returns = [];
-      return goTo(place, instruction.to);
+      return jump(turn, place, instruction);
     case 'set':
       return set(turn, place, instruction);
     case 'each':
@@ -107,7 +106,16 @@ async function branch(
   await settleClaims(turn, place, instruction.condition);
   leaveFootprint(turn, place, instruction);
   const taken = holds(turn.state, instruction.condition) && takeTry(place, instruction);
+  traceStep(turn, place, instruction, taken);
   return taken ? advance(place) : goTo(place, instruction.otherwise);
+}
+
+function jump(turn: Turn, place: Place, instruction: InstructionOf<'jump'>): Progress {
+  const taken = takeTry(place, instruction);
+  if (instruction.tries !== undefined) traceStep(turn, place, instruction, taken);
+  if (!taken) return advance(place);
+  if (instruction.leavesSubflows) place.frame.returns = [];
+  return goTo(place, instruction.to);
 }
 
 function takeTry({ frame }: Place, { id, tries }: InstructionOf<'branch' | 'jump'>): boolean {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { decode } from '../spec/files/decode.ts';
 
-type Environment = Record<string, string | undefined>;
+export type Environment = Record<string, string | undefined>;
 
 /** The given variables, over those of the `.env` in a bot's folder. */
 export async function environmentFor(

@@ -7,13 +7,13 @@ interface ClosableTools extends Tools {
   close(): Promise<void>;
 }
 
-/** Connects to a bot's MCP servers, and joins their tools to its others. */
+/** Joins the tools of a bot's MCP servers to its others. */
 export async function withServers(
   others: ClosableTools,
   bot: CompiledBot,
   options: SandboxOptions,
-): Promise<{ tools: ClosableTools; warnings: Diagnostic[] }> {
-  if (bot.mcp.length === 0) return { tools: others, warnings: [] };
+): Promise<{ tools: ClosableTools; connect: () => Promise<Diagnostic[]> }> {
+  if (bot.mcp.length === 0) return { tools: others, connect: () => Promise.resolve([]) };
   const { Server } = await import('../tools/mcp/server.ts');
   const servers = bot.mcp.map((each) => ({ ...each, server: new Server(each, bot, options) }));
   const served = new Map(
@@ -21,9 +21,8 @@ export async function withServers(
       tools.map((listed) => [listed.tool.name, { server, listed }] as const),
     ),
   );
-  const warnings = await Promise.all(servers.map(({ server }) => server.open()));
   return {
-    warnings: warnings.flat(),
+    connect: async () => (await Promise.all(servers.map(({ server }) => server.open()))).flat(),
     tools: {
       call(name, args, call) {
         const found = served.get(name);

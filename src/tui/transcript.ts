@@ -91,6 +91,8 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
       const noted = { ...transcript, trace: [...transcript.trace, event] };
       return transcript.isTracing ? append(noted, { type: 'trace', event }) : noted;
     }
+    case 'step':
+      return transcript;
     case 'progress':
       return { ...transcript, progress: event.done < event.total ? event : undefined };
     case 'warning':

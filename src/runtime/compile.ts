@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import { checkBot } from '../check/check.ts';
+import { faultInModelName } from '../models/models.ts';
+import type { CompiledBot } from '../spec/bot.ts';
+import type { BotSource } from '../spec/compile.ts';
+import type { Diagnostic } from '../spec/diagnostic.ts';
+import { describeHostTool } from './define-tool.ts';
+import { environmentFor, type Environment } from './environment.ts';
+import { BotError, UsageError } from './errors.ts';
+import { withLangChainTools } from './langchain-tools.ts';
+import type { BotOptions, HostTool } from './options.ts';
+
+/** A bot without errors, and all that its ports are made from. Nothing of it has run. */
+export interface RunnableBot {
+  bot: CompiledBot;
+  warnings: Diagnostic[];
+  /** The text of each file that was read, by `Span.file`. */
+  texts: ReadonlyMap<string, string>;
+  env: Environment;
+  hostTools: [name: string, tool: HostTool][];
+  options: BotOptions;
+}
+
+/** Rejects with a `BotError` that holds every error of the bot. */
+export async function compileToRun(source: BotSource, options: BotOptions): Promise<RunnableBot> {
+  const fault = options.model === undefined ? undefined : faultInModelName(options.model);
+  if (fault) throw new UsageError(fault);
+
+  const passed = await withLangChainTools(options.tools ?? {});
+  const hostTools = passed.map(([name, tool]): [string, HostTool] => [
+    typeof tool === 'function' ? name : (tool.name ?? name),
+    typeof tool === 'function' ? { run: tool } : tool,
+  ]);
+  let env: Environment = {};
+  const { bot, diagnostics, texts } = await checkBot(source, {
+    hostTools: hostTools.map(([name, tool]) => describeHostTool(name, tool)),
+    environmentFor: async (folder) =>
+      (env = await environmentFor(folder, options.env ?? process.env)),
+    hasModel: options.model !== undefined,
+  });
+  if (!bot || diagnostics.some(({ severity }) => severity === 'error')) {
+    const files = bot?.files ?? [...texts.keys()].map((file) => resolve(file));
+    throw new BotError(diagnostics, texts, files);
+  }
+  return {
+    bot: options.model === undefined ? bot : { ...bot, model: { name: options.model } },
+    warnings: diagnostics,
+    texts,
+    env,
+    hostTools,
+    options,
+  };
+}

@@ -1,0 +1,65 @@
+import type { Ports } from '../engine/ports.ts';
+import { createFactFile } from '../knowledge/fact-file.ts';
+import { createLibrary } from '../knowledge/library.ts';
+import { createEncoders } from '../models/encoders.ts';
+import { createModels } from '../models/models.ts';
+import { isLocal } from '../models/providers.ts';
+import type { Diagnostic } from '../spec/diagnostic.ts';
+import { keptPath } from '../tools/data/folder.ts';
+import { Toolbox } from '../tools/toolbox.ts';
+import { runValidated } from '../tools/validate.ts';
+import type { RunnableBot } from './compile.ts';
+import { langChainModels } from './langchain-models.ts';
+import { withServers } from './mcp.ts';
+
+export interface OpenPorts {
+  ports: Ports;
+  /** Reaches the bot's MCP servers for their tools' signatures, and says what can't be had. */
+  connect(): Promise<Diagnostic[]>;
+  /** Ends the processes that the ports have started. */
+  close(): Promise<void>;
+}
+
+/** The real world, as a bot's turns reach it. Nothing starts before it is first used. */
+export async function openPorts(
+  { bot, env, hostTools, options }: RunnableBot,
+  factFile?: string,
+): Promise<OpenPorts> {
+  const sandbox = {
+    env,
+    sandbox: options.sandbox ?? 'auto',
+    dataFolder: options.dataFolder,
+    workingFolder: options.workingFolder ?? process.cwd(),
+  };
+  const callable = new Map(bot.tools);
+  const toolbox = new Toolbox(
+    { ...bot, tools: callable },
+    {
+      ...sandbox,
+      hostFunctions: new Map(
+        hostTools.map(([name, tool]) => [name, (args, call) => runValidated(tool, args, call)]),
+      ),
+    },
+  );
+  const { tools, connect } = await withServers(toolbox, bot, sandbox);
+  const encoders = createEncoders(env);
+  const ports: Ports = {
+    model: createModels(
+      env,
+      langChainModels({ bot, given: options.models ?? {}, toolbox, callable }),
+    ),
+    ...(bot.embedding &&
+      isLocal(bot.embedding.name) && { embedder: encoders.embedder(bot.embedding) }),
+    tools,
+    knowledge: createLibrary({
+      botFolder: bot.folder,
+      indexFolder: keptPath(bot, env, 'index'),
+      findDocuments: async (...args) =>
+        (await import('../knowledge/sources/find.ts')).findDocuments(...args),
+      encoders,
+    }),
+    facts: createFactFile(() => factFile ?? `${keptPath(bot, env, 'facts')}.jsonl`),
+    now: () => Date.now(),
+  };
+  return { ports, connect, close: () => tools.close() };
+}

@@ -1,0 +1,14 @@
+import type { Test } from '../spec/tests/test.ts';
+import type { Failure } from './fault.ts';
+import type { Exchange } from './rehearsal.ts';
+
+export interface TestResult {
+  test: Test;
+  /** The conversation, up to the turn that failed. */
+  exchanges: Exchange[];
+  /** Empty when it passed. */
+  failures: Failure[];
+  /** Where the model's answers came from. */
+  model?: 'offline' | 'scripted' | 'replayed' | 'recorded' | 'live';
+  ms: number;
+}
