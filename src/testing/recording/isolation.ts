@@ -1,0 +1,55 @@
+import type { Ports } from '../../engine/ports.ts';
+import { isLocal } from '../../models/providers.ts';
+import type { RunnableBot } from '../../runtime/compile.ts';
+import type { CompiledBot, KbAgent } from '../../spec/bot.ts';
+import { webToolsOf } from '../../tools/sandbox/web-tools.ts';
+import { TestFault } from '../fault.ts';
+import type { Wiring } from '../rehearsal.ts';
+
+/** The same wiring, but whatever would reach the network fails the test instead. */
+export function withoutNetwork(wiring: Wiring): Wiring {
+  return { ...wiring, wire: async (real, bot) => cutOff(await wiring.wire(real, bot), bot) };
+}
+
+/** Reaching a server fills in its tools' signatures, which no other test may see. */
+export function withOwnServers(runnable: RunnableBot): RunnableBot {
+  const mcp = runnable.bot.mcp.map((server) => ({
+    ...server,
+    tools: server.tools.map((listed) => ({ ...listed, tool: { ...listed.tool } })),
+  }));
+  const tools = new Map(runnable.bot.tools);
+  for (const { tool } of mcp.flatMap((server) => server.tools)) tools.set(tool.name, tool);
+  return { ...runnable, bot: { ...runnable.bot, mcp, tools } };
+}
+
+/** What a search by this agent would reach over the network, if anything. */
+export function remotePartOf({ sources, retrieval: { embedding } }: KbAgent): string | undefined {
+  if (sources.some(({ kind }) => kind === 'url')) return 'a source at a URL';
+  return embedding && !isLocal(embedding.name) ? embedding.name : undefined;
+}
+
+function cutOff(ports: Ports, bot: CompiledBot): Ports {
+  const served = bot.mcp.flatMap(({ address, tools }) => (address.kind === 'http' ? tools : []));
+  const remote = new Set([...webToolsOf(bot), ...served.map(({ tool }) => tool.name)]);
+  return {
+    ...ports,
+    tools: {
+      isTrusted: (tool, args) => ports.tools.isTrusted(tool, args),
+      call(tool, args, call) {
+        if (!remote.has(tool)) return ports.tools.call(tool, args, call);
+        throw new TestFault(
+          `${tool} needs the network, which this test may not use. Give it a stand-in under "tools", or write "${tool}: real" there.`,
+        );
+      },
+    },
+    knowledge: {
+      search(agent, query, work) {
+        const part = remotePartOf(agent);
+        if (part === undefined) return ports.knowledge.search(agent, query, work);
+        throw new TestFault(
+          `"${agent.name}" searches with ${part}, and this test may not use the network. Give the agent a stand-in under "agents", or run "troupe test --record".`,
+        );
+      },
+    },
+  };
+}
