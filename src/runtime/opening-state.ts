@@ -43,7 +43,11 @@ function checked(state: State): State {
 }
 
 /** A bare name is the arg of the agent that runs alone, or else of every agent that has one. */
-function variablesNamed(bot: CompiledBot, alone: string | undefined, name: string): string[] {
+export function variablesNamed(
+  bot: CompiledBot,
+  alone: string | undefined,
+  name: string,
+): string[] {
   const all = [...bot.agents.values()].flatMap((agent) =>
     agent.args.map((arg) => ({ ...arg, agent: agent.name, label: `${agent.name}.${arg.name}` })),
   );

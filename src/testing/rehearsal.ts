@@ -51,7 +51,7 @@ export class Rehearsal {
   readonly ports: Ports;
   readonly exchanges: Exchange[] = [];
   readonly close: () => Promise<void>;
-  readonly #signal: AbortSignal;
+  readonly signal: AbortSignal;
   #state: State;
   #now: number;
 
@@ -97,7 +97,7 @@ export class Rehearsal {
     this.close = parts.close;
     this.#state = parts.state;
     this.#now = parts.now;
-    this.#signal = parts.signal;
+    this.signal = parts.signal;
   }
 
   get state(): State {
@@ -128,9 +128,9 @@ export class Rehearsal {
   async #run(input: Input, events: TurnEvent[]): Promise<void> {
     const setting = { bot: this.bot, ports: this.ports, trace: true };
     const emit = (event: TurnEvent): void => void events.push(event);
-    const after = await runTurn(this.#state, input, { ...setting, emit, signal: this.#signal });
+    const after = await runTurn(this.#state, input, { ...setting, emit, signal: this.signal });
     // Waited for, so that the next prompt is the same in every run.
-    const summariser = new Summariser(this.#signal, () => undefined);
+    const summariser = new Summariser(this.signal, () => undefined);
     summariser.start(after, setting);
     await summariser.settled();
     events.push(...summariser.takeEvents());

@@ -1,0 +1,173 @@
+import { readArg } from '../engine/args.ts';
+import { holds } from '../engine/evaluate.ts';
+import { variablesNamed } from '../runtime/opening-state.ts';
+import type { Json } from '../spec/json.ts';
+import type { Expectation, ExpectationOf, ExpectedCall } from '../spec/tests/test.ts';
+import type { Failure } from './fault.ts';
+import { includes } from './includes.ts';
+import { judge } from './judge.ts';
+import { observe, type Observed } from './observe.ts';
+import type { Exchange, Rehearsal } from './rehearsal.ts';
+
+/** The expectations that don't hold. The exchanges count as one turn, and end in the rehearsal's state. */
+export async function failuresOf(
+  expectations: Expectation[],
+  exchanges: Exchange[],
+  rehearsal: Rehearsal,
+): Promise<Failure[]> {
+  const seen = observe(exchanges.flatMap(({ events }) => events));
+  const failures: Failure[] = [];
+  for (const expectation of expectations) {
+    const failure =
+      expectation.kind === 'judge'
+        ? await judge(expectation.statement, rehearsal)
+        : failureOf(expectation, seen, rehearsal);
+    if (failure) failures.push({ ...failure, span: expectation.span });
+  }
+  return failures;
+}
+
+function failureOf(
+  expected: Exclude<Expectation, { kind: 'judge' }>,
+  seen: Observed,
+  rehearsal: Rehearsal,
+): Failure | false {
+  const said = seen.messages.join('\n');
+  switch (expected.kind) {
+    case 'says':
+      return differing(
+        'The bot said something else.',
+        expected.messages.map((text) => text.trim()),
+        seen.messages,
+      );
+    case 'buttons':
+      return differing('The bot offers other buttons.', expected.titles, seen.buttons);
+    case 'contains':
+      return !has(said, expected.text) && { message: `The reply lacks ${json(expected.text)}.` };
+    case 'never_contains':
+      return has(said, expected.text) && { message: `The reply contains ${json(expected.text)}.` };
+    case 'matches':
+      return (
+        said.search(expected.pattern) < 0 && {
+          message: `The reply doesn't match /${expected.pattern.source}/.`,
+        }
+      );
+    case 'agent':
+      return (
+        seen.agent !== expected.name && {
+          message: `${seen.agent ?? 'No agent'} answered, and ${expected.name} should have.`,
+        }
+      );
+    case 'args':
+      return wrongArg(expected, seen, rehearsal);
+    case 'holds':
+      return (
+        !holds(rehearsal.state, expected.condition) && {
+          message: `This doesn't hold: ${expected.text}`,
+        }
+      );
+    case 'calls':
+      return missingCall(expected.calls, seen.calls, 'call');
+    case 'confirms':
+      return missingCall([expected.call], seen.confirmations, 'ask to confirm');
+    case 'never_calls': {
+      const call = seen.calls.find((each) => isCall(each, expected.call));
+      return call !== undefined && { message: `The bot called ${describe(call)}, and must not.` };
+    }
+    case 'result':
+      if (seen.result === undefined)
+        return expected.value !== null && { message: 'No agent gave a result.' };
+      return unlike('The result differs.', expected.value, seen.result);
+    case 'ends':
+      return (
+        seen.hasEnded !== expected.ends && {
+          message: expected.ends
+            ? 'The conversation should have ended.'
+            : 'The conversation ended, and should have gone on.',
+        }
+      );
+    case 'error':
+      return (
+        !seen.errors.some((text) => has(text, expected.text)) && {
+          message: `The turn should have failed with ${json(expected.text)}. ${seen.errors.join(' ') || "It didn't fail."}`,
+        }
+      );
+    case 'max_model_calls':
+      return (
+        seen.modelCalls > expected.most && {
+          message: `The model was called ${seen.modelCalls} ${seen.modelCalls === 1 ? 'time' : 'times'}, and the most is ${expected.most}.`,
+        }
+      );
+  }
+}
+
+/** A bare name that several agents have is the arg of the one that answered, or else of any. */
+function wrongArg(
+  { name, value }: ExpectationOf<'args'>,
+  seen: Observed,
+  { bot, state }: Rehearsal,
+): Failure | false {
+  const variables = variablesNamed(bot, state.alone ?? seen.agent, name);
+  const values = variables.map((variable) => readArg(state, variable));
+  const actual = values.find((each) => each !== null) ?? null;
+  if (value !== null && values.some((each) => includes(each, value))) return false;
+  return unlike(`The arg ${name} differs.`, value, actual);
+}
+
+function missingCall(
+  expected: ExpectedCall[],
+  made: ExpectedCall[],
+  verb: string,
+): Failure | false {
+  if (expected.length === 0 && made[0])
+    return { message: `The bot called ${describe(made[0])}, and should call nothing.` };
+  let from = 0;
+  for (const call of expected) {
+    const at = made.findIndex((each, index) => index >= from && isCall(each, call));
+    if (at < 0) return nearMiss(call, made, from, verb);
+    from = at + 1;
+  }
+  return false;
+}
+
+function nearMiss(
+  call: ExpectedCall,
+  made: ExpectedCall[],
+  from: number,
+  verb: string,
+): Failure | false {
+  const near = made.slice(from).find(({ tool }) => tool === call.tool);
+  if (near) return unlike(`The arguments of ${call.tool} differ.`, call.args, near.args);
+  const when = made.some((each) => isCall(each, call)) ? ' at this point in the order' : '';
+  return { message: `The bot didn't ${verb} ${describe(call)}${when}.` };
+}
+
+function isCall(made: ExpectedCall, { tool, args }: ExpectedCall): boolean {
+  return made.tool === tool && includes(made.args, args);
+}
+
+function describe({ tool, args }: ExpectedCall): string {
+  return Object.keys(args).length > 0 ? `${tool} ${json(args)}` : tool;
+}
+
+/** A model's capitals and line breaks vary, and mean nothing. */
+function has(text: string, part: string): boolean {
+  const plain = (words: string): string => words.normalize().toLowerCase().replace(/\s+/g, ' ');
+  return plain(text).includes(plain(part).trim());
+}
+
+function differing(message: string, expected: string[], actual: string[]): Failure | false {
+  if (includes(actual, expected)) return false;
+  const [one, other] = [expected.join('\n'), actual.join('\n')];
+  if (one !== other) return { message, difference: { expected: one, actual: other } };
+  return unlike(`${message} The words are the same, but parted otherwise.`, expected, actual);
+}
+
+function unlike(message: string, expected: Json, actual: Json): Failure | false {
+  const difference = { expected: json(expected, 2), actual: json(actual, 2) };
+  return !includes(actual, expected) && { message, difference };
+}
+
+function json(value: Json, indent = 0): string {
+  return JSON.stringify(value, null, indent);
+}

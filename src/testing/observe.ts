@@ -1,0 +1,42 @@
+import type { TurnEvent } from '../engine/events.ts';
+import type { Json } from '../spec/json.ts';
+import type { ExpectedCall } from '../spec/tests/test.ts';
+
+/** What a test can see of some events. */
+export interface Observed {
+  messages: string[];
+  /** The agent that spoke last. */
+  agent?: string;
+  buttons: string[];
+  calls: ExpectedCall[];
+  confirmations: ExpectedCall[];
+  result?: Json;
+  hasEnded: boolean;
+  errors: string[];
+  modelCalls: number;
+}
+
+export function observe(events: TurnEvent[]): Observed {
+  const spoken = events.filter(
+    (event) => event.type === 'message' || event.type === 'confirmation',
+  );
+  const last = spoken.at(-1);
+  const ends = events.filter((event) => event.type === 'end');
+  return {
+    messages: spoken.map(({ text }) => text.trim()),
+    agent: last?.agent,
+    buttons: (last?.type === 'message' && last.buttons) || [],
+    calls: events.filter((event) => event.type === 'tool_call').map(callOf),
+    confirmations: events.filter((event) => event.type === 'confirmation').map(callOf),
+    result: events
+      .filter((event) => event.type === 'finish')
+      .findLast(({ result }) => result !== undefined)?.result,
+    hasEnded: ends.at(-1)?.status === 'ended',
+    errors: events.flatMap((event) => (event.type === 'error' ? event.text : [])),
+    modelCalls: ends.reduce((sum, { modelCalls }) => sum + modelCalls, 0),
+  };
+}
+
+function callOf({ tool, args }: ExpectedCall): ExpectedCall {
+  return { tool, args };
+}

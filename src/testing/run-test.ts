@@ -1,0 +1,71 @@
+import type { RunnableBot } from '../runtime/compile.ts';
+import { UsageError } from '../runtime/errors.ts';
+import type { Test, TestTurn } from '../spec/tests/test.ts';
+import { failuresOf } from './expect.ts';
+import { TestFault, type Failure } from './fault.ts';
+import { Rehearsal, type Wiring } from './rehearsal.ts';
+import type { TestResult } from './result.ts';
+
+/** Plays a test's turns, up to the first that fails: those after it would only echo that. */
+export async function runTest(
+  runnable: RunnableBot,
+  test: Test,
+  wiring: Wiring,
+  signal?: AbortSignal,
+): Promise<TestResult> {
+  const began = performance.now();
+  let rehearsal: Rehearsal | undefined;
+  let failures: Failure[] = [];
+  let { span } = test;
+  try {
+    rehearsal = await Rehearsal.open(runnable, test.setup, wiring, signal);
+    for (const turn of test.turns) {
+      span = turn.span ?? span;
+      failures = await playTurn(rehearsal, test, turn, wiring);
+      signal?.throwIfAborted();
+      if (failures.length > 0) break;
+    }
+  } catch (error) {
+    if (error instanceof TestFault) failures = [error.failure];
+    else if (error instanceof UsageError) failures = [{ message: error.message }];
+    else throw error;
+  } finally {
+    await rehearsal?.close();
+  }
+  return {
+    test,
+    exchanges: rehearsal?.exchanges ?? [],
+    failures: failures.map((failure) => ({ ...failure, span: failure.span ?? span })),
+    ms: performance.now() - began,
+  };
+}
+
+async function playTurn(
+  rehearsal: Rehearsal,
+  test: Test,
+  turn: TestTurn,
+  wiring: Wiring,
+): Promise<Failure[]> {
+  const { move, expectations } = turn;
+  const titles = rehearsal.state.buttons.map(({ title }) => title);
+  if (move.kind === 'click' && !titles.includes(move.title)) {
+    const offered = titles.map((title) => JSON.stringify(title)).join(', ') || 'none';
+    return [
+      { message: `No button ${JSON.stringify(move.title)} is on offer. The bot has ${offered}.` },
+    ];
+  }
+
+  wiring.beforeTurn?.(turn);
+  const exchange = await rehearsal.play(move);
+  const error = exchange.events.find((event) => event.type === 'error');
+  if (error && !expectations.some(({ kind }) => kind === 'error')) {
+    const hasNoModel = error.fault === 'model' && !rehearsal.ports.model(rehearsal.bot.model);
+    const message = hasNoModel
+      ? 'The turn needs a model, and the test has none. Give the turn a "model" script, record it with "troupe test --record", or give the agent a stand-in under "agents".'
+      : `The turn failed. ${error.text}`;
+    return [{ message }];
+  }
+  const failures = await failuresOf([...expectations, ...test.always], [exchange], rehearsal);
+  if (failures.length === 0) wiring.afterTurn?.(turn);
+  return failures;
+}
