@@ -1,0 +1,3 @@
+export { standInsFor } from './results.ts';
+export { sampleOf } from './sample.ts';
+export { wordsFor } from './words.ts';

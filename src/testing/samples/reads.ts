@@ -1,0 +1,160 @@
+import type { CompiledBot } from '../../spec/bot.ts';
+import { childrenOf, flatten, type Expression } from '../../spec/expression.ts';
+import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
+import type { Json } from '../../spec/json.ts';
+import { textMatching } from './text-matching.ts';
+
+/** A part of a value that comes from outside the steps. */
+export interface Reference {
+  /** `arg:VARIABLE`, `input`, or the key of a call's result. */
+  source: string;
+  path: (string | number)[];
+}
+
+export interface Read extends Reference {
+  /** Values on either side of what the step tests. Empty if it only passes the value on. */
+  values: Json[];
+}
+
+/** The value at `to` is copied from the one at `from`. */
+interface Copy {
+  from: Reference;
+  to: Reference;
+}
+
+const MOST_COPIES = 4;
+const DAY = 86_400_000;
+
+/** All that a bot's steps read, traced back through `set`, `for` and calls to where it came from. */
+export function readsOf(bot: CompiledBot): Read[] {
+  const agents = [...bot.agents.values()];
+  const copies = agents.flatMap(({ name, program, ...agent }) => [
+    ...program.flatMap((step) => copiesIn(step, name, bot)),
+    ...(agent.type === 'ensemble' ? agent.members : [])
+      .flatMap((member) => member.copies)
+      .map(({ from, to }) => ({ from: argAt(from), to: argAt(to) })),
+  ]);
+  let latest = distinct(agents.flatMap(({ program }) => program.flatMap(readsInStep)));
+  const reads = [...latest];
+  for (let round = 0; round < MOST_COPIES; round += 1) {
+    latest = distinct(latest.flatMap((read) => copies.flatMap((copy) => tracedBack(read, copy))));
+    reads.push(...latest);
+  }
+  return distinct(reads);
+}
+
+export function referenceOf(expression: Expression): Reference | undefined {
+  if (expression.kind === 'arg') return argAt(expression.variable);
+  if (expression.kind === 'result') return { source: expression.of, path: [] };
+  if (expression.kind === 'input') return { source: 'input', path: [] };
+  if (expression.kind !== 'index') return undefined;
+  const [key] = constantsOf(expression.key);
+  const outer = referenceOf(expression.object);
+  return outer && { ...outer, path: [...outer.path, typeof key === 'string' ? key : 0] };
+}
+
+export function argAt(variable: string): Reference {
+  return { source: `arg:${variable}`, path: [] };
+}
+
+export function distinct<Item>(items: Item[]): Item[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+}
+
+function readsInStep(step: Instruction): Read[] {
+  const condition = step.op === 'branch' ? step.condition : step.op === 'ask' && step.until;
+  const list = step.op === 'each' && referenceOf(step.items);
+  return [
+    ...expressionsOf(step).flatMap((each) => readsIn(each, each === condition ? [true, false] : [])),
+    ...(list ? [{ ...list, path: [...list.path, 0], values: [] }] : []),
+  ];
+}
+
+/** `values` are those that are wanted of the expression as a whole. */
+function readsIn(expression: Expression, values: Json[]): Read[] {
+  const reference = referenceOf(expression);
+  if (reference) return [{ ...reference, values }];
+  if (expression.kind === 'match') {
+    const text = textMatching(expression.pattern);
+    return readsIn(expression.subject, [...(text === undefined ? [] : [text]), 'other', '0']);
+  }
+  if (expression.kind === 'unary') {
+    return readsIn(expression.operand, expression.operator === 'len' ? sized(values) : values);
+  }
+  if (expression.kind !== 'binary') return childrenOf(expression).flatMap((it) => readsIn(it, []));
+
+  const { operator, left, right } = expression;
+  const facing = (other: Expression): Json[] => {
+    const constants = constantsOf(other);
+    if (operator === 'and' || operator === 'or' || operator === 'pop') return values;
+    if (operator === '==' || operator === '!=') return constants.flatMap(withAnother);
+    if (operator === 'in') return [...constants.flat(), 'other'];
+    if (/[<>]/.test(operator)) return constants.length > 0 ? constants.flatMap(around) : SPREAD;
+    const isText = constants.some((constant) => typeof constant === 'string');
+    return isText ? [] : [2, ...values.filter((value) => typeof value === 'number')];
+  };
+  return [...readsIn(left, facing(right)), ...readsIn(right, facing(left))];
+}
+
+/** For a number that is compared with another unknown. */
+const SPREAD = [100, 1, 100_000];
+
+function constantsOf(expression: Expression): Json[] {
+  if (expression.kind === 'literal') return [expression.value];
+  if (expression.kind === 'word') return [expression.text];
+  if (expression.kind === 'list') return [expression.items.flatMap(constantsOf)];
+  const numbers = flatten(expression).flatMap((part) =>
+    part.kind === 'literal' && typeof part.value === 'number' ? [part.value] : [],
+  );
+  if (expression.kind === 'unary' && expression.operator === '-') return numbers.map((n) => -n);
+  return [];
+}
+
+function withAnother(value: Json): Json[] {
+  if (typeof value === 'boolean') return [true, false];
+  if (typeof value === 'number') return [value + 1, value];
+  return value === null ? [null] : [value, 'other'];
+}
+
+function around(value: Json): Json[] {
+  if (typeof value === 'number') return [value + 1, value, value - 1];
+  if (typeof value !== 'string') return [];
+  if (/^\d\d:\d\d/.test(value)) return [value, '00:01', '23:59'];
+  if (value.trim() !== '' && Number.isFinite(Number(value))) return around(Number(value));
+  const day = /^\d{4}-\d\d-\d\d$/.test(value) ? Date.parse(value) : NaN;
+  if (Number.isNaN(day)) return [value];
+  return [day + DAY, day, day - DAY].map((time) => new Date(time).toISOString().slice(0, 10));
+}
+
+/** Lists of these lengths. Where text is wanted, their items are its letters. */
+function sized(lengths: Json[]): Json[] {
+  return lengths
+    .map(Number)
+    .filter((length) => Number.isInteger(length) && length >= 0 && length <= 300)
+    .map((length) => Array.from({ length }, () => 'a'));
+}
+
+function copiesIn(step: Instruction, agent: string, bot: CompiledBot): Copy[] {
+  const copy = (value: Expression, to: Reference, ...more: number[]): Copy[] => {
+    const from = referenceOf(value);
+    return from ? [{ from: { ...from, path: [...from.path, ...more] }, to }] : [];
+  };
+  if (step.op === 'set') return copy(step.value, argAt(step.variable));
+  if (step.op === 'each') return copy(step.items, argAt(step.variable), 0);
+  if (step.op === 'return' && step.message) {
+    return copy(step.message, { source: `agent:${agent}`, path: ['result'] });
+  }
+  if (step.op !== 'callAgent' && step.op !== 'callSubflow') return [];
+  const receiver = bot.agents.get(step.op === 'callAgent' ? step.agent : agent);
+  return step.args.flatMap(({ name, value }) => {
+    const arg = receiver?.args.find((each) => each.name === name);
+    return arg ? copy(value, argAt(arg.variable)) : [];
+  });
+}
+
+function tracedBack(read: Read, { from, to }: Copy): Read[] {
+  if (read.source !== to.source || from.source === to.source) return [];
+  if (to.path.some((key, index) => read.path[index] !== key)) return [];
+  const path = [...from.path, ...read.path.slice(to.path.length)];
+  return [{ source: from.source, path, values: read.values }];
+}

@@ -1,0 +1,50 @@
+import type { CompiledBot } from '../../spec/bot.ts';
+import { isJsonObject, own, type Json } from '../../spec/json.ts';
+import type { Setup } from '../../spec/tests/test.ts';
+import { readsOf, type Read } from './reads.ts';
+
+/** Keys of a call's result that say how it went, and are no part of what it returns. */
+const OUTCOMES = new Set<unknown>(['success', 'error', 'declined']);
+
+/** For each tool that runs code, a success with all the parts that the bot's steps read. */
+export function standInsFor(bot: CompiledBot): Setup['tools'] {
+  const reads = readsOf(bot);
+  return Object.fromEntries(
+    [...bot.tools.values()]
+      .filter(({ origin }) => origin.kind !== 'agent')
+      .map(({ name, outputs = [] }) => {
+        const source = `tool:${name}`;
+        const declared = outputs.map((key) => ({ source, path: [key], values: [] }));
+        return [name, [{ returns: valueFor([...declared, ...partsRead(reads, source)]) ?? 'ok' }]];
+      }),
+  );
+}
+
+/** What is read of the value that a call returns, with paths from that value. */
+export function partsRead(reads: Read[], source: string): Read[] {
+  return reads
+    .filter((read) => read.source === source && !OUTCOMES.has(read.path[0]))
+    .map((read) => (read.path[0] === 'result' ? { ...read, path: read.path.slice(1) } : read));
+}
+
+/** A value that has something at each of these paths: what a step tests for, where one does. */
+export function valueFor(reads: Read[]): Json | undefined {
+  const isTested = ({ values }: Read): number => Number(values.some((value) => value !== null));
+  return reads
+    .toSorted((a, b) => a.path.length - b.path.length || isTested(a) - isTested(b))
+    .reduce<Json | undefined>((whole, { path, values }) => {
+      const key = path.findLast((each) => typeof each === 'string') ?? 'result';
+      return withPart(whole, path, values.find((value) => value !== null) ?? `some ${key}`);
+    }, undefined);
+}
+
+export function withPart(whole: Json | undefined, path: Read['path'], part: Json): Json {
+  const [key, ...rest] = path;
+  if (key === undefined) return part;
+  if (typeof key === 'number') {
+    const [first, ...others] = Array.isArray(whole) ? whole : [];
+    return [withPart(first, rest, part), ...others];
+  }
+  const fields = isJsonObject(whole) ? whole : {};
+  return { ...fields, [key]: withPart(own(fields, key), rest, part) };
+}

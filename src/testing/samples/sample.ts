@@ -1,0 +1,75 @@
+import { patternOf } from '../../spec/fit.ts';
+import { isJsonObject, own, type Json, type JsonSchema } from '../../spec/json.ts';
+import { oneOf, textMatching, type Random } from './text-matching.ts';
+
+const TEXTS = ['Alex', 'Lisbon', 'Morgan', 'Maple'];
+const FORMATS: Record<string, string[]> = {
+  date: ['2030-05-17', '2030-06-21', '2030-11-28'],
+  time: ['19:30', '08:15', '13:00'],
+  'date-time': ['2030-05-17T19:30:00+00:00', '2030-06-21T08:15:00+00:00'],
+  email: ['alex@example.com', 'morgan@example.org'],
+  uri: ['https://example.com/page', 'https://example.org/other'],
+};
+
+/** An ordinary value of a type: always the same one, unless `random` is given. */
+export function sampleOf(schema: Json | undefined, random?: Random): Json {
+  if (!isJsonObject(schema)) return sampleOf({}, random);
+  if (schema.const !== undefined) return schema.const;
+  if (Array.isArray(schema.enum)) return oneOf(schema.enum.filter(isValue), random) ?? null;
+  const options = schema.anyOf ?? schema.oneOf;
+  if (Array.isArray(options)) {
+    const others = options.filter((option) => !isJsonObject(option) || option.type !== 'null');
+    return sampleOf(oneOf(others, random), random);
+  }
+  switch ([schema.type].flat().find((type) => type !== 'null')) {
+    case 'boolean':
+      return oneOf([true, false], random) ?? true;
+    case 'integer':
+    case 'number':
+      return numberFor(schema, random);
+    case 'array': {
+      const length = Math.min(Math.max(numberAt(schema, 'minItems') ?? 1, 1), 100);
+      return Array.from({ length }, () => sampleOf(schema.items, random));
+    }
+    case 'object': {
+      const properties = isJsonObject(schema.properties) ? Object.entries(schema.properties) : [];
+      return Object.fromEntries(properties.map(([key, part]) => [key, sampleOf(part, random)]));
+    }
+    default:
+      return textFor(schema, random);
+  }
+}
+
+function numberFor(schema: JsonSchema, random?: Random): number {
+  const above = numberAt(schema, 'exclusiveMinimum');
+  const below = numberAt(schema, 'exclusiveMaximum');
+  const least = numberAt(schema, 'minimum') ?? above ?? -Infinity;
+  const most = numberAt(schema, 'maximum') ?? below ?? Infinity;
+  const step = numberAt(schema, 'multipleOf') ?? 1;
+  const lowest = above === undefined ? Math.ceil(least / step) : Math.floor(above / step) + 1;
+  const highest = below === undefined ? Math.floor(most / step) : Math.ceil(below / step) - 1;
+  if (lowest > highest) return (least + most) / 2;
+  const wanted = oneOf([2, 1, 3, 5, 12, 40, 250, 5000], random) ?? 2;
+  return Math.min(Math.max(wanted, lowest), highest) * step;
+}
+
+function textFor(schema: JsonSchema, random?: Random): string {
+  const { format, pattern, examples } = schema;
+  const given = Array.isArray(examples) ? oneOf(examples, random) : undefined;
+  if (typeof given === 'string') return given;
+  const formatted = typeof format === 'string' ? own(FORMATS, format) : undefined;
+  const matching = typeof pattern === 'string' && textMatching(patternOf(pattern), random);
+  if (matching && !formatted) return matching;
+  return (oneOf(formatted ?? TEXTS, random) ?? '')
+    .padEnd(Math.min(numberAt(schema, 'minLength') ?? 0, 1000), 'a')
+    .slice(0, numberAt(schema, 'maxLength'));
+}
+
+function numberAt(schema: JsonSchema, key: string): number | undefined {
+  const value = schema[key];
+  return typeof value === 'number' ? value : undefined;
+}
+
+function isValue(value: Json): boolean {
+  return value !== null;
+}

@@ -1,0 +1,66 @@
+import { RegExpParser, type AST } from '@eslint-community/regexpp';
+
+/** Gives numbers from 0 up to 1, as `Math.random` does. */
+export type Random = () => number;
+
+const CHARACTERS = Array.from(
+  '123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0 -_.,:;/@#+*=!?$%&()\'"',
+);
+const LONGEST = 1000;
+
+/** Short text that a pattern matches, if it is found. Lookarounds are only checked afterwards. */
+export function textMatching(pattern: RegExp, random?: Random): string | undefined {
+  const { source, flags, unicode } = pattern;
+  const tree = new RegExpParser().parsePattern(source, 0, source.length, { unicode });
+  return [1, 0, 3, 8]
+    .map((repeats) => spell(tree, { flags, repeats, random }))
+    .find((text) => text.trim() !== '' && pattern.test(text));
+}
+
+interface Style {
+  flags: string;
+  /** How often to repeat what may be repeated. */
+  repeats: number;
+  random: Random | undefined;
+}
+
+function spell(node: AST.Pattern | AST.Element, style: Style): string {
+  switch (node.type) {
+    case 'Pattern':
+    case 'Group':
+    case 'CapturingGroup': {
+      const elements = oneOf(node.alternatives, style.random)?.elements ?? [];
+      return elements.map((element) => spell(element, style)).join('');
+    }
+    case 'Quantifier': {
+      const isFiller = node.element.raw === '.' || node.element.raw === String.raw`[^\n]`;
+      const wanted = isFiller && style.repeats === 1 ? 0 : style.repeats;
+      const count = Math.min(Math.max(wanted, node.min), node.max);
+      let text = '';
+      for (let done = 0; done < Math.min(count, LONGEST) && text.length < LONGEST; done += 1) {
+        text += spell(node.element, style);
+      }
+      return text;
+    }
+    case 'Character':
+      return String.fromCodePoint(node.value);
+    case 'CharacterSet':
+    case 'CharacterClass':
+    case 'ExpressionCharacterClass': {
+      const set = new RegExp(node.raw, style.flags);
+      const members = [...CHARACTERS, ...Array.from(node.raw)].filter((each) => set.test(each));
+      return oneOf(members.slice(0, 9), style.random) ?? '';
+    }
+    case 'Backreference':
+      return Array.isArray(node.resolved) || node.resolved.end > node.start
+        ? ''
+        : spell(node.resolved, style);
+    case 'Assertion':
+      return '';
+  }
+}
+
+/** The first, unless it is left to chance. */
+export function oneOf<Item>(items: readonly Item[], random?: Random): Item | undefined {
+  return items[Math.floor((random?.() ?? 0) * items.length)];
+}
