@@ -7,6 +7,7 @@ import { takeIn } from '../hear.ts';
 import { advance, type Place } from '../place.ts';
 import { apologise, awaitUser, phrase, say, speak } from '../speech.ts';
 import { finish } from '../stack.ts';
+import { traceStep } from '../trace.ts';
 import { leaveFootprint } from '../trail.ts';
 import type { Progress, Turn } from '../turn.ts';
 import { openingsAhead } from '../understanding/openings.ts';
@@ -44,7 +45,9 @@ export async function ask(turn: Turn, place: Place, step: Ask): Promise<Progress
   const doubt = state.values[step.variable]?.doubt;
   if (readArg(state, step.variable) !== null) {
     if (step.until) await settleClaims(turn, place, step.until);
-    if (!step.until || holds(state, step.until)) {
+    const isAccepted = !step.until || holds(state, step.until);
+    if (step.until) traceStep(turn, place, step, isAccepted);
+    if (isAccepted) {
       leaveFootprint(turn, place, step);
       return advance(place);
     }

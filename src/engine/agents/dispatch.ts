@@ -9,6 +9,7 @@ import type { Turn } from '../turn.ts';
 import { titleOf } from '../understanding/candidates.ts';
 import { openingsAtStart } from '../understanding/openings.ts';
 import { understand } from '../understanding/understand.ts';
+import { traceConsulted } from './kb.ts';
 
 /** Gives a request to its member, by way of any nested ensembles. */
 export async function startRequest(turn: Turn, request: Request): Promise<void> {
@@ -78,7 +79,10 @@ export function askWhich(turn: Turn, frame: Frame, requests: Request[]): 'wait' 
 }
 
 function giveAnswer(turn: Turn, { path, answer }: Request): void {
-  if (answer) say(turn, path.at(-1) ?? '', answer.text, { sources: answer.sources });
+  if (!answer) return;
+  const kb = agentNamed(turn.bot, path.at(-1) ?? '');
+  traceConsulted(turn, kb);
+  say(turn, kb.name, answer.text, { sources: answer.sources });
 }
 
 async function giveMessage(turn: Turn, agent: Agent, heard: Heard | undefined): Promise<void> {

@@ -40,6 +40,7 @@ export async function lookUp(
   caller: Agent,
   args: JsonObject,
 ): Promise<ToolOutcome> {
+  traceConsulted(turn, agent);
   const documents = args.documents === undefined ? undefined : [args.documents].flat().map(show);
   const form = agent.answer ?? (caller.type === 'llm' ? 'passages' : 'written');
   try {
@@ -63,6 +64,12 @@ export async function lookUp(
       printed: '',
     };
   }
+}
+
+/** A kb agent mostly works for others, with no frame of its own. Coverage must hear of it too. */
+export function traceConsulted(turn: Turn, { name, program }: Agent): void {
+  const work = program.find(({ op }) => op === 'answer');
+  if (turn.trace && work) turn.emit({ type: 'step', agent: name, id: work.id });
 }
 
 function fieldsOf({ text, passages, sources, proof }: Answer, form: KbAgent['answer']): JsonObject {

@@ -9,6 +9,7 @@ import type { ModelRequest, ToolOffer } from '../ports.ts';
 import type { Turn } from '../turn.ts';
 import { candidatesOf, describeCandidate } from '../understanding/candidates.ts';
 import { userWords } from '../state.ts';
+import { traceConsulted } from './kb.ts';
 
 export const NOTES = {
   args: (values: string) => `[Runtime] Your args: ${values}`,
@@ -66,6 +67,7 @@ export async function notePassages(turn: Turn, agent: LlmAgent): Promise<void> {
   const kbs = agent.knowledge
     .map((name) => agentNamed(turn.bot, name))
     .filter((kb) => kb.type === 'kb');
+  for (const kb of kbs) traceConsulted(turn, kb);
   const found = await Promise.all(
     kbs.map(async (kb) => ({
       kb,
