@@ -1,6 +1,15 @@
+import { describeModel } from '../models/models.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
+import { UsageError } from '../runtime/errors.ts';
 import type { Test, TestFile } from '../spec/tests/test.ts';
+import { TestFault, type Failure } from './fault.ts';
+import { readRecordings, recordingPathOf, writeRecordings } from './recording/file.ts';
+import type { Recordings } from './recording/file.ts';
 import { withOwnServers, withoutNetwork } from './recording/isolation.ts';
+import { recorder } from './recording/recorder.ts';
+import type { Recording } from './recording/recording.ts';
+import { replayer } from './recording/replayer.ts';
+import { scrubberOf } from './recording/scrub.ts';
 import { LIVE, OFFLINE, type Wiring } from './rehearsal.ts';
 import type { TestResult } from './result.ts';
 import { runTest } from './run-test.ts';
@@ -10,22 +19,76 @@ export type Mode = 'replay' | 'record' | 'live';
 
 /** Plays the tests of one file, each with the model that is due to it. */
 export interface Player {
+  /** Rejects with a `UsageError` when it is to record, and there is no model. */
   play(test: Test, signal?: AbortSignal): Promise<TestResult>;
-  /** Writes what has been recorded. */
+  /** Writes the recordings of the tests that passed. Only recording has anything to save. */
   save(): Promise<void>;
 }
 
-export function openPlayer(runnable: RunnableBot, _file: TestFile, mode: Mode): Promise<Player> {
-  function choose(test: Test): [TestResult['model'], Wiring] {
-    if (mode === 'live' && !test.setup.offline) return ['live', LIVE];
-    if (isScripted(test) && !test.setup.offline) return ['scripted', withoutNetwork(scripted())];
-    return ['offline', withoutNetwork(OFFLINE)];
+export async function openPlayer(
+  runnable: RunnableBot,
+  file: TestFile,
+  mode: Mode,
+): Promise<Player> {
+  const path = recordingPathOf(file.file);
+  const scrub = scrubberOf(runnable);
+  let recordings: Recordings = new Map();
+  let damage: Failure | undefined;
+  try {
+    if (mode !== 'live') recordings = await readRecordings(path);
+  } catch (error) {
+    if (!(error instanceof TestFault)) throw error;
+    damage = error.failure;
   }
-  return Promise.resolve({
-    async play(test, signal) {
-      const [model, wiring] = choose(test);
-      return { ...(await runTest(withOwnServers(runnable), test, wiring, signal)), model };
-    },
-    save: () => Promise.resolve(),
-  });
+
+  async function play(test: Test, signal?: AbortSignal): Promise<TestResult> {
+    const run = async (model: TestResult['model'], wiring: Wiring): Promise<TestResult> => ({
+      ...(await runTest(withOwnServers(runnable), test, wiring, signal)),
+      model,
+    });
+    const atTest = (failure: Failure): Failure => ({ span: test.span, ...failure });
+
+    if (test.setup.offline) return run('offline', withoutNetwork(OFFLINE));
+    if (mode === 'live') return run('live', LIVE);
+    if (isScripted(test)) return run('scripted', withoutNetwork(scripted()));
+    if (damage) return { test, exchanges: [], failures: [atTest(damage)], ms: 0 };
+
+    const earlier = recordings.get(test.name);
+    if (mode === 'record') {
+      // The date is in prompts, so a new one would change them all.
+      const now = test.setup.now ?? (earlier ? Date.parse(earlier.now) : Date.now());
+      const wiring = recorder(LIVE, now, modelToRecord(runnable), scrub);
+      const result = await run('recorded', wiring);
+      const hasPassed = result.failures.length === 0 && !signal?.aborted;
+      if (hasPassed) recordings.set(test.name, wiring.recording());
+      return result;
+    }
+    if (!earlier) return run('offline', withoutNetwork(OFFLINE));
+    const wiring = replayer(earlier, scrub);
+    const result = await run('replayed', wiring);
+    return { ...result, failures: wiring.verdict(result.failures).map(atTest) };
+  }
+
+  async function save(): Promise<void> {
+    if (mode !== 'record' || damage) return;
+    const kept = file.tests.flatMap((test): [string, Recording][] => {
+      const recording = recordings.get(test.name);
+      return recording && !test.setup.offline && !isScripted(test) ? [[test.name, recording]] : [];
+    });
+    await writeRecordings(path, new Map(kept));
+  }
+
+  return { play, save };
+}
+
+/** The default model, which may be `offline` where agents have their own. */
+function modelToRecord({ bot, env }: RunnableBot): string {
+  const usual = describeModel(bot.model, env);
+  const agents = [...bot.agents.values()];
+  if (usual ?? agents.some(({ model }) => model && describeModel(model, env))) {
+    return usual ?? 'offline';
+  }
+  throw new UsageError(
+    'There is no model to record. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY, or name one with --model.',
+  );
 }

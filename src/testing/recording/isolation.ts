@@ -22,8 +22,13 @@ export function withOwnServers(runnable: RunnableBot): RunnableBot {
   return { ...runnable, bot: { ...runnable.bot, mcp, tools } };
 }
 
-/** What a search by this agent would reach over the network, if anything. */
-export function remotePartOf({ sources, retrieval: { embedding } }: KbAgent): string | undefined {
+/** A search of local files by words stays live, so that an edited document shows in the prompt. */
+export function isSearchRecorded(agent: KbAgent): boolean {
+  const { embedding, reranker } = agent.retrieval;
+  return (remotePartOf(agent) ?? embedding ?? reranker) !== undefined;
+}
+
+function remotePartOf({ sources, retrieval: { embedding } }: KbAgent): string | undefined {
   if (sources.some(({ kind }) => kind === 'url')) return 'a source at a URL';
   return embedding && !isLocal(embedding.name) ? embedding.name : undefined;
 }
@@ -47,7 +52,7 @@ function cutOff(ports: Ports, bot: CompiledBot): Ports {
         const part = remotePartOf(agent);
         if (part === undefined) return ports.knowledge.search(agent, query, work);
         throw new TestFault(
-          `"${agent.name}" searches with ${part}, and this test may not use the network. Give the agent a stand-in under "agents", or run "troupe test --record".`,
+          `"${agent.name}" searches with ${part}, and this test may not use the network. Give the agent a stand-in under "agents", or record the test with "troupe test --record".`,
         );
       },
     },

@@ -1,0 +1,96 @@
+import { stringify } from 'yaml';
+import type { ModelReply, ModelRequest, Passage, ToolOffer } from '../../engine/ports.ts';
+import type { Json, JsonObject } from '../../spec/json.ts';
+import type { Tool } from '../../spec/tool.ts';
+
+/** All that one test had from the world. It holds no secrets, timings or ids. */
+export interface Recording {
+  /** In ISO 8601. */
+  now: string;
+  /** The default model: `provider/name`, `echo` or `offline`. */
+  model: string;
+  /** Of the tools on MCP servers. */
+  signatures?: Record<string, Pick<Tool, 'description' | 'parameters' | 'takesMore'>>;
+  calls: Call[];
+}
+
+export type Call = Question & Answer;
+
+export type Question =
+  | { prompt: Prompt }
+  | { tool: string; args: JsonObject }
+  | { search: string; query: string; documents?: string[] };
+
+export type Answer =
+  | { reply: Reply }
+  | { returns: Json; printed?: string; state?: JsonObject }
+  | { passages: Passage[] }
+  | { fails: string; printed?: string };
+
+export interface Prompt extends Pick<ModelRequest, 'system' | 'answer' | 'stop'> {
+  tools?: ToolOffer[];
+  messages: JsonObject[];
+}
+
+export interface Reply {
+  text: string;
+  calls?: { name: string; arguments: string }[];
+  /** Where it is not `done`. */
+  outcome?: ModelReply['outcome'];
+  model: string;
+  tokens: { input: number; output: number };
+}
+
+export function promptOf({ system, tools, answer, stop, messages }: ModelRequest): Prompt {
+  return {
+    system,
+    ...(tools.length > 0 && { tools }),
+    ...(answer && { answer }),
+    ...(stop && { stop }),
+    messages: messages.map((message) => ({
+      [message.role]: message.text,
+      ...(message.role === 'tool' && message.failed && { failed: true }),
+      ...(message.role === 'assistant' && withoutIds(message.calls)),
+    })),
+  };
+}
+
+export function replyOf({ text, calls, outcome, model, usage }: ModelReply): Reply {
+  return {
+    text,
+    ...withoutIds(calls),
+    ...(outcome !== 'done' && { outcome }),
+    model,
+    tokens: { input: usage.input, output: usage.output },
+  };
+}
+
+/** A question as a person reads it. Two are the same when their texts are. */
+export function textOf(question: Question): string {
+  const options = { lineWidth: 0, blockQuote: 'literal', aliasDuplicateObjects: false } as const;
+  return stringify(askedIn(question), options).normalize();
+}
+
+/** The one whose text has the fewest lines that differ. The first wins a tie. */
+export function closestTo<T extends { text: string }>(text: string, others: T[]): T | undefined {
+  const lines = new Set(text.split('\n'));
+  const distances = others.map((other) => {
+    const theirs = new Set(other.text.split('\n'));
+    return lines.size + theirs.size - 2 * [...theirs].filter((line) => lines.has(line)).length;
+  });
+  return others[distances.indexOf(Math.min(...distances))];
+}
+
+function askedIn(question: Question): object {
+  if ('tool' in question) return { tool: question.tool, args: question.args };
+  if ('search' in question) {
+    return { search: question.search, query: question.query, documents: question.documents };
+  }
+  const { system, tools, answer, stop, messages } = question.prompt;
+  return { system, tools, answer, stop, messages };
+}
+
+function withoutIds(calls: ModelReply['calls'] = []): Pick<Reply, 'calls'> {
+  if (calls.length === 0) return {};
+  return { calls: calls.map((call) => ({ name: call.name, arguments: call.arguments })) };
+}
