@@ -8,6 +8,7 @@ import { decode, tidy } from './decode.ts';
 import { includedBy, realPathOf } from './includes.ts';
 import { namesIn } from './paths.ts';
 import { kindOf, readBytes, readText, TOO_LARGE, type Project, type TextFile } from './project.ts';
+import { isForTesting } from './testing.ts';
 
 /**
  * The path of a file or folder, or the bot itself. Without `folder`, no file is picked up by
@@ -81,6 +82,11 @@ function fileOf(source: Exclude<BotSource, string>, report: Report): TextFile | 
 function findEntry(source: string, report: Report): string | undefined {
   const span = startOf(source);
   const kind = kindOf(source);
+  if (kind === 'file' && isForTesting(source)) {
+    const remedy = 'name the bot\'s own file or folder, or run the tests with "troupe test"';
+    report.error({ code: 'no-entry', message: "this file is for a bot's tests", span, remedy });
+    return undefined;
+  }
   if (kind === 'file') return source;
   if (kind === undefined) {
     const { remedy } = didYouMean(
@@ -119,7 +125,9 @@ function findEntry(source: string, report: Report): string | undefined {
 }
 
 export function entriesIn(folder: string): string[] {
-  const files = namesIn(folder).filter((name) => /^(?!config\.|\.).*\.ya?ml$/i.test(name));
+  const files = namesIn(folder).filter(
+    (name) => /^(?!config\.|\.).*\.ya?ml$/i.test(name) && !isForTesting(name),
+  );
   const usual = files.filter((name) => USUAL_ENTRY.test(name));
   if (usual.length > 0) return usual;
   const candidates = files.flatMap((name) => {

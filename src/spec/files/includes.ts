@@ -8,6 +8,7 @@ import { parseYaml } from '../yaml/parse.ts';
 import { absolutePath, homeOf, missingPath } from './paths.ts';
 import { kindOf, readText, shownPath, type Project, type TextFile } from './project.ts';
 import { globs } from './globs.ts';
+import { isForTesting } from './testing.ts';
 
 /** One of the YAML files that make up a bot. */
 export interface Part {
@@ -140,7 +141,9 @@ function expand(pattern: string, cwd: string): string[] {
       expandDirectories: false,
       ignore: ['**/node_modules/**'],
     })
-    .filter((path) => YAML_FILE.test(path) && !CONFIG_FILE.test(basename(path)))
+    .filter(
+      (path) => YAML_FILE.test(path) && !CONFIG_FILE.test(basename(path)) && !isForTesting(path),
+    )
     .map((path) => resolve(path))
     .sort();
 }

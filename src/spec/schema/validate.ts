@@ -7,7 +7,7 @@ import { booleanOf, numberOf, toJson, type Mapping, type Node } from '../yaml/no
 import { choicesOf, explain, keysOf, typesOf, unknownKey, type Place } from './explain.ts';
 
 /** A schema file, or one of its definitions. */
-export type SchemaName = 'config' | `bot#/definitions/${string}`;
+export type SchemaName = 'config' | 'test' | `bot#/definitions/${string}`;
 
 /** A mended key can show faults in what it holds, so validation runs again, this often at most. */
 const ROUNDS = 6;
