@@ -7,6 +7,7 @@ import type { InitFlags } from './commands/init.ts';
 import { runToExit } from './exit.ts';
 import type { RunFlags } from './run-flags.ts';
 import type { BotFlags } from './load.ts';
+import type { TestFlags } from './test/flags.ts';
 import { version } from './version.ts';
 
 const program = new Command('troupe')
@@ -15,6 +16,12 @@ const program = new Command('troupe')
   .showHelpAfterError('Add --help for the usage.')
   .exitOverride();
 
+function sandboxOption(): Option {
+  return new Option('--sandbox <mode>', '"required" runs no tool that the system can\'t confine')
+    .choices(['auto', 'required'])
+    .default('auto');
+}
+
 /** A command that loads one bot and talks to it. */
 function botCommand(name: string, description: string): Command {
   return program
@@ -22,11 +29,7 @@ function botCommand(name: string, description: string): Command {
     .description(description)
     .argument('<bot>', 'a YAML file, or a folder that holds one')
     .option('--model <provider/name>', "use this model in place of the bot's default")
-    .addOption(
-      new Option('--sandbox <mode>', '"required" runs no tool that the system can\'t confine')
-        .choices(['auto', 'required'])
-        .default('auto'),
-    )
+    .addOption(sandboxOption())
     .option('--data <folder>', 'the folder that tools work in');
 }
 
@@ -49,6 +52,15 @@ function count(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text))
     throw new InvalidArgumentError('Give a whole number, 1 or more.');
   return Number(text);
+}
+
+function percent(text: string): number {
+  const [, digits, sign] = /^(\d+(?:\.\d+)?)(%?)$/.exec(text) ?? [];
+  const value = Number(digits);
+  // A share such as 0.8 would be a threshold that nearly everything passes.
+  const isShare = value > 0 && value <= 1 && sign === '';
+  if (value <= 100 && !isShare) return value;
+  throw new InvalidArgumentError('Give a percentage up to 100, such as 80.');
 }
 
 await runToExit(async (signal) => {
@@ -97,6 +109,45 @@ await runToExit(async (signal) => {
     .option('--only-bots', 'pass over files that belong to no bot, as a commit hook must')
     .action(async (bots: string[], flags: CheckFlags) => {
       await (await import('./commands/check.ts')).check(bots, flags);
+    });
+
+  program
+    .command('test')
+    .description("run bots' conversation tests")
+    .argument('[paths...]', 'bots, folders, globs, test files or file:line (default: ".")')
+    .option('--filter <text>', 'run the tests with this in their name')
+    .option('--agent <name>', 'run the tests of this agent')
+    .option('--watch', 'run again whenever a bot or a test changes')
+    .option('--concurrency <n>', 'tests to run at once (default: one for each core)', count)
+    .addOption(
+      new Option('--format <format>', 'how to print the results')
+        .choices(['text', 'json', 'github'])
+        .default('text'),
+    )
+    .option('--junit <file>', 'write the results as JUnit XML too')
+    .addOption(
+      new Option('--record', 'call the model, and keep its answers for replay').conflicts([
+        'live',
+        'repeat',
+        'watch',
+      ]),
+    )
+    .option('--live', 'call the model, in place of scripts and recordings')
+    .option('--repeat <n>', 'run each test this often, and show its pass rate', count)
+    .option('--min-pass-rate <percent>', 'what passes under --repeat (default: 100)', percent)
+    .option('--coverage', 'show the agents, routes, steps and branches that the tests reach')
+    .option('--lcov <file>', 'write the coverage as lcov')
+    .option('--min-coverage <percent>', 'fail below this coverage', percent)
+    .addOption(
+      new Option('--generate', "write tests that cover the flows' branches").conflicts(
+        'filter agent watch junit record live repeat coverage lcov minCoverage'.split(' '),
+      ),
+    )
+    .option('--output <file>', 'where --generate writes')
+    .option('--model <provider/name>', "use this model in place of the bot's default")
+    .addOption(sandboxOption())
+    .action(async (paths: string[], flags: TestFlags) => {
+      await (await import('./commands/test.ts')).test(paths, flags, signal);
     });
 
   program

@@ -1,0 +1,79 @@
+import { UsageError } from '../../index.ts';
+import { realPathOf } from '../../spec/files/includes.ts';
+import { listed, quote } from '../../spec/report.ts';
+import type { Test, TestFile } from '../../spec/tests/test.ts';
+import type { Suite } from '../../testing/suite.ts';
+import type { TestFlags } from './flags.ts';
+import type { Place, Target } from './targets.ts';
+
+export interface Loaded extends Target {
+  suite: Suite;
+}
+
+/** The tests of one file that are to run. */
+export interface Selection {
+  entry: string;
+  suite: Suite;
+  file: TestFile;
+  tests: Test[];
+}
+
+const MOST_NAMES = 8;
+
+/**
+ * A choice that leaves no test is an error, or a slip of the pen would pass CI.
+ * `mayBeEmpty` is for when the test may belong to a bot that did not load.
+ */
+export function select(
+  loaded: Loaded[],
+  { filter, agent }: TestFlags,
+  { mayBeEmpty }: { mayBeEmpty: boolean },
+): Selection[] {
+  let selections = loaded.flatMap(({ entry, suite, places }) =>
+    suite.files.map((file) => ({ entry, suite, file, tests: testsAt(file, places) })),
+  );
+  function narrow(isWanted: (test: Test) => boolean, fault: (all: Test[]) => string): void {
+    const all = selections.flatMap(({ tests }) => tests);
+    if (!mayBeEmpty && all.length > 0 && !all.some(isWanted)) throw new UsageError(fault(all));
+    selections = selections.map((each) => ({ ...each, tests: each.tests.filter(isWanted) }));
+  }
+  if (agent !== undefined) {
+    narrow(
+      (test) => agentsOf(test).includes(agent),
+      (all) =>
+        `No test runs ${quote(agent)} alone or expects it to answer. The tests name ${some(all.flatMap(agentsOf))}.`,
+    );
+  }
+  if (filter !== undefined) {
+    narrow(
+      ({ name }) => name.toLowerCase().includes(filter.toLowerCase()),
+      (all) =>
+        `No test has ${quote(filter)} in its name. The names are ${some(all.map(({ name }) => name))}.`,
+    );
+  }
+  return selections.filter(({ tests }) => tests.length > 0);
+}
+
+function testsAt({ file, tests }: TestFile, places: Place[] | undefined): Test[] {
+  if (!places) return tests;
+  const here = places.filter((place) => realPathOf(place.file) === realPathOf(file));
+  const wanted = here.flatMap(({ line }) => {
+    if (line === undefined) return tests;
+    const test = tests.findLast(({ span }) => span && span.line <= line);
+    if (test) return [test];
+    throw new UsageError(`No test has begun at line ${line} of ${file}. Give a line of a test.`);
+  });
+  return tests.filter((test) => wanted.includes(test));
+}
+
+function agentsOf({ setup, turns }: Test): string[] {
+  const expectations = turns.flatMap((turn) => turn.expectations);
+  const answering = expectations.flatMap((each) => (each.kind === 'agent' ? [each.name] : []));
+  return setup.agent === undefined ? answering : [setup.agent, ...answering];
+}
+
+function some(names: string[]): string {
+  const all = [...new Set(names)].map(quote);
+  const rest = all.length > MOST_NAMES ? [`${all.length - MOST_NAMES} more`] : [];
+  return all.length > 0 ? listed([...all.slice(0, MOST_NAMES), ...rest], 'and') : 'none';
+}

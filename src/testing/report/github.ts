@@ -1,0 +1,41 @@
+import { randomUUID } from 'node:crypto';
+import { asGithub as asAnnotations } from '../../check/formats/github.ts';
+import type { Diagnostic } from '../../spec/diagnostic.ts';
+import { printable } from '../../tui/text/printable.ts';
+import { formatDifference } from './difference.ts';
+import { formatOutcome, formatVerdict } from './overview.ts';
+import { failedRunOf, type Report, type Verdict } from './report.ts';
+import { diagnosticOf } from './text.ts';
+
+const PLAIN = { color: false };
+
+/** The text report for the log, and each failure on its line. `root` is the checkout. */
+export function asGithub(report: Report, root: string): string {
+  const { verdicts, broken } = report;
+  const diagnostics = [
+    ...verdicts.flatMap(diagnosticsOf),
+    ...broken.flatMap(({ error }) => error.diagnostics),
+  ];
+  const findings = { bots: [], diagnostics, texts: new Map(), errors: 0, warnings: 0 };
+  // The last line is the checker's own count.
+  const annotations = asAnnotations(findings, root).split('\n').slice(0, -1);
+  // GitHub would obey a workflow command in what the bot said.
+  const token = randomUUID();
+  return [
+    ...annotations.map(printable),
+    `::stop-commands::${token}`,
+    ...verdicts.map((each, at) => formatVerdict(each, verdicts[at - 1], PLAIN)),
+    '',
+    formatOutcome(report, PLAIN),
+    `::${token}::`,
+  ].join('\n');
+}
+
+function diagnosticsOf(verdict: Verdict): Diagnostic[] {
+  return (failedRunOf(verdict)?.failures ?? []).map((failure) => {
+    const diagnostic = diagnosticOf(failure, verdict.test);
+    const difference = failure.difference ? formatDifference(failure.difference, PLAIN) : '';
+    const remedy = `${diagnostic.remedy}\n${difference}`.trim();
+    return { ...diagnostic, code: verdict.test.name, remedy };
+  });
+}

@@ -1,0 +1,55 @@
+import type { Failure } from '../fault.ts';
+import type { Exchange } from '../rehearsal.ts';
+import { failedRunOf, passesIn, timeOf, type Report, type Verdict } from './report.ts';
+
+interface JsonTest {
+  bot: string;
+  file: string;
+  line?: number;
+  name: string;
+  status: 'passed' | 'failed';
+  model?: string;
+  runs: number;
+  passes: number;
+  ms: number;
+  failures: Failure[];
+  conversation?: Pick<Exchange, 'move' | 'events'>[];
+}
+
+/** The events that only a trace has. */
+const TRACED = new Set(['delta', 'step', 'prompt', 'progress']);
+
+/** Scripts read this, so fields may be added, but any other change takes a new version. */
+export function asJson({ verdicts, broken, untested, ms }: Report): object {
+  const passed = verdicts.filter(({ hasPassed }) => hasPassed).length;
+  return {
+    version: 1,
+    passed,
+    failed: verdicts.length - passed,
+    ms: Math.round(ms),
+    tests: verdicts.map(testOf),
+    broken: broken.map(({ bot, error }) => ({ bot, diagnostics: error.diagnostics })),
+    untested,
+  };
+}
+
+function testOf(verdict: Verdict): JsonTest {
+  const { bot, file, test, results, hasPassed } = verdict;
+  const failed = failedRunOf(verdict);
+  return {
+    bot,
+    file,
+    line: test.span?.line,
+    name: test.name,
+    status: hasPassed ? 'passed' : 'failed',
+    model: results[0]?.model,
+    runs: results.length,
+    passes: passesIn(results),
+    ms: Math.round(timeOf(results)),
+    failures: failed?.failures ?? [],
+    conversation: failed?.exchanges.map(({ move, events }) => ({
+      move,
+      events: events.filter(({ type }) => !TRACED.has(type)),
+    })),
+  };
+}
