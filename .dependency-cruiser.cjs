@@ -7,7 +7,7 @@ const layers = {
   engine: ['spec'],
   ...Object.fromEntries(adapters.map((adapter) => [adapter, ['spec', 'engine']])),
   runtime: ['spec', 'check', 'engine', ...adapters],
-  testing: ['spec', 'check', 'engine', 'runtime', 'tui/text'],
+  testing: ['spec', 'check', 'engine', ...adapters, 'runtime', 'tui/text'],
   tui: ['index.ts', 'spec', 'check', 'testing'],
   cli: ['index.ts', 'spec', 'check', 'testing', 'tui'],
 };
