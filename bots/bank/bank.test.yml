@@ -1,0 +1,129 @@
+# yaml-language-server: $schema=../../schemas/test.schema.json
+
+now: 2026-03-02T09:00:00Z
+
+always:
+  max_model_calls: 1
+  holds: transfer.amount == None or transfer.amount > 0
+
+tests:
+  - name: sends money with its fee, and the balance falls
+    turns:
+      - says: Hello! I can send money, manage your payees, give you a balance or block a card.
+      - user: Make a transfer
+        says: Who is it for?
+      - user: ann
+        says: How much shall I send to Ann?
+      - user: $5,000
+        says: [You have only $1200., How much shall I send to Ann?]
+      - user: '200'
+        says: Send $200 to Ann, for a fee of $2?
+        never_calls: send_money
+      - user: yes
+        calls: { send_money: { recipient: Ann, amount: 200, fee: 2 } }
+        says: Sent. Your reference is T-1001.
+      - user: What is my balance?
+        says: Which account?
+        buttons: [current, savings]
+      - click: current
+        says: Your current account holds $998.
+
+  - name: takes a correction, and works out the fee again
+    agent: transfer
+    args: { recipient: Bob }
+    turns:
+      - says: How much shall I send to Bob?
+      - user: '100'
+        says: Send $100 to Bob, for a fee of $0?
+      - user: no, make it 1200
+        says:
+          - Okay, I've changed that.
+          - Send $1200 to Bob, for a fee of $12?
+      - user: no
+        never_calls: send_money
+
+  - name: pays only a payee, and adds one
+    turns:
+      - contains: Hello
+      - user: Make a transfer
+      - user: Carol
+        says: Carol is not among your payees. Add them first.
+      - user: Set up a new payee
+        says: What is the payee's name?
+      - user: Carol
+        says: And Carol's account number?
+      - user: '1234'
+        args: { new_payee.number: null }
+      - user: '12345678'
+        says: Add Carol, with account 12345678?
+        never_calls: add_payee
+      - user: yes
+        says: You can now pay Carol.
+      - user: Show my payees
+        says: 'You can pay: Ann, Bob, Carol.'
+
+  - name: blocks a card, and sends a new one
+    turns:
+      - contains: Hello
+      - user: I lost my card
+        says: Which card?
+      - click: debit
+        says: Block your debit card?
+        never_calls: set_card_blocked
+      - user: yes
+        calls: { set_card_blocked: { card: debit } }
+        says: It is blocked. Would you like a new one?
+      - user: yes please
+        says: On what day should it arrive?
+      - user: tomorrow
+        says: A new debit card will reach you on 2026-03-03.
+
+  - name: blocks a card, and sends none
+    agent: block_card
+    args: { card: credit }
+    turns:
+      - confirms: { set_card_blocked: { card: credit } }
+      - user: yes
+      - user: no
+        says: All right, no new card.
+        ends: true
+
+  - name: answers questions, and goes back to its own
+    turns:
+      - contains: Hello
+      - user: Is there a fee for transfers?
+        agent: faq
+        says: Transfers up to $100 are free. Above that, the fee is 1%.
+      - user: How long does a transfer take?
+        says: It arrives within two hours.
+      - user: Freeze my card
+      - user: When are your branches open?
+        says: ['From 9 to 5, Monday to Friday.', Which card?]
+
+  # The model's reading of the message is scripted.
+  - name: does two things that one message asks for
+    turns:
+      - contains: Hello
+      - user: Send Ann twenty, and then tell me what I have saved
+        model:
+          answer:
+            intent: route
+            agents: [transfer, balance]
+            args: { transfer.recipient: Ann, transfer.amount: 20, balance.account: savings }
+        says: Send $20 to Ann, for a fee of $0?
+      - user: yes
+        says: [Sent. Your reference is T-1001., Your savings account holds $5000.]
+
+users:
+  - goal: Send $150 to Bob
+    manner: changes their mind
+    reached:
+      calls: { send_money: { recipient: Bob } }
+  - goal: Block your debit card, which was stolen
+    manner: terse
+    reached:
+      calls: { set_card_blocked: { card: debit } }
+  - goal: Add Carol, whose account is 12345678, as a payee
+    manner: wanders off
+    reached:
+      calls: { add_payee: { name: Carol } }
