@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
+import { UsageError } from '../../index.ts';
 import type { Test } from '../../spec/tests/test.ts';
-import { TestFault } from '../../testing/fault.ts';
 import { openPlayer, type Player } from '../../testing/player.ts';
 import { passesIn, type Verdict } from '../../testing/report/report.ts';
 import type { TestResult } from '../../testing/result.ts';
@@ -20,44 +20,38 @@ export async function* play(
   const limit = pLimit(concurrency);
   setMaxListeners(0, signal);
 
-  const files = selections.map(({ entry, suite, file, tests }) => {
-    let opening: Promise<Player> | undefined;
-    const open = (): Promise<Player> => (opening ??= openPlayer(suite.runnable, file, mode));
-    const verdicts = tests.map(async (test): Promise<Verdict> => {
-      const runs = Array.from({ length: repeat }, () => limit(resultOf, open, test, signal));
+  const files = await Promise.all(
+    selections.map(async (selection) => {
+      const player = await openPlayer(selection.suite.runnable, selection.file, mode);
+      return { ...selection, player };
+    }),
+  );
+  const verdicts = files.flatMap(({ entry, file, tests, player }) =>
+    tests.map(async (test): Promise<Verdict> => {
+      const runs = Array.from({ length: repeat }, () => limit(resultOf, player, test, signal));
       const results = await Promise.all(runs);
       const hasPassed = passesIn(results) * 100 >= minPassRate * repeat;
       return { bot: entry, file: file.file, test, results, hasPassed };
-    });
-    return { open, verdicts };
-  });
+    }),
+  );
+  const allSettled = Promise.allSettled(verdicts);
 
   try {
-    for (const { open, verdicts } of files) {
-      for (const pending of verdicts) {
-        const verdict = await pending;
-        signal.throwIfAborted();
-        yield verdict;
-      }
-      if (mode === 'record') await (await open()).save();
-    }
+    for (const verdict of verdicts) yield await verdict;
   } finally {
-    limit.clearQueue();
+    // What was recorded has been paid for, so it is kept even when the run is cut short.
+    await allSettled;
+    for (const { player } of files) await player.save();
   }
 }
 
-/** Whatever stops one test, such as a recording that can't be read, leaves the others to run. */
-async function resultOf(
-  open: () => Promise<Player>,
-  test: Test,
-  signal: AbortSignal,
-): Promise<TestResult> {
+/** Whatever stops one test, such as a server that won't start, leaves the others to run. */
+async function resultOf(player: Player, test: Test, signal: AbortSignal): Promise<TestResult> {
+  signal.throwIfAborted();
   try {
-    signal.throwIfAborted();
-    return await (await open()).play(test, signal);
+    return await player.play(test, signal);
   } catch (error) {
-    const message = error instanceof Error ? error.message : String(error);
-    const failure = error instanceof TestFault ? error.failure : { message };
-    return { test, exchanges: [], failures: [failure], ms: 0 };
+    if (signal.aborted || error instanceof UsageError || !(error instanceof Error)) throw error;
+    return { test, exchanges: [], failures: [{ message: error.message }], ms: 0 };
   }
 }

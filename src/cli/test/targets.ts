@@ -1,10 +1,10 @@
-import { isAbsolute, join, sep } from 'node:path';
+import { isAbsolute, sep } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { findBots } from '../../check/find-bots.ts';
-import { BotError } from '../../index.ts';
+import { BotError, UsageError } from '../../index.ts';
 import { realPathOf } from '../../spec/files/includes.ts';
 import { kindOf } from '../../spec/files/project.ts';
-import { isTestFile } from '../../spec/tests/find.ts';
+import { botsTestedBy, isTestFile, testFilesBelow } from '../../spec/tests/find.ts';
 
 /** A bot to test. With `places`, only the tests there. */
 export interface Target {
@@ -43,8 +43,7 @@ async function targetsAt(given: string): Promise<Target[]> {
   const { entries, diagnostics } = await findBots([path], { onlyBots: false });
   if (entries.length > 0) return entries.map((entry) => ({ entry }));
   // A folder inside a bot's may hold nothing but tests.
-  const below = kindOf(path) === 'folder' ? await filesOf('**/*.{yml,yaml}', path) : [];
-  const files = below.map((each) => join(path, each)).filter(isTestFile);
+  const files = testFilesBelow(path);
   if (files.length === 0) throw new BotError(diagnostics, new Map(), []);
   return ownersOf(files.map(placeOf));
 }
@@ -53,19 +52,16 @@ function placeOf(file: string): Place {
   return { file };
 }
 
-async function ownersOf(places: Place[]): Promise<Target[]> {
-  const targets: Target[] = [];
-  for (const place of places) {
-    const { entries, diagnostics } = await findBots([place.file], { onlyBots: false });
-    if (entries.length === 0) throw new BotError(diagnostics, new Map(), []);
-    targets.push(...entries.map((entry) => ({ entry, places: [place] })));
-  }
-  return targets;
+function ownersOf(places: Place[]): Target[] {
+  return places.flatMap((place) => {
+    const entries = botsTestedBy(place.file);
+    if (entries.length > 0) return entries.map((entry) => ({ entry, places: [place] }));
+    throw new UsageError(`${place.file} belongs to no bot. Move it into a bot's folder.`);
+  });
 }
 
-async function filesOf(pattern: string, cwd?: string): Promise<string[]> {
+async function filesOf(pattern: string): Promise<string[]> {
   const matches = await glob(pattern.replaceAll(sep, '/'), {
-    cwd,
     onlyFiles: false,
     expandDirectories: false,
     absolute: isAbsolute(pattern),
