@@ -4,6 +4,7 @@ import type { ChatFlags } from './commands/chat.ts';
 import type { CheckFlags } from './commands/check.ts';
 import type { GraphFlags } from './commands/graph.ts';
 import type { InitFlags } from './commands/init.ts';
+import type { SimulateFlags } from './commands/simulate.ts';
 import { runToExit } from './exit.ts';
 import type { RunFlags } from './run-flags.ts';
 import type { BotFlags } from './load.ts';
@@ -148,6 +149,29 @@ await runToExit(async (signal) => {
     .addOption(sandboxOption())
     .action(async (paths: string[], flags: TestFlags) => {
       await (await import('./commands/test.ts')).test(paths, flags, signal);
+    });
+
+  program
+    .command('simulate')
+    .description('let simulated users look for dead ends, loops and broken invariants')
+    .argument('<bot>', 'a YAML file, or a folder that holds one')
+    .option('--seed <n>', 'the same seed gives the same walks', count, 1)
+    .option('--runs <n>', 'conversations to hold (default: 50, or one a goal with a model)', count)
+    .option('--max-turns <n>', 'end a conversation after so many turns', count, 20)
+    .option('--user-model <provider/name>', 'this model plays the users, in place of the walker')
+    .option('--goal <text>', 'what a user wants; may be repeated', collect)
+    .option('--manner <manner>', 'terse, changes-mind, wanders, or a description')
+    .option('--live', 'give the bot its model')
+    .option('--model <provider/name>', "with --live, use this in place of the bot's default")
+    .option('--max-calls <n>', 'the most model calls, for the bot and users together', count, 200)
+    .option('--price <in,out>', 'the price of a million tokens, to report money')
+    .option('--user-price <in,out>', "the same for the users' model, where it differs")
+    .option('--real-tools', 'run the tools themselves, in place of stand-ins')
+    .addOption(sandboxOption())
+    .option('--output <file>', "where the findings' tests go (default: simulated.test.yml)")
+    .option('--json', 'print the report as JSON')
+    .action(async (bot: string, flags: SimulateFlags) => {
+      await (await import('./commands/simulate.ts')).simulate(bot, flags, signal);
     });
 
   program

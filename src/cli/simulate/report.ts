@@ -1,0 +1,127 @@
+import type { Move } from '../../spec/tests/test.ts';
+import { observe } from '../../testing/observe.ts';
+import type { Finding } from '../../testing/simulate/finding.ts';
+import type { Cost, Spending } from '../../testing/simulate/meter.ts';
+import type { GoalResult, Simulation } from '../../testing/simulate/summary.ts';
+import { printableLine } from '../../tui/text/printable.ts';
+
+/** For a million tokens, in any currency. */
+export interface Price {
+  input: number;
+  output: number;
+}
+
+/** What is printed, as JSON or as text. */
+export interface Report extends Omit<Simulation, 'findings' | 'cost'> {
+  version: 1;
+  cost: Record<keyof Cost, Spending & { money?: number }>;
+  findings: ShownFinding[];
+  /** Where the findings' tests are. */
+  file?: string;
+}
+
+interface ShownFinding extends Pick<Finding, 'kind' | 'message' | 'runs' | 'isReproduced'> {
+  place?: string;
+  turnsBefore: number;
+  turns: { move: Move; says: string[] }[];
+}
+
+export function reportOf(
+  { cost, findings, ...rest }: Simulation,
+  prices: Partial<Record<keyof Cost, Price>>,
+  file: string | undefined,
+): Report {
+  return {
+    version: 1,
+    ...rest,
+    cost: { bot: priced(cost.bot, prices.bot), user: priced(cost.user, prices.user) },
+    findings: findings.map(
+      ({ kind, message, span, runs, isReproduced, turnsBefore, test, exchanges }) => ({
+        kind,
+        message,
+        place: span && `${span.file}:${span.line}`,
+        runs,
+        isReproduced,
+        turnsBefore,
+        turns: test.turns.map(({ move }, at) => ({
+          move,
+          says: observe(exchanges[at]?.events ?? []).messages,
+        })),
+      }),
+    ),
+    file,
+  };
+}
+
+function priced(spending: Spending, price: Price | undefined): Report['cost']['bot'] {
+  if (!price) return spending;
+  return {
+    ...spending,
+    money: (spending.input * price.input + spending.output * price.output) / 1e6,
+  };
+}
+
+export function textOf({ seed, runs, turns, goals, cost, findings, notes, file }: Report): string {
+  const reached = goals.filter((goal) => goal.reached > 0).length;
+  const sections = [
+    [`${counted(runs, 'conversation')}, ${counted(turns, 'turn')}, seed ${seed}`],
+    goals.length > 0
+      ? [`Goals reached: ${reached} of ${goals.length}`, ...goals.map(goalLine)]
+      : [],
+    ['Cost', costLine('bot', cost.bot), costLine('user', cost.user)],
+    ...findings.map(findingLines),
+    notes.map((note) => `note: ${note}`),
+    [
+      file === undefined
+        ? 'No dead ends, loops or broken invariants.'
+        : `${counted(findings.length, 'finding')}, with tests in ${file}`,
+    ],
+  ];
+  const shown = sections.filter((lines) => lines.length > 0);
+  return `${shown.map((lines) => lines.map(printableLine).join('\n')).join('\n\n')}\n`;
+}
+
+function goalLine({ goal, agent, runs, reached, fewestTurns }: GoalResult): string {
+  const name = agent ?? goal;
+  if (fewestTurns === undefined) return `  ✗ ${name}: in none of ${runs}`;
+  return `  ✓ ${name}: in ${reached} of ${runs}, at best in ${counted(fewestTurns, 'turn')}`;
+}
+
+function costLine(side: string, { calls, input, output, money }: Report['cost']['bot']): string {
+  if (calls === 0) return `  ${side}: no model calls`;
+  const price = money === undefined ? '' : `, ${money.toFixed(4)} at your price`;
+  return `  ${side}: ${counted(calls, 'model call')}, ${input} tokens in, ${output} out${price}`;
+}
+
+function findingLines({ kind, message, place, runs, isReproduced, turns }: ShownFinding): string[] {
+  return [
+    `${kind}: ${message}`,
+    `  --> ${place === undefined ? '' : `${place}, `}in ${counted(runs, 'conversation')}`,
+    ...turns.flatMap(({ move, says }) => [
+      ...moveLines(move),
+      ...says.map((text) => `  bot:  ${text}`),
+    ]),
+    ...(isReproduced
+      ? []
+      : [
+          "  It didn't happen again without a model, so its test is whole and may need a recording.",
+        ]),
+  ];
+}
+
+function moveLines(move: Move): string[] {
+  switch (move.kind) {
+    case 'start':
+      return [];
+    case 'user':
+      return [`  user: ${move.text}`];
+    case 'click':
+      return [`  user: [${move.title}]`];
+    case 'wait':
+      return [`  (${move.seconds} seconds pass)`];
+  }
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

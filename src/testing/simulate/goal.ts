@@ -1,0 +1,78 @@
+import { titleOf } from '../../engine/understanding/candidates.ts';
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import type { Expectation, Setup, SimulatedUser } from '../../spec/tests/test.ts';
+import { failuresOf } from '../expect.ts';
+import type { Rehearsal } from '../rehearsal.ts';
+
+export type Goal = { text: string; manner?: string } & (
+  | { kind: 'flow'; agent: string }
+  | { kind: 'expected'; reached: Expectation[] }
+  /** Only the model that plays the user can tell. */
+  | { kind: 'claimed' }
+);
+
+export function goalOfUser({ goal: text, manner, reached }: SimulatedUser): Goal {
+  return reached.length > 0
+    ? { text, manner, kind: 'expected', reached }
+    : { text, manner, kind: 'claimed' };
+}
+
+/** The successful end of each flow that a conversation can come to. */
+export function goalsOfFlows(bot: CompiledBot, setup: Setup): Goal[] {
+  const start = setup.agent ?? bot.start;
+  const names = new Set([start]);
+  const agents: Agent[] = [];
+  for (const name of names) {
+    const agent = bot.agents.get(name);
+    if (!agent || Object.hasOwn(setup.agents, name)) continue;
+    agents.push(agent);
+    for (const next of agentsAfter(agent)) names.add(next);
+  }
+  const isMereOpening = (agent: Agent): boolean =>
+    agent.name === start &&
+    agentsAfter(agent).length > 0 &&
+    !agent.program.some(({ op }) => op === 'ask' || op === 'wait');
+  return agents
+    .filter((agent) => agent.type === 'flow' && !isMereOpening(agent))
+    .map((agent) => ({ kind: 'flow', agent: agent.name, text: titleOf(agent) }));
+}
+
+function agentsAfter(agent: Agent): string[] {
+  return [
+    ...agent.program.flatMap((step) => (step.op === 'callAgent' ? step.agent : [])),
+    ...(agent.type === 'ensemble' ? agent.members.map((member) => member.agent) : []),
+    ...(agent.type === 'llm' ? agent.uses.map(({ tool }) => tool) : []),
+  ];
+}
+
+/** A judge costs a call, so it is asked only at the end, and only when all else holds. */
+export async function isReached(
+  goal: Goal,
+  rehearsal: Rehearsal,
+  mayJudge: boolean,
+): Promise<boolean> {
+  const { exchanges } = rehearsal;
+  switch (goal.kind) {
+    case 'flow':
+      return exchanges
+        .flatMap(({ events }) => events)
+        .some(
+          (event) =>
+            event.type === 'finish' && event.agent === goal.agent && event.status === 'success',
+        );
+    case 'expected': {
+      const judged = goal.reached.filter(isJudged);
+      if (judged.length > 0 && !mayJudge) return false;
+      for (const part of [goal.reached.filter((each) => !isJudged(each)), judged]) {
+        if ((await failuresOf(part, exchanges, rehearsal)).length > 0) return false;
+      }
+      return true;
+    }
+    case 'claimed':
+      return false;
+  }
+}
+
+export function isJudged({ kind }: Expectation): boolean {
+  return kind === 'judge';
+}

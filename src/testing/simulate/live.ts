@@ -1,0 +1,48 @@
+import type { Model, ModelReply } from '../../engine/ports.ts';
+import { UsageError } from '../../runtime/errors.ts';
+import { isJsonObject, parseJson } from '../../spec/json.ts';
+import type { ScriptedReply } from '../../spec/tests/test.ts';
+import { VERDICT } from '../judge.ts';
+import { LIVE, type Wiring } from '../rehearsal.ts';
+import type { Meter } from './meter.ts';
+
+/** The bot's own models. Each turn's `model` is filled with what they said, so a script can say it again. */
+export function transcribing(meter: Meter): Wiring {
+  let replies: ScriptedReply[] = [];
+  const overheard = (model: Model): Model => ({
+    ...model,
+    async complete(request, call) {
+      const reply = await model.complete(request, call);
+      if (request.answer?.name !== VERDICT) replies.push(scriptOf(reply));
+      return reply;
+    },
+  });
+  return {
+    async wire(real, bot) {
+      const ports = await LIVE.wire(real, bot);
+      if (![...bot.agents.values()].some(({ model }) => ports.model(model ?? bot.model))) {
+        throw new UsageError('--live needs a model for the bot. Set a key, or give --model.');
+      }
+      return {
+        ...ports,
+        model(choice) {
+          const model = ports.model(choice);
+          return model && overheard(meter.metered(model, 'bot'));
+        },
+      };
+    },
+    beforeTurn(turn) {
+      replies = turn.model;
+    },
+  };
+}
+
+function scriptOf({ text, calls }: ModelReply): ScriptedReply {
+  return {
+    text,
+    calls: calls.map(({ name, arguments: written }) => {
+      const args = parseJson(written);
+      return { tool: name, args: isJsonObject(args) ? args : {} };
+    }),
+  };
+}

@@ -1,0 +1,58 @@
+import type { RunnableBot } from '../../runtime/compile.ts';
+import type { TestTurn } from '../../spec/tests/test.ts';
+import { TestFault } from '../fault.ts';
+import { withoutNetwork } from '../recording/isolation.ts';
+import { OFFLINE, Rehearsal, type Wiring } from '../rehearsal.ts';
+import { scripted } from '../script.ts';
+import type { Symptom } from './finding.ts';
+import { isJudged } from './goal.ts';
+import type { Scene } from './scene.ts';
+import { symptomOf } from './symptom.ts';
+
+/** All that it takes to hold a conversation. */
+export interface Stage {
+  runnable: RunnableBot;
+  scene: Scene;
+  signal: AbortSignal;
+}
+
+/** What `troupe test` gives such turns when it has no key. */
+export function keylessWiring(turns: TestTurn[]): Wiring {
+  return withoutNetwork(turns.some(({ model }) => model.length > 0) ? scripted() : OFFLINE);
+}
+
+/**
+ * Plays the turns afresh and with no model, up to the first symptom. Undefined if they make no
+ * conversation: a button is gone, or the script doesn't fit.
+ */
+export async function replay(
+  { runnable, scene, signal }: Stage,
+  turns: TestTurn[],
+): Promise<(Pick<Rehearsal, 'bot' | 'state' | 'exchanges'> & { symptom?: Symptom }) | undefined> {
+  const wiring = keylessWiring(turns);
+  const unjudged = { ...scene, always: scene.always.filter((each) => !isJudged(each)) };
+  const rehearsal = await Rehearsal.open(runnable, scene.setup, wiring, signal);
+  try {
+    let symptom: Symptom | undefined;
+    for (const [at, turn] of turns.entries()) {
+      const { move } = turn;
+      if (
+        move.kind === 'click' &&
+        !rehearsal.state.buttons.some(({ title }) => title === move.title)
+      )
+        return undefined;
+      wiring.beforeTurn?.(turn);
+      await rehearsal.play(move);
+      signal.throwIfAborted();
+      wiring.afterTurn?.(turn);
+      symptom = await symptomOf(rehearsal, unjudged, turns.slice(0, at + 1));
+      if (symptom) break;
+    }
+    return { bot: rehearsal.bot, state: rehearsal.state, exchanges: rehearsal.exchanges, symptom };
+  } catch (error) {
+    if (error instanceof TestFault) return undefined;
+    throw error;
+  } finally {
+    await rehearsal.close();
+  }
+}

@@ -1,0 +1,108 @@
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import { own } from '../../spec/json.ts';
+import {
+  emptySetup,
+  type AgentStandIn,
+  type Expectation,
+  type Setup,
+  type TestFile,
+} from '../../spec/tests/test.ts';
+import { isSearchRecorded } from '../recording/isolation.ts';
+import { sampleOf, standInsFor } from '../samples/index.ts';
+import { goalsOfFlows, goalOfUser, type Goal } from './goal.ts';
+
+/** The world that some of a simulation's conversations take place in, and what is asked of them. */
+export interface Scene {
+  setup: Setup;
+  always: Expectation[];
+  goals: Goal[];
+}
+
+export interface SceneOptions {
+  live: boolean;
+  realTools: boolean;
+  /** In place of the files' `users`. */
+  goals: string[];
+}
+
+/** A Monday morning, so that a seed gives the same dates on any day. */
+const NOW = Date.UTC(2026, 0, 5, 9);
+
+/** One for each file with `users` or `always`, and one for the whole bot if none of those is. */
+export function scenesOf(bot: CompiledBot, files: TestFile[], options: SceneOptions): Scene[] {
+  const speaking = files.filter(({ users, always }) => users.length + always.length > 0);
+  const plain = { users: [], always: [], setup: emptySetup() };
+  const hasWhole = speaking.some(({ setup }) => setup.agent === undefined);
+  const hasUsers = files.some(({ users }) => users.length > 0);
+  const tools = toolsOf(bot, files);
+
+  return [...speaking, ...(hasWhole ? [] : [plain])].map(({ users, always, setup: given }) => {
+    const setup: Setup = {
+      ...given,
+      now: given.now ?? NOW,
+      tools: options.realTools ? allReal(tools) : withDefaults(given.tools, tools),
+    };
+    const isLive = options.live && !setup.offline;
+    setup.agents = {
+      ...(isLive ? {} : agentsOf(bot)),
+      ...scriptsOf(bot, setup, files),
+      ...given.agents,
+    };
+    const asked = options.goals.map((goal) => ({ goal, reached: [] }));
+    const wanted = asked.length === 0 ? users : setup.agent === undefined ? asked : [];
+    const isOpen = !hasUsers && asked.length === 0;
+    return { setup, always, goals: isOpen ? goalsOfFlows(bot, setup) : wanted.map(goalOfUser) };
+  });
+}
+
+/** A made-up result for every tool, under whatever a file says of it that isn't mere failure. */
+function toolsOf(bot: CompiledBot, files: TestFile[]): Setup['tools'] {
+  return files.reduceRight((tools, { setup }) => {
+    const working = Object.entries(setup.tools).filter(
+      ([, list]) => list === 'real' || list.some((standIn) => 'returns' in standIn),
+    );
+    return withDefaults(Object.fromEntries(working), tools);
+  }, standInsFor(bot));
+}
+
+function allReal(tools: Setup['tools']): Setup['tools'] {
+  return Object.fromEntries(Object.keys(tools).map((tool) => [tool, 'real']));
+}
+
+/** A simulated user may say anything, so a list of `when`s needs an answer for the rest. */
+function withDefaults(given: Setup['tools'], defaults: Setup['tools']): Setup['tools'] {
+  const tools = { ...defaults, ...given };
+  for (const [tool, list] of Object.entries(given)) {
+    const rest = own(defaults, tool);
+    if (list === 'real' || !Array.isArray(rest) || list.some(({ when }) => !when)) continue;
+    tools[tool] = [...list, ...rest.filter(({ when }) => !when)];
+  }
+  return tools;
+}
+
+/** Stand-ins for the agents that would call a model or read the web. */
+function agentsOf(bot: CompiledBot): Setup['agents'] {
+  return standInsWhere(bot, (agent) =>
+    agent.type === 'kb' ? isSearchRecorded(agent) : agent.type === 'llm',
+  );
+}
+
+/** A script agent is all tool, and a made-up result would be no reply. */
+function scriptsOf(bot: CompiledBot, { tools }: Setup, files: TestFile[]): Setup['agents'] {
+  const isMadeUp = (tool: string): boolean =>
+    own(tools, tool) !== 'real' && !files.some(({ setup }) => Object.hasOwn(setup.tools, tool));
+  return standInsWhere(bot, (agent) => agent.type === 'script' && isMadeUp(agent.run));
+}
+
+function standInsWhere(bot: CompiledBot, isChosen: (agent: Agent) => boolean): Setup['agents'] {
+  const chosen = [...bot.agents.values()].filter(isChosen);
+  return Object.fromEntries(chosen.map((agent) => [agent.name, standInFor(bot, agent)]));
+}
+
+function standInFor(bot: CompiledBot, agent: Agent): AgentStandIn {
+  if (agent.type === 'llm' && agent.returns) return { args: {}, returns: sampleOf(agent.returns) };
+  const args = Object.fromEntries(
+    agent.args.map(({ name, variable }) => [name, sampleOf(bot.variables.get(variable)?.schema)]),
+  );
+  return { args, says: `(${agent.name} answers)` };
+}

@@ -1,0 +1,81 @@
+import { own } from '../../spec/json.ts';
+import { PHRASES } from '../../spec/phrases.ts';
+import type { TestTurn } from '../../spec/tests/test.ts';
+import { failuresOf } from '../expect.ts';
+import { observe } from '../observe.ts';
+import type { Exchange, Rehearsal } from '../rehearsal.ts';
+import { endingIn, type Symptom } from './finding.ts';
+import type { Scene } from './scene.ts';
+
+/** What is wrong with the turn that has just been played, the last of `turns`. */
+export async function symptomOf(
+  rehearsal: Rehearsal,
+  scene: Scene,
+  turns: TestTurn[],
+): Promise<Symptom | undefined> {
+  const exchange = rehearsal.exchanges.at(-1);
+  if (!exchange) return undefined;
+  const deadEnd = deadEndIn(exchange, rehearsal, scene, turns);
+  if (deadEnd) return deadEnd;
+
+  for (const invariant of scene.always) {
+    const [failure] = await failuresOf([invariant], [exchange], rehearsal);
+    if (!failure) continue;
+    const { span, ...rule } = invariant;
+    const key = JSON.stringify([span, rule.kind]);
+    return { kind: 'invariant', key, message: failure.message, span, turns, always: [invariant] };
+  }
+  return undefined;
+}
+
+function deadEndIn(
+  { move, events }: Exchange,
+  { bot }: Rehearsal,
+  { setup }: Scene,
+  turns: TestTurn[],
+): Symptom | undefined {
+  const found = (
+    key: string,
+    message: string,
+    shown: TestTurn[],
+    until = events.length,
+  ): Symptom => {
+    const step = events.slice(0, until).findLast((event) => event.type === 'step');
+    const span = step && bot.agents.get(step.agent)?.program.find(({ id }) => id === step.id)?.span;
+    return {
+      kind: 'dead-end',
+      key: `${key} in ${step?.agent ?? ''}`,
+      message,
+      span,
+      turns: shown,
+      always: [],
+    };
+  };
+  const { messages, confirmations } = observe(events);
+
+  const error = events.find((event) => event.type === 'error');
+  if (error)
+    return found(error.text.replace(/"[^"]*"|\d+/g, ''), `The turn failed. ${error.text}`, turns);
+
+  const apology = bot.phrases.failed ?? PHRASES.failed;
+  for (const [at, event] of events.entries()) {
+    if (event.type !== 'tool_result' || event.error === undefined) continue;
+    const standIns = own(setup.tools, event.tool);
+    // A stand-in that wasn't written to fail was never reached: the arguments didn't fit.
+    const isRefused =
+      Array.isArray(standIns) &&
+      !standIns.some((each) => 'fails' in each && each.fails === event.error);
+    if (!isRefused || !messages.includes(apology)) continue;
+    const shown = endingIn(turns, { kind: 'never_contains', text: apology });
+    return found(`call of ${event.tool}`, `The bot gave up on a call. ${event.error}`, shown, at);
+  }
+
+  const isSpokenTo = move.kind === 'user' || move.kind === 'click';
+  if (!isSpokenTo || messages.length + confirmations.length > 0) return undefined;
+  const silence = found(
+    'silence',
+    'The bot fell silent.',
+    endingIn(turns, { kind: 'matches', pattern: /\S/ }),
+  );
+  return { ...silence, key: JSON.stringify([silence.key, silence.span]) };
+}

@@ -1,0 +1,18 @@
+import type { Move } from '../../spec/tests/test.ts';
+import type { Rehearsal } from '../rehearsal.ts';
+
+/** Makes the next move of a conversation, or leaves it. */
+export type User = (rehearsal: Rehearsal) => Promise<Move | Leaving>;
+
+export interface Leaving {
+  kind: 'leave';
+  isSatisfied: boolean;
+}
+
+export const MANNERS = ['terse', 'changes-mind', 'wanders'] as const;
+
+export type Manner = (typeof MANNERS)[number];
+
+export function stockManner(name: string | undefined): Manner | undefined {
+  return MANNERS.find((manner) => manner === name);
+}
