@@ -1,7 +1,8 @@
+import { constantOf } from '../../check/data/values.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
-import { childrenOf, flatten, type Expression } from '../../spec/expression.ts';
+import { childrenOf, type Expression } from '../../spec/expression.ts';
 import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
-import type { Json } from '../../spec/json.ts';
+import type { Json, JsonSchema } from '../../spec/json.ts';
 import { textMatching } from './text-matching.ts';
 
 /** A part of a value that comes from outside the steps. */
@@ -14,6 +15,8 @@ export interface Reference {
 export interface Read extends Reference {
   /** Values on either side of what the step tests. Empty if it only passes the value on. */
   values: Json[];
+  /** The type of the arg or parameter that it goes to. */
+  schema?: JsonSchema;
 }
 
 /** The value at `to` is copied from the one at `from`. */
@@ -22,6 +25,9 @@ interface Copy {
   to: Reference;
 }
 
+/** For values that are compared with another unknown: by size, and for equality. */
+const SPREAD = [100, 1, 100_000];
+const SHARED = '1234';
 const MOST_COPIES = 4;
 const DAY = 86_400_000;
 
@@ -34,7 +40,13 @@ export function readsOf(bot: CompiledBot): Read[] {
       .flatMap((member) => member.copies)
       .map(({ from, to }) => ({ from: argAt(from), to: argAt(to) })),
   ]);
-  let latest = distinct(agents.flatMap(({ program }) => program.flatMap(readsInStep)));
+  const steps = agents.flatMap(({ program }) => program);
+  let latest = distinct([
+    ...steps.flatMap((step) => [...readsInStep(step), ...typedArgumentsOf(step, bot)]),
+    ...[...bot.variables.values()].flatMap(({ key, schema }) =>
+      schema ? [{ ...argAt(key), values: [], schema }] : [],
+    ),
+  ]);
   const reads = [...latest];
   for (let round = 0; round < MOST_COPIES; round += 1) {
     latest = distinct(latest.flatMap((read) => copies.flatMap((copy) => tracedBack(read, copy))));
@@ -61,13 +73,24 @@ export function distinct<Item>(items: Item[]): Item[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 
-function readsInStep(step: Instruction): Read[] {
+export function readsInStep(step: Instruction): Read[] {
   const condition = step.op === 'branch' ? step.condition : step.op === 'ask' && step.until;
   const list = step.op === 'each' && referenceOf(step.items);
   return [
-    ...expressionsOf(step).flatMap((each) => readsIn(each, each === condition ? [true, false] : [])),
+    ...expressionsOf(step).flatMap((each) =>
+      readsIn(each, each === condition ? [true, false] : []),
+    ),
     ...(list ? [{ ...list, path: [...list.path, 0], values: [] }] : []),
   ];
+}
+
+function typedArgumentsOf(step: Instruction, bot: CompiledBot): Read[] {
+  if (step.op !== 'callTool') return [];
+  return step.args.flatMap(({ name, value }) => {
+    const reference = referenceOf(value);
+    const { schema } = bot.tools.get(step.tool)?.parameters.find((it) => it.name === name) ?? {};
+    return reference && schema?.type ? [{ ...reference, values: [], schema }] : [];
+  });
 }
 
 /** `values` are those that are wanted of the expression as a whole. */
@@ -87,8 +110,13 @@ function readsIn(expression: Expression, values: Json[]): Read[] {
   const facing = (other: Expression): Json[] => {
     const constants = constantsOf(other);
     if (operator === 'and' || operator === 'or' || operator === 'pop') return values;
-    if (operator === '==' || operator === '!=') return constants.flatMap(withAnother);
-    if (operator === 'in') return [...constants.flat(), 'other'];
+    if (operator === '==' || operator === '!=') {
+      return constants.length > 0 ? constants.flatMap(withAnother) : [SHARED, 1];
+    }
+    if (operator === 'in') {
+      const members = constants.length > 0 ? constants.flat() : [SHARED];
+      return [...members, 'other'].map((it) => (other === left && !constants[0] ? [it] : it));
+    }
     if (/[<>]/.test(operator)) return constants.length > 0 ? constants.flatMap(around) : SPREAD;
     const isText = constants.some((constant) => typeof constant === 'string');
     return isText ? [] : [2, ...values.filter((value) => typeof value === 'number')];
@@ -96,18 +124,9 @@ function readsIn(expression: Expression, values: Json[]): Read[] {
   return [...readsIn(left, facing(right)), ...readsIn(right, facing(left))];
 }
 
-/** For a number that is compared with another unknown. */
-const SPREAD = [100, 1, 100_000];
-
 function constantsOf(expression: Expression): Json[] {
-  if (expression.kind === 'literal') return [expression.value];
-  if (expression.kind === 'word') return [expression.text];
-  if (expression.kind === 'list') return [expression.items.flatMap(constantsOf)];
-  const numbers = flatten(expression).flatMap((part) =>
-    part.kind === 'literal' && typeof part.value === 'number' ? [part.value] : [],
-  );
-  if (expression.kind === 'unary' && expression.operator === '-') return numbers.map((n) => -n);
-  return [];
+  const constant = constantOf(expression);
+  return constant === undefined ? [] : [constant];
 }
 
 function withAnother(value: Json): Json[] {
@@ -156,5 +175,5 @@ function tracedBack(read: Read, { from, to }: Copy): Read[] {
   if (read.source !== to.source || from.source === to.source) return [];
   if (to.path.some((key, index) => read.path[index] !== key)) return [];
   const path = [...from.path, ...read.path.slice(to.path.length)];
-  return [{ source: from.source, path, values: read.values }];
+  return [{ ...read, source: from.source, path }];
 }

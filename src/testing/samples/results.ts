@@ -2,6 +2,7 @@ import type { CompiledBot } from '../../spec/bot.ts';
 import { isJsonObject, own, type Json } from '../../spec/json.ts';
 import type { Setup } from '../../spec/tests/test.ts';
 import { readsOf, type Read } from './reads.ts';
+import { sampleOf } from './sample.ts';
 
 /** Keys of a call's result that say how it went, and are no part of what it returns. */
 const OUTCOMES = new Set<unknown>(['success', 'error', 'declined']);
@@ -29,12 +30,14 @@ export function partsRead(reads: Read[], source: string): Read[] {
 
 /** A value that has something at each of these paths: what a step tests for, where one does. */
 export function valueFor(reads: Read[]): Json | undefined {
-  const isTested = ({ values }: Read): number => Number(values.some((value) => value !== null));
+  const weightOf = ({ values, schema }: Read): number =>
+    values.some((value) => value !== null) ? 2 : Number(schema !== undefined);
   return reads
-    .toSorted((a, b) => a.path.length - b.path.length || isTested(a) - isTested(b))
-    .reduce<Json | undefined>((whole, { path, values }) => {
+    .toSorted((a, b) => a.path.length - b.path.length || weightOf(a) - weightOf(b))
+    .reduce<Json | undefined>((whole, { path, values, schema }) => {
       const key = path.findLast((each) => typeof each === 'string') ?? 'result';
-      return withPart(whole, path, values.find((value) => value !== null) ?? `some ${key}`);
+      const plain = schema ? sampleOf(schema) : `some ${key}`;
+      return withPart(whole, path, values.find((value) => value !== null) ?? plain);
     }, undefined);
 }
 

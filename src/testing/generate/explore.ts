@@ -1,0 +1,70 @@
+import type { Agent } from '../../spec/bot.ts';
+import type { Json } from '../../spec/json.ts';
+import { emptySetup, type Setup } from '../../spec/tests/test.ts';
+import type { Point } from '../coverage/points.ts';
+import { argAt, readsInStep } from '../samples/reads.ts';
+import type { Stage } from './advance.ts';
+import { search, type Findings } from './search.ts';
+import { combinationsOf } from './values.ts';
+import type { World } from './world.ts';
+
+const NOW = Date.parse('2030-01-07T09:00:00Z');
+
+/** In turns. */
+const WORK = { whole: 3000, alone: 2000, all: 30_000 };
+
+/** Searches the whole bot, then each agent that has points left, and last with args given. */
+export async function explore(points: Point[], stage: Stage): Promise<Findings> {
+  const { world } = stage;
+  const wanted = new Set(points.map(({ key }) => key));
+  const findings: Findings = { wanted, paths: [], errors: new Map() };
+  const base: Setup = { ...emptySetup(), now: NOW, offline: true };
+  let left = WORK.all;
+  async function run(setups: Setup[], sought: Point[], isFine: boolean): Promise<void> {
+    const work = Math.min(left, setups[0]?.agent === undefined ? WORK.whole : WORK.alone);
+    const keys = sought.map(({ key }) => key);
+    left -= await search({ setups, keys, isFine, work }, findings, stage);
+  }
+
+  const agents = [...world.bot.agents.values()].filter(({ name }) => !world.agents.has(name));
+  const pointsIn = ({ name }: Agent): Point[] => points.filter(({ agent }) => agent === name);
+  const alone = ({ name }: Agent): Setup =>
+    name === world.bot.start ? base : { ...base, agent: name };
+  await run([base], points, false);
+  for (const isFine of [false, true]) {
+    for (const agent of agents) await run([alone(agent)], pointsIn(agent), isFine);
+  }
+  await run([base], points, true);
+  for (const agent of agents) {
+    const given = startingArgs(agent, world);
+    await run(
+      given.map((args) => ({ ...base, args })),
+      pointsIn(agent),
+      false,
+    );
+    await run(
+      given.map((args) => ({ ...alone(agent), args })),
+      pointsIn(agent),
+      true,
+    );
+  }
+  return findings;
+}
+
+/** Values for the args that an agent's steps read, as a host or a caller could give them. */
+function startingArgs(agent: Agent, { bot, values, reads }: World): Setup['args'][] {
+  const sources = new Set(agent.program.flatMap(readsInStep).map(({ source }) => source));
+  const options = [...bot.variables.values()].flatMap(({ key, computed }) => {
+    const { source } = argAt(key);
+    const isTested = reads.some(
+      (read) => read.source === source && (read.values.length > 0 || read.path.length > 0),
+    );
+    const isSetHere =
+      computed && agent.program.some((it) => it.op === 'set' && it.variable === key);
+    if (!sources.has(source) || !isTested || isSetHere) return [];
+    return [[null, ...(values.get(key) ?? [])].map((value): [string, Json] => [key, value])];
+  });
+  return combinationsOf(options)
+    .slice(1)
+    .map((entries) => Object.fromEntries(entries.filter(([, value]) => value !== null)));
+}

@@ -1,0 +1,93 @@
+import { wordingIn, type Wording } from '../../check/graph/wording.ts';
+import type { RunnableBot } from '../../runtime/compile.ts';
+import type { CompiledBot } from '../../spec/bot.ts';
+import { emptySetup, type Test } from '../../spec/tests/test.ts';
+import { pointsOf, type Point } from '../coverage/points.ts';
+import { Rehearsal } from '../rehearsal.ts';
+import { explore } from './explore.ts';
+import { describe, nameFor } from './names.ts';
+import { reasonFor } from './reasons.ts';
+import { SEALED, verify, type Verified } from './verify.ts';
+import { worldOf } from './world.ts';
+
+export interface Generated {
+  /** Each has been played, and has passed. */
+  tests: Test[];
+  /** The bot's routes and branches, and the steps of its flows. */
+  points: Point[];
+  /** The keys of those that the tests reach. */
+  reached: ReadonlySet<string>;
+  /** The routes and branches that they don't. */
+  missed: { point: Point; what: string; why: string }[];
+}
+
+/** Finds conversations that cover a bot, with no model and no real tool. Always the same ones. */
+export async function generate(runnable: RunnableBot, signal: AbortSignal): Promise<Generated> {
+  const points = pointsOf(runnable.bot).filter((point) => isSought(point, runnable.bot));
+  const rehearsal = await Rehearsal.open(runnable, emptySetup(), SEALED, signal);
+  const world = worldOf(rehearsal.bot);
+  const { paths, errors } = await explore(points, {
+    world,
+    ports: rehearsal.ports,
+    signal,
+  }).finally(rehearsal.close);
+
+  const candidates: Verified[] = [];
+  for (const path of paths) {
+    const verified = await verify(path, runnable, world, signal);
+    if (verified) candidates.push(verified);
+  }
+  const wording = wordingIn(runnable.texts);
+  const reached = new Set(candidates.flatMap(({ keys }) => keys));
+  const evidence = { runnable, wording, reached, points, errors };
+  return {
+    tests: testsFrom(candidates, points, wording),
+    points,
+    reached,
+    missed: points
+      .filter(({ kind, key }) => kind !== 'step' && !reached.has(key))
+      .map((point) => ({ point, what: describe(point, wording), why: reasonFor(point, evidence) })),
+  };
+}
+
+function isSought({ kind, agent }: Point, bot: CompiledBot): boolean {
+  return kind === 'step' ? bot.agents.get(agent)?.type === 'flow' : kind !== 'agent';
+}
+
+/** The shortest conversation for each route, and then as few as cover the rest. */
+function testsFrom(candidates: Verified[], points: Point[], wording: Wording): Test[] {
+  const byKey = new Map(points.map((point) => [point.key, point]));
+  const routes = new Map<Verified, Point[]>();
+  for (const point of points.filter(({ kind }) => kind === 'route')) {
+    const first = candidates.find(({ keys }) => keys.includes(point.key));
+    if (first) routes.set(first, [point]);
+  }
+
+  const open = new Set(byKey.keys());
+  for (const { keys } of routes.keys()) for (const key of keys) open.delete(key);
+  const gainOf = ({ keys }: Verified): Point[] =>
+    keys.flatMap((key) => (open.has(key) && byKey.get(key)) || []);
+  const others: [Verified, Point[]][] = [];
+  // A test that needs no given args, and runs the whole bot, is worth more.
+  const artifice = ({ test: { setup } }: Verified): number =>
+    2 * Math.sign(Object.keys(setup.args).length) + Number(setup.agent !== undefined);
+  for (;;) {
+    const [best] = candidates
+      .filter((each) => gainOf(each).length > 0)
+      .sort((a, b) => artifice(a) - artifice(b) || gainOf(b).length - gainOf(a).length);
+    if (!best) break;
+    others.push([best, gainOf(best)]);
+    for (const key of best.keys) open.delete(key);
+  }
+
+  const placeOf = (gain: Point[]): number => points.findIndex((point) => point === gain.at(-1));
+  const counts = new Map<string, number>();
+  return [...routes, ...others.sort(([, a], [, b]) => placeOf(a) - placeOf(b))].map(
+    ([{ test }, gain]) => {
+      const name = nameFor(gain, wording);
+      const count = (counts.get(name) ?? 0) + 1;
+      counts.set(name, count);
+      return { ...test, name: count > 1 ? `${name} (${count})` : name };
+    },
+  );
+}

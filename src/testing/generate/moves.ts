@@ -1,0 +1,114 @@
+import { instructionAt, placeOf } from '../../engine/place.ts';
+import type { State } from '../../engine/state.ts';
+import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts';
+import {
+  openingsAhead,
+  openingsAtStart,
+  type Openings,
+} from '../../engine/understanding/openings.ts';
+import type { Agent } from '../../spec/bot.ts';
+import type { Move } from '../../spec/tests/test.ts';
+import { distinct } from '../samples/reads.ts';
+import { wordsFor } from '../samples/words.ts';
+import { combinationsOf } from './values.ts';
+import type { World } from './world.ts';
+
+const UNFORESEEN = 'Purple elephants';
+const MOST_EXAMPLES = 3;
+
+/** What is worth doing next in a conversation, with the most natural first. */
+export function movesAt(state: State, now: number, world: World): Move[] {
+  const { bot } = world;
+  const frame = state.stack.at(-1);
+  if (!frame) {
+    const first = state.turns === 0 && bot.agents.get(state.alone ?? bot.start);
+    if (!first) return [];
+    const words =
+      first.type === 'flow' ? wordsAhead(openingsAtStart(bot, state, first), world) : [];
+    return [{ kind: 'start' }, ...typed(words)];
+  }
+  if (frame.confirming) return typed(['yes', 'no']);
+
+  const clicks = state.buttons.map(({ title }): Move => ({ kind: 'click', title }));
+  const { agent, index } = placeOf(bot, frame);
+  const step = instructionAt(agent, index);
+  if (step.op === 'ask') {
+    const { claims } = openingsAhead(bot, state, index);
+    const examples = claims.flatMap((claim) => claim.examples.slice(0, MOST_EXAMPLES));
+    const answers = wordsOfArg(step.variable, world);
+    const both = examples.flatMap((example) =>
+      answers.slice(0, 1).map((it) => `${it}. ${example}`),
+    );
+    return [...clicks, ...typed([...answers, ...examples, ...both, ...inputsOf(world)])];
+  }
+  const requests = candidatesOf(bot, state.stack).flatMap(({ agent: member }) => {
+    const ahead = wordsAhead(openingsAtStart(bot, state, member), world);
+    const [request = ''] = requestsFor(member);
+    return [...requestsFor(member), ...ahead.map((words) => `${request}. ${words}`)];
+  });
+  const silence: Move[] = state.timer
+    ? [{ kind: 'wait', seconds: Math.max(Math.ceil((state.timer.at - now) / 1000), 1) }]
+    : [];
+  if (step.op !== 'wait') return [...typed([...requests, UNFORESEEN]), ...clicks, ...silence];
+
+  const openings = openingsAhead(bot, state, index + 1);
+  const unoffered = openings.clicks.filter(
+    (title) => !state.buttons.some((it) => it.title === title),
+  );
+  return [
+    ...clicks,
+    ...typed([
+      ...(agent.type === 'ensemble' ? requests : []),
+      ...wordsAhead(openings, world),
+      ...openings.args.flatMap(({ variable }) => wordsOfArg(variable, world)),
+      ...unoffered.map((title) => `/click: ${title}`),
+      ...(openings.claims.length > 0 ? [] : ['Okay']),
+      UNFORESEEN,
+      'No',
+    ]),
+  ];
+}
+
+/** Ways to ask an ensemble for a member. */
+export function requestsFor(agent: Agent): string[] {
+  const questions = agent.type === 'kb' ? agent.faq.map(({ question }) => question) : [];
+  const examples = [...agent.examples, ...questions].slice(0, MOST_EXAMPLES);
+  return examples.length > 0 ? examples : [titleOf(agent), agent.name.replaceAll('_', ' ')];
+}
+
+/** Messages that settle what the steps ahead read: claims, args, or both at once. */
+function wordsAhead({ claims, args, reads }: Openings, world: World): string[] {
+  const examples = claims.flatMap((claim) => claim.examples.slice(0, MOST_EXAMPLES));
+  const isTested = (variable: string): boolean =>
+    reads.includes(variable) &&
+    world.reads.some(({ source, values }) => source === `arg:${variable}` && values.length > 0);
+  const values = combinationsOf(
+    args.filter(({ variable }) => isTested(variable)).map((arg) => wordsOfArg(arg.variable, world)),
+  )
+    .map((words) => words.join(', '))
+    .filter(Boolean);
+  const both = claims.flatMap(({ examples: [first] }) => values.map((it) => `${first}, ${it}`));
+  return [...examples, ...values, ...inputsOf(world), ...both];
+}
+
+function wordsOfArg(variable: string, { bot, values }: World): string[] {
+  const schema = bot.variables.get(variable)?.schema;
+  return (values.get(variable) ?? []).map((value) => wordsFor(value, schema));
+}
+
+/** Whole messages that a condition on `_user_input` looks for. */
+function inputsOf({ reads }: World): string[] {
+  return reads
+    .flatMap(({ source, values }) => (source === 'input' ? values : []))
+    .filter((value) => value !== null)
+    .map((value) =>
+      Array.isArray(value) ? value.map((it) => wordsFor(it)).join('') : wordsFor(value),
+    );
+}
+
+function typed(texts: string[]): Move[] {
+  return distinct(texts.filter((text) => text.trim() !== '')).map((text) => ({
+    kind: 'user',
+    text,
+  }));
+}

@@ -1,0 +1,34 @@
+import type { Wording } from '../../check/graph/wording.ts';
+import type { Point } from '../coverage/points.ts';
+
+const MOST_NAMED = 2;
+const LONGEST = 70;
+
+/** A test's name, from the points that it is kept for, in the order in which it reaches them. */
+export function nameFor(points: Point[], wording: Wording): string {
+  const branches = points.filter(({ kind }) => kind === 'branch');
+  const last = branches.at(-1) ?? points.at(-1);
+  if (!last) return '';
+  if (last.kind === 'route') return `${last.agent}: ${describe(last, wording)}`;
+  const own = branches.filter(({ agent }) => agent === last.agent);
+  // That an earlier arm of a chain was passed over goes without saying.
+  const telling = own.filter((each) => each === last || (each.kind === 'branch' && each.taken));
+  const ways = telling.slice(-MOST_NAMED).map((each) => describe(each, wording));
+  return `${last.agent}: ${ways.join(', then ') || 'runs its steps'}`;
+}
+
+/** What happens at a route or a branch, in the author's words. */
+export function describe(point: Point, wording: Wording): string {
+  if (point.kind === 'route') return `routes to ${point.to}`;
+  if (point.kind !== 'branch') return 'runs';
+  const { step, taken } = point;
+  const brief = (text: string): string => {
+    const line = Array.from(text.replace(/\s+/g, ' ').trim());
+    return line.length > LONGEST ? `${line.slice(0, LONGEST).join('')}…` : line.join('');
+  };
+  if (step.op === 'branch')
+    return `${taken ? 'when' : 'unless'} ${brief(wording.of(step.condition))}`;
+  if (step.op === 'ask') return `${taken ? 'accepts' : 'refuses'} an answer for ${step.name}`;
+  const [jump = ''] = wording.at(step.span).split('\n');
+  return `${brief(jump)} ${taken ? 'jumps' : 'runs out of tries'}`;
+}

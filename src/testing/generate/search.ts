@@ -1,0 +1,113 @@
+import { setImmediate } from 'node:timers/promises';
+import { holds } from '../../engine/evaluate.ts';
+import type { TurnEvent } from '../../engine/events.ts';
+import type { State } from '../../engine/state.ts';
+import { openingState } from '../../runtime/opening-state.ts';
+import { flatten, type Expression } from '../../spec/expression.ts';
+import type { Instruction } from '../../spec/instruction.ts';
+import type { Setup } from '../../spec/tests/test.ts';
+import { keysReachedBy } from '../coverage/points.ts';
+import { advance, type Path, type Stage } from './advance.ts';
+import { movesAt } from './moves.ts';
+
+/** What the searches of one bot share. */
+export interface Findings {
+  /** The keys of the points that no path has reached yet. */
+  wanted: Set<string>;
+  /** Each was the first to reach some point. */
+  paths: Path[];
+  /** The first failed turn at each agent. */
+  errors: Map<string, Extract<TurnEvent, { type: 'error' }>>;
+}
+
+export interface Search {
+  setups: Setup[];
+  /** It stops once these are reached. */
+  keys: string[];
+  /** Whether values that no condition tells apart yet still make two states differ. */
+  isFine: boolean;
+  /** In turns, where a long turn counts as several. */
+  work: number;
+}
+
+const LONGEST = 40;
+const MOST_FORKS = 200;
+const EVENTS_IN_A_TURN = 200;
+const STATES_AT_A_PLACE = { coarse: 12, fine: 100 };
+
+/** Goes breadth first, so the first path to a point is a shortest one. Returns the work done. */
+export async function search(
+  { setups, keys, isFine, work }: Search,
+  findings: Findings,
+  stage: Stage,
+): Promise<number> {
+  const { bot } = stage.world;
+  const tests = [...bot.agents.values()].flatMap(({ program }) => program.flatMap(testsIn));
+  const seen = new Map<string, Set<string>>();
+  const queue = setups.map((setup): Path => {
+    const state = { ...openingState(bot, setup), id: 'test' };
+    return { setup, moves: [], state, now: setup.now ?? 0, events: [] };
+  });
+
+  function isNew({ state, setup }: Path): boolean {
+    const place = placeIn(state);
+    const states = seen.get(place) ?? new Set();
+    const count = states.size;
+    if (count >= STATES_AT_A_PLACE[isFine ? 'fine' : 'coarse']) return false;
+    const values = Object.entries(state.values).map(([key, { value }]) => [key, value]);
+    const outlook = isFine
+      ? [values.sort(), Object.entries(state.results).sort(), setup.agents]
+      : tests.map((test) => Number(holds(state, test)));
+    seen.set(place, states.add(JSON.stringify(outlook)));
+    return states.size > count;
+  }
+
+  let done = 0;
+  for (const from of queue) {
+    // Lets a signal in, since no turn here waits for anything.
+    await setImmediate();
+    for (const move of movesAt(from.state, from.now, stage.world)) {
+      if (done >= work || !keys.some((key) => findings.wanted.has(key))) return done;
+      let forks = 0;
+      for await (const path of advance(from, move, stage)) {
+        stage.signal.throwIfAborted();
+        done += Math.ceil(path.events.length / EVENTS_IN_A_TURN);
+        const outcome = note(path, findings, stage);
+        const goesOn = outcome !== 'failed' && (isNew(path) || outcome === 'found');
+        if (goesOn && path.moves.length < LONGEST) queue.push(path);
+        forks += 1;
+        if (forks >= MOST_FORKS || done >= work) break;
+      }
+    }
+  }
+  return done;
+}
+
+function note(path: Path, findings: Findings, { world }: Stage): 'failed' | 'found' | 'known' {
+  const error = path.events.find((event) => event.type === 'error');
+  if (error) {
+    const before = path.events.slice(0, path.events.indexOf(error));
+    const agent = before.findLast((event) => event.type === 'step')?.agent ?? '';
+    if (!findings.errors.has(agent)) findings.errors.set(agent, error);
+    return 'failed';
+  }
+  const keys = path.events.flatMap((event) => keysReachedBy(world.bot, event));
+  if (keys.filter((key) => findings.wanted.delete(key)).length === 0) return 'known';
+  findings.paths.push(path);
+  return 'found';
+}
+
+function placeIn({ stack, misses, timer }: State): string {
+  const frames = stack.map(({ agent, at, returns, tries, loops, confirming }) => {
+    return [agent, at, returns, tries, loops.map(({ results }) => results.length), !!confirming];
+  });
+  return JSON.stringify([frames, misses > 0, timer?.fired]);
+}
+
+/** The parts of a step's condition that outlast the message. */
+function testsIn(step: Instruction): Expression[] {
+  const condition = step.op === 'branch' ? step.condition : step.op === 'ask' && step.until;
+  const isLasting = (part: Expression): boolean =>
+    flatten(part).every(({ kind }) => kind !== 'claims' && kind !== 'clicks' && kind !== 'input');
+  return condition ? flatten(condition).filter(isLasting) : [];
+}

@@ -1,0 +1,83 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { RunnableBot } from '../../runtime/compile.ts';
+import type { Setup, Test, ToolStandIn } from '../../spec/tests/test.ts';
+import { keysReachedBy } from '../coverage/points.ts';
+import { TestFault } from '../fault.ts';
+import { observe } from '../observe.ts';
+import { OFFLINE, type Wiring } from '../rehearsal.ts';
+import { runTest } from '../run-test.ts';
+import { testOf } from '../transcribe.ts';
+import type { Path } from './advance.ts';
+import type { World } from './world.ts';
+
+export interface Verified {
+  test: Test;
+  /** Of the points that it reaches, in order. */
+  keys: string[];
+}
+
+/** Offline, and a call that has no stand-in fails the test instead of running. */
+export const SEALED: Wiring = {
+  async wire(real, bot) {
+    const ports = await OFFLINE.wire(real, bot);
+    const call = (tool: string): never => {
+      throw new TestFault(`${tool} has no stand-in.`);
+    };
+    return { ...ports, tools: { ...ports.tools, call } };
+  },
+};
+
+/** Plays a path as `troupe test` would: once to see what happens, and once to see that pass. */
+export async function verify(
+  path: Path,
+  runnable: RunnableBot,
+  world: World,
+  signal: AbortSignal,
+): Promise<Verified | undefined> {
+  const turns = path.moves.map((move) => ({ move, model: [], expectations: [] }));
+  for (const setup of setupsFor(path, world)) {
+    const draft = await runTest(runnable, { name: '', setup, turns, always: [] }, SEALED, signal);
+    const last = draft.exchanges.at(-1)?.events ?? [];
+    if (draft.failures.length > 0 || !isDeepStrictEqual(observe(last), observe(path.events)))
+      continue;
+
+    const test = testOf('', setup, draft.exchanges);
+    for (const [at, { events }] of draft.exchanges.entries()) {
+      const { agent } = observe(events);
+      if (agent !== undefined && events.some(({ type }) => type === 'route')) {
+        test.turns[at]?.expectations.unshift({ kind: 'agent', name: agent });
+      }
+    }
+    const { failures, exchanges } = await runTest(runnable, test, SEALED, signal);
+    const events = exchanges.flatMap((exchange) => exchange.events);
+    const keys = new Set(events.flatMap((event) => keysReachedBy(runnable.bot, event)));
+    if (failures.length === 0) return { test, keys: [...keys] };
+  }
+  return undefined;
+}
+
+/** With the stand-ins that the path needs, and failing that with all that the search had. */
+function setupsFor({ setup }: Path, { bot, agents }: World): Setup[] {
+  const tools = Object.fromEntries(
+    Object.entries(setup.tools).map(([name, list]) => [
+      name,
+      list === 'real' ? list : trimmed(list),
+    ]),
+  );
+  const all = [...agents].flatMap(([name, [usual]]) => (usual ? [[name, usual] as const] : []));
+  // Routing searches every kb agent, which would read or fetch its sources.
+  const searched = all.filter(([name]) => {
+    const agent = bot.agents.get(name);
+    return agent?.type === 'kb' && agent.sources.length > 0;
+  });
+  return [searched, all].map((unused) => ({
+    ...setup,
+    tools,
+    agents: { ...Object.fromEntries(unused), ...setup.agents },
+  }));
+}
+
+/** The last stand-in repeats by itself. */
+function trimmed(list: ToolStandIn[]): ToolStandIn[] {
+  return list.slice(0, list.findLastIndex((each) => !isDeepStrictEqual(each, list.at(-1))) + 2);
+}

@@ -1,0 +1,81 @@
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import type { Json } from '../../spec/json.ts';
+import type { AgentStandIn, ToolStandIn } from '../../spec/tests/test.ts';
+import { argAt, readsOf, type Read } from '../samples/reads.ts';
+import { partsRead } from '../samples/results.ts';
+import { sampleOf } from '../samples/sample.ts';
+import { combinationsOf, valuesOfArg, variantsOf } from './values.ts';
+
+/** All that a search may choose for what lies outside the flows. The usual choice comes first. */
+export interface World {
+  bot: CompiledBot;
+  reads: Read[];
+  /** By variable. */
+  values: ReadonlyMap<string, Json[]>;
+  tools: ReadonlyMap<string, ToolStandIn[]>;
+  /** Only for the agents that can't be played without a model, a tool or an index. */
+  agents: ReadonlyMap<string, AgentStandIn[]>;
+}
+
+const FAILURE = 'It is out of service.';
+
+export function worldOf(bot: CompiledBot): World {
+  const reads = readsOf(bot);
+  const values = new Map(
+    [...bot.variables.keys()].map((key) => [key, valuesOfArg(key, bot, reads)]),
+  );
+  const known = { bot, reads, values };
+  return {
+    ...known,
+    tools: new Map([...bot.tools.keys()].map((name) => [name, resultsOf(name, known)])),
+    agents: new Map(
+      [...bot.agents.values()]
+        .filter((agent) => needsStandIn(agent, reads))
+        .map((agent) => [agent.name, standInsOf(agent, known)]),
+    ),
+  };
+}
+
+type Known = Pick<World, 'bot' | 'reads' | 'values'>;
+
+function needsStandIn(agent: Agent, reads: Read[]): boolean {
+  if (agent.type !== 'kb') return agent.type === 'llm' || agent.type === 'script';
+  return agent.sources.length > 0 || reads.some(({ source }) => source === `agent:${agent.name}`);
+}
+
+function resultsOf(tool: string, { bot, reads }: Known): ToolStandIn[] {
+  const source = `${bot.tools.get(tool)?.origin.kind === 'agent' ? 'agent' : 'tool'}:${tool}`;
+  return [
+    ...variantsOf(partsRead(reads, source)).map((returns) => ({ returns })),
+    ...failuresOf(source, reads),
+  ];
+}
+
+function standInsOf(agent: Agent, { reads, values }: Known): AgentStandIn[] {
+  const source = `agent:${agent.name}`;
+  const schema = agent.type === 'llm' ? agent.returns : undefined;
+  const parts = partsRead(reads, source);
+  const results = parts.length > 0 ? variantsOf(parts) : schema ? [sampleOf(schema)] : [];
+  const args = agent.args.map(({ name, variable }): [string, Json][] => {
+    const own = reads.filter((read) => read.source === argAt(variable).source && !read.schema);
+    const isTested = own.some((read) => read.values.length > 0);
+    const all = own.length > 0 ? (values.get(variable) ?? []) : [];
+    return (isTested ? [...all, null] : all.slice(0, 1)).map((value) => [name, value]);
+  });
+  const says = schema ? {} : { says: `(${agent.name} answers)` };
+  const successes = combinationsOf(args).flatMap((entries) => {
+    const standIn = { args: Object.fromEntries(entries.filter(([, it]) => it !== null)), ...says };
+    return results.length > 0 ? results.map((returns) => ({ ...standIn, returns })) : [standIn];
+  });
+  const failures = failuresOf(source, reads).map((failure) => ({ args: {}, ...failure }));
+  return [...successes.slice(0, 1), ...failures, ...successes.slice(1)];
+}
+
+/** None, unless a step looks at how the call went. */
+function failuresOf(source: string, reads: Read[]): { fails: string }[] {
+  const outcomes = reads.filter(
+    (read) => read.source === source && /^(success|error|message)$/.test(String(read.path[0])),
+  );
+  const texts = outcomes.flatMap(({ values }) => values).filter((it) => typeof it === 'string');
+  return [...new Set(outcomes.length > 0 ? [FAILURE, ...texts] : [])].map((fails) => ({ fails }));
+}
