@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../spec/json.ts';
-import type { ModelRequest, Usage } from './ports.ts';
+import type { ModelReply, ModelRequest, Usage } from './ports.ts';
 
 /** All that happens in a turn, in order. Every turn's last event is `end`. */
 export type TurnEvent =
@@ -33,7 +33,16 @@ export type TurnEvent =
   /** What a model is about to get. Sent only to a conversation with `trace` on. */
   | { type: 'prompt'; agent: string; request: ModelRequest }
   /** One for each model call. With `trace` on, `raw` is all that a ReAct model wrote. */
-  | { type: 'usage'; agent: string; model: string; tokens: Usage; ms: number; raw?: string }
+  | {
+      type: 'usage';
+      agent: string;
+      model: string;
+      tokens: Usage;
+      ms: number;
+      raw?: string;
+      /** With `trace` on. Calls may overlap, so the answer comes with what it answers. */
+      call?: { request: ModelRequest; reply: Pick<ModelReply, 'text' | 'calls' | 'outcome'> };
+    }
   /** Of slow work, such as indexing or a download. It is over when `done` equals `total`. */
   | { type: 'progress'; task: string; done: number; total: number }
   | { type: 'warning'; text: string }

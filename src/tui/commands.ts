@@ -7,7 +7,7 @@ import { withOffer } from './transcript.ts';
 export interface Command {
   name: string;
   summary: string;
-  run(session: Session, exit: () => void): void;
+  run(session: Session, exit: () => void, argument: string): void;
 }
 
 export const COMMANDS: Command[] = [
@@ -17,6 +17,7 @@ export const COMMANDS: Command[] = [
   { name: '/trace', summary: 'Show or hide routing, args and prompts', run: trace },
   { name: '/undo', summary: 'Take back your last message', run: undo },
   { name: '/reset', summary: 'Start the conversation again', run: reset },
+  { name: '/save', summary: 'Save the conversation as a test: /save [name]', run: save },
   { name: '/exit', summary: 'Leave the chat', run: (_session, exit) => exit() },
 ];
 
@@ -40,6 +41,7 @@ export function completions(text: string): Command[] {
 
 /** Undefined for a message to the bot, as `/init`, `/click: Title` and `/etc/hosts` are. */
 export function commandFor(text: string): Command | undefined {
+  if (/^\/save\s/i.test(text)) return commandFor('/save');
   if (!/^\/[a-z]+$/i.test(text) || text === '/init') return undefined;
   const unknown = notice(`There is no command ${text}. /help lists them.`, 'warning');
   return (
@@ -107,6 +109,16 @@ function undo(session: Session): void {
     );
   }
   session.change((transcript) => withOffer({ ...transcript, speaker: undefined }, undone.offer));
+}
+
+function save(session: Session, _exit: () => void, name: string): void {
+  const { bot, log } = session;
+  session.work(async (signal) => {
+    const { saveChat } = await import('../testing/recording/save-chat.ts');
+    const { files, caveat } = await saveChat(bot, log, name, signal);
+    session.show(notice(`Saved ${files.join(' and ')}. "troupe test" runs it.`));
+    if (caveat !== undefined) session.show(notice(caveat, 'warning'));
+  });
 }
 
 function reset(session: Session): void {

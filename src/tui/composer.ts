@@ -115,7 +115,7 @@ export class Composer {
     const answer = this.isConfirming ? SHORT_ANSWERS.get(message.toLowerCase()) : undefined;
     if (command) {
       this.#session.show({ type: 'user', text: message });
-      command.run(this.#session, this.#exit);
+      command.run(this.#session, this.#exit, message.slice(command.name.length).trim());
     } else this.#session.send(answer ?? message);
   }
 

@@ -1,5 +1,7 @@
 import { BotError, type Bot, type Conversation, type State, type TurnEvent } from '../index.ts';
+import type { ChatLog } from '../testing/recording/chat-log.ts';
 import { notice, type Entry } from './entry.ts';
+import { logEvent, logMessage, newLog } from './log.ts';
 import { hasColor } from './text/color.ts';
 import {
   append,
@@ -19,6 +21,7 @@ interface Checkpoint {
   said: string;
   state: State;
   offer: Offer | undefined;
+  log: ChatLog;
   toolsRun: Set<string>;
 }
 
@@ -27,6 +30,8 @@ export class Session {
   bot: Bot;
   conversation: Conversation;
   transcript: Transcript = EMPTY_TRANSCRIPT;
+  /** The conversation as `/save` needs it. */
+  log: ChatLog = newLog();
   turn: { startedAt: number; abort: AbortController; done: Promise<void> } | undefined;
   readonly #load: () => Promise<Bot>;
   readonly #onChange: () => void;
@@ -60,6 +65,7 @@ export class Session {
     const checkpoint = this.#checkpoint(shown);
     const said = this.conversation.messages.length;
     this.show({ type: 'user', text: shown });
+    this.log = logMessage(this.log, message);
     this.#run(async (signal) => {
       await this.conversation.send(message, { signal });
       // A turn that came to nothing leaves the question before it open.
@@ -71,14 +77,25 @@ export class Session {
 
   undo(): Checkpoint | undefined {
     const checkpoint = this.#checkpoints.pop();
-    if (checkpoint) this.#resume(this.bot, checkpoint.state);
+    if (!checkpoint) return undefined;
+    this.#resume(this.bot, checkpoint.state);
+    this.log = checkpoint.log;
     return checkpoint;
   }
 
   reset(): void {
     this.#checkpoint('/reset');
     this.#resume(this.bot, undefined);
+    this.log = newLog();
     this.#run((signal) => this.conversation.start({ signal }));
+  }
+
+  /** Holds the chat as a turn does, and leaves any buttons or question as they were. */
+  work(task: (signal: AbortSignal) => Promise<void>): void {
+    const { offer } = this.transcript;
+    this.#run((signal) =>
+      task(signal).finally(() => this.change((transcript) => withOffer(transcript, offer))),
+    );
   }
 
   show(...entries: Entry[]): void {
@@ -102,12 +119,14 @@ export class Session {
 
   readonly #hear = (event: TurnEvent): void => {
     if (event.type === 'tool_call') this.#checkpoints.at(-1)?.toolsRun.add(event.tool);
+    this.log = logEvent(this.log, event);
     this.change((transcript) => record(transcript, event));
   };
 
   #checkpoint(said: string): Checkpoint {
     const { state } = this.conversation;
-    const checkpoint = { said, state, offer: this.transcript.offer, toolsRun: new Set<string>() };
+    const { offer } = this.transcript;
+    const checkpoint = { said, state, offer, log: this.log, toolsRun: new Set<string>() };
     this.#checkpoints.push(checkpoint);
     return checkpoint;
   }

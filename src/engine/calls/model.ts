@@ -2,6 +2,7 @@ import type { Agent } from '../../spec/bot.ts';
 import { parseJson, isJsonObject, type JsonObject, type JsonSchema } from '../../spec/json.ts';
 import { BOUNDS } from '../bounds.ts';
 import { TurnError } from '../errors.ts';
+import type { TurnEvent } from '../events.ts';
 import type { Model, ModelMessage, ModelReply, ModelRequest } from '../ports.ts';
 import { withReact } from '../react/model.ts';
 import type { Turn } from '../turn.ts';
@@ -41,7 +42,8 @@ export async function callModel(
       `"${agent}" reached the limit of ${BOUNDS.modelCalls} model calls in one turn. Look for agents that call each other without waiting for the user.`,
     );
   }
-  if (turn.trace) turn.emit({ type: 'prompt', agent, request: model.asSent?.(request) ?? request });
+  const sent = turn.trace && (model.asSent?.(request) ?? request);
+  if (sent) turn.emit({ type: 'prompt', agent, request: sent });
 
   const began = ports.now();
   turn.modelCalls += 1;
@@ -50,9 +52,18 @@ export async function callModel(
   tokens.output += reply.usage.output;
   tokens.cached += reply.usage.cached;
   const ms = ports.now() - began;
-  const traced = turn.trace && reply.raw !== undefined && { raw: reply.raw };
+  const traced = sent && traceOf(sent, reply);
   turn.emit({ type: 'usage', agent, model: reply.model, tokens: reply.usage, ms, ...traced });
   return reply;
+}
+
+/** The reply as the model gave it, before any call was read out of its text. */
+function traceOf(
+  request: ModelRequest,
+  { text, calls, outcome, raw }: ModelReply,
+): Pick<Extract<TurnEvent, { type: 'usage' }>, 'raw' | 'call'> {
+  if (raw === undefined) return { call: { request, reply: { text, calls: [...calls], outcome } } };
+  return { raw, call: { request, reply: { text: raw, calls: [], outcome } } };
 }
 
 export interface Inquiry {

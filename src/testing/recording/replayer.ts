@@ -1,5 +1,6 @@
 import { ModelError } from '../../engine/errors.ts';
-import type { Model, ModelReply, ToolOutcome } from '../../engine/ports.ts';
+import type { Model, ModelReply, Ports, ToolOutcome } from '../../engine/ports.ts';
+import type { CompiledBot } from '../../spec/bot.ts';
 import { own } from '../../spec/json.ts';
 import { TestFault, type Failure } from '../fault.ts';
 import type { Wiring } from '../rehearsal.ts';
@@ -47,18 +48,12 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
     return { text, calls: numbered, outcome, model, usage: { ...tokens, cached: 0 } };
   }
 
-  const modelNamed = (name: string): Model | undefined =>
-    name === 'offline'
-      ? undefined
-      : {
-          understands: name !== 'echo',
-          async complete(request, { onText }) {
-            const answer = await Promise.resolve({ prompt: promptOf(request) }).then(answerTo);
-            if (!('reply' in answer)) throw new ModelError(faultIn(answer));
-            if (answer.reply.text !== '') onText?.(answer.reply.text);
-            return completed(answer.reply);
-          },
-        };
+  const complete: Model['complete'] = async (request, { onText }) => {
+    const answer = answerTo({ prompt: promptOf(request) });
+    if (!('reply' in answer)) throw new ModelError(faultIn(answer));
+    if (answer.reply.text !== '') onText?.(answer.reply.text);
+    return Promise.resolve(completed(answer.reply));
+  };
 
   return {
     now: Date.parse(recording.now),
@@ -68,8 +63,7 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
       }
       return {
         ...ports,
-        model: (choice) =>
-          modelNamed(choice && choice !== bot.model ? choice.name : recording.model),
+        model: modelsLike(bot, recording.model, complete),
         tools: {
           isTrusted: (tool, args) => ports.tools.isTrusted(tool, args),
           call: (tool, args) => Promise.resolve(outcomeIn(answerTo({ tool, args }))),
@@ -94,6 +88,18 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
         difference: { expected: text, actual: '' },
       }));
     },
+  };
+}
+
+/** A model for each agent that would have one, if the default model were `usual`. */
+export function modelsLike(
+  bot: CompiledBot,
+  usual: string,
+  complete: Model['complete'],
+): Ports['model'] {
+  return (choice) => {
+    const name = choice && choice !== bot.model ? choice.name : usual;
+    return name === 'offline' ? undefined : { understands: name !== 'echo', complete };
   };
 }
 

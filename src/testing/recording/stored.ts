@@ -18,7 +18,10 @@ const text = { type: 'string' };
 const number = { type: 'number' };
 const mapping = { type: 'object' };
 const listOf = (items: JsonSchema): JsonSchema => ({ type: 'array', items });
-const mappingOf = (values: JsonSchema): JsonSchema => ({ ...mapping, additionalProperties: values });
+const mappingOf = (values: JsonSchema): JsonSchema => ({
+  ...mapping,
+  additionalProperties: values,
+});
 const having = (required: JsonSchema, optional: JsonSchema = {}): JsonSchema => ({
   ...mapping,
   required: Object.keys(required),
