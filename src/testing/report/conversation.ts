@@ -91,7 +91,7 @@ function linesOf(event: TurnEvent): Line[] {
     case 'confirmation':
       return [
         { speaker: event.agent, text: event.text, tone: 'bot' },
-        ...aside(`waits for leave to call ${event.tool}`),
+        ...aside(`${event.tool} waits for a yes`),
       ];
     case 'route':
       return aside(`${event.from} → ${event.to}`);
@@ -112,6 +112,8 @@ function linesOf(event: TurnEvent): Line[] {
     case 'usage':
       return aside(`${event.agent} asks the model`);
     case 'warning':
+      // Its advice is to set a key, which a test doesn't heed.
+      if (event.text.startsWith('No model is set, so')) return [];
       return [{ text: `warning: ${event.text}`, tone: 'warning' }];
     case 'error':
       return [{ text: `error: ${event.text}`, tone: 'error' }];

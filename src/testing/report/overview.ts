@@ -4,6 +4,8 @@ import { paletteFor, type Looks } from './palette.ts';
 import { failedRunOf, passesIn, timeOf, type Report, type Verdict } from './report.ts';
 import { formatResult } from './text.ts';
 
+const RULE = 72;
+
 /** A test's line in the list, under the name of its file if `previous` was in another. */
 export function formatVerdict(
   { file, test, results, hasPassed }: Verdict,
@@ -21,9 +23,10 @@ export function formatVerdict(
 
 /** What follows the list: each failure in full, each broken bot, and the count. */
 export function formatOutcome(report: Report, looks: Looks): string {
+  const rule = paletteFor(looks).dim('─'.repeat(RULE));
   const failures = report.verdicts.flatMap((verdict) => {
     const run = failedRunOf(verdict);
-    return run ? [formatResult(run, report.texts, looks)] : [];
+    return run ? [`${rule}\n${formatResult(run, report.texts, looks)}`] : [];
   });
   const errors = report.broken.map(({ error }) => error.format(looks));
   return [...failures, ...errors, summaryOf(report, looks)].join('\n\n');

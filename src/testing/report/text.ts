@@ -19,7 +19,7 @@ export function formatResult(
 ): string {
   const paint = paletteFor(looks);
   const hasFailed = failures.length > 0;
-  const badge = hasFailed ? paint.red.bold('FAIL') : paint.green.bold('PASS');
+  const badge = hasFailed ? paint.red.bold.inverse('FAIL') : paint.green.bold.inverse('PASS');
   const place = test.span && printableLine(`${test.span.file}:${test.span.line}`);
   const notes = [place, model].filter((note) => note !== undefined).join(', ');
   return [
