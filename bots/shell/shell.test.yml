@@ -17,6 +17,14 @@ tests:
           - run_command: { command: ls }
           - run_command: { command: git status }
         ends: false
+      - user: Where is it, and how long?
+        model:
+          - calls: { run_command: { command: pwd } }
+          - calls: { run_command: { command: wc -l notes.txt } }
+          - It is in your working folder, and has three lines.
+        calls:
+          - run_command: { command: pwd }
+          - run_command: { command: wc -l notes.txt }
 
   - name: asks before any other command, and runs it after a yes
     turns:

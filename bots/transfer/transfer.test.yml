@@ -31,6 +31,8 @@ tests:
         args: { amount: null }
       - user: '50'
         confirms: { send_money: { amount: 50 } }
+      - user: no, make it 0.01
+        confirms: { send_money: { amount: 0.01 } }
       - user: no
         never_calls: send_money
 

@@ -10,3 +10,9 @@ tests:
         calls: { count_words: { text: the moon } }
         says: [A theme in 2 words., 'O the moon, how you shine!']
         agent: writer
+
+  - name: keeps to the tool's own schema, which allows 80 characters
+    turns:
+      - contains: poem
+      - user: the moon above the harbour on a winter night, when all of the boats have gone out
+        says: Sorry, something went wrong and I could not finish that.

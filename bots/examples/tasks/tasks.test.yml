@@ -15,6 +15,7 @@ tests:
     agents:
       extract: { returns: [] }
     turns:
+      - says: []
       - user: Nice weather
         says: I see no tasks in that.
         ends: true
