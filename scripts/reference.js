@@ -7,7 +7,7 @@ const INTRODUCTION = `# Reference
 
 <!-- Made from schemas/ by \`npm run docs\`. Edit the schemas, not this page. -->
 
-Every key of a bot's file and of its \`config.yml\`. [Language](language.md) explains how they work together.
+Every key of a bot's file, of its \`config.yml\` and of its [test files](#test-file). [Language](language.md) explains how they work together.
 
 An editor with the YAML language server completes and explains these keys when a file's first line names its schema:
 
@@ -15,18 +15,18 @@ An editor with the YAML language server completes and explains these keys when a
 # yaml-language-server: $schema=./node_modules/troupe/schemas/bot.schema.json
 \`\`\`
 
-For \`config.yml\`, name \`config.schema.json\`.
+For \`config.yml\`, name \`config.schema.json\`, and for a test file \`test.schema.json\`.
 `;
 
 const TYPES = { string: 'text', array: 'list', object: 'mapping', integer: 'whole number' };
 
 export function reference() {
-  const [bot, config] = ['bot', 'config'].map((name) =>
+  const [bot, config, test] = ['bot', 'config', 'test'].map((name) =>
     JSON.parse(readFileSync(new URL(`../schemas/${name}.schema.json`, import.meta.url), 'utf8')),
   );
   const { settings } = bot.definitions;
   const topLevel = { ...bot, properties: { ...bot.properties, ...settings.properties } };
-  const sections = [bot, config].flatMap((root) => [
+  const sections = [bot, config, test].flatMap((root) => [
     section(root === bot ? topLevel : root, root),
     ...Object.values(root.definitions)
       .filter(({ title }) => title)
@@ -48,6 +48,8 @@ function rowsOf(schema, root, prefix) {
   const { properties = {}, additionalProperties: named, required = [] } = schema;
   const keys = [...Object.entries(properties), ...(named?.description ? [['NAME', named]] : [])];
   return keys.flatMap(([name, written]) => {
+    // A test and a turn borrow keys that have their rows in another section.
+    if (/^#(\/definitions\/expectations)?\/properties\//.test(written.$ref)) return [];
     const key = resolved(written, root);
     const meaning = [
       required.includes(name) && 'Required.',

@@ -18,4 +18,4 @@ jobs:
       # and commit package.json and package-lock.json.
       - run: npm ci
       - run: npm run check -- --format github
-      - run: npm test
+      - run: npm test -- --format github

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { loadBot } from '../src/index.ts';
+import { troupe } from './support/cli.ts';
 import { folderWith } from './support/folder.ts';
 
 const pages = [
@@ -18,7 +19,7 @@ function blocksOf(text: string) {
   return [...text.matchAll(/^```(.*)\n([^]*?)^```$/gm)].map(({ 1: kind, 2: code, index }) => ({
     kind: kind!,
     code: code!,
-    file: /^(?:#|\/\/) ([\w./-]+\.\w+)\n/.exec(code!)?.[1],
+    file: kind === 'yaml test' ? undefined : /^(?:#|\/\/) ([\w./-]+\.\w+)\n/.exec(code!)?.[1],
     line: text.slice(0, index).split('\n').length,
   }));
 }
@@ -34,6 +35,20 @@ describe.each(pages)('%s', (page) => {
   test.each(ofKind('yaml'))('the bot at line $line is correct', async ({ code }) => {
     const bot = await loadBot(folderWith({ ...files, 'agents.yml': code }));
     expect(bot.warnings).toEqual([]);
+  });
+
+  test.each(ofKind('yaml test'))('the tests at line $line pass', async ({ code, line }) => {
+    const bot = ofKind('yaml').findLast((block) => block.line < line);
+    expect(bot, 'a bot in a yaml block above').toBeDefined();
+    const cwd = folderWith({ ...files, 'agents.yml': bot!.code, 'page.test.yml': code });
+    // A file may hold nothing but users to simulate.
+    const commands = parse(code).tests
+      ? [['check', '--strict'], ['test']]
+      : [['check', '--strict']];
+    for (const command of commands) {
+      const { status, stdout, stderr } = await troupe([...command, 'page.test.yml'], { cwd });
+      expect(status, stdout + stderr).toBe(0);
+    }
   });
 
   test.each(ofKind('yaml fragment'))('the fragment at line $line is YAML', ({ code }) => {

@@ -2,13 +2,14 @@ import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import type { Diagnostic } from '../spec/diagnostic.ts';
 import { decode } from '../spec/files/decode.ts';
-import { DECLARES_AGENTS, entriesIn } from '../spec/files/entry.ts';
+import { botsIn, DECLARES_AGENTS, entriesIn } from '../spec/files/entry.ts';
 import { CONFIG_FILE, includedBy, realPathOf } from '../spec/files/includes.ts';
 import { kindOf, readBytes } from '../spec/files/project.ts';
+import { isForTesting, isTestFile } from '../spec/files/testing.ts';
 import { reportInto, startOf, type Problem } from '../spec/report.ts';
+import { botsTestedBy, NOT_THE_USERS } from '../spec/tests/find.ts';
 
 const YAML = /\.ya?ml$/i;
-const NOT_THE_USERS = /^(\..*|node_modules|venv|site-packages|__pycache__)$/;
 
 /**
  * The entries of the bots that some files, folders and globs stand for, each once.
@@ -52,6 +53,8 @@ function botsAt(path: string, isNamed: boolean): string[] {
   if (kind === undefined) return [path];
   if (kind === 'folder') return botsBelow(path).flatMap((entry) => includersOf(entry) ?? entry);
   const name = basename(path);
+  if (isTestFile(name)) return botsTestedBy(path).filter((entry) => isUnder(path, entry));
+  if (isForTesting(name)) return botsAbove(dirname(path));
   if (CONFIG_FILE.test(name)) return botsIn(dirname(path));
   if (YAML.test(name)) {
     const isBot = isNamed || declaresAgents(path) || entriesIn(dirname(path)).includes(name);
@@ -62,8 +65,10 @@ function botsAt(path: string, isNamed: boolean): string[] {
   return owners.length === 0 && isNamed && declaresAgents(path) ? [path] : owners;
 }
 
-function botsIn(folder: string): string[] {
-  return entriesIn(folder).map((name) => join(folder, name));
+function isUnder(path: string, entry: string): boolean {
+  return realPathOf(dirname(path))
+    .concat(sep)
+    .startsWith(join(realPathOf(dirname(entry)), sep));
 }
 
 /** What lies in a bot's folder is that bot's own, so the search ends there. */
@@ -114,6 +119,14 @@ function noMatch(pattern: string): Problem {
 }
 
 function noBot(path: string): Problem {
+  if (isTestFile(path)) {
+    return {
+      code: 'no-entry',
+      message: "this test file is not under its bot's folder",
+      span: startOf(path),
+      remedy: "move it into the bot's folder, or into a folder below that",
+    };
+  }
   return {
     code: 'no-entry',
     message: 'this leads to no YAML file that declares agents',

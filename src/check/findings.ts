@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../spec/diagnostic.ts';
 import { inOrder } from '../spec/report.ts';
-import { checkBot, isError } from './check.ts';
+import { isError } from './check.ts';
+import { checkWithTests } from './tests.ts';
 
 /** What one run found in all of its bots. */
 export interface Findings {
@@ -18,7 +19,7 @@ export async function checkBots(bots: string[], earlier: Diagnostic[]): Promise<
   const all = [...earlier];
   const texts = new Map<string, string>();
   for (const bot of bots) {
-    const checked = await checkBot(bot);
+    const checked = await checkWithTests(bot);
     for (const diagnostic of checked.diagnostics) {
       all.push(diagnostic);
       const text = checked.texts.get(diagnostic.span.file);

@@ -27,7 +27,7 @@ test.for([
       '.github',
       '.gitignore',
       'agents.yml',
-      'bot.test.js',
+      'bot.test.yml',
       'package.json',
       tools,
     ]);
@@ -39,10 +39,9 @@ test.for([
     const [, schema] = /\$schema=(.*)/.exec(readFileSync(join(folder, 'agents.yml'), 'utf8'))!;
     expect(readFileSync(join(folder, schema!), 'utf8')).toContain('Troupe bot');
     expect((await loadBot(folder)).warnings).toEqual([]);
-    const report = execFileSync(process.execPath, ['--test', '--test-reporter=tap'], {
-      cwd: folder,
-    });
-    expect(String(report)).toContain('# pass 3');
+    expect((await troupe(['check', '--strict'], { cwd: folder })).status).toBe(0);
+    const report = await troupe(['test', '--format', 'json'], { cwd: folder });
+    expect(JSON.parse(report.stdout)).toMatchObject({ passed: 3, failed: 0 });
   },
 );
 

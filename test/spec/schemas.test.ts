@@ -24,7 +24,7 @@ function keysIn(schema: Json, pointer = '#'): [string, JsonObject][] {
   return isKey ? [[pointer, schema], ...inner] : inner;
 }
 
-test.each(['bot', 'config'])(
+test.each(['bot', 'config', 'test'])(
   'each key of the %s schema has a description, and examples that fit',
   (name) => {
     const ajv = editor().addSchema(schemaOf(name), name);

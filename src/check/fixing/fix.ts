@@ -2,7 +2,8 @@ import { accessSync, constants, readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import type { Diagnostic, Span } from '../../spec/diagnostic.ts';
 import { quote } from '../../spec/report.ts';
-import { checkBot, isError, type Checked } from '../check.ts';
+import { isError, type Checked } from '../check.ts';
+import { checkWithTests } from '../tests.ts';
 import { applyEdits, type Edit } from './edit.ts';
 
 type Fixable = Diagnostic & { fix: Edit };
@@ -23,7 +24,7 @@ const ROUNDS = 500;
 export async function fixBot(entry: string): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const refused = new Set<string>();
-  let checked = await checkBot(entry);
+  let checked = await checkWithTests(entry);
   let size = Infinity;
   for (let round = 0; round < ROUNDS; round++) {
     const batch = nextFixes(checked, refused).slice(0, size);
@@ -82,7 +83,7 @@ async function attempt(
 
   let isKept = false;
   try {
-    const after = await checkBot(entry);
+    const after = await checkWithTests(entry);
     const harm = harmOf(before, after, batch);
     isKept = harm === undefined;
     return harm ?? after;

@@ -19,7 +19,7 @@ export function init(folder: string, { python }: InitFlags): void {
   const files = {
     'agents.yml': template('agents.yml').replace('tools.ts', tools),
     [tools]: template(tools),
-    'bot.test.js': template('bot.test.js'),
+    'bot.test.yml': template('bot.test.yml'),
     'package.json': manifest(basename(resolve(folder)), dependency),
     // npm leaves a .gitignore out of a package, so the template has another name.
     '.gitignore': template('gitignore'),
@@ -49,7 +49,7 @@ function manifest(folderName: string, dependency: string): string {
     name: name === 'troupe' ? 'bot' : name,
     private: true,
     type: 'module',
-    scripts: { start: 'troupe chat .', check: 'troupe check .', test: 'node --test' },
+    scripts: { start: 'troupe chat .', check: 'troupe check .', test: 'troupe test .' },
     dependencies: { troupe: dependency },
   };
   return `${JSON.stringify(fields, null, 2)}\n`;

@@ -2,6 +2,7 @@ import type { Stats } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, isAbsolute, join, relative, sep } from 'node:path';
 import type { Work } from '../../engine/ports.ts';
+import { isForTesting } from '../../spec/files/testing.ts';
 import type { Document, Section } from '../document.ts';
 import { checkSize, formatOf, isMedia, readContent } from './formats/read.ts';
 import { orLeftOut } from './left-out.ts';
@@ -36,6 +37,8 @@ export async function findFiles(
         for (const entry of entries.sort()) await visit(join(path, entry), realRoot ?? real);
       } else if ([path, real].some((each) => SECRETS.test(basename(each)))) {
         throw new Error('it may hold secrets, so it is never indexed.');
+      } else if (isForTesting(path)) {
+        throw new Error("it is for the bot's tests, so it is never indexed.");
       } else if (stats.isFile()) {
         documents.push(documentAt(path, name, stats));
       } else {
@@ -48,7 +51,7 @@ export async function findFiles(
 }
 
 function isSkipped(entry: string): boolean {
-  return CLUTTER.test(entry) || SECRETS.test(entry) || isMedia(entry);
+  return CLUTTER.test(entry) || SECRETS.test(entry) || isMedia(entry) || isForTesting(entry);
 }
 
 /** A link may lead only to what the walk would take anyway. */

@@ -3,6 +3,7 @@ import { reasoningIn } from '../facts/reasoning.ts';
 import { globs } from '../files/globs.ts';
 import { findPath, homeOf, missingPath } from '../files/paths.ts';
 import type { Project } from '../files/project.ts';
+import { isForTesting } from '../files/testing.ts';
 import { quote } from '../report.ts';
 import { field, itemsOf, textOf, textsOf, type Scalar } from '../yaml/node.ts';
 import type { AgentKind } from './kind.ts';
@@ -45,7 +46,7 @@ function sourcesOf(written: Scalar, project: Project): Source[] {
     absolute: true,
     followSymbolicLinks: false,
     ignore: ['**/node_modules/**', '**/~$*'],
-  });
+  }).filter((each) => !isForTesting(each));
   if (paths.length === 0) {
     const message = `no file matches ${quote(text)}`;
     const remedy = 'give the pattern relative to this file; "**" goes into folders';

@@ -124,6 +124,10 @@ function findEntry(source: string, report: Report): string | undefined {
   return undefined;
 }
 
+export function botsIn(folder: string): string[] {
+  return entriesIn(folder).map((name) => join(folder, name));
+}
+
 export function entriesIn(folder: string): string[] {
   const files = namesIn(folder).filter(
     (name) => /^(?!config\.|\.).*\.ya?ml$/i.test(name) && !isForTesting(name),

@@ -106,6 +106,12 @@ function pathsOf(written: Scalar, project: Project): string[] | undefined {
     ? readyMadePath(pattern)
     : absolutePath(home, pattern);
   const kind = kindOf(path);
+  if (kind === 'file' && isForTesting(path)) {
+    const message = `${quote(written.text)} is for the bot's tests, and can't be a part of it`;
+    const remedy = 'leave it out of "include" or, if it holds agents, rename it';
+    report.error({ code: 'wrong-value', message, span, remedy });
+    return undefined;
+  }
   if (kind === 'file') return [path];
   if (kind === 'folder') {
     report.error({

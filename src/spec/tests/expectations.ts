@@ -7,6 +7,8 @@ import { readCondition } from './condition.ts';
 import { agentNamed, readArgs, readArguments, toolNamed, type Reading } from './names.ts';
 import type { Expectation, ExpectedCall } from './test.ts';
 
+const NEVER = /(?!)/;
+
 /** Those of a mapping's keys that are expectations, in the order in which they are written. */
 export function readExpectations(node: Node | undefined, reading: Reading): Expectation[] {
   return entriesOf(node).flatMap((entry) => expectationsIn(entry, reading));
@@ -42,10 +44,11 @@ function expectationsIn({ key, value }: Entry, reading: Reading): Expectation[] 
     case 'judge':
       return texts.map(({ text, span }) => ({ kind, span, statement: text }));
     case 'matches':
-      return texts.flatMap((text) => {
-        const pattern = readPattern(text, reading.report);
-        return pattern ? [{ kind, span: text.span, pattern }] : [];
-      });
+      return texts.map((text) => ({
+        kind,
+        span: text.span,
+        pattern: readPattern(text, reading.report),
+      }));
     case 'agent':
       return texts.map((name) => ({ kind, span: name.span, name: agentNamed(name, reading) }));
     case 'args':
@@ -79,7 +82,7 @@ function expectationsIn({ key, value }: Entry, reading: Reading): Expectation[] 
 }
 
 /** Flags lead the pattern, as they do in a bot's `re.match`. */
-function readPattern({ text, span }: Scalar, report: Report): RegExp | undefined {
+function readPattern({ text, span }: Scalar, report: Report): RegExp {
   const [lead = '', flags = ''] = /^\(\?([ims]+)\)/.exec(text) ?? [];
   try {
     if (text.length > BOUNDS.shortText)
@@ -94,6 +97,6 @@ function readPattern({ text, span }: Scalar, report: Report): RegExp | undefined
       span,
       remedy: 'put a backslash before a sign that stands for itself, or use "contains"',
     });
-    return undefined;
+    return NEVER;
   }
 }

@@ -2,7 +2,7 @@ import { readdirSync, type Dirent } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { CompiledBot } from '../bot.ts';
 import { decode } from '../files/decode.ts';
-import { entriesIn } from '../files/entry.ts';
+import { botsIn } from '../files/entry.ts';
 import { realPathOf } from '../files/includes.ts';
 import { absolutePath } from '../files/paths.ts';
 import { kindOf, readBytes } from '../files/project.ts';
@@ -44,7 +44,7 @@ export function botsTestedBy(path: string, top?: string): string[] {
 }
 
 /** Links to folders are not followed, since they can lead in a circle. */
-export function testFilesBelow(folder: string): string[] {
+function testFilesBelow(folder: string): string[] {
   return listing(folder)
     .filter(({ name }) => !NOT_THE_USERS.test(name))
     .flatMap((each) => {
@@ -69,10 +69,6 @@ function botNamedIn(path: string): string | undefined {
   // Its line alone first, so that a file with a syntax error still has its bot.
   const written = read(/^bot *:.*/m.exec(text)?.[0] ?? '') ?? read(text);
   return written === undefined ? undefined : pathFrom(path, written);
-}
-
-function botsIn(folder: string): string[] {
-  return entriesIn(folder).map((name) => join(folder, name));
 }
 
 function listing(folder: string): Dirent[] {

@@ -35,7 +35,7 @@ export function readArguments(tool: string, node: Node | undefined, reading: Rea
   const entries = entriesOf(node).map(({ key, value }): [string, Json] => {
     const parameter = parameters.find(({ name }) => name === key.text);
     if (!parameter && !takesMore)
-      reportUnknown('parameter', key, `a parameter of ${quote(tool)}`, names, reading.report);
+      reportUnknown('argument', key, `a parameter of ${quote(tool)}`, names, reading.report);
     return [key.text, valueOf(value, parameter?.schema)];
   });
   return Object.fromEntries(entries);
@@ -96,7 +96,7 @@ function valueOf(node: Node, schema: JsonSchema | undefined): Json {
 }
 
 function reportUnknown(
-  kind: 'agent' | 'arg' | 'tool' | 'parameter',
+  kind: 'agent' | 'arg' | 'tool' | 'argument',
   name: Scalar,
   what: string,
   known: string[],

@@ -15,6 +15,10 @@ export function writeTests(tests: Test[], heading?: string): string {
       .map((line) => ` ${line}`)
       .join('\n');
   visit(document, {
+    Scalar(_, scalar) {
+      // The reader takes a no-break space at the start of a line for indentation.
+      if (/^ *\u00a0/m.test(String(scalar.value))) scalar.type = 'QUOTE_DOUBLE';
+    },
     Pair(_, { key, value }) {
       if (!isScalar(key) || !INLINE.test(String(key.value)) || !isCollection(value)) return;
       const json = JSON.stringify(value);
@@ -24,7 +28,7 @@ export function writeTests(tests: Test[], heading?: string): string {
   const list = document.get('tests');
   for (const test of isSeq(list) ? list.items.slice(1) : [])
     if (isCollection(test)) test.spaceBefore = true;
-  return document.toString({ lineWidth: 0 });
+  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
 }
 
 function writeTest({ name, setup, always, turns }: Test): JsonObject {
@@ -84,7 +88,8 @@ function writeReply({ text, calls }: ScriptedReply): Json {
 
 /** A key can stand only once, so those of a kind are joined. */
 function writeExpectations(expectations: Expectation[]): JsonObject {
-  const kinds = new Set(expectations.map(({ kind }) => kind));
+  const meaningful = expectations.filter((each) => each.kind !== 'calls' || each.calls.length > 0);
+  const kinds = new Set(meaningful.map(({ kind }) => kind));
   const entries = [...kinds].map((kind): [string, Json] => [
     kind,
     joined(kind, expectations.filter((each) => each.kind === kind).map(valueOf)),

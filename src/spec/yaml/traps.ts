@@ -1,3 +1,4 @@
+import { isTestFile } from '../files/testing.ts';
 import type { Problem } from '../report.ts';
 import { readDocuments } from './documents.ts';
 import type { Located } from './positions.ts';
@@ -15,6 +16,8 @@ export interface Sentence {
 
 /** Keys that hold prose or a condition. */
 const PROSE = /^(bot|prompt|description|q|a|fallback|exit|confirm|return|if|else if)$/;
+const TEST_PROSE =
+  /^(name|user|click|says|contains|never_contains|matches|holds|error|judge|model|text|fails|goal)$/;
 const NEVER_EMPTY = /^(bot|prompt|q|a)$/;
 const KEY_AND_VALUE = /^( *(?:- +)*(?:([\p{L}\p{N}_][\p{L}\p{N}_ .-]*): +)?)(\S.*)$/u;
 
@@ -43,14 +46,14 @@ export function sentenceAt(source: Located, offset: number): Sentence | undefine
 
   const start = line.start + lead.length;
   const end = start + written.length;
-  const isCondition = key === 'if' || key === 'else if';
+  const isCondition = key === 'if' || key === 'else if' || key === 'holds';
   const isEnclosed =
     /^(".*"|'.*')$/.test(written) && !(isCondition && /^(["'])[^"']*\1 /.test(written));
   const text = isEnclosed ? written.slice(1, -1) : isUnclosed ? written.slice(1) : written;
   const cause = isUnclosed ? 'this quote is never closed' : causeOf(written, isEnclosed);
   const problem = needsQuotes(source, start, end, cause, text);
   if (isUnclosed) delete problem.fix;
-  return { start, end, text, problem, isSure: !isUnclosed && PROSE.test(key ?? '') };
+  return { start, end, text, problem, isSure: !isUnclosed && holdsProse(key ?? '', source) };
 }
 
 /**
@@ -62,7 +65,7 @@ export function cutSentence(
   key: string,
   [start, cut]: [number, number],
 ): Omit<Sentence, 'start' | 'end'> | undefined {
-  if (!PROSE.test(key)) return undefined;
+  if (!holdsProse(key, source)) return undefined;
   const rest = source.text.slice(cut, lineAt(source.text, cut).end).trimEnd();
   const kept = source.text.slice(start, cut);
   const isInQuotes = kept.split('"').length % 2 === 0 && /^ +#.*"/.test(rest);
@@ -105,6 +108,11 @@ export function inQuotes(text: string): string {
 export function startsWithSign(text: string): string {
   const sign = text.startsWith('{{') ? '{{' : text.charAt(0);
   return `YAML does not read a value that starts with "${sign}" as text`;
+}
+
+function holdsProse(key: string, source: Located): boolean {
+  if (!PROSE.test(key) && !TEST_PROSE.test(key)) return false;
+  return (isTestFile(source.spanOf(0, 0).file) ? TEST_PROSE : PROSE).test(key);
 }
 
 function isBroken(value: string): boolean {

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
+import { isForTesting } from '../../spec/files/testing.ts';
 import { isInside, isInsideAny, outermost, realPath } from '../paths.ts';
 import { isSecret, secretsOfBot } from '../sandbox/secrets.ts';
 import { type Entry, walk } from '../walk.ts';
@@ -14,7 +15,7 @@ const MOST_FILES = 2000;
 const MOST_MB = 256;
 const CODE = /\.(py|[cm]?[jt]sx?)$/;
 
-/** Copies the bot's files into its data folder, all but secrets and what lies under `skipped`. */
+/** Copies the bot's files into its data folder, but not secrets, tests or what is `skipped`. */
 export function seed(bot: CompiledBot, dataFolder: string, skipped: string[], warn: Warn): void {
   const botFolder = realPath(bot.folder);
   // What the bot may write to is not copied but linked, so that writes reach the real thing.
@@ -73,6 +74,7 @@ function originalsIn(folder: string, skipped: string[]): ReturnType<typeof walk>
   const isLeftOut = (entry: Entry): boolean =>
     ['.git', LEDGER_NAME].includes(entry.dirent.name) ||
     isSecret(entry) ||
+    isForTesting(entry.path) ||
     isInsideAny(skipped, entry.path);
   const { entries, complete } = walk(folder, isLeftOut);
   // A secret that is a link makes a secret of what it leads to.
