@@ -1,10 +1,10 @@
 import { isAbsolute, sep } from 'node:path';
-import { glob, isDynamicPattern } from 'tinyglobby';
+import { convertPathToPattern, glob, isDynamicPattern } from 'tinyglobby';
 import { findBots } from '../../check/find-bots.ts';
 import { BotError, UsageError } from '../../index.ts';
 import { realPathOf } from '../../spec/files/includes.ts';
 import { kindOf } from '../../spec/files/project.ts';
-import { botsTestedBy, isTestFile, testFilesBelow } from '../../spec/tests/find.ts';
+import { botsTestedBy, isTestFile } from '../../spec/tests/find.ts';
 
 /** A bot to test. With `places`, only the tests there. */
 export interface Target {
@@ -43,7 +43,8 @@ async function targetsAt(given: string): Promise<Target[]> {
   const { entries, diagnostics } = await findBots([path], { onlyBots: false });
   if (entries.length > 0) return entries.map((entry) => ({ entry }));
   // A folder inside a bot's may hold nothing but tests.
-  const files = testFilesBelow(path);
+  const below = await filesOf(`${convertPathToPattern(path)}/**`);
+  const files = below.filter(isTestFile);
   if (files.length === 0) throw new BotError(diagnostics, new Map(), []);
   return ownersOf(files.map(placeOf));
 }
