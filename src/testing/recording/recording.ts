@@ -3,7 +3,7 @@ import type { ModelReply, ModelRequest, Passage, ToolOffer } from '../../engine/
 import type { Json, JsonObject } from '../../spec/json.ts';
 import type { Tool } from '../../spec/tool.ts';
 
-/** All that one test had from the world. It holds no secrets, timings or ids. */
+/** All that one test had from the world. It holds no secrets, timings, token counts or ids. */
 export interface Recording {
   /** In ISO 8601. */
   now: string;
@@ -38,7 +38,6 @@ export interface Reply {
   /** Where it is not `done`. */
   outcome?: ModelReply['outcome'];
   model: string;
-  tokens: { input: number; output: number };
 }
 
 export function promptOf({ system, tools, answer, stop, messages }: ModelRequest): Prompt {
@@ -55,13 +54,12 @@ export function promptOf({ system, tools, answer, stop, messages }: ModelRequest
   };
 }
 
-export function replyOf({ text, calls, outcome, model, usage }: ModelReply): Reply {
+export function replyOf({ text, calls, outcome, model }: ModelReply): Reply {
   return {
     text,
     ...withoutIds(calls),
     ...(outcome !== 'done' && { outcome }),
     model,
-    tokens: { input: usage.input, output: usage.output },
   };
 }
 

@@ -43,9 +43,9 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
     throw fault;
   }
 
-  function completed({ text, calls = [], outcome = 'done', model, tokens }: Reply): ModelReply {
+  function completed({ text, calls = [], outcome = 'done', model }: Reply): ModelReply {
     const numbered = calls.map((call) => ({ id: `call_${(ids += 1)}`, ...call }));
-    return { text, calls: numbered, outcome, model, usage: { ...tokens, cached: 0 } };
+    return { text, calls: numbered, outcome, model, usage: { input: 0, output: 0, cached: 0 } };
   }
 
   const complete: Model['complete'] = async (request, { onText }) => {

@@ -21,7 +21,7 @@ export function scrubberOf({ env, bot }: Pick<RunnableBot, 'env' | 'bot'>): Scru
         : (PASSWORD_IN_URL.exec(value)?.[1] ?? ''),
     )
     .filter(couldBeSecret)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
+    .flatMap(spellingsOf)
     .sort((one, other) => other.length - one.length);
 
   const hide = (text: string): string =>
@@ -38,4 +38,10 @@ export function scrubberOf({ env, bot }: Pick<RunnableBot, 'env' | 'bot'>): Scru
     const parse: (text: string) => T = JSON.parse;
     return parse(JSON.stringify(value, hidden));
   };
+}
+
+/** A result is JSON in a prompt, and a prompt may quote that as JSON again. */
+function spellingsOf(secret: string): string[] {
+  const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
+  return [secret, escaped(secret), escaped(escaped(secret)), encodeURIComponent(secret)];
 }

@@ -38,7 +38,7 @@ const CALL = {
       continues: { type: 'integer', minimum: 1 },
       prompt: having({ system: text, messages: listOf(mapping) }),
       reply: having(
-        { text, model: text, tokens: having({ input: number, output: number }) },
+        { text, model: text },
         {
           calls: listOf(having({ name: text, arguments: text })),
           outcome: { enum: ['done', 'too-long', 'refused'] },
