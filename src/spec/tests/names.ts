@@ -1,7 +1,7 @@
 import type { Arg, CompiledBot } from '../bot.ts';
 import type { Project } from '../files/project.ts';
 import { coerce, complaintAbout } from '../fit.ts';
-import type { Json, JsonObject, JsonSchema } from '../json.ts';
+import { isJsonObject, type Json, type JsonObject, type JsonSchema } from '../json.ts';
 import { listed, quote, type Report } from '../report.ts';
 import { didYouMean } from '../suggest.ts';
 import { entriesOf, nameOf, toJson, type Node, type Scalar } from '../yaml/node.ts';
@@ -57,7 +57,9 @@ export function readArgs(
       const alike = [...known.keys()].filter((name) => name.includes('.') === isDotted);
       reportUnknown('arg', key, what, alike, report);
     }
-    const schemas = args.flatMap(({ variable }) => bot.variables.get(variable)?.schema ?? []);
+    const schemas = args
+      .map(({ variable }) => bot.variables.get(variable)?.schema)
+      .filter(isJsonObject);
     const value = valueOf(written, schemas[0]);
     if (!mustFit || value === null) return { key, value };
     const [complaint] = schemas.flatMap((each) => complaintAbout(coerce(value, each), each) ?? []);
