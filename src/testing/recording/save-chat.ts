@@ -87,7 +87,9 @@ function freePath(folder: string, name: string): string {
     .toLowerCase()
     .replace(/\.test\.ya?ml$/, '')
     .match(/[\p{L}\p{M}\p{N}]+/gu);
-  const stem = [...(words?.join('-') ?? 'chat')].slice(0, 50).join('');
+  const stem = Array.from(words?.join('-') ?? 'chat')
+    .slice(0, 50)
+    .join('');
   for (let count = 1; ; count += 1) {
     const path = join(folder, `${stem}${count > 1 ? `-${count}` : ''}.test.yml`);
     if (!existsSync(path) && !existsSync(recordingPathOf(path))) return path;
