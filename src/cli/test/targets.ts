@@ -1,10 +1,10 @@
 import { isAbsolute, sep } from 'node:path';
 import { convertPathToPattern, glob, isDynamicPattern } from 'tinyglobby';
 import { findBots } from '../../check/find-bots.ts';
-import { BotError, UsageError } from '../../index.ts';
+import { BotError } from '../../index.ts';
 import { realPathOf } from '../../spec/files/includes.ts';
 import { kindOf } from '../../spec/files/project.ts';
-import { botsTestedBy, isTestFile } from '../../spec/tests/find.ts';
+import { isTestFile } from '../../spec/tests/find.ts';
 
 /** A bot to test. With `places`, only the tests there. */
 export interface Target {
@@ -53,12 +53,14 @@ function placeOf(file: string): Place {
   return { file };
 }
 
-function ownersOf(places: Place[]): Target[] {
-  return places.flatMap((place) => {
-    const entries = botsTestedBy(place.file);
-    if (entries.length > 0) return entries.map((entry) => ({ entry, places: [place] }));
-    throw new UsageError(`${place.file} belongs to no bot. Move it into a bot's folder.`);
-  });
+async function ownersOf(places: Place[]): Promise<Target[]> {
+  const targets: Target[] = [];
+  for (const place of places) {
+    const { entries, diagnostics } = await findBots([place.file], { onlyBots: false });
+    if (entries.length === 0) throw new BotError(diagnostics, new Map(), []);
+    targets.push(...entries.map((entry) => ({ entry, places: [place] })));
+  }
+  return targets;
 }
 
 async function filesOf(pattern: string): Promise<string[]> {
