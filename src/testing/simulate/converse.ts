@@ -1,5 +1,7 @@
 import { ModelError } from '../../engine/errors.ts';
+import { PHRASES } from '../../spec/phrases.ts';
 import type { Move, TestTurn } from '../../spec/tests/test.ts';
+import { observe } from '../observe.ts';
 import { withOwnServers } from '../recording/isolation.ts';
 import { Rehearsal, type Wiring } from '../rehearsal.ts';
 import { isJudged, isReached, type Goal } from './goal.ts';
@@ -50,9 +52,11 @@ export async function converse(
     signal.throwIfAborted();
     conversation.turns = turns.push(turn) - 1;
     const error = events.find((event) => event.type === 'error');
-    if (error?.fault !== 'model') conversation.sighting = await sighting();
-    else if (isLive) throw new ModelError(error.text);
-    else conversation.cutShort = 'needs-model';
+    if (isLive && error?.fault === 'model') throw new ModelError(error.text);
+    const excuse = runnable.bot.phrases.needs_model ?? PHRASES.needs_model;
+    const lacksModel = error?.fault === 'model' || observe(events).messages.includes(excuse);
+    if (lacksModel && !isLive) conversation.cutShort = 'needs-model';
+    else conversation.sighting = await sighting();
   }
 
   async function sighting(): Promise<Sighting | undefined> {

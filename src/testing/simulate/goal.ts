@@ -1,5 +1,7 @@
 import { titleOf } from '../../engine/understanding/candidates.ts';
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import { successorsOf } from '../../spec/instruction.ts';
+import type { Json } from '../../spec/json.ts';
 import type { Expectation, Setup, SimulatedUser } from '../../spec/tests/test.ts';
 import { failuresOf } from '../expect.ts';
 import type { Rehearsal } from '../rehearsal.ts';
@@ -33,8 +35,28 @@ export function goalsOfFlows(bot: CompiledBot, setup: Setup): Goal[] {
     agentsAfter(agent).length > 0 &&
     !agent.program.some(({ op }) => op === 'ask' || op === 'wait');
   return agents
-    .filter((agent) => agent.type === 'flow' && !isMereOpening(agent))
+    .filter((agent) => agent.type === 'flow' && canSucceed(agent) && !isMereOpening(agent))
     .map((agent) => ({ kind: 'flow', agent: agent.name, text: titleOf(agent) }));
+}
+
+/** Some flows go round for ever by design. */
+function canSucceed({ program }: Agent): boolean {
+  const indexes = new Set([0]);
+  for (const index of indexes) {
+    const step = program[index];
+    if (step?.op === 'return' && step.status === 'success') return true;
+    for (const next of step ? successorsOf(step, index) : []) indexes.add(next);
+  }
+  return false;
+}
+
+/** The values that a goal wants to see, each with the name of its arg or parameter. */
+export function valuesWantedBy(goal: Goal): [name: string, value: Json][] {
+  return (goal.kind === 'expected' ? goal.reached : []).flatMap((each): [string, Json][] => {
+    if (each.kind === 'args') return [[each.name.replace(/^.*\./, ''), each.value]];
+    const calls = each.kind === 'calls' ? each.calls : each.kind === 'confirms' ? [each.call] : [];
+    return calls.flatMap(({ args }) => Object.entries(args));
+  });
 }
 
 function agentsAfter(agent: Agent): string[] {

@@ -1,5 +1,6 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { own } from '../../spec/json.ts';
+import type { Instruction } from '../../spec/instruction.ts';
+import { own, type Json } from '../../spec/json.ts';
 import {
   emptySetup,
   type AgentStandIn,
@@ -101,8 +102,23 @@ function standInsWhere(bot: CompiledBot, isChosen: (agent: Agent) => boolean): S
 
 function standInFor(bot: CompiledBot, agent: Agent): AgentStandIn {
   if (agent.type === 'llm' && agent.returns) return { args: {}, returns: sampleOf(agent.returns) };
-  const args = Object.fromEntries(
-    agent.args.map(({ name, variable }) => [name, sampleOf(bot.variables.get(variable)?.schema)]),
+  const args = agent.args.flatMap(({ name, variable }): [string, Json][] =>
+    isWrittenByStep(bot, variable) ? [] : [[name, sampleOf(bot.variables.get(variable)?.schema)]],
   );
-  return { args, says: `(${agent.name} answers)` };
+  return { args: Object.fromEntries(args), says: `(${agent.name} answers)` };
+}
+
+/** A made-up value must not take the place of one that is set, asked for or passed in. */
+function isWrittenByStep({ agents, variables }: CompiledBot, variable: string): boolean {
+  const { computed = false, args = [] } = variables.get(variable) ?? {};
+  const writes = (step: Instruction): boolean =>
+    step.op === 'callAgent'
+      ? args.some(
+          ({ agent, name }) => agent === step.agent && step.args.some((arg) => arg.name === name),
+        )
+      : step.op === 'ask' && step.variable === variable;
+  return (
+    computed ||
+    [...agents.values()].some(({ type, program }) => type === 'flow' && program.some(writes))
+  );
 }

@@ -93,6 +93,7 @@ function cast(
       ? modelUser(meter.metered(model, 'user'), goal.text, manner ?? goal.manner, signal)
       : walker(
           stockManner(manner) ?? MANNERS[round % MANNERS.length] ?? 'terse',
+          scene.goals,
           seeded(seed, round),
         );
   return { user, goal, isLive, maxTurns, wiring: isLive ? transcribing(meter) : OFFLINE };

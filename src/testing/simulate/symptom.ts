@@ -53,11 +53,15 @@ function deadEndIn(
   };
   const { messages, confirmations } = observe(events);
 
-  const error = events.find((event) => event.type === 'error');
-  if (error)
-    return found(error.text.replace(/"[^"]*"|\d+/g, ''), `The turn failed. ${error.text}`, turns);
-
   const apology = bot.phrases.failed ?? PHRASES.failed;
+  const unapologetic = endingIn(turns, { kind: 'never_contains', text: apology });
+
+  const error = events.find((event) => event.type === 'error');
+  if (error) {
+    const key = error.text.replace(/"[^"]*"|\d+/g, '');
+    return found(key, `The turn failed. ${error.text}`, unapologetic);
+  }
+
   for (const [at, event] of events.entries()) {
     if (event.type !== 'tool_result' || event.error === undefined) continue;
     const standIns = own(setup.tools, event.tool);
@@ -66,8 +70,12 @@ function deadEndIn(
       Array.isArray(standIns) &&
       !standIns.some((each) => 'fails' in each && each.fails === event.error);
     if (!isRefused || !messages.includes(apology)) continue;
-    const shown = endingIn(turns, { kind: 'never_contains', text: apology });
-    return found(`call of ${event.tool}`, `The bot gave up on a call. ${event.error}`, shown, at);
+    return found(
+      `call of ${event.tool}`,
+      `The bot gave up on a call. ${event.error}`,
+      unapologetic,
+      at,
+    );
   }
 
   const isSpokenTo = move.kind === 'user' || move.kind === 'click';

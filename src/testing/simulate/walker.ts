@@ -1,8 +1,11 @@
+import { instructionAt, placeOf } from '../../engine/place.ts';
 import type { State } from '../../engine/state.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
 import type { Move } from '../../spec/tests/test.ts';
+import { wordsFor } from '../samples/index.ts';
 import { oneOf, type Random } from '../samples/text-matching.ts';
 import { properAnswers, requestsOpenTo, saying, wordsForArg } from './answers.ts';
+import { valuesWantedBy, type Goal } from './goal.ts';
 import type { Manner, User } from './user.ts';
 
 type Tactic = (bot: CompiledBot, state: State, random: Random) => Move[];
@@ -47,12 +50,30 @@ function bag(...shares: [Tactic, number][]): Tactic[] {
   return shares.flatMap(([tactic, share]) => Array<Tactic>(share).fill(tactic));
 }
 
+/** What a goal itself offers: its words as a request, and its values as answers. */
+function stepsToward(goal: Goal, bot: CompiledBot, { stack }: State): Move[] {
+  const frame = stack.at(-1);
+  if (!frame) return [];
+  const { agent, index } = placeOf(bot, frame);
+  const step = instructionAt(agent, index);
+  if (step.op === 'route') return [saying(goal.text)];
+  if (step.op !== 'ask') return [];
+  return valuesWantedBy(goal)
+    .filter(([name]) => name === step.name)
+    .map(([, value]) => saying(wordsFor(value, bot.variables.get(step.variable)?.schema)));
+}
+
 /** A user with no model: it reads what the compiled bot is waiting for, and chooses by chance. */
-export function walker(manner: Manner, random: Random): User {
+export function walker(manner: Manner, goals: Goal[], random: Random): User {
+  const goal = oneOf(
+    goals.filter(({ kind }) => kind === 'expected'),
+    random,
+  );
   return ({ bot, state }) => {
     const tactic = oneOf(BAGS[manner], random) ?? properAnswers;
-    const move =
-      oneOf(tactic(bot, state, random), random) ?? oneOf(properAnswers(bot, state, random), random);
+    const isAiming = goal && tactic === properAnswers && random() < 0.5;
+    const moves = isAiming ? stepsToward(goal, bot, state) : tactic(bot, state, random);
+    const move = oneOf(moves, random) ?? oneOf(properAnswers(bot, state, random), random);
     return Promise.resolve(move ?? saying('hello'));
   };
 }
