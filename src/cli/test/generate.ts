@@ -16,7 +16,7 @@ const SEAL = /^# generated 1 ([\da-f]{16})\n/m;
 
 /** Writes tests that cover a bot's routes and branches, and says which it couldn't reach. */
 export async function generateFor(
-  { runnable }: Suite,
+  { runnable }: Pick<Suite, 'runnable'>,
   { output }: { output?: string },
   signal: AbortSignal,
 ): Promise<void> {

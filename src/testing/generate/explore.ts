@@ -13,7 +13,7 @@ const NOW = Date.parse('2030-01-07T09:00:00Z');
 /** In turns. */
 const WORK = { whole: 3000, alone: 2000, all: 30_000 };
 
-/** Searches the whole bot, then each agent that has points left, and last with args given. */
+/** Searches the whole bot, then each agent that has points left, then both with args given. */
 export async function explore(points: Point[], stage: Stage): Promise<Findings> {
   const { world } = stage;
   const wanted = new Set(points.map(({ key }) => key));
@@ -34,34 +34,31 @@ export async function explore(points: Point[], stage: Stage): Promise<Findings> 
   for (const isFine of [false, true]) {
     for (const agent of agents) await run([alone(agent)], pointsIn(agent), isFine);
   }
-  await run([base], points, true);
   for (const agent of agents) {
     const given = startingArgs(agent, world);
-    await run(
-      given.map((args) => ({ ...base, args })),
-      pointsIn(agent),
-      false,
-    );
-    await run(
-      given.map((args) => ({ ...alone(agent), args })),
-      pointsIn(agent),
-      true,
-    );
+    for (const setup of [base, alone(agent)]) {
+      await run(
+        given.map((args) => ({ ...setup, args })),
+        pointsIn(agent),
+        false,
+      );
+    }
   }
+  await run([base], points, true);
   return findings;
 }
 
 /** Values for the args that an agent's steps read, as a host or a caller could give them. */
-function startingArgs(agent: Agent, { bot, values, reads }: World): Setup['args'][] {
+function startingArgs(agent: Agent, { bot, values, reads, agents }: World): Setup['args'][] {
   const sources = new Set(agent.program.flatMap(readsInStep).map(({ source }) => source));
-  const options = [...bot.variables.values()].flatMap(({ key, computed }) => {
+  const options = [...bot.variables.values()].flatMap(({ key, args }) => {
     const { source } = argAt(key);
     const isTested = reads.some(
       (read) => read.source === source && (read.values.length > 0 || read.path.length > 0),
     );
-    const isSetHere =
-      computed && agent.program.some((it) => it.op === 'set' && it.variable === key);
-    if (!sources.has(source) || !isTested || isSetHere) return [];
+    const isSetHere = agent.program.some((step) => 'variable' in step && step.variable === key);
+    const isOfStandIn = args.some((arg) => agents.has(arg.agent));
+    if (!sources.has(source) || !isTested || isSetHere || isOfStandIn) return [];
     return [[null, ...(values.get(key) ?? [])].map((value): [string, Json] => [key, value])];
   });
   return combinationsOf(options)

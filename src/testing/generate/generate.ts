@@ -1,3 +1,4 @@
+import { writesIn } from '../../check/data/writes.ts';
 import { wordingIn, type Wording } from '../../check/graph/wording.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
@@ -5,6 +6,7 @@ import { emptySetup, type Test } from '../../spec/tests/test.ts';
 import { pointsOf, type Point } from '../coverage/points.ts';
 import { Rehearsal } from '../rehearsal.ts';
 import { explore } from './explore.ts';
+import { whyImpossible } from './impossible.ts';
 import { describe, nameFor } from './names.ts';
 import { reasonFor } from './reasons.ts';
 import { SEALED, verify, type Verified } from './verify.ts';
@@ -17,41 +19,49 @@ export interface Generated {
   points: Point[];
   /** The keys of those that the tests reach. */
   reached: ReadonlySet<string>;
-  /** The routes and branches that they don't. */
+  /** The routes and branches that they don't, and the step at which a flow without any is left. */
   missed: { point: Point; what: string; why: string }[];
 }
 
 /** Finds conversations that cover a bot, with no model and no real tool. Always the same ones. */
 export async function generate(runnable: RunnableBot, signal: AbortSignal): Promise<Generated> {
   const points = pointsOf(runnable.bot).filter((point) => isSought(point, runnable.bot));
-  const rehearsal = await Rehearsal.open(runnable, emptySetup(), SEALED, signal);
-  const world = worldOf(rehearsal.bot);
-  const { paths, errors } = await explore(points, {
-    world,
-    ports: rehearsal.ports,
-    signal,
-  }).finally(rehearsal.close);
+  const wording = wordingIn(runnable.texts);
+  const analysis = { runnable, wording, writes: writesIn(runnable.bot, runnable.texts) };
+  const possible = points.filter((point) => whyImpossible(point, analysis) === undefined);
+  const { bot, ports, close } = await Rehearsal.open(runnable, emptySetup(), SEALED, signal);
+  const world = worldOf(bot);
+  const { paths, errors } = await explore(possible, { world, ports, signal }).finally(close);
 
   const candidates: Verified[] = [];
   for (const path of paths) {
     const verified = await verify(path, runnable, world, signal);
     if (verified) candidates.push(verified);
   }
-  const wording = wordingIn(runnable.texts);
   const reached = new Set(candidates.flatMap(({ keys }) => keys));
-  const evidence = { runnable, wording, reached, points, errors };
+  const missed = points.filter(({ key }) => !reached.has(key));
   return {
     tests: testsFrom(candidates, points, wording),
     points,
     reached,
-    missed: points
-      .filter(({ kind, key }) => kind !== 'step' && !reached.has(key))
-      .map((point) => ({ point, what: describe(point, wording), why: reasonFor(point, evidence) })),
+    missed: worthNaming(missed).map((point) => ({
+      point,
+      what: describe(point, wording),
+      why: reasonFor(point, { ...analysis, missed, errors }),
+    })),
   };
 }
 
 function isSought({ kind, agent }: Point, bot: CompiledBot): boolean {
   return kind === 'step' ? bot.agents.get(agent)?.type === 'flow' : kind !== 'agent';
+}
+
+/** A missed step is news only when it is the first of its flow, and no missed branch explains it. */
+function worthNaming(missed: Point[]): Point[] {
+  return missed.filter((point) => {
+    const own = missed.filter(({ agent }) => agent === point.agent);
+    return point.kind !== 'step' || (own[0] === point && own.every(({ kind }) => kind === 'step'));
+  });
 }
 
 /** The shortest conversation for each route, and then as few as cover the rest. */
@@ -80,11 +90,16 @@ function testsFrom(candidates: Verified[], points: Point[], wording: Wording): T
     for (const key of best.keys) open.delete(key);
   }
 
-  const placeOf = (gain: Point[]): number => points.findIndex((point) => point === gain.at(-1));
+  const placeOf = (gain: Point[]): number =>
+    points.findIndex(
+      (point) => point === (gain.findLast(({ kind }) => kind === 'branch') ?? gain[0]),
+    );
   const counts = new Map<string, number>();
   return [...routes, ...others.sort(([, a], [, b]) => placeOf(a) - placeOf(b))].map(
     ([{ test }, gain]) => {
-      const name = nameFor(gain, wording);
+      const given = Object.keys(test.setup.args);
+      const name =
+        nameFor(gain, wording) + (given.length > 0 ? `, given ${given.join(' and ')}` : '');
       const count = (counts.get(name) ?? 0) + 1;
       counts.set(name, count);
       return { ...test, name: count > 1 ? `${name} (${count})` : name };

@@ -23,8 +23,7 @@ export function movesAt(state: State, now: number, world: World): Move[] {
   if (!frame) {
     const first = state.turns === 0 && bot.agents.get(state.alone ?? bot.start);
     if (!first) return [];
-    const words =
-      first.type === 'flow' ? wordsAhead(openingsAtStart(bot, state, first), world) : [];
+    const words = first.type === 'flow' ? wordsAtStart(first, state, world) : [];
     return [{ kind: 'start' }, ...typed(words)];
   }
   if (frame.confirming) return typed(['yes', 'no']);
@@ -42,7 +41,7 @@ export function movesAt(state: State, now: number, world: World): Move[] {
     return [...clicks, ...typed([...answers, ...examples, ...both, ...inputsOf(world)])];
   }
   const requests = candidatesOf(bot, state.stack).flatMap(({ agent: member }) => {
-    const ahead = wordsAhead(openingsAtStart(bot, state, member), world);
+    const ahead = wordsAtStart(member, state, world);
     const [request = ''] = requestsFor(member);
     return [...requestsFor(member), ...ahead.map((words) => `${request}. ${words}`)];
   });
@@ -70,10 +69,18 @@ export function movesAt(state: State, now: number, world: World): Move[] {
 }
 
 /** Ways to ask an ensemble for a member. */
-export function requestsFor(agent: Agent): string[] {
+function requestsFor(agent: Agent): string[] {
   const questions = agent.type === 'kb' ? agent.faq.map(({ question }) => question) : [];
   const examples = [...agent.examples, ...questions].slice(0, MOST_EXAMPLES);
   return examples.length > 0 ? examples : [titleOf(agent), agent.name.replaceAll('_', ' ')];
+}
+
+/** What must come with the message that starts an agent, since it won't be asked for. */
+function wordsAtStart(agent: Agent, state: State, world: World): string[] {
+  const openings = openingsAtStart(world.bot, state, agent);
+  const asked = agent.program.flatMap((step) => (step.op === 'ask' ? step.variable : []));
+  const args = openings.args.filter(({ variable }) => !asked.includes(variable));
+  return wordsAhead({ ...openings, args }, world);
 }
 
 /** Messages that settle what the steps ahead read: claims, args, or both at once. */

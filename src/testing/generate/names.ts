@@ -20,7 +20,7 @@ export function nameFor(points: Point[], wording: Wording): string {
 /** What happens at a route or a branch, in the author's words. */
 export function describe(point: Point, wording: Wording): string {
   if (point.kind === 'route') return `routes to ${point.to}`;
-  if (point.kind !== 'branch') return 'runs';
+  if (point.kind !== 'branch') return 'this step';
   const { step, taken } = point;
   const brief = (text: string): string => {
     const line = Array.from(text.replace(/\s+/g, ' ').trim());

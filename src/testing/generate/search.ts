@@ -50,7 +50,7 @@ export async function search(
   });
 
   function isNew({ state, setup }: Path): boolean {
-    const place = placeIn(state);
+    const place = placeIn(state) + JSON.stringify(setup.args);
     const states = seen.get(place) ?? new Set();
     const count = states.size;
     if (count >= STATES_AT_A_PLACE[isFine ? 'fine' : 'coarse']) return false;

@@ -12,7 +12,7 @@ const MOST_COMBINATIONS = 64;
 export function valuesOfArg(variable: string, bot: CompiledBot, reads: Read[]): Json[] {
   const own = reads.filter(({ source }) => source === argAt(variable).source);
   const schema = bot.variables.get(variable)?.schema;
-  const [passedOn] = own.flatMap((read) => (read.path.length === 0 && read.schema) || []);
+  const passedOn = own.find((read) => read.path.length === 0 && read.schema)?.schema;
   const hasParts = own.some(({ path }) => path.length > 0);
   const type = schema ?? passedOn ?? {};
   const isTested = own.some(({ values }) => values.length > 0);

@@ -1,6 +1,6 @@
 import { constantOf } from '../../check/data/values.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
-import { childrenOf, type Expression } from '../../spec/expression.ts';
+import { childrenOf, type Expression, type Operator } from '../../spec/expression.ts';
 import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
 import type { Json, JsonSchema } from '../../spec/json.ts';
 import { textMatching } from './text-matching.ts';
@@ -28,7 +28,9 @@ interface Copy {
 /** For values that are compared with another unknown: by size, and for equality. */
 const SPREAD = [100, 1, 100_000];
 const SHARED = '1234';
+const USUAL_NUMBER = 2;
 const MOST_COPIES = 4;
+const MOST_TRACED = 2000;
 const DAY = 86_400_000;
 
 /** All that a bot's steps read, traced back through `set`, `for` and calls to where it came from. */
@@ -47,9 +49,21 @@ export function readsOf(bot: CompiledBot): Read[] {
       schema ? [{ ...argAt(key), values: [], schema }] : [],
     ),
   ]);
+  const sums = steps
+    .filter((step) => step.op === 'set')
+    .filter(({ value }) => value.kind === 'binary');
   const reads = [...latest];
   for (let round = 0; round < MOST_COPIES; round += 1) {
-    latest = distinct(latest.flatMap((read) => copies.flatMap((copy) => tracedBack(read, copy))));
+    latest = distinct(
+      latest.flatMap((read) => [
+        ...copies.flatMap((copy) => tracedBack(read, copy)),
+        ...sums.flatMap(({ variable, value }) =>
+          read.source === argAt(variable).source
+            ? readsIn(value, read.values).filter(({ source }) => source !== read.source)
+            : [],
+        ),
+      ]),
+    ).slice(0, MOST_TRACED);
     reads.push(...latest);
   }
   return distinct(reads);
@@ -119,9 +133,23 @@ function readsIn(expression: Expression, values: Json[]): Read[] {
     }
     if (/[<>]/.test(operator)) return constants.length > 0 ? constants.flatMap(around) : SPREAD;
     const isText = constants.some((constant) => typeof constant === 'string');
-    return isText ? [] : [2, ...values.filter((value) => typeof value === 'number')];
+    const known = typeof constants[0] === 'number' ? constants[0] : USUAL_NUMBER;
+    const solved = values
+      .filter((value) => typeof value === 'number')
+      .map((value) => operandFor(value, operator, known, other === right))
+      .filter(Number.isFinite);
+    return isText ? [] : [USUAL_NUMBER, ...solved.flatMap((it) => [Math.ceil(it), it])];
   };
   return [...readsIn(left, facing(right)), ...readsIn(right, facing(left))];
+}
+
+/** The operand that gives this result, beside the `known` one. */
+function operandFor(result: number, operator: Operator, known: number, isLeft: boolean): number {
+  if (operator === '+') return result - known;
+  if (operator === '*') return result / known;
+  if (operator === '-') return isLeft ? result + known : known - result;
+  if (operator === '/') return isLeft ? result * known : known / result;
+  return isLeft ? result + known : NaN;
 }
 
 function constantsOf(expression: Expression): Json[] {

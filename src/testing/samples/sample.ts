@@ -50,7 +50,9 @@ function numberFor(schema: JsonSchema, random?: Random): number {
   const highest = below === undefined ? Math.floor(most / step) : Math.ceil(below / step) - 1;
   if (lowest > highest) return (least + most) / 2;
   const wanted = oneOf([2, 1, 3, 5, 12, 40, 250, 5000], random) ?? 2;
-  return Math.min(Math.max(wanted, lowest), highest) * step;
+  return Number(
+    (Math.min(Math.max(Math.ceil(wanted / step), lowest), highest) * step).toPrecision(15),
+  );
 }
 
 function textFor(schema: JsonSchema, random?: Random): string {
