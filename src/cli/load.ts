@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { parseEnv } from 'node:util';
-import { loadBot, type Bot } from '../index.ts';
+import { loadBot, type Bot, type BotOptions } from '../index.ts';
 import { decode } from '../spec/files/decode.ts';
 import { hasColor } from '../tui/text/color.ts';
 
@@ -11,10 +11,15 @@ export interface BotFlags {
   json?: boolean;
 }
 
+/** The environment goes over the `.env` of the working folder. */
+export function optionsOf({ model, sandbox, data }: BotFlags, env = process.env): BotOptions {
+  return { model, sandbox, dataFolder: data, env: { ...dotEnv(), ...env } };
+}
+
 /** A function that loads the bot as it is on disk by then, with the environment as it is now. */
-export function loaderOf(path: string, { model, sandbox, data }: BotFlags): () => Promise<Bot> {
-  const real = { ...process.env };
-  return () => loadBot(path, { model, sandbox, dataFolder: data, env: { ...dotEnv(), ...real } });
+export function loaderOf(path: string, flags: BotFlags): () => Promise<Bot> {
+  const env = { ...process.env };
+  return () => loadBot(path, optionsOf(flags, env));
 }
 
 export function printWarnings(bot: Bot): void {

@@ -54,7 +54,7 @@ export interface ConversationOptions {
   agent?: string;
   /** Starting values, by `arg` or `agent.arg`. */
   args?: JsonObject;
-  /** Adds a `prompt` event before each model call. */
+  /** Adds a `step` event for each step, and a `prompt` event before each model call. */
   trace?: boolean;
 }
 

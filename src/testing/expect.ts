@@ -1,7 +1,7 @@
 import { readArg } from '../engine/args.ts';
 import { holds } from '../engine/evaluate.ts';
 import { variablesNamed } from '../runtime/opening-state.ts';
-import type { Json } from '../spec/json.ts';
+import { isJsonObject, own, type Json } from '../spec/json.ts';
 import type { Expectation, ExpectationOf, ExpectedCall } from '../spec/tests/test.ts';
 import type { Failure } from './fault.ts';
 import { includes } from './includes.ts';
@@ -164,10 +164,20 @@ function differing(message: string, expected: string[], actual: string[]): Failu
 }
 
 function unlike(message: string, expected: Json, actual: Json): Failure | false {
-  const difference = { expected: json(expected, 2), actual: json(actual, 2) };
+  const difference = { expected: json(expected, 2), actual: json(named(actual, expected), 2) };
   return !includes(actual, expected) && { message, difference };
 }
 
 function json(value: Json, indent = 0): string {
   return JSON.stringify(value, null, indent);
+}
+
+/** Only the keys that the test names, in its order, so that the difference shows what is wrong. */
+function named(actual: Json, expected: Json): Json {
+  if (!isJsonObject(actual) || !isJsonObject(expected)) return actual;
+  const entries = Object.entries(expected).flatMap(([key, value]): [string, Json][] => {
+    const found = own(actual, key);
+    return found === undefined ? [] : [[key, named(found, value)]];
+  });
+  return Object.fromEntries(entries);
 }

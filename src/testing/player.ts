@@ -19,7 +19,7 @@ export type Mode = 'replay' | 'record' | 'live';
 
 /** Plays the tests of one file, each with the model that is due to it. */
 export interface Player {
-  /** Rejects with a `UsageError` when it is to record, and there is no model. */
+  /** Rejects with a `UsageError` when it is to call a model, and there is none. */
   play(test: Test, signal?: AbortSignal): Promise<TestResult>;
   /** Writes the recordings of the tests that passed. Only recording has anything to save. */
   save(): Promise<void>;
@@ -49,7 +49,10 @@ export async function openPlayer(
     const atTest = (failure: Failure): Failure => ({ span: test.span, ...failure });
 
     if (test.setup.offline) return run('offline', withoutNetwork(OFFLINE));
-    if (mode === 'live') return run('live', LIVE);
+    if (mode === 'live') {
+      modelToCall(runnable, 'run the tests with');
+      return run('live', LIVE);
+    }
     if (isScripted(test)) return run('scripted', withoutNetwork(scripted()));
     if (damage) return { test, exchanges: [], failures: [atTest(damage)], ms: 0 };
 
@@ -57,7 +60,7 @@ export async function openPlayer(
     if (mode === 'record') {
       // The date is in prompts, so a new one would change them all.
       const now = test.setup.now ?? (earlier ? Date.parse(earlier.now) : Date.now());
-      const wiring = recorder(LIVE, now, modelToRecord(runnable), scrub);
+      const wiring = recorder(LIVE, now, modelToCall(runnable, 'record'), scrub);
       const result = await run('recorded', wiring);
       const hasPassed = result.failures.length === 0 && !signal?.aborted;
       if (hasPassed) recordings.set(test.name, wiring.recording());
@@ -82,13 +85,13 @@ export async function openPlayer(
 }
 
 /** The default model, which may be `offline` where agents have their own. */
-function modelToRecord({ bot, env }: RunnableBot): string {
+function modelToCall({ bot, env }: RunnableBot, purpose: string): string {
   const usual = describeModel(bot.model, env);
   const agents = [...bot.agents.values()];
   if (usual ?? agents.some(({ model }) => model && describeModel(model, env))) {
     return usual ?? 'offline';
   }
   throw new UsageError(
-    'There is no model to record. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY, or name one with --model.',
+    `There is no model to ${purpose}. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY, or name one with --model.`,
   );
 }

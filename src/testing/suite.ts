@@ -1,8 +1,9 @@
+import { checkTestFile } from '../check/tests.ts';
 import { compileToRun, type RunnableBot } from '../runtime/compile.ts';
 import { BotError } from '../runtime/errors.ts';
 import type { BotOptions } from '../runtime/options.ts';
 import { testFilesOf } from '../spec/tests/find.ts';
-import { readTestFile } from '../spec/tests/read.ts';
+
 import type { TestFile } from '../spec/tests/test.ts';
 
 /** A bot and its tests, all without errors. */
@@ -18,7 +19,7 @@ export async function loadSuite(path: string, options: BotOptions): Promise<Suit
   const runnable = await compileToRun(path, options);
   const { bot } = runnable;
   const paths = testFilesOf(bot);
-  const read = paths.map((each) => readTestFile(each, bot));
+  const read = await Promise.all(paths.map((each) => checkTestFile(each, bot)));
   const texts = new Map([...runnable.texts, ...read.flatMap((each) => [...each.texts])]);
   const diagnostics = read.flatMap((each) => each.diagnostics);
   if (diagnostics.some(({ severity }) => severity === 'error')) {

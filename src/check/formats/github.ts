@@ -9,7 +9,10 @@ export function asGithub(findings: Findings, root: string): string {
   return [...annotations, summaryOf(findings)].join('\n');
 }
 
-function annotationOf({ severity, code, message, remedy, span }: Diagnostic, root: string): string {
+export function annotationOf(
+  { severity, code, message, remedy, span }: Diagnostic,
+  root: string,
+): string {
   const { line, column, endLine, endColumn } = span;
   const file = relative(root, span.file).replaceAll(sep, '/') || '.';
   // GitHub takes columns only within one line.

@@ -10,7 +10,7 @@ import { printableJson } from '../../tui/text/printable.ts';
 import { EXIT } from '../exit.ts';
 import type { BotFlags } from '../load.ts';
 import { reportOf, textOf, type Price } from '../simulate/report.ts';
-import { optionsOf } from '../test/options.ts';
+import { optionsOf } from '../load.ts';
 
 export interface SimulateFlags extends BotFlags {
   seed: number;

@@ -2,7 +2,7 @@ import { UsageError } from '../../index.ts';
 import { loadSuite } from '../../testing/suite.ts';
 import { EXIT } from '../exit.ts';
 import { checkFlags, type TestFlags } from '../test/flags.ts';
-import { optionsOf } from '../test/options.ts';
+import { optionsOf } from '../load.ts';
 import { loadBots, runTests } from '../test/run.ts';
 import { findTargets, type Target } from '../test/targets.ts';
 import { watch } from '../test/watch.ts';

@@ -6,7 +6,7 @@ import { loadSuite } from '../../testing/suite.ts';
 import { hasColor } from '../../tui/text/color.ts';
 import { reportCoverage } from './coverage.ts';
 import type { TestFlags } from './flags.ts';
-import { optionsOf } from './options.ts';
+import { optionsOf } from '../load.ts';
 import { printReport } from './output.ts';
 import { play } from './play.ts';
 import { select, type Loaded } from './select.ts';

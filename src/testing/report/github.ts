@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { asGithub as asAnnotations } from '../../check/formats/github.ts';
+import { annotationOf } from '../../check/formats/github.ts';
 import type { Diagnostic } from '../../spec/diagnostic.ts';
 import { printable } from '../../tui/text/printable.ts';
 import { formatDifference } from './difference.ts';
@@ -16,13 +16,10 @@ export function asGithub(report: Report, root: string): string {
     ...verdicts.flatMap(diagnosticsOf),
     ...broken.flatMap(({ error }) => error.diagnostics),
   ];
-  const findings = { bots: [], diagnostics, texts: new Map(), errors: 0, warnings: 0 };
-  // The last line is the checker's own count.
-  const annotations = asAnnotations(findings, root).split('\n').slice(0, -1);
   // GitHub would obey a workflow command in what the bot said.
   const token = randomUUID();
   return [
-    ...annotations.map(printable),
+    ...diagnostics.map((each) => printable(annotationOf(each, root))),
     `::stop-commands::${token}`,
     ...verdicts.map((each, at) => formatVerdict(each, verdicts[at - 1], PLAIN)),
     '',
