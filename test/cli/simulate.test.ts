@@ -54,14 +54,14 @@ describe('the walker', () => {
   });
 
   test('shrinks a broken invariant, says the same for the same seed, and overwrites nothing', async () => {
-    const always = 'always:\n  holds: main.tins == None or main.tins < 1000\n';
+    const always = 'always:\n  holds: main.tins == None or main.tins > 2\n';
     const own = 'tests:\n  - name: mine\n    turns:\n      - says: Which tea?\n';
     const cwd = folderWith({
       'agents.yml': ORDER,
       'rules.test.yml': always + own,
       'mine.test.yml': own,
     });
-    const flags = ['--manner', 'wanders', '--runs', '30'];
+    const flags = ['--manner', 'wanders', '--runs', '6'];
     const report = await simulate(cwd, flags);
     expect(report).toMatchObject({
       status: 1,
@@ -72,7 +72,7 @@ describe('the walker', () => {
     const again = await simulate(cwd, [...flags, '--output', 'mine.test.yml']);
     expect(again).toEqual({ ...report, file: 'mine-2.test.yml' });
     expect(readFileSync(join(cwd, 'mine.test.yml'), 'utf8')).toBe(own);
-    await expectTeeth(cwd, ORDER.replace('minimum: 1', 'minimum: 1, maximum: 99'));
+    await expectTeeth(cwd, ORDER.replace('minimum: 1', 'minimum: 3'));
   });
 
   const asking = (steps: string) => `

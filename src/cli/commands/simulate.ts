@@ -34,7 +34,7 @@ export async function simulate(
 ): Promise<void> {
   checkUsage(flags);
   const prices = { bot: priceOf(flags.price), user: priceOf(flags.userPrice ?? flags.price) };
-  const { runnable, files, texts } = await loadSuite(path, optionsOf({ ...flags, format: 'text' }));
+  const { runnable, files, texts } = await loadSuite(path, optionsOf(flags));
   const guides = files.filter(({ file }) => !isSimulated(texts.get(file) ?? ''));
   const { live = false, realTools = false, goal: goals = [] } = flags;
   const simulation = await run(runnable, guides, { ...flags, live, realTools, goals }, signal);
