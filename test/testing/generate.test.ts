@@ -100,8 +100,8 @@ greet:
 `);
     expect(missed).toEqual([]);
     expect(tests.map(({ name, setup }) => [name, setup.agent])).toEqual([
-      ['greet: unless hour > 17', undefined],
       ['greet: when hour > 17', 'greet'],
+      ['greet: unless hour > 17', undefined],
     ]);
   });
 

@@ -2,6 +2,7 @@ import { mayFit } from '../../check/data/values.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
 import { coerce } from '../../spec/fit.ts';
 import { isJsonObject, type Json } from '../../spec/json.ts';
+import { show } from '../../spec/show.ts';
 import { argAt, distinct, type Read } from '../samples/reads.ts';
 import { valueFor, withPart } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
@@ -26,7 +27,7 @@ export function valuesOfArg(variable: string, bot: CompiledBot, reads: Read[]): 
       );
     }
     if (type.type === 'array') return [value];
-    return !hasParts && Array.isArray(value) ? value.join('') : value;
+    return !hasParts && Array.isArray(value) ? value.map(show).join('') : value;
   });
   const extremes = isTested && isTyped ? [0, 0.999].map((at) => sampleOf(type, () => at)) : [];
   const all = isTyped
