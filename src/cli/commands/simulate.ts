@@ -8,9 +8,8 @@ import { MANNERS, stockManner } from '../../testing/simulate/user.ts';
 import { loadSuite } from '../../testing/suite.ts';
 import { printableJson } from '../../tui/text/printable.ts';
 import { EXIT } from '../exit.ts';
-import type { BotFlags } from '../load.ts';
+import { optionsOf, type BotFlags } from '../load.ts';
 import { reportOf, textOf, type Price } from '../simulate/report.ts';
-import { optionsOf } from '../load.ts';
 
 export interface SimulateFlags extends BotFlags {
   seed: number;
