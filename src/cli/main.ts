@@ -5,6 +5,7 @@ import type { CheckFlags } from './commands/check.ts';
 import type { GraphFlags } from './commands/graph.ts';
 import type { InitFlags } from './commands/init.ts';
 import type { SimulateFlags } from './commands/simulate.ts';
+import type { TuneFlags } from './commands/tune.ts';
 import { runToExit } from './exit.ts';
 import type { RunFlags } from './run-flags.ts';
 import type { BotFlags } from './load.ts';
@@ -172,6 +173,22 @@ await runToExit(async (signal) => {
     .option('--json', 'print the report as JSON')
     .action(async (bot: string, flags: SimulateFlags) => {
       await (await import('./commands/simulate.ts')).simulate(bot, flags, signal);
+    });
+
+  program
+    .command('tune')
+    .description("improve a prompt against the bot's tests, and write a patch for review")
+    .argument('<bot>', 'a YAML file, or a folder that holds one')
+    .addOption(new Option('--agent <name>', "tune this llm agent's prompt").conflicts('tool'))
+    .option('--tool <name>', 'tune the "infer" of the steps that call this tool')
+    .option('--budget <n>', 'the most model calls to make', count, 200)
+    .option('--seed <n>', 'chooses the held-out tests', count, 1)
+    .option('--teacher <provider/name>', "the model that rewrites (default: the bot's)")
+    .option('--output <file>', 'where to write the patch (default: NAME.tune.patch)')
+    .option('--model <provider/name>', "use this model in place of the bot's default")
+    .addOption(sandboxOption())
+    .action(async (bot: string, flags: TuneFlags) => {
+      await (await import('./commands/tune.ts')).tune(bot, flags, signal);
     });
 
   program

@@ -1,0 +1,88 @@
+import { ModelError } from '../../engine/errors.ts';
+import type { Model } from '../../engine/ports.ts';
+import type { RunnableBot } from '../../runtime/compile.ts';
+import type { Test } from '../../spec/tests/test.ts';
+import { TestFault } from '../fault.ts';
+import { LIVE, type Wiring } from '../rehearsal.ts';
+import type { TestResult } from '../result.ts';
+import { runTest } from '../run-test.ts';
+
+/** The model calls that may still be made. Every call of a tuning goes through it. */
+export class Budget {
+  spent = 0;
+  /** Calls that are kept back for later. */
+  reserved = 0;
+  readonly #total: number;
+  readonly #signal: AbortSignal;
+
+  constructor(total: number, signal: AbortSignal) {
+    this.#total = total;
+    this.#signal = signal;
+  }
+
+  get left(): number {
+    return this.#total - this.reserved - this.spent;
+  }
+
+  /** Pays for one call, if there is enough left. */
+  take(): boolean {
+    if (this.left <= 0) return false;
+    this.spent += 1;
+    return true;
+  }
+
+  /** Runs tests live until so many have failed. Undefined when the calls run out first. */
+  async run(
+    runnable: RunnableBot,
+    tests: Test[],
+    mostFailures = Infinity,
+  ): Promise<TestResult[] | undefined> {
+    const results: TestResult[] = [];
+    for (const test of tests) {
+      const stops: Error[] = [];
+      results.push(await runTest(runnable, test, this.#wiring(stops), this.#signal));
+      this.#signal.throwIfAborted();
+      const [stop] = stops;
+      // An outage says nothing about a prompt, so it must not count against one.
+      if (stop instanceof ModelError) throw stop;
+      if (stop) return undefined;
+      if (results.length - passesIn(results) >= mostFailures) break;
+    }
+    return results;
+  }
+
+  #wiring(stops: Error[]): Wiring {
+    const metered = (model: Model): Model => ({
+      ...model,
+      complete: async (request, call) => {
+        try {
+          if (!this.take()) throw new TestFault('The budget of model calls is spent.');
+          return await model.complete(request, call);
+        } catch (error) {
+          if (error instanceof ModelError || error instanceof TestFault) stops.push(error);
+          throw error;
+        }
+      },
+    });
+    return {
+      async wire(real, bot) {
+        const ports = await LIVE.wire(real, bot);
+        return {
+          ...ports,
+          model(choice) {
+            const model = ports.model(choice);
+            return model && metered(model);
+          },
+        };
+      },
+    };
+  }
+}
+
+export function hasPassed({ failures }: TestResult): boolean {
+  return failures.length === 0;
+}
+
+export function passesIn(results: TestResult[]): number {
+  return results.filter(hasPassed).length;
+}

@@ -1,0 +1,85 @@
+import { createHash } from 'node:crypto';
+import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import type { Expectation, Test } from '../../spec/tests/test.ts';
+import type { Site } from './target.ts';
+
+export interface Split<Case = Test> {
+  training: Case[];
+  heldOut: Case[];
+}
+
+/** Halves that depend on the seed and the names alone. */
+export function split<Case extends { name: string }>(cases: Case[], seed: number): Split<Case> {
+  const order = shuffled(cases, seed, ({ name }) => name);
+  const half = Math.ceil(order.length / 2);
+  return { training: order.slice(0, half), heldOut: order.slice(half) };
+}
+
+export function shuffled<Item>(
+  items: Item[],
+  seed: number | string,
+  nameOf: (item: Item) => string,
+): Item[] {
+  const rankOf = (item: Item): Buffer =>
+    createHash('sha256')
+      .update(`${seed} ${nameOf(item)}`)
+      .digest();
+  return items
+    .map((item) => ({ item, rank: rankOf(item) }))
+    .sort((a, b) => a.rank.compare(b.rank))
+    .map(({ item }) => item);
+}
+
+/**
+ * Whether a test starts at the site's agent or expects something of it, or does so of an agent that
+ * calls it. Whom an ensemble would choose can't be known without a model.
+ */
+export function exercises(test: Test, site: Site, bot: CompiledBot): boolean {
+  if (test.setup.offline) return false;
+  const expectations = test.turns.flatMap((turn) => turn.expectations);
+  const reached = new Set([
+    test.setup.agent ?? bot.start,
+    ...expectations.flatMap((each) => agentsIn(each, bot)),
+  ]);
+  for (const name of reached) {
+    const agent = bot.agents.get(name);
+    if (!agent || Object.hasOwn(test.setup.agents, name)) continue;
+    if (name === site.agent.name) return true;
+    for (const callee of calleesOf(agent)) reached.add(callee);
+  }
+  return false;
+}
+
+/** A guess at the model calls of some tests: one a message, expected tool call and judgement. */
+export function callsLikelyFor(tests: Test[]): number {
+  const counts = tests.flatMap(({ turns, always }) =>
+    turns.map(({ expectations }) =>
+      [...expectations, ...always].reduce(
+        (sum, each) => sum + (each.kind === 'calls' ? each.calls.length : +(each.kind === 'judge')),
+        1,
+      ),
+    ),
+  );
+  return counts.reduce((sum, count) => sum + count, 0);
+}
+
+function agentsIn(expectation: Expectation, { agents }: CompiledBot): string[] {
+  const callersOf = (tool: string): string[] =>
+    [...agents.values()].filter((each) => calleesOf(each).includes(tool)).map(({ name }) => name);
+  if (expectation.kind === 'agent') return [expectation.name];
+  if (expectation.kind === 'args') return expectation.name.split('.').slice(0, -1);
+  if (expectation.kind === 'confirms') return callersOf(expectation.call.tool);
+  return expectation.kind === 'calls'
+    ? expectation.calls.flatMap(({ tool }) => callersOf(tool))
+    : [];
+}
+
+function calleesOf(agent: Agent): string[] {
+  return [
+    ...(agent.type === 'llm' ? agent.uses.map(({ tool }) => tool) : []),
+    ...agent.program.flatMap((step) => {
+      if (step.op === 'callAgent') return [step.agent];
+      return step.op === 'callTool' ? [step.tool] : [];
+    }),
+  ];
+}
