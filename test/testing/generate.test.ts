@@ -105,6 +105,22 @@ greet:
     ]);
   });
 
+  test('stands in for a kb agent whose search would call a model', async () => {
+    const { tests } = await generated(`
+faq:
+  type: kb agent
+  examples: [I have a question]
+  faq: [{ q: When are you open?, a: At noon. }]
+  embedding: openai/text-embedding-3-small
+main:
+  type: ensemble agent
+  contains: [faq]
+`);
+    expect(tests.map(({ name, setup }) => [name, Object.keys(setup.agents)])).toEqual([
+      ['main: routes to faq', ['faq']],
+    ]);
+  });
+
   test("says why it can't reach a branch", async () => {
     const { missed } = await generated(`main:
   type: flow agent

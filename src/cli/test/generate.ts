@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { UsageError } from '../../runtime/errors.ts';
+import { UsageError } from '../../index.ts';
 import { decode } from '../../spec/files/decode.ts';
 import { entriesIn } from '../../spec/files/entry.ts';
 import { isTestFile } from '../../spec/tests/find.ts';

@@ -6,6 +6,7 @@ import { quote } from '../../spec/report.ts';
 import type { Point } from '../coverage/points.ts';
 import { behind, guardsOf, variablesIn, whyImpossible, type Analysis } from './impossible.ts';
 import type { Findings } from './search.ts';
+import { isCostlyToSearch } from './world.ts';
 
 export interface Evidence extends Analysis {
   missed: Point[];
@@ -45,8 +46,8 @@ export function reasonFor(point: Point, evidence: Evidence): string {
 
 function whyNotRouted(member: Agent): string {
   if (member.examples.length > 0) return 'its examples lead elsewhere, or its first turn fails';
-  return member.type === 'kb' && member.sources.length > 0
-    ? 'it has no "examples", and its sources are not searched here'
+  return isCostlyToSearch(member)
+    ? 'it has no "examples", and its knowledge is not searched here'
     : 'it has no "examples", so routing to it needs a model';
 }
 

@@ -4,11 +4,12 @@ import type { Setup, Test, ToolStandIn } from '../../spec/tests/test.ts';
 import { keysReachedBy } from '../coverage/points.ts';
 import { TestFault } from '../fault.ts';
 import { observe } from '../observe.ts';
+import { withoutNetwork } from '../recording/isolation.ts';
 import { OFFLINE, type Wiring } from '../rehearsal.ts';
 import { runTest } from '../run-test.ts';
 import { testOf } from '../transcribe.ts';
 import type { Path } from './advance.ts';
-import type { World } from './world.ts';
+import { isCostlyToSearch, type World } from './world.ts';
 
 export interface Verified {
   test: Test;
@@ -19,7 +20,7 @@ export interface Verified {
 /** Offline, and a call that has no stand-in fails the test instead of running. */
 export const SEALED: Wiring = {
   async wire(real, bot) {
-    const ports = await OFFLINE.wire(real, bot);
+    const ports = await withoutNetwork(OFFLINE).wire(real, bot);
     const call = (tool: string): never => {
       throw new TestFault(`${tool} has no stand-in.`);
     };
@@ -65,11 +66,7 @@ function setupsFor({ setup }: Path, { bot, agents }: World): Setup[] {
     ]),
   );
   const all = [...agents].flatMap(([name, [usual]]) => (usual ? [[name, usual] as const] : []));
-  // Routing searches every kb agent, which would read or fetch its sources.
-  const searched = all.filter(([name]) => {
-    const agent = bot.agents.get(name);
-    return agent?.type === 'kb' && agent.sources.length > 0;
-  });
+  const searched = all.filter(([name]) => isCostlyToSearch(bot.agents.get(name)));
   return [searched, all].map((unused) => ({
     ...setup,
     tools,

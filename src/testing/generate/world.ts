@@ -1,6 +1,7 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import type { Json } from '../../spec/json.ts';
 import type { AgentStandIn, ToolStandIn } from '../../spec/tests/test.ts';
+import { isSearchRecorded } from '../recording/isolation.ts';
 import { argAt, readsOf, type Read } from '../samples/reads.ts';
 import { partsRead } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
@@ -38,9 +39,14 @@ export function worldOf(bot: CompiledBot): World {
 
 type Known = Pick<World, 'bot' | 'reads' | 'values'>;
 
+/** Its search reads documents or runs a model, and routing searches it for every message. */
+export function isCostlyToSearch(agent: Agent | undefined): boolean {
+  return agent?.type === 'kb' && (agent.sources.length > 0 || isSearchRecorded(agent));
+}
+
 function needsStandIn(agent: Agent, reads: Read[]): boolean {
   if (agent.type !== 'kb') return agent.type === 'llm' || agent.type === 'script';
-  return agent.sources.length > 0 || reads.some(({ source }) => source === `agent:${agent.name}`);
+  return isCostlyToSearch(agent) || reads.some(({ source }) => source === `agent:${agent.name}`);
 }
 
 function resultsOf(tool: string, { bot, reads }: Known): ToolStandIn[] {
