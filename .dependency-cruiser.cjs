@@ -9,7 +9,7 @@ const layers = {
   runtime: ['spec', 'check', 'engine', ...adapters],
   testing: ['spec', 'check', 'engine', ...adapters, 'runtime', 'tui/text'],
   tui: ['index.ts', 'spec', 'check', 'testing'],
-  cli: ['index.ts', 'spec', 'check', 'testing', 'tui'],
+  cli: ['index.ts', 'spec', 'check', 'runtime', 'testing', 'tui'],
 };
 
 module.exports = {

@@ -138,7 +138,7 @@ export class Rehearsal {
   }
 }
 
-function inputOf(move: Exclude<Move, { kind: 'wait' }>): Input {
+export function inputOf(move: Exclude<Move, { kind: 'wait' }>): Input {
   if (move.kind === 'start') return { kind: 'start', listen: false };
   const text = move.kind === 'click' ? `/click: ${move.title}` : move.text;
   return { kind: 'message', text, images: [] };

@@ -1,5 +1,5 @@
 import { UsageError } from '../../index.ts';
-import { loadSuite } from '../../testing/suite.ts';
+import { compileToRun } from '../../runtime/compile.ts';
 import { EXIT } from '../exit.ts';
 import { checkFlags, type TestFlags } from '../test/flags.ts';
 import { optionsOf } from '../load.ts';
@@ -27,6 +27,6 @@ async function generate(targets: Target[], flags: TestFlags, signal: AbortSignal
   }
   const { generateFor } = await import('../test/generate.ts');
   for (const { entry } of targets) {
-    await generateFor(await loadSuite(entry, optionsOf(flags)), flags, signal);
+    await generateFor(await compileToRun(entry, optionsOf(flags)), flags, signal);
   }
 }

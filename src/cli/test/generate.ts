@@ -3,12 +3,13 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { UsageError } from '../../index.ts';
+import type { RunnableBot } from '../../runtime/compile.ts';
 import { decode } from '../../spec/files/decode.ts';
 import { entriesIn } from '../../spec/files/entry.ts';
 import { isTestFile } from '../../spec/tests/find.ts';
 import { writeTests } from '../../spec/tests/write.ts';
 import { generate, type Generated } from '../../testing/generate/generate.ts';
-import type { Suite } from '../../testing/suite.ts';
+
 import { printableLine } from '../../tui/text/printable.ts';
 
 const HEADING = 'Written by "troupe test --generate", which replaces it only while it is unedited.';
@@ -16,7 +17,7 @@ const SEAL = /^# generated 1 ([\da-f]{16})\n/m;
 
 /** Writes tests that cover a bot's routes and branches, and says which it couldn't reach. */
 export async function generateFor(
-  { runnable }: Pick<Suite, 'runnable'>,
+  runnable: RunnableBot,
   { output }: { output?: string },
   signal: AbortSignal,
 ): Promise<void> {

@@ -1,9 +1,10 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Ports, Tools } from '../../engine/ports.ts';
-import { runTurn, type Input } from '../../engine/run-turn.ts';
+import { runTurn } from '../../engine/run-turn.ts';
 import type { State } from '../../engine/state.ts';
 import { own } from '../../spec/json.ts';
 import type { AgentStandIn, Move, Setup, ToolStandIn } from '../../spec/tests/test.ts';
+import { inputOf } from '../rehearsal.ts';
 import { outcomeOf, withAgentStandIns } from '../stand-ins.ts';
 import type { World } from './world.ts';
 
@@ -104,10 +105,4 @@ async function play(
   const setup = { ...from.setup, tools: Object.fromEntries(given), agents };
   const path = { setup, moves: [...from.moves, move], state, now, events };
   return { path, called, entered: fresh.map(([name]) => name) };
-}
-
-function inputOf(move: Exclude<Move, { kind: 'wait' }>): Input {
-  if (move.kind === 'start') return { kind: 'start', listen: false };
-  const text = move.kind === 'click' ? `/click: ${move.title}` : move.text;
-  return { kind: 'message', text, images: [] };
 }
