@@ -16,7 +16,6 @@ export async function startRequest(turn: Turn, request: Request): Promise<void> 
   const { bot, state } = turn;
   const [owner = '', name = '', ...deeper] = request.path;
   const agent = agentNamed(bot, name);
-  turn.emit({ type: 'route', from: owner, to: name });
   state.misses = 0;
   delete turn.lastSaid;
   if (state.message?.text !== request.text && state.message?.click !== request.text) {
@@ -28,6 +27,7 @@ export async function startRequest(turn: Turn, request: Request): Promise<void> 
     turn.taskEnded = 'success';
     return;
   }
+  turn.emit({ type: 'route', from: owner, to: name });
   leaveIdleEnsembles(turn, owner);
 
   const suspended = state.stack.find((frame) => frame.agent === name && frame.entry === 'routed');
@@ -81,6 +81,9 @@ export function askWhich(turn: Turn, frame: Frame, requests: Request[]): 'wait' 
 function giveAnswer(turn: Turn, { path, answer }: Request): void {
   if (!answer) return;
   const kb = agentNamed(turn.bot, path.at(-1) ?? '');
+  for (const [at, to] of path.slice(1).entries()) {
+    turn.emit({ type: 'route', from: path[at] ?? '', to });
+  }
   traceConsulted(turn, kb);
   say(turn, kb.name, answer.text, { sources: answer.sources });
 }
