@@ -104,6 +104,33 @@ test('a kb agent is covered when an llm agent consults it', async () => {
   expect(report).toMatch(/^agents.yml +3\/3 /m);
 });
 
+test('an answer that is given in passing covers each route on the way to it', async () => {
+  const nested = `${SHOP['agents.yml'].replace('[order, hours]', '[order, help]')}help:
+  type: ensemble agent
+  contains: [hours]
+`;
+  const tests = `tests:
+    - name: both
+      turns:
+        - user: Order tea.
+        - { user: '2, and when are you open?', contains: [9 to 6, Shipping is $4] }`;
+  const { report, status } = await run(
+    { ...SHOP, 'agents.yml': nested, 'a.test.yml': tests },
+    '--coverage',
+  );
+  expect(report).toMatch(/^agents.yml +\S+ +3\/3 /m);
+  expect(status).toBe(0);
+});
+
+test('beside JSON, the table goes to stderr', async () => {
+  const cwd = folderWith({ ...SHOP, 'a.test.yml': SMALL_ORDER });
+  const flags = ['--format=json', '--min-coverage=60'];
+  const { stdout, stderr, status } = await troupe(['test', ...flags], { cwd });
+  expect(JSON.parse(stdout).tests).toHaveLength(1);
+  expect(stderr).toMatch(/^all +66.6%[^]*asks for 60%/m);
+  expect(status).toBe(1);
+});
+
 test('lcov has agents, branches and lines', async () => {
   const { cwd } = await run({ ...SHOP, 'a.test.yml': SMALL_ORDER }, '--lcov', 'out/lcov.info');
   const [, order] = readFileSync(join(cwd, 'out/lcov.info'), 'utf8').split('end_of_record\n');

@@ -28,7 +28,9 @@ const PLURALS = { agent: 'agents', route: 'routes', step: 'steps', branch: 'bran
 export async function reportCoverage(
   runs: { runnable: Suite['runnable']; results: TestResult[] }[],
   { coverage, lcov, minCoverage }: CoverageFlags,
+  stream: NodeJS.WritableStream,
 ): Promise<boolean> {
+  const print = (lines: string[]): void => void stream.write(`${lines.join('\n')}\n`);
   const hasTable = coverage === true || minCoverage !== undefined;
   if (!hasTable && lcov === undefined) return true;
   const files = byFile(
@@ -133,8 +135,4 @@ async function writeLcov(path: string, text: string): Promise<void> {
       cause,
     });
   }
-}
-
-function print(lines: string[]): void {
-  process.stdout.write(`${lines.join('\n')}\n`);
 }

@@ -31,7 +31,4 @@ export function checkFlags(flags: TestFlags): void {
   if ((flags.repeat ?? 1) > MOST_REPEATS) {
     throw new UsageError(`--repeat may be ${MOST_REPEATS} at most.`);
   }
-  if (flags.format === 'json' && (flags.coverage || flags.minCoverage !== undefined)) {
-    throw new UsageError('The table of coverage is not JSON. Use --lcov, or another --format.');
-  }
 }

@@ -63,6 +63,7 @@ export async function runTests(
     runnable: suite.runnable,
     results: verdicts.filter(({ bot }) => bot === entry).flatMap(({ results }) => results),
   }));
-  const isCovered = verdicts.length > 0 && (await reportCoverage(runs, flags));
+  const stream = flags.format === 'json' ? process.stderr : process.stdout;
+  const isCovered = verdicts.length > 0 && (await reportCoverage(runs, flags, stream));
   return isCovered && broken.length === 0 && verdicts.every(({ hasPassed }) => hasPassed);
 }
