@@ -108,6 +108,16 @@ test.each([
   expect(status).toBe(2);
 });
 
+test.each(['contains: " "', 'never_contains: [tea, ""]', 'matches: ""'])(
+  '%s is refused, since the reply would make no difference',
+  async (expectation) => {
+    const tests = TESTS.replace('says: How many tins?', expectation);
+    const { stdout, status } = await troupe(['test'], shop(tests));
+    expect(stdout).toContain('has no text to look for');
+    expect(status).toBe(1);
+  },
+);
+
 test('a bot without tests is named, and fails the run only when no bot has any', async () => {
   const place = shop(TESTS, { 'new/agents.yml': 'main:\n  steps:\n    - bot: Hi\n' });
   const [both, alone] = await Promise.all([

@@ -8,6 +8,7 @@ import { agentNamed, readArgs, readArguments, toolNamed, type Reading } from './
 import type { Expectation, ExpectedCall } from './test.ts';
 
 const NEVER = /(?!)/;
+const SOUGHT = ['contains', 'never_contains', 'matches'];
 
 /** Those of a mapping's keys that are expectations, in the order in which they are written. */
 export function readExpectations(node: Node | undefined, reading: Reading): Expectation[] {
@@ -32,6 +33,7 @@ export function readCalls(
 function expectationsIn({ key, value }: Entry, reading: Reading): Expectation[] {
   const { text: kind, span } = key;
   const texts = textsOf(value);
+  if (SOUGHT.includes(kind)) refuseBlanks(kind, texts, reading.report);
   switch (kind) {
     case 'says':
       return [{ kind, span, messages: stringsOf(value) }];
@@ -78,6 +80,19 @@ function expectationsIn({ key, value }: Entry, reading: Reading): Expectation[] 
       return [{ kind, span, most: numberOf(value) ?? 0 }];
     default:
       return [];
+  }
+}
+
+/** Every reply contains nothing, so such a test could never fail, or never pass. */
+function refuseBlanks(kind: string, texts: Scalar[], report: Report): void {
+  for (const { text, span } of texts) {
+    if ((kind === 'matches' ? text : text.trim()) !== '') continue;
+    report.error({
+      code: 'wrong-value',
+      message: `${quote(kind)} has no text to look for`,
+      span,
+      remedy: `write the words, or for any reply at all, "matches: ."`,
+    });
   }
 }
 
