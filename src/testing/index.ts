@@ -52,7 +52,7 @@ export async function runTest(
     throw new UsageError('A recording is kept beside its test file. Move the test into one.');
   }
   const runnable = await compileToRun(bot, options);
-  const { file, texts } = await readInline(test, runnable.bot);
+  const { file, texts } = readInline(test, runnable.bot);
   const player = await openPlayer(runnable, file, mode);
   for (const each of file.tests) assertPassed(await player.play(each), texts);
 }

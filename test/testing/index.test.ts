@@ -30,6 +30,7 @@ test('a test may be given inline, as an object or as YAML, and is checked', asyn
   await expect(run({ turns: [{ calls: 'stock' }] })).resolves.toBeUndefined();
   await expect(run('turns:\n  - says: Sold out.')).rejects.toThrow('- Sold out.');
   await expect(run({ turns: [{ calls: 'stok' }] })).rejects.toThrow('did you mean "stock"');
+  await expect(run({ turns: [{ says: 'No.' }] })).rejects.toThrow('--> (inline):4:9');
   await expect(run('turns: [')).rejects.toThrow('not valid YAML');
 });
 

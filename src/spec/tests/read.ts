@@ -15,14 +15,18 @@ import { readSetup } from './setup.ts';
 import { emptySetup, type SimulatedUser, type Test, type TestFile } from './test.ts';
 import { readTurn } from './turn.ts';
 
-/** Reads a test file and checks it against its bot. After an error there are no `tests`. */
+/**
+ * Reads a test file and checks it against its bot. After an error there are no `tests`.
+ * With `text`, the path is only a name to show.
+ */
 export function readTestFile(
   path: string,
   bot: CompiledBot,
+  text?: string,
 ): { tests?: TestFile; diagnostics: Diagnostic[]; texts: Map<string, string> } {
   const found: Diagnostic[] = [];
   const report = reportInto(found);
-  const texts = new Map<string, string>();
+  const texts = new Map<string, string>(text === undefined ? [] : [[path, text]]);
   const project: Project = {
     folder: dirname(path),
     hasNeighbours: false,
@@ -31,15 +35,20 @@ export function readTestFile(
     texts,
     report,
   };
-  const file = readText(project, path);
+  const file = text === undefined ? readText(project, path) : { shown: path, text };
   const root = file && parseYaml(file, report);
-  const tests = root && readRoot(root, path, { bot, project, report });
+  const tests = root && readRoot(root, path, { bot, project, report }, text === undefined);
   const isSound = found.every(({ severity }) => severity !== 'error');
   const diagnostics = withoutSecrets(inOrder(found, [path]), texts);
   return { ...(tests && isSound && { tests }), diagnostics, texts };
 }
 
-function readRoot(root: Node, file: string, outer: Reading): TestFile | undefined {
+function readRoot(
+  root: Node,
+  file: string,
+  outer: Reading,
+  isOnDisk: boolean,
+): TestFile | undefined {
   const { report } = outer;
   if (root.kind === 'mapping') validate({ node: root, name: 'a test file' }, 'test', report);
   if (!field(root, 'tests') && !field(root, 'users')) {
@@ -52,7 +61,7 @@ function readRoot(root: Node, file: string, outer: Reading): TestFile | undefine
     });
     return undefined;
   }
-  if (!hasOneBot(root, file, outer)) return undefined;
+  if (isOnDisk && !hasOneBot(root, file, outer)) return undefined;
 
   const setup = readSetup(root, emptySetup(), outer);
   const reading = { ...outer, alone: setup.agent };
