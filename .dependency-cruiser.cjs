@@ -1,4 +1,4 @@
-const adapters = ['models', 'tools', 'knowledge'];
+const adapters = ['models', 'tools', 'knowledge', 'store'];
 
 /** Each folder of src/, and the folders that it may import. */
 const layers = {
@@ -8,8 +8,10 @@ const layers = {
   ...Object.fromEntries(adapters.map((adapter) => [adapter, ['spec', 'engine']])),
   runtime: ['spec', 'check', 'engine', ...adapters],
   testing: ['spec', 'check', 'engine', ...adapters, 'runtime', 'tui/text'],
+  server: ['spec', 'check', 'engine', 'runtime', ...adapters],
+  web: ['server', 'engine', 'spec'],
   tui: ['index.ts', 'spec', 'check', 'testing'],
-  cli: ['index.ts', 'spec', 'check', 'runtime', 'testing', 'tui'],
+  cli: ['index.ts', 'spec', 'check', 'store', 'runtime', 'server', 'testing', 'tui'],
 };
 
 module.exports = {

@@ -1,7 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { loadBot, type Bot, type BotOptions } from '../index.ts';
 import { decode } from '../spec/files/decode.ts';
+import { troupeHome } from '../spec/files/home.ts';
 import { hasColor } from '../tui/text/color.ts';
 
 export interface BotFlags {
@@ -17,9 +19,15 @@ export function optionsOf({ model, sandbox, data }: BotFlags, env = process.env)
 }
 
 /** A function that loads the bot as it is on disk by then, with the environment as it is now. */
-export function loaderOf(path: string, flags: BotFlags): () => Promise<Bot> {
+export function loaderOf(path: string, flags: BotFlags, load = loadBot): () => Promise<Bot> {
   const env = { ...process.env };
-  return () => loadBot(path, optionsOf(flags, env));
+  return () => load(path, optionsOf(flags, env));
+}
+
+/** `--store`, or else `TROUPE_STORE`, or else a SQLite file in `TROUPE_HOME`. */
+export function storeLocation(flag: string | undefined): string {
+  const env = { ...dotEnv(), ...process.env };
+  return flag ?? (env.TROUPE_STORE || join(troupeHome(env), 'conversations.db'));
 }
 
 export function printWarnings(bot: Bot): void {

@@ -65,12 +65,25 @@ function percent(text: string): number {
   throw new InvalidArgumentError('Give a percentage up to 100, such as 80.');
 }
 
+function conversationId(text: string): string {
+  if (!/^\P{Cc}{1,200}$/u.test(text)) throw new InvalidArgumentError('Give 1 to 200 characters.');
+  return text;
+}
+
+const STORE =
+  'a SQLite file or a postgres:// URL (default: TROUPE_STORE, or a file in TROUPE_HOME)';
+
 await runToExit(async (signal) => {
-  talkCommand('chat', 'chat with a bot; piped input is one message a line').action(
-    async (bot: string, flags: ChatFlags) => {
+  talkCommand('chat', 'chat with a bot; piped input is one message a line')
+    .option(
+      '--conversation <id>',
+      'keep the conversation under this name, or resume it',
+      conversationId,
+    )
+    .option('--store <path|url>', STORE)
+    .action(async (bot: string, flags: ChatFlags) => {
       await (await import('./commands/chat.ts')).chat(bot, flags, signal);
-    },
-  );
+    });
 
   talkCommand('run', 'send a bot one message, or a file of them, and print its reply')
     .argument('[message]', 'what the user says')

@@ -109,7 +109,12 @@ export interface ToolCall {
 }
 
 export type ToolOutcome = { printed: string } & (
-  { ok: true; value: Json; state?: JsonObject } | { ok: false; error: string }
+  | {
+      ok: true;
+      value: Json;
+      state?: JsonObject;
+    } /** `isUnknown`: a crash cut it short, and it may have had its effect. */
+  | { ok: false; error: string; isUnknown?: true }
 );
 
 /** What slow work needs: a way to be stopped, and to be heard. */

@@ -5,9 +5,10 @@ import type { Diagnostic } from '../spec/diagnostic.ts';
 import { compileToRun } from './compile.ts';
 import { Conversation } from './conversation.ts';
 import { formatAll } from './errors.ts';
+import { InMemory } from './in-memory.ts';
 import { openingState } from './opening-state.ts';
 import type { BotOptions, ConversationOptions } from './options.ts';
-import { openPorts } from './ports.ts';
+import { openPorts, type HostedBot } from './ports.ts';
 
 /** A loaded bot. It serves any number of conversations. */
 export interface Bot {
@@ -26,6 +27,14 @@ export interface Bot {
 
 /** Rejects with a `BotError` that holds every error of the bot. */
 export async function loadBot(source: BotSource, options: BotOptions = {}): Promise<Bot> {
+  return (await openBot(source, options)).face;
+}
+
+/** The bot as its users see it, and as its turns do. */
+export async function openBot(
+  source: BotSource,
+  options: BotOptions,
+): Promise<{ face: Bot; hosted: HostedBot }> {
   const runnable = await compileToRun(source, options);
   const { bot, env, texts } = runnable;
   const world = await openPorts(runnable);
@@ -34,22 +43,22 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
 
-  return {
+  const face: Bot = {
     name: bot.name,
     folder: bot.folder,
     files: bot.files,
     model: describeModel(bot.model, env),
     warnings: diagnostics,
     formatWarnings: ({ color = false } = {}) => formatAll(diagnostics, texts, color),
-    conversation: (given = {}) =>
-      new Conversation(
-        { bot, ports, trace: given.trace },
-        openingState(bot, given),
-        closing.signal,
-      ),
+    conversation(given = {}) {
+      const setting = { bot, ports, trace: given.trace };
+      const state = openingState(bot, given);
+      return new Conversation((announce) => new InMemory(setting, state, closing.signal, announce));
+    },
     close: () => {
       closing.abort();
       return world.close();
     },
   };
+  return { face, hosted: { bot, ports } };
 }

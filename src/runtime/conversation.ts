@@ -1,59 +1,48 @@
 import { argsOf } from '../engine/args.ts';
 import type { TurnEvent } from '../engine/events.ts';
-import { runTurn, type Input } from '../engine/run-turn.ts';
+import type { Input } from '../engine/run-turn.ts';
 import type { State } from '../engine/state.ts';
-import type { TurnSetting } from '../engine/turn.ts';
+import type { CompiledBot } from '../spec/bot.ts';
 import type { JsonObject } from '../spec/json.ts';
 import { UsageError } from './errors.ts';
+import { inputFor } from './input.ts';
 import type { SendOptions, StartOptions, TurnOptions } from './options.ts';
-import { Summariser } from './summariser.ts';
 import { startTurn, type Turn } from './turn.ts';
 
-type Setting = Pick<TurnSetting, 'bot' | 'ports' | 'trace'>;
-type Listener = (event: TurnEvent) => void;
+export type Listener = (event: TurnEvent) => void;
 
-const LONGEST_TIMEOUT = 2 ** 31 - 1;
+/** Where a conversation lives and its turns run: this process's memory, or a store. */
+export interface Keeper {
+  readonly bot: CompiledBot;
+  readonly state: State;
+  /** Runs a turn after those before it. `emit` hears its events, the `end` with the new state in place. */
+  play(input: Input, options: TurnOptions, emit: Listener): Promise<void>;
+  settled(): Promise<void>;
+  close(): void;
+}
 
 /** One user's conversation with a bot. Its turns run one after another, in the order sent. */
 export class Conversation {
-  readonly #setting: Setting;
-  readonly #botClosed: AbortSignal;
+  readonly #keeper: Keeper;
   readonly #listeners = new Set<Listener>();
-  readonly #summariser: Summariser;
-  #state: State;
-  #lastTurn: Promise<unknown> = Promise.resolve();
-  #timer: NodeJS.Timeout | undefined;
-  #isClosed = false;
 
-  constructor(setting: Setting, state: State, botClosed: AbortSignal) {
-    this.#setting = setting;
-    this.#state = state;
-    this.#botClosed = botClosed;
-    this.#summariser = new Summariser(botClosed, () => {
-      this.#state = this.#summariser.addTo(this.#state);
-    });
-    this.#armTimer();
+  /** `announce` is for the events of turns that no one here has asked for. */
+  constructor(open: (announce: Listener) => Keeper) {
+    this.#keeper = open((event) => this.#announce(event));
   }
 
   /** Plain JSON, which no later turn changes. `bot.conversation({ state })` goes on from it. */
   get state(): State {
-    return this.#state;
+    return this.#keeper.state;
   }
 
   /** The args of each agent that has any. */
   get args(): Record<string, JsonObject> {
-    const agents = [...this.#setting.bot.agents.values()].filter(({ args }) => args.length > 0);
-    return Object.fromEntries(agents.map((agent) => [agent.name, argsOf(this.#state, agent)]));
+    return argsByAgent(this.#keeper.bot, this.state);
   }
 
-  get messages(): { role: 'user' | 'bot'; agent?: string; text: string }[] {
-    return this.#state.transcript
-      .filter((entry) => entry.kind === 'user' || entry.kind === 'bot')
-      .map((entry) => ({
-        role: entry.kind,
-        ...(entry.kind === 'bot' && { agent: entry.agent }),
-        text: entry.text,
-      }));
+  get messages(): Spoken[] {
+    return spokenIn(this.state);
   }
 
   /** Lets the bot open the conversation. Sending a message does that too, where it is needed. */
@@ -62,15 +51,7 @@ export class Conversation {
   }
 
   send(text: string, options: SendOptions = {}): Turn {
-    const { images = [] } = options;
-    if (typeof text !== 'string' || (text.trim() === '' && images.length === 0)) {
-      throw new UsageError('A message needs some text, or an image.');
-    }
-    if (!images.every((image) => /^(?:https?:\/\/|data:image\/)/.test(image))) {
-      throw new UsageError('An image must be an https: URL, or a data: URL of an image type.');
-    }
-    if (text.trim() === '/init') return this.start(options);
-    return this.#play({ kind: 'message', text, images }, options);
+    return this.#play(inputFor(text, options.images), options);
   }
 
   /** Hears every event of every turn, those that a timer starts too. Returns the way to stop. */
@@ -81,80 +62,50 @@ export class Conversation {
 
   /** Resolves once the summaries that are being written are in its state, or have failed. */
   settled(): Promise<void> {
-    return this.#summariser.settled();
+    return this.#keeper.settled();
   }
 
   /** Stops its timers and summaries. Its state stays readable. */
   close(): void {
-    this.#isClosed = true;
-    this.#summariser.stop();
-    clearTimeout(this.#timer);
+    this.#keeper.close();
   }
 
-  #play(input: Input, { system, model, maxSteps, signal }: TurnOptions): Turn {
+  #play(input: Input, options: TurnOptions): Turn {
+    const { maxSteps } = options;
     if (maxSteps !== undefined && !(Number.isInteger(maxSteps) && maxSteps >= 1)) {
       throw new UsageError('`maxSteps` must be a whole number, 1 or more.');
     }
-    clearTimeout(this.#timer);
-    return startTurn((publish) => {
-      const played = this.#lastTurn.then(async () => {
-        clearTimeout(this.#timer);
-        const announce = (event: TurnEvent): void => {
-          publish(event);
-          // A listener's fault is its own, and must not cut the turn short.
-          for (const listener of this.#listeners) queueMicrotask(() => listener(event));
-        };
-        const ends: TurnEvent[] = [];
-        const before = this.#state;
-        this.#summariser.takeEvents().forEach(announce);
-        const after = await withEither(signal, this.#botClosed, (either) =>
-          runTurn(before, input, {
-            ...this.#setting,
-            system,
-            model,
-            maxSteps,
-            signal: either,
-            emit: (event) => (event.type === 'end' ? ends.push(event) : announce(event)),
-          }),
-        );
-        this.#state = this.#summariser.addTo(after);
-        // Whoever hears of the end finds the new state in place.
-        ends.forEach(announce);
-        if (!this.#isClosed) this.#summariser.start(this.#state, { ...this.#setting, model });
-        if (input.kind !== 'timer' || after !== before) this.#armTimer();
-      });
-      this.#lastTurn = played.catch(() => undefined);
-      return played;
-    });
+    return startTurn((publish) =>
+      this.#keeper.play(input, options, (event) => {
+        publish(event);
+        this.#announce(event);
+      }),
+    );
   }
 
-  #armTimer(): void {
-    const { timer } = this.#state;
-    if (!timer || this.#isClosed) return;
-    const fire = (): void => {
-      if (!this.#botClosed.aborted) void this.#play({ kind: 'timer' }, {});
-    };
-    this.#timer = setTimeout(fire, Math.min(Math.max(timer.at - Date.now(), 0), LONGEST_TIMEOUT));
-    this.#timer.unref();
+  #announce(event: TurnEvent): void {
+    // A listener's fault is its own, and must not cut the turn short.
+    for (const listener of this.#listeners) queueMicrotask(() => listener(event));
   }
 }
 
-/** Not `AbortSignal.any`, which on Node 20 holds every signal made from a lasting one. */
-async function withEither<T>(
-  one: AbortSignal | undefined,
-  other: AbortSignal,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const either = new AbortController();
-  const abort = (): void => either.abort();
-  const signals = one ? [one, other] : [other];
-  for (const signal of signals) {
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-  }
-  try {
-    return await work(either.signal);
-  } finally {
-    for (const signal of signals) signal.removeEventListener('abort', abort);
-  }
+export interface Spoken {
+  role: 'user' | 'bot';
+  agent?: string;
+  text: string;
+}
+
+export function spokenIn({ transcript }: State): Spoken[] {
+  return transcript
+    .filter((entry) => entry.kind === 'user' || entry.kind === 'bot')
+    .map((entry) => ({
+      role: entry.kind,
+      ...(entry.kind === 'bot' && { agent: entry.agent }),
+      text: entry.text,
+    }));
+}
+
+export function argsByAgent(bot: CompiledBot, state: State): Record<string, JsonObject> {
+  const agents = [...bot.agents.values()].filter(({ args }) => args.length > 0);
+  return Object.fromEntries(agents.map((agent) => [agent.name, argsOf(state, agent)]));
 }

@@ -39,6 +39,8 @@ export interface HostTool {
   parameters?: JsonSchema;
   /** A question that the user must answer with yes before each call. */
   confirm?: string;
+  /** A call that a crash cut short may be made again, with the same `idempotencyKey`. */
+  idempotent?: boolean;
   run(args: JsonObject, call: { signal: AbortSignal; idempotencyKey: string }): unknown;
 }
 

@@ -4,6 +4,7 @@ import { createLibrary } from '../knowledge/library.ts';
 import { createEncoders } from '../models/encoders.ts';
 import { createModels } from '../models/models.ts';
 import { isLocal } from '../models/providers.ts';
+import type { CompiledBot } from '../spec/bot.ts';
 import type { Diagnostic } from '../spec/diagnostic.ts';
 import { keptPath } from '../tools/data/folder.ts';
 import { Toolbox } from '../tools/toolbox.ts';
@@ -11,6 +12,12 @@ import { runValidated } from '../tools/validate.ts';
 import type { RunnableBot } from './compile.ts';
 import { langChainModels } from './langchain-models.ts';
 import { withServers } from './mcp.ts';
+
+/** All that a turn needs of a bot. */
+export interface HostedBot {
+  bot: CompiledBot;
+  ports: Ports;
+}
 
 export interface OpenPorts {
   ports: Ports;

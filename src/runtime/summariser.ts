@@ -2,7 +2,7 @@ import type { TurnEvent } from '../engine/events.ts';
 import { nextSummary } from '../engine/memory/summary.ts';
 import type { State, Summary } from '../engine/state.ts';
 import type { TurnSetting } from '../engine/turn.ts';
-import type { LlmAgent } from '../spec/bot.ts';
+import type { CompiledBot, LlmAgent } from '../spec/bot.ts';
 
 type Setting = Omit<TurnSetting, 'emit' | 'signal'>;
 
@@ -22,8 +22,7 @@ export class Summariser {
   /** Starts those that are due, at most one at a time for each agent. */
   start(state: State, setting: Setting): void {
     if (this.#botClosed.aborted) return;
-    for (const agent of setting.bot.agents.values()) {
-      if (agent.type !== 'llm' || agent.memory?.kind !== 'summary') continue;
+    for (const agent of summarisersOf(setting.bot)) {
       if (this.#running.has(agent.name)) continue;
       const stopping = new AbortController();
       const stop = (): void => stopping.abort();
@@ -77,4 +76,11 @@ export class Summariser {
       emit({ type: 'warning', text });
     }
   }
+}
+
+/** The agents with `memory: summary`. */
+export function summarisersOf({ agents }: CompiledBot): LlmAgent[] {
+  return [...agents.values()]
+    .filter((agent) => agent.type === 'llm')
+    .filter(({ memory }) => memory?.kind === 'summary');
 }

@@ -8,6 +8,8 @@ export const PHRASES = {
   facts_unknown: "I can't show that from the facts that I have.",
   facts_learnt: 'Noted: ${facts}',
   failed: 'Sorry, something went wrong and I could not finish that.',
+  outcome_unknown:
+    "I was interrupted, and can't tell whether that went through. Please check before you try again.",
   done: 'Done.',
   cancelled: "Okay, I've cancelled that.",
   which: 'Which of these do you mean?',

@@ -11,6 +11,8 @@ export interface Tool {
   takesMore: boolean;
   /** The question to ask before each call, from `@confirm` in the doc comment. */
   confirm?: string;
+  /** A call that a crash cut short may be made again. From `@idempotent` in the doc comment. */
+  idempotent?: true;
   /** How to use it, for a model that works out its inputs. */
   instructions?: string;
   /** The model that works out its inputs. */

@@ -1,14 +1,13 @@
-import type { Bot } from '../index.ts';
 import { Composer } from './composer.ts';
 import { takeKeyboard } from './input/keyboard.ts';
 import type { Key } from './input/keys.ts';
 import { Screen } from './screen.tsx';
-import { Session } from './session.ts';
+import { Session, type Subject } from './session.ts';
 import { SPINNER_MS } from './view/activity-lines.ts';
 import { ChatView } from './view/chat-view.tsx';
 
-/** Chats on the terminal until the user leaves or `signal` aborts. `load` reads the bot again. */
-export async function chat(bot: Bot, load: () => Promise<Bot>, signal: AbortSignal): Promise<void> {
+/** Chats on the terminal until the user leaves or `signal` aborts. */
+export async function chat(subject: Subject, signal: AbortSignal): Promise<void> {
   let isOpen = true;
   let onExit: () => void;
   const exited = new Promise<void>((resolve) => (onExit = resolve));
@@ -17,7 +16,7 @@ export async function chat(bot: Bot, load: () => Promise<Bot>, signal: AbortSign
     onExit();
   }
 
-  const session = new Session(bot, load, changed);
+  const session = new Session(subject, changed);
   const composer = new Composer(session, exit);
   const screen = new Screen((surface) => (
     <ChatView session={session} composer={isOpen ? composer : undefined} {...surface} />

@@ -90,7 +90,16 @@ function trace(session: Session): void {
   else session.show(notice('Trace is on. In the last turn:'), ...latest);
 }
 
+/** Says so, if the conversation is in a store. */
+function isKept(session: Session): boolean {
+  if (session.keptAs === undefined) return false;
+  const text = `"${printableLine(session.keptAs)}" is a kept conversation, so nothing of it can be taken back. Give --conversation another name for a new one.`;
+  session.show(notice(text, 'warning'));
+  return true;
+}
+
 function undo(session: Session): void {
+  if (isKept(session)) return;
   const undone = session.undo();
   if (!undone) {
     session.show(notice('There is nothing to undo.'));
@@ -122,6 +131,7 @@ function save(session: Session, _exit: () => void, name: string): void {
 }
 
 function reset(session: Session): void {
+  if (isKept(session)) return;
   session.show(notice('A new conversation. /undo brings the old one back.'));
   session.reset();
 }

@@ -2,6 +2,7 @@ import { BotError, type Bot, type Conversation, type State, type TurnEvent } fro
 import type { ChatLog } from '../testing/recording/chat-log.ts';
 import { notice, type Entry } from './entry.ts';
 import { logEvent, logMessage, newLog } from './log.ts';
+import { offerIn, recap } from './recap.ts';
 import { hasColor } from './text/color.ts';
 import {
   append,
@@ -25,6 +26,14 @@ interface Checkpoint {
   toolsRun: Set<string>;
 }
 
+export interface Subject {
+  bot: Bot;
+  /** Reads the bot again. */
+  load: () => Promise<Bot>;
+  /** The id of its conversation, if a store keeps that. */
+  keptAs?: string;
+}
+
 /** Owns the bot, its conversation and the watch on its files, for as long as the chat is open. */
 export class Session {
   bot: Bot;
@@ -33,6 +42,7 @@ export class Session {
   /** The conversation as `/save` needs it. */
   log: ChatLog = newLog();
   turn: { startedAt: number; abort: AbortController; done: Promise<void> } | undefined;
+  readonly keptAs: string | undefined;
   readonly #load: () => Promise<Bot>;
   readonly #onChange: () => void;
   readonly #checkpoints: Checkpoint[] = [];
@@ -40,7 +50,8 @@ export class Session {
   #reloading = Promise.resolve();
   #unsubscribe: () => void;
 
-  constructor(bot: Bot, load: () => Promise<Bot>, onChange: () => void) {
+  constructor({ bot, load, keptAs }: Subject, onChange: () => void) {
+    this.keptAs = keptAs;
     this.bot = bot;
     this.#load = load;
     this.#onChange = onChange;
@@ -57,7 +68,12 @@ export class Session {
       { type: 'banner', name: this.bot.name, model: this.bot.model },
       ...warnings(this.bot),
     );
-    this.#run((signal) => this.conversation.start({ signal }));
+    this.show(...recap(this.conversation));
+    const offer = offerIn(this.conversation.state);
+    this.#run(async (signal) => {
+      const { messages } = await this.conversation.start({ signal });
+      if (messages.length === 0) this.change((transcript) => withOffer(transcript, offer));
+    });
   }
 
   /** `shown` is what the user chose, where the message is its spelling for the bot. */

@@ -1,18 +1,42 @@
 import { addAbortSignal } from 'node:stream';
-import type { Bot } from '../../index.ts';
+import { UsageError, type Bot } from '../../index.ts';
+import type { KeptChat } from '../../runtime/durable/kept-chat.ts';
 import { loadChat } from '../../tui/load-chat.ts';
 import { linesOf } from '../lines.ts';
-import { loaderOf, printWarnings, type BotFlags } from '../load.ts';
+import { loaderOf, printWarnings, storeLocation, type BotFlags } from '../load.ts';
 import { printerFor } from '../print.ts';
 
-export type ChatFlags = BotFlags;
+export interface ChatFlags extends BotFlags {
+  conversation?: string;
+  store?: string;
+}
 
 export async function chat(path: string, flags: ChatFlags, signal: AbortSignal): Promise<void> {
-  const load = loaderOf(path, flags);
-  const bot = await load();
-  const isTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
-  if (isTerminal && !flags.json) await (await loadChat())(bot, load, signal);
-  else await chatByLines(bot, flags, signal);
+  const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
+  const isDrawn = hasTerminal && !flags.json;
+  const kept = await keptChatOf(flags, isDrawn);
+  const load = loaderOf(path, flags, kept && ((...given) => kept.load(...given)));
+  try {
+    const bot = await load();
+    if (isDrawn) await (await loadChat())({ bot, load, keptAs: flags.conversation }, signal);
+    else await chatByLines(bot, flags, signal);
+  } finally {
+    await kept?.close();
+  }
+}
+
+async function keptChatOf(
+  { conversation: id, store }: ChatFlags,
+  trace: boolean,
+): Promise<KeptChat | undefined> {
+  if (id === undefined) {
+    if (store === undefined) return undefined;
+    throw new UsageError(
+      '--store keeps only a conversation that has a name. Add --conversation ID.',
+    );
+  }
+  const { KeptChat } = await import('../../runtime/durable/kept-chat.ts');
+  return new KeptChat({ location: storeLocation(store), id, trace });
 }
 
 async function chatByLines(bot: Bot, flags: ChatFlags, signal: AbortSignal): Promise<void> {

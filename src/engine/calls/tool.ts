@@ -4,7 +4,7 @@ import { schemaOfArguments, type Tool } from '../../spec/tool.ts';
 import { lookUp } from '../agents/kb.ts';
 import { admit, writeArg } from '../args.ts';
 import type { ToolOutcome } from '../ports.ts';
-import { say, speak } from '../speech.ts';
+import { phrase, say, speak } from '../speech.ts';
 import type { Ending } from '../ending.ts';
 import { resultOf } from '../stack.ts';
 import type { Turn } from '../turn.ts';
@@ -63,6 +63,12 @@ export async function runTool(
     ms: ports.now() - began,
   });
 
+  if (!outcome.ok && outcome.isUnknown) {
+    turn.warn(outcome.error);
+    // Whatever the steps or a model make of the error, the user must not take it for a plain failure.
+    say(turn, caller.name, phrase(turn, 'outcome_unknown'), { roundOf });
+    turn.apologised = true;
+  }
   if (outcome.ok && effects.ending.status === 'success') keepStateOfTool(turn, tool, outcome.state);
   const ending = withInputs(effects.ending, call);
   recordResult(turn, tool.name, ending);

@@ -1,9 +1,10 @@
 import { createWriteStream, existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
+
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Work } from '../../engine/ports.ts';
+import { troupeHome } from '../../spec/files/home.ts';
 import type { Env } from '../endpoint.ts';
 
 /** A model's files on this machine. */
@@ -47,9 +48,7 @@ function filesIn(folder: string): ModelFiles {
 
 function cacheFolder(env: Env): string {
   if (env.HF_HOME) return resolve(env.HF_HOME, 'troupe/v1');
-  const read = (name: string): string | undefined => env[name] || process.env[name];
-  const dataHome = read('XDG_DATA_HOME') || join(homedir(), '.local/share');
-  return resolve(read('TROUPE_HOME') || join(dataHome, 'troupe'), 'models/v1');
+  return join(troupeHome(env), 'models/v1');
 }
 
 /** The folder appears whole or not at all, so a download may be stopped, or run twice at once. */

@@ -13,6 +13,7 @@ export interface Definition {
   parameters?: JsonSchema;
   model?: string;
   confirm?: string;
+  idempotent?: boolean;
 }
 
 /** Throws a `DefinitionFault`. With neither a signature nor parameters, it takes any arguments. */
@@ -31,6 +32,7 @@ export function definedTool(name: string, definition: Definition): Omit<Tool, 'o
     parameters: parameters ? propertiesOf(parameters) : (arrow?.inputs ?? []),
     takesMore: parameters ? isOpen(parameters) : !arrow,
     ...confirmation(name, confirm),
+    ...(definition.idempotent && { idempotent: true }),
     ...(instructions !== undefined && { instructions }),
     ...(model !== undefined && { model: { name: model } }),
     ...(arrow && arrow.outputs.length > 0 && { outputs: arrow.outputs }),

@@ -8,10 +8,10 @@ export interface HostSignature extends Definition {
 
 /** The tool for a function that a host program passes in. Throws a `DefinitionFault`. */
 export function hostTool(name: string, given: HostSignature = {}): Tool {
-  const { description, instructions, signature, input, model, confirm } = given;
+  const { signature, input } = given;
   const parameters = given.parameters ?? (input && jsonSchemaOf(input));
   return {
-    ...definedTool(name, { description, instructions, signature, parameters, model, confirm }),
+    ...definedTool(name, { ...given, parameters }),
     ...((signature !== undefined || input) && { keepsInputs: true }),
     origin: { kind: 'host' },
   };

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
+
 import { basename, join, resolve } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
+import { troupeHome } from '../../spec/files/home.ts';
 import { isInsideAny, realPath } from '../paths.ts';
 import type { SandboxOptions } from '../sandbox/setting.ts';
 import { WEB_FOLDER, webToolsOf } from '../sandbox/web-tools.ts';
@@ -15,7 +16,7 @@ export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: 
   const botFolder = realPath(bot.folder);
   // A bot that may write to its own folder means to work there.
   const isInPlace = !options.dataFolder && isInsideAny(bot.allow.write.map(realPath), botFolder);
-  const home = realPath(troupeHome(options));
+  const home = realPath(troupeHome(options.env));
   const folder = isInPlace
     ? botFolder
     : realPath(resolve(options.dataFolder ?? join(home, 'data/v1', nameFor(bot))));
@@ -37,15 +38,9 @@ export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: 
   return folder;
 }
 
-function troupeHome({ env }: Pick<SandboxOptions, 'env'>): string {
-  const read = (name: string): string | undefined => env[name] || process.env[name];
-  const dataHome = read('XDG_DATA_HOME') || join(homedir(), '.local/share');
-  return resolve(read('TROUPE_HOME') || join(dataHome, 'troupe'));
-}
-
 /** The bot's own place in one folder of `TROUPE_HOME`. */
 export function keptPath(bot: CompiledBot, env: SandboxOptions['env'], folder: string): string {
-  return join(troupeHome({ env }), folder, nameFor(bot));
+  return join(troupeHome(env), folder, nameFor(bot));
 }
 
 /** One folder can hold several bots, so the entry file counts too. */

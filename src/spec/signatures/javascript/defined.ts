@@ -10,7 +10,9 @@ import { spanOf } from './parse.ts';
 import { resolved, schemaOfValidator, type Reader } from './validators.ts';
 import { dottedName, keyOf, valueOf } from './values.ts';
 
-const FIELDS = 'name description instructions signature input model confirm run'.split(' ');
+const FIELDS = 'name description instructions signature input model confirm idempotent run'.split(
+  ' ',
+);
 
 export function isToolCall(node: t.Node, { bindings }: Module): node is t.CallExpression {
   if (node.type !== 'CallExpression') return false;
@@ -53,6 +55,14 @@ export function readDefinition(
     if (typeof value !== 'string') throw fault(node, `its "${key}" is not plain text`, writeOut);
     return value;
   };
+  const flag = (key: string): boolean | undefined => {
+    const node = fields.get(key);
+    if (!node) return undefined;
+    const value = valueOf(resolved(node, reader)[0]);
+    if (typeof value !== 'boolean')
+      throw fault(node, `its "${key}" is not true or false`, writeOut);
+    return value;
+  };
   const input = fields.get('input');
   try {
     return definedTool(text('name') ?? exported, {
@@ -62,6 +72,7 @@ export function readDefinition(
       parameters: input && schemaOfValidator(input, reader),
       model: text('model'),
       confirm: text('confirm') ?? doc?.confirm,
+      idempotent: flag('idempotent') ?? doc?.idempotent,
     });
   } catch (error) {
     if (!(error instanceof DefinitionFault)) throw error;

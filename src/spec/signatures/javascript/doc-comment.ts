@@ -4,6 +4,7 @@ import { offersTools, unwrapped } from '../prose.ts';
 export interface DocComment {
   description: string;
   confirm: string | undefined;
+  idempotent: boolean;
   offersTools: boolean;
   parameters: Tag[];
   properties: Tag[];
@@ -19,7 +20,7 @@ export interface Tag {
 }
 
 /** Any tag that starts a line, and those that matter here wherever they stand. */
-const TAG = /(?:^[ \t]*|(?<=\s)(?=@(?:param|confirm|returns?|property)\b))@(\w+)/m;
+const TAG = /(?:^[ \t]*|(?<=\s)(?=@(?:param|confirm|idempotent|returns?|property)\b))@(\w+)/m;
 
 export function isDocComment(comment: Comment): boolean {
   return comment.type === 'CommentBlock' && comment.value.startsWith('*');
@@ -38,6 +39,7 @@ export function parseDocComment(comment: Comment): DocComment {
   return {
     description: unwrapped(description) || (textsOf('description')[0] ?? ''),
     confirm: textsOf('confirm')[0],
+    idempotent: textsOf('idempotent').includes(''),
     offersTools: offersTools(comment.value),
     parameters: textsOf('param', 'arg', 'argument').map(parseTag),
     properties: textsOf('property', 'prop').map(parseTag),

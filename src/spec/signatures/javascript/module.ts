@@ -65,6 +65,7 @@ export function mergedDoc(first?: DocComment, second?: DocComment): DocComment |
     ...first,
     description: first.description || second.description,
     confirm: first.confirm ?? second.confirm,
+    idempotent: first.idempotent || second.idempotent,
     offersTools: first.offersTools || second.offersTools,
     parameters: [...first.parameters, ...second.parameters],
   };

@@ -110,7 +110,12 @@ function functionTool(
     return withTypeArguments(scope, node.typeParameters);
   };
   const { takes, ...signature } = signatureOf(node.params, doc?.parameters ?? [], newScope);
-  const about = { name, description: doc?.description ?? '', ...confirmation(name, doc?.confirm) };
+  const about = {
+    name,
+    description: doc?.description ?? '',
+    ...confirmation(name, doc?.confirm),
+    ...(doc?.idempotent && { idempotent: true as const }),
+  };
   return [{ ...about, ...signature, origin: { ...origin, takes } }];
 }
 

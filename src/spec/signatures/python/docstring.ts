@@ -5,6 +5,7 @@ export interface Docstring {
   /** The prose before the first section. */
   description: string;
   confirm: string | undefined;
+  idempotent: boolean;
   parameters: Map<string, string>;
 }
 
@@ -16,8 +17,11 @@ const SPHINX_PARAMETER = /^[:@](?:param|parameter|arg|argument|key|keyword) (?:[
 const GOOGLE_PARAMETER = /^(?:[-*] )?([^\s:(]+) *(?:\(.*?\))? *(?::| - )/;
 const CONFIRM = /(?<!\S)@confirm\b:?(.*)/;
 
+/** Only at the end of a line, so that "not @idempotent yet" marks nothing. */
+const IDEMPOTENT = /(?<!\S)@idempotent[ \t]*$/m;
+
 export function parseDocstring(text: string): Docstring {
-  const lines = text.replace(CONFIRM, '').split('\n');
+  const lines = text.replace(IDEMPOTENT, '').replace(CONFIRM, '').split('\n');
   const isUnderlined = (at: number): boolean => /^-{3,}$/.test(lines[at + 1]?.trim() ?? '');
   const prose: string[] = [];
   const parameters = new Map<string, string[]>();
@@ -52,7 +56,8 @@ export function parseDocstring(text: string): Docstring {
   }
   return {
     description: unwrapped(prose.join('\n')),
-    confirm: CONFIRM.exec(text)?.[1]?.trim(),
+    confirm: CONFIRM.exec(text.replace(IDEMPOTENT, ''))?.[1]?.trim(),
+    idempotent: IDEMPOTENT.test(text),
     parameters: new Map([...parameters].map(([name, said]) => [name, unwrapped(said.join('\n'))])),
   };
 }

@@ -95,6 +95,7 @@ function toolOf(
     parameters,
     takesMore: declared.some((parameter) => parameter.name.startsWith('**')),
     ...confirmation(name, doc.confirm),
+    ...(doc.idempotent && { idempotent: true }),
     origin: {
       kind: 'file',
       language: 'python',

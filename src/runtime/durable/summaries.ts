@@ -1,0 +1,35 @@
+import type { State } from '../../engine/state.ts';
+import type { Conversations } from '../../store/store.ts';
+import { Summariser, summarisersOf } from '../summariser.ts';
+import type { HostedBot } from '../ports.ts';
+
+/** Writes stored conversations' summaries between turns. One that is lost is made again after the next. */
+export class StoredSummaries {
+  readonly #store: Conversations;
+  readonly #stopping: AbortSignal;
+  readonly #running = new Set<string>();
+
+  constructor(store: Conversations, stopping: AbortSignal) {
+    this.#store = store;
+    this.#stopping = stopping;
+  }
+
+  /** Resolves to the warnings. */
+  async write(state: State, hosted: HostedBot): Promise<string[]> {
+    if (summarisersOf(hosted.bot).length === 0 || this.#running.has(state.id)) return [];
+    this.#running.add(state.id);
+    try {
+      const summariser = new Summariser(this.#stopping, () => undefined);
+      summariser.start(state, hosted);
+      await summariser.settled();
+      const { summaries } = summariser.addTo(state);
+      if (summaries && summaries !== state.summaries)
+        await this.#store.keepSummaries(state.id, summaries);
+      return summariser
+        .takeEvents()
+        .flatMap((event) => (event.type === 'warning' ? event.text : []));
+    } finally {
+      this.#running.delete(state.id);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { RunnableBot } from '../runtime/compile.ts';
+import type { Host } from '../runtime/durable/host.ts';
+import type { HostedBot } from '../runtime/ports.ts';
+import type { ConversationOptions } from '../runtime/options.ts';
+import type { Key, Message, Opening } from '../store/store.ts';
+
+/** A group of routes. It is registered in a Fastify scope of its own. */
+export type Routes = (app: FastifyInstance, context: Context) => void | Promise<void>;
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /**
+     * Who may call the route: by default an operator. `visitor` also lets in the holder of the
+     * token of the conversation in `params`, and `stranger` whoever may start a visit. A route for
+     * `anyone` holds nothing private, or checks a signature itself.
+     */
+    access?: 'anyone' | 'stranger' | 'visitor' | 'operator' | 'admin';
+  }
+  interface FastifyRequest {
+    role: 'stranger' | 'visitor' | 'operator' | 'admin';
+  }
+}
+
+export interface ServedBot extends HostedBot {
+  runnable: RunnableBot;
+  close(): Promise<void>;
+}
+
+/** What all routes share. Its functions throw a `Refusal`, which becomes the response. */
+export interface Context {
+  host: Host;
+  /** By name. Deploying and `--dev` replace them while the server runs. */
+  bots: Map<string, ServedBot>;
+  botNamed(name: string): ServedBot;
+  /** Creates the conversation, with the server's expiry. False if it exists. */
+  open(
+    key: Key,
+    options?: Pick<ConversationOptions, 'agent' | 'args'> & Partial<Opening>,
+  ): Promise<boolean>;
+  /** Accepts a message within the server's limits, and gives its turn's number. */
+  accept(key: Key, message: Message, request: FastifyRequest): Promise<number>;
+  /** Aborts when the server has drained, or, given a request, when its client has gone. */
+  signalOf(request?: FastifyRequest): AbortSignal;
+}
+
+/** A request that is turned down. The message is for the caller: the cause and the remedy. */
+export class Refusal extends Error {
+  override name = 'Refusal';
+  readonly status: number;
+  readonly code: string;
+
+  constructor(status: number, code: string, message: string) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}

@@ -1,0 +1,14 @@
+/** The store can't be used as it is. The message gives the cause and the remedy, and no password. */
+export class StoreError extends Error {
+  override name = 'StoreError';
+}
+
+/** The store can't be reached for now. A write that ends so may have happened all the same. */
+export class StoreUnavailable extends StoreError {
+  override name = 'StoreUnavailable';
+}
+
+/** Another process has taken the turn over, or the conversation is gone. Nothing was written. */
+export class ClaimLost extends Error {
+  override name = 'ClaimLost';
+}
