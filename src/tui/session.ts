@@ -1,4 +1,5 @@
 import { BotError, type Bot, type Conversation, type State, type TurnEvent } from '../index.ts';
+import { Watch } from '../spec/files/watch.ts';
 import type { ChatLog } from '../testing/recording/chat-log.ts';
 import { notice, type Entry } from './entry.ts';
 import { logEvent, logMessage, newLog } from './log.ts';
@@ -15,7 +16,6 @@ import {
   type Offer,
   type Transcript,
 } from './transcript.ts';
-import { Watch } from './watch.ts';
 
 /** Where the conversation stood before something that `/undo` can take back. */
 interface Checkpoint {
