@@ -1,0 +1,124 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import type { FastifyReply } from 'fastify';
+import { Refusal, type Routes } from './context.ts';
+
+/** The same folder from src/server/ and from dist/server/. */
+const BUNDLES = new URL('../../dist/web/', import.meta.url);
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "connect-src 'self'",
+  'img-src data:',
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+].join('; ');
+
+interface Asset {
+  plain: Buffer;
+  zipped: Buffer;
+  etag: string;
+}
+
+const assets = new Map<string, Asset>();
+
+/** The chat page, the widget and their files. None holds anything private. */
+export const pages: Routes = (app, context) => {
+  const open = { config: { access: 'anyone' }, schema: { hide: true } } as const;
+
+  app.get('/', open, (request, reply) => {
+    const names = [...context.bots.keys()];
+    const [only, ...others] = names;
+    if (only !== undefined && others.length === 0) return reply.redirect(chatPath(only));
+    const links = names.map((name) => `<li><a href="${escape(chatPath(name))}">${escape(name)}</a></li>`);
+    const mayKnow = request.role === 'operator' || request.role === 'admin';
+    return sendNote(
+      reply,
+      'Troupe',
+      mayKnow ? `<ul>${links.join('')}</ul>` : '<p>A bot’s page is at <code>/chat/NAME</code>.</p>',
+    );
+  });
+
+  // Any name gets the page, so that it tells a stranger nothing. The API then says yes or no.
+  app.get<{ Params: { bot: string } }>('/chat/:bot', open, ({ params: { bot } }, reply) =>
+    sendPage(reply, { entry: 'chat', title: bot, bot }),
+  );
+
+  app.get('/widget.js', open, (_request, reply) => sendAsset(reply, 'widget.js'));
+
+  app.get<{ Params: { file: string } }>('/assets/:file', open, ({ params }, reply) =>
+    sendAsset(reply, params.file),
+  );
+};
+
+/** A page that runs an entry of scripts/bundle.js, which finds `<div id="root" data-bot>`. */
+export function sendPage(
+  reply: FastifyReply,
+  { entry, title, bot }: { entry: string; title: string; bot: string },
+): FastifyReply {
+  const body = `<div id="root" data-bot="${escape(bot)}"></div>
+<noscript>This page needs JavaScript.</noscript>
+<script src="/assets/${entry}.js"></script>`;
+  return sendHtml(reply, entry, title, body);
+}
+
+function sendNote(reply: FastifyReply, title: string, html: string): FastifyReply {
+  return sendHtml(reply, 'chat', title, `<main class="note"><h1>${escape(title)}</h1>${html}</main>`);
+}
+
+function sendHtml(reply: FastifyReply, entry: string, title: string, body: string): FastifyReply {
+  return reply.type('text/html; charset=utf-8').headers({
+    'content-security-policy': POLICY,
+    'referrer-policy': 'same-origin',
+    'x-content-type-options': 'nosniff',
+    'cache-control': 'no-store',
+  }).send(`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content">
+<title>${escape(title)}</title>
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="/assets/${entry}.css">
+${body}
+`);
+}
+
+async function sendAsset(reply: FastifyReply, file: string): Promise<FastifyReply> {
+  const { plain, zipped, etag } = assets.get(file) ?? (await loadAsset(file));
+  const { headers } = reply.request;
+  reply.type(`text/${file.endsWith('.css') ? 'css' : 'javascript'}; charset=utf-8`).headers({
+    etag,
+    vary: 'accept-encoding',
+    'cache-control': 'no-cache',
+    'x-content-type-options': 'nosniff',
+    'cross-origin-resource-policy': 'cross-origin',
+  });
+  if (headers['if-none-match'] === etag) return reply.code(304).send();
+  if (!headers['accept-encoding']?.includes('gzip')) return reply.send(plain);
+  return reply.header('content-encoding', 'gzip').send(zipped);
+}
+
+async function loadAsset(file: string): Promise<Asset> {
+  const plain = /^[a-z]+\.(js|css)$/.test(file)
+    ? await readFile(new URL(file, BUNDLES)).catch(() => undefined)
+    : undefined;
+  if (!plain) throw new Refusal(404, 'not-found', 'There is no such file.');
+  const etag = `W/"${createHash('sha256').update(plain).digest('base64url')}"`;
+  const asset = { plain, zipped: await promisify(gzip)(plain), etag };
+  assets.set(file, asset);
+  return asset;
+}
+
+function chatPath(bot: string): string {
+  return `/chat/${encodeURIComponent(bot)}`;
+}
+
+function escape(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}

@@ -1,0 +1,241 @@
+import type { VisitorEvent, WireEvent } from '../../server/wire.ts';
+import { backOff, listen, post, Refused } from './http.ts';
+import { isOutbox, isText, isVisit, saved } from './saved.ts';
+import type { Outgoing, Saved, Visit } from './saved.ts';
+import { emptyTranscript, withEvent } from './transcript.ts';
+import type { KeptEvent, Transcript } from './transcript.ts';
+
+export interface ClientOptions<Kept> {
+  bot: string;
+  /** The server's address, without a last slash. By default the page's own. */
+  server?: string;
+  /** An operator gets the turns' events whole. By default a visitor. */
+  role?: 'visitor' | 'operator';
+  /** Gets every draft, and every kept event once and in order, from the first turn. */
+  onEvent?: (event: WireEvent<Kept>) => void;
+  /** The conversation is left for a new one. */
+  onReset?: () => void;
+}
+
+export type Notice = 'expired' | 'too-long' | 'too-fast' | 'busy' | 'refused' | 'wrong-token';
+
+export interface ChatState extends Transcript {
+  /** `locked`: the server wants a token. `closed`: it turned the conversation down. */
+  link: 'connecting' | 'open' | 'lost' | 'locked' | 'closed';
+  conversation: string | undefined;
+  /** Sent, or on its way, and not in the transcript yet. */
+  outbox: Outgoing[];
+  /** What the user is writing. A message that is refused comes back here. */
+  words: string;
+  notice: Notice | undefined;
+}
+
+/** One conversation with a bot, which outlasts a reload, a dropped line and a server's restart. */
+export class Client<Kept extends KeptEvent = VisitorEvent> {
+  state: ChatState;
+  readonly #options: ClientOptions<Kept>;
+  readonly #url: string;
+  readonly #listeners = new Set<() => void>();
+  /** Tabs share the visit. What is unsent belongs to one tab. */
+  readonly #saved: { visit: Saved<Visit>; outbox: Saved<Outgoing[]>; words: Saved<string> };
+  #visit: Visit | undefined;
+  /** The operator's. It is never stored. */
+  #token: string | undefined;
+  #life: AbortController | undefined;
+  #sending = Promise.resolve();
+
+  constructor(options: ClientOptions<Kept>) {
+    const { bot, server = '', role = 'visitor' } = options;
+    this.#options = options;
+    this.#url = `${server}/v1/bots/${encodeURIComponent(bot)}/conversations`;
+    const name = `${role}:${server}/${bot}`;
+    this.#saved = {
+      visit: saved('localStorage', `visit:${name}`, isVisit),
+      outbox: saved('sessionStorage', `outbox:${name}`, isOutbox),
+      words: saved('sessionStorage', `words:${name}`, isText),
+    };
+    this.state = {
+      ...emptyTranscript,
+      link: 'connecting',
+      conversation: undefined,
+      outbox: this.#saved.outbox.read() ?? [],
+      words: this.#saved.words.read() ?? '',
+      notice: undefined,
+    };
+  }
+
+  subscribe(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Resumes the saved conversation, or starts one. Nothing is sent before this. */
+  connect(): void {
+    if (!this.#life) this.#begin(this.#saved.visit.read());
+  }
+
+  unlock(token: string): void {
+    this.#token = token;
+    this.#update({ notice: undefined });
+    this.#begin(this.#visit);
+  }
+
+  startAfresh(): void {
+    this.#saved.visit.write(undefined);
+    this.#update({ outbox: [], notice: undefined });
+    this.#begin(undefined);
+  }
+
+  write(words: string): void {
+    this.#update({ words });
+  }
+
+  send(text: string): void {
+    // `randomUUID` is missing on pages that are served without TLS.
+    const message = { id: crypto.getRandomValues(new Uint32Array(4)).join('-'), text };
+    this.#update({ outbox: [...this.state.outbox, message], notice: undefined });
+    this.#enqueue(message);
+  }
+
+  #update(change: Partial<ChatState>): void {
+    this.state = { ...this.state, ...change };
+    if (change.outbox) this.#saved.outbox.write(change.outbox);
+    if (change.words !== undefined) this.#saved.words.write(change.words);
+    for (const listener of this.#listeners) listener();
+  }
+
+  #begin(visit: Visit | undefined): void {
+    if (this.#life) this.#options.onReset?.();
+    this.#life?.abort();
+    this.#life = new AbortController();
+    this.#visit = undefined;
+    this.#sending = Promise.resolve();
+    this.#update({ ...emptyTranscript, link: 'connecting', conversation: undefined });
+    if (visit) this.#enter(visit);
+    void this.#follow(this.#life.signal);
+  }
+
+  #enter(visit: Visit): Visit {
+    this.#visit = visit;
+    this.#saved.visit.write(visit);
+    this.#update({ conversation: visit.id });
+    for (const message of this.state.outbox) this.#enqueue(message);
+    return visit;
+  }
+
+  async #create(signal: AbortSignal): Promise<Visit> {
+    const call = { token: this.#token, signal };
+    const asVisitor = this.#options.role !== 'operator';
+    const visit = await post(this.#url, { start: true, ...(asVisitor && { visitor: true }) }, call);
+    if (!isVisit(visit)) throw new Error('The answer names no conversation');
+    return this.#enter(visit);
+  }
+
+  async #follow(signal: AbortSignal): Promise<void> {
+    let cursor = '';
+    let wasFound = this.#visit !== undefined;
+    for (let failures = 0; ; failures++) {
+      try {
+        const { id, token = this.#token } = this.#visit ?? (await this.#create(signal));
+        const query = cursor && `?after=${encodeURIComponent(cursor)}`;
+        await listen(`${this.#url}/${encodeURIComponent(id)}/events${query}`, {
+          token,
+          signal,
+          onOpen: () => {
+            wasFound = true;
+            // The server sends a turn's drafts from their beginning.
+            this.#update({ link: 'open', drafts: [] });
+          },
+          onData: (event) => {
+            if (!this.#isEvent(event)) return;
+            failures = 0;
+            if ('cursor' in event) cursor = event.cursor;
+            this.#receive(event);
+          },
+        });
+      } catch (error) {
+        if (signal.aborted) return;
+        if (error instanceof Refused && error.status < 500 && error.status !== 429) {
+          this.#turnedAway(error.status, wasFound);
+          return;
+        }
+      }
+      if (failures > 0) this.#update({ link: 'lost' });
+      await backOff(failures);
+    }
+  }
+
+  #isEvent(data: unknown): data is WireEvent<Kept> {
+    return data instanceof Object && 'type' in data && 'turn' in data;
+  }
+
+  #receive(event: WireEvent<Kept>): void {
+    const seen: WireEvent<KeptEvent> = event;
+    if (seen.type === 'user') this.state = this.#without(seen.id);
+    this.#update(withEvent(this.state, seen));
+    this.#options.onEvent?.(event);
+  }
+
+  #without(id: string): ChatState {
+    return { ...this.state, outbox: this.state.outbox.filter((message) => message.id !== id) };
+  }
+
+  #turnedAway(status: number, wasFound: boolean): void {
+    if (status !== 404 && !this.#visit?.token && [401, 403].includes(status)) {
+      this.#update({ link: 'locked', notice: this.#token ? 'wrong-token' : undefined });
+    } else if (wasFound) {
+      // What was meant for the old conversation, such as a yes, must not reach the new one unasked.
+      this.#takeBack(this.state.outbox, 'expired');
+      this.#saved.visit.write(undefined);
+      this.#begin(undefined);
+    } else {
+      this.#update({ link: 'closed' });
+    }
+  }
+
+  /** Messages go one at a time, so that they arrive in order. */
+  #enqueue(message: Outgoing): void {
+    const [visit, life] = [this.#visit, this.#life];
+    if (!visit || !life) return;
+    this.#sending = this.#sending.then(() => this.#deliver(message, visit, life.signal));
+  }
+
+  /** The server runs one id once, so a message whose fate is unknown is simply sent again. */
+  async #deliver(message: Outgoing, visit: Visit, signal: AbortSignal): Promise<void> {
+    const url = `${this.#url}/${encodeURIComponent(visit.id)}/messages?wait=false`;
+    for (let failures = 0; this.state.outbox.includes(message); failures++) {
+      try {
+        await post(url, message, { token: visit.token ?? this.#token, signal });
+        if (failures > 0 && this.state.notice !== 'expired') this.#update({ notice: undefined });
+        return;
+      } catch (error) {
+        if (signal.aborted) return;
+        if (error instanceof Refused && !(await this.#mayRetry(error, message))) return;
+      }
+      await backOff(failures);
+    }
+  }
+
+  async #mayRetry({ status, retryAfter }: Refused, message: Outgoing): Promise<boolean> {
+    if (status === 429 || status >= 500) {
+      this.#update({ notice: status === 429 ? 'too-fast' : 'busy' });
+      await new Promise((resolve) => setTimeout(resolve, retryAfter * 1000));
+      return true;
+    }
+    if ([401, 404].includes(status)) this.#turnedAway(status, true);
+    else this.#takeBack([message], status === 413 ? 'too-long' : 'refused');
+    return false;
+  }
+
+  #takeBack(messages: Outgoing[], notice: Notice): void {
+    const typed = messages.map(({ text }) => text).filter((text) => !text.startsWith(CLICK));
+    this.#update({
+      outbox: this.state.outbox.filter((message) => !messages.includes(message)),
+      words: [...typed, this.state.words].filter(Boolean).join('\n'),
+      notice,
+    });
+  }
+}
+
+/** What a message begins with that is a click on a button. */
+export const CLICK = '/click: ';

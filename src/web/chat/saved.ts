@@ -1,0 +1,57 @@
+const VERSION = 1;
+
+export interface Visit {
+  id: string;
+  token?: string;
+}
+
+export interface Outgoing {
+  id: string;
+  text: string;
+}
+
+export interface Saved<T> {
+  read(): T | undefined;
+  write(value: T | undefined): void;
+}
+
+/** A value that outlasts a reload, where the browser allows it. */
+export function saved<T>(
+  area: 'localStorage' | 'sessionStorage',
+  name: string,
+  fits: (value: unknown) => value is T,
+): Saved<T> {
+  const key = `troupe:${VERSION}:${name}`;
+  return {
+    read() {
+      try {
+        const value: unknown = JSON.parse(window[area].getItem(key) ?? 'null');
+        return fits(value) ? value : undefined;
+      } catch {
+        return undefined;
+      }
+    },
+    write(value) {
+      try {
+        if (value === undefined) window[area].removeItem(key);
+        else window[area].setItem(key, JSON.stringify(value));
+      } catch {
+        // Storage is blocked or full. The chat still works until the page is left.
+      }
+    },
+  };
+}
+
+export function isText(value: unknown): value is string {
+  return typeof value === 'string';
+}
+
+export function isVisit(value: unknown): value is Visit {
+  return value instanceof Object && 'id' in value && isText(value.id);
+}
+
+export function isOutbox(value: unknown): value is Outgoing[] {
+  return (
+    Array.isArray(value) && value.every((each) => isVisit(each) && 'text' in each && isText(each.text))
+  );
+}

@@ -1,0 +1,89 @@
+import { render, type VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import chatStyles from './chat.css';
+import { Chat } from './chat.tsx';
+import { Client } from './client.ts';
+import { isComposing } from './composer.tsx';
+import { Icon } from './icon.tsx';
+import { followViewport } from './viewport.ts';
+import widgetStyles from './widget.css';
+
+function Widget({ client, title }: { client: Client; title: string }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  const frame = useRef<HTMLDivElement>(null);
+  const panel = useRef<HTMLDialogElement>(null);
+  const launcher = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    if (frame.current) followViewport(frame.current);
+  }, []);
+
+  function open(): void {
+    // Where the panel covers the page, the page is out of reach of keys and screen readers too.
+    if (matchMedia('(max-width: 480px), (max-height: 480px)').matches) panel.current?.showModal();
+    else panel.current?.show();
+    setOpen(true);
+  }
+
+  function close(): void {
+    panel.current?.close();
+    launcher.current?.focus();
+    setOpen(false);
+  }
+
+  return (
+    <div class="widget" ref={frame} lang="en">
+      <button
+        ref={launcher}
+        type="button"
+        class="launcher"
+        aria-label={`Chat with ${title}`}
+        aria-haspopup="dialog"
+        aria-expanded={isOpen}
+        onClick={isOpen ? close : open}
+      >
+        <Icon name={isOpen ? 'close' : 'chat'} />
+      </button>
+      <dialog
+        ref={panel}
+        aria-label={`Chat with ${title}`}
+        onCancel={close}
+        onKeyDown={(event) => {
+          if (event.key === 'Escape' && !isComposing(event)) close();
+        }}
+      >
+        {isOpen && (
+          <Chat client={client} title={title} embedded>
+            <button type="button" class="round" aria-label="Close" title="Close" onClick={close}>
+              <Icon name="close" />
+            </button>
+          </Chat>
+        )}
+      </dialog>
+    </div>
+  );
+}
+
+function mount(server: string, bot: string, title: string): void {
+  const host = document.createElement('troupe-chat');
+  const shadow = host.attachShadow({ mode: 'open' });
+  // Unlike a <style>, a constructed sheet needs no leave from the page's security policy.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(chatStyles + widgetStyles);
+  shadow.adoptedStyleSheets = [sheet];
+  // The page can't see that a field has the focus, and would take typing for its shortcuts.
+  for (const type of ['keydown', 'keypress', 'keyup']) {
+    shadow.addEventListener(type, (event) => event.stopPropagation());
+  }
+  document.body.append(host);
+  render(<Widget client={new Client({ server, bot })} title={title} />, shadow);
+}
+
+const script = document.currentScript;
+if (script instanceof HTMLScriptElement && script.dataset.bot) {
+  const { bot, title = bot } = script.dataset;
+  const start = (): void => mount(new URL('.', script.src).href.slice(0, -1), bot, title);
+  if (document.readyState === 'loading') document.addEventListener('DOMContentLoaded', start);
+  else start();
+} else {
+  console.error('Troupe: name the bot, as in <script src="…/widget.js" data-bot="shop"></script>');
+}
