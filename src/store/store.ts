@@ -131,6 +131,8 @@ export interface Message {
   system?: string;
   /** For a timer: when it was due. */
   due?: number;
+  /** For a button: the state's `turns` when it was pressed. At any other count, it does nothing. */
+  asOf?: number;
   /** The W3C `traceparent` of the request that brought it. */
   traceparent?: string;
 }
@@ -168,7 +170,7 @@ export interface AnsweredTurn {
   turn: number;
   message: Message;
   acceptedAt: number;
-  /** None for a timer that had been cancelled. Otherwise the last is `end`. */
+  /** None for a cancelled timer or an old button. Otherwise the last is `end`. */
   events: TurnEvent[];
 }
 

@@ -29,8 +29,9 @@ export async function attempt(
   setting: AttemptSetting,
 ): Promise<Outcome> {
   const { hosted, journal, trace, stopping, signal } = setting;
-  const { input, system, due } = claim.message;
+  const { input, system, due, asOf } = claim.message;
   if (input.kind === 'timer' && stored.timer?.at !== due) return { state: stored, events: [] };
+  if (asOf !== undefined && asOf !== stored.turns) return { state: stored, events: [] };
 
   const events: TurnEvent[] = [];
   const emit = (event: TurnEvent): void => {
