@@ -18,6 +18,7 @@ import { nextComesBack } from './rules/next-comes-back.ts';
 import { members } from './rules/members.ts';
 import { secretInFile } from './rules/secret-in-file.ts';
 import { placeholder } from './rules/placeholder.ts';
+import { incompleteChannel } from './rules/incomplete-channel.ts';
 import { broadAllow } from './rules/broad-allow.ts';
 import { unknownProvider } from './rules/unknown-provider.ts';
 import { misfitValue } from './rules/misfit-value.ts';
@@ -46,6 +47,7 @@ export const RULES: Rule[] = [
   members,
   secretInFile,
   placeholder,
+  incompleteChannel,
   broadAllow,
   unknownProvider,
   ungivenRelation,

@@ -1,0 +1,41 @@
+import type { CompiledBot } from '../../spec/bot.ts';
+import { PHRASES, type PhraseName } from '../../spec/phrases.ts';
+import type { AnsweredTurn } from '../../store/store.ts';
+import type { Reply } from './service.ts';
+
+/** All that a channel's user gets of a turn. */
+export function repliesOf(answered: AnsweredTurn, { phrases }: CompiledBot): Reply[] {
+  const { turn, acceptedAt, message, events } = answered;
+  const phrase = (name: PhraseName): string => phrases[name] ?? PHRASES[name];
+  const say = (text: string): Reply => ({ text, isMarkdown: true, sources: [], buttons: [] });
+  if (events.length === 0) return message.asOf === undefined ? [] : [say(phrase('old_button'))];
+
+  const said = events.filter((event) => event.type === 'message' || event.type === 'confirmation');
+  const question = said.findLastIndex(({ type }) => type === 'confirmation');
+  const replies = said.map((event, place): Reply => {
+    const isMessage = event.type === 'message';
+    const titles = isMessage ? (event.buttons ?? []) : [phrase('yes'), phrase('no')];
+    return {
+      text: event.text,
+      // What is confirmed must be seen exactly, stars and brackets included.
+      isMarkdown: isMessage,
+      sources: (isMessage && event.sources) || [],
+      // An earlier "Yes" would be taken for the answer to the confirmation.
+      buttons: (place < question ? [] : titles).map((title, at) => ({
+        title,
+        // The time tells this turn from one of the same number in a conversation that has expired.
+        value: `troupe:${turn}:${acceptedAt}:${place}:${at}`,
+      })),
+    };
+  });
+  const hasFailed = events.some((event) => event.type === 'end' && event.status === 'failed');
+  const apologies = [phrase('failed'), phrase('needs_model')];
+  const owesApology = hasFailed && !said.some(({ text }) => apologies.includes(text));
+  return owesApology ? [...replies, say(phrase('failed'))] : replies;
+}
+
+/** The turn that offered the button with this value, if the value is one of ours. */
+export function turnOfButton(value: string): number | undefined {
+  const digits = /^troupe:([1-9]\d{0,8}):/.exec(value)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
