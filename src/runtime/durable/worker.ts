@@ -91,7 +91,9 @@ export class Worker {
       try {
         const hosted = this.#options.bots.get(key.bot);
         const claim = hosted && (await persistently(() => this.#store.claim(key), signal));
-        if (claim && (await this.#answer(key, claim, hosted, run))) run.isWoken = true;
+        // The bot may have been replaced, and closed, while the claim was on its way.
+        const newest = this.#options.bots.get(key.bot) ?? hosted;
+        if (claim && newest && (await this.#answer(key, claim, newest, run))) run.isWoken = true;
       } catch (error) {
         if (this.#stopping.signal.aborted) break;
         this.#options.warn(error instanceof Error ? error.message : String(error), key);
