@@ -8,6 +8,13 @@ export const EXIT = { success: 0, fault: 1, usage: 2 };
 /** How long a command that was told to stop may take to close its bot. */
 const GRACE_MS = 3000;
 
+let service: { graceMs: number } | undefined;
+
+/** For a server, being told to stop is the normal end: it gets this long, and exits with 0. */
+export function runAsService(graceMs: number): void {
+  service = { graceMs };
+}
+
 /**
  * Runs a command, and turns whatever ends it into a message and an exit status.
  * `signal` aborts when the process is told to stop, or its output has no reader left.
@@ -18,11 +25,11 @@ export async function runToExit(command: (signal: AbortSignal) => Promise<void>)
     if (stopping.signal.aborted) return;
     process.exitCode = status;
     stopping.abort();
-    setTimeout(() => process.exit(), GRACE_MS).unref();
+    setTimeout(() => process.exit(), GRACE_MS + (service?.graceMs ?? 0)).unref();
   }
 
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(name, () => stop(128 + constants.signals[name]));
+    process.once(name, () => stop(service ? EXIT.success : 128 + constants.signals[name]));
   }
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') complain(`can't write the output: ${error.message}`);

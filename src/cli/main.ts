@@ -6,9 +6,11 @@ import type { GraphFlags } from './commands/graph.ts';
 import type { InitFlags } from './commands/init.ts';
 import type { SimulateFlags } from './commands/simulate.ts';
 import type { TuneFlags } from './commands/tune.ts';
+import type { ServeFlags } from './commands/serve.ts';
 import { runToExit } from './exit.ts';
 import type { RunFlags } from './run-flags.ts';
 import type { BotFlags } from './load.ts';
+import { withServeFlags } from './serve-flags.ts';
 import type { TestFlags } from './test/flags.ts';
 import { version } from './version.ts';
 
@@ -109,6 +111,17 @@ await runToExit(async (signal) => {
       await (await import('./commands/mcp.ts')).mcp(bot, flags, signal);
     },
   );
+
+  withServeFlags(program.command('serve'))
+    .description('serve bots over HTTP, and keep their conversations')
+    .argument('[bots...]', 'YAML files, or folders that hold one')
+    .option('--store <path|url>', STORE)
+    .option('--model <provider/name>', "use this model in place of the bots' default")
+    .addOption(sandboxOption())
+    .option('--data <folder>', 'the folder that tools work in')
+    .action(async (bots: string[], flags: ServeFlags) => {
+      await (await import('./commands/serve.ts')).serve(bots, flags, signal);
+    });
 
   program
     .command('check')

@@ -1,9 +1,10 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyBaseLogger, FastifyInstance, FastifyRequest } from 'fastify';
 import type { RunnableBot } from '../runtime/compile.ts';
 import type { Host } from '../runtime/durable/host.ts';
 import type { HostedBot } from '../runtime/ports.ts';
-import type { ConversationOptions } from '../runtime/options.ts';
+import type { BotOptions, ConversationOptions } from '../runtime/options.ts';
 import type { Key, Message, Opening } from '../store/store.ts';
+import type { ServeOptions } from './options.ts';
 
 /** A group of routes. It is registered in a Fastify scope of its own. */
 export type Routes = (app: FastifyInstance, context: Context) => void | Promise<void>;
@@ -29,10 +30,18 @@ export interface ServedBot extends HostedBot {
 
 /** What all routes share. Its functions throw a `Refusal`, which becomes the response. */
 export interface Context {
+  options: ServeOptions;
+  log: FastifyBaseLogger;
   host: Host;
+  /** It has been told to stop, and accepts no more messages. */
+  readonly isDraining: boolean;
   /** By name. Deploying and `--dev` replace them while the server runs. */
   bots: Map<string, ServedBot>;
   botNamed(name: string): ServedBot;
+  /** Checks and opens a bot, with these options over the server's. Rejects with a `BotError`. */
+  loadServed(path: string, options?: BotOptions): Promise<ServedBot>;
+  /** Later turns run on this one. The old one closes once its turns are done. */
+  replaceBot(name: string, served: ServedBot): void;
   /** Creates the conversation, with the server's expiry. False if it exists. */
   open(
     key: Key,
@@ -40,6 +49,10 @@ export interface Context {
   ): Promise<boolean>;
   /** Accepts a message within the server's limits, and gives its turn's number. */
   accept(key: Key, message: Message, request: FastifyRequest): Promise<number>;
+  /** Counts one more frame of a visitor's socket against the rate. Its requests are counted already. */
+  count(request: FastifyRequest): void;
+  /** Counts the request as an open stream until it ends. A WebSocket is counted without this. */
+  holdStream(request: FastifyRequest): void;
   /** Aborts when the server has drained, or, given a request, when its client has gone. */
   signalOf(request?: FastifyRequest): AbortSignal;
 }
@@ -49,10 +62,13 @@ export class Refusal extends Error {
   override name = 'Refusal';
   readonly status: number;
   readonly code: string;
+  /** In seconds. */
+  readonly retryAfter: number | undefined;
 
-  constructor(status: number, code: string, message: string) {
+  constructor(status: number, code: string, message: string, retryAfter?: number) {
     super(message);
     this.status = status;
     this.code = code;
+    this.retryAfter = retryAfter;
   }
 }

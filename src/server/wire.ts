@@ -33,3 +33,12 @@ export type OperatorEvent =
 export type WireEvent<Kept = VisitorEvent> = { turn: number } & (
   Draft | (Kept & { cursor: string })
 );
+
+/** A socket's answer to a frame that it did not accept. `id` is that message's own. */
+export interface RefusedFrame {
+  type: 'refused';
+  id?: string;
+  error: { code: string; message: string };
+  /** In seconds. */
+  retryAfter?: number;
+}

@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { formatAll } from '../../runtime/errors.ts';
+import type { ServedBot } from '../../server/context.ts';
+import type { ServeSettings } from '../../server/options.ts';
+import { startServer } from '../../server/server.ts';
+import { hasColor } from '../../tui/text/color.ts';
+import { runAsService } from '../exit.ts';
+import { optionsOf, storeLocation, type BotFlags } from '../load.ts';
+import { version } from '../version.ts';
+
+export interface ServeFlags extends BotFlags, ServeSettings {
+  store?: string;
+}
+
+/** Serves until the process is told to stop, and then drains. */
+export async function serve(
+  paths: string[],
+  flags: ServeFlags,
+  signal: AbortSignal,
+): Promise<void> {
+  runAsService(flags.drain * 1000);
+  const botOptions = optionsOf(flags);
+  const env = botOptions.env ?? {};
+  const server = await startServer({
+    ...flags,
+    paths,
+    store: storeLocation(flags.store),
+    botOptions,
+    env,
+    token: env.TROUPE_TOKEN || undefined,
+    adminToken: env.TROUPE_ADMIN_TOKEN || undefined,
+    version: version(),
+  });
+  server.bots.forEach(printWarnings);
+  if (!signal.aborted) await once(signal, 'abort');
+  await server.drain();
+}
+
+function printWarnings({ runnable: { warnings, texts } }: ServedBot): void {
+  if (warnings.length === 0) return;
+  process.stderr.write(`${formatAll(warnings, texts, hasColor(process.stderr))}\n`);
+}

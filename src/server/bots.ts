@@ -1,0 +1,73 @@
+import { compileToRun, type RunnableBot } from '../runtime/compile.ts';
+import { UsageError } from '../runtime/errors.ts';
+import type { BotOptions } from '../runtime/options.ts';
+import { openPorts } from '../runtime/ports.ts';
+import { Refusal, type ServedBot } from './context.ts';
+
+export async function loadServed(path: string, options: BotOptions): Promise<ServedBot> {
+  return openServed(await compileToRun(path, options));
+}
+
+export async function openServed(runnable: RunnableBot): Promise<ServedBot> {
+  const world = await openPorts(runnable);
+  const warnings = [...runnable.warnings, ...(await world.connect())];
+  return {
+    bot: runnable.bot,
+    ports: world.ports,
+    runnable: { ...runnable, warnings },
+    close: () => world.close(),
+  };
+}
+
+/** The bots that are served, and those that were and still have a turn at work. */
+export class Bots {
+  readonly byName = new Map<string, ServedBot>();
+  readonly #turns = new Map<ServedBot, number>();
+
+  async load(paths: string[], options: BotOptions): Promise<void> {
+    const pathsByName = new Map<string, string>();
+    for (const path of paths) {
+      const runnable = await compileToRun(path, options);
+      const { name } = runnable.bot;
+      const other = pathsByName.get(name);
+      if (other !== undefined) {
+        throw new UsageError(`${other} and ${path} are both named "${name}". Rename one.`);
+      }
+      pathsByName.set(name, path);
+      this.byName.set(name, await openServed(runnable));
+    }
+  }
+
+  named(name: string): ServedBot {
+    const served = this.byName.get(name);
+    if (served) return served;
+    throw new Refusal(404, 'unknown_bot', `No bot named ${JSON.stringify(name)} is served here.`);
+  }
+
+  replace(name: string, served: ServedBot): void {
+    const old = this.byName.get(name);
+    this.byName.set(name, served);
+    if (old) this.#closeIfUnused(name, old);
+  }
+
+  /** Keeps the bot open for a turn. Returns the way to let go. */
+  hold(name: string): () => void {
+    const served = this.named(name);
+    this.#turns.set(served, (this.#turns.get(served) ?? 0) + 1);
+    return () => {
+      const left = (this.#turns.get(served) ?? 0) - 1;
+      if (left > 0) this.#turns.set(served, left);
+      else this.#turns.delete(served);
+      this.#closeIfUnused(name, served);
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.byName.values()].map((served) => served.close()));
+  }
+
+  #closeIfUnused(name: string, served: ServedBot): void {
+    if (this.byName.get(name) === served || this.#turns.has(served)) return;
+    served.close().catch(() => undefined);
+  }
+}

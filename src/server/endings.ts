@@ -1,0 +1,41 @@
+import { setMaxListeners } from 'node:events';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+
+/** Tells those who wait when to stop: their client has gone, or the server has drained. */
+export class Endings {
+  readonly #drained = new AbortController();
+  readonly #replies = new WeakMap<FastifyRequest, FastifyReply>();
+  readonly #signals = new WeakMap<FastifyRequest, AbortSignal>();
+
+  constructor() {
+    setMaxListeners(0, this.#drained.signal);
+  }
+
+  watch(request: FastifyRequest, reply: FastifyReply): void {
+    this.#replies.set(request, reply);
+  }
+
+  signalOf(request?: FastifyRequest): AbortSignal {
+    const drained = this.#drained.signal;
+    const response = request && this.#replies.get(request)?.raw;
+    if (!response || drained.aborted) return drained;
+    if (response.closed || request.socket.destroyed) return AbortSignal.abort();
+    const known = this.#signals.get(request);
+    if (known) return known;
+
+    const ended = new AbortController();
+    const end = (): void => {
+      drained.removeEventListener('abort', end);
+      ended.abort();
+    };
+    drained.addEventListener('abort', end);
+    response.once('close', end);
+    setMaxListeners(0, ended.signal);
+    this.#signals.set(request, ended.signal);
+    return ended.signal;
+  }
+
+  endAll(): void {
+    this.#drained.abort();
+  }
+}

@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { FastifyRequest } from 'fastify';
+import { nameOf } from '../runtime/durable/feed.ts';
+import type { Host } from '../runtime/durable/host.ts';
+import type { Key, Message } from '../store/store.ts';
+import { Refusal } from './context.ts';
+import type { ServeSettings } from './options.ts';
+import { clientOf, Rate } from './rate.ts';
+import { noSuchConversation } from './refusals.ts';
+
+/** Lets work in while it is within the server's limits, and refuses the rest at once. */
+export class Intake {
+  readonly #host: Host;
+  readonly #limits: ServeSettings;
+  readonly #rate: Rate;
+  /** Messages on their way to the store, which the host can't count yet. */
+  #arriving = 0;
+  #streams = 0;
+  #isClosed = false;
+
+  constructor(host: Host, limits: ServeSettings) {
+    this.#host = host;
+    this.#limits = limits;
+    this.#rate = new Rate(limits.rate);
+  }
+
+  get isClosed(): boolean {
+    return this.#isClosed;
+  }
+
+  /** Counts a request or a frame from one of the public. */
+  count(request: FastifyRequest): void {
+    if (isOfThePublic(request)) this.#rate.spend(clientOf(request));
+  }
+
+  async accept(key: Key, message: Message, request: FastifyRequest): Promise<number> {
+    const { maxTurns, maxWaiting } = this.#limits;
+    this.#checkOpen();
+    // An operator or a channel speaks for many people, so each conversation is a client.
+    if (!isOfThePublic(request)) this.#rate.spend(nameOf(key));
+    if (this.#host.inFlight + this.#arriving >= maxTurns) {
+      throw new Refusal(503, 'busy', `The limit is ${maxTurns} turns at once. Try again soon.`, 1);
+    }
+    this.#arriving += 1;
+    try {
+      const acceptance = await this.#host.accept(key, message, maxWaiting);
+      if ('turn' in acceptance) return acceptance.turn;
+      if (acceptance.status === 'missing') throw noSuchConversation();
+      const text = `The limit is ${maxWaiting} unanswered messages in a conversation. Wait for an answer.`;
+      throw new Refusal(429, 'too_many_waiting', text, 1);
+    } finally {
+      this.#arriving -= 1;
+    }
+  }
+
+  holdStream(ended: AbortSignal): void {
+    const { maxStreams } = this.#limits;
+    this.#checkOpen();
+    if (ended.aborted) return;
+    if (this.#streams >= maxStreams) {
+      const text = `The limit is ${maxStreams} open streams. Try again soon.`;
+      throw new Refusal(503, 'too_many_streams', text, 5);
+    }
+    this.#streams += 1;
+    ended.addEventListener('abort', () => (this.#streams -= 1));
+  }
+
+  /** Resolves once the messages that were let in have reached the host. */
+  async close(deadline: number): Promise<void> {
+    this.#isClosed = true;
+    while (this.#arriving > 0 && Date.now() < deadline) await sleep(10);
+  }
+
+  #checkOpen(): void {
+    if (this.#isClosed) throw new Refusal(503, 'draining', 'The server is stopping. Try again.', 1);
+  }
+}
+
+function isOfThePublic({ role, routeOptions }: FastifyRequest): boolean {
+  return (role === 'visitor' || role === 'stranger') && routeOptions.config.access !== 'anyone';
+}

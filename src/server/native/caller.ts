@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import type { FastifyRequest } from 'fastify';
+import { inputFor } from '../../runtime/input.ts';
+import type { Key, Message, StoredConversation } from '../../store/store.ts';
+import { Refusal, type Context } from '../context.ts';
+import { noSuchConversation } from '../refusals.ts';
+import { ID, listOf, only, TEXT } from './schemas.ts';
+import type { Viewer } from './view.ts';
+
+export type OfConversation = FastifyRequest<{ Params: Key }>;
+
+export interface Sent {
+  id?: string;
+  text: string;
+  images?: string[];
+}
+
+export const SENT = only(
+  {
+    id: { ...ID, description: 'The same id again gives the same turn.' },
+    text: { ...TEXT, description: 'A button is "/click: Title".' },
+    images: { ...listOf(TEXT), maxItems: 20 },
+  },
+  ['text'],
+);
+
+export function keyOf({ params: { bot, id } }: OfConversation): Key {
+  return { bot, id };
+}
+
+export function viewerOf(request: OfConversation, context: Context): Viewer {
+  return { bot: context.botNamed(request.params.bot).bot, isVisitor: request.role === 'visitor' };
+}
+
+export async function conversationOf(
+  request: OfConversation,
+  context: Context,
+): Promise<StoredConversation> {
+  const conversation = await context.host.store.get(keyOf(request));
+  if (!conversation) throw noSuchConversation();
+  return conversation;
+}
+
+export function messageOf(sent: Sent, { role }: FastifyRequest): Message {
+  const { id = randomUUID(), text, images = [] } = sent;
+  if (id.startsWith('troupe:')) {
+    throw new Refusal(400, 'invalid_request', 'Ids that begin "troupe:" are taken. Use another.');
+  }
+  // A model's server would fetch a link, perhaps from inside the operator's network.
+  if (role === 'visitor' && !images.every((image) => image.startsWith('data:image/'))) {
+    throw new Refusal(400, 'invalid_request', 'Send an image as a data: URL, not as a link.');
+  }
+  return { id, input: inputFor(text, images) };
+}

@@ -1,0 +1,132 @@
+import { randomUUID } from 'node:crypto';
+import type { FastifyRequest } from 'fastify';
+import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
+import { argsByAgent, spokenIn } from '../../runtime/opening-state.ts';
+import type { JsonObject } from '../../spec/json.ts';
+import type { Key, Message } from '../../store/store.ts';
+import { Refusal, type Context, type Routes } from '../context.ts';
+import { noSuchConversation } from '../refusals.ts';
+import { hashOf, newVisitorToken } from '../tokens.ts';
+import { conversationOf, keyOf, viewerOf } from './caller.ts';
+import * as schemas from './conversation-schemas.ts';
+import { CONVERSATION, CONVERSATIONS, sendPlainJson } from './schemas.ts';
+
+/** Anyone may start one, so they must not pile up for ever. */
+const STRANGERS_IDLE_SECONDS = 7 * 86_400;
+const START: Message = { id: 'troupe:start', input: { kind: 'start', listen: false } };
+
+interface Creating {
+  Params: { bot: string };
+  Body: {
+    id?: string;
+    args?: JsonObject;
+    agent?: string;
+    start?: boolean;
+    visitor?: boolean;
+    expiresAfter?: number | null;
+  };
+}
+
+export const conversationRoutes: Routes = (app, context) => {
+  const { host } = context;
+  sendPlainJson(app);
+
+  app.post<Creating>(
+    CONVERSATIONS,
+    {
+      config: { access: 'stranger' },
+      schema: schemas.CREATE,
+      preValidation(request, _reply, done) {
+        request.body = { ...request.body };
+        done();
+      },
+    },
+    async (request, reply) => reply.code(201).send(await create(request, context)),
+  );
+
+  app.get<{ Params: { bot: string }; Querystring: { after?: string; limit: number } }>(
+    CONVERSATIONS,
+    { schema: schemas.LIST },
+    async ({ params: { bot }, query: { after, limit } }) => {
+      context.botNamed(bot);
+      const from = after === undefined ? undefined : { bot, id: after };
+      const found = await host.store.list({ bot, after: from, limit: limit + 1 });
+      const conversations = found.slice(0, limit).map(overviewOf);
+      return { conversations, next: found.length > limit ? conversations.at(-1)?.id : undefined };
+    },
+  );
+
+  app.get<{ Params: Key }>(
+    CONVERSATION,
+    { config: { access: 'visitor' }, schema: schemas.READ },
+    async (request) => {
+      const { bot, isVisitor } = viewerOf(request, context);
+      const conversation = await conversationOf(request, context);
+      const state = await host.stateOf(conversation);
+      const messages = spokenIn(state);
+      const seen = isVisitor
+        ? { messages: messages.map(({ role, text }) => ({ role, text })) }
+        : { messages, args: argsByAgent(bot, state) };
+      return { ...overviewOf(conversation), ...seen };
+    },
+  );
+
+  app.get<{ Params: Key }>(
+    `${CONVERSATION}/export`,
+    { schema: schemas.EXPORT },
+    async (request) => {
+      const exported = await exportOf(host.store, keyOf(request));
+      if (!exported) throw noSuchConversation();
+      return exported;
+    },
+  );
+
+  app.patch<{ Params: Key; Body: { expiresAfter: number | null } }>(
+    CONVERSATION,
+    { schema: schemas.EXPIRE },
+    async (request) => {
+      const { expiresAfter } = request.body;
+      // Read first, since a short expiry may have passed already.
+      const conversation = await conversationOf(request, context);
+      await host.store.expire(keyOf(request), expiresAfter);
+      return { ...overviewOf(conversation), expiresAfter };
+    },
+  );
+
+  app.delete<{ Params: Key }>(
+    CONVERSATION,
+    { config: { access: 'visitor' }, schema: schemas.DELETE },
+    async (request, reply) => {
+      if (!(await host.delete(keyOf(request)))) throw noSuchConversation();
+      return reply.code(204).send();
+    },
+  );
+};
+
+async function create(
+  request: FastifyRequest<Creating>,
+  context: Context,
+): Promise<{ id: string; token?: string }> {
+  const isStranger = request.role === 'stranger';
+  const { start, visitor, ...chosen } = request.body;
+  const [choice] = Object.keys(chosen);
+  if (isStranger && choice) {
+    throw new Refusal(403, 'forbidden', `Only an operator may give "${choice}".`);
+  }
+  const standard = context.options.expire ?? (isStranger ? STRANGERS_IDLE_SECONDS : null);
+  const { id = randomUUID(), agent, args, expiresAfter = standard } = chosen;
+  const key = { bot: request.params.bot, id };
+  const token = isStranger || visitor ? newVisitorToken() : undefined;
+  const opening = { visitor: token && hashOf(token), idleSeconds: expiresAfter ?? undefined };
+  if (!(await context.open(key, { agent, args, ...opening }))) {
+    throw new Refusal(409, 'conversation_exists', 'That id is taken. Use it, or choose another.');
+  }
+  try {
+    if (start) await context.accept(key, START, request);
+  } catch (error) {
+    // So that the same request can be made again.
+    if (error instanceof Refusal) await context.host.delete(key);
+    throw error;
+  }
+  return { id, token };
+}

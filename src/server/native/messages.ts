@@ -1,0 +1,91 @@
+import type { FastifySchema } from 'fastify';
+import type { Update } from '../../runtime/durable/feed.ts';
+import type { Key } from '../../store/store.ts';
+import type { Routes } from '../context.ts';
+import { noSuchConversation } from '../refusals.ts';
+import { sendEvents } from '../sse.ts';
+import { keyOf, messageOf, SENT, viewerOf, type Sent } from './caller.ts';
+import { serverEventsOf, startOf, wireEventsOf } from './follow.ts';
+import {
+  CONVERSATION,
+  COUNT,
+  EVENT_STREAM,
+  FLAG,
+  listOf,
+  object,
+  OF_CONVERSATION,
+  REFUSED,
+  SAID,
+  sendPlainJson,
+  TEXT,
+} from './schemas.ts';
+import { eventsSeen, saidIn } from './view.ts';
+
+const ANSWER = object(
+  {
+    turn: COUNT,
+    status: { enum: ['waiting', 'ended', 'interrupted', 'failed'] },
+    messages: listOf(object(SAID, ['text'])),
+    error: object({ code: TEXT, message: TEXT }),
+  },
+  ['turn', 'status', 'messages'],
+);
+
+const SEND: FastifySchema = {
+  operationId: 'sendMessage',
+  summary: 'Send a message, and get its answer',
+  params: OF_CONVERSATION,
+  querystring: object({ wait: { ...FLAG, default: true } }),
+  body: SENT,
+  response: {
+    200: {
+      description: 'Answered.',
+      content: { 'application/json': { schema: ANSWER }, ...EVENT_STREAM },
+    },
+    202: { description: 'Kept, and to be answered.', ...object({ turn: COUNT }, ['turn']) },
+    default: REFUSED,
+  },
+};
+
+export const messageRoutes: Routes = (app, context) => {
+  sendPlainJson(app);
+
+  app.post<{ Params: Key; Querystring: { wait: boolean }; Body: Sent }>(
+    `${CONVERSATION}/messages`,
+    { config: { access: 'visitor' }, schema: SEND },
+    async (request, reply) => {
+      const key = keyOf(request);
+      const viewer = viewerOf(request, context);
+      const isStreamed = request.headers.accept?.includes('text/event-stream');
+      if (isStreamed) context.holdStream(request);
+      const turn = await context.accept(key, messageOf(request.body, request), request);
+      if (!request.query.wait) return reply.code(202).send({ turn });
+
+      const signal = context.signalOf(request);
+      if (isStreamed) {
+        const updates = untilAnswered(context.host.follow(key, turn - 1, signal));
+        const events = wireEventsOf(updates, viewer, startOf(turn));
+        return sendEvents(reply, serverEventsOf(events), signal);
+      }
+      const answered = await context.host.answer(key, turn, signal);
+      // The server is stopping, and another process will answer.
+      if (!answered && signal.aborted) return reply.code(202).send({ turn });
+      if (!answered) throw noSuchConversation();
+      const events = eventsSeen(answered, viewer);
+      const error = events.find((event) => event.type === 'error');
+      return {
+        turn,
+        status: events.find((event) => event.type === 'end')?.status,
+        messages: saidIn(events),
+        error: error && { code: 'turn_failed', message: error.text },
+      };
+    },
+  );
+};
+
+async function* untilAnswered(updates: AsyncIterable<Update>): AsyncGenerator<Update> {
+  for await (const update of updates) {
+    yield update;
+    if (update.kind === 'answered') return;
+  }
+}

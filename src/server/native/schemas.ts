@@ -1,0 +1,56 @@
+import type { FastifyInstance } from 'fastify';
+import type { JsonObject } from '../../spec/json.ts';
+
+export const CONVERSATIONS = '/v1/bots/:bot/conversations';
+export const CONVERSATION = `${CONVERSATIONS}/:id`;
+
+export const TEXT = { type: 'string' };
+export const COUNT = { type: 'integer' };
+export const FLAG = { type: 'boolean' };
+export const ID = { type: 'string', minLength: 1, maxLength: 200, pattern: '^[^\\x00-\\x1f]*$' };
+
+export const EXPIRY = {
+  type: ['integer', 'null'],
+  minimum: 1,
+  maximum: 1_000_000_000,
+  description: 'Seconds of silence after which it is deleted. Null keeps it.',
+};
+
+export const OF_BOT = object({ bot: TEXT }, ['bot']);
+export const OF_CONVERSATION = object({ bot: ID, id: ID }, ['bot', 'id']);
+
+export const SAID = {
+  text: TEXT,
+  buttons: listOf(TEXT),
+  sources: listOf(TEXT),
+  confirmation: { ...FLAG, description: 'The next message answers it with yes or no.' },
+};
+
+export const EVENT_STREAM = {
+  'text/event-stream': {
+    schema: { ...TEXT, description: 'Each `data` is an event as JSON, and `id` its cursor.' },
+  },
+};
+
+export const REFUSED = {
+  description: 'Refused. A 429 or 503 comes with Retry-After.',
+  ...object({ error: object({ code: TEXT, message: TEXT }, ['code', 'message']) }, ['error']),
+};
+
+export function object(properties: JsonObject, required: string[] = []): JsonObject {
+  return { type: 'object', properties, required };
+}
+
+/** For what a client sends, where a misspelt key should not pass in silence. */
+export function only(properties: JsonObject, required: string[] = []): JsonObject {
+  return { ...object(properties, required), additionalProperties: false };
+}
+
+export function listOf(items: JsonObject): JsonObject {
+  return { type: 'array', items };
+}
+
+/** The schemas of responses are for the document: they drop and coerce nothing. */
+export function sendPlainJson(app: FastifyInstance): void {
+  app.setSerializerCompiler(() => (data) => JSON.stringify(data));
+}

@@ -1,0 +1,88 @@
+import ipaddr from 'ipaddr.js';
+import { UsageError } from '../runtime/errors.ts';
+import type { BotOptions } from '../runtime/options.ts';
+
+const SHORTEST_TOKEN = 16;
+const FEWEST_DIFFERENT_CHARACTERS = 6;
+const MAKE_ONE = 'Make one with: openssl rand -hex 32';
+
+/** What the flags of `troupe serve` say. */
+export interface ServeSettings {
+  host: string;
+  port: number;
+  public?: boolean;
+  dev?: boolean;
+  allowHost?: string[];
+  allowOrigin?: string[];
+  /** Addresses or ranges, with commas between. */
+  trustProxy?: string;
+  /** In seconds, as is `drain`. */
+  expire?: number;
+  drain: number;
+  /** In bytes. */
+  maxBody: number;
+  /** A minute. */
+  rate: number;
+  maxWaiting: number;
+  maxTurns: number;
+  maxStreams: number;
+}
+
+export interface ServeOptions extends ServeSettings {
+  /** Of the bots to serve from the start. */
+  paths: string[];
+  store: string;
+  botOptions: BotOptions;
+  /** The process's, over the `.env` of the working folder. */
+  env: Record<string, string | undefined>;
+  token?: string;
+  adminToken?: string;
+  version: string;
+}
+
+/** Throws a `UsageError` for options that would leave the server open, or of no use. */
+export function checkOptions(options: ServeOptions): void {
+  const { host, token, adminToken } = options;
+  if (options.paths.length === 0 && !adminToken) {
+    throw new UsageError('Name a bot to serve, or set TROUPE_ADMIN_TOKEN to deploy one later.');
+  }
+  checkToken('TROUPE_TOKEN', token);
+  checkToken('TROUPE_ADMIN_TOKEN', adminToken);
+  if (token && token === adminToken) {
+    throw new UsageError('TROUPE_ADMIN_TOKEN must differ from TROUPE_TOKEN, since it can deploy.');
+  }
+  const opener = [
+    !isLoopback(host) && `--host ${host}`,
+    options.allowHost && '--allow-host',
+    options.trustProxy && '--trust-proxy',
+    options.allowOrigin?.includes('*') && '--allow-origin *',
+  ].find((flag) => typeof flag === 'string');
+  if (opener && options.dev) {
+    throw new UsageError(
+      `--dev shows the bot's source and prompts, so it can't go with ${opener}.`,
+    );
+  }
+  if (opener && !token) {
+    throw new UsageError(`${opener} lets others reach the server. Set TROUPE_TOKEN. ${MAKE_ONE}`);
+  }
+  for (const range of options.trustProxy?.split(',').map((each) => each.trim()) ?? []) {
+    if (ipaddr.isValidCIDR(range) || (/[.:]/.test(range) && ipaddr.isValid(range))) continue;
+    throw new UsageError(`--trust-proxy: "${range}" is no address or range, such as 10.0.0.0/8.`);
+  }
+}
+
+function isLoopback(host: string): boolean {
+  return ipaddr.isValid(host) ? ipaddr.process(host).range() === 'loopback' : host === 'localhost';
+}
+
+function checkToken(name: string, token: string | undefined): void {
+  if (token === undefined) return;
+  if (!/^[!-~]+$/.test(token)) {
+    throw new UsageError(`${name} must be ASCII with no spaces, to fit in a header. ${MAKE_ONE}`);
+  }
+  if (token.length < SHORTEST_TOKEN || new Set(token).size < FEWEST_DIFFERENT_CHARACTERS) {
+    throw new UsageError(
+      `${name} is too easy to guess: it needs ${SHORTEST_TOKEN} or more varied characters. ${MAKE_ONE}`,
+    );
+  }
+}

@@ -1,0 +1,40 @@
+import type { FastifyRequest } from 'fastify';
+import ipaddr from 'ipaddr.js';
+import { LRUCache } from 'lru-cache';
+import { Refusal } from './context.ts';
+
+const WINDOW_MS = 60_000;
+const MOST_CLIENTS = 100_000;
+
+/** Counts what each client does in a minute. */
+export class Rate {
+  readonly #most: number;
+  readonly #used = new LRUCache<string, number>({
+    max: MOST_CLIENTS,
+    ttl: WINDOW_MS,
+    noUpdateTTL: true,
+  });
+
+  constructor(most: number) {
+    this.#most = most;
+  }
+
+  /** Throws if the client has nothing left. */
+  check(client: string): void {
+    if ((this.#used.get(client) ?? 0) < this.#most) return;
+    const seconds = Math.max(1, Math.ceil(this.#used.getRemainingTTL(client) / 1000));
+    const message = `The limit is ${this.#most} requests a minute. Try again in ${seconds} s.`;
+    throw new Refusal(429, 'rate_limited', message, seconds);
+  }
+
+  spend(client: string): void {
+    this.check(client);
+    this.#used.set(client, (this.#used.get(client) ?? 0) + 1);
+  }
+}
+
+/** An IPv6 client commonly has a whole /64 to choose its address from. */
+export function clientOf({ ip }: FastifyRequest): string {
+  if (!ipaddr.isValid(ip)) return 'unknown';
+  return ipaddr.process(ip).toByteArray().slice(0, 8).join('.');
+}

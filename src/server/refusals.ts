@@ -1,0 +1,48 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { UsageError } from '../runtime/errors.ts';
+import { StoreUnavailable } from '../store/errors.ts';
+import { Refusal } from './context.ts';
+
+/** Also the answer for a conversation that is another's, so that the two can't be told apart. */
+export function noSuchConversation(): Refusal {
+  return new Refusal(404, 'unknown_conversation', 'There is no such conversation.');
+}
+
+/** What the caller is told of any error. One that is the server's own fault goes to the log. */
+export function refusalFor(error: unknown, request: FastifyRequest): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof UsageError) return new Refusal(400, 'invalid_request', error.message);
+  if (error instanceof StoreUnavailable) {
+    request.log.warn(error.message);
+    const text = "The store can't be reached. Try again, with the same message id.";
+    return new Refusal(503, 'store_unavailable', text, 1);
+  }
+  if (error instanceof Error && 'statusCode' in error && Number(error.statusCode) < 500) {
+    const status = Number(error.statusCode);
+    if (status === 413) {
+      const text = `The limit for a body is ${request.routeOptions.bodyLimit} bytes. Send less.`;
+      return new Refusal(413, 'too_large', text);
+    }
+    const remedy = status === 415 ? '. Send JSON, with "Content-Type: application/json".' : '';
+    return new Refusal(status, 'invalid_request', error.message + remedy);
+  }
+  // Only the stack: an error's other fields may hold a request, with its keys.
+  request.log.error({ stack: error instanceof Error ? error.stack : String(error) }, 'failed');
+  return new Refusal(
+    500,
+    'internal',
+    `The server failed. Its log has the cause, at ${request.id}.`,
+  );
+}
+
+export function answerRefusals(app: FastifyInstance): void {
+  app.setErrorHandler((error, request, reply) => {
+    const { status, code, message, retryAfter } = refusalFor(error, request);
+    if (retryAfter !== undefined) reply.header('retry-after', retryAfter);
+    if (status === 401) reply.header('www-authenticate', 'Bearer');
+    return reply.code(status).send({ error: { code, message } });
+  });
+  app.setNotFoundHandler(() => {
+    throw new Refusal(404, 'unknown_route', 'There is no such route. /openapi.json lists them.');
+  });
+}

@@ -1,0 +1,13 @@
+import type { Routes } from './context.ts';
+import { healthRoutes } from './health.ts';
+import { conversationRoutes } from './native/conversations.ts';
+import { messageRoutes } from './native/messages.ts';
+import { streamRoutes } from './native/streams.ts';
+
+export const ROUTES: Routes[] = [
+  // Each is registered in a scope of its own.
+  healthRoutes,
+  conversationRoutes,
+  messageRoutes,
+  streamRoutes,
+];

@@ -1,0 +1,158 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { FastifyInstance } from 'fastify';
+import { Host } from '../runtime/durable/host.ts';
+import type { TurnObserver } from '../runtime/durable/worker.ts';
+import { openingState } from '../runtime/opening-state.ts';
+import { openStore } from '../store/open.ts';
+import type { Claim, Key, Store } from '../store/store.ts';
+import { gateOf } from './access.ts';
+import { createApp } from './app.ts';
+import { Bots, loadServed } from './bots.ts';
+import type { Context, ServedBot } from './context.ts';
+import { Endings } from './endings.ts';
+import { Intake } from './intake.ts';
+import { listen } from './listen.ts';
+import { checkOptions, type ServeOptions } from './options.ts';
+import { ROUTES } from './routes.ts';
+
+const POLL_MS = 50;
+/** How long a client gets to take its last bytes. */
+const LINGER_MS = 1000;
+
+export interface Server {
+  bots: ReadonlyMap<string, ServedBot>;
+  /** Stops listening, finishes the turns at work, delivers their answers and closes all. */
+  drain(): Promise<void>;
+}
+
+export async function startServer(options: ServeOptions): Promise<Server> {
+  checkOptions(options);
+  const bots = new Bots();
+  let server: RunningServer | undefined;
+  try {
+    await bots.load(options.paths, options.botOptions);
+    const app = await createApp(options);
+    server = new RunningServer(options, app, bots, await openStore(options.store));
+    await server.start();
+    return server;
+  } catch (error) {
+    await (server ? server.drain() : bots.close());
+    throw error;
+  }
+}
+
+class RunningServer implements Server {
+  readonly #app: FastifyInstance;
+  readonly #bots: Bots;
+  readonly #intake: Intake;
+  readonly #endings = new Endings();
+  readonly #context: Context;
+  /** Conversations that were answered while draining, and whose channel may not have heard. */
+  readonly #owed: Key[] = [];
+
+  constructor(options: ServeOptions, app: FastifyInstance, bots: Bots, store: Store) {
+    const host = new Host(store, {
+      bots: bots.byName,
+      trace: options.dev,
+      mostInFlight: options.maxTurns,
+      observe: (claim) => this.#observe(claim),
+      warn: (message, { bot }) => app.log.warn({ bot }, message),
+    });
+    const intake = new Intake(host, options);
+    this.#app = app;
+    this.#bots = bots;
+    this.#intake = intake;
+    this.#context = {
+      options,
+      log: app.log,
+      host,
+      get isDraining() {
+        return intake.isClosed;
+      },
+      bots: bots.byName,
+      botNamed: (name) => bots.named(name),
+      loadServed: (path, own) => loadServed(path, { ...options.botOptions, ...own }),
+      replaceBot: (name, served) => bots.replace(name, served),
+      async open(key, { agent, args, state, ...opening } = {}) {
+        return store.create(key, {
+          idleSeconds: options.expire,
+          ...opening,
+          state: state ?? openingState(bots.named(key.bot).bot, { agent, args }),
+        });
+      },
+      accept: (key, message, request) => intake.accept(key, message, request),
+      count: (request) => intake.count(request),
+      holdStream: (request) => intake.holdStream(this.#endings.signalOf(request)),
+      signalOf: (request) => this.#endings.signalOf(request),
+    };
+  }
+
+  get bots(): ReadonlyMap<string, ServedBot> {
+    return this.#bots.byName;
+  }
+
+  async start(): Promise<void> {
+    const app = this.#app;
+    const context = this.#context;
+    const gate = gateOf(context.options, context.host.store);
+    app.addHook('onRequest', async (request, reply) => {
+      this.#endings.watch(request, reply);
+      await gate(request);
+      if (!request.is404) context.count(request);
+      if (request.ws) context.holdStream(request);
+    });
+    for (const routes of ROUTES) await app.register(async (scope) => routes(scope, context));
+
+    const url = await listen(app, context.options);
+    app.log.level = 'info';
+    app.log.info({ url, bots: [...this.bots.keys()] }, 'listening');
+    await context.host.work(() => Promise.resolve());
+  }
+
+  async drain(): Promise<void> {
+    const app = this.#app;
+    const { host, options } = this.#context;
+    const deadline = Date.now() + options.drain * 1000;
+    app.log.info({ turns: host.inFlight }, 'draining');
+    app.server.close();
+    await this.#intake.close(deadline);
+    await host.drain(Math.max(0, deadline - Date.now()));
+    await this.#delivered(deadline);
+
+    this.#endings.endAll();
+    const sweep = setInterval(() => app.server.closeIdleConnections(), POLL_MS);
+    const cutOff = setTimeout(() => {
+      app.server.closeAllConnections();
+      for (const socket of app.websocketServer.clients) socket.terminate();
+    }, LINGER_MS);
+    await app.close();
+    clearInterval(sweep);
+    clearTimeout(cutOff);
+    await Promise.all([host.store.close(), this.#bots.close()]);
+    app.log.info('stopped');
+  }
+
+  /** What is still undelivered at the deadline stays in the store, for the next process. */
+  async #delivered(deadline: number): Promise<void> {
+    const { store } = this.#context.host;
+    // The last answers are still on their way to this process's own streams.
+    await sleep(POLL_MS);
+    for (const key of this.#owed) {
+      while (Date.now() < deadline && (await store.undelivered(key).catch(() => undefined))) {
+        await sleep(POLL_MS);
+      }
+    }
+  }
+
+  #observe(claim: Claim): TurnObserver {
+    const { bot, id, channel } = claim.conversation;
+    const letGo = this.#bots.hold(bot);
+    return {
+      event: () => undefined,
+      close: () => {
+        letGo();
+        if (channel && this.#intake.isClosed) this.#owed.push({ bot, id });
+      },
+    };
+  }
+}

@@ -1,0 +1,32 @@
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import type { FastifyRequest } from 'fastify';
+
+const VISITOR = 'visit_';
+/** A browser can't give a WebSocket a header, so it names the token as a subprotocol. */
+const PROTOCOL = 'bearer.';
+
+export function newVisitorToken(): string {
+  return VISITOR + randomBytes(32).toString('base64url');
+}
+
+export function isVisitorToken(token: string): boolean {
+  return token.startsWith(VISITOR);
+}
+
+export function hashOf(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+/** Takes the same time wherever the two differ. */
+export function hasHash(token: string, hash: string | undefined): boolean {
+  const given = Buffer.from(hashOf(token));
+  return hash?.length === given.length && timingSafeEqual(given, Buffer.from(hash));
+}
+
+export function tokenOf({ headers }: FastifyRequest): string | undefined {
+  const offered = headers['sec-websocket-protocol']?.split(/\s*,\s*/);
+  return (
+    /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ??
+    offered?.find((protocol) => protocol.startsWith(PROTOCOL))?.slice(PROTOCOL.length)
+  );
+}
