@@ -57,7 +57,7 @@ export async function findBest(original: Candidate, search: Search): Promise<Can
         : withExamples(best, passing, seed, sites);
     const isNew = !seen.has(JSON.stringify(texts));
     seen.add(JSON.stringify(texts));
-    const runnable = isNew ? await compiled(texts, original, search) : 'it is nothing new';
+    const runnable = isNew ? await compiled(texts, original, search) : 'it was cut off, or is nothing new';
     if (typeof runnable === 'string') {
       onAttempt({ kind, dropped: runnable });
       continue;
