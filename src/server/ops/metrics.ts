@@ -1,0 +1,97 @@
+import type { FastifyInstance } from 'fastify';
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { TurnObserver } from '../../runtime/durable/worker.ts';
+import type { Claim } from '../../store/store.ts';
+import { outcomeOf } from './tool-outcome.ts';
+
+const SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120];
+/** Gauges whose names say that they are counters. Each has a twin without the suffix. */
+const MISNAMED = ['handles', 'requests', 'resources'].map((what) => `nodejs_active_${what}_total`);
+
+/** This process's metrics. A label's values come from the bots and the routes, never from a caller. */
+export class Metrics {
+  readonly #registry = new Registry();
+  readonly #turns = this.#counter('turns', 'Turns, by how they ended.', 'bot', 'status');
+  readonly #errors = this.#counter('turn_errors', 'Errors in turns, by fault.', 'bot', 'fault');
+  readonly #recovered = this.#counter('turns_recovered', 'Turns that were taken up again.', 'bot');
+  readonly #duration = this.#seconds('turn_duration', 'From acceptance to commit.', 'bot');
+  readonly #firstWord = this.#seconds('first_word', 'From acceptance to the first text.', 'bot');
+  readonly #modelCalls = this.#counter('model_calls', 'Answered model calls.', 'bot', 'model');
+  readonly #tokens = this.#counter('model_tokens', 'Tokens, by type.', 'bot', 'model', 'type');
+  readonly #toolCalls = this.#counter('tool_calls', 'Tool calls.', 'bot', 'tool', 'outcome');
+  readonly #requests = this.#counter('http_requests', 'Responses.', 'method', 'route', 'status');
+  readonly #inFlight = new Gauge({
+    name: 'troupe_turns_in_flight',
+    help: 'Turns at work in this process.',
+    registers: [this.#registry],
+  });
+
+  constructor() {
+    collectDefaultMetrics({ register: this.#registry });
+    for (const name of MISNAMED) this.#registry.removeSingleMetric(name);
+  }
+
+  /** Counts the responses of all routes that are added later, and adds `/metrics`. */
+  serveOn(app: FastifyInstance): void {
+    app.addHook('onResponse', ({ method, routeOptions }, { statusCode: status }, done) => {
+      this.#requests.inc({ method, route: routeOptions.url ?? 'unmatched', status });
+      done();
+    });
+    const schema = { summary: "This process's metrics, for Prometheus", tags: ['operations'] };
+    app.get('/metrics', { schema, config: { access: 'operator' } }, async (_, reply) =>
+      reply.type(this.#registry.contentType).send(await this.#registry.metrics()),
+    );
+  }
+
+  observe({ conversation: { bot }, attempts, acceptedAt }: Claim): TurnObserver {
+    // Another machine's clock may have set `acceptedAt`.
+    const waited = (): number => Math.max(0, Date.now() - acceptedAt) / 1000;
+    let hasSpoken = false;
+    let status = 'abandoned';
+    this.#inFlight.inc();
+    if (attempts > 1) this.#recovered.inc({ bot });
+    return {
+      event: (event) => {
+        if (event.type === 'delta' || event.type === 'message' || event.type === 'confirmation') {
+          if (!hasSpoken) this.#firstWord.observe({ bot }, waited());
+          hasSpoken = true;
+        } else if (event.type === 'usage') {
+          const { model, tokens } = event;
+          this.#modelCalls.inc({ bot, model });
+          for (const type of ['input', 'output', 'cached'] as const) {
+            this.#tokens.inc({ bot, model, type }, tokens[type]);
+          }
+        } else if (event.type === 'tool_result') {
+          this.#toolCalls.inc({ bot, tool: event.tool, outcome: outcomeOf(event) });
+        } else if (event.type === 'error') {
+          this.#errors.inc({ bot, fault: event.fault });
+        } else if (event.type === 'end') {
+          status = event.status;
+          this.#duration.observe({ bot }, waited());
+        }
+      },
+      close: () => {
+        this.#inFlight.dec();
+        this.#turns.inc({ bot, status });
+      },
+    };
+  }
+
+  #counter<Label extends string>(
+    name: string,
+    help: string,
+    ...labelNames: Label[]
+  ): Counter<Label> {
+    const registers = [this.#registry];
+    return new Counter({ name: `troupe_${name}_total`, help, labelNames, registers });
+  }
+
+  #seconds<Label extends string>(
+    name: string,
+    help: string,
+    ...labelNames: Label[]
+  ): Histogram<Label> {
+    const about = { name: `troupe_${name}_seconds`, help, labelNames };
+    return new Histogram({ ...about, buckets: SECONDS, registers: [this.#registry] });
+  }
+}

@@ -1,0 +1,73 @@
+import type { TurnEvent } from '../../engine/events.ts';
+import type { Environment } from '../../runtime/environment.ts';
+import { isJsonObject, type Json } from '../../spec/json.ts';
+import { hideSecrets, isPlaceholder, isSecretName, knownKeysIn } from '../../spec/secrets.ts';
+import type { Claim } from '../../store/store.ts';
+import { outcomeOf } from './tool-outcome.ts';
+
+const HIDDEN = '[hidden]';
+/** Anything shorter would blot out line numbers and parts of ordinary words. */
+const SHORTEST = 4;
+const LONGEST_COMPLAINT = 2000;
+
+/** A warning may quote a value, or another program's words. This keeps them from leaving the store. */
+export class Redactor {
+  readonly #env: Environment;
+  readonly #private: Json[];
+
+  constructor({ conversation, message: { input } }: Claim, env: Environment) {
+    this.#env = env;
+    const { values, message: earlier } = conversation.state;
+    this.#private = Object.values(values).map(({ value }) => value);
+    this.#private.push(earlier?.text ?? null, input.kind === 'message' ? input.text : null);
+  }
+
+  hear(event: TurnEvent): void {
+    if (event.type === 'arg') this.#private.push(event.value);
+    if (event.type === 'tool_call') this.#private.push(event.args);
+    if (event.type === 'tool_result' && outcomeOf(event) !== 'unknown') {
+      this.#private.push(event.error ?? event.value);
+    }
+  }
+
+  withoutKeys(text: string): string {
+    const known = knownKeysIn(text).map(({ key }) => key);
+    return hideSecrets(text, [...secretsOf(this.#env), ...known]);
+  }
+
+  /** A warning or an error without keys, and without what users said or tools returned. */
+  complaint(text: string): string {
+    const values = this.#private.flatMap(leavesOf);
+    // Numbers and addresses are told even when they are quoted out of their sentence.
+    const marks = values.flatMap((value) => value.match(/\w+(?:[.+@-]\w+)*/g) ?? []).filter(isMark);
+    return [...new Set([...values, ...marks])]
+      .filter((value) => value.length >= SHORTEST)
+      .sort((a, b) => b.length - a.length)
+      .reduce((rest, value) => rest.replaceAll(value, HIDDEN), this.withoutKeys(text))
+      .slice(0, LONGEST_COMPLAINT)
+      .replace(/"([^"]+?)(?:…|\.\.\.)?"/g, (quotation, words: string) =>
+        values.some((value) => value.includes(words)) ? `"${HIDDEN}"` : quotation,
+      );
+  }
+}
+
+function isMark(word: string): boolean {
+  return /[\d@]/.test(word);
+}
+
+function leavesOf(value: Json): string[] {
+  if (Array.isArray(value)) return value.flatMap(leavesOf);
+  if (isJsonObject(value)) return Object.values(value).flatMap(leavesOf);
+  return typeof value === 'string' || typeof value === 'number' ? [String(value)] : [];
+}
+
+/** Values whose names say so, what headers hold, and the passwords in URLs. */
+function secretsOf(env: Environment): string[] {
+  return Object.entries(env)
+    .flatMap(([name, value = '']) => {
+      if (isSecretName(name) || /_KEY$/i.test(name)) return [value];
+      if (/_HEADERS$/i.test(name)) return value.match(/(?<=[=: ])[^\s,]+(?=[,\n]|$)/g) ?? [];
+      return /^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value)?.slice(1) ?? [];
+    })
+    .filter((secret) => secret.length >= 6 && !isPlaceholder(secret));
+}

@@ -1,0 +1,134 @@
+import {
+  ROOT_CONTEXT,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+  type Attributes,
+  type Span,
+  type SpanOptions,
+  type Tracer,
+} from '@opentelemetry/api';
+import type { TurnEvent } from '../../engine/events.ts';
+import type { Usage } from '../../engine/ports.ts';
+import type { TurnObserver } from '../../runtime/durable/worker.ts';
+import type { Claim } from '../../store/store.ts';
+import type { Redactor } from './redactor.ts';
+import { contentOfCall, contentOfTurn, type Content } from './span-content.ts';
+import { outcomeOf, type ToolResult } from './tool-outcome.ts';
+import { parentOf } from './traceparent.ts';
+
+interface Setting {
+  tracer: Tracer;
+  redactor: Redactor;
+  hasContent: boolean;
+}
+
+/** One attempt at a turn, by OpenTelemetry's semantic conventions for generative AI. */
+export function turnSpans(
+  claim: Claim,
+  { tracer, redactor, hasContent }: Setting,
+): TurnObserver & { traceId: string } {
+  const { conversation, message, turn, attempts } = claim;
+  const parent = parentOf(message.traceparent);
+  let context = parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT;
+  const root = start('invoke_agent', conversation.bot, conversation.bot).setAttributes({
+    'gen_ai.provider.name': 'troupe',
+    'troupe.turn': turn,
+    'troupe.attempt': attempts,
+  });
+  context = trace.setSpan(context, root);
+  const toolSpans = new Map<string, Span>();
+  const said: string[] = [];
+  let status = 'abandoned';
+
+  function start(operation: string, subject: string, agent: string, options?: SpanOptions): Span {
+    const attributes = {
+      'gen_ai.operation.name': operation,
+      'gen_ai.agent.name': agent,
+      'gen_ai.conversation.id': conversation.id,
+    };
+    return tracer.startSpan(`${operation} ${subject}`, { ...options, attributes }, context);
+  }
+
+  function capture(span: Span, content: Content): void {
+    if (!hasContent || !span.isRecording()) return;
+    for (const [name, value] of Object.entries(content)) {
+      span.setAttribute(name, redactor.withoutKeys(JSON.stringify(value)));
+    }
+  }
+
+  /** A model call is heard of once it is over. */
+  function chat({ agent, model, tokens, ms, call }: Extract<TurnEvent, { type: 'usage' }>): void {
+    const [provider = model] = model.split('/');
+    const name = model.slice(model.indexOf('/') + 1);
+    const kind = provider === 'local' ? SpanKind.INTERNAL : SpanKind.CLIENT;
+    const now = Date.now();
+    const span = start('chat', name, agent, { kind, startTime: now - ms }).setAttributes({
+      'gen_ai.provider.name': provider,
+      'gen_ai.request.model': name,
+      ...usageOf(tokens),
+    });
+    if (call) capture(span, contentOfCall(call));
+    span.end(now);
+  }
+
+  function startTool({ agent, id, tool, args }: Extract<TurnEvent, { type: 'tool_call' }>): void {
+    const span = start('execute_tool', tool, agent).setAttributes({
+      'gen_ai.tool.name': tool,
+      'gen_ai.tool.type': 'function',
+      'gen_ai.tool.call.id': id,
+    });
+    capture(span, { 'gen_ai.tool.call.arguments': args });
+    toolSpans.set(id, span);
+  }
+
+  function endTool(result: ToolResult): void {
+    const span = toolSpans.get(result.id);
+    if (!span) return;
+    toolSpans.delete(result.id);
+    if (result.error === undefined) {
+      capture(span, { 'gen_ai.tool.call.result': result.value ?? result.printed });
+    } else {
+      const type = outcomeOf(result) === 'unknown' ? 'outcome_unknown' : 'tool_error';
+      fail(span, type, hasContent ? redactor.withoutKeys(result.error) : undefined);
+    }
+    span.end();
+  }
+
+  return {
+    traceId: root.spanContext().traceId,
+    event(event) {
+      if (event.type === 'usage') chat(event);
+      else if (event.type === 'tool_call') startTool(event);
+      else if (event.type === 'tool_result') endTool(event);
+      else if (event.type === 'message' || event.type === 'confirmation') said.push(event.text);
+      else if (event.type === 'error') {
+        fail(root, `${event.fault}_error`, redactor.complaint(event.text));
+      } else if (event.type === 'warning') {
+        root.addEvent('troupe.warning', { 'troupe.text': redactor.complaint(event.text) });
+      } else if (event.type === 'end') {
+        status = event.status;
+        root.setAttributes(usageOf(event.tokens));
+      }
+    },
+    close() {
+      // An agent that is used as a tool may go on in the next turn.
+      for (const span of toolSpans.values()) span.end();
+      if (status === 'abandoned') fail(root, 'abandoned');
+      capture(root, contentOfTurn(message.input, said, status));
+      root.setAttribute('troupe.status', status).end();
+    },
+  };
+}
+
+function usageOf({ input, output, cached }: Usage): Attributes {
+  return {
+    'gen_ai.usage.input_tokens': input,
+    'gen_ai.usage.output_tokens': output,
+    'gen_ai.usage.cache_read.input_tokens': cached,
+  };
+}
+
+function fail(span: Span, type: string, message?: string): void {
+  span.setAttribute('error.type', type).setStatus({ code: SpanStatusCode.ERROR, message });
+}
