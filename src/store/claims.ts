@@ -1,0 +1,121 @@
+import type { Summary } from '../engine/state.ts';
+import { own } from '../spec/json.ts';
+import type { Driver } from './driver.ts';
+import { ClaimLost } from './errors.ts';
+import type { Heartbeat } from './heartbeat.ts';
+import type { Newsroom } from './newsroom.ts';
+import {
+  addEntries,
+  addSummaries,
+  CONVERSATION,
+  conversationOf,
+  hasKey,
+  keyOf,
+  parseMessage,
+  stateColumn,
+  type ConversationRow,
+} from './rows.ts';
+import { escaped, packed, sql, type Sql } from './sql.ts';
+import type { Claim, Key, Outcome, Turns } from './store.ts';
+
+export type Claims = Pick<Turns, 'claim' | 'note' | 'commit' | 'abandoned'>;
+
+const parseJournal: (text: string) => Claim['journal'] = JSON.parse;
+
+/** Every write here goes through the conversation's row, whose lock puts them in one order. */
+export function claimsIn(driver: Driver, heartbeat: Heartbeat, newsroom: Newsroom): Claims {
+  const { dialect } = driver;
+  const { process } = heartbeat;
+
+  const isFree = (): Sql =>
+    sql`(holder IS NULL OR holder NOT IN (SELECT id FROM (${heartbeat.living()}) AS living))`;
+
+  const isHeld = ({ conversation, turn }: Claim): Sql =>
+    sql`state_id = ${escaped(conversation.state.id)} AND holder = ${process} AND answered = ${turn - 1}`;
+
+  function jobsAfter({ conversation, turn }: Claim, { state: { timer } }: Outcome): Sql[] {
+    const stateId = escaped(conversation.state.id);
+    return [
+      ...(timer ? [dialect.schedule({ kind: 'timer', stateId, at: timer.at }, timer.at)] : []),
+      ...(conversation.channel ? [dialect.schedule({ kind: 'deliver', stateId, turn })] : []),
+    ];
+  }
+
+  return {
+    async claim(key) {
+      await heartbeat.start();
+      const row = await driver.write<ConversationRow & { state_id: string; attempts: number }>(sql`
+        UPDATE troupe_conversations SET holder = ${process}, attempts = attempts + 1
+        WHERE ${hasKey(key)} AND accepted > answered AND (holder = ${process} OR ${isFree()})
+        RETURNING state_id, attempts, ${CONVERSATION}`);
+      if (!row) return undefined;
+      const turn = row.answered + 1;
+      // The statement above may have waited for a note's lock, and would not see that note.
+      const [found] = await driver.read<{ message: string; at: number; notes: string | null }>(sql`
+        SELECT message, accepted_at AS at,
+          (SELECT string_agg('"' || name || '":' || note, ',') FROM troupe_notes
+            WHERE state_id = ${row.state_id}) AS notes
+        FROM troupe_turns WHERE state_id = ${row.state_id} AND turn = ${turn} AND events IS NULL`);
+      if (!found) return undefined;
+      return {
+        conversation: conversationOf(row),
+        turn,
+        message: parseMessage(found.message),
+        acceptedAt: found.at,
+        attempts: row.attempts,
+        journal: parseJournal(`{${found.notes ?? ''}}`),
+      };
+    },
+
+    async note(claim, notes) {
+      const row = await driver.write(
+        sql`SELECT state_id FROM troupe_conversations WHERE ${isHeld(claim)} ${dialect.forUpdate}`,
+        sql`INSERT INTO troupe_notes (state_id, name, note)
+          SELECT state_id, key, value FROM head, ${dialect.rows(packed(Object.entries(notes)))} WHERE true
+          ON CONFLICT (state_id, name) DO UPDATE SET note = excluded.note`,
+      );
+      if (!row) throw lost(claim);
+    },
+
+    async commit(claim, outcome) {
+      const { conversation, turn } = claim;
+      const { state, events } = outcome;
+      const row = await driver.write<{ state_id: string; accepted: number }>(
+        sql`UPDATE troupe_conversations
+          SET state = ${stateColumn(state)}, entries = ${state.transcript.length}, answered = ${turn},
+            holder = NULL, attempts = 0, updated_at = ${dialect.now}
+          WHERE ${isHeld(claim)} RETURNING state_id, accepted`,
+        sql`UPDATE troupe_turns SET events = ${JSON.stringify(events)}
+          WHERE state_id = (SELECT state_id FROM head) AND turn = ${turn}`,
+        sql`DELETE FROM troupe_notes WHERE state_id = (SELECT state_id FROM head)`,
+        addEntries(dialect, state.transcript, conversation.entries),
+        ...addSummaries(newSummaries(claim, outcome)),
+        ...jobsAfter(claim, outcome),
+        newsroom.announce({ kind: 'answered', key: { bot: conversation.bot, id: conversation.id } }),
+      );
+      if (!row) throw lost(claim);
+      return { hasMore: row.accepted > turn };
+    },
+
+    async abandoned(bots, limit) {
+      const rows = await driver.read<Key>(sql`
+        WITH waiting AS MATERIALIZED (
+          SELECT bot, id, updated_at FROM troupe_conversations WHERE accepted > answered AND ${isFree()})
+        SELECT bot, id FROM waiting
+        WHERE bot IN (SELECT key FROM ${dialect.rows(packed(bots.map((bot) => [bot, true])))})
+        ORDER BY updated_at LIMIT ${limit}`);
+      return rows.map(keyOf);
+    },
+  };
+}
+
+function newSummaries({ conversation }: Claim, { state }: Outcome): [string, Summary][] {
+  const known = conversation.state.summaries ?? {};
+  return Object.entries(state.summaries ?? {}).filter(
+    ([agent, { upTo }]) => upTo !== own(known, agent)?.upTo,
+  );
+}
+
+function lost({ turn }: Claim): ClaimLost {
+  return new ClaimLost(`Turn ${turn} has been taken over or answered, or its conversation is gone.`);
+}

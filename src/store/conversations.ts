@@ -1,0 +1,110 @@
+import type { Entry } from '../engine/state.ts';
+import type { Driver } from './driver.ts';
+import type { Newsroom } from './newsroom.ts';
+import {
+  addEntries,
+  addSummaries,
+  CONVERSATION,
+  conversationOf,
+  hasKey,
+  isExpired,
+  isLive,
+  keyOf,
+  stateColumn,
+  type ConversationRow,
+} from './rows.ts';
+import { escaped, sql, type Sql } from './sql.ts';
+import type { Conversations, Key, Opening } from './store.ts';
+
+const EXPIRED_PER_SWEEP = 200;
+const parseEntry: (text: string) => Entry = JSON.parse;
+
+export function conversationsIn(
+  driver: Driver,
+  newsroom: Newsroom,
+): Conversations & { deleteExpired: () => Promise<void> } {
+  const { dialect } = driver;
+  const expired = isExpired(dialect);
+
+  async function insert(key: Key, opening: Opening): Promise<boolean> {
+    const { state, visitor, channel, idleSeconds } = opening;
+    const row = await driver.write(
+      sql`INSERT INTO troupe_conversations
+          (state_id, bot, id, visitor, channel, entries, created_at, updated_at, idle_ms, state)
+        VALUES (${escaped(state.id)}, ${escaped(key.bot)}, ${escaped(key.id)},
+          ${visitor && escaped(visitor)}, ${channel && JSON.stringify(channel)},
+          ${state.transcript.length}, ${dialect.now}, ${dialect.now}, ${inMs(idleSeconds ?? null)},
+          ${stateColumn(state)})
+        ON CONFLICT DO NOTHING RETURNING state_id`,
+      addEntries(dialect, state.transcript, 0),
+      ...addSummaries(Object.entries(state.summaries ?? {})),
+    );
+    return row !== undefined;
+  }
+
+  function remove(key: Key, condition: Sql): Promise<{ was_live: number } | undefined> {
+    return driver.write(
+      sql`DELETE FROM troupe_conversations WHERE ${hasKey(key)} AND ${condition}
+        RETURNING CASE WHEN ${expired} THEN 0 ELSE 1 END AS was_live`,
+      newsroom.announce({ kind: 'deleted', key: { bot: key.bot, id: key.id } }),
+    );
+  }
+
+  async function select(rest: Sql): ReturnType<Conversations['list']> {
+    const query = sql`SELECT ${CONVERSATION} FROM troupe_conversations WHERE ${rest}`;
+    return (await driver.read<ConversationRow>(query)).map(conversationOf);
+  }
+
+  return {
+    async create(key, opening) {
+      if (await insert(key, opening)) return true;
+      // Whoever deletes an expired one first, the key is free after this.
+      await remove(key, expired);
+      return insert(key, opening);
+    },
+
+    get: async (key) => (await select(isLive(dialect, key)))[0],
+
+    list: ({ bot, after, limit }) =>
+      select(sql`NOT ${expired}
+        ${bot === undefined ? sql`` : sql`AND bot = ${escaped(bot)}`}
+        ${after ? sql`AND (bot, id) > (${escaped(after.bot)}, ${escaped(after.id)})` : sql``}
+        ORDER BY bot, id LIMIT ${limit}`),
+
+    delete: async (key) => (await remove(key, sql`true`))?.was_live === 1,
+
+    async expire(key, idleSeconds) {
+      const row = await driver.write(sql`UPDATE troupe_conversations
+        SET idle_ms = ${inMs(idleSeconds)} WHERE ${isLive(dialect, key)} RETURNING state_id`);
+      return row !== undefined;
+    },
+
+    async entries(stateId, from, to) {
+      const rows = await driver.read<{ entry: string }>(sql`
+        SELECT entry FROM troupe_entries JOIN troupe_conversations USING (state_id)
+        WHERE state_id = ${escaped(stateId)} AND NOT ${expired}
+          AND place >= CAST(${from} AS bigint) AND place < CAST(${to} AS bigint)
+        ORDER BY place`);
+      return rows.map(({ entry }) => parseEntry(entry));
+    },
+
+    async keepSummaries(stateId, summaries) {
+      await driver.write(
+        sql`SELECT state_id FROM troupe_conversations
+          WHERE state_id = ${escaped(stateId)} ${dialect.forUpdate}`,
+        ...addSummaries(Object.entries(summaries)),
+      );
+    },
+
+    async deleteExpired() {
+      const rows = await driver.read<Key>(
+        sql`SELECT bot, id FROM troupe_conversations WHERE ${expired} LIMIT ${EXPIRED_PER_SWEEP}`,
+      );
+      await Promise.all(rows.map((row) => remove(keyOf(row), expired)));
+    },
+  };
+}
+
+function inMs(seconds: number | null): number | null {
+  return seconds === null ? null : Math.min(Math.round(seconds * 1000), Number.MAX_SAFE_INTEGER);
+}

@@ -1,0 +1,102 @@
+import { StoreError } from './errors.ts';
+
+export type Engine = 'sqlite' | 'postgres';
+
+/** A migration that has been released never changes. Add another. */
+const MIGRATIONS: ((engine: Engine) => string)[] = [firstTables];
+
+export const SCHEMA_VERSION = MIGRATIONS.length;
+
+/** The SQL that brings a store up from this version, for one transaction. Empty if it is current. */
+export function migrationFrom(version: number, engine: Engine, place: string): string {
+  if (version > SCHEMA_VERSION) {
+    throw new StoreError(
+      `The store ${place} has schema version ${version}, and this Troupe knows only up to ${SCHEMA_VERSION}. Upgrade Troupe, or restore a backup from before the newer one ran.`,
+    );
+  }
+  return MIGRATIONS.map(
+    (migration, index) => `${migration(engine)} INSERT INTO troupe_migrations VALUES (${index + 1});`,
+  )
+    .slice(version)
+    .join('\n');
+}
+
+function firstTables(engine: Engine): string {
+  const name = engine === 'postgres' ? 'text COLLATE "C"' : 'text';
+  const owner = `state_id ${name} NOT NULL REFERENCES troupe_conversations ON DELETE CASCADE`;
+  return `
+CREATE TABLE troupe_migrations (version integer PRIMARY KEY);
+CREATE TABLE troupe_conversations (
+  state_id ${name} PRIMARY KEY,
+  bot ${name} NOT NULL,
+  id ${name} NOT NULL,
+  visitor text,
+  channel text,
+  entries integer NOT NULL,
+  accepted integer NOT NULL DEFAULT 0,
+  answered integer NOT NULL DEFAULT 0,
+  delivered integer NOT NULL DEFAULT 0,
+  delivered_parts integer NOT NULL DEFAULT 0,
+  holder text,
+  attempts integer NOT NULL DEFAULT 0,
+  created_at bigint NOT NULL,
+  updated_at bigint NOT NULL,
+  idle_ms bigint,
+  state text NOT NULL,
+  UNIQUE (bot, id)
+);
+CREATE INDEX troupe_waiting ON troupe_conversations (updated_at) WHERE accepted > answered;
+CREATE INDEX troupe_expiring ON troupe_conversations ((updated_at + idle_ms)) WHERE idle_ms IS NOT NULL;
+CREATE TABLE troupe_entries (
+  ${owner},
+  place integer NOT NULL,
+  entry text NOT NULL,
+  PRIMARY KEY (state_id, place)
+);
+CREATE TABLE troupe_summaries (
+  ${owner},
+  agent ${name} NOT NULL,
+  up_to integer NOT NULL,
+  summary text NOT NULL,
+  PRIMARY KEY (state_id, agent)
+);
+CREATE TABLE troupe_turns (
+  ${owner},
+  turn integer NOT NULL,
+  message_id ${name} NOT NULL,
+  accepted_at bigint NOT NULL,
+  message text NOT NULL,
+  events text,
+  PRIMARY KEY (state_id, turn),
+  UNIQUE (state_id, message_id)
+);
+CREATE TABLE troupe_notes (
+  ${owner},
+  name ${name} NOT NULL,
+  note text NOT NULL,
+  PRIMARY KEY (state_id, name)
+);
+CREATE TABLE troupe_processes (id text PRIMARY KEY, job_pool text, alive_until bigint NOT NULL);
+CREATE TABLE troupe_deployments (
+  name ${name} PRIMARY KEY,
+  sha256 text NOT NULL,
+  zip ${engine === 'postgres' ? 'bytea' : 'blob'} NOT NULL
+);
+${engine === 'sqlite' ? SQLITE_QUEUES : ''}`;
+}
+
+/** What PostgreSQL has its job engine and NOTIFY for. */
+const SQLITE_QUEUES = `
+CREATE TABLE troupe_jobs (
+  id integer PRIMARY KEY AUTOINCREMENT,
+  name text NOT NULL UNIQUE,
+  job text NOT NULL,
+  due_at bigint NOT NULL,
+  attempts integer NOT NULL DEFAULT 0,
+  holder text
+);
+CREATE INDEX troupe_due ON troupe_jobs (due_at);
+CREATE TABLE troupe_news (id integer PRIMARY KEY AUTOINCREMENT, announcement text NOT NULL);
+CREATE TRIGGER troupe_old_news AFTER INSERT ON troupe_news
+BEGIN DELETE FROM troupe_news WHERE id <= new.id - 1000; END;
+`;

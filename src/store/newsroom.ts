@@ -1,0 +1,40 @@
+import type { Announcement, Driver } from './driver.ts';
+import type { Sql } from './sql.ts';
+import type { News } from './store.ts';
+
+const parse: (text: string) => Announcement = JSON.parse;
+
+/** Tells other processes what this one writes, and listens to them once someone watches. */
+export class Newsroom {
+  readonly #driver: Driver;
+  readonly #process: string;
+  readonly #listeners = new Set<(news: News) => void>();
+  #stop: (() => Promise<void>) | undefined;
+
+  constructor(driver: Driver, process: string) {
+    this.#driver = driver;
+    this.#process = process;
+  }
+
+  /** A statement to follow the write that it tells of. */
+  announce(news: News): Sql {
+    const announcement: Announcement = { from: this.#process, news };
+    return this.#driver.dialect.announce(JSON.stringify(announcement));
+  }
+
+  watch(listener: (news: News) => void): () => void {
+    this.#listeners.add(listener);
+    this.#stop ??= this.#driver.listen((text) => this.#hear(text));
+    return () => void this.#listeners.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    this.#listeners.clear();
+    await this.#stop?.();
+  }
+
+  #hear(text: string | undefined): void {
+    const { from, news }: Announcement = text ? parse(text) : { from: '', news: { kind: 'unknown' } };
+    if (from !== this.#process) for (const listener of this.#listeners) listener(news);
+  }
+}

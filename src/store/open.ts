@@ -1,0 +1,70 @@
+import { claimsIn } from './claims.ts';
+import { conversationsIn } from './conversations.ts';
+import { crewFor } from './crew.ts';
+import { deploymentsIn } from './deployments.ts';
+import type { Driver } from './driver.ts';
+import { StoreError } from './errors.ts';
+import { Heartbeat } from './heartbeat.ts';
+import { Newsroom } from './newsroom.ts';
+import { sql } from './sql.ts';
+import type { Store } from './store.ts';
+import { turnsIn } from './turns.ts';
+
+const LEASE_MS = 6000;
+
+export interface StoreOptions {
+  /** How long a process may be silent before others take its work. TROUPE_LEASE_MS sets it too. */
+  leaseMs?: number;
+}
+
+/** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its tables up to date. */
+export async function openStore(location: string, options: StoreOptions = {}): Promise<Store> {
+  const leaseMs = options.leaseMs ?? leaseFromEnvironment();
+  const driver = await openDriver(location);
+  const heartbeat = new Heartbeat(driver, leaseMs);
+  const newsroom = new Newsroom(driver, heartbeat.process);
+  const { deleteExpired, ...conversations } = conversationsIn(driver, newsroom);
+  const engines: (() => Promise<void>)[] = [];
+  let closed: Promise<void> | undefined;
+
+  async function close(): Promise<void> {
+    await Promise.all([newsroom.close(), ...engines.map((stop) => stop())]);
+    await heartbeat.stop();
+    await driver.close();
+  }
+
+  return {
+    ...conversations,
+    ...turnsIn(driver),
+    ...claimsIn(driver, heartbeat, newsroom),
+    ...deploymentsIn(driver, newsroom),
+    async work(jobs) {
+      await heartbeat.start();
+      engines.push(await driver.work(crewFor(jobs, driver, heartbeat, deleteExpired)));
+    },
+    watch: (listener) => newsroom.watch(listener),
+    ping: async () => void (await driver.read(sql`SELECT version FROM troupe_migrations`)),
+    close: () => (closed ??= close()),
+  };
+}
+
+async function openDriver(location: string): Promise<Driver> {
+  //PG
+  // What looks like a connection string may hold a password, so it is not repeated.
+  if (/^\s*$|:\/\/|^\s*postgres(ql)?:|\b(host|password|dbname)=/i.test(location)) {
+    throw new StoreError(
+      'The store is neither the path of a SQLite file nor a URL such as postgres://user:password@host/database. Give one of those.',
+    );
+  }
+  const { openSqlite } = await import('./sqlite/driver.ts');
+  return openSqlite(location);
+}
+
+function leaseFromEnvironment(): number {
+  const text = process.env.TROUPE_LEASE_MS;
+  if (!text) return LEASE_MS;
+  if (/^[1-9]\d{1,8}$/.test(text)) return Number(text);
+  throw new StoreError(
+    `TROUPE_LEASE_MS is ${JSON.stringify(text)}. Give a whole number of milliseconds, such as ${LEASE_MS}.`,
+  );
+}

@@ -1,0 +1,97 @@
+import type { TurnEvent } from '../engine/events.ts';
+import type { Entry, State, Summary } from '../engine/state.ts';
+import type { Dialect } from './driver.ts';
+import { escaped, packed, sql, unescaped, type Sql } from './sql.ts';
+import type { AnsweredTurn, Channel, Key, Message, StoredConversation } from './store.ts';
+
+const parseState: (text: string) => StoredConversation['state'] = JSON.parse;
+const parseSummaries: (text: string) => Record<string, Summary> = JSON.parse;
+const parseEvents: (text: string) => TurnEvent[] = JSON.parse;
+export const parseChannel: (text: string) => Channel = JSON.parse;
+export const parseMessage: (text: string) => Message = JSON.parse;
+
+export interface ConversationRow extends Key {
+  state: string;
+  summaries: string | null;
+  visitor: string | null;
+  channel: string | null;
+  idle_ms: number | null;
+  entries: number;
+  accepted: number;
+  answered: number;
+  created_at: number;
+  updated_at: number;
+}
+
+export const CONVERSATION = sql`
+  bot, id, state, visitor, channel, idle_ms, entries, accepted, answered, created_at, updated_at,
+  (SELECT '{' || string_agg('"' || agent || '":' || summary, ',') || '}' FROM troupe_summaries
+    WHERE troupe_summaries.state_id = troupe_conversations.state_id) AS summaries`;
+
+export function conversationOf(row: ConversationRow): StoredConversation {
+  const { summaries, visitor, channel, idle_ms, entries, accepted, answered } = row;
+  return {
+    ...keyOf(row),
+    state: {
+      ...parseState(row.state),
+      ...(summaries !== null && { summaries: parseSummaries(summaries) }),
+    },
+    ...(visitor !== null && { visitor: unescaped(visitor) }),
+    ...(channel !== null && { channel: parseChannel(channel) }),
+    ...(idle_ms !== null && { idleSeconds: idle_ms / 1000 }),
+    entries,
+    accepted,
+    answered,
+    createdAt: row.created_at,
+    updatedAt: row.updated_at,
+  };
+}
+
+export function keyOf(row: Key): Key {
+  return { bot: unescaped(row.bot), id: unescaped(row.id) };
+}
+
+export interface TurnRow {
+  turn: number;
+  message: string;
+  accepted_at: number;
+  events: string;
+}
+
+export function turnOf({ turn, message, accepted_at, events }: TurnRow): AnsweredTurn {
+  return { turn, message: parseMessage(message), acceptedAt: accepted_at, events: parseEvents(events) };
+}
+
+export function hasKey({ bot, id }: Key): Sql {
+  return sql`bot = ${escaped(bot)} AND id = ${escaped(id)}`;
+}
+
+export function isExpired({ now }: Dialect): Sql {
+  return sql`(idle_ms IS NOT NULL AND updated_at + idle_ms <= ${now} AND accepted = answered)`;
+}
+
+/** Matches the conversation, unless it has expired. */
+export function isLive(dialect: Dialect, key: Key): Sql {
+  return sql`${hasKey(key)} AND NOT ${isExpired(dialect)}`;
+}
+
+/** The transcript and the summaries have tables of their own. */
+export function stateColumn(state: State): string {
+  return JSON.stringify({ ...state, transcript: undefined, summaries: state.summaries && {} });
+}
+
+export function addEntries(dialect: Dialect, transcript: Entry[], from: number): Sql {
+  const rows = packed(transcript.slice(from).map((entry, index) => [from + index, entry]));
+  return sql`INSERT INTO troupe_entries (state_id, place, entry)
+    SELECT state_id, CAST(key AS integer), value FROM head, ${dialect.rows(rows)}`;
+}
+
+/** Each replaces only one that stands for fewer entries. */
+export function addSummaries(summaries: [agent: string, Summary][]): Sql[] {
+  return summaries.map(
+    ([agent, summary]) => sql`INSERT INTO troupe_summaries (state_id, agent, up_to, summary)
+      SELECT state_id, ${escaped(agent)}, ${summary.upTo}, ${JSON.stringify(summary)} FROM head WHERE true
+      ON CONFLICT (state_id, agent) DO UPDATE SET up_to = excluded.up_to, summary = excluded.summary
+      WHERE excluded.up_to > troupe_summaries.up_to`,
+  );
+}

@@ -1,0 +1,39 @@
+export type Value = string | number | Uint8Array | null;
+
+/** A statement, or a part of one, with a `?` for each value. */
+export interface Sql {
+  text: string;
+  values: Value[];
+}
+
+/** What is put in becomes a parameter, unless it is SQL itself. Undefined is NULL. */
+export function sql(texts: TemplateStringsArray, ...parts: (Sql | Value | undefined)[]): Sql {
+  let text = texts[0] ?? '';
+  const values: Value[] = [];
+  parts.forEach((part = null, index) => {
+    const inner = isSql(part) ? part : { text: '?', values: [part] };
+    text += inner.text + (texts[index + 1] ?? '');
+    values.push(...inner.values);
+  });
+  return { text, values };
+}
+
+function isSql(part: Sql | Value): part is Sql {
+  return typeof part === 'object' && part !== null && 'text' in part;
+}
+
+/** Neither database can hold NUL or half a surrogate pair, so names are kept with JSON's escapes. */
+export function escaped(name: string): string {
+  return JSON.stringify(name).slice(1, -1);
+}
+
+export function unescaped(column: string): string {
+  const parse: (text: string) => string = JSON.parse;
+  return parse(`"${column}"`);
+}
+
+/** Many rows as one parameter, for `Dialect.rows`. Each value stays JSON text that no database reads. */
+export function packed(rows: [key: string | number, value: unknown][]): string {
+  const pairs = rows.map(([key, value]) => [escaped(String(key)), JSON.stringify(value)]);
+  return JSON.stringify(Object.fromEntries(pairs));
+}

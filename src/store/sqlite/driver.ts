@@ -1,0 +1,111 @@
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { nameOf, type Dialect, type Driver } from '../driver.ts';
+import { StoreError } from '../errors.ts';
+import { migrationFrom } from '../migrations.ts';
+import { repeat } from '../repeat.ts';
+import { sql, type Sql, type Value } from '../sql.ts';
+import { Connection } from './connection.ts';
+import { faultOf } from './faults.ts';
+import { workOn } from './jobs.ts';
+
+const NEWS_MS = 50;
+const now = sql`CAST(unixepoch('subsec') * 1000 AS integer)`;
+
+const dialect: Dialect = {
+  now,
+  forUpdate: sql``,
+  rows: (packed) => sql`json_each(${packed})`,
+  announce: (text) => sql`INSERT INTO troupe_news (announcement) SELECT ${text} FROM head`,
+  schedule: (job, at) => sql`REPLACE INTO troupe_jobs (name, job, due_at)
+    SELECT ${nameOf(job)}, ${JSON.stringify(job)}, coalesce(${at}, ${now}) FROM head`,
+  hasten: (name) => sql`UPDATE troupe_jobs SET due_at = ${now} WHERE name = ${name}`,
+};
+
+export async function openSqlite(location: string): Promise<Driver> {
+  const path = location === ':memory:' ? location : resolve(location);
+  const connection = await connect(path);
+  return {
+    dialect,
+    read: (query) => connection.patiently(() => connection.all(query)),
+    write: <Row extends object>(head: Sql, ...then: Sql[]) =>
+      connection.transaction(() => {
+        const [row] = connection.all<Row & Record<string, Value>>(head);
+        if (row) for (const statement of then) connection.all(withHead(row, statement));
+        return row;
+      }),
+    writeUrgently: (statement) =>
+      connection.transaction(() => void connection.all(statement), { isUrgent: true }),
+    listen: (hear) => listen(connection, hear),
+    work: (crew) => Promise.resolve(workOn(connection, now, crew)),
+    close: () => connection.close(),
+  };
+}
+
+async function connect(path: string): Promise<Connection> {
+  let connection: Connection | undefined;
+  try {
+    if (path !== ':memory:') createPrivately(path);
+    connection = new Connection(path);
+    await prepare(connection, path);
+    return connection;
+  } catch (error) {
+    await connection?.close();
+    throw faultOf(error, path);
+  }
+}
+
+/** SQLite gives its log the mode of the file. One that exists is not opened: closing it would drop locks. */
+function createPrivately(path: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) {
+    throw new StoreError(`The store ${path} is a folder. Name a file, such as troupe.db in it.`);
+  }
+  if (stats) return;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeFileSync(path, '', { flag: 'a', mode: 0o600 });
+}
+
+async function prepare(connection: Connection, path: string): Promise<void> {
+  const migration = (): string => migrationFrom(versionOf(connection), 'sqlite', path);
+  const isBehind = (await connection.patiently(migration)) !== '';
+  await connection.patiently(() =>
+    connection.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+      PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON`),
+  );
+  // Asked again under the lock, since another process may have been quicker.
+  if (isBehind) await connection.transaction(() => connection.exec(migration()));
+}
+
+function versionOf(connection: Connection): number {
+  const tables = connection.all(sql`SELECT 1 FROM sqlite_schema WHERE name = 'troupe_migrations'`);
+  if (tables.length === 0) return 0;
+  const query = sql`SELECT max(version) AS version FROM troupe_migrations`;
+  return connection.all<{ version: number }>(query)[0]?.version ?? 0;
+}
+
+function withHead(row: Record<string, Value>, statement: Sql): Sql {
+  const columns = Object.keys(row).map((name) => `? AS ${name}`);
+  const head = { text: columns.join(', '), values: Object.values(row) };
+  return sql`WITH head AS (SELECT ${head}) ${statement}`;
+}
+
+/** Polls the table of news, which keeps only the latest. */
+function listen(connection: Connection, hear: (text?: string) => void): () => Promise<void> {
+  let seen: number | undefined;
+  const poll = (): void => {
+    if (seen === undefined) {
+      const latest = sql`SELECT coalesce(max(id), 0) AS id FROM troupe_news`;
+      seen = connection.all<{ id: number }>(latest)[0]?.id;
+      return;
+    }
+    const query = sql`SELECT id, announcement FROM troupe_news WHERE id > ${seen} ORDER BY id`;
+    for (const { id, announcement } of connection.all<{ id: number; announcement: string }>(query)) {
+      if (id > seen + 1) hear();
+      seen = id;
+      hear(announcement);
+    }
+  };
+  connection.patiently(poll).catch(() => hear());
+  return repeat(NEWS_MS, poll);
+}

@@ -1,0 +1,33 @@
+import { Duplicate } from '../driver.ts';
+import { StoreError, StoreUnavailable } from '../errors.ts';
+
+function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}
+
+export function isBusy(error: unknown): boolean {
+  return /^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(codeOf(error));
+}
+
+/** What SQLite or the file system threw, as a `Store` reports it. */
+export function faultOf(error: unknown, path: string): Error {
+  if (error instanceof StoreError) return error;
+  const code = codeOf(error);
+  const reason = error instanceof Error ? error.message : String(error);
+  if (code === 'SQLITE_CONSTRAINT_UNIQUE') return new Duplicate(reason);
+  if (isBusy(error)) {
+    return new StoreUnavailable(`The store ${path} is locked by another program. Try again, or close that.`);
+  }
+  if (/^SQLITE_(FULL|IOERR)|^ENOSPC/.test(code)) {
+    return new StoreUnavailable(`The store ${path} can't be written (${reason}). Check its disk.`);
+  }
+  if (code === 'SQLITE_NOTADB') {
+    return new StoreError(`${path} is not a SQLite database. Name another file; a new one is made for you.`);
+  }
+  if (code.startsWith('SQLITE_CORRUPT')) {
+    return new StoreError(`The store ${path} is damaged (${reason}). Restore it from a backup.`);
+  }
+  return new StoreError(
+    `The store ${path} can't be used (${reason}). Name a file that you may write, in a folder that you may write.`,
+  );
+}

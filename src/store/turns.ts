@@ -1,0 +1,86 @@
+import type { Claims } from './claims.ts';
+import { Duplicate, type Driver } from './driver.ts';
+import { isLive, parseChannel, turnOf, type TurnRow } from './rows.ts';
+import { escaped, sql } from './sql.ts';
+import type { Key, Message, Turns } from './store.ts';
+
+/** The largest `integer`. */
+const MOST_TURNS = 2 ** 31 - 1;
+
+/** A conversation's turns, as they come in and go out. */
+export function turnsIn(driver: Driver): Omit<Turns, keyof Claims> {
+  const { dialect } = driver;
+
+  /** Undefined if the message is known, there is no room, or no such conversation. */
+  async function enqueue(key: Key, message: Message, most: number): Promise<number | undefined> {
+    const id = escaped(message.id);
+    try {
+      const row = await driver.write<{ accepted: number }>(
+        sql`UPDATE troupe_conversations SET accepted = accepted + 1, updated_at = ${dialect.now}
+          WHERE ${isLive(dialect, key)} AND accepted - answered < ${most} AND NOT EXISTS (
+            SELECT 1 FROM troupe_turns
+            WHERE troupe_turns.state_id = troupe_conversations.state_id AND message_id = ${id})
+          RETURNING state_id, accepted, updated_at`,
+        sql`INSERT INTO troupe_turns (state_id, turn, message_id, accepted_at, message)
+          SELECT state_id, accepted, ${id}, updated_at, ${JSON.stringify(message)} FROM head`,
+      );
+      return row?.accepted;
+    } catch (error) {
+      if (error instanceof Duplicate) return undefined;
+      throw error;
+    }
+  }
+
+  return {
+    async accept(key, message, mostWaiting = MOST_TURNS) {
+      const most = Math.min(mostWaiting, MOST_TURNS);
+      // It goes round again only if what kept the message out has ended between the two statements.
+      for (;;) {
+        const turn = await enqueue(key, message, most);
+        if (turn !== undefined) return { status: 'new', turn };
+        const [found] = await driver.read<{ turn: number | null; waiting: number }>(sql`
+          SELECT turn, accepted - answered AS waiting FROM troupe_conversations c
+          LEFT JOIN troupe_turns t ON t.state_id = c.state_id AND message_id = ${escaped(message.id)}
+          WHERE ${isLive(dialect, key)}`);
+        if (!found) return { status: 'missing' };
+        if (found.turn !== null) return { status: 'repeat', turn: found.turn };
+        if (found.waiting >= most) return { status: 'refused' };
+      }
+    },
+
+    async answered(key, after, limit) {
+      const first = Math.min(after + 1, MOST_TURNS);
+      const last = Math.min(after + limit, MOST_TURNS);
+      const rows = await driver.read<TurnRow | { turn: null }>(sql`
+        SELECT turn, message, accepted_at, events FROM troupe_conversations c
+        LEFT JOIN troupe_turns t
+          ON t.state_id = c.state_id AND turn BETWEEN ${first} AND ${last} AND events IS NOT NULL
+        WHERE ${isLive(dialect, key)} ORDER BY turn`);
+      if (rows.length === 0) return undefined;
+      return rows.flatMap((row) => (row.turn === null ? [] : [turnOf(row)]));
+    },
+
+    async undelivered(key) {
+      const [row] = await driver.read<TurnRow & { channel: string; parts: number }>(sql`
+        SELECT turn, message, accepted_at, events, channel, delivered_parts AS parts
+        FROM troupe_conversations JOIN troupe_turns USING (state_id)
+        WHERE ${isLive(dialect, key)} AND channel IS NOT NULL
+          AND turn = delivered + 1 AND turn <= answered`);
+      return row && { ...turnOf(row), channel: parseChannel(row.channel), parts: row.parts };
+    },
+
+    async delivered(key, turn, parts) {
+      const isNext = sql`${isLive(dialect, key)} AND delivered = ${turn - 1}`;
+      if (parts === 'all') {
+        await driver.write(
+          sql`UPDATE troupe_conversations SET delivered = ${turn}, delivered_parts = 0
+            WHERE ${isNext} RETURNING 'deliver:' || state_id || ':' || (delivered + 1) AS next_job`,
+          dialect.hasten(sql`(SELECT next_job FROM head)`),
+        );
+      } else {
+        await driver.write(sql`UPDATE troupe_conversations SET delivered_parts = ${parts}
+          WHERE ${isNext} AND delivered_parts < ${parts}`);
+      }
+    },
+  };
+}
