@@ -1,8 +1,10 @@
+import { channelRoutes } from './channels/routes.ts';
 import type { Routes } from './context.ts';
 import { healthRoutes } from './health.ts';
 import { conversationRoutes } from './native/conversations.ts';
 import { messageRoutes } from './native/messages.ts';
 import { streamRoutes } from './native/streams.ts';
+import { pages } from './pages.ts';
 
 export const ROUTES: Routes[] = [
   // Each is registered in a scope of its own.
@@ -10,4 +12,6 @@ export const ROUTES: Routes[] = [
   conversationRoutes,
   messageRoutes,
   streamRoutes,
+  channelRoutes,
+  pages,
 ];

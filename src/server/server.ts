@@ -8,6 +8,7 @@ import type { Claim, Key, Store } from '../store/store.ts';
 import { gateOf } from './access.ts';
 import { createApp } from './app.ts';
 import { Bots, loadServed } from './bots.ts';
+import { deliverWith } from './channels/deliver.ts';
 import type { Context, ServedBot } from './context.ts';
 import { Endings } from './endings.ts';
 import { Intake } from './intake.ts';
@@ -106,7 +107,7 @@ class RunningServer implements Server {
     const url = await listen(app, context.options);
     app.log.level = 'info';
     app.log.info({ url, bots: [...this.bots.keys()] }, 'listening');
-    await context.host.work(() => Promise.resolve());
+    await context.host.work(deliverWith(context));
   }
 
   async drain(): Promise<void> {

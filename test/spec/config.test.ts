@@ -32,7 +32,7 @@ test.each([
 });
 
 const yaml = `${MAIN}config:
-  slack: { token: "\${env.SLACK}" }
+  slack: { signing_secret: "\${env.SECRET}", bot_token: "\${env.SLACK}" }
   llm:
     chat:
       provider: custom

@@ -4,7 +4,7 @@ import { Refusal } from '../context.ts';
 export function payloadOf(text: string): JsonObject {
   const payload = parseJson(text);
   if (isJsonObject(payload)) return payload;
-  throw new Refusal(400, 'bad_request', 'The body must be a JSON object.');
+  throw new Refusal(400, 'invalid_request', 'The body must be a JSON object.');
 }
 
 /** Services add kinds of event at will, so whatever has another shape is simply not there. */

@@ -11,8 +11,7 @@ interface Webhook {
   Body: Buffer | undefined;
 }
 
-// All of a service's users come from its few addresses, so a limit for each client would starve them.
-const config = { access: 'anyone', rateLimit: false } as const;
+const config = { access: 'anyone' } as const;
 
 export const channelRoutes: Routes = (app, context) => {
   // A signature is over the bytes as they came.
@@ -22,7 +21,7 @@ export const channelRoutes: Routes = (app, context) => {
   for (const service of SERVICES) {
     const { name, handshake } = service;
     const path = `/v1/${name}/webhook/:bot`;
-    const about = (summary: string): object => ({ tags: ['channels'], summary });
+    const about = (summary: string): object => ({ tags: ['channels'], summary, security: [] });
 
     if (handshake) {
       const schema = about(`Answer the handshake of ${name}`);
@@ -68,12 +67,14 @@ function completeSettings(service: Service, served: ServedBot): ChannelSettings 
 }
 
 function asCallToRepeat(fault: unknown): unknown {
-  return fault instanceof Refusal ? new Refusal(503, fault.code, fault.message) : fault;
+  return fault instanceof Refusal
+    ? new Refusal(503, fault.code, fault.message, fault.retryAfter)
+    : fault;
 }
 
 function plainly(reply: FastifyReply, text: string): FastifyReply {
   return reply
     .type('text/plain; charset=utf-8')
-    .header('x-content-type-options', 'nosniff')
+
     .send(text);
 }
