@@ -32,12 +32,15 @@ const assets = new Map<string, Asset>();
 export const pages: Routes = (app, context) => {
   const open = { config: { access: 'anyone' }, schema: { hide: true } } as const;
 
-  app.get('/', open, (request, reply) => {
+  app.get('/', open, (_request, reply) => {
     const names = [...context.bots.keys()];
     const [only, ...others] = names;
     if (only !== undefined && others.length === 0) return reply.redirect(chatPath(only));
-    const links = names.map((name) => `<li><a href="${escape(chatPath(name))}">${escape(name)}</a></li>`);
-    const mayKnow = request.role === 'operator' || request.role === 'admin';
+    const links = names.map(
+      (name) => `<li><a href="${escape(chatPath(name))}">${escape(name)}</a></li>`,
+    );
+    // A browser sends no token for a page, so the list is only for where none is needed.
+    const mayKnow = !context.options.token;
     return sendNote(
       reply,
       'Troupe',
@@ -69,7 +72,12 @@ export function sendPage(
 }
 
 function sendNote(reply: FastifyReply, title: string, html: string): FastifyReply {
-  return sendHtml(reply, 'chat', title, `<main class="note"><h1>${escape(title)}</h1>${html}</main>`);
+  return sendHtml(
+    reply,
+    'chat',
+    title,
+    `<main class="note"><h1>${escape(title)}</h1>${html}</main>`,
+  );
 }
 
 function sendHtml(reply: FastifyReply, entry: string, title: string, body: string): FastifyReply {
@@ -108,7 +116,7 @@ async function loadAsset(file: string): Promise<Asset> {
   const plain = /^[a-z]+\.(js|css)$/.test(file)
     ? await readFile(new URL(file, BUNDLES)).catch(() => undefined)
     : undefined;
-  if (!plain) throw new Refusal(404, 'not-found', 'There is no such file.');
+  if (!plain) throw new Refusal(404, 'unknown_file', 'There is no such file.');
   const etag = `W/"${createHash('sha256').update(plain).digest('base64url')}"`;
   const asset = { plain, zipped: await promisify(gzip)(plain), etag };
   assets.set(file, asset);

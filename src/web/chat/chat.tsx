@@ -4,6 +4,7 @@ import { type ChatState, CLICK, type Client, type Notice } from './client.ts';
 import { Composer } from './composer.tsx';
 import { Icon } from './icon.tsx';
 import { Messages } from './messages.tsx';
+import { LeaveQuestion, TokenForm } from './questions.tsx';
 import type { KeptEvent } from './transcript.ts';
 
 const notices: Record<Notice | 'lost' | 'closed', string> = {
@@ -13,7 +14,7 @@ const notices: Record<Notice | 'lost' | 'closed', string> = {
   busy: 'It’s busy here. Your message will be sent as soon as there is room.',
   refused: 'That message could not be sent. Please change it and try again.',
   'wrong-token': 'That token was not accepted.',
-  lost: 'Reconnecting… Nothing you wrote is lost.',
+  lost: 'Trying to connect… Nothing you wrote is lost.',
   closed: 'This chat is not available right now.',
 };
 
@@ -43,6 +44,14 @@ export function Chat<Kept extends KeptEvent>(props: Props<Kept>): VNode {
   }
   useLayoutEffect(refocus, [isUsable]);
 
+  const [isAsking, setAsking] = useState(false);
+  const asksFirst = client.role === 'visitor' && state.entries.some(({ type }) => type === 'user');
+  function leave(isSure: boolean): void {
+    if (isSure) client.startAfresh();
+    setAsking(false);
+    refocus();
+  }
+
   function send(): void {
     const text = client.state.words.trim();
     field.current?.focus();
@@ -63,15 +72,13 @@ export function Chat<Kept extends KeptEvent>(props: Props<Kept>): VNode {
           class="round"
           aria-label="New conversation"
           title="New conversation"
-          onClick={() => {
-            client.startAfresh();
-            refocus();
-          }}
+          onClick={() => (asksFirst ? setAsking(true) : leave(true))}
         >
           <Icon name="afresh" />
         </button>
         {children}
       </div>
+      {isAsking && <LeaveQuestion onAnswer={leave} />}
       {link === 'locked' ? (
         <TokenForm onToken={(token) => client.unlock(token)} />
       ) : (
@@ -107,25 +114,4 @@ export function useChatState<Kept extends KeptEvent>(client: Client<Kept>): Chat
     return unsubscribe;
   }, [client]);
   return client.state;
-}
-
-function TokenForm({ onToken }: { onToken: (token: string) => void }): VNode {
-  const field = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => field.current?.focus(), []);
-  return (
-    <form
-      class="gate"
-      onSubmit={(event) => {
-        event.preventDefault();
-        onToken(field.current?.value.trim() ?? '');
-      }}
-    >
-      <p>This chat is private. Enter the server’s token to begin.</p>
-      <label>
-        Token
-        <input ref={field} type="password" autocomplete="off" pattern="[ -~]+" required />
-      </label>
-      <button>Continue</button>
-    </form>
-  );
 }

@@ -5,6 +5,9 @@ import type { Outgoing, Saved, Visit } from './saved.ts';
 import { emptyTranscript, withEvent } from './transcript.ts';
 import type { KeptEvent, Transcript } from './transcript.ts';
 
+/** A click on a button is sent as this and the button's title. */
+export const CLICK = '/click: ';
+
 export interface ClientOptions<Kept> {
   bot: string;
   /** The server's address, without a last slash. By default the page's own. */
@@ -23,6 +26,8 @@ export interface ChatState extends Transcript {
   /** `locked`: the server wants a token. `closed`: it turned the conversation down. */
   link: 'connecting' | 'open' | 'lost' | 'locked' | 'closed';
   conversation: string | undefined;
+  /** Whether the transcript begins with what was said before the page was loaded. */
+  isResumed: boolean;
   /** Sent, or on its way, and not in the transcript yet. */
   outbox: Outgoing[];
   /** What the user is writing. A message that is refused comes back here. */
@@ -33,6 +38,7 @@ export interface ChatState extends Transcript {
 /** One conversation with a bot, which outlasts a reload, a dropped line and a server's restart. */
 export class Client<Kept extends KeptEvent = VisitorEvent> {
   state: ChatState;
+  readonly role: 'visitor' | 'operator';
   readonly #options: ClientOptions<Kept>;
   readonly #url: string;
   readonly #listeners = new Set<() => void>();
@@ -46,6 +52,7 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
 
   constructor(options: ClientOptions<Kept>) {
     const { bot, server = '', role = 'visitor' } = options;
+    this.role = role;
     this.#options = options;
     this.#url = `${server}/v1/bots/${encodeURIComponent(bot)}/conversations`;
     const name = `${role}:${server}/${bot}`;
@@ -58,6 +65,7 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
       ...emptyTranscript,
       link: 'connecting',
       conversation: undefined,
+      isResumed: false,
       outbox: this.#saved.outbox.read() ?? [],
       words: this.#saved.words.read() ?? '',
       notice: undefined,
@@ -110,7 +118,8 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     this.#life = new AbortController();
     this.#visit = undefined;
     this.#sending = Promise.resolve();
-    this.#update({ ...emptyTranscript, link: 'connecting', conversation: undefined });
+    const isResumed = visit !== undefined;
+    this.#update({ ...emptyTranscript, link: 'connecting', conversation: undefined, isResumed });
     if (visit) this.#enter(visit);
     void this.#follow(this.#life.signal);
   }
@@ -125,7 +134,7 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
 
   async #create(signal: AbortSignal): Promise<Visit> {
     const call = { token: this.#token, signal };
-    const asVisitor = this.#options.role !== 'operator';
+    const asVisitor = this.role === 'visitor';
     const visit = await post(this.#url, { start: true, ...(asVisitor && { visitor: true }) }, call);
     if (!isVisit(visit)) throw new Error('The answer names no conversation');
     return this.#enter(visit);
@@ -143,20 +152,21 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
           signal,
           onOpen: () => {
             wasFound = true;
+            failures = 0;
             // The server sends a turn's drafts from their beginning.
             this.#update({ link: 'open', drafts: [] });
           },
           onData: (event) => {
             if (!this.#isEvent(event)) return;
-            failures = 0;
             if ('cursor' in event) cursor = event.cursor;
             this.#receive(event);
+            this.#options.onEvent?.(event);
           },
         });
       } catch (error) {
         if (signal.aborted) return;
-        if (error instanceof Refused && error.status < 500 && error.status !== 429) {
-          this.#turnedAway(error.status, wasFound);
+        if (error instanceof Refused && error.isFinal) {
+          this.#turnedAway(error, wasFound);
           return;
         }
       }
@@ -169,21 +179,17 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     return data instanceof Object && 'type' in data && 'turn' in data;
   }
 
-  #receive(event: WireEvent<Kept>): void {
-    const seen: WireEvent<KeptEvent> = event;
-    if (seen.type === 'user') this.state = this.#without(seen.id);
-    this.#update(withEvent(this.state, seen));
-    this.#options.onEvent?.(event);
+  #receive(event: WireEvent<KeptEvent>): void {
+    const arrived = event.type === 'user' && {
+      outbox: this.state.outbox.filter(({ id }) => id !== event.id),
+    };
+    this.#update({ ...withEvent(this.state, event), ...arrived });
   }
 
-  #without(id: string): ChatState {
-    return { ...this.state, outbox: this.state.outbox.filter((message) => message.id !== id) };
-  }
-
-  #turnedAway(status: number, wasFound: boolean): void {
-    if (status !== 404 && !this.#visit?.token && [401, 403].includes(status)) {
+  #turnedAway({ status, code }: Refused, wasFound: boolean): void {
+    if ((status === 401 || status === 403) && !this.#visit?.token) {
       this.#update({ link: 'locked', notice: this.#token ? 'wrong-token' : undefined });
-    } else if (wasFound) {
+    } else if (wasFound && (status === 401 || code === 'unknown_conversation')) {
       // What was meant for the old conversation, such as a yes, must not reach the new one unasked.
       this.#takeBack(this.state.outbox, 'expired');
       this.#saved.visit.write(undefined);
@@ -206,25 +212,28 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     for (let failures = 0; this.state.outbox.includes(message); failures++) {
       try {
         await post(url, message, { token: visit.token ?? this.#token, signal });
-        if (failures > 0 && this.state.notice !== 'expired') this.#update({ notice: undefined });
-        return;
+        break;
       } catch (error) {
         if (signal.aborted) return;
         if (error instanceof Refused && !(await this.#mayRetry(error, message))) return;
       }
       await backOff(failures);
     }
+    const { notice } = this.state;
+    if (notice === 'too-fast' || notice === 'busy') this.#update({ notice: undefined });
   }
 
-  async #mayRetry({ status, retryAfter }: Refused, message: Outgoing): Promise<boolean> {
-    if (status === 429 || status >= 500) {
+  async #mayRetry(refusal: Refused, message: Outgoing): Promise<boolean> {
+    const { status, isFinal, retryAfter } = refusal;
+    if (!isFinal) {
       this.#update({ notice: status === 429 ? 'too-fast' : 'busy' });
       await new Promise((resolve) => setTimeout(resolve, retryAfter * 1000));
-      return true;
+    } else if (status === 401 || status === 404) {
+      this.#turnedAway(refusal, true);
+    } else {
+      this.#takeBack([message], status === 413 ? 'too-long' : 'refused');
     }
-    if ([401, 404].includes(status)) this.#turnedAway(status, true);
-    else this.#takeBack([message], status === 413 ? 'too-long' : 'refused');
-    return false;
+    return !isFinal;
   }
 
   #takeBack(messages: Outgoing[], notice: Notice): void {
@@ -236,6 +245,3 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     });
   }
 }
-
-/** What a message begins with that is a click on a button. */
-export const CLICK = '/click: ';

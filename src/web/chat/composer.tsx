@@ -29,7 +29,7 @@ export function Composer({ field, words, onWrite, onSend }: Props): VNode {
         dir="auto"
         aria-label="Message"
         placeholder="Write a message"
-        enterKeyHint="send"
+        enterkeyhint="send"
         value={words}
         onInput={({ currentTarget }) => onWrite(currentTarget.value)}
         onKeyDown={(event) => {

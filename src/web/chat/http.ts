@@ -6,13 +6,23 @@ const SILENCE_MS = 60_000;
 /** The server answered, and said no. */
 export class Refused extends Error {
   readonly status: number;
+  /** Missing if the answer is not Troupe's own, but a proxy's that can't reach it. */
+  readonly code: string | undefined;
   /** In seconds, or 0 if the server didn't say. */
   readonly retryAfter: number;
 
-  constructor({ status, headers }: Response) {
+  constructor({ status, headers }: Response, body: unknown) {
     super(`The server answered ${status}`);
     this.status = status;
+    const error = body instanceof Object && 'error' in body ? body.error : undefined;
+    this.code = error instanceof Object && 'code' in error ? String(error.code) : undefined;
     this.retryAfter = Number(headers.get('retry-after')) || 0;
+  }
+
+  /** Whether asking again would be of no use. */
+  get isFinal(): boolean {
+    if (this.status >= 500 || this.status === 429) return false;
+    return this.code !== undefined || this.status === 413;
   }
 }
 
@@ -30,26 +40,33 @@ export async function post(url: string, body: object, call: Call): Promise<unkno
       body: JSON.stringify(body),
       signal: line.signal,
     });
-    if (!response.ok) throw new Refused(response);
+    if (!response.ok) throw await refusalIn(response);
     return await response.json();
   } finally {
     line.close();
   }
 }
 
-/** Reads server-sent events until the stream ends. `EventSource` can't send a token. */
+/**
+ * Reads server-sent events, since `EventSource` can't send a token. It reads only while the tab is
+ * shown: over HTTP/1.1, all tabs together get six connections to a server.
+ */
 export async function listen(
   url: string,
   call: Call & { onOpen: () => void; onData: (data: unknown) => void },
 ): Promise<void> {
+  while (document.hidden) {
+    await new Promise((resolve) => addEventListener('visibilitychange', resolve, { once: true }));
+  }
   const line = watchLine(call.signal);
+  addEventListener('visibilitychange', line.close, { signal: line.signal });
   try {
     const response = await fetch(url, {
       headers: { accept: 'text/event-stream', ...bearer(call.token) },
       cache: 'no-store',
       signal: line.signal,
     });
-    if (!response.ok || !response.body) throw new Refused(response);
+    if (!response.ok || !response.body) throw await refusalIn(response);
     call.onOpen();
     const parser = createParser({ onEvent: ({ data }) => call.onData(JSON.parse(data)) });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -76,11 +93,19 @@ export function backOff(failures: number): Promise<void> {
   });
 }
 
+async function refusalIn(response: Response): Promise<Refused> {
+  return new Refused(response, await response.json().catch(() => undefined));
+}
+
 function bearer(token: string | undefined): Record<string, string> {
   return token ? { authorization: `Bearer ${token}` } : {};
 }
 
-function watchLine(outer: AbortSignal): { signal: AbortSignal; heard(): void; close(): void } {
+function watchLine(outer: AbortSignal): {
+  signal: AbortSignal;
+  heard: () => void;
+  close: () => void;
+} {
   outer.throwIfAborted();
   const line = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { type ChatState, CLICK } from './client.ts';
 import { Link, Markdown } from './markdown.tsx';
 import type { Entry } from './transcript.ts';
@@ -30,8 +30,12 @@ export function Messages({ state, title, onPick }: Props): VNode {
     return () => observer.disconnect();
   }, []);
 
+  const isNews = useIsNews(state);
   const last = entries.at(-1);
-  const isAwaited = outbox.length > 0 || (last ? last.turn > answered : link === 'connecting');
+  const isAwaited = outbox.length > 0 || answered === 0;
+  const isReachable = link === 'open' || link === 'connecting';
+  // A user's message is kept with its answer, so the drafts belong below the first one that waits.
+  const ahead = last?.type === 'user' && last.turn > answered ? 0 : 1;
   const offer = outbox.length > 0 ? undefined : offerOf(entries);
   return (
     <div
@@ -44,27 +48,33 @@ export function Messages({ state, title, onPick }: Props): VNode {
         isAlong.current = scrollHeight - scrollTop - clientHeight < NEAR;
       }}
     >
-      <div class="log" role="log" aria-label={`Conversation with ${title}`}>
+      <div
+        class="log"
+        role="log"
+        aria-live={isNews ? 'polite' : 'off'}
+        aria-label={`Conversation with ${title}`}
+      >
         {entries.map((entry) => (
           <Message key={entry.cursor} entry={entry} title={title} />
         ))}
       </div>
       {/* All that is unfinished stays out of the log, so that a message is announced once. */}
       <div class="unfinished">
-        {outbox.slice(0, last?.type === 'user' ? 0 : 1).map(pending)}
+        {outbox.slice(0, ahead).map(pending)}
         {drafts.map(({ index, text }) => (
           <div key={index} class="message bot draft" dir="auto">
             <Markdown text={text} />
           </div>
         ))}
-        {outbox.slice(last?.type === 'user' ? 0 : 1).map(pending)}
-        {isAwaited && drafts.length === 0 && link !== 'lost' && (
+        {outbox.slice(ahead).map(pending)}
+        {isAwaited && drafts.length === 0 && isReachable && (
           <div class="typing" role="img" aria-label={`${title} is answering`}>
             <i />
             <i />
             <i />
           </div>
         )}
+        {!last && !isAwaited && <p class="hint">How can {title} help?</p>}
         {offer && (
           <div class="buttons" role="group" aria-label="Answers">
             {offer.map((button) => (
@@ -77,6 +87,17 @@ export function Messages({ state, title, onPick }: Props): VNode {
       </div>
     </div>
   );
+}
+
+/** False while a reload brings the old messages back, which a screen reader should not read out. */
+function useIsNews({ isResumed, link, entries, outbox }: ChatState): boolean {
+  const [hasPaused, setPaused] = useState(false);
+  useEffect(() => {
+    if (link !== 'open') return;
+    const timer = setTimeout(() => setPaused(true), outbox.length > 0 ? 0 : 400);
+    return () => clearTimeout(timer);
+  }, [link, entries, outbox]);
+  return hasPaused || !isResumed;
 }
 
 /** The newest buttons since the user last spoke. Older ones would answer another question. */

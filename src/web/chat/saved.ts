@@ -52,6 +52,7 @@ export function isVisit(value: unknown): value is Visit {
 
 export function isOutbox(value: unknown): value is Outgoing[] {
   return (
-    Array.isArray(value) && value.every((each) => isVisit(each) && 'text' in each && isText(each.text))
+    Array.isArray(value) &&
+    value.every((each) => isVisit(each) && 'text' in each && isText(each.text))
   );
 }
