@@ -23,5 +23,6 @@ export async function listen(app: FastifyInstance, settings: ServeSettings): Pro
     const cause = error instanceof Error && 'code' in error && CAUSES[String(error.code)];
     throw cause ? new Error(`can't listen on ${name}:${port}: ${cause}`) : error;
   }
-  return `http://${name}:${app.addresses()[0]?.port ?? port}`;
+  const address = app.server.address();
+  return `http://${name}:${typeof address === 'object' && address ? address.port : port}`;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
+import { argsByAgent, spokenIn } from '../../runtime/conversation.ts';
 import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
-import { argsByAgent, spokenIn } from '../../runtime/opening-state.ts';
 import type { JsonObject } from '../../spec/json.ts';
 import type { Key, Message } from '../../store/store.ts';
 import { Refusal, type Context, type Routes } from '../context.ts';
