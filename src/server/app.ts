@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import swagger from '@fastify/swagger';
 import websocket from '@fastify/websocket';
 import fastify, { type FastifyInstance, type FastifyReply } from 'fastify';
+import { logFilterOf } from './ops/keys.ts';
 import type { ServeOptions } from './options.ts';
 import { guardOrigins } from './origins.ts';
 import { answerRefusals } from './refusals.ts';
@@ -17,6 +18,7 @@ export async function createApp(options: ServeOptions): Promise<FastifyInstance>
       // Raised once it listens, so that the first line is ours.
       level: 'warn',
       formatters: { level: (level) => ({ level }) },
+      hooks: { streamWrite: logFilterOf(options.env) },
       // The route and not the URL, which may hold a customer's id or a channel's token.
       serializers: { req: ({ method, routeOptions }) => ({ method, url: routeOptions.url }) },
     },

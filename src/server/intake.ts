@@ -4,6 +4,7 @@ import { nameOf } from '../runtime/durable/feed.ts';
 import type { Host } from '../runtime/durable/host.ts';
 import type { Key, Message } from '../store/store.ts';
 import { Refusal } from './context.ts';
+import { traceparentOf } from './ops/traceparent.ts';
 import type { ServeSettings } from './options.ts';
 import { clientOf, Rate } from './rate.ts';
 import { noSuchConversation } from './refusals.ts';
@@ -43,7 +44,8 @@ export class Intake {
     }
     this.#arriving += 1;
     try {
-      const acceptance = await this.#host.accept(key, message, maxWaiting);
+      const traced = { ...message, traceparent: traceparentOf(request) };
+      const acceptance = await this.#host.accept(key, traced, maxWaiting);
       if ('turn' in acceptance) return acceptance.turn;
       if (acceptance.status === 'missing') throw noSuchConversation();
       const text = `The limit is ${maxWaiting} unanswered messages in a conversation. Wait for an answer.`;

@@ -13,6 +13,7 @@ import type { Context, ServedBot } from './context.ts';
 import { Endings } from './endings.ts';
 import { Intake } from './intake.ts';
 import { listen } from './listen.ts';
+import { startOperations, type Operations } from './ops/operations.ts';
 import { checkOptions, type ServeOptions } from './options.ts';
 import { ROUTES } from './routes.ts';
 
@@ -33,7 +34,8 @@ export async function startServer(options: ServeOptions): Promise<Server> {
   try {
     await bots.load(options.paths, options.botOptions);
     const app = await createApp(options);
-    server = new RunningServer(options, app, bots, await openStore(options.store));
+    const operations = await startOperations(app, bots.byName);
+    server = new RunningServer(options, app, bots, operations, await openStore(options.store));
     await server.start();
     return server;
   } catch (error) {
@@ -45,23 +47,31 @@ export async function startServer(options: ServeOptions): Promise<Server> {
 class RunningServer implements Server {
   readonly #app: FastifyInstance;
   readonly #bots: Bots;
+  readonly #operations: Operations;
   readonly #intake: Intake;
   readonly #endings = new Endings();
   readonly #context: Context;
   /** Conversations that were answered while draining, and whose channel may not have heard. */
   readonly #owed: Key[] = [];
 
-  constructor(options: ServeOptions, app: FastifyInstance, bots: Bots, store: Store) {
+  constructor(
+    options: ServeOptions,
+    app: FastifyInstance,
+    bots: Bots,
+    operations: Operations,
+    store: Store,
+  ) {
     const host = new Host(store, {
       bots: bots.byName,
       trace: options.dev,
       mostInFlight: options.maxTurns,
       observe: (claim) => this.#observe(claim),
-      warn: (message, { bot }) => app.log.warn({ bot }, message),
+      warn: (message, { bot, id }) => app.log.warn({ bot, conversation: id }, message),
     });
     const intake = new Intake(host, options);
     this.#app = app;
     this.#bots = bots;
+    this.#operations = operations;
     this.#intake = intake;
     this.#context = {
       options,
@@ -102,6 +112,7 @@ class RunningServer implements Server {
       if (!request.is404) context.count(request);
       if (request.ws) context.holdStream(request);
     });
+    this.#operations.serveMetrics();
     for (const routes of ROUTES) await app.register(async (scope) => routes(scope, context));
 
     const url = await listen(app, context.options);
@@ -129,7 +140,7 @@ class RunningServer implements Server {
     await app.close();
     clearInterval(sweep);
     clearTimeout(cutOff);
-    await Promise.all([host.store.close(), this.#bots.close()]);
+    await Promise.all([host.store.close(), this.#bots.close(), this.#operations.close()]);
     app.log.info('stopped');
   }
 
@@ -148,9 +159,11 @@ class RunningServer implements Server {
   #observe(claim: Claim): TurnObserver {
     const { bot, id, channel } = claim.conversation;
     const letGo = this.#bots.hold(bot);
+    const observer = this.#operations.observe(claim);
     return {
-      event: () => undefined,
+      event: (event) => observer.event(event),
       close: () => {
+        observer.close();
         letGo();
         if (channel && this.#intake.isClosed) this.#owed.push({ bot, id });
       },

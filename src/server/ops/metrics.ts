@@ -37,7 +37,7 @@ export class Metrics {
       this.#requests.inc({ method, route: routeOptions.url ?? 'unmatched', status });
       done();
     });
-    const schema = { summary: "This process's metrics, for Prometheus", tags: ['operations'] };
+    const schema = { summary: "This process's metrics, for Prometheus" };
     app.get('/metrics', { schema, config: { access: 'operator' } }, async (_, reply) =>
       reply.type(this.#registry.contentType).send(await this.#registry.metrics()),
     );

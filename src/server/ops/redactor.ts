@@ -1,8 +1,8 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { isJsonObject, type Json } from '../../spec/json.ts';
-import { hideSecrets, isPlaceholder, isSecretName, knownKeysIn } from '../../spec/secrets.ts';
 import type { Claim } from '../../store/store.ts';
+import { secretsOf, withoutKeys } from './keys.ts';
 import { outcomeOf } from './tool-outcome.ts';
 
 const HIDDEN = '[hidden]';
@@ -31,8 +31,7 @@ export class Redactor {
   }
 
   withoutKeys(text: string): string {
-    const known = knownKeysIn(text).map(({ key }) => key);
-    return hideSecrets(text, [...secretsOf(this.#env), ...known]);
+    return withoutKeys(text, secretsOf(this.#env));
   }
 
   /** A warning or an error without keys, and without what users said or tools returned. */
@@ -59,15 +58,4 @@ function leavesOf(value: Json): string[] {
   if (Array.isArray(value)) return value.flatMap(leavesOf);
   if (isJsonObject(value)) return Object.values(value).flatMap(leavesOf);
   return typeof value === 'string' || typeof value === 'number' ? [String(value)] : [];
-}
-
-/** Values whose names say so, what headers hold, and the passwords in URLs. */
-function secretsOf(env: Environment): string[] {
-  return Object.entries(env)
-    .flatMap(([name, value = '']) => {
-      if (isSecretName(name) || /_KEY$/i.test(name)) return [value];
-      if (/_HEADERS$/i.test(name)) return value.match(/(?<=[=: ])[^\s,]+(?=[,\n]|$)/g) ?? [];
-      return /^\w+:\/\/[^/:@]*:([^/]+)@/.exec(value)?.slice(1) ?? [];
-    })
-    .filter((secret) => secret.length >= 6 && !isPlaceholder(secret));
 }
