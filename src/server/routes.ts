@@ -5,6 +5,7 @@ import { conversationRoutes } from './native/conversations.ts';
 import { messageRoutes } from './native/messages.ts';
 import { streamRoutes } from './native/streams.ts';
 import { pages } from './pages.ts';
+import { workbenchRoutes } from './workbench/routes.ts';
 
 export const ROUTES: Routes[] = [
   // Each is registered in a scope of its own.
@@ -14,4 +15,5 @@ export const ROUTES: Routes[] = [
   streamRoutes,
   channelRoutes,
   pages,
+  workbenchRoutes,
 ];

@@ -1,0 +1,57 @@
+import { isTag, isText, type ParentNode } from 'domhandler';
+import { parseDocument } from 'htmlparser2';
+import type { Graph } from '../../check/graph/graph.ts';
+import { graphOfAgent } from '../../check/graph/of-agent.ts';
+import { graphOfBot } from '../../check/graph/of-bot.ts';
+import { toSvg } from '../../check/graph/svg.ts';
+import { wordingIn } from '../../check/graph/wording.ts';
+import type { RunnableBot } from '../../runtime/compile.ts';
+import { quote } from '../../spec/report.ts';
+import { hideSecrets } from '../../spec/secrets.ts';
+import { Refusal } from '../context.ts';
+import type { Shape } from './view.ts';
+
+/** Boxes and arrows together. No turn runs while they are laid out. */
+const MOST_PARTS = 500;
+
+/** The steps of one agent or, without a name, the whole bot. */
+export function draw(running: RunnableBot, agent: string | undefined): Shape | undefined {
+  const graph = graphOf(running, agent);
+  const parts = graph.nodes.length + graph.edges.length;
+  if (parts > MOST_PARTS) {
+    const message = `This graph has ${parts} boxes and arrows, and the workbench draws up to ${MOST_PARTS}. Use troupe graph.`;
+    throw new Refusal(422, 'graph_too_large', message);
+  }
+  const nodes = graph.nodes.map((node) => ({ ...node, text: hideSecrets(node.text) }));
+  const [svg] = shapesIn(parseDocument(toSvg({ ...graph, nodes }), { xmlMode: true })).filter(
+    isShape,
+  );
+  const boxes = svg?.children.filter(isShape).filter(({ tag }) => tag === 'g') ?? [];
+  for (const [index, { kind, text, instruction }] of nodes.entries()) {
+    const box = boxes[index];
+    if (!box) continue;
+    if (agent !== undefined) box.spot = instruction ? { agent, id: instruction } : undefined;
+    else if (running.bot.agents.get(text)?.type === kind) box.spot = { agent: text };
+  }
+  return svg;
+}
+
+function graphOf({ bot, texts }: RunnableBot, name: string | undefined): Graph {
+  if (name === undefined) return graphOfBot(bot, wordingIn(texts));
+  const agent = bot.agents.get(name);
+  if (!agent)
+    throw new Refusal(404, 'unknown_agent', `${quote(name)} is not an agent of this bot.`);
+  return graphOfAgent(bot, agent, wordingIn(texts));
+}
+
+function shapesIn({ children }: ParentNode): Shape['children'] {
+  return children.flatMap((node): Shape['children'] => {
+    if (isTag(node))
+      return [{ tag: node.name, attributes: node.attribs, children: shapesIn(node) }];
+    return isText(node) ? [node.data] : [];
+  });
+}
+
+function isShape(child: Shape | string): child is Shape {
+  return typeof child !== 'string';
+}

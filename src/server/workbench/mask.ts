@@ -1,0 +1,51 @@
+import { isAlias, isPair, isScalar, parseAllDocuments, visit } from 'yaml';
+import { couldBeSecret, hideSecrets, isSecretName } from '../../spec/secrets.ts';
+import { fillInText, namesVariable } from '../../spec/setup/environment.ts';
+
+const SETTINGS = ['config', 'mcp', 'model', 'embedding', 'reranker'];
+/** Whatever stands under these may be a key, whatever its name. */
+const CARRIERS = ['headers', 'env'];
+const PASSWORD_IN_URL = /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@]+(?=@)/g;
+
+/** A YAML file with stars for its secrets, so that each line and column stays where it was. */
+export function masked(text: string, { isConfig }: { isConfig: boolean }): string {
+  let shown = text;
+  for (const [from, to] of secretRanges(text, isConfig)) {
+    shown = shown.slice(0, from) + stars(shown.slice(from, to)) + shown.slice(to);
+  }
+  // Comments, and whatever a syntax error has kept from the parser.
+  return shown
+    .split('\n')
+    .map((line) => hideSecrets(line).replace(PASSWORD_IN_URL, stars))
+    .join('\n');
+}
+
+function secretRanges(text: string, isConfig: boolean): [number, number][] {
+  const ranges: [number, number][] = [];
+  for (const document of parseAllDocuments(text, { uniqueKeys: false })) {
+    visit(document, {
+      Pair(_, { key, value }, path) {
+        const scalar = isAlias(value) ? value.resolve(document) : value;
+        if (!isScalar(scalar) || !scalar.range) return;
+        const above = path.filter(isPair).map((pair) => String(pair.key));
+        const isSetting = isConfig || above.some((name) => SETTINGS.includes(name));
+        const written = scalar.source ?? '';
+        const isSecret = isSetting
+          ? isSecretName(String(key)) || CARRIERS.includes(above.at(-1) ?? '')
+          : isSecretName(String(key)) && couldBeSecret(written) && !/[\s.]/.test(written);
+        if (isSecret && !onlyNamesVariable(written))
+          ranges.push([scalar.range[0], scalar.range[1]]);
+      },
+    });
+  }
+  return ranges;
+}
+
+/** Such as `Bearer ${env.KEY}`. */
+function onlyNamesVariable(text: string): boolean {
+  return namesVariable(text) && !couldBeSecret(fillInText(text, () => ''));
+}
+
+function stars(text: string): string {
+  return text.replace(/\S/g, '*');
+}

@@ -1,0 +1,87 @@
+import { EventEmitter, once } from 'node:events';
+import { isError } from '../../check/check.ts';
+import type { RunnableBot } from '../../runtime/compile.ts';
+import { BotError } from '../../runtime/errors.ts';
+import { compileBot } from '../../spec/compile.ts';
+import { Watch } from '../../spec/files/watch.ts';
+import type { Context } from '../context.ts';
+import { describe, type Saved } from './describe.ts';
+import type { BotView } from './view.ts';
+
+/** Owns the watch on one bot's files. It serves each good edit, and tells the pages of every one. */
+export class Reloader {
+  running: RunnableBot;
+  #view: BotView;
+  readonly #context: Context;
+  readonly #name: string;
+  readonly #path: string;
+  readonly #watch: Watch;
+  readonly #news = new EventEmitter().setMaxListeners(0);
+  #reloading = Promise.resolve();
+
+  constructor(context: Context, name: string, path: string) {
+    this.#context = context;
+    this.#name = name;
+    this.#path = path;
+    this.running = context.botNamed(name).runnable;
+    this.#view = { revision: 0, readAt: Date.now(), ...describe(this.running) };
+    this.#watch = new Watch(() => {
+      this.#reloading = this.#reloading
+        .then(() => this.#reload())
+        .catch((error: unknown) => context.log.error({ bot: name, err: error }, 'not reloaded'));
+    });
+    this.#watch.add(this.running.bot.files);
+  }
+
+  /** The bot as it is now, and again after each save, until the signal aborts. */
+  async *views(signal: AbortSignal): AsyncGenerator<BotView> {
+    while (!signal.aborted) {
+      const view = this.#view;
+      yield view;
+      if (view === this.#view) await once(this.#news, 'view', { signal }).catch(() => undefined);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#watch.close();
+    await this.#reloading;
+    // That reload may have found more files.
+    this.#watch.close();
+  }
+
+  async #reload(): Promise<void> {
+    const context = this.#context;
+    const bot = this.#name;
+    try {
+      const served = await context.loadServed(this.#path);
+      context.replaceBot(bot, served);
+      this.running = served.runnable;
+    } catch (error) {
+      const { refusal, saved } = await this.#explain(error);
+      context.log.warn({ bot, refusal }, 'not reloaded');
+      this.#publish({ refusal, ...describe(this.running, saved) });
+      return;
+    }
+    this.#watch.add(this.running.bot.files);
+    context.log.info({ bot }, 'reloaded');
+    this.#publish(describe(this.running));
+  }
+
+  async #explain(error: unknown): Promise<{ refusal: string; saved?: Saved }> {
+    if (!(error instanceof BotError)) {
+      return { refusal: error instanceof Error ? error.message : String(error) };
+    }
+    this.#watch.add(error.files);
+    const { diagnostics } = error;
+    // An error can keep the other files from being read, and their tabs should stay.
+    const texts = new Map([...this.running.texts, ...(await compileBot(this.#path)).texts]);
+    const { length } = diagnostics.filter(isError);
+    const refusal = `The files have ${length === 1 ? 'an error' : `${length} errors`}.`;
+    return { refusal, saved: { texts, diagnostics } };
+  }
+
+  #publish(view: Omit<BotView, 'revision' | 'readAt'>): void {
+    this.#view = { ...view, revision: this.#view.revision + 1, readAt: Date.now() };
+    this.#news.emit('view');
+  }
+}

@@ -1,0 +1,101 @@
+import { h, type JSX } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { BotView, Shape, Spot } from '../../server/workbench/view.ts';
+import type { Bench } from './bench.ts';
+import { reveal } from './reveal.ts';
+
+interface Props {
+  bench: Bench;
+  view: BotView;
+  spot: Spot | undefined;
+  /** The steps of the chosen turn. */
+  passed: Spot[];
+  onPick: (spot: Spot) => void;
+}
+
+/** The whole bot or the agent at work, with the current step lit. */
+export function Graph({ bench, view, spot, passed, onPick }: Props): JSX.Element {
+  const [isWhole, setWhole] = useState(false);
+  const [isFitted, setFitted] = useState(false);
+  const [drawn, setDrawn] = useState<Shape | string>();
+  const agent = isWhole ? undefined : view.agents.find(({ name }) => name === spot?.agent)?.name;
+  useEffect(() => {
+    let isWanted = true;
+    void bench
+      .drawing(agent)
+      .catch((error: unknown) => (error instanceof Error ? error.message : String(error)))
+      .then((drawing) => isWanted && setDrawn(drawing));
+    return () => void (isWanted = false);
+  }, [bench, agent, view]);
+  const pane = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const lit = pane.current?.querySelector('[aria-current]');
+    if (pane.current && lit) reveal(pane.current, lit);
+  }, [drawn, isFitted, spot?.agent, spot?.id]);
+
+  function pick(picked: Spot): void {
+    // An agent's box goes with its picture, and must not take the focus with it.
+    if (picked.id === undefined) pane.current?.focus();
+    setWhole(false);
+    onPick(picked);
+  }
+  return (
+    <section class="pane graph" aria-labelledby="graph">
+      <header>
+        <h2 id="graph">Graph</h2>
+        <button class="tab" aria-pressed={agent === undefined} onClick={() => setWhole(true)}>
+          Whole bot
+        </button>
+        {spot && (
+          <button class="tab" aria-pressed={agent !== undefined} onClick={() => setWhole(false)}>
+            Steps of {spot.agent}
+          </button>
+        )}
+        <label class="aside">
+          <input type="checkbox" checked={isFitted} onChange={() => setFitted(!isFitted)} /> Fit
+        </label>
+      </header>
+      <div
+        ref={pane}
+        class={`scroll picture ${isFitted ? 'fitted' : ''}`}
+        role="group"
+        aria-label="Drawing"
+        tabIndex={0}
+      >
+        {typeof drawn === 'string' ? (
+          <p class="empty">{drawn}</p>
+        ) : (
+          drawn && <Part key={agent} shape={drawn} {...{ spot, passed }} onPick={pick} />
+        )}
+      </div>
+    </section>
+  );
+}
+
+type PartProps = Pick<Props, 'spot' | 'passed' | 'onPick'> & { shape: Shape };
+
+function Part({ shape, ...rest }: PartProps): JSX.Element {
+  const { tag, attributes, children, spot: own } = shape;
+  return h(
+    tag,
+    { ...attributes, ...(tag === 'svg' && { role: 'group' }), ...(own && asButton(own, rest)) },
+    children.map((child) => (typeof child === 'string' ? child : <Part shape={child} {...rest} />)),
+  );
+}
+
+function asButton(own: Spot, { spot, passed, onPick }: Omit<PartProps, 'shape'>): object {
+  const holds = (other?: Spot): boolean =>
+    own.agent === other?.agent && (own.id === undefined || own.id === other.id);
+  return {
+    role: 'button',
+    tabindex: 0,
+    'aria-current': holds(spot) ? 'step' : undefined,
+    'data-passed': passed.some(holds) || undefined,
+    onClick: () => onPick(own),
+    onKeyDown(event: KeyboardEvent) {
+      if (event.key !== 'Enter' && event.key !== ' ') return;
+      event.preventDefault();
+      onPick(own);
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { AgentView, Spot } from '../../server/workbench/view.ts';
+import { counted, duration, tokenCounts } from './figures.ts';
+import { Happening } from './happening.tsx';
+import { reveal } from './reveal.ts';
+import { eventsOf, routeOf, titleOf, type Turn } from './turns.ts';
+
+interface Props {
+  turns: Turn[];
+  turn: Turn | undefined;
+  agents: AgentView[];
+  spot: Spot | undefined;
+  onChoose: (turn: number) => void;
+  onPick: (spot: Spot) => void;
+}
+
+/** The conversation's turns, and all that happened in the chosen one. */
+export function Trace({ turns, turn, agents, spot, onChoose, onPick }: Props): JSX.Element {
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(() => {
+    const chosen = list.current?.querySelector('[aria-pressed=true]');
+    if (list.current && chosen) reveal(list.current, chosen);
+  }, [turn?.number]);
+  const [end] = eventsOf(turn, 'end');
+  return (
+    <section class="pane trace" aria-labelledby="turns">
+      <header>
+        <h2 id="turns">Turns</h2>
+        {turn && <span class="brief path">{routeOf(turn).join(' → ')}</span>}
+        {end && (
+          <span class="aside">
+            {[
+              end.status,
+              counted(end.modelCalls, 'model call'),
+              ...(end.modelCalls > 0 ? [tokenCounts(end.tokens)] : []),
+              duration(end.ms),
+            ].join(' · ')}
+          </span>
+        )}
+      </header>
+      <div class="split">
+        <ol ref={list} class="scroll turns">
+          {turns.map((each) => (
+            <li key={each.number}>
+              <button
+                class="row"
+                aria-pressed={each === turn}
+                onClick={() => onChoose(each.number)}
+              >
+                <span class="dim">{each.number}</span> <span class="brief">{titleOf(each)}</span>{' '}
+                {eventsOf(each, 'error').length > 0 && <b class="aside error">error</b>}
+              </button>
+            </li>
+          ))}
+        </ol>
+        {turn ? (
+          <ol
+            key={turn.number}
+            class="scroll happenings"
+            aria-label={`Turn ${turn.number}`}
+            tabIndex={0}
+          >
+            {turn.events.map((event, index) =>
+              event.type === 'step' ? (
+                <Step key={index} {...{ turn, index, agents, spot, onPick }} />
+              ) : (
+                <Happening key={index} event={event} turn={turn} />
+              ),
+            )}
+          </ol>
+        ) : (
+          <p class="empty">Send a message, and its steps, prompts and tool calls show here.</p>
+        )}
+      </div>
+    </section>
+  );
+}
+
+type StepProps = Pick<Props, 'agents' | 'spot' | 'onPick'> & { turn: Turn; index: number };
+
+function Step({ turn, index, agents, spot, onPick }: StepProps): JSX.Element | null {
+  const [event, next] = turn.events.slice(index, index + 2);
+  if (event?.type !== 'step') return null;
+  // A step with two ways is told of twice, the second time with the way that it went.
+  if (next?.type === 'step' && next.id === event.id && next.agent === event.agent) return null;
+  const agent = agents.find(({ name }) => name === event.agent);
+  const step = agent?.steps.find(({ id }) => id === event.id);
+  if (!step) return null;
+  return (
+    <li>
+      <button
+        class="row step"
+        aria-current={event === spot ? 'step' : undefined}
+        onClick={() => onPick(event)}
+      >
+        <b>{step.caption}</b> <span class="brief">{step.text}</span>{' '}
+        {event.taken !== undefined && <b class="tag way">{event.taken ? 'yes' : 'no'}</b>}{' '}
+        <span class="aside">{`${event.agent} · ${step.file}:${step.line}`}</span>
+      </button>
+    </li>
+  );
+}

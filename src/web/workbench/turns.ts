@@ -1,0 +1,50 @@
+import type { Json } from '../../spec/json.ts';
+import type { OperatorEvent, WireEvent } from '../../server/wire.ts';
+
+export type EventOf<Type> = Extract<OperatorEvent, { type: Type }>;
+
+export interface Turn {
+  number: number;
+  events: OperatorEvent[];
+}
+
+export function withEvent(turns: Turn[], event: WireEvent<OperatorEvent>): Turn[] {
+  if (event.type === 'draft') return turns;
+  const last = turns.at(-1);
+  if (last?.number !== event.turn) return [...turns, { number: event.turn, events: [event] }];
+  return [...turns.slice(0, -1), { ...last, events: [...last.events, event] }];
+}
+
+export function eventsOf<Type extends OperatorEvent['type']>(
+  turn: Turn | undefined,
+  type: Type,
+): EventOf<Type>[] {
+  return (turn?.events ?? []).filter((event): event is EventOf<Type> => event.type === type);
+}
+
+export function titleOf(turn: Turn): string {
+  return eventsOf(turn, 'user')[0]?.text ?? (turn.number === 1 ? '(start)' : '(no message)');
+}
+
+/** The agents that were at work, in order. */
+export function routeOf(turn: Turn): string[] {
+  const agents = turn.events.flatMap((event) => {
+    if (event.type === 'route') return [event.from, event.to];
+    return event.type === 'step' ? [event.agent] : [];
+  });
+  return agents.filter((agent, index) => agent !== agents[index - 1]);
+}
+
+/** Where the conversation stood after these turns. */
+export function lastStepOf(turns: Turn[]): EventOf<'step'> | undefined {
+  const turn = turns.findLast((each) => eventsOf(each, 'step').length > 0);
+  return eventsOf(turn, 'step').at(-1);
+}
+
+/** The args that the last of these turns wrote, by `AGENT.ARG`. */
+export function changesOf(turns: Turn[]): Map<string, { from?: Json; to: Json }> {
+  const writesOf = (turn?: Turn): [string, Json][] =>
+    eventsOf(turn, 'arg').map(({ agent, arg, value }) => [`${agent}.${arg}`, value]);
+  const before = new Map(turns.slice(0, -1).flatMap(writesOf));
+  return new Map(writesOf(turns.at(-1)).map(([key, to]) => [key, { from: before.get(key), to }]));
+}

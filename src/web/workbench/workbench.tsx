@@ -1,0 +1,73 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import type { BotView, Line, Spot } from '../../server/workbench/view.ts';
+import { Chat } from '../chat/chat.tsx';
+import { Args } from './args.tsx';
+import type { Bench, BenchState } from './bench.ts';
+import { counted } from './figures.ts';
+import { Graph } from './graph.tsx';
+import { Source } from './source.tsx';
+import { Trace } from './trace.tsx';
+import { eventsOf, lastStepOf } from './turns.ts';
+
+/** What the user looks at in place of the latest step. The next turn ends it. */
+interface Choice {
+  turn?: number;
+  spot?: Spot;
+}
+
+export function Workbench({ bench }: { bench: Bench }): JSX.Element {
+  const [, setState] = useState(bench.state);
+  const [choice, choose] = useState<Choice>({});
+  useLayoutEffect(() => bench.subscribe(() => setState(bench.state)), [bench]);
+  const { view, turns, args } = bench.state;
+  useLayoutEffect(() => choose({}), [turns.length]);
+
+  const soFar = turns.filter(({ number }) => number <= (choice.turn ?? Infinity));
+  const turn = soFar.at(-1);
+  const spot = choice.spot ?? lastStepOf(soFar);
+  const onPick = (picked: Spot): void => choose({ ...choice, spot: picked });
+  return (
+    <main class="workbench">
+      <div class="talk">
+        <Chat client={bench.client} title={bench.bot} />
+        <Status {...bench.state} />
+      </div>
+      {view && (
+        <>
+          <Source view={view} lit={lineOf(view, spot)} />
+          <Graph {...{ bench, view, spot, onPick }} passed={eventsOf(turn, 'step')} />
+          <Trace
+            {...{ turns, turn, spot, onPick }}
+            agents={view.agents}
+            onChoose={(number) => choose({ turn: number })}
+          />
+          <Args args={args} turns={soFar} />
+        </>
+      )}
+    </main>
+  );
+}
+
+function lineOf({ agents }: BotView, spot: Spot | undefined): Line | undefined {
+  const agent = agents.find(({ name }) => name === spot?.agent);
+  return spot?.id === undefined ? agent : agent?.steps.find(({ id }) => id === spot.id);
+}
+
+function Status(state: BenchState): JSX.Element {
+  const [tone, words] = statusOf(state);
+  return (
+    <p class={`status is-${tone}`} role="status">
+      {words}
+    </p>
+  );
+}
+
+function statusOf({ view, isLinked }: BenchState): [tone: string, words: string] {
+  if (!view || !isLinked) return ['warning', 'Not connected to the server.'];
+  if (view.refusal) return ['error', `Not reloaded: the last good bot is running. ${view.refusal}`];
+  const { length } = view.diagnostics;
+  const warnings = length > 0 ? ` It has ${counted(length, 'warning')}.` : '';
+  if (view.revision === 0) return ['fine', `Save a file, and the bot reloads.${warnings}`];
+  return ['fine', `Reloaded at ${new Date(view.readAt).toLocaleTimeString()}.${warnings}`];
+}
