@@ -91,7 +91,10 @@ export function claimsIn(driver: Driver, heartbeat: Heartbeat, newsroom: Newsroo
         addEntries(dialect, state.transcript, conversation.entries),
         ...addSummaries(newSummaries(claim, outcome)),
         ...jobsAfter(claim, outcome),
-        newsroom.announce({ kind: 'answered', key: { bot: conversation.bot, id: conversation.id } }),
+        newsroom.announce({
+          kind: 'answered',
+          key: { bot: conversation.bot, id: conversation.id },
+        }),
       );
       if (!row) throw lost(claim);
       return { hasMore: row.accepted > turn };
@@ -117,5 +120,7 @@ function newSummaries({ conversation }: Claim, { state }: Outcome): [string, Sum
 }
 
 function lost({ turn }: Claim): ClaimLost {
-  return new ClaimLost(`Turn ${turn} has been taken over or answered, or its conversation is gone.`);
+  return new ClaimLost(
+    `Turn ${turn} has been taken over or answered, or its conversation is gone.`,
+  );
 }

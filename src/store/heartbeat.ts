@@ -36,9 +36,10 @@ export class Heartbeat {
     return this.#started;
   }
 
-  vouchFor(jobPool: string): Promise<void> {
+  async vouchFor(jobPool: string): Promise<void> {
+    if (jobPool === this.#jobPool) return;
     this.#jobPool = jobPool;
-    return this.#beat();
+    await this.#beat();
   }
 
   /** Selects the processes that are alive. Time in which the database was away counts against none. */

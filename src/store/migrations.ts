@@ -15,7 +15,8 @@ export function migrationFrom(version: number, engine: Engine, place: string): s
     );
   }
   return MIGRATIONS.map(
-    (migration, index) => `${migration(engine)} INSERT INTO troupe_migrations VALUES (${index + 1});`,
+    (migration, index) =>
+      `${migration(engine)} INSERT INTO troupe_migrations VALUES (${index + 1});`,
   )
     .slice(version)
     .join('\n');

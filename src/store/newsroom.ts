@@ -34,7 +34,9 @@ export class Newsroom {
   }
 
   #hear(text: string | undefined): void {
-    const { from, news }: Announcement = text ? parse(text) : { from: '', news: { kind: 'unknown' } };
+    const { from, news }: Announcement = text
+      ? parse(text)
+      : { from: '', news: { kind: 'unknown' } };
     if (from !== this.#process) for (const listener of this.#listeners) listener(news);
   }
 }

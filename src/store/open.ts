@@ -49,7 +49,10 @@ export async function openStore(location: string, options: StoreOptions = {}): P
 }
 
 async function openDriver(location: string): Promise<Driver> {
-  //PG
+  if (/^postgres(ql)?:\/\//i.test(location)) {
+    const { openPostgres } = await import('./postgres/driver.ts').catch(explainMissingPackages);
+    return openPostgres(location);
+  }
   // What looks like a connection string may hold a password, so it is not repeated.
   if (/^\s*$|:\/\/|^\s*postgres(ql)?:|\b(host|password|dbname)=/i.test(location)) {
     throw new StoreError(
@@ -58,6 +61,15 @@ async function openDriver(location: string): Promise<Driver> {
   }
   const { openSqlite } = await import('./sqlite/driver.ts');
   return openSqlite(location);
+}
+
+function explainMissingPackages(cause: unknown): never {
+  if (!(cause instanceof Error && 'code' in cause && cause.code === 'ERR_MODULE_NOT_FOUND'))
+    throw cause;
+  throw new StoreError(
+    'PostgreSQL needs two more packages. Run `npm install pg graphile-worker@0.17` where Troupe is installed.',
+    { cause },
+  );
 }
 
 function leaseFromEnvironment(): number {

@@ -59,7 +59,12 @@ export interface TurnRow {
 }
 
 export function turnOf({ turn, message, accepted_at, events }: TurnRow): AnsweredTurn {
-  return { turn, message: parseMessage(message), acceptedAt: accepted_at, events: parseEvents(events) };
+  return {
+    turn,
+    message: parseMessage(message),
+    acceptedAt: accepted_at,
+    events: parseEvents(events),
+  };
 }
 
 export function hasKey({ bot, id }: Key): Sql {

@@ -100,7 +100,9 @@ function listen(connection: Connection, hear: (text?: string) => void): () => Pr
       return;
     }
     const query = sql`SELECT id, announcement FROM troupe_news WHERE id > ${seen} ORDER BY id`;
-    for (const { id, announcement } of connection.all<{ id: number; announcement: string }>(query)) {
+    for (const { id, announcement } of connection.all<{ id: number; announcement: string }>(
+      query,
+    )) {
       if (id > seen + 1) hear();
       seen = id;
       hear(announcement);

@@ -16,13 +16,17 @@ export function faultOf(error: unknown, path: string): Error {
   const reason = error instanceof Error ? error.message : String(error);
   if (code === 'SQLITE_CONSTRAINT_UNIQUE') return new Duplicate(reason);
   if (isBusy(error)) {
-    return new StoreUnavailable(`The store ${path} is locked by another program. Try again, or close that.`);
+    return new StoreUnavailable(
+      `The store ${path} is locked by another program. Try again, or close that.`,
+    );
   }
   if (/^SQLITE_(FULL|IOERR)|^ENOSPC/.test(code)) {
     return new StoreUnavailable(`The store ${path} can't be written (${reason}). Check its disk.`);
   }
   if (code === 'SQLITE_NOTADB') {
-    return new StoreError(`${path} is not a SQLite database. Name another file; a new one is made for you.`);
+    return new StoreError(
+      `${path} is not a SQLite database. Name another file; a new one is made for you.`,
+    );
   }
   if (code.startsWith('SQLITE_CORRUPT')) {
     return new StoreError(`The store ${path} is damaged (${reason}). Restore it from a backup.`);
