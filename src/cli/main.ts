@@ -7,10 +7,11 @@ import type { InitFlags } from './commands/init.ts';
 import type { SimulateFlags } from './commands/simulate.ts';
 import type { TuneFlags } from './commands/tune.ts';
 import type { ServeFlags } from './commands/serve.ts';
+import { withConversationCommands } from './conversations-flags.ts';
 import { runToExit } from './exit.ts';
 import type { RunFlags } from './run-flags.ts';
 import type { BotFlags } from './load.ts';
-import { withServeFlags } from './serve-flags.ts';
+import { STORE, withServeFlags } from './serve-flags.ts';
 import type { TestFlags } from './test/flags.ts';
 import { version } from './version.ts';
 
@@ -72,9 +73,6 @@ function conversationId(text: string): string {
   return text;
 }
 
-const STORE =
-  'a SQLite file or a postgres:// URL (default: TROUPE_STORE, or a file in TROUPE_HOME)';
-
 await runToExit(async (signal) => {
   talkCommand('chat', 'chat with a bot; piped input is one message a line')
     .option(
@@ -122,6 +120,12 @@ await runToExit(async (signal) => {
     .action(async (bots: string[], flags: ServeFlags) => {
       await (await import('./commands/serve.ts')).serve(bots, flags, signal);
     });
+
+  withConversationCommands(
+    program
+      .command('conversations')
+      .description('list, export, delete or expire stored conversations'),
+  );
 
   program
     .command('check')

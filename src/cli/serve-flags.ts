@@ -3,6 +3,9 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
 const BYTES: Record<string, number> = { '': 1, kb: 1024, mb: 1024 ** 2 };
 
+export const STORE =
+  'a SQLite file or a postgres:// URL (default: TROUPE_STORE, or a file in TROUPE_HOME)';
+
 export function withServeFlags(command: Command): Command {
   return command
     .option('--host <address>', 'where to listen; beyond loopback, set TROUPE_TOKEN', '127.0.0.1')
@@ -36,7 +39,7 @@ function wholeNumber(least: number, most = 999_999_999): (text: string) => numbe
   };
 }
 
-function duration(text: string): number {
+export function duration(text: string): number {
   const [, digits, unit = ''] = /^([1-9]\d{0,3})([smhd])$/.exec(text) ?? [];
   const seconds = SECONDS[unit];
   if (seconds) return Number(digits) * seconds;

@@ -1,0 +1,255 @@
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { tool, type BotOptions } from '../../src/index.ts';
+import { openBot } from '../../src/runtime/bot.ts';
+import { Host } from '../../src/runtime/durable/host.ts';
+import { inputFor } from '../../src/runtime/input.ts';
+import { openingState } from '../../src/runtime/opening-state.ts';
+import { StoreUnavailable } from '../../src/store/errors.ts';
+import { openStore } from '../../src/store/open.ts';
+import type { Store } from '../../src/store/store.ts';
+import { folderWith } from '../support/folder.ts';
+import { startProvider } from '../support/provider.ts';
+import { calls, dedent } from '../support/talk.ts';
+
+const KEY = { bot: 'bank', id: 'ann' };
+const NEVER = new Promise<never>(() => undefined);
+const UNKNOWN = /can't tell whether that went through/;
+
+const CASHIER = `
+  cashier:
+    type: llm agent
+    prompt: Pay what is asked.
+    uses: [pay]
+`;
+
+/** Stands between a host and its store at each write and read of a turn. */
+type Gate = (use: () => Promise<unknown>, method: string) => Promise<unknown>;
+
+/** One store, and any number of processes' worth of hosts on it. */
+async function world() {
+  const location = join(folderWith(), 'store.db');
+  const model = await startProvider();
+  model.respond(({ messages }) =>
+    messages.at(-1)!.role === 'tool'
+      ? `Result: ${messages.at(-1)!.text}`
+      : calls('pay', { sum: 5 }),
+  );
+
+  async function start(yaml: string, tools: BotOptions['tools'], gate: Gate = (use) => use()) {
+    const { face, hosted } = await openBot(
+      { yaml: dedent(yaml) },
+      { tools, env: model.env.openai },
+    );
+    const store = await openStore(location);
+    const gated = new Proxy(store, {
+      get(_, method: keyof Store) {
+        const use = (...args: unknown[]) => Reflect.apply(store[method], store, args);
+        const isGated = ['claim', 'entries', 'note', 'commit'].includes(method);
+        return isGated ? (...args: unknown[]) => gate(() => use(...args), method) : use;
+      },
+    });
+    const warnings: string[] = [];
+    const host = new Host(gated, {
+      bots: new Map([['bank', hosted]]),
+      warn: (text) => warnings.push(text),
+    });
+    await store.create(KEY, { state: openingState(hosted.bot, {}) });
+    let closed: Promise<void> | undefined;
+    const die = () => (closed ??= store.close());
+    onTestFinished(async () => {
+      void host.drain(0);
+      await Promise.all([die(), face.close()]);
+    });
+    const accept = (id: string, text: string) => host.accept(KEY, { id, input: inputFor(text) });
+    async function send(id: string, text: string) {
+      const acceptance = await accept(id, text);
+      if (!('turn' in acceptance)) throw new Error(acceptance.status);
+      const { events } = (await host.answer(KEY, acceptance.turn, new AbortController().signal))!;
+      return events.flatMap((event) => ('agent' in event && 'text' in event ? event.text : []));
+    }
+    return { host, store, accept, send, die, warnings };
+  }
+  return { model, start };
+}
+
+function payer(more: { idempotent?: boolean; hangs?: boolean } = {}) {
+  const keys: string[] = [];
+  const run = (_: unknown, { idempotencyKey }: { idempotencyKey: string }) => {
+    keys.push(idempotencyKey);
+    return more.hangs && keys.length === 1 ? NEVER : 'paid';
+  };
+  return {
+    keys,
+    tools: { pay: tool({ signature: 'sum: number', idempotent: more.idempotent, run }) },
+  };
+}
+
+describe('a process that dies', () => {
+  // The turn claims, notes the tool's start and its end, and commits. Reads come between.
+  const points = ['claim', 'note 1', 'note 2', 'commit'].flatMap((point) =>
+    ['before', 'after'].map((when) => ({ point, when })),
+  );
+
+  test.each(points)(
+    '$when its $point leaves one answer, and pays once at most',
+    async ({ point, when }) => {
+      const { start } = await world();
+      const { keys, tools } = payer();
+      let [notes, isDead] = [0, false];
+      const first = await start(CASHIER, tools, async (use, method) => {
+        const isHere = point === (method === 'note' ? `note ${(notes += 1)}` : method);
+        if (!isHere) return use();
+        if (when === 'after') await use();
+        isDead = true;
+        return NEVER;
+      });
+      await first.accept('m1', 'Pay 5');
+      await vi.waitUntil(() => isDead, { timeout: 30_000 });
+      await first.die();
+
+      const second = await start(CASHIER, tools);
+      const said = await second.send('m1', 'Pay 5');
+
+      const isInDoubt = ['after note 1', 'before note 2'].includes(`${when} ${point}`);
+      expect(said).toEqual(
+        isInDoubt
+          ? [expect.stringMatching(UNKNOWN), expect.stringContaining('is unknown')]
+          : ['Result: paid'],
+      );
+      expect(keys).toHaveLength(`${when} ${point}` === 'after note 1' ? 0 : 1);
+      const stored = (await second.store.get(KEY))!;
+      const { transcript } = await second.host.stateOf(stored);
+      expect(stored).toMatchObject({ accepted: 1, answered: 1 });
+      expect(transcript.filter(({ kind }) => kind === 'user')).toHaveLength(1);
+    },
+  );
+
+  async function diesInTool(yaml: string, paying: ReturnType<typeof payer>) {
+    const { start, model } = await world();
+    const first = await start(yaml, paying.tools);
+    await first.accept('m1', 'Pay 5');
+    await vi.waitUntil(() => paying.keys.length === 1, { timeout: 30_000 });
+    await first.die();
+    return { start, model };
+  }
+
+  test('in an idempotent tool has it run again under the same key, with no model call repeated', async () => {
+    const paying = payer({ idempotent: true, hangs: true });
+    const { start, model } = await diesInTool(CASHIER, paying);
+
+    expect(await (await start(CASHIER, paying.tools)).send('m1', 'Pay 5')).toEqual([
+      'Result: paid',
+    ]);
+    expect(paying.keys).toEqual([paying.keys[0], paying.keys[0]]);
+    expect(model.requests).toHaveLength(2);
+  });
+
+  test('is not followed by a retry, however eager the model', async () => {
+    const paying = payer({ hangs: true });
+    const { start, model } = await diesInTool(CASHIER, paying);
+    model.script(calls('pay', { sum: 5 }), 'I gave up.');
+
+    expect((await (await start(CASHIER, paying.tools)).send('m1', 'Pay 5')).at(-1)).toBe(
+      'I gave up.',
+    );
+    expect(paying.keys).toHaveLength(1);
+  });
+
+  test('is not followed by the same call in other words, once the bot has changed', async () => {
+    const paying = payer({ hangs: true });
+    const { start, model } = await diesInTool(CASHIER, paying);
+    model.script(calls('pay', { sum: 5.5 }));
+    const changed = await start(CASHIER.replace('what is asked', 'it all'), paying.tools);
+
+    expect((await changed.send('m1', 'Pay 5'))[0]).toMatch(UNKNOWN);
+    expect(paying.keys).toHaveLength(1);
+  });
+
+  test("in a flow's tool has the user told of the doubt, and not of a failure", async () => {
+    const flow = `
+      main:
+        steps:
+          - user
+          - call: pay
+            args: { sum: 5 }
+          - bot: Paid.
+    `;
+    const paying = payer({ hangs: true });
+    const { start } = await diesInTool(flow, paying);
+
+    expect(await (await start(flow, paying.tools)).send('m1', 'Pay 5')).toEqual([
+      expect.stringMatching(UNKNOWN),
+    ]);
+  });
+});
+
+test('a store that fails once at each step, after doing the work, changes nothing', async () => {
+  const { start, model } = await world();
+  const { keys, tools } = payer();
+  let count = 0;
+  const { send } = await start(CASHIER, tools, async (use) => {
+    const result = await use();
+    if ((count += 1) % 2 === 1) throw new StoreUnavailable('The connection broke.');
+    return result;
+  });
+
+  expect([await send('m1', 'Pay 5'), await send('m2', 'Again')]).toEqual([
+    ['Result: paid'],
+    ['Result: paid'],
+  ]);
+  expect(new Set(keys).size).toBe(2);
+  expect([keys.length, model.requests.length]).toEqual([2, 4]);
+});
+
+test('messages to two processes at once are answered in the order accepted', async () => {
+  const counter = `
+    main:
+      args: [count]
+      steps:
+        - set: { count: 0 }
+        - label: again
+        - user
+        - set: { count: "\${count + 1}" }
+        - bot: \${count} \${_user_input}
+        - next: again
+  `;
+  const { start } = await world();
+  const hosts = [await start(counter, {}), await start(counter, {})];
+  await hosts[0]!.send('start', '/init');
+  const words = Array.from({ length: 12 }, (_, at) => `word${at}`);
+  const accepted = await Promise.all(words.map((word, at) => hosts[at % 2]!.accept(word, word)));
+  const said = await Promise.all(words.map((word, at) => hosts[(at + 1) % 2]!.send(word, word)));
+
+  expect(said).toEqual(
+    accepted.map((each, at) => [`${'turn' in each ? each.turn - 1 : 0} ${words[at]}`]),
+  );
+});
+
+test('a turn that outlasts a drain is left whole for the next process', async () => {
+  const { start, model } = await world();
+  const { tools } = payer();
+  model.script({ text: 'Half a sent', fault: 'stall' });
+  const first = await start(CASHIER, tools);
+  await first.accept('m1', 'Pay 5');
+  await vi.waitUntil(() => model.requests.length === 1, { timeout: 30_000 });
+  await first.host.drain(0);
+  await first.die();
+
+  expect(await (await start(CASHIER, tools)).send('m1', 'Pay 5')).toEqual(['Result: paid']);
+});
+
+test('a conversation that is deleted in mid-turn runs no tool', async () => {
+  const { start, model } = await world();
+  const { keys, tools } = payer();
+  const { host, store, accept } = await start(CASHIER, tools);
+  model.script(async () => {
+    await store.delete(KEY);
+    return calls('pay', { sum: 5 });
+  });
+  await accept('m1', 'Pay 5');
+
+  expect(await host.answer(KEY, 1, new AbortController().signal)).toBeUndefined();
+  await host.drain(30_000);
+  expect(keys).toEqual([]);
+});
