@@ -1,0 +1,66 @@
+import { join } from 'node:path';
+import type { Page } from 'playwright-core';
+import { expect } from 'vitest';
+import { folderWith } from '../support/folder.ts';
+
+const files = {
+  // Greets, and takes an order with buttons and a confirmation.
+  'cafe/agents.yml': `
+tools: [tools.js]
+main:
+  type: flow agent
+  steps:
+    - bot: What would you like?
+      buttons: [Tea, Coffee]
+    - user
+    - if: the user clicks "Tea"
+      then:
+        - call: order
+          args: { item: "**green** <b>tea</b>" }
+        - bot: Coming up.
+    - user
+`,
+  'cafe/tools.js': `
+/** @confirm Place this order? */
+export function order(item) {}
+`,
+  // Says back what it is told, so that a test can put any text in the bot's mouth.
+  'parrot/agents.yml': `
+main:
+  type: flow agent
+  steps:
+    - bot: Hello.
+    - label: again
+    - user
+    - bot: \${_user_input}
+    - next: again
+`,
+  'oracle/agents.yml': `
+main:
+  type: llm agent
+  prompt: Answer briefly.
+  steps:
+    - bot: Hello.
+    - user
+`,
+};
+
+export function bots(...names: ('cafe' | 'parrot' | 'oracle')[]) {
+  const folder = folderWith(files);
+  return names.map((name) => join(folder, name));
+}
+
+export const field = (page: Page) => page.getByRole('textbox', { name: 'Message' });
+
+export const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
+
+export async function say(page: Page, text: string) {
+  await field(page).fill(text);
+  await field(page).press('Enter');
+}
+
+export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000 });
+
+/** The log, as a screen reader has it. */
+export const logOf = (page: Page) =>
+  eventually(() => page.getByRole('log').locator('> *').allTextContents());
