@@ -1,0 +1,47 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { serveProvider, type Provider } from '../../test/support/provider/server.ts';
+
+export const LEDGER = 'ledger.txt';
+
+const AGENTS = `cashier:
+  type: llm agent
+  prompt: Pay the invoice that the user names.
+  uses: [pay]
+`;
+
+// It lingers after its effect, which is where a kill does the most harm.
+const TOOLS = `import { appendFileSync } from 'node:fs';
+
+/** Pays an invoice. */
+export async function pay(invoice: string) {
+  appendFileSync('${LEDGER}', invoice + '\\n');
+  await new Promise((resolve) => setTimeout(resolve, 5));
+  return 'paid';
+}
+`;
+
+/** A bot whose every turn is two model calls and, between them, a tool that must not run twice. */
+export function writeBot(scratch: string): string {
+  const folder = join(scratch, 'cashier');
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'agents.yml'), AGENTS);
+  writeFileSync(join(folder, 'tools.ts'), TOOLS);
+  return folder;
+}
+
+export async function startModel(ms: number): Promise<Provider> {
+  const provider = await serveProvider();
+  provider.respond(async ({ messages }) => {
+    provider.requests.length = 0;
+    await sleep(ms);
+    const invoice = messages.findLast(({ role }) => role === 'user')?.text ?? '';
+    const last = messages.at(-1);
+    if (last?.role !== 'tool') return { calls: [{ name: 'pay', args: { invoice } }] };
+    const outcome =
+      last.text === 'paid' ? 'paid' : last.text.includes('unknown') ? 'unknown' : 'failed';
+    return `${outcome} ${invoice}`;
+  });
+  return provider;
+}
