@@ -7,6 +7,7 @@ import { isLocal } from '../models/providers.ts';
 import type { CompiledBot } from '../spec/bot.ts';
 import type { Diagnostic } from '../spec/diagnostic.ts';
 import { keptPath } from '../tools/data/folder.ts';
+import { withoutServerSecrets } from '../tools/sandbox/withheld.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { runValidated } from '../tools/validate.ts';
 import type { RunnableBot } from './compile.ts';
@@ -33,7 +34,7 @@ export async function openPorts(
   factFile?: string,
 ): Promise<OpenPorts> {
   const sandbox = {
-    env,
+    env: withoutServerSecrets(env),
     sandbox: options.sandbox ?? 'auto',
     dataFolder: options.dataFolder,
     workingFolder: options.workingFolder ?? process.cwd(),

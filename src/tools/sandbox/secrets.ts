@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { CompiledBot } from '../../spec/bot.ts';
 import { realPath } from '../paths.ts';
 import { entriesOf, type Entry, walk } from '../walk.ts';
+import { withheldFiles } from './withheld.ts';
 
 /** A bot's folder, or the one that commands run in, may well be someone's home. */
 const SECRET_NAME =
@@ -10,10 +11,10 @@ const SECRET_NAME =
 const CONFIG_NAMES = ['config.yml', 'config.yaml'];
 const LARGEST_YAML = 4 * 1024 * 1024;
 
-/** The real paths of the bot's own files that hold keys, or may. */
+/** The real paths of the bot's own files that hold keys, or may, and of a server's store. */
 export function secretsOfBot({ folder, files }: CompiledBot): string[] {
   const configs = CONFIG_NAMES.map((name) => join(folder, name));
-  return [...configs, ...files.filter(holdsKey)].map(realPath);
+  return [...configs, ...files.filter(holdsKey), ...withheldFiles()].map(realPath);
 }
 
 export function isSecret({ path, dirent }: Entry): boolean {
