@@ -110,7 +110,7 @@ await runToExit(async (signal) => {
     },
   );
 
-  withServeFlags(program.command('serve'))
+  withCaps(withServeFlags(program.command('serve')))
     .description('serve bots over HTTP, and keep their conversations')
     .argument('[bots...]', 'YAML files, or folders that hold one')
     .option('--store <path|url>', STORE)

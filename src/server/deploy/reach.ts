@@ -1,0 +1,135 @@
+// What the server itself would open or contact for a deployed bot, outside any sandbox.
+import { isLocal, PROVIDERS } from '../../models/providers.ts';
+import type { RunnableBot } from '../../runtime/compile.ts';
+import type { Environment } from '../../runtime/environment.ts';
+import type { CompiledBot } from '../../spec/bot.ts';
+import type { Diagnostic } from '../../spec/diagnostic.ts';
+import { quote } from '../../spec/report.ts';
+import type { ModelChoice } from '../../spec/settings.ts';
+import { CHANNEL_NAMES } from '../../spec/setup/channels.ts';
+import { fillInText } from '../../spec/setup/environment.ts';
+import { isInside, isInsideAny, realPath } from '../../tools/paths.ts';
+import { asWritten, notGranted, spanOf } from './excess.ts';
+import type { Grants } from './grants.ts';
+
+const SLACK = 'https://hooks.slack.com';
+
+/** `runnable.env` holds only what the bot may see, and `server` what it will run with. */
+export function overreachOf(
+  { bot, env, options }: RunnableBot,
+  grants: Grants,
+  server: Environment,
+): Diagnostic[] {
+  const chosen = modelsOf(bot, options.model === undefined);
+  return [
+    ...chosen.flatMap((choice) => ofModel(choice, bot, grants, server)),
+    ...ofKnowledge(bot, grants),
+    ...ofSettings(bot, grants, env),
+    ...ofLinkablePaths(bot, grants),
+  ];
+}
+
+function modelsOf(bot: CompiledBot, hasOwnDefault: boolean): ModelChoice[] {
+  const withFallbacks = (choice: ModelChoice | undefined): ModelChoice[] =>
+    choice ? [choice, ...(choice.fallbacks ?? []).flatMap(withFallbacks)] : [];
+  return [
+    hasOwnDefault ? bot.model : undefined,
+    bot.embedding,
+    ...[...bot.tools.values()].map(({ model }) => model),
+    ...[...bot.agents.values()].flatMap((agent) => [
+      agent.model,
+      ...(agent.type === 'llm' ? [agent.memory?.model] : []),
+      ...(agent.type === 'kb' ? [agent.retrieval.embedding, agent.retrieval.reranker] : []),
+      ...agent.program.map((step) => ('infer' in step ? step.infer?.model : undefined)),
+    ]),
+  ].flatMap(withFallbacks);
+}
+
+function ofModel(
+  { name, server, apiKey, headers = {}, span: written }: ModelChoice,
+  bot: CompiledBot,
+  { powers }: Grants,
+  env: Environment,
+): Diagnostic[] {
+  const span = written ?? spanOf(bot, 'model');
+  if (isLocal(name)) {
+    if (!/^local(?:\/\w[\w.-]*\/\w[\w.-]*)?$/.test(name)) {
+      return [notGranted('a model from a folder', span)];
+    }
+    const isGranted = powers.includes('local_models');
+    return isGranted ? [] : [notGranted('a local model', span, 'local_models')];
+  }
+  const isUsual = server === undefined || usualOrigins(env).includes(originOf(server) ?? '');
+  if (!isUsual) {
+    return powers.includes('net') ? [] : [notGranted('a model\'s own "server"', span, 'net')];
+  }
+  // A gateway may take a header for the address that it is to pass the operator's key to.
+  const names = Object.keys(headers).map((each) => each.toLowerCase());
+  const hasOwnKey = Boolean(apiKey?.trim()) || names.includes('authorization');
+  const isSteered = !hasOwnKey && names.some((each) => each !== 'content-type');
+  return isSteered ? [notGranted('"headers" without an "api_key" of the bot\'s own', span)] : [];
+}
+
+function usualOrigins(env: Environment): string[] {
+  return Object.values(PROVIDERS)
+    .flatMap(({ service }) => (service ? [service.url, env[service.urlVariable] ?? ''] : []))
+    .flatMap((url) => originOf(url) ?? []);
+}
+
+function originOf(url: string): string | undefined {
+  const parsed = URL.canParse(url) ? new URL(url) : undefined;
+  return parsed && /^https?:$/.test(parsed.protocol) ? parsed.origin : undefined;
+}
+
+function ofKnowledge(bot: CompiledBot, { powers }: Grants): Diagnostic[] {
+  const isOutside = (path: string): boolean => !isInside(bot.folder, path);
+  return [...bot.agents.values()].flatMap((agent) => {
+    if (agent.type !== 'kb') return [];
+    const found = agent.sources.flatMap((source) => {
+      if (source.kind === 'url') {
+        return powers.includes('net')
+          ? []
+          : [notGranted('a source on the web', source.span, 'net')];
+      }
+      return isOutside(source.path) ? [notGranted('a source outside the zip', source.span)] : [];
+    });
+    const { index = bot.folder } = agent.retrieval;
+    if (isOutside(index)) found.push(notGranted('an "index" outside the zip', agent.span));
+    return found;
+  });
+}
+
+/** A channel's settings are filled in and called later, by the server. */
+function ofSettings(bot: CompiledBot, { powers }: Grants, env: Environment): Diagnostic[] {
+  return bot.settings.flatMap(({ path: [key = ''], text, span }) => {
+    const found: Diagnostic[] = [];
+    const filled = fillInText(text, (name) => {
+      if (!Object.hasOwn(env, name)) found.push(unseenVariable(name, span));
+      return env[name] ?? '';
+    });
+    const origin = CHANNEL_NAMES.some((name) => name === key) ? originOf(filled.trim()) : undefined;
+    if (origin !== undefined && origin !== SLACK && !powers.includes('net')) {
+      found.push(notGranted(`an address of the bot's own for ${key}`, span, 'net'));
+    }
+    return found;
+  });
+}
+
+export function unseenVariable(name: string, span: Diagnostic['span']): Diagnostic {
+  const remedy = `set it in a .env in the zip, or start the server with --grant env=${name}`;
+  return { ...notGranted(`the variable ${quote(name)}`, span), remedy };
+}
+
+/** Where tools may write, one could swap the path for a link once it has been checked. */
+function ofLinkablePaths(bot: CompiledBot, { write }: Grants): Diagnostic[] {
+  const isLinkable = (path: string): boolean =>
+    !write.includes(path) && [path, realPath(path)].some((each) => isInsideAny(write, each));
+  return (['read', 'write'] as const).flatMap((key) =>
+    bot.allow[key].filter(isLinkable).map((path) => {
+      const text = asWritten(bot, `allow.${key}`, path);
+      const span = spanOf(bot, `allow.${key}`, text);
+      const refusal = notGranted('a part of a writable folder by itself', span);
+      return { ...refusal, remedy: 'name the very folder that "--grant write" names' };
+    }),
+  );
+}

@@ -1,0 +1,104 @@
+// The compiler follows any path that it is given, and quotes what it finds. So this comes first.
+import { dirname, join, resolve } from 'node:path';
+import { declare } from '../../spec/agents/declare.ts';
+import type { Diagnostic, Span } from '../../spec/diagnostic.ts';
+import { globs } from '../../spec/files/globs.ts';
+import { absolutePath, findPath } from '../../spec/files/paths.ts';
+import { kindOf, readText, type Project } from '../../spec/files/project.ts';
+import { isForTesting } from '../../spec/files/testing.ts';
+import { quote, reportInto, startOf } from '../../spec/report.ts';
+import { moduleOf, type Module } from '../../spec/signatures/javascript/module.ts';
+import { isRelative } from '../../spec/signatures/javascript/resolve.ts';
+import { normalised } from '../../spec/signatures/source.ts';
+import { field, textsOf, type Scalar } from '../../spec/yaml/node.ts';
+import { parseYaml } from '../../spec/yaml/parse.ts';
+import { isInside } from '../../tools/paths.ts';
+import { notGranted } from './excess.ts';
+import type { Files } from './zip.ts';
+
+const YAML = /\.ya?ml$/i;
+const CODE = /\.[mc]?[tj]s$/;
+/** In a pattern, past its leading `../`: what could climb, or start again from the root. */
+const CLIMBS = /\.\.|(?:^!|[{,(|])[/~]|\.[{}()]|[{}()]\.\//;
+
+/** Each place where the files, unpacked in this folder, lead out of it. Adds to `texts`. */
+export function straysIn(folder: string, files: Files, texts: Map<string, string>): Diagnostic[] {
+  return [...files].flatMap(([name, bytes]) => {
+    const path = join(folder, name);
+    if (YAML.test(name) && !isForTesting(name)) return inYaml(folder, path, texts);
+    if (CODE.test(name)) return inCode(folder, path, bytes.toString());
+    // The sandbox opens the Python that this file names.
+    const isVirtual = /(?:^|\/)pyvenv\.cfg$/i.test(name);
+    return isVirtual ? [notGranted('a virtual environment in a zip', startOf(path))] : [];
+  });
+}
+
+function inYaml(folder: string, path: string, texts: Map<string, string>): Diagnostic[] {
+  const project: Project = {
+    folder: dirname(path),
+    hasNeighbours: true,
+    files: new Set(),
+    included: new Set(),
+    texts,
+    report: reportInto([]),
+  };
+  const file = readText(project, path);
+  const root = file && parseYaml(file, project.report);
+  if (root?.kind !== 'mapping') return [];
+  const { agents, settings } = declare(root, project.report);
+
+  const isPattern = (text: string): boolean => globs().isDynamicPattern(portable(text));
+  const staysIn = ({ text }: Scalar): boolean =>
+    [text, portable(text)].every((each) => isInside(folder, absolutePath(project, each))) &&
+    !(isPattern(text) && CLIMBS.test(portable(text).replace(/^(?:\.\.?\/)+/, '')));
+  // What is missing gets the same answer as what the server has, so that neither can be told.
+  const isFound = (written: Scalar): boolean => {
+    if (!staysIn(written)) return false;
+    const found = findPath(project, written);
+    return found === undefined ? isPattern(written.text) : isInside(folder, found);
+  };
+  const isScreened = (written: Scalar): boolean =>
+    staysIn(written) &&
+    (YAML.test(written.text) || kindOf(absolutePath(project, portable(written.text))) !== 'file');
+
+  const includes = textsOf(field(root, 'include')).filter(({ text }) => !/^troupe:/.test(text));
+  const sources = [...agents.values()]
+    .flatMap(({ node }) => textsOf(field(node, 'sources')))
+    .filter(({ text }) => !/^https?:\/\//i.test(text));
+  return [
+    ...includes.filter((each) => !isScreened(each)),
+    ...[...textsOf(field(settings, 'tools')), ...sources].filter((each) => !isFound(each)),
+  ].map(({ text, span }) => stray(text, span));
+}
+
+function inCode(folder: string, path: string, text: string): Diagnostic[] {
+  let module: Module;
+  try {
+    module = moduleOf({ path, shown: path, text: normalised(text) });
+  } catch {
+    // Nor will the compiler get past its syntax.
+    return [];
+  }
+  return [...module.bindings.values(), module.exports.map(({ binding }) => binding)]
+    .flat()
+    .flatMap((binding) => (binding.kind === 'import' ? [binding.from] : []))
+    .filter(({ value }) => isRelative(value) && !isInside(folder, resolve(dirname(path), value)))
+    .map(({ value, loc }) => {
+      const line = loc?.start.line ?? 1;
+      return stray(value, { ...startOf(path), line, endLine: line });
+    });
+}
+
+function portable(path: string): string {
+  return path.replaceAll('\\', '/');
+}
+
+function stray(path: string, span: Span): Diagnostic {
+  return {
+    severity: 'error',
+    code: 'outside-zip',
+    message: `${quote(path)} is not one of the zip's own files`,
+    span,
+    remedy: 'put it in the zip, and give its path relative to this file; an include ends in .yml',
+  };
+}

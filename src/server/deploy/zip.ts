@@ -1,0 +1,105 @@
+import { buffer } from 'node:stream/consumers';
+import zlib from 'node:zlib';
+import { fromBufferPromise, type Entry, type ZipFile } from 'yauzl';
+import { quote } from '../../spec/report.ts';
+import { Refusal } from '../context.ts';
+
+export const ZIP_LIMITS = { packedMb: 20, unpackedMb: 100, entries: 2000, nameBytes: 255 };
+export const MB = 1024 * 1024;
+
+/** By path, with `/` between its parts. */
+export type Files = Map<string, Buffer>;
+
+const LITTER = /(?:^|\/)(?:__MACOSX\/|\.DS_Store$|Thumbs\.db$|\._[^/]*$)/;
+const UNIX = { type: 0o170000, file: 0o100000, folder: 0o040000 };
+
+/** The files of a zip, without the folder that may wrap them all. Throws a `Refusal`. */
+export async function readZip(bytes: Uint8Array): Promise<Files> {
+  const files: Files = new Map();
+  try {
+    const zip = await fromBufferPromise(Buffer.from(bytes), {
+      strictFileNames: true,
+      validateEntrySizes: true,
+    });
+    for (const entry of await listFiles(zip)) files.set(nameOf(entry), await inflate(zip, entry));
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw badZip(`it can't be read (${error instanceof Error ? error.message : 'unknown'})`);
+  }
+  if (files.size === 0) throw badZip('it holds no file');
+  return unwrapped(files);
+}
+
+/** Settles all that can be known before a byte is inflated. */
+async function listFiles(zip: ZipFile): Promise<Entry[]> {
+  if (zip.entryCount > ZIP_LIMITS.entries) throw tooLarge(`${ZIP_LIMITS.entries} entries`);
+  const entries: Entry[] = [];
+  for await (const entry of zip.eachEntry()) {
+    const fault = faultOf(entry);
+    if (fault) throw badZip(`${quote(nameOf(entry))} ${fault}`);
+    if (!entry.fileName.endsWith('/') && !LITTER.test(entry.fileName)) entries.push(entry);
+  }
+  // An entry that inflates past its stated size fails at that byte, so the sum is a true bound.
+  const size = entries.reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
+  if (size > ZIP_LIMITS.unpackedMb * MB) throw tooLarge(`${ZIP_LIMITS.unpackedMb} MB unpacked`);
+  refuseClashes(entries.map(nameOf));
+  return entries;
+}
+
+/** yauzl has already refused `..`, an absolute path and a backslash. */
+function faultOf(entry: Entry): string | undefined {
+  const type = (entry.externalFileAttributes >>> 16) & UNIX.type;
+  if (![0, UNIX.file, UNIX.folder].includes(type)) return 'is a link or a device';
+  if (entry.isEncrypted()) return 'is encrypted';
+  const name = nameOf(entry);
+  if (Buffer.byteLength(name) > ZIP_LIMITS.nameBytes) {
+    return `has a path of over ${ZIP_LIMITS.nameBytes} bytes`;
+  }
+  return /\p{Cc}|(?:^|\/)\.{0,2}\/|(?:^|\/)\.{1,2}$/u.test(name) ? 'is no plain path' : undefined;
+}
+
+/** Many programs write UTF-8 without the flag that says so. */
+function nameOf({ fileName, fileNameRaw }: Entry): string {
+  const asUtf8 = fileNameRaw.toString();
+  const isSameAscii = asUtf8.replace(/[^ -~]/g, '') === fileName.replace(/[^ -~]/g, '');
+  const name = isSameAscii && !asUtf8.includes('\uFFFD') ? asUtf8 : fileName;
+  return name.replace(/^\.\//, '').normalize();
+}
+
+/** Some file systems take `A` and `a` for one name. */
+function refuseClashes(names: string[]): void {
+  const seen = new Set<string>();
+  for (const name of names.toSorted((a, b) => a.length - b.length)) {
+    const parts = name.toLowerCase().split('/');
+    if (parts.some((_, at) => seen.has(parts.slice(0, at + 1).join('/')))) {
+      throw badZip(`${quote(name)} takes the place of another file`);
+    }
+    seen.add(parts.join('/'));
+  }
+}
+
+async function inflate(zip: ZipFile, entry: Entry): Promise<Buffer> {
+  const content = await buffer(await zip.openReadStreamPromise(entry));
+  // Node has it from 20.15.
+  if ('crc32' in zlib && zlib.crc32(content) !== entry.crc32) {
+    throw badZip(`${quote(nameOf(entry))} is damaged`);
+  }
+  return content;
+}
+
+function unwrapped(files: Files): Files {
+  const [first = ''] = files.keys();
+  const top = first.slice(0, first.indexOf('/') + 1);
+  if (top === '' || ![...files.keys()].every((name) => name.startsWith(top))) return files;
+  return unwrapped(new Map([...files].map(([name, bytes]) => [name.slice(top.length), bytes])));
+}
+
+function badZip(cause: string): Refusal {
+  const remedy = "Zip the bot's folder again, with only ordinary files that lie in it.";
+  return new Refusal(400, 'bad_zip', `The zip was refused: ${cause}. ${remedy}`);
+}
+
+function tooLarge(limit: string): Refusal {
+  const message = `The zip is past the limit of ${limit}. Leave out what the bot does not need.`;
+  return new Refusal(413, 'too_large', message);
+}

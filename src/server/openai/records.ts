@@ -1,0 +1,56 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { newState, type State } from '../../engine/state.ts';
+import type { Host } from '../../runtime/durable/host.ts';
+import type { Key } from '../../store/store.ts';
+
+/** A record is a conversation of this bot, which no one serves. Its name holds the format's version. */
+const KEEPER = 'troupe:openai:1';
+
+export type Fields = Record<string, string>;
+
+export function digest(...parts: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
+}
+
+/** Writes a record unless there is one of that name, and says whether it did. */
+export function write(
+  host: Host,
+  name: string,
+  fields: Fields,
+  seconds?: number,
+): Promise<boolean> {
+  const state = { ...newState(''), results: { record: fields } };
+  return writeState(host, name, state, seconds);
+}
+
+export function writeState(
+  { store }: Host,
+  name: string,
+  state: State,
+  idleSeconds?: number,
+): Promise<boolean> {
+  return store.create(keyOf(name), { state: { ...state, id: randomUUID() }, idleSeconds });
+}
+
+export async function read({ store }: Host, name: string): Promise<Partial<Fields> | undefined> {
+  const record = (await store.get(keyOf(name)))?.state.results.record;
+  if (!record) return undefined;
+  return Object.fromEntries(
+    Object.entries(record).flatMap(([key, text]) =>
+      typeof text === 'string' ? [[key, text]] : [],
+    ),
+  );
+}
+
+export async function readState(host: Host, name: string): Promise<State | undefined> {
+  const record = await host.store.get(keyOf(name));
+  return record && host.stateOf(record);
+}
+
+export async function erase({ store }: Host, name: string): Promise<void> {
+  await store.delete(keyOf(name));
+}
+
+function keyOf(id: string): Key {
+  return { bot: KEEPER, id };
+}

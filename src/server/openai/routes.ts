@@ -1,0 +1,77 @@
+import type { Routes } from '../context.ts';
+import { refusalFor } from '../refusals.ts';
+import { sendEvents } from '../sse.ts';
+import { piecesOf } from './answer.ts';
+import { begin, type Hints } from './begin.ts';
+import { historyOf, REQUEST_SCHEMA, type CompletionRequest } from './request.ts';
+import { chunksOf, completionOf, errorOf } from './wire.ts';
+
+const tags = ['OpenAI'];
+/** As much of an id as a header can carry both ways. */
+const ID = { type: 'string', pattern: '^[ -~]{1,200}$' };
+const COMPLETE = {
+  tags,
+  summary: 'Chat with a bot as if it were a model',
+  headers: { type: 'object', properties: { 'x-conversation-id': ID } },
+  body: REQUEST_SCHEMA,
+};
+
+export const openaiRoutes: Routes = (app, context) => {
+  const startedAt = now();
+  const modelOf = (id: string): object => {
+    context.botNamed(id);
+    return { id, object: 'model', created: startedAt, owned_by: 'troupe' };
+  };
+
+  app.setErrorHandler((error, request, reply) => {
+    const refusal = refusalFor(error, request);
+    if (refusal.retryAfter !== undefined) reply.header('retry-after', refusal.retryAfter);
+    // The SDKs retry every 5xx. These turns have run, or will.
+    if (['turn_failed', 'unanswered'].includes(refusal.code))
+      reply.header('x-should-retry', 'false');
+    return reply.code(refusal.status).send(errorOf(refusal));
+  });
+
+  app.get('/v1/models', { schema: { tags, summary: 'The bots, as models' } }, () => ({
+    object: 'list',
+    data: [...context.bots.keys()].map(modelOf),
+  }));
+
+  app.get<{ Params: { model: string } }>(
+    '/v1/models/:model',
+    { schema: { tags, summary: 'One bot, as a model' } },
+    ({ params }) => modelOf(params.model),
+  );
+
+  app.post<{ Headers: Hints; Body: CompletionRequest }>(
+    '/v1/chat/completions',
+    { schema: COMPLETE },
+    async (request, reply) => {
+      const { model, stream, stream_options, user, safety_identifier } = request.body;
+      const asking = {
+        host: context.host,
+        name: model,
+        served: context.botNamed(model),
+        user: user || safety_identifier || undefined,
+        ...historyOf(request.body),
+      };
+      if (stream) context.holdStream(request);
+      const begun = await begin(asking, request, context);
+      reply.header('x-conversation-id', begun.key.id);
+
+      const signal = context.signalOf(request);
+      const pieces = piecesOf(asking, begun, { isLive: Boolean(stream), signal });
+      const head = { id: `chatcmpl-${begun.place.message}`, created: now(), model };
+      if (!stream) return completionOf(head, pieces);
+      const chunks = chunksOf(head, pieces, {
+        withUsage: stream_options?.include_usage === true,
+        refusalFor: (error) => refusalFor(error, request),
+      });
+      return sendEvents(reply, chunks, signal);
+    },
+  );
+};
+
+function now(): number {
+  return Math.floor(Date.now() / 1000);
+}
