@@ -24,14 +24,14 @@ export function channelSettings(
   const settings: ChannelSettings = {};
   for (const key of CHANNEL_NEEDS[name].flat()) {
     const text = written.find(({ path }) => path.join('.') === `${name}.${key}`)?.text ?? '';
-    let isComplete = true;
+    const unset: string[] = [];
     const value = fillInText(text, (variable) => {
       const found = own(env, variable) ?? '';
-      isComplete &&= found !== '';
+      if (found === '') unset.push(variable);
       return found;
     }).trim();
     const isReal = value !== '' && !isPlaceholder(value) && !/<[\w -]+>/.test(value);
-    if (isComplete && isReal) settings[key] = value;
+    if (unset.length === 0 && isReal) settings[key] = value;
   }
   return settings;
 }

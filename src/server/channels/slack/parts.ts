@@ -16,7 +16,7 @@ export function partsOf(replies: Reply[]): JsonObject[] {
     const pieces = (reply.isMarkdown ? splitMrkdwn : splitEscaped)(whole, SECTION_LENGTH);
     if (pieces.length === 0 && buttons.length > 0) pieces.push('…');
 
-    return pieces.map((text, at) => ({
+    return pieces.map((text, at): JsonObject => ({
       // For notifications. The blocks are what is shown.
       text,
       blocks: [

@@ -1,0 +1,70 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { messengerEvent, PARROT, SECRET, serveInChannels, slackEvent, textsOf } from './setting.ts';
+import { BOT_TOKEN, PAGE_TOKEN } from './stand-in.ts';
+
+const parrot = { 'agents.yml': PARROT };
+
+test('after a 429, each part arrives once and later turns wait', async () => {
+  const { messenger, faults, times, next } = await serveInChannels({ parrot });
+  const paragraphs = ['a', 'b', 'c'].map((letter) => letter.repeat(1500));
+  faults.push('pass', { status: 429, headers: { 'retry-after': '3' } });
+
+  await messenger('parrot', [messengerEvent(paragraphs.join('\n\n')), messengerEvent('later')]);
+  expect(textsOf(await next(4))).toEqual([...paragraphs, 'later']);
+  expect(times[2]! - times[1]!).toBeGreaterThanOrEqual(2990);
+});
+
+test('a reply that is refused for good is logged and blocks nothing, and no secret is kept', async () => {
+  const { slack, messenger, faults, next, server, root } = await serveInChannels({ parrot });
+  faults.push({ status: 200, body: { ok: false, error: 'is_archived' } });
+  await slack('parrot', slackEvent('refused'));
+  await slack('parrot', slackEvent('sent'));
+  expect(textsOf(await next())).toEqual(['sent']);
+
+  const error = { code: 190, message: `Malformed access token ${PAGE_TOKEN}` };
+  faults.push({ status: 400, body: { error } }, { status: 400, body: { error: { code: 613 } } });
+  await messenger('parrot', [messengerEvent('refused'), messengerEvent('slowed down')]);
+  expect(textsOf(await next())).toEqual(['slowed down']);
+
+  const logs = JSON.stringify(server.logs);
+  expect(logs).toMatch(/Slack answered is_archived.*Messenger answered 190/);
+  const files = readdirSync(root).filter((name) => name.startsWith('store.db'));
+  const stored = files.map((name) => readFileSync(join(root, name), 'latin1')).join('');
+  expect(stored).toContain('slowed down');
+  for (const secret of [SECRET, BOT_TOKEN, PAGE_TOKEN]) expect(logs + stored).not.toContain(secret);
+});
+
+test("a timer's turn follows a reply that met a network fault, and a failed turn only apologises", async () => {
+  const desk = {
+    'agents.yml': `
+hours: { type: kb agent, faq: [{ q: "When are you open?", a: Always. }] }
+main:
+  type: ensemble agent
+  contains: [hours]
+  exit: "After 1 seconds, ask: More? After another 2 minutes, leave."`,
+  };
+  const sorry = { 'agents.yml': `${PARROT}\nphrases: { failed: Oh dear. }` };
+  const { slack, faults, next } = await serveInChannels({ desk, sorry });
+  faults.push('drop');
+
+  await slack('desk', slackEvent('When are you open?'));
+  expect(textsOf(await next(2))).toEqual([expect.stringMatching(/^Always\./), 'More?']);
+  await slack('sorry', slackEvent('word '.repeat(30_000)));
+  expect(textsOf(await next())).toEqual(['Oh dear.']);
+});
+
+test('a message is acknowledged while the bot is at work, and one that is not stored is asked for again', async () => {
+  const slow = {
+    'agents.yml': 'main: { steps: [user, call: linger, bot: At last.] }',
+    'tools.ts': 'export const linger = () => new Promise((done) => setTimeout(done, 1e6));',
+  };
+  const limits = ['--max-waiting=1', '--rate=2', '--drain=1'];
+  const { slack, next } = await serveInChannels({ slow, parrot }, limits);
+  expect((await slack('slow', slackEvent('one'))).status).toBe(200);
+  expect((await slack('slow', slackEvent('two'))).status).toBe(503);
+
+  for (const user of ['U2', 'U3', 'U4']) await slack('parrot', slackEvent(user, { user }));
+  expect(textsOf(await next(3)).sort()).toEqual(['U2', 'U3', 'U4']);
+});
