@@ -11,6 +11,7 @@ import { withConversationCommands } from './conversations-flags.ts';
 import { runToExit } from './exit.ts';
 import type { RunFlags } from './run-flags.ts';
 import type { BotFlags } from './load.ts';
+import { withCaps } from './serve-caps.ts';
 import { STORE, withServeFlags } from './serve-flags.ts';
 import type { TestFlags } from './test/flags.ts';
 import { version } from './version.ts';
