@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import './bundle.js';
 
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 execFileSync(process.execPath, [tsc, '-p', 'tsconfig.build.json'], { stdio: 'inherit' });
@@ -14,3 +13,5 @@ cpSync('src', 'dist', {
     statSync(path).isDirectory() ? path !== join('src', 'web') : path.endsWith('.py'),
 });
 if (existsSync('dist/cli/main.js')) chmodSync('dist/cli/main.js', 0o755);
+
+await import('./bundle.js');

@@ -1,23 +1,37 @@
 // Bundles the browser's code, with its libraries, into dist/web/.
-import { existsSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const entries = {
-  chat: { path: 'src/web/chat/page.tsx' },
-  // A shadow root can't see a page's style sheets, so the widget carries its own as text.
-  widget: { path: 'src/web/chat/widget.tsx', loader: { '.css': 'text' } },
-  workbench: { path: 'src/web/workbench/main.tsx' },
+const options = { bundle: true, minify: true, target: ['es2022', 'safari16.4'] };
+
+// A shadow root can't see a page's style sheets, so the widget carries its own as text.
+const stylesAsText = {
+  name: 'styles-as-text',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { outputFiles } = await build({ ...options, entryPoints: [path], write: false });
+      return { contents: outputFiles[0].text, loader: 'text' };
+    }),
 };
 
-for (const [name, { path, loader }] of Object.entries(entries)) {
-  if (!existsSync(path)) continue;
-  await build({
-    entryPoints: { [name]: path },
-    outdir: 'dist/web',
-    loader,
-    bundle: true,
-    minify: true,
-    target: ['es2022', 'safari16.4'],
-    logLevel: 'warning',
-  }).catch(() => (process.exitCode = 1));
-}
+const bundles = [
+  { entryPoints: { chat: 'src/web/chat/page.tsx' } },
+  { entryPoints: { widget: 'src/web/chat/widget.tsx' }, plugins: [stylesAsText] },
+  { entryPoints: { workbench: 'src/web/workbench/main.tsx' } },
+];
+const results = await Promise.all(
+  bundles.map((bundle) => build({ ...options, ...bundle, outdir: 'dist/web', metafile: true })),
+);
+
+const libraries = results
+  .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+  .flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+const licences = [...new Set(libraries)].sort().flatMap((folder) =>
+  readdirSync(folder)
+    .filter((name) => /^licen[cs]e/i.test(name))
+    .map((name) => {
+      const library = folder.replace(/^.*node_modules\//, '');
+      return `# ${library}\n\n${readFileSync(`${folder}/${name}`, 'utf8')}`;
+    }),
+);
+writeFileSync('dist/web/LICENSES.txt', licences.join('\n'));

@@ -42,8 +42,13 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
   readonly #options: ClientOptions<Kept>;
   readonly #url: string;
   readonly #listeners = new Set<() => void>();
-  /** Tabs share the visit. What is unsent belongs to one tab. */
-  readonly #saved: { visit: Saved<Visit>; outbox: Saved<Outgoing[]>; words: Saved<string> };
+  /** A new tab joins the `latest` visit, and then keeps its own: its outbox is meant for that one. */
+  readonly #saved: {
+    latest: Saved<Visit>;
+    visit: Saved<Visit>;
+    outbox: Saved<Outgoing[]>;
+    words: Saved<string>;
+  };
   #visit: Visit | undefined;
   /** The operator's. It is never stored. */
   #token: string | undefined;
@@ -57,7 +62,8 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     this.#url = `${server}/v1/bots/${encodeURIComponent(bot)}/conversations`;
     const name = `${role}:${server}/${bot}`;
     this.#saved = {
-      visit: saved('localStorage', `visit:${name}`, isVisit),
+      latest: saved('localStorage', `visit:${name}`, isVisit),
+      visit: saved('sessionStorage', `visit:${name}`, isVisit),
       outbox: saved('sessionStorage', `outbox:${name}`, isOutbox),
       words: saved('sessionStorage', `words:${name}`, isText),
     };
@@ -79,7 +85,7 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
 
   /** Resumes the saved conversation, or starts one. Nothing is sent before this. */
   connect(): void {
-    if (!this.#life) this.#begin(this.#saved.visit.read());
+    if (!this.#life) this.#begin(this.#saved.visit.read() ?? this.#saved.latest.read());
   }
 
   unlock(token: string): void {
@@ -89,7 +95,6 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
   }
 
   startAfresh(): void {
-    this.#saved.visit.write(undefined);
     this.#update({ outbox: [], notice: undefined });
     this.#begin(undefined);
   }
@@ -116,7 +121,7 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     if (this.#life) this.#options.onReset?.();
     this.#life?.abort();
     this.#life = new AbortController();
-    this.#visit = undefined;
+    this.#keep(undefined);
     this.#sending = Promise.resolve();
     const isResumed = visit !== undefined;
     this.#update({ ...emptyTranscript, link: 'connecting', conversation: undefined, isResumed });
@@ -124,9 +129,14 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     void this.#follow(this.#life.signal);
   }
 
-  #enter(visit: Visit): Visit {
+  #keep(visit: Visit | undefined): void {
     this.#visit = visit;
     this.#saved.visit.write(visit);
+    this.#saved.latest.write(visit);
+  }
+
+  #enter(visit: Visit): Visit {
+    this.#keep(visit);
     this.#update({ conversation: visit.id });
     for (const message of this.state.outbox) this.#enqueue(message);
     return visit;
@@ -175,7 +185,7 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     }
   }
 
-  #isEvent(data: unknown): data is WireEvent<Kept> {
+  #isEvent(data: unknown): data is WireEvent<Kept> & WireEvent<KeptEvent> {
     return data instanceof Object && 'type' in data && 'turn' in data;
   }
 
@@ -192,7 +202,6 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     } else if (wasFound && (status === 401 || code === 'unknown_conversation')) {
       // What was meant for the old conversation, such as a yes, must not reach the new one unasked.
       this.#takeBack(this.state.outbox, 'expired');
-      this.#saved.visit.write(undefined);
       this.#begin(undefined);
     } else {
       this.#update({ link: 'closed' });

@@ -1,12 +1,11 @@
 import { render, type VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import chatStyles from './chat.css';
 import { Chat } from './chat.tsx';
 import { Client } from './client.ts';
 import { isComposing } from './composer.tsx';
 import { Icon } from './icon.tsx';
 import { followViewport } from './viewport.ts';
-import widgetStyles from './widget.css';
+import styles from './widget.css';
 
 function Widget({ client, title }: { client: Client; title: string }): VNode {
   const [isOpen, setOpen] = useState(false);
@@ -41,7 +40,7 @@ function Widget({ client, title }: { client: Client; title: string }): VNode {
         aria-expanded={isOpen}
         onClick={isOpen ? close : open}
       >
-        <Icon name={isOpen ? 'close' : 'chat'} />
+        <Icon name={isOpen ? 'down' : 'chat'} />
       </button>
       <dialog
         ref={panel}
@@ -68,7 +67,7 @@ function mount(server: string, bot: string, title: string): void {
   const shadow = host.attachShadow({ mode: 'open' });
   // Unlike a <style>, a constructed sheet needs no leave from the page's security policy.
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(chatStyles + widgetStyles);
+  sheet.replaceSync(styles);
   shadow.adoptedStyleSheets = [sheet];
   // The page can't see that a field has the focus, and would take typing for its shortcuts.
   for (const type of ['keydown', 'keypress', 'keyup']) {
