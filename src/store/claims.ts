@@ -44,9 +44,10 @@ export function claimsIn(driver: Driver, heartbeat: Heartbeat, newsroom: Newsroo
   return {
     async claim(key) {
       await heartbeat.start();
+      // With `>`, PostgreSQL may read the whole index of waiting conversations, in place of the key's.
       const row = await driver.write<ConversationRow & { state_id: string; attempts: number }>(sql`
         UPDATE troupe_conversations SET holder = ${process}, attempts = attempts + 1
-        WHERE ${hasKey(key)} AND accepted > answered AND (holder = ${process} OR ${isFree()})
+        WHERE ${hasKey(key)} AND accepted <> answered AND (holder = ${process} OR ${isFree()})
         RETURNING state_id, attempts, ${CONVERSATION}`);
       if (!row) return undefined;
       const turn = row.answered + 1;
@@ -54,7 +55,7 @@ export function claimsIn(driver: Driver, heartbeat: Heartbeat, newsroom: Newsroo
       const [found] = await driver.read<{ message: string; at: number; notes: string | null }>(sql`
         SELECT message, accepted_at AS at,
           (SELECT string_agg('"' || name || '":' || note, ',') FROM troupe_notes
-            WHERE state_id = ${row.state_id}) AS notes
+            WHERE state_id = ${row.state_id} AND turn = ${turn}) AS notes
         FROM troupe_turns WHERE state_id = ${row.state_id} AND turn = ${turn} AND events IS NULL`);
       if (!found) return undefined;
       return {
@@ -70,9 +71,10 @@ export function claimsIn(driver: Driver, heartbeat: Heartbeat, newsroom: Newsroo
     async note(claim, notes) {
       const row = await driver.write(
         sql`SELECT state_id FROM troupe_conversations WHERE ${isHeld(claim)} ${dialect.forUpdate}`,
-        sql`INSERT INTO troupe_notes (state_id, name, note)
-          SELECT state_id, key, value FROM head, ${dialect.rows(packed(Object.entries(notes)))} WHERE true
-          ON CONFLICT (state_id, name) DO UPDATE SET note = excluded.note`,
+        sql`INSERT INTO troupe_notes (state_id, turn, name, note)
+          SELECT state_id, ${claim.turn}, key, value
+          FROM head, ${dialect.rows(packed(Object.entries(notes)))} WHERE true
+          ON CONFLICT (state_id, turn, name) DO UPDATE SET note = excluded.note`,
       );
       if (!row) throw lost(claim);
     },

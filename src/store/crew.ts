@@ -1,8 +1,12 @@
-import { MOST_ATTEMPTS, type Crew, type Driver } from './driver.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MOST_ATTEMPTS, type Crew, type Driver, type Job } from './driver.ts';
 import type { Heartbeat } from './heartbeat.ts';
 import { isExpired, keyOf } from './rows.ts';
 import { sql } from './sql.ts';
 import type { Jobs, Key } from './store.ts';
+
+const LOOKS = 10;
+const LOOK_MS = 100;
 
 export function crewFor(
   jobs: Jobs,
@@ -10,6 +14,18 @@ export function crewFor(
   heartbeat: Heartbeat,
   deleteExpired: () => Promise<void>,
 ): Crew {
+  /** Undefined if it is gone. A delivery first waits a moment for earlier turns, to be spared a backoff. */
+  async function conversationFor(job: Job): Promise<Key | undefined> {
+    for (let look = 1; ; look++) {
+      const [row] = await driver.read<Key & { delivered: number }>(sql`
+        SELECT bot, id, delivered FROM troupe_conversations
+        WHERE state_id = ${job.stateId} AND NOT ${isExpired(driver.dialect)}`);
+      const isEarly = row && job.kind === 'deliver' && row.delivered < job.turn - 1;
+      if (!isEarly || look === LOOKS) return row && keyOf(row);
+      await sleep(LOOK_MS);
+    }
+  }
+
   return {
     process: heartbeat.process,
     living: () => heartbeat.living(),
@@ -18,11 +34,10 @@ export function crewFor(
     async run(job, attempts) {
       const isLast = attempts >= MOST_ATTEMPTS;
       try {
-        const [row] = await driver.read<Key>(sql`SELECT bot, id FROM troupe_conversations
-          WHERE state_id = ${job.stateId} AND NOT ${isExpired(driver.dialect)}`);
-        if (!row) return;
-        if (job.kind === 'timer') await jobs.timer(keyOf(row), job.at);
-        else await jobs.deliver(keyOf(row), job.turn, { isLast });
+        const key = await conversationFor(job);
+        if (!key) return;
+        if (job.kind === 'timer') await jobs.timer(key, job.at);
+        else await jobs.deliver(key, job.turn, { isLast });
       } catch (error) {
         if (!isLast) throw error;
       }

@@ -73,9 +73,10 @@ CREATE TABLE troupe_turns (
 );
 CREATE TABLE troupe_notes (
   ${owner},
+  turn integer NOT NULL,
   name ${name} NOT NULL,
   note text NOT NULL,
-  PRIMARY KEY (state_id, name)
+  PRIMARY KEY (state_id, turn, name)
 );
 CREATE TABLE troupe_processes (id text PRIMARY KEY, job_pool text, alive_until bigint NOT NULL);
 CREATE TABLE troupe_deployments (
@@ -83,8 +84,11 @@ CREATE TABLE troupe_deployments (
   sha256 text NOT NULL,
   zip ${engine === 'postgres' ? 'bytea' : 'blob'} NOT NULL
 );
-${engine === 'sqlite' ? SQLITE_QUEUES : ''}`;
+${engine === 'sqlite' ? SQLITE_QUEUES : ENDLESS_TASK_IDS}`;
 }
+
+/** Graphile Worker draws a 32-bit task id for every job and throws it away, so they would run out. */
+const ENDLESS_TASK_IDS = 'ALTER TABLE troupe_jobs._private_tasks ALTER id SET CYCLE;';
 
 /** What PostgreSQL has its job engine and NOTIFY for. */
 const SQLITE_QUEUES = `

@@ -43,7 +43,9 @@ export async function openStore(location: string, options: StoreOptions = {}): P
       engines.push(await driver.work(crewFor(jobs, driver, heartbeat, deleteExpired)));
     },
     watch: (listener) => newsroom.watch(listener),
-    ping: async () => void (await driver.read(sql`SELECT version FROM troupe_migrations`)),
+    async ping() {
+      await driver.read(sql`SELECT version FROM troupe_migrations`);
+    },
     close: () => (closed ??= close()),
   };
 }

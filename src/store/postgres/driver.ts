@@ -50,10 +50,14 @@ export async function openPostgres(url: string): Promise<Driver> {
     read: (statement) => query(main, statement),
     write: async <Row extends object>(head: Sql, ...then: Sql[]) =>
       (await query<Row>(main, joined(head, then)))[0],
-    writeUrgently: async (statement) => void (await query(urgent, statement)),
+    async writeUrgently(statement) {
+      await query(urgent, statement);
+    },
     listen: (hear) => listen(url, hear),
     work: (crew) => workOn(jobs, (statement) => query(jobs, statement), crew),
-    close: async () => void (await Promise.all([main, urgent, jobs].map((pool) => pool.end()))),
+    async close() {
+      await Promise.all([main, urgent, jobs].map((pool) => pool.end()));
+    },
   };
 }
 

@@ -17,9 +17,10 @@ export async function migrate(url: string, place: string): Promise<void> {
     try {
       await requireUnicode(client, place);
       await client.query('SELECT pg_advisory_lock($1)', [LOCK]);
-      // Statements that are sent together are one transaction.
-      await client.query(migrationFrom(await versionOf(client), 'postgres', place));
+      const migration = migrationFrom(await versionOf(client), 'postgres', place);
       await runMigrations({ ...ENGINE, pgPool: pool });
+      // Statements that are sent together are one transaction.
+      await client.query(migration);
     } finally {
       client.release();
     }

@@ -29,7 +29,7 @@ export async function openSqlite(location: string): Promise<Driver> {
     dialect,
     read: (query) => connection.patiently(() => connection.all(query)),
     write: <Row extends object>(head: Sql, ...then: Sql[]) =>
-      connection.transaction(() => {
+      connection.transaction((): Row | undefined => {
         const [row] = connection.all<Row & Record<string, Value>>(head);
         if (row) for (const statement of then) connection.all(withHead(row, statement));
         return row;

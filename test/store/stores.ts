@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import Database from 'libsql';
+import { afterAll, expect, onTestFinished, type TestContext } from 'vitest';
+import { newState, type State } from '../../src/engine/state.ts';
+import { openStore, type StoreOptions } from '../../src/store/open.ts';
+import type { Claim, Jobs, Key, Message, Opening, Store } from '../../src/store/store.ts';
+import { folderWith } from '../support/folder.ts';
+import { needs } from '../support/needs.ts';
+import { INITDB, queryPostgres, startPostgres, type Postgres } from '../support/postgres.ts';
+
+export const ENGINES = ['sqlite', 'postgres'] as const;
+export const key = { bot: 'bank', id: 'ada' };
+export const channel = { name: 'slack', address: { channel: 'C1' } };
+
+let cluster: Promise<Postgres> | undefined;
+afterAll(async () => (await cluster)?.stop());
+
+export function postgres(context: TestContext) {
+  needs(context, INITDB);
+  return (cluster ??= startPostgres());
+}
+
+/** Where an empty store can be made. */
+export async function emptyPlace(engine: (typeof ENGINES)[number], context: TestContext) {
+  if (engine === 'sqlite') return join(folderWith(), 'troupe.db');
+  return (await postgres(context)).database();
+}
+
+export async function open(location: string, options?: StoreOptions) {
+  const store = await openStore(location, options);
+  onTestFinished(() => store.close());
+  return store;
+}
+
+/** As the database's owner would, behind the store's back. */
+export async function execute(location: string, script: string) {
+  if (location.startsWith('postgres:')) return void (await queryPostgres(location, script));
+  const database = new Database(location);
+  database.exec(`PRAGMA busy_timeout = 5000; ${script}`);
+  database.close();
+}
+
+export function message(id: string, text = id): Message {
+  return { id, input: { kind: 'message', text, images: [] } };
+}
+
+export async function begin(store: Store, opening: Partial<Opening> = {}, at: Key = key) {
+  const state = newState(crypto.randomUUID());
+  expect(await store.create(at, { state, ...opening })).toBe(true);
+  return state;
+}
+
+export async function claimNew(store: Store, id: string, at: Key = key) {
+  await store.accept(at, message(id));
+  return (await store.claim(at))!;
+}
+
+export function answer(store: Store, claim: Claim, changes: Partial<State> = {}) {
+  const state = { ...claim.conversation.state, transcript: [], ...changes };
+  return store.commit(claim, { state, events: [] });
+}
+
+export function work(store: Store, jobs: Partial<Jobs> = {}) {
+  const nothing = () => Promise.resolve();
+  return store.work({ timer: nothing, deliver: nothing, recover: nothing, ...jobs });
+}
+
+export function eventually<T>(look: () => T) {
+  return expect.poll(look, { timeout: 30_000 });
+}
