@@ -7,7 +7,7 @@ const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 for (const [name, range] of Object.entries(manifest.peerDependencies)) {
   if (values.without?.includes(name)) continue;
   manifest.dependencies[name] = range;
-  delete manifest.devDependencies[name];
-  delete manifest.peerDependencies[name];
+  manifest.devDependencies[name] = undefined;
+  manifest.peerDependencies[name] = undefined;
 }
 writeFileSync('package.json', JSON.stringify(manifest, null, 2));
