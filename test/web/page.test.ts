@@ -5,11 +5,11 @@ import { bots, button, eventually, field, logOf, say } from './visitor.ts';
 
 const TOKEN = 'an-operators-token-0123';
 
-test('a visitor orders with buttons, confirms the exact words, and starts again', async (t) => {
+test('a visitor orders with buttons, confirms the exact words, starts again, and gets sources', async (t) => {
   const page = await openPage(t);
   const complaints: string[] = [];
   page.on('console', (message) => complaints.push(message.text()));
-  const { url } = await serve(bots('cafe', 'parrot'));
+  const { url } = await serve(bots('cafe', 'library'));
   await page.goto(url);
   await page.getByRole('link', { name: 'cafe' }).click();
 
@@ -35,6 +35,12 @@ test('a visitor orders with buttons, confirms the exact words, and starts again'
   await button(page, 'New conversation').click();
   await button(page, 'Start again').click();
   await logOf(page).toEqual(['cafe: What would you like?']);
+
+  await page.goto(`${url}/chat/library`);
+  await say(page, 'What are the opening hours of the library?');
+  const sources = page.getByRole('list', { name: 'Sources' });
+  expect(await sources.textContent()).toContain('hours.md');
+  expect(await sources.getByRole('link').count()).toBe(0);
   expect(complaints).toEqual([]);
 });
 

@@ -35,6 +35,8 @@ main:
     - bot: \${_user_input}
     - next: again
 `,
+  'library/agents.yml': `main: { type: kb agent, sources: [hours.md] }`,
+  'library/hours.md': '# Opening hours\n\nThe library opens at nine and closes at six.\n',
   'oracle/agents.yml': `
 main:
   type: llm agent
@@ -45,7 +47,7 @@ main:
 `,
 };
 
-export function bots(...names: ('cafe' | 'parrot' | 'oracle')[]) {
+export function bots(...names: ('cafe' | 'parrot' | 'library' | 'oracle')[]) {
   const folder = folderWith(files);
   return names.map((name) => join(folder, name));
 }
