@@ -32,12 +32,15 @@ export function describe(
 
 function filesOf({ bot, texts }: RunnableBot, saved: Saved): FileView[] {
   const ran = new Map([...texts].map(([file, text]) => [resolve(file), text]));
-  const faulty = new Set(saved.diagnostics.filter(isError).map(({ span }) => span.file));
   return [...saved.texts].flatMap(([file, text]) => {
     const isConfig = CONFIG_FILE.test(basename(file));
+    const faults = saved.diagnostics.filter(({ span }) => span.file === file);
+    const unknownKeys = faults.flatMap(({ code, span }) =>
+      code === 'unknown-key' ? span.line : [],
+    );
     // In a config that has an error, there is no telling which of the values is a key.
-    if (!/\.ya?ml$/i.test(realPathOf(file)) || (isConfig && faulty.has(file))) return [];
-    const lines = colouredLines(masked(text, { isConfig }));
+    if (!/\.ya?ml$/i.test(realPathOf(file)) || (isConfig && faults.some(isError))) return [];
+    const lines = colouredLines(masked(text, { isConfig, unknownKeys }));
     return { name: relative(bot.folder, file), lines, isAhead: ran.get(resolve(file)) !== text };
   });
 }

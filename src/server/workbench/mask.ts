@@ -1,4 +1,4 @@
-import { isAlias, isPair, isScalar, parseAllDocuments, visit } from 'yaml';
+import { isAlias, isPair, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { couldBeSecret, hideSecrets, isSecretName } from '../../spec/secrets.ts';
 import { fillInText, namesVariable } from '../../spec/setup/environment.ts';
 
@@ -7,10 +7,16 @@ const SETTINGS = ['config', 'mcp', 'model', 'embedding', 'reranker'];
 const CARRIERS = ['headers', 'env'];
 const PASSWORD_IN_URL = /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@]+(?=@)/g;
 
+interface Doubts {
+  isConfig?: boolean;
+  /** The lines whose key the bot doesn't know. It may be `api_key`, misspelt. */
+  unknownKeys?: number[];
+}
+
 /** A YAML file with stars for its secrets, so that each line and column stays where it was. */
-export function masked(text: string, { isConfig }: { isConfig: boolean }): string {
+export function masked(text: string, doubts: Doubts = {}): string {
   let shown = text;
-  for (const [from, to] of secretRanges(text, isConfig)) {
+  for (const [from, to] of secretRanges(text, doubts)) {
     shown = shown.slice(0, from) + stars(shown.slice(from, to)) + shown.slice(to);
   }
   // Comments, and whatever a syntax error has kept from the parser.
@@ -20,18 +26,25 @@ export function masked(text: string, { isConfig }: { isConfig: boolean }): strin
     .join('\n');
 }
 
-function secretRanges(text: string, isConfig: boolean): [number, number][] {
+function secretRanges(
+  text: string,
+  { isConfig = false, unknownKeys = [] }: Doubts,
+): [number, number][] {
+  const lineCounter = new LineCounter();
   const ranges: [number, number][] = [];
-  for (const document of parseAllDocuments(text, { uniqueKeys: false })) {
+  for (const document of parseAllDocuments(text, { uniqueKeys: false, lineCounter })) {
     visit(document, {
       Pair(_, { key, value }, path) {
         const scalar = isAlias(value) ? value.resolve(document) : value;
         if (!isScalar(scalar) || !scalar.range) return;
         const above = path.filter(isPair).map((pair) => String(pair.key));
         const isSetting = isConfig || above.some((name) => SETTINGS.includes(name));
+        const { line } = lineCounter.linePos((isScalar(key) ? key : scalar).range?.[0] ?? 0);
         const written = scalar.source ?? '';
         const isSecret = isSetting
-          ? isSecretName(String(key)) || CARRIERS.includes(above.at(-1) ?? '')
+          ? isSecretName(String(key)) ||
+            unknownKeys.includes(line) ||
+            CARRIERS.includes(above.at(-1) ?? '')
           : isSecretName(String(key)) && couldBeSecret(written) && !/[\s.]/.test(written);
         if (isSecret && !onlyNamesVariable(written))
           ranges.push([scalar.range[0], scalar.range[1]]);

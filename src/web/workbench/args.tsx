@@ -15,6 +15,7 @@ export function Args({ args, turns }: Props): JSX.Element {
   const all = Object.entries(args).flatMap(([agent, values]) =>
     Object.entries(values).map(([name, value]) => ({ name: `${agent}.${name}`, value })),
   );
+  all.sort((one, other) => Number(one.value === null) - Number(other.value === null));
   return (
     <section class="pane args" aria-labelledby="args">
       <header>

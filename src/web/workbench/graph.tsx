@@ -2,6 +2,7 @@ import { h, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { BotView, Shape, Spot } from '../../server/workbench/view.ts';
 import type { Bench } from './bench.ts';
+import { Enlarge } from './enlarge.tsx';
 import { reveal } from './reveal.ts';
 
 interface Props {
@@ -48,12 +49,13 @@ export function Graph({ bench, view, spot, passed, onPick }: Props): JSX.Element
         </button>
         {spot && (
           <button class="tab" aria-pressed={agent !== undefined} onClick={() => setWhole(false)}>
-            Steps of {spot.agent}
+            {spot.agent}
           </button>
         )}
         <label class="aside">
           <input type="checkbox" checked={isFitted} onChange={() => setFitted(!isFitted)} /> Fit
         </label>
+        <Enlarge />
       </header>
       <div
         ref={pane}

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { AgentView, Spot } from '../../server/workbench/view.ts';
+import { Enlarge } from './enlarge.tsx';
 import { counted, duration, tokenCounts } from './figures.ts';
 import { Happening } from './happening.tsx';
 import { reveal } from './reveal.ts';
@@ -38,6 +39,7 @@ export function Trace({ turns, turn, agents, spot, onChoose, onPick }: Props): J
             ].join(' · ')}
           </span>
         )}
+        <Enlarge />
       </header>
       <div class="split">
         <ol ref={list} class="scroll turns">
@@ -80,10 +82,16 @@ export function Trace({ turns, turn, agents, spot, onChoose, onPick }: Props): J
 type StepProps = Pick<Props, 'agents' | 'spot' | 'onPick'> & { turn: Turn; index: number };
 
 function Step({ turn, index, agents, spot, onPick }: StepProps): JSX.Element | null {
-  const [event, next] = turn.events.slice(index, index + 2);
+  const event = turn.events[index];
   if (event?.type !== 'step') return null;
-  // A step with two ways is told of twice, the second time with the way that it went.
-  if (next?.type === 'step' && next.id === event.id && next.agent === event.agent) return null;
+  // A step is told of again for each round of tools, and with the way that it went.
+  const steps = eventsOf(turn, 'step');
+  const isOther = (other?: Spot): boolean => other?.agent !== event.agent || other.id !== event.id;
+  const from = steps.indexOf(event);
+  if (!isOther(steps[from - 1])) return null;
+  const to = steps.findIndex((other, at) => at > from && isOther(other));
+  const visit = steps.slice(from, to < 0 ? undefined : to);
+  const taken = visit.findLast((each) => each.taken !== undefined)?.taken;
   const agent = agents.find(({ name }) => name === event.agent);
   const step = agent?.steps.find(({ id }) => id === event.id);
   if (!step) return null;
@@ -91,11 +99,11 @@ function Step({ turn, index, agents, spot, onPick }: StepProps): JSX.Element | n
     <li>
       <button
         class="row step"
-        aria-current={event === spot ? 'step' : undefined}
+        aria-current={visit.some((each) => each === spot) ? 'step' : undefined}
         onClick={() => onPick(event)}
       >
         <b>{step.caption}</b> <span class="brief">{step.text}</span>{' '}
-        {event.taken !== undefined && <b class="tag way">{event.taken ? 'yes' : 'no'}</b>}{' '}
+        {taken !== undefined && <b class="tag way">{taken ? 'yes' : 'no'}</b>}{' '}
         <span class="aside">{`${event.agent} · ${step.file}:${step.line}`}</span>
       </button>
     </li>
