@@ -15,11 +15,12 @@ export function turnsIn(driver: Driver): Omit<Turns, keyof Claims> {
   async function enqueue(key: Key, message: Message, most: number): Promise<number | undefined> {
     const id = escaped(message.id);
     try {
+      // For NOT EXISTS, PostgreSQL would keep a plan that reads every turn, made while they were few.
       const row = await driver.write<{ accepted: number }>(
         sql`UPDATE troupe_conversations SET accepted = accepted + 1, updated_at = ${dialect.now}
-          WHERE ${isLive(dialect, key)} AND accepted - answered < ${most} AND NOT EXISTS (
-            SELECT 1 FROM troupe_turns
-            WHERE troupe_turns.state_id = troupe_conversations.state_id AND message_id = ${id})
+          WHERE ${isLive(dialect, key)} AND accepted - answered < ${most} AND (
+            SELECT turn FROM troupe_turns
+            WHERE troupe_turns.state_id = troupe_conversations.state_id AND message_id = ${id}) IS NULL
           RETURNING state_id, accepted, updated_at`,
         sql`INSERT INTO troupe_turns (state_id, turn, message_id, accepted_at, message)
           SELECT state_id, accepted, ${id}, updated_at, ${JSON.stringify(message)} FROM head`,
