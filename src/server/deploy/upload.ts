@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { Busboy } from '@fastify/busboy';
 import { Refusal } from '../context.ts';
 
@@ -18,8 +17,9 @@ export async function uploadIn(body: unknown, type = ''): Promise<Upload> {
       stream.on('data', (chunk: Buffer) => chunks.push(chunk));
       stream.on('error', (error) => form.emit('error', error));
     });
-    form.on('error', () => undefined);
-    await Promise.all([once(form, 'finish'), form.end(body)]);
+    await new Promise((resolve, reject) =>
+      form.on('finish', resolve).on('error', reject).end(body),
+    );
   } catch {
     throw badUpload();
   }
