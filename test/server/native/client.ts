@@ -47,7 +47,7 @@ export async function serveCafe(options?: ServeOptions, files?: Record<string, s
 /** A cafe whose model answers once it is told to. */
 export async function serveSlowCafe({ args, env }: ServeOptions = {}) {
   const provider = await startProvider();
-  let answer = (_text: string) => {};
+  let answer: (text: string) => void = () => {};
   const answered = new Promise<string>((resolve) => (answer = resolve));
   provider.respond(() => answered);
   const options = { args, env: { ...provider.env.openai, ...env } };
