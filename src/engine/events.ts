@@ -19,6 +19,8 @@ export type TurnEvent =
       value: Json;
       printed: string;
       error?: string;
+      /** A crash cut the call short, and it may have had its effect. */
+      isUnknown?: true;
       ms: number;
     }
   | {

@@ -116,9 +116,9 @@ class RunningServer implements Server {
     for (const routes of ROUTES) await app.register(async (scope) => routes(scope, context));
 
     const url = await listen(app, context.options);
+    await context.host.work(deliverWith(context));
     app.log.level = 'info';
     app.log.info({ url, bots: [...this.bots.keys()] }, 'listening');
-    await context.host.work(deliverWith(context));
   }
 
   async drain(): Promise<void> {

@@ -199,3 +199,18 @@ test('the question of `confirm: true` is a phrase like any other', async () => {
   );
   expect((await chat.start()).messages).toEqual(['ping ausführen?']);
 });
+
+test.each([
+  ['Absenden', 1],
+  ['/click: Absenden', 1],
+  ['Lieber nicht', 0],
+])("the bot's own words for yes and no answer a confirmation: %s", async (answer, runs) => {
+  const ping = vi.fn();
+  const { start, send } = await talkTo(
+    'phrases: { "yes": Absenden, "no": Lieber nicht }\nmain:\n  steps:\n    - call: ping\n      confirm: true',
+    { tools: { ping } },
+  );
+  await start();
+  expect((await send(answer)).status).toBe('ended');
+  expect(ping).toHaveBeenCalledTimes(runs);
+});

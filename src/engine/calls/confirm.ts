@@ -67,7 +67,13 @@ export function answerTo(
   turn.unread = false;
   turn.hasActed = true;
   const words = message.click ?? message.text;
-  return isClearYes(words) ? 'yes' : isClearNo(words) ? 'no' : 'other';
+  // The bot's own words for the two are on its buttons.
+  const chosen = (['no', 'yes'] as const).find((name) => isSame(words, phrase(turn, name)));
+  return chosen ?? (isClearYes(words) ? 'yes' : isClearNo(words) ? 'no' : 'other');
+}
+
+function isSame(one: string, other: string): boolean {
+  return one.trim().toLowerCase() === other.trim().toLowerCase();
 }
 
 /** Whether the value stands whole in the text: "50" is not shown by "500" or "0.50". */

@@ -60,6 +60,7 @@ export async function runTool(
     value: outcome.ok ? outcome.value : null,
     printed: outcome.printed,
     ...(effects.ending.status === 'error' && { error: effects.ending.message || 'It failed.' }),
+    ...(!outcome.ok && outcome.isUnknown && { isUnknown: true }),
     ms: ports.now() - began,
   });
 

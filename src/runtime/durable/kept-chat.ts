@@ -16,7 +16,7 @@ export class KeptChat {
     this.#place = place;
   }
 
-  async load(source: BotSource, options: BotOptions): Promise<Bot> {
+  async load(source: BotSource, options: BotOptions = {}): Promise<Bot> {
     const { location, id, trace } = this.#place;
     const { face, hosted } = await openBot(source, options);
     try {

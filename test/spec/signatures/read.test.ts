@@ -73,3 +73,22 @@ test("a host's function takes what its schema lists, or anything", () => {
   });
   expect(hostTool('log', {})).toMatchObject({ parameters: [], takesMore: true });
 });
+
+test.each([
+  ['tools.ts', '/** Reads. @idempotent */ export function f() {}', true],
+  ['tools.ts', '/** Reads. Not @idempotent yet. */ export function f() {}', undefined],
+  [
+    'tools.ts',
+    "import { tool } from 'troupe';\nexport const f = tool({ idempotent: true, run() {} });",
+    true,
+  ],
+  [
+    'tools.ts',
+    "import { tool } from 'troupe';\n/** @idempotent */ export const f = tool({ idempotent: false, run() {} });",
+    undefined,
+  ],
+  ['tools.py', 'def f():\n    """Reads.\n\n    @idempotent\n    """', true],
+  ['tools.py', 'def f():\n    """Reads. Not @idempotent yet."""', undefined],
+])('whether %s with %j may run again is %j', async (name, text, idempotent) => {
+  expect((await toolsOf({ [name]: text }))[0]!.idempotent).toBe(idempotent);
+});
