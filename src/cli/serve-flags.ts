@@ -25,6 +25,12 @@ export function withServeFlags(command: Command): Command {
     .option('--max-waiting <n>', 'unanswered messages in one conversation', wholeNumber(1), 20)
     .option('--max-turns <n>', 'turns in flight in this process', wholeNumber(1), 1000)
     .option('--max-streams <n>', 'open event streams and sockets', wholeNumber(1), 10_000)
+    .option(
+      '--tool-processes <n>',
+      "a bot's tool calls at once, for each language",
+      wholeNumber(1, 1000),
+      4,
+    )
     .option('--drain <seconds>', 'how long turns get after SIGTERM', wholeNumber(0, 86_400), 25);
 }
 

@@ -104,6 +104,8 @@ export interface ToolCall {
   idempotencyKey: string;
   /** For a method: the fields that the last good call in this conversation left its class. */
   state?: JsonObject;
+  /** Awaited once nothing else keeps the call from having its effect. If it rejects, the call is off. */
+  beforeEffect?: () => Promise<void>;
   signal: AbortSignal;
   warn: Warn;
 }

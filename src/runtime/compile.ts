@@ -25,6 +25,10 @@ export interface RunnableBot {
 export async function compileToRun(source: BotSource, options: BotOptions): Promise<RunnableBot> {
   const fault = options.model === undefined ? undefined : faultInModelName(options.model);
   if (fault) throw new UsageError(fault);
+  const { toolProcesses = 1 } = options;
+  if (!Number.isInteger(toolProcesses) || toolProcesses < 1) {
+    throw new UsageError('`toolProcesses` must be a whole number, 1 or more.');
+  }
 
   const passed = await withLangChainTools(options.tools ?? {});
   const hostTools = passed.map(([name, tool]): [string, HostTool] => [

@@ -37,6 +37,7 @@ export async function openPorts(
     env: withoutServerSecrets(env),
     sandbox: options.sandbox ?? 'auto',
     dataFolder: options.dataFolder,
+    toolProcesses: options.toolProcesses,
     workingFolder: options.workingFolder ?? process.cwd(),
   };
   const callable = new Map(bot.tools);

@@ -22,12 +22,13 @@ type Call = NonNullable<Request['call']>;
 /** Runs a bot's tools of one kind, in a pool of sandboxed processes. */
 export class Runner {
   readonly #prepare: (warn: Warn) => Promise<Setting>;
-  readonly #pool = new Pool<ToolProcess>();
+  readonly #pool: Pool<ToolProcess>;
   /** Keys without which some file would not import. Their variables hold a placeholder. */
   readonly #placeholders = new Set<string>();
   #setting: Promise<Setting> | undefined;
 
   constructor(bot: CompiledBot, kind: ToolKind, options: SandboxOptions) {
+    this.#pool = new Pool(options.toolProcesses);
     this.#prepare = (warn) => prepare(bot, kind, options, warn);
   }
 
@@ -58,7 +59,7 @@ export class Runner {
     setting: Setting,
     file: string,
     call: Call,
-    { signal, warn }: ToolCall,
+    { signal, warn, beforeEffect }: ToolCall,
   ): Promise<ToolOutcome | undefined> {
     const { limits } = setting.bot;
     const { policy } = child.launch;
@@ -80,6 +81,7 @@ export class Runner {
       printed = loading.printed;
     }
 
+    await beforeEffect?.();
     const exchange = await child.exchange({ file, call }, limits, signal);
     printed += exchange.printed;
     if (exchange.ending.kind !== 'returned') return failed({ ...exchange, printed });

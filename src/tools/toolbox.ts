@@ -73,6 +73,8 @@ export class Toolbox implements Tools {
       const run = this.#options.hostFunctions.get(name);
       if (!run) return failure(`${name} is not a tool of this bot`);
       const { signal, idempotencyKey } = call;
+      await call.beforeEffect?.();
+      signal.throwIfAborted();
       return callHostFunction(run, args, { signal, idempotencyKey });
     }
     const { origin, parameters } = tool;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { folderWith } from '../support/folder.ts';
 import { serve } from '../support/serve.ts';
@@ -35,7 +36,7 @@ async function bank(tools: string) {
   const cwd = folderWith({ 'bank/agents.yml': AGENTS, 'bank/tools.py': tools });
   const options = {
     cwd,
-    args: ['--store', 'kept.db', '--data', 'data'],
+    args: ['--store', 'kept.db', '--data', 'data', '--tool-processes', '1'],
     env: { TROUPE_LEASE_MS: '1000' },
   };
   let server = await serve('bank', options);
@@ -45,9 +46,11 @@ async function bank(tools: string) {
     return fetch(conversations() + path, { method: 'POST', headers, body: JSON.stringify(body) });
   };
   await post('', { id: 'ann' });
+  await post('', { id: 'bob' });
   const ledger = join(cwd, 'data/ledger');
   return {
-    send: (id: string, text: string, query = '') => post(`/ann/messages${query}`, { id, text }),
+    send: (id: string, text: string, query = '', who = 'ann') =>
+      post(`/${who}/messages${query}`, { id, text }),
     ledger: () => (existsSync(ledger) ? readFileSync(ledger, 'utf8') : ''),
     async kill() {
       server.process.kill('SIGKILL');
@@ -55,9 +58,9 @@ async function bank(tools: string) {
       server = await serve('bank', options);
     },
     /** Waits, and sends nothing that could wake the conversation. */
-    hears: (text: string) =>
+    hears: (text: string, who = 'ann') =>
       vi.waitFor(
-        async () => expect(await (await fetch(`${conversations()}/ann`)).text()).toContain(text),
+        async () => expect(await (await fetch(`${conversations()}/${who}`)).text()).toContain(text),
         { timeout: 30_000, interval: 200 },
       ),
   };
@@ -86,4 +89,19 @@ test.each([
 
   await hears(answer);
   expect(ledger()).toBe('sent\n'.repeat(runs));
+});
+
+test('a call that was still waiting for a process at the kill is in no doubt', async () => {
+  const { send, kill, hears, ledger } = await bank(toolsOf('', true));
+  await send('m1', 'Send money');
+  await send('m1', 'Send money', '', 'bob');
+  await send('m2', 'yes', '?wait=false');
+  await vi.waitUntil(ledger, { timeout: 30_000 });
+  await send('m2', 'yes', '?wait=false', 'bob');
+  // Time enough for its turn to come to the tool.
+  await setTimeout(300);
+  await kill();
+
+  await hears('Sent.', 'bob');
+  expect(ledger()).toBe('sent\n'.repeat(2));
 });

@@ -10,6 +10,7 @@ import { version } from '../version.ts';
 
 export interface ServeFlags extends BotFlags, ServeSettings {
   store?: string;
+  toolProcesses: number;
 }
 
 /** Serves until the process is told to stop, and then drains. */
@@ -19,7 +20,7 @@ export async function serve(
   signal: AbortSignal,
 ): Promise<void> {
   runAsService(flags.drain * 1000);
-  const botOptions = optionsOf(flags);
+  const botOptions = { ...optionsOf(flags), toolProcesses: flags.toolProcesses };
   const env = botOptions.env ?? {};
   const server = await startServer({
     ...flags,

@@ -84,10 +84,13 @@ function toolsOver(tools: Tools, bot: CompiledBot, { journal, stopping }: Settin
       if (inDoubt.has(doubtful)) return unknownOutcome(tool);
 
       const idempotencyKey = earlier?.idempotencyKey ?? call.idempotencyKey;
-      journal.add(name, { kind: 'tool', tool, idempotencyKey });
-      await journal.flush();
-      stopping.throwIfAborted();
-      const outcome = await tools.call(tool, args, { ...call, idempotencyKey });
+      // A call that still waits for a process at a crash has not started, and is in no doubt.
+      const beforeEffect = async (): Promise<void> => {
+        journal.add(name, { kind: 'tool', tool, idempotencyKey });
+        await journal.flush();
+        stopping.throwIfAborted();
+      };
+      const outcome = await tools.call(tool, args, { ...call, idempotencyKey, beforeEffect });
       // A call that we cut short ourselves has not failed: its outcome is unknown.
       if (!outcome.ok) stopping.throwIfAborted();
       journal.add(name, { kind: 'tool', tool, idempotencyKey, outcome });

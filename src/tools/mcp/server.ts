@@ -69,6 +69,8 @@ export class Server {
       const args = coerce(given, schema);
       const complaint = complaintAbout(args, schema);
       if (complaint !== undefined) return failure(`Wrong arguments for ${tool.name}: ${complaint}`);
+      await call.beforeEffect?.();
+      stop.signal.throwIfAborted();
       return await session.call(remote, isJsonObject(args) ? args : given, stop.signal);
     } catch (error) {
       const isInterrupted = call.signal.aborted || this.#isClosed;

@@ -1,4 +1,4 @@
-const MOST_PROCESSES = 4;
+const USUAL_SIZE = 4;
 const IDLE_MS = 5 * 60_000;
 
 export interface Poolable {
@@ -14,7 +14,12 @@ export class Pool<Member extends Poolable> {
   /** The one that was used last goes first, so that calls in a row share a module's state. */
   readonly #idle: { member: Member; timer: NodeJS.Timeout }[] = [];
   readonly #waiting = new Set<() => void>();
+  readonly #size: number;
   #busy = 0;
+
+  constructor(size = USUAL_SIZE) {
+    this.#size = size;
+  }
 
   async use<T>(
     start: () => Member,
@@ -43,7 +48,7 @@ export class Pool<Member extends Poolable> {
 
   async #enter(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    if (this.#busy < MOST_PROCESSES) {
+    if (this.#busy < this.#size) {
       this.#busy++;
       return;
     }

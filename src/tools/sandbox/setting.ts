@@ -5,6 +5,7 @@ import type { WebTool } from './web-tools.ts';
 type Variables = Readonly<Record<string, string | undefined>>;
 
 export interface SandboxOptions {
+  toolProcesses?: number;
   env: Variables;
   sandbox: 'auto' | 'required';
   dataFolder?: string | undefined;
