@@ -49,7 +49,7 @@ export class Host {
   work(deliver: Jobs['deliver']): Promise<void> {
     return this.store.work({
       deliver,
-      timer: async (key, at) => void (await this.ring(key, at)),
+      timer: (key, at) => this.ring(key, at).then(() => undefined),
       recover: () => this.#recover(),
     });
   }
