@@ -27,14 +27,16 @@ export function conversationsIn(
   const expired = isExpired(dialect);
 
   async function insert(key: Key, opening: Opening): Promise<boolean> {
-    const { state, visitor, channel, idleSeconds } = opening;
+    const { state, visitor, channel, idleSeconds, owner } = opening;
+    const ownerId =
+      owner && sql`(SELECT state_id FROM troupe_conversations WHERE ${hasKey(owner)})`;
     const row = await driver.write(
       sql`INSERT INTO troupe_conversations
-          (state_id, bot, id, visitor, channel, entries, created_at, updated_at, idle_ms, state)
+          (state_id, bot, id, visitor, channel, entries, created_at, updated_at, idle_ms, state, owner)
         VALUES (${escaped(state.id)}, ${escaped(key.bot)}, ${escaped(key.id)},
           ${visitor && escaped(visitor)}, ${channel && JSON.stringify(channel)},
           ${state.transcript.length}, ${dialect.now}, ${dialect.now}, ${inMs(idleSeconds ?? null)},
-          ${stateColumn(state)})
+          ${stateColumn(state)}, ${ownerId})
         ON CONFLICT DO NOTHING RETURNING state_id`,
       addEntries(dialect, state.transcript, 0),
       ...addSummaries(Object.entries(state.summaries ?? {})),
@@ -67,7 +69,7 @@ export function conversationsIn(
 
     list: ({ bot, after, limit }) =>
       select(sql`NOT ${expired}
-        ${bot === undefined ? sql`` : sql`AND bot = ${escaped(bot)}`}
+        AND ${bot === undefined ? sql`substr(bot, 1, 7) <> 'troupe:'` : sql`bot = ${escaped(bot)}`}
         ${after ? sql`AND (bot, id) > (${escaped(after.bot)}, ${escaped(after.id)})` : sql``}
         ORDER BY bot, id LIMIT ${limit}`),
 

@@ -3,7 +3,7 @@ import { StoreError } from './errors.ts';
 export type Engine = 'sqlite' | 'postgres';
 
 /** A migration that has been released never changes. Add another. */
-const MIGRATIONS: ((engine: Engine) => string)[] = [firstTables];
+const MIGRATIONS: ((engine: Engine) => string)[] = [firstTables, owners];
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 
@@ -23,7 +23,7 @@ export function migrationFrom(version: number, engine: Engine, place: string): s
 }
 
 function firstTables(engine: Engine): string {
-  const name = engine === 'postgres' ? 'text COLLATE "C"' : 'text';
+  const name = nameType(engine);
   const owner = `state_id ${name} NOT NULL REFERENCES troupe_conversations ON DELETE CASCADE`;
   return `
 CREATE TABLE troupe_migrations (version integer PRIMARY KEY);
@@ -85,6 +85,17 @@ CREATE TABLE troupe_deployments (
   zip ${engine === 'postgres' ? 'bytea' : 'blob'} NOT NULL
 );
 ${engine === 'sqlite' ? SQLITE_QUEUES : ENDLESS_TASK_IDS}`;
+}
+
+function owners(engine: Engine): string {
+  return `
+ALTER TABLE troupe_conversations
+  ADD COLUMN owner ${nameType(engine)} REFERENCES troupe_conversations ON DELETE CASCADE;
+CREATE INDEX troupe_owned ON troupe_conversations (owner) WHERE owner IS NOT NULL;`;
+}
+
+function nameType(engine: Engine): string {
+  return engine === 'postgres' ? 'text COLLATE "C"' : 'text';
 }
 
 /** Graphile Worker draws a 32-bit task id for every job and throws it away, so they would run out. */

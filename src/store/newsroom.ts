@@ -37,6 +37,8 @@ export class Newsroom {
     const { from, news }: Announcement = text
       ? parse(text)
       : { from: '', news: { kind: 'unknown' } };
-    if (from !== this.#process) for (const listener of this.#listeners) listener(news);
+    // This process knows of its own writes, but not of what its sweep has found expired.
+    if (from === this.#process && news.kind !== 'deleted') return;
+    for (const listener of this.#listeners) listener(news);
   }
 }

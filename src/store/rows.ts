@@ -67,8 +67,9 @@ export function turnOf({ turn, message, accepted_at, events }: TurnRow): Answere
   };
 }
 
-export function hasKey({ bot, id }: Key): Sql {
-  return sql`bot = ${escaped(bot)} AND id = ${escaped(id)}`;
+export function hasKey({ bot, id, visitor }: Key): Sql {
+  const isNamed = sql`bot = ${escaped(bot)} AND id = ${escaped(id)}`;
+  return visitor === undefined ? isNamed : sql`${isNamed} AND visitor = ${escaped(visitor)}`;
 }
 
 export function isExpired({ now }: Dialect): Sql {

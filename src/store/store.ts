@@ -19,7 +19,7 @@ export interface Conversations {
   create(key: Key, opening: Opening): Promise<boolean>;
   /** An expired conversation is gone, for this and every other method. */
   get(key: Key): Promise<StoredConversation | undefined>;
-  /** By bot and then by id, from the one after `after`. */
+  /** By bot and then by id, from the one after `after`. A bot named `troupe:...` must be asked for. */
   list(query: { bot?: string; after?: Key; limit: number }): Promise<StoredConversation[]>;
   /** With all that belongs to it. Returns whether it existed. */
   delete(key: Key): Promise<boolean>;
@@ -62,7 +62,7 @@ export interface Turns {
 export interface Background {
   /** Starts doing jobs, and deleting what has expired. A job that rejects, or whose process dies, runs again. */
   work(jobs: Jobs): Promise<void>;
-  /** Hears what other processes do. Returns the way to stop. */
+  /** Hears what other processes do, and every deletion. Returns the way to stop. */
   watch(listener: (news: News) => void): () => void;
 }
 
@@ -92,6 +92,8 @@ export interface Deployments {
 export interface Key {
   bot: string;
   id: string;
+  /** Finds it only if it is this visitor's, since an id can be used again. */
+  visitor?: string;
 }
 
 export interface Opening {
@@ -102,6 +104,8 @@ export interface Opening {
   channel?: Channel;
   /** It is deleted this long after its last message or answer, unless a turn is waiting. */
   idleSeconds?: number;
+  /** It is deleted with that conversation. */
+  owner?: Key;
 }
 
 /** Where answers are sent. `address` is the channel's own affair, and holds no secret. */
@@ -111,7 +115,7 @@ export interface Channel {
 }
 
 /** Times are milliseconds since 1970. */
-export interface StoredConversation extends Key, Omit<Opening, 'state'> {
+export interface StoredConversation extends Key, Omit<Opening, 'state' | 'owner'> {
   /** With the newest summaries. */
   state: Omit<State, 'transcript'>;
   /** How long its transcript is. */

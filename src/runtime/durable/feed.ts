@@ -12,16 +12,24 @@ export type Update =
 /** `changed`: the store may have more than this process has seen. */
 type Notice = Update | { kind: 'changed' };
 
+/** `about` is the key that the notice was published under. */
+type Listener = (notice: Notice, about?: Key) => void;
+
 export function nameOf({ bot, id }: Key): string {
   return JSON.stringify([bot, id]);
+}
+
+/** A visitor must not hear the next conversation to have the same id. */
+function opens({ visitor }: Key, about?: Key): boolean {
+  return visitor === undefined || visitor === about?.visitor;
 }
 
 /** Brings what happens in conversations, in any process, to those who wait for it in this one. */
 export class Feed {
   readonly #store: Turns;
-  readonly #listeners = new Map<string, Set<(notice: Notice) => void>>();
+  readonly #listeners = new Map<string, Set<Listener>>();
   /** What the turns at work have done so far, for those who come late. */
-  readonly #live = new Map<string, Update[]>();
+  readonly #live = new Map<string, { key: Key; updates: Update[] }>();
 
   constructor(store: Turns) {
     this.#store = store;
@@ -30,11 +38,11 @@ export class Feed {
   publish(key: Key, notice: Notice): void {
     const name = nameOf(key);
     if (notice.kind === 'live') {
-      const live = this.#live.get(name) ?? [];
-      live.push(notice);
+      const live = this.#live.get(name) ?? { key, updates: [] };
+      live.updates.push(notice);
       this.#live.set(name, live);
     }
-    for (const listener of this.#listeners.get(name) ?? []) listener(notice);
+    for (const listener of this.#listeners.get(name) ?? []) listener(notice, key);
   }
 
   /** The conversation's turn is no longer at work here. */
@@ -52,10 +60,12 @@ export class Feed {
    */
   async *follow(key: Key, after: number, signal: AbortSignal): AsyncGenerator<Update> {
     const name = nameOf(key);
-    const inbox: Notice[] = [...(this.#live.get(name) ?? [{ kind: 'changed' }])];
+    const live = this.#live.get(name);
+    const inbox: Notice[] =
+      live && opens(key, live.key) ? [...live.updates] : [{ kind: 'changed' }];
     let wake = (): void => undefined;
-    const stop = this.#listen(name, (notice) => {
-      inbox.push(notice);
+    const stop = this.#listen(name, (notice, about) => {
+      inbox.push(opens(key, about) ? notice : { kind: 'changed' });
       wake();
     });
     const onAbort = (): void => wake();
@@ -87,7 +97,7 @@ export class Feed {
     }
   }
 
-  #listen(name: string, listener: (notice: Notice) => void): () => void {
+  #listen(name: string, listener: Listener): () => void {
     const listeners = this.#listeners.get(name) ?? new Set();
     this.#listeners.set(name, listeners.add(listener));
     return () => {

@@ -116,7 +116,7 @@ export class Worker {
     const observer = this.#options.observe?.(claim);
     const emit = (event: TurnEvent): void => {
       observer?.event(event);
-      this.#feed.publish(key, { kind: 'live', turn, attempt: attempts, event });
+      this.#feed.publish(conversation, { kind: 'live', turn, attempt: attempts, event });
     };
     const interrupt = (run.interrupt = new AbortController());
     try {
@@ -130,7 +130,7 @@ export class Worker {
         stopping,
       );
       for (const end of events.slice(-1)) observer?.event(end);
-      this.#feed.publish(key, { kind: 'answered', turn, message, acceptedAt, events });
+      this.#feed.publish(conversation, { kind: 'answered', turn, message, acceptedAt, events });
       this.#summaries.write(state, hosted).then(
         (warnings) => warnings.forEach((warning) => this.#options.warn(warning, key)),
         (error: unknown) => this.#options.warn(`A summary was not kept. ${String(error)}`, key),

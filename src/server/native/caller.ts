@@ -4,6 +4,7 @@ import { inputFor } from '../../runtime/input.ts';
 import type { Key, Message, StoredConversation } from '../../store/store.ts';
 import { Refusal, type Context } from '../context.ts';
 import { noSuchConversation } from '../refusals.ts';
+import { hashOf, tokenOf } from '../tokens.ts';
 import { ID, listOf, only, TEXT } from './schemas.ts';
 import type { Viewer } from './view.ts';
 
@@ -24,8 +25,10 @@ export const SENT = only(
   ['text'],
 );
 
-export function keyOf({ params: { bot, id } }: OfConversation): Key {
-  return { bot, id };
+export function keyOf(request: OfConversation): Key {
+  const { bot, id } = request.params;
+  const token = request.role === 'visitor' ? tokenOf(request) : undefined;
+  return { bot, id, visitor: token && hashOf(token) };
 }
 
 export function viewerOf(request: OfConversation, context: Context): Viewer {

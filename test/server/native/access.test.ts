@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { execute } from '../../store/stores.ts';
 import { folderWith } from '../../support/folder.ts';
 import { B, clientOf, serveCafe, serveSlowCafe, TOKEN } from './client.ts';
 
@@ -87,4 +89,33 @@ test('other names and other origins are refused, unless they are allowed', async
     'access-control-allow-origin': shop,
     'access-control-allow-headers': 'authorization,bot_name',
   });
+});
+
+test("a visitor's streams end when the conversation expires", async () => {
+  const { url, call } = await serveCafe();
+  const { token } = (await call('POST', B, { id: 'desk', visitor: true })).body;
+  const stream = await clientOf(url, token).stream('GET', `${B}/desk/events`);
+  await call('PATCH', `${B}/desk`, { expiresAfter: 1 });
+  await stream.ended;
+  expect(stream.events).toEqual([]);
+});
+
+test('a visitor neither hears nor speaks in the next conversation to have the same id', async () => {
+  const env = { TROUPE_STORE: join(folderWith(), 'store.db') };
+  const { url, call } = await serveCafe({ env });
+  const { token } = (await call('POST', B, { id: 'desk', visitor: true })).body;
+  const visitor = clientOf(url, token);
+  const [speaker, hearer] = [
+    await visitor.socket(`${B}/desk/socket`),
+    await visitor.socket(`${B}/desk/socket`),
+  ];
+  // Behind the server's back, as when its news is late.
+  await execute(env.TROUPE_STORE, 'DELETE FROM troupe_conversations');
+  await call('POST', B, { id: 'desk', visitor: true });
+
+  speaker.send({ text: 'Me again' });
+  await expect.poll(() => speaker.events).toMatchObject([{ type: 'refused' }]);
+  expect((await call('POST', `${B}/desk/messages`, { text: 'A table' })).body.turn).toBe(1);
+  await hearer.closed;
+  expect(hearer.events).toEqual([]);
 });
