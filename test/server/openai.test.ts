@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import OpenAI from 'openai';
 import type { ChatCompletionMessageParam as Message } from 'openai/resources';
 import { expect, test } from 'vitest';
+import { eventsOf, troupe } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { startProvider } from '../support/provider.ts';
 import { serve } from '../support/serve.ts';
@@ -180,4 +181,22 @@ test("refusals and failures come in OpenAI's shape, and a failed turn can be ask
   await expect(completions.create(asked, keyed)).rejects.toMatchObject({ status: 502 });
   await expect(completions.stream(asked).done()).rejects.toMatchObject({ code: 'turn_failed' });
   expect((await completions.create(asked, keyed)).choices[0]?.message.content).toBe('Hello.');
+}, 30_000);
+
+test('the records of histories are not listed, and go with their conversations', async () => {
+  const cwd = folderWith();
+  const env = { TROUPE_STORE: join(cwd, 'store.db') };
+  const { url } = await serve(folderWith(PLAIN), { env });
+  const run = async (...args: string[]) =>
+    (await troupe(['conversations', ...args], { cwd, env })).stdout;
+  for (const chat of [chatWith([url], 'plain'), chatWith([url], 'plain')]) {
+    await chat.say('/init');
+    await chat.say('Ada');
+  }
+  const listed = eventsOf(await run('list', '--json'));
+  expect(new Set(listed.map(({ bot }) => bot))).toEqual(new Set(['plain']));
+  expect(await run('export', 'troupe:openai:1')).toContain('Ada');
+
+  await run('delete', 'plain', ...listed.map(({ id }) => id));
+  expect(await run('export', 'troupe:openai:1')).not.toContain('Ada');
 }, 30_000);

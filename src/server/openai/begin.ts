@@ -67,7 +67,7 @@ async function placeFor(asking: Asking, hints: Hints): Promise<{ place: Place; r
   if (given === undefined && !isRetry) await erase(host, receipt);
   const { conversation, message, learnt } = place;
   const seconds = given === undefined ? RECEIPT_SECONDS.unkeyed : RECEIPT_SECONDS.keyed;
-  if (await write(host, receipt, { conversation, message, learnt }, seconds)) {
+  if (await write(host, receipt, { conversation, message, learnt }, { idleSeconds: seconds })) {
     return { place, receipt };
   }
   return { place: { ...place, isFirst: false, ...(await read(host, receipt)) }, receipt };

@@ -4,7 +4,7 @@ import type { TurnEvent } from '../../engine/events.ts';
 import type { State } from '../../engine/state.ts';
 import type { Host } from '../../runtime/durable/host.ts';
 import type { ServedBot } from '../context.ts';
-import { digest, erase, read, readState, write, writeState } from './records.ts';
+import { digest, erase, read, readState, write, writeState, type Life } from './records.ts';
 import type { History, Line } from './request.ts';
 
 const COPY_SECONDS = 7 * 24 * 60 * 60;
@@ -49,10 +49,13 @@ export async function follow(asking: Asking): Promise<Place | undefined> {
     return copy && { ...newPlace(learnt), copy };
   }
 
-  if (!(await host.store.get({ bot: asking.name, id: conversation }))) return undefined;
+  const owner = { bot: asking.name, id: conversation };
+  if (!(await host.store.get(owner))) return undefined;
   const reservation = `${about}/next`;
   const mine = { said: digest(plain(next)), message: randomUUID() };
-  const first = (await write(host, reservation, mine)) ? mine : await read(host, reservation);
+  const first = (await write(host, reservation, mine, { owner }))
+    ? mine
+    : await read(host, reservation);
   // The same words again are the same message, which the store answers from what it has kept.
   if (first?.said !== mine.said || first.message === undefined) return undefined;
   return { conversation, message: first.message, isFirst: first === mine, learnt, reservation };
@@ -65,7 +68,8 @@ export async function mark(
   answer: { turn: number; events: TurnEvent[]; text: string },
 ): Promise<void> {
   const { host, past, next, user } = asking;
-  const stored = await host.store.get({ bot: asking.name, id: place.conversation });
+  const owner = { bot: asking.name, id: place.conversation };
+  const stored = await host.store.get(owner);
   // Once it has gone further, this is a repeat, whose first asking has left the bookmark.
   if (stored?.answered !== answer.turn) return;
   const results = answer.events.flatMap((event) =>
@@ -81,20 +85,23 @@ export async function mark(
     next,
     { role: 'assistant', text: answer.text, images: [] },
   ]);
-  if (await write(host, name, mine)) return;
+  // Without a user it stays, or a client whose conversation is gone could come into a later one.
+  const endingWith = (id: string): Life => (user === undefined ? {} : { owner: { ...owner, id } });
+  if (await write(host, name, mine, endingWith(owner.id))) return;
 
   const first = await read(host, name);
   if (first?.conversation === undefined || first.conversation === mine.conversation) return;
   const about = `${name}/${first.conversation}`;
   if (first.learnt === mine.learnt) {
-    await writeState(host, copyName(about, asking), await host.stateOf(stored), COPY_SECONDS);
-    await write(host, `${about}/shared`, {});
+    const life = { owner, idleSeconds: COPY_SECONDS };
+    await writeState(host, copyName(about, asking), await host.stateOf(stored), life);
+    await write(host, `${about}/shared`, {}, endingWith(first.conversation));
   } else if (user === undefined) {
     await write(host, `${about}/disputed`, {});
   } else {
     // Both are this user's, who most likely goes on with the later.
     await erase(host, name);
-    await write(host, name, mine);
+    await write(host, name, mine, { owner });
   }
 }
 

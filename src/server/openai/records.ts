@@ -1,35 +1,32 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { newState, type State } from '../../engine/state.ts';
 import type { Host } from '../../runtime/durable/host.ts';
-import type { Key } from '../../store/store.ts';
+import type { Key, Opening } from '../../store/store.ts';
 
 /** A record is a conversation of this bot, which no one serves. Its name holds the format's version. */
 const KEEPER = 'troupe:openai:1';
 
 export type Fields = Record<string, string>;
 
+export type Life = Pick<Opening, 'idleSeconds' | 'owner'>;
+
 export function digest(...parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
 }
 
 /** Writes a record unless there is one of that name, and says whether it did. */
-export function write(
-  host: Host,
-  name: string,
-  fields: Fields,
-  seconds?: number,
-): Promise<boolean> {
+export function write(host: Host, name: string, fields: Fields, life?: Life): Promise<boolean> {
   const state = { ...newState(''), results: { record: fields } };
-  return writeState(host, name, state, seconds);
+  return writeState(host, name, state, life);
 }
 
 export function writeState(
   { store }: Host,
   name: string,
   state: State,
-  idleSeconds?: number,
+  life?: Life,
 ): Promise<boolean> {
-  return store.create(keyOf(name), { state: { ...state, id: randomUUID() }, idleSeconds });
+  return store.create(keyOf(name), { state: { ...state, id: randomUUID() }, ...life });
 }
 
 export async function read({ store }: Host, name: string): Promise<Partial<Fields> | undefined> {
