@@ -9,6 +9,7 @@ import { gateOf } from './access.ts';
 import { createApp } from './app.ts';
 import { Bots, loadServed } from './bots.ts';
 import { deliverWith } from './channels/deliver.ts';
+import { logConsoleErrors } from './console.ts';
 import type { Context, ServedBot } from './context.ts';
 import { Endings } from './endings.ts';
 import { Intake } from './intake.ts';
@@ -34,6 +35,7 @@ export async function startServer(options: ServeOptions): Promise<Server> {
   try {
     await bots.load(options.paths, options.botOptions);
     const app = await createApp(options);
+    logConsoleErrors(app.log);
     const operations = await startOperations(app, bots.byName);
     server = new RunningServer(options, app, bots, operations, await openStore(options.store));
     await server.start();
