@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, onSendHookHandler } from 'fastify';
 import { Refusal, type Routes } from './context.ts';
 
 /** The same folder from src/server/ and from dist/server/. */
@@ -53,7 +53,12 @@ export const pages: Routes = (app, context) => {
     sendPage(reply, { entry: 'chat', title: bot, bot }),
   );
 
-  app.get('/widget.js', open, (_request, reply) => sendAsset(reply, 'widget.js'));
+  // Any page may read this route's refusal, which is how a widget learns that its site is not allowed.
+  const onSend: onSendHookHandler = (_request, reply, _payload, done) => {
+    reply.header('access-control-allow-origin', '*');
+    done();
+  };
+  app.get('/widget.js', { ...open, onSend }, (_request, reply) => sendAsset(reply, 'widget.js'));
 
   app.get<{ Params: { file: string } }>('/assets/:file', open, ({ params }, reply) =>
     sendAsset(reply, params.file),

@@ -7,7 +7,7 @@ import { serve } from '../support/serve.ts';
 import { bots, button, field, logOf } from './visitor.ts';
 
 /** A shop's own site, with overbearing styles, a keyboard shortcut, and the widget's line. */
-async function siteWithWidget(flags: string[]) {
+async function siteWithWidget(flags: string[], { isAllowed = true } = {}) {
   const site = createServer((_request, response) => {
     response.setHeader('content-security-policy', "style-src 'nonce-own'");
     response.setHeader('content-type', 'text/html');
@@ -25,7 +25,7 @@ async function siteWithWidget(flags: string[]) {
   onTestFinished(() => void site.close());
   const origin = `http://127.0.0.1:${(site.address() as AddressInfo).port}`;
   const { url } = await serve(bots('parrot'), {
-    args: [`--allow-origin=${origin}`, ...flags],
+    args: isAllowed ? [`--allow-origin=${origin}`, ...flags] : flags,
     env: { TROUPE_TOKEN: 'an-operators-token-0123' },
   });
   return origin;
@@ -77,4 +77,15 @@ test("the widget never asks for a token on someone else's page", async (t) => {
   await button(page, 'Chat with Polly').click();
   await page.getByText('This chat is not available right now.').waitFor();
   expect(await page.locator('input, textarea').count()).toBe(0);
+});
+
+test('a site that is not allowed is told what to add', async (t) => {
+  const page = await openPage(t);
+  const complaints: string[] = [];
+  page.on('console', (line) => complaints.push(line.text()));
+  const site = await siteWithWidget(['--public'], { isAllowed: false });
+  await page.goto(site);
+  await button(page, 'Chat with Polly').click();
+  await page.getByText('This chat is not available right now.').waitFor();
+  expect(complaints).toContain(`Troupe: start the server with --allow-origin ${site}`);
 });

@@ -1,5 +1,5 @@
 import type { VisitorEvent, WireEvent } from '../../server/wire.ts';
-import { backOff, listen, post, Refused } from './http.ts';
+import { backOff, isOriginRefused, listen, post, Refused } from './http.ts';
 import { isOutbox, isText, isVisit, saved } from './saved.ts';
 import type { Outgoing, Saved, Visit } from './saved.ts';
 import { emptyTranscript, withEvent } from './transcript.ts';
@@ -179,7 +179,14 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
           this.#turnedAway(error, wasFound);
           return;
         }
+        const { server } = this.#options;
+        if (server && error instanceof TypeError && (await isOriginRefused(server, signal))) {
+          console.error(`Troupe: start the server with --allow-origin ${location.origin}`);
+          this.#update({ link: 'closed' });
+          return;
+        }
       }
+      if (signal.aborted) return;
       if (failures > 0) this.#update({ link: 'lost' });
       await backOff(failures);
     }

@@ -80,6 +80,19 @@ export async function listen(
   }
 }
 
+/** To a page, a call that is refused for its origin looks like a server that is down. */
+export async function isOriginRefused(server: string, signal: AbortSignal): Promise<boolean> {
+  const line = watchLine(signal);
+  try {
+    const response = await fetch(`${server}/widget.js`, { signal: line.signal });
+    return !response.ok && (await refusalIn(response)).code === 'origin_not_allowed';
+  } catch {
+    return false;
+  } finally {
+    line.close();
+  }
+}
+
 /** Waits longer after each failure, and no longer once the network is back. */
 export function backOff(failures: number): Promise<void> {
   const ms = Math.min(250 * 2 ** failures, 8000) * (0.5 + Math.random() / 2);
