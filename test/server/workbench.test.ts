@@ -122,3 +122,16 @@ test('keys, literals, slots and comments are told apart', () => {
     { kind: 'comment', text: '# d' },
   ]);
 });
+
+test('each of several bots has its own workbench, whether named by folder or by file', async () => {
+  const folder = folderWith({
+    'bot/agents.yml': HELLO,
+    'other/agents.yml': HELLO.replace('Hello', 'Ahoy'),
+  });
+  const { url } = await serve(['other/agents.yml', 'bot/'], { args: ['--dev'], cwd: folder });
+  const next = await follow(url);
+  expect(JSON.stringify(await next())).toContain('Hello!');
+  writeFileSync(join(folder, 'bot/agents.yml'), HELLO.replace('Hello', 'Welcome'));
+  expect(JSON.stringify(await next())).toContain('Welcome!');
+  expect((await fetch(`${url}/dev/other/graph`)).status).toBe(200);
+});

@@ -1,3 +1,4 @@
+import { compileBot } from '../../spec/compile.ts';
 import { Refusal, type Routes } from '../context.ts';
 import { sendPage } from '../pages.ts';
 import { sendEvents, type ServerEvent } from '../sse.ts';
@@ -16,11 +17,11 @@ export const workbenchRoutes: Routes = async (app, context) => {
     import('./draw.ts'),
   ]);
 
-  // The command line's bots come first, in its order. A deployed one has no files to edit.
-  const names = [...context.bots.keys()];
+  // Only the command line's bots: a deployed one has no files to edit.
   const reloaders = new Map<string, Reloader>();
-  for (const [index, path] of context.options.paths.entries()) {
-    const name = names[index];
+  for (const path of context.options.paths) {
+    const entry = (await compileBot(path)).bot?.files[0];
+    const [name] = [...context.bots].find(([, { bot }]) => bot.files[0] === entry) ?? [];
     if (name !== undefined) reloaders.set(name, new Reloader(context, name, path));
   }
   app.addHook('onClose', () => Promise.all([...reloaders.values()].map((each) => each.close())));
