@@ -122,6 +122,12 @@ function undo(session: Session): void {
 
 function save(session: Session, _exit: () => void, name: string): void {
   const { bot, log } = session;
+  if (session.isResumed) {
+    const text =
+      'A test plays a conversation from its start, and this one was resumed. Save a new one before you leave it.';
+    session.show(notice(text, 'warning'));
+    return;
+  }
   session.work(async (signal) => {
     const { saveChat } = await import('../testing/recording/save-chat.ts');
     const { files, caveat } = await saveChat(bot, log, name, signal);

@@ -43,6 +43,8 @@ export class Session {
   log: ChatLog = newLog();
   turn: { startedAt: number; abort: AbortController; done: Promise<void> } | undefined;
   readonly keptAs: string | undefined;
+  /** The conversation began before this chat, so `log` lacks its beginning. */
+  readonly isResumed: boolean;
   readonly #load: () => Promise<Bot>;
   readonly #onChange: () => void;
   readonly #checkpoints: Checkpoint[] = [];
@@ -56,6 +58,7 @@ export class Session {
     this.#load = load;
     this.#onChange = onChange;
     this.conversation = bot.conversation({ trace: true });
+    this.isResumed = this.conversation.messages.length > 0;
     this.#unsubscribe = this.conversation.subscribe(this.#hear);
     this.#watch = new Watch(() => {
       this.#reloading = this.#reloading.then(() => this.#reload());
@@ -69,9 +72,9 @@ export class Session {
       ...warnings(this.bot),
     );
     this.show(...recap(this.conversation));
-    const offer = offerIn(this.conversation.state);
     this.#run(async (signal) => {
       const { messages } = await this.conversation.start({ signal });
+      const offer = offerIn(this.conversation.state);
       if (messages.length === 0) this.change((transcript) => withOffer(transcript, offer));
     });
   }
@@ -134,6 +137,10 @@ export class Session {
   }
 
   readonly #hear = (event: TurnEvent): void => {
+    // Resuming is a turn in which nothing happens, and needs no summary.
+    const isEmpty =
+      event.type === 'end' && event.status === 'waiting' && !this.transcript.isMidTurn;
+    if (isEmpty && this.isResumed) return;
     if (event.type === 'tool_call') this.#checkpoints.at(-1)?.toolsRun.add(event.tool);
     this.log = logEvent(this.log, event);
     this.change((transcript) => record(transcript, event));

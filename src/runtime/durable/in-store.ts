@@ -92,12 +92,19 @@ export class InStore implements Keeper {
       for await (const update of this.#host.follow(this.#key, this.#heard, this.#ended.signal)) {
         if (update.kind === 'live') {
           if (signal?.aborted) interrupt();
+          // An earlier turn's message is known only with its answer, and must be told first.
+          if (update.turn < last) continue;
           if (isKept(update.event)) passedOn += 1;
           emit(update.event);
           continue;
         }
         await this.#read();
         this.#heard = update.turn;
+        const { input } = update.message;
+        if (update.turn < last && input.kind === 'message') {
+          const text = `First, the answer to ${JSON.stringify(input.text)}, which was cut short or sent from elsewhere.`;
+          emit({ type: 'warning', text });
+        }
         update.events.slice(passedOn).forEach((event) => emit(event));
         passedOn = 0;
         if (update.turn >= last) return;

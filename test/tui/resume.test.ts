@@ -1,0 +1,59 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, type TestContext } from 'vitest';
+import { BANK } from '../cli/bots.ts';
+import { folderWith } from '../support/folder.ts';
+import { needs } from '../support/needs.ts';
+import { openChat } from './terminal.ts';
+
+/** Gives the way to open the same kept conversation, each time in a new terminal. */
+function kept(context: TestContext, files: Record<string, string>) {
+  const args = ['--conversation', 'x', '--store', join(folderWith(), 'conversations.db')];
+  return () => openChat(context, { ...files, 'config.yml': 'bot_name: bank\n' }, { args });
+}
+
+test('a confirmation that was left open is asked again, and runs its tool', async (context) => {
+  const open = kept(context, BANK);
+  const first = await open();
+  first.say('tea');
+  await first.sees('[ Yes ]');
+  first.press('C-d');
+  await first.sees('exit 0');
+
+  const chat = await open();
+  await chat.sees(/Resumed[^]*Ready\.\n\n❯ tea\n\n● main\n {2}┃ Pay for tea\?\n\n {2}\[ Yes \]/);
+  chat.say('yes');
+  await chat.sees(/✓ pay[^]*It is paid\./);
+  await chat.idle();
+  chat.say('/undo');
+  await chat.sees('"x" is a kept conversation');
+  chat.say('/save');
+  await chat.sees('A test plays a conversation from its start');
+  expect(readdirSync(chat.folder)).not.toContain('chat.test.yml');
+});
+
+test('a turn that was killed is finished first, and its tool is not run again', async (context) => {
+  needs(context, 'pgrep');
+  const open = kept(context, {
+    ...BANK,
+    'tools.ts': `/** Pays. */
+export function pay(note: string): Promise<string> {
+  return new Promise((resolve) => setTimeout(resolve, 20_000, note));
+}`,
+  });
+  const first = await open();
+  first.say('tea');
+  await first.sees('[ Yes ]');
+  first.say('yes');
+  await first.sees('pay(note: "tea")');
+  // The call is shown a moment before its start is in the journal.
+  await first.sees(/\b1 s\b/);
+  const shell = first.tmux('display', '-p', '#{pane_pid}').trim();
+  process.kill(Number(execFileSync('pgrep', ['-P', shell], { encoding: 'utf8' })), 'SIGKILL');
+  await first.sees('exit 137');
+
+  const chat = await open();
+  await chat.sees(/First, the answer to "yes"[^]*can't tell whether that went through/);
+  expect(chat.text()).not.toContain('[ Yes ]');
+}, 60_000);
