@@ -10,7 +10,7 @@ const parseEvents: (text: string) => TurnEvent[] = JSON.parse;
 export const parseChannel: (text: string) => Channel = JSON.parse;
 export const parseMessage: (text: string) => Message = JSON.parse;
 
-export interface ConversationRow extends Key {
+export interface ConversationRow extends Omit<Key, 'visitor'> {
   state: string;
   summaries: string | null;
   visitor: string | null;
@@ -47,7 +47,7 @@ export function conversationOf(row: ConversationRow): StoredConversation {
   };
 }
 
-export function keyOf(row: Key): Key {
+export function keyOf(row: Omit<Key, 'visitor'>): Key {
   return { bot: unescaped(row.bot), id: unescaped(row.id) };
 }
 
