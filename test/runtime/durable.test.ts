@@ -59,7 +59,9 @@ async function world() {
     const die = () => (closed ??= store.close());
     onTestFinished(async () => {
       void host.drain(0);
-      await Promise.all([die(), face.close()]);
+      // A call that a test has frozen would keep it from closing.
+ void face.close();
+ await die();
     });
     const accept = (id: string, text: string) => host.accept(KEY, { id, input: inputFor(text) });
     async function send(id: string, text: string) {
