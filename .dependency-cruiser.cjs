@@ -7,11 +7,12 @@ const layers = {
   engine: ['spec'],
   ...Object.fromEntries(adapters.map((adapter) => [adapter, ['spec', 'engine']])),
   runtime: ['spec', 'check', 'engine', ...adapters],
-  testing: ['spec', 'check', 'engine', ...adapters, 'runtime', 'tui/text'],
+  terminal: ['spec'],
+  testing: ['spec', 'check', 'engine', ...adapters, 'runtime', 'terminal'],
   server: ['spec', 'check', 'engine', 'runtime', ...adapters],
   web: ['server', 'engine', 'spec'],
-  tui: ['index.ts', 'spec', 'check', 'testing'],
-  cli: ['index.ts', 'spec', 'check', 'store', 'runtime', 'server', 'testing', 'tui'],
+  tui: ['index.ts', 'terminal', 'spec', 'check', 'testing'],
+  cli: ['index.ts', 'terminal', 'spec', 'check', 'store', 'runtime', 'server', 'testing', 'tui'],
 };
 
 module.exports = {

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { CommanderError } from 'commander';
-import { hasColor } from '../tui/text/color.ts';
-import { printable } from '../tui/text/printable.ts';
+import { hasColor } from '../terminal/color.ts';
+import { printable } from '../terminal/printable.ts';
 
 export const EXIT = { success: 0, fault: 1, usage: 2 };
 

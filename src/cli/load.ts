@@ -4,7 +4,7 @@ import { parseEnv } from 'node:util';
 import { loadBot, type Bot, type BotOptions } from '../index.ts';
 import { decode } from '../spec/files/decode.ts';
 import { troupeHome } from '../spec/files/home.ts';
-import { hasColor } from '../tui/text/color.ts';
+import { hasColor } from '../terminal/color.ts';
 
 export interface BotFlags {
   model?: string;

@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../index.ts';
-import { printable, printableJson, printableLine, spelledOut } from '../tui/text/printable.ts';
-import { progressLine } from '../tui/text/progress.ts';
+import { printable, printableJson, printableLine, spelledOut } from '../terminal/printable.ts';
+import { progressLine } from '../terminal/progress.ts';
 
 const LONGEST_DETAIL = 200;
 let isShowingProgress = false;

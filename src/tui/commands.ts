@@ -1,7 +1,7 @@
 import { notice, type Entry } from './entry.ts';
 import type { Session } from './session.ts';
-import { printableJson, printableLine } from './text/printable.ts';
-import { clip } from './text/wrap.ts';
+import { printableJson, printableLine } from '../terminal/printable.ts';
+import { clip } from '../terminal/wrap.ts';
 import { withOffer } from './transcript.ts';
 
 export interface Command {

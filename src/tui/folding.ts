@@ -1,6 +1,6 @@
 import type { Entry, EventOf } from './entry.ts';
-import { printable } from './text/printable.ts';
-import { argumentsText, valueText } from './text/value.ts';
+import { printable } from '../terminal/printable.ts';
+import { argumentsText, valueText } from '../terminal/value.ts';
 
 const FOLD = { lines: 5, characters: 400 };
 export const LONGEST_ARGUMENTS = 160;

@@ -4,7 +4,7 @@ import type { ChatLog } from '../testing/recording/chat-log.ts';
 import { notice, type Entry } from './entry.ts';
 import { logEvent, logMessage, newLog } from './log.ts';
 import { offerIn, recap } from './recap.ts';
-import { hasColor } from './text/color.ts';
+import { hasColor } from '../terminal/color.ts';
 import {
   append,
   beginTurn,

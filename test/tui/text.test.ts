@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { markdownLines } from '../../src/tui/text/markdown.ts';
-import { printable, printableJson, spelledOut } from '../../src/tui/text/printable.ts';
-import { valueText } from '../../src/tui/text/value.ts';
-import { breakLine } from '../../src/tui/text/wrap.ts';
+import { markdownLines } from '../../src/terminal/markdown.ts';
+import { printable, printableJson, spelledOut } from '../../src/terminal/printable.ts';
+import { valueText } from '../../src/terminal/value.ts';
+import { breakLine } from '../../src/terminal/wrap.ts';
 
 const CONTROL = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/u;
 const textOf = (...pieces: string[]) =>

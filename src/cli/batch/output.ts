@@ -9,7 +9,7 @@ import {
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../index.ts';
 import { isJsonObject, parseJson } from '../../spec/json.ts';
-import { printableJson } from '../../tui/text/printable.ts';
+import { printableJson } from '../../terminal/printable.ts';
 import type { Row } from './input.ts';
 import type { Outcome } from './row.ts';
 

@@ -1,4 +1,4 @@
-import { printableLine } from '../../tui/text/printable.ts';
+import { printableLine } from '../../terminal/printable.ts';
 import type { Outcome } from './row.ts';
 
 /** Between two lines in a log. A terminal's one line changes with every row. */

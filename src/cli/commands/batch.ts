@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { UsageError } from '../../index.ts';
 import { listed, quote } from '../../spec/report.ts';
-import { printableLine } from '../../tui/text/printable.ts';
+import { printableLine } from '../../terminal/printable.ts';
 import { readRows, type Row } from '../batch/input.ts';
 import { fileOutput, printedOutput } from '../batch/output.ts';
 import { startProgress } from '../batch/progress.ts';

@@ -4,8 +4,8 @@ import { asGithub } from '../../check/formats/github.ts';
 import { asJson } from '../../check/formats/json.ts';
 import { asSarif } from '../../check/formats/sarif.ts';
 import { asText } from '../../check/formats/text.ts';
-import { hasColor } from '../../tui/text/color.ts';
-import { printable, printableJson, printableLine } from '../../tui/text/printable.ts';
+import { hasColor } from '../../terminal/color.ts';
+import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
 import { EXIT } from '../exit.ts';
 import { version } from '../version.ts';
 

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
 import { openStore } from '../../store/open.ts';
 import type { Key, Store, StoredConversation } from '../../store/store.ts';
-import { counted } from '../../tui/text/figures.ts';
-import { printableJson, printableLine } from '../../tui/text/printable.ts';
+import { counted } from '../../terminal/figures.ts';
+import { printableJson, printableLine } from '../../terminal/printable.ts';
 import { storeLocation } from '../load.ts';
 
 const PAGE = 500;

@@ -11,7 +11,7 @@ import { BotError, UsageError } from '../../index.ts';
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import { listed, quote } from '../../spec/report.ts';
 import { closest } from '../../spec/suggest.ts';
-import { hasColor } from '../../tui/text/color.ts';
+import { hasColor } from '../../terminal/color.ts';
 
 type Format = 'tree' | 'mermaid' | 'svg';
 

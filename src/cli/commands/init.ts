@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { UsageError } from '../../index.ts';
 import { isJsonObject, parseJson, type Json } from '../../spec/json.ts';
 import { listed } from '../../spec/report.ts';
-import { printable } from '../../tui/text/printable.ts';
+import { printable } from '../../terminal/printable.ts';
 
 export interface InitFlags {
   python?: boolean;

@@ -10,7 +10,7 @@ import {
 import { UsageError, type Bot } from '../../index.ts';
 import { compileBot } from '../../spec/compile.ts';
 import { isJsonObject, parseJson } from '../../spec/json.ts';
-import { spelledOut } from '../../tui/text/printable.ts';
+import { spelledOut } from '../../terminal/printable.ts';
 import { loaderOf, printWarnings, type BotFlags } from '../load.ts';
 import { Desk } from '../mcp/desk.ts';
 import type { AskUser } from '../mcp/exchange.ts';

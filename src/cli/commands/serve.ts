@@ -3,7 +3,7 @@ import { formatAll } from '../../runtime/errors.ts';
 import type { ServedBot } from '../../server/context.ts';
 import type { ServeSettings } from '../../server/options.ts';
 import { startServer } from '../../server/server.ts';
-import { hasColor } from '../../tui/text/color.ts';
+import { hasColor } from '../../terminal/color.ts';
 import { runAsService } from '../exit.ts';
 import { optionsOf, storeLocation, type BotFlags } from '../load.ts';
 import { version } from '../version.ts';

@@ -6,7 +6,7 @@ import { isSimulated, saveFindings } from '../../testing/simulate/save.ts';
 import { simulate as run } from '../../testing/simulate/simulate.ts';
 import { MANNERS, stockManner } from '../../testing/simulate/user.ts';
 import { loadSuite } from '../../testing/suite.ts';
-import { printableJson } from '../../tui/text/printable.ts';
+import { printableJson } from '../../terminal/printable.ts';
 import { EXIT } from '../exit.ts';
 import { optionsOf, type BotFlags } from '../load.ts';
 import { reportOf, textOf, type Price } from '../simulate/report.ts';

@@ -7,7 +7,7 @@ import { loadSuite } from '../../testing/suite.ts';
 import { describeAttempt, describeTuning } from '../../testing/tune/report.ts';
 import type { Target } from '../../testing/tune/target.ts';
 import { tuneBot } from '../../testing/tune/tune.ts';
-import { printable } from '../../tui/text/printable.ts';
+import { printable } from '../../terminal/printable.ts';
 import { optionsOf, type BotFlags } from '../load.ts';
 
 export interface TuneFlags extends Pick<BotFlags, 'model' | 'sandbox'> {

@@ -3,7 +3,7 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { UsageError, type Bot, type JsonObject, type State } from '../../index.ts';
 import { coerce, complaintAbout } from '../../spec/fit.ts';
 import { isJsonObject } from '../../spec/json.ts';
-import { printableLine } from '../../tui/text/printable.ts';
+import { printableLine } from '../../terminal/printable.ts';
 import { awaitsYes, exchange, type AskUser, type Exchange } from './exchange.ts';
 import type { Offer } from './offers.ts';
 

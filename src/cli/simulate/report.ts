@@ -3,7 +3,7 @@ import { observe } from '../../testing/observe.ts';
 import type { Finding } from '../../testing/simulate/finding.ts';
 import type { Cost, Spending } from '../../testing/simulate/meter.ts';
 import type { GoalResult, Simulation } from '../../testing/simulate/summary.ts';
-import { printableLine } from '../../tui/text/printable.ts';
+import { printableLine } from '../../terminal/printable.ts';
 
 /** For a million tokens, in any currency. */
 export interface Price {

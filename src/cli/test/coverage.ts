@@ -13,7 +13,7 @@ import { lcovOf } from '../../testing/coverage/lcov.ts';
 import { KINDS, type Point } from '../../testing/coverage/points.ts';
 import type { TestResult } from '../../testing/result.ts';
 import type { Suite } from '../../testing/suite.ts';
-import { printableLine } from '../../tui/text/printable.ts';
+import { printableLine } from '../../terminal/printable.ts';
 
 export interface CoverageFlags {
   coverage?: boolean;

@@ -10,7 +10,7 @@ import { isTestFile } from '../../spec/tests/find.ts';
 import { writeTests } from '../../spec/tests/write.ts';
 import { generate, type Generated } from '../../testing/generate/generate.ts';
 
-import { printableLine } from '../../tui/text/printable.ts';
+import { printableLine } from '../../terminal/printable.ts';
 
 const HEADING = 'Written by "troupe test --generate", which replaces it only while it is unedited.';
 const SEAL = /^# generated 1 ([\da-f]{16})\n/m;

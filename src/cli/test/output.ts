@@ -5,8 +5,8 @@ import { asGithub } from '../../testing/report/github.ts';
 import { asJson } from '../../testing/report/json.ts';
 import { formatOutcome } from '../../testing/report/overview.ts';
 import type { Report } from '../../testing/report/report.ts';
-import { hasColor } from '../../tui/text/color.ts';
-import { printableJson, printableLine } from '../../tui/text/printable.ts';
+import { hasColor } from '../../terminal/color.ts';
+import { printableJson, printableLine } from '../../terminal/printable.ts';
 import type { TestFlags } from './flags.ts';
 
 /** In text, the list of tests has been printed as they ran. */

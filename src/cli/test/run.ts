@@ -3,7 +3,7 @@ import { formatDiagnostic } from '../../spec/frame.ts';
 import { formatVerdict } from '../../testing/report/overview.ts';
 import type { Report, Verdict } from '../../testing/report/report.ts';
 import { loadSuite } from '../../testing/suite.ts';
-import { hasColor } from '../../tui/text/color.ts';
+import { hasColor } from '../../terminal/color.ts';
 import { reportCoverage } from './coverage.ts';
 import type { TestFlags } from './flags.ts';
 import { optionsOf } from '../load.ts';

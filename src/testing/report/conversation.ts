@@ -1,10 +1,10 @@
 import type { ChalkInstance } from 'chalk';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Move } from '../../spec/tests/test.ts';
-import { counted } from '../../tui/text/figures.ts';
-import { printable, printableJson, printableLine } from '../../tui/text/printable.ts';
-import { argumentsText } from '../../tui/text/value.ts';
-import { clip, hang, pad, widthOf, wrapPlain } from '../../tui/text/wrap.ts';
+import { counted } from '../../terminal/figures.ts';
+import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
+import { argumentsText } from '../../terminal/value.ts';
+import { clip, hang, pad, widthOf, wrapPlain } from '../../terminal/wrap.ts';
 import type { Exchange } from '../rehearsal.ts';
 import { paletteFor, WIDTH, type Looks } from './palette.ts';
 

@@ -1,8 +1,8 @@
 import type { ChalkInstance } from 'chalk';
 import { diffArrays, diffWordsWithSpace, type Change } from 'diff';
-import { counted } from '../../tui/text/figures.ts';
-import { spelledOut } from '../../tui/text/printable.ts';
-import { widthOf } from '../../tui/text/wrap.ts';
+import { counted } from '../../terminal/figures.ts';
+import { spelledOut } from '../../terminal/printable.ts';
+import { widthOf } from '../../terminal/wrap.ts';
 import { paletteFor, WIDTH, type Looks } from './palette.ts';
 
 /** How many equal lines are kept on each side of a change. */

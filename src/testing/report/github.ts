@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { annotationOf } from '../../check/formats/github.ts';
 import type { Diagnostic } from '../../spec/diagnostic.ts';
-import { printable } from '../../tui/text/printable.ts';
+import { printable } from '../../terminal/printable.ts';
 import { formatDifference } from './difference.ts';
 import { formatOutcome, formatVerdict } from './overview.ts';
 import { failedRunOf, type Report, type Verdict } from './report.ts';

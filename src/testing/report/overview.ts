@@ -1,5 +1,5 @@
-import { counted, duration } from '../../tui/text/figures.ts';
-import { printableLine } from '../../tui/text/printable.ts';
+import { counted, duration } from '../../terminal/figures.ts';
+import { printableLine } from '../../terminal/printable.ts';
 import { paletteFor, type Looks } from './palette.ts';
 import { failedRunOf, passesIn, timeOf, type Report, type Verdict } from './report.ts';
 import { formatResult } from './text.ts';

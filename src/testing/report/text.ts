@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../spec/diagnostic.ts';
 import { formatDiagnostic } from '../../spec/frame.ts';
 import { startOf } from '../../spec/report.ts';
 import type { Test } from '../../spec/tests/test.ts';
-import { printable, printableLine } from '../../tui/text/printable.ts';
+import { printable, printableLine } from '../../terminal/printable.ts';
 import type { Failure } from '../fault.ts';
 import type { TestResult } from '../result.ts';
 import { formatConversation } from './conversation.ts';

@@ -1,4 +1,4 @@
-import { graphemes, widthOf } from '../text/wrap.ts';
+import { graphemes, widthOf } from '../../terminal/wrap.ts';
 import type { Key } from './keys.ts';
 
 /** A message that is being written. `cursor` is an offset in `text`, between two graphemes. */

@@ -1,4 +1,4 @@
-import { printable } from '../text/printable.ts';
+import { printable } from '../../terminal/printable.ts';
 
 const ESC = '\x1b';
 const PASTE_START = `${ESC}[200~`;

@@ -1,8 +1,8 @@
 import type { Session } from '../session.ts';
-import { style } from '../text/style.ts';
-import { clip, hang, indent, wrapStyled } from '../text/wrap.ts';
+import { style } from '../../terminal/style.ts';
+import { clip, hang, indent, wrapStyled } from '../../terminal/wrap.ts';
 import { callText } from './entry-lines.ts';
-import { progressLine } from '../text/progress.ts';
+import { progressLine } from '../../terminal/progress.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_MS = 80;

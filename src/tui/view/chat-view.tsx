@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, type ReactNode } from 'react';
 import type { Composer } from '../composer.ts';
 import type { Entry } from '../entry.ts';
 import type { Session } from '../session.ts';
-import { printableLine } from '../text/printable.ts';
+import { printableLine } from '../../terminal/printable.ts';
 import { activityLines } from './activity-lines.ts';
 import { entryLines } from './entry-lines.ts';
 import { promptLines } from './prompt-lines.ts';

@@ -1,5 +1,5 @@
 import type { Draft } from '../input/draft.ts';
-import { breakLine, expandTabs, widthOf } from '../text/wrap.ts';
+import { breakLine, expandTabs, widthOf } from '../../terminal/wrap.ts';
 
 /** Of a very long draft, only this much on each side of the cursor is laid out. */
 const NEAR = 4000;

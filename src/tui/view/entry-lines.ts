@@ -6,12 +6,12 @@ import {
   promptText,
   resultText,
 } from '../folding.ts';
-import { counted, duration, tokenCounts } from '../text/figures.ts';
-import { markdownLines } from '../text/markdown.ts';
-import { printable, printableJson, printableLine, spelledOut } from '../text/printable.ts';
-import { style, type Paint } from '../text/style.ts';
-import { argumentsText } from '../text/value.ts';
-import { clip, hang, indent, pad, widthOf, wrapPlain, wrapStyled } from '../text/wrap.ts';
+import { counted, duration, tokenCounts } from '../../terminal/figures.ts';
+import { markdownLines } from '../../terminal/markdown.ts';
+import { printable, printableJson, printableLine, spelledOut } from '../../terminal/printable.ts';
+import { style, type Paint } from '../../terminal/style.ts';
+import { argumentsText } from '../../terminal/value.ts';
+import { clip, hang, indent, pad, widthOf, wrapPlain, wrapStyled } from '../../terminal/wrap.ts';
 
 const TONES = {
   info: { mark: '· ', paint: style.dim },

@@ -1,8 +1,8 @@
 import type { Composer } from '../composer.ts';
-import { counted } from '../text/figures.ts';
-import { printableLine } from '../text/printable.ts';
-import { style } from '../text/style.ts';
-import { clip, hang, indent, pad, widthOf } from '../text/wrap.ts';
+import { counted } from '../../terminal/figures.ts';
+import { printableLine } from '../../terminal/printable.ts';
+import { style } from '../../terminal/style.ts';
+import { clip, hang, indent, pad, widthOf } from '../../terminal/wrap.ts';
 import { draftLines, type DraftLines } from './draft-lines.ts';
 
 const MOST_DRAFT_ROWS = 10;
