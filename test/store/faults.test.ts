@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'libsql';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { StoreError, StoreUnavailable } from '../../src/store/errors.ts';
 import { openStore } from '../../src/store/open.ts';
@@ -113,9 +114,17 @@ describe('postgres', () => {
 
     // The first delivery ends while there is no database to record that in.
     const delivered = new Set();
+    let sweeps = 0;
     let crashed: Promise<void> | undefined;
     await work(two, {
+      // So do three sweeps, one after the other, which wedges the engine's own shutdown.
+      async recover() {
+        const place = (sweeps += 1);
+        await eventually(() => delivered.has(1)).toBe(true);
+        await sleep(200 * place);
+      },
       async deliver(_, turn) {
+        await eventually(() => sweeps).toBeGreaterThan(2);
         await (crashed ??= cluster.crash());
         delivered.add(turn);
       },
@@ -124,6 +133,7 @@ describe('postgres', () => {
     await expect(one.ping()).rejects.toThrow(StoreUnavailable);
     await expect(answer(one, claim)).rejects.toThrow(StoreUnavailable);
     expect(await refusalOf(place)).toContain('Check that PostgreSQL is running');
+    await sleep(200 * (sweeps + 1));
     await cluster.restart();
 
     await eventually(() => news).toContainEqual({ kind: 'unknown' });

@@ -26,6 +26,7 @@ export async function workOn(
 ): Promise<() => Promise<void>> {
   const running = new Set<string>();
   let workers: WorkerPool | undefined;
+  let hasGivenUp = false;
 
   const task: Task = async (payload, { job }) => {
     running.add(job.id);
@@ -41,11 +42,11 @@ export async function workOn(
   };
 
   async function tend(): Promise<void> {
-    // The engine gives up after a long outage.
-    if (!workers) {
-      workers = startWorkers(pool, { timer: task, deliver: task, sweep: task });
-      const forget = (): void => (workers = undefined);
-      workers.promise.then(forget, forget);
+    // The engine gives up when it can't record a job's end, and after several its shutdown never ends.
+    if (!workers || (hasGivenUp && running.size === 0)) {
+      hasGivenUp = false;
+      const tasks = { timer: task, deliver: task, sweep: task };
+      workers = startWorkers(pool, tasks, () => (hasGivenUp = true));
     }
     const { id } = workers;
     await crew.vouchFor(id);
@@ -62,7 +63,11 @@ export async function workOn(
   };
 }
 
-function startWorkers(pool: pg.Pool, tasks: Record<Job['kind'] | 'sweep', Task>): WorkerPool {
+function startWorkers(
+  pool: pg.Pool,
+  tasks: Record<Job['kind'] | 'sweep', Task>,
+  onShutdown: () => void,
+): WorkerPool {
   const events: WorkerEvents = new EventEmitter();
   const workers = runTaskList(
     {
@@ -77,6 +82,8 @@ function startWorkers(pool: pg.Pool, tasks: Record<Job['kind'] | 'sweep', Task>)
     tasks,
     pool,
   );
+  events.once('pool:gracefulShutdown', onShutdown);
+  workers.promise.catch(() => undefined);
   // It looks its tasks up once, and keeps even a failure to do so.
   const giveUp = (): void => void Promise.allSettled([workers.gracefulShutdown()]);
   const carryOn = (): void => void events.off('worker:getJob:error', giveUp);
