@@ -1,0 +1,90 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadBot, tool } from 'troupe';
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import { find, names, task } from './task.js';
+
+const TOOL_FILES = {
+  'tools.ts': ({ name, description }) =>
+    `/** ${description} */\nexport function ${name}(id: string) {\n  return { id, status: 'shipped' };\n}\n`,
+  'tools.py': ({ name, description }) =>
+    `def ${name}(id: str):\n    """${description}"""\n    return {"id": id, "status": "shipped"}\n`,
+};
+
+/** With `toolFile` the tools run in the sandbox, and with `store` the turns are durable. */
+export async function open({ url, scratch, toolFile, store }) {
+  const folder = writeBot(scratch, toolFile);
+  const input = z.object({ id: z.string() });
+  const tools = task.specialists.map(({ tool: { name, description } }) => [
+    name,
+    tool({ description, input, run: find }),
+  ]);
+  const options = {
+    model: `openai/${task.model}`,
+    env: { ...process.env, OPENAI_BASE_URL: url, TROUPE_HOME: scratch },
+    sandbox: 'required',
+    tools: toolFile ? {} : Object.fromEntries(tools),
+  };
+  return store ? inStore(folder, options, store) : inMemory(folder, options);
+}
+
+async function inMemory(folder, options) {
+  const bot = await loadBot(folder, options);
+  return {
+    async turn(question, onText) {
+      for await (const event of bot.conversation().send(question)) {
+        if (event.type === 'delta') onText(event.text);
+        if (event.type === 'error') throw new Error(event.text);
+      }
+    },
+    close: () => bot.close(),
+  };
+}
+
+/** What `troupe serve` does for a new conversation's first message, without the HTTP. */
+async function inStore(folder, options, location) {
+  const { openBot } = await import('../../dist/runtime/bot.js');
+  const { Host } = await import('../../dist/runtime/durable/host.js');
+  const { openStore } = await import('../../dist/store/open.js');
+  const { face, hosted } = await openBot(folder, options);
+  const store = await openStore(location);
+  const host = new Host(store, { bots: new Map([[face.name, hosted]]), warn: console.error });
+  const { signal } = new globalThis.AbortController();
+  return {
+    async turn(text, onText) {
+      const key = { bot: face.name, id: randomUUID() };
+      await store.create(key, { state: face.conversation().state });
+      await host.accept(key, { id: 'first', input: { kind: 'message', text, images: [] } });
+      for await (const update of host.follow(key, 0, signal)) {
+        if (update.kind === 'live' && update.event.type === 'delta') onText(update.event.text);
+        if (update.kind === 'answered') return;
+      }
+    },
+    async close() {
+      await host.drain(0);
+      await Promise.all([store.close(), face.close()]);
+    },
+  };
+}
+
+function writeBot(scratch, toolFile) {
+  const folder = join(scratch, randomUUID());
+  const specialists = task.specialists.map(({ name, description, prompt, tool }) => [
+    name,
+    { type: 'llm agent', description, prompt, uses: [tool.name] },
+  ]);
+  const agents = {
+    ...Object.fromEntries(specialists),
+    router: { type: 'ensemble agent', contains: names },
+    main: { steps: [{ call: 'router' }] },
+  };
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'agents.yml'), stringify(agents));
+  if (toolFile) {
+    const functions = task.specialists.map(({ tool }) => TOOL_FILES[toolFile](tool));
+    writeFileSync(join(folder, toolFile), functions.join('\n'));
+  }
+  return folder;
+}
