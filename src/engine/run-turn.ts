@@ -13,6 +13,9 @@ import { draftOf, type State } from './state.ts';
 import { newTurn, type Turn, type TurnSetting } from './turn.ts';
 import { loadReader } from './values/load.ts';
 
+export const OFFLINE_WARNING =
+  'No model is set, so the bot is offline: it goes by examples and descriptions, and llm agents are out. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY for more.';
+
 export type Input =
   | { kind: 'start'; listen: boolean }
   | { kind: 'message'; text: string; images: string[] }
@@ -57,9 +60,7 @@ async function play(turn: Turn, input: Input): Promise<void> {
     );
   }
   if (state.turns === 1 && isOffline(turn)) {
-    turn.warn(
-      'No model is set, so the bot is offline: it goes by examples and descriptions, and llm agents are out. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY for more.',
-    );
+    turn.warn(OFFLINE_WARNING);
   }
   const restarted = restartLostTasks(turn);
 
