@@ -42,3 +42,11 @@ export type PhraseName = keyof typeof PHRASES;
 export function stockConfirmation(tool: string): string {
   return PHRASES.confirm.replace('${tool}', () => tool);
 }
+
+/** The bot's own wording, or else the stock one. */
+export function phraseOf(
+  { phrases }: { phrases: Partial<Record<PhraseName, string>> },
+  name: PhraseName,
+): string {
+  return phrases[name] ?? PHRASES[name];
+}
