@@ -8,9 +8,7 @@ import { graphOfBot } from '../../check/graph/of-bot.ts';
 import { toTree } from '../../check/graph/tree.ts';
 import { wordingIn } from '../../check/graph/wording.ts';
 import { BotError, UsageError } from '../../index.ts';
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { listed, quote } from '../../spec/report.ts';
-import { closest } from '../../spec/suggest.ts';
+import { named } from '../../runtime/named.ts';
 import { hasColor } from '../../terminal/color.ts';
 
 type Format = 'tree' | 'mermaid' | 'svg';
@@ -40,22 +38,12 @@ export async function graph(path: string, flags: GraphFlags): Promise<void> {
   const drawing = await draw(
     agent === undefined
       ? graphOfBot(bot, wording)
-      : graphOfAgent(bot, agentNamed(bot, agent), wording),
+      : graphOfAgent(bot, named(bot.agents, agent, 'an agent'), wording),
     flags.format ?? FORMATS[extname(output ?? '').toLowerCase()] ?? 'tree',
     output === undefined && hasColor(process.stdout),
   );
   if (output === undefined) process.stdout.write(drawing);
   else await save(output, drawing);
-}
-
-function agentNamed({ agents }: CompiledBot, name: string): Agent {
-  const agent = agents.get(name);
-  if (agent) return agent;
-  const meant = closest(name, agents.keys())?.name;
-  const remedy = meant
-    ? `Did you mean ${quote(meant)}?`
-    : `It has ${listed([...agents.keys()], 'and')}.`;
-  throw new UsageError(`${quote(name)} is not an agent of this bot. ${remedy}`);
 }
 
 async function draw(drawn: Graph, format: Format, color: boolean): Promise<string> {
