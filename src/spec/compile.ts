@@ -40,6 +40,8 @@ export interface CompileOptions {
   environmentFor?: (folder: string | undefined) => Promise<Environment>;
   /** The caller has chosen a model, so the config's is not needed. */
   hasModel?: boolean;
+  /** Taken in place of what these files hold, by `Span.file`. */
+  texts?: ReadonlyMap<string, string>;
 }
 
 /** Faults after which it is not known which agents are called, and so where the bot starts. */
@@ -58,7 +60,7 @@ export async function compileBot(
   options: CompileOptions = {},
 ): Promise<Compilation> {
   const diagnostics: Diagnostic[] = [];
-  const texts = new Map<string, string>();
+  const texts = new Map(options.texts);
   const entry = openEntry(source, texts, reportInto(diagnostics));
   const bot = entry && (await compileEntry(entry, options, diagnostics));
   const shown = withoutSecrets(inOrder(diagnostics, [...texts.keys()]), texts);

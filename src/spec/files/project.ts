@@ -33,10 +33,12 @@ export const TOO_LARGE = {
   remedy: 'move long prompts to prompts/, and documents to the sources of a kb agent',
 };
 
-/** Reads one of the bot's files, or reports why it can't. */
+/** Reads one of the bot's files, unless the project has its text, or reports why it can't. */
 export function readText(project: Project, shown: string): TextFile | undefined {
   const { report } = project;
   project.files.add(resolve(shown));
+  const known = project.texts.get(shown);
+  if (known !== undefined) return { shown, text: known };
   const bytes = readBytes(shown);
   if (!Buffer.isBuffer(bytes)) {
     report.error({ ...bytes, span: startOf(shown) });
