@@ -8,7 +8,7 @@ import type {
   SendOptions,
 } from '../../src/index.ts';
 import { folderWith } from './folder.ts';
-import { startProvider } from './provider.ts';
+import { startProvider, type SeenRequest } from './provider.ts';
 
 export const APIS = ['openai', 'anthropic'] as const;
 
@@ -67,9 +67,12 @@ export async function talkToBot(source: BotSource, options: TalkOptions = {}) {
 
 /** A scripted reading of a message. What it leaves out is empty. */
 export function means(intent: string, parts: Record<string, unknown> & { args?: object } = {}) {
-  return ({ schema }: { schema?: { properties: Record<string, { type: string }> } }) => {
+  return ({ schema }: Pick<SeenRequest, 'schema'>) => {
     const empty: Record<string, unknown> = { array: [], string: '', boolean: false };
-    const blanks = Object.entries(schema!.properties).map(([key, { type }]) => [key, empty[type]]);
+    const blanks = Object.entries(schema!.properties!).map(([key, { type }]) => [
+      key,
+      empty[String(type)],
+    ]);
     const args = parts.args && Object.entries(parts.args).map(([name, value]) => ({ name, value }));
     return { json: { ...Object.fromEntries(blanks), intent, ...parts, ...(args && { args }) } };
   };

@@ -6,9 +6,34 @@ import {
   piecesOf,
   schemaComplaints,
   type Dialect,
+  type RequestBody,
+  type Schema,
   type SeenMessage,
-  type Wire,
 } from './dialect.ts';
+
+interface Body extends RequestBody {
+  system?: Content;
+  messages: Message[];
+  tools?: { name: string; input_schema: Schema; strict?: boolean }[];
+  output_config?: { format?: { schema: Schema } };
+}
+
+interface Message {
+  role: 'user' | 'assistant';
+  content: Content;
+}
+
+type Content = string | Block[] | undefined;
+
+type Block =
+  | { type: 'text'; text: string }
+  | { type: 'thinking'; thinking: string; signature: string }
+  | { type: 'image'; source: ImageSource }
+  | { type: 'tool_use'; id: string; name: string; input?: object }
+  | { type: 'tool_result'; tool_use_id: string; content: Content; is_error?: boolean };
+
+type ImageSource =
+  { type: 'url'; url: string } | { type: 'base64'; media_type: string; data: string };
 
 const STRICT = { keywords: ['format', 'allOf', 'minItems'], allRequired: false };
 const UNKNOWN = ['temperature', 'top_p', 'top_k', 'presence_penalty', 'frequency_penalty'];
@@ -26,21 +51,21 @@ let callsMade = 0;
 
 const sign = (thinking: string) => Buffer.from(thinking).toString('base64');
 
-export const anthropic: Dialect = {
+export const anthropic: Dialect<Body> = {
   models: modelsOf('@anthropic-ai/sdk', 'resources/messages/messages.d.ts', 'Model'),
 
   view: (body) => ({
     api: 'anthropic',
     system: textOf(body.system),
     messages: body.messages.flatMap(viewMessage),
-    tools: (body.tools ?? []).map((tool: Wire) => tool.name),
+    tools: (body.tools ?? []).map((tool) => tool.name),
     schema: body.output_config?.format?.schema,
   }),
 
   *complaints(body) {
     if (!Number.isInteger(body.max_tokens)) yield 'max_tokens: Field required';
     for (const name of UNKNOWN) if (name in body) yield `${name}: Extra inputs are not permitted`;
-    const tools: Wire[] = body.tools ?? [];
+    const tools = body.tools ?? [];
     if (new Set(tools.map((tool) => tool.name)).size < tools.length) {
       yield 'tools: Tool names must be unique.';
     }
@@ -67,7 +92,7 @@ export const anthropic: Dialect = {
   }),
 
   events(reply, body) {
-    const blocks: [start: Wire, deltas: Wire[]][] = [];
+    const blocks: [start: Block, deltas: object[]][] = [];
     if (reply.thinking) {
       const deltas = piecesOf(reply.thinking).map((thinking) => ({
         type: 'thinking_delta',
@@ -119,12 +144,12 @@ export const anthropic: Dialect = {
   frame: (event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}`,
 };
 
-function unionsIn(schema: Wire): number {
+function unionsIn(schema: Schema): number {
   const own = schema.anyOf || Array.isArray(schema.type) ? 1 : 0;
   return childrenOf(schema).reduce((sum, child) => sum + unionsIn(child), own);
 }
 
-function* historyComplaints(messages: Wire[]) {
+function* historyComplaints(messages: Message[]) {
   if (messages.at(-1)?.role !== 'user') yield 'The conversation must end with a user message.';
   const used = new Set<string>();
   const open = new Set<string>();
@@ -133,7 +158,8 @@ function* historyComplaints(messages: Wire[]) {
     const blocks = blocksOf(content);
     if (blocks.length === 0) yield 'messages: all messages must have non-empty content';
     while (blocks[0]?.type === 'tool_result' && open.delete(blocks[0].tool_use_id)) {
-      const result = blocks.shift();
+      const result = blocks[0];
+      blocks.shift();
       if (result.is_error && !result.content) yield 'content cannot be empty if `is_error` is true';
     }
     if (open.size > 0)
@@ -148,7 +174,7 @@ function* historyComplaints(messages: Wire[]) {
   }
 }
 
-function* blockComplaints(block: Wire) {
+function* blockComplaints(block: Block) {
   switch (block.type) {
     case 'text':
       if (!block.text.trim()) yield 'text content blocks must contain non-whitespace text';
@@ -165,35 +191,40 @@ function* blockComplaints(block: Wire) {
       if (block.signature !== sign(block.thinking)) yield 'Invalid `signature` in `thinking` block';
       break;
     case 'image': {
-      const { type, url, media_type } = block.source;
+      const { source } = block;
       const fits =
-        type === 'url' ? /^https:/.test(url) : /^image\/(jpeg|png|gif|webp)$/.test(media_type);
+        source.type === 'url'
+          ? /^https:/.test(source.url)
+          : /^image\/(jpeg|png|gif|webp)$/.test(source.media_type);
       if (!fits) yield 'image.source: Invalid image source';
     }
   }
 }
 
-function blocksOf(content: Wire): Wire[] {
+function blocksOf(content: Content): Block[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : [...(content ?? [])];
 }
 
-function textOf(content: Wire) {
+function textOf(content: Content) {
   return blocksOf(content)
-    .flatMap((block) => block.text ?? [])
+    .flatMap((block) => (block.type === 'text' ? block.text : []))
     .join('\n\n');
 }
 
-function viewMessage({ role, content }: Wire): SeenMessage[] {
-  const ofType = (type: string) => blocksOf(content).filter((block) => block.type === type);
-  const results = ofType('tool_result').map((block) => ({
-    role: 'tool' as const,
-    text: textOf(block.content),
-  }));
-  if (results.length === blocksOf(content).length) return results;
-  const calls = ofType('tool_use').map(({ name, input }) => ({ name, args: input }));
-  const images = ofType('image').map(
-    ({ source }) => source.url ?? `data:${source.media_type};base64,${source.data}`,
-  );
+function viewMessage({ role, content }: Message): SeenMessage[] {
+  const blocks = blocksOf(content);
+  const results = blocks
+    .filter((block) => block.type === 'tool_result')
+    .map((block): SeenMessage => ({ role: 'tool', text: textOf(block.content) }));
+  if (results.length === blocks.length) return results;
+  const calls = blocks
+    .filter((block) => block.type === 'tool_use')
+    .map(({ name, input }) => ({ name, args: input }));
+  const images = blocks
+    .filter((block) => block.type === 'image')
+    .map(({ source }) =>
+      source.type === 'url' ? source.url : `data:${source.media_type};base64,${source.data}`,
+    );
   const text = textOf(content);
   return [
     ...results,

@@ -3,8 +3,25 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
-/** JSON off the wire, whose shape is the very thing under test. */
-export type Wire = ReturnType<typeof JSON.parse>;
+/** What the bodies of both APIs have in common. Each dialect names the fields that it reads. */
+export interface RequestBody {
+  model: string;
+  [field: string]: unknown;
+}
+
+export interface Schema {
+  type?: string | string[];
+  enum?: unknown[];
+  properties?: Record<string, Schema>;
+  required?: string[];
+  additionalProperties?: boolean | Schema;
+  items?: Schema;
+  anyOf?: Schema[];
+  $defs?: Record<string, Schema>;
+}
+
+/** One event of a stream. A string goes out as a line of its own. */
+export type StreamEvent = string | Record<string, unknown>;
 
 export interface SeenMessage {
   role: 'user' | 'assistant' | 'tool';
@@ -20,9 +37,9 @@ export interface SeenRequest {
   system: string;
   messages: SeenMessage[];
   tools: string[];
-  schema?: Wire;
+  schema?: Schema;
   path: string;
-  body: Wire;
+  body: RequestBody;
   headers: IncomingHttpHeaders;
   /** Why the stand-in turned it down, if it did. */
   refused?: string;
@@ -59,23 +76,23 @@ export interface Failure {
   body?: string;
 }
 
-/** A stream of exactly these events. A string goes out as a line of its own. */
+/** A stream of exactly these events. */
 export interface RawStream {
-  events: Wire[];
+  events: StreamEvent[];
 }
 
 export type Settled = string | Reply | Failure | RawStream;
 export type Answer = Settled | ((request: SeenRequest) => Settled | Promise<Settled>);
 
 /** One provider's side of the wire. */
-export interface Dialect {
+export interface Dialect<Body extends RequestBody = RequestBody> {
   models: string[];
-  view(body: Wire): Pick<SeenRequest, 'api' | 'system' | 'messages' | 'tools' | 'schema'>;
+  view(body: Body): Pick<SeenRequest, 'api' | 'system' | 'messages' | 'tools' | 'schema'>;
   /** What the real service would answer with a 400. */
-  complaints(body: Wire): Iterable<string>;
-  error(failure: Failure): Wire;
-  events(reply: Reply, body: Wire): { content: Wire[]; ending: Wire[] };
-  frame(event: Wire): string;
+  complaints(body: Body): Iterable<string>;
+  error(failure: Failure): StreamEvent;
+  events(reply: Reply, body: Body): { content: StreamEvent[]; ending: StreamEvent[] };
+  frame(event: Record<string, unknown>): string;
 }
 
 export const NAME = /^[a-zA-Z0-9_-]{1,64}$/;
@@ -94,7 +111,7 @@ export const argumentsOf = (args: unknown) =>
 
 /** Faults of a schema for constrained output, given the keywords that the service knows. */
 export function* schemaComplaints(
-  schema: Wire,
+  schema: Schema,
   rules: { keywords: string[]; allRequired: boolean },
 ): Iterable<string> {
   const known = ['type', 'description', 'title', 'enum', 'const', 'anyOf', '$ref', '$defs'];
@@ -118,7 +135,7 @@ export function* schemaComplaints(
   for (const child of childrenOf(schema)) yield* schemaComplaints(child, rules);
 }
 
-export function childrenOf(schema: Wire): Wire[] {
+export function childrenOf(schema: Schema): Schema[] {
   const named = Object.values({ ...schema.properties, ...schema.$defs });
   return [...named, ...(schema.anyOf ?? []), ...(schema.items ? [schema.items] : [])];
 }

@@ -7,8 +7,23 @@ import {
   piecesOf,
   schemaComplaints,
   type Dialect,
-  type Wire,
+  type Reply,
+  type RequestBody,
+  type Schema,
+  type SeenMessage,
 } from './dialect.ts';
+
+interface Body extends RequestBody {
+  messages: Message[];
+  tools?: { function: { name: string; parameters: Schema; strict?: boolean } }[];
+  response_format?: { json_schema?: { name: string; schema: Schema; strict?: boolean } };
+  stream_options?: { include_usage?: boolean };
+}
+
+type Message = {
+  content?: string | { text?: string; image_url?: { url: string } }[] | null;
+  tool_calls?: { id: string; function: { name: string; arguments: string } }[];
+} & ({ role: 'system' } | { role: 'user' | 'assistant' } | { role: 'tool'; tool_call_id: string });
 
 const STRICT = {
   keywords: ['pattern', 'format', 'minimum', 'maximum', 'multipleOf', 'minItems', 'maxItems'],
@@ -17,14 +32,14 @@ const STRICT = {
 
 let callsMade = 0;
 
-export const openai: Dialect = {
+export const openai: Dialect<Body> = {
   models: modelsOf('openai', 'resources/shared.d.ts', 'ChatModel'),
 
   view: (body) => ({
     api: 'openai',
-    system: textOf(body.messages.find((message: Wire) => message.role === 'system')?.content),
-    messages: body.messages.filter((message: Wire) => message.role !== 'system').map(viewMessage),
-    tools: (body.tools ?? []).map((tool: Wire) => tool.function.name),
+    system: textOf(body.messages.find((message) => message.role === 'system')?.content),
+    messages: body.messages.filter((message) => message.role !== 'system').map(viewMessage),
+    tools: (body.tools ?? []).map((tool) => tool.function.name),
     schema: body.response_format?.json_schema?.schema,
   }),
 
@@ -60,7 +75,7 @@ export const openai: Dialect = {
   error: ({ message, code }) => ({ error: { message, type: code ?? 'error', code: code ?? null } }),
 
   events(reply, body) {
-    const chunk = (delta: Wire, finish_reason: string | null = null) => ({
+    const chunk = (delta: object, finish_reason: string | null = null) => ({
       object: 'chat.completion.chunk',
       model: body.model,
       choices: [{ index: 0, delta, finish_reason }],
@@ -94,13 +109,13 @@ export const openai: Dialect = {
   frame: (event) => `data: ${JSON.stringify(event)}`,
 };
 
-function finishReason(reply: Wire) {
+function finishReason(reply: Reply) {
   if (reply.stop === 'length') return 'length';
   if (reply.stop === 'refusal' && !reply.text) return 'content_filter';
   return reply.calls?.length ? 'tool_calls' : 'stop';
 }
 
-function* historyComplaints(messages: Wire[]) {
+function* historyComplaints(messages: Message[]) {
   if (messages.length === 0) yield "Invalid 'messages': empty array.";
   const unanswered =
     "An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'.";
@@ -122,20 +137,26 @@ function* historyComplaints(messages: Wire[]) {
   if (open.size > 0) yield unanswered;
 }
 
-function hasBareArray(schema: Wire): boolean {
+function hasBareArray(schema: Schema): boolean {
   return (
     ([schema.type].flat().includes('array') && !schema.items) ||
     childrenOf(schema).some(hasBareArray)
   );
 }
 
-function textOf(content: Wire): string {
+function textOf(content: Message['content']): string {
   return Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? '');
 }
 
-function viewMessage({ role, content, tool_calls }: Wire) {
-  const images = [content].flat().flatMap((part) => part?.image_url?.url ?? []);
-  const calls = tool_calls?.map(({ function: call }: Wire) => ({
+function viewMessage({
+  role,
+  content,
+  tool_calls,
+}: Exclude<Message, { role: 'system' }>): SeenMessage {
+  const images = (Array.isArray(content) ? content : []).flatMap(
+    (part) => part.image_url?.url ?? [],
+  );
+  const calls = tool_calls?.map(({ function: call }) => ({
     name: call.name,
     args: parseJson(call.arguments),
   }));

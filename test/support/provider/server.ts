@@ -4,8 +4,21 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { anthropic } from './anthropic.ts';
-import type { Answer, Dialect, Failure, Reply, SeenRequest, Wire } from './dialect.ts';
-import { EMBEDDING_MODELS, embeddingComplaints, embeddingsFor } from './embeddings.ts';
+import type {
+  Answer,
+  Dialect,
+  Failure,
+  Reply,
+  RequestBody,
+  SeenRequest,
+  StreamEvent,
+} from './dialect.ts';
+import {
+  EMBEDDING_MODELS,
+  embeddingComplaints,
+  embeddingsFor,
+  type EmbeddingBody,
+} from './embeddings.ts';
 import { openai } from './openai.ts';
 
 export interface ProviderOptions {
@@ -24,13 +37,13 @@ const KEY = 'sk-stand-in-4f9a1c07d2e8';
 /** A loopback server that speaks both APIs, and refuses what the real services refuse. */
 export async function serveProvider(options: ProviderOptions = {}) {
   const requests: SeenRequest[] = [];
-  const embeddingRequests: { body: Wire; headers: IncomingMessage['headers'] }[] = [];
+  const embeddingRequests: { body: EmbeddingBody; headers: IncomingMessage['headers'] }[] = [];
   const queue: Answer[] = [];
   let standing: Answer = { status: 400, message: 'The stand-in has no answer left.' };
 
   async function handle(incoming: IncomingMessage, response: ServerResponse, dialect: Dialect) {
     const closed = new Promise<void>((resolve) => response.once('close', resolve));
-    const body: Wire = await json(incoming);
+    const body = (await json(incoming)) as RequestBody;
     const { headers, url: path = '' } = incoming;
     const request: SeenRequest = {
       ...dialect.view(body),
@@ -54,7 +67,7 @@ export async function serveProvider(options: ProviderOptions = {}) {
   }
 
   async function embed(incoming: IncomingMessage, response: ServerResponse) {
-    const request = { body: (await json(incoming)) as Wire, headers: incoming.headers };
+    const request = { body: (await json(incoming)) as EmbeddingBody, headers: incoming.headers };
     embeddingRequests.push(request);
     const [message] = embeddingComplaints(request.body);
     const refusal =
@@ -66,7 +79,7 @@ export async function serveProvider(options: ProviderOptions = {}) {
 
   const server = createServer((incoming, response) => {
     const path = incoming.url!.split('?')[0]!;
-    const dialect = path.endsWith('/messages') ? anthropic : openai;
+    const dialect: Dialect = path.endsWith('/messages') ? anthropic : openai;
     if (path === '/v1/embeddings') return void embed(incoming, response);
     if (!/^\/v1\/(messages|chat\/completions)$/.test(path)) {
       return fail(response, dialect, { status: 404, body: '404 page not found' });
@@ -134,7 +147,7 @@ function fail(response: ServerResponse, dialect: Dialect, failure: Failure) {
   response.end(failure.body ?? JSON.stringify(dialect.error({ ...failure, message })));
 }
 
-async function stream(response: ServerResponse, dialect: Dialect, body: Wire, reply: Reply) {
+async function stream(response: ServerResponse, dialect: Dialect, body: RequestBody, reply: Reply) {
   if (reply.fault === 'silence') return;
   const text = 'json' in reply ? JSON.stringify(reply.json) : reply.text;
   const tokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
@@ -150,7 +163,7 @@ async function stream(response: ServerResponse, dialect: Dialect, body: Wire, re
   response.end();
 }
 
-async function send(response: ServerResponse, dialect: Dialect, events: Wire[], pause = 0) {
+async function send(response: ServerResponse, dialect: Dialect, events: StreamEvent[], pause = 0) {
   if (!response.headersSent) response.writeHead(200, { 'content-type': 'text/event-stream' });
   for (const event of events) {
     if (response.destroyed) return;
