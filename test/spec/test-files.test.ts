@@ -162,6 +162,11 @@ test.each([
   ['now: 2026-02-30\ntests: []', 'wrong-value', 'now: 2026-03-02T09:00:00Z'],
   ['now: tomorrow\ntests: []', 'wrong-value', 'now: 2026-03-02T09:00:00Z'],
   [withTurn('calls: []'), 'wrong-value', 'price_of'],
+  ...['contains', 'never_contains', 'matches', 'holds', 'never_calls', 'judge'].map((key) => [
+    withTurn(`{ ends: true, ${key}: [] }`),
+    'wrong-value',
+    key,
+  ]),
   ['tools: { price_of: { return: 9 } }\ntests: []', 'unknown-key', 'did you mean "returns"?'],
   ['tools: { price_of: 9 }\ntests: []', 'wrong-type', 'returns: 9'],
   ['tools: { order: { returns: 1 } }\ntests: []', 'unknown-tool', 'under "agents"'],
