@@ -1,12 +1,7 @@
 import type { Agent, CompiledBot, Use } from '../spec/bot.ts';
-import { successorsOf, type Instruction } from '../spec/instruction.ts';
-
-/** All that `next` leads to from the starts, the starts included. */
-export function closure<T>(starts: Iterable<T>, next: (from: T) => Iterable<T>): Set<T> {
-  const reached = new Set(starts);
-  for (const from of reached) for (const to of next(from)) reached.add(to);
-  return reached;
-}
+import { closure } from '../spec/closure.ts';
+import { successorsOf, type Instruction, type InstructionOf } from '../spec/instruction.ts';
+import { append } from '../spec/multimap.ts';
 
 /** The indexes of the instructions that control can come to from these. */
 export function reachable({ program }: Agent, starts: number[]): Set<number> {
@@ -20,6 +15,22 @@ export function reachable({ program }: Agent, starts: number[]): Set<number> {
 export function withSubflow(agent: Agent, step: Instruction): Instruction[] {
   if (step.op !== 'callSubflow') return [step];
   return [step, ...[...reachable(agent, [step.to])].flatMap((at) => agent.program[at] ?? [])];
+}
+
+/** Each step in a `for` whose items run side by side, with that loop and its index. */
+export function* concurrentStepsOf({
+  program,
+}: Agent): Iterable<{ step: Instruction; loop: InstructionOf<'each'>; start: number }> {
+  for (const [start, loop] of program.entries()) {
+    if (loop.op !== 'each' || loop.concurrency === 1) continue;
+    for (const step of program.slice(start + 1, loop.end)) yield { step, loop, start };
+  }
+}
+
+/** The tools that an agent does its own work with. */
+export function toolsOf(agent: Agent): string[] {
+  if (agent.type === 'script') return [agent.run];
+  return agent.type === 'llm' ? agent.uses.map(({ tool }) => tool) : [];
 }
 
 /**
@@ -52,12 +63,12 @@ export function waitingIn(
   const callsMissing = (step: Instruction): boolean =>
     step.op === 'callAgent' && !bot.agents.has(step.agent);
 
-  const callers = new Map([...bot.agents.keys()].map((name): [string, string[]] => [name, []]));
+  const callers = new Map<string, string[]>();
   for (const agent of bot.agents.values()) {
     const { name, program } = agent;
-    for (const call of program) if (call.op === 'callAgent') callers.get(call.agent)?.push(name);
+    for (const call of program) if (call.op === 'callAgent') append(callers, call.agent, name);
     for (const { tool } of agent.type === 'llm' ? agent.uses : []) {
-      if (bot.agents.get(tool)?.type !== 'kb') callers.get(tool)?.push(name);
+      if (bot.agents.get(tool)?.type !== 'kb') append(callers, tool, name);
     }
   }
   const waiting = closure(

@@ -1,13 +1,12 @@
-import { readdirSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import type { Diagnostic } from '../spec/diagnostic.ts';
-import { decode } from '../spec/files/decode.ts';
 import { botsIn, DECLARES_AGENTS, entriesIn } from '../spec/files/entry.ts';
 import { CONFIG_FILE, includedBy, realPathOf } from '../spec/files/includes.ts';
-import { kindOf, readBytes } from '../spec/files/project.ts';
+import { kindOf, peekAt } from '../spec/files/project.ts';
 import { isForTesting, isTestFile } from '../spec/files/testing.ts';
 import { reportInto, startOf, type Problem } from '../spec/report.ts';
-import { botsTestedBy, NOT_THE_USERS } from '../spec/tests/find.ts';
+import { botsTestedBy, usersFilesIn } from '../spec/tests/find.ts';
 
 const YAML = /\.ya?ml$/i;
 
@@ -94,19 +93,14 @@ function includersOf(path: string): string[] | undefined {
 
 /** Links are not followed, since they can lead in a circle. */
 function foldersIn(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter((each) => each.isDirectory() && !NOT_THE_USERS.test(each.name))
-      .map(({ name }) => join(folder, name))
-      .sort();
-  } catch {
-    return [];
-  }
+  return usersFilesIn(folder)
+    .filter((each) => each.isDirectory())
+    .map(({ name }) => join(folder, name))
+    .sort();
 }
 
 function declaresAgents(path: string): boolean {
-  const bytes = readBytes(path);
-  return Buffer.isBuffer(bytes) && DECLARES_AGENTS.test(decode(bytes).text);
+  return DECLARES_AGENTS.test(peekAt(path) ?? '');
 }
 
 function noMatch(pattern: string): Problem {

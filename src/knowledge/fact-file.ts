@@ -5,6 +5,7 @@ import type { Drawing, FactStore, KeptFacts } from '../engine/facts/store.ts';
 import type { Warn } from '../engine/ports.ts';
 import type { Triple } from '../spec/facts/triple.ts';
 import { isJsonObject, parseJson, type Json } from '../spec/json.ts';
+import { codeOfError, messageOfError } from '../spec/thrown.ts';
 
 const VERSION = 1;
 
@@ -57,7 +58,7 @@ export function createFactFile(pathOf: () => string): FactStore {
 
 async function read(path: string, warn: Warn): Promise<Entry[]> {
   const text = await readFile(path, 'utf8').catch((cause: unknown) => {
-    const code = cause instanceof Error && 'code' in cause ? cause.code : undefined;
+    const code = codeOfError(cause);
     if (code !== 'ENOENT' && code !== 'ENOTDIR') warn(unusable(path, cause));
     return '';
   });
@@ -87,6 +88,5 @@ function hashOf({ sentence, relations }: Drawing): string {
 }
 
 function unusable(path: string, cause: unknown): string {
-  const reason = cause instanceof Error ? cause.message : String(cause);
-  return `Facts can't be kept in ${path} (${reason}), so new ones last only until the bot stops. Set TROUPE_HOME to a folder that you can write to.`;
+  return `Facts can't be kept in ${path} (${messageOfError(cause)}), so new ones last only until the bot stops. Set TROUPE_HOME to a folder that you can write to.`;
 }

@@ -1,4 +1,5 @@
 import type { Work } from '../engine/ports.ts';
+import { messageOfError } from '../spec/thrown.ts';
 
 /** In milliseconds: a model that is down must not slow every question with its retries. */
 const REST = 60_000;
@@ -16,8 +17,7 @@ export function optionalModel(describeFailure: (reason: string) => string): Atte
       return result;
     } catch (error) {
       work.signal.throwIfAborted();
-      const reason = error instanceof Error ? error.message : String(error);
-      if (failedAt === undefined) work.warn(describeFailure(reason));
+      if (failedAt === undefined) work.warn(describeFailure(messageOfError(error)));
       failedAt = Date.now();
       return undefined;
     }

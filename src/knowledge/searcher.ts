@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Embedder, Knowledge, Passage, Reranker, Work } from '../engine/ports.ts';
-import type { KbAgent, Retrieval, Source } from '../spec/bot.ts';
+import type { KbAgent } from '../spec/bot.ts';
 import type { ModelChoice } from '../spec/settings.ts';
 import { chunksOf, wordingOf } from './chunks.ts';
 import { corpusOf, type Corpus } from './corpus.ts';
@@ -11,6 +11,7 @@ import { matchMeaning, textsToEmbed } from './ranking/meaning.ts';
 import { rank } from './ranking/rank.ts';
 import { select } from './ranking/select.ts';
 import { shareWork } from './shared-work.ts';
+import type { findDocuments } from './sources/find.ts';
 import { keyOf, segmentOf } from './store/segment.ts';
 import { updateSegments } from './store/segments.ts';
 import { Shelf } from './store/shelf.ts';
@@ -20,11 +21,7 @@ export interface LibraryOptions {
   botFolder: string;
   /** For the agents that name none. */
   indexFolder: string;
-  findDocuments: (
-    source: Source,
-    options: { folder: string; crawl: Retrieval['crawl']; cacheFolder: string },
-    work: Work,
-  ) => Promise<Document[]>;
+  findDocuments: typeof findDocuments;
   encoders: {
     embedder(choice: ModelChoice): Embedder;
     reranker(choice: ModelChoice): Reranker;

@@ -50,6 +50,8 @@ export type Operator =
   /** Of the `pop` step: the left list without its last item, unless that is of the core on the right. */
   | 'pop';
 
+export const COMPARISONS: Operator[] = ['==', '!=', '<', '<=', '>', '>=', 'in'];
+
 /** `tool:NAME`, `agent:NAME` or `subflow:AGENT/NAME`. */
 export type ResultKey = `${'tool' | 'agent' | 'subflow'}:${string}`;
 

@@ -2,6 +2,7 @@ import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { knownFormats } from './formats.ts';
 import { isJsonObject, own, parseJson, type Json, type JsonSchema } from './json.ts';
 import { booleanIn, numberIn } from './operators.ts';
+import { patternOf } from './patterns.ts';
 
 const MOST_CACHED = 1000;
 const validators = new Map<string, ValidateFunction>();
@@ -26,16 +27,6 @@ export function coerce(value: Json, schema: Json | undefined): Json {
     }
   }
   return value;
-}
-
-/** A schema's `pattern`. Throws if it is none. */
-export function patternOf(source: string): RegExp {
-  try {
-    return new RegExp(source, 'u');
-  } catch {
-    // Only the older syntax lets any sign be escaped, as people do.
-    return new RegExp(source);
-  }
 }
 
 /** The one member of an enum that a text spells in another case. */

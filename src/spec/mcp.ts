@@ -8,6 +8,7 @@ import {
   entriesOf,
   field,
   namedItemsOf,
+  stringsByKey,
   stringsOf,
   textOf,
   type Entry,
@@ -91,19 +92,13 @@ function addressOf({ key, value }: Entry, report: Report): McpAddress[] {
   }
   if (command) {
     const args = stringsOf(field(value, 'args'));
-    return [{ kind: 'stdio', command: command.text, args, env: recordOf(field(value, 'env')) }];
+    return [{ kind: 'stdio', command: command.text, args, env: stringsByKey(field(value, 'env')) }];
   }
   if (!url) return refuse('has no "command" and no "url"', key.span, either);
   if (!/^(?:https?:\/\/\S|\$\{)/i.test(url.text)) {
     return refuse('has a "url" that is not HTTP', url.span, 'begin it with https:// or http://');
   }
-  return [{ kind: 'http', url: url.text, headers: recordOf(field(value, 'headers')) }];
-}
-
-function recordOf(node: Node | undefined): Record<string, string> {
-  return Object.fromEntries(
-    entriesOf(node).map(({ key, value }) => [key.text, textOf(value)?.text ?? '']),
-  );
+  return [{ kind: 'http', url: url.text, headers: stringsByKey(field(value, 'headers')) }];
 }
 
 function reportUnallowed({ key, value }: Entry, allow: Allow, report: Report): void {

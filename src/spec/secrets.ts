@@ -18,6 +18,11 @@ export function isPlaceholder(text: string): boolean {
   return PLACEHOLDER.test(text.trim());
 }
 
+/** Also a value of which only a part is one, such as `https://<host>/v1`. */
+export function holdsPlaceholder(text: string): boolean {
+  return isPlaceholder(text) || /<[\w -]+>/.test(text);
+}
+
 /** Local servers take any word for a key, as in `not-needed`, and such a word is no secret. */
 export function couldBeSecret(text: string): boolean {
   return text.length >= 8 && /\d|[a-z][A-Z]|[a-z]{20}/.test(text) && !isPlaceholder(text);

@@ -36,8 +36,12 @@ export function isFiller(word: string): boolean {
   return FILLERS.has(word);
 }
 
+/** The same for texts that differ only in case and punctuation. */
+export function plainWording(text: string): string {
+  return wordsOf(text).join(' ') || text.trim();
+}
+
 /** Word for word, whatever the case and punctuation. */
 export function isSameWording(one: string, other: string): boolean {
-  const wording = wordsOf(one).join(' ');
-  return wording === '' ? one.trim() === other.trim() : wording === wordsOf(other).join(' ');
+  return plainWording(one) === plainWording(other);
 }

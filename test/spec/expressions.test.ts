@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { translatePattern } from '../../src/spec/expressions/pattern.ts';
 import { expressionsOf } from '../../src/spec/instruction.ts';
+import { tryPattern } from '../../src/spec/patterns.ts';
 import { compiled, print } from './support.ts';
 
 async function firstExpression(step: string) {
@@ -107,10 +108,10 @@ test.each([
   ['(?ms)a.^b$', ['a\nb\nc'], ['x\na\nb']],
   ['(?x) a \\  b  # why\n c(?#so)', ['a bc'], ['abc']],
 ])("Python's pattern %j", (python, matching, others) => {
-  const pattern = translatePattern(python) as RegExp;
+  const pattern = translatePattern(python);
   expect([...matching, ...others].filter((text) => pattern.test(text))).toEqual(matching);
 });
 
 test('a stray bracket cannot get a pattern out of its anchor', () => {
-  expect(translatePattern('a)|(b')).toEqual({ fault: "unmatched ')'" });
+  expect(tryPattern('a)|(b', translatePattern)).toEqual({ fault: "unmatched ')'" });
 });

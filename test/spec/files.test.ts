@@ -48,6 +48,11 @@ test('the entry is the one file that declares agents', async () => {
   );
 });
 
+test('a file that declares only a script agent is an entry too', async () => {
+  const folder = folderWith({ 'parrot.yml': 'parrot: { type: script agent, run: repeat }' });
+  expect((await compiled(folder, 'repeat')).start).toBe('parrot');
+});
+
 test('tools come from beside the entry, and the host shadows them', async () => {
   const yaml = 'main:\n  steps: [call: greet, call: run_command]';
   const folder = folderWith({

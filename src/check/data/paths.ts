@@ -1,6 +1,9 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import { closure } from '../../spec/closure.ts';
 import { successorsOf, type Instruction } from '../../spec/instruction.ts';
 import { delegatesOf } from '../../spec/agents/delegates.ts';
+import { append } from '../../spec/multimap.ts';
+import { comebacksOf } from '../../spec/steps/subflows.ts';
 
 /** A step, or an agent, which stands for the moment that it ends. */
 export type Point = Instruction | Agent;
@@ -19,26 +22,14 @@ export function agentsStartedBy(instruction: Instruction, agent: Agent): string[
 
 /** The paths through one run of an agent, into its subflows and back. */
 export function pathsWithin({ program }: Agent): Paths<Instruction> {
-  const paths: Paths<Instruction> = new Map();
-  const stepsAt = (indexes: number[]): Instruction[] => indexes.flatMap((at) => program[at] ?? []);
-  const comebacks: Paths<number> = new Map();
-  for (const [index, step] of program.entries()) {
-    const repeats = step.op === 'converse' || step.op === 'route';
-    paths.set(step, repeats ? [step] : stepsAt(successorsOf(step, index)));
-    if (step.op === 'callSubflow') link(comebacks, step.to, index + 1);
-  }
-  for (const [start, afterCalls] of comebacks) {
-    const reached = new Set([start]);
-    for (const at of reached) {
-      const step = program[at];
-      if (!step || (step.op === 'jump' && step.leavesSubflows && !step.tries)) continue;
-      if (step.op === 'return') for (const next of stepsAt(afterCalls)) link(paths, step, next);
-      for (const next of step.op === 'callSubflow' ? [at + 1] : successorsOf(step, at)) {
-        reached.add(next);
-      }
-    }
-  }
-  return paths;
+  const comebacks = comebacksOf(program);
+  return new Map(
+    program.map((step, index): [Instruction, Instruction[]] => {
+      if (step.op === 'converse' || step.op === 'route') return [step, [step]];
+      const following = comebacks.get(index) ?? successorsOf(step, index);
+      return [step, following.flatMap((at) => program[at] ?? [])];
+    }),
+  );
 }
 
 /** The paths through a whole conversation. */
@@ -46,15 +37,15 @@ export function pathsAcross(bot: CompiledBot): Paths {
   const paths: Paths = new Map();
   for (const agent of bot.agents.values()) {
     for (const [step, following] of pathsWithin(agent)) {
-      for (const next of following) link(paths, step, next);
+      for (const next of following) append(paths, step, next);
       const canEnd = !['say', 'set', 'branch', 'jump'].includes(step.op);
-      if (canEnd) link(paths, step, agent);
+      if (canEnd) append(paths, step, agent);
       for (const name of agentsStartedBy(step, agent)) {
         const started = bot.agents.get(name);
         if (!started?.program[0]) continue;
-        link(paths, step, started.program[0]);
+        append(paths, step, started.program[0]);
         const isCallee = step.op === 'callAgent' && step.agent === name;
-        for (const next of isCallee ? [...following, agent] : [step]) link(paths, started, next);
+        for (const next of isCallee ? [...following, agent] : [step]) append(paths, started, next);
       }
     }
   }
@@ -63,7 +54,7 @@ export function pathsAcross(bot: CompiledBot): Paths {
 
 export function reversed<Node>(paths: Paths<Node>): Paths<Node> {
   const back: Paths<Node> = new Map();
-  for (const [from, following] of paths) for (const to of following) link(back, to, from);
+  for (const [from, following] of paths) for (const to of following) append(back, to, from);
   return back;
 }
 
@@ -73,15 +64,6 @@ export function stepsUntil(
   from: Instruction,
   stops: (step: Instruction) => boolean,
 ): Instruction[] {
-  const reached = new Set(paths.get(from));
-  for (const step of reached) {
-    if (!stops(step)) for (const next of paths.get(step) ?? []) reached.add(next);
-  }
-  return [...reached];
-}
-
-function link<Node>(paths: Paths<Node>, from: Node, to: Node): void {
-  const following = paths.get(from);
-  if (following) following.push(to);
-  else paths.set(from, [to]);
+  const after = (step: Instruction): Instruction[] => paths.get(step) ?? [];
+  return [...closure(after(from), (step) => (stops(step) ? [] : after(step)))];
 }

@@ -1,4 +1,4 @@
-import type { Expression, Operator } from '../../spec/expression.ts';
+import { COMPARISONS, type Expression, type Operator } from '../../spec/expression.ts';
 import { coerce, complaintAbout } from '../../spec/fit.ts';
 import type { Json, JsonSchema } from '../../spec/json.ts';
 import { applyOperator, numberIn } from '../../spec/operators.ts';
@@ -47,8 +47,6 @@ export function valuesOf(expression: Expression, writes?: Writes): Json[] | unde
   const preset = schema?.default === undefined ? [] : [schema.default];
   return values && [...new Set([...values.map((value) => coerce(value, schema)), ...preset])];
 }
-
-export const COMPARISONS: Operator[] = ['==', '!=', '<', '<=', '>', '>=', 'in'];
 
 /** What the engine makes of a comparison, or undefined for any other operator. */
 export function compare(operator: Operator, left: Json, right: Json): boolean | undefined {

@@ -3,6 +3,8 @@ import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import type { Expression, ResultKey } from '../../spec/expression.ts';
 import type { Instruction } from '../../spec/instruction.ts';
 import type { JsonSchema } from '../../spec/json.ts';
+import { append } from '../../spec/multimap.ts';
+import { toolsOf } from '../control.ts';
 import { agentsStartedBy } from './paths.ts';
 
 /** What a step can leave for a later one: a variable's value, a result, or a message of the user's. */
@@ -117,9 +119,7 @@ function slotsFilledBy(instruction: Instruction, agent: Agent): Slot[] {
 
 function toolsCalledBy(instruction: Instruction, agent: Agent): string[] {
   if (instruction.op === 'callTool') return [instruction.tool];
-  if (agent.type === 'script') return [agent.run];
-  const isWork = instruction.op === 'converse' && agent.type === 'llm';
-  return isWork ? agent.uses.map(({ tool }) => tool) : [];
+  return agent.type === 'script' || instruction.op === 'converse' ? toolsOf(agent) : [];
 }
 
 /** A tool may set any `agent.arg` that its file spells out in quotes. */
@@ -165,10 +165,4 @@ function fillableSlots(bot: CompiledBot): Set<Slot> {
       .filter(({ variable }) => !bot.variables.get(variable)?.computed)
       .map(({ variable }) => variableSlot(variable)),
   );
-}
-
-function append<Key>(lists: Map<Key, Write[]>, key: Key, write: Write): void {
-  const list = lists.get(key);
-  if (list) list.push(write);
-  else lists.set(key, [write]);
 }

@@ -2,6 +2,7 @@ import { accessSync, constants, readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import type { Diagnostic, Span } from '../../spec/diagnostic.ts';
 import { quote } from '../../spec/report.ts';
+import { codeOfError } from '../../spec/thrown.ts';
 import { isError, type Checked } from '../check.ts';
 import { checkWithTests } from '../tests.ts';
 import { applyEdits, type Edit } from './edit.ts';
@@ -77,8 +78,7 @@ async function attempt(
     if (!edited) return 'the file has changed, or is not valid Unicode';
     writeFileAtomic.sync(file, edited);
   } catch (error) {
-    const cause = error instanceof Error && 'code' in error ? error.code : error;
-    return `the file can't be written (${String(cause)})`;
+    return `the file can't be written (${codeOfError(error) ?? String(error)})`;
   }
 
   let isKept = false;

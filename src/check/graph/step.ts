@@ -1,5 +1,6 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import type { Instruction, InstructionOf } from '../../spec/instruction.ts';
+import { toolsOf } from '../control.ts';
 import type { Edge, GraphNode } from './graph.ts';
 import type { Wording } from './wording.ts';
 
@@ -109,7 +110,7 @@ function triesOf({ tries }: { tries?: number }): string {
 
 /** What an agent does its own work with. */
 function meansOf(agent: Agent): string {
-  if (agent.type === 'script') return agent.run;
-  if (agent.type === 'ensemble') return agent.members.map((member) => member.agent).join(', ');
-  return agent.type === 'llm' ? agent.uses.map(({ tool }) => tool).join(', ') : '';
+  const names =
+    agent.type === 'ensemble' ? agent.members.map((each) => each.agent) : toolsOf(agent);
+  return names.join(', ');
 }

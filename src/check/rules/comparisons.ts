@@ -1,10 +1,10 @@
 import type { CompiledBot } from '../../spec/bot.ts';
-import { flatten, type Expression, type Operator } from '../../spec/expression.ts';
+import { COMPARISONS, flatten, type Expression, type Operator } from '../../spec/expression.ts';
 import type { Instruction } from '../../spec/instruction.ts';
 import type { Json } from '../../spec/json.ts';
 import { listed, type Problem, type Report } from '../../spec/report.ts';
 import { numberIn } from '../../spec/operators.ts';
-import { compare, COMPARISONS, constantOf, spell, valuesOf } from '../data/values.ts';
+import { compare, constantOf, spell, valuesOf } from '../data/values.ts';
 import { describe, probesOf, typeOf } from '../data/types.ts';
 import { nameMeantBy } from '../data/words.ts';
 import { writesIn, type Writes } from '../data/writes.ts';

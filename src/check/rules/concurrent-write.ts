@@ -1,8 +1,9 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import { closure } from '../../spec/closure.ts';
 import { flatten } from '../../spec/expression.ts';
 import { expressionsOf, successorsOf, type Instruction } from '../../spec/instruction.ts';
 import { quote } from '../../spec/report.ts';
-import { closure, withSubflow } from '../control.ts';
+import { concurrentStepsOf, toolsOf, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
 
 /** Items that run side by side work on copies, so what they change is lost. */
@@ -10,24 +11,21 @@ export const concurrentWrite: Rule = {
   needsWholeBot: true,
   check(bot, report) {
     for (const agent of bot.agents.values()) {
-      for (const [start, loop] of agent.program.entries()) {
-        if (loop.op !== 'each' || loop.concurrency === 1) continue;
-        for (const step of agent.program.slice(start + 1, loop.end)) {
-          const [lost] = withSubflow(agent, step).flatMap((inner) =>
-            inner.op === 'set' &&
-            inner.variable !== loop.into &&
-            isReadFrom(agent, loop.end + 1, inner.variable)
-              ? quote(inner.variable)
-              : keptBy(bot, inner),
-          );
-          if (lost === undefined) continue;
-          report.warning({
-            code: 'concurrent-write',
-            message: `what this does to ${lost} is lost, since each item of the loop runs on its own copy`,
-            span: step.span,
-            remedy: `gather the results with "collect" and "into", or remove "concurrency" from the "for" on line ${loop.span.line}`,
-          });
-        }
+      for (const { step, loop } of concurrentStepsOf(agent)) {
+        const [lost] = withSubflow(agent, step).flatMap((inner) =>
+          inner.op === 'set' &&
+          inner.variable !== loop.into &&
+          isReadFrom(agent, loop.end + 1, inner.variable)
+            ? quote(inner.variable)
+            : keptBy(bot, inner),
+        );
+        if (lost === undefined) continue;
+        report.warning({
+          code: 'concurrent-write',
+          message: `what this does to ${lost} is lost, since each item of the loop runs on its own copy`,
+          span: step.span,
+          remedy: `gather the results with "collect" and "into", or remove "concurrency" from the "for" on line ${loop.span.line}`,
+        });
       }
     }
   },
@@ -74,11 +72,6 @@ function keptBy(bot: CompiledBot, step: Instruction): string[] {
       .filter((agent) => keepsState(bot, agent))
       .map(({ name }) => `the state of ${quote(name)}`),
   ];
-}
-
-function toolsOf(agent: Agent): string[] {
-  if (agent.type === 'script') return [agent.run];
-  return agent.type === 'llm' ? agent.uses.map(({ tool }) => tool) : [];
 }
 
 /** A `push`, `pop` or running total on a variable that several agents share. */

@@ -1,16 +1,17 @@
-import type { Agent } from '../../spec/bot.ts';
+import { closure } from '../../spec/closure.ts';
 import { flatten } from '../../spec/expression.ts';
-import { expressionsOf, successorsOf } from '../../spec/instruction.ts';
-import { closure, waitingIn } from '../control.ts';
+import { expressionsOf, successorsOf, type Instruction } from '../../spec/instruction.ts';
+import { waitingIn } from '../control.ts';
 import type { Rule } from '../rule.ts';
 import { delegatesOf } from '../../spec/agents/delegates.ts';
 
+/** A test of what the user claims or clicks, where no message can have come yet. */
 export const earlyClaims: Rule = {
   needsWholeBot: true,
   check(bot, report) {
     const mayWait = waitingIn(bot);
     const agents = [...bot.agents.values()];
-    const startOf = (name: string): Agent['program'] =>
+    const startOf = (name: string): Instruction[] =>
       bot.agents.get(name)?.program.slice(0, 1) ?? [];
     const following = new Map(
       agents.flatMap(({ program }) =>
@@ -20,7 +21,7 @@ export const earlyClaims: Rule = {
         ]),
       ),
     );
-    const onFrom = (starts: Agent['program']): Set<Agent['program'][number]> =>
+    const onFrom = (starts: Instruction[]): Set<Instruction> =>
       closure(starts, (step) => [
         ...(following.get(step) ?? []),
         ...(step.op === 'callAgent' ? startOf(step.agent) : []),

@@ -16,6 +16,7 @@ interface Routine {
   awaitedBy: [Routine, number][];
 }
 
+/** Agents or subflows that call each other on every path. */
 export const endlessCalls: Rule = {
   needsWholeBot: true,
   check: checkCalls,

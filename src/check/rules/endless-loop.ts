@@ -1,10 +1,13 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
+import { closure } from '../../spec/closure.ts';
 import { flatten } from '../../spec/expression.ts';
-import { successorsOf, type Instruction, type InstructionOf } from '../../spec/instruction.ts';
+import type { Instruction, InstructionOf } from '../../spec/instruction.ts';
 import type { Report } from '../../spec/report.ts';
-import { closure, reachable, waitingIn, withSubflow } from '../control.ts';
+import { stepsAfter } from '../../spec/steps/subflows.ts';
+import { reachable, waitingIn, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
 
+/** A jump back that can go round without waiting for the user. */
 export const endlessLoop: Rule = {
   needsWholeBot: true,
   check: checkLoops,
@@ -71,10 +74,9 @@ function* unboundedLoops(agent: Agent): Iterable<{ jump: Instruction; body: Set<
 }
 
 function freeSuccessorsOf(step: Instruction, index: number): number[] {
-  if (step.op === 'callSubflow') return [index + 1];
   if (step.op === 'jump' && step.tries !== undefined) return [index + 1];
   if (step.op === 'branch' && step.tries !== undefined) return [step.otherwise];
-  return successorsOf(step, index);
+  return stepsAfter(step, index);
 }
 
 /** It tests an arg that it also computes, such as a counter. */

@@ -1,6 +1,6 @@
 import type { Agent, CompiledBot, EnsembleAgent } from '../../spec/bot.ts';
 import { placeFrom, quote, type Report } from '../../spec/report.ts';
-import { termsOf, wordsOf } from '../../spec/terms.ts';
+import { plainWording, termsOf, wordsOf } from '../../spec/terms.ts';
 import type { Rule } from '../rule.ts';
 
 /** Fillers to a search, yet all that parts "to savings" from "from savings". */
@@ -64,7 +64,7 @@ function reportAlike(choices: Choice[], report: Report): void {
   const owners = new Map<string, Agent>();
   for (const { agent, heading } of choices) {
     const traits = agent.examples.map((example) => ({
-      key: `example ${wordsOf(example).join(' ') || example}`,
+      key: `example ${plainWording(example)}`,
       shared: `both have the example ${quote(example)}`,
       remedy: 'keep the example on one of the two',
     }));

@@ -1,5 +1,5 @@
 import { quote } from '../../spec/report.ts';
-import { isPlaceholder } from '../../spec/secrets.ts';
+import { holdsPlaceholder } from '../../spec/secrets.ts';
 import { namesVariable } from '../../spec/setup/environment.ts';
 import type { Rule } from '../rule.ts';
 
@@ -11,7 +11,7 @@ export const placeholder: Rule = {
   needsWholeBot: false,
   check({ settings }, report) {
     for (const { path, text, span } of settings) {
-      const isLeftOver = !namesVariable(text) && (isPlaceholder(text) || /<[\w -]+>/.test(text));
+      const isLeftOver = !namesVariable(text) && holdsPlaceholder(text);
       if (!isLeftOver || !SECTIONS.includes(path[0] ?? '')) continue;
       report.warning({
         code: 'placeholder',

@@ -1,6 +1,6 @@
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import type { Instruction } from '../../spec/instruction.ts';
-import { quote, type Problem } from '../../spec/report.ts';
+import { placeFrom, quote, type Problem } from '../../spec/report.ts';
 import { agentsStartedBy, pathsAcross, pathsWithin } from '../data/paths.ts';
 import { readsOf, type Read } from '../data/reads.ts';
 import { writesIn, type Slot, type Write, type Writes } from '../data/writes.ts';
@@ -82,8 +82,7 @@ function problemOf(read: Read, agent: Agent, bot: CompiledBot, writes: Writes): 
   const { expression, slot } = read;
   const { span } = expression;
   const writer = writes.of(slot)[0]?.at.span;
-  const place =
-    writer && `${writer.file === span.file ? 'line ' : `${writer.file}:`}${writer.line}`;
+  const place = writer && placeFrom(span, writer);
   if (expression.kind === 'result') {
     const name = expression.of.replace(`subflow:${agent.name}/`, '').replace(/^(tool|agent):/, '');
     return {

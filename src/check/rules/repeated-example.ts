@@ -2,9 +2,10 @@ import type { CompiledBot } from '../../spec/bot.ts';
 import { flatten, type Expression } from '../../spec/expression.ts';
 import type { Instruction } from '../../spec/instruction.ts';
 import { quote, type Report } from '../../spec/report.ts';
-import { wordsOf } from '../../spec/terms.ts';
+import { plainWording } from '../../spec/terms.ts';
 import type { Rule } from '../rule.ts';
 
+/** An example of a claim that an earlier branch always takes. */
 export const repeatedExample: Rule = {
   needsWholeBot: true,
   check: checkExamples,
@@ -19,18 +20,18 @@ function checkExamples(bot: CompiledBot, report: Report): void {
       if (step.op !== 'branch') continue;
       const taken = takenBefore.get(index) ?? new Map<string, number>();
       for (const part of flatten(step.condition)) {
-        const example = examplesOf(part).find((each) => taken.has(wordingOf(each)));
+        const example = examplesOf(part).find((each) => taken.has(plainWording(each)));
         if (example === undefined) continue;
         report.warning({
           code: 'repeated-example',
-          message: `${quote(example)} is an example of the branch on line ${taken.get(wordingOf(example)) ?? 0} too, which always takes it`,
+          message: `${quote(example)} is an example of the branch on line ${taken.get(plainWording(example)) ?? 0} too, which always takes it`,
           span: part.span,
           remedy: 'keep it on one of the two branches',
         });
       }
       const sufficient = step.tries === undefined ? alternativesOf(step.condition) : [];
       for (const example of sufficient.flatMap(examplesOf)) {
-        taken.set(wordingOf(example), step.span.line);
+        taken.set(plainWording(example), step.span.line);
       }
       if (leaves(program[step.otherwise - 1])) takenBefore.set(step.otherwise, taken);
     }
@@ -46,10 +47,6 @@ function alternativesOf(condition: Expression): Expression[] {
 
 function examplesOf(part: Expression): string[] {
   return part.kind === 'claims' ? part.claim.examples : [];
-}
-
-function wordingOf(example: string): string {
-  return wordsOf(example).join(' ') || example;
 }
 
 /** Whether a branch that ends with this step skips the test that follows it. */

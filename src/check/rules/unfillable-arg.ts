@@ -1,7 +1,7 @@
 import type { Agent, Arg } from '../../spec/bot.ts';
 import { flatten, type Expression } from '../../spec/expression.ts';
 import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
-import { quote } from '../../spec/report.ts';
+import { placeFrom, quote } from '../../spec/report.ts';
 import { show } from '../../spec/show.ts';
 import { termsOf } from '../../spec/terms.ts';
 import { pathsWithin, stepsUntil } from '../data/paths.ts';
@@ -44,8 +44,7 @@ export const unfillableArg: Rule = {
         );
         const set = writes.of(slot).find(({ at }) => at.op === 'set');
         if (!isRead || !set) continue;
-        const { file, line } = set.at.span;
-        const place = file === text.span.file ? `line ${line}` : `${file}:${line}`;
+        const place = placeFrom(text.span, set.at.span);
         report.warning({
           code: 'unfillable-arg',
           message: `the answer can't fill ${quote(arg.name)}, because a "set" (${place}) computes it`,

@@ -1,8 +1,10 @@
 import type { CompiledBot } from '../../spec/bot.ts';
 import type { Expression } from '../../spec/expression.ts';
+import type { Instruction, InstructionOf } from '../../spec/instruction.ts';
 import { isJsonObject, own, type Json, type JsonSchema } from '../../spec/json.ts';
 import { areEqual } from '../../spec/operators.ts';
-import { listed } from '../../spec/report.ts';
+import { listed, type Report } from '../../spec/report.ts';
+import { choicesOf } from '../data/types.ts';
 import { constantOf, spell } from '../data/values.ts';
 import type { Rule } from '../rule.ts';
 
@@ -13,56 +15,68 @@ interface Test {
   tested: Json[];
 }
 
+type Arm = Test & { branch: InstructionOf<'branch'> };
+
+/** Branches on a function agent's result that miss one of its values, or test one that it lacks. */
 export const unhandledCase: Rule = {
   needsWholeBot: true,
   check(bot, report) {
     for (const { program } of bot.agents.values()) {
-      const chained = new Set<object>();
+      const chained = new Set<Instruction>();
       for (const first of program) {
-        if (first.op !== 'branch' || chained.has(first)) continue;
-        const chain: Test[] = [];
-        for (
-          let step: (typeof program)[number] | undefined = first;
-          step?.op === 'branch';
-          step = program[step.otherwise]
-        ) {
-          const test = testIn(step.condition, bot);
-          if (!test || test.name !== (chain[0] ?? test).name) break;
-          chained.add(step);
-          chain.push(test);
-          const stray = test.tested.find(
-            (value) => value !== null && !test.cases.some((each) => areEqual(each, value)),
-          );
-          if (stray === undefined) continue;
-          report.warning({
-            code: 'constant-condition',
-            message: `${test.name} is never ${spell(stray)}`,
-            span: step.condition.span,
-            remedy: `compare it with ${listed(test.cases.map(spell), 'or')}`,
-          });
+        const chain = chained.has(first) ? [] : chainFrom(first, program, bot);
+        for (const arm of chain) {
+          chained.add(arm.branch);
+          reportStray(arm, report);
         }
-        // A lone `if` picks out one case on purpose.
-        const [head, second] = chain;
-        if (
-          !head ||
-          !second ||
-          [...chained].slice(-chain.length).some((step) => 'hasElse' in step && step.hasElse)
-        )
-          continue;
-        const missing = head.cases.filter(
-          (each) => !chain.some(({ tested }) => tested.some((value) => areEqual(each, value))),
-        );
-        if (missing.length === 0) continue;
-        report.warning({
-          code: 'unhandled-case',
-          message: `no branch is taken when ${head.name} is ${listed(missing.map(spell), 'or')}`,
-          span: first.span,
-          remedy: 'add an "else if" for it, or an "else"',
-        });
+        reportMissing(chain, report);
       }
     }
   },
 };
+
+/** The branches, one after another, that test the same result. */
+function chainFrom(first: Instruction, program: Instruction[], bot: CompiledBot): Arm[] {
+  const chain: Arm[] = [];
+  let branch: Instruction | undefined = first;
+  while (branch?.op === 'branch') {
+    const test = testIn(branch.condition, bot);
+    if (!test || test.name !== (chain[0] ?? test).name) break;
+    chain.push({ ...test, branch });
+    branch = program[branch.otherwise];
+  }
+  return chain;
+}
+
+function reportStray({ name, cases, tested, branch }: Arm, report: Report): void {
+  const stray = tested.find((value) => value !== null && !isAmong(value, cases));
+  if (stray === undefined) return;
+  report.warning({
+    code: 'constant-condition',
+    message: `${name} is never ${spell(stray)}`,
+    span: branch.condition.span,
+    remedy: `compare it with ${listed(cases.map(spell), 'or')}`,
+  });
+}
+
+function reportMissing(chain: Arm[], report: Report): void {
+  const [head, second] = chain;
+  // A lone `if` picks out one case on purpose.
+  if (!head || !second || chain.some(({ branch }) => branch.hasElse)) return;
+  const handled = chain.flatMap(({ tested }) => tested);
+  const missing = head.cases.filter((each) => !isAmong(each, handled));
+  if (missing.length === 0) return;
+  report.warning({
+    code: 'unhandled-case',
+    message: `no branch is taken when ${head.name} is ${listed(missing.map(spell), 'or')}`,
+    span: head.branch.span,
+    remedy: 'add an "else if" for it, or an "else"',
+  });
+}
+
+function isAmong(value: Json, values: Json[]): boolean {
+  return values.some((each) => areEqual(each, value));
+}
 
 function testIn(condition: Expression, bot: CompiledBot): Test | undefined {
   if (condition.kind !== 'binary') return undefined;
@@ -74,8 +88,8 @@ function testIn(condition: Expression, bot: CompiledBot): Test | undefined {
       : undefined;
   }
   const [subject, value] = [resultIn(left, bot), constantOf(right)];
-  const cases = subject?.schema.type === 'boolean' ? [true, false] : subject?.schema.enum;
-  if (!subject || !Array.isArray(cases) || value === undefined) return undefined;
+  const cases = subject && choicesOf(subject.schema);
+  if (!subject || !cases || value === undefined) return undefined;
   if (operator === 'in' && Array.isArray(value))
     return { name: subject.name, cases, tested: value };
   return operator === '==' ? { name: subject.name, cases, tested: [value] } : undefined;

@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
-import { CST, Lexer } from 'yaml';
+import { CST } from 'yaml';
+import { lexemesOf } from '../../spec/yaml/documents.ts';
 import { locatorOf, type Located } from '../../spec/yaml/positions.ts';
 
 /** A comment that is meant for the checker, and the lines that it speaks of. */
@@ -57,10 +58,9 @@ function place(comments: Comment[], values: Stretch[], file: string, text: strin
 function scanYaml(text: string): { comments: Comment[]; values: Stretch[] } {
   const comments: Comment[] = [];
   const values: Stretch[] = [];
-  let offset = 0;
   let previous = '';
   let header: number | undefined;
-  for (const token of new Lexer().lex(text)) {
+  for (const { token, offset } of lexemesOf(text)) {
     const type = previous === CST.SCALAR ? 'text' : CST.tokenType(token);
     if (type === 'comment') comments.push({ start: offset, text: token });
     if (type === 'block-scalar-header') header = offset;
@@ -68,8 +68,6 @@ function scanYaml(text: string): { comments: Comment[]; values: Stretch[] } {
       if (token.includes('\n')) values.push([header ?? offset, offset + token.trimEnd().length]);
       header = undefined;
     }
-    // The lexer also yields marks of its own, which are not in the text.
-    if (text.startsWith(token, offset)) offset += token.length;
     previous = token;
   }
   return { comments, values };

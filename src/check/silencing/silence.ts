@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../../spec/diagnostic.ts';
+import { append } from '../../spec/multimap.ts';
 import { listed, quote, reportInto, type Problem } from '../../spec/report.ts';
 import { closest } from '../../spec/suggest.ts';
 import { slice, spanOfAll, type Located } from '../../spec/yaml/positions.ts';
@@ -38,12 +39,7 @@ export function silence(
 
 function indexByLine(found: Diagnostic[]): (ignore: Ignore) => Diagnostic[] {
   const byLine = new Map<string, Diagnostic[]>();
-  for (const each of found) {
-    const key = `${each.span.file}:${each.span.line}`;
-    const others = byLine.get(key);
-    if (others) others.push(each);
-    else byLine.set(key, [each]);
-  }
+  for (const each of found) append(byLine, `${each.span.file}:${each.span.line}`, each);
   return ({ comment, firstLine, lastLine }) => {
     const { file } = spanOfAll(comment);
     return Array.from(

@@ -1,4 +1,5 @@
 import type { Work } from '../../engine/ports.ts';
+import { codeOfError, messageOfError } from '../../spec/thrown.ts';
 
 const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: 'it does not exist.',
@@ -23,6 +24,5 @@ export async function orLeftOut<T>(
 }
 
 export function reasonOf(error: unknown): string {
-  if (!(error instanceof Error)) return String(error);
-  return ('code' in error ? SYSTEM_ERRORS[String(error.code)] : undefined) ?? error.message;
+  return SYSTEM_ERRORS[codeOfError(error) ?? ''] ?? messageOfError(error);
 }

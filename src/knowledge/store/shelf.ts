@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import writeFileAtomic from 'write-file-atomic';
 import type { Warn } from '../../engine/ports.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import { HEAD_BYTES, pack, unpack, VERSION, versionOf } from './format.ts';
 
 export type Kind = 'chunks' | 'vectors';
@@ -57,8 +58,7 @@ export class Shelf {
       await writeFileAtomic(join(this.#folder, name), bytes, { fsync: false });
       return name;
     } catch (error) {
-      const reason = error instanceof Error ? error.message : String(error);
-      this.#stopWriting(`can't be written (${reason})`, 'Make it writable', warn);
+      this.#stopWriting(`can't be written (${messageOfError(error)})`, 'Make it writable', warn);
       return undefined;
     }
   }

@@ -1,4 +1,5 @@
 import type { Expression } from '../expression.ts';
+import { tryPattern } from '../patterns.ts';
 import { close, fail, skipSpace, spanFrom, take, takeString, type Cursor } from './cursor.ts';
 import { translatePattern } from './pattern.ts';
 
@@ -19,7 +20,7 @@ export function readMatch(cursor: Cursor, readSubject: () => Expression): Expres
   close(cursor, ')');
 
   const span = spanFrom(cursor, start);
-  const pattern = translatePattern(written);
+  const pattern = tryPattern(written, translatePattern);
   if (pattern instanceof RegExp) return { kind: 'match', pattern, subject, span };
   cursor.scope.report.error({
     code: 'bad-pattern',

@@ -1,6 +1,6 @@
 import { BOUNDS } from '../bounds.ts';
 import type { Span } from '../diagnostic.ts';
-import type { Expression, Operator } from '../expression.ts';
+import { COMPARISONS, type Expression, type Operator } from '../expression.ts';
 import { own } from '../json.ts';
 import { quote } from '../report.ts';
 import { reportUnknownName, type Scope } from '../scope.ts';
@@ -20,7 +20,6 @@ const OR: Level = { operators: ['or'], pattern: /or(?![\p{L}\p{N}_])/iuy };
 const AND: Level = { operators: ['and'], pattern: /and(?![\p{L}\p{N}_])/iuy };
 const SUM: Level = { operators: ['+', '-'], pattern: /[+-]/y };
 const PRODUCT: Level = { operators: ['*', '/', '%'], pattern: /[*/%]/y };
-const COMPARISONS: Operator[] = ['==', '!=', '<=', '>=', '<', '>', 'in'];
 const COMPARISON = /(?:[=!<>]=|[<>])(?![=<>])|(?:not\s+)?in(?![\p{L}\p{N}_])/uy;
 
 const FULL_WIDTH_SIGNS = /[＝！＜＞]+|[（）［］，＋－＊／％]/y;

@@ -1,4 +1,3 @@
-import { BOUNDS } from '../bounds.ts';
 import { own } from '../json.ts';
 
 /** An escape, a comment, a named group or reference, a class, a count, or any other character. */
@@ -8,24 +7,16 @@ const CLASS_PIECE = /\\(?:x\w{2}|u\w{4}|U\w{8}|[^])|[^]/gu;
 const START = String.raw`(?<![\s\S])`;
 const END = String.raw`(?![\s\S])`;
 
-/** A pattern in Python's syntax, as `re.match` applies it: anchored at the start. */
-export function translatePattern(python: string): RegExp | { fault: string } {
-  if (python.length > BOUNDS.shortText) {
-    return { fault: `it is longer than ${BOUNDS.shortText} characters` };
-  }
+/** A pattern in Python's syntax, as `re.match` applies it: anchored at the start. May throw. */
+export function translatePattern(python: string): RegExp {
   const [lead = '', flags = ''] = /^\(\?([aimsux]+)\)/.exec(python) ?? [];
   const pieces = python.slice(lead.length).match(PIECE) ?? [];
   const body = (flags.includes('x') ? withoutLayout(pieces) : pieces)
     .map((piece) => translatePiece(piece, flags))
     .join('');
   const ownFlags = flags.includes('i') ? 'iu' : 'u';
-  try {
-    // By itself first: the group around it would balance a stray ")(".
-    return new RegExp(`^(?:${new RegExp(body, ownFlags).source})`, ownFlags);
-  } catch (error) {
-    const message = error instanceof Error ? error.message : '';
-    return { fault: message.slice(message.lastIndexOf(': ') + 2).toLowerCase() };
-  }
+  // By itself first: the group around it would balance a stray ")(".
+  return new RegExp(`^(?:${new RegExp(body, ownFlags).source})`, ownFlags);
 }
 
 function translatePiece(piece: string, flags: string): string {

@@ -34,7 +34,7 @@ export function keyOf(term: string): string {
 }
 
 /** The first spelling of each. */
-export function distinct(terms: string[]): string[] {
+function distinct(terms: string[]): string[] {
   const spellings = new Map<string, string>();
   for (const term of terms) if (!spellings.has(keyOf(term))) spellings.set(keyOf(term), term);
   return [...spellings.values()];

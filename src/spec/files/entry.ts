@@ -4,10 +4,19 @@ import { BOUNDS } from '../bounds.ts';
 import type { JsonObject } from '../json.ts';
 import { listed, startOf, type Report } from '../report.ts';
 import { didYouMean } from '../suggest.ts';
-import { decode, tidy } from './decode.ts';
+import { messageOfError } from '../thrown.ts';
+import { tidy } from './decode.ts';
 import { includedBy, realPathOf } from './includes.ts';
 import { namesIn } from './paths.ts';
-import { kindOf, readBytes, readText, TOO_LARGE, type Project, type TextFile } from './project.ts';
+import {
+  kindOf,
+  peekAt,
+  projectIn,
+  readText,
+  TOO_LARGE,
+  type Project,
+  type TextFile,
+} from './project.ts';
 import { isForTesting } from './testing.ts';
 
 /**
@@ -28,7 +37,7 @@ const USUAL_ENTRY = /^agents\.ya?ml$/i;
 const MAIN = /^["']?main["']?\s*:/m;
 // Not a parse, so that an entry with a syntax error is still found.
 export const DECLARES_AGENTS =
-  /^["']?main["']?\s*:|^(?:[^#\n]*[ {,])?["']?type["']? *: *["']?(llm|flow|ensemble|kb)[ _-]*agent/im;
+  /^["']?main["']?\s*:|^(?:[^#\n]*[ {,])?["']?type["']? *: *["']?(llm|flow|ensemble|kb|script)[ _-]*agent/im;
 
 /** Finds and reads the file that declares the agents. */
 export function openEntry(
@@ -36,25 +45,17 @@ export function openEntry(
   texts: Map<string, string>,
   report: Report,
 ): Entry | undefined {
-  const projectIn = (folder: string | undefined): Project => ({
-    folder: folder ?? '.',
-    hasNeighbours: folder !== undefined,
-    files: new Set(),
-    included: new Set(),
-    texts,
-    report,
-  });
   if (typeof source !== 'string') {
     const file = fileOf(source, report);
     if (!file) return undefined;
     texts.set(file.shown, file.text);
     const name = source.folder === undefined ? 'bot' : basename(resolve(source.folder));
-    return { project: projectIn(source.folder), file, name };
+    return { project: projectIn(source.folder, texts, report), file, name };
   }
 
   const path = findEntry(source, report);
   if (path === undefined) return undefined;
-  const project = projectIn(dirname(path));
+  const project = projectIn(dirname(path), texts, report);
   const file = readText(project, path);
   const isFolderBot = path !== source || USUAL_ENTRY.test(basename(path));
   const name = isFolderBot ? basename(resolve(project.folder)) : basename(path, extname(path));
@@ -71,7 +72,7 @@ function fileOf(source: Exclude<BotSource, string>, report: Report): TextFile | 
   } catch (error) {
     report.error({
       code: 'wrong-type',
-      message: `this bot is not plain data (${error instanceof Error ? error.message : 'unknown'})`,
+      message: `this bot is not plain data (${messageOfError(error)})`,
       span: startOf(shown),
       remedy: 'give only text, numbers, booleans, arrays and plain objects',
     });
@@ -136,8 +137,7 @@ export function entriesIn(folder: string): string[] {
   if (usual.length > 0) return usual;
   const candidates = files.flatMap((name) => {
     const path = join(folder, name);
-    const bytes = readBytes(path);
-    const text = Buffer.isBuffer(bytes) ? decode(bytes).text : undefined;
+    const text = peekAt(path);
     const included = includedBy(path);
     // A lone file that can't be read is taken, so that the user learns why.
     const isBot =

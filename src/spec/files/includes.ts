@@ -6,7 +6,7 @@ import { quote, reportInto } from '../report.ts';
 import { field, isEmpty, textsOf, type Mapping, type Node, type Scalar } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/parse.ts';
 import { absolutePath, homeOf, missingPath } from './paths.ts';
-import { kindOf, readText, shownPath, type Project, type TextFile } from './project.ts';
+import { kindOf, projectIn, readText, shownPath, type Project, type TextFile } from './project.ts';
 import { globs } from './globs.ts';
 import { isForTesting } from './testing.ts';
 
@@ -55,14 +55,7 @@ export function readIncludes(
 
 /** The text of each file that this one includes, by its real path. Faults are passed over. */
 export function includedBy(path: string): Map<string, string> {
-  const project: Project = {
-    folder: dirname(path),
-    hasNeighbours: true,
-    files: new Set(),
-    included: new Set(),
-    texts: new Map(),
-    report: reportInto([]),
-  };
+  const project = projectIn(dirname(path), new Map(), reportInto([]));
   const file = readText(project, path);
   const root = file?.text.includes('include') ? parseYaml(file, project.report) : undefined;
   if (file && root?.kind === 'mapping') readIncludes(project, { file, root });

@@ -3,6 +3,7 @@ import { isAbsolute, join, relative, resolve } from 'node:path';
 import { BOUNDS } from '../bounds.ts';
 import type { Span } from '../diagnostic.ts';
 import { startOf, type Problem, type Report } from '../report.ts';
+import { codeOfError } from '../thrown.ts';
 import { locatorOf } from '../yaml/positions.ts';
 import { decode } from './decode.ts';
 
@@ -33,6 +34,23 @@ export const TOO_LARGE = {
   remedy: 'move long prompts to prompts/, and documents to the sources of a kb agent',
 };
 
+/** A project of which nothing has been read. Without a folder it has no neighbours. */
+export function projectIn(
+  folder: string | undefined,
+  texts: Map<string, string>,
+  report: Report,
+): Project {
+  const hasNeighbours = folder !== undefined;
+  return {
+    folder: folder ?? '.',
+    hasNeighbours,
+    files: new Set(),
+    included: new Set(),
+    texts,
+    report,
+  };
+}
+
 /** Reads one of the bot's files, unless the project has its text, or reports why it can't. */
 export function readText(project: Project, shown: string): TextFile | undefined {
   const { report } = project;
@@ -60,7 +78,13 @@ export function readText(project: Project, shown: string): TextFile | undefined 
   return { shown, text };
 }
 
-export function readBytes(path: string): Buffer | Omit<Problem, 'span'> {
+/** For a look at a file that may be no part of any bot. Undefined if it can't be read. */
+export function peekAt(path: string): string | undefined {
+  const bytes = readBytes(path);
+  return Buffer.isBuffer(bytes) ? decode(bytes).text : undefined;
+}
+
+function readBytes(path: string): Buffer | Omit<Problem, 'span'> {
   const code = 'unreadable-file';
   try {
     const stats = statSync(path);
@@ -68,7 +92,7 @@ export function readBytes(path: string): Buffer | Omit<Problem, 'span'> {
     if (stats.isFile()) return readFileSync(path);
     return { code, message: 'this is not an ordinary file', remedy: 'name a file on disk' };
   } catch (error) {
-    const cause = error instanceof Error && 'code' in error ? String(error.code) : String(error);
+    const cause = codeOfError(error) ?? String(error);
     return {
       code,
       message: `this file can't be read (${cause})`,

@@ -2,6 +2,7 @@ import { BOUNDS } from '../bounds.ts';
 import type { Span } from '../diagnostic.ts';
 import { slotsOf, type Slot } from '../expressions/slots.ts';
 import type { Problem, Report } from '../report.ts';
+import { messageOfError } from '../thrown.ts';
 import type { Located } from '../yaml/positions.ts';
 import { handlebars } from './library.ts';
 
@@ -42,9 +43,7 @@ export function parseTemplate(source: Located, report: Report): Parsed | undefin
       source.spanOf(offsetOf(loc.start), offsetOf(loc.end));
     return { source, program, slots, spanOf };
   } catch (error) {
-    report.error(
-      syntaxProblem(error instanceof Error ? error.message : '', masked, starts, source),
-    );
+    report.error(syntaxProblem(messageOfError(error), masked, starts, source));
     return undefined;
   }
 }

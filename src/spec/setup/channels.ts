@@ -1,4 +1,4 @@
-import { isPlaceholder } from '../secrets.ts';
+import { holdsPlaceholder } from '../secrets.ts';
 import type { Setting } from '../settings.ts';
 import { own } from '../json.ts';
 import { fillInText, type Environment } from './environment.ts';
@@ -30,8 +30,7 @@ export function channelSettings(
       if (found === '') unset.push(variable);
       return found;
     }).trim();
-    const isReal = value !== '' && !isPlaceholder(value) && !/<[\w -]+>/.test(value);
-    if (unset.length === 0 && isReal) settings[key] = value;
+    if (unset.length === 0 && value !== '' && !holdsPlaceholder(value)) settings[key] = value;
   }
   return settings;
 }

@@ -1,5 +1,5 @@
 import type { ModelChoice } from '../settings.ts';
-import { entriesOf, field, itemsOf, numberOf, textOf, type Node } from '../yaml/node.ts';
+import { field, itemsOf, numberOf, stringsByKey, textOf, type Node } from '../yaml/node.ts';
 
 const NUMBERS = [
   ['temperature', 'temperature'],
@@ -25,12 +25,8 @@ export function withSettings(name: string, span: ModelChoice['span'], node: Node
   if (server) model.server = server;
   const apiKey = textOf(field(node, 'api_key'))?.text;
   if (apiKey) model.apiKey = apiKey;
-  const headers = entriesOf(field(node, 'headers'));
-  if (headers.length > 0) {
-    model.headers = Object.fromEntries(
-      headers.map(({ key, value }) => [key.text, textOf(value)?.text ?? '']),
-    );
-  }
+  const headers = stringsByKey(field(node, 'headers'));
+  if (Object.keys(headers).length > 0) model.headers = headers;
   for (const [key, setting] of NUMBERS) {
     const value = numberOf(field(node, key));
     if (value !== undefined) model[setting] = value;

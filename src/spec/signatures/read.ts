@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import type { Diagnostic } from '../diagnostic.ts';
+import { messageOfError } from '../thrown.ts';
 import type { Tool } from '../tool.ts';
 import { MAX_FILE_LENGTH, normalised, SourceFault, spanOnLine } from './source.ts';
 import type { Reading, SourceFile } from './source.ts';
@@ -37,7 +38,7 @@ async function readByLanguage(file: SourceFile): Promise<Reading> {
 
 function diagnosticOf(error: unknown, file: SourceFile): Diagnostic {
   if (error instanceof SourceFault) return error.diagnostic;
-  const cause = error instanceof Error ? error.message : String(error);
+  const cause = messageOfError(error);
   const isTooDeep = error instanceof RangeError;
   return {
     severity: 'error',

@@ -2,8 +2,9 @@ import type { Expression } from '../expression.ts';
 import { reportCurlyQuotes } from '../expressions/curly-quotes.ts';
 import { parseCondition } from '../expressions/parse.ts';
 import { compileTemplate } from '../expressions/template.ts';
-import { numberOf, textOf, textsOf } from '../yaml/node.ts';
+import { numberOf, textOf } from '../yaml/node.ts';
 import { emit, option, type StepKind } from './builder.ts';
+import { buttonsOf } from './say.ts';
 import { targetOf } from './set.ts';
 
 const DEFAULT_TRIES = 3;
@@ -21,7 +22,7 @@ export const askStep: StepKind = {
       return source && compileTemplate(source, scope);
     };
     const [text, retry] = [template('text'), template('retry')];
-    const buttons = textsOf(option(step, 'buttons')).map((title) => compileTemplate(title, scope));
+    const buttons = buttonsOf(step, builder);
     const condition = textOf(option(step, 'until'));
     if (condition) reportCurlyQuotes(condition, scope.report);
     const until = condition && parseCondition(condition, scope);

@@ -4,7 +4,7 @@ import type { Instruction } from '../instruction.ts';
 import { indexOf } from '../scope.ts';
 import { itemsOf, numberOf, textOf } from '../yaml/node.ts';
 import { emit, option, type StepKind } from './builder.ts';
-import { targetOf } from './set.ts';
+import { variableNamed } from './set.ts';
 
 export const forStep: StepKind = {
   key: 'for',
@@ -24,9 +24,7 @@ export const forStep: StepKind = {
       return;
     }
     const target = textOf(option(step, 'into'));
-    const [item, into] = [name, target].map(
-      (each) => each && scope.variables.get(targetOf(each, scope)?.variable ?? ''),
-    );
+    const [item, into] = [name, target].map((each) => each && variableNamed(each, scope));
     if (!item) return;
     for (const variable of [item, into]) if (variable) variable.computed = true;
 

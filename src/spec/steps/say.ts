@@ -1,6 +1,7 @@
+import type { Expression } from '../expression.ts';
 import { compileTemplate } from '../expressions/template.ts';
 import { textOf, textsOf } from '../yaml/node.ts';
-import { emit, option, type StepKind } from './builder.ts';
+import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';
 
 export const sayStep: StepKind = {
   key: 'bot',
@@ -9,9 +10,10 @@ export const sayStep: StepKind = {
     const written = textOf(step.value);
     if (!written) return;
     const text = compileTemplate(written, builder.scope);
-    const buttons = textsOf(option(step, 'buttons')).map((title) =>
-      compileTemplate(title, builder.scope),
-    );
-    emit(builder, { op: 'say', text, buttons, span: step.span });
+    emit(builder, { op: 'say', text, buttons: buttonsOf(step, builder), span: step.span });
   },
 };
+
+export function buttonsOf(step: Step, { scope }: Builder): Expression[] {
+  return textsOf(option(step, 'buttons')).map((title) => compileTemplate(title, scope));
+}

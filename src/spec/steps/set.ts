@@ -1,4 +1,4 @@
-import type { Arg } from '../bot.ts';
+import type { Arg, Variable } from '../bot.ts';
 import { compileValue } from '../expressions/value.ts';
 import { quote } from '../report.ts';
 import { argsOf, splitsOf, unknownArg, type Scope } from '../scope.ts';
@@ -14,13 +14,18 @@ export const setStep: StepKind = {
     const { scope } = builder;
     for (const { key, value: written } of entriesOf(step.value)) {
       const value = compileValue(written, scope);
-      const variable = scope.variables.get(targetOf(key, scope)?.variable ?? '');
+      const variable = variableNamed(key, scope);
       if (!variable) continue;
       if (value.kind !== 'literal' || value.value !== null) variable.computed = true;
       emit(builder, { op: 'set', variable: variable.key, value, span: key.span }, key.text);
     }
   },
 };
+
+export function variableNamed(name: Scalar, scope: Scope): Variable | undefined {
+  const arg = targetOf(name, scope);
+  return arg && scope.variables.get(arg.variable);
+}
 
 /** The arg that `x` or `agent.x` names. */
 export function targetOf(key: Scalar, scope: Scope): Arg | undefined {

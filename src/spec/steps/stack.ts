@@ -7,7 +7,7 @@ import { quote } from '../report.ts';
 import type { Scope } from '../scope.ts';
 import { entriesOf, textOf, type Scalar } from '../yaml/node.ts';
 import { emit, option, type Builder, type StepKind } from './builder.ts';
-import { targetOf } from './set.ts';
+import { variableNamed } from './set.ts';
 
 /** `push: {list: item}` sets the list to itself and the item. */
 export const pushStep: StepKind = {
@@ -56,10 +56,6 @@ function binary(operator: Operator, left: Expression, right: Expression): Expres
 function assign(builder: Builder, name: Scalar, variable: Variable, value: Expression): void {
   variable.computed = true;
   emit(builder, { op: 'set', variable: variable.key, value, span: name.span }, name.text);
-}
-
-function variableNamed(name: Scalar, scope: Scope): Variable | undefined {
-  return scope.variables.get(targetOf(name, scope)?.variable ?? '');
 }
 
 function listNamed(name: Scalar, scope: Scope): Variable | undefined {

@@ -1,11 +1,7 @@
 import { flatten, type ResultKey } from '../expression.ts';
-import {
-  expressionsOf,
-  successorsOf,
-  type Instruction,
-  type InstructionOf,
-} from '../instruction.ts';
+import { expressionsOf, type Instruction, type InstructionOf } from '../instruction.ts';
 import type { Json } from '../json.ts';
+import { comebacksOf, stepsAfter } from './subflows.ts';
 
 /** Marks each call whose failure, or refusal, the steps after it handle. */
 export function markTested(program: Instruction[]): void {
@@ -43,38 +39,6 @@ function callsRead(program: Instruction[], fields: Json[]): Call[] {
     (call, index): call is Call =>
       'result' in call && everTested.has(call.result) && isTested(call.result, index + 1),
   );
-}
-
-/** For each `return` that can end a called subflow, the steps after the calls. */
-function comebacksOf(program: Instruction[]): Map<number, number[]> {
-  const callers = new Map<number, number[]>();
-  for (const [index, call] of program.entries()) {
-    if (call.op !== 'callSubflow') continue;
-    const known = callers.get(call.to);
-    if (known) known.push(index + 1);
-    else callers.set(call.to, [index + 1]);
-  }
-  const comebacks = new Map<number, number[]>();
-  for (const [start, afterCalls] of callers) {
-    const reached = new Set([start]);
-    for (const at of reached) {
-      const instruction = program[at];
-      if (instruction?.op === 'return')
-        comebacks.set(at, [...(comebacks.get(at) ?? []), ...afterCalls]);
-      if (
-        !instruction ||
-        (instruction.op === 'jump' && instruction.leavesSubflows && !instruction.tries)
-      )
-        continue;
-      for (const next of stepsAfter(instruction, at)) reached.add(next);
-    }
-  }
-  return comebacks;
-}
-
-/** Where control goes next without entering a subflow that it calls. */
-function stepsAfter(instruction: Instruction, index: number): number[] {
-  return instruction.op === 'callSubflow' ? [index + 1] : successorsOf(instruction, index);
 }
 
 function resultsReadBy(instruction: Instruction, fields: Json[]): ResultKey[] {

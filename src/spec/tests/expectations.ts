@@ -1,5 +1,4 @@
-import { BOUNDS } from '../bounds.ts';
-import { patternOf } from '../fit.ts';
+import { patternOf, tryPattern } from '../patterns.ts';
 import { quote, type Report } from '../report.ts';
 import { booleanOf, entriesOf, itemsOf, numberOf, stringsOf, textsOf } from '../yaml/node.ts';
 import { toJson, type Entry, type Node, type Scalar } from '../yaml/node.ts';
@@ -96,22 +95,21 @@ function refuseBlanks(kind: string, texts: Scalar[], report: Report): void {
   }
 }
 
-/** Flags lead the pattern, as they do in a bot's `re.match`. */
 function readPattern({ text, span }: Scalar, report: Report): RegExp {
-  const [lead = '', flags = ''] = /^\(\?([ims]+)\)/.exec(text) ?? [];
-  try {
-    if (text.length > BOUNDS.shortText)
-      throw new Error(`it is longer than ${BOUNDS.shortText} characters`);
-    const pattern = patternOf(text.slice(lead.length));
-    return new RegExp(pattern, pattern.flags + flags);
-  } catch (error) {
-    const cause = error instanceof Error ? error.message.split(': ').at(-1) : undefined;
-    report.error({
-      code: 'bad-pattern',
-      message: `${quote(text)} is not a regular expression: ${cause?.toLowerCase() ?? 'unknown'}`,
-      span,
-      remedy: 'put a backslash before a sign that stands for itself, or use "contains"',
-    });
-    return NEVER;
-  }
+  const pattern = tryPattern(text, withFlags);
+  if (pattern instanceof RegExp) return pattern;
+  report.error({
+    code: 'bad-pattern',
+    message: `${quote(text)} is not a regular expression: ${pattern.fault}`,
+    span,
+    remedy: 'put a backslash before a sign that stands for itself, or use "contains"',
+  });
+  return NEVER;
+}
+
+/** Flags lead the pattern, as they do in a bot's `re.match`. */
+function withFlags(written: string): RegExp {
+  const [lead = '', flags = ''] = /^\(\?([ims]+)\)/.exec(written) ?? [];
+  const pattern = patternOf(written.slice(lead.length));
+  return new RegExp(pattern, pattern.flags + flags);
 }

@@ -1,11 +1,10 @@
 import { readdirSync, type Dirent } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { CompiledBot } from '../bot.ts';
-import { decode } from '../files/decode.ts';
 import { botsIn } from '../files/entry.ts';
 import { realPathOf } from '../files/includes.ts';
 import { absolutePath } from '../files/paths.ts';
-import { kindOf, readBytes } from '../files/project.ts';
+import { kindOf, peekAt } from '../files/project.ts';
 import { isTestFile } from '../files/testing.ts';
 import { reportInto } from '../report.ts';
 import { field, textOf } from '../yaml/node.ts';
@@ -13,7 +12,7 @@ import { parseYaml } from '../yaml/parse.ts';
 
 export { isTestFile };
 
-export const NOT_THE_USERS = /^(\..*|node_modules|venv|site-packages|__pycache__)$/;
+const NOT_THE_USERS = /^(\..*|node_modules|venv|site-packages|__pycache__)$/;
 
 /** The test files under a bot's folder that are no other bot's, named as the user named the bot. */
 export function testFilesOf(bot: CompiledBot): string[] {
@@ -45,8 +44,7 @@ export function botsTestedBy(path: string, top?: string): string[] {
 
 /** Links to folders are not followed, since they can lead in a circle. */
 function testFilesBelow(folder: string): string[] {
-  return listing(folder)
-    .filter(({ name }) => !NOT_THE_USERS.test(name))
+  return usersFilesIn(folder)
     .flatMap((each) => {
       if (each.isDirectory()) return testFilesBelow(join(folder, each.name));
       return isTestFile(each.name) ? [join(folder, each.name)] : [];
@@ -61,8 +59,7 @@ export function pathFrom(testFile: string, written: string): string {
 }
 
 function botNamedIn(path: string): string | undefined {
-  const bytes = readBytes(path);
-  const text = Buffer.isBuffer(bytes) ? decode(bytes).text : '';
+  const text = peekAt(path) ?? '';
   if (!/\bbot["']? *:/.test(text)) return undefined;
   const read = (yaml: string): string | undefined =>
     textOf(field(parseYaml({ shown: path, text: yaml }, reportInto([])), 'bot'))?.text;
@@ -71,9 +68,12 @@ function botNamedIn(path: string): string | undefined {
   return written === undefined ? undefined : pathFrom(path, written);
 }
 
-function listing(folder: string): Dirent[] {
+/** What a folder holds, but for what is hidden or installed. Nothing if it can't be listed. */
+export function usersFilesIn(folder: string): Dirent[] {
   try {
-    return readdirSync(folder, { withFileTypes: true });
+    return readdirSync(folder, { withFileTypes: true }).filter(
+      ({ name }) => !NOT_THE_USERS.test(name),
+    );
   } catch {
     return [];
   }

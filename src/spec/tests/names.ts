@@ -2,6 +2,7 @@ import type { Arg, CompiledBot } from '../bot.ts';
 import type { Project } from '../files/project.ts';
 import { coerce, complaintAbout } from '../fit.ts';
 import { isJsonObject, type Json, type JsonObject, type JsonSchema } from '../json.ts';
+import { append } from '../multimap.ts';
 import { listed, quote, type Report } from '../report.ts';
 import { didYouMean } from '../suggest.ts';
 import { entriesOf, nameOf, toJson, type Node, type Scalar } from '../yaml/node.ts';
@@ -80,8 +81,7 @@ export function argsByName({ bot, alone }: Reading): Map<string, Arg[]> {
   const named = new Map<string, Arg[]>();
   for (const agent of bot.agents.values()) {
     for (const arg of agent.args) {
-      for (const name of [arg.name, `${agent.name}.${arg.name}`])
-        named.set(name, [...(named.get(name) ?? []), arg]);
+      for (const name of [arg.name, `${agent.name}.${arg.name}`]) append(named, name, arg);
     }
   }
   return alone === undefined ? named : new Map([...named, ...ownArgsOf(alone, bot)]);

@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import type { CompiledBot } from '../bot.ts';
 import type { Diagnostic, Span } from '../diagnostic.ts';
 import { missingPath } from '../files/paths.ts';
-import { kindOf, readText, type Project } from '../files/project.ts';
+import { kindOf, projectIn, readText } from '../files/project.ts';
 import { inOrder, listed, quote, reportInto, startOf, type Report } from '../report.ts';
 import { validate } from '../schema/validate.ts';
 import { withoutSecrets } from '../secrets.ts';
@@ -27,14 +27,7 @@ export function readTestFile(
   const found: Diagnostic[] = [];
   const report = reportInto(found);
   const texts = new Map<string, string>(text === undefined ? [] : [[path, text]]);
-  const project: Project = {
-    folder: dirname(path),
-    hasNeighbours: false,
-    files: new Set(),
-    included: new Set(),
-    texts,
-    report,
-  };
+  const project = { ...projectIn(dirname(path), texts, report), hasNeighbours: false };
   const file = text === undefined ? readText(project, path) : { shown: path, text };
   const root = file && parseYaml(file, report);
   const tests = root && readRoot(root, path, { bot, project, report }, text === undefined);

@@ -1,7 +1,7 @@
-import { BOUNDS } from '../bounds.ts';
-import { coerce, patternOf } from '../fit.ts';
+import { coerce } from '../fit.ts';
 import { knownFormats } from '../formats.ts';
 import { own, type Json, type JsonSchema } from '../json.ts';
+import { patternOf, tryPattern } from '../patterns.ts';
 import { listed, quote, type Report } from '../report.ts';
 import { didYouMean } from '../suggest.ts';
 import { booleanOf, entriesOf, field, itemsOf, nameOf, numberOf } from '../yaml/node.ts';
@@ -133,18 +133,11 @@ function formatNamed(written: Scalar, report: Report): string | undefined {
 }
 
 function validPattern({ text, span }: Scalar, report: Report): string | undefined {
-  let fault = `it is longer than ${BOUNDS.shortText} characters`;
-  try {
-    if (text.length <= BOUNDS.shortText) {
-      patternOf(text);
-      return text;
-    }
-  } catch (error) {
-    fault = String(error).split(': ').at(-1)?.toLowerCase() ?? '';
-  }
+  const pattern = tryPattern(text, patternOf);
+  if (pattern instanceof RegExp) return text;
   report.error({
     code: 'bad-pattern',
-    message: `this is not a regular expression: ${fault}`,
+    message: `this is not a regular expression: ${pattern.fault}`,
     span,
     remedy: 'close each bracket, and put "\\" before a sign that stands for itself',
   });

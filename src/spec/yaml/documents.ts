@@ -1,4 +1,4 @@
-import { Composer, Parser, type CST, type Document, type YAMLError } from 'yaml';
+import { Composer, Lexer, Parser, type CST, type Document, type YAMLError } from 'yaml';
 
 /** A file with more faults than this is not worth reading to its end, or a second time. */
 export const MOST_ERRORS = 500;
@@ -28,5 +28,15 @@ function* tokensOf(text: string): Generator<CST.Token> {
   for (const token of new Parser().parse(text)) {
     yield token;
     if (token.type === 'error' && ++errors > MOST_ERRORS) return;
+  }
+}
+
+/** The lexer's tokens, each with its offset in the text. */
+export function* lexemesOf(text: string): Generator<{ token: string; offset: number }> {
+  let offset = 0;
+  for (const token of new Lexer().lex(text)) {
+    yield { token, offset };
+    // The lexer also yields marks of its own, which are not in the text.
+    if (text.startsWith(token, offset)) offset += token.length;
   }
 }

@@ -81,6 +81,12 @@ export function stringsOf(node: Node | undefined): string[] {
   return textsOf(node).map(({ text }) => text);
 }
 
+export function stringsByKey(node: Node | undefined): Record<string, string> {
+  return Object.fromEntries(
+    entriesOf(node).map(({ key, value }) => [key.text, textOf(value)?.text ?? '']),
+  );
+}
+
 export function numberOf(node: Node | undefined): number | undefined {
   const text = textOf(node)?.text.trim();
   return text && Number.isFinite(Number(text)) ? Number(text) : undefined;

@@ -1,7 +1,8 @@
-import { Lexer, type YAMLError } from 'yaml';
+import type { YAMLError } from 'yaml';
 import { BOUNDS } from '../bounds.ts';
 import type { Span } from '../diagnostic.ts';
 import type { Problem } from '../report.ts';
+import { lexemesOf } from './documents.ts';
 import type { Located } from './positions.ts';
 import { lineAt, type Line } from './traps.ts';
 
@@ -94,15 +95,13 @@ export function tooDeep(span: Span): Problem {
 /** Where brackets or dashes pile up past the bound. The parser would take seconds to give up. */
 export function nestsTooDeeply(text: string): number | undefined {
   if (text.length < 10_000 || !/(?:[[{][^\]}[{]*){20}|(?:[-?] +){20}/.test(text)) return undefined;
-  let [offset, brackets, dashes] = [0, 0, 0];
-  for (const token of new Lexer().lex(text)) {
+  let [brackets, dashes] = [0, 0];
+  for (const { token, offset } of lexemesOf(text)) {
     if (token === '[' || token === '{') brackets++;
     else if (token === ']' || token === '}') brackets--;
     else if (token === '-' || token === '?') dashes++;
     else if (token === '\n') dashes = 0;
     if (brackets + dashes > BOUNDS.yamlDepth) return offset;
-    // The lexer also yields marks of its own, which are not in the text.
-    if (text.startsWith(token, offset)) offset += token.length;
   }
   return undefined;
 }

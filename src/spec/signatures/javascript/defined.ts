@@ -5,21 +5,19 @@ import { DefinitionFault } from '../arrow.ts';
 import { definedTool } from '../definition.ts';
 import { SourceFault } from '../source.ts';
 import type { DocComment } from './doc-comment.ts';
-import type { Module } from './module.ts';
+import { importOf, type Module } from './module.ts';
 import { spanOf } from './parse.ts';
 import { resolved, schemaOfValidator, type Reader } from './validators.ts';
-import { dottedName, keyOf, valueOf } from './values.ts';
+import { keyOf, valueOf } from './values.ts';
 
 const FIELDS = 'name description instructions signature input model confirm idempotent run'.split(
   ' ',
 );
 
-export function isToolCall(node: t.Node, { bindings }: Module): node is t.CallExpression {
+export function isToolCall(node: t.Node, module: Module): node is t.CallExpression {
   if (node.type !== 'CallExpression') return false;
-  const [head = '', member] = dottedName(node.callee)?.split('.') ?? [];
-  const binding = bindings.get(head)?.at(-1);
-  if (binding?.kind !== 'import' || binding.from.value !== 'troupe') return false;
-  return (member ?? binding.name) === 'tool';
+  const callee = importOf(node.callee, module);
+  return callee?.from === 'troupe' && callee.name === 'tool';
 }
 
 export function readDefinition(

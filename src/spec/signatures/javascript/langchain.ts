@@ -2,16 +2,17 @@
 import type * as t from '@babel/types';
 import type { Span } from '../../diagnostic.ts';
 import { isJsonObject, type JsonSchema } from '../../json.ts';
+import { startOf } from '../../report.ts';
 import type { Tool } from '../../tool.ts';
 import { definedTool } from '../definition.ts';
 import { objectOf } from '../schema.ts';
 import { SourceFault, type SourceFile } from '../source.ts';
 import type { DocComment } from './doc-comment.ts';
-import { moduleOf, type Module } from './module.ts';
+import { importOf, moduleOf, type Module } from './module.ts';
 import { spanOf } from './parse.ts';
 import { exportsOf, type Modules } from './resolve.ts';
 import { resolved, schemaOfValidator, type Reader } from './validators.ts';
-import { dottedName, keyOf, valueOf } from './values.ts';
+import { keyOf, valueOf } from './values.ts';
 
 const PACKAGES = /^(@langchain\/core|langchain)(\/tools)?$/;
 /** Which argument of each maker holds the tool's fields. */
@@ -24,12 +25,10 @@ const MAKERS = new Map([
 const TEXT_INPUT = objectOf([{ name: 'input', schema: { type: 'string' }, required: true }]);
 
 /** The fields of a LangChain tool, if the node makes one. */
-export function langChainFields(node: t.Node, { bindings }: Module): t.Node | undefined {
+export function langChainFields(node: t.Node, module: Module): t.Node | undefined {
   if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return undefined;
-  const [head = '', member] = dottedName(node.callee)?.split('.') ?? [];
-  const binding = bindings.get(head)?.at(-1);
-  if (binding?.kind !== 'import' || !PACKAGES.test(binding.from.value)) return undefined;
-  const at = MAKERS.get(member ?? binding.name);
+  const callee = importOf(node.callee, module);
+  const at = callee && PACKAGES.test(callee.from) ? MAKERS.get(callee.name) : undefined;
   return at === undefined ? undefined : node.arguments[at];
 }
 
@@ -81,5 +80,5 @@ export function placeOfExport(file: SourceFile, name: string): Span | undefined 
   if (!found) return undefined;
   const { binding, module } = found;
   if (binding.kind === 'value') return spanOf(module.file, binding.name);
-  return { file: file.shown, line: 1, column: 1, endLine: 1, endColumn: 1 };
+  return startOf(file.shown);
 }

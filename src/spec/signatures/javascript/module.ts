@@ -1,5 +1,6 @@
 // What one file declares, imports and exports.
 import type * as t from '@babel/types';
+import { append } from '../../multimap.ts';
 import type { SourceFile } from '../source.ts';
 import { docOf, isDocComment, parseDocComment } from './doc-comment.ts';
 import type { DocComment } from './doc-comment.ts';
@@ -37,7 +38,7 @@ export function moduleOf(file: SourceFile): Module {
   const module: Module = { file, bindings: new Map(), exports: [] };
   for (const doc of (tree.comments ?? []).filter(isDocComment).map(parseDocComment)) {
     if (!doc.typedef) continue;
-    bind(module, doc.typedef.name, { kind: 'typedef', doc });
+    append(module.bindings, doc.typedef.name, { kind: 'typedef', doc });
     module.exports.push({ name: doc.typedef.name, binding: { kind: 'typedef', doc } });
   }
   let overloadDoc: DocComment | undefined;
@@ -49,13 +50,24 @@ export function moduleOf(file: SourceFile): Module {
       continue;
     }
     for (const [name, binding] of inner ? declared(inner, mergedDoc(doc, overloadDoc)) : []) {
-      bind(module, name, binding);
+      append(module.bindings, name, binding);
       if (inner !== statement) module.exports.push({ name, binding });
     }
     addExports(module, statement, doc);
     overloadDoc = undefined;
   }
   return module;
+}
+
+/** The package that a callee comes from, and its name there: `string` for `z.string`. */
+export function importOf(
+  callee: t.Node,
+  { bindings }: Module,
+): { from: string; name: string } | undefined {
+  const [head = '', ...path] = dottedName(callee)?.split('.') ?? [];
+  const binding = bindings.get(head)?.at(-1);
+  if (binding?.kind !== 'import') return undefined;
+  return { from: binding.from.value, name: path.join('.') || binding.name };
 }
 
 /** The first comment, filled in from the second, so that a `@confirm` in either is kept. */
@@ -69,10 +81,6 @@ export function mergedDoc(first?: DocComment, second?: DocComment): DocComment |
     offersTools: first.offersTools || second.offersTools,
     parameters: [...first.parameters, ...second.parameters],
   };
-}
-
-function bind({ bindings }: Module, name: string, binding: Binding): void {
-  bindings.set(name, [...(bindings.get(name) ?? []), binding]);
 }
 
 function declared(node: t.Node, doc: DocComment | undefined): [string, Binding][] {

@@ -4,7 +4,7 @@ import type * as t from '@babel/types';
 import type { JsonSchema } from '../../json.ts';
 import type { Parameter } from '../../tool.ts';
 import { arrayOf, described, literal, objectOf, recordOf, unionOf } from '../schema.ts';
-import type { Module } from './module.ts';
+import { importOf, type Module } from './module.ts';
 import { lookUp, type Modules } from './resolve.ts';
 import { bare, dottedName, keyOf, nameOf, valueOf } from './values.ts';
 
@@ -49,11 +49,9 @@ function shapeOf(expression: t.Node | null | undefined, outer: Reader): Shape {
 }
 
 /** `string` for `z.string`, `v.string` and an imported `string`. */
-function libraryFunction(callee: t.Node, { bindings }: Module): string | undefined {
-  const [head = '', ...path] = dottedName(callee)?.split('.') ?? [];
-  const binding = bindings.get(head)?.at(-1);
-  if (binding?.kind !== 'import' || !LIBRARY.test(binding.from.value)) return undefined;
-  return path.length > 0 ? path.join('.').replace(/^coerce\./, '') : binding.name;
+function libraryFunction(callee: t.Node, module: Module): string | undefined {
+  const found = importOf(callee, module);
+  return found && LIBRARY.test(found.from) ? found.name.replace(/^coerce\./, '') : undefined;
 }
 
 function made(maker: string, [first, ...rest]: t.Node[], reader: Reader): Shape {

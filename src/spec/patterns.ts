@@ -1,0 +1,28 @@
+import { BOUNDS } from './bounds.ts';
+import { messageOfError } from './thrown.ts';
+
+/** A schema's `pattern`. Throws if it is none. */
+export function patternOf(source: string): RegExp {
+  try {
+    return new RegExp(source, 'u');
+  } catch {
+    // Only the older syntax lets any sign be escaped, as people do.
+    return new RegExp(source);
+  }
+}
+
+/** What `compile` makes of an author's regular expression, or else why it can't be used. */
+export function tryPattern(
+  written: string,
+  compile: (written: string) => RegExp,
+): RegExp | { fault: string } {
+  if (written.length > BOUNDS.shortText) {
+    return { fault: `it is longer than ${BOUNDS.shortText} characters` };
+  }
+  try {
+    return compile(written);
+  } catch (error) {
+    // The engine's message repeats the whole pattern, and ends in the cause.
+    return { fault: messageOfError(error).replace(/^.*: /s, '').toLowerCase() };
+  }
+}
