@@ -2,17 +2,29 @@ const adapters = ['models', 'tools', 'knowledge', 'store'];
 
 /** Each folder of src/, and the folders that it may import. */
 const layers = {
+  system: [],
   spec: [],
   check: ['spec'],
   engine: ['spec'],
-  ...Object.fromEntries(adapters.map((adapter) => [adapter, ['spec', 'engine']])),
+  ...Object.fromEntries(adapters.map((adapter) => [adapter, ['system', 'spec', 'engine']])),
   runtime: ['spec', 'check', 'engine', ...adapters],
   terminal: ['spec'],
   testing: ['spec', 'check', 'engine', ...adapters, 'runtime', 'terminal'],
-  server: ['spec', 'check', 'engine', 'runtime', ...adapters],
+  server: ['system', 'spec', 'check', 'engine', 'runtime', ...adapters],
   web: ['server', 'engine', 'spec'],
-  tui: ['index.ts', 'terminal', 'spec', 'check', 'testing'],
-  cli: ['index.ts', 'terminal', 'spec', 'check', 'store', 'runtime', 'server', 'testing', 'tui'],
+  tui: ['index.ts', 'system', 'terminal', 'spec', 'check', 'testing'],
+  cli: [
+    'index.ts',
+    'system',
+    'terminal',
+    'spec',
+    'check',
+    'store',
+    'runtime',
+    'server',
+    'testing',
+    'tui',
+  ],
 };
 
 module.exports = {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { loadBot, type Bot, type BotOptions } from '../index.ts';
 import { decode } from '../spec/files/decode.ts';
-import { troupeHome } from '../spec/files/home.ts';
+import { troupeHome } from '../system/home.ts';
 import { hasColor } from '../terminal/color.ts';
 
 export interface BotFlags {

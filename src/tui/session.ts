@@ -1,5 +1,5 @@
 import { BotError, type Bot, type Conversation, type State, type TurnEvent } from '../index.ts';
-import { Watch } from '../spec/files/watch.ts';
+import { Watch } from '../system/watch.ts';
 import type { ChatLog } from '../testing/recording/chat-log.ts';
 import { notice, type Entry } from './entry.ts';
 import { logEvent, logMessage, newLog } from './log.ts';

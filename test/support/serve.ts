@@ -29,7 +29,7 @@ export async function serve(bots: string | string[], options: ServeOptions = {})
   });
 
   /** Each line of the log so far, parsed. It grows while the server runs. */
-  const logs: ReturnType<typeof JSON.parse>[] = [];
+  const logs: Record<string, unknown>[] = [];
   const url = await new Promise<string>((resolve, reject) => {
     let unfinished = '';
     child.stdout.on('data', (text) => {
@@ -37,7 +37,7 @@ export async function serve(bots: string | string[], options: ServeOptions = {})
       unfinished = lines.pop() ?? '';
       logs.push(...lines.map((line) => JSON.parse(line)));
       const listening = logs.find(({ msg }) => msg === 'listening');
-      if (listening) resolve(listening.url);
+      if (listening) resolve(String(listening.url));
     });
     void ended.then(({ status, stderr }) => reject(new Error(`Exited with ${status}: ${stderr}`)));
   });

@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import { UsageError } from '../../index.ts';
+import { isTestFile } from '../../spec/files/testing.ts';
 import { listed } from '../../spec/report.ts';
-import { isTestFile } from '../../spec/tests/find.ts';
 import { isSimulated, saveFindings } from '../../testing/simulate/save.ts';
 import { simulate as run } from '../../testing/simulate/simulate.ts';
 import { MANNERS, stockManner } from '../../testing/simulate/user.ts';

@@ -6,7 +6,7 @@ import { UsageError } from '../../index.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { decode } from '../../spec/files/decode.ts';
 import { entriesIn } from '../../spec/files/entry.ts';
-import { isTestFile } from '../../spec/tests/find.ts';
+import { isTestFile } from '../../spec/files/testing.ts';
 import { writeTests } from '../../spec/tests/write.ts';
 import { generate, type Generated } from '../../testing/generate/generate.ts';
 

@@ -4,7 +4,7 @@ import { findBots } from '../../check/find-bots.ts';
 import { BotError } from '../../index.ts';
 import { realPathOf } from '../../spec/files/includes.ts';
 import { kindOf } from '../../spec/files/project.ts';
-import { isTestFile } from '../../spec/tests/find.ts';
+import { isTestFile } from '../../spec/files/testing.ts';
 
 /** A bot to test. With `places`, only the tests there. */
 export interface Target {

@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Work } from '../../engine/ports.ts';
-import { troupeHome } from '../../spec/files/home.ts';
+import { troupeHome } from '../../system/home.ts';
 import type { Env } from '../endpoint.ts';
 
 /** A model's files on this machine. */

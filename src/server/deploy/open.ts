@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { openPorts } from '../../runtime/ports.ts';
-import { troupeHome } from '../../spec/files/home.ts';
+import { troupeHome } from '../../system/home.ts';
 import { realPath } from '../../tools/paths.ts';
 import type { ServedBot } from '../context.ts';
 import type { ServeOptions } from '../options.ts';

@@ -3,7 +3,7 @@ import { isError } from '../../check/check.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { BotError } from '../../runtime/errors.ts';
 import { compileBot } from '../../spec/compile.ts';
-import { Watch } from '../../spec/files/watch.ts';
+import { Watch } from '../../system/watch.ts';
 import type { Context } from '../context.ts';
 import { describe, type Saved } from './describe.ts';
 import type { BotView } from './view.ts';

@@ -10,8 +10,6 @@ import { reportInto } from '../report.ts';
 import { field, textOf } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/parse.ts';
 
-export { isTestFile };
-
 const NOT_THE_USERS = /^(\..*|node_modules|venv|site-packages|__pycache__)$/;
 
 /** The test files under a bot's folder that are no other bot's, named as the user named the bot. */

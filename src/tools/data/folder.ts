@@ -4,7 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
-import { troupeHome } from '../../spec/files/home.ts';
+import { troupeHome } from '../../system/home.ts';
 import { isInsideAny, realPath } from '../paths.ts';
 import type { SandboxOptions } from '../sandbox/setting.ts';
 import { WEB_FOLDER, webToolsOf } from '../sandbox/web-tools.ts';
