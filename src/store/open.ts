@@ -69,7 +69,7 @@ function explainMissingPackages(cause: unknown): never {
   if (!(cause instanceof Error && 'code' in cause && cause.code === 'ERR_MODULE_NOT_FOUND'))
     throw cause;
   throw new StoreError(
-    'PostgreSQL needs two more packages. Run `npm install pg graphile-worker@0.17` where Troupe is installed.',
+    'PostgreSQL needs two more packages. Run `npm install pg graphile-worker@0.17` in the project that has Troupe (with -g if Troupe is global).',
     { cause },
   );
 }

@@ -66,7 +66,7 @@ async function importLibrary(): Promise<typeof Transformers> {
       throw cause;
     }
     throw new Error(
-      'local models need one more package. Run `npm install @huggingface/transformers` where Troupe is installed.',
+      'local models need one more package. Run `npm install @huggingface/transformers@4` in the project that has Troupe (with -g if Troupe is global).',
       { cause },
     );
   }

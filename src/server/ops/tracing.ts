@@ -15,7 +15,7 @@ export async function startTracing(warn: (text: string) => void): Promise<Tracin
       throw cause;
     }
     throw new UsageError(
-      `Traces need more packages. Run \`${INSTALL}\` where Troupe is installed, or set OTEL_SDK_DISABLED=true.`,
+      `Traces need more packages. Run \`${INSTALL}\` in the project that has Troupe (with -g if Troupe is global), or set OTEL_SDK_DISABLED=true.`,
     );
   });
   return exportSpans(settings, warn);
