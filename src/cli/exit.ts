@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { CommanderError } from 'commander';
+import { messageOfError } from '../spec/thrown.ts';
 import { hasColor } from '../terminal/color.ts';
 import { printable } from '../terminal/printable.ts';
 
@@ -57,7 +58,7 @@ async function report(error: unknown): Promise<number> {
     process.stderr.write(`${error.format({ color: hasColor(process.stderr) }).trimEnd()}\n`);
     return EXIT.fault;
   }
-  complain(error instanceof Error ? error.message : String(error));
+  complain(messageOfError(error));
   return error instanceof UsageError ? EXIT.usage : EXIT.fault;
 }
 

@@ -2,6 +2,7 @@ import type { Expression } from '../spec/expression.ts';
 import { isJsonObject, own, type Json } from '../spec/json.ts';
 import { show } from '../spec/show.ts';
 
+import { messageOfError } from '../spec/thrown.ts';
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
 import { applyOperator, isTruthy, numberIn } from '../spec/operators.ts';
@@ -56,7 +57,7 @@ export function evaluate(state: State, expression: Expression): Json {
         return expression.render(Object.fromEntries(values));
       } catch (error) {
         const { file, line, column } = expression.span;
-        const cause = error instanceof Error ? error.message : String(error);
+        const cause = messageOfError(error);
         throw new TurnError(`${file}:${line}:${column}: this template failed: ${cause}`);
       }
     }

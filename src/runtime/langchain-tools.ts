@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonSchema } from '../spec/json.ts';
 import { jsonSchemaOf, type StandardSchema } from '../spec/signatures/standard-schema.ts';
+import { messageOfError } from '../spec/thrown.ts';
 import { isRunnable } from '../tools/hosts/langchain.ts';
 import { toJson } from '../tools/to-json.ts';
 import { UsageError } from './errors.ts';
@@ -36,7 +37,7 @@ async function parametersOf(name: string, { schema }: LangChainTool): Promise<Js
     if (isJsonObject(json) && json.type === 'object') return json;
     throw new Error('it is not that of an object');
   } catch (error) {
-    const cause = error instanceof Error ? error.message : String(error);
+    const cause = messageOfError(error);
     throw new UsageError(
       `The schema of the LangChain tool "${name}" can't be read: ${cause}. Give it a JSON Schema or a zod 4 object.`,
     );

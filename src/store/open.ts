@@ -1,3 +1,4 @@
+import { codeOfError } from '../spec/thrown.ts';
 import { claimsIn } from './claims.ts';
 import { conversationsIn } from './conversations.ts';
 import { crewFor } from './crew.ts';
@@ -66,8 +67,7 @@ async function openDriver(location: string): Promise<Driver> {
 }
 
 function explainMissingPackages(cause: unknown): never {
-  if (!(cause instanceof Error && 'code' in cause && cause.code === 'ERR_MODULE_NOT_FOUND'))
-    throw cause;
+  if (codeOfError(cause) !== 'ERR_MODULE_NOT_FOUND') throw cause;
   throw new StoreError(
     'PostgreSQL needs two more packages. Run `npm install pg graphile-worker@0.17` in the project that has Troupe (with -g if Troupe is global).',
     { cause },

@@ -1,4 +1,5 @@
 import { BotError, type Bot, type Conversation, type State, type TurnEvent } from '../index.ts';
+import { messageOfError } from '../spec/thrown.ts';
 import { Watch } from '../system/watch.ts';
 import type { ChatLog } from '../testing/recording/chat-log.ts';
 import { notice, type Entry } from './entry.ts';
@@ -202,5 +203,5 @@ function failure(error: unknown): Entry {
   if (error instanceof BotError) {
     return { type: 'diagnostics', frames: error.format({ color: hasColor(process.stdout) }) };
   }
-  return notice(error instanceof Error ? error.message : String(error), 'error');
+  return notice(messageOfError(error), 'error');
 }

@@ -3,6 +3,7 @@ import { parse } from 'csv-parse/sync';
 import { UsageError } from '../../index.ts';
 import { textOf } from '../../spec/files/encoding.ts';
 import { isJsonObject, parseJson, type Json, type JsonObject } from '../../spec/json.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 
 /** `row` counts from 1, without the header and blank lines. */
 export type Row = { row: number } & Cells;
@@ -26,7 +27,7 @@ export async function readRows(file: string): Promise<Row[]> {
     if (rows.length === 0) throw new Error('it has no rows. A CSV file needs a header too.');
     return rows.map((cells, at) => ({ row: at + 1, ...cells }));
   } catch (error) {
-    const cause = error instanceof Error ? error.message : String(error);
+    const cause = messageOfError(error);
     throw new UsageError(`Can't read the batch ${file}: ${cause}`);
   }
 }

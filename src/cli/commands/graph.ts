@@ -9,6 +9,7 @@ import { toTree } from '../../check/graph/tree.ts';
 import { wordingIn } from '../../check/graph/wording.ts';
 import { BotError, UsageError } from '../../index.ts';
 import { named } from '../../runtime/named.ts';
+import { codeOfError } from '../../spec/thrown.ts';
 import { hasColor } from '../../terminal/color.ts';
 
 type Format = 'tree' | 'mermaid' | 'svg';
@@ -67,7 +68,7 @@ async function save(file: string, drawing: string): Promise<void> {
   try {
     await writeFile(file, drawing);
   } catch (error) {
-    const code = error instanceof Error && 'code' in error ? error.code : undefined;
+    const code = codeOfError(error);
     if (code === 'EISDIR')
       throw new UsageError(`${file} is a folder. Give --output a file's name.`);
     if (code === 'ENOENT')

@@ -1,6 +1,7 @@
 import { ModelError } from '../../engine/errors.ts';
 import type { Model, ModelCall } from '../../engine/ports.ts';
 import type { Json, JsonObject } from '../../spec/json.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import { abortable } from '../abortable.ts';
 import { answerIn } from '../answer.ts';
 import { fromWire, toWire } from '../wire.ts';
@@ -25,7 +26,7 @@ export function langChainModel(label: string, invoke: Invoke): Model {
       const output = await abortable(call.signal, (signal) =>
         invoke(input, { ...call, signal, ...(call.onText && { onContent }) }).catch(
           (error: unknown) => {
-            const cause = error instanceof Error ? error.message : String(error);
+            const cause = messageOfError(error);
             throw new ModelError(`${label} failed: ${cause.replace(/\s+/g, ' ').trim()}`);
           },
         ),

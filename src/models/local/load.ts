@@ -1,6 +1,7 @@
 import type * as Transformers from '@huggingface/transformers';
 import { ModelError } from '../../engine/errors.ts';
 import type { Work } from '../../engine/ports.ts';
+import { codeOfError, messageOfError } from '../../spec/thrown.ts';
 import type { Env } from '../endpoint.ts';
 import { modelFiles } from './hub.ts';
 
@@ -28,7 +29,7 @@ export function lazyModel(label: string, head: Head, env: Env): WithModel {
       return await job(await mine);
     } catch (error) {
       work.signal.throwIfAborted();
-      const [line] = (error instanceof Error ? error.message : String(error)).split('\n');
+      const [line] = messageOfError(error).split('\n');
       throw new ModelError(`${label}: ${line ?? ''}`);
     }
   };
@@ -62,7 +63,7 @@ async function importLibrary(): Promise<typeof Transformers> {
   try {
     return await import('@huggingface/transformers');
   } catch (cause) {
-    if (!(cause instanceof Error && 'code' in cause && cause.code === 'ERR_MODULE_NOT_FOUND')) {
+    if (codeOfError(cause) !== 'ERR_MODULE_NOT_FOUND') {
       throw cause;
     }
     throw new Error(

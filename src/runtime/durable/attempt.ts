@@ -1,6 +1,7 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import { runTurn } from '../../engine/run-turn.ts';
 import type { State } from '../../engine/state.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import type { Claim, Outcome } from '../../store/store.ts';
 import type { HostedBot } from '../ports.ts';
 import { summarisersOf } from '../summariser.ts';
@@ -47,7 +48,7 @@ export async function attempt(
     stopping.throwIfAborted();
     // If the journal is at fault, this rejects too.
     await journal.flush();
-    const cause = error instanceof Error ? error.message : String(error);
+    const cause = messageOfError(error);
     emit({ type: 'error', fault: 'bot', text: `The turn could not be finished. ${cause}` });
     const tokens = { input: 0, output: 0, cached: 0 };
     emit({

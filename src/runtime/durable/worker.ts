@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TurnEvent } from '../../engine/events.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import { ClaimLost } from '../../store/errors.ts';
 import type { Claim, Key, Store } from '../../store/store.ts';
 import { withEither } from '../signals.ts';
@@ -96,7 +97,7 @@ export class Worker {
         if (claim && newest && (await this.#answer(key, claim, newest, run))) run.isWoken = true;
       } catch (error) {
         if (this.#stopping.signal.aborted) break;
-        this.#options.warn(error instanceof Error ? error.message : String(error), key);
+        this.#options.warn(messageOfError(error), key);
         // The claim may still be ours, and then no one else would come for the turn.
         if (!(error instanceof ClaimLost)) await pause(signal);
         run.isWoken = true;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { persistently } from '../../runtime/durable/persist.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import type { Delivery, Jobs, Key } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { Unsent } from './post.ts';
@@ -27,7 +28,7 @@ export function deliverWith(context: Context): Jobs['deliver'] {
       await send(context, key, delivery);
     } catch (error) {
       if (isLast || (error instanceof Unsent && !error.isPassing)) {
-        return giveUp(key, turn, error instanceof Error ? error.message : String(error));
+        return giveUp(key, turn, messageOfError(error));
       }
       // The job's own backoff knows nothing of Retry-After.
       const waitMs = error instanceof Unsent ? Math.min(error.waitMs, LONGEST_WAIT_MS) : 0;

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../spec/json.ts';
+import { codeOfError } from '../../spec/thrown.ts';
 
 const TIMEOUT_MS = 15_000;
 
@@ -60,5 +61,5 @@ async function exchange(
 function codeOf(error: unknown): string {
   if (!(error instanceof Error)) return 'unknown';
   const { cause, name } = error;
-  return cause instanceof Error && 'code' in cause ? String(cause.code) : name;
+  return codeOfError(cause) ?? name;
 }

@@ -1,5 +1,6 @@
 import type { Environment } from '../../runtime/environment.ts';
 import { UsageError } from '../../runtime/errors.ts';
+import { codeOfError } from '../../spec/thrown.ts';
 import type { Tracing, TracingSettings } from './exporter.ts';
 
 const INSTALL =
@@ -11,7 +12,7 @@ export async function startTracing(warn: (text: string) => void): Promise<Tracin
   const settings = settingsIn(process.env);
   if (!settings) return undefined;
   const { exportSpans } = await import('./exporter.ts').catch((cause: unknown) => {
-    if (!(cause instanceof Error && 'code' in cause && cause.code === 'ERR_MODULE_NOT_FOUND')) {
+    if (codeOfError(cause) !== 'ERR_MODULE_NOT_FOUND') {
       throw cause;
     }
     throw new UsageError(

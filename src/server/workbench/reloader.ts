@@ -3,6 +3,7 @@ import { isError } from '../../check/check.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { BotError } from '../../runtime/errors.ts';
 import { compileBot } from '../../spec/compile.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import { Watch } from '../../system/watch.ts';
 import type { Context } from '../context.ts';
 import { describe, type Saved } from './describe.ts';
@@ -69,7 +70,7 @@ export class Reloader {
 
   async #explain(error: unknown): Promise<{ refusal: string; saved?: Saved }> {
     if (!(error instanceof BotError)) {
-      return { refusal: error instanceof Error ? error.message : String(error) };
+      return { refusal: messageOfError(error) };
     }
     this.#watch.add(error.files);
     const { diagnostics } = error;

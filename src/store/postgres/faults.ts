@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { messageOfError } from '../../spec/thrown.ts';
 import { Duplicate } from '../driver.ts';
 import { StoreError, StoreUnavailable } from '../errors.ts';
 
@@ -47,5 +48,5 @@ export function faultOf(error: unknown, place: string): Error {
 /** A host with several addresses fails with an error for each, and no message of its own. */
 function reasonOf(error: unknown): string {
   if (error instanceof AggregateError) return reasonOf(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
+  return messageOfError(error);
 }

@@ -1,8 +1,9 @@
+import { codeOfError, messageOfError } from '../../spec/thrown.ts';
 import { Duplicate } from '../driver.ts';
 import { StoreError, StoreUnavailable } from '../errors.ts';
 
 function codeOf(error: unknown): string {
-  return error instanceof Error && 'code' in error ? String(error.code) : '';
+  return codeOfError(error) ?? '';
 }
 
 export function isBusy(error: unknown): boolean {
@@ -13,7 +14,7 @@ export function isBusy(error: unknown): boolean {
 export function faultOf(error: unknown, path: string): Error {
   if (error instanceof StoreError) return error;
   const code = codeOf(error);
-  const reason = error instanceof Error ? error.message : String(error);
+  const reason = messageOfError(error);
   if (code === 'SQLITE_CONSTRAINT_UNIQUE') return new Duplicate(reason);
   if (isBusy(error)) {
     return new StoreUnavailable(

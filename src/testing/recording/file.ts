@@ -5,6 +5,7 @@ import { Document, isCollection, isMap, isNode, isScalar, isSeq } from 'yaml';
 import { parse, parseDocument, visit, type Scalar, type YAMLMap, type YAMLSeq } from 'yaml';
 import { decode, encodingOf } from '../../spec/files/decode.ts';
 import { isJsonObject, type Json } from '../../spec/json.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import { TestFault } from '../fault.ts';
 import type { Recording } from './recording.ts';
 import { flawIn, folded, isStored, unfolded, VERSION, type Stored } from './stored.ts';
@@ -42,7 +43,7 @@ export async function readRecordings(path: string): Promise<Recordings> {
   try {
     value = valueIn(text);
   } catch (error) {
-    throw damaged(String(error instanceof Error ? error.message : error).replace(/:?\n[^]*/, ''));
+    throw damaged(messageOfError(error).replace(/:?\n[^]*/, ''));
   }
   if (!isJsonObject(value)) throw damaged('it holds no recording');
   if (typeof value.version === 'number' && value.version > VERSION) {

@@ -4,6 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import { troupeHome } from '../../system/home.ts';
 import { isInsideAny, realPath } from '../paths.ts';
 import type { SandboxOptions } from '../sandbox/setting.ts';
@@ -27,7 +28,7 @@ export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: 
     // Made before any tool starts, since only what exists can be hidden from one.
     for (const tool of webToolsOf(bot)) atPlace(folder, join(WEB_FOLDER, tool), ensureFolder);
   } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : String(cause);
+    const reason = messageOfError(cause);
     const remedy = options.dataFolder
       ? 'Name a folder that you can write to.'
       : 'Set TROUPE_HOME to a folder that you can write to.';

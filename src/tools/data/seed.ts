@@ -4,6 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
 import { isForTesting } from '../../spec/files/testing.ts';
+import { codeOfError } from '../../spec/thrown.ts';
 import { isInside, isInsideAny, outermost, realPath } from '../paths.ts';
 import { isSecret, secretsOfBot } from '../sandbox/secrets.ts';
 import { type Entry, walk } from '../walk.ts';
@@ -32,7 +33,7 @@ export function seed(bot: CompiledBot, dataFolder: string, skipped: string[], wa
     try {
       atPlace(dataFolder, name, put);
     } catch (error) {
-      const reason = error instanceof Error && 'code' in error ? String(error.code) : 'an error';
+      const reason = codeOfError(error) ?? 'an error';
       warn(`${name} could not be put in the tools' data folder, ${dataFolder} (${reason}).`);
     }
   };

@@ -7,6 +7,7 @@ import { isJsonObject, type JsonObject } from '../../spec/json.ts';
 import { unavailable, type McpServer } from '../../spec/mcp.ts';
 import { listed, quote } from '../../spec/report.ts';
 import { couldBeSecret, hideSecrets } from '../../spec/secrets.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import { schemaOfArguments } from '../../spec/tool.ts';
 import { prepare } from '../sandbox/prepare.ts';
 import type { SandboxOptions, Setting } from '../sandbox/setting.ts';
@@ -99,7 +100,7 @@ export class Server {
   async #connect(): Promise<Session> {
     await this.#session?.end();
     const link = await this.#link().catch((error: unknown) => {
-      throw new Error(`can't be used: ${error instanceof Error ? error.message : String(error)}`);
+      throw new Error(`can't be used: ${messageOfError(error)}`);
     });
     const session = new Session(link, this.#bot.limits);
     this.#session = session;

@@ -1,6 +1,7 @@
 import { h, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { BotView, Shape, Spot } from '../../server/workbench/view.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import type { Bench } from './bench.ts';
 import { Enlarge } from './enlarge.tsx';
 import { reveal } from './reveal.ts';
@@ -24,7 +25,7 @@ export function Graph({ bench, view, spot, passed, onPick }: Props): JSX.Element
     let isWanted = true;
     void bench
       .drawing(agent)
-      .catch((error: unknown) => (error instanceof Error ? error.message : String(error)))
+      .catch((error: unknown) => messageOfError(error))
       .then((drawing) => isWanted && setDrawn(drawing));
     return () => void (isWanted = false);
   }, [bench, agent, view]);
