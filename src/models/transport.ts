@@ -1,7 +1,8 @@
-import { STATUS_CODES } from 'node:http';
+import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import { parseJson } from '../spec/json.ts';
 import type { Endpoint } from './endpoint.ts';
-import { BILLING, BrokenStream, complaintIn } from './failure.ts';
+import { BILLING, complaintIn } from './failure.ts';
+import { bytesOf, post } from './post.ts';
 import { DEFAULTS } from './providers.ts';
 
 interface ClientOptions {
@@ -29,27 +30,31 @@ export function clientOptions(endpoint: Endpoint): ClientOptions {
 }
 
 async function send(endpoint: Endpoint, init: RequestInit = {}): Promise<Response> {
-  const headers = new Headers({ accept: 'application/json', 'user-agent': 'troupe' });
-  const version = new Headers(init.headers).get('anthropic-version');
-  if (version) headers.set('anthropic-version', version);
-  for (const [name, value] of endpoint.headers) headers.set(name, value);
-  headers.set('content-type', 'application/json');
-
-  // A redirect would take the headers and the conversation to a server that no one named.
-  const response = await fetch(endpoint.url, { ...init, headers, redirect: 'manual' });
-  if (!response.ok) return asError(response);
-  const isStream = endpoint.purpose === 'chat';
-  if (isStream && /json|html/.test(response.headers.get('content-type') ?? ''))
-    return asStream(response);
-  return new Response(response.body && watched(response.body, endpoint.timeoutMs), response);
+  const version = init.headers instanceof Headers && init.headers.get('anthropic-version');
+  const headers = {
+    accept: 'application/json',
+    'user-agent': 'troupe',
+    ...(version && { 'anthropic-version': version }),
+    ...Object.fromEntries(endpoint.headers),
+    'accept-encoding': 'identity',
+    'content-type': 'application/json',
+  };
+  const body = typeof init.body === 'string' ? init.body : '';
+  const answer = await post(endpoint.url, headers, body, init.signal ?? undefined);
+  const response = new Response(bytesOf(answer, endpoint.timeoutMs));
+  if (answer.statusCode === undefined || answer.statusCode >= 300) {
+    return asError(answer, await response.text());
+  }
+  const isWhole = /json|html/.test(answer.headers['content-type'] ?? '');
+  return endpoint.purpose === 'chat' && isWhole ? asStream(await response.text()) : response;
 }
 
 /** Puts an error in the one shape that the SDKs keep, and stops retries that cannot help. */
-async function asError(response: Response): Promise<Response> {
-  const { status } = response;
-  const text = await response.text();
+function asError(answer: IncomingMessage, text: string): Response {
+  const { statusCode: status = 500 } = answer;
   const error = complaintIn(parseJson(text) ?? (text.trimStart().startsWith('<') ? '' : text));
-  const headers = new Headers(response.headers);
+  const headers = new Headers();
+  for (const [name, value] of Object.entries(answer.headers)) headers.set(name, String(value));
   const location = headers.get('location');
   if (location) error.message = `moved to ${location}`;
   error.message ||= STATUS_CODES[status] ?? '';
@@ -68,34 +73,10 @@ function pauseAsked(headers: Headers): number {
 }
 
 /** Some servers answer a request for a stream with one whole body, or label a stream as JSON. */
-async function asStream(response: Response): Promise<Response> {
-  const text = await response.text();
+function asStream(text: string): Response {
   if (/^\s*(data|event):/.test(text)) return new Response(text);
   const body = parseJson(text);
   // What is not JSON becomes an event that is not, which both SDKs throw at.
   const data = body === undefined ? '?' : JSON.stringify(body);
   return new Response(`event: message\ndata: ${data}\n\n`);
-}
-
-/** The same bytes, but a silence or a lost connection ends them with a `BrokenStream`. */
-function watched(body: ReadableStream<Uint8Array>, timeoutMs: number): ReadableStream<Uint8Array> {
-  const reader = body.getReader();
-  return new ReadableStream({
-    async pull(controller) {
-      const timer = setTimeout(() => {
-        controller.error(new BrokenStream('silent'));
-        void reader.cancel();
-      }, timeoutMs);
-      try {
-        const { done, value } = await reader.read();
-        if (done) controller.close();
-        else controller.enqueue(value);
-      } catch {
-        controller.error(new BrokenStream('cut'));
-      } finally {
-        clearTimeout(timer);
-      }
-    },
-    cancel: (reason) => reader.cancel(reason).catch(() => undefined),
-  });
 }

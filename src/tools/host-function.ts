@@ -15,16 +15,11 @@ export async function callHostFunction(
   args: JsonObject,
   call: HostCall,
 ): Promise<ToolOutcome> {
-  const settled = new AbortController();
+  // The signal is this call's own, so the listener goes when it does.
   const aborted = new Promise<never>((_, reject) => {
-    const onAbort = (): void => reject(new Error('interrupted'));
-    call.signal.addEventListener('abort', onAbort, { signal: settled.signal });
+    call.signal.addEventListener('abort', () => reject(new Error('interrupted')));
   });
-  try {
-    // The arguments are part of the conversation's state, so the function gets a copy.
-    const value: unknown = await Promise.race([aborted, run(structuredClone(args), call)]);
-    return { ok: true, value: toJson(value), printed: '' };
-  } finally {
-    settled.abort();
-  }
+  // The arguments are part of the conversation's state, so the function gets a copy.
+  const running = async (): Promise<unknown> => await run(structuredClone(args), call);
+  return { ok: true, value: toJson(await Promise.race([aborted, running()])), printed: '' };
 }

@@ -1,3 +1,4 @@
+import https from 'node:https';
 import { afterEach, expect, test, vi } from 'vitest';
 import { createModels, describeModel } from '../../src/models/models.ts';
 import { PROVIDERS } from '../../src/models/providers.ts';
@@ -87,12 +88,14 @@ test.each([
 });
 
 test.each(['openai', 'anthropic', 'openrouter'])('%s without a key sends nothing', async (name) => {
-  const fetch = vi.spyOn(globalThis, 'fetch').mockRejectedValue(new Error('A request went out'));
+  const request = vi.spyOn(https, 'request').mockImplementation(() => {
+    throw new Error('A request went out');
+  });
   const variable = `${name.toUpperCase()}_API_KEY`;
   vi.stubEnv(variable, 'not in the given environment');
   const line = await asking({}, { name: `${name}/a` })
     .failure()
-    .finally(() => fetch.mockRestore());
+    .finally(() => request.mockRestore());
   expect(line).toBe(
     `${name}/a: there is no key. Set ${variable} in the environment or in a .env file.`,
   );
