@@ -3,15 +3,13 @@ import { StoreError } from './errors.ts';
 export type Engine = 'sqlite' | 'postgres';
 
 /** A migration that has been released never changes. Add another. */
-const MIGRATIONS: ((engine: Engine) => string)[] = [firstTables, owners];
-
-export const SCHEMA_VERSION = MIGRATIONS.length;
+export const MIGRATIONS: ((engine: Engine) => string)[] = [firstTables];
 
 /** The SQL that brings a store up from this version, for one transaction. Empty if it is current. */
 export function migrationFrom(version: number, engine: Engine, place: string): string {
-  if (version > SCHEMA_VERSION) {
+  if (version > MIGRATIONS.length) {
     throw new StoreError(
-      `The store ${place} has schema version ${version}, and this Troupe knows only up to ${SCHEMA_VERSION}. Upgrade Troupe, or restore a backup from before the newer one ran.`,
+      `The store ${place} has schema version ${version}, and this Troupe knows only up to ${MIGRATIONS.length}. Upgrade Troupe, or restore a backup from before the newer one ran.`,
     );
   }
   return MIGRATIONS.map(
@@ -23,8 +21,8 @@ export function migrationFrom(version: number, engine: Engine, place: string): s
 }
 
 function firstTables(engine: Engine): string {
-  const name = nameType(engine);
-  const owner = `state_id ${name} NOT NULL REFERENCES troupe_conversations ON DELETE CASCADE`;
+  const name = engine === 'postgres' ? 'text COLLATE "C"' : 'text';
+  const stateId = `state_id ${name} NOT NULL REFERENCES troupe_conversations ON DELETE CASCADE`;
   return `
 CREATE TABLE troupe_migrations (version integer PRIMARY KEY);
 CREATE TABLE troupe_conversations (
@@ -44,25 +42,27 @@ CREATE TABLE troupe_conversations (
   updated_at bigint NOT NULL,
   idle_ms bigint,
   state text NOT NULL,
+  owner ${name} REFERENCES troupe_conversations ON DELETE CASCADE,
   UNIQUE (bot, id)
 );
 CREATE INDEX troupe_waiting ON troupe_conversations (updated_at) WHERE accepted > answered;
 CREATE INDEX troupe_expiring ON troupe_conversations ((updated_at + idle_ms)) WHERE idle_ms IS NOT NULL;
+CREATE INDEX troupe_owned ON troupe_conversations (owner) WHERE owner IS NOT NULL;
 CREATE TABLE troupe_entries (
-  ${owner},
+  ${stateId},
   place integer NOT NULL,
   entry text NOT NULL,
   PRIMARY KEY (state_id, place)
 );
 CREATE TABLE troupe_summaries (
-  ${owner},
+  ${stateId},
   agent ${name} NOT NULL,
   up_to integer NOT NULL,
   summary text NOT NULL,
   PRIMARY KEY (state_id, agent)
 );
 CREATE TABLE troupe_turns (
-  ${owner},
+  ${stateId},
   turn integer NOT NULL,
   message_id ${name} NOT NULL,
   accepted_at bigint NOT NULL,
@@ -72,7 +72,7 @@ CREATE TABLE troupe_turns (
   UNIQUE (state_id, message_id)
 );
 CREATE TABLE troupe_notes (
-  ${owner},
+  ${stateId},
   turn integer NOT NULL,
   name ${name} NOT NULL,
   note text NOT NULL,
@@ -85,17 +85,6 @@ CREATE TABLE troupe_deployments (
   zip ${engine === 'postgres' ? 'bytea' : 'blob'} NOT NULL
 );
 ${engine === 'sqlite' ? SQLITE_QUEUES : ENDLESS_TASK_IDS}`;
-}
-
-function owners(engine: Engine): string {
-  return `
-ALTER TABLE troupe_conversations
-  ADD COLUMN owner ${nameType(engine)} REFERENCES troupe_conversations ON DELETE CASCADE;
-CREATE INDEX troupe_owned ON troupe_conversations (owner) WHERE owner IS NOT NULL;`;
-}
-
-function nameType(engine: Engine): string {
-  return engine === 'postgres' ? 'text COLLATE "C"' : 'text';
 }
 
 /** Graphile Worker draws a 32-bit task id for every job and throws it away, so they would run out. */

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { newState, type Entry, type State } from '../../src/engine/state.ts';
 import { ClaimLost } from '../../src/store/errors.ts';
+import { MIGRATIONS } from '../../src/store/migrations.ts';
 import { openStore } from '../../src/store/open.ts';
 import type { News, Note } from '../../src/store/store.ts';
 import {
@@ -246,6 +247,18 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await two.deployments()).toEqual([
       { name: 'bank', sha256: expect.stringMatching(/^\w{64}$/) },
     ]);
+  });
+
+  test('a later migration runs once, and keeps what was there', async (context) => {
+    const place = await emptyPlace(engine, context);
+    const before = await open(place);
+    await begin(before);
+    await before.close();
+
+    MIGRATIONS.push(() => "UPDATE troupe_conversations SET bot = 'old ' || bot;");
+    onTestFinished(() => void MIGRATIONS.pop());
+    const [after] = await Promise.all([open(place), open(place)]);
+    expect(await after.list({ limit: 9 })).toMatchObject([{ bot: 'old bank', id: 'ada' }]);
   });
 
   test("it lives beside a user's tables, and refuses a newer schema", async (context) => {
