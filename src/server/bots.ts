@@ -2,7 +2,8 @@ import { compileToRun, type RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
 import type { BotOptions } from '../runtime/options.ts';
 import { openPorts } from '../runtime/ports.ts';
-import { Refusal, type ServedBot } from './context.ts';
+import type { ServedBot } from './context.ts';
+import { Refusal } from './refusals.ts';
 
 export async function loadServed(path: string, options: BotOptions): Promise<ServedBot> {
   return openServed(await compileToRun(path, options));

@@ -56,19 +56,3 @@ export interface Context {
   /** Aborts when the server has drained, or, given a request, when its client has gone. */
   signalOf(request?: FastifyRequest): AbortSignal;
 }
-
-/** A request that is turned down. The message is for the caller: the cause and the remedy. */
-export class Refusal extends Error {
-  override name = 'Refusal';
-  readonly status: number;
-  readonly code: string;
-  /** In seconds. */
-  readonly retryAfter: number | undefined;
-
-  constructor(status: number, code: string, message: string, retryAfter?: number) {
-    super(message);
-    this.status = status;
-    this.code = code;
-    this.retryAfter = retryAfter;
-  }
-}

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Refusal, type Routes } from './context.ts';
+import type { Routes } from './context.ts';
+import { Refusal } from './refusals.ts';
 
 const SLOWEST_PING_MS = 2000;
 const OK = { status: 'ok' };

@@ -3,7 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import type { FastifyReply, onSendHookHandler } from 'fastify';
-import { Refusal, type Routes } from './context.ts';
+import type { Routes } from './context.ts';
+import { Refusal } from './refusals.ts';
 
 /** The same folder from src/server/ and from dist/server/. */
 const BUNDLES = new URL('../../dist/web/', import.meta.url);

@@ -1,7 +1,22 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { UsageError } from '../runtime/errors.ts';
 import { StoreUnavailable } from '../store/errors.ts';
-import { Refusal } from './context.ts';
+
+/** A request that is turned down. The message is for the caller: the cause and the remedy. */
+export class Refusal extends Error {
+  override name = 'Refusal';
+  readonly status: number;
+  readonly code: string;
+  /** In seconds. */
+  readonly retryAfter: number | undefined;
+
+  constructor(status: number, code: string, message: string, retryAfter?: number) {
+    super(message);
+    this.status = status;
+    this.code = code;
+    this.retryAfter = retryAfter;
+  }
+}
 
 /** Also the answer for a conversation that is another's, so that the two can't be told apart. */
 export function noSuchConversation(): Refusal {
@@ -35,14 +50,15 @@ export function refusalFor(error: unknown, request: FastifyRequest): Refusal {
   );
 }
 
-export function answerRefusals(app: FastifyInstance): void {
-  app.setErrorHandler((error, request, reply) => {
-    const { status, code, message, retryAfter } = refusalFor(error, request);
-    if (retryAfter !== undefined) reply.header('retry-after', retryAfter);
-    if (status === 401) reply.header('www-authenticate', 'Bearer');
-    return reply.code(status).send({ error: { code, message } });
-  });
-  app.setNotFoundHandler(() => {
-    throw new Refusal(404, 'unknown_route', 'There is no such route. /openapi.json lists them.');
+/** Answers the errors of a scope's routes. Each API has its own shape for the body. */
+export function answerRefusals(
+  scope: FastifyInstance,
+  bodyOf: (refusal: Refusal, reply: FastifyReply) => object,
+): void {
+  scope.setErrorHandler((error, request, reply) => {
+    const refusal = refusalFor(error, request);
+    if (refusal.retryAfter !== undefined) reply.header('retry-after', refusal.retryAfter);
+    if (refusal.status === 401) reply.header('www-authenticate', 'Bearer');
+    return reply.code(refusal.status).send(bodyOf(refusal, reply));
   });
 }

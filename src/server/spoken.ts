@@ -1,8 +1,8 @@
 // For the APIs of others, which know only text.
 import type { TurnEvent } from '../engine/events.ts';
 import type { AnsweredTurn, Key } from '../store/store.ts';
-import { Refusal, type Context } from './context.ts';
-import { noSuchConversation } from './refusals.ts';
+import type { Context } from './context.ts';
+import { noSuchConversation, Refusal } from './refusals.ts';
 
 const STATUS = { input: 400, bot: 500, model: 502 };
 

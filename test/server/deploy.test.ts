@@ -13,7 +13,9 @@ const saying = (text: string) => `main:\n  steps:\n    - bot: ${text}\n`;
 const HELLO = saying('Hello');
 const CALLS = 'main:\n  steps:\n    - call: work\n    - bot: ${work.text}\n';
 
-async function deploy(url: string, files: Record<string, string>, name = 'shop', token = ADMIN) {
+type Files = Parameters<typeof zipOf>[0];
+
+async function deploy(url: string, files: Files, name = 'shop', token = ADMIN) {
   const body = new FormData();
   body.set('file', new Blob([zipOf(files)]), `${name}.zip`);
   const headers = { authorization: `Bearer ${token}` };
@@ -83,9 +85,9 @@ test('a bot that reaches past its grants is refused, and told nothing of the ser
   const kb = (line: string) => `docs:\n  type: kb agent\n  faq: [{q: A, a: B}]\n  ${line}\n`;
   const using = (tool: string) => `main:\n  type: llm agent\n  prompt: Help.\n  uses: [${tool}]\n`;
   const top = (lines: string) => ({ 'agents.yml': `${lines}\n${HELLO}` });
-  const beside = (name: string, text: string) => ({ 'agents.yml': HELLO, [name]: text });
+  const beside = (name: string, text: string | Buffer) => ({ 'agents.yml': HELLO, [name]: text });
 
-  const cases: [Record<string, string>, string][] = [
+  const cases: [Files, string][] = [
     [top('allow: {net: true}'), '--grant net'],
     [top('allow: {read: [..]}'), 'reading ".."'],
     [top('allow: {write: [.]}'), 'writing "."'],
@@ -101,8 +103,10 @@ test('a bot that reaches past its grants is refused, and told nothing of the ser
     [top(`include: ${up}/*.yml`), 'outside-zip'],
     [{ ...top('include: a.txt'), 'a.txt': `include: ${up}/ledger.yml` }, 'outside-zip'],
     [{ ...top('include: a/b.yml'), 'a/b.yml': `tools: ../${up}/ledger.ts` }, 'outside-zip'],
+    [top(`include: troupe:x/../${up}/*.yml`), 'outside-zip'],
     [top('tools: private/ledger.ts'), 'outside-zip'],
     [beside('tools.ts', `export * from '${up}/ledger.ts';`), 'outside-zip'],
+    [beside('tools.ts', Buffer.from(`export * from '${up}/ledger.ts';`, 'utf16le')), 'outside-zip'],
     [{ 'agents.yml': kb(`sources: [${up}]`) }, 'outside-zip'],
     [{ 'agents.yml': kb('sources: [private]') }, 'outside-zip'],
     [{ 'agents.yml': kb(`sources: ["${other}"]`) }, 'a source on the web'],
@@ -115,9 +119,10 @@ test('a bot that reaches past its grants is refused, and told nothing of the ser
     [beside('config.yml', 'bot_name: ${env.OTHER}'), 'the variable "OTHER"'],
     [beside('config.yml', `slack: {signing_secret: s, incoming_webhook: "${other}"}`), 'for slack'],
     [beside('.venv/pyvenv.cfg', 'home = /opt'), 'a virtual environment'],
-    ...['TROUPE_HOME', 'PATH', 'NODE_OPTIONS', 'OPENAI_BASE_URL'].map(
-      (name): [Record<string, string>, string] => [beside('.env', `${name}=x`), `sets "${name}"`],
-    ),
+    ...['TROUPE_HOME', 'PATH', 'NODE_OPTIONS', 'OPENAI_BASE_URL'].map((name): [Files, string] => [
+      beside('.env', `${name}=x`),
+      `sets "${name}"`,
+    ]),
   ];
   for (const [files, cause] of cases) {
     const { body } = await deploy(url, files);

@@ -16,6 +16,7 @@ function replaced(zip: Buffer, text: string, other: string) {
 test('a zip from a Mac, with the bot in a folder, gives the files of that folder', async () => {
   const files = await readZip(
     zipOf({
+      './': '',
       'shop/': '',
       'shop/agents.yml': 'main:',
       'shop/docs/café.md': 'Open daily.',
@@ -36,6 +37,7 @@ test.each([
   ['a drive', zipOf({ 'C:/b': 'x' }), 400, 'absolute path'],
   ['a backslash', zipOf({ 'a\\b': 'x' }), 400, 'invalid characters'],
   ['a dot for a folder', zipOf({ 'a/./b': 'x' }), 400, 'no plain path'],
+  ['a file with no name', zipOf({ '': 'x' }), 400, 'no plain path'],
   ['a link', link, 400, 'is a link'],
   ['one name twice', replaced(zipOf({ one: '1', two: '2' }), 'two', 'one'), 400, 'the place of'],
   ['one name in two cases', zipOf({ 'a.py': '1', 'A.py': '2' }), 400, 'the place of'],

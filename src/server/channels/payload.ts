@@ -1,5 +1,5 @@
 import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../spec/json.ts';
-import { Refusal } from '../context.ts';
+import { Refusal } from '../refusals.ts';
 
 export function payloadOf(text: string): JsonObject {
   const payload = parseJson(text);

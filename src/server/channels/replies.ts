@@ -1,20 +1,21 @@
 import type { CompiledBot } from '../../spec/bot.ts';
-import { PHRASES, type PhraseName } from '../../spec/phrases.ts';
+import { phraseOf } from '../../spec/phrases.ts';
 import type { AnsweredTurn } from '../../store/store.ts';
+import { isSpoken } from '../spoken.ts';
 import type { Reply } from './service.ts';
 
 /** All that a channel's user gets of a turn. */
-export function repliesOf(answered: AnsweredTurn, { phrases }: CompiledBot): Reply[] {
+export function repliesOf(answered: AnsweredTurn, bot: CompiledBot): Reply[] {
   const { turn, acceptedAt, message, events } = answered;
-  const phrase = (name: PhraseName): string => phrases[name] ?? PHRASES[name];
   const say = (text: string): Reply => ({ text, isMarkdown: true, sources: [], buttons: [] });
-  if (events.length === 0) return message.asOf === undefined ? [] : [say(phrase('old_button'))];
+  if (events.length === 0)
+    return message.asOf === undefined ? [] : [say(phraseOf(bot, 'old_button'))];
 
-  const said = events.filter((event) => event.type === 'message' || event.type === 'confirmation');
+  const said = events.filter(isSpoken);
   const question = said.findLastIndex(({ type }) => type === 'confirmation');
   const replies = said.map((event, place): Reply => {
     const isMessage = event.type === 'message';
-    const titles = isMessage ? (event.buttons ?? []) : [phrase('yes'), phrase('no')];
+    const titles = isMessage ? (event.buttons ?? []) : [phraseOf(bot, 'yes'), phraseOf(bot, 'no')];
     return {
       text: event.text,
       // What is confirmed must be seen exactly, stars and brackets included.
@@ -29,9 +30,9 @@ export function repliesOf(answered: AnsweredTurn, { phrases }: CompiledBot): Rep
     };
   });
   const hasFailed = events.some((event) => event.type === 'end' && event.status === 'failed');
-  const apologies = [phrase('failed'), phrase('needs_model')];
+  const apologies = [phraseOf(bot, 'failed'), phraseOf(bot, 'needs_model')];
   const owesApology = hasFailed && !said.some(({ text }) => apologies.includes(text));
-  return owesApology ? [...replies, say(phrase('failed'))] : replies;
+  return owesApology ? [...replies, say(phraseOf(bot, 'failed'))] : replies;
 }
 
 /** The turn that offered the button with this value, if the value is one of ours. */

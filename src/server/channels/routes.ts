@@ -1,7 +1,8 @@
 import type { FastifyReply } from 'fastify';
 import { listed } from '../../spec/report.ts';
 import { lineFor, unmetNeeds, type ChannelSettings } from '../../spec/setup/channels.ts';
-import { Refusal, type Routes, type ServedBot } from '../context.ts';
+import type { Routes, ServedBot } from '../context.ts';
+import { Refusal } from '../refusals.ts';
 import { admit } from './admit.ts';
 import type { Service } from './service.ts';
 import { SERVICES, settingsOf } from './services.ts';
@@ -73,8 +74,5 @@ function asCallToRepeat(fault: unknown): unknown {
 }
 
 function plainly(reply: FastifyReply, text: string): FastifyReply {
-  return reply
-    .type('text/plain; charset=utf-8')
-
-    .send(text);
+  return reply.type('text/plain; charset=utf-8').send(text);
 }

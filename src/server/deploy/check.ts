@@ -5,7 +5,7 @@ import { BotError, formatAll } from '../../runtime/errors.ts';
 import type { BotOptions } from '../../runtime/options.ts';
 import type { Diagnostic } from '../../spec/diagnostic.ts';
 import { inOrder } from '../../spec/report.ts';
-import { Refusal } from '../context.ts';
+import { Refusal } from '../refusals.ts';
 import { excessOf, withinLimits } from './excess.ts';
 import type { Grants } from './grants.ts';
 import { overreachOf, unseenVariable } from './reach.ts';

@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { persistently } from '../../runtime/durable/persist.ts';
 import { quote } from '../../spec/report.ts';
-import { Refusal, type Context, type ServedBot } from '../context.ts';
+import type { Context, ServedBot } from '../context.ts';
+import { Refusal } from '../refusals.ts';
 import { openZip } from './open.ts';
 import type { Upload } from './upload.ts';
 

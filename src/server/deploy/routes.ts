@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Routes } from '../context.ts';
-import { answerAsMica } from '../mica/errors.ts';
+import { errorOf } from '../mica/errors.ts';
+import { answerRefusals } from '../refusals.ts';
 import { lowerLimits } from './caps.ts';
 import { Rejection } from './check.ts';
 import { Deployer } from './deployer.ts';
@@ -18,9 +19,10 @@ export const deployRoutes: Routes = async (app, context) => {
   });
   app.addHook('onClose', unwatch);
 
-  answerAsMica(app, (error) =>
-    error instanceof Rejection ? { diagnostics: error.diagnostics } : {},
-  );
+  answerRefusals(app, (refusal) => ({
+    ...errorOf(refusal),
+    ...(refusal instanceof Rejection && { diagnostics: refusal.diagnostics }),
+  }));
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   app.post(

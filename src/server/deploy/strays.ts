@@ -2,6 +2,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { declare } from '../../spec/agents/declare.ts';
 import type { Diagnostic, Span } from '../../spec/diagnostic.ts';
+import { decode } from '../../spec/files/decode.ts';
 import { globs } from '../../spec/files/globs.ts';
 import { absolutePath, findPath } from '../../spec/files/paths.ts';
 import { kindOf, readText, type Project } from '../../spec/files/project.ts';
@@ -18,6 +19,7 @@ import type { Files } from './zip.ts';
 
 const YAML = /\.ya?ml$/i;
 const CODE = /\.[mc]?[tj]s$/;
+const READY_MADE = /^troupe:[\w-]+$/;
 /** In a pattern, past its leading `../`: what could climb, or start again from the root. */
 const CLIMBS = /\.\.|(?:^!|[{,(|])[/~]|\.[{}()]|[{}()]\.\//;
 
@@ -26,7 +28,11 @@ export function straysIn(folder: string, files: Files, texts: Map<string, string
   return [...files].flatMap(([name, bytes]) => {
     const path = join(folder, name);
     if (YAML.test(name) && !isForTesting(name)) return inYaml(folder, path, texts);
-    if (CODE.test(name)) return inCode(folder, path, bytes.toString());
+    if (CODE.test(name)) {
+      // The compiler decodes a file of tools, and takes one that it imports for UTF-8.
+      const asTools = inCode(folder, path, decode(bytes).text);
+      return asTools.length > 0 ? asTools : inCode(folder, path, bytes.toString());
+    }
     // The sandbox opens the Python that this file names.
     const isVirtual = /(?:^|\/)pyvenv\.cfg$/i.test(name);
     return isVirtual ? [notGranted('a virtual environment in a zip', startOf(path))] : [];
@@ -61,7 +67,7 @@ function inYaml(folder: string, path: string, texts: Map<string, string>): Diagn
     staysIn(written) &&
     (YAML.test(written.text) || kindOf(absolutePath(project, portable(written.text))) !== 'file');
 
-  const includes = textsOf(field(root, 'include')).filter(({ text }) => !/^troupe:/.test(text));
+  const includes = textsOf(field(root, 'include')).filter(({ text }) => !READY_MADE.test(text));
   const sources = [...agents.values()]
     .flatMap(({ node }) => textsOf(field(node, 'sources')))
     .filter(({ text }) => !/^https?:\/\//i.test(text));

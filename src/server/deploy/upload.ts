@@ -1,5 +1,5 @@
 import { Busboy } from '@fastify/busboy';
-import { Refusal } from '../context.ts';
+import { Refusal } from '../refusals.ts';
 
 export interface Upload {
   filename: string;

@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import zlib from 'node:zlib';
 import { fromBufferPromise, type Entry, type ZipFile } from 'yauzl';
 import { quote } from '../../spec/report.ts';
-import { Refusal } from '../context.ts';
+import { Refusal } from '../refusals.ts';
 
 export const ZIP_LIMITS = { packedMb: 20, unpackedMb: 100, entries: 2000, nameBytes: 255 };
 export const MB = 1024 * 1024;
@@ -37,7 +37,7 @@ async function listFiles(zip: ZipFile): Promise<Entry[]> {
   for await (const entry of zip.eachEntry()) {
     const fault = faultOf(entry);
     if (fault) throw badZip(`${quote(nameOf(entry))} ${fault}`);
-    if (!entry.fileName.endsWith('/') && !LITTER.test(entry.fileName)) entries.push(entry);
+    if (!isFolder(entry) && !LITTER.test(entry.fileName)) entries.push(entry);
   }
   // An entry that inflates past its stated size fails at that byte, so the sum is a true bound.
   const size = entries.reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
@@ -55,7 +55,13 @@ function faultOf(entry: Entry): string | undefined {
   if (Buffer.byteLength(name) > ZIP_LIMITS.nameBytes) {
     return `has a path of over ${ZIP_LIMITS.nameBytes} bytes`;
   }
-  return /\p{Cc}|(?:^|\/)\.{0,2}\/|(?:^|\/)\.{1,2}$/u.test(name) ? 'is no plain path' : undefined;
+  // A folder's name ends in an empty part, which a file's must not.
+  const parts = name.split('/').slice(0, isFolder(entry) ? -1 : undefined);
+  return parts.some((part) => /^\.{0,2}$|\p{Cc}/u.test(part)) ? 'is no plain path' : undefined;
+}
+
+function isFolder({ fileName }: Entry): boolean {
+  return fileName.endsWith('/');
 }
 
 /** Many programs write UTF-8 without the flag that says so. */

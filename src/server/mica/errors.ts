@@ -1,12 +1,6 @@
-import type { FastifyInstance } from 'fastify';
-import { refusalFor } from '../refusals.ts';
+import type { Refusal } from '../refusals.ts';
 
 /** MICA's clients look for a refusal's words in `detail`. */
-export function answerAsMica(app: FastifyInstance, more?: (error: unknown) => object): void {
-  app.setErrorHandler((error, request, reply) => {
-    const { status, code, message, retryAfter } = refusalFor(error, request);
-    if (retryAfter !== undefined) reply.header('retry-after', retryAfter);
-    if (status === 401) reply.header('www-authenticate', 'Bearer');
-    return reply.code(status).send({ error: { code, message }, detail: message, ...more?.(error) });
-  });
+export function errorOf({ code, message }: Refusal): object {
+  return { error: { code, message }, detail: message };
 }

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { inputFor } from '../../runtime/input.ts';
 import type { Routes } from '../context.ts';
+import { answerRefusals } from '../refusals.ts';
 import { answerOf, failureIn, isSpoken } from '../spoken.ts';
-import { answerAsMica } from './errors.ts';
+import { errorOf } from './errors.ts';
 import { keyOfSender } from './sender.ts';
 import { chatOver } from './socket.ts';
 
@@ -25,7 +26,7 @@ const CHAT = {
 };
 
 export const micaRoutes: Routes = (app, context) => {
-  answerAsMica(app);
+  answerRefusals(app, errorOf);
 
   app.get('/v1/bots', { schema: { tags, summary: "The bots' names" } }, () => [
     ...context.bots.keys(),

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/input.ts';
 import type { Key, Message, StoredConversation } from '../../store/store.ts';
-import { Refusal, type Context } from '../context.ts';
-import { noSuchConversation } from '../refusals.ts';
-import { hashOf, tokenOf } from '../tokens.ts';
+import type { Context } from '../context.ts';
+import { hashOf, tokenOf } from '../guards/tokens.ts';
+import { noSuchConversation, Refusal } from '../refusals.ts';
 import { ID, listOf, only, TEXT } from './schemas.ts';
 import type { Viewer } from './view.ts';
 

@@ -1,6 +1,6 @@
 import type { Update } from '../../runtime/durable/feed.ts';
-import { Refusal } from '../context.ts';
-import type { ServerEvent } from '../sse.ts';
+import type { ServerEvent } from '../http/sse.ts';
+import { Refusal } from '../refusals.ts';
 import type { Draft, WireEvent } from '../wire.ts';
 import { eventsSeen, type SeenEvent, type Viewer } from './view.ts';
 

@@ -2,8 +2,8 @@ import type { FastifySchema } from 'fastify';
 import type { Update } from '../../runtime/durable/feed.ts';
 import type { Key } from '../../store/store.ts';
 import type { Routes } from '../context.ts';
+import { sendEvents } from '../http/sse.ts';
 import { noSuchConversation } from '../refusals.ts';
-import { sendEvents } from '../sse.ts';
 import { keyOf, messageOf, SENT, viewerOf, type Sent } from './caller.ts';
 import { serverEventsOf, startOf, wireEventsOf } from './follow.ts';
 import {

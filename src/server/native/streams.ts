@@ -1,10 +1,10 @@
 import type { FastifyRequest, FastifySchema } from 'fastify';
 import type { Key } from '../../store/store.ts';
-import { Refusal, type Context, type Routes } from '../context.ts';
-import { converse } from '../socket.ts';
-import { sendEvents } from '../sse.ts';
+import type { Context, Routes } from '../context.ts';
+import { sendEvents } from '../http/sse.ts';
+import { Refusal } from '../refusals.ts';
 import type { WireEvent } from '../wire.ts';
-import { conversationOf, keyOf, messageOf, SENT, viewerOf, type Sent } from './caller.ts';
+import { conversationOf, keyOf, viewerOf } from './caller.ts';
 import { parseCursor, serverEventsOf, wireEventsOf, type Cursor } from './follow.ts';
 import {
   CONVERSATION,
@@ -15,6 +15,7 @@ import {
   sendPlainJson,
   TEXT,
 } from './schemas.ts';
+import { chatOver } from './socket.ts';
 import type { SeenEvent } from './view.ts';
 
 interface Following {
@@ -74,19 +75,7 @@ export const streamRoutes: Routes = (app, context) => {
     handler() {
       throw new Refusal(426, 'upgrade_required', 'Connect to this route with a WebSocket.');
     },
-    wsHandler(socket, request) {
-      const validate = request.compileValidationSchema(SENT);
-      const isSent = (frame: unknown): frame is Sent => validate(frame);
-      return converse(socket, request, context, {
-        events: follow(request, context),
-        async receive(frame) {
-          if (!isSent(frame)) {
-            throw new Refusal(400, 'invalid_request', 'Send JSON such as {"text": "Hello"}.');
-          }
-          await context.accept(keyOf(request), messageOf(frame, request), request);
-        },
-      });
-    },
+    wsHandler: (socket, request) => chatOver(socket, follow(request, context), request, context),
   });
 };
 

@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import type { CompiledBot } from '../../spec/bot.ts';
-import { PHRASES, type PhraseName } from '../../spec/phrases.ts';
+import { phraseOf } from '../../spec/phrases.ts';
 import type { AnsweredTurn, Message } from '../../store/store.ts';
 import type { OperatorEvent, VisitorEvent } from '../wire.ts';
 
@@ -60,8 +60,4 @@ function forOperator(event: TurnEvent, bot: CompiledBot): SeenEvent | undefined 
 
 function yesAndNo(bot: CompiledBot): string[] {
   return [phraseOf(bot, 'yes'), phraseOf(bot, 'no')];
-}
-
-function phraseOf(bot: CompiledBot, name: PhraseName): string {
-  return bot.phrases[name] ?? PHRASES[name];
 }

@@ -1,5 +1,5 @@
 import type { Entry } from '../../engine/state.ts';
-import { Refusal } from '../context.ts';
+import { Refusal } from '../refusals.ts';
 
 interface Part {
   type: string;

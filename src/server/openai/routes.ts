@@ -1,6 +1,6 @@
 import type { Routes } from '../context.ts';
-import { refusalFor } from '../refusals.ts';
-import { sendEvents } from '../sse.ts';
+import { sendEvents } from '../http/sse.ts';
+import { answerRefusals, refusalFor } from '../refusals.ts';
 import { piecesOf } from './answer.ts';
 import { begin, type Hints } from './begin.ts';
 import { historyOf, REQUEST_SCHEMA, type CompletionRequest } from './request.ts';
@@ -23,13 +23,11 @@ export const openaiRoutes: Routes = (app, context) => {
     return { id, object: 'model', created: startedAt, owned_by: 'troupe' };
   };
 
-  app.setErrorHandler((error, request, reply) => {
-    const refusal = refusalFor(error, request);
-    if (refusal.retryAfter !== undefined) reply.header('retry-after', refusal.retryAfter);
+  answerRefusals(app, (refusal, reply) => {
     // The SDKs retry every 5xx. These turns have run, or will.
     if (['turn_failed', 'unanswered'].includes(refusal.code))
       reply.header('x-should-retry', 'false');
-    return reply.code(refusal.status).send(errorOf(refusal));
+    return errorOf(refusal);
   });
 
   app.get('/v1/models', { schema: { tags, summary: 'The bots, as models' } }, () => ({

@@ -1,6 +1,6 @@
 import type { Usage } from '../../engine/ports.ts';
-import type { Refusal } from '../context.ts';
-import type { ServerEvent } from '../sse.ts';
+import type { ServerEvent } from '../http/sse.ts';
+import type { Refusal } from '../refusals.ts';
 import type { Piece } from './answer.ts';
 
 export interface Head {

@@ -1,4 +1,4 @@
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
 import type { Claim } from '../../store/store.ts';
@@ -33,8 +33,23 @@ export class Metrics {
 
   /** Counts the responses of all routes that are added later, and adds `/metrics`. */
   serveOn(app: FastifyInstance): void {
-    app.addHook('onResponse', ({ method, routeOptions }, { statusCode: status }, done) => {
+    const counted = new WeakSet<FastifyRequest>();
+    const count = (request: FastifyRequest, status: number): void => {
+      if (counted.has(request)) return;
+      counted.add(request);
+      const { method, routeOptions } = request;
       this.#requests.inc({ method, route: routeOptions.url ?? 'unmatched', status });
+    };
+    app.addHook('onResponse', (request, reply, done) => {
+      count(request, reply.statusCode);
+      done();
+    });
+    // That hook never hears of a socket, nor of a stream that its client closes.
+    app.addHook('onRequest', (request, { raw }, done) => {
+      raw.once('close', () => {
+        if (raw.headersSent) count(request, raw.statusCode);
+        else if (request.ws) count(request, 101);
+      });
       done();
     });
     const schema = { summary: "This process's metrics, for Prometheus" };

@@ -8,7 +8,7 @@ import { wordingIn } from '../../check/graph/wording.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { quote } from '../../spec/report.ts';
 import { hideSecrets } from '../../spec/secrets.ts';
-import { Refusal } from '../context.ts';
+import { Refusal } from '../refusals.ts';
 import type { Shape } from './view.ts';
 
 /** Boxes and arrows together. No turn runs while they are laid out. */

@@ -1,7 +1,8 @@
 import { compileBot } from '../../spec/compile.ts';
-import { Refusal, type Routes } from '../context.ts';
+import type { Routes } from '../context.ts';
+import { sendEvents, type ServerEvent } from '../http/sse.ts';
 import { sendPage } from '../pages.ts';
-import { sendEvents, type ServerEvent } from '../sse.ts';
+import { Refusal } from '../refusals.ts';
 import type { Reloader } from './reloader.ts';
 import type { BotView } from './view.ts';
 

@@ -106,7 +106,7 @@ export function Chat<Kept extends KeptEvent>(props: Props<Kept>): VNode {
   );
 }
 
-export function useChatState<Kept extends KeptEvent>(client: Client<Kept>): ChatState {
+function useChatState<Kept extends KeptEvent>(client: Client<Kept>): ChatState {
   const [, setState] = useState(client.state);
   useLayoutEffect(() => {
     const unsubscribe = client.subscribe(() => setState(client.state));

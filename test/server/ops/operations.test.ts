@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import WebSocket from 'ws';
 import { troupe } from '../../support/cli.ts';
 import { startCollector } from './collector.ts';
 import { ANSWER, deskWith, lookUp, QUESTION, SPAN_ID, TRACE_ID } from './desk.ts';
@@ -182,4 +183,17 @@ test.each([
   const { status, stderr } = await troupe(args, { env });
   expect(stderr).toContain(`${name} ${cause}`);
   expect(status).toBe(2);
+});
+
+test('a stream and a socket are counted when their client closes them', async () => {
+  const { server, metrics } = await (await deskWith()).open();
+  const conversations = `${server.url}/v1/bots/desk/conversations`;
+  const { id } = JSON.parse(await (await fetch(conversations, { method: 'POST' })).text());
+  await (await fetch(`${conversations}/${id}/events`)).body?.cancel();
+  const socket = new WebSocket(`${conversations}/${id}/socket`);
+  await once(socket, 'open');
+  socket.close();
+
+  await expect.poll(metrics, { timeout: 10_000 }).toContain('/events",status="200"} 1');
+  await expect.poll(metrics, { timeout: 10_000 }).toContain('/socket",status="101"} 1');
 });

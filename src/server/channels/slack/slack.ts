@@ -1,5 +1,5 @@
 import { parseJson, type JsonObject } from '../../../spec/json.ts';
-import { Refusal } from '../../context.ts';
+import { Refusal } from '../../refusals.ts';
 import { textAt, valueAt } from '../payload.ts';
 import { baseUrl, post, Unsent } from '../post.ts';
 import type { Service } from '../service.ts';

@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import type { FastifyInstance } from 'fastify';
-import type { ServeSettings } from './options.ts';
+import type { ServeSettings } from '../options.ts';
 
 const NO_SUCH_ADDRESS = 'this machine has no such address. Choose another with --host.';
 const CAUSES: Record<string, string> = {

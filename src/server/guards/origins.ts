@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import cors from '@fastify/cors';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { Refusal } from './context.ts';
-import type { ServeSettings } from './options.ts';
+import type { ServeSettings } from '../options.ts';
+import { Refusal } from '../refusals.ts';
 
 /** Keeps other sites' pages from using a browser to reach the server. */
 export async function guardOrigins(app: FastifyInstance, settings: ServeSettings): Promise<void> {

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { FastifyReply } from 'fastify';
-import { withEither } from '../runtime/signals.ts';
-import { refusalFor } from './refusals.ts';
+import { withEither } from '../../runtime/signals.ts';
+import { refusalFor } from '../refusals.ts';
 
 /** Proxies close a connection that has been silent for a minute or so. */
 export const KEEP_ALIVE_MS = 15_000;

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import ipaddr from 'ipaddr.js';
 import { LRUCache } from 'lru-cache';
-import { Refusal } from './context.ts';
+import { Refusal } from '../refusals.ts';
 
 const WINDOW_MS = 60_000;
 const MOST_CLIENTS = 100_000;

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import swagger from '@fastify/swagger';
 import websocket from '@fastify/websocket';
 import fastify, { type FastifyInstance, type FastifyReply } from 'fastify';
-import { logFilterOf } from './ops/keys.ts';
-import type { ServeOptions } from './options.ts';
-import { guardOrigins } from './origins.ts';
-import { answerRefusals } from './refusals.ts';
+import { guardOrigins } from '../guards/origins.ts';
+import { logFilterOf } from '../ops/keys.ts';
+import type { ServeOptions } from '../options.ts';
+import { answerRefusals, Refusal } from '../refusals.ts';
 
 /** An id of 200 characters, each of four bytes, percent-encoded. */
 const LONGEST_PARAMETER = 2400;
@@ -39,7 +39,10 @@ export async function createApp(options: ServeOptions): Promise<FastifyInstance>
     },
   });
   app.decorateRequest('role', 'stranger');
-  answerRefusals(app);
+  answerRefusals(app, ({ code, message }) => ({ error: { code, message } }));
+  app.setNotFoundHandler(() => {
+    throw new Refusal(404, 'unknown_route', 'There is no such route. /openapi.json lists them.');
+  });
   app.addHook('onRequest', (_request, reply, done) => {
     reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
     done();

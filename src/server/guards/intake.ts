@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
-import { nameOf } from '../runtime/durable/feed.ts';
-import type { Host } from '../runtime/durable/host.ts';
-import type { Key, Message } from '../store/store.ts';
-import { Refusal } from './context.ts';
-import { traceparentOf } from './ops/traceparent.ts';
-import type { ServeSettings } from './options.ts';
+import { nameOf } from '../../runtime/durable/feed.ts';
+import type { Host } from '../../runtime/durable/host.ts';
+import type { Key, Message } from '../../store/store.ts';
+import { traceparentOf } from '../ops/traceparent.ts';
+import type { ServeSettings } from '../options.ts';
+import { noSuchConversation, Refusal } from '../refusals.ts';
 import { clientOf, Rate } from './rate.ts';
-import { noSuchConversation } from './refusals.ts';
 
 /** Lets work in while it is within the server's limits, and refuses the rest at once. */
 export class Intake {

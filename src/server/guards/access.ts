@@ -1,9 +1,8 @@
 import type { FastifyRequest } from 'fastify';
-import type { Conversations, Key } from '../store/store.ts';
-import { Refusal } from './context.ts';
-import type { ServeOptions } from './options.ts';
+import type { Conversations, Key } from '../../store/store.ts';
+import type { ServeOptions } from '../options.ts';
+import { noSuchConversation, Refusal } from '../refusals.ts';
 import { clientOf, Rate } from './rate.ts';
-import { noSuchConversation } from './refusals.ts';
 import { hasHash, hashOf, isVisitorToken, tokenOf } from './tokens.ts';
 
 type Role = FastifyRequest['role'];

@@ -1,0 +1,50 @@
+import type { WebSocket } from '@fastify/websocket';
+import pLimit from 'p-limit';
+import { KEEP_ALIVE_MS, SLOWEST_READER_MS } from './sse.ts';
+
+export const CLOSE = { normal: 1000, goingAway: 1001 };
+
+/**
+ * Holds a conversation over a WebSocket, until `frames` end. `receive` gets the client's frames one
+ * at a time. It never rejects, and may give a frame to answer with.
+ */
+export async function converse(
+  socket: WebSocket,
+  frames: AsyncIterable<string>,
+  receive: (frame: string) => Promise<string | undefined>,
+): Promise<void> {
+  const inTurn = pLimit(1);
+  socket.on('message', (data: Buffer) => {
+    // Frames that wait do so in the network, not in this process's memory.
+    socket.pause();
+    void inTurn(async () => {
+      const answer = await receive(data.toString());
+      if (answer !== undefined) await send(socket, answer);
+      if (inTurn.pendingCount === 0) socket.resume();
+    });
+  });
+  keepAlive(socket);
+  for await (const frame of frames) await send(socket, frame);
+}
+
+function send(socket: WebSocket, frame: string): Promise<void> {
+  return new Promise((resolve) => {
+    const tooSlow = setTimeout(() => socket.terminate(), SLOWEST_READER_MS);
+    socket.send(frame, () => {
+      clearTimeout(tooSlow);
+      resolve();
+    });
+  });
+}
+
+/** A peer that has vanished would otherwise hold its place among the streams for ever. */
+function keepAlive(socket: WebSocket): void {
+  let hasAnswered = true;
+  socket.on('pong', () => (hasAnswered = true));
+  const timer = setInterval(() => {
+    if (hasAnswered) socket.ping();
+    else socket.terminate();
+    hasAnswered = false;
+  }, 2 * KEEP_ALIVE_MS);
+  socket.once('close', () => clearInterval(timer));
+}
