@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { openStore } from '../src/store/open.ts';
-import { seeded } from '../src/testing/simulate/random.ts';
+import { seeded } from '../src/testing/samples/random.ts';
 import { startPostgres } from '../test/support/postgres.ts';
 import { audit, type Audit } from './chaos/audit.ts';
 import { LEDGER, startModel, writeBot } from './chaos/bot.ts';
@@ -43,7 +43,7 @@ const isSound = [...results.values()].every(
 process.exit(isSound ? 0 : 1);
 
 async function run(kind: string): Promise<Result> {
-  const random = seeded(Number(flags.seed), 0);
+  const random = seeded(Number(flags.seed));
   const scratch = mkdtempSync(join(tmpdir(), 'troupe-chaos-'));
   const postgres = kind === 'postgres' ? await startPostgres() : undefined;
   const location = postgres?.url ?? join(scratch, 'conversations.db');

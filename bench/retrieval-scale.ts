@@ -4,10 +4,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { LibraryOptions } from '../src/knowledge/searcher.ts';
+import { seeded } from '../src/testing/samples/random.ts';
 import { searchOver } from './retrieval/knowledge.ts';
 
-let seed = 1;
-const random = (): number => (seed = (seed * 48271) % 2147483647) / 2147483647;
+const random = seeded(1);
 /** From 50,000 words, by Zipf's law. */
 const words = (count: number): string =>
   Array.from({ length: count }, () => `w${Math.floor(50_000 ** random())}`).join(' ');

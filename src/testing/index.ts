@@ -29,6 +29,7 @@ export async function loadTests(
   const tests: BotTest[] = [];
   for (const file of files) {
     const player = await openPlayer(runnable, file, mode);
+    for (const warning of player.warnings) process.emitWarning(warning);
     for (const test of file.tests) {
       const run = async (): Promise<void> => {
         const result = await player.play(test);

@@ -1,6 +1,7 @@
 import { describeModel } from '../models/models.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
+import { quote } from '../spec/report.ts';
 import type { Test, TestFile } from '../spec/tests/test.ts';
 import { TestFault, type Failure } from './fault.ts';
 import { readRecordings, recordingPathOf, writeRecordings } from './recording/file.ts';
@@ -19,6 +20,8 @@ export type Mode = 'replay' | 'record' | 'live';
 
 /** Plays the tests of one file, each with the model that is due to it. */
 export interface Player {
+  /** One for each recording that no test owns. */
+  warnings: string[];
   /** Rejects with a `UsageError` when it is to call a model, and there is none. */
   play(test: Test, signal?: AbortSignal): Promise<TestResult>;
   /** Writes the recordings of the tests that passed. Only recording has anything to save. */
@@ -81,7 +84,14 @@ export async function openPlayer(
     await writeRecordings(path, new Map(kept));
   }
 
-  return { play, save };
+  // A test that has been renamed runs offline, and may even pass so.
+  const warnings = (mode === 'replay' ? [...recordings.keys()] : [])
+    .filter((name) => !file.tests.some((test) => test.name === name))
+    .map(
+      (name) =>
+        `${path} holds a recording of ${quote(name)}, and no test has that name. If the test was renamed, rename it there too. Or run "troupe test --record".`,
+    );
+  return { warnings, play, save };
 }
 
 /** The default model, which may be `offline` where agents have their own. */

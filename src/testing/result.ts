@@ -12,3 +12,11 @@ export interface TestResult {
   model?: 'offline' | 'scripted' | 'replayed' | 'recorded' | 'live';
   ms: number;
 }
+
+export function hasPassed({ failures }: TestResult): boolean {
+  return failures.length === 0;
+}
+
+export function passesIn(results: TestResult[]): number {
+  return results.filter(hasPassed).length;
+}

@@ -3,7 +3,6 @@ import { compileToRun, type RunnableBot } from '../runtime/compile.ts';
 import { BotError } from '../runtime/errors.ts';
 import type { BotOptions } from '../runtime/options.ts';
 import { testFilesOf } from '../spec/tests/find.ts';
-
 import type { TestFile } from '../spec/tests/test.ts';
 
 /** A bot and its tests, all without errors. */

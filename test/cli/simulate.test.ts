@@ -59,7 +59,7 @@ describe('the walker', () => {
     const cwd = folderWith({
       'agents.yml': ORDER,
       'rules.test.yml': always + own,
-      'mine.test.yml': own,
+      'mine.test.YML': own,
     });
     const flags = ['--manner', 'wanders', '--runs', '6'];
     const report = await simulate(cwd, flags);
@@ -69,9 +69,9 @@ describe('the walker', () => {
     });
     expect(report.findings[0].turns.length).toBeLessThanOrEqual(3);
 
-    const again = await simulate(cwd, [...flags, '--output', 'mine.test.yml']);
-    expect(again).toEqual({ ...report, file: 'mine-2.test.yml' });
-    expect(readFileSync(join(cwd, 'mine.test.yml'), 'utf8')).toBe(own);
+    const again = await simulate(cwd, [...flags, '--output', 'mine.test.YML']);
+    expect(again).toEqual({ ...report, file: 'mine-2.test.YML' });
+    expect(readFileSync(join(cwd, 'mine.test.YML'), 'utf8')).toBe(own);
     await expectTeeth(cwd, ORDER.replace('minimum: 1', 'minimum: 3'));
   });
 

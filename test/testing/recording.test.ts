@@ -46,7 +46,11 @@ async function play(folder: string, mode: Mode, options: BotOptions = {}, only?:
   const chosen = files[0]!.tests.filter(({ name }) => only === undefined || name === only);
   const results = await Promise.all(chosen.map((each) => player.play(each)));
   await player.save();
-  return { results, failures: results.flatMap(({ failures }) => failures) };
+  return {
+    results,
+    warnings: player.warnings,
+    failures: results.flatMap(({ failures }) => failures),
+  };
 }
 
 async function recorded(files: Record<string, string>, price: () => unknown = () => 9) {
@@ -80,6 +84,17 @@ test('a replay calls neither the model, the judge nor a tool, even with a key', 
   expect(results.map(({ model }) => model)).toEqual(['replayed', 'replayed']);
   expect(shop.provider.requests).toHaveLength(asked);
   expect(shop.price_of.run).toHaveBeenCalledOnce();
+});
+
+test('the recording that a renamed test leaves behind is warned of', async () => {
+  const shop = await recorded(SHOP);
+  expect((await shop.replay()).warnings).toEqual([]);
+  shop.edit('shop.test.yml', 'greets', 'says hello');
+  expect((await shop.replay()).warnings).toEqual([
+    expect.stringContaining('shop.recording.yml holds a recording of "greets"'),
+  ]);
+  await shop.record();
+  expect((await shop.replay()).warnings).toEqual([]);
 });
 
 test('a year on, it replays, and recording again gives the same bytes', async () => {

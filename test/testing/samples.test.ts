@@ -2,7 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { compileToRun } from '../../src/runtime/compile.ts';
 import { complaintAbout } from '../../src/spec/fit.ts';
 import type { JsonSchema } from '../../src/spec/json.ts';
-import { sampleOf, standInsFor, wordsFor } from '../../src/testing/samples/index.ts';
+import { standInsFor } from '../../src/testing/samples/results.ts';
+import { sampleOf } from '../../src/testing/samples/sample.ts';
+import { wordsFor } from '../../src/testing/samples/words.ts';
 import { folderWith } from '../support/folder.ts';
 
 describe('a sample', () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { troupe } from '../support/cli.ts';
@@ -68,6 +68,13 @@ test('a better prompt becomes a patch that git applies, and that changes nothing
   expect(readFileSync(join(cwd, 'my parts/sort.yml'), 'utf8')).toBe(
     `\ufeff${tuned.replaceAll('\n', '\r\n')}`,
   );
+});
+
+test('a file that is included by its absolute path can be tuned', async () => {
+  const cwd = postOffice();
+  writeFileSync(join(cwd, 'agents.yml'), `include: ${join(cwd, 'my parts/sort.yml')}`);
+  const { stdout } = await tune(cwd, ['--agent', 'sort'], 'All is a bill. {{> tone}}', obeys);
+  expect(stdout).toContain('Held out: 0 of 4 before, 4 of 4 after.');
 });
 
 test('a rewrite that loses a partial is dropped', async () => {

@@ -3,9 +3,10 @@ import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
 import { UsageError } from '../../index.ts';
 import type { Test } from '../../spec/tests/test.ts';
+import { printableLine } from '../../terminal/printable.ts';
 import { openPlayer, type Player } from '../../testing/player.ts';
-import { passesIn, type Verdict } from '../../testing/report/report.ts';
-import type { TestResult } from '../../testing/result.ts';
+import type { Verdict } from '../../testing/report/report.ts';
+import { passesIn, type TestResult } from '../../testing/result.ts';
 import type { TestFlags } from './flags.ts';
 import type { Selection } from './select.ts';
 
@@ -26,6 +27,9 @@ export async function* play(
       return { ...selection, player };
     }),
   );
+  for (const warning of files.flatMap(({ player }) => player.warnings)) {
+    process.stderr.write(`warning: ${printableLine(warning)}\n`);
+  }
   const verdicts = files.flatMap(({ entry, file, tests, player }) =>
     tests.map(async (test): Promise<Verdict> => {
       const runs = Array.from({ length: repeat }, () => limit(resultOf, player, test, signal));

@@ -32,9 +32,11 @@ const KEYS = {
 
 /** Troupe's ready-made agents are not the author's to test, and are left out. */
 export function pointsOf(bot: CompiledBot): Point[] {
-  return [...bot.agents.values()]
-    .filter(({ span }) => dirname(resolve(span.file)) !== READY_MADE)
-    .flatMap(pointsIn);
+  return [...bot.agents.values()].filter(({ span }) => !isReadyMade(span)).flatMap(pointsIn);
+}
+
+export function isReadyMade({ file }: Span): boolean {
+  return dirname(resolve(file)) === READY_MADE;
 }
 
 /** The keys of the points that an event shows to be reached. */

@@ -1,5 +1,6 @@
 import type { ChalkInstance } from 'chalk';
 import type { TurnEvent } from '../../engine/events.ts';
+import { OFFLINE_WARNING } from '../../engine/run-turn.ts';
 import type { Move } from '../../spec/tests/test.ts';
 import { counted } from '../../terminal/figures.ts';
 import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
@@ -113,7 +114,7 @@ function linesOf(event: TurnEvent): Line[] {
       return aside(`${event.agent} asks the model`);
     case 'warning':
       // Its advice is to set a key, which a test doesn't heed.
-      if (event.text.startsWith('No model is set, so')) return [];
+      if (event.text === OFFLINE_WARNING) return [];
       return [{ text: `warning: ${event.text}`, tone: 'warning' }];
     case 'error':
       return [{ text: `error: ${event.text}`, tone: 'error' }];

@@ -1,6 +1,7 @@
 import type { Failure } from '../fault.ts';
 import type { Exchange } from '../rehearsal.ts';
-import { failedRunOf, passesIn, timeOf, type Report, type Verdict } from './report.ts';
+import { passesIn } from '../result.ts';
+import { failedRunOf, timeOf, type Report, type Verdict } from './report.ts';
 
 interface JsonTest {
   bot: string;

@@ -1,7 +1,8 @@
 import { counted, duration } from '../../terminal/figures.ts';
 import { printableLine } from '../../terminal/printable.ts';
+import { passesIn } from '../result.ts';
 import { paletteFor, type Looks } from './palette.ts';
-import { failedRunOf, passesIn, timeOf, type Report, type Verdict } from './report.ts';
+import { failedRunOf, timeOf, type Report, type Verdict } from './report.ts';
 import { formatResult } from './text.ts';
 
 const RULE = 72;

@@ -22,10 +22,6 @@ export interface Verdict {
   hasPassed: boolean;
 }
 
-export function passesIn(results: TestResult[]): number {
-  return results.filter(({ failures }) => failures.length === 0).length;
-}
-
 /** The run to show for a test that did not pass. */
 export function failedRunOf({ results, hasPassed }: Verdict): TestResult | undefined {
   return hasPassed ? undefined : results.find(({ failures }) => failures.length > 0);

@@ -9,8 +9,6 @@ import { formatConversation } from './conversation.ts';
 import { formatDifference } from './difference.ts';
 import { paletteFor, type Looks } from './palette.ts';
 
-export { formatConversation };
-
 /** A test's name and conversation, and for each failure the line and the difference. */
 export function formatResult(
   { test, exchanges, failures, model }: TestResult,

@@ -69,7 +69,7 @@ export function readsOf(bot: CompiledBot): Read[] {
   return distinct(reads);
 }
 
-export function referenceOf(expression: Expression): Reference | undefined {
+function referenceOf(expression: Expression): Reference | undefined {
   if (expression.kind === 'arg') return argAt(expression.variable);
   if (expression.kind === 'result') return { source: expression.of, path: [] };
   if (expression.kind === 'input') return { source: 'input', path: [] };

@@ -1,6 +1,7 @@
-import { patternOf } from '../../spec/fit.ts';
 import { isJsonObject, own, type Json, type JsonSchema } from '../../spec/json.ts';
-import { oneOf, textMatching, type Random } from './text-matching.ts';
+import { patternOf } from '../../spec/patterns.ts';
+import { oneOf, type Random } from './random.ts';
+import { textMatching } from './text-matching.ts';
 
 const TEXTS = ['Alex', 'Lisbon', 'Morgan', 'Maple'];
 const FORMATS: Record<string, string[]> = {

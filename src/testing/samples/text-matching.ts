@@ -1,7 +1,5 @@
 import { RegExpParser, type AST } from '@eslint-community/regexpp';
-
-/** Gives numbers from 0 up to 1, as `Math.random` does. */
-export type Random = () => number;
+import { oneOf, type Random } from './random.ts';
 
 const CHARACTERS = Array.from(
   '123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0 -_.,:;/@#+*=!?$%&()\'"',
@@ -58,9 +56,4 @@ function spell(node: AST.Pattern | AST.Element, style: Style): string {
     case 'Assertion':
       return '';
   }
-}
-
-/** The first, unless it is left to chance. */
-export function oneOf<Item>(items: readonly Item[], random?: Random): Item | undefined {
-  return items[Math.floor((random?.() ?? 0) * items.length)];
 }

@@ -9,8 +9,10 @@ import { flatten, type Expression } from '../../spec/expression.ts';
 import { expressionsOf } from '../../spec/instruction.ts';
 import type { Json } from '../../spec/json.ts';
 import type { Move } from '../../spec/tests/test.ts';
-import { sampleOf, wordsFor } from '../samples/index.ts';
-import { textMatching, type Random } from '../samples/text-matching.ts';
+import type { Random } from '../samples/random.ts';
+import { sampleOf } from '../samples/sample.ts';
+import { textMatching } from '../samples/text-matching.ts';
+import { wordsFor } from '../samples/words.ts';
 
 const FREE_TEXT = ['Alex', 'Something else'];
 

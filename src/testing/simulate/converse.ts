@@ -1,5 +1,5 @@
 import { ModelError } from '../../engine/errors.ts';
-import { PHRASES } from '../../spec/phrases.ts';
+import { phraseOf } from '../../spec/phrases.ts';
 import type { Move, TestTurn } from '../../spec/tests/test.ts';
 import { observe } from '../observe.ts';
 import { withOwnServers } from '../recording/isolation.ts';
@@ -53,7 +53,7 @@ export async function converse(
     conversation.turns = turns.push(turn) - 1;
     const error = events.find((event) => event.type === 'error');
     if (isLive && error?.fault === 'model') throw new ModelError(error.text);
-    const excuse = runnable.bot.phrases.needs_model ?? PHRASES.needs_model;
+    const excuse = phraseOf(runnable.bot, 'needs_model');
     const lacksModel = error?.fault === 'model' || observe(events).messages.includes(excuse);
     if (lacksModel && !isLive) conversation.cutShort = 'needs-model';
     else conversation.sighting = await sighting();

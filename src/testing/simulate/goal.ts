@@ -1,6 +1,6 @@
+import { reachable } from '../../check/control.ts';
 import { titleOf } from '../../engine/understanding/candidates.ts';
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { successorsOf } from '../../spec/instruction.ts';
 import type { Json } from '../../spec/json.ts';
 import type { Expectation, Setup, SimulatedUser } from '../../spec/tests/test.ts';
 import { failuresOf } from '../expect.ts';
@@ -40,14 +40,9 @@ export function goalsOfFlows(bot: CompiledBot, setup: Setup): Goal[] {
 }
 
 /** Some flows go round for ever by design. */
-function canSucceed({ program }: Agent): boolean {
-  const indexes = new Set([0]);
-  for (const index of indexes) {
-    const step = program[index];
-    if (step?.op === 'return' && step.status === 'success') return true;
-    for (const next of step ? successorsOf(step, index) : []) indexes.add(next);
-  }
-  return false;
+function canSucceed(agent: Agent): boolean {
+  const steps = [...reachable(agent, [0])].map((index) => agent.program[index]);
+  return steps.some((step) => step?.op === 'return' && step.status === 'success');
 }
 
 /** The values that a goal wants to see, each with the name of its arg or parameter. */

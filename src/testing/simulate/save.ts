@@ -29,7 +29,7 @@ export async function saveFindings(
   );
   const text = `# ${HEADING}\n\n${botLine(bot, path)}${writeTests(tests)}`;
   for (let count = 1; ; count += 1) {
-    const file = count === 1 ? path : path.replace(/(?=\.test\.ya?ml$)/, `-${count}`);
+    const file = count === 1 ? path : path.replace(/(?=\.test\.ya?ml$)/i, `-${count}`);
     if (existsSync(file)) {
       if (readFileSync(file, 'utf8') === text) return file;
       continue;

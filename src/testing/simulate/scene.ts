@@ -9,7 +9,8 @@ import {
   type TestFile,
 } from '../../spec/tests/test.ts';
 import { isSearchRecorded } from '../recording/isolation.ts';
-import { sampleOf, standInsFor } from '../samples/index.ts';
+import { standInsFor } from '../samples/results.ts';
+import { sampleOf } from '../samples/sample.ts';
 import { goalsOfFlows, goalOfUser, type Goal } from './goal.ts';
 
 /** The world that some of a simulation's conversations take place in, and what is asked of them. */

@@ -1,5 +1,5 @@
 import { own } from '../../spec/json.ts';
-import { PHRASES } from '../../spec/phrases.ts';
+import { phraseOf } from '../../spec/phrases.ts';
 import type { TestTurn } from '../../spec/tests/test.ts';
 import { failuresOf } from '../expect.ts';
 import { observe } from '../observe.ts';
@@ -53,7 +53,7 @@ function deadEndIn(
   };
   const { messages, confirmations } = observe(events);
 
-  const apology = bot.phrases.failed ?? PHRASES.failed;
+  const apology = phraseOf(bot, 'failed');
   const unapologetic = endingIn(turns, { kind: 'never_contains', text: apology });
 
   const error = events.find((event) => event.type === 'error');

@@ -4,7 +4,7 @@ import type { RunnableBot } from '../../runtime/compile.ts';
 import type { Test } from '../../spec/tests/test.ts';
 import { TestFault } from '../fault.ts';
 import { LIVE, type Wiring } from '../rehearsal.ts';
-import type { TestResult } from '../result.ts';
+import { passesIn, type TestResult } from '../result.ts';
 import { runTest } from '../run-test.ts';
 
 /** The model calls that may still be made. Every call of a tuning goes through it. */
@@ -77,12 +77,4 @@ export class Budget {
       },
     };
   }
-}
-
-export function hasPassed({ failures }: TestResult): boolean {
-  return failures.length === 0;
-}
-
-export function passesIn(results: TestResult[]): number {
-  return results.filter(hasPassed).length;
 }

@@ -1,5 +1,5 @@
 import { diffLines } from 'diff';
-import { hasPassed, passesIn } from './budget.ts';
+import { hasPassed, passesIn } from '../result.ts';
 import type { Attempt } from './search.ts';
 import type { Comparison, Tuning } from './tune.ts';
 

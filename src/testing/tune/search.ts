@@ -1,8 +1,8 @@
 import type { Model } from '../../engine/ports.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import type { Test } from '../../spec/tests/test.ts';
-import type { TestResult } from '../result.ts';
-import { hasPassed, passesIn, type Budget } from './budget.ts';
+import { hasPassed, passesIn, type TestResult } from '../result.ts';
+import type { Budget } from './budget.ts';
 import { shuffled } from './cases.ts';
 import { demonstrationsIn, EXAMPLES, examplesFrom } from './demonstrations.ts';
 import { draftOf } from './draft.ts';
@@ -57,7 +57,9 @@ export async function findBest(original: Candidate, search: Search): Promise<Can
         : withExamples(best, passing, seed, sites);
     const isNew = !seen.has(JSON.stringify(texts));
     seen.add(JSON.stringify(texts));
-    const runnable = isNew ? await compiled(texts, original, search) : 'it was cut off, or is nothing new';
+    const runnable = isNew
+      ? await compiled(texts, original, search)
+      : 'it was cut off, or is nothing new';
     if (typeof runnable === 'string') {
       onAttempt({ kind, dropped: runnable });
       continue;

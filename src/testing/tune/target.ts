@@ -1,11 +1,12 @@
-import { UsageError } from '../../runtime/errors.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
+import { UsageError } from '../../runtime/errors.ts';
+import { named } from '../../runtime/named.ts';
 import type { Agent, CompiledBot } from '../../spec/bot.ts';
 import type { Span } from '../../spec/diagnostic.ts';
 import type { InstructionOf } from '../../spec/instruction.ts';
-import { listed, quote } from '../../spec/report.ts';
-import { closest } from '../../spec/suggest.ts';
+import { quote } from '../../spec/report.ts';
 import { spanOfAll } from '../../spec/yaml/positions.ts';
+import { isReadyMade } from '../coverage/points.ts';
 import { valueAt, type WrittenValue } from './value.ts';
 
 /** An llm agent's prompt, or the inference of a tool's inputs. */
@@ -25,6 +26,11 @@ type Key = 'prompt' | 'infer';
 
 export function sitesOf({ bot, texts }: RunnableBot, { kind, name }: Target): Site[] {
   const read = (key: Key, span: Span): WrittenValue => {
+    if (isReadyMade(span)) {
+      throw new UsageError(
+        `${span.file} is Troupe's own. Copy it into the bot's folder, and include it by a relative path.`,
+      );
+    }
     const value = valueAt(span, texts.get(span.file) ?? '', key);
     if (!value) throw missing(key, span);
     return value;
@@ -63,14 +69,4 @@ function inferringSteps(bot: CompiledBot, tool: string): Required<Omit<Site, 'va
   throw new UsageError(
     `No step infers the arguments of ${quote(tool)}. Add "infer: true" to a call of it, or tune the llm agent that uses it with --agent.`,
   );
-}
-
-function named<Thing>(things: ReadonlyMap<string, Thing>, name: string, kind: string): Thing {
-  const thing = things.get(name);
-  if (thing) return thing;
-  const meant = closest(name, things.keys())?.name;
-  const remedy = meant
-    ? `Did you mean ${quote(meant)}?`
-    : `It has ${listed([...things.keys()], 'and') || 'none'}.`;
-  throw new UsageError(`${quote(name)} is not ${kind} of this bot. ${remedy}`);
 }

@@ -3,11 +3,10 @@ import { compileToRun, type RunnableBot } from '../../runtime/compile.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { openPorts } from '../../runtime/ports.ts';
 import { quote } from '../../spec/report.ts';
-import type { TestResult } from '../result.ts';
+import { passesIn, type TestResult } from '../result.ts';
 import type { Suite } from '../suite.ts';
-import { Budget, passesIn } from './budget.ts';
+import { Budget } from './budget.ts';
 import { callsLikelyFor, exercises, split, type Split } from './cases.ts';
-import { draftOf } from './draft.ts';
 import { editorOf, patchOf, type Patch } from './patch.ts';
 import { findBest, type Attempt } from './search.ts';
 import { sitesOf, type Site, type Target } from './target.ts';
@@ -74,9 +73,6 @@ async function tuneWith(
 ): Promise<Tuning> {
   const values = sites.map(({ value }) => value);
   const edit = editorOf(values, runnable.texts);
-  // A file that can't be drafted is found out before a call is paid for.
-  await draftOf(runnable, edit(values.map(({ text }) => `${text}.`)));
-
   const budget = new Budget(options.budget, options.signal);
   /** Keeps back two runs of the held-out cases, given what one of the training cases takes. */
   const reserve = (cost: number): void => {

@@ -1,7 +1,13 @@
-import type { Random } from '../samples/text-matching.ts';
+/** Gives numbers from 0 up to 1, as `Math.random` does. */
+export type Random = () => number;
+
+/** The first, unless it is left to chance. */
+export function oneOf<Item>(items: readonly Item[], random?: Random): Item | undefined {
+  return items[Math.floor((random?.() ?? 0) * items.length)];
+}
 
 /** Numbers from 0 up to 1: a Weyl sequence through an integer hash. Each run has its own. */
-export function seeded(seed: number, run: number): Random {
+export function seeded(seed: number, run = 0): Random {
   let count = mixed(mixed(seed) + run);
   return () => mixed((count += 0x9e3779b9)) / 2 ** 32;
 }
