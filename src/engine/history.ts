@@ -12,7 +12,9 @@ export function recent(transcript: Entry[], size: number): Entry[] {
 
 /** The entries as real messages. A `viewer` sees its own tool calls and notes, and no one else's. */
 export function messagesOf(entries: Entry[], viewer?: string): ModelMessage[] {
-  const messages = entries.filter((entry) => isSeenBy(entry, viewer)).flatMap(messagesOfEntry);
+  const messages: ModelMessage[] = [];
+  for (const entry of entries)
+    if (isSeenBy(entry, viewer)) messages.push(...messagesOfEntry(entry));
   // Some models refuse a conversation that the user doesn't open.
   return messages[0]?.role === 'assistant'
     ? [{ role: 'user', text: '(The conversation starts.)' }, ...messages]

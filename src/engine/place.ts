@@ -1,5 +1,6 @@
 import type { Agent, CompiledBot } from '../spec/bot.ts';
 import type { Instruction } from '../spec/instruction.ts';
+import { memo } from './memo.ts';
 import type { Frame } from './state.ts';
 
 /** A frame's place, looked up in the bot. */
@@ -9,16 +10,11 @@ export interface Place<Kind extends Agent = Agent> {
   index: number;
 }
 
-const indexes = new WeakMap<Agent, Map<string, number>>();
+const indexesOf = memo(({ program }: Agent) => new Map(program.map(({ id }, at) => [id, at])));
 
 /** -1 when the agent has no such instruction. */
 export function indexOf(agent: Agent, id: string): number {
-  let byId = indexes.get(agent);
-  if (!byId) {
-    byId = new Map(agent.program.map((instruction, index) => [instruction.id, index]));
-    indexes.set(agent, byId);
-  }
-  return byId.get(id) ?? -1;
+  return indexesOf(agent).get(id) ?? -1;
 }
 
 export function agentNamed(bot: CompiledBot, name: string): Agent {

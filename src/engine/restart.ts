@@ -15,8 +15,9 @@ export function restartLostTasks(turn: Turn): boolean {
   for (const frame of state.stack) {
     frame.queue = frame.queue.filter(exists);
     const agent = bot.agents.get(frame.agent);
-    const places = frame.trail.flatMap(({ at, place }) => [at, ...(place?.returns ?? [])]);
-    if (!agent || places.some((id) => indexOf(agent, id) < 0)) frame.trail = [];
+    const isGone = (id: string): boolean => !agent || indexOf(agent, id) < 0;
+    if (frame.trail.some(({ at, place }) => isGone(at) || place?.returns.some(isGone)))
+      frame.trail = [];
   }
   state.buttons = state.buttons.filter(({ request }) => !request || exists(request));
 

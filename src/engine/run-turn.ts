@@ -1,3 +1,4 @@
+import type { CompiledBot } from '../spec/bot.ts';
 import { startAlone } from './agents/dispatch.ts';
 import { onSilence } from './agents/exit.ts';
 import { resetArgs } from './args.ts';
@@ -5,6 +6,7 @@ import { BOUNDS } from './bounds.ts';
 import { callerFor } from './calls/model.ts';
 import { ModelError, TurnError } from './errors.ts';
 import { interpret } from './interpret.ts';
+import { memo } from './memo.ts';
 import { receive } from './receive.ts';
 import { restartLostTasks } from './restart.ts';
 import { acknowledge } from './speech.ts';
@@ -22,12 +24,16 @@ export type Input =
   /** The time in `state.timer` has come. */
   | { kind: 'timer' };
 
+const schemasOf = memo(({ variables }: CompiledBot) => {
+  const schemas = [...variables.values()].flatMap(({ schema }) => (schema ? [schema] : []));
+  return [...new Map(schemas.map((schema) => [JSON.stringify(schema), schema])).values()];
+});
+
 /** The whole engine: a conversation and one input go in, events and the next conversation come out. */
 export async function runTurn(before: State, input: Input, setting: TurnSetting): Promise<State> {
   const began = setting.ports.now();
-  const { variables, locale, timeZone } = setting.bot;
-  const schemas = [...variables.values()].flatMap(({ schema }) => (schema ? [schema] : []));
-  const reader = await loadReader(schemas, { locale, timeZone, now: began });
+  const { locale, timeZone } = setting.bot;
+  const reader = await loadReader(schemasOf(setting.bot), { locale, timeZone, now: began });
   const turn = newTurn(setting, draftOf(before), reader);
   turn.state.turns += 1;
 

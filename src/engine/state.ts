@@ -186,7 +186,12 @@ export function userWords({ message }: State): string {
   return message?.click ?? message?.text ?? '';
 }
 
-/** A copy to work on. Entries never change, so a long transcript costs next to nothing. */
-export function draftOf({ transcript, ...rest }: State): State {
-  return { ...structuredClone(rest), transcript: transcript.slice() };
+/** A copy to work on. Entries and footprints never change, so many of them cost next to nothing. */
+export function draftOf(state: State): State {
+  const stack = state.stack.map((frame) => ({ ...frame, trail: [] }));
+  const draft: State = structuredClone({ ...state, stack, transcript: [] });
+  draft.transcript = state.transcript.slice();
+  for (const [at, frame] of draft.stack.entries())
+    frame.trail = state.stack[at]?.trail.slice() ?? [];
+  return draft;
 }

@@ -32,8 +32,21 @@ export function leaveFootprint(
     tries: { ...frame.tries },
     ...loops,
   };
+  forgetOldLaps(turn, frame, instruction);
   frame.trail.push({ at: instruction.id, uses, ...(place && { place }), ...extras });
   if (frame.trail.length > LONGEST_TRAIL) frame.trail.shift();
+}
+
+/** A loop has come round to a step again. Of the laps before, it keeps what a correction can reach. */
+function forgetOldLaps({ state }: Turn, frame: Frame, { id }: Instruction): void {
+  const lapStart = frame.trail.findLastIndex(({ at }) => at === id);
+  // A caller that goes back must undo every `set` here.
+  const isNeeded = currentTask(state.stack).some((each) => each !== frame && each.trail.length > 0);
+  if (lapStart <= 0 || isNeeded) return;
+  const variables = new Set<string>();
+  for (const { uses } of frame.trail) for (const variable of uses) variables.add(variable);
+  const reachable = [...variables].flatMap((variable) => firstUseOf(frame, variable) ?? []);
+  frame.trail.splice(0, Math.min(lapStart, ...reachable.map((use) => frame.trail.indexOf(use))));
 }
 
 /** What the step did before the flow went back, if its inputs are still the same. */
@@ -78,9 +91,7 @@ export function goBack(turn: Turn, changed: string[]): boolean {
   const { stack } = turn.state;
   for (const frame of currentTask(stack)) {
     const place = placeOf(turn.bot, frame);
-    const firstUses = changed.map((variable) =>
-      sinceLastSet(frame, variable).find(({ uses }) => uses.includes(variable)),
-    );
+    const firstUses = changed.map((variable) => firstUseOf(frame, variable));
     const earliest = frame.trail.find((footprint) => firstUses.includes(footprint));
     if (!earliest?.place) continue;
 
@@ -96,13 +107,15 @@ export function goBack(turn: Turn, changed: string[]): boolean {
       0,
       LONGEST_TRAIL,
     );
-    frame.returns = earliest.place.returns;
-    frame.tries = earliest.place.tries;
-    frame.loops = earliest.place.loops ?? frame.loops;
+    Object.assign(frame, structuredClone(earliest.place));
     goTo(place, indexOf(place.agent, earliest.at));
     return true;
   }
   return false;
+}
+
+function firstUseOf(frame: Frame, variable: string): Footprint | undefined {
+  return sinceLastSet(frame, variable).find(({ uses }) => uses.includes(variable));
 }
 
 /** In a loop, the steps before an arg was cleared were about another value. */

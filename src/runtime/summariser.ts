@@ -1,4 +1,5 @@
 import type { TurnEvent } from '../engine/events.ts';
+import { memo } from '../engine/memo.ts';
 import { nextSummary } from '../engine/memory/summary.ts';
 import type { State, Summary } from '../engine/state.ts';
 import type { TurnSetting } from '../engine/turn.ts';
@@ -79,8 +80,8 @@ export class Summariser {
 }
 
 /** The agents with `memory: summary`. */
-export function summarisersOf({ agents }: CompiledBot): LlmAgent[] {
-  return [...agents.values()]
+export const summarisersOf = memo(({ agents }: CompiledBot): LlmAgent[] =>
+  [...agents.values()]
     .filter((agent) => agent.type === 'llm')
-    .filter(({ memory }) => memory?.kind === 'summary');
-}
+    .filter(({ memory }) => memory?.kind === 'summary'),
+);

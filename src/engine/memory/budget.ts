@@ -1,3 +1,4 @@
+import { memo } from '../memo.ts';
 import type { Entry } from '../state.ts';
 
 const PER_ENTRY = 4;
@@ -9,7 +10,7 @@ export function tokensIn(text: string): number {
   return Math.ceil(ascii / 4) + text.length - ascii;
 }
 
-export function tokensOf(entry: Entry): number {
+export const tokensOf = memo((entry: Entry): number => {
   if (entry.kind !== 'round') {
     const images = entry.kind === 'user' ? (entry.images?.length ?? 0) : 0;
     return PER_ENTRY + tokensIn(entry.text) + images * PER_IMAGE;
@@ -21,7 +22,7 @@ export function tokensOf(entry: Entry): number {
     ...results.map((result) => result.text),
   ];
   return texts.reduce((sum, each) => sum + PER_ENTRY + tokensIn(each), 0);
-}
+});
 
 /**
  * The end of the entries that fits a budget. Each time that it overflows it is cut to half, so its

@@ -65,21 +65,26 @@ function remembered(setting: Setting, agent: LlmAgent, summarised: number): Entr
 /** The agent's entries from `since` on, and the user's messages that no other answered first. */
 function ownPart(setting: Setting, agent: LlmAgent, since: number): Entry[] {
   const { transcript } = setting.state;
-  const ledHere = transcript.findLastIndex(({ kind }, at) => kind === 'user' && at < since);
-  const from = ledHere < 0 ? since : ledHere;
+  const ledHere = transcript.slice(0, since).findLastIndex(({ kind }) => kind === 'user');
   const part: Entry[] = [];
-  let open: Entry[] = [];
-  for (const [offset, entry] of transcript.slice(from).entries()) {
+  let open = transcript[ledHere];
+  // A message that another had answered by then did not lead here.
+  const before = transcript.slice(ledHere + 1, since);
+  if (before.some((entry) => entry.kind !== 'user' && answers(setting, entry, agent)))
+    open = undefined;
+  for (const entry of transcript.slice(since)) {
     if (entry.kind === 'user') {
-      open = [entry];
-    } else if (entry.agent === agent.name && from + offset >= since) {
-      part.push(...open, entry);
-      open = [];
-    } else if (answers(setting, entry, agent)) {
-      open = [];
+      open = entry;
+    } else if (entry.agent === agent.name) {
+      if (open) part.push(open);
+      part.push(entry);
+      open = undefined;
+    } else if (open && answers(setting, entry, agent)) {
+      open = undefined;
     }
   }
-  return [...part, ...open];
+  if (open) part.push(open);
+  return part;
 }
 
 /** A caller's "One moment", and the work of functions and tools, leave a message unanswered. */

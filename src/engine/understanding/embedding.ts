@@ -1,4 +1,5 @@
 import { ModelError } from '../errors.ts';
+import { memo } from '../memo.ts';
 import type { Embedder } from '../ports.ts';
 import type { Turn } from '../turn.ts';
 import type { Vectors } from './sense.ts';
@@ -6,7 +7,7 @@ import type { Vectors } from './sense.ts';
 type Known = Map<string, Float32Array>;
 
 /** The bots' own texts, embedded once. A message is kept no longer than its reading. */
-const wordings = new WeakMap<Embedder, Known>();
+const wordingsOf = memo<Embedder, Known>(() => new Map());
 const failed = new WeakSet<Embedder>();
 
 /**
@@ -16,8 +17,7 @@ const failed = new WeakSet<Embedder>();
 export async function withVectors<T>(turn: Turn, read: (vectors?: Vectors) => T): Promise<T> {
   const { embedder } = turn.ports;
   if (!embedder || failed.has(embedder)) return read();
-  const wording = wordings.get(embedder) ?? new Map<string, Float32Array>();
-  wordings.set(embedder, wording);
+  const wording = wordingsOf(embedder);
   const messages: Known = new Map();
 
   for (;;) {
