@@ -7,24 +7,25 @@ import { apologise, say } from '../speech.ts';
 import { finish } from '../stack.ts';
 import type { Progress, Turn } from '../turn.ts';
 import { addNote, notePassages, NOTES, requestFor } from './llm-prompt.ts';
+import { openRound, roundsOf } from './llm-round.ts';
 
 /** A function agent's own work: one model call, which gives its result or asks for tools. */
 export async function compute(
   turn: Turn,
-  { frame, agent }: Place<LlmAgent>,
+  place: Place<LlmAgent>,
   caller: Caller,
   { returns, hasMessage }: { returns: JsonSchema; hasMessage: boolean },
 ): Promise<Progress> {
-  const rounds = turn.rounds.get(frame) ?? 0;
+  const { frame, agent } = place;
+  const { rounds, isOutOfSteps } = roundsOf(turn, place);
   const text = turn.state.message?.text;
   // Its input is its args, and the user's message if that was given to it or it has nothing else.
   if (rounds === 0 && text !== undefined) {
     const isCalled = frame.entry === 'called' && turn.state.stack.length > 1;
     if (agent.args.length === 0 || (hasMessage && !isCalled))
       addNote(turn, agent, 'turn', NOTES.input(text));
+    await notePassages(turn, agent);
   }
-  if (rounds === 0 && text !== undefined) await notePassages(turn, agent);
-  const isOutOfSteps = rounds >= (turn.maxSteps ?? agent.maxSteps);
   if (isOutOfSteps) {
     addNote(turn, agent, 'turn', NOTES.outOfSteps);
     turn.warn(`"${agent.name}" used its ${rounds} tool rounds, and answers with what it has.`);
@@ -39,12 +40,7 @@ export async function compute(
     schema: objectOf({ result: returns }),
   });
 
-  if (reply && !isOutOfSteps) {
-    const { text, calls, opaque } = reply;
-    turn.rounds.set(frame, rounds + 1);
-    frame.round = { text, calls, results: [], ...(opaque && { opaque }) };
-    return 'go-on';
-  }
+  if (reply && !isOutOfSteps) return openRound(turn, frame, reply);
   // With no caller to read it, the result is the reply.
   const isForUser = frame.entry !== 'called' || turn.state.stack.length === 1;
   if (answer) {

@@ -2,17 +2,15 @@ import type { LlmAgent } from '../../spec/bot.ts';
 import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../spec/json.ts';
 import { show } from '../../spec/show.ts';
 import { admit, writeArg } from '../args.ts';
-import { BOUNDS } from '../bounds.ts';
 import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
 import { prepareCall, recordResult, runTool } from '../calls/tool.ts';
 import { agentNamed, type Place } from '../place.ts';
-import type { ToolRequest } from '../ports.ts';
+import type { ModelReply, ToolRequest } from '../ports.ts';
 import { citations, say } from '../speech.ts';
-import { enter, finish, unwindTo } from '../stack.ts';
-import type { Round } from '../state.ts';
+import { enter, finish } from '../stack.ts';
+import type { Frame, Request, Round } from '../state.ts';
 import type { Progress, Turn } from '../turn.ts';
-import { candidatesOf, type Candidate } from '../understanding/candidates.ts';
-import { interruptWith } from './dispatch.ts';
+import { handOff, takersOf } from './hand-off.ts';
 import { runtimeToolName } from './llm-prompt.ts';
 
 type Result = Round['results'][number];
@@ -20,10 +18,25 @@ type Result = Round['results'][number];
 /** A `finish`, or with `next` a `hand_off`. */
 interface Parting {
   args: JsonObject;
-  next?: Candidate;
+  next?: Request[];
 }
 
 const failure = (text: string): Result => ({ text, failed: true });
+
+/** How many rounds the agent has had in this turn, and whether it may have no more. */
+export function roundsOf(
+  turn: Turn,
+  { frame, agent }: Place<LlmAgent>,
+): { rounds: number; isOutOfSteps: boolean } {
+  const rounds = turn.rounds.get(frame) ?? 0;
+  return { rounds, isOutOfSteps: rounds >= (turn.maxSteps ?? agent.maxSteps) };
+}
+
+export function openRound(turn: Turn, frame: Frame, { text, calls, opaque }: ModelReply): 'go-on' {
+  turn.rounds.set(frame, (turn.rounds.get(frame) ?? 0) + 1);
+  frame.round = { text, calls, results: [], ...(opaque && { opaque }) };
+  return 'go-on';
+}
 
 /** Runs a model's tool calls in order. It stops at a confirmation, and goes on from there. */
 export async function playRound(
@@ -45,7 +58,7 @@ export async function playRound(
     } else if (isParting(agent, call)) {
       const outcome = parting
         ? 'You have already ended your turn.'
-        : partingOf(turn, agent, round, call, args);
+        : await partingOf(turn, agent, round, call, args);
       if (typeof outcome !== 'string') parting = outcome;
       round.results.push(
         typeof outcome === 'string' ? failure(outcome) : { text: 'Done.', failed: false },
@@ -103,13 +116,13 @@ function isParting(agent: LlmAgent, { name }: ToolRequest): boolean {
 }
 
 /** The parting that a call asks for, or why it can't be had. */
-function partingOf(
+async function partingOf(
   turn: Turn,
   agent: LlmAgent,
   round: Round,
   call: ToolRequest,
   args: JsonObject,
-): Parting | string {
+): Promise<Parting | string> {
   // Its closing words were written before it knew.
   if (round.results.some(({ failed }) => failed)) return 'Not yet: a call before this one failed.';
   const complaints = reportedArgs(agent, args).flatMap(
@@ -118,12 +131,8 @@ function partingOf(
   if (complaints.length > 0) return `${complaints.join('. ')}. Mend that, or ask the user.`;
   if (call.name === runtimeToolName(agent, 'finish')) return { args };
 
-  if (turn.handOffs >= BOUNDS.handOffs) return 'No more hand-offs in this turn. Answer the user.';
-  const candidates = candidatesOf(turn.bot, turn.state.stack);
-  const next = candidates.find((candidate) => candidate.agent.name === args.agent);
-  return next
-    ? { args, next }
-    : `There is no agent ${JSON.stringify(args.agent ?? '')} to hand to.`;
+  const next = await takersOf(turn, args);
+  return typeof next === 'string' ? next : { args, next };
 }
 
 function reportedArgs(agent: LlmAgent, { args }: JsonObject): [variable: string, value: Json][] {
@@ -147,16 +156,5 @@ function part(turn: Turn, place: Place<LlmAgent>, { args, next }: Parting, said:
     finish(turn, { status, message });
     return;
   }
-  turn.handOffs += 1;
-  const request = { path: next.path, text: turn.state.message?.text ?? '' };
-  // Whoever started this task: an ensemble, or a task that it interrupted.
-  const host = turn.state.stack.findLast(
-    (below) => below.interrupted === true || turn.bot.agents.get(below.agent)?.type === 'ensemble',
-  );
-  if (args.resume === true || !host) {
-    interruptWith(turn, frame, [request]);
-  } else {
-    unwindTo(turn, host);
-    host.queue.unshift(request);
-  }
+  handOff(turn, frame, next, args.resume === true);
 }

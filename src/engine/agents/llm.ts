@@ -6,7 +6,7 @@ import { finish } from '../stack.ts';
 import type { Progress, Turn } from '../turn.ts';
 import { compute } from './function.ts';
 import { addNote, notePassages, NOTES, requestFor } from './llm-prompt.ts';
-import { playRound } from './llm-round.ts';
+import { openRound, playRound, roundsOf } from './llm-round.ts';
 
 /** An llm agent's own work. Each pass is one model call, or the tool calls that it asked for. */
 export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Progress> {
@@ -21,25 +21,20 @@ export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Prog
   const caller = callerFor(turn, agent);
   if (!caller) return giveUpOffline(turn, agent);
 
-  const rounds = turn.rounds.get(frame) ?? 0;
   if (agent.returns) return compute(turn, place, caller, { returns: agent.returns, hasMessage });
+  const { rounds, isOutOfSteps } = roundsOf(turn, place);
   if (rounds === 0 && turn.state.message) await notePassages(turn, agent);
-  const maxSteps = turn.maxSteps ?? agent.maxSteps;
-  const isOutOfSteps = rounds >= maxSteps;
   if (isOutOfSteps) addNote(turn, agent, 'turn', NOTES.outOfSteps);
   const reply = await callModel(turn, caller, requestFor(turn, agent, wasRouted), (text) =>
     turn.emit({ type: 'delta', agent: agent.name, text }),
   );
 
   if (reply.calls.length > 0 && !isOutOfSteps) {
-    const { text, calls, opaque } = reply;
-    turn.rounds.set(frame, rounds + 1);
-    say(turn, agent.name, text, { roundOf: agent.name });
-    frame.round = { text, calls, results: [], ...(opaque && { opaque }) };
-    return 'go-on';
+    say(turn, agent.name, reply.text, { roundOf: agent.name });
+    return openRound(turn, frame, reply);
   }
   if (isOutOfSteps) {
-    turn.warn(`"${agent.name}" used its ${maxSteps} tool rounds. Raise "max_steps" for more.`);
+    turn.warn(`"${agent.name}" used its ${rounds} tool rounds. Raise "max_steps" for more.`);
   }
   if (reply.outcome === 'too-long') {
     turn.warn(

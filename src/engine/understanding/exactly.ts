@@ -4,15 +4,12 @@ import { heardOffline, requestOffline } from './offline.ts';
 import { isTyped } from './open-arg.ts';
 import type { OpenArg } from './openings.ts';
 import { textsOf } from './rank.ts';
-import { verdicts, type Meaning, type Situation, type Task } from './situation.ts';
+import { verdicts, type Meaning, type Situation } from './situation.ts';
 
-/** The meanings that need no model: a click, an example word for word, a bare value. */
-export function understandExactly(situation: Situation): Meaning | undefined {
+/** A click or an example word for word, which needs no model to route. */
+export function exactRequest(situation: Situation): Meaning | undefined {
   const { text, isClick, task, options } = situation;
   const isSaid = (example: string): boolean => isSameWording(example, text);
-  const forTask = task && exactlyForTask(situation, task, isSaid);
-  if (forTask) return forTask;
-
   const [only, ...others] = options.filter(
     ({ agent, passages, openings }) =>
       agent.examples.some(isSaid) ||
@@ -27,12 +24,11 @@ export function understandExactly(situation: Situation): Meaning | undefined {
   return { intent: 'continue', heard: heardOffline(situation, task, text), requests: [] };
 }
 
-function exactlyForTask(
-  situation: Situation,
-  task: Task,
-  isSaid: (example: string) => boolean,
-): Meaning | undefined {
-  const { text, isClick, options } = situation;
+/** The same for the task's question, or a bare value. It goes by no passages. */
+export function exactAnswer(situation: Situation): Meaning | undefined {
+  const { text, isClick, task, options } = situation;
+  if (!task) return undefined;
+  const isSaid = (example: string): boolean => isSameWording(example, text);
   const { openings, asked } = task;
   const made = openings.claims.filter(({ examples }) => examples.some(isSaid)).map(({ id }) => id);
   const claims = verdicts(openings, made);

@@ -30,7 +30,11 @@ export function rank({ options, task, vectors }: Situation, text: string, floor:
 }
 
 /** All that the author wrote about what a member is for. */
-export function textsOf({ agent, within, openings }: Option): string[] {
+export function textsOf({
+  agent,
+  within,
+  openings,
+}: Pick<Option, 'agent' | 'within' | 'openings'>): string[] {
   const claimed = agent.program[0]?.op === 'wait' ? openings.claims : [];
   return [
     ...[agent, ...within].flatMap(wordingOf),

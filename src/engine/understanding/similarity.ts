@@ -25,7 +25,14 @@ const MOST_CACHED = 64;
 const matchers = new Map<string, Matcher>();
 
 export function matcherOf(groups: string[][], vectors?: Vectors): Matcher {
-  const words = wordMatcherOf(groups);
+  const key = JSON.stringify(groups);
+  const words = matchers.get(key) ?? wordMatcherOf(groups);
+  if (matchers.size >= MOST_CACHED) matchers.clear();
+  matchers.set(key, words);
+  return withSense(words, groups, vectors);
+}
+
+export function withSense(words: Matcher, groups: string[][], vectors?: Vectors): Matcher {
   if (!vectors) return words;
   return {
     scores(message) {
@@ -49,15 +56,7 @@ function fitOf({ whole, closest }: Likeness): number {
 }
 
 /** By the cosine of TF-IDF vectors. */
-function wordMatcherOf(groups: string[][]): Matcher {
-  const key = JSON.stringify(groups);
-  const matcher = matchers.get(key) ?? build(groups);
-  if (matchers.size >= MOST_CACHED) matchers.clear();
-  matchers.set(key, matcher);
-  return matcher;
-}
-
-function build(groups: string[][]): Matcher {
+export function wordMatcherOf(groups: string[][]): Matcher {
   const features = groups.map((texts) => texts.map(featuresOf));
   const holders = sum(
     features.map((group) => new Map([...sum(group).keys()].map((key) => [key, 1]))),
@@ -69,20 +68,44 @@ function build(groups: string[][]): Matcher {
   };
   const weighed = (vector: Vector): Vector =>
     unit(new Map([...vector].map(([feature, weight]) => [feature, weight * rarity(feature)])));
-  const vectors = features.map((group) => {
-    const each = group.map(weighed);
-    return { each, whole: unit(sum(each)) };
-  });
+  const weighedGroups = features.map((group) => group.map(weighed));
+  const dotEachGroup = indexed(weighedGroups.map((group) => unit(sum(group))));
+  const dotEachText = indexed(weighedGroups.flat());
 
   return {
     scores(message) {
       const said = weighed(featuresOf(message));
-      return vectors.map(({ each, whole }) => {
-        const closest = each.reduce((best, text) => Math.max(best, dot(said, text)), 0);
-        return fitOf({ whole: dot(said, whole), closest });
+      const [wholes, texts] = [dotEachGroup(said), dotEachText(said)];
+      let end = 0;
+      return groups.map(({ length }, at) => {
+        let closest = 0;
+        for (const last = end + length; end < last; end += 1)
+          closest = Math.max(closest, texts[end] ?? 0);
+        return fitOf({ whole: wholes[at] ?? 0, closest });
       });
     },
     compare: (message, text) => dot(weighed(featuresOf(message)), weighed(featuresOf(text))),
+  };
+}
+
+/** Gives a vector's dot product with each of these, visiting only those that share a feature. */
+function indexed(vectors: Vector[]): (other: Vector) => Float64Array {
+  const holders = new Map<string, { at: number; weight: number }[]>();
+  for (const [at, vector] of vectors.entries()) {
+    for (const [feature, weight] of vector) {
+      const list = holders.get(feature) ?? [];
+      list.push({ at, weight });
+      holders.set(feature, list);
+    }
+  }
+  const count = vectors.length;
+  return (other) => {
+    const totals = new Float64Array(count);
+    for (const [feature, given] of other) {
+      for (const { at, weight } of holders.get(feature) ?? [])
+        totals[at] = (totals[at] ?? 0) + given * weight;
+    }
+    return totals;
   };
 }
 
