@@ -1,75 +1,22 @@
 // How well a bot with no chat model routes Banking77 and CLINC150, by words and with embeddings.
 // Usage: npm run bench:routing -- FOLDER [--examples 10] [--sample N] [--set NAME] [--embedding NAME]
-import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { parse } from 'csv-parse/sync';
 import { loadBot, type Bot } from '../src/index.ts';
-import { isJsonObject, parseJson, type JsonObject } from '../src/spec/json.ts';
-
-interface Labelled {
-  text: string;
-  intent: string;
-}
-
-interface DataSet {
-  train: Labelled[];
-  test: Labelled[];
-  outOfScope: Labelled[];
-}
+import {
+  agentFor,
+  banking77,
+  clinc150,
+  definitionOf,
+  sampleOf,
+  type DataSet,
+  type Labelled,
+} from './intents.ts';
 
 /** The agents that a message was given to, or that the user was asked to choose from. */
 interface Outcome {
   kind: 'routed' | 'asked' | 'declined';
   agents: string[];
-}
-
-function banking77(folder: string): DataSet {
-  const read = (file: string): Labelled[] =>
-    parse(readFileSync(join(folder, file)), { from: 2 }).map(labelled);
-  return { train: read('train.csv'), test: read('test.csv'), outOfScope: [] };
-}
-
-function clinc150(folder: string): DataSet {
-  const data = parseJson(readFileSync(join(folder, 'data_full.json'), 'utf8'));
-  const read = (part: string): Labelled[] => {
-    const rows = isJsonObject(data) ? data[part] : undefined;
-    return Array.isArray(rows) ? rows.filter((row) => Array.isArray(row)).map(labelled) : [];
-  };
-  return { train: read('train'), test: read('test'), outOfScope: read('oos_test') };
-}
-
-function labelled([text, intent]: unknown[]): Labelled {
-  return { text: String(text).trim(), intent: agentFor(String(intent)) };
-}
-
-/** The suffix keeps an intent such as `date` or `no` from meaning something to the language. */
-function agentFor(intent: string): string {
-  return `${intent.toLowerCase().replace(/\W/g, '')}_`;
-}
-
-/** The first by their SHA-256: a random sample that is the same on every run. */
-function sampleOf(rows: Labelled[], size: number): Labelled[] {
-  return rows
-    .map((row) => ({ row, key: createHash('sha256').update(row.text).digest('hex') }))
-    .sort((a, b) => (a.key < b.key ? -1 : 1))
-    .slice(0, size)
-    .map(({ row }) => row);
-}
-
-function definitionOf(train: Labelled[], examples: number): JsonObject {
-  const intents = [...new Set(train.map(({ intent }) => intent))];
-  const agents = intents.map((name): [string, JsonObject] => {
-    const own = train.filter(({ intent }) => intent === name);
-    const description = name.replaceAll('_', ' ').trim();
-    const texts = sampleOf(own, examples).map(({ text }) => text);
-    return [name, { type: 'flow agent', description, examples: texts, steps: [{ bot: name }] }];
-  });
-  return {
-    ...Object.fromEntries(agents),
-    main: { type: 'ensemble agent', contains: intents, fallback: 'Sorry.' },
-  };
 }
 
 async function outcomeOf(bot: Bot, text: string): Promise<Outcome> {

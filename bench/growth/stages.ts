@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import type { TurnEvent } from '../../src/engine/events.ts';
+import { newState } from '../../src/engine/state.ts';
+import { Conversation } from '../../src/runtime/conversation.ts';
+import { Host } from '../../src/runtime/durable/host.ts';
+import { InMemory } from '../../src/runtime/in-memory.ts';
+import { inputFor } from '../../src/runtime/input.ts';
+import type { HostedBot } from '../../src/runtime/ports.ts';
+import { openStore } from '../../src/store/open.ts';
+import { stateColumn } from '../../src/store/rows.ts';
+import type { Store } from '../../src/store/store.ts';
+
+export type Send = (text: string) => Promise<void>;
+
+/** Where conversations run. */
+export interface Stage {
+  open(): Promise<Send>;
+  /** The bytes that have been written so far. */
+  written(): Promise<number>;
+  close(): Promise<void>;
+}
+
+const { signal: never } = new AbortController();
+
+export function inMemory({ bot, ports }: HostedBot): Stage {
+  return {
+    open() {
+      const conversation = new Conversation(
+        (announce) => new InMemory({ bot, ports }, newState(randomUUID()), never, announce),
+      );
+      return Promise.resolve(async (text) => checkSound((await conversation.send(text)).events));
+    },
+    written: () => Promise.resolve(0),
+    close: () => Promise.resolve(),
+  };
+}
+
+export async function inStore(hosted: HostedBot, location: string): Promise<Stage> {
+  let bytes = 0;
+  const store = metered(await openStore(location), (text) => (bytes += Buffer.byteLength(text)));
+  const host = new Host(store, { bots: new Map([['bot', hosted]]), warn: console.error });
+  return {
+    async open() {
+      const key = { bot: 'bot', id: randomUUID() };
+      await store.create(key, { state: newState(key.id) });
+      return async (text) => {
+        const accepted = await host.accept(key, { id: randomUUID(), input: inputFor(text) });
+        if (!('turn' in accepted)) throw new Error(`The message was ${accepted.status}.`);
+        checkSound((await host.answer(key, accepted.turn, never))?.events ?? []);
+      };
+    },
+    written: () => Promise.resolve(bytes),
+    async close() {
+      await host.drain(1000);
+      await store.close();
+    },
+  };
+}
+
+/** Counts what a turn gives the store: its message, journal, state, events and new entries. */
+function metered(store: Store, count: (text: string) => void): Store {
+  return {
+    ...store,
+    accept(key, message, mostWaiting) {
+      count(JSON.stringify(message));
+      return store.accept(key, message, mostWaiting);
+    },
+    note(claim, notes) {
+      count(JSON.stringify(notes));
+      return store.note(claim, notes);
+    },
+    commit(claim, { state, events }) {
+      count(stateColumn(state));
+      count(JSON.stringify([events, state.transcript.slice(claim.conversation.entries)]));
+      return store.commit(claim, { state, events });
+    },
+  };
+}
+
+/** A turn that went wrong would be cheap for the wrong reason. */
+function checkSound(events: TurnEvent[]): void {
+  const isSound =
+    events.some(({ type }) => type === 'message') &&
+    events.every(({ type }) => type !== 'error' && type !== 'warning');
+  if (!isSound) throw new Error(`A turn went wrong: ${JSON.stringify(events)}`);
+}
