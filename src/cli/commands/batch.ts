@@ -8,7 +8,7 @@ import { startProgress } from '../batch/progress.ts';
 import { columnsFor, MESSAGE, runRow, type Columns } from '../batch/row.ts';
 import { EXIT } from '../exit.ts';
 import { loaderOf, printWarnings } from '../load.ts';
-import type { RunFlags } from '../run-flags.ts';
+import type { RunFlags } from '../run/flags.ts';
 
 /** `troupe run --batch`: one fresh conversation for each row of a file. */
 export async function batch(

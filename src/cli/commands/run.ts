@@ -1,9 +1,9 @@
 import { UsageError } from '../../index.ts';
 import { EXIT } from '../exit.ts';
-import { imageUrl } from '../image.ts';
+import { imageUrl } from '../run/image.ts';
 import { loaderOf, printWarnings } from '../load.ts';
 import { printerFor } from '../print.ts';
-import type { RunFlags } from '../run-flags.ts';
+import type { RunFlags } from '../run/flags.ts';
 
 export async function run(
   path: string,

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { formatAll } from '../../runtime/errors.ts';
 import type { ServedBot } from '../../server/context.ts';
+import { confine } from '../../server/deploy/caps.ts';
 import type { ServeSettings } from '../../server/options.ts';
 import { startServer } from '../../server/server.ts';
 import { hasColor } from '../../terminal/color.ts';
@@ -19,13 +20,16 @@ export async function serve(
   flags: ServeFlags,
   signal: AbortSignal,
 ): Promise<void> {
+  const store = storeLocation(flags.store);
+  // The caps on what bots may do take hold before any bot is opened.
+  await confine({ ...flags, paths, store, botOptions: optionsOf(flags) });
   runAsService(flags.drain * 1000);
   const botOptions = { ...optionsOf(flags), toolProcesses: flags.toolProcesses };
   const env = botOptions.env ?? {};
   const server = await startServer({
     ...flags,
     paths,
-    store: storeLocation(flags.store),
+    store,
     botOptions,
     env,
     token: env.TROUPE_TOKEN || undefined,

@@ -1,5 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
-import { UsageError } from '../index.ts';
+import { UsageError } from '../../index.ts';
 
 const MOST_MEGABYTES = 20;
 

@@ -1,12 +1,16 @@
 import type { Command } from 'commander';
-import type * as commands from './commands/conversations.ts';
-import { duration, STORE } from './serve-flags.ts';
+import type * as commands from '../commands/conversations.ts';
+import { storeOption } from './options.ts';
+import { duration } from './parsers.ts';
 
-const load = (): Promise<typeof commands> => import('./commands/conversations.ts');
+const load = (): Promise<typeof commands> => import('../commands/conversations.ts');
 
-export function withConversationCommands(parent: Command): void {
+export function addConversations(program: Command): void {
+  const parent = program
+    .command('conversations')
+    .description('list, export, delete or expire stored conversations');
   const command = (usage: string, description: string): Command =>
-    parent.command(usage).description(description).option('--store <path|url>', STORE);
+    parent.command(usage).description(description).addOption(storeOption());
 
   command('list [bot]', "list a bot's conversations, or those of all")
     .option('--json', 'print one JSON object a line')

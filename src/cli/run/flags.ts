@@ -1,4 +1,4 @@
-import type { BotFlags } from './load.ts';
+import type { BotFlags } from '../load.ts';
 
 export interface RunFlags extends BotFlags {
   agent?: string;
