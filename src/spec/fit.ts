@@ -1,4 +1,5 @@
-import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { createRequire } from 'node:module';
+import type { Ajv, ErrorObject, ValidateFunction } from 'ajv';
 import { knownFormats } from './formats.ts';
 import { isJsonObject, own, parseJson, type Json, type JsonSchema } from './json.ts';
 import { booleanIn, numberIn } from './operators.ts';
@@ -89,9 +90,11 @@ function validatorOf(schema: JsonSchema): ValidateFunction {
   return validate;
 }
 
+/** Many bots have no value to check, and need not wait for the library. */
 function createAjv(): Ajv {
+  const load: (name: 'ajv') => typeof Ajv = createRequire(import.meta.url);
   const regExp = Object.assign((source: string) => patternOf(source), { code: patternOf.name });
-  const made = new Ajv({
+  const made = new (load('ajv'))({
     allErrors: true,
     strict: false,
     meta: false,

@@ -7,12 +7,15 @@ import { hang, indent, widthOf, wrapPlain, wrapStyled } from './wrap.ts';
 /** Past this, a message is shown as it stands: the lexer's worst cases would freeze the chat. */
 const LONGEST_MARKDOWN = 30_000;
 const NARROWEST_BLOCK = 8;
+/** One line with no Markdown in it. A greeting often is, and the lexer's first run is slow. */
+const BARE_PROSE = /^[a-z](?:[a-z\d' ]|[,.?!](?= |$))*$/i;
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', nbsp: '\u00a0' };
 
 /** Markdown, whole or still being written, as styled rows no wider than `width`. */
 export function markdownLines(source: string, width: number): string[] {
   const text = printable(source).trimEnd();
   if (text.length > LONGEST_MARKDOWN) return wrapPlain(text, width);
+  if (BARE_PROSE.test(text) && width >= NARROWEST_BLOCK) return wrapStyled(text, width);
   try {
     return blocks(Lexer.lex(text, { gfm: true, breaks: true }), width);
   } catch {

@@ -14,7 +14,9 @@ interface Instant extends Span {
 const ISO = /\b\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)/g;
 const ZONE = /^ ?(?:(?:UTC|GMT)([+-]\d\d?(?::?\d\d)?)?|([A-Z]{1,3}T))\b/;
 const LINK = /^[\s,]*(?:(?:at|on|@|around|by|um|am|à|a las|às|om)\s*)?$/i;
-const LONG_DATE = new Intl.DateTimeFormat('en-GB', { dateStyle: 'long', timeZone: 'UTC' });
+
+/** Made at first use, since it loads the locale's data. */
+let longDate: Intl.DateTimeFormat | undefined;
 
 export function findDates(text: string, almanac: Almanac, setting: Setting): Found[] {
   const { instants, days } = partsOf(text, almanac, setting);
@@ -174,7 +176,8 @@ function isoTime(wall: number): string {
 }
 
 function dateTitle(wall: number, { conventions }: Almanac): string {
-  return conventions.language === 'en' ? LONG_DATE.format(wall) : isoDate(wall);
+  longDate ??= new Intl.DateTimeFormat('en-GB', { dateStyle: 'long', timeZone: 'UTC' });
+  return conventions.language === 'en' ? longDate.format(wall) : isoDate(wall);
 }
 
 function timeTitle(wall: number, { conventions }: Almanac): string {

@@ -8,12 +8,9 @@ const LETTER = String.raw`[\p{L}\p{N}\p{M}\p{So}_]`;
 const IS_LETTER = new RegExp(`^${LETTER}`, 'u');
 const KEY = new RegExp(`${LETTER}+`, 'uy');
 /** Signs inside a word belong to it: `new-york`, `2024-01-01`, `ann@example.com`, `N/A`. */
-const WORD = `${LETTER}+(?:[-./:@'’]${LETTER}+)*`;
-const wordsUpTo = (keywords: string): RegExp =>
-  new RegExp(`${WORD}(?: +(?!(?:${keywords})(?!${LETTER}))${WORD})*`, 'iuy');
-
+const JOINT = /[-./:@'’]| +/y;
 /** After a comparison no `in` or `not` can follow, so `status == not in stock` has one word. */
-const WORDS = { left: wordsUpTo('and|or|in|not|is'), right: wordsUpTo('and|or') };
+const KEYWORDS = { left: ['and', 'or', 'in', 'not', 'is'], right: ['and', 'or'] };
 const NUMBER = /(?:0|[1-9]\d*)(?:\.\d+)?(?![\p{L}\p{N}_])/uy;
 const CONSTANTS: Record<string, Json> = { none: null, null: null, true: true, false: false };
 const LONGEST_NAME = 200;
@@ -22,7 +19,7 @@ const LONGEST_NAME = 200;
 export function readName(cursor: Cursor, side: 'left' | 'right'): Expression | undefined {
   const { source, scope } = cursor;
   const start = skipSpace(cursor);
-  const words = matchAt(source.text, start, WORDS[side]) ?? '';
+  const words = wordsAt(source.text, start, KEYWORDS[side]) ?? '';
   const isWhole = (end: number): boolean =>
     end >= start + words.length || isArithmetic(cursor, end);
 
@@ -101,7 +98,7 @@ function readOwned(cursor: Cursor, owner: string, start: number): Expression | u
   if (member) return member;
   // The rest of a misspelt name that holds spaces belongs to this fault too.
   const text =
-    matchAt(cursor.source.text, start + owner.length + 1, WORDS.left)?.split('.')[0] ?? key.text;
+    wordsAt(cursor.source.text, start + owner.length + 1, KEYWORDS.left)?.split('.')[0] ?? key.text;
   cursor.at = start + owner.length + 1 + text.length;
   scope.report.error(
     unknownMember(owner, { text, span: spanFrom(cursor, cursor.at - text.length) }, scope),
@@ -117,6 +114,17 @@ function isArithmetic(cursor: Cursor, at: number): boolean {
     matchAt(text, at + 1, /\d|len\(/y) !== undefined ||
     knownNameAt({ ...cursor, at: at + 1 }) !== undefined
   );
+}
+
+/** The words up to a keyword. As one pattern, with all of Unicode's letters, it is slow to compile. */
+function wordsAt(text: string, start: number, keywords: string[]): string | undefined {
+  let end = start;
+  for (let joint: string | undefined = ''; joint !== undefined; joint = matchAt(text, end, JOINT)) {
+    const letters = matchAt(text, end + joint.length, KEY);
+    if (!letters || (joint.startsWith(' ') && keywords.includes(letters.toLowerCase()))) break;
+    end += joint.length + letters.length;
+  }
+  return text.slice(start, end) || undefined;
 }
 
 function longestAt(
