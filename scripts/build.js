@@ -1,6 +1,6 @@
 // Compiles src/ into dist/. Types are checked by `npm run typecheck`, not here.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, statSync } from 'node:fs';
+import { cpSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
@@ -12,6 +12,5 @@ cpSync('src', 'dist', {
   filter: (path) =>
     statSync(path).isDirectory() ? path !== join('src', 'web') : path.endsWith('.py'),
 });
-if (existsSync('dist/cli/main.js')) chmodSync('dist/cli/main.js', 0o755);
 
-await import('./bundle.js');
+await Promise.all([import('./build/cli.js'), import('./build/web.js')]);

@@ -66,7 +66,7 @@ export const pages: Routes = (app, context) => {
   );
 };
 
-/** A page that runs an entry of scripts/bundle.js, which finds `<div id="root" data-bot>`. */
+/** A page that runs an entry of scripts/build/web.js, which finds `<div id="root" data-bot>`. */
 export function sendPage(
   reply: FastifyReply,
   { entry, title, bot }: { entry: string; title: string; bot: string },

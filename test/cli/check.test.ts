@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { startTroupe, troupe } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
+import { troupeAndItsModules } from '../support/modules.ts';
 import { BROKEN, GREETER } from './bots.ts';
 
 const WARNED = GREETER.replace('next:', 'call:');
@@ -140,22 +140,14 @@ writeFileSync(new URL('ran', import.meta.url), '');
 /** Does a thing. */
 export function from_node() {}`,
     'tools.py': `open(__file__ + ".ran", "w")\ndef from_python():\n    """Does another."""\n`,
-    'spy.mjs': `import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);`,
-    'hooks.mjs': `import { appendFileSync } from 'node:fs';
-export async function resolve(specifier, context, next) {
-  const found = await next(specifier, context);
-  appendFileSync(new URL('loaded', import.meta.url), found.url + '\\n');
-  return found;
-}`,
   });
   const bare = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
-  const NODE_OPTIONS = `--import=${pathToFileURL(join(cwd, 'spy.mjs'))}`;
-  const { stdout } = await troupe(['check'], { cwd, env: { ...bare, PATH: cwd, NODE_OPTIONS } });
+  const env = { ...bare, PATH: cwd };
+  const { stdout, modules } = await troupeAndItsModules(['check'], { cwd, env });
 
   expect(stdout).toBe('Checked 1 bot: no problems.\n');
   expect(['ran', 'tools.py.ran'].filter((name) => existsSync(join(cwd, name)))).toEqual([]);
-  const loaded = readFileSync(join(cwd, 'loaded'), 'utf8');
-  expect(loaded).toContain('signatures/python/read.js');
-  expect(loaded).not.toMatch(/node_modules\/(openai|@anthropic-ai|react|ink)\/|\.node$/m);
-  expect(loaded).not.toMatch(/dist\/(engine|models|tools|runtime)\/|^node:(https?|net)$/m);
+  expect(modules).toContain('signatures/python/read.ts');
+  expect(modules).not.toMatch(/node_modules\/(openai|@anthropic-ai|react|ink|libsql)\//);
+  expect(modules).not.toMatch(/src\/(engine|models|tools|runtime|store)\/|^node:https?$/m);
 });

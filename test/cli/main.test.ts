@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { troupe } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
+import { troupeAndItsModules } from '../support/modules.ts';
 import { BROKEN, GREETER } from './bots.ts';
 
 test('--version is that of the package, and --help lists the commands', async () => {
@@ -42,29 +42,16 @@ test('a bot with an error gets a code frame, without colours in a pipe', async (
 });
 
 test('an offline turn in a pipe loads no SDK or React, and --help loads no part of the runtime', async () => {
-  const cwd = folderWith({
-    'agents.yml': GREETER,
-    'register.mjs': `(await import('node:module')).register('./log.mjs', import.meta.url);`,
-    'log.mjs': `import { appendFileSync } from 'node:fs';
-      export function load(url, context, next) {
-        appendFileSync(process.env.LOG, url + '\\n');
-        return next(url, context);
-      }`,
-  });
-  async function modulesOf(...args: string[]) {
-    const LOG = join(cwd, `${args[0]}.log`);
-    await troupe(args, { cwd, env: { LOG, NODE_OPTIONS: '--import ./register.mjs' } });
-    return readFileSync(LOG, 'utf8');
-  }
-  const help = await modulesOf('--help');
-  expect(help).toContain('/commander/');
-  expect(help).not.toMatch(/dist\/(index|engine|runtime)|node_modules\/(?!commander)/);
+  const cwd = folderWith({ 'agents.yml': GREETER });
+  const help = await troupeAndItsModules(['--help'], { cwd });
+  expect(help.modules).toContain('/commander/');
+  expect(help.modules).not.toMatch(/src\/(index|engine|runtime)|node_modules\/(?!commander)/);
   for (const args of [
     ['chat', '.'],
     ['run', '.', 'hi'],
   ]) {
-    const modules = await modulesOf(...args);
-    expect(modules).toContain('dist/engine/');
+    const { modules } = await troupeAndItsModules(args, { cwd });
+    expect(modules).toContain('src/engine/');
     expect(modules).not.toMatch(/node_modules\/(react|ink|marked|openai|@anthropic-ai)\//);
   }
 });

@@ -1,10 +1,11 @@
-import { readFileSync } from 'node:fs';
-import { Ajv, type ErrorObject } from 'ajv';
-import { isJsonObject, own, parseJson, type Json, type JsonSchema } from '../json.ts';
+import type { ErrorObject } from 'ajv';
+import { isJsonObject, own, type Json, type JsonSchema } from '../json.ts';
 import type { Problem, Report } from '../report.ts';
 import { closest } from '../suggest.ts';
 import { booleanOf, numberOf, toJson, type Mapping, type Node } from '../yaml/node.ts';
 import { choicesOf, explain, keysOf, typesOf, unknownKey, type Place } from './explain.ts';
+import { schemaIn } from './files.ts';
+import { validatorOf } from './validators.ts';
 
 /** A schema file, or one of its definitions. */
 export type SchemaName = 'config' | 'test' | `bot#/definitions/${string}`;
@@ -12,27 +13,13 @@ export type SchemaName = 'config' | 'test' | `bot#/definitions/${string}`;
 /** A mended key can show faults in what it holds, so validation runs again, this often at most. */
 const ROUNDS = 6;
 
-const schemas = new Map<string, JsonSchema>();
-// The schemas are ours and tests check them, so start-up need not.
-const ajv = new Ajv({
-  allErrors: true,
-  verbose: true,
-  strict: false,
-  meta: false,
-  validateSchema: false,
-  inlineRefs: false,
-  messages: false,
-  code: { optimize: false },
-});
-
 /**
  * Reports where a node departs from its schema. It also mends the node where the intent is plain,
  * so that a misspelt key gives one error, and not one more for everything that relied on it.
  */
 export function validate(top: Place, name: SchemaName, report: Report): void {
   const [file = name] = name.split('#');
-  schemaIn(file);
-  const check = ajv.getSchema(name);
+  const check = validatorOf(name);
   if (!check) throw new Error(`There is no schema ${name}`);
   for (let round = 1; check(toJson(top.node)) === false; round++) {
     const faults = (check.errors ?? [])
@@ -121,16 +108,4 @@ function follow(schema: Json | undefined, file: string): JsonSchema {
       schemaIn(file),
     );
   return follow(target, file);
-}
-
-function schemaIn(file: string): JsonSchema {
-  const known = schemas.get(file);
-  if (known) return known;
-  const url = new URL(`../../../schemas/${file}.schema.json`, import.meta.url);
-  const schema = parseJson(readFileSync(url, 'utf8'));
-  if (!isJsonObject(schema)) throw new Error(`${url.pathname} is not a schema`);
-  // The loader sorts a bot's top level itself. Without it, ajv compiles only the parts in use.
-  ajv.addSchema(file === 'bot' ? { definitions: schema.definitions } : schema, file);
-  schemas.set(file, schema);
-  return schema;
 }

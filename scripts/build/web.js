@@ -1,6 +1,7 @@
 // Bundles the browser's code, with its libraries, into dist/web/.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { licencesOf } from './licences.js';
 
 const options = { bundle: true, minify: true, target: ['es2022', 'safari16.4'] };
 
@@ -23,15 +24,4 @@ const results = await Promise.all(
   bundles.map((bundle) => build({ ...options, ...bundle, outdir: 'dist/web', metafile: true })),
 );
 
-const libraries = results
-  .flatMap(({ metafile }) => Object.keys(metafile.inputs))
-  .flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
-const licences = [...new Set(libraries)].sort().flatMap((folder) =>
-  readdirSync(folder)
-    .filter((name) => /^licen[cs]e/i.test(name))
-    .map((name) => {
-      const library = folder.replace(/^.*node_modules\//, '');
-      return `# ${library}\n\n${readFileSync(`${folder}/${name}`, 'utf8')}`;
-    }),
-);
-writeFileSync('dist/web/LICENSES.txt', licences.join('\n'));
+writeFileSync('dist/web/LICENSES.txt', licencesOf(results.map(({ metafile }) => metafile)));
