@@ -6,6 +6,7 @@ export default defineConfig({
     include: ['test/**/*.test.{ts,tsx}'],
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 60_000,
+    hookTimeout: 60_000,
     // Most tests wait on a child process, so even two cores have room for two.
     maxWorkers: Math.max(2, availableParallelism() - 1),
   },
