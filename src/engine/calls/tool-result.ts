@@ -28,7 +28,7 @@ const DIRECTIVE_KEYS = new Set([
 const STATUSES = new Set<Json>(['success', 'succeed', 'error', 'failed']);
 
 export function effectsOf(outcome: ToolOutcome): Effects {
-  const { printed } = outcome;
+  const printed = withoutRepeats(outcome.printed);
   if (!outcome.ok) {
     const ending: Ending = { status: 'error', message: outcome.error };
     return { ending, args: [], texts: [], report: reportOf(printed, `Error: ${outcome.error}`) };
@@ -81,6 +81,13 @@ function effectsOfDirectives(items: JsonObject[], printed: string): Effects {
 function reportOf(...parts: string[]): string {
   const report = parts.map((part) => shortened(part.trim())).filter(Boolean);
   return report.join('\n') || 'Done.';
+}
+
+/** A retry loop, or a logger with many handlers, prints one line over and over. */
+function withoutRepeats(printed: string): string {
+  return printed.replace(/^(.{40,}\n)\1{2,}/gm, (run, line: string) => {
+    return `${line}[That line was printed ${run.length / line.length} times]\n`;
+  });
 }
 
 function shortened(text: string): string {
