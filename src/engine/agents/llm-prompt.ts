@@ -1,13 +1,15 @@
 import type { LlmAgent } from '../../spec/bot.ts';
+import type { JsonObject } from '../../spec/json.ts';
 import { schemaOfArguments } from '../../spec/tool.ts';
 import { argsOf } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
 import { bestOf, citationsOf, quoted } from '../knowledge/passages.ts';
 import { recall } from '../memory/recall.ts';
 import { agentNamed } from '../place.ts';
-import type { ModelRequest, ToolOffer } from '../ports.ts';
+import type { ModelMessage, ModelRequest, ToolOffer } from '../ports.ts';
 import type { Turn } from '../turn.ts';
 import { candidatesOf, describeCandidate } from '../understanding/candidates.ts';
+import { MOST_CANDIDATES } from '../understanding/shortlist.ts';
 import { userWords } from '../state.ts';
 import { traceConsulted } from './kb.ts';
 
@@ -29,13 +31,13 @@ export const NOTES = {
  */
 export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): ModelRequest {
   const { state } = turn;
-  noteArgs(turn, agent);
-  const last = recall(turn, agent).messages.at(-1);
+  let messages = recallWithArgs(turn, agent);
+  const last = messages.at(-1);
   if (!last || last.role === 'assistant') {
     const asked = wasRouted ? state.message?.text : undefined;
     addNote(turn, agent, 'turn', asked === undefined ? NOTES.yourTurn : NOTES.asked(asked));
     // That note may have pushed the args out of its memory.
-    noteArgs(turn, agent);
+    messages = recallWithArgs(turn, agent);
   }
 
   const own = agent.uses.flatMap(({ tool: name }): ToolOffer[] => {
@@ -47,7 +49,7 @@ export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): Mod
   const system = [evaluateText(state, agent.prompt).trim() || agent.description, turn.system];
   return {
     system: system.filter(Boolean).join('\n\n'),
-    messages: recall(turn, agent).messages,
+    messages,
     tools: [...own, ...(agent.returns ? [] : runtimeTools(turn, agent))],
   };
 }
@@ -87,28 +89,22 @@ export function runtimeToolName(agent: LlmAgent, name: 'finish' | 'hand_off'): s
   return agent.uses.some(({ tool }) => tool === name) ? `troupe_${name}` : name;
 }
 
-/** Tells the agent its args when they differ from what it was last told. */
-function noteArgs(turn: Turn, agent: LlmAgent): void {
+/** What the agent recalls, and then its args if they differ from what it was last told. */
+function recallWithArgs(turn: Turn, agent: LlmAgent): ModelMessage[] {
   const known = Object.entries(argsOf(turn.state, agent)).filter(([, value]) => value !== null);
   const text = NOTES.args(JSON.stringify(Object.fromEntries(known)));
-  const { toldArgs = NOTES.args('{}') } = recall(turn, agent);
-  if (text !== toldArgs) addNote(turn, agent, 'args', text);
+  const { messages, toldArgs = NOTES.args('{}') } = recall(turn, agent);
+  if (text === toldArgs) return messages;
+  addNote(turn, agent, 'args', text);
+  return recall(turn, agent).messages;
 }
 
 function runtimeTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
   const candidates = candidatesOf(turn.bot, turn.state.stack);
-  const args = agent.args.length > 0 && {
-    args: {
-      type: 'object',
-      description: 'The values that you have learnt.',
-      properties: Object.fromEntries(
-        agent.args.map(({ name, variable }) => [
-          name,
-          turn.bot.variables.get(variable)?.schema ?? {},
-        ]),
-      ),
-    },
-  };
+  const hasArgs = agent.args.length > 0;
+  const properties = Object.fromEntries(
+    agent.args.map(({ name, variable }) => [name, turn.bot.variables.get(variable)?.schema ?? {}]),
+  );
   const finish: ToolOffer = {
     name: runtimeToolName(agent, 'finish'),
     description:
@@ -118,26 +114,33 @@ function runtimeTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
       properties: {
         message: { type: 'string', description: 'Your closing words to the user.' },
         status: { type: 'string', enum: ['success', 'error', 'cancelled'] },
-        ...args,
+        ...(hasArgs && {
+          args: { type: 'object', description: 'The values that you have learnt.', properties },
+        }),
       },
       required: ['message'],
     },
   };
+  // A shortlist would change with each message, so among many it names none and the runtime routes.
+  const isListed = candidates.length <= MOST_CANDIDATES;
+  const target: JsonObject = isListed
+    ? { agent: { type: 'string', enum: candidates.map((candidate) => candidate.agent.name) } }
+    : { need: { type: 'string', description: 'What the user wants done, in one sentence.' } };
   const handOff: ToolOffer = {
     name: runtimeToolName(agent, 'hand_off'),
     description: [
-      "Give the user's message to another agent when it is that agent's work:",
-      ...candidates.map(describeCandidate),
+      "Pass the user's message on if it is another agent's work:",
+      ...(isListed ? candidates.map(describeCandidate) : ['- whatever is not your own']),
     ].join('\n'),
     parameters: {
       type: 'object',
       properties: {
-        agent: { type: 'string', enum: candidates.map((candidate) => candidate.agent.name) },
-        resume: { type: 'boolean', description: 'True if your own task should go on afterwards.' },
-        message: { type: 'string', description: 'Any closing words of yours.' },
-        ...args,
+        ...target,
+        resume: { type: 'boolean', description: 'True to resume your task afterwards.' },
+        message: { type: 'string', description: 'Any closing words.' },
+        ...(hasArgs && { args: { type: 'object', properties } }),
       },
-      required: ['agent'],
+      required: Object.keys(target),
     },
   };
   return candidates.length > 0 ? [finish, handOff] : [finish];
