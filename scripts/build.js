@@ -13,4 +13,8 @@ cpSync('src', 'dist', {
     statSync(path).isDirectory() ? path !== join('src', 'web') : path.endsWith('.py'),
 });
 
-await Promise.all([import('./build/cli.js'), import('./build/web.js')]);
+await Promise.all([
+  import('./build/cli.js'),
+  import('./build/vendor.js'),
+  import('./build/web.js'),
+]);
