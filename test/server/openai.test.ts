@@ -199,4 +199,4 @@ test('the records of histories are not listed, and go with their conversations',
 
   await run('delete', 'plain', ...listed.map(({ id }) => id));
   expect(await run('export', 'troupe:openai:1')).not.toContain('Ada');
-}, 30_000);
+});
