@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import type { TurnEvent } from '../../src/engine/events.ts';
 import { newState } from '../../src/engine/state.ts';
 import { Conversation } from '../../src/runtime/conversation.ts';
@@ -21,6 +22,7 @@ export interface Stage {
 }
 
 const { signal: never } = new AbortController();
+setMaxListeners(0, never);
 
 export function inMemory({ bot, ports }: HostedBot): Stage {
   return {

@@ -1,7 +1,6 @@
 import type { Expression } from '../spec/expression.ts';
 import { isJsonObject, own, type Json } from '../spec/json.ts';
 import { show } from '../spec/show.ts';
-
 import { messageOfError } from '../spec/thrown.ts';
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';

@@ -1,5 +1,4 @@
 import type { EnsembleAgent, Exit, ExitStep } from '../../spec/bot.ts';
-
 import { show } from '../../spec/show.ts';
 import { inquire, objectOf, readerFor } from '../calls/model.ts';
 import { ModelError } from '../errors.ts';

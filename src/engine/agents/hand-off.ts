@@ -14,7 +14,8 @@ import { interruptWith } from './dispatch.ts';
 export async function takersOf(turn: Turn, args: JsonObject): Promise<Request[] | string> {
   if (turn.handOffs >= BOUNDS.handOffs) return 'No more hand-offs in this turn. Answer the user.';
   const candidates = candidatesOf(turn.bot, turn.state.stack);
-  if (candidates.length > MOST_CANDIDATES) return route(turn, candidates, show(args.need ?? null));
+  if (candidates.length > MOST_CANDIDATES)
+    return takersByNeed(turn, candidates, show(args.need ?? null));
   const next = candidates.find((candidate) => candidate.agent.name === args.agent);
   return next
     ? [{ path: next.path, text: turn.state.message?.text ?? '' }]
@@ -36,7 +37,7 @@ export function handOff(turn: Turn, frame: Frame, requests: Request[], resumes: 
 }
 
 /** They were too many to list, so the model has said only what the user needs. */
-async function route(
+async function takersByNeed(
   turn: Turn,
   candidates: Candidate[],
   need: string,

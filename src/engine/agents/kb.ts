@@ -8,18 +8,18 @@ import type { Place } from '../place.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { apologise, awaitUser, say } from '../speech.ts';
 import { finish } from '../stack.ts';
+import { userWords } from '../state.ts';
 import type { Progress, Turn } from '../turn.ts';
 
 const NO_ANSWER = 'It found no answer.';
 
 /** A kb agent that was called or handed to: it answers the current message, or passes. */
 export async function answer(turn: Turn, { frame, agent }: Place<KbAgent>): Promise<Progress> {
-  const { message } = turn.state;
-  if (!message) return awaitUser(turn, frame);
+  if (!turn.state.message) return awaitUser(turn, frame);
   turn.unread = false;
 
   const form = agent.answer ?? 'written';
-  const found = await consult(turn, agent, { text: message.click ?? message.text }, form);
+  const found = await consult(turn, agent, { text: userWords(turn.state) }, form);
   if (found) {
     say(turn, agent.name, found.text, { sources: found.sources });
     finish(turn, { status: 'success', message: found.text, fields: fieldsOf(found, form) });

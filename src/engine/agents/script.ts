@@ -5,9 +5,8 @@ import { prepareCall, runTool } from '../calls/tool.ts';
 import type { Place } from '../place.ts';
 import { apologise, awaitUser, speak } from '../speech.ts';
 import { CANCELLED, finish } from '../stack.ts';
-import type { Entry } from '../state.ts';
+import { userWords, type Entry } from '../state.ts';
 import type { Progress, Turn } from '../turn.ts';
-import { userWords } from '../state.ts';
 
 interface Answer {
   reply: string;
@@ -46,14 +45,14 @@ export async function runScript(turn: Turn, place: Place<ScriptAgent>): Promise<
 function inputsOf({ bot, state }: Turn, agent: ScriptAgent): JsonObject {
   const tool = bot.tools.get(agent.run);
   const hasDefault = tool?.parameters.some(({ name, required }) => name === 'state' && !required);
+  const takes = (name: string): boolean =>
+    tool !== undefined && (tool.takesMore || tool.parameters.some((each) => each.name === name));
   const inputs: [string, Json][] = [
     ...agent.args.map(({ name, variable }): [string, Json] => [name, readArg(state, variable)]),
     ['message', userWords(state)],
-    ['messages', state.transcript.flatMap(messageOf)],
+    ['messages', takes('messages') ? state.transcript.flatMap(messageOf) : []],
     ['state', own(state.scripts ?? {}, agent.name) ?? (hasDefault ? null : {})],
   ];
-  const takes = (name: string): boolean =>
-    tool !== undefined && (tool.takesMore || tool.parameters.some((each) => each.name === name));
   return Object.fromEntries(inputs.filter(([name]) => takes(name)));
 }
 

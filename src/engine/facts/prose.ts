@@ -1,8 +1,14 @@
 import type { KbAgent } from '../../spec/bot.ts';
-import { namesOf, patternsOf, relationsOf } from '../../spec/facts/triple.ts';
-import type { Reasoning, Triple } from '../../spec/facts/triple.ts';
+import {
+  namesOf,
+  patternsOf,
+  relationsOf,
+  type Reasoning,
+  type Triple,
+} from '../../spec/facts/triple.ts';
 import { quote } from '../../spec/report.ts';
 import { readerFor } from '../calls/model.ts';
+import { memo } from '../memo.ts';
 import type { Turn } from '../turn.ts';
 import { drawByModel } from './by-model.ts';
 import { factByWords, sentencesOf, type Vocabulary } from './by-words.ts';
@@ -11,7 +17,7 @@ import type { KeptFacts } from './store.ts';
 const SENTENCES_A_CALL = 40;
 const CALLS_A_TURN = 20;
 
-const warnedOf = new WeakMap<Reasoning, Set<string>>();
+const warnedOf = memo<Reasoning, Set<string>>(() => new Set());
 
 export function vocabularyOf(facts: Triple[], { rules }: Reasoning): Vocabulary {
   const triples = [...patternsOf(rules), ...facts];
@@ -44,8 +50,7 @@ export async function factsInProse(
     }
   }
 
-  const warned = warnedOf.get(reasoning) ?? new Set();
-  warnedOf.set(reasoning, warned);
+  const warned = warnedOf(reasoning);
   const byWords = (sentence: string): Triple[] => {
     const fact = factByWords(sentence, relations);
     if (fact) return [fact];

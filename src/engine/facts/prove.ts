@@ -1,5 +1,11 @@
-import { isVariable, keyOf, namesOf, patternsOf } from '../../spec/facts/triple.ts';
-import type { FactRule, Triple } from '../../spec/facts/triple.ts';
+import {
+  isVariable,
+  keyOf,
+  namesOf,
+  patternsOf,
+  type FactRule,
+  type Triple,
+} from '../../spec/facts/triple.ts';
 
 /** How many times a fact may be tried against a condition, for one question. */
 export const MOST_STEPS = 1_000_000;

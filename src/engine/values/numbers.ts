@@ -3,8 +3,19 @@ import type { Conventions } from './conventions.ts';
 import { NUMBER_WORDS, SCALES, scaled, valueOfWords } from './number-words.ts';
 import type { Found } from './reader.ts';
 import { findEmails, findUris } from './addresses.ts';
-import { after, before, inOrder, isAlone, LETTER, masked, oneOf, spanOf } from './text.ts';
-import { WORD_END, WORD_START, type Span } from './text.ts';
+import {
+  after,
+  before,
+  inOrder,
+  isAlone,
+  LETTER,
+  masked,
+  oneOf,
+  spanOf,
+  WORD_END,
+  WORD_START,
+  type Span,
+} from './text.ts';
 
 const CODE = '(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|brl|mxn|sek|nok|dkk|pln)';
 const LEADING = String.raw`(?:(?:us|[acr])?\p{Sc}|${CODE})`;
