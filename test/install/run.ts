@@ -18,10 +18,7 @@ const gitUrl = `git+${pathToFileURL(repository)}`;
 let tarball: Promise<string> | undefined;
 
 const ways: Record<string, (folder: string) => Promise<void>> = {
-  'pack-project': async (folder) => {
-    await intoProject(folder, await (tarball ??= pack()));
-    console.log(`\n${sizeTable(folder)}\n`);
-  },
+  'pack-project': async (folder) => intoProject(folder, await (tarball ??= pack())),
   'pack-global': async (folder) => globally(folder, await (tarball ??= pack())),
   'git-project': (folder) => intoProject(folder, gitUrl),
   'git-global': (folder) => globally(folder, gitUrl),
@@ -63,6 +60,8 @@ async function pack(): Promise<string> {
 async function intoProject(folder: string, source: string): Promise<void> {
   writeFileSync(join(folder, 'package.json'), '{}');
   await run(folder, 'npm', 'install', '--engine-strict', source);
+  // Before its first run, which leaves a code cache.
+  if (source !== gitUrl) console.log(`\n${sizeTable(folder)}\n`);
   await useCommand(folder, join(folder, 'node_modules/.bin/troupe'));
   await useLibrary(folder);
 }
