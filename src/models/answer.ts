@@ -13,5 +13,6 @@ export function systemWithSchema({ system, answer }: ModelRequest): string {
 export function answerIn(text: string, { answer }: ModelRequest): string {
   if (!answer) return text;
   const value = parseJson(text) ?? parseJson(/```(?:json)?([^]*)```/.exec(text)?.[1] ?? '');
-  return value === undefined ? text : JSON.stringify(withoutFillers(value, [answer.schema]));
+  if (value === undefined) return text;
+  return JSON.stringify(text.includes('null') ? withoutFillers(value, [answer.schema]) : value);
 }

@@ -14,9 +14,7 @@ export function post(
 ): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const { request } = url.protocol === 'https:' ? https : http;
-    request(url, { method: 'POST', headers, signal }, resolve)
-      .on('error', reject)
-      .end(Buffer.from(body));
+    request(url, { method: 'POST', headers, signal }, resolve).on('error', reject).end(body);
   });
 }
 
