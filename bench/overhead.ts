@@ -1,5 +1,5 @@
 // The runtime's own cost for a routed turn with one tool call, beside other frameworks.
-// Usage: npm run bench:overhead -- [--rounds 20] [--warm-up 400] [--only PATTERN] [--profile FOLDER]
+// Usage: npm run bench:overhead -- [--rounds 20] [--warm-up 800] [--only PATTERN] [--profile FOLDER]
 import assert from 'node:assert/strict';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -21,7 +21,7 @@ interface Entry {
 const { values: flags } = parseArgs({
   options: {
     rounds: { type: 'string', default: '20' },
-    'warm-up': { type: 'string', default: '400' },
+    'warm-up': { type: 'string', default: '800' },
     only: { type: 'string', default: '' },
     profile: { type: 'string' },
   },
@@ -58,11 +58,22 @@ async function play({ name, contender }: Entry, turns: number): Promise<Round> {
   return round;
 }
 
-/** CPU time for a turn, and the median and 99th percentile of latency. */
+function percentile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
+}
+
 function figuresOf({ rounds }: Entry): number[] {
-  const latencies = rounds.flatMap((round) => round.latencies).sort((a, b) => a - b);
-  const at = (share: number): number => latencies[Math.ceil(latencies.length * share) - 1] ?? NaN;
-  return [rounds.reduce((sum, { cpu }) => sum + cpu, 0) / latencies.length, at(0.5), at(0.99)];
+  const latencies = rounds.flatMap((round) => round.latencies);
+  const cpu = rounds.reduce((sum, round) => sum + round.cpu, 0) / latencies.length;
+  return [cpu, percentile(latencies, 0.5), percentile(latencies, 0.99)];
+}
+
+function printToolTimes(entries: Entry[]): void {
+  console.log('\n| | the tool call alone, p50 |\n| --- | ---: |');
+  for (const { name, rounds } of entries) {
+    const times = rounds.flatMap((round) => round.toolTimes);
+    if (times.length > 0) console.log(`| ${name} | ${percentile(times, 0.5).toFixed(2)} ms |`);
+  }
 }
 
 function printTable(entries: Entry[]): void {
@@ -93,6 +104,7 @@ try {
     }
   }
   printTable(entries);
+  printToolTimes(entries);
 } finally {
   await Promise.all(entries.map(({ contender }) => contender.close()));
   await postgres?.stop();

@@ -5,6 +5,8 @@ export interface Round {
   /** Milliseconds of user and system time in the contender's process, for all the round's turns. */
   cpu: number;
   latencies: number[];
+  /** From each `tool_call` event to its result, for Troupe in memory. */
+  toolTimes: number[];
 }
 
 export interface Contender {

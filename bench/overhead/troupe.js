@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { performance } from 'node:perf_hooks';
 import { loadBot, tool } from 'troupe';
 import { stringify } from 'yaml';
 import { z } from 'zod';
@@ -34,10 +35,14 @@ async function inMemory(folder, options) {
   const bot = await loadBot(folder, options);
   return {
     async turn(question, onText) {
+      let called, returned;
       for await (const event of bot.conversation().send(question)) {
         if (event.type === 'delta') onText(event.text);
         if (event.type === 'error') throw new Error(event.text);
+        if (event.type === 'tool_call') called = performance.now();
+        if (event.type === 'tool_result') returned = performance.now();
       }
+      return returned - called;
     },
     close: () => bot.close(),
   };
