@@ -71,6 +71,8 @@ export interface Inquiry {
   system: string;
   messages: ModelMessage[];
   schema: JsonSchema;
+  /** Hears the first attempt's JSON as it is written. */
+  onText?: (delta: string) => void;
 }
 
 /** Asks for an object that fits a schema, and has a wrong one repaired. Undefined if none comes. */
@@ -86,12 +88,12 @@ export async function inquire(
 export async function seekAnswer(
   turn: Turn,
   caller: Caller,
-  { name, system, messages, schema, tools }: Inquiry & Pick<ModelRequest, 'tools'>,
+  { name, system, messages, schema, tools, onText }: Inquiry & Pick<ModelRequest, 'tools'>,
 ): Promise<{ answer?: JsonObject; reply?: ModelReply }> {
   let attempts = messages;
   for (let repairs = 0; repairs <= BOUNDS.repairs; repairs += 1) {
     const request = { system, messages: attempts, tools, answer: { name, schema } };
-    const reply = await callModel(turn, caller, request);
+    const reply = await callModel(turn, caller, request, repairs === 0 ? onText : undefined);
     const { text, outcome } = reply;
     if (tools.length > 0 && reply.calls.length > 0) return { reply };
     // Some models wrap their JSON in a code fence or a sentence.

@@ -4,6 +4,7 @@ import { inquire, type Caller } from '../calls/model.ts';
 import { citationsOf, citedAmong } from '../knowledge/passages.ts';
 import type { Heard, Request } from '../state.ts';
 import type { Turn } from '../turn.ts';
+import { earlyReply } from './early-reply.ts';
 import type { Openings } from './openings.ts';
 import { firstNumberOf, readingInquiry } from './prompt.ts';
 import {
@@ -21,9 +22,28 @@ export async function understandByModel(
   caller: Caller,
   situation: Situation,
 ): Promise<Meaning | undefined> {
-  const answer = await inquire(turn, caller, readingInquiry(situation));
-  if (!answer) return undefined;
+  const hasPassages = situation.options.some(({ passages }) => passages.length > 0);
+  const onText = hasPassages
+    ? earlyReply((before) => listenerFor(turn, situation, before))
+    : undefined;
+  const answer = await inquire(turn, caller, { ...readingInquiry(situation), onText });
+  return answer && meaningOf(situation, answer);
+}
 
+/** A kb agent's answer streams, once it is sure to be the next thing said. */
+function listenerFor(
+  turn: Turn,
+  situation: Situation,
+  before: JsonObject,
+): ((piece: string) => void) | undefined {
+  const isSettled = !situation.task?.openings.claims.length || 'claims' in before;
+  const meaning = meaningOf(situation, { ...before, reply: '…' });
+  const [first] = isSettled && meaning.intent === 'route' ? meaning.requests : [];
+  const agent = first?.answer && first.path.at(-1);
+  return agent === undefined ? undefined : (text) => turn.emit({ type: 'delta', agent, text });
+}
+
+function meaningOf(situation: Situation, answer: JsonObject): Meaning {
   const { task, options } = situation;
   const requests = [...new Set(listIn(answer.agents))]
     .flatMap((name) => options.filter(({ agent }) => agent.name === name))

@@ -1,0 +1,32 @@
+import { isJsonObject, parseJson, type JsonObject } from '../../spec/json.ts';
+
+/** The keys before `reply`, and as much of its text as ends in a whole character. */
+const SO_FAR = /^\s*(\{.*?),\s*"reply"\s*:\s*"((?:[^"\\]|\\[^u]|\\u[\da-f]{4})*)/is;
+
+/**
+ * Reads an answer's `reply` while its JSON is still being written. `listenerFor` gets the keys
+ * before it, and gives whoever is to hear its pieces, if anyone is.
+ */
+export function earlyReply(
+  listenerFor: (before: JsonObject) => ((piece: string) => void) | undefined,
+): (delta: string) => void {
+  let json = '';
+  let passedOn = 0;
+  let hear: ((piece: string) => void) | undefined;
+  let isDecided = false;
+  return (delta) => {
+    if (isDecided && !hear) return;
+    json += delta;
+    const [, head, written] = SO_FAR.exec(json) ?? [];
+    if (head === undefined) return;
+    if (!isDecided) {
+      const before = parseJson(`${head}}`);
+      hear = isJsonObject(before) ? listenerFor(before) : undefined;
+      isDecided = true;
+    }
+    const reply = parseJson(`"${written ?? ''}"`);
+    const text = typeof reply === 'string' ? reply.replace(/\p{Surrogate}$/u, '').trim() : '';
+    if (text.length > passedOn) hear?.(text.slice(passedOn));
+    passedOn = Math.max(passedOn, text.length);
+  };
+}
