@@ -1,8 +1,8 @@
-import { STATUS_CODES, type IncomingMessage } from 'node:http';
+import { STATUS_CODES } from 'node:http';
 import { parseJson } from '../spec/json.ts';
 import type { Endpoint } from './endpoint.ts';
 import { BILLING, complaintIn } from './failure.ts';
-import { bytesOf, post } from './post.ts';
+import { post, type Answer } from './post.ts';
 import { DEFAULTS } from './providers.ts';
 
 interface ClientOptions {
@@ -40,18 +40,17 @@ async function send(endpoint: Endpoint, init: RequestInit = {}): Promise<Respons
     'content-type': 'application/json',
   };
   const body = typeof init.body === 'string' ? init.body : '';
-  const answer = await post(endpoint.url, headers, body, init.signal ?? undefined);
-  const response = new Response(bytesOf(answer, endpoint.timeoutMs));
-  if (answer.statusCode === undefined || answer.statusCode >= 300) {
-    return asError(answer, await response.text());
-  }
+  const { url, timeoutMs } = endpoint;
+  const answer = await post(url, { headers, body, signal: init.signal ?? undefined, timeoutMs });
+  const response = new Response(answer.body);
+  if (answer.status >= 300) return asError(answer, await response.text());
   const isWhole = /json|html/.test(answer.headers['content-type'] ?? '');
   return endpoint.purpose === 'chat' && isWhole ? asStream(await response.text()) : response;
 }
 
 /** Puts an error in the one shape that the SDKs keep, and stops retries that cannot help. */
-function asError(answer: IncomingMessage, text: string): Response {
-  const { statusCode: status = 500 } = answer;
+function asError(answer: Answer, text: string): Response {
+  const { status } = answer;
   const error = complaintIn(parseJson(text) ?? (text.trimStart().startsWith('<') ? '' : text));
   const headers = new Headers();
   for (const [name, value] of Object.entries(answer.headers)) headers.set(name, String(value));

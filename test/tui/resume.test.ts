@@ -1,15 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, type TestContext } from 'vitest';
+import { expect, test, vi, type TestContext } from 'vitest';
 import { BANK } from '../cli/bots.ts';
 import { folderWith } from '../support/folder.ts';
 import { needs } from '../support/needs.ts';
 import { openChat } from './terminal.ts';
 
 /** Gives the way to open the same kept conversation, each time in a new terminal. */
-function kept(context: TestContext, files: Record<string, string>) {
-  const args = ['--conversation', 'x', '--store', join(folderWith(), 'conversations.db')];
+function kept(context: TestContext, files: Record<string, string>, data = folderWith()) {
+  const store = join(folderWith(), 'conversations.db');
+  const args = ['--conversation', 'x', '--store', store, '--data', data];
   return () => openChat(context, { ...files, 'config.yml': 'bot_name: bank\n' }, { args });
 }
 
@@ -35,20 +36,26 @@ test('a confirmation that was left open is asked again, and runs its tool', asyn
 
 test('a turn that was killed is finished first, and its tool is not run again', async (context) => {
   needs(context, 'pgrep');
-  const open = kept(context, {
-    ...BANK,
-    'tools.ts': `/** Pays. */
+  const data = folderWith();
+  const open = kept(
+    context,
+    {
+      ...BANK,
+      'tools.ts': `import { writeFileSync } from 'node:fs';
+/** Pays. */
 export function pay(note: string): Promise<string> {
+  writeFileSync('paying', '');
   return new Promise((resolve) => setTimeout(resolve, 20_000, note));
 }`,
-  });
+    },
+    data,
+  );
   const first = await open();
   first.say('tea');
   await first.sees('[ Yes ]');
   first.say('yes');
   await first.sees('pay(note: "tea")');
-  // The call is shown a moment before its start is in the journal.
-  await first.sees(/\b1 s\b/);
+  await vi.waitUntil(() => readdirSync(data).includes('paying'), { timeout: 30_000 });
   const shell = first.tmux('display', '-p', '#{pane_pid}').trim();
   process.kill(Number(execFileSync('pgrep', ['-P', shell], { encoding: 'utf8' })), 'SIGKILL');
   await first.sees('exit 137');
