@@ -51,7 +51,8 @@ export async function openChat(
       tmux('paste-buffer', '-p');
     },
   };
-  await chat.sees(/\d m?s\b[^]*─\n❯/);
+  // A resumed chat has no opening turn, and so no line with its time.
+  await chat.sees(/(?:\d m?s\b|Resumed\.)[^]*─\n❯/);
   await chat.idle();
   return chat;
 }
