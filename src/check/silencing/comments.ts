@@ -24,7 +24,8 @@ const OPENING = /^(?:#+|\/\/|\{\{!-*)\s*(?=troupe[-_:])/;
 /** The entry comes first among `texts`, and is YAML whatever its name. */
 export function ignoresIn(texts: ReadonlyMap<string, string>): Ignore[] {
   return [...texts].flatMap(([file, text], index) => {
-    if (!text.includes('troupe')) return [];
+    // Not just the word, which the line that names a file's schema has too.
+    if (!/troupe[-_:]/.test(text)) return [];
     const isYaml = index === 0 || /\.ya?ml$/i.test(file);
     const { comments, values } = isYaml ? scanYaml(text) : scanOther(text, extname(file));
     return place(comments, values, file, text);
