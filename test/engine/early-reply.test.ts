@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { APIS, means, talkTo } from '../support/talk.ts';
+import { APIS, calls, means, talkTo } from '../support/talk.ts';
 
 const BOT = `
   order:
@@ -40,4 +40,47 @@ describe.each(APIS)('%s', (api) => {
     expect(messages).toContain('Which tea?');
     expect(events.filter(({ type }) => type === 'delta')).toEqual([]);
   });
+});
+
+const FAQ = 'help: { type: kb agent, faq: [{ q: What does shipping cost?, a: Four dollars. }] }';
+
+test('an answer that follows a correction does not stream', async () => {
+  const bot = `
+    order:
+      type: flow agent
+      examples: [Tea]
+      args: [tins: integer, day: date]
+      steps: [ask: tins, ask: day]
+    ${FAQ}
+    shop: { type: ensemble agent, contains: [order, help] }
+  `;
+  const { model, send } = await talkTo(bot, { api: 'openai' });
+  await send('Tea');
+  await send('2');
+  model.script(means('route', { agents: ['help'], args: { 'order.tins': 3 }, reply: REPLY }));
+  const { events, messages } = await send('Make it 3. What does shipping cost?');
+
+  expect(messages.slice(0, 2)).toEqual(["Okay, I've changed that.", REPLY]);
+  expect(events.filter(({ type }) => type === 'delta')).toEqual([]);
+});
+
+test("nor does one that follows a hand-off's closing words", async () => {
+  const stalls = Array.from({ length: 45 }, (_, at) => `stall_${at}`);
+  const bot = [
+    ...stalls.map((name) => `${name}: { type: flow agent, description: Sells., steps: [bot: Hi] }`),
+    'guide: { type: llm agent, examples: [Show me round], prompt: Guide. }',
+    FAQ,
+    `shop: { type: ensemble agent, contains: [guide, help, ${stalls.join(', ')}] }`,
+  ].join('\n');
+  const { model, send } = await talkTo(bot, { api: 'openai' });
+  model.script(
+    'This way.',
+    calls('hand_off', { need: 'The cost of shipping', message: 'One moment.' }),
+    means('route', { agents: ['help'], reply: REPLY }),
+  );
+  await send('Show me round');
+  const { events, messages } = await send('Is shipping dear?');
+
+  expect(messages.slice(0, 2)).toEqual(['One moment.', REPLY]);
+  expect(events.filter(({ type }) => type === 'delta')).toEqual([]);
 });

@@ -43,7 +43,7 @@ async function takersByNeed(
   need: string,
 ): Promise<Request[] | string> {
   const ensemble = agentNamed(turn.bot, candidates[0]?.path[0] ?? '');
-  const meaning = await understand(turn, ensemble, { candidates, hint: need });
+  const meaning = await understand(turn, ensemble, { candidates, hint: need, mayStream: false });
   if (meaning.intent === 'route') return meaning.requests;
   if (meaning.intent !== 'ambiguous') return 'No other agent does that. Answer the user.';
   const titles = meaning.requests.map(({ path }) =>

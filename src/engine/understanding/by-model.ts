@@ -21,11 +21,10 @@ export async function understandByModel(
   turn: Turn,
   caller: Caller,
   situation: Situation,
+  { mayStream = true }: { mayStream?: boolean } = {},
 ): Promise<Meaning | undefined> {
-  const hasPassages = situation.options.some(({ passages }) => passages.length > 0);
-  const onText = hasPassages
-    ? earlyReply((before) => listenerFor(turn, situation, before))
-    : undefined;
+  const streams = mayStream && situation.options.some(({ passages }) => passages.length > 0);
+  const onText = streams ? earlyReply((before) => listenerFor(turn, situation, before)) : undefined;
   const answer = await inquire(turn, caller, { ...readingInquiry(situation), onText });
   return answer && meaningOf(situation, answer);
 }
@@ -36,9 +35,13 @@ function listenerFor(
   situation: Situation,
   before: JsonObject,
 ): ((piece: string) => void) | undefined {
-  const isSettled = !situation.task?.openings.claims.length || 'claims' in before;
+  const isToCome = (key: 'claims' | 'args'): boolean =>
+    Boolean(situation.task?.openings[key].length) && !(key in before);
   const meaning = meaningOf(situation, { ...before, reply: '…' });
-  const [first] = isSettled && meaning.intent === 'route' ? meaning.requests : [];
+  if (meaning.intent !== 'route' || isToCome('claims') || isToCome('args')) return undefined;
+  // A value for the task may be a correction, which is acknowledged first.
+  if (Object.keys(meaning.heard?.args ?? {}).length > 0) return undefined;
+  const [first] = meaning.requests;
   const agent = first?.answer && first.path.at(-1);
   return agent === undefined ? undefined : (text) => turn.emit({ type: 'delta', agent, text });
 }

@@ -17,12 +17,14 @@ interface Scope {
   fallback?: string;
   /** More words to shortlist the candidates by. */
   hint?: string;
+  /** False when other words may be said before a kb agent's answer. */
+  mayStream?: boolean;
 }
 
 /** What the current message means, at the cost of one model call or none. */
 export async function understand(turn: Turn, agent: Agent, scope: Scope): Promise<Meaning> {
   const { bot, state, reader } = turn;
-  const { task, fallback, hint = '' } = scope;
+  const { task, fallback, hint = '', mayStream } = scope;
   const text = userWords(state);
   const caller = readerFor(turn, agent);
   const candidates = caller
@@ -43,7 +45,7 @@ export async function understand(turn: Turn, agent: Agent, scope: Scope): Promis
   await findPassages(turn, options, text);
   return (
     (await read(exactRequest)) ??
-    (caller && (await understandByModel(turn, caller, situation))) ??
+    (caller && (await understandByModel(turn, caller, situation, { mayStream }))) ??
     read(understandOffline)
   );
 }
