@@ -36,9 +36,10 @@ for (const [kind, { calm, killing, ...counts }] of results) {
   console.table([counts]);
   console.log(`calm:    ${calm}\nkilling: ${killing}\n`);
 }
+// Servers that fail every turn lose nothing and double nothing, so most turns must also be paid.
 const isSound = [...results.values()].every(
-  ({ lost, doubled, runTwice, untrue, crashes }) =>
-    lost + doubled + runTwice + untrue + crashes === 0,
+  ({ messages, lost, doubled, runTwice, untrue, unknown, failed, crashes }) =>
+    lost + doubled + runTwice + untrue + crashes === 0 && unknown + failed < messages / 2,
 );
 process.exit(isSound ? 0 : 1);
 

@@ -47,7 +47,8 @@ export async function audit(
       );
       const [, outcome = 'failed', about = invoice] = seen[0] ?? [];
       found.messages += 1;
-      if (answeredAt === undefined || count('user') === 0) found.lost += 1;
+      const isKept = count('user') > 0 && (seen.length === 0 || count('bot') > 0);
+      if (answeredAt === undefined || !isKept) found.lost += 1;
       else if (seen.length > 1 || count('user') > 1 || count('bot') > 1) found.doubled += 1;
       else if (about !== invoice || (outcome === 'paid' && !runs.has(invoice))) found.untrue += 1;
       else if (outcome === 'unknown') found.unknown += 1;
