@@ -1,4 +1,4 @@
-// The least that the turn takes on the `openai` SDK: nothing is checked, and nothing is kept.
+// The turn on the `openai` SDK as it comes, over `fetch`: nothing is checked, and nothing is kept.
 import OpenAI from 'openai';
 import { find, names, routerPrompt, task } from '../../overhead/task.js';
 
