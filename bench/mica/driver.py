@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 
-def loopback_only(event, args):
+def loopback_only(event: str, args: tuple) -> None:
     if event == "socket.getaddrinfo" and args[0] not in ("127.0.0.1", b"127.0.0.1"):
         raise PermissionError(f"The benchmark may not look up {args[0]}")
     if event == "socket.connect" and args[1][0] != "127.0.0.1":
@@ -19,27 +19,28 @@ def loopback_only(event, args):
 sys.addaudithook(loopback_only)
 replies, sys.stdout = sys.stdout, open(os.devnull, "w")
 
-import yaml
-from mica.llm import openai_model
-from mica.manager import Manager
+# Only now, since an import may connect or print.
+import yaml  # noqa: E402
+from mica.llm import openai_model  # noqa: E402
+from mica.manager import Manager  # noqa: E402
 
 logging.disable()
 manager = Manager()
-tool_calls = []
+tool_calls: list[dict] = []
 
 
-def load(root, entry, tools):
+def load(root: str, entry: str, tools: str) -> dict:
     os.chdir(root)
-    entry = Path(entry)
-    config = yaml.safe_load(entry.with_name("config.yml").read_text())
+    path = Path(entry)
+    config = yaml.safe_load(path.with_name("config.yml").read_text())
     # The default fallback and exit agents pass over the config, and would call OpenAI.
     openai_model.OPENAI_CHAT_URL = config["llm"]["chat"]["server"] + "/v1/chat/completions"
-    agents = yaml.safe_load(entry.read_text("utf-8"))
-    manager.load("bot", agents, config, entry.with_name(tools).read_text("utf-8"))
+    agents = yaml.safe_load(path.read_text("utf-8"))
+    manager.load("bot", agents, config, path.with_name(tools).read_text("utf-8"))
     executor = manager.get_bot("bot").tools
     execute = executor.execute_function
 
-    def recorded(name, /, **args):
+    def recorded(name: str, /, **args: object) -> dict:
         result = execute(name, **args)
         printed, failed = result.get("stdout", "").strip(), result["status"] != "success"
         tool_calls.append({"name": name, "args": args, "printed": printed, "failed": failed})
@@ -49,7 +50,7 @@ def load(root, entry, tools):
     return {}
 
 
-async def send(sender, text):
+async def send(sender: str, text: str) -> dict:
     tool_calls.clear()
     began = time.perf_counter()
     messages = await manager.chat("bot", sender, text)
@@ -61,7 +62,7 @@ async def send(sender, text):
     return {"reply": reply, "tools": tool_calls, "waitMs": wait_ms}
 
 
-async def main():
+async def main() -> None:
     for line in sys.stdin:
         order = json.loads(line)
         result = await send(**order) if "text" in order else load(**order)

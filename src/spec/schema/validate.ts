@@ -21,7 +21,7 @@ export function validate(top: Place, name: SchemaName, report: Report): void {
   const [file = name] = name.split('#');
   const check = validatorOf(name);
   if (!check) throw new Error(`There is no schema ${name}`);
-  for (let round = 1; check(toJson(top.node)) === false; round++) {
+  for (let round = 1; !check(toJson(top.node)); round++) {
     const faults = (check.errors ?? [])
       .filter(({ keyword }) => keyword !== 'if')
       .map((error) => ({ error, place: placeOf(top, error.instancePath) }));
