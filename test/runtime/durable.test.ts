@@ -60,8 +60,8 @@ async function world() {
     onTestFinished(async () => {
       void host.drain(0);
       // A call that a test has frozen would keep it from closing.
- void face.close();
- await die();
+      void face.close();
+      await die();
     });
     const accept = (id: string, text: string) => host.accept(KEY, { id, input: inputFor(text) });
     async function send(id: string, text: string) {
