@@ -61,7 +61,7 @@ test('an install from git passes on its commit, without the token', () => {
   const cwd = folderWith({ 'node_modules/.package-lock.json': JSON.stringify(lock) });
   const install = join(cwd, 'node_modules/troupe');
   const { files } = JSON.parse(readFileSync('package.json', 'utf8'));
-  for (const name of [...files, 'package.json'])
+  for (const name of [...files.filter((each: string) => !each.startsWith('!')), 'package.json'])
     cpSync(name, join(install, name), { recursive: true });
   symlinkSync(resolve('node_modules'), join(install, 'node_modules'));
 
