@@ -16,7 +16,7 @@ export function findNode(botFolder: string): Interpreter {
     env: { NODE_PATH: modules.join(delimiter) },
     installation: [
       ...installationOf(process.execPath),
-      ...[dirname(HOSTS), join(TROUPE_ROOT, 'package.json'), ...moduleFolders(TROUPE_ROOT)],
+      ...[dirname(HOSTS), join(TROUPE_ROOT, 'package.json'), ...moduleFolders(HOSTS)],
     ],
     packages: [...modules, ...manifests, ...modules.flatMap(workspacesOf)],
   };
