@@ -4,6 +4,7 @@ import { nextSummary } from '../engine/memory/summary.ts';
 import type { State, Summary } from '../engine/state.ts';
 import type { TurnSetting } from '../engine/turn.ts';
 import type { CompiledBot, LlmAgent } from '../spec/bot.ts';
+import { messageOfError } from '../spec/thrown.ts';
 
 type Setting = Omit<TurnSetting, 'emit' | 'signal'>;
 
@@ -72,7 +73,7 @@ export class Summariser {
       this.#onWritten();
     } catch (error) {
       if (signal.aborted) return;
-      const cause = error instanceof Error ? error.message : String(error);
+      const cause = messageOfError(error);
       const text = `The summary for "${agent.name}" failed, and will be tried again. ${cause}`;
       emit({ type: 'warning', text });
     }

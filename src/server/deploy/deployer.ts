@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { persistently } from '../../runtime/durable/persist.ts';
 import { quote } from '../../spec/report.ts';
+import { messageOfError } from '../../spec/thrown.ts';
 import type { Context, ServedBot } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import { openZip } from './open.ts';
@@ -64,7 +65,7 @@ export class Deployer {
       await this.#install(await openZip(zip, options, () => this.#allowed(name)), zip);
     } catch (error) {
       // A rejection's message quotes the bot's lines, which may hold its keys.
-      const cause = String(error instanceof Error ? error.message : error).split('\n')[0];
+      const cause = messageOfError(error).split('\n')[0];
       log.warn({ bot: name, cause }, 'deployed bot not served');
     }
   }
