@@ -1,30 +1,27 @@
 const adapters = ['models', 'tools', 'knowledge', 'store'];
 
+const basics = ['collections.ts', 'diagnostics', 'json', 'system', 'language', 'program'];
+const core = [...basics, 'signatures', 'compiler', 'check', 'engine'];
+
 /** Each folder of src/, and the folders that it may import. */
 const layers = {
+  diagnostics: [],
+  json: ['diagnostics'],
   system: [],
-  spec: [],
-  check: ['spec'],
-  engine: ['spec'],
-  ...Object.fromEntries(adapters.map((adapter) => [adapter, ['system', 'spec', 'engine']])),
-  runtime: ['spec', 'check', 'engine', ...adapters],
-  terminal: ['spec'],
-  testing: ['spec', 'check', 'engine', ...adapters, 'runtime', 'terminal'],
-  server: ['system', 'spec', 'check', 'engine', 'runtime', ...adapters],
-  web: ['server', 'engine', 'spec'],
-  tui: ['index.ts', 'system', 'terminal', 'spec', 'check', 'testing'],
-  cli: [
-    'index.ts',
-    'system',
-    'terminal',
-    'spec',
-    'check',
-    'store',
-    'runtime',
-    'server',
-    'testing',
-    'tui',
-  ],
+  language: ['collections.ts', 'json'],
+  program: basics,
+  signatures: basics,
+  compiler: [...basics, 'signatures'],
+  check: [...basics, 'compiler', 'testing'],
+  engine: basics,
+  ...Object.fromEntries(adapters.map((adapter) => [adapter, core])),
+  runtime: [...core, ...adapters],
+  terminal: basics,
+  testing: [...core, ...adapters, 'runtime', 'terminal'],
+  server: [...core, ...adapters, 'runtime'],
+  web: [...basics, 'server', 'engine'],
+  tui: [...core, 'index.ts', 'terminal', 'testing'],
+  cli: [...core, 'index.ts', 'terminal', 'store', 'runtime', 'server', 'testing', 'tui'],
 };
 
 module.exports = {

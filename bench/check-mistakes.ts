@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { checkBot } from '../src/check/check.ts';
-import type { Diagnostic } from '../src/spec/diagnostic.ts';
+import type { Diagnostic } from '../src/diagnostics/diagnostic.ts';
 import { scaleRatio } from './check-scale.ts';
 import { ADVICE, TRAPS } from './mistakes/advice.ts';
 import { CONTROL_FLOW, DATA_FLOW } from './mistakes/flow.ts';

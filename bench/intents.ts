@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { isJsonObject, parseJson, type JsonObject } from '../src/spec/json.ts';
+import { isJsonObject, parseJson, type JsonObject } from '../src/json/json.ts';
 
 export interface Labelled {
   text: string;

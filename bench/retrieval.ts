@@ -8,7 +8,7 @@ import MiniSearch from 'minisearch';
 import { searchTermsOf } from '../src/knowledge/ranking/terms.ts';
 import type { LibraryOptions } from '../src/knowledge/searcher.ts';
 import { createEncoders } from '../src/models/encoders.ts';
-import type { Retrieval } from '../src/spec/bot.ts';
+import type { Retrieval } from '../src/program/bot.ts';
 import { cranfield, xquad, type Collection, type Query } from './retrieval/collections.ts';
 import { searchOver } from './retrieval/knowledge.ts';
 

@@ -3,9 +3,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { loadReader } from '../src/engine/values/load.ts';
-import type { Found } from '../src/engine/values/reader.ts';
-import { isJsonObject, own, parseJson, type Json, type JsonSchema } from '../src/spec/json.ts';
+import { isJsonObject, own, parseJson, type Json, type JsonSchema } from '../src/json/json.ts';
+import { loadReader } from '../src/language/values/load.ts';
+import type { Found } from '../src/language/values/reader.ts';
 
 type Kind = 'dates' | 'times' | 'numbers';
 

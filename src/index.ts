@@ -12,6 +12,6 @@ export type {
 export type { Reply, Turn } from './runtime/turn.ts';
 export type { TurnEvent } from './engine/events.ts';
 export type { State } from './engine/state.ts';
-export type { BotSource } from './spec/compile.ts';
-export type { Diagnostic } from './spec/diagnostic.ts';
-export type { Json, JsonObject } from './spec/json.ts';
+export type { BotSource } from './compiler/compile.ts';
+export type { Diagnostic } from './diagnostics/diagnostic.ts';
+export type { Json, JsonObject } from './json/json.ts';

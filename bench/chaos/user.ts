@@ -1,8 +1,8 @@
 import { Agent, request, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { JsonObject } from '../../src/json/json.ts';
 import type { WireEvent } from '../../src/server/wire.ts';
-import type { JsonObject } from '../../src/spec/json.ts';
 import type { Fleet } from './fleet.ts';
 
 const agent = new Agent({ keepAlive: true });

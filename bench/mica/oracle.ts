@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { JsonObject } from '../../src/spec/json.ts';
+import type { JsonObject } from '../../src/json/json.ts';
 import type { Exchange, Move } from './script.ts';
 import { textOf, type Answer, type ChatRequest } from './wire.ts';
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../src/spec/json.ts';
+import type { JsonObject } from '../../src/json/json.ts';
 
 /** A conversation with one of MICA's example bots, told apart from any runtime's protocol. */
 export interface Script {

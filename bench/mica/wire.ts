@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { z } from 'zod';
-import type { JsonObject } from '../../src/spec/json.ts';
+import type { JsonObject } from '../../src/json/json.ts';
 
 const toolCall = z.object({ function: z.object({ name: z.string(), arguments: z.string() }) });
 

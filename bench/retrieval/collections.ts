@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isJsonObject, own, parseJson, type Json } from '../../src/json/json.ts';
 import type { Section } from '../../src/knowledge/document.ts';
-import { isJsonObject, own, parseJson, type Json } from '../../src/spec/json.ts';
 
 export interface Collection {
   name: string;

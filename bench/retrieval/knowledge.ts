@@ -1,9 +1,9 @@
+import { compileBot } from '../../src/compiler/compile.ts';
 import type { Passage, Work } from '../../src/engine/ports.ts';
 import type { Section } from '../../src/knowledge/document.ts';
 import { createLibrary } from '../../src/knowledge/library.ts';
 import type { LibraryOptions } from '../../src/knowledge/searcher.ts';
-import type { Retrieval } from '../../src/spec/bot.ts';
-import { compileBot } from '../../src/spec/compile.ts';
+import type { Retrieval } from '../../src/program/bot.ts';
 
 const work: Work = {
   signal: new AbortController().signal,

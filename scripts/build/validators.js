@@ -1,12 +1,12 @@
 import standaloneCode from 'ajv/dist/standalone/index.js';
-import { schemaIn } from '../../dist/spec/schema/files.js';
-import { compilerOfSchemas } from '../../dist/spec/schema/validators.js';
+import { schemaIn } from '../../dist/compiler/schema/files.js';
+import { compilerOfSchemas } from '../../dist/compiler/schema/validators.js';
 
 /** An esbuild plugin that compiles our own schemas now, so that the CLI needn't at every start. */
 export const compiledValidators = {
   name: 'compiled-validators',
   setup: ({ onLoad }) =>
-    onLoad({ filter: /src.spec.schema.validators\.ts$/ }, () => {
+    onLoad({ filter: /src.compiler.schema.validators\.ts$/ }, () => {
       const parts = Object.keys(schemaIn('bot').definitions).map(
         (key) => `bot#/definitions/${key}`,
       );

@@ -3,9 +3,9 @@ import {
   type BotSource,
   type Compilation,
   type CompileOptions,
-} from '../spec/compile.ts';
-import type { Diagnostic } from '../spec/diagnostic.ts';
-import { inOrder, reportInto } from '../spec/report.ts';
+} from '../compiler/compile.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { inOrder, reportInto } from '../diagnostics/report.ts';
 import { intactPartOf } from './intact.ts';
 import { RULES } from './rules.ts';
 import { ignoresIn } from './silencing/comments.ts';

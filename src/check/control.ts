@@ -1,7 +1,6 @@
-import type { Agent, CompiledBot, Use } from '../spec/bot.ts';
-import { closure } from '../spec/closure.ts';
-import { successorsOf, type Instruction, type InstructionOf } from '../spec/instruction.ts';
-import { append } from '../spec/multimap.ts';
+import { append, closure } from '../collections.ts';
+import type { Agent, CompiledBot, Use } from '../program/bot.ts';
+import { successorsOf, type Instruction, type InstructionOf } from '../program/instruction.ts';
 
 /** The indexes of the instructions that control can come to from these. */
 export function reachable({ program }: Agent, starts: number[]): Set<number> {

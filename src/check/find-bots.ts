@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
-import type { Diagnostic } from '../spec/diagnostic.ts';
-import { botsIn, DECLARES_AGENTS, entriesIn } from '../spec/files/entry.ts';
-import { CONFIG_FILE, includedBy, realPathOf } from '../spec/files/includes.ts';
-import { kindOf, peekAt } from '../spec/files/project.ts';
-import { isForTesting, isTestFile } from '../spec/files/testing.ts';
-import { reportInto, startOf, type Problem } from '../spec/report.ts';
-import { botsTestedBy, usersFilesIn } from '../spec/tests/find.ts';
+import { botsIn, DECLARES_AGENTS, entriesIn } from '../compiler/files/entry.ts';
+import { CONFIG_FILE, includedBy, realPathOf } from '../compiler/files/includes.ts';
+import { kindOf, peekAt } from '../compiler/files/project.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { reportInto, startOf, type Problem } from '../diagnostics/report.ts';
+import { isForTesting, isTestFile } from '../system/test-files.ts';
+import { botsTestedBy, usersFilesIn } from '../testing/format/find.ts';
 
 const YAML = /\.ya?ml$/i;
 

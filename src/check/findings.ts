@@ -1,7 +1,7 @@
-import type { Diagnostic } from '../spec/diagnostic.ts';
-import { inOrder } from '../spec/report.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { inOrder } from '../diagnostics/report.ts';
+import { checkWithTests } from '../testing/format/check.ts';
 import { isError } from './check.ts';
-import { checkWithTests } from './tests.ts';
 
 /** What one run found in all of its bots. */
 export interface Findings {

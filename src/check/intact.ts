@@ -1,5 +1,5 @@
-import type { CompiledBot } from '../spec/bot.ts';
-import type { Diagnostic, Span } from '../spec/diagnostic.ts';
+import type { Diagnostic, Span } from '../diagnostics/diagnostic.ts';
+import type { CompiledBot } from '../program/bot.ts';
 
 const TOP_LEVEL = /^[^\s#]/;
 const ANCHOR = /(?:^|[\s[{,])&\S/;

@@ -1,5 +1,5 @@
-import type { CompiledBot } from '../spec/bot.ts';
-import type { Report } from '../spec/report.ts';
+import type { Report } from '../diagnostics/report.ts';
+import type { CompiledBot } from '../program/bot.ts';
 
 /** One analysis of a compiled bot. To add one, write its file in `rules/` and list it in `rules.ts`. */
 export interface Rule {

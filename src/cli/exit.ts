@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { CommanderError } from 'commander';
-import { messageOfError } from '../spec/thrown.ts';
+import { messageOfError } from '../diagnostics/thrown.ts';
 import { hasColor } from '../terminal/color.ts';
 import { printable } from '../terminal/printable.ts';
 

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { loadBot, type Bot, type BotOptions } from '../index.ts';
-import { decode } from '../spec/files/decode.ts';
+import { decode } from '../system/decode.ts';
 import { troupeHome } from '../system/home.ts';
 import { hasColor } from '../terminal/color.ts';
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { isJsonObject, parseJson } from '../spec/json.ts';
+import { isJsonObject, parseJson } from '../json/json.ts';
 
 export function version(): string {
   const manifest = parseJson(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));

@@ -1,6 +1,6 @@
-import type { Agent, CompiledBot } from '../spec/bot.ts';
-import { coerce, complaintAbout } from '../spec/fit.ts';
-import type { Json, JsonObject } from '../spec/json.ts';
+import type { Json, JsonObject } from '../json/json.ts';
+import { coerce, validationError } from '../json/validate.ts';
+import type { Agent, CompiledBot } from '../program/bot.ts';
 import type { State, Value } from './state.ts';
 import type { Turn } from './turn.ts';
 
@@ -25,12 +25,12 @@ export function admit(
   const schema = turn.bot.variables.get(variable)?.schema;
   if (!schema || given === null) return { value: given };
   const value = coerce(given, schema);
-  const complaint = complaintAbout(value, schema);
+  const complaint = validationError(value, schema);
   if (complaint === undefined) return { value };
 
   const found = typeof given === 'string' ? turn.reader.find(given, schema) : [];
   const [only, ...others] = found.flatMap(({ readings }) => readings);
-  if (only && others.length === 0 && complaintAbout(only.value, schema) === undefined) {
+  if (only && others.length === 0 && validationError(only.value, schema) === undefined) {
     return { value: only.value };
   }
   return { value, complaint: `${JSON.stringify(given)} does not fit ${variable}: it ${complaint}` };

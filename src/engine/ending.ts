@@ -1,5 +1,5 @@
-import type { JsonObject } from '../spec/json.ts';
-import type { PhraseName } from '../spec/phrases.ts';
+import type { JsonObject } from '../json/json.ts';
+import type { PhraseName } from '../language/phrases.ts';
 
 /** How a tool, an agent or a subflow ended. */
 export interface Ending {

@@ -1,10 +1,10 @@
-import type { Expression } from '../spec/expression.ts';
-import { isJsonObject, own, type Json } from '../spec/json.ts';
-import { show } from '../spec/show.ts';
-import { messageOfError } from '../spec/thrown.ts';
+import { messageOfError } from '../diagnostics/thrown.ts';
+import { isJsonObject, numberIn, own, type Json } from '../json/json.ts';
+import { show } from '../json/show.ts';
+import type { Expression } from '../program/expression.ts';
+import { applyOperator, isTruthy } from '../program/operators.ts';
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
-import { applyOperator, isTruthy, numberIn } from '../spec/operators.ts';
 import type { State } from './state.ts';
 
 /** An expression's value. What makes no sense, such as a key of a number, is `None`. */

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../spec/json.ts';
+import type { Json, JsonObject } from '../json/json.ts';
 import type { ModelReply, ModelRequest, Usage } from './ports.ts';
 
 /** All that happens in a turn, in order. Every turn's last event is `end`. */

@@ -1,17 +1,17 @@
-import { complaintAbout } from '../spec/fit.ts';
-import type { Json } from '../spec/json.ts';
+import type { Json } from '../json/json.ts';
+import { validationError } from '../json/validate.ts';
+import type { Found } from '../language/values/reader.ts';
 import { admit, isSame, readArg, writeArg } from './args.ts';
 import { sayPhrase } from './speech.ts';
-import type { Heard } from './state.ts';
-import { goBack, isSealed, wasAsked } from './trail.ts';
+import type { Extracted } from './state.ts';
 import type { Turn } from './turn.ts';
-import type { Found } from './values/reader.ts';
+import { goBack, isSealed, wasAsked } from './undo-log.ts';
 
 /** A value, or else the titles of what the words could mean: none, if they mean nothing valid. */
 type Understood = { value: Json } | { value: null; doubt: string[] };
 
 /** Takes in what a message told the task at hand. Returns whether the task went back for it. */
-export function takeIn(turn: Turn, { args, claims, corrects }: Heard): boolean {
+export function applyExtraction(turn: Turn, { args, claims, corrects }: Extracted): boolean {
   const { state } = turn;
   const agent = state.stack.at(-1)?.agent ?? turn.bot.start;
   if (state.message) state.message.claims = { ...claims };
@@ -54,7 +54,7 @@ function understandValue(turn: Turn, variable: string, words: Json): Understood 
   const schema = turn.bot.variables.get(variable)?.schema;
   if (!schema || words === null) return { value: words };
   const valid = ({ readings }: Found): Found['readings'] =>
-    readings.filter(({ value }) => complaintAbout(value, schema) === undefined);
+    readings.filter(({ value }) => validationError(value, schema) === undefined);
 
   const written = turn.reader.find(turn.state.message?.text ?? '', schema).map(valid);
   // A model's "10:30" is not in doubt when the user wrote "10:30 am".

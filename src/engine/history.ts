@@ -1,17 +1,17 @@
 import type { ModelMessage } from './ports.ts';
-import type { Entry } from './state.ts';
+import type { TranscriptEntry } from './state.ts';
 
 /**
  * The recent part of a transcript: at least `size` entries, and fewer than twice that. Its start
  * moves in strides, so that a provider's cache of it lasts for many turns.
  */
-export function recent(transcript: Entry[], size: number): Entry[] {
+export function recent(transcript: TranscriptEntry[], size: number): TranscriptEntry[] {
   const strides = Math.max(0, Math.floor(transcript.length / size) - 1);
   return transcript.slice(strides * size);
 }
 
 /** The entries as real messages. A `viewer` sees its own tool calls and notes, and no one else's. */
-export function messagesOf(entries: Entry[], viewer?: string): ModelMessage[] {
+export function messagesOf(entries: TranscriptEntry[], viewer?: string): ModelMessage[] {
   const messages: ModelMessage[] = [];
   for (const entry of entries)
     if (isSeenBy(entry, viewer)) messages.push(...messagesOfEntry(entry));
@@ -21,13 +21,13 @@ export function messagesOf(entries: Entry[], viewer?: string): ModelMessage[] {
     : messages;
 }
 
-export function isSeenBy(entry: Entry, viewer: string | undefined): boolean {
+export function isSeenBy(entry: TranscriptEntry, viewer: string | undefined): boolean {
   return entry.kind === 'note' || entry.kind === 'round'
     ? entry.agent === viewer
     : viewer === undefined || entry.roundOf !== viewer;
 }
 
-function messagesOfEntry(entry: Entry): ModelMessage[] {
+function messagesOfEntry(entry: TranscriptEntry): ModelMessage[] {
   switch (entry.kind) {
     case 'user':
       return [{ role: 'user', text: entry.text, ...(entry.images && { images: entry.images }) }];

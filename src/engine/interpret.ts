@@ -1,5 +1,5 @@
-import type { Instruction, InstructionOf } from '../spec/instruction.ts';
-import { show } from '../spec/show.ts';
+import { show } from '../json/show.ts';
+import type { Instruction, InstructionOf } from '../program/instruction.ts';
 import { ask } from './agents/ask.ts';
 import { callAgent, callSubflow, callTool } from './agents/call.ts';
 import { startRequest } from './agents/dispatch.ts';
@@ -17,8 +17,8 @@ import { advance, goTo, instructionAt, placeOf, type Place } from './place.ts';
 import { speak } from './speech.ts';
 import { failAt, returnFrom } from './stack.ts';
 import { traceStep } from './trace.ts';
-import { doneBefore, leaveFootprint } from './trail.ts';
 import type { Progress, Turn } from './turn.ts';
+import { doneBefore, leaveFootprint } from './undo-log.ts';
 
 /** Runs the agent on top of the stack until one waits for the user, or none is left. */
 export async function interpret(turn: Turn): Promise<void> {

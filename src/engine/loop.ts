@@ -1,4 +1,4 @@
-import type { InstructionOf } from '../spec/instruction.ts';
+import type { InstructionOf } from '../program/instruction.ts';
 import { goTo, indexOf, type Place } from './place.ts';
 import type { Loop } from './state.ts';
 import type { Turn } from './turn.ts';

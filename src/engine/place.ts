@@ -1,6 +1,6 @@
-import type { Agent, CompiledBot } from '../spec/bot.ts';
-import type { Instruction } from '../spec/instruction.ts';
-import { memo } from './memo.ts';
+import { memo } from '../collections.ts';
+import type { Agent, CompiledBot } from '../program/bot.ts';
+import type { Instruction } from '../program/instruction.ts';
 import type { Frame } from './state.ts';
 
 /** A frame's place, looked up in the bot. */

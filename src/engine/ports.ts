@@ -1,6 +1,6 @@
-import type { KbAgent } from '../spec/bot.ts';
-import type { Json, JsonObject, JsonSchema } from '../spec/json.ts';
-import type { ModelChoice } from '../spec/settings.ts';
+import type { Json, JsonObject, JsonSchema } from '../json/json.ts';
+import type { KbAgent } from '../program/bot.ts';
+import type { ModelChoice } from '../program/settings.ts';
 import type { FactStore } from './facts/store.ts';
 
 /** All that a turn can reach of the world. */

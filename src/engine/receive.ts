@@ -1,7 +1,7 @@
-import { isSameWording } from '../spec/terms.ts';
+import { isSameWording } from '../language/terms.ts';
+import { positionIn } from '../language/values/position.ts';
+import { isClearYes } from '../language/yes-no.ts';
 import type { Turn } from './turn.ts';
-import { isClearYes } from './understanding/yes-no.ts';
-import { positionIn } from './values/position.ts';
 
 const CLICK = /^\s*\/click:\s*(.*?)\s*$/s;
 

@@ -1,8 +1,8 @@
-import type { CompiledBot } from '../spec/bot.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import { indexOf } from './place.ts';
 import { sayPhrase } from './speech.ts';
 import { enter } from './stack.ts';
-import type { Frame, Request } from './state.ts';
+import type { Frame, TaskRequest } from './state.ts';
 import type { Turn } from './turn.ts';
 
 /**
@@ -11,7 +11,8 @@ import type { Turn } from './turn.ts';
  */
 export function restartLostTasks(turn: Turn): boolean {
   const { bot, state } = turn;
-  const exists = (request: Request): boolean => request.path.every((name) => bot.agents.has(name));
+  const exists = (request: TaskRequest): boolean =>
+    request.path.every((name) => bot.agents.has(name));
   for (const frame of state.stack) {
     frame.queue = frame.queue.filter(exists);
     const agent = bot.agents.get(frame.agent);

@@ -1,4 +1,6 @@
-import type { CompiledBot } from '../spec/bot.ts';
+import { memo } from '../collections.ts';
+import { loadReader } from '../language/values/load.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import { startAlone } from './agents/dispatch.ts';
 import { onSilence } from './agents/exit.ts';
 import { resetArgs } from './args.ts';
@@ -6,14 +8,12 @@ import { BOUNDS } from './bounds.ts';
 import { callerFor } from './calls/model.ts';
 import { ModelError, TurnError } from './errors.ts';
 import { interpret } from './interpret.ts';
-import { memo } from './memo.ts';
 import { receive } from './receive.ts';
 import { restartLostTasks } from './restart.ts';
 import { acknowledge } from './speech.ts';
 import { enter } from './stack.ts';
 import { draftOf, type State } from './state.ts';
-import { newTurn, type Turn, type TurnSetting } from './turn.ts';
-import { loadReader } from './values/load.ts';
+import { newTurn, type Turn, type TurnContext } from './turn.ts';
 
 export const OFFLINE_WARNING =
   'No model is set, so the bot is offline: it goes by examples and descriptions, and llm agents are out. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY for more.';
@@ -30,7 +30,7 @@ const schemasOf = memo(({ variables }: CompiledBot) => {
 });
 
 /** The whole engine: a conversation and one input go in, events and the next conversation come out. */
-export async function runTurn(before: State, input: Input, setting: TurnSetting): Promise<State> {
+export async function runTurn(before: State, input: Input, setting: TurnContext): Promise<State> {
   const began = setting.ports.now();
   const { locale, timeZone } = setting.bot;
   const reader = await loadReader(schemasOf(setting.bot), { locale, timeZone, now: began });

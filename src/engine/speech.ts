@@ -1,6 +1,6 @@
-import { own } from '../spec/json.ts';
-import { PHRASES, type PhraseName } from '../spec/phrases.ts';
-import { show } from '../spec/show.ts';
+import { own } from '../json/json.ts';
+import { show } from '../json/show.ts';
+import { PHRASES, type PhraseName } from '../language/phrases.ts';
 import type { Frame, Question } from './state.ts';
 import type { Turn } from './turn.ts';
 

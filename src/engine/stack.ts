@@ -1,5 +1,5 @@
-import type { Instruction, InstructionOf } from '../spec/instruction.ts';
-import type { JsonObject } from '../spec/json.ts';
+import type { JsonObject } from '../json/json.ts';
+import type { Instruction, InstructionOf } from '../program/instruction.ts';
 import { clearSpentArgs, markArgsSpent } from './args.ts';
 import { returnToRound } from './calls/agent-tool.ts';
 import type { Ending } from './ending.ts';

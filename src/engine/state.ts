@@ -1,5 +1,5 @@
-import type { Triple } from '../spec/facts/triple.ts';
-import type { Json, JsonObject } from '../spec/json.ts';
+import type { Json, JsonObject } from '../json/json.ts';
+import type { Triple } from '../program/facts.ts';
 import type { Opaque, ToolRequest } from './ports.ts';
 
 export const STATE_VERSION = 1;
@@ -18,11 +18,11 @@ export interface State {
   values: Record<string, Value>;
   /** What the last call of each tool, agent and subflow left. */
   results: Record<string, JsonObject>;
-  transcript: Entry[];
+  transcript: TranscriptEntry[];
   /** The message that `claims`, `clicks` and `_user_input` refer to. */
   message?: Message;
   /** The buttons on offer. One that carries a request settles "Which of these do you mean?". */
-  buttons: { title: string; request?: Request }[];
+  buttons: { title: string; request?: TaskRequest }[];
   /** How many messages in a row nothing could take. */
   misses: number;
   /** What the user has stated to kb agents with `learn: conversation`, by agent. */
@@ -76,11 +76,11 @@ export interface Frame {
   /** The `for` steps that it is in, the innermost last. */
   loops: Loop[];
   /** What the user has asked for and is still to be started from here. */
-  queue: Request[];
+  queue: TaskRequest[];
   /** The steps that a correction can take back. See `trail.ts`. */
-  trail: Footprint[];
+  trail: UndoEntry[];
   /** Those that it has taken back, and need not do again. */
-  retraced: Footprint[];
+  retraced: UndoEntry[];
   /** Variables that a confirmed call has acted on. */
   sealed: string[];
   /** Its `ask` has been put, and so many answers would not do. */
@@ -108,7 +108,7 @@ export interface Loop {
   hasFailed?: true;
 }
 
-export interface Footprint {
+export interface UndoEntry {
   at: string;
   /** The variables that the step read or asked for. */
   uses: string[];
@@ -126,18 +126,18 @@ export interface Question {
 }
 
 /** Something that the user asked for, and the member that is to do it. */
-export interface Request {
+export interface TaskRequest {
   /** The ensemble that takes it, any nested ones, and last the member. */
   path: string[];
   text: string;
   /** Missing when the message has not been read for this member yet. */
-  heard?: Heard;
+  heard?: Extracted;
   /** A kb agent's answer, when routing has found it already. */
   answer?: { text: string; sources: string[] };
 }
 
 /** What a message told a flow. */
-export interface Heard {
+export interface Extracted {
   /** By variable, in the user's words or as values. `None` takes a value back. */
   args: JsonObject;
   claims: Record<string, boolean>;
@@ -154,7 +154,7 @@ export interface Round {
 }
 
 /** `roundOf` names the llm agent whose round holds this already, and who so doesn't see it twice. */
-export type Entry =
+export type TranscriptEntry =
   | { kind: 'user'; text: string; images?: string[]; roundOf?: string }
   | { kind: 'bot'; agent: string; text: string; roundOf?: string }
   | { kind: 'round'; agent: string; round: Round }

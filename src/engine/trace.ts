@@ -1,4 +1,4 @@
-import type { Instruction } from '../spec/instruction.ts';
+import type { Instruction } from '../program/instruction.ts';
 import type { Place } from './place.ts';
 import type { Turn } from './turn.ts';
 

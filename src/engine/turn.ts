@@ -1,11 +1,11 @@
-import type { CompiledBot } from '../spec/bot.ts';
+import type { ValueReader } from '../language/values/reader.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import type { TurnEvent } from './events.ts';
 import type { Ports, Usage, Warn, Work } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
-import type { ValueReader } from './values/reader.ts';
 
 /** What a turn is given. */
-export interface TurnSetting {
+export interface TurnContext {
   bot: CompiledBot;
   ports: Ports;
   emit: (event: TurnEvent) => void;
@@ -20,7 +20,7 @@ export interface TurnSetting {
 }
 
 /** A turn at work. Only `state` outlives it. */
-export interface Turn extends TurnSetting {
+export interface Turn extends TurnContext {
   state: State;
   warn: Warn;
   progress: Work['progress'];
@@ -59,7 +59,7 @@ export interface Turn extends TurnSetting {
 /** After an instruction, the turn goes on with whatever is on top of the stack, or waits. */
 export type Progress = 'go-on' | 'wait';
 
-export function newTurn(setting: TurnSetting, state: State, reader: ValueReader): Turn {
+export function newTurn(setting: TurnContext, state: State, reader: ValueReader): Turn {
   return {
     ...setting,
     state,

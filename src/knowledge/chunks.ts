@@ -1,4 +1,4 @@
-import type { Retrieval } from '../spec/bot.ts';
+import type { Retrieval } from '../program/bot.ts';
 import type { Section } from './document.ts';
 
 /** A section, or a part of one, that is short enough to be a passage. */

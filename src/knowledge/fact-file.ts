@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { codeOfError, messageOfError } from '../diagnostics/thrown.ts';
 import type { Drawing, FactStore, KeptFacts } from '../engine/facts/store.ts';
 import type { Warn } from '../engine/ports.ts';
-import type { Triple } from '../spec/facts/triple.ts';
-import { isJsonObject, parseJson, type Json } from '../spec/json.ts';
-import { codeOfError, messageOfError } from '../spec/thrown.ts';
+import { isJsonObject, parseJson, type Json } from '../json/json.ts';
+import type { Triple } from '../program/facts.ts';
 
 const VERSION = 1;
 

@@ -1,5 +1,5 @@
 import type { Knowledge } from '../engine/ports.ts';
-import type { KbAgent } from '../spec/bot.ts';
+import type { KbAgent } from '../program/bot.ts';
 import type { LibraryOptions, Searcher } from './searcher.ts';
 
 /** The knowledge of one bot. Nothing is loaded or read until a kb agent is asked. */

@@ -1,5 +1,5 @@
+import { messageOfError } from '../diagnostics/thrown.ts';
 import type { Work } from '../engine/ports.ts';
-import { messageOfError } from '../spec/thrown.ts';
 
 /** In milliseconds: a model that is down must not slow every question with its retries. */
 const REST = 60_000;

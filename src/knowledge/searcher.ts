@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Embedder, Knowledge, Passage, Reranker, Work } from '../engine/ports.ts';
-import type { KbAgent } from '../spec/bot.ts';
-import type { ModelChoice } from '../spec/settings.ts';
+import type { KbAgent } from '../program/bot.ts';
+import type { ModelChoice } from '../program/settings.ts';
 import { chunksOf, wordingOf } from './chunks.ts';
 import { corpusOf, type Corpus } from './corpus.ts';
 import type { Document } from './document.ts';

@@ -1,5 +1,5 @@
 import type { ModelCall, ModelReply, ModelRequest } from '../engine/ports.ts';
-import type { Json } from '../spec/json.ts';
+import type { Json } from '../json/json.ts';
 
 /** One provider's API. */
 export interface Adapter {

@@ -1,5 +1,5 @@
 import type { ModelRequest } from '../engine/ports.ts';
-import { parseJson } from '../spec/json.ts';
+import { parseJson } from '../json/json.ts';
 import { withoutFillers } from './schema.ts';
 
 /** The system prompt, for a model that would not otherwise see the schema of its answer. */

@@ -1,6 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { ModelMessage, ModelRequest } from '../engine/ports.ts';
-import { isJsonObject, parseJson, type Json } from '../spec/json.ts';
+import { isJsonObject, parseJson, type Json } from '../json/json.ts';
 import { SCHEMA_CONCESSIONS, type Adapter, type Concession } from './adapter.ts';
 import { systemWithSchema } from './answer.ts';
 import { readEvents } from './anthropic-stream.ts';

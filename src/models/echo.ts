@@ -1,7 +1,7 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Model, ModelMessage, ModelRequest, ToolOffer, ToolRequest } from '../engine/ports.ts';
-import { isJsonObject, type Json, type JsonSchema } from '../spec/json.ts';
-import { show } from '../spec/show.ts';
+import { isJsonObject, type Json, type JsonSchema } from '../json/json.ts';
+import { show } from '../json/show.ts';
 import { alternatives, propertiesOf } from './schema.ts';
 
 /** Shows what a model would be sent. It calls a tool whose description and enum value it reads. */

@@ -1,6 +1,6 @@
 import { ModelError } from '../engine/errors.ts';
 import type { Embedder, Reranker } from '../engine/ports.ts';
-import type { ModelChoice } from '../spec/settings.ts';
+import type { ModelChoice } from '../program/settings.ts';
 import { embeddingEndpointOf, type Endpoint, type Env } from './endpoint.ts';
 import { localEmbedder, localReranker } from './local/encoders.ts';
 import { isLocal } from './providers.ts';

@@ -1,6 +1,6 @@
 import { ModelError } from '../engine/errors.ts';
-import { own } from '../spec/json.ts';
-import type { ModelChoice } from '../spec/settings.ts';
+import { own } from '../json/json.ts';
+import type { ModelChoice } from '../program/settings.ts';
 import { DEFAULTS, PROVIDERS, type Provider, type Service } from './providers.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;

@@ -1,5 +1,5 @@
 import { ModelError } from '../engine/errors.ts';
-import { isJsonObject, parseJson, type Json } from '../spec/json.ts';
+import { isJsonObject, parseJson, type Json } from '../json/json.ts';
 import type { Endpoint } from './endpoint.ts';
 
 /** What went wrong with a request, whichever SDK made it. */

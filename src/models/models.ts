@@ -1,6 +1,6 @@
 import { ModelError } from '../engine/errors.ts';
 import type { Model } from '../engine/ports.ts';
-import type { ModelChoice } from '../spec/settings.ts';
+import type { ModelChoice } from '../program/settings.ts';
 import { echo } from './echo.ts';
 import { defaultChoice, endpointOf, unknownProvider, type Endpoint, type Env } from './endpoint.ts';
 import { localModel } from './local/chat.ts';

@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
 import type { Embedder } from '../engine/ports.ts';
-import { isJsonObject, parseJson, type Json } from '../spec/json.ts';
+import { isJsonObject, parseJson, type Json } from '../json/json.ts';
 import { abortable } from './abortable.ts';
 import type { Endpoint } from './endpoint.ts';
 import { BrokenStream, explain, failureOf } from './failure.ts';

@@ -1,5 +1,5 @@
 import type { ModelCall, ToolRequest, Usage } from '../engine/ports.ts';
-import { parseJson, type Json, type JsonObject } from '../spec/json.ts';
+import { parseJson, type Json, type JsonObject } from '../json/json.ts';
 import type { RawReply } from './adapter.ts';
 import { BrokenStream } from './failure.ts';
 import { afterThinking } from './thinking.ts';

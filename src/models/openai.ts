@@ -1,11 +1,11 @@
 import OpenAI from 'openai';
 import type { ModelMessage, ModelRequest } from '../engine/ports.ts';
-import { isJsonObject, parseJson } from '../spec/json.ts';
+import { isJsonObject, parseJson } from '../json/json.ts';
 import { SCHEMA_CONCESSIONS, type Adapter, type Concession } from './adapter.ts';
 import { systemWithSchema } from './answer.ts';
 import type { Endpoint } from './endpoint.ts';
 import { readChunks } from './openai-stream.ts';
-import { samplingOf, SAMPLING } from './sampling.ts';
+import { SAMPLING, samplingOf } from './sampling.ts';
 import { strictSchema } from './schema.ts';
 import { clientOptions } from './transport.ts';
 

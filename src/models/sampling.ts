@@ -1,4 +1,4 @@
-import type { ModelChoice } from '../spec/settings.ts';
+import type { ModelChoice } from '../program/settings.ts';
 
 type Name = 'temperature' | 'top_p' | 'presence_penalty' | 'frequency_penalty';
 

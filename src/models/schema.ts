@@ -1,4 +1,4 @@
-import { isJsonObject, own, type Json, type JsonObject, type JsonSchema } from '../spec/json.ts';
+import { isJsonObject, own, type Json, type JsonObject, type JsonSchema } from '../json/json.ts';
 import type { Provider } from './providers.ts';
 
 /**

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { parseJson } from '../spec/json.ts';
+import { parseJson } from '../json/json.ts';
 import type { Endpoint } from './endpoint.ts';
 import { BILLING, complaintIn } from './failure.ts';
 import { post, type Answer } from './post.ts';

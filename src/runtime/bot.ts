@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
+import type { BotSource } from '../compiler/compile.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { describeModel } from '../models/models.ts';
-import type { BotSource } from '../spec/compile.ts';
-import type { Diagnostic } from '../spec/diagnostic.ts';
 import { compileToRun } from './compile.ts';
 import { Conversation } from './conversation.ts';
 import { formatAll } from './errors.ts';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { checkBot } from '../check/check.ts';
+import type { BotSource } from '../compiler/compile.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { faultInModelName } from '../models/models.ts';
-import type { CompiledBot } from '../spec/bot.ts';
-import type { BotSource } from '../spec/compile.ts';
-import type { Diagnostic } from '../spec/diagnostic.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import { describeHostTool } from './define-tool.ts';
 import { environmentFor, type Environment } from './environment.ts';
 import { BotError, UsageError } from './errors.ts';

@@ -1,9 +1,9 @@
+import type { Json, JsonObject } from '../json/json.ts';
 import { faultInModelName } from '../models/models.ts';
-import type { Json, JsonObject } from '../spec/json.ts';
-import { DefinitionFault } from '../spec/signatures/arrow.ts';
-import { hostTool } from '../spec/signatures/host.ts';
-import type { StandardSchema } from '../spec/signatures/standard-schema.ts';
-import type { Tool } from '../spec/tool.ts';
+import type { Tool } from '../program/tool.ts';
+import { DefinitionFault } from '../signatures/arrow.ts';
+import { hostTool } from '../signatures/host.ts';
+import type { StandardSchema } from '../signatures/standard-schema.ts';
 import { UsageError } from './errors.ts';
 import type { HostTool } from './options.ts';
 

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { decode } from '../spec/files/decode.ts';
+import { decode } from '../system/decode.ts';
 
 export type Environment = Record<string, string | undefined>;
 

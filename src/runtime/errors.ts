@@ -1,5 +1,5 @@
-import type { Diagnostic } from '../spec/diagnostic.ts';
-import { formatDiagnostic } from '../spec/frame.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../diagnostics/format.ts';
 
 /** The bot has errors. The message shows them all. */
 export class BotError extends Error {

@@ -1,15 +1,15 @@
 import type { TurnEvent } from '../engine/events.ts';
 import { runTurn, type Input } from '../engine/run-turn.ts';
 import type { State } from '../engine/state.ts';
-import type { TurnSetting } from '../engine/turn.ts';
-import type { CompiledBot } from '../spec/bot.ts';
+import type { TurnContext } from '../engine/turn.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import { alarmFor } from './alarm.ts';
 import type { Keeper, Listener } from './conversation.ts';
 import type { TurnOptions } from './options.ts';
 import { withEither } from './signals.ts';
 import { Summariser } from './summariser.ts';
 
-type Setting = Pick<TurnSetting, 'bot' | 'ports' | 'trace'>;
+type Setting = Pick<TurnContext, 'bot' | 'ports' | 'trace'>;
 
 /** A conversation that lasts as long as this process holds it. */
 export class InMemory implements Keeper {

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { relative } from 'node:path';
 import type { Model, Tools } from '../engine/ports.ts';
+import { own } from '../json/json.ts';
 import { langChainModel, type Invoke } from '../models/langchain/model.ts';
-import type { CompiledBot } from '../spec/bot.ts';
-import { own } from '../spec/json.ts';
-import type { Tool } from '../spec/tool.ts';
+import type { CompiledBot } from '../program/bot.ts';
+import type { Tool } from '../program/tool.ts';
 import { askRunnable, MODEL_PREFIX, type Runnable } from '../tools/hosts/langchain.ts';
 
 interface Sources {
@@ -42,7 +42,7 @@ function inSandbox(label: string, { bot, toolbox, callable }: Sources): Invoke {
 
 async function findExport({ files, folder }: CompiledBot, label: string): Promise<Tool> {
   const name = label.slice(MODEL_PREFIX.length);
-  const { placeOfExport } = await import('../spec/signatures/javascript/langchain.ts');
+  const { placeOfExport } = await import('../signatures/javascript/langchain.ts');
   for (const path of files.filter((file) => /\.[cm]?[jt]s$/.test(file))) {
     const text = await readFile(path, 'utf8');
     const span = placeOfExport({ path, shown: relative(folder, path), text }, name);

@@ -1,6 +1,6 @@
-import { isJsonObject, type JsonSchema } from '../spec/json.ts';
-import { jsonSchemaOf, type StandardSchema } from '../spec/signatures/standard-schema.ts';
-import { messageOfError } from '../spec/thrown.ts';
+import { messageOfError } from '../diagnostics/thrown.ts';
+import { isJsonObject, type JsonSchema } from '../json/json.ts';
+import { jsonSchemaOf, type StandardSchema } from '../signatures/standard-schema.ts';
 import { isRunnable } from '../tools/hosts/langchain.ts';
 import { toJson } from '../tools/to-json.ts';
 import { UsageError } from './errors.ts';

@@ -1,6 +1,6 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Tools } from '../engine/ports.ts';
-import type { CompiledBot } from '../spec/bot.ts';
-import type { Diagnostic } from '../spec/diagnostic.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import type { SandboxOptions } from '../tools/sandbox/setting.ts';
 
 interface ClosableTools extends Tools {

@@ -1,5 +1,5 @@
-import { listed, quote } from '../spec/report.ts';
-import { closest } from '../spec/suggest.ts';
+import { listed, quote } from '../diagnostics/report.ts';
+import { closest } from '../diagnostics/suggest.ts';
 import { UsageError } from './errors.ts';
 
 /** What a user's flag names, or a `UsageError` that suggests. `kind` is such as "an agent". */

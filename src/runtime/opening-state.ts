@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { draftOf, newState, STATE_VERSION, type State } from '../engine/state.ts';
-import type { CompiledBot } from '../spec/bot.ts';
-import { coerce, complaintAbout } from '../spec/fit.ts';
+import { coerce, validationError } from '../json/validate.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import { UsageError } from './errors.ts';
 import type { ConversationOptions } from './options.ts';
 
@@ -19,7 +19,7 @@ export function openingState(bot: CompiledBot, options: ConversationOptions): St
     for (const variable of variablesNamed(bot, alone, name)) {
       const schema = bot.variables.get(variable)?.schema;
       const value = coerce(given, schema);
-      const complaint = schema && value !== null ? complaintAbout(value, schema) : undefined;
+      const complaint = schema && value !== null ? validationError(value, schema) : undefined;
       if (complaint !== undefined) throw new UsageError(`The arg "${name}" ${complaint}.`);
       state.values[variable] = { value, from: 'host' };
     }

@@ -1,6 +1,6 @@
 import type { State } from '../engine/state.ts';
-import type { JsonObject, JsonSchema } from '../spec/json.ts';
-import type { StandardSchema } from '../spec/signatures/standard-schema.ts';
+import type { JsonObject, JsonSchema } from '../json/json.ts';
+import type { StandardSchema } from '../signatures/standard-schema.ts';
 import type { Runnable } from '../tools/hosts/langchain.ts';
 
 export interface BotOptions {

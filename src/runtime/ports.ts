@@ -1,11 +1,11 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Ports } from '../engine/ports.ts';
 import { createFactFile } from '../knowledge/fact-file.ts';
 import { createLibrary } from '../knowledge/library.ts';
 import { createEncoders } from '../models/encoders.ts';
 import { createModels } from '../models/models.ts';
 import { isLocal } from '../models/providers.ts';
-import type { CompiledBot } from '../spec/bot.ts';
-import type { Diagnostic } from '../spec/diagnostic.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import { keptPath } from '../tools/data/folder.ts';
 import { withoutServerSecrets } from '../tools/sandbox/withheld.ts';
 import { Toolbox } from '../tools/toolbox.ts';

@@ -1,12 +1,12 @@
+import { memo } from '../collections.ts';
+import { messageOfError } from '../diagnostics/thrown.ts';
 import type { TurnEvent } from '../engine/events.ts';
-import { memo } from '../engine/memo.ts';
 import { nextSummary } from '../engine/memory/summary.ts';
 import type { State, Summary } from '../engine/state.ts';
-import type { TurnSetting } from '../engine/turn.ts';
-import type { CompiledBot, LlmAgent } from '../spec/bot.ts';
-import { messageOfError } from '../spec/thrown.ts';
+import type { TurnContext } from '../engine/turn.ts';
+import type { CompiledBot, LlmAgent } from '../program/bot.ts';
 
-type Setting = Omit<TurnSetting, 'emit' | 'signal'>;
+type Setting = Omit<TurnContext, 'emit' | 'signal'>;
 
 /** Writes one conversation's summaries in the background. No turn ever waits for it. */
 export class Summariser {

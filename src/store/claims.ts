@@ -1,5 +1,5 @@
 import type { Summary } from '../engine/state.ts';
-import { own } from '../spec/json.ts';
+import { own } from '../json/json.ts';
 import type { Driver } from './driver.ts';
 import { ClaimLost } from './errors.ts';
 import type { Heartbeat } from './heartbeat.ts';

@@ -1,4 +1,4 @@
-import type { Entry } from '../engine/state.ts';
+import type { TranscriptEntry } from '../engine/state.ts';
 import type { Driver } from './driver.ts';
 import type { Newsroom } from './newsroom.ts';
 import {
@@ -17,7 +17,7 @@ import { escaped, sql, type Sql } from './sql.ts';
 import type { Conversations, Key, Opening } from './store.ts';
 
 const EXPIRED_PER_SWEEP = 200;
-const parseEntry: (text: string) => Entry = JSON.parse;
+const parseEntry: (text: string) => TranscriptEntry = JSON.parse;
 
 export function conversationsIn(
   driver: Driver,

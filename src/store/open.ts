@@ -1,4 +1,4 @@
-import { codeOfError } from '../spec/thrown.ts';
+import { codeOfError } from '../diagnostics/thrown.ts';
 import { claimsIn } from './claims.ts';
 import { conversationsIn } from './conversations.ts';
 import { crewFor } from './crew.ts';

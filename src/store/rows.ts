@@ -1,5 +1,5 @@
 import type { TurnEvent } from '../engine/events.ts';
-import type { Entry, State, Summary } from '../engine/state.ts';
+import type { State, Summary, TranscriptEntry } from '../engine/state.ts';
 import type { Dialect } from './driver.ts';
 import { escaped, packed, sql, unescaped, type Sql } from './sql.ts';
 import type { AnsweredTurn, Channel, Key, Message, StoredConversation } from './store.ts';
@@ -86,7 +86,7 @@ export function stateColumn(state: State): string {
   return JSON.stringify({ ...state, transcript: undefined, summaries: state.summaries && {} });
 }
 
-export function addEntries(dialect: Dialect, transcript: Entry[], from: number): Sql {
+export function addEntries(dialect: Dialect, transcript: TranscriptEntry[], from: number): Sql {
   const rows = packed(transcript.slice(from).map((entry, index) => [from + index, entry]));
   return sql`INSERT INTO troupe_entries (state_id, place, entry)
     SELECT state_id, CAST(key AS integer), value FROM head, ${dialect.rows(rows)}`;

@@ -1,8 +1,8 @@
 import type { TurnEvent } from '../engine/events.ts';
 import type { ModelReply, Passage, ToolOutcome } from '../engine/ports.ts';
 import type { Input } from '../engine/run-turn.ts';
-import type { Entry, State, Summary } from '../engine/state.ts';
-import type { JsonObject } from '../spec/json.ts';
+import type { State, Summary, TranscriptEntry } from '../engine/state.ts';
+import type { JsonObject } from '../json/json.ts';
 
 /**
  * Where conversations are kept. Any number of processes may share one. Each method is atomic, holds
@@ -26,7 +26,7 @@ export interface Conversations {
   /** Null keeps it for ever. Returns whether it exists. */
   expire(key: Key, idleSeconds: number | null): Promise<boolean>;
   /** The transcript's entries from `from` up to `to`, of the conversation whose state has this id. */
-  entries(stateId: string, from: number, to: number): Promise<Entry[]>;
+  entries(stateId: string, from: number, to: number): Promise<TranscriptEntry[]>;
   /** Needs no claim, since a summary stands for entries that never change. */
   keepSummaries(stateId: string, summaries: Record<string, Summary>): Promise<void>;
 }

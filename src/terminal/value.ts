@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { isJsonObject, type Json, type JsonObject } from '../spec/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
 import { printable, printableJson, printableLine } from './printable.ts';
 
 /** A value for reading: text as it is, a mapping by its fields, and anything else as YAML. */

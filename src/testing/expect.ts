@@ -1,9 +1,9 @@
 import { readArg } from '../engine/args.ts';
 import { holds } from '../engine/evaluate.ts';
+import { isJsonObject, own, type Json } from '../json/json.ts';
 import { variablesNamed } from '../runtime/opening-state.ts';
-import { isJsonObject, own, type Json } from '../spec/json.ts';
-import type { Expectation, ExpectationOf, ExpectedCall } from '../spec/tests/test.ts';
 import type { Failure } from './fault.ts';
+import type { Expectation, ExpectationOf, ExpectedCall } from './format/test.ts';
 import { includes } from './includes.ts';
 import { judge } from './judge.ts';
 import { observe, type Observed } from './observe.ts';

@@ -1,4 +1,4 @@
-import type { Span } from '../spec/diagnostic.ts';
+import type { Span } from '../diagnostics/diagnostic.ts';
 
 /** Why a test failed. */
 export interface Failure {

@@ -1,4 +1,4 @@
-import { isJsonObject, own, type Json } from '../spec/json.ts';
+import { isJsonObject, own, type Json } from '../json/json.ts';
 
 /** Whether a value is as expected. A mapping may have more keys, and a list no more items. */
 export function includes(actual: Json | undefined, expected: Json): boolean {

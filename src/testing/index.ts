@@ -1,7 +1,7 @@
+import type { JsonObject } from '../json/json.ts';
 import { compileToRun } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
 import type { BotOptions } from '../runtime/options.ts';
-import type { JsonObject } from '../spec/json.ts';
 import { readInline } from './inline.ts';
 import { openPlayer } from './player.ts';
 import { formatResult } from './report/text.ts';

@@ -1,9 +1,9 @@
 import { parseDocument, stringify } from 'yaml';
+import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import { BotError, UsageError } from '../runtime/errors.ts';
-import type { CompiledBot } from '../spec/bot.ts';
-import { isJsonObject, type Json, type JsonObject } from '../spec/json.ts';
-import { readTestFile } from '../spec/tests/read.ts';
-import type { TestFile } from '../spec/tests/test.ts';
+import { readTestFile } from './format/read.ts';
+import type { TestFile } from './format/test.ts';
 
 const SHOWN_AS = '(inline)';
 

@@ -1,8 +1,8 @@
 import { inquire, objectOf } from '../engine/calls/model.ts';
 import { ModelError } from '../engine/errors.ts';
 import { newTurn } from '../engine/turn.ts';
-import { loadReader } from '../engine/values/load.ts';
-import { show } from '../spec/show.ts';
+import { show } from '../json/show.ts';
+import { loadReader } from '../language/values/load.ts';
 import type { Failure } from './fault.ts';
 import type { Rehearsal } from './rehearsal.ts';
 

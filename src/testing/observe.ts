@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../engine/events.ts';
-import type { Json } from '../spec/json.ts';
-import type { ExpectedCall } from '../spec/tests/test.ts';
+import type { Json } from '../json/json.ts';
+import type { ExpectedCall } from './format/test.ts';
 
 /** What a test can see of some events. */
 export interface Observed {

@@ -1,12 +1,16 @@
+import { quote } from '../diagnostics/report.ts';
 import { describeModel } from '../models/models.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
-import { quote } from '../spec/report.ts';
-import type { Test, TestFile } from '../spec/tests/test.ts';
 import { TestFault, type Failure } from './fault.ts';
-import { readRecordings, recordingPathOf, writeRecordings } from './recording/file.ts';
-import type { Recordings } from './recording/file.ts';
-import { withOwnServers, withoutNetwork } from './recording/isolation.ts';
+import type { Test, TestFile } from './format/test.ts';
+import {
+  readRecordings,
+  recordingPathOf,
+  writeRecordings,
+  type Recordings,
+} from './recording/file.ts';
+import { withoutNetwork, withOwnServers } from './recording/isolation.ts';
 import { recorder } from './recording/recorder.ts';
 import type { Recording } from './recording/recording.ts';
 import { replayer } from './recording/replayer.ts';

@@ -5,12 +5,12 @@ import type { TurnEvent } from '../engine/events.ts';
 import type { Ports } from '../engine/ports.ts';
 import { runTurn, type Input } from '../engine/run-turn.ts';
 import type { State } from '../engine/state.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
 import { openingState } from '../runtime/opening-state.ts';
 import { openPorts, type OpenPorts } from '../runtime/ports.ts';
 import { Summariser } from '../runtime/summariser.ts';
-import type { CompiledBot } from '../spec/bot.ts';
-import type { Move, Setup, TestTurn } from '../spec/tests/test.ts';
+import type { Move, Setup, TestTurn } from './format/test.ts';
 import { withAgentStandIns, withToolStandIns } from './stand-ins.ts';
 
 /** What a rehearsal has in place of the real world, beyond the stand-ins of its setup. */

@@ -1,5 +1,5 @@
-import type { Test } from '../spec/tests/test.ts';
 import type { Failure } from './fault.ts';
+import type { Test } from './format/test.ts';
 import type { Exchange } from './rehearsal.ts';
 
 export interface TestResult {

@@ -1,8 +1,8 @@
 import type { RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
-import type { Test, TestTurn } from '../spec/tests/test.ts';
 import { failuresOf } from './expect.ts';
 import { TestFault, type Failure } from './fault.ts';
+import type { Test, TestTurn } from './format/test.ts';
 import { Rehearsal, type Wiring } from './rehearsal.ts';
 import type { TestResult } from './result.ts';
 

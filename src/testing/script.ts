@@ -1,7 +1,7 @@
 import type { Model, ModelReply, ModelRequest } from '../engine/ports.ts';
-import { isJsonObject, parseJson, type Json, type JsonObject } from '../spec/json.ts';
-import type { ScriptedReply, Test } from '../spec/tests/test.ts';
+import { isJsonObject, parseJson, type Json, type JsonObject } from '../json/json.ts';
 import { TestFault } from './fault.ts';
+import type { ScriptedReply, Test } from './format/test.ts';
 import { VERDICT } from './judge.ts';
 import type { Wiring } from './rehearsal.ts';
 

@@ -1,10 +1,10 @@
 import type { ToolOutcome, Tools } from '../engine/ports.ts';
-import type { Agent, CompiledBot, FlowAgent } from '../spec/bot.ts';
-import type { Expression } from '../spec/expression.ts';
-import type { Instruction } from '../spec/instruction.ts';
-import { own, type Json, type JsonObject } from '../spec/json.ts';
-import type { AgentStandIn, Setup, ToolStandIn } from '../spec/tests/test.ts';
+import { own, type Json, type JsonObject } from '../json/json.ts';
+import type { Agent, CompiledBot, FlowAgent } from '../program/bot.ts';
+import type { Expression } from '../program/expression.ts';
+import type { Instruction } from '../program/instruction.ts';
 import { TestFault } from './fault.ts';
+import type { AgentStandIn, Setup, ToolStandIn } from './format/test.ts';
 import { includes } from './includes.ts';
 
 /** Answers the calls that a setup has stand-ins for. `real` gets those that it wants run. */

@@ -1,9 +1,9 @@
-import { checkTestFile } from '../check/tests.ts';
 import { compileToRun, type RunnableBot } from '../runtime/compile.ts';
 import { BotError } from '../runtime/errors.ts';
 import type { BotOptions } from '../runtime/options.ts';
-import { testFilesOf } from '../spec/tests/find.ts';
-import type { TestFile } from '../spec/tests/test.ts';
+import { checkTestFile } from './format/check.ts';
+import { testFilesOf } from './format/find.ts';
+import type { TestFile } from './format/test.ts';
 
 /** A bot and its tests, all without errors. */
 export interface Suite {

@@ -1,4 +1,4 @@
-import type { Expectation, Setup, Test } from '../spec/tests/test.ts';
+import type { Expectation, Setup, Test } from './format/test.ts';
 import { observe } from './observe.ts';
 import type { Exchange } from './rehearsal.ts';
 

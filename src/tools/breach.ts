@@ -1,4 +1,4 @@
-import type { Limits } from '../spec/settings.ts';
+import type { Limits } from '../program/settings.ts';
 
 /** A limit that was passed, as the rest of a sentence, and the YAML that would raise it. */
 export function overLimit(

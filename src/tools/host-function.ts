@@ -1,5 +1,5 @@
 import type { ToolOutcome } from '../engine/ports.ts';
-import type { JsonObject } from '../spec/json.ts';
+import type { JsonObject } from '../json/json.ts';
 import { toJson } from './to-json.ts';
 
 export type HostFunction = (args: JsonObject, call: HostCall) => unknown;

@@ -1,6 +1,6 @@
 import type { ToolOutcome } from '../engine/ports.ts';
-import { isJsonObject, own, type Json } from '../spec/json.ts';
-import type { Tool } from '../spec/tool.ts';
+import { isJsonObject, own, type Json } from '../json/json.ts';
+import type { Tool } from '../program/tool.ts';
 
 /** Gives what a tool returned the names of its declared outputs. */
 export function withOutputs({ name, outputs }: Tool, outcome: ToolOutcome): ToolOutcome {

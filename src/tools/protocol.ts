@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject, parseJson } from '../spec/json.ts';
+import { isJsonObject, parseJson, type Json, type JsonObject } from '../json/json.ts';
 
 // A host reads requests from file descriptor 3 and writes replies to it, one JSON value a line.
 

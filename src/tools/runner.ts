@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { ToolCall, ToolOutcome, Warn } from '../engine/ports.ts';
-import type { CompiledBot } from '../spec/bot.ts';
-import { isJsonObject } from '../spec/json.ts';
+import { isJsonObject } from '../json/json.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import { describeFailure } from './failure.ts';
 import { Pool } from './processes/pool.ts';
-import { type Exchange, ToolProcess } from './processes/tool-process.ts';
+import { ToolProcess, type Exchange } from './processes/tool-process.ts';
 import type { Request } from './protocol.ts';
 import { explainDenial } from './sandbox/denial.ts';
 import { missingKey } from './sandbox/environment.ts';

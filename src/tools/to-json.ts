@@ -1,4 +1,4 @@
-import type { Json } from '../spec/json.ts';
+import type { Json } from '../json/json.ts';
 
 /** What a JavaScript tool returned, as JSON. Throws on a value that contains itself. */
 export function toJson(value: unknown, within = new Set<object>()): Json {

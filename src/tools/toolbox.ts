@@ -1,6 +1,6 @@
 import type { ToolCall, ToolOutcome, Tools } from '../engine/ports.ts';
-import type { CompiledBot } from '../spec/bot.ts';
-import { isJsonObject, type JsonObject } from '../spec/json.ts';
+import { isJsonObject, type JsonObject } from '../json/json.ts';
+import type { CompiledBot } from '../program/bot.ts';
 import { callHostFunction, type HostFunction } from './host-function.ts';
 import { withOutputs } from './outputs.ts';
 import { Runner } from './runner.ts';

@@ -1,4 +1,4 @@
-import type { Issue, StandardSchema } from '../spec/signatures/standard-schema.ts';
+import type { Issue, StandardSchema } from '../signatures/standard-schema.ts';
 
 interface Definition<Call> {
   input?: StandardSchema;

@@ -1,5 +1,5 @@
 import type { TurnEvent } from '../index.ts';
-import type { Move } from '../spec/tests/test.ts';
+import type { Move } from '../testing/format/test.ts';
 import type { ChatLog } from '../testing/recording/chat-log.ts';
 
 const CLICK = '/click: ';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { checkBot } from '../../src/check/check.ts';
+import { formatDiagnostic } from '../../src/diagnostics/format.ts';
 import { PROVIDERS } from '../../src/models/providers.ts';
-import { formatDiagnostic } from '../../src/spec/frame.ts';
-import { PROVIDER_NAMES } from '../../src/spec/settings.ts';
+import { PROVIDER_NAMES } from '../../src/program/settings.ts';
 import { folderWith } from '../support/folder.ts';
 import { diagnosticsOf, findings } from './findings.ts';
 

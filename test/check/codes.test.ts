@@ -21,11 +21,13 @@ function codesIn(file: string) {
 }
 
 test('docs/rules.md has one row for each code, and no other', () => {
-  const codes = ['src/spec', 'src/check'].flatMap((folder) =>
-    readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((name) => name.endsWith('.ts'))
-      .flatMap((name) => codesIn(`${folder}/${name}`)),
-  );
+  const codes = ['compiler', 'signatures', 'diagnostics', 'check', 'testing/format']
+    .map((name) => `src/${name}`)
+    .flatMap((folder) =>
+      readdirSync(folder, { recursive: true, encoding: 'utf8' })
+        .filter((name) => name.endsWith('.ts'))
+        .flatMap((name) => codesIn(`${folder}/${name}`)),
+    );
   const rows = readFileSync('docs/rules.md', 'utf8').matchAll(/^\| `(.+?)` +\| (error|warning)/gm);
   expect(Array.from(rows, (row) => row[1]).sort()).toEqual([...new Set(codes)].sort());
 });

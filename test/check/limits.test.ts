@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { BOUNDS } from '../../src/spec/bounds.ts';
+import { BOUNDS } from '../../src/compiler/bounds.ts';
 import { diagnosticsOf } from './findings.ts';
 
 const bot = (step: string) => `main:\n  args: [a]\n  steps:\n    - user\n    - ${step}\n`;

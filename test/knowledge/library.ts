@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { compileBot } from '../../src/compiler/compile.ts';
 import type { Embedder, Reranker, Work } from '../../src/engine/ports.ts';
 import { createLibrary } from '../../src/knowledge/library.ts';
-import type { KbAgent, Retrieval } from '../../src/spec/bot.ts';
-import { compileBot } from '../../src/spec/compile.ts';
+import type { KbAgent, Retrieval } from '../../src/program/bot.ts';
 
 interface Setup extends Partial<Retrieval> {
   embedder?: Embedder;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { JsonSchema } from '../../src/spec/json.ts';
+import type { JsonSchema } from '../../src/json/json.ts';
 import { APIS, connected, local } from './asking.ts';
 
 const order: JsonSchema = {

@@ -1,6 +1,6 @@
 import type { ModelMessage, ModelRequest, ToolOffer } from '../../src/engine/ports.ts';
 import { createModels } from '../../src/models/models.ts';
-import type { ModelChoice } from '../../src/spec/settings.ts';
+import type { ModelChoice } from '../../src/program/settings.ts';
 import { startProvider } from '../support/provider.ts';
 
 export const APIS = ['openai', 'anthropic'] as const;

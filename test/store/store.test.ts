@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { newState, type Entry, type State } from '../../src/engine/state.ts';
+import { newState, type State, type TranscriptEntry } from '../../src/engine/state.ts';
 import { ClaimLost } from '../../src/store/errors.ts';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
 import { openStore } from '../../src/store/open.ts';
@@ -23,7 +23,7 @@ import {
 
 const AWKWARD = '\ufeffa\0b \ud800 \udfff 🎭 "\'\\u0000 ? $1 %';
 const note: Note = { kind: 'tool', tool: 'pay', idempotencyKey: 'k' };
-const said = (text: string): Entry => ({ kind: 'user', text });
+const said = (text: string): TranscriptEntry => ({ kind: 'user', text });
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
 
 describe.each(ENGINES)('%s', (engine) => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import type { JsonSchema } from '../../src/json/json.ts';
+import { validationError } from '../../src/json/validate.ts';
 import { compileToRun } from '../../src/runtime/compile.ts';
-import { complaintAbout } from '../../src/spec/fit.ts';
-import type { JsonSchema } from '../../src/spec/json.ts';
 import { standInsFor } from '../../src/testing/samples/results.ts';
 import { sampleOf } from '../../src/testing/samples/sample.ts';
 import { wordsFor } from '../../src/testing/samples/words.ts';
@@ -21,7 +21,7 @@ describe('a sample', () => {
     { type: 'object', properties: { paid: { type: 'boolean' } }, required: ['paid'] },
   ])('fits %j', (schema) => {
     for (const random of [undefined, () => 0.5, () => 0.99]) {
-      expect(complaintAbout(sampleOf(schema, random), schema)).toBeUndefined();
+      expect(validationError(sampleOf(schema, random), schema)).toBeUndefined();
     }
   });
 

@@ -1,9 +1,8 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { closure } from '../../spec/closure.ts';
-import { successorsOf, type Instruction } from '../../spec/instruction.ts';
-import { delegatesOf } from '../../spec/agents/delegates.ts';
-import { append } from '../../spec/multimap.ts';
-import { comebacksOf } from '../../spec/steps/subflows.ts';
+import { append, closure } from '../../collections.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { delegatesOf } from '../../program/delegates.ts';
+import { successorsOf, type Instruction } from '../../program/instruction.ts';
+import { comebacksOf } from '../../program/subflows.ts';
 
 /** A step, or an agent, which stands for the moment that it ends. */
 export type Point = Instruction | Agent;

@@ -1,6 +1,6 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { childrenOf, type Expression } from '../../spec/expression.ts';
-import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { childrenOf, type Expression } from '../../program/expression.ts';
+import { expressionsOf, type Instruction } from '../../program/instruction.ts';
 import { variableSlot, type Slot } from './writes.ts';
 
 export interface Read {

@@ -1,9 +1,8 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import type { Expression } from '../../spec/expression.ts';
-import { complaintAbout } from '../../spec/fit.ts';
-import { isJsonObject, own, type Json, type JsonSchema } from '../../spec/json.ts';
-import { numberIn } from '../../spec/operators.ts';
-import { listed } from '../../spec/report.ts';
+import { listed } from '../../diagnostics/report.ts';
+import { isJsonObject, numberIn, own, type Json, type JsonSchema } from '../../json/json.ts';
+import { validationError } from '../../json/validate.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import type { Expression } from '../../program/expression.ts';
 import { mayFit, spell } from './values.ts';
 
 const TYPE_NAMES: Record<string, string> = {
@@ -48,7 +47,7 @@ export function probesOf(schema: JsonSchema, constant: Json): Json[] | undefined
     Object.entries(schema).filter(([key]) => key === 'type' || key in BOUND_NAMES),
   );
   return [0, ...near, ...near.map(Math.floor), ...near.map(Math.ceil)].filter(
-    (probe) => complaintAbout(probe, range) === undefined,
+    (probe) => validationError(probe, range) === undefined,
   );
 }
 

@@ -1,7 +1,7 @@
-import { COMPARISONS, type Expression, type Operator } from '../../spec/expression.ts';
-import { coerce, complaintAbout } from '../../spec/fit.ts';
-import type { Json, JsonSchema } from '../../spec/json.ts';
-import { applyOperator, numberIn } from '../../spec/operators.ts';
+import { numberIn, type Json, type JsonSchema } from '../../json/json.ts';
+import { coerce, validationError } from '../../json/validate.ts';
+import { COMPARISONS, type Expression, type Operator } from '../../program/expression.ts';
+import { applyOperator } from '../../program/operators.ts';
 import { variableSlot, type Writes } from './writes.ts';
 
 /** Past this many writers, an arg counts as holding anything. */
@@ -55,7 +55,7 @@ export function compare(operator: Operator, left: Json, right: Json): boolean | 
 
 /** Whether the engine takes the value, after its lossless changes. */
 export function mayFit(value: Json, schema: JsonSchema): boolean {
-  return complaintAbout(coerce(value, schema), schema) === undefined;
+  return validationError(coerce(value, schema), schema) === undefined;
 }
 
 /** A value as a message shows it. */

@@ -1,7 +1,7 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Expression } from '../../spec/expression.ts';
-import { INPUT, splitsOf } from '../../spec/scope.ts';
-import { closest, type Suggestion } from '../../spec/suggest.ts';
+import { INPUT, splitsOf } from '../../compiler/scope.ts';
+import { closest, type Suggestion } from '../../diagnostics/suggest.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { Expression } from '../../program/expression.ts';
 
 /** The arg, or `agent.arg`, that a bare word comes close to naming. */
 export function nameMeantBy(

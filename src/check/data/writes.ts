@@ -1,9 +1,9 @@
-import { agentsConsultedBy } from '../../spec/agents/as-tool.ts';
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Expression, ResultKey } from '../../spec/expression.ts';
-import type { Instruction } from '../../spec/instruction.ts';
-import type { JsonSchema } from '../../spec/json.ts';
-import { append } from '../../spec/multimap.ts';
+import { append } from '../../collections.ts';
+import { agentsConsultedBy } from '../../compiler/agents/as-tool.ts';
+import type { JsonSchema } from '../../json/json.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { Expression, ResultKey } from '../../program/expression.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { toolsOf } from '../control.ts';
 import { agentsStartedBy } from './paths.ts';
 

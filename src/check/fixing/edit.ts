@@ -1,5 +1,5 @@
-import type { Diagnostic } from '../../spec/diagnostic.ts';
-import { decode, encodingOf } from '../../spec/files/decode.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { decode, encodingOf } from '../../system/decode.ts';
 
 export type Edit = NonNullable<Diagnostic['fix']>;
 

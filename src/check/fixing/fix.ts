@@ -1,10 +1,10 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
-import type { Diagnostic, Span } from '../../spec/diagnostic.ts';
-import { quote } from '../../spec/report.ts';
-import { codeOfError } from '../../spec/thrown.ts';
+import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
+import { quote } from '../../diagnostics/report.ts';
+import { codeOfError } from '../../diagnostics/thrown.ts';
+import { checkWithTests } from '../../testing/format/check.ts';
 import { isError, type Checked } from '../check.ts';
-import { checkWithTests } from '../tests.ts';
 import { applyEdits, type Edit } from './edit.ts';
 
 type Fixable = Diagnostic & { fix: Edit };

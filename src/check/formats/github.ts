@@ -1,5 +1,5 @@
 import { relative, sep } from 'node:path';
-import type { Diagnostic } from '../../spec/diagnostic.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Findings } from '../findings.ts';
 import { summaryOf } from './text.ts';
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../spec/json.ts';
+import type { JsonObject } from '../../json/json.ts';
 import type { Findings } from '../findings.ts';
 
 /** Scripts read this, so fields may be added, but any other change takes a new version. */

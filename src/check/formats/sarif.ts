@@ -1,7 +1,7 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Span } from '../../spec/diagnostic.ts';
-import type { JsonObject } from '../../spec/json.ts';
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import type { JsonObject } from '../../json/json.ts';
 import type { Findings } from '../findings.ts';
 
 const SCHEMA =

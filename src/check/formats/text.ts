@@ -1,4 +1,4 @@
-import { formatDiagnostic } from '../../spec/frame.ts';
+import { formatDiagnostic } from '../../diagnostics/format.ts';
 import type { Findings } from '../findings.ts';
 
 /** A code frame for each finding, and a closing count. */

@@ -1,4 +1,4 @@
-import type { Agent } from '../../spec/bot.ts';
+import type { Agent } from '../../program/bot.ts';
 
 /** A bot, or the steps of one agent, ready to be drawn. */
 export interface Graph {

@@ -1,5 +1,5 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Instruction } from '../../spec/instruction.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { addNode, plain, type Graph, type GraphNode, type Twig } from './graph.ts';
 import { lookOf } from './of-bot.ts';
 import { stepOf, targetOf } from './step.ts';

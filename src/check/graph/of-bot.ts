@@ -1,4 +1,4 @@
-import type { Agent, CompiledBot, Exit, Fallback } from '../../spec/bot.ts';
+import type { Agent, CompiledBot, Exit, Fallback } from '../../program/bot.ts';
 import { addNode, plain, type Edge, type Graph, type GraphNode, type Twig } from './graph.ts';
 import type { Wording } from './wording.ts';
 

@@ -1,5 +1,5 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Instruction, InstructionOf } from '../../spec/instruction.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import { toolsOf } from '../control.ts';
 import type { Edge, GraphNode } from './graph.ts';
 import type { Wording } from './wording.ts';

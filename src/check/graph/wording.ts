@@ -1,5 +1,5 @@
-import type { Span } from '../../spec/diagnostic.ts';
-import type { Expression } from '../../spec/expression.ts';
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import type { Expression } from '../../program/expression.ts';
 
 /** Gives the author's own words for a part of the bot. */
 export interface Wording {

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, sep } from 'node:path';
-import { absolutePath } from '../../spec/files/paths.ts';
-import { quote } from '../../spec/report.ts';
+import { absolutePath } from '../../compiler/files/paths.ts';
+import { quote } from '../../diagnostics/report.ts';
 import type { Rule } from '../rule.ts';
 
 const SYSTEM_FOLDER = /^\/(?:etc|home|Users|root|usr|var|opt|bin|mnt|Volumes)\/?$/;

@@ -1,11 +1,10 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import { COMPARISONS, flatten, type Expression, type Operator } from '../../spec/expression.ts';
-import type { Instruction } from '../../spec/instruction.ts';
-import type { Json } from '../../spec/json.ts';
-import { listed, type Problem, type Report } from '../../spec/report.ts';
-import { numberIn } from '../../spec/operators.ts';
-import { compare, constantOf, spell, valuesOf } from '../data/values.ts';
+import { listed, type Problem, type Report } from '../../diagnostics/report.ts';
+import { numberIn, type Json } from '../../json/json.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { COMPARISONS, flatten, type Expression, type Operator } from '../../program/expression.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { describe, probesOf, typeOf } from '../data/types.ts';
+import { compare, constantOf, spell, valuesOf } from '../data/values.ts';
 import { nameMeantBy } from '../data/words.ts';
 import { writesIn, type Writes } from '../data/writes.ts';
 import type { Rule } from '../rule.ts';

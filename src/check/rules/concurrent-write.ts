@@ -1,8 +1,8 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { closure } from '../../spec/closure.ts';
-import { flatten } from '../../spec/expression.ts';
-import { expressionsOf, successorsOf, type Instruction } from '../../spec/instruction.ts';
-import { quote } from '../../spec/report.ts';
+import { closure } from '../../collections.ts';
+import { quote } from '../../diagnostics/report.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { flatten } from '../../program/expression.ts';
+import { expressionsOf, successorsOf, type Instruction } from '../../program/instruction.ts';
 import { concurrentStepsOf, toolsOf, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
 

@@ -1,9 +1,9 @@
-import { closure } from '../../spec/closure.ts';
-import { flatten } from '../../spec/expression.ts';
-import { expressionsOf, successorsOf, type Instruction } from '../../spec/instruction.ts';
+import { closure } from '../../collections.ts';
+import { delegatesOf } from '../../program/delegates.ts';
+import { flatten } from '../../program/expression.ts';
+import { expressionsOf, successorsOf, type Instruction } from '../../program/instruction.ts';
 import { waitingIn } from '../control.ts';
 import type { Rule } from '../rule.ts';
-import { delegatesOf } from '../../spec/agents/delegates.ts';
 
 /** A test of what the user claims or clicks, where no message can have come yet. */
 export const earlyClaims: Rule = {

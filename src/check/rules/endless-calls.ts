@@ -1,6 +1,6 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { successorsOf, type Instruction } from '../../spec/instruction.ts';
-import { quote, type Report } from '../../spec/report.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { successorsOf, type Instruction } from '../../program/instruction.ts';
 import { waitingIn, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
 

@@ -1,9 +1,9 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { closure } from '../../spec/closure.ts';
-import { flatten } from '../../spec/expression.ts';
-import type { Instruction, InstructionOf } from '../../spec/instruction.ts';
-import type { Report } from '../../spec/report.ts';
-import { stepsAfter } from '../../spec/steps/subflows.ts';
+import { closure } from '../../collections.ts';
+import type { Report } from '../../diagnostics/report.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { flatten } from '../../program/expression.ts';
+import type { Instruction, InstructionOf } from '../../program/instruction.ts';
+import { stepsAfter } from '../../program/subflows.ts';
 import { reachable, waitingIn, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
 

@@ -1,6 +1,6 @@
-import type { Agent, CompiledBot, EnsembleAgent } from '../../spec/bot.ts';
-import { placeFrom, quote, type Report } from '../../spec/report.ts';
-import { plainWording, termsOf, wordsOf } from '../../spec/terms.ts';
+import { placeFrom, quote, type Report } from '../../diagnostics/report.ts';
+import { plainWording, termsOf, wordsOf } from '../../language/terms.ts';
+import type { Agent, CompiledBot, EnsembleAgent } from '../../program/bot.ts';
 import type { Rule } from '../rule.ts';
 
 /** Fillers to a search, yet all that parts "to savings" from "from savings". */

@@ -1,10 +1,10 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import type { Expression } from '../../spec/expression.ts';
-import { coerce, complaintAbout } from '../../spec/fit.ts';
-import type { Json, JsonSchema } from '../../spec/json.ts';
-import { quote, type Report } from '../../spec/report.ts';
-import { show } from '../../spec/show.ts';
-import { closest } from '../../spec/suggest.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
+import { closest } from '../../diagnostics/suggest.ts';
+import type { Json, JsonSchema } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import { coerce, validationError } from '../../json/validate.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import type { Expression } from '../../program/expression.ts';
 import { choicesOf, describe, mayPass, typeOf } from '../data/types.ts';
 import { constantOf, mayFit, spell } from '../data/values.ts';
 import { assignmentsOf } from '../data/writes.ts';
@@ -55,7 +55,7 @@ function checkAssignment(
     report.warning({ code: 'misfit-value', message, span: value.span, remedy });
   }
   if (constant === undefined || constant === null) return;
-  const complaint = complaintAbout(coerce(constant, schema), schema);
+  const complaint = validationError(coerce(constant, schema), schema);
   if (complaint === undefined) return;
   report.error({
     code: 'misfit-value',

@@ -1,7 +1,7 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { flatten, type Expression } from '../../spec/expression.ts';
-import type { Instruction } from '../../spec/instruction.ts';
-import { quote, type Report } from '../../spec/report.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { constantOf } from '../data/values.ts';
 import { nameMeantBy } from '../data/words.ts';
 import type { Rule } from '../rule.ts';

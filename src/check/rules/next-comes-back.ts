@@ -1,4 +1,4 @@
-import { quote } from '../../spec/report.ts';
+import { quote } from '../../diagnostics/report.ts';
 import type { Rule } from '../rule.ts';
 
 /** `next` reads as a jump, and turns into one as soon as the steps after it are removed. */

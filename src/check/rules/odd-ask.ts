@@ -1,7 +1,7 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import { flatten, type Expression } from '../../spec/expression.ts';
-import type { InstructionOf } from '../../spec/instruction.ts';
-import { quote, type Report } from '../../spec/report.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import type { InstructionOf } from '../../program/instruction.ts';
 import type { Rule } from '../rule.ts';
 
 /** An `until` that no answer can change, or a question that a default always answers. */

@@ -1,6 +1,6 @@
-import { quote } from '../../spec/report.ts';
-import { holdsPlaceholder } from '../../spec/secrets.ts';
-import { namesVariable } from '../../spec/setup/environment.ts';
+import { namesVariable } from '../../compiler/setup/environment.ts';
+import { quote } from '../../diagnostics/report.ts';
+import { holdsPlaceholder } from '../../diagnostics/secrets.ts';
 import type { Rule } from '../rule.ts';
 
 /** Sections whose values go to another service as they stand. */

@@ -1,6 +1,6 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Instruction } from '../../spec/instruction.ts';
-import { placeFrom, quote, type Problem } from '../../spec/report.ts';
+import { placeFrom, quote, type Problem } from '../../diagnostics/report.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { agentsStartedBy, pathsAcross, pathsWithin } from '../data/paths.ts';
 import { readsOf, type Read } from '../data/reads.ts';
 import { writesIn, type Slot, type Write, type Writes } from '../data/writes.ts';

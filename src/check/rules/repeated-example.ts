@@ -1,8 +1,8 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import { flatten, type Expression } from '../../spec/expression.ts';
-import type { Instruction } from '../../spec/instruction.ts';
-import { quote, type Report } from '../../spec/report.ts';
-import { plainWording } from '../../spec/terms.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
+import { plainWording } from '../../language/terms.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import type { Rule } from '../rule.ts';
 
 /** An example of a claim that an earlier branch always takes. */

@@ -1,7 +1,7 @@
-import type { Span } from '../../spec/diagnostic.ts';
-import { couldBeSecret, isSecretName, knownKeysIn } from '../../spec/secrets.ts';
-import { namesVariable } from '../../spec/setup/environment.ts';
-import { locatorOf } from '../../spec/yaml/positions.ts';
+import { namesVariable } from '../../compiler/setup/environment.ts';
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import { locatorOf } from '../../diagnostics/positions.ts';
+import { couldBeSecret, isSecretName, knownKeysIn } from '../../diagnostics/secrets.ts';
 import type { Rule } from '../rule.ts';
 
 const FOR_A_MODEL =

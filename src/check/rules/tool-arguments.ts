@@ -1,9 +1,9 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import { flatten, type Expression } from '../../spec/expression.ts';
-import type { Argument, InstructionOf } from '../../spec/instruction.ts';
-import { listed, quote, type Report } from '../../spec/report.ts';
-import { closest, didYouMean } from '../../spec/suggest.ts';
-import type { Parameter, Tool } from '../../spec/tool.ts';
+import { listed, quote, type Report } from '../../diagnostics/report.ts';
+import { closest, didYouMean } from '../../diagnostics/suggest.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import type { Argument, InstructionOf } from '../../program/instruction.ts';
+import type { Parameter, Tool } from '../../program/tool.ts';
 import { describe, mayPass, typeOf } from '../data/types.ts';
 import { constantOf, mayFit, spell, valuesOf } from '../data/values.ts';
 import { writesIn, type Writes } from '../data/writes.ts';

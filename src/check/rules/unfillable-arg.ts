@@ -1,9 +1,9 @@
-import type { Agent, Arg } from '../../spec/bot.ts';
-import { flatten, type Expression } from '../../spec/expression.ts';
-import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
-import { placeFrom, quote } from '../../spec/report.ts';
-import { show } from '../../spec/show.ts';
-import { termsOf } from '../../spec/terms.ts';
+import { placeFrom, quote } from '../../diagnostics/report.ts';
+import { show } from '../../json/show.ts';
+import { termsOf } from '../../language/terms.ts';
+import type { Agent, Arg } from '../../program/bot.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import { expressionsOf, type Instruction } from '../../program/instruction.ts';
 import { pathsWithin, stepsUntil } from '../data/paths.ts';
 import { readsAt } from '../data/reads.ts';
 import { variableSlot, writesIn } from '../data/writes.ts';

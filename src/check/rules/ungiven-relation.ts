@@ -1,6 +1,6 @@
-import { keyOf, type Pattern, type Reasoning } from '../../spec/facts/triple.ts';
-import { quote, type Report } from '../../spec/report.ts';
-import { didYouMean } from '../../spec/suggest.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { keyOf, type Pattern, type Reasoning } from '../../program/facts.ts';
 import type { Rule } from '../rule.ts';
 
 /** A condition whose relation no fact has, and no rule can be the first to conclude. */

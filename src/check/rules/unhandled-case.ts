@@ -1,9 +1,9 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import type { Expression } from '../../spec/expression.ts';
-import type { Instruction, InstructionOf } from '../../spec/instruction.ts';
-import { isJsonObject, own, type Json, type JsonSchema } from '../../spec/json.ts';
-import { areEqual } from '../../spec/operators.ts';
-import { listed, type Report } from '../../spec/report.ts';
+import { listed, type Report } from '../../diagnostics/report.ts';
+import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import type { Expression } from '../../program/expression.ts';
+import type { Instruction, InstructionOf } from '../../program/instruction.ts';
+import { areEqual } from '../../program/operators.ts';
 import { choicesOf } from '../data/types.ts';
 import { constantOf, spell } from '../data/values.ts';
 import type { Rule } from '../rule.ts';

@@ -1,9 +1,9 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import { flatten } from '../../spec/expression.ts';
-import type { Instruction } from '../../spec/instruction.ts';
-import { listed, quote, type Report } from '../../spec/report.ts';
-import { show } from '../../spec/show.ts';
-import { closest } from '../../spec/suggest.ts';
+import { listed, quote, type Report } from '../../diagnostics/report.ts';
+import { closest } from '../../diagnostics/suggest.ts';
+import { show } from '../../json/show.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { flatten } from '../../program/expression.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { pathsWithin, reversed, stepsUntil, type Paths } from '../data/paths.ts';
 import { constantsOf } from '../data/values.ts';
 import type { Rule } from '../rule.ts';

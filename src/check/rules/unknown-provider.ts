@@ -1,7 +1,7 @@
-import { listed, quote } from '../../spec/report.ts';
-import { isPlaceholder } from '../../spec/secrets.ts';
-import { PROVIDER_NAMES, type Setting } from '../../spec/settings.ts';
-import { closest } from '../../spec/suggest.ts';
+import { listed, quote } from '../../diagnostics/report.ts';
+import { isPlaceholder } from '../../diagnostics/secrets.ts';
+import { closest } from '../../diagnostics/suggest.ts';
+import { PROVIDER_NAMES, type WrittenSetting } from '../../program/settings.ts';
 import type { Rule } from '../rule.ts';
 
 const PROVIDERS = [...PROVIDER_NAMES, 'local'];
@@ -33,7 +33,7 @@ export const unknownProvider: Rule = {
   },
 };
 
-function namesModel({ path }: Setting): boolean {
+function namesModel({ path }: WrittenSetting): boolean {
   return /^(?:model|embedding|reranker)(?:\.fallbacks)*(?:\.name)?$/.test(path.join('.'));
 }
 

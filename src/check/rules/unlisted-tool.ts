@@ -1,5 +1,5 @@
-import type { LlmAgent } from '../../spec/bot.ts';
-import { quote } from '../../spec/report.ts';
+import { quote } from '../../diagnostics/report.ts';
+import type { LlmAgent } from '../../program/bot.ts';
 import type { Rule } from '../rule.ts';
 
 /** A slot, whose names are the compiler's to check, or else a word. */

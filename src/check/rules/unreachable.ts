@@ -1,11 +1,11 @@
-import { agentsConsultedBy } from '../../spec/agents/as-tool.ts';
-import type { Agent } from '../../spec/bot.ts';
-import { closure } from '../../spec/closure.ts';
-import type { Instruction } from '../../spec/instruction.ts';
-import { quote, type Report } from '../../spec/report.ts';
+import { closure } from '../../collections.ts';
+import { agentsConsultedBy } from '../../compiler/agents/as-tool.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
+import type { Agent } from '../../program/bot.ts';
+import { delegatesOf } from '../../program/delegates.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { reachable } from '../control.ts';
 import type { Rule } from '../rule.ts';
-import { delegatesOf } from '../../spec/agents/delegates.ts';
 
 /** An agent or a step that no conversation can get to. */
 export const unreachable: Rule = {

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { CST } from 'yaml';
-import { lexemesOf } from '../../spec/yaml/documents.ts';
-import { locatorOf, type Located } from '../../spec/yaml/positions.ts';
+import { lexemesOf } from '../../compiler/yaml/documents.ts';
+import { locatorOf, type Located } from '../../diagnostics/positions.ts';
 
 /** A comment that is meant for the checker, and the lines that it speaks of. */
 export interface Ignore {

@@ -1,8 +1,8 @@
-import type { Diagnostic } from '../../spec/diagnostic.ts';
-import { append } from '../../spec/multimap.ts';
-import { listed, quote, reportInto, type Problem } from '../../spec/report.ts';
-import { closest } from '../../spec/suggest.ts';
-import { slice, spanOfAll, type Located } from '../../spec/yaml/positions.ts';
+import { append } from '../../collections.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { slice, spanOfAll, type Located } from '../../diagnostics/positions.ts';
+import { listed, quote, reportInto, type Problem } from '../../diagnostics/report.ts';
+import { closest } from '../../diagnostics/suggest.ts';
 import type { Ignore } from './comments.ts';
 
 const DIRECTIVE = 'troupe-ignore';

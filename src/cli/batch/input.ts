@@ -1,9 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import { parse } from 'csv-parse/sync';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import { UsageError } from '../../index.ts';
-import { textOf } from '../../spec/files/encoding.ts';
-import { isJsonObject, parseJson, type Json, type JsonObject } from '../../spec/json.ts';
-import { messageOfError } from '../../spec/thrown.ts';
+import { isJsonObject, parseJson, type Json, type JsonObject } from '../../json/json.ts';
+import { textOf } from '../../system/encoding.ts';
 
 /** `row` counts from 1, without the header and blank lines. */
 export type Row = { row: number } & Cells;

@@ -8,7 +8,7 @@ import {
 } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../index.ts';
-import { isJsonObject, parseJson } from '../../spec/json.ts';
+import { isJsonObject, parseJson } from '../../json/json.ts';
 import { printableJson } from '../../terminal/printable.ts';
 import type { Row } from './input.ts';
 import type { Outcome } from './row.ts';

@@ -1,6 +1,6 @@
 import { UsageError, type Bot, type Conversation, type Reply } from '../../index.ts';
-import type { Json, JsonObject } from '../../spec/json.ts';
-import { show } from '../../spec/show.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
 import type { RunFlags } from '../run/flags.ts';
 import type { Row } from './input.ts';
 

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
+import { listed, quote } from '../../diagnostics/report.ts';
 import { UsageError } from '../../index.ts';
-import { listed, quote } from '../../spec/report.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import { readRows, type Row } from '../batch/input.ts';
 import { fileOutput, printedOutput } from '../batch/output.ts';

@@ -7,9 +7,9 @@ import { graphOfAgent } from '../../check/graph/of-agent.ts';
 import { graphOfBot } from '../../check/graph/of-bot.ts';
 import { toTree } from '../../check/graph/tree.ts';
 import { wordingIn } from '../../check/graph/wording.ts';
+import { codeOfError } from '../../diagnostics/thrown.ts';
 import { BotError, UsageError } from '../../index.ts';
 import { named } from '../../runtime/named.ts';
-import { codeOfError } from '../../spec/thrown.ts';
 import { hasColor } from '../../terminal/color.ts';
 
 type Format = 'tree' | 'mermaid' | 'svg';

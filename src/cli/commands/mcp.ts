@@ -7,9 +7,9 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
+import { compileBot } from '../../compiler/compile.ts';
 import { UsageError, type Bot } from '../../index.ts';
-import { compileBot } from '../../spec/compile.ts';
-import { isJsonObject, parseJson } from '../../spec/json.ts';
+import { isJsonObject, parseJson } from '../../json/json.ts';
 import { spelledOut } from '../../terminal/printable.ts';
 import { loaderOf, printWarnings, type BotFlags } from '../load.ts';
 import { Desk } from '../mcp/desk.ts';

@@ -1,12 +1,12 @@
 import { join, relative } from 'node:path';
+import { listed } from '../../diagnostics/report.ts';
 import { UsageError } from '../../index.ts';
-import { isTestFile } from '../../spec/files/testing.ts';
-import { listed } from '../../spec/report.ts';
+import { isTestFile } from '../../system/test-files.ts';
+import { printableJson } from '../../terminal/printable.ts';
 import { isSimulated, saveFindings } from '../../testing/simulate/save.ts';
 import { simulate as run } from '../../testing/simulate/simulate.ts';
 import { MANNERS, stockManner } from '../../testing/simulate/user.ts';
 import { loadSuite } from '../../testing/suite.ts';
-import { printableJson } from '../../terminal/printable.ts';
 import { EXIT } from '../exit.ts';
 import { optionsOf, type BotFlags } from '../load.ts';
 import { reportOf, textOf, type Price } from '../simulate/report.ts';

@@ -1,13 +1,13 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { kindOf } from '../../compiler/files/project.ts';
 import { UsageError } from '../../index.ts';
-import { kindOf } from '../../spec/files/project.ts';
+import { printable } from '../../terminal/printable.ts';
 import { loadSuite } from '../../testing/suite.ts';
 import { describeAttempt, describeTuning } from '../../testing/tune/report.ts';
 import type { Target } from '../../testing/tune/target.ts';
 import { tuneBot } from '../../testing/tune/tune.ts';
-import { printable } from '../../terminal/printable.ts';
 import { optionsOf, type BotFlags } from '../load.ts';
 
 export interface TuneFlags extends Pick<BotFlags, 'model' | 'sandbox'> {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { UsageError, type Bot, type JsonObject, type State } from '../../index.ts';
-import { coerce, complaintAbout } from '../../spec/fit.ts';
-import { isJsonObject } from '../../spec/json.ts';
+import { isJsonObject } from '../../json/json.ts';
+import { coerce, validationError } from '../../json/validate.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import { awaitsYes, exchange, type AskUser, type Exchange } from './exchange.ts';
 import type { Offer } from './offers.ts';
@@ -57,7 +57,7 @@ function readCall(
   given: JsonObject,
 ): { message: string; earlier: string | undefined; args: JsonObject } {
   const values = coerce(given, offer.inputSchema);
-  const complaint = complaintAbout(values, offer.inputSchema);
+  const complaint = validationError(values, offer.inputSchema);
   const { message, conversation, ...rest } = isJsonObject(values) ? values : given;
   if (complaint !== undefined || typeof message !== 'string' || message.trim() === '') {
     throw new UsageError(`Wrong arguments for ${offer.name}: ${complaint ?? '"message" is empty'}`);

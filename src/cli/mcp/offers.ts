@@ -1,5 +1,5 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { JsonSchema } from '../../spec/json.ts';
+import type { JsonSchema } from '../../json/json.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
 
 /** An agent, or the whole bot, as an MCP tool. */
 export interface Offer {

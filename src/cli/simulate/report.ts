@@ -1,9 +1,9 @@
-import type { Move } from '../../spec/tests/test.ts';
+import { printableLine } from '../../terminal/printable.ts';
+import type { Move } from '../../testing/format/test.ts';
 import { observe } from '../../testing/observe.ts';
 import type { Finding } from '../../testing/simulate/finding.ts';
 import type { Cost, Spending } from '../../testing/simulate/meter.ts';
 import type { GoalResult, Simulation } from '../../testing/simulate/summary.ts';
-import { printableLine } from '../../terminal/printable.ts';
 
 /** For a million tokens, in any currency. */
 export interface Price {

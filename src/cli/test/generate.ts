@@ -2,15 +2,14 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { entriesIn } from '../../compiler/files/entry.ts';
 import { UsageError } from '../../index.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { decode } from '../../spec/files/decode.ts';
-import { entriesIn } from '../../spec/files/entry.ts';
-import { isTestFile } from '../../spec/files/testing.ts';
-import { writeTests } from '../../spec/tests/write.ts';
-import { generate, type Generated } from '../../testing/generate/generate.ts';
-
+import { decode } from '../../system/decode.ts';
+import { isTestFile } from '../../system/test-files.ts';
 import { printableLine } from '../../terminal/printable.ts';
+import { writeTests } from '../../testing/format/write.ts';
+import { generate, type Generated } from '../../testing/generate/generate.ts';
 
 const HEADING = 'Written by "troupe test --generate", which replaces it only while it is unedited.';
 const SEAL = /^# generated 1 ([\da-f]{16})\n/m;

@@ -1,12 +1,12 @@
+import { formatDiagnostic } from '../../diagnostics/format.ts';
 import { BotError } from '../../index.ts';
-import { formatDiagnostic } from '../../spec/frame.ts';
+import { hasColor } from '../../terminal/color.ts';
 import { formatVerdict } from '../../testing/report/overview.ts';
 import type { Report, Verdict } from '../../testing/report/report.ts';
 import { loadSuite } from '../../testing/suite.ts';
-import { hasColor } from '../../terminal/color.ts';
+import { optionsOf } from '../load.ts';
 import { reportCoverage } from './coverage.ts';
 import type { TestFlags } from './flags.ts';
-import { optionsOf } from '../load.ts';
 import { printReport } from './output.ts';
 import { play } from './play.ts';
 import { select, type Loaded } from './select.ts';

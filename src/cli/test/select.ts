@@ -1,7 +1,7 @@
+import { realPathOf } from '../../compiler/files/includes.ts';
+import { listed, quote } from '../../diagnostics/report.ts';
 import { UsageError } from '../../index.ts';
-import { realPathOf } from '../../spec/files/includes.ts';
-import { listed, quote } from '../../spec/report.ts';
-import type { Test, TestFile } from '../../spec/tests/test.ts';
+import type { Test, TestFile } from '../../testing/format/test.ts';
 import type { Suite } from '../../testing/suite.ts';
 import type { TestFlags } from './flags.ts';
 import type { Place, Target } from './targets.ts';

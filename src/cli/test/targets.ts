@@ -1,10 +1,10 @@
 import { isAbsolute, sep } from 'node:path';
 import { convertPathToPattern, glob, isDynamicPattern } from 'tinyglobby';
 import { findBots } from '../../check/find-bots.ts';
+import { realPathOf } from '../../compiler/files/includes.ts';
+import { kindOf } from '../../compiler/files/project.ts';
 import { BotError } from '../../index.ts';
-import { realPathOf } from '../../spec/files/includes.ts';
-import { kindOf } from '../../spec/files/project.ts';
-import { isTestFile } from '../../spec/files/testing.ts';
+import { isTestFile } from '../../system/test-files.ts';
 
 /** A bot to test. With `places`, only the tests there. */
 export interface Target {

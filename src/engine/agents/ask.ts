@@ -1,20 +1,20 @@
-import type { InstructionOf } from '../../spec/instruction.ts';
-import type { Json, JsonSchema } from '../../spec/json.ts';
-import { show } from '../../spec/show.ts';
+import type { Json, JsonSchema } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import { expectedOf } from '../../language/expected.ts';
+import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
 import { evaluateText, holds } from '../evaluate.ts';
-import { takeIn } from '../hear.ts';
+import { applyExtraction } from '../hear.ts';
 import { advance, type Place } from '../place.ts';
 import { apologise, awaitUser, phrase, say, speak } from '../speech.ts';
 import { finish } from '../stack.ts';
 import { traceStep } from '../trace.ts';
-import { leaveFootprint } from '../trail.ts';
 import type { Progress, Turn } from '../turn.ts';
-import { openingsAhead } from '../understanding/openings.ts';
+import { lookaheadFrom } from '../understanding/lookahead.ts';
 import type { Meaning } from '../understanding/situation.ts';
 import { understand } from '../understanding/understand.ts';
+import { leaveFootprint } from '../undo-log.ts';
 import { queueForLater } from './dispatch.ts';
-import { expectedOf } from './expected.ts';
 import { fallBack } from './fallback.ts';
 import { settleClaims } from './flow.ts';
 import { leaveScript, readAnswer } from './repair.ts';
@@ -36,7 +36,7 @@ export async function ask(turn: Turn, place: Place, step: Ask): Promise<Progress
     if (meaning.intent === 'none') return notAnswered(turn, place, step, meaning);
     if (meaning.intent !== 'continue') return leaveScript(turn, place, meaning);
     queueForLater(turn, meaning.requests);
-    if (takeIn(turn, meaning.heard)) return 'go-on';
+    if (applyExtraction(turn, meaning.heard)) return 'go-on';
     if (frame.asking && Object.keys(meaning.heard.args).length === 0) {
       return notAnswered(turn, place, step, { intent: 'none' });
     }
@@ -72,9 +72,9 @@ export async function ask(turn: Turn, place: Place, step: Ask): Promise<Progress
 
 async function read(turn: Turn, place: Place, step: Ask): Promise<Meaning> {
   const { agent, frame, index } = place;
-  const openings = openingsAhead(turn.bot, turn.state, index);
+  const lookahead = lookaheadFrom(turn.bot, turn.state, index);
   // The message came before the question, but may hold values all the same.
-  if (!frame.asking) return understand(turn, agent, { task: { agent, openings }, candidates: [] });
+  if (!frame.asking) return understand(turn, agent, { task: { agent, lookahead }, candidates: [] });
 
   const chosen = choicesOf(turn, step).find(({ title }) => title === turn.state.message?.click);
   if (chosen) {
@@ -84,8 +84,8 @@ async function read(turn: Turn, place: Place, step: Ask): Promise<Meaning> {
       requests: [],
     };
   }
-  const asked = openings.args.find(({ variable }) => variable === step.variable);
-  return readAnswer(turn, place, { openings, asked });
+  const asked = lookahead.args.find(({ variable }) => variable === step.variable);
+  return readAnswer(turn, place, { lookahead, asked });
 }
 
 async function notAnswered(

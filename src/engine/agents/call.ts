@@ -1,19 +1,19 @@
-import type { InstructionOf } from '../../spec/instruction.ts';
-import type { JsonObject } from '../../spec/json.ts';
+import type { JsonObject } from '../../json/json.ts';
+import { isNegated } from '../../language/yes-no.ts';
+import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
 import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
 import { completeCall } from '../calls/infer.ts';
 import { recordResult, runTool } from '../calls/tool.ts';
 import { evaluate } from '../evaluate.ts';
-import { takeIn } from '../hear.ts';
+import { applyExtraction } from '../hear.ts';
 import { advance, agentNamed, goTo, type Place } from '../place.ts';
 import { sayPhrase } from '../speech.ts';
 import { CANCELLED, comeBack, enter, finish, resultOf } from '../stack.ts';
 import type { State } from '../state.ts';
-import { doneBefore, leaveFootprint, seal, variablesUsedBy } from '../trail.ts';
 import type { Progress, Turn } from '../turn.ts';
-import { openingsAhead } from '../understanding/openings.ts';
-import { isNegated } from '../understanding/yes-no.ts';
+import { lookaheadFrom } from '../understanding/lookahead.ts';
+import { doneBefore, leaveFootprint, seal, variablesUsedBy } from '../undo-log.ts';
 import { queueForLater } from './dispatch.ts';
 import { leaveScript, readAnswer } from './repair.ts';
 
@@ -82,15 +82,15 @@ export function callSubflow(
 
 /** Neither yes nor no: a correction, or something else first. Undefined if it is a refusal after all. */
 async function repairAtConfirmation(turn: Turn, place: Place): Promise<Progress | undefined> {
-  const openings = { ...openingsAhead(turn.bot, turn.state, place.index), claims: [] };
-  const meaning = await readAnswer(turn, place, { openings, isConfirming: true });
+  const lookahead = { ...lookaheadFrom(turn.bot, turn.state, place.index), claims: [] };
+  const meaning = await readAnswer(turn, place, { lookahead, isConfirming: true });
   if (meaning.intent !== 'continue' && meaning.intent !== 'none') {
     return leaveScript(turn, place, meaning);
   }
   const before = JSON.stringify(turn.state.values);
   if (meaning.intent === 'continue') {
     queueForLater(turn, meaning.requests);
-    takeIn(turn, { ...meaning.heard, corrects: true });
+    applyExtraction(turn, { ...meaning.heard, corrects: true });
   }
   const isUnchanged = JSON.stringify(turn.state.values) === before;
   return isUnchanged && isNegated(turn.state.message?.text ?? '') ? undefined : 'go-on';

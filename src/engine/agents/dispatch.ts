@@ -1,18 +1,18 @@
-import type { Agent } from '../../spec/bot.ts';
+import type { Agent } from '../../program/bot.ts';
 import { readArg, writeArg } from '../args.ts';
-import { takeIn } from '../hear.ts';
+import { applyExtraction } from '../hear.ts';
 import { agentNamed } from '../place.ts';
 import { say, sayPhrase } from '../speech.ts';
 import { enter, unwindTo } from '../stack.ts';
-import type { Frame, Heard, Request } from '../state.ts';
+import type { Extracted, Frame, TaskRequest } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { titleOf } from '../understanding/candidates.ts';
-import { openingsAtStart } from '../understanding/openings.ts';
+import { lookaheadAtStart } from '../understanding/lookahead.ts';
 import { understand } from '../understanding/understand.ts';
 import { traceConsulted } from './kb.ts';
 
 /** Gives a request to its member, by way of any nested ensembles. */
-export async function startRequest(turn: Turn, request: Request): Promise<void> {
+export async function startRequest(turn: Turn, request: TaskRequest): Promise<void> {
   const { bot, state } = turn;
   const [owner = '', name = '', ...deeper] = request.path;
   const agent = agentNamed(bot, name);
@@ -49,7 +49,7 @@ export async function startAlone(turn: Turn, name: string): Promise<void> {
 }
 
 /** The requests go first, and then the frame asks its question again. */
-export function interruptWith(turn: Turn, frame: Frame, requests: Request[]): void {
+export function interruptWith(turn: Turn, frame: Frame, requests: TaskRequest[]): void {
   const { stack } = turn.state;
   // The user has come back, so the exit agent's work is off.
   const host = stack.find((_, at) => stack[at + 1]?.entry === 'exit') ?? frame;
@@ -59,14 +59,14 @@ export function interruptWith(turn: Turn, frame: Frame, requests: Request[]): vo
 }
 
 /** The requests wait until the innermost ensemble is free. An answer that is at hand need not. */
-export function queueForLater(turn: Turn, requests: Request[]): void {
+export function queueForLater(turn: Turn, requests: TaskRequest[]): void {
   for (const request of requests) giveAnswer(turn, request);
   turn.state.stack
     .findLast(({ agent }) => agentNamed(turn.bot, agent).type === 'ensemble')
     ?.queue.push(...requests.filter(({ answer }) => !answer));
 }
 
-export function askWhich(turn: Turn, frame: Frame, requests: Request[]): 'wait' {
+export function askWhich(turn: Turn, frame: Frame, requests: TaskRequest[]): 'wait' {
   const buttons = requests.map((request) => {
     const agent = agentNamed(turn.bot, request.path.at(-1) ?? '');
     return { title: titleOf(agent), request };
@@ -78,7 +78,7 @@ export function askWhich(turn: Turn, frame: Frame, requests: Request[]): 'wait' 
   return 'wait';
 }
 
-function giveAnswer(turn: Turn, { path, answer }: Request): void {
+function giveAnswer(turn: Turn, { path, answer }: TaskRequest): void {
   if (!answer) return;
   const kb = agentNamed(turn.bot, path.at(-1) ?? '');
   for (const [at, to] of path.slice(1).entries()) {
@@ -88,19 +88,19 @@ function giveAnswer(turn: Turn, { path, answer }: Request): void {
   say(turn, kb.name, answer.text, { sources: answer.sources });
 }
 
-async function giveMessage(turn: Turn, agent: Agent, heard: Heard | undefined): Promise<void> {
+async function giveMessage(turn: Turn, agent: Agent, heard: Extracted | undefined): Promise<void> {
   turn.unread = 'routed';
   if (heard) {
-    takeIn(turn, heard);
+    applyExtraction(turn, heard);
   } else if (agent.type === 'flow') {
-    const task = { agent, openings: openingsAtStart(turn.bot, turn.state, agent) };
+    const task = { agent, lookahead: lookaheadAtStart(turn.bot, turn.state, agent) };
     const meaning = await understand(turn, agent, { task, candidates: [] });
-    if (meaning.intent === 'continue') takeIn(turn, meaning.heard);
+    if (meaning.intent === 'continue') applyExtraction(turn, meaning.heard);
   }
 }
 
 /** The user has gone back to a task that was waiting: what interrupted it is over. */
-function resume(turn: Turn, task: Frame, request: Request): void {
+function resume(turn: Turn, task: Frame, request: TaskRequest): void {
   const { stack } = turn.state;
   const next = stack.findIndex((frame, at) => at > stack.indexOf(task) && frame.entry !== 'called');
   const waiting = stack[next - 1];
@@ -108,7 +108,7 @@ function resume(turn: Turn, task: Frame, request: Request): void {
   unwindTo(turn, waiting);
   const { heard } = request;
   const isFlow = agentNamed(turn.bot, waiting.agent).type === 'flow';
-  if (heard && takeIn(turn, heard)) return;
+  if (heard && applyExtraction(turn, heard)) return;
   // Merely naming the task is no answer to its question.
   if (isFlow && heard && Object.keys(heard.args).length === 0) return;
   delete waiting.interrupted;

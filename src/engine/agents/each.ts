@@ -1,5 +1,5 @@
-import type { InstructionOf } from '../../spec/instruction.ts';
-import type { Json } from '../../spec/json.ts';
+import type { Json } from '../../json/json.ts';
+import type { InstructionOf } from '../../program/instruction.ts';
 import { writeArg } from '../args.ts';
 import { BOUNDS } from '../bounds.ts';
 import { evaluate } from '../evaluate.ts';
@@ -9,8 +9,8 @@ import { advance, goTo, instructionAt, placeOf, type Place } from '../place.ts';
 import { say } from '../speech.ts';
 import { failAt } from '../stack.ts';
 import { draftOf, type Loop } from '../state.ts';
-import { leaveFootprint, variablesUsedBy } from '../trail.ts';
 import { newTurn, type Progress, type Turn } from '../turn.ts';
+import { leaveFootprint, variablesUsedBy } from '../undo-log.ts';
 
 type Each = InstructionOf<'each'>;
 type Interpret = (turn: Turn) => Promise<void>;

@@ -1,11 +1,11 @@
-import type { EnsembleAgent } from '../../spec/bot.ts';
+import { isClearNo, isFarewell, isThanks } from '../../language/yes-no.ts';
+import type { EnsembleAgent } from '../../program/bot.ts';
 import type { Place } from '../place.ts';
 import { acknowledge } from '../speech.ts';
 import { finish } from '../stack.ts';
 import type { Progress, Turn } from '../turn.ts';
 import { candidatesOf, type Candidate } from '../understanding/candidates.ts';
 import { understand } from '../understanding/understand.ts';
-import { isClearNo, isFarewell, isThanks } from '../understanding/yes-no.ts';
 import { askWhich } from './dispatch.ts';
 import { answerExitQuestion, startExitTimer } from './exit.ts';
 import { fallBack, fallbackTextFor } from './fallback.ts';

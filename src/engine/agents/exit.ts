@@ -1,5 +1,6 @@
-import type { EnsembleAgent, Exit, ExitStep } from '../../spec/bot.ts';
-import { show } from '../../spec/show.ts';
+import { show } from '../../json/show.ts';
+import { isClearNo, isClearYes } from '../../language/yes-no.ts';
+import type { EnsembleAgent, Exit, ExitStep } from '../../program/bot.ts';
 import { inquire, objectOf, readerFor } from '../calls/model.ts';
 import { ModelError } from '../errors.ts';
 import { messagesOf } from '../history.ts';
@@ -7,7 +8,6 @@ import { agentNamed } from '../place.ts';
 import { phrase, say, sayPhrase } from '../speech.ts';
 import { endConversation, enter } from '../stack.ts';
 import type { Turn } from '../turn.ts';
-import { isClearNo, isClearYes } from '../understanding/yes-no.ts';
 
 const USUAL_SECONDS = 30;
 const MOST_FIRINGS = 5;

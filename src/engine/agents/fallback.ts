@@ -1,21 +1,21 @@
-import type { Agent, Fallback } from '../../spec/bot.ts';
-import { readerFor } from '../calls/model.ts';
-import { evaluateText } from '../evaluate.ts';
-import { agentNamed } from '../place.ts';
-import { say, sayPhrase } from '../speech.ts';
-import { endConversation } from '../stack.ts';
-import type { Turn } from '../turn.ts';
-import { understandByModel } from '../understanding/by-model.ts';
-import { candidatesOf } from '../understanding/candidates.ts';
 import {
   isCancelling,
   isClearNo,
   isFarewell,
   isGreeting,
   isThanks,
-} from '../understanding/yes-no.ts';
-import { startRequest } from './dispatch.ts';
+} from '../../language/yes-no.ts';
+import type { Agent, Fallback } from '../../program/bot.ts';
+import { readerFor } from '../calls/model.ts';
+import { evaluateText } from '../evaluate.ts';
+import { agentNamed } from '../place.ts';
+import { say, sayPhrase } from '../speech.ts';
+import { endConversation } from '../stack.ts';
 import { userWords } from '../state.ts';
+import type { Turn } from '../turn.ts';
+import { understandByModel } from '../understanding/by-model.ts';
+import { candidatesOf } from '../understanding/candidates.ts';
+import { startRequest } from './dispatch.ts';
 
 interface Reply {
   text: string;

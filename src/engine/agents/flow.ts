@@ -1,10 +1,10 @@
-import { flatten, type Expression } from '../../spec/expression.ts';
-import type { InstructionOf } from '../../spec/instruction.ts';
-import { takeIn } from '../hear.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import type { InstructionOf } from '../../program/instruction.ts';
+import { applyExtraction } from '../hear.ts';
 import { advance, instructionAt, type Place } from '../place.ts';
 import { awaitUser } from '../speech.ts';
 import type { Progress, Turn } from '../turn.ts';
-import { openingsAhead, type Openings } from '../understanding/openings.ts';
+import { lookaheadFrom, type Lookahead } from '../understanding/lookahead.ts';
 import { verdicts } from '../understanding/situation.ts';
 import { understand } from '../understanding/understand.ts';
 import { queueForLater } from './dispatch.ts';
@@ -23,14 +23,14 @@ export async function wait(
   turn.unread = false;
   if (isRead) return advance(place);
 
-  const openings = openingsAhead(turn.bot, turn.state, index + 1);
-  const meaning = await readAnswer(turn, place, { openings });
+  const lookahead = lookaheadFrom(turn.bot, turn.state, index + 1);
+  const meaning = await readAnswer(turn, place, { lookahead });
   if (meaning.intent === 'continue') {
     queueForLater(turn, meaning.requests);
-    return takeIn(turn, meaning.heard) ? 'go-on' : advance(place);
+    return applyExtraction(turn, meaning.heard) ? 'go-on' : advance(place);
   }
-  if (meaning.intent === 'none' && stepsTakeAnything(turn, place, openings)) {
-    if (turn.state.message) turn.state.message.claims = verdicts(openings, []);
+  if (meaning.intent === 'none' && stepsTakeAnything(turn, place, lookahead)) {
+    if (turn.state.message) turn.state.message.claims = verdicts(lookahead, []);
     turn.state.misses += 1;
     return advance(place);
   }
@@ -41,11 +41,11 @@ export async function wait(
 function stepsTakeAnything(
   turn: Turn,
   { frame, agent, index }: Place,
-  openings: Openings,
+  lookahead: Lookahead,
 ): boolean {
-  if (openings.hasElse) return true;
+  if (lookahead.hasElse) return true;
   if (agent.type === 'flow' && agent.fallback) return false;
-  if (openings.claims.length === 0) return openings.args.length === 0;
+  if (lookahead.claims.length === 0) return lookahead.args.length === 0;
 
   let next = instructionAt(agent, index + 1);
   while (next.op === 'branch') next = instructionAt(agent, next.otherwise);
@@ -61,9 +61,9 @@ export async function settleClaims(turn: Turn, place: Place, condition: Expressi
     part.kind === 'claims' && message?.claims[part.claim.id] === undefined;
   if (!message || !flatten(condition).some(isOpen)) return;
 
-  const openings = { ...openingsAhead(turn.bot, turn.state, place.index), args: [] };
-  const task = { agent: place.agent, openings };
+  const lookahead = { ...lookaheadFrom(turn.bot, turn.state, place.index), args: [] };
+  const task = { agent: place.agent, lookahead };
   const meaning = await understand(turn, place.agent, { task, candidates: [] });
-  const settled = meaning.intent === 'continue' ? meaning.heard.claims : verdicts(openings, []);
+  const settled = meaning.intent === 'continue' ? meaning.heard.claims : verdicts(lookahead, []);
   message.claims = { ...settled, ...message.claims };
 }

@@ -1,6 +1,6 @@
-import type { LlmAgent } from '../../spec/bot.ts';
-import type { Json, JsonSchema } from '../../spec/json.ts';
-import { show } from '../../spec/show.ts';
+import type { Json, JsonSchema } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import type { LlmAgent } from '../../program/bot.ts';
 import { objectOf, seekAnswer, type Caller } from '../calls/model.ts';
 import type { Place } from '../place.ts';
 import { apologise, say } from '../speech.ts';

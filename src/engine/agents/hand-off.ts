@@ -1,9 +1,9 @@
-import type { JsonObject } from '../../spec/json.ts';
-import { show } from '../../spec/show.ts';
+import type { JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
 import { BOUNDS } from '../bounds.ts';
 import { agentNamed } from '../place.ts';
 import { unwindTo } from '../stack.ts';
-import type { Frame, Request } from '../state.ts';
+import type { Frame, TaskRequest } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { candidatesOf, titleOf, type Candidate } from '../understanding/candidates.ts';
 import { MOST_CANDIDATES } from '../understanding/shortlist.ts';
@@ -11,7 +11,7 @@ import { understand } from '../understanding/understand.ts';
 import { interruptWith } from './dispatch.ts';
 
 /** Who is to have the message after a `hand_off`, or what the model is told if no one is. */
-export async function takersOf(turn: Turn, args: JsonObject): Promise<Request[] | string> {
+export async function takersOf(turn: Turn, args: JsonObject): Promise<TaskRequest[] | string> {
   if (turn.handOffs >= BOUNDS.handOffs) return 'No more hand-offs in this turn. Answer the user.';
   const candidates = candidatesOf(turn.bot, turn.state.stack);
   if (candidates.length > MOST_CANDIDATES)
@@ -22,7 +22,7 @@ export async function takersOf(turn: Turn, args: JsonObject): Promise<Request[] 
     : `There is no agent ${JSON.stringify(args.agent ?? '')} to hand to.`;
 }
 
-export function handOff(turn: Turn, frame: Frame, requests: Request[], resumes: boolean): void {
+export function handOff(turn: Turn, frame: Frame, requests: TaskRequest[], resumes: boolean): void {
   turn.handOffs += 1;
   // Whoever started this task: an ensemble, or a task that it interrupted.
   const host = turn.state.stack.findLast(
@@ -41,7 +41,7 @@ async function takersByNeed(
   turn: Turn,
   candidates: Candidate[],
   need: string,
-): Promise<Request[] | string> {
+): Promise<TaskRequest[] | string> {
   const ensemble = agentNamed(turn.bot, candidates[0]?.path[0] ?? '');
   const meaning = await understand(turn, ensemble, { candidates, hint: need, mayStream: false });
   if (meaning.intent === 'route') return meaning.requests;

@@ -1,6 +1,6 @@
-import type { Agent, KbAgent } from '../../spec/bot.ts';
-import type { JsonObject } from '../../spec/json.ts';
-import { show } from '../../spec/show.ts';
+import type { JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import type { Agent, KbAgent } from '../../program/bot.ts';
 import { ModelError } from '../errors.ts';
 import { consult, type Answer } from '../knowledge/consult.ts';
 import { asData } from '../knowledge/passages.ts';

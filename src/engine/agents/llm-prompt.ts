@@ -1,16 +1,16 @@
-import type { LlmAgent } from '../../spec/bot.ts';
-import type { JsonObject } from '../../spec/json.ts';
-import { schemaOfArguments } from '../../spec/tool.ts';
+import type { JsonObject } from '../../json/json.ts';
+import type { LlmAgent } from '../../program/bot.ts';
+import { schemaOfArguments } from '../../program/tool.ts';
 import { argsOf } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
 import { bestOf, citationsOf, quoted } from '../knowledge/passages.ts';
 import { recall } from '../memory/recall.ts';
 import { agentNamed } from '../place.ts';
 import type { ModelMessage, ModelRequest, ToolOffer } from '../ports.ts';
+import { userWords } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { candidatesOf, describeCandidate } from '../understanding/candidates.ts';
 import { MOST_CANDIDATES } from '../understanding/shortlist.ts';
-import { userWords } from '../state.ts';
 import { traceConsulted } from './kb.ts';
 
 export const NOTES = {

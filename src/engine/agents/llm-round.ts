@@ -1,6 +1,6 @@
-import type { LlmAgent } from '../../spec/bot.ts';
-import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../spec/json.ts';
-import { show } from '../../spec/show.ts';
+import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import type { LlmAgent } from '../../program/bot.ts';
 import { admit, writeArg } from '../args.ts';
 import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
 import { prepareCall, recordResult, runTool } from '../calls/tool.ts';
@@ -8,7 +8,7 @@ import { agentNamed, type Place } from '../place.ts';
 import type { ModelReply, ToolRequest } from '../ports.ts';
 import { citations, say } from '../speech.ts';
 import { enter, finish } from '../stack.ts';
-import type { Frame, Request, Round } from '../state.ts';
+import type { Frame, Round, TaskRequest } from '../state.ts';
 import type { Progress, Turn } from '../turn.ts';
 import { handOff, takersOf } from './hand-off.ts';
 import { runtimeToolName } from './llm-prompt.ts';
@@ -18,7 +18,7 @@ type Result = Round['results'][number];
 /** A `finish`, or with `next` a `hand_off`. */
 interface Parting {
   args: JsonObject;
-  next?: Request[];
+  next?: TaskRequest[];
 }
 
 const failure = (text: string): Result => ({ text, failed: true });

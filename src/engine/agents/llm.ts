@@ -1,4 +1,4 @@
-import type { LlmAgent } from '../../spec/bot.ts';
+import type { LlmAgent } from '../../program/bot.ts';
 import { callerFor, callModel } from '../calls/model.ts';
 import type { Place } from '../place.ts';
 import { apologise, awaitUser, say, sayPhrase, speak } from '../speech.ts';

@@ -1,4 +1,4 @@
-import { takeIn } from '../hear.ts';
+import { applyExtraction } from '../hear.ts';
 import type { Place } from '../place.ts';
 import { sayPhrase } from '../speech.ts';
 import { CANCELLED, finish } from '../stack.ts';
@@ -30,7 +30,7 @@ export async function leaveScript(
 ): Promise<Progress> {
   switch (meaning.intent) {
     case 'route':
-      if (meaning.heard) takeIn(turn, meaning.heard);
+      if (meaning.heard) applyExtraction(turn, meaning.heard);
       interruptWith(turn, turn.state.stack.at(-1) ?? frame, meaning.requests);
       return 'go-on';
     case 'ambiguous':

@@ -1,11 +1,11 @@
-import type { ScriptAgent } from '../../spec/bot.ts';
-import { isJsonObject, own, type Json, type JsonObject } from '../../spec/json.ts';
+import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.ts';
+import type { ScriptAgent } from '../../program/bot.ts';
 import { readArg } from '../args.ts';
 import { prepareCall, runTool } from '../calls/tool.ts';
 import type { Place } from '../place.ts';
 import { apologise, awaitUser, speak } from '../speech.ts';
 import { CANCELLED, finish } from '../stack.ts';
-import { userWords, type Entry } from '../state.ts';
+import { userWords, type TranscriptEntry } from '../state.ts';
 import type { Progress, Turn } from '../turn.ts';
 
 interface Answer {
@@ -57,7 +57,7 @@ function inputsOf({ bot, state }: Turn, agent: ScriptAgent): JsonObject {
 }
 
 /** In the shape that other frameworks take as it is. */
-function messageOf(entry: Entry): JsonObject[] {
+function messageOf(entry: TranscriptEntry): JsonObject[] {
   if (entry.kind === 'user') return [{ role: 'user', content: entry.text }];
   return entry.kind === 'bot' ? [{ role: 'assistant', content: entry.text }] : [];
 }

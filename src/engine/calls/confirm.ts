@@ -1,11 +1,11 @@
-import type { Expression } from '../../spec/expression.ts';
-import { stockConfirmation } from '../../spec/phrases.ts';
+import { stockConfirmation } from '../../language/phrases.ts';
+import { isClearNo, isClearYes } from '../../language/yes-no.ts';
+import type { Expression } from '../../program/expression.ts';
+import type { Ending } from '../ending.ts';
 import { evaluateText } from '../evaluate.ts';
 import { phrase, record } from '../speech.ts';
-import type { Ending } from '../ending.ts';
 import type { Frame } from '../state.ts';
 import type { Turn } from '../turn.ts';
-import { isClearNo, isClearYes } from '../understanding/yes-no.ts';
 import type { PreparedCall } from './tool.ts';
 
 export const DECLINED: Ending = { status: 'cancelled', message: '', fields: { declined: true } };

@@ -1,12 +1,12 @@
-import type { Agent } from '../../spec/bot.ts';
-import { parseJson, isJsonObject, type JsonObject, type JsonSchema } from '../../spec/json.ts';
+import { isJsonObject, parseJson, type JsonObject, type JsonSchema } from '../../json/json.ts';
+import { coerce, validationError } from '../../json/validate.ts';
+import type { Agent } from '../../program/bot.ts';
 import { BOUNDS } from '../bounds.ts';
 import { TurnError } from '../errors.ts';
 import type { TurnEvent } from '../events.ts';
 import type { Model, ModelMessage, ModelReply, ModelRequest } from '../ports.ts';
 import { withReact } from '../react/model.ts';
 import type { Turn } from '../turn.ts';
-import { coerce, complaintAbout } from '../../spec/fit.ts';
 
 /** A model, and the agent that it works for. */
 export interface Caller {
@@ -99,7 +99,7 @@ export async function seekAnswer(
     // Some models wrap their JSON in a code fence or a sentence.
     const json = parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
     const answer = coerce(json ?? null, schema);
-    const complaint = isJsonObject(answer) ? complaintAbout(answer, schema) : 'it is not JSON';
+    const complaint = isJsonObject(answer) ? validationError(answer, schema) : 'it is not JSON';
     if (isJsonObject(answer) && complaint === undefined) return { answer };
     if (outcome !== 'done') break;
     attempts = [

@@ -1,8 +1,8 @@
-import { isJsonObject, type Json, type JsonObject } from '../../spec/json.ts';
-import { show } from '../../spec/show.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
 import { BOUNDS } from '../bounds.ts';
-import type { ToolOutcome } from '../ports.ts';
 import type { Ending } from '../ending.ts';
+import type { ToolOutcome } from '../ports.ts';
 
 /** What a tool's outcome asks of the conversation. */
 export interface Effects {

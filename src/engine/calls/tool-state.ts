@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../spec/json.ts';
-import type { Tool } from '../../spec/tool.ts';
+import type { JsonObject } from '../../json/json.ts';
+import type { Tool } from '../../program/tool.ts';
 import type { Turn } from '../turn.ts';
 
 /** The fields that this conversation has for the class that a tool is a method of. */

@@ -1,14 +1,14 @@
-import type { Agent } from '../../spec/bot.ts';
-import type { Json, JsonObject } from '../../spec/json.ts';
-import { schemaOfArguments, type Tool } from '../../spec/tool.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
+import { coerce, validationError } from '../../json/validate.ts';
+import type { Agent } from '../../program/bot.ts';
+import { schemaOfArguments, type Tool } from '../../program/tool.ts';
 import { lookUp } from '../agents/kb.ts';
 import { admit, writeArg } from '../args.ts';
+import type { Ending } from '../ending.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { phrase, say, speak } from '../speech.ts';
-import type { Ending } from '../ending.ts';
 import { resultOf } from '../stack.ts';
 import type { Turn } from '../turn.ts';
-import { coerce, complaintAbout } from '../../spec/fit.ts';
 import { effectsOf, type Effects } from './tool-result.ts';
 import { keepStateOfTool, stateOfTool } from './tool-state.ts';
 
@@ -32,7 +32,7 @@ export function prepareCall(turn: Turn, name: string, given: JsonObject): Prepar
     return [[key, coerce(value, parameter?.schema)]];
   });
   const args = Object.fromEntries(entries);
-  return { tool, args, complaint: complaintAbout(args, schemaOfArguments(tool)) };
+  return { tool, args, complaint: validationError(args, schemaOfArguments(tool)) };
 }
 
 /** Runs a tool, if its arguments are right, and carries out what its result asks for. */

@@ -1,7 +1,7 @@
-import type { KbAgent } from '../../spec/bot.ts';
-import { isVariable, keyOf, type Reasoning, type Triple } from '../../spec/facts/triple.ts';
-import { own } from '../../spec/json.ts';
-import { listed, quote } from '../../spec/report.ts';
+import { listed, quote } from '../../diagnostics/report.ts';
+import { own } from '../../json/json.ts';
+import type { KbAgent } from '../../program/bot.ts';
+import { isVariable, keyOf, type Reasoning, type Triple } from '../../program/facts.ts';
 import { readerFor } from '../calls/model.ts';
 import { phrase } from '../speech.ts';
 import type { Turn } from '../turn.ts';

@@ -1,5 +1,5 @@
-import { isVariable, type Triple } from '../../spec/facts/triple.ts';
-import { isJsonObject, type Json, type JsonObject } from '../../spec/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
+import { isVariable, type Triple } from '../../program/facts.ts';
 import { inquire, objectOf, type Caller } from '../calls/model.ts';
 import type { Turn } from '../turn.ts';
 import { namesIn, type Vocabulary } from './by-words.ts';

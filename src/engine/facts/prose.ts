@@ -1,14 +1,14 @@
-import type { KbAgent } from '../../spec/bot.ts';
+import { memo } from '../../collections.ts';
+import { quote } from '../../diagnostics/report.ts';
+import type { KbAgent } from '../../program/bot.ts';
 import {
   namesOf,
   patternsOf,
   relationsOf,
   type Reasoning,
   type Triple,
-} from '../../spec/facts/triple.ts';
-import { quote } from '../../spec/report.ts';
+} from '../../program/facts.ts';
 import { readerFor } from '../calls/model.ts';
-import { memo } from '../memo.ts';
 import type { Turn } from '../turn.ts';
 import { drawByModel } from './by-model.ts';
 import { factByWords, sentencesOf, type Vocabulary } from './by-words.ts';

@@ -1,4 +1,4 @@
-import type { Triple } from '../../spec/facts/triple.ts';
+import type { Triple } from '../../program/facts.ts';
 
 /** A sentence, and the relations that it is to be put in. New relations call for a new drawing. */
 export interface Drawing {

@@ -1,6 +1,6 @@
-import type { KbAgent } from '../../spec/bot.ts';
-import { show } from '../../spec/show.ts';
-import { termsOf } from '../../spec/terms.ts';
+import { show } from '../../json/show.ts';
+import { termsOf } from '../../language/terms.ts';
+import type { KbAgent } from '../../program/bot.ts';
 import { inquire, objectOf, readerFor, type Caller } from '../calls/model.ts';
 import { answerFromFacts } from '../facts/answer.ts';
 import type { Passage } from '../ports.ts';

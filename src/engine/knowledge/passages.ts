@@ -1,6 +1,6 @@
-import type { KbAgent } from '../../spec/bot.ts';
-import type { JsonObject } from '../../spec/json.ts';
-import { isSameWording } from '../../spec/terms.ts';
+import type { JsonObject } from '../../json/json.ts';
+import { isSameWording } from '../../language/terms.ts';
+import type { KbAgent } from '../../program/bot.ts';
 import type { Passage } from '../ports.ts';
 
 const LIKELY = 0.5;

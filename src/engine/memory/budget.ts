@@ -1,5 +1,5 @@
-import { memo } from '../memo.ts';
-import type { Entry } from '../state.ts';
+import { memo } from '../../collections.ts';
+import type { TranscriptEntry } from '../state.ts';
 
 const PER_ENTRY = 4;
 const PER_IMAGE = 1000;
@@ -10,7 +10,7 @@ export function tokensIn(text: string): number {
   return Math.ceil(ascii / 4) + text.length - ascii;
 }
 
-export const tokensOf = memo((entry: Entry): number => {
+export const tokensOf = memo((entry: TranscriptEntry): number => {
   if (entry.kind !== 'round') {
     const images = entry.kind === 'user' ? (entry.images?.length ?? 0) : 0;
     return PER_ENTRY + tokensIn(entry.text) + images * PER_IMAGE;
@@ -29,7 +29,7 @@ export const tokensOf = memo((entry: Entry): number => {
  * start seldom moves and a provider's cache lasts. The user's latest message stays whatever it
  * costs, and so does the last message or round with the notes after it.
  */
-export function withinBudget(entries: Entry[], budget: number): Entry[] {
+export function withinBudget(entries: TranscriptEntry[], budget: number): TranscriptEntry[] {
   const costs = entries.map(tokensOf);
   let [start, total, latest, message] = [0, 0, 0, -1];
   for (const [at, { kind }] of entries.entries()) {

@@ -1,8 +1,8 @@
-import type { CompiledBot, LlmAgent } from '../../spec/bot.ts';
-import { own } from '../../spec/json.ts';
+import { own } from '../../json/json.ts';
+import type { CompiledBot, LlmAgent } from '../../program/bot.ts';
 import { isSeenBy, messagesOf, recent } from '../history.ts';
 import type { ModelMessage } from '../ports.ts';
-import type { Entry, State } from '../state.ts';
+import type { State, TranscriptEntry } from '../state.ts';
 import { tokensIn, withinBudget } from './budget.ts';
 
 const HISTORY = 60;
@@ -31,7 +31,7 @@ export function recall(setting: Setting, agent: LlmAgent): Recollection {
     isSeenBy(entry, agent.name),
   );
   const entries = withinBudget(seen, budgetOf(agent) - tokensIn(opening));
-  const first: Entry[] = summary ? [{ kind: 'user', text: opening }] : [];
+  const first: TranscriptEntry[] = summary ? [{ kind: 'user', text: opening }] : [];
   return {
     messages: messagesOf([...first, ...entries], agent.name),
     toldArgs: entries
@@ -44,7 +44,7 @@ export function budgetOf({ memory }: LlmAgent): number {
   return memory?.tokens ?? (memory?.kind === 'summary' ? TOKENS_WITH_SUMMARY : TOKENS);
 }
 
-function remembered(setting: Setting, agent: LlmAgent, summarised: number): Entry[] {
+function remembered(setting: Setting, agent: LlmAgent, summarised: number): TranscriptEntry[] {
   const { transcript, stack } = setting.state;
   switch (agent.memory?.kind ?? (agent.returns ? 'none' : 'conversation')) {
     case 'conversation':
@@ -63,10 +63,10 @@ function remembered(setting: Setting, agent: LlmAgent, summarised: number): Entr
 }
 
 /** The agent's entries from `since` on, and the user's messages that no other answered first. */
-function ownPart(setting: Setting, agent: LlmAgent, since: number): Entry[] {
+function ownPart(setting: Setting, agent: LlmAgent, since: number): TranscriptEntry[] {
   const { transcript } = setting.state;
   const ledHere = transcript.slice(0, since).findLastIndex(({ kind }) => kind === 'user');
-  const part: Entry[] = [];
+  const part: TranscriptEntry[] = [];
   let open = transcript[ledHere];
   // A message that another had answered by then did not lead here.
   const before = transcript.slice(ledHere + 1, since);
@@ -90,7 +90,7 @@ function ownPart(setting: Setting, agent: LlmAgent, since: number): Entry[] {
 /** A caller's "One moment", and the work of functions and tools, leave a message unanswered. */
 function answers(
   { bot, state }: Setting,
-  entry: Exclude<Entry, { kind: 'user' }>,
+  entry: Exclude<TranscriptEntry, { kind: 'user' }>,
   viewer: LlmAgent,
 ): boolean {
   if (entry.kind === 'note' || viewer.uses.some(({ tool }) => tool === entry.agent)) return false;

@@ -1,10 +1,10 @@
-import type { LlmAgent } from '../../spec/bot.ts';
-import { own } from '../../spec/json.ts';
+import { own } from '../../json/json.ts';
+import type { LlmAgent } from '../../program/bot.ts';
 import { ModelError } from '../errors.ts';
 import { isSeenBy } from '../history.ts';
 import type { ModelRequest } from '../ports.ts';
-import type { Entry, State, Summary } from '../state.ts';
-import type { TurnSetting } from '../turn.ts';
+import type { State, Summary, TranscriptEntry } from '../state.ts';
+import type { TurnContext } from '../turn.ts';
 import { tokensOf } from './budget.ts';
 import { budgetOf } from './recall.ts';
 
@@ -15,7 +15,7 @@ import { budgetOf } from './recall.ts';
 export async function nextSummary(
   state: State,
   agent: LlmAgent,
-  { bot, ports, emit, signal, trace, model: given }: TurnSetting,
+  { bot, ports, emit, signal, trace, model: given }: TurnContext,
 ): Promise<Summary | undefined> {
   const earlier = own(state.summaries ?? {}, agent.name) ?? { text: '', upTo: 0 };
   const fresh = state.transcript.slice(earlier.upTo);
@@ -42,7 +42,7 @@ export async function nextSummary(
 }
 
 /** Leaves a quarter of the budget, and the latest exchange. A long backlog goes in several parts. */
-function countToFold(entries: Entry[], agent: LlmAgent): number {
+function countToFold(entries: TranscriptEntry[], agent: LlmAgent): number {
   const budget = budgetOf(agent);
   const costs = entries.map((entry) => (isSeenBy(entry, agent.name) ? tokensOf(entry) : 0));
   const total = costs.reduce((sum, cost) => sum + cost, 0);
@@ -54,7 +54,7 @@ function countToFold(entries: Entry[], agent: LlmAgent): number {
   return count;
 }
 
-function requestFor(agent: LlmAgent, summary: string, entries: Entry[]): ModelRequest {
+function requestFor(agent: LlmAgent, summary: string, entries: TranscriptEntry[]): ModelRequest {
   const conversation = entries.filter((entry) => isSeenBy(entry, agent.name)).flatMap(linesOf);
   return {
     system: [
@@ -68,7 +68,7 @@ function requestFor(agent: LlmAgent, summary: string, entries: Entry[]): ModelRe
   };
 }
 
-function linesOf(entry: Entry): Record<string, string>[] {
+function linesOf(entry: TranscriptEntry): Record<string, string>[] {
   switch (entry.kind) {
     case 'user':
       return [{ user: entry.text }];

@@ -1,5 +1,5 @@
 import { parseDocument } from 'yaml';
-import { isJsonObject, parseJson, type Json, type JsonSchema } from '../../spec/json.ts';
+import { isJsonObject, parseJson, type Json, type JsonSchema } from '../../json/json.ts';
 import type { ToolOffer, ToolRequest } from '../ports.ts';
 
 /** `search`, or with its input as in `search[tea]` and `search({"query": "tea"})`. */

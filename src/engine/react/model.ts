@@ -1,4 +1,4 @@
-import type { React } from '../../spec/react.ts';
+import type { React } from '../../program/react.ts';
 import type { Model, ModelCall, ModelReply, ModelRequest } from '../ports.ts';
 import { callOf, unfenced } from './call.ts';
 import { AUTHOR, NO_TOOL, textRequest } from './prompt.ts';

@@ -1,5 +1,5 @@
-import { own } from '../../spec/json.ts';
-import { REACT_SLOT, type React, type REACT_SLOTS } from '../../spec/react.ts';
+import { own } from '../../json/json.ts';
+import { REACT_SLOT, type React, type REACT_SLOTS } from '../../program/react.ts';
 import type { ModelMessage, ModelRequest, ToolOffer } from '../ports.ts';
 
 /** Marks the model's own words for a step, which it is shown again as it wrote them. */

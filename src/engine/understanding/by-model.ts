@@ -1,11 +1,11 @@
-import { isJsonObject, type Json, type JsonObject } from '../../spec/json.ts';
-import { show } from '../../spec/show.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
 import { inquire, type Caller } from '../calls/model.ts';
 import { citationsOf, citedAmong } from '../knowledge/passages.ts';
-import type { Heard, Request } from '../state.ts';
+import type { Extracted, TaskRequest } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { earlyReply } from './early-reply.ts';
-import type { Openings } from './openings.ts';
+import type { Lookahead } from './lookahead.ts';
 import { firstNumberOf, readingInquiry } from './prompt.ts';
 import {
   bestPassage,
@@ -36,7 +36,7 @@ function listenerFor(
   before: JsonObject,
 ): ((piece: string) => void) | undefined {
   const isToCome = (key: 'claims' | 'args'): boolean =>
-    Boolean(situation.task?.openings[key].length) && !(key in before);
+    Boolean(situation.task?.lookahead[key].length) && !(key in before);
   const meaning = meaningOf(situation, { ...before, reply: '…' });
   if (meaning.intent !== 'route' || isToCome('claims') || isToCome('args')) return undefined;
   // A value for the task may be a correction, which is acknowledged first.
@@ -53,7 +53,7 @@ function meaningOf(situation: Situation, answer: JsonObject): Meaning {
     .flatMap((option) => proposedRequest(situation, option, answer) ?? []);
 
   if (task) {
-    const heard = heardIn(answer, task.openings);
+    const heard = heardIn(answer, task.lookahead);
     // A branch that the author wrote for these words goes before the runtime's own handling.
     const claimed = Object.values(heard.claims).includes(true);
     const isForTask = answer.intent === 'continue' || answer.intent === 'correct';
@@ -76,10 +76,10 @@ function proposedRequest(
   situation: Situation,
   option: Option,
   answer: JsonObject,
-): Request | undefined {
-  const { path, passages, openings } = option;
+): TaskRequest | undefined {
+  const { path, passages, lookahead } = option;
   const { text } = situation;
-  if (!isAnsweredInRouting(option)) return { path, text, heard: heardIn(answer, openings) };
+  if (!isAnsweredInRouting(option)) return { path, text, heard: heardIn(answer, lookahead) };
   const written = show(answer.reply ?? null).trim() || bestPassage(option)?.text;
   const cited = citedAmong(passages, listIn(answer.cited), firstNumberOf(situation, option));
   return written
@@ -87,18 +87,18 @@ function proposedRequest(
     : undefined;
 }
 
-function heardIn(answer: JsonObject, openings: Openings): Heard {
+function heardIn(answer: JsonObject, lookahead: Lookahead): Extracted {
   const corrects = answer.intent === 'correct';
   const args = listIn(answer.args)
     .filter(isJsonObject)
     .flatMap(({ name, value }): [string, Json][] => {
-      const arg = openings.args.find(({ label }) => label === name);
+      const arg = lookahead.args.find(({ label }) => label === name);
       if (!arg || value === undefined || (value === '' && !corrects)) return [];
       return [[arg.variable, value === '' ? null : value]];
     });
   return {
     args: Object.fromEntries(args),
-    claims: verdicts(openings, listIn(answer.claims)),
+    claims: verdicts(lookahead, listIn(answer.claims)),
     corrects,
   };
 }

@@ -1,4 +1,4 @@
-import type { Agent, CompiledBot, EnsembleAgent } from '../../spec/bot.ts';
+import type { Agent, CompiledBot, EnsembleAgent } from '../../program/bot.ts';
 import { agentNamed } from '../place.ts';
 import { currentTask, type Frame } from '../state.ts';
 

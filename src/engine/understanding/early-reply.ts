@@ -1,4 +1,4 @@
-import { isJsonObject, parseJson, type JsonObject } from '../../spec/json.ts';
+import { isJsonObject, parseJson, type JsonObject } from '../../json/json.ts';
 
 /** The keys before `reply`, and as much of its text as ends in a whole character. */
 const SO_FAR = /^\s*(\{.*?),\s*"reply"\s*:\s*"((?:[^"\\]|\\[^u]|\\u[\da-f]{4})*)/is;

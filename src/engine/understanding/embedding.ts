@@ -1,5 +1,5 @@
+import { memo } from '../../collections.ts';
 import { ModelError } from '../errors.ts';
-import { memo } from '../memo.ts';
 import type { Embedder } from '../ports.ts';
 import type { Turn } from '../turn.ts';
 import type { Vectors } from './sense.ts';

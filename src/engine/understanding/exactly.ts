@@ -1,8 +1,8 @@
-import { isSameWording } from '../../spec/terms.ts';
+import { isSameWording } from '../../language/terms.ts';
+import type { OpenArg } from './lookahead.ts';
 import { isBareName } from './names.ts';
 import { heardOffline, requestOffline } from './offline.ts';
 import { isTyped } from './open-arg.ts';
-import type { OpenArg } from './openings.ts';
 import { textsOf } from './rank.ts';
 import { verdicts, type Meaning, type Situation } from './situation.ts';
 
@@ -11,10 +11,10 @@ export function exactRequest(situation: Situation): Meaning | undefined {
   const { text, isClick, task, options } = situation;
   const isSaid = (example: string): boolean => isSameWording(example, text);
   const [only, ...others] = options.filter(
-    ({ agent, passages, openings }) =>
+    ({ agent, passages, lookahead }) =>
       agent.examples.some(isSaid) ||
       passages.some(({ question }) => question !== undefined && isSaid(question)) ||
-      (isClick && openings.clicks.some(isSaid)),
+      (isClick && lookahead.clicks.some(isSaid)),
   );
   if (only && others.length === 0) {
     return { intent: 'route', requests: [requestOffline(situation, only, text)] };
@@ -29,9 +29,9 @@ export function exactAnswer(situation: Situation): Meaning | undefined {
   const { text, isClick, task, options } = situation;
   if (!task) return undefined;
   const isSaid = (example: string): boolean => isSameWording(example, text);
-  const { openings, asked } = task;
-  const made = openings.claims.filter(({ examples }) => examples.some(isSaid)).map(({ id }) => id);
-  const claims = verdicts(openings, made);
+  const { lookahead, asked } = task;
+  const made = lookahead.claims.filter(({ examples }) => examples.some(isSaid)).map(({ id }) => id);
+  const claims = verdicts(lookahead, made);
   if (asked && isBareValue(situation, asked)) {
     return {
       intent: 'continue',
@@ -39,8 +39,8 @@ export function exactAnswer(situation: Situation): Meaning | undefined {
       requests: [],
     };
   }
-  const hasNothingToLearn = openings.claims.length + openings.args.length + options.length === 0;
-  const isChoice = made.length > 0 || (isClick && openings.clicks.some(isSaid));
+  const hasNothingToLearn = lookahead.claims.length + lookahead.args.length + options.length === 0;
+  const isChoice = made.length > 0 || (isClick && lookahead.clicks.some(isSaid));
   if (asked || !(isChoice || hasNothingToLearn)) return undefined;
   const { args } = heardOffline(situation, { ...task, question: undefined }, text);
   return { intent: 'continue', heard: { args, claims }, requests: [] };

@@ -1,8 +1,8 @@
-import { show } from '../../spec/show.ts';
-import { isFiller, termsOf, wordsOf } from '../../spec/terms.ts';
-import type { OpenArg } from './openings.ts';
+import { show } from '../../json/show.ts';
+import { isFiller, termsOf, wordsOf } from '../../language/terms.ts';
+import { isDeniedAt, isSmallTalk } from '../../language/yes-no.ts';
+import type { OpenArg } from './lookahead.ts';
 import type { Task } from './situation.ts';
-import { isDeniedAt, isSmallTalk } from './yes-no.ts';
 
 const ABOUT_A_NAME =
   /^(?:name|who|whom|recipient|payee|person|customer|city|town|country|destination)$/;
@@ -85,8 +85,8 @@ function capitalisedIn(text: string): string[][] {
     });
 }
 
-function vocabularyOf({ agent, openings }: Task): Set<string> {
-  const texts = [agent.name, agent.description, ...openings.args.map(({ name }) => name)];
+function vocabularyOf({ agent, lookahead }: Task): Set<string> {
+  const texts = [agent.name, agent.description, ...lookahead.args.map(({ name }) => name)];
   return new Set(texts.flatMap(termsOf));
 }
 

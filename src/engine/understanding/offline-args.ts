@@ -1,17 +1,22 @@
-import type { JsonObject } from '../../spec/json.ts';
+import type { JsonObject } from '../../json/json.ts';
+import {
+  isCorrecting,
+  isSmallTalk,
+  isStalling,
+  isSurelyCorrecting,
+} from '../../language/yes-no.ts';
+import type { OpenArg } from './lookahead.ts';
 import { isForName, nameAnswered, nameInSentence } from './names.ts';
 import { isEmpty, isNamedIn, isTyped } from './open-arg.ts';
-import type { OpenArg } from './openings.ts';
 import type { Expectation, Reading, Task } from './situation.ts';
 import { typedArgsIn } from './typed-args.ts';
-import { isCorrecting, isSmallTalk, isStalling, isSurelyCorrecting } from './yes-no.ts';
 
 const LONGEST_WITH_A_NAME = 500;
 
 /** The args that a message gives or corrects, by their types, their names and the open question. */
 export function argsOffline(reading: Reading, task: Task, text: string): JsonObject {
   if (isStalling(text)) return {};
-  const { args } = task.openings;
+  const { args } = task.lookahead;
   const asked = task.asked ?? argAskedFor(reading, task);
   const corrects = task.isConfirming === true || isCorrecting(text);
   const asksForText = asked !== undefined && !isTyped(asked);
@@ -70,17 +75,17 @@ function nameFor(
 /** What a `user` step is most likely after: an arg that its question names, or one read next. */
 function argAskedFor(
   reading: Reading,
-  { openings, question, isConfirming }: Task,
+  { lookahead, question, isConfirming }: Task,
 ): OpenArg | undefined {
-  if (question === undefined || isConfirming || openings.claims.length > 0) return undefined;
+  if (question === undefined || isConfirming || lookahead.claims.length > 0) return undefined;
   const isNamed = (arg: OpenArg): boolean => isNamedIn(question, arg);
-  const isRead = ({ variable }: OpenArg): boolean => openings.reads.includes(variable);
-  const empty = openings.args.filter((arg) => isEmpty(reading, arg));
+  const isRead = ({ variable }: OpenArg): boolean => lookahead.reads.includes(variable);
+  const empty = lookahead.args.filter((arg) => isEmpty(reading, arg));
   return (
     empty.find(isNamed) ??
     empty.find(isRead) ??
-    openings.args.find(isNamed) ??
+    lookahead.args.find(isNamed) ??
     empty[0] ??
-    openings.args.find(isRead)
+    lookahead.args.find(isRead)
   );
 }

@@ -1,6 +1,19 @@
-import type { Claim } from '../../spec/expression.ts';
+import {
+  isCancelling,
+  isClearNo,
+  isClearYes,
+  isCorrecting,
+  isForbidding,
+  isHedged,
+  isNegated,
+  isQuestion,
+  isReplacing,
+  isSmallTalk,
+  isWithdrawing,
+} from '../../language/yes-no.ts';
+import type { Claim } from '../../program/expression.ts';
 import { citationsOf, pairFor } from '../knowledge/passages.ts';
-import type { Heard, Request } from '../state.ts';
+import type { Extracted, TaskRequest } from '../state.ts';
 import { argsOffline } from './offline-args.ts';
 import { isTyped } from './open-arg.ts';
 import { rank, type Ranked } from './rank.ts';
@@ -15,19 +28,6 @@ import {
   type Situation,
   type Task,
 } from './situation.ts';
-import {
-  isCancelling,
-  isClearNo,
-  isClearYes,
-  isCorrecting,
-  isForbidding,
-  isHedged,
-  isNegated,
-  isQuestion,
-  isReplacing,
-  isSmallTalk,
-  isWithdrawing,
-} from './yes-no.ts';
 
 const ENOUGH_TO_SUGGEST = 0.15;
 const ENOUGH_TO_ROUTE = 0.2;
@@ -57,7 +57,7 @@ export function understandOffline(situation: Situation): Meaning {
     : { ...meaning, requests: [...meaning.requests, ...later] };
 }
 
-export function requestOffline(reading: Reading, option: Option, text: string): Request {
+export function requestOffline(reading: Reading, option: Option, text: string): TaskRequest {
   const { path, passages } = option;
   const best = pairFor(text, passages) ?? bestPassage(option);
   if (best && isAnsweredInRouting(option))
@@ -65,10 +65,10 @@ export function requestOffline(reading: Reading, option: Option, text: string): 
   return { path, text, heard: heardOffline(reading, option, text) };
 }
 
-export function heardOffline(reading: Reading, task: Task, text: string): Heard {
+export function heardOffline(reading: Reading, task: Task, text: string): Extracted {
   return {
     args: argsOffline(reading, task, text),
-    claims: verdicts(task.openings, claimsMade(reading, task.openings.claims, text)),
+    claims: verdicts(task.lookahead, claimsMade(reading, task.lookahead.claims, text)),
     ...(isCorrecting(text) && { corrects: true }),
   };
 }
@@ -88,7 +88,9 @@ function meaningForTask(situation: Situation, task: Task, text: string): Meaning
 
   const hasValues = Object.keys(heard.args).length > 0;
   const isFreeText =
-    !task.isConfirming && task.openings.claims.length === 0 && !(task.asked && isTyped(task.asked));
+    !task.isConfirming &&
+    task.lookahead.claims.length === 0 &&
+    !(task.asked && isTyped(task.asked));
   const couldRefuse = task.isConfirming === true && isNegated(text);
   const couldAnswer =
     (hasValues || couldRefuse || (isFreeText && !task.asked)) && !isQuestion(text);
@@ -104,7 +106,7 @@ function meaningForTask(situation: Situation, task: Task, text: string): Meaning
   }
   if (elsewhere) return elsewhere;
   const isAnswer =
-    hasValues || task.openings.claims.length === 0 || isClearYes(text) || isClearNo(text);
+    hasValues || task.lookahead.claims.length === 0 || isClearYes(text) || isClearNo(text);
   return isAnswer ? goOn : { intent: 'none' };
 }
 
@@ -120,7 +122,7 @@ function choose(
 }
 
 /** Parts "pay Ann and then check my balance" at each clause that clearly asks for another member. */
-function splitRequests(situation: Situation): { first: string; later: Request[] } {
+function splitRequests(situation: Situation): { first: string; later: TaskRequest[] } {
   const [opening = '', ...pieces] = situation.text.split(BETWEEN_CLAUSES);
   const optionFor = (clause: string): Option | undefined => {
     const [best, ...others] = rank(situation, clause, ENOUGH_FOR_A_CLAUSE);

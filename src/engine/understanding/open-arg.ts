@@ -1,6 +1,6 @@
-import { termsOf } from '../../spec/terms.ts';
-import { isFindable } from '../values/load.ts';
-import type { OpenArg } from './openings.ts';
+import { termsOf } from '../../language/terms.ts';
+import { isFindable } from '../../language/values/load.ts';
+import type { OpenArg } from './lookahead.ts';
 import type { Reading } from './situation.ts';
 
 export function isTyped(arg: OpenArg): boolean {

@@ -1,10 +1,9 @@
-import type { JsonSchema } from '../../spec/json.ts';
+import type { JsonSchema } from '../../json/json.ts';
 import { objectOf, type Inquiry } from '../calls/model.ts';
 import { messagesOf } from '../history.ts';
-
 import { quoted } from '../knowledge/passages.ts';
 import { describeCandidate } from './candidates.ts';
-import type { Openings } from './openings.ts';
+import type { Lookahead } from './lookahead.ts';
 import type { Option, Situation } from './situation.ts';
 
 const HISTORY = 6;
@@ -131,8 +130,8 @@ function schemaOf(situation: Situation): JsonSchema {
   });
 }
 
-function allOpenings({ task, options }: Situation): Pick<Openings, 'claims' | 'args'> {
-  const all = [...(task ? [task] : []), ...options].map(({ openings }) => openings);
+function allOpenings({ task, options }: Situation): Pick<Lookahead, 'claims' | 'args'> {
+  const all = [...(task ? [task] : []), ...options].map(({ lookahead }) => lookahead);
   const claims = new Map(all.flatMap(({ claims }) => claims.map((claim) => [claim.id, claim])));
   const args = new Map(all.flatMap(({ args }) => args.map((arg) => [arg.label, arg])));
   return { claims: [...claims.values()], args: [...args.values()] };

@@ -1,4 +1,4 @@
-import type { Agent } from '../../spec/bot.ts';
+import type { Agent } from '../../program/bot.ts';
 import { factsOf } from './candidates.ts';
 import { matcherOf } from './similarity.ts';
 import { bestPassage, type Option, type Situation } from './situation.ts';
@@ -33,9 +33,9 @@ export function rank({ options, task, vectors }: Situation, text: string, floor:
 export function textsOf({
   agent,
   within,
-  openings,
-}: Pick<Option, 'agent' | 'within' | 'openings'>): string[] {
-  const claimed = agent.program[0]?.op === 'wait' ? openings.claims : [];
+  lookahead,
+}: Pick<Option, 'agent' | 'within' | 'lookahead'>): string[] {
+  const claimed = agent.program[0]?.op === 'wait' ? lookahead.claims : [];
   return [
     ...[agent, ...within].flatMap(wordingOf),
     ...factsOf(agent),

@@ -1,10 +1,10 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { memo } from '../memo.ts';
+import { memo } from '../../collections.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { newState, type State } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import type { Candidate } from './candidates.ts';
 import { withVectors } from './embedding.ts';
-import { openingsAtStart } from './openings.ts';
+import { lookaheadAtStart } from './lookahead.ts';
 import { textsOf } from './rank.ts';
 import { withSense, wordMatcherOf } from './similarity.ts';
 
@@ -58,9 +58,9 @@ function agentsLately({ stack, transcript }: State): string[] {
 const catalogueOf = memo((bot: CompiledBot) => {
   const agents = [...bot.agents.values()];
   const groups = agents.map((agent) => {
-    const openings = openingsAtStart(bot, newState(''), agent);
+    const lookahead = lookaheadAtStart(bot, newState(''), agent);
     const questions = agent.type === 'kb' ? agent.faq.map(({ question }) => question) : [];
-    return [...textsOf({ agent, within: [], openings }), ...openings.clicks, ...questions];
+    return [...textsOf({ agent, within: [], lookahead }), ...lookahead.clicks, ...questions];
   });
   const places = new Map(agents.map((agent, at) => [agent, at]));
   return { places, groups, words: wordMatcherOf(groups) };

@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import { termsOf, wordsOf } from '../../spec/terms.ts';
+import { termsOf, wordsOf } from '../../language/terms.ts';
 import { likenesses, type Likeness, type Vectors } from './sense.ts';
 
 /** Tells how well a message fits, from 0 to 1, by its words and, given embeddings, its sense. */

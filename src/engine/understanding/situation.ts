@@ -1,10 +1,10 @@
-import type { Agent } from '../../spec/bot.ts';
+import type { ValueReader } from '../../language/values/reader.ts';
+import type { Agent } from '../../program/bot.ts';
 import { bestOf } from '../knowledge/passages.ts';
 import type { Passage } from '../ports.ts';
-import type { Heard, Request, State } from '../state.ts';
-import type { ValueReader } from '../values/reader.ts';
+import type { Extracted, State, TaskRequest } from '../state.ts';
 import type { Candidate } from './candidates.ts';
-import type { OpenArg, Openings } from './openings.ts';
+import type { Lookahead, OpenArg } from './lookahead.ts';
 import type { Vectors } from './sense.ts';
 
 /** What any reading of a message goes by. */
@@ -27,7 +27,7 @@ export interface Situation extends Reading {
 
 export interface Task {
   agent: Agent;
-  openings: Openings;
+  lookahead: Lookahead;
   /** What it has asked. Missing when the message is no answer, but what started it. */
   question?: string;
   /** The arg of its `ask`. */
@@ -44,23 +44,23 @@ export interface Expectation {
 
 /** A candidate, with what the message could settle for it. */
 export interface Option extends Candidate {
-  openings: Openings;
+  lookahead: Lookahead;
   passages: Passage[];
 }
 
 /** What a message means. It holds only what its situation allows. */
 export type Meaning =
   /** It is for the task. Any requests wait until that is done. */
-  | { intent: 'continue'; heard: Heard; requests: Request[] }
+  | { intent: 'continue'; heard: Extracted; requests: TaskRequest[] }
   /** It is for other members. The task, if there is one, waits. */
-  | { intent: 'route'; heard?: Heard; requests: Request[] }
-  | { intent: 'cancel'; requests: Request[] }
+  | { intent: 'route'; heard?: Extracted; requests: TaskRequest[] }
+  | { intent: 'cancel'; requests: TaskRequest[] }
   /** It is for one of these. */
-  | { intent: 'ambiguous'; requests: Request[] }
+  | { intent: 'ambiguous'; requests: TaskRequest[] }
   | { intent: 'none'; reply?: { text: string; ends: boolean } };
 
 /** The verdict on every claim ahead: true for those named, false for the rest. */
-export function verdicts({ claims }: Openings, made: readonly unknown[]): Heard['claims'] {
+export function verdicts({ claims }: Lookahead, made: readonly unknown[]): Extracted['claims'] {
   return Object.fromEntries(claims.map(({ id }) => [id, made.includes(id)]));
 }
 

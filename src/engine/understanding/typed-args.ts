@@ -1,11 +1,11 @@
-import type { JsonObject } from '../../spec/json.ts';
-import { termsOf, wordsOf } from '../../spec/terms.ts';
+import type { JsonObject } from '../../json/json.ts';
+import { termsOf, wordsOf } from '../../language/terms.ts';
+import type { Found } from '../../language/values/reader.ts';
+import { isDeniedAt } from '../../language/yes-no.ts';
 import { isSame, readArg } from '../args.ts';
-import type { Found } from '../values/reader.ts';
+import type { OpenArg } from './lookahead.ts';
 import { isEmpty, isTyped } from './open-arg.ts';
-import type { OpenArg } from './openings.ts';
 import type { Expectation, Reading } from './situation.ts';
-import { isDeniedAt } from './yes-no.ts';
 
 /** The words that a message has for each typed arg, and the rest of it. */
 export function typedArgsIn(

@@ -1,4 +1,4 @@
-import type { Agent } from '../../spec/bot.ts';
+import type { Agent } from '../../program/bot.ts';
 import { readerFor } from '../calls/model.ts';
 import { userWords } from '../state.ts';
 import type { Turn } from '../turn.ts';
@@ -6,8 +6,8 @@ import { understandByModel } from './by-model.ts';
 import type { Candidate } from './candidates.ts';
 import { withVectors } from './embedding.ts';
 import { exactAnswer, exactRequest } from './exactly.ts';
+import { lookaheadAtStart } from './lookahead.ts';
 import { understandOffline } from './offline.ts';
-import { openingsAtStart } from './openings.ts';
 import { shortlist } from './shortlist.ts';
 import type { Meaning, Option, Situation, Task } from './situation.ts';
 
@@ -32,7 +32,7 @@ export async function understand(turn: Turn, agent: Agent, scope: Scope): Promis
     : scope.candidates;
   const options = candidates.map((candidate): Option => ({
     ...candidate,
-    openings: openingsAtStart(bot, state, candidate.agent),
+    lookahead: lookaheadAtStart(bot, state, candidate.agent),
     passages: [],
   }));
   const isClick = state.message?.click !== undefined;

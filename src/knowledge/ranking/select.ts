@@ -1,5 +1,5 @@
 import type { Passage } from '../../engine/ports.ts';
-import type { Retrieval } from '../../spec/bot.ts';
+import type { Retrieval } from '../../program/bot.ts';
 
 /** So few chunks all go to the model, which finds an answer that shares no word with the question. */
 const FEW_ENOUGH_FOR_ALL = 8;

@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import { isFiller, wordsOf } from '../../spec/terms.ts';
+import { isFiller, wordsOf } from '../../language/terms.ts';
 
 /** Fillers in a request, but topics in a document. */
 const TOPICS = new Set(['agent', 'user', 'help', 'wish']);

@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, isAbsolute, join, relative, sep } from 'node:path';
 import type { Work } from '../../engine/ports.ts';
-import { isForTesting } from '../../spec/files/testing.ts';
+import { isForTesting } from '../../system/test-files.ts';
 import type { Document, Section } from '../document.ts';
 import { checkSize, formatOf, isMedia, readContent } from './formats/read.ts';
 import { orLeftOut } from './left-out.ts';

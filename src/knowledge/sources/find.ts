@@ -1,5 +1,5 @@
 import type { Work } from '../../engine/ports.ts';
-import type { Retrieval, Source } from '../../spec/bot.ts';
+import type { Retrieval, Source } from '../../program/bot.ts';
 import type { Document } from '../document.ts';
 import { findFiles } from './files.ts';
 

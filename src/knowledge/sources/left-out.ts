@@ -1,5 +1,5 @@
+import { codeOfError, messageOfError } from '../../diagnostics/thrown.ts';
 import type { Work } from '../../engine/ports.ts';
-import { codeOfError, messageOfError } from '../../spec/thrown.ts';
 
 const SYSTEM_ERRORS: Record<string, string> = {
   ENOENT: 'it does not exist.',

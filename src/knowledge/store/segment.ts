@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isJsonObject, parseJson } from '../../spec/json.ts';
+import { isJsonObject, parseJson } from '../../json/json.ts';
 import { wordingOf, type Chunk } from '../chunks.ts';
 import { searchTermsOf } from '../ranking/terms.ts';
 import { bytesOf, integersIn, listIn, listPart } from './format.ts';

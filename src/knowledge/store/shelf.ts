@@ -4,8 +4,8 @@ import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import writeFileAtomic from 'write-file-atomic';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { Warn } from '../../engine/ports.ts';
-import { messageOfError } from '../../spec/thrown.ts';
 import { HEAD_BYTES, pack, unpack, VERSION, versionOf } from './format.ts';
 
 export type Kind = 'chunks' | 'vectors';

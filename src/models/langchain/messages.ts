@@ -1,6 +1,6 @@
 // Between a model request and LangChain's messages, both as plain JSON.
 import type { ModelMessage, ModelRequest, ToolRequest } from '../../engine/ports.ts';
-import { isJsonObject, parseJson, type Json, type JsonObject } from '../../spec/json.ts';
+import { isJsonObject, parseJson, type Json, type JsonObject } from '../../json/json.ts';
 import type { RawReply } from '../adapter.ts';
 import { systemWithSchema } from '../answer.ts';
 

@@ -1,7 +1,7 @@
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import { ModelError } from '../../engine/errors.ts';
 import type { Model, ModelCall } from '../../engine/ports.ts';
-import type { Json, JsonObject } from '../../spec/json.ts';
-import { messageOfError } from '../../spec/thrown.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
 import { abortable } from '../abortable.ts';
 import { answerIn } from '../answer.ts';
 import { fromWire, toWire } from '../wire.ts';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Model, ModelCall, ModelRequest } from '../../engine/ports.ts';
-import type { ModelChoice } from '../../spec/settings.ts';
+import type { ModelChoice } from '../../program/settings.ts';
 import type { RawReply } from '../adapter.ts';
 import { answerIn } from '../answer.ts';
 import type { Env } from '../endpoint.ts';

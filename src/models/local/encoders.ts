@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Tensor } from '@huggingface/transformers';
 import type { Embedder, Reranker, Work } from '../../engine/ports.ts';
-import { isJsonObject, parseJson } from '../../spec/json.ts';
+import { isJsonObject, parseJson } from '../../json/json.ts';
 import type { Env } from '../endpoint.ts';
 import { prefixFor, unit } from '../vectors.ts';
 import { lazyModel, type Loaded } from './load.ts';

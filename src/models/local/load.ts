@@ -1,7 +1,7 @@
 import type * as Transformers from '@huggingface/transformers';
+import { codeOfError, messageOfError } from '../../diagnostics/thrown.ts';
 import { ModelError } from '../../engine/errors.ts';
 import type { Work } from '../../engine/ports.ts';
-import { codeOfError, messageOfError } from '../../spec/thrown.ts';
 import type { Env } from '../endpoint.ts';
 import { modelFiles } from './hub.ts';
 

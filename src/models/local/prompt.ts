@@ -1,6 +1,6 @@
 import type { Message, PreTrainedTokenizer } from '@huggingface/transformers';
 import type { ModelMessage, ModelRequest, Warn } from '../../engine/ports.ts';
-import { parseJson, type Json } from '../../spec/json.ts';
+import { parseJson, type Json } from '../../json/json.ts';
 import { systemWithSchema } from '../answer.ts';
 
 interface TemplateMessage extends Message {

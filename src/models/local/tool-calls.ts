@@ -1,5 +1,5 @@
 import type { ModelCall, ModelReply, ToolOffer, ToolRequest } from '../../engine/ports.ts';
-import { isJsonObject, parseJson } from '../../spec/json.ts';
+import { isJsonObject, parseJson } from '../../json/json.ts';
 
 const OPEN = '<tool_call>';
 const TAGGED = /<tool_call>([^]*?)(?:<\/tool_call>|$)/g;

@@ -1,7 +1,7 @@
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import { runTurn } from '../../engine/run-turn.ts';
 import type { State } from '../../engine/state.ts';
-import { messageOfError } from '../../spec/thrown.ts';
 import type { Claim, Outcome } from '../../store/store.ts';
 import type { HostedBot } from '../ports.ts';
 import { summarisersOf } from '../summariser.ts';

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { Input } from '../../engine/run-turn.ts';
 import type { State } from '../../engine/state.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { Key, Store } from '../../store/store.ts';
 import { alarmFor } from '../alarm.ts';
 import type { Keeper, Listener } from '../conversation.ts';
 import { UsageError } from '../errors.ts';
 import { openingState } from '../opening-state.ts';
 import type { TurnOptions } from '../options.ts';
+import type { HostedBot } from '../ports.ts';
 import { isKept } from './attempt.ts';
 import { Host } from './host.ts';
-import type { HostedBot } from '../ports.ts';
 
 const RETRY_MS = 500;
 

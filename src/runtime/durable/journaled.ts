@@ -1,5 +1,5 @@
 import type { Knowledge, Model, Ports, ToolOutcome, Tools } from '../../engine/ports.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { HostedBot } from '../ports.ts';
 import type { Journal } from './journal.ts';
 

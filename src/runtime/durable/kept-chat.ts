@@ -1,4 +1,4 @@
-import type { BotSource } from '../../spec/compile.ts';
+import type { BotSource } from '../../compiler/compile.ts';
 import { openStore } from '../../store/open.ts';
 import type { Store } from '../../store/store.ts';
 import { openBot, type Bot } from '../bot.ts';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Entry, State } from '../../engine/state.ts';
+import type { State, TranscriptEntry } from '../../engine/state.ts';
 import type { Conversations, StoredConversation } from '../../store/store.ts';
 
 /** A shorter transcript is as quick to read again. */
@@ -10,7 +10,7 @@ const IDLE_MS = 5 * 60_000;
 /** Reads conversations whole. Entries never change, so a long and busy one reads only its newest. */
 export class Transcripts {
   readonly #store: Conversations;
-  readonly #recent = new LRUCache<string, { entries: Entry[]; characters: number }>({
+  readonly #recent = new LRUCache<string, { entries: TranscriptEntry[]; characters: number }>({
     maxSize: MOST_CHARACTERS,
     sizeCalculation: ({ characters }) => characters,
     ttl: IDLE_MS,

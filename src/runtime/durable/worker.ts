@@ -1,14 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
-import { messageOfError } from '../../spec/thrown.ts';
 import { ClaimLost } from '../../store/errors.ts';
 import type { Claim, Key, Store } from '../../store/store.ts';
+import type { HostedBot } from '../ports.ts';
 import { withEither } from '../signals.ts';
 import { attempt } from './attempt.ts';
 import { nameOf, type Feed } from './feed.ts';
 import { Journal } from './journal.ts';
-import type { HostedBot } from '../ports.ts';
 import { persistently } from './persist.ts';
 import { StoredSummaries } from './summaries.ts';
 import type { Transcripts } from './transcripts.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import { persistently } from '../../runtime/durable/persist.ts';
-import { messageOfError } from '../../spec/thrown.ts';
 import type { Delivery, Jobs, Key } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { Unsent } from './post.ts';

@@ -1,4 +1,4 @@
-import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../spec/json.ts';
+import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../json/json.ts';
 import { Refusal } from '../refusals.ts';
 
 export function payloadOf(text: string): JsonObject {

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../spec/json.ts';
-import { codeOfError } from '../../spec/thrown.ts';
+import { codeOfError } from '../../diagnostics/thrown.ts';
+import type { JsonObject } from '../../json/json.ts';
 
 const TIMEOUT_MS = 15_000;
 

@@ -1,5 +1,5 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import { phraseOf } from '../../spec/phrases.ts';
+import { phraseOf } from '../../language/phrases.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { AnsweredTurn } from '../../store/store.ts';
 import { isSpoken } from '../spoken.ts';
 import type { Reply } from './service.ts';

@@ -1,6 +1,6 @@
 import type { FastifyReply } from 'fastify';
-import { listed } from '../../spec/report.ts';
-import { lineFor, unmetNeeds, type ChannelSettings } from '../../spec/setup/channels.ts';
+import { lineFor, unmetNeeds, type ChannelSettings } from '../../compiler/setup/channels.ts';
+import { listed } from '../../diagnostics/report.ts';
 import type { Routes, ServedBot } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import { admit } from './admit.ts';

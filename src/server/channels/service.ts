@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { ChannelName, ChannelSettings } from '../../compiler/setup/channels.ts';
 import type { Input } from '../../engine/run-turn.ts';
-import type { JsonObject } from '../../spec/json.ts';
-import type { ChannelName, ChannelSettings } from '../../spec/setup/channels.ts';
+import type { JsonObject } from '../../json/json.ts';
 
 /** What is particular to one messaging service. To add one, write it and list it in `services.ts`. */
 export interface Service {

@@ -1,4 +1,4 @@
-import { channelSettings, type ChannelSettings } from '../../spec/setup/channels.ts';
+import { channelSettings, type ChannelSettings } from '../../compiler/setup/channels.ts';
 import type { ServedBot } from '../context.ts';
 import { messenger } from './messenger/messenger.ts';
 import type { Service } from './service.ts';

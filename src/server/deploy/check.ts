@@ -1,10 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { inOrder } from '../../diagnostics/report.ts';
 import { compileToRun, type RunnableBot } from '../../runtime/compile.ts';
 import { BotError, formatAll } from '../../runtime/errors.ts';
 import type { BotOptions } from '../../runtime/options.ts';
-import type { Diagnostic } from '../../spec/diagnostic.ts';
-import { inOrder } from '../../spec/report.ts';
 import { Refusal } from '../refusals.ts';
 import { excessOf, withinLimits } from './excess.ts';
 import type { Grants } from './grants.ts';

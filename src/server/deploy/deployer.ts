@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
+import { quote } from '../../diagnostics/report.ts';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import { persistently } from '../../runtime/durable/persist.ts';
-import { quote } from '../../spec/report.ts';
-import { messageOfError } from '../../spec/thrown.ts';
 import type { Context, ServedBot } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import { openZip } from './open.ts';

@@ -1,7 +1,7 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import type { Diagnostic, Span } from '../../spec/diagnostic.ts';
-import { absolutePath } from '../../spec/files/paths.ts';
-import { quote, startOf } from '../../spec/report.ts';
+import { absolutePath } from '../../compiler/files/paths.ts';
+import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
+import { quote, startOf } from '../../diagnostics/report.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import { isInsideAny, realPath } from '../../tools/paths.ts';
 import { isWebTool } from '../../tools/sandbox/web-tools.ts';
 import { SERVER_SECRETS } from '../../tools/sandbox/withheld.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import { DEFAULT_LIMITS, type Allow, type Limits } from '../../program/settings.ts';
 import { UsageError } from '../../runtime/errors.ts';
-import { DEFAULT_LIMITS, type Allow, type Limits } from '../../spec/settings.ts';
 import { realPath } from '../../tools/paths.ts';
 import { SERVER_SECRETS } from '../../tools/sandbox/withheld.ts';
 

@@ -1,13 +1,13 @@
 // What the server itself would open or contact for a deployed bot, outside any sandbox.
+import { CHANNEL_NAMES } from '../../compiler/setup/channels.ts';
+import { fillInText } from '../../compiler/setup/environment.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { quote } from '../../diagnostics/report.ts';
 import { isLocal, PROVIDERS } from '../../models/providers.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import type { ModelChoice } from '../../program/settings.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import type { Environment } from '../../runtime/environment.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import type { Diagnostic } from '../../spec/diagnostic.ts';
-import { quote } from '../../spec/report.ts';
-import type { ModelChoice } from '../../spec/settings.ts';
-import { CHANNEL_NAMES } from '../../spec/setup/channels.ts';
-import { fillInText } from '../../spec/setup/environment.ts';
 import { isInside, isInsideAny, realPath } from '../../tools/paths.ts';
 import { asWritten, notGranted, spanOf } from './excess.ts';
 import type { Grants } from './grants.ts';

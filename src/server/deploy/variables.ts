@@ -1,9 +1,9 @@
 import { parseEnv } from 'node:util';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { quote, startOf } from '../../diagnostics/report.ts';
 import { PROVIDERS } from '../../models/providers.ts';
 import type { Environment } from '../../runtime/environment.ts';
-import type { Diagnostic } from '../../spec/diagnostic.ts';
-import { decode } from '../../spec/files/decode.ts';
-import { quote, startOf } from '../../spec/report.ts';
+import { decode } from '../../system/decode.ts';
 import { STEERING } from '../../tools/sandbox/launch.ts';
 import { allowanceOf } from '../../tools/sandbox/web-tools.ts';
 import { notGranted } from './excess.ts';

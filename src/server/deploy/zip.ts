@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import zlib from 'node:zlib';
 import { fromBufferPromise, type Entry, type ZipFile } from 'yauzl';
-import { quote } from '../../spec/report.ts';
+import { quote } from '../../diagnostics/report.ts';
 import { Refusal } from '../refusals.ts';
 
 export const ZIP_LIMITS = { packedMb: 20, unpackedMb: 100, entries: 2000, nameBytes: 255 };

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
+import type { JsonObject } from '../../json/json.ts';
 import { argsByAgent, spokenIn } from '../../runtime/conversation.ts';
 import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
-import type { JsonObject } from '../../spec/json.ts';
 import type { Key, Message } from '../../store/store.ts';
 import type { Context, Routes } from '../context.ts';
 import { hashOf, newVisitorToken } from '../guards/tokens.ts';

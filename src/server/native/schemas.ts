@@ -1,5 +1,5 @@
 import type { FastifyInstance } from 'fastify';
-import type { JsonObject } from '../../spec/json.ts';
+import type { JsonObject } from '../../json/json.ts';
 
 export const CONVERSATIONS = '/v1/bots/:bot/conversations';
 export const CONVERSATION = `${CONVERSATIONS}/:id`;

@@ -1,5 +1,5 @@
 import type { WebSocket } from '@fastify/websocket';
-import { isJsonObject, parseJson } from '../../spec/json.ts';
+import { isJsonObject, parseJson } from '../../json/json.ts';
 import type { Context } from '../context.ts';
 import { CLOSE, converse } from '../http/socket.ts';
 import { Refusal, refusalFor } from '../refusals.ts';

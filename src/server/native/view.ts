@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../../engine/events.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import { phraseOf } from '../../spec/phrases.ts';
+import { phraseOf } from '../../language/phrases.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { AnsweredTurn, Message } from '../../store/store.ts';
 import type { OperatorEvent, VisitorEvent } from '../wire.ts';
 

@@ -1,4 +1,4 @@
-import type { Entry } from '../../engine/state.ts';
+import type { TranscriptEntry } from '../../engine/state.ts';
 import { Refusal } from '../refusals.ts';
 
 interface Part {
@@ -88,7 +88,7 @@ export function historyOf({ messages, n }: CompletionRequest): History {
   return { system: system.join('\n\n'), past: lines, next };
 }
 
-export function transcriptOf(past: Line[], agent: string): Entry[] {
+export function transcriptOf(past: Line[], agent: string): TranscriptEntry[] {
   return past
     .filter(({ text, images }) => text.trim() !== '' || images.length > 0)
     .map(({ role, text, images }) =>

@@ -1,5 +1,10 @@
+import {
+  hideSecrets,
+  isPlaceholder,
+  isSecretName,
+  knownKeysIn,
+} from '../../diagnostics/secrets.ts';
 import type { Environment } from '../../runtime/environment.ts';
-import { hideSecrets, isPlaceholder, isSecretName, knownKeysIn } from '../../spec/secrets.ts';
 
 const JSON_STRING = /("(?:[^"\\]|\\.)*")(:?)/g;
 

@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../../engine/events.ts';
+import { isJsonObject, type Json } from '../../json/json.ts';
 import type { Environment } from '../../runtime/environment.ts';
-import { isJsonObject, type Json } from '../../spec/json.ts';
 import type { Claim } from '../../store/store.ts';
 import { secretsOf, withoutKeys } from './keys.ts';
 import { outcomeOf } from './tool-outcome.ts';

@@ -1,6 +1,6 @@
+import { codeOfError } from '../../diagnostics/thrown.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { UsageError } from '../../runtime/errors.ts';
-import { codeOfError } from '../../spec/thrown.ts';
 import type { Tracing, TracingSettings } from './exporter.ts';
 
 const INSTALL =

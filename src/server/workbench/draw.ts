@@ -5,9 +5,9 @@ import { graphOfAgent } from '../../check/graph/of-agent.ts';
 import { graphOfBot } from '../../check/graph/of-bot.ts';
 import { toSvg } from '../../check/graph/svg.ts';
 import { wordingIn } from '../../check/graph/wording.ts';
+import { quote } from '../../diagnostics/report.ts';
+import { hideSecrets } from '../../diagnostics/secrets.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { quote } from '../../spec/report.ts';
-import { hideSecrets } from '../../spec/secrets.ts';
 import { Refusal } from '../refusals.ts';
 import type { Shape } from './view.ts';
 

@@ -1,6 +1,6 @@
 import { isAlias, isPair, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
-import { couldBeSecret, hideSecrets, isSecretName } from '../../spec/secrets.ts';
-import { fillInText, namesVariable } from '../../spec/setup/environment.ts';
+import { fillInText, namesVariable } from '../../compiler/setup/environment.ts';
+import { couldBeSecret, hideSecrets, isSecretName } from '../../diagnostics/secrets.ts';
 
 const SETTINGS = ['config', 'mcp', 'model', 'embedding', 'reranker'];
 /** Whatever stands under these may be a key, whatever its name. */

@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
 import { isError } from '../../check/check.ts';
+import { compileBot } from '../../compiler/compile.ts';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { BotError } from '../../runtime/errors.ts';
-import { compileBot } from '../../spec/compile.ts';
-import { messageOfError } from '../../spec/thrown.ts';
 import { Watch } from '../../system/watch.ts';
 import type { Context } from '../context.ts';
 import { describe, type Saved } from './describe.ts';

@@ -1,4 +1,4 @@
-import { compileBot } from '../../spec/compile.ts';
+import { compileBot } from '../../compiler/compile.ts';
 import type { Routes } from '../context.ts';
 import { sendEvents, type ServerEvent } from '../http/sse.ts';
 import { sendPage } from '../pages.ts';

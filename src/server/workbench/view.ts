@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../../spec/diagnostic.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 
 /** A bot as the workbench's page gets it, at the start and after each save. It holds no secret. */
 export interface BotView {

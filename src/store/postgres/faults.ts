@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { messageOfError } from '../../spec/thrown.ts';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import { Duplicate } from '../driver.ts';
 import { StoreError, StoreUnavailable } from '../errors.ts';
 

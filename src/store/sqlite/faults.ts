@@ -1,4 +1,4 @@
-import { codeOfError, messageOfError } from '../../spec/thrown.ts';
+import { codeOfError, messageOfError } from '../../diagnostics/thrown.ts';
 import { Duplicate } from '../driver.ts';
 import { StoreError, StoreUnavailable } from '../errors.ts';
 

@@ -1,5 +1,5 @@
 import type { TurnEvent } from '../../engine/events.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import { keysReachedBy, pointsOf, type Point } from './points.ts';
 
 export type CountedPoint = Point & { hits: number };

@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { TurnEvent } from '../../engine/events.ts';
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Span } from '../../spec/diagnostic.ts';
-import type { Instruction } from '../../spec/instruction.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { Instruction } from '../../program/instruction.ts';
 
 /** Something in a bot that a conversation can reach. */
 export type Point = {

@@ -1,7 +1,7 @@
-import type { Agent } from '../../spec/bot.ts';
-import type { Json } from '../../spec/json.ts';
-import { emptySetup, type Setup } from '../../spec/tests/test.ts';
+import type { Json } from '../../json/json.ts';
+import type { Agent } from '../../program/bot.ts';
 import type { Point } from '../coverage/points.ts';
+import { emptySetup, type Setup } from '../format/test.ts';
 import { argAt, readsInStep } from '../samples/reads.ts';
 import type { Stage } from './advance.ts';
 import { search, type Findings } from './search.ts';

@@ -1,9 +1,9 @@
 import { writesIn } from '../../check/data/writes.ts';
 import { wordingIn, type Wording } from '../../check/graph/wording.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import { emptySetup, type Test } from '../../spec/tests/test.ts';
 import { pointsOf, type Point } from '../coverage/points.ts';
+import { emptySetup, type Test } from '../format/test.ts';
 import { Rehearsal } from '../rehearsal.ts';
 import { explore } from './explore.ts';
 import { whyImpossible } from './impossible.ts';

@@ -4,10 +4,10 @@ import type { Wording } from '../../check/graph/wording.ts';
 import { holds } from '../../engine/evaluate.ts';
 import { agentNamed } from '../../engine/place.ts';
 import { newState } from '../../engine/state.ts';
+import type { Json } from '../../json/json.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { flatten, type Expression } from '../../spec/expression.ts';
-import type { Instruction, InstructionOf } from '../../spec/instruction.ts';
-import type { Json } from '../../spec/json.ts';
 import type { Point } from '../coverage/points.ts';
 import { readsInStep } from '../samples/reads.ts';
 

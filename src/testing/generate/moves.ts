@@ -2,12 +2,12 @@ import { instructionAt, placeOf } from '../../engine/place.ts';
 import type { State } from '../../engine/state.ts';
 import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts';
 import {
-  openingsAhead,
-  openingsAtStart,
-  type Openings,
-} from '../../engine/understanding/openings.ts';
-import type { Agent } from '../../spec/bot.ts';
-import type { Move } from '../../spec/tests/test.ts';
+  lookaheadAtStart,
+  lookaheadFrom,
+  type Lookahead,
+} from '../../engine/understanding/lookahead.ts';
+import type { Agent } from '../../program/bot.ts';
+import type { Move } from '../format/test.ts';
 import { distinct } from '../samples/reads.ts';
 import { wordsFor } from '../samples/words.ts';
 import { combinationsOf } from './values.ts';
@@ -32,7 +32,7 @@ export function movesAt(state: State, now: number, world: World): Move[] {
   const { agent, index } = placeOf(bot, frame);
   const step = instructionAt(agent, index);
   if (step.op === 'ask') {
-    const { claims } = openingsAhead(bot, state, index);
+    const { claims } = lookaheadFrom(bot, state, index);
     const examples = claims.flatMap((claim) => claim.examples.slice(0, MOST_EXAMPLES));
     const answers = wordsOfArg(step.variable, world);
     const both = examples.flatMap((example) =>
@@ -50,18 +50,18 @@ export function movesAt(state: State, now: number, world: World): Move[] {
     : [];
   if (step.op !== 'wait') return [...typed([...requests, UNFORESEEN]), ...clicks, ...silence];
 
-  const openings = openingsAhead(bot, state, index + 1);
-  const unoffered = openings.clicks.filter(
+  const lookahead = lookaheadFrom(bot, state, index + 1);
+  const unoffered = lookahead.clicks.filter(
     (title) => !state.buttons.some((it) => it.title === title),
   );
   return [
     ...clicks,
     ...typed([
       ...(agent.type === 'ensemble' ? requests : []),
-      ...wordsAhead(openings, world),
-      ...openings.args.flatMap(({ variable }) => wordsOfArg(variable, world)),
+      ...wordsAhead(lookahead, world),
+      ...lookahead.args.flatMap(({ variable }) => wordsOfArg(variable, world)),
       ...unoffered.map((title) => `/click: ${title}`),
-      ...(openings.claims.length > 0 ? [] : ['Okay']),
+      ...(lookahead.claims.length > 0 ? [] : ['Okay']),
       UNFORESEEN,
       'No',
     ]),
@@ -77,14 +77,14 @@ function requestsFor(agent: Agent): string[] {
 
 /** What must come with the message that starts an agent, since it won't be asked for. */
 function wordsAtStart(agent: Agent, state: State, world: World): string[] {
-  const openings = openingsAtStart(world.bot, state, agent);
+  const lookahead = lookaheadAtStart(world.bot, state, agent);
   const asked = agent.program.flatMap((step) => (step.op === 'ask' ? step.variable : []));
-  const args = openings.args.filter(({ variable }) => !asked.includes(variable));
-  return wordsAhead({ ...openings, args }, world);
+  const args = lookahead.args.filter(({ variable }) => !asked.includes(variable));
+  return wordsAhead({ ...lookahead, args }, world);
 }
 
 /** Messages that settle what the steps ahead read: claims, args, or both at once. */
-function wordsAhead({ claims, args, reads }: Openings, world: World): string[] {
+function wordsAhead({ claims, args, reads }: Lookahead, world: World): string[] {
   const examples = claims.flatMap((claim) => claim.examples.slice(0, MOST_EXAMPLES));
   const isTested = (variable: string): boolean =>
     reads.includes(variable) &&

@@ -1,8 +1,8 @@
 import { variableSlot } from '../../check/data/writes.ts';
+import { quote } from '../../diagnostics/report.ts';
 import { agentNamed } from '../../engine/place.ts';
-import type { Agent } from '../../spec/bot.ts';
-import { flatten, type Expression } from '../../spec/expression.ts';
-import { quote } from '../../spec/report.ts';
+import type { Agent } from '../../program/bot.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
 import type { Point } from '../coverage/points.ts';
 import { behind, guardsOf, variablesIn, whyImpossible, type Analysis } from './impossible.ts';
 import type { Findings } from './search.ts';

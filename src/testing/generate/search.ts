@@ -2,11 +2,11 @@ import { setImmediate } from 'node:timers/promises';
 import { holds } from '../../engine/evaluate.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { State } from '../../engine/state.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { openingState } from '../../runtime/opening-state.ts';
-import { flatten, type Expression } from '../../spec/expression.ts';
-import type { Instruction } from '../../spec/instruction.ts';
-import type { Setup } from '../../spec/tests/test.ts';
 import { keysReachedBy } from '../coverage/points.ts';
+import type { Setup } from '../format/test.ts';
 import { advance, type Path, type Stage } from './advance.ts';
 import { movesAt } from './moves.ts';
 

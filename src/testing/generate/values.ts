@@ -1,8 +1,8 @@
 import { mayFit } from '../../check/data/values.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import { coerce } from '../../spec/fit.ts';
-import { isJsonObject, type Json } from '../../spec/json.ts';
-import { show } from '../../spec/show.ts';
+import { isJsonObject, type Json } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import { coerce } from '../../json/validate.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import { argAt, distinct, type Read } from '../samples/reads.ts';
 import { valueFor, withPart } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';

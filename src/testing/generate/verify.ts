@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { Setup, Test, ToolStandIn } from '../../spec/tests/test.ts';
 import { keysReachedBy } from '../coverage/points.ts';
 import { TestFault } from '../fault.ts';
+import type { Setup, Test, ToolStandIn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { withoutNetwork } from '../recording/isolation.ts';
 import { OFFLINE, type Wiring } from '../rehearsal.ts';

@@ -1,6 +1,6 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Json } from '../../spec/json.ts';
-import type { AgentStandIn, ToolStandIn } from '../../spec/tests/test.ts';
+import type { Json } from '../../json/json.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { AgentStandIn, ToolStandIn } from '../format/test.ts';
 import { isSearchRecorded } from '../recording/isolation.ts';
 import { argAt, readsOf, type Read } from '../samples/reads.ts';
 import { partsRead } from '../samples/results.ts';

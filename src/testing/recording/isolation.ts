@@ -1,7 +1,7 @@
 import type { Ports } from '../../engine/ports.ts';
 import { isLocal } from '../../models/providers.ts';
+import type { CompiledBot, KbAgent } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { CompiledBot, KbAgent } from '../../spec/bot.ts';
 import { webToolsOf } from '../../tools/sandbox/web-tools.ts';
 import { TestFault } from '../fault.ts';
 import type { Wiring } from '../rehearsal.ts';

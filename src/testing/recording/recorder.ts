@@ -1,10 +1,17 @@
 import { ModelError } from '../../engine/errors.ts';
 import type { Model, Ports, ToolOutcome } from '../../engine/ports.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { Wiring } from '../rehearsal.ts';
 import { isSearchRecorded } from './isolation.ts';
-import { promptOf, replyOf, textOf } from './recording.ts';
-import type { Answer, Call, Question, Recording } from './recording.ts';
+import {
+  promptOf,
+  replyOf,
+  textOf,
+  type Answer,
+  type Call,
+  type Question,
+  type Recording,
+} from './recording.ts';
 import type { Scrub } from './scrub.ts';
 
 export interface Recorder extends Wiring {

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import type { ModelReply, ModelRequest, Passage, ToolOffer } from '../../engine/ports.ts';
-import type { Json, JsonObject } from '../../spec/json.ts';
-import type { Tool } from '../../spec/tool.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
+import type { Tool } from '../../program/tool.ts';
 
 /** All that one test had from the world. It holds no secrets, timings, token counts or ids. */
 export interface Recording {

@@ -1,12 +1,19 @@
 import { ModelError } from '../../engine/errors.ts';
 import type { Model, ModelReply, Ports, ToolOutcome } from '../../engine/ports.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import { own } from '../../spec/json.ts';
+import { own } from '../../json/json.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import { TestFault, type Failure } from '../fault.ts';
 import type { Wiring } from '../rehearsal.ts';
 import { isSearchRecorded } from './isolation.ts';
-import { closestTo, promptOf, textOf } from './recording.ts';
-import type { Answer, Question, Recording, Reply } from './recording.ts';
+import {
+  closestTo,
+  promptOf,
+  textOf,
+  type Answer,
+  type Question,
+  type Recording,
+  type Reply,
+} from './recording.ts';
 import type { Scrub } from './scrub.ts';
 
 const REMEDY = 'If that is meant, run "troupe test --record".';

@@ -1,5 +1,5 @@
+import { couldBeSecret, isSecretName, knownKeysIn } from '../../diagnostics/secrets.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { couldBeSecret, isSecretName, knownKeysIn } from '../../spec/secrets.ts';
 
 /** A copy of some JSON, without secrets. */
 export type Scrub = <T>(value: T) => T;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { complaintAbout } from '../../spec/fit.ts';
-import type { Json, JsonSchema } from '../../spec/json.ts';
+import type { Json, JsonSchema } from '../../json/json.ts';
+import { validationError } from '../../json/validate.ts';
 import type { Call, Prompt, Recording } from './recording.ts';
 
 export const VERSION = 1;
@@ -69,7 +69,7 @@ const FILE = having({
 
 /** The first thing that keeps this from being a recording file. */
 export function flawIn(value: Json): string | undefined {
-  return complaintAbout(value, FILE)?.split('; ')[0];
+  return validationError(value, FILE)?.split('; ')[0];
 }
 
 export function isStored(value: Json): value is Json & Stored {

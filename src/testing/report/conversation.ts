@@ -1,11 +1,11 @@
 import type { ChalkInstance } from 'chalk';
 import type { TurnEvent } from '../../engine/events.ts';
 import { OFFLINE_WARNING } from '../../engine/run-turn.ts';
-import type { Move } from '../../spec/tests/test.ts';
 import { counted } from '../../terminal/figures.ts';
 import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
 import { argumentsText } from '../../terminal/value.ts';
 import { clip, hang, pad, widthOf, wrapPlain } from '../../terminal/wrap.ts';
+import type { Move } from '../format/test.ts';
 import type { Exchange } from '../rehearsal.ts';
 import { paletteFor, WIDTH, type Looks } from './palette.ts';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { annotationOf } from '../../check/formats/github.ts';
-import type { Diagnostic } from '../../spec/diagnostic.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { printable } from '../../terminal/printable.ts';
 import { formatDifference } from './difference.ts';
 import { formatOutcome, formatVerdict } from './overview.ts';

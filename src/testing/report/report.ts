@@ -1,5 +1,5 @@
 import type { BotError } from '../../runtime/errors.ts';
-import type { Test } from '../../spec/tests/test.ts';
+import type { Test } from '../format/test.ts';
 import type { TestResult } from '../result.ts';
 
 /** All that one run of `troupe test` found. */

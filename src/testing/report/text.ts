@@ -1,9 +1,9 @@
-import type { Diagnostic } from '../../spec/diagnostic.ts';
-import { formatDiagnostic } from '../../spec/frame.ts';
-import { startOf } from '../../spec/report.ts';
-import type { Test } from '../../spec/tests/test.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { formatDiagnostic } from '../../diagnostics/format.ts';
+import { startOf } from '../../diagnostics/report.ts';
 import { printable, printableLine } from '../../terminal/printable.ts';
 import type { Failure } from '../fault.ts';
+import type { Test } from '../format/test.ts';
 import type { TestResult } from '../result.ts';
 import { formatConversation } from './conversation.ts';
 import { formatDifference } from './difference.ts';

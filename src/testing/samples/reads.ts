@@ -1,8 +1,8 @@
 import { constantOf } from '../../check/data/values.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import { childrenOf, type Expression, type Operator } from '../../spec/expression.ts';
-import { expressionsOf, type Instruction } from '../../spec/instruction.ts';
-import type { Json, JsonSchema } from '../../spec/json.ts';
+import type { Json, JsonSchema } from '../../json/json.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { childrenOf, type Expression, type Operator } from '../../program/expression.ts';
+import { expressionsOf, type Instruction } from '../../program/instruction.ts';
 import { textMatching } from './text-matching.ts';
 
 /** A part of a value that comes from outside the steps. */

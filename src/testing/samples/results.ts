@@ -1,6 +1,6 @@
-import type { CompiledBot } from '../../spec/bot.ts';
-import { isJsonObject, own, type Json } from '../../spec/json.ts';
-import type { Setup } from '../../spec/tests/test.ts';
+import { isJsonObject, own, type Json } from '../../json/json.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import type { Setup } from '../format/test.ts';
 import { readsOf, type Read } from './reads.ts';
 import { sampleOf } from './sample.ts';
 

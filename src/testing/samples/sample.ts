@@ -1,5 +1,5 @@
-import { isJsonObject, own, type Json, type JsonSchema } from '../../spec/json.ts';
-import { patternOf } from '../../spec/patterns.ts';
+import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
+import { patternOf } from '../../json/patterns.ts';
 import { oneOf, type Random } from './random.ts';
 import { textMatching } from './text-matching.ts';
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../../spec/json.ts';
+import { isJsonObject, type Json } from '../../json/json.ts';
 
 /** What a user types to give a value. */
 export function wordsFor(value: Json, schema?: Json): string {

@@ -3,12 +3,12 @@ import { evaluate } from '../../engine/evaluate.ts';
 import { instructionAt, placeOf } from '../../engine/place.ts';
 import type { State } from '../../engine/state.ts';
 import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts';
-import { openingsAhead, type OpenArg } from '../../engine/understanding/openings.ts';
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import { flatten, type Expression } from '../../spec/expression.ts';
-import { expressionsOf } from '../../spec/instruction.ts';
-import type { Json } from '../../spec/json.ts';
-import type { Move } from '../../spec/tests/test.ts';
+import { lookaheadFrom, type OpenArg } from '../../engine/understanding/lookahead.ts';
+import type { Json } from '../../json/json.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import { expressionsOf } from '../../program/instruction.ts';
+import type { Move } from '../format/test.ts';
 import type { Random } from '../samples/random.ts';
 import { sampleOf } from '../samples/sample.ts';
 import { textMatching } from '../samples/text-matching.ts';
@@ -33,7 +33,7 @@ export function properAnswers(bot: CompiledBot, state: State, random?: Random): 
   if (step.op === 'ask') {
     texts = clicks.length > 0 ? [] : wordsForArg(bot, state, step.variable, random);
   } else if (step.op === 'wait' && !step.leavesMessage) {
-    const { claims, args } = openingsAhead(bot, state, index + 1);
+    const { claims, args } = lookaheadFrom(bot, state, index + 1);
     const open = args.filter(({ variable }) => readArg(state, variable) === null);
     texts = [
       ...claims.flatMap(({ examples }) => examples),

@@ -1,6 +1,6 @@
 import { ModelError } from '../../engine/errors.ts';
-import { phraseOf } from '../../spec/phrases.ts';
-import type { Move, TestTurn } from '../../spec/tests/test.ts';
+import { phraseOf } from '../../language/phrases.ts';
+import type { Move, TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { withOwnServers } from '../recording/isolation.ts';
 import { Rehearsal, type Wiring } from '../rehearsal.ts';

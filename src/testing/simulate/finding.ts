@@ -1,5 +1,5 @@
-import type { Span } from '../../spec/diagnostic.ts';
-import type { Expectation, Test, TestTurn } from '../../spec/tests/test.ts';
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import type { Expectation, Test, TestTurn } from '../format/test.ts';
 import type { Exchange } from '../rehearsal.ts';
 
 /** Something wrong, as one conversation showed it. */

@@ -1,9 +1,9 @@
 import { reachable } from '../../check/control.ts';
 import { titleOf } from '../../engine/understanding/candidates.ts';
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Json } from '../../spec/json.ts';
-import type { Expectation, Setup, SimulatedUser } from '../../spec/tests/test.ts';
+import type { Json } from '../../json/json.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { failuresOf } from '../expect.ts';
+import type { Expectation, Setup, SimulatedUser } from '../format/test.ts';
 import type { Rehearsal } from '../rehearsal.ts';
 
 export type Goal = { text: string; manner?: string } & (

@@ -1,7 +1,7 @@
 import type { Model, ModelReply } from '../../engine/ports.ts';
+import { isJsonObject, parseJson } from '../../json/json.ts';
 import { UsageError } from '../../runtime/errors.ts';
-import { isJsonObject, parseJson } from '../../spec/json.ts';
-import type { ScriptedReply } from '../../spec/tests/test.ts';
+import type { ScriptedReply } from '../format/test.ts';
 import { VERDICT } from '../judge.ts';
 import { LIVE, type Wiring } from '../rehearsal.ts';
 import type { Meter } from './meter.ts';

@@ -1,6 +1,6 @@
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { TestTurn } from '../../spec/tests/test.ts';
 import { TestFault } from '../fault.ts';
+import type { TestTurn } from '../format/test.ts';
 import { withoutNetwork } from '../recording/isolation.ts';
 import { OFFLINE, Rehearsal, type Wiring } from '../rehearsal.ts';
 import { scripted } from '../script.ts';

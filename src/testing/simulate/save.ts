@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { stringify } from 'yaml';
-import type { CompiledBot } from '../../spec/bot.ts';
-import { botsTestedBy } from '../../spec/tests/find.ts';
-import { writeTests } from '../../spec/tests/write.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { botsTestedBy } from '../format/find.ts';
+import { writeTests } from '../format/write.ts';
 import type { Finding } from './finding.ts';
 
 const HEADING = 'Found by troupe simulate. Each test fails until the bot is mended.';

@@ -1,17 +1,17 @@
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Instruction } from '../../spec/instruction.ts';
-import { own, type Json } from '../../spec/json.ts';
+import { own, type Json } from '../../json/json.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import {
   emptySetup,
   type AgentStandIn,
   type Expectation,
   type Setup,
   type TestFile,
-} from '../../spec/tests/test.ts';
+} from '../format/test.ts';
 import { isSearchRecorded } from '../recording/isolation.ts';
 import { standInsFor } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
-import { goalsOfFlows, goalOfUser, type Goal } from './goal.ts';
+import { goalOfUser, goalsOfFlows, type Goal } from './goal.ts';
 
 /** The world that some of a simulation's conversations take place in, and what is asked of them. */
 export interface Scene {

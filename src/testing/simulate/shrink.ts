@@ -1,4 +1,4 @@
-import type { Test, TestTurn } from '../../spec/tests/test.ts';
+import type { Test, TestTurn } from '../format/test.ts';
 import { runTest } from '../run-test.ts';
 import type { Finding, Symptom } from './finding.ts';
 import { keylessWiring, replay, type Stage } from './replay.ts';

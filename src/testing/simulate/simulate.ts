@@ -2,7 +2,7 @@ import type { Model } from '../../engine/ports.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { openPorts } from '../../runtime/ports.ts';
-import type { TestFile } from '../../spec/tests/test.ts';
+import type { TestFile } from '../format/test.ts';
 import { OFFLINE } from '../rehearsal.ts';
 import { seeded } from '../samples/random.ts';
 import { converse, type Casting, type Conversation } from './converse.ts';

@@ -1,7 +1,7 @@
-import { own } from '../../spec/json.ts';
-import { phraseOf } from '../../spec/phrases.ts';
-import type { TestTurn } from '../../spec/tests/test.ts';
+import { own } from '../../json/json.ts';
+import { phraseOf } from '../../language/phrases.ts';
 import { failuresOf } from '../expect.ts';
+import type { TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import type { Exchange, Rehearsal } from '../rehearsal.ts';
 import { endingIn, type Symptom } from './finding.ts';

@@ -1,7 +1,7 @@
+import { quote } from '../../diagnostics/report.ts';
 import { instructionAt, placeOf } from '../../engine/place.ts';
 import type { State } from '../../engine/state.ts';
-import { quote } from '../../spec/report.ts';
-import type { Move, TestTurn } from '../../spec/tests/test.ts';
+import type { Move, TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { properAnswers, saying } from './answers.ts';
 import { endingIn, type Symptom } from './finding.ts';

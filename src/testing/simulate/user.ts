@@ -1,4 +1,4 @@
-import type { Move } from '../../spec/tests/test.ts';
+import type { Move } from '../format/test.ts';
 import type { Rehearsal } from '../rehearsal.ts';
 
 /** Makes the next move of a conversation, or leaves it. */

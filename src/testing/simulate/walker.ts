@@ -1,7 +1,7 @@
 import { instructionAt, placeOf } from '../../engine/place.ts';
 import type { State } from '../../engine/state.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import type { Move } from '../../spec/tests/test.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import type { Move } from '../format/test.ts';
 import { oneOf, type Random } from '../samples/random.ts';
 import { wordsFor } from '../samples/words.ts';
 import { properAnswers, requestsOpenTo, saying, wordsForArg } from './answers.ts';

@@ -1,8 +1,8 @@
 import { ModelError } from '../../engine/errors.ts';
 import type { Model } from '../../engine/ports.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { Test } from '../../spec/tests/test.ts';
 import { TestFault } from '../fault.ts';
+import type { Test } from '../format/test.ts';
 import { LIVE, type Wiring } from '../rehearsal.ts';
 import { passesIn, type TestResult } from '../result.ts';
 import { runTest } from '../run-test.ts';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Expectation, Test } from '../../spec/tests/test.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { Expectation, Test } from '../format/test.ts';
 import type { Site } from './target.ts';
 
 export interface Split<Case = Test> {

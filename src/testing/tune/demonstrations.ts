@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import type { ModelRequest } from '../../engine/ports.ts';
-import type { InstructionOf } from '../../spec/instruction.ts';
+import type { InstructionOf } from '../../program/instruction.ts';
 import type { TestResult } from '../result.ts';
 import { shuffled } from './cases.ts';
 import type { Site } from './target.ts';

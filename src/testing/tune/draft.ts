@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { isError } from '../../check/check.ts';
+import { compileBot } from '../../compiler/compile.ts';
+import type { Agent } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { Agent } from '../../spec/bot.ts';
-import { compileBot } from '../../spec/compile.ts';
-import { tidy } from '../../spec/files/decode.ts';
+import { tidy } from '../../system/decode.ts';
 import type { Change } from './patch.ts';
 
 /** The bot with its prompts as the changed files compile, or else the error that they bring. */

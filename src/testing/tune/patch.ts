@@ -3,7 +3,7 @@ import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { applyEdits } from '../../check/fixing/edit.ts';
 import { UsageError } from '../../runtime/errors.ts';
-import { encodingOf } from '../../spec/files/decode.ts';
+import { encodingOf } from '../../system/decode.ts';
 import type { WrittenValue } from './value.ts';
 
 /** A file as it is saved, and as it would be. */

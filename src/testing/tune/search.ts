@@ -1,6 +1,6 @@
 import type { Model } from '../../engine/ports.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { Test } from '../../spec/tests/test.ts';
+import type { Test } from '../format/test.ts';
 import { hasPassed, passesIn, type TestResult } from '../result.ts';
 import type { Budget } from './budget.ts';
 import { shuffled } from './cases.ts';

@@ -1,11 +1,11 @@
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import { spanOfAll } from '../../diagnostics/positions.ts';
+import { quote } from '../../diagnostics/report.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { InstructionOf } from '../../program/instruction.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { named } from '../../runtime/named.ts';
-import type { Agent, CompiledBot } from '../../spec/bot.ts';
-import type { Span } from '../../spec/diagnostic.ts';
-import type { InstructionOf } from '../../spec/instruction.ts';
-import { quote } from '../../spec/report.ts';
-import { spanOfAll } from '../../spec/yaml/positions.ts';
 import { isReadyMade } from '../coverage/points.ts';
 import { valueAt, type WrittenValue } from './value.ts';
 

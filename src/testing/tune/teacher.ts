@@ -1,6 +1,6 @@
+import { quote } from '../../diagnostics/report.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Model, ModelRequest } from '../../engine/ports.ts';
-import { quote } from '../../spec/report.ts';
 import type { Exchange } from '../rehearsal.ts';
 import type { TestResult } from '../result.ts';
 import type { Site } from './target.ts';

@@ -1,4 +1,4 @@
-import { slotsOf } from '../../spec/expressions/slots.ts';
+import { slotsOf } from '../../compiler/expressions/slots.ts';
 
 const TAG = /(?<!\\)\{\{(?:!--[^]*?--\}\}|(?:(?!\{\{)[^])*?\}\}+)/g;
 const OPENING = /\\*(\{\{|\$\{(?!\{))/g;

@@ -1,8 +1,8 @@
+import { quote } from '../../diagnostics/report.ts';
 import type { Model, Ports } from '../../engine/ports.ts';
 import { compileToRun, type RunnableBot } from '../../runtime/compile.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { openPorts } from '../../runtime/ports.ts';
-import { quote } from '../../spec/report.ts';
 import { passesIn, type TestResult } from '../result.ts';
 import type { Suite } from '../suite.ts';
 import { Budget } from './budget.ts';

@@ -1,8 +1,8 @@
 import { isNode, isScalar, visit, type Scalar, type YAMLMap } from 'yaml';
 import type { Edit } from '../../check/fixing/edit.ts';
-import type { Span } from '../../spec/diagnostic.ts';
-import { readDocuments } from '../../spec/yaml/documents.ts';
-import { locatorOf } from '../../spec/yaml/positions.ts';
+import { readDocuments } from '../../compiler/yaml/documents.ts';
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import { locatorOf } from '../../diagnostics/positions.ts';
 
 /** A YAML value that can be replaced while all around it stays as it is. */
 export interface WrittenValue {

@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
-
 import { basename, join, resolve } from 'node:path';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { Warn } from '../../engine/ports.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import { messageOfError } from '../../spec/thrown.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import { troupeHome } from '../../system/home.ts';
 import { isInsideAny, realPath } from '../paths.ts';
 import type { SandboxOptions } from '../sandbox/setting.ts';

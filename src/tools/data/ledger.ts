@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { isJsonObject, parseJson } from '../../spec/json.ts';
+import { isJsonObject, parseJson } from '../../json/json.ts';
 
 /** For each file that was copied: how the original and the copy looked just afterwards. */
 export type Ledger = Map<string, { original: string; copy: string }>;

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { codeOfError } from '../../diagnostics/thrown.ts';
 import type { Warn } from '../../engine/ports.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import { isForTesting } from '../../spec/files/testing.ts';
-import { codeOfError } from '../../spec/thrown.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { isForTesting } from '../../system/test-files.ts';
 import { isInside, isInsideAny, outermost, realPath } from '../paths.ts';
 import { isSecret, secretsOfBot } from '../sandbox/secrets.ts';
-import { type Entry, walk } from '../walk.ts';
-import { type Ledger, LEDGER_NAME, readLedger, stampOf, writeLedger } from './ledger.ts';
+import { walk, type Entry } from '../walk.ts';
+import { LEDGER_NAME, readLedger, stampOf, writeLedger, type Ledger } from './ledger.ts';
 import { atPlace, ensureFolder } from './place.ts';
 import { waysBack } from './ways-back.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import type { CompiledBot } from '../../spec/bot.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 
 const LONGEST_TAIL = 4;
 

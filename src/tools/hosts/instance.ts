@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../spec/json.ts';
+import type { JsonObject } from '../../json/json.ts';
 
 const DEEPEST = 200;
 

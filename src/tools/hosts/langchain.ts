@@ -1,5 +1,5 @@
 // Calls LangChain's objects by their shape, in the sandbox or in the host program.
-import type { Json, JsonObject } from '../../spec/json.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
 import { toJson } from '../to-json.ts';
 
 /** What starts the name of a model, and of the call that reaches it in a tools file. */

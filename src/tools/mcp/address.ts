@@ -1,6 +1,6 @@
-import { own } from '../../spec/json.ts';
-import type { McpAddress } from '../../spec/mcp.ts';
-import { fillInText, type Environment } from '../../spec/setup/environment.ts';
+import { fillInText, type Environment } from '../../compiler/setup/environment.ts';
+import { own } from '../../json/json.ts';
+import type { McpAddress } from '../../program/tool.ts';
 
 /** The address with its variables filled in. Throws on one that is not set. */
 export function filledIn(address: McpAddress, env: Environment): McpAddress {

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import type { McpAddress } from '../../spec/mcp.ts';
-import type { Limits } from '../../spec/settings.ts';
-import { mostMessageBytes, reasonOf, type Link } from './link.ts';
+import type { Limits } from '../../program/settings.ts';
+import type { McpAddress } from '../../program/tool.ts';
 import { overLimit } from '../breach.ts';
+import { mostMessageBytes, reasonOf, type Link } from './link.ts';
 
 const LONGEST_FAREWELL_MS = 1000;
 

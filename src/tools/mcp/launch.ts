@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve, sep } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
-import type { McpAddress } from '../../spec/mcp.ts';
+import type { McpAddress } from '../../program/tool.ts';
 import { findProgram, isInsideAny, realPath } from '../paths.ts';
 import { bubblewrapCommand } from '../sandbox/bubblewrap.ts';
 import { environmentFor } from '../sandbox/environment.ts';

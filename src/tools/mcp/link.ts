@@ -1,5 +1,5 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { Limits } from '../../spec/settings.ts';
+import type { Limits } from '../../program/settings.ts';
 
 /** A way to one server. */
 export interface Link {

@@ -3,12 +3,12 @@ import { Socket } from 'node:net';
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
-import type { Limits } from '../../spec/settings.ts';
+import type { Limits } from '../../program/settings.ts';
+import { overLimit } from '../breach.ts';
 import { kilobytesHeld, processTree, sendSignal } from '../processes/tree.ts';
 import { explainDenial } from '../sandbox/denial.ts';
 import type { Launch } from '../sandbox/launch.ts';
 import { mostMessageBytes, type Link } from './link.ts';
-import { overLimit } from '../breach.ts';
 
 const MEMORY_CHECK_MS = process.platform === 'linux' ? 100 : 500;
 const LONGEST_WAIT_FOR_DEATH_MS = 1000;

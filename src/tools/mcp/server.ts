@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs';
+import { unavailable } from '../../compiler/mcp.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { listed, quote } from '../../diagnostics/report.ts';
+import { couldBeSecret, hideSecrets } from '../../diagnostics/secrets.ts';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { ToolCall, ToolOutcome } from '../../engine/ports.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
-import type { Diagnostic } from '../../spec/diagnostic.ts';
-import { coerce, complaintAbout } from '../../spec/fit.ts';
-import { isJsonObject, type JsonObject } from '../../spec/json.ts';
-import { unavailable, type McpServer } from '../../spec/mcp.ts';
-import { listed, quote } from '../../spec/report.ts';
-import { couldBeSecret, hideSecrets } from '../../spec/secrets.ts';
-import { messageOfError } from '../../spec/thrown.ts';
-import { schemaOfArguments } from '../../spec/tool.ts';
+import { isJsonObject, type JsonObject } from '../../json/json.ts';
+import { coerce, validationError } from '../../json/validate.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { schemaOfArguments, type McpServer } from '../../program/tool.ts';
 import { prepare } from '../sandbox/prepare.ts';
 import type { SandboxOptions, Setting } from '../sandbox/setting.ts';
 import { filledIn } from './address.ts';
@@ -68,7 +68,7 @@ export class Server {
       // The signature may have come only now.
       const schema = schemaOfArguments(tool);
       const args = coerce(given, schema);
-      const complaint = complaintAbout(args, schema);
+      const complaint = validationError(args, schema);
       if (complaint !== undefined) return failure(`Wrong arguments for ${tool.name}: ${complaint}`);
       await call.beforeEffect?.();
       stop.signal.throwIfAborted();

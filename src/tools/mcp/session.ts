@@ -7,11 +7,11 @@ import {
   type Tool as RemoteTool,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolOutcome } from '../../engine/ports.ts';
-import type { JsonObject } from '../../spec/json.ts';
-import type { Limits } from '../../spec/settings.ts';
+import type { JsonObject } from '../../json/json.ts';
+import type { Limits } from '../../program/settings.ts';
+import { overLimit } from '../breach.ts';
 import { reasonOf, type Link } from './link.ts';
 import { outcomeOf } from './result.ts';
-import { overLimit } from '../breach.ts';
 
 /** A server gets this long to start, even under a tighter limit. */
 const LEAST_START_SECONDS = 10;

@@ -1,8 +1,8 @@
 import type { Tool as RemoteTool } from '@modelcontextprotocol/sdk/types.js';
-import { complaintAbout } from '../../spec/fit.ts';
-import { isJsonObject } from '../../spec/json.ts';
-import { hostTool } from '../../spec/signatures/host.ts';
-import { schemaOfArguments, type Tool } from '../../spec/tool.ts';
+import { isJsonObject } from '../../json/json.ts';
+import { validationError } from '../../json/validate.ts';
+import { schemaOfArguments, type Tool } from '../../program/tool.ts';
+import { hostTool } from '../../signatures/host.ts';
 import { toJson } from '../to-json.ts';
 
 type Signature = Pick<Tool, 'description' | 'parameters' | 'takesMore'>;
@@ -13,7 +13,7 @@ export function signatureOf({ name, description = '', inputSchema }: RemoteTool)
   const schema = toJson(inlined(inputSchema));
   const tool = hostTool(name, { description, parameters: isJsonObject(schema) ? schema : {} });
   try {
-    complaintAbout({}, schemaOfArguments(tool));
+    validationError({}, schemaOfArguments(tool));
     return { description, parameters: tool.parameters, takesMore: tool.takesMore };
   } catch {
     // A schema that can't be compiled leaves the judging of values to the server.

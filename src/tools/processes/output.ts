@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import type { Json } from '../../spec/json.ts';
+import type { Json } from '../../json/json.ts';
 import { parseReply } from '../protocol.ts';
 
 export type Ending =

@@ -1,4 +1,4 @@
-import type { ToolOrigin } from '../../spec/tool.ts';
+import type { ToolOrigin } from '../../program/tool.ts';
 import type { ToolKind } from './setting.ts';
 import { isWebTool } from './web-tools.ts';
 

@@ -2,7 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
-import type { CompiledBot } from '../../spec/bot.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import { openDataFolder } from '../data/folder.ts';
 import { TROUPE_ROOT } from '../interpreters/interpreter.ts';
 import { findNode } from '../interpreters/node.ts';

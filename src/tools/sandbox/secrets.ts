@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { CompiledBot } from '../../spec/bot.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import { realPath } from '../paths.ts';
-import { entriesOf, type Entry, walk } from '../walk.ts';
+import { entriesOf, walk, type Entry } from '../walk.ts';
 import { withheldFiles } from './withheld.ts';
 
 /** A bot's folder, or the one that commands run in, may well be someone's home. */

@@ -1,4 +1,4 @@
-import type { CompiledBot } from '../../spec/bot.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { Interpreter } from '../interpreters/interpreter.ts';
 import type { WebTool } from './web-tools.ts';
 

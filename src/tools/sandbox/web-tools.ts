@@ -1,4 +1,4 @@
-import type { CompiledBot } from '../../spec/bot.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 
 /** The built-in tools that get the network, and the variables that each of them sees. */
 const VARIABLES = {

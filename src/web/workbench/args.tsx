@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { Json, JsonObject } from '../../spec/json.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
 import { changesOf, type Turn } from './turns.ts';
 
 interface Props {

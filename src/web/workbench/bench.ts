@@ -1,6 +1,6 @@
+import type { JsonObject } from '../../json/json.ts';
 import type { OperatorEvent, WireEvent } from '../../server/wire.ts';
 import type { BotView, Shape } from '../../server/workbench/view.ts';
-import type { JsonObject } from '../../spec/json.ts';
 import { Client } from '../chat/client.ts';
 import { backOff, listen } from '../chat/http.ts';
 import { withEvent, type Turn } from './turns.ts';

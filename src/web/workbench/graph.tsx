@@ -1,7 +1,7 @@
 import { h, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { BotView, Shape, Spot } from '../../server/workbench/view.ts';
-import { messageOfError } from '../../spec/thrown.ts';
 import type { Bench } from './bench.ts';
 import { Enlarge } from './enlarge.tsx';
 import { reveal } from './reveal.ts';

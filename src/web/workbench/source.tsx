@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { BotView, Line, Token } from '../../server/workbench/view.ts';
-import type { Diagnostic } from '../../spec/diagnostic.ts';
 import { reveal } from './reveal.ts';
 
 interface Props {

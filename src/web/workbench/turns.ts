@@ -1,4 +1,4 @@
-import type { Json } from '../../spec/json.ts';
+import type { Json } from '../../json/json.ts';
 import type { OperatorEvent, WireEvent } from '../../server/wire.ts';
 
 export type EventOf<Type> = Extract<OperatorEvent, { type: Type }>;

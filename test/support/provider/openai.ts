@@ -1,4 +1,4 @@
-import { parseJson } from '../../../src/spec/json.ts';
+import { parseJson } from '../../../src/json/json.ts';
 import {
   argumentsOf,
   childrenOf,

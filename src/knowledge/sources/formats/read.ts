@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { textOf } from '../../../spec/files/encoding.ts';
+import { textOf } from '../../../system/encoding.ts';
 import type { Content } from './content.ts';
 
 export type Format = 'text' | 'markdown' | 'html' | 'table' | 'pdf' | 'docx';

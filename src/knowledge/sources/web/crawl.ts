@@ -1,5 +1,5 @@
 import type { Work } from '../../../engine/ports.ts';
-import type { Retrieval } from '../../../spec/bot.ts';
+import type { Retrieval } from '../../../program/bot.ts';
 import type { Document } from '../../document.ts';
 import { isMedia } from '../formats/read.ts';
 import { orLeftOut } from '../left-out.ts';

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../spec/json.ts';
+import type { JsonObject } from '../../../json/json.ts';
 import { fitButtons } from '../labels.ts';
 import { rewrite, type Dialect } from '../markdown.ts';
 import type { Reply } from '../service.ts';

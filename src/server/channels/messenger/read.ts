@@ -1,5 +1,5 @@
+import type { Json } from '../../../json/json.ts';
 import { inputFor } from '../../../runtime/input.ts';
-import type { Json } from '../../../spec/json.ts';
 import { listAt, payloadOf, textAt, valueAt } from '../payload.ts';
 import { turnOfButton } from '../replies.ts';
 import type { Arrival, Posted } from '../service.ts';

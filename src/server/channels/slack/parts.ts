@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../spec/json.ts';
+import type { JsonObject } from '../../../json/json.ts';
 import { fitButtons } from '../labels.ts';
 import { rewrite } from '../markdown.ts';
 import type { Button, Reply } from '../service.ts';

@@ -1,6 +1,6 @@
+import type { ChannelSettings } from '../../../compiler/setup/channels.ts';
+import type { Json, JsonObject } from '../../../json/json.ts';
 import { inputFor } from '../../../runtime/input.ts';
-import type { Json, JsonObject } from '../../../spec/json.ts';
-import type { ChannelSettings } from '../../../spec/setup/channels.ts';
 import { listAt, payloadOf, textAt } from '../payload.ts';
 import { turnOfButton } from '../replies.ts';
 import type { Arrival, Posted } from '../service.ts';

@@ -1,4 +1,4 @@
-import { parseJson, type JsonObject } from '../../../spec/json.ts';
+import { parseJson, type JsonObject } from '../../../json/json.ts';
 import { Refusal } from '../../refusals.ts';
 import { textAt, valueAt } from '../payload.ts';
 import { baseUrl, post, Unsent } from '../post.ts';

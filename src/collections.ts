@@ -1,0 +1,23 @@
+/** All that `next` leads to from the starts, the starts included. */
+export function closure<T>(starts: Iterable<T>, next: (from: T) => Iterable<T>): Set<T> {
+  const reached = new Set(starts);
+  for (const from of reached) for (const to of next(from)) reached.add(to);
+  return reached;
+}
+
+/** Adds an item to the list under a key, and starts that list if there is none. */
+export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+/** Works a result out once for each thing that never changes, and keeps it as long as the thing. */
+export function memo<Key extends object, Result>(make: (key: Key) => Result): (key: Key) => Result {
+  const known = new WeakMap<Key, Result>();
+  return (key) => {
+    let result = known.get(key);
+    if (result === undefined) known.set(key, (result = make(key)));
+    return result;
+  };
+}

@@ -1,0 +1,130 @@
+import { quote } from '../../diagnostics/report.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import type { JsonSchema } from '../../json/json.ts';
+import type { Use } from '../../program/bot.ts';
+import { compileConfirm } from '../expressions/confirm.ts';
+import { compileTemplate } from '../expressions/template.ts';
+import { hasTool, reportMissingTool, useTool } from '../files/toolbox.ts';
+import type { Declared, Scope } from '../scope.ts';
+import { readType } from '../types/read.ts';
+import {
+  field,
+  isEmpty,
+  namedItemsOf,
+  nameOf,
+  numberOf,
+  textOf,
+  textsOf,
+  type Node,
+  type Scalar,
+} from '../yaml/node.ts';
+import { offerAsTool } from './as-tool.ts';
+import type { AgentKind } from './kind.ts';
+import { memoryIn } from './memory.ts';
+import { reactOf } from './react.ts';
+
+const DEFAULT_MAX_STEPS = 8;
+
+export const llmKind: AgentKind = {
+  type: 'llm',
+  telltales: ['prompt', 'uses'],
+  ending: 'converse',
+  compile(common, { node, span }, scope) {
+    const uses = usesOf(field(node, 'uses'), scope);
+    const prompt = textOf(field(node, 'prompt'));
+    const returns = field(node, 'returns');
+    return {
+      type: 'llm',
+      ...common,
+      prompt: prompt ? compileTemplate(prompt, scope) : { kind: 'literal', value: '', span },
+      ...(prompt && { writtenPrompt: prompt }),
+      uses,
+      ...(returns && { returns: returnsOf(returns, scope) }),
+      knowledge: textsOf(field(node, 'knowledge')).flatMap((name) => kbNamed(name, scope) ?? []),
+      ...memoryIn(node, scope.report),
+      maxSteps: numberOf(field(node, 'max_steps')) ?? DEFAULT_MAX_STEPS,
+      ...reactOf(node, scope.report),
+    };
+  },
+};
+
+function returnsOf(node: Node, { report }: Scope): JsonSchema {
+  const isNothing = isEmpty(node) || /^(?:nothing|none)$/i.test(textOf(node)?.text ?? '');
+  return isNothing ? { type: 'null' } : readType(node, report);
+}
+
+function outputOf(
+  written: Scalar | undefined,
+  agent: Declared | undefined,
+  { report }: Scope,
+): Pick<Use, 'output'> {
+  if (!written) return {};
+  if (agent && agent.kind.type !== 'kb') return { output: written.text };
+  report.error({
+    code: 'misplaced-key',
+    message: 'only a flow or a function agent has an "output" to choose',
+    span: written.span,
+    remedy: 'remove it, or call the tool from a flow that returns the part',
+  });
+  return {};
+}
+
+function usesOf(node: Node | undefined, scope: Scope): Use[] {
+  const uses = new Map<string, Use>();
+  for (const { name, options } of namedItemsOf(node)) {
+    const { text: tool, span } = name;
+    const agent = scope.agents.get(tool);
+    if (agent) offerAsTool(agent, scope);
+    if (!hasTool(scope.toolbox, tool)) {
+      reportUnknownTool(name, scope);
+      continue;
+    }
+    if (uses.has(tool)) {
+      const message = `${quote(tool)} is already in "uses"`;
+      scope.report.warning({
+        code: 'duplicate-name',
+        message,
+        span,
+        remedy: 'remove one of the two',
+      });
+    }
+    useTool(scope.toolbox, tool);
+    // Whichever of two entries asks for confirmation, it is asked.
+    uses.set(tool, {
+      ...uses.get(tool),
+      tool,
+      ...outputOf(textOf(field(options, 'output')), agent, scope),
+      ...compileConfirm(field(options, 'confirm'), tool, scope),
+      span,
+    });
+  }
+  return [...uses.values()];
+}
+
+function kbNamed(name: Scalar, { agents, report }: Scope): string | undefined {
+  if (agents.get(name.text)?.kind.type === 'kb') return name.text;
+  const kbs = [...agents.values()]
+    .filter(({ kind }) => kind.type === 'kb')
+    .map((each) => each.name);
+  report.error({
+    code: 'unknown-agent',
+    message: `${quote(name.text)} is not a kb agent of this bot`,
+    span: name.span,
+    ...didYouMean(nameOf(name), kbs, 'declare one, with "type: kb agent" and its "sources"'),
+  });
+  return undefined;
+}
+
+function reportUnknownTool(name: Scalar, scope: Scope): void {
+  scope.unknownCallees.add(name.text);
+  if (!scope.toolbox.isComplete) return;
+  const isOtherAgent = scope.agents.has(name.text) && name.text !== scope.agent.name;
+  const problem = {
+    code: 'unknown-tool',
+    message: `${quote(name.text)} is not a tool of this bot`,
+  };
+  const remedy =
+    'it is an agent that talks: give it "returns", call it from "steps", or put both in an ensemble';
+  if (isOtherAgent) scope.report.error({ ...problem, span: name.span, remedy });
+  else reportMissingTool(scope, name, problem);
+}

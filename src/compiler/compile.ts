@@ -1,0 +1,164 @@
+import { resolve } from 'node:path';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { inOrder, reportInto, startOf, type Problem } from '../diagnostics/report.ts';
+import { withoutSecrets } from '../diagnostics/secrets.ts';
+import type { CompiledBot } from '../program/bot.ts';
+import type { Tool } from '../program/tool.ts';
+import { addParameters } from './agents/as-tool.ts';
+import { compileAgent } from './agents/compile.ts';
+import { gather } from './agents/gather.ts';
+import { findStart, reportCircles } from './agents/start.ts';
+import { linkAgents } from './agents/variables.ts';
+import { openEntry, type BotSource, type Entry } from './files/entry.ts';
+import { readIncludes } from './files/includes.ts';
+import { partialsOf } from './files/partials.ts';
+import { openToolbox } from './files/toolbox.ts';
+import { readServers } from './mcp.ts';
+import type { BotScope } from './scope.ts';
+import { configFileOf, mergeConfigs, readConfig, unsetVariable } from './setup/config.ts';
+import { misplacedVariable, namesVariable, type Environment } from './setup/environment.ts';
+import { modelIn } from './setup/model.ts';
+import { phrasesIn } from './setup/phrases.ts';
+import { sandboxOf } from './setup/sandbox.ts';
+import { settingsIn } from './setup/written.ts';
+import { field } from './yaml/node.ts';
+import { parseYaml } from './yaml/parse.ts';
+
+export type { BotSource };
+
+export interface Compilation {
+  /** As much of the bot as could be compiled. It must not be run if there are errors. */
+  bot?: CompiledBot;
+  diagnostics: Diagnostic[];
+  /** The text of each file that was read, by `Span.file`. */
+  texts: ReadonlyMap<string, string>;
+}
+
+export interface CompileOptions {
+  hostTools?: Tool[];
+  /** For the config's `${env.NAME}`, given the bot's folder if it has one. A check does without. */
+  environmentFor?: (folder: string | undefined) => Promise<Environment>;
+  /** The caller has chosen a model, so the config's is not needed. */
+  hasModel?: boolean;
+  /** Taken in place of what these files hold, by `Span.file`. */
+  texts?: ReadonlyMap<string, string>;
+}
+
+/** Faults after which it is not known which agents are called, and so where the bot starts. */
+const HIDES_CALLS = [
+  'duplicate-agent',
+  'unknown-agent',
+  'unknown-callee',
+  'unknown-key',
+  'unknown-type',
+  'missing-key',
+];
+
+/** Reads and compiles a bot, and runs none of its code. Bad input gives diagnostics, never a throw. */
+export async function compileBot(
+  source: BotSource,
+  options: CompileOptions = {},
+): Promise<Compilation> {
+  const diagnostics: Diagnostic[] = [];
+  const texts = new Map(options.texts);
+  const entry = openEntry(source, texts, reportInto(diagnostics));
+  const bot = entry && (await compileEntry(entry, options, diagnostics));
+  const shown = withoutSecrets(inOrder(diagnostics, [...texts.keys()]), texts);
+  return { ...(bot && { bot }), diagnostics: shown, texts };
+}
+
+async function compileEntry(
+  { project, file, name }: Entry,
+  { hostTools = [], environmentFor, hasModel = false }: CompileOptions,
+  diagnostics: readonly Diagnostic[],
+): Promise<CompiledBot | undefined> {
+  const { report } = project;
+  const root = parseYaml(file, report);
+  const env = await environmentFor?.(project.hasNeighbours ? project.folder : undefined);
+  const fileConfig = readConfig(configFileOf(project), env, report);
+  if (root?.kind !== 'mapping') {
+    if (root) report.error(noAgents(file.shown));
+    return undefined;
+  }
+
+  const { parts, isComplete } = readIncludes(project, { file, root });
+  const { agents: declarations, settings, moreTools } = gather(root, parts, report);
+  // Every use of an agent in the missing file would be one more error.
+  if (!isComplete) return undefined;
+
+  const inline = field(settings, 'config');
+  const config = mergeConfigs(
+    readConfig(inline?.kind === 'mapping' ? inline : undefined, env, report),
+    fileConfig,
+  );
+  if (!hasModel && !field(settings, 'model')) config.unset.map(unsetVariable).forEach(report.error);
+  const written = [
+    ...settingsIn(settings).filter(({ path: [key] }) => key !== 'config' && key !== 'phrases'),
+    ...[...declarations.values()].flatMap(({ node }) => settingsIn(field(node, 'memory'), 'model')),
+    ...[...declarations.values()].flatMap(({ node }) =>
+      ['model', 'embedding', 'reranker'].flatMap((key) => settingsIn(node, key)),
+    ),
+  ];
+  const sources = [...declarations.values()].flatMap(({ node }) => settingsIn(node, 'sources'));
+  for (const { path, text, span } of [...written, ...sources])
+    if (path[0] !== 'mcp' && namesVariable(text)) report.error(misplacedVariable(span));
+
+  const toolFiles = { named: field(settings, 'tools'), more: moreTools };
+  const yaml = [file, ...parts.map((part) => part.file)].map(({ text }) => text).join('\n');
+  const scope: BotScope = {
+    agents: declarations,
+    variables: linkAgents(declarations, report),
+    toolbox: await openToolbox(project, toolFiles, yaml, hostTools),
+    partials: partialsOf(project),
+    project,
+    report,
+    unknownCallees: new Set(),
+  };
+  const sandbox = sandboxOf(settings, project);
+  const mcp = readServers(field(settings, 'mcp'), sandbox.allow, scope.toolbox, report);
+  const agents = new Map([...declarations].map(([key, each]) => [key, compileAgent(each, scope)]));
+  const [first] = agents.values();
+  if (!first) {
+    report.error(noAgents(file.shown));
+    return undefined;
+  }
+  const embedding = modelIn(settings, 'embedding').model ?? config.embedding;
+  for (const agent of agents.values()) {
+    if (agent.type === 'kb') agent.retrieval.embedding ??= embedding;
+  }
+  addParameters({ agents, tools: scope.toolbox.tools, variables: scope.variables });
+  reportCircles(agents, report);
+  const start = findStart({ agents, tools: scope.toolbox.tools }, first);
+  const isHidden = diagnostics.some(
+    ({ severity, code }) => severity === 'error' && HIDES_CALLS.includes(code),
+  );
+  if (typeof start !== 'string' && !isHidden) report.error(start);
+
+  return {
+    name: config.name ?? name,
+    folder: resolve(project.folder),
+    files: [...project.files],
+    start: typeof start === 'string' ? start : first.name,
+    agents,
+    variables: scope.variables,
+    tools: scope.toolbox.tools,
+    phrases: { ...config.phrases, ...phrasesIn(field(settings, 'phrases'), report) },
+    locale: config.locale ?? 'en',
+    ...(config.timeZone !== undefined && { timeZone: config.timeZone }),
+    ...(config.model && { model: config.model }),
+    ...modelIn(settings),
+    ...(embedding && { embedding }),
+    ...sandbox,
+    mcp,
+    settings: [...written, ...config.settings],
+  };
+}
+
+function noAgents(file: string): Problem {
+  return {
+    code: 'no-agents',
+    message: 'this file declares no agents',
+    span: startOf(file),
+    remedy: 'start with one, like this:\nmain:\n  steps:\n    - bot: Hello!',
+  };
+}

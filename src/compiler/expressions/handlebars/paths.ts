@@ -1,0 +1,101 @@
+import type { Span } from '../../../diagnostics/diagnostic.ts';
+import type { Expression } from '../../../program/expression.ts';
+import {
+  argsOf,
+  calleeOf,
+  reportUnknownName,
+  resolveMember,
+  resolveName,
+  resultKeyOf,
+  unknownMember,
+  type Scope,
+} from '../../scope.ts';
+import { pathOf } from './library.ts';
+import type { Parsed } from './source.ts';
+
+/** What `this` is at some place in a template. */
+export interface Context {
+  /** It is the bot's names. Inside `each` and `with` it is a value, whose keys can't be checked. */
+  isRoot: boolean;
+  /** The parameters of the partial that this is in. */
+  parameters: string[];
+}
+
+/** A place in a template. */
+export interface Site {
+  parsed: Parsed;
+  scope: Scope;
+  /** What the template reads so far, by the name that `render` gets it under. */
+  bindings: Map<string, Expression>;
+  /** The innermost first, so that each `../` is one further along. */
+  contexts: Context[];
+  /** Names from `as |item|`. */
+  blockNames: string[];
+}
+
+export function isLocal(name: string, { contexts, blockNames }: Site): boolean {
+  return blockNames.includes(name) || contexts[0]?.parameters.includes(name) === true;
+}
+
+/** Points a path that reads one of the bot's names at the binding for that name. */
+export function bindPath(path: hbs.AST.PathExpression, site: Site): hbs.AST.PathExpression {
+  const isFromRoot = path.data && path.parts[0] === 'root';
+  const parts = isFromRoot ? path.parts.slice(1) : path.parts;
+  const [first, second] = parts;
+  if (!isFromRoot) {
+    const context = site.contexts[path.depth];
+    if (path.data || !context?.isRoot) return path;
+    if (first === undefined) return path;
+    if (path.depth === 0 ? isLocal(first, site) : context.parameters.includes(first)) return path;
+  }
+  if (first === undefined) return path;
+
+  const { scope } = site;
+  const span = site.parsed.spanOf(path);
+  const member = second === undefined ? undefined : resolveMember(first, second, span, scope);
+  if (member) return bind(`${first}.${second ?? ''}`, member, parts.slice(2), path, site);
+  const value =
+    resolveName({ text: first, span }, scope) ??
+    (second === undefined ? wholeOf(first, span, scope) : undefined);
+  if (value) return bind(first, value, parts.slice(1), path, site);
+
+  if (second !== undefined && argsOf(first, scope)) {
+    scope.report.error(
+      unknownMember(first, { text: second, span: partOf(span, path, second) }, scope),
+    );
+  } else {
+    const text = parts.join('.');
+    reportUnknownName({ text, span: partOf(span, path, text) }, scope);
+  }
+  return path;
+}
+
+export function bind(
+  name: string,
+  value: Expression,
+  keys: string[],
+  { loc }: hbs.AST.Node,
+  { bindings }: Site,
+): hbs.AST.PathExpression {
+  if (!bindings.has(name)) bindings.set(name, value);
+  return pathOf(['root', name, ...keys], true, loc);
+}
+
+/** An agent is an object of its args, and a tool or subflow is what its last call left. */
+function wholeOf(name: string, span: Span, scope: Scope): Expression | undefined {
+  const callee = calleeOf(name, scope);
+  if (callee !== 'agent') return callee && { kind: 'result', of: resultKeyOf(name, scope), span };
+  const args = [...(argsOf(name, scope)?.values() ?? [])];
+  return {
+    kind: 'object',
+    entries: args.map(({ name, variable }) => [name, { kind: 'arg', variable, span }]),
+    span,
+  };
+}
+
+/** The span of a part of a path, where the path is written plainly enough to tell. */
+function partOf(span: Span, { original }: hbs.AST.PathExpression, part: string): Span {
+  const at = original.lastIndexOf(part);
+  if (at < 0 || span.endColumn - span.column !== original.length) return span;
+  return { ...span, column: span.column + at, endColumn: span.column + at + part.length };
+}

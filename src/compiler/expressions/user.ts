@@ -1,0 +1,59 @@
+import { quote } from '../../diagnostics/report.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import type { Expression } from '../../program/expression.ts';
+import { fail, skipSpace, spanFrom, take, takeString, Unreadable, type Cursor } from './cursor.ts';
+
+const SUBJECT =
+  /(?:the\s+)?user\s+(?=(?:claims|clicks)\b|\p{L}+\s*["'“‘])(?!(?:in|is|or|and)\b)/iuy;
+/** What joins two examples, unless it joins this test to another. */
+const JOINT = /(?:[,，、]\s*(?:or\s*)?|or\s*)?(?=["'“”‘])/iy;
+
+/** `the user claims "a", "b"` or `the user clicks "Title"`. */
+export function readUserTest(cursor: Cursor): Expression | undefined {
+  const start = skipSpace(cursor);
+  if (take({ ...cursor }, SUBJECT) === undefined) return undefined;
+  if (!cursor.isCondition) {
+    fail(cursor, 'only a condition can test what the user said', 'move this to an "if" step');
+  }
+  take(cursor, SUBJECT);
+  const verbStart = cursor.at;
+  const verb = take(cursor, /\p{L}+/uy)?.toLowerCase() ?? '';
+  if (verb !== 'claims' && verb !== 'clicks') {
+    const span = spanFrom(cursor, verbStart);
+    throw new Unreadable({
+      code: 'bad-expression',
+      message: `${quote(`the user ${verb}`)} is not a condition`,
+      span,
+      ...didYouMean({ text: verb, span }, ['claims', 'clicks'], 'write "claims" or "clicks"'),
+    });
+  }
+
+  const texts: string[] = [];
+  do {
+    const text = takeString(cursor);
+    if (text === undefined) {
+      fail(
+        cursor,
+        `what the user ${verb} must be in quotes`,
+        `write it as in: the user ${verb} "Yes"`,
+      );
+    }
+    texts.push(text);
+  } while (takeJoint(cursor));
+  const span = spanFrom(cursor, start);
+  take(cursor, /[,.](?=\s*(?:$|or\b|and\b))/y);
+  return verb === 'clicks'
+    ? { kind: 'clicks', titles: texts, span }
+    : { kind: 'claims', claim: { id: cursor.scope.nextClaimId(), examples: texts }, span };
+}
+
+function takeJoint(cursor: Cursor): boolean {
+  const ahead = { ...cursor };
+  if (take(ahead, JOINT) === undefined) return false;
+  const { at } = ahead;
+  takeString(ahead);
+  // In `... or "a" in basket`, the text starts a comparison of its own.
+  if (take(ahead, /[=!<>]|(?:not\s+)?in\b/y) !== undefined) return false;
+  cursor.at = at;
+  return true;
+}

@@ -1,0 +1,111 @@
+import type { ErrorObject } from 'ajv';
+import type { Problem, Report } from '../../diagnostics/report.ts';
+import { closest } from '../../diagnostics/suggest.ts';
+import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
+import { booleanOf, numberOf, toJson, type Mapping, type Node } from '../yaml/node.ts';
+import { choicesOf, explain, keysOf, typesOf, unknownKey, type Place } from './explain.ts';
+import { schemaIn } from './files.ts';
+import { validatorOf } from './validators.ts';
+
+/** A schema file, or one of its definitions. */
+export type SchemaName = 'config' | 'test' | `bot#/definitions/${string}`;
+
+/** A mended key can show faults in what it holds, so validation runs again, this often at most. */
+const ROUNDS = 6;
+
+/**
+ * Reports where a node departs from its schema. It also mends the node where the intent is plain,
+ * so that a misspelt key gives one error, and not one more for everything that relied on it.
+ */
+export function validate(top: Place, name: SchemaName, report: Report): void {
+  const [file = name] = name.split('#');
+  const check = validatorOf(name);
+  if (!check) throw new Error(`There is no schema ${name}`);
+  for (let round = 1; !check(toJson(top.node)); round++) {
+    const faults = (check.errors ?? [])
+      .filter(({ keyword }) => keyword !== 'if')
+      .map((error) => ({ error, place: placeOf(top, error.instancePath) }));
+    // Options that are not indented under their name would each be taken for another name.
+    const crowded = faults.filter(({ error }) => error.keyword === 'maxProperties');
+    const isCrowded = (path: string): boolean =>
+      crowded.some(({ error }) => path.startsWith(`${error.instancePath}/`));
+    const real = faults.filter(({ error }) => !isCrowded(error.instancePath));
+    const left = real.filter(({ error, place }) => !mend(error, place, file, report));
+    if (left.length < real.length && round < ROUNDS) continue;
+    const resolve = (schema: Json | undefined): JsonSchema => follow(schema, file);
+    for (const { error, place } of left) report.error(explain(error, place, resolve));
+    return;
+  }
+}
+
+/** The keys that a definition of the bot's schema lists. */
+export function keysOfDefinition(definition: string): string[] {
+  return keysOf(follow({ $ref: `#/definitions/${definition}` }, 'bot'));
+}
+
+/** Takes a key out of its mapping, or renames it to the one that was meant, and says so. */
+export function mendKey(mapping: Mapping, key: string, known: string[], owner: string): Problem[] {
+  const entry = mapping.entries.get(key);
+  if (!entry) return [];
+  const free = known.filter((each) => !mapping.entries.has(each));
+  const meant = closest(key, free)?.name;
+  mapping.entries.delete(key);
+  if (meant !== undefined)
+    mapping.entries.set(meant, { ...entry, key: { ...entry.key, text: meant } });
+  return [unknownKey(entry.key, owner, free)];
+}
+
+function mend(error: ErrorObject, place: Place, file: string, report: Report): boolean {
+  const { node } = place;
+  const schema: JsonSchema = error.parentSchema ?? {};
+  if (error.keyword === 'additionalProperties' && node.kind === 'mapping') {
+    const key = String(error.params.additionalProperty);
+    // A config may hold keys for other programs that read it.
+    const say = file === 'config' ? report.warning : report.error;
+    mendKey(node, key, keysOf(schema), place.name).forEach(say);
+    return true;
+  }
+  if (node.kind !== 'scalar' || node.value === null) return false;
+  const types = error.keyword === 'type' ? typesOf(schema) : [];
+  const readings = [
+    types.includes('string') ? node.text : undefined,
+    types.includes('boolean') ? booleanOf(node) : undefined,
+    types.includes('number') || types.includes('integer') ? numberOf(node) : undefined,
+    choicesOf(schema).find((choice) => choice === node.text.toLowerCase()),
+  ];
+  const value = readings.find((reading) => reading !== undefined && reading !== node.value);
+  if (value !== undefined) node.value = value;
+  return value !== undefined;
+}
+
+function placeOf(top: Place, pointer: string): Place {
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'))
+    .reduce((place, part): Place => {
+      const { node, name } = place;
+      const entry = node.kind === 'mapping' ? node.entries.get(part) : undefined;
+      if (entry) return { node: entry.value, key: entry.key, name: `"${part}"` };
+      const item: Node | undefined = node.kind === 'list' ? node.items[Number(part)] : undefined;
+      if (!item) return place;
+      return {
+        node: item,
+        name: /^"(steps|then|else)"$/.test(name) ? 'a step' : `an item of ${name}`,
+      };
+    }, top);
+}
+
+/** The schema that a `$ref` leads to, or else the schema itself. */
+function follow(schema: Json | undefined, file: string): JsonSchema {
+  if (!isJsonObject(schema)) return {};
+  if (typeof schema.$ref !== 'string') return schema;
+  const target = schema.$ref
+    .split('/')
+    .slice(1)
+    .reduce<Json | undefined>(
+      (at, key) => (isJsonObject(at) ? own(at, key) : undefined),
+      schemaIn(file),
+    );
+  return follow(target, file);
+}

@@ -1,0 +1,173 @@
+import type { Span } from '../diagnostics/diagnostic.ts';
+import { listed, quote, type Problem, type Report } from '../diagnostics/report.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import type { Agent, Arg, Variable } from '../program/bot.ts';
+import type { Expression, ResultKey } from '../program/expression.ts';
+import type { Partials } from './files/partials.ts';
+import type { Project } from './files/project.ts';
+import { hasTool, type Toolbox } from './files/toolbox.ts';
+import { misplacedVariable } from './setup/environment.ts';
+
+/** The names that an agent declares. All are known before any step is compiled. */
+export interface Declared {
+  name: string;
+  kind: { type: Agent['type'] };
+  description: string;
+  /** It has `returns`. */
+  isFunction: boolean;
+  args: ReadonlyMap<string, Arg>;
+  subflows: ReadonlyMap<string, unknown>;
+}
+
+/** What all the agents of a bot can name. */
+export interface BotScope {
+  agents: ReadonlyMap<string, Declared>;
+  variables: ReadonlyMap<string, Variable>;
+  toolbox: Toolbox;
+  partials: Partials;
+  project: Project;
+  report: Report;
+  /** Names that are called but unknown. Reading their results is no second fault. */
+  unknownCallees: Set<string>;
+}
+
+/** What one agent can name. */
+export interface Scope extends BotScope {
+  agent: Declared;
+  /** The tool whose `confirm` this is, which comes before an agent of its name. */
+  confirming?: string;
+  nextClaimId: () => string;
+}
+
+export interface Name {
+  text: string;
+  span: Span;
+}
+
+export const INPUT = '_user_input';
+const OUTCOMES = ['success', 'error', 'message', 'result'];
+
+const KB_OUTCOMES = ['sources', 'passages', 'proof'];
+
+/** The value that a name stands for by itself. */
+export function resolveName({ text, span }: Name, scope: Scope): Expression | undefined {
+  const arg = scope.agent.args.get(text);
+  if (arg) return { kind: 'arg', variable: arg.variable, span };
+  return text === INPUT ? { kind: 'input', span } : undefined;
+}
+
+/** What `call` runs under this name. An agent that wraps a tool of its own name calls the tool. */
+export function calleeOf(name: string, scope: Scope): 'subflow' | 'agent' | 'tool' | undefined {
+  const isTool = hasTool(scope.toolbox, name);
+  if (isTool && name === scope.confirming) return 'tool';
+  if (scope.agent.subflows.has(name)) return 'subflow';
+  if (scope.agents.has(name) && !(isTool && name === scope.agent.name)) return 'agent';
+  return isTool ? 'tool' : undefined;
+}
+
+export function resultKeyOf(name: string, scope: Scope): ResultKey {
+  const kind = calleeOf(name, scope) ?? 'tool';
+  return kind === 'subflow' ? `subflow:${scope.agent.name}/${name}` : `${kind}:${name}`;
+}
+
+/** The args that can follow `owner.`: an agent's own, and for a subflow those of its agent. */
+export function argsOf(owner: string, scope: Scope): ReadonlyMap<string, Arg> | undefined {
+  if (owner === scope.confirming) return undefined;
+  return scope.agent.subflows.has(owner) ? scope.agent.args : scope.agents.get(owner)?.args;
+}
+
+/** `owner.member`, where the owner is an agent, a subflow or a tool. */
+export function resolveMember(
+  owner: string,
+  member: string,
+  span: Span,
+  scope: Scope,
+): Expression | undefined {
+  const arg = argsOf(owner, scope)?.get(member) ?? argOfNamesake(owner, member, scope);
+  if (arg) return { kind: 'arg', variable: arg.variable, span };
+  const isKb = scope.agents.get(owner)?.kind.type === 'kb';
+  const isOutcome =
+    (OUTCOMES.includes(member) || (isKb && KB_OUTCOMES.includes(member))) &&
+    calleeOf(owner, scope) !== undefined;
+  if (!isOutcome && !hasTool(scope.toolbox, owner) && !scope.unknownCallees.has(owner))
+    return undefined;
+  const of: ResultKey = isOutcome ? resultKeyOf(owner, scope) : `tool:${owner}`;
+  return indexOf({ kind: 'result', of, span }, member, span);
+}
+
+export function indexOf(object: Expression, key: string, span: Span): Expression {
+  return { kind: 'index', object, key: { kind: 'literal', value: key, span }, span };
+}
+
+/** Each way to read text as `owner.member`, since either may hold dots of its own. */
+export function splitsOf(text: string): [owner: string, member: string][] {
+  const dots = Array.from(text.slice(0, 200).matchAll(/\./g), ({ index }) => index);
+  return dots.map((dot) => [text.slice(0, dot), text.slice(dot + 1)]);
+}
+
+/** Reports a name that was meant to be a value. */
+export function reportUnknownName(name: Name, scope: Scope): void {
+  const { agent, agents, toolbox } = scope;
+  const { text, span } = name;
+  const [owner, member] = splitsOf(text)[0] ?? [text];
+  if (owner === 'env' && member !== undefined) {
+    scope.report.error(misplacedVariable(span));
+    return;
+  }
+  if (member !== undefined && !toolbox.isComplete) return;
+  const callee = calleeOf(text, scope);
+  if (callee) {
+    const [first = 'success'] =
+      callee === 'tool' ? ['result'] : (argsOf(text, scope)?.keys() ?? []);
+    const message = `${quote(text)} is ${callee === 'agent' ? 'an' : 'a'} ${callee}, not a value`;
+    const remedy = `read a part of it, such as "${text}.${first}"`;
+    scope.report.error({ code: 'unknown-name', message, span, remedy });
+  } else if (member === undefined) {
+    scope.report.error(unknownArg(name, agent, scope, [INPUT]));
+  } else {
+    const owners = [
+      ...agent.args.keys(),
+      ...agent.subflows.keys(),
+      ...agents.keys(),
+      ...toolbox.tools.keys(),
+    ];
+    const ownerSpan = { ...span, endLine: span.line, endColumn: span.column + owner.length };
+    scope.report.error({
+      code: 'unknown-name',
+      message: `${quote(owner)} is not an arg, agent, subflow or tool`,
+      span: ownerSpan,
+      ...didYouMean({ text: owner, span: ownerSpan }, owners, 'name one that this bot has'),
+    });
+  }
+}
+
+/** The fault of a name that `owner` does not declare. `others` may stand in its place too. */
+export function unknownArg(
+  name: Name,
+  owner: Declared,
+  scope?: Scope,
+  others: string[] = [],
+): Problem {
+  const names = [...owner.args.keys()];
+  const holder = [...(scope?.agents.values() ?? [])].find(({ args }) => args.has(name.text));
+  const has = names.length > 0 ? `, which has ${listed(names, 'and')}` : '';
+  const otherwise = holder
+    ? `write "${holder.name}.${name.text}", or add it to the "args" of ${quote(owner.name)}`
+    : `add it to the "args" of ${quote(owner.name)}${has}`;
+  return {
+    code: 'unknown-arg',
+    message: `${quote(name.text)} is not an arg of ${quote(owner.name)}`,
+    span: name.span,
+    ...didYouMean(name, [...names, ...others], otherwise),
+  };
+}
+
+/** The fault of `owner.member` for an agent or subflow that has no such member. */
+export function unknownMember(owner: string, member: Name, scope: Scope): Problem {
+  return unknownArg(member, scope.agents.get(owner) ?? scope.agent, undefined, OUTCOMES);
+}
+
+/** A subflow hides an agent of its name from `call`, but not that agent's args. */
+function argOfNamesake(owner: string, member: string, scope: Scope): Arg | undefined {
+  return owner === scope.confirming ? undefined : scope.agents.get(owner)?.args.get(member);
+}

@@ -1,0 +1,66 @@
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import type { Instruction } from '../../program/instruction.ts';
+import type { Scope } from '../scope.ts';
+import type { Entry, Node, Scalar } from '../yaml/node.ts';
+
+/** An agent's program while it is being laid out. */
+export interface Builder {
+  scope: Scope;
+  program: Instruction[];
+  labels: Map<string, Target>;
+  subflows: Map<string, Target>;
+  /** Where the next instruction stands, which its id is made from. */
+  place: { subflow?: string; label?: string };
+  /** How many instructions have had each id so far. */
+  occurrences: Map<string, number>;
+  /** Work for when every label and subflow has its place. */
+  pending: (() => void)[];
+  compileBlock: (items: Node[]) => void;
+}
+
+export interface Target {
+  index: number;
+  isInSubflow: boolean;
+  span: Span;
+}
+
+/** One item of a list of steps. */
+export interface Step {
+  /** The key that says what kind of step it is, or the bare word. */
+  key: Scalar;
+  value?: Node;
+  /** All of its keys. */
+  entries: ReadonlyMap<string, Entry>;
+  /** From the key to the end of its value, or the key alone where that holds more steps. */
+  span: Span;
+}
+
+/** A kind of step. To add one, write its file, list it in `block.ts`, and add its keys to the schema. */
+export interface StepKind {
+  key: string;
+  /** The other keys that it may have. */
+  options: string[];
+  /** `following` holds the rest of the block, the next step last. A step may take some for itself. */
+  compile: (step: Step, builder: Builder, following: Step[]) => void;
+}
+
+type Draft<Each = Instruction> = Each extends Instruction ? Omit<Each, 'id'> : never;
+
+/** Adds an instruction. `key` tells it from its neighbours, and must not come from wording. */
+export function emit<Op extends Instruction['op']>(
+  builder: Builder,
+  draft: { op: Op } & Draft,
+  key = '',
+): { op: Op } & Instruction {
+  const { subflow = '', label = '' } = builder.place;
+  const stem = `${subflow}/${label}/${draft.op}${key === '' ? '' : `:${key}`}`;
+  const occurrence = (builder.occurrences.get(stem) ?? 0) + 1;
+  builder.occurrences.set(stem, occurrence);
+  const instruction = { id: `${stem}#${occurrence}`, ...draft };
+  builder.program.push(instruction);
+  return instruction;
+}
+
+export function option(step: Step, key: string): Node | undefined {
+  return step.entries.get(key)?.value;
+}

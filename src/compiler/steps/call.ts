@@ -1,0 +1,133 @@
+import { quote } from '../../diagnostics/report.ts';
+import type { Argument } from '../../program/instruction.ts';
+import { offerAsTool } from '../agents/as-tool.ts';
+import { compileConfirm } from '../expressions/confirm.ts';
+import { compileValue } from '../expressions/value.ts';
+import { reportMissingTool, useTool } from '../files/toolbox.ts';
+import { calleeOf, resultKeyOf, unknownArg, type Declared, type Scope } from '../scope.ts';
+import { entriesOf, nameOf, textOf, type Scalar } from '../yaml/node.ts';
+import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';
+import { compileInfer, refuseInfer } from './infer.ts';
+import { emitJump, emitSubflowCall } from './next.ts';
+
+export const callStep: StepKind = {
+  key: 'call',
+  options: ['args', 'confirm', 'infer', 'model', 'tries'],
+  compile(step, builder) {
+    const written = textOf(step.value);
+    if (!written) return;
+    const { scope } = builder;
+    const name = written.text;
+    const callee = calleeOf(name, scope);
+    if (callee === undefined) {
+      callLabel(step, written, builder);
+      return;
+    }
+
+    ignoreTries(step, scope);
+    const call = { result: resultKeyOf(name, scope), tested: false, span: step.span };
+    // Given a question, a kb agent returns its answer rather than saying it.
+    const agent = callee === 'agent' && option(step, 'args') ? scope.agents.get(name) : undefined;
+    if (callee === 'tool' || (agent?.kind.type === 'kb' && offerAsTool(agent, scope))) {
+      useTool(scope.toolbox, name);
+      const given = argumentsOf(step, scope);
+      const args = [
+        ...given,
+        ...argumentsByName(scope.toolbox.tools.get(name)?.parameters ?? [], given, step, scope),
+      ];
+      const confirm = compileConfirm(option(step, 'confirm'), name, scope);
+      const infer = compileInfer(step, name, scope);
+      emit(builder, { op: 'callTool', tool: name, args, ...confirm, ...infer, ...call }, name);
+      return;
+    }
+    refuseConfirm(step, name, scope);
+    refuseInfer(step, name, scope);
+    if (callee === 'subflow') {
+      emitSubflowCall(step, name, argumentsOf(step, scope, scope.agent), builder);
+    } else {
+      const called = scope.agents.get(name);
+      const given = argumentsOf(step, scope, called);
+      const parameters = called?.isFunction ? [...called.args.values()] : [];
+      const args = [...given, ...argumentsByName(parameters, given, step, scope)];
+      emit(builder, { op: 'callAgent', agent: name, args, ...call }, name);
+    }
+  },
+};
+
+/** What is not a tool, agent or subflow can only be a label, which may be yet to come. */
+function callLabel(step: Step, name: Scalar, builder: Builder): void {
+  const { scope } = builder;
+  scope.unknownCallees.add(name.text);
+  argumentsOf(step, scope);
+  emitJump(step, name, builder, (isLabel) => {
+    if (isLabel) {
+      refuseConfirm(step, name.text, scope);
+      scope.report.warning({
+        code: 'call-of-label',
+        message: `${quote(name.text)} is a label, so this goes there and does not come back`,
+        span: step.span,
+        remedy: `write "next: ${name.text}"`,
+        ...(!option(step, 'args') && { fix: { span: step.key.span, text: 'next' } }),
+      });
+    } else if (scope.toolbox.isComplete) {
+      const message = `${quote(name.text)} is not a tool, agent or subflow of this bot`;
+      const others = [...scope.agents.keys(), ...builder.subflows.keys()];
+      reportMissingTool(scope, name, { code: 'unknown-callee', message }, others);
+    }
+  });
+}
+
+/** `owner` is the agent whose args these must be. A tool's parameters are left to the checker. */
+function argumentsOf(step: Step, scope: Scope, owner?: Declared): Argument[] {
+  const args = new Map<string, Argument>();
+  for (const { key, value } of entriesOf(option(step, 'args'))) {
+    const first = args.get(key.text);
+    if (first) {
+      scope.report.error({
+        code: 'duplicate-key',
+        message: `${quote(key.text)} is already an argument here, on line ${first.span.line}`,
+        span: key.span,
+        remedy: 'remove one of the two',
+      });
+    }
+    const argument = { name: key.text, value: compileValue(value, scope), span: key.span };
+    if (owner && !owner.args.has(key.text)) scope.report.error(unknownArg(nameOf(key), owner));
+    else args.set(key.text, argument);
+  }
+  return [...args.values()];
+}
+
+function argumentsByName(
+  parameters: { name: string }[],
+  given: Argument[],
+  { span }: Step,
+  scope: Scope,
+): Argument[] {
+  return parameters.flatMap(({ name }): Argument[] => {
+    const arg = scope.agent.args.get(name);
+    if (!arg || given.some((each) => each.name === name)) return [];
+    return [{ name, value: { kind: 'arg', variable: arg.variable, span }, span, implied: true }];
+  });
+}
+
+function ignoreTries(step: Step, scope: Scope): void {
+  const tries = step.entries.get('tries');
+  if (!tries) return;
+  scope.report.warning({
+    code: 'ignored-key',
+    message: '"tries" has no effect on a call',
+    span: tries.key.span,
+    remedy: 'to try again, go back to a label with "next" and "tries"',
+  });
+}
+
+function refuseConfirm(step: Step, name: string, scope: Scope): void {
+  const confirm = step.entries.get('confirm');
+  if (!confirm) return;
+  scope.report.error({
+    code: 'misplaced-key',
+    message: `only a tool's call can be confirmed, and ${quote(name)} is not a tool`,
+    span: confirm.key.span,
+    remedy: 'move "confirm" to the call of the tool that acts',
+  });
+}

@@ -1,0 +1,19 @@
+import type { Expression } from '../../program/expression.ts';
+import { compileTemplate } from '../expressions/template.ts';
+import { textOf, textsOf } from '../yaml/node.ts';
+import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';
+
+export const sayStep: StepKind = {
+  key: 'bot',
+  options: ['buttons'],
+  compile(step, builder) {
+    const written = textOf(step.value);
+    if (!written) return;
+    const text = compileTemplate(written, builder.scope);
+    emit(builder, { op: 'say', text, buttons: buttonsOf(step, builder), span: step.span });
+  },
+};
+
+export function buttonsOf(step: Step, { scope }: Builder): Expression[] {
+  return textsOf(option(step, 'buttons')).map((title) => compileTemplate(title, scope));
+}

@@ -1,0 +1,52 @@
+import type { Json } from '../../json/json.ts';
+import { flatten, type ResultKey } from '../../program/expression.ts';
+import { expressionsOf, type Instruction, type InstructionOf } from '../../program/instruction.ts';
+import { comebacksOf, stepsAfter } from '../../program/subflows.ts';
+
+/** Marks each call whose failure, or refusal, the steps after it handle. */
+export function markTested(program: Instruction[]): void {
+  for (const call of callsRead(program, ['success', 'error'])) call.tested = true;
+  for (const call of callsRead(program, ['declined'])) {
+    if (call.op === 'callTool') call.testsDeclined = true;
+  }
+}
+
+type Call = InstructionOf<'callTool' | 'callAgent' | 'callSubflow'>;
+
+/** The calls of which a step can read one of these fields before the next such call. */
+function callsRead(program: Instruction[], fields: Json[]): Call[] {
+  const tests = program.map((instruction) => resultsReadBy(instruction, fields));
+  const everTested = new Set(tests.flat());
+  if (everTested.size === 0) return [];
+  const comebacks = comebacksOf(program);
+
+  const isTested = (result: ResultKey, from: number): boolean => {
+    // A place is negative inside a subflow that was called on the way: its `return` comes back to
+    // that call alone, whose next step is reached anyway.
+    const reached = new Set([from]);
+    for (const place of reached) {
+      const at = Math.abs(place);
+      const instruction = program[at];
+      if (tests[at]?.includes(result)) return true;
+      if (!instruction || ('result' in instruction && instruction.result === result)) continue;
+      if (instruction.op === 'callSubflow') reached.add(-instruction.to);
+      for (const next of stepsAfter(instruction, at)) reached.add(place < 0 ? -next : next);
+      for (const next of comebacks.get(place) ?? []) reached.add(next);
+    }
+    return false;
+  };
+  return program.filter(
+    (call, index): call is Call =>
+      'result' in call && everTested.has(call.result) && isTested(call.result, index + 1),
+  );
+}
+
+function resultsReadBy(instruction: Instruction, fields: Json[]): ResultKey[] {
+  return expressionsOf(instruction)
+    .flatMap(flatten)
+    .flatMap((each) => {
+      if (each.kind !== 'index' || each.object.kind !== 'result' || each.key.kind !== 'literal')
+        return [];
+      return fields.includes(each.key.value) ? [each.object.of] : [];
+    });
+}

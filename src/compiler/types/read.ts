@@ -1,0 +1,195 @@
+import { listed, quote, type Report } from '../../diagnostics/report.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { knownFormats } from '../../json/formats.ts';
+import { own, type Json, type JsonSchema } from '../../json/json.ts';
+import { patternOf, tryPattern } from '../../json/patterns.ts';
+import { coerce } from '../../json/validate.ts';
+import {
+  booleanOf,
+  entriesOf,
+  field,
+  itemsOf,
+  nameOf,
+  numberOf,
+  stringsOf,
+  textOf,
+  textsOf,
+  toJson,
+  type Node,
+  type Scalar,
+} from '../yaml/node.ts';
+import { flawIn } from './flaws.ts';
+
+const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object'];
+const FORMATS = ['date', 'time', 'date-time', 'email'];
+const ALIASES: Record<string, string> = {
+  text: 'string',
+  str: 'string',
+  float: 'number',
+  int: 'integer',
+  bool: 'boolean',
+  list: 'array',
+  dict: 'object',
+  datetime: 'date-time',
+};
+
+/** The keywords that apply to one type only, and so give it away. */
+const KEYWORDS = {
+  number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
+  string: ['minLength', 'maxLength', 'pattern', 'format'],
+  array: ['minItems', 'maxItems', 'uniqueItems', 'items'],
+  object: ['properties', 'required', 'additionalProperties'],
+};
+
+/** An arg's type as plain JSON Schema. What is wrong in it is reported and left out. */
+export function readType(node: Node, report: Report): JsonSchema {
+  const schema: JsonSchema = {};
+  const names = textsOf(node.kind === 'scalar' ? node : field(node, 'type'));
+  const named = names.flatMap((name) => typeNamed(name, report) ?? []);
+  const [format] = named.filter((name) => FORMATS.includes(name));
+  const types = [...new Set(named.map((name) => (FORMATS.includes(name) ? 'string' : name)))];
+  if (format) schema.format = format;
+  for (const { key, value } of node.kind === 'mapping' ? entriesOf(node) : []) {
+    const read = readKeyword(key.text, value, report);
+    if (read !== undefined) schema[key.text] = read;
+  }
+
+  const choices = itemsOf(node.kind === 'list' ? node : field(node, 'enum'));
+  if (names.length === 0) types.push(...impliedTypes(schema, choices.map(literalOf)));
+  if (types.length > 0) schema.type = types.length > 1 ? types : (types[0] ?? null);
+  const valueOf = (written: Node): Json =>
+    coerce(
+      schema.type === 'string' ? (textOf(written)?.text ?? toJson(written)) : literalOf(written),
+      schema,
+    );
+  if (choices.length > 0) schema.enum = [...new Set(choices.map(valueOf))];
+  const fallback = field(node, 'default');
+  if (fallback && toJson(fallback) !== null && toJson(fallback) !== 'None')
+    schema.default = valueOf(fallback);
+
+  const flaw = flawIn(schema) ?? idleKeywordIn(schema, types);
+  if (!flaw) return schema;
+  const { keyword, ...problem } = flaw;
+  report.error({ code: 'bad-type', span: (field(node, keyword) ?? node).span, ...problem });
+  return {};
+}
+
+function typeNamed(written: Scalar, report: Report): string | undefined {
+  const lower = written.text.trim().toLowerCase();
+  const name = own(ALIASES, lower) ?? lower;
+  const names = [...TYPES, ...FORMATS];
+  if (names.includes(name) || name === 'null') return name;
+  const otherwise = /\s/.test(lower)
+    ? 'to say what the arg means, write {description: ...}'
+    : `write ${listed(names, 'or')}, or a list of choices`;
+  report.error({
+    code: 'bad-type',
+    message: `${quote(written.text)} is not a type`,
+    span: written.span,
+    ...didYouMean(nameOf(written), [...names, 'text', 'list'], otherwise),
+  });
+  return undefined;
+}
+
+function readKeyword(keyword: string, node: Node, report: Report): Json | undefined {
+  const written = textOf(node);
+  switch (keyword) {
+    case 'type':
+    case 'enum':
+    case 'default':
+      return undefined;
+    case 'title':
+    case 'description':
+      return written?.text;
+    case 'examples':
+      return itemsOf(node).map(literalOf);
+    case 'const':
+      return literalOf(node);
+    case 'format':
+      return written && formatNamed(written, report);
+    case 'pattern':
+      return written && validPattern(written, report);
+    case 'required':
+      return stringsOf(node);
+    case 'uniqueItems':
+      return booleanOf(node);
+    case 'items':
+    case 'not':
+      return readType(node, report);
+    case 'additionalProperties':
+      return booleanOf(node) ?? readType(node, report);
+    case 'anyOf':
+    case 'oneOf':
+    case 'allOf':
+      return itemsOf(node).map((item) => readType(item, report));
+    case 'properties':
+      return Object.fromEntries(
+        entriesOf(node).map(({ key, value }) => [key.text, readType(value, report)]),
+      );
+    default:
+      return numberOf(node);
+  }
+}
+
+function formatNamed(written: Scalar, report: Report): string | undefined {
+  const names = Object.keys(knownFormats());
+  if (names.includes(written.text)) return written.text;
+  const otherwise = `write ${listed([...FORMATS, 'uri', 'uuid'], 'or')}, or give a "pattern"`;
+  report.error({
+    code: 'bad-type',
+    message: `${quote(written.text)} is not a format`,
+    span: written.span,
+    ...didYouMean(nameOf(written), names, otherwise),
+  });
+  return undefined;
+}
+
+function validPattern({ text, span }: Scalar, report: Report): string | undefined {
+  const pattern = tryPattern(text, patternOf);
+  if (pattern instanceof RegExp) return text;
+  report.error({
+    code: 'bad-pattern',
+    message: `this is not a regular expression: ${pattern.fault}`,
+    span,
+    remedy: 'close each bracket, and put "\\" before a sign that stands for itself',
+  });
+  return undefined;
+}
+
+/** `007` and `+44` stay text, since as numbers they would lose something. */
+function literalOf(node: Node): Json {
+  const isCode =
+    node.kind === 'scalar' && typeof node.value === 'number' && /^(\+|0\d)/.test(node.text);
+  return isCode ? node.text : toJson(node);
+}
+
+function impliedTypes(schema: JsonSchema, choices: Json[]): string[] {
+  const values = choices.filter((choice) => choice !== null);
+  if (values.length === 0) {
+    const entries = Object.entries(KEYWORDS);
+    return entries
+      .flatMap(([type, keys]) => (keys.some((key) => key in schema) ? type : []))
+      .slice(0, 1);
+  }
+  if (values.every(Number.isInteger)) return ['integer'];
+  const types = new Set(values.map((value) => (Array.isArray(value) ? 'array' : typeof value)));
+  // Choices such as [1, 2, more] are all words to the one who picks.
+  return types.has('string') && !types.has('array') && !types.has('object')
+    ? ['string']
+    : [...types];
+}
+
+/** JSON Schema passes over `minimum` on text, which no author means. */
+function idleKeywordIn(schema: JsonSchema, types: string[]): ReturnType<typeof flawIn> {
+  const held = types.map((type) => (type === 'integer' ? 'number' : type));
+  for (const [type, keywords] of Object.entries(KEYWORDS)) {
+    const keyword = keywords.find((each) => each in schema && each !== 'format');
+    if (keyword === undefined || held.length === 0 || held.includes(type)) continue;
+    return {
+      keyword,
+      message: `"${keyword}" has no effect on the type ${listed(types, 'or')}`,
+      remedy: `remove it, or write "type: ${type}"`,
+    };
+  }
+  return undefined;
+}

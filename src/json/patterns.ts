@@ -1,0 +1,29 @@
+import { messageOfError } from '../diagnostics/thrown.ts';
+
+const MAX_PATTERN_LENGTH = 2000;
+
+/** A schema's `pattern`. Throws if it is none. */
+export function patternOf(source: string): RegExp {
+  try {
+    return new RegExp(source, 'u');
+  } catch {
+    // Only the older syntax lets any sign be escaped, as people do.
+    return new RegExp(source);
+  }
+}
+
+/** What `compile` makes of an author's regular expression, or else why it can't be used. */
+export function tryPattern(
+  written: string,
+  compile: (written: string) => RegExp,
+): RegExp | { fault: string } {
+  if (written.length > MAX_PATTERN_LENGTH) {
+    return { fault: `it is longer than ${MAX_PATTERN_LENGTH} characters` };
+  }
+  try {
+    return compile(written);
+  } catch (error) {
+    // The engine's message repeats the whole pattern, and ends in the cause.
+    return { fault: messageOfError(error).replace(/^.*: /s, '').toLowerCase() };
+  }
+}

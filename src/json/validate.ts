@@ -1,0 +1,129 @@
+import { createRequire } from 'node:module';
+import type { Ajv, ErrorObject, ValidateFunction } from 'ajv';
+import { knownFormats } from './formats.ts';
+import {
+  booleanIn,
+  isJsonObject,
+  numberIn,
+  own,
+  parseJson,
+  type Json,
+  type JsonSchema,
+} from './json.ts';
+import { patternOf } from './patterns.ts';
+
+const MOST_CACHED = 1000;
+const validators = new Map<string, ValidateFunction>();
+let ajv: Ajv | undefined;
+
+/** Why a value doesn't fit a schema, or undefined when it does. */
+export function validationError(value: Json, schema: JsonSchema): string | undefined {
+  const validate = validatorOf(schema);
+  return validate(value) ? undefined : validate.errors?.slice(0, 5).map(describe).join('; ');
+}
+
+/** Makes the changes that lose nothing, such as "5" to 5. `None` never becomes a value. */
+export function coerce(value: Json, schema: Json | undefined): Json {
+  if (!isJsonObject(schema) || value === null) return value;
+  const options = Array.isArray(schema.anyOf) ? schema.anyOf.filter(isJsonObject) : [schema];
+  const typed = options.flatMap((option) => [option.type].flat().map((type) => ({ type, option })));
+
+  for (const read of [asItIs, converted]) {
+    for (const { type, option } of typed) {
+      const result = read(value, type);
+      if (result !== undefined) return choiceFor(result, options) ?? coerceParts(result, option);
+    }
+  }
+  return value;
+}
+
+/** The one member of an enum that a text spells in another case. */
+function choiceFor(value: Json, options: JsonSchema[]): Json | undefined {
+  const takesAnyText = options.some((option) => option.type === 'string' && !option.enum);
+  if (typeof value !== 'string' || takesAnyText) return undefined;
+  const fold = (text: string): string => text.normalize().trim().toLowerCase();
+  const alike = options
+    .flatMap((option) => (Array.isArray(option.enum) ? option.enum : []))
+    .filter((choice) => typeof choice === 'string' && fold(choice) === fold(value));
+  return alike.length === 1 ? alike[0] : undefined;
+}
+
+function asItIs(value: Json, type: Json | undefined): Json | undefined {
+  const actual = Array.isArray(value) ? 'array' : typeof value;
+  const fits = type === undefined || type === actual || (type === 'integer' && actual === 'number');
+  return fits ? value : undefined;
+}
+
+function converted(value: Json, type: Json | undefined): Json | undefined {
+  switch (type) {
+    case 'number':
+    case 'integer':
+      return numberIn(value);
+    case 'boolean':
+      // YAML 1.1, which MICA reads, has these for true and false.
+      if (typeof value === 'string' && /^(?:yes|no|on|off)$/i.test(value))
+        return /^(?:yes|on)$/i.test(value);
+      return booleanIn(value);
+    case 'string':
+      return typeof value === 'object' ? undefined : String(value);
+    case 'array':
+    case 'object':
+      return typeof value === 'string' ? asItIs(parseJson(value) ?? value, type) : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function coerceParts(value: Json, { items, properties }: JsonSchema): Json {
+  if (Array.isArray(value)) return value.map((item) => coerce(item, items));
+  if (!isJsonObject(value) || !isJsonObject(properties)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, part]) => [key, coerce(part, own(properties, key))]),
+  );
+}
+
+function validatorOf(schema: JsonSchema): ValidateFunction {
+  const key = JSON.stringify(schema);
+  let validate = validators.get(key);
+  if (!validate) {
+    if (!ajv || validators.size >= MOST_CACHED) {
+      validators.clear();
+      ajv = createAjv();
+    }
+    if (key.includes('"format":')) Object.assign(ajv.formats, knownFormats());
+    validate = ajv.compile(schema);
+    validators.set(key, validate);
+  }
+  return validate;
+}
+
+/** Many bots have no value to check, and need not wait for the library. */
+function createAjv(): Ajv {
+  const load: (name: 'ajv') => typeof Ajv = createRequire(import.meta.url);
+  const regExp = Object.assign((source: string) => patternOf(source), { code: patternOf.name });
+  const made = new (load('ajv'))({
+    allErrors: true,
+    strict: false,
+    meta: false,
+    validateSchema: false,
+    ownProperties: true,
+    logger: false,
+    code: { regExp },
+  });
+  made.removeKeyword('multipleOf').addKeyword({
+    keyword: 'multipleOf',
+    type: 'number',
+    errors: false,
+    error: { message: ({ schema }) => `must be a multiple of ${String(schema)}` },
+    // In binary, 19.99 / 0.01 falls just short of 1999.
+    validate: (step: number, value: number) =>
+      Number.isInteger(Number((value / step).toPrecision(15))),
+  });
+  return made;
+}
+
+function describe({ instancePath, keyword, message, params }: ErrorObject): string {
+  const subject = instancePath === '' ? '' : `"${instancePath.slice(1)}" `;
+  const detail: unknown = params.allowedValues ?? params.additionalProperty;
+  return `${subject}${message ?? keyword}${detail === undefined ? '' : `: ${JSON.stringify(detail)}`}`;
+}

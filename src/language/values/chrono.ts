@@ -1,0 +1,57 @@
+import type { Chrono, ParsedResult } from 'chrono-node';
+import { own } from '../../json/json.ts';
+import type { Span } from './text.ts';
+
+const LANGUAGES: Record<string, () => Promise<{ casual: Chrono }>> = {
+  ar: () => import('chrono-node/ar'),
+  de: () => import('chrono-node/de'),
+  es: () => import('chrono-node/es'),
+  fi: () => import('chrono-node/fi'),
+  fr: () => import('chrono-node/fr'),
+  id: () => import('chrono-node/id'),
+  it: () => import('chrono-node/it'),
+  ja: () => import('chrono-node/ja'),
+  nl: () => import('chrono-node/nl'),
+  pt: () => import('chrono-node/pt'),
+  ru: () => import('chrono-node/ru'),
+  sv: () => import('chrono-node/sv'),
+  uk: () => import('chrono-node/uk'),
+  vi: () => import('chrono-node/vi'),
+  zh: () => import('chrono-node/zh'),
+};
+
+const loaded = new Map<string, Chrono>();
+
+/** The parser for a language, or for English when there is none. */
+export async function loadChrono(language: string): Promise<Chrono> {
+  const known = loaded.get(language);
+  if (known) return known;
+  const { casual } = await (own(LANGUAGES, language)?.() ?? import('chrono-node/en'));
+  const chrono = casual.clone();
+  // Each end of "Friday to Sunday" is a value with a place of its own.
+  chrono.refiners = chrono.refiners.filter((refiner) => !/Range/.test(refiner.constructor.name));
+  loaded.set(language, chrono);
+  return chrono;
+}
+
+export interface Mention extends Span {
+  result: ParsedResult;
+}
+
+/** Chrono's work grows faster than its text, so it gets a piece at a time. */
+const PIECE = /[^]{1,2000}$|[^]{1000,2000}[.!?\n¦] |[^]{1000,2000}\s|[^]{1,2000}/g;
+
+/** What chrono finds. It sees `wall` as the local time, so the process's own zone plays no part. */
+export function mentionsIn(text: string, chrono: Chrono, wall: number): Mention[] {
+  const reference = new Date(new Date(wall).toISOString().slice(0, -1));
+  return [...text.matchAll(PIECE)].flatMap(({ 0: piece, index: offset }) => {
+    // Chrono stumbles on "May the 3rd", and is slow on runs of spaces.
+    const kept = [...piece.matchAll(/(?<=\s)(\s+|the\s(?=\d))|[^]/gi)].filter((match) => !match[1]);
+    const placeOf = (index: number): number => offset + (kept[index]?.index ?? piece.length);
+    return chrono.parse(kept.map(([character]) => character).join(''), reference).map((result) => ({
+      start: placeOf(result.index + result.text.search(/[^\s,(]|$/)),
+      end: placeOf(result.index + result.text.replace(/[\s,)]+$/, '').length - 1) + 1,
+      result,
+    }));
+  });
+}

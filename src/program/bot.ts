@@ -1,0 +1,188 @@
+import type { Span } from '../diagnostics/diagnostic.ts';
+import type { Located } from '../diagnostics/positions.ts';
+import type { JsonSchema } from '../json/json.ts';
+import type { PhraseName } from '../language/phrases.ts';
+import type { Expression } from './expression.ts';
+import type { Reasoning } from './facts.ts';
+import type { Instruction } from './instruction.ts';
+import type { React } from './react.ts';
+import type { Allow, Limits, ModelChoice, WrittenSetting } from './settings.ts';
+import type { McpServer, Tool } from './tool.ts';
+
+/** A bot, compiled: every name is resolved, and nothing is left to parse. */
+export interface CompiledBot {
+  name: string;
+  /** Absolute. */
+  folder: string;
+  /** Every file that went into it, absolute, the entry first. */
+  files: string[];
+  /** The agent that a conversation starts at. */
+  start: string;
+  agents: ReadonlyMap<string, Agent>;
+  variables: ReadonlyMap<string, Variable>;
+  tools: ReadonlyMap<string, Tool>;
+  model?: ModelChoice;
+  /** For kb agents that name none, and for understanding offline. */
+  embedding?: ModelChoice;
+  mcp: McpServer[];
+  allow: Allow;
+  limits: Limits;
+  /** Commands that `run_command` runs without asking. */
+  trustedCommands: string[];
+  /** The author's own wording for the runtime's sentences. */
+  phrases: Partial<Record<PhraseName, string>>;
+  /** How users write dates and numbers: a BCP 47 tag. */
+  locale: string;
+  /** An IANA name. Without one, the machine's. */
+  timeZone?: string;
+  /** What the top level, the config and the agents' models say, as it was written. */
+  settings: WrittenSetting[];
+}
+
+export type Agent = LlmAgent | FlowAgent | EnsembleAgent | KbAgent | ScriptAgent;
+
+interface AgentBase {
+  name: string;
+  span: Span;
+  /** Empty when there is none. */
+  description: string;
+  examples: string[];
+  args: Arg[];
+  model?: ModelChoice;
+  /** Starts at 0, never runs off its end, and holds the subflows after the steps. */
+  program: Instruction[];
+}
+
+export interface LlmAgent extends AgentBase {
+  type: 'llm';
+  prompt: Expression;
+  writtenPrompt?: Located;
+  uses: Use[];
+  /** kb agents whose passages for each message it is given. */
+  knowledge: string[];
+  /** The bound on tool rounds in a turn. */
+  maxSteps: number;
+  /** Set by `tool_calling: react`. */
+  react?: React;
+  memory?: Memory;
+  /** Makes it a function: it talks to no one, and gives a value that fits. */
+  returns?: JsonSchema;
+}
+
+/** What an llm agent's model sees of the conversation, as far as its author has said. */
+export interface Memory {
+  kind?: 'conversation' | 'own' | 'none' | 'summary';
+  /** The budget for its messages. */
+  tokens?: number;
+  /** Writes the summary. */
+  model?: ModelChoice;
+}
+
+export interface FlowAgent extends AgentBase {
+  type: 'flow';
+  fallback?: Fallback;
+}
+
+export interface EnsembleAgent extends AgentBase {
+  type: 'ensemble';
+  members: Member[];
+  fallback?: Fallback;
+  exit?: Exit;
+}
+
+export interface KbAgent extends AgentBase {
+  type: 'kb';
+  faq: { question: string; answer: string }[];
+  sources: Source[];
+  retrieval: Retrieval;
+  reasoning?: Reasoning;
+  /** Unset, an llm agent that uses it gets passages, and anyone else a written answer. */
+  answer?: 'written' | 'passages' | 'span';
+}
+
+export interface ScriptAgent extends AgentBase {
+  type: 'script';
+  /** The tool that gives its replies. */
+  run: string;
+  /** How long the state that the tool returns is kept. */
+  state: 'conversation' | 'turn';
+}
+
+/** How a kb agent indexes its sources and searches them. */
+export interface Retrieval {
+  /** In characters. */
+  chunkSize: number;
+  overlap: number;
+  topK: number;
+  /** Of the `topK`, keeps the fewest that make up this share of their scores. */
+  topP: number;
+  /** The author's floor: a passage that scores less is no answer. */
+  minScore?: number;
+  /** Names or globs: only these documents are searched. Empty for all. */
+  documents: string[];
+  crawl: { depth: number; pages: number };
+  /** The folder of the stored index. Absolute. */
+  index?: string;
+  /** The agent's own, or else the bot's. */
+  embedding?: ModelChoice;
+  reranker?: ModelChoice;
+}
+
+export interface Arg {
+  name: string;
+  /** The key of the variable that holds its value. */
+  variable: string;
+  /** What this arg itself declares. Its variable has what holds. */
+  schema?: JsonSchema;
+  span: Span;
+}
+
+/**
+ * Where an arg's value lives. Args that `ref` joins, and a member's and its ensemble's args of one
+ * name, share a variable.
+ */
+export interface Variable {
+  /** `AGENT.ARG`, after the outermost of its args. */
+  key: string;
+  args: { agent: string; name: string }[];
+  /** Some `set` gives it a value other than `None`, so a user's words can't fill it in a flow. */
+  computed: boolean;
+  /** What its args declare, merged. Every value that it holds, but `None`, fits this. */
+  schema?: JsonSchema;
+}
+
+export interface Use {
+  tool: string;
+  /** For an agent: the arg, or the key of its result, that goes back. */
+  output?: string;
+  /** The question to ask before each call. It can read the call's arguments as `tool.NAME`. */
+  confirm?: Expression;
+  span: Span;
+}
+
+export interface Member {
+  agent: string;
+  /** Variables whose values are copied in each time that the member starts. */
+  copies: { from: string; to: string }[];
+  span: Span;
+}
+
+export type Fallback =
+  { kind: 'default' } | { kind: 'agent'; agent: string } | { kind: 'text'; text: Expression };
+
+export type Exit =
+  | { kind: 'default' }
+  | { kind: 'agent'; agent: string }
+  /** `schedule` is as much of the prose as can be read without a model, and may be empty. */
+  | { kind: 'policy'; text: string; schedule: ExitStep[] };
+
+/** After so many more seconds of silence, say this, end the conversation, or both. */
+export interface ExitStep {
+  seconds: number;
+  say?: string;
+  ends: boolean;
+}
+
+export type Source = { span: Span } & (
+  { kind: 'path'; /** Absolute, and it exists. */ path: string } | { kind: 'url'; url: string }
+);

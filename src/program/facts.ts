@@ -1,0 +1,68 @@
+import type { Span } from '../diagnostics/diagnostic.ts';
+
+/** A fact. In a pattern, the subject and the object may be variables, such as `?x`. */
+export type Triple = [subject: string, relation: string, object: string];
+
+export interface Pattern {
+  triple: Triple;
+  span: Span;
+}
+
+/** Every variable of `conclusion` is in a condition, so rules make up no names and reasoning ends. */
+export interface FactRule {
+  conditions: Pattern[];
+  conclusion: Pattern;
+}
+
+/** What a kb agent reasons from. */
+export interface Reasoning {
+  facts: Triple[];
+  /** Facts that are still to be drawn from the author's words. */
+  prose: string[];
+  rules: FactRule[];
+  /** Where what users state is kept. Unset, it is not. */
+  learn?: 'conversation' | 'bot';
+}
+
+export function isVariable(term: string): boolean {
+  return /^\?[\p{L}\p{N}_]+$/u.test(term);
+}
+
+/** The same for all the ways to write one name or relation. */
+export function keyOf(term: string): string {
+  return term.normalize('NFKC').toLowerCase().trim().replace(/\s+/g, ' ').replace(/^the /, '');
+}
+
+/** The first spelling of each. */
+function distinct(terms: string[]): string[] {
+  const spellings = new Map<string, string>();
+  for (const term of terms) if (!spellings.has(keyOf(term))) spellings.set(keyOf(term), term);
+  return [...spellings.values()];
+}
+
+export function patternsOf(rules: FactRule[]): Triple[] {
+  return rules.flatMap((rule) => [...rule.conditions, rule.conclusion].map(({ triple }) => triple));
+}
+
+export function relationsOf(triples: Triple[]): string[] {
+  return distinct(triples.map(([, relation]) => relation));
+}
+
+export function namesOf(triples: Triple[]): string[] {
+  const terms = triples.flatMap(([subject, , object]) => [subject, object]);
+  return distinct(terms.filter((term) => !isVariable(term)));
+}
+
+/** Splits a text at the longest of the relations that it holds with words on both sides. */
+export function splitAt(text: string, relations: string[]): Triple | undefined {
+  const words = text.trim().split(/\s+/);
+  const keys = words.map(keyOf);
+  for (const relation of relations.toSorted((a, b) => b.length - a.length)) {
+    const wanted = relation.trim().split(/\s+/).map(keyOf);
+    for (let at = 1; at + wanted.length < words.length; at += 1) {
+      if (!wanted.every((word, offset) => keys[at + offset] === word)) continue;
+      return [words.slice(0, at).join(' '), relation, words.slice(at + wanted.length).join(' ')];
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,152 @@
+import type { Span } from '../diagnostics/diagnostic.ts';
+import type { Expression, ResultKey } from './expression.ts';
+import type { ModelChoice } from './settings.ts';
+
+/**
+ * The flat form of an agent. Control goes on to the next instruction unless one says otherwise;
+ * `to` and `otherwise` are indexes into the same program.
+ */
+export type Instruction = {
+  /** Unique in its agent, and the same after an edit to wording or to other parts of the agent. */
+  id: string;
+  span: Span;
+  /** Added by the compiler, such as the jump over an `else`: no step of the author's. */
+  implied?: true;
+} & (
+  | { op: 'say'; text: Expression; buttons: Expression[] }
+  /** `user`. As the last step of an llm agent or ensemble, it leaves the message for that agent. */
+  | { op: 'wait'; leavesMessage: boolean }
+  /** Takes at most `tries` answers, and then the agent fails. */
+  | {
+      op: 'ask';
+      variable: string;
+      name: string;
+      text?: Expression;
+      buttons: Expression[];
+      until?: Expression;
+      retry?: Expression;
+      tries: number;
+    }
+  /** `hasElse`: the chain of `if` and `else if` that this belongs to ends in an `else`. */
+  | { op: 'branch'; condition: Expression; otherwise: number; tries?: number; hasElse: boolean }
+  /** `leavesSubflows`: it goes from a subflow to a label in `steps`, so no subflow comes back. */
+  | { op: 'jump'; to: number; tries?: number; leavesSubflows: boolean }
+  | { op: 'set'; variable: string; value: Expression }
+  | ({
+      op: 'callTool';
+      tool: string;
+      args: Argument[];
+      confirm?: Expression;
+      infer?: Inference;
+      /** A step that can follow reads `.declined`. */
+      testsDeclined?: boolean;
+    } & Call)
+  | ({ op: 'callAgent'; agent: string; args: Argument[] } & Call)
+  /** `nextKey`: the place of the word `next`, where the author wrote that and not `call`. */
+  | ({ op: 'callSubflow'; subflow: string; to: number; args: Argument[]; nextKey?: Span } & Call)
+  /** `for`. Its steps follow, up to the `nextItem` at `end`. */
+  | {
+      op: 'each';
+      items: Expression;
+      variable: string;
+      into?: string;
+      concurrency: number;
+      skipsFailures: boolean;
+      end: number;
+    }
+  | { op: 'nextItem'; start: number; collect?: Expression }
+  /** Ends the subflow that was called last, or else the agent. */
+  | { op: 'return'; status: 'success' | 'error'; message?: Expression }
+  /** The last instruction of an llm agent, an ensemble and a kb agent: each one's own work. */
+  | { op: 'converse' }
+  | { op: 'route' }
+  | { op: 'answer' }
+);
+
+export type InstructionOf<Op extends Instruction['op']> = Extract<Instruction, { op: Op }>;
+
+/** A model fills the arguments that a call leaves open: this one, or else the agent's. */
+export interface Inference {
+  purpose?: Expression;
+  model?: ModelChoice;
+}
+
+interface Call {
+  result: ResultKey;
+  /** A step that can follow reads `.success` or `.error`, so a failure is the flow's to handle. */
+  tested: boolean;
+}
+
+/** A tool's parameter, an arg of the called agent, or (for a subflow) an arg of this agent. */
+export interface Argument {
+  name: string;
+  value: Expression;
+  span: Span;
+  /** The call leaves it out, so it is the caller's arg of this name. */
+  implied?: true;
+}
+
+/** Where control can go next within the program. A call counts as coming back. */
+export function successorsOf(instruction: Instruction, index: number): number[] {
+  switch (instruction.op) {
+    case 'branch':
+      return [index + 1, instruction.otherwise];
+    case 'jump':
+      return instruction.tries === undefined ? [instruction.to] : [instruction.to, index + 1];
+    case 'callSubflow':
+      return [instruction.to, index + 1];
+    case 'each':
+      return [index + 1, instruction.end + 1];
+    case 'nextItem':
+      return [instruction.start + 1, index + 1];
+    case 'return':
+    case 'converse':
+    case 'route':
+    case 'answer':
+      return [];
+    case 'say':
+    case 'wait':
+    case 'ask':
+    case 'set':
+    case 'callTool':
+    case 'callAgent':
+      return [index + 1];
+  }
+}
+
+/** The expressions that an instruction evaluates. */
+export function expressionsOf(instruction: Instruction): Expression[] {
+  switch (instruction.op) {
+    case 'say':
+      return [instruction.text, ...instruction.buttons];
+    case 'ask': {
+      const { text, buttons, until, retry } = instruction;
+      return [text, ...buttons, until, retry].filter((each) => each !== undefined);
+    }
+    case 'branch':
+      return [instruction.condition];
+    case 'set':
+      return [instruction.value];
+    case 'each':
+      return [instruction.items];
+    case 'nextItem':
+      return instruction.collect ? [instruction.collect] : [];
+    case 'callTool':
+      return [
+        ...instruction.args.map(({ value }) => value),
+        ...(instruction.confirm ? [instruction.confirm] : []),
+        ...(instruction.infer?.purpose ? [instruction.infer.purpose] : []),
+      ];
+    case 'callAgent':
+    case 'callSubflow':
+      return instruction.args.map(({ value }) => value);
+    case 'return':
+      return instruction.message ? [instruction.message] : [];
+    case 'wait':
+    case 'jump':
+    case 'converse':
+    case 'route':
+    case 'answer':
+      return [];
+  }
+}

@@ -1,0 +1,51 @@
+import type { Span } from '../diagnostics/diagnostic.ts';
+
+/** Which model to call, and how. Only what the author gave is set. */
+export interface ModelChoice {
+  /** `provider/name`, a provider alone for its default model, or `echo`. */
+  name: string;
+  server?: string;
+  apiKey?: string;
+  headers?: Record<string, string>;
+  temperature?: number;
+  topP?: number;
+  presencePenalty?: number;
+  frequencyPenalty?: number;
+  maxTokens?: number;
+  /** Seconds to wait for an answer to begin, and for each next piece of it. */
+  timeout?: number;
+  retries?: number;
+  /** Tried in order when this one fails. */
+  fallbacks?: ModelChoice[];
+  span?: Span;
+}
+
+/** One value of a setting. A list gives one for each of its items. */
+export interface WrittenSetting {
+  /** The keys that lead to it, such as `allow` and `read`. */
+  path: string[];
+  text: string;
+  span: Span;
+  keySpan: Span;
+}
+
+export const PROVIDER_NAMES = ['openai', 'anthropic', 'openrouter', 'custom'];
+
+/** What a bot's tools may do beyond the sandbox's defaults. Paths are absolute. */
+export interface Allow {
+  net: boolean;
+  read: string[];
+  write: string[];
+  env: string[];
+  /** Programs outside the system's own folders, by name or path. */
+  run: string[];
+}
+
+/** Bounds on one call of a tool. */
+export interface Limits {
+  seconds: number;
+  memoryMb: number;
+  outputKb: number;
+}
+
+export const DEFAULT_LIMITS: Limits = { seconds: 30, memoryMb: 512, outputKb: 256 };

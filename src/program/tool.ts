@@ -1,0 +1,77 @@
+import type { Span } from '../diagnostics/diagnostic.ts';
+import type { JsonSchema } from '../json/json.ts';
+import type { ModelChoice } from './settings.ts';
+
+/** A tool as its signature and doc comment describe it. Its code has not been run. */
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: Parameter[];
+  /** It takes arguments beyond those listed, as with `**kwargs`. */
+  takesMore: boolean;
+  /** The question to ask before each call, from `@confirm` in the doc comment. */
+  confirm?: string;
+  /** A call that a crash cut short may be made again. From `@idempotent` in the doc comment. */
+  idempotent?: true;
+  /** How to use it, for a model that works out its inputs. */
+  instructions?: string;
+  /** The model that works out its inputs. */
+  model?: ModelChoice;
+  /** The names of what it returns, where it declares them. */
+  outputs?: string[];
+  /** Its result holds its inputs too. */
+  keepsInputs?: true;
+  origin: ToolOrigin;
+}
+
+export interface Parameter {
+  name: string;
+  /** `{}` where the signature gives no type. */
+  schema: JsonSchema;
+  required: boolean;
+}
+
+export type ToolOrigin =
+  | {
+      kind: 'file' | 'built-in';
+      language: 'javascript' | 'python';
+      /** Absolute. */
+      path: string;
+      span: Span;
+      /** `f(a, b)` takes its arguments one by one, and `f({ a, b })` as one object. */
+      takes: 'list' | 'object';
+      /** The export that holds its `tool({...})`. */
+      definition?: string;
+      /** The exported class that it is a method of. */
+      owner?: string;
+    }
+  /** A function that the host program passed in. */
+  | { kind: 'host' }
+  /** One of the bot's MCP servers, which gives the signature once it is reached. */
+  | { kind: 'mcp' }
+  /** The agent of the tool's name. */
+  | { kind: 'agent' };
+
+/** A server that a bot takes tools from. */
+export interface McpServer {
+  name: string;
+  span: Span;
+  /** As written: `${env.NAME}` is filled in only when the server is reached. */
+  address: McpAddress;
+  /** `remote` is the server's own name for the tool. */
+  tools: { tool: Tool; remote: string; span: Span }[];
+}
+
+export type McpAddress =
+  | { kind: 'stdio'; command: string; args: string[]; env: Record<string, string> }
+  | { kind: 'http'; url: string; headers: Record<string, string> };
+
+/** The schema of all of a tool's arguments together. */
+export function schemaOfArguments(tool: Tool): JsonSchema {
+  return {
+    type: 'object',
+    properties: Object.fromEntries(tool.parameters.map(({ name, schema }) => [name, schema])),
+    required: tool.parameters.filter(({ required }) => required).map(({ name }) => name),
+    additionalProperties: tool.takesMore,
+  };
+}

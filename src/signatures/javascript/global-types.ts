@@ -1,0 +1,73 @@
+// TypeScript's own generic types and type operators, as operations on schemas.
+import { isJsonObject, type JsonSchema } from '../../json/json.ts';
+import type { Parameter } from '../../program/tool.ts';
+import { arrayOf, listOf, literal, objectOf, propertiesOf, recordOf, unionOf } from '../schema.ts';
+
+export function globalType(name: string, [first = {}, second]: JsonSchema[]): JsonSchema {
+  const changed = (change: (properties: Parameter[]) => Parameter[]): JsonSchema => {
+    if (!first.properties) return first.type === 'object' ? first : {};
+    const { additionalProperties } = first;
+    return {
+      ...objectOf(change(propertiesOf(first))),
+      ...(additionalProperties !== undefined && { additionalProperties }),
+    };
+  };
+  const isNamed = (property: Parameter): boolean => listOf(second?.enum).includes(property.name);
+  switch (name) {
+    case 'String':
+    case 'Number':
+    case 'Boolean':
+      return { type: name.toLowerCase() };
+    case 'Array':
+    case 'ReadonlyArray':
+      return arrayOf(first);
+    case 'Object':
+      return recordOf(second);
+    case 'Record': {
+      const keys = listOf(first.enum).filter((key) => typeof key === 'string');
+      if (keys.length === 0) return recordOf(second);
+      return objectOf(keys.map((key) => ({ name: key, schema: second ?? {}, required: true })));
+    }
+    case 'Readonly':
+      return first;
+    case 'Partial':
+    case 'Required':
+      return changed((all) => all.map((one) => ({ ...one, required: name === 'Required' })));
+    case 'Pick':
+      return changed((all) => all.filter(isNamed));
+    case 'Omit':
+      return changed((all) => all.filter((one) => !isNamed(one)));
+    default:
+      return {};
+  }
+}
+
+/** `A & B`. Objects merge, and a branded primitive is that primitive. */
+export function intersectionOf(parts: JsonSchema[]): JsonSchema {
+  const known = parts.filter((part) => Object.keys(part).length > 0);
+  if (parts.length === 1 || known.length === 0) return known[0] ?? {};
+  const other = known.find(({ type }) => type !== 'object');
+  if (other) return other;
+  // A part that can't be read may bring any property.
+  const more =
+    known.length < parts.length || parts.some(({ properties }) => !properties)
+      ? {}
+      : parts.find((part) => part.additionalProperties)?.additionalProperties;
+  return {
+    ...objectOf(known.flatMap(propertiesOf)),
+    ...(more !== undefined && { additionalProperties: more }),
+  };
+}
+
+/** `keyof T`. */
+export function keysOf(object: JsonSchema): JsonSchema {
+  if (object.additionalProperties) return {};
+  return unionOf(propertiesOf(object).map(({ name }) => literal(name)));
+}
+
+/** `T[K]`. */
+export function memberOf(owner: JsonSchema, key: JsonSchema): JsonSchema {
+  if (isJsonObject(owner.items)) return key.type === 'number' ? owner.items : {};
+  const named = propertiesOf(owner).filter(({ name }) => listOf(key.enum).includes(name));
+  return unionOf(named.map(({ schema }) => schema));
+}

@@ -1,0 +1,97 @@
+import { parseCondition } from '../../compiler/expressions/parse.ts';
+import { partialsOf } from '../../compiler/files/partials.ts';
+import type { Declared, Scope } from '../../compiler/scope.ts';
+import type { Scalar } from '../../compiler/yaml/node.ts';
+import { listed, quote, type Problem } from '../../diagnostics/report.ts';
+import { closest, didYouMean } from '../../diagnostics/suggest.ts';
+import type { Agent, Arg } from '../../program/bot.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import { argsByName, type Reading } from './names.ts';
+
+/** The condition of `holds`. */
+export function readCondition(written: Scalar, reading: Reading): Expression {
+  const { report } = reading;
+  const named = argsByName(reading);
+  const problems: Problem[] = [];
+  const quiet = { ...report, error: (problem: Problem) => void problems.push(problem) };
+  const condition = parseCondition(written, scopeOf(named, { ...reading, report: quiet }));
+  problems.forEach(report.error);
+  if (problems.length > 0) return condition;
+
+  const parts = flatten(condition);
+  const subjects = parts.flatMap((part) =>
+    part.kind === 'binary' && part.operator !== 'in' ? [part.left] : [],
+  );
+  for (const part of parts) {
+    if (part.kind === 'claims' || part.kind === 'clicks') {
+      report.error({
+        code: 'bad-expression',
+        message: `"holds" can't test what the user ${part.kind}`,
+        span: part.span,
+        remedy: 'compare an arg, as in order.tins > 1',
+      });
+    } else if (part.kind === 'word') {
+      // A bare word stands for itself, so a misspelt name would make a test that proves nothing.
+      const isMeantAsName = part.text.includes('.') && closest(part.text, named.keys());
+      if (subjects.includes(part) || isMeantAsName) report.error(unknownName(part, named, reading));
+    }
+  }
+  return condition;
+}
+
+function unknownName(
+  word: Extract<Expression, { kind: 'word' }>,
+  named: Map<string, Arg[]>,
+  { bot }: Reading,
+): Problem {
+  const { text, span } = word;
+  const labels = [...bot.agents.values()].flatMap(({ name, args }) =>
+    args.filter((arg) => arg.name === text).map(() => `${name}.${text}`),
+  );
+  const code = 'unknown-arg';
+  if (labels.length > 1) {
+    const message = `several agents have an arg ${quote(text)}`;
+    return { code, message, span, remedy: `write ${listed(labels, 'or')}` };
+  }
+  return {
+    code,
+    message: `${quote(text)} is not an arg of this bot`,
+    span,
+    ...didYouMean(
+      word,
+      named.keys(),
+      'name one as agent.arg or, if this is text, put it in quotes',
+    ),
+  };
+}
+
+/** A test stands outside the agents, so it has each arg whose bare name leaves no doubt. */
+function scopeOf(named: Map<string, Arg[]>, { bot, project, report, alone }: Reading): Scope {
+  const plain = [...named].flatMap(([name, [first, ...others]]) =>
+    first?.name === name && others.every(({ variable }) => variable === first.variable)
+      ? [first]
+      : [],
+  );
+  return {
+    agent: declared({ name: alone ?? bot.start, type: 'flow', args: plain }),
+    agents: new Map([...bot.agents].map(([name, agent]) => [name, declared(agent)])),
+    variables: bot.variables,
+    toolbox: { tools: new Map(bot.tools), builtIn: new Map(), files: [], isComplete: true },
+    partials: partialsOf(project),
+    project,
+    report,
+    unknownCallees: new Set(),
+    nextClaimId: () => '',
+  };
+}
+
+function declared({ name, type, args }: Pick<Agent, 'name' | 'type' | 'args'>): Declared {
+  return {
+    name,
+    kind: { type },
+    description: '',
+    isFunction: false,
+    args: new Map(args.map((arg) => [arg.name, arg])),
+    subflows: new Map(),
+  };
+}

@@ -1,0 +1,125 @@
+import {
+  booleanOf,
+  entriesOf,
+  itemsOf,
+  numberOf,
+  stringsOf,
+  textsOf,
+  toJson,
+  type Entry,
+  type Node,
+  type Scalar,
+} from '../../compiler/yaml/node.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
+import { patternOf, tryPattern } from '../../json/patterns.ts';
+import { readCondition } from './condition.ts';
+import { agentNamed, readArgs, readArguments, toolNamed, type Reading } from './names.ts';
+import type { Expectation, ExpectedCall } from './test.ts';
+
+const NEVER = /(?!)/;
+const SOUGHT = ['contains', 'never_contains', 'matches'];
+
+/** Those of a mapping's keys that are expectations, in the order in which they are written. */
+export function readExpectations(node: Node | undefined, reading: Reading): Expectation[] {
+  return entriesOf(node).flatMap((entry) => expectationsIn(entry, reading));
+}
+
+/** One call or a list, each a tool's name with or without arguments. */
+export function readCalls(
+  node: Node | undefined,
+  reading: Reading,
+  others: string[] = [],
+): { name: Scalar; call: ExpectedCall }[] {
+  const written = itemsOf(node).flatMap((item): { key: Scalar; value?: Node }[] =>
+    item.kind === 'scalar' ? textsOf(item).map((key) => ({ key })) : entriesOf(item),
+  );
+  return written.map(({ key, value }) => {
+    const tool = toolNamed(key, reading, others);
+    return { name: key, call: { tool, args: readArguments(tool, value, reading) } };
+  });
+}
+
+function expectationsIn({ key, value }: Entry, reading: Reading): Expectation[] {
+  const { text: kind, span } = key;
+  const texts = textsOf(value);
+  if (SOUGHT.includes(kind)) refuseBlanks(kind, texts, reading.report);
+  switch (kind) {
+    case 'says':
+      return [{ kind, span, messages: stringsOf(value) }];
+    case 'buttons':
+      return [{ kind, span, titles: stringsOf(value) }];
+    case 'contains':
+    case 'never_contains':
+    case 'error':
+      return texts.map(({ text, span }) => ({ kind, span, text }));
+    case 'judge':
+      return texts.map(({ text, span }) => ({ kind, span, statement: text }));
+    case 'matches':
+      return texts.map((text) => ({
+        kind,
+        span: text.span,
+        pattern: readPattern(text, reading.report),
+      }));
+    case 'agent':
+      return texts.map((name) => ({ kind, span: name.span, name: agentNamed(name, reading) }));
+    case 'args':
+      return readArgs(value, reading, { mustFit: false }).map((arg) => ({
+        kind,
+        span: arg.key.span,
+        name: arg.key.text,
+        value: arg.value,
+      }));
+    case 'holds':
+      return texts.map((written) => ({
+        kind,
+        span: written.span,
+        text: written.text,
+        condition: readCondition(written, reading),
+      }));
+    case 'calls':
+      return [{ kind, span, calls: readCalls(value, reading).map(({ call }) => call) }];
+    case 'never_calls':
+    case 'confirms':
+      return readCalls(value, reading).map(({ name, call }) => ({ kind, span: name.span, call }));
+    case 'result':
+      return [{ kind, span, value: toJson(value) }];
+    case 'ends':
+      return [{ kind, span, ends: booleanOf(value) ?? true }];
+    case 'max_model_calls':
+      return [{ kind, span, most: numberOf(value) ?? 0 }];
+    default:
+      return [];
+  }
+}
+
+/** Every reply contains nothing, so such a test could never fail, or never pass. */
+function refuseBlanks(kind: string, texts: Scalar[], report: Report): void {
+  for (const { text, span } of texts) {
+    if ((kind === 'matches' ? text : text.trim()) !== '') continue;
+    report.error({
+      code: 'wrong-value',
+      message: `${quote(kind)} has no text to look for`,
+      span,
+      remedy: `write the words, or for any reply at all, "matches: ."`,
+    });
+  }
+}
+
+function readPattern({ text, span }: Scalar, report: Report): RegExp {
+  const pattern = tryPattern(text, withFlags);
+  if (pattern instanceof RegExp) return pattern;
+  report.error({
+    code: 'bad-pattern',
+    message: `${quote(text)} is not a regular expression: ${pattern.fault}`,
+    span,
+    remedy: 'put a backslash before a sign that stands for itself, or use "contains"',
+  });
+  return NEVER;
+}
+
+/** Flags lead the pattern, as they do in a bot's `re.match`. */
+function withFlags(written: string): RegExp {
+  const [lead = '', flags = ''] = /^\(\?([ims]+)\)/.exec(written) ?? [];
+  const pattern = patternOf(written.slice(lead.length));
+  return new RegExp(pattern, pattern.flags + flags);
+}

@@ -1,0 +1,98 @@
+import {
+  booleanOf,
+  entriesOf,
+  field,
+  itemsOf,
+  textOf,
+  toJson,
+  type Entry,
+  type Node,
+} from '../../compiler/yaml/node.ts';
+import { listed, quote, type Report } from '../../diagnostics/report.ts';
+import type { JsonObject } from '../../json/json.ts';
+import { agentNamed, readArgs, readArguments, toolNamed, type Reading } from './names.ts';
+import type { AgentStandIn, Setup, ToolStandIn } from './test.ts';
+import { readTime } from './time.ts';
+
+/** What a file or a test sets up, on top of `base`. */
+export function readSetup(node: Node, base: Setup, outer: Reading): Setup {
+  const [name, time] = [textOf(field(node, 'agent')), textOf(field(node, 'now'))];
+  const agent = name ? agentNamed(name, outer) : base.agent;
+  const reading = { ...outer, alone: agent };
+  const now = time ? readTime(time, reading.bot.timeZone ?? 'UTC', reading.report) : base.now;
+  const isOffline = booleanOf(field(node, 'offline')) ?? base.offline;
+  const standIns = <T>(
+    key: string,
+    read: (entry: Entry, reading: Reading) => T,
+  ): Record<string, T> =>
+    Object.fromEntries(
+      entriesOf(field(node, key)).map((entry) => [entry.key.text, read(entry, reading)]),
+    );
+  return {
+    ...(agent !== undefined && { agent }),
+    args: { ...base.args, ...valuesIn(node, reading) },
+    ...(now !== undefined && { now }),
+    ...(isOffline && { offline: true }),
+    tools: { ...base.tools, ...standIns('tools', readToolStandIns) },
+    agents: { ...base.agents, ...standIns('agents', readAgentStandIn) },
+  };
+}
+
+/** The first of some keys that exclude each other. */
+export function oneOf(
+  node: Node,
+  keys: string[],
+  remedy: string,
+  report: Report,
+): Entry | undefined {
+  const given = entriesOf(node).filter(({ key }) => keys.includes(key.text));
+  const [first, second] = given;
+  if (second) {
+    const names = given.map(({ key }) => quote(key.text));
+    const message = `${listed(names, 'and')} can't stand together`;
+    report.error({ code: 'conflicting-keys', message, span: second.key.span, remedy });
+  }
+  return first;
+}
+
+function readToolStandIns({ key, value }: Entry, reading: Reading): ToolStandIn[] | 'real' {
+  const { bot, report } = reading;
+  const { text: tool, span } = key;
+  const isAgent = bot.agents.has(tool) && (bot.tools.get(tool)?.origin.kind ?? 'agent') === 'agent';
+  if (isAgent) {
+    const message = `${quote(tool)} is an agent, not a tool`;
+    report.error({ code: 'unknown-tool', message, span, remedy: 'move it under "agents"' });
+  } else {
+    toolNamed(key, reading);
+  }
+  if (value.kind === 'scalar') return 'real';
+  return itemsOf(value).map((item) => {
+    const when = field(item, 'when');
+    return {
+      ...(when && { when: readArguments(tool, when, reading) }),
+      ...(outcomeIn(item, report) ?? { returns: null }),
+    };
+  });
+}
+
+function readAgentStandIn({ key, value }: Entry, reading: Reading): AgentStandIn {
+  const owner = agentNamed(key, reading);
+  const says = textOf(field(value, 'says'))?.text;
+  return {
+    args: reading.bot.agents.has(owner) ? valuesIn(value, reading, owner) : {},
+    ...(says !== undefined && { says }),
+    ...outcomeIn(value, reading.report),
+  };
+}
+
+function outcomeIn(node: Node, report: Report): ToolStandIn | undefined {
+  const outcome = oneOf(node, ['returns', 'fails'], 'keep one of the two', report);
+  if (!outcome) return undefined;
+  const { key, value } = outcome;
+  return key.text === 'fails' ? { fails: textOf(value)?.text ?? '' } : { returns: toJson(value) };
+}
+
+function valuesIn(node: Node, reading: Reading, owner?: string): JsonObject {
+  const args = readArgs(field(node, 'args'), reading, { mustFit: true, owner });
+  return Object.fromEntries(args.map(({ key, value }) => [key.text, value]));
+}
