@@ -67,14 +67,14 @@ function metered(store: Store, count: (text: string) => void): Store {
       count(JSON.stringify(message));
       return store.accept(key, message, mostWaiting);
     },
-    note(claim, notes) {
+    writeJournal(lease, notes) {
       count(JSON.stringify(notes));
-      return store.note(claim, notes);
+      return store.writeJournal(lease, notes);
     },
-    commit(claim, { state, events }) {
+    commit(lease, { state, events }) {
       count(stateColumn(state));
-      count(JSON.stringify([events, state.transcript.slice(claim.conversation.entries)]));
-      return store.commit(claim, { state, events });
+      count(JSON.stringify([events, state.transcript.slice(lease.conversation.entries)]));
+      return store.commit(lease, { state, events });
     },
   };
 }

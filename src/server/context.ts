@@ -1,9 +1,9 @@
 import type { FastifyBaseLogger, FastifyInstance, FastifyRequest } from 'fastify';
 import type { RunnableBot } from '../runtime/compile.ts';
 import type { Host } from '../runtime/durable/host.ts';
-import type { HostedBot } from '../runtime/ports.ts';
 import type { BotOptions, ConversationOptions } from '../runtime/options.ts';
-import type { Key, Message, Opening } from '../store/store.ts';
+import type { HostedBot } from '../runtime/ports.ts';
+import type { ConversationKey, NewConversation, StoredMessage } from '../store/store.ts';
 import type { ServeOptions } from './options.ts';
 
 /** A group of routes. It is registered in a Fastify scope of its own. */
@@ -44,11 +44,11 @@ export interface Context {
   replaceBot(name: string, served: ServedBot): void;
   /** Creates the conversation, with the server's expiry. False if it exists. */
   open(
-    key: Key,
-    options?: Pick<ConversationOptions, 'agent' | 'args'> & Partial<Opening>,
+    key: ConversationKey,
+    options?: Pick<ConversationOptions, 'agent' | 'args'> & Partial<NewConversation>,
   ): Promise<boolean>;
   /** Accepts a message within the server's limits, and gives its turn's number. */
-  accept(key: Key, message: Message, request: FastifyRequest): Promise<number>;
+  accept(key: ConversationKey, message: StoredMessage, request: FastifyRequest): Promise<number>;
   /** Counts one more frame of a visitor's socket against the rate. Its requests are counted already. */
   count(request: FastifyRequest): void;
   /** Counts the request as an open stream until it ends. A WebSocket is counted without this. */

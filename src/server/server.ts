@@ -4,7 +4,7 @@ import { Host } from '../runtime/durable/host.ts';
 import type { TurnObserver } from '../runtime/durable/worker.ts';
 import { openingState } from '../runtime/opening-state.ts';
 import { openStore } from '../store/open.ts';
-import type { Claim, Key, Store } from '../store/store.ts';
+import type { ConversationKey, Lease, Store } from '../store/store.ts';
 import { Bots, loadServed } from './bots.ts';
 import { deliverWith } from './channels/deliver.ts';
 import type { Context, ServedBot } from './context.ts';
@@ -54,7 +54,7 @@ class RunningServer implements Server {
   readonly #endings = new Endings();
   readonly #context: Context;
   /** Conversations that were answered while draining, and whose channel may not have heard. */
-  readonly #owed: Key[] = [];
+  readonly #owed: ConversationKey[] = [];
 
   constructor(
     options: ServeOptions,
@@ -67,7 +67,7 @@ class RunningServer implements Server {
       bots: bots.byName,
       trace: options.dev,
       mostInFlight: options.maxTurns,
-      observe: (claim) => this.#observe(claim),
+      observe: (lease) => this.#observe(lease),
       warn: (message, { bot, id }) => app.log.warn({ bot, conversation: id }, message),
     });
     const intake = new Intake(host, options);
@@ -158,10 +158,10 @@ class RunningServer implements Server {
     }
   }
 
-  #observe(claim: Claim): TurnObserver {
-    const { bot, id, channel } = claim.conversation;
+  #observe(lease: Lease): TurnObserver {
+    const { bot, id, channel } = lease.conversation;
     const letGo = this.#bots.hold(bot);
-    const observer = this.#operations.observe(claim);
+    const observer = this.#operations.observe(lease);
     return {
       event: (event) => observer.event(event),
       close: () => {

@@ -1,6 +1,6 @@
 // For the APIs of others, which know only text.
 import type { TurnEvent } from '../engine/events.ts';
-import type { AnsweredTurn, Key } from '../store/store.ts';
+import type { AnsweredTurn, ConversationKey } from '../store/store.ts';
 import type { Context } from './context.ts';
 import { noSuchConversation, Refusal } from './refusals.ts';
 
@@ -20,7 +20,7 @@ export function failureIn(events: TurnEvent[]): Refusal | undefined {
 
 export async function answerOf(
   { host }: Context,
-  key: Key,
+  key: ConversationKey,
   turn: number,
   signal: AbortSignal,
 ): Promise<AnsweredTurn> {

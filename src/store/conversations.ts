@@ -1,6 +1,6 @@
 import type { TranscriptEntry } from '../engine/state.ts';
+import type { ChangeNotifier } from './change-notifier.ts';
 import type { Driver } from './driver.ts';
-import type { Newsroom } from './newsroom.ts';
 import {
   addEntries,
   addSummaries,
@@ -14,19 +14,19 @@ import {
   type ConversationRow,
 } from './rows.ts';
 import { escaped, sql, type Sql } from './sql.ts';
-import type { Conversations, Key, Opening } from './store.ts';
+import type { ConversationKey, ConversationStore, NewConversation } from './store.ts';
 
 const EXPIRED_PER_SWEEP = 200;
 const parseEntry: (text: string) => TranscriptEntry = JSON.parse;
 
 export function conversationsIn(
   driver: Driver,
-  newsroom: Newsroom,
-): Conversations & { deleteExpired: () => Promise<void> } {
+  notifier: ChangeNotifier,
+): ConversationStore & { deleteExpired: () => Promise<void> } {
   const { dialect } = driver;
   const expired = isExpired(dialect);
 
-  async function insert(key: Key, opening: Opening): Promise<boolean> {
+  async function insert(key: ConversationKey, opening: NewConversation): Promise<boolean> {
     const { state, visitor, channel, idleSeconds, owner } = opening;
     const ownerId =
       owner && sql`(SELECT state_id FROM troupe_conversations WHERE ${hasKey(owner)})`;
@@ -44,15 +44,15 @@ export function conversationsIn(
     return row !== undefined;
   }
 
-  function remove(key: Key, condition: Sql): Promise<{ was_live: number } | undefined> {
+  function remove(key: ConversationKey, condition: Sql): Promise<{ was_live: number } | undefined> {
     return driver.write(
       sql`DELETE FROM troupe_conversations WHERE ${hasKey(key)} AND ${condition}
         RETURNING CASE WHEN ${expired} THEN 0 ELSE 1 END AS was_live`,
-      newsroom.announce({ kind: 'deleted', key: { bot: key.bot, id: key.id } }),
+      notifier.notify({ kind: 'deleted', key: { bot: key.bot, id: key.id } }),
     );
   }
 
-  async function select(rest: Sql): ReturnType<Conversations['list']> {
+  async function select(rest: Sql): ReturnType<ConversationStore['list']> {
     const query = sql`SELECT ${CONVERSATION} FROM troupe_conversations WHERE ${rest}`;
     return (await driver.read<ConversationRow>(query)).map(conversationOf);
   }
@@ -90,7 +90,7 @@ export function conversationsIn(
       return rows.map(({ entry }) => parseEntry(entry));
     },
 
-    async keepSummaries(stateId, summaries) {
+    async saveSummaries(stateId, summaries) {
       await driver.write(
         sql`SELECT state_id FROM troupe_conversations
           WHERE state_id = ${escaped(stateId)} ${dialect.forUpdate}`,
@@ -99,7 +99,7 @@ export function conversationsIn(
     },
 
     async deleteExpired() {
-      const rows = await driver.read<Key>(
+      const rows = await driver.read<ConversationKey>(
         sql`SELECT bot, id FROM troupe_conversations WHERE ${expired} LIMIT ${EXPIRED_PER_SWEEP}`,
       );
       await Promise.all(rows.map((row) => remove(keyOf(row), expired)));

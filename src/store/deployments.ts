@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
+import type { ChangeNotifier } from './change-notifier.ts';
 import type { Driver } from './driver.ts';
-import type { Newsroom } from './newsroom.ts';
 import { escaped, sql, unescaped } from './sql.ts';
-import type { Deployments } from './store.ts';
+import type { DeploymentStore } from './store.ts';
 
-export function deploymentsIn(driver: Driver, newsroom: Newsroom): Deployments {
+export function deploymentsIn(driver: Driver, notifier: ChangeNotifier): DeploymentStore {
   return {
     async deploy(name, zip) {
       const sha256 = createHash('sha256').update(zip).digest('hex');
@@ -12,7 +12,7 @@ export function deploymentsIn(driver: Driver, newsroom: Newsroom): Deployments {
         sql`INSERT INTO troupe_deployments (name, sha256, zip)
           VALUES (${escaped(name)}, ${sha256}, ${Buffer.from(zip)})
           ON CONFLICT (name) DO UPDATE SET sha256 = excluded.sha256, zip = excluded.zip RETURNING name`,
-        newsroom.announce({ kind: 'deployed' }),
+        notifier.notify({ kind: 'deployed' }),
       );
     },
 

@@ -1,5 +1,5 @@
 import type { Sql } from './sql.ts';
-import type { News } from './store.ts';
+import type { StoreChange } from './store.ts';
 
 /** All that differs between the databases. It rejects as a `Store` does. */
 export interface Driver {
@@ -15,7 +15,7 @@ export interface Driver {
   /** Hears what `announce` says in any process, and undefined when some may have been missed. */
   listen(hear: (announcement: string | undefined) => void): () => Promise<void>;
   /** Starts the job engine. Resolves to the way to stop it. */
-  work(crew: Crew): Promise<() => Promise<void>>;
+  work(runner: JobRunner): Promise<() => Promise<void>>;
   close(): Promise<void>;
 }
 
@@ -27,7 +27,7 @@ export interface Dialect {
   /** What was `packed`, as a table of `key` and `value`. */
   rows(packed: string): Sql;
   /** This and the next two are statements that follow a `head`. */
-  announce(announcement: string): Sql;
+  notify(announcement: string): Sql;
   /** Replaces a job of the same name. Without `at`, it is due at once. */
   schedule(job: Job, at?: number): Sql;
   /** Ends the backoff of the job with this name. */
@@ -44,12 +44,12 @@ export function nameOf(job: Job): string {
 }
 
 /** After its nth failure a job waits e^n seconds, six hours at most, so these take 28 hours. */
-export const MOST_ATTEMPTS = 14;
-export const JOBS_AT_ONCE = 16;
+export const MAX_JOB_ATTEMPTS = 14;
+export const JOB_CONCURRENCY = 16;
 export const SWEEP_MS = 1000;
 
 /** What a job engine needs of the process that it runs in. */
-export interface Crew {
+export interface JobRunner {
   process: string;
   /** Selects the `id` and `job_pool` of each process that is alive. */
   living(): Sql;
@@ -61,12 +61,12 @@ export interface Crew {
   sweep(): Promise<void>;
 }
 
-export interface Announcement {
+export interface ChangeNotice {
   from: string;
-  news: News;
+  news: StoreChange;
 }
 
 /** A unique index has refused a row. */
-export class Duplicate extends Error {
-  override name = 'Duplicate';
+export class UniqueViolation extends Error {
+  override name = 'UniqueViolation';
 }

@@ -9,6 +9,6 @@ export class StoreUnavailable extends StoreError {
 }
 
 /** Another process has taken the turn over, or the conversation is gone. Nothing was written. */
-export class ClaimLost extends Error {
-  override name = 'ClaimLost';
+export class LeaseLost extends Error {
+  override name = 'LeaseLost';
 }

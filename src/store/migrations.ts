@@ -1,12 +1,12 @@
 import { StoreError } from './errors.ts';
 
-export type Engine = 'sqlite' | 'postgres';
+export type DatabaseKind = 'sqlite' | 'postgres';
 
 /** A migration that has been released never changes. Add another. */
-export const MIGRATIONS: ((engine: Engine) => string)[] = [firstTables];
+export const MIGRATIONS: ((engine: DatabaseKind) => string)[] = [firstTables];
 
 /** The SQL that brings a store up from this version, for one transaction. Empty if it is current. */
-export function migrationFrom(version: number, engine: Engine, place: string): string {
+export function migrationFrom(version: number, engine: DatabaseKind, place: string): string {
   if (version > MIGRATIONS.length) {
     throw new StoreError(
       `The store ${place} has schema version ${version}, and this Troupe knows only up to ${MIGRATIONS.length}. Upgrade Troupe, or restore a backup from before the newer one ran.`,
@@ -20,7 +20,7 @@ export function migrationFrom(version: number, engine: Engine, place: string): s
     .join('\n');
 }
 
-function firstTables(engine: Engine): string {
+function firstTables(engine: DatabaseKind): string {
   const name = engine === 'postgres' ? 'text COLLATE "C"' : 'text';
   const stateId = `state_id ${name} NOT NULL REFERENCES troupe_conversations ON DELETE CASCADE`;
   return `

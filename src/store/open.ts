@@ -1,12 +1,12 @@
 import { codeOfError } from '../diagnostics/thrown.ts';
-import { claimsIn } from './claims.ts';
+import { ChangeNotifier } from './change-notifier.ts';
 import { conversationsIn } from './conversations.ts';
-import { crewFor } from './crew.ts';
 import { deploymentsIn } from './deployments.ts';
 import type { Driver } from './driver.ts';
 import { StoreError } from './errors.ts';
 import { Heartbeat } from './heartbeat.ts';
-import { Newsroom } from './newsroom.ts';
+import { createJobRunner } from './job-runner.ts';
+import { leasesIn } from './leases.ts';
 import { sql } from './sql.ts';
 import type { Store } from './store.ts';
 import { turnsIn } from './turns.ts';
@@ -23,13 +23,13 @@ export async function openStore(location: string, options: StoreOptions = {}): P
   const leaseMs = options.leaseMs ?? leaseFromEnvironment();
   const driver = await openDriver(location);
   const heartbeat = new Heartbeat(driver, leaseMs);
-  const newsroom = new Newsroom(driver, heartbeat.process);
-  const { deleteExpired, ...conversations } = conversationsIn(driver, newsroom);
+  const notifier = new ChangeNotifier(driver, heartbeat.process);
+  const { deleteExpired, ...conversations } = conversationsIn(driver, notifier);
   const engines: (() => Promise<void>)[] = [];
   let closed: Promise<void> | undefined;
 
   async function close(): Promise<void> {
-    await Promise.all([newsroom.close(), ...engines.map((stop) => stop())]);
+    await Promise.all([notifier.close(), ...engines.map((stop) => stop())]);
     await heartbeat.stop();
     await driver.close();
   }
@@ -37,13 +37,13 @@ export async function openStore(location: string, options: StoreOptions = {}): P
   return {
     ...conversations,
     ...turnsIn(driver),
-    ...claimsIn(driver, heartbeat, newsroom),
-    ...deploymentsIn(driver, newsroom),
-    async work(jobs) {
+    ...leasesIn(driver, heartbeat, notifier),
+    ...deploymentsIn(driver, notifier),
+    async startJobs(jobs) {
       await heartbeat.start();
-      engines.push(await driver.work(crewFor(jobs, driver, heartbeat, deleteExpired)));
+      engines.push(await driver.work(createJobRunner(jobs, driver, heartbeat, deleteExpired)));
     },
-    watch: (listener) => newsroom.watch(listener),
+    watch: (listener) => notifier.watch(listener),
     async ping() {
       await driver.read(sql`SELECT version FROM troupe_migrations`);
     },

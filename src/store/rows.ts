@@ -2,15 +2,21 @@ import type { TurnEvent } from '../engine/events.ts';
 import type { State, Summary, TranscriptEntry } from '../engine/state.ts';
 import type { Dialect } from './driver.ts';
 import { escaped, packed, sql, unescaped, type Sql } from './sql.ts';
-import type { AnsweredTurn, Channel, Key, Message, StoredConversation } from './store.ts';
+import type {
+  AnsweredTurn,
+  ChannelAddress,
+  ConversationKey,
+  StoredConversation,
+  StoredMessage,
+} from './store.ts';
 
 const parseState: (text: string) => StoredConversation['state'] = JSON.parse;
 const parseSummaries: (text: string) => Record<string, Summary> = JSON.parse;
 const parseEvents: (text: string) => TurnEvent[] = JSON.parse;
-export const parseChannel: (text: string) => Channel = JSON.parse;
-export const parseMessage: (text: string) => Message = JSON.parse;
+export const parseChannel: (text: string) => ChannelAddress = JSON.parse;
+export const parseMessage: (text: string) => StoredMessage = JSON.parse;
 
-export interface ConversationRow extends Omit<Key, 'visitor'> {
+export interface ConversationRow extends Omit<ConversationKey, 'visitor'> {
   state: string;
   summaries: string | null;
   visitor: string | null;
@@ -47,7 +53,7 @@ export function conversationOf(row: ConversationRow): StoredConversation {
   };
 }
 
-export function keyOf(row: Omit<Key, 'visitor'>): Key {
+export function keyOf(row: Omit<ConversationKey, 'visitor'>): ConversationKey {
   return { bot: unescaped(row.bot), id: unescaped(row.id) };
 }
 
@@ -67,7 +73,7 @@ export function turnOf({ turn, message, accepted_at, events }: TurnRow): Answere
   };
 }
 
-export function hasKey({ bot, id, visitor }: Key): Sql {
+export function hasKey({ bot, id, visitor }: ConversationKey): Sql {
   const isNamed = sql`bot = ${escaped(bot)} AND id = ${escaped(id)}`;
   return visitor === undefined ? isNamed : sql`${isNamed} AND visitor = ${escaped(visitor)}`;
 }
@@ -77,7 +83,7 @@ export function isExpired({ now }: Dialect): Sql {
 }
 
 /** Matches the conversation, unless it has expired. */
-export function isLive(dialect: Dialect, key: Key): Sql {
+export function isLive(dialect: Dialect, key: ConversationKey): Sql {
   return sql`${hasKey(key)} AND NOT ${isExpired(dialect)}`;
 }
 

@@ -1,15 +1,15 @@
-export type Value = string | number | Uint8Array | null;
+export type SqlValue = string | number | Uint8Array | null;
 
 /** A statement, or a part of one, with a `?` for each value. */
 export interface Sql {
   text: string;
-  values: Value[];
+  values: SqlValue[];
 }
 
 /** What is put in becomes a parameter, unless it is SQL itself. Undefined is NULL. */
-export function sql(texts: TemplateStringsArray, ...parts: (Sql | Value | undefined)[]): Sql {
+export function sql(texts: TemplateStringsArray, ...parts: (Sql | SqlValue | undefined)[]): Sql {
   let text = texts[0] ?? '';
-  const values: Value[] = [];
+  const values: SqlValue[] = [];
   parts.forEach((part = null, index) => {
     const inner = isSql(part) ? part : { text: '?', values: [part] };
     text += inner.text + (texts[index + 1] ?? '');
@@ -18,7 +18,7 @@ export function sql(texts: TemplateStringsArray, ...parts: (Sql | Value | undefi
   return { text, values };
 }
 
-function isSql(part: Sql | Value): part is Sql {
+function isSql(part: Sql | SqlValue): part is Sql {
   return typeof part === 'object' && part !== null && 'text' in part;
 }
 

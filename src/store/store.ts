@@ -8,80 +8,84 @@ import type { JsonObject } from '../json/json.ts';
  * Where conversations are kept. Any number of processes may share one. Each method is atomic, holds
  * no connection once it has settled, and rejects with a `StoreUnavailable` if trying again may help.
  */
-export interface Store extends Conversations, Turns, Background, Deployments {
+export interface Store extends ConversationStore, TurnStore, Background, DeploymentStore {
   ping(): Promise<void>;
   /** Stops its jobs, and gives up this process's claims. */
   close(): Promise<void>;
 }
 
-export interface Conversations {
+export interface ConversationStore {
   /** Returns false, and changes nothing, if the key is taken. */
-  create(key: Key, opening: Opening): Promise<boolean>;
+  create(key: ConversationKey, opening: NewConversation): Promise<boolean>;
   /** An expired conversation is gone, for this and every other method. */
-  get(key: Key): Promise<StoredConversation | undefined>;
+  get(key: ConversationKey): Promise<StoredConversation | undefined>;
   /** By bot and then by id, from the one after `after`. A bot named `troupe:...` must be asked for. */
-  list(query: { bot?: string; after?: Key; limit: number }): Promise<StoredConversation[]>;
+  list(query: {
+    bot?: string;
+    after?: ConversationKey;
+    limit: number;
+  }): Promise<StoredConversation[]>;
   /** With all that belongs to it. Returns whether it existed. */
-  delete(key: Key): Promise<boolean>;
+  delete(key: ConversationKey): Promise<boolean>;
   /** Null keeps it for ever. Returns whether it exists. */
-  expire(key: Key, idleSeconds: number | null): Promise<boolean>;
+  expire(key: ConversationKey, idleSeconds: number | null): Promise<boolean>;
   /** The transcript's entries from `from` up to `to`, of the conversation whose state has this id. */
   entries(stateId: string, from: number, to: number): Promise<TranscriptEntry[]>;
   /** Needs no claim, since a summary stands for entries that never change. */
-  keepSummaries(stateId: string, summaries: Record<string, Summary>): Promise<void>;
+  saveSummaries(stateId: string, summaries: Record<string, Summary>): Promise<void>;
 }
 
-export interface Turns {
+export interface TurnStore {
   /**
    * Queues a message as the conversation's next turn. One whose id is known is not queued again.
    * With `mostWaiting` unanswered turns, a new one is `refused`.
    */
-  accept(key: Key, message: Message, mostWaiting?: number): Promise<Acceptance>;
+  accept(key: ConversationKey, message: StoredMessage, mostWaiting?: number): Promise<AcceptResult>;
   /**
    * Takes the conversation's first unanswered turn for this process. Undefined if there is none, or
    * another process that is alive has the claim. The store renews claims by itself, as one heartbeat.
    */
-  claim(key: Key): Promise<Claim | undefined>;
-  /** Adds to the claimed turn's journal, replacing notes of the same names. Rejects with `ClaimLost`. */
-  note(claim: Claim, notes: Record<string, Note>): Promise<void>;
+  acquire(key: ConversationKey): Promise<Lease | undefined>;
+  /** Adds to the claimed turn's journal, replacing notes of the same names. Rejects with `LeaseLost`. */
+  writeJournal(lease: Lease, notes: Record<string, JournalEntry>): Promise<void>;
   /**
    * Answers the claimed turn, drops its journal and the claim, and schedules its timer and its
-   * delivery, all or nothing. Says whether more turns wait. Rejects with `ClaimLost`.
+   * delivery, all or nothing. Says whether more turns wait. Rejects with `LeaseLost`.
    */
-  commit(claim: Claim, outcome: Outcome): Promise<{ hasMore: boolean }>;
+  commit(lease: Lease, outcome: TurnCommit): Promise<{ hasMore: boolean }>;
   /** The answered turns after this number, in order. Undefined if the conversation is gone. */
-  answered(key: Key, after: number, limit: number): Promise<AnsweredTurn[] | undefined>;
+  answered(key: ConversationKey, after: number, limit: number): Promise<AnsweredTurn[] | undefined>;
   /** Conversations of these bots with an unanswered turn that no live process has claimed. */
-  abandoned(bots: string[], limit: number): Promise<Key[]>;
+  abandoned(bots: string[], limit: number): Promise<ConversationKey[]>;
   /** The first answered turn that is still to be sent to the conversation's channel. */
-  undelivered(key: Key): Promise<Delivery | undefined>;
+  undelivered(key: ConversationKey): Promise<Delivery | undefined>;
   /** So many parts of the turn have been sent, or all of it. */
-  delivered(key: Key, turn: number, parts: number | 'all'): Promise<void>;
+  delivered(key: ConversationKey, turn: number, parts: number | 'all'): Promise<void>;
 }
 
 export interface Background {
   /** Starts doing jobs, and deleting what has expired. A job that rejects, or whose process dies, runs again. */
-  work(jobs: Jobs): Promise<void>;
+  startJobs(jobs: JobHandlers): Promise<void>;
   /** Hears what other processes do, and every deletion. Returns the way to stop. */
-  watch(listener: (news: News) => void): () => void;
+  watch(listener: (news: StoreChange) => void): () => void;
 }
 
-export interface Jobs {
+export interface JobHandlers {
   /** The time in a committed state's `timer` has come. It may have been cancelled since. */
-  timer(key: Key, at: number): Promise<void>;
+  timer(key: ConversationKey, at: number): Promise<void>;
   /** A turn has been answered in a conversation that has a channel. */
-  deliver(key: Key, turn: number, attempt: { isLast: boolean }): Promise<void>;
+  deliver(key: ConversationKey, turn: number, attempt: { isLast: boolean }): Promise<void>;
   /** Every second or two, in some process. */
   recover(): Promise<void>;
 }
 
-export type News =
-  | { kind: 'answered' | 'deleted'; key: Key }
+export type StoreChange =
+  | { kind: 'answered' | 'deleted'; key: ConversationKey }
   | { kind: 'deployed' }
   /** Anything may have happened, as after a lost connection. */
   | { kind: 'unknown' };
 
-export interface Deployments {
+export interface DeploymentStore {
   /** Replaces any of that name. */
   deploy(name: string, zip: Uint8Array): Promise<void>;
   deployments(): Promise<{ name: string; sha256: string }[]>;
@@ -89,33 +93,34 @@ export interface Deployments {
 }
 
 /** An id is any text of up to 200 characters, and unique for its bot. */
-export interface Key {
+export interface ConversationKey {
   bot: string;
   id: string;
   /** Finds it only if it is this visitor's, since an id can be used again. */
   visitor?: string;
 }
 
-export interface Opening {
+export interface NewConversation {
   /** Its `id` is unique among all conversations that there have ever been. */
   state: State;
   /** The SHA-256 of the token that opens it to a visitor. */
   visitor?: string;
-  channel?: Channel;
+  channel?: ChannelAddress;
   /** It is deleted this long after its last message or answer, unless a turn is waiting. */
   idleSeconds?: number;
   /** It is deleted with that conversation. */
-  owner?: Key;
+  owner?: ConversationKey;
 }
 
 /** Where answers are sent. `address` is the channel's own affair, and holds no secret. */
-export interface Channel {
+export interface ChannelAddress {
   name: string;
   address: JsonObject;
 }
 
 /** Times are milliseconds since 1970. */
-export interface StoredConversation extends Key, Omit<Opening, 'state' | 'owner'> {
+export interface StoredConversation
+  extends ConversationKey, Omit<NewConversation, 'state' | 'owner'> {
   /** With the newest summaries. */
   state: Omit<State, 'transcript'>;
   /** How long its transcript is. */
@@ -127,7 +132,7 @@ export interface StoredConversation extends Key, Omit<Opening, 'state' | 'owner'
   updatedAt: number;
 }
 
-export interface Message {
+export interface StoredMessage {
   /** The sender's own, of up to 200 characters. */
   id: string;
   input: Input;
@@ -141,30 +146,30 @@ export interface Message {
   traceparent?: string;
 }
 
-export type Acceptance =
+export type AcceptResult =
   /** Turns count from 1. */
   { status: 'new' | 'repeat'; turn: number } | { status: 'refused' } | { status: 'missing' };
 
-export interface Claim {
+export interface Lease {
   conversation: StoredConversation;
   turn: number;
-  message: Message;
+  message: StoredMessage;
   acceptedAt: number;
   /** How often this turn has been claimed, this time included. */
   attempts: number;
   /** What earlier attempts have noted. */
-  journal: Record<string, Note>;
+  journal: Record<string, JournalEntry>;
 }
 
 /** One effect of a turn that is not answered yet. */
-export type Note =
+export type JournalEntry =
   | { kind: 'model'; reply: ModelReply }
   | { kind: 'search'; passages: Passage[] }
   | { kind: 'summaries'; summaries: Record<string, Summary> }
   /** Without an outcome, it has started and not been seen to end. */
   | { kind: 'tool'; tool: string; idempotencyKey: string; outcome?: ToolOutcome };
 
-export interface Outcome {
+export interface TurnCommit {
   /** Of its transcript, only the entries past the claim's count are written. */
   state: State;
   events: TurnEvent[];
@@ -172,14 +177,14 @@ export interface Outcome {
 
 export interface AnsweredTurn {
   turn: number;
-  message: Message;
+  message: StoredMessage;
   acceptedAt: number;
   /** None for a cancelled timer or an old button. Otherwise the last is `end`. */
   events: TurnEvent[];
 }
 
 export interface Delivery extends AnsweredTurn {
-  channel: Channel;
+  channel: ChannelAddress;
   /** How many of its parts an earlier attempt sent. */
   parts: number;
 }

@@ -1,18 +1,22 @@
-import type { Claims } from './claims.ts';
-import { Duplicate, type Driver } from './driver.ts';
+import { UniqueViolation, type Driver } from './driver.ts';
+import type { Leases } from './leases.ts';
 import { isLive, parseChannel, turnOf, type TurnRow } from './rows.ts';
 import { escaped, sql } from './sql.ts';
-import type { Key, Message, Turns } from './store.ts';
+import type { ConversationKey, StoredMessage, TurnStore } from './store.ts';
 
 /** The largest `integer`. */
 const MOST_TURNS = 2 ** 31 - 1;
 
 /** A conversation's turns, as they come in and go out. */
-export function turnsIn(driver: Driver): Omit<Turns, keyof Claims> {
+export function turnsIn(driver: Driver): Omit<TurnStore, keyof Leases> {
   const { dialect } = driver;
 
   /** Undefined if the message is known, there is no room, or no such conversation. */
-  async function enqueue(key: Key, message: Message, most: number): Promise<number | undefined> {
+  async function enqueue(
+    key: ConversationKey,
+    message: StoredMessage,
+    most: number,
+  ): Promise<number | undefined> {
     const id = escaped(message.id);
     try {
       // For NOT EXISTS, PostgreSQL would keep a plan that reads every turn, made while they were few.
@@ -27,7 +31,7 @@ export function turnsIn(driver: Driver): Omit<Turns, keyof Claims> {
       );
       return row?.accepted;
     } catch (error) {
-      if (error instanceof Duplicate) return undefined;
+      if (error instanceof UniqueViolation) return undefined;
       throw error;
     }
   }

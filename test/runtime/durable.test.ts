@@ -45,7 +45,7 @@ async function world() {
     const gated = new Proxy(store, {
       get(_, method: keyof Store) {
         const use = (...args: unknown[]) => Reflect.apply(store[method], store, args);
-        const isGated = ['claim', 'entries', 'note', 'commit'].includes(method);
+        const isGated = ['acquire', 'entries', 'writeJournal', 'commit'].includes(method);
         return isGated ? (...args: unknown[]) => gate(() => use(...args), method) : use;
       },
     });
@@ -89,7 +89,7 @@ function payer(more: { idempotent?: boolean; hangs?: boolean } = {}) {
 
 describe('a process that dies', () => {
   // The turn claims, notes the tool's start and its end, and commits. Reads come between.
-  const points = ['claim', 'note 1', 'note 2', 'commit'].flatMap((point) =>
+  const points = ['acquire', 'note 1', 'note 2', 'commit'].flatMap((point) =>
     ['before', 'after'].map((when) => ({ point, when })),
   );
 
@@ -100,7 +100,7 @@ describe('a process that dies', () => {
       const { keys, tools } = payer();
       let [notes, isDead] = [0, false];
       const first = await start(CASHIER, tools, async (use, method) => {
-        const isHere = point === (method === 'note' ? `note ${(notes += 1)}` : method);
+        const isHere = point === (method === 'writeJournal' ? `note ${(notes += 1)}` : method);
         if (!isHere) return use();
         if (when === 'after') await use();
         isDead = true;

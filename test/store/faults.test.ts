@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import Database from 'libsql';
 import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'libsql';
 import { describe, expect, test } from 'vitest';
 import { StoreError, StoreUnavailable } from '../../src/store/errors.ts';
 import { openStore } from '../../src/store/open.ts';
-import type { News } from '../../src/store/store.ts';
+import type { StoreChange } from '../../src/store/store.ts';
 import { folderWith } from '../support/folder.ts';
 import {
   answer,
@@ -37,7 +37,7 @@ describe('sqlite', () => {
     expect(await store.entries('first', 0, 9)).toEqual([{ kind: 'user', text: 'Hello' }]);
     expect(await store.deployment('bank')).toEqual(new Uint8Array([80, 75]));
     expect(await store.undelivered(key)).toMatchObject({ turn: 1, channel });
-    const claim = (await store.claim(key))!;
+    const claim = (await store.acquire(key))!;
     expect(claim).toMatchObject({ turn: 2, attempts: 2, journal: { pay: { tool: 'pay' } } });
     expect(claim.conversation.state.summaries).toEqual({ teller: { text: 'Greeted.', upTo: 1 } });
     const done = new Set();
@@ -105,7 +105,7 @@ describe('postgres', () => {
     const cluster = await postgres(context);
     const place = await cluster.database();
     const [one, two] = [await open(place), await open(place)];
-    const news: News[] = [];
+    const news: StoreChange[] = [];
     two.watch((each) => news.push(each));
     await eventually(() => news.pop()).toEqual({ kind: 'unknown' });
     await begin(one, { channel });

@@ -2,10 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { newState, type State, type TranscriptEntry } from '../../src/engine/state.ts';
-import { ClaimLost } from '../../src/store/errors.ts';
+import { LeaseLost } from '../../src/store/errors.ts';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
 import { openStore } from '../../src/store/open.ts';
-import type { News, Note } from '../../src/store/store.ts';
+import type { JournalEntry, StoreChange } from '../../src/store/store.ts';
 import {
   answer,
   begin,
@@ -22,7 +22,7 @@ import {
 } from './stores.ts';
 
 const AWKWARD = '\ufeffa\0b \ud800 \udfff 🎭 "\'\\u0000 ? $1 %';
-const note: Note = { kind: 'tool', tool: 'pay', idempotencyKey: 'k' };
+const note: JournalEntry = { kind: 'tool', tool: 'pay', idempotencyKey: 'k' };
 const said = (text: string): TranscriptEntry => ({ kind: 'user', text });
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
 
@@ -34,10 +34,12 @@ describe.each(ENGINES)('%s', (engine) => {
     const summaries = { [AWKWARD]: { text: AWKWARD, upTo: 1 } };
     const state: State = { ...newState(AWKWARD), results, transcript: [said(AWKWARD)], summaries };
     await store.create(odd, { state, visitor: 'ab12', channel: { name: 'x', address: results } });
-    await claimNew(store, AWKWARD, odd).then((claim) => store.note(claim, { [AWKWARD]: note }));
+    await claimNew(store, AWKWARD, odd).then((claim) =>
+      store.writeJournal(claim, { [AWKWARD]: note }),
+    );
     expect(await store.abandoned([AWKWARD], 9)).toEqual([]);
 
-    const claim = (await store.claim(odd))!;
+    const claim = (await store.acquire(odd))!;
     expect(claim).toMatchObject({ turn: 1, attempts: 2, message: message(AWKWARD) });
     expect(claim.journal).toEqual({ [AWKWARD]: note });
     expect(claim.conversation).toMatchObject({ ...odd, visitor: 'ab12', entries: 1 });
@@ -71,8 +73,8 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await store.accept(key, message('two'))).toEqual({ status: 'missing' });
     await begin(store);
     expect((await claimNew(store, 'one')).turn).toBe(1);
-    await expect(store.note(claim, { note })).rejects.toThrow(ClaimLost);
-    await expect(answer(store, claim)).rejects.toThrow(ClaimLost);
+    await expect(store.writeJournal(claim, { note })).rejects.toThrow(LeaseLost);
+    await expect(answer(store, claim)).rejects.toThrow(LeaseLost);
   });
 
   test('an idle conversation expires, unless a turn waits, and can begin anew', async (context) => {
@@ -89,7 +91,7 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await store.accept(key, message('two'))).toEqual({ status: 'missing' });
 
     await begin(store, { idleSeconds: 0 });
-    const news: News[] = [];
+    const news: StoreChange[] = [];
     other.watch((each) => news.push(each));
     await work(store);
     await eventually(() => news).toContainEqual({ kind: 'deleted', key });
@@ -111,11 +113,11 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await stores[0].accept(key, message('more'), 10)).toEqual({ status: 'refused' });
 
     for (const turn of upTo(10)) {
-      const claims = await Promise.all(stores.map((store) => store.claim(key)));
+      const claims = await Promise.all(stores.map((store) => store.acquire(key)));
       expect(claims.filter(Boolean)).toMatchObject([{ turn }]);
       const winner = claims.findIndex(Boolean);
       expect(await answer(stores[winner]!, claims[winner]!)).toEqual({ hasMore: turn < 10 });
-      await expect(answer(stores[winner]!, claims[winner]!)).rejects.toThrow(ClaimLost);
+      await expect(answer(stores[winner]!, claims[winner]!)).rejects.toThrow(LeaseLost);
     }
     expect(await stores[1].answered(key, 7, 2)).toMatchObject([{ turn: 8 }, { turn: 9 }]);
     expect(await stores[1].answered(key, 10, 2)).toEqual([]);
@@ -132,7 +134,7 @@ describe.each(ENGINES)('%s', (engine) => {
         answer(one, claim),
       ]);
       expect(Boolean(taken) || hasMore).toBe(true);
-      await answer(two, (await two.claim(key))!);
+      await answer(two, (await two.acquire(key))!);
     }
   });
 
@@ -141,25 +143,25 @@ describe.each(ENGINES)('%s', (engine) => {
     const [one, two] = [await open(place, { leaseMs: 600_000 }), await open(place)];
     await begin(one);
     const claim = await claimNew(one, 'pay');
-    expect(await two.claim(key)).toBeUndefined();
+    expect(await two.acquire(key)).toBeUndefined();
     await execute(place, 'UPDATE troupe_processes SET alive_until = 0');
-    await one.note(claim, { lapsed: note });
+    await one.writeJournal(claim, { lapsed: note });
     expect(await two.abandoned(['shop'], 9)).toEqual([]);
     expect(await two.abandoned(['shop', 'bank'], 9)).toEqual([key]);
 
     const write = (n: number) =>
-      one.note(claim, { [n]: note }).then(
+      one.writeJournal(claim, { [n]: note }).then(
         () => [`${n}`],
         () => [],
       );
-    const [early, taken, late] = [upTo(8).map(write), two.claim(key), [9, 10, 11].map(write)];
+    const [early, taken, late] = [upTo(8).map(write), two.acquire(key), [9, 10, 11].map(write)];
     const acknowledged = (await Promise.all([...early, ...late])).flat();
     expect(Object.keys((await taken)!.journal)).toEqual([...acknowledged, 'lapsed']);
-    await expect(one.note(claim, { note })).rejects.toThrow(ClaimLost);
-    await expect(answer(one, claim)).rejects.toThrow(ClaimLost);
+    await expect(one.writeJournal(claim, { note })).rejects.toThrow(LeaseLost);
+    await expect(answer(one, claim)).rejects.toThrow(LeaseLost);
 
     await two.close();
-    expect(await one.claim(key)).toMatchObject({ turn: 1, attempts: 3 });
+    expect(await one.acquire(key)).toMatchObject({ turn: 1, attempts: 3 });
   });
 
   test('a commit keeps a summary that was written meanwhile', async (context) => {
@@ -170,10 +172,10 @@ describe.each(ENGINES)('%s', (engine) => {
       { text: 'old', upTo: 2 },
       { text: 'new', upTo: 4 },
     ];
-    await store.keepSummaries(id, { a: newer, b: older });
+    await store.saveSummaries(id, { a: newer, b: older });
     await answer(store, claim, { summaries: { a: older, b: newer } });
-    await store.keepSummaries(id, { b: older });
-    await store.keepSummaries('gone', { b: older });
+    await store.saveSummaries(id, { b: older });
+    await store.saveSummaries('gone', { b: older });
     expect((await store.get(key))?.state.summaries).toEqual({ a: newer, b: newer });
   });
 
@@ -225,7 +227,7 @@ describe.each(ENGINES)('%s', (engine) => {
       deliver: async (_, turn) => void seen.push(turn),
       async recover() {
         for (const each of await store.abandoned(['bank'], 9))
-          seen.push((await store.claim(each))?.journal);
+          seen.push((await store.acquire(each))?.journal);
       },
     });
     await eventually(() => new Set(seen)).toEqual(new Set([1, { pay: note }]));
@@ -234,7 +236,7 @@ describe.each(ENGINES)('%s', (engine) => {
   test('others hear of answers and deployments', async (context) => {
     const place = await emptyPlace(engine, context);
     const [one, two] = [await open(place), await open(place)];
-    const news: News[] = [];
+    const news: StoreChange[] = [];
     two.watch((each) => news.push(each));
     if (engine === 'postgres') await eventually(() => news.pop()).toEqual({ kind: 'unknown' });
     await two.deploy('bank', new Uint8Array([1]));

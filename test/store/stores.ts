@@ -3,7 +3,14 @@ import Database from 'libsql';
 import { afterAll, expect, onTestFinished, type TestContext } from 'vitest';
 import { newState, type State } from '../../src/engine/state.ts';
 import { openStore, type StoreOptions } from '../../src/store/open.ts';
-import type { Claim, Jobs, Key, Message, Opening, Store } from '../../src/store/store.ts';
+import type {
+  ConversationKey,
+  JobHandlers,
+  Lease,
+  NewConversation,
+  Store,
+  StoredMessage,
+} from '../../src/store/store.ts';
 import { folderWith } from '../support/folder.ts';
 import { needs } from '../support/needs.ts';
 import { INITDB, queryPostgres, startPostgres, type Postgres } from '../support/postgres.ts';
@@ -40,29 +47,33 @@ export async function execute(location: string, script: string) {
   database.close();
 }
 
-export function message(id: string, text = id): Message {
+export function message(id: string, text = id): StoredMessage {
   return { id, input: { kind: 'message', text, images: [] } };
 }
 
-export async function begin(store: Store, opening: Partial<Opening> = {}, at: Key = key) {
+export async function begin(
+  store: Store,
+  opening: Partial<NewConversation> = {},
+  at: ConversationKey = key,
+) {
   const state = newState(crypto.randomUUID());
   expect(await store.create(at, { state, ...opening })).toBe(true);
   return state;
 }
 
-export async function claimNew(store: Store, id: string, at: Key = key) {
+export async function claimNew(store: Store, id: string, at: ConversationKey = key) {
   await store.accept(at, message(id));
-  return (await store.claim(at))!;
+  return (await store.acquire(at))!;
 }
 
-export function answer(store: Store, claim: Claim, changes: Partial<State> = {}) {
+export function answer(store: Store, claim: Lease, changes: Partial<State> = {}) {
   const state = { ...claim.conversation.state, transcript: [], ...changes };
   return store.commit(claim, { state, events: [] });
 }
 
-export function work(store: Store, jobs: Partial<Jobs> = {}) {
+export function work(store: Store, jobs: Partial<JobHandlers> = {}) {
   const nothing = () => Promise.resolve();
-  return store.work({ timer: nothing, deliver: nothing, recover: nothing, ...jobs });
+  return store.startJobs({ timer: nothing, deliver: nothing, recover: nothing, ...jobs });
 }
 
 export function eventually<T>(look: () => T) {

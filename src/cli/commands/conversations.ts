@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
 import { openStore } from '../../store/open.ts';
-import type { Key, Store, StoredConversation } from '../../store/store.ts';
+import type { ConversationKey, Store, StoredConversation } from '../../store/store.ts';
 import { counted } from '../../terminal/figures.ts';
 import { printableJson, printableLine } from '../../terminal/printable.ts';
 import { storeLocation } from '../load.ts';
@@ -91,7 +91,7 @@ async function* everyOf(store: Store, bot: string | undefined): AsyncGenerator<S
 }
 
 /** All of them or none, so that a mistake changes nothing. */
-async function existing(store: Store, bot: string, ids: string[]): Promise<Key[]> {
+async function existing(store: Store, bot: string, ids: string[]): Promise<ConversationKey[]> {
   const keys = [...new Set(ids)].map((id) => ({ bot, id }));
   for (const key of keys) {
     if (!(await store.get(key))) throw missing(`The bot "${bot}" has no conversation "${key.id}"`);

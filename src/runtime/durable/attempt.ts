@@ -2,7 +2,7 @@ import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import { runTurn } from '../../engine/run-turn.ts';
 import type { State } from '../../engine/state.ts';
-import type { Claim, Outcome } from '../../store/store.ts';
+import type { Lease, TurnCommit } from '../../store/store.ts';
 import type { HostedBot } from '../ports.ts';
 import { summarisersOf } from '../summariser.ts';
 import type { Journal } from './journal.ts';
@@ -25,10 +25,10 @@ export interface AttemptSetting {
 
 /** Runs a claimed turn over its journal. Rejects if the claim is lost or the process is stopping. */
 export async function attempt(
-  claim: Claim,
+  claim: Lease,
   stored: State,
   setting: AttemptSetting,
-): Promise<Outcome> {
+): Promise<TurnCommit> {
   const { hosted, journal, trace, stopping, signal } = setting;
   const { input, system, due, asOf } = claim.message;
   if (input.kind === 'timer' && stored.timer?.at !== due) return { state: stored, events: [] };

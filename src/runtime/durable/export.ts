@@ -1,11 +1,17 @@
 import type { State } from '../../engine/state.ts';
-import type { AnsweredTurn, Channel, Key, Store, StoredConversation } from '../../store/store.ts';
+import type {
+  AnsweredTurn,
+  ChannelAddress,
+  ConversationKey,
+  Store,
+  StoredConversation,
+} from '../../store/store.ts';
 
 const VERSION = 1;
 const PAGE = 500;
 
 /** What a list says of a conversation. Times are ISO 8601. */
-export interface Overview extends Key {
+export interface Overview extends ConversationKey {
   turns: number;
   /** How many messages are still to be answered. */
   waiting: number;
@@ -17,7 +23,7 @@ export interface Overview extends Key {
 
 export interface Exported extends Omit<Overview, 'turns'> {
   version: typeof VERSION;
-  channel?: Channel;
+  channel?: ChannelAddress;
   /** `bot.conversation({ state })` goes on from it. */
   state: State;
   turns: AnsweredTurn[];
@@ -36,7 +42,7 @@ export function overviewOf(stored: StoredConversation): Overview {
 }
 
 /** All that is kept of a conversation but its visitor's token, as of one moment. */
-export async function exportOf(store: Store, key: Key): Promise<Exported | undefined> {
+export async function exportOf(store: Store, key: ConversationKey): Promise<Exported | undefined> {
   const stored = await store.get(key);
   if (!stored) return undefined;
   const transcript = await store.entries(stored.state.id, 0, stored.entries);

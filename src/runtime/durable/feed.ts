@@ -1,5 +1,5 @@
 import type { TurnEvent } from '../../engine/events.ts';
-import type { AnsweredTurn, Key, Turns } from '../../store/store.ts';
+import type { AnsweredTurn, ConversationKey, TurnStore } from '../../store/store.ts';
 import { persistently } from './persist.ts';
 
 const PAGE = 100;
@@ -13,29 +13,29 @@ export type Update =
 type Notice = Update | { kind: 'changed' };
 
 /** `about` is the key that the notice was published under. */
-type Listener = (notice: Notice, about?: Key) => void;
+type Listener = (notice: Notice, about?: ConversationKey) => void;
 
-export function nameOf({ bot, id }: Key): string {
+export function nameOf({ bot, id }: ConversationKey): string {
   return JSON.stringify([bot, id]);
 }
 
 /** A visitor must not hear the next conversation to have the same id. */
-function opens({ visitor }: Key, about?: Key): boolean {
+function opens({ visitor }: ConversationKey, about?: ConversationKey): boolean {
   return visitor === undefined || visitor === about?.visitor;
 }
 
 /** Brings what happens in conversations, in any process, to those who wait for it in this one. */
 export class Feed {
-  readonly #store: Turns;
+  readonly #store: TurnStore;
   readonly #listeners = new Map<string, Set<Listener>>();
   /** What the turns at work have done so far, for those who come late. */
-  readonly #live = new Map<string, { key: Key; updates: Update[] }>();
+  readonly #live = new Map<string, { key: ConversationKey; updates: Update[] }>();
 
-  constructor(store: Turns) {
+  constructor(store: TurnStore) {
     this.#store = store;
   }
 
-  publish(key: Key, notice: Notice): void {
+  publish(key: ConversationKey, notice: Notice): void {
     const name = nameOf(key);
     if (notice.kind === 'live') {
       const live = this.#live.get(name) ?? { key, updates: [] };
@@ -46,7 +46,7 @@ export class Feed {
   }
 
   /** The conversation's turn is no longer at work here. */
-  forgetLive(key: Key): void {
+  forgetLive(key: ConversationKey): void {
     this.#live.delete(nameOf(key));
   }
 
@@ -58,7 +58,7 @@ export class Feed {
    * Each answered turn after this number, once and in order, and between them what the next one
    * does live. It ends when the signal aborts, or the conversation is gone.
    */
-  async *follow(key: Key, after: number, signal: AbortSignal): AsyncGenerator<Update> {
+  async *follow(key: ConversationKey, after: number, signal: AbortSignal): AsyncGenerator<Update> {
     const name = nameOf(key);
     const live = this.#live.get(name);
     const inbox: Notice[] =

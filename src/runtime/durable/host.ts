@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { State } from '../../engine/state.ts';
 import type {
-  Acceptance,
+  AcceptResult,
   AnsweredTurn,
-  Jobs,
-  Key,
-  Message,
+  ConversationKey,
+  JobHandlers,
   Store,
   StoredConversation,
+  StoredMessage,
 } from '../../store/store.ts';
 import { Feed, type Update } from './feed.ts';
 import { Transcripts } from './transcripts.ts';
@@ -46,8 +46,8 @@ export class Host {
   }
 
   /** Starts on timers, deliveries and the turns that dead processes have left. */
-  work(deliver: Jobs['deliver']): Promise<void> {
-    return this.store.work({
+  work(deliver: JobHandlers['deliver']): Promise<void> {
+    return this.store.startJobs({
       deliver,
       timer: (key, at) => this.ring(key, at).then(() => undefined),
       recover: () => this.#recover(),
@@ -55,14 +55,18 @@ export class Host {
   }
 
   /** Once this resolves to a turn, the message is safe. */
-  async accept(key: Key, message: Message, mostWaiting?: number): Promise<Acceptance> {
+  async accept(
+    key: ConversationKey,
+    message: StoredMessage,
+    mostWaiting?: number,
+  ): Promise<AcceptResult> {
     const acceptance = await this.store.accept(key, message, mostWaiting);
     if ('turn' in acceptance) this.resume(key);
     return acceptance;
   }
 
   /** Queues the turn of a timer that is due, and gives its number, unless it has been cancelled. */
-  async ring(key: Key, at: number): Promise<number | undefined> {
+  async ring(key: ConversationKey, at: number): Promise<number | undefined> {
     const conversation = await this.store.get(key);
     if (conversation?.state.timer?.at !== at) return undefined;
     const id = `troupe:timer:${conversation.state.id}:${at}`;
@@ -71,21 +75,25 @@ export class Host {
   }
 
   /** Answers whatever waits in a conversation, unless a live process is at it. */
-  resume(key: Key): void {
+  resume(key: ConversationKey): void {
     if (!this.#isDraining) this.#worker.wake(key);
   }
 
   /** Ends the conversation's turn as `interrupted`, if it is at work in this process. */
-  interrupt(key: Key): void {
+  interrupt(key: ConversationKey): void {
     this.#worker.interrupt(key);
   }
 
-  follow(key: Key, after: number, signal: AbortSignal): AsyncGenerator<Update> {
+  follow(key: ConversationKey, after: number, signal: AbortSignal): AsyncGenerator<Update> {
     return this.#feed.follow(key, after, signal);
   }
 
   /** Undefined if the signal aborts first, or the conversation is deleted. */
-  async answer(key: Key, turn: number, signal: AbortSignal): Promise<AnsweredTurn | undefined> {
+  async answer(
+    key: ConversationKey,
+    turn: number,
+    signal: AbortSignal,
+  ): Promise<AnsweredTurn | undefined> {
     for await (const update of this.follow(key, turn - 1, signal)) {
       if (update.kind === 'answered') return update;
     }
@@ -97,7 +105,7 @@ export class Host {
     return this.#transcripts.stateOf(conversation);
   }
 
-  async delete(key: Key): Promise<boolean> {
+  async delete(key: ConversationKey): Promise<boolean> {
     const existed = await this.store.delete(key);
     this.#worker.interrupt(key);
     this.#feed.publish(key, { kind: 'changed' });

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Input } from '../../engine/run-turn.ts';
 import type { State } from '../../engine/state.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import type { Key, Store } from '../../store/store.ts';
+import type { ConversationKey, Store } from '../../store/store.ts';
 import { alarmFor } from '../alarm.ts';
 import type { Keeper, Listener } from '../conversation.ts';
 import { UsageError } from '../errors.ts';
@@ -19,7 +19,7 @@ export class InStore implements Keeper {
   state: State;
   bot: CompiledBot;
   announce: Listener = () => undefined;
-  readonly #key: Key;
+  readonly #key: ConversationKey;
   readonly #bots = new Map<string, HostedBot>();
   readonly #host: Host;
   readonly #ended = new AbortController();
@@ -36,7 +36,7 @@ export class InStore implements Keeper {
     return kept;
   }
 
-  private constructor(store: Store, key: Key, hosted: HostedBot, trace: boolean) {
+  private constructor(store: Store, key: ConversationKey, hosted: HostedBot, trace: boolean) {
     this.#key = key;
     this.bot = hosted.bot;
     this.state = openingState(hosted.bot, {});

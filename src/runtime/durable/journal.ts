@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
-import type { Note } from '../../store/store.ts';
+import type { JournalEntry } from '../../store/store.ts';
 
-type Notes = Record<string, Note>;
+type Notes = Record<string, JournalEntry>;
 
 /** What one turn has done so far. After a crash the turn runs again over it. */
 export class Journal {
   readonly #write: (notes: Notes) => Promise<void>;
   /** The notes of earlier attempts that this one has not come to yet. */
-  readonly #ahead: Map<string, Note>;
+  readonly #ahead: Map<string, JournalEntry>;
   readonly #counts = new Map<string, number>();
   #unwritten: Notes = {};
   #written: Promise<void> = Promise.resolve();
@@ -26,7 +26,7 @@ export class Journal {
   }
 
   /** What an earlier attempt noted under this name. */
-  take(name: string): Note | undefined {
+  take(name: string): JournalEntry | undefined {
     const note = this.#ahead.get(name);
     this.#ahead.delete(name);
     return note;
@@ -38,7 +38,7 @@ export class Journal {
   }
 
   /** It is written with the next `flush`. If none comes, the turn's commit makes it needless. */
-  add(name: string, note: Note): void {
+  add(name: string, note: JournalEntry): void {
     this.#unwritten[name] = note;
   }
 

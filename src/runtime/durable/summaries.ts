@@ -1,15 +1,15 @@
 import type { State } from '../../engine/state.ts';
-import type { Conversations } from '../../store/store.ts';
-import { Summariser, summarisersOf } from '../summariser.ts';
+import type { ConversationStore } from '../../store/store.ts';
 import type { HostedBot } from '../ports.ts';
+import { Summariser, summarisersOf } from '../summariser.ts';
 
 /** Writes stored conversations' summaries between turns. One that is lost is made again after the next. */
 export class StoredSummaries {
-  readonly #store: Conversations;
+  readonly #store: ConversationStore;
   readonly #stopping: AbortSignal;
   readonly #running = new Set<string>();
 
-  constructor(store: Conversations, stopping: AbortSignal) {
+  constructor(store: ConversationStore, stopping: AbortSignal) {
     this.#store = store;
     this.#stopping = stopping;
   }
@@ -24,7 +24,7 @@ export class StoredSummaries {
       await summariser.settled();
       const { summaries } = summariser.addTo(state);
       if (summaries && summaries !== state.summaries)
-        await this.#store.keepSummaries(state.id, summaries);
+        await this.#store.saveSummaries(state.id, summaries);
       return summariser
         .takeEvents()
         .flatMap((event) => (event.type === 'warning' ? event.text : []));

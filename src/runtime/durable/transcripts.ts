@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { State, TranscriptEntry } from '../../engine/state.ts';
-import type { Conversations, StoredConversation } from '../../store/store.ts';
+import type { ConversationStore, StoredConversation } from '../../store/store.ts';
 
 /** A shorter transcript is as quick to read again. */
 const LONG = 40;
@@ -9,7 +9,7 @@ const IDLE_MS = 5 * 60_000;
 
 /** Reads conversations whole. Entries never change, so a long and busy one reads only its newest. */
 export class Transcripts {
-  readonly #store: Conversations;
+  readonly #store: ConversationStore;
   readonly #recent = new LRUCache<string, { entries: TranscriptEntry[]; characters: number }>({
     maxSize: MOST_CHARACTERS,
     sizeCalculation: ({ characters }) => characters,
@@ -17,7 +17,7 @@ export class Transcripts {
     ttlAutopurge: true,
   });
 
-  constructor(store: Conversations) {
+  constructor(store: ConversationStore) {
     this.#store = store;
   }
 

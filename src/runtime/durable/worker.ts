@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
-import { ClaimLost } from '../../store/errors.ts';
-import type { Claim, Key, Store } from '../../store/store.ts';
+import { LeaseLost } from '../../store/errors.ts';
+import type { ConversationKey, Lease, Store } from '../../store/store.ts';
 import type { HostedBot } from '../ports.ts';
 import { withEither } from '../signals.ts';
 import { attempt } from './attempt.ts';
@@ -18,9 +18,9 @@ export interface WorkerOptions {
   bots: ReadonlyMap<string, HostedBot>;
   /** Adds `prompt` and `step` events, and keeps them. */
   trace?: boolean;
-  observe?: (claim: Claim) => TurnObserver;
+  observe?: (claim: Lease) => TurnObserver;
   /** For trouble that no caller is waiting to hear of. */
-  warn: (message: string, key: Key) => void;
+  warn: (message: string, key: ConversationKey) => void;
 }
 
 /** Hears of one attempt at a turn. */
@@ -61,7 +61,7 @@ export class Worker {
   }
 
   /** Answers all that waits in a conversation, unless another process is at it. */
-  wake(key: Key): void {
+  wake(key: ConversationKey): void {
     const name = nameOf(key);
     const running = this.#runs.get(name);
     if (running) running.isWoken = true;
@@ -71,7 +71,7 @@ export class Worker {
     run.done = this.#answerAll({ bot: key.bot, id: key.id }, run);
   }
 
-  interrupt(key: Key): void {
+  interrupt(key: ConversationKey): void {
     this.#runs.get(nameOf(key))?.interrupt?.abort();
   }
 
@@ -85,13 +85,13 @@ export class Worker {
     await this.idle();
   }
 
-  async #answerAll(key: Key, run: Run): Promise<void> {
+  async #answerAll(key: ConversationKey, run: Run): Promise<void> {
     const { signal } = this.#stopping;
     while (run.isWoken && !signal.aborted) {
       run.isWoken = false;
       try {
         const hosted = this.#options.bots.get(key.bot);
-        const claim = hosted && (await persistently(() => this.#store.claim(key), signal));
+        const claim = hosted && (await persistently(() => this.#store.acquire(key), signal));
         // The bot may have been replaced, and closed, while the claim was on its way.
         const newest = this.#options.bots.get(key.bot) ?? hosted;
         if (claim && newest && (await this.#answer(key, claim, newest, run))) run.isWoken = true;
@@ -99,7 +99,7 @@ export class Worker {
         if (this.#stopping.signal.aborted) break;
         this.#options.warn(messageOfError(error), key);
         // The claim may still be ours, and then no one else would come for the turn.
-        if (!(error instanceof ClaimLost)) await pause(signal);
+        if (!(error instanceof LeaseLost)) await pause(signal);
         run.isWoken = true;
         this.#feed.publish(key, { kind: 'changed' });
       }
@@ -108,11 +108,11 @@ export class Worker {
   }
 
   /** Resolves to whether more turns wait. */
-  async #answer(key: Key, claim: Claim, hosted: HostedBot, run: Run): Promise<boolean> {
+  async #answer(key: ConversationKey, claim: Lease, hosted: HostedBot, run: Run): Promise<boolean> {
     const { signal: stopping } = this.#stopping;
     const { turn, message, acceptedAt, attempts, conversation } = claim;
     const journal = new Journal(claim.journal, (notes) =>
-      persistently(() => this.#store.note(claim, notes), stopping),
+      persistently(() => this.#store.writeJournal(claim, notes), stopping),
     );
     const observer = this.#options.observe?.(claim);
     const emit = (event: TurnEvent): void => {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/input.ts';
-import type { Key, Message } from '../../store/store.ts';
+import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { repliesOf, turnOfButton } from './replies.ts';
 import type { Arrival, Service } from './service.ts';
@@ -27,7 +27,11 @@ export async function admit(
 }
 
 /** A button answers only the last thing that the bot said. Any other runs no step. */
-async function pressing(context: Context, key: Key, value: string): Promise<Omit<Message, 'id'>> {
+async function pressing(
+  context: Context,
+  key: ConversationKey,
+  value: string,
+): Promise<Omit<StoredMessage, 'id'>> {
   const { store } = context.host;
   // Read first, so that any turn which the next read misses makes `asOf` fail.
   const conversation = await store.get(key);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import { persistently } from '../../runtime/durable/persist.ts';
-import type { Delivery, Jobs, Key } from '../../store/store.ts';
+import type { ConversationKey, Delivery, JobHandlers } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { Unsent } from './post.ts';
 import { repliesOf } from './replies.ts';
@@ -10,9 +10,9 @@ import { SERVICES, settingsOf } from './services.ts';
 const LONGEST_WAIT_MS = 60_000;
 
 /** Sends each answered turn to its conversation's channel. It rejects in order to be run again. */
-export function deliverWith(context: Context): Jobs['deliver'] {
+export function deliverWith(context: Context): JobHandlers['deliver'] {
   const { store } = context.host;
-  const giveUp = async (key: Key, turn: number, cause: string): Promise<void> => {
+  const giveUp = async (key: ConversationKey, turn: number, cause: string): Promise<void> => {
     context.log.error({ bot: key.bot, conversation: key.id, turn, cause }, 'reply not delivered');
     await store.delivered(key, turn, 'all');
   };
@@ -38,7 +38,7 @@ export function deliverWith(context: Context): Jobs['deliver'] {
   };
 }
 
-async function send(context: Context, key: Key, delivery: Delivery): Promise<void> {
+async function send(context: Context, key: ConversationKey, delivery: Delivery): Promise<void> {
   const { turn, channel } = delivery;
   const served = context.bots.get(key.bot);
   const service = SERVICES.find(({ name }) => name === channel.name);

@@ -1,5 +1,5 @@
 import type { FastifyRequest } from 'fastify';
-import type { Conversations, Key } from '../../store/store.ts';
+import type { ConversationKey, ConversationStore } from '../../store/store.ts';
 import type { ServeOptions } from '../options.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import { clientOf, Rate } from './rate.ts';
@@ -10,7 +10,7 @@ type Role = FastifyRequest['role'];
 /** Gives each request its role, and refuses one that its route's `access` does not let in. */
 export function gateOf(
   options: ServeOptions,
-  store: Conversations,
+  store: ConversationStore,
 ): (request: FastifyRequest) => Promise<void> {
   const operator = options.token && hashOf(options.token);
   const admin = options.adminToken && hashOf(options.adminToken);
@@ -61,7 +61,7 @@ export function gateOf(
   };
 }
 
-function isKey(params: unknown): params is Key {
+function isKey(params: unknown): params is ConversationKey {
   if (typeof params !== 'object' || !params || !('bot' in params && 'id' in params)) return false;
   return [params.bot, params.id].every((part) => typeof part === 'string' && !part.includes('\0'));
 }

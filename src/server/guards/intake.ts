@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
 import { nameOf } from '../../runtime/durable/feed.ts';
 import type { Host } from '../../runtime/durable/host.ts';
-import type { Key, Message } from '../../store/store.ts';
+import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import { traceparentOf } from '../ops/traceparent.ts';
 import type { ServeSettings } from '../options.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
@@ -33,7 +33,11 @@ export class Intake {
     if (isOfThePublic(request)) this.#rate.spend(clientOf(request));
   }
 
-  async accept(key: Key, message: Message, request: FastifyRequest): Promise<number> {
+  async accept(
+    key: ConversationKey,
+    message: StoredMessage,
+    request: FastifyRequest,
+  ): Promise<number> {
     const { maxTurns, maxWaiting } = this.#limits;
     this.#checkOpen();
     // An operator or a channel speaks for many people, so each conversation is a client.

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { WebSocket } from '@fastify/websocket';
 import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/input.ts';
-import type { Key } from '../../store/store.ts';
+import type { ConversationKey } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { CLOSE, converse } from '../http/socket.ts';
 import { refusalFor } from '../refusals.ts';
@@ -11,7 +11,7 @@ import { failureIn, isSpoken } from '../spoken.ts';
 /** Each frame is one message, as plain text. So a refusal or a failure is told in words too. */
 export async function chatOver(
   socket: WebSocket,
-  key: Key,
+  key: ConversationKey,
   request: FastifyRequest,
   context: Context,
 ): Promise<void> {

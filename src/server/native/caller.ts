@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/input.ts';
-import type { Key, Message, StoredConversation } from '../../store/store.ts';
+import type { ConversationKey, StoredConversation, StoredMessage } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { hashOf, tokenOf } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import { ID, listOf, only, TEXT } from './schemas.ts';
 import type { Viewer } from './view.ts';
 
-export type OfConversation = FastifyRequest<{ Params: Key }>;
+export type OfConversation = FastifyRequest<{ Params: ConversationKey }>;
 
 export interface Sent {
   id?: string;
@@ -25,7 +25,7 @@ export const SENT = only(
   ['text'],
 );
 
-export function keyOf(request: OfConversation): Key {
+export function keyOf(request: OfConversation): ConversationKey {
   const { bot, id } = request.params;
   const token = request.role === 'visitor' ? tokenOf(request) : undefined;
   return { bot, id, visitor: token && hashOf(token) };
@@ -44,7 +44,7 @@ export async function conversationOf(
   return conversation;
 }
 
-export function messageOf(sent: Sent, { role }: FastifyRequest): Message {
+export function messageOf(sent: Sent, { role }: FastifyRequest): StoredMessage {
   const { id = randomUUID(), text, images = [] } = sent;
   if (id.startsWith('troupe:')) {
     throw new Refusal(400, 'invalid_request', 'Ids that begin "troupe:" are taken. Use another.');

@@ -3,7 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import type { JsonObject } from '../../json/json.ts';
 import { argsByAgent, spokenIn } from '../../runtime/conversation.ts';
 import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
-import type { Key, Message } from '../../store/store.ts';
+import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Context, Routes } from '../context.ts';
 import { hashOf, newVisitorToken } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
@@ -13,7 +13,7 @@ import { CONVERSATION, CONVERSATIONS, sendPlainJson } from './schemas.ts';
 
 /** Anyone may start one, so they must not pile up for ever. */
 const STRANGERS_IDLE_SECONDS = 7 * 86_400;
-const START: Message = { id: 'troupe:start', input: { kind: 'start', listen: false } };
+const START: StoredMessage = { id: 'troupe:start', input: { kind: 'start', listen: false } };
 
 interface Creating {
   Params: { bot: string };
@@ -56,7 +56,7 @@ export const conversationRoutes: Routes = (app, context) => {
     },
   );
 
-  app.get<{ Params: Key }>(
+  app.get<{ Params: ConversationKey }>(
     CONVERSATION,
     { config: { access: 'visitor' }, schema: schemas.READ },
     async (request) => {
@@ -71,7 +71,7 @@ export const conversationRoutes: Routes = (app, context) => {
     },
   );
 
-  app.get<{ Params: Key }>(
+  app.get<{ Params: ConversationKey }>(
     `${CONVERSATION}/export`,
     { schema: schemas.EXPORT },
     async (request) => {
@@ -81,7 +81,7 @@ export const conversationRoutes: Routes = (app, context) => {
     },
   );
 
-  app.patch<{ Params: Key; Body: { expiresAfter: number | null } }>(
+  app.patch<{ Params: ConversationKey; Body: { expiresAfter: number | null } }>(
     CONVERSATION,
     { schema: schemas.EXPIRE },
     async (request) => {
@@ -93,7 +93,7 @@ export const conversationRoutes: Routes = (app, context) => {
     },
   );
 
-  app.delete<{ Params: Key }>(
+  app.delete<{ Params: ConversationKey }>(
     CONVERSATION,
     { config: { access: 'visitor' }, schema: schemas.DELETE },
     async (request, reply) => {

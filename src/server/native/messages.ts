@@ -1,6 +1,6 @@
 import type { FastifySchema } from 'fastify';
 import type { Update } from '../../runtime/durable/feed.ts';
-import type { Key } from '../../store/store.ts';
+import type { ConversationKey } from '../../store/store.ts';
 import type { Routes } from '../context.ts';
 import { sendEvents } from '../http/sse.ts';
 import { noSuchConversation } from '../refusals.ts';
@@ -50,7 +50,7 @@ const SEND: FastifySchema = {
 export const messageRoutes: Routes = (app, context) => {
   sendPlainJson(app);
 
-  app.post<{ Params: Key; Querystring: { wait: boolean }; Body: Sent }>(
+  app.post<{ Params: ConversationKey; Querystring: { wait: boolean }; Body: Sent }>(
     `${CONVERSATION}/messages`,
     { config: { access: 'visitor' }, schema: SEND },
     async (request, reply) => {

@@ -1,5 +1,5 @@
 import type { FastifyRequest, FastifySchema } from 'fastify';
-import type { Key } from '../../store/store.ts';
+import type { ConversationKey } from '../../store/store.ts';
 import type { Context, Routes } from '../context.ts';
 import { sendEvents } from '../http/sse.ts';
 import { Refusal } from '../refusals.ts';
@@ -19,7 +19,7 @@ import { chatOver } from './socket.ts';
 import type { SeenEvent } from './view.ts';
 
 interface Following {
-  Params: Key;
+  Params: ConversationKey;
   Querystring: { after: string };
 }
 

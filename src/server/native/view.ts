@@ -1,7 +1,7 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import type { AnsweredTurn, Message } from '../../store/store.ts';
+import type { AnsweredTurn, StoredMessage } from '../../store/store.ts';
 import type { OperatorEvent, VisitorEvent } from '../wire.ts';
 
 export type SeenEvent = VisitorEvent | OperatorEvent;
@@ -35,7 +35,7 @@ export function saidIn(events: SeenEvent[]): Said[] {
   });
 }
 
-function userEventOf({ id, input }: Message): SeenEvent[] {
+function userEventOf({ id, input }: StoredMessage): SeenEvent[] {
   if (input.kind !== 'message') return [];
   const [, title] = /^\s*\/click:(.*)$/s.exec(input.text) ?? [];
   return [{ type: 'user', id, text: title?.trim() ?? input.text }];

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/input.ts';
 import { openingState } from '../../runtime/opening-state.ts';
-import type { Key } from '../../store/store.ts';
+import type { ConversationKey } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import { follow, nameOf, newPlace, type Asking, type Place } from './bookmarks.ts';
@@ -17,7 +17,7 @@ export interface Hints {
 }
 
 export interface Begun {
-  key: Key;
+  key: ConversationKey;
   turn: number;
   place: Place;
   /** Lets the request be made afresh, for a turn that has done nothing. */

@@ -1,14 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { newState, type State } from '../../engine/state.ts';
 import type { Host } from '../../runtime/durable/host.ts';
-import type { Key, Opening } from '../../store/store.ts';
+import type { ConversationKey, NewConversation } from '../../store/store.ts';
 
 /** A record is a conversation of this bot, which no one serves. Its name holds the format's version. */
 const KEEPER = 'troupe:openai:1';
 
 export type Fields = Record<string, string>;
 
-export type Life = Pick<Opening, 'idleSeconds' | 'owner'>;
+export type Life = Pick<NewConversation, 'idleSeconds' | 'owner'>;
 
 export function digest(...parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
@@ -48,6 +48,6 @@ export async function erase({ store }: Host, name: string): Promise<void> {
   await store.delete(keyOf(name));
 }
 
-function keyOf(id: string): Key {
+function keyOf(id: string): ConversationKey {
   return { bot: KEEPER, id };
 }

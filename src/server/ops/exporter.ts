@@ -12,12 +12,12 @@ import {
   type SpanExporter,
 } from '@opentelemetry/sdk-trace-base';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
-import type { Claim } from '../../store/store.ts';
+import type { Lease } from '../../store/store.ts';
 import type { Redactor } from './redactor.ts';
 import { turnSpans } from './spans.ts';
 
 export interface Tracing {
-  observe(claim: Claim, redactor: Redactor): TurnObserver & { traceId: string };
+  observe(lease: Lease, redactor: Redactor): TurnObserver & { traceId: string };
   /** Sends the spans that wait. Never rejects. */
   close(): Promise<void>;
 }
@@ -42,7 +42,7 @@ export function exportSpans(
   });
   const tracer = provider.getTracer('troupe');
   return {
-    observe: (claim, redactor) => turnSpans(claim, { tracer, redactor, hasContent }),
+    observe: (lease, redactor) => turnSpans(lease, { tracer, redactor, hasContent }),
     // The exporter has warned of a failure already.
     close: () => provider.shutdown().catch(() => undefined),
   };

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
-import type { Claim } from '../../store/store.ts';
+import type { Lease } from '../../store/store.ts';
 import { outcomeOf } from './tool-outcome.ts';
 
 const SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120];
@@ -58,7 +58,7 @@ export class Metrics {
     );
   }
 
-  observe({ conversation: { bot }, attempts, acceptedAt }: Claim): TurnObserver {
+  observe({ conversation: { bot }, attempts, acceptedAt }: Lease): TurnObserver {
     // Another machine's clock may have set `acceptedAt`.
     const waited = (): number => Math.max(0, Date.now() - acceptedAt) / 1000;
     let hasSpoken = false;

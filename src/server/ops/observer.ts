@@ -1,7 +1,7 @@
 import type { FastifyBaseLogger } from 'fastify';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
 import type { Environment } from '../../runtime/environment.ts';
-import type { Claim } from '../../store/store.ts';
+import type { Lease } from '../../store/store.ts';
 import type { Tracing } from './exporter.ts';
 import type { Metrics } from './metrics.ts';
 import { Redactor } from './redactor.ts';
@@ -17,13 +17,13 @@ export interface Instruments {
 }
 
 /** The Host's `observe`: logs, metrics and traces all come from the turn's own events. */
-export function observerOf(instruments: Instruments): (claim: Claim) => TurnObserver {
+export function observerOf(instruments: Instruments): (lease: Lease) => TurnObserver {
   const { log, metrics, tracing, envOf } = instruments;
-  return (claim) => {
-    const redactor = new Redactor(claim, envOf(claim.conversation.bot));
-    const spans = tracing?.observe(claim, redactor);
-    const traceId = spans?.traceId ?? parentOf(claim.message.traceparent)?.traceId;
-    const observers = [turnLog(claim, { log, redactor, traceId }), metrics.observe(claim)];
+  return (lease) => {
+    const redactor = new Redactor(lease, envOf(lease.conversation.bot));
+    const spans = tracing?.observe(lease, redactor);
+    const traceId = spans?.traceId ?? parentOf(lease.message.traceparent)?.traceId;
+    const observers = [turnLog(lease, { log, redactor, traceId }), metrics.observe(lease)];
     if (spans) observers.push(spans);
     return {
       event(event) {

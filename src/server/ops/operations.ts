@@ -1,6 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
-import type { Claim } from '../../store/store.ts';
+import type { Lease } from '../../store/store.ts';
 import type { ServedBot } from '../context.ts';
 import { Metrics } from './metrics.ts';
 import { observerOf } from './observer.ts';
@@ -8,7 +8,7 @@ import { startTracing } from './tracing.ts';
 
 /** A server's logs of turns, its metrics and its traces. */
 export interface Operations {
-  observe(claim: Claim): TurnObserver;
+  observe(lease: Lease): TurnObserver;
   /** Comes before the routes that are to be counted. */
   serveMetrics(): void;
   /** Sends the spans that wait. */

@@ -1,7 +1,7 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import { isJsonObject, type Json } from '../../json/json.ts';
 import type { Environment } from '../../runtime/environment.ts';
-import type { Claim } from '../../store/store.ts';
+import type { Lease } from '../../store/store.ts';
 import { secretsOf, withoutKeys } from './keys.ts';
 import { outcomeOf } from './tool-outcome.ts';
 
@@ -15,7 +15,7 @@ export class Redactor {
   readonly #env: Environment;
   readonly #private: Json[];
 
-  constructor({ conversation, message: { input } }: Claim, env: Environment) {
+  constructor({ conversation, message: { input } }: Lease, env: Environment) {
     this.#env = env;
     const { values, message: earlier } = conversation.state;
     this.#private = Object.values(values).map(({ value }) => value);

@@ -11,7 +11,7 @@ import {
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Usage } from '../../engine/ports.ts';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
-import type { Claim } from '../../store/store.ts';
+import type { Lease } from '../../store/store.ts';
 import type { Redactor } from './redactor.ts';
 import { contentOfCall, contentOfTurn, type Content } from './span-content.ts';
 import { outcomeOf, type ToolResult } from './tool-outcome.ts';
@@ -25,10 +25,10 @@ interface Setting {
 
 /** One attempt at a turn, by OpenTelemetry's semantic conventions for generative AI. */
 export function turnSpans(
-  claim: Claim,
+  lease: Lease,
   { tracer, redactor, hasContent }: Setting,
 ): TurnObserver & { traceId: string } {
-  const { conversation, message, turn, attempts } = claim;
+  const { conversation, message, turn, attempts } = lease;
   const parent = parentOf(message.traceparent);
   let context = parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT;
   const root = start('invoke_agent', conversation.bot, conversation.bot).setAttributes({

@@ -1,6 +1,6 @@
 import type { FastifyBaseLogger } from 'fastify';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
-import type { Claim } from '../../store/store.ts';
+import type { Lease } from '../../store/store.ts';
 import type { Redactor } from './redactor.ts';
 import { outcomeOf } from './tool-outcome.ts';
 
@@ -11,11 +11,11 @@ interface Setting {
 }
 
 /** One line for each attempt at a turn, after a line for each thing that went wrong in it. */
-export function turnLog(claim: Claim, { log, redactor, traceId }: Setting): TurnObserver {
-  const { conversation, turn, attempts: attempt, acceptedAt } = claim;
+export function turnLog(lease: Lease, { log, redactor, traceId }: Setting): TurnObserver {
+  const { conversation, turn, attempts: attempt, acceptedAt } = lease;
   const about = { bot: conversation.bot, conversation: conversation.id, turn, attempt, traceId };
   const spent = { modelCalls: 0, toolCalls: 0, tokens: { input: 0, output: 0, cached: 0 } };
-  // With no end, the process is stopping or has lost its claim.
+  // With no end, the process is stopping or has lost its lease.
   let status = 'abandoned';
   return {
     event(event) {

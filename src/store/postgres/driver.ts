@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { MOST_ATTEMPTS, nameOf, type Dialect, type Driver } from '../driver.ts';
+import { MAX_JOB_ATTEMPTS, nameOf, type Dialect, type Driver } from '../driver.ts';
 import { StoreError } from '../errors.ts';
 import { sql, type Sql } from '../sql.ts';
 import { faultOf, placeOf } from './faults.ts';
@@ -12,9 +12,9 @@ const dialect: Dialect = {
   now: sql`CAST(floor(extract(epoch FROM now()) * 1000) AS bigint)`,
   forUpdate: sql`FOR NO KEY UPDATE`,
   rows: (packed) => sql`json_each_text(${packed})`,
-  announce: (text) => sql`SELECT pg_notify('troupe', ${text}) FROM head`,
+  notify: (text) => sql`SELECT pg_notify('troupe', ${text}) FROM head`,
   schedule: (job, at) => sql`SELECT troupe_jobs.add_job(
-    ${job.kind}, ${JSON.stringify(job)}, job_key => ${nameOf(job)}, max_attempts => ${MOST_ATTEMPTS},
+    ${job.kind}, ${JSON.stringify(job)}, job_key => ${nameOf(job)}, max_attempts => ${MAX_JOB_ATTEMPTS},
     run_at => to_timestamp(CAST(${at} AS float8) / 1000)) FROM head`,
   hasten: (name) => sql`SELECT troupe_jobs.reschedule_jobs(ARRAY[id], run_at => now()),
     pg_notify('jobs:insert', '') FROM troupe_jobs.jobs WHERE key = ${name}`,
@@ -54,7 +54,7 @@ export async function openPostgres(url: string): Promise<Driver> {
       await query(urgent, statement);
     },
     listen: (hear) => listen(url, hear),
-    work: (crew) => workOn(jobs, (statement) => query(jobs, statement), crew),
+    work: (runner) => workOn(jobs, (statement) => query(jobs, statement), runner),
     async close() {
       await Promise.all([main, urgent, jobs].map((pool) => pool.end()));
     },

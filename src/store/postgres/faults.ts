@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { messageOfError } from '../../diagnostics/thrown.ts';
-import { Duplicate } from '../driver.ts';
+import { UniqueViolation } from '../driver.ts';
 import { StoreError, StoreUnavailable } from '../errors.ts';
 
 /** Connections, deadlocks, resources, shutdowns and timeouts, locks, and a primary that is now a standby. */
@@ -30,7 +30,7 @@ export function faultOf(error: unknown, place: string): Error {
   if (error instanceof StoreError) return error;
   const reason = reasonOf(error);
   const code = error instanceof pg.DatabaseError ? error.code : undefined;
-  if (code === '23505') return new Duplicate(reason);
+  if (code === '23505') return new UniqueViolation(reason);
   if (reason.startsWith('SASL')) {
     return new StoreError(
       `The store ${place} asks for a password. Put it in the URL or in PGPASSWORD.`,

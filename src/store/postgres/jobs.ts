@@ -8,7 +8,7 @@ import {
   type WorkerPool,
 } from 'graphile-worker';
 import type pg from 'pg';
-import { JOBS_AT_ONCE, SWEEP_MS, type Crew, type Job } from '../driver.ts';
+import { JOB_CONCURRENCY, SWEEP_MS, type Job, type JobRunner } from '../driver.ts';
 import { repeat } from '../repeat.ts';
 import { sql, type Sql } from '../sql.ts';
 
@@ -22,7 +22,7 @@ const parseJob: (text: string) => Job = JSON.parse;
 export async function workOn(
   pool: pg.Pool,
   query: (statement: Sql) => Promise<unknown>,
-  crew: Crew,
+  runner: JobRunner,
 ): Promise<() => Promise<void>> {
   const running = new Set<string>();
   let workers: WorkerPool | undefined;
@@ -31,8 +31,8 @@ export async function workOn(
   const task: Task = async (payload, { job }) => {
     running.add(job.id);
     try {
-      if (job.task_identifier === 'sweep') await crew.sweep();
-      else await crew.run(parseJob(JSON.stringify(payload)), job.attempts);
+      if (job.task_identifier === 'sweep') await runner.sweep();
+      else await runner.run(parseJob(JSON.stringify(payload)), job.attempts);
     } catch (cause) {
       // The engine keeps the message, and a channel's own might quote a user.
       throw new Error('It is to be tried again.', { cause });
@@ -49,8 +49,8 @@ export async function workOn(
       workers = startWorkers(pool, tasks, () => (hasGivenUp = true));
     }
     const { id } = workers;
-    await crew.vouchFor(id);
-    await query(freeOrphans(crew, id, [...running]));
+    await runner.vouchFor(id);
+    await query(freeOrphans(runner, id, [...running]));
     await query(sql`SELECT troupe_jobs.add_job('sweep', job_key => 'sweep', priority => -1)`);
   }
 
@@ -73,7 +73,7 @@ function startWorkers(
     {
       ...ENGINE,
       events,
-      concurrency: JOBS_AT_ONCE,
+      concurrency: JOB_CONCURRENCY,
       pollInterval: 1000,
       noHandleSignals: true,
       // Unbatched, a failure to record a job's end is an unhandled rejection.
@@ -97,10 +97,10 @@ function startWorkers(
  * can't free just the job that a live process was given as the connection broke, nor give back a
  * last attempt. So this writes its table, and package.json holds it to one minor version.
  */
-function freeOrphans(crew: Crew, jobPool: string, running: string[]): Sql {
+function freeOrphans(runner: JobRunner, jobPool: string, running: string[]): Sql {
   return sql`UPDATE troupe_jobs._private_jobs
     SET locked_at = NULL, locked_by = NULL, attempts = least(attempts, max_attempts - 1)
     WHERE locked_at < now() - interval '2 seconds' AND CASE WHEN locked_by = ${jobPool}
       THEN id <> ALL (CAST(${`{${running.join()}}`} AS bigint[]))
-      ELSE NOT EXISTS (SELECT FROM (${crew.living()}) AS living WHERE job_pool = locked_by) END`;
+      ELSE NOT EXISTS (SELECT FROM (${runner.living()}) AS living WHERE job_pool = locked_by) END`;
 }

@@ -4,7 +4,7 @@ import { nameOf, type Dialect, type Driver } from '../driver.ts';
 import { StoreError } from '../errors.ts';
 import { migrationFrom } from '../migrations.ts';
 import { repeat } from '../repeat.ts';
-import { sql, type Sql, type Value } from '../sql.ts';
+import { sql, type Sql, type SqlValue } from '../sql.ts';
 import { Connection } from './connection.ts';
 import { faultOf } from './faults.ts';
 import { workOn } from './jobs.ts';
@@ -16,7 +16,7 @@ const dialect: Dialect = {
   now,
   forUpdate: sql``,
   rows: (packed) => sql`json_each(${packed})`,
-  announce: (text) => sql`INSERT INTO troupe_news (announcement) SELECT ${text} FROM head`,
+  notify: (text) => sql`INSERT INTO troupe_news (announcement) SELECT ${text} FROM head`,
   schedule: (job, at) => sql`REPLACE INTO troupe_jobs (name, job, due_at)
     SELECT ${nameOf(job)}, ${JSON.stringify(job)}, coalesce(${at}, ${now}) FROM head`,
   hasten: (name) => sql`UPDATE troupe_jobs SET due_at = ${now} WHERE name = ${name}`,
@@ -30,14 +30,14 @@ export async function openSqlite(location: string): Promise<Driver> {
     read: (query) => connection.patiently(() => connection.all(query)),
     write: <Row extends object>(head: Sql, ...then: Sql[]) =>
       connection.transaction((): Row | undefined => {
-        const [row] = connection.all<Row & Record<string, Value>>(head);
+        const [row] = connection.all<Row & Record<string, SqlValue>>(head);
         if (row) for (const statement of then) connection.all(withHead(row, statement));
         return row;
       }),
     writeUrgently: (statement) =>
       connection.transaction(() => void connection.all(statement), { isUrgent: true }),
     listen: (hear) => listen(connection, hear),
-    work: (crew) => Promise.resolve(workOn(connection, now, crew)),
+    work: (runner) => Promise.resolve(workOn(connection, now, runner)),
     close: () => connection.close(),
   };
 }
@@ -84,7 +84,7 @@ function versionOf(connection: Connection): number {
   return connection.all<{ version: number }>(query)[0]?.version ?? 0;
 }
 
-function withHead(row: Record<string, Value>, statement: Sql): Sql {
+function withHead(row: Record<string, SqlValue>, statement: Sql): Sql {
   const columns = Object.keys(row).map((name) => `? AS ${name}`);
   const head = { text: columns.join(', '), values: Object.values(row) };
   return sql`WITH head AS (SELECT ${head}) ${statement}`;

@@ -1,5 +1,5 @@
 import { codeOfError, messageOfError } from '../../diagnostics/thrown.ts';
-import { Duplicate } from '../driver.ts';
+import { UniqueViolation } from '../driver.ts';
 import { StoreError, StoreUnavailable } from '../errors.ts';
 
 function codeOf(error: unknown): string {
@@ -15,7 +15,7 @@ export function faultOf(error: unknown, path: string): Error {
   if (error instanceof StoreError) return error;
   const code = codeOf(error);
   const reason = messageOfError(error);
-  if (code === 'SQLITE_CONSTRAINT_UNIQUE') return new Duplicate(reason);
+  if (code === 'SQLITE_CONSTRAINT_UNIQUE') return new UniqueViolation(reason);
   if (isBusy(error)) {
     return new StoreUnavailable(
       `The store ${path} is locked by another program. Try again, or close that.`,

@@ -1,4 +1,4 @@
-import { JOBS_AT_ONCE, SWEEP_MS, type Crew, type Job } from '../driver.ts';
+import { JOB_CONCURRENCY, SWEEP_MS, type Job, type JobRunner } from '../driver.ts';
 import { repeat } from '../repeat.ts';
 import { sql, type Sql } from '../sql.ts';
 import type { Connection } from './connection.ts';
@@ -13,22 +13,22 @@ interface JobRow {
 }
 
 /** Polls the table of jobs. Returns the way to stop, which waits for the jobs under way. */
-export function workOn(connection: Connection, now: Sql, crew: Crew): () => Promise<void> {
+export function workOn(connection: Connection, now: Sql, runner: JobRunner): () => Promise<void> {
   const running = new Map<number, Promise<unknown>>();
 
   /** One that this process holds and is not running could not be marked as done. */
   const due = (): Sql => sql`SELECT id FROM troupe_jobs
     WHERE due_at <= ${now}
-      AND (holder IS NULL OR holder = ${crew.process} OR holder NOT IN (SELECT id FROM (${crew.living()})))
+      AND (holder IS NULL OR holder = ${runner.process} OR holder NOT IN (SELECT id FROM (${runner.living()})))
       AND id NOT IN (SELECT value FROM json_each(${JSON.stringify([...running.keys()])}))
-    ORDER BY due_at LIMIT ${JOBS_AT_ONCE - running.size}`;
+    ORDER BY due_at LIMIT ${JOB_CONCURRENCY - running.size}`;
 
   async function run({ id, job, attempts }: JobRow): Promise<void> {
     const backoffMs = Math.round(Math.exp(Math.min(attempts, 10)) * 1000);
-    const ending = await crew.run(parseJob(job), attempts).then(
+    const ending = await runner.run(parseJob(job), attempts).then(
       () => sql`DELETE FROM troupe_jobs WHERE id = ${id}`,
       () => sql`UPDATE troupe_jobs SET holder = NULL, due_at = ${now} + ${backoffMs}
-        WHERE id = ${id} AND holder = ${crew.process}`,
+        WHERE id = ${id} AND holder = ${runner.process}`,
     );
     await connection.transaction(() => connection.all(ending));
   }
@@ -37,7 +37,7 @@ export function workOn(connection: Connection, now: Sql, crew: Crew): () => Prom
     // Reading first spares an idle store the write lock.
     if (connection.all(due()).length === 0) return;
     const rows = await connection.transaction(() =>
-      connection.all<JobRow>(sql`UPDATE troupe_jobs SET holder = ${crew.process}, attempts = attempts + 1
+      connection.all<JobRow>(sql`UPDATE troupe_jobs SET holder = ${runner.process}, attempts = attempts + 1
         WHERE id IN (${due()}) RETURNING id, job, attempts`),
     );
     for (const row of rows) {
@@ -46,7 +46,7 @@ export function workOn(connection: Connection, now: Sql, crew: Crew): () => Prom
     }
   }
 
-  const loops = [repeat(POLL_MS, poll), repeat(SWEEP_MS, () => crew.sweep())];
+  const loops = [repeat(POLL_MS, poll), repeat(SWEEP_MS, () => runner.sweep())];
   return async () => {
     await Promise.all(loops.map((stop) => stop()));
     await Promise.all(running.values());

@@ -1,9 +1,9 @@
 import type { Summary } from '../engine/state.ts';
 import { own } from '../json/json.ts';
+import type { ChangeNotifier } from './change-notifier.ts';
 import type { Driver } from './driver.ts';
-import { ClaimLost } from './errors.ts';
+import { LeaseLost } from './errors.ts';
 import type { Heartbeat } from './heartbeat.ts';
-import type { Newsroom } from './newsroom.ts';
 import {
   addEntries,
   addSummaries,
@@ -16,24 +16,24 @@ import {
   type ConversationRow,
 } from './rows.ts';
 import { escaped, packed, sql, type Sql } from './sql.ts';
-import type { Claim, Key, Outcome, Turns } from './store.ts';
+import type { ConversationKey, Lease, TurnCommit, TurnStore } from './store.ts';
 
-export type Claims = Pick<Turns, 'claim' | 'note' | 'commit' | 'abandoned'>;
+export type Leases = Pick<TurnStore, 'acquire' | 'writeJournal' | 'commit' | 'abandoned'>;
 
-const parseJournal: (text: string) => Claim['journal'] = JSON.parse;
+const parseJournal: (text: string) => Lease['journal'] = JSON.parse;
 
 /** Every write here goes through the conversation's row, whose lock puts them in one order. */
-export function claimsIn(driver: Driver, heartbeat: Heartbeat, newsroom: Newsroom): Claims {
+export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeNotifier): Leases {
   const { dialect } = driver;
   const { process } = heartbeat;
 
   const isFree = (): Sql =>
     sql`(holder IS NULL OR holder NOT IN (SELECT id FROM (${heartbeat.living()}) AS living))`;
 
-  const isHeld = ({ conversation, turn }: Claim): Sql =>
+  const isHeld = ({ conversation, turn }: Lease): Sql =>
     sql`state_id = ${escaped(conversation.state.id)} AND holder = ${process} AND answered = ${turn - 1}`;
 
-  function jobsAfter({ conversation, turn }: Claim, { state: { timer } }: Outcome): Sql[] {
+  function jobsAfter({ conversation, turn }: Lease, { state: { timer } }: TurnCommit): Sql[] {
     const stateId = escaped(conversation.state.id);
     return [
       ...(timer ? [dialect.schedule({ kind: 'timer', stateId, at: timer.at }, timer.at)] : []),
@@ -42,7 +42,7 @@ export function claimsIn(driver: Driver, heartbeat: Heartbeat, newsroom: Newsroo
   }
 
   return {
-    async claim(key) {
+    async acquire(key) {
       await heartbeat.start();
       // With `>`, PostgreSQL may read the whole index of waiting conversations, in place of the key's.
       const row = await driver.write<ConversationRow & { state_id: string; attempts: number }>(sql`
@@ -68,42 +68,42 @@ export function claimsIn(driver: Driver, heartbeat: Heartbeat, newsroom: Newsroo
       };
     },
 
-    async note(claim, notes) {
+    async writeJournal(lease, notes) {
       const row = await driver.write(
-        sql`SELECT state_id FROM troupe_conversations WHERE ${isHeld(claim)} ${dialect.forUpdate}`,
+        sql`SELECT state_id FROM troupe_conversations WHERE ${isHeld(lease)} ${dialect.forUpdate}`,
         sql`INSERT INTO troupe_notes (state_id, turn, name, note)
-          SELECT state_id, ${claim.turn}, key, value
+          SELECT state_id, ${lease.turn}, key, value
           FROM head, ${dialect.rows(packed(Object.entries(notes)))} WHERE true
           ON CONFLICT (state_id, turn, name) DO UPDATE SET note = excluded.note`,
       );
-      if (!row) throw lost(claim);
+      if (!row) throw lost(lease);
     },
 
-    async commit(claim, outcome) {
-      const { conversation, turn } = claim;
+    async commit(lease, outcome) {
+      const { conversation, turn } = lease;
       const { state, events } = outcome;
       const row = await driver.write<{ state_id: string; accepted: number }>(
         sql`UPDATE troupe_conversations
           SET state = ${stateColumn(state)}, entries = ${state.transcript.length}, answered = ${turn},
             holder = NULL, attempts = 0, updated_at = ${dialect.now}
-          WHERE ${isHeld(claim)} RETURNING state_id, accepted`,
+          WHERE ${isHeld(lease)} RETURNING state_id, accepted`,
         sql`UPDATE troupe_turns SET events = ${JSON.stringify(events)}
           WHERE state_id = (SELECT state_id FROM head) AND turn = ${turn}`,
         sql`DELETE FROM troupe_notes WHERE state_id = (SELECT state_id FROM head)`,
         addEntries(dialect, state.transcript, conversation.entries),
-        ...addSummaries(newSummaries(claim, outcome)),
-        ...jobsAfter(claim, outcome),
-        newsroom.announce({
+        ...addSummaries(newSummaries(lease, outcome)),
+        ...jobsAfter(lease, outcome),
+        notifier.notify({
           kind: 'answered',
           key: { bot: conversation.bot, id: conversation.id },
         }),
       );
-      if (!row) throw lost(claim);
+      if (!row) throw lost(lease);
       return { hasMore: row.accepted > turn };
     },
 
     async abandoned(bots, limit) {
-      const rows = await driver.read<Key>(sql`
+      const rows = await driver.read<ConversationKey>(sql`
         WITH waiting AS MATERIALIZED (
           SELECT bot, id, updated_at FROM troupe_conversations WHERE accepted > answered AND ${isFree()})
         SELECT bot, id FROM waiting
@@ -114,15 +114,15 @@ export function claimsIn(driver: Driver, heartbeat: Heartbeat, newsroom: Newsroo
   };
 }
 
-function newSummaries({ conversation }: Claim, { state }: Outcome): [string, Summary][] {
+function newSummaries({ conversation }: Lease, { state }: TurnCommit): [string, Summary][] {
   const known = conversation.state.summaries ?? {};
   return Object.entries(state.summaries ?? {}).filter(
     ([agent, { upTo }]) => upTo !== own(known, agent)?.upTo,
   );
 }
 
-function lost({ turn }: Claim): ClaimLost {
-  return new ClaimLost(
+function lost({ turn }: Lease): LeaseLost {
+  return new LeaseLost(
     `Turn ${turn} has been taken over or answered, or its conversation is gone.`,
   );
 }

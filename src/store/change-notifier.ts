@@ -1,14 +1,14 @@
-import type { Announcement, Driver } from './driver.ts';
+import type { ChangeNotice, Driver } from './driver.ts';
 import type { Sql } from './sql.ts';
-import type { News } from './store.ts';
+import type { StoreChange } from './store.ts';
 
-const parse: (text: string) => Announcement = JSON.parse;
+const parse: (text: string) => ChangeNotice = JSON.parse;
 
 /** Tells other processes what this one writes, and listens to them once someone watches. */
-export class Newsroom {
+export class ChangeNotifier {
   readonly #driver: Driver;
   readonly #process: string;
-  readonly #listeners = new Set<(news: News) => void>();
+  readonly #listeners = new Set<(news: StoreChange) => void>();
   #stop: (() => Promise<void>) | undefined;
 
   constructor(driver: Driver, process: string) {
@@ -17,12 +17,12 @@ export class Newsroom {
   }
 
   /** A statement to follow the write that it tells of. */
-  announce(news: News): Sql {
-    const announcement: Announcement = { from: this.#process, news };
-    return this.#driver.dialect.announce(JSON.stringify(announcement));
+  notify(news: StoreChange): Sql {
+    const announcement: ChangeNotice = { from: this.#process, news };
+    return this.#driver.dialect.notify(JSON.stringify(announcement));
   }
 
-  watch(listener: (news: News) => void): () => void {
+  watch(listener: (news: StoreChange) => void): () => void {
     this.#listeners.add(listener);
     this.#stop ??= this.#driver.listen((text) => this.#hear(text));
     return () => void this.#listeners.delete(listener);
@@ -34,7 +34,7 @@ export class Newsroom {
   }
 
   #hear(text: string | undefined): void {
-    const { from, news }: Announcement = text
+    const { from, news }: ChangeNotice = text
       ? parse(text)
       : { from: '', news: { kind: 'unknown' } };
     // This process knows of its own writes, but not of what its sweep has found expired.

@@ -1,23 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MOST_ATTEMPTS, type Crew, type Driver, type Job } from './driver.ts';
+import { MAX_JOB_ATTEMPTS, type Driver, type Job, type JobRunner } from './driver.ts';
 import type { Heartbeat } from './heartbeat.ts';
 import { isExpired, keyOf } from './rows.ts';
 import { sql } from './sql.ts';
-import type { Jobs, Key } from './store.ts';
+import type { ConversationKey, JobHandlers } from './store.ts';
 
 const LOOKS = 10;
 const LOOK_MS = 100;
 
-export function crewFor(
-  jobs: Jobs,
+export function createJobRunner(
+  jobs: JobHandlers,
   driver: Driver,
   heartbeat: Heartbeat,
   deleteExpired: () => Promise<void>,
-): Crew {
+): JobRunner {
   /** Undefined if it is gone. A delivery first waits a moment for earlier turns, to be spared a backoff. */
-  async function conversationFor(job: Job): Promise<Key | undefined> {
+  async function conversationFor(job: Job): Promise<ConversationKey | undefined> {
     for (let look = 1; ; look++) {
-      const [row] = await driver.read<Key & { delivered: number }>(sql`
+      const [row] = await driver.read<ConversationKey & { delivered: number }>(sql`
         SELECT bot, id, delivered FROM troupe_conversations
         WHERE state_id = ${job.stateId} AND NOT ${isExpired(driver.dialect)}`);
       const isEarly = row && job.kind === 'deliver' && row.delivered < job.turn - 1;
@@ -32,7 +32,7 @@ export function crewFor(
     vouchFor: (jobPool) => heartbeat.vouchFor(jobPool),
 
     async run(job, attempts) {
-      const isLast = attempts >= MOST_ATTEMPTS;
+      const isLast = attempts >= MAX_JOB_ATTEMPTS;
       try {
         const key = await conversationFor(job);
         if (!key) return;
