@@ -28,7 +28,7 @@ export async function interpret(turn: Turn): Promise<void> {
     const place = placeOf(turn.bot, frame);
     const instruction = instructionAt(place.agent, place.index);
     if (
-      count > BOUNDS.instructions + 100 * Math.min(turn.items, BOUNDS.items) ||
+      count > BOUNDS.instructions + 100 * Math.min(turn.counts.items, BOUNDS.items) ||
       stack.length + frame.returns.length > BOUNDS.callDepth
     ) {
       throw runaway(turn, instruction);

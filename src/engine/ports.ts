@@ -1,7 +1,7 @@
 import type { Json, JsonObject, JsonSchema } from '../json/json.ts';
 import type { KbAgent } from '../program/bot.ts';
+import type { Triple } from '../program/facts.ts';
 import type { ModelChoice } from '../program/settings.ts';
-import type { FactStore } from './facts/store.ts';
 
 /** All that a turn can reach of the world. */
 export interface Ports {
@@ -158,4 +158,23 @@ export interface Passage {
   page?: number;
   /** From 0 to 1, whatever the method. At 0.5 it is likely enough to be given as the answer. */
   score: number;
+}
+
+/** A sentence, and the relations that it is to be put in. New relations call for a new drawing. */
+export interface Drawing {
+  sentence: string;
+  relations: string[];
+}
+
+/** The facts that a bot keeps from one run to the next. */
+export interface FactStore {
+  /** Never rejects: what can't be read or written is warned of. */
+  open(warn: (message: string) => void): Promise<KeptFacts>;
+}
+
+export interface KeptFacts {
+  drawn(from: Drawing): Triple[] | undefined;
+  keepDrawn(from: Drawing, triples: Triple[]): Promise<void>;
+  learnt(agent: string): Triple[];
+  keepLearnt(agent: string, triples: Triple[]): Promise<void>;
 }

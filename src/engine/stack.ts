@@ -1,12 +1,12 @@
 import type { JsonObject } from '../json/json.ts';
 import type { Instruction, InstructionOf } from '../program/instruction.ts';
 import { clearSpentArgs, markArgsSpent } from './args.ts';
-import { returnToRound } from './calls/agent-tool.ts';
 import type { Ending } from './ending.ts';
 import { skipItem } from './loop.ts';
 import { advance, agentNamed, indexOf, instructionAt, placeOf, type Place } from './place.ts';
 import { apologise } from './speech.ts';
 import type { Frame } from './state.ts';
+import { returnToRound } from './tools/agent-tool.ts';
 import type { Turn } from './turn.ts';
 
 export const CANCELLED: Ending = { status: 'cancelled', message: '' };

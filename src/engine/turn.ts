@@ -1,7 +1,7 @@
 import type { ValueReader } from '../language/values/reader.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { TurnEvent } from './events.ts';
-import type { Ports, Usage, Warn, Work } from './ports.ts';
+import type { Ports, Usage, Work } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
 
 /** What a turn is given. */
@@ -19,11 +19,26 @@ export interface TurnContext {
   trace?: boolean;
 }
 
+/** What a turn has used so far, for its limits and its `end` event. */
+export interface Counts {
+  modelCalls: number;
+  tokens: Usage;
+  toolCalls: number;
+  /** Items of `for` steps. Each may call the model as often as a turn may. */
+  items: number;
+  handOffs: number;
+  /** The tool rounds of each llm agent. */
+  rounds: Map<Frame, number>;
+}
+
+/** All that a model call needs. A summary is written between turns, and has only this. */
+export interface CallContext extends TurnContext, Work {
+  readonly counts: Counts;
+}
+
 /** A turn at work. Only `state` outlives it. */
-export interface Turn extends TurnContext {
+export interface Turn extends CallContext {
   state: State;
-  warn: Warn;
-  progress: Work['progress'];
   reader: ValueReader;
   /**
    * Whether the user's message is still to be taken: by whatever waits next (`new`), or only by
@@ -45,27 +60,28 @@ export interface Turn extends TurnContext {
   apologised: boolean;
   fellBack: boolean;
   failed: boolean;
-  toolCalls: number;
   /** Keeps apart the ids of calls that run side by side. */
   callPrefix: string;
-  /** How many items of loops it has started. Each may call the model as a turn may. */
-  items: number;
-  handOffs: number;
-  rounds: Map<Frame, number>;
-  modelCalls: number;
-  tokens: Usage;
 }
 
 /** After an instruction, the turn goes on with whatever is on top of the stack, or waits. */
 export type Progress = 'go-on' | 'wait';
 
+export function newCallContext(context: TurnContext): CallContext {
+  const tokens = { input: 0, output: 0, cached: 0 };
+  return {
+    ...context,
+    warn: (text) => context.emit({ type: 'warning', text }),
+    progress: (task, done, total) => context.emit({ type: 'progress', task, done, total }),
+    counts: { modelCalls: 0, tokens, toolCalls: 0, items: 0, handOffs: 0, rounds: new Map() },
+  };
+}
+
 export function newTurn(setting: TurnContext, state: State, reader: ValueReader): Turn {
   return {
-    ...setting,
+    ...newCallContext(setting),
     state,
     reader,
-    warn: (text) => setting.emit({ type: 'warning', text }),
-    progress: (task, done, total) => setting.emit({ type: 'progress', task, done, total }),
     unread: false,
     owesReply: false,
     listens: false,
@@ -74,12 +90,6 @@ export function newTurn(setting: TurnContext, state: State, reader: ValueReader)
     apologised: false,
     fellBack: false,
     failed: false,
-    toolCalls: 0,
     callPrefix: '',
-    items: 0,
-    handOffs: 0,
-    rounds: new Map(),
-    modelCalls: 0,
-    tokens: { input: 0, output: 0, cached: 0 },
   };
 }

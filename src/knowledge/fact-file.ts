@@ -2,8 +2,7 @@ import { createHash } from 'node:crypto';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOfError, messageOfError } from '../diagnostics/thrown.ts';
-import type { Drawing, FactStore, KeptFacts } from '../engine/facts/store.ts';
-import type { Warn } from '../engine/ports.ts';
+import type { Drawing, FactStore, KeptFacts, Warn } from '../engine/ports.ts';
 import { isJsonObject, parseJson, type Json } from '../json/json.ts';
 import type { Triple } from '../program/facts.ts';
 

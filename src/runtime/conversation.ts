@@ -1,6 +1,6 @@
 import { argsOf } from '../engine/args.ts';
 import type { TurnEvent } from '../engine/events.ts';
-import type { Input } from '../engine/run-turn.ts';
+import type { Input } from '../engine/scheduler/run-turn.ts';
 import type { State } from '../engine/state.ts';
 import type { JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';

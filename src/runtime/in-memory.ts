@@ -1,5 +1,5 @@
 import type { TurnEvent } from '../engine/events.ts';
-import { runTurn, type Input } from '../engine/run-turn.ts';
+import { runTurn, type Input } from '../engine/scheduler/run-turn.ts';
 import type { State } from '../engine/state.ts';
 import type { TurnContext } from '../engine/turn.ts';
 import type { CompiledBot } from '../program/bot.ts';

@@ -1,5 +1,5 @@
-import { inquire, objectOf } from '../engine/calls/model.ts';
 import { ModelError } from '../engine/errors.ts';
+import { inquire, objectOf } from '../engine/model/call.ts';
 import { newTurn } from '../engine/turn.ts';
 import { show } from '../json/show.ts';
 import { loadReader } from '../language/values/load.ts';

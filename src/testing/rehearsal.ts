@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TurnEvent } from '../engine/events.ts';
 import type { Ports } from '../engine/ports.ts';
-import { runTurn, type Input } from '../engine/run-turn.ts';
+import { runTurn, type Input } from '../engine/scheduler/run-turn.ts';
 import type { State } from '../engine/state.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { RunnableBot } from '../runtime/compile.ts';

@@ -67,7 +67,7 @@ function startItem(turn: Turn, place: Place, step: Each, loop: Loop): Progress {
     place.frame.loops = place.frame.loops.filter((other) => other !== loop);
     return conclude(turn, place, step, loop.results);
   }
-  turn.items += 1;
+  turn.counts.items += 1;
   const complaint = writeArg(turn, step.variable, item, 'bot');
   if (complaint === undefined) return advance(place);
   return failAt(turn, { ...place, index: step.end }, step, complaint);
@@ -88,7 +88,7 @@ async function runSideBySide(
 ): Promise<Progress> {
   const runs: ItemRun[] = [];
   const queue = items.entries();
-  const calls = turn.toolCalls;
+  const calls = turn.counts.toolCalls;
   let hasThrown = false;
   const work = async (): Promise<void> => {
     for (const [index, item] of queue) {
@@ -104,7 +104,7 @@ async function runSideBySide(
   };
   // Nothing may still be running when the turn ends, so even a failure waits for the rest.
   const workers = await Promise.allSettled(Array.from({ length: step.concurrency }, work));
-  turn.toolCalls += 1;
+  turn.counts.toolCalls += 1;
   turn.hasActed = true;
   for (const { messages } of runs.flat()) {
     for (const { agent, text, sources } of messages) say(turn, agent, text, { sources });
@@ -137,15 +137,16 @@ interface ItemRun extends Pick<Fork, 'messages'> {
 function forkOf(parent: Turn, callPrefix: string): Fork {
   const messages: Fork['messages'] = [];
   const emit = (event: TurnEvent): void => {
-    if (event.type === 'usage') parent.modelCalls += 1;
+    if (event.type === 'usage') parent.counts.modelCalls += 1;
     if (event.type === 'error') parent.failed = true;
     if (event.type === 'message') messages.push(event);
     else if (!['arg', 'finish', 'delta', 'confirmation'].includes(event.type)) parent.emit(event);
   };
   const state = draftOf({ ...parent.state, stack: parent.state.stack.slice(-1) });
   const turn = newTurn({ ...parent, emit }, state, parent.reader);
-  parent.items += 1;
-  return { turn: { ...turn, callPrefix, tokens: parent.tokens, apologised: true }, messages };
+  parent.counts.items += 1;
+  turn.counts.tokens = parent.counts.tokens;
+  return { turn: { ...turn, callPrefix, apologised: true }, messages };
 }
 
 async function runItem(

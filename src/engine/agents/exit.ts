@@ -1,9 +1,9 @@
 import { show } from '../../json/show.ts';
 import { isClearNo, isClearYes } from '../../language/yes-no.ts';
 import type { EnsembleAgent, Exit, ExitStep } from '../../program/bot.ts';
-import { inquire, objectOf, readerFor } from '../calls/model.ts';
 import { ModelError } from '../errors.ts';
 import { messagesOf } from '../history.ts';
+import { inquire, objectOf, readerFor } from '../model/call.ts';
 import { agentNamed } from '../place.ts';
 import { phrase, say, sayPhrase } from '../speech.ts';
 import { endConversation, enter } from '../stack.ts';

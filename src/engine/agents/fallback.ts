@@ -6,8 +6,8 @@ import {
   isThanks,
 } from '../../language/yes-no.ts';
 import type { Agent, Fallback } from '../../program/bot.ts';
-import { readerFor } from '../calls/model.ts';
 import { evaluateText } from '../evaluate.ts';
+import { readerFor } from '../model/call.ts';
 import { agentNamed } from '../place.ts';
 import { say, sayPhrase } from '../speech.ts';
 import { endConversation } from '../stack.ts';

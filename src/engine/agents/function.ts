@@ -1,7 +1,7 @@
 import type { Json, JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import type { LlmAgent } from '../../program/bot.ts';
-import { objectOf, seekAnswer, type Caller } from '../calls/model.ts';
+import { objectOf, seekAnswer, type Caller } from '../model/call.ts';
 import type { Place } from '../place.ts';
 import { apologise, say } from '../speech.ts';
 import { finish } from '../stack.ts';

@@ -12,7 +12,8 @@ import { interruptWith } from './dispatch.ts';
 
 /** Who is to have the message after a `hand_off`, or what the model is told if no one is. */
 export async function takersOf(turn: Turn, args: JsonObject): Promise<TaskRequest[] | string> {
-  if (turn.handOffs >= BOUNDS.handOffs) return 'No more hand-offs in this turn. Answer the user.';
+  if (turn.counts.handOffs >= BOUNDS.handOffs)
+    return 'No more hand-offs in this turn. Answer the user.';
   const candidates = candidatesOf(turn.bot, turn.state.stack);
   if (candidates.length > MOST_CANDIDATES)
     return takersByNeed(turn, candidates, show(args.need ?? null));
@@ -23,7 +24,7 @@ export async function takersOf(turn: Turn, args: JsonObject): Promise<TaskReques
 }
 
 export function handOff(turn: Turn, frame: Frame, requests: TaskRequest[], resumes: boolean): void {
-  turn.handOffs += 1;
+  turn.counts.handOffs += 1;
   // Whoever started this task: an ensemble, or a task that it interrupted.
   const host = turn.state.stack.findLast(
     (below) => below.interrupted === true || turn.bot.agents.get(below.agent)?.type === 'ensemble',

@@ -2,13 +2,13 @@ import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../
 import { show } from '../../json/show.ts';
 import type { LlmAgent } from '../../program/bot.ts';
 import { admit, writeArg } from '../args.ts';
-import { answerTo, askToConfirm, DECLINED, questionBefore } from '../calls/confirm.ts';
-import { prepareCall, recordResult, runTool } from '../calls/tool.ts';
 import { agentNamed, type Place } from '../place.ts';
 import type { ModelReply, ToolRequest } from '../ports.ts';
 import { citations, say } from '../speech.ts';
 import { enter, finish } from '../stack.ts';
 import type { Frame, Round, TaskRequest } from '../state.ts';
+import { answerTo, askToConfirm, DECLINED, questionBefore } from '../tools/confirm.ts';
+import { prepareCall, recordResult, runTool } from '../tools/tool.ts';
 import type { Progress, Turn } from '../turn.ts';
 import { handOff, takersOf } from './hand-off.ts';
 import { runtimeToolName } from './llm-prompt.ts';
@@ -28,12 +28,12 @@ export function roundsOf(
   turn: Turn,
   { frame, agent }: Place<LlmAgent>,
 ): { rounds: number; isOutOfSteps: boolean } {
-  const rounds = turn.rounds.get(frame) ?? 0;
+  const rounds = turn.counts.rounds.get(frame) ?? 0;
   return { rounds, isOutOfSteps: rounds >= (turn.maxSteps ?? agent.maxSteps) };
 }
 
 export function openRound(turn: Turn, frame: Frame, { text, calls, opaque }: ModelReply): 'go-on' {
-  turn.rounds.set(frame, (turn.rounds.get(frame) ?? 0) + 1);
+  turn.counts.rounds.set(frame, (turn.counts.rounds.get(frame) ?? 0) + 1);
   frame.round = { text, calls, results: [], ...(opaque && { opaque }) };
   return 'go-on';
 }

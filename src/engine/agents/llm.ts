@@ -1,5 +1,5 @@
 import type { LlmAgent } from '../../program/bot.ts';
-import { callerFor, callModel } from '../calls/model.ts';
+import { callerFor, callModel } from '../model/call.ts';
 import type { Place } from '../place.ts';
 import { apologise, awaitUser, say, sayPhrase, speak } from '../speech.ts';
 import { finish } from '../stack.ts';
@@ -55,7 +55,8 @@ function waitsForUser(turn: Turn, { frame, agent }: Place<LlmAgent>): boolean {
   if (turn.state.message) return false;
   const last = turn.state.transcript.at(-1);
   return (
-    turn.listens || (last?.kind === 'bot' && last.agent === agent.name && !turn.rounds.has(frame))
+    turn.listens ||
+    (last?.kind === 'bot' && last.agent === agent.name && !turn.counts.rounds.has(frame))
   );
 }
 

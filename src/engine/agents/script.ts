@@ -1,11 +1,11 @@
 import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.ts';
 import type { ScriptAgent } from '../../program/bot.ts';
 import { readArg } from '../args.ts';
-import { prepareCall, runTool } from '../calls/tool.ts';
 import type { Place } from '../place.ts';
 import { apologise, awaitUser, speak } from '../speech.ts';
 import { CANCELLED, finish } from '../stack.ts';
 import { userWords, type TranscriptEntry } from '../state.ts';
+import { prepareCall, runTool } from '../tools/tool.ts';
 import type { Progress, Turn } from '../turn.ts';
 
 interface Answer {

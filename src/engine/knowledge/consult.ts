@@ -1,10 +1,10 @@
 import { show } from '../../json/show.ts';
 import { termsOf } from '../../language/terms.ts';
 import type { KbAgent } from '../../program/bot.ts';
-import { inquire, objectOf, readerFor, type Caller } from '../calls/model.ts';
-import { answerFromFacts } from '../facts/answer.ts';
+import { inquire, objectOf, readerFor, type Caller } from '../model/call.ts';
 import type { Passage } from '../ports.ts';
 import type { Turn } from '../turn.ts';
+import { answerFromFacts } from './facts/answer.ts';
 import { bestOf, citationsOf, citedAmong, pairFor, quoted } from './passages.ts';
 
 export interface Answer {

@@ -2,9 +2,10 @@ import { own } from '../../json/json.ts';
 import type { LlmAgent } from '../../program/bot.ts';
 import { ModelError } from '../errors.ts';
 import { isSeenBy } from '../history.ts';
+import { callModel, readerFor } from '../model/call.ts';
 import type { ModelRequest } from '../ports.ts';
 import type { State, Summary, TranscriptEntry } from '../state.ts';
-import type { TurnContext } from '../turn.ts';
+import { newCallContext, type TurnContext } from '../turn.ts';
 import { tokensOf } from './budget.ts';
 import { budgetOf } from './recall.ts';
 
@@ -15,7 +16,7 @@ import { budgetOf } from './recall.ts';
 export async function nextSummary(
   state: State,
   agent: LlmAgent,
-  { bot, ports, emit, signal, trace, model: given }: TurnContext,
+  given: TurnContext,
 ): Promise<Summary | undefined> {
   const earlier = own(state.summaries ?? {}, agent.name) ?? { text: '', upTo: 0 };
   const fresh = state.transcript.slice(earlier.upTo);
@@ -24,17 +25,13 @@ export async function nextSummary(
     fresh.some((entry) => entry.kind !== 'user' && entry.agent === agent.name);
   const count = takesPart ? countToFold(fresh, agent) : 0;
   if (count === 0) return undefined;
-  const usual = given === undefined ? bot.model : { name: given };
-  const model = ports.model(agent.memory?.model ?? agent.model ?? usual);
-  if (!model?.understands) return undefined;
+  const context = newCallContext(given);
+  const model = agent.memory?.model ?? agent.model;
+  const caller = readerFor(context, { ...agent, model, react: undefined });
+  if (!caller) return undefined;
 
   const request = requestFor(agent, earlier.text, fresh.slice(0, count));
-  if (trace) emit({ type: 'prompt', agent: agent.name, request });
-  const began = ports.now();
-  const warn = (text: string): void => emit({ type: 'warning', text });
-  const reply = await model.complete(request, { signal, warn });
-  const ms = ports.now() - began;
-  emit({ type: 'usage', agent: agent.name, model: reply.model, tokens: reply.usage, ms });
+  const reply = await callModel(context, caller, request);
   const text = reply.text.trim();
   if (reply.outcome === 'too-long') throw new ModelError('It was cut off. Raise "max_tokens".');
   if (reply.outcome === 'refused' || text === '') throw new ModelError('The model wrote none.');

@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
-import { inquire, type Caller } from '../calls/model.ts';
 import { citationsOf, citedAmong } from '../knowledge/passages.ts';
+import { inquire, type Caller } from '../model/call.ts';
 import type { Extracted, TaskRequest } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { earlyReply } from './early-reply.ts';

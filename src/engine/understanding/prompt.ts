@@ -1,7 +1,7 @@
 import type { JsonSchema } from '../../json/json.ts';
-import { objectOf, type Inquiry } from '../calls/model.ts';
 import { messagesOf } from '../history.ts';
 import { quoted } from '../knowledge/passages.ts';
+import { objectOf, type Inquiry } from '../model/call.ts';
 import { describeCandidate } from './candidates.ts';
 import type { Lookahead } from './lookahead.ts';
 import type { Option, Situation } from './situation.ts';

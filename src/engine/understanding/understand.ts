@@ -1,5 +1,5 @@
 import type { Agent } from '../../program/bot.ts';
-import { readerFor } from '../calls/model.ts';
+import { readerFor } from '../model/call.ts';
 import { userWords } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { understandByModel } from './by-model.ts';

@@ -1,6 +1,6 @@
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
-import { runTurn } from '../../engine/run-turn.ts';
+import { runTurn } from '../../engine/scheduler/run-turn.ts';
 import type { State } from '../../engine/state.ts';
 import type { Lease, TurnCommit } from '../../store/store.ts';
 import type { HostedBot } from '../ports.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Input } from '../../engine/run-turn.ts';
+import type { Input } from '../../engine/scheduler/run-turn.ts';
 import type { State } from '../../engine/state.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { ConversationKey, Store } from '../../store/store.ts';

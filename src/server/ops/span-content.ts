@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import type { ModelMessage, ToolRequest } from '../../engine/ports.ts';
-import type { Input } from '../../engine/run-turn.ts';
+import type { Input } from '../../engine/scheduler/run-turn.ts';
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
 
 /** The attributes that the conventions make opt-in, in their shapes. Images are left out. */

@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Ports, Tools } from '../../engine/ports.ts';
-import { runTurn } from '../../engine/run-turn.ts';
+import { runTurn } from '../../engine/scheduler/run-turn.ts';
 import type { State } from '../../engine/state.ts';
 import { own } from '../../json/json.ts';
 import type { AgentStandIn, Move, Setup, ToolStandIn } from '../format/test.ts';

@@ -1,6 +1,6 @@
 import type { ChalkInstance } from 'chalk';
 import type { TurnEvent } from '../../engine/events.ts';
-import { OFFLINE_WARNING } from '../../engine/run-turn.ts';
+import { OFFLINE_WARNING } from '../../engine/scheduler/run-turn.ts';
 import { counted } from '../../terminal/figures.ts';
 import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
 import { argumentsText } from '../../terminal/value.ts';

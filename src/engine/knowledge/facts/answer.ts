@@ -1,15 +1,15 @@
-import { listed, quote } from '../../diagnostics/report.ts';
-import { own } from '../../json/json.ts';
-import type { KbAgent } from '../../program/bot.ts';
-import { isVariable, keyOf, type Reasoning, type Triple } from '../../program/facts.ts';
-import { readerFor } from '../calls/model.ts';
-import { phrase } from '../speech.ts';
-import type { Turn } from '../turn.ts';
+import { listed, quote } from '../../../diagnostics/report.ts';
+import { own } from '../../../json/json.ts';
+import type { KbAgent } from '../../../program/bot.ts';
+import { isVariable, keyOf, type Reasoning, type Triple } from '../../../program/facts.ts';
+import { readerFor } from '../../model/call.ts';
+import type { KeptFacts } from '../../ports.ts';
+import { phrase } from '../../speech.ts';
+import type { Turn } from '../../turn.ts';
 import { readByModel, type Reading } from './by-model.ts';
 import { factByWords, namesIn, queryByWords, sentencesOf, type Vocabulary } from './by-words.ts';
 import { factsInProse, vocabularyOf } from './prose.ts';
 import { MOST_STEPS, prove } from './prove.ts';
-import type { KeptFacts } from './store.ts';
 
 export interface FactAnswer {
   text: string;

@@ -1,18 +1,18 @@
-import { memo } from '../../collections.ts';
-import { quote } from '../../diagnostics/report.ts';
-import type { KbAgent } from '../../program/bot.ts';
+import { memo } from '../../../collections.ts';
+import { quote } from '../../../diagnostics/report.ts';
+import type { KbAgent } from '../../../program/bot.ts';
 import {
   namesOf,
   patternsOf,
   relationsOf,
   type Reasoning,
   type Triple,
-} from '../../program/facts.ts';
-import { readerFor } from '../calls/model.ts';
-import type { Turn } from '../turn.ts';
+} from '../../../program/facts.ts';
+import { readerFor } from '../../model/call.ts';
+import type { KeptFacts } from '../../ports.ts';
+import type { Turn } from '../../turn.ts';
 import { drawByModel } from './by-model.ts';
 import { factByWords, sentencesOf, type Vocabulary } from './by-words.ts';
-import type { KeptFacts } from './store.ts';
 
 const SENTENCES_A_CALL = 40;
 const CALLS_A_TURN = 20;

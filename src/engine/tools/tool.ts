@@ -45,9 +45,9 @@ export async function runTool(
   const { state, ports, signal } = turn;
   const { tool, args } = call;
   signal.throwIfAborted();
-  turn.toolCalls += 1;
+  turn.counts.toolCalls += 1;
   turn.hasActed = true;
-  const id = `${state.turns}.${turn.callPrefix}${turn.toolCalls}`;
+  const id = `${state.turns}.${turn.callPrefix}${turn.counts.toolCalls}`;
   const about = { agent: caller.name, id, tool: tool.name };
   turn.emit({ type: 'tool_call', ...about, args });
 

@@ -5,8 +5,8 @@ import { BOUNDS } from '../bounds.ts';
 import { TurnError } from '../errors.ts';
 import type { TurnEvent } from '../events.ts';
 import type { Model, ModelMessage, ModelReply, ModelRequest } from '../ports.ts';
-import { withReact } from '../react/model.ts';
-import type { Turn } from '../turn.ts';
+import type { CallContext } from '../turn.ts';
+import { withReact } from './react/model.ts';
 
 /** A model, and the agent that it works for. */
 export interface Caller {
@@ -15,45 +15,46 @@ export interface Caller {
 }
 
 /** Undefined when the agent is offline. */
-export function callerFor(turn: Turn, agent: Agent): Caller | undefined {
-  const usual = turn.model === undefined ? turn.bot.model : { name: turn.model };
-  const model = turn.ports.model(agent.model ?? usual);
+export function callerFor(context: CallContext, agent: Agent): Caller | undefined {
+  const usual = context.model === undefined ? context.bot.model : { name: context.model };
+  const model = context.ports.model(agent.model ?? usual);
   const react = agent.type === 'llm' && agent.react;
   return model && { agent: agent.name, model: react ? withReact(model, react) : model };
 }
 
 /** The agent's model, if the runtime can put its own questions to it. */
-export function readerFor(turn: Turn, agent: Agent): Caller | undefined {
-  const caller = callerFor(turn, agent);
+export function readerFor(context: CallContext, agent: Agent): Caller | undefined {
+  const caller = callerFor(context, agent);
   return caller?.model.understands ? caller : undefined;
 }
 
 /** The one place where a model is called. */
 export async function callModel(
-  turn: Turn,
+  context: CallContext,
   { agent, model }: Caller,
   request: ModelRequest,
   onText?: (delta: string) => void,
 ): Promise<ModelReply> {
-  const { signal, warn, progress, ports, tokens } = turn;
+  const { signal, warn, progress, ports, counts } = context;
+  const { tokens } = counts;
   signal.throwIfAborted();
-  if (turn.modelCalls >= BOUNDS.modelCalls * (1 + turn.items)) {
+  if (counts.modelCalls >= BOUNDS.modelCalls * (1 + counts.items)) {
     throw new TurnError(
       `"${agent}" reached the limit of ${BOUNDS.modelCalls} model calls in one turn. Look for agents that call each other without waiting for the user.`,
     );
   }
-  const sent = turn.trace && (model.asSent?.(request) ?? request);
-  if (sent) turn.emit({ type: 'prompt', agent, request: sent });
+  const sent = context.trace && (model.asSent?.(request) ?? request);
+  if (sent) context.emit({ type: 'prompt', agent, request: sent });
 
   const began = ports.now();
-  turn.modelCalls += 1;
+  counts.modelCalls += 1;
   const reply = await model.complete(request, { signal, warn, progress, onText });
   tokens.input += reply.usage.input;
   tokens.output += reply.usage.output;
   tokens.cached += reply.usage.cached;
   const ms = ports.now() - began;
   const traced = sent && traceOf(sent, reply);
-  turn.emit({ type: 'usage', agent, model: reply.model, tokens: reply.usage, ms, ...traced });
+  context.emit({ type: 'usage', agent, model: reply.model, tokens: reply.usage, ms, ...traced });
   return reply;
 }
 
@@ -77,23 +78,23 @@ export interface Inquiry {
 
 /** Asks for an object that fits a schema, and has a wrong one repaired. Undefined if none comes. */
 export async function inquire(
-  turn: Turn,
+  context: CallContext,
   caller: Caller,
   inquiry: Inquiry,
 ): Promise<JsonObject | undefined> {
-  return (await seekAnswer(turn, caller, { ...inquiry, tools: [] })).answer;
+  return (await seekAnswer(context, caller, { ...inquiry, tools: [] })).answer;
 }
 
 /** The same, from a model that may first want tools: then its `reply` holds the calls. */
 export async function seekAnswer(
-  turn: Turn,
+  context: CallContext,
   caller: Caller,
   { name, system, messages, schema, tools, onText }: Inquiry & Pick<ModelRequest, 'tools'>,
 ): Promise<{ answer?: JsonObject; reply?: ModelReply }> {
   let attempts = messages;
   for (let repairs = 0; repairs <= BOUNDS.repairs; repairs += 1) {
     const request = { system, messages: attempts, tools, answer: { name, schema } };
-    const reply = await callModel(turn, caller, request, repairs === 0 ? onText : undefined);
+    const reply = await callModel(context, caller, request, repairs === 0 ? onText : undefined);
     const { text, outcome } = reply;
     if (tools.length > 0 && reply.calls.length > 0) return { reply };
     // Some models wrap their JSON in a code fence or a sentence.
@@ -108,7 +109,7 @@ export async function seekAnswer(
       { role: 'user', text: `That answer is wrong: ${complaint ?? ''}. Give the JSON again.` },
     ];
   }
-  turn.warn(
+  context.warn(
     `The model of "${caller.agent}" gave no valid answer, so the turn went on without one.`,
   );
   return {};

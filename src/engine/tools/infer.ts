@@ -8,10 +8,10 @@ import type { Ending } from '../ending.ts';
 import { evaluateText } from '../evaluate.ts';
 import { messagesOf, recent } from '../history.ts';
 import { recall } from '../memory/recall.ts';
+import { inquire, readerFor } from '../model/call.ts';
 import type { Place } from '../place.ts';
 import type { ModelMessage } from '../ports.ts';
 import type { Turn } from '../turn.ts';
-import { inquire, readerFor } from './model.ts';
 import { prepareCall, type PreparedCall } from './tool.ts';
 
 const HISTORY = 20;

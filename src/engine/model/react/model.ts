@@ -1,5 +1,5 @@
-import type { React } from '../../program/react.ts';
-import type { Model, ModelCall, ModelReply, ModelRequest } from '../ports.ts';
+import type { React } from '../../../program/react.ts';
+import type { Model, ModelCall, ModelReply, ModelRequest } from '../../ports.ts';
 import { callOf, unfenced } from './call.ts';
 import { AUTHOR, NO_TOOL, textRequest } from './prompt.ts';
 import { grammarOf, stepIn, type Grammar } from './step.ts';

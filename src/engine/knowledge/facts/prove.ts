@@ -5,7 +5,7 @@ import {
   patternsOf,
   type FactRule,
   type Triple,
-} from '../../program/facts.ts';
+} from '../../../program/facts.ts';
 
 /** How many times a fact may be tried against a condition, for one question. */
 export const MOST_STEPS = 1_000_000;

@@ -1,19 +1,19 @@
-import { memo } from '../collections.ts';
-import { loadReader } from '../language/values/load.ts';
-import type { CompiledBot } from '../program/bot.ts';
-import { startAlone } from './agents/dispatch.ts';
-import { onSilence } from './agents/exit.ts';
-import { resetArgs } from './args.ts';
-import { BOUNDS } from './bounds.ts';
-import { callerFor } from './calls/model.ts';
-import { ModelError, TurnError } from './errors.ts';
-import { interpret } from './interpret.ts';
-import { receive } from './receive.ts';
-import { restartLostTasks } from './restart.ts';
-import { acknowledge } from './speech.ts';
-import { enter } from './stack.ts';
-import { draftOf, type State } from './state.ts';
-import { newTurn, type Turn, type TurnContext } from './turn.ts';
+import { memo } from '../../collections.ts';
+import { loadReader } from '../../language/values/load.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { startAlone } from '../agents/dispatch.ts';
+import { onSilence } from '../agents/exit.ts';
+import { resetArgs } from '../args.ts';
+import { BOUNDS } from '../bounds.ts';
+import { ModelError, TurnError } from '../errors.ts';
+import { interpret } from '../interpret.ts';
+import { callerFor } from '../model/call.ts';
+import { receive } from '../receive.ts';
+import { restartLostTasks } from '../restart.ts';
+import { acknowledge } from '../speech.ts';
+import { enter } from '../stack.ts';
+import { draftOf, type State } from '../state.ts';
+import { newTurn, type Turn, type TurnContext } from '../turn.ts';
 
 export const OFFLINE_WARNING =
   'No model is set, so the bot is offline: it goes by examples and descriptions, and llm agents are out. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY for more.';
@@ -49,8 +49,8 @@ export async function runTurn(before: State, input: Input, setting: TurnContext)
   turn.emit({
     type: 'end',
     status: stopped ?? (turn.failed ? 'failed' : after.stack.length > 0 ? 'waiting' : 'ended'),
-    modelCalls: turn.modelCalls,
-    tokens: turn.tokens,
+    modelCalls: turn.counts.modelCalls,
+    tokens: turn.counts.tokens,
     ms: setting.ports.now() - began,
   });
   return after;

@@ -1,4 +1,4 @@
-import { forEachPart, labelPattern, type React, type ReactPart } from '../../program/react.ts';
+import { forEachPart, labelPattern, type React, type ReactPart } from '../../../program/react.ts';
 
 /** What a model's text comes to. `written` is that text, less whatever it made up after its step. */
 export type Step =

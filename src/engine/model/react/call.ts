@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
-import { isJsonObject, parseJson, type Json, type JsonSchema } from '../../json/json.ts';
-import type { ToolOffer, ToolRequest } from '../ports.ts';
+import { isJsonObject, parseJson, type Json, type JsonSchema } from '../../../json/json.ts';
+import type { ToolOffer, ToolRequest } from '../../ports.ts';
 
 /** `search`, or with its input as in `search[tea]` and `search({"query": "tea"})`. */
 const NAMED = /^[\s`'"*[]*([^\s`'"*()[\]{},:]+)[`'"*\]]*\s*(?:\(([^]*)\)|\[([^]*)\]|(\{[^]*\}))?/;

@@ -1,7 +1,7 @@
-import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
-import { isVariable, type Triple } from '../../program/facts.ts';
-import { inquire, objectOf, type Caller } from '../calls/model.ts';
-import type { Turn } from '../turn.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../../json/json.ts';
+import { isVariable, type Triple } from '../../../program/facts.ts';
+import { inquire, objectOf, type Caller } from '../../model/call.ts';
+import type { Turn } from '../../turn.ts';
 import { namesIn, type Vocabulary } from './by-words.ts';
 
 /** What a message has to do with the facts. */

@@ -1,6 +1,6 @@
-import { own } from '../../json/json.ts';
-import { REACT_SLOT, type React, type REACT_SLOTS } from '../../program/react.ts';
-import type { ModelMessage, ModelRequest, ToolOffer } from '../ports.ts';
+import { own } from '../../../json/json.ts';
+import { REACT_SLOT, type React, type REACT_SLOTS } from '../../../program/react.ts';
+import type { ModelMessage, ModelRequest, ToolOffer } from '../../ports.ts';
 
 /** Marks the model's own words for a step, which it is shown again as it wrote them. */
 export const AUTHOR = 'react';

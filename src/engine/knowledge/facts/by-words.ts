@@ -1,6 +1,6 @@
 import { stemmer } from 'stemmer';
-import { isFiller, wordsOf } from '../../language/terms.ts';
-import { splitAt, type Triple } from '../../program/facts.ts';
+import { isFiller, wordsOf } from '../../../language/terms.ts';
+import { splitAt, type Triple } from '../../../program/facts.ts';
 
 /** The terms that an agent's facts and rules are written in. */
 export interface Vocabulary {
