@@ -1,0 +1,21 @@
+// The programs that run a bot's tools, each in a process of its own.
+import { cpSync, readdirSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const SOURCE = 'src/tools/hosts';
+const HOSTS = 'dist/tools/hosts';
+
+export default async function buildHosts() {
+  await build({
+    entryPoints: ['node-host', 'import-hooks', 'troupe'].map((name) => `${SOURCE}/${name}.ts`),
+    outdir: HOSTS,
+    bundle: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+  });
+  for (const name of readdirSync(SOURCE)) {
+    if (name.endsWith('.py')) cpSync(`${SOURCE}/${name}`, `${HOSTS}/${name}`);
+  }
+}
