@@ -1,8 +1,8 @@
 import type { Model, ModelReply, ModelRequest } from '../../src/engine/ports.ts';
 import { openBot } from '../../src/runtime/bot.ts';
-import type { HostedBot } from '../../src/runtime/ports.ts';
+import type { LoadedBot } from '../../src/runtime/ports.ts';
 
-export interface ScriptedBot extends HostedBot {
+export interface ScriptedBot extends LoadedBot {
   /** Each request's size as JSON, since the list was last emptied. */
   sent: number[];
   close(): Promise<void>;

@@ -3,10 +3,10 @@ import { setMaxListeners } from 'node:events';
 import type { TurnEvent } from '../../src/engine/events.ts';
 import { newState } from '../../src/engine/state.ts';
 import { Conversation } from '../../src/runtime/conversation.ts';
-import { Host } from '../../src/runtime/durable/host.ts';
+import { DurableRuntime } from '../../src/runtime/durable/runtime.ts';
 import { InMemory } from '../../src/runtime/in-memory.ts';
 import { inputFor } from '../../src/runtime/input.ts';
-import type { HostedBot } from '../../src/runtime/ports.ts';
+import type { LoadedBot } from '../../src/runtime/ports.ts';
 import { openStore } from '../../src/store/open.ts';
 import { stateColumn } from '../../src/store/rows.ts';
 import type { Store } from '../../src/store/store.ts';
@@ -24,7 +24,7 @@ export interface Stage {
 const { signal: never } = new AbortController();
 setMaxListeners(0, never);
 
-export function inMemory({ bot, ports }: HostedBot): Stage {
+export function inMemory({ bot, ports }: LoadedBot): Stage {
   return {
     open() {
       const conversation = new Conversation(
@@ -37,10 +37,10 @@ export function inMemory({ bot, ports }: HostedBot): Stage {
   };
 }
 
-export async function inStore(hosted: HostedBot, location: string): Promise<Stage> {
+export async function inStore(hosted: LoadedBot, location: string): Promise<Stage> {
   let bytes = 0;
   const store = metered(await openStore(location), (text) => (bytes += Buffer.byteLength(text)));
-  const host = new Host(store, { bots: new Map([['bot', hosted]]), warn: console.error });
+  const host = new DurableRuntime(store, { bots: new Map([['bot', hosted]]), warn: console.error });
   return {
     async open() {
       const key = { bot: 'bot', id: randomUUID() };

@@ -51,11 +51,14 @@ async function inMemory(folder, options) {
 /** What `troupe serve` does for a new conversation's first message, without the HTTP. */
 async function inStore(folder, options, location) {
   const { openBot } = await import('../../dist/runtime/bot.js');
-  const { Host } = await import('../../dist/runtime/durable/host.js');
+  const { DurableRuntime } = await import('../../dist/runtime/durable/runtime.js');
   const { openStore } = await import('../../dist/store/open.js');
   const { face, hosted } = await openBot(folder, options);
   const store = await openStore(location);
-  const host = new Host(store, { bots: new Map([[face.name, hosted]]), warn: console.error });
+  const host = new DurableRuntime(store, {
+    bots: new Map([[face.name, hosted]]),
+    warn: console.error,
+  });
   const { signal } = new globalThis.AbortController();
   return {
     async turn(text, onText) {

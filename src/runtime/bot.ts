@@ -6,9 +6,9 @@ import { compileToRun } from './compile.ts';
 import { Conversation } from './conversation.ts';
 import { formatAll } from './errors.ts';
 import { InMemory } from './in-memory.ts';
-import { openingState } from './opening-state.ts';
+import { initialState } from './initial-state.ts';
 import type { BotOptions, ConversationOptions } from './options.ts';
-import { openPorts, type HostedBot } from './ports.ts';
+import { openPorts, type LoadedBot } from './ports.ts';
 
 /** A loaded bot. It serves any number of conversations. */
 export interface Bot {
@@ -34,7 +34,7 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
 export async function openBot(
   source: BotSource,
   options: BotOptions,
-): Promise<{ face: Bot; hosted: HostedBot }> {
+): Promise<{ face: Bot; hosted: LoadedBot }> {
   const runnable = await compileToRun(source, options);
   const { bot, env, texts } = runnable;
   const world = await openPorts(runnable);
@@ -52,7 +52,7 @@ export async function openBot(
     formatWarnings: ({ color = false } = {}) => formatAll(diagnostics, texts, color),
     conversation(given = {}) {
       const setting = { bot, ports, trace: given.trace };
-      const state = openingState(bot, given);
+      const state = initialState(bot, given);
       return new Conversation((announce) => new InMemory(setting, state, closing.signal, announce));
     },
     close: () => {

@@ -12,7 +12,7 @@ import { startTurn, type Turn } from './turn.ts';
 export type Listener = (event: TurnEvent) => void;
 
 /** Where a conversation lives and its turns run: this process's memory, or a store. */
-export interface Keeper {
+export interface ConversationBackend {
   readonly bot: CompiledBot;
   readonly state: State;
   /** Runs a turn after those before it. `emit` hears its events, the `end` with the new state in place. */
@@ -23,11 +23,11 @@ export interface Keeper {
 
 /** One user's conversation with a bot. Its turns run one after another, in the order sent. */
 export class Conversation {
-  readonly #keeper: Keeper;
+  readonly #keeper: ConversationBackend;
   readonly #listeners = new Set<Listener>();
 
   /** `announce` is for the events of turns that no one here has asked for. */
-  constructor(open: (announce: Listener) => Keeper) {
+  constructor(open: (announce: Listener) => ConversationBackend) {
     this.#keeper = open((event) => this.#announce(event));
   }
 

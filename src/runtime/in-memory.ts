@@ -4,7 +4,7 @@ import type { State } from '../engine/state.ts';
 import type { TurnContext } from '../engine/turn.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { alarmFor } from './alarm.ts';
-import type { Keeper, Listener } from './conversation.ts';
+import type { ConversationBackend, Listener } from './conversation.ts';
 import type { TurnOptions } from './options.ts';
 import { withEither } from './signals.ts';
 import { Summariser } from './summariser.ts';
@@ -12,7 +12,7 @@ import { Summariser } from './summariser.ts';
 type Setting = Pick<TurnContext, 'bot' | 'ports' | 'trace'>;
 
 /** A conversation that lasts as long as this process holds it. */
-export class InMemory implements Keeper {
+export class InMemory implements ConversationBackend {
   state: State;
   readonly #setting: Setting;
   readonly #botClosed: AbortSignal;

@@ -15,7 +15,7 @@ import { langChainModels } from './langchain-models.ts';
 import { withServers } from './mcp.ts';
 
 /** All that a turn needs of a bot. */
-export interface HostedBot {
+export interface LoadedBot {
   bot: CompiledBot;
   ports: Ports;
 }

@@ -1,13 +1,13 @@
 import type { FastifyBaseLogger, FastifyInstance, FastifyRequest } from 'fastify';
 import type { RunnableBot } from '../runtime/compile.ts';
-import type { Host } from '../runtime/durable/host.ts';
+import type { DurableRuntime } from '../runtime/durable/runtime.ts';
 import type { BotOptions, ConversationOptions } from '../runtime/options.ts';
-import type { HostedBot } from '../runtime/ports.ts';
+import type { LoadedBot } from '../runtime/ports.ts';
 import type { ConversationKey, NewConversation, StoredMessage } from '../store/store.ts';
 import type { ServeOptions } from './options.ts';
 
 /** A group of routes. It is registered in a Fastify scope of its own. */
-export type Routes = (app: FastifyInstance, context: Context) => void | Promise<void>;
+export type Routes = (app: FastifyInstance, context: ServerContext) => void | Promise<void>;
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -23,16 +23,16 @@ declare module 'fastify' {
   }
 }
 
-export interface ServedBot extends HostedBot {
+export interface ServedBot extends LoadedBot {
   runnable: RunnableBot;
   close(): Promise<void>;
 }
 
 /** What all routes share. Its functions throw a `Refusal`, which becomes the response. */
-export interface Context {
+export interface ServerContext {
   options: ServeOptions;
   log: FastifyBaseLogger;
-  host: Host;
+  runtime: DurableRuntime;
   /** It has been told to stop, and accepts no more messages. */
   readonly isDraining: boolean;
   /** By name. Deploying and `--dev` replace them while the server runs. */

@@ -17,7 +17,7 @@ export const healthRoutes: Routes = (app, context) => {
 
   app.get('/readyz', open('The server can take a message'), async () => {
     if (context.isDraining) throw new Refusal(503, 'draining', 'The server is stopping.', 1);
-    const ping = context.host.store.ping().then(
+    const ping = context.runtime.store.ping().then(
       () => true,
       () => false,
     );

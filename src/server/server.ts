@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
-import { Host } from '../runtime/durable/host.ts';
+import { DurableRuntime } from '../runtime/durable/runtime.ts';
 import type { TurnObserver } from '../runtime/durable/worker.ts';
-import { openingState } from '../runtime/opening-state.ts';
+import { initialState } from '../runtime/initial-state.ts';
 import { openStore } from '../store/open.ts';
 import type { ConversationKey, Lease, Store } from '../store/store.ts';
 import { Bots, loadServed } from './bots.ts';
 import { deliverWith } from './channels/deliver.ts';
-import type { Context, ServedBot } from './context.ts';
+import type { ServedBot, ServerContext } from './context.ts';
 import { gateOf } from './guards/access.ts';
 import { Intake } from './guards/intake.ts';
 import { createApp } from './http/app.ts';
@@ -52,7 +52,7 @@ class RunningServer implements Server {
   readonly #operations: Operations;
   readonly #intake: Intake;
   readonly #endings = new Endings();
-  readonly #context: Context;
+  readonly #context: ServerContext;
   /** Conversations that were answered while draining, and whose channel may not have heard. */
   readonly #owed: ConversationKey[] = [];
 
@@ -63,14 +63,14 @@ class RunningServer implements Server {
     operations: Operations,
     store: Store,
   ) {
-    const host = new Host(store, {
+    const runtime = new DurableRuntime(store, {
       bots: bots.byName,
       trace: options.dev,
       mostInFlight: options.maxTurns,
       observe: (lease) => this.#observe(lease),
       warn: (message, { bot, id }) => app.log.warn({ bot, conversation: id }, message),
     });
-    const intake = new Intake(host, options);
+    const intake = new Intake(runtime, options);
     this.#app = app;
     this.#bots = bots;
     this.#operations = operations;
@@ -78,7 +78,7 @@ class RunningServer implements Server {
     this.#context = {
       options,
       log: app.log,
-      host,
+      runtime,
       get isDraining() {
         return intake.isClosed;
       },
@@ -90,7 +90,7 @@ class RunningServer implements Server {
         return store.create(key, {
           idleSeconds: options.expire,
           ...opening,
-          state: state ?? openingState(bots.named(key.bot).bot, { agent, args }),
+          state: state ?? initialState(bots.named(key.bot).bot, { agent, args }),
         });
       },
       accept: (key, message, request) => intake.accept(key, message, request),
@@ -107,7 +107,7 @@ class RunningServer implements Server {
   async start(): Promise<void> {
     const app = this.#app;
     const context = this.#context;
-    const gate = gateOf(context.options, context.host.store);
+    const gate = gateOf(context.options, context.runtime.store);
     app.addHook('onRequest', async (request, reply) => {
       this.#endings.watch(request, reply);
       await gate(request);
@@ -118,19 +118,19 @@ class RunningServer implements Server {
     for (const routes of ROUTES) await app.register(async (scope) => routes(scope, context));
 
     const url = await listen(app, context.options);
-    await context.host.work(deliverWith(context));
+    await context.runtime.work(deliverWith(context));
     app.log.level = 'info';
     app.log.info({ url, bots: [...this.bots.keys()] }, 'listening');
   }
 
   async drain(): Promise<void> {
     const app = this.#app;
-    const { host, options } = this.#context;
+    const { runtime, options } = this.#context;
     const deadline = Date.now() + options.drain * 1000;
-    app.log.info({ turns: host.inFlight }, 'draining');
+    app.log.info({ turns: runtime.inFlight }, 'draining');
     app.server.close();
     await this.#intake.close(deadline);
-    await host.drain(Math.max(0, deadline - Date.now()));
+    await runtime.drain(Math.max(0, deadline - Date.now()));
     await this.#delivered(deadline);
 
     this.#endings.endAll();
@@ -142,13 +142,13 @@ class RunningServer implements Server {
     await app.close();
     clearInterval(sweep);
     clearTimeout(cutOff);
-    await Promise.all([host.store.close(), this.#bots.close(), this.#operations.close()]);
+    await Promise.all([runtime.store.close(), this.#bots.close(), this.#operations.close()]);
     app.log.info('stopped');
   }
 
   /** What is still undelivered at the deadline stays in the store, for the next process. */
   async #delivered(deadline: number): Promise<void> {
-    const { store } = this.#context.host;
+    const { store } = this.#context.runtime;
     // The last answers are still on their way to this process's own streams.
     await sleep(POLL_MS);
     for (const key of this.#owed) {

@@ -1,7 +1,7 @@
 // For the APIs of others, which know only text.
 import type { TurnEvent } from '../engine/events.ts';
 import type { AnsweredTurn, ConversationKey } from '../store/store.ts';
-import type { Context } from './context.ts';
+import type { ServerContext } from './context.ts';
 import { noSuchConversation, Refusal } from './refusals.ts';
 
 const STATUS = { input: 400, bot: 500, model: 502 };
@@ -19,12 +19,12 @@ export function failureIn(events: TurnEvent[]): Refusal | undefined {
 }
 
 export async function answerOf(
-  { host }: Context,
+  { runtime }: ServerContext,
   key: ConversationKey,
   turn: number,
   signal: AbortSignal,
 ): Promise<AnsweredTurn> {
-  const answered = await host.answer(key, turn, signal);
+  const answered = await runtime.answer(key, turn, signal);
   if (!answered) throw unanswered(signal);
   return answered;
 }

@@ -1,27 +1,27 @@
 import { readArg } from '../engine/args.ts';
 import { holds } from '../engine/evaluate.ts';
 import { isJsonObject, own, type Json } from '../json/json.ts';
-import { variablesNamed } from '../runtime/opening-state.ts';
+import { variablesNamed } from '../runtime/initial-state.ts';
+import type { Exchange, TestConversation } from './conversation.ts';
 import type { Failure } from './fault.ts';
 import type { Expectation, ExpectationOf, ExpectedCall } from './format/test.ts';
 import { includes } from './includes.ts';
 import { judge } from './judge.ts';
 import { observe, type Observed } from './observe.ts';
-import type { Exchange, Rehearsal } from './rehearsal.ts';
 
-/** The expectations that don't hold. The exchanges count as one turn, and end in the rehearsal's state. */
+/** The expectations that don't hold. The exchanges count as one turn, and end in the conversation's state. */
 export async function failuresOf(
   expectations: Expectation[],
   exchanges: Exchange[],
-  rehearsal: Rehearsal,
+  conversation: TestConversation,
 ): Promise<Failure[]> {
   const seen = observe(exchanges.flatMap(({ events }) => events));
   const failures: Failure[] = [];
   for (const expectation of expectations) {
     const failure =
       expectation.kind === 'judge'
-        ? await judge(expectation.statement, rehearsal)
-        : failureOf(expectation, seen, rehearsal);
+        ? await judge(expectation.statement, conversation)
+        : failureOf(expectation, seen, conversation);
     if (failure) failures.push({ ...failure, span: expectation.span });
   }
   return failures;
@@ -30,7 +30,7 @@ export async function failuresOf(
 function failureOf(
   expected: Exclude<Expectation, { kind: 'judge' }>,
   seen: Observed,
-  rehearsal: Rehearsal,
+  conversation: TestConversation,
 ): Failure | false {
   const said = seen.messages.join('\n');
   switch (expected.kind) {
@@ -59,10 +59,10 @@ function failureOf(
         }
       );
     case 'args':
-      return wrongArg(expected, seen, rehearsal);
+      return wrongArg(expected, seen, conversation);
     case 'holds':
       return (
-        !holds(rehearsal.state, expected.condition) && {
+        !holds(conversation.state, expected.condition) && {
           message: `This doesn't hold: ${expected.text}`,
         }
       );
@@ -105,7 +105,7 @@ function failureOf(
 function wrongArg(
   { name, value }: ExpectationOf<'args'>,
   seen: Observed,
-  { bot, state }: Rehearsal,
+  { bot, state }: TestConversation,
 ): Failure | false {
   const variables = variablesNamed(bot, state.alone ?? seen.agent, name);
   const values = variables.map((variable) => readArg(state, variable));

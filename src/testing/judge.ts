@@ -3,8 +3,8 @@ import { inquire, objectOf } from '../engine/model/call.ts';
 import { newTurn } from '../engine/turn.ts';
 import { show } from '../json/show.ts';
 import { loadReader } from '../language/values/load.ts';
+import type { TestConversation } from './conversation.ts';
 import type { Failure } from './fault.ts';
-import type { Rehearsal } from './rehearsal.ts';
 
 export const VERDICT = 'verdict';
 
@@ -18,7 +18,7 @@ const SYSTEM = [
 /** Asks the bot's default model whether a statement is true of the conversation so far. */
 export async function judge(
   statement: string,
-  { bot, ports, state, signal }: Rehearsal,
+  { bot, ports, state, signal }: TestConversation,
 ): Promise<Failure | false> {
   const model = ports.model(bot.model);
   if (!model?.understands) {

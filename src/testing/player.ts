@@ -2,6 +2,7 @@ import { quote } from '../diagnostics/report.ts';
 import { describeModel } from '../models/models.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
+import { LIVE, OFFLINE, type TestEnvironment } from './conversation.ts';
 import { TestFault, type Failure } from './fault.ts';
 import type { Test, TestFile } from './format/test.ts';
 import {
@@ -15,7 +16,6 @@ import { recorder } from './recording/recorder.ts';
 import type { Recording } from './recording/recording.ts';
 import { replayer } from './recording/replayer.ts';
 import { scrubberOf } from './recording/scrub.ts';
-import { LIVE, OFFLINE, type Wiring } from './rehearsal.ts';
 import type { TestResult } from './result.ts';
 import { runTest } from './run-test.ts';
 import { isScripted, scripted } from './script.ts';
@@ -49,8 +49,11 @@ export async function openPlayer(
   }
 
   async function play(test: Test, signal?: AbortSignal): Promise<TestResult> {
-    const run = async (model: TestResult['model'], wiring: Wiring): Promise<TestResult> => ({
-      ...(await runTest(withOwnServers(runnable), test, wiring, signal)),
+    const run = async (
+      model: TestResult['model'],
+      environment: TestEnvironment,
+    ): Promise<TestResult> => ({
+      ...(await runTest(withOwnServers(runnable), test, environment, signal)),
       model,
     });
     const atTest = (failure: Failure): Failure => ({ span: test.span, ...failure });
@@ -67,16 +70,16 @@ export async function openPlayer(
     if (mode === 'record') {
       // The date is in prompts, so a new one would change them all.
       const now = test.setup.now ?? (earlier ? Date.parse(earlier.now) : Date.now());
-      const wiring = recorder(LIVE, now, modelToCall(runnable, 'record'), scrub);
-      const result = await run('recorded', wiring);
+      const environment = recorder(LIVE, now, modelToCall(runnable, 'record'), scrub);
+      const result = await run('recorded', environment);
       const hasPassed = result.failures.length === 0 && !signal?.aborted;
-      if (hasPassed) recordings.set(test.name, wiring.recording());
+      if (hasPassed) recordings.set(test.name, environment.recording());
       return result;
     }
     if (!earlier) return run('offline', withoutNetwork(OFFLINE));
-    const wiring = replayer(earlier, scrub);
-    const result = await run('replayed', wiring);
-    return { ...result, failures: wiring.verdict(result.failures).map(atTest) };
+    const environment = replayer(earlier, scrub);
+    const result = await run('replayed', environment);
+    return { ...result, failures: environment.verdict(result.failures).map(atTest) };
   }
 
   async function save(): Promise<void> {

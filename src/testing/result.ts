@@ -1,6 +1,6 @@
+import type { Exchange } from './conversation.ts';
 import type { Failure } from './fault.ts';
 import type { Test } from './format/test.ts';
-import type { Exchange } from './rehearsal.ts';
 
 export interface TestResult {
   test: Test;

@@ -1,27 +1,27 @@
 import type { RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
+import { TestConversation, type TestEnvironment } from './conversation.ts';
 import { failuresOf } from './expect.ts';
 import { TestFault, type Failure } from './fault.ts';
 import type { Test, TestTurn } from './format/test.ts';
-import { Rehearsal, type Wiring } from './rehearsal.ts';
 import type { TestResult } from './result.ts';
 
 /** Plays a test's turns, up to the first that fails: those after it would only echo that. */
 export async function runTest(
   runnable: RunnableBot,
   test: Test,
-  wiring: Wiring,
+  environment: TestEnvironment,
   signal?: AbortSignal,
 ): Promise<TestResult> {
   const began = performance.now();
-  let rehearsal: Rehearsal | undefined;
+  let conversation: TestConversation | undefined;
   let failures: Failure[] = [];
   let { span } = test;
   try {
-    rehearsal = await Rehearsal.open(runnable, test.setup, wiring, signal);
+    conversation = await TestConversation.open(runnable, test.setup, environment, signal);
     for (const turn of test.turns) {
       span = turn.span ?? span;
-      failures = await playTurn(rehearsal, test, turn, wiring);
+      failures = await playTurn(conversation, test, turn, environment);
       signal?.throwIfAborted();
       if (failures.length > 0) break;
     }
@@ -30,24 +30,24 @@ export async function runTest(
     else if (error instanceof UsageError) failures = [{ message: error.message }];
     else throw error;
   } finally {
-    await rehearsal?.close();
+    await conversation?.close();
   }
   return {
     test,
-    exchanges: rehearsal?.exchanges ?? [],
+    exchanges: conversation?.exchanges ?? [],
     failures: failures.map((failure) => ({ ...failure, span: failure.span ?? span })),
     ms: performance.now() - began,
   };
 }
 
 async function playTurn(
-  rehearsal: Rehearsal,
+  conversation: TestConversation,
   test: Test,
   turn: TestTurn,
-  wiring: Wiring,
+  environment: TestEnvironment,
 ): Promise<Failure[]> {
   const { move, expectations } = turn;
-  const titles = rehearsal.state.buttons.map(({ title }) => title);
+  const titles = conversation.state.buttons.map(({ title }) => title);
   if (move.kind === 'click' && !titles.includes(move.title)) {
     const offered = titles.map((title) => JSON.stringify(title)).join(', ') || 'none';
     return [
@@ -55,17 +55,17 @@ async function playTurn(
     ];
   }
 
-  wiring.beforeTurn?.(turn);
-  const exchange = await rehearsal.play(move);
+  environment.beforeTurn?.(turn);
+  const exchange = await conversation.play(move);
   const error = exchange.events.find((event) => event.type === 'error');
   if (error && !expectations.some(({ kind }) => kind === 'error')) {
-    const hasNoModel = error.fault === 'model' && !rehearsal.ports.model(rehearsal.bot.model);
+    const hasNoModel = error.fault === 'model' && !conversation.ports.model(conversation.bot.model);
     const message = hasNoModel
       ? 'The turn needs a model, and the test has none. Give the turn a "model" script, record it with "troupe test --record", or give the agent a stand-in under "agents".'
       : `The turn failed. ${error.text}`;
     return [{ message }];
   }
-  const failures = await failuresOf([...expectations, ...test.always], [exchange], rehearsal);
-  if (failures.length === 0) wiring.afterTurn?.(turn);
+  const failures = await failuresOf([...expectations, ...test.always], [exchange], conversation);
+  if (failures.length === 0) environment.afterTurn?.(turn);
   return failures;
 }

@@ -1,16 +1,16 @@
 import type { Model, ModelReply, ModelRequest } from '../engine/ports.ts';
 import { isJsonObject, parseJson, type Json, type JsonObject } from '../json/json.ts';
+import type { TestEnvironment } from './conversation.ts';
 import { TestFault } from './fault.ts';
 import type { ScriptedReply, Test } from './format/test.ts';
 import { VERDICT } from './judge.ts';
-import type { Wiring } from './rehearsal.ts';
 
 export function isScripted({ turns }: Test): boolean {
   return turns.some(({ model }) => model.length > 0);
 }
 
 /** A model that gives each turn's written replies, no more and no fewer. One for each run of a test. */
-export function scripted(): Wiring {
+export function scripted(): TestEnvironment {
   let left: ScriptedReply[] = [];
   let count = 0;
   const model: Model = {
@@ -24,7 +24,7 @@ export function scripted(): Wiring {
     },
   };
   return {
-    wire: ({ ports }) => ({ ...ports, model: () => model }),
+    portsFor: ({ ports }) => ({ ...ports, model: () => model }),
     beforeTurn(turn) {
       left = [...turn.model];
     },

@@ -1,6 +1,6 @@
+import type { Exchange } from './conversation.ts';
 import type { Expectation, Setup, Test } from './format/test.ts';
 import { observe } from './observe.ts';
-import type { Exchange } from './rehearsal.ts';
 
 /** A test that makes the same moves, and expects what happened. */
 export function testOf(

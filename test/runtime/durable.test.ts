@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { tool, type BotOptions } from '../../src/index.ts';
 import { openBot } from '../../src/runtime/bot.ts';
-import { Host } from '../../src/runtime/durable/host.ts';
+import { DurableRuntime } from '../../src/runtime/durable/runtime.ts';
+import { initialState } from '../../src/runtime/initial-state.ts';
 import { inputFor } from '../../src/runtime/input.ts';
-import { openingState } from '../../src/runtime/opening-state.ts';
 import { StoreUnavailable } from '../../src/store/errors.ts';
 import { openStore } from '../../src/store/open.ts';
 import type { Store } from '../../src/store/store.ts';
@@ -50,11 +50,11 @@ async function world() {
       },
     });
     const warnings: string[] = [];
-    const host = new Host(gated, {
+    const host = new DurableRuntime(gated, {
       bots: new Map([['bank', hosted]]),
       warn: (text) => warnings.push(text),
     });
-    await store.create(KEY, { state: openingState(hosted.bot, {}) });
+    await store.create(KEY, { state: initialState(hosted.bot, {}) });
     let closed: Promise<void> | undefined;
     const die = () => (closed ??= store.close());
     onTestFinished(async () => {

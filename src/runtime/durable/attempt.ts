@@ -3,7 +3,7 @@ import type { TurnEvent } from '../../engine/events.ts';
 import { runTurn } from '../../engine/scheduler/run-turn.ts';
 import type { State } from '../../engine/state.ts';
 import type { Lease, TurnCommit } from '../../store/store.ts';
-import type { HostedBot } from '../ports.ts';
+import type { LoadedBot } from '../ports.ts';
 import { summarisersOf } from '../summariser.ts';
 import type { Journal } from './journal.ts';
 import { journaled } from './journaled.ts';
@@ -12,7 +12,7 @@ import { journaled } from './journaled.ts';
 const MOST_ATTEMPTS = 20;
 
 export interface AttemptSetting {
-  hosted: HostedBot;
+  hosted: LoadedBot;
   journal: Journal;
   trace: boolean;
   /** Hears every event but `end`, which is true only once it is committed. */
@@ -71,7 +71,7 @@ export async function attempt(
 }
 
 /** A summary that has landed since then would change the prompts, and so the turn. */
-function withSummariesOfFirstAttempt(state: State, journal: Journal, { bot }: HostedBot): State {
+function withSummariesOfFirstAttempt(state: State, journal: Journal, { bot }: LoadedBot): State {
   if (summarisersOf(bot).length === 0) return state;
   const note = journal.take('summaries');
   if (note?.kind === 'summaries') return { ...state, summaries: note.summaries };

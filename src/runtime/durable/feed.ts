@@ -1,21 +1,21 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import type { AnsweredTurn, ConversationKey, TurnStore } from '../../store/store.ts';
-import { persistently } from './persist.ts';
+import { retryWhileUnavailable } from './retry.ts';
 
 const PAGE = 100;
 
-export type Update =
+export type TurnUpdate =
   /** Of a turn that runs in this process. It is not kept yet, and a later attempt starts over. */
   | { kind: 'live'; turn: number; attempt: number; event: TurnEvent }
   | ({ kind: 'answered' } & AnsweredTurn);
 
 /** `changed`: the store may have more than this process has seen. */
-type Notice = Update | { kind: 'changed' };
+type Notice = TurnUpdate | { kind: 'changed' };
 
 /** `about` is the key that the notice was published under. */
 type Listener = (notice: Notice, about?: ConversationKey) => void;
 
-export function nameOf({ bot, id }: ConversationKey): string {
+export function keyToString({ bot, id }: ConversationKey): string {
   return JSON.stringify([bot, id]);
 }
 
@@ -29,14 +29,14 @@ export class Feed {
   readonly #store: TurnStore;
   readonly #listeners = new Map<string, Set<Listener>>();
   /** What the turns at work have done so far, for those who come late. */
-  readonly #live = new Map<string, { key: ConversationKey; updates: Update[] }>();
+  readonly #live = new Map<string, { key: ConversationKey; updates: TurnUpdate[] }>();
 
   constructor(store: TurnStore) {
     this.#store = store;
   }
 
   publish(key: ConversationKey, notice: Notice): void {
-    const name = nameOf(key);
+    const name = keyToString(key);
     if (notice.kind === 'live') {
       const live = this.#live.get(name) ?? { key, updates: [] };
       live.updates.push(notice);
@@ -47,7 +47,7 @@ export class Feed {
 
   /** The conversation's turn is no longer at work here. */
   forgetLive(key: ConversationKey): void {
-    this.#live.delete(nameOf(key));
+    this.#live.delete(keyToString(key));
   }
 
   publishToAll(notice: Notice): void {
@@ -58,8 +58,12 @@ export class Feed {
    * Each answered turn after this number, once and in order, and between them what the next one
    * does live. It ends when the signal aborts, or the conversation is gone.
    */
-  async *follow(key: ConversationKey, after: number, signal: AbortSignal): AsyncGenerator<Update> {
-    const name = nameOf(key);
+  async *follow(
+    key: ConversationKey,
+    after: number,
+    signal: AbortSignal,
+  ): AsyncGenerator<TurnUpdate> {
+    const name = keyToString(key);
     const live = this.#live.get(name);
     const inbox: Notice[] =
       live && opens(key, live.key) ? [...live.updates] : [{ kind: 'changed' }];
@@ -79,7 +83,10 @@ export class Feed {
           continue;
         }
         for (let isBehind = notice.kind === 'changed' || notice.turn > seen + 1; isBehind;) {
-          const turns = await persistently(() => this.#store.answered(key, seen, PAGE), signal);
+          const turns = await retryWhileUnavailable(
+            () => this.#store.answered(key, seen, PAGE),
+            signal,
+          );
           if (!turns) return;
           for (const turn of turns) yield { kind: 'answered', ...turn };
           seen = turns.at(-1)?.turn ?? seen;

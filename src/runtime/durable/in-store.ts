@@ -4,24 +4,24 @@ import type { State } from '../../engine/state.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { ConversationKey, Store } from '../../store/store.ts';
 import { alarmFor } from '../alarm.ts';
-import type { Keeper, Listener } from '../conversation.ts';
+import type { ConversationBackend, Listener } from '../conversation.ts';
 import { UsageError } from '../errors.ts';
-import { openingState } from '../opening-state.ts';
+import { initialState } from '../initial-state.ts';
 import type { TurnOptions } from '../options.ts';
-import type { HostedBot } from '../ports.ts';
+import type { LoadedBot } from '../ports.ts';
 import { isKept } from './attempt.ts';
-import { Host } from './host.ts';
+import { DurableRuntime } from './runtime.ts';
 
 const RETRY_MS = 500;
 
 /** One stored conversation, for a process that runs no other: the terminal chat. */
-export class InStore implements Keeper {
+export class InStore implements ConversationBackend {
   state: State;
   bot: CompiledBot;
   announce: Listener = () => undefined;
   readonly #key: ConversationKey;
-  readonly #bots = new Map<string, HostedBot>();
-  readonly #host: Host;
+  readonly #bots = new Map<string, LoadedBot>();
+  readonly #host: DurableRuntime;
   readonly #ended = new AbortController();
   /** The last turn that its listeners have heard to its end. */
   #heard = 0;
@@ -29,24 +29,24 @@ export class InStore implements Keeper {
   #alarm: NodeJS.Timeout | undefined;
 
   /** Creates the conversation if the store lacks it. */
-  static async open(store: Store, id: string, hosted: HostedBot, trace: boolean): Promise<InStore> {
+  static async open(store: Store, id: string, hosted: LoadedBot, trace: boolean): Promise<InStore> {
     const kept = new InStore(store, { bot: hosted.bot.name, id }, hosted, trace);
     await store.create(kept.#key, { state: kept.state });
     kept.#heard = await kept.#read();
     return kept;
   }
 
-  private constructor(store: Store, key: ConversationKey, hosted: HostedBot, trace: boolean) {
+  private constructor(store: Store, key: ConversationKey, hosted: LoadedBot, trace: boolean) {
     this.#key = key;
     this.bot = hosted.bot;
-    this.state = openingState(hosted.bot, {});
+    this.state = initialState(hosted.bot, {});
     this.#bots.set(key.bot, hosted);
     const warn = (text: string): void => this.announce({ type: 'warning', text });
-    this.#host = new Host(store, { bots: this.#bots, trace, warn });
+    this.#host = new DurableRuntime(store, { bots: this.#bots, trace, warn });
   }
 
   /** The next turn runs on this bot. */
-  use(hosted: HostedBot): void {
+  use(hosted: LoadedBot): void {
     this.bot = hosted.bot;
     this.#bots.set(this.#key.bot, hosted);
   }

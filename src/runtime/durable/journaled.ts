@@ -1,6 +1,6 @@
 import type { Knowledge, Model, Ports, ToolOutcome, Tools } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import type { HostedBot } from '../ports.ts';
+import type { LoadedBot } from '../ports.ts';
 import type { Journal } from './journal.ts';
 
 interface Setting {
@@ -12,7 +12,7 @@ interface Setting {
 }
 
 /** Ports that note each effect, and answer from the notes where an earlier attempt has had it. */
-export function journaled({ bot, ports }: HostedBot, setting: Setting): Ports {
+export function journaled({ bot, ports }: LoadedBot, setting: Setting): Ports {
   const { journal, acceptedAt } = setting;
   const noted = modelsOver(journal);
   let hasBegun = false;

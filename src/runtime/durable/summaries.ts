@@ -1,6 +1,6 @@
 import type { State } from '../../engine/state.ts';
 import type { ConversationStore } from '../../store/store.ts';
-import type { HostedBot } from '../ports.ts';
+import type { LoadedBot } from '../ports.ts';
 import { Summariser, summarisersOf } from '../summariser.ts';
 
 /** Writes stored conversations' summaries between turns. One that is lost is made again after the next. */
@@ -15,7 +15,7 @@ export class StoredSummaries {
   }
 
   /** Resolves to the warnings. */
-  async write(state: State, hosted: HostedBot): Promise<string[]> {
+  async write(state: State, hosted: LoadedBot): Promise<string[]> {
     if (summarisersOf(hosted.bot).length === 0 || this.#running.has(state.id)) return [];
     this.#running.add(state.id);
     try {

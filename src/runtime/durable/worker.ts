@@ -4,18 +4,18 @@ import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import { LeaseLost } from '../../store/errors.ts';
 import type { ConversationKey, Lease, Store } from '../../store/store.ts';
-import type { HostedBot } from '../ports.ts';
+import type { LoadedBot } from '../ports.ts';
 import { withEither } from '../signals.ts';
 import { attempt } from './attempt.ts';
-import { nameOf, type Feed } from './feed.ts';
+import { keyToString, type Feed } from './feed.ts';
 import { Journal } from './journal.ts';
-import { persistently } from './persist.ts';
+import { retryWhileUnavailable } from './retry.ts';
 import { StoredSummaries } from './summaries.ts';
 import type { Transcripts } from './transcripts.ts';
 
 export interface WorkerOptions {
   /** By name. A turn uses the bot that is there when it starts. */
-  bots: ReadonlyMap<string, HostedBot>;
+  bots: ReadonlyMap<string, LoadedBot>;
   /** Adds `prompt` and `step` events, and keeps them. */
   trace?: boolean;
   observe?: (claim: Lease) => TurnObserver;
@@ -62,7 +62,7 @@ export class Worker {
 
   /** Answers all that waits in a conversation, unless another process is at it. */
   wake(key: ConversationKey): void {
-    const name = nameOf(key);
+    const name = keyToString(key);
     const running = this.#runs.get(name);
     if (running) running.isWoken = true;
     if (running || this.#stopping.signal.aborted) return;
@@ -72,7 +72,7 @@ export class Worker {
   }
 
   interrupt(key: ConversationKey): void {
-    this.#runs.get(nameOf(key))?.interrupt?.abort();
+    this.#runs.get(keyToString(key))?.interrupt?.abort();
   }
 
   async idle(): Promise<void> {
@@ -91,7 +91,8 @@ export class Worker {
       run.isWoken = false;
       try {
         const hosted = this.#options.bots.get(key.bot);
-        const claim = hosted && (await persistently(() => this.#store.acquire(key), signal));
+        const claim =
+          hosted && (await retryWhileUnavailable(() => this.#store.acquire(key), signal));
         // The bot may have been replaced, and closed, while the claim was on its way.
         const newest = this.#options.bots.get(key.bot) ?? hosted;
         if (claim && newest && (await this.#answer(key, claim, newest, run))) run.isWoken = true;
@@ -104,15 +105,15 @@ export class Worker {
         this.#feed.publish(key, { kind: 'changed' });
       }
     }
-    this.#runs.delete(nameOf(key));
+    this.#runs.delete(keyToString(key));
   }
 
   /** Resolves to whether more turns wait. */
-  async #answer(key: ConversationKey, claim: Lease, hosted: HostedBot, run: Run): Promise<boolean> {
+  async #answer(key: ConversationKey, claim: Lease, hosted: LoadedBot, run: Run): Promise<boolean> {
     const { signal: stopping } = this.#stopping;
     const { turn, message, acceptedAt, attempts, conversation } = claim;
     const journal = new Journal(claim.journal, (notes) =>
-      persistently(() => this.#store.writeJournal(claim, notes), stopping),
+      retryWhileUnavailable(() => this.#store.writeJournal(claim, notes), stopping),
     );
     const observer = this.#options.observe?.(claim);
     const emit = (event: TurnEvent): void => {
@@ -121,12 +122,15 @@ export class Worker {
     };
     const interrupt = (run.interrupt = new AbortController());
     try {
-      const stored = await persistently(() => this.#transcripts.stateOf(conversation), stopping);
+      const stored = await retryWhileUnavailable(
+        () => this.#transcripts.stateOf(conversation),
+        stopping,
+      );
       const trace = this.#options.trace ?? false;
       const { state, events } = await withEither(interrupt.signal, stopping, (signal) =>
         attempt(claim, stored, { hosted, journal, trace, emit, stopping, signal }),
       );
-      const { hasMore } = await persistently(
+      const { hasMore } = await retryWhileUnavailable(
         () => this.#store.commit(claim, { state, events }),
         stopping,
       );

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/input.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { ServerContext } from '../context.ts';
 import { repliesOf, turnOfButton } from './replies.ts';
 import type { Arrival, Service } from './service.ts';
 
@@ -11,12 +11,12 @@ const MOST_TURNS_SINCE = 100;
 
 /** Stores what a user did as a turn of their conversation. It does not wait for the answer. */
 export async function admit(
-  context: Context,
+  context: ServerContext,
   { bot, service, request }: { bot: string; service: Service; request: FastifyRequest },
   { conversation, address, id, input, isOverheard }: Arrival,
 ): Promise<void> {
   const key = { bot, id: `${service.name}:${conversation}` };
-  if (!(await context.host.store.get(key))) {
+  if (!(await context.runtime.store.get(key))) {
     if (isOverheard) return;
     await context.open(key, { channel: { name: service.name, address } });
   }
@@ -28,11 +28,11 @@ export async function admit(
 
 /** A button answers only the last thing that the bot said. Any other runs no step. */
 async function pressing(
-  context: Context,
+  context: ServerContext,
   key: ConversationKey,
   value: string,
 ): Promise<Omit<StoredMessage, 'id'>> {
-  const { store } = context.host;
+  const { store } = context.runtime;
   // Read first, so that any turn which the next read misses makes `asOf` fail.
   const conversation = await store.get(key);
   const turns = await store.answered(key, (turnOfButton(value) ?? 1) - 1, MOST_TURNS_SINCE);

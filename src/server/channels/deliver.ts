@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOfError } from '../../diagnostics/thrown.ts';
-import { persistently } from '../../runtime/durable/persist.ts';
+import { retryWhileUnavailable } from '../../runtime/durable/retry.ts';
 import type { ConversationKey, Delivery, JobHandlers } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { ServerContext } from '../context.ts';
 import { Unsent } from './post.ts';
 import { repliesOf } from './replies.ts';
 import { SERVICES, settingsOf } from './services.ts';
@@ -10,8 +10,8 @@ import { SERVICES, settingsOf } from './services.ts';
 const LONGEST_WAIT_MS = 60_000;
 
 /** Sends each answered turn to its conversation's channel. It rejects in order to be run again. */
-export function deliverWith(context: Context): JobHandlers['deliver'] {
-  const { store } = context.host;
+export function deliverWith(context: ServerContext): JobHandlers['deliver'] {
+  const { store } = context.runtime;
   const giveUp = async (key: ConversationKey, turn: number, cause: string): Promise<void> => {
     context.log.error({ bot: key.bot, conversation: key.id, turn, cause }, 'reply not delivered');
     await store.delivered(key, turn, 'all');
@@ -38,7 +38,11 @@ export function deliverWith(context: Context): JobHandlers['deliver'] {
   };
 }
 
-async function send(context: Context, key: ConversationKey, delivery: Delivery): Promise<void> {
+async function send(
+  context: ServerContext,
+  key: ConversationKey,
+  delivery: Delivery,
+): Promise<void> {
   const { turn, channel } = delivery;
   const served = context.bots.get(key.bot);
   const service = SERVICES.find(({ name }) => name === channel.name);
@@ -47,7 +51,10 @@ async function send(context: Context, key: ConversationKey, delivery: Delivery):
 
   // To forget that a part has gone out is to send it twice.
   const record = (parts: number | 'all'): Promise<void> =>
-    persistently(() => context.host.store.delivered(key, turn, parts), context.signalOf());
+    retryWhileUnavailable(
+      () => context.runtime.store.delivered(key, turn, parts),
+      context.signalOf(),
+    );
   const parts = service.partsOf(repliesOf(delivery, served.bot));
   for (const [at, part] of parts.entries()) {
     if (at < delivery.parts) continue;

@@ -3,7 +3,7 @@ import { compileToRun } from '../../runtime/compile.ts';
 import { BotError } from '../../runtime/errors.ts';
 import { withholdDatabase } from '../../tools/sandbox/withheld.ts';
 import { openServed } from '../bots.ts';
-import type { Context } from '../context.ts';
+import type { ServerContext } from '../context.ts';
 import type { ServeOptions } from '../options.ts';
 import { excessOf, withinLimits } from './excess.ts';
 import { grantsOf } from './grants.ts';
@@ -22,7 +22,7 @@ export async function confine({ paths, store, botOptions, grant, cap }: Options)
 }
 
 /** With `--cap`, a limit that is granted below its default holds for the command line's bots too. */
-export async function lowerLimits(context: Context): Promise<void> {
+export async function lowerLimits(context: ServerContext): Promise<void> {
   const { cap, grant } = context.options;
   for (const [name, { runnable }] of cap ? [...context.bots] : []) {
     const bot = withinLimits(runnable.bot, grantsOf(grant));

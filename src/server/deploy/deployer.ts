@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { quote } from '../../diagnostics/report.ts';
 import { messageOfError } from '../../diagnostics/thrown.ts';
-import { persistently } from '../../runtime/durable/persist.ts';
-import type { Context, ServedBot } from '../context.ts';
+import { retryWhileUnavailable } from '../../runtime/durable/retry.ts';
+import type { ServedBot, ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import { openZip } from './open.ts';
 import type { Upload } from './upload.ts';
@@ -12,14 +12,14 @@ const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N} ._()-]{0,99}$/u;
 
 /** Keeps this process's deployed bots the same as the store's. */
 export class Deployer {
-  readonly #context: Context;
+  readonly #context: ServerContext;
   /** Of the bots on the command line. */
   readonly #reserved: Set<string>;
   /** The SHA-256 of the zip that was last tried, by name. */
   readonly #versions = new Map<string, string>();
   readonly #inTurn = pLimit(1);
 
-  constructor(context: Context) {
+  constructor(context: ServerContext) {
     this.#context = context;
     this.#reserved = new Set(context.bots.keys());
   }
@@ -31,7 +31,7 @@ export class Deployer {
         this.#allowed(configured ?? filename.replace(/\.zip$/i, '')),
       );
       try {
-        await this.#context.host.store.deploy(served.bot.name, zip);
+        await this.#context.runtime.store.deploy(served.bot.name, zip);
       } catch (error) {
         await served.close();
         throw error;
@@ -43,17 +43,17 @@ export class Deployer {
 
   /** Takes up what other processes, and earlier ones, have deployed. It never rejects. */
   async catchUp(): Promise<void> {
-    const { host, log } = this.#context;
+    const { runtime, log } = this.#context;
     const signal = this.#context.signalOf();
     const loadAll = async (): Promise<void> => {
-      for (const { name, sha256 } of await host.store.deployments()) {
+      for (const { name, sha256 } of await runtime.store.deployments()) {
         if (this.#versions.get(name) === sha256 || this.#context.isDraining) continue;
-        const zip = await host.store.deployment(name);
+        const zip = await runtime.store.deployment(name);
         this.#versions.set(name, sha256);
         if (zip) await this.#load(name, zip);
       }
     };
-    await persistently(() => this.#inTurn(loadAll), signal).catch((error: unknown) => {
+    await retryWhileUnavailable(() => this.#inTurn(loadAll), signal).catch((error: unknown) => {
       if (!signal.aborted) log.warn({ cause: String(error) }, 'deployments not read');
     });
   }

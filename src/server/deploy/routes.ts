@@ -14,7 +14,7 @@ const LONGEST_START_MS = 7000;
 export const deployRoutes: Routes = async (app, context) => {
   await lowerLimits(context);
   const deployer = new Deployer(context);
-  const unwatch = context.host.store.watch(({ kind }) => {
+  const unwatch = context.runtime.store.watch(({ kind }) => {
     if (kind === 'deployed' || kind === 'unknown') void deployer.catchUp();
   });
   app.addHook('onClose', unwatch);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
-import { nameOf } from '../../runtime/durable/feed.ts';
-import type { Host } from '../../runtime/durable/host.ts';
+import { keyToString } from '../../runtime/durable/feed.ts';
+import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import { traceparentOf } from '../ops/traceparent.ts';
 import type { ServeSettings } from '../options.ts';
@@ -10,16 +10,16 @@ import { clientOf, Rate } from './rate.ts';
 
 /** Lets work in while it is within the server's limits, and refuses the rest at once. */
 export class Intake {
-  readonly #host: Host;
+  readonly #runtime: DurableRuntime;
   readonly #limits: ServeSettings;
   readonly #rate: Rate;
-  /** Messages on their way to the store, which the host can't count yet. */
+  /** Messages on their way to the store, which the runtime can't count yet. */
   #arriving = 0;
   #streams = 0;
   #isClosed = false;
 
-  constructor(host: Host, limits: ServeSettings) {
-    this.#host = host;
+  constructor(runtime: DurableRuntime, limits: ServeSettings) {
+    this.#runtime = runtime;
     this.#limits = limits;
     this.#rate = new Rate(limits.rate);
   }
@@ -41,14 +41,14 @@ export class Intake {
     const { maxTurns, maxWaiting } = this.#limits;
     this.#checkOpen();
     // An operator or a channel speaks for many people, so each conversation is a client.
-    if (!isOfThePublic(request)) this.#rate.spend(nameOf(key));
-    if (this.#host.inFlight + this.#arriving >= maxTurns) {
+    if (!isOfThePublic(request)) this.#rate.spend(keyToString(key));
+    if (this.#runtime.inFlight + this.#arriving >= maxTurns) {
       throw new Refusal(503, 'busy', `The limit is ${maxTurns} turns at once. Try again soon.`, 1);
     }
     this.#arriving += 1;
     try {
       const traced = { ...message, traceparent: traceparentOf(request) };
-      const acceptance = await this.#host.accept(key, traced, maxWaiting);
+      const acceptance = await this.#runtime.accept(key, traced, maxWaiting);
       if ('turn' in acceptance) return acceptance.turn;
       if (acceptance.status === 'missing') throw noSuchConversation();
       const text = `The limit is ${maxWaiting} unanswered messages in a conversation. Wait for an answer.`;
@@ -70,7 +70,7 @@ export class Intake {
     ended.addEventListener('abort', () => (this.#streams -= 1));
   }
 
-  /** Resolves once the messages that were let in have reached the host. */
+  /** Resolves once the messages that were let in have reached the runtime. */
   async close(deadline: number): Promise<void> {
     this.#isClosed = true;
     while (this.#arriving > 0 && Date.now() < deadline) await sleep(10);

@@ -39,7 +39,7 @@ export const micaRoutes: Routes = (app, context) => {
     context.botNamed(name);
     const key = keyOfSender(name, request.body.sender);
     const input = inputFor(request.body.message);
-    if (!(await context.host.store.get(key))) await context.open(key);
+    if (!(await context.runtime.store.get(key))) await context.open(key);
     const turn = await context.accept(key, { id: randomUUID(), input }, request);
     const { events } = await answerOf(context, key, turn, context.signalOf(request));
     const failure = failureIn(events);

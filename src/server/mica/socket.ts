@@ -3,7 +3,7 @@ import type { WebSocket } from '@fastify/websocket';
 import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/input.ts';
 import type { ConversationKey } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { ServerContext } from '../context.ts';
 import { CLOSE, converse } from '../http/socket.ts';
 import { refusalFor } from '../refusals.ts';
 import { failureIn, isSpoken } from '../spoken.ts';
@@ -13,13 +13,13 @@ export async function chatOver(
   socket: WebSocket,
   key: ConversationKey,
   request: FastifyRequest,
-  context: Context,
+  context: ServerContext,
 ): Promise<void> {
   const opened = context.open(key);
 
   async function* frames(): AsyncGenerator<string> {
     await opened;
-    for await (const update of context.host.follow(key, 0, context.signalOf(request))) {
+    for await (const update of context.runtime.follow(key, 0, context.signalOf(request))) {
       if (update.kind !== 'answered') continue;
       for (const { text } of update.events.filter(isSpoken)) yield text;
       const failure = failureIn(update.events);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/input.ts';
 import type { ConversationKey, StoredConversation, StoredMessage } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { ServerContext } from '../context.ts';
 import { hashOf, tokenOf } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import { ID, listOf, only, TEXT } from './schemas.ts';
@@ -31,15 +31,15 @@ export function keyOf(request: OfConversation): ConversationKey {
   return { bot, id, visitor: token && hashOf(token) };
 }
 
-export function viewerOf(request: OfConversation, context: Context): Viewer {
+export function viewerOf(request: OfConversation, context: ServerContext): Viewer {
   return { bot: context.botNamed(request.params.bot).bot, isVisitor: request.role === 'visitor' };
 }
 
 export async function conversationOf(
   request: OfConversation,
-  context: Context,
+  context: ServerContext,
 ): Promise<StoredConversation> {
-  const conversation = await context.host.store.get(keyOf(request));
+  const conversation = await context.runtime.store.get(keyOf(request));
   if (!conversation) throw noSuchConversation();
   return conversation;
 }

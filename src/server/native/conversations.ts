@@ -4,7 +4,7 @@ import type { JsonObject } from '../../json/json.ts';
 import { argsByAgent, spokenIn } from '../../runtime/conversation.ts';
 import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
-import type { Context, Routes } from '../context.ts';
+import type { Routes, ServerContext } from '../context.ts';
 import { hashOf, newVisitorToken } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import { conversationOf, keyOf, viewerOf } from './caller.ts';
@@ -28,7 +28,7 @@ interface Creating {
 }
 
 export const conversationRoutes: Routes = (app, context) => {
-  const { host } = context;
+  const { runtime } = context;
   sendPlainJson(app);
 
   app.post<Creating>(
@@ -50,7 +50,7 @@ export const conversationRoutes: Routes = (app, context) => {
     async ({ params: { bot }, query: { after, limit } }) => {
       context.botNamed(bot);
       const from = after === undefined ? undefined : { bot, id: after };
-      const found = await host.store.list({ bot, after: from, limit: limit + 1 });
+      const found = await runtime.store.list({ bot, after: from, limit: limit + 1 });
       const conversations = found.slice(0, limit).map(overviewOf);
       return { conversations, next: found.length > limit ? conversations.at(-1)?.id : undefined };
     },
@@ -62,7 +62,7 @@ export const conversationRoutes: Routes = (app, context) => {
     async (request) => {
       const { bot, isVisitor } = viewerOf(request, context);
       const conversation = await conversationOf(request, context);
-      const state = await host.stateOf(conversation);
+      const state = await runtime.stateOf(conversation);
       const messages = spokenIn(state);
       const seen = isVisitor
         ? { messages: messages.map(({ role, text }) => ({ role, text })) }
@@ -75,7 +75,7 @@ export const conversationRoutes: Routes = (app, context) => {
     `${CONVERSATION}/export`,
     { schema: schemas.EXPORT },
     async (request) => {
-      const exported = await exportOf(host.store, keyOf(request));
+      const exported = await exportOf(runtime.store, keyOf(request));
       if (!exported) throw noSuchConversation();
       return exported;
     },
@@ -88,7 +88,7 @@ export const conversationRoutes: Routes = (app, context) => {
       const { expiresAfter } = request.body;
       // Read first, since a short expiry may have passed already.
       const conversation = await conversationOf(request, context);
-      await host.store.expire(keyOf(request), expiresAfter);
+      await runtime.store.expire(keyOf(request), expiresAfter);
       return { ...overviewOf(conversation), expiresAfter };
     },
   );
@@ -97,7 +97,7 @@ export const conversationRoutes: Routes = (app, context) => {
     CONVERSATION,
     { config: { access: 'visitor' }, schema: schemas.DELETE },
     async (request, reply) => {
-      if (!(await host.delete(keyOf(request)))) throw noSuchConversation();
+      if (!(await runtime.delete(keyOf(request)))) throw noSuchConversation();
       return reply.code(204).send();
     },
   );
@@ -105,7 +105,7 @@ export const conversationRoutes: Routes = (app, context) => {
 
 async function create(
   request: FastifyRequest<Creating>,
-  context: Context,
+  context: ServerContext,
 ): Promise<{ id: string; token?: string }> {
   const isStranger = request.role === 'stranger';
   const { start, visitor, ...chosen } = request.body;
@@ -125,7 +125,7 @@ async function create(
     if (start) await context.accept(key, START, request);
   } catch (error) {
     // So that the same request can be made again.
-    if (error instanceof Refusal) await context.host.delete(key);
+    if (error instanceof Refusal) await context.runtime.delete(key);
     throw error;
   }
   return { id, token };

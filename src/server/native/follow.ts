@@ -1,4 +1,4 @@
-import type { Update } from '../../runtime/durable/feed.ts';
+import type { TurnUpdate } from '../../runtime/durable/feed.ts';
 import type { ServerEvent } from '../http/sse.ts';
 import { Refusal } from '../refusals.ts';
 import type { Draft, WireEvent } from '../wire.ts';
@@ -26,7 +26,7 @@ export function parseCursor(text: string): Cursor {
 
 /** Each kept event after the cursor, once and in order, and between turns the drafts of the next. */
 export async function* wireEventsOf(
-  updates: AsyncIterable<Update>,
+  updates: AsyncIterable<TurnUpdate>,
   viewer: Viewer,
   after: Cursor,
 ): AsyncGenerator<WireEvent<SeenEvent>> {
@@ -47,7 +47,7 @@ export async function* wireEventsOf(
 }
 
 /** A message that came whole is a draft too, so that "One moment" shows before a slow tool. */
-function drafter(): (live: Extract<Update, { kind: 'live' }>) => Draft | undefined {
+function drafter(): (live: Extract<TurnUpdate, { kind: 'live' }>) => Draft | undefined {
   let at = { turn: 0, attempt: 0, index: 0, hasDeltas: false };
   return ({ turn, attempt, event }) => {
     if (turn !== at.turn || attempt !== at.attempt) {

@@ -1,5 +1,5 @@
 import type { FastifySchema } from 'fastify';
-import type { Update } from '../../runtime/durable/feed.ts';
+import type { TurnUpdate } from '../../runtime/durable/feed.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import type { Routes } from '../context.ts';
 import { sendEvents } from '../http/sse.ts';
@@ -63,11 +63,11 @@ export const messageRoutes: Routes = (app, context) => {
 
       const signal = context.signalOf(request);
       if (isStreamed) {
-        const updates = untilAnswered(context.host.follow(key, turn - 1, signal));
+        const updates = untilAnswered(context.runtime.follow(key, turn - 1, signal));
         const events = wireEventsOf(updates, viewer, startOf(turn));
         return sendEvents(reply, serverEventsOf(events), signal);
       }
-      const answered = await context.host.answer(key, turn, signal);
+      const answered = await context.runtime.answer(key, turn, signal);
       // The server is stopping, and another process will answer.
       if (!answered && signal.aborted) return reply.code(202).send({ turn });
       if (!answered) throw noSuchConversation();
@@ -83,7 +83,7 @@ export const messageRoutes: Routes = (app, context) => {
   );
 };
 
-async function* untilAnswered(updates: AsyncIterable<Update>): AsyncGenerator<Update> {
+async function* untilAnswered(updates: AsyncIterable<TurnUpdate>): AsyncGenerator<TurnUpdate> {
   for await (const update of updates) {
     yield update;
     if (update.kind === 'answered') return;

@@ -1,6 +1,6 @@
 import type { WebSocket } from '@fastify/websocket';
 import { isJsonObject, parseJson } from '../../json/json.ts';
-import type { Context } from '../context.ts';
+import type { ServerContext } from '../context.ts';
 import { CLOSE, converse } from '../http/socket.ts';
 import { Refusal, refusalFor } from '../refusals.ts';
 import type { RefusedFrame } from '../wire.ts';
@@ -11,7 +11,7 @@ export async function chatOver(
   socket: WebSocket,
   events: AsyncIterable<object>,
   request: OfConversation,
-  context: Context,
+  context: ServerContext,
 ): Promise<void> {
   const validate = request.compileValidationSchema(SENT);
   const isSent = (frame: unknown): frame is Sent => validate(frame);

@@ -1,6 +1,6 @@
 import type { FastifyRequest, FastifySchema } from 'fastify';
 import type { ConversationKey } from '../../store/store.ts';
-import type { Context, Routes } from '../context.ts';
+import type { Routes, ServerContext } from '../context.ts';
 import { sendEvents } from '../http/sse.ts';
 import { Refusal } from '../refusals.ts';
 import type { WireEvent } from '../wire.ts';
@@ -85,9 +85,9 @@ function cursorOf({ headers, query }: FastifyRequest<Following>): Cursor {
 
 function follow(
   request: FastifyRequest<Following>,
-  context: Context,
+  context: ServerContext,
 ): AsyncGenerator<WireEvent<SeenEvent>> {
   const after = cursorOf(request);
-  const updates = context.host.follow(keyOf(request), after.turn - 1, context.signalOf(request));
+  const updates = context.runtime.follow(keyOf(request), after.turn - 1, context.signalOf(request));
   return wireEventsOf(updates, viewerOf(request, context), after);
 }

@@ -17,7 +17,7 @@ export async function* piecesOf(
   const { key, turn, place } = begun;
   let live = { attempt: 0, said: '', draft: '' };
   let sent = '';
-  for await (const update of asking.host.follow(key, turn - 1, signal)) {
+  for await (const update of asking.runtime.follow(key, turn - 1, signal)) {
     if (update.kind === 'live') {
       if (!isLive) continue;
       const { attempt, event } = update;

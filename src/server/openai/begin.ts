@@ -1,8 +1,8 @@
 import type { FastifyRequest } from 'fastify';
+import { initialState } from '../../runtime/initial-state.ts';
 import { inputFor } from '../../runtime/input.ts';
-import { openingState } from '../../runtime/opening-state.ts';
 import type { ConversationKey } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import { follow, nameOf, newPlace, type Asking, type Place } from './bookmarks.ts';
 import { digest, erase, read, write } from './records.ts';
@@ -28,9 +28,9 @@ export interface Begun {
 export async function begin(
   asking: Asking,
   request: FastifyRequest<{ Headers: Hints }>,
-  context: Context,
+  context: ServerContext,
 ): Promise<Begun> {
-  const { host, name, served, past, next, system } = asking;
+  const { runtime, name, served, past, next, system } = asking;
   const input = inputFor(next.text, next.images);
   // The history's images are held to the same rule.
   for (const { images } of past) if (images.length > 0) inputFor('', images);
@@ -38,10 +38,10 @@ export async function begin(
   const { place, receipt } = await placeFor(asking, request.headers);
   const key = { bot: name, id: place.conversation };
   const release = async (): Promise<void> => {
-    for (const record of [receipt, place.reservation]) if (record) await erase(host, record);
+    for (const record of [receipt, place.reservation]) if (record) await erase(runtime, record);
   };
   try {
-    const fresh = openingState(served.bot, {});
+    const fresh = initialState(served.bot, {});
     const transcript = transcriptOf(past, served.bot.start);
     const state = { ...(place.copy ?? { ...fresh, transcript }), id: fresh.id };
     if (!place.reservation) await context.open(key, { state });
@@ -55,7 +55,7 @@ export async function begin(
 
 /** A receipt leads a retry to its first attempt's turn. It takes some sign of who is asking. */
 async function placeFor(asking: Asking, hints: Hints): Promise<{ place: Place; receipt?: string }> {
-  const { host, past, next, user } = asking;
+  const { runtime, past, next, user } = asking;
   const { 'x-conversation-id': named, 'idempotency-key': given } = hints;
   const place: Place =
     named === undefined
@@ -65,11 +65,11 @@ async function placeFor(asking: Asking, hints: Hints): Promise<{ place: Place; r
 
   const receipt = digest('receipt', given, named, nameOf(asking, [...past, next]));
   const isRetry = Number(hints['x-stainless-retry-count']) > 0;
-  if (given === undefined && !isRetry) await erase(host, receipt);
+  if (given === undefined && !isRetry) await erase(runtime, receipt);
   const { conversation, message, learnt } = place;
   const seconds = given === undefined ? RECEIPT_SECONDS.unkeyed : RECEIPT_SECONDS.keyed;
-  if (await write(host, receipt, { conversation, message, learnt }, { idleSeconds: seconds })) {
+  if (await write(runtime, receipt, { conversation, message, learnt }, { idleSeconds: seconds })) {
     return { place, receipt };
   }
-  return { place: { ...place, isFirst: false, ...(await read(host, receipt)) }, receipt };
+  return { place: { ...place, isFirst: false, ...(await read(runtime, receipt)) }, receipt };
 }

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { State } from '../../engine/state.ts';
-import type { Host } from '../../runtime/durable/host.ts';
+import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import type { ServedBot } from '../context.ts';
 import { digest, erase, read, readState, write, writeState, type Life } from './records.ts';
 import type { History, Line } from './request.ts';
@@ -10,7 +10,7 @@ import type { History, Line } from './request.ts';
 const COPY_SECONDS = 7 * 24 * 60 * 60;
 
 export interface Asking extends History {
-  host: Host;
+  runtime: DurableRuntime;
   name: string;
   served: ServedBot;
   user?: string;
@@ -38,24 +38,24 @@ export function newPlace(learnt = ''): Place {
 
 /** The place that a history leads to. Undefined if it is unknown, edited, or could be someone else's. */
 export async function follow(asking: Asking): Promise<Place | undefined> {
-  const { host, past, next } = asking;
+  const { runtime, past, next } = asking;
   const name = nameOf(asking, past);
-  const { conversation, learnt } = (past.length > 0 && (await read(host, name))) || {};
+  const { conversation, learnt } = (past.length > 0 && (await read(runtime, name))) || {};
   if (conversation === undefined || learnt === undefined) return undefined;
   const about = `${name}/${conversation}`;
-  if (await read(host, `${about}/disputed`)) return undefined;
-  if (await read(host, `${about}/shared`)) {
-    const copy = await readState(host, copyName(about, asking));
+  if (await read(runtime, `${about}/disputed`)) return undefined;
+  if (await read(runtime, `${about}/shared`)) {
+    const copy = await readState(runtime, copyName(about, asking));
     return copy && { ...newPlace(learnt), copy };
   }
 
   const owner = { bot: asking.name, id: conversation };
-  if (!(await host.store.get(owner))) return undefined;
+  if (!(await runtime.store.get(owner))) return undefined;
   const reservation = `${about}/next`;
   const mine = { said: digest(plain(next)), message: randomUUID() };
-  const first = (await write(host, reservation, mine, { owner }))
+  const first = (await write(runtime, reservation, mine, { owner }))
     ? mine
-    : await read(host, reservation);
+    : await read(runtime, reservation);
   // The same words again are the same message, which the store answers from what it has kept.
   if (first?.said !== mine.said || first.message === undefined) return undefined;
   return { conversation, message: first.message, isFirst: first === mine, learnt, reservation };
@@ -67,9 +67,9 @@ export async function mark(
   place: Place,
   answer: { turn: number; events: TurnEvent[]; text: string },
 ): Promise<void> {
-  const { host, past, next, user } = asking;
+  const { runtime, past, next, user } = asking;
   const owner = { bot: asking.name, id: place.conversation };
-  const stored = await host.store.get(owner);
+  const stored = await runtime.store.get(owner);
   // Once it has gone further, this is a repeat, whose first asking has left the bookmark.
   if (stored?.answered !== answer.turn) return;
   const results = answer.events.flatMap((event) =>
@@ -87,21 +87,21 @@ export async function mark(
   ]);
   // Without a user it stays, or a client whose conversation is gone could come into a later one.
   const endingWith = (id: string): Life => (user === undefined ? {} : { owner: { ...owner, id } });
-  if (await write(host, name, mine, endingWith(owner.id))) return;
+  if (await write(runtime, name, mine, endingWith(owner.id))) return;
 
-  const first = await read(host, name);
+  const first = await read(runtime, name);
   if (first?.conversation === undefined || first.conversation === mine.conversation) return;
   const about = `${name}/${first.conversation}`;
   if (first.learnt === mine.learnt) {
     const life = { owner, idleSeconds: COPY_SECONDS };
-    await writeState(host, copyName(about, asking), await host.stateOf(stored), life);
-    await write(host, `${about}/shared`, {}, endingWith(first.conversation));
+    await writeState(runtime, copyName(about, asking), await runtime.stateOf(stored), life);
+    await write(runtime, `${about}/shared`, {}, endingWith(first.conversation));
   } else if (user === undefined) {
-    await write(host, `${about}/disputed`, {});
+    await write(runtime, `${about}/disputed`, {});
   } else {
     // Both are this user's, who most likely goes on with the later.
-    await erase(host, name);
-    await write(host, name, mine, { owner });
+    await erase(runtime, name);
+    await write(runtime, name, mine, { owner });
   }
 }
 

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { newState, type State } from '../../engine/state.ts';
-import type { Host } from '../../runtime/durable/host.ts';
+import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import type { ConversationKey, NewConversation } from '../../store/store.ts';
 
 /** A record is a conversation of this bot, which no one serves. Its name holds the format's version. */
@@ -15,13 +15,18 @@ export function digest(...parts: unknown[]): string {
 }
 
 /** Writes a record unless there is one of that name, and says whether it did. */
-export function write(host: Host, name: string, fields: Fields, life?: Life): Promise<boolean> {
+export function write(
+  runtime: DurableRuntime,
+  name: string,
+  fields: Fields,
+  life?: Life,
+): Promise<boolean> {
   const state = { ...newState(''), results: { record: fields } };
-  return writeState(host, name, state, life);
+  return writeState(runtime, name, state, life);
 }
 
 export function writeState(
-  { store }: Host,
+  { store }: DurableRuntime,
   name: string,
   state: State,
   life?: Life,
@@ -29,7 +34,10 @@ export function writeState(
   return store.create(keyOf(name), { state: { ...state, id: randomUUID() }, ...life });
 }
 
-export async function read({ store }: Host, name: string): Promise<Partial<Fields> | undefined> {
+export async function read(
+  { store }: DurableRuntime,
+  name: string,
+): Promise<Partial<Fields> | undefined> {
   const record = (await store.get(keyOf(name)))?.state.results.record;
   if (!record) return undefined;
   return Object.fromEntries(
@@ -39,12 +47,12 @@ export async function read({ store }: Host, name: string): Promise<Partial<Field
   );
 }
 
-export async function readState(host: Host, name: string): Promise<State | undefined> {
-  const record = await host.store.get(keyOf(name));
-  return record && host.stateOf(record);
+export async function readState(runtime: DurableRuntime, name: string): Promise<State | undefined> {
+  const record = await runtime.store.get(keyOf(name));
+  return record && runtime.stateOf(record);
 }
 
-export async function erase({ store }: Host, name: string): Promise<void> {
+export async function erase({ store }: DurableRuntime, name: string): Promise<void> {
   await store.delete(keyOf(name));
 }
 

@@ -47,7 +47,7 @@ export const openaiRoutes: Routes = (app, context) => {
     async (request, reply) => {
       const { model, stream, stream_options, user, safety_identifier } = request.body;
       const asking = {
-        host: context.host,
+        runtime: context.runtime,
         name: model,
         served: context.botNamed(model),
         user: user || safety_identifier || undefined,

@@ -16,7 +16,7 @@ export interface Instruments {
   envOf: (bot: string) => Environment;
 }
 
-/** The Host's `observe`: logs, metrics and traces all come from the turn's own events. */
+/** The runtime's `observe`: logs, metrics and traces all come from the turn's own events. */
 export function observerOf(instruments: Instruments): (lease: Lease) => TurnObserver {
   const { log, metrics, tracing, envOf } = instruments;
   return (lease) => {

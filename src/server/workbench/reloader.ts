@@ -5,7 +5,7 @@ import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { BotError } from '../../runtime/errors.ts';
 import { Watch } from '../../system/watch.ts';
-import type { Context } from '../context.ts';
+import type { ServerContext } from '../context.ts';
 import { describe, type Saved } from './describe.ts';
 import type { BotView } from './view.ts';
 
@@ -13,14 +13,14 @@ import type { BotView } from './view.ts';
 export class Reloader {
   running: RunnableBot;
   #view: BotView;
-  readonly #context: Context;
+  readonly #context: ServerContext;
   readonly #name: string;
   readonly #path: string;
   readonly #watch: Watch;
   readonly #news = new EventEmitter().setMaxListeners(0);
   #reloading = Promise.resolve();
 
-  constructor(context: Context, name: string, path: string) {
+  constructor(context: ServerContext, name: string, path: string) {
     this.#context = context;
     this.#name = name;
     this.#path = path;

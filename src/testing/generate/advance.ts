@@ -3,8 +3,8 @@ import type { Ports, Tools } from '../../engine/ports.ts';
 import { runTurn } from '../../engine/scheduler/run-turn.ts';
 import type { State } from '../../engine/state.ts';
 import { own } from '../../json/json.ts';
+import { inputOf } from '../conversation.ts';
 import type { AgentStandIn, Move, Setup, ToolStandIn } from '../format/test.ts';
-import { inputOf } from '../rehearsal.ts';
 import { outcomeOf, withAgentStandIns } from '../stand-ins.ts';
 import type { World } from './world.ts';
 

@@ -2,9 +2,9 @@ import { writesIn } from '../../check/data/writes.ts';
 import { wordingIn, type Wording } from '../../check/graph/wording.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
+import { TestConversation } from '../conversation.ts';
 import { pointsOf, type Point } from '../coverage/points.ts';
 import { emptySetup, type Test } from '../format/test.ts';
-import { Rehearsal } from '../rehearsal.ts';
 import { explore } from './explore.ts';
 import { whyImpossible } from './impossible.ts';
 import { describe, nameFor } from './names.ts';
@@ -29,7 +29,7 @@ export async function generate(runnable: RunnableBot, signal: AbortSignal): Prom
   const wording = wordingIn(runnable.texts);
   const analysis = { runnable, wording, writes: writesIn(runnable.bot, runnable.texts) };
   const possible = points.filter((point) => whyImpossible(point, analysis) === undefined);
-  const { bot, ports, close } = await Rehearsal.open(runnable, emptySetup(), SEALED, signal);
+  const { bot, ports, close } = await TestConversation.open(runnable, emptySetup(), SEALED, signal);
   const world = worldOf(bot);
   const { paths, errors } = await explore(possible, { world, ports, signal }).finally(close);
 

@@ -4,7 +4,7 @@ import type { TurnEvent } from '../../engine/events.ts';
 import type { State } from '../../engine/state.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { openingState } from '../../runtime/opening-state.ts';
+import { initialState } from '../../runtime/initial-state.ts';
 import { keysReachedBy } from '../coverage/points.ts';
 import type { Setup } from '../format/test.ts';
 import { advance, type Path, type Stage } from './advance.ts';
@@ -45,7 +45,7 @@ export async function search(
   const tests = [...bot.agents.values()].flatMap(({ program }) => program.flatMap(testsIn));
   const seen = new Map<string, Set<string>>();
   const queue = setups.map((setup): Path => {
-    const state = { ...openingState(bot, setup), id: 'test' };
+    const state = { ...initialState(bot, setup), id: 'test' };
     return { setup, moves: [], state, now: setup.now ?? 0, events: [] };
   });
 

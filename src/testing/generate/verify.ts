@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RunnableBot } from '../../runtime/compile.ts';
+import { OFFLINE, type TestEnvironment } from '../conversation.ts';
 import { keysReachedBy } from '../coverage/points.ts';
 import { TestFault } from '../fault.ts';
 import type { Setup, Test, ToolStandIn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { withoutNetwork } from '../recording/isolation.ts';
-import { OFFLINE, type Wiring } from '../rehearsal.ts';
 import { runTest } from '../run-test.ts';
 import { testOf } from '../transcribe.ts';
 import type { Path } from './advance.ts';
@@ -18,9 +18,9 @@ export interface Verified {
 }
 
 /** Offline, and a call that has no stand-in fails the test instead of running. */
-export const SEALED: Wiring = {
-  async wire(real, bot) {
-    const ports = await withoutNetwork(OFFLINE).wire(real, bot);
+export const SEALED: TestEnvironment = {
+  async portsFor(real, bot) {
+    const ports = await withoutNetwork(OFFLINE).portsFor(real, bot);
     const call = (tool: string): never => {
       throw new TestFault(`${tool} has no stand-in.`);
     };

@@ -4,10 +4,10 @@ import type { TurnEvent } from '../../engine/events.ts';
 import type { Model, ToolOutcome } from '../../engine/ports.ts';
 import type { JsonObject } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import type { Exchange, TestEnvironment } from '../conversation.ts';
 import { TestFault } from '../fault.ts';
 import type { Setup, ToolStandIn } from '../format/test.ts';
 import { includes } from '../includes.ts';
-import type { Exchange, Wiring } from '../rehearsal.ts';
 import { closestTo, promptOf, textOf } from './recording.ts';
 import { modelsLike } from './replayer.ts';
 
@@ -42,7 +42,7 @@ export function standInsIn(events: TurnEvent[], bot: CompiledBot): Setup['tools'
 }
 
 /** Answers as the chat's models and tools did, so that nothing is paid for or done twice. */
-export function asInChat(events: TurnEvent[], usualModel: string): Wiring {
+export function asInChat(events: TurnEvent[], usualModel: string): TestEnvironment {
   const heard = events.flatMap((event) => {
     if (event.type !== 'usage' || !event.call) return [];
     const { request, reply } = event.call;
@@ -58,7 +58,7 @@ export function asInChat(events: TurnEvent[], usualModel: string): Wiring {
     return Promise.resolve(structuredClone(found.reply));
   };
   return {
-    async wire(real, bot) {
+    async portsFor(real, bot) {
       await real.connect();
       const runs = toolRunsIn(events, bot);
       function call(tool: string, args: JsonObject): Promise<ToolOutcome> {

@@ -3,12 +3,15 @@ import { isLocal } from '../../models/providers.ts';
 import type { CompiledBot, KbAgent } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { webToolsOf } from '../../tools/sandbox/web-tools.ts';
+import type { TestEnvironment } from '../conversation.ts';
 import { TestFault } from '../fault.ts';
-import type { Wiring } from '../rehearsal.ts';
 
-/** The same wiring, but whatever would reach the network fails the test instead. */
-export function withoutNetwork(wiring: Wiring): Wiring {
-  return { ...wiring, wire: async (real, bot) => cutOff(await wiring.wire(real, bot), bot) };
+/** The same environment, but whatever would reach the network fails the test instead. */
+export function withoutNetwork(environment: TestEnvironment): TestEnvironment {
+  return {
+    ...environment,
+    portsFor: async (real, bot) => cutOff(await environment.portsFor(real, bot), bot),
+  };
 }
 
 /** Reaching a server fills in its tools' signatures, which no other test may see. */

@@ -1,7 +1,7 @@
 import { ModelError } from '../../engine/errors.ts';
 import type { Model, Ports, ToolOutcome } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import type { Wiring } from '../rehearsal.ts';
+import type { TestEnvironment } from '../conversation.ts';
 import { isSearchRecorded } from './isolation.ts';
 import {
   promptOf,
@@ -14,7 +14,7 @@ import {
 } from './recording.ts';
 import type { Scrub } from './scrub.ts';
 
-export interface Recorder extends Wiring {
+export interface Recorder extends TestEnvironment {
   recording(): Recording;
 }
 
@@ -25,7 +25,12 @@ interface Batch {
 }
 
 /** Passes every call on to `source`, and keeps its answer. */
-export function recorder(source: Wiring, now: number, model: string, scrub: Scrub): Recorder {
+export function recorder(
+  source: TestEnvironment,
+  now: number,
+  model: string,
+  scrub: Scrub,
+): Recorder {
   let batch: Batch = { calls: [], isConcurrent: false };
   const batches = [batch];
   let signatures: Recording['signatures'];
@@ -82,8 +87,8 @@ export function recorder(source: Wiring, now: number, model: string, scrub: Scru
 
   return {
     now,
-    async wire(real, bot) {
-      const ports = await source.wire(real, bot);
+    async portsFor(real, bot) {
+      const ports = await source.portsFor(real, bot);
       if (bot.mcp.length > 0) signatures = scrub(signaturesOf(bot));
       return tapped(ports);
     },

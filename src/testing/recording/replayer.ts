@@ -2,8 +2,8 @@ import { ModelError } from '../../engine/errors.ts';
 import type { Model, ModelReply, Ports, ToolOutcome } from '../../engine/ports.ts';
 import { own } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import type { TestEnvironment } from '../conversation.ts';
 import { TestFault, type Failure } from '../fault.ts';
-import type { Wiring } from '../rehearsal.ts';
 import { isSearchRecorded } from './isolation.ts';
 import {
   closestTo,
@@ -18,7 +18,7 @@ import type { Scrub } from './scrub.ts';
 
 const REMEDY = 'If that is meant, run "troupe test --record".';
 
-export interface Replayer extends Wiring {
+export interface Replayer extends TestEnvironment {
   /** The test's failures, or where it has none, what it did otherwise than was recorded. */
   verdict(failures: Failure[]): Failure[];
 }
@@ -64,7 +64,7 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
 
   return {
     now: Date.parse(recording.now),
-    wire({ ports }, bot) {
+    portsFor({ ports }, bot) {
       for (const { tool } of bot.mcp.flatMap(({ tools }) => tools)) {
         Object.assign(tool, own(recording.signatures ?? {}, tool.name));
       }

@@ -6,10 +6,10 @@ import { stringify } from 'yaml';
 import type { Bot } from '../../runtime/bot.ts';
 import { compileToRun } from '../../runtime/compile.ts';
 import { UsageError } from '../../runtime/errors.ts';
+import { TestConversation } from '../conversation.ts';
 import { emptySetup } from '../format/test.ts';
 import { writeTests } from '../format/write.ts';
 import { observe } from '../observe.ts';
-import { Rehearsal } from '../rehearsal.ts';
 import { testOf } from '../transcribe.ts';
 import { asInChat, standInsIn, type ChatLog } from './chat-log.ts';
 import { recordingPathOf, writeRecordings } from './file.ts';
@@ -38,28 +38,28 @@ export async function saveChat(
   const now = log.began - (log.began % 1000);
   const setup = { ...emptySetup(), now, tools: standInsIn(events, runnable.bot) };
   const model = chatted.model ?? 'offline';
-  const wiring = recorder(asInChat(events, model), now, model, scrub);
-  const rehearsal = await Rehearsal.open(runnable, setup, wiring, signal);
+  const environment = recorder(asInChat(events, model), now, model, scrub);
+  const conversation = await TestConversation.open(runnable, setup, environment, signal);
   try {
-    for (const { move } of finished) await rehearsal.play(move);
+    for (const { move } of finished) await conversation.play(move);
   } finally {
-    await rehearsal.close();
+    await conversation.close();
   }
   if (signal.aborted) throw new UsageError('Nothing was saved.');
 
   const name = scrub(givenName.replace(/\s+/g, ' ')) || 'chat';
   const path = freePath(chatted.folder, name);
   const files = [path];
-  const recording = wiring.recording();
+  const recording = environment.recording();
   if (model !== 'offline' || recording.calls.length > 0 || recording.signatures) {
     files.push(recordingPathOf(path));
     await writeRecordings(recordingPathOf(path), new Map([[name, recording]]));
   }
-  const tests = writeTests([testOf(name, setup, scrub(rehearsal.exchanges))]);
+  const tests = writeTests([testOf(name, setup, scrub(conversation.exchanges))]);
   const isUsualEntry = /^agents\.ya?ml$/.test(basename(entry));
   await writeFileAtomic(path, (isUsualEntry ? '' : stringify({ bot: basename(entry) })) + tests);
 
-  const [inChat, inTest] = [finished, rehearsal.exchanges].map(saidIn);
+  const [inChat, inTest] = [finished, conversation.exchanges].map(saidIn);
   return {
     files: files.map((file) => relative(process.cwd(), file)),
     ...(!isDeepStrictEqual(inChat, inTest) && {

@@ -5,8 +5,8 @@ import { counted } from '../../terminal/figures.ts';
 import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
 import { argumentsText } from '../../terminal/value.ts';
 import { clip, hang, pad, widthOf, wrapPlain } from '../../terminal/wrap.ts';
+import type { Exchange } from '../conversation.ts';
 import type { Move } from '../format/test.ts';
-import type { Exchange } from '../rehearsal.ts';
 import { paletteFor, WIDTH, type Looks } from './palette.ts';
 
 const LONGEST_NAME = 20;

@@ -1,5 +1,5 @@
+import type { Exchange } from '../conversation.ts';
 import type { Failure } from '../fault.ts';
-import type { Exchange } from '../rehearsal.ts';
 import { passesIn } from '../result.ts';
 import { failedRunOf, timeOf, type Report, type Verdict } from './report.ts';
 

@@ -1,9 +1,9 @@
 import { ModelError } from '../../engine/errors.ts';
 import { phraseOf } from '../../language/phrases.ts';
+import { TestConversation, type TestEnvironment } from '../conversation.ts';
 import type { Move, TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { withOwnServers } from '../recording/isolation.ts';
-import { Rehearsal, type Wiring } from '../rehearsal.ts';
 import { isJudged, isReached, type Goal } from './goal.ts';
 import { OutOfCalls } from './meter.ts';
 import type { Stage } from './replay.ts';
@@ -16,12 +16,12 @@ export interface Casting {
   user: User;
   /** The goal that the user came for, and leaves on reaching. A walker has none. */
   goal?: Goal;
-  wiring: Wiring;
+  environment: TestEnvironment;
   isLive: boolean;
   maxTurns: number;
 }
 
-export interface Conversation {
+export interface ConversationResult {
   /** The user's moves. */
   turns: number;
   /** After how many of them each goal was reached. */
@@ -36,33 +36,38 @@ export async function converse(
   stage: Stage,
   casting: Casting,
   cleared: Set<string>,
-): Promise<Conversation> {
+): Promise<ConversationResult> {
   const { runnable, scene, signal } = stage;
-  const { user, goal, wiring, isLive, maxTurns } = casting;
+  const { user, goal, environment, isLive, maxTurns } = casting;
   const watched = { ...scene, always: scene.always.filter((each) => isLive || !isJudged(each)) };
-  const conversation: Conversation = { turns: 0, reached: new Map() };
+  const result: ConversationResult = { turns: 0, reached: new Map() };
   const turns: TestTurn[] = [];
   const visited = new Set<string>();
-  const rehearsal = await Rehearsal.open(withOwnServers(runnable), scene.setup, wiring, signal);
+  const conversation = await TestConversation.open(
+    withOwnServers(runnable),
+    scene.setup,
+    environment,
+    signal,
+  );
 
   async function play(move: Move): Promise<void> {
     const turn: TestTurn = { move, model: [], expectations: [] };
-    wiring.beforeTurn?.(turn);
-    const { events } = await rehearsal.play(move);
+    environment.beforeTurn?.(turn);
+    const { events } = await conversation.play(move);
     signal.throwIfAborted();
-    conversation.turns = turns.push(turn) - 1;
+    result.turns = turns.push(turn) - 1;
     const error = events.find((event) => event.type === 'error');
     if (isLive && error?.fault === 'model') throw new ModelError(error.text);
     const excuse = phraseOf(runnable.bot, 'needs_model');
     const lacksModel = error?.fault === 'model' || observe(events).messages.includes(excuse);
-    if (lacksModel && !isLive) conversation.cutShort = 'needs-model';
-    else conversation.sighting = await sighting();
+    if (lacksModel && !isLive) result.cutShort = 'needs-model';
+    else result.sighting = await sighting();
   }
 
   async function sighting(): Promise<Sighting | undefined> {
-    const symptom = await symptomOf(rehearsal, watched, turns);
+    const symptom = await symptomOf(conversation, watched, turns);
     if (symptom) return { symptom, turns, isTrap: false };
-    const position = positionOf(rehearsal.state);
+    const position = positionOf(conversation.state);
     const isSuspect = visited.has(position) && !cleared.has(position);
     visited.add(position);
     if (!isSuspect) return undefined;
@@ -73,34 +78,34 @@ export async function converse(
 
   async function noteGoals(mayJudge: boolean): Promise<void> {
     for (const each of goal ? [goal] : scene.goals) {
-      if (conversation.reached.has(each) || !(await isReached(each, rehearsal, mayJudge))) continue;
-      conversation.reached.set(each, conversation.turns);
+      if (result.reached.has(each) || !(await isReached(each, conversation, mayJudge))) continue;
+      result.reached.set(each, result.turns);
     }
   }
 
   try {
     let move: Move | Leaving = { kind: 'start' };
-    for (; move.kind !== 'leave'; move = await user(rehearsal)) {
+    for (; move.kind !== 'leave'; move = await user(conversation)) {
       await play(move);
       await noteGoals(false);
-      if (conversation.sighting ?? conversation.cutShort) return conversation;
-      if (goal && conversation.reached.has(goal)) return conversation;
+      if (result.sighting ?? result.cutShort) return result;
+      if (goal && result.reached.has(goal)) return result;
       // A bot that starts with no question waits for its first message all the same.
-      const hasEnded = rehearsal.state.stack.length === 0 && conversation.turns > 0;
-      const isOver = hasEnded || conversation.turns >= maxTurns;
+      const hasEnded = conversation.state.stack.length === 0 && result.turns > 0;
+      const isOver = hasEnded || result.turns >= maxTurns;
       if (!isOver) continue;
-      if (goal?.kind === 'claimed') move = await user(rehearsal);
+      if (goal?.kind === 'claimed') move = await user(conversation);
       break;
     }
     if (goal?.kind === 'claimed' && move.kind === 'leave' && move.isSatisfied) {
-      conversation.reached.set(goal, conversation.turns);
+      result.reached.set(goal, result.turns);
     }
     await noteGoals(isLive);
-    return conversation;
+    return result;
   } catch (error) {
-    if (error instanceof OutOfCalls) return { ...conversation, cutShort: 'out-of-calls' };
+    if (error instanceof OutOfCalls) return { ...result, cutShort: 'out-of-calls' };
     throw error;
   } finally {
-    await rehearsal.close();
+    await conversation.close();
   }
 }

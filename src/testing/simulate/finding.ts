@@ -1,6 +1,6 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
+import type { Exchange } from '../conversation.ts';
 import type { Expectation, Test, TestTurn } from '../format/test.ts';
-import type { Exchange } from '../rehearsal.ts';
 
 /** Something wrong, as one conversation showed it. */
 export interface Symptom {

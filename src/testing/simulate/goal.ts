@@ -2,9 +2,9 @@ import { reachable } from '../../check/control.ts';
 import { titleOf } from '../../engine/understanding/candidates.ts';
 import type { Json } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { TestConversation } from '../conversation.ts';
 import { failuresOf } from '../expect.ts';
 import type { Expectation, Setup, SimulatedUser } from '../format/test.ts';
-import type { Rehearsal } from '../rehearsal.ts';
 
 export type Goal = { text: string; manner?: string } & (
   | { kind: 'flow'; agent: string }
@@ -65,10 +65,10 @@ function agentsAfter(agent: Agent): string[] {
 /** A judge costs a call, so it is asked only at the end, and only when all else holds. */
 export async function isReached(
   goal: Goal,
-  rehearsal: Rehearsal,
+  conversation: TestConversation,
   mayJudge: boolean,
 ): Promise<boolean> {
-  const { exchanges } = rehearsal;
+  const { exchanges } = conversation;
   switch (goal.kind) {
     case 'flow':
       return exchanges
@@ -81,7 +81,7 @@ export async function isReached(
       const judged = goal.reached.filter(isJudged);
       if (judged.length > 0 && !mayJudge) return false;
       for (const part of [goal.reached.filter((each) => !isJudged(each)), judged]) {
-        if ((await failuresOf(part, exchanges, rehearsal)).length > 0) return false;
+        if ((await failuresOf(part, exchanges, conversation)).length > 0) return false;
       }
       return true;
     }

@@ -1,13 +1,13 @@
 import type { Model, ModelReply } from '../../engine/ports.ts';
 import { isJsonObject, parseJson } from '../../json/json.ts';
 import { UsageError } from '../../runtime/errors.ts';
+import { LIVE, type TestEnvironment } from '../conversation.ts';
 import type { ScriptedReply } from '../format/test.ts';
 import { VERDICT } from '../judge.ts';
-import { LIVE, type Wiring } from '../rehearsal.ts';
 import type { Meter } from './meter.ts';
 
 /** The bot's own models. Each turn's `model` is filled with what they said, so a script can say it again. */
-export function transcribing(meter: Meter): Wiring {
+export function transcribing(meter: Meter): TestEnvironment {
   let replies: ScriptedReply[] = [];
   const overheard = (model: Model): Model => ({
     ...model,
@@ -18,8 +18,8 @@ export function transcribing(meter: Meter): Wiring {
     },
   });
   return {
-    async wire(real, bot) {
-      const ports = await LIVE.wire(real, bot);
+    async portsFor(real, bot) {
+      const ports = await LIVE.portsFor(real, bot);
       if (![...bot.agents.values()].some(({ model }) => ports.model(model ?? bot.model))) {
         throw new UsageError('--live needs a model for the bot. Set a key, or give --model.');
       }

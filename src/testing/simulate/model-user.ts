@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Model, ModelMessage, ModelRequest } from '../../engine/ports.ts';
-import type { Exchange } from '../rehearsal.ts';
+import type { Exchange } from '../conversation.ts';
 import { stockManner, type Manner, type User } from './user.ts';
 
 const DESCRIPTIONS: Record<Manner, string> = {

@@ -1,8 +1,8 @@
 import type { RunnableBot } from '../../runtime/compile.ts';
+import { OFFLINE, TestConversation, type TestEnvironment } from '../conversation.ts';
 import { TestFault } from '../fault.ts';
 import type { TestTurn } from '../format/test.ts';
 import { withoutNetwork } from '../recording/isolation.ts';
-import { OFFLINE, Rehearsal, type Wiring } from '../rehearsal.ts';
 import { scripted } from '../script.ts';
 import type { Symptom } from './finding.ts';
 import { isJudged } from './goal.ts';
@@ -17,7 +17,7 @@ export interface Stage {
 }
 
 /** What `troupe test` gives such turns when it has no key. */
-export function keylessWiring(turns: TestTurn[]): Wiring {
+export function keylessEnvironment(turns: TestTurn[]): TestEnvironment {
   return withoutNetwork(turns.some(({ model }) => model.length > 0) ? scripted() : OFFLINE);
 }
 
@@ -28,31 +28,38 @@ export function keylessWiring(turns: TestTurn[]): Wiring {
 export async function replay(
   { runnable, scene, signal }: Stage,
   turns: TestTurn[],
-): Promise<(Pick<Rehearsal, 'bot' | 'state' | 'exchanges'> & { symptom?: Symptom }) | undefined> {
-  const wiring = keylessWiring(turns);
+): Promise<
+  (Pick<TestConversation, 'bot' | 'state' | 'exchanges'> & { symptom?: Symptom }) | undefined
+> {
+  const environment = keylessEnvironment(turns);
   const unjudged = { ...scene, always: scene.always.filter((each) => !isJudged(each)) };
-  const rehearsal = await Rehearsal.open(runnable, scene.setup, wiring, signal);
+  const conversation = await TestConversation.open(runnable, scene.setup, environment, signal);
   try {
     let symptom: Symptom | undefined;
     for (const [at, turn] of turns.entries()) {
       const { move } = turn;
       if (
         move.kind === 'click' &&
-        !rehearsal.state.buttons.some(({ title }) => title === move.title)
+        !conversation.state.buttons.some(({ title }) => title === move.title)
       )
         return undefined;
-      wiring.beforeTurn?.(turn);
-      await rehearsal.play(move);
+      environment.beforeTurn?.(turn);
+      await conversation.play(move);
       signal.throwIfAborted();
-      wiring.afterTurn?.(turn);
-      symptom = await symptomOf(rehearsal, unjudged, turns.slice(0, at + 1));
+      environment.afterTurn?.(turn);
+      symptom = await symptomOf(conversation, unjudged, turns.slice(0, at + 1));
       if (symptom) break;
     }
-    return { bot: rehearsal.bot, state: rehearsal.state, exchanges: rehearsal.exchanges, symptom };
+    return {
+      bot: conversation.bot,
+      state: conversation.state,
+      exchanges: conversation.exchanges,
+      symptom,
+    };
   } catch (error) {
     if (error instanceof TestFault) return undefined;
     throw error;
   } finally {
-    await rehearsal.close();
+    await conversation.close();
   }
 }

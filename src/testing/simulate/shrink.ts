@@ -1,7 +1,7 @@
 import type { Test, TestTurn } from '../format/test.ts';
 import { runTest } from '../run-test.ts';
 import type { Finding, Symptom } from './finding.ts';
-import { keylessWiring, replay, type Stage } from './replay.ts';
+import { keylessEnvironment, replay, type Stage } from './replay.ts';
 import { trapAfter } from './trap.ts';
 
 /** A symptom, and the turns that led to it. A trap's own turns go on from those. */
@@ -32,7 +32,7 @@ export async function shrink(stage: Stage, sighting: Sighting): Promise<Omit<Fin
   const { exchanges, failures } = await runTest(
     stage.runnable,
     test,
-    keylessWiring(turns),
+    keylessEnvironment(turns),
     stage.signal,
   );
   const isReproduced = shortest !== undefined && failures.length > 0;

@@ -2,10 +2,10 @@ import type { Model } from '../../engine/ports.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { openPorts } from '../../runtime/ports.ts';
+import { OFFLINE } from '../conversation.ts';
 import type { TestFile } from '../format/test.ts';
-import { OFFLINE } from '../rehearsal.ts';
 import { seeded } from '../samples/random.ts';
-import { converse, type Casting, type Conversation } from './converse.ts';
+import { converse, type Casting, type ConversationResult } from './converse.ts';
 import type { Goal } from './goal.ts';
 import { transcribing } from './live.ts';
 import { meterFor, type Meter } from './meter.ts';
@@ -64,7 +64,7 @@ export async function simulate(
 
     const runs: Run[] = [];
     for (
-      let last: Conversation | undefined;
+      let last: ConversationResult | undefined;
       runs.length < count && last?.cutShort !== 'out-of-calls';
     ) {
       const part = parts[runs.length % parts.length];
@@ -96,5 +96,5 @@ function cast(
           scene.goals,
           seeded(seed, round),
         );
-  return { user, goal, isLive, maxTurns, wiring: isLive ? transcribing(meter) : OFFLINE };
+  return { user, goal, isLive, maxTurns, environment: isLive ? transcribing(meter) : OFFLINE };
 }

@@ -1,11 +1,11 @@
-import type { Conversation } from './converse.ts';
+import type { ConversationResult } from './converse.ts';
 import type { Finding } from './finding.ts';
 import { isJudged, type Goal } from './goal.ts';
 import type { Cost } from './meter.ts';
 import type { Stage } from './replay.ts';
 import { shrink } from './shrink.ts';
 
-export interface Run extends Conversation {
+export interface Run extends ConversationResult {
   stage: Stage;
   goal?: Goal;
   isLive: boolean;

@@ -1,25 +1,25 @@
 import { own } from '../../json/json.ts';
 import { phraseOf } from '../../language/phrases.ts';
+import type { Exchange, TestConversation } from '../conversation.ts';
 import { failuresOf } from '../expect.ts';
 import type { TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
-import type { Exchange, Rehearsal } from '../rehearsal.ts';
 import { endingIn, type Symptom } from './finding.ts';
 import type { Scene } from './scene.ts';
 
 /** What is wrong with the turn that has just been played, the last of `turns`. */
 export async function symptomOf(
-  rehearsal: Rehearsal,
+  conversation: TestConversation,
   scene: Scene,
   turns: TestTurn[],
 ): Promise<Symptom | undefined> {
-  const exchange = rehearsal.exchanges.at(-1);
+  const exchange = conversation.exchanges.at(-1);
   if (!exchange) return undefined;
-  const deadEnd = deadEndIn(exchange, rehearsal, scene, turns);
+  const deadEnd = deadEndIn(exchange, conversation, scene, turns);
   if (deadEnd) return deadEnd;
 
   for (const invariant of scene.always) {
-    const [failure] = await failuresOf([invariant], [exchange], rehearsal);
+    const [failure] = await failuresOf([invariant], [exchange], conversation);
     if (!failure) continue;
     const { span, ...rule } = invariant;
     const key = JSON.stringify([span, rule.kind]);
@@ -30,7 +30,7 @@ export async function symptomOf(
 
 function deadEndIn(
   { move, events }: Exchange,
-  { bot }: Rehearsal,
+  { bot }: TestConversation,
   { setup }: Scene,
   turns: TestTurn[],
 ): Symptom | undefined {

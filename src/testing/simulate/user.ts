@@ -1,8 +1,8 @@
+import type { TestConversation } from '../conversation.ts';
 import type { Move } from '../format/test.ts';
-import type { Rehearsal } from '../rehearsal.ts';
 
 /** Makes the next move of a conversation, or leaves it. */
-export type User = (rehearsal: Rehearsal) => Promise<Move | Leaving>;
+export type User = (conversation: TestConversation) => Promise<Move | Leaving>;
 
 export interface Leaving {
   kind: 'leave';

@@ -1,9 +1,9 @@
 import { ModelError } from '../../engine/errors.ts';
 import type { Model } from '../../engine/ports.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
+import { LIVE, type TestEnvironment } from '../conversation.ts';
 import { TestFault } from '../fault.ts';
 import type { Test } from '../format/test.ts';
-import { LIVE, type Wiring } from '../rehearsal.ts';
 import { passesIn, type TestResult } from '../result.ts';
 import { runTest } from '../run-test.ts';
 
@@ -40,7 +40,7 @@ export class Budget {
     const results: TestResult[] = [];
     for (const test of tests) {
       const stops: Error[] = [];
-      results.push(await runTest(runnable, test, this.#wiring(stops), this.#signal));
+      results.push(await runTest(runnable, test, this.#environment(stops), this.#signal));
       this.#signal.throwIfAborted();
       const [stop] = stops;
       // An outage says nothing about a prompt, so it must not count against one.
@@ -51,7 +51,7 @@ export class Budget {
     return results;
   }
 
-  #wiring(stops: Error[]): Wiring {
+  #environment(stops: Error[]): TestEnvironment {
     const metered = (model: Model): Model => ({
       ...model,
       complete: async (request, call) => {
@@ -65,8 +65,8 @@ export class Budget {
       },
     });
     return {
-      async wire(real, bot) {
-        const ports = await LIVE.wire(real, bot);
+      async portsFor(real, bot) {
+        const ports = await LIVE.portsFor(real, bot);
         return {
           ...ports,
           model(choice) {

@@ -1,7 +1,7 @@
 import { quote } from '../../diagnostics/report.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Model, ModelRequest } from '../../engine/ports.ts';
-import type { Exchange } from '../rehearsal.ts';
+import type { Exchange } from '../conversation.ts';
 import type { TestResult } from '../result.ts';
 import type { Site } from './target.ts';
 import { asTemplate, tagsOf } from './template.ts';

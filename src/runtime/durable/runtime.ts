@@ -9,26 +9,26 @@ import type {
   StoredConversation,
   StoredMessage,
 } from '../../store/store.ts';
-import { Feed, type Update } from './feed.ts';
+import { Feed, type TurnUpdate } from './feed.ts';
 import { Transcripts } from './transcripts.ts';
 import { Worker, type WorkerOptions } from './worker.ts';
 
-export interface HostOptions extends WorkerOptions {
+export interface DurableRuntimeOptions extends WorkerOptions {
   /** It takes over abandoned turns only while fewer than this are at work. */
   mostInFlight?: number;
 }
 
 /** Stored conversations, as one process of many runs them. A message that it accepts is answered once. */
-export class Host {
+export class DurableRuntime {
   readonly store: Store;
-  readonly #options: HostOptions;
+  readonly #options: DurableRuntimeOptions;
   readonly #feed: Feed;
   readonly #transcripts: Transcripts;
   readonly #worker: Worker;
   readonly #unwatch: () => void;
   #isDraining = false;
 
-  constructor(store: Store, options: HostOptions) {
+  constructor(store: Store, options: DurableRuntimeOptions) {
     this.store = store;
     this.#options = options;
     this.#feed = new Feed(store);
@@ -84,7 +84,7 @@ export class Host {
     this.#worker.interrupt(key);
   }
 
-  follow(key: ConversationKey, after: number, signal: AbortSignal): AsyncGenerator<Update> {
+  follow(key: ConversationKey, after: number, signal: AbortSignal): AsyncGenerator<TurnUpdate> {
     return this.#feed.follow(key, after, signal);
   }
 

@@ -7,18 +7,18 @@ import { runTurn, type Input } from '../engine/scheduler/run-turn.ts';
 import type { State } from '../engine/state.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
-import { openingState } from '../runtime/opening-state.ts';
+import { initialState } from '../runtime/initial-state.ts';
 import { openPorts, type OpenPorts } from '../runtime/ports.ts';
 import { Summariser } from '../runtime/summariser.ts';
 import type { Move, Setup, TestTurn } from './format/test.ts';
 import { withAgentStandIns, withToolStandIns } from './stand-ins.ts';
 
-/** What a rehearsal has in place of the real world, beyond the stand-ins of its setup. */
-export interface Wiring {
+/** What a conversation has in place of the real world, beyond the stand-ins of its setup. */
+export interface TestEnvironment {
   /** The time at the start, for a setup that gives none. */
   now?: number;
-  /** `bot` is the rehearsal's own, so its MCP tools' signatures may be filled in. */
-  wire(real: OpenPorts, bot: CompiledBot): Ports | Promise<Ports>;
+  /** `bot` is the conversation's own, so its MCP tools' signatures may be filled in. */
+  portsFor(real: OpenPorts, bot: CompiledBot): Ports | Promise<Ports>;
   /** Told of each turn of a test. Either may throw a `TestFault`. */
   beforeTurn?(turn: TestTurn): void;
   afterTurn?(turn: TestTurn): void;
@@ -32,11 +32,13 @@ export interface Exchange {
 }
 
 /** No model, whatever keys are set. */
-export const OFFLINE: Wiring = { wire: ({ ports }) => ({ ...ports, model: () => undefined }) };
+export const OFFLINE: TestEnvironment = {
+  portsFor: ({ ports }) => ({ ...ports, model: () => undefined }),
+};
 
 /** The bot's own models and servers. */
-export const LIVE: Wiring = {
-  async wire(real) {
+export const LIVE: TestEnvironment = {
+  async portsFor(real) {
     await real.connect();
     return real.ports;
   },
@@ -46,7 +48,7 @@ export const LIVE: Wiring = {
  * A conversation under test. It has a clock that stands still, and a data folder and facts of its
  * own, so it leaves nothing behind and no other can disturb it.
  */
-export class Rehearsal {
+export class TestConversation {
   readonly bot: CompiledBot;
   readonly ports: Ports;
   readonly exchanges: Exchange[] = [];
@@ -58,13 +60,13 @@ export class Rehearsal {
   static async open(
     runnable: RunnableBot,
     setup: Setup,
-    wiring: Wiring,
+    environment: TestEnvironment,
     signal: AbortSignal = new AbortController().signal,
-  ): Promise<Rehearsal> {
+  ): Promise<TestConversation> {
     // Where the machine stands must not change what "tomorrow" means.
     const zoned = { ...runnable.bot, timeZone: runnable.bot.timeZone ?? 'UTC' };
     const bot = withAgentStandIns(zoned, setup.agents);
-    const state = { ...openingState(bot, setup), id: 'test' };
+    const state = { ...initialState(bot, setup), id: 'test' };
     const scratch = await mkdtemp(join(tmpdir(), 'troupe-test-'));
     const options = { ...runnable.options, dataFolder: join(scratch, 'data') };
     const real = await openPorts({ ...runnable, options }, join(scratch, 'facts.jsonl'));
@@ -73,13 +75,13 @@ export class Rehearsal {
       await rm(scratch, { recursive: true, force: true });
     };
     try {
-      const wired = await wiring.wire(real, bot);
+      const replaced = await environment.portsFor(real, bot);
       const ports = {
-        ...wired,
-        tools: withToolStandIns(setup.tools, real.ports.tools, wired.tools),
+        ...replaced,
+        tools: withToolStandIns(setup.tools, real.ports.tools, replaced.tools),
       };
-      const now = setup.now ?? wiring.now ?? Date.now();
-      return new Rehearsal({ bot, ports, state, now, signal, close });
+      const now = setup.now ?? environment.now ?? Date.now();
+      return new TestConversation({ bot, ports, state, now, signal, close });
     } catch (error) {
       await close();
       throw error;
@@ -87,7 +89,7 @@ export class Rehearsal {
   }
 
   private constructor(
-    parts: Pick<Rehearsal, 'bot' | 'ports' | 'state' | 'close'> & {
+    parts: Pick<TestConversation, 'bot' | 'ports' | 'state' | 'close'> & {
       now: number;
       signal: AbortSignal;
     },
@@ -104,7 +106,7 @@ export class Rehearsal {
     return this.#state;
   }
 
-  /** Rejects with a `TestFault` when the wiring has no answer. The exchange is kept even then. */
+  /** Rejects with a `TestFault` when the environment has no answer. The exchange is kept even then. */
   async play(move: Move): Promise<Exchange> {
     const exchange: Exchange = { move, events: [], state: this.#state };
     this.exchanges.push(exchange);

@@ -6,7 +6,7 @@ import { UsageError } from './errors.ts';
 import type { ConversationOptions } from './options.ts';
 
 /** The state that a conversation starts from, or goes on from. */
-export function openingState(bot: CompiledBot, options: ConversationOptions): State {
+export function initialState(bot: CompiledBot, options: ConversationOptions): State {
   const state = options.state ? draftOf(checked(options.state)) : newState(randomUUID());
   const alone = options.agent ?? state.alone;
   if (alone !== undefined) {
