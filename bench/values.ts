@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { isJsonObject, own, parseJson, type Json, type JsonSchema } from '../src/json/json.ts';
-import { loadReader } from '../src/language/values/load.ts';
-import type { Found } from '../src/language/values/reader.ts';
+import { loadReader } from '../src/language/reader.ts';
+import type { Found } from '../src/language/values/spans.ts';
 
 type Kind = 'dates' | 'times' | 'numbers';
 

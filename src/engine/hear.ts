@@ -1,6 +1,6 @@
 import type { Json } from '../json/json.ts';
 import { validationError } from '../json/validate.ts';
-import type { Found } from '../language/values/reader.ts';
+import type { Found } from '../language/values/spans.ts';
 import { admit, isSame, readArg, writeArg } from './args.ts';
 import { sayPhrase } from './speech.ts';
 import type { Extracted } from './state.ts';

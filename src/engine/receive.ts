@@ -1,6 +1,4 @@
-import { isSameWording } from '../language/terms.ts';
-import { positionIn } from '../language/values/position.ts';
-import { isClearYes } from '../language/yes-no.ts';
+import type { Language } from '../language/language.ts';
 import type { Turn } from './turn.ts';
 
 const CLICK = /^\s*\/click:\s*(.*?)\s*$/s;
@@ -8,10 +6,11 @@ const CLICK = /^\s*\/click:\s*(.*?)\s*$/s;
 /** Makes the user's message the one that the conversation is about. */
 export function receive(turn: Turn, text: string, images: string[]): void {
   const { state } = turn;
+  const { language } = turn.reader;
   const titles = state.buttons.map(({ title }) => title);
   const [suggestion, ...others] = state.buttons.filter(({ request }) => request);
-  const accepted = others.length === 0 && isClearYes(text) ? suggestion?.title : undefined;
-  const click = CLICK.exec(text)?.[1] ?? accepted ?? chosenTitle(text, titles);
+  const accepted = others.length === 0 && language.isClearYes(text) ? suggestion?.title : undefined;
+  const click = CLICK.exec(text)?.[1] ?? accepted ?? chosenTitle(text, titles, language);
   const frame = state.stack.at(-1);
 
   state.message = { text, claims: {}, ...(click !== undefined && { click }) };
@@ -35,11 +34,11 @@ export function receive(turn: Turn, text: string, images: string[]): void {
   state.buttons = [];
 }
 
-function chosenTitle(text: string, titles: string[]): string | undefined {
+function chosenTitle(text: string, titles: string[], language: Language): string | undefined {
   const named =
     titles.find((title) => title.toLowerCase() === text.trim().toLowerCase()) ??
-    titles.find((title) => isSameWording(title, text));
+    titles.find((title) => language.isSameWording(title, text));
   // Among buttons such as "10" and "20", a "2" is not a position.
   const isNumber = /^\s*\d+\s*$/.test(text) && titles.some((title) => /^\W*\d/.test(title));
-  return named ?? (isNumber ? undefined : titles[positionIn(text, titles.length) ?? -1]);
+  return named ?? (isNumber ? undefined : titles[language.positionIn(text, titles.length) ?? -1]);
 }

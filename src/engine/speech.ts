@@ -1,6 +1,6 @@
 import { own } from '../json/json.ts';
 import { show } from '../json/show.ts';
-import { PHRASES, type PhraseName } from '../language/phrases.ts';
+import type { PhraseName } from '../language/phrases.ts';
 import type { Frame, Question } from './state.ts';
 import type { Turn } from './turn.ts';
 
@@ -43,11 +43,11 @@ export function citations(turn: Turn): string[] {
 }
 
 export function phrase(
-  { bot }: Turn,
+  { bot, reader }: Turn,
   name: PhraseName,
   values: Record<string, string> = {},
 ): string {
-  const wording = bot.phrases[name] ?? PHRASES[name];
+  const wording = bot.phrases[name] ?? reader.language.phrases[name];
   return wording.replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => own(values, key) ?? whole);
 }
 

@@ -1,4 +1,4 @@
-import type { ValueReader } from '../language/values/reader.ts';
+import type { ValueReader } from '../language/reader.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { TurnEvent } from './events.ts';
 import type { Ports, Usage, Work } from './ports.ts';

@@ -2,7 +2,7 @@ import { ModelError } from '../engine/errors.ts';
 import { inquire, objectOf } from '../engine/model/call.ts';
 import { newTurn } from '../engine/turn.ts';
 import { show } from '../json/show.ts';
-import { loadReader } from '../language/values/load.ts';
+import { loadReader } from '../language/reader.ts';
 import type { TestConversation } from './conversation.ts';
 import type { Failure } from './fault.ts';
 

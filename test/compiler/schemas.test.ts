@@ -3,7 +3,7 @@ import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { isJsonObject, type Json, type JsonObject } from '../../src/json/json.ts';
-import { PHRASES } from '../../src/language/phrases.ts';
+import { PHRASES } from '../../src/language/en/phrases.ts';
 import { compiled } from './support.ts';
 
 const schemaOf = (name: string) => JSON.parse(readFileSync(`schemas/${name}.schema.json`, 'utf8'));

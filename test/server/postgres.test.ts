@@ -1,5 +1,5 @@
 import { afterAll, expect, test, vi, type TestContext } from 'vitest';
-import { PHRASES } from '../../src/language/phrases.ts';
+import { PHRASES } from '../../src/language/en/phrases.ts';
 import { needs } from '../support/needs.ts';
 import { INITDB, startPostgres, type Postgres } from '../support/postgres.ts';
 import { startProvider } from '../support/provider.ts';

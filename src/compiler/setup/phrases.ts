@@ -1,6 +1,7 @@
 import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
-import { PHRASES, type PhraseName } from '../../language/phrases.ts';
+import { DEFAULT_LANGUAGE } from '../../language/packs.ts';
+import type { PhraseName } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { entriesOf, nameOf, textOf, type Node, type Scalar } from '../yaml/node.ts';
 import { misplacedVariable, namesVariable } from './environment.ts';
@@ -13,7 +14,7 @@ export function phrasesIn(node: Node | undefined, report: Report): CompiledBot['
   for (const { key, value } of entriesOf(node)) {
     const written = textOf(value);
     if (!isPhraseName(key.text)) {
-      const names = Object.keys(PHRASES);
+      const names = Object.keys(DEFAULT_LANGUAGE.phrases);
       report.error({
         code: 'unknown-key',
         message: `${quote(key.text)} is not a phrase`,
@@ -29,11 +30,11 @@ export function phrasesIn(node: Node | undefined, report: Report): CompiledBot['
 }
 
 function isPhraseName(name: string): name is PhraseName {
-  return Object.hasOwn(PHRASES, name);
+  return Object.hasOwn(DEFAULT_LANGUAGE.phrases, name);
 }
 
 function checkPlaceholders(name: PhraseName, written: Scalar, report: Report): void {
-  const known: string[] = PHRASES[name].match(PLACEHOLDER) ?? [];
+  const known: string[] = DEFAULT_LANGUAGE.phrases[name].match(PLACEHOLDER) ?? [];
   for (const { 0: text, index } of written.text.matchAll(PLACEHOLDER)) {
     if (known.includes(text)) continue;
     const span = written.spanOf(index, index + text.length);

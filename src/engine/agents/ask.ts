@@ -1,6 +1,5 @@
 import type { Json, JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
-import { expectedOf } from '../../language/expected.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
 import { evaluateText, holds } from '../evaluate.ts';
@@ -124,7 +123,7 @@ function isOutOfTries(turn: Turn, { frame, agent }: Place, step: Ask): boolean {
 /** Beside an `until`, `retry` is about that, and would be wrong here. */
 function objectionToType(turn: Turn, step: Ask): string {
   if (step.retry && !step.until) return evaluateText(turn.state, step.retry);
-  const expected = expectedOf(schemaOf(turn, step));
+  const expected = turn.reader.language.describeType(schemaOf(turn, step));
   return expected === undefined ? phrase(turn, 'fallback') : phrase(turn, 'invalid', { expected });
 }
 

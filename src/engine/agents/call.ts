@@ -1,5 +1,4 @@
 import type { JsonObject } from '../../json/json.ts';
-import { isNegated } from '../../language/yes-no.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
 import { evaluate } from '../evaluate.ts';
@@ -93,7 +92,9 @@ async function repairAtConfirmation(turn: Turn, place: Place): Promise<Progress 
     applyExtraction(turn, { ...meaning.heard, corrects: true });
   }
   const isUnchanged = JSON.stringify(turn.state.values) === before;
-  return isUnchanged && isNegated(turn.state.message?.text ?? '') ? undefined : 'go-on';
+  return isUnchanged && turn.reader.language.isNegated(turn.state.message?.text ?? '')
+    ? undefined
+    : 'go-on';
 }
 
 function decline(turn: Turn, place: Place, step: InstructionOf<'callTool'>): Progress {

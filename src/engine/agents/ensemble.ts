@@ -1,4 +1,3 @@
-import { isClearNo, isFarewell, isThanks } from '../../language/yes-no.ts';
 import type { EnsembleAgent } from '../../program/bot.ts';
 import type { Place } from '../place.ts';
 import { acknowledge } from '../speech.ts';
@@ -42,6 +41,7 @@ function onlyTaker(
 ): Candidate | undefined {
   if (!only || others.length > 0 || only.agent.type === 'kb') return undefined;
   const hasRun = `agent:${only.agent.name}` in turn.state.results;
+  const { isThanks, isClearNo, isFarewell } = turn.reader.language;
   return hasRun && [isThanks, isClearNo, isFarewell].some((is) => is(text)) ? undefined : only;
 }
 

@@ -1,5 +1,4 @@
 import { show } from '../../json/show.ts';
-import { isClearNo, isClearYes } from '../../language/yes-no.ts';
 import type { EnsembleAgent, Exit, ExitStep } from '../../program/bot.ts';
 import { ModelError } from '../errors.ts';
 import { messagesOf } from '../history.ts';
@@ -48,6 +47,7 @@ export function answerExitQuestion(turn: Turn, agent: EnsembleAgent): boolean {
   // The silence is counted afresh if this message starts no task.
   if (timer) turn.taskEnded = 'success';
   if (!timer?.fired || !message) return false;
+  const { isClearYes, isClearNo } = turn.reader.language;
   if (isClearYes(message.text)) {
     sayPhrase(turn, agent.name, 'listening');
     return true;

@@ -1,10 +1,3 @@
-import {
-  isCancelling,
-  isClearNo,
-  isFarewell,
-  isGreeting,
-  isThanks,
-} from '../../language/yes-no.ts';
 import type { Agent, Fallback } from '../../program/bot.ts';
 import { evaluateText } from '../evaluate.ts';
 import { readerFor } from '../model/call.ts';
@@ -31,6 +24,7 @@ export async function fallBack(
   written: Reply | undefined,
 ): Promise<void> {
   const { state } = turn;
+  const { isCancelling, isClearNo, isFarewell, isGreeting, isThanks } = turn.reader.language;
   const text = userWords(state);
   const misses = state.misses + 1;
   // A fallback agent that passes too can't be the answer again.

@@ -1,5 +1,5 @@
 import { memo } from '../../collections.ts';
-import { loadReader } from '../../language/values/load.ts';
+import { loadReader } from '../../language/reader.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { startAlone } from '../agents/dispatch.ts';
 import { onSilence } from '../agents/exit.ts';

@@ -1,5 +1,4 @@
 import { stockConfirmation } from '../../language/phrases.ts';
-import { isClearNo, isClearYes } from '../../language/yes-no.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { Ending } from '../ending.ts';
 import { evaluateText } from '../evaluate.ts';
@@ -69,6 +68,7 @@ export function answerTo(
   const words = message.click ?? message.text;
   // The bot's own words for the two are on its buttons.
   const chosen = (['no', 'yes'] as const).find((name) => isSame(words, phrase(turn, name)));
+  const { isClearYes, isClearNo } = turn.reader.language;
   return chosen ?? (isClearYes(words) ? 'yes' : isClearNo(words) ? 'no' : 'other');
 }
 

@@ -1,5 +1,5 @@
+import { isFindable } from '../../language/reader.ts';
 import { termsOf } from '../../language/terms.ts';
-import { isFindable } from '../../language/values/load.ts';
 import type { OpenArg } from './lookahead.ts';
 import type { Reading } from './situation.ts';
 

@@ -1,4 +1,4 @@
-import type { ValueReader } from '../../language/values/reader.ts';
+import type { ValueReader } from '../../language/reader.ts';
 import type { Agent } from '../../program/bot.ts';
 import { bestOf } from '../knowledge/passages.ts';
 import type { Passage } from '../ports.ts';

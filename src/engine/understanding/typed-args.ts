@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../json/json.ts';
 import { termsOf, wordsOf } from '../../language/terms.ts';
-import type { Found } from '../../language/values/reader.ts';
+import type { Found } from '../../language/values/spans.ts';
 import { isDeniedAt } from '../../language/yes-no.ts';
 import { isSame, readArg } from '../args.ts';
 import type { OpenArg } from './lookahead.ts';

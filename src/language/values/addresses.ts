@@ -1,5 +1,4 @@
-import type { Found } from './reader.ts';
-import { spanOf } from './text.ts';
+import { spanOf, type Found } from './spans.ts';
 
 const EMAIL =
   /(?<![\w.%+'@\p{sc=Latin}-])'?([\w\p{sc=Latin}][\w.%+'\p{sc=Latin}-]{0,63}@(?:[\p{L}\d-]{1,63}\.){1,8}(?:[a-z]{2,24}|\p{L}{2,24}))(?![\w@])/giu;

@@ -1,5 +1,3 @@
-import type { Setting } from './reader.ts';
-
 // A wall time is what a clock and a calendar show, held as the instant at which UTC shows the same.
 
 export const MINUTE = 60_000;
@@ -44,7 +42,7 @@ export function nearestDay(today: number, wanted: PartialDay, way: 1 | -1): numb
 
 const formats = new Map<string | undefined, Intl.DateTimeFormat>();
 
-export function wallTimeAt(instant: number, timeZone: Setting['timeZone']): number {
+export function wallTimeAt(instant: number, timeZone: string | undefined): number {
   const format =
     formats.get(timeZone) ??
     new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
@@ -59,13 +57,13 @@ export function offsetIn(text: string): number {
 }
 
 /** None for a wall time that the clocks skip, and two for one that they repeat. */
-export function instantsAt(wall: number, timeZone: Setting['timeZone']): number[] {
+export function instantsAt(wall: number, timeZone: string | undefined): number[] {
   const offsets = [wall - DAY, wall + DAY].map((near) => wallTimeAt(near, timeZone) - near);
   if (offsets[0] === offsets[1]) return [wall - (offsets[0] ?? 0)];
   return offsets.map((offset) => wall - offset).filter((at) => wallTimeAt(at, timeZone) === wall);
 }
 
-export function isoOf(instant: number, timeZone: Setting['timeZone']): string {
+export function isoOf(instant: number, timeZone: string | undefined): string {
   const wall = wallTimeAt(instant, timeZone);
   const offset = new Date(Math.abs(wall - instant)).toISOString().slice(11, 16);
   return `${new Date(wall).toISOString().slice(0, 19)}${wall < instant ? '-' : '+'}${offset}`;

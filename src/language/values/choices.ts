@@ -1,7 +1,6 @@
 import type { Json } from '../../json/json.ts';
 import { isClearNo, isClearYes } from '../yes-no.ts';
-import type { Found } from './reader.ts';
-import { after, before, folded, spanOf, type Span } from './text.ts';
+import { after, before, folded, spanOf, type Found, type Span } from './spans.ts';
 
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{M}\p{N}])+[+#]*/gu;

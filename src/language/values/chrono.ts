@@ -1,6 +1,6 @@
 import type { Chrono, ParsedResult } from 'chrono-node';
 import { own } from '../../json/json.ts';
-import type { Span } from './text.ts';
+import type { Span } from './spans.ts';
 
 const LANGUAGES: Record<string, () => Promise<{ casual: Chrono }>> = {
   ar: () => import('chrono-node/ar'),

@@ -1,6 +1,6 @@
 import type { Conventions } from './conventions.ts';
 import { BELOW_HUNDRED, valueOfWords } from './number-words.ts';
-import { after, before, isAlone, spanOf, WORD_END, WORD_START, type Span } from './text.ts';
+import { after, before, isAlone, spanOf, WORD_END, WORD_START, type Span } from './spans.ts';
 
 export interface ClockTime extends Span {
   /** Each reading, in minutes after midnight. */

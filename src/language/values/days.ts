@@ -3,9 +3,9 @@ import { DAY, dayOf, nearestDay, startOfDay, type PartialDay } from './calendar.
 import { mentionsIn, type Mention } from './chrono.ts';
 import type { Conventions } from './conventions.ts';
 import { findDigitDates } from './digit-dates.ts';
+import { after, before, inOrder, isAlone, masked } from './spans.ts';
 import { findSpokenDays } from './spoken-days.ts';
 import { daysMeant, NEXT, PAST, waysAt, type Days } from './tense.ts';
-import { after, before, inOrder, isAlone, masked } from './text.ts';
 
 /** What it takes to read dates and times. */
 export interface Almanac {

@@ -1,7 +1,7 @@
 import { dayOf } from './calendar.ts';
 import type { Conventions } from './conventions.ts';
+import { isAlone, spanOf, WORD_END, WORD_START } from './spans.ts';
 import { daysMeant, type Days } from './tense.ts';
-import { isAlone, spanOf, WORD_END, WORD_START } from './text.ts';
 
 const DATE = new RegExp(
   String.raw`${WORD_START}(?<![\p{Sc}/]|\w[-.,:])` +

@@ -1,4 +1,4 @@
-import type { Found } from './reader.ts';
+import type { Found } from './spans.ts';
 
 const MOST_READINGS = 8;
 

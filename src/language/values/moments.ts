@@ -1,10 +1,10 @@
+import type { ReaderOptions } from '../reader.ts';
 import { DAY, instantsAt, isoOf, MINUTE, offsetIn, startOfDay, wallTimeAt } from './calendar.ts';
 import { mentionsIn } from './chrono.ts';
 import { findClockTimes, type ClockTime } from './clock.ts';
 import { findDays, type Almanac } from './days.ts';
-import type { Found, Setting } from './reader.ts';
+import { after, inOrder, isAlone, masked, spanOf, type Found, type Span } from './spans.ts';
 import type { Days } from './tense.ts';
-import { after, inOrder, isAlone, masked, spanOf, type Span } from './text.ts';
 
 /** A point in time that needs no zone: "in 2 hours", or ISO with an offset. */
 interface Instant extends Span {
@@ -18,7 +18,7 @@ const LINK = /^[\s,]*(?:(?:at|on|@|around|by|um|am|à|a las|às|om)\s*)?$/i;
 /** Made at first use, since it loads the locale's data. */
 let longDate: Intl.DateTimeFormat | undefined;
 
-export function findDates(text: string, almanac: Almanac, setting: Setting): Found[] {
+export function findDates(text: string, almanac: Almanac, setting: ReaderOptions): Found[] {
   const { instants, days } = partsOf(text, almanac, setting);
   const stated = instants
     .filter(({ start }) => /\d{4}/.test(text.slice(start, start + 4)))
@@ -30,7 +30,7 @@ export function findDates(text: string, almanac: Almanac, setting: Setting): Fou
   }));
 }
 
-export function findTimes(text: string, almanac: Almanac, setting: Setting): Found[] {
+export function findTimes(text: string, almanac: Almanac, setting: ReaderOptions): Found[] {
   const { instants, clocks } = partsOf(text, almanac, setting);
   const local = (instant: number): number => wallTimeAt(instant, setting.timeZone);
   const times = [
@@ -49,7 +49,7 @@ export function findTimes(text: string, almanac: Almanac, setting: Setting): Fou
 }
 
 /** A day without a time is not found. A time without a day is the next such time. */
-export function findDateTimes(text: string, almanac: Almanac, setting: Setting): Found[] {
+export function findDateTimes(text: string, almanac: Almanac, setting: ReaderOptions): Found[] {
   const { timeZone } = setting;
   const { instants, clocks, days } = partsOf(text, almanac, setting);
   const parts = inOrder<ClockTime | Days>([...clocks, ...days]);
@@ -101,7 +101,7 @@ interface Parts {
   days: Days[];
 }
 
-function partsOf(written: string, almanac: Almanac, { now }: Setting): Parts {
+function partsOf(written: string, almanac: Almanac, { now }: ReaderOptions): Parts {
   const { chrono, conventions, wall } = almanac;
   const stamps = [...written.matchAll(ISO)].map((match) => ({
     ...spanOf(match),

@@ -1,4 +1,4 @@
-import { oneOf } from './text.ts';
+import { oneOf } from './spans.ts';
 
 const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
   fifteen sixteen seventeen eighteen nineteen`.split(/\s+/);

@@ -2,7 +2,6 @@ import { findEmails, findUris } from './addresses.ts';
 import { findClockTimes } from './clock.ts';
 import type { Conventions } from './conventions.ts';
 import { NUMBER_WORDS, scaled, SCALES, valueOfWords } from './number-words.ts';
-import type { Found } from './reader.ts';
 import {
   after,
   before,
@@ -14,8 +13,9 @@ import {
   spanOf,
   WORD_END,
   WORD_START,
+  type Found,
   type Span,
-} from './text.ts';
+} from './spans.ts';
 
 const CODE = '(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|brl|mxn|sek|nok|dkk|pln)';
 const LEADING = String.raw`(?:(?:us|[acr])?\p{Sc}|${CODE})`;

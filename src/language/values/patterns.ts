@@ -1,6 +1,5 @@
 import { wholeOf } from './choices.ts';
-import type { Found } from './reader.ts';
-import { spanOf, type Span } from './text.ts';
+import { spanOf, type Found, type Span } from './spans.ts';
 
 export type Matcher = (text: string) => boolean;
 

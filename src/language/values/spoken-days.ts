@@ -1,7 +1,7 @@
 import { DAY, dayOf, nearestDay } from './calendar.ts';
 import { BELOW_HUNDRED, valueOfWords } from './number-words.ts';
+import { after, before, isAlone, oneOf, spanOf } from './spans.ts';
 import { daysMeant, type Days } from './tense.ts';
-import { after, before, isAlone, oneOf, spanOf } from './text.ts';
 
 const WEEKDAYS = 'sunday monday tuesday wednesday thursday friday saturday'.split(' ');
 const MONTH = String.raw`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b`;

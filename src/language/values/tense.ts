@@ -1,5 +1,5 @@
 import { dayOf, nearestDay, type PartialDay } from './calendar.ts';
-import { after, before, type Span } from './text.ts';
+import { after, before, type Span } from './spans.ts';
 
 export interface Days extends Span {
   /** Each reading, as the wall time at which the day starts. */

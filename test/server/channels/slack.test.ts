@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { PHRASES } from '../../../src/language/phrases.ts';
+import { PHRASES } from '../../../src/language/en/phrases.ts';
 import { PARROT, serveInChannels, slackEvent, slackPress, textsOf } from './setting.ts';
 import { startServices } from './stand-in.ts';
 

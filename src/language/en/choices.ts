@@ -1,4 +1,4 @@
-import { folded } from './text.ts';
+import { folded } from '../values/spans.ts';
 
 const CARDINALS = 'one two three four five six seven eight nine ten'.split(' ');
 const ORDINALS = 'first second third fourth fifth sixth seventh eighth ninth tenth'.split(' ');

@@ -1,16 +1,32 @@
-import { isJsonObject, type Json, type JsonSchema } from '../../json/json.ts';
-import { findEmails, findUris } from './addresses.ts';
-import { wallTimeAt } from './calendar.ts';
-import { findBoolean, findChoices } from './choices.ts';
-import { loadChrono } from './chrono.ts';
-import { conventionsOf } from './conventions.ts';
-import type { Almanac } from './days.ts';
-import { findList } from './lists.ts';
-import { findDates, findDateTimes, findTimes } from './moments.ts';
-import { findNumbers } from './numbers.ts';
-import { findMatches, loadMatcher, nativeMatcher, type Matcher } from './patterns.ts';
-import type { Found, Setting, ValueReader } from './reader.ts';
-import { folded } from './text.ts';
+import { isJsonObject, type Json, type JsonSchema } from '../json/json.ts';
+import type { Language } from './language.ts';
+import { languageOf } from './packs.ts';
+import { findEmails, findUris } from './values/addresses.ts';
+import { wallTimeAt } from './values/calendar.ts';
+import { findBoolean, findChoices } from './values/choices.ts';
+import { loadChrono } from './values/chrono.ts';
+import { conventionsOf } from './values/conventions.ts';
+import type { Almanac } from './values/days.ts';
+import { findList } from './values/lists.ts';
+import { findDates, findDateTimes, findTimes } from './values/moments.ts';
+import { findNumbers } from './values/numbers.ts';
+import { findMatches, loadMatcher, nativeMatcher, type Matcher } from './values/patterns.ts';
+import { folded, type Found } from './values/spans.ts';
+
+/** Where and when the user is writing. */
+export interface ReaderOptions {
+  locale: string;
+  timeZone?: string;
+  now: number;
+}
+
+/** Finds typed values in what a user writes. */
+export interface ValueReader {
+  /** The language that the user writes in. */
+  language: Language;
+  /** In the order written. Bounds are not checked: "-5" is found even for a positive amount. */
+  find(text: string, schema: JsonSchema): Found[];
+}
 
 type Sought =
   | { kind: 'number' | 'boolean' | 'date' | 'time' | 'date-time' | 'email' | 'uri' }
@@ -24,7 +40,10 @@ export function isFindable(schema: JsonSchema): boolean {
 }
 
 /** A reader for these schemas. A library is imported when the first schema needs it. */
-export async function loadReader(schemas: JsonSchema[], setting: Setting): Promise<ValueReader> {
+export async function loadReader(
+  schemas: JsonSchema[],
+  setting: ReaderOptions,
+): Promise<ValueReader> {
   let almanac: Almanac | undefined;
   const matchers = new Map<string, Matcher>();
 
@@ -66,6 +85,7 @@ export async function loadReader(schemas: JsonSchema[], setting: Setting): Promi
     }
   };
   return {
+    language: languageOf(setting.locale),
     find(text, schema) {
       const sought = soughtBy(schema);
       return sought ? find(folded(text), sought) : [];
@@ -73,7 +93,7 @@ export async function loadReader(schemas: JsonSchema[], setting: Setting): Promi
   };
 }
 
-async function loadAlmanac({ locale, now, timeZone }: Setting): Promise<Almanac> {
+async function loadAlmanac({ locale, now, timeZone }: ReaderOptions): Promise<Almanac> {
   const conventions = conventionsOf(locale);
   const chrono = await loadChrono(conventions.language);
   return { chrono, conventions, wall: wallTimeAt(now, timeZone) };

@@ -1,6 +1,15 @@
-import type { Found } from './reader.ts';
+import type { Json } from '../../json/json.ts';
 
-export type Span = Pick<Found, 'start' | 'end'>;
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A value in a text. Its span includes any currency or unit that belongs to it. */
+export interface Found extends Span {
+  /** More than one when the words are ambiguous. Reading a title again gives just its value. */
+  readings: { value: Json; title: string }[];
+}
 
 /** The zeros of the Arabic, Persian, Devanagari, Bengali and Thai digits. */
 const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50];

@@ -1,0 +1,48 @@
+import { defineDialogueActs } from '../dialogue-acts.ts';
+import { words } from './words.ts';
+
+// English also serves the locales that have no pack, so it knows their commonest yes and no.
+const YES = `y, yes, yeah, yep, yup, sure, ok, okay, correct, right, confirm, confirmed,
+  i confirm, absolutely, definitely, certainly, of course, go ahead, proceed, do it, please do,
+  run it, send it, sounds good, that s right, that is right, that s correct, that is correct,
+  sí, si, oui, ja, sim, да, はい, 是, 是的, 好, 好的, 确认`;
+const NO = `n, no, nope, nah, no way, not now, not really, do not, do not do it,
+  i do not think so, nothing, nothing else, that s all, that is all,
+  non, nein, não, нет, いいえ, 不, 不要, 不是`;
+const CANCEL = `cancel, stop, abort, quit, exit, never mind, nevermind, forget it, forget about it,
+  i changed my mind, i have changed my mind, i ve changed my mind, cancel that, cancel it,
+  cancel this, stop it, stop that`;
+const COURTESY = 'please, thanks, thank you';
+const A_WHILE = '(?:a|one|two|five|ten|a few|\\d+) (?:sec|second|moment|min|minute)s?';
+
+export const dialogueActs = defineDialogueActs(
+  {
+    yes: { phrases: YES, fillers: COURTESY },
+    no: { phrases: NO, fillers: `${COURTESY}, ${CANCEL}` },
+    cancel: { phrases: CANCEL, fillers: `${COURTESY}, ${NO}, actually, oh, just` },
+    greeting: {
+      phrases: 'hi, hello, hey, help, good morning, good afternoon, good evening',
+      fillers: 'there',
+    },
+    farewell: { phrases: 'bye, goodbye, good night, see you', fillers: `${COURTESY}, ok, okay` },
+    thanks: { phrases: 'thanks, thank you, cheers', fillers: 'a lot, very much, great, ok, okay' },
+    stalling: {
+      phrases: `(?:wait|hold on|hang on|give me|just) ${A_WHILE}, wait, hold on, hang on,
+        one moment, one sec, let me (?:think|check|see), hm+, um+`,
+      fillers: `${COURTESY}, oh, sorry`,
+    },
+
+    negation: /(?:^| )(?:no|not|never|nope|nah|nothing|neither)(?: |$)/,
+    hedge: /\b(?:maybe|perhaps|might|guess|suppose|unsure|probably|later|but|unless|if)\b/,
+    correctionOpening: /^(?:no|nope|sorry|wait|oops|not) ./,
+    change: /\b(?:actually|instead|rather|i meant|make (?:it|that)|change|should be|wrong)\b/,
+    withdrawal:
+      /^(?:(?:please|actually|no|just|oh) )*(?:cancel|abort|forget|never mind)\b|\b(?:do not|no longer) want (?:this|that|it)(?: any ?more)?$|\b(?:do not|no longer) (?:want|need|wish) to\b/,
+    prohibition: /^(?:(?:please|no) )*(?:do not|never)\b|\bnot (?:want|need|wish)\b/,
+    replacement: /^(?:(?:no|actually) )*instead\b(?! of)|\binstead(?: please)?$/,
+
+    question: /\?\s*$|^\s*(?:what|how|why|when|where|which|who|can (?:i|you)|do you)\b/i,
+    denial: /\b(?:not|instead of|rather than)\s*$/i,
+  },
+  words,
+);

@@ -1,0 +1,76 @@
+import { own, type JsonSchema } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+
+/** Every sentence that the runtime itself says to a user. The runtime fills in each `${...}`. */
+export const PHRASES = {
+  fallback: "Sorry, I didn't understand that. Could you put it another way?",
+  no_answer: "Sorry, I don't know the answer to that.",
+  facts_yes: 'Yes. ${proof}',
+  facts_because: 'That follows from these facts: ${proof}',
+  facts_more: 'There are more.',
+  facts_unknown: "I can't show that from the facts that I have.",
+  facts_learnt: 'Noted: ${facts}',
+  failed: 'Sorry, something went wrong and I could not finish that.',
+  outcome_unknown:
+    "I was interrupted, and can't tell whether that went through. Please check before you try again.",
+  done: 'Done.',
+  cancelled: "Okay, I've cancelled that.",
+  which: 'Which of these do you mean?',
+  did_you_mean: 'Do you mean this?',
+  ask: 'What is the ${arg}?',
+  invalid: 'Sorry, I need ${expected}.',
+  rejected: "Sorry, that won't work.",
+  gave_up: "Sorry, I still don't have what I need, so I'll stop here.",
+  corrected: "Okay, I've changed that.",
+  too_late: "That has already been done, so I can't change it.",
+  confirm: 'Go ahead with ${tool}?',
+  yes: 'Yes',
+  no: 'No',
+  listening: 'How can I help?',
+  welcome: "You're welcome.",
+  okay: 'Okay.',
+  anything_else: 'Is there anything else I can help you with?',
+  goodbye: 'Goodbye!',
+  needs_model: "Sorry, I can't help with that right now.",
+  refused: "Sorry, I can't help with that.",
+  out_of_steps: "I couldn't finish that in the steps that I'm allowed. Shall I go on?",
+  best_so_far: 'I ran out of steps, so that is my best answer so far.',
+  old_button: 'That button no longer applies. Please answer my latest message instead.',
+  restarted: 'I was updated just now, so we need to start that again.',
+};
+
+const TYPE_NAMES: Record<string, string> = {
+  number: 'a number',
+  integer: 'a whole number',
+  boolean: 'a yes or a no',
+  date: 'a date',
+  time: 'a time',
+  'date-time': 'a date and a time',
+  email: 'an email address',
+  uri: 'a web address',
+};
+
+const BOUNDS: Record<string, string> = {
+  exclusiveMinimum: 'above',
+  minimum: 'no less than',
+  exclusiveMaximum: 'below',
+  maximum: 'no more than',
+};
+
+export function describeType(schema: JsonSchema): string | undefined {
+  if (Array.isArray(schema.enum)) return `one of these: ${show(schema.enum.slice(0, 20))}`;
+  const kind = own(TYPE_NAMES, show(schema.format ?? schema.type ?? null));
+  if (kind === undefined) {
+    const description = show(schema.description ?? null).replace(/\.$/, '');
+    return description.replace(/^\p{Lu}(?=\p{Ll}| )/u, (first) => first.toLowerCase()) || undefined;
+  }
+  const { minimum, maximum, multipleOf } = schema;
+  const bounds =
+    minimum !== undefined && maximum !== undefined
+      ? `from ${show(minimum)} to ${show(maximum)}`
+      : Object.entries(BOUNDS)
+          .flatMap(([key, words]) => (key in schema ? `${words} ${show(schema[key] ?? null)}` : []))
+          .join(' and ');
+  const steps = multipleOf === undefined ? '' : `in steps of ${show(multipleOf)}`;
+  return [kind, bounds, steps].filter(Boolean).join(' ');
+}
