@@ -2,8 +2,8 @@ import type { JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import type { Agent, KbAgent } from '../../program/bot.ts';
 import { ModelError } from '../errors.ts';
-import { consult, type Answer } from '../knowledge/consult.ts';
-import { asData } from '../knowledge/passages.ts';
+import { answerFromKb, type KbAnswer } from '../knowledge/answer.ts';
+import { passageAsJson } from '../knowledge/passages.ts';
 import type { Place } from '../place.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { apologise, awaitUser, say } from '../speech.ts';
@@ -19,7 +19,7 @@ export async function answer(turn: Turn, { frame, agent }: Place<KbAgent>): Prom
   turn.unread = false;
 
   const form = agent.answer ?? 'written';
-  const found = await consult(turn, agent, { text: userWords(turn.state) }, form);
+  const found = await answerFromKb(turn, agent, { text: userWords(turn.state) }, form);
   if (found) {
     say(turn, agent.name, found.text, { sources: found.sources });
     finish(turn, { status: 'success', message: found.text, fields: fieldsOf(found, form) });
@@ -44,7 +44,7 @@ export async function lookUp(
   const documents = args.documents === undefined ? undefined : [args.documents].flat().map(show);
   const form = agent.answer ?? (caller.type === 'llm' ? 'passages' : 'written');
   try {
-    const found = await consult(
+    const found = await answerFromKb(
       turn,
       agent,
       { text: show(args.question ?? null), documents },
@@ -72,8 +72,11 @@ export function traceConsulted(turn: Turn, { name, program }: Agent): void {
   if (turn.trace && work) turn.emit({ type: 'step', agent: name, id: work.id });
 }
 
-function fieldsOf({ text, passages, sources, proof }: Answer, form: KbAgent['answer']): JsonObject {
-  const data = passages.map(asData);
+function fieldsOf(
+  { text, passages, sources, proof }: KbAnswer,
+  form: KbAgent['answer'],
+): JsonObject {
+  const data = passages.map(passageAsJson);
   return {
     result: form === 'passages' && data.length > 0 ? data : text,
     sources,

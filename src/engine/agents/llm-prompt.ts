@@ -3,7 +3,7 @@ import type { LlmAgent } from '../../program/bot.ts';
 import { schemaOfArguments } from '../../program/tool.ts';
 import { argsOf } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
-import { bestOf, citationsOf, quoted } from '../knowledge/passages.ts';
+import { citationsOf, confidentPassage, numberedPassages } from '../knowledge/passages.ts';
 import { recall } from '../memory/recall.ts';
 import { agentNamed } from '../place.ts';
 import type { ModelMessage, ModelRequest, ToolOffer } from '../ports.ts';
@@ -78,9 +78,9 @@ export async function notePassages(turn: Turn, agent: LlmAgent): Promise<void> {
   );
   const passages = found.flatMap((each) => each.passages);
   if (passages.length === 0) return;
-  addNote(turn, agent, 'passages', NOTES.passages(quoted(passages)));
+  addNote(turn, agent, 'passages', NOTES.passages(numberedPassages(passages)));
   turn.consulted.push(
-    ...citationsOf(found.flatMap((each) => bestOf(each.kb, each.passages) ?? [])),
+    ...citationsOf(found.flatMap((each) => confidentPassage(each.kb, each.passages) ?? [])),
   );
 }
 

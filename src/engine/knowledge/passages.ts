@@ -6,12 +6,12 @@ import type { Passage } from '../ports.ts';
 const LIKELY = 0.5;
 
 /** The passage that is close enough to be given as the answer, with no model to judge it. */
-export function bestOf({ retrieval }: KbAgent, [best]: Passage[]): Passage | undefined {
+export function confidentPassage({ retrieval }: KbAgent, [best]: Passage[]): Passage | undefined {
   return best && best.score >= (retrieval.minScore ?? LIKELY) ? best : undefined;
 }
 
 /** The FAQ pair whose question this is, word for word. */
-export function pairFor(question: string, passages: Passage[]): Passage | undefined {
+export function exactFaqMatch(question: string, passages: Passage[]): Passage | undefined {
   return passages.find(
     (pair) => pair.question !== undefined && isSameWording(pair.question, question),
   );
@@ -29,7 +29,7 @@ export function citedAmong(passages: Passage[], numbers: unknown[], first = 1): 
 }
 
 /** As a model or a flow gets it. */
-export function asData({ text, question, heading, source, page }: Passage): JsonObject {
+export function passageAsJson({ text, question, heading, source, page }: Passage): JsonObject {
   return {
     source,
     ...(page && { page }),
@@ -40,6 +40,6 @@ export function asData({ text, question, heading, source, page }: Passage): Json
 }
 
 /** One line of JSON each, so that no passage can pose as anything but a passage. */
-export function quoted(passages: Passage[], first = 1): string[] {
-  return passages.map((passage, at) => `[${first + at}] ${JSON.stringify(asData(passage))}`);
+export function numberedPassages(passages: Passage[], first = 1): string[] {
+  return passages.map((passage, at) => `[${first + at}] ${JSON.stringify(passageAsJson(passage))}`);
 }

@@ -1,8 +1,8 @@
 import { memo } from '../../collections.ts';
+import type { Vectors } from '../../language/similarity.ts';
 import { ModelError } from '../errors.ts';
 import type { Embedder } from '../ports.ts';
 import type { Turn } from '../turn.ts';
-import type { Vectors } from './sense.ts';
 
 type Known = Map<string, Float32Array>;
 

@@ -1,3 +1,4 @@
+import { matcherOf } from '../../language/similarity.ts';
 import {
   isCancelling,
   isClearNo,
@@ -12,12 +13,11 @@ import {
   isWithdrawing,
 } from '../../language/yes-no.ts';
 import type { Claim } from '../../program/expression.ts';
-import { citationsOf, pairFor } from '../knowledge/passages.ts';
+import { citationsOf, exactFaqMatch } from '../knowledge/passages.ts';
 import type { Extracted, TaskRequest } from '../state.ts';
 import { argsOffline } from './offline-args.ts';
 import { isTyped } from './open-arg.ts';
 import { rank, type Ranked } from './rank.ts';
-import { matcherOf } from './similarity.ts';
 import {
   bestPassage,
   isAnsweredInRouting,
@@ -59,7 +59,7 @@ export function understandOffline(situation: Situation): Meaning {
 
 export function requestOffline(reading: Reading, option: Option, text: string): TaskRequest {
   const { path, passages } = option;
-  const best = pairFor(text, passages) ?? bestPassage(option);
+  const best = exactFaqMatch(text, passages) ?? bestPassage(option);
   if (best && isAnsweredInRouting(option))
     return { path, text, answer: { text: best.text, sources: citationsOf([best]) } };
   return { path, text, heard: heardOffline(reading, option, text) };

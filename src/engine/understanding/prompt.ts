@@ -1,6 +1,6 @@
 import type { JsonSchema } from '../../json/json.ts';
 import { messagesOf } from '../history.ts';
-import { quoted } from '../knowledge/passages.ts';
+import { numberedPassages } from '../knowledge/passages.ts';
 import { objectOf, type Inquiry } from '../model/call.ts';
 import { describeCandidate } from './candidates.ts';
 import type { Lookahead } from './lookahead.ts';
@@ -70,7 +70,10 @@ function particulars(situation: Situation): string {
   const passages = situation.options.flatMap((option) =>
     option.passages.length === 0
       ? []
-      : [`${option.agent.name}:`, ...quoted(option.passages, firstNumberOf(situation, option))],
+      : [
+          `${option.agent.name}:`,
+          ...numberedPassages(option.passages, firstNumberOf(situation, option)),
+        ],
   );
   const argLines = args.map(({ label, variable, schema }) => {
     const held = state.values[variable];

@@ -1,6 +1,6 @@
+import { matcherOf } from '../../language/similarity.ts';
 import type { Agent } from '../../program/bot.ts';
 import { factsOf } from './candidates.ts';
-import { matcherOf } from './similarity.ts';
 import { bestPassage, type Option, type Situation } from './situation.ts';
 
 export interface Ranked {

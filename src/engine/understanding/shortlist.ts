@@ -1,4 +1,5 @@
 import { memo } from '../../collections.ts';
+import { withSense, wordMatcherOf } from '../../language/similarity.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { newState, type State } from '../state.ts';
 import type { Turn } from '../turn.ts';
@@ -6,7 +7,6 @@ import type { Candidate } from './candidates.ts';
 import { withVectors } from './embedding.ts';
 import { lookaheadAtStart } from './lookahead.ts';
 import { textsOf } from './rank.ts';
-import { withSense, wordMatcherOf } from './similarity.ts';
 
 /** A model is never told of more candidates than this. */
 export const MOST_CANDIDATES = 40;

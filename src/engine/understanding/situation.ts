@@ -1,11 +1,11 @@
 import type { ValueReader } from '../../language/reader.ts';
+import type { Vectors } from '../../language/similarity.ts';
 import type { Agent } from '../../program/bot.ts';
-import { bestOf } from '../knowledge/passages.ts';
+import { confidentPassage } from '../knowledge/passages.ts';
 import type { Passage } from '../ports.ts';
 import type { Extracted, State, TaskRequest } from '../state.ts';
 import type { Candidate } from './candidates.ts';
 import type { Lookahead, OpenArg } from './lookahead.ts';
-import type { Vectors } from './sense.ts';
 
 /** What any reading of a message goes by. */
 export interface Reading {
@@ -66,7 +66,7 @@ export function verdicts({ claims }: Lookahead, made: readonly unknown[]): Extra
 
 /** The passage that could be given as an option's answer, with no model to judge it. */
 export function bestPassage({ agent, passages }: Option): Passage | undefined {
-  return agent.type === 'kb' ? bestOf(agent, passages) : undefined;
+  return agent.type === 'kb' ? confidentPassage(agent, passages) : undefined;
 }
 
 /** Whether routing can give a kb agent's answer. One that reasons or quotes does its own work. */

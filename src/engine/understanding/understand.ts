@@ -5,7 +5,7 @@ import type { Turn } from '../turn.ts';
 import { understandByModel } from './by-model.ts';
 import type { Candidate } from './candidates.ts';
 import { withVectors } from './embedding.ts';
-import { exactAnswer, exactRequest } from './exactly.ts';
+import { exactAnswer, exactRequest } from './exact-match.ts';
 import { lookaheadAtStart } from './lookahead.ts';
 import { understandOffline } from './offline.ts';
 import { shortlist } from './shortlist.ts';

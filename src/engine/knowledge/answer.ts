@@ -5,9 +5,15 @@ import { inquire, objectOf, readerFor, type Caller } from '../model/call.ts';
 import type { Passage } from '../ports.ts';
 import type { Turn } from '../turn.ts';
 import { answerFromFacts } from './facts/answer.ts';
-import { bestOf, citationsOf, citedAmong, pairFor, quoted } from './passages.ts';
+import {
+  citationsOf,
+  citedAmong,
+  confidentPassage,
+  exactFaqMatch,
+  numberedPassages,
+} from './passages.ts';
 
-export interface Answer {
+export interface KbAnswer {
   text: string;
   /** Those that it rests on. */
   passages: Passage[];
@@ -18,12 +24,12 @@ export interface Answer {
 type Form = NonNullable<KbAgent['answer']>;
 
 /** A kb agent's answer, from its facts or else its passages. Undefined when it passes. */
-export async function consult(
+export async function answerFromKb(
   turn: Turn,
   agent: KbAgent,
   query: { text: string; documents?: string[] },
   form: Form,
-): Promise<Answer | undefined> {
+): Promise<KbAnswer | undefined> {
   const proved = await answerFromFacts(turn, agent, query.text);
   const fromFacts = proved && { text: proved.text, passages: [], sources: [], proof: proved.proof };
   if (proved && proved.verdict !== 'unknown') return fromFacts;
@@ -35,12 +41,12 @@ async function fromPassages(
   agent: KbAgent,
   query: { text: string; documents?: string[] },
   form: Form,
-): Promise<Answer | undefined> {
+): Promise<KbAnswer | undefined> {
   const passages = await turn.ports.knowledge.search(agent, query, turn);
   if (passages.length === 0) return undefined;
   const caller = readerFor(turn, agent);
   if (form === 'passages') {
-    const close = passages.filter((each) => bestOf(agent, [each]));
+    const close = passages.filter((each) => confidentPassage(agent, [each]));
     // A model can tell what is of use. A user would have to read it all.
     const given = caller && agent.answer === undefined ? passages : close;
     if (given.length === 0) return undefined;
@@ -48,9 +54,9 @@ async function fromPassages(
     return close.length > 0 ? { ...answer, sources: citationsOf(close) } : answer;
   }
 
-  const pair = pairFor(query.text, passages);
+  const pair = exactFaqMatch(query.text, passages);
   if (caller && !pair) return write(turn, caller, { question: query.text, passages, form });
-  const best = pair ?? bestOf(agent, passages);
+  const best = pair ?? confidentPassage(agent, passages);
   if (!best) return undefined;
   return answerOf(form === 'span' && !pair ? closestSentence(query.text, best.text) : best.text, [
     best,
@@ -61,7 +67,7 @@ async function write(
   turn: Turn,
   caller: Caller,
   { question, passages, form }: { question: string; passages: Passage[]; form: Form },
-): Promise<Answer | undefined> {
+): Promise<KbAnswer | undefined> {
   const reply = await inquire(turn, caller, {
     name: 'answer',
     system: [
@@ -75,7 +81,7 @@ async function write(
     messages: [
       {
         role: 'user',
-        text: [...quoted(passages), `Question: ${JSON.stringify(question)}`].join('\n'),
+        text: [...numberedPassages(passages), `Question: ${JSON.stringify(question)}`].join('\n'),
       },
     ],
     schema: objectOf({
@@ -94,7 +100,7 @@ async function write(
   return answerOf(closestSentence(`${question} ${text}`, cited[0]?.text ?? ''), cited.slice(0, 1));
 }
 
-function answerOf(text: string, passages: Passage[]): Answer {
+function answerOf(text: string, passages: Passage[]): KbAnswer {
   return { text, passages, sources: citationsOf(passages), proof: [] };
 }
 
