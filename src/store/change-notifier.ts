@@ -1,14 +1,21 @@
-import type { ChangeNotice, Driver } from './driver.ts';
+import type { Driver } from './driver.ts';
 import type { Sql } from './sql.ts';
 import type { StoreChange } from './store.ts';
 
-const parse: (text: string) => ChangeNotice = JSON.parse;
+/** A stored format. */
+interface Payload {
+  /** The id of the process that made the change. */
+  from: string;
+  news: StoreChange;
+}
 
-/** Tells other processes what this one writes, and listens to them once someone watches. */
+const parsePayload: (text: string) => Payload = JSON.parse;
+
+/** Tells other processes what this one writes. It listens to them from the first `watch` on. */
 export class ChangeNotifier {
   readonly #driver: Driver;
   readonly #process: string;
-  readonly #listeners = new Set<(news: StoreChange) => void>();
+  readonly #listeners = new Set<(change: StoreChange) => void>();
   #stop: (() => Promise<void>) | undefined;
 
   constructor(driver: Driver, process: string) {
@@ -16,15 +23,15 @@ export class ChangeNotifier {
     this.#process = process;
   }
 
-  /** A statement to follow the write that it tells of. */
-  notify(news: StoreChange): Sql {
-    const announcement: ChangeNotice = { from: this.#process, news };
-    return this.#driver.dialect.notify(JSON.stringify(announcement));
+  /** A statement to follow the write that makes the change. */
+  notify(change: StoreChange): Sql {
+    const payload: Payload = { from: this.#process, news: change };
+    return this.#driver.dialect.notify(JSON.stringify(payload));
   }
 
-  watch(listener: (news: StoreChange) => void): () => void {
+  watch(listener: (change: StoreChange) => void): () => void {
     this.#listeners.add(listener);
-    this.#stop ??= this.#driver.listen((text) => this.#hear(text));
+    this.#stop ??= this.#driver.listen((text) => this.#receive(text));
     return () => void this.#listeners.delete(listener);
   }
 
@@ -33,12 +40,11 @@ export class ChangeNotifier {
     await this.#stop?.();
   }
 
-  #hear(text: string | undefined): void {
-    const { from, news }: ChangeNotice = text
-      ? parse(text)
-      : { from: '', news: { kind: 'unknown' } };
-    // This process knows of its own writes, but not of what its sweep has found expired.
-    if (from === this.#process && news.kind !== 'deleted') return;
-    for (const listener of this.#listeners) listener(news);
+  #receive(text: string | undefined): void {
+    const payload = text ? parsePayload(text) : undefined;
+    const change = payload?.news ?? { kind: 'unknown' };
+    // Listeners already know of this process's writes, except the deletion of what has expired.
+    if (payload?.from === this.#process && change.kind !== 'deleted') return;
+    for (const listener of this.#listeners) listener(change);
   }
 }

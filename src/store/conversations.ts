@@ -26,8 +26,8 @@ export function conversationsIn(
   const { dialect } = driver;
   const expired = isExpired(dialect);
 
-  async function insert(key: ConversationKey, opening: NewConversation): Promise<boolean> {
-    const { state, visitor, channel, idleSeconds, owner } = opening;
+  async function insert(key: ConversationKey, conversation: NewConversation): Promise<boolean> {
+    const { state, visitor, channel, idleSeconds, owner } = conversation;
     const ownerId =
       owner && sql`(SELECT state_id FROM troupe_conversations WHERE ${hasKey(owner)})`;
     const row = await driver.write(
@@ -58,11 +58,11 @@ export function conversationsIn(
   }
 
   return {
-    async create(key, opening) {
-      if (await insert(key, opening)) return true;
-      // Whoever deletes an expired one first, the key is free after this.
+    async create(key, conversation) {
+      if (await insert(key, conversation)) return true;
+      // The key may belong to an expired conversation that has not been deleted yet.
       await remove(key, expired);
-      return insert(key, opening);
+      return insert(key, conversation);
     },
 
     get: async (key) => (await select(isLive(dialect, key)))[0],

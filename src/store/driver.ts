@@ -1,72 +1,34 @@
 import type { Sql } from './sql.ts';
-import type { StoreChange } from './store.ts';
 
-/** All that differs between the databases. It rejects as a `Store` does. */
+/** Everything that differs between the databases. Its methods reject as a `Store`'s do. */
 export interface Driver {
   dialect: Dialect;
   read<Row extends object>(query: Sql): Promise<Row[]>;
   /**
-   * Runs `head`, which gives one row at most, and `then` the others, all or nothing. They select from
-   * that row as the table `head`, so they do nothing without it. They may not see each other's writes.
+   * Runs `head`, which returns one row at most, and then the other statements, in one transaction.
+   * They select that row from a table named `head`, so they do nothing if there is no row. They may
+   * not see each other's writes.
    */
   write<Row extends object>(head: Sql, ...then: Sql[]): Promise<Row | undefined>;
-  /** A write that does not queue behind the others. */
-  writeUrgently(statement: Sql): Promise<void>;
-  /** Hears what `announce` says in any process, and undefined when some may have been missed. */
-  listen(hear: (announcement: string | undefined) => void): () => Promise<void>;
-  /** Starts the job engine. Resolves to the way to stop it. */
-  work(runner: JobRunner): Promise<() => Promise<void>>;
+  /** Runs one writing statement. An urgent one does not queue behind other writes. */
+  execute<Row extends object>(statement: Sql, options?: { isUrgent: boolean }): Promise<Row[]>;
+  /**
+   * Calls `listener` with each payload that any process passes to `notify`, and with none when some
+   * may have been missed. Returns a function that stops listening.
+   */
+  listen(listener: (payload?: string) => void): () => Promise<void>;
   close(): Promise<void>;
 }
 
 export interface Dialect {
-  /** By the database's clock, in milliseconds since 1970. */
+  /** The database's clock, in milliseconds since 1970. */
   now: Sql;
-  /** Ends a SELECT that keeps other writers from its rows. */
+  /** Ends a SELECT that locks its rows against other writers. */
   forUpdate: Sql;
-  /** What was `packed`, as a table of `key` and `value`. */
-  rows(packed: string): Sql;
-  /** This and the next two are statements that follow a `head`. */
-  notify(announcement: string): Sql;
-  /** Replaces a job of the same name. Without `at`, it is due at once. */
-  schedule(job: Job, at?: number): Sql;
-  /** Ends the backoff of the job with this name. */
-  hasten(name: Sql): Sql;
-}
-
-/** The payload of a job is a stored format. It holds nothing that a user has said. */
-export type Job =
-  | { kind: 'timer'; stateId: string; at: number }
-  | { kind: 'deliver'; stateId: string; turn: number };
-
-export function nameOf(job: Job): string {
-  return job.kind === 'timer' ? `timer:${job.stateId}` : `deliver:${job.stateId}:${job.turn}`;
-}
-
-/** After its nth failure a job waits e^n seconds, six hours at most, so these take 28 hours. */
-export const MAX_JOB_ATTEMPTS = 14;
-export const JOB_CONCURRENCY = 16;
-export const SWEEP_MS = 1000;
-
-/** What a job engine needs of the process that it runs in. */
-export interface JobRunner {
-  process: string;
-  /** Selects the `id` and `job_pool` of each process that is alive. */
-  living(): Sql;
-  /** Has the heartbeat vouch for the name under which the engine locks jobs. */
-  vouchFor(jobPool: string): Promise<void>;
-  /** Rejects only if the job is to run again. */
-  run(job: Job, attempts: number): Promise<void>;
-  /** Recovery and expiry. It never rejects. */
-  sweep(): Promise<void>;
-}
-
-export interface ChangeNotice {
-  from: string;
-  news: StoreChange;
-}
-
-/** A unique index has refused a row. */
-export class UniqueViolation extends Error {
-  override name = 'UniqueViolation';
+  /** The same, but leaves out rows that are already locked. */
+  skipLocked: Sql;
+  /** A JSON object as a table of `key` and `value`. See `packed`. */
+  rows(json: string): Sql;
+  /** A statement to follow a `head`. */
+  notify(payload: string): Sql;
 }

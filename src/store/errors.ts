@@ -3,7 +3,7 @@ export class StoreError extends Error {
   override name = 'StoreError';
 }
 
-/** The store can't be reached for now. A write that ends so may have happened all the same. */
+/** The store can't be reached for now. A write that fails with this may still have happened. */
 export class StoreUnavailable extends StoreError {
   override name = 'StoreUnavailable';
 }
@@ -11,4 +11,9 @@ export class StoreUnavailable extends StoreError {
 /** Another process has taken the turn over, or the conversation is gone. Nothing was written. */
 export class LeaseLost extends Error {
   override name = 'LeaseLost';
+}
+
+/** A unique index refused a row. */
+export class UniqueViolation extends Error {
+  override name = 'UniqueViolation';
 }

@@ -4,17 +4,17 @@ import { repeat } from './repeat.ts';
 import { sql, type Sql } from './sql.ts';
 
 const BEATS_PER_LEASE = 6;
+const DAY_MS = 86_400_000;
 
-/** This process's row. While it is renewed, all that the process has claimed stays its own. */
+/** Renews this process's row in `troupe_processes`, and with it every lease that the process holds. */
 export class Heartbeat {
   readonly process = randomUUID();
   readonly #driver: Driver;
   readonly #leaseMs: number;
-  #jobPool: string | undefined;
   #started: Promise<void> | undefined;
   #stop: (() => Promise<void>) | undefined;
   #lastBeat = 0;
-  /** From the last beat before one failed, until the others have had time to beat again too. */
+  /** Starts at the last beat before a failure. Ends when other processes have had time to beat again. */
   #outage = { from: 0, until: 0 };
 
   constructor(driver: Driver, leaseMs: number) {
@@ -36,37 +36,35 @@ export class Heartbeat {
     return this.#started;
   }
 
-  async vouchFor(jobPool: string): Promise<void> {
-    if (jobPool === this.#jobPool) return;
-    this.#jobPool = jobPool;
-    await this.#beat();
-  }
-
-  /** Selects the processes that are alive. Time in which the database was away counts against none. */
-  living(): Sql {
+  /** A condition on a row's `holder`. Time in which the database was down does not end a lease. */
+  hasNoLiveHolder(): Sql {
     const now = performance.now();
     const grace = now < this.#outage.until ? Math.ceil(now - this.#outage.from) : 0;
-    return sql`SELECT id, job_pool FROM troupe_processes
-      WHERE alive_until > ${this.#driver.dialect.now} - ${grace}`;
+    return sql`(holder IS NULL OR holder NOT IN (
+      SELECT id FROM troupe_processes WHERE alive_until > ${this.#driver.dialect.now} - ${grace}))`;
   }
 
-  /** Frees the process's claims at once, or if the database is away, when the lease ends. */
+  /** Releases the process's leases. If the database is down, they expire instead. */
   async stop(): Promise<void> {
     await this.#started?.catch(() => undefined);
     if (!this.#stop) return;
     await this.#stop();
-    const longDead = sql`alive_until < ${this.#driver.dialect.now} - 86400000`;
-    await this.#driver
-      .writeUrgently(sql`DELETE FROM troupe_processes WHERE id = ${this.process} OR ${longDead}`)
-      .catch(() => undefined);
+    const longDead = sql`alive_until < ${this.#driver.dialect.now} - ${DAY_MS}`;
+    await this.#write(
+      sql`DELETE FROM troupe_processes WHERE id = ${this.process} OR ${longDead}`,
+    ).catch(() => undefined);
+  }
+
+  #write(statement: Sql): Promise<unknown> {
+    return this.#driver.execute(statement, { isUrgent: true });
   }
 
   async #beat(): Promise<void> {
     try {
-      await this.#driver.writeUrgently(sql`
-        INSERT INTO troupe_processes (id, job_pool, alive_until)
-        VALUES (${this.process}, ${this.#jobPool}, ${this.#driver.dialect.now} + ${this.#leaseMs})
-        ON CONFLICT (id) DO UPDATE SET job_pool = excluded.job_pool, alive_until = excluded.alive_until`);
+      await this.#write(sql`
+        INSERT INTO troupe_processes (id, alive_until)
+        VALUES (${this.process}, ${this.#driver.dialect.now} + ${this.#leaseMs})
+        ON CONFLICT (id) DO UPDATE SET alive_until = excluded.alive_until`);
     } catch (error) {
       if (performance.now() > this.#outage.until) this.#outage.from = this.#lastBeat;
       this.#outage.until = Infinity;

@@ -4,6 +4,7 @@ import type { ChangeNotifier } from './change-notifier.ts';
 import type { Driver } from './driver.ts';
 import { LeaseLost } from './errors.ts';
 import type { Heartbeat } from './heartbeat.ts';
+import { scheduleJob } from './jobs.ts';
 import {
   addEntries,
   addSummaries,
@@ -22,13 +23,10 @@ export type Leases = Pick<TurnStore, 'acquire' | 'writeJournal' | 'commit' | 'ab
 
 const parseJournal: (text: string) => Lease['journal'] = JSON.parse;
 
-/** Every write here goes through the conversation's row, whose lock puts them in one order. */
+/** Every write here locks the conversation's row first, so they happen one after another. */
 export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeNotifier): Leases {
   const { dialect } = driver;
   const { process } = heartbeat;
-
-  const isFree = (): Sql =>
-    sql`(holder IS NULL OR holder NOT IN (SELECT id FROM (${heartbeat.living()}) AS living))`;
 
   const isHeld = ({ conversation, turn }: Lease): Sql =>
     sql`state_id = ${escaped(conversation.state.id)} AND holder = ${process} AND answered = ${turn - 1}`;
@@ -36,22 +34,22 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
   function jobsAfter({ conversation, turn }: Lease, { state: { timer } }: TurnCommit): Sql[] {
     const stateId = escaped(conversation.state.id);
     return [
-      ...(timer ? [dialect.schedule({ kind: 'timer', stateId, at: timer.at }, timer.at)] : []),
-      ...(conversation.channel ? [dialect.schedule({ kind: 'deliver', stateId, turn })] : []),
+      ...(timer ? [scheduleJob(dialect, { kind: 'timer', stateId, at: timer.at })] : []),
+      ...(conversation.channel ? [scheduleJob(dialect, { kind: 'deliver', stateId, turn })] : []),
     ];
   }
 
   return {
     async acquire(key) {
       await heartbeat.start();
-      // With `>`, PostgreSQL may read the whole index of waiting conversations, in place of the key's.
+      // `<>` and not `>`, with which PostgreSQL may scan the whole index of waiting conversations.
       const row = await driver.write<ConversationRow & { state_id: string; attempts: number }>(sql`
         UPDATE troupe_conversations SET holder = ${process}, attempts = attempts + 1
-        WHERE ${hasKey(key)} AND accepted <> answered AND (holder = ${process} OR ${isFree()})
+        WHERE ${hasKey(key)} AND accepted <> answered AND (holder = ${process} OR ${heartbeat.hasNoLiveHolder()})
         RETURNING state_id, attempts, ${CONVERSATION}`);
       if (!row) return undefined;
       const turn = row.answered + 1;
-      // The statement above may have waited for a note's lock, and would not see that note.
+      // A separate query: the UPDATE may have waited for a journal write, which it would not see.
       const [found] = await driver.read<{ message: string; at: number; notes: string | null }>(sql`
         SELECT message, accepted_at AS at,
           (SELECT string_agg('"' || name || '":' || note, ',') FROM troupe_notes
@@ -68,20 +66,20 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
       };
     },
 
-    async writeJournal(lease, notes) {
+    async writeJournal(lease, entries) {
       const row = await driver.write(
         sql`SELECT state_id FROM troupe_conversations WHERE ${isHeld(lease)} ${dialect.forUpdate}`,
         sql`INSERT INTO troupe_notes (state_id, turn, name, note)
           SELECT state_id, ${lease.turn}, key, value
-          FROM head, ${dialect.rows(packed(Object.entries(notes)))} WHERE true
+          FROM head, ${dialect.rows(packed(Object.entries(entries)))} WHERE true
           ON CONFLICT (state_id, turn, name) DO UPDATE SET note = excluded.note`,
       );
-      if (!row) throw lost(lease);
+      if (!row) throw leaseLost(lease);
     },
 
-    async commit(lease, outcome) {
+    async commit(lease, result) {
       const { conversation, turn } = lease;
-      const { state, events } = outcome;
+      const { state, events } = result;
       const row = await driver.write<{ state_id: string; accepted: number }>(
         sql`UPDATE troupe_conversations
           SET state = ${stateColumn(state)}, entries = ${state.transcript.length}, answered = ${turn},
@@ -91,21 +89,21 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
           WHERE state_id = (SELECT state_id FROM head) AND turn = ${turn}`,
         sql`DELETE FROM troupe_notes WHERE state_id = (SELECT state_id FROM head)`,
         addEntries(dialect, state.transcript, conversation.entries),
-        ...addSummaries(newSummaries(lease, outcome)),
-        ...jobsAfter(lease, outcome),
+        ...addSummaries(newSummaries(lease, result)),
+        ...jobsAfter(lease, result),
         notifier.notify({
           kind: 'answered',
           key: { bot: conversation.bot, id: conversation.id },
         }),
       );
-      if (!row) throw lost(lease);
+      if (!row) throw leaseLost(lease);
       return { hasMore: row.accepted > turn };
     },
 
     async abandoned(bots, limit) {
       const rows = await driver.read<ConversationKey>(sql`
         WITH waiting AS MATERIALIZED (
-          SELECT bot, id, updated_at FROM troupe_conversations WHERE accepted > answered AND ${isFree()})
+          SELECT bot, id, updated_at FROM troupe_conversations WHERE accepted > answered AND ${heartbeat.hasNoLiveHolder()})
         SELECT bot, id FROM waiting
         WHERE bot IN (SELECT key FROM ${dialect.rows(packed(bots.map((bot) => [bot, true])))})
         ORDER BY updated_at LIMIT ${limit}`);
@@ -121,7 +119,7 @@ function newSummaries({ conversation }: Lease, { state }: TurnCommit): [string, 
   );
 }
 
-function lost({ turn }: Lease): LeaseLost {
+function leaseLost({ turn }: Lease): LeaseLost {
   return new LeaseLost(
     `Turn ${turn} has been taken over or answered, or its conversation is gone.`,
   );

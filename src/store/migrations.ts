@@ -2,26 +2,70 @@ import { StoreError } from './errors.ts';
 
 export type DatabaseKind = 'sqlite' | 'postgres';
 
-/** A migration that has been released never changes. Add another. */
-export const MIGRATIONS: ((engine: DatabaseKind) => string)[] = [firstTables];
+/** `troupe_news` does the work of PostgreSQL's NOTIFY. */
+const SQLITE_QUEUES = `
+CREATE TABLE troupe_jobs (
+  id integer PRIMARY KEY AUTOINCREMENT,
+  name text NOT NULL UNIQUE,
+  job text NOT NULL,
+  due_at bigint NOT NULL,
+  attempts integer NOT NULL DEFAULT 0,
+  holder text
+);
+CREATE INDEX troupe_due ON troupe_jobs (due_at);
+CREATE TABLE troupe_news (id integer PRIMARY KEY AUTOINCREMENT, announcement text NOT NULL);
+CREATE TRIGGER troupe_old_news AFTER INSERT ON troupe_news
+BEGIN DELETE FROM troupe_news WHERE id <= new.id - 1000; END;
+`;
+
+/**
+ * Version 1 kept jobs in Graphile Worker 0.17's tables, in the schema `troupe_jobs`. A job with no
+ * key there had been replaced. The schema is dropped so that an older process that is still running
+ * can't commit a job that no one would run.
+ */
+const POSTGRES_JOBS = `
+CREATE TABLE troupe_jobs (
+  name text COLLATE "C" PRIMARY KEY,
+  job text NOT NULL,
+  due_at bigint NOT NULL,
+  attempts integer NOT NULL DEFAULT 0,
+  holder text
+);
+CREATE INDEX troupe_due ON troupe_jobs (due_at);
+DO $$ BEGIN
+  IF to_regclass('troupe_jobs._private_jobs') IS NOT NULL THEN
+    LOCK TABLE troupe_jobs._private_tasks, troupe_jobs._private_jobs;
+    INSERT INTO troupe_jobs (name, job, due_at, attempts, holder)
+      SELECT key, payload, extract(epoch FROM run_at) * 1000, attempts,
+        (SELECT min(id) FROM troupe_processes WHERE job_pool = locked_by)
+      FROM troupe_jobs._private_jobs WHERE key IS NOT NULL AND key <> 'sweep';
+    DROP SCHEMA troupe_jobs CASCADE;
+  END IF;
+END $$;
+`;
+
+/** A migration that has been released never changes what it leaves behind. Add another. */
+export const MIGRATIONS: Record<DatabaseKind, string[]> = {
+  sqlite: [firstTables('sqlite') + SQLITE_QUEUES],
+  postgres: [firstTables('postgres'), POSTGRES_JOBS],
+};
 
 /** The SQL that brings a store up from this version, for one transaction. Empty if it is current. */
-export function migrationFrom(version: number, engine: DatabaseKind, place: string): string {
-  if (version > MIGRATIONS.length) {
+export function migrationFrom(version: number, kind: DatabaseKind, storeName: string): string {
+  const migrations = MIGRATIONS[kind];
+  if (version > migrations.length) {
     throw new StoreError(
-      `The store ${place} has schema version ${version}, and this Troupe knows only up to ${MIGRATIONS.length}. Upgrade Troupe, or restore a backup from before the newer one ran.`,
+      `The store ${storeName} has schema version ${version}, and this Troupe knows only up to ${migrations.length}. Upgrade Troupe, or restore a backup from before the newer one ran.`,
     );
   }
-  return MIGRATIONS.map(
-    (migration, index) =>
-      `${migration(engine)} INSERT INTO troupe_migrations VALUES (${index + 1});`,
-  )
+  return migrations
+    .map((script, index) => `${script} INSERT INTO troupe_migrations VALUES (${index + 1});`)
     .slice(version)
     .join('\n');
 }
 
-function firstTables(engine: DatabaseKind): string {
-  const name = engine === 'postgres' ? 'text COLLATE "C"' : 'text';
+function firstTables(kind: DatabaseKind): string {
+  const name = kind === 'postgres' ? 'text COLLATE "C"' : 'text';
   const stateId = `state_id ${name} NOT NULL REFERENCES troupe_conversations ON DELETE CASCADE`;
   return `
 CREATE TABLE troupe_migrations (version integer PRIMARY KEY);
@@ -82,26 +126,7 @@ CREATE TABLE troupe_processes (id text PRIMARY KEY, job_pool text, alive_until b
 CREATE TABLE troupe_deployments (
   name ${name} PRIMARY KEY,
   sha256 text NOT NULL,
-  zip ${engine === 'postgres' ? 'bytea' : 'blob'} NOT NULL
+  zip ${kind === 'postgres' ? 'bytea' : 'blob'} NOT NULL
 );
-${engine === 'sqlite' ? SQLITE_QUEUES : ENDLESS_TASK_IDS}`;
-}
-
-/** Graphile Worker draws a 32-bit task id for every job and throws it away, so they would run out. */
-const ENDLESS_TASK_IDS = 'ALTER TABLE troupe_jobs._private_tasks ALTER id SET CYCLE;';
-
-/** What PostgreSQL has its job engine and NOTIFY for. */
-const SQLITE_QUEUES = `
-CREATE TABLE troupe_jobs (
-  id integer PRIMARY KEY AUTOINCREMENT,
-  name text NOT NULL UNIQUE,
-  job text NOT NULL,
-  due_at bigint NOT NULL,
-  attempts integer NOT NULL DEFAULT 0,
-  holder text
-);
-CREATE INDEX troupe_due ON troupe_jobs (due_at);
-CREATE TABLE troupe_news (id integer PRIMARY KEY AUTOINCREMENT, announcement text NOT NULL);
-CREATE TRIGGER troupe_old_news AFTER INSERT ON troupe_news
-BEGIN DELETE FROM troupe_news WHERE id <= new.id - 1000; END;
 `;
+}

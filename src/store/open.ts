@@ -5,16 +5,18 @@ import { deploymentsIn } from './deployments.ts';
 import type { Driver } from './driver.ts';
 import { StoreError } from './errors.ts';
 import { Heartbeat } from './heartbeat.ts';
-import { createJobRunner } from './job-runner.ts';
+import { JobRunner } from './jobs.ts';
 import { leasesIn } from './leases.ts';
+import { repeat } from './repeat.ts';
 import { sql } from './sql.ts';
 import type { Store } from './store.ts';
 import { turnsIn } from './turns.ts';
 
 const LEASE_MS = 6000;
+const SWEEP_MS = 1000;
 
 export interface StoreOptions {
-  /** How long a process may be silent before others take its work. TROUPE_LEASE_MS sets it too. */
+  /** How long a process may miss its heartbeat before others take over its work. TROUPE_LEASE_MS sets it too. */
   leaseMs?: number;
 }
 
@@ -25,11 +27,11 @@ export async function openStore(location: string, options: StoreOptions = {}): P
   const heartbeat = new Heartbeat(driver, leaseMs);
   const notifier = new ChangeNotifier(driver, heartbeat.process);
   const { deleteExpired, ...conversations } = conversationsIn(driver, notifier);
-  const engines: (() => Promise<void>)[] = [];
+  const stops: (() => Promise<void>)[] = [];
   let closed: Promise<void> | undefined;
 
   async function close(): Promise<void> {
-    await Promise.all([notifier.close(), ...engines.map((stop) => stop())]);
+    await Promise.all([notifier.close(), ...stops.map((stop) => stop())]);
     await heartbeat.stop();
     await driver.close();
   }
@@ -39,9 +41,12 @@ export async function openStore(location: string, options: StoreOptions = {}): P
     ...turnsIn(driver),
     ...leasesIn(driver, heartbeat, notifier),
     ...deploymentsIn(driver, notifier),
-    async startJobs(jobs) {
+    async startJobs(handlers) {
       await heartbeat.start();
-      engines.push(await driver.work(createJobRunner(jobs, driver, heartbeat, deleteExpired)));
+      const jobs = new JobRunner(driver, heartbeat, handlers);
+      const sweep = (): Promise<unknown> =>
+        Promise.allSettled([handlers.recover(), deleteExpired()]);
+      stops.push(() => jobs.stop(), repeat(SWEEP_MS, sweep));
     },
     watch: (listener) => notifier.watch(listener),
     async ping() {
@@ -53,10 +58,10 @@ export async function openStore(location: string, options: StoreOptions = {}): P
 
 async function openDriver(location: string): Promise<Driver> {
   if (/^postgres(ql)?:\/\//i.test(location)) {
-    const { openPostgres } = await import('./postgres/driver.ts').catch(explainMissingPackages);
+    const { openPostgres } = await import('./postgres/driver.ts').catch(explainMissingPackage);
     return openPostgres(location);
   }
-  // What looks like a connection string may hold a password, so it is not repeated.
+  // This may be a connection string with a password, so the error does not quote it.
   if (/^\s*$|:\/\/|^\s*postgres(ql)?:|\b(host|password|dbname)=/i.test(location)) {
     throw new StoreError(
       'The store is neither the path of a SQLite file nor a URL such as postgres://user:password@host/database. Give one of those.',
@@ -66,10 +71,10 @@ async function openDriver(location: string): Promise<Driver> {
   return openSqlite(location);
 }
 
-function explainMissingPackages(cause: unknown): never {
+function explainMissingPackage(cause: unknown): never {
   if (codeOfError(cause) !== 'ERR_MODULE_NOT_FOUND') throw cause;
   throw new StoreError(
-    'PostgreSQL needs two more packages. Run `npm install pg graphile-worker@0.17` in the project that has Troupe (with -g if Troupe is global).',
+    'PostgreSQL needs one more package. Run `npm install pg` in the project that has Troupe (with -g if Troupe is global).',
     { cause },
   );
 }

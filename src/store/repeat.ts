@@ -1,16 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /**
- * Runs a step after each pause of `ms`. A step that fails is simply run again. Returns the way to
- * stop, which waits for a step under way.
+ * Runs `step` after each pause of `ms`, even if it failed last time. Returns a function that stops
+ * the loop and waits for a running step.
  */
-export function repeat(ms: number, step: () => unknown, { ref = true } = {}): () => Promise<void> {
+export function repeat(
+  ms: number,
+  step: (stopping: AbortSignal) => unknown,
+  { ref = true } = {},
+): () => Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
   const loop = async (): Promise<void> => {
     while (!signal.aborted) {
       await sleep(ms, undefined, { signal, ref })
-        .then(step)
+        .then(() => step(signal))
         .catch(() => undefined);
     }
   };

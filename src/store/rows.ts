@@ -98,7 +98,7 @@ export function addEntries(dialect: Dialect, transcript: TranscriptEntry[], from
     SELECT state_id, CAST(key AS integer), value FROM head, ${dialect.rows(rows)}`;
 }
 
-/** Each replaces only one that stands for fewer entries. */
+/** A summary replaces the stored one only if it covers more of the transcript. */
 export function addSummaries(summaries: [agent: string, Summary][]): Sql[] {
   return summaries.map(
     ([agent, summary]) => sql`INSERT INTO troupe_summaries (state_id, agent, up_to, summary)

@@ -6,7 +6,7 @@ export interface Sql {
   values: SqlValue[];
 }
 
-/** What is put in becomes a parameter, unless it is SQL itself. Undefined is NULL. */
+/** An interpolated value becomes a parameter, unless it is `Sql` itself. Undefined is NULL. */
 export function sql(texts: TemplateStringsArray, ...parts: (Sql | SqlValue | undefined)[]): Sql {
   let text = texts[0] ?? '';
   const values: SqlValue[] = [];
@@ -22,7 +22,7 @@ function isSql(part: Sql | SqlValue): part is Sql {
   return typeof part === 'object' && part !== null && 'text' in part;
 }
 
-/** Neither database can hold NUL or half a surrogate pair, so names are kept with JSON's escapes. */
+/** Neither database can hold NUL or half a surrogate pair, so names are stored JSON-escaped. */
 export function escaped(name: string): string {
   return JSON.stringify(name).slice(1, -1);
 }
@@ -32,7 +32,7 @@ export function unescaped(column: string): string {
   return parse(`"${column}"`);
 }
 
-/** Many rows as one parameter, for `Dialect.rows`. Each value stays JSON text that no database reads. */
+/** Many rows as one parameter, for `Dialect.rows`. Each value is JSON text, which the database does not parse. */
 export function packed(rows: [key: string | number, value: unknown][]): string {
   const pairs = rows.map(([key, value]) => [escaped(String(key)), JSON.stringify(value)]);
   return JSON.stringify(Object.fromEntries(pairs));

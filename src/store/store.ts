@@ -8,66 +8,63 @@ import type { JsonObject } from '../json/json.ts';
  * Where conversations are kept. Any number of processes may share one. Each method is atomic, holds
  * no connection once it has settled, and rejects with a `StoreUnavailable` if trying again may help.
  */
-export interface Store extends ConversationStore, TurnStore, Background, DeploymentStore {
+export interface Store extends ConversationStore, TurnStore, DeploymentStore {
+  /** Starts running jobs and deleting expired conversations. A job is retried if it rejects or its process dies. */
+  startJobs(handlers: JobHandlers): Promise<void>;
+  /** Reports other processes' changes, and every deletion. Returns a function that stops it. */
+  watch(listener: (change: StoreChange) => void): () => void;
   ping(): Promise<void>;
-  /** Stops its jobs, and gives up this process's claims. */
+  /** Stops running jobs, and releases this process's leases. */
   close(): Promise<void>;
 }
 
 export interface ConversationStore {
   /** Returns false, and changes nothing, if the key is taken. */
-  create(key: ConversationKey, opening: NewConversation): Promise<boolean>;
+  create(key: ConversationKey, conversation: NewConversation): Promise<boolean>;
   /** An expired conversation is gone, for this and every other method. */
   get(key: ConversationKey): Promise<StoredConversation | undefined>;
-  /** By bot and then by id, from the one after `after`. A bot named `troupe:...` must be asked for. */
+  /** Sorted by bot and id. Bots named `troupe:...` are left out unless `bot` names one. */
   list(query: {
     bot?: string;
     after?: ConversationKey;
     limit: number;
   }): Promise<StoredConversation[]>;
-  /** With all that belongs to it. Returns whether it existed. */
+  /** Deletes it with its turns and the conversations that it owns. Returns whether it existed. */
   delete(key: ConversationKey): Promise<boolean>;
-  /** Null keeps it for ever. Returns whether it exists. */
+  /** Sets its idle time. Null keeps it for ever. Returns whether it exists. */
   expire(key: ConversationKey, idleSeconds: number | null): Promise<boolean>;
   /** The transcript's entries from `from` up to `to`, of the conversation whose state has this id. */
   entries(stateId: string, from: number, to: number): Promise<TranscriptEntry[]>;
-  /** Needs no claim, since a summary stands for entries that never change. */
+  /** Needs no lease, because the entries that a summary covers never change. */
   saveSummaries(stateId: string, summaries: Record<string, Summary>): Promise<void>;
 }
 
 export interface TurnStore {
   /**
-   * Queues a message as the conversation's next turn. One whose id is known is not queued again.
-   * With `mostWaiting` unanswered turns, a new one is `refused`.
+   * Queues a message as the conversation's next turn. A repeated id is not queued again.
+   * If `maxWaiting` turns are unanswered, the message is `refused`.
    */
-  accept(key: ConversationKey, message: StoredMessage, mostWaiting?: number): Promise<AcceptResult>;
+  accept(key: ConversationKey, message: StoredMessage, maxWaiting?: number): Promise<AcceptResult>;
   /**
-   * Takes the conversation's first unanswered turn for this process. Undefined if there is none, or
-   * another process that is alive has the claim. The store renews claims by itself, as one heartbeat.
+   * Leases the conversation's first unanswered turn to this process. Undefined if there is none, or
+   * another live process holds the lease. The store's heartbeat renews all leases.
    */
   acquire(key: ConversationKey): Promise<Lease | undefined>;
-  /** Adds to the claimed turn's journal, replacing notes of the same names. Rejects with `LeaseLost`. */
-  writeJournal(lease: Lease, notes: Record<string, JournalEntry>): Promise<void>;
+  /** Adds to the turn's journal, replacing entries of the same names. Rejects with `LeaseLost`. */
+  writeJournal(lease: Lease, entries: Record<string, JournalEntry>): Promise<void>;
   /**
-   * Answers the claimed turn, drops its journal and the claim, and schedules its timer and its
-   * delivery, all or nothing. Says whether more turns wait. Rejects with `LeaseLost`.
+   * In one transaction: answers the turn, deletes its journal, releases the lease, and schedules the
+   * timer and the delivery. Says whether more turns wait. Rejects with `LeaseLost`.
    */
-  commit(lease: Lease, outcome: TurnCommit): Promise<{ hasMore: boolean }>;
+  commit(lease: Lease, result: TurnCommit): Promise<{ hasMore: boolean }>;
   /** The answered turns after this number, in order. Undefined if the conversation is gone. */
   answered(key: ConversationKey, after: number, limit: number): Promise<AnsweredTurn[] | undefined>;
-  /** Conversations of these bots with an unanswered turn that no live process has claimed. */
+  /** Conversations of these bots with an unanswered turn that no live process has leased. */
   abandoned(bots: string[], limit: number): Promise<ConversationKey[]>;
   /** The first answered turn that is still to be sent to the conversation's channel. */
   undelivered(key: ConversationKey): Promise<Delivery | undefined>;
-  /** So many parts of the turn have been sent, or all of it. */
+  /** Records how many parts of the turn's reply have been sent. */
   delivered(key: ConversationKey, turn: number, parts: number | 'all'): Promise<void>;
-}
-
-export interface Background {
-  /** Starts doing jobs, and deleting what has expired. A job that rejects, or whose process dies, runs again. */
-  startJobs(jobs: JobHandlers): Promise<void>;
-  /** Hears what other processes do, and every deletion. Returns the way to stop. */
-  watch(listener: (news: StoreChange) => void): () => void;
 }
 
 export interface JobHandlers {
@@ -75,7 +72,7 @@ export interface JobHandlers {
   timer(key: ConversationKey, at: number): Promise<void>;
   /** A turn has been answered in a conversation that has a channel. */
   deliver(key: ConversationKey, turn: number, attempt: { isLast: boolean }): Promise<void>;
-  /** Every second or two, in some process. */
+  /** Called every second, to take over abandoned turns. */
   recover(): Promise<void>;
 }
 
@@ -96,14 +93,14 @@ export interface DeploymentStore {
 export interface ConversationKey {
   bot: string;
   id: string;
-  /** Finds it only if it is this visitor's, since an id can be used again. */
+  /** If given, only this visitor's conversation matches, because an id can be reused. */
   visitor?: string;
 }
 
 export interface NewConversation {
   /** Its `id` is unique among all conversations that there have ever been. */
   state: State;
-  /** The SHA-256 of the token that opens it to a visitor. */
+  /** The SHA-256 of its visitor's token. */
   visitor?: string;
   channel?: ChannelAddress;
   /** It is deleted this long after its last message or answer, unless a turn is waiting. */
@@ -112,7 +109,7 @@ export interface NewConversation {
   owner?: ConversationKey;
 }
 
-/** Where answers are sent. `address` is the channel's own affair, and holds no secret. */
+/** Where answers are sent. Only the channel reads `address`, which holds no secret. */
 export interface ChannelAddress {
   name: string;
   address: JsonObject;
@@ -133,7 +130,7 @@ export interface StoredConversation
 }
 
 export interface StoredMessage {
-  /** The sender's own, of up to 200 characters. */
+  /** Chosen by the sender. Up to 200 characters. */
   id: string;
   input: Input;
   /** Added to llm agents' prompts. */
@@ -155,9 +152,9 @@ export interface Lease {
   turn: number;
   message: StoredMessage;
   acceptedAt: number;
-  /** How often this turn has been claimed, this time included. */
+  /** How often this turn has been leased, this time included. */
   attempts: number;
-  /** What earlier attempts have noted. */
+  /** What earlier attempts wrote. */
   journal: Record<string, JournalEntry>;
 }
 
@@ -166,11 +163,11 @@ export type JournalEntry =
   | { kind: 'model'; reply: ModelReply }
   | { kind: 'search'; passages: Passage[] }
   | { kind: 'summaries'; summaries: Record<string, Summary> }
-  /** Without an outcome, it has started and not been seen to end. */
+  /** Without an `outcome`, the call started but its end was not recorded. */
   | { kind: 'tool'; tool: string; idempotencyKey: string; outcome?: ToolOutcome };
 
 export interface TurnCommit {
-  /** Of its transcript, only the entries past the claim's count are written. */
+  /** Of its transcript, only the entries past the lease's `conversation.entries` are written. */
   state: State;
   events: TurnEvent[];
 }

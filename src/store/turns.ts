@@ -1,28 +1,30 @@
-import { UniqueViolation, type Driver } from './driver.ts';
+import type { Driver } from './driver.ts';
+import { UniqueViolation } from './errors.ts';
+import { expediteNextDelivery } from './jobs.ts';
 import type { Leases } from './leases.ts';
 import { isLive, parseChannel, turnOf, type TurnRow } from './rows.ts';
 import { escaped, sql } from './sql.ts';
 import type { ConversationKey, StoredMessage, TurnStore } from './store.ts';
 
 /** The largest `integer`. */
-const MOST_TURNS = 2 ** 31 - 1;
+const MAX_TURN = 2 ** 31 - 1;
 
-/** A conversation's turns, as they come in and go out. */
+/** Accepts messages, reads answered turns, and records their delivery. */
 export function turnsIn(driver: Driver): Omit<TurnStore, keyof Leases> {
   const { dialect } = driver;
 
-  /** Undefined if the message is known, there is no room, or no such conversation. */
+  /** Undefined if the message is a repeat, the queue is full, or the conversation is gone. */
   async function enqueue(
     key: ConversationKey,
     message: StoredMessage,
-    most: number,
+    limit: number,
   ): Promise<number | undefined> {
     const id = escaped(message.id);
     try {
-      // For NOT EXISTS, PostgreSQL would keep a plan that reads every turn, made while they were few.
+      // Not NOT EXISTS: for that, PostgreSQL plans a full scan while the table is small, and keeps the plan.
       const row = await driver.write<{ accepted: number }>(
         sql`UPDATE troupe_conversations SET accepted = accepted + 1, updated_at = ${dialect.now}
-          WHERE ${isLive(dialect, key)} AND accepted - answered < ${most} AND (
+          WHERE ${isLive(dialect, key)} AND accepted - answered < ${limit} AND (
             SELECT turn FROM troupe_turns
             WHERE troupe_turns.state_id = troupe_conversations.state_id AND message_id = ${id}) IS NULL
           RETURNING state_id, accepted, updated_at`,
@@ -37,11 +39,11 @@ export function turnsIn(driver: Driver): Omit<TurnStore, keyof Leases> {
   }
 
   return {
-    async accept(key, message, mostWaiting = MOST_TURNS) {
-      const most = Math.min(mostWaiting, MOST_TURNS);
-      // It goes round again only if what kept the message out has ended between the two statements.
+    async accept(key, message, maxWaiting = MAX_TURN) {
+      const limit = Math.min(maxWaiting, MAX_TURN);
+      // This repeats only if the reason for the refusal went away between the two statements.
       for (;;) {
-        const turn = await enqueue(key, message, most);
+        const turn = await enqueue(key, message, limit);
         if (turn !== undefined) return { status: 'new', turn };
         const [found] = await driver.read<{ turn: number | null; waiting: number }>(sql`
           SELECT turn, accepted - answered AS waiting FROM troupe_conversations c
@@ -49,13 +51,13 @@ export function turnsIn(driver: Driver): Omit<TurnStore, keyof Leases> {
           WHERE ${isLive(dialect, key)}`);
         if (!found) return { status: 'missing' };
         if (found.turn !== null) return { status: 'repeat', turn: found.turn };
-        if (found.waiting >= most) return { status: 'refused' };
+        if (found.waiting >= limit) return { status: 'refused' };
       }
     },
 
     async answered(key, after, limit) {
-      const first = Math.min(after + 1, MOST_TURNS);
-      const last = Math.min(after + limit, MOST_TURNS);
+      const first = Math.min(after + 1, MAX_TURN);
+      const last = Math.min(after + limit, MAX_TURN);
       const rows = await driver.read<TurnRow | { turn: null }>(sql`
         SELECT turn, message, accepted_at, events FROM troupe_conversations c
         LEFT JOIN troupe_turns t
@@ -79,8 +81,8 @@ export function turnsIn(driver: Driver): Omit<TurnStore, keyof Leases> {
       if (parts === 'all') {
         await driver.write(
           sql`UPDATE troupe_conversations SET delivered = ${turn}, delivered_parts = 0
-            WHERE ${isNext} RETURNING 'deliver:' || state_id || ':' || (delivered + 1) AS next_job`,
-          dialect.hasten(sql`(SELECT next_job FROM head)`),
+            WHERE ${isNext} RETURNING state_id, delivered`,
+          expediteNextDelivery(dialect),
         );
       } else {
         await driver.write(sql`UPDATE troupe_conversations SET delivered_parts = ${parts}

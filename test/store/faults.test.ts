@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'libsql';
 import { describe, expect, test } from 'vitest';
 import { StoreError, StoreUnavailable } from '../../src/store/errors.ts';
+import { MIGRATIONS } from '../../src/store/migrations.ts';
 import { openStore } from '../../src/store/open.ts';
 import type { StoreChange } from '../../src/store/store.ts';
 import { folderWith } from '../support/folder.ts';
@@ -11,14 +12,15 @@ import {
   answer,
   begin,
   channel,
-  claimNew,
   emptyPlace,
   eventually,
   execute,
   key,
+  leaseNew,
   message,
   open,
   postgres,
+  select,
   work,
 } from './stores.ts';
 
@@ -37,9 +39,9 @@ describe('sqlite', () => {
     expect(await store.entries('first', 0, 9)).toEqual([{ kind: 'user', text: 'Hello' }]);
     expect(await store.deployment('bank')).toEqual(new Uint8Array([80, 75]));
     expect(await store.undelivered(key)).toMatchObject({ turn: 1, channel });
-    const claim = (await store.acquire(key))!;
-    expect(claim).toMatchObject({ turn: 2, attempts: 2, journal: { pay: { tool: 'pay' } } });
-    expect(claim.conversation.state.summaries).toEqual({ teller: { text: 'Greeted.', upTo: 1 } });
+    const lease = (await store.acquire(key))!;
+    expect(lease).toMatchObject({ turn: 2, attempts: 2, journal: { pay: { tool: 'pay' } } });
+    expect(lease.conversation.state.summaries).toEqual({ teller: { text: 'Greeted.', upTo: 1 } });
     const done = new Set();
     await work(store, {
       timer: async () => void done.add('timer'),
@@ -101,44 +103,73 @@ describe('postgres', () => {
     expect(await refusalOf(url.replace(/postgres$/, 'latin'))).toContain('--encoding UTF8');
   });
 
-  test('after a crash of the database, claims, jobs and news go on', async (context) => {
+  test('the jobs of version 1 keep their time, attempts and holder', async (context) => {
+    const place = await emptyPlace('postgres', context);
+    // The columns of Graphile Worker 0.17 that the migration reads.
+    await execute(
+      place,
+      `${MIGRATIONS.postgres[0]}
+      INSERT INTO troupe_migrations VALUES (1);
+      INSERT INTO troupe_processes VALUES ('old', 'pool-1', 0);
+      CREATE SCHEMA troupe_jobs;
+      CREATE TABLE troupe_jobs._private_tasks ();
+      CREATE TABLE troupe_jobs._private_jobs
+        (key text, payload json, run_at timestamptz, attempts smallint, locked_by text);
+      INSERT INTO troupe_jobs._private_jobs VALUES
+        ('deliver:locked:1', '{"turn":1}', to_timestamp(1), 14, 'pool-1'),
+        ('deliver:retrying:2', '{"turn":2}', to_timestamp(2), 3, NULL),
+        ('timer:pending', '{"at":4001}', to_timestamp(4.001), 0, NULL),
+        (NULL, '{"at":3000}', to_timestamp(3), 14, 'pool-1'),
+        ('sweep', '{}', now(), 0, NULL)`,
+    );
+    await open(place);
+    expect(await select(place, 'SELECT * FROM troupe_jobs ORDER BY due_at')).toEqual([
+      { name: 'deliver:locked:1', job: '{"turn":1}', due_at: '1000', attempts: 14, holder: 'old' },
+      { name: 'deliver:retrying:2', job: '{"turn":2}', due_at: '2000', attempts: 3, holder: null },
+      { name: 'timer:pending', job: '{"at":4001}', due_at: '4001', attempts: 0, holder: null },
+    ]);
+    expect(await select(place, "SELECT FROM pg_namespace WHERE nspname = 'troupe_jobs'")).toEqual(
+      [],
+    );
+  });
+
+  test('after a crash of the database, leases, jobs and notifications go on', async (context) => {
     const cluster = await postgres(context);
     const place = await cluster.database();
     const [one, two] = [await open(place), await open(place)];
-    const news: StoreChange[] = [];
-    two.watch((each) => news.push(each));
-    await eventually(() => news.pop()).toEqual({ kind: 'unknown' });
+    const changes: StoreChange[] = [];
+    two.watch((each) => changes.push(each));
+    await eventually(() => changes.pop()).toEqual({ kind: 'unknown' });
     await begin(one, { channel });
-    await answer(one, await claimNew(one, 'one'));
-    const claim = await claimNew(one, 'two');
+    await answer(one, await leaseNew(one, 'one'));
+    const lease = await leaseNew(one, 'two');
 
     // The first delivery ends while there is no database to record that in.
     const delivered = new Set();
     let sweeps = 0;
     let crashed: Promise<void> | undefined;
     await work(two, {
-      // So do three sweeps, one after the other, which wedges the engine's own shutdown.
+      // So does a sweep.
       async recover() {
-        const place = (sweeps += 1);
+        sweeps += 1;
         await eventually(() => delivered.has(1)).toBe(true);
-        await sleep(200 * place);
       },
       async deliver(_, turn) {
-        await eventually(() => sweeps).toBeGreaterThan(2);
+        await eventually(() => sweeps).toBeGreaterThan(0);
         await (crashed ??= cluster.crash());
         delivered.add(turn);
       },
     });
     await eventually(() => delivered.has(1)).toBe(true);
     await expect(one.ping()).rejects.toThrow(StoreUnavailable);
-    await expect(answer(one, claim)).rejects.toThrow(StoreUnavailable);
+    await expect(answer(one, lease)).rejects.toThrow(StoreUnavailable);
     expect(await refusalOf(place)).toContain('Check that PostgreSQL is running');
-    await sleep(200 * (sweeps + 1));
+    await sleep(800);
     await cluster.restart();
 
-    await eventually(() => news).toContainEqual({ kind: 'unknown' });
-    expect(await answer(one, claim)).toEqual({ hasMore: false });
-    await eventually(() => news).toContainEqual({ kind: 'answered', key });
+    await eventually(() => changes).toContainEqual({ kind: 'unknown' });
+    expect(await answer(one, lease)).toEqual({ hasMore: false });
+    await eventually(() => changes).toContainEqual({ kind: 'answered', key });
     await eventually(() => delivered.has(2)).toBe(true);
   });
 });

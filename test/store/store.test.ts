@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { newState, type State, type TranscriptEntry } from '../../src/engine/state.ts';
 import { LeaseLost } from '../../src/store/errors.ts';
@@ -10,14 +11,15 @@ import {
   answer,
   begin,
   channel,
-  claimNew,
   emptyPlace,
   ENGINES,
   eventually,
   execute,
   key,
+  leaseNew,
   message,
   open,
+  select,
   work,
 } from './stores.ts';
 
@@ -34,28 +36,28 @@ describe.each(ENGINES)('%s', (engine) => {
     const summaries = { [AWKWARD]: { text: AWKWARD, upTo: 1 } };
     const state: State = { ...newState(AWKWARD), results, transcript: [said(AWKWARD)], summaries };
     await store.create(odd, { state, visitor: 'ab12', channel: { name: 'x', address: results } });
-    await claimNew(store, AWKWARD, odd).then((claim) =>
-      store.writeJournal(claim, { [AWKWARD]: note }),
+    await leaseNew(store, AWKWARD, odd).then((lease) =>
+      store.writeJournal(lease, { [AWKWARD]: note }),
     );
     expect(await store.abandoned([AWKWARD], 9)).toEqual([]);
 
-    const claim = (await store.acquire(odd))!;
-    expect(claim).toMatchObject({ turn: 1, attempts: 2, message: message(AWKWARD) });
-    expect(claim.journal).toEqual({ [AWKWARD]: note });
-    expect(claim.conversation).toMatchObject({ ...odd, visitor: 'ab12', entries: 1 });
-    expect(JSON.stringify(claim.conversation.state)).toBe(
+    const lease = (await store.acquire(odd))!;
+    expect(lease).toMatchObject({ turn: 1, attempts: 2, message: message(AWKWARD) });
+    expect(lease.journal).toEqual({ [AWKWARD]: note });
+    expect(lease.conversation).toMatchObject({ ...odd, visitor: 'ab12', entries: 1 });
+    expect(JSON.stringify(lease.conversation.state)).toBe(
       JSON.stringify({ ...state, transcript: undefined }),
     );
 
     // Only what is new is written, so the first entry stays.
-    await answer(store, claim, {
+    await answer(store, lease, {
       transcript: [said('changed'), said('two')],
       timer: { at: 1, fired: 0 },
     });
     expect(await store.entries(AWKWARD, 0, 9)).toEqual([said(AWKWARD), said('two')]);
     expect(await store.entries(AWKWARD, 1, 2)).toEqual([said('two')]);
     expect((await store.undelivered(odd))?.channel.address).toEqual(results);
-    expect((await claimNew(store, 'next', odd)).journal).toEqual({});
+    expect((await leaseNew(store, 'next', odd)).journal).toEqual({});
   });
 
   test('conversations are listed in pages, and deleted whole', async (context) => {
@@ -67,34 +69,34 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await store.list({ after: key, limit: 2 })).toMatchObject(keys.slice(2));
     expect(await store.list({ bot: 'bank', after: keys[0]!, limit: 9 })).toMatchObject([key]);
 
-    const claim = await claimNew(store, 'one');
+    const lease = await leaseNew(store, 'one');
     expect([await store.delete(key), await store.delete(key)]).toEqual([true, false]);
     expect(await store.answered(key, 0, 9)).toBeUndefined();
     expect(await store.accept(key, message('two'))).toEqual({ status: 'missing' });
     await begin(store);
-    expect((await claimNew(store, 'one')).turn).toBe(1);
-    await expect(store.writeJournal(claim, { note })).rejects.toThrow(LeaseLost);
-    await expect(answer(store, claim)).rejects.toThrow(LeaseLost);
+    expect((await leaseNew(store, 'one')).turn).toBe(1);
+    await expect(store.writeJournal(lease, { note })).rejects.toThrow(LeaseLost);
+    await expect(answer(store, lease)).rejects.toThrow(LeaseLost);
   });
 
   test('an idle conversation expires, unless a turn waits, and can begin anew', async (context) => {
     const place = await emptyPlace(engine, context);
     const [store, other] = [await open(place), await open(place)];
     await begin(store, { idleSeconds: 3600 });
-    const claim = await claimNew(store, 'one');
+    const lease = await leaseNew(store, 'one');
     expect(await store.expire(key, 0)).toBe(true);
     expect(await store.get(key)).toMatchObject({ idleSeconds: 0 });
-    await answer(store, claim);
+    await answer(store, lease);
     expect(await store.get(key)).toBeUndefined();
     expect(await store.list({ limit: 9 })).toEqual([]);
     expect(await store.expire(key, null)).toBe(false);
     expect(await store.accept(key, message('two'))).toEqual({ status: 'missing' });
 
     await begin(store, { idleSeconds: 0 });
-    const news: StoreChange[] = [];
-    other.watch((each) => news.push(each));
+    const changes: StoreChange[] = [];
+    other.watch((each) => changes.push(each));
     await work(store);
-    await eventually(() => news).toContainEqual({ kind: 'deleted', key });
+    await eventually(() => changes).toContainEqual({ kind: 'deleted', key });
   });
 
   test('two stores that race queue each message once, and answer it once', async (context) => {
@@ -113,11 +115,11 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await stores[0].accept(key, message('more'), 10)).toEqual({ status: 'refused' });
 
     for (const turn of upTo(10)) {
-      const claims = await Promise.all(stores.map((store) => store.acquire(key)));
-      expect(claims.filter(Boolean)).toMatchObject([{ turn }]);
-      const winner = claims.findIndex(Boolean);
-      expect(await answer(stores[winner]!, claims[winner]!)).toEqual({ hasMore: turn < 10 });
-      await expect(answer(stores[winner]!, claims[winner]!)).rejects.toThrow(LeaseLost);
+      const leases = await Promise.all(stores.map((store) => store.acquire(key)));
+      expect(leases.filter(Boolean)).toMatchObject([{ turn }]);
+      const winner = leases.findIndex(Boolean);
+      expect(await answer(stores[winner]!, leases[winner]!)).toEqual({ hasMore: turn < 10 });
+      await expect(answer(stores[winner]!, leases[winner]!)).rejects.toThrow(LeaseLost);
     }
     expect(await stores[1].answered(key, 7, 2)).toMatchObject([{ turn: 8 }, { turn: 9 }]);
     expect(await stores[1].answered(key, 10, 2)).toEqual([]);
@@ -128,37 +130,37 @@ describe.each(ENGINES)('%s', (engine) => {
     const [one, two] = [await open(place), await open(place)];
     await begin(one);
     for (const round of upTo(15)) {
-      const claim = await claimNew(one, `first${round}`);
+      const lease = await leaseNew(one, `first${round}`);
       const [taken, { hasMore }] = await Promise.all([
-        claimNew(two, `second${round}`),
-        answer(one, claim),
+        leaseNew(two, `second${round}`),
+        answer(one, lease),
       ]);
       expect(Boolean(taken) || hasMore).toBe(true);
       await answer(two, (await two.acquire(key))!);
     }
   });
 
-  test('a lapsed claim goes to another, with every acknowledged note', async (context) => {
+  test('a lapsed lease goes to another, with every acknowledged note', async (context) => {
     const place = await emptyPlace(engine, context);
     const [one, two] = [await open(place, { leaseMs: 600_000 }), await open(place)];
     await begin(one);
-    const claim = await claimNew(one, 'pay');
+    const lease = await leaseNew(one, 'pay');
     expect(await two.acquire(key)).toBeUndefined();
     await execute(place, 'UPDATE troupe_processes SET alive_until = 0');
-    await one.writeJournal(claim, { lapsed: note });
+    await one.writeJournal(lease, { lapsed: note });
     expect(await two.abandoned(['shop'], 9)).toEqual([]);
     expect(await two.abandoned(['shop', 'bank'], 9)).toEqual([key]);
 
     const write = (n: number) =>
-      one.writeJournal(claim, { [n]: note }).then(
+      one.writeJournal(lease, { [n]: note }).then(
         () => [`${n}`],
         () => [],
       );
     const [early, taken, late] = [upTo(8).map(write), two.acquire(key), [9, 10, 11].map(write)];
     const acknowledged = (await Promise.all([...early, ...late])).flat();
     expect(Object.keys((await taken)!.journal)).toEqual([...acknowledged, 'lapsed']);
-    await expect(one.writeJournal(claim, { note })).rejects.toThrow(LeaseLost);
-    await expect(answer(one, claim)).rejects.toThrow(LeaseLost);
+    await expect(one.writeJournal(lease, { note })).rejects.toThrow(LeaseLost);
+    await expect(answer(one, lease)).rejects.toThrow(LeaseLost);
 
     await two.close();
     expect(await one.acquire(key)).toMatchObject({ turn: 1, attempts: 3 });
@@ -167,13 +169,13 @@ describe.each(ENGINES)('%s', (engine) => {
   test('a commit keeps a summary that was written meanwhile', async (context) => {
     const store = await open(await emptyPlace(engine, context));
     const { id } = await begin(store);
-    const claim = await claimNew(store, 'one');
+    const lease = await leaseNew(store, 'one');
     const [older, newer] = [
       { text: 'old', upTo: 2 },
       { text: 'new', upTo: 4 },
     ];
     await store.saveSummaries(id, { a: newer, b: older });
-    await answer(store, claim, { summaries: { a: older, b: newer } });
+    await answer(store, lease, { summaries: { a: older, b: newer } });
     await store.saveSummaries(id, { b: older });
     await store.saveSummaries('gone', { b: older });
     expect((await store.get(key))?.state.summaries).toEqual({ a: newer, b: newer });
@@ -183,8 +185,8 @@ describe.each(ENGINES)('%s', (engine) => {
     const store = await open(await emptyPlace(engine, context));
     await begin(store, { channel });
     const at = Date.now() + 200;
-    await answer(store, await claimNew(store, 'one'));
-    await answer(store, await claimNew(store, 'two'), { timer: { at, fired: 0 } });
+    await answer(store, await leaseNew(store, 'one'));
+    await answer(store, await leaseNew(store, 'two'), { timer: { at, fired: 0 } });
     const [rung, sent]: unknown[][] = [[], []];
     await work(store, {
       timer: async (...args) => void rung!.push(args),
@@ -206,11 +208,75 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(rung).toEqual([[key, at]]);
   });
 
+  test('processes share a backlog of jobs, and run each once', async (context) => {
+    const place = await emptyPlace(engine, context);
+    const stores = [await open(place), await open(place), await open(place)];
+    const ids = Array.from({ length: 100 }, (_, at) => `c${at}`);
+    await Promise.all(
+      ids.map(async (id) => {
+        await begin(stores[0]!, { channel }, { bot: 'bank', id });
+        await answer(stores[0]!, await leaseNew(stores[0]!, 'one', { bot: 'bank', id }));
+      }),
+    );
+    const sent: string[] = [];
+    let most = 0;
+    await Promise.all(
+      stores.map((store) => {
+        let running = 0;
+        return work(store, {
+          async deliver({ id }) {
+            most = Math.max(most, (running += 1));
+            await sleep(100);
+            running -= 1;
+            sent.push(id);
+          },
+        });
+      }),
+    );
+    await eventually(() => sent.length).toBeGreaterThanOrEqual(ids.length);
+    await Promise.all(stores.map((store) => store.close()));
+    expect(sent.sort()).toEqual(ids.sort());
+    expect(most).toBeLessThanOrEqual(16);
+  });
+
+  test('a timer that is set while the last one rings is not lost', async (context) => {
+    const store = await open(await emptyPlace(engine, context));
+    await begin(store);
+    await answer(store, await leaseNew(store, 'one'), { timer: { at: 1, fired: 0 } });
+    const rung: number[] = [];
+    await work(store, {
+      async timer(_, at) {
+        rung.push(at);
+        if (at === 1)
+          await answer(store, await leaseNew(store, 'two'), { timer: { at: 2, fired: 1 } });
+      },
+    });
+    await eventually(() => rung).toEqual([1, 2]);
+  });
+
+  test('a job that fails its last attempt is told so, and dropped', async (context) => {
+    const place = await emptyPlace(engine, context);
+    const store = await open(place);
+    await begin(store, { channel });
+    await answer(store, await leaseNew(store, 'one'));
+    await execute(place, 'UPDATE troupe_jobs SET attempts = 13');
+    const attempts: unknown[] = [];
+    await work(store, {
+      async deliver(_, __, attempt) {
+        attempts.push(attempt);
+        throw new Error('The channel is down.');
+      },
+    });
+    await eventually(() => attempts).toEqual([{ isLast: true }]);
+    await store.close();
+    expect(await select(place, 'SELECT name FROM troupe_jobs')).toEqual([]);
+  });
+
   test("a killed process's turn and job go to another", async (context) => {
     const place = await emptyPlace(engine, context);
     const store = await open(place);
     await begin(store, { channel });
-    await answer(store, await claimNew(store, 'one'));
+    await answer(store, await leaseNew(store, 'one'));
     await store.accept(key, message('two'));
     const doomed = spawn(process.execPath, [
       '--import',
@@ -236,14 +302,14 @@ describe.each(ENGINES)('%s', (engine) => {
   test('others hear of answers and deployments', async (context) => {
     const place = await emptyPlace(engine, context);
     const [one, two] = [await open(place), await open(place)];
-    const news: StoreChange[] = [];
-    two.watch((each) => news.push(each));
-    if (engine === 'postgres') await eventually(() => news.pop()).toEqual({ kind: 'unknown' });
+    const changes: StoreChange[] = [];
+    two.watch((each) => changes.push(each));
+    if (engine === 'postgres') await eventually(() => changes.pop()).toEqual({ kind: 'unknown' });
     await two.deploy('bank', new Uint8Array([1]));
     await begin(one);
-    await answer(one, await claimNew(one, 'one'));
+    await answer(one, await leaseNew(one, 'one'));
     await one.deploy('bank', new Uint8Array([0, 255]));
-    await eventually(() => news).toEqual([{ kind: 'answered', key }, { kind: 'deployed' }]);
+    await eventually(() => changes).toEqual([{ kind: 'answered', key }, { kind: 'deployed' }]);
     expect(await two.deployment('bank')).toEqual(new Uint8Array([0, 255]));
     expect(await two.deployment('shop')).toBeUndefined();
     expect(await two.deployments()).toEqual([
@@ -257,8 +323,8 @@ describe.each(ENGINES)('%s', (engine) => {
     await begin(before);
     await before.close();
 
-    MIGRATIONS.push(() => "UPDATE troupe_conversations SET bot = 'old ' || bot;");
-    onTestFinished(() => void MIGRATIONS.pop());
+    MIGRATIONS[engine].push("UPDATE troupe_conversations SET bot = 'old ' || bot;");
+    onTestFinished(() => void MIGRATIONS[engine].pop());
     const [after] = await Promise.all([open(place), open(place)]);
     expect(await after.list({ limit: 9 })).toMatchObject([{ bot: 'old bank', id: 'ada' }]);
   });

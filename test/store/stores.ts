@@ -47,6 +47,13 @@ export async function execute(location: string, script: string) {
   database.close();
 }
 
+export async function select(location: string, query: string) {
+  if (location.startsWith('postgres:')) return queryPostgres(location, query);
+  const database = new Database(location);
+  onTestFinished(() => void database.close());
+  return database.prepare(query).all();
+}
+
 export function message(id: string, text = id): StoredMessage {
   return { id, input: { kind: 'message', text, images: [] } };
 }
@@ -61,14 +68,14 @@ export async function begin(
   return state;
 }
 
-export async function claimNew(store: Store, id: string, at: ConversationKey = key) {
+export async function leaseNew(store: Store, id: string, at: ConversationKey = key) {
   await store.accept(at, message(id));
   return (await store.acquire(at))!;
 }
 
-export function answer(store: Store, claim: Lease, changes: Partial<State> = {}) {
-  const state = { ...claim.conversation.state, transcript: [], ...changes };
-  return store.commit(claim, { state, events: [] });
+export function answer(store: Store, lease: Lease, changes: Partial<State> = {}) {
+  const state = { ...lease.conversation.state, transcript: [], ...changes };
+  return store.commit(lease, { state, events: [] });
 }
 
 export function work(store: Store, jobs: Partial<JobHandlers> = {}) {

@@ -1,7 +1,7 @@
 import { format } from 'node:util';
 import type { FastifyBaseLogger } from 'fastify';
 
-/** Graphile Worker prints past its own logger while the database is away, and all lines must be JSON. */
+/** Node's warnings and some libraries write to the console, and every line of the log must be JSON. */
 export function logConsoleErrors(log: FastifyBaseLogger): void {
   // The first line only: an error's other fields may hold a query, with its values.
   console.error = console.trace = (...parts: unknown[]) =>

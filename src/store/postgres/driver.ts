@@ -1,38 +1,38 @@
 import pg from 'pg';
-import { MAX_JOB_ATTEMPTS, nameOf, type Dialect, type Driver } from '../driver.ts';
+import type { Dialect, Driver } from '../driver.ts';
 import { StoreError } from '../errors.ts';
+import { migrationFrom } from '../migrations.ts';
+import { repeat } from '../repeat.ts';
 import { sql, type Sql } from '../sql.ts';
-import { faultOf, placeOf } from './faults.ts';
-import { workOn } from './jobs.ts';
-import { listen } from './listen.ts';
-import { migrate } from './migrate.ts';
-import { openPool } from './pool.ts';
+import { displayName, toStoreError } from './errors.ts';
+
+const TIMEOUT_MS = 10_000;
+/** "troupe" in ASCII. */
+const MIGRATION_LOCK = 0x74726f757065;
+const LISTEN_CHECK_MS = 500;
 
 const dialect: Dialect = {
   now: sql`CAST(floor(extract(epoch FROM now()) * 1000) AS bigint)`,
   forUpdate: sql`FOR NO KEY UPDATE`,
-  rows: (packed) => sql`json_each_text(${packed})`,
+  skipLocked: sql`FOR UPDATE SKIP LOCKED`,
+  rows: (json) => sql`json_each_text(${json})`,
   notify: (text) => sql`SELECT pg_notify('troupe', ${text}) FROM head`,
-  schedule: (job, at) => sql`SELECT troupe_jobs.add_job(
-    ${job.kind}, ${JSON.stringify(job)}, job_key => ${nameOf(job)}, max_attempts => ${MAX_JOB_ATTEMPTS},
-    run_at => to_timestamp(CAST(${at} AS float8) / 1000)) FROM head`,
-  hasten: (name) => sql`SELECT troupe_jobs.reschedule_jobs(ARRAY[id], run_at => now()),
-    pg_notify('jobs:insert', '') FROM troupe_jobs.jobs WHERE key = ${name}`,
 };
 
 export async function openPostgres(url: string): Promise<Driver> {
-  const place = placeOf(url);
-  await migrate(url, place).catch((error: unknown) => Promise.reject(faultOf(error, place)));
+  const storeName = displayName(url);
+  await migrate(url, storeName).catch((error: unknown) =>
+    Promise.reject(toStoreError(error, storeName)),
+  );
 
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, Number);
   const main = openPool(url, { max: 10, types });
   const urgent = openPool(url, { max: 1 });
-  const jobs = openPool(url, { max: 4 });
   const prepared = new Map<string, { name: string; text: string }>();
 
   async function query<Row extends object>(pool: pg.Pool, { text, values }: Sql): Promise<Row[]> {
-    if (pool.ending) throw new StoreError(`The store ${place} has been closed.`);
+    if (pool.ending) throw new StoreError(`The store ${storeName} has been closed.`);
     const statement = prepared.get(text) ?? {
       name: `troupe${prepared.size}`,
       text: numbered(text),
@@ -41,7 +41,7 @@ export async function openPostgres(url: string): Promise<Driver> {
     try {
       return (await pool.query<Row>({ ...statement, values })).rows;
     } catch (error) {
-      throw faultOf(error, place);
+      throw toStoreError(error, storeName);
     }
   }
 
@@ -50,13 +50,10 @@ export async function openPostgres(url: string): Promise<Driver> {
     read: (statement) => query(main, statement),
     write: async <Row extends object>(head: Sql, ...then: Sql[]) =>
       (await query<Row>(main, joined(head, then)))[0],
-    async writeUrgently(statement) {
-      await query(urgent, statement);
-    },
-    listen: (hear) => listen(url, hear),
-    work: (runner) => workOn(jobs, (statement) => query(jobs, statement), runner),
+    execute: (statement, options) => query(options?.isUrgent ? urgent : main, statement),
+    listen: (listener) => listen(url, listener),
     async close() {
-      await Promise.all([main, urgent, jobs].map((pool) => pool.end()));
+      await Promise.all([main.end(), urgent.end()]);
     },
   };
 }
@@ -78,4 +75,93 @@ function joined(head: Sql, then: Sql[]): Sql {
 function numbered(text: string): string {
   let count = 0;
   return text.replaceAll('?', () => `$${++count}`);
+}
+
+function settingsFor(url: string): pg.ClientConfig {
+  return {
+    connectionString: url,
+    fallback_application_name: 'troupe',
+    keepAlive: true,
+    connectionTimeoutMillis: TIMEOUT_MS,
+    statement_timeout: TIMEOUT_MS,
+    // For a server that stops answering without closing the connection.
+    query_timeout: TIMEOUT_MS * 1.5,
+  };
+}
+
+/** A connection that breaks fails its query, or leaves the pool, and does not end the process. */
+function openPool(url: string, settings: pg.PoolConfig): pg.Pool {
+  const ignore = (): void => undefined;
+  return new pg.Pool({ ...settingsFor(url), allowExitOnIdle: true, ...settings })
+    .on('error', ignore)
+    .on('connect', (client) => client.on('error', ignore));
+}
+
+/** Brings the tables up to date, one process at a time. */
+async function migrate(url: string, storeName: string): Promise<void> {
+  // Building an index may take long, and so may waiting for the process that does.
+  const pool = openPool(url, { max: 1, statement_timeout: 0, query_timeout: 0 });
+  try {
+    const client = await pool.connect();
+    try {
+      await requireUnicode(client, storeName);
+      await client.query('SELECT pg_advisory_lock($1)', [MIGRATION_LOCK]);
+      const migration = migrationFrom(await versionOf(client), 'postgres', storeName);
+      // Statements that are sent together are one transaction.
+      await client.query(migration);
+    } finally {
+      client.release();
+    }
+  } finally {
+    // This also gives up the lock.
+    await pool.end();
+  }
+}
+
+async function requireUnicode(client: pg.PoolClient, storeName: string): Promise<void> {
+  const { rows } = await client.query<{ server_encoding: string }>('SHOW server_encoding');
+  const encoding = rows[0]?.server_encoding;
+  if (encoding === 'UTF8') return;
+  throw new StoreError(
+    `The store ${storeName} has the encoding ${String(encoding)}, which can't hold all text. Make a database with \`createdb --encoding UTF8 --template template0 NAME\`.`,
+  );
+}
+
+async function versionOf(client: pg.PoolClient): Promise<number> {
+  const found = await client.query("SELECT WHERE to_regclass('troupe_migrations') IS NOT NULL");
+  if (found.rowCount === 0) return 0;
+  const { rows } = await client.query<{ max: number }>(
+    'SELECT max(version) FROM troupe_migrations',
+  );
+  return rows[0]?.max ?? 0;
+}
+
+/** Listens on a connection of its own. After each connect, it reports that notifications may have been missed. */
+function listen(url: string, listener: (payload?: string) => void): () => Promise<void> {
+  let client: pg.Client | undefined;
+
+  async function connect(): Promise<void> {
+    client = new pg.Client(settingsFor(url));
+    client.on('error', () => undefined).on('notification', ({ payload }) => listener(payload));
+    await client.connect();
+    await client.query('LISTEN troupe');
+    listener();
+  }
+
+  /** Only a query shows that a quiet connection is still there. */
+  async function check(): Promise<void> {
+    try {
+      await (client ? client.query('') : connect());
+    } catch {
+      void client?.end();
+      client = undefined;
+    }
+  }
+
+  const first = check();
+  const stop = repeat(LISTEN_CHECK_MS, () => first.then(check));
+  return async () => {
+    await Promise.all([first, stop()]);
+    await client?.end();
+  };
 }

@@ -2,15 +2,15 @@ import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promi
 import Database from 'libsql';
 import { StoreError } from '../errors.ts';
 import type { Sql } from '../sql.ts';
-import { faultOf, isBusy } from './faults.ts';
+import { isBusy, toStoreError } from './errors.ts';
 
-/** SQLite waits for a lock on the event loop, so it waits briefly, and is asked again. */
+/** SQLite blocks the event loop while it waits for a lock, so it waits briefly and we retry. */
 const BLOCK_MS = 20;
-const PATIENCE_MS = 5000;
+const BUSY_TIMEOUT_MS = 5000;
 const WRITES_PER_COMMIT = 256;
 
-interface Write {
-  /** Returns the way to tell its caller, once it is on disk. */
+interface QueuedWrite {
+  /** Returns a function that settles the caller's promise, to be called after the commit. */
   run(): () => void;
   reject(error: Error): void;
 }
@@ -21,7 +21,7 @@ export class Connection {
   readonly #path: string;
   /** A statement's native memory is freed only by the collector, so each is prepared once. */
   readonly #statements = new Map<string, Database.Statement>();
-  readonly #queue: Write[] = [];
+  readonly #queue: QueuedWrite[] = [];
   #flushing: Promise<void> | undefined;
   #isClosed = false;
 
@@ -31,7 +31,7 @@ export class Connection {
     this.exec(`PRAGMA busy_timeout = ${BLOCK_MS}`);
   }
 
-  /** This and `all` are for the steps given to `patiently` and `transaction`. */
+  /** This and `all` are for the steps given to `retrying` and `transaction`. */
   exec(script: string): void {
     this.#database.exec(script);
   }
@@ -43,16 +43,16 @@ export class Connection {
     return statement.all(values);
   }
 
-  /** Runs a step, and again for as long as the file may reasonably be busy. */
-  async patiently<T>(step: () => T): Promise<T> {
-    const deadline = performance.now() + PATIENCE_MS;
+  /** Runs a step, and retries it while the file is locked, up to a timeout. */
+  async retrying<T>(step: () => T): Promise<T> {
+    const deadline = performance.now() + BUSY_TIMEOUT_MS;
     for (;;) {
       // The native module aborts the process if it is used after closing.
       if (this.#isClosed) throw new StoreError(`The store ${this.#path} has been closed.`);
       try {
         return step();
       } catch (error) {
-        if (!isBusy(error) || performance.now() > deadline) throw faultOf(error, this.#path);
+        if (!isBusy(error) || performance.now() > deadline) throw toStoreError(error, this.#path);
       }
       await sleep(Math.random() * BLOCK_MS);
     }
@@ -72,7 +72,7 @@ export class Connection {
   async close(): Promise<void> {
     await this.#flushing;
     // Its statements keep the file open until they are collected, so closing alone would leave the log full.
-    await this.patiently(() => this.exec('PRAGMA wal_checkpoint(TRUNCATE)')).catch(() => undefined);
+    await this.retrying(() => this.exec('PRAGMA wal_checkpoint(TRUNCATE)')).catch(() => undefined);
     this.#isClosed = true;
     this.#statements.clear();
     this.#database.close();
@@ -83,36 +83,36 @@ export class Connection {
       await nextTick();
       const writes = this.#queue.splice(0, WRITES_PER_COMMIT);
       try {
-        for (const tell of await this.patiently(() => this.#commit(writes))) tell();
+        for (const settle of await this.retrying(() => this.#commit(writes))) settle();
       } catch (error) {
-        for (const write of writes) write.reject(faultOf(error, this.#path));
+        for (const write of writes) write.reject(toStoreError(error, this.#path));
       }
     }
     this.#flushing = undefined;
   }
 
-  #commit(writes: Write[]): (() => void)[] {
+  #commit(writes: QueuedWrite[]): (() => void)[] {
     this.exec('BEGIN IMMEDIATE');
     try {
-      const tells = writes.map((write) => this.#isolate(write));
+      const settlers = writes.map((write) => this.#isolate(write));
       this.exec('COMMIT');
-      return tells;
+      return settlers;
     } finally {
       if (this.#database.inTransaction) this.exec('ROLLBACK');
     }
   }
 
-  /** A write that fails takes no other with it, unless SQLite has ended the whole transaction. */
-  #isolate(write: Write): () => void {
+  /** A failed write does not fail the others, unless SQLite has rolled back the whole transaction. */
+  #isolate(write: QueuedWrite): () => void {
     this.exec('SAVEPOINT write');
     try {
-      const tell = write.run();
+      const settle = write.run();
       this.exec('RELEASE write');
-      return tell;
+      return settle;
     } catch (error) {
       if (!this.#database.inTransaction) throw error;
       this.exec('ROLLBACK TO write; RELEASE write');
-      return () => write.reject(faultOf(error, this.#path));
+      return () => write.reject(toStoreError(error, this.#path));
     }
   }
 }

@@ -1,25 +1,21 @@
 import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { nameOf, type Dialect, type Driver } from '../driver.ts';
+import type { Dialect, Driver } from '../driver.ts';
 import { StoreError } from '../errors.ts';
 import { migrationFrom } from '../migrations.ts';
 import { repeat } from '../repeat.ts';
 import { sql, type Sql, type SqlValue } from '../sql.ts';
 import { Connection } from './connection.ts';
-import { faultOf } from './faults.ts';
-import { workOn } from './jobs.ts';
+import { toStoreError } from './errors.ts';
 
-const NEWS_MS = 50;
-const now = sql`CAST(unixepoch('subsec') * 1000 AS integer)`;
+const POLL_MS = 50;
 
 const dialect: Dialect = {
-  now,
+  now: sql`CAST(unixepoch('subsec') * 1000 AS integer)`,
   forUpdate: sql``,
-  rows: (packed) => sql`json_each(${packed})`,
+  skipLocked: sql``,
+  rows: (json) => sql`json_each(${json})`,
   notify: (text) => sql`INSERT INTO troupe_news (announcement) SELECT ${text} FROM head`,
-  schedule: (job, at) => sql`REPLACE INTO troupe_jobs (name, job, due_at)
-    SELECT ${nameOf(job)}, ${JSON.stringify(job)}, coalesce(${at}, ${now}) FROM head`,
-  hasten: (name) => sql`UPDATE troupe_jobs SET due_at = ${now} WHERE name = ${name}`,
 };
 
 export async function openSqlite(location: string): Promise<Driver> {
@@ -27,17 +23,16 @@ export async function openSqlite(location: string): Promise<Driver> {
   const connection = await connect(path);
   return {
     dialect,
-    read: (query) => connection.patiently(() => connection.all(query)),
+    read: (query) => connection.retrying(() => connection.all(query)),
     write: <Row extends object>(head: Sql, ...then: Sql[]) =>
       connection.transaction((): Row | undefined => {
         const [row] = connection.all<Row & Record<string, SqlValue>>(head);
         if (row) for (const statement of then) connection.all(withHead(row, statement));
         return row;
       }),
-    writeUrgently: (statement) =>
-      connection.transaction(() => void connection.all(statement), { isUrgent: true }),
-    listen: (hear) => listen(connection, hear),
-    work: (runner) => Promise.resolve(workOn(connection, now, runner)),
+    execute: (statement, options) =>
+      connection.transaction(() => connection.all(statement), options),
+    listen: (listener) => listen(connection, listener),
     close: () => connection.close(),
   };
 }
@@ -51,11 +46,11 @@ async function connect(path: string): Promise<Connection> {
     return connection;
   } catch (error) {
     await connection?.close();
-    throw faultOf(error, path);
+    throw toStoreError(error, path);
   }
 }
 
-/** SQLite gives its log the mode of the file. One that exists is not opened: closing it would drop locks. */
+/** SQLite gives its log the file's mode. An existing file is not opened here, since closing it would drop its locks. */
 function createPrivately(path: string): void {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats?.isDirectory()) {
@@ -68,12 +63,12 @@ function createPrivately(path: string): void {
 
 async function prepare(connection: Connection, path: string): Promise<void> {
   const migration = (): string => migrationFrom(versionOf(connection), 'sqlite', path);
-  const isBehind = (await connection.patiently(migration)) !== '';
-  await connection.patiently(() =>
+  const isBehind = (await connection.retrying(migration)) !== '';
+  await connection.retrying(() =>
     connection.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
       PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON`),
   );
-  // Asked again under the lock, since another process may have been quicker.
+  // The version is read again under the lock, since another process may have migrated first.
   if (isBehind) await connection.transaction(() => connection.exec(migration()));
 }
 
@@ -90,8 +85,8 @@ function withHead(row: Record<string, SqlValue>, statement: Sql): Sql {
   return sql`WITH head AS (SELECT ${head}) ${statement}`;
 }
 
-/** Polls the table of news, which keeps only the latest. */
-function listen(connection: Connection, hear: (text?: string) => void): () => Promise<void> {
+/** Polls `troupe_news`. It keeps only the latest rows, so a gap in the ids means that some were missed. */
+function listen(connection: Connection, listener: (text?: string) => void): () => Promise<void> {
   let seen: number | undefined;
   const poll = (): void => {
     if (seen === undefined) {
@@ -103,11 +98,11 @@ function listen(connection: Connection, hear: (text?: string) => void): () => Pr
     for (const { id, announcement } of connection.all<{ id: number; announcement: string }>(
       query,
     )) {
-      if (id > seen + 1) hear();
+      if (id > seen + 1) listener();
       seen = id;
-      hear(announcement);
+      listener(announcement);
     }
   };
-  connection.patiently(poll).catch(() => hear());
-  return repeat(NEWS_MS, poll);
+  connection.retrying(poll).catch(() => listener());
+  return repeat(POLL_MS, poll);
 }

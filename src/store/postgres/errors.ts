@@ -1,10 +1,9 @@
 import pg from 'pg';
 import { messageOfError } from '../../diagnostics/thrown.ts';
-import { UniqueViolation } from '../driver.ts';
-import { StoreError, StoreUnavailable } from '../errors.ts';
+import { StoreError, StoreUnavailable, UniqueViolation } from '../errors.ts';
 
-/** Connections, deadlocks, resources, shutdowns and timeouts, locks, and a primary that is now a standby. */
-const PASSING = /^(08|40|53|57|58|55P03|25006)/;
+/** Error classes for connections, deadlocks, resources, shutdowns and timeouts, locks, and a primary that is now a standby. */
+const TRANSIENT = /^(08|40|53|57|58|55P03|25006)/;
 
 const REMEDIES: [code: RegExp, remedy: string][] = [
   [/^28/, "Check the user and password in the URL, and the server's pg_hba.conf."],
@@ -13,7 +12,7 @@ const REMEDIES: [code: RegExp, remedy: string][] = [
 ];
 
 /** The URL without its password and parameters. Throws if the password can't be told from the rest. */
-export function placeOf(location: string): string {
+export function displayName(location: string): string {
   // With a socket's folder among the parameters, a URL may name a user and no host.
   const text = location.replace('@/', '@localhost/');
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -26,23 +25,23 @@ export function placeOf(location: string): string {
 }
 
 /** What `pg` threw, as a `Store` reports it. */
-export function faultOf(error: unknown, place: string): Error {
+export function toStoreError(error: unknown, storeName: string): Error {
   if (error instanceof StoreError) return error;
   const reason = reasonOf(error);
   const code = error instanceof pg.DatabaseError ? error.code : undefined;
   if (code === '23505') return new UniqueViolation(reason);
   if (reason.startsWith('SASL')) {
     return new StoreError(
-      `The store ${place} asks for a password. Put it in the URL or in PGPASSWORD.`,
+      `The store ${storeName} asks for a password. Put it in the URL or in PGPASSWORD.`,
     );
   }
-  if (code === undefined || PASSING.test(code)) {
+  if (code === undefined || TRANSIENT.test(code)) {
     return new StoreUnavailable(
-      `The store ${place} is not available (${reason}). Check that PostgreSQL is running, and the URL's host, port and sslmode.`,
+      `The store ${storeName} is not available (${reason}). Check that PostgreSQL is running, and the URL's host, port and sslmode.`,
     );
   }
   const remedy = REMEDIES.find(([codes]) => codes.test(code))?.[1] ?? "See PostgreSQL's log.";
-  return new StoreError(`The store ${place} can't be used (${reason}). ${remedy}`);
+  return new StoreError(`The store ${storeName} can't be used (${reason}). ${remedy}`);
 }
 
 /** A host with several addresses fails with an error for each, and no message of its own. */

@@ -1,6 +1,5 @@
 import { codeOfError, messageOfError } from '../../diagnostics/thrown.ts';
-import { UniqueViolation } from '../driver.ts';
-import { StoreError, StoreUnavailable } from '../errors.ts';
+import { StoreError, StoreUnavailable, UniqueViolation } from '../errors.ts';
 
 function codeOf(error: unknown): string {
   return codeOfError(error) ?? '';
@@ -11,7 +10,7 @@ export function isBusy(error: unknown): boolean {
 }
 
 /** What SQLite or the file system threw, as a `Store` reports it. */
-export function faultOf(error: unknown, path: string): Error {
+export function toStoreError(error: unknown, path: string): Error {
   if (error instanceof StoreError) return error;
   const code = codeOf(error);
   const reason = messageOfError(error);

@@ -1,0 +1,138 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Dialect, Driver } from './driver.ts';
+import type { Heartbeat } from './heartbeat.ts';
+import { repeat } from './repeat.ts';
+import { isExpired, keyOf } from './rows.ts';
+import { sql, type Sql } from './sql.ts';
+import type { ConversationKey, JobHandlers } from './store.ts';
+
+/** After its nth failure a job waits e^n seconds, six hours at most. 14 attempts take 28 hours. */
+const MAX_ATTEMPTS = 14;
+const CONCURRENCY = 16;
+const POLL_MS = 50;
+/** A delivery waits up to a second for earlier turns to be sent, which is cheaper than a retry. */
+const ORDER_CHECKS = 10;
+const ORDER_CHECK_MS = 100;
+
+/** A stored format. It holds nothing that a user has said. */
+type Job =
+  | { kind: 'timer'; stateId: string; at: number }
+  | { kind: 'deliver'; stateId: string; turn: number };
+
+interface JobRow {
+  name: string;
+  job: string;
+  attempts: number;
+}
+
+const parseJob: (text: string) => Job = JSON.parse;
+
+/** A statement to follow a `head`. A conversation has one timer, so a new one replaces the old. */
+export function scheduleJob({ now }: Dialect, job: Job): Sql {
+  const [name, dueAt] =
+    job.kind === 'timer'
+      ? [`timer:${job.stateId}`, Math.ceil(job.at)]
+      : [`deliver:${job.stateId}:${job.turn}`, now];
+  return sql`INSERT INTO troupe_jobs (name, job, due_at)
+    SELECT ${name}, ${JSON.stringify(job)}, ${dueAt} FROM head WHERE true
+    ON CONFLICT (name) DO UPDATE
+    SET job = excluded.job, due_at = excluded.due_at, attempts = 0, holder = NULL`;
+}
+
+/** Ends the backoff of the next delivery. It follows a `head` with `state_id` and `delivered`. */
+export function expediteNextDelivery({ now }: Dialect): Sql {
+  return sql`UPDATE troupe_jobs SET due_at = ${now}
+    WHERE name = (SELECT 'deliver:' || state_id || ':' || CAST(delivered + 1 AS integer) FROM head)`;
+}
+
+/**
+ * Polls the table of jobs and runs those that are due. A job is leased as a turn is: it belongs
+ * to its `holder` for as long as that process has a heartbeat.
+ */
+export class JobRunner {
+  readonly #driver: Driver;
+  readonly #heartbeat: Heartbeat;
+  readonly #handlers: JobHandlers;
+  /** By name. These promises never reject. */
+  readonly #running = new Map<string, Promise<unknown>>();
+  readonly #stopPolling: () => Promise<void>;
+
+  constructor(driver: Driver, heartbeat: Heartbeat, handlers: JobHandlers) {
+    this.#driver = driver;
+    this.#heartbeat = heartbeat;
+    this.#handlers = handlers;
+    this.#stopPolling = repeat(POLL_MS, (stopping) => this.#poll(stopping));
+  }
+
+  /** Waits for the jobs that are running. */
+  async stop(): Promise<void> {
+    await this.#stopPolling();
+    await Promise.all(this.#running.values());
+  }
+
+  async #poll(stopping: AbortSignal): Promise<void> {
+    // Reading first means that an idle store takes no write lock.
+    if ((await this.#driver.read(this.#selectDue())).length === 0) return;
+    while (!stopping.aborted) {
+      const free = CONCURRENCY - this.#running.size;
+      const rows = await this.#driver.execute<JobRow>(sql`
+        WITH due AS MATERIALIZED (${this.#selectDue()} ${this.#driver.dialect.skipLocked})
+        UPDATE troupe_jobs SET holder = ${this.#heartbeat.process}, attempts = attempts + 1
+        WHERE name IN (SELECT name FROM due) RETURNING name, job, attempts`);
+      for (const row of rows) {
+        const forget = (): boolean => this.#running.delete(row.name);
+        this.#running.set(row.name, this.#run(row).then(forget, forget));
+      }
+      if (rows.length < free) return;
+      // More may be due, so go on as soon as there is room.
+      if (this.#running.size === CONCURRENCY) await Promise.race(this.#running.values());
+    }
+  }
+
+  /** Includes jobs that this process holds but is not running: a write about them was lost. */
+  #selectDue(): Sql {
+    const { dialect } = this.#driver;
+    const running = Object.fromEntries([...this.#running.keys()].map((name) => [name, true]));
+    return sql`SELECT name FROM troupe_jobs
+      WHERE due_at <= ${dialect.now}
+        AND (holder = ${this.#heartbeat.process} OR ${this.#heartbeat.hasNoLiveHolder()})
+        AND name NOT IN (SELECT key FROM ${dialect.rows(JSON.stringify(running))})
+      ORDER BY due_at LIMIT ${CONCURRENCY - this.#running.size}`;
+  }
+
+  async #run({ name, job, attempts }: JobRow): Promise<void> {
+    const isLast = attempts >= MAX_ATTEMPTS;
+    const isDone = await this.#handle(parseJob(job), isLast).then(
+      () => true,
+      () => isLast,
+    );
+    const backoffMs = Math.round(Math.exp(Math.min(attempts, 10)) * 1000);
+    // If the job has been replaced or taken over meanwhile, this matches nothing.
+    const isHeld = sql`name = ${name} AND holder = ${this.#heartbeat.process}`;
+    await this.#driver.execute(
+      isDone
+        ? sql`DELETE FROM troupe_jobs WHERE ${isHeld}`
+        : sql`UPDATE troupe_jobs SET holder = NULL, due_at = ${this.#driver.dialect.now} + ${backoffMs}
+            WHERE ${isHeld}`,
+    );
+  }
+
+  async #handle(job: Job, isLast: boolean): Promise<void> {
+    const key = await this.#conversationOf(job);
+    if (!key) return;
+    if (job.kind === 'timer') await this.#handlers.timer(key, job.at);
+    else await this.#handlers.deliver(key, job.turn, { isLast });
+  }
+
+  /** Undefined if the conversation is gone. */
+  async #conversationOf(job: Job): Promise<ConversationKey | undefined> {
+    for (let check = 1; ; check++) {
+      const [row] = await this.#driver.read<ConversationKey & { delivered: number }>(sql`
+        SELECT bot, id, delivered FROM troupe_conversations
+        WHERE state_id = ${job.stateId} AND NOT ${isExpired(this.#driver.dialect)}`);
+      const isEarly = row && job.kind === 'deliver' && row.delivered < job.turn - 1;
+      if (!isEarly || check === ORDER_CHECKS) return row && keyOf(row);
+      await sleep(ORDER_CHECK_MS);
+    }
+  }
+}
