@@ -7,7 +7,7 @@ const core = [...basics, 'signatures', 'compiler', 'check', 'engine'];
 const layers = {
   diagnostics: [],
   json: ['diagnostics'],
-  system: [],
+  system: ['diagnostics'],
   language: ['collections.ts', 'json'],
   program: basics,
   signatures: basics,

@@ -1,10 +1,10 @@
 import { createWriteStream, existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
-
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Work } from '../../engine/ports.ts';
 import { troupeHome } from '../../system/home.ts';
+import { sendRequest, type HttpResponse } from '../../system/http.ts';
 import type { Env } from '../endpoint.ts';
 
 /** A model's files on this machine. */
@@ -87,20 +87,29 @@ async function download(name: string, folder: string, env: Env, work: Work): Pro
 }
 
 /** Undefined for a file that isn't there. The hub doesn't tell that from a private one. */
-async function request(path: string, env: Env, signal: AbortSignal): Promise<Response | undefined> {
+async function request(
+  path: string,
+  env: Env,
+  signal: AbortSignal,
+): Promise<HttpResponse | undefined> {
   const hub = (env.HF_ENDPOINT || 'https://huggingface.co').replace(/\/+$/, '');
   const headers = env.HF_TOKEN ? { authorization: `Bearer ${env.HF_TOKEN}` } : undefined;
-  const response = await fetch(`${hub}/${path}`, { headers, signal }).catch(() => {
+  // The hub redirects large files to a CDN. `fetch` drops the token when the origin changes.
+  const response = await sendRequest(`${hub}/${path}`, {
+    headers,
+    signal,
+    redirect: 'follow',
+  }).catch(() => {
     throw new Error(`cannot reach ${hub} to download it. Check the network, or name a folder.`);
   });
   if (response.ok) return response;
-  await response.body?.cancel();
+  await response.body.cancel();
   if ([401, 403, 404].includes(response.status)) return undefined;
   throw new Error(`${hub} failed (${response.status}). Try again.`);
 }
 
 async function save(
-  { body, headers }: Response,
+  { body, headers }: HttpResponse,
   path: string,
   report: (done: number, total: number) => void,
 ): Promise<void> {
@@ -108,9 +117,8 @@ async function save(
   let done = 0;
   let reported = 0;
   async function* counted(): AsyncIterable<Uint8Array> {
-    const chunks: AsyncIterable<Uint8Array> | Uint8Array[] = body ?? [];
     try {
-      for await (const chunk of chunks) {
+      for await (const chunk of body) {
         done += chunk.length;
         if (done < total && done - reported > total / 100) report((reported = done), total);
         yield chunk;

@@ -1,5 +1,6 @@
-import { codeOfError } from '../../diagnostics/thrown.ts';
+import { text as readText } from 'node:stream/consumers';
 import type { JsonObject } from '../../json/json.ts';
+import { HttpError, sendRequest } from '../../system/http.ts';
 
 const TIMEOUT_MS = 15_000;
 
@@ -44,7 +45,7 @@ async function exchange(
   body: JsonObject,
   token: string | undefined,
 ): Promise<{ status: number; text: string; headers: Headers }> {
-  const response = await fetch(url, {
+  const response = await sendRequest(url, {
     method: 'POST',
     headers: {
       'content-type': 'application/json; charset=utf-8',
@@ -52,14 +53,17 @@ async function exchange(
     },
     body: JSON.stringify(body),
     redirect: 'manual',
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    timeoutMs: TIMEOUT_MS,
   });
-  return { status: response.status, text: await response.text(), headers: response.headers };
+  return {
+    status: response.status,
+    text: await readText(response.body),
+    headers: response.headers,
+  };
 }
 
 /** Not the error's message, which may quote a URL that is itself the secret. */
 function codeOf(error: unknown): string {
-  if (!(error instanceof Error)) return 'unknown';
-  const { cause, name } = error;
-  return codeOfError(cause) ?? name;
+  if (!(error instanceof HttpError)) return 'unknown';
+  return error.kind === 'timeout' ? 'TimeoutError' : (error.code ?? 'TypeError');
 }

@@ -2,10 +2,12 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Limits } from '../../program/settings.ts';
 import type { McpAddress } from '../../program/tool.ts';
+import { sendRequest } from '../../system/http.ts';
 import { overLimit } from '../breach.ts';
-import { mostMessageBytes, reasonOf, type Link } from './link.ts';
+import { mostMessageBytes, type Link } from './link.ts';
 
 const LONGEST_FAREWELL_MS = 1000;
+const BODILESS_STATUSES = [204, 205, 304];
 
 export function linkOverHttp(
   { url, headers }: Extract<McpAddress, { kind: 'http' }>,
@@ -20,12 +22,21 @@ export function linkOverHttp(
   const boundedFetch = async (target: string | URL, init?: RequestInit): Promise<Response> => {
     // The stream of a server's own news is optional, and an open one would keep Node alive.
     if (init?.method === 'GET') return new Response(null, { status: 405 });
-    // A redirect would take the headers, and their secrets, to an address that no one named.
-    const response = await fetch(target, { ...init, redirect: 'error' });
-    if (response.status === 401 || response.status === 403) {
-      lose(`refused the bot (HTTP ${response.status}). Check its "headers".`);
+    const { status, headers, body } = await sendRequest(target, {
+      ...init,
+      // A redirect would take the headers, and their secrets, to an address that no one named.
+      redirect: 'error',
+      maxBytes: mostMessageBytes(limits),
+      // Without this, the SDK waits out the time limit for an answer whose stream has broken.
+      onBodyError: ({ kind, message }) =>
+        lose(
+          kind === 'too-large' ? overLimit('output', limits) : `broke off its answer (${message})`,
+        ),
+    });
+    if (status === 401 || status === 403) {
+      lose(`refused the bot (HTTP ${status}). Check its "headers".`);
     }
-    return response.body ? new Response(bounded(response.body, limits, lose), response) : response;
+    return new Response(BODILESS_STATUSES.includes(status) ? null : body, { status, headers });
   };
   const transport = new StreamableHTTPClientTransport(new URL(url), {
     requestInit: { headers },
@@ -41,27 +52,4 @@ export function linkOverHttp(
       await transport.close();
     },
   };
-}
-
-/** Left to itself, the SDK waits out the time limit for an answer whose stream has broken. */
-function bounded(
-  body: ReadableStream<Uint8Array>,
-  limits: Limits,
-  lose: (reason: string) => void,
-): ReadableStream<Uint8Array> {
-  const reader = body.getReader();
-  let bytes = 0;
-  return new ReadableStream({
-    async pull(controller) {
-      const { value } = await reader.read().catch((error: unknown) => {
-        lose(`broke off its answer (${reasonOf(error)})`);
-        throw error;
-      });
-      bytes += value?.length ?? 0;
-      if (bytes > mostMessageBytes(limits)) lose(overLimit('output', limits));
-      if (value) controller.enqueue(value);
-      else controller.close();
-    },
-    cancel: (reason) => reader.cancel(reason),
-  });
 }

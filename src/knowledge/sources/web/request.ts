@@ -1,3 +1,4 @@
+import { HttpError, sendRequest, type HttpResponse } from '../../../system/http.ts';
 import { checkSize, formatOf, readContent, type Format } from '../formats/read.ts';
 import { reasonOf } from '../left-out.ts';
 import type { Reply, Visit } from './reply.ts';
@@ -23,40 +24,38 @@ export async function request(
   known: Visit | undefined,
   signal: AbortSignal,
 ): Promise<Visit> {
-  const ended = new AbortController();
-  const endAfter = (seconds: number, why: string): NodeJS.Timeout =>
-    setTimeout(() => ended.abort(new Error(`${why} ${seconds} seconds`)), seconds * 1000);
-  const silence = endAfter(SILENT_SECONDS, 'no answer for');
-  const limit = endAfter(MOST_SECONDS, 'a page took over');
+  const response = await sendRequest(url, {
+    redirect: 'manual',
+    idleTimeoutMs: SILENT_SECONDS * 1000,
+    timeoutMs: MOST_SECONDS * 1000,
+    signal,
+    headers: {
+      'user-agent': USER_AGENT,
+      ...(known?.etag && { 'if-none-match': known.etag }),
+      ...(known?.modified && { 'if-modified-since': known.modified }),
+    },
+  });
   try {
-    const response = await fetch(url, {
-      redirect: 'manual',
-      signal: AbortSignal.any([signal, ended.signal]),
-      headers: {
-        'user-agent': USER_AGENT,
-        ...(known?.etag && { 'if-none-match': known.etag }),
-        ...(known?.modified && { 'if-modified-since': known.modified }),
-      },
-    });
     const { status, headers } = response;
     if (status === 304 && known) return { ...known, at: Date.now() };
     if (status >= 500 || status === 429) throw new ServerFault(`HTTP ${status}`);
-    const reply = await replyOf(url, response, signal, () => silence.refresh());
+    const reply = await replyOf(url, response, signal);
     const etag = headers.get('etag') ?? undefined;
     return { at: Date.now(), etag, modified: headers.get('last-modified') ?? undefined, reply };
   } finally {
-    clearTimeout(silence);
-    clearTimeout(limit);
-    ended.abort();
+    response.body.cancel().catch(() => undefined);
   }
 }
 
-async function replyOf(
-  url: URL,
-  response: Response,
-  signal: AbortSignal,
-  onData: () => void,
-): Promise<Reply> {
+/** Why `request` rejected, in a few words. */
+export function describeFailure(error: unknown): string {
+  const kind = error instanceof HttpError && error.kind;
+  if (kind === 'idle') return `no answer for ${SILENT_SECONDS} seconds`;
+  if (kind === 'timeout') return `a page took over ${MOST_SECONDS} seconds`;
+  return reasonOf(error).trim() || 'no connection';
+}
+
+async function replyOf(url: URL, response: HttpResponse, signal: AbortSignal): Promise<Reply> {
   const { status, headers } = response;
   const [to] = resolved(headers.get('location') ?? undefined, url.href);
   if (status >= 300 && status < 400 && to) return { kind: 'moved', to };
@@ -68,10 +67,8 @@ async function replyOf(
   if (!format) return { kind: 'foreign', type };
 
   const chunks: Uint8Array[] = [];
-  const body: AsyncIterable<Uint8Array> | Uint8Array[] = response.body ?? [];
   let size = 0;
-  for await (const chunk of body) {
-    onData();
+  for await (const chunk of response.body) {
     chunks.push(chunk);
     size += chunk.length;
     try {

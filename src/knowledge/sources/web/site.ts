@@ -3,7 +3,7 @@ import type { Work } from '../../../engine/ports.ts';
 import { reasonOf } from '../left-out.ts';
 import { recall, remember } from './cache.ts';
 import type { Reply } from './reply.ts';
-import { request, ServerFault, USER_AGENT } from './request.ts';
+import { describeFailure, request, ServerFault, USER_AGENT } from './request.ts';
 
 const FRESH_MS = 24 * 60 * 60 * 1000;
 const MOST_MINUTES = 2;
@@ -63,10 +63,9 @@ export class Site {
       return visit.reply;
     } catch (error) {
       this.#work.signal.throwIfAborted();
-      const why = reasonOf((error instanceof Error ? error.cause : undefined) ?? error).trim();
       if (this.#faults === 0) {
         this.#work.warn(
-          `${(isVital ? this.#home : url).href} is out of reach (${why || 'no connection'}). Pages that were cached are kept.`,
+          `${(isVital ? this.#home : url).href} is out of reach (${describeFailure(error)}). Pages that were cached are kept.`,
         );
       }
       this.#faults += error instanceof ServerFault && !isVital ? 1 : MOST_FAULTS;

@@ -1,0 +1,93 @@
+import { codeOfError, messageOfError } from '../diagnostics/thrown.ts';
+
+export interface HttpRequest extends Pick<RequestInit, 'method' | 'headers' | 'body' | 'signal'> {
+  /** Has no default, because a redirect can take a request's secrets to another server. */
+  redirect: 'follow' | 'manual' | 'error';
+  /** The longest time for the whole exchange, with the body. */
+  timeoutMs?: number;
+  /** The longest wait for the headers, or for the next chunk of the body. */
+  idleTimeoutMs?: number;
+  /** The largest body, after decompression. */
+  maxBytes?: number;
+  /** For a caller that hands the body to a library. It is called before the reader gets the error. */
+  onBodyError?: (error: HttpError) => void;
+}
+
+/** Not a `Response`, which can't be made with a status over 599. Some sites send those. */
+export interface HttpResponse extends Pick<Response, 'ok' | 'status' | 'headers'> {
+  /** Read it to its end, or cancel it. */
+  body: ReadableStream<Uint8Array>;
+}
+
+/** A request failed. The message may quote the URL or a header, and so may hold a secret. */
+export class HttpError extends Error {
+  override name = 'HttpError';
+  readonly kind: 'unreachable' | 'disconnected' | 'timeout' | 'idle' | 'too-large';
+  /** The network's own code, such as `ECONNREFUSED`. */
+  readonly code: string | undefined;
+
+  constructor(kind: HttpError['kind'], thrown?: unknown) {
+    // `fetch` says only "fetch failed" or "terminated", and keeps the reason in `cause`.
+    const cause = thrown instanceof Error ? (thrown.cause ?? thrown) : thrown;
+    super(cause === undefined ? kind : messageOfError(cause), { cause });
+    this.kind = kind;
+    this.code = codeOfError(cause);
+  }
+}
+
+/**
+ * Makes one request, with no retry, and resolves at the headers whatever the status. The request
+ * and its body fail with an `HttpError`, or with the reason of `signal` if that is aborted.
+ * It calls the global `fetch`, so a proxy or a mock that the host program has set up applies.
+ */
+export async function sendRequest(url: string | URL, request: HttpRequest): Promise<HttpResponse> {
+  const { timeoutMs, idleTimeoutMs, maxBytes = Infinity, onBodyError, ...init } = request;
+  const limits = new AbortController();
+  const signal = init.signal ? AbortSignal.any([init.signal, limits.signal]) : limits.signal;
+  const failAfter = (
+    ms: number | undefined,
+    kind: HttpError['kind'],
+  ): NodeJS.Timeout | undefined =>
+    ms === undefined ? undefined : setTimeout(() => limits.abort(new HttpError(kind)), ms);
+  const deadline = failAfter(timeoutMs, 'timeout')?.unref();
+
+  async function waitFor<T>(step: () => Promise<T>, failure: HttpError['kind']): Promise<T> {
+    const idle = failAfter(idleTimeoutMs, 'idle');
+    try {
+      return await step();
+    } catch (error) {
+      clearTimeout(deadline);
+      signal.throwIfAborted();
+      throw new HttpError(failure, error);
+    } finally {
+      clearTimeout(idle);
+    }
+  }
+
+  const response = await waitFor(() => fetch(url, { ...init, signal }), 'unreachable');
+  const source: ReadableStream<Uint8Array> = response.body ?? new Blob([]).stream();
+  const reader = source.getReader();
+  const release = (): void => {
+    clearTimeout(deadline);
+    reader.cancel().catch(() => undefined);
+  };
+  let bytes = 0;
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      try {
+        const { value } = await waitFor(() => reader.read(), 'disconnected');
+        bytes += value?.length ?? 0;
+        if (bytes > maxBytes) throw new HttpError('too-large');
+        if (value) return controller.enqueue(value);
+        release();
+        controller.close();
+      } catch (error) {
+        release();
+        if (error instanceof HttpError) onBodyError?.(error);
+        throw error;
+      }
+    },
+    cancel: release,
+  });
+  return { ok: response.ok, status: response.status, headers: response.headers, body };
+}
