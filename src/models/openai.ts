@@ -24,17 +24,9 @@ const CONCESSIONS: Concession[] = [
   })),
 ];
 
-/** The transport has the address and the headers, so the SDK is spared the work of building them. */
-class Client extends OpenAI {
-  override buildRequest: OpenAI['buildRequest'] = ({ method, body, signal }) => {
-    const req = { method, headers: new Headers(), body: JSON.stringify(body), signal };
-    return Promise.resolve({ req, url: this.baseURL, timeout: this.timeout });
-  };
-}
-
 /** Chat completions: OpenAI's own, OpenRouter's, and those of every compatible server. */
 export function openaiAdapter(endpoint: Endpoint): Adapter {
-  const client = new Client(clientOptions(endpoint));
+  const client = new OpenAI(clientOptions(endpoint));
   return {
     concessions: CONCESSIONS,
     async send(request, made, { signal, onText }) {

@@ -1,9 +1,13 @@
 import { STATUS_CODES } from 'node:http';
 import { parseJson } from '../json/json.ts';
 import type { Endpoint } from './endpoint.ts';
-import { BILLING, complaintIn } from './failure.ts';
-import { post, type Answer } from './post.ts';
+import { BILLING, BrokenStream, complaintIn } from './failure.ts';
 import { DEFAULTS } from './providers.ts';
+
+/** How long `fetch` waits for a response's headers, and for each next piece, unless told. */
+const FETCH_TIMEOUT_MS = 300_000;
+
+type Dispatcher = NonNullable<RequestInit['dispatcher']>;
 
 interface ClientOptions {
   apiKey: string;
@@ -39,21 +43,68 @@ async function send(endpoint: Endpoint, init: RequestInit = {}): Promise<Respons
     'accept-encoding': 'identity',
     'content-type': 'application/json',
   };
-  const body = typeof init.body === 'string' ? init.body : '';
   const { url, timeoutMs } = endpoint;
-  const answer = await post(url, { headers, body, signal: init.signal ?? undefined, timeoutMs });
-  const response = new Response(answer.body);
-  if (answer.status >= 300) return asError(answer, await response.text());
-  const isWhole = /json|html/.test(answer.headers['content-type'] ?? '');
-  return endpoint.purpose === 'chat' && isWhole ? asStream(await response.text()) : response;
+  const response = await fetch(url, {
+    method: 'POST',
+    headers,
+    body: init.body,
+    signal: init.signal,
+    // A redirect would take the key to a server that no one named.
+    redirect: 'manual',
+    ...(timeoutMs > FETCH_TIMEOUT_MS && { dispatcher: dispatcherWithoutTimeouts() }),
+  }).catch((error: unknown) => {
+    // The SDKs would take this for their own time-out, and the user be told to raise `timeout`.
+    const isConnectTimeout = error instanceof Error && /ConnectTimeout/.test(String(error.cause));
+    throw isConnectTimeout ? new Error('it does not accept the connection') : error;
+  });
+  const body = new Response(response.body && withIdleTimeout(response.body, timeoutMs));
+  if (response.status >= 300) return asError(response, await body.text());
+  const isWhole = /json|html/.test(response.headers.get('content-type') ?? '');
+  return endpoint.purpose === 'chat' && isWhole ? asStream(await body.text()) : body;
+}
+
+/** The process's own dispatcher, which may be a proxy, with its time-outs left to `timeout`. */
+function dispatcherWithoutTimeouts(): Dispatcher {
+  // Node has no getter for it. These are the keys that undici documents.
+  const key = `undici.globalDispatcher.${parseInt(process.versions.undici ?? '') >= 8 ? 2 : 1}`;
+  const get: (holder: object, key: symbol) => Dispatcher = Reflect.get;
+  const shared = get(globalThis, Symbol.for(key));
+  const dispatch: Dispatcher['dispatch'] = (options, handler) =>
+    shared.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+  return new Proxy(shared, {
+    get: (_, name): unknown => (name === 'dispatch' ? dispatch : Reflect.get(shared, name)),
+  });
+}
+
+/** The SDKs time only the wait for the headers. A later silence or loss is a `BrokenStream`. */
+function withIdleTimeout(body: ReadableStream<Uint8Array>, ms: number): ReadableStream<Uint8Array> {
+  const reader = body.getReader();
+  const cancel = (): void => void reader.cancel().catch(() => undefined);
+  return new ReadableStream({
+    async pull(controller) {
+      const timer = setTimeout(() => {
+        controller.error(new BrokenStream('silent'));
+        cancel();
+      }, ms);
+      try {
+        const piece = await reader.read();
+        if (piece.done) controller.close();
+        else controller.enqueue(piece.value);
+      } catch {
+        controller.error(new BrokenStream('cut'));
+      } finally {
+        clearTimeout(timer);
+      }
+    },
+    cancel,
+  });
 }
 
 /** Puts an error in the one shape that the SDKs keep, and stops retries that cannot help. */
-function asError(answer: Answer, text: string): Response {
-  const { status } = answer;
+function asError(response: Response, text: string): Response {
+  const { status } = response;
   const error = complaintIn(parseJson(text) ?? (text.trimStart().startsWith('<') ? '' : text));
-  const headers = new Headers();
-  for (const [name, value] of Object.entries(answer.headers)) headers.set(name, String(value));
+  const headers = new Headers(response.headers);
   const location = headers.get('location');
   if (location) error.message = `moved to ${location}`;
   error.message ||= STATUS_CODES[status] ?? '';
