@@ -1,6 +1,7 @@
 import { append, closure } from '../collections.ts';
 import type { Agent, CompiledBot, Use } from '../program/bot.ts';
-import { successorsOf, type Instruction, type InstructionOf } from '../program/instruction.ts';
+import { effectsOf, successorsOf } from '../program/effects.ts';
+import type { Instruction, InstructionOf } from '../program/instruction.ts';
 
 /** The indexes of the instructions that control can come to from these. */
 export function reachable({ program }: Agent, starts: number[]): Set<number> {
@@ -48,15 +49,14 @@ export function waitingIn(
     [...bot.agents.values()].flatMap((agent) =>
       (agent.type === 'llm' && agent.returns && !agent.uses.some(asks)) ||
       (agent.type === 'script' && !scriptsWait)
-        ? agent.program.filter(({ op }) => op === 'converse' || op === 'answer')
+        ? agent.program.filter(({ op }) => op === 'work')
         : [],
     ),
   );
   const waitsItself = (instruction: Instruction): boolean =>
     instruction.op === 'callTool'
       ? (instruction.confirm ?? bot.tools.get(instruction.tool)?.confirm) !== undefined
-      : ['wait', 'ask', 'converse', 'route', 'answer'].includes(instruction.op) &&
-        !silent.has(instruction);
+      : effectsOf(instruction).wait !== undefined && !silent.has(instruction);
 
   // An agent that is missing has errors, and may do anything.
   const callsMissing = (step: Instruction): boolean =>

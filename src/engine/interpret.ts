@@ -1,4 +1,5 @@
 import { show } from '../json/show.ts';
+import { instructionAt } from '../program/bot.ts';
 import type { Instruction, InstructionOf } from '../program/instruction.ts';
 import { ask } from './agents/ask.ts';
 import { callAgent, callSubflow, callTool } from './agents/call.ts';
@@ -13,7 +14,7 @@ import { writeArg } from './args.ts';
 import { BOUNDS } from './bounds.ts';
 import { TurnError } from './errors.ts';
 import { evaluate, evaluateText, holds } from './evaluate.ts';
-import { advance, goTo, instructionAt, placeOf, type Place } from './place.ts';
+import { advance, goTo, placeOf, type Place } from './place.ts';
 import { speak } from './speech.ts';
 import { failAt, returnFrom } from './stack.ts';
 import { traceStep } from './trace.ts';
@@ -34,7 +35,8 @@ export async function interpret(turn: Turn): Promise<void> {
       throw runaway(turn, instruction);
     }
 
-    const request = frame.interrupted || instruction.op === 'route' ? frame.queue.shift() : null;
+    const isRouting = instruction.op === 'work' && place.agent.type === 'ensemble';
+    const request = frame.interrupted || isRouting ? frame.queue.shift() : null;
     if (request) await startRequest(turn, request);
     else if ((await execute(turn, place, instruction)) === 'wait') return;
   }
@@ -75,9 +77,7 @@ function execute(turn: Turn, place: Place, instruction: Instruction): Progress |
       });
       return 'go-on';
     }
-    case 'converse':
-    case 'route':
-    case 'answer':
+    case 'work':
       return work(turn, place);
   }
 }

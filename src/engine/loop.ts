@@ -1,5 +1,6 @@
+import { indexOf } from '../program/bot.ts';
 import type { InstructionOf } from '../program/instruction.ts';
-import { goTo, indexOf, type Place } from './place.ts';
+import { goTo, type Place } from './place.ts';
 import type { Loop } from './state.ts';
 import type { Turn } from './turn.ts';
 

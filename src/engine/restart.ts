@@ -1,5 +1,4 @@
-import type { CompiledBot } from '../program/bot.ts';
-import { indexOf } from './place.ts';
+import { indexOf, type CompiledBot } from '../program/bot.ts';
 import { sayPhrase } from './speech.ts';
 import { enter } from './stack.ts';
 import type { Frame, TaskRequest } from './state.ts';
@@ -39,6 +38,6 @@ function fits(bot: CompiledBot, frame: Frame, above: Frame | undefined): boolean
   if (!agent || frame.returns.some((id) => indexOf(agent, id) < 0)) return false;
   const instruction = agent.program[indexOf(agent, frame.at)];
   if (above?.entry !== 'called') return instruction !== undefined;
-  if (frame.round) return instruction?.op === 'converse';
+  if (frame.round) return instruction?.op === 'work' && agent.type === 'llm';
   return instruction?.op === 'callAgent' && instruction.agent === above.agent;
 }

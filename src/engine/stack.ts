@@ -1,9 +1,10 @@
 import type { JsonObject } from '../json/json.ts';
+import { agentNamed, indexOf, instructionAt } from '../program/bot.ts';
 import type { Instruction, InstructionOf } from '../program/instruction.ts';
 import { clearSpentArgs, markArgsSpent } from './args.ts';
 import type { Ending } from './ending.ts';
 import { skipItem } from './loop.ts';
-import { advance, agentNamed, indexOf, instructionAt, placeOf, type Place } from './place.ts';
+import { advance, placeOf, type Place } from './place.ts';
 import { apologise } from './speech.ts';
 import type { Frame } from './state.ts';
 import { returnToRound } from './tools/agent-tool.ts';
@@ -70,7 +71,7 @@ export function endConversation(turn: Turn): void {
 /** Goes on after the call at `place`, unless it failed and the steps never look. */
 export function comeBack(turn: Turn, place: Place, ending: Ending): void {
   const call = instructionAt(place.agent, place.index);
-  if (call.op === 'converse' && place.agent.type === 'llm') {
+  if (call.op === 'work' && place.agent.type === 'llm') {
     returnToRound(turn, { ...place, agent: place.agent }, ending);
     return;
   }

@@ -1,9 +1,10 @@
 import type { Json } from '../json/json.ts';
-import type { Agent, CompiledBot } from '../program/bot.ts';
+import { agentNamed, indexOf, type Agent, type CompiledBot } from '../program/bot.ts';
+import { partsOf } from '../program/effects.ts';
 import { flatten } from '../program/expression.ts';
-import { expressionsOf, type Instruction } from '../program/instruction.ts';
+import type { Instruction } from '../program/instruction.ts';
 import { isSame, readArg, writeArg } from './args.ts';
-import { agentNamed, goTo, indexOf, placeOf, type Place } from './place.ts';
+import { goTo, placeOf, type Place } from './place.ts';
 import { currentTask, type Frame, type UndoEntry } from './state.ts';
 import type { Turn } from './turn.ts';
 
@@ -133,9 +134,7 @@ export function variablesUsedBy(bot: CompiledBot, instruction: Instruction): str
   used.set(instruction, []);
   const variables = [
     ...(instruction.op === 'ask' ? [instruction.variable] : []),
-    ...expressionsOf(instruction)
-      .flatMap(flatten)
-      .flatMap((part) => (part.kind === 'arg' ? part.variable : [])),
+    ...partsOf(instruction).flatMap((part) => (part.kind === 'arg' ? part.variable : [])),
     ...(instruction.op === 'callAgent' ? borrowedBy(bot, agentNamed(bot, instruction.agent)) : []),
   ];
   const distinct = [...new Set(variables)];

@@ -1,3 +1,4 @@
+import { memo } from '../collections.ts';
 import type { Span } from '../diagnostics/diagnostic.ts';
 import type { Located } from '../diagnostics/positions.ts';
 import type { JsonSchema } from '../json/json.ts';
@@ -186,3 +187,39 @@ export interface ExitStep {
 export type Source = { span: Span } & (
   { kind: 'path'; /** Absolute, and it exists. */ path: string } | { kind: 'url'; url: string }
 );
+
+/** The name of each type's `work` instruction. It is part of the id, which conversations store. */
+export const WORK_NAMES: Record<Exclude<Agent['type'], 'flow'>, string> = {
+  llm: 'converse',
+  ensemble: 'route',
+  kb: 'answer',
+  script: 'answer',
+};
+
+export function agentNamed(bot: CompiledBot, name: string): Agent {
+  const agent = bot.agents.get(name);
+  if (!agent) throw new Error(`The compiled bot lacks the agent "${name}"`);
+  return agent;
+}
+
+export function instructionAt(agent: Agent, index: number): Instruction {
+  const instruction = agent.program[index];
+  if (!instruction) throw new Error(`"${agent.name}" lacks instruction ${index}`);
+  return instruction;
+}
+
+const indexesOf = memo(({ program }: Agent) => new Map(program.map(({ id }, at) => [id, at])));
+
+/** The index of the instruction with this id, or -1 if the agent has none. */
+export function indexOf(agent: Agent, id: string): number {
+  return indexesOf(agent).get(id) ?? -1;
+}
+
+/** The agents that get a user's message from this one, without a `call`. */
+export function delegatesOf(agent: Agent): string[] {
+  const policies = ['fallback' in agent && agent.fallback, 'exit' in agent && agent.exit];
+  return [
+    ...(agent.type === 'ensemble' ? agent.members.map((member) => member.agent) : []),
+    ...policies.flatMap((policy) => (policy && policy.kind === 'agent' ? policy.agent : [])),
+  ];
+}

@@ -4,7 +4,7 @@ import type { ModelChoice } from './settings.ts';
 
 /**
  * The flat form of an agent. Control goes on to the next instruction unless one says otherwise;
- * `to` and `otherwise` are indexes into the same program.
+ * `to` and `otherwise` are indexes into the same program. `effects.ts` says what each one does.
  */
 export type Instruction = {
   /** Unique in its agent, and the same after an edit to wording or to other parts of the agent. */
@@ -40,10 +40,16 @@ export type Instruction = {
       infer?: Inference;
       /** A step that can follow reads `.declined`. */
       testsDeclined?: boolean;
-    } & Call)
-  | ({ op: 'callAgent'; agent: string; args: Argument[] } & Call)
+    } & CallResult)
+  | ({ op: 'callAgent'; agent: string; args: Argument[] } & CallResult)
   /** `nextKey`: the place of the word `next`, where the author wrote that and not `call`. */
-  | ({ op: 'callSubflow'; subflow: string; to: number; args: Argument[]; nextKey?: Span } & Call)
+  | ({
+      op: 'callSubflow';
+      subflow: string;
+      to: number;
+      args: Argument[];
+      nextKey?: Span;
+    } & CallResult)
   /** `for`. Its steps follow, up to the `nextItem` at `end`. */
   | {
       op: 'each';
@@ -57,10 +63,8 @@ export type Instruction = {
   | { op: 'nextItem'; start: number; collect?: Expression }
   /** Ends the subflow that was called last, or else the agent. */
   | { op: 'return'; status: 'success' | 'error'; message?: Expression }
-  /** The last instruction of an llm agent, an ensemble and a kb agent: each one's own work. */
-  | { op: 'converse' }
-  | { op: 'route' }
-  | { op: 'answer' }
+  /** Follows the steps of any agent but a flow. The agent's type says what it does. */
+  | { op: 'work' }
 );
 
 export type InstructionOf<Op extends Instruction['op']> = Extract<Instruction, { op: Op }>;
@@ -71,7 +75,7 @@ export interface Inference {
   model?: ModelChoice;
 }
 
-interface Call {
+interface CallResult {
   result: ResultKey;
   /** A step that can follow reads `.success` or `.error`, so a failure is the flow's to handle. */
   tested: boolean;
@@ -84,69 +88,4 @@ export interface Argument {
   span: Span;
   /** The call leaves it out, so it is the caller's arg of this name. */
   implied?: true;
-}
-
-/** Where control can go next within the program. A call counts as coming back. */
-export function successorsOf(instruction: Instruction, index: number): number[] {
-  switch (instruction.op) {
-    case 'branch':
-      return [index + 1, instruction.otherwise];
-    case 'jump':
-      return instruction.tries === undefined ? [instruction.to] : [instruction.to, index + 1];
-    case 'callSubflow':
-      return [instruction.to, index + 1];
-    case 'each':
-      return [index + 1, instruction.end + 1];
-    case 'nextItem':
-      return [instruction.start + 1, index + 1];
-    case 'return':
-    case 'converse':
-    case 'route':
-    case 'answer':
-      return [];
-    case 'say':
-    case 'wait':
-    case 'ask':
-    case 'set':
-    case 'callTool':
-    case 'callAgent':
-      return [index + 1];
-  }
-}
-
-/** The expressions that an instruction evaluates. */
-export function expressionsOf(instruction: Instruction): Expression[] {
-  switch (instruction.op) {
-    case 'say':
-      return [instruction.text, ...instruction.buttons];
-    case 'ask': {
-      const { text, buttons, until, retry } = instruction;
-      return [text, ...buttons, until, retry].filter((each) => each !== undefined);
-    }
-    case 'branch':
-      return [instruction.condition];
-    case 'set':
-      return [instruction.value];
-    case 'each':
-      return [instruction.items];
-    case 'nextItem':
-      return instruction.collect ? [instruction.collect] : [];
-    case 'callTool':
-      return [
-        ...instruction.args.map(({ value }) => value),
-        ...(instruction.confirm ? [instruction.confirm] : []),
-        ...(instruction.infer?.purpose ? [instruction.infer.purpose] : []),
-      ];
-    case 'callAgent':
-    case 'callSubflow':
-      return instruction.args.map(({ value }) => value);
-    case 'return':
-      return instruction.message ? [instruction.message] : [];
-    case 'wait':
-    case 'jump':
-    case 'converse':
-    case 'route':
-    case 'answer':
-      return [];
-  }
 }

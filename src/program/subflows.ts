@@ -1,5 +1,6 @@
 import { append, closure } from '../collections.ts';
-import { successorsOf, type Instruction } from './instruction.ts';
+import { successorsOf } from './effects.ts';
+import type { Instruction } from './instruction.ts';
 
 /** Where control goes next without entering a subflow that it calls. */
 export function stepsAfter(instruction: Instruction, index: number): number[] {

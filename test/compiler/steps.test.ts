@@ -124,10 +124,7 @@ test.each(['begin', 'begin: start'])('"%s" and "end" mark subflows inside steps'
 
 test('a last "user" leaves its message for the model, and one step needs no list', async () => {
   const llm = '\n  type: llm agent\n  prompt: Help.\n  steps:';
-  expect(listing(await programOf(`${llm} { bot: Hi }`))).toEqual([
-    '0 say "Hi"',
-    '1 converse implied',
-  ]);
+  expect(listing(await programOf(`${llm} { bot: Hi }`))).toEqual(['0 say "Hi"', '1 work implied']);
   expect(
     listing(await programOf(`${llm} [user, { if: True, then: [user], else: [bot: Hi] }]`)),
   ).toEqual([
@@ -136,7 +133,7 @@ test('a last "user" leaves its message for the model, and one step needs no list
     '2 wait leavesMessage',
     '3 jump 5 implied',
     '4 say "Hi"',
-    '5 converse implied',
+    '5 work implied',
   ]);
 });
 

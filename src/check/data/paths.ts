@@ -1,7 +1,7 @@
 import { append, closure } from '../../collections.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { delegatesOf } from '../../program/delegates.ts';
-import { successorsOf, type Instruction } from '../../program/instruction.ts';
+import { delegatesOf, type Agent, type CompiledBot } from '../../program/bot.ts';
+import { successorsOf, workOf } from '../../program/effects.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { comebacksOf } from '../../program/subflows.ts';
 
 /** A step, or an agent, which stands for the moment that it ends. */
@@ -14,17 +14,18 @@ export type Paths<Node = Point> = Map<Node, Node[]>;
 export function agentsStartedBy(instruction: Instruction, agent: Agent): string[] {
   const { op } = instruction;
   const called = op === 'callAgent' ? [instruction.agent] : [];
-  const listens = op === 'route' || op === 'ask' || (op === 'wait' && !instruction.leavesMessage);
+  const listens = op === 'work' || op === 'ask' || (op === 'wait' && !instruction.leavesMessage);
   if (!listens && op !== 'callAgent') return [];
   return [...called, ...delegatesOf(agent)];
 }
 
 /** The paths through one run of an agent, into its subflows and back. */
-export function pathsWithin({ program }: Agent): Paths<Instruction> {
+export function pathsWithin(agent: Agent): Paths<Instruction> {
+  const { program } = agent;
   const comebacks = comebacksOf(program);
   return new Map(
     program.map((step, index): [Instruction, Instruction[]] => {
-      if (step.op === 'converse' || step.op === 'route') return [step, [step]];
+      if (step.op === 'work' && workOf(agent).repeats) return [step, [step]];
       const following = comebacks.get(index) ?? successorsOf(step, index);
       return [step, following.flatMap((at) => program[at] ?? [])];
     }),

@@ -1,6 +1,7 @@
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import { childrenOf, type Expression } from '../../program/expression.ts';
-import { expressionsOf, type Instruction } from '../../program/instruction.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { variableSlot, type Slot } from './writes.ts';
 
 export interface Read {
@@ -22,7 +23,7 @@ export function readsOf(agent: Agent, bot: CompiledBot): Read[] {
 }
 
 export function readsAt(instruction: Instruction, agent: Agent, bot: CompiledBot): Read[] {
-  if (instruction.op === 'converse' && agent.type === 'llm') {
+  if (instruction.op === 'work' && agent.type === 'llm') {
     return [...readsIn(agent.prompt, false), ...agent.uses.flatMap(readsInConfirm)];
   }
   if (instruction.op === 'callTool') {
@@ -47,7 +48,9 @@ export function readsAt(instruction: Instruction, agent: Agent, bot: CompiledBot
           agent.args.some(({ variable }) => variable === expression.variable)));
     return [...first, ...later.filter((read) => !isFilled(read))];
   }
-  return expressionsOf(instruction).flatMap((each) => readsIn(each, instruction.op === 'branch'));
+  return effectsOf(instruction).expressions.flatMap((each) =>
+    readsIn(each, instruction.op === 'branch'),
+  );
 }
 
 /** In a `confirm`, the tool's name stands for the call's arguments. */

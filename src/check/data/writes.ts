@@ -109,17 +109,17 @@ export function assignmentsOf(
 
 function slotsFilledBy(instruction: Instruction, agent: Agent): Slot[] {
   const own = agent.type === 'llm' ? agent.args.map(({ variable }) => variableSlot(variable)) : [];
-  if (instruction.op === 'converse') return ['message', ...own];
+  if (instruction.op === 'work' && agent.type !== 'kb') return ['message', ...own];
   if (agent.type === 'script') return ['message'];
   if (instruction.op === 'ask') return ['message', variableSlot(instruction.variable)];
   if (instruction.op === 'callTool') return own;
   if (instruction.op === 'callSubflow') return [instruction.result];
-  return instruction.op === 'wait' || instruction.op === 'route' ? ['message'] : [];
+  return instruction.op === 'wait' ? ['message'] : [];
 }
 
 function toolsCalledBy(instruction: Instruction, agent: Agent): string[] {
   if (instruction.op === 'callTool') return [instruction.tool];
-  return agent.type === 'script' || instruction.op === 'converse' ? toolsOf(agent) : [];
+  return agent.type === 'script' || instruction.op === 'work' ? toolsOf(agent) : [];
 }
 
 /** A tool may set any `agent.arg` that its file spells out in quotes. */

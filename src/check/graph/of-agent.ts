@@ -66,7 +66,7 @@ export function graphOfAgent(bot: CompiledBot, agent: Agent, wording: Wording): 
 function addSections(graph: Graph, agent: Agent, wording: Wording): Section[] {
   const sections: Section[] = [];
   for (const [index, { implied, op, span }] of agent.program.entries()) {
-    if (!implied || !['return', 'converse', 'route', 'answer'].includes(op)) continue;
+    if (!implied || (op !== 'return' && op !== 'work')) continue;
     const start = sections.at(-1)?.end ?? 0;
     const head = addNode(
       graph,

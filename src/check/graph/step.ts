@@ -1,4 +1,4 @@
-import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { WORK_NAMES, type Agent, type CompiledBot } from '../../program/bot.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import { toolsOf } from '../control.ts';
 import type { Edge, GraphNode } from './graph.ts';
@@ -92,10 +92,10 @@ export function stepOf(
       const text = message ? `${status}, ${wording.of(message)}` : status;
       return { kind: 'terminal', caption: 'return', text, exits: [] };
     }
-    case 'converse':
-    case 'route':
-    case 'answer':
-      return { kind: agent.type, caption: instruction.op, text: meansOf(agent), exits: [] };
+    case 'work': {
+      const caption = agent.type === 'flow' ? '' : WORK_NAMES[agent.type];
+      return { kind: agent.type, caption, text: meansOf(agent), exits: [] };
+    }
   }
 }
 

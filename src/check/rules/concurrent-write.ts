@@ -1,8 +1,8 @@
 import { closure } from '../../collections.ts';
 import { quote } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { flatten } from '../../program/expression.ts';
-import { expressionsOf, successorsOf, type Instruction } from '../../program/instruction.ts';
+import { partsOf, successorsOf } from '../../program/effects.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { concurrentStepsOf, toolsOf, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
 
@@ -42,9 +42,7 @@ function isReadFrom({ program }: Agent, start: number, variable: string): boolea
 }
 
 function reads(step: Instruction, variable: string): boolean {
-  return expressionsOf(step)
-    .flatMap(flatten)
-    .some((part) => part.kind === 'arg' && part.variable === variable);
+  return partsOf(step).some((part) => part.kind === 'arg' && part.variable === variable);
 }
 
 /** The lasting state that a step may change, by itself or in the agents that it calls. */

@@ -1,7 +1,7 @@
 import { closure } from '../../collections.ts';
-import { delegatesOf } from '../../program/delegates.ts';
-import { flatten } from '../../program/expression.ts';
-import { expressionsOf, successorsOf, type Instruction } from '../../program/instruction.ts';
+import { delegatesOf } from '../../program/bot.ts';
+import { partsOf, successorsOf } from '../../program/effects.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { waitingIn } from '../control.ts';
 import type { Rule } from '../rule.ts';
 
@@ -40,9 +40,7 @@ export const earlyClaims: Rule = {
       ]),
     );
     for (const step of onFrom(startOf(bot.start))) {
-      const test = expressionsOf(step)
-        .flatMap(flatten)
-        .find(({ kind }) => kind === 'claims' || kind === 'clicks');
+      const test = partsOf(step).find(({ kind }) => kind === 'claims' || kind === 'clicks');
       if (!test || step.op === 'ask' || afterMessage.has(step)) continue;
       report.warning({
         code: 'early-claims',

@@ -1,6 +1,7 @@
 import { quote, type Report } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { successorsOf, type Instruction } from '../../program/instruction.ts';
+import { successorsOf } from '../../program/effects.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { waitingIn, withSubflow } from '../control.ts';
 import type { Rule } from '../rule.ts';
 

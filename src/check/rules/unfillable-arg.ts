@@ -2,8 +2,9 @@ import { placeFrom, quote } from '../../diagnostics/report.ts';
 import { show } from '../../json/show.ts';
 import { termsOf } from '../../language/terms.ts';
 import type { Agent, Arg } from '../../program/bot.ts';
+import { partsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
-import { expressionsOf, type Instruction } from '../../program/instruction.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { pathsWithin, stepsUntil } from '../data/paths.ts';
 import { readsAt } from '../data/reads.ts';
 import { variableSlot, writesIn } from '../data/writes.ts';
@@ -29,7 +30,7 @@ export const unfillableArg: Rule = {
         if (!arg || !named.every(isComputed)) continue;
         const slot = variableSlot(arg.variable);
         const ahead = stepsUntil(paths, wait, ({ op }) => op === 'wait' || op === 'ask');
-        const parts = ahead.flatMap(expressionsOf).flatMap(flatten);
+        const parts = ahead.flatMap(partsOf);
         // The question may be after something else, which its words don't name.
         const others = agent.args.filter((each) => !isComputed(each) && !askedFor.has(each));
         const takesAnswer = (part: Expression): boolean =>

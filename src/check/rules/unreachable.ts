@@ -1,8 +1,7 @@
 import { closure } from '../../collections.ts';
 import { agentsConsultedBy } from '../../compiler/agents/as-tool.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
-import type { Agent } from '../../program/bot.ts';
-import { delegatesOf } from '../../program/delegates.ts';
+import { delegatesOf, type Agent } from '../../program/bot.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { reachable } from '../control.ts';
 import type { Rule } from '../rule.ts';

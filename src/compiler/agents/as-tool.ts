@@ -63,6 +63,6 @@ export function agentsConsultedBy(
 ): string[] {
   const isAgent = (name: string): boolean => tools.get(name)?.origin.kind === 'agent';
   if (step.op === 'callTool') return [step.tool].filter(isAgent);
-  if (step.op !== 'converse' || agent.type !== 'llm') return [];
+  if (step.op !== 'work' || agent.type !== 'llm') return [];
   return [...agent.uses.map(({ tool }) => tool).filter(isAgent), ...agent.knowledge];
 }

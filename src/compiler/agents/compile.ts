@@ -20,7 +20,7 @@ export function compileAgent(declaration: Declaration, botScope: BotScope): Agen
     examples: stringsOf(field(node, 'examples')),
     args: [...declaration.args.values()],
     ...modelIn(node),
-    program: compileProgram(declaration, kind.ending, scope),
+    program: compileProgram(declaration, kind.type, scope),
   };
   return kind.compile(common, declaration, scope);
 }

@@ -5,7 +5,6 @@ import { exitOf, fallbackOf } from './policies.ts';
 export const ensembleKind: AgentKind = {
   type: 'ensemble',
   telltales: ['contains'],
-  ending: 'route',
   compile: (common, { node, members }, scope) => ({
     type: 'ensemble',
     ...common,

@@ -5,7 +5,6 @@ import { fallbackOf } from './policies.ts';
 export const flowKind: AgentKind = {
   type: 'flow',
   telltales: ['steps'],
-  ending: 'return',
   compile: (common, { node }, scope) => ({
     type: 'flow',
     ...common,

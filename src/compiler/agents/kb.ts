@@ -14,7 +14,6 @@ const ANSWERS = ['written', 'passages', 'span'] as const;
 export const kbKind: AgentKind = {
   type: 'kb',
   telltales: ['faq', 'sources', 'facts'],
-  ending: 'answer',
   compile: (common, { node }, { project }) => ({
     type: 'kb',
     ...common,

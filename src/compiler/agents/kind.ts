@@ -1,7 +1,6 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { Agent, Arg, Member } from '../../program/bot.ts';
 import type { Declared, Scope } from '../scope.ts';
-import type { Ending } from '../steps/program.ts';
 import type { Section, Sections } from '../steps/sections.ts';
 import type { Mapping } from '../yaml/node.ts';
 
@@ -11,7 +10,6 @@ export interface AgentKind {
   type: Agent['type'];
   /** Keys that give this kind away when its `type` is missing or wrong. */
   telltales: string[];
-  ending: Ending;
   compile: (common: Common, declaration: Declaration, scope: Scope) => Agent;
 }
 

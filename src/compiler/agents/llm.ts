@@ -28,7 +28,6 @@ const DEFAULT_MAX_STEPS = 8;
 export const llmKind: AgentKind = {
   type: 'llm',
   telltales: ['prompt', 'uses'],
-  ending: 'converse',
   compile(common, { node, span }, scope) {
     const uses = usesOf(field(node, 'uses'), scope);
     const prompt = textOf(field(node, 'prompt'));

@@ -9,7 +9,6 @@ const INPUTS = ['message', 'messages', 'state'];
 export const scriptKind: AgentKind = {
   type: 'script',
   telltales: ['run'],
-  ending: 'answer',
   compile(common, { node }, scope) {
     const run = textOf(field(node, 'run'));
     if (run) takeTool(run, scope);

@@ -1,7 +1,6 @@
 import { listed, quote, type Problem, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { delegatesOf } from '../../program/delegates.ts';
+import { delegatesOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { agentsConsultedBy } from './as-tool.ts';
 
 /** `main`, or else the one agent that no other contains or calls. */

@@ -1,4 +1,5 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
+import { WORK_NAMES, type Agent } from '../../program/bot.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import type { Scope } from '../scope.ts';
 import { compileBlock } from './block.ts';
@@ -7,13 +8,10 @@ import { placeLabel } from './label.ts';
 import type { Section, Sections } from './sections.ts';
 import { markTested } from './tested.ts';
 
-/** What an agent does when its steps have run out. */
-export type Ending = 'return' | 'converse' | 'route' | 'answer';
-
 /** Lays out an agent's steps, its ending, and then its subflows. */
 export function compileProgram(
   agent: { steps: Sections; subflows: ReadonlyMap<string, Section>; span: Span },
-  ending: Ending,
+  type: Agent['type'],
   scope: Scope,
 ): Instruction[] {
   const builder: Builder = {
@@ -28,7 +26,7 @@ export function compileProgram(
   };
   if (agent.steps.name) placeLabel(agent.steps.name, builder);
   compileBlock(agent.steps.items, builder);
-  end(ending, agent.span, builder);
+  end(type, agent.span, builder);
 
   for (const [subflow, { name, items }] of agent.subflows) {
     builder.place = { subflow };
@@ -38,16 +36,17 @@ export function compileProgram(
       span: name.span,
     });
     compileBlock(items, builder);
-    end('return', name.span, builder);
+    end('flow', name.span, builder);
   }
   for (const settle of builder.pending) settle();
   markTested(builder.program);
   return builder.program;
 }
 
-function end(op: Ending, span: Span, builder: Builder): void {
+/** A flow or subflow returns after its steps. Any other agent starts its own work. */
+function end(type: Agent['type'], span: Span, builder: Builder): void {
   // Without the last label, so that a conversation that waits here survives a new label above.
   builder.place = { subflow: builder.place.subflow };
-  if (op === 'return') emit(builder, { op, status: 'success', implied: true, span });
-  else emit(builder, { op, implied: true, span });
+  if (type === 'flow') emit(builder, { op: 'return', status: 'success', implied: true, span });
+  else builder.program.push({ id: `//${WORK_NAMES[type]}#1`, op: 'work', implied: true, span });
 }

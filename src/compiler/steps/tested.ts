@@ -1,6 +1,7 @@
 import type { Json } from '../../json/json.ts';
-import { flatten, type ResultKey } from '../../program/expression.ts';
-import { expressionsOf, type Instruction, type InstructionOf } from '../../program/instruction.ts';
+import { partsOf } from '../../program/effects.ts';
+import type { ResultKey } from '../../program/expression.ts';
+import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import { comebacksOf, stepsAfter } from '../../program/subflows.ts';
 
 /** Marks each call whose failure, or refusal, the steps after it handle. */
@@ -42,11 +43,9 @@ function callsRead(program: Instruction[], fields: Json[]): Call[] {
 }
 
 function resultsReadBy(instruction: Instruction, fields: Json[]): ResultKey[] {
-  return expressionsOf(instruction)
-    .flatMap(flatten)
-    .flatMap((each) => {
-      if (each.kind !== 'index' || each.object.kind !== 'result' || each.key.kind !== 'literal')
-        return [];
-      return fields.includes(each.key.value) ? [each.object.of] : [];
-    });
+  return partsOf(instruction).flatMap((each) => {
+    if (each.kind !== 'index' || each.object.kind !== 'result' || each.key.kind !== 'literal')
+      return [];
+    return fields.includes(each.key.value) ? [each.object.of] : [];
+  });
 }

@@ -18,5 +18,5 @@ function startsOwnWork(program: Instruction[], index: number): boolean {
   // Implied jumps only go forwards, so this ends.
   if (instruction?.op === 'jump' && instruction.implied)
     return startsOwnWork(program, instruction.to);
-  return instruction?.op === 'converse' || instruction?.op === 'route';
+  return instruction?.op === 'work';
 }

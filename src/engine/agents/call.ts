@@ -1,9 +1,10 @@
 import type { JsonObject } from '../../json/json.ts';
+import { agentNamed } from '../../program/bot.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
 import { evaluate } from '../evaluate.ts';
 import { applyExtraction } from '../hear.ts';
-import { advance, agentNamed, goTo, type Place } from '../place.ts';
+import { advance, goTo, type Place } from '../place.ts';
 import { sayPhrase } from '../speech.ts';
 import { CANCELLED, comeBack, enter, finish, resultOf } from '../stack.ts';
 import type { State } from '../state.ts';

@@ -1,7 +1,6 @@
-import type { Agent } from '../../program/bot.ts';
+import { agentNamed, type Agent } from '../../program/bot.ts';
 import { readArg, writeArg } from '../args.ts';
 import { applyExtraction } from '../hear.ts';
-import { agentNamed } from '../place.ts';
 import { say, sayPhrase } from '../speech.ts';
 import { enter, unwindTo } from '../stack.ts';
 import type { Extracted, Frame, TaskRequest } from '../state.ts';

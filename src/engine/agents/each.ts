@@ -1,11 +1,12 @@
 import type { Json } from '../../json/json.ts';
+import { instructionAt } from '../../program/bot.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { writeArg } from '../args.ts';
 import { BOUNDS } from '../bounds.ts';
 import { evaluate } from '../evaluate.ts';
 import type { TurnEvent } from '../events.ts';
 import { stepOf, warnOfItem } from '../loop.ts';
-import { advance, goTo, instructionAt, placeOf, type Place } from '../place.ts';
+import { advance, goTo, placeOf, type Place } from '../place.ts';
 import { say } from '../speech.ts';
 import { failAt } from '../stack.ts';
 import { draftOf, type Loop } from '../state.ts';

@@ -1,9 +1,8 @@
 import { show } from '../../json/show.ts';
-import type { EnsembleAgent, Exit, ExitStep } from '../../program/bot.ts';
+import { agentNamed, type EnsembleAgent, type Exit, type ExitStep } from '../../program/bot.ts';
 import { ModelError } from '../errors.ts';
 import { messagesOf } from '../history.ts';
 import { inquire, objectOf, readerFor } from '../model/call.ts';
-import { agentNamed } from '../place.ts';
 import { phrase, say, sayPhrase } from '../speech.ts';
 import { endConversation, enter } from '../stack.ts';
 import type { Turn } from '../turn.ts';

@@ -1,7 +1,6 @@
-import type { Agent, Fallback } from '../../program/bot.ts';
+import { agentNamed, type Agent, type Fallback } from '../../program/bot.ts';
 import { evaluateText } from '../evaluate.ts';
 import { readerFor } from '../model/call.ts';
-import { agentNamed } from '../place.ts';
 import { say, sayPhrase } from '../speech.ts';
 import { endConversation } from '../stack.ts';
 import { userWords } from '../state.ts';

@@ -1,7 +1,8 @@
+import { instructionAt } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { applyExtraction } from '../hear.ts';
-import { advance, instructionAt, type Place } from '../place.ts';
+import { advance, type Place } from '../place.ts';
 import { awaitUser } from '../speech.ts';
 import type { Progress, Turn } from '../turn.ts';
 import { lookaheadFrom, type Lookahead } from '../understanding/lookahead.ts';

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
+import { agentNamed } from '../../program/bot.ts';
 import { BOUNDS } from '../bounds.ts';
-import { agentNamed } from '../place.ts';
 import { unwindTo } from '../stack.ts';
 import type { Frame, TaskRequest } from '../state.ts';
 import type { Turn } from '../turn.ts';

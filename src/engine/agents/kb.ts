@@ -68,7 +68,7 @@ export async function lookUp(
 
 /** A kb agent mostly works for others, with no frame of its own. Coverage must hear of it too. */
 export function traceConsulted(turn: Turn, { name, program }: Agent): void {
-  const work = program.find(({ op }) => op === 'answer');
+  const work = program.find(({ op }) => op === 'work');
   if (turn.trace && work) turn.emit({ type: 'step', agent: name, id: work.id });
 }
 

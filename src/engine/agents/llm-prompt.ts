@@ -1,11 +1,10 @@
 import type { JsonObject } from '../../json/json.ts';
-import type { LlmAgent } from '../../program/bot.ts';
+import { agentNamed, type LlmAgent } from '../../program/bot.ts';
 import { schemaOfArguments } from '../../program/tool.ts';
 import { argsOf } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
 import { citationsOf, confidentPassage, numberedPassages } from '../knowledge/passages.ts';
 import { recall } from '../memory/recall.ts';
-import { agentNamed } from '../place.ts';
 import type { ModelMessage, ModelRequest, ToolOffer } from '../ports.ts';
 import { userWords } from '../state.ts';
 import type { Turn } from '../turn.ts';

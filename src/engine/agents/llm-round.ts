@@ -1,8 +1,8 @@
 import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
-import type { LlmAgent } from '../../program/bot.ts';
+import { agentNamed, type LlmAgent } from '../../program/bot.ts';
 import { admit, writeArg } from '../args.ts';
-import { agentNamed, type Place } from '../place.ts';
+import type { Place } from '../place.ts';
 import type { ModelReply, ToolRequest } from '../ports.ts';
 import { citations, say } from '../speech.ts';
 import { enter, finish } from '../stack.ts';

@@ -1,8 +1,8 @@
 import { isJsonObject, own, type JsonObject } from '../../json/json.ts';
-import type { LlmAgent } from '../../program/bot.ts';
+import { agentNamed, type LlmAgent } from '../../program/bot.ts';
 import { argsOf } from '../args.ts';
 import type { Ending } from '../ending.ts';
-import { agentNamed, type Place } from '../place.ts';
+import type { Place } from '../place.ts';
 import type { Turn } from '../turn.ts';
 import { effectsOf } from './tool-result.ts';
 

@@ -1,5 +1,4 @@
-import type { Agent, CompiledBot, EnsembleAgent } from '../../program/bot.ts';
-import { agentNamed } from '../place.ts';
+import { agentNamed, type Agent, type CompiledBot, type EnsembleAgent } from '../../program/bot.ts';
 import { currentTask, type Frame } from '../state.ts';
 
 /** A member that could take a message. */

@@ -1,8 +1,13 @@
 import type { JsonSchema } from '../../json/json.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { flatten, type Claim } from '../../program/expression.ts';
-import { expressionsOf, successorsOf } from '../../program/instruction.ts';
-import { agentNamed, indexOf, instructionAt } from '../place.ts';
+import {
+  agentNamed,
+  indexOf,
+  instructionAt,
+  type Agent,
+  type CompiledBot,
+} from '../../program/bot.ts';
+import { partsOf, successorsOf } from '../../program/effects.ts';
+import type { Claim } from '../../program/expression.ts';
 import { currentTask, type Frame, type State } from '../state.ts';
 
 /** All that one message can settle for the steps ahead, so that one reading of it is enough. */
@@ -82,7 +87,7 @@ function explore(bot: CompiledBot, state: State, starts: Start[], comebacks: Sta
     }
     if (instruction.op === 'wait') continue;
 
-    for (const expression of expressionsOf(instruction).flatMap(flatten)) {
+    for (const expression of partsOf(instruction)) {
       if (expression.kind === 'arg') lookahead.reads.push(expression.variable);
       if (expression.kind === 'claims') lookahead.claims.push(expression.claim);
       if (expression.kind === 'clicks') lookahead.clicks.push(...expression.titles);

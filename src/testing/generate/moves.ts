@@ -1,4 +1,4 @@
-import { instructionAt, placeOf } from '../../engine/place.ts';
+import { placeOf } from '../../engine/place.ts';
 import type { State } from '../../engine/state.ts';
 import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts';
 import {
@@ -6,7 +6,7 @@ import {
   lookaheadFrom,
   type Lookahead,
 } from '../../engine/understanding/lookahead.ts';
-import type { Agent } from '../../program/bot.ts';
+import { instructionAt, type Agent } from '../../program/bot.ts';
 import type { Move } from '../format/test.ts';
 import { distinct } from '../samples/reads.ts';
 import { wordsFor } from '../samples/words.ts';

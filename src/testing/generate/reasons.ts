@@ -1,7 +1,6 @@
 import { variableSlot } from '../../check/data/writes.ts';
 import { quote } from '../../diagnostics/report.ts';
-import { agentNamed } from '../../engine/place.ts';
-import type { Agent } from '../../program/bot.ts';
+import { agentNamed, type Agent } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Point } from '../coverage/points.ts';
 import { behind, guardsOf, variablesIn, whyImpossible, type Analysis } from './impossible.ts';

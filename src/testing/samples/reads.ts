@@ -1,8 +1,9 @@
 import { constantOf } from '../../check/data/values.ts';
 import type { Json, JsonSchema } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import { childrenOf, type Expression, type Operator } from '../../program/expression.ts';
-import { expressionsOf, type Instruction } from '../../program/instruction.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { textMatching } from './text-matching.ts';
 
 /** A part of a value that comes from outside the steps. */
@@ -91,7 +92,7 @@ export function readsInStep(step: Instruction): Read[] {
   const condition = step.op === 'branch' ? step.condition : step.op === 'ask' && step.until;
   const list = step.op === 'each' && referenceOf(step.items);
   return [
-    ...expressionsOf(step).flatMap((each) =>
+    ...effectsOf(step).expressions.flatMap((each) =>
       readsIn(each, each === condition ? [true, false] : []),
     ),
     ...(list ? [{ ...list, path: [...list.path, 0], values: [] }] : []),

@@ -1,13 +1,13 @@
 import { readArg } from '../../engine/args.ts';
 import { evaluate } from '../../engine/evaluate.ts';
-import { instructionAt, placeOf } from '../../engine/place.ts';
+import { placeOf } from '../../engine/place.ts';
 import type { State } from '../../engine/state.ts';
 import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts';
 import { lookaheadFrom, type OpenArg } from '../../engine/understanding/lookahead.ts';
 import type { Json } from '../../json/json.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { flatten, type Expression } from '../../program/expression.ts';
-import { expressionsOf } from '../../program/instruction.ts';
+import { instructionAt, type Agent, type CompiledBot } from '../../program/bot.ts';
+import { partsOf } from '../../program/effects.ts';
+import type { Expression } from '../../program/expression.ts';
 import type { Move } from '../format/test.ts';
 import type { Random } from '../samples/random.ts';
 import { sampleOf } from '../samples/sample.ts';
@@ -90,9 +90,7 @@ function soughtValues(
   state: State,
   isSubject: (part: Expression) => boolean,
 ): Json[] {
-  const parts = [...bot.agents.values()].flatMap(({ program }) =>
-    program.flatMap(expressionsOf).flatMap(flatten),
-  );
+  const parts = [...bot.agents.values()].flatMap(({ program }) => program.flatMap(partsOf));
   return parts
     .flatMap((part): Json[] => {
       if (part.kind === 'match' && isSubject(part.subject))

@@ -1,6 +1,7 @@
 import { quote } from '../../diagnostics/report.ts';
-import { instructionAt, placeOf } from '../../engine/place.ts';
+import { placeOf } from '../../engine/place.ts';
 import type { State } from '../../engine/state.ts';
+import { instructionAt } from '../../program/bot.ts';
 import type { Move, TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { properAnswers, saying } from './answers.ts';

@@ -1,6 +1,6 @@
-import { instructionAt, placeOf } from '../../engine/place.ts';
+import { placeOf } from '../../engine/place.ts';
 import type { State } from '../../engine/state.ts';
-import type { CompiledBot } from '../../program/bot.ts';
+import { instructionAt, type CompiledBot } from '../../program/bot.ts';
 import type { Move } from '../format/test.ts';
 import { oneOf, type Random } from '../samples/random.ts';
 import { wordsFor } from '../samples/words.ts';
@@ -56,7 +56,7 @@ function stepsToward(goal: Goal, bot: CompiledBot, { stack }: State): Move[] {
   if (!frame) return [];
   const { agent, index } = placeOf(bot, frame);
   const step = instructionAt(agent, index);
-  if (step.op === 'route') return [saying(goal.text)];
+  if (step.op === 'work' && agent.type === 'ensemble') return [saying(goal.text)];
   if (step.op !== 'ask') return [];
   return valuesWantedBy(goal)
     .filter(([name]) => name === step.name)

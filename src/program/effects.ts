@@ -1,0 +1,226 @@
+import type { Agent, Use } from './bot.ts';
+import { flatten, type Expression, type ResultKey } from './expression.ts';
+import type { Argument, Instruction } from './instruction.ts';
+
+/**
+ * What one instruction reads, writes, calls, waits for and leads to. Code that analyses a program
+ * asks here and not for `op`, so it handles a new kind of instruction without an edit.
+ */
+export interface Effects {
+  /** Every expression that it evaluates, in the order written. */
+  expressions: Expression[];
+  /** The expression among those that it tests, as `if` and `until` do. */
+  condition?: Expression;
+  /** The expressions among those that it shows as buttons. */
+  buttons: Expression[];
+  /** The variable that it asks the user for. */
+  asks?: string;
+  /** The variables that it writes itself. A call also writes its `args` and its `result`. */
+  writes: VariableWrite[];
+  call?: CallEffect;
+  /** What it waits for itself. A call may also wait, for a confirmation or inside its callee. */
+  wait?: WaitEffect;
+  /** Whether the agent can end here: it returns, its call or loop fails, or the user gives up. */
+  canEnd: boolean;
+  /** It has two outcomes, which `step` events report as `taken`. */
+  isDecision: boolean;
+  /** Indexes into the program. `'next'` is the instruction after this one. */
+  leadsTo: (number | 'next')[];
+}
+
+export type VariableWrite = { variable: string } & (
+  | { kind: 'value'; value: Expression }
+  /** Each item of a list in turn. */
+  | { kind: 'item'; list: Expression }
+  /** The list of what a loop has collected. */
+  | { kind: 'collected' }
+);
+
+export type CallEffect = {
+  name: string;
+  args: Argument[];
+  result: ResultKey;
+  /** A later step handles its failure. */
+  tested: boolean;
+} & (
+  { kind: 'tool'; confirm?: Expression } | { kind: 'agent' } | { kind: 'subflow'; start: number }
+);
+
+export interface WaitEffect {
+  for: 'message';
+  /** False if it can go on without one, as `ask` does when its arg has a value. */
+  always: boolean;
+  /** It leaves the message unread, for the agent's own work that follows. */
+  leavesMessage: boolean;
+}
+
+const MAY_WAIT: WaitEffect = { for: 'message', always: false, leavesMessage: false };
+
+export function effectsOf(instruction: Instruction): Effects {
+  switch (instruction.op) {
+    case 'say': {
+      const { text, buttons } = instruction;
+      return effects({ expressions: [text, ...buttons], buttons, canEnd: false });
+    }
+    case 'wait': {
+      const { leavesMessage } = instruction;
+      return effects({ wait: { for: 'message', always: true, leavesMessage } });
+    }
+    case 'ask': {
+      const { variable, text, buttons, until, retry } = instruction;
+      return effects({
+        expressions: present(text, ...buttons, until, retry),
+        condition: until,
+        buttons,
+        asks: variable,
+        wait: MAY_WAIT,
+        isDecision: until !== undefined,
+      });
+    }
+    case 'branch': {
+      const { condition, otherwise } = instruction;
+      return effects({
+        expressions: [condition],
+        condition,
+        canEnd: false,
+        isDecision: true,
+        leadsTo: ['next', otherwise],
+      });
+    }
+    case 'jump': {
+      const { to, tries } = instruction;
+      const isDecision = tries !== undefined;
+      return effects({ canEnd: false, isDecision, leadsTo: isDecision ? [to, 'next'] : [to] });
+    }
+    case 'set': {
+      const { variable, value } = instruction;
+      return effects({
+        expressions: [value],
+        writes: [{ kind: 'value', variable, value }],
+        canEnd: false,
+      });
+    }
+    case 'callTool': {
+      const { tool, args, result, tested, confirm, infer } = instruction;
+      return effects({
+        expressions: present(...valuesOf(args), confirm, infer?.purpose),
+        call: { kind: 'tool', name: tool, args, result, tested, confirm },
+      });
+    }
+    case 'callAgent': {
+      const { agent, args, result, tested } = instruction;
+      return effects({
+        expressions: valuesOf(args),
+        call: { kind: 'agent', name: agent, args, result, tested },
+      });
+    }
+    case 'callSubflow': {
+      const { subflow, to, args, result, tested } = instruction;
+      return effects({
+        expressions: valuesOf(args),
+        call: { kind: 'subflow', name: subflow, args, result, tested, start: to },
+        leadsTo: [to, 'next'],
+      });
+    }
+    case 'each': {
+      const { items, variable, into, end } = instruction;
+      const writes: VariableWrite[] = [{ kind: 'item', variable, list: items }];
+      if (into !== undefined) writes.push({ kind: 'collected', variable: into });
+      return effects({ expressions: [items], writes, leadsTo: ['next', end + 1] });
+    }
+    case 'nextItem': {
+      const { collect, start } = instruction;
+      return effects({ expressions: present(collect), leadsTo: [start + 1, 'next'] });
+    }
+    case 'return':
+      return effects({ expressions: present(instruction.message), leadsTo: [] });
+    case 'work':
+      // The rest depends on the agent: see `workOf`.
+      return effects({ wait: MAY_WAIT, leadsTo: [] });
+  }
+}
+
+function effects(given: Partial<Effects>): Effects {
+  return {
+    expressions: [],
+    buttons: [],
+    writes: [],
+    canEnd: true,
+    isDecision: false,
+    leadsTo: ['next'],
+    ...given,
+  };
+}
+
+function present(...expressions: (Expression | undefined)[]): Expression[] {
+  return expressions.filter((each) => each !== undefined);
+}
+
+function valuesOf(args: Argument[]): Expression[] {
+  return args.map(({ value }) => value);
+}
+
+/** What an agent's `work` instruction does. */
+export interface Work {
+  /** The prompt that it evaluates. */
+  prompt?: Expression;
+  /** The tools that it may call. An agent that is used as a tool is among them. */
+  uses: Pick<Use, 'tool' | 'confirm'>[];
+  /** The kb agents whose passages it is given. */
+  knowledge: string[];
+  /** The variables that its model may write. */
+  fills: string[];
+  /** It runs again for each message, until the agent ends. */
+  repeats: boolean;
+}
+
+export function workOf(agent: Agent): Work {
+  const none: Work = { uses: [], knowledge: [], fills: [], repeats: false };
+  switch (agent.type) {
+    case 'llm': {
+      const { prompt, uses, knowledge, args } = agent;
+      return {
+        prompt,
+        uses,
+        knowledge,
+        fills: args.map(({ variable }) => variable),
+        repeats: true,
+      };
+    }
+    case 'ensemble':
+      return { ...none, repeats: true };
+    case 'script':
+      return { ...none, uses: [{ tool: agent.run }] };
+    case 'kb':
+    case 'flow':
+      return none;
+  }
+}
+
+/** Where control can go next within the program. A call counts as coming back. */
+export function successorsOf(instruction: Instruction, index: number): number[] {
+  return effectsOf(instruction).leadsTo.map((to) => (to === 'next' ? index + 1 : to));
+}
+
+/** Every part of every expression that an instruction evaluates, in the order written. */
+export function partsOf(instruction: Instruction): Expression[] {
+  return effectsOf(instruction).expressions.flatMap(flatten);
+}
+
+/** The variables that an instruction's expressions read, once for each read. */
+export function variablesReadBy(instruction: Instruction): string[] {
+  return partsOf(instruction).flatMap((part) => (part.kind === 'arg' ? part.variable : []));
+}
+
+/** The names of the tools, agents or subflows that these instructions call, once for each call. */
+export function calleesOf(instructions: Instruction[], kind: CallEffect['kind']): string[] {
+  return instructions.flatMap((instruction) => {
+    const { call } = effectsOf(instruction);
+    return call?.kind === kind ? call.name : [];
+  });
+}
+
+/** Whether a step that the author wrote waits for a message. The agent's own work does not count. */
+export function hasStepThatListens({ program }: Agent): boolean {
+  return program.some((step) => !step.implied && effectsOf(step).wait?.for === 'message');
+}
