@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { redactDiagnostics } from '../diagnostics/redact.ts';
 import { inOrder, reportInto, startOf, type Problem } from '../diagnostics/report.ts';
-import { withoutSecrets } from '../diagnostics/secrets.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { Tool } from '../program/tool.ts';
 import { addParameters } from './agents/as-tool.ts';
@@ -63,7 +63,7 @@ export async function compileBot(
   const texts = new Map(options.texts);
   const entry = openEntry(source, texts, reportInto(diagnostics));
   const bot = entry && (await compileEntry(entry, options, diagnostics));
-  const shown = withoutSecrets(inOrder(diagnostics, [...texts.keys()]), texts);
+  const shown = redactDiagnostics(inOrder(diagnostics, [...texts.keys()]), texts);
   return { ...(bot && { bot }), diagnostics: shown, texts };
 }
 

@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
 import type { Diagnostic, Span } from './diagnostic.ts';
-import { hideSecrets } from './secrets.ts';
+import { redactSource } from './redact.ts';
 
 const WIDTH = 100;
 /** How much of a long line is kept in front of the fault. */
@@ -34,7 +34,7 @@ export function formatDiagnostic(
   const advice = remedy.split('\n').map(harmless);
   if (line === undefined || isWholeFile) return [...head, ...notes(advice)].join('\n');
 
-  const { before, marked, after } = excerpt(hideSecrets(line), span);
+  const { before, marked, after } = excerpt(redactSource(line), span);
   const indent = ' '.repeat(stringWidth(before));
   const carets = '^'.repeat(Math.max(1, stringWidth(marked)));
   const beside = `${carets} ${advice.join('')}`;

@@ -1,9 +1,11 @@
-import type { Diagnostic } from './diagnostic.ts';
-
-/** The keys of well-known services, which tell themselves by their first letters. */
+/** The keys of well-known services, recognised by their prefixes. */
 const KNOWN_KEY =
   /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gsk_|hf_|gh[pousr]_|github_pat_|xox[abpr]-|xapp-|AIza|AKIA(?=[A-Z\d]{16}\b))[\w-]{16,}|(?<=hooks\.slack\.com\/services\/)[\w/]{20,}/g;
 const SECRET_NAME = /^api[-_]?k|api[-_]?key|authorization|secret|password|token$/i;
+/** These may also name a harmless setting, as in `USE_AUTH=required`. */
+const DOUBTFUL_NAME = /(?:^|[-_])(?:key|pass|passwd|passphrase|credentials?|auth|cookie)$/i;
+const HEADER_VALUE = /(?<=[=: ])[^\s,]+(?=[,\n]|$)/g;
+const URL_WITH_PASSWORD = /^\w[\w+.-]*:\/\/[^/:@]*:([^/]+)@/;
 const NAMED_VALUE =
   /(?<![\w-])([\w-]+)["']?[ \t]*[:：=][ \t]*["']?(?:(?:Bearer|Basic) +)?(?=([^\s"',]{1,500}))/g;
 const PLACEHOLDER =
@@ -18,7 +20,7 @@ export function isPlaceholder(text: string): boolean {
   return PLACEHOLDER.test(text.trim());
 }
 
-/** Also a value of which only a part is one, such as `https://<host>/v1`. */
+/** Also true if only a part of the text is a placeholder, as in `https://<host>/v1`. */
 export function holdsPlaceholder(text: string): boolean {
   return isPlaceholder(text) || /<[\w -]+>/.test(text);
 }
@@ -34,38 +36,30 @@ export function knownKeysIn(text: string): { key: string; index: number }[] {
   );
 }
 
-/** Text with stars for the secrets in it, so that each column stays where it was. */
-export function hideSecrets(text: string, secrets = secretsIn(text)): string {
-  return secrets.reduce((rest, secret) => rest.replaceAll(secret, '*'.repeat(secret.length)), text);
+/** The values in a line such as `api_key: abc123xyz` or `TOKEN=abc123xyz`. */
+export function namedSecretsIn(line: string): string[] {
+  return Array.from(line.matchAll(NAMED_VALUE)).flatMap(([, name = '', value = '']) =>
+    isSecretName(name) && couldBeSecret(value) ? [value] : [],
+  );
 }
 
-/** A message may quote the line that it is about, and end up in a public log. */
-export function withoutSecrets(
-  diagnostics: Diagnostic[],
-  texts: ReadonlyMap<string, string>,
-): Diagnostic[] {
-  const files = new Map<string, string[][]>();
-  return diagnostics.map((diagnostic) => {
-    const { fix, ...rest } = diagnostic;
-    const { file, line } = rest.span;
-    const byLine = files.get(file) ?? (texts.get(file) ?? '').split('\n').map(secretsIn);
-    files.set(file, byLine);
-    const secrets = byLine[line - 1] ?? [];
-    const hide = (text: string): string => hideSecrets(text, [...secrets, ...keysIn(text)]);
-    const isFixSafe = fix !== undefined && hide(fix.text) === fix.text;
-    const [message, remedy] = [hide(rest.message), hide(rest.remedy)];
-    return { ...rest, message, remedy, ...(isFixSafe && { fix }) };
+/**
+ * The secrets among environment variables or settings: values whose names say so, the values in a
+ * list of headers, and passwords in URLs. A caller drops those that are too short for it to hide.
+ */
+export function secretsAmong(variables: Iterable<[string, string | undefined]>): string[] {
+  return [...variables].flatMap(([name, value = '']) => {
+    const isSecret =
+      isSecretName(name) ||
+      /_KEY$/i.test(name) ||
+      (DOUBTFUL_NAME.test(name) && couldBeSecret(withoutAuthScheme(value)));
+    const headers = /_HEADERS$/i.test(name) ? value.match(HEADER_VALUE) : null;
+    const password = URL_WITH_PASSWORD.exec(value)?.slice(1);
+    return [...(isSecret ? [value] : []), ...(headers ?? []), ...(password ?? [])];
   });
 }
 
-function keysIn(text: string): string[] {
-  return knownKeysIn(text).map(({ key }) => key);
-}
-
-function secretsIn(line: string): string[] {
-  const named = Array.from(line.matchAll(NAMED_VALUE)).flatMap(([, name = '', value = '']) =>
-    isSecretName(name) && couldBeSecret(value) ? [value] : [],
-  );
-  // No frame has room for more, and each costs a pass over the line.
-  return [...named, ...keysIn(line)].slice(0, 20);
+/** The credential alone, from a header's value such as `Bearer abc123`. */
+export function withoutAuthScheme(value: string): string {
+  return value.trim().replace(/^(?:Bearer|Basic) +/, '');
 }

@@ -1,3 +1,5 @@
+import { createRedactor } from '../diagnostics/redact.ts';
+import { withoutAuthScheme } from '../diagnostics/secrets.ts';
 import { ModelError } from '../engine/errors.ts';
 import { isJsonObject, parseJson, type Json } from '../json/json.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -113,11 +115,13 @@ function causeAndRemedy(failure: Failure, endpoint: Endpoint): string {
 /** Someone else's words, made safe for one short line. */
 function quote(text: string, { headers, url }: Endpoint): string {
   const secrets = [...headers.values(), ...url.searchParams.values()]
-    .map((value) => value.replace(/^(Bearer|Basic) /, ''))
+    .map(withoutAuthScheme)
     // Anything shorter is a dummy, such as `none`, and would blot out ordinary words.
     .filter((value) => value.length >= 6);
-  const line = secrets
-    .reduce((rest, secret) => rest.replaceAll(secret, '***'), text)
+  const line = createRedactor(
+    secrets,
+    '***',
+  )(text)
     .replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
     .trim();
   return line.length > 240 ? `${line.slice(0, 240)}…` : line.replace(/\.$/, '');

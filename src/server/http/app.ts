@@ -3,7 +3,7 @@ import swagger from '@fastify/swagger';
 import websocket from '@fastify/websocket';
 import fastify, { type FastifyInstance, type FastifyReply } from 'fastify';
 import { guardOrigins } from '../guards/origins.ts';
-import { logFilterOf } from '../ops/keys.ts';
+import { logFilterOf } from '../ops/redactor.ts';
 import type { ServeOptions } from '../options.ts';
 import { answerRefusals, Refusal } from '../refusals.ts';
 

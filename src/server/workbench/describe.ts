@@ -5,7 +5,7 @@ import { wordingIn, type Wording } from '../../check/graph/wording.ts';
 import type { Compilation } from '../../compiler/compile.ts';
 import { CONFIG_FILE, realPathOf } from '../../compiler/files/includes.ts';
 import type { Span } from '../../diagnostics/diagnostic.ts';
-import { hideSecrets } from '../../diagnostics/secrets.ts';
+import { redactSource } from '../../diagnostics/redact.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { colouredLines } from './colours.ts';
@@ -51,7 +51,7 @@ function agentOf(bot: CompiledBot, agent: Agent, wording: Wording): AgentView {
   const steps = agent.program.flatMap(({ id, span }) => {
     const box = boxes.get(id);
     return box
-      ? { id, caption: box.caption, text: hideSecrets(box.text), ...lineOf(bot, span) }
+      ? { id, caption: box.caption, text: redactSource(box.text), ...lineOf(bot, span) }
       : [];
   });
   return { name: agent.name, steps, ...lineOf(bot, agent.span) };

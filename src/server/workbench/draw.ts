@@ -5,8 +5,8 @@ import { graphOfAgent } from '../../check/graph/of-agent.ts';
 import { graphOfBot } from '../../check/graph/of-bot.ts';
 import { toSvg } from '../../check/graph/svg.ts';
 import { wordingIn } from '../../check/graph/wording.ts';
+import { redactSource } from '../../diagnostics/redact.ts';
 import { quote } from '../../diagnostics/report.ts';
-import { hideSecrets } from '../../diagnostics/secrets.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { Refusal } from '../refusals.ts';
 import type { Shape } from './view.ts';
@@ -22,7 +22,7 @@ export function draw(running: RunnableBot, agent: string | undefined): Shape | u
     const message = `This graph has ${parts} boxes and arrows, and the workbench draws up to ${MOST_PARTS}. Use troupe graph.`;
     throw new Refusal(422, 'graph_too_large', message);
   }
-  const nodes = graph.nodes.map((node) => ({ ...node, text: hideSecrets(node.text) }));
+  const nodes = graph.nodes.map((node) => ({ ...node, text: redactSource(node.text) }));
   const [svg] = shapesIn(parseDocument(toSvg({ ...graph, nodes }), { xmlMode: true })).filter(
     isShape,
   );

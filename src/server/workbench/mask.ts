@@ -1,11 +1,11 @@
 import { isAlias, isPair, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { fillInText, namesVariable } from '../../compiler/setup/environment.ts';
-import { couldBeSecret, hideSecrets, isSecretName } from '../../diagnostics/secrets.ts';
+import { redactSource, redactUrlPasswords } from '../../diagnostics/redact.ts';
+import { couldBeSecret, isSecretName } from '../../diagnostics/secrets.ts';
 
 const SETTINGS = ['config', 'mcp', 'model', 'embedding', 'reranker'];
 /** Whatever stands under these may be a key, whatever its name. */
 const CARRIERS = ['headers', 'env'];
-const PASSWORD_IN_URL = /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@]+(?=@)/g;
 
 interface Doubts {
   isConfig?: boolean;
@@ -22,7 +22,7 @@ export function masked(text: string, doubts: Doubts = {}): string {
   // Comments, and whatever a syntax error has kept from the parser.
   return shown
     .split('\n')
-    .map((line) => hideSecrets(line).replace(PASSWORD_IN_URL, stars))
+    .map((line) => redactUrlPasswords(redactSource(line)))
     .join('\n');
 }
 

@@ -5,6 +5,7 @@ import { validate } from '../../compiler/schema/validate.ts';
 import { field, itemsOf, textOf, type Node } from '../../compiler/yaml/node.ts';
 import { parseYaml } from '../../compiler/yaml/parse.ts';
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
+import { redactDiagnostics } from '../../diagnostics/redact.ts';
 import {
   inOrder,
   listed,
@@ -13,7 +14,6 @@ import {
   startOf,
   type Report,
 } from '../../diagnostics/report.ts';
-import { withoutSecrets } from '../../diagnostics/secrets.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { readExpectations } from './expectations.ts';
 import { botsTestedBy, pathFrom } from './find.ts';
@@ -39,7 +39,7 @@ export function readTestFile(
   const root = file && parseYaml(file, report);
   const tests = root && readRoot(root, path, { bot, project, report }, text === undefined);
   const isSound = found.every(({ severity }) => severity !== 'error');
-  const diagnostics = withoutSecrets(inOrder(found, [path]), texts);
+  const diagnostics = redactDiagnostics(inOrder(found, [path]), texts);
   return { ...(tests && isSound && { tests }), diagnostics, texts };
 }
 

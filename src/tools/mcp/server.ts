@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { unavailable } from '../../compiler/mcp.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { createRedactor } from '../../diagnostics/redact.ts';
 import { listed, quote } from '../../diagnostics/report.ts';
-import { couldBeSecret, hideSecrets } from '../../diagnostics/secrets.ts';
+import { couldBeSecret } from '../../diagnostics/secrets.ts';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { ToolCall, ToolOutcome } from '../../engine/ports.ts';
 import { isJsonObject, type JsonObject } from '../../json/json.ts';
@@ -135,7 +136,7 @@ export class Server {
   /** One line, without the secrets that a server's last words or a refused header may hold. */
   #sentence(error: unknown): string {
     const secrets = this.#bot.allow.env.map((name) => this.#options.env[name] ?? '');
-    const reason = hideSecrets(reasonOf(error), secrets.filter(couldBeSecret));
+    const reason = createRedactor(secrets.filter(couldBeSecret))(reasonOf(error));
     const line = reason.slice(0, LONGEST_MESSAGE).replace(/\s+/g, ' ');
     return `MCP server ${quote(this.#declared.name)} ${line}`;
   }

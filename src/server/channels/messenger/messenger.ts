@@ -1,3 +1,4 @@
+import { createRedactor } from '../../../diagnostics/redact.ts';
 import { parseJson } from '../../../json/json.ts';
 import { Refusal } from '../../refusals.ts';
 import { textAt, valueAt } from '../payload.ts';
@@ -41,7 +42,7 @@ export const messenger: Service = {
     if (status === 200 && error === undefined) return;
     const code = Number(valueAt(error, 'code') ?? status);
     // It may quote the token that it turns down.
-    const words = (textAt(error, 'message') ?? '').replaceAll(token, '***');
+    const words = createRedactor([token], '***')(textAt(error, 'message') ?? '');
     const isPassing = PASSING_CODES.includes(code) || valueAt(error, 'is_transient') === true;
     throw new Unsent(`Messenger answered ${code}. ${words}`.trim(), { isPassing });
   },

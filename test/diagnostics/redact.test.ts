@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { createRedactor } from '../../src/diagnostics/redact.ts';
+import { secretsAmong } from '../../src/diagnostics/secrets.ts';
+
+test('a secret is hidden as it is, in JSON, in JSON within JSON, and in a URL', () => {
+  const secret = 'pa"ss/wörd';
+  const once = JSON.stringify(secret);
+  const text = [secret, once, JSON.stringify(once), `?k=${encodeURIComponent(secret)}`].join(' ');
+  expect(createRedactor([secret], '#')(text)).toBe('# "#" "\\"#\\"" ?k=#');
+});
+
+test('a secret that contains another is hidden whole, and stars keep its length', () => {
+  expect(createRedactor(['abcd', 'abcd-efgh'])('<abcd-efgh> <abcd>')).toBe('<*********> <****>');
+});
+
+test("a well-known service's key is hidden without being named", () => {
+  expect(createRedactor([], '$&')(`use sk-${'A1'.repeat(10)}.`)).toBe('use $&.');
+});
+
+test('an empty value hides nothing, and half a character does no harm', () => {
+  expect(createRedactor(['', 'cut \ud83d'], '#')('a cut \ud83d b')).toBe('a # b');
+});
+
+test.each([
+  ['SHOP_TOKEN', 'plain', ['plain']],
+  ['MAPS_KEY', 'plain', ['plain']],
+  ['SMTP_PASS', 'hunter2hunter2', ['hunter2hunter2']],
+  ['USE_AUTH', 'required', []],
+  ['OTLP_HEADERS', 'x-team=blue,authorization=Bearer abc', ['blue', 'abc']],
+  ['DATABASE', 'postgresql+psycopg://me:p@ss@db/shop', ['p@ss']],
+  ['HOME', '/home/me', []],
+])('%s=%s holds the secrets %j', (name, value, secrets) => {
+  expect(secretsAmong([[name, value]])).toEqual(secrets);
+});
