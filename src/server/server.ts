@@ -6,15 +6,13 @@ import { initialState } from '../runtime/initial-state.ts';
 import { openStore } from '../store/open.ts';
 import type { ConversationKey, Lease, Store } from '../store/store.ts';
 import { Bots, loadServed } from './bots.ts';
-import { deliverWith } from './channels/deliver.ts';
+import { createDeliveryHandler } from './channels/deliver.ts';
 import type { ServedBot, ServerContext } from './context.ts';
-import { gateOf } from './guards/access.ts';
-import { Intake } from './guards/intake.ts';
-import { createApp } from './http/app.ts';
-import { logConsoleErrors } from './http/console.ts';
-import { Endings } from './http/endings.ts';
-import { listen } from './http/listen.ts';
-import { startOperations, type Operations } from './ops/operations.ts';
+import { createAuthHook } from './guards/access.ts';
+import { AdmissionControl } from './guards/admission.ts';
+import { createApp, listen, logConsoleErrors } from './http/app.ts';
+import { RequestSignals } from './http/request-signals.ts';
+import { startTelemetry, type Telemetry } from './ops/telemetry.ts';
 import { checkOptions, type ServeOptions } from './options.ts';
 import { ROUTES } from './routes.ts';
 
@@ -36,8 +34,8 @@ export async function startServer(options: ServeOptions): Promise<Server> {
     await bots.load(options.paths, options.botOptions);
     const app = await createApp(options);
     logConsoleErrors(app.log);
-    const operations = await startOperations(app, bots.byName);
-    server = new RunningServer(options, app, bots, operations, await openStore(options.store));
+    const telemetry = await startTelemetry(app, bots.byName);
+    server = new RunningServer(options, app, bots, telemetry, await openStore(options.store));
     await server.start();
     return server;
   } catch (error) {
@@ -49,9 +47,9 @@ export async function startServer(options: ServeOptions): Promise<Server> {
 class RunningServer implements Server {
   readonly #app: FastifyInstance;
   readonly #bots: Bots;
-  readonly #operations: Operations;
-  readonly #intake: Intake;
-  readonly #endings = new Endings();
+  readonly #telemetry: Telemetry;
+  readonly #admission: AdmissionControl;
+  readonly #signals = new RequestSignals();
   readonly #context: ServerContext;
   /** Conversations that were answered while draining, and whose channel may not have heard. */
   readonly #owed: ConversationKey[] = [];
@@ -60,7 +58,7 @@ class RunningServer implements Server {
     options: ServeOptions,
     app: FastifyInstance,
     bots: Bots,
-    operations: Operations,
+    telemetry: Telemetry,
     store: Store,
   ) {
     const runtime = new DurableRuntime(store, {
@@ -70,17 +68,17 @@ class RunningServer implements Server {
       observe: (lease) => this.#observe(lease),
       warn: (message, { bot, id }) => app.log.warn({ bot, conversation: id }, message),
     });
-    const intake = new Intake(runtime, options);
+    const admission = new AdmissionControl(runtime, options);
     this.#app = app;
     this.#bots = bots;
-    this.#operations = operations;
-    this.#intake = intake;
+    this.#telemetry = telemetry;
+    this.#admission = admission;
     this.#context = {
       options,
       log: app.log,
       runtime,
       get isDraining() {
-        return intake.isClosed;
+        return admission.isClosed;
       },
       bots: bots.byName,
       botNamed: (name) => bots.named(name),
@@ -93,10 +91,10 @@ class RunningServer implements Server {
           state: state ?? initialState(bots.named(key.bot).bot, { agent, args }),
         });
       },
-      accept: (key, message, request) => intake.accept(key, message, request),
-      count: (request) => intake.count(request),
-      holdStream: (request) => intake.holdStream(this.#endings.signalOf(request)),
-      signalOf: (request) => this.#endings.signalOf(request),
+      accept: (key, message, request) => admission.accept(key, message, request),
+      count: (request) => admission.count(request),
+      holdStream: (request) => admission.holdStream(this.#signals.signalOf(request)),
+      signalOf: (request) => this.#signals.signalOf(request),
     };
   }
 
@@ -107,18 +105,18 @@ class RunningServer implements Server {
   async start(): Promise<void> {
     const app = this.#app;
     const context = this.#context;
-    const gate = gateOf(context.options, context.runtime.store);
+    const authorize = createAuthHook(context.options, context.runtime.store);
     app.addHook('onRequest', async (request, reply) => {
-      this.#endings.watch(request, reply);
-      await gate(request);
+      this.#signals.watch(request, reply);
+      await authorize(request);
       if (!request.is404) context.count(request);
       if (request.ws) context.holdStream(request);
     });
-    this.#operations.serveMetrics();
+    this.#telemetry.serveMetrics();
     for (const routes of ROUTES) await app.register(async (scope) => routes(scope, context));
 
     const url = await listen(app, context.options);
-    await context.runtime.work(deliverWith(context));
+    await context.runtime.work(createDeliveryHandler(context));
     app.log.level = 'info';
     app.log.info({ url, bots: [...this.bots.keys()] }, 'listening');
   }
@@ -129,11 +127,11 @@ class RunningServer implements Server {
     const deadline = Date.now() + options.drain * 1000;
     app.log.info({ turns: runtime.inFlight }, 'draining');
     app.server.close();
-    await this.#intake.close(deadline);
+    await this.#admission.close(deadline);
     await runtime.drain(Math.max(0, deadline - Date.now()));
     await this.#delivered(deadline);
 
-    this.#endings.endAll();
+    this.#signals.abortAll();
     const sweep = setInterval(() => app.server.closeIdleConnections(), POLL_MS);
     const cutOff = setTimeout(() => {
       app.server.closeAllConnections();
@@ -142,7 +140,7 @@ class RunningServer implements Server {
     await app.close();
     clearInterval(sweep);
     clearTimeout(cutOff);
-    await Promise.all([runtime.store.close(), this.#bots.close(), this.#operations.close()]);
+    await Promise.all([runtime.store.close(), this.#bots.close(), this.#telemetry.close()]);
     app.log.info('stopped');
   }
 
@@ -161,13 +159,13 @@ class RunningServer implements Server {
   #observe(lease: Lease): TurnObserver {
     const { bot, id, channel } = lease.conversation;
     const letGo = this.#bots.hold(bot);
-    const observer = this.#operations.observe(lease);
+    const observer = this.#telemetry.observe(lease);
     return {
       event: (event) => observer.event(event),
       close: () => {
         observer.close();
         letGo();
-        if (channel && this.#intake.isClosed) this.#owed.push({ bot, id });
+        if (channel && this.#admission.isClosed) this.#owed.push({ bot, id });
       },
     };
   }

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket, WebSocketServer } from 'ws';
-import { converse } from '../../src/server/http/socket.ts';
-import { SLOWEST_READER_MS } from '../../src/server/http/sse.ts';
+import { relayFrames } from '../../src/server/http/socket.ts';
+import { WRITE_TIMEOUT_MS } from '../../src/server/http/sse.ts';
 
 test('a socket whose client has stopped reading is dropped', async () => {
   const server = createServer().listen(0, '127.0.0.1');
@@ -23,8 +23,8 @@ test('a socket whose client has stopped reading is dropped', async () => {
     yield await Promise.resolve('x'.repeat(32 * 1024 * 1024));
   }
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  const talk = converse(socket, moreThanTheNetworkHolds(), () => Promise.resolve(undefined));
-  await vi.advanceTimersByTimeAsync(SLOWEST_READER_MS);
+  const talk = relayFrames(socket, moreThanTheNetworkHolds(), () => Promise.resolve(undefined));
+  await vi.advanceTimersByTimeAsync(WRITE_TIMEOUT_MS);
   await talk;
   expect(socket.readyState).not.toBe(WebSocket.OPEN);
 });

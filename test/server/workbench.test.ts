@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { expect, test } from 'vitest';
-import { colouredLines } from '../../src/server/workbench/colours.ts';
+import { highlightYaml } from '../../src/server/workbench/highlight.ts';
 import { masked } from '../../src/server/workbench/mask.ts';
 import type { BotView } from '../../src/server/workbench/view.ts';
 import { folderWith } from '../support/folder.ts';
@@ -109,12 +109,12 @@ test.for([
   'a: 1 # one\n"b": [x, { c: "${d}" }]\ne: |\n  # text\n\n  more\n---\nf: &g !h i',
   'a: [1,\nb: "open\n\t- }{ :',
 ])('colouring loses no character of %j', (text) => {
-  const lines = colouredLines(text).map((tokens) => tokens.map((token) => token.text).join(''));
+  const lines = highlightYaml(text).map((tokens) => tokens.map((token) => token.text).join(''));
   expect(lines.join('\n')).toBe(text);
 });
 
 test('keys, literals, slots and comments are told apart', () => {
-  const tokens = colouredLines('a: [2, "b ${c}"] # d').flat();
+  const tokens = highlightYaml('a: [2, "b ${c}"] # d').flat();
   expect(tokens.filter(({ kind }) => kind !== 'mark' && kind !== 'text')).toEqual([
     { kind: 'key', text: 'a' },
     { kind: 'literal', text: '2' },

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { formatAll } from '../../runtime/errors.ts';
 import type { ServedBot } from '../../server/context.ts';
-import { confine } from '../../server/deploy/caps.ts';
+import { confine } from '../../server/deploy/confine.ts';
 import type { ServeSettings } from '../../server/options.ts';
 import { startServer } from '../../server/server.ts';
 import { hasColor } from '../../terminal/color.ts';

@@ -3,14 +3,14 @@ import { messageOfError } from '../../diagnostics/thrown.ts';
 import { retryWhileUnavailable } from '../../runtime/durable/retry.ts';
 import type { ConversationKey, Delivery, JobHandlers } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
-import { Unsent } from './post.ts';
+import { CHANNELS, settingsOf } from './channels.ts';
+import { SendError } from './post.ts';
 import { repliesOf } from './replies.ts';
-import { SERVICES, settingsOf } from './services.ts';
 
-const LONGEST_WAIT_MS = 60_000;
+const MAX_RETRY_AFTER_MS = 60_000;
 
-/** Sends each answered turn to its conversation's channel. It rejects in order to be run again. */
-export function deliverWith(context: ServerContext): JobHandlers['deliver'] {
+/** Sends each answered turn to its conversation's channel. It rejects to have the job retried. */
+export function createDeliveryHandler(context: ServerContext): JobHandlers['deliver'] {
   const { store } = context.runtime;
   const giveUp = async (key: ConversationKey, turn: number, cause: string): Promise<void> => {
     context.log.error({ bot: key.bot, conversation: key.id, turn, cause }, 'reply not delivered');
@@ -27,11 +27,11 @@ export function deliverWith(context: ServerContext): JobHandlers['deliver'] {
     try {
       await send(context, key, delivery);
     } catch (error) {
-      if (isLast || (error instanceof Unsent && !error.isPassing)) {
+      if (isLast || (error instanceof SendError && !error.isTransient)) {
         return giveUp(key, turn, messageOfError(error));
       }
-      // The job's own backoff knows nothing of Retry-After.
-      const waitMs = error instanceof Unsent ? Math.min(error.waitMs, LONGEST_WAIT_MS) : 0;
+      // The job's backoff ignores Retry-After, so wait for that here.
+      const waitMs = error instanceof SendError ? Math.min(error.waitMs, MAX_RETRY_AFTER_MS) : 0;
       await sleep(waitMs, undefined, { signal: context.signalOf() });
       throw error;
     }
@@ -43,22 +43,25 @@ async function send(
   key: ConversationKey,
   delivery: Delivery,
 ): Promise<void> {
-  const { turn, channel } = delivery;
+  const {
+    turn,
+    channel: { name, address },
+  } = delivery;
   const served = context.bots.get(key.bot);
-  const service = SERVICES.find(({ name }) => name === channel.name);
+  const channel = CHANNELS.find((each) => each.name === name);
   // Another process may have them.
-  if (!served || !service) throw new Error(`This server lacks the bot, or ${channel.name}.`);
+  if (!served || !channel) throw new Error(`This server lacks the bot, or ${name}.`);
 
-  // To forget that a part has gone out is to send it twice.
+  // Retry this write: if it were lost, the part would be sent twice.
   const record = (parts: number | 'all'): Promise<void> =>
     retryWhileUnavailable(
       () => context.runtime.store.delivered(key, turn, parts),
       context.signalOf(),
     );
-  const parts = service.partsOf(repliesOf(delivery, served.bot));
+  const parts = channel.format(repliesOf(delivery, served.bot));
   for (const [at, part] of parts.entries()) {
     if (at < delivery.parts) continue;
-    await service.send(part, channel.address, settingsOf(service, served));
+    await channel.send(part, address, settingsOf(channel, served));
     if (at < parts.length - 1) await record(at + 1);
   }
   await record('all');

@@ -1,22 +1,22 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 
 /** Past this, a message is sent as it stands: the lexer's worst cases would stall the server. */
-const LONGEST_MARKDOWN = 30_000;
+const MAX_MARKDOWN_LENGTH = 30_000;
 
-/** How a service writes what Markdown can say. All but `escape` get text that is escaped already. */
-export interface Dialect {
+/** A service's markup. `styled` and `link` get text that is already escaped. */
+export interface Markup {
   escape(text: string): string;
   styled(style: 'strong' | 'em' | 'del' | 'codespan' | 'code', text: string): string;
   link(url: string, label: string): string;
 }
 
-export function rewrite(markdown: string, dialect: Dialect): string {
-  if (markdown.length > LONGEST_MARKDOWN) return dialect.escape(markdown);
+export function convertMarkdown(markdown: string, markup: Markup): string {
+  if (markdown.length > MAX_MARKDOWN_LENGTH) return markup.escape(markdown);
   try {
-    return blocks(Lexer.lex(markdown, { gfm: true }), dialect, '\n\n');
+    return blocks(Lexer.lex(markdown, { gfm: true }), markup, '\n\n');
   } catch {
     // Nesting that is deep enough overflows the lexer's stack.
-    return dialect.escape(markdown);
+    return markup.escape(markdown);
   }
 }
 
@@ -25,19 +25,19 @@ function isBuiltIn(token: Token): token is MarkedToken {
   return typeof token.type === 'string';
 }
 
-function blocks(tokens: Token[], dialect: Dialect, gap: string): string {
+function blocks(tokens: Token[], markup: Markup, gap: string): string {
   return tokens
     .filter(isBuiltIn)
-    .map((token) => write(token, dialect).trimEnd())
+    .map((token) => write(token, markup).trimEnd())
     .filter((text) => text !== '')
     .join(gap);
 }
 
-function write(token: MarkedToken, dialect: Dialect): string {
+function write(token: MarkedToken, markup: Markup): string {
   const inline = (tokens: Token[]): string =>
     tokens
       .filter(isBuiltIn)
-      .map((each) => write(each, dialect))
+      .map((each) => write(each, markup))
       .join('');
   switch (token.type) {
     case 'space':
@@ -49,26 +49,26 @@ function write(token: MarkedToken, dialect: Dialect): string {
     case 'paragraph':
       return inline(token.tokens);
     case 'text':
-      return token.tokens ? inline(token.tokens) : dialect.escape(token.text);
+      return token.tokens ? inline(token.tokens) : markup.escape(token.text);
     case 'escape':
-      return dialect.escape(token.text);
+      return markup.escape(token.text);
     case 'heading':
-      return dialect.styled('strong', inline(token.tokens));
+      return markup.styled('strong', inline(token.tokens));
     case 'strong':
     case 'em':
     case 'del':
-      return dialect.styled(token.type, inline(token.tokens));
+      return markup.styled(token.type, inline(token.tokens));
     case 'code':
     case 'codespan':
-      return dialect.styled(token.type, dialect.escape(token.text));
+      return markup.styled(token.type, markup.escape(token.text));
     case 'link':
     case 'image':
-      if (token.raw === token.text && token.text !== token.href) return dialect.escape(token.raw);
-      return dialect.link(dialect.escape(token.href), inline(token.tokens));
+      if (token.raw === token.text && token.text !== token.href) return markup.escape(token.raw);
+      return markup.link(markup.escape(token.href), inline(token.tokens));
     case 'blockquote':
-      return blocks(token.tokens, dialect, '\n').replace(/^/gm, '> ');
+      return blocks(token.tokens, markup, '\n').replace(/^/gm, '> ');
     case 'list':
-      return token.items.map((item, at) => listItem(token, item, at, dialect)).join('\n');
+      return token.items.map((item, at) => listItem(token, item, at, markup)).join('\n');
     case 'table':
       return [token.header, ...token.rows]
         .map((row) => row.map((cell) => inline(cell.tokens)).join(' | '))
@@ -76,12 +76,12 @@ function write(token: MarkedToken, dialect: Dialect): string {
     case 'hr':
     case 'html':
     case 'list_item':
-      return dialect.escape(token.raw);
+      return markup.escape(token.raw);
   }
 }
 
-function listItem(list: Tokens.List, item: Tokens.ListItem, at: number, dialect: Dialect): string {
+function listItem(list: Tokens.List, item: Tokens.ListItem, at: number, markup: Markup): string {
   const bullet = list.ordered ? `${Number(list.start) + at}.` : '•';
   const box = item.task ? (item.checked ? '☑ ' : '☐ ') : '';
-  return `${bullet} ${box}${blocks(item.tokens, dialect, '\n').replaceAll('\n', '\n    ')}`;
+  return `${bullet} ${box}${blocks(item.tokens, markup, '\n').replaceAll('\n', '\n    ')}`;
 }

@@ -5,37 +5,39 @@ import { HttpError, sendRequest } from '../../system/http.ts';
 const TIMEOUT_MS = 15_000;
 
 /** A message did not go out. The cause is for the log, and holds no secret. */
-export class Unsent extends Error {
-  override name = 'Unsent';
-  readonly isPassing: boolean;
-  /** How long the service asks to be left alone. */
+export class SendError extends Error {
+  override name = 'SendError';
+  readonly isTransient: boolean;
+  /** From the service's Retry-After header. */
   readonly waitMs: number;
 
-  constructor(cause: string, { isPassing = false, waitMs = 0 } = {}) {
+  constructor(cause: string, { isTransient = false, waitMs = 0 } = {}) {
     super(cause);
-    this.isPassing = isPassing;
+    this.isTransient = isTransient;
     this.waitMs = waitMs;
   }
 }
 
-/** Rejects for the passing faults that all services have. Any other answer is the caller's to read. */
+/** Rejects for a network error, 408, 429 or 5xx. The caller interprets any other response. */
 export async function post(
   url: string,
   body: JsonObject,
   token?: string,
 ): Promise<{ status: number; text: string }> {
   if (token !== undefined && !/^[!-~]+$/.test(token)) {
-    throw new Unsent('The token holds a space, or a character that no token has. Copy it again.');
+    throw new SendError(
+      'The token holds a space, or a character that no token has. Copy it again.',
+    );
   }
   const { status, text, headers } = await exchange(url, body, token).catch((error: unknown) => {
-    throw new Unsent(`The service was not reached (${codeOf(error)}).`, { isPassing: true });
+    throw new SendError(`The service was not reached (${codeOf(error)}).`, { isTransient: true });
   });
   if (status !== 408 && status !== 429 && status < 500) return { status, text };
   const waitMs = 1000 * Math.max(Number(headers.get('retry-after')) || 0, 0);
-  throw new Unsent(`The service answered ${status}.`, { isPassing: true, waitMs });
+  throw new SendError(`The service answered ${status}.`, { isTransient: true, waitMs });
 }
 
-/** Only the operator can move a service: a bot's own `.env` has no say. */
+/** Only the operator can change a service's address. A bot's own `.env` is not read. */
 export function baseUrl(variable: string, usual: string): string {
   return (process.env[variable] || usual).replace(/\/+$/, '');
 }

@@ -2,18 +2,23 @@ import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { AnsweredTurn } from '../../store/store.ts';
 import { isSpoken } from '../spoken.ts';
-import type { Reply } from './service.ts';
+import type { ChannelReply } from './channel.ts';
 
-/** All that a channel's user gets of a turn. */
-export function repliesOf(answered: AnsweredTurn, bot: CompiledBot): Reply[] {
+/** What a channel's user is sent for a turn. */
+export function repliesOf(answered: AnsweredTurn, bot: CompiledBot): ChannelReply[] {
   const { turn, acceptedAt, message, events } = answered;
-  const say = (text: string): Reply => ({ text, isMarkdown: true, sources: [], buttons: [] });
+  const say = (text: string): ChannelReply => ({
+    text,
+    isMarkdown: true,
+    sources: [],
+    buttons: [],
+  });
   if (events.length === 0)
     return message.asOf === undefined ? [] : [say(phraseOf(bot, 'old_button'))];
 
   const said = events.filter(isSpoken);
   const question = said.findLastIndex(({ type }) => type === 'confirmation');
-  const replies = said.map((event, place): Reply => {
+  const replies = said.map((event, place): ChannelReply => {
     const isMessage = event.type === 'message';
     const titles = isMessage ? (event.buttons ?? []) : [phraseOf(bot, 'yes'), phraseOf(bot, 'no')];
     return {
@@ -24,15 +29,15 @@ export function repliesOf(answered: AnsweredTurn, bot: CompiledBot): Reply[] {
       // An earlier "Yes" would be taken for the answer to the confirmation.
       buttons: (place < question ? [] : titles).map((title, at) => ({
         title,
-        // The time tells this turn from one of the same number in a conversation that has expired.
+        // The time distinguishes this turn from one with the same number in an expired conversation.
         value: `troupe:${turn}:${acceptedAt}:${place}:${at}`,
       })),
     };
   });
   const hasFailed = events.some((event) => event.type === 'end' && event.status === 'failed');
   const apologies = [phraseOf(bot, 'failed'), phraseOf(bot, 'needs_model')];
-  const owesApology = hasFailed && !said.some(({ text }) => apologies.includes(text));
-  return owesApology ? [...replies, say(phraseOf(bot, 'failed'))] : replies;
+  const needsApology = hasFailed && !said.some(({ text }) => apologies.includes(text));
+  return needsApology ? [...replies, say(phraseOf(bot, 'failed'))] : replies;
 }
 
 /** The turn that offered the button with this value, if the value is one of ours. */

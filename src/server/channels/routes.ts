@@ -1,13 +1,20 @@
+import { createHash } from 'node:crypto';
+import type { FastifyRequest } from 'fastify';
 import type { FastifyReply } from 'fastify';
 import { lineFor, unmetNeeds, type ChannelSettings } from '../../compiler/setup/channels.ts';
 import { listed } from '../../diagnostics/report.ts';
-import type { Routes, ServedBot } from '../context.ts';
+import { inputFor } from '../../runtime/input.ts';
+import type { ConversationKey, StoredMessage } from '../../store/store.ts';
+import type { Routes, ServedBot, ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
-import { admit } from './admit.ts';
-import type { Service } from './service.ts';
-import { SERVICES, settingsOf } from './services.ts';
+import type { Channel, InboundMessage } from './channel.ts';
+import { CHANNELS, settingsOf } from './channels.ts';
+import { repliesOf, turnOfButton } from './replies.ts';
 
-interface Webhook {
+/** How far back a button's turn is looked for, past turns in which nothing happened. */
+const MAX_TURNS_SINCE_BUTTON = 100;
+
+interface WebhookRoute {
   Params: { bot: string };
   Body: Buffer | undefined;
 }
@@ -15,64 +22,101 @@ interface Webhook {
 const config = { access: 'anyone' } as const;
 
 export const channelRoutes: Routes = (app, context) => {
-  // A signature is over the bytes as they came.
+  // A signature covers the raw body.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_, body, done) => done(null, body));
 
-  for (const service of SERVICES) {
-    const { name, handshake } = service;
+  for (const channel of CHANNELS) {
+    const { name, handshake } = channel;
     const path = `/v1/${name}/webhook/:bot`;
     const about = (summary: string): object => ({ tags: ['channels'], summary, security: [] });
 
     if (handshake) {
       const schema = about(`Answer the handshake of ${name}`);
-      app.get<Webhook>(path, { config, schema }, (request, reply) => {
-        const settings = completeSettings(service, context.botNamed(request.params.bot));
+      app.get<WebhookRoute>(path, { config, schema }, (request, reply) => {
+        const settings = requireSettings(channel, context.botNamed(request.params.bot));
         const query = new URLSearchParams(request.url.replace(/^[^?]*/, ''));
-        return plainly(reply, handshake(query, settings));
+        return sendText(reply, handshake(query, settings));
       });
     }
 
     const schema = about(`Take signed events from ${name}`);
-    app.post<Webhook>(path, { config, schema }, async (request, reply) => {
+    app.post<WebhookRoute>(path, { config, schema }, async (request, reply) => {
       const { bot } = request.params;
-      const settings = completeSettings(service, context.botNamed(bot));
-      const posted = { headers: request.headers, body: request.body ?? Buffer.of() };
-      service.verify(posted, settings);
-      const arrivals = service.read(posted, settings);
-      if ('challenge' in arrivals) return plainly(reply, arrivals.challenge);
+      const settings = requireSettings(channel, context.botNamed(bot));
+      const webhookRequest = { headers: request.headers, body: request.body ?? Buffer.of() };
+      channel.verify(webhookRequest, settings);
+      const inbound = channel.parse(webhookRequest, settings);
+      if ('challenge' in inbound) return sendText(reply, inbound.challenge);
 
-      // One user's trouble holds up their own later messages, and no one else's.
-      const faults = new Map<string, unknown>();
-      for (const arrival of arrivals) {
-        if (faults.has(arrival.conversation)) continue;
-        await admit(context, { bot, service, request }, arrival).catch((fault: unknown) =>
-          faults.set(arrival.conversation, fault),
+      // After an error, that conversation's later messages are skipped. Other conversations go on.
+      const errors = new Map<string, unknown>();
+      for (const message of inbound) {
+        if (errors.has(message.conversation)) continue;
+        await acceptInbound(context, { bot, channel, request }, message).catch((error: unknown) =>
+          errors.set(message.conversation, error),
         );
       }
-      for (const fault of faults.values()) throw asCallToRepeat(fault);
-      return plainly(reply, '');
+      for (const error of errors.values()) throw asRetryable(error);
+      return sendText(reply, '');
     });
   }
 };
 
-function completeSettings(service: Service, served: ServedBot): ChannelSettings {
-  const settings = settingsOf(service, served);
-  const [lacking] = unmetNeeds(service.name, Object.keys(settings));
+function requireSettings(channel: Channel, served: ServedBot): ChannelSettings {
+  const settings = settingsOf(channel, served);
+  const [lacking] = unmetNeeds(channel.name, Object.keys(settings));
   if (!lacking) return settings;
   throw new Refusal(
     403,
     'channel_closed',
-    `This webhook is closed until the bot has ${listed([...lacking], 'or')}. Write "${lineFor(service.name, lacking[0] ?? '')}" under "${service.name}" in its config.yml, and set that variable.`,
+    `This webhook is closed until the bot has ${listed([...lacking], 'or')}. Write "${lineFor(channel.name, lacking[0] ?? '')}" under "${channel.name}" in its config.yml, and set that variable.`,
   );
 }
 
-function asCallToRepeat(fault: unknown): unknown {
-  return fault instanceof Refusal
-    ? new Refusal(503, fault.code, fault.message, fault.retryAfter)
-    : fault;
+function asRetryable(error: unknown): unknown {
+  return error instanceof Refusal
+    ? new Refusal(503, error.code, error.message, error.retryAfter)
+    : error;
 }
 
-function plainly(reply: FastifyReply, text: string): FastifyReply {
+function sendText(reply: FastifyReply, text: string): FastifyReply {
   return reply.type('text/plain; charset=utf-8').send(text);
+}
+
+/** Stores an inbound message as a turn of its conversation. It does not wait for the answer. */
+async function acceptInbound(
+  context: ServerContext,
+  { bot, channel, request }: { bot: string; channel: Channel; request: FastifyRequest },
+  { conversation, address, id, input, isUnaddressed }: InboundMessage,
+): Promise<void> {
+  const key = { bot, id: `${channel.name}:${conversation}` };
+  if (!(await context.runtime.store.get(key))) {
+    if (isUnaddressed) return;
+    await context.open(key, { channel: { name: channel.name, address } });
+  }
+  const content =
+    input.kind === 'button' ? await buttonMessage(context, key, input.value) : { input };
+  // The store limits an id's length, and the services don't.
+  const digest = createHash('sha256').update(id).digest('base64url');
+  await context.accept(key, { id: digest, ...content }, request);
+}
+
+/** Only a button of the bot's latest reply counts. An older one runs no step. */
+async function buttonMessage(
+  context: ServerContext,
+  key: ConversationKey,
+  value: string,
+): Promise<Omit<StoredMessage, 'id'>> {
+  const { store } = context.runtime;
+  // Read first: if a turn is answered between the two reads, `asOf` then no longer matches.
+  const conversation = await store.get(key);
+  const turns = await store.answered(key, (turnOfButton(value) ?? 1) - 1, MAX_TURNS_SINCE_BUTTON);
+  const last = turns?.findLast(({ events }) => events.length > 0);
+  const isWhole = turns !== undefined && turns.length < MAX_TURNS_SINCE_BUTTON;
+  const offered = last && isWhole ? repliesOf(last, context.botNamed(key.bot).bot) : [];
+  const button = offered.flatMap(({ buttons }) => buttons).find((each) => each.value === value);
+  return button && conversation
+    ? { input: inputFor(`/click: ${button.title}`), asOf: conversation.state.turns }
+    : { input: inputFor('/click: an old button'), asOf: -1 };
 }

@@ -6,18 +6,22 @@ import { retryWhileUnavailable } from '../../runtime/durable/retry.ts';
 import type { ServedBot, ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import { openZip } from './open.ts';
-import type { Upload } from './upload.ts';
 
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N} ._()-]{0,99}$/u;
+
+export interface Upload {
+  filename: string;
+  zip: Buffer;
+}
 
 /** Keeps this process's deployed bots the same as the store's. */
 export class Deployer {
   readonly #context: ServerContext;
-  /** Of the bots on the command line. */
+  /** The names of the bots on the command line. */
   readonly #reserved: Set<string>;
   /** The SHA-256 of the zip that was last tried, by name. */
   readonly #versions = new Map<string, string>();
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
 
   constructor(context: ServerContext) {
     this.#context = context;
@@ -26,9 +30,9 @@ export class Deployer {
 
   /** Throws a `Refusal`, and then nothing has changed. */
   deploy({ filename, zip }: Upload): Promise<ServedBot> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       const served = await openZip(zip, this.#context.options, (configured) =>
-        this.#allowed(configured ?? filename.replace(/\.zip$/i, '')),
+        this.#checkName(configured ?? filename.replace(/\.zip$/i, '')),
       );
       try {
         await this.#context.runtime.store.deploy(served.bot.name, zip);
@@ -41,8 +45,8 @@ export class Deployer {
     });
   }
 
-  /** Takes up what other processes, and earlier ones, have deployed. It never rejects. */
-  async catchUp(): Promise<void> {
+  /** Loads the store's deployments that this process lacks. It never rejects. */
+  async sync(): Promise<void> {
     const { runtime, log } = this.#context;
     const signal = this.#context.signalOf();
     const loadAll = async (): Promise<void> => {
@@ -53,7 +57,7 @@ export class Deployer {
         if (zip) await this.#load(name, zip);
       }
     };
-    await retryWhileUnavailable(() => this.#inTurn(loadAll), signal).catch((error: unknown) => {
+    await retryWhileUnavailable(() => this.#oneAtATime(loadAll), signal).catch((error: unknown) => {
       if (!signal.aborted) log.warn({ cause: String(error) }, 'deployments not read');
     });
   }
@@ -62,9 +66,9 @@ export class Deployer {
   async #load(name: string, zip: Uint8Array): Promise<void> {
     const { options, log } = this.#context;
     try {
-      await this.#install(await openZip(zip, options, () => this.#allowed(name)), zip);
+      await this.#install(await openZip(zip, options, () => this.#checkName(name)), zip);
     } catch (error) {
-      // A rejection's message quotes the bot's lines, which may hold its keys.
+      // The rest of the message quotes the bot's files, which may hold its keys.
       const cause = messageOfError(error).split('\n')[0];
       log.warn({ bot: name, cause }, 'deployed bot not served');
     }
@@ -79,7 +83,7 @@ export class Deployer {
     this.#context.log.info({ bot: name, sha256 }, 'deployed');
   }
 
-  #allowed(name: string): string {
+  #checkName(name: string): string {
     const remedy = 'Give another as "bot_name" in config.yml.';
     if (!NAME.test(name)) {
       const rule = 'A name has up to 100 letters, digits, spaces and _ . - ( ).';

@@ -1,27 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Busboy } from '@fastify/busboy';
 import type { Routes } from '../context.ts';
 import { errorOf } from '../mica/errors.ts';
-import { answerRefusals } from '../refusals.ts';
-import { lowerLimits } from './caps.ts';
-import { Rejection } from './check.ts';
-import { Deployer } from './deployer.ts';
-import { uploadIn } from './upload.ts';
+import { answerRefusals, Refusal } from '../refusals.ts';
+import { lowerLimits } from './confine.ts';
+import { Deployer, type Upload } from './deployer.ts';
+import { InvalidBot } from './open.ts';
 import { MB, ZIP_LIMITS } from './zip.ts';
 
-/** Fastify gives a plugin ten seconds. Bots that take longer to open join once it listens. */
-const LONGEST_START_MS = 7000;
+/** Fastify gives a plugin ten seconds. Bots that take longer to open are added after the server listens. */
+const STARTUP_WAIT_MS = 7000;
 
 export const deployRoutes: Routes = async (app, context) => {
   await lowerLimits(context);
   const deployer = new Deployer(context);
   const unwatch = context.runtime.store.watch(({ kind }) => {
-    if (kind === 'deployed' || kind === 'unknown') void deployer.catchUp();
+    if (kind === 'deployed' || kind === 'unknown') void deployer.sync();
   });
   app.addHook('onClose', unwatch);
 
   answerRefusals(app, (refusal) => ({
     ...errorOf(refusal),
-    ...(refusal instanceof Rejection && { diagnostics: refusal.diagnostics }),
+    ...(refusal instanceof InvalidBot && { diagnostics: refusal.diagnostics }),
   }));
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
@@ -34,12 +34,39 @@ export const deployRoutes: Routes = async (app, context) => {
     },
     async ({ body, headers }) => {
       const { bot, runnable } = await deployer.deploy(
-        await uploadIn(body, headers['content-type']),
+        await parseUpload(body, headers['content-type']),
       );
       const message = `Successfully deployed bot: ${bot.name}`;
       return { status: 200, message, data: null, bot: bot.name, warnings: runnable.warnings };
     },
   );
 
-  await Promise.race([deployer.catchUp(), sleep(LONGEST_START_MS, undefined, { ref: false })]);
+  await Promise.race([deployer.sync(), sleep(STARTUP_WAIT_MS, undefined, { ref: false })]);
 };
+
+/** The field `file` of a multipart form. Throws a `Refusal`. */
+async function parseUpload(body: unknown, type = ''): Promise<Upload> {
+  const files: { filename: string; chunks: Buffer[] }[] = [];
+  try {
+    const form = new Busboy({ headers: { 'content-type': type }, limits: { parts: 20 } });
+    form.on('file', (field, stream, filename) => {
+      const chunks: Buffer[] = [];
+      if (field === 'file') files.push({ filename, chunks });
+      stream.on('data', (chunk: Buffer) => chunks.push(chunk));
+      stream.on('error', (error) => form.emit('error', error));
+    });
+    await new Promise((resolve, reject) =>
+      form.on('finish', resolve).on('error', reject).end(body),
+    );
+  } catch {
+    throw badUpload();
+  }
+  const [file] = files;
+  if (!file || files.length > 1 || !/\.zip$/i.test(file.filename)) throw badUpload();
+  return { filename: file.filename, zip: Buffer.concat(file.chunks) };
+}
+
+function badUpload(): Refusal {
+  const message = 'Send one .zip in the field "file" of a form, as in: curl -F file=@bot.zip';
+  return new Refusal(400, 'bad_upload', message);
+}

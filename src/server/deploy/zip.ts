@@ -8,14 +8,14 @@ export const ZIP_LIMITS = { packedMb: 20, unpackedMb: 100, entries: 2000, nameBy
 export const MB = 1024 * 1024;
 
 /** By path, with `/` between its parts. */
-export type Files = Map<string, Buffer>;
+export type ZipFiles = Map<string, Buffer>;
 
-const LITTER = /(?:^|\/)(?:__MACOSX\/|\.DS_Store$|Thumbs\.db$|\._[^/]*$)/;
+const OS_METADATA = /(?:^|\/)(?:__MACOSX\/|\.DS_Store$|Thumbs\.db$|\._[^/]*$)/;
 const UNIX = { type: 0o170000, file: 0o100000, folder: 0o040000 };
 
 /** The files of a zip, without the folder that may wrap them all. Throws a `Refusal`. */
-export async function readZip(bytes: Uint8Array): Promise<Files> {
-  const files: Files = new Map();
+export async function readZip(bytes: Uint8Array): Promise<ZipFiles> {
+  const files: ZipFiles = new Map();
   try {
     const zip = await fromBufferPromise(Buffer.from(bytes), {
       strictFileNames: true,
@@ -27,17 +27,17 @@ export async function readZip(bytes: Uint8Array): Promise<Files> {
     throw badZip(`it can't be read (${error instanceof Error ? error.message : 'unknown'})`);
   }
   if (files.size === 0) throw badZip('it holds no file');
-  return unwrapped(files);
+  return withoutTopFolder(files);
 }
 
-/** Settles all that can be known before a byte is inflated. */
+/** Makes every check that needs no inflating. */
 async function listFiles(zip: ZipFile): Promise<Entry[]> {
   if (zip.entryCount > ZIP_LIMITS.entries) throw tooLarge(`${ZIP_LIMITS.entries} entries`);
   const entries: Entry[] = [];
   for await (const entry of zip.eachEntry()) {
-    const fault = faultOf(entry);
-    if (fault) throw badZip(`${quote(nameOf(entry))} ${fault}`);
-    if (!isFolder(entry) && !LITTER.test(entry.fileName)) entries.push(entry);
+    const problem = problemWith(entry);
+    if (problem) throw badZip(`${quote(nameOf(entry))} ${problem}`);
+    if (!isFolder(entry) && !OS_METADATA.test(entry.fileName)) entries.push(entry);
   }
   // An entry that inflates past its stated size fails at that byte, so the sum is a true bound.
   const size = entries.reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
@@ -47,7 +47,7 @@ async function listFiles(zip: ZipFile): Promise<Entry[]> {
 }
 
 /** yauzl has already refused `..`, an absolute path and a backslash. */
-function faultOf(entry: Entry): string | undefined {
+function problemWith(entry: Entry): string | undefined {
   const type = (entry.externalFileAttributes >>> 16) & UNIX.type;
   if (![0, UNIX.file, UNIX.folder].includes(type)) return 'is a link or a device';
   if (entry.isEncrypted()) return 'is encrypted';
@@ -72,7 +72,7 @@ function nameOf({ fileName, fileNameRaw }: Entry): string {
   return name.replace(/^\.\//, '').normalize();
 }
 
-/** Some file systems take `A` and `a` for one name. */
+/** Some file systems ignore case. */
 function refuseClashes(names: string[]): void {
   const seen = new Set<string>();
   for (const name of names.toSorted((a, b) => a.length - b.length)) {
@@ -86,18 +86,20 @@ function refuseClashes(names: string[]): void {
 
 async function inflate(zip: ZipFile, entry: Entry): Promise<Buffer> {
   const content = await buffer(await zip.openReadStreamPromise(entry));
-  // Node has it from 20.15.
+  // `crc32` is new in Node 20.15.
   if ('crc32' in zlib && zlib.crc32(content) !== entry.crc32) {
     throw badZip(`${quote(nameOf(entry))} is damaged`);
   }
   return content;
 }
 
-function unwrapped(files: Files): Files {
+function withoutTopFolder(files: ZipFiles): ZipFiles {
   const [first = ''] = files.keys();
   const top = first.slice(0, first.indexOf('/') + 1);
   if (top === '' || ![...files.keys()].every((name) => name.startsWith(top))) return files;
-  return unwrapped(new Map([...files].map(([name, bytes]) => [name.slice(top.length), bytes])));
+  return withoutTopFolder(
+    new Map([...files].map(([name, bytes]) => [name.slice(top.length), bytes])),
+  );
 }
 
 function badZip(cause: string): Refusal {

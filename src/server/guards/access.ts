@@ -2,19 +2,19 @@ import type { FastifyRequest } from 'fastify';
 import type { ConversationKey, ConversationStore } from '../../store/store.ts';
 import type { ServeOptions } from '../options.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
-import { clientOf, Rate } from './rate.ts';
+import { clientOf, RateLimiter } from './rate-limiter.ts';
 import { hasHash, hashOf, isVisitorToken, tokenOf } from './tokens.ts';
 
 type Role = FastifyRequest['role'];
 
 /** Gives each request its role, and refuses one that its route's `access` does not let in. */
-export function gateOf(
+export function createAuthHook(
   options: ServeOptions,
   store: ConversationStore,
 ): (request: FastifyRequest) => Promise<void> {
   const operator = options.token && hashOf(options.token);
   const admin = options.adminToken && hashOf(options.adminToken);
-  const failures = new Rate(options.rate);
+  const failures = new RateLimiter(options.rate);
 
   function roleOf(token: string | undefined): Role {
     if (token !== undefined) {
@@ -22,7 +22,7 @@ export function gateOf(
       if (hasHash(token, operator)) return 'operator';
       if (isVisitorToken(token)) return 'visitor';
     }
-    // Where no token is needed any will do, since an OpenAI client always sends one.
+    // If the server needs no token it accepts any, since an OpenAI client always sends one.
     return operator ? 'stranger' : 'operator';
   }
 
@@ -51,12 +51,12 @@ export function gateOf(
   return async (request) => {
     if (request.is404 || request.routeOptions.config.access === 'anyone') return;
     const token = tokenOf(request);
-    // Even the right token is refused then, or the limit would not slow down guessing.
+    // Past the limit even the right token is refused. Otherwise the limit would not slow down guessing.
     if (token !== undefined) failures.check(clientOf(request));
     request.role = roleOf(token);
     const refusal = await refusalOf(request, token);
     if (!refusal) return;
-    if (token !== undefined) failures.spend(clientOf(request));
+    if (token !== undefined) failures.consume(clientOf(request));
     throw refusal;
   };
 }

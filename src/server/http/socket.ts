@@ -1,26 +1,26 @@
 import type { WebSocket } from '@fastify/websocket';
 import pLimit from 'p-limit';
-import { KEEP_ALIVE_MS, SLOWEST_READER_MS } from './sse.ts';
+import { KEEP_ALIVE_MS, WRITE_TIMEOUT_MS } from './sse.ts';
 
 export const CLOSE = { normal: 1000, goingAway: 1001 };
 
 /**
- * Holds a conversation over a WebSocket, until `frames` end. `receive` gets the client's frames one
+ * Sends `frames` over a WebSocket until they end. `receive` gets the client's frames one
  * at a time. It never rejects, and may give a frame to answer with.
  */
-export async function converse(
+export async function relayFrames(
   socket: WebSocket,
   frames: AsyncIterable<string>,
   receive: (frame: string) => Promise<string | undefined>,
 ): Promise<void> {
-  const inTurn = pLimit(1);
+  const oneAtATime = pLimit(1);
   socket.on('message', (data: Buffer) => {
-    // Frames that wait do so in the network, not in this process's memory.
+    // Backpressure: later frames wait in the network, not in this process's memory.
     socket.pause();
-    void inTurn(async () => {
+    void oneAtATime(async () => {
       const answer = await receive(data.toString());
       if (answer !== undefined) await send(socket, answer);
-      if (inTurn.pendingCount === 0) socket.resume();
+      if (oneAtATime.pendingCount === 0) socket.resume();
     });
   });
   keepAlive(socket);
@@ -29,7 +29,7 @@ export async function converse(
 
 function send(socket: WebSocket, frame: string): Promise<void> {
   return new Promise((resolve) => {
-    const tooSlow = setTimeout(() => socket.terminate(), SLOWEST_READER_MS);
+    const tooSlow = setTimeout(() => socket.terminate(), WRITE_TIMEOUT_MS);
     socket.send(frame, () => {
       clearTimeout(tooSlow);
       resolve();
@@ -37,7 +37,7 @@ function send(socket: WebSocket, frame: string): Promise<void> {
   });
 }
 
-/** A peer that has vanished would otherwise hold its place among the streams for ever. */
+/** A peer that has vanished would otherwise count against the limit on streams for ever. */
 function keepAlive(socket: WebSocket): void {
   let hasAnswered = true;
   socket.on('pong', () => (hasAnswered = true));

@@ -6,8 +6,8 @@ import { refusalFor } from '../refusals.ts';
 
 /** Proxies close a connection that has been silent for a minute or so. */
 export const KEEP_ALIVE_MS = 15_000;
-/** A reader that takes nothing for so long is dropped. It can resume. */
-export const SLOWEST_READER_MS = 10_000;
+/** A client that reads nothing for this long is disconnected. It can resume. */
+export const WRITE_TIMEOUT_MS = 10_000;
 
 export interface ServerEvent {
   id?: string;
@@ -34,7 +34,7 @@ export async function sendEvents(
   try {
     for await (const { id, data } of events) {
       const hasRoom = response.write(`${id === undefined ? '' : `id: ${id}\n`}data: ${data}\n\n`);
-      if (!hasRoom && !(await isReadInTime(response, signal))) return void response.destroy();
+      if (!hasRoom && !(await drainsInTime(response, signal))) return void response.destroy();
     }
     response.end();
   } catch (error) {
@@ -45,8 +45,8 @@ export async function sendEvents(
   }
 }
 
-function isReadInTime(response: ServerResponse, ended: AbortSignal): Promise<boolean> {
-  return withEither(AbortSignal.timeout(SLOWEST_READER_MS), ended, (signal) =>
+function drainsInTime(response: ServerResponse, ended: AbortSignal): Promise<boolean> {
+  return withEither(AbortSignal.timeout(WRITE_TIMEOUT_MS), ended, (signal) =>
     once(response, 'drain', { signal }).then(
       () => true,
       () => false,

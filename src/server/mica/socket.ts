@@ -4,7 +4,7 @@ import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/input.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
-import { CLOSE, converse } from '../http/socket.ts';
+import { CLOSE, relayFrames } from '../http/socket.ts';
 import { refusalFor } from '../refusals.ts';
 import { failureIn, isSpoken } from '../spoken.ts';
 
@@ -27,7 +27,7 @@ export async function chatOver(
     }
   }
 
-  await converse(socket, frames(), async (text) => {
+  await relayFrames(socket, frames(), async (text) => {
     try {
       await opened;
       await context.accept(key, { id: randomUUID(), input: inputFor(text) }, request);

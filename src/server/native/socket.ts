@@ -1,7 +1,7 @@
 import type { WebSocket } from '@fastify/websocket';
 import { isJsonObject, parseJson } from '../../json/json.ts';
 import type { ServerContext } from '../context.ts';
-import { CLOSE, converse } from '../http/socket.ts';
+import { CLOSE, relayFrames } from '../http/socket.ts';
 import { Refusal, refusalFor } from '../refusals.ts';
 import type { RefusedFrame } from '../wire.ts';
 import { keyOf, messageOf, SENT, type OfConversation, type Sent } from './caller.ts';
@@ -20,7 +20,7 @@ export async function chatOver(
     for await (const event of events) yield JSON.stringify(event);
   }
 
-  await converse(socket, frames(), async (text) => {
+  await relayFrames(socket, frames(), async (text) => {
     const frame = parseJson(text);
     try {
       context.count(request);

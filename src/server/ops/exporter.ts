@@ -18,7 +18,7 @@ import { turnSpans } from './spans.ts';
 
 export interface Tracing {
   observe(lease: Lease, redactor: Redactor): TurnObserver & { traceId: string };
-  /** Sends the spans that wait. Never rejects. */
+  /** Flushes the spans. Never rejects. */
   close(): Promise<void>;
 }
 
@@ -34,7 +34,7 @@ export function exportSpans(
 ): Tracing {
   const exporter = protocol === 'http/json' ? new JsonExporter() : new ProtobufExporter();
   const provider = new BasicTracerProvider({
-    // Only this detector: the others tell of the host, and of a command line that may hold a password.
+    // Only this detector: the others report the host, and the command line, which may hold a password.
     resource: defaultResource()
       .merge(resourceFromAttributes({ 'service.name': 'troupe' }))
       .merge(detectResources({ detectors: [envDetector] })),
@@ -48,7 +48,7 @@ export function exportSpans(
   };
 }
 
-/** Left to itself, the SDK drops spans in silence. */
+/** By default the SDK drops spans without a warning. */
 function withWarnings(exporter: SpanExporter, warn: (text: string) => void): SpanExporter {
   return {
     export(spans, done) {

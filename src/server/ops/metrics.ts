@@ -4,8 +4,8 @@ import type { TurnObserver } from '../../runtime/durable/worker.ts';
 import type { Lease } from '../../store/store.ts';
 import { outcomeOf } from './tool-outcome.ts';
 
-const SECONDS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120];
-/** Gauges whose names say that they are counters. Each has a twin without the suffix. */
+const BUCKETS = [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120];
+/** Gauges that are named like counters. Each also exists without the suffix. */
 const MISNAMED = ['handles', 'requests', 'resources'].map((what) => `nodejs_active_${what}_total`);
 
 /** This process's metrics. A label's values come from the bots and the routes, never from a caller. */
@@ -44,7 +44,7 @@ export class Metrics {
       count(request, reply.statusCode);
       done();
     });
-    // That hook never hears of a socket, nor of a stream that its client closes.
+    // `onResponse` is not called for a WebSocket, nor for a stream that its client closes.
     app.addHook('onRequest', (request, { raw }, done) => {
       raw.once('close', () => {
         if (raw.headersSent) count(request, raw.statusCode);
@@ -107,6 +107,6 @@ export class Metrics {
     ...labelNames: Label[]
   ): Histogram<Label> {
     const about = { name: `troupe_${name}_seconds`, help, labelNames };
-    return new Histogram({ ...about, buckets: SECONDS, registers: [this.#registry] });
+    return new Histogram({ ...about, buckets: BUCKETS, registers: [this.#registry] });
   }
 }

@@ -9,15 +9,18 @@ import {
   type Tracer,
 } from '@opentelemetry/api';
 import type { TurnEvent } from '../../engine/events.ts';
-import type { Usage } from '../../engine/ports.ts';
+import type { ModelMessage, ToolRequest, Usage } from '../../engine/ports.ts';
+import type { Input } from '../../engine/scheduler/run-turn.ts';
+import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
 import type { Lease } from '../../store/store.ts';
 import type { Redactor } from './redactor.ts';
-import { contentOfCall, contentOfTurn, type Content } from './span-content.ts';
 import { outcomeOf, type ToolResult } from './tool-outcome.ts';
 import { parentOf } from './traceparent.ts';
 
-interface Setting {
+const FINISH_REASONS = { done: 'stop', 'too-long': 'length', refused: 'content_filter' };
+
+interface SpanRecorder {
   tracer: Tracer;
   redactor: Redactor;
   hasContent: boolean;
@@ -26,7 +29,7 @@ interface Setting {
 /** One attempt at a turn, by OpenTelemetry's semantic conventions for generative AI. */
 export function turnSpans(
   lease: Lease,
-  { tracer, redactor, hasContent }: Setting,
+  { tracer, redactor, hasContent }: SpanRecorder,
 ): TurnObserver & { traceId: string } {
   const { conversation, message, turn, attempts } = lease;
   const parent = parentOf(message.traceparent);
@@ -50,15 +53,21 @@ export function turnSpans(
     return tracer.startSpan(`${operation} ${subject}`, { ...options, attributes }, context);
   }
 
-  function capture(span: Span, content: Content): void {
+  function capture(span: Span, content: SpanContent): void {
     if (!hasContent || !span.isRecording()) return;
     for (const [name, value] of Object.entries(content)) {
       span.setAttribute(name, redactor.withoutKeys(JSON.stringify(value)));
     }
   }
 
-  /** A model call is heard of once it is over. */
-  function chat({ agent, model, tokens, ms, call }: Extract<TurnEvent, { type: 'usage' }>): void {
+  /** A model call's event comes when the call is over. */
+  function recordModelCall({
+    agent,
+    model,
+    tokens,
+    ms,
+    call,
+  }: Extract<TurnEvent, { type: 'usage' }>): void {
     const [provider = model] = model.split('/');
     const name = model.slice(model.indexOf('/') + 1);
     const kind = provider === 'local' ? SpanKind.INTERNAL : SpanKind.CLIENT;
@@ -98,7 +107,7 @@ export function turnSpans(
   return {
     traceId: root.spanContext().traceId,
     event(event) {
-      if (event.type === 'usage') chat(event);
+      if (event.type === 'usage') recordModelCall(event);
       else if (event.type === 'tool_call') startTool(event);
       else if (event.type === 'tool_result') endTool(event);
       else if (event.type === 'message' || event.type === 'confirmation') said.push(event.text);
@@ -131,4 +140,45 @@ function usageOf({ input, output, cached }: Usage): Attributes {
 
 function fail(span: Span, type: string, message?: string): void {
   span.setAttribute('error.type', type).setStatus({ code: SpanStatusCode.ERROR, message });
+}
+
+/** The opt-in attributes of OpenTelemetry's conventions. Images are left out. */
+type SpanContent = Record<string, Json>;
+
+type TracedCall = NonNullable<Extract<TurnEvent, { type: 'usage' }>['call']>;
+
+function contentOfTurn(input: Input, said: string[], status: string): SpanContent {
+  const received = input.kind === 'message' ? [{ role: 'user', parts: partsOf(input.text) }] : [];
+  const parts = said.flatMap((text) => partsOf(text));
+  const reason = status === 'waiting' || status === 'ended' ? 'stop' : 'error';
+  return {
+    'gen_ai.input.messages': received,
+    'gen_ai.output.messages': [{ role: 'assistant', parts, finish_reason: reason }],
+  };
+}
+
+function contentOfCall({ request, reply }: TracedCall): SpanContent {
+  const parts = partsOf(reply.text, reply.calls);
+  const reason = reply.calls.length > 0 ? 'tool_call' : FINISH_REASONS[reply.outcome];
+  return {
+    'gen_ai.system_instructions': partsOf(request.system),
+    'gen_ai.input.messages': request.messages.map(messageOf),
+    'gen_ai.output.messages': [{ role: 'assistant', parts, finish_reason: reason }],
+  };
+}
+
+function messageOf(message: ModelMessage): JsonObject {
+  const { role, text } = message;
+  if (role === 'tool') {
+    return { role, parts: [{ type: 'tool_call_response', id: message.callId, response: text }] };
+  }
+  return { role, parts: partsOf(text, role === 'assistant' ? message.calls : []) };
+}
+
+function partsOf(text: string, calls: ToolRequest[] = []): JsonObject[] {
+  const parts: JsonObject[] = text === '' ? [] : [{ type: 'text', content: text }];
+  for (const { id, name, arguments: args } of calls) {
+    parts.push({ type: 'tool_call', id, name, arguments: parseJson(args) ?? args });
+  }
+  return parts;
 }

@@ -8,7 +8,7 @@ const INSTALL =
 
 /** Undefined, with nothing loaded, unless the standard variables name a collector. */
 export async function startTracing(warn: (text: string) => void): Promise<Tracing | undefined> {
-  // The SDK reads the rest of its settings from there.
+  // The SDK reads its other settings from `process.env` too.
   const settings = settingsIn(process.env);
   if (!settings) return undefined;
   const { exportSpans } = await import('./exporter.ts').catch((cause: unknown) => {
@@ -32,7 +32,7 @@ function settingsIn(env: Environment): TracingSettings | undefined {
   const endpoint = read(nameOf('ENDPOINT'));
   const isOff = read('OTEL_SDK_DISABLED') === 'true' || read('OTEL_TRACES_EXPORTER') === 'none';
   if (isOff || !endpoint) return undefined;
-  // The SDK would send to an address of its own instead.
+  // Given an invalid URL, the SDK would send to its default address.
   if (!/^https?:\/\//.test(endpoint) || !URL.canParse(endpoint)) {
     throw new UsageError(
       `${nameOf('ENDPOINT')} is not an HTTP URL. Write it as in http://collector:4318.`,

@@ -8,16 +8,16 @@ import type { Span } from '../../diagnostics/diagnostic.ts';
 import { redactSource } from '../../diagnostics/redact.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { colouredLines } from './colours.ts';
+import { highlightYaml } from './highlight.ts';
 import { masked } from './mask.ts';
-import type { AgentView, BotView, FileView, Line } from './view.ts';
+import type { AgentView, BotView, FileLine, FileView } from './view.ts';
 
 /** What was last read from disk, which may be more recent than the bot that runs. */
-export type Saved = Pick<Compilation, 'texts' | 'diagnostics'>;
+export type SavedFiles = Pick<Compilation, 'texts' | 'diagnostics'>;
 
-export function describe(
+export function describeBot(
   running: RunnableBot,
-  saved: Saved = { texts: running.texts, diagnostics: running.warnings },
+  saved: SavedFiles = { texts: running.texts, diagnostics: running.warnings },
 ): Pick<BotView, 'files' | 'diagnostics' | 'agents'> {
   const { bot } = running;
   const wording = wordingIn(running.texts);
@@ -30,18 +30,22 @@ export function describe(
   };
 }
 
-function filesOf({ bot, texts }: RunnableBot, saved: Saved): FileView[] {
+function filesOf({ bot, texts }: RunnableBot, saved: SavedFiles): FileView[] {
   const ran = new Map([...texts].map(([file, text]) => [resolve(file), text]));
   return [...saved.texts].flatMap(([file, text]) => {
     const isConfig = CONFIG_FILE.test(basename(file));
-    const faults = saved.diagnostics.filter(({ span }) => span.file === file);
-    const unknownKeys = faults.flatMap(({ code, span }) =>
+    const problems = saved.diagnostics.filter(({ span }) => span.file === file);
+    const unknownKeys = problems.flatMap(({ code, span }) =>
       code === 'unknown-key' ? span.line : [],
     );
-    // In a config that has an error, there is no telling which of the values is a key.
-    if (!/\.ya?ml$/i.test(realPathOf(file)) || (isConfig && faults.some(isError))) return [];
-    const lines = colouredLines(masked(text, { isConfig, unknownKeys }));
-    return { name: relative(bot.folder, file), lines, isAhead: ran.get(resolve(file)) !== text };
+    // A config with an error is not shown, since its secrets can't be found reliably.
+    if (!/\.ya?ml$/i.test(realPathOf(file)) || (isConfig && problems.some(isError))) return [];
+    const lines = highlightYaml(masked(text, { isConfig, unknownKeys }));
+    return {
+      name: relative(bot.folder, file),
+      lines,
+      isNewerThanBot: ran.get(resolve(file)) !== text,
+    };
   });
 }
 
@@ -57,6 +61,6 @@ function agentOf(bot: CompiledBot, agent: Agent, wording: Wording): AgentView {
   return { name: agent.name, steps, ...lineOf(bot, agent.span) };
 }
 
-function lineOf({ folder }: CompiledBot, { file, line }: Span): Line {
+function lineOf({ folder }: CompiledBot, { file, line }: Span): FileLine {
   return { file: relative(folder, file), line };
 }

@@ -9,29 +9,29 @@ import { redactSource } from '../../diagnostics/redact.ts';
 import { quote } from '../../diagnostics/report.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { Refusal } from '../refusals.ts';
-import type { Shape } from './view.ts';
+import type { SvgNode } from './view.ts';
 
-/** Boxes and arrows together. No turn runs while they are laid out. */
-const MOST_PARTS = 500;
+/** Boxes plus arrows. Laying them out blocks the event loop. */
+const MAX_PARTS = 500;
 
 /** The steps of one agent or, without a name, the whole bot. */
-export function draw(running: RunnableBot, agent: string | undefined): Shape | undefined {
+export function drawGraph(running: RunnableBot, agent: string | undefined): SvgNode | undefined {
   const graph = graphOf(running, agent);
   const parts = graph.nodes.length + graph.edges.length;
-  if (parts > MOST_PARTS) {
-    const message = `This graph has ${parts} boxes and arrows, and the workbench draws up to ${MOST_PARTS}. Use troupe graph.`;
+  if (parts > MAX_PARTS) {
+    const message = `This graph has ${parts} boxes and arrows, and the workbench draws up to ${MAX_PARTS}. Use troupe graph.`;
     throw new Refusal(422, 'graph_too_large', message);
   }
   const nodes = graph.nodes.map((node) => ({ ...node, text: redactSource(node.text) }));
-  const [svg] = shapesIn(parseDocument(toSvg({ ...graph, nodes }), { xmlMode: true })).filter(
-    isShape,
+  const [svg] = svgChildrenOf(parseDocument(toSvg({ ...graph, nodes }), { xmlMode: true })).filter(
+    isSvgNode,
   );
-  const boxes = svg?.children.filter(isShape).filter(({ tag }) => tag === 'g') ?? [];
+  const boxes = svg?.children.filter(isSvgNode).filter(({ tag }) => tag === 'g') ?? [];
   for (const [index, { kind, text, instruction }] of nodes.entries()) {
     const box = boxes[index];
     if (!box) continue;
-    if (agent !== undefined) box.spot = instruction ? { agent, id: instruction } : undefined;
-    else if (running.bot.agents.get(text)?.type === kind) box.spot = { agent: text };
+    if (agent !== undefined) box.stepRef = instruction ? { agent, id: instruction } : undefined;
+    else if (running.bot.agents.get(text)?.type === kind) box.stepRef = { agent: text };
   }
   return svg;
 }
@@ -44,14 +44,14 @@ function graphOf({ bot, texts }: RunnableBot, name: string | undefined): Graph {
   return graphOfAgent(bot, agent, wordingIn(texts));
 }
 
-function shapesIn({ children }: ParentNode): Shape['children'] {
-  return children.flatMap((node): Shape['children'] => {
+function svgChildrenOf({ children }: ParentNode): SvgNode['children'] {
+  return children.flatMap((node): SvgNode['children'] => {
     if (isTag(node))
-      return [{ tag: node.name, attributes: node.attribs, children: shapesIn(node) }];
+      return [{ tag: node.name, attributes: node.attribs, children: svgChildrenOf(node) }];
     return isText(node) ? [node.data] : [];
   });
 }
 
-function isShape(child: Shape | string): child is Shape {
+function isSvgNode(child: SvgNode | string): child is SvgNode {
   return typeof child !== 'string';
 }

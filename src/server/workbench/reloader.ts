@@ -6,10 +6,10 @@ import type { RunnableBot } from '../../runtime/compile.ts';
 import { BotError } from '../../runtime/errors.ts';
 import { Watch } from '../../system/watch.ts';
 import type { ServerContext } from '../context.ts';
-import { describe, type Saved } from './describe.ts';
+import { describeBot, type SavedFiles } from './describe.ts';
 import type { BotView } from './view.ts';
 
-/** Owns the watch on one bot's files. It serves each good edit, and tells the pages of every one. */
+/** Watches one bot's files. It reloads the bot after a valid edit, and updates the pages after any edit. */
 export class Reloader {
   running: RunnableBot;
   #view: BotView;
@@ -17,7 +17,7 @@ export class Reloader {
   readonly #name: string;
   readonly #path: string;
   readonly #watch: Watch;
-  readonly #news = new EventEmitter().setMaxListeners(0);
+  readonly #events = new EventEmitter().setMaxListeners(0);
   #reloading = Promise.resolve();
 
   constructor(context: ServerContext, name: string, path: string) {
@@ -25,7 +25,7 @@ export class Reloader {
     this.#name = name;
     this.#path = path;
     this.running = context.botNamed(name).runnable;
-    this.#view = { revision: 0, readAt: Date.now(), ...describe(this.running) };
+    this.#view = { revision: 0, readAt: Date.now(), ...describeBot(this.running) };
     this.#watch = new Watch(() => {
       this.#reloading = this.#reloading
         .then(() => this.#reload())
@@ -39,7 +39,7 @@ export class Reloader {
     while (!signal.aborted) {
       const view = this.#view;
       yield view;
-      if (view === this.#view) await once(this.#news, 'view', { signal }).catch(() => undefined);
+      if (view === this.#view) await once(this.#events, 'view', { signal }).catch(() => undefined);
     }
   }
 
@@ -60,15 +60,15 @@ export class Reloader {
     } catch (error) {
       const { refusal, saved } = await this.#explain(error);
       context.log.warn({ bot, refusal }, 'not reloaded');
-      this.#publish({ refusal, ...describe(this.running, saved) });
+      this.#publish({ refusal, ...describeBot(this.running, saved) });
       return;
     }
     this.#watch.add(this.running.bot.files);
     context.log.info({ bot }, 'reloaded');
-    this.#publish(describe(this.running));
+    this.#publish(describeBot(this.running));
   }
 
-  async #explain(error: unknown): Promise<{ refusal: string; saved?: Saved }> {
+  async #explain(error: unknown): Promise<{ refusal: string; saved?: SavedFiles }> {
     if (!(error instanceof BotError)) {
       return { refusal: messageOfError(error) };
     }
@@ -83,6 +83,6 @@ export class Reloader {
 
   #publish(view: Omit<BotView, 'revision' | 'readAt'>): void {
     this.#view = { ...view, revision: this.#view.revision + 1, readAt: Date.now() };
-    this.#news.emit('view');
+    this.#events.emit('view');
   }
 }

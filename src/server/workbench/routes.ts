@@ -6,14 +6,14 @@ import { Refusal } from '../refusals.ts';
 import type { Reloader } from './reloader.ts';
 import type { BotView } from './view.ts';
 
-interface OfBot {
+interface BotRoute {
   Params: { bot: string };
 }
 
 /** With `--dev`: the page, the bot's files after each save, and its graphs. */
 export const workbenchRoutes: Routes = async (app, context) => {
   if (!context.options.dev) return;
-  const [{ Reloader }, { draw }] = await Promise.all([
+  const [{ Reloader }, { drawGraph: draw }] = await Promise.all([
     import('./reloader.ts'),
     import('./draw.ts'),
   ]);
@@ -38,14 +38,14 @@ export const workbenchRoutes: Routes = async (app, context) => {
   }
 
   // A browser sends no token for a page, so this is an empty frame that asks for one.
-  app.get<OfBot>(
+  app.get<BotRoute>(
     '/dev/:bot',
     { config: { access: 'anyone' }, schema: { hide: true } },
     ({ params: { bot } }, reply) =>
       sendPage(reply, { entry: 'workbench', title: `${bot} · workbench`, bot }),
   );
 
-  app.get<OfBot>('/dev/:bot/events', { schema: { hide: true } }, (request, reply) => {
+  app.get<BotRoute>('/dev/:bot/events', { schema: { hide: true } }, (request, reply) => {
     const reloader = reloaderOf(request.params.bot);
     context.holdStream(request);
     const signal = context.signalOf(request);
@@ -53,7 +53,7 @@ export const workbenchRoutes: Routes = async (app, context) => {
   });
 
   const querystring = { type: 'object', properties: { agent: { type: 'string' } } };
-  app.get<OfBot & { Querystring: { agent?: string } }>(
+  app.get<BotRoute & { Querystring: { agent?: string } }>(
     '/dev/:bot/graph',
     { schema: { hide: true, querystring } },
     ({ params, query }) => draw(reloaderOf(params.bot).running, query.agent),

@@ -6,7 +6,7 @@ export interface BotView {
   revision: number;
   /** When the files were read, in milliseconds since 1970. */
   readAt: number;
-  /** Why the last save was not taken. The last good bot is then still running. */
+  /** Why the last save was not loaded. The last good bot is then still running. */
   refusal?: string;
   /** As they are on disk, the entry first. */
   files: FileView[];
@@ -18,44 +18,44 @@ export interface BotView {
 
 export interface FileView {
   name: string;
-  lines: Token[][];
-  /** The running bot was made from another text, so its steps' lines don't hold for this one. */
-  isAhead: boolean;
+  lines: YamlToken[][];
+  /** If so, the line numbers of the running bot's steps don't apply to this text. */
+  isNewerThanBot: boolean;
 }
 
-export interface Token {
+export interface YamlToken {
   kind: 'key' | 'text' | 'literal' | 'slot' | 'comment' | 'mark';
   text: string;
 }
 
-export interface AgentView extends Line {
+export interface AgentView extends FileLine {
   name: string;
   steps: StepView[];
 }
 
-export interface StepView extends Line {
+export interface StepView extends FileLine {
   id: string;
-  /** As its box in the graph says it. */
+  /** The same as in its box in the graph. */
   caption: string;
   text: string;
 }
 
-export interface Line {
+export interface FileLine {
   file: string;
   line: number;
 }
 
 /** An element of an SVG. It goes as data, so that the page never has to parse markup. */
-export interface Shape {
+export interface SvgNode {
   tag: string;
   attributes: Record<string, string>;
-  children: (Shape | string)[];
+  children: (SvgNode | string)[];
   /** What it stands for, if it is the box of an agent or a step. */
-  spot?: Spot;
+  stepRef?: StepRef;
 }
 
 /** A step of an agent, or without an id the agent as a whole. */
-export interface Spot {
+export interface StepRef {
   agent: string;
   id?: string;
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../json/json.ts';
 import type { OperatorEvent, WireEvent } from '../../server/wire.ts';
-import type { BotView, Shape } from '../../server/workbench/view.ts';
+import type { BotView, SvgNode } from '../../server/workbench/view.ts';
 import { Client } from '../chat/client.ts';
 import { backOff, listen } from '../chat/http.ts';
 import { withEvent, type Turn } from './turns.ts';
@@ -52,10 +52,10 @@ export class Bench {
   }
 
   /** Rejects with the server's reason. */
-  async drawing(agent: string | undefined): Promise<Shape> {
+  async drawing(agent: string | undefined): Promise<SvgNode> {
     const query = agent === undefined ? '' : `?agent=${encodeURIComponent(agent)}`;
     const body = await this.#get(`/dev/${encodeURIComponent(this.bot)}/graph${query}`);
-    if (has<Shape>(body, 'tag')) return body;
+    if (has<SvgNode>(body, 'tag')) return body;
     throw new Error(has<{ error: Error }>(body, 'error') ? body.error.message : 'No drawing came.');
   }
 

@@ -1,7 +1,7 @@
 import { h, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOfError } from '../../diagnostics/thrown.ts';
-import type { BotView, Shape, Spot } from '../../server/workbench/view.ts';
+import type { BotView, StepRef, SvgNode } from '../../server/workbench/view.ts';
 import type { Bench } from './bench.ts';
 import { Enlarge } from './enlarge.tsx';
 import { reveal } from './reveal.ts';
@@ -9,18 +9,18 @@ import { reveal } from './reveal.ts';
 interface Props {
   bench: Bench;
   view: BotView;
-  spot: Spot | undefined;
+  stepRef: StepRef | undefined;
   /** The steps of the chosen turn. */
-  passed: Spot[];
-  onPick: (spot: Spot) => void;
+  passed: StepRef[];
+  onPick: (stepRef: StepRef) => void;
 }
 
 /** The whole bot or the agent at work, with the current step lit. */
-export function Graph({ bench, view, spot, passed, onPick }: Props): JSX.Element {
+export function Graph({ bench, view, stepRef, passed, onPick }: Props): JSX.Element {
   const [isWhole, setWhole] = useState(false);
   const [isFitted, setFitted] = useState(false);
-  const [drawn, setDrawn] = useState<Shape | string>();
-  const agent = isWhole ? undefined : view.agents.find(({ name }) => name === spot?.agent)?.name;
+  const [drawn, setDrawn] = useState<SvgNode | string>();
+  const agent = isWhole ? undefined : view.agents.find(({ name }) => name === stepRef?.agent)?.name;
   useEffect(() => {
     let isWanted = true;
     void bench
@@ -33,9 +33,9 @@ export function Graph({ bench, view, spot, passed, onPick }: Props): JSX.Element
   useLayoutEffect(() => {
     const lit = pane.current?.querySelector('[aria-current]');
     if (pane.current && lit) reveal(pane.current, lit);
-  }, [drawn, isFitted, spot?.agent, spot?.id]);
+  }, [drawn, isFitted, stepRef?.agent, stepRef?.id]);
 
-  function pick(picked: Spot): void {
+  function pick(picked: StepRef): void {
     // An agent's box goes with its picture, and must not take the focus with it.
     if (picked.id === undefined) pane.current?.focus();
     setWhole(false);
@@ -48,9 +48,9 @@ export function Graph({ bench, view, spot, passed, onPick }: Props): JSX.Element
         <button class="tab" aria-pressed={agent === undefined} onClick={() => setWhole(true)}>
           Whole bot
         </button>
-        {spot && (
+        {stepRef && (
           <button class="tab" aria-pressed={agent !== undefined} onClick={() => setWhole(false)}>
-            {spot.agent}
+            {stepRef.agent}
           </button>
         )}
         <label class="aside">
@@ -68,17 +68,17 @@ export function Graph({ bench, view, spot, passed, onPick }: Props): JSX.Element
         {typeof drawn === 'string' ? (
           <p class="empty">{drawn}</p>
         ) : (
-          drawn && <Part key={agent} shape={drawn} {...{ spot, passed }} onPick={pick} />
+          drawn && <Part key={agent} shape={drawn} {...{ stepRef, passed }} onPick={pick} />
         )}
       </div>
     </section>
   );
 }
 
-type PartProps = Pick<Props, 'spot' | 'passed' | 'onPick'> & { shape: Shape };
+type PartProps = Pick<Props, 'stepRef' | 'passed' | 'onPick'> & { shape: SvgNode };
 
 function Part({ shape, ...rest }: PartProps): JSX.Element {
-  const { tag, attributes, children, spot: own } = shape;
+  const { tag, attributes, children, stepRef: own } = shape;
   return h(
     tag,
     { ...attributes, ...(tag === 'svg' && { role: 'group' }), ...(own && asButton(own, rest)) },
@@ -86,13 +86,13 @@ function Part({ shape, ...rest }: PartProps): JSX.Element {
   );
 }
 
-function asButton(own: Spot, { spot, passed, onPick }: Omit<PartProps, 'shape'>): object {
-  const holds = (other?: Spot): boolean =>
+function asButton(own: StepRef, { stepRef, passed, onPick }: Omit<PartProps, 'shape'>): object {
+  const holds = (other?: StepRef): boolean =>
     own.agent === other?.agent && (own.id === undefined || own.id === other.id);
   return {
     role: 'button',
     tabindex: 0,
-    'aria-current': holds(spot) ? 'step' : undefined,
+    'aria-current': holds(stepRef) ? 'step' : undefined,
     'data-passed': passed.some(holds) || undefined,
     onClick: () => onPick(own),
     onKeyDown(event: KeyboardEvent) {

@@ -1,18 +1,18 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import type { BotView, Line, Token } from '../../server/workbench/view.ts';
+import type { BotView, FileLine, YamlToken } from '../../server/workbench/view.ts';
 import { reveal } from './reveal.ts';
 
 interface Props {
   view: BotView;
   /** The current step's line. */
-  lit: Line | undefined;
+  lit: FileLine | undefined;
 }
 
 /** The bot's files. It turns to the current step, to a new error, or to what the user picks. */
 export function Source({ view: { files, diagnostics, revision }, lit }: Props): JSX.Element {
-  const [shown, show] = useState<Partial<Line>>({});
+  const [shown, show] = useState<Partial<FileLine>>({});
   const pane = useRef<HTMLDivElement>(null);
   const error = diagnostics.find(({ severity }) => severity === 'error');
   useLayoutEffect(() => lit && show({ ...lit }), [lit?.file, lit?.line]);
@@ -26,7 +26,7 @@ export function Source({ view: { files, diagnostics, revision }, lit }: Props): 
   const faultsIn = (name?: string): Diagnostic[] =>
     diagnostics.filter(({ span }) => span.file === name);
   const faults = faultsIn(file?.name);
-  const litLine = file && !file.isAhead && file.name === lit?.file ? lit.line : undefined;
+  const litLine = file && !file.isNewerThanBot && file.name === lit?.file ? lit.line : undefined;
   return (
     <section class="pane source" aria-labelledby="source">
       <header>
@@ -82,7 +82,7 @@ function Count({ faults }: { faults: Diagnostic[] }): JSX.Element | null {
 
 interface LineProps {
   number: number;
-  tokens: Token[];
+  tokens: YamlToken[];
   isLit: boolean;
   faults: Diagnostic[];
 }

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { AgentView, Spot } from '../../server/workbench/view.ts';
+import type { AgentView, StepRef } from '../../server/workbench/view.ts';
 import { Enlarge } from './enlarge.tsx';
 import { counted, duration, tokenCounts } from './figures.ts';
 import { Happening } from './happening.tsx';
@@ -11,13 +11,13 @@ interface Props {
   turns: Turn[];
   turn: Turn | undefined;
   agents: AgentView[];
-  spot: Spot | undefined;
+  stepRef: StepRef | undefined;
   onChoose: (turn: number) => void;
-  onPick: (spot: Spot) => void;
+  onPick: (stepRef: StepRef) => void;
 }
 
 /** The conversation's turns, and all that happened in the chosen one. */
-export function Trace({ turns, turn, agents, spot, onChoose, onPick }: Props): JSX.Element {
+export function Trace({ turns, turn, agents, stepRef, onChoose, onPick }: Props): JSX.Element {
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
     const chosen = list.current?.querySelector('[aria-pressed=true]');
@@ -65,7 +65,7 @@ export function Trace({ turns, turn, agents, spot, onChoose, onPick }: Props): J
           >
             {turn.events.map((event, index) =>
               event.type === 'step' ? (
-                <Step key={index} {...{ turn, index, agents, spot, onPick }} />
+                <Step key={index} {...{ turn, index, agents, stepRef, onPick }} />
               ) : (
                 <Happening key={index} event={event} turn={turn} />
               ),
@@ -79,14 +79,15 @@ export function Trace({ turns, turn, agents, spot, onChoose, onPick }: Props): J
   );
 }
 
-type StepProps = Pick<Props, 'agents' | 'spot' | 'onPick'> & { turn: Turn; index: number };
+type StepProps = Pick<Props, 'agents' | 'stepRef' | 'onPick'> & { turn: Turn; index: number };
 
-function Step({ turn, index, agents, spot, onPick }: StepProps): JSX.Element | null {
+function Step({ turn, index, agents, stepRef, onPick }: StepProps): JSX.Element | null {
   const event = turn.events[index];
   if (event?.type !== 'step') return null;
   // A step is told of again for each round of tools, and with the way that it went.
   const steps = eventsOf(turn, 'step');
-  const isOther = (other?: Spot): boolean => other?.agent !== event.agent || other.id !== event.id;
+  const isOther = (other?: StepRef): boolean =>
+    other?.agent !== event.agent || other.id !== event.id;
   const from = steps.indexOf(event);
   if (!isOther(steps[from - 1])) return null;
   const to = steps.findIndex((other, at) => at > from && isOther(other));
@@ -99,7 +100,7 @@ function Step({ turn, index, agents, spot, onPick }: StepProps): JSX.Element | n
     <li>
       <button
         class="row step"
-        aria-current={visit.some((each) => each === spot) ? 'step' : undefined}
+        aria-current={visit.some((each) => each === stepRef) ? 'step' : undefined}
         onClick={() => onPick(event)}
       >
         <b>{step.caption}</b> <span class="brief">{step.text}</span>{' '}

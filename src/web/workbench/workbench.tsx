@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { BotView, Line, Spot } from '../../server/workbench/view.ts';
+import type { BotView, FileLine, StepRef } from '../../server/workbench/view.ts';
 import { Chat } from '../chat/chat.tsx';
 import { Args } from './args.tsx';
 import type { Bench, BenchState } from './bench.ts';
@@ -13,7 +13,7 @@ import { eventsOf, lastStepOf } from './turns.ts';
 /** What the user looks at in place of the latest step. The next turn ends it. */
 interface Choice {
   turn?: number;
-  spot?: Spot;
+  stepRef?: StepRef;
 }
 
 export function Workbench({ bench }: { bench: Bench }): JSX.Element {
@@ -25,8 +25,8 @@ export function Workbench({ bench }: { bench: Bench }): JSX.Element {
 
   const soFar = turns.filter(({ number }) => number <= (choice.turn ?? Infinity));
   const turn = soFar.at(-1);
-  const spot = choice.spot ?? lastStepOf(soFar);
-  const onPick = (picked: Spot): void => choose({ ...choice, spot: picked });
+  const stepRef = choice.stepRef ?? lastStepOf(soFar);
+  const onPick = (picked: StepRef): void => choose({ ...choice, stepRef: picked });
   return (
     <main class="workbench">
       <div class="talk">
@@ -35,10 +35,10 @@ export function Workbench({ bench }: { bench: Bench }): JSX.Element {
       </div>
       {view && (
         <>
-          <Source view={view} lit={lineOf(view, spot)} />
-          <Graph {...{ bench, view, spot, onPick }} passed={eventsOf(turn, 'step')} />
+          <Source view={view} lit={lineOf(view, stepRef)} />
+          <Graph {...{ bench, view, stepRef, onPick }} passed={eventsOf(turn, 'step')} />
           <Trace
-            {...{ turns, turn, spot, onPick }}
+            {...{ turns, turn, stepRef, onPick }}
             agents={view.agents}
             onChoose={(number) => choose({ turn: number })}
           />
@@ -49,9 +49,9 @@ export function Workbench({ bench }: { bench: Bench }): JSX.Element {
   );
 }
 
-function lineOf({ agents }: BotView, spot: Spot | undefined): Line | undefined {
-  const agent = agents.find(({ name }) => name === spot?.agent);
-  return spot?.id === undefined ? agent : agent?.steps.find(({ id }) => id === spot.id);
+function lineOf({ agents }: BotView, stepRef: StepRef | undefined): FileLine | undefined {
+  const agent = agents.find(({ name }) => name === stepRef?.agent);
+  return stepRef?.id === undefined ? agent : agent?.steps.find(({ id }) => id === stepRef.id);
 }
 
 function Status(state: BenchState): JSX.Element {

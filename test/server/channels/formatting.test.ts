@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { partsOf as messengerParts } from '../../../src/server/channels/messenger/parts.ts';
-import { fromMrkdwn, splitEscaped, escape } from '../../../src/server/channels/slack/mrkdwn.ts';
-import { partsOf as slackParts } from '../../../src/server/channels/slack/parts.ts';
-import { split } from '../../../src/server/channels/split.ts';
+import { split } from '../../../src/server/channels/limits.ts';
+import { format as messengerParts } from '../../../src/server/channels/messenger.ts';
+import { escape, fromMrkdwn, splitEscaped } from '../../../src/server/channels/slack-mrkdwn.ts';
+import { format as slackParts } from '../../../src/server/channels/slack.ts';
 import { findings } from '../../check/findings.ts';
 
 const reply = (text: string, more = {}) => [

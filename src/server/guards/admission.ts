@@ -6,13 +6,13 @@ import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import { traceparentOf } from '../ops/traceparent.ts';
 import type { ServeSettings } from '../options.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
-import { clientOf, Rate } from './rate.ts';
+import { clientOf, RateLimiter } from './rate-limiter.ts';
 
-/** Lets work in while it is within the server's limits, and refuses the rest at once. */
-export class Intake {
+/** Accepts messages and streams up to the server's limits, and refuses the rest at once. */
+export class AdmissionControl {
   readonly #runtime: DurableRuntime;
   readonly #limits: ServeSettings;
-  readonly #rate: Rate;
+  readonly #rate: RateLimiter;
   /** Messages on their way to the store, which the runtime can't count yet. */
   #arriving = 0;
   #streams = 0;
@@ -21,16 +21,16 @@ export class Intake {
   constructor(runtime: DurableRuntime, limits: ServeSettings) {
     this.#runtime = runtime;
     this.#limits = limits;
-    this.#rate = new Rate(limits.rate);
+    this.#rate = new RateLimiter(limits.rate);
   }
 
   get isClosed(): boolean {
     return this.#isClosed;
   }
 
-  /** Counts a request or a frame from one of the public. */
+  /** Counts a visitor's or a stranger's request or frame against the rate limit. */
   count(request: FastifyRequest): void {
-    if (isOfThePublic(request)) this.#rate.spend(clientOf(request));
+    if (isPublicRequest(request)) this.#rate.consume(clientOf(request));
   }
 
   async accept(
@@ -41,7 +41,7 @@ export class Intake {
     const { maxTurns, maxWaiting } = this.#limits;
     this.#checkOpen();
     // An operator or a channel speaks for many people, so each conversation is a client.
-    if (!isOfThePublic(request)) this.#rate.spend(keyToString(key));
+    if (!isPublicRequest(request)) this.#rate.consume(keyToString(key));
     if (this.#runtime.inFlight + this.#arriving >= maxTurns) {
       throw new Refusal(503, 'busy', `The limit is ${maxTurns} turns at once. Try again soon.`, 1);
     }
@@ -81,6 +81,6 @@ export class Intake {
   }
 }
 
-function isOfThePublic({ role, routeOptions }: FastifyRequest): boolean {
+function isPublicRequest({ role, routeOptions }: FastifyRequest): boolean {
   return (role === 'visitor' || role === 'stranger') && routeOptions.config.access !== 'anyone';
 }

@@ -1,3 +1,4 @@
+import type { Button } from './channel.ts';
 const graphemes = new Intl.Segmenter('en', { granularity: 'grapheme' });
 
 /** Where to break, best first: after a paragraph, a line, a sentence, a word. */
@@ -15,7 +16,7 @@ export function split(text: string, limit: number, whole?: RegExp): string[] {
   return [...pieces, rest].map((piece) => piece.trimEnd()).filter((piece) => piece !== '');
 }
 
-export function shorten(text: string, limit: number): string {
+function shorten(text: string, limit: number): string {
   return text.length <= limit ? text : `${split(text, limit - 1)[0] ?? ''}…`;
 }
 
@@ -33,4 +34,24 @@ function endOfPiece(text: string, limit: number, whole: RegExp | undefined): num
   }
   // One character can be longer than any limit, with enough accents on it.
   return safely(limit) || (/[\ud800-\udbff]/.test(text.charAt(limit - 1)) ? limit - 1 : limit);
+}
+
+/**
+ * Buttons within a service's limits. If a title is too long or there are too many, the `legend`
+ * gives them all in full, and the buttons carry its numbers.
+ */
+export function fitButtons(
+  all: Button[],
+  { count, length }: { count: number; length: number },
+): { buttons: Button[]; legend: string[] } {
+  if (all.length <= count && all.every(({ title }) => title.length <= length)) {
+    return { buttons: all, legend: [] };
+  }
+  const numbered = all.map(({ title, value }, at) => ({ title: `${at + 1}. ${title}`, value }));
+  return {
+    buttons: numbered
+      .slice(0, count)
+      .map((each) => ({ ...each, title: shorten(each.title, length) })),
+    legend: numbered.map(({ title }) => title),
+  };
 }

@@ -4,30 +4,30 @@ import { LRUCache } from 'lru-cache';
 import { Refusal } from '../refusals.ts';
 
 const WINDOW_MS = 60_000;
-const MOST_CLIENTS = 100_000;
+const MAX_CLIENTS = 100_000;
 
-/** Counts what each client does in a minute. */
-export class Rate {
-  readonly #most: number;
+/** Limits each client's requests per minute. */
+export class RateLimiter {
+  readonly #limit: number;
   readonly #used = new LRUCache<string, number>({
-    max: MOST_CLIENTS,
+    max: MAX_CLIENTS,
     ttl: WINDOW_MS,
     noUpdateTTL: true,
   });
 
-  constructor(most: number) {
-    this.#most = most;
+  constructor(limit: number) {
+    this.#limit = limit;
   }
 
   /** Throws if the client has nothing left. */
   check(client: string): void {
-    if ((this.#used.get(client) ?? 0) < this.#most) return;
+    if ((this.#used.get(client) ?? 0) < this.#limit) return;
     const seconds = Math.max(1, Math.ceil(this.#used.getRemainingTTL(client) / 1000));
-    const message = `The limit is ${this.#most} requests a minute. Try again in ${seconds} s.`;
+    const message = `The limit is ${this.#limit} requests a minute. Try again in ${seconds} s.`;
     throw new Refusal(429, 'rate_limited', message, seconds);
   }
 
-  spend(client: string): void {
+  consume(client: string): void {
     this.check(client);
     this.#used.set(client, (this.#used.get(client) ?? 0) + 1);
   }

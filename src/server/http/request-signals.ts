@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
-/** Tells those who wait when to stop: their client has gone, or the server has drained. */
-export class Endings {
+/** An abort signal for each request. It aborts when the client disconnects or the server has drained. */
+export class RequestSignals {
   readonly #drained = new AbortController();
   readonly #replies = new WeakMap<FastifyRequest, FastifyReply>();
   readonly #signals = new WeakMap<FastifyRequest, AbortSignal>();
@@ -35,7 +35,7 @@ export class Endings {
     return ended.signal;
   }
 
-  endAll(): void {
+  abortAll(): void {
     this.#drained.abort();
   }
 }

@@ -1,4 +1,4 @@
-// What the server itself would open or contact for a deployed bot, outside any sandbox.
+// Checks what the server itself, outside any sandbox, would open or contact for a deployed bot.
 import { CHANNEL_NAMES } from '../../compiler/setup/channels.ts';
 import { fillInText } from '../../compiler/setup/environment.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
@@ -9,23 +9,22 @@ import type { ModelChoice } from '../../program/settings.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { isInside, isInsideAny, realPath } from '../../tools/paths.ts';
-import { asWritten, notGranted, spanOf } from './excess.ts';
-import type { Grants } from './grants.ts';
+import { notGranted, pathAsWritten, spanOfSetting, type Grants } from './grants.ts';
 
 const SLACK = 'https://hooks.slack.com';
 
 /** `runnable.env` holds only what the bot may see, and `server` what it will run with. */
-export function overreachOf(
+export function checkServerAccess(
   { bot, env, options }: RunnableBot,
   grants: Grants,
   server: Environment,
 ): Diagnostic[] {
   const chosen = modelsOf(bot, options.model === undefined);
   return [
-    ...chosen.flatMap((choice) => ofModel(choice, bot, grants, server)),
-    ...ofKnowledge(bot, grants),
-    ...ofSettings(bot, grants, env),
-    ...ofLinkablePaths(bot, grants),
+    ...chosen.flatMap((choice) => checkModel(choice, bot, grants, server)),
+    ...checkKnowledge(bot, grants),
+    ...checkSettings(bot, grants, env),
+    ...checkLinkablePaths(bot, grants),
   ];
 }
 
@@ -45,32 +44,34 @@ function modelsOf(bot: CompiledBot, hasOwnDefault: boolean): ModelChoice[] {
   ].flatMap(withFallbacks);
 }
 
-function ofModel(
+function checkModel(
   { name, server, apiKey, headers = {}, span: written }: ModelChoice,
   bot: CompiledBot,
-  { powers }: Grants,
+  { capabilities }: Grants,
   env: Environment,
 ): Diagnostic[] {
-  const span = written ?? spanOf(bot, 'model');
+  const span = written ?? spanOfSetting(bot, 'model');
   if (isLocal(name)) {
     if (!/^local(?:\/\w[\w.-]*\/\w[\w.-]*)?$/.test(name)) {
       return [notGranted('a model from a folder', span)];
     }
-    const isGranted = powers.includes('local_models');
+    const isGranted = capabilities.includes('local_models');
     return isGranted ? [] : [notGranted('a local model', span, 'local_models')];
   }
-  const isUsual = server === undefined || usualOrigins(env).includes(originOf(server) ?? '');
-  if (!isUsual) {
-    return powers.includes('net') ? [] : [notGranted('a model\'s own "server"', span, 'net')];
+  const isProvider = server === undefined || providerOrigins(env).includes(originOf(server) ?? '');
+  if (!isProvider) {
+    return capabilities.includes('net') ? [] : [notGranted('a model\'s own "server"', span, 'net')];
   }
-  // A gateway may take a header for the address that it is to pass the operator's key to.
+  // A gateway may read a header as the address to forward to, and send the operator's key there.
   const names = Object.keys(headers).map((each) => each.toLowerCase());
   const hasOwnKey = Boolean(apiKey?.trim()) || names.includes('authorization');
-  const isSteered = !hasOwnKey && names.some((each) => each !== 'content-type');
-  return isSteered ? [notGranted('"headers" without an "api_key" of the bot\'s own', span)] : [];
+  const hasExtraHeaders = !hasOwnKey && names.some((each) => each !== 'content-type');
+  return hasExtraHeaders
+    ? [notGranted('"headers" without an "api_key" of the bot\'s own', span)]
+    : [];
 }
 
-function usualOrigins(env: Environment): string[] {
+function providerOrigins(env: Environment): string[] {
   return Object.values(PROVIDERS)
     .flatMap(({ service }) => (service ? [service.url, env[service.urlVariable] ?? ''] : []))
     .flatMap((url) => originOf(url) ?? []);
@@ -81,13 +82,13 @@ function originOf(url: string): string | undefined {
   return parsed && /^https?:$/.test(parsed.protocol) ? parsed.origin : undefined;
 }
 
-function ofKnowledge(bot: CompiledBot, { powers }: Grants): Diagnostic[] {
+function checkKnowledge(bot: CompiledBot, { capabilities }: Grants): Diagnostic[] {
   const isOutside = (path: string): boolean => !isInside(bot.folder, path);
   return [...bot.agents.values()].flatMap((agent) => {
     if (agent.type !== 'kb') return [];
     const found = agent.sources.flatMap((source) => {
       if (source.kind === 'url') {
-        return powers.includes('net')
+        return capabilities.includes('net')
           ? []
           : [notGranted('a source on the web', source.span, 'net')];
       }
@@ -99,35 +100,35 @@ function ofKnowledge(bot: CompiledBot, { powers }: Grants): Diagnostic[] {
   });
 }
 
-/** A channel's settings are filled in and called later, by the server. */
-function ofSettings(bot: CompiledBot, { powers }: Grants, env: Environment): Diagnostic[] {
+/** The server later fills in a channel's settings and calls the addresses in them. */
+function checkSettings(bot: CompiledBot, { capabilities }: Grants, env: Environment): Diagnostic[] {
   return bot.settings.flatMap(({ path: [key = ''], text, span }) => {
     const found: Diagnostic[] = [];
     const filled = fillInText(text, (name) => {
-      if (!Object.hasOwn(env, name)) found.push(unseenVariable(name, span));
+      if (!Object.hasOwn(env, name)) found.push(variableNotGranted(name, span));
       return env[name] ?? '';
     });
     const origin = CHANNEL_NAMES.some((name) => name === key) ? originOf(filled.trim()) : undefined;
-    if (origin !== undefined && origin !== SLACK && !powers.includes('net')) {
+    if (origin !== undefined && origin !== SLACK && !capabilities.includes('net')) {
       found.push(notGranted(`an address of the bot's own for ${key}`, span, 'net'));
     }
     return found;
   });
 }
 
-export function unseenVariable(name: string, span: Diagnostic['span']): Diagnostic {
+export function variableNotGranted(name: string, span: Diagnostic['span']): Diagnostic {
   const remedy = `set it in a .env in the zip, or start the server with --grant env=${name}`;
   return { ...notGranted(`the variable ${quote(name)}`, span), remedy };
 }
 
-/** Where tools may write, one could swap the path for a link once it has been checked. */
-function ofLinkablePaths(bot: CompiledBot, { write }: Grants): Diagnostic[] {
+/** Inside a writable folder, a tool could replace the path with a link after it has been checked. */
+function checkLinkablePaths(bot: CompiledBot, { write }: Grants): Diagnostic[] {
   const isLinkable = (path: string): boolean =>
     !write.includes(path) && [path, realPath(path)].some((each) => isInsideAny(write, each));
   return (['read', 'write'] as const).flatMap((key) =>
     bot.allow[key].filter(isLinkable).map((path) => {
-      const text = asWritten(bot, `allow.${key}`, path);
-      const span = spanOf(bot, `allow.${key}`, text);
+      const text = pathAsWritten(bot, `allow.${key}`, path);
+      const span = spanOfSetting(bot, `allow.${key}`, text);
       const refusal = notGranted('a part of a writable folder by itself', span);
       return { ...refusal, remedy: 'name the very folder that "--grant write" names' };
     }),

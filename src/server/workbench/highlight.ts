@@ -1,13 +1,13 @@
 import { CST, Lexer } from 'yaml';
-import type { Token } from './view.ts';
+import type { YamlToken } from './view.ts';
 
 const LITERAL = /^(?:-?\d[\d_.]*|true|false|null|none|~)$/i;
 const SLOT = /(\$\{[^}\n]*\}|\{\{[^}\n]*\}\}+)/;
 const BEFORE_VALUE = /[ \t]*:(?:\s|$)/y;
 
-/** YAML as lines of tokens, which join up to the text again. Broken YAML too. */
-export function colouredLines(text: string): Token[][] {
-  let line: Token[] = [];
+/** Splits YAML, valid or not, into lines of tokens. Joined, they give the text back. */
+export function highlightYaml(text: string): YamlToken[][] {
+  let line: YamlToken[] = [];
   const lines = [line];
   for (const { kind, text: whole } of tokensOf(text)) {
     for (const [index, piece] of whole.split(/\r?\n/).entries()) {
@@ -18,13 +18,13 @@ export function colouredLines(text: string): Token[][] {
   return line.length === 0 ? lines.slice(0, -1) : lines;
 }
 
-function* tokensOf(text: string): Generator<Token> {
+function* tokensOf(text: string): Generator<YamlToken> {
   let offset = 0;
   let isScalar = false;
   for (const source of new Lexer().lex(text)) {
     const type: CST.TokenType | null = isScalar ? null : CST.tokenType(source);
     isScalar = type === 'scalar';
-    // These are the lexer's own signs, and no part of the text.
+    // The lexer inserts these markers. They are not in the text.
     if (isScalar || type === 'doc-mode' || type === 'flow-error-end') continue;
     offset += source.length;
     BEFORE_VALUE.lastIndex = offset;
@@ -36,6 +36,6 @@ function* tokensOf(text: string): Generator<Token> {
   }
 }
 
-function textOrSlot(text: string, index: number): Token {
+function textOrSlot(text: string, index: number): YamlToken {
   return { kind: index % 2 === 0 ? 'text' : 'slot', text };
 }

@@ -5,27 +5,32 @@ import { withholdDatabase } from '../../tools/sandbox/withheld.ts';
 import { openServed } from '../bots.ts';
 import type { ServerContext } from '../context.ts';
 import type { ServeOptions } from '../options.ts';
-import { excessOf, withinLimits } from './excess.ts';
-import { grantsOf } from './grants.ts';
+import { checkToolGrants, parseGrants, withGrantedLimits } from './grants.ts';
 
-type Options = Pick<ServeOptions, 'paths' | 'store' | 'botOptions' | 'grant' | 'cap'>;
+type ConfineOptions = Pick<ServeOptions, 'paths' | 'store' | 'botOptions' | 'grant' | 'cap'>;
 
 /** Hides the store from tools. With `--cap`, rejects for a bot that asks for more than is granted. */
-export async function confine({ paths, store, botOptions, grant, cap }: Options): Promise<void> {
-  const grants = grantsOf(grant);
+export async function confine({
+  paths,
+  store,
+  botOptions,
+  grant,
+  cap,
+}: ConfineOptions): Promise<void> {
+  const grants = parseGrants(grant);
   if (!/^postgres(?:ql)?:\/\//i.test(store)) withholdDatabase(store);
   for (const path of cap ? paths : []) {
     const { bot, texts } = await compileToRun(path, botOptions);
-    const excess = excessOf(bot, grants);
-    if (excess.length > 0) throw new BotError(excess, texts, bot.files);
+    const ungranted = checkToolGrants(bot, grants);
+    if (ungranted.length > 0) throw new BotError(ungranted, texts, bot.files);
   }
 }
 
-/** With `--cap`, a limit that is granted below its default holds for the command line's bots too. */
+/** With `--cap`, a limit that is granted below its default applies to the command line's bots too. */
 export async function lowerLimits(context: ServerContext): Promise<void> {
   const { cap, grant } = context.options;
   for (const [name, { runnable }] of cap ? [...context.bots] : []) {
-    const bot = withinLimits(runnable.bot, grantsOf(grant));
+    const bot = withGrantedLimits(runnable.bot, parseGrants(grant));
     if (isDeepStrictEqual(bot.limits, runnable.bot.limits)) continue;
     context.replaceBot(name, await openServed({ ...runnable, bot }));
   }

@@ -3,39 +3,42 @@ import type { ChannelName, ChannelSettings } from '../../compiler/setup/channels
 import type { Input } from '../../engine/scheduler/run-turn.ts';
 import type { JsonObject } from '../../json/json.ts';
 
-/** What is particular to one messaging service. To add one, write it and list it in `services.ts`. */
-export interface Service {
-  /** Its section of the config, its place in the webhook's path, and its name in the store. */
+/** What is particular to one messaging service. To add one, write it and list it in `channels.ts`. */
+export interface Channel {
+  /** Used in the config, in the webhook's path and in the store. */
   name: ChannelName;
-  /** Answers a GET by which the service tries the webhook out. */
+  /** Answers the GET with which the service verifies the webhook. */
   handshake?: (query: URLSearchParams, settings: ChannelSettings) => string;
   /** Throws a `Refusal` unless the service itself sent the request. */
-  verify(request: Posted, settings: ChannelSettings): void;
-  read(request: Posted, settings: ChannelSettings): Arrival[] | { challenge: string };
+  verify(request: WebhookRequest, settings: ChannelSettings): void;
+  parse(
+    request: WebhookRequest,
+    settings: ChannelSettings,
+  ): InboundMessage[] | { challenge: string };
   /** The messages that carry a turn's replies. The same replies must give the same parts. */
-  partsOf(replies: Reply[]): JsonObject[];
-  /** Rejects with an `Unsent`. */
+  format(replies: ChannelReply[]): JsonObject[];
+  /** Rejects with a `SendError`. */
   send(part: JsonObject, address: JsonObject, settings: ChannelSettings): Promise<void>;
 }
 
-export interface Posted {
+export interface WebhookRequest {
   headers: IncomingHttpHeaders;
   body: Buffer;
 }
 
-/** One thing that a user did. */
-export interface Arrival {
-  /** Names the user and the place, among the service's conversations. */
+/** A user's message or button press. */
+export interface InboundMessage {
+  /** Identifies the user and the thread. It is unique within the channel. */
   conversation: string;
   address: JsonObject;
   /** The same whenever the service repeats it. */
   id: string;
   input: Input | { kind: 'button'; value: string };
-  /** It was not said to the bot, so it counts only in a conversation that has begun. */
-  isOverheard?: boolean;
+  /** It does not mention the bot, so it can continue a conversation but not start one. */
+  isUnaddressed?: boolean;
 }
 
-export interface Reply {
+export interface ChannelReply {
   text: string;
   /** Otherwise every character is to be shown as it stands. */
   isMarkdown: boolean;

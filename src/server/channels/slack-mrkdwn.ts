@@ -1,16 +1,16 @@
-import type { Dialect } from '../markdown.ts';
-import { split } from '../split.ts';
+import { split } from './limits.ts';
+import type { Markup } from './markdown.ts';
 
 const FENCE = '```';
 const MARKS = { strong: '*', em: '_', del: '~', codespan: '`' };
-const LONGEST_LINK = 1500;
+const MAX_LINK_LENGTH = 1500;
 
 /** With these three escaped, no text can mention anyone, or pass for a link. */
 export function escape(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
-export const MRKDWN: Dialect = {
+export const MRKDWN: Markup = {
   escape,
   styled: (style, text) =>
     style === 'code' ? `${FENCE}\n${text}\n${FENCE}` : MARKS[style] + text + MARKS[style],
@@ -18,7 +18,7 @@ export const MRKDWN: Dialect = {
     const isBare = label === '' || label === url;
     // Any other target, such as !channel, would be a command to Slack.
     const isLink = /^(?:https?:\/\/|mailto:)[^\s|]+$/i.test(url) && !/[<\n]/.test(label);
-    if (!isLink || url.length + label.length > LONGEST_LINK)
+    if (!isLink || url.length + label.length > MAX_LINK_LENGTH)
       return isBare ? url : `${label} (${url})`;
     return isBare ? `<${url}>` : `<${url}|${label}>`;
   },
@@ -42,14 +42,14 @@ export function splitMrkdwn(text: string, limit: number): string[] {
 export function fromMrkdwn(text: string): string {
   return text
     .replace(/<([^<>|]*)(?:\|([^<>]*))?>/g, (_, target: string, label?: string) =>
-      typed(target, label),
+      asTyped(target, label),
     )
     .replaceAll('&lt;', '<')
     .replaceAll('&gt;', '>')
     .replaceAll('&amp;', '&');
 }
 
-function typed(target: string, label: string | undefined): string {
+function asTyped(target: string, label: string | undefined): string {
   if (target.startsWith('!')) return label || `@${target.slice(1)}`;
   if (/^[@#]/.test(target)) return label ? target.charAt(0) + label : target;
   if (!label) return target.replace(/^mailto:/, '');

@@ -1,4 +1,4 @@
-// The compiler follows any path that it is given, and quotes what it finds. So this comes first.
+// The compiler follows any path and quotes what it finds, so a zip's paths are checked before it runs.
 import { dirname, join, resolve } from 'node:path';
 import { declare } from '../../compiler/agents/declare.ts';
 import { absolutePath, findPath } from '../../compiler/files/paths.ts';
@@ -14,24 +14,28 @@ import { decode } from '../../system/decode.ts';
 import { globs } from '../../system/globs.ts';
 import { isForTesting } from '../../system/test-files.ts';
 import { isInside } from '../../tools/paths.ts';
-import { notGranted } from './excess.ts';
-import type { Files } from './zip.ts';
+import { notGranted } from './grants.ts';
+import type { ZipFiles } from './zip.ts';
 
 const YAML = /\.ya?ml$/i;
 const CODE = /\.[mc]?[tj]s$/;
 const READY_MADE = /^troupe:[\w-]+$/;
-/** In a pattern, past its leading `../`: what could climb, or start again from the root. */
-const CLIMBS = /\.\.|(?:^!|[{,(|])[/~]|\.[{}()]|[{}()]\.\//;
+/** Parts of a glob, after any leading `../`, that could go up a folder or start from the root. */
+const LEAVES_FOLDER = /\.\.|(?:^!|[{,(|])[/~]|\.[{}()]|[{}()]\.\//;
 
-/** Each place where the files, unpacked in this folder, lead out of it. Adds to `texts`. */
-export function straysIn(folder: string, files: Files, texts: Map<string, string>): Diagnostic[] {
+/** An error for each path in the unpacked files that leads out of `folder`. Adds what it reads to `texts`. */
+export function findOutsidePaths(
+  folder: string,
+  files: ZipFiles,
+  texts: Map<string, string>,
+): Diagnostic[] {
   return [...files].flatMap(([name, bytes]) => {
     const path = join(folder, name);
-    if (YAML.test(name) && !isForTesting(name)) return inYaml(folder, path, texts);
+    if (YAML.test(name) && !isForTesting(name)) return checkYaml(folder, path, texts);
     if (CODE.test(name)) {
-      // The compiler decodes a file of tools, and takes one that it imports for UTF-8.
-      const asTools = inCode(folder, path, decode(bytes).text);
-      return asTools.length > 0 ? asTools : inCode(folder, path, bytes.toString());
+      // The compiler detects the encoding of a tools file, but reads an imported file as UTF-8.
+      const asTools = checkCode(folder, path, decode(bytes).text);
+      return asTools.length > 0 ? asTools : checkCode(folder, path, bytes.toString());
     }
     // The sandbox opens the Python that this file names.
     const isVirtual = /(?:^|\/)pyvenv\.cfg$/i.test(name);
@@ -39,7 +43,7 @@ export function straysIn(folder: string, files: Files, texts: Map<string, string
   });
 }
 
-function inYaml(folder: string, path: string, texts: Map<string, string>): Diagnostic[] {
+function checkYaml(folder: string, path: string, texts: Map<string, string>): Diagnostic[] {
   const project: Project = {
     folder: dirname(path),
     hasNeighbours: true,
@@ -56,14 +60,14 @@ function inYaml(folder: string, path: string, texts: Map<string, string>): Diagn
   const isPattern = (text: string): boolean => globs().isDynamicPattern(portable(text));
   const staysIn = ({ text }: Scalar): boolean =>
     [text, portable(text)].every((each) => isInside(folder, absolutePath(project, each))) &&
-    !(isPattern(text) && CLIMBS.test(portable(text).replace(/^(?:\.\.?\/)+/, '')));
-  // What is missing gets the same answer as what the server has, so that neither can be told.
+    !(isPattern(text) && LEAVES_FOLDER.test(portable(text).replace(/^(?:\.\.?\/)+/, '')));
+  // A missing file gets the same error as one outside the zip, so that no one can probe for files.
   const isFound = (written: Scalar): boolean => {
     if (!staysIn(written)) return false;
     const found = findPath(project, written);
     return found === undefined ? isPattern(written.text) : isInside(folder, found);
   };
-  const isScreened = (written: Scalar): boolean =>
+  const isSafeInclude = (written: Scalar): boolean =>
     staysIn(written) &&
     (YAML.test(written.text) || kindOf(absolutePath(project, portable(written.text))) !== 'file');
 
@@ -72,17 +76,17 @@ function inYaml(folder: string, path: string, texts: Map<string, string>): Diagn
     .flatMap(({ node }) => textsOf(field(node, 'sources')))
     .filter(({ text }) => !/^https?:\/\//i.test(text));
   return [
-    ...includes.filter((each) => !isScreened(each)),
+    ...includes.filter((each) => !isSafeInclude(each)),
     ...[...textsOf(field(settings, 'tools')), ...sources].filter((each) => !isFound(each)),
-  ].map(({ text, span }) => stray(text, span));
+  ].map(({ text, span }) => outsideZip(text, span));
 }
 
-function inCode(folder: string, path: string, text: string): Diagnostic[] {
+function checkCode(folder: string, path: string, text: string): Diagnostic[] {
   let module: Module;
   try {
     module = moduleOf({ path, shown: path, text: normalised(text) });
   } catch {
-    // Nor will the compiler get past its syntax.
+    // The compiler will stop at the same syntax error.
     return [];
   }
   return [...module.bindings.values(), module.exports.map(({ binding }) => binding)]
@@ -91,7 +95,7 @@ function inCode(folder: string, path: string, text: string): Diagnostic[] {
     .filter(({ value }) => isRelative(value) && !isInside(folder, resolve(dirname(path), value)))
     .map(({ value, loc }) => {
       const line = loc?.start.line ?? 1;
-      return stray(value, { ...startOf(path), line, endLine: line });
+      return outsideZip(value, { ...startOf(path), line, endLine: line });
     });
 }
 
@@ -99,7 +103,7 @@ function portable(path: string): string {
   return path.replaceAll('\\', '/');
 }
 
-function stray(path: string, span: Span): Diagnostic {
+function outsideZip(path: string, span: Span): Diagnostic {
   return {
     severity: 'error',
     code: 'outside-zip',

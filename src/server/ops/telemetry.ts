@@ -1,0 +1,84 @@
+import type { FastifyBaseLogger } from 'fastify';
+import type { FastifyInstance } from 'fastify';
+import type { TurnObserver } from '../../runtime/durable/worker.ts';
+import type { Lease } from '../../store/store.ts';
+import type { ServedBot } from '../context.ts';
+import { Metrics } from './metrics.ts';
+import { Redactor } from './redactor.ts';
+import { outcomeOf } from './tool-outcome.ts';
+import { parentOf } from './traceparent.ts';
+import { startTracing } from './tracing.ts';
+
+/** A server's turn log, metrics and traces. All three are made from a turn's events. */
+export interface Telemetry {
+  observe(lease: Lease): TurnObserver;
+  /** Call it before adding the routes that are to be counted. */
+  serveMetrics(): void;
+  /** Flushes the spans. */
+  close(): Promise<void>;
+}
+
+export async function startTelemetry(
+  app: FastifyInstance,
+  bots: ReadonlyMap<string, ServedBot>,
+): Promise<Telemetry> {
+  const { log } = app;
+  const metrics = new Metrics();
+  const tracing = await startTracing((text) => log.warn(text));
+  return {
+    observe(lease) {
+      const redactor = new Redactor(lease, bots.get(lease.conversation.bot)?.runnable.env ?? {});
+      const spans = tracing?.observe(lease, redactor);
+      const traceId = spans?.traceId ?? parentOf(lease.message.traceparent)?.traceId;
+      const observers = [turnLog(lease, { log, redactor, traceId }), metrics.observe(lease)];
+      if (spans) observers.push(spans);
+      return {
+        event(event) {
+          redactor.hear(event);
+          for (const observer of observers) observer.event(event);
+        },
+        close() {
+          for (const observer of observers) observer.close();
+        },
+      };
+    },
+    serveMetrics: () => metrics.serveOn(app),
+    close: async () => tracing?.close(),
+  };
+}
+
+interface TurnLogOptions {
+  log: FastifyBaseLogger;
+  redactor: Redactor;
+  traceId: string | undefined;
+}
+
+/** One line for each attempt at a turn, after a line for each thing that went wrong in it. */
+function turnLog(lease: Lease, { log, redactor, traceId }: TurnLogOptions): TurnObserver {
+  const { conversation, turn, attempts: attempt, acceptedAt } = lease;
+  const about = { bot: conversation.bot, conversation: conversation.id, turn, attempt, traceId };
+  const spent = { modelCalls: 0, toolCalls: 0, tokens: { input: 0, output: 0, cached: 0 } };
+  // With no end, the process is stopping or has lost its lease.
+  let status = 'abandoned';
+  return {
+    event(event) {
+      if (event.type === 'tool_call') {
+        spent.toolCalls += 1;
+      } else if (event.type === 'tool_result' && event.error !== undefined) {
+        log.warn({ ...about, tool: event.tool, outcome: outcomeOf(event) }, 'tool failed');
+      } else if (event.type === 'warning') {
+        log.warn({ ...about, text: redactor.complaint(event.text) }, 'turn warning');
+      } else if (event.type === 'error') {
+        const text = redactor.complaint(event.text);
+        log.error({ ...about, fault: event.fault, text }, 'turn error');
+      } else if (event.type === 'end') {
+        status = event.status;
+        spent.modelCalls = event.modelCalls;
+        spent.tokens = event.tokens;
+      }
+    },
+    close() {
+      log.info({ ...about, status, ...spent, ms: Date.now() - acceptedAt }, 'turn');
+    },
+  };
+}
