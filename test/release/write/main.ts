@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { FIXTURES, readJson } from '../releases.ts';
 import { writeStates } from './states.ts';
+import { writePostgres, writeSqlite } from './stores.ts';
 
-const PARTS = { states: writeStates };
+const PARTS = { states: writeStates, sqlite: writeSqlite, postgres: writePostgres };
 
 const [given, ...only] = process.argv.slice(2);
 if (!given || only.some((name) => !(name in PARTS))) {
