@@ -16,37 +16,41 @@ export function isSame(one: Json, other: Json): boolean {
   return JSON.stringify(one) === JSON.stringify(other);
 }
 
-/** The value as the variable would hold it, or why it can't. */
-export function admit(
+/** The value converted to the variable's type, and the validation error if it is invalid. */
+export function parseArg(
   turn: Turn,
   variable: string,
   given: Json,
-): { value: Json; complaint?: string } {
+): { value: Json; error?: string } {
   const schema = turn.bot.variables.get(variable)?.schema;
   if (!schema || given === null) return { value: given };
   const value = coerce(given, schema);
-  const complaint = validationError(value, schema);
-  if (complaint === undefined) return { value };
+  const error = validationError(value, schema);
+  if (error === undefined) return { value };
 
   const found = typeof given === 'string' ? turn.reader.find(given, schema) : [];
   const [only, ...others] = found.flatMap(({ readings }) => readings);
   if (only && others.length === 0 && validationError(only.value, schema) === undefined) {
     return { value: only.value };
   }
-  return { value, complaint: `${JSON.stringify(given)} does not fit ${variable}: it ${complaint}` };
+  return { value, error: `${JSON.stringify(given)} does not fit ${variable}: it ${error}` };
 }
 
-/** The one place where an arg is written. A value that doesn't fit is refused, with the reason. */
+/**
+ * The one place where a turn writes an arg. It returns the validation error for an invalid value,
+ * and then writes nothing. `doubt` goes with `None`: see `Value`.
+ */
 export function writeArg(
   turn: Turn,
   variable: string,
   given: Json,
   from: Value['from'],
+  doubt?: string[],
 ): string | undefined {
-  const { value, complaint } = admit(turn, variable, given);
-  if (complaint !== undefined) return complaint;
+  const { value, error } = parseArg(turn, variable, given);
+  if (error !== undefined) return error;
   const changed = !isSame(readArg(turn.state, variable), value);
-  turn.state.values[variable] = { value, from };
+  turn.state.values[variable] = { value, ...(doubt && { doubt }), from };
   for (const { agent, name } of (changed && turn.bot.variables.get(variable)?.args) || []) {
     turn.emit({ type: 'arg', agent, arg: name, value });
   }
@@ -77,8 +81,6 @@ export function resetArgs({ bot, state }: Turn): void {
     .filter(([, { value }]) => value !== null);
   const given = Object.entries(state.values).filter(([, { from }]) => from === 'host');
   state.values = Object.fromEntries([...defaults, ...given]);
-  state.results = {};
-  state.misses = 0;
 }
 
 function defaultOf(bot: CompiledBot, variable: string): Json {

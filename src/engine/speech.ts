@@ -1,20 +1,19 @@
 import { own } from '../json/json.ts';
-import { show } from '../json/show.ts';
 import type { PhraseName } from '../language/phrases.ts';
-import type { Frame, Question } from './state.ts';
+import type { Question } from './state.ts';
 import type { Turn } from './turn.ts';
 
-interface Extras {
+interface MessageExtras {
   buttons?: string[];
   sources?: string[];
   roundOf?: string;
 }
 
-/** The one place where the bot says something. */
-export function say(turn: Turn, agent: string, text: string, extras: Extras = {}): void {
+/** The one place where the bot sends a message. */
+export function say(turn: Turn, agent: string, text: string, extras: MessageExtras = {}): void {
   const { buttons = [], sources = [], roundOf } = extras;
   if (text.trim() === '' && buttons.length === 0) return;
-  record(turn, agent, text, roundOf);
+  addToTranscript(turn, agent, text, roundOf);
   if (buttons.length > 0) turn.state.buttons = buttons.map((title) => ({ title }));
   turn.emit({
     type: 'message',
@@ -25,23 +24,36 @@ export function say(turn: Turn, agent: string, text: string, extras: Extras = {}
   });
 }
 
-export function record(turn: Turn, agent: string, text: string, roundOf?: string): void {
+export function addToTranscript(turn: Turn, agent: string, text: string, roundOf?: string): void {
   turn.state.transcript.push({ kind: 'bot', agent, text, ...(roundOf && { roundOf }) });
-  turn.hasActed = true;
-  turn.owesReply = false;
 }
 
-/** Says an agent's own words, which become its open question if it waits next. */
-export function speak(turn: Turn, agent: string, words: Question): void {
-  say(turn, agent, words.text, { buttons: words.buttons, sources: citations(turn) });
-  turn.lastSaid = words;
+/** Says the task's own words. They cite what was looked up, and are its question if it waits next. */
+export function sayInTask(
+  turn: Turn,
+  agent: string,
+  text: string,
+  buttons: string[] = [],
+): Question {
+  say(turn, agent, text, { buttons, sources: takeSources(turn) });
+  return (turn.speech.question = { text, buttons });
 }
 
-/** Each is cited once. */
-export function citations(turn: Turn): string[] {
-  return [...new Set(turn.consulted.splice(0))];
+/** A new task starts, and what the last one said is no question of its own. */
+export function forgetQuestion({ speech }: Turn): void {
+  delete speech.question;
 }
 
+export function addSources({ speech }: Turn, sources: string[]): void {
+  speech.sources.push(...sources);
+}
+
+/** The sources that no message has cited yet. */
+export function takeSources({ speech }: Turn): string[] {
+  return [...new Set(speech.sources.splice(0))];
+}
+
+/** One of the runtime's own sentences, in the bot's wording if it has one. */
 export function phrase(
   { bot, reader }: Turn,
   name: PhraseName,
@@ -55,29 +67,19 @@ export function sayPhrase(turn: Turn, agent: string, name: PhraseName, buttons?:
   say(turn, agent, phrase(turn, name), { buttons });
 }
 
-/** A failure that ends several agents in a row is still one apology. */
+/** A failure that ends several agents in a row gets one apology. */
 export function apologise(turn: Turn, agent: string, name: PhraseName): void {
-  if (!turn.apologised) sayPhrase(turn, agent, name);
-  turn.apologised = true;
+  if (!turn.speech.hasApologised) sayPhrase(turn, agent, name);
+  skipApology(turn);
 }
 
-/** Breaks the silence when no agent had anything to say to a message. */
-export function acknowledge(turn: Turn, agent: string): void {
-  const { misses, alone, results } = turn.state;
-  // An agent that runs alone has no caller to read what it returns.
-  const result = alone === undefined ? undefined : results[`agent:${alone}`]?.result;
-  if (misses > 0) sayPhrase(turn, agent, 'fallback');
-  else if (show(result ?? null) !== '') say(turn, alone ?? agent, show(result ?? null));
-  else sayPhrase(turn, agent, turn.taskEnded === 'error' ? 'failed' : 'done');
+/** Other words have told the user of the failure. */
+export function skipApology({ speech }: Turn): void {
+  speech.hasApologised = true;
 }
 
-/** Waits for the user. After an interruption, the open question is asked again first. */
-export function awaitUser(turn: Turn, frame: Frame): 'wait' {
-  if (frame.interrupted) {
-    if (frame.question) speak(turn, frame.agent, frame.question);
-    delete frame.interrupted;
-  } else if (turn.lastSaid) {
-    frame.question = turn.lastSaid;
-  }
-  return 'wait';
+/** Whether the turn began with a message, and the bot has said nothing since. */
+export function owesReply({ input, state }: Turn): boolean {
+  const last = state.transcript.findLast(({ kind }) => kind === 'user' || kind === 'bot');
+  return input.kind === 'message' && last?.kind === 'user';
 }

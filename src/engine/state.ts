@@ -1,8 +1,9 @@
 import type { Json, JsonObject } from '../json/json.ts';
+import { agentNamed, indexOf, type Agent, type CompiledBot } from '../program/bot.ts';
 import type { Triple } from '../program/facts.ts';
 import type { Opaque, ToolRequest } from './ports.ts';
 
-export const STATE_VERSION = 1;
+export const STATE_VERSION = 2;
 
 /** A conversation between turns. It is plain JSON. */
 export interface State {
@@ -12,24 +13,24 @@ export interface State {
   turns: number;
   /** The agent that runs alone, when it is not the bot's own start. */
   alone?: string;
-  /** The active agents, the one at work last. Empty before the start and after the end. */
+  /** The active agents, the running one last. Empty before the start and after the end. */
   stack: Frame[];
   /** By variable. */
   values: Record<string, Value>;
-  /** What the last call of each tool, agent and subflow left. */
+  /** The result of the last call of each tool, agent and subflow. */
   results: Record<string, JsonObject>;
   transcript: TranscriptEntry[];
   /** The message that `claims`, `clicks` and `_user_input` refer to. */
   message?: Message;
-  /** The buttons on offer. One that carries a request settles "Which of these do you mean?". */
+  /** The buttons on offer. One that carries a request answers "Which of these do you mean?". */
   buttons: { title: string; request?: TaskRequest }[];
-  /** How many messages in a row nothing could take. */
+  /** How many messages in a row no agent could handle. */
   misses: number;
   /** What the user has stated to kb agents with `learn: conversation`, by agent. */
   facts?: Record<string, Triple[]>;
   /** For agents with `memory: summary`, by agent. */
   summaries?: Record<string, Summary>;
-  /** What each script agent's function has asked to be kept, by agent. */
+  /** The state that each script agent's function has returned, by agent. */
   scripts?: JsonObject;
   /** The fields of each class that gives tools, by `file#Class`. */
   instances?: Record<string, JsonObject>;
@@ -47,9 +48,9 @@ export interface Value {
   value: Json;
   /** Taken from what the user said, passed in a `call`, given at the start, or any other write. */
   from: 'user' | 'caller' | 'host' | 'bot';
-  /** It belonged to a task that is over, and goes when that agent starts again. */
+  /** Its task is over, so it is cleared when that agent starts again. */
   spent?: true;
-  /** The user's words gave no value, but could mean one of these. Empty if they mean nothing valid. */
+  /** The user's words could mean any of these, so there is no value. Empty if they were invalid. */
   doubt?: string[];
 }
 
@@ -57,41 +58,56 @@ export interface Message {
   text: string;
   /** The title of the button that it chose. */
   click?: string;
-  /** The claims that have been settled for it, by id. */
+  /** Whether it makes each claim that it has been read for, by the claim's id. */
   claims: Record<string, boolean>;
 }
 
-/** An active agent and its place. */
+/** An active agent. Only the scheduler changes `at`, `returns`, `queue` and `wait`. */
 export interface Frame {
   agent: string;
   /** The id of its current instruction. */
   at: string;
   entry: 'called' | 'routed' | 'exit';
-  /** How long the transcript was when it started. */
+  /** The length of the transcript when it started. */
   since: number;
-  /** The instructions that called the subflows that it is in. */
+  /** The ids of the calls of the subflows that it is in. */
   returns: string[];
+  /** What the user has asked for, and is still to be started from here. */
+  queue: TaskRequest[];
+  /** What the current instruction waits for, or last waited for. */
+  wait?: Wait;
   /** How often each instruction with `tries` has been taken. */
   tries: Record<string, number>;
   /** The `for` steps that it is in, the innermost last. */
   loops: Loop[];
-  /** What the user has asked for and is still to be started from here. */
-  queue: TaskRequest[];
-  /** The steps that a correction can take back. See `trail.ts`. */
-  trail: UndoEntry[];
-  /** Those that it has taken back, and need not do again. */
-  retraced: UndoEntry[];
-  /** Variables that a confirmed call has acted on. */
-  sealed: string[];
-  /** Its `ask` has been put, and so many answers would not do. */
-  asking?: { refused: number };
-  /** What it last asked, to ask again after an interruption. */
-  question?: Question;
-  interrupted?: true;
-  /** The exact call that the user has been asked about, and the message that led to it. */
-  confirming?: { tool: string; args: JsonObject; message?: Message };
   /** An llm agent's tool calls, while some still lack a result. */
   round?: Round;
+  /** The steps that a correction can undo. See `undo-log.ts`. */
+  undoLog: UndoEntry[];
+  /** Steps that a correction has undone. One whose inputs are unchanged is not run again. */
+  undone: UndoEntry[];
+  /** Variables that a confirmed call has acted on, which the user can no longer correct. */
+  sealed: string[];
+}
+
+export type Wait =
+  | UserWait
+  /** Something else goes first. Afterwards the frame asks its question again. */
+  | { for: 'digression'; suspended?: UserWait };
+
+export type UserWait =
+  /** Any message. */
+  | { for: 'message'; question?: Question }
+  /** The value of an `ask`. */
+  | { for: 'value'; question?: Question; invalidAnswers: number }
+  /** A yes or no to exactly this call. `message` is the one that led to the call. */
+  | { for: 'confirmation'; question: Question; tool: string; args: JsonObject; message?: Message };
+
+export type Confirmation = Extract<Wait, { for: 'confirmation' }>;
+
+export interface Question {
+  text: string;
+  buttons: string[];
 }
 
 export interface Loop {
@@ -112,17 +128,12 @@ export interface UndoEntry {
   at: string;
   /** The variables that the step read or asked for. */
   uses: string[];
-  /** The rest of the frame's place, for a step that can be gone back to. */
+  /** The rest of the frame's position, for a step that a correction can go back to. */
   place?: Pick<Frame, 'returns' | 'tries'> & Partial<Pick<Frame, 'loops'>>;
-  /** What a `set` replaced. */
+  /** The value that a `set` replaced. */
   undo?: { variable: string } & Pick<Value, 'value' | 'from'>;
-  /** What a message or a call was made from, and what the call gave. */
+  /** The inputs of a message or a call, and the call's result. */
   done?: { inputs: Json; result?: JsonObject };
-}
-
-export interface Question {
-  text: string;
-  buttons: string[];
 }
 
 /** Something that the user asked for, and the member that is to do it. */
@@ -136,16 +147,16 @@ export interface TaskRequest {
   answer?: { text: string; sources: string[] };
 }
 
-/** What a message told a flow. */
+/** What was extracted from a message for a flow. */
 export interface Extracted {
-  /** By variable, in the user's words or as values. `None` takes a value back. */
+  /** By variable, in the user's words or as values. `None` clears a value. */
   args: JsonObject;
   claims: Record<string, boolean>;
   /** The user meant to change something said before. */
   corrects?: boolean;
 }
 
-/** A model's tool calls and their results: one entry, so that nothing can part them. */
+/** A model's tool calls and their results. They are one entry, so that trimming never parts them. */
 export interface Round {
   text: string;
   calls: ToolRequest[];
@@ -153,7 +164,7 @@ export interface Round {
   opaque?: Opaque;
 }
 
-/** `roundOf` names the llm agent whose round holds this already, and who so doesn't see it twice. */
+/** `roundOf` names an llm agent that already sees the text in its round, so it is not shown twice. */
 export type TranscriptEntry =
   | { kind: 'user'; text: string; images?: string[]; roundOf?: string }
   | { kind: 'bot'; agent: string; text: string; roundOf?: string }
@@ -175,10 +186,26 @@ export function newState(id: string): State {
   };
 }
 
-/** The frames of the task at hand: the last one that was not called, and those that it called. */
+/** A copy to work on. Transcript and undo entries never change, so they are shared. */
+export function draftOf(state: State): State {
+  const frames = state.stack.map((frame) => ({ ...frame, undoLog: [] }));
+  const draft: State = structuredClone({ ...state, stack: frames, transcript: [] });
+  const stack = draft.stack.map((frame, at) => ({
+    ...frame,
+    undoLog: state.stack[at]?.undoLog.slice() ?? [],
+  }));
+  return { ...draft, stack, transcript: state.transcript.slice() };
+}
+
+/** The frames of the current task: the last one that was not called, and those that it called. */
 export function currentTask(stack: Frame[]): Frame[] {
   const start = stack.findLastIndex(({ entry }) => entry !== 'called');
   return stack.slice(Math.max(start, 0));
+}
+
+/** Whether another agent reads what this frame returns. */
+export function hasCaller({ stack }: State, frame: Frame): boolean {
+  return frame.entry === 'called' && frame !== stack[0];
 }
 
 /** What the user last said: the button's title, if it was a click. */
@@ -186,12 +213,23 @@ export function userWords({ message }: State): string {
   return message?.click ?? message?.text ?? '';
 }
 
-/** A copy to work on. Entries and footprints never change, so many of them cost next to nothing. */
-export function draftOf(state: State): State {
-  const stack = state.stack.map((frame) => ({ ...frame, trail: [] }));
-  const draft: State = structuredClone({ ...state, stack, transcript: [] });
-  draft.transcript = state.transcript.slice();
-  for (const [at, frame] of draft.stack.entries())
-    frame.trail = state.stack[at]?.trail.slice() ?? [];
-  return draft;
+export function isInterrupted(frame: Frame | undefined): boolean {
+  return frame?.wait?.for === 'digression';
+}
+
+/** What a frame wants from the user, now or after a digression. */
+export function userWaitOf(frame: Frame | undefined): UserWait | undefined {
+  return frame?.wait?.for === 'digression' ? frame.wait.suspended : frame?.wait;
+}
+
+/** A frame's position, looked up in the bot. */
+export interface Place<Kind extends Agent = Agent> {
+  frame: Frame;
+  agent: Kind;
+  index: number;
+}
+
+export function placeOf(bot: CompiledBot, frame: Frame): Place {
+  const agent = agentNamed(bot, frame.agent);
+  return { frame, agent, index: indexOf(agent, frame.at) };
 }

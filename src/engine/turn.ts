@@ -1,10 +1,32 @@
 import type { ValueReader } from '../language/reader.ts';
-import type { CompiledBot } from '../program/bot.ts';
+import type { Agent, CompiledBot } from '../program/bot.ts';
+import type { Instruction } from '../program/instruction.ts';
 import type { TurnEvent } from './events.ts';
 import type { Ports, Usage, Work } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
 
-/** What a turn is given. */
+/** What starts a turn. */
+export type Input =
+  /** With `listen`, an llm agent waits for the user instead of opening the conversation. */
+  | { kind: 'start'; listen: boolean }
+  | { kind: 'message'; text: string; images: string[] }
+  /** The time in `state.timer` has come. */
+  | { kind: 'timer' };
+
+/** Every loop in a turn ends at one of these. */
+export const BOUNDS = {
+  instructions: 10_000,
+  modelCalls: 50,
+  callDepth: 64,
+  items: 1000,
+  handOffs: 3,
+  repairs: 2,
+  messageCharacters: 100_000,
+  /** Of one tool result, as a model sees it. */
+  resultCharacters: 20_000,
+};
+
+/** What the driver gives a turn. */
 export interface TurnContext {
   bot: CompiledBot;
   ports: Ports;
@@ -14,9 +36,24 @@ export interface TurnContext {
   system?: string;
   /** Replaces the bot's default model. */
   model?: string;
-  /** Replaces each llm agent's bound on tool rounds. */
+  /** Replaces each llm agent's limit on tool rounds. */
   maxSteps?: number;
   trace?: boolean;
+}
+
+/** All that a model call needs. A summary is written between turns, and has only this. */
+export interface CallContext extends TurnContext, Work {
+  readonly counts: Counts;
+}
+
+/** A running turn, as steps and agents see it. Only `state` outlives it. */
+export interface Turn extends CallContext {
+  readonly input: Input;
+  readonly state: State;
+  readonly reader: ValueReader;
+  /** Keeps apart the ids of tool calls that run concurrently. */
+  readonly callPrefix: string;
+  readonly speech: Speech;
 }
 
 /** What a turn has used so far, for its limits and its `end` event. */
@@ -31,41 +68,14 @@ export interface Counts {
   rounds: Map<Frame, number>;
 }
 
-/** All that a model call needs. A summary is written between turns, and has only this. */
-export interface CallContext extends TurnContext, Work {
-  readonly counts: Counts;
+/** What the user has been told in this turn. Only `speech.ts` changes it. */
+export interface Speech {
+  /** The current task's last words. They become its question if it waits next. */
+  question?: Question;
+  /** Sources that were looked up, which the next words cite. */
+  sources: string[];
+  hasApologised: boolean;
 }
-
-/** A turn at work. Only `state` outlives it. */
-export interface Turn extends CallContext {
-  state: State;
-  reader: ValueReader;
-  /**
-   * Whether the user's message is still to be taken: by whatever waits next (`new`), or only by
-   * the start of the member that it was given to (`routed`).
-   */
-  unread: 'new' | 'routed' | false;
-  /** A message came, so the turn may not end in silence. */
-  owesReply: boolean;
-  /** An llm agent waits for the user rather than opening the conversation. */
-  listens: boolean;
-  /** What an agent has said since the message was given to it. Such a question awaits the next one. */
-  lastSaid?: Question;
-  /** How the last task to end in this turn ended. */
-  taskEnded?: 'success' | 'error' | 'cancelled';
-  /** The user has seen something, a tool has run or a confirmation is answered: there is no way back. */
-  hasActed: boolean;
-  /** The sources that an agent has looked up, which its next words cite. */
-  consulted: string[];
-  apologised: boolean;
-  fellBack: boolean;
-  failed: boolean;
-  /** Keeps apart the ids of calls that run side by side. */
-  callPrefix: string;
-}
-
-/** After an instruction, the turn goes on with whatever is on top of the stack, or waits. */
-export type Progress = 'go-on' | 'wait';
 
 export function newCallContext(context: TurnContext): CallContext {
   const tokens = { input: 0, output: 0, cached: 0 };
@@ -77,19 +87,8 @@ export function newCallContext(context: TurnContext): CallContext {
   };
 }
 
-export function newTurn(setting: TurnContext, state: State, reader: ValueReader): Turn {
-  return {
-    ...newCallContext(setting),
-    state,
-    reader,
-    unread: false,
-    owesReply: false,
-    listens: false,
-    hasActed: false,
-    consulted: [],
-    apologised: false,
-    fellBack: false,
-    failed: false,
-    callPrefix: '',
-  };
+/** Tells coverage and the workbench where the turn is. `taken` is a decision's outcome. */
+export function traceStep(turn: Turn, agent: Agent, { id }: Instruction, taken?: boolean): void {
+  if (!turn.trace) return;
+  turn.emit({ type: 'step', agent: agent.name, id, ...(taken !== undefined && { taken }) });
 }

@@ -1,7 +1,7 @@
 import { argsOf } from '../engine/args.ts';
 import type { TurnEvent } from '../engine/events.ts';
-import type { Input } from '../engine/scheduler/run-turn.ts';
 import type { State } from '../engine/state.ts';
+import type { Input } from '../engine/turn.ts';
 import type { JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { UsageError } from './errors.ts';

@@ -1,7 +1,7 @@
 import type { TurnEvent } from '../engine/events.ts';
-import { runTurn, type Input } from '../engine/scheduler/run-turn.ts';
+import { runTurn } from '../engine/scheduler/run-turn.ts';
 import type { State } from '../engine/state.ts';
-import type { TurnContext } from '../engine/turn.ts';
+import type { Input, TurnContext } from '../engine/turn.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { alarmFor } from './alarm.ts';
 import type { ConversationBackend, Listener } from './conversation.ts';

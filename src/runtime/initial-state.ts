@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { draftOf, newState, STATE_VERSION, type State } from '../engine/state.ts';
+import { upgradeState, type SavedState } from '../engine/upgrade.ts';
 import { coerce, validationError } from '../json/validate.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { UsageError } from './errors.ts';
@@ -7,7 +8,7 @@ import type { ConversationOptions } from './options.ts';
 
 /** The state that a conversation starts from, or goes on from. */
 export function initialState(bot: CompiledBot, options: ConversationOptions): State {
-  const state = options.state ? draftOf(checked(options.state)) : newState(randomUUID());
+  const state = options.state ? draftOf(readState(options.state)) : newState(randomUUID());
   const alone = options.agent ?? state.alone;
   if (alone !== undefined) {
     if (!bot.agents.has(alone)) {
@@ -27,19 +28,22 @@ export function initialState(bot: CompiledBot, options: ConversationOptions): St
   return state;
 }
 
-function checked(state: State): State {
+function readState(state: SavedState): State {
   const version: unknown = state.version;
   if (typeof version === 'number' && version > STATE_VERSION) {
     throw new UsageError(
       `This conversation was saved in format ${version}, and this Troupe reads up to ${STATE_VERSION}. Upgrade Troupe.`,
     );
   }
-  if (version !== STATE_VERSION || ![state.stack, state.transcript].every(Array.isArray)) {
+  if (
+    (version !== 1 && version !== STATE_VERSION) ||
+    ![state.stack, state.transcript].every(Array.isArray)
+  ) {
     throw new UsageError(
       "That is not a conversation's state. Pass `conversation.state`, or its JSON parsed.",
     );
   }
-  return state;
+  return upgradeState(state);
 }
 
 /** A bare name is the arg of the agent that runs alone, or else of every agent that has one. */

@@ -1,4 +1,4 @@
-import type { Input } from '../engine/scheduler/run-turn.ts';
+import type { Input } from '../engine/turn.ts';
 import { UsageError } from './errors.ts';
 
 /** What a user's message asks of the engine. Throws a `UsageError` for one that is empty or misformed. */

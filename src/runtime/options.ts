@@ -1,4 +1,4 @@
-import type { State } from '../engine/state.ts';
+import type { SavedState } from '../engine/upgrade.ts';
 import type { JsonObject, JsonSchema } from '../json/json.ts';
 import type { StandardSchema } from '../signatures/standard-schema.ts';
 import type { Runnable } from '../tools/hosts/langchain.ts';
@@ -53,7 +53,7 @@ export interface LangChainTool extends Runnable {
 
 export interface ConversationOptions {
   /** A conversation's `state`, to go on from. */
-  state?: State;
+  state?: SavedState;
   /** Runs this agent alone, in place of `main`. */
   agent?: string;
   /** Starting values, by `arg` or `agent.arg`. */

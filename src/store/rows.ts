@@ -1,5 +1,6 @@
 import type { TurnEvent } from '../engine/events.ts';
 import type { State, Summary, TranscriptEntry } from '../engine/state.ts';
+import { upgradeState, type SavedState } from '../engine/upgrade.ts';
 import type { Dialect } from './driver.ts';
 import { escaped, packed, sql, unescaped, type Sql } from './sql.ts';
 import type {
@@ -10,7 +11,7 @@ import type {
   StoredMessage,
 } from './store.ts';
 
-const parseState: (text: string) => StoredConversation['state'] = JSON.parse;
+const parseState: (text: string) => SavedState = JSON.parse;
 const parseSummaries: (text: string) => Record<string, Summary> = JSON.parse;
 const parseEvents: (text: string) => TurnEvent[] = JSON.parse;
 export const parseChannel: (text: string) => ChannelAddress = JSON.parse;
@@ -39,7 +40,7 @@ export function conversationOf(row: ConversationRow): StoredConversation {
   return {
     ...keyOf(row),
     state: {
-      ...parseState(row.state),
+      ...upgradeState(parseState(row.state)),
       ...(summaries !== null && { summaries: parseSummaries(summaries) }),
     },
     ...(visitor !== null && { visitor: unescaped(visitor) }),

@@ -1,7 +1,7 @@
 import type { TurnEvent } from '../engine/events.ts';
 import type { ModelReply, Passage, ToolOutcome } from '../engine/ports.ts';
-import type { Input } from '../engine/scheduler/run-turn.ts';
 import type { State, Summary, TranscriptEntry } from '../engine/state.ts';
+import type { Input } from '../engine/turn.ts';
 import type { JsonObject } from '../json/json.ts';
 
 /**

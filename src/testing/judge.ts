@@ -1,8 +1,7 @@
 import { ModelError } from '../engine/errors.ts';
 import { inquire, objectOf } from '../engine/model/call.ts';
-import { newTurn } from '../engine/turn.ts';
+import { newCallContext } from '../engine/turn.ts';
 import { show } from '../json/show.ts';
-import { loadReader } from '../language/reader.ts';
 import type { TestConversation } from './conversation.ts';
 import type { Failure } from './fault.ts';
 
@@ -32,15 +31,10 @@ export async function judge(
       ? JSON.stringify({ [entry.kind]: entry.text })
       : [],
   );
-  const reader = await loadReader([], {
-    locale: bot.locale,
-    timeZone: bot.timeZone,
-    now: ports.now(),
-  });
-  const turn = newTurn({ bot, ports, signal, emit: () => undefined }, state, reader);
+  const context = newCallContext({ bot, ports, signal, emit: () => undefined });
   try {
     const verdict = await inquire(
-      turn,
+      context,
       { agent: 'judge', model },
       {
         name: VERDICT,

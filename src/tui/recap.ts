@@ -23,8 +23,8 @@ export function recap({ messages, state }: Conversation): Entry[] {
 /** What a conversation is waiting for the user to choose. */
 export function offerIn({ stack, buttons }: State): Offer | undefined {
   const frame = stack.at(-1);
-  if (frame?.confirming && frame.question) {
-    return { type: 'confirmation', agent: frame.agent, text: frame.question.text };
+  if (frame?.wait?.for === 'confirmation') {
+    return { type: 'confirmation', agent: frame.agent, text: frame.wait.question.text };
   }
   return buttons.length > 0
     ? { type: 'buttons', titles: buttons.map(({ title }) => title) }

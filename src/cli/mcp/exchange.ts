@@ -1,3 +1,4 @@
+import { userWaitOf } from '../../engine/state.ts';
 import type { Conversation, Reply, Turn } from '../../index.ts';
 
 const MOST_CONFIRMATIONS = 20;
@@ -42,5 +43,5 @@ export async function exchange(
 }
 
 export function awaitsYes({ state }: Conversation): boolean {
-  return state.stack.some((frame) => frame.confirming !== undefined);
+  return state.stack.some((frame) => userWaitOf(frame)?.for === 'confirmation');
 }

@@ -1,16 +1,15 @@
-import type { JsonObject } from '../../json/json.ts';
 import { agentNamed, type LlmAgent } from '../../program/bot.ts';
 import { schemaOfArguments } from '../../program/tool.ts';
 import { argsOf } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
+import { traceLookup } from '../knowledge/lookup.ts';
 import { citationsOf, confidentPassage, numberedPassages } from '../knowledge/passages.ts';
 import { recall } from '../memory/recall.ts';
 import type { ModelMessage, ModelRequest, ToolOffer } from '../ports.ts';
+import { addSources } from '../speech.ts';
 import { userWords } from '../state.ts';
 import type { Turn } from '../turn.ts';
-import { candidatesOf, describeCandidate } from '../understanding/candidates.ts';
-import { MOST_CANDIDATES } from '../understanding/shortlist.ts';
-import { traceConsulted } from './kb.ts';
+import { exitTools } from './llm-exit.ts';
 
 export const NOTES = {
   args: (values: string) => `[Runtime] Your args: ${values}`,
@@ -49,7 +48,7 @@ export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): Mod
   return {
     system: system.filter(Boolean).join('\n\n'),
     messages,
-    tools: [...own, ...(agent.returns ? [] : runtimeTools(turn, agent))],
+    tools: [...own, ...(agent.returns ? [] : exitTools(turn, agent))],
   };
 }
 
@@ -68,7 +67,7 @@ export async function notePassages(turn: Turn, agent: LlmAgent): Promise<void> {
   const kbs = agent.knowledge
     .map((name) => agentNamed(turn.bot, name))
     .filter((kb) => kb.type === 'kb');
-  for (const kb of kbs) traceConsulted(turn, kb);
+  for (const kb of kbs) traceLookup(turn, kb);
   const found = await Promise.all(
     kbs.map(async (kb) => ({
       kb,
@@ -78,14 +77,8 @@ export async function notePassages(turn: Turn, agent: LlmAgent): Promise<void> {
   const passages = found.flatMap((each) => each.passages);
   if (passages.length === 0) return;
   addNote(turn, agent, 'passages', NOTES.passages(numberedPassages(passages)));
-  turn.consulted.push(
-    ...citationsOf(found.flatMap((each) => confidentPassage(each.kb, each.passages) ?? [])),
-  );
-}
-
-/** The name of one of the runtime's tools, which gives way to a tool of the bot's. */
-export function runtimeToolName(agent: LlmAgent, name: 'finish' | 'hand_off'): string {
-  return agent.uses.some(({ tool }) => tool === name) ? `troupe_${name}` : name;
+  const best = found.flatMap((each) => confidentPassage(each.kb, each.passages) ?? []);
+  addSources(turn, citationsOf(best));
 }
 
 /** What the agent recalls, and then its args if they differ from what it was last told. */
@@ -96,51 +89,4 @@ function recallWithArgs(turn: Turn, agent: LlmAgent): ModelMessage[] {
   if (text === toldArgs) return messages;
   addNote(turn, agent, 'args', text);
   return recall(turn, agent).messages;
-}
-
-function runtimeTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
-  const candidates = candidatesOf(turn.bot, turn.state.stack);
-  const hasArgs = agent.args.length > 0;
-  const properties = Object.fromEntries(
-    agent.args.map(({ name, variable }) => [name, turn.bot.variables.get(variable)?.schema ?? {}]),
-  );
-  const finish: ToolOffer = {
-    name: runtimeToolName(agent, 'finish'),
-    description:
-      'End your task once it is done, has failed or is given up. Never to ask a question.',
-    parameters: {
-      type: 'object',
-      properties: {
-        message: { type: 'string', description: 'Your closing words to the user.' },
-        status: { type: 'string', enum: ['success', 'error', 'cancelled'] },
-        ...(hasArgs && {
-          args: { type: 'object', description: 'The values that you have learnt.', properties },
-        }),
-      },
-      required: ['message'],
-    },
-  };
-  // A shortlist would change with each message, so among many it names none and the runtime routes.
-  const isListed = candidates.length <= MOST_CANDIDATES;
-  const target: JsonObject = isListed
-    ? { agent: { type: 'string', enum: candidates.map((candidate) => candidate.agent.name) } }
-    : { need: { type: 'string', description: 'What the user wants done, in one sentence.' } };
-  const handOff: ToolOffer = {
-    name: runtimeToolName(agent, 'hand_off'),
-    description: [
-      "Pass the user's message on if it is another agent's work:",
-      ...(isListed ? candidates.map(describeCandidate) : ['- whatever is not your own']),
-    ].join('\n'),
-    parameters: {
-      type: 'object',
-      properties: {
-        ...target,
-        resume: { type: 'boolean', description: 'True to resume your task afterwards.' },
-        message: { type: 'string', description: 'Any closing words.' },
-        ...(hasArgs && { args: { type: 'object', properties } }),
-      },
-      required: Object.keys(target),
-    },
-  };
-  return candidates.length > 0 ? [finish, handOff] : [finish];
 }

@@ -1,31 +1,30 @@
+import type { JsonSchema } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
 import type { LlmAgent } from '../../program/bot.ts';
-import { callerFor, callModel } from '../model/call.ts';
-import type { Place } from '../place.ts';
-import { apologise, awaitUser, say, sayPhrase, speak } from '../speech.ts';
-import { finish } from '../stack.ts';
-import type { Progress, Turn } from '../turn.ts';
-import { compute } from './function.ts';
+import { callerFor, callModel, objectOf, seekAnswer, type Caller } from '../model/call.ts';
+import type { ModelReply } from '../ports.ts';
+import { apologise, owesReply, say, sayInTask, sayPhrase } from '../speech.ts';
+import { hasCaller, userWaitOf, type Frame, type Place } from '../state.ts';
+import { keepWaiting, REPEAT, waitForMessage, type Outcome, type StepContext } from '../step.ts';
+import type { Turn } from '../turn.ts';
 import { addNote, notePassages, NOTES, requestFor } from './llm-prompt.ts';
-import { openRound, playRound, roundsOf } from './llm-round.ts';
+import { runRound } from './llm-round.ts';
 
-/** An llm agent's own work. Each pass is one model call, or the tool calls that it asked for. */
-export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Progress> {
-  const { frame, agent } = place;
-  if (frame.round) return playRound(turn, place, frame.round);
-  const hasMessage = turn.unread !== false;
-  if (!turn.unread && !agent.returns && waitsForUser(turn, place)) return awaitUser(turn, frame);
-  const wasRouted = turn.unread === 'routed';
-  turn.unread = false;
-  delete frame.interrupted;
+/** An llm agent's own work. Each run is one model call, or the tool calls that it asked for. */
+export async function runLlm(turn: Turn, context: StepContext<LlmAgent>): Promise<Outcome> {
+  const { frame, agent, input } = context;
+  if (frame.round) return runRound(turn, context, frame.round);
+  if (!agent.returns && waitsForUser(turn, context)) return keepWaiting(turn, context);
 
   const caller = callerFor(turn, agent);
-  if (!caller) return giveUpOffline(turn, agent);
+  if (!caller) return failOffline(turn, agent);
+  if (agent.returns) return computeResult(turn, context, caller, agent.returns);
 
-  if (agent.returns) return compute(turn, place, caller, { returns: agent.returns, hasMessage });
-  const { rounds, isOutOfSteps } = roundsOf(turn, place);
+  const { rounds, isOutOfSteps } = roundsOf(turn, context);
   if (rounds === 0 && turn.state.message) await notePassages(turn, agent);
   if (isOutOfSteps) addNote(turn, agent, 'turn', NOTES.outOfSteps);
-  const reply = await callModel(turn, caller, requestFor(turn, agent, wasRouted), (text) =>
+  const request = requestFor(turn, agent, input.kind === 'message' && input.isRouted);
+  const reply = await callModel(turn, caller, request, (text) =>
     turn.emit({ type: 'delta', agent: agent.name, text }),
   );
 
@@ -41,30 +40,86 @@ export async function converse(turn: Turn, place: Place<LlmAgent>): Promise<Prog
       `The answer of "${agent.name}" was cut off at the model's limit. Raise "max_tokens".`,
     );
   }
-  if (reply.text.trim() !== '') speak(turn, agent.name, { text: reply.text, buttons: [] });
+  if (reply.text.trim() !== '') sayInTask(turn, agent.name, reply.text);
   else if (isOutOfSteps) sayPhrase(turn, agent.name, 'out_of_steps');
   else if (reply.outcome === 'refused') sayPhrase(turn, agent.name, 'refused');
-  else if (turn.owesReply) sayPhrase(turn, agent.name, rounds > 0 ? 'done' : 'fallback');
+  else if (owesReply(turn)) sayPhrase(turn, agent.name, rounds > 0 ? 'done' : 'fallback');
   if (isOutOfSteps && reply.text.trim() !== '') sayPhrase(turn, agent.name, 'best_so_far');
-  return awaitUser(turn, frame);
+  return waitForMessage(turn, frame);
 }
 
-/** With no message to answer, it still speaks, unless that would talk over a greeting or a question. */
-function waitsForUser(turn: Turn, { frame, agent }: Place<LlmAgent>): boolean {
-  if (frame.interrupted) return frame.question !== undefined;
+/** With no message to answer it still speaks, unless it has a greeting or a question open. */
+function waitsForUser(turn: Turn, { frame, agent, input }: StepContext<LlmAgent>): boolean {
+  if (input.kind === 'resumed') return userWaitOf(frame)?.question !== undefined;
   if (turn.state.message) return false;
+  if (turn.input.kind === 'start' && turn.input.listen) return true;
   const last = turn.state.transcript.at(-1);
-  return (
-    turn.listens ||
-    (last?.kind === 'bot' && last.agent === agent.name && !turn.counts.rounds.has(frame))
-  );
+  return last?.kind === 'bot' && last.agent === agent.name && !turn.counts.rounds.has(frame);
 }
 
-function giveUpOffline(turn: Turn, agent: LlmAgent): Progress {
+/** An agent with `returns` is a function: its model gives a result, or first asks for tools. */
+async function computeResult(
+  turn: Turn,
+  context: StepContext<LlmAgent>,
+  caller: Caller,
+  returns: JsonSchema,
+): Promise<Outcome> {
+  const { frame, agent, input } = context;
+  const { rounds, isOutOfSteps } = roundsOf(turn, context);
+  const text = turn.state.message?.text;
+  // With no caller to read it, the result is the reply.
+  const isForUser = !hasCaller(turn.state, frame);
+  // Its input is its args, and the user's message if that was given to it or it has no args.
+  if (rounds === 0 && text !== undefined) {
+    if (agent.args.length === 0 || (input.kind === 'message' && isForUser)) {
+      addNote(turn, agent, 'turn', NOTES.input(text));
+    }
+    await notePassages(turn, agent);
+  }
+  if (isOutOfSteps) {
+    addNote(turn, agent, 'turn', NOTES.outOfSteps);
+    turn.warn(`"${agent.name}" used its ${rounds} tool rounds, and answers with what it has.`);
+  }
+  const { system, messages, tools } = requestFor(turn, agent, false);
+  const { answer, reply } = await seekAnswer(turn, caller, {
+    name: 'result',
+    system,
+    messages,
+    tools: isOutOfSteps ? [] : tools,
+    // Providers want an object at the root.
+    schema: objectOf({ result: returns }),
+  });
+
+  if (reply && !isOutOfSteps) return openRound(turn, frame, reply);
+  if (!answer) {
+    if (isForUser) apologise(turn, agent.name, 'failed');
+    const message = `"${agent.name}" gave no result that fits its "returns".`;
+    return { kind: 'end', ending: { status: 'error', message }, failsTurn: isForUser };
+  }
+  const { result = null } = answer;
+  const shown = typeof result === 'object' ? JSON.stringify(result) : show(result);
+  if (isForUser) say(turn, agent.name, shown);
+  return { kind: 'end', ending: { status: 'success', message: '', fields: { result } } };
+}
+
+/** How many tool rounds the agent has had in this turn, and whether it may have no more. */
+function roundsOf(
+  turn: Turn,
+  { frame, agent }: Place<LlmAgent>,
+): { rounds: number; isOutOfSteps: boolean } {
+  const rounds = turn.counts.rounds.get(frame) ?? 0;
+  return { rounds, isOutOfSteps: rounds >= (turn.maxSteps ?? agent.maxSteps) };
+}
+
+function openRound({ counts }: Turn, frame: Frame, { text, calls, opaque }: ModelReply): Outcome {
+  counts.rounds.set(frame, (counts.rounds.get(frame) ?? 0) + 1);
+  frame.round = { text, calls, results: [], ...(opaque && { opaque }) };
+  return REPEAT;
+}
+
+function failOffline(turn: Turn, agent: LlmAgent): Outcome {
   const message = `"${agent.name}" is an llm agent, and there is no model. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY, or name a model.`;
-  turn.failed = true;
   turn.emit({ type: 'error', fault: 'model', text: message });
   apologise(turn, agent.name, 'needs_model');
-  finish(turn, { status: 'error', message });
-  return 'go-on';
+  return { kind: 'end', ending: { status: 'error', message }, failsTurn: true };
 }

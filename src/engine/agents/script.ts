@@ -1,54 +1,52 @@
 import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.ts';
 import type { ScriptAgent } from '../../program/bot.ts';
-import { readArg } from '../args.ts';
-import type { Place } from '../place.ts';
-import { apologise, awaitUser, speak } from '../speech.ts';
-import { CANCELLED, finish } from '../stack.ts';
-import { userWords, type TranscriptEntry } from '../state.ts';
-import { prepareCall, runTool } from '../tools/tool.ts';
-import type { Progress, Turn } from '../turn.ts';
+import { argsOf } from '../args.ts';
+import { apologise, sayInTask } from '../speech.ts';
+import { hasCaller, userWaitOf, userWords, type Place, type TranscriptEntry } from '../state.ts';
+import { CANCELLED, keepWaiting, waitForMessage, type Outcome, type StepContext } from '../step.ts';
+import { prepareCall, runTool } from '../tools/run.ts';
+import type { Turn } from '../turn.ts';
 
-interface Answer {
+interface ScriptReply {
   reply: string;
   state?: Json;
   done?: boolean;
 }
 
-const SHAPE = 'it must return text, or { reply, state, done } with text and true or false';
+const WRONG_SHAPE = 'it must return text, or { reply, state, done } with text and true or false';
 
 /** A script agent's own work: one call of its function for each message. */
-export async function runScript(turn: Turn, place: Place<ScriptAgent>): Promise<Progress> {
-  const { frame, agent } = place;
+export async function runScript(turn: Turn, context: StepContext<ScriptAgent>): Promise<Outcome> {
+  const { frame, agent, input } = context;
   const { state } = turn;
-  if (!state.message || (!turn.unread && frame.question)) return awaitUser(turn, frame);
-  turn.unread = false;
-  delete frame.interrupted;
+  const hasReplied = input.kind !== 'message' && userWaitOf(frame)?.question;
+  if (!state.message || hasReplied) return keepWaiting(turn, context);
 
   const call = prepareCall(turn, agent.run, inputsOf(turn, agent));
   const { ending } = await runTool(turn, agent, call);
-  if (ending.status === 'error') return fail(turn, agent, ending.message);
-  const answer = answerIn(ending.fields?.result ?? null);
-  if (!answer) return fail(turn, agent, SHAPE);
+  if (ending.status === 'error') return fail(turn, context, ending.message);
+  const answer = parseReply(ending.fields?.result ?? null);
+  if (!answer) return fail(turn, context, WRONG_SHAPE);
 
+  const { reply } = answer;
   if (answer.state !== undefined && agent.state === 'conversation') {
     state.scripts = { ...state.scripts, [agent.name]: answer.state };
   }
-  speak(turn, agent.name, { text: answer.reply, buttons: [] });
-  // Alone, it has no one to give the conversation back to.
+  sayInTask(turn, agent.name, reply);
+  // An agent that runs alone has no one to give the conversation back to.
   const isDone = answer.done ?? state.stack.length > 1;
-  if (!isDone) return awaitUser(turn, frame);
-  finish(turn, { status: 'success', message: answer.reply, fields: { result: answer.reply } });
-  return 'go-on';
+  if (!isDone) return waitForMessage(turn, frame);
+  return { kind: 'end', ending: { status: 'success', message: reply, fields: { result: reply } } };
 }
 
-/** Of all that a script can have, what its signature asks for. */
+/** A script gets only the inputs that its signature names. */
 function inputsOf({ bot, state }: Turn, agent: ScriptAgent): JsonObject {
   const tool = bot.tools.get(agent.run);
   const hasDefault = tool?.parameters.some(({ name, required }) => name === 'state' && !required);
   const takes = (name: string): boolean =>
     tool !== undefined && (tool.takesMore || tool.parameters.some((each) => each.name === name));
   const inputs: [string, Json][] = [
-    ...agent.args.map(({ name, variable }): [string, Json] => [name, readArg(state, variable)]),
+    ...Object.entries(argsOf(state, agent)),
     ['message', userWords(state)],
     ['messages', takes('messages') ? state.transcript.flatMap(messageOf) : []],
     ['state', own(state.scripts ?? {}, agent.name) ?? (hasDefault ? null : {})],
@@ -56,31 +54,26 @@ function inputsOf({ bot, state }: Turn, agent: ScriptAgent): JsonObject {
   return Object.fromEntries(inputs.filter(([name]) => takes(name)));
 }
 
-/** In the shape that other frameworks take as it is. */
+/** In the shape that other frameworks take. */
 function messageOf(entry: TranscriptEntry): JsonObject[] {
   if (entry.kind === 'user') return [{ role: 'user', content: entry.text }];
   return entry.kind === 'bot' ? [{ role: 'assistant', content: entry.text }] : [];
 }
 
-function answerIn(value: Json): Answer | undefined {
+function parseReply(value: Json): ScriptReply | undefined {
   if (value === null || typeof value === 'string') return { reply: value ?? '' };
   if (!isJsonObject(value)) return undefined;
   const { reply = null, state, done = null, ...others } = value;
-  if (Object.keys(others).length > 0 || (reply !== null && typeof reply !== 'string'))
-    return undefined;
+  if (Object.keys(others).length > 0) return undefined;
+  if (reply !== null && typeof reply !== 'string') return undefined;
   if (done !== null && typeof done !== 'boolean') return undefined;
   return { reply: reply ?? '', state, done: done ?? undefined };
 }
 
-function fail(turn: Turn, agent: ScriptAgent, cause: string): Progress {
-  if (turn.signal.aborted) {
-    finish(turn, CANCELLED);
-    return 'go-on';
-  }
+function fail(turn: Turn, { frame, agent }: Place<ScriptAgent>, cause: string): Outcome {
+  if (turn.signal.aborted) return { kind: 'end', ending: CANCELLED };
   turn.warn(`The script "${agent.run}" of "${agent.name}" failed: ${cause}`);
-  const { stack } = turn.state;
   // A caller's steps may handle the failure.
-  if (stack.length === 1 || stack.at(-1)?.entry !== 'called') apologise(turn, agent.name, 'failed');
-  finish(turn, { status: 'error', message: cause });
-  return 'go-on';
+  if (!hasCaller(turn.state, frame)) apologise(turn, agent.name, 'failed');
+  return { kind: 'end', ending: { status: 'error', message: cause } };
 }

@@ -1,11 +1,10 @@
 import { isJsonObject, parseJson, type JsonObject, type JsonSchema } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { Agent } from '../../program/bot.ts';
-import { BOUNDS } from '../bounds.ts';
 import { TurnError } from '../errors.ts';
 import type { TurnEvent } from '../events.ts';
 import type { Model, ModelMessage, ModelReply, ModelRequest } from '../ports.ts';
-import type { CallContext } from '../turn.ts';
+import { BOUNDS, type CallContext } from '../turn.ts';
 import { withReact } from './react/model.ts';
 
 /** A model, and the agent that it works for. */

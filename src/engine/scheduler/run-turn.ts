@@ -1,63 +1,58 @@
 import { memo } from '../../collections.ts';
 import { loadReader } from '../../language/reader.ts';
-import type { CompiledBot } from '../../program/bot.ts';
-import { startAlone } from '../agents/dispatch.ts';
-import { onSilence } from '../agents/exit.ts';
+import { agentNamed, type CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import { resetArgs } from '../args.ts';
-import { BOUNDS } from '../bounds.ts';
 import { ModelError, TurnError } from '../errors.ts';
-import { interpret } from '../interpret.ts';
 import { callerFor } from '../model/call.ts';
-import { receive } from '../receive.ts';
-import { restartLostTasks } from '../restart.ts';
-import { acknowledge } from '../speech.ts';
-import { enter } from '../stack.ts';
+import { owesReply } from '../speech.ts';
 import { draftOf, type State } from '../state.ts';
-import { newTurn, type Turn, type TurnContext } from '../turn.ts';
+import { BOUNDS, type Input, type Turn, type TurnContext } from '../turn.ts';
+import { onSilence } from './exit.ts';
+import { acknowledge } from './fallback.ts';
+import { receive } from './messages.ts';
+import { giveMessage } from './requests.ts';
+import { restartLostTasks } from './restart.ts';
+import { newTurn, type ScheduledTurn } from './scheduled-turn.ts';
+import { schedule } from './scheduler.ts';
+import { enter, runningAgent } from './stack.ts';
 
 export const OFFLINE_WARNING =
   'No model is set, so the bot is offline: it goes by examples and descriptions, and llm agents are out. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY for more.';
-
-export type Input =
-  | { kind: 'start'; listen: boolean }
-  | { kind: 'message'; text: string; images: string[] }
-  /** The time in `state.timer` has come. */
-  | { kind: 'timer' };
 
 const schemasOf = memo(({ variables }: CompiledBot) => {
   const schemas = [...variables.values()].flatMap(({ schema }) => (schema ? [schema] : []));
   return [...new Map(schemas.map((schema) => [JSON.stringify(schema), schema])).values()];
 });
 
-/** The whole engine: a conversation and one input go in, events and the next conversation come out. */
-export async function runTurn(before: State, input: Input, setting: TurnContext): Promise<State> {
-  const began = setting.ports.now();
-  const { locale, timeZone } = setting.bot;
-  const reader = await loadReader(schemasOf(setting.bot), { locale, timeZone, now: began });
-  const turn = newTurn(setting, draftOf(before), reader);
+/** The whole engine: a state and one input go in, and events and the next state come out. */
+export async function runTurn(before: State, input: Input, context: TurnContext): Promise<State> {
+  const began = context.ports.now();
+  const { locale, timeZone } = context.bot;
+  const reader = await loadReader(schemasOf(context.bot), { locale, timeZone, now: began });
+  const turn = newTurn(context, { input, state: draftOf(before), reader, callPrefix: '' });
   turn.state.turns += 1;
 
   let stopped: 'interrupted' | 'failed' | undefined;
   try {
-    await play(turn, input);
+    await play(turn);
   } catch (error) {
     stopped = report(turn, error);
   }
 
-  const after = stopped && !turn.hasActed ? before : turn.state;
-
+  const after = stopped && !hasActed(turn, before) ? before : turn.state;
   turn.emit({
     type: 'end',
-    status: stopped ?? (turn.failed ? 'failed' : after.stack.length > 0 ? 'waiting' : 'ended'),
+    status: stopped ?? (turn.hasFailed ? 'failed' : after.stack.length > 0 ? 'waiting' : 'ended'),
     modelCalls: turn.counts.modelCalls,
     tokens: turn.counts.tokens,
-    ms: setting.ports.now() - began,
+    ms: context.ports.now() - began,
   });
   return after;
 }
 
-async function play(turn: Turn, input: Input): Promise<void> {
-  const { state } = turn;
+async function play(turn: ScheduledTurn): Promise<void> {
+  const { state, input } = turn;
   turn.signal.throwIfAborted();
   if (input.kind === 'message' && input.text.length > BOUNDS.messageCharacters) {
     throw new TurnError(
@@ -65,47 +60,55 @@ async function play(turn: Turn, input: Input): Promise<void> {
       'input',
     );
   }
-  if (state.turns === 1 && isOffline(turn)) {
-    turn.warn(OFFLINE_WARNING);
-  }
-  const restarted = restartLostTasks(turn);
+  if (state.turns === 1 && isOffline(turn)) turn.warn(OFFLINE_WARNING);
+  const hasRestarted = restartLostTasks(turn);
 
   switch (input.kind) {
     case 'timer':
       await onSilence(turn);
       break;
     case 'start':
-      if (state.stack.length > 0 && !restarted) return;
-      turn.listens = input.listen;
+      if (state.stack.length > 0 && !hasRestarted) return;
       delete state.message;
-      if (state.stack.length > 0) break;
-      resetArgs(turn);
-      enter(turn, state.alone ?? turn.bot.start, 'called');
+      if (state.stack.length === 0) await startBot(turn);
       break;
     case 'message':
-      receive(turn, input.text, input.images);
+      receive(turn, input);
       // It answered a question that is gone.
-      if (restarted) turn.unread = false;
-      if (state.stack.length > 0) break;
-      resetArgs(turn);
-      if (state.alone === undefined) enter(turn, turn.bot.start, 'called');
-      else await startAlone(turn, state.alone);
+      if (hasRestarted) turn.unread = undefined;
+      if (state.stack.length === 0) await startBot(turn);
   }
-  await interpret(turn);
+  await schedule(turn);
   turn.signal.throwIfAborted();
   // Only a flow that has understood the message and waits for another may stay silent.
-  if (turn.owesReply && (state.misses > 0 || state.stack.length === 0)) {
-    acknowledge(turn, state.stack.at(-1)?.agent ?? turn.bot.start);
+  if (owesReply(turn) && (state.misses > 0 || state.stack.length === 0)) {
+    acknowledge(turn, runningAgent(turn));
   }
+}
+
+async function startBot(turn: ScheduledTurn): Promise<void> {
+  const { bot, state, input } = turn;
+  resetArgs(turn);
+  state.results = {};
+  state.misses = 0;
+  const agent = agentNamed(bot, state.alone ?? bot.start);
+  enter(turn, agent.name, 'called');
+  // A flow that runs alone starts as if the message had been routed to it.
+  const isRouted = input.kind === 'message' && state.alone !== undefined && agent.type === 'flow';
+  if (isRouted) await giveMessage(turn, agent, undefined);
 }
 
 function isOffline(turn: Turn): boolean {
   const agents = [...turn.bot.agents.values()];
-  const listens = agents.some(
-    ({ type, program }) =>
-      type !== 'flow' || program.some(({ op }) => op === 'wait' || op === 'ask'),
-  );
+  const listens = agents.some(({ program }) => program.some((step) => effectsOf(step).wait));
   return listens && agents.every((agent) => !callerFor(turn, agent));
+}
+
+/** Once the user has seen something, a tool has run or a confirmation is answered, a turn can't be undone. */
+function hasActed(turn: ScheduledTurn, before: State): boolean {
+  const added = turn.state.transcript.slice(before.transcript.length);
+  const hasSpoken = added.some(({ kind }) => kind === 'bot');
+  return hasSpoken || turn.counts.toolCalls > 0 || turn.hasAnsweredConfirmation;
 }
 
 function report(turn: Turn, error: unknown): 'interrupted' | 'failed' {

@@ -1,21 +1,22 @@
 import { stockConfirmation } from '../../language/phrases.ts';
 import type { Expression } from '../../program/expression.ts';
-import type { Ending } from '../ending.ts';
+import { isSame } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
-import { phrase, record } from '../speech.ts';
-import type { Frame } from '../state.ts';
+import { addToTranscript, phrase } from '../speech.ts';
+import { userWords, type Frame } from '../state.ts';
+import type { Ending, Outcome, StepInput } from '../step.ts';
 import type { Turn } from '../turn.ts';
-import type { PreparedCall } from './tool.ts';
+import type { PreparedCall } from './run.ts';
 
 export const DECLINED: Ending = { status: 'cancelled', message: '', fields: { declined: true } };
 
 /** The question that must get a yes before this call, if there is one. */
-export function questionBefore(
+export function confirmationQuestion(
   turn: Turn,
-  { tool, args, complaint }: PreparedCall,
+  { tool, args, error }: PreparedCall,
   confirm: Expression | undefined,
 ): string | undefined {
-  if (complaint !== undefined) return undefined;
+  if (error !== undefined) return undefined;
   if (!confirm) return turn.ports.tools.isTrusted(tool.name, args) ? undefined : tool.confirm;
   if (confirm.kind === 'literal' && confirm.value === stockConfirmation(tool.name)) {
     return phrase(turn, 'confirm', { tool: tool.name });
@@ -24,14 +25,15 @@ export function questionBefore(
   return evaluateText({ ...turn.state, results }, confirm);
 }
 
-/** Asks, showing each argument that the question's own words leave out. */
+/** Asks, and shows each argument that the question's own words leave out. */
 export function askToConfirm(
   turn: Turn,
-  frame: Frame,
+  { agent, round }: Frame,
   call: PreparedCall,
   question: string,
-): 'wait' {
+): Outcome {
   const { args } = call;
+  const { message } = turn.state;
   const tool = call.tool.name;
   const unshown = Object.entries(args)
     .map(
@@ -40,40 +42,31 @@ export function askToConfirm(
     .filter(([, value]) => question === call.tool.confirm || !shows(question, value));
   const text = [...unshown.map(([name, value]) => `${name}: ${value}`), question].join('\n');
 
-  frame.confirming = { tool, args, ...(turn.state.message && { message: turn.state.message }) };
-  delete frame.interrupted;
-  frame.question = { text, buttons: [] };
   turn.state.buttons = [];
-  record(turn, frame.agent, text, frame.round && frame.agent);
-  turn.emit({ type: 'confirmation', agent: frame.agent, text, tool, args });
-  return 'wait';
+  addToTranscript(turn, agent, text, round && agent);
+  turn.emit({ type: 'confirmation', agent, text, tool, args });
+  const asked = { question: { text, buttons: [] }, tool, args, ...(message && { message }) };
+  return { kind: 'wait', wait: { for: 'confirmation', ...asked } };
 }
 
-/**
- * The user's answer to the question about this very call, or undefined if it is still to be
- * asked. No model has a say in it.
- */
-export function answerTo(
-  turn: Turn,
-  frame: Frame,
-  { tool, args }: PreparedCall,
-): 'yes' | 'no' | 'other' | undefined {
-  const { message } = turn.state;
-  const asked = frame.confirming;
-  const wasAsked = asked?.tool === tool.name && JSON.stringify(asked.args) === JSON.stringify(args);
-  delete frame.confirming;
-  if (!wasAsked || turn.unread !== 'new' || !message) return undefined;
-  turn.unread = false;
-  turn.hasActed = true;
-  const words = message.click ?? message.text;
-  // The bot's own words for the two are on its buttons.
-  const chosen = (['no', 'yes'] as const).find((name) => isSame(words, phrase(turn, name)));
+/** The user's answer about exactly this call, or undefined if it is still to be asked. */
+export function answerTo(input: StepInput, { tool, args }: PreparedCall): 'yes' | 'no' | undefined {
+  if (input.kind !== 'confirmation') return undefined;
+  return input.asked.tool === tool.name && isSame(input.asked.args, args)
+    ? input.answer
+    : undefined;
+}
+
+/** Whether the current message is a clear yes or no. No model has a say in it. */
+export function yesOrNo(turn: Turn): 'yes' | 'no' | undefined {
   const { isClearYes, isClearNo } = turn.reader.language;
-  return chosen ?? (isClearYes(words) ? 'yes' : isClearNo(words) ? 'no' : 'other');
-}
-
-function isSame(one: string, other: string): boolean {
-  return one.trim().toLowerCase() === other.trim().toLowerCase();
+  const words = userWords(turn.state);
+  const plain = (text: string): string => text.trim().toLowerCase();
+  // The bot's own words for the two are on its buttons.
+  const chosen = (['no', 'yes'] as const).find(
+    (name) => plain(words) === plain(phrase(turn, name)),
+  );
+  return chosen ?? (isClearYes(words) ? 'yes' : isClearNo(words) ? 'no' : undefined);
 }
 
 /** Whether the value stands whole in the text: "50" is not shown by "500" or "0.50". */

@@ -3,27 +3,27 @@ import { own, type JsonObject } from '../../json/json.ts';
 import type { Inference, InstructionOf } from '../../program/instruction.ts';
 import { schemaOfArguments, type Parameter, type Tool } from '../../program/tool.ts';
 import { readArg } from '../args.ts';
-import { BOUNDS } from '../bounds.ts';
-import type { Ending } from '../ending.ts';
 import { evaluateText } from '../evaluate.ts';
 import { messagesOf, recent } from '../history.ts';
 import { recall } from '../memory/recall.ts';
 import { inquire, readerFor } from '../model/call.ts';
-import type { Place } from '../place.ts';
 import type { ModelMessage } from '../ports.ts';
-import type { Turn } from '../turn.ts';
-import { prepareCall, type PreparedCall } from './tool.ts';
+import type { Confirmation, Place } from '../state.ts';
+import type { Ending } from '../step.ts';
+import { BOUNDS, type Turn } from '../turn.ts';
+import { prepareCall, type PreparedCall } from './run.ts';
 
 const HISTORY = 20;
 
-type Step = InstructionOf<'callTool'>;
+type CallStep = InstructionOf<'callTool'>;
 
 /** A step's call, with the arguments that it leaves open filled in by a model if it asks for that. */
 export async function completeCall(
   turn: Turn,
   place: Place,
-  step: Step,
+  step: CallStep,
   given: JsonObject,
+  asked: Confirmation | undefined,
 ): Promise<PreparedCall | Ending> {
   const call = prepareCall(turn, step.tool, given);
   const { tool } = call;
@@ -32,9 +32,10 @@ export async function completeCall(
   if (open.length === 0) return { ...call, keepsInputs: true };
 
   // What the user was asked about is what runs.
-  const asked = place.frame.confirming;
   const inferred =
-    asked?.tool === tool.name ? asked.args : await ask(turn, place, step.infer, call, open);
+    asked?.tool === tool.name
+      ? asked.args
+      : await inferArguments(turn, place, step.infer, call, open);
   if (!inferred) {
     const remedy = 'Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY, or name a model';
     const cause = `${quote(tool.name)} needs a model to infer ${namesOf(open)}, and there is none`;
@@ -50,13 +51,13 @@ export async function completeCall(
 }
 
 /** An arg that is taken by name, but has no value, gives nothing. */
-function isOpen(name: string, step: Step, given: JsonObject): boolean {
+function isOpen(name: string, step: CallStep, given: JsonObject): boolean {
   const argument = step.args.find((each) => each.name === name);
   return !argument || (argument.implied === true && own(given, name) === null);
 }
 
 /** Undefined when there is no model to ask. */
-async function ask(
+async function inferArguments(
   turn: Turn,
   place: Place,
   { purpose, model }: Inference,
@@ -126,7 +127,7 @@ function namesOf(parameters: Parameter[]): string {
   return listed(names, 'and');
 }
 
-function failure(turn: Turn, { span }: Step, message: string): Ending {
+function failure(turn: Turn, { span }: CallStep, message: string): Ending {
   turn.warn(`${span.file}:${span.line}: ${message}`);
   return { status: 'error', message };
 }

@@ -1,10 +1,10 @@
 import { agentNamed, type Agent, type CompiledBot, type EnsembleAgent } from '../../program/bot.ts';
-import { currentTask, type Frame } from '../state.ts';
+import { currentTask, type Frame, type TaskRequest } from '../state.ts';
 
 /** A member that could take a message. */
 export interface Candidate {
   agent: Agent;
-  /** As in a `Request`. */
+  /** As in a `TaskRequest`. */
   path: string[];
   /** The nested ensembles on the way to it. */
   within: EnsembleAgent[];
@@ -30,6 +30,11 @@ export function candidatesOf(bot: CompiledBot, stack: Frame[]): Candidate[] {
       return [{ agent, within, path: [owner, ...within, agent].map(({ name }) => name) }];
     });
   return ensembles.reverse().flatMap((owner) => membersOf(owner, []));
+}
+
+/** The member that a request is for. */
+export function memberOf(bot: CompiledBot, { path }: TaskRequest): Agent {
+  return agentNamed(bot, path.at(-1) ?? '');
 }
 
 /** A candidate as a model is told of it. */

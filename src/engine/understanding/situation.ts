@@ -4,6 +4,7 @@ import type { Agent } from '../../program/bot.ts';
 import { confidentPassage } from '../knowledge/passages.ts';
 import type { Passage } from '../ports.ts';
 import type { Extracted, State, TaskRequest } from '../state.ts';
+import type { FallbackReply } from '../step.ts';
 import type { Candidate } from './candidates.ts';
 import type { Lookahead, OpenArg } from './lookahead.ts';
 
@@ -57,7 +58,7 @@ export type Meaning =
   | { intent: 'cancel'; requests: TaskRequest[] }
   /** It is for one of these. */
   | { intent: 'ambiguous'; requests: TaskRequest[] }
-  | { intent: 'none'; reply?: { text: string; ends: boolean } };
+  | { intent: 'none'; reply?: FallbackReply };
 
 /** The verdict on every claim ahead: true for those named, false for the rest. */
 export function verdicts({ claims }: Lookahead, made: readonly unknown[]): Extracted['claims'] {

@@ -1,15 +1,17 @@
-import type { Agent } from '../../program/bot.ts';
+import { agentNamed, type Agent, type Fallback } from '../../program/bot.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import { evaluateText } from '../evaluate.ts';
 import { readerFor } from '../model/call.ts';
-import { userWords } from '../state.ts';
+import { userWaitOf, userWords, type Place } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { understandByModel } from './by-model.ts';
-import type { Candidate } from './candidates.ts';
+import { candidatesOf, type Candidate } from './candidates.ts';
 import { withVectors } from './embedding.ts';
 import { exactAnswer, exactRequest } from './exact-match.ts';
-import { lookaheadAtStart } from './lookahead.ts';
+import { lookaheadAtStart, lookaheadFrom } from './lookahead.ts';
 import { understandOffline } from './offline.ts';
 import { shortlist } from './shortlist.ts';
-import type { Meaning, Option, Situation, Task } from './situation.ts';
+import { verdicts, type Meaning, type Option, type Situation, type Task } from './situation.ts';
 
 interface Scope {
   task?: Task;
@@ -48,6 +50,48 @@ export async function understand(turn: Turn, agent: Agent, scope: Scope): Promis
     (caller && (await understandByModel(turn, caller, situation, { mayStream }))) ??
     read(understandOffline)
   );
+}
+
+/** What the message means to a flow that has asked something. */
+export function readAnswer(
+  turn: Turn,
+  { frame, agent }: Place,
+  task: Omit<Task, 'agent' | 'question'>,
+): Promise<Meaning> {
+  return understand(turn, agent, {
+    task: { ...task, agent, question: userWaitOf(frame)?.question?.text ?? '' },
+    candidates: candidatesOf(turn.bot, turn.state.stack),
+    fallback: fallbackTextFor(turn),
+  });
+}
+
+/** Reads the message for claims that no lookahead found, such as those after an llm agent's call. */
+export async function readClaims(turn: Turn, place: Place, condition: Expression): Promise<void> {
+  const { message } = turn.state;
+  const isOpen = (part: Expression): boolean =>
+    part.kind === 'claims' && message?.claims[part.claim.id] === undefined;
+  if (!message || !flatten(condition).some(isOpen)) return;
+
+  const lookahead = { ...lookaheadFrom(turn.bot, turn.state, place.index), args: [] };
+  const task = { agent: place.agent, lookahead };
+  const meaning = await understand(turn, place.agent, { task, candidates: [] });
+  const read = meaning.intent === 'continue' ? meaning.heard.claims : verdicts(lookahead, []);
+  message.claims = { ...read, ...message.claims };
+}
+
+/** The fallback's text, so that the call that reads a message can also follow it. */
+export function fallbackTextFor(turn: Turn): string | undefined {
+  const fallback = fallbackInForce(turn);
+  return fallback.kind === 'text' ? evaluateText(turn.state, fallback.text) : undefined;
+}
+
+/** The fallback of the innermost agent that has one. */
+export function fallbackInForce({ bot, state }: Turn): Fallback {
+  const fallbacks = state.stack.flatMap((frame) => {
+    const agent = agentNamed(bot, frame.agent);
+    return ('fallback' in agent && agent.fallback) || [];
+  });
+  return fallbacks.at(-1) ?? { kind: 'default' };
 }
 
 async function findPassages(turn: Turn, options: Option[], text: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Input } from '../../engine/scheduler/run-turn.ts';
 import type { State } from '../../engine/state.ts';
+import type { Input } from '../../engine/turn.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { ConversationKey, Store } from '../../store/store.ts';
 import { alarmFor } from '../alarm.ts';

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { ChannelName, ChannelSettings } from '../../compiler/setup/channels.ts';
-import type { Input } from '../../engine/scheduler/run-turn.ts';
+import type { Input } from '../../engine/turn.ts';
 import type { JsonObject } from '../../json/json.ts';
 
 /** What is particular to one messaging service. To add one, write it and list it in `channels.ts`. */

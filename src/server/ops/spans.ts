@@ -10,7 +10,7 @@ import {
 } from '@opentelemetry/api';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { ModelMessage, ToolRequest, Usage } from '../../engine/ports.ts';
-import type { Input } from '../../engine/scheduler/run-turn.ts';
+import type { Input } from '../../engine/turn.ts';
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
 import type { Lease } from '../../store/store.ts';

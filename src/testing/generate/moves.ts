@@ -1,5 +1,4 @@
-import { placeOf } from '../../engine/place.ts';
-import type { State } from '../../engine/state.ts';
+import { placeOf, type State } from '../../engine/state.ts';
 import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts';
 import {
   lookaheadAtStart,
@@ -26,7 +25,7 @@ export function movesAt(state: State, now: number, world: World): Move[] {
     const words = first.type === 'flow' ? wordsAtStart(first, state, world) : [];
     return [{ kind: 'start' }, ...typed(words)];
   }
-  if (frame.confirming) return typed(['yes', 'no']);
+  if (frame.wait?.for === 'confirmation') return typed(['yes', 'no']);
 
   const clicks = state.buttons.map(({ title }): Move => ({ kind: 'click', title }));
   const { agent, index } = placeOf(bot, frame);

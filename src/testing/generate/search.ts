@@ -98,8 +98,9 @@ function note(path: Path, findings: Findings, { world }: Stage): 'failed' | 'fou
 }
 
 function placeIn({ stack, misses, timer }: State): string {
-  const frames = stack.map(({ agent, at, returns, tries, loops, confirming }) => {
-    return [agent, at, returns, tries, loops.map(({ results }) => results.length), !!confirming];
+  const frames = stack.map(({ agent, at, returns, tries, loops, wait }) => {
+    const itemsDone = loops.map(({ results }) => results.length);
+    return [agent, at, returns, tries, itemsDone, wait?.for === 'confirmation'];
   });
   return JSON.stringify([frames, misses > 0, timer?.fired]);
 }

@@ -1,7 +1,6 @@
 import { readArg } from '../../engine/args.ts';
 import { evaluate } from '../../engine/evaluate.ts';
-import { placeOf } from '../../engine/place.ts';
-import type { State } from '../../engine/state.ts';
+import { placeOf, type State } from '../../engine/state.ts';
 import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts';
 import { lookaheadFrom, type OpenArg } from '../../engine/understanding/lookahead.ts';
 import type { Json } from '../../json/json.ts';
@@ -24,7 +23,7 @@ export function saying(text: string): Move {
 export function properAnswers(bot: CompiledBot, state: State, random?: Random): Move[] {
   const frame = state.stack.at(-1);
   if (!frame) return [];
-  if (frame.confirming) return ['yes', 'no'].map(saying);
+  if (frame.wait?.for === 'confirmation') return ['yes', 'no'].map(saying);
   const clicks = state.buttons.map(({ title }): Move => ({ kind: 'click', title }));
   const { agent, index } = placeOf(bot, frame);
   const step = instructionAt(agent, index);

@@ -1,6 +1,5 @@
 import { quote } from '../../diagnostics/report.ts';
-import { placeOf } from '../../engine/place.ts';
-import type { State } from '../../engine/state.ts';
+import { placeOf, userWaitOf, type State } from '../../engine/state.ts';
 import { instructionAt } from '../../program/bot.ts';
 import type { Move, TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
@@ -21,14 +20,11 @@ interface Outcome {
 /** Where a conversation stands, less what the user has said: equal when nothing has been gained. */
 export function positionOf({ stack, values }: State): string {
   return JSON.stringify([
-    stack.map(({ agent, at, returns, tries, loops, asking }) => [
-      agent,
-      at,
-      returns,
-      tries,
-      loops,
-      asking,
-    ]),
+    stack.map((frame) => {
+      const { agent, at, returns, tries, loops } = frame;
+      const wait = userWaitOf(frame);
+      return [agent, at, returns, tries, loops, wait?.for === 'value' && wait.invalidAnswers];
+    }),
     Object.entries(values).filter(([, { from, value }]) => from === 'bot' && value !== null),
   ]);
 }
@@ -59,7 +55,7 @@ export async function trapAfter(stage: Stage, turns: TestTurn[]): Promise<Sympto
   }
 
   const last = round.at(-1) ?? start;
-  const question = last.state.stack.at(-1)?.question?.text ?? last.reply;
+  const question = userWaitOf(last.state.stack.at(-1))?.question?.text ?? last.reply;
   const [cancelled] = await outcomesOf(stage, start, [saying('cancel')]);
   const positions = round.map(({ position }) => position);
   const isDeadEnd = cancelled !== undefined && positions.includes(cancelled.position);

@@ -1,5 +1,4 @@
-import { placeOf } from '../../engine/place.ts';
-import type { State } from '../../engine/state.ts';
+import { placeOf, type State } from '../../engine/state.ts';
 import { instructionAt, type CompiledBot } from '../../program/bot.ts';
 import type { Move } from '../format/test.ts';
 import { oneOf, type Random } from '../samples/random.ts';

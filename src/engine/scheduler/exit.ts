@@ -3,15 +3,18 @@ import { agentNamed, type EnsembleAgent, type Exit, type ExitStep } from '../../
 import { ModelError } from '../errors.ts';
 import { messagesOf } from '../history.ts';
 import { inquire, objectOf, readerFor } from '../model/call.ts';
-import { phrase, say, sayPhrase } from '../speech.ts';
-import { endConversation, enter } from '../stack.ts';
+import { phrase, say } from '../speech.ts';
 import type { Turn } from '../turn.ts';
+import type { ScheduledTurn } from './scheduled-turn.ts';
+import { endConversation, enter } from './stack.ts';
 
-const USUAL_SECONDS = 30;
-const MOST_FIRINGS = 5;
+/* An ensemble's `exit` policy: what the bot does when the user is silent after a task. */
+
+const DEFAULT_SECONDS = 30;
+const MAX_FIRINGS = 5;
 
 /** What to do now, and how long to wait before the next time, if there is one. */
-interface Move {
+interface ExitAction {
   say: string;
   seconds?: number;
 }
@@ -19,10 +22,10 @@ interface Move {
 /** A task is done: from here on, the user's silence counts. */
 export function startExitTimer(turn: Turn): void {
   const exit = exitInForce(turn)?.exit;
-  if (exit) setTimer(turn, scheduleOf(turn, exit)[0]?.seconds ?? USUAL_SECONDS, 0);
+  if (exit) setTimer(turn, scheduleOf(turn, exit)[0]?.seconds ?? DEFAULT_SECONDS, 0);
 }
 
-export async function onSilence(turn: Turn): Promise<void> {
+export async function onSilence(turn: ScheduledTurn): Promise<void> {
   const fired = turn.state.timer?.fired ?? 0;
   delete turn.state.timer;
   const { owner, exit } = exitInForce(turn) ?? {};
@@ -33,28 +36,10 @@ export async function onSilence(turn: Turn): Promise<void> {
   }
 
   const proposed = exit.kind === 'policy' && (await followPolicy(turn, owner, exit.text, fired));
-  const move = proposed || scheduledMove(turn, scheduleOf(turn, exit), fired);
-  say(turn, owner.name, move.say);
-  if (move.seconds === undefined || fired + 1 >= MOST_FIRINGS) endConversation(turn);
-  else setTimer(turn, move.seconds, fired + 1);
-}
-
-/** Takes a plain yes or no to "anything else?". Returns whether the message was one. */
-export function answerExitQuestion(turn: Turn, agent: EnsembleAgent): boolean {
-  const { timer, message } = turn.state;
-  delete turn.state.timer;
-  // The silence is counted afresh if this message starts no task.
-  if (timer) turn.taskEnded = 'success';
-  if (!timer?.fired || !message) return false;
-  const { isClearYes, isClearNo } = turn.reader.language;
-  if (isClearYes(message.text)) {
-    sayPhrase(turn, agent.name, 'listening');
-    return true;
-  }
-  if (!isClearNo(message.text)) return false;
-  sayPhrase(turn, agent.name, 'goodbye');
-  endConversation(turn);
-  return true;
+  const action = proposed || scheduledAction(turn, scheduleOf(turn, exit), fired);
+  say(turn, owner.name, action.say);
+  if (action.seconds === undefined || fired + 1 >= MAX_FIRINGS) endConversation(turn);
+  else setTimer(turn, action.seconds, fired + 1);
 }
 
 function exitInForce({ bot, state }: Turn): { owner: EnsembleAgent; exit: Exit } | undefined {
@@ -72,14 +57,14 @@ function setTimer(turn: Turn, seconds: number, fired: number): void {
 
 function scheduleOf(turn: Turn, exit: Exit): ExitStep[] {
   if (exit.kind === 'policy' && exit.schedule.length > 0) return exit.schedule;
-  const ask = { seconds: USUAL_SECONDS, say: phrase(turn, 'anything_else'), ends: false };
-  return [ask, ask, { seconds: USUAL_SECONDS, say: phrase(turn, 'goodbye'), ends: true }];
+  const ask = { seconds: DEFAULT_SECONDS, say: phrase(turn, 'anything_else'), ends: false };
+  return [ask, ask, { seconds: DEFAULT_SECONDS, say: phrase(turn, 'goodbye'), ends: true }];
 }
 
-function scheduledMove(turn: Turn, schedule: ExitStep[], fired: number): Move {
+function scheduledAction(turn: Turn, schedule: ExitStep[], fired: number): ExitAction {
   const step = schedule[fired];
   if (!step || step.ends) return { say: step?.say ?? '' };
-  const seconds = schedule[fired + 1]?.seconds ?? USUAL_SECONDS;
+  const seconds = schedule[fired + 1]?.seconds ?? DEFAULT_SECONDS;
   return { say: step.say ?? phrase(turn, 'anything_else'), seconds };
 }
 
@@ -88,7 +73,7 @@ async function followPolicy(
   owner: EnsembleAgent,
   policy: string,
   fired: number,
-): Promise<Move | undefined> {
+): Promise<ExitAction | undefined> {
   const caller = readerFor(turn, owner);
   if (!caller) return undefined;
   const answer = await inquire(turn, caller, {

@@ -2,21 +2,19 @@ import type { Json, JsonObject } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { Agent } from '../../program/bot.ts';
 import { schemaOfArguments, type Tool } from '../../program/tool.ts';
-import { lookUp } from '../agents/kb.ts';
-import { admit, writeArg } from '../args.ts';
-import type { Ending } from '../ending.ts';
+import { parseArg, writeArg } from '../args.ts';
+import { lookUp } from '../knowledge/lookup.ts';
 import type { ToolOutcome } from '../ports.ts';
-import { phrase, say, speak } from '../speech.ts';
-import { resultOf } from '../stack.ts';
+import { phrase, say, sayInTask, skipApology } from '../speech.ts';
+import { resultOf, type Ending } from '../step.ts';
 import type { Turn } from '../turn.ts';
-import { effectsOf, type Effects } from './tool-result.ts';
-import { keepStateOfTool, stateOfTool } from './tool-state.ts';
+import { readToolOutcome, type ToolReport } from './result.ts';
 
-/** A call with its arguments coerced, and what is wrong with them, if anything. */
+/** A call with its arguments coerced, and their validation error if they are invalid. */
 export interface PreparedCall {
   tool: Tool;
   args: JsonObject;
-  complaint?: string;
+  error?: string;
   /** Its arguments may be a model's, so the steps that follow can read them, however it went. */
   keepsInputs?: true;
 }
@@ -32,34 +30,33 @@ export function prepareCall(turn: Turn, name: string, given: JsonObject): Prepar
     return [[key, coerce(value, parameter?.schema)]];
   });
   const args = Object.fromEntries(entries);
-  return { tool, args, complaint: validationError(args, schemaOfArguments(tool)) };
+  return { tool, args, error: validationError(args, schemaOfArguments(tool)) };
 }
 
-/** Runs a tool, if its arguments are right, and carries out what its result asks for. */
+/** The one place where a tool runs. It also carries out the directives in the result. */
 export async function runTool(
   turn: Turn,
   caller: Agent,
   call: PreparedCall,
   roundOf?: string,
-): Promise<Effects> {
+): Promise<ToolReport> {
   const { state, ports, signal } = turn;
   const { tool, args } = call;
   signal.throwIfAborted();
   turn.counts.toolCalls += 1;
-  turn.hasActed = true;
   const id = `${state.turns}.${turn.callPrefix}${turn.counts.toolCalls}`;
   const about = { agent: caller.name, id, tool: tool.name };
   turn.emit({ type: 'tool_call', ...about, args });
 
   const began = ports.now();
   const outcome = await outcomeOf(turn, caller, call, `${state.id}.${id}`);
-  const effects = admitted(turn, caller, effectsOf(outcome));
+  const result = withValidArgs(turn, caller, readToolOutcome(outcome));
   turn.emit({
     type: 'tool_result',
     ...about,
     value: outcome.ok ? outcome.value : null,
     printed: outcome.printed,
-    ...(effects.ending.status === 'error' && { error: effects.ending.message || 'It failed.' }),
+    ...(result.ending.status === 'error' && { error: result.ending.message || 'It failed.' }),
     ...(!outcome.ok && outcome.isUnknown && { isUnknown: true }),
     ms: ports.now() - began,
   });
@@ -68,49 +65,49 @@ export async function runTool(
     turn.warn(outcome.error);
     // Whatever the steps or a model make of the error, the user must not take it for a plain failure.
     say(turn, caller.name, phrase(turn, 'outcome_unknown'), { roundOf });
-    turn.apologised = true;
+    skipApology(turn);
   }
-  if (outcome.ok && effects.ending.status === 'success') keepStateOfTool(turn, tool, outcome.state);
-  const ending = withInputs(effects.ending, call);
+  if (outcome.ok && result.ending.status === 'success') saveInstance(turn, tool, outcome.state);
+  const ending = withInputs(result.ending, call);
   recordResult(turn, tool.name, ending);
-  for (const [name, value] of effects.args) {
+  for (const [name, value] of result.args) {
     const variable = variableNamed(turn, caller, name);
     if (variable !== undefined) writeArg(turn, variable, value, 'bot');
   }
-  for (const text of effects.texts) {
+  for (const text of result.texts) {
     if (roundOf) say(turn, caller.name, text, { roundOf });
-    else speak(turn, caller.name, { text, buttons: [] });
+    else sayInTask(turn, caller.name, text);
   }
-  return { ...effects, ending };
+  return { ...result, ending };
 }
 
 async function outcomeOf(
   turn: Turn,
   caller: Agent,
-  { tool, args, complaint }: PreparedCall,
+  { tool, args, error }: PreparedCall,
   idempotencyKey: string,
 ): Promise<ToolOutcome> {
   const { bot, ports, signal, warn } = turn;
-  if (complaint !== undefined)
-    return { ok: false, printed: '', error: `Wrong arguments for ${tool.name}: ${complaint}` };
+  if (error !== undefined)
+    return { ok: false, printed: '', error: `Wrong arguments for ${tool.name}: ${error}` };
   const agent = tool.origin.kind === 'agent' ? bot.agents.get(tool.name) : undefined;
   if (agent?.type === 'kb') return lookUp(turn, agent, caller, args);
   return ports.tools.call(tool.name, args, {
     idempotencyKey,
     signal,
     warn,
-    state: stateOfTool(turn, tool),
+    state: instanceOf(turn, tool),
   });
 }
 
-/** A tool that sets an arg to what doesn't fit its type has failed, and sets nothing. */
-function admitted(turn: Turn, caller: Agent, effects: Effects): Effects {
-  const [complaint] = effects.args.flatMap(([name, value]) => {
+/** A tool that sets an arg to what is invalid for its type has failed, and sets nothing. */
+function withValidArgs(turn: Turn, caller: Agent, result: ToolReport): ToolReport {
+  const [error] = result.args.flatMap(([name, value]) => {
     const variable = variableNamed(turn, caller, name);
-    return (variable !== undefined && admit(turn, variable, value).complaint) || [];
+    return (variable !== undefined && parseArg(turn, variable, value).error) || [];
   });
-  if (complaint === undefined) return effects;
-  return effectsOf({ ok: false, printed: '', error: `It ran, but ${complaint}` });
+  if (error === undefined) return result;
+  return readToolOutcome({ ok: false, printed: '', error: `It ran, but ${error}` });
 }
 
 /** An input never hides an output, or how the call went. */
@@ -133,4 +130,21 @@ function variableNamed(turn: Turn, caller: Agent, name: string): string | undefi
   const dot = name.indexOf('.');
   const owner = dot < 0 ? undefined : turn.bot.agents.get(name.slice(0, dot));
   return owner?.args.find((arg) => arg.name === name.slice(dot + 1))?.variable;
+}
+
+/** The fields that this conversation has for the class that a tool is a method of. */
+function instanceOf(turn: Turn, tool: Tool): JsonObject | undefined {
+  const key = instanceKey(turn, tool);
+  return key === undefined ? undefined : turn.state.instances?.[key];
+}
+
+function saveInstance(turn: Turn, tool: Tool, fields: JsonObject | undefined): void {
+  const key = instanceKey(turn, tool);
+  if (key !== undefined && fields) (turn.state.instances ??= {})[key] = fields;
+}
+
+/** `tools.ts#Cart`, which still holds when the bot's folder has moved. */
+function instanceKey({ bot }: Turn, { origin }: Tool): string | undefined {
+  if (origin.kind !== 'file' || origin.owner === undefined) return undefined;
+  return `${origin.path.replace(`${bot.folder}/`, '')}#${origin.owner}`;
 }

@@ -1,11 +1,11 @@
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
-import { BOUNDS } from '../bounds.ts';
-import type { Ending } from '../ending.ts';
 import type { ToolOutcome } from '../ports.ts';
+import type { Ending } from '../step.ts';
+import { BOUNDS } from '../turn.ts';
 
-/** What a tool's outcome asks of the conversation. */
-export interface Effects {
+/** What a tool's outcome means for the conversation. */
+export interface ToolReport {
   ending: Ending;
   args: [string, Json][];
   /** To say to the user. */
@@ -27,7 +27,7 @@ const DIRECTIVE_KEYS = new Set([
 ]);
 const STATUSES = new Set<Json>(['success', 'succeed', 'error', 'failed']);
 
-export function effectsOf(outcome: ToolOutcome): Effects {
+export function readToolOutcome(outcome: ToolOutcome): ToolReport {
   const printed = withoutRepeats(outcome.printed);
   if (!outcome.ok) {
     const ending: Ending = { status: 'error', message: outcome.error };
@@ -35,7 +35,7 @@ export function effectsOf(outcome: ToolOutcome): Effects {
   }
   const { value } = outcome;
   if (Array.isArray(value) && value.length > 0 && value.every(isDirective)) {
-    return effectsOfDirectives(value, printed);
+    return readDirectives(value, printed);
   }
   const fields = { result: value, ...(isJsonObject(value) && value) };
   const shown = value === null ? '' : typeof value === 'string' ? value : JSON.stringify(value);
@@ -55,7 +55,7 @@ function isDirective(item: Json): item is JsonObject {
   return ['arg', 'slot_name', 'bot', 'text'].some((key) => key in item);
 }
 
-function effectsOfDirectives(items: JsonObject[], printed: string): Effects {
+function readDirectives(items: JsonObject[], printed: string): ToolReport {
   const args = items.flatMap((item): [string, Json][] => {
     const name = item.arg ?? item.slot_name;
     return name === undefined ? [] : [[show(name), item.value ?? null]];

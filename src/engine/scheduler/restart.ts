@@ -1,23 +1,24 @@
-import { indexOf, type CompiledBot } from '../program/bot.ts';
-import { sayPhrase } from './speech.ts';
+import { indexOf, type CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
+import { sayPhrase } from '../speech.ts';
+import type { Frame, TaskRequest } from '../state.ts';
+import type { Turn } from '../turn.ts';
 import { enter } from './stack.ts';
-import type { Frame, TaskRequest } from './state.ts';
-import type { Turn } from './turn.ts';
 
 /**
- * Fits a conversation to a bot that has changed under it. An agent whose place is gone starts
- * again, and the user is told. Returns whether that happened.
+ * Fits a conversation to a bot that has been edited. An agent whose position is gone starts again,
+ * and the user is told. Returns whether that happened.
  */
 export function restartLostTasks(turn: Turn): boolean {
   const { bot, state } = turn;
-  const exists = (request: TaskRequest): boolean =>
-    request.path.every((name) => bot.agents.has(name));
+  const exists = ({ path }: TaskRequest): boolean => path.every((name) => bot.agents.has(name));
   for (const frame of state.stack) {
     frame.queue = frame.queue.filter(exists);
     const agent = bot.agents.get(frame.agent);
     const isGone = (id: string): boolean => !agent || indexOf(agent, id) < 0;
-    if (frame.trail.some(({ at, place }) => isGone(at) || place?.returns.some(isGone)))
-      frame.trail = [];
+    if (frame.undoLog.some(({ at, place }) => isGone(at) || place?.returns.some(isGone))) {
+      frame.undoLog = [];
+    }
   }
   state.buttons = state.buttons.filter(({ request }) => !request || exists(request));
 
@@ -37,7 +38,9 @@ function fits(bot: CompiledBot, frame: Frame, above: Frame | undefined): boolean
   const agent = bot.agents.get(frame.agent);
   if (!agent || frame.returns.some((id) => indexOf(agent, id) < 0)) return false;
   const instruction = agent.program[indexOf(agent, frame.at)];
-  if (above?.entry !== 'called') return instruction !== undefined;
-  if (frame.round) return instruction?.op === 'work' && agent.type === 'llm';
-  return instruction?.op === 'callAgent' && instruction.agent === above.agent;
+  if (!instruction) return false;
+  if (above?.entry !== 'called') return true;
+  if (frame.round) return agent.type === 'llm';
+  const { call } = effectsOf(instruction);
+  return call?.kind === 'agent' && call.name === above.agent;
 }

@@ -1,0 +1,146 @@
+import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import { agentNamed, type LlmAgent } from '../../program/bot.ts';
+import { parseArg, writeArg } from '../args.ts';
+import type { ToolOffer, ToolRequest } from '../ports.ts';
+import { say, skipApology, takeSources } from '../speech.ts';
+import type { Round, TaskRequest } from '../state.ts';
+import type { Outcome } from '../step.ts';
+import { BOUNDS, type Turn } from '../turn.ts';
+import { candidatesOf, describeCandidate, memberOf, titleOf } from '../understanding/candidates.ts';
+import { MOST_CANDIDATES } from '../understanding/shortlist.ts';
+import { understand } from '../understanding/understand.ts';
+
+/* `finish` and `hand_off`: the runtime's own tools, through which an llm agent ends. */
+
+/** A valid call of `finish`, or with `next` one of `hand_off`. */
+export interface AgentExit {
+  args: JsonObject;
+  next?: TaskRequest[];
+}
+
+export function exitTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
+  const candidates = candidatesOf(turn.bot, turn.state.stack);
+  const hasArgs = agent.args.length > 0;
+  const properties = Object.fromEntries(
+    agent.args.map(({ name, variable }) => [name, turn.bot.variables.get(variable)?.schema ?? {}]),
+  );
+  const finish: ToolOffer = {
+    name: exitToolName(agent, 'finish'),
+    description:
+      'End your task once it is done, has failed or is given up. Never to ask a question.',
+    parameters: {
+      type: 'object',
+      properties: {
+        message: { type: 'string', description: 'Your closing words to the user.' },
+        status: { type: 'string', enum: ['success', 'error', 'cancelled'] },
+        ...(hasArgs && {
+          args: { type: 'object', description: 'The values that you have learnt.', properties },
+        }),
+      },
+      required: ['message'],
+    },
+  };
+  // A shortlist would change with each message, so among many it names none and the runtime routes.
+  const isListed = candidates.length <= MOST_CANDIDATES;
+  const target: JsonObject = isListed
+    ? { agent: { type: 'string', enum: candidates.map((candidate) => candidate.agent.name) } }
+    : { need: { type: 'string', description: 'What the user wants done, in one sentence.' } };
+  const handOff: ToolOffer = {
+    name: exitToolName(agent, 'hand_off'),
+    description: [
+      "Pass the user's message on if it is another agent's work:",
+      ...(isListed ? candidates.map(describeCandidate) : ['- whatever is not your own']),
+    ].join('\n'),
+    parameters: {
+      type: 'object',
+      properties: {
+        ...target,
+        resume: { type: 'boolean', description: 'True to resume your task afterwards.' },
+        message: { type: 'string', description: 'Any closing words.' },
+        ...(hasArgs && { args: { type: 'object', properties } }),
+      },
+      required: Object.keys(target),
+    },
+  };
+  return candidates.length > 0 ? [finish, handOff] : [finish];
+}
+
+export function isExitCall(agent: LlmAgent, { name }: ToolRequest): boolean {
+  if (agent.returns) return false;
+  return name === exitToolName(agent, 'finish') || name === exitToolName(agent, 'hand_off');
+}
+
+/** The exit that a call asks for, or what the model is told if it is refused. */
+export async function requestExit(
+  turn: Turn,
+  agent: LlmAgent,
+  round: Round,
+  call: ToolRequest,
+  args: JsonObject,
+): Promise<AgentExit | string> {
+  // The model wrote its closing words before it knew of the failure.
+  if (round.results.some(({ failed }) => failed)) return 'Not yet: a call before this one failed.';
+  const errors = reportedArgs(agent, args).flatMap(
+    ([variable, value]) => parseArg(turn, variable, value).error ?? [],
+  );
+  if (errors.length > 0) return `${errors.join('. ')}. Mend that, or ask the user.`;
+  if (call.name === exitToolName(agent, 'finish')) return { args };
+
+  const next = await handOffTargets(turn, args);
+  return typeof next === 'string' ? next : { args, next };
+}
+
+/** `said` is the text that came with the call, which the user has seen already. */
+export function carryOutExit(
+  turn: Turn,
+  agent: LlmAgent,
+  { args, next }: AgentExit,
+  said: string,
+): Outcome {
+  for (const [variable, value] of reportedArgs(agent, args)) {
+    writeArg(turn, variable, value, 'user');
+  }
+  const message = show(args.message ?? null).trim();
+  if (!said.includes(message)) say(turn, agent.name, message, { sources: takeSources(turn) });
+  if (next) {
+    turn.counts.handOffs += 1;
+    return { kind: 'handOff', requests: next, resumes: args.resume === true };
+  }
+  const status = args.status === 'error' || args.status === 'cancelled' ? args.status : 'success';
+  if (status === 'error' && message !== '') skipApology(turn);
+  return { kind: 'end', ending: { status, message } };
+}
+
+/** A tool of the bot's own keeps its name, and the runtime's takes another. */
+function exitToolName(agent: LlmAgent, name: 'finish' | 'hand_off'): string {
+  return agent.uses.some(({ tool }) => tool === name) ? `troupe_${name}` : name;
+}
+
+function reportedArgs(agent: LlmAgent, { args }: JsonObject): [variable: string, value: Json][] {
+  return agent.args.flatMap(({ name, variable }): [string, Json][] => {
+    const value = (isJsonObject(args) ? own(args, name) : undefined) ?? null;
+    return value === null ? [] : [[variable, value]];
+  });
+}
+
+/** Who gets the message after a `hand_off`, or what the model is told if no one does. */
+async function handOffTargets(turn: Turn, args: JsonObject): Promise<TaskRequest[] | string> {
+  const { bot, state, counts } = turn;
+  if (counts.handOffs >= BOUNDS.handOffs) return 'No more hand-offs in this turn. Answer the user.';
+  const candidates = candidatesOf(bot, state.stack);
+  if (candidates.length <= MOST_CANDIDATES) {
+    const next = candidates.find((candidate) => candidate.agent.name === args.agent);
+    if (next) return [{ path: next.path, text: state.message?.text ?? '' }];
+    return `There is no agent ${JSON.stringify(args.agent ?? '')} to hand to.`;
+  }
+
+  // There were too many to list, so the model has said only what the user needs.
+  const ensemble = agentNamed(bot, candidates[0]?.path[0] ?? '');
+  const hint = show(args.need ?? null);
+  const meaning = await understand(turn, ensemble, { candidates, hint, mayStream: false });
+  if (meaning.intent === 'route') return meaning.requests;
+  if (meaning.intent !== 'ambiguous') return 'No other agent does that. Answer the user.';
+  const titles = meaning.requests.map((request) => titleOf(memberOf(bot, request)));
+  return `Ask the user which of these is meant: ${JSON.stringify(titles)}`;
+}

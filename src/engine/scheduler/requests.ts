@@ -1,0 +1,164 @@
+import { agentNamed, type Agent } from '../../program/bot.ts';
+import { readArg, writeArg } from '../args.ts';
+import { traceLookup } from '../knowledge/lookup.ts';
+import { forgetQuestion, say, sayPhrase } from '../speech.ts';
+import {
+  isInterrupted,
+  userWaitOf,
+  type Extracted,
+  type Frame,
+  type TaskRequest,
+} from '../state.ts';
+import type { Outcome } from '../step.ts';
+import type { Turn } from '../turn.ts';
+import { memberOf, titleOf } from '../understanding/candidates.ts';
+import { lookaheadAtStart } from '../understanding/lookahead.ts';
+import { understand } from '../understanding/understand.ts';
+import { applyExtraction } from './extraction.ts';
+import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
+import { endDigression, enter, interrupt, unwindTo } from './stack.ts';
+
+/* What the user asks for: how a request is queued, and how it starts or resumes a task. */
+
+/** Gives a request to its member, by way of any nested ensembles. */
+export async function startRequest(turn: ScheduledTurn, request: TaskRequest): Promise<void> {
+  const { bot, state } = turn;
+  const [owner = '', name = '', ...deeper] = request.path;
+  const agent = agentNamed(bot, name);
+  state.misses = 0;
+  forgetQuestion(turn);
+  if (state.message?.text !== request.text && state.message?.click !== request.text) {
+    state.message = { text: request.text, claims: {} };
+  }
+
+  if (request.answer) {
+    sayAnswer(turn, request);
+    turn.lastEnding = 'success';
+    return;
+  }
+  turn.emit({ type: 'route', from: owner, to: name });
+  leaveIdleEnsembles(turn, owner);
+
+  const suspended = state.stack.find((frame) => frame.agent === name && frame.entry === 'routed');
+  if (suspended && deeper.length === 0) {
+    resume(turn, suspended, request);
+    return;
+  }
+  const frame = enter(turn, name, 'routed');
+  copyArgsIn(turn, agentNamed(bot, owner), name);
+  if (deeper.length > 0) frame.queue.push({ ...request, path: [name, ...deeper] });
+  else await giveMessage(turn, agent, request.heard);
+}
+
+/** Gives the current message to an agent that has just started, and a flow its values. */
+export async function giveMessage(
+  turn: ScheduledTurn,
+  agent: Agent,
+  extracted: Extracted | undefined,
+): Promise<void> {
+  turn.unread = 'routed';
+  if (extracted) {
+    applyExtraction(turn, extracted);
+  } else if (agent.type === 'flow') {
+    const task = { agent, lookahead: lookaheadAtStart(turn.bot, turn.state, agent) };
+    const meaning = await understand(turn, agent, { task, candidates: [] });
+    if (meaning.intent === 'continue') applyExtraction(turn, meaning.heard);
+  }
+}
+
+/** The requests go first, and then the running agent asks its question again. */
+export function digress(turn: ScheduledTurn, requests: TaskRequest[]): void {
+  const { stack } = turn.state;
+  // The user has come back, so an exit agent is no longer needed.
+  const host = stack.find((_, at) => stack[at + 1]?.entry === 'exit') ?? stack.at(-1);
+  if (!host) return;
+  unwindTo(turn, host);
+  interrupt(host);
+  host.queue.unshift(...requests);
+}
+
+export function handOff(
+  turn: ScheduledTurn,
+  { requests, resumes }: Extract<Outcome, { kind: 'handOff' }>,
+): void {
+  // Whoever started this task: an ensemble, or a task that it interrupted.
+  const host = turn.state.stack.findLast(
+    (frame) => isInterrupted(frame) || isEnsemble(turn, frame),
+  );
+  if (resumes || !host) {
+    digress(turn, requests);
+  } else {
+    unwindTo(turn, host);
+    host.queue.unshift(...requests);
+  }
+}
+
+/** The requests wait until the innermost ensemble is free. An answer that is ready is said now. */
+export function queueForLater(turn: Turn, requests: TaskRequest[]): void {
+  for (const request of requests) sayAnswer(turn, request);
+  turn.state.stack
+    .findLast((frame) => isEnsemble(turn, frame))
+    ?.queue.push(...requests.filter(({ answer }) => !answer));
+}
+
+export function askWhich(turn: Turn, frame: Frame, requests: TaskRequest[]): Progress {
+  const buttons = requests.map((request) => ({
+    title: titleOf(memberOf(turn.bot, request)),
+    request,
+  }));
+  const titles = buttons.map(({ title }) => title);
+  sayPhrase(turn, frame.agent, titles.length > 1 ? 'which' : 'did_you_mean', titles);
+  turn.state.buttons = buttons;
+  interrupt(frame);
+  return 'waiting';
+}
+
+function sayAnswer(turn: Turn, request: TaskRequest): void {
+  const { path, answer } = request;
+  if (!answer) return;
+  const kb = memberOf(turn.bot, request);
+  for (const [at, to] of path.slice(1).entries()) {
+    turn.emit({ type: 'route', from: path[at] ?? '', to });
+  }
+  traceLookup(turn, kb);
+  say(turn, kb.name, answer.text, { sources: answer.sources });
+}
+
+/** The user has gone back to a task that was waiting, so what interrupted it is over. */
+function resume(turn: ScheduledTurn, task: Frame, { heard }: TaskRequest): void {
+  const { stack } = turn.state;
+  const next = stack.findIndex((frame, at) => at > stack.indexOf(task) && frame.entry !== 'called');
+  const waiting = stack[next - 1];
+  if (!waiting) return;
+  unwindTo(turn, waiting);
+  const isFlow = agentNamed(turn.bot, waiting.agent).type === 'flow';
+  if (heard && applyExtraction(turn, heard)) return;
+  // Only naming the task is no answer to its question.
+  if (isFlow && heard && Object.keys(heard.args).length === 0) return;
+  endDigression(waiting);
+  turn.unread = heard ? 'routed' : 'new';
+}
+
+/** A nested ensemble stays active until a message is for an agent outside it. */
+function leaveIdleEnsembles(turn: ScheduledTurn, owner: string): void {
+  const { stack } = turn.state;
+  for (let top = stack.at(-1); top?.entry === 'routed'; top = stack.at(-1)) {
+    const below = stack.at(-2);
+    const isIdle = isEnsemble(turn, top) && !userWaitOf(top)?.question;
+    if (!below || top.agent === owner || !isIdle) return;
+    unwindTo(turn, below);
+  }
+}
+
+function copyArgsIn(turn: Turn, owner: Agent, member: string): void {
+  if (owner.type !== 'ensemble') return;
+  for (const { from, to } of owner.members.find(({ agent }) => agent === member)?.copies ?? []) {
+    const value = readArg(turn.state, from);
+    const error = value === null ? undefined : writeArg(turn, to, value, 'bot');
+    if (error !== undefined) turn.warn(error);
+  }
+}
+
+function isEnsemble({ bot }: Turn, frame: Frame): boolean {
+  return agentNamed(bot, frame.agent).type === 'ensemble';
+}

@@ -1,0 +1,38 @@
+import type { Ending } from '../step.ts';
+import { newCallContext, type Turn, type TurnContext } from '../turn.ts';
+
+/** A running turn, with what only the scheduler may see. */
+export interface ScheduledTurn extends Turn {
+  /**
+   * The user's message, while no step has taken it. A `new` one goes to whatever listens next. A
+   * `routed` one has been read already, and is only for the member that it started.
+   */
+  unread: 'new' | 'routed' | undefined;
+  /** How the last task that ended in this turn ended. */
+  lastEnding: Ending['status'] | undefined;
+  /** The message came while an exit policy's timer was running. */
+  readonly hasBrokenSilence: boolean;
+  hasAnsweredConfirmation: boolean;
+  hasFallenBack: boolean;
+  hasFailed: boolean;
+}
+
+/** Whether the scheduler runs another instruction, or the turn is over. */
+export type Progress = 'running' | 'waiting';
+
+export function newTurn(
+  context: TurnContext,
+  given: Pick<Turn, 'input' | 'state' | 'reader' | 'callPrefix'>,
+): ScheduledTurn {
+  return {
+    ...newCallContext(context),
+    ...given,
+    speech: { sources: [], hasApologised: false },
+    unread: undefined,
+    lastEnding: undefined,
+    hasBrokenSilence: given.input.kind === 'message' && given.state.timer !== undefined,
+    hasAnsweredConfirmation: false,
+    hasFallenBack: false,
+    hasFailed: false,
+  };
+}

@@ -1,0 +1,181 @@
+import { instructionAt } from '../../program/bot.ts';
+import type { Instruction } from '../../program/instruction.ts';
+import { runEnsemble } from '../agents/ensemble.ts';
+import { runKb } from '../agents/kb.ts';
+import { runLlm } from '../agents/llm.ts';
+import { runScript } from '../agents/script.ts';
+import { TurnError } from '../errors.ts';
+import { isInterrupted, placeOf, type Frame, type Place } from '../state.ts';
+import type { Outcome, StepContext } from '../step.ts';
+import { runAsk } from '../steps/ask.ts';
+import { runBranch, runJump, runReturn, runSay, runSet } from '../steps/basic.ts';
+import { runAgentCall, runSubflowCall, runToolCall } from '../steps/call.ts';
+import { runFor, runNextItem } from '../steps/for.ts';
+import { runUser } from '../steps/user.ts';
+import { BOUNDS, traceStep, type Turn } from '../turn.ts';
+import { fallBack, idle } from './fallback.ts';
+import { runConcurrently } from './fork.ts';
+import { inputFor } from './messages.ts';
+import { askWhich, handOff, startRequest } from './requests.ts';
+import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
+import {
+  afterCall,
+  endAgent,
+  endConversation,
+  enter,
+  failStep,
+  goTo,
+  interrupt,
+  returnFrom,
+} from './stack.ts';
+
+/** Runs the agent on top of the stack, until one waits or none is left. */
+export async function schedule(turn: ScheduledTurn): Promise<void> {
+  const { stack } = turn.state;
+  for (let count = 1, frame = stack.at(-1); frame; count += 1, frame = stack.at(-1)) {
+    turn.signal.throwIfAborted();
+    const place = placeOf(turn.bot, frame);
+    const instruction = instructionAt(place.agent, place.index);
+    checkBounds(turn, frame, instruction, count);
+
+    const request = (isInterrupted(frame) || isRouting(place)) && frame.queue.shift();
+    if (request) await startRequest(turn, request);
+    else if ((await runInstruction(turn, place, instruction)) === 'waiting') return;
+  }
+}
+
+async function runInstruction(
+  turn: ScheduledTurn,
+  place: Place,
+  instruction: Instruction,
+): Promise<Progress> {
+  traceStep(turn, place.agent, instruction);
+  const input = await inputFor(turn, place, instruction);
+  // The message has moved the conversation elsewhere.
+  if (typeof input === 'string') return input;
+  return apply(turn, place, await execute(turn, { ...place, input }, instruction));
+}
+
+function execute(turn: Turn, context: StepContext, step: Instruction): Outcome | Promise<Outcome> {
+  switch (step.op) {
+    case 'say':
+      return runSay(turn, context, step);
+    case 'wait':
+      return runUser(turn, context);
+    case 'ask':
+      return runAsk(turn, context, step);
+    case 'branch':
+      return runBranch(turn, context, step);
+    case 'jump':
+      return runJump(turn, context, step);
+    case 'set':
+      return runSet(turn, context, step);
+    case 'each':
+      return runFor(turn, context, step);
+    case 'nextItem':
+      return runNextItem(turn, context, step);
+    case 'callTool':
+      return runToolCall(turn, context, step);
+    case 'callAgent':
+      return runAgentCall(turn, context, step);
+    case 'callSubflow':
+      return runSubflowCall(turn, context, step);
+    case 'return':
+      return runReturn(turn, step);
+    case 'work':
+      return work(turn, context);
+  }
+}
+
+function work(turn: Turn, context: StepContext): Promise<Outcome> {
+  const { agent } = context;
+  switch (agent.type) {
+    case 'llm':
+      return runLlm(turn, { ...context, agent });
+    case 'ensemble':
+      return runEnsemble(turn, { ...context, agent });
+    case 'kb':
+      return runKb(turn, { ...context, agent });
+    case 'script':
+      return runScript(turn, { ...context, agent });
+    case 'flow':
+      throw new Error(`The flow "${agent.name}" has only its steps`);
+  }
+}
+
+async function apply(turn: ScheduledTurn, place: Place, outcome: Outcome): Promise<Progress> {
+  const { frame, index } = place;
+  switch (outcome.kind) {
+    case 'next':
+      goTo(place, index + 1);
+      break;
+    case 'repeat':
+      break;
+    case 'jump':
+      if (outcome.subflow === 'call') frame.returns.push(frame.at);
+      if (outcome.subflow === 'leave') frame.returns = [];
+      goTo(place, outcome.to);
+      break;
+    case 'call':
+      enter(turn, outcome.agent, 'called');
+      break;
+    case 'fork':
+      return apply(turn, place, await runConcurrently(turn, outcome, runFork));
+    case 'wait':
+      frame.wait = outcome.wait;
+      return 'waiting';
+    case 'callEnded':
+      afterCall(turn, place, outcome.ending);
+      break;
+    case 'fail':
+      failStep(turn, { ...place, index: outcome.index ?? index }, outcome);
+      break;
+    case 'return':
+      returnFrom(turn, place, outcome.ending);
+      break;
+    case 'end':
+      turn.hasFailed ||= outcome.failsTurn === true;
+      endAgent(turn, outcome.ending);
+      break;
+    case 'endConversation':
+      endConversation(turn);
+      break;
+    case 'route':
+      frame.queue.push(...outcome.requests);
+      break;
+    case 'handOff':
+      handOff(turn, outcome);
+      break;
+    case 'clarify':
+      return askWhich(turn, frame, outcome.requests);
+    case 'fallback':
+      if (!isRouting(place)) interrupt(frame);
+      await fallBack(turn, place.agent, outcome.reply);
+      break;
+    case 'idle':
+      return idle(turn, place);
+  }
+  return 'running';
+}
+
+async function runFork(fork: ScheduledTurn, place: Place, first: Outcome): Promise<void> {
+  await apply(fork, place, first);
+  await schedule(fork);
+}
+
+/** Whether the place is an ensemble's own work, after its steps. */
+function isRouting({ agent, index }: Place): boolean {
+  return agent.type === 'ensemble' && instructionAt(agent, index).op === 'work';
+}
+
+function checkBounds(turn: Turn, frame: Frame, { span }: Instruction, count: number): void {
+  const { stack } = turn.state;
+  const maxCount = BOUNDS.instructions + 100 * Math.min(turn.counts.items, BOUNDS.items);
+  if (count <= maxCount && stack.length + frame.returns.length <= BOUNDS.callDepth) return;
+  // The tasks are dropped, or the next message would run into the same loop.
+  const firstTask = stack.findIndex(({ entry }) => entry === 'routed');
+  stack.length = Math.max(firstTask, 0);
+  throw new TurnError(
+    `${span.file}:${span.line}:${span.column}: the bot went round here without waiting for the user, past ${BOUNDS.instructions} steps or ${BOUNDS.callDepth} nested calls. Put a "user" step in the loop, or bound it with "tries".`,
+  );
+}

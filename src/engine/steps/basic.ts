@@ -1,0 +1,66 @@
+import { show } from '../../json/show.ts';
+import { instructionAt } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
+import type { InstructionOf } from '../../program/instruction.ts';
+import { writeArg } from '../args.ts';
+import { evaluate, evaluateText, holds } from '../evaluate.ts';
+import { sayInTask } from '../speech.ts';
+import type { Place } from '../state.ts';
+import { NEXT, type Outcome } from '../step.ts';
+import { traceStep, type Turn } from '../turn.ts';
+import { readClaims } from '../understanding/understand.ts';
+import { logStep, takeEarlierRun } from '../undo-log.ts';
+
+/* The steps that neither wait nor call: `bot`, `set`, `if`, `next` and `return`. */
+
+export function runSay(turn: Turn, place: Place, step: InstructionOf<'say'>): Outcome {
+  const text = evaluateText(turn.state, step.text);
+  const buttons = step.buttons.map((title) => evaluateText(turn.state, title));
+  const isQuestion = effectsOf(instructionAt(place.agent, place.index + 1)).wait?.always;
+  if (!takeEarlierRun(place.frame, step, text) || isQuestion) {
+    sayInTask(turn, place.agent.name, text, buttons);
+  }
+  logStep(turn, place, step, { done: { inputs: text } });
+  return NEXT;
+}
+
+export function runSet(turn: Turn, place: Place, step: InstructionOf<'set'>): Outcome {
+  const { variable, span } = step;
+  const { value, from } = turn.state.values[variable] ?? { value: null, from: 'bot' };
+  const cause = writeArg(turn, variable, evaluate(turn.state, step.value), 'bot');
+  if (cause !== undefined) return { kind: 'fail', span, cause };
+  logStep(turn, place, step, { undo: { variable, value, from } });
+  return NEXT;
+}
+
+export async function runBranch(
+  turn: Turn,
+  place: Place,
+  step: InstructionOf<'branch'>,
+): Promise<Outcome> {
+  await readClaims(turn, place, step.condition);
+  logStep(turn, place, step);
+  const taken = holds(turn.state, step.condition) && takeTry(place, step);
+  traceStep(turn, place.agent, step, taken);
+  return taken ? NEXT : { kind: 'jump', to: step.otherwise };
+}
+
+export function runJump(turn: Turn, place: Place, step: InstructionOf<'jump'>): Outcome {
+  const taken = takeTry(place, step);
+  if (step.tries !== undefined) traceStep(turn, place.agent, step, taken);
+  if (!taken) return NEXT;
+  return { kind: 'jump', to: step.to, ...(step.leavesSubflows && { subflow: 'leave' }) };
+}
+
+export function runReturn(turn: Turn, { status, message }: InstructionOf<'return'>): Outcome {
+  const result = message ? evaluate(turn.state, message) : null;
+  const fields = status === 'success' && result !== null && { fields: { result } };
+  return { kind: 'return', ending: { status, message: show(result), ...fields } };
+}
+
+function takeTry({ frame }: Place, { id, tries }: InstructionOf<'branch' | 'jump'>): boolean {
+  if (tries === undefined) return true;
+  const used = frame.tries[id] ?? 0;
+  if (used < tries) frame.tries[id] = used + 1;
+  return used < tries;
+}
