@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../index.ts';
-import { printable, printableJson, printableLine, spelledOut } from '../terminal/printable.ts';
-import { progressLine } from '../terminal/progress.ts';
+import { progressLine } from '../terminal/numbers.ts';
+import { escapeInvisible, printable, printableJson, printableLine } from '../terminal/printable.ts';
 
 const LONGEST_DETAIL = 200;
 let isShowingProgress = false;
@@ -27,7 +27,7 @@ function showProgress(event: TurnEvent): void {
 }
 
 function botText(event: TurnEvent): string | undefined {
-  if (event.type === 'confirmation') return spelledOut(event.text);
+  if (event.type === 'confirmation') return escapeInvisible(event.text);
   if (event.type !== 'message') return undefined;
   const buttons = (event.buttons ?? []).map((title) => `[${printableLine(title)}]`).join(' ');
   return [printable(event.text).trimEnd(), buttons].filter((part) => part !== '').join('\n');

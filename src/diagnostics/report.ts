@@ -27,6 +27,11 @@ export function inOrder(diagnostics: Diagnostic[], files: string[]): Diagnostic[
 }
 
 /** The span for a fault of a file as a whole. */
+/** As in "1 error" and "2 errors". `digits` is how the number is written. */
+export function counted(count: number, noun: string, digits = String(count)): string {
+  return `${digits} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 export function startOf(file: string): Span {
   return { file, line: 1, column: 1, endLine: 1, endColumn: 1 };
 }

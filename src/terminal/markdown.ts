@@ -1,21 +1,21 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import { printable } from './printable.ts';
 import { style } from './style.ts';
-import { tableLines } from './table.ts';
-import { hang, indent, widthOf, wrapPlain, wrapStyled } from './wrap.ts';
+import { hangingIndent, indent, pad, widthOf, wrapPlain, wrapStyled } from './wrap.ts';
 
 /** Past this, a message is shown as it stands: the lexer's worst cases would freeze the chat. */
-const LONGEST_MARKDOWN = 30_000;
-const NARROWEST_BLOCK = 8;
+const MAX_MARKDOWN_LENGTH = 30_000;
+const MIN_BLOCK_WIDTH = 8;
 /** One line with no Markdown in it. A greeting often is, and the lexer's first run is slow. */
 const BARE_PROSE = /^[a-z](?:[a-z\d' ]|[,.?!](?= |$))*$/i;
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', nbsp: '\u00a0' };
+const MIN_COLUMN_WIDTH = 6;
 
 /** Markdown, whole or still being written, as styled rows no wider than `width`. */
 export function markdownLines(source: string, width: number): string[] {
   const text = printable(source).trimEnd();
-  if (text.length > LONGEST_MARKDOWN) return wrapPlain(text, width);
-  if (BARE_PROSE.test(text) && width >= NARROWEST_BLOCK) return wrapStyled(text, width);
+  if (text.length > MAX_MARKDOWN_LENGTH) return wrapPlain(text, width);
+  if (BARE_PROSE.test(text) && width >= MIN_BLOCK_WIDTH) return wrapStyled(text, width);
   try {
     return blocks(Lexer.lex(text, { gfm: true, breaks: true }), width);
   } catch {
@@ -39,7 +39,7 @@ function blocks(tokens: Token[], width: number, gap = ['']): string[] {
 
 function block(token: MarkedToken, width: number): string[] {
   if (token.type === 'space' || token.type === 'checkbox') return [];
-  if (width < NARROWEST_BLOCK) return wrapPlain(token.raw.trimEnd(), Math.max(width, 2));
+  if (width < MIN_BLOCK_WIDTH) return wrapPlain(token.raw.trimEnd(), Math.max(width, 2));
   switch (token.type) {
     case 'heading': {
       const paint = token.depth === 1 ? style.bold.underline : style.bold;
@@ -77,7 +77,10 @@ function list({ items, ordered, start, loose }: Tokens.List, width: number): str
     const bullet = ordered ? `${String(first + index).padStart(digits)}. ` : '• ';
     const marker = item.task ? `${ordered ? bullet : ''}[${item.checked ? 'x' : ' '}] ` : bullet;
     const rows = blocks(item.tokens, width - widthOf(marker), gap);
-    return [...(index > 0 ? gap : []), ...hang(rows.length > 0 ? rows : [''], style.dim(marker))];
+    return [
+      ...(index > 0 ? gap : []),
+      ...hangingIndent(rows.length > 0 ? rows : [''], style.dim(marker)),
+    ];
   });
 }
 
@@ -92,7 +95,7 @@ function span(token: MarkedToken): string {
     case 'em':
       return style.italic(inline(token.tokens));
     case 'del':
-      // "~5 to ~10" is no deletion, and with no styles a real one must still read as one.
+      // "~5 to ~10" is not a deletion. Without styles, a real deletion keeps its tildes.
       return style.level > 0 && token.raw.startsWith('~~')
         ? style.strikethrough(inline(token.tokens))
         : token.raw;
@@ -114,7 +117,7 @@ function span(token: MarkedToken): string {
   }
 }
 
-/** The address is always in sight, so that a link can't pass for another. */
+/** The address is always shown, so that a link's text can't disguise it. */
 function link({ href, text, tokens }: Tokens.Link | Tokens.Image): string {
   const address = style.blue.underline;
   const isBare = text === '' || [text, `mailto:${text}`, `http://${text}`].includes(href);
@@ -127,4 +130,64 @@ function decoded(text: string): string {
     /&(amp|lt|gt|quot|nbsp);/g,
     (entity, name: string) => ENTITIES[name] ?? entity,
   );
+}
+
+interface Table {
+  header: string[];
+  rows: string[][];
+  align: ('left' | 'center' | 'right' | null)[];
+}
+
+/** A ruled table of styled cells, or one record after another where that can't fit. */
+function tableLines(table: Table, width: number): string[] {
+  const widths = columnWidths(table, width - 3 * table.header.length - 1);
+  if (!widths) return recordLines(table, width);
+
+  const rule = (left: string, middle: string, right: string): string =>
+    style.dim(left + widths.map((each) => '─'.repeat(each + 2)).join(middle) + right);
+  const bar = style.dim('│');
+  const rowLines = (row: string[]): string[] => {
+    const cells = widths.map((each, column) => wrapStyled(row[column] ?? '', each));
+    return Array.from({ length: Math.max(...cells.map((cell) => cell.length)) }, (_, line) => {
+      const parts = widths.map((each, column) =>
+        aligned(cells[column]?.[line] ?? '', each, table.align[column]),
+      );
+      return `${bar} ${parts.join(` ${bar} `)} ${bar}`;
+    });
+  };
+  return [
+    rule('╭', '┬', '╮'),
+    ...rowLines(table.header.map((cell) => style.bold(cell))),
+    rule('├', '┼', '┤'),
+    ...table.rows.flatMap(rowLines),
+    rule('╰', '┴', '╯'),
+  ];
+}
+
+/** Narrows the widest columns until all fit. */
+function columnWidths({ header, rows }: Table, room: number): number[] | undefined {
+  const natural = header.map((title, column) =>
+    rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), widthOf(title)),
+  );
+  for (let limit = room; limit >= MIN_COLUMN_WIDTH; limit--) {
+    const widths = natural.map((each) => Math.min(each, limit));
+    if (widths.reduce((sum, each) => sum + each, 0) <= room) return widths;
+  }
+  return undefined;
+}
+
+function aligned(text: string, width: number, align: Table['align'][number] = null): string {
+  const spare = Math.max(width - widthOf(text), 0);
+  const before = align === 'right' ? spare : align === 'center' ? Math.floor(spare / 2) : 0;
+  return pad(' '.repeat(before) + text, width);
+}
+
+function recordLines({ header, rows }: Table, width: number): string[] {
+  if (rows.length === 0) return wrapStyled(header.join(', '), width);
+  return rows.flatMap((row, index) => [
+    ...(index > 0 ? [''] : []),
+    ...row.flatMap((cell, column) =>
+      wrapStyled(`${style.bold(header[column] ?? '')}: ${cell}`, width),
+    ),
+  ]);
 }

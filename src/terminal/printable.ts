@@ -12,9 +12,9 @@ const ESCAPE_SEQUENCE = new RegExp(
 );
 const LINE_BREAK = /\r\n?|[\u2028\u2029]/g;
 const CONTROL = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
-const UNSEEN = /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+const INVISIBLE = /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
-/** Text that a terminal can only print: of the control characters, newlines and tabs remain. */
+/** Removes escape sequences, and all control characters except newlines and tabs. */
 export function printable(text: string): string {
   return text.replace(ESCAPE_SEQUENCE, '').replace(LINE_BREAK, '\n').replace(CONTROL, '');
 }
@@ -23,9 +23,9 @@ export function printableLine(text: string): string {
   return printable(text).replace(/[\n\t]+/g, ' ');
 }
 
-/** Spells out what `printable` drops and what has no width, for text that the user must judge. */
-export function spelledOut(text: string): string {
-  return text.replace(UNSEEN, (character) => {
+/** Writes control and zero-width characters as escapes, for text that the user must check exactly. */
+export function escapeInvisible(text: string): string {
+  return text.replace(INVISIBLE, (character) => {
     const code = character.codePointAt(0) ?? 0;
     const hex = code.toString(16);
     return code < 0x100 ? `\\x${hex.padStart(2, '0')}` : `\\u{${hex}}`;

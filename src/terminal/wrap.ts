@@ -57,12 +57,16 @@ export function wrapStyled(text: string, width: number): string[] {
 }
 
 /** Puts `first` before the first row, and `rest` before the others. */
-export function hang(rows: string[], first: string, rest = ' '.repeat(widthOf(first))): string[] {
+export function hangingIndent(
+  rows: string[],
+  first: string,
+  rest = ' '.repeat(widthOf(first)),
+): string[] {
   return rows.map((row, index) => (index === 0 ? first : rest) + row);
 }
 
 export function indent(rows: string[], prefix = '  '): string[] {
-  return hang(rows, prefix, prefix);
+  return hangingIndent(rows, prefix, prefix);
 }
 
 export function pad(text: string, width: number): string {

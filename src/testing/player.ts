@@ -11,7 +11,7 @@ import {
   writeRecordings,
   type Recordings,
 } from './recording/file.ts';
-import { withoutNetwork, withOwnServers } from './recording/isolation.ts';
+import { withCopiedMcpTools, withoutNetwork } from './recording/isolation.ts';
 import { recorder } from './recording/recorder.ts';
 import type { Recording } from './recording/recording.ts';
 import { replayer } from './recording/replayer.ts';
@@ -53,7 +53,7 @@ export async function openPlayer(
       model: TestResult['model'],
       environment: TestEnvironment,
     ): Promise<TestResult> => ({
-      ...(await runTest(withOwnServers(runnable), test, environment, signal)),
+      ...(await runTest(withCopiedMcpTools(runnable), test, environment, signal)),
       model,
     });
     const atTest = (failure: Failure): Failure => ({ span: test.span, ...failure });
@@ -79,7 +79,7 @@ export async function openPlayer(
     if (!earlier) return run('offline', withoutNetwork(OFFLINE));
     const environment = replayer(earlier, scrub);
     const result = await run('replayed', environment);
-    return { ...result, failures: environment.verdict(result.failures).map(atTest) };
+    return { ...result, failures: environment.finalFailures(result.failures).map(atTest) };
   }
 
   async function save(): Promise<void> {

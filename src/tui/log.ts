@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../index.ts';
 import type { Move } from '../testing/format/test.ts';
-import type { ChatLog } from '../testing/recording/chat-log.ts';
+import type { ChatLog } from '../testing/recording/save-chat.ts';
 
 const CLICK = '/click: ';
 

@@ -2,7 +2,7 @@ import { messageOfError } from '../diagnostics/thrown.ts';
 import { BotError, type Bot, type Conversation, type State, type TurnEvent } from '../index.ts';
 import { Watch } from '../system/watch.ts';
 import { hasColor } from '../terminal/color.ts';
-import type { ChatLog } from '../testing/recording/chat-log.ts';
+import type { ChatLog } from '../testing/recording/save-chat.ts';
 import { notice, type Entry } from './entry.ts';
 import { logEvent, logMessage, newLog } from './log.ts';
 import { offerIn, recap } from './recap.ts';

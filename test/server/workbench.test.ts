@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { expect, test } from 'vitest';
 import { highlightYaml } from '../../src/server/workbench/highlight.ts';
-import { masked } from '../../src/server/workbench/mask.ts';
+import { maskSecrets } from '../../src/server/workbench/mask.ts';
 import type { BotView } from '../../src/server/workbench/view.ts';
 import { folderWith } from '../support/folder.ts';
 import { serve } from '../support/serve.ts';
@@ -102,7 +102,7 @@ test.for([
   ['config: { api_key: "${env.KEY}" }', 'config: { api_key: "${env.KEY}" }'],
   ['reset_password:\n  description: Reset it', 'reset_password:\n  description: Reset it'],
 ])('%j is shown as %j', ([text, shown]) => {
-  expect(masked(text!)).toBe(shown);
+  expect(maskSecrets(text!)).toBe(shown);
 });
 
 test.for([

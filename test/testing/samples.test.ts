@@ -3,8 +3,7 @@ import type { JsonSchema } from '../../src/json/json.ts';
 import { validationError } from '../../src/json/validate.ts';
 import { compileToRun } from '../../src/runtime/compile.ts';
 import { standInsFor } from '../../src/testing/samples/results.ts';
-import { sampleOf } from '../../src/testing/samples/sample.ts';
-import { wordsFor } from '../../src/testing/samples/words.ts';
+import { sampleOf, wordsFor } from '../../src/testing/samples/sample.ts';
 import { folderWith } from '../support/folder.ts';
 
 describe('a sample', () => {

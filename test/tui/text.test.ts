@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { markdownLines } from '../../src/terminal/markdown.ts';
-import { printable, printableJson, spelledOut } from '../../src/terminal/printable.ts';
+import { escapeInvisible, printable, printableJson } from '../../src/terminal/printable.ts';
 import { valueText } from '../../src/terminal/value.ts';
 import { breakLine } from '../../src/terminal/wrap.ts';
 
@@ -70,7 +70,7 @@ test('any Markdown fits the width, and holds no control character', () => {
 test('no way of showing text lets a control character through', () => {
   fc.assert(
     fc.property(awkward, (text) => {
-      expect(printable(text) + spelledOut(text) + printableJson(text)).not.toMatch(CONTROL);
+      expect(printable(text) + escapeInvisible(text) + printableJson(text)).not.toMatch(CONTROL);
       expect(JSON.parse(printableJson(text))).toBe(text);
     }),
     { seed: 1 },
@@ -83,7 +83,7 @@ test('an escape sequence goes whole, and one that never ends hides nothing', () 
 });
 
 test('a confirmation spells out what would be unseen', () => {
-  expect(spelledOut('ls\r\x1b[Krm\u200b x')).toBe(String.raw`ls\x0d\x1b[Krm\u{200b} x`);
+  expect(escapeInvisible('ls\r\x1b[Krm\u200b x')).toBe(String.raw`ls\x0d\x1b[Krm\u{200b} x`);
 });
 
 test('breaking a line loses nothing and splits no grapheme', () => {

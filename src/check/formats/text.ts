@@ -1,4 +1,5 @@
 import { formatDiagnostic } from '../../diagnostics/format.ts';
+import { counted } from '../../diagnostics/report.ts';
 import type { Findings } from '../findings.ts';
 
 /** A code frame for each finding, and a closing count. */
@@ -16,8 +17,4 @@ export function summaryOf({ bots, diagnostics, errors, warnings }: Findings): st
   const fixable = diagnostics.filter(({ fix }) => fix).length;
   const offer = fixable > 0 ? ` ${fixable} may be mended with --fix.` : '';
   return `${checked}: ${counted(errors, 'error')}, ${counted(warnings, 'warning')}.${offer}`;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
 import { openStore } from '../../store/open.ts';
 import type { ConversationKey, Store, StoredConversation } from '../../store/store.ts';
-import { counted } from '../../terminal/figures.ts';
+import { countedWithCommas } from '../../terminal/numbers.ts';
 import { printableJson, printableLine } from '../../terminal/printable.ts';
 import { storeLocation } from '../load.ts';
 
@@ -29,7 +29,7 @@ export function list(bot: string | undefined, flags: ListFlags): Promise<void> {
       const cells = [
         overview.bot,
         overview.id,
-        counted(overview.turns, 'turn'),
+        countedWithCommas(overview.turns, 'turn'),
         overview.updatedAt,
       ];
       await print(flags.json ? printableJson(overview) : cells.map(printableLine).join('\t'));
@@ -56,7 +56,7 @@ export function deleteAll(bot: string, ids: string[], flags: StoreFlags): Promis
   return withStore(flags, async (store) => {
     const keys = await existing(store, bot, ids);
     for (const key of keys) await store.delete(key);
-    await print(`Deleted ${counted(keys.length, 'conversation')}.`);
+    await print(`Deleted ${countedWithCommas(keys.length, 'conversation')}.`);
   });
 }
 
@@ -64,7 +64,7 @@ export function expire(bot: string, ids: string[], flags: ExpireFlags): Promise<
   return withStore(flags, async (store) => {
     const keys = await existing(store, bot, ids);
     for (const key of keys) await store.expire(key, flags.after === 'never' ? null : flags.after);
-    await print(`Set the expiry of ${counted(keys.length, 'conversation')}.`);
+    await print(`Set the expiry of ${countedWithCommas(keys.length, 'conversation')}.`);
   });
 }
 

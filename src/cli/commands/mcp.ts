@@ -10,7 +10,7 @@ import {
 import { compileBot } from '../../compiler/compile.ts';
 import { UsageError, type Bot } from '../../index.ts';
 import { isJsonObject, parseJson } from '../../json/json.ts';
-import { spelledOut } from '../../terminal/printable.ts';
+import { escapeInvisible } from '../../terminal/printable.ts';
 import { loaderOf, printWarnings, type BotFlags } from '../load.ts';
 import { Desk } from '../mcp/desk.ts';
 import type { AskUser } from '../mcp/exchange.ts';
@@ -71,7 +71,7 @@ function elicitation(server: Server, signal: AbortSignal): AskUser {
     try {
       const { action, content } = await server.elicitInput(
         {
-          message: spelledOut(question),
+          message: escapeInvisible(question),
           requestedSchema: { type: 'object', properties: { confirm }, required: ['confirm'] },
         },
         { signal, timeout: LONGEST_WAIT_FOR_USER_MS },

@@ -6,7 +6,7 @@ import { UsageError } from '../../index.ts';
 import { printable } from '../../terminal/printable.ts';
 import { loadSuite } from '../../testing/suite.ts';
 import { describeAttempt, describeTuning } from '../../testing/tune/report.ts';
-import type { Target } from '../../testing/tune/target.ts';
+import type { TuneTarget } from '../../testing/tune/target.ts';
 import { tuneBot } from '../../testing/tune/tune.ts';
 import { optionsOf, type BotFlags } from '../load.ts';
 
@@ -47,7 +47,7 @@ export async function tune(path: string, flags: TuneFlags, signal: AbortSignal):
   print(`Wrote ${output}. Review it, and then: ${command}`);
 }
 
-function targetOf({ agent, tool }: TuneFlags): Target {
+function targetOf({ agent, tool }: TuneFlags): TuneTarget {
   if (agent !== undefined) return { kind: 'agent', name: agent };
   if (tool !== undefined) return { kind: 'tool', name: tool };
   throw new UsageError('Say what to tune, with --agent NAME or --tool NAME.');

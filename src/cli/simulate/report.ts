@@ -1,3 +1,4 @@
+import { counted } from '../../diagnostics/report.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import type { Move } from '../../testing/format/test.ts';
 import { observe } from '../../testing/observe.ts';
@@ -120,8 +121,4 @@ function moveLines(move: Move): string[] {
     case 'wait':
       return [`  (${move.seconds} seconds pass)`];
   }
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -5,7 +5,7 @@ import { UsageError } from '../../index.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import type { Test } from '../../testing/format/test.ts';
 import { openPlayer, type Player } from '../../testing/player.ts';
-import type { Verdict } from '../../testing/report/report.ts';
+import type { TestVerdict } from '../../testing/report/report.ts';
 import { passesIn, type TestResult } from '../../testing/result.ts';
 import type { TestFlags } from './flags.ts';
 import type { Selection } from './select.ts';
@@ -15,7 +15,7 @@ export async function* play(
   selections: Selection[],
   flags: TestFlags,
   signal: AbortSignal,
-): AsyncGenerator<Verdict> {
+): AsyncGenerator<TestVerdict> {
   const { concurrency = availableParallelism(), repeat = 1, minPassRate = 100 } = flags;
   const mode = flags.record ? 'record' : flags.live ? 'live' : 'replay';
   const limit = pLimit(concurrency);
@@ -31,7 +31,7 @@ export async function* play(
     process.stderr.write(`warning: ${printableLine(warning)}\n`);
   }
   const verdicts = files.flatMap(({ entry, file, tests, player }) =>
-    tests.map(async (test): Promise<Verdict> => {
+    tests.map(async (test): Promise<TestVerdict> => {
       const runs = Array.from({ length: repeat }, () => limit(resultOf, player, test, signal));
       const results = await Promise.all(runs);
       const hasPassed = passesIn(results) * 100 >= minPassRate * repeat;

@@ -1,8 +1,8 @@
 import { formatDiagnostic } from '../../diagnostics/format.ts';
 import { BotError } from '../../index.ts';
 import { hasColor } from '../../terminal/color.ts';
-import { formatVerdict } from '../../testing/report/overview.ts';
-import type { Report, Verdict } from '../../testing/report/report.ts';
+import type { TestReport, TestVerdict } from '../../testing/report/report.ts';
+import { formatTestLine } from '../../testing/report/text.ts';
 import { loadSuite } from '../../testing/suite.ts';
 import { optionsOf } from '../load.ts';
 import { reportCoverage } from './coverage.ts';
@@ -15,7 +15,7 @@ import type { Target } from './targets.ts';
 /** The bots that can be tested, and those that can't. */
 export interface Bots {
   loaded: Loaded[];
-  broken: Report['broken'];
+  broken: TestReport['broken'];
 }
 
 export async function loadBots(targets: Target[], flags: TestFlags): Promise<Bots> {
@@ -44,12 +44,12 @@ export async function runTests(
   signal: AbortSignal,
 ): Promise<boolean> {
   const began = performance.now();
-  const verdicts: Verdict[] = [];
+  const verdicts: TestVerdict[] = [];
   const looks = { color: hasColor(process.stdout) };
   const selections = select(loaded, flags, { mayBeEmpty: broken.length > 0 });
   for await (const verdict of play(selections, flags, signal)) {
     if (flags.format === 'text') {
-      process.stdout.write(`${formatVerdict(verdict, verdicts.at(-1), looks)}\n`);
+      process.stdout.write(`${formatTestLine(verdict, verdicts.at(-1), looks)}\n`);
     }
     verdicts.push(verdict);
   }

@@ -13,11 +13,11 @@ import {
 } from '@opentelemetry/sdk-trace-base';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
 import type { Lease } from '../../store/store.ts';
-import type { Redactor } from './redactor.ts';
+import type { TurnRedactor } from './redactor.ts';
 import { turnSpans } from './spans.ts';
 
 export interface Tracing {
-  observe(lease: Lease, redactor: Redactor): TurnObserver & { traceId: string };
+  observe(lease: Lease, redactor: TurnRedactor): TurnObserver & { traceId: string };
   /** Flushes the spans. Never rejects. */
   close(): Promise<void>;
 }

@@ -7,10 +7,10 @@ import type { Lease } from '../../store/store.ts';
 import { outcomeOf } from './tool-outcome.ts';
 
 const HIDDEN = '[hidden]';
-/** Anything shorter would blot out line numbers and parts of ordinary words. */
-const SHORTEST = 4;
-const LONGEST_COMPLAINT = 2000;
-const SHORTEST_KEY = 6;
+/** Anything shorter would also hide line numbers and parts of ordinary words. */
+const MIN_VALUE_LENGTH = 4;
+const MAX_TEXT_LENGTH = 2000;
+const MIN_KEY_LENGTH = 6;
 const JSON_STRING = /("(?:[^"\\]|\\.)*")(:?)/g;
 
 /** The last filter on every line of the log. It changes only strings, so a line stays JSON. */
@@ -24,8 +24,8 @@ export function logFilterOf(env: Environment): Redact {
   };
 }
 
-/** A warning may quote a value, or another program's words. This keeps them from leaving the store. */
-export class Redactor {
+/** A warning may quote a user's message or a tool's result. This keeps them out of logs and traces. */
+export class TurnRedactor {
   readonly #env: Environment;
   readonly #private: Json[];
 
@@ -36,7 +36,7 @@ export class Redactor {
     this.#private.push(earlier?.text ?? null, input.kind === 'message' ? input.text : null);
   }
 
-  hear(event: TurnEvent): void {
+  observe(event: TurnEvent): void {
     if (event.type === 'arg') this.#private.push(event.value);
     if (event.type === 'tool_call') this.#private.push(event.args);
     if (event.type === 'tool_result' && outcomeOf(event) !== 'unknown') {
@@ -49,14 +49,16 @@ export class Redactor {
   }
 
   /** A warning or an error without keys, and without what users said or tools returned. */
-  complaint(text: string): string {
+  withoutPrivateData(text: string): string {
     const values = this.#private.flatMap(leavesOf);
-    // Numbers and addresses are told even when they are quoted out of their sentence.
-    const marks = values.flatMap((value) => value.match(/\w+(?:[.+@-]\w+)*/g) ?? []).filter(isMark);
-    const secrets = [...values, ...marks].filter((value) => value.length >= SHORTEST);
+    // Numbers and addresses are hidden even when they are quoted without their sentence.
+    const identifiers = values
+      .flatMap((value) => value.match(/\w+(?:[.+@-]\w+)*/g) ?? [])
+      .filter(isIdentifier);
+    const secrets = [...values, ...identifiers].filter((value) => value.length >= MIN_VALUE_LENGTH);
     const redact = createRedactor(secrets, HIDDEN);
     return redact(this.withoutKeys(text))
-      .slice(0, LONGEST_COMPLAINT)
+      .slice(0, MAX_TEXT_LENGTH)
       .replace(/"([^"]+?)(?:…|\.\.\.)?"/g, (quotation, words: string) =>
         values.some((value) => value.includes(words)) ? `"${HIDDEN}"` : quotation,
       );
@@ -65,10 +67,12 @@ export class Redactor {
 
 function keyRedactor(env: Environment): Redact {
   const secrets = secretsAmong(Object.entries(env));
-  return createRedactor(secrets.filter((key) => key.length >= SHORTEST_KEY && !isPlaceholder(key)));
+  return createRedactor(
+    secrets.filter((key) => key.length >= MIN_KEY_LENGTH && !isPlaceholder(key)),
+  );
 }
 
-function isMark(word: string): boolean {
+function isIdentifier(word: string): boolean {
   return /[\d@]/.test(word);
 }
 

@@ -14,7 +14,7 @@ import type { Input } from '../../engine/turn.ts';
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
 import type { Lease } from '../../store/store.ts';
-import type { Redactor } from './redactor.ts';
+import type { TurnRedactor } from './redactor.ts';
 import { outcomeOf, type ToolResult } from './tool-outcome.ts';
 import { parentOf } from './traceparent.ts';
 
@@ -22,7 +22,7 @@ const FINISH_REASONS = { done: 'stop', 'too-long': 'length', refused: 'content_f
 
 interface SpanRecorder {
   tracer: Tracer;
-  redactor: Redactor;
+  redactor: TurnRedactor;
   hasContent: boolean;
 }
 
@@ -112,9 +112,9 @@ export function turnSpans(
       else if (event.type === 'tool_result') endTool(event);
       else if (event.type === 'message' || event.type === 'confirmation') said.push(event.text);
       else if (event.type === 'error') {
-        fail(root, `${event.fault}_error`, redactor.complaint(event.text));
+        fail(root, `${event.fault}_error`, redactor.withoutPrivateData(event.text));
       } else if (event.type === 'warning') {
-        root.addEvent('troupe.warning', { 'troupe.text': redactor.complaint(event.text) });
+        root.addEvent('troupe.warning', { 'troupe.text': redactor.withoutPrivateData(event.text) });
       } else if (event.type === 'end') {
         status = event.status;
         root.setAttributes(usageOf(event.tokens));

@@ -4,7 +4,7 @@ import type { TurnObserver } from '../../runtime/durable/worker.ts';
 import type { Lease } from '../../store/store.ts';
 import type { ServedBot } from '../context.ts';
 import { Metrics } from './metrics.ts';
-import { Redactor } from './redactor.ts';
+import { TurnRedactor } from './redactor.ts';
 import { outcomeOf } from './tool-outcome.ts';
 import { parentOf } from './traceparent.ts';
 import { startTracing } from './tracing.ts';
@@ -27,14 +27,17 @@ export async function startTelemetry(
   const tracing = await startTracing((text) => log.warn(text));
   return {
     observe(lease) {
-      const redactor = new Redactor(lease, bots.get(lease.conversation.bot)?.runnable.env ?? {});
+      const redactor = new TurnRedactor(
+        lease,
+        bots.get(lease.conversation.bot)?.runnable.env ?? {},
+      );
       const spans = tracing?.observe(lease, redactor);
       const traceId = spans?.traceId ?? parentOf(lease.message.traceparent)?.traceId;
       const observers = [turnLog(lease, { log, redactor, traceId }), metrics.observe(lease)];
       if (spans) observers.push(spans);
       return {
         event(event) {
-          redactor.hear(event);
+          redactor.observe(event);
           for (const observer of observers) observer.event(event);
         },
         close() {
@@ -49,7 +52,7 @@ export async function startTelemetry(
 
 interface TurnLogOptions {
   log: FastifyBaseLogger;
-  redactor: Redactor;
+  redactor: TurnRedactor;
   traceId: string | undefined;
 }
 
@@ -67,9 +70,9 @@ function turnLog(lease: Lease, { log, redactor, traceId }: TurnLogOptions): Turn
       } else if (event.type === 'tool_result' && event.error !== undefined) {
         log.warn({ ...about, tool: event.tool, outcome: outcomeOf(event) }, 'tool failed');
       } else if (event.type === 'warning') {
-        log.warn({ ...about, text: redactor.complaint(event.text) }, 'turn warning');
+        log.warn({ ...about, text: redactor.withoutPrivateData(event.text) }, 'turn warning');
       } else if (event.type === 'error') {
-        const text = redactor.complaint(event.text);
+        const text = redactor.withoutPrivateData(event.text);
         log.error({ ...about, fault: event.fault, text }, 'turn error');
       } else if (event.type === 'end') {
         status = event.status;

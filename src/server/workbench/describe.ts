@@ -9,7 +9,7 @@ import { redactSource } from '../../diagnostics/redact.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { highlightYaml } from './highlight.ts';
-import { masked } from './mask.ts';
+import { maskSecrets } from './mask.ts';
 import type { AgentView, BotView, FileLine, FileView } from './view.ts';
 
 /** What was last read from disk, which may be more recent than the bot that runs. */
@@ -40,7 +40,7 @@ function filesOf({ bot, texts }: RunnableBot, saved: SavedFiles): FileView[] {
     );
     // A config with an error is not shown, since its secrets can't be found reliably.
     if (!/\.ya?ml$/i.test(realPathOf(file)) || (isConfig && problems.some(isError))) return [];
-    const lines = highlightYaml(masked(text, { isConfig, unknownKeys }));
+    const lines = highlightYaml(maskSecrets(text, { isConfig, unknownKeys }));
     return {
       name: relative(bot.folder, file),
       lines,

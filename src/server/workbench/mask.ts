@@ -4,22 +4,22 @@ import { redactSource, redactUrlPasswords } from '../../diagnostics/redact.ts';
 import { couldBeSecret, isSecretName } from '../../diagnostics/secrets.ts';
 
 const SETTINGS = ['config', 'mcp', 'model', 'embedding', 'reranker'];
-/** Whatever stands under these may be a key, whatever its name. */
-const CARRIERS = ['headers', 'env'];
+/** Any value under these keys may be a secret. */
+const SECRET_SECTIONS = ['headers', 'env'];
 
-interface Doubts {
+interface MaskOptions {
   isConfig?: boolean;
   /** The lines whose key the bot doesn't know. It may be `api_key`, misspelt. */
   unknownKeys?: number[];
 }
 
 /** A YAML file with stars for its secrets, so that each line and column stays where it was. */
-export function masked(text: string, doubts: Doubts = {}): string {
+export function maskSecrets(text: string, options: MaskOptions = {}): string {
   let shown = text;
-  for (const [from, to] of secretRanges(text, doubts)) {
+  for (const [from, to] of secretRanges(text, options)) {
     shown = shown.slice(0, from) + stars(shown.slice(from, to)) + shown.slice(to);
   }
-  // Comments, and whatever a syntax error has kept from the parser.
+  // This covers comments, and text that the parser skipped after a syntax error.
   return shown
     .split('\n')
     .map((line) => redactUrlPasswords(redactSource(line)))
@@ -28,7 +28,7 @@ export function masked(text: string, doubts: Doubts = {}): string {
 
 function secretRanges(
   text: string,
-  { isConfig = false, unknownKeys = [] }: Doubts,
+  { isConfig = false, unknownKeys = [] }: MaskOptions,
 ): [number, number][] {
   const lineCounter = new LineCounter();
   const ranges: [number, number][] = [];
@@ -44,7 +44,7 @@ function secretRanges(
         const isSecret = isSetting
           ? isSecretName(String(key)) ||
             unknownKeys.includes(line) ||
-            CARRIERS.includes(above.at(-1) ?? '')
+            SECRET_SECTIONS.includes(above.at(-1) ?? '')
           : isSecretName(String(key)) && couldBeSecret(written) && !/[\s.]/.test(written);
         if (isSecret && !onlyNamesVariable(written))
           ranges.push([scalar.range[0], scalar.range[1]]);

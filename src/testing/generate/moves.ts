@@ -8,7 +8,7 @@ import {
 import { instructionAt, type Agent } from '../../program/bot.ts';
 import type { Move } from '../format/test.ts';
 import { distinct } from '../samples/reads.ts';
-import { wordsFor } from '../samples/words.ts';
+import { wordsFor } from '../samples/sample.ts';
 import { combinationsOf } from './values.ts';
 import type { World } from './world.ts';
 

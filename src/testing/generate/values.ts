@@ -3,14 +3,14 @@ import { isJsonObject, type Json } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { coerce } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import { argAt, distinct, type Read } from '../samples/reads.ts';
+import { argAt, distinct, type ValueRead } from '../samples/reads.ts';
 import { valueFor, withPart } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
 
 const MOST_COMBINATIONS = 64;
 
 /** The values worth giving an arg: an ordinary one, and those on each side of what is tested. */
-export function valuesOfArg(variable: string, bot: CompiledBot, reads: Read[]): Json[] {
+export function valuesOfArg(variable: string, bot: CompiledBot, reads: ValueRead[]): Json[] {
   const own = reads.filter(({ source }) => source === argAt(variable).source);
   const schema = bot.variables.get(variable)?.schema;
   const passedOn = own.find((read) => read.path.length === 0 && read.schema)?.schema;
@@ -39,11 +39,11 @@ export function valuesOfArg(variable: string, bot: CompiledBot, reads: Read[]): 
 }
 
 /** Values with the parts that are read, which differ in those that are tested. The usual is first. */
-export function variantsOf(reads: Read[]): Json[] {
+export function variantsOf(reads: ValueRead[]): Json[] {
   const usual = valueFor(reads) ?? 'ok';
   const paths = distinct(reads.map(({ path }) => path)).sort((a, b) => b.length - a.length);
   const changes = paths.map((path) => {
-    const isHere = (read: Read): boolean => read.path.join() === path.join();
+    const isHere = (read: ValueRead): boolean => read.path.join() === path.join();
     const values = distinct(reads.filter(isHere).flatMap((read) => read.values));
     const isList = reads.some((read) => read.path.join() === [...path, 0].join());
     return [undefined, ...[...values, ...(isList ? [[]] : [])].map((value) => ({ path, value }))];
@@ -59,7 +59,7 @@ export function variantsOf(reads: Read[]): Json[] {
 }
 
 /** A list that is only counted keeps the kind of items that it had. */
-function changed(whole: Json, path: Read['path'], value: Json): Json {
+function changed(whole: Json, path: ValueRead['path'], value: Json): Json {
   const before = path.reduce<Json | undefined>(
     (part, key) => (Array.isArray(part) ? part[0] : isJsonObject(part) ? part[key] : undefined),
     whole,

@@ -2,7 +2,7 @@ import type { Json } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { AgentStandIn, ToolStandIn } from '../format/test.ts';
 import { isSearchRecorded } from '../recording/isolation.ts';
-import { argAt, readsOf, type Read } from '../samples/reads.ts';
+import { argAt, readsOf, type ValueRead } from '../samples/reads.ts';
 import { partsRead } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
 import { combinationsOf, valuesOfArg, variantsOf } from './values.ts';
@@ -10,7 +10,7 @@ import { combinationsOf, valuesOfArg, variantsOf } from './values.ts';
 /** All that a search may choose for what lies outside the flows. The usual choice comes first. */
 export interface World {
   bot: CompiledBot;
-  reads: Read[];
+  reads: ValueRead[];
   /** By variable. */
   values: ReadonlyMap<string, Json[]>;
   tools: ReadonlyMap<string, ToolStandIn[]>;
@@ -44,7 +44,7 @@ export function isCostlyToSearch(agent: Agent | undefined): boolean {
   return agent?.type === 'kb' && (agent.sources.length > 0 || isSearchRecorded(agent));
 }
 
-function needsStandIn(agent: Agent, reads: Read[]): boolean {
+function needsStandIn(agent: Agent, reads: ValueRead[]): boolean {
   if (agent.type !== 'kb') return agent.type === 'llm' || agent.type === 'script';
   return isCostlyToSearch(agent) || reads.some(({ source }) => source === `agent:${agent.name}`);
 }
@@ -78,7 +78,7 @@ function standInsOf(agent: Agent, { reads, values }: Known): AgentStandIn[] {
 }
 
 /** None, unless a step looks at how the call went. */
-function failuresOf(source: string, reads: Read[]): { fails: string }[] {
+function failuresOf(source: string, reads: ValueRead[]): { fails: string }[] {
   const outcomes = reads.filter(
     (read) => read.source === source && /^(success|error|message)$/.test(String(read.path[0])),
   );

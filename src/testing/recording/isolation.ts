@@ -10,12 +10,12 @@ import { TestFault } from '../fault.ts';
 export function withoutNetwork(environment: TestEnvironment): TestEnvironment {
   return {
     ...environment,
-    portsFor: async (real, bot) => cutOff(await environment.portsFor(real, bot), bot),
+    portsFor: async (real, bot) => blockNetwork(await environment.portsFor(real, bot), bot),
   };
 }
 
-/** Reaching a server fills in its tools' signatures, which no other test may see. */
-export function withOwnServers(runnable: RunnableBot): RunnableBot {
+/** Connecting to an MCP server fills in its tools' signatures, so each test gets its own copies. */
+export function withCopiedMcpTools(runnable: RunnableBot): RunnableBot {
   const mcp = runnable.bot.mcp.map((server) => ({
     ...server,
     tools: server.tools.map((listed) => ({ ...listed, tool: { ...listed.tool } })),
@@ -25,7 +25,7 @@ export function withOwnServers(runnable: RunnableBot): RunnableBot {
   return { ...runnable, bot: { ...runnable.bot, mcp, tools } };
 }
 
-/** A search of local files by words stays live, so that an edited document shows in the prompt. */
+/** A keyword search of local files is not recorded, so that an edited document shows in the prompt. */
 export function isSearchRecorded(agent: KbAgent): boolean {
   const { embedding, reranker } = agent.retrieval;
   return (remotePartOf(agent) ?? embedding ?? reranker) !== undefined;
@@ -36,7 +36,7 @@ function remotePartOf({ sources, retrieval: { embedding } }: KbAgent): string | 
   return embedding && !isLocal(embedding.name) ? embedding.name : undefined;
 }
 
-function cutOff(ports: Ports, bot: CompiledBot): Ports {
+function blockNetwork(ports: Ports, bot: CompiledBot): Ports {
   const served = bot.mcp.flatMap(({ address, tools }) => (address.kind === 'http' ? tools : []));
   const remote = new Set([...webToolsOf(bot), ...served.map(({ tool }) => tool.name)]);
   return {

@@ -7,9 +7,9 @@ import {
   promptOf,
   replyOf,
   textOf,
-  type Answer,
-  type Call,
-  type Question,
+  type RecordedCall,
+  type RecordedRequest,
+  type RecordedResponse,
   type Recording,
 } from './recording.ts';
 import type { Scrub } from './scrub.ts';
@@ -18,9 +18,9 @@ export interface Recorder extends TestEnvironment {
   recording(): Recording;
 }
 
-/** The calls of one turn, as they began. A call that is under way has no answer yet. */
-interface Batch {
-  calls: { question: Question; answer?: Answer }[];
+/** One turn's calls, in the order they started. A running call has no answer yet. */
+interface TurnCalls {
+  calls: { request: RecordedRequest; answer?: RecordedResponse }[];
   isConcurrent: boolean;
 }
 
@@ -31,16 +31,16 @@ export function recorder(
   model: string,
   scrub: Scrub,
 ): Recorder {
-  let batch: Batch = { calls: [], isConcurrent: false };
+  let batch: TurnCalls = { calls: [], isConcurrent: false };
   const batches = [batch];
   let signatures: Recording['signatures'];
 
-  async function keep<T>(
-    question: Question,
+  async function record<T>(
+    request: RecordedRequest,
     ask: () => Promise<T>,
-    answerOf: (result: T) => Answer,
+    answerOf: (result: T) => RecordedResponse,
   ): Promise<T> {
-    const call: Batch['calls'][number] = { question: scrub(question) };
+    const call: TurnCalls['calls'][number] = { request: scrub(request) };
     batch.isConcurrent ||= batch.calls.some(({ answer }) => !answer);
     batch.calls.push(call);
     try {
@@ -56,14 +56,14 @@ export function recorder(
   const recorded = (real: Model): Model => ({
     understands: real.understands,
     complete: (request, call) =>
-      keep(
+      record(
         { prompt: promptOf(request) },
         () => real.complete(request, call),
         (reply) => ({ reply: replyOf(reply) }),
       ),
   });
 
-  const tapped = (ports: Ports): Ports => ({
+  const recordedPorts = (ports: Ports): Ports => ({
     ...ports,
     model(choice) {
       const real = ports.model(choice);
@@ -72,15 +72,15 @@ export function recorder(
     tools: {
       isTrusted: (tool, args) => ports.tools.isTrusted(tool, args),
       call: (tool, args, call) =>
-        keep({ tool, args }, () => ports.tools.call(tool, args, call), answerOfTool),
+        record({ tool, args }, () => ports.tools.call(tool, args, call), toolResponse),
     },
     knowledge: {
       search(agent, query, work) {
         const search = (): ReturnType<Ports['knowledge']['search']> =>
           ports.knowledge.search(agent, query, work);
         if (!isSearchRecorded(agent)) return search();
-        const question = { search: agent.name, query: query.text, documents: query.documents };
-        return keep(question, search, (passages) => ({ passages }));
+        const request = { search: agent.name, query: query.text, documents: query.documents };
+        return record(request, search, (passages) => ({ passages }));
       },
     },
   });
@@ -90,7 +90,7 @@ export function recorder(
     async portsFor(real, bot) {
       const ports = await source.portsFor(real, bot);
       if (bot.mcp.length > 0) signatures = scrub(signaturesOf(bot));
-      return tapped(ports);
+      return recordedPorts(ports);
     },
     beforeTurn: () => void batches.push((batch = { calls: [], isConcurrent: false })),
     recording: () => ({
@@ -102,16 +102,16 @@ export function recorder(
   };
 }
 
-/** Which of two concurrent calls comes first is chance, and must not show in a diff. */
-function inFixedOrder({ calls, isConcurrent }: Batch): Call[] {
-  const answered = calls.flatMap(({ question, answer }) =>
-    answer ? [{ text: textOf(question), call: { ...question, ...answer } }] : [],
+/** Concurrent calls start in any order, so they are sorted to keep the file stable. */
+function inFixedOrder({ calls, isConcurrent }: TurnCalls): RecordedCall[] {
+  const answered = calls.flatMap(({ request, answer }) =>
+    answer ? [{ text: textOf(request), call: { ...request, ...answer } }] : [],
   );
   if (isConcurrent) answered.sort((a, b) => Number(a.text > b.text) - Number(a.text < b.text));
   return answered.map(({ call }) => call);
 }
 
-function answerOfTool(outcome: ToolOutcome): Answer {
+function toolResponse(outcome: ToolOutcome): RecordedResponse {
   const printed = outcome.printed !== '' && { printed: outcome.printed };
   if (!outcome.ok) return { fails: outcome.error, ...printed };
   return { returns: outcome.value, ...printed, state: outcome.state };

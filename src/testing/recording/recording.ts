@@ -3,44 +3,44 @@ import type { ModelReply, ModelRequest, Passage, ToolOffer } from '../../engine/
 import type { Json, JsonObject } from '../../json/json.ts';
 import type { Tool } from '../../program/tool.ts';
 
-/** All that one test had from the world. It holds no secrets, timings, token counts or ids. */
+/** The model calls, tool calls and searches of one test. It holds no secrets, timings, token counts or ids. */
 export interface Recording {
   /** In ISO 8601. */
   now: string;
   /** The default model: `provider/name`, `echo` or `offline`. */
   model: string;
-  /** Of the tools on MCP servers. */
+  /** The signatures of the tools on MCP servers. */
   signatures?: Record<string, Pick<Tool, 'description' | 'parameters' | 'takesMore'>>;
-  calls: Call[];
+  calls: RecordedCall[];
 }
 
-export type Call = Question & Answer;
+export type RecordedCall = RecordedRequest & RecordedResponse;
 
-export type Question =
-  | { prompt: Prompt }
+export type RecordedRequest =
+  | { prompt: RecordedPrompt }
   | { tool: string; args: JsonObject }
   | { search: string; query: string; documents?: string[] };
 
-export type Answer =
-  | { reply: Reply }
+export type RecordedResponse =
+  | { reply: RecordedReply }
   | { returns: Json; printed?: string; state?: JsonObject }
   | { passages: Passage[] }
   | { fails: string; printed?: string };
 
-export interface Prompt extends Pick<ModelRequest, 'system' | 'answer' | 'stop'> {
+export interface RecordedPrompt extends Pick<ModelRequest, 'system' | 'answer' | 'stop'> {
   tools?: ToolOffer[];
   messages: JsonObject[];
 }
 
-export interface Reply {
+export interface RecordedReply {
   text: string;
   calls?: { name: string; arguments: string }[];
-  /** Where it is not `done`. */
+  /** Left out if it is `done`. */
   outcome?: ModelReply['outcome'];
   model: string;
 }
 
-export function promptOf({ system, tools, answer, stop, messages }: ModelRequest): Prompt {
+export function promptOf({ system, tools, answer, stop, messages }: ModelRequest): RecordedPrompt {
   return {
     system,
     ...(tools.length > 0 && { tools }),
@@ -54,7 +54,7 @@ export function promptOf({ system, tools, answer, stop, messages }: ModelRequest
   };
 }
 
-export function replyOf({ text, calls, outcome, model }: ModelReply): Reply {
+export function replyOf({ text, calls, outcome, model }: ModelReply): RecordedReply {
   return {
     text,
     ...withoutIds(calls),
@@ -63,10 +63,10 @@ export function replyOf({ text, calls, outcome, model }: ModelReply): Reply {
   };
 }
 
-/** A question as a person reads it. Two are the same when their texts are. */
-export function textOf(question: Question): string {
+/** A request as a person reads it. Two are the same when their texts are. */
+export function textOf(request: RecordedRequest): string {
   const options = { lineWidth: 0, blockQuote: 'literal', aliasDuplicateObjects: false } as const;
-  return stringify(askedIn(question), options).normalize();
+  return stringify(comparedFields(request), options).normalize();
 }
 
 /** The one whose text has the fewest lines that differ. The first wins a tie. */
@@ -79,16 +79,16 @@ export function closestTo<T extends { text: string }>(text: string, others: T[])
   return others[distances.indexOf(Math.min(...distances))];
 }
 
-function askedIn(question: Question): object {
-  if ('tool' in question) return { tool: question.tool, args: question.args };
-  if ('search' in question) {
-    return { search: question.search, query: question.query, documents: question.documents };
+function comparedFields(request: RecordedRequest): object {
+  if ('tool' in request) return { tool: request.tool, args: request.args };
+  if ('search' in request) {
+    return { search: request.search, query: request.query, documents: request.documents };
   }
-  const { system, tools, answer, stop, messages } = question.prompt;
+  const { system, tools, answer, stop, messages } = request.prompt;
   return { system, tools, answer, stop, messages };
 }
 
-function withoutIds(calls: ModelReply['calls'] = []): Pick<Reply, 'calls'> {
+function withoutIds(calls: ModelReply['calls'] = []): Pick<RecordedReply, 'calls'> {
   if (calls.length === 0) return {};
   return { calls: calls.map((call) => ({ name: call.name, arguments: call.arguments })) };
 }

@@ -3,42 +3,50 @@ import { basename, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { stringify } from 'yaml';
+import { ModelError } from '../../engine/errors.ts';
+import type { TurnEvent } from '../../engine/events.ts';
+import type { Model, ToolOutcome } from '../../engine/ports.ts';
+import type { JsonObject } from '../../json/json.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { Bot } from '../../runtime/bot.ts';
 import { compileToRun } from '../../runtime/compile.ts';
 import { UsageError } from '../../runtime/errors.ts';
-import { TestConversation } from '../conversation.ts';
-import { emptySetup } from '../format/test.ts';
+import { TestConversation, type Exchange, type TestEnvironment } from '../conversation.ts';
+import { TestFault } from '../fault.ts';
+import { emptySetup, type Setup, type ToolStandIn } from '../format/test.ts';
 import { writeTests } from '../format/write.ts';
+import { includes } from '../includes.ts';
 import { observe } from '../observe.ts';
 import { testOf } from '../transcribe.ts';
-import { asInChat, standInsIn, type ChatLog } from './chat-log.ts';
 import { recordingPathOf, writeRecordings } from './file.ts';
 import { recorder } from './recorder.ts';
+import { closestTo, promptOf, textOf } from './recording.ts';
+import { modelsLike } from './replayer.ts';
 import { scrubberOf } from './scrub.ts';
 
-export interface Saved {
+export interface SavedChat {
   files: string[];
   caveat?: string;
 }
 
-/** Plays a chat again as a test would, and writes what happens then. So the test passes. */
+/** Replays a chat as a test and saves the replay, so that the saved test is sure to pass. */
 export async function saveChat(
   chatted: Pick<Bot, 'files' | 'folder' | 'model'>,
   log: ChatLog,
   givenName: string,
   signal: AbortSignal,
-): Promise<Saved> {
+): Promise<SavedChat> {
   const [entry = chatted.folder] = chatted.files;
   const runnable = await compileToRun(entry, {});
   const scrub = scrubberOf(runnable);
-  const finished = scrub(log.exchanges.filter(isKept));
+  const finished = scrub(log.exchanges.filter(isReplayable));
   if (finished.length === 0) throw new UsageError('There is nothing to save yet.');
 
   const events = finished.flatMap((exchange) => exchange.events);
   const now = log.began - (log.began % 1000);
   const setup = { ...emptySetup(), now, tools: standInsIn(events, runnable.bot) };
   const model = chatted.model ?? 'offline';
-  const environment = recorder(asInChat(events, model), now, model, scrub);
+  const environment = recorder(chatEnvironment(events, model), now, model, scrub);
   const conversation = await TestConversation.open(runnable, setup, environment, signal);
   try {
     for (const { move } of finished) await conversation.play(move);
@@ -68,8 +76,8 @@ export async function saveChat(
   };
 }
 
-/** A test can't be interrupted, nor start twice, and a model's outage is no part of a bot. */
-function isKept({ move, events }: ChatLog['exchanges'][number], at: number): boolean {
+/** A test can't express an interruption, a second start or a model's outage. */
+function isReplayable({ move, events }: ChatLog['exchanges'][number], at: number): boolean {
   const isCut = events.some(
     (event) =>
       (event.type === 'end' && event.status === 'interrupted') ||
@@ -94,4 +102,85 @@ function freePath(folder: string, name: string): string {
     const path = join(folder, `${stem}${count > 1 ? `-${count}` : ''}.test.yml`);
     if (!existsSync(path) && !existsSync(recordingPathOf(path))) return path;
   }
+}
+
+/** A chat that ran with trace on. Times are in milliseconds since 1970. */
+export interface ChatLog {
+  began: number;
+  lastHeard: number;
+  exchanges: Pick<Exchange, 'move' | 'events'>[];
+}
+
+interface ToolRun {
+  tool: string;
+  args: JsonObject;
+  outcome: ToolOutcome;
+}
+
+/** The tools' results as stand-ins. One that printed has none, since a stand-in can't print. */
+function standInsIn(events: TurnEvent[], bot: CompiledBot): Setup['tools'] {
+  const runs = toolRunsIn(events, bot);
+  const entries = [...new Set(runs.map(({ tool }) => tool))].flatMap((name) => {
+    const own = runs.filter(({ tool }) => tool === name);
+    if (own.some(({ outcome }) => outcome.printed !== '')) return [];
+    const areDistinct =
+      own.length > 1 && own.every((a) => own.every((b) => a === b || !includes(a.args, b.args)));
+    const standIns = own.map(({ args, outcome }): ToolStandIn => ({
+      ...(areDistinct && { when: args }),
+      ...(outcome.ok ? { returns: outcome.value } : { fails: outcome.error }),
+    }));
+    return [[name, standIns] as const];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Answers as the chat's models and tools did, so that nothing is paid for or done twice. */
+function chatEnvironment(events: TurnEvent[], usualModel: string): TestEnvironment {
+  const modelCalls = events.flatMap((event) => {
+    if (event.type !== 'usage' || !event.call) return [];
+    const { request, reply } = event.call;
+    const [text, kind] = [textOf({ prompt: promptOf(request) }), request.system.split('\n')[0]];
+    return [{ text, kind, reply: { ...reply, model: event.model, usage: event.tokens } }];
+  });
+  // A test has a clock and time zone of its own, so its prompts may differ a little.
+  const complete: Model['complete'] = (request) => {
+    const alike = modelCalls.filter(({ kind }) => kind === request.system.split('\n')[0]);
+    const found = closestTo(textOf({ prompt: promptOf(request) }), alike);
+    if (!found) return Promise.reject(new ModelError('The saved chat has no answer to this.'));
+    modelCalls.splice(modelCalls.indexOf(found), 1);
+    return Promise.resolve(structuredClone(found.reply));
+  };
+  return {
+    async portsFor(real, bot) {
+      await real.connect();
+      const runs = toolRunsIn(events, bot);
+      function call(tool: string, args: JsonObject): Promise<ToolOutcome> {
+        const own = runs.filter((run) => run.tool === tool);
+        const found = own.find((run) => isDeepStrictEqual(run.args, args)) ?? own[0];
+        if (!found) throw new TestFault(`It calls ${tool}, which the chat did not.`);
+        runs.splice(runs.indexOf(found), 1);
+        return Promise.resolve(found.outcome);
+      }
+      const isTrusted = real.ports.tools.isTrusted.bind(real.ports.tools);
+      const model = modelsLike(bot, usualModel, complete);
+      return { ...real.ports, model, tools: { isTrusted, call } };
+    },
+  };
+}
+
+function toolRunsIn(events: TurnEvent[], bot: CompiledBot): ToolRun[] {
+  const asked = new Map<string, JsonObject>();
+  return events.flatMap((event): ToolRun[] => {
+    if (event.type === 'tool_call') asked.set(event.id, event.args);
+    if (event.type !== 'tool_result') return [];
+    const { id, tool, value, error, printed } = event;
+    const { kind = 'agent' } = bot.tools.get(tool)?.origin ?? {};
+    // Neither of these reached a tool.
+    if (kind === 'agent' || error?.startsWith(`Wrong arguments for ${tool}`)) return [];
+    const outcome: ToolOutcome =
+      error !== undefined && value === null
+        ? { ok: false, error, printed }
+        : { ok: true, value, printed };
+    return [{ tool, args: asked.get(id) ?? {}, outcome }];
+  });
 }

@@ -5,7 +5,7 @@ import type { RunnableBot } from '../../runtime/compile.ts';
 /** A copy of some JSON, without secrets. */
 export type Scrub = <T>(value: T) => T;
 
-/** Of one length whatever it hides, so that a new key changes no recording. */
+/** Always the same text, so that changing a key changes no recording. */
 const HIDDEN = '[secret]';
 
 export function scrubberOf({ env, bot }: Pick<RunnableBot, 'env' | 'bot'>): Scrub {

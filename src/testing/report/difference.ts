@@ -1,28 +1,28 @@
 import type { ChalkInstance } from 'chalk';
 import { diffArrays, diffWordsWithSpace, type Change } from 'diff';
-import { counted } from '../../terminal/figures.ts';
-import { spelledOut } from '../../terminal/printable.ts';
+import { countedWithCommas } from '../../terminal/numbers.ts';
+import { escapeInvisible } from '../../terminal/printable.ts';
 import { widthOf } from '../../terminal/wrap.ts';
-import { paletteFor, WIDTH, type Looks } from './palette.ts';
+import { paletteFor, WIDTH, type ReportOptions } from './report.ts';
 
 /** How many equal lines are kept on each side of a change. */
 const CONTEXT = 2;
 /** Past this many edits, two texts are shown whole, since the search is quadratic. */
-const EFFORT = { maxEditLength: 500 };
+const DIFF_LIMIT = { maxEditLength: 500 };
 
 /** Two texts, line by line. Where lines are alike, the words that differ stand out. */
 export function formatDifference(
   { expected, actual }: { expected: string; actual: string },
-  looks: Looks,
+  options: ReportOptions,
 ): string {
-  const paint = paletteFor(looks);
+  const paint = paletteFor(options);
   const [before, after] = [linesOf(expected), linesOf(actual)];
-  const changes = diffArrays(before, after, EFFORT) ?? [
+  const changes = diffArrays(before, after, DIFF_LIMIT) ?? [
     { value: before, added: false, removed: true },
     { value: after, added: true, removed: false },
   ];
   const rows = changes.flatMap(({ value, added, removed }, at) => {
-    if (!added && !removed) return folded(value, at > 0, at < changes.length - 1, paint);
+    if (!added && !removed) return contextRows(value, at > 0, at < changes.length - 1, paint);
     const other = changes[removed ? at + 1 : at - 1];
     const isPaired = other?.value.length === value.length && (other.added || other.removed);
     return value.flatMap((line, index) =>
@@ -32,14 +32,14 @@ export function formatDifference(
   return [`${paint.green('- expected')}  ${paint.red('+ actual')}`, '', ...rows].join('\n');
 }
 
-/** Spelled out, or two lines that differ could look the same. */
+/** Invisible characters are escaped. Otherwise two different lines could look the same. */
 function linesOf(text: string): string[] {
   if (text === '') return [];
-  const lines = spelledOut(text).split('\n');
+  const lines = escapeInvisible(text).split('\n');
   return lines.map((line) => line.trimEnd().padEnd(line.length, '␣'));
 }
 
-function folded(
+function contextRows(
   lines: string[],
   followsChange: boolean,
   leadsToChange: boolean,
@@ -47,7 +47,7 @@ function folded(
 ): string[] {
   const [head, tail] = [followsChange ? CONTEXT : 0, leadsToChange ? CONTEXT : 0];
   const hidden = lines.length - head - tail;
-  const note = `… ${counted(hidden, 'equal line')}`;
+  const note = `… ${countedWithCommas(hidden, 'equal line')}`;
   const kept = hidden > 1 ? [...lines.slice(0, head), note, ...lines.slice(head + hidden)] : lines;
   return kept.map((line) => paint.dim(`  ${line}`.trimEnd()));
 }
@@ -59,7 +59,7 @@ function changedRows(
   paint: ChalkInstance,
 ): string[] {
   const [sign, tone] = isActual ? ['+', paint.red] : ['-', paint.green];
-  const pair = isActual ? wordsOf(other, line) : wordsOf(line, other);
+  const pair = isActual ? wordDiff(other, line) : wordDiff(line, other);
   if (!pair) return [tone(`${sign} ${line}`)];
   const words = pair.filter(({ added, removed }) => (isActual ? !removed : !added));
   const isChanged = ({ added, removed }: Change): boolean => added || removed;
@@ -70,10 +70,10 @@ function changedRows(
   return [row, `  ${carets.join('')}`.trimEnd()];
 }
 
-/** Nothing for lines with little in common, where marks would only be noise. */
-function wordsOf(before: string | undefined, after: string | undefined): Change[] | undefined {
+/** Undefined for lines with little in common, where highlights would only be noise. */
+function wordDiff(before: string | undefined, after: string | undefined): Change[] | undefined {
   if (before === undefined || after === undefined) return undefined;
-  const words = diffWordsWithSpace(before, after, EFFORT);
+  const words = diffWordsWithSpace(before, after, DIFF_LIMIT);
   const shared = words?.filter(({ added, removed }) => !added && !removed) ?? [];
   const length = shared.reduce((sum, { value }) => sum + value.length, 0);
   return length * 2 >= Math.min(before.length, after.length) ? words : undefined;

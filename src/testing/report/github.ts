@@ -3,14 +3,13 @@ import { annotationOf } from '../../check/formats/github.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { printable } from '../../terminal/printable.ts';
 import { formatDifference } from './difference.ts';
-import { formatOutcome, formatVerdict } from './overview.ts';
-import { failedRunOf, type Report, type Verdict } from './report.ts';
-import { diagnosticOf } from './text.ts';
+import { failedRunOf, type TestReport, type TestVerdict } from './report.ts';
+import { diagnosticOf, formatOutcome, formatTestLine } from './text.ts';
 
 const PLAIN = { color: false };
 
 /** The text report for the log, and each failure on its line. `root` is the checkout. */
-export function asGithub(report: Report, root: string): string {
+export function formatGithub(report: TestReport, root: string): string {
   const { verdicts, broken } = report;
   const diagnostics = [
     ...verdicts.flatMap(diagnosticsOf),
@@ -21,14 +20,14 @@ export function asGithub(report: Report, root: string): string {
   return [
     ...diagnostics.map((each) => printable(annotationOf(each, root))),
     `::stop-commands::${token}`,
-    ...verdicts.map((each, at) => formatVerdict(each, verdicts[at - 1], PLAIN)),
+    ...verdicts.map((each, at) => formatTestLine(each, verdicts[at - 1], PLAIN)),
     '',
     formatOutcome(report, PLAIN),
     `::${token}::`,
   ].join('\n');
 }
 
-function diagnosticsOf(verdict: Verdict): Diagnostic[] {
+function diagnosticsOf(verdict: TestVerdict): Diagnostic[] {
   return (failedRunOf(verdict)?.failures ?? []).map((failure) => {
     const diagnostic = diagnosticOf(failure, verdict.test);
     const difference = failure.difference ? formatDifference(failure.difference, PLAIN) : '';

@@ -1,7 +1,7 @@
 import type { Exchange } from '../conversation.ts';
 import type { Failure } from '../fault.ts';
 import { passesIn } from '../result.ts';
-import { failedRunOf, timeOf, type Report, type Verdict } from './report.ts';
+import { failedRunOf, timeOf, type TestReport, type TestVerdict } from './report.ts';
 
 interface JsonTest {
   bot: string;
@@ -18,10 +18,10 @@ interface JsonTest {
 }
 
 /** The events that only a trace has. */
-const TRACED = new Set(['delta', 'step', 'prompt', 'progress']);
+const TRACE_ONLY = new Set(['delta', 'step', 'prompt', 'progress']);
 
 /** Scripts read this, so fields may be added, but any other change takes a new version. */
-export function asJson({ verdicts, broken, untested, ms }: Report): object {
+export function jsonReport({ verdicts, broken, untested, ms }: TestReport): object {
   const passed = verdicts.filter(({ hasPassed }) => hasPassed).length;
   return {
     version: 1,
@@ -34,7 +34,7 @@ export function asJson({ verdicts, broken, untested, ms }: Report): object {
   };
 }
 
-function testOf(verdict: Verdict): JsonTest {
+function testOf(verdict: TestVerdict): JsonTest {
   const { bot, file, test, results, hasPassed } = verdict;
   const failed = failedRunOf(verdict);
   return {
@@ -50,7 +50,7 @@ function testOf(verdict: Verdict): JsonTest {
     failures: failed?.failures ?? [],
     conversation: failed?.exchanges.map(({ move, events }) => ({
       move,
-      events: events.filter(({ type }) => !TRACED.has(type)),
+      events: events.filter(({ type }) => !TRACE_ONLY.has(type)),
     })),
   };
 }

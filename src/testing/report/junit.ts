@@ -1,12 +1,12 @@
 import XmlBuilder from 'fast-xml-builder';
-import { failedRunOf, timeOf, type Report, type Verdict } from './report.ts';
+import { failedRunOf, timeOf, type TestReport, type TestVerdict } from './report.ts';
 import { formatResult } from './text.ts';
 
 /** XML has no way to write these, not even as references. */
 const NOT_XML = /(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu;
 
 /** A suite for each test file, and one for each bot that has errors. */
-export function asJunit({ verdicts, broken, texts, ms }: Report): string {
+export function formatJunit({ verdicts, broken, texts, ms }: TestReport): string {
   const files = [...new Set(verdicts.map(({ file }) => file))];
   const suites = files.map((file) => {
     const own = verdicts.filter((verdict) => verdict.file === file);
@@ -52,7 +52,7 @@ export function asJunit({ verdicts, broken, texts, ms }: Report): string {
   });
 }
 
-function caseOf(verdict: Verdict, texts: Report['texts']): object {
+function caseOf(verdict: TestVerdict, texts: TestReport['texts']): object {
   const { file, test, results } = verdict;
   const failed = failedRunOf(verdict);
   return {
@@ -68,7 +68,7 @@ function caseOf(verdict: Verdict, texts: Report['texts']): object {
   };
 }
 
-function failuresIn(verdicts: Verdict[]): number {
+function failuresIn(verdicts: TestVerdict[]): number {
   return verdicts.filter(({ hasPassed }) => !hasPassed).length;
 }
 

@@ -7,13 +7,13 @@ import type { Instruction } from '../../program/instruction.ts';
 import { textMatching } from './text-matching.ts';
 
 /** A part of a value that comes from outside the steps. */
-export interface Reference {
+export interface ValuePath {
   /** `arg:VARIABLE`, `input`, or the key of a call's result. */
   source: string;
   path: (string | number)[];
 }
 
-export interface Read extends Reference {
+export interface ValueRead extends ValuePath {
   /** Values on either side of what the step tests. Empty if it only passes the value on. */
   values: Json[];
   /** The type of the arg or parameter that it goes to. */
@@ -21,21 +21,21 @@ export interface Read extends Reference {
 }
 
 /** The value at `to` is copied from the one at `from`. */
-interface Copy {
-  from: Reference;
-  to: Reference;
+interface ValueCopy {
+  from: ValuePath;
+  to: ValuePath;
 }
 
 /** For values that are compared with another unknown: by size, and for equality. */
-const SPREAD = [100, 1, 100_000];
-const SHARED = '1234';
+const ORDERING_SAMPLES = [100, 1, 100_000];
+const EQUALITY_SAMPLE = '1234';
 const USUAL_NUMBER = 2;
-const MOST_COPIES = 4;
-const MOST_TRACED = 2000;
+const MAX_COPY_DEPTH = 4;
+const MAX_TRACED = 2000;
 const DAY = 86_400_000;
 
 /** All that a bot's steps read, traced back through `set`, `for` and calls to where it came from. */
-export function readsOf(bot: CompiledBot): Read[] {
+export function readsOf(bot: CompiledBot): ValueRead[] {
   const agents = [...bot.agents.values()];
   const copies = agents.flatMap(({ name, program, ...agent }) => [
     ...program.flatMap((step) => copiesIn(step, name, bot)),
@@ -54,7 +54,7 @@ export function readsOf(bot: CompiledBot): Read[] {
     .filter((step) => step.op === 'set')
     .filter(({ value }) => value.kind === 'binary');
   const reads = [...latest];
-  for (let round = 0; round < MOST_COPIES; round += 1) {
+  for (let round = 0; round < MAX_COPY_DEPTH; round += 1) {
     latest = distinct(
       latest.flatMap((read) => [
         ...copies.flatMap((copy) => tracedBack(read, copy)),
@@ -64,13 +64,13 @@ export function readsOf(bot: CompiledBot): Read[] {
             : [],
         ),
       ]),
-    ).slice(0, MOST_TRACED);
+    ).slice(0, MAX_TRACED);
     reads.push(...latest);
   }
   return distinct(reads);
 }
 
-function referenceOf(expression: Expression): Reference | undefined {
+function referenceOf(expression: Expression): ValuePath | undefined {
   if (expression.kind === 'arg') return argAt(expression.variable);
   if (expression.kind === 'result') return { source: expression.of, path: [] };
   if (expression.kind === 'input') return { source: 'input', path: [] };
@@ -80,7 +80,7 @@ function referenceOf(expression: Expression): Reference | undefined {
   return outer && { ...outer, path: [...outer.path, typeof key === 'string' ? key : 0] };
 }
 
-export function argAt(variable: string): Reference {
+export function argAt(variable: string): ValuePath {
   return { source: `arg:${variable}`, path: [] };
 }
 
@@ -88,7 +88,7 @@ export function distinct<Item>(items: Item[]): Item[] {
   return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
 }
 
-export function readsInStep(step: Instruction): Read[] {
+export function readsInStep(step: Instruction): ValueRead[] {
   const condition = step.op === 'branch' ? step.condition : step.op === 'ask' && step.until;
   const list = step.op === 'each' && referenceOf(step.items);
   return [
@@ -99,7 +99,7 @@ export function readsInStep(step: Instruction): Read[] {
   ];
 }
 
-function typedArgumentsOf(step: Instruction, bot: CompiledBot): Read[] {
+function typedArgumentsOf(step: Instruction, bot: CompiledBot): ValueRead[] {
   if (step.op !== 'callTool') return [];
   return step.args.flatMap(({ name, value }) => {
     const reference = referenceOf(value);
@@ -109,7 +109,7 @@ function typedArgumentsOf(step: Instruction, bot: CompiledBot): Read[] {
 }
 
 /** `values` are those that are wanted of the expression as a whole. */
-function readsIn(expression: Expression, values: Json[]): Read[] {
+function readsIn(expression: Expression, values: Json[]): ValueRead[] {
   const reference = referenceOf(expression);
   if (reference) return [{ ...reference, values }];
   if (expression.kind === 'match') {
@@ -117,22 +117,26 @@ function readsIn(expression: Expression, values: Json[]): Read[] {
     return readsIn(expression.subject, [...(text === undefined ? [] : [text]), 'other', '0']);
   }
   if (expression.kind === 'unary') {
-    return readsIn(expression.operand, expression.operator === 'len' ? sized(values) : values);
+    return readsIn(
+      expression.operand,
+      expression.operator === 'len' ? listsOfLength(values) : values,
+    );
   }
   if (expression.kind !== 'binary') return childrenOf(expression).flatMap((it) => readsIn(it, []));
 
   const { operator, left, right } = expression;
-  const facing = (other: Expression): Json[] => {
+  const valuesAgainst = (other: Expression): Json[] => {
     const constants = constantsOf(other);
     if (operator === 'and' || operator === 'or' || operator === 'pop') return values;
     if (operator === '==' || operator === '!=') {
-      return constants.length > 0 ? constants.flatMap(withAnother) : [SHARED, 1];
+      return constants.length > 0 ? constants.flatMap(withAnother) : [EQUALITY_SAMPLE, 1];
     }
     if (operator === 'in') {
-      const members = constants.length > 0 ? constants.flat() : [SHARED];
+      const members = constants.length > 0 ? constants.flat() : [EQUALITY_SAMPLE];
       return [...members, 'other'].map((it) => (other === left && !constants[0] ? [it] : it));
     }
-    if (/[<>]/.test(operator)) return constants.length > 0 ? constants.flatMap(around) : SPREAD;
+    if (/[<>]/.test(operator))
+      return constants.length > 0 ? constants.flatMap(around) : ORDERING_SAMPLES;
     const isText = constants.some((constant) => typeof constant === 'string');
     const known = typeof constants[0] === 'number' ? constants[0] : USUAL_NUMBER;
     const solved = values
@@ -141,7 +145,7 @@ function readsIn(expression: Expression, values: Json[]): Read[] {
       .filter(Number.isFinite);
     return isText ? [] : [USUAL_NUMBER, ...solved.flatMap((it) => [Math.ceil(it), it])];
   };
-  return [...readsIn(left, facing(right)), ...readsIn(right, facing(left))];
+  return [...readsIn(left, valuesAgainst(right)), ...readsIn(right, valuesAgainst(left))];
 }
 
 /** The operand that gives this result, beside the `known` one. */
@@ -175,15 +179,15 @@ function around(value: Json): Json[] {
 }
 
 /** Lists of these lengths. Where text is wanted, their items are its letters. */
-function sized(lengths: Json[]): Json[] {
+function listsOfLength(lengths: Json[]): Json[] {
   return lengths
     .map(Number)
     .filter((length) => Number.isInteger(length) && length >= 0 && length <= 300)
     .map((length) => Array.from({ length }, () => 'a'));
 }
 
-function copiesIn(step: Instruction, agent: string, bot: CompiledBot): Copy[] {
-  const copy = (value: Expression, to: Reference, ...more: number[]): Copy[] => {
+function copiesIn(step: Instruction, agent: string, bot: CompiledBot): ValueCopy[] {
+  const copy = (value: Expression, to: ValuePath, ...more: number[]): ValueCopy[] => {
     const from = referenceOf(value);
     return from ? [{ from: { ...from, path: [...from.path, ...more] }, to }] : [];
   };
@@ -200,7 +204,7 @@ function copiesIn(step: Instruction, agent: string, bot: CompiledBot): Copy[] {
   });
 }
 
-function tracedBack(read: Read, { from, to }: Copy): Read[] {
+function tracedBack(read: ValueRead, { from, to }: ValueCopy): ValueRead[] {
   if (read.source !== to.source || from.source === to.source) return [];
   if (to.path.some((key, index) => read.path[index] !== key)) return [];
   const path = [...from.path, ...read.path.slice(to.path.length)];

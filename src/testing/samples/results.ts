@@ -1,10 +1,10 @@
 import { isJsonObject, own, type Json } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { Setup } from '../format/test.ts';
-import { readsOf, type Read } from './reads.ts';
+import { readsOf, type ValueRead } from './reads.ts';
 import { sampleOf } from './sample.ts';
 
-/** Keys of a call's result that say how it went, and are no part of what it returns. */
+/** Keys of a call's result that hold its status, and are not part of the returned value. */
 const OUTCOMES = new Set<unknown>(['success', 'error', 'declined']);
 
 /** For each tool that runs code, a success with all the parts that the bot's steps read. */
@@ -22,15 +22,15 @@ export function standInsFor(bot: CompiledBot): Setup['tools'] {
 }
 
 /** What is read of the value that a call returns, with paths from that value. */
-export function partsRead(reads: Read[], source: string): Read[] {
+export function partsRead(reads: ValueRead[], source: string): ValueRead[] {
   return reads
     .filter((read) => read.source === source && !OUTCOMES.has(read.path[0]))
     .map((read) => (read.path[0] === 'result' ? { ...read, path: read.path.slice(1) } : read));
 }
 
-/** A value that has something at each of these paths: what a step tests for, where one does. */
-export function valueFor(reads: Read[]): Json | undefined {
-  const weightOf = ({ values, schema }: Read): number =>
+/** A value with something at each of these paths. If a step tests for a value there, that one is used. */
+export function valueFor(reads: ValueRead[]): Json | undefined {
+  const weightOf = ({ values, schema }: ValueRead): number =>
     values.some((value) => value !== null) ? 2 : Number(schema !== undefined);
   return reads
     .toSorted((a, b) => a.path.length - b.path.length || weightOf(a) - weightOf(b))
@@ -41,7 +41,7 @@ export function valueFor(reads: Read[]): Json | undefined {
     }, undefined);
 }
 
-export function withPart(whole: Json | undefined, path: Read['path'], part: Json): Json {
+export function withPart(whole: Json | undefined, path: ValueRead['path'], part: Json): Json {
   const [key, ...rest] = path;
   if (key === undefined) return part;
   if (typeof key === 'number') {

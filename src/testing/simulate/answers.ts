@@ -9,9 +9,8 @@ import { partsOf } from '../../program/effects.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { Move } from '../format/test.ts';
 import type { Random } from '../samples/random.ts';
-import { sampleOf } from '../samples/sample.ts';
+import { sampleOf, wordsFor } from '../samples/sample.ts';
 import { textMatching } from '../samples/text-matching.ts';
-import { wordsFor } from '../samples/words.ts';
 
 const FREE_TEXT = ['Alex', 'Something else'];
 

@@ -3,7 +3,7 @@ import { phraseOf } from '../../language/phrases.ts';
 import { TestConversation, type TestEnvironment } from '../conversation.ts';
 import type { Move, TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
-import { withOwnServers } from '../recording/isolation.ts';
+import { withCopiedMcpTools } from '../recording/isolation.ts';
 import { isJudged, isReached, type Goal } from './goal.ts';
 import { OutOfCalls } from './meter.ts';
 import type { Stage } from './replay.ts';
@@ -44,7 +44,7 @@ export async function converse(
   const turns: TestTurn[] = [];
   const visited = new Set<string>();
   const conversation = await TestConversation.open(
-    withOwnServers(runnable),
+    withCopiedMcpTools(runnable),
     scene.setup,
     environment,
     signal,

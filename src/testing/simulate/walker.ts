@@ -2,7 +2,7 @@ import { placeOf, type State } from '../../engine/state.ts';
 import { instructionAt, type CompiledBot } from '../../program/bot.ts';
 import type { Move } from '../format/test.ts';
 import { oneOf, type Random } from '../samples/random.ts';
-import { wordsFor } from '../samples/words.ts';
+import { wordsFor } from '../samples/sample.ts';
 import { properAnswers, requestsOpenTo, saying, wordsForArg } from './answers.ts';
 import { valuesWantedBy, type Goal } from './goal.ts';
 import type { Manner, User } from './user.ts';

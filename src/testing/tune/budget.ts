@@ -31,11 +31,11 @@ export class Budget {
     return true;
   }
 
-  /** Runs tests live until so many have failed. Undefined when the calls run out first. */
+  /** Runs tests live, and stops after `maxFailures` failures. Undefined when the calls run out first. */
   async run(
     runnable: RunnableBot,
     tests: Test[],
-    mostFailures = Infinity,
+    maxFailures = Infinity,
   ): Promise<TestResult[] | undefined> {
     const results: TestResult[] = [];
     for (const test of tests) {
@@ -46,7 +46,7 @@ export class Budget {
       // An outage says nothing about a prompt, so it must not count against one.
       if (stop instanceof ModelError) throw stop;
       if (stop) return undefined;
-      if (results.length - passesIn(results) >= mostFailures) break;
+      if (results.length - passesIn(results) >= maxFailures) break;
     }
     return results;
   }

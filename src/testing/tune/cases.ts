@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { Expectation, Test } from '../format/test.ts';
-import type { Site } from './target.ts';
+import type { PromptSite } from './target.ts';
 
-export interface Split<Case = Test> {
+export interface CaseSplit<Case = Test> {
   training: Case[];
   heldOut: Case[];
 }
 
 /** Halves that depend on the seed and the names alone. */
-export function split<Case extends { name: string }>(cases: Case[], seed: number): Split<Case> {
+export function split<Case extends { name: string }>(cases: Case[], seed: number): CaseSplit<Case> {
   const order = shuffled(cases, seed, ({ name }) => name);
   const half = Math.ceil(order.length / 2);
   return { training: order.slice(0, half), heldOut: order.slice(half) };
@@ -31,10 +31,10 @@ export function shuffled<Item>(
 }
 
 /**
- * Whether a test starts at the site's agent or expects something of it, or does so of an agent that
- * calls it. Whom an ensemble would choose can't be known without a model.
+ * Whether a test starts at, or has an expectation about, the site's agent or an agent that calls it.
+ * An ensemble's members don't count, since routing needs a model.
  */
-export function exercises(test: Test, site: Site, bot: CompiledBot): boolean {
+export function exercises(test: Test, site: PromptSite, bot: CompiledBot): boolean {
   if (test.setup.offline) return false;
   const expectations = test.turns.flatMap((turn) => turn.expectations);
   const reached = new Set([
@@ -50,8 +50,8 @@ export function exercises(test: Test, site: Site, bot: CompiledBot): boolean {
   return false;
 }
 
-/** A guess at the model calls of some tests: one a message, expected tool call and judgement. */
-export function callsLikelyFor(tests: Test[]): number {
+/** Assumes one model call for each message, each expected tool call and each `judge`. */
+export function estimateCalls(tests: Test[]): number {
   const counts = tests.flatMap(({ turns, always }) =>
     turns.map(({ expectations }) =>
       [...expectations, ...always].reduce(

@@ -4,10 +4,10 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { applyEdits } from '../../check/fixing/edit.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { encodingOf } from '../../system/decode.ts';
-import type { WrittenValue } from './value.ts';
+import type { WrittenValue } from './target.ts';
 
 /** A file as it is saved, and as it would be. */
-export interface Change {
+export interface FileChange {
   /** Absolute. */
   path: string;
   before: string;
@@ -20,11 +20,11 @@ export interface Patch {
   root: string;
 }
 
-/** Reads the values' files once, and gives what new texts for the values would make of them. */
+/** Reads the values' files once. Returns a function from new texts for the values to changed files. */
 export function editorOf(
   values: WrittenValue[],
   compiled: ReadonlyMap<string, string>,
-): (texts: string[]) => Change[] {
+): (texts: string[]) => FileChange[] {
   const saved = [...new Set(values.map(({ file }) => file))].map((file) => {
     const bytes = readFileSync(file);
     if (encodingOf(bytes) === 'utf-8') return { file, bytes };
@@ -45,8 +45,8 @@ export function editorOf(
     });
 }
 
-/** Its paths start from the working folder, unless they would have to leave it, as git forbids. */
-export function patchOf(changes: Change[]): Patch {
+/** Paths are relative to the working folder, unless that needs `..`, which git forbids. */
+export function patchOf(changes: FileChange[]): Patch {
   const holdsAll = (folder: string): boolean =>
     changes.every(({ path }) => {
       const way = relative(folder, path);

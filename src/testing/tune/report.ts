@@ -1,15 +1,15 @@
 import { diffLines } from 'diff';
 import { hasPassed, passesIn } from '../result.ts';
-import type { Attempt } from './search.ts';
-import type { Comparison, Tuning } from './tune.ts';
+import type { TuneAttempt } from './search.ts';
+import type { Comparison, TuneResult } from './tune.ts';
 
-export function describeAttempt(attempt: Attempt): string {
+export function describeAttempt(attempt: TuneAttempt): string {
   const label = `  ${attempt.kind.padEnd(9)}`;
   if ('dropped' in attempt) return `${label} dropped: ${attempt.dropped}`;
   return `${label} ${attempt.passed} of ${attempt.tried} passed${attempt.isBest ? ', the best so far' : ''}`;
 }
 
-export function describeTuning(tuning: Tuning): string {
+export function describeTuning(tuning: TuneResult): string {
   if (tuning.kind !== 'scored') {
     return tuning.kind === 'no-winner'
       ? 'No candidate beat the original on the training cases. Try a stronger --teacher, or a larger --budget.'
@@ -42,16 +42,16 @@ function scores({ before, after }: Comparison): string {
 
 function changesIn({ before, after }: Comparison): string {
   const passedBefore = before.map(hasPassed);
-  const mended = after.filter((each, at) => hasPassed(each) && !passedBefore[at]).length;
+  const fixed = after.filter((each, at) => hasPassed(each) && !passedBefore[at]).length;
   const broken = after.filter((each, at) => !hasPassed(each) && passedBefore[at]).length;
-  const counts = `It mends ${mended} and breaks ${broken}`;
-  if (mended <= broken) return `${counts}.`;
-  const percent = Math.round(100 * chanceOf(mended, mended + broken));
+  const counts = `It mends ${fixed} and breaks ${broken}`;
+  if (fixed <= broken) return `${counts}.`;
+  const percent = Math.round(100 * signTest(fixed, fixed + broken));
   return `${counts}; luck alone does as well in ${percent < 1 ? 'under 1' : percent}% of runs.`;
 }
 
 /** The sign test: the chance of so many heads or more, in so many tosses of a coin. */
-function chanceOf(heads: number, tosses: number): number {
+function signTest(heads: number, tosses: number): number {
   let [exactly, sum] = [0.5 ** tosses, 0];
   for (let count = tosses; count >= heads; count--) {
     sum += exactly;

@@ -1,50 +1,57 @@
+import { resolve } from 'node:path';
+import { isError } from '../../check/check.ts';
+import { compileBot } from '../../compiler/compile.ts';
 import type { Model } from '../../engine/ports.ts';
+import type { Agent } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
+import { tidy } from '../../system/decode.ts';
 import type { Test } from '../format/test.ts';
 import { hasPassed, passesIn, type TestResult } from '../result.ts';
 import type { Budget } from './budget.ts';
 import { shuffled } from './cases.ts';
-import { demonstrationsIn, EXAMPLES, examplesFrom } from './demonstrations.ts';
-import { draftOf } from './draft.ts';
-import type { Change } from './patch.ts';
-import type { Site } from './target.ts';
+import { demonstrationsIn, EXAMPLES_HEADING, examplesFrom } from './demonstrations.ts';
+import type { FileChange } from './patch.ts';
+import type { PromptSite } from './target.ts';
 import { rewrite } from './teacher.ts';
 import { hasSameTags } from './template.ts';
 
 /** A text for each site, and how the bot did with them on the training cases. */
-export interface Candidate {
+export interface PromptCandidate {
   texts: string[];
   runnable: RunnableBot;
   results: TestResult[];
 }
 
-export type Attempt = { kind: 'original' | 'rewrite' | 'examples' } & (
+export type TuneAttempt = { kind: 'original' | 'rewrite' | 'examples' } & (
   { passed: number; tried: number; isBest: boolean } | { dropped: string }
 );
 
-/** All that a search has to work with. The held-out cases are no part of it. */
-export interface Search {
-  sites: Site[];
+/** A search never sees the held-out cases. */
+export interface SearchContext {
+  sites: PromptSite[];
   training: Test[];
-  /** The calls that one run of them took. */
+  /** The model calls that one run of the training cases took. */
   cost: number;
   budget: Budget;
   teacher: Model;
   seed: number;
-  edit: (texts: string[]) => Change[];
-  onAttempt: (attempt: Attempt) => void;
+  edit: (texts: string[]) => FileChange[];
+  onAttempt: (attempt: TuneAttempt) => void;
   signal: AbortSignal;
 }
 
-const MOST_CANDIDATES = 12;
+const MAX_CANDIDATES = 12;
 
-/** Climbs from the original, by turns with rewritten instructions and with other examples. */
-export async function findBest(original: Candidate, search: Search): Promise<Candidate> {
+/** Hill climbing from the original. Rounds alternate between rewritten instructions and new examples. */
+export async function findBest(
+  original: PromptCandidate,
+  search: SearchContext,
+): Promise<PromptCandidate> {
   const { sites, training, budget, onAttempt } = search;
   const seen = new Set([JSON.stringify(original.texts)]);
   const passing = original.results.filter(hasPassed);
   let best = original;
-  for (let round = 0; round < MOST_CANDIDATES; round++) {
+  for (let round = 0; round < MAX_CANDIDATES; round++) {
     const failures = training.length - passesIn(best.results);
     const kind = round % 2 === 0 ? 'rewrite' : 'examples';
     if (failures === 0 || budget.left < search.cost + (kind === 'rewrite' ? sites.length : 0))
@@ -65,7 +72,7 @@ export async function findBest(original: Candidate, search: Search): Promise<Can
       continue;
     }
 
-    // With as many failures as the best has, it can no longer win.
+    // The run stops at as many failures as the best candidate has, since it can't win after that.
     const results = await budget.run(runnable, training, failures);
     if (!results) {
       onAttempt({ kind, dropped: 'the calls for training ran out' });
@@ -81,16 +88,20 @@ export async function findBest(original: Candidate, search: Search): Promise<Can
 
 async function compiled(
   texts: string[],
-  original: Candidate,
-  { edit }: Search,
+  original: PromptCandidate,
+  { edit }: SearchContext,
 ): Promise<RunnableBot | string> {
   const keepsTags = texts.every((text, at) => hasSameTags(text, original.texts[at] ?? ''));
   return keepsTags
-    ? draftOf(original.runnable, edit(texts))
+    ? compileDraft(original.runnable, edit(texts))
     : "it does not keep the template's slots and partials";
 }
 
-async function rewritten(best: Candidate, seed: string, search: Search): Promise<string[]> {
+async function rewritten(
+  best: PromptCandidate,
+  seed: string,
+  search: SearchContext,
+): Promise<string[]> {
   const { sites, budget, teacher, signal } = search;
   const failures = best.results.filter((each) => !hasPassed(each));
   const texts = [...best.texts];
@@ -106,10 +117,10 @@ async function rewritten(best: Candidate, seed: string, search: Search): Promise
 }
 
 function withExamples(
-  best: Candidate,
+  best: PromptCandidate,
   passing: TestResult[],
   seed: string,
-  sites: Site[],
+  sites: PromptSite[],
 ): string[] {
   return sites.map((site, at) => {
     const text = best.texts[at] ?? '';
@@ -119,7 +130,7 @@ function withExamples(
   });
 }
 
-function hasReached({ exchanges }: TestResult, { agent, step }: Site): boolean {
+function hasReached({ exchanges }: TestResult, { agent, step }: PromptSite): boolean {
   return exchanges
     .flatMap(({ events }) => events)
     .some((event) => event.type === 'step' && event.agent === agent.name && event.id === step?.id);
@@ -127,7 +138,7 @@ function hasReached({ exchanges }: TestResult, { agent, step }: Site): boolean {
 
 /** The examples of an earlier tuning are found again, so that they don't pile up. */
 function partsOf(text = ''): { instructions: string; examples: string } {
-  const at = `\n${text}`.indexOf(`\n${EXAMPLES}\n`);
+  const at = `\n${text}`.indexOf(`\n${EXAMPLES_HEADING}\n`);
   return at < 0
     ? { instructions: text, examples: '' }
     : { instructions: text.slice(0, at).trimEnd(), examples: text.slice(at) };
@@ -135,4 +146,38 @@ function partsOf(text = ''): { instructions: string; examples: string } {
 
 function joined(instructions: string, examples: string): string {
   return [instructions, examples].filter(Boolean).join('\n\n');
+}
+
+/** The bot with the prompts of the changed files, or the message of their first compile error. */
+async function compileDraft(
+  runnable: RunnableBot,
+  changes: FileChange[],
+): Promise<RunnableBot | string> {
+  const texts = new Map(runnable.texts);
+  for (const file of texts.keys()) {
+    const change = changes.find(({ path }) => path === resolve(file));
+    if (change) texts.set(file, tidy(change.after));
+  }
+  const [entry = ''] = texts.keys();
+  const { bot, diagnostics } = await compileBot(entry, { texts, hasModel: true });
+  const error = diagnostics.find(isError);
+  if (error ?? !bot) return error?.message ?? 'the bot does not compile';
+  const agents = [...runnable.bot.agents].map(([name, agent]): [string, Agent] => [
+    name,
+    withPromptsOf(bot.agents.get(name) ?? agent, agent),
+  ]);
+  return { ...runnable, bot: { ...runnable.bot, agents: new Map(agents) } };
+}
+
+function withPromptsOf(draft: Agent, agent: Agent): Agent {
+  const program = agent.program.map((step) => {
+    const drafted = draft.program.find(({ id }) => id === step.id);
+    const purpose = drafted?.op === 'callTool' ? drafted.infer?.purpose : undefined;
+    return step.op === 'callTool' && purpose
+      ? { ...step, infer: { ...step.infer, purpose } }
+      : step;
+  });
+  return agent.type === 'llm' && draft.type === 'llm'
+    ? { ...agent, program, prompt: draft.prompt }
+    : { ...agent, program };
 }

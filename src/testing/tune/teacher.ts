@@ -3,36 +3,36 @@ import type { TurnEvent } from '../../engine/events.ts';
 import type { Model, ModelRequest } from '../../engine/ports.ts';
 import type { Exchange } from '../conversation.ts';
 import type { TestResult } from '../result.ts';
-import type { Site } from './target.ts';
+import type { PromptSite } from './target.ts';
 import { asTemplate, tagsOf } from './template.ts';
 
-const MOST_FAILURES = 6;
-const LONGEST_LINE = 400;
+const MAX_FAILURES = 6;
+const MAX_LINE_LENGTH = 400;
 
-/** A model's rewrite of a site's instructions, as a template. Undefined if it gave no whole one. */
+/** A model's rewrite of a site's instructions, as a template. Undefined if it is empty or cut off. */
 export async function rewrite(
   teacher: Model,
-  lesson: Lesson,
+  request: RewriteRequest,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { text, outcome } = await teacher.complete(requestFor(lesson), {
+  const { text, outcome } = await teacher.complete(requestFor(request), {
     signal,
     warn: () => undefined,
   });
   const bare = text
     .trim()
     .replace(/^```.*\n([^]*)\n```$|^<instructions>([^]*)<\/instructions>$/, '$1$2');
-  return (outcome === 'done' && asTemplate(bare, lesson.instructions)) || undefined;
+  return (outcome === 'done' && asTemplate(bare, request.instructions)) || undefined;
 }
 
-export interface Lesson {
-  site: Site;
+export interface RewriteRequest {
+  site: PromptSite;
   instructions: string;
   /** Of training cases only. */
   failed: TestResult[];
 }
 
-function requestFor({ site: { agent, step }, instructions, failed }: Lesson): ModelRequest {
+function requestFor({ site: { agent, step }, instructions, failed }: RewriteRequest): ModelRequest {
   const tags = tagsOf(instructions);
   const parts = [
     step
@@ -41,7 +41,7 @@ function requestFor({ site: { agent, step }, instructions, failed }: Lesson): Mo
     agent.description && `The agent's purpose: ${agent.description}`,
     `<instructions>\n${instructions}\n</instructions>`,
     'With them, these tests failed.',
-    ...failed.slice(0, MOST_FAILURES).map((each) => `<test>\n${accountOf(each)}\n</test>`),
+    ...failed.slice(0, MAX_FAILURES).map((each) => `<test>\n${describeFailure(each)}\n</test>`),
     tags.length > 0 &&
       `These tags are filled in later. Keep each exactly as it is, and add none: ${tags.join(' ')}`,
     'Write the improved instructions.',
@@ -54,7 +54,7 @@ function requestFor({ site: { agent, step }, instructions, failed }: Lesson): Mo
   };
 }
 
-function accountOf({ test, exchanges, failures }: TestResult): string {
+function describeFailure({ test, exchanges, failures }: TestResult): string {
   const { args } = test.setup;
   const lines = [
     ...(Object.keys(args).length > 0 ? [`Args: ${JSON.stringify(args)}`] : []),
@@ -67,7 +67,7 @@ function accountOf({ test, exchanges, failures }: TestResult): string {
   return lines
     .map((line) =>
       line
-        .slice(0, LONGEST_LINE)
+        .slice(0, MAX_LINE_LENGTH)
         .replace(/\p{Cs}/gu, '')
         .replace(/\s+/g, ' ')
         .replaceAll('</', '<\\/'),

@@ -1,13 +1,13 @@
 import { slotsOf } from '../../compiler/expressions/slots.ts';
 
 const TAG = /(?<!\\)\{\{(?:!--[^]*?--\}\}|(?:(?!\{\{)[^])*?\}\}+)/g;
-const OPENING = /\\*(\{\{|\$\{(?!\{))/g;
-/** What a reviewer would not see, and what YAML or the template's parser keeps for itself. */
-const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_C}\p{NChar}\ufeff]/gu;
+const TAG_START = /\\*(\{\{|\$\{(?!\{))/g;
+/** Characters that a reviewer would not see, or that YAML or the template parser reserves. */
+const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_C}\p{NChar}\ufeff]/gu;
 
 /** Text that a template prints, and never evaluates. */
 export function asText(text: string): string {
-  return text.replace(UNSEEN, '').normalize().replace(OPENING, '\\$1');
+  return text.replace(INVISIBLE, '').normalize().replace(TAG_START, '\\$1');
 }
 
 /** Each `${...}` and `{{...}}` of a template, in order. */
@@ -32,7 +32,7 @@ export function hasSameTags(one: string, other: string): boolean {
   return JSON.stringify(tagsOf(one).sort()) === JSON.stringify(tagsOf(other).sort());
 }
 
-/** Text and tags by turns, text first. */
+/** Alternating text and tags, text first. */
 function piecesOf(template: string): string[] {
   const tags = [
     ...slotsOf(template).filter(({ kind }) => kind === 'value'),

@@ -6,24 +6,24 @@ import { openPorts } from '../../runtime/ports.ts';
 import { passesIn, type TestResult } from '../result.ts';
 import type { Suite } from '../suite.ts';
 import { Budget } from './budget.ts';
-import { callsLikelyFor, exercises, split, type Split } from './cases.ts';
+import { estimateCalls, exercises, split, type CaseSplit } from './cases.ts';
 import { editorOf, patchOf, type Patch } from './patch.ts';
-import { findBest, type Attempt } from './search.ts';
-import { sitesOf, type Site, type Target } from './target.ts';
+import { findBest, type TuneAttempt } from './search.ts';
+import { sitesOf, type PromptSite, type TuneTarget } from './target.ts';
 
 export interface TuneOptions {
-  target: Target;
+  target: TuneTarget;
   /** In model calls. */
   budget: number;
   seed: number;
   /** `provider/name` */
   teacher?: string;
-  onSplit: (cases: Split) => void;
-  onAttempt: (attempt: Attempt) => void;
+  onSplit: (cases: CaseSplit) => void;
+  onAttempt: (attempt: TuneAttempt) => void;
   signal: AbortSignal;
 }
 
-export type Tuning = { calls: number } & (
+export type TuneResult = { calls: number } & (
   | { kind: 'nothing-failed' | 'no-winner' }
   | {
       kind: 'scored';
@@ -41,18 +41,21 @@ export interface Comparison {
   after: TestResult[];
 }
 
-const FEWEST_TESTS = 6;
+const MIN_TESTS = 6;
 /** The held-out cases may take more calls than the training cases did. */
 const MARGIN = 1.25;
 
-export async function tuneBot({ runnable, files }: Suite, options: TuneOptions): Promise<Tuning> {
+export async function tuneBot(
+  { runnable, files }: Suite,
+  options: TuneOptions,
+): Promise<TuneResult> {
   const sites = sitesOf(runnable, options.target);
   const tests = files
     .flatMap((file) => file.tests)
     .filter((test) => sites.some((site) => exercises(test, site, runnable.bot)));
-  if (tests.length < FEWEST_TESTS) {
+  if (tests.length < MIN_TESTS) {
     throw new UsageError(
-      `Tuning needs ${FEWEST_TESTS} tests that exercise ${quote(options.target.name)}, and the bot has ${tests.length}. Add tests that are not offline, with "agent: ${sites[0]?.agent.name ?? ''}".`,
+      `Tuning needs ${MIN_TESTS} tests that exercise ${quote(options.target.name)}, and the bot has ${tests.length}. Add tests that are not offline, with "agent: ${sites[0]?.agent.name ?? ''}".`,
     );
   }
   const real = await openPorts(runnable);
@@ -66,17 +69,17 @@ export async function tuneBot({ runnable, files }: Suite, options: TuneOptions):
 
 async function tuneWith(
   runnable: RunnableBot,
-  sites: Site[],
-  { training, heldOut }: Split,
+  sites: PromptSite[],
+  { training, heldOut }: CaseSplit,
   teacher: Model,
   options: TuneOptions,
-): Promise<Tuning> {
+): Promise<TuneResult> {
   const values = sites.map(({ value }) => value);
   const edit = editorOf(values, runnable.texts);
   const budget = new Budget(options.budget, options.signal);
-  /** Keeps back two runs of the held-out cases, given what one of the training cases takes. */
+  /** Reserves calls for two runs of the held-out cases. `cost` is one run of the training cases. */
   const reserve = (cost: number): void => {
-    const share = callsLikelyFor(heldOut) / callsLikelyFor(training);
+    const share = estimateCalls(heldOut) / estimateCalls(training);
     budget.reserved = Math.ceil(2 * cost * share * MARGIN);
     const least = budget.reserved + 2 * cost + sites.length;
     if (options.budget >= least) return;
@@ -89,7 +92,7 @@ async function tuneWith(
       `The model calls ran out during the ${cases} cases, after ${budget.spent}, so nothing is written. Give --budget ${2 * options.budget} or more.`,
     );
 
-  reserve(callsLikelyFor(training));
+  reserve(estimateCalls(training));
   options.onSplit({ training, heldOut });
   const results = await budget.run(runnable, training);
   if (!results) throw ranOut('training');
@@ -134,16 +137,16 @@ async function tuneWith(
 async function teacherFor(
   { bot, options }: RunnableBot,
   ports: Ports,
-  [site]: Site[],
+  [site]: PromptSite[],
   name: string | undefined,
 ): Promise<Model> {
-  const pupil = ports.model(site?.step?.infer?.model ?? site?.agent.model ?? bot.model);
-  if (!pupil?.understands) {
+  const student = ports.model(site?.step?.infer?.model ?? site?.agent.model ?? bot.model);
+  if (!student?.understands) {
     throw new UsageError(
       'Tuning runs the tests live, and there is no model. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY, or name one with --model.',
     );
   }
-  if (name === undefined) return ports.model(bot.model) ?? pupil;
+  if (name === undefined) return ports.model(bot.model) ?? student;
   // The name is checked as --model's is.
   const taught = await compileToRun(bot.files[0] ?? '', { ...options, model: name });
   const teacher = ports.model(taught.bot.model);

@@ -1,8 +1,8 @@
-import type { Session } from '../session.ts';
+import { progressLine } from '../../terminal/numbers.ts';
 import { style } from '../../terminal/style.ts';
-import { clip, hang, indent, wrapStyled } from '../../terminal/wrap.ts';
+import { clip, hangingIndent, indent, wrapStyled } from '../../terminal/wrap.ts';
+import type { Session } from '../session.ts';
 import { callText } from './entry-lines.ts';
-import { progressLine } from '../../terminal/progress.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_MS = 80;
@@ -15,7 +15,7 @@ export function activityLines(session: Session, width: number): string[] {
   const frame = Math.floor(performance.now() / SPINNER_MS) % SPINNER.length;
   const spinner = style.cyan(`${SPINNER.charAt(frame)} `);
   const calls = transcript.running.flatMap((call) =>
-    indent(hang(wrapStyled(callText(call), width - 4), spinner)),
+    indent(hangingIndent(wrapStyled(callText(call), width - 4), spinner)),
   );
   const gap = calls.length > 0 && transcript.entries.at(-1)?.type === 'message' ? [''] : [];
   return [...gap, ...calls, '', spinner + style.dim(clip(doing, width - 2))];

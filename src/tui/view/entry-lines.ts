@@ -1,3 +1,22 @@
+import { markdownLines } from '../../terminal/markdown.ts';
+import { countedWithCommas, duration, tokenCounts } from '../../terminal/numbers.ts';
+import {
+  escapeInvisible,
+  printable,
+  printableJson,
+  printableLine,
+} from '../../terminal/printable.ts';
+import { style, type Paint } from '../../terminal/style.ts';
+import { argumentsText } from '../../terminal/value.ts';
+import {
+  clip,
+  hangingIndent,
+  indent,
+  pad,
+  widthOf,
+  wrapPlain,
+  wrapStyled,
+} from '../../terminal/wrap.ts';
 import type { Entry, EventOf, TraceEvent } from '../entry.ts';
 import {
   fold,
@@ -6,12 +25,6 @@ import {
   promptText,
   resultText,
 } from '../folding.ts';
-import { counted, duration, tokenCounts } from '../../terminal/figures.ts';
-import { markdownLines } from '../../terminal/markdown.ts';
-import { printable, printableJson, printableLine, spelledOut } from '../../terminal/printable.ts';
-import { style, type Paint } from '../../terminal/style.ts';
-import { argumentsText } from '../../terminal/value.ts';
-import { clip, hang, indent, pad, widthOf, wrapPlain, wrapStyled } from '../../terminal/wrap.ts';
 
 const TONES = {
   info: { mark: '· ', paint: style.dim },
@@ -47,7 +60,7 @@ function bodyLines(entry: Entry, width: number): string[] {
     }
     case 'user': {
       const lines = entry.text.length > LONGEST_USER_MESSAGE ? foldedLines : painted;
-      return hang(lines(entry.text, inner, style.bold), style.cyan.bold('❯ '));
+      return hangingIndent(lines(entry.text, inner, style.bold), style.cyan.bold('❯ '));
     }
     case 'speaker': {
       const paint = agentPaint(entry.agent);
@@ -60,14 +73,14 @@ function bodyLines(entry: Entry, width: number): string[] {
     case 'tool':
       return indent(toolLines(entry.call, entry.result, inner));
     case 'confirmation':
-      return indent(wrapPlain(spelledOut(entry.text), inner - 2), style.yellow('  ┃ '));
+      return indent(wrapPlain(escapeInvisible(entry.text), inner - 2), style.yellow('  ┃ '));
     case 'trace':
       return indent(traceLines(entry.event, inner - 2), style.dim('  ┆ '));
     case 'summary':
       return indent(painted(summary(entry.end), inner, style.dim));
     case 'notice': {
       const { mark, paint } = TONES[entry.tone];
-      return hang(painted(entry.text, inner, paint), paint(mark));
+      return hangingIndent(painted(entry.text, inner, paint), paint(mark));
     }
     case 'diagnostics':
       return indent(entry.frames.trimEnd().split('\n'));
@@ -110,7 +123,7 @@ function toolLines(
     failed ? style.red : String,
   );
   return [
-    ...hang(head, failed ? style.red('✗ ') : style.green('✓ ')),
+    ...hangingIndent(head, failed ? style.red('✗ ') : style.green('✓ ')),
     ...indent(body, style.dim('  │ ')),
   ];
 }
@@ -118,12 +131,13 @@ function toolLines(
 function foldedLines(text: string, width: number, paint: Paint): string[] {
   if (text === '') return [];
   const { shown, hidden } = fold(text);
-  const more = `… ${counted(hidden, 'more line')} · Ctrl-O unfolds`;
+  const more = `… ${countedWithCommas(hidden, 'more line')} · Ctrl-O unfolds`;
   return [...painted(shown, width, paint), ...(hidden > 0 ? painted(more, width, style.dim) : [])];
 }
 
 function traceLines(event: TraceEvent, width: number): string[] {
-  const labelled = (rows: string[]): string[] => hang(rows, style.blue(pad(event.type, 7)));
+  const labelled = (rows: string[]): string[] =>
+    hangingIndent(rows, style.blue(pad(event.type, 7)));
   const line = (text: string): string[] => labelled(painted(text, width - 7, style.dim));
   switch (event.type) {
     case 'route':
@@ -143,7 +157,8 @@ function traceLines(event: TraceEvent, width: number): string[] {
 }
 
 function summary({ status, modelCalls, tokens, ms }: EventOf<'end'>): string {
-  const cost = modelCalls > 0 ? [counted(modelCalls, 'model call'), tokenCounts(tokens)] : [];
+  const cost =
+    modelCalls > 0 ? [countedWithCommas(modelCalls, 'model call'), tokenCounts(tokens)] : [];
   return [duration(ms), ...cost, ...ENDINGS[status]].join(' · ');
 }
 
@@ -151,7 +166,7 @@ function columns(rows: [string, string][], width: number): string[] {
   const widest = rows.reduce((most, [label]) => Math.max(most, widthOf(label)), 0);
   const labels = Math.min(widest, Math.floor(width / 2) - 2);
   return rows.flatMap(([label, text]) =>
-    hang(
+    hangingIndent(
       wrapPlain(printable(text), width - labels - 2),
       style.cyan(pad(clip(printableLine(label), labels), labels + 2)),
     ),

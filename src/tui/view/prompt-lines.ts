@@ -1,8 +1,8 @@
-import type { Composer } from '../composer.ts';
-import { counted } from '../../terminal/figures.ts';
+import { countedWithCommas } from '../../terminal/numbers.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import { style } from '../../terminal/style.ts';
-import { clip, hang, indent, pad, widthOf } from '../../terminal/wrap.ts';
+import { clip, hangingIndent, indent, pad, widthOf } from '../../terminal/wrap.ts';
+import type { Composer } from '../composer.ts';
 import { draftLines, type DraftLines } from './draft-lines.ts';
 
 const MOST_DRAFT_ROWS = 10;
@@ -28,7 +28,7 @@ export function promptLines(
   const menu = menuLines(composer, inner, Math.max(height - above.length - 2, 1));
   const below = menu.length > 0 ? menu : indent([footer(hint(composer), status, inner)]);
   return {
-    lines: [...above, ...hang(editor, style.cyan.bold('❯ ')), rule, ...below],
+    lines: [...above, ...hangingIndent(editor, style.cyan.bold('❯ ')), rule, ...below],
     cursor: { x: draft.cursor.x + 2, y: draft.cursor.y + above.length },
   };
 }
@@ -43,7 +43,7 @@ function hint(composer: Composer): string {
   const lines = draft.text.split('\n').length;
   if (isLeaving) return 'Ctrl-C again to leave';
   if (isConfirming && aside) return 'What you typed or pasted is kept for after your answer';
-  if (lines > 1) return `${counted(lines, 'line')} · Enter sends · Ctrl-J adds a line`;
+  if (lines > 1) return `${countedWithCommas(lines, 'line')} · Enter sends · Ctrl-J adds a line`;
   if (isConfirming) return '← → choose · Enter answers · Esc refuses';
   if (choices.length > 0 && draft.text === '') return '← → choose · Enter clicks';
   return isBusy ? '' : '/help for commands and keys';

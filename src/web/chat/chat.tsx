@@ -1,13 +1,12 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { type ChatState, CLICK, type Client, type Notice } from './client.ts';
+import { CLICK, type ChatClient, type ChatNotice, type ChatState } from './client.ts';
 import { Composer } from './composer.tsx';
 import { Icon } from './icon.tsx';
 import { Messages } from './messages.tsx';
-import { LeaveQuestion, TokenForm } from './questions.tsx';
-import type { KeptEvent } from './transcript.ts';
+import type { StoredEvent } from './transcript.ts';
 
-const notices: Record<Notice | 'lost' | 'closed', string> = {
+const notices: Record<ChatNotice | 'lost' | 'closed', string> = {
   expired: 'Your last conversation has expired, so this is a new one.',
   'too-long': 'That message is too long. Please shorten it and send it again.',
   'too-fast': 'That was a little quick. Your message will be sent in a moment.',
@@ -18,8 +17,8 @@ const notices: Record<Notice | 'lost' | 'closed', string> = {
   closed: 'This chat is not available right now.',
 };
 
-interface Props<Kept extends KeptEvent> {
-  client: Client<Kept>;
+interface ChatProps<Stored extends StoredEvent> {
+  client: ChatClient<Stored>;
   title: string;
   /** On someone else's page, whose scripts could read a token, none is asked for. */
   embedded?: boolean;
@@ -28,14 +27,14 @@ interface Props<Kept extends KeptEvent> {
 }
 
 /** Connects the client, and shows its conversation. It fills its parent, and needs chat.css. */
-export function Chat<Kept extends KeptEvent>(props: Props<Kept>): VNode {
+export function Chat<Stored extends StoredEvent>(props: ChatProps<Stored>): VNode {
   const { client, title, embedded, children } = props;
   const state = useChatState(client);
   const field = useRef<HTMLTextAreaElement>(null);
   const root = useRef<HTMLDivElement>(null);
-  const link = embedded && state.link === 'locked' ? 'closed' : state.link;
-  const notice = link === 'lost' || link === 'closed' ? link : state.notice;
-  const isUsable = link !== 'locked' && link !== 'closed';
+  const connection = embedded && state.connection === 'locked' ? 'closed' : state.connection;
+  const notice = connection === 'lost' || connection === 'closed' ? connection : state.notice;
+  const isUsable = connection !== 'locked' && connection !== 'closed';
 
   /** On a touch screen the field would raise the keyboard over what there is to read. */
   function refocus(): void {
@@ -47,13 +46,13 @@ export function Chat<Kept extends KeptEvent>(props: Props<Kept>): VNode {
   const [isAsking, setAsking] = useState(false);
   const asksFirst = client.role === 'visitor' && state.entries.some(({ type }) => type === 'user');
   function leave(isSure: boolean): void {
-    if (isSure) client.startAfresh();
+    if (isSure) client.restart();
     setAsking(false);
     refocus();
   }
 
   function send(): void {
-    const text = client.state.words.trim();
+    const text = client.state.input.trim();
     field.current?.focus();
     if (!text) return;
     client.send(text);
@@ -74,12 +73,12 @@ export function Chat<Kept extends KeptEvent>(props: Props<Kept>): VNode {
           title="New conversation"
           onClick={() => (asksFirst ? setAsking(true) : leave(true))}
         >
-          <Icon name="afresh" />
+          <Icon name="restart" />
         </button>
         {children}
       </div>
-      {isAsking && <LeaveQuestion onAnswer={leave} />}
-      {link === 'locked' ? (
+      {isAsking && <RestartDialog onAnswer={leave} />}
+      {connection === 'locked' ? (
         <TokenForm onToken={(token) => client.unlock(token)} />
       ) : (
         <Messages
@@ -97,8 +96,8 @@ export function Chat<Kept extends KeptEvent>(props: Props<Kept>): VNode {
       {isUsable && (
         <Composer
           field={field}
-          words={state.words}
-          onWrite={(words) => client.write(words)}
+          input={state.input}
+          onWrite={(input) => client.write(input)}
           onSend={send}
         />
       )}
@@ -106,7 +105,7 @@ export function Chat<Kept extends KeptEvent>(props: Props<Kept>): VNode {
   );
 }
 
-function useChatState<Kept extends KeptEvent>(client: Client<Kept>): ChatState {
+function useChatState<Stored extends StoredEvent>(client: ChatClient<Stored>): ChatState {
   const [, setState] = useState(client.state);
   useLayoutEffect(() => {
     const unsubscribe = client.subscribe(() => setState(client.state));
@@ -114,4 +113,55 @@ function useChatState<Kept extends KeptEvent>(client: Client<Kept>): ChatState {
     return unsubscribe;
   }, [client]);
   return client.state;
+}
+
+function TokenForm({ onToken }: { onToken: (token: string) => void }): VNode {
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => field.current?.focus(), []);
+  return (
+    <form
+      class="gate"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onToken(field.current?.value.trim() ?? '');
+      }}
+    >
+      <p>This chat is private. Enter the server’s token to begin.</p>
+      <label>
+        Token
+        <input ref={field} type="password" autocomplete="off" pattern="[ -~]+" required />
+      </label>
+      <button>Continue</button>
+    </form>
+  );
+}
+
+/** A visitor can't get back to a conversation, so leaving it needs a confirmation. */
+function RestartDialog({ onAnswer }: { onAnswer: (isSure: boolean) => void }): VNode {
+  const stay = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => stay.current?.focus(), []);
+  const question = 'Start again? You won’t see this conversation any more.';
+  return (
+    <div
+      class="leave"
+      role="alertdialog"
+      aria-label={question}
+      onKeyDown={(event) => {
+        if (event.key !== 'Escape') return;
+        event.preventDefault();
+        event.stopPropagation();
+        onAnswer(false);
+      }}
+    >
+      {question}
+      <div class="buttons">
+        <button type="button" onClick={() => onAnswer(true)}>
+          Start again
+        </button>
+        <button type="button" ref={stay} onClick={() => onAnswer(false)}>
+          Stay here
+        </button>
+      </div>
+    </div>
+  );
 }

@@ -1,79 +1,85 @@
 import type { VisitorEvent, WireEvent } from '../../server/wire.ts';
-import { backOff, isOriginRefused, listen, post, Refused } from './http.ts';
-import { isOutbox, isText, isVisit, saved } from './saved.ts';
-import type { Outgoing, Saved, Visit } from './saved.ts';
-import { emptyTranscript, withEvent } from './transcript.ts';
-import type { KeptEvent, Transcript } from './transcript.ts';
+import { backOff, isOriginRefused, listen, post, RequestRefused } from './http.ts';
+import {
+  isOutbox,
+  isText,
+  isVisit,
+  storageItem,
+  type OutgoingMessage,
+  type StorageItem,
+  type Visit,
+} from './storage.ts';
+import { emptyTranscript, withEvent, type ChatTranscript, type StoredEvent } from './transcript.ts';
 
 /** A click on a button is sent as this and the button's title. */
 export const CLICK = '/click: ';
 
-export interface ClientOptions<Kept> {
+export interface ChatClientOptions<Stored> {
   bot: string;
   /** The server's address, without a last slash. By default the page's own. */
   server?: string;
   /** An operator gets the turns' events whole. By default a visitor. */
   role?: 'visitor' | 'operator';
-  /** Gets every draft, and every kept event once and in order, from the first turn. */
-  onEvent?: (event: WireEvent<Kept>) => void;
-  /** The conversation is left for a new one. */
+  /** Gets every draft, and every stored event once and in order, from the first turn. */
+  onEvent?: (event: WireEvent<Stored>) => void;
+  /** Called when a new conversation replaces this one. */
   onReset?: () => void;
 }
 
-export type Notice = 'expired' | 'too-long' | 'too-fast' | 'busy' | 'refused' | 'wrong-token';
+export type ChatNotice = 'expired' | 'too-long' | 'too-fast' | 'busy' | 'refused' | 'wrong-token';
 
-export interface ChatState extends Transcript {
+export interface ChatState extends ChatTranscript {
   /** `locked`: the server wants a token. `closed`: it turned the conversation down. */
-  link: 'connecting' | 'open' | 'lost' | 'locked' | 'closed';
+  connection: 'connecting' | 'open' | 'lost' | 'locked' | 'closed';
   conversation: string | undefined;
   /** Whether the transcript begins with what was said before the page was loaded. */
   isResumed: boolean;
   /** Sent, or on its way, and not in the transcript yet. */
-  outbox: Outgoing[];
+  outbox: OutgoingMessage[];
   /** What the user is writing. A message that is refused comes back here. */
-  words: string;
-  notice: Notice | undefined;
+  input: string;
+  notice: ChatNotice | undefined;
 }
 
-/** One conversation with a bot, which outlasts a reload, a dropped line and a server's restart. */
-export class Client<Kept extends KeptEvent = VisitorEvent> {
+/** One conversation with a bot, which survives a reload, a lost connection and a server's restart. */
+export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
   state: ChatState;
   readonly role: 'visitor' | 'operator';
-  readonly #options: ClientOptions<Kept>;
+  readonly #options: ChatClientOptions<Stored>;
   readonly #url: string;
   readonly #listeners = new Set<() => void>();
   /** A new tab joins the `latest` visit, and then keeps its own: its outbox is meant for that one. */
   readonly #saved: {
-    latest: Saved<Visit>;
-    visit: Saved<Visit>;
-    outbox: Saved<Outgoing[]>;
-    words: Saved<string>;
+    latest: StorageItem<Visit>;
+    visit: StorageItem<Visit>;
+    outbox: StorageItem<OutgoingMessage[]>;
+    input: StorageItem<string>;
   };
   #visit: Visit | undefined;
   /** The operator's. It is never stored. */
   #token: string | undefined;
-  #life: AbortController | undefined;
+  #abort: AbortController | undefined;
   #sending = Promise.resolve();
 
-  constructor(options: ClientOptions<Kept>) {
+  constructor(options: ChatClientOptions<Stored>) {
     const { bot, server = '', role = 'visitor' } = options;
     this.role = role;
     this.#options = options;
     this.#url = `${server}/v1/bots/${encodeURIComponent(bot)}/conversations`;
     const name = `${role}:${server}/${bot}`;
     this.#saved = {
-      latest: saved('localStorage', `visit:${name}`, isVisit),
-      visit: saved('sessionStorage', `visit:${name}`, isVisit),
-      outbox: saved('sessionStorage', `outbox:${name}`, isOutbox),
-      words: saved('sessionStorage', `words:${name}`, isText),
+      latest: storageItem('localStorage', `visit:${name}`, isVisit),
+      visit: storageItem('sessionStorage', `visit:${name}`, isVisit),
+      outbox: storageItem('sessionStorage', `outbox:${name}`, isOutbox),
+      input: storageItem('sessionStorage', `words:${name}`, isText),
     };
     this.state = {
       ...emptyTranscript,
-      link: 'connecting',
+      connection: 'connecting',
       conversation: undefined,
       isResumed: false,
       outbox: this.#saved.outbox.read() ?? [],
-      words: this.#saved.words.read() ?? '',
+      input: this.#saved.input.read() ?? '',
       notice: undefined,
     };
   }
@@ -85,7 +91,7 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
 
   /** Resumes the saved conversation, or starts one. Nothing is sent before this. */
   connect(): void {
-    if (!this.#life) this.#begin(this.#saved.visit.read() ?? this.#saved.latest.read());
+    if (!this.#abort) this.#begin(this.#saved.visit.read() ?? this.#saved.latest.read());
   }
 
   unlock(token: string): void {
@@ -94,13 +100,13 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     this.#begin(this.#visit);
   }
 
-  startAfresh(): void {
+  restart(): void {
     this.#update({ outbox: [], notice: undefined });
     this.#begin(undefined);
   }
 
-  write(words: string): void {
-    this.#update({ words });
+  write(input: string): void {
+    this.#update({ input });
   }
 
   send(text: string): void {
@@ -113,30 +119,35 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
   #update(change: Partial<ChatState>): void {
     this.state = { ...this.state, ...change };
     if (change.outbox) this.#saved.outbox.write(change.outbox);
-    if (change.words !== undefined) this.#saved.words.write(change.words);
+    if (change.input !== undefined) this.#saved.input.write(change.input);
     for (const listener of this.#listeners) listener();
   }
 
   #begin(visit: Visit | undefined): void {
-    if (this.#life) this.#options.onReset?.();
-    this.#life?.abort();
-    this.#life = new AbortController();
-    this.#keep(undefined);
+    if (this.#abort) this.#options.onReset?.();
+    this.#abort?.abort();
+    this.#abort = new AbortController();
+    this.#saveVisit(undefined);
     this.#sending = Promise.resolve();
     const isResumed = visit !== undefined;
-    this.#update({ ...emptyTranscript, link: 'connecting', conversation: undefined, isResumed });
+    this.#update({
+      ...emptyTranscript,
+      connection: 'connecting',
+      conversation: undefined,
+      isResumed,
+    });
     if (visit) this.#enter(visit);
-    void this.#follow(this.#life.signal);
+    void this.#follow(this.#abort.signal);
   }
 
-  #keep(visit: Visit | undefined): void {
+  #saveVisit(visit: Visit | undefined): void {
     this.#visit = visit;
     this.#saved.visit.write(visit);
     this.#saved.latest.write(visit);
   }
 
   #enter(visit: Visit): Visit {
-    this.#keep(visit);
+    this.#saveVisit(visit);
     this.#update({ conversation: visit.id });
     for (const message of this.state.outbox) this.#enqueue(message);
     return visit;
@@ -164,7 +175,7 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
             wasFound = true;
             failures = 0;
             // The server sends a turn's drafts from their beginning.
-            this.#update({ link: 'open', drafts: [] });
+            this.#update({ connection: 'open', drafts: [] });
           },
           onData: (event) => {
             if (!this.#isEvent(event)) return;
@@ -175,55 +186,55 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
         });
       } catch (error) {
         if (signal.aborted) return;
-        if (error instanceof Refused && error.isFinal) {
-          this.#turnedAway(error, wasFound);
+        if (error instanceof RequestRefused && error.isFinal) {
+          this.#handleRefusal(error, wasFound);
           return;
         }
         const { server } = this.#options;
         if (server && error instanceof TypeError && (await isOriginRefused(server, signal))) {
           console.error(`Troupe: start the server with --allow-origin ${location.origin}`);
-          this.#update({ link: 'closed' });
+          this.#update({ connection: 'closed' });
           return;
         }
       }
       if (signal.aborted) return;
-      if (failures > 0) this.#update({ link: 'lost' });
+      if (failures > 0) this.#update({ connection: 'lost' });
       await backOff(failures);
     }
   }
 
-  #isEvent(data: unknown): data is WireEvent<Kept> & WireEvent<KeptEvent> {
+  #isEvent(data: unknown): data is WireEvent<Stored> & WireEvent<StoredEvent> {
     return data instanceof Object && 'type' in data && 'turn' in data;
   }
 
-  #receive(event: WireEvent<KeptEvent>): void {
+  #receive(event: WireEvent<StoredEvent>): void {
     const arrived = event.type === 'user' && {
       outbox: this.state.outbox.filter(({ id }) => id !== event.id),
     };
     this.#update({ ...withEvent(this.state, event), ...arrived });
   }
 
-  #turnedAway({ status, code }: Refused, wasFound: boolean): void {
+  #handleRefusal({ status, code }: RequestRefused, wasFound: boolean): void {
     if ((status === 401 || status === 403) && !this.#visit?.token) {
-      this.#update({ link: 'locked', notice: this.#token ? 'wrong-token' : undefined });
+      this.#update({ connection: 'locked', notice: this.#token ? 'wrong-token' : undefined });
     } else if (wasFound && (status === 401 || code === 'unknown_conversation')) {
       // What was meant for the old conversation, such as a yes, must not reach the new one unasked.
-      this.#takeBack(this.state.outbox, 'expired');
+      this.#returnToInput(this.state.outbox, 'expired');
       this.#begin(undefined);
     } else {
-      this.#update({ link: 'closed' });
+      this.#update({ connection: 'closed' });
     }
   }
 
   /** Messages go one at a time, so that they arrive in order. */
-  #enqueue(message: Outgoing): void {
-    const [visit, life] = [this.#visit, this.#life];
-    if (!visit || !life) return;
-    this.#sending = this.#sending.then(() => this.#deliver(message, visit, life.signal));
+  #enqueue(message: OutgoingMessage): void {
+    const [visit, abort] = [this.#visit, this.#abort];
+    if (!visit || !abort) return;
+    this.#sending = this.#sending.then(() => this.#deliver(message, visit, abort.signal));
   }
 
-  /** The server runs one id once, so a message whose fate is unknown is simply sent again. */
-  async #deliver(message: Outgoing, visit: Visit, signal: AbortSignal): Promise<void> {
+  /** The server runs one id once, so a message that may not have arrived is sent again. */
+  async #deliver(message: OutgoingMessage, visit: Visit, signal: AbortSignal): Promise<void> {
     const url = `${this.#url}/${encodeURIComponent(visit.id)}/messages?wait=false`;
     for (let failures = 0; this.state.outbox.includes(message); failures++) {
       try {
@@ -231,7 +242,7 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
         break;
       } catch (error) {
         if (signal.aborted) return;
-        if (error instanceof Refused && !(await this.#mayRetry(error, message))) return;
+        if (error instanceof RequestRefused && !(await this.#mayRetry(error, message))) return;
       }
       await backOff(failures);
     }
@@ -239,24 +250,24 @@ export class Client<Kept extends KeptEvent = VisitorEvent> {
     if (notice === 'too-fast' || notice === 'busy') this.#update({ notice: undefined });
   }
 
-  async #mayRetry(refusal: Refused, message: Outgoing): Promise<boolean> {
+  async #mayRetry(refusal: RequestRefused, message: OutgoingMessage): Promise<boolean> {
     const { status, isFinal, retryAfter } = refusal;
     if (!isFinal) {
       this.#update({ notice: status === 429 ? 'too-fast' : 'busy' });
       await new Promise((resolve) => setTimeout(resolve, retryAfter * 1000));
     } else if (status === 401 || status === 404) {
-      this.#turnedAway(refusal, true);
+      this.#handleRefusal(refusal, true);
     } else {
-      this.#takeBack([message], status === 413 ? 'too-long' : 'refused');
+      this.#returnToInput([message], status === 413 ? 'too-long' : 'refused');
     }
     return !isFinal;
   }
 
-  #takeBack(messages: Outgoing[], notice: Notice): void {
+  #returnToInput(messages: OutgoingMessage[], notice: ChatNotice): void {
     const typed = messages.map(({ text }) => text).filter((text) => !text.startsWith(CLICK));
     this.#update({
       outbox: this.state.outbox.filter((message) => !messages.includes(message)),
-      words: [...typed, this.state.words].filter(Boolean).join('\n'),
+      input: [...typed, this.state.input].filter(Boolean).join('\n'),
       notice,
     });
   }

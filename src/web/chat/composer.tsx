@@ -2,19 +2,19 @@ import type { RefObject, VNode } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { Icon } from './icon.tsx';
 
-interface Props {
+interface ComposerProps {
   field: RefObject<HTMLTextAreaElement | null>;
-  words: string;
-  onWrite: (words: string) => void;
+  input: string;
+  onWrite: (input: string) => void;
   onSend: () => void;
 }
 
-export function Composer({ field, words, onWrite, onSend }: Props): VNode {
+export function Composer({ field, input, onWrite, onSend }: ComposerProps): VNode {
   useLayoutEffect(() => {
     if (!field.current) return;
     field.current.style.height = '';
-    if (words) field.current.style.height = `${field.current.scrollHeight}px`;
-  }, [words]);
+    if (input) field.current.style.height = `${field.current.scrollHeight}px`;
+  }, [input]);
 
   function submit(event: Event): void {
     event.preventDefault();
@@ -30,13 +30,13 @@ export function Composer({ field, words, onWrite, onSend }: Props): VNode {
         aria-label="Message"
         placeholder="Write a message"
         enterkeyhint="send"
-        value={words}
+        value={input}
         onInput={({ currentTarget }) => onWrite(currentTarget.value)}
         onKeyDown={(event) => {
           if (event.key === 'Enter' && !event.shiftKey && !isComposing(event)) submit(event);
         }}
       />
-      <button class="round send" aria-label="Send" aria-disabled={!words.trim()}>
+      <button class="round send" aria-label="Send" aria-disabled={!input.trim()}>
         <Icon name="send" />
       </button>
     </form>

@@ -1,12 +1,12 @@
 import { createParser } from 'eventsource-parser';
 
-/** A line that carries nothing for this long, not even a heartbeat, is taken for dead. */
-const SILENCE_MS = 60_000;
+/** A connection that receives nothing for this long, not even a heartbeat, is closed. */
+const IDLE_TIMEOUT_MS = 60_000;
 
-/** The server answered, and said no. */
-export class Refused extends Error {
+/** An HTTP error response. */
+export class RequestRefused extends Error {
   readonly status: number;
-  /** Missing if the answer is not Troupe's own, but a proxy's that can't reach it. */
+  /** Missing if the response came from a proxy and not from Troupe. */
   readonly code: string | undefined;
   /** In seconds, or 0 if the server didn't say. */
   readonly retryAfter: number;
@@ -19,31 +19,31 @@ export class Refused extends Error {
     this.retryAfter = Number(headers.get('retry-after')) || 0;
   }
 
-  /** Whether asking again would be of no use. */
+  /** Whether a retry would fail too. */
   get isFinal(): boolean {
     if (this.status >= 500 || this.status === 429) return false;
     return this.code !== undefined || this.status === 413;
   }
 }
 
-interface Call {
+interface RequestOptions {
   token: string | undefined;
   signal: AbortSignal;
 }
 
-export async function post(url: string, body: object, call: Call): Promise<unknown> {
-  const line = watchLine(call.signal);
+export async function post(url: string, body: object, options: RequestOptions): Promise<unknown> {
+  const timeout = idleTimeout(options.signal);
   try {
     const response = await fetch(url, {
       method: 'POST',
-      headers: { 'content-type': 'application/json', ...bearer(call.token) },
+      headers: { 'content-type': 'application/json', ...bearer(options.token) },
       body: JSON.stringify(body),
-      signal: line.signal,
+      signal: timeout.signal,
     });
     if (!response.ok) throw await refusalIn(response);
     return await response.json();
   } finally {
-    line.close();
+    timeout.close();
   }
 }
 
@@ -53,43 +53,43 @@ export async function post(url: string, body: object, call: Call): Promise<unkno
  */
 export async function listen(
   url: string,
-  call: Call & { onOpen: () => void; onData: (data: unknown) => void },
+  options: RequestOptions & { onOpen: () => void; onData: (data: unknown) => void },
 ): Promise<void> {
   while (document.hidden) {
     await new Promise((resolve) => addEventListener('visibilitychange', resolve, { once: true }));
   }
-  const line = watchLine(call.signal);
-  addEventListener('visibilitychange', line.close, { signal: line.signal });
+  const timeout = idleTimeout(options.signal);
+  addEventListener('visibilitychange', timeout.close, { signal: timeout.signal });
   try {
     const response = await fetch(url, {
-      headers: { accept: 'text/event-stream', ...bearer(call.token) },
+      headers: { accept: 'text/event-stream', ...bearer(options.token) },
       cache: 'no-store',
-      signal: line.signal,
+      signal: timeout.signal,
     });
     if (!response.ok || !response.body) throw await refusalIn(response);
-    call.onOpen();
-    const parser = createParser({ onEvent: ({ data }) => call.onData(JSON.parse(data)) });
+    options.onOpen();
+    const parser = createParser({ onEvent: ({ data }) => options.onData(JSON.parse(data)) });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
-      call.signal.throwIfAborted();
-      line.heard();
+      options.signal.throwIfAborted();
+      timeout.reset();
       parser.feed(read.value);
     }
   } finally {
-    line.close();
+    timeout.close();
   }
 }
 
 /** To a page, a call that is refused for its origin looks like a server that is down. */
 export async function isOriginRefused(server: string, signal: AbortSignal): Promise<boolean> {
-  const line = watchLine(signal);
+  const timeout = idleTimeout(signal);
   try {
-    const response = await fetch(`${server}/widget.js`, { signal: line.signal });
+    const response = await fetch(`${server}/widget.js`, { signal: timeout.signal });
     return !response.ok && (await refusalIn(response)).code === 'origin_not_allowed';
   } catch {
     return false;
   } finally {
-    line.close();
+    timeout.close();
   }
 }
 
@@ -106,32 +106,32 @@ export function backOff(failures: number): Promise<void> {
   });
 }
 
-async function refusalIn(response: Response): Promise<Refused> {
-  return new Refused(response, await response.json().catch(() => undefined));
+async function refusalIn(response: Response): Promise<RequestRefused> {
+  return new RequestRefused(response, await response.json().catch(() => undefined));
 }
 
 function bearer(token: string | undefined): Record<string, string> {
   return token ? { authorization: `Bearer ${token}` } : {};
 }
 
-function watchLine(outer: AbortSignal): {
+function idleTimeout(outer: AbortSignal): {
   signal: AbortSignal;
-  heard: () => void;
+  reset: () => void;
   close: () => void;
 } {
   outer.throwIfAborted();
-  const line = new AbortController();
+  const controller = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
   const close = (): void => {
     clearTimeout(timer);
     outer.removeEventListener('abort', close);
-    line.abort();
+    controller.abort();
   };
-  const heard = (): void => {
+  const reset = (): void => {
     clearTimeout(timer);
-    timer = setTimeout(close, SILENCE_MS);
+    timer = setTimeout(close, IDLE_TIMEOUT_MS);
   };
   outer.addEventListener('abort', close);
-  heard();
-  return { signal: line.signal, heard, close };
+  reset();
+  return { signal: controller.signal, reset, close };
 }

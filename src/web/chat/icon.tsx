@@ -4,7 +4,7 @@ const paths = {
   send: 'M12 19V5M6 11l6-6 6 6',
   close: 'M6 6l12 12M18 6L6 18',
   down: 'M6 9.5l6 6 6-6',
-  afresh: 'M5 12a7 7 0 1 0 2.2-5.1L5 9M5 4.5V9h4.5',
+  restart: 'M5 12a7 7 0 1 0 2.2-5.1L5 9M5 4.5V9h4.5',
   chat: 'M7 4h10a4 4 0 0 1 4 4v5a4 4 0 0 1-4 4h-5l-5 4v-4a4 4 0 0 1-4-4V8a4 4 0 0 1 4-4z',
 };
 

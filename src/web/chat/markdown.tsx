@@ -2,8 +2,8 @@ import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 
-/** Past this a message is shown as it is, since Markdown can take long to read. */
-const LONGEST = 20_000;
+/** Past this a message is shown as it is, since Markdown can be slow to parse. */
+const MAX_MARKDOWN_LENGTH = 20_000;
 
 /** Markdown as elements. No text ever becomes HTML, and nothing is fetched. */
 export function Markdown({ text }: { text: string }): VNode {
@@ -22,7 +22,8 @@ export function Link({ to, children }: { to: string; children: ComponentChildren
 
 function read(text: string): ComponentChildren {
   try {
-    if (text.length <= LONGEST) return show(Lexer.lex(text, { gfm: true, breaks: true }));
+    if (text.length <= MAX_MARKDOWN_LENGTH)
+      return show(Lexer.lex(text, { gfm: true, breaks: true }));
   } catch {
     // It is nested too deeply.
   }

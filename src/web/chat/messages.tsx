@@ -1,42 +1,42 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { type ChatState, CLICK } from './client.ts';
+import { CLICK, type ChatState } from './client.ts';
 import { Link, Markdown } from './markdown.tsx';
-import type { Entry } from './transcript.ts';
+import type { ChatEntry } from './transcript.ts';
 
-/** Someone who is this near the end, in pixels, is reading along. */
-const NEAR = 48;
+/** A reader who is this close to the end is scrolled along with new messages. */
+const NEAR_END_PX = 48;
 
-interface Props {
+interface MessagesProps {
   state: ChatState;
   title: string;
   onPick: (button: string) => void;
 }
 
-export function Messages({ state, title, onPick }: Props): VNode {
-  const { entries, outbox, drafts, answered, link } = state;
+export function Messages({ state, title, onPick }: MessagesProps): VNode {
+  const { entries, outbox, drafts, answered, connection } = state;
   const scroller = useRef<HTMLDivElement>(null);
-  const isAlong = useRef(true);
-  const keepUp = (): void => {
-    if (isAlong.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
+  const isAtEnd = useRef(true);
+  const followEnd = (): void => {
+    if (isAtEnd.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
   };
   useLayoutEffect(() => {
-    if (outbox.length > 0) isAlong.current = true;
+    if (outbox.length > 0) isAtEnd.current = true;
   }, [outbox.length]);
-  useLayoutEffect(keepUp, [entries, outbox, drafts]);
+  useLayoutEffect(followEnd, [entries, outbox, drafts]);
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(keepUp);
+    const observer = new ResizeObserver(followEnd);
     if (scroller.current) observer.observe(scroller.current);
     return () => observer.disconnect();
   }, []);
 
-  const isNews = useIsNews(state);
+  const isLive = useIsLive(state);
   const last = entries.at(-1);
   const isAwaited = outbox.length > 0 || answered === 0;
-  const isReachable = link === 'open' || link === 'connecting';
+  const isReachable = connection === 'open' || connection === 'connecting';
   // A user's message is kept with its answer, so the drafts belong below the first one that waits.
   const ahead = last?.type === 'user' && last.turn > answered ? 0 : 1;
-  const offer = outbox.length > 0 ? undefined : offerOf(entries);
+  const buttons = outbox.length > 0 ? undefined : latestButtons(entries);
   return (
     <div
       class="scroller"
@@ -45,13 +45,13 @@ export function Messages({ state, title, onPick }: Props): VNode {
       aria-label="Messages"
       tabIndex={0}
       onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-        isAlong.current = scrollHeight - scrollTop - clientHeight < NEAR;
+        isAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
       }}
     >
       <div
         class="log"
         role="log"
-        aria-live={isNews ? 'polite' : 'off'}
+        aria-live={isLive ? 'polite' : 'off'}
         aria-label={`Conversation with ${title}`}
       >
         {entries.map((entry) => (
@@ -75,9 +75,9 @@ export function Messages({ state, title, onPick }: Props): VNode {
           </div>
         )}
         {!last && !isAwaited && <p class="hint">How can {title} help?</p>}
-        {offer && (
+        {buttons && (
           <div class="buttons" role="group" aria-label="Answers">
-            {offer.map((button) => (
+            {buttons.map((button) => (
               <button type="button" dir="auto" onClick={() => onPick(button)}>
                 {button}
               </button>
@@ -90,18 +90,18 @@ export function Messages({ state, title, onPick }: Props): VNode {
 }
 
 /** False while a reload brings the old messages back, which a screen reader should not read out. */
-function useIsNews({ isResumed, link, entries, outbox }: ChatState): boolean {
+function useIsLive({ isResumed, connection, entries, outbox }: ChatState): boolean {
   const [hasPaused, setPaused] = useState(false);
   useEffect(() => {
-    if (link !== 'open') return;
+    if (connection !== 'open') return;
     const timer = setTimeout(() => setPaused(true), outbox.length > 0 ? 0 : 400);
     return () => clearTimeout(timer);
-  }, [link, entries, outbox]);
+  }, [connection, entries, outbox]);
   return hasPaused || !isResumed;
 }
 
 /** The newest buttons since the user last spoke. Older ones would answer another question. */
-function offerOf(entries: Entry[]): string[] | undefined {
+function latestButtons(entries: ChatEntry[]): string[] | undefined {
   const entry = entries.findLast((each) => each.type === 'user' || 'buttons' in each);
   return entry && 'buttons' in entry ? entry.buttons : undefined;
 }
@@ -114,7 +114,7 @@ function pending({ id, text }: ChatState['outbox'][number]): VNode {
   );
 }
 
-function Message({ entry, title }: { entry: Entry; title: string }): VNode | null {
+function Message({ entry, title }: { entry: ChatEntry; title: string }): VNode | null {
   if (entry.type === 'user' && !entry.text) return null;
   return (
     <div class={`message ${entry.type === 'message' ? 'bot' : entry.type}`}>

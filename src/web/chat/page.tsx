@@ -2,7 +2,7 @@ import { render } from 'preact';
 import './chat.css';
 import './page.css';
 import { Chat } from './chat.tsx';
-import { Client } from './client.ts';
+import { ChatClient } from './client.ts';
 import { followViewport } from './viewport.ts';
 
 const root = document.getElementById('root');
@@ -11,7 +11,7 @@ if (root && bot) {
   followViewport(root);
   render(
     <main>
-      <Chat client={new Client({ bot })} title={bot} />
+      <Chat client={new ChatClient({ bot })} title={bot} />
     </main>,
     root,
   );

@@ -1,20 +1,23 @@
 import type { Draft, OperatorEvent, VisitorEvent, WireEvent } from '../../server/wire.ts';
 
-export type KeptEvent = VisitorEvent | OperatorEvent;
+export type StoredEvent = VisitorEvent | OperatorEvent;
 
-export type Entry = Extract<VisitorEvent, { text: string }> & { cursor: string; turn: number };
+export type ChatEntry = Extract<VisitorEvent, { text: string }> & { cursor: string; turn: number };
 
-export interface Transcript {
-  entries: Entry[];
+export interface ChatTranscript {
+  entries: ChatEntry[];
   /** The messages that are being written, by their index. */
   drafts: (Draft & { turn: number })[];
   /** The last turn that is answered. */
   answered: number;
 }
 
-export const emptyTranscript: Transcript = { entries: [], drafts: [], answered: 0 };
+export const emptyTranscript: ChatTranscript = { entries: [], drafts: [], answered: 0 };
 
-export function withEvent(transcript: Transcript, event: WireEvent<KeptEvent>): Transcript {
+export function withEvent(
+  transcript: ChatTranscript,
+  event: WireEvent<StoredEvent>,
+): ChatTranscript {
   switch (event.type) {
     case 'draft':
       return { ...transcript, drafts: withDraft(transcript.drafts, event) };
@@ -31,7 +34,7 @@ export function withEvent(transcript: Transcript, event: WireEvent<KeptEvent>): 
   }
 }
 
-function withDraft(all: Transcript['drafts'], next: Draft & { turn: number }): typeof all {
+function withDraft(all: ChatTranscript['drafts'], next: Draft & { turn: number }): typeof all {
   const drafts = all.filter(({ turn, attempt }) => turn === next.turn && attempt === next.attempt);
   if (!drafts.some(({ index }) => index === next.index)) return [...drafts, next];
   return drafts.map((each) =>

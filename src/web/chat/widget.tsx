@@ -1,13 +1,13 @@
 import { render, type VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Chat } from './chat.tsx';
-import { Client } from './client.ts';
+import { ChatClient } from './client.ts';
 import { isComposing } from './composer.tsx';
 import { Icon } from './icon.tsx';
 import { followViewport } from './viewport.ts';
 import styles from './widget.css';
 
-function Widget({ client, title }: { client: Client; title: string }): VNode {
+function Widget({ client, title }: { client: ChatClient; title: string }): VNode {
   const [isOpen, setOpen] = useState(false);
   const frame = useRef<HTMLDivElement>(null);
   const panel = useRef<HTMLDialogElement>(null);
@@ -65,7 +65,7 @@ function Widget({ client, title }: { client: Client; title: string }): VNode {
 function mount(server: string, bot: string, title: string): void {
   const host = document.createElement('troupe-chat');
   const shadow = host.attachShadow({ mode: 'open' });
-  // Unlike a <style>, a constructed sheet needs no leave from the page's security policy.
+  // Unlike a <style>, a constructed sheet is not blocked by the page's Content Security Policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(styles);
   shadow.adoptedStyleSheets = [sheet];
@@ -74,7 +74,7 @@ function mount(server: string, bot: string, title: string): void {
     shadow.addEventListener(type, (event) => event.stopPropagation());
   }
   document.body.append(host);
-  render(<Widget client={new Client({ server, bot })} title={title} />, shadow);
+  render(<Widget client={new ChatClient({ server, bot })} title={title} />, shadow);
 }
 
 const script = document.currentScript;

@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
 import type { Json, JsonObject } from '../../json/json.ts';
-import { changesOf, type Turn } from './turns.ts';
+import { changesOf, type TracedTurn } from './turns.ts';
 
-interface Props {
+interface ArgsProps {
   /** As they are now, by agent. */
   args: Record<string, JsonObject>;
   /** Up to the chosen one. */
-  turns: Turn[];
+  turns: TracedTurn[];
 }
 
 /** What the chosen turn changed, and below that every arg as it is now. */
-export function Args({ args, turns }: Props): JSX.Element {
+export function Args({ args, turns }: ArgsProps): JSX.Element {
   const changes = [...changesOf(turns)];
   const all = Object.entries(args).flatMap(([agent, values]) =>
     Object.entries(values).map(([name, value]) => ({ name: `${agent}.${name}`, value })),
@@ -30,8 +30,8 @@ export function Args({ args, turns }: Props): JSX.Element {
                 <tr key={name}>
                   <th scope="row">{name}</th>
                   <td>
-                    {from !== undefined && <span class="dim">{written(from)} → </span>}
-                    {written(to)}
+                    {from !== undefined && <span class="dim">{formatValue(from)} → </span>}
+                    {formatValue(to)}
                   </td>
                 </tr>
               ))}
@@ -47,7 +47,7 @@ export function Args({ args, turns }: Props): JSX.Element {
               {all.map(({ name, value }) => (
                 <tr key={name} class={value === null ? 'dim' : undefined}>
                   <th scope="row">{name}</th>
-                  <td>{written(value)}</td>
+                  <td>{formatValue(value)}</td>
                 </tr>
               ))}
             </tbody>
@@ -58,6 +58,6 @@ export function Args({ args, turns }: Props): JSX.Element {
   );
 }
 
-function written(value: Json): string {
+function formatValue(value: Json): string {
   return value === null ? 'None' : JSON.stringify(value);
 }

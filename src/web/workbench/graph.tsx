@@ -2,12 +2,11 @@ import { h, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { BotView, StepRef, SvgNode } from '../../server/workbench/view.ts';
-import type { Bench } from './bench.ts';
-import { Enlarge } from './enlarge.tsx';
-import { reveal } from './reveal.ts';
+import type { WorkbenchClient } from './client.ts';
+import { Enlarge, reveal } from './pane.tsx';
 
-interface Props {
-  bench: Bench;
+interface GraphProps {
+  client: WorkbenchClient;
   view: BotView;
   stepRef: StepRef | undefined;
   /** The steps of the chosen turn. */
@@ -15,28 +14,28 @@ interface Props {
   onPick: (stepRef: StepRef) => void;
 }
 
-/** The whole bot or the agent at work, with the current step lit. */
-export function Graph({ bench, view, stepRef, passed, onPick }: Props): JSX.Element {
+/** The whole bot or the agent at work, with the current step highlighted. */
+export function Graph({ client, view, stepRef, passed, onPick }: GraphProps): JSX.Element {
   const [isWhole, setWhole] = useState(false);
   const [isFitted, setFitted] = useState(false);
   const [drawn, setDrawn] = useState<SvgNode | string>();
   const agent = isWhole ? undefined : view.agents.find(({ name }) => name === stepRef?.agent)?.name;
   useEffect(() => {
     let isWanted = true;
-    void bench
+    void client
       .drawing(agent)
       .catch((error: unknown) => messageOfError(error))
       .then((drawing) => isWanted && setDrawn(drawing));
     return () => void (isWanted = false);
-  }, [bench, agent, view]);
+  }, [client, agent, view]);
   const pane = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const lit = pane.current?.querySelector('[aria-current]');
-    if (pane.current && lit) reveal(pane.current, lit);
+    const current = pane.current?.querySelector('[aria-current]');
+    if (pane.current && current) reveal(pane.current, current);
   }, [drawn, isFitted, stepRef?.agent, stepRef?.id]);
 
   function pick(picked: StepRef): void {
-    // An agent's box goes with its picture, and must not take the focus with it.
+    // Picking an agent replaces the drawing, so the focus moves to the pane first.
     if (picked.id === undefined) pane.current?.focus();
     setWhole(false);
     onPick(picked);
@@ -68,25 +67,27 @@ export function Graph({ bench, view, stepRef, passed, onPick }: Props): JSX.Elem
         {typeof drawn === 'string' ? (
           <p class="empty">{drawn}</p>
         ) : (
-          drawn && <Part key={agent} shape={drawn} {...{ stepRef, passed }} onPick={pick} />
+          drawn && <SvgPart key={agent} shape={drawn} {...{ stepRef, passed }} onPick={pick} />
         )}
       </div>
     </section>
   );
 }
 
-type PartProps = Pick<Props, 'stepRef' | 'passed' | 'onPick'> & { shape: SvgNode };
+type SvgPartProps = Pick<GraphProps, 'stepRef' | 'passed' | 'onPick'> & { shape: SvgNode };
 
-function Part({ shape, ...rest }: PartProps): JSX.Element {
+function SvgPart({ shape, ...rest }: SvgPartProps): JSX.Element {
   const { tag, attributes, children, stepRef: own } = shape;
   return h(
     tag,
     { ...attributes, ...(tag === 'svg' && { role: 'group' }), ...(own && asButton(own, rest)) },
-    children.map((child) => (typeof child === 'string' ? child : <Part shape={child} {...rest} />)),
+    children.map((child) =>
+      typeof child === 'string' ? child : <SvgPart shape={child} {...rest} />,
+    ),
   );
 }
 
-function asButton(own: StepRef, { stepRef, passed, onPick }: Omit<PartProps, 'shape'>): object {
+function asButton(own: StepRef, { stepRef, passed, onPick }: Omit<SvgPartProps, 'shape'>): object {
   const holds = (other?: StepRef): boolean =>
     own.agent === other?.agent && (own.id === undefined || own.id === other.id);
   return {

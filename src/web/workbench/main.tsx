@@ -4,9 +4,9 @@ import './workbench.css';
 import './source.css';
 import './graph.css';
 import './trace.css';
-import { Bench } from './bench.ts';
+import { WorkbenchClient } from './client.ts';
 import { Workbench } from './workbench.tsx';
 
 const root = document.getElementById('root');
 const bot = root?.dataset.bot;
-if (root && bot) render(<Workbench bench={new Bench(bot)} />, root);
+if (root && bot) render(<Workbench client={new WorkbenchClient(bot)} />, root);

@@ -2,20 +2,23 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { BotView, FileLine, YamlToken } from '../../server/workbench/view.ts';
-import { reveal } from './reveal.ts';
+import { reveal } from './pane.tsx';
 
-interface Props {
+interface SourceProps {
   view: BotView;
   /** The current step's line. */
-  lit: FileLine | undefined;
+  current: FileLine | undefined;
 }
 
-/** The bot's files. It turns to the current step, to a new error, or to what the user picks. */
-export function Source({ view: { files, diagnostics, revision }, lit }: Props): JSX.Element {
+/** The bot's files. It scrolls to the current step, to a new error, or to what the user picks. */
+export function Source({
+  view: { files, diagnostics, revision },
+  current,
+}: SourceProps): JSX.Element {
   const [shown, show] = useState<Partial<FileLine>>({});
   const pane = useRef<HTMLDivElement>(null);
   const error = diagnostics.find(({ severity }) => severity === 'error');
-  useLayoutEffect(() => lit && show({ ...lit }), [lit?.file, lit?.line]);
+  useLayoutEffect(() => current && show({ ...current }), [current?.file, current?.line]);
   useLayoutEffect(() => error && show({ ...error.span }), [revision]);
   useLayoutEffect(() => {
     const line = pane.current?.children[(shown.line ?? 1) - 1];
@@ -23,10 +26,11 @@ export function Source({ view: { files, diagnostics, revision }, lit }: Props): 
   }, [shown]);
 
   const file = files.find(({ name }) => name === shown.file) ?? files[0];
-  const faultsIn = (name?: string): Diagnostic[] =>
+  const problemsIn = (name?: string): Diagnostic[] =>
     diagnostics.filter(({ span }) => span.file === name);
-  const faults = faultsIn(file?.name);
-  const litLine = file && !file.isNewerThanBot && file.name === lit?.file ? lit.line : undefined;
+  const problems = problemsIn(file?.name);
+  const currentLine =
+    file && !file.isNewerThanBot && file.name === current?.file ? current.line : undefined;
   return (
     <section class="pane source" aria-labelledby="source">
       <header>
@@ -36,9 +40,9 @@ export function Source({ view: { files, diagnostics, revision }, lit }: Props): 
             key={name}
             class="tab"
             aria-pressed={name === file?.name}
-            onClick={() => show(name === lit?.file ? { ...lit } : { file: name })}
+            onClick={() => show(name === current?.file ? { ...current } : { file: name })}
           >
-            {name} <Count faults={faultsIn(name)} />
+            {name} <Count problems={problemsIn(name)} />
           </button>
         ))}
       </header>
@@ -48,8 +52,8 @@ export function Source({ view: { files, diagnostics, revision }, lit }: Props): 
             key={index}
             number={index + 1}
             tokens={tokens}
-            isLit={index + 1 === litLine}
-            faults={faults.filter(
+            isCurrent={index + 1 === currentLine}
+            problems={problems.filter(
               ({ span }) => Math.min(span.line, file.lines.length) === index + 1,
             )}
           />
@@ -74,24 +78,24 @@ export function Source({ view: { files, diagnostics, revision }, lit }: Props): 
   );
 }
 
-function Count({ faults }: { faults: Diagnostic[] }): JSX.Element | null {
-  if (faults.length === 0) return null;
-  const severity = faults.some((fault) => fault.severity === 'error') ? 'error' : 'warning';
-  return <b class={`count ${severity}`}>{faults.length}</b>;
+function Count({ problems }: { problems: Diagnostic[] }): JSX.Element | null {
+  if (problems.length === 0) return null;
+  const severity = problems.some((fault) => fault.severity === 'error') ? 'error' : 'warning';
+  return <b class={`count ${severity}`}>{problems.length}</b>;
 }
 
 interface LineProps {
   number: number;
   tokens: YamlToken[];
-  isLit: boolean;
-  faults: Diagnostic[];
+  isCurrent: boolean;
+  problems: Diagnostic[];
 }
 
-function SourceLine({ number, tokens, isLit, faults }: LineProps): JSX.Element {
+function SourceLine({ number, tokens, isCurrent, problems }: LineProps): JSX.Element {
   let column = 1;
   const pieces = tokens.map(({ kind, text }, index) => {
     const [from, to] = [column, (column += text.length)];
-    const fault = faults.find(
+    const fault = problems.find(
       ({ span }) => to > span.column && (span.endLine > number || from < span.endColumn),
     );
     return (
@@ -101,9 +105,9 @@ function SourceLine({ number, tokens, isLit, faults }: LineProps): JSX.Element {
     );
   });
   return (
-    <div class="line" data-line={number} aria-current={isLit ? 'step' : undefined}>
+    <div class="line" data-line={number} aria-current={isCurrent ? 'step' : undefined}>
       <code>{pieces}</code>
-      {faults.map(({ severity, code, message, remedy }, index) => (
+      {problems.map(({ severity, code, message, remedy }, index) => (
         <p key={index} class={`fault is-${severity}`}>
           <b class={severity}>{`${severity}[${code}]`}</b> {message}
           <span class="remedy">{remedy}</span>

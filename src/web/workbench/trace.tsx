@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { counted } from '../../diagnostics/report.ts';
 import type { AgentView, StepRef } from '../../server/workbench/view.ts';
-import { Enlarge } from './enlarge.tsx';
-import { counted, duration, tokenCounts } from './figures.ts';
-import { Happening } from './happening.tsx';
-import { reveal } from './reveal.ts';
-import { eventsOf, routeOf, titleOf, type Turn } from './turns.ts';
+import { EventRow } from './event-row.tsx';
+import { duration, tokenCounts } from './numbers.ts';
+import { Enlarge, reveal } from './pane.tsx';
+import { eventsOf, routeOf, titleOf, type TracedTurn } from './turns.ts';
 
-interface Props {
-  turns: Turn[];
-  turn: Turn | undefined;
+interface TraceProps {
+  turns: TracedTurn[];
+  turn: TracedTurn | undefined;
   agents: AgentView[];
   stepRef: StepRef | undefined;
   onChoose: (turn: number) => void;
@@ -17,7 +17,7 @@ interface Props {
 }
 
 /** The conversation's turns, and all that happened in the chosen one. */
-export function Trace({ turns, turn, agents, stepRef, onChoose, onPick }: Props): JSX.Element {
+export function Trace({ turns, turn, agents, stepRef, onChoose, onPick }: TraceProps): JSX.Element {
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
     const chosen = list.current?.querySelector('[aria-pressed=true]');
@@ -67,7 +67,7 @@ export function Trace({ turns, turn, agents, stepRef, onChoose, onPick }: Props)
               event.type === 'step' ? (
                 <Step key={index} {...{ turn, index, agents, stepRef, onPick }} />
               ) : (
-                <Happening key={index} event={event} turn={turn} />
+                <EventRow key={index} event={event} turn={turn} />
               ),
             )}
           </ol>
@@ -79,12 +79,15 @@ export function Trace({ turns, turn, agents, stepRef, onChoose, onPick }: Props)
   );
 }
 
-type StepProps = Pick<Props, 'agents' | 'stepRef' | 'onPick'> & { turn: Turn; index: number };
+type StepProps = Pick<TraceProps, 'agents' | 'stepRef' | 'onPick'> & {
+  turn: TracedTurn;
+  index: number;
+};
 
 function Step({ turn, index, agents, stepRef, onPick }: StepProps): JSX.Element | null {
   const event = turn.events[index];
   if (event?.type !== 'step') return null;
-  // A step is told of again for each round of tools, and with the way that it went.
+  // A step has an event for each round of tools and one for the branch it took. They share one row.
   const steps = eventsOf(turn, 'step');
   const isOther = (other?: StepRef): boolean =>
     other?.agent !== event.agent || other.id !== event.id;

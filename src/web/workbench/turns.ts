@@ -3,12 +3,12 @@ import type { OperatorEvent, WireEvent } from '../../server/wire.ts';
 
 export type EventOf<Type> = Extract<OperatorEvent, { type: Type }>;
 
-export interface Turn {
+export interface TracedTurn {
   number: number;
   events: OperatorEvent[];
 }
 
-export function withEvent(turns: Turn[], event: WireEvent<OperatorEvent>): Turn[] {
+export function withEvent(turns: TracedTurn[], event: WireEvent<OperatorEvent>): TracedTurn[] {
   if (event.type === 'draft') return turns;
   const last = turns.at(-1);
   if (last?.number !== event.turn) return [...turns, { number: event.turn, events: [event] }];
@@ -16,18 +16,18 @@ export function withEvent(turns: Turn[], event: WireEvent<OperatorEvent>): Turn[
 }
 
 export function eventsOf<Type extends OperatorEvent['type']>(
-  turn: Turn | undefined,
+  turn: TracedTurn | undefined,
   type: Type,
 ): EventOf<Type>[] {
   return (turn?.events ?? []).filter((event): event is EventOf<Type> => event.type === type);
 }
 
-export function titleOf(turn: Turn): string {
+export function titleOf(turn: TracedTurn): string {
   return eventsOf(turn, 'user')[0]?.text ?? (turn.number === 1 ? '(start)' : '(no message)');
 }
 
 /** The agents that were at work, in order. */
-export function routeOf(turn: Turn): string[] {
+export function routeOf(turn: TracedTurn): string[] {
   const agents = turn.events.flatMap((event) => {
     if (event.type === 'route') return [event.from, event.to];
     return event.type === 'step' ? [event.agent] : [];
@@ -36,14 +36,14 @@ export function routeOf(turn: Turn): string[] {
 }
 
 /** Where the conversation stood after these turns. */
-export function lastStepOf(turns: Turn[]): EventOf<'step'> | undefined {
+export function lastStepOf(turns: TracedTurn[]): EventOf<'step'> | undefined {
   const turn = turns.findLast((each) => eventsOf(each, 'step').length > 0);
   return eventsOf(turn, 'step').at(-1);
 }
 
 /** The args that the last of these turns wrote, by `AGENT.ARG`. */
-export function changesOf(turns: Turn[]): Map<string, { from?: Json; to: Json }> {
-  const writesOf = (turn?: Turn): [string, Json][] =>
+export function changesOf(turns: TracedTurn[]): Map<string, { from?: Json; to: Json }> {
+  const writesOf = (turn?: TracedTurn): [string, Json][] =>
     eventsOf(turn, 'arg').map(({ agent, arg, value }) => [`${agent}.${arg}`, value]);
   const before = new Map(turns.slice(0, -1).flatMap(writesOf));
   return new Map(writesOf(turns.at(-1)).map(([key, to]) => [key, { from: before.get(key), to }]));

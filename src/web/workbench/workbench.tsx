@@ -1,26 +1,26 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { counted } from '../../diagnostics/report.ts';
 import type { BotView, FileLine, StepRef } from '../../server/workbench/view.ts';
 import { Chat } from '../chat/chat.tsx';
 import { Args } from './args.tsx';
-import type { Bench, BenchState } from './bench.ts';
-import { counted } from './figures.ts';
+import type { WorkbenchClient, WorkbenchState } from './client.ts';
 import { Graph } from './graph.tsx';
 import { Source } from './source.tsx';
 import { Trace } from './trace.tsx';
 import { eventsOf, lastStepOf } from './turns.ts';
 
-/** What the user looks at in place of the latest step. The next turn ends it. */
-interface Choice {
+/** What the user has selected instead of the latest step. The next turn clears it. */
+interface UserSelection {
   turn?: number;
   stepRef?: StepRef;
 }
 
-export function Workbench({ bench }: { bench: Bench }): JSX.Element {
-  const [, setState] = useState(bench.state);
-  const [choice, choose] = useState<Choice>({});
-  useLayoutEffect(() => bench.subscribe(() => setState(bench.state)), [bench]);
-  const { view, turns, args } = bench.state;
+export function Workbench({ client }: { client: WorkbenchClient }): JSX.Element {
+  const [, setState] = useState(client.state);
+  const [choice, choose] = useState<UserSelection>({});
+  useLayoutEffect(() => client.subscribe(() => setState(client.state)), [client]);
+  const { view, turns, args } = client.state;
   useLayoutEffect(() => choose({}), [turns.length]);
 
   const soFar = turns.filter(({ number }) => number <= (choice.turn ?? Infinity));
@@ -30,13 +30,13 @@ export function Workbench({ bench }: { bench: Bench }): JSX.Element {
   return (
     <main class="workbench">
       <div class="talk">
-        <Chat client={bench.client} title={bench.bot} />
-        <Status {...bench.state} />
+        <Chat client={client.chat} title={client.bot} />
+        <Status {...client.state} />
       </div>
       {view && (
         <>
-          <Source view={view} lit={lineOf(view, stepRef)} />
-          <Graph {...{ bench, view, stepRef, onPick }} passed={eventsOf(turn, 'step')} />
+          <Source view={view} current={lineOf(view, stepRef)} />
+          <Graph {...{ client, view, stepRef, onPick }} passed={eventsOf(turn, 'step')} />
           <Trace
             {...{ turns, turn, stepRef, onPick }}
             agents={view.agents}
@@ -54,7 +54,7 @@ function lineOf({ agents }: BotView, stepRef: StepRef | undefined): FileLine | u
   return stepRef?.id === undefined ? agent : agent?.steps.find(({ id }) => id === stepRef.id);
 }
 
-function Status(state: BenchState): JSX.Element {
+function Status(state: WorkbenchState): JSX.Element {
   const [tone, words] = statusOf(state);
   return (
     <p class={`status is-${tone}`} role="status">
@@ -63,8 +63,8 @@ function Status(state: BenchState): JSX.Element {
   );
 }
 
-function statusOf({ view, isLinked }: BenchState): [tone: string, words: string] {
-  if (!view || !isLinked) return ['warning', 'Not connected to the server.'];
+function statusOf({ view, isConnected }: WorkbenchState): [tone: string, words: string] {
+  if (!view || !isConnected) return ['warning', 'Not connected to the server.'];
   if (view.refusal) return ['error', `Not reloaded: the last good bot is running. ${view.refusal}`];
   const { length } = view.diagnostics;
   const warnings = length > 0 ? ` It has ${counted(length, 'warning')}.` : '';

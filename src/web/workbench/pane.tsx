@@ -1,4 +1,15 @@
-/** Brings a part of a pane into its middle, unless it is in sight. The page itself stays put. */
+import type { JSX } from 'preact';
+
+/** While it is ticked, the style sheet gives its pane all the room beside the chat. */
+export function Enlarge(): JSX.Element {
+  return (
+    <label class="aside enlarge">
+      <input type="checkbox" /> Enlarge
+    </label>
+  );
+}
+
+/** Scrolls a pane to centre `part`, unless it is visible. The page itself does not scroll. */
 export function reveal(pane: Element, part: Element): void {
   const [outer, inner] = [pane.getBoundingClientRect(), part.getBoundingClientRect()];
   if (inner.top < outer.top || inner.bottom > outer.bottom) {

@@ -1,19 +1,19 @@
 import type { JsonObject } from '../../json/json.ts';
 import type { OperatorEvent, WireEvent } from '../../server/wire.ts';
 import type { BotView, SvgNode } from '../../server/workbench/view.ts';
-import { Client } from '../chat/client.ts';
+import { ChatClient } from '../chat/client.ts';
 import { backOff, listen } from '../chat/http.ts';
-import { withEvent, type Turn } from './turns.ts';
+import { withEvent, type TracedTurn } from './turns.ts';
 
-export interface BenchState {
+export interface WorkbenchState {
   view: BotView | undefined;
-  isLinked: boolean;
-  turns: Turn[];
+  isConnected: boolean;
+  turns: TracedTurn[];
   args: Record<string, JsonObject>;
 }
 
 /** The token that the chat asks for opens the workbench's routes too. */
-class OperatorClient extends Client<OperatorEvent> {
+class OperatorClient extends ChatClient<OperatorEvent> {
   token: string | undefined;
 
   override unlock(token: string): void {
@@ -22,25 +22,25 @@ class OperatorClient extends Client<OperatorEvent> {
   }
 }
 
-/** Owns the page's two lines to the server: the conversation, and the news of the bot's files. */
-export class Bench {
-  state: BenchState = { view: undefined, isLinked: false, turns: [], args: {} };
+/** Owns the page's two streams from the server: the conversation, and changes to the bot's files. */
+export class WorkbenchClient {
+  state: WorkbenchState = { view: undefined, isConnected: false, turns: [], args: {} };
   readonly bot: string;
-  readonly client: OperatorClient;
+  readonly chat: OperatorClient;
   readonly #listeners = new Set<() => void>();
   #argsDue: ReturnType<typeof setTimeout> | undefined;
 
   constructor(bot: string) {
     this.bot = bot;
-    this.client = new OperatorClient({
+    this.chat = new OperatorClient({
       bot,
       role: 'operator',
       onEvent: (event) => this.#receive(event),
       onReset: () => this.#update({ turns: [], args: {} }),
     });
-    // The chat's line is open only once the server has taken the caller for an operator.
-    const stop = this.client.subscribe(() => {
-      if (this.client.state.link !== 'open') return;
+    // The chat's stream opens only after the server has accepted the caller as an operator.
+    const stop = this.chat.subscribe(() => {
+      if (this.chat.state.connection !== 'open') return;
       stop();
       void this.#followFiles();
     });
@@ -59,7 +59,7 @@ export class Bench {
     throw new Error(has<{ error: Error }>(body, 'error') ? body.error.message : 'No drawing came.');
   }
 
-  #update(change: Partial<BenchState>): void {
+  #update(change: Partial<WorkbenchState>): void {
     this.state = { ...this.state, ...change };
     for (const listener of this.#listeners) listener();
   }
@@ -68,35 +68,35 @@ export class Bench {
     if (event.type === 'draft') return;
     this.#update({ turns: withEvent(this.state.turns, event) });
     if (event.type !== 'end') return;
-    // A conversation that is resumed brings all its turns at once, and one look is enough.
+    // A conversation that is resumed brings all its turns at once, so this is debounced.
     clearTimeout(this.#argsDue);
     this.#argsDue = setTimeout(() => void this.#readArgs(), 20);
   }
 
   async #readArgs(): Promise<void> {
-    const { conversation = '' } = this.client.state;
+    const { conversation = '' } = this.chat.state;
     const path = [this.bot, 'conversations', conversation].map(encodeURIComponent).join('/');
     const body = await this.#get(`/v1/bots/${path}`).catch(() => undefined);
-    if (conversation !== this.client.state.conversation) return;
-    if (has<Pick<BenchState, 'args'>>(body, 'args')) this.#update({ args: body.args });
+    if (conversation !== this.chat.state.conversation) return;
+    if (has<Pick<WorkbenchState, 'args'>>(body, 'args')) this.#update({ args: body.args });
   }
 
   async #followFiles(): Promise<void> {
     const { signal } = new AbortController();
     for (let failures = 0; ; failures++) {
       await listen(`/dev/${encodeURIComponent(this.bot)}/events`, {
-        token: this.client.token,
+        token: this.chat.token,
         signal,
         onOpen: () => (failures = 0),
-        onData: (view) => has<BotView>(view, 'files') && this.#update({ view, isLinked: true }),
+        onData: (view) => has<BotView>(view, 'files') && this.#update({ view, isConnected: true }),
       }).catch(() => undefined);
-      if (failures > 0) this.#update({ isLinked: false });
+      if (failures > 0) this.#update({ isConnected: false });
       await backOff(failures);
     }
   }
 
   async #get(url: string): Promise<unknown> {
-    const { token } = this.client;
+    const { token } = this.chat;
     const response = await fetch(url, {
       headers: token ? { authorization: `Bearer ${token}` } : {},
     });
@@ -104,7 +104,7 @@ export class Bench {
   }
 }
 
-/** The server and this page are built together, so one key tells an answer from a refusal. */
+/** The server and this page are built together, so one key is enough to identify a response. */
 function has<Body extends object>(data: unknown, key: keyof Body): data is Body {
   return data instanceof Object && key in data;
 }

@@ -5,22 +5,22 @@ export interface Visit {
   token?: string;
 }
 
-export interface Outgoing {
+export interface OutgoingMessage {
   id: string;
   text: string;
 }
 
-export interface Saved<T> {
+export interface StorageItem<T> {
   read(): T | undefined;
   write(value: T | undefined): void;
 }
 
-/** A value that outlasts a reload, where the browser allows it. */
-export function saved<T>(
+/** A value that survives a reload, where the browser allows it. */
+export function storageItem<T>(
   area: 'localStorage' | 'sessionStorage',
   name: string,
   fits: (value: unknown) => value is T,
-): Saved<T> {
+): StorageItem<T> {
   const key = `troupe:${VERSION}:${name}`;
   return {
     read() {
@@ -50,7 +50,7 @@ export function isVisit(value: unknown): value is Visit {
   return value instanceof Object && 'id' in value && isText(value.id);
 }
 
-export function isOutbox(value: unknown): value is Outgoing[] {
+export function isOutbox(value: unknown): value is OutgoingMessage[] {
   return (
     Array.isArray(value) &&
     value.every((each) => isVisit(each) && 'text' in each && isText(each.text))
