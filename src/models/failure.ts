@@ -1,7 +1,9 @@
 import { createRedactor } from '../diagnostics/redact.ts';
 import { withoutAuthScheme } from '../diagnostics/secrets.ts';
+import { messageOfError } from '../diagnostics/thrown.ts';
 import { ModelError } from '../engine/errors.ts';
 import { isJsonObject, parseJson, type Json } from '../json/json.ts';
+import { HttpError } from '../system/http.ts';
 import type { Endpoint } from './endpoint.ts';
 
 /** What went wrong with a request, whichever SDK made it. */
@@ -15,7 +17,7 @@ export type Failure =
 /** Thrown for a stream that began well and did not end so. */
 export class BrokenStream extends Error {
   override name = 'BrokenStream';
-  readonly kind: 'silent' | 'cut' | 'garbled';
+  readonly kind: 'cut' | 'garbled';
 
   constructor(kind: BrokenStream['kind']) {
     super(kind);
@@ -45,6 +47,7 @@ export function complaintIn(body: Json | undefined): { message: string; code: st
 /** Reads the fields that the errors of both SDKs share, so that neither need be loaded. */
 export function failureOf(error: unknown): Failure | undefined {
   if (error instanceof BrokenStream) return { kind: error.kind };
+  if (error instanceof HttpError) return failureOfHttp(error);
   if (error instanceof SyntaxError) return { kind: 'garbled' };
   if (!(error instanceof Error) || !('status' in error && 'error' in error)) return undefined;
   const status = typeof error.status === 'number' ? error.status : undefined;
@@ -52,12 +55,14 @@ export function failureOf(error: unknown): Failure | undefined {
     const body = parseJson(JSON.stringify(error.error ?? null));
     return { kind: 'refused', status, ...complaintIn(body) };
   }
-  let root: Error = error;
-  while (root.cause instanceof Error) root = root.cause;
-  if (root instanceof BrokenStream) return { kind: root.kind };
   if (/timed out/i.test(error.message)) return { kind: 'silent' };
-  const code = 'code' in root && typeof root.code === 'string' ? root.code : undefined;
-  return { kind: 'unreachable', cause: code ?? root.message };
+  if (error.cause instanceof HttpError) return failureOfHttp(error.cause);
+  return { kind: 'unreachable', cause: messageOfError(error.cause ?? error) };
+}
+
+function failureOfHttp({ kind, code, message }: HttpError): Failure {
+  if (kind === 'unreachable') return { kind, cause: code ?? message };
+  return { kind: kind === 'disconnected' ? 'cut' : 'silent' };
 }
 
 /** One line, with the cause and the remedy, and without the endpoint's secrets. */

@@ -1,7 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import { parseJson } from '../json/json.ts';
+import { sendRequest, type HttpResponse } from '../system/http.ts';
 import type { Endpoint } from './endpoint.ts';
-import { BILLING, BrokenStream, complaintIn } from './failure.ts';
+import { BILLING, complaintIn } from './failure.ts';
 import { DEFAULTS } from './providers.ts';
 
 /** How long `fetch` waits for a response's headers, and for each next piece, unless told. */
@@ -44,20 +45,22 @@ async function send(endpoint: Endpoint, init: RequestInit = {}): Promise<Respons
     'content-type': 'application/json',
   };
   const { url, timeoutMs } = endpoint;
-  const response = await fetch(url, {
+  const response = await sendRequest(url, {
     method: 'POST',
     headers,
     body: init.body,
     signal: init.signal,
     // A redirect would take the key to a server that no one named.
     redirect: 'manual',
+    // The SDKs time only the wait for the headers.
+    idleTimeoutMs: timeoutMs,
     ...(timeoutMs > FETCH_TIMEOUT_MS && { dispatcher: dispatcherWithoutTimeouts() }),
   }).catch((error: unknown) => {
     // The SDKs would take this for their own time-out, and the user be told to raise `timeout`.
     const isConnectTimeout = error instanceof Error && /ConnectTimeout/.test(String(error.cause));
     throw isConnectTimeout ? new Error('it does not accept the connection') : error;
   });
-  const body = new Response(response.body && withIdleTimeout(response.body, timeoutMs));
+  const body = new Response(response.body);
   if (response.status >= 300) return asError(response, await body.text());
   const isWhole = /json|html/.test(response.headers.get('content-type') ?? '');
   return endpoint.purpose === 'chat' && isWhole ? asStream(await body.text()) : body;
@@ -76,32 +79,8 @@ function dispatcherWithoutTimeouts(): Dispatcher {
   });
 }
 
-/** The SDKs time only the wait for the headers. A later silence or loss is a `BrokenStream`. */
-function withIdleTimeout(body: ReadableStream<Uint8Array>, ms: number): ReadableStream<Uint8Array> {
-  const reader = body.getReader();
-  const cancel = (): void => void reader.cancel().catch(() => undefined);
-  return new ReadableStream({
-    async pull(controller) {
-      const timer = setTimeout(() => {
-        controller.error(new BrokenStream('silent'));
-        cancel();
-      }, ms);
-      try {
-        const piece = await reader.read();
-        if (piece.done) controller.close();
-        else controller.enqueue(piece.value);
-      } catch {
-        controller.error(new BrokenStream('cut'));
-      } finally {
-        clearTimeout(timer);
-      }
-    },
-    cancel,
-  });
-}
-
 /** Puts an error in the one shape that the SDKs keep, and stops retries that cannot help. */
-function asError(response: Response, text: string): Response {
+function asError(response: HttpResponse, text: string): Response {
   const { status } = response;
   const error = complaintIn(parseJson(text) ?? (text.trimStart().startsWith('<') ? '' : text));
   const headers = new Headers(response.headers);

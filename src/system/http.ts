@@ -1,6 +1,6 @@
 import { codeOfError, messageOfError } from '../diagnostics/thrown.ts';
 
-export interface HttpRequest extends Pick<RequestInit, 'method' | 'headers' | 'body' | 'signal'> {
+export interface HttpRequest extends RequestInit {
   /** Has no default, because a redirect can take a request's secrets to another server. */
   redirect: 'follow' | 'manual' | 'error';
   /** The longest time for the whole exchange, with the body. */
