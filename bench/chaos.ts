@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { openStore } from '../src/store/open.ts';
+import { DurableRuntime } from '../src/runtime/durable/runtime.ts';
 import { seeded } from '../src/testing/samples/random.ts';
 import { startPostgres } from '../test/support/postgres.ts';
 import { audit, type Audit } from './chaos/audit.ts';
@@ -92,7 +92,7 @@ async function run(kind: string): Promise<Result> {
 
     const sent = new Map([...users].map(([id, user]) => [id, user.sent]));
     const all = [...sent.values()].flat();
-    const store = await openStore(location);
+    const store = await DurableRuntime.open(location);
     const found = await audit(sent, store, readFileSync(join(data, LEDGER), 'utf8'));
     await store.close();
     return {

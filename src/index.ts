@@ -9,6 +9,15 @@ export type {
   SendOptions,
   StartOptions,
 } from './runtime/options.ts';
+export { openStore } from './runtime/store.ts';
+export type {
+  ConversationInfo,
+  ConversationRef,
+  DurableStore,
+  StoredConversationOptions,
+  StoreOptions,
+} from './runtime/store.ts';
+export { StoreError } from './store/errors.ts';
 export type { Reply, Turn } from './runtime/turn.ts';
 export type { TurnEvent } from './engine/events.ts';
 export type { State } from './engine/state.ts';

@@ -1,5 +1,4 @@
-import { exportOf } from '../../src/runtime/durable/export.ts';
-import type { Store } from '../../src/store/store.ts';
+import type { DurableRuntime } from '../../src/runtime/durable/runtime.ts';
 import type { Sent } from './user.ts';
 
 export interface Audit {
@@ -18,7 +17,7 @@ const REPLY = /^(paid|unknown|failed) (\S+)$/;
 /** Holds what users saw against the stored transcripts, and against what the tool really did. */
 export async function audit(
   conversations: Map<string, Sent[]>,
-  store: Store,
+  store: DurableRuntime,
   ledger: string,
 ): Promise<Audit> {
   const runs = new Map<string, number>();
@@ -36,7 +35,7 @@ export async function audit(
   };
 
   for (const [id, sent] of conversations) {
-    const transcript = (await exportOf(store, { bot: 'cashier', id }))?.state.transcript ?? [];
+    const transcript = (await store.export({ bot: 'cashier', id }))?.state.transcript ?? [];
     for (const { invoice, replies, answeredAt } of sent) {
       const count = (kind: 'user' | 'bot'): number =>
         transcript.filter(

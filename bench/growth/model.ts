@@ -1,5 +1,5 @@
 import type { Model, ModelReply, ModelRequest } from '../../src/engine/ports.ts';
-import { openBot } from '../../src/runtime/bot.ts';
+import { loadBot, loadedBotOf } from '../../src/runtime/bot.ts';
 import type { LoadedBot } from '../../src/runtime/ports.ts';
 
 export interface ScriptedBot extends LoadedBot {
@@ -16,7 +16,7 @@ const lookUp = {
 
 /** Its model answers at once and in this process, so that no network hides what the runtime costs. */
 export async function scriptedBot(yaml: string): Promise<ScriptedBot> {
-  const { face, hosted } = await openBot({ yaml }, { env: {}, tools: { look_up: lookUp } });
+  const bot = await loadBot({ yaml }, { env: {}, tools: { look_up: lookUp } });
   const sent: number[] = [];
   const model: Model = {
     understands: true,
@@ -26,8 +26,8 @@ export async function scriptedBot(yaml: string): Promise<ScriptedBot> {
       return Promise.resolve({ ...replyTo(request), outcome: 'done', model: 'scripted', usage });
     },
   };
-  const ports = { ...hosted.ports, model: () => model };
-  return { bot: hosted.bot, ports, sent, close: () => face.close() };
+  const ports = { ...loadedBotOf(bot).ports, model: () => model };
+  return { bot: loadedBotOf(bot).bot, ports, sent, close: () => bot.close() };
 }
 
 /** It routes to the agent that the user names. As an llm agent it uses its tool once a turn. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Model } from '../../src/engine/ports.ts';
-import { openBot } from '../../src/runtime/bot.ts';
+import { loadBot, loadedBotOf } from '../../src/runtime/bot.ts';
 import { banking77, clinc150, definitionOf, sampleOf, type DataSet } from '../intents.ts';
 import { inMemory } from './stages.ts';
 import { printTable } from './table.ts';
@@ -30,10 +30,7 @@ export async function shortlistRecall(folder: string): Promise<void> {
 
 /** It reads the list off the request that a model gets. */
 async function recallOf({ train, test }: DataSet, examples: number): Promise<string> {
-  const { face, hosted } = await openBot(
-    { definition: definitionOf(train, examples) },
-    { env: {} },
-  );
+  const bot = await loadBot({ definition: definitionOf(train, examples) }, { env: {} });
   let [wanted, found, asked] = ['', 0, 0];
   const model: Model = {
     understands: true,
@@ -45,12 +42,15 @@ async function recallOf({ train, test }: DataSet, examples: number): Promise<str
       return Promise.resolve({ text, calls: [], outcome: 'done', model: 'scripted', usage });
     },
   };
-  const stage = inMemory({ ...hosted, ports: { ...hosted.ports, model: () => model } });
+  const stage = inMemory({
+    ...loadedBotOf(bot),
+    ports: { ...loadedBotOf(bot).ports, model: () => model },
+  });
   for (const { text, intent } of sampleOf(test, SAMPLE)) {
     wanted = intent;
     const send = await stage.open();
     await send(text);
   }
-  await face.close();
+  await bot.close();
   return `${((100 * found) / asked).toFixed(1)}%`;
 }

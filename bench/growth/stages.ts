@@ -4,8 +4,8 @@ import type { TurnEvent } from '../../src/engine/events.ts';
 import { newState } from '../../src/engine/state.ts';
 import { Conversation } from '../../src/runtime/conversation.ts';
 import { DurableRuntime } from '../../src/runtime/durable/runtime.ts';
-import { InMemory } from '../../src/runtime/in-memory.ts';
 import { inputFor } from '../../src/runtime/input.ts';
+import { MemoryBackend } from '../../src/runtime/memory-backend.ts';
 import type { LoadedBot } from '../../src/runtime/ports.ts';
 import { openStore } from '../../src/store/open.ts';
 import { stateColumn } from '../../src/store/rows.ts';
@@ -27,9 +27,8 @@ setMaxListeners(0, never);
 export function inMemory({ bot, ports }: LoadedBot): Stage {
   return {
     open() {
-      const conversation = new Conversation(
-        (announce) => new InMemory({ bot, ports }, newState(randomUUID()), never, announce),
-      );
+      const backend = new MemoryBackend({ bot, ports }, newState(randomUUID()));
+      const conversation = new Conversation(backend);
       return Promise.resolve(async (text) => checkSound((await conversation.send(text)).events));
     },
     written: () => Promise.resolve(0),
@@ -37,23 +36,26 @@ export function inMemory({ bot, ports }: LoadedBot): Stage {
   };
 }
 
-export async function inStore(hosted: LoadedBot, location: string): Promise<Stage> {
+export async function inStore(loaded: LoadedBot, location: string): Promise<Stage> {
   let bytes = 0;
   const store = metered(await openStore(location), (text) => (bytes += Buffer.byteLength(text)));
-  const host = new DurableRuntime(store, { bots: new Map([['bot', hosted]]), warn: console.error });
+  const runtime = new DurableRuntime(store, {
+    bots: new Map([['bot', loaded]]),
+    warn: console.error,
+  });
   return {
     async open() {
       const key = { bot: 'bot', id: randomUUID() };
       await store.create(key, { state: newState(key.id) });
       return async (text) => {
-        const accepted = await host.accept(key, { id: randomUUID(), input: inputFor(text) });
+        const accepted = await runtime.accept(key, { id: randomUUID(), input: inputFor(text) });
         if (!('turn' in accepted)) throw new Error(`The message was ${accepted.status}.`);
-        checkSound((await host.answer(key, accepted.turn, never))?.events ?? []);
+        checkSound((await runtime.answer(key, accepted.turn, never))?.events ?? []);
       };
     },
     written: () => Promise.resolve(bytes),
     async close() {
-      await host.drain(1000);
+      await runtime.drain(1000);
       await store.close();
     },
   };

@@ -50,29 +50,25 @@ async function inMemory(folder, options) {
 
 /** What `troupe serve` does for a new conversation's first message, without the HTTP. */
 async function inStore(folder, options, location) {
-  const { openBot } = await import('../../dist/runtime/bot.js');
+  const { loadBot, loadedBotOf } = await import('../../dist/runtime/bot.js');
   const { DurableRuntime } = await import('../../dist/runtime/durable/runtime.js');
-  const { openStore } = await import('../../dist/store/open.js');
-  const { face, hosted } = await openBot(folder, options);
-  const store = await openStore(location);
-  const host = new DurableRuntime(store, {
-    bots: new Map([[face.name, hosted]]),
-    warn: console.error,
-  });
+  const bot = await loadBot(folder, options);
+  const bots = new Map([[bot.name, loadedBotOf(bot)]]);
+  const runtime = await DurableRuntime.open(location, { bots });
   const { signal } = new globalThis.AbortController();
   return {
     async turn(text, onText) {
-      const key = { bot: face.name, id: randomUUID() };
-      await store.create(key, { state: face.conversation().state });
-      await host.accept(key, { id: 'first', input: { kind: 'message', text, images: [] } });
-      for await (const update of host.follow(key, 0, signal)) {
+      const key = { bot: bot.name, id: randomUUID() };
+      await runtime.create(key, {});
+      await runtime.accept(key, { id: 'first', input: { kind: 'message', text, images: [] } });
+      for await (const update of runtime.follow(key, 0, signal)) {
         if (update.kind === 'live' && update.event.type === 'delta') onText(update.event.text);
         if (update.kind === 'answered') return;
       }
     },
     async close() {
-      await host.drain(0);
-      await Promise.all([store.close(), face.close()]);
+      await runtime.close({ drain: 0 });
+      await bot.close();
     },
   };
 }

@@ -19,9 +19,9 @@ export function optionsOf({ model, sandbox, data }: BotFlags, env = process.env)
 }
 
 /** A function that loads the bot as it is on disk by then, with the environment as it is now. */
-export function loaderOf(path: string, flags: BotFlags, load = loadBot): () => Promise<Bot> {
+export function loaderOf(path: string, flags: BotFlags): () => Promise<Bot> {
   const env = { ...process.env };
-  return () => load(path, optionsOf(flags, env));
+  return () => loadBot(path, optionsOf(flags, env));
 }
 
 /** `--store`, or else `TROUPE_STORE`, or else a SQLite file in `TROUPE_HOME`. */

@@ -4,9 +4,9 @@ import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { describeModel } from '../models/models.ts';
 import { compileToRun } from './compile.ts';
 import { Conversation } from './conversation.ts';
-import { formatAll } from './errors.ts';
-import { InMemory } from './in-memory.ts';
+import { formatAll, UsageError } from './errors.ts';
 import { initialState } from './initial-state.ts';
+import { MemoryBackend } from './memory-backend.ts';
 import type { BotOptions, ConversationOptions } from './options.ts';
 import { openPorts, type LoadedBot } from './ports.ts';
 
@@ -25,40 +25,39 @@ export interface Bot {
   close(): Promise<void>;
 }
 
+/** A `Bot` hides its compiled form and its ports, which a store needs to run its turns. */
+const loadedBots = new WeakMap<Bot, LoadedBot>();
+
 /** Rejects with a `BotError` that holds every error of the bot. */
 export async function loadBot(source: BotSource, options: BotOptions = {}): Promise<Bot> {
-  return (await openBot(source, options)).face;
-}
-
-/** The bot as its users see it, and as its turns do. */
-export async function openBot(
-  source: BotSource,
-  options: BotOptions,
-): Promise<{ face: Bot; hosted: LoadedBot }> {
   const runnable = await compileToRun(source, options);
-  const { bot, env, texts } = runnable;
-  const world = await openPorts(runnable);
-  const { ports } = world;
-  const diagnostics = [...runnable.warnings, ...(await world.connect())];
+  const { bot: compiled, env, texts } = runnable;
+  const opened = await openPorts(runnable);
+  const warnings = [...runnable.warnings, ...(await opened.connect())];
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
+  const loaded = { bot: compiled, ports: opened.ports, closed: closing.signal };
 
-  const face: Bot = {
-    name: bot.name,
-    folder: bot.folder,
-    files: bot.files,
-    model: describeModel(bot.model, env),
-    warnings: diagnostics,
-    formatWarnings: ({ color = false } = {}) => formatAll(diagnostics, texts, color),
-    conversation(given = {}) {
-      const setting = { bot, ports, trace: given.trace };
-      const state = initialState(bot, given);
-      return new Conversation((announce) => new InMemory(setting, state, closing.signal, announce));
-    },
+  const bot: Bot = {
+    name: compiled.name,
+    folder: compiled.folder,
+    files: compiled.files,
+    model: describeModel(compiled.model, env),
+    warnings,
+    formatWarnings: ({ color = false } = {}) => formatAll(warnings, texts, color),
+    conversation: (given = {}) =>
+      new Conversation(new MemoryBackend(loaded, initialState(compiled, given), given)),
     close: () => {
       closing.abort();
-      return world.close();
+      return opened.close();
     },
   };
-  return { face, hosted: { bot, ports } };
+  loadedBots.set(bot, loaded);
+  return bot;
+}
+
+export function loadedBotOf(bot: Bot): LoadedBot {
+  const loaded = loadedBots.get(bot);
+  if (loaded) return loaded;
+  throw new UsageError('Each of `bots` must be what `await loadBot(...)` gave.');
 }

@@ -1,48 +1,60 @@
+import { messageOfError } from '../diagnostics/thrown.ts';
 import { argsOf } from '../engine/args.ts';
 import type { TurnEvent } from '../engine/events.ts';
 import type { State } from '../engine/state.ts';
 import type { Input } from '../engine/turn.ts';
 import type { JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
+import { timerRequest, type Listener, type TurnRequest } from './driver.ts';
 import { UsageError } from './errors.ts';
 import { inputFor } from './input.ts';
 import type { SendOptions, StartOptions, TurnOptions } from './options.ts';
 import { startTurn, type Turn } from './turn.ts';
 
-export type Listener = (event: TurnEvent) => void;
+/** The longest delay that `setTimeout` takes. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-/** Where a conversation lives and its turns run: this process's memory, or a store. */
+export type SenderOptions = Pick<TurnOptions, 'messageId' | 'signal'>;
+
+/** Where a conversation is kept and its turns are queued: this process's memory, or a store. */
 export interface ConversationBackend {
   readonly bot: CompiledBot;
   readonly state: State;
-  /** Runs a turn after those before it. `emit` hears its events, the `end` with the new state in place. */
-  play(input: Input, options: TurnOptions, emit: Listener): Promise<void>;
+  readonly isClosed: boolean;
+  /** Runs a turn after the earlier ones. `state` is updated before its `end` is emitted. */
+  play(request: TurnRequest, sender: SenderOptions, emit: Listener): Promise<void>;
+  /** Sends every turn's events to one listener. Returns a function that stops it. */
+  watch(listener: Listener): () => void;
   settled(): Promise<void>;
   close(): void;
 }
 
 /** One user's conversation with a bot. Its turns run one after another, in the order sent. */
 export class Conversation {
-  readonly #keeper: ConversationBackend;
+  readonly #backend: ConversationBackend;
   readonly #listeners = new Set<Listener>();
+  #unwatch: (() => void) | undefined;
+  #timeout: NodeJS.Timeout | undefined;
+  /** A timer whose turn failed is still in the state, and must not fire again until a message comes. */
+  #firedAt: number | undefined;
 
-  /** `announce` is for the events of turns that no one here has asked for. */
-  constructor(open: (announce: Listener) => ConversationBackend) {
-    this.#keeper = open((event) => this.#announce(event));
+  constructor(backend: ConversationBackend) {
+    this.#backend = backend;
+    this.#scheduleTimer();
   }
 
   /** Plain JSON, which no later turn changes. `bot.conversation({ state })` goes on from it. */
   get state(): State {
-    return this.#keeper.state;
+    return this.#backend.state;
   }
 
   /** The args of each agent that has any. */
   get args(): Record<string, JsonObject> {
-    return argsByAgent(this.#keeper.bot, this.state);
+    return argsByAgent(this.#backend.bot, this.state);
   }
 
-  get messages(): Spoken[] {
-    return spokenIn(this.state);
+  get messages(): TranscriptMessage[] {
+    return messagesIn(this.state);
   }
 
   /** Lets the bot open the conversation. Sending a message does that too, where it is needed. */
@@ -54,48 +66,86 @@ export class Conversation {
     return this.#play(inputFor(text, options.images), options);
   }
 
-  /** Hears every event of every turn, those that a timer starts too. Returns the way to stop. */
+  /** Gets every event of every turn, including a timer's. Returns a function that unsubscribes. */
   subscribe(listener: Listener): () => void {
     this.#listeners.add(listener);
-    return () => this.#listeners.delete(listener);
+    this.#unwatch ??= this.#backend.watch((event) => {
+      // The turn may have come from another process, and changed the timer.
+      if (event.type === 'end') this.#scheduleTimer();
+      this.#notify(event);
+    });
+    return () => {
+      const wasSubscribed = this.#listeners.delete(listener);
+      if (this.#listeners.size === 0) {
+        this.#unwatch?.();
+        this.#unwatch = undefined;
+      }
+      return wasSubscribed;
+    };
   }
 
   /** Resolves once the summaries that are being written are in its state, or have failed. */
   settled(): Promise<void> {
-    return this.#keeper.settled();
+    return this.#backend.settled();
   }
 
-  /** Stops its timers and summaries. Its state stays readable. */
+  /**
+   * Stops its timers and summaries. A stored conversation's go on in the store, and it stops its
+   * subscriptions instead. Its state stays readable.
+   */
   close(): void {
-    this.#keeper.close();
+    clearTimeout(this.#timeout);
+    this.#backend.close();
   }
 
   #play(input: Input, options: TurnOptions): Turn {
-    const { maxSteps } = options;
+    const { system, model, maxSteps } = options;
     if (maxSteps !== undefined && !(Number.isInteger(maxSteps) && maxSteps >= 1)) {
       throw new UsageError('`maxSteps` must be a whole number, 1 or more.');
     }
-    return startTurn((publish) =>
-      this.#keeper.play(input, options, (event) => {
-        publish(event);
-        this.#announce(event);
-      }),
-    );
+    return startTurn((emit) => {
+      const played = this.#backend.play({ input, system, model, maxSteps }, options, emit);
+      clearTimeout(this.#timeout);
+      this.#firedAt = undefined;
+      return played.then(() => this.#scheduleTimer());
+    });
   }
 
-  #announce(event: TurnEvent): void {
-    // A listener's fault is its own, and must not cut the turn short.
+  /** The timeout keeps no process alive. */
+  #scheduleTimer(): void {
+    clearTimeout(this.#timeout);
+    const due = this.state.timer?.at;
+    if (due === undefined || due === this.#firedAt || this.#backend.isClosed) return;
+    const ms = Math.max(due - Date.now(), 0);
+    const onTimeout = (): void =>
+      ms > MAX_TIMEOUT_MS ? this.#scheduleTimer() : this.#fireTimer(due);
+    this.#timeout = setTimeout(onTimeout, Math.min(ms, MAX_TIMEOUT_MS)).unref();
+  }
+
+  #fireTimer(due: number): void {
+    if (this.#backend.isClosed) return;
+    this.#firedAt = due;
+    this.#backend
+      .play(timerRequest(due), {}, () => undefined)
+      .then(
+        () => this.#scheduleTimer(),
+        (error: unknown) => this.#notify({ type: 'warning', text: messageOfError(error) }),
+      );
+  }
+
+  #notify(event: TurnEvent): void {
+    // In a microtask, so that a listener that throws can't stop the turn.
     for (const listener of this.#listeners) queueMicrotask(() => listener(event));
   }
 }
 
-export interface Spoken {
+export interface TranscriptMessage {
   role: 'user' | 'bot';
   agent?: string;
   text: string;
 }
 
-export function spokenIn({ transcript }: State): Spoken[] {
+export function messagesIn({ transcript }: State): TranscriptMessage[] {
   return transcript
     .filter((entry) => entry.kind === 'user' || entry.kind === 'bot')
     .map((entry) => ({

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { draftOf, newState, STATE_VERSION, type State } from '../engine/state.ts';
 import { upgradeState, type SavedState } from '../engine/upgrade.ts';
+import type { JsonObject } from '../json/json.ts';
 import { coerce, validationError } from '../json/validate.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { UsageError } from './errors.ts';
@@ -8,7 +9,7 @@ import type { ConversationOptions } from './options.ts';
 
 /** The state that a conversation starts from, or goes on from. */
 export function initialState(bot: CompiledBot, options: ConversationOptions): State {
-  const state = options.state ? draftOf(readState(options.state)) : newState(randomUUID());
+  const state = options.state ? draftOf(readSavedState(options.state)) : newState(randomUUID());
   const alone = options.agent ?? state.alone;
   if (alone !== undefined) {
     if (!bot.agents.has(alone)) {
@@ -16,19 +17,26 @@ export function initialState(bot: CompiledBot, options: ConversationOptions): St
     }
     state.alone = alone;
   }
-  for (const [name, given] of Object.entries(options.args ?? {})) {
-    for (const variable of variablesNamed(bot, alone, name)) {
-      const schema = bot.variables.get(variable)?.schema;
-      const value = coerce(given, schema);
-      const complaint = schema && value !== null ? validationError(value, schema) : undefined;
-      if (complaint !== undefined) throw new UsageError(`The arg "${name}" ${complaint}.`);
-      state.values[variable] = { value, from: 'host' };
-    }
-  }
-  return state;
+  return withArgs(bot, state, options.args ?? {});
 }
 
-function readState(state: SavedState): State {
+/** The state with the host's values for these args. Throws a `UsageError` for an invalid one. */
+export function withArgs(bot: CompiledBot, state: State, args: JsonObject): State {
+  const values = { ...state.values };
+  for (const [name, given] of Object.entries(args)) {
+    for (const variable of variablesNamed(bot, state.alone, name)) {
+      const schema = bot.variables.get(variable)?.schema;
+      const value = coerce(given, schema);
+      const error = schema && value !== null ? validationError(value, schema) : undefined;
+      if (error !== undefined) throw new UsageError(`The arg "${name}" ${error}.`);
+      values[variable] = { value, from: 'host' };
+    }
+  }
+  return { ...state, values };
+}
+
+/** Every state that comes from a program enters here, including the `state` of an export. */
+function readSavedState(state: SavedState): State {
   const version: unknown = state.version;
   if (typeof version === 'number' && version > STATE_VERSION) {
     throw new UsageError(

@@ -69,6 +69,8 @@ export interface TurnOptions {
   model?: string;
   /** In place of each llm agent's `max_steps` for this turn. */
   maxSteps?: number;
+  /** For a stored conversation. Sending the same id again gives the same reply, and runs nothing. */
+  messageId?: string;
   signal?: AbortSignal;
 }
 

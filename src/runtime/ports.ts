@@ -18,17 +18,19 @@ import { withServers } from './mcp.ts';
 export interface LoadedBot {
   bot: CompiledBot;
   ports: Ports;
+  /** Aborts when the bot is closed, which stops its turns and summaries. */
+  closed?: AbortSignal;
 }
 
 export interface OpenPorts {
   ports: Ports;
-  /** Reaches the bot's MCP servers for their tools' signatures, and says what can't be had. */
+  /** Fetches the tools' signatures from the bot's MCP servers. Resolves to warnings for those that fail. */
   connect(): Promise<Diagnostic[]>;
   /** Ends the processes that the ports have started. */
   close(): Promise<void>;
 }
 
-/** The real world, as a bot's turns reach it. Nothing starts before it is first used. */
+/** A bot's real models, tools and documents. Nothing starts before it is first used. */
 export async function openPorts(
   { bot, env, hostTools, options }: RunnableBot,
   factFile?: string,

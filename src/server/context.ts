@@ -1,9 +1,9 @@
 import type { FastifyBaseLogger, FastifyInstance, FastifyRequest } from 'fastify';
 import type { RunnableBot } from '../runtime/compile.ts';
-import type { DurableRuntime } from '../runtime/durable/runtime.ts';
-import type { BotOptions, ConversationOptions } from '../runtime/options.ts';
+import type { CreateOptions, DurableRuntime } from '../runtime/durable/runtime.ts';
+import type { BotOptions } from '../runtime/options.ts';
 import type { LoadedBot } from '../runtime/ports.ts';
-import type { ConversationKey, NewConversation, StoredMessage } from '../store/store.ts';
+import type { ConversationKey, StoredMessage } from '../store/store.ts';
 import type { ServeOptions } from './options.ts';
 
 /** A group of routes. It is registered in a Fastify scope of its own. */
@@ -43,10 +43,7 @@ export interface ServerContext {
   /** Later turns run on this one. The old one closes once its turns are done. */
   replaceBot(name: string, served: ServedBot): void;
   /** Creates the conversation, with the server's expiry. False if it exists. */
-  open(
-    key: ConversationKey,
-    options?: Pick<ConversationOptions, 'agent' | 'args'> & Partial<NewConversation>,
-  ): Promise<boolean>;
+  open(key: ConversationKey, options?: CreateOptions): Promise<boolean>;
   /** Accepts a message within the server's limits, and gives its turn's number. */
   accept(key: ConversationKey, message: StoredMessage, request: FastifyRequest): Promise<number>;
   /** Counts one more frame of a visitor's socket against the rate. Its requests are counted already. */

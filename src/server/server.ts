@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
 import { DurableRuntime } from '../runtime/durable/runtime.ts';
 import type { TurnObserver } from '../runtime/durable/worker.ts';
-import { initialState } from '../runtime/initial-state.ts';
 import { openStore } from '../store/open.ts';
 import type { ConversationKey, Lease, Store } from '../store/store.ts';
 import { Bots, loadServed } from './bots.ts';
@@ -64,7 +63,7 @@ class RunningServer implements Server {
     const runtime = new DurableRuntime(store, {
       bots: bots.byName,
       trace: options.dev,
-      mostInFlight: options.maxTurns,
+      maxInFlight: options.maxTurns,
       observe: (lease) => this.#observe(lease),
       warn: (message, { bot, id }) => app.log.warn({ bot, conversation: id }, message),
     });
@@ -84,12 +83,9 @@ class RunningServer implements Server {
       botNamed: (name) => bots.named(name),
       loadServed: (path, own) => loadServed(path, { ...options.botOptions, ...own }),
       replaceBot: (name, served) => bots.replace(name, served),
-      async open(key, { agent, args, state, ...opening } = {}) {
-        return store.create(key, {
-          idleSeconds: options.expire,
-          ...opening,
-          state: state ?? initialState(bots.named(key.bot).bot, { agent, args }),
-        });
+      async open(key, given) {
+        bots.named(key.bot);
+        return runtime.create(key, { idleSeconds: options.expire, ...given });
       },
       accept: (key, message, request) => admission.accept(key, message, request),
       count: (request) => admission.count(request),
@@ -116,7 +112,7 @@ class RunningServer implements Server {
     for (const routes of ROUTES) await app.register(async (scope) => routes(scope, context));
 
     const url = await listen(app, context.options);
-    await context.runtime.work(createDeliveryHandler(context));
+    await context.runtime.startJobs(createDeliveryHandler(context));
     app.log.level = 'info';
     app.log.info({ url, bots: [...this.bots.keys()] }, 'listening');
   }
@@ -140,7 +136,7 @@ class RunningServer implements Server {
     await app.close();
     clearInterval(sweep);
     clearTimeout(cutOff);
-    await Promise.all([runtime.store.close(), this.#bots.close(), this.#telemetry.close()]);
+    await Promise.all([runtime.close({ drain: 0 }), this.#bots.close(), this.#telemetry.close()]);
     app.log.info('stopped');
   }
 

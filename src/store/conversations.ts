@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import type { TranscriptEntry } from '../engine/state.ts';
 import type { ChangeNotifier } from './change-notifier.ts';
 import type { Driver } from './driver.ts';
 import {
   addEntries,
   addSummaries,
+  BETWEEN_TURNS,
   CONVERSATION,
   conversationOf,
   hasKey,
@@ -14,7 +16,7 @@ import {
   type ConversationRow,
 } from './rows.ts';
 import { escaped, sql, type Sql } from './sql.ts';
-import type { ConversationKey, ConversationStore, NewConversation } from './store.ts';
+import type { ConversationKey, ConversationStore, JournalEntry, NewConversation } from './store.ts';
 
 const EXPIRED_PER_SWEEP = 200;
 const parseEntry: (text: string) => TranscriptEntry = JSON.parse;
@@ -90,11 +92,15 @@ export function conversationsIn(
       return rows.map(({ entry }) => parseEntry(entry));
     },
 
-    async saveSummaries(stateId, summaries) {
+    async saveSummaries(stateId, summaries, events = []) {
+      const entry: JournalEntry = { kind: 'events', events };
+      const addEvents = sql`INSERT INTO troupe_notes (state_id, turn, name, note)
+        SELECT state_id, ${BETWEEN_TURNS}, ${`${Date.now()}.${randomUUID()}`}, ${JSON.stringify(entry)} FROM head`;
       await driver.write(
         sql`SELECT state_id FROM troupe_conversations
           WHERE state_id = ${escaped(stateId)} ${dialect.forUpdate}`,
         ...addSummaries(Object.entries(summaries)),
+        ...(events.length > 0 ? [addEvents] : []),
       );
     },
 

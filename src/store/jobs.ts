@@ -97,6 +97,7 @@ export class JobRunner {
       WHERE due_at <= ${dialect.now}
         AND (holder = ${this.#heartbeat.process} OR ${this.#heartbeat.hasNoLiveHolder()})
         AND name NOT IN (SELECT key FROM ${dialect.rows(JSON.stringify(running))})
+        ${this.#handlers.deliver ? sql`` : sql`AND name NOT LIKE 'deliver:%'`}
       ORDER BY due_at LIMIT ${CONCURRENCY - this.#running.size}`;
   }
 
@@ -121,7 +122,7 @@ export class JobRunner {
     const key = await this.#conversationOf(job);
     if (!key) return;
     if (job.kind === 'timer') await this.#handlers.timer(key, job.at);
-    else await this.#handlers.deliver(key, job.turn, { isLast });
+    else await this.#handlers.deliver?.(key, job.turn, { isLast });
   }
 
   /** Undefined if the conversation is gone. */

@@ -8,6 +8,7 @@ import { scheduleJob } from './jobs.ts';
 import {
   addEntries,
   addSummaries,
+  BETWEEN_TURNS,
   CONVERSATION,
   conversationOf,
   hasKey,
@@ -39,6 +40,14 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
     ];
   }
 
+  /** Events that were saved while the turn ran stay for the next one. So do all, if this one did nothing. */
+  function deleteJournal({ journal }: Lease, { events }: TurnCommit): Sql {
+    const used = events.length === 0 ? [] : Object.keys(journal);
+    const names = dialect.rows(packed(used.map((name) => [name, true])));
+    return sql`DELETE FROM troupe_notes WHERE state_id = (SELECT state_id FROM head)
+      AND (turn <> ${BETWEEN_TURNS} OR name IN (SELECT key FROM ${names}))`;
+  }
+
   return {
     async acquire(key) {
       await heartbeat.start();
@@ -53,7 +62,7 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
       const [found] = await driver.read<{ message: string; at: number; notes: string | null }>(sql`
         SELECT message, accepted_at AS at,
           (SELECT string_agg('"' || name || '":' || note, ',') FROM troupe_notes
-            WHERE state_id = ${row.state_id} AND turn = ${turn}) AS notes
+            WHERE state_id = ${row.state_id} AND turn IN (${BETWEEN_TURNS}, ${turn})) AS notes
         FROM troupe_turns WHERE state_id = ${row.state_id} AND turn = ${turn} AND events IS NULL`);
       if (!found) return undefined;
       return {
@@ -87,7 +96,7 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
           WHERE ${isHeld(lease)} RETURNING state_id, accepted`,
         sql`UPDATE troupe_turns SET events = ${JSON.stringify(events)}
           WHERE state_id = (SELECT state_id FROM head) AND turn = ${turn}`,
-        sql`DELETE FROM troupe_notes WHERE state_id = (SELECT state_id FROM head)`,
+        deleteJournal(lease, result),
         addEntries(dialect, state.transcript, conversation.entries),
         ...addSummaries(newSummaries(lease, result)),
         ...jobsAfter(lease, result),

@@ -93,6 +93,9 @@ export function stateColumn(state: State): string {
   return JSON.stringify({ ...state, transcript: undefined, summaries: state.summaries && {} });
 }
 
+/** The `turn` of journal entries that are saved between turns. Real turns count from 1. */
+export const BETWEEN_TURNS = sql`0`;
+
 export function addEntries(dialect: Dialect, transcript: TranscriptEntry[], from: number): Sql {
   const rows = packed(transcript.slice(from).map((entry, index) => [from + index, entry]));
   return sql`INSERT INTO troupe_entries (state_id, place, entry)

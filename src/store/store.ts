@@ -35,8 +35,15 @@ export interface ConversationStore {
   expire(key: ConversationKey, idleSeconds: number | null): Promise<boolean>;
   /** The transcript's entries from `from` up to `to`, of the conversation whose state has this id. */
   entries(stateId: string, from: number, to: number): Promise<TranscriptEntry[]>;
-  /** Needs no lease, because the entries that a summary covers never change. */
-  saveSummaries(stateId: string, summaries: Record<string, Summary>): Promise<void>;
+  /**
+   * Needs no lease, because the entries that a summary covers never change. `events` come with
+   * each later lease as an `events` entry of its journal, until a turn with events is committed.
+   */
+  saveSummaries(
+    stateId: string,
+    summaries: Record<string, Summary>,
+    events?: TurnEvent[],
+  ): Promise<void>;
 }
 
 export interface TurnStore {
@@ -70,8 +77,8 @@ export interface TurnStore {
 export interface JobHandlers {
   /** The time in a committed state's `timer` has come. It may have been cancelled since. */
   timer(key: ConversationKey, at: number): Promise<void>;
-  /** A turn has been answered in a conversation that has a channel. */
-  deliver(key: ConversationKey, turn: number, attempt: { isLast: boolean }): Promise<void>;
+  /** A turn has been answered in a conversation that has a channel. Without it, other processes deliver. */
+  deliver?: (key: ConversationKey, turn: number, attempt: { isLast: boolean }) => Promise<void>;
   /** Called every second, to take over abandoned turns. */
   recover(): Promise<void>;
 }
@@ -135,6 +142,10 @@ export interface StoredMessage {
   input: Input;
   /** Added to llm agents' prompts. */
   system?: string;
+  model?: string;
+  maxSteps?: number;
+  /** Args that the host sets before the turn. */
+  args?: JsonObject;
   /** For a timer: when it was due. */
   due?: number;
   /** For a button: the state's `turns` when it was pressed. At any other count, it does nothing. */
@@ -163,6 +174,8 @@ export type JournalEntry =
   | { kind: 'model'; reply: ModelReply }
   | { kind: 'search'; passages: Passage[] }
   | { kind: 'summaries'; summaries: Record<string, Summary> }
+  /** Saved between turns. The names of these entries sort by time. */
+  | { kind: 'events'; events: TurnEvent[] }
   /** Without an `outcome`, the call started but its end was not recorded. */
   | { kind: 'tool'; tool: string; idempotencyKey: string; outcome?: ToolOutcome };
 

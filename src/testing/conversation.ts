@@ -1,20 +1,21 @@
+import { setMaxListeners } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TurnEvent } from '../engine/events.ts';
 import type { Ports } from '../engine/ports.ts';
-import { runTurn } from '../engine/scheduler/run-turn.ts';
 import type { State } from '../engine/state.ts';
 import type { Input } from '../engine/turn.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
+import { timerRequest, type TurnRequest } from '../runtime/driver.ts';
 import { initialState } from '../runtime/initial-state.ts';
+import { MemoryBackend } from '../runtime/memory-backend.ts';
 import { openPorts, type OpenPorts } from '../runtime/ports.ts';
-import { Summariser } from '../runtime/summariser.ts';
 import type { Move, Setup, TestTurn } from './format/test.ts';
 import { withAgentStandIns, withToolStandIns } from './stand-ins.ts';
 
-/** What a conversation has in place of the real world, beyond the stand-ins of its setup. */
+/** What replaces a test conversation's models and servers, beyond the stand-ins of its setup. */
 export interface TestEnvironment {
   /** The time at the start, for a setup that gives none. */
   now?: number;
@@ -45,9 +46,14 @@ export const LIVE: TestEnvironment = {
   },
 };
 
+/** A clock that only `wait` moves advance. */
+export interface TestClock {
+  now: number;
+}
+
 /**
- * A conversation under test. It has a clock that stands still, and a data folder and facts of its
- * own, so it leaves nothing behind and no other can disturb it.
+ * A conversation under test. It has its own clock, data folder and facts, so it leaves nothing
+ * behind and no other test can disturb it.
  */
 export class TestConversation {
   readonly bot: CompiledBot;
@@ -55,8 +61,8 @@ export class TestConversation {
   readonly exchanges: Exchange[] = [];
   readonly close: () => Promise<void>;
   readonly signal: AbortSignal;
-  #state: State;
-  #now: number;
+  readonly #clock: TestClock;
+  readonly #backend: MemoryBackend;
 
   static async open(
     runnable: RunnableBot,
@@ -64,7 +70,7 @@ export class TestConversation {
     environment: TestEnvironment,
     signal: AbortSignal = new AbortController().signal,
   ): Promise<TestConversation> {
-    // Where the machine stands must not change what "tomorrow" means.
+    // The machine's time zone must not change what "tomorrow" means.
     const zoned = { ...runnable.bot, timeZone: runnable.bot.timeZone ?? 'UTC' };
     const bot = withAgentStandIns(zoned, setup.agents);
     const state = { ...initialState(bot, setup), id: 'test' };
@@ -90,58 +96,60 @@ export class TestConversation {
   }
 
   private constructor(
-    parts: Pick<TestConversation, 'bot' | 'ports' | 'state' | 'close'> & {
-      now: number;
-      signal: AbortSignal;
-    },
+    parts: Pick<TestConversation, 'bot' | 'ports' | 'state' | 'close' | 'signal'> & TestClock,
   ) {
-    this.bot = parts.bot;
-    this.ports = { ...parts.ports, now: () => this.#now };
+    const { bot, state, signal } = parts;
+    this.bot = bot;
+    this.#clock = { now: parts.now };
+    this.ports = { ...parts.ports, now: () => this.#clock.now };
     this.close = parts.close;
-    this.#state = parts.state;
-    this.#now = parts.now;
-    this.signal = parts.signal;
+    this.signal = signal;
+    // Conversations that run in parallel share the signal.
+    setMaxListeners(0, signal);
+    const loaded = { bot, ports: this.ports, closed: signal };
+    this.#backend = new MemoryBackend(loaded, state, { trace: true });
   }
 
   get state(): State {
-    return this.#state;
+    return this.#backend.state;
   }
 
   /** Rejects with a `TestFault` when the environment has no answer. The exchange is kept even then. */
   async play(move: Move): Promise<Exchange> {
-    const exchange: Exchange = { move, events: [], state: this.#state };
+    const exchange: Exchange = { move, events: [], state: this.state };
     this.exchanges.push(exchange);
-    if (move.kind === 'wait') await this.#wait(move.seconds * 1000, exchange.events);
-    else await this.#run(inputOf(move), exchange.events);
-    exchange.state = this.#state;
+    await playMove(this.#backend, this.#clock, move, exchange.events);
+    exchange.state = this.state;
     return exchange;
-  }
-
-  async #wait(ms: number, events: TurnEvent[]): Promise<void> {
-    const until = this.#now + ms;
-    for (let { timer } = this.#state; timer && timer.at <= until; { timer } = this.#state) {
-      this.#now = Math.max(this.#now, timer.at);
-      await this.#run({ kind: 'timer' }, events);
-      // A failed turn leaves its timer as it was.
-      if (this.#state.timer === timer) break;
-    }
-    this.#now = until;
-  }
-
-  async #run(input: Input, events: TurnEvent[]): Promise<void> {
-    const setting = { bot: this.bot, ports: this.ports, trace: true };
-    const emit = (event: TurnEvent): void => void events.push(event);
-    const after = await runTurn(this.#state, input, { ...setting, emit, signal: this.signal });
-    // Waited for, so that the next prompt is the same in every run.
-    const summariser = new Summariser(this.signal, () => undefined);
-    summariser.start(after, setting);
-    await summariser.settled();
-    events.push(...summariser.takeEvents());
-    this.#state = summariser.addTo(after);
   }
 }
 
-export function inputOf(move: Exclude<Move, { kind: 'wait' }>): Input {
+/** Adds the move's events to `events`. A `wait` fires each timer that falls due during it. */
+export async function playMove(
+  backend: MemoryBackend,
+  clock: TestClock,
+  move: Move,
+  events: TurnEvent[],
+): Promise<void> {
+  async function play(request: TurnRequest): Promise<void> {
+    await backend.play(request, {}, (event) => void events.push(event));
+    // Summaries are awaited, so that the next prompt is the same in every run.
+    await backend.settled();
+    events.push(...backend.takeSummaryEvents());
+  }
+
+  if (move.kind !== 'wait') return play({ input: inputOf(move) });
+  const until = clock.now + move.seconds * 1000;
+  for (let { timer } = backend.state; timer && timer.at <= until; { timer } = backend.state) {
+    clock.now = Math.max(clock.now, timer.at);
+    await play(timerRequest(timer.at));
+    // A failed turn leaves its timer as it was.
+    if (backend.state.timer === timer) break;
+  }
+  clock.now = until;
+}
+
+function inputOf(move: Exclude<Move, { kind: 'wait' }>): Input {
   if (move.kind === 'start') return { kind: 'start', listen: false };
   const text = move.kind === 'click' ? `/click: ${move.title}` : move.text;
   return { kind: 'message', text, images: [] };

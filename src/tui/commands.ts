@@ -1,7 +1,7 @@
-import { notice, type Entry } from './entry.ts';
-import type { Session } from './session.ts';
 import { printableJson, printableLine } from '../terminal/printable.ts';
 import { clip } from '../terminal/wrap.ts';
+import { notice, type Entry } from './entry.ts';
+import type { Session } from './session.ts';
 import { withOffer } from './transcript.ts';
 
 export interface Command {
@@ -90,16 +90,16 @@ function trace(session: Session): void {
   else session.show(notice('Trace is on. In the last turn:'), ...latest);
 }
 
-/** Says so, if the conversation is in a store. */
-function isKept(session: Session): boolean {
-  if (session.keptAs === undefined) return false;
-  const text = `"${printableLine(session.keptAs)}" is a kept conversation, so nothing of it can be taken back. Give --conversation another name for a new one.`;
+/** A stored conversation can't be undone or reset. Tells the user so, and returns true. */
+function refuseIfStored(session: Session): boolean {
+  if (!session.stored) return false;
+  const text = `"${printableLine(session.stored.id)}" is a kept conversation, so nothing of it can be taken back. Give --conversation another name for a new one.`;
   session.show(notice(text, 'warning'));
   return true;
 }
 
 function undo(session: Session): void {
-  if (isKept(session)) return;
+  if (refuseIfStored(session)) return;
   const undone = session.undo();
   if (!undone) {
     session.show(notice('There is nothing to undo.'));
@@ -137,7 +137,7 @@ function save(session: Session, _exit: () => void, name: string): void {
 }
 
 function reset(session: Session): void {
-  if (isKept(session)) return;
+  if (refuseIfStored(session)) return;
   session.show(notice('A new conversation. /undo brings the old one back.'));
   session.reset();
 }

@@ -31,8 +31,15 @@ export interface Subject {
   bot: Bot;
   /** Reads the bot again. */
   load: () => Promise<Bot>;
-  /** The id of its conversation, if a store keeps that. */
-  keptAs?: string;
+  stored?: StoredChat;
+}
+
+/** The conversation of `--conversation`. It stays the same when the bot is reloaded. */
+export interface StoredChat {
+  id: string;
+  conversation: Conversation;
+  /** Later turns run on this bot. */
+  useBot(bot: Bot): void;
 }
 
 /** Owns the bot, its conversation and the watch on its files, for as long as the chat is open. */
@@ -43,7 +50,7 @@ export class Session {
   /** The conversation as `/save` needs it. */
   log: ChatLog = newLog();
   turn: { startedAt: number; abort: AbortController; done: Promise<void> } | undefined;
-  readonly keptAs: string | undefined;
+  readonly stored: StoredChat | undefined;
   /** The conversation began before this chat, so `log` lacks its beginning. */
   readonly isResumed: boolean;
   readonly #load: () => Promise<Bot>;
@@ -53,12 +60,12 @@ export class Session {
   #reloading = Promise.resolve();
   #unsubscribe: () => void;
 
-  constructor({ bot, load, keptAs }: Subject, onChange: () => void) {
-    this.keptAs = keptAs;
+  constructor({ bot, load, stored }: Subject, onChange: () => void) {
+    this.stored = stored;
     this.bot = bot;
     this.#load = load;
     this.#onChange = onChange;
-    this.conversation = bot.conversation({ trace: true });
+    this.conversation = stored?.conversation ?? bot.conversation({ trace: true });
     this.isResumed = this.conversation.messages.length > 0;
     this.#unsubscribe = this.conversation.subscribe(this.#hear);
     this.#watch = new Watch(() => {
@@ -173,7 +180,6 @@ export class Session {
     this.#unsubscribe();
     this.conversation.close();
     this.change(cutShort);
-    this.bot = bot;
     this.conversation = conversation;
     this.#unsubscribe = conversation.subscribe(this.#hear);
   }
@@ -183,7 +189,9 @@ export class Session {
     try {
       const bot = await this.#load();
       while (this.turn) await this.turn.done;
-      this.#resume(bot, this.conversation.state);
+      if (this.stored) this.stored.useBot(bot);
+      else this.#resume(bot, this.conversation.state);
+      this.bot = bot;
       this.#watch.add(bot.files);
       this.show(...warnings(bot), notice(`Reloaded ${bot.name}.`));
       await old.close();

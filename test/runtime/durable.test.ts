@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { tool, type BotOptions } from '../../src/index.ts';
-import { openBot } from '../../src/runtime/bot.ts';
+import { loadBot, tool, type BotOptions } from '../../src/index.ts';
+import { loadedBotOf } from '../../src/runtime/bot.ts';
 import { DurableRuntime } from '../../src/runtime/durable/runtime.ts';
-import { initialState } from '../../src/runtime/initial-state.ts';
 import { inputFor } from '../../src/runtime/input.ts';
 import { StoreUnavailable } from '../../src/store/errors.ts';
 import { openStore } from '../../src/store/open.ts';
@@ -23,11 +22,11 @@ const CASHIER = `
     uses: [pay]
 `;
 
-/** Stands between a host and its store at each write and read of a turn. */
+/** Stands between a runtime and its store at each write and read of a turn. */
 type Gate = (use: () => Promise<unknown>, method: string) => Promise<unknown>;
 
-/** One store, and any number of processes' worth of hosts on it. */
-async function world() {
+/** One store, and any number of runtimes on it, each standing for a process. */
+async function sharedStore() {
   const location = join(folderWith(), 'store.db');
   const model = await startProvider();
   model.respond(({ messages }) =>
@@ -37,10 +36,7 @@ async function world() {
   );
 
   async function start(yaml: string, tools: BotOptions['tools'], gate: Gate = (use) => use()) {
-    const { face, hosted } = await openBot(
-      { yaml: dedent(yaml) },
-      { tools, env: model.env.openai },
-    );
+    const bot = await loadBot({ yaml: dedent(yaml) }, { tools, env: model.env.openai });
     const store = await openStore(location);
     const gated = new Proxy(store, {
       get(_, method: keyof Store) {
@@ -50,27 +46,31 @@ async function world() {
       },
     });
     const warnings: string[] = [];
-    const host = new DurableRuntime(gated, {
-      bots: new Map([['bank', hosted]]),
+    const runtime = new DurableRuntime(gated, {
+      bots: new Map([['bank', loadedBotOf(bot)]]),
       warn: (text) => warnings.push(text),
     });
-    await store.create(KEY, { state: initialState(hosted.bot, {}) });
+    await runtime.create(KEY, {});
     let closed: Promise<void> | undefined;
     const die = () => (closed ??= store.close());
     onTestFinished(async () => {
-      void host.drain(0);
+      void runtime.drain(0);
       // A call that a test has frozen would keep it from closing.
-      void face.close();
+      void bot.close();
       await die();
     });
-    const accept = (id: string, text: string) => host.accept(KEY, { id, input: inputFor(text) });
+    const accept = (id: string, text: string) => runtime.accept(KEY, { id, input: inputFor(text) });
     async function send(id: string, text: string) {
       const acceptance = await accept(id, text);
       if (!('turn' in acceptance)) throw new Error(acceptance.status);
-      const { events } = (await host.answer(KEY, acceptance.turn, new AbortController().signal))!;
+      const { events } = (await runtime.answer(
+        KEY,
+        acceptance.turn,
+        new AbortController().signal,
+      ))!;
       return events.flatMap((event) => ('agent' in event && 'text' in event ? event.text : []));
     }
-    return { host, store, accept, send, die, warnings };
+    return { runtime, store, accept, send, die, warnings };
   }
   return { model, start };
 }
@@ -96,7 +96,7 @@ describe('a process that dies', () => {
   test.each(points)(
     '$when its $point leaves one answer, and pays once at most',
     async ({ point, when }) => {
-      const { start } = await world();
+      const { start } = await sharedStore();
       const { keys, tools } = payer();
       let [notes, isDead] = [0, false];
       const first = await start(CASHIER, tools, async (use, method) => {
@@ -121,14 +121,14 @@ describe('a process that dies', () => {
       );
       expect(keys).toHaveLength(`${when} ${point}` === 'after note 1' ? 0 : 1);
       const stored = (await second.store.get(KEY))!;
-      const { transcript } = await second.host.stateOf(stored);
+      const { transcript } = await second.runtime.stateOf(stored);
       expect(stored).toMatchObject({ accepted: 1, answered: 1 });
       expect(transcript.filter(({ kind }) => kind === 'user')).toHaveLength(1);
     },
   );
 
   async function diesInTool(yaml: string, paying: ReturnType<typeof payer>) {
-    const { start, model } = await world();
+    const { start, model } = await sharedStore();
     const first = await start(yaml, paying.tools);
     await first.accept('m1', 'Pay 5');
     await vi.waitUntil(() => paying.keys.length === 1, { timeout: 30_000 });
@@ -187,7 +187,7 @@ describe('a process that dies', () => {
 });
 
 test('a store that fails once at each step, after doing the work, changes nothing', async () => {
-  const { start, model } = await world();
+  const { start, model } = await sharedStore();
   const { keys, tools } = payer();
   let count = 0;
   const { send } = await start(CASHIER, tools, async (use) => {
@@ -216,12 +216,12 @@ test('messages to two processes at once are answered in the order accepted', asy
         - bot: \${count} \${_user_input}
         - next: again
   `;
-  const { start } = await world();
-  const hosts = [await start(counter, {}), await start(counter, {})];
-  await hosts[0]!.send('start', '/init');
+  const { start } = await sharedStore();
+  const runtimes = [await start(counter, {}), await start(counter, {})];
+  await runtimes[0]!.send('start', '/init');
   const words = Array.from({ length: 12 }, (_, at) => `word${at}`);
-  const accepted = await Promise.all(words.map((word, at) => hosts[at % 2]!.accept(word, word)));
-  const said = await Promise.all(words.map((word, at) => hosts[(at + 1) % 2]!.send(word, word)));
+  const accepted = await Promise.all(words.map((word, at) => runtimes[at % 2]!.accept(word, word)));
+  const said = await Promise.all(words.map((word, at) => runtimes[(at + 1) % 2]!.send(word, word)));
 
   expect(said).toEqual(
     accepted.map((each, at) => [`${'turn' in each ? each.turn - 1 : 0} ${words[at]}`]),
@@ -229,29 +229,29 @@ test('messages to two processes at once are answered in the order accepted', asy
 });
 
 test('a turn that outlasts a drain is left whole for the next process', async () => {
-  const { start, model } = await world();
+  const { start, model } = await sharedStore();
   const { tools } = payer();
   model.script({ text: 'Half a sent', fault: 'stall' });
   const first = await start(CASHIER, tools);
   await first.accept('m1', 'Pay 5');
   await vi.waitUntil(() => model.requests.length === 1, { timeout: 30_000 });
-  await first.host.drain(0);
+  await first.runtime.drain(0);
   await first.die();
 
   expect(await (await start(CASHIER, tools)).send('m1', 'Pay 5')).toEqual(['Result: paid']);
 });
 
 test('a conversation that is deleted in mid-turn runs no tool', async () => {
-  const { start, model } = await world();
+  const { start, model } = await sharedStore();
   const { keys, tools } = payer();
-  const { host, store, accept } = await start(CASHIER, tools);
+  const { runtime, store, accept } = await start(CASHIER, tools);
   model.script(async () => {
     await store.delete(KEY);
     return calls('pay', { sum: 5 });
   });
   await accept('m1', 'Pay 5');
 
-  expect(await host.answer(KEY, 1, new AbortController().signal)).toBeUndefined();
-  await host.drain(30_000);
+  expect(await runtime.answer(KEY, 1, new AbortController().signal)).toBeUndefined();
+  await runtime.drain(30_000);
   expect(keys).toEqual([]);
 });

@@ -1,7 +1,9 @@
 import { addAbortSignal } from 'node:stream';
-import { UsageError, type Bot } from '../../index.ts';
-import type { KeptChat } from '../../runtime/durable/kept-chat.ts';
+import { UsageError, type Bot, type Conversation } from '../../index.ts';
+import { loadedBotOf } from '../../runtime/bot.ts';
+import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import { loadChat } from '../../tui/load-chat.ts';
+import type { StoredChat } from '../../tui/session.ts';
 import { linesOf } from '../lines.ts';
 import { loaderOf, printWarnings, storeLocation, type BotFlags } from '../load.ts';
 import { printerFor } from '../print.ts';
@@ -12,36 +14,49 @@ export interface ChatFlags extends BotFlags {
 }
 
 export async function chat(path: string, flags: ChatFlags, signal: AbortSignal): Promise<void> {
-  const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
-  const isDrawn = hasTerminal && !flags.json;
-  const kept = await keptChatOf(flags, isDrawn);
-  const load = loaderOf(path, flags, kept && ((...given) => kept.load(...given)));
-  try {
-    const bot = await load();
-    if (isDrawn) await (await loadChat())({ bot, load, keptAs: flags.conversation }, signal);
-    else await chatByLines(bot, flags, signal);
-  } finally {
-    await kept?.close();
-  }
-}
-
-async function keptChatOf(
-  { conversation: id, store }: ChatFlags,
-  trace: boolean,
-): Promise<KeptChat | undefined> {
-  if (id === undefined) {
-    if (store === undefined) return undefined;
+  const { conversation: id, store } = flags;
+  if (id === undefined && store !== undefined) {
     throw new UsageError(
       '--store keeps only a conversation that has a name. Add --conversation ID.',
     );
   }
-  const { KeptChat } = await import('../../runtime/durable/kept-chat.ts');
-  return new KeptChat({ location: storeLocation(store), id, trace });
+  const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
+  const isDrawn = hasTerminal && !flags.json;
+  const load = loaderOf(path, flags);
+  const bot = await load();
+  const run = async (stored?: StoredChat): Promise<void> => {
+    if (isDrawn) await (await loadChat())({ bot, load, stored }, signal);
+    else await chatByLines(bot, stored?.conversation ?? bot.conversation(), flags, signal);
+  };
+  if (id === undefined) return run();
+
+  const { DurableRuntime } = await import('../../runtime/durable/runtime.ts');
+  const bots = new Map([[bot.name, loadedBotOf(bot)]]);
+  const useBot = (reloaded: Bot): void => void bots.set(bot.name, loadedBotOf(reloaded));
+  // The chat prints warnings as a subscriber.
+  const warn = (): void => undefined;
+  let runtime: DurableRuntime | undefined;
+  try {
+    // It starts no jobs: the store's other conversations may belong to a server.
+    runtime = await DurableRuntime.open(storeLocation(store), { bots, trace: isDrawn, warn });
+    const conversation = await runtime.conversation(
+      { bot: bot.name, id },
+      { announcesOthers: true },
+    );
+    await run({ id, conversation, useBot });
+  } finally {
+    await runtime?.close({ drain: 0 });
+    await bot.close();
+  }
 }
 
-async function chatByLines(bot: Bot, flags: ChatFlags, signal: AbortSignal): Promise<void> {
+async function chatByLines(
+  bot: Bot,
+  conversation: Conversation,
+  flags: ChatFlags,
+  signal: AbortSignal,
+): Promise<void> {
   printWarnings(bot);
-  const conversation = bot.conversation();
   conversation.subscribe(printerFor(flags));
   try {
     const greeting = await conversation.start({ listen: true, signal });

@@ -1,13 +1,10 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
-import { openStore } from '../../store/open.ts';
-import type { ConversationKey, Store, StoredConversation } from '../../store/store.ts';
+import { DurableRuntime } from '../../runtime/durable/runtime.ts';
+import type { ConversationKey } from '../../store/store.ts';
 import { countedWithCommas } from '../../terminal/numbers.ts';
 import { printableJson, printableLine } from '../../terminal/printable.ts';
 import { storeLocation } from '../load.ts';
-
-const PAGE = 500;
 
 export interface StoreFlags {
   store?: string;
@@ -22,17 +19,11 @@ export interface ExpireFlags extends StoreFlags {
 }
 
 export function list(bot: string | undefined, flags: ListFlags): Promise<void> {
-  return withStore(flags, async (store) => {
+  return withStore(flags, async (runtime) => {
     let count = 0;
-    for await (const stored of everyOf(store, bot)) {
-      const overview = overviewOf(stored);
-      const cells = [
-        overview.bot,
-        overview.id,
-        countedWithCommas(overview.turns, 'turn'),
-        overview.updatedAt,
-      ];
-      await print(flags.json ? printableJson(overview) : cells.map(printableLine).join('\t'));
+    for await (const info of runtime.list({ bot })) {
+      const cells = [info.bot, info.id, countedWithCommas(info.turns, 'turn'), info.updatedAt];
+      await print(flags.json ? printableJson(info) : cells.map(printableLine).join('\t'));
       count += 1;
     }
     if (count === 0) process.stderr.write('There are no conversations.\n');
@@ -40,11 +31,11 @@ export function list(bot: string | undefined, flags: ListFlags): Promise<void> {
 }
 
 export function exportAll(bot: string, ids: string[], flags: StoreFlags): Promise<void> {
-  return withStore(flags, async (store) => {
-    const keys = ids.length > 0 ? await existing(store, bot, ids) : everyOf(store, bot);
+  return withStore(flags, async (runtime) => {
+    const keys = ids.length > 0 ? await existing(runtime, bot, ids) : runtime.list({ bot });
     let count = 0;
     for await (const key of keys) {
-      const exported = await exportOf(store, key);
+      const exported = await runtime.export(key);
       if (exported) await print(printableJson(exported));
       count += 1;
     }
@@ -53,48 +44,49 @@ export function exportAll(bot: string, ids: string[], flags: StoreFlags): Promis
 }
 
 export function deleteAll(bot: string, ids: string[], flags: StoreFlags): Promise<void> {
-  return withStore(flags, async (store) => {
-    const keys = await existing(store, bot, ids);
-    for (const key of keys) await store.delete(key);
+  return withStore(flags, async (runtime) => {
+    const keys = await existing(runtime, bot, ids);
+    for (const key of keys) await runtime.delete(key);
     await print(`Deleted ${countedWithCommas(keys.length, 'conversation')}.`);
   });
 }
 
 export function expire(bot: string, ids: string[], flags: ExpireFlags): Promise<void> {
-  return withStore(flags, async (store) => {
-    const keys = await existing(store, bot, ids);
-    for (const key of keys) await store.expire(key, flags.after === 'never' ? null : flags.after);
+  return withStore(flags, async (runtime) => {
+    const keys = await existing(runtime, bot, ids);
+    for (const key of keys)
+      await runtime.store.expire(key, flags.after === 'never' ? null : flags.after);
     await print(`Set the expiry of ${countedWithCommas(keys.length, 'conversation')}.`);
   });
 }
 
-async function withStore(flags: StoreFlags, use: (store: Store) => Promise<void>): Promise<void> {
+async function withStore(
+  flags: StoreFlags,
+  use: (runtime: DurableRuntime) => Promise<void>,
+): Promise<void> {
   const location = storeLocation(flags.store);
   // A misspelt path would make a new store, and seem to show that all is lost.
   if (!location.includes('://') && !existsSync(location)) {
     throw new Error(`There is no store at ${location}. Give --store as "troupe serve" has it.`);
   }
-  const store = await openStore(location);
+  const runtime = await DurableRuntime.open(location);
   try {
-    await use(store);
+    await use(runtime);
   } finally {
-    await store.close();
+    await runtime.close();
   }
 }
 
-async function* everyOf(store: Store, bot: string | undefined): AsyncGenerator<StoredConversation> {
-  let page: StoredConversation[] = [];
-  do {
-    page = await store.list({ bot, after: page.at(-1), limit: PAGE });
-    yield* page;
-  } while (page.length === PAGE);
-}
-
 /** All of them or none, so that a mistake changes nothing. */
-async function existing(store: Store, bot: string, ids: string[]): Promise<ConversationKey[]> {
+async function existing(
+  runtime: DurableRuntime,
+  bot: string,
+  ids: string[],
+): Promise<ConversationKey[]> {
   const keys = [...new Set(ids)].map((id) => ({ bot, id }));
   for (const key of keys) {
-    if (!(await store.get(key))) throw missing(`The bot "${bot}" has no conversation "${key.id}"`);
+    if (!(await runtime.store.get(key)))
+      throw missing(`The bot "${bot}" has no conversation "${key.id}"`);
   }
   return keys;
 }

@@ -7,17 +7,17 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
-import { compileBot } from '../../compiler/compile.ts';
 import { UsageError, type Bot } from '../../index.ts';
 import { isJsonObject, parseJson } from '../../json/json.ts';
+import { loadedBotOf } from '../../runtime/bot.ts';
+import { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import { escapeInvisible } from '../../terminal/printable.ts';
 import { loaderOf, printWarnings, type BotFlags } from '../load.ts';
-import { Desk } from '../mcp/desk.ts';
-import type { AskUser } from '../mcp/exchange.ts';
-import { offersOf, type Offer } from '../mcp/offers.ts';
+import { McpSessions, type AskUser } from '../mcp/sessions.ts';
+import { mcpToolsOf, type McpTool } from '../mcp/tools.ts';
 import { version } from '../version.ts';
 
-const LONGEST_WAIT_FOR_USER_MS = 10 * 60 * 1000;
+const ELICITATION_TIMEOUT_MS = 10 * 60 * 1000;
 
 type Server = McpServer['server'];
 
@@ -26,10 +26,13 @@ export async function mcp(path: string, flags: BotFlags, signal: AbortSignal): P
   // A library's logging would corrupt the protocol.
   globalThis.console = new Console(process.stderr);
   const bot = await loaderOf(path, flags)();
+  const loaded = loadedBotOf(bot);
+  let runtime: DurableRuntime | undefined;
   try {
     printWarnings(bot);
-    const { bot: compiled } = await compileBot(path);
-    const server = serverOf(bot, compiled ? offersOf(compiled) : []);
+    // It starts no jobs, so timers don't fire between calls: MCP can't deliver what they would say.
+    runtime = await DurableRuntime.open(':memory:', { bots: new Map([[bot.name, loaded]]) });
+    const server = serverOf(bot, mcpToolsOf(loaded.bot), new McpSessions(runtime, bot.name));
     const left = new Promise<void>((resolve) => {
       server.onclose = resolve;
       process.stdin.once('end', resolve);
@@ -39,24 +42,24 @@ export async function mcp(path: string, flags: BotFlags, signal: AbortSignal): P
     if (!signal.aborted) await left;
     await server.close();
   } finally {
+    await runtime?.close({ drain: 0 });
     await bot.close();
   }
 }
 
-function serverOf(bot: Bot, offers: Offer[]): Server {
-  const desk = new Desk(bot);
+function serverOf(bot: Bot, tools: McpTool[], sessions: McpSessions): Server {
   const identity = { name: bot.name, version: version() };
   const { server } = new McpServer(identity, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: offers.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
+    tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
-    const offer = offers.find(({ name }) => name === params.name);
-    if (!offer) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}".`);
+    const tool = tools.find(({ name }) => name === params.name);
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}".`);
     const given = parseJson(JSON.stringify(params.arguments ?? {}));
     try {
       const askUser = elicitation(server, signal);
-      return await desk.answer(offer, isJsonObject(given) ? given : {}, { askUser, signal });
+      return await sessions.answer(tool, isJsonObject(given) ? given : {}, { askUser, signal });
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       return { content: [{ type: 'text', text: error.message }], isError: true };
@@ -74,7 +77,7 @@ function elicitation(server: Server, signal: AbortSignal): AskUser {
           message: escapeInvisible(question),
           requestedSchema: { type: 'object', properties: { confirm }, required: ['confirm'] },
         },
-        { signal, timeout: LONGEST_WAIT_FOR_USER_MS },
+        { signal, timeout: ELICITATION_TIMEOUT_MS },
       );
       return action === 'accept' && content?.confirm === true ? 'yes' : 'no';
     } catch {

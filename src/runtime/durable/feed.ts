@@ -1,34 +1,34 @@
 import type { TurnEvent } from '../../engine/events.ts';
-import type { AnsweredTurn, ConversationKey, TurnStore } from '../../store/store.ts';
+import type { AnsweredTurn, ConversationKey, StoredMessage, TurnStore } from '../../store/store.ts';
 import { retryWhileUnavailable } from './retry.ts';
 
 const PAGE = 100;
 
 export type TurnUpdate =
-  /** Of a turn that runs in this process. It is not kept yet, and a later attempt starts over. */
-  | { kind: 'live'; turn: number; attempt: number; event: TurnEvent }
+  /** An event of a turn that is running in this process. A later attempt starts its events again. */
+  | { kind: 'live'; turn: number; message: StoredMessage; attempt: number; event: TurnEvent }
   | ({ kind: 'answered' } & AnsweredTurn);
 
-/** `changed`: the store may have more than this process has seen. */
+/** `changed` means that the store may have turns that this process has not seen. */
 type Notice = TurnUpdate | { kind: 'changed' };
 
 /** `about` is the key that the notice was published under. */
-type Listener = (notice: Notice, about?: ConversationKey) => void;
+type NoticeListener = (notice: Notice, about?: ConversationKey) => void;
 
 export function keyToString({ bot, id }: ConversationKey): string {
   return JSON.stringify([bot, id]);
 }
 
-/** A visitor must not hear the next conversation to have the same id. */
-function opens({ visitor }: ConversationKey, about?: ConversationKey): boolean {
+/** An id can be reused, and a visitor must not see the next conversation that has it. */
+function maySee({ visitor }: ConversationKey, about?: ConversationKey): boolean {
   return visitor === undefined || visitor === about?.visitor;
 }
 
-/** Brings what happens in conversations, in any process, to those who wait for it in this one. */
+/** Delivers the turns of any process to the followers in this one. */
 export class Feed {
   readonly #store: TurnStore;
-  readonly #listeners = new Map<string, Set<Listener>>();
-  /** What the turns at work have done so far, for those who come late. */
+  readonly #listeners = new Map<string, Set<NoticeListener>>();
+  /** The events of the running turns so far, for followers who join in mid-turn. */
   readonly #live = new Map<string, { key: ConversationKey; updates: TurnUpdate[] }>();
 
   constructor(store: TurnStore) {
@@ -45,7 +45,7 @@ export class Feed {
     for (const listener of this.#listeners.get(name) ?? []) listener(notice, key);
   }
 
-  /** The conversation's turn is no longer at work here. */
+  /** Called when the conversation's turn stops running here. */
   forgetLive(key: ConversationKey): void {
     this.#live.delete(keyToString(key));
   }
@@ -55,8 +55,8 @@ export class Feed {
   }
 
   /**
-   * Each answered turn after this number, once and in order, and between them what the next one
-   * does live. It ends when the signal aborts, or the conversation is gone.
+   * Yields each answered turn after this number, once and in order, and the live events of the
+   * next one. It ends when the signal aborts or the conversation is gone.
    */
   async *follow(
     key: ConversationKey,
@@ -66,10 +66,10 @@ export class Feed {
     const name = keyToString(key);
     const live = this.#live.get(name);
     const inbox: Notice[] =
-      live && opens(key, live.key) ? [...live.updates] : [{ kind: 'changed' }];
+      live && maySee(key, live.key) ? [...live.updates] : [{ kind: 'changed' }];
     let wake = (): void => undefined;
     const stop = this.#listen(name, (notice, about) => {
-      inbox.push(opens(key, about) ? notice : { kind: 'changed' });
+      inbox.push(maySee(key, about) ? notice : { kind: 'changed' });
       wake();
     });
     const onAbort = (): void => wake();
@@ -104,7 +104,7 @@ export class Feed {
     }
   }
 
-  #listen(name: string, listener: Listener): () => void {
+  #listen(name: string, listener: NoticeListener): () => void {
     const listeners = this.#listeners.get(name) ?? new Set();
     this.#listeners.set(name, listeners.add(listener));
     return () => {

@@ -1,52 +1,162 @@
 import { createHash } from 'node:crypto';
+import type { Knowledge, Model, Ports, ToolOutcome, Tools } from '../../engine/ports.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { JournalEntry } from '../../store/store.ts';
+import type { LoadedBot } from '../ports.ts';
 
-type Notes = Record<string, JournalEntry>;
+type JournalEntries = Record<string, JournalEntry>;
 
-/** What one turn has done so far. After a crash the turn runs again over it. */
+/** The effects that one turn has had so far. After a crash, the turn runs again and reads them. */
 export class Journal {
-  readonly #write: (notes: Notes) => Promise<void>;
-  /** The notes of earlier attempts that this one has not come to yet. */
-  readonly #ahead: Map<string, JournalEntry>;
+  readonly #write: (entries: JournalEntries) => Promise<void>;
+  /** The entries of earlier attempts that this attempt has not reached yet. */
+  readonly #unread: Map<string, JournalEntry>;
   readonly #counts = new Map<string, number>();
-  #unwritten: Notes = {};
+  #unwritten: JournalEntries = {};
   #written: Promise<void> = Promise.resolve();
 
-  constructor(earlier: Notes, write: (notes: Notes) => Promise<void>) {
-    this.#ahead = new Map(Object.entries(earlier));
+  constructor(earlier: JournalEntries, write: (entries: JournalEntries) => Promise<void>) {
+    this.#unread = new Map(Object.entries(earlier));
     this.#write = write;
   }
 
-  /** An effect is known by what it is and not by its place, since effects can run side by side. */
-  nameOf(...effect: unknown[]): string {
+  /**
+   * An entry's name is a hash of the effect, and a count that tells equal effects apart. A position
+   * would not do, because effects can run in parallel. Names are a stored format.
+   */
+  identify(...effect: unknown[]): { hash: string; name: string } {
     const hash = createHash('sha256').update(JSON.stringify(effect)).digest('base64url');
     const count = (this.#counts.get(hash) ?? 0) + 1;
     this.#counts.set(hash, count);
-    return `${hash}.${count}`;
+    return { hash, name: `${hash}.${count}` };
   }
 
-  /** What an earlier attempt noted under this name. */
+  /** What an earlier attempt wrote under this name. */
   take(name: string): JournalEntry | undefined {
-    const note = this.#ahead.get(name);
-    this.#ahead.delete(name);
-    return note;
+    const entry = this.#unread.get(name);
+    this.#unread.delete(name);
+    return entry;
   }
 
-  /** The tools that an earlier attempt called, in calls that this one has not made. */
-  toolsAhead(): string[] {
-    return [...this.#ahead.values()].flatMap((note) => (note.kind === 'tool' ? note.tool : []));
+  /** The tools of the calls that an earlier attempt made and this one has not. */
+  unmatchedTools(): string[] {
+    return [...this.#unread.values()].flatMap((entry) => (entry.kind === 'tool' ? entry.tool : []));
   }
 
-  /** It is written with the next `flush`. If none comes, the turn's commit makes it needless. */
-  add(name: string, note: JournalEntry): void {
-    this.#unwritten[name] = note;
+  /** The next `flush` writes it. If the turn commits first, it is never needed. */
+  add(name: string, entry: JournalEntry): void {
+    this.#unwritten[name] = entry;
   }
 
-  /** Resolves once all that has been added is in the store. After one failure, every flush fails. */
+  /** Resolves once every added entry is in the store. After one failure, every flush fails. */
   flush(): Promise<void> {
-    const notes = this.#unwritten;
+    const entries = this.#unwritten;
     this.#unwritten = {};
-    if (Object.keys(notes).length > 0) this.#written = this.#written.then(() => this.#write(notes));
+    if (Object.keys(entries).length > 0) {
+      this.#written = this.#written.then(() => this.#write(entries));
+    }
     return this.#written;
   }
+}
+
+export interface JournalContext {
+  journal: Journal;
+  /** When the message came. Every attempt counts "tomorrow" from this time. */
+  acceptedAt: number;
+  /** Aborts when this process gives the turn up, for another to finish. */
+  stopping: AbortSignal;
+}
+
+/** Ports that record each effect, and return the recorded result if an earlier attempt had it. */
+export function journaledPorts({ bot, ports }: LoadedBot, context: JournalContext): Ports {
+  const { journal, acceptedAt } = context;
+  const journaledModel = modelWrapper(journal);
+  let isFirstRead = true;
+  return {
+    ...ports,
+    model(choice) {
+      const model = ports.model(choice);
+      return model && journaledModel(model);
+    },
+    tools: journaledTools(ports.tools, bot, context),
+    knowledge: journaledKnowledge(ports.knowledge, journal),
+    now() {
+      const time = isFirstRead ? acceptedAt : ports.now();
+      isFirstRead = false;
+      return time;
+    },
+  };
+}
+
+function modelWrapper(journal: Journal): (model: Model) => Model {
+  let hasAnswered = false;
+  return (model) => ({
+    understands: model.understands,
+    asSent: model.asSent?.bind(model),
+    async complete(request, call) {
+      const { name } = journal.identify('model', request);
+      const entry = journal.take(name);
+      if (entry?.kind === 'model') {
+        if (entry.reply.text !== '') call.onText?.(entry.reply.text);
+        return entry.reply;
+      }
+      // Not awaited: losing this write only costs a model call, and the next flush reports a failure.
+      if (hasAnswered) journal.flush().catch(() => undefined);
+      const reply = await model.complete(request, call);
+      journal.add(name, { kind: 'model', reply });
+      hasAnswered = true;
+      return reply;
+    },
+  });
+}
+
+function journaledKnowledge(knowledge: Knowledge, journal: Journal): Knowledge {
+  return {
+    async search(agent, query, work) {
+      const { name } = journal.identify('search', agent.name, query);
+      const entry = journal.take(name);
+      if (entry?.kind === 'search') return entry.passages;
+      const passages = await knowledge.search(agent, query, work);
+      journal.add(name, { kind: 'search', passages });
+      return passages;
+    },
+  };
+}
+
+function journaledTools(tools: Tools, bot: CompiledBot, context: JournalContext): Tools {
+  const { journal, stopping } = context;
+  /** The hashes of calls that may have run. No loop or model may repeat them in this turn. */
+  const unknown = new Set<string>();
+  return {
+    isTrusted: (tool, args) => tools.isTrusted(tool, args),
+    async call(tool, args, call) {
+      const { hash, name } = journal.identify('tool', tool, args);
+      const entry = journal.take(name);
+      const earlier = entry?.kind === 'tool' ? entry : undefined;
+      if (earlier?.outcome) return earlier.outcome;
+      // If the bot has changed since the crash, this may be an earlier call with other arguments.
+      const mayHaveRun = earlier !== undefined || journal.unmatchedTools().includes(tool);
+      if (mayHaveRun && !bot.tools.get(tool)?.idempotent) unknown.add(hash);
+      if (unknown.has(hash)) return unknownOutcome(tool);
+
+      const idempotencyKey = earlier?.idempotencyKey ?? call.idempotencyKey;
+      // The start is recorded last, so a call that was still queued at a crash counts as not run.
+      const beforeEffect = async (): Promise<void> => {
+        journal.add(name, { kind: 'tool', tool, idempotencyKey });
+        await journal.flush();
+        stopping.throwIfAborted();
+      };
+      const outcome = await tools.call(tool, args, { ...call, idempotencyKey, beforeEffect });
+      // A call that this process stopped has not failed. Its outcome is unknown.
+      if (!outcome.ok) stopping.throwIfAborted();
+      journal.add(name, { kind: 'tool', tool, idempotencyKey, outcome });
+      await journal.flush();
+      return outcome;
+    },
+  };
+}
+
+function unknownOutcome(tool: string): ToolOutcome {
+  const error = `The outcome of ${tool} is unknown: the server stopped while it ran, and it was not run again. Check whether it took effect before anyone repeats it.`;
+  return { ok: false, isUnknown: true, error, printed: '' };
 }

@@ -1,87 +1,187 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { State } from '../../engine/state.ts';
+import { openStore } from '../../store/open.ts';
 import type {
   AcceptResult,
   AnsweredTurn,
   ConversationKey,
   JobHandlers,
+  NewConversation,
   Store,
   StoredConversation,
   StoredMessage,
 } from '../../store/store.ts';
-import { Feed, type TurnUpdate } from './feed.ts';
-import { Transcripts } from './transcripts.ts';
+import { loadedBotOf } from '../bot.ts';
+import { Conversation } from '../conversation.ts';
+import { isStale, timerRequest } from '../driver.ts';
+import { UsageError } from '../errors.ts';
+import { initialState } from '../initial-state.ts';
+import type { ConversationOptions } from '../options.ts';
+import type { LoadedBot } from '../ports.ts';
+import type {
+  ConversationInfo,
+  ConversationRef,
+  DurableStore,
+  StoredConversationOptions,
+  StoreOptions,
+} from '../store.ts';
+import { checkId, StoredBackend, type BackendOptions, type ConversationAccess } from './backend.ts';
+import { Feed, keyToString, type TurnUpdate } from './feed.ts';
+import { ConversationReader, infoOf, type ExportedConversation } from './reader.ts';
 import { Worker, type WorkerOptions } from './worker.ts';
 
+const DRAIN_SECONDS = 25;
+const PAGE = 500;
+
 export interface DurableRuntimeOptions extends WorkerOptions {
-  /** It takes over abandoned turns only while fewer than this are at work. */
-  mostInFlight?: number;
+  /** It takes over abandoned turns only while fewer than this many are running. */
+  maxInFlight?: number;
 }
 
-/** Stored conversations, as one process of many runs them. A message that it accepts is answered once. */
-export class DurableRuntime {
+export type CreateOptions = Omit<ConversationOptions, 'trace'> & Omit<NewConversation, 'state'>;
+
+/**
+ * One process's access to a store. A message that it accepts is answered exactly once. A program
+ * gets it from `openStore`, as a `DurableStore`. Troupe's server and commands use all of it.
+ */
+export class DurableRuntime implements DurableStore {
   readonly store: Store;
   readonly #options: DurableRuntimeOptions;
   readonly #feed: Feed;
-  readonly #transcripts: Transcripts;
+  readonly #reader: ConversationReader;
   readonly #worker: Worker;
   readonly #unwatch: () => void;
+  readonly #closed = new AbortController();
+  /** The `send` calls that wait for their answers. */
+  readonly #sends = new Set<Promise<void>>();
+  /** Background failures, for a conversation's subscribers. The event's name is its key. */
+  readonly #warnings = new EventEmitter().setMaxListeners(0);
+  #closing: Promise<void> | undefined;
   #isDraining = false;
+
+  /** It runs only the turns that it is asked for, until `startJobs` is called. */
+  static async open(
+    location: string,
+    options: Partial<DurableRuntimeOptions> = {},
+  ): Promise<DurableRuntime> {
+    const { bots = new Map(), warn = warnProcess } = options;
+    return new DurableRuntime(await openStore(location), { ...options, bots, warn });
+  }
+
+  static async openForProgram(location: string, options: StoreOptions): Promise<DurableRuntime> {
+    if (typeof location !== 'string') {
+      throw new UsageError('`openStore` needs the path of a SQLite file, or a postgres:// URL.');
+    }
+    const bots = new Map<string, LoadedBot>();
+    for (const bot of options.bots ?? []) {
+      if (bots.has(bot.name)) {
+        throw new UsageError(`Two bots are named "${bot.name}". Give one another \`bot_name\`.`);
+      }
+      bots.set(bot.name, loadedBotOf(bot));
+    }
+    const { trace, onWarning: warn } = options;
+    const runtime = await DurableRuntime.open(location, { bots, trace, warn });
+    try {
+      if (bots.size > 0) await runtime.startJobs();
+      return runtime;
+    } catch (error) {
+      await runtime.close();
+      throw error;
+    }
+  }
 
   constructor(store: Store, options: DurableRuntimeOptions) {
     this.store = store;
     this.#options = options;
     this.#feed = new Feed(store);
-    this.#transcripts = new Transcripts(store);
-    this.#worker = new Worker(store, this.#feed, this.#transcripts, options);
-    this.#unwatch = store.watch((news) => {
-      if (news.kind === 'unknown') this.#feed.publishToAll({ kind: 'changed' });
-      else if (news.kind !== 'deployed') this.#feed.publish(news.key, { kind: 'changed' });
+    this.#reader = new ConversationReader(store);
+    this.#worker = new Worker(store, this.#feed, this.#reader, {
+      ...options,
+      warn: (text, key) => {
+        options.warn(text, key);
+        this.#warnings.emit(keyToString(key), text);
+      },
     });
+    this.#unwatch = store.watch((change) => {
+      if (change.kind === 'unknown') this.#feed.publishToAll({ kind: 'changed' });
+      else if (change.kind !== 'deployed') this.#feed.publish(change.key, { kind: 'changed' });
+    });
+    setMaxListeners(0, this.#closed.signal);
   }
 
-  /** How many conversations have a turn at work in this process. */
+  /** How many conversations have a turn running in this process. */
   get inFlight(): number {
     return this.#worker.inFlight;
   }
 
-  /** Starts on timers, deliveries and the turns that dead processes have left. */
-  work(deliver: JobHandlers['deliver']): Promise<void> {
+  /** Starts firing timers, delivering replies, and finishing the turns that dead processes left. */
+  startJobs(deliver?: JobHandlers['deliver']): Promise<void> {
     return this.store.startJobs({
       deliver,
-      timer: (key, at) => this.ring(key, at).then(() => undefined),
+      timer: (key, at) => this.#fireTimer(key, at).then(() => undefined),
       recover: () => this.#recover(),
     });
   }
 
-  /** Once this resolves to a turn, the message is safe. */
+  async conversation(
+    { bot, id, state, agent, args, expiresAfter }: StoredConversationOptions,
+    backendOptions: BackendOptions = {},
+  ): Promise<Conversation> {
+    this.#checkOpen();
+    this.#botNamed(bot);
+    if (expiresAfter !== undefined && !(Number.isInteger(expiresAfter) && expiresAfter >= 1)) {
+      throw new UsageError('`expiresAfter` must be a whole number of seconds, 1 or more.');
+    }
+    const access = this.#accessTo({ bot, id });
+    let snapshot = typeof id === 'string' ? await access.read() : undefined;
+    // It repeats only if someone deletes the conversation as soon as it is created.
+    while (!snapshot) {
+      checkId(id, "A conversation's id");
+      await this.create(access.key, { state, agent, args, idleSeconds: expiresAfter });
+      snapshot = await access.read();
+    }
+    return new Conversation(new StoredBackend(access, snapshot, backendOptions));
+  }
+
+  /** Resolves to false, and changes nothing, if the conversation exists. */
+  async create(key: ConversationKey, options: CreateOptions): Promise<boolean> {
+    const { state, agent, args, ...rest } = options;
+    const initial = initialState(this.#botNamed(key.bot).bot, { state, agent, args });
+    // A saved state may be used twice, and the store needs a new id each time.
+    return this.store.create(key, { ...rest, state: { ...initial, id: randomUUID() } });
+  }
+
+  async *list({ bot }: { bot?: string } = {}): AsyncGenerator<ConversationInfo> {
+    let page: StoredConversation[] = [];
+    do {
+      this.#checkOpen();
+      page = await this.store.list({ bot, after: page.at(-1), limit: PAGE });
+      yield* page.map(infoOf);
+    } while (page.length === PAGE);
+  }
+
+  async delete(key: ConversationKey): Promise<boolean> {
+    this.#checkOpen();
+    if (typeof key.bot !== 'string' || typeof key.id !== 'string') {
+      throw new UsageError("Name the conversation as { bot, id }, with the bot's name.");
+    }
+    const existed = await this.store.delete(key);
+    this.#worker.interrupt(key);
+    this.#feed.publish(key, { kind: 'changed' });
+    return existed;
+  }
+
+  /** Every input enters the store here. Once this resolves with a turn, the message is safe. */
   async accept(
     key: ConversationKey,
     message: StoredMessage,
-    mostWaiting?: number,
+    maxWaiting?: number,
   ): Promise<AcceptResult> {
-    const acceptance = await this.store.accept(key, message, mostWaiting);
-    if ('turn' in acceptance) this.resume(key);
-    return acceptance;
-  }
-
-  /** Queues the turn of a timer that is due, and gives its number, unless it has been cancelled. */
-  async ring(key: ConversationKey, at: number): Promise<number | undefined> {
-    const conversation = await this.store.get(key);
-    if (conversation?.state.timer?.at !== at) return undefined;
-    const id = `troupe:timer:${conversation.state.id}:${at}`;
-    const acceptance = await this.accept(key, { id, input: { kind: 'timer' }, due: at });
-    return 'turn' in acceptance ? acceptance.turn : undefined;
-  }
-
-  /** Answers whatever waits in a conversation, unless a live process is at it. */
-  resume(key: ConversationKey): void {
-    if (!this.#isDraining) this.#worker.wake(key);
-  }
-
-  /** Ends the conversation's turn as `interrupted`, if it is at work in this process. */
-  interrupt(key: ConversationKey): void {
-    this.#worker.interrupt(key);
+    const result = await this.store.accept(key, message, maxWaiting);
+    if ('turn' in result) this.#resume(key);
+    return result;
   }
 
   follow(key: ConversationKey, after: number, signal: AbortSignal): AsyncGenerator<TurnUpdate> {
@@ -100,32 +200,107 @@ export class DurableRuntime {
     return undefined;
   }
 
-  /** The conversation's state, with its transcript. */
   stateOf(conversation: StoredConversation): Promise<State> {
-    return this.#transcripts.stateOf(conversation);
+    return this.#reader.stateOf(conversation);
   }
 
-  async delete(key: ConversationKey): Promise<boolean> {
-    const existed = await this.store.delete(key);
-    this.#worker.interrupt(key);
-    this.#feed.publish(key, { kind: 'changed' });
-    return existed;
+  export(key: ConversationKey): Promise<ExportedConversation | undefined> {
+    return this.#reader.export(key);
   }
 
-  /** Takes on no more, and gives the turns at work this long. The rest are left to other processes. */
+  /** Starts no more turns, and gives the running ones this long. Other processes finish the rest. */
   async drain(ms: number): Promise<void> {
     this.#isDraining = true;
-    const finished = new AbortController();
-    await Promise.race([this.#worker.idle(), sleep(ms, undefined, { signal: finished.signal })]);
-    finished.abort();
+    await waitAtMost(ms, this.#worker.idle());
     await this.#worker.stop();
     this.#unwatch();
   }
 
-  async #recover(): Promise<void> {
-    const { bots, mostInFlight = Infinity } = this.#options;
-    const room = Math.min(mostInFlight - this.inFlight, 1000);
-    if (room <= 0 || this.#isDraining) return;
-    for (const key of await this.store.abandoned([...bots.keys()], room)) this.resume(key);
+  close({ drain = DRAIN_SECONDS } = {}): Promise<void> {
+    return (this.#closing ??= this.#close(Date.now() + drain * 1000));
   }
+
+  async #close(deadline: number): Promise<void> {
+    await waitAtMost(deadline - Date.now(), Promise.allSettled(this.#sends));
+    await this.drain(deadline - Date.now());
+    this.#closed.abort();
+    await this.store.close();
+  }
+
+  #accessTo(key: ConversationKey): ConversationAccess {
+    return {
+      key,
+      closed: this.#closed.signal,
+      bot: () => this.#botNamed(key.bot),
+      read: async () => {
+        const stored = await this.store.get(key);
+        return stored && { state: await this.stateOf(stored), answered: stored.answered };
+      },
+      accept: async (message) => turnOf(await this.accept(key, message)),
+      fireTimer: (due) => this.#fireTimer(key, due),
+      interruptOn: (messageId, signal) => this.#worker.interruptOn(key, messageId, signal),
+      follow: (after, signal) => this.follow(key, after, signal),
+      onWarning: (listener) => {
+        this.#warnings.on(keyToString(key), listener);
+        return () => this.#warnings.off(keyToString(key), listener);
+      },
+      resume: () => this.#resume(key),
+      settled: (state) => this.#worker.settled(state),
+      track: async (send) => {
+        this.#checkOpen();
+        const sending = send();
+        this.#sends.add(sending);
+        await sending.finally(() => this.#sends.delete(sending));
+      },
+    };
+  }
+
+  /** Resolves to the timer's turn. Its id makes that one turn, however many processes fire it. */
+  async #fireTimer(key: ConversationKey, due: number): Promise<number | undefined> {
+    const request = timerRequest(due);
+    const state = (await this.store.get(key))?.state;
+    if (!state || isStale(request, state)) return undefined;
+    return turnOf(await this.accept(key, { id: `troupe:timer:${state.id}:${due}`, ...request }));
+  }
+
+  /** Answers the conversation's waiting turns, unless a live process is doing so. */
+  #resume(key: ConversationKey): void {
+    if (!this.#isDraining) this.#worker.wake(key);
+  }
+
+  async #recover(): Promise<void> {
+    const { bots, maxInFlight = Infinity } = this.#options;
+    const room = Math.min(maxInFlight - this.inFlight, 1000);
+    if (room <= 0 || this.#isDraining) return;
+    const names = [...bots].filter(([, { closed }]) => !closed?.aborted).map(([name]) => name);
+    for (const key of await this.store.abandoned(names, room)) this.#resume(key);
+  }
+
+  #botNamed(name: string): LoadedBot {
+    const loaded = this.#options.bots.get(name);
+    if (loaded) return loaded;
+    const names = [...this.#options.bots.keys()].map((each) => `"${each}"`).join(', ') || 'none';
+    throw new UsageError(
+      `\`bot\` must be the name of one of the \`bots\` given to \`openStore\`. It has ${names}.`,
+    );
+  }
+
+  #checkOpen(): void {
+    if (this.#closing) throw new UsageError('The store is closed. Open it again with `openStore`.');
+  }
+}
+
+function turnOf(result: AcceptResult): number | undefined {
+  return 'turn' in result ? result.turn : undefined;
+}
+
+function warnProcess(text: string, { bot, id }: ConversationRef): void {
+  process.emitWarning(`${text} (conversation ${JSON.stringify(id)} of ${bot})`, 'TroupeWarning');
+}
+
+async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
+  const finished = new AbortController();
+  const delay = Math.min(Math.max(ms, 0), 2 ** 31 - 1);
+  await Promise.race([work, sleep(delay, undefined, { signal: finished.signal })]);
+  finished.abort();
 }

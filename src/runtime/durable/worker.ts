@@ -2,152 +2,177 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
+import type { State } from '../../engine/state.ts';
 import { LeaseLost } from '../../store/errors.ts';
 import type { ConversationKey, Lease, Store } from '../../store/store.ts';
+import { TurnDriver } from '../driver.ts';
 import type { LoadedBot } from '../ports.ts';
-import { withEither } from '../signals.ts';
-import { attempt } from './attempt.ts';
+import { withAnySignal } from '../signals.ts';
 import { keyToString, type Feed } from './feed.ts';
-import { Journal } from './journal.ts';
+import { LeasedTurn } from './leased-turn.ts';
+import type { ConversationReader } from './reader.ts';
 import { retryWhileUnavailable } from './retry.ts';
-import { StoredSummaries } from './summaries.ts';
-import type { Transcripts } from './transcripts.ts';
+
+const PAUSE_AFTER_ERROR_MS = 5000;
 
 export interface WorkerOptions {
   /** By name. A turn uses the bot that is there when it starts. */
   bots: ReadonlyMap<string, LoadedBot>;
-  /** Adds `prompt` and `step` events, and keeps them. */
+  /** Adds `prompt` and `step` events, and stores them. */
   trace?: boolean;
-  observe?: (claim: Lease) => TurnObserver;
-  /** For trouble that no caller is waiting to hear of. */
+  observe?: (lease: Lease) => TurnObserver;
+  /** Told of failures that no caller is waiting for. */
   warn: (message: string, key: ConversationKey) => void;
 }
 
-/** Hears of one attempt at a turn. */
+/** Gets the events of one attempt at a turn. */
 export interface TurnObserver {
   /** `end` comes only if the turn has been committed. */
   event(event: TurnEvent): void;
   close(): void;
 }
 
-interface Run {
+/** The loop that answers one conversation's waiting turns. */
+interface AnswerLoop {
   done: Promise<void>;
-  /** A message has come since it last looked. */
-  isWoken: boolean;
+  /** A turn may be waiting, so the loop must ask the store again. */
+  hasWork: boolean;
+  /** Interrupts the running turn. */
   interrupt?: AbortController;
 }
 
-/** Runs this process's share of the turns: one at a time in each conversation, in order. */
+/** Runs this process's share of the stored turns: one at a time in each conversation, in order. */
 export class Worker {
   readonly #store: Store;
   readonly #feed: Feed;
-  readonly #transcripts: Transcripts;
+  readonly #reader: ConversationReader;
   readonly #options: WorkerOptions;
-  readonly #summaries: StoredSummaries;
-  readonly #runs = new Map<string, Run>();
   readonly #stopping = new AbortController();
+  readonly #driver = new TurnDriver(this.#stopping.signal);
+  readonly #loops = new Map<string, AnswerLoop>();
+  /** The signals that senders in this process have given, by conversation and message. */
+  readonly #senderSignals = new Map<string, AbortSignal>();
 
-  constructor(store: Store, feed: Feed, transcripts: Transcripts, options: WorkerOptions) {
+  constructor(store: Store, feed: Feed, reader: ConversationReader, options: WorkerOptions) {
     this.#store = store;
     this.#feed = feed;
-    this.#transcripts = transcripts;
+    this.#reader = reader;
     this.#options = options;
-    this.#summaries = new StoredSummaries(store, this.#stopping.signal);
     setMaxListeners(0, this.#stopping.signal);
   }
 
   get inFlight(): number {
-    return this.#runs.size;
+    return this.#loops.size;
   }
 
-  /** Answers all that waits in a conversation, unless another process is at it. */
+  /** Answers a conversation's waiting turns, unless another process is doing so. */
   wake(key: ConversationKey): void {
     const name = keyToString(key);
-    const running = this.#runs.get(name);
-    if (running) running.isWoken = true;
+    const running = this.#loops.get(name);
+    if (running) running.hasWork = true;
     if (running || this.#stopping.signal.aborted) return;
-    const run: Run = { done: Promise.resolve(), isWoken: true };
-    this.#runs.set(name, run);
-    run.done = this.#answerAll({ bot: key.bot, id: key.id }, run);
+    const loop: AnswerLoop = { done: Promise.resolve(), hasWork: true };
+    this.#loops.set(name, loop);
+    loop.done = this.#answerAll({ bot: key.bot, id: key.id }, loop);
   }
 
+  /** Ends the conversation's turn as `interrupted`, if it is running here. */
   interrupt(key: ConversationKey): void {
-    this.#runs.get(keyToString(key))?.interrupt?.abort();
+    this.#loops.get(keyToString(key))?.interrupt?.abort();
+  }
+
+  /** Lets the signal interrupt this message's turn, if it runs here. Returns a function to undo that. */
+  interruptOn(key: ConversationKey, messageId: string, signal: AbortSignal): () => void {
+    const name = keyToString(key) + messageId;
+    this.#senderSignals.set(name, signal);
+    return () => this.#senderSignals.delete(name);
+  }
+
+  /** Resolves once the summaries that this process is writing for the conversation are done. */
+  settled(state: State): Promise<void> {
+    return this.#driver.settled(state);
   }
 
   async idle(): Promise<void> {
-    while (this.#runs.size > 0) await Promise.all([...this.#runs.values()].map(({ done }) => done));
+    while (this.#loops.size > 0) {
+      await Promise.all([...this.#loops.values()].map(({ done }) => done));
+    }
   }
 
-  /** Leaves the turns at work unanswered, for another process to finish. */
+  /** Leaves the running turns unanswered, for another process to finish. */
   async stop(): Promise<void> {
     this.#stopping.abort();
     await this.idle();
   }
 
-  async #answerAll(key: ConversationKey, run: Run): Promise<void> {
+  async #answerAll(key: ConversationKey, loop: AnswerLoop): Promise<void> {
     const { signal } = this.#stopping;
-    while (run.isWoken && !signal.aborted) {
-      run.isWoken = false;
+    while (loop.hasWork && !signal.aborted) {
+      loop.hasWork = false;
+      let loaded = this.#botFor(key);
       try {
-        const hosted = this.#options.bots.get(key.bot);
-        const claim =
-          hosted && (await retryWhileUnavailable(() => this.#store.acquire(key), signal));
-        // The bot may have been replaced, and closed, while the claim was on its way.
-        const newest = this.#options.bots.get(key.bot) ?? hosted;
-        if (claim && newest && (await this.#answer(key, claim, newest, run))) run.isWoken = true;
+        const lease =
+          loaded && (await retryWhileUnavailable(() => this.#store.acquire(key), signal));
+        // The bot may have been replaced, and closed, while the lease was being acquired.
+        loaded = this.#botFor(key);
+        if (lease && loaded && (await this.#answer(key, lease, loaded, loop))) loop.hasWork = true;
       } catch (error) {
         if (this.#stopping.signal.aborted) break;
+        // The lease may still be ours, and then no other process would take the turn.
+        loop.hasWork = true;
+        if (loaded?.closed?.aborted) continue;
         this.#options.warn(messageOfError(error), key);
-        // The claim may still be ours, and then no one else would come for the turn.
-        if (!(error instanceof LeaseLost)) await pause(signal);
-        run.isWoken = true;
+        if (!(error instanceof LeaseLost)) {
+          await sleep(PAUSE_AFTER_ERROR_MS, undefined, { signal }).catch(() => undefined);
+        }
         this.#feed.publish(key, { kind: 'changed' });
       }
     }
-    this.#runs.delete(keyToString(key));
+    this.#loops.delete(keyToString(key));
+  }
+
+  /** The bot that runs the conversation's next turn, if this process has it. */
+  #botFor(key: ConversationKey): LoadedBot | undefined {
+    const loaded = this.#options.bots.get(key.bot);
+    return loaded?.closed?.aborted ? undefined : loaded;
   }
 
   /** Resolves to whether more turns wait. */
-  async #answer(key: ConversationKey, claim: Lease, hosted: LoadedBot, run: Run): Promise<boolean> {
-    const { signal: stopping } = this.#stopping;
-    const { turn, message, acceptedAt, attempts, conversation } = claim;
-    const journal = new Journal(claim.journal, (notes) =>
-      retryWhileUnavailable(() => this.#store.writeJournal(claim, notes), stopping),
-    );
-    const observer = this.#options.observe?.(claim);
-    const emit = (event: TurnEvent): void => {
-      observer?.event(event);
-      this.#feed.publish(conversation, { kind: 'live', turn, attempt: attempts, event });
-    };
-    const interrupt = (run.interrupt = new AbortController());
-    try {
-      const stored = await retryWhileUnavailable(
-        () => this.#transcripts.stateOf(conversation),
-        stopping,
-      );
-      const trace = this.#options.trace ?? false;
-      const { state, events } = await withEither(interrupt.signal, stopping, (signal) =>
-        attempt(claim, stored, { hosted, journal, trace, emit, stopping, signal }),
-      );
-      const { hasMore } = await retryWhileUnavailable(
-        () => this.#store.commit(claim, { state, events }),
-        stopping,
-      );
-      for (const end of events.slice(-1)) observer?.event(end);
-      this.#feed.publish(conversation, { kind: 'answered', turn, message, acceptedAt, events });
-      this.#summaries.write(state, hosted).then(
-        (warnings) => warnings.forEach((warning) => this.#options.warn(warning, key)),
-        (error: unknown) => this.#options.warn(`A summary was not kept. ${String(error)}`, key),
-      );
-      return hasMore;
-    } finally {
-      this.#feed.forgetLive(key);
-      observer?.close();
-    }
-  }
-}
+  #answer(
+    key: ConversationKey,
+    lease: Lease,
+    loaded: LoadedBot,
+    loop: AnswerLoop,
+  ): Promise<boolean> {
+    const { turn, message, acceptedAt, attempts: attempt, conversation } = lease;
+    const { trace, observe } = this.#options;
+    const warn = (text: string): void => this.#options.warn(text, key);
+    const sender = this.#senderSignals.get(keyToString(key) + message.id);
+    const interrupt = (loop.interrupt = new AbortController());
 
-function pause(signal: AbortSignal): Promise<void> {
-  return sleep(5000, undefined, { signal }).catch(() => undefined);
+    return withAnySignal([this.#stopping.signal, loaded.closed], async (stopping) => {
+      const observer = observe?.(lease);
+      const emit = (event: TurnEvent): void => {
+        observer?.event(event);
+        if (event.type === 'end') return;
+        this.#feed.publish(conversation, { kind: 'live', turn, message, attempt, event });
+      };
+      try {
+        const state = await retryWhileUnavailable(
+          () => this.#reader.stateOf(conversation),
+          stopping,
+        );
+        const leased = new LeasedTurn(lease, state, { store: this.#store, loaded, stopping, warn });
+        const { bot, ports } = loaded;
+        const events = await withAnySignal([stopping, interrupt.signal, sender], (signal) =>
+          this.#driver.run(message, leased, { bot, ports, trace, signal, emit }),
+        );
+        this.#feed.publish(conversation, { kind: 'answered', turn, message, acceptedAt, events });
+        return leased.hasMore;
+      } finally {
+        this.#feed.forgetLive(key);
+        observer?.close();
+      }
+    });
+  }
 }

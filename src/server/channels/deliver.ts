@@ -10,7 +10,7 @@ import { repliesOf } from './replies.ts';
 const MAX_RETRY_AFTER_MS = 60_000;
 
 /** Sends each answered turn to its conversation's channel. It rejects to have the job retried. */
-export function createDeliveryHandler(context: ServerContext): JobHandlers['deliver'] {
+export function createDeliveryHandler(context: ServerContext): NonNullable<JobHandlers['deliver']> {
   const { store } = context.runtime;
   const giveUp = async (key: ConversationKey, turn: number, cause: string): Promise<void> => {
     context.log.error({ bot: key.bot, conversation: key.id, turn, cause }, 'reply not delivered');

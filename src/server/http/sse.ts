@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import type { FastifyReply } from 'fastify';
-import { withEither } from '../../runtime/signals.ts';
+import { withAnySignal } from '../../runtime/signals.ts';
 import { refusalFor } from '../refusals.ts';
 
 /** Proxies close a connection that has been silent for a minute or so. */
@@ -46,7 +46,7 @@ export async function sendEvents(
 }
 
 function drainsInTime(response: ServerResponse, ended: AbortSignal): Promise<boolean> {
-  return withEither(AbortSignal.timeout(WRITE_TIMEOUT_MS), ended, (signal) =>
+  return withAnySignal([AbortSignal.timeout(WRITE_TIMEOUT_MS), ended], (signal) =>
     once(response, 'drain', { signal }).then(
       () => true,
       () => false,

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import type { JsonObject } from '../../json/json.ts';
-import { argsByAgent, spokenIn } from '../../runtime/conversation.ts';
-import { exportOf, overviewOf } from '../../runtime/durable/export.ts';
+import { argsByAgent, messagesIn } from '../../runtime/conversation.ts';
+import { infoOf } from '../../runtime/durable/reader.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
 import { hashOf, newVisitorToken } from '../guards/tokens.ts';
@@ -51,7 +51,7 @@ export const conversationRoutes: Routes = (app, context) => {
       context.botNamed(bot);
       const from = after === undefined ? undefined : { bot, id: after };
       const found = await runtime.store.list({ bot, after: from, limit: limit + 1 });
-      const conversations = found.slice(0, limit).map(overviewOf);
+      const conversations = found.slice(0, limit).map(infoOf);
       return { conversations, next: found.length > limit ? conversations.at(-1)?.id : undefined };
     },
   );
@@ -63,11 +63,11 @@ export const conversationRoutes: Routes = (app, context) => {
       const { bot, isVisitor } = viewerOf(request, context);
       const conversation = await conversationOf(request, context);
       const state = await runtime.stateOf(conversation);
-      const messages = spokenIn(state);
+      const messages = messagesIn(state);
       const seen = isVisitor
         ? { messages: messages.map(({ role, text }) => ({ role, text })) }
         : { messages, args: argsByAgent(bot, state) };
-      return { ...overviewOf(conversation), ...seen };
+      return { ...infoOf(conversation), ...seen };
     },
   );
 
@@ -75,7 +75,7 @@ export const conversationRoutes: Routes = (app, context) => {
     `${CONVERSATION}/export`,
     { schema: schemas.EXPORT },
     async (request) => {
-      const exported = await exportOf(runtime.store, keyOf(request));
+      const exported = await runtime.export(keyOf(request));
       if (!exported) throw noSuchConversation();
       return exported;
     },
@@ -89,7 +89,7 @@ export const conversationRoutes: Routes = (app, context) => {
       // Read first, since a short expiry may have passed already.
       const conversation = await conversationOf(request, context);
       await runtime.store.expire(keyOf(request), expiresAfter);
-      return { ...overviewOf(conversation), expiresAfter };
+      return { ...infoOf(conversation), expiresAfter };
     },
   );
 

@@ -1,5 +1,5 @@
 import type { FastifyRequest } from 'fastify';
-import { initialState } from '../../runtime/initial-state.ts';
+import { newState } from '../../engine/state.ts';
 import { inputFor } from '../../runtime/input.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
@@ -41,9 +41,10 @@ export async function begin(
     for (const record of [receipt, place.reservation]) if (record) await erase(runtime, record);
   };
   try {
-    const fresh = initialState(served.bot, {});
-    const transcript = transcriptOf(past, served.bot.start);
-    const state = { ...(place.copy ?? { ...fresh, transcript }), id: fresh.id };
+    const state = place.copy ?? {
+      ...newState(''),
+      transcript: transcriptOf(past, served.bot.start),
+    };
     if (!place.reservation) await context.open(key, { state });
     const message = { id: place.message, input, ...(system !== '' && { system }) };
     return { key, turn: await context.accept(key, message, request), place, release };

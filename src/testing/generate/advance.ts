@@ -1,9 +1,9 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Ports, Tools } from '../../engine/ports.ts';
-import { runTurn } from '../../engine/scheduler/run-turn.ts';
 import type { State } from '../../engine/state.ts';
 import { own } from '../../json/json.ts';
-import { inputOf } from '../conversation.ts';
+import { MemoryBackend } from '../../runtime/memory-backend.ts';
+import { playMove } from '../conversation.ts';
 import type { AgentStandIn, Move, Setup, ToolStandIn } from '../format/test.ts';
 import { outcomeOf, withAgentStandIns } from '../stand-ins.ts';
 import type { World } from './world.ts';
@@ -83,18 +83,14 @@ async function play(
   ]);
 
   const events: TurnEvent[] = [];
-  const now = from.now + (move.kind === 'wait' ? move.seconds * 1000 : 0);
-  const state = await runTurn(
-    from.state,
-    move.kind === 'wait' ? { kind: 'timer' } : inputOf(move),
-    {
-      bot: withAgentStandIns(world.bot, Object.fromEntries(standIns)),
-      ports: { ...ports, tools, now: () => now },
-      trace: true,
-      emit: (event) => void events.push(event),
-      signal,
-    },
-  );
+  const clock = { now: from.now };
+  const loaded = {
+    bot: withAgentStandIns(world.bot, Object.fromEntries(standIns)),
+    ports: { ...ports, tools, now: () => clock.now },
+    closed: signal,
+  };
+  const backend = new MemoryBackend(loaded, from.state, { trace: true });
+  await playMove(backend, clock, move, events);
 
   const fresh = standIns.filter(
     ([name]) =>
@@ -103,6 +99,12 @@ async function play(
   );
   const agents = { ...from.setup.agents, ...Object.fromEntries(fresh) };
   const setup = { ...from.setup, tools: Object.fromEntries(given), agents };
-  const path = { setup, moves: [...from.moves, move], state, now, events };
+  const path = {
+    setup,
+    moves: [...from.moves, move],
+    state: backend.state,
+    now: clock.now,
+    events,
+  };
   return { path, called, entered: fresh.map(([name]) => name) };
 }

@@ -2,7 +2,7 @@ import type { JsonSchema } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 
 /** An agent, or the whole bot, as an MCP tool. */
-export interface Offer {
+export interface McpTool {
   name: string;
   description: string;
   inputSchema: {
@@ -25,11 +25,11 @@ const OWN_PARAMETERS: Record<string, JsonSchema> = {
     description: 'The id from an earlier reply of this tool, to go on with that conversation.',
   },
 };
-const LONGEST_NAME = 60;
+const MAX_NAME_LENGTH = 60;
 
-export function offersOf(bot: CompiledBot): Offer[] {
+export function mcpToolsOf(bot: CompiledBot): McpTool[] {
   const names = new Set<string>();
-  const offer = (agent: Agent, isWholeBot: boolean): Offer => {
+  const toolFor = (agent: Agent, isWholeBot: boolean): McpTool => {
     const parameters = new Set(Object.keys(OWN_PARAMETERS));
     const args = agent.args.map(({ name, variable }) => ({
       parameter: freeName(name, parameters),
@@ -55,14 +55,14 @@ export function offersOf(bot: CompiledBot): Offer[] {
   const described = agents.filter(({ name, description }) => description && name !== 'main');
   const start = agents.filter(({ name }) => name === bot.start);
   return [
-    ...described.map((each) => offer(each, false)),
-    ...start.map((each) => offer(each, true)),
+    ...described.map((each) => toolFor(each, false)),
+    ...start.map((each) => toolFor(each, true)),
   ];
 }
 
-/** Takes a name that every model's API accepts, and that is not yet taken. */
+/** Reserves a name that is unused and that every model's API accepts. */
 function freeName(wanted: string, taken: Set<string>): string {
-  const plain = wanted.replace(/[^\w-]+/g, '_').slice(0, LONGEST_NAME);
+  const plain = wanted.replace(/[^\w-]+/g, '_').slice(0, MAX_NAME_LENGTH);
   let name = plain;
   for (let count = 2; taken.has(name); count++) name = `${plain}_${count}`;
   taken.add(name);

@@ -1,0 +1,150 @@
+import { memo } from '../collections.ts';
+import { messageOfError } from '../diagnostics/thrown.ts';
+import type { TurnEvent } from '../engine/events.ts';
+import { nextSummary } from '../engine/memory/summary.ts';
+import type { Ports } from '../engine/ports.ts';
+import { runTurn } from '../engine/scheduler/run-turn.ts';
+import type { State, Summary } from '../engine/state.ts';
+import type { TurnContext } from '../engine/turn.ts';
+import type { CompiledBot, LlmAgent } from '../program/bot.ts';
+import type { StoredMessage, TurnCommit } from '../store/store.ts';
+import { withArgs } from './initial-state.ts';
+import { withAnySignal } from './signals.ts';
+
+export type Listener = (event: TurnEvent) => void;
+
+/** An input with its options. It is plain JSON, so a store can queue it for any process. */
+export type TurnRequest = Omit<StoredMessage, 'id' | 'traceparent'>;
+
+export type DriverContext = Pick<TurnContext, 'bot' | 'ports' | 'trace' | 'signal' | 'emit'>;
+
+export type RunEngine = (state: State, ports: Ports) => Promise<State>;
+
+/** Where one turn reads and writes its conversation: memory, or a store. */
+export interface TurnStorage {
+  /** The state before the turn. */
+  readonly state: State;
+  /** The events that summaries have saved since the last turn. */
+  takeSummaryEvents(): TurnEvent[];
+  /** Wraps the engine's run. A store uses it to add its journal. */
+  attempt?(run: RunEngine, emit: Listener): Promise<State>;
+  commit(result: TurnCommit): void | Promise<void>;
+  /** The newest summaries, including any that were saved during the turn. */
+  readSummaries(): State['summaries'] | Promise<State['summaries']>;
+  saveSummaries(summaries: Record<string, Summary>, events: TurnEvent[]): void | Promise<void>;
+}
+
+/**
+ * Runs turns and the summaries that follow them, for every kind of conversation. The caller runs
+ * a conversation's turns one at a time.
+ */
+export class TurnDriver {
+  readonly #stopSignals: (AbortSignal | undefined)[];
+  /** The summaries being written, by state id and agent. */
+  readonly #summaries = new Map<string, { stateId: string; done: Promise<void> }>();
+
+  /** Any of the signals stops its summaries. */
+  constructor(...stopSignals: (AbortSignal | undefined)[]) {
+    this.#stopSignals = stopSignals;
+  }
+
+  /**
+   * Emits the turn's events as they happen, except `end`, which waits for the commit. Resolves to
+   * the events that were committed.
+   */
+  async run(
+    request: TurnRequest,
+    storage: TurnStorage,
+    context: DriverContext,
+  ): Promise<TurnEvent[]> {
+    if (isStale(request, storage.state)) {
+      await storage.commit({ state: storage.state, events: [] });
+      return [];
+    }
+    const { input, system, model, maxSteps, args } = request;
+    const events: TurnEvent[] = [];
+    const ends: TurnEvent[] = [];
+    const emit = (event: TurnEvent): void => {
+      if (event.type === 'end') return void ends.push(event);
+      if (isStored(event)) events.push(event);
+      context.emit(event);
+    };
+    const run: RunEngine = (state, ports) => {
+      const before = args ? withArgs(context.bot, state, args) : state;
+      return runTurn(before, input, { ...context, ports, system, model, maxSteps, emit });
+    };
+
+    storage.takeSummaryEvents().forEach(emit);
+    const state = await (storage.attempt?.(run, emit) ?? run(storage.state, context.ports));
+    events.push(...ends);
+    await storage.commit({ state, events });
+    this.#startSummaries(state, storage, { ...context, model });
+    ends.forEach((end) => context.emit(end));
+    return events;
+  }
+
+  /** Resolves once the summaries being written for this conversation are saved, or have failed. */
+  async settled({ id }: State): Promise<void> {
+    const running = [...this.#summaries.values()].filter(({ stateId }) => stateId === id);
+    await Promise.all(running.map(({ done }) => done));
+  }
+
+  /** They run in the background, one at a time for each agent. No turn waits for them. */
+  #startSummaries(state: State, storage: TurnStorage, context: TurnContext): void {
+    for (const agent of summarisingAgents(context.bot)) {
+      const key = JSON.stringify([state.id, agent.name]);
+      if (this.#summaries.has(key)) continue;
+      const done = withAnySignal(this.#stopSignals, (signal) =>
+        summarise(state, agent, storage, { ...context, signal }),
+      ).finally(() => this.#summaries.delete(key));
+      this.#summaries.set(key, { stateId: state.id, done });
+    }
+  }
+}
+
+/** Every event belongs to a turn, so a summary's events are saved for the next one. */
+async function summarise(
+  state: State,
+  agent: LlmAgent,
+  storage: TurnStorage,
+  context: TurnContext,
+): Promise<void> {
+  const events: TurnEvent[] = [];
+  const emit = (event: TurnEvent): void => void events.push(event);
+  let summary: Summary | undefined;
+  try {
+    const summaries = await storage.readSummaries();
+    context.signal.throwIfAborted();
+    summary = await nextSummary({ ...state, summaries }, agent, { ...context, emit });
+  } catch (error) {
+    const text = `The summary for "${agent.name}" failed, and will be tried again. ${messageOfError(error)}`;
+    emit({ type: 'warning', text });
+  }
+  if (context.signal.aborted || (!summary && events.length === 0)) return;
+  await storage.saveSummaries(summary ? { [agent.name]: summary } : {}, events);
+}
+
+/** The request that fires the timer that is due at this time. */
+export function timerRequest(due: number): TurnRequest {
+  return { input: { kind: 'timer' }, due };
+}
+
+/** A timer that has been cancelled, or a button of an earlier turn. Its turn does nothing. */
+export function isStale(
+  { input, due, asOf }: TurnRequest,
+  { timer, turns }: Pick<State, 'timer' | 'turns'>,
+): boolean {
+  return input.kind === 'timer' ? timer?.at !== due : asOf !== undefined && asOf !== turns;
+}
+
+/** Deltas and progress are of no use once the turn is over. */
+export function isStored({ type }: TurnEvent): boolean {
+  return type !== 'delta' && type !== 'progress';
+}
+
+/** The agents with `memory: summary`. */
+export const summarisingAgents = memo(({ agents }: CompiledBot): LlmAgent[] =>
+  [...agents.values()]
+    .filter((agent) => agent.type === 'llm')
+    .filter(({ memory }) => memory?.kind === 'summary'),
+);

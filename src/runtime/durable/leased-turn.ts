@@ -1,0 +1,102 @@
+import { messageOfError } from '../../diagnostics/thrown.ts';
+import type { TurnEvent } from '../../engine/events.ts';
+import type { State, Summary } from '../../engine/state.ts';
+import type { Lease, Store, TurnCommit } from '../../store/store.ts';
+import { summarisingAgents, type Listener, type RunEngine, type TurnStorage } from '../driver.ts';
+import type { LoadedBot } from '../ports.ts';
+import { Journal, journaledPorts } from './journal.ts';
+import { retryWhileUnavailable } from './retry.ts';
+
+/** A turn that was running in this many crashes may be their cause. */
+const MAX_ATTEMPTS = 20;
+
+interface LeasedTurnContext {
+  store: Store;
+  loaded: LoadedBot;
+  /** Aborts when this process gives the turn up, for another to finish. */
+  stopping: AbortSignal;
+  warn: (text: string) => void;
+}
+
+/** One attempt at a stored turn. It rejects if the lease is lost or the process is stopping. */
+export class LeasedTurn implements TurnStorage {
+  readonly state: State;
+  /** Whether more turns were waiting at the commit. */
+  hasMore = false;
+  readonly #lease: Lease;
+  readonly #context: LeasedTurnContext;
+  readonly #journal: Journal;
+
+  constructor(lease: Lease, state: State, context: LeasedTurnContext) {
+    const { store, stopping } = context;
+    this.state = state;
+    this.#lease = lease;
+    this.#context = context;
+    this.#journal = new Journal(lease.journal, (entries) =>
+      retryWhileUnavailable(() => store.writeJournal(lease, entries), stopping),
+    );
+  }
+
+  takeSummaryEvents(): TurnEvent[] {
+    return Object.entries(this.#lease.journal)
+      .sort(([one], [other]) => (one < other ? -1 : 1))
+      .flatMap(([, entry]) => (entry.kind === 'events' ? entry.events : []));
+  }
+
+  /** Runs the engine over the journal. An exception fails the turn, so the message gets an answer. */
+  async attempt(run: RunEngine, emit: Listener): Promise<State> {
+    const { loaded, stopping } = this.#context;
+    const { acceptedAt, attempts } = this.#lease;
+    const journal = this.#journal;
+    let state = this.#withSummariesOfFirstAttempt();
+    try {
+      if (attempts > MAX_ATTEMPTS) throw new Error(`It was cut short ${MAX_ATTEMPTS} times.`);
+      state = await run(state, journaledPorts(loaded, { journal, acceptedAt, stopping }));
+    } catch (error) {
+      stopping.throwIfAborted();
+      // If the error came from the journal, this rejects too.
+      await journal.flush();
+      const text = `The turn could not be finished. ${messageOfError(error)}`;
+      const tokens = { input: 0, output: 0, cached: 0 };
+      emit({ type: 'error', fault: 'bot', text });
+      emit({ type: 'end', status: 'failed', modelCalls: 0, tokens, ms: Date.now() - acceptedAt });
+    }
+    stopping.throwIfAborted();
+
+    for (const tool of new Set(journal.unmatchedTools())) {
+      const text = `${tool} was called before a crash, but the turn then went another way. Check what that call did.`;
+      emit({ type: 'warning', text });
+    }
+    // A turn that was rolled back counts too, so that two calls never share an idempotency key.
+    return { ...state, turns: this.state.turns + 1 };
+  }
+
+  async commit(result: TurnCommit): Promise<void> {
+    const { store, stopping } = this.#context;
+    const commit = retryWhileUnavailable(() => store.commit(this.#lease, result), stopping);
+    this.hasMore = (await commit).hasMore;
+  }
+
+  async readSummaries(): Promise<State['summaries']> {
+    const stored = await this.#context.store.get(this.#lease.conversation);
+    return stored?.state.id === this.state.id ? stored.state.summaries : this.state.summaries;
+  }
+
+  /** A summary that is lost is written again after the next turn. */
+  async saveSummaries(summaries: Record<string, Summary>, events: TurnEvent[]): Promise<void> {
+    const { store, warn } = this.#context;
+    await store
+      .saveSummaries(this.state.id, summaries, events)
+      .catch((error: unknown) => warn(`A summary was not kept. ${String(error)}`));
+  }
+
+  /** A summary saved since the first attempt would change the prompts, and so the turn. */
+  #withSummariesOfFirstAttempt(): State {
+    const { state } = this;
+    if (summarisingAgents(this.#context.loaded.bot).length === 0) return state;
+    const entry = this.#journal.take('summaries');
+    if (entry?.kind === 'summaries') return { ...state, summaries: entry.summaries };
+    this.#journal.add('summaries', { kind: 'summaries', summaries: state.summaries ?? {} });
+    return state;
+  }
+}
