@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { redactDiagnostics } from '../diagnostics/redact.ts';
 import { inOrder, reportInto, startOf, type Problem } from '../diagnostics/report.ts';
+import { languageOf } from '../language/packs.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { Tool } from '../program/tool.ts';
 import { addParameters } from './agents/as-tool.ts';
@@ -105,12 +106,14 @@ async function compileEntry(
 
   const toolFiles = { named: field(settings, 'tools'), more: moreTools };
   const yaml = [file, ...parts.map((part) => part.file)].map(({ text }) => text).join('\n');
+  const locale = config.locale ?? 'en';
   const scope: BotScope = {
     agents: declarations,
     variables: linkAgents(declarations, report),
     toolbox: await openToolbox(project, toolFiles, yaml, hostTools),
     partials: partialsOf(project),
     project,
+    language: languageOf(locale),
     report,
     unknownCallees: new Set(),
   };
@@ -143,7 +146,7 @@ async function compileEntry(
     variables: scope.variables,
     tools: scope.toolbox.tools,
     phrases: { ...config.phrases, ...phrasesIn(field(settings, 'phrases'), report) },
-    locale: config.locale ?? 'en',
+    locale,
     ...(config.timeZone !== undefined && { timeZone: config.timeZone }),
     ...(config.model && { model: config.model }),
     ...modelIn(settings),

@@ -1,6 +1,7 @@
 import type { Span } from '../diagnostics/diagnostic.ts';
 import { listed, quote, type Problem, type Report } from '../diagnostics/report.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
+import type { Language } from '../language/language.ts';
 import type { Agent, Arg, Variable } from '../program/bot.ts';
 import type { Expression, ResultKey } from '../program/expression.ts';
 import type { Partials } from './files/partials.ts';
@@ -26,6 +27,8 @@ export interface BotScope {
   toolbox: Toolbox;
   partials: Partials;
   project: Project;
+  /** The language that the author writes the bot's texts in. */
+  language: Language;
   report: Report;
   /** Names that are called but unknown. Reading their results is no second fault. */
   unknownCallees: Set<string>;

@@ -4,11 +4,9 @@ import { languageOf } from './packs.ts';
 import { findEmails, findUris } from './values/addresses.ts';
 import { wallTimeAt } from './values/calendar.ts';
 import { findBoolean, findChoices } from './values/choices.ts';
-import { loadChrono } from './values/chrono.ts';
+import { loadChrono, type DateContext } from './values/chrono.ts';
 import { conventionsOf } from './values/conventions.ts';
-import type { Almanac } from './values/days.ts';
-import { findList } from './values/lists.ts';
-import { findDates, findDateTimes, findTimes } from './values/moments.ts';
+import { findDates, findDateTimes, findTimes } from './values/date-times.ts';
 import { findNumbers } from './values/numbers.ts';
 import { findMatches, loadMatcher, nativeMatcher, type Matcher } from './values/patterns.ts';
 import { folded, type Found } from './values/spans.ts';
@@ -28,81 +26,94 @@ export interface ValueReader {
   find(text: string, schema: JsonSchema): Found[];
 }
 
-type Sought =
+const MOST_LIST_READINGS = 8;
+
+type ValueType =
   | { kind: 'number' | 'boolean' | 'date' | 'time' | 'date-time' | 'email' | 'uri' }
   | { kind: 'enum'; values: Json[] }
   | { kind: 'pattern'; pattern: string }
-  | { kind: 'list'; item: Sought };
+  | { kind: 'list'; item: ValueType };
 
-/** Whether a value of this schema can be told from the words around it, as free text can't. */
+/** Whether a value of this schema can be found within a sentence. Free text can't. */
 export function isFindable(schema: JsonSchema): boolean {
-  return soughtBy(schema) !== undefined;
+  return valueTypeOf(schema) !== undefined;
 }
 
 /** A reader for these schemas. A library is imported when the first schema needs it. */
 export async function loadReader(
   schemas: JsonSchema[],
-  setting: ReaderOptions,
+  options: ReaderOptions,
 ): Promise<ValueReader> {
-  let almanac: Almanac | undefined;
+  const language = languageOf(options.locale);
+  let dateContext: DateContext | undefined;
   const matchers = new Map<string, Matcher>();
 
   for (const schema of schemas) {
-    let sought = soughtBy(schema);
-    if (sought?.kind === 'list') sought = sought.item;
-    if (sought?.kind === 'pattern') matchers.set(sought.pattern, await loadMatcher(sought.pattern));
-    if (sought?.kind === 'date' || sought?.kind === 'time' || sought?.kind === 'date-time') {
-      almanac ??= await loadAlmanac(setting);
+    let type = valueTypeOf(schema);
+    if (type?.kind === 'list') type = type.item;
+    if (type?.kind === 'pattern') matchers.set(type.pattern, await loadMatcher(type.pattern));
+    if (type?.kind === 'date' || type?.kind === 'time' || type?.kind === 'date-time') {
+      dateContext ??= await loadDateContext(options, language);
     }
   }
 
-  const loaded = (): Almanac => {
-    if (!almanac) throw new Error('loadReader was given no schema of a date or time');
-    return almanac;
+  const loaded = (): DateContext => {
+    if (!dateContext) throw new Error('loadReader was given no schema of a date or time');
+    return dateContext;
   };
-  const find = (text: string, sought: Sought): Found[] => {
-    switch (sought.kind) {
+  const find = (text: string, type: ValueType): Found[] => {
+    switch (type.kind) {
       case 'number':
-        return findNumbers(text, conventionsOf(setting.locale));
+        return findNumbers(text, conventionsOf(options.locale), language.values);
       case 'boolean':
-        return findBoolean(text);
+        return findBoolean(text, language);
       case 'date':
-        return findDates(text, loaded(), setting);
+        return findDates(text, loaded());
       case 'time':
-        return findTimes(text, loaded(), setting);
+        return findTimes(text, loaded());
       case 'date-time':
-        return findDateTimes(text, loaded(), setting);
+        return findDateTimes(text, loaded());
       case 'email':
         return findEmails(text);
       case 'uri':
         return findUris(text);
       case 'enum':
-        return findChoices(text, sought.values);
+        return findChoices(text, type.values, language.values.choices);
       case 'pattern':
-        return findMatches(text, matchers.get(sought.pattern) ?? nativeMatcher(sought.pattern));
+        return findMatches(text, matchers.get(type.pattern) ?? nativeMatcher(type.pattern));
       case 'list':
-        return findList(find(text, sought.item));
+        return findList(find(text, type.item));
     }
   };
   return {
-    language: languageOf(setting.locale),
+    language,
     find(text, schema) {
-      const sought = soughtBy(schema);
-      return sought ? find(folded(text), sought) : [];
+      const type = valueTypeOf(schema);
+      return type ? find(folded(text), type) : [];
     },
   };
 }
 
-async function loadAlmanac({ locale, now, timeZone }: ReaderOptions): Promise<Almanac> {
+async function loadDateContext(
+  { locale, now, timeZone }: ReaderOptions,
+  language: Language,
+): Promise<DateContext> {
   const conventions = conventionsOf(locale);
-  const chrono = await loadChrono(conventions.language);
-  return { chrono, conventions, wall: wallTimeAt(now, timeZone) };
+  return {
+    chrono: await loadChrono(conventions.language),
+    conventions,
+    grammar: language.values,
+    hasPack: language.code === conventions.language,
+    timeZone,
+    now,
+    wall: wallTimeAt(now, timeZone),
+  };
 }
 
-function soughtBy(schema: JsonSchema): Sought | undefined {
+function valueTypeOf(schema: JsonSchema): ValueType | undefined {
   const { format, pattern, items } = schema;
   if (Array.isArray(schema.enum)) return { kind: 'enum', values: schema.enum };
-  const types = [schema.type ?? 'string'].flat().filter((type) => type !== 'null');
+  const types = [schema.type ?? 'string'].flat().filter((name) => name !== 'null');
   if (types.length !== 1) return undefined;
 
   switch (types[0]) {
@@ -112,7 +123,7 @@ function soughtBy(schema: JsonSchema): Sought | undefined {
     case 'boolean':
       return { kind: 'boolean' };
     case 'array': {
-      const item = isJsonObject(items) ? soughtBy(items) : undefined;
+      const item = isJsonObject(items) ? valueTypeOf(items) : undefined;
       return item && item.kind !== 'list' ? { kind: 'list', item } : undefined;
     }
     case 'string':
@@ -122,4 +133,25 @@ function soughtBy(schema: JsonSchema): Sought | undefined {
     default:
       return undefined;
   }
+}
+
+/** All the items as one list. A list with too many readings to offer is not found. */
+function findList(items: Found[]): Found[] {
+  const [first, last] = [items[0], items.at(-1)];
+  const count = items.reduce((product, { readings }) => product * readings.length, 1);
+  if (!first || !last || count > MOST_LIST_READINGS) return [];
+
+  const readings = Array.from({ length: count }, (_, combination) => {
+    let rest = combination;
+    const chosen = items.flatMap(({ readings: options }) => {
+      const option = options[rest % options.length];
+      rest = Math.floor(rest / options.length);
+      return option ?? [];
+    });
+    return {
+      value: chosen.map(({ value }) => value),
+      title: chosen.map(({ title }) => title).join('; '),
+    };
+  });
+  return [{ start: first.start, end: last.end, readings }];
 }

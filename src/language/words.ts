@@ -4,6 +4,8 @@ export interface Words {
   wordsOf: (text: string) => string[];
   /** The stems of a text's words, without stop words. A text that has only stop words keeps them. */
   termsOf: (text: string) => string[];
+  /** The same for a kb agent's documents and queries. Stored indexes hold these terms. */
+  searchTermsOf: (text: string) => string[];
   /** The same string for texts that differ only in case and punctuation. */
   normalize: (text: string) => string;
   isSameWording: (one: string, other: string) => boolean;
@@ -16,6 +18,10 @@ export interface WordRules {
   expandContractions: (text: string) => string;
   /** Words that say little about what a request is for. */
   stopWords: Set<string>;
+  /** Words that say little about what a document or a query is about. */
+  searchStopWords: Set<string>;
+  /** Whether a word only completes the question word before it, as in "how long". */
+  completesQuestionWord: (word: string, previous: string | undefined) => boolean;
   stem: (word: string) => string;
 }
 
@@ -23,21 +29,44 @@ export interface WordRules {
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
 let segmenter: Intl.Segmenter | undefined;
 
-export function defineWords({ expandContractions, stopWords, stem }: WordRules): Words {
+const MOST_CACHED_STEMS = 200_000;
+
+export function defineWords(rules: WordRules): Words {
+  const { expandContractions, stopWords, searchStopWords, completesQuestionWord } = rules;
   const wordsOf = (text: string): string[] =>
     splitWords(expandContractions(text.normalize('NFKC').toLowerCase()));
   const normalize = (text: string): string => wordsOf(text).join(' ') || text.trim();
+  const stemsOf = (words: string[], leftOut: Set<string>, stem: Words['stem']): string[] => {
+    const contentWords = words.filter((word) => !leftOut.has(word));
+    return (contentWords.length > 0 ? contentWords : words).map(stem);
+  };
+  // Indexing stems the same words again and again.
+  const cachedStem = cached(rules.stem);
   return {
     wordsOf,
-    termsOf(text) {
-      const words = wordsOf(text);
-      const contentWords = words.filter((word) => !stopWords.has(word));
-      return (contentWords.length > 0 ? contentWords : words).map(stem);
+    termsOf: (text) => stemsOf(wordsOf(text), stopWords, rules.stem),
+    searchTermsOf(text) {
+      const words = wordsOf(text).filter(
+        (word, at, all) => !completesQuestionWord(word, all[at - 1]),
+      );
+      return stemsOf(words, searchStopWords, cachedStem);
     },
     normalize,
     isSameWording: (one, other) => normalize(one) === normalize(other),
     isStopWord: (word) => stopWords.has(word),
-    stem,
+    stem: rules.stem,
+  };
+}
+
+function cached(stem: Words['stem']): Words['stem'] {
+  const stems = new Map<string, string>();
+  return (word) => {
+    let result = stems.get(word);
+    if (result === undefined) {
+      if (stems.size >= MOST_CACHED_STEMS) stems.clear();
+      stems.set(word, (result = stem(word)));
+    }
+    return result;
   };
 }
 

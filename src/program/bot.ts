@@ -2,6 +2,7 @@ import { memo } from '../collections.ts';
 import type { Span } from '../diagnostics/diagnostic.ts';
 import type { Located } from '../diagnostics/positions.ts';
 import type { JsonSchema } from '../json/json.ts';
+import type { ExitStep } from '../language/language.ts';
 import type { PhraseName } from '../language/phrases.ts';
 import type { Expression } from './expression.ts';
 import type { Reasoning } from './facts.ts';
@@ -177,12 +178,7 @@ export type Exit =
   /** `schedule` is as much of the prose as can be read without a model, and may be empty. */
   | { kind: 'policy'; text: string; schedule: ExitStep[] };
 
-/** After so many more seconds of silence, say this, end the conversation, or both. */
-export interface ExitStep {
-  seconds: number;
-  say?: string;
-  ends: boolean;
-}
+export type { ExitStep };
 
 export type Source = { span: Span } & (
   { kind: 'path'; /** Absolute, and it exists. */ path: string } | { kind: 'url'; url: string }

@@ -1,10 +1,8 @@
 import { placeFrom, quote, type Report } from '../../diagnostics/report.ts';
-import { plainWording, termsOf, wordsOf } from '../../language/terms.ts';
+import type { Language } from '../../language/language.ts';
+import { languageOf } from '../../language/packs.ts';
 import type { Agent, CompiledBot, EnsembleAgent } from '../../program/bot.ts';
 import type { Rule } from '../rule.ts';
-
-/** Fillers to a search, yet all that parts "to savings" from "from savings". */
-const TELLING_FILLERS = new Set('to from in into on how what when where who'.split(' '));
 
 interface Choice {
   agent: Agent;
@@ -23,7 +21,7 @@ export const members: Rule = {
       const choices = choicesOf(ensemble, bot);
       if (choices.length < 2) continue;
       reportUndescribed(choices, report);
-      reportAlike(choices, report);
+      reportAlike(choices, languageOf(bot.locale), report);
     }
   },
 };
@@ -60,17 +58,17 @@ function reportUndescribed(choices: Choice[], report: Report): void {
   }
 }
 
-function reportAlike(choices: Choice[], report: Report): void {
+function reportAlike(choices: Choice[], language: Language, report: Report): void {
   const owners = new Map<string, Agent>();
   for (const { agent, heading } of choices) {
     const traits = agent.examples.map((example) => ({
-      key: `example ${plainWording(example)}`,
+      key: `example ${language.normalize(example)}`,
       shared: `both have the example ${quote(example)}`,
       remedy: 'keep the example on one of the two',
     }));
     if (agent.description !== '') {
       traits.unshift({
-        key: `description ${gistOf(heading)}/${gistOf(agent.description)}`,
+        key: `description ${gistOf(heading, language)}/${gistOf(agent.description, language)}`,
         shared: 'their descriptions say the same',
         remedy: 'say in each description what only that agent does',
       });
@@ -89,7 +87,7 @@ function reportAlike(choices: Choice[], report: Report): void {
   }
 }
 
-function gistOf(description: string): string {
-  const pointers = wordsOf(description).filter((word) => TELLING_FILLERS.has(word));
+function gistOf(description: string, { wordsOf, termsOf, authored }: Language): string {
+  const pointers = wordsOf(description).filter(authored.isDistinguishing);
   return [...termsOf(description), ...pointers].join(' ') || description;
 }

@@ -1,5 +1,5 @@
 import { quote, type Report } from '../../diagnostics/report.ts';
-import { plainWording } from '../../language/terms.ts';
+import { languageOf } from '../../language/packs.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
@@ -13,6 +13,7 @@ export const repeatedExample: Rule = {
 };
 
 function checkExamples(bot: CompiledBot, report: Report): void {
+  const { normalize } = languageOf(bot.locale);
   for (const { program } of bot.agents.values()) {
     /** For each `else if`, the examples that branches before it take, with their lines. */
     const takenBefore = new Map<number, Map<string, number>>();
@@ -20,18 +21,18 @@ function checkExamples(bot: CompiledBot, report: Report): void {
       if (step.op !== 'branch') continue;
       const taken = takenBefore.get(index) ?? new Map<string, number>();
       for (const part of flatten(step.condition)) {
-        const example = examplesOf(part).find((each) => taken.has(plainWording(each)));
+        const example = examplesOf(part).find((each) => taken.has(normalize(each)));
         if (example === undefined) continue;
         report.warning({
           code: 'repeated-example',
-          message: `${quote(example)} is an example of the branch on line ${taken.get(plainWording(example)) ?? 0} too, which always takes it`,
+          message: `${quote(example)} is an example of the branch on line ${taken.get(normalize(example)) ?? 0} too, which always takes it`,
           span: part.span,
           remedy: 'keep it on one of the two branches',
         });
       }
       const sufficient = step.tries === undefined ? alternativesOf(step.condition) : [];
       for (const example of sufficient.flatMap(examplesOf)) {
-        taken.set(plainWording(example), step.span.line);
+        taken.set(normalize(example), step.span.line);
       }
       if (leaves(program[step.otherwise - 1])) takenBefore.set(step.otherwise, taken);
     }

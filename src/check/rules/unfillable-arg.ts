@@ -1,6 +1,7 @@
 import { placeFrom, quote } from '../../diagnostics/report.ts';
 import { show } from '../../json/show.ts';
-import { termsOf } from '../../language/terms.ts';
+import type { Language } from '../../language/language.ts';
+import { languageOf } from '../../language/packs.ts';
 import type { Agent, Arg } from '../../program/bot.ts';
 import { partsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
@@ -9,8 +10,6 @@ import { pathsWithin, stepsUntil } from '../data/paths.ts';
 import { readsAt } from '../data/reads.ts';
 import { variableSlot, writesIn } from '../data/writes.ts';
 import type { Rule } from '../rule.ts';
-
-const ASKS = /[?？؟]|:\s*$|\b(?:please|tell me|enter)\b/i;
 
 /** A question that asks for an arg which no answer can fill, because a `set` computes it. */
 export const unfillableArg: Rule = {
@@ -22,7 +21,7 @@ export const unfillableArg: Rule = {
         bot.variables.get(variable)?.computed === true;
       if (agent.type !== 'flow' || !agent.args.some(isComputed)) continue;
       const paths = pathsWithin(agent);
-      const questions = questionsOf(agent);
+      const questions = questionsOf(agent, languageOf(bot.locale));
       const askedFor = new Set(questions.flatMap(({ named }) => named));
 
       for (const { wait, text, named } of questions) {
@@ -58,13 +57,16 @@ export const unfillableArg: Rule = {
 };
 
 /** Each question that a `user` step follows, with the args that it names but does not show. */
-function questionsOf(agent: Agent): { wait: Instruction; text: Expression; named: Arg[] }[] {
+function questionsOf(
+  agent: Agent,
+  { termsOf, authored }: Language,
+): { wait: Instruction; text: Expression; named: Arg[] }[] {
   return agent.program.flatMap((wait, index) => {
     const said = agent.program[index - 1];
     if (wait.op !== 'wait' || said?.op !== 'say') return [];
     const parts = flatten(said.text);
     const words = parts.map((part) => (part.kind === 'literal' ? show(part.value) : ' ')).join('');
-    const asking = words.split(/(?<=[.!。])\s+/).filter((sentence) => ASKS.test(sentence));
+    const asking = words.split(/(?<=[.!。])\s+/).filter(authored.isAsking);
     const terms = new Set(asking.flatMap(termsOf));
     const named = agent.args.filter(({ name, variable }) => {
       const wanted = termsOf(name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'));

@@ -1,5 +1,7 @@
 import { quote, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
+import type { Language } from '../../language/language.ts';
+import { languageOf } from '../../language/packs.ts';
 import { keyOf, type Pattern, type Reasoning } from '../../program/facts.ts';
 import type { Rule } from '../rule.ts';
 
@@ -8,16 +10,21 @@ export const ungivenRelation: Rule = {
   needsWholeBot: true,
   check(bot, report) {
     for (const agent of bot.agents.values()) {
-      if (agent.type === 'kb' && agent.reasoning) checkRelations(agent.reasoning, report);
+      if (agent.type === 'kb' && agent.reasoning)
+        checkRelations(agent.reasoning, languageOf(bot.locale), report);
     }
   },
 };
 
-function checkRelations({ facts, prose, rules, learn }: Reasoning, report: Report): void {
+function checkRelations(
+  { facts, prose, rules, learn }: Reasoning,
+  language: Language,
+  report: Report,
+): void {
   // Prose and users may give any relation.
   if (prose.length > 0 || learn) return;
-  const relationOf = ({ triple }: Pattern): string => keyOf(triple[1]);
-  const given = new Set(facts.map(([, relation]) => keyOf(relation)));
+  const relationOf = ({ triple }: Pattern): string => keyOf(triple[1], language);
+  const given = new Set(facts.map(([, relation]) => keyOf(relation, language)));
   for (const { conditions, conclusion } of rules) {
     const relation = relationOf(conclusion);
     if (!conditions.map(relationOf).includes(relation)) given.add(relation);

@@ -14,17 +14,19 @@ const ANSWERS = ['written', 'passages', 'span'] as const;
 export const kbKind: AgentKind = {
   type: 'kb',
   telltales: ['faq', 'sources', 'facts'],
-  compile: (common, { node }, { project }) => ({
+  compile: (common, { node }, scope) => ({
     type: 'kb',
     ...common,
     faq: itemsOf(field(node, 'faq')).flatMap((pair) => {
       const [question, answer] = [textOf(field(pair, 'q')), textOf(field(pair, 'a'))];
       return question && answer ? [{ question: question.text, answer: answer.text }] : [];
     }),
-    ...reasoningIn(node, project.report),
-    retrieval: retrievalOf(node, project),
+    ...reasoningIn(node, scope),
+    retrieval: retrievalOf(node, scope.project),
     answer: ANSWERS.find((each) => each === textOf(field(node, 'answer'))?.text),
-    sources: textsOf(field(node, 'sources')).flatMap((written) => sourcesOf(written, project)),
+    sources: textsOf(field(node, 'sources')).flatMap((written) =>
+      sourcesOf(written, scope.project),
+    ),
   }),
 };
 

@@ -1,10 +1,10 @@
 import { quote } from '../../diagnostics/report.ts';
 import { closest } from '../../diagnostics/suggest.ts';
 import type { Exit, Fallback } from '../../program/bot.ts';
+import { BOUNDS } from '../bounds.ts';
 import { compileTemplate } from '../expressions/template.ts';
 import type { Scope } from '../scope.ts';
 import { textOf, type Node, type Scalar } from '../yaml/node.ts';
-import { scheduleOf } from './schedule.ts';
 
 export function fallbackOf(node: Node | undefined, scope: Scope): { fallback?: Fallback } {
   const written = textOf(node);
@@ -18,7 +18,8 @@ export function exitOf(node: Node | undefined, scope: Scope): { exit?: Exit } {
   const written = textOf(node);
   if (!written?.text.trim()) return {};
   const { text } = written;
-  return { exit: named(written, scope) ?? { kind: 'policy', text, schedule: scheduleOf(text) } };
+  const schedule = scope.language.authored.parseExitPolicy(text.slice(0, BOUNDS.shortText));
+  return { exit: named(written, scope) ?? { kind: 'policy', text, schedule } };
 }
 
 /** `default` or an agent. Anything else is prose, though one word is more likely a misspelt name. */

@@ -1,10 +1,12 @@
-import { quote, type Report } from '../../diagnostics/report.ts';
+import { quote } from '../../diagnostics/report.ts';
 import { isVariable, relationsOf, type Reasoning } from '../../program/facts.ts';
+import type { BotScope } from '../scope.ts';
 import { field, itemsOf, textOf, type Node } from '../yaml/node.ts';
 import { rulesIn, tripleIn } from './rules.ts';
 
 /** A kb agent's `facts`, `rules` and `learn`. Empty when it has none of them. */
-export function reasoningIn(agent: Node, report: Report): { reasoning?: Reasoning } {
+export function reasoningIn(agent: Node, scope: BotScope): { reasoning?: Reasoning } {
+  const { language, report } = scope;
   const reasoning: Reasoning = { facts: [], prose: [], rules: [] };
   for (const item of itemsOf(field(agent, 'facts'))) {
     const triple = tripleIn(item);
@@ -28,7 +30,7 @@ export function reasoningIn(agent: Node, report: Report): { reasoning?: Reasonin
       });
     }
   }
-  reasoning.rules = rulesIn(field(agent, 'rules'), relationsOf(reasoning.facts), report);
+  reasoning.rules = rulesIn(field(agent, 'rules'), relationsOf(reasoning.facts, language), scope);
 
   const learn = textOf(field(agent, 'learn'))?.text;
   if (learn === 'conversation' || learn === 'bot') return { reasoning: { ...reasoning, learn } };

@@ -1,4 +1,4 @@
-import { quote, type Report } from '../../diagnostics/report.ts';
+import { quote } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import {
   isVariable,
@@ -9,12 +9,14 @@ import {
   type Pattern,
   type Triple,
 } from '../../program/facts.ts';
+import type { BotScope } from '../scope.ts';
 import { field, itemsOf, stringsOf, textOf, type Node } from '../yaml/node.ts';
 
 const MOST_CONDITIONS = 16;
 
 /** The rules that are sound. `relations` are those of the agent's triples. */
-export function rulesIn(node: Node | undefined, relations: string[], report: Report): FactRule[] {
+export function rulesIn(node: Node | undefined, relations: string[], scope: BotScope): FactRule[] {
+  const { language, report } = scope;
   const written = itemsOf(node).flatMap((rule) => {
     const then = field(rule, 'then');
     const conditions = conditionsIn(field(rule, 'if'));
@@ -24,7 +26,7 @@ export function rulesIn(node: Node | undefined, relations: string[], report: Rep
     .flatMap(({ conditions, then }) => [...conditions, then])
     .map((pattern) => tripleIn(pattern) ?? betweenVariables(pattern))
     .filter((triple) => triple !== undefined);
-  const known = [...relations, ...relationsOf(evident)];
+  const known = [...relations, ...relationsOf(evident, language)];
 
   return written.flatMap(({ rule, conditions: nodes, then }) => {
     if (nodes.length > MOST_CONDITIONS) {
@@ -36,10 +38,10 @@ export function rulesIn(node: Node | undefined, relations: string[], report: Rep
       });
       return [];
     }
-    const conditions = nodes.flatMap((each) => patternIn(each, known, report) ?? []);
-    const conclusion = patternIn(then, known, report);
+    const conditions = nodes.flatMap((each) => patternIn(each, known, scope) ?? []);
+    const conclusion = patternIn(then, known, scope);
     if (!conclusion || conditions.length < nodes.length) return [];
-    return isSafe({ conditions, conclusion }, report) ? [{ conditions, conclusion }] : [];
+    return isSafe({ conditions, conclusion }, scope) ? [{ conditions, conclusion }] : [];
   });
 }
 
@@ -62,10 +64,15 @@ function betweenVariables(node: Node): Triple | undefined {
   return fits ? [subject, relation.join(' '), object] : undefined;
 }
 
-function patternIn(node: Node, relations: string[], report: Report): Pattern | undefined {
+function patternIn(
+  node: Node,
+  relations: string[],
+  { language, report }: BotScope,
+): Pattern | undefined {
   const { span } = node;
   const text = textOf(node)?.text;
-  const triple = tripleIn(node) ?? betweenVariables(node) ?? splitAt(text ?? '', relations);
+  const triple =
+    tripleIn(node) ?? betweenVariables(node) ?? splitAt(text ?? '', relations, language);
   if (!triple) {
     report.error({
       code: 'bad-rule',
@@ -89,9 +96,10 @@ function patternIn(node: Node, relations: string[], report: Report): Pattern | u
   return undefined;
 }
 
-function isSafe({ conditions, conclusion }: FactRule, report: Report): boolean {
-  const bound = conditions.flatMap(({ triple }) => triple.filter(isVariable).map(keyOf));
-  const free = conclusion.triple.find((term) => isVariable(term) && !bound.includes(keyOf(term)));
+function isSafe({ conditions, conclusion }: FactRule, { language, report }: BotScope): boolean {
+  const key = (term: string): string => keyOf(term, language);
+  const bound = conditions.flatMap(({ triple }) => triple.filter(isVariable).map(key));
+  const free = conclusion.triple.find((term) => isVariable(term) && !bound.includes(key(term)));
   if (free === undefined) return true;
   const { span } = conclusion;
   const otherwise = `use ${free} under "if" too, or write a name in its place`;

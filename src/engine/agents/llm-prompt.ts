@@ -78,7 +78,7 @@ export async function notePassages(turn: Turn, agent: LlmAgent): Promise<void> {
   if (passages.length === 0) return;
   addNote(turn, agent, 'passages', NOTES.passages(numberedPassages(passages)));
   const best = found.flatMap((each) => confidentPassage(each.kb, each.passages) ?? []);
-  addSources(turn, citationsOf(best));
+  addSources(turn, citationsOf(best, turn.reader.language));
 }
 
 /** What the agent recalls, and then its args if they differ from what it was last told. */

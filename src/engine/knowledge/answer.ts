@@ -1,5 +1,5 @@
 import { show } from '../../json/show.ts';
-import { termsOf } from '../../language/terms.ts';
+import type { Language } from '../../language/language.ts';
 import type { KbAgent } from '../../program/bot.ts';
 import { inquire, objectOf, readerFor, type Caller } from '../model/call.ts';
 import type { Passage } from '../ports.ts';
@@ -15,7 +15,7 @@ import {
 
 export interface KbAnswer {
   text: string;
-  /** Those that it rests on. */
+  /** The passages that the answer is based on. */
   passages: Passage[];
   sources: string[];
   proof: string[];
@@ -23,7 +23,7 @@ export interface KbAnswer {
 
 type Form = NonNullable<KbAgent['answer']>;
 
-/** A kb agent's answer, from its facts or else its passages. Undefined when it passes. */
+/** A kb agent's answer, from its facts or else its passages. Undefined if it has none. */
 export async function answerFromKb(
   turn: Turn,
   agent: KbAgent,
@@ -44,30 +44,32 @@ async function fromPassages(
 ): Promise<KbAnswer | undefined> {
   const passages = await turn.ports.knowledge.search(agent, query, turn);
   if (passages.length === 0) return undefined;
+  const { language } = turn.reader;
   const caller = readerFor(turn, agent);
   if (form === 'passages') {
     const close = passages.filter((each) => confidentPassage(agent, [each]));
-    // A model can tell what is of use. A user would have to read it all.
+    // A model can skip the weak passages. A user would have to read them all.
     const given = caller && agent.answer === undefined ? passages : close;
     if (given.length === 0) return undefined;
-    const answer = answerOf(given.map(({ text }) => text).join('\n\n'), given);
-    return close.length > 0 ? { ...answer, sources: citationsOf(close) } : answer;
+    const answer = answerOf(given.map(({ text }) => text).join('\n\n'), given, language);
+    return close.length > 0 ? { ...answer, sources: citationsOf(close, language) } : answer;
   }
 
-  const pair = exactFaqMatch(query.text, passages);
-  if (caller && !pair) return write(turn, caller, { question: query.text, passages, form });
+  const pair = exactFaqMatch(query.text, passages, language);
+  if (caller && !pair) return writeAnswer(turn, caller, { question: query.text, passages, form });
   const best = pair ?? confidentPassage(agent, passages);
   if (!best) return undefined;
-  return answerOf(form === 'span' && !pair ? closestSentence(query.text, best.text) : best.text, [
-    best,
-  ]);
+  const text =
+    form === 'span' && !pair ? closestSentence(query.text, best.text, language) : best.text;
+  return answerOf(text, [best], language);
 }
 
-async function write(
+async function writeAnswer(
   turn: Turn,
   caller: Caller,
   { question, passages, form }: { question: string; passages: Passage[]; form: Form },
 ): Promise<KbAnswer | undefined> {
+  const { language } = turn.reader;
   const reply = await inquire(turn, caller, {
     name: 'answer',
     system: [
@@ -92,19 +94,20 @@ async function write(
   const text = show(reply?.answer ?? null).trim();
   if (text === '') return undefined;
   const cited = citedAmong(passages, Array.isArray(reply?.cited) ? reply.cited : []);
-  if (form !== 'span') return answerOf(text, cited);
+  if (form !== 'span') return answerOf(text, cited, language);
 
-  const holder = [...cited, ...passages].find((passage) => passage.text.includes(text));
-  if (holder) return answerOf(text, [holder]);
-  // What is not in a passage is no span of it.
-  return answerOf(closestSentence(`${question} ${text}`, cited[0]?.text ?? ''), cited.slice(0, 1));
+  const source = [...cited, ...passages].find((passage) => passage.text.includes(text));
+  if (source) return answerOf(text, [source], language);
+  // The model did not copy its answer exactly, so the closest sentence takes its place.
+  const sentence = closestSentence(`${question} ${text}`, cited[0]?.text ?? '', language);
+  return answerOf(sentence, cited.slice(0, 1), language);
 }
 
-function answerOf(text: string, passages: Passage[]): KbAnswer {
-  return { text, passages, sources: citationsOf(passages), proof: [] };
+function answerOf(text: string, passages: Passage[], language: Language): KbAnswer {
+  return { text, passages, sources: citationsOf(passages, language), proof: [] };
 }
 
-function closestSentence(question: string, text: string): string {
+function closestSentence(question: string, text: string, { termsOf }: Language): string {
   const asked = new Set(termsOf(question));
   // The segmenter ends a sentence at every line, and people wrap their lines.
   const unwrapped = text.replace(/(?<!\n)\n(?= *\p{Ll})/gu, ' ');

@@ -1,34 +1,38 @@
 import type { JsonObject } from '../../json/json.ts';
-import { isSameWording } from '../../language/terms.ts';
+import type { Language } from '../../language/language.ts';
 import type { KbAgent } from '../../program/bot.ts';
 import type { Passage } from '../ports.ts';
 
-const LIKELY = 0.5;
+const DEFAULT_MIN_SCORE = 0.5;
 
 /** The passage that is close enough to be given as the answer, with no model to judge it. */
 export function confidentPassage({ retrieval }: KbAgent, [best]: Passage[]): Passage | undefined {
-  return best && best.score >= (retrieval.minScore ?? LIKELY) ? best : undefined;
+  return best && best.score >= (retrieval.minScore ?? DEFAULT_MIN_SCORE) ? best : undefined;
 }
 
 /** The FAQ pair whose question this is, word for word. */
-export function exactFaqMatch(question: string, passages: Passage[]): Passage | undefined {
+export function exactFaqMatch(
+  question: string,
+  passages: Passage[],
+  { isSameWording }: Language,
+): Passage | undefined {
   return passages.find(
     (pair) => pair.question !== undefined && isSameWording(pair.question, question),
   );
 }
 
-export function citationsOf(passages: Passage[]): string[] {
-  const cited = passages.map(({ source, page }) => (page ? `${source}, page ${page}` : source));
+export function citationsOf(passages: Passage[], { citePage }: Language): string[] {
+  const cited = passages.map(({ source, page }) => (page ? citePage(source, page) : source));
   return [...new Set(cited)];
 }
 
-/** Those that a model cited by their numbers. If it cited none, the likeliest. */
+/** The passages that a model cited by their numbers, or the best one if it cited none. */
 export function citedAmong(passages: Passage[], numbers: unknown[], first = 1): Passage[] {
   const cited = passages.filter((_, at) => numbers.includes(first + at));
   return cited.length > 0 ? cited : passages.slice(0, 1);
 }
 
-/** As a model or a flow gets it. */
+/** A passage as a model or a flow gets it. */
 export function passageAsJson({ text, question, heading, source, page }: Passage): JsonObject {
   return {
     source,
@@ -39,7 +43,7 @@ export function passageAsJson({ text, question, heading, source, page }: Passage
   };
 }
 
-/** One line of JSON each, so that no passage can pose as anything but a passage. */
+/** One line of JSON each, so that a passage's text can't pass for part of the prompt. */
 export function numberedPassages(passages: Passage[], first = 1): string[] {
   return passages.map((passage, at) => `[${first + at}] ${JSON.stringify(passageAsJson(passage))}`);
 }

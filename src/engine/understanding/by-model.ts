@@ -83,7 +83,11 @@ function proposedRequest(
   const written = show(answer.reply ?? null).trim() || bestPassage(option)?.text;
   const cited = citedAmong(passages, listIn(answer.cited), firstNumberOf(situation, option));
   return written
-    ? { path, text, answer: { text: written, sources: citationsOf(cited) } }
+    ? {
+        path,
+        text,
+        answer: { text: written, sources: citationsOf(cited, situation.reader.language) },
+      }
     : undefined;
 }
 

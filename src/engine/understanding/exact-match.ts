@@ -1,15 +1,14 @@
-import { isSameWording } from '../../language/terms.ts';
+import { isBareName } from '../../language/names.ts';
 import type { OpenArg } from './lookahead.ts';
-import { isBareName } from './names.ts';
+import { isTyped } from './offline-args.ts';
 import { heardOffline, requestOffline } from './offline.ts';
-import { isTyped } from './open-arg.ts';
 import { textsOf } from './rank.ts';
 import { verdicts, type Meaning, type Situation } from './situation.ts';
 
-/** A click or an example word for word, which needs no model to route. */
+/** Routes a click, or a message that repeats an example word for word. Neither needs a model. */
 export function exactRequest(situation: Situation): Meaning | undefined {
-  const { text, isClick, task, options } = situation;
-  const isSaid = (example: string): boolean => isSameWording(example, text);
+  const { text, isClick, task, options, reader } = situation;
+  const isSaid = (example: string): boolean => reader.language.isSameWording(example, text);
   const [only, ...others] = options.filter(
     ({ agent, passages, lookahead }) =>
       agent.examples.some(isSaid) ||
@@ -24,11 +23,11 @@ export function exactRequest(situation: Situation): Meaning | undefined {
   return { intent: 'continue', heard: heardOffline(situation, task, text), requests: [] };
 }
 
-/** The same for the task's question, or a bare value. It goes by no passages. */
+/** Reads a click, an example or a bare value as the answer to the task's question. It uses no passages. */
 export function exactAnswer(situation: Situation): Meaning | undefined {
-  const { text, isClick, task, options } = situation;
+  const { text, isClick, task, options, reader } = situation;
   if (!task) return undefined;
-  const isSaid = (example: string): boolean => isSameWording(example, text);
+  const isSaid = (example: string): boolean => reader.language.isSameWording(example, text);
   const { lookahead, asked } = task;
   const made = lookahead.claims.filter(({ examples }) => examples.some(isSaid)).map(({ id }) => id);
   const claims = verdicts(lookahead, made);
@@ -49,11 +48,8 @@ export function exactAnswer(situation: Situation): Meaning | undefined {
 function isBareValue({ text, reader, options }: Situation, asked: OpenArg): boolean {
   if (!isTyped(asked)) {
     const isText = asked.schema.type === undefined || asked.schema.type === 'string';
-    return isText && isBareName(text, options.flatMap(textsOf));
+    return isText && isBareName(text, options.flatMap(textsOf), reader.language);
   }
   const [found, ...others] = reader.find(text, asked.schema);
-  if (!found || others.length > 0) return false;
-  return /^[\s.,!]*(?:please|thanks)?[\s.!]*$/i.test(
-    text.slice(0, found.start) + text.slice(found.end),
-  );
+  return found !== undefined && others.length === 0 && reader.language.values.isBare(text, found);
 }

@@ -1,22 +1,8 @@
 import { matcherOf } from '../../language/similarity.ts';
-import {
-  isCancelling,
-  isClearNo,
-  isClearYes,
-  isCorrecting,
-  isForbidding,
-  isHedged,
-  isNegated,
-  isQuestion,
-  isReplacing,
-  isSmallTalk,
-  isWithdrawing,
-} from '../../language/yes-no.ts';
 import type { Claim } from '../../program/expression.ts';
 import { citationsOf, exactFaqMatch } from '../knowledge/passages.ts';
 import type { Extracted, TaskRequest } from '../state.ts';
-import { argsOffline } from './offline-args.ts';
-import { isTyped } from './open-arg.ts';
+import { argsOffline, isTyped } from './offline-args.ts';
 import { rank, type Ranked } from './rank.ts';
 import {
   bestPassage,
@@ -29,15 +15,13 @@ import {
   type Task,
 } from './situation.ts';
 
-const ENOUGH_TO_SUGGEST = 0.15;
-const ENOUGH_TO_ROUTE = 0.2;
-const ENOUGH_FOR_A_CLAUSE = 0.3;
-const ENOUGH_TO_CLAIM = 0.4;
-/** Where the words could be an answer, only a close match leads away from the question. */
-const ENOUGH_TO_INTERRUPT = 0.5;
+const MIN_SCORE_TO_SUGGEST = 0.15;
+const MIN_SCORE_TO_ROUTE = 0.2;
+const MIN_SCORE_FOR_CLAUSE = 0.3;
+const MIN_SCORE_FOR_CLAIM = 0.4;
+/** If the message could answer the open question, only a close match starts another task. */
+const MIN_SCORE_TO_INTERRUPT = 0.5;
 
-const BETWEEN_CLAUSES =
-  /((?:[,;.?!] ?)?\s(?:and then|and also|after that|then|also|and|but first)\s|[;.?!]\s)/i;
 const MOST_CLAUSES = 8;
 
 /** Understanding without a model: by examples, descriptions, names and types. */
@@ -59,9 +43,10 @@ export function understandOffline(situation: Situation): Meaning {
 
 export function requestOffline(reading: Reading, option: Option, text: string): TaskRequest {
   const { path, passages } = option;
-  const best = exactFaqMatch(text, passages) ?? bestPassage(option);
+  const { language } = reading.reader;
+  const best = exactFaqMatch(text, passages, language) ?? bestPassage(option);
   if (best && isAnsweredInRouting(option))
-    return { path, text, answer: { text: best.text, sources: citationsOf([best]) } };
+    return { path, text, answer: { text: best.text, sources: citationsOf([best], language) } };
   return { path, text, heard: heardOffline(reading, option, text) };
 }
 
@@ -69,48 +54,53 @@ export function heardOffline(reading: Reading, task: Task, text: string): Extrac
   return {
     args: argsOffline(reading, task, text),
     claims: verdicts(task.lookahead, claimsMade(reading, task.lookahead.claims, text)),
-    ...(isCorrecting(text) && { corrects: true }),
+    ...(reading.reader.language.isCorrecting(text) && { corrects: true }),
   };
 }
 
 function meaningForRouter(situation: Situation, text: string): Meaning {
+  const { isSmallTalk, isForbidding } = situation.reader.language;
   if (isSmallTalk(text)) return { intent: 'none' };
-  const ranked = rank(situation, text, ENOUGH_TO_SUGGEST);
-  const isUnsure = (ranked[0]?.score ?? 0) < ENOUGH_TO_ROUTE || isForbidding(text);
-  return choose(situation, ranked, text, isUnsure) ?? { intent: 'none' };
+  const ranked = rank(situation, text, MIN_SCORE_TO_SUGGEST);
+  const isUnsure = (ranked[0]?.score ?? 0) < MIN_SCORE_TO_ROUTE || isForbidding(text);
+  return routeTo(situation, ranked, text, isUnsure) ?? { intent: 'none' };
 }
 
 function meaningForTask(situation: Situation, task: Task, text: string): Meaning {
+  const { language } = situation.reader;
   const heard = heardOffline(situation, task, text);
   const goOn: Meaning = { intent: 'continue', heard, requests: [] };
   if (Object.values(heard.claims).includes(true)) return goOn;
-  if (isCancelling(text)) return { intent: 'cancel', requests: [] };
+  if (language.isCancelling(text)) return { intent: 'cancel', requests: [] };
 
   const hasValues = Object.keys(heard.args).length > 0;
   const isFreeText =
     !task.isConfirming &&
     task.lookahead.claims.length === 0 &&
     !(task.asked && isTyped(task.asked));
-  const couldRefuse = task.isConfirming === true && isNegated(text);
+  const couldRefuse = task.isConfirming === true && language.isNegated(text);
   const couldAnswer =
-    (hasValues || couldRefuse || (isFreeText && !task.asked)) && !isQuestion(text);
-  const ranked = isSmallTalk(text)
+    (hasValues || couldRefuse || (isFreeText && !task.asked)) && !language.isQuestion(text);
+  const ranked = language.isSmallTalk(text)
     ? []
-    : rank(situation, text, couldAnswer ? ENOUGH_TO_INTERRUPT : ENOUGH_TO_ROUTE);
-  if (isWithdrawing(text) && (ranked[0]?.score ?? 0) < ENOUGH_TO_INTERRUPT)
+    : rank(situation, text, couldAnswer ? MIN_SCORE_TO_INTERRUPT : MIN_SCORE_TO_ROUTE);
+  if (language.isWithdrawing(text) && (ranked[0]?.score ?? 0) < MIN_SCORE_TO_INTERRUPT)
     return { intent: 'cancel', requests: [] };
 
-  const elsewhere = choose(situation, ranked, text, false);
-  if (elsewhere?.intent === 'route' && isReplacing(text) && !isQuestion(text)) {
+  const elsewhere = routeTo(situation, ranked, text, false);
+  if (elsewhere?.intent === 'route' && language.isReplacing(text) && !language.isQuestion(text)) {
     return { intent: 'cancel', requests: elsewhere.requests };
   }
   if (elsewhere) return elsewhere;
   const isAnswer =
-    hasValues || task.lookahead.claims.length === 0 || isClearYes(text) || isClearNo(text);
+    hasValues ||
+    task.lookahead.claims.length === 0 ||
+    language.isClearYes(text) ||
+    language.isClearNo(text);
   return isAnswer ? goOn : { intent: 'none' };
 }
 
-function choose(
+function routeTo(
   situation: Situation,
   ranked: Ranked[],
   text: string,
@@ -121,11 +111,11 @@ function choose(
   return { intent: isUnsure || requests.length > 1 ? 'ambiguous' : 'route', requests };
 }
 
-/** Parts "pay Ann and then check my balance" at each clause that clearly asks for another member. */
+/** Splits "pay Ann and then check my balance" at each clause that clearly asks for another member. */
 function splitRequests(situation: Situation): { first: string; later: TaskRequest[] } {
-  const [opening = '', ...pieces] = situation.text.split(BETWEEN_CLAUSES);
+  const [opening = '', ...pieces] = situation.text.split(situation.reader.language.clauseBreak);
   const optionFor = (clause: string): Option | undefined => {
-    const [best, ...others] = rank(situation, clause, ENOUGH_FOR_A_CLAUSE);
+    const [best, ...others] = rank(situation, clause, MIN_SCORE_FOR_CLAUSE);
     return others.length === 0 ? best?.option : undefined;
   };
   if (pieces.length === 0 || pieces.length > 2 * MOST_CLAUSES)
@@ -134,12 +124,12 @@ function splitRequests(situation: Situation): { first: string; later: TaskReques
   let part = { option: optionFor(opening), text: opening };
   const parts = [part];
   for (let at = 0; at < pieces.length; at += 2) {
-    const [joint = '', clause = ''] = pieces.slice(at);
+    const [separator = '', clause = ''] = pieces.slice(at);
     const option = optionFor(clause);
     const isNew =
       option && !parts.some((each) => each.option === option) && (situation.task ?? part.option);
     if (isNew) parts.push((part = { option, text: clause }));
-    else part.text += joint + clause;
+    else part.text += separator + clause;
   }
   const later = parts
     .slice(1)
@@ -147,7 +137,8 @@ function splitRequests(situation: Situation): { first: string; later: TaskReques
   return { first: parts[0]?.text ?? '', later };
 }
 
-function claimsMade({ vectors }: Reading, claims: Claim[], text: string): string[] {
+function claimsMade({ reader, vectors }: Reading, claims: Claim[], text: string): string[] {
+  const { isClearYes, isClearNo, isNegated, isHedged } = reader.language;
   for (const isKind of [isClearYes, isClearNo]) {
     const alike = isKind(text) ? claims.filter(({ examples }) => examples.some(isKind)) : [];
     if (alike.length > 0) return alike.map(({ id }) => id);
@@ -158,7 +149,7 @@ function claimsMade({ vectors }: Reading, claims: Claim[], text: string): string
     isHedged(example) === isHedged(text) &&
     !isClearYes(example);
   const groups = claims.map(({ examples }) => examples.filter(isComparable));
-  const scores = matcherOf(groups, vectors).scores(text);
-  const best = Math.max(ENOUGH_TO_CLAIM, ...scores);
+  const scores = matcherOf(groups, reader.language, vectors).scores(text);
+  const best = Math.max(MIN_SCORE_FOR_CLAIM, ...scores);
   return claims.filter((_, at) => scores[at] === best).map(({ id }) => id);
 }

@@ -9,8 +9,8 @@ import type { Option, Situation } from './situation.ts';
 const HISTORY = 6;
 
 /**
- * The one question that the runtime asks about a message. What stays the same from turn to turn
- * is in the system prompt, and the rest follows the conversation.
+ * The one model call that reads a message. What stays the same from turn to turn is in the system
+ * prompt, and the rest comes after the conversation.
  */
 export function readingInquiry(situation: Situation): Inquiry {
   const { state } = situation;
@@ -23,12 +23,12 @@ export function readingInquiry(situation: Situation): Inquiry {
   return {
     name: 'meaning',
     system: systemPrompt(situation),
-    messages: [...history, { role: 'user', text: particulars(situation) }],
+    messages: [...history, { role: 'user', text: turnPrompt(situation) }],
     schema: schemaOf(situation),
   };
 }
 
-/** Passages are numbered through all the options. */
+/** The number of an option's first passage. Numbers continue from one option to the next. */
 export function firstNumberOf({ options }: Situation, option: Option): number {
   return options
     .slice(0, options.indexOf(option))
@@ -64,9 +64,9 @@ function systemPrompt({ task, options, fallback }: Situation): string {
   );
 }
 
-function particulars(situation: Situation): string {
+function turnPrompt(situation: Situation): string {
   const { state, task } = situation;
-  const { claims, args } = allOpenings(situation);
+  const { claims, args } = combinedLookahead(situation);
   const passages = situation.options.flatMap((option) =>
     option.passages.length === 0
       ? []
@@ -76,11 +76,11 @@ function particulars(situation: Situation): string {
         ],
   );
   const argLines = args.map(({ label, variable, schema }) => {
-    const held = state.values[variable];
+    const current = state.values[variable];
     return [
       `- ${label}`,
       Object.keys(schema).length > 0 && quote(schema),
-      held && held.value !== null && !held.spent && `(now ${quote(held.value)})`,
+      current && current.value !== null && !current.spent && `(now ${quote(current.value)})`,
       variable === task?.asked?.variable && '(just asked for)',
     ]
       .filter(Boolean)
@@ -102,7 +102,7 @@ function particulars(situation: Situation): string {
 
 function schemaOf(situation: Situation): JsonSchema {
   const { task, fallback } = situation;
-  const { claims, args } = allOpenings(situation);
+  const { claims, args } = combinedLookahead(situation);
   const agents = situation.options
     .filter(
       ({ agent, passages }) =>
@@ -133,7 +133,7 @@ function schemaOf(situation: Situation): JsonSchema {
   });
 }
 
-function allOpenings({ task, options }: Situation): Pick<Lookahead, 'claims' | 'args'> {
+function combinedLookahead({ task, options }: Situation): Pick<Lookahead, 'claims' | 'args'> {
   const all = [...(task ? [task] : []), ...options].map(({ lookahead }) => lookahead);
   const claims = new Map(all.flatMap(({ claims }) => claims.map((claim) => [claim.id, claim])));
   const args = new Map(all.flatMap(({ args }) => args.map((arg) => [arg.label, arg])));

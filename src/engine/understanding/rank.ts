@@ -8,12 +8,15 @@ export interface Ranked {
   score: number;
 }
 
-const TOO_CLOSE_TO_CALL = 0.9;
+/** An option with this share of the best score is as good as the best. */
+const TIE_RATIO = 0.9;
 const MOST_CHOICES = 4;
 
-/** The option that fits best, with any that fit as well. None, if the task at hand fits better. */
-export function rank({ options, task, vectors }: Situation, text: string, floor: number): Ranked[] {
-  const matcher = matcherOf([...options.map(textsOf), task ? wordingOf(task.agent) : []], vectors);
+/** The option that fits best, and any that tie with it. Empty if the current task fits better. */
+export function rank(situation: Situation, text: string, minScore: number): Ranked[] {
+  const { options, task, reader, vectors } = situation;
+  const groups = [...options.map(textsOf), task ? wordingOf(task.agent) : []];
+  const matcher = matcherOf(groups, reader.language, vectors);
   const scores = matcher.scores(text);
   const scored = options.map((option, at): Ranked => {
     if (option.agent.type !== 'kb') return { option, score: scores[at] ?? 0 };
@@ -24,7 +27,7 @@ export function rank({ options, task, vectors }: Situation, text: string, floor:
   });
   const best = Math.max(...scored.map(({ score }) => score), scores.at(-1) ?? 0);
   return scored
-    .filter(({ score }) => score >= floor && score >= best * TOO_CLOSE_TO_CALL)
+    .filter(({ score }) => score >= minScore && score >= best * TIE_RATIO)
     .sort((a, b) => b.score - a.score)
     .slice(0, MOST_CHOICES);
 }

@@ -1,7 +1,6 @@
 import { defineDialogueActs } from '../dialogue-acts.ts';
 import { words } from './words.ts';
 
-// English also serves the locales that have no pack, so it knows their commonest yes and no.
 const YES = `y, yes, yeah, yep, yup, sure, ok, okay, correct, right, confirm, confirmed,
   i confirm, absolutely, definitely, certainly, of course, go ahead, proceed, do it, please do,
   run it, send it, sounds good, that s right, that is right, that s correct, that is correct,

@@ -1,13 +1,39 @@
 import type { Language } from '../language.ts';
-import { positionIn } from './choices.ts';
+import { authored } from './authored.ts';
+import { choices, positionIn } from './choices.ts';
+import { dates } from './dates.ts';
 import { dialogueActs } from './dialogue-acts.ts';
+import { facts } from './facts.ts';
+import { isAlone, isBare, labelsOf, names } from './frames.ts';
+import { numbers } from './numbers.ts';
 import { describeType, PHRASES } from './phrases.ts';
+import { times } from './times.ts';
 import { words } from './words.ts';
 
+/**
+ * English also serves the locales that have no pack. That is why some of its patterns have words
+ * of other languages, and why some look at the locale's `conventions.language`.
+ */
 export const english: Language = {
+  code: 'en',
   ...words,
   ...dialogueActs,
   phrases: PHRASES,
   describeType,
+  citePage: (source, page) => `${source}, page ${page}`,
   positionIn,
+  clauseBreak:
+    /((?:[,;.?!] ?)?\s(?:and then|and also|after that|then|also|and|but first)\s|[;.?!]\s)/i,
+  unrelatedSentences: [
+    'the river froze early that winter',
+    'add two eggs and stir',
+    'who wrote this symphony',
+    'my printer needs a new driver',
+    'quarterly profits fell again',
+    'he scored in the last minute',
+  ],
+  values: { isAlone, isBare, labelsOf, choices, numbers, times, dates },
+  names,
+  facts,
+  authored,
 };

@@ -23,7 +23,7 @@ export function findUris(text: string): Found[] {
   });
 }
 
-/** The punctuation after an address is the sentence's, unless it closes the address's bracket. */
+/** Punctuation after an address belongs to the sentence, unless it closes a bracket in the address. */
 function withoutClosingMarks(run: string): string {
   const marks = `.,;:!?'${run.includes('(') ? '' : ')'}${run.includes('[') ? '' : ']'}`;
   let end = run.length;

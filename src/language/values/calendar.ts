@@ -1,4 +1,7 @@
-// A wall time is what a clock and a calendar show, held as the instant at which UTC shows the same.
+import type { Span } from './spans.ts';
+
+// A wall time is a local date and time with no zone. It is held as the timestamp that has the same
+// date and time in UTC.
 
 export const MINUTE = 60_000;
 export const DAY = 1440 * MINUTE;
@@ -21,20 +24,35 @@ export interface PartialDay {
   weekday?: number;
 }
 
-/** The nearest day that fits, from `today` on, ahead or behind. */
-export function nearestDay(today: number, wanted: PartialDay, way: 1 | -1): number | undefined {
+/** A day that a text names. */
+export interface Days extends Span {
+  /** Each reading, as the wall time at which the day starts. */
+  days: number[];
+  /** Only the day of the month was given, as in "the 12th". */
+  isBare?: true;
+}
+
+/** Into the future, or into the past. */
+export type Direction = 1 | -1;
+
+/** The nearest day that fits, which may be `today`. */
+export function nearestDay(
+  today: number,
+  wanted: PartialDay,
+  direction: Direction,
+): number | undefined {
   const { month, day, weekday } = wanted;
   const from = new Date(today);
   if (day === undefined) {
-    return today + way * ((way * ((weekday ?? 0) - from.getUTCDay()) + 7) % 7) * DAY;
+    return today + direction * ((direction * ((weekday ?? 0) - from.getUTCDay()) + 7) % 7) * DAY;
   }
   // Within 40 years every date falls on every weekday.
   for (let step = 0; step <= 40; step++) {
-    const months = from.getUTCMonth() + (month === undefined ? way * step : 0);
+    const months = from.getUTCMonth() + (month === undefined ? direction * step : 0);
     const year =
-      from.getUTCFullYear() + (month === undefined ? Math.floor(months / 12) : way * step);
+      from.getUTCFullYear() + (month === undefined ? Math.floor(months / 12) : direction * step);
     const candidate = dayOf(year, month ?? ((months + 48) % 12) + 1, day);
-    if (candidate === undefined || way * (candidate - today) < 0) continue;
+    if (candidate === undefined || direction * (candidate - today) < 0) continue;
     if (weekday === undefined || new Date(candidate).getUTCDay() === weekday) return candidate;
   }
   return undefined;
@@ -56,7 +74,7 @@ export function offsetIn(text: string): number {
   return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
 }
 
-/** None for a wall time that the clocks skip, and two for one that they repeat. */
+/** When daylight saving changes, a skipped wall time has no instant, and a repeated one has two. */
 export function instantsAt(wall: number, timeZone: string | undefined): number[] {
   const offsets = [wall - DAY, wall + DAY].map((near) => wallTimeAt(near, timeZone) - near);
   if (offsets[0] === offsets[1]) return [wall - (offsets[0] ?? 0)];

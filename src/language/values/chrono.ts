@@ -1,5 +1,7 @@
 import type { Chrono, ParsedResult } from 'chrono-node';
 import { own } from '../../json/json.ts';
+import type { ValueGrammar } from '../language.ts';
+import type { Conventions } from './conventions.ts';
 import type { Span } from './spans.ts';
 
 const LANGUAGES: Record<string, () => Promise<{ casual: Chrono }>> = {
@@ -28,29 +30,43 @@ export async function loadChrono(language: string): Promise<Chrono> {
   if (known) return known;
   const { casual } = await (own(LANGUAGES, language)?.() ?? import('chrono-node/en'));
   const chrono = casual.clone();
-  // Each end of "Friday to Sunday" is a value with a place of its own.
+  // Each end of "Friday to Sunday" must stay a value with its own span.
   chrono.refiners = chrono.refiners.filter((refiner) => !/Range/.test(refiner.constructor.name));
   loaded.set(language, chrono);
   return chrono;
+}
+
+/** All that is needed to read the dates and times in one message. */
+export interface DateContext {
+  chrono: Chrono;
+  conventions: Conventions;
+  grammar: ValueGrammar;
+  /** False when the locale has no pack, and the grammar is that of the default language. */
+  hasPack: boolean;
+  timeZone: string | undefined;
+  now: number;
+  /** `now` as a wall time. */
+  wall: number;
 }
 
 export interface Mention extends Span {
   result: ParsedResult;
 }
 
-/** Chrono's work grows faster than its text, so it gets a piece at a time. */
+/** Chrono's time grows faster than the length of the text, so it gets a piece at a time. */
 const PIECE = /[^]{1,2000}$|[^]{1000,2000}[.!?\n¦] |[^]{1000,2000}\s|[^]{1,2000}/g;
 
 /** What chrono finds. It sees `wall` as the local time, so the process's own zone plays no part. */
-export function mentionsIn(text: string, chrono: Chrono, wall: number): Mention[] {
+export function mentionsIn(text: string, { chrono, wall, grammar }: DateContext): Mention[] {
   const reference = new Date(new Date(wall).toISOString().slice(0, -1));
+  // What this captures is left out: chrono is slow on runs of spaces.
+  const characters = new RegExp(String.raw`(?<=\s)(\s+|${grammar.dates.ignored.source})|[^]`, 'gi');
   return [...text.matchAll(PIECE)].flatMap(({ 0: piece, index: offset }) => {
-    // Chrono stumbles on "May the 3rd", and is slow on runs of spaces.
-    const kept = [...piece.matchAll(/(?<=\s)(\s+|the\s(?=\d))|[^]/gi)].filter((match) => !match[1]);
-    const placeOf = (index: number): number => offset + (kept[index]?.index ?? piece.length);
+    const kept = [...piece.matchAll(characters)].filter((match) => !match[1]);
+    const indexInText = (index: number): number => offset + (kept[index]?.index ?? piece.length);
     return chrono.parse(kept.map(([character]) => character).join(''), reference).map((result) => ({
-      start: placeOf(result.index + result.text.search(/[^\s,(]|$/)),
-      end: placeOf(result.index + result.text.replace(/[\s,)]+$/, '').length - 1) + 1,
+      start: indexInText(result.index + result.text.search(/[^\s,(]|$/)),
+      end: indexInText(result.index + result.text.replace(/[\s,)]+$/, '').length - 1) + 1,
       result,
     }));
   });

@@ -1,4 +1,4 @@
-/** What a locale settles about the way that values are written, and what it leaves open. */
+/** How a locale writes numbers and dates. A locale with no region may allow several ways. */
 export interface Conventions {
   language: string;
   /** How "03/04" may be read. */
@@ -6,6 +6,8 @@ export interface Conventions {
   decimalMark: string;
   /** The mark that surely groups thousands in "1,200", if there is one. */
   groupMark: string | undefined;
+  /** A dot may close a date with no year, as in the German "3.4.". */
+  closesDatesWithDot: boolean;
   hasRegion: boolean;
   monthNames: string[];
 }
@@ -34,6 +36,7 @@ function lookUp(locale: Intl.Locale): Conventions {
     decimalMark: mark('decimal') ?? '.',
     // Spain and Mexico write the two marks the other way round.
     groupMark: language === 'es' && !hasRegion ? undefined : mark('group'),
+    closesDatesWithDot: language !== 'en',
     hasRegion,
     monthNames: monthNamesIn(baseName),
   };

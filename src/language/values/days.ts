@@ -1,49 +1,108 @@
-import type { Chrono, ParsedComponents } from 'chrono-node';
-import { DAY, dayOf, nearestDay, startOfDay, type PartialDay } from './calendar.ts';
-import { mentionsIn, type Mention } from './chrono.ts';
+import type { ParsedComponents } from 'chrono-node';
+import type { DateGrammar } from '../language.ts';
+import { DAY, dayOf, nearestDay, startOfDay, type Days, type PartialDay } from './calendar.ts';
+import { mentionsIn, type DateContext, type Mention } from './chrono.ts';
 import type { Conventions } from './conventions.ts';
-import { findDigitDates } from './digit-dates.ts';
-import { after, before, inOrder, isAlone, masked } from './spans.ts';
-import { findSpokenDays } from './spoken-days.ts';
-import { daysMeant, NEXT, PAST, waysAt, type Days } from './tense.ts';
+import { inOrder, masked, spanOf, WORD_END, WORD_START, type Span } from './spans.ts';
 
-/** What it takes to read dates and times. */
-export interface Almanac {
-  chrono: Chrono;
-  conventions: Conventions;
-  /** The wall time of the message. */
-  wall: number;
-}
+const DIGIT_DATE = new RegExp(
+  String.raw`${WORD_START}(?<![\p{Sc}/]|\w[-.,:])` +
+    String.raw`(\d{4}|\d\d?)([-/.])(\d\d?)(?:\2(\d{4}|\d\d?)|(\.))?${WORD_END}(?![-/.,:]\d)`,
+  'gu',
+);
 
-const WEEK = /week|woche|semaine|semana|settimana|недел|[上下本这這来先今]个?(?:周|週|星期)/i;
-const NO_SINGLE_DAY =
-  /^(?:for|within)\b|week(?:end|day)|^(?:the )?(?:this|next|last|past) (?:\w+ )?(?:days|weeks?|months?|years?)$/i;
-const ALSO_A_WORD = /^(?:sat|sun|wed|mon|now|so|do|di|mi|mar|mer|ma)\.?$/i;
-
-/** The text's days, each with every reading. Times of day are to be masked beforehand. */
-export function findDays(text: string, { chrono, conventions, wall }: Almanac): Days[] {
-  const today = startOfDay(wall);
-  const inDigits = findDigitDates(text, conventions, today);
+/** The days that a text names, each with every reading. The caller masks times of day first. */
+export function findDays(text: string, context: DateContext): Days[] {
+  const { dates } = context.grammar;
+  const today = startOfDay(context.wall);
+  const inDigits = findDigitDates(text, today, context);
   const rest = masked(text, inDigits);
-  const spoken = findSpokenDays(rest, today);
-  const named = mentionsIn(masked(rest, spoken), chrono, wall).flatMap((mention) =>
-    daysOfMention(text, mention, today),
+  const inWords = dates.find(rest, today);
+  const fromChrono = mentionsIn(masked(rest, inWords), context).flatMap((mention) =>
+    daysOfMention(text, mention, today, dates),
   );
-  return withRanges(text, inOrder([...inDigits, ...spoken, ...named])).filter(
+  return withRanges(text, inOrder([...inDigits, ...inWords, ...fromChrono]), dates).filter(
     ({ days }) => days.length > 0,
   );
 }
 
-function daysOfMention(text: string, mention: Mention, today: number): Days[] {
+/** The readings of a date that has no year. */
+export function readYearless(
+  text: string,
+  span: Span,
+  wanted: PartialDay,
+  today: number,
+  dates: DateGrammar,
+): number[] {
+  const { month, day } = wanted;
+  const years = dates.yearsAheadAt(text, span);
+  if (years !== undefined && month && day) {
+    return [dayOf(new Date(today).getUTCFullYear() + years, month, day) ?? []].flat();
+  }
+  // If the weekday doesn't fit the nearest such date, either may be the mistake, so both are read.
+  const days = dates
+    .directionsAt(text, span)
+    .flatMap((direction) =>
+      [{ month, day }, wanted].flatMap((fit) => nearestDay(today, fit, direction) ?? []),
+    );
+  return [...new Set(days)];
+}
+
+/** Dates such as "2024-04-03" and "03/04". One that can't exist has no readings. */
+function findDigitDates(
+  text: string,
+  today: number,
+  { conventions, grammar }: DateContext,
+): Days[] {
+  return [...text.matchAll(DIGIT_DATE)].flatMap((match) => {
+    const [, first = '', mark, second, third, closingDot] = match;
+    const span = spanOf(match);
+    const [one, two] = [Number(first), Number(second)];
+    const isDotted = mark === '.' && closingDot !== undefined && conventions.closesDatesWithDot;
+    if (closingDot && !isDotted) span.end--;
+    if (first.length === 4) return { ...span, days: [dayOf(one, two, Number(third)) ?? []].flat() };
+    // In a sentence, "3.4" is a number and "3-4" a range.
+    if (!third && mark !== '/' && !isDotted && !grammar.isAlone(text, span)) return [];
+
+    const read = (order: Conventions['orders'][number]): number[] => {
+      const [day, month] = order === 'day first' ? [one, two] : [two, one];
+      if (!third) return readYearless(text, span, { month, day }, today, grammar.dates);
+      return [dayOf(yearOf(third, today), month, day) ?? []].flat();
+    };
+    const usual = conventions.orders.flatMap(read);
+    const days = usual.length > 0 ? usual : [...read('day first'), ...read('month first')];
+    return { ...span, days: [...new Set(days)].sort((a, b) => a - b) };
+  });
+}
+
+/** A two-digit year is at most 20 years ahead, or else in the past. */
+function yearOf(digits: string, today: number): number {
+  if (digits.length !== 2) return Number(digits);
+  const latest = new Date(today).getUTCFullYear() + 20;
+  return latest - ((latest - Number(digits)) % 100);
+}
+
+function daysOfMention(text: string, mention: Mention, today: number, dates: DateGrammar): Days[] {
+  if (!dates.namesDay(text, mention)) return [];
   const { start, end, result } = mention;
   const written = text.slice(start, end);
-  if (NO_SINGLE_DAY.test(written)) return [];
-  const isLedIn = /\b(?:on|for|until) $/i.test(before(text, mention)) && !/now/i.test(written);
-  if (ALSO_A_WORD.test(written) && !isLedIn && !isAlone(text, mention)) return [];
 
-  const read = (parts: ParsedComponents): number[] => daysOfParts(text, mention, parts, today);
-  const link =
-    result.end && /\s*(?:-|–|\b(?:to|until|till|through|bis|au|al?)\b)\s*/i.exec(written);
+  const read = (parts: ParsedComponents): number[] => {
+    const [month, day, weekday] = (['month', 'day', 'weekday'] satisfies (keyof PartialDay)[]).map(
+      (name) => (parts.isCertain(name) ? (parts.get(name) ?? undefined) : undefined),
+    );
+    const parsed = [
+      dayOf(parts.get('year') ?? 0, parts.get('month') ?? 0, parts.get('day') ?? 0) ?? [],
+    ].flat();
+    if (day !== undefined) {
+      if (parts.isCertain('year')) return parsed;
+      return readYearless(text, mention, { month, day, weekday }, today, dates);
+    }
+    if (weekday !== undefined) return dates.readWeekday(text, mention, weekday, today) ?? parsed;
+    return parts.tags().has('result/relativeDate') || dates.isRelative(written) ? parsed : [];
+  };
+
+  const link = result.end && dates.rangeWord.exec(written);
   if (!result.end || !link) return [{ start, end, days: read(result.start) }];
   return [
     { start, end: start + link.index, days: read(result.start) },
@@ -51,73 +110,24 @@ function daysOfMention(text: string, mention: Mention, today: number): Days[] {
   ];
 }
 
-function daysOfParts(
-  text: string,
-  mention: Mention,
-  parts: ParsedComponents,
-  today: number,
-): number[] {
-  const written = text.slice(mention.start, mention.end);
-  const [month, day, weekday] = (['month', 'day', 'weekday'] satisfies (keyof PartialDay)[]).map(
-    (name) => (parts.isCertain(name) ? (parts.get(name) ?? undefined) : undefined),
-  );
-  const asParsed = [dayOf(parts.get('year') ?? 0, parts.get('month') ?? 0, parts.get('day') ?? 0)];
-  const parsed = asParsed.filter((value) => value !== undefined);
-
-  if (day !== undefined) {
-    if (parts.isCertain('year')) return parsed;
-    return daysMeant(text, mention, { month, day, weekday }, today);
-  }
-  if (weekday === undefined) {
-    const isRelative = parts.tags().has('result/relativeDate') || /^(?:this|last) /i.test(written);
-    return isRelative ? parsed : [];
-  }
-  if (WEEK.test(written)) return [inWeek(written, weekday, today) ?? parsed].flat();
-  if (PAST.test(written)) return [nearestDay(today - DAY, { weekday }, -1) ?? today];
-  if (/^(?:on )?this/i.test(written)) return [nearestDay(today, { weekday }, 1) ?? today];
-
-  const coming = nearestDay(today + DAY, { weekday }, 1) ?? today;
-  if (/^ after next\b/i.test(after(text, mention))) return [coming + 7 * DAY];
-  // People disagree on "next Friday" while this week's is still to come.
-  if (NEXT.test(written))
-    return coming < monday(today) + 7 * DAY ? [coming, coming + 7 * DAY] : [coming];
-  return waysAt(text, mention).flatMap(
-    (way) => nearestDay(today + way * DAY, { weekday }, way) ?? [],
-  );
-}
-
-/** "Sunday next week", in weeks that start on Monday. */
-function inWeek(written: string, weekday: number, today: number): number | undefined {
-  const [, which] = /(this|next|last) week/i.exec(written) ?? [];
-  if (which === undefined) return undefined;
-  const weeks = ['last', 'this', 'next'].indexOf(which.toLowerCase()) - 1;
-  return monday(today) + (7 * weeks + ((weekday + 6) % 7)) * DAY;
-}
-
-function monday(today: number): number {
-  return nearestDay(today, { weekday: 1 }, -1) ?? today;
-}
-
-const RANGE_LINK = /^,? ?(?:-|–|to|until|till|til|through|and|or) ?(?:the )?$/i;
-
 /** In "from May 3rd to the 7th" and "Friday to Monday", the end lies after the start. */
-function withRanges(text: string, found: Days[]): Days[] {
+function withRanges(text: string, found: Days[], dates: DateGrammar): Days[] {
+  const linkOf = (one: Days, other: Days): ReturnType<DateGrammar['linkOf']> =>
+    dates.linkOf(text.slice(one.end, other.start));
   return found.map((current, index) => {
     const [previous, next] = [found[index - 1], found[index + 1]];
-    const written = text.slice(current.start, current.end);
-    const isLinked = (one: Days, other: Days): boolean =>
-      RANGE_LINK.test(text.slice(one.end, other.start));
     const [first] = current.days;
     if (first === undefined) return current;
+    const date = new Date(first);
 
-    if (current.isBare && next && !next.isBare && isLinked(current, next)) {
-      const wanted = { day: new Date(first).getUTCDate() };
+    if (current.isBare && next && !next.isBare && linkOf(current, next)) {
+      const wanted = { day: date.getUTCDate() };
       return { ...current, days: next.days.flatMap((to) => nearestDay(to, wanted, -1) ?? []) };
     }
-    const isWeekday = /^(?:mon|tues|wednes|thurs|fri|satur|sun)day$/i.test(written);
-    if (!previous || !(current.isBare ?? isWeekday) || !isLinked(previous, current)) return current;
-    if (/or|and/i.test(text.slice(previous.end, current.start)) && isWeekday) return current;
-    const date = new Date(first);
+    if (!previous) return current;
+    const isWeekday = dates.isWeekdayName(text.slice(current.start, current.end));
+    const link = linkOf(previous, current);
+    if (!(isWeekday ? link === 'range' : current.isBare && link)) return current;
     const wanted = isWeekday ? { weekday: date.getUTCDay() } : { day: date.getUTCDate() };
     return {
       ...current,

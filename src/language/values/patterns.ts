@@ -1,10 +1,9 @@
-import { wholeOf } from './choices.ts';
-import { spanOf, type Found, type Span } from './spans.ts';
+import { spanOf, wholeOf, type Found, type Span } from './spans.ts';
 
 export type Matcher = (text: string) => boolean;
 
 const MOST_WORDS = 8;
-const LONGEST = 256;
+const MAX_LENGTH = 256;
 const WORD = /[^\s,;!?"。、\p{sc=Han}\p{sc=Hiragana}]+/gu;
 
 const matchers = new Map<string, Matcher>();
@@ -29,7 +28,7 @@ async function linearMatcher(pattern: string): Promise<Matcher | undefined> {
     const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
     return (text) => compiled.testExact(text);
   } catch (error) {
-    // It has no lookahead or backreferences.
+    // RE2 has no lookahead or backreferences.
     if (error instanceof RE2JSException) return undefined;
     throw error;
   }
@@ -38,9 +37,9 @@ async function linearMatcher(pattern: string): Promise<Matcher | undefined> {
 /** The whole message if it fits, or else the longest runs of words that do. */
 export function findMatches(text: string, fits: Matcher): Found[] {
   const read = ({ start, end }: Span, isWhole = false): Found | undefined => {
-    if (end <= start || end - start > LONGEST) return undefined;
+    if (end <= start || end - start > MAX_LENGTH) return undefined;
     const written = text.slice(start, end);
-    // In capitals, any short word would pass for a code.
+    // Within a sentence, only words with a digit are tried in capitals: any word could be a code.
     const forms = isWhole || /^\S*\d/.test(written) ? [written, written.toUpperCase()] : [written];
     const value = [...new Set(forms)].find(fits);
     return value === undefined ? undefined : { start, end, readings: [{ value, title: value }] };

@@ -14,7 +14,7 @@ export interface Found extends Span {
 /** The zeros of the Arabic, Persian, Devanagari, Bengali and Thai digits. */
 const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50];
 
-/** Plain digits, spaces and signs in place of their variants, each at the index that it had. */
+/** Replaces variants of digits, spaces and signs with their ASCII forms. No index changes. */
 export function folded(text: string): string {
   return text
     .replace(/[！-～]/g, (wide) => wide.normalize('NFKC'))
@@ -31,11 +31,16 @@ export function spanOf(match: RegExpExecArray): Span {
   return { start: match.index, end: match.index + match[0].length };
 }
 
+/** The span of the whole text, without the white space at its ends. */
+export function wholeOf(text: string): Span {
+  return { start: text.length - text.trimStart().length, end: text.trimEnd().length };
+}
+
 export function inOrder<T extends Span>(spans: T[]): T[] {
   return spans.toSorted((one, other) => one.start - other.start || other.end - one.end);
 }
 
-/** Hides what has been read already, and keeps the rest where it was. */
+/** Overwrites the spans with "¦", so that they are not read again. No index changes. */
 export function masked(text: string, spans: Span[]): string {
   let result = '';
   for (const { start, end } of inOrder(spans)) {
@@ -44,9 +49,10 @@ export function masked(text: string, spans: Span[]): string {
   return result + text.slice(result.length);
 }
 
-const NEARBY = 48;
+/** How many characters on each side of a value are read for context. */
+export const NEARBY = 48;
 
-/** The few words before a span: looking no further keeps every finder linear. */
+/** The few words before a span. Reading no further keeps the time of every finder linear. */
 export function before(text: string, { start }: Span): string {
   return text.slice(Math.max(0, start - NEARBY), start);
 }
@@ -55,18 +61,17 @@ export function after(text: string, { end }: Span): string {
   return text.slice(end, end + NEARBY);
 }
 
-/** Nothing but punctuation and a courtesy stands beside the span. */
-export function isAlone(text: string, { start, end }: Span): boolean {
-  if (text.length - (end - start) > NEARBY) return false;
-  return /^(?:[\s,.!?。]|please|thanks|thank you)*$/i.test(text.slice(0, start) + text.slice(end));
+/** The text without the span. */
+export function outside(text: string, { start, end }: Span): string {
+  return text.slice(0, start) + text.slice(end);
 }
 
-/** Letters of the scripts that put spaces between words, and so may not touch a value. */
+/** Letters of the scripts that put spaces between words. Digits that touch one are not a value. */
 export const LETTER = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Arabic}\p{sc=Hebrew}\p{M}]`;
 export const WORD_START = String.raw`(?<!${LETTER}|[\d_])`;
 export const WORD_END = String.raw`(?!${LETTER}|[\d_])`;
 
-/** A regular expression's group of the literal texts, the longest first. */
+/** A regular expression that matches any of these texts, and tries the longest first. */
 export function oneOf(texts: string[]): string {
   const longestFirst = texts.toSorted((one, other) => other.length - one.length);
   return `(?:${longestFirst.map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|')})`;

@@ -4,6 +4,7 @@ import type { Declared, Scope } from '../../compiler/scope.ts';
 import type { Scalar } from '../../compiler/yaml/node.ts';
 import { listed, quote, type Problem } from '../../diagnostics/report.ts';
 import { closest, didYouMean } from '../../diagnostics/suggest.ts';
+import { languageOf } from '../../language/packs.ts';
 import type { Agent, Arg } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import { argsByName, type Reading } from './names.ts';
@@ -79,6 +80,7 @@ function scopeOf(named: Map<string, Arg[]>, { bot, project, report, alone }: Rea
     toolbox: { tools: new Map(bot.tools), builtIn: new Map(), files: [], isComplete: true },
     partials: partialsOf(project),
     project,
+    language: languageOf(bot.locale),
     report,
     unknownCallees: new Set(),
     nextClaimId: () => '',

@@ -1,3 +1,5 @@
+import { append } from '../../../collections.ts';
+import type { Language } from '../../../language/language.ts';
 import {
   isVariable,
   keyOf,
@@ -10,13 +12,13 @@ import {
 /** How many times a fact may be tried against a condition, for one question. */
 export const MOST_STEPS = 1_000_000;
 
-export interface Proved {
+interface Proved {
   fact: Triple;
   /** The given facts that it follows from. */
   proof: Triple[];
 }
 
-export interface Findings {
+interface ProofResult {
   /** The simplest first. */
   answers: Proved[];
   /** There are answers past the `most` that were asked for. */
@@ -33,6 +35,7 @@ interface Derivation {
   given?: Triple;
 }
 
+/** A rule, with each term as its key. */
 interface Clause {
   conditions: Triple[];
   conclusion: Triple;
@@ -44,9 +47,25 @@ type Bindings = ReadonlyMap<string, string>;
  * The facts that fit `query`, each with a smallest proof. This is Dijkstra's algorithm as Knuth
  * extended it to rules: facts are settled in order of size, each once, so cycles come to an end.
  */
-export function prove(query: Triple, facts: Triple[], rules: FactRule[], most: number): Findings {
+export function prove(
+  query: Triple,
+  facts: Triple[],
+  rules: FactRule[],
+  most: number,
+  language: Language,
+): ProofResult {
+  const key = (term: string): string => keyOf(term, language);
+  const keysOf = ([subject, relation, object]: Triple): Triple => [
+    key(subject),
+    key(relation),
+    key(object),
+  ];
   const goal = keysOf(query);
-  const { relations, uses } = bearingOn(goal[1], rules);
+  const clauses = rules.map(({ conditions, conclusion }) => ({
+    conditions: conditions.map(({ triple }) => keysOf(triple)),
+    conclusion: keysOf(conclusion.triple),
+  }));
+  const { relations, uses } = relevantTo(goal[1], clauses);
   const settled = new Map<string, Derivation[]>();
   const best = new Map<string, Derivation>();
   const waiting = new Map<number, Derivation[]>();
@@ -61,7 +80,7 @@ export function prove(query: Triple, facts: Triple[], rules: FactRule[], most: n
     append(waiting, derivation.size, derivation);
   }
 
-  /** Meets the conditions that lack a premise, in every way that the settled facts allow. */
+  /** Tries every combination of settled facts for the conditions that have no premise yet. */
   function join(clause: Clause, bindings: Bindings, chosen: (Derivation | undefined)[]): void {
     const at = chosen.indexOf(undefined);
     const condition = clause.conditions[at];
@@ -71,7 +90,7 @@ export function prove(query: Triple, facts: Triple[], rules: FactRule[], most: n
       offer({ keys: fill(clause.conclusion, bindings), size, premises });
       return;
     }
-    for (const fact of settled.get(shelfOf(fill(condition, bindings))) ?? []) {
+    for (const fact of settled.get(indexKeyOf(fill(condition, bindings))) ?? []) {
       if (++steps > MOST_STEPS) return;
       const more = match(condition, fact.keys, bindings);
       if (more) join(clause, more, chosen.with(at, fact));
@@ -79,7 +98,7 @@ export function prove(query: Triple, facts: Triple[], rules: FactRule[], most: n
   }
 
   function settle(fact: Derivation): void {
-    for (const shelf of shelvesOf(fact.keys)) append(settled, shelf, fact);
+    for (const indexKey of indexKeysOf(fact.keys)) append(settled, indexKey, fact);
     if (match(goal, fact.keys, new Map())) found.push(fact);
     for (const { clause, condition, at } of uses.get(fact.keys[1]) ?? []) {
       steps += 1;
@@ -99,9 +118,9 @@ export function prove(query: Triple, facts: Triple[], rules: FactRule[], most: n
   }
 
   const names = new Map(
-    namesOf([...facts, ...patternsOf(rules)]).map((name) => [keyOf(name), name]),
+    namesOf([...facts, ...patternsOf(rules)], language).map((name) => [key(name), name]),
   );
-  const spelt = (key: string): string => names.get(key) ?? key;
+  const spelt = (name: string): string => names.get(name) ?? name;
   return {
     answers: found.slice(0, most).map((fact) => ({
       fact: fact.given ?? [spelt(fact.keys[0]), query[1], spelt(fact.keys[2])],
@@ -113,21 +132,17 @@ export function prove(query: Triple, facts: Triple[], rules: FactRule[], most: n
 }
 
 /** The relations that can lead to this one, and the conditions that each of them can meet. */
-function bearingOn(
+function relevantTo(
   relation: string,
-  rules: FactRule[],
+  clauses: Clause[],
 ): {
   relations: Set<string>;
   uses: Map<string, { clause: Clause; condition: Triple; at: number }[]>;
 } {
   const concluding = new Map<string, Clause[]>();
-  for (const rule of rules) {
-    const conclusion = keysOf(rule.conclusion.triple);
-    const conditions = rule.conditions.map(({ triple }) => keysOf(triple));
-    append(concluding, conclusion[1], { conditions, conclusion });
-  }
+  for (const clause of clauses) append(concluding, clause.conclusion[1], clause);
   const relations = new Set([relation]);
-  const uses: ReturnType<typeof bearingOn>['uses'] = new Map();
+  const uses: ReturnType<typeof relevantTo>['uses'] = new Map();
   for (const each of relations) {
     for (const clause of concluding.get(each) ?? []) {
       for (const [at, condition] of clause.conditions.entries()) {
@@ -139,7 +154,7 @@ function bearingOn(
   return { relations, uses };
 }
 
-/** Also gives what is added meanwhile, which is never smaller than the last. */
+/** Also yields derivations that are added meanwhile. None is smaller than the last one yielded. */
 function* smallestFirst(waiting: Map<number, Derivation[]>): Generator<Derivation> {
   while (waiting.size > 0) {
     const size = [...waiting.keys()].reduce((a, b) => Math.min(a, b));
@@ -173,22 +188,12 @@ function fill([subject, relation, object]: Triple, bindings: Bindings): Triple {
   return [bindings.get(subject) ?? subject, relation, bindings.get(object) ?? object];
 }
 
-/** Where the facts that may fit a pattern are filed. */
-function shelfOf([subject, relation, object]: Triple): string {
+/** The key under which the facts that may fit a pattern are indexed. */
+function indexKeyOf([subject, relation, object]: Triple): string {
   if (!isVariable(subject)) return `${subject}\n${relation}\n`;
   return `\n${relation}\n${isVariable(object) ? '' : object}`;
 }
 
-function shelvesOf([subject, relation, object]: Triple): string[] {
+function indexKeysOf([subject, relation, object]: Triple): string[] {
   return [`${subject}\n${relation}\n`, `\n${relation}\n${object}`, `\n${relation}\n`];
-}
-
-function keysOf([subject, relation, object]: Triple): Triple {
-  return [keyOf(subject), keyOf(relation), keyOf(object)];
-}
-
-function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }

@@ -1,6 +1,6 @@
 import { own } from '../../json/json.ts';
-import type { ExitStep } from '../../program/bot.ts';
-import { BOUNDS } from '../bounds.ts';
+import type { AuthoredText, ExitStep } from '../language.ts';
+import { wordSet } from '../words.ts';
 
 const NUMBERS: Record<string, number> = {
   'half a': 0.5,
@@ -28,14 +28,20 @@ const DELAY = new RegExp(
 );
 const QUOTED = /"[^"]*"|“[^”]*”|(?<!\p{L})'.*?'(?!\p{L})/gsu;
 const ENDS = /(?<!(?:not|n['’]t|never) )\b(?:leave|end|exit|terminate|goodbye|hang up)\b/i;
-/** An order to end that trails the words to say: "...: Bye for now. Then leave." */
+/** An order to end that follows the words to say: "...: Bye for now. Then leave." */
 const TRAILING_ORDER =
   /(?:(?<=[.?!])\s+(?:and\s+)?(?:then\s+)?|,?\s+(?:and\s+)?then\s+)(?:leave|end|exit|terminate)\b[^.?!]*\.?\s*$/i;
 
-/** What an exit policy in prose says to do and when, as far as that is plain without a model. */
-export function scheduleOf(policy: string): ExitStep[] {
-  const prose = policy.slice(0, BOUNDS.shortText);
-  // What is in quotes is to be said, whatever it holds.
+const DISTINGUISHING = wordSet('to from in into on how what when where who');
+
+export const authored: AuthoredText = {
+  parseExitPolicy,
+  isAsking: (sentence) => /[?？؟]|:\s*$|\b(?:please|tell me|enter)\b/i.test(sentence),
+  isDistinguishing: (word) => DISTINGUISHING.has(word),
+};
+
+function parseExitPolicy(prose: string): ExitStep[] {
+  // Text in quotes is what the bot says, so it is never read as an order.
   const orders = prose.replace(QUOTED, (quoted) => '"'.repeat(quoted.length));
   const delays = [...orders.matchAll(DELAY)];
   // In 'Leave after 30 seconds.' the order comes before its delay.
@@ -60,7 +66,7 @@ function actionOf(clause: string, orders: string): Omit<ExitStep, 'seconds'> {
   const colon = clause.search(/[:：]/);
   const before = colon < 0 ? clause : clause.slice(0, colon);
   const after = colon < 0 ? '' : clause.slice(colon + 1).trim();
-  // "After 30 seconds: leave." gives an order, not words.
+  // "After 30 seconds: leave." gives an order, not words to say.
   if (/^(?:then )?(?:leave|end|exit|terminate)(?: the \w+)?\.?$/i.test(after))
     return { ends: true };
   const say = after.replace(TRAILING_ORDER, '');

@@ -1,16 +1,12 @@
-import type { Conventions } from './conventions.ts';
-import { BELOW_HUNDRED, valueOfWords } from './number-words.ts';
-import { after, before, isAlone, spanOf, WORD_END, WORD_START, type Span } from './spans.ts';
-
-export interface ClockTime extends Span {
-  /** Each reading, in minutes after midnight. */
-  minutes: number[];
-  /** False for a bare "7", which is a time only to someone who asked for one. */
-  isSurelyTime: boolean;
-}
+import type { ClockTime, TimeGrammar } from '../language.ts';
+import type { Conventions } from '../values/conventions.ts';
+import { after, before, spanOf, WORD_END, WORD_START, type Span } from '../values/spans.ts';
+import { isAlone } from './frames.ts';
+import { BELOW_HUNDRED, valueOfWords } from './numbers.ts';
 
 type Groups = Partial<Record<string, string>>;
 
+// In minutes.
 const HALF_DAY = 720;
 const DAY = 1440;
 const COUNT = String.raw`(?:\d{1,2}|${BELOW_HUNDRED})`;
@@ -25,18 +21,27 @@ const CLOCK = new RegExp(
     String.raw`(?: (?:in the |at |this )?(?<period>${PERIOD}))?${WORD_END}(?![.,:/]\d)`,
   'giu',
 );
-const LEADS_IN = /(?:\b(?:at|around|by|until|till|before|after|(?:earlier|later) than)|@) ?$/i;
+const TIME_PREPOSITION =
+  /(?:\b(?:at|around|by|until|till|before|after|(?:earlier|later) than)|@) ?$/i;
 const ENDS_PHRASE =
   /^(?:\s*(?:$|[,.!?;)¦])| (?:on|or|and|to|for|in|if|with|please|sharp|today|tomorrow|next|this|instead|then|\w+day)\b)/i;
 const NEARBY_PERIOD = new RegExp(String.raw`(?<!good )\b${PERIOD}\b`, 'i');
 
-/** Times of day in digits or in English, with both readings of one that lacks am or pm. */
-export function findClockTimes(text: string, { language }: Conventions): ClockTime[] {
+export const times: TimeGrammar = {
+  find: findClockTimes,
+  isDuration: (written) => /^for\b/i.test(written),
+  trailingDay: / (?:tonight|this \w+)$/i,
+  dayLink: /^[\s,]*(?:(?:at|on|@|around|by|um|am|à|a las|às|om)\s*)?$/i,
+  format: (hour, minute) =>
+    `${hour % 12 || 12}:${String(minute).padStart(2, '0')} ${hour < 12 ? 'am' : 'pm'}`,
+};
+
+function findClockTimes(text: string, { language }: Conventions): ClockTime[] {
   return [...text.matchAll(CLOCK)].flatMap((match) => {
     const groups: Groups = match.groups ?? {};
     const span = spanOf(match);
     const { named, mark, clock, meridiem, period, way, distance = '' } = groups;
-    // "1 night" is a stay, and "am" is a German word.
+    // "1 night" is a duration, and "am" is a German word.
     if (/^\w+ night$/i.test(match[0]) || (language === 'de' && meridiem)) return [];
 
     const isMarked =
@@ -44,12 +49,13 @@ export function findClockTimes(text: string, { language }: Conventions): ClockTi
       /[:h]/i.test(mark ?? '') ||
       /half|quarter/i.test(distance) ||
       way?.toLowerCase() === 'past';
-    const isLedIn = LEADS_IN.test(before(text, span)) && ENDS_PHRASE.test(after(text, span));
-    if (!isMarked && !isLedIn && !isAlone(text, span)) return [];
+    const hasPreposition =
+      TIME_PREPOSITION.test(before(text, span)) && ENDS_PHRASE.test(after(text, span));
+    if (!isMarked && !hasPreposition && !isAlone(text, span)) return [];
 
     const [nearby] = NEARBY_PERIOD.exec(before(text, span) + after(text, span)) ?? [];
     const read = (part: Groups): number[] => minutesOf(part, period ?? nearby, language);
-    const isSurelyTime = isMarked || (isLedIn && /(?:at|@) ?$/i.test(before(text, span)));
+    const isSurelyTime = isMarked || (hasPreposition && /(?:at|@) ?$/i.test(before(text, span)));
     if (!isRange(text, span, groups)) {
       const minutes = read(groups);
       return minutes.length === 0 ? [] : { ...span, minutes, isSurelyTime };
@@ -78,8 +84,8 @@ function minutesOf(groups: Groups, period: string | undefined, language: string)
   const { named, hour: written = '', minute = '0', meridiem } = groups;
   const hour = named ? (/midnight/i.test(named) ? 0 : 12) : countOf(written);
   const past = countOf(minute.replace(/^oh? /i, ''));
-  const shift = shiftOf(groups);
-  if (!(hour <= 24 && past < 60 && Math.abs(shift) < 60)) return [];
+  const offset = offsetOf(groups);
+  if (!(hour <= 24 && past < 60 && Math.abs(offset) < 60)) return [];
 
   const early = (hour % 12) * 60;
   const is24Hour =
@@ -91,7 +97,7 @@ function minutesOf(groups: Groups, period: string | undefined, language: string)
   else if (meridiem) hours = [meridiem.toLowerCase() === 'a' ? early : early + HALF_DAY];
   else if (period && (groups.period || !is24Hour)) hours = [inPeriod(early, period.toLowerCase())];
   else if (is24Hour) hours = [hour * 60];
-  return hours.map((start) => (start + past + shift + DAY) % DAY);
+  return hours.map((start) => (start + past + offset + DAY) % DAY);
 }
 
 function inPeriod(early: number, period: string): number {
@@ -99,7 +105,8 @@ function inPeriod(early: number, period: string): number {
   return isEarly ? early : early + HALF_DAY;
 }
 
-function shiftOf({ distance, way = '', half }: Groups): number {
+/** The minutes that "quarter to" or "ten past" adds to the hour. */
+function offsetOf({ distance, way = '', half }: Groups): number {
   if (half) return 30;
   if (!distance) return 0;
   const size = /half/i.test(distance) ? 30 : /quarter/i.test(distance) ? 15 : countOf(distance);
