@@ -1,20 +1,41 @@
-// Compiles src/ into dist/. Types are checked by `npm run typecheck`, not here.
+// Builds src/ into dist/. Types are checked by `npm run typecheck`, not here.
 import { execFileSync } from 'node:child_process';
-import { cpSync, statSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { build } from 'esbuild';
+import { globSync } from 'tinyglobby';
+import buildHosts, { NODE_OPTIONS } from './build/hosts.js';
+import { buildWeb } from './build/web.js';
+
+// The declarations stay, so that tsc writes only those that changed.
+for (const file of globSync('dist/**', { ignore: ['**/*.d.ts'] })) rmSync(file);
+
+await Promise.all([buildRuntime(), buildHosts(), buildWeb()]);
+embedFiles();
 
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 execFileSync(process.execPath, [tsc, '-p', 'tsconfig.build.json'], { stdio: 'inherit' });
 
-cpSync('src', 'dist', {
-  recursive: true,
-  filter: (path) =>
-    statSync(path).isDirectory() ? path !== join('src', 'web') : path.endsWith('.py'),
-});
+/** Joins our own modules, since Node is slow to load hundreds. Each `import()` stays lazy. */
+function buildRuntime() {
+  return build({
+    ...NODE_OPTIONS,
+    entryPoints: ['src/index.ts', 'src/testing/index.ts', 'src/cli/main.ts'],
+    outdir: 'dist',
+    splitting: true,
+    // As deep in the package as src/system/, which finds the package's root from its own place.
+    chunkNames: 'chunks/[name]-[hash]',
+    assetNames: 'chunks/[name]',
+    loader: { '.cjs': 'copy' },
+  });
+}
 
-await Promise.all([
-  import('./build/cli.js'),
-  import('./build/vendor.js'),
-  import('./build/web.js'),
-]);
+/** What the library reads from disk, in a form that a user's bundler takes along. */
+function embedFiles() {
+  const paths = globSync(['agents/*', 'tools/*', 'dist/tools/hosts/*']).sort();
+  const files = Object.fromEntries(paths.map((path) => [path, readFileSync(path, 'utf8')]));
+  files['package.json'] = '{ "type": "module" }';
+  const hash = createHash('sha256').update(JSON.stringify(files)).digest('hex').slice(0, 16);
+  writeFileSync('dist/chunks/embedded.json', JSON.stringify({ hash, files }));
+}

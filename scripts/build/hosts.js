@@ -5,15 +5,20 @@ import { build } from 'esbuild';
 const SOURCE = 'src/tools/hosts';
 const HOSTS = 'dist/tools/hosts';
 
+/** Every library stays out of the build, and is loaded from node_modules. */
+export const NODE_OPTIONS = {
+  bundle: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20.12',
+};
+
 export default async function buildHosts() {
   await build({
+    ...NODE_OPTIONS,
     entryPoints: ['node-host', 'import-hooks', 'troupe'].map((name) => `${SOURCE}/${name}.ts`),
     outdir: HOSTS,
-    bundle: true,
-    packages: 'external',
-    platform: 'node',
-    format: 'esm',
-    target: 'node20',
   });
   for (const name of readdirSync(SOURCE)) {
     if (name.endsWith('.py')) cpSync(`${SOURCE}/${name}`, `${HOSTS}/${name}`);

@@ -5,6 +5,7 @@ import { CONFIG_FILE, includedBy, realPathOf } from '../compiler/files/includes.
 import { kindOf, peekAt } from '../compiler/files/project.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { reportInto, startOf, type Problem } from '../diagnostics/report.ts';
+import { loadTinyglobby } from '../system/lazy.cjs';
 import { isForTesting, isTestFile } from '../system/test-files.ts';
 import { botsTestedBy, usersFilesIn } from '../testing/format/find.ts';
 
@@ -36,7 +37,7 @@ export async function findBots(
 }
 
 async function expand(pattern: string): Promise<string[]> {
-  const { glob } = await import('tinyglobby');
+  const { glob } = loadTinyglobby();
   const matches = await glob(pattern.replaceAll(sep, '/'), {
     onlyFiles: false,
     expandDirectories: false,

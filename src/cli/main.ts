@@ -1,5 +1,7 @@
+#!/usr/bin/env node
 // usage/ declares each command. commands/ does its work, and is loaded only for the one that runs.
 import { Command } from 'commander';
+import { VERSION } from '../system/package.ts';
 import { runToExit } from './exit.ts';
 import { addChat } from './usage/chat.ts';
 import { addCheck } from './usage/check.ts';
@@ -12,7 +14,6 @@ import { addServe } from './usage/serve.ts';
 import { addSimulate } from './usage/simulate.ts';
 import { addTest } from './usage/test.ts';
 import { addTune } from './usage/tune.ts';
-import { version } from './version.ts';
 
 /** In the order of `--help`. */
 const COMMANDS = [
@@ -32,7 +33,7 @@ const COMMANDS = [
 await runToExit(async (signal) => {
   const program = new Command('troupe')
     .description('Runs conversational agents that are declared in YAML.')
-    .version(version())
+    .version(VERSION)
     .showHelpAfterError('Add --help for the usage.')
     .exitOverride();
   for (const add of COMMANDS) add(program, signal);

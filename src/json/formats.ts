@@ -1,28 +1,20 @@
-import { createRequire } from 'node:module';
 import type { Format } from 'ajv';
-import type * as Library from 'ajv-formats/dist/formats.js';
+import { fullFormats } from 'ajv-formats/dist/formats.js';
 
 const CLOCK = String.raw`(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?`;
 const ZONE = String.raw`(?:Z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?`;
 const TIME = new RegExp(`^${CLOCK}${ZONE}$`, 'i');
 
-let formats: Record<string, Format> | undefined;
-
-/** What a schema's `format` can name. The library is loaded at the first call. */
-export function knownFormats(): Record<string, Format> {
-  if (formats) return formats;
-  const load: (name: string) => typeof Library = createRequire(import.meta.url);
-  const { fullFormats } = load('ajv-formats/dist/formats.js');
-  return (formats = {
-    ...fullFormats,
-    // People give neither seconds nor a zone, which RFC 3339 demands.
-    time: TIME,
-    'date-time': (text) =>
-      isDate(text.slice(0, 10)) && /[T ]/i.test(text.charAt(10)) && TIME.test(text.slice(11)),
-    // The library's own takes exponential time on some text.
-    url: (text) => /^https?:\/\/\S+$/i.test(text) && URL.canParse(text),
-  });
-}
+/** What a schema's `format` can name. */
+export const STRING_FORMATS: Record<string, Format> = {
+  ...fullFormats,
+  // People give neither seconds nor a zone, which RFC 3339 demands.
+  time: TIME,
+  'date-time': (text) =>
+    isDate(text.slice(0, 10)) && /[T ]/i.test(text.charAt(10)) && TIME.test(text.slice(11)),
+  // The library's own takes exponential time on some text.
+  url: (text) => /^https?:\/\/\S+$/i.test(text) && URL.canParse(text),
+};
 
 function isDate(text: string): boolean {
   const date = new Date(`${text}T00:00Z`);

@@ -1,6 +1,5 @@
-import { createRequire } from 'node:module';
-import type { Ajv, ErrorObject, ValidateFunction } from 'ajv';
-import { knownFormats } from './formats.ts';
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { STRING_FORMATS } from './formats.ts';
 import {
   booleanIn,
   isJsonObject,
@@ -90,18 +89,16 @@ function validatorOf(schema: JsonSchema): ValidateFunction {
       validators.clear();
       ajv = createAjv();
     }
-    if (key.includes('"format":')) Object.assign(ajv.formats, knownFormats());
+    if (key.includes('"format":')) Object.assign(ajv.formats, STRING_FORMATS);
     validate = ajv.compile(schema);
     validators.set(key, validate);
   }
   return validate;
 }
 
-/** Many bots have no value to check, and need not wait for the library. */
 function createAjv(): Ajv {
-  const load: (name: 'ajv') => typeof Ajv = createRequire(import.meta.url);
   const regExp = Object.assign((source: string) => patternOf(source), { code: patternOf.name });
-  const made = new (load('ajv'))({
+  const made = new Ajv({
     allErrors: true,
     strict: false,
     meta: false,

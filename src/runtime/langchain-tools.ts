@@ -51,7 +51,14 @@ function isStandard(schema: unknown): schema is StandardSchema {
 /** zod 3 can't write its own JSON Schema, but whoever made the tool has LangChain, which can. */
 async function convert(schema: StandardSchema): Promise<unknown> {
   if (schema['~standard'].jsonSchema) return jsonSchemaOf(schema);
-  const { toJsonSchema } = await import('@langchain/core/utils/json_schema');
+  const { toJsonSchema } = await import('@langchain/core/utils/json_schema').catch(
+    (cause: unknown) => {
+      throw new Error(
+        'A tool with a zod 3 schema needs LangChain. Run `npm install @langchain/core`.',
+        { cause },
+      );
+    },
+  );
   const converted: unknown = Reflect.apply(toJsonSchema, undefined, [schema]);
   return converted;
 }

@@ -3,11 +3,9 @@ import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import type { FastifyReply, onSendHookHandler } from 'fastify';
+import { packagePath } from '../system/package.ts';
 import type { Routes } from './context.ts';
 import { Refusal } from './refusals.ts';
-
-/** The same folder from src/server/ and from dist/server/. */
-const BUNDLES = new URL('../../dist/web/', import.meta.url);
 
 const POLICY = [
   "default-src 'none'",
@@ -120,7 +118,7 @@ async function sendAsset(reply: FastifyReply, file: string): Promise<FastifyRepl
 
 async function loadAsset(file: string): Promise<Asset> {
   const plain = /^[a-z]+\.(js|css)$/.test(file)
-    ? await readFile(new URL(file, BUNDLES)).catch(() => undefined)
+    ? await readFile(packagePath('dist/web', file)).catch(() => undefined)
     : undefined;
   if (!plain) throw new Refusal(404, 'unknown_file', 'There is no such file.');
   const etag = `W/"${createHash('sha256').update(plain).digest('base64url')}"`;

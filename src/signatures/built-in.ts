@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import type { Tool } from '../program/tool.ts';
+import { packagePath } from '../system/package.ts';
 import { readTools } from './read.ts';
 
 /** Each is the function of that name in `tools/NAME.ts`. */
@@ -14,7 +15,7 @@ export const BUILT_IN_NAMES: readonly string[] = [
 export async function builtInTool(name: string): Promise<Tool | undefined> {
   if (!BUILT_IN_NAMES.includes(name)) return undefined;
   const shown = `tools/${name}.ts`;
-  const path = fileURLToPath(new URL(`../../${shown}`, import.meta.url));
+  const path = packagePath(shown);
   const { tools } = await readTools({ path, shown, text: await readFile(path, 'utf8') });
   const tool = tools.find((candidate) => candidate.name === name);
   if (tool?.origin.kind !== 'file') return undefined;

@@ -58,7 +58,7 @@ export async function openStore(location: string, options: StoreOptions = {}): P
 
 async function openDriver(location: string): Promise<Driver> {
   if (/^postgres(ql)?:\/\//i.test(location)) {
-    const { openPostgres } = await import('./postgres/driver.ts').catch(explainMissingPackage);
+    const { openPostgres } = await import('./postgres/driver.ts');
     return openPostgres(location);
   }
   // This may be a connection string with a password, so the error does not quote it.
@@ -67,14 +67,14 @@ async function openDriver(location: string): Promise<Driver> {
       'The store is neither the path of a SQLite file nor a URL such as postgres://user:password@host/database. Give one of those.',
     );
   }
-  const { openSqlite } = await import('./sqlite/driver.ts');
+  const { openSqlite } = await import('./sqlite/driver.ts').catch(explainMissingAddon);
   return openSqlite(location);
 }
 
-function explainMissingPackage(cause: unknown): never {
-  if (codeOfError(cause) !== 'ERR_MODULE_NOT_FOUND') throw cause;
+function explainMissingAddon(cause: unknown): never {
+  if (codeOfError(cause) !== 'MODULE_NOT_FOUND') throw cause;
   throw new StoreError(
-    'PostgreSQL needs one more package. Run `npm install pg` in the project that has Troupe (with -g if Troupe is global).',
+    "SQLite's native code is not installed, and a bundle can't hold it. Run `npm install libsql@0.5` where the program runs.",
     { cause },
   );
 }

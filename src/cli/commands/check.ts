@@ -4,10 +4,10 @@ import { asGithub } from '../../check/formats/github.ts';
 import { asJson } from '../../check/formats/json.ts';
 import { asSarif } from '../../check/formats/sarif.ts';
 import { asText } from '../../check/formats/text.ts';
+import { VERSION } from '../../system/package.ts';
 import { hasColor } from '../../terminal/color.ts';
 import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
 import { EXIT } from '../exit.ts';
-import { version } from '../version.ts';
 
 export interface CheckFlags {
   format: 'text' | 'json' | 'github' | 'sarif';
@@ -48,6 +48,6 @@ function formatted(findings: Findings, format: CheckFlags['format']): string {
     case 'github':
       return printable(asGithub(findings, root));
     case 'sarif':
-      return printableJson(asSarif(findings, root, version()));
+      return printableJson(asSarif(findings, root, VERSION));
   }
 }

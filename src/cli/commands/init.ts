@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { listed } from '../../diagnostics/report.ts';
 import { UsageError } from '../../index.ts';
 import { isJsonObject, parseJson, type Json } from '../../json/json.ts';
+import { packagePath } from '../../system/package.ts';
 import { printable } from '../../terminal/printable.ts';
 
 export interface InitFlags {
@@ -11,7 +12,7 @@ export interface InitFlags {
 }
 
 /** The folder of the Troupe that is running. */
-const INSTALL = resolve(fileURLToPath(new URL('../../..', import.meta.url)));
+const INSTALL = packagePath();
 
 export function init(folder: string, { python }: InitFlags): void {
   const tools = python ? 'tools.py' : 'tools.ts';

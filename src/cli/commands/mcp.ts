@@ -11,11 +11,11 @@ import { UsageError, type Bot } from '../../index.ts';
 import { isJsonObject, parseJson } from '../../json/json.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import { DurableRuntime } from '../../runtime/durable/runtime.ts';
+import { VERSION } from '../../system/package.ts';
 import { escapeInvisible } from '../../terminal/printable.ts';
 import { loaderOf, printWarnings, type BotFlags } from '../load.ts';
 import { McpSessions, type AskUser } from '../mcp/sessions.ts';
 import { mcpToolsOf, type McpTool } from '../mcp/tools.ts';
-import { version } from '../version.ts';
 
 const ELICITATION_TIMEOUT_MS = 10 * 60 * 1000;
 
@@ -48,7 +48,7 @@ export async function mcp(path: string, flags: BotFlags, signal: AbortSignal): P
 }
 
 function serverOf(bot: Bot, tools: McpTool[], sessions: McpSessions): Server {
-  const identity = { name: bot.name, version: version() };
+  const identity = { name: bot.name, version: VERSION };
   const { server } = new McpServer(identity, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),

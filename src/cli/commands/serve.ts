@@ -4,10 +4,10 @@ import type { ServedBot } from '../../server/context.ts';
 import { confine } from '../../server/deploy/confine.ts';
 import type { ServeSettings } from '../../server/options.ts';
 import { startServer } from '../../server/server.ts';
+import { VERSION } from '../../system/package.ts';
 import { hasColor } from '../../terminal/color.ts';
 import { runAsService } from '../exit.ts';
 import { optionsOf, storeLocation, type BotFlags } from '../load.ts';
-import { version } from '../version.ts';
 
 export interface ServeFlags extends BotFlags, ServeSettings {
   store?: string;
@@ -34,7 +34,7 @@ export async function serve(
     env,
     token: env.TROUPE_TOKEN || undefined,
     adminToken: env.TROUPE_ADMIN_TOKEN || undefined,
-    version: version(),
+    version: VERSION,
   });
   server.bots.forEach(printWarnings);
   if (!signal.aborted) await once(signal, 'abort');

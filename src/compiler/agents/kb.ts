@@ -1,6 +1,6 @@
 import { quote } from '../../diagnostics/report.ts';
 import type { Source } from '../../program/bot.ts';
-import { globs } from '../../system/globs.ts';
+import { loadTinyglobby } from '../../system/lazy.cjs';
 import { isForTesting } from '../../system/test-files.ts';
 import { reasoningIn } from '../facts/reasoning.ts';
 import { findPath, homeOf, missingPath } from '../files/paths.ts';
@@ -37,7 +37,7 @@ function sourcesOf(written: Scalar, project: Project): Source[] {
   if (path !== undefined) return [{ kind: 'path', path, span }];
 
   const pattern = text.replaceAll('\\', '/');
-  const { globSync, isDynamicPattern } = globs();
+  const { globSync, isDynamicPattern } = loadTinyglobby();
   if (!isDynamicPattern(pattern)) {
     project.report.warning({ code: 'missing-source', ...missingPath(project, written) });
     return [];

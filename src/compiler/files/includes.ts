@@ -2,7 +2,8 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { quote, reportInto } from '../../diagnostics/report.ts';
-import { globs } from '../../system/globs.ts';
+import { loadTinyglobby } from '../../system/lazy.cjs';
+import { packagePath } from '../../system/package.ts';
 import { isForTesting } from '../../system/test-files.ts';
 import { BOUNDS } from '../bounds.ts';
 import { field, isEmpty, textsOf, type Mapping, type Node, type Scalar } from '../yaml/node.ts';
@@ -127,13 +128,11 @@ function pathsOf(written: Scalar, project: Project): string[] | undefined {
 }
 
 function readyMadePath(name: string): string {
-  return fileURLToPath(
-    new URL(`../../../agents/${basename(name.slice(READY_MADE.length))}.yml`, import.meta.url),
-  );
+  return packagePath('agents', `${basename(name.slice(READY_MADE.length))}.yml`);
 }
 
 function expand(pattern: string, cwd: string): string[] {
-  return globs()
+  return loadTinyglobby()
     .globSync(pattern, {
       cwd,
       absolute: true,

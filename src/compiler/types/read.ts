@@ -1,6 +1,6 @@
 import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
-import { knownFormats } from '../../json/formats.ts';
+import { STRING_FORMATS } from '../../json/formats.ts';
 import { own, type Json, type JsonSchema } from '../../json/json.ts';
 import { patternOf, tryPattern } from '../../json/patterns.ts';
 import { coerce } from '../../json/validate.ts';
@@ -132,7 +132,7 @@ function readKeyword(keyword: string, node: Node, report: Report): Json | undefi
 }
 
 function formatNamed(written: Scalar, report: Report): string | undefined {
-  const names = Object.keys(knownFormats());
+  const names = Object.keys(STRING_FORMATS);
   if (names.includes(written.text)) return written.text;
   const otherwise = `write ${listed([...FORMATS, 'uri', 'uuid'], 'or')}, or give a "pattern"`;
   report.error({

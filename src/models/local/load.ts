@@ -60,8 +60,10 @@ async function load(label: string, head: Head, env: Env, work: Work): Promise<Lo
 async function importLibrary(): Promise<typeof Transformers> {
   // Whoever runs a model locally doesn't expect its runtime to call home.
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
+  // Named by a variable so that bundlers leave it out: they fail on its native code.
+  const load: (name: string) => Promise<typeof Transformers> = (name) => import(name);
   try {
-    return await import('@huggingface/transformers');
+    return await load('@huggingface/transformers');
   } catch (cause) {
     if (codeOfError(cause) !== 'ERR_MODULE_NOT_FOUND') {
       throw cause;

@@ -11,7 +11,7 @@ import { moduleOf, type Module } from '../../signatures/javascript/module.ts';
 import { isRelative } from '../../signatures/javascript/resolve.ts';
 import { normalised } from '../../signatures/source.ts';
 import { decode } from '../../system/decode.ts';
-import { globs } from '../../system/globs.ts';
+import { loadTinyglobby } from '../../system/lazy.cjs';
 import { isForTesting } from '../../system/test-files.ts';
 import { isInside } from '../../tools/paths.ts';
 import { notGranted } from './grants.ts';
@@ -57,7 +57,7 @@ function checkYaml(folder: string, path: string, texts: Map<string, string>): Di
   if (root?.kind !== 'mapping') return [];
   const { agents, settings } = declare(root, project.report);
 
-  const isPattern = (text: string): boolean => globs().isDynamicPattern(portable(text));
+  const isPattern = (text: string): boolean => loadTinyglobby().isDynamicPattern(portable(text));
   const staysIn = ({ text }: Scalar): boolean =>
     [text, portable(text)].every((each) => isInside(folder, absolutePath(project, each))) &&
     !(isPattern(text) && LEAVES_FOLDER.test(portable(text).replace(/^(?:\.\.?\/)+/, '')));

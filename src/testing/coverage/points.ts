@@ -4,6 +4,7 @@ import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { packagePath } from '../../system/package.ts';
 
 /** Something in a bot that a conversation can reach. */
 export type Point = {
@@ -21,8 +22,6 @@ export type Point = {
 
 export const KINDS: Point['kind'][] = ['agent', 'route', 'step', 'branch'];
 
-const READY_MADE = fileURLToPath(new URL('../../../agents', import.meta.url));
-
 const KEYS = {
   agent: (agent: string) => `agent ${agent}`,
   route: (from: string, to: string) => `route ${from} ${to}`,
@@ -36,7 +35,7 @@ export function pointsOf(bot: CompiledBot): Point[] {
 }
 
 export function isReadyMade({ file }: Span): boolean {
-  return dirname(resolve(file)) === READY_MADE;
+  return dirname(resolve(file)) === packagePath('agents');
 }
 
 /** The keys of the points that an event shows to be reached. */

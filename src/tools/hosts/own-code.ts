@@ -1,15 +1,18 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import type * as Sucrase from 'sucrase';
+import { codeOfError } from '../../diagnostics/thrown.ts';
 import { isInside } from '../paths.ts';
 import type { HostSettings } from '../protocol.ts';
+import { bareSource, sucraseOptions, TRANSPILED_VARIABLE, transpiledName } from './transpile.ts';
 
 // Every change to a file's text keeps its lines in place, so that errors name the right one.
 
 const loadSucrase: (name: 'sucrase') => typeof Sucrase = createRequire(import.meta.url);
+const TRANSPILED = process.env[TRANSPILED_VARIABLE];
 const TYPESCRIPT = /\.[cm]?tsx?$/;
 
 /** Code that its author wrote for Troupe to run, rather than a package that is ready for Node. */
@@ -55,17 +58,24 @@ function isInstalled(path: string): boolean {
 }
 
 function javascriptOf(path: string): string {
-  const text = readFileSync(path, 'utf8').replace(/^\uFEFF?(#!.*)?/, '');
-  return TYPESCRIPT.test(path) ? convert(text, path, 'typescript') : text;
+  const text = bareSource(readFileSync(path, 'utf8'));
+  if (!TYPESCRIPT.test(path)) return text;
+  const ready = TRANSPILED && join(TRANSPILED, transpiledName(text));
+  return ready && existsSync(ready)
+    ? readFileSync(ready, 'utf8')
+    : convert(text, path, 'typescript');
 }
 
-function convert(code: string, filePath: string, transform: Sucrase.Transform): string {
-  return loadSucrase('sucrase').transform(code, {
-    filePath,
-    transforms: [transform],
-    disableESTransforms: true,
-    preserveDynamicImport: true,
-  }).code;
+function convert(code: string, path: string, transform: Sucrase.Transform): string {
+  try {
+    return loadSucrase('sucrase').transform(code, sucraseOptions(path, transform)).code;
+  } catch (error) {
+    if (!TRANSPILED || codeOfError(error) !== 'MODULE_NOT_FOUND') throw error;
+    // No `cause`, which would be read as a package that the tool itself lacks.
+    throw new Error(
+      `Troupe runs from a bundle, and needs sucrase for ${path}. Run \`npm install sucrase\` in the bot's folder.`,
+    );
+  }
 }
 
 function isScript(code: string): boolean {

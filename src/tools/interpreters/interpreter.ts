@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { packagePath } from '../../system/package.ts';
 
 /** How to start a language's host, and what it has to read. */
 export interface Interpreter {
@@ -13,12 +14,12 @@ export interface Interpreter {
   packages: string[];
 }
 
-export const TROUPE_ROOT = fileURLToPath(new URL('../../..', import.meta.url));
+const MOST_LINKS = 16;
 
 /** Hosts run as built, even when this module runs from its source. */
-export const HOSTS = join(TROUPE_ROOT, 'dist/tools/hosts');
-
-const MOST_LINKS = 16;
+export function hostsFolder(): string {
+  return packagePath('dist/tools/hosts');
+}
 
 /** A program, each link on the way to its real file, and the libraries installed beside them. */
 export function installationOf(program: string): string[] {

@@ -1,22 +1,31 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
+import { IS_BUNDLED, packagePath } from '../../system/package.ts';
+import { TRANSPILED_VARIABLE } from '../hosts/transpile.ts';
 import { ancestry, isInside, realPath } from '../paths.ts';
 import { entriesOf } from '../walk.ts';
-import { HOSTS, installationOf, type Interpreter, TROUPE_ROOT } from './interpreter.ts';
+import { hostsFolder, installationOf, type Interpreter } from './interpreter.ts';
 
-/** The Node that runs Troupe runs the tools too. */
-export function findNode(botFolder: string): Interpreter {
-  const folder = realPath(botFolder);
+/** The Node that runs Troupe runs the tools too. `toolsFolder` is the bot's, or that of the built-in tools. */
+export async function findNode(toolsFolder: string): Promise<Interpreter> {
+  const folder = realPath(toolsFolder);
+  const hosts = hostsFolder();
+  const transpiled =
+    IS_BUNDLED && (await (await import('./transpile-ahead.ts')).transpileAhead(folder));
   const modules = moduleFolders(folder);
   const manifests = ancestry(folder).map((above) => join(above, 'package.json'));
   return {
     program: process.execPath,
-    args: ['--no-warnings', join(HOSTS, 'node-host.js')],
+    args: ['--no-warnings', join(hosts, 'node-host.js')],
     // For `createRequire(import.meta.url)`, which starts its search in the data folder.
-    env: { NODE_PATH: modules.join(delimiter) },
+    env: {
+      NODE_PATH: modules.join(delimiter),
+      ...(transpiled && { [TRANSPILED_VARIABLE]: transpiled }),
+    },
     installation: [
       ...installationOf(process.execPath),
-      ...[dirname(HOSTS), join(TROUPE_ROOT, 'package.json'), ...moduleFolders(HOSTS)],
+      ...[dirname(hosts), packagePath('package.json'), ...moduleFolders(hosts)],
+      ...(transpiled ? [transpiled] : []),
     ],
     packages: [...modules, ...manifests, ...modules.flatMap(workspacesOf)],
   };

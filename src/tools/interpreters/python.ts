@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { findProgram, foldersOnPath, realPath } from '../paths.ts';
-import { HOSTS, installationOf, type Interpreter } from './interpreter.ts';
+import { hostsFolder, installationOf, type Interpreter } from './interpreter.ts';
 
 type Variables = Record<string, string | undefined>;
 
@@ -30,9 +30,9 @@ export async function findPython(botFolder: string, env: Variables): Promise<Int
   const [program = found, userBase, userPackages] = mayAsk ? await ask(found) : [];
   return {
     program,
-    args: ['-u', '-B', '-X', 'utf8', join(HOSTS, 'python_host.py')],
+    args: ['-u', '-B', '-X', 'utf8', join(hostsFolder(), 'python_host.py')],
     env: userBase ? { PYTHONUSERBASE: userBase } : {},
-    installation: [HOSTS, ...filesOf(program), ...(userPackages ? [userPackages] : [])],
+    installation: [hostsFolder(), ...filesOf(program), ...(userPackages ? [userPackages] : [])],
     packages: [],
   };
 }

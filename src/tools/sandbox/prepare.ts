@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { IS_BUNDLED, packagePath } from '../../system/package.ts';
 import { openDataFolder } from '../data/folder.ts';
-import { TROUPE_ROOT } from '../interpreters/interpreter.ts';
 import { findNode } from '../interpreters/node.ts';
 import { findPython } from '../interpreters/python.ts';
 import { findProgram, foldersOnPath, isInside, realPath } from '../paths.ts';
@@ -25,6 +25,11 @@ export async function prepare(
   if (process.platform === 'win32') {
     throw new Error('Tools in files need Linux or macOS. On Windows, run Troupe in WSL.');
   }
+  if (IS_BUNDLED && isWebTool(kind)) {
+    throw new Error(
+      `${kind} runs in a process of its own, which can't load its libraries from a bundle. Leave Troupe out of the bundle (--external:troupe), and install it beside it.`,
+    );
+  }
   const { env } = options;
   const bot = isWebTool(kind) ? { ...declared, allow: allowanceOf(kind) } : declared;
   const searchPath = searchPathFor(bot, env.PATH ?? process.env.PATH);
@@ -32,7 +37,7 @@ export async function prepare(
     findConfinement(searchPath),
     kind === 'python'
       ? findPython(bot.folder, { ...process.env, ...env, PATH: searchPath })
-      : findNode(isWebTool(kind) ? TROUPE_ROOT : bot.folder),
+      : findNode(isOwn(kind) ? bot.folder : packagePath('tools')),
   ]);
   if (confinement.kind === 'none') {
     if (options.sandbox === 'required') {

@@ -1,12 +1,11 @@
-import { createRequire } from 'node:module';
 import type Handlebars from 'handlebars';
+import { loadHandlebars } from '../../../system/lazy.cjs';
 
-const load: (name: 'handlebars') => typeof Handlebars = createRequire(import.meta.url);
 let instance: typeof Handlebars | undefined;
 
 /** Loaded when a bot first needs it, and apart from any that the host program has set up. */
 export function handlebars(): typeof Handlebars {
-  return (instance ??= load('handlebars').create());
+  return (instance ??= loadHandlebars().create());
 }
 
 /** The library types each node's `type` as a string, so these unions are ours to make. */

@@ -1,5 +1,6 @@
-import { unzipSync, zipSync, type Unzipped } from 'fflate';
+import type { Unzipped } from 'fflate';
 import mammoth from 'mammoth';
+import { loadFflate } from '../../../system/lazy.cjs';
 import type { Section } from '../../document.ts';
 import { readHtml } from './html.ts';
 
@@ -10,7 +11,7 @@ export async function readDocx(bytes: Buffer): Promise<Section[]> {
   const parts = textParts(bytes);
   if ('xl/workbook.xml' in parts) throw new Error('it is an Excel workbook. Save it as CSV.');
   // Packed anew, so that mammoth meets only parts whose size is known.
-  const buffer = Buffer.from(zipSync(parts, { level: 0 }));
+  const buffer = Buffer.from(loadFflate().zipSync(parts, { level: 0 }));
   const convertImage = mammoth.images.imgElement(() => Promise.resolve({ src: '' }));
   try {
     const { value } = await mammoth.convertToHtml({ buffer }, { convertImage });
@@ -25,7 +26,7 @@ function textParts(bytes: Buffer): Unzipped {
   let total = 0;
   let parts: Unzipped;
   try {
-    parts = unzipSync(bytes, {
+    parts = loadFflate().unzipSync(bytes, {
       filter: ({ name, size, originalSize }) => {
         if (!/\.(xml|rels)$/.test(name)) return false;
         total += Math.max(size, originalSize);

@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import robotsParser from 'robots-parser';
 import type { Work } from '../../../engine/ports.ts';
 import { reasonOf } from '../left-out.ts';
 import { recall, remember } from './cache.ts';
@@ -85,6 +85,5 @@ export class Site {
   }
 }
 
-// The package's own types declare a default export that it does not have.
-const load: (name: 'robots-parser') => ParseRobots = createRequire(import.meta.url);
-const parseRobots = load('robots-parser');
+// @ts-expect-error The package's types declare a `default` key that it does not have.
+const parseRobots: ParseRobots = robotsParser;

@@ -1,0 +1,8 @@
+// What synchronous code loads at its first use. This file is CommonJS because bundlers can follow
+// `require`, and can't follow `createRequire`.
+exports.loadHandlebars = () => require('handlebars');
+// The ES builds of these two call `createRequire`, which breaks in a bundle of either format.
+exports.loadFflate = () => require('fflate');
+exports.loadTinyglobby = () => require('tinyglobby');
+// The build writes this file. Only a bundle needs it.
+exports.loadEmbeddedFiles = () => require('./embedded.json');

@@ -1,0 +1,9 @@
+import type * as Fflate from 'fflate';
+import type Handlebars from 'handlebars';
+import type * as Tinyglobby from 'tinyglobby';
+
+export function loadHandlebars(): typeof Handlebars;
+export function loadFflate(): typeof Fflate;
+export function loadTinyglobby(): typeof Tinyglobby;
+/** Texts by their paths in the package, and a hash of them all. */
+export function loadEmbeddedFiles(): { hash: string; files: Record<string, string> };

@@ -1,0 +1,39 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { transform } from 'sucrase';
+import writeFileAtomic from 'write-file-atomic';
+import { messageOfError } from '../../diagnostics/thrown.ts';
+import { loadTinyglobby } from '../../system/lazy.cjs';
+import { packagePath } from '../../system/package.ts';
+import { bareSource, sucraseOptions, transpiledName } from '../hosts/transpile.ts';
+
+/**
+ * A tool host can't load sucrase out of a bundle, so the bundle transpiles a folder's TypeScript
+ * for it. Returns the folder of the results, which holds no other bot's code.
+ */
+export async function transpileAhead(folder: string): Promise<string> {
+  const results = packagePath('transpiled', transpiledName(folder).slice(0, 16));
+  mkdirSync(results, { recursive: true });
+  const paths = await loadTinyglobby().glob('**/*.{ts,mts,cts,tsx}', {
+    cwd: folder,
+    absolute: true,
+    ignore: ['**/node_modules/**'],
+    // A link could lead to a file that the sandbox hides.
+    followSymbolicLinks: false,
+  });
+  for (const path of paths) {
+    const source = bareSource(readFileSync(path, 'utf8'));
+    const result = join(results, transpiledName(source));
+    if (!existsSync(result)) await writeFileAtomic(result, transpiled(source, path));
+  }
+  return results;
+}
+
+/** A syntax error matters only if a tool imports the file. */
+function transpiled(source: string, path: string): string {
+  try {
+    return transform(source, sucraseOptions(path, 'typescript')).code;
+  } catch (error) {
+    return `throw new SyntaxError(${JSON.stringify(messageOfError(error))});`;
+  }
+}
