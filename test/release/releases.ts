@@ -1,3 +1,4 @@
+import { execFile, type ExecFileOptions } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -15,6 +16,32 @@ export const RELEASES = readdirSync(FIXTURES).map((version) => ({
 
 export function readJson(...path: string[]) {
   return JSON.parse(readFileSync(join(...path), 'utf8'));
+}
+
+/** The command of a build, as its package.json names it. */
+export function commandOf(build: string) {
+  return join(build, readJson(build, 'package.json').bin.troupe);
+}
+
+/** Gives stdout. If the program fails, it rejects with all its output. */
+export function runNode(args: string[], options: Pick<ExecFileOptions, 'cwd' | 'env'> = {}) {
+  const env = { ...process.env, ...options.env };
+  return new Promise<string>((resolve, reject) => {
+    execFile(process.execPath, args, { cwd: options.cwd, env }, (error, stdout) =>
+      error ? reject(new Error(`${error.message}\n${stdout}`)) : resolve(stdout),
+    );
+  });
+}
+
+export function runTroupe(build: string, args: string[], options?: Parameters<typeof runNode>[1]) {
+  return runNode([commandOf(build), ...args], options);
+}
+
+/** Runs the tests of a release's example bots, and gives the status and name of each. */
+export async function testExamples(build: string, folder: string) {
+  const printed = await runTroupe(build, ['test', 'examples', '--format=json'], { cwd: folder });
+  const tests: { name: string; status: string }[] = JSON.parse(printed).tests;
+  return tests.map(({ name, status }) => `${status}: ${name}`).sort();
 }
 
 const COMPARED_TYPES =

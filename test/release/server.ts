@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { serveProvider } from '../support/provider/server.ts';
-import { BOTS, readJson } from './releases.ts';
+import { BOTS, commandOf } from './releases.ts';
 
 export const ADMIN_TOKEN = 'admin-token-of-the-fixtures';
 export const CONVERSATIONS = '/v1/bots/clerk/conversations';
@@ -22,11 +22,6 @@ export interface Call {
 }
 
 export type Server = Awaited<ReturnType<typeof startServer>>;
-
-/** The command of a build, as its package.json names it. */
-export function commandOf(build: string) {
-  return join(build, readJson(build, 'package.json').bin.troupe);
-}
 
 /** A build's `troupe serve` for the bot `clerk`, with stand-ins for the model and for Messenger. */
 export async function startServer(build: string, store: string, home: string, ...flags: string[]) {

@@ -1,11 +1,9 @@
-import { execFile } from 'node:child_process';
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { queryPostgres, type Postgres } from '../support/postgres.ts';
 import type { Answer } from '../support/provider.ts';
-import { comparable } from './releases.ts';
-import { commandOf, CONVERSATIONS, until, type Call, type Server } from './server.ts';
+import { comparable, runTroupe } from './releases.ts';
+import { CONVERSATIONS, until, type Call, type Server } from './server.ts';
 
 /** What a server does with a restored store. */
 export interface Plan {
@@ -29,9 +27,8 @@ export async function restore(folder: string, scratch: string, postgres?: Postgr
   return path;
 }
 
-export async function exportOf(build: string, store: string) {
-  const args = [commandOf(build), 'conversations', 'export', 'clerk', `--store=${store}`];
-  return (await promisify(execFile)(process.execPath, args)).stdout;
+export function exportOf(build: string, store: string) {
+  return runTroupe(build, ['conversations', 'export', 'clerk', `--store=${store}`]);
 }
 
 /** Waits for the pending work, makes the plan's calls, and gives all that a client can see. */

@@ -3,10 +3,19 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { FIXTURES, readJson } from '../releases.ts';
+import { writeFiles } from './files.ts';
 import { writeStates } from './states.ts';
 import { writePostgres, writeSqlite } from './stores.ts';
+import { writeExamples, writeSurface } from './surface.ts';
 
-const PARTS = { states: writeStates, sqlite: writeSqlite, postgres: writePostgres };
+const PARTS = {
+  surface: writeSurface,
+  examples: writeExamples,
+  files: writeFiles,
+  states: writeStates,
+  sqlite: writeSqlite,
+  postgres: writePostgres,
+};
 
 const [given, ...only] = process.argv.slice(2);
 if (!given || only.some((name) => !(name in PARTS))) {
