@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
 import { loadBot, type Bot, type BotOptions } from '../index.ts';
-import { decode } from '../system/decode.ts';
+import { parseDotEnv } from '../system/dotenv.ts';
 import { troupeHome } from '../system/home.ts';
 import { hasColor } from '../terminal/color.ts';
 
@@ -38,5 +37,5 @@ export function printWarnings(bot: Bot): void {
 function dotEnv(): NodeJS.Dict<string> {
   // A Python virtual environment is often a folder of the same name.
   if (!statSync('.env', { throwIfNoEntry: false })?.isFile()) return {};
-  return parseEnv(decode(readFileSync('.env')).text);
+  return parseDotEnv(readFileSync('.env'));
 }

@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
-import { decode } from '../system/decode.ts';
+import { parseDotEnv } from '../system/dotenv.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -12,5 +11,5 @@ export async function environmentFor(
 ): Promise<Environment> {
   if (folder === undefined) return { ...given };
   const bytes = await readFile(join(folder, '.env')).catch(() => Buffer.of());
-  return { ...parseEnv(decode(bytes).text), ...given };
+  return { ...parseDotEnv(bytes), ...given };
 }

@@ -3,7 +3,7 @@ import { parse } from 'csv-parse/sync';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import { UsageError } from '../../index.ts';
 import { isJsonObject, parseJson, type Json, type JsonObject } from '../../json/json.ts';
-import { textOf } from '../../system/encoding.ts';
+import { decodeDocument } from '../../system/decode.ts';
 
 /** `row` counts from 1, without the header and blank lines. */
 export type Row = { row: number } & Cells;
@@ -16,12 +16,14 @@ const NO_DELIMITER = '\u001f';
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*\n/i;
 
 /** The rows of a file of JSON Lines or CSV. One that is malformed comes with its fault. */
-export async function readRows(file: string): Promise<Row[]> {
+export async function readRows(file: string, warn: (message: string) => void): Promise<Row[]> {
   try {
     if ((await stat(file)).size > LARGEST_MB * 1e6) {
       throw new Error(`it is larger than ${LARGEST_MB} MB. Split it.`);
     }
-    const text = await textOf(await readFile(file));
+    const text = await decodeDocument(await readFile(file), {
+      onGuess: (warning) => warn(`${file} ${warning}`),
+    });
     const isJson = /\.(jsonl?|ndjson)$/i.test(file) || /^\s*(\[\s*)?\{/.test(text);
     const rows = isJson ? jsonRows(text) : csvRows(text);
     if (rows.length === 0) throw new Error('it has no rows. A CSV file needs a header too.');

@@ -18,7 +18,9 @@ export async function batch(
   signal: AbortSignal,
 ): Promise<void> {
   const { agent, concurrency = 1 } = flags;
-  const rows = await readRows(file);
+  const rows = await readRows(file, (text) =>
+    process.stderr.write(`warning: ${printableLine(text)}\n`),
+  );
   const bot = await loaderOf(path, flags)();
   try {
     printWarnings(bot);

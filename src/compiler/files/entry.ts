@@ -4,7 +4,7 @@ import { listed, startOf, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { JsonObject } from '../../json/json.ts';
-import { tidy } from '../../system/decode.ts';
+import { normalizeText } from '../../system/decode.ts';
 import { isForTesting } from '../../system/test-files.ts';
 import { BOUNDS } from '../bounds.ts';
 import { includedBy, realPathOf } from './includes.ts';
@@ -67,7 +67,7 @@ function fileOf(source: Exclude<BotSource, string>, report: Report): TextFile | 
   try {
     // An object goes by way of YAML, so that its faults too have a line to show.
     const text = 'yaml' in source ? source.yaml : stringify(source.definition, { lineWidth: 0 });
-    if (Buffer.byteLength(text) <= BOUNDS.fileBytes) return { shown, text: tidy(text) };
+    if (Buffer.byteLength(text) <= BOUNDS.fileBytes) return { shown, text: normalizeText(text) };
     report.error({ ...TOO_LARGE, span: startOf(shown) });
   } catch (error) {
     report.error({

@@ -61,10 +61,12 @@ function belongs(real: string, realRoot: string): boolean {
 }
 
 function documentAt(path: string, name: string, { size, mtimeMs, ctimeMs }: Stats): Document {
-  const read = async ({ signal }: Work): Promise<Section[]> => {
+  const read = async ({ signal, warn }: Work): Promise<Section[]> => {
     const format = formatOf(path);
     checkSize((await stat(path)).size, format);
-    const { sections } = await readContent(await readFile(path, { signal }), format, signal);
+    const { sections } = await readContent(await readFile(path, { signal }), format, signal, {
+      onGuess: (warning) => warn(`${name} ${warning}`.replace(/\p{Cc}+/gu, ' ')),
+    });
     if (sections.length === 0) throw new Error('it has no text.');
     return sections;
   };

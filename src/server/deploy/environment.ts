@@ -1,9 +1,8 @@
-import { parseEnv } from 'node:util';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { quote, startOf } from '../../diagnostics/report.ts';
 import { PROVIDERS } from '../../models/providers.ts';
 import type { Environment } from '../../runtime/environment.ts';
-import { decode } from '../../system/decode.ts';
+import { parseDotEnv } from '../../system/dotenv.ts';
 import { STEERING } from '../../tools/sandbox/launch.ts';
 import { allowanceOf } from '../../tools/sandbox/web-tools.ts';
 import { notGranted, type Grants } from './grants.ts';
@@ -39,7 +38,7 @@ export function deployedEnvironment(
   server: Environment,
   grants: Grants,
 ): DeployedEnvironment {
-  const own: Environment = { ...parseEnv(decode(dotEnv).text) };
+  const own: Environment = parseDotEnv(dotEnv);
   const pick = (names: string[]): Environment =>
     Object.fromEntries(Object.entries(server).filter(([name]) => names.includes(name)));
   const visible = { ...pick(grants.env), ...own };

@@ -4,7 +4,7 @@ import { compileBot } from '../../compiler/compile.ts';
 import type { Model } from '../../engine/ports.ts';
 import type { Agent } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { tidy } from '../../system/decode.ts';
+import { normalizeText } from '../../system/decode.ts';
 import type { Test } from '../format/test.ts';
 import { hasPassed, passesIn, type TestResult } from '../result.ts';
 import type { Budget } from './budget.ts';
@@ -156,7 +156,7 @@ async function compileDraft(
   const texts = new Map(runnable.texts);
   for (const file of texts.keys()) {
     const change = changes.find(({ path }) => path === resolve(file));
-    if (change) texts.set(file, tidy(change.after));
+    if (change) texts.set(file, normalizeText(change.after));
   }
   const [entry = ''] = texts.keys();
   const { bot, diagnostics } = await compileBot(entry, { texts, hasModel: true });

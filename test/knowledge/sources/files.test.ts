@@ -83,12 +83,32 @@ test('question and answer columns are FAQ pairs', async () => {
 });
 
 test.each([
-  ['utf-16', 'Café “Müller” costs 5 €'],
-  ['windows-1252', 'Café “Müller” costs 5 €'],
-  ['gbk', '我们的商店每天早上九点开门，可以在三十天内退货。'],
-  ['shift_jis', '当店は毎日午前九時に開店します。返品は三十日以内にお願いします。'],
-])('text saved as %s reads the same', async (encoding, text) => {
-  expect(await sections('a.txt', iconv.encode(text, encoding))).toEqual([{ text }]);
+  ['utf-16', 'Café “Müller” costs 5 €', undefined],
+  ['utf-32', 'Café “Müller” costs 5 €', undefined],
+  ['utf-16be', 'The café opens at nine, with no byte-order mark.', undefined],
+  ['utf-8', 'BMI is all that the café asks for.', undefined],
+  ['windows-1252', 'Café “Müller” costs 5 €', 'Windows-125'],
+  ['windows-1251', 'Наш магазин открыт с девяти до пяти.', 'Windows-1251'],
+  [
+    'iso-8859-2',
+    'Nasz sklep jest otwarty, zwroty są możliwe w ciągu trzydziestu dni.',
+    'ISO-8859-2',
+  ],
+  ['gbk', '我们的商店每天早上九点开门，可以在三十天内退货。', 'GB18030'],
+  ['shift_jis', '当店は毎日午前九時に開店します。返品は三十日以内にお願いします。', 'CP932'],
+])('text saved as %s reads the same, and a guess is named', async (encoding, text, guess) => {
+  const { read, warnings } = await readFolder(
+    folderWith({ 'a.txt': iconv.encode(text, encoding) }),
+  );
+  expect(read).toEqual({ 'a.txt': [{ text }] });
+  const warning = expect.stringContaining(`a.txt is not valid UTF-8, and is read as ${guess}`);
+  expect(warnings).toEqual(guess ? [warning] : []);
+});
+
+test('a page that declares Latin-1 keeps its curly quotes', async () => {
+  const html = iconv.encode('<meta charset="iso-8859-1"><p>“5 €”', 'windows-1252');
+  const { read } = await readFolder(folderWith({ 'a.html': html }));
+  expect(read).toEqual({ 'a.html': [{ text: '“5 €”' }] });
 });
 
 const key = `<${'ab'.repeat(32)}>`;
@@ -104,6 +124,7 @@ test.each([
   ['cut.docx', 'damaged', () => docx('').slice(0, 60)],
   ['swelling.docx', 'swells', () => docx(' '.repeat(31e6))],
   ['quote.csv', 'never closed', () => 'a,b\n1,"2\n3,4'],
+  ['photo.txt', 'binary data', () => Buffer.from('89504e470d0a1a0a0000000d', 'hex')],
   ['slides.pptx', "can't be read", () => 'x'],
 ])(
   '%s is one warning, and the rest is read',

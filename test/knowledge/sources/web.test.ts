@@ -105,3 +105,12 @@ test('an oversized page is refused', async () => {
   const site = await siteWith({ '/': 'x'.repeat(11e6) });
   expect((await site.crawl(0)).warnings).toEqual([expect.stringMatching(/over 10 MB/)]);
 });
+
+test('a page is read in the encoding that its server names, unless it is valid UTF-8', async () => {
+  const sent = (bytes) => (response) =>
+    response.writeHead(200, { 'content-type': 'text/html; charset=koi8-r' }).end(bytes);
+  const site = await siteWith({ '/a': sent(Buffer.from('dec1ca', 'hex')), '/b': sent('чай') });
+  for (const path of ['/a', '/b']) {
+    expect(Object.values((await site.crawl(0, 1, path)).read)).toEqual([[{ text: 'чай' }]]);
+  }
+});

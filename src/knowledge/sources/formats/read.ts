@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { textOf } from '../../../system/encoding.ts';
+import { decodeDocument, type DocumentOptions } from '../../../system/decode.ts';
 import type { Content } from './content.ts';
 
 export type Format = 'text' | 'markdown' | 'html' | 'table' | 'pdf' | 'docx';
@@ -38,12 +38,11 @@ export async function readContent(
   bytes: Buffer,
   claimed: Format,
   signal: AbortSignal,
-  charset?: string,
+  options: DocumentOptions,
 ): Promise<Content> {
   if (bytes.length === 0) return { sections: [] };
   const format = trueFormat(bytes, claimed);
-  const text = (): Promise<string> =>
-    textOf(bytes, charset ?? (format === 'html' ? declaredCharset(bytes) : undefined));
+  const text = (): Promise<string> => decodeDocument(bytes, options);
   switch (format) {
     case 'text':
       return { sections: (await import('./text.ts')).readText(await text()) };
@@ -73,8 +72,4 @@ function trueFormat(bytes: Buffer, claimed: Format): Format {
   if (holds('Workbook') && !holds('WordDocument'))
     throw new Error('it is an old Excel file (.xls). Save it as CSV.');
   throw new Error('it is an old Word file (.doc). Open it and save it as .docx.');
-}
-
-function declaredCharset(bytes: Buffer): string | undefined {
-  return /<meta[^>]+charset=["']?([\w-]+)/i.exec(bytes.toString('latin1', 0, 2048))?.[1];
 }

@@ -80,8 +80,9 @@ async function replyOf(url: URL, response: HttpResponse, signal: AbortSignal): P
   const bytes = Buffer.concat(chunks);
   if (isRobots) return { kind: 'robots', text: new TextDecoder().decode(bytes) };
   try {
-    const charset = /charset="?([\w-]+)/.exec(type)?.[1];
-    const { sections, links = [], base } = await readContent(bytes, format, signal, charset);
+    // Many servers say UTF-8 of every file, so that tells nothing.
+    const charset = /charset="?(?!utf)([\w-]+)/.exec(type)?.[1];
+    const { sections, links = [], base } = await readContent(bytes, format, signal, { charset });
     const [from = url.href] = resolved(base, url.href);
     return {
       kind: 'page',
