@@ -1,3 +1,4 @@
+import { DEFAULT_LANGUAGE } from '../src/language/packs.ts';
 // nDCG@10 on Cranfield and XQuAD, for each way to search.
 // Usage: npm run bench:retrieval -- FOLDER [--tuning] [--rerank QUERIES] [--only SET] [--weights 0.2,0.4]
 import { createHash } from 'node:crypto';
@@ -5,7 +6,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import MiniSearch from 'minisearch';
-import { searchTermsOf } from '../src/knowledge/ranking/terms.ts';
 import type { LibraryOptions } from '../src/knowledge/searcher.ts';
 import { createEncoders } from '../src/models/encoders.ts';
 import type { Retrieval } from '../src/program/bot.ts';
@@ -89,7 +89,11 @@ for (const set of [cranfield(folder), xquad(folder, 'en'), xquad(folder, 'zh')])
   const queries = set.queries.filter(({ isForTuning }) => isForTuning === values.tuning);
   console.log(set.name);
   await report('MiniSearch', miniSearch(set), queries);
-  await report('MiniSearch, with our terms', miniSearch(set, searchTermsOf), queries);
+  await report(
+    'MiniSearch, with our terms',
+    miniSearch(set, DEFAULT_LANGUAGE.searchTermsOf),
+    queries,
+  );
   await report('BM25', await troupe(set, {}), queries);
   // The models know only English.
   if (set.name.endsWith('zh')) continue;

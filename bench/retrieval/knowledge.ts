@@ -3,6 +3,7 @@ import type { Passage, Work } from '../../src/engine/ports.ts';
 import type { Section } from '../../src/knowledge/document.ts';
 import { createLibrary } from '../../src/knowledge/library.ts';
 import type { LibraryOptions } from '../../src/knowledge/searcher.ts';
+import { DEFAULT_LANGUAGE } from '../../src/language/packs.ts';
 import type { Retrieval } from '../../src/program/bot.ts';
 
 const work: Work = {
@@ -30,6 +31,11 @@ export async function searchOver(
     read: () => Promise.resolve(sections),
   }));
   const findDocuments = (): Promise<typeof found> => Promise.resolve(found);
-  const library = createLibrary({ ...options, botFolder: '.', findDocuments });
+  const library = createLibrary({
+    ...options,
+    botFolder: '.',
+    language: DEFAULT_LANGUAGE,
+    findDocuments,
+  });
   return (text) => library.search(agent, { text }, work);
 }

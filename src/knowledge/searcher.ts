@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Embedder, Knowledge, Passage, Reranker, Work } from '../engine/ports.ts';
+import type { Language } from '../language/language.ts';
 import type { KbAgent } from '../program/bot.ts';
 import type { ModelChoice } from '../program/settings.ts';
 import { chunksOf, wordingOf } from './chunks.ts';
@@ -19,6 +20,8 @@ import { updateVectors } from './store/vectors.ts';
 
 export interface LibraryOptions {
   botFolder: string;
+  /** The language of the documents. */
+  language: Language;
   /** For the agents that name none. */
   indexFolder: string;
   findDocuments: typeof findDocuments;
@@ -41,7 +44,7 @@ const SHORTLIST = 20;
 /** The search of one kb agent. Its index is brought up to date at the first question. */
 export function createSearcher(agent: KbAgent, options: LibraryOptions): Searcher {
   const { retrieval } = agent;
-  const { encoders, wordWeight } = options;
+  const { encoders, language, wordWeight } = options;
   const readable = agent.name.replace(/[^\w-]+/g, '-').slice(0, 40);
   const folder = join(
     retrieval.index ?? options.indexFolder,
@@ -54,7 +57,7 @@ export function createSearcher(agent: KbAgent, options: LibraryOptions): Searche
     const pairs = agent.faq.flatMap(({ question, answer }) =>
       chunksOf({ question, text: answer }, retrieval),
     );
-    const faq = segmentOf([{ name: 'faq', stamp: '', chunks: pairs }]);
+    const faq = segmentOf([{ name: 'faq', stamp: '', chunks: pairs }], language);
     if (agent.sources.length === 0) return corpusOf([faq]);
     const cacheFolder = join(folder, 'pages');
     const where = {
@@ -68,7 +71,10 @@ export function createSearcher(agent: KbAgent, options: LibraryOptions): Searche
       found.push(await options.findDocuments(source, where, work));
     // A search that was cut short must not pass for documents that were deleted.
     work.signal.throwIfAborted();
-    return corpusOf([faq, ...(await updateSegments(shelf, found.flat(), retrieval, work))]);
+    return corpusOf([
+      faq,
+      ...(await updateSegments(shelf, found.flat(), retrieval, language, work)),
+    ]);
   });
 
   const openVectors = shareWork(async (work) => {
@@ -106,6 +112,7 @@ export function createSearcher(agent: KbAgent, options: LibraryOptions): Searche
     const isAsked = filterOf(documents);
     const ranked = rank(corpus, {
       question,
+      language,
       meaning: await tryEmbedder(work, () => meaningOf(question, work)),
       wordWeight,
       admits: (name) => isOwn(name) && isAsked(name),

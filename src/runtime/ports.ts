@@ -2,6 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Ports } from '../engine/ports.ts';
 import { createFactFile } from '../knowledge/fact-file.ts';
 import { createLibrary } from '../knowledge/library.ts';
+import { languageOf } from '../language/packs.ts';
 import { createEncoders } from '../models/encoders.ts';
 import { createModels } from '../models/models.ts';
 import { isLocal } from '../models/providers.ts';
@@ -64,6 +65,7 @@ export async function openPorts(
     tools,
     knowledge: createLibrary({
       botFolder: bot.folder,
+      language: languageOf(bot.locale),
       indexFolder: keptPath(bot, env, 'index'),
       findDocuments: async (...args) =>
         (await import('../knowledge/sources/find.ts')).findDocuments(...args),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { compileBot } from '../../src/compiler/compile.ts';
 import type { Embedder, Reranker, Work } from '../../src/engine/ports.ts';
 import { createLibrary } from '../../src/knowledge/library.ts';
+import { DEFAULT_LANGUAGE } from '../../src/language/packs.ts';
 import type { KbAgent, Retrieval } from '../../src/program/bot.ts';
 
 interface Setup extends Partial<Retrieval> {
@@ -23,6 +24,7 @@ export async function libraryOver(index: string, texts: Record<string, string>, 
   const warnings: string[] = [];
   const library = createLibrary({
     botFolder: '.',
+    language: DEFAULT_LANGUAGE,
     indexFolder: index,
     encoders: { embedder: () => setup.embedder!, reranker: () => setup.scorer! },
     findDocuments: async () =>

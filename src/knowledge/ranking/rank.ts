@@ -1,11 +1,12 @@
 import type { Passage } from '../../engine/ports.ts';
+import type { Language } from '../../language/language.ts';
 import type { Chunk } from '../chunks.ts';
 import { chunkIn, type Corpus } from '../corpus.ts';
 import { matchWords } from './bm25.ts';
-import { searchTermsOf } from './terms.ts';
 
 export interface Ranking {
   question: string;
+  language: Language;
   /** From `matchMeaning`, where there is an embedding model. */
   meaning: Float32Array | undefined;
   /** What words count for beside meaning. */
@@ -24,8 +25,8 @@ const ENOUGH_MEANING = 0.5;
 
 /** The best chunks, best first. A score doesn't depend on how well the others did. */
 export function rank(corpus: Corpus, ranking: Ranking): Passage[] {
-  const { meaning, wordWeight = WORD_WEIGHT } = ranking;
-  const terms = [...new Set(searchTermsOf(ranking.question))];
+  const { language, meaning, wordWeight = WORD_WEIGHT } = ranking;
+  const terms = [...new Set(language.searchTermsOf(ranking.question))];
   const { strength, coverage } = matchWords(corpus, terms);
   const evidence = meaning?.map((each, at) => each + wordWeight * (strength[at] ?? 0)) ?? strength;
 
@@ -34,7 +35,9 @@ export function rank(corpus: Corpus, ranking: Ranking): Passage[] {
       const chunk = chunkIn(corpus, at);
       const isSound =
         (meaning?.[at] ?? 0) >= ENOUGH_MEANING ||
-        (wordWeight > 0 && (coverage[at] ?? 0) >= ENOUGH_COVERAGE && !isChance(terms, chunk));
+        (wordWeight > 0 &&
+          (coverage[at] ?? 0) >= ENOUGH_COVERAGE &&
+          !isChance(terms, chunk, language));
       const score = 1 - 2 ** (-Math.max(weight, 0) / LIKELY);
       return { ...chunk, source, score: isSound ? score : Math.min(score, DOUBTFUL) };
     })
@@ -74,7 +77,7 @@ function byName(one: string, other: string): number {
 }
 
 /** One word in common is chance, unless it is what the chunk is about. */
-function isChance(asked: string[], chunk: Chunk): boolean {
+function isChance(asked: string[], chunk: Chunk, { searchTermsOf }: Language): boolean {
   const held = new Set([chunk.question ?? chunk.heading ?? '', chunk.text].flatMap(searchTermsOf));
   const [shared = '', ...more] = asked.filter((term) => held.has(term));
   if (more.length > 0) return false;

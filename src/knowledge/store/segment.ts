@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isJsonObject, parseJson } from '../../json/json.ts';
+import type { Language } from '../../language/language.ts';
 import { wordingOf, type Chunk } from '../chunks.ts';
-import { searchTermsOf } from '../ranking/terms.ts';
 import { bytesOf, integersIn, listIn, listPart } from './format.ts';
 
 /** The chunks of some whole documents, with their inverted index, in the form that is stored. */
@@ -29,7 +29,7 @@ export interface ChunkedDocument {
   chunks: Chunk[];
 }
 
-export function segmentOf(documents: ChunkedDocument[]): Segment {
+export function segmentOf(documents: ChunkedDocument[], { searchTermsOf }: Language): Segment {
   const chunks = documents.flatMap((document) => document.chunks);
   const postingsByTerm = new Map<string, number[]>();
   const lengths = chunks.map((chunk, at) => {

@@ -1,9 +1,18 @@
 import type { Work } from '../../engine/ports.ts';
+import type { Language } from '../../language/language.ts';
+import { DEFAULT_LANGUAGE } from '../../language/packs.ts';
 import { chunksOf, type Chunking } from '../chunks.ts';
 import type { Document } from '../document.ts';
 import { Batch } from './batch.ts';
-import { documentAt, keyOf, partsOf, segmentIn, segmentOf } from './segment.ts';
-import type { ChunkedDocument, Segment } from './segment.ts';
+import {
+  documentAt,
+  keyOf,
+  partsOf,
+  segmentIn,
+  segmentOf,
+  type ChunkedDocument,
+  type Segment,
+} from './segment.ts';
 import type { Shelf } from './shelf.ts';
 
 /** Raise it when the same file would give other sections, chunks or terms: all is read again. */
@@ -14,17 +23,20 @@ export async function updateSegments(
   shelf: Shelf,
   documents: Document[],
   { chunkSize, overlap }: Chunking,
+  language: Language,
   work: Work,
 ): Promise<Segment[]> {
+  // Each language has its own terms. The default is not named, so that older indexes stay valid.
+  const recipe = language === DEFAULT_LANGUAGE ? RECIPE : [RECIPE, language.code];
   const missing = new Map(
     documents.map((document) => [
-      keyOf(JSON.stringify([RECIPE, chunkSize, overlap, document.name, document.fingerprint])),
+      keyOf(JSON.stringify([recipe, chunkSize, overlap, document.name, document.fingerprint])),
       document,
     ]),
   );
   const segments: Segment[] = [];
   const batch = new Batch<ChunkedDocument>(shelf, 'chunks', work.warn, (chunked) => {
-    const segment = segmentOf(chunked);
+    const segment = segmentOf(chunked, language);
     segments.push(segment);
     return partsOf(segment);
   });

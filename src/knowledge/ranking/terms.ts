@@ -1,3 +1,0 @@
-import { DEFAULT_LANGUAGE } from '../../language/packs.ts';
-
-export const { searchTermsOf } = DEFAULT_LANGUAGE;
