@@ -160,8 +160,8 @@ export interface Passage {
   score: number;
 }
 
-/** A sentence, and the relations that it is to be put in. New relations call for a new drawing. */
-export interface Drawing {
+/** A sentence, and the relations to express it in. If those change, it is extracted again. */
+export interface ProseSource {
   sentence: string;
   relations: string[];
 }
@@ -169,12 +169,12 @@ export interface Drawing {
 /** The facts that a bot keeps from one run to the next. */
 export interface FactStore {
   /** Never rejects: what can't be read or written is warned of. */
-  open(warn: (message: string) => void): Promise<KeptFacts>;
+  open(warn: (message: string) => void): Promise<StoredFacts>;
 }
 
-export interface KeptFacts {
-  drawn(from: Drawing): Triple[] | undefined;
-  keepDrawn(from: Drawing, triples: Triple[]): Promise<void>;
+export interface StoredFacts {
+  extracted(from: ProseSource): Triple[] | undefined;
+  saveExtracted(from: ProseSource, triples: Triple[]): Promise<void>;
   learnt(agent: string): Triple[];
-  keepLearnt(agent: string, triples: Triple[]): Promise<void>;
+  saveLearnt(agent: string, triples: Triple[]): Promise<void>;
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { codeOfError, messageOfError } from '../diagnostics/thrown.ts';
-import type { Drawing, FactStore, KeptFacts, Warn } from '../engine/ports.ts';
+import type { FactStore, ProseSource, StoredFacts, Warn } from '../engine/ports.ts';
 import { isJsonObject, parseJson, type Json } from '../json/json.ts';
 import type { Triple } from '../program/facts.ts';
 
@@ -32,22 +32,22 @@ export function createFactFile(pathOf: () => string): FactStore {
   }
 
   return {
-    async open(warn): Promise<KeptFacts> {
+    async open(warn): Promise<StoredFacts> {
       const entries = [...(await read(pathOf(), warn)), ...unsaved];
-      const drawn = new Map(
+      const extracted = new Map(
         entries.filter(({ kind }) => kind === 'drawn').map(({ key, triples }) => [key, triples]),
       );
       return {
-        drawn: (from) => drawn.get(hashOf(from)),
-        keepDrawn(from, triples) {
-          drawn.set(hashOf(from), triples);
+        extracted: (from) => extracted.get(hashOf(from)),
+        saveExtracted(from, triples) {
+          extracted.set(hashOf(from), triples);
           return save({ kind: 'drawn', key: hashOf(from), triples }, warn);
         },
         learnt: (agent) =>
           entries.flatMap(({ kind, key, triples }) =>
             kind === 'learnt' && key === agent ? triples : [],
           ),
-        async keepLearnt(agent, triples) {
+        async saveLearnt(agent, triples) {
           if (triples.length > 0) await save({ kind: 'learnt', key: agent, triples }, warn);
         },
       };
@@ -81,7 +81,7 @@ function isTriple(value: Json): value is Triple {
   return Array.isArray(value) && value.length === 3 && value.every((t) => typeof t === 'string');
 }
 
-function hashOf({ sentence, relations }: Drawing): string {
+function hashOf({ sentence, relations }: ProseSource): string {
   const text = JSON.stringify([sentence, relations.toSorted()]);
   return createHash('sha256').update(text).digest('hex').slice(0, 32);
 }

@@ -8,7 +8,7 @@ import { loadChrono, type DateContext } from './values/chrono.ts';
 import { conventionsOf } from './values/conventions.ts';
 import { findDates, findDateTimes, findTimes } from './values/date-times.ts';
 import { findNumbers } from './values/numbers.ts';
-import { findMatches, loadMatcher, nativeMatcher, type Matcher } from './values/patterns.ts';
+import { compileNative, findMatches, loadPattern, type PatternTest } from './values/patterns.ts';
 import { folded, type Found } from './values/spans.ts';
 
 /** Where and when the user is writing. */
@@ -46,12 +46,12 @@ export async function loadReader(
 ): Promise<ValueReader> {
   const language = languageOf(options.locale);
   let dateContext: DateContext | undefined;
-  const matchers = new Map<string, Matcher>();
+  const patterns = new Map<string, PatternTest>();
 
   for (const schema of schemas) {
     let type = valueTypeOf(schema);
     if (type?.kind === 'list') type = type.item;
-    if (type?.kind === 'pattern') matchers.set(type.pattern, await loadMatcher(type.pattern));
+    if (type?.kind === 'pattern') patterns.set(type.pattern, await loadPattern(type.pattern));
     if (type?.kind === 'date' || type?.kind === 'time' || type?.kind === 'date-time') {
       dateContext ??= await loadDateContext(options, language);
     }
@@ -80,7 +80,7 @@ export async function loadReader(
       case 'enum':
         return findChoices(text, type.values, language.values.choices);
       case 'pattern':
-        return findMatches(text, matchers.get(type.pattern) ?? nativeMatcher(type.pattern));
+        return findMatches(text, patterns.get(type.pattern) ?? compileNative(type.pattern));
       case 'list':
         return findList(find(text, type.item));
     }

@@ -65,7 +65,7 @@ export function withEmbeddings(
   };
 }
 
-/** The result has the scale of word scores, so the same thresholds work with and without embeddings. */
+/** Keeps the scale of word scores, so that thresholds are the same with embeddings. */
 function blend(byWords: number, similarity: Similarity | undefined): number {
   if (!similarity) return byWords;
   const byEmbedding = Math.max(0, (scoreOf(similarity) - LOOSELY_RELATED) / (1 - LOOSELY_RELATED));

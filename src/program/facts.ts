@@ -18,7 +18,7 @@ export interface FactRule {
 /** What a kb agent reasons from. */
 export interface Reasoning {
   facts: Triple[];
-  /** Facts that are still to be drawn from the author's words. */
+  /** Sentences of the author's, from which facts are extracted at run time. */
   prose: string[];
   rules: FactRule[];
   /** Where what users state is kept. Unset, it is not. */

@@ -23,7 +23,7 @@ export function exactRequest(situation: Situation): Meaning | undefined {
   return { intent: 'continue', heard: heardOffline(situation, task, text), requests: [] };
 }
 
-/** Reads a click, an example or a bare value as the answer to the task's question. It uses no passages. */
+/** Reads a click, an example or a bare value as an answer to the task. It needs no passages. */
 export function exactAnswer(situation: Situation): Meaning | undefined {
   const { text, isClick, task, options, reader } = situation;
   if (!task) return undefined;

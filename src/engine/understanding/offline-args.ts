@@ -178,7 +178,7 @@ function assignValues(
   return assigned;
 }
 
-/** The values of the group's type, without replaced ones such as the 20 in "50, not 20" or "change 20 to 50". */
+/** The values of the group's type. The 20 in "50, not 20" or "change 20 to 50" is left out. */
 function newValuesIn(
   { reader, state }: Reading,
   group: OpenArg[],
@@ -198,7 +198,7 @@ function newValuesIn(
   return all.filter((found) => !reader.language.isDeniedAt(text, found.start) && !isOld(found));
 }
 
-/** The args that an unlabelled value may be for: those being corrected, the one asked for, or empty ones. */
+/** An unlabelled value is for the args being corrected, or the one asked for, or the empty ones. */
 function likeliestArgs(
   reading: Reading,
   args: OpenArg[],
@@ -210,7 +210,7 @@ function likeliestArgs(
   return args.filter((arg) => isEmpty(reading, arg));
 }
 
-/** Whether a word that only this arg's name has stands beside the value: "from savings", "2 adults". */
+/** Whether a word from this arg's name, and from no other's, is beside the value: "2 adults". */
 function isLabelled(
   text: string,
   found: Found,

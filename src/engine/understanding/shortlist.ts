@@ -5,9 +5,9 @@ import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { newState, type State } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import type { Candidate } from './candidates.ts';
-import { withVectors } from './embedding.ts';
 import { lookaheadAtStart } from './lookahead.ts';
 import { textsOf } from './rank.ts';
+import { withVectors } from './vectors.ts';
 
 /** A model is never told of more candidates than this. */
 export const MOST_CANDIDATES = 40;

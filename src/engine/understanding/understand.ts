@@ -6,12 +6,12 @@ import { userWaitOf, userWords, type Place } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { understandByModel } from './by-model.ts';
 import { candidatesOf, type Candidate } from './candidates.ts';
-import { withVectors } from './embedding.ts';
 import { exactAnswer, exactRequest } from './exact-match.ts';
 import { lookaheadAtStart, lookaheadFrom } from './lookahead.ts';
 import { understandOffline } from './offline.ts';
 import { shortlist } from './shortlist.ts';
 import { verdicts, type Meaning, type Option, type Situation, type Task } from './situation.ts';
+import { withVectors } from './vectors.ts';
 
 interface Scope {
   task?: Task;

@@ -92,7 +92,7 @@ function whSplits(
   return splits;
 }
 
-/** Both must have "can" or neither. A relation of stop words alone must match in "is" and "has" too. */
+/** Both have "can" or neither does. A relation of only stop words must also agree in its verb. */
 function verbsAgree(relation: string[], question: string[]): boolean {
   if (relation.includes('can') !== question.includes('can')) return false;
   if (contentWords(relation).some((word) => !isStopWord(word))) return true;

@@ -12,6 +12,7 @@ import {
 import { mentionsIn, type DateContext } from './chrono.ts';
 import { findDays } from './days.ts';
 import { after, inOrder, masked, spanOf, type Found, type Span } from './spans.ts';
+
 /** A point in time that needs no zone: "in 2 hours", or ISO with an offset. */
 interface Instant extends Span {
   instant: number;

@@ -1,27 +1,27 @@
 import { spanOf, wholeOf, type Found, type Span } from './spans.ts';
 
-export type Matcher = (text: string) => boolean;
+export type PatternTest = (text: string) => boolean;
 
 const MOST_WORDS = 8;
 const MAX_LENGTH = 256;
 const WORD = /[^\s,;!?"。、\p{sc=Han}\p{sc=Hiragana}]+/gu;
 
-const matchers = new Map<string, Matcher>();
+const patterns = new Map<string, PatternTest>();
 
 /** Tests whether a whole text fits a pattern. */
-export async function loadMatcher(pattern: string): Promise<Matcher> {
-  const matcher = matchers.get(pattern) ?? (await linearMatcher(pattern)) ?? nativeMatcher(pattern);
-  matchers.set(pattern, matcher);
-  return matcher;
+export async function loadPattern(pattern: string): Promise<PatternTest> {
+  const test = patterns.get(pattern) ?? (await compileLinear(pattern)) ?? compileNative(pattern);
+  patterns.set(pattern, test);
+  return test;
 }
 
-export function nativeMatcher(pattern: string): Matcher {
+export function compileNative(pattern: string): PatternTest {
   const whole = new RegExp(`^(?:${pattern})$`, 'u');
   return (text) => whole.test(text);
 }
 
 /** A repeated group, or many repeats, can make a backtracking engine hang on a short text. */
-async function linearMatcher(pattern: string): Promise<Matcher | undefined> {
+async function compileLinear(pattern: string): Promise<PatternTest | undefined> {
   if (!/\)[*+{]/.test(pattern) && pattern.split(/[*+]/).length <= 3) return undefined;
   const { RE2JS, RE2JSException } = await import('re2js');
   try {
@@ -35,7 +35,7 @@ async function linearMatcher(pattern: string): Promise<Matcher | undefined> {
 }
 
 /** The whole message if it fits, or else the longest runs of words that do. */
-export function findMatches(text: string, fits: Matcher): Found[] {
+export function findMatches(text: string, fits: PatternTest): Found[] {
   const read = ({ start, end }: Span, isWhole = false): Found | undefined => {
     if (end <= start || end - start > MAX_LENGTH) return undefined;
     const written = text.slice(start, end);

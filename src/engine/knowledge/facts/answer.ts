@@ -13,7 +13,7 @@ import {
   type Triple,
 } from '../../../program/facts.ts';
 import { readerFor } from '../../model/call.ts';
-import type { KeptFacts } from '../../ports.ts';
+import type { StoredFacts } from '../../ports.ts';
 import { phrase } from '../../speech.ts';
 import type { Turn } from '../../turn.ts';
 import { MOST_STEPS, prove } from './prove.ts';
@@ -26,7 +26,7 @@ import {
   sentencesOf,
 } from './read.ts';
 
-export interface FactAnswer {
+interface FactAnswer {
   text: string;
   verdict: 'yes' | 'unknown' | 'learnt';
   /** The facts that the answer follows from, as sentences. */
@@ -51,9 +51,9 @@ export async function answerFromFacts(
   const { reasoning } = agent;
   if (!reasoning) return undefined;
   const { language } = turn.reader;
-  const kept = await turn.ports.facts.open(turn.warn);
-  const extracted = await factsInProse(turn, agent, reasoning, kept);
-  const facts = [...reasoning.facts, ...extracted, ...learntBy(turn, agent, kept)];
+  const store = await turn.ports.facts.open(turn.warn);
+  const extracted = await factsInProse(turn, agent, reasoning, store);
+  const facts = [...reasoning.facts, ...extracted, ...learntBy(turn, agent, store)];
   const known = vocabularyOf(facts, reasoning, language);
 
   const caller = readerFor(turn, agent);
@@ -63,7 +63,7 @@ export async function answerFromFacts(
   if (reading && 'stated' in reading) {
     // Only a user may teach facts. A model that calls this agent as a tool may not.
     const isUsers = turn.state.message?.text === question;
-    return reasoning.learn && isUsers ? learn(turn, agent, reading.stated, kept) : undefined;
+    return reasoning.learn && isUsers ? learn(turn, agent, reading.stated, store) : undefined;
   }
 
   const asked = reading && keyOf(reading.query[1], language);
@@ -96,26 +96,27 @@ async function factsInProse(
   turn: Turn,
   agent: KbAgent,
   reasoning: Reasoning,
-  kept: KeptFacts,
+  store: StoredFacts,
 ): Promise<Triple[]> {
   const { facts, prose } = reasoning;
   const { language } = turn.reader;
   const { relations } = vocabularyOf(facts, reasoning, language);
-  const stored = (sentence: string): Triple[] | undefined => kept.drawn({ sentence, relations });
+  const extracted = (sentence: string): Triple[] | undefined =>
+    store.extracted({ sentence, relations });
 
   const caller = readerFor(turn, agent);
-  const pending = [...new Set(prose)].filter((sentence) => !stored(sentence));
+  const pending = [...new Set(prose)].filter((sentence) => !extracted(sentence));
   for (let calls = 0; caller && pending.length > 0 && calls < CALLS_PER_TURN; calls += 1) {
     const batch = pending.splice(0, SENTENCES_PER_CALL);
     const known = vocabularyOf(
-      [...facts, ...prose.flatMap((each) => stored(each) ?? [])],
+      [...facts, ...prose.flatMap((each) => extracted(each) ?? [])],
       reasoning,
       language,
     );
     const triples = await extractByModel(turn, caller, batch, known);
     if (!triples) break;
     for (const [at, sentence] of batch.entries()) {
-      await kept.keepDrawn({ sentence, relations }, triples[at] ?? []);
+      await store.saveExtracted({ sentence, relations }, triples[at] ?? []);
     }
   }
 
@@ -128,7 +129,7 @@ async function factsInProse(
     return [];
   };
   return prose.flatMap((text) => {
-    const triples = stored(text) ?? [];
+    const triples = extracted(text) ?? [];
     return triples.length > 0 ? triples : sentencesOf(text).flatMap(parse);
   });
 }
@@ -142,13 +143,8 @@ function unreadableWarning(agent: KbAgent, sentence: string, relations: string[]
 }
 
 function answerQuery(turn: Turn, query: Triple, facts: Triple[], { rules }: Reasoning): FactAnswer {
-  const { answers, hasMore, gaveUp } = prove(
-    query,
-    facts,
-    rules,
-    MOST_ANSWERS,
-    turn.reader.language,
-  );
+  const { language } = turn.reader;
+  const { answers, hasMore, gaveUp } = prove(query, facts, rules, MOST_ANSWERS, language);
   if (gaveUp) {
     turn.warn(
       `Reasoning about ${quote(query.join(' '))} stopped after ${MOST_STEPS} steps, and may have missed an answer. Narrow the rules: look first for conditions that share no variable, and for very long chains.`,
@@ -173,8 +169,8 @@ function unknownAnswer(turn: Turn): FactAnswer {
   return { text: phrase(turn, 'facts_unknown'), verdict: 'unknown', proof: [] };
 }
 
-function learntBy({ state }: Turn, { name, reasoning }: KbAgent, kept: KeptFacts): Triple[] {
-  if (reasoning?.learn === 'bot') return kept.learnt(name);
+function learntBy({ state }: Turn, { name, reasoning }: KbAgent, store: StoredFacts): Triple[] {
+  if (reasoning?.learn === 'bot') return store.learnt(name);
   return reasoning?.learn === 'conversation' ? (own(state.facts ?? {}, name) ?? []) : [];
 }
 
@@ -182,13 +178,13 @@ async function learn(
   turn: Turn,
   agent: KbAgent,
   triples: Triple[],
-  kept: KeptFacts,
+  store: StoredFacts,
 ): Promise<FactAnswer | undefined> {
   const idOf = (fact: Triple): string =>
     fact.map((term) => keyOf(term, turn.reader.language)).join('\n');
   const stated = triples.filter((fact) => fact.join(' ').length <= MAX_FACT_LENGTH);
   if (stated.length === 0) return undefined;
-  const before = learntBy(turn, agent, kept);
+  const before = learntBy(turn, agent, store);
   const had = new Set(before.map(idOf));
   const added = stated.filter((fact) => !had.has(idOf(fact)));
   if (before.length + added.length > MOST_LEARNT) {
@@ -196,7 +192,7 @@ async function learn(
     return undefined;
   }
 
-  if (agent.reasoning?.learn === 'bot') await kept.keepLearnt(agent.name, added);
+  if (agent.reasoning?.learn === 'bot') await store.saveLearnt(agent.name, added);
   else turn.state.facts = { ...turn.state.facts, [agent.name]: [...before, ...added] };
   const text = phrase(turn, 'facts_learnt', { facts: asSentences(turn, stated) });
   return { text, verdict: 'learnt', proof: stated.map((fact) => fact.join(' ')) };

@@ -1,13 +1,12 @@
 import type { React } from '../../../program/react.ts';
 import type { Model, ModelCall, ModelReply, ModelRequest } from '../../ports.ts';
-import { callOf, unfenced } from './call.ts';
-import { AUTHOR, NO_TOOL, textRequest } from './prompt.ts';
-import { grammarOf, stepIn, type Grammar } from './step.ts';
+import { grammarOf, parseStep, parseToolCall, withoutCodeFence, type Grammar } from './parse.ts';
+import { NO_TOOL, REACT_PROVIDER, textRequest } from './prompt.ts';
 
-/** A line this short may yet turn out to be a label. */
-const LONGEST_LABEL = 32;
+/** An unfinished line this short may still become a label, so it is not streamed yet. */
+const MAX_LABEL_LENGTH = 32;
 
-/** Gives tool calls to a model that has only text. */
+/** Lets a model that can only write text call tools, by the ReAct format. */
 export function withReact(model: Model, react: React): Model {
   const grammar = grammarOf(react);
   const asSent = (request: ModelRequest): ModelRequest =>
@@ -20,18 +19,18 @@ export function withReact(model: Model, react: React): Model {
     const { outcome, usage, text: raw } = sent;
     const reply: ModelReply = { text: '', calls: [], outcome, model: sent.model, usage, raw };
 
-    const step = stepIn(raw, grammar);
+    const step = parseStep(raw, grammar);
     if (step.kind === 'answer') {
       stream?.end(step.text);
-      return { ...reply, text: request.answer ? unfenced(step.text) : step.text };
+      return { ...reply, text: request.answer ? withoutCodeFence(step.text) : step.text };
     }
     if (outcome !== 'done') return reply;
-    // An incomplete step is a round like any other, so `max_steps` bounds the reminders too.
+    // An incomplete step is a round like any other, so `max_steps` limits the reminders too.
     const asked =
       step.kind === 'tool'
-        ? callOf(step.tool, step.input, request.tools)
+        ? parseToolCall(step.tool, step.input, request.tools)
         : { id: 'step', name: NO_TOOL, arguments: '{}' };
-    return { ...reply, calls: [asked], opaque: { provider: AUTHOR, data: step.written } };
+    return { ...reply, calls: [asked], opaque: { provider: REACT_PROVIDER, data: step.written } };
   }
 
   return { understands: model.understands, asSent, complete };
@@ -55,8 +54,8 @@ function answerStream(
   const add = (delta: string): void => {
     written += delta;
     const lineStart = written.lastIndexOf('\n') + 1;
-    const isSettled = written.length - lineStart > LONGEST_LABEL;
-    const step = stepIn(isSettled ? written : written.slice(0, lineStart), grammar);
+    const isSettled = written.length - lineStart > MAX_LABEL_LENGTH;
+    const step = parseStep(isSettled ? written : written.slice(0, lineStart), grammar);
     if (step.kind === 'answer' && step.isLabelled) show(step.text);
   };
   return { add, end: show };

@@ -2,14 +2,14 @@ import { own } from '../../../json/json.ts';
 import { REACT_SLOT, type React, type REACT_SLOTS } from '../../../program/react.ts';
 import type { ModelMessage, ModelRequest, ToolOffer } from '../../ports.ts';
 
-/** Marks the model's own words for a step, which it is shown again as it wrote them. */
-export const AUTHOR = 'react';
-/** Stands for the tool in a step that had neither a tool nor an answer. */
+/** Marks the `opaque` data that holds a step's text, which the model later sees as it wrote it. */
+export const REACT_PROVIDER = 'react';
+/** The tool name given to a step that had neither a tool nor an answer. */
 export const NO_TOOL = '(none)';
 
 type Labels = React['labels'];
 
-const usualTemplate = (labels: Labels): string => `\${prompt}
+const defaultTemplate = (labels: Labels): string => `\${prompt}
 
 You have these tools:
 
@@ -35,11 +35,11 @@ const reminder = (labels: Labels): string =>
 /** The request as plain text, with no tools and no schema. */
 export function textRequest(request: ModelRequest, react: React): ModelRequest {
   const { answer, messages } = request;
-  const demand =
+  const schemaInstruction =
     answer &&
     `After "${react.labels.final_answer}:", write JSON alone. It must fit this JSON Schema:\n${JSON.stringify(answer.schema)}`;
   return {
-    system: [systemOf(request, react), demand].filter(Boolean).join('\n\n'),
+    system: [systemOf(request, react), schemaInstruction].filter(Boolean).join('\n\n'),
     messages: messages.map((message, at) => textMessage(message, messages[at - 1], react.labels)),
     tools: [],
     stop: react.stop,
@@ -53,7 +53,7 @@ function systemOf({ system, tools }: ModelRequest, { template, labels, examples 
     tool_names: tools.map(({ name }) => name).join(', '),
     examples: examples.map((example) => `Example:\n${example.trim()}`).join('\n\n'),
   };
-  const written = template ?? usualTemplate(labels);
+  const written = template ?? defaultTemplate(labels);
   const named = Array.from(written.matchAll(REACT_SLOT), ([, name]) => name);
   const unplaced = (name: keyof typeof slots): string => (named.includes(name) ? '' : slots[name]);
   const filled = written.replace(REACT_SLOT, (whole, name: string) => own(slots, name) ?? whole);
@@ -78,13 +78,13 @@ function textMessage(
       if (before?.role === 'assistant' && before.calls?.[0]?.name === NO_TOOL) {
         return { role: 'user', text: reminder(labels) };
       }
-      // A bare "Done." reads to a small model as the end of its task.
+      // A small model takes a bare "Done." for the end of its task.
       const text = /^(Done\.)?$/.test(message.text) ? 'It ran, and gave nothing.' : message.text;
       return { role: 'user', text: `${labels.observation}: ${text}` };
     }
     case 'assistant': {
       const { text, calls = [], opaque } = message;
-      if (opaque?.provider === AUTHOR && typeof opaque.data === 'string') {
+      if (opaque?.provider === REACT_PROVIDER && typeof opaque.data === 'string') {
         return { role: 'assistant', text: opaque.data };
       }
       const steps = calls.map(

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { isFindable, loadReader } from '../../../src/language/reader.ts';
+import { isFindable, loadReader } from '../../src/language/reader.ts';
 
 // A Tuesday, at 09:00 in London.
 const now = Date.UTC(2022, 2, 15, 9);

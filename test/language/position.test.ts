@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { positionIn } from '../../../src/language/en/choices.ts';
+import { positionIn } from '../../src/language/en/choices.ts';
 
 test.each([
   ['2', 1],
