@@ -1,6 +1,9 @@
 import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
+const SCHEDULED = '/^(stack|at|returns|queue|wait)$/';
+const MUTATORS = '/^(push|pop|shift|unshift|splice)$/';
+
 export default tseslint.config(
   { ignores: ['dist', '.venv', '**/.troupe', 'test/**/fixtures'] },
   js.configs.recommended,
@@ -30,6 +33,25 @@ export default tseslint.config(
     files: ['**/*.cjs'],
     languageOptions: { sourceType: 'commonjs' },
     rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
+  {
+    files: ['src/engine/**'],
+    ignores: ['src/engine/scheduler/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        ...[
+          `AssignmentExpression[left.property.name=${SCHEDULED}]`,
+          `AssignmentExpression[left.property.name='length'][left.object.property.name=${SCHEDULED}]`,
+          `UnaryExpression[operator='delete'][argument.property.name=${SCHEDULED}]`,
+          `MemberExpression[property.name=${MUTATORS}][object.property.name=${SCHEDULED}]`,
+          `MemberExpression[property.name=${MUTATORS}][object.name='stack']`,
+        ].map((selector) => ({
+          selector,
+          message: 'Only the scheduler moves frames. Return an outcome instead.',
+        })),
+      ],
+    },
   },
   {
     files: ['test/**'],

@@ -57,6 +57,19 @@ export function writeArg(
   return undefined;
 }
 
+/** The host's own write, between turns. It returns the validation error for an invalid value. */
+export function writeHostArg(
+  { bot, state }: Pick<Turn, 'bot' | 'state'>,
+  variable: string,
+  given: Json,
+): string | undefined {
+  const schema = bot.variables.get(variable)?.schema;
+  const value = coerce(given, schema);
+  const error = schema && value !== null ? validationError(value, schema) : undefined;
+  if (error === undefined) state.values[variable] = { value, from: 'host' };
+  return error;
+}
+
 /** A finished task's args stay readable, but must not answer the next task's questions. */
 export function markArgsSpent(turn: Turn, agent: Agent): void {
   for (const { variable } of agent.args) {

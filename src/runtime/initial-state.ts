@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { writeHostArg } from '../engine/args.ts';
 import { draftOf, newState, STATE_VERSION, type State } from '../engine/state.ts';
 import { upgradeState, type SavedState } from '../engine/upgrade.ts';
 import type { JsonObject } from '../json/json.ts';
-import { coerce, validationError } from '../json/validate.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { UsageError } from './errors.ts';
 import type { ConversationOptions } from './options.ts';
@@ -22,17 +22,14 @@ export function initialState(bot: CompiledBot, options: ConversationOptions): St
 
 /** The state with the host's values for these args. Throws a `UsageError` for an invalid one. */
 export function withArgs(bot: CompiledBot, state: State, args: JsonObject): State {
-  const values = { ...state.values };
+  const next = { ...state, values: { ...state.values } };
   for (const [name, given] of Object.entries(args)) {
     for (const variable of variablesNamed(bot, state.alone, name)) {
-      const schema = bot.variables.get(variable)?.schema;
-      const value = coerce(given, schema);
-      const error = schema && value !== null ? validationError(value, schema) : undefined;
+      const error = writeHostArg({ bot, state: next }, variable, given);
       if (error !== undefined) throw new UsageError(`The arg "${name}" ${error}.`);
-      values[variable] = { value, from: 'host' };
     }
   }
-  return { ...state, values };
+  return next;
 }
 
 /** Every state that comes from a program enters here, including the `state` of an export. */

@@ -1,5 +1,6 @@
 import { listed, quote } from '../../diagnostics/report.ts';
 import { own, type JsonObject } from '../../json/json.ts';
+import { effectsOf } from '../../program/effects.ts';
 import type { Inference, InstructionOf } from '../../program/instruction.ts';
 import { schemaOfArguments, type Parameter, type Tool } from '../../program/tool.ts';
 import { readArg } from '../args.ts';
@@ -105,7 +106,7 @@ function systemFor({ name, description, instructions }: Tool, goal: string): str
 /** The agent's args, and what its own calls have left. */
 function knownTo({ state }: Turn, { agent }: Place): string[] {
   const values = agent.args.map(({ name, variable }) => [name, readArg(state, variable)] as const);
-  const called = new Set(agent.program.flatMap((each) => ('result' in each ? each.result : [])));
+  const called = new Set(agent.program.flatMap((each) => effectsOf(each).call?.result ?? []));
   return [
     labelled("The agent's values", jsonOf(Object.fromEntries(values))),
     ...[...called].map((key) => labelled(`The result of ${key}`, jsonOf(state.results[key] ?? {}))),

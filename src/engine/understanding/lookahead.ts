@@ -6,11 +6,11 @@ import {
   type Agent,
   type CompiledBot,
 } from '../../program/bot.ts';
-import { partsOf, successorsOf } from '../../program/effects.ts';
+import { effectsOf, partsOf, successorsOf } from '../../program/effects.ts';
 import type { Claim } from '../../program/expression.ts';
 import { currentTask, type Frame, type State } from '../state.ts';
 
-/** All that one message can settle for the steps ahead, so that one reading of it is enough. */
+/** All that the steps ahead can take from one message, so that it needs to be read only once. */
 export interface Lookahead {
   args: OpenArg[];
   claims: Claim[];
@@ -30,7 +30,7 @@ export interface OpenArg {
   schema: JsonSchema;
 }
 
-interface Start {
+interface ProgramPoint {
   agent: Agent;
   index: number;
 }
@@ -39,7 +39,7 @@ interface Start {
 export function lookaheadFrom(bot: CompiledBot, state: State, index: number): Lookahead {
   const frame = state.stack.at(-1);
   const starts = frame ? [{ agent: agentNamed(bot, frame.agent), index }] : [];
-  const ahead = explore(bot, state, starts, comebacksOf(bot, state.stack));
+  const ahead = explore(bot, state, starts, returnPointsOf(bot, state.stack));
   // The flows that called this one may have their values corrected too.
   const callers = currentTask(state.stack)
     .map((each) => agentNamed(bot, each.agent))
@@ -52,40 +52,50 @@ export function lookaheadFrom(bot: CompiledBot, state: State, index: number): Lo
 
 /** For an agent that is about to be given the message. */
 export function lookaheadAtStart(bot: CompiledBot, state: State, agent: Agent): Lookahead {
-  const index = instructionAt(agent, 0).op === 'wait' ? 1 : 0;
+  const index = startsByWaiting(agent) ? 1 : 0;
   return explore(bot, state, [{ agent, index }], []);
 }
 
+export function startsByWaiting(agent: Agent): boolean {
+  return effectsOf(instructionAt(agent, 0)).wait?.always === true;
+}
+
 /** Where control goes as the subflows and called agents on the stack return, innermost first. */
-function comebacksOf(bot: CompiledBot, stack: Frame[]): Start[] {
+function returnPointsOf(bot: CompiledBot, stack: Frame[]): ProgramPoint[] {
   const task = currentTask(stack);
-  const comebacks = task.flatMap((frame) => {
+  const returnPoints = task.flatMap((frame) => {
     const agent = agentNamed(bot, frame.agent);
-    // One that is using a flow as a tool has no step to come back to.
+    // An llm agent that uses a flow as a tool has no step to return to.
     const calls =
       frame === stack.at(-1) || frame.round ? frame.returns : [...frame.returns, frame.at];
     return calls.map((id) => ({ agent, index: indexOf(agent, id) + 1 }));
   });
-  return comebacks.reverse();
+  return returnPoints.reverse();
 }
 
 /** Walks every path until it waits for the user again. */
-function explore(bot: CompiledBot, state: State, starts: Start[], comebacks: Start[]): Lookahead {
+function explore(
+  bot: CompiledBot,
+  state: State,
+  starts: ProgramPoint[],
+  returnPoints: ProgramPoint[],
+): Lookahead {
   const lookahead: Lookahead = { args: [], claims: [], clicks: [], hasElse: false, reads: [] };
   const seen = new Set<object>();
   const flows = new Set<Agent>();
 
   const queue = [...starts];
-  const returns = comebacks.values();
+  const returns = returnPoints.values();
   for (const { agent, index } of queue) {
     const instruction = instructionAt(agent, index);
     if (seen.has(instruction)) continue;
     seen.add(instruction);
-    // An llm agent's args are its model's to report, and an ensemble's are its members'.
+    // An llm agent's args are filled by its model, and an ensemble's by its members.
     if (agent.type === 'flow' || (agent === starts[0]?.agent && !instruction.implied)) {
       flows.add(agent);
     }
-    if (instruction.op === 'wait') continue;
+    const { wait, call } = effectsOf(instruction);
+    if (wait?.always) continue;
 
     for (const expression of partsOf(instruction)) {
       if (expression.kind === 'arg') lookahead.reads.push(expression.variable);
@@ -95,13 +105,13 @@ function explore(bot: CompiledBot, state: State, starts: Start[], comebacks: Sta
         lookahead.hasElse ||= instruction.op === 'branch' && instruction.hasElse;
       }
     }
-    if (instruction.op === 'callAgent') {
-      const callee = agentNamed(bot, instruction.agent);
+    if (call?.kind === 'agent') {
+      const callee = agentNamed(bot, call.name);
       if (callee.type === 'llm' || callee.type === 'ensemble') continue;
       queue.push({ agent: callee, index: 0 });
     }
-    const comeback = instruction.op === 'return' && returns.next().value;
-    if (comeback) queue.push(comeback);
+    const returnPoint = instruction.op === 'return' && returns.next().value;
+    if (returnPoint) queue.push(returnPoint);
     queue.push(...successorsOf(instruction, index).map((next) => ({ agent, index: next })));
   }
 
@@ -124,8 +134,7 @@ function openArgsOf(bot: CompiledBot, state: State, agent: Agent): OpenArg[] {
     const { computed, schema = {} } = bot.variables.get(variable) ?? {};
     const held = state.values[variable];
     const from = !held || held.value === null || held.spent ? undefined : held.from;
-    const isAsked = (): boolean =>
-      agent.program.some((step) => step.op === 'ask' && step.variable === variable);
+    const isAsked = (): boolean => agent.program.some((step) => effectsOf(step).asks === variable);
     const isOpen = computed ? from !== 'bot' && isAsked() : true;
     if (!isOpen || from === 'caller') return [];
     return { label: `${agent.name}.${name}`, name, variable, schema };

@@ -1,6 +1,7 @@
 import { matcherOf } from '../../language/similarity.ts';
 import type { Agent } from '../../program/bot.ts';
 import { factsOf } from './candidates.ts';
+import { startsByWaiting } from './lookahead.ts';
 import { bestPassage, type Option, type Situation } from './situation.ts';
 
 export interface Ranked {
@@ -38,7 +39,7 @@ export function textsOf({
   within,
   lookahead,
 }: Pick<Option, 'agent' | 'within' | 'lookahead'>): string[] {
-  const claimed = agent.program[0]?.op === 'wait' ? lookahead.claims : [];
+  const claimed = startsByWaiting(agent) ? lookahead.claims : [];
   return [
     ...[agent, ...within].flatMap(wordingOf),
     ...factsOf(agent),
