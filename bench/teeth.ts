@@ -6,7 +6,7 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { globSync } from 'tinyglobby';
 import { BotError } from '../src/runtime/errors.ts';
-import { openPlayer } from '../src/testing/player.ts';
+import { openTestFile } from '../src/testing/run-file.ts';
 import { loadSuite, type Suite } from '../src/testing/suite.ts';
 import { mutationsOfCode, mutationsOfYaml, type Mutation } from './teeth/mutations.ts';
 
@@ -88,7 +88,7 @@ async function catches(folder: string, { path, text }: Break): Promise<boolean |
 
 async function passes({ runnable, files }: Suite): Promise<boolean> {
   for (const file of files) {
-    const player = await openPlayer(runnable, file, 'replay');
+    const player = await openTestFile(runnable, file, 'replay');
     for (const test of file.tests) {
       if ((await player.play(test)).failures.length > 0) return false;
     }

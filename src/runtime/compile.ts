@@ -10,7 +10,7 @@ import { BotError, UsageError } from './errors.ts';
 import { withLangChainTools } from './langchain-tools.ts';
 import type { BotOptions, HostTool } from './options.ts';
 
-/** A bot without errors, and all that its ports are made from. Nothing of it has run. */
+/** A bot without errors, and what is needed to open its ports. None of its code has run. */
 export interface RunnableBot {
   bot: CompiledBot;
   warnings: Diagnostic[];

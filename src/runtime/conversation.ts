@@ -7,7 +7,6 @@ import type { JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { timerRequest, type Listener, type TurnRequest } from './driver.ts';
 import { UsageError } from './errors.ts';
-import { inputFor } from './input.ts';
 import type { SendOptions, StartOptions, TurnOptions } from './options.ts';
 import { startTurn, type Turn } from './turn.ts';
 
@@ -158,4 +157,17 @@ export function messagesIn({ transcript }: State): TranscriptMessage[] {
 export function argsByAgent(bot: CompiledBot, state: State): Record<string, JsonObject> {
   const agents = [...bot.agents.values()].filter(({ args }) => args.length > 0);
   return Object.fromEntries(agents.map((agent) => [agent.name, argsOf(state, agent)]));
+}
+
+/** The engine's input for a user's message. Throws a `UsageError` if it is empty or invalid. */
+export function inputFor(text: string, images: string[] = []): Input {
+  if (typeof text !== 'string' || (text.trim() === '' && images.length === 0)) {
+    throw new UsageError('A message needs some text, or an image.');
+  }
+  if (!images.every((image) => /^(?:https?:\/\/|data:image\/)/.test(image))) {
+    throw new UsageError('An image must be an https: URL, or a data: URL of an image type.');
+  }
+  return text.trim() === '/init'
+    ? { kind: 'start', listen: false }
+    : { kind: 'message', text, images };
 }

@@ -52,7 +52,7 @@ export function tool(definition: ToolDefinition<never>): HostTool {
   return definition;
 }
 
-/** What the compiler is told of a host's tool. */
+/** Describes a host program's tool for the compiler. */
 export function describeHostTool(name: string, given: HostTool): Tool {
   const fault = given.model === undefined ? undefined : faultInModelName(given.model);
   if (fault) throw new UsageError(`The tool "${name}" has a wrong model. ${fault}`);

@@ -1,11 +1,13 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../diagnostics/format.ts';
+import { listed, quote } from '../diagnostics/report.ts';
+import { closest } from '../diagnostics/suggest.ts';
 
 /** The bot has errors. The message shows them all. */
 export class BotError extends Error {
   override name = 'BotError';
   readonly diagnostics: Diagnostic[];
-  /** The files that were read, so that a watcher can wait for the mend. */
+  /** The files that were read, so that a watcher can wait for a fix. */
   readonly files: string[];
   readonly #texts: ReadonlyMap<string, string>;
 
@@ -21,7 +23,7 @@ export class BotError extends Error {
   }
 }
 
-/** The program that uses the API asked for something that can't be. */
+/** The API was called wrongly. */
 export class UsageError extends Error {
   override name = 'UsageError';
 }
@@ -34,4 +36,19 @@ export function formatAll(
   return diagnostics
     .map((each) => formatDiagnostic(each, texts.get(each.span.file), { color }).trimEnd())
     .join('\n\n');
+}
+
+/** Looks up a name, or throws a `UsageError` with a suggestion. `kind` is, for example, "an agent". */
+export function named<Thing>(
+  things: ReadonlyMap<string, Thing>,
+  name: string,
+  kind: string,
+): Thing {
+  const thing = things.get(name);
+  if (thing) return thing;
+  const meant = closest(name, things.keys())?.name;
+  const remedy = meant
+    ? `Did you mean ${quote(meant)}?`
+    : `It has ${listed([...things.keys()], 'and') || 'none'}.`;
+  throw new UsageError(`${quote(name)} is not ${kind} of this bot. ${remedy}`);
 }

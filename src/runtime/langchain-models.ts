@@ -8,17 +8,17 @@ import type { CompiledBot } from '../program/bot.ts';
 import type { Tool } from '../program/tool.ts';
 import { askRunnable, MODEL_PREFIX, type Runnable } from '../tools/hosts/langchain.ts';
 
-interface Sources {
+interface ModelSources {
   bot: CompiledBot;
-  /** The host program's, by name. */
+  /** The host program's models, by name. */
   given: Record<string, Runnable>;
   toolbox: Tools;
-  /** What the toolbox can call. A model of the bot's joins it when it is first asked. */
+  /** What the toolbox can call. A model from a tools file is added on its first call. */
   callable: Map<string, Tool>;
 }
 
 /** The model for `langchain/NAME`: the host's of that name, or else an export of a tools file. */
-export function langChainModels(sources: Sources): (label: string) => Model | undefined {
+export function langChainModels(sources: ModelSources): (label: string) => Model | undefined {
   return (label) => {
     if (!label.startsWith(MODEL_PREFIX)) return undefined;
     const given = own(sources.given, label.slice(MODEL_PREFIX.length));
@@ -27,7 +27,7 @@ export function langChainModels(sources: Sources): (label: string) => Model | un
   };
 }
 
-function inSandbox(label: string, { bot, toolbox, callable }: Sources): Invoke {
+function inSandbox(label: string, { bot, toolbox, callable }: ModelSources): Invoke {
   return async (input, { signal, warn }) => {
     if (!callable.has(label)) callable.set(label, await findExport(bot, label));
     const outcome = await toolbox.call(label, input, {

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import type { Ports } from '../engine/ports.ts';
+import type { Ports, Tools } from '../engine/ports.ts';
 import { createFactFile } from '../knowledge/fact-file.ts';
 import { createLibrary } from '../knowledge/library.ts';
 import { languageOf } from '../language/packs.ts';
@@ -8,12 +8,12 @@ import { createModels } from '../models/models.ts';
 import { isLocal } from '../models/providers.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { keptPath } from '../tools/data/folder.ts';
+import type { SandboxOptions } from '../tools/sandbox/setting.ts';
 import { withoutServerSecrets } from '../tools/sandbox/withheld.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { runValidated } from '../tools/validate.ts';
 import type { RunnableBot } from './compile.ts';
 import { langChainModels } from './langchain-models.ts';
-import { withServers } from './mcp.ts';
 
 /** All that a turn needs of a bot. */
 export interface LoadedBot {
@@ -53,7 +53,7 @@ export async function openPorts(
       ),
     },
   );
-  const { tools, connect } = await withServers(toolbox, bot, sandbox);
+  const { tools, connect } = await withMcpServers(toolbox, bot, sandbox);
   const encoders = createEncoders(env);
   const ports: Ports = {
     model: createModels(
@@ -75,4 +75,37 @@ export async function openPorts(
     now: () => Date.now(),
   };
   return { ports, connect, close: () => tools.close() };
+}
+
+interface ClosableTools extends Tools {
+  close(): Promise<void>;
+}
+
+/** Adds the tools of the bot's MCP servers to its other tools. */
+async function withMcpServers(
+  others: ClosableTools,
+  bot: CompiledBot,
+  options: SandboxOptions,
+): Promise<{ tools: ClosableTools; connect: () => Promise<Diagnostic[]> }> {
+  if (bot.mcp.length === 0) return { tools: others, connect: () => Promise.resolve([]) };
+  const { Server } = await import('../tools/mcp/server.ts');
+  const servers = bot.mcp.map((each) => ({ ...each, server: new Server(each, bot, options) }));
+  const served = new Map(
+    servers.flatMap(({ server, tools }) =>
+      tools.map((listed) => [listed.tool.name, { server, listed }] as const),
+    ),
+  );
+  return {
+    connect: async () => (await Promise.all(servers.map(({ server }) => server.open()))).flat(),
+    tools: {
+      call(name, args, call) {
+        const found = served.get(name);
+        return found ? found.server.call(found.listed, args, call) : others.call(name, args, call);
+      },
+      isTrusted: (name, args) => others.isTrusted(name, args),
+      async close() {
+        await Promise.all([others.close(), ...servers.map(({ server }) => server.close())]);
+      },
+    },
+  };
 }

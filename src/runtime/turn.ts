@@ -13,7 +13,7 @@ export interface Reply {
   error?: string;
 }
 
-/** Runs `work` now, and keeps its events, so that no reader comes too late for any. */
+/** Runs `work` now, and keeps its events, so that a reader who starts late gets them all. */
 export function startTurn(work: (emit: (event: TurnEvent) => void) => Promise<void>): Turn {
   const events: TurnEvent[] = [];
   const readers: (() => void)[] = [];

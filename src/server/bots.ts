@@ -10,18 +10,18 @@ export async function loadServed(path: string, options: BotOptions): Promise<Ser
 }
 
 export async function openServed(runnable: RunnableBot): Promise<ServedBot> {
-  const world = await openPorts(runnable);
-  const warnings = [...runnable.warnings, ...(await world.connect())];
+  const opened = await openPorts(runnable);
+  const warnings = [...runnable.warnings, ...(await opened.connect())];
   return {
     bot: runnable.bot,
-    ports: world.ports,
+    ports: opened.ports,
     runnable: { ...runnable, warnings },
-    close: () => world.close(),
+    close: () => opened.close(),
   };
 }
 
-/** The bots that are served, and those that were and still have a turn at work. */
-export class Bots {
+/** The bots that are served. A replaced bot stays open until its running turns end. */
+export class BotRegistry {
   readonly byName = new Map<string, ServedBot>();
   readonly #turns = new Map<ServedBot, number>();
 
@@ -51,7 +51,7 @@ export class Bots {
     if (old) this.#closeIfUnused(name, old);
   }
 
-  /** Keeps the bot open for a turn. Returns the way to let go. */
+  /** Keeps the bot open for a turn. Returns a function that releases it. */
   hold(name: string): () => void {
     const served = this.named(name);
     this.#turns.set(served, (this.#turns.get(served) ?? 0) + 1);

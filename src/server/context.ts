@@ -12,9 +12,9 @@ export type Routes = (app: FastifyInstance, context: ServerContext) => void | Pr
 declare module 'fastify' {
   interface FastifyContextConfig {
     /**
-     * Who may call the route: by default an operator. `visitor` also lets in the holder of the
-     * token of the conversation in `params`, and `stranger` whoever may start a visit. A route for
-     * `anyone` holds nothing private, or checks a signature itself.
+     * Who may call the route: by default, an operator. `visitor` also allows the holder of the
+     * token of the conversation in `params`. `stranger` allows anyone who may start a conversation.
+     * A route for `anyone` has nothing private, or checks a signature itself.
      */
     access?: 'anyone' | 'stranger' | 'visitor' | 'operator' | 'admin';
   }
@@ -46,9 +46,9 @@ export interface ServerContext {
   open(key: ConversationKey, options?: CreateOptions): Promise<boolean>;
   /** Accepts a message within the server's limits, and gives its turn's number. */
   accept(key: ConversationKey, message: StoredMessage, request: FastifyRequest): Promise<number>;
-  /** Counts one more frame of a visitor's socket against the rate. Its requests are counted already. */
+  /** Counts a frame of a visitor's socket against the rate limit. Requests are counted automatically. */
   count(request: FastifyRequest): void;
-  /** Counts the request as an open stream until it ends. A WebSocket is counted without this. */
+  /** Counts the request as an open stream until it ends. WebSockets are counted automatically. */
   holdStream(request: FastifyRequest): void;
   /** Aborts when the server has drained, or, given a request, when its client has gone. */
   signalOf(request?: FastifyRequest): AbortSignal;

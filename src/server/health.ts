@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Routes } from './context.ts';
 import { Refusal } from './refusals.ts';
 
-const SLOWEST_PING_MS = 2000;
+const PING_TIMEOUT_MS = 2000;
 const OK = { status: 'ok' };
 
 export const healthRoutes: Routes = (app, context) => {
@@ -21,7 +21,7 @@ export const healthRoutes: Routes = (app, context) => {
       () => true,
       () => false,
     );
-    if (await Promise.race([ping, sleep(SLOWEST_PING_MS, false, { ref: false })])) return OK;
+    if (await Promise.race([ping, sleep(PING_TIMEOUT_MS, false, { ref: false })])) return OK;
     throw new Refusal(503, 'store_unavailable', "The store can't be reached.", 1);
   });
 

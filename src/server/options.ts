@@ -2,11 +2,11 @@ import ipaddr from 'ipaddr.js';
 import { UsageError } from '../runtime/errors.ts';
 import type { BotOptions } from '../runtime/options.ts';
 
-const SHORTEST_TOKEN = 16;
-const FEWEST_DIFFERENT_CHARACTERS = 6;
-const MAKE_ONE = 'Make one with: openssl rand -hex 32';
+const MIN_TOKEN_LENGTH = 16;
+const MIN_DISTINCT_CHARACTERS = 6;
+const TOKEN_REMEDY = 'Make one with: openssl rand -hex 32';
 
-/** What the flags of `troupe serve` say. */
+/** The flags of `troupe serve`. */
 export interface ServeSettings {
   host: string;
   port: number;
@@ -21,7 +21,7 @@ export interface ServeSettings {
   drain: number;
   /** In bytes. */
   maxBody: number;
-  /** A minute. */
+  /** Per minute. */
   rate: number;
   maxWaiting: number;
   maxTurns: number;
@@ -29,18 +29,18 @@ export interface ServeSettings {
 }
 
 export interface ServeOptions extends ServeSettings {
-  /** Of the bots to serve from the start. */
+  /** The bots to serve from the start. */
   paths: string[];
   store: string;
   botOptions: BotOptions;
-  /** The process's, over the `.env` of the working folder. */
+  /** The process's environment, which overrides the `.env` of the working folder. */
   env: Record<string, string | undefined>;
   token?: string;
   adminToken?: string;
   version: string;
 }
 
-/** Throws a `UsageError` for options that would leave the server open, or of no use. */
+/** Throws a `UsageError` for options that would make the server unsafe or useless. */
 export function checkOptions(options: ServeOptions): void {
   const { host, token, adminToken } = options;
   if (options.paths.length === 0 && !adminToken) {
@@ -63,7 +63,9 @@ export function checkOptions(options: ServeOptions): void {
     );
   }
   if (opener && !token) {
-    throw new UsageError(`${opener} lets others reach the server. Set TROUPE_TOKEN. ${MAKE_ONE}`);
+    throw new UsageError(
+      `${opener} lets others reach the server. Set TROUPE_TOKEN. ${TOKEN_REMEDY}`,
+    );
   }
   for (const range of options.trustProxy?.split(',').map((each) => each.trim()) ?? []) {
     if (ipaddr.isValidCIDR(range) || (/[.:]/.test(range) && ipaddr.isValid(range))) continue;
@@ -78,11 +80,13 @@ function isLoopback(host: string): boolean {
 function checkToken(name: string, token: string | undefined): void {
   if (token === undefined) return;
   if (!/^[!-~]+$/.test(token)) {
-    throw new UsageError(`${name} must be ASCII with no spaces, to fit in a header. ${MAKE_ONE}`);
-  }
-  if (token.length < SHORTEST_TOKEN || new Set(token).size < FEWEST_DIFFERENT_CHARACTERS) {
     throw new UsageError(
-      `${name} is too easy to guess: it needs ${SHORTEST_TOKEN} or more varied characters. ${MAKE_ONE}`,
+      `${name} must be ASCII with no spaces, to fit in a header. ${TOKEN_REMEDY}`,
+    );
+  }
+  if (token.length < MIN_TOKEN_LENGTH || new Set(token).size < MIN_DISTINCT_CHARACTERS) {
+    throw new UsageError(
+      `${name} is too easy to guess: it needs ${MIN_TOKEN_LENGTH} or more varied characters. ${TOKEN_REMEDY}`,
     );
   }
 }

@@ -2,7 +2,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { UsageError } from '../runtime/errors.ts';
 import { StoreUnavailable } from '../store/errors.ts';
 
-/** A request that is turned down. The message is for the caller: the cause and the remedy. */
+/** An HTTP error. Its message gives the caller the cause and the remedy. */
 export class Refusal extends Error {
   override name = 'Refusal';
   readonly status: number;
@@ -18,12 +18,12 @@ export class Refusal extends Error {
   }
 }
 
-/** Also the answer for a conversation that is another's, so that the two can't be told apart. */
+/** Also used for someone else's conversation, so that a caller can't tell whether it exists. */
 export function noSuchConversation(): Refusal {
   return new Refusal(404, 'unknown_conversation', 'There is no such conversation.');
 }
 
-/** What the caller is told of any error. One that is the server's own fault goes to the log. */
+/** Turns any error into a response. An internal error is logged, and its details are not sent. */
 export function refusalFor(error: unknown, request: FastifyRequest): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof UsageError) return new Refusal(400, 'invalid_request', error.message);

@@ -4,30 +4,52 @@ import { DurableRuntime } from '../runtime/durable/runtime.ts';
 import type { TurnObserver } from '../runtime/durable/worker.ts';
 import { openStore } from '../store/open.ts';
 import type { ConversationKey, Lease, Store } from '../store/store.ts';
-import { Bots, loadServed } from './bots.ts';
+import { BotRegistry, loadServed } from './bots.ts';
 import { createDeliveryHandler } from './channels/deliver.ts';
-import type { ServedBot, ServerContext } from './context.ts';
+import { channelRoutes } from './channels/routes.ts';
+import type { Routes, ServedBot, ServerContext } from './context.ts';
+import { deployRoutes } from './deploy/routes.ts';
 import { createAuthHook } from './guards/access.ts';
 import { AdmissionControl } from './guards/admission.ts';
+import { healthRoutes } from './health.ts';
 import { createApp, listen, logConsoleErrors } from './http/app.ts';
 import { RequestSignals } from './http/request-signals.ts';
+import { micaRoutes } from './mica.ts';
+import { conversationRoutes } from './native/conversations.ts';
+import { messageRoutes } from './native/messages.ts';
+import { streamRoutes } from './native/streams.ts';
+import { openaiRoutes } from './openai/routes.ts';
 import { startTelemetry, type Telemetry } from './ops/telemetry.ts';
 import { checkOptions, type ServeOptions } from './options.ts';
-import { ROUTES } from './routes.ts';
+import { pages } from './pages.ts';
+import { workbenchRoutes } from './workbench/routes.ts';
+
+const ROUTES: Routes[] = [
+  healthRoutes,
+  conversationRoutes,
+  messageRoutes,
+  streamRoutes,
+  openaiRoutes,
+  micaRoutes,
+  deployRoutes,
+  channelRoutes,
+  pages,
+  workbenchRoutes,
+];
 
 const POLL_MS = 50;
-/** How long a client gets to take its last bytes. */
+/** How long a client gets to read its last bytes. */
 const LINGER_MS = 1000;
 
 export interface Server {
   bots: ReadonlyMap<string, ServedBot>;
-  /** Stops listening, finishes the turns at work, delivers their answers and closes all. */
+  /** Stops listening, finishes the running turns, delivers their answers and closes all. */
   drain(): Promise<void>;
 }
 
 export async function startServer(options: ServeOptions): Promise<Server> {
   checkOptions(options);
-  const bots = new Bots();
+  const bots = new BotRegistry();
   let server: RunningServer | undefined;
   try {
     await bots.load(options.paths, options.botOptions);
@@ -45,18 +67,18 @@ export async function startServer(options: ServeOptions): Promise<Server> {
 
 class RunningServer implements Server {
   readonly #app: FastifyInstance;
-  readonly #bots: Bots;
+  readonly #bots: BotRegistry;
   readonly #telemetry: Telemetry;
   readonly #admission: AdmissionControl;
   readonly #signals = new RequestSignals();
   readonly #context: ServerContext;
-  /** Conversations that were answered while draining, and whose channel may not have heard. */
-  readonly #owed: ConversationKey[] = [];
+  /** Conversations that were answered while draining, and whose replies may not be delivered yet. */
+  readonly #undelivered: ConversationKey[] = [];
 
   constructor(
     options: ServeOptions,
     app: FastifyInstance,
-    bots: Bots,
+    bots: BotRegistry,
     telemetry: Telemetry,
     store: Store,
   ) {
@@ -125,7 +147,7 @@ class RunningServer implements Server {
     app.server.close();
     await this.#admission.close(deadline);
     await runtime.drain(Math.max(0, deadline - Date.now()));
-    await this.#delivered(deadline);
+    await this.#awaitDeliveries(deadline);
 
     this.#signals.abortAll();
     const sweep = setInterval(() => app.server.closeIdleConnections(), POLL_MS);
@@ -141,11 +163,11 @@ class RunningServer implements Server {
   }
 
   /** What is still undelivered at the deadline stays in the store, for the next process. */
-  async #delivered(deadline: number): Promise<void> {
+  async #awaitDeliveries(deadline: number): Promise<void> {
     const { store } = this.#context.runtime;
     // The last answers are still on their way to this process's own streams.
     await sleep(POLL_MS);
-    for (const key of this.#owed) {
+    for (const key of this.#undelivered) {
       while (Date.now() < deadline && (await store.undelivered(key).catch(() => undefined))) {
         await sleep(POLL_MS);
       }
@@ -154,14 +176,14 @@ class RunningServer implements Server {
 
   #observe(lease: Lease): TurnObserver {
     const { bot, id, channel } = lease.conversation;
-    const letGo = this.#bots.hold(bot);
+    const release = this.#bots.hold(bot);
     const observer = this.#telemetry.observe(lease);
     return {
       event: (event) => observer.event(event),
       close: () => {
         observer.close();
-        letGo();
-        if (channel && this.#admission.isClosed) this.#owed.push({ bot, id });
+        release();
+        if (channel && this.#admission.isClosed) this.#undelivered.push({ bot, id });
       },
     };
   }

@@ -13,8 +13,8 @@ export type VisitorEvent =
   | { type: 'end'; status: Status };
 
 /**
- * Words of a turn that is not answered yet, to be added to its message number `index`. Drafts are
- * not kept: the turn's own events replace them all, and so does a draft of a later `attempt`.
+ * Text of a running turn, to be appended to its message number `index`. Drafts are not stored.
+ * The turn's final events replace them all, and so does a draft of a later `attempt`.
  */
 export interface Draft {
   type: 'draft';
@@ -30,11 +30,11 @@ export type OperatorEvent =
   | (Extract<TurnEvent, { type: 'confirmation' }> & { buttons: string[] });
 
 /** `cursor` is where a stream can resume, and is the SSE `id`. */
-export type WireEvent<Kept = VisitorEvent> = { turn: number } & (
-  Draft | (Kept & { cursor: string })
+export type WireEvent<Stored = VisitorEvent> = { turn: number } & (
+  Draft | (Stored & { cursor: string })
 );
 
-/** A socket's answer to a frame that it did not accept. `id` is that message's own. */
+/** A socket's answer to a frame that it did not accept. `id` is that message's id. */
 export interface RefusedFrame {
   type: 'refused';
   id?: string;

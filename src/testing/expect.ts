@@ -150,7 +150,7 @@ function describe({ tool, args }: ExpectedCall): string {
   return Object.keys(args).length > 0 ? `${tool} ${json(args)}` : tool;
 }
 
-/** A model's capitals and line breaks vary, and mean nothing. */
+/** Ignores case and spacing, which vary in a model's replies. */
 function has(text: string, part: string): boolean {
   const plain = (words: string): string => words.normalize().toLowerCase().replace(/\s+/g, ' ');
   return plain(text).includes(plain(part).trim());

@@ -1,6 +1,6 @@
 import { isJsonObject, own, type Json } from '../json/json.ts';
 
-/** Whether a value is as expected. A mapping may have more keys, and a list no more items. */
+/** Whether a value is as expected. A mapping may have extra keys, but a list may not have extra items. */
 export function includes(actual: Json | undefined, expected: Json): boolean {
   if (Array.isArray(expected)) {
     return (

@@ -6,7 +6,7 @@ import { TestFault, type Failure } from './fault.ts';
 import type { Test, TestTurn } from './format/test.ts';
 import type { TestResult } from './result.ts';
 
-/** Plays a test's turns, up to the first that fails: those after it would only echo that. */
+/** Plays a test's turns, up to the first that fails. Later failures would only follow from it. */
 export async function runTest(
   runnable: RunnableBot,
   test: Test,

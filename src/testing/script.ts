@@ -55,20 +55,20 @@ function replyTo(
   };
 }
 
-const BLANKS = new Map<Json | undefined, Json>([
+const EMPTY_VALUES = new Map<Json | undefined, Json>([
   ['array', []],
   ['string', ''],
   ['boolean', false],
 ]);
 
-/** A script's reading of a message gives only what matters, and its args as a mapping. */
+/** Fills in the fields that a scripted `meaning` may leave out, and turns its args into a list. */
 function completed(
   given: JsonObject,
   { name, schema }: NonNullable<ModelRequest['answer']>,
 ): JsonObject {
   if (name !== 'meaning' || !isJsonObject(schema.properties)) return given;
   const blanks = Object.entries(schema.properties).flatMap(([key, property]): [string, Json][] => {
-    const blank = isJsonObject(property) ? BLANKS.get(property.type) : undefined;
+    const blank = isJsonObject(property) ? EMPTY_VALUES.get(property.type) : undefined;
     return blank === undefined ? [] : [[key, blank]];
   });
   const args =

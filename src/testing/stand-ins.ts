@@ -7,7 +7,7 @@ import { TestFault } from './fault.ts';
 import type { AgentStandIn, Setup, ToolStandIn } from './format/test.ts';
 import { includes } from './includes.ts';
 
-/** Answers the calls that a setup has stand-ins for. `real` gets those that it wants run. */
+/** Answers the calls that a setup has stand-ins for. A tool marked `real` goes to `real`. */
 export function withToolStandIns(standIns: Setup['tools'], real: Tools, others: Tools): Tools {
   const counts = new Map<string, number>();
   function choose(tool: string, list: ToolStandIn[], args: JsonObject): ToolStandIn | undefined {

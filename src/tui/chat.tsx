@@ -1,13 +1,13 @@
 import { Composer } from './composer.ts';
 import { takeKeyboard } from './input/keyboard.ts';
-import type { Key } from './input/keys.ts';
+import type { KeyPress } from './input/keys.ts';
 import { Screen } from './screen.tsx';
-import { Session, type Subject } from './session.ts';
+import { ChatSession, type ChatOptions } from './session.ts';
 import { SPINNER_MS } from './view/activity-lines.ts';
 import { ChatView } from './view/chat-view.tsx';
 
 /** Chats on the terminal until the user leaves or `signal` aborts. */
-export async function chat(subject: Subject, signal: AbortSignal): Promise<void> {
+export async function chat(options: ChatOptions, signal: AbortSignal): Promise<void> {
   let isOpen = true;
   let onExit: () => void;
   const exited = new Promise<void>((resolve) => (onExit = resolve));
@@ -16,10 +16,10 @@ export async function chat(subject: Subject, signal: AbortSignal): Promise<void>
     onExit();
   }
 
-  const session = new Session(subject, changed);
+  const session = new ChatSession(options, changed);
   const composer = new Composer(session, exit);
-  const screen = new Screen((surface) => (
-    <ChatView session={session} composer={isOpen ? composer : undefined} {...surface} />
+  const screen = new Screen((viewport) => (
+    <ChatView session={session} composer={isOpen ? composer : undefined} {...viewport} />
   ));
 
   function changed(): void {
@@ -29,7 +29,7 @@ export async function chat(subject: Subject, signal: AbortSignal): Promise<void>
     });
   }
 
-  function press(key: Key): void {
+  function press(key: KeyPress): void {
     if (!isOpen) return;
     if (key.name === 'redraw') screen.redraw();
     else if (key.name === 'suspend') suspend();

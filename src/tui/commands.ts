@@ -1,16 +1,15 @@
 import { printableJson, printableLine } from '../terminal/printable.ts';
 import { clip } from '../terminal/wrap.ts';
-import { notice, type Entry } from './entry.ts';
-import type { Session } from './session.ts';
-import { withOffer } from './transcript.ts';
+import type { ChatSession } from './session.ts';
+import { notice, withChoice, type ChatEntry } from './transcript.ts';
 
-export interface Command {
+export interface SlashCommand {
   name: string;
   summary: string;
-  run(session: Session, exit: () => void, argument: string): void;
+  run(session: ChatSession, exit: () => void, argument: string): void;
 }
 
-export const COMMANDS: Command[] = [
+export const COMMANDS: SlashCommand[] = [
   { name: '/help', summary: 'List the commands and keys', run: help },
   { name: '/args', summary: "Show each agent's args", run: args },
   { name: '/memory', summary: 'Show the messages that the bot remembers', run: memory },
@@ -35,12 +34,12 @@ const KEYS: [string, string][] = [
 ];
 
 /** The commands that a half-typed one may become. */
-export function completions(text: string): Command[] {
+export function completions(text: string): SlashCommand[] {
   return text.startsWith('/') ? COMMANDS.filter(({ name }) => name.startsWith(text)) : [];
 }
 
 /** Undefined for a message to the bot, as `/init`, `/click: Title` and `/etc/hosts` are. */
-export function commandFor(text: string): Command | undefined {
+export function commandFor(text: string): SlashCommand | undefined {
   if (/^\/save\s/i.test(text)) return commandFor('/save');
   if (!/^\/[a-z]+$/i.test(text) || text === '/init') return undefined;
   const unknown = notice(`There is no command ${text}. /help lists them.`, 'warning');
@@ -53,25 +52,27 @@ export function commandFor(text: string): Command | undefined {
   );
 }
 
-function help(session: Session): void {
+function help(session: ChatSession): void {
   session.show(
     { type: 'report', title: 'Commands', rows: COMMANDS.map((each) => [each.name, each.summary]) },
     { type: 'report', title: 'Keys', rows: KEYS },
   );
 }
 
-function args(session: Session): void {
-  const reports = Object.entries(session.conversation.args).flatMap(([agent, values]): Entry[] => {
-    const rows = Object.entries(values).map(([arg, value]): [string, string] => [
-      arg,
-      value === null ? 'None' : printableJson(value),
-    ]);
-    return rows.length > 0 ? [{ type: 'report', title: agent, rows }] : [];
-  });
+function args(session: ChatSession): void {
+  const reports = Object.entries(session.conversation.args).flatMap(
+    ([agent, values]): ChatEntry[] => {
+      const rows = Object.entries(values).map(([arg, value]): [string, string] => [
+        arg,
+        value === null ? 'None' : printableJson(value),
+      ]);
+      return rows.length > 0 ? [{ type: 'report', title: agent, rows }] : [];
+    },
+  );
   session.show(...(reports.length > 0 ? reports : [notice('No arg has a value yet.')]));
 }
 
-function memory(session: Session): void {
+function memory(session: ChatSession): void {
   const rows = session.conversation.messages.map(({ role, agent, text }): [string, string] => [
     agent ?? role,
     text,
@@ -81,24 +82,24 @@ function memory(session: Session): void {
   );
 }
 
-function trace(session: Session): void {
+function trace(session: ChatSession): void {
   const isTracing = !session.transcript.isTracing;
   session.change((transcript) => ({ ...transcript, isTracing }));
-  const latest = session.transcript.trace.map((event): Entry => ({ type: 'trace', event }));
+  const latest = session.transcript.trace.map((event): ChatEntry => ({ type: 'trace', event }));
   if (!isTracing) session.show(notice('Trace is off.'));
   else if (latest.length === 0) session.show(notice('Trace is on.'));
   else session.show(notice('Trace is on. In the last turn:'), ...latest);
 }
 
 /** A stored conversation can't be undone or reset. Tells the user so, and returns true. */
-function refuseIfStored(session: Session): boolean {
+function refuseIfStored(session: ChatSession): boolean {
   if (!session.stored) return false;
   const text = `"${printableLine(session.stored.id)}" is a kept conversation, so nothing of it can be taken back. Give --conversation another name for a new one.`;
   session.show(notice(text, 'warning'));
   return true;
 }
 
-function undo(session: Session): void {
+function undo(session: ChatSession): void {
   if (refuseIfStored(session)) return;
   const undone = session.undo();
   if (!undone) {
@@ -111,16 +112,16 @@ function undo(session: Session): void {
     session.show(notice(`That turn ran ${tools}. The effects of tools are not undone.`, 'warning'));
   }
   const last = session.conversation.messages.at(-1);
-  if (last?.role === 'bot' && undone.offer?.type !== 'confirmation') {
+  if (last?.role === 'bot' && undone.choice?.type !== 'confirmation') {
     session.show(
       { type: 'speaker', agent: last.agent ?? session.bot.name },
       { type: 'message', text: last.text, sources: [] },
     );
   }
-  session.change((transcript) => withOffer({ ...transcript, speaker: undefined }, undone.offer));
+  session.change((transcript) => withChoice({ ...transcript, speaker: undefined }, undone.choice));
 }
 
-function save(session: Session, _exit: () => void, name: string): void {
+function save(session: ChatSession, _exit: () => void, name: string): void {
   const { bot, log } = session;
   if (session.isResumed) {
     const text =
@@ -136,7 +137,7 @@ function save(session: Session, _exit: () => void, name: string): void {
   });
 }
 
-function reset(session: Session): void {
+function reset(session: ChatSession): void {
   if (refuseIfStored(session)) return;
   session.show(notice('A new conversation. /undo brings the old one back.'));
   session.reset();

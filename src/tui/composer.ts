@@ -1,10 +1,9 @@
-import { commandFor, completions, type Command } from './commands.ts';
+import { commandFor, completions, type SlashCommand } from './commands.ts';
 import { unfolded } from './folding.ts';
-import { draftOf, edit, type Draft } from './input/draft.ts';
-import { NO_HISTORY, recall, remember } from './input/history.ts';
-import type { Key } from './input/keys.ts';
-import type { Session } from './session.ts';
-import { release } from './transcript.ts';
+import { draftOf, edit, NO_HISTORY, recall, remember, type InputDraft } from './input/draft.ts';
+import type { KeyPress } from './input/keys.ts';
+import type { ChatSession } from './session.ts';
+import { releaseHeld } from './transcript.ts';
 
 /** A confirmation appears only after this long without a key, so nothing typed ahead answers it. */
 const PAUSE_MS = 400;
@@ -14,25 +13,25 @@ const SHORT_ANSWERS = new Map([
   ['n', 'no'],
 ]);
 
-/** The user's side of the chat: owns the draft and what waits to be sent, and acts on keys. */
+/** The user's side of the chat: it owns the draft and the queued messages, and handles keys. */
 export class Composer {
   draft = draftOf('');
-  /** Sent while the bot was at work. */
+  /** Messages entered while the bot was busy. */
   queue: string[] = [];
-  /** What was typed or pasted for another purpose than the confirmation that is open. */
-  aside: string | undefined;
+  /** Text that was not meant for the open confirmation. It returns to the draft afterwards. */
+  deferred: string | undefined;
   /** An index into `menu` or `choices`. */
   chosen: number | undefined;
   isLeaving = false;
-  readonly #session: Session;
+  readonly #session: ChatSession;
   readonly #exit: () => void;
   #history = NO_HISTORY;
   #pressedAt = 0;
   #pause: NodeJS.Timeout | undefined;
-  /** The entry that Ctrl-O last unfolded, while it is pressed again and again. */
+  /** The entry that Ctrl-O last unfolded. Any other key resets it. */
   #unfoldedAt: number | undefined;
 
-  constructor(session: Session, exit: () => void) {
+  constructor(session: ChatSession, exit: () => void) {
     this.#session = session;
     this.#exit = exit;
   }
@@ -43,20 +42,20 @@ export class Composer {
   }
 
   get isConfirming(): boolean {
-    return !this.isBusy && this.#session.transcript.offer?.type === 'confirmation';
+    return !this.isBusy && this.#session.transcript.choice?.type === 'confirmation';
   }
 
-  get menu(): Command[] {
+  get menu(): SlashCommand[] {
     return this.#history.back === 0 ? completions(this.draft.text) : [];
   }
 
   get choices(): string[] {
-    const { offer } = this.#session.transcript;
-    if (this.isBusy || !offer) return [];
-    return offer.type === 'buttons' ? offer.titles : ANSWERS;
+    const { choice } = this.#session.transcript;
+    if (this.isBusy || !choice) return [];
+    return choice.type === 'buttons' ? choice.titles : ANSWERS;
   }
 
-  /** Catches up with the session: puts a waiting confirmation, or sends what waits. */
+  /** Call after the session changes. It shows a held confirmation, or sends the queued messages. */
   sync(): void {
     const session = this.#session;
     clearTimeout(this.#pause);
@@ -64,15 +63,15 @@ export class Composer {
     if (session.transcript.held.length > 0) {
       const wait = this.#pressedAt + PAUSE_MS - performance.now();
       if (wait > 0) this.#pause = setTimeout(() => this.sync(), wait).unref();
-      else this.#putConfirmation();
-    } else if (this.aside !== undefined && !this.isConfirming) {
-      this.#write(joined(this.aside, this.draft.text));
-      this.aside = undefined;
+      else this.#showConfirmation();
+    } else if (this.deferred !== undefined && !this.isConfirming) {
+      this.#write(joined(this.deferred, this.draft.text));
+      this.deferred = undefined;
     }
     while (!this.isBusy && this.queue.length > 0) this.#deliver(this.queue.shift() ?? '');
   }
 
-  press(key: Key): void {
+  press(key: KeyPress): void {
     this.#pressedAt = performance.now();
     if (key.name !== 'ctrl-c') this.isLeaving = false;
     if (key.name !== 'unfold') this.#unfoldedAt = undefined;
@@ -82,25 +81,26 @@ export class Composer {
     else if (key.name === 'ctrl-c') this.#cancel();
     else if (key.name === 'ctrl-d' && this.draft.text === '') this.#exit();
     else if (key.name === 'unfold') this.#unfold();
-    else if (key.name === 'paste' && this.isConfirming) this.aside = joined(this.aside, key.text);
+    else if (key.name === 'paste' && this.isConfirming)
+      this.deferred = joined(this.deferred, key.text);
     else if (!this.#choose(key)) this.#edit(key);
   }
 
-  #putConfirmation(): void {
-    this.aside = joined(this.aside, ...this.queue.splice(0), this.draft.text);
+  #showConfirmation(): void {
+    this.deferred = joined(this.deferred, ...this.queue.splice(0), this.draft.text);
     this.#write('');
-    this.#session.change(release);
+    this.#session.change(releaseHeld);
   }
 
   #enter(): void {
     const { text, cursor } = this.draft;
-    const choice = text === '' && this.chosen !== undefined ? this.choices[this.chosen] : undefined;
+    const title = text === '' && this.chosen !== undefined ? this.choices[this.chosen] : undefined;
     if (text[cursor - 1] === '\\') {
       this.#setDraft(edit(edit(this.draft, { name: 'backspace' }), { name: 'newline' }));
-    } else if (choice !== undefined) {
+    } else if (title !== undefined) {
       this.chosen = undefined;
-      if (this.isConfirming) this.#session.send(choice.toLowerCase());
-      else this.#session.send(`/click: ${choice}`, choice);
+      if (this.isConfirming) this.#session.send(title.toLowerCase());
+      else this.#session.send(`/click: ${title}`, title);
     } else if (text.trim() !== '') {
       const message = this.menu[this.chosen ?? 0]?.name ?? text.trim();
       this.#history = remember(this.#history, message);
@@ -149,7 +149,7 @@ export class Composer {
   }
 
   /** Moves through the menu or the choices. False if the key is not for them. */
-  #choose({ name }: Key): boolean {
+  #choose({ name }: KeyPress): boolean {
     const { menu, choices, chosen } = this;
     if (menu.length > 0) {
       const step = name === 'down' ? 1 : name === 'up' ? -1 : 0;
@@ -167,7 +167,7 @@ export class Composer {
     return true;
   }
 
-  #edit(key: Key): void {
+  #edit(key: KeyPress): void {
     const edited = edit(this.draft, key);
     if (edited !== this.draft) this.#setDraft(edited);
     else if (key.name === 'up' || key.name === 'down') {
@@ -182,7 +182,7 @@ export class Composer {
     this.#setDraft(draftOf(text, this.draft.cut));
   }
 
-  #setDraft(draft: Draft): void {
+  #setDraft(draft: InputDraft): void {
     this.draft = draft;
     this.chosen = undefined;
   }

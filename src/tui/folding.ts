@@ -1,10 +1,10 @@
-import type { Entry, EventOf } from './entry.ts';
 import { printable } from '../terminal/printable.ts';
 import { argumentsText, valueText } from '../terminal/value.ts';
+import type { ChatEntry, EventOf } from './transcript.ts';
 
 const FOLD = { lines: 5, characters: 400 };
-export const LONGEST_ARGUMENTS = 160;
-export const LONGEST_USER_MESSAGE = 2000;
+export const MAX_ARGUMENTS_LENGTH = 160;
+export const MAX_USER_MESSAGE_LENGTH = 2000;
 
 /** The start of a long text, and how many of its lines are not shown whole. */
 export function fold(text: string): { shown: string; hidden: number } {
@@ -34,19 +34,19 @@ export function promptText({ system, messages, tools }: EventOf<'prompt'>['reque
 }
 
 /** The whole of an entry that is shown folded. */
-export function unfolded(entry: Entry): Entry | undefined {
+export function unfolded(entry: ChatEntry): ChatEntry | undefined {
   if (entry.type === 'trace' && entry.event.type === 'prompt') {
     const text = promptText(entry.event.request);
     const title = `The prompt of ${entry.event.agent}`;
     return fold(text).hidden > 0 ? { type: 'unfolded', title, text } : undefined;
   }
-  if (entry.type === 'user' && entry.text.length > LONGEST_USER_MESSAGE) {
+  if (entry.type === 'user' && entry.text.length > MAX_USER_MESSAGE_LENGTH) {
     return { type: 'unfolded', title: 'Your message', text: entry.text };
   }
   if (entry.type !== 'tool') return undefined;
   const { tool: title, args } = entry.call;
   const result = entry.result ? resultText(entry.result) : '';
-  if (argumentsText(args).length > LONGEST_ARGUMENTS) {
+  if (argumentsText(args).length > MAX_ARGUMENTS_LENGTH) {
     return { type: 'unfolded', title, text: `${valueText(args)}\n\n${result}`.trimEnd() };
   }
   return fold(result).hidden > 0 ? { type: 'unfolded', title, text: result } : undefined;

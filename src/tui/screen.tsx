@@ -1,26 +1,26 @@
 import { render, type Instance } from 'ink';
 import type { ReactNode } from 'react';
 import stringWidth from 'string-width';
-import type { Frame, Surface } from './view/chat-view.tsx';
+import type { DrawnFrame, Viewport } from './view/chat-view.tsx';
 
 const FRAME_MS = 16;
 const RESIZE_MS = 80;
-const NARROWEST = 16;
+const MIN_WIDTH = 16;
 const CLEAR_SCREEN = '\x1b[H\x1b[2J';
 const CLEAR_ROW_ABOVE = '\x1b[A\x1b[2K';
-/** Steps aside first: from the top left corner, tmux would move the screen into its scrollback. */
+/** It moves the cursor right first: from the top left corner, tmux would move the screen into its scrollback. */
 const CLEAR_ROW_AND_BELOW = '\r\x1b[2K\x1b[C\x1b[J\r';
 
-/** Owns Ink: paces its frames, and starts it afresh when the terminal changes size. */
+/** Owns Ink: paces its frames, and restarts it when the terminal changes size. */
 export class Screen {
-  readonly #view: (surface: Surface) => ReactNode;
+  readonly #view: (viewport: Viewport) => ReactNode;
   #ink: RunningInk | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #frame: Frame | undefined;
+  #frame: DrawnFrame | undefined;
   /** How many entries were on the terminal when this Ink started. */
   #written = 0;
 
-  constructor(view: (surface: Surface) => ReactNode) {
+  constructor(view: (viewport: Viewport) => ReactNode) {
     this.#view = view;
     process.stdout.on('resize', this.#resized);
   }
@@ -38,7 +38,7 @@ export class Screen {
     this.update();
   }
 
-  /** Takes the live rows away. Finished entries stay, and are not written again. */
+  /** Erases the live rows. Finished entries stay, and are not written again. */
   pause(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
@@ -55,7 +55,7 @@ export class Screen {
     this.pause();
   }
 
-  /** The terminal has wrapped the live rows anew, so Ink would erase the wrong ones. */
+  /** The terminal has rewrapped the live rows, so Ink would erase the wrong ones. */
   readonly #resized = (): void => {
     const frame = this.#frame;
     this.#ink?.mute();
@@ -71,7 +71,7 @@ export class Screen {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     // The last column and row stay free: writing there makes some terminals wrap or scroll.
-    const width = Math.max((process.stdout.columns || 80) - 1, NARROWEST);
+    const width = Math.max((process.stdout.columns || 80) - 1, MIN_WIDTH);
     const height = Math.max((process.stdout.rows || 24) - 1, 1);
     const view = this.#view({
       size: { width, height },
@@ -102,7 +102,7 @@ function startInk(view: ReactNode): RunningInk {
   };
 }
 
-function rowsAboveCursor({ lines, cursor }: Frame, columns: number): number {
+function rowsAboveCursor({ lines, cursor }: DrawnFrame, columns: number): number {
   return lines
     .slice(0, cursor.y)
     .map((line) => Math.max(Math.ceil(stringWidth(line) / columns), 1))

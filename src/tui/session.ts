@@ -3,18 +3,18 @@ import { BotError, type Bot, type Conversation, type State, type TurnEvent } fro
 import { Watch } from '../system/watch.ts';
 import { hasColor } from '../terminal/color.ts';
 import type { ChatLog } from '../testing/recording/save-chat.ts';
-import { notice, type Entry } from './entry.ts';
 import { logEvent, logMessage, newLog } from './log.ts';
-import { offerIn, recap } from './recap.ts';
 import {
   append,
   beginTurn,
-  cutShort,
   EMPTY_TRANSCRIPT,
+  flushUnfinished,
+  notice,
   record,
-  release,
-  withOffer,
-  type Offer,
+  releaseHeld,
+  withChoice,
+  type ChatEntry,
+  type PendingChoice,
   type Transcript,
 } from './transcript.ts';
 
@@ -22,12 +22,12 @@ import {
 interface Checkpoint {
   said: string;
   state: State;
-  offer: Offer | undefined;
+  choice: PendingChoice | undefined;
   log: ChatLog;
   toolsRun: Set<string>;
 }
 
-export interface Subject {
+export interface ChatOptions {
   bot: Bot;
   /** Reads the bot again. */
   load: () => Promise<Bot>;
@@ -43,7 +43,7 @@ export interface StoredChat {
 }
 
 /** Owns the bot, its conversation and the watch on its files, for as long as the chat is open. */
-export class Session {
+export class ChatSession {
   bot: Bot;
   conversation: Conversation;
   transcript: Transcript = EMPTY_TRANSCRIPT;
@@ -60,14 +60,14 @@ export class Session {
   #reloading = Promise.resolve();
   #unsubscribe: () => void;
 
-  constructor({ bot, load, stored }: Subject, onChange: () => void) {
+  constructor({ bot, load, stored }: ChatOptions, onChange: () => void) {
     this.stored = stored;
     this.bot = bot;
     this.#load = load;
     this.#onChange = onChange;
     this.conversation = stored?.conversation ?? bot.conversation({ trace: true });
     this.isResumed = this.conversation.messages.length > 0;
-    this.#unsubscribe = this.conversation.subscribe(this.#hear);
+    this.#unsubscribe = this.conversation.subscribe(this.#onEvent);
     this.#watch = new Watch(() => {
       this.#reloading = this.#reloading.then(() => this.#reload());
     });
@@ -82,12 +82,12 @@ export class Session {
     this.show(...recap(this.conversation));
     this.#run(async (signal) => {
       const { messages } = await this.conversation.start({ signal });
-      const offer = offerIn(this.conversation.state);
-      if (messages.length === 0) this.change((transcript) => withOffer(transcript, offer));
+      const choice = pendingChoiceIn(this.conversation.state);
+      if (messages.length === 0) this.change((transcript) => withChoice(transcript, choice));
     });
   }
 
-  /** `shown` is what the user chose, where the message is its spelling for the bot. */
+  /** `shown` differs from `message` for a click: it is the button's title. */
   send(message: string, shown = message): void {
     const checkpoint = this.#checkpoint(shown);
     const said = this.conversation.messages.length;
@@ -95,9 +95,9 @@ export class Session {
     this.log = logMessage(this.log, message);
     this.#run(async (signal) => {
       await this.conversation.send(message, { signal });
-      // A turn that came to nothing leaves the question before it open.
+      // A turn that was rolled back leaves the previous question open.
       if (this.conversation.messages.length === said) {
-        this.change((transcript) => withOffer(transcript, checkpoint.offer));
+        this.change((transcript) => withChoice(transcript, checkpoint.choice));
       }
     });
   }
@@ -117,15 +117,15 @@ export class Session {
     this.#run((signal) => this.conversation.start({ signal }));
   }
 
-  /** Holds the chat as a turn does, and leaves any buttons or question as they were. */
+  /** Runs a task that blocks the chat like a turn, and keeps any open buttons or confirmation. */
   work(task: (signal: AbortSignal) => Promise<void>): void {
-    const { offer } = this.transcript;
+    const { choice } = this.transcript;
     this.#run((signal) =>
-      task(signal).finally(() => this.change((transcript) => withOffer(transcript, offer))),
+      task(signal).finally(() => this.change((transcript) => withChoice(transcript, choice))),
     );
   }
 
-  show(...entries: Entry[]): void {
+  show(...entries: ChatEntry[]): void {
     this.change((transcript) => append(transcript, ...entries));
   }
 
@@ -140,11 +140,11 @@ export class Session {
     await this.#reloading;
     this.#watch.close();
     this.conversation.close();
-    this.change(release);
+    this.change(releaseHeld);
     await this.bot.close();
   }
 
-  readonly #hear = (event: TurnEvent): void => {
+  readonly #onEvent = (event: TurnEvent): void => {
     // Resuming is a turn in which nothing happens, and needs no summary.
     const isEmpty =
       event.type === 'end' && event.status === 'waiting' && !this.transcript.isMidTurn;
@@ -156,8 +156,8 @@ export class Session {
 
   #checkpoint(said: string): Checkpoint {
     const { state } = this.conversation;
-    const { offer } = this.transcript;
-    const checkpoint = { said, state, offer, log: this.log, toolsRun: new Set<string>() };
+    const { choice } = this.transcript;
+    const checkpoint = { said, state, choice, log: this.log, toolsRun: new Set<string>() };
     this.#checkpoints.push(checkpoint);
     return checkpoint;
   }
@@ -169,7 +169,7 @@ export class Session {
       .catch((error: unknown) => this.show(failure(error)))
       .then(() => {
         this.turn = undefined;
-        this.change(cutShort);
+        this.change(flushUnfinished);
       });
     this.turn = { startedAt: performance.now(), abort, done };
     this.change(beginTurn);
@@ -179,9 +179,9 @@ export class Session {
     const conversation = bot.conversation({ state, trace: true });
     this.#unsubscribe();
     this.conversation.close();
-    this.change(cutShort);
+    this.change(flushUnfinished);
     this.conversation = conversation;
-    this.#unsubscribe = conversation.subscribe(this.#hear);
+    this.#unsubscribe = conversation.subscribe(this.#onEvent);
   }
 
   async #reload(): Promise<void> {
@@ -202,14 +202,43 @@ export class Session {
   }
 }
 
-function warnings(bot: Bot): Entry[] {
+function warnings(bot: Bot): ChatEntry[] {
   if (bot.warnings.length === 0) return [];
   return [{ type: 'diagnostics', frames: bot.formatWarnings({ color: hasColor(process.stdout) }) }];
 }
 
-function failure(error: unknown): Entry {
+function failure(error: unknown): ChatEntry {
   if (error instanceof BotError) {
     return { type: 'diagnostics', frames: error.format({ color: hasColor(process.stdout) }) };
   }
   return notice(messageOfError(error), 'error');
+}
+
+const MAX_RECAP_MESSAGES = 20;
+
+/** The last messages of a resumed conversation. An open confirmation is shown separately. */
+function recap({ messages, state }: Conversation): ChatEntry[] {
+  if (messages.length === 0) return [];
+  const choice = pendingChoiceIn(state);
+  const isAsked = choice?.type === 'confirmation' && choice.text === messages.at(-1)?.text;
+  const shown = messages.slice(-MAX_RECAP_MESSAGES, isAsked ? -1 : undefined);
+  return [
+    notice('Resumed. /memory shows the whole conversation.'),
+    ...shown.flatMap(({ agent, text }, at): ChatEntry[] => {
+      if (agent === undefined) return [{ type: 'user', text }];
+      const message: ChatEntry = { type: 'message', text, sources: [] };
+      return agent === shown[at - 1]?.agent ? [message] : [{ type: 'speaker', agent }, message];
+    }),
+  ];
+}
+
+/** What a conversation is waiting for the user to choose. */
+function pendingChoiceIn({ stack, buttons }: State): PendingChoice | undefined {
+  const frame = stack.at(-1);
+  if (frame?.wait?.for === 'confirmation') {
+    return { type: 'confirmation', agent: frame.agent, text: frame.wait.question.text };
+  }
+  return buttons.length > 0
+    ? { type: 'buttons', titles: buttons.map(({ title }) => title) }
+    : undefined;
 }

@@ -1,28 +1,51 @@
 import type { TurnEvent } from '../index.ts';
-import { notice, type Entry, type EventOf, type TraceEvent } from './entry.ts';
+
+export type EventOf<Type extends TurnEvent['type']> = Extract<TurnEvent, { type: Type }>;
+
+/** One finished piece of the chat. Its text is raw, and the view escapes it. */
+export type ChatEntry =
+  | { type: 'banner'; name: string; model: string | undefined }
+  | { type: 'user'; text: string }
+  | { type: 'speaker'; agent: string }
+  | { type: 'message'; text: string; sources: string[] }
+  | { type: 'tool'; call: EventOf<'tool_call'>; result?: EventOf<'tool_result'> }
+  | { type: 'confirmation'; text: string }
+  | { type: 'trace'; event: TraceEvent }
+  | { type: 'summary'; end: EventOf<'end'> }
+  | { type: 'notice'; tone: 'info' | 'warning' | 'error'; text: string }
+  | { type: 'diagnostics'; frames: string }
+  | { type: 'report'; title: string; rows: [label: string, text: string][] }
+  | { type: 'unfolded'; title: string; text: string };
+
+/** The events that only `/trace` shows. */
+export type TraceEvent = EventOf<'route' | 'arg' | 'finish' | 'prompt' | 'usage'>;
+
+export function notice(text: string, tone: 'info' | 'warning' | 'error' = 'info'): ChatEntry {
+  return { type: 'notice', tone, text };
+}
 
 /** What the chat has shown, and what is still under way. */
 export interface Transcript {
-  entries: Entry[];
+  entries: ChatEntry[];
   /** A confirmation and what followed it, kept back until the user stops typing. */
-  held: Entry[];
+  held: ChatEntry[];
   /** The agent whose name heads the latest entries. */
   speaker?: string;
   /** The message that is being written. */
   streamed: string;
   running: EventOf<'tool_call'>[];
-  /** Of slow work, such as indexing. */
+  /** The progress of slow work, such as indexing. */
   progress?: EventOf<'progress'>;
-  offer?: Offer;
+  choice?: PendingChoice;
   /** Between a turn's first event and its last, whether the user or a timer began it. */
   isMidTurn: boolean;
   isTracing: boolean;
-  /** Of the latest turn. */
+  /** The latest turn's trace events. */
   trace: TraceEvent[];
 }
 
-/** What the bot's last words gave the user to choose from. */
-export type Offer =
+/** The buttons or the confirmation that the bot is waiting on. */
+export type PendingChoice =
   { type: 'buttons'; titles: string[] } | { type: 'confirmation'; agent: string; text: string };
 
 export const EMPTY_TRANSCRIPT: Transcript = {
@@ -35,25 +58,25 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   trace: [],
 };
 
-export function append(transcript: Transcript, ...added: Entry[]): Transcript {
+export function append(transcript: Transcript, ...added: ChatEntry[]): Transcript {
   const { entries, held } = transcript;
   return held.length > 0
     ? { ...transcript, held: [...held, ...added] }
     : { ...transcript, entries: [...entries, ...added] };
 }
 
-export function release(transcript: Transcript): Transcript {
+export function releaseHeld(transcript: Transcript): Transcript {
   return append({ ...transcript, held: [] }, ...transcript.held);
 }
 
 export function beginTurn(transcript: Transcript): Transcript {
-  return { ...transcript, speaker: undefined, offer: undefined, trace: [] };
+  return { ...transcript, speaker: undefined, choice: undefined, trace: [] };
 }
 
-export function withOffer(transcript: Transcript, offer: Offer | undefined): Transcript {
-  if (offer?.type !== 'confirmation') return { ...transcript, offer };
-  const headed = speaking(transcript, offer.agent);
-  return { ...headed, offer, held: [...headed.held, { type: 'confirmation', text: offer.text }] };
+export function withChoice(transcript: Transcript, choice: PendingChoice | undefined): Transcript {
+  if (choice?.type !== 'confirmation') return { ...transcript, choice };
+  const headed = withSpeaker(transcript, choice.agent);
+  return { ...headed, choice, held: [...headed.held, { type: 'confirmation', text: choice.text }] };
 }
 
 export function record(transcript: Transcript, event: TurnEvent): Transcript {
@@ -63,19 +86,19 @@ export function record(transcript: Transcript, event: TurnEvent): Transcript {
 function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
   switch (event.type) {
     case 'delta': {
-      const headed = speaking(transcript, event.agent);
+      const headed = withSpeaker(transcript, event.agent);
       return { ...headed, streamed: headed.streamed + event.text };
     }
     case 'message': {
       const { agent, text, sources = [], buttons = [] } = event;
-      const headed = speaking({ ...transcript, streamed: '' }, agent);
+      const headed = withSpeaker({ ...transcript, streamed: '' }, agent);
       const said = append(headed, { type: 'message', text, sources });
-      return buttons.length > 0 ? withOffer(said, { type: 'buttons', titles: buttons }) : said;
+      return buttons.length > 0 ? withChoice(said, { type: 'buttons', titles: buttons }) : said;
     }
     case 'confirmation':
-      return withOffer(transcript, event);
+      return withChoice(transcript, event);
     case 'tool_call':
-      return { ...speaking(transcript, event.agent), running: [...transcript.running, event] };
+      return { ...withSpeaker(transcript, event.agent), running: [...transcript.running, event] };
     case 'tool_result': {
       const { agent, id, tool } = event;
       const started = transcript.running.find((each) => each.id === id);
@@ -98,24 +121,24 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
     case 'warning':
       return append(transcript, notice(event.text, 'warning'));
     case 'error':
-      return append(cutShort(transcript), notice(event.text, 'error'));
+      return append(flushUnfinished(transcript), notice(event.text, 'error'));
     case 'end':
       return {
-        ...append(cutShort(transcript), { type: 'summary', end: event }),
+        ...append(flushUnfinished(transcript), { type: 'summary', end: event }),
         speaker: undefined,
       };
   }
 }
 
-function speaking(transcript: Transcript, agent: string): Transcript {
+function withSpeaker(transcript: Transcript, agent: string): Transcript {
   if (transcript.speaker === agent) return transcript;
   return append({ ...transcript, speaker: agent }, { type: 'speaker', agent });
 }
 
 /** Keeps what the user has already seen of a message or a call that will not finish. */
-export function cutShort(transcript: Transcript): Transcript {
+export function flushUnfinished(transcript: Transcript): Transcript {
   const { streamed, running } = transcript;
-  const unfinished = running.map((call): Entry => ({ type: 'tool', call }));
+  const unfinished = running.map((call): ChatEntry => ({ type: 'tool', call }));
   if (streamed.trim() !== '') unfinished.unshift({ type: 'message', text: streamed, sources: [] });
   return append(
     { ...transcript, streamed: '', running: [], progress: undefined, isMidTurn: false },

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { BotOptions } from '../../src/index.ts';
-import { openPlayer, type Mode } from '../../src/testing/player.ts';
 import { readRecordings, writeRecordings } from '../../src/testing/recording/file.ts';
+import { openTestFile, type TestMode } from '../../src/testing/run-file.ts';
 import { loadSuite } from '../../src/testing/suite.ts';
 import { folderWith } from '../support/folder.ts';
 import { startProvider, type SeenRequest } from '../support/provider.ts';
@@ -40,9 +40,9 @@ function shopkeeper({ messages, schema }: SeenRequest) {
   return { calls: [{ name: 'price_of', args: { tea: 'Assam' }, id: `call_${Math.random()}` }] };
 }
 
-async function play(folder: string, mode: Mode, options: BotOptions = {}, only?: string) {
+async function play(folder: string, mode: TestMode, options: BotOptions = {}, only?: string) {
   const { runnable, files } = await loadSuite(folder, { env: {}, ...options });
-  const player = await openPlayer(runnable, files[0]!, mode);
+  const player = await openTestFile(runnable, files[0]!, mode);
   const chosen = files[0]!.tests.filter(({ name }) => only === undefined || name === only);
   const results = await Promise.all(chosen.map((each) => player.play(each)));
   await player.save();

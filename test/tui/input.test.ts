@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { draftOf, edit } from '../../src/tui/input/draft.ts';
-import { NO_HISTORY, recall, remember } from '../../src/tui/input/history.ts';
-import { readKeys, settleKeys, type Key } from '../../src/tui/input/keys.ts';
+import { draftOf, edit, NO_HISTORY, recall, remember } from '../../src/tui/input/draft.ts';
+import { finishKeys, readKeys, type KeyPress } from '../../src/tui/input/keys.ts';
 import { draftLines } from '../../src/tui/view/draft-lines.ts';
 
 const [LEFT, UP, DELETE, BACKSPACE] = ['\x1b[D', '\x1b[A', '\x1b[3~', '\x7f'];
@@ -10,7 +9,7 @@ const ctrl = (letter: string) => String.fromCharCode(letter.charCodeAt(0) - 96);
 
 /** The draft after these pieces of input, with a bar for the cursor. */
 function typed(...pieces: string[]) {
-  const keys: Key[] = [];
+  const keys: KeyPress[] = [];
   let rest = '';
   for (const piece of pieces) {
     const read = readKeys(rest + piece);
@@ -48,7 +47,7 @@ test('keys mean the same wherever their bytes are split', () => {
 });
 
 test('an Escape that nothing follows is the Esc key', () => {
-  expect(settleKeys(readKeys('\x1b').rest)).toEqual([{ name: 'escape' }]);
+  expect(finishKeys(readKeys('\x1b').rest)).toEqual([{ name: 'escape' }]);
 });
 
 test('going back through the history and forward again keeps the unsent message', () => {

@@ -9,7 +9,7 @@ import { toTree } from '../../check/graph/tree.ts';
 import { wordingIn } from '../../check/graph/wording.ts';
 import { codeOfError } from '../../diagnostics/thrown.ts';
 import { BotError, UsageError } from '../../index.ts';
-import { named } from '../../runtime/named.ts';
+import { named } from '../../runtime/errors.ts';
 import { hasColor } from '../../terminal/color.ts';
 
 type Format = 'tree' | 'mermaid' | 'svg';

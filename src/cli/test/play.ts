@@ -4,9 +4,9 @@ import pLimit from 'p-limit';
 import { UsageError } from '../../index.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import type { Test } from '../../testing/format/test.ts';
-import { openPlayer, type Player } from '../../testing/player.ts';
 import type { TestVerdict } from '../../testing/report/report.ts';
 import { passesIn, type TestResult } from '../../testing/result.ts';
+import { openTestFile, type TestFileRunner } from '../../testing/run-file.ts';
 import type { TestFlags } from './flags.ts';
 import type { Selection } from './select.ts';
 
@@ -23,7 +23,7 @@ export async function* play(
 
   const files = await Promise.all(
     selections.map(async (selection) => {
-      const player = await openPlayer(selection.suite.runnable, selection.file, mode);
+      const player = await openTestFile(selection.suite.runnable, selection.file, mode);
       return { ...selection, player };
     }),
   );
@@ -50,7 +50,11 @@ export async function* play(
 }
 
 /** Whatever stops one test, such as a server that won't start, leaves the others to run. */
-async function resultOf(player: Player, test: Test, signal: AbortSignal): Promise<TestResult> {
+async function resultOf(
+  player: TestFileRunner,
+  test: Test,
+  signal: AbortSignal,
+): Promise<TestResult> {
   signal.throwIfAborted();
   try {
     return await player.play(test, signal);

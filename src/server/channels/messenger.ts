@@ -1,6 +1,6 @@
 import { createRedactor } from '../../diagnostics/redact.ts';
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
-import { inputFor } from '../../runtime/input.ts';
+import { inputFor } from '../../runtime/conversation.ts';
 import { Refusal } from '../refusals.ts';
 import type { Channel, ChannelReply, InboundMessage, WebhookRequest } from './channel.ts';
 import { fitButtons, split } from './limits.ts';

@@ -1,7 +1,7 @@
 import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { AnsweredTurn } from '../../store/store.ts';
-import { isSpoken } from '../spoken.ts';
+import { isTextEvent } from '../text-replies.ts';
 import type { ChannelReply } from './channel.ts';
 
 /** What a channel's user is sent for a turn. */
@@ -16,7 +16,7 @@ export function repliesOf(answered: AnsweredTurn, bot: CompiledBot): ChannelRepl
   if (events.length === 0)
     return message.asOf === undefined ? [] : [say(phraseOf(bot, 'old_button'))];
 
-  const said = events.filter(isSpoken);
+  const said = events.filter(isTextEvent);
   const question = said.findLastIndex(({ type }) => type === 'confirmation');
   const replies = said.map((event, place): ChannelReply => {
     const isMessage = event.type === 'message';

@@ -3,7 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import type { FastifyReply } from 'fastify';
 import { lineFor, unmetNeeds, type ChannelSettings } from '../../compiler/setup/channels.ts';
 import { listed } from '../../diagnostics/report.ts';
-import { inputFor } from '../../runtime/input.ts';
+import { inputFor } from '../../runtime/conversation.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServedBot, ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';

@@ -1,6 +1,6 @@
 import type { ChannelSettings } from '../../compiler/setup/channels.ts';
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
-import { inputFor } from '../../runtime/input.ts';
+import { inputFor } from '../../runtime/conversation.ts';
 import { Refusal } from '../refusals.ts';
 import type { Button, Channel, ChannelReply, InboundMessage, WebhookRequest } from './channel.ts';
 import { fitButtons } from './limits.ts';

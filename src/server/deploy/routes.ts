@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Busboy } from '@fastify/busboy';
 import type { Routes } from '../context.ts';
-import { errorOf } from '../mica/errors.ts';
+import { errorOf } from '../mica.ts';
 import { answerRefusals, Refusal } from '../refusals.ts';
 import { lowerLimits } from './confine.ts';
 import { Deployer, type Upload } from './deployer.ts';

@@ -1,22 +1,22 @@
 import type { FastifySchema } from 'fastify';
 import {
+  BOT_PARAMS,
+  CONVERSATION_PARAMS,
   COUNT,
   EXPIRY,
   FLAG,
   ID,
   listOf,
   object,
-  OF_BOT,
-  OF_CONVERSATION,
-  only,
   REFUSED,
+  strictObject,
   TEXT,
 } from './schemas.ts';
 
 const TIME = { type: 'string', format: 'date-time' };
 const ANY_OBJECT = { type: 'object', additionalProperties: true };
 
-const OVERVIEW = {
+const INFO = {
   bot: TEXT,
   id: TEXT,
   turns: COUNT,
@@ -29,8 +29,8 @@ const OVERVIEW = {
 export const CREATE: FastifySchema = {
   operationId: 'createConversation',
   summary: 'Start a conversation',
-  params: OF_BOT,
-  body: only({
+  params: BOT_PARAMS,
+  body: strictObject({
     id: ID,
     args: { ...ANY_OBJECT, description: 'Starting values, by "arg" or "agent.arg".' },
     agent: { ...TEXT, description: 'Runs this agent alone.' },
@@ -44,13 +44,13 @@ export const CREATE: FastifySchema = {
 export const LIST: FastifySchema = {
   operationId: 'listConversations',
   summary: "List a bot's conversations, by id",
-  params: OF_BOT,
+  params: BOT_PARAMS,
   querystring: object({
     after: { ...ID, description: 'The "next" of the page before.' },
     limit: { ...COUNT, minimum: 1, maximum: 1000, default: 100 },
   }),
   response: {
-    200: object({ conversations: listOf(object(OVERVIEW)), next: TEXT }, ['conversations']),
+    200: object({ conversations: listOf(object(INFO)), next: TEXT }, ['conversations']),
     default: REFUSED,
   },
 };
@@ -58,10 +58,10 @@ export const LIST: FastifySchema = {
 export const READ: FastifySchema = {
   operationId: 'getConversation',
   summary: 'Read what has been said',
-  params: OF_CONVERSATION,
+  params: CONVERSATION_PARAMS,
   response: {
     200: object({
-      ...OVERVIEW,
+      ...INFO,
       messages: listOf(object({ role: { enum: ['user', 'bot'] }, agent: TEXT, text: TEXT })),
       args: { ...ANY_OBJECT, description: 'By agent. Not for a visitor.' },
     }),
@@ -72,9 +72,9 @@ export const READ: FastifySchema = {
 export const EXPORT: FastifySchema = {
   operationId: 'exportConversation',
   summary: 'Export all that is kept of a conversation',
-  params: OF_CONVERSATION,
+  params: CONVERSATION_PARAMS,
   response: {
-    200: object({ ...OVERVIEW, version: COUNT, state: ANY_OBJECT, turns: listOf(ANY_OBJECT) }),
+    200: object({ ...INFO, version: COUNT, state: ANY_OBJECT, turns: listOf(ANY_OBJECT) }),
     default: REFUSED,
   },
 };
@@ -82,14 +82,14 @@ export const EXPORT: FastifySchema = {
 export const EXPIRE: FastifySchema = {
   operationId: 'expireConversation',
   summary: 'Set when a conversation expires',
-  params: OF_CONVERSATION,
-  body: only({ expiresAfter: EXPIRY }, ['expiresAfter']),
-  response: { 200: object(OVERVIEW), default: REFUSED },
+  params: CONVERSATION_PARAMS,
+  body: strictObject({ expiresAfter: EXPIRY }, ['expiresAfter']),
+  response: { 200: object(INFO), default: REFUSED },
 };
 
 export const DELETE: FastifySchema = {
   operationId: 'deleteConversation',
   summary: 'Delete a conversation',
-  params: OF_CONVERSATION,
+  params: CONVERSATION_PARAMS,
   response: { 204: { type: 'null', description: 'It is gone.' }, default: REFUSED },
 };

@@ -7,15 +7,15 @@ import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
 import { hashOf, newVisitorToken } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
-import { conversationOf, keyOf, viewerOf } from './caller.ts';
 import * as schemas from './conversation-schemas.ts';
+import { conversationOf, keyOf, viewerOf } from './request.ts';
 import { CONVERSATION, CONVERSATIONS, sendPlainJson } from './schemas.ts';
 
-/** Anyone may start one, so they must not pile up for ever. */
+/** Anyone may start a conversation, so a stranger's must expire. */
 const STRANGERS_IDLE_SECONDS = 7 * 86_400;
 const START: StoredMessage = { id: 'troupe:start', input: { kind: 'start', listen: false } };
 
-interface Creating {
+interface CreateRoute {
   Params: { bot: string };
   Body: {
     id?: string;
@@ -31,7 +31,7 @@ export const conversationRoutes: Routes = (app, context) => {
   const { runtime } = context;
   sendPlainJson(app);
 
-  app.post<Creating>(
+  app.post<CreateRoute>(
     CONVERSATIONS,
     {
       config: { access: 'stranger' },
@@ -86,7 +86,7 @@ export const conversationRoutes: Routes = (app, context) => {
     { schema: schemas.EXPIRE },
     async (request) => {
       const { expiresAfter } = request.body;
-      // Read first, since a short expiry may have passed already.
+      // Read it first, because it may be gone as soon as the expiry is set.
       const conversation = await conversationOf(request, context);
       await runtime.store.expire(keyOf(request), expiresAfter);
       return { ...infoOf(conversation), expiresAfter };
@@ -104,7 +104,7 @@ export const conversationRoutes: Routes = (app, context) => {
 };
 
 async function create(
-  request: FastifyRequest<Creating>,
+  request: FastifyRequest<CreateRoute>,
   context: ServerContext,
 ): Promise<{ id: string; token?: string }> {
   const isStranger = request.role === 'stranger';
@@ -124,7 +124,7 @@ async function create(
   try {
     if (start) await context.accept(key, START, request);
   } catch (error) {
-    // So that the same request can be made again.
+    // Delete it, so that the same request can be retried.
     if (error instanceof Refusal) await context.runtime.delete(key);
     throw error;
   }

@@ -4,28 +4,27 @@ import type { ConversationKey } from '../../store/store.ts';
 import type { Routes } from '../context.ts';
 import { sendEvents } from '../http/sse.ts';
 import { noSuchConversation } from '../refusals.ts';
-import { keyOf, messageOf, SENT, viewerOf, type Sent } from './caller.ts';
-import { serverEventsOf, startOf, wireEventsOf } from './follow.ts';
+import { botMessagesIn, serverEventsOf, startOf, visibleEvents, wireEventsOf } from './events.ts';
+import { keyOf, MESSAGE_BODY, messageOf, viewerOf, type MessageBody } from './request.ts';
 import {
+  BOT_MESSAGE,
   CONVERSATION,
+  CONVERSATION_PARAMS,
   COUNT,
   EVENT_STREAM,
   FLAG,
   listOf,
   object,
-  OF_CONVERSATION,
   REFUSED,
-  SAID,
   sendPlainJson,
   TEXT,
 } from './schemas.ts';
-import { eventsSeen, saidIn } from './view.ts';
 
 const ANSWER = object(
   {
     turn: COUNT,
     status: { enum: ['waiting', 'ended', 'interrupted', 'failed'] },
-    messages: listOf(object(SAID, ['text'])),
+    messages: listOf(object(BOT_MESSAGE, ['text'])),
     error: object({ code: TEXT, message: TEXT }),
   },
   ['turn', 'status', 'messages'],
@@ -34,9 +33,9 @@ const ANSWER = object(
 const SEND: FastifySchema = {
   operationId: 'sendMessage',
   summary: 'Send a message, and get its answer',
-  params: OF_CONVERSATION,
+  params: CONVERSATION_PARAMS,
   querystring: object({ wait: { ...FLAG, default: true } }),
-  body: SENT,
+  body: MESSAGE_BODY,
   response: {
     200: {
       description: 'Answered.',
@@ -50,7 +49,7 @@ const SEND: FastifySchema = {
 export const messageRoutes: Routes = (app, context) => {
   sendPlainJson(app);
 
-  app.post<{ Params: ConversationKey; Querystring: { wait: boolean }; Body: Sent }>(
+  app.post<{ Params: ConversationKey; Querystring: { wait: boolean }; Body: MessageBody }>(
     `${CONVERSATION}/messages`,
     { config: { access: 'visitor' }, schema: SEND },
     async (request, reply) => {
@@ -71,12 +70,12 @@ export const messageRoutes: Routes = (app, context) => {
       // The server is stopping, and another process will answer.
       if (!answered && signal.aborted) return reply.code(202).send({ turn });
       if (!answered) throw noSuchConversation();
-      const events = eventsSeen(answered, viewer);
+      const events = visibleEvents(answered, viewer);
       const error = events.find((event) => event.type === 'error');
       return {
         turn,
         status: events.find((event) => event.type === 'end')?.status,
-        messages: saidIn(events),
+        messages: botMessagesIn(events),
         error: error && { code: 'turn_failed', message: error.text },
       };
     },

@@ -16,10 +16,10 @@ export const EXPIRY = {
   description: 'Seconds of silence after which it is deleted. Null keeps it.',
 };
 
-export const OF_BOT = object({ bot: TEXT }, ['bot']);
-export const OF_CONVERSATION = object({ bot: ID, id: ID }, ['bot', 'id']);
+export const BOT_PARAMS = object({ bot: TEXT }, ['bot']);
+export const CONVERSATION_PARAMS = object({ bot: ID, id: ID }, ['bot', 'id']);
 
-export const SAID = {
+export const BOT_MESSAGE = {
   text: TEXT,
   buttons: listOf(TEXT),
   sources: listOf(TEXT),
@@ -41,8 +41,8 @@ export function object(properties: JsonObject, required: string[] = []): JsonObj
   return { type: 'object', properties, required };
 }
 
-/** For what a client sends, where a misspelt key should not pass in silence. */
-export function only(properties: JsonObject, required: string[] = []): JsonObject {
+/** For requests, where a misspelt key must be an error. */
+export function strictObject(properties: JsonObject, required: string[] = []): JsonObject {
   return { ...object(properties, required), additionalProperties: false };
 }
 
@@ -50,7 +50,7 @@ export function listOf(items: JsonObject): JsonObject {
   return { type: 'array', items };
 }
 
-/** The schemas of responses are for the document: they drop and coerce nothing. */
+/** Response schemas are only for the OpenAPI document, and must not drop or coerce anything. */
 export function sendPlainJson(app: FastifyInstance): void {
   app.setSerializerCompiler(() => (data) => JSON.stringify(data));
 }

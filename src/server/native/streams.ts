@@ -1,44 +1,59 @@
+import type { WebSocket } from '@fastify/websocket';
 import type { FastifyRequest, FastifySchema } from 'fastify';
+import { isJsonObject, parseJson } from '../../json/json.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
+import { CLOSE, relayFrames } from '../http/socket.ts';
 import { sendEvents } from '../http/sse.ts';
-import { Refusal } from '../refusals.ts';
-import type { WireEvent } from '../wire.ts';
-import { conversationOf, keyOf, viewerOf } from './caller.ts';
-import { parseCursor, serverEventsOf, wireEventsOf, type Cursor } from './follow.ts';
+import { Refusal, refusalFor } from '../refusals.ts';
+import type { RefusedFrame, WireEvent } from '../wire.ts';
+import {
+  parseCursor,
+  serverEventsOf,
+  wireEventsOf,
+  type ClientEvent,
+  type Cursor,
+} from './events.ts';
+import {
+  conversationOf,
+  keyOf,
+  MESSAGE_BODY,
+  messageOf,
+  viewerOf,
+  type ConversationRequest,
+  type MessageBody,
+} from './request.ts';
 import {
   CONVERSATION,
+  CONVERSATION_PARAMS,
   EVENT_STREAM,
   object,
-  OF_CONVERSATION,
   REFUSED,
   sendPlainJson,
   TEXT,
 } from './schemas.ts';
-import { chatOver } from './socket.ts';
-import type { SeenEvent } from './view.ts';
 
-interface Following {
+interface FollowRoute {
   Params: ConversationKey;
   Querystring: { after: string };
 }
 
-const FOLLOWING: FastifySchema = {
-  params: OF_CONVERSATION,
+const FOLLOW: FastifySchema = {
+  params: CONVERSATION_PARAMS,
   querystring: object({
     after: { ...TEXT, default: '0', description: 'A cursor. Last-Event-ID goes before it.' },
   }),
 };
 
 const EVENTS: FastifySchema = {
-  ...FOLLOWING,
+  ...FOLLOW,
   operationId: 'followConversation',
   summary: "Follow a conversation's events",
   response: { 200: { description: 'They go on.', content: EVENT_STREAM }, default: REFUSED },
 };
 
 const SOCKET: FastifySchema = {
-  ...FOLLOWING,
+  ...FOLLOW,
   operationId: 'openSocket',
   summary: 'Send messages and follow events over a WebSocket',
   response: { 101: { type: 'null', description: 'Upgraded.' }, default: REFUSED },
@@ -48,15 +63,15 @@ export const streamRoutes: Routes = (app, context) => {
   sendPlainJson(app);
   const config = { access: 'visitor' } as const;
 
-  /** A stream can be refused only before it begins. */
-  async function preHandler(request: FastifyRequest<Following>): Promise<void> {
+  /** Validates early, because a stream can't be refused once it has begun. */
+  async function preHandler(request: FastifyRequest<FollowRoute>): Promise<void> {
     context.botNamed(request.params.bot);
     const { answered } = await conversationOf(request, context);
     if (cursorOf(request).turn <= answered + 1) return;
     throw new Refusal(400, 'invalid_cursor', `The conversation has had only ${answered} turns.`);
   }
 
-  app.get<Following>(
+  app.get<FollowRoute>(
     `${CONVERSATION}/events`,
     { config, schema: EVENTS, preHandler, exposeHeadRoute: false },
     (request, reply) => {
@@ -66,7 +81,7 @@ export const streamRoutes: Routes = (app, context) => {
     },
   );
 
-  app.route<Following>({
+  app.route<FollowRoute>({
     method: 'GET',
     url: `${CONVERSATION}/socket`,
     config,
@@ -75,19 +90,52 @@ export const streamRoutes: Routes = (app, context) => {
     handler() {
       throw new Refusal(426, 'upgrade_required', 'Connect to this route with a WebSocket.');
     },
-    wsHandler: (socket, request) => chatOver(socket, follow(request, context), request, context),
+    wsHandler: (socket, request) => serveSocket(socket, follow(request, context), request, context),
   });
 };
 
-function cursorOf({ headers, query }: FastifyRequest<Following>): Cursor {
+function cursorOf({ headers, query }: FastifyRequest<FollowRoute>): Cursor {
   return parseCursor(String(headers['last-event-id'] || query.after));
 }
 
 function follow(
-  request: FastifyRequest<Following>,
+  request: FastifyRequest<FollowRoute>,
   context: ServerContext,
-): AsyncGenerator<WireEvent<SeenEvent>> {
+): AsyncGenerator<WireEvent<ClientEvent>> {
   const after = cursorOf(request);
   const updates = context.runtime.follow(keyOf(request), after.turn - 1, context.signalOf(request));
   return wireEventsOf(updates, viewerOf(request, context), after);
+}
+
+/** Each frame is JSON: a message from the client, and an event or a refusal from the server. */
+export async function serveSocket(
+  socket: WebSocket,
+  events: AsyncIterable<object>,
+  request: ConversationRequest,
+  context: ServerContext,
+): Promise<void> {
+  const validate = request.compileValidationSchema(MESSAGE_BODY);
+  const isMessage = (frame: unknown): frame is MessageBody => validate(frame);
+
+  async function* frames(): AsyncGenerator<string> {
+    for await (const event of events) yield JSON.stringify(event);
+  }
+
+  await relayFrames(socket, frames(), async (text) => {
+    const frame = parseJson(text);
+    try {
+      context.count(request);
+      if (!isMessage(frame)) {
+        throw new Refusal(400, 'invalid_request', 'Send JSON such as {"text": "Hello"}.');
+      }
+      await context.accept(keyOf(request), messageOf(frame, request), request);
+      return undefined;
+    } catch (error) {
+      const { code, message, retryAfter } = refusalFor(error, request);
+      const id = isJsonObject(frame) && typeof frame.id === 'string' ? frame.id : undefined;
+      const refused: RefusedFrame = { type: 'refused', id, error: { code, message }, retryAfter };
+      return JSON.stringify(refused);
+    }
+  });
+  socket.close(context.isDraining ? CLOSE.goingAway : CLOSE.normal);
 }

@@ -1,15 +1,24 @@
-// A client holds no id, so each answer leaves a bookmark, named by the history that it ends.
+// An OpenAI client sends its whole history and no id. So each answer saves a bookmark: a record
+// that maps the digest of the history so far to its conversation.
 import { randomUUID } from 'node:crypto';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { State } from '../../engine/state.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import type { ServedBot } from '../context.ts';
-import { digest, erase, read, readState, write, writeState, type Life } from './records.ts';
-import type { History, Line } from './request.ts';
+import {
+  deleteRecord,
+  digest,
+  readRecord,
+  readStateRecord,
+  writeRecord,
+  writeStateRecord,
+  type RecordLifetime,
+} from './records.ts';
+import type { ChatHistory, HistoryMessage } from './request.ts';
 
 const COPY_SECONDS = 7 * 24 * 60 * 60;
 
-export interface Asking extends History {
+export interface ChatRequest extends ChatHistory {
   runtime: DurableRuntime;
   name: string;
   served: ServedBot;
@@ -17,14 +26,14 @@ export interface Asking extends History {
 }
 
 /** Where a request's turn runs. */
-export interface Place {
+export interface TurnTarget {
   conversation: string;
   message: string;
-  /** No earlier request has come here. */
+  /** No earlier request has had this target. */
   isFirst: boolean;
-  /** The client has given the id, and no one may come here without it. */
+  /** The client gave the conversation's id. It gets no bookmarks, so only that id leads to it. */
   isNamed?: true;
-  /** A digest of all that tools have given. Equal words and equal `learnt` hide nothing of each other. */
+  /** A digest of the tools' results. Conversations with the same history and `learnt` may share a state. */
   learnt: string;
   /** For a new conversation that goes on from a shared history. */
   copy?: State;
@@ -32,89 +41,94 @@ export interface Place {
   reservation?: string;
 }
 
-export function newPlace(learnt = ''): Place {
+export function newTarget(learnt = ''): TurnTarget {
   return { conversation: `openai-${randomUUID()}`, message: randomUUID(), isFirst: true, learnt };
 }
 
-/** The place that a history leads to. Undefined if it is unknown, edited, or could be someone else's. */
-export async function follow(asking: Asking): Promise<Place | undefined> {
-  const { runtime, past, next } = asking;
-  const name = nameOf(asking, past);
-  const { conversation, learnt } = (past.length > 0 && (await read(runtime, name))) || {};
+/** The conversation that a history belongs to. Undefined if it is unknown, edited, or could be someone else's. */
+export async function findByHistory(chat: ChatRequest): Promise<TurnTarget | undefined> {
+  const { runtime, past, next } = chat;
+  const name = historyDigest(chat, past);
+  const { conversation, learnt } = (past.length > 0 && (await readRecord(runtime, name))) || {};
   if (conversation === undefined || learnt === undefined) return undefined;
   const about = `${name}/${conversation}`;
-  if (await read(runtime, `${about}/disputed`)) return undefined;
-  if (await read(runtime, `${about}/shared`)) {
-    const copy = await readState(runtime, copyName(about, asking));
-    return copy && { ...newPlace(learnt), copy };
+  if (await readRecord(runtime, `${about}/disputed`)) return undefined;
+  if (await readRecord(runtime, `${about}/shared`)) {
+    const copy = await readStateRecord(runtime, copyName(about, chat));
+    return copy && { ...newTarget(learnt), copy };
   }
 
-  const owner = { bot: asking.name, id: conversation };
+  const owner = { bot: chat.name, id: conversation };
   if (!(await runtime.store.get(owner))) return undefined;
   const reservation = `${about}/next`;
-  const mine = { said: digest(plain(next)), message: randomUUID() };
-  const first = (await write(runtime, reservation, mine, { owner }))
+  const mine = { said: digest(normalised(next)), message: randomUUID() };
+  const first = (await writeRecord(runtime, reservation, mine, { owner }))
     ? mine
-    : await read(runtime, reservation);
-  // The same words again are the same message, which the store answers from what it has kept.
+    : await readRecord(runtime, reservation);
+  // The same text again is a retry, which the store answers with the stored turn.
   if (first?.said !== mine.said || first.message === undefined) return undefined;
   return { conversation, message: first.message, isFirst: first === mine, learnt, reservation };
 }
 
-/** Must be done before the client has the whole answer, and so can ask again. */
-export async function mark(
-  asking: Asking,
-  place: Place,
+/** Must finish before the client has the whole answer, because it may then send its next request. */
+export async function saveBookmark(
+  chat: ChatRequest,
+  target: TurnTarget,
   answer: { turn: number; events: TurnEvent[]; text: string },
 ): Promise<void> {
-  const { runtime, past, next, user } = asking;
-  const owner = { bot: asking.name, id: place.conversation };
+  const { runtime, past, next, user } = chat;
+  const owner = { bot: chat.name, id: target.conversation };
   const stored = await runtime.store.get(owner);
-  // Once it has gone further, this is a repeat, whose first asking has left the bookmark.
+  // If the conversation has gone further, this is a retry, and the first request saved the bookmark.
   if (stored?.answered !== answer.turn) return;
   const results = answer.events.flatMap((event) =>
     event.type === 'tool_result' ? [[event.tool, event.value, event.printed, event.error]] : [],
   );
   const { instances, scripts } = stored.state;
   const mine = {
-    conversation: place.conversation,
-    learnt: digest(place.learnt, results, instances, scripts),
+    conversation: target.conversation,
+    learnt: digest(target.learnt, results, instances, scripts),
   };
-  const name = nameOf(asking, [
+  const name = historyDigest(chat, [
     ...past,
     next,
     { role: 'assistant', text: answer.text, images: [] },
   ]);
-  // Without a user it stays, or a client whose conversation is gone could come into a later one.
-  const endingWith = (id: string): Life => (user === undefined ? {} : { owner: { ...owner, id } });
-  if (await write(runtime, name, mine, endingWith(owner.id))) return;
+  // Without a user, the bookmark outlives its conversation. Otherwise a client whose conversation
+  // was deleted could enter a later one that has the same history.
+  const endingWith = (id: string): RecordLifetime =>
+    user === undefined ? {} : { owner: { ...owner, id } };
+  if (await writeRecord(runtime, name, mine, endingWith(owner.id))) return;
 
-  const first = await read(runtime, name);
+  const first = await readRecord(runtime, name);
   if (first?.conversation === undefined || first.conversation === mine.conversation) return;
   const about = `${name}/${first.conversation}`;
   if (first.learnt === mine.learnt) {
-    const life = { owner, idleSeconds: COPY_SECONDS };
-    await writeState(runtime, copyName(about, asking), await runtime.stateOf(stored), life);
-    await write(runtime, `${about}/shared`, {}, endingWith(first.conversation));
+    const lifetime = { owner, idleSeconds: COPY_SECONDS };
+    await writeStateRecord(runtime, copyName(about, chat), await runtime.stateOf(stored), lifetime);
+    await writeRecord(runtime, `${about}/shared`, {}, endingWith(first.conversation));
   } else if (user === undefined) {
-    await write(runtime, `${about}/disputed`, {});
+    await writeRecord(runtime, `${about}/disputed`, {});
   } else {
-    // Both are this user's, who most likely goes on with the later.
-    await erase(runtime, name);
-    await write(runtime, name, mine, { owner });
+    // Both conversations are this user's, who most likely goes on with the later one.
+    await deleteRecord(runtime, name);
+    await writeRecord(runtime, name, mine, { owner });
   }
 }
 
-export function nameOf({ name, user, system }: Asking, lines: Line[]): string {
-  return digest(name, user, system, lines.map(plain));
+export function historyDigest(
+  { name, user, system }: ChatRequest,
+  lines: HistoryMessage[],
+): string {
+  return digest(name, user, system, lines.map(normalised));
 }
 
 /** Clients trim what they resend, or change its line ends. */
-function plain({ role, text, images }: Line): unknown {
+function normalised({ role, text, images }: HistoryMessage): unknown {
   return [role, text.replace(/\s+/g, ' ').trim(), images];
 }
 
-/** A copy that an earlier version of the bot left would hide that version's changes. */
-function copyName(about: string, { served }: Asking): string {
+/** It includes the bot's source, so that a new version does not go on from an old version's copy. */
+function copyName(about: string, { served }: ChatRequest): string {
   return `${about}/${digest([...served.runnable.texts.values()])}`;
 }

@@ -3,41 +3,41 @@ import { newState, type State } from '../../engine/state.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import type { ConversationKey, NewConversation } from '../../store/store.ts';
 
-/** A record is a conversation of this bot, which no one serves. Its name holds the format's version. */
-const KEEPER = 'troupe:openai:1';
+/** Records are stored as conversations of this bot, which no one serves. The name has the format's version. */
+const RECORDS_BOT = 'troupe:openai:1';
 
-export type Fields = Record<string, string>;
+export type RecordFields = Record<string, string>;
 
-export type Life = Pick<NewConversation, 'idleSeconds' | 'owner'>;
+export type RecordLifetime = Pick<NewConversation, 'idleSeconds' | 'owner'>;
 
 export function digest(...parts: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
 }
 
 /** Writes a record unless there is one of that name, and says whether it did. */
-export function write(
+export function writeRecord(
   runtime: DurableRuntime,
   name: string,
-  fields: Fields,
-  life?: Life,
+  fields: RecordFields,
+  lifetime?: RecordLifetime,
 ): Promise<boolean> {
   const state = { ...newState(''), results: { record: fields } };
-  return writeState(runtime, name, state, life);
+  return writeStateRecord(runtime, name, state, lifetime);
 }
 
-export function writeState(
+export function writeStateRecord(
   { store }: DurableRuntime,
   name: string,
   state: State,
-  life?: Life,
+  lifetime?: RecordLifetime,
 ): Promise<boolean> {
-  return store.create(keyOf(name), { state: { ...state, id: randomUUID() }, ...life });
+  return store.create(keyOf(name), { state: { ...state, id: randomUUID() }, ...lifetime });
 }
 
-export async function read(
+export async function readRecord(
   { store }: DurableRuntime,
   name: string,
-): Promise<Partial<Fields> | undefined> {
+): Promise<Partial<RecordFields> | undefined> {
   const record = (await store.get(keyOf(name)))?.state.results.record;
   if (!record) return undefined;
   return Object.fromEntries(
@@ -47,15 +47,18 @@ export async function read(
   );
 }
 
-export async function readState(runtime: DurableRuntime, name: string): Promise<State | undefined> {
+export async function readStateRecord(
+  runtime: DurableRuntime,
+  name: string,
+): Promise<State | undefined> {
   const record = await runtime.store.get(keyOf(name));
   return record && runtime.stateOf(record);
 }
 
-export async function erase({ store }: DurableRuntime, name: string): Promise<void> {
+export async function deleteRecord({ store }: DurableRuntime, name: string): Promise<void> {
   await store.delete(keyOf(name));
 }
 
 function keyOf(id: string): ConversationKey {
-  return { bot: KEEPER, id };
+  return { bot: RECORDS_BOT, id };
 }

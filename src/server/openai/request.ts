@@ -1,7 +1,7 @@
 import type { TranscriptEntry } from '../../engine/state.ts';
 import { Refusal } from '../refusals.ts';
 
-interface Part {
+interface ContentPart {
   type: string;
   text?: string;
   image_url?: { url: string };
@@ -9,7 +9,7 @@ interface Part {
 
 interface ChatMessage {
   role: string;
-  content?: string | Part[] | null;
+  content?: string | ContentPart[] | null;
 }
 
 export interface CompletionRequest {
@@ -32,7 +32,7 @@ const PART = {
   },
 };
 
-/** Other fields, such as `temperature`, are the bot's to settle, and are passed over. */
+/** Other fields, such as `temperature`, are ignored, because the bot decides them. */
 export const REQUEST_SCHEMA = {
   type: 'object',
   required: ['model', 'messages'],
@@ -59,24 +59,24 @@ export const REQUEST_SCHEMA = {
   },
 };
 
-export interface Line {
+export interface HistoryMessage {
   role: 'user' | 'assistant';
   text: string;
   images: string[];
 }
 
-export interface History {
+export interface ChatHistory {
   system: string;
   /** Up to the bot's last answer. */
-  past: Line[];
+  past: HistoryMessage[];
   /** All that the user has said since. */
-  next: Line;
+  next: HistoryMessage;
 }
 
-export function historyOf({ messages, n }: CompletionRequest): History {
+export function historyOf({ messages, n }: CompletionRequest): ChatHistory {
   if ((n ?? 1) !== 1) throw unsupported('A bot gives one answer. Leave "n" out.');
   const system: string[] = [];
-  const lines: Line[] = [];
+  const lines: HistoryMessage[] = [];
   for (const { role, content } of messages) {
     const said = contentOf(content);
     if (role === 'system' || role === 'developer') system.push(said.text);
@@ -88,7 +88,7 @@ export function historyOf({ messages, n }: CompletionRequest): History {
   return { system: system.join('\n\n'), past: lines, next };
 }
 
-export function transcriptOf(past: Line[], agent: string): TranscriptEntry[] {
+export function transcriptOf(past: HistoryMessage[], agent: string): TranscriptEntry[] {
   return past
     .filter(({ text, images }) => text.trim() !== '' || images.length > 0)
     .map(({ role, text, images }) =>
@@ -98,14 +98,14 @@ export function transcriptOf(past: Line[], agent: string): TranscriptEntry[] {
     );
 }
 
-function add(lines: Line[], line: Line): void {
+function add(lines: HistoryMessage[], line: HistoryMessage): void {
   const last = lines.at(-1);
   if (last?.role !== line.role) return void lines.push(line);
   last.text += `\n\n${line.text}`;
   last.images.push(...line.images);
 }
 
-function contentOf(content: ChatMessage['content']): Omit<Line, 'role'> {
+function contentOf(content: ChatMessage['content']): Omit<HistoryMessage, 'role'> {
   if (!Array.isArray(content)) return { text: content ?? '', images: [] };
   if (!content.every(({ type }) => type === 'text' || type === 'image_url')) {
     throw unsupported('A bot takes only the content parts "text" and "image_url".');

@@ -1,13 +1,12 @@
 import type { Routes } from '../context.ts';
 import { sendEvents } from '../http/sse.ts';
 import { answerRefusals, refusalFor } from '../refusals.ts';
-import { piecesOf } from './answer.ts';
-import { begin, type Hints } from './begin.ts';
+import { queueTurn, type RoutingHeaders } from './queue.ts';
 import { historyOf, REQUEST_SCHEMA, type CompletionRequest } from './request.ts';
-import { chunksOf, completionOf, errorOf } from './wire.ts';
+import { chunksOf, completionOf, errorOf, piecesOf } from './response.ts';
 
 const tags = ['OpenAI'];
-/** As much of an id as a header can carry both ways. */
+/** Printable ASCII, which a header can carry in both directions. */
 const ID = { type: 'string', pattern: '^[ -~]{1,200}$' };
 const COMPLETE = {
   tags,
@@ -41,12 +40,12 @@ export const openaiRoutes: Routes = (app, context) => {
     ({ params }) => modelOf(params.model),
   );
 
-  app.post<{ Headers: Hints; Body: CompletionRequest }>(
+  app.post<{ Headers: RoutingHeaders; Body: CompletionRequest }>(
     '/v1/chat/completions',
     { schema: COMPLETE },
     async (request, reply) => {
       const { model, stream, stream_options, user, safety_identifier } = request.body;
-      const asking = {
+      const chat = {
         runtime: context.runtime,
         name: model,
         served: context.botNamed(model),
@@ -54,12 +53,12 @@ export const openaiRoutes: Routes = (app, context) => {
         ...historyOf(request.body),
       };
       if (stream) context.holdStream(request);
-      const begun = await begin(asking, request, context);
-      reply.header('x-conversation-id', begun.key.id);
+      const queued = await queueTurn(chat, request, context);
+      reply.header('x-conversation-id', queued.key.id);
 
       const signal = context.signalOf(request);
-      const pieces = piecesOf(asking, begun, { isLive: Boolean(stream), signal });
-      const head = { id: `chatcmpl-${begun.place.message}`, created: now(), model };
+      const pieces = piecesOf(chat, queued, { isLive: Boolean(stream), signal });
+      const head = { id: `chatcmpl-${queued.target.message}`, created: now(), model };
       if (!stream) return completionOf(head, pieces);
       const chunks = chunksOf(head, pieces, {
         withUsage: stream_options?.include_usage === true,

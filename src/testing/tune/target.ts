@@ -7,8 +7,7 @@ import { quote } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { UsageError } from '../../runtime/errors.ts';
-import { named } from '../../runtime/named.ts';
+import { named, UsageError } from '../../runtime/errors.ts';
 import { isReadyMade } from '../coverage/points.ts';
 
 /** An llm agent's prompt, or the inference of a tool's inputs. */

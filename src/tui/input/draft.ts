@@ -1,8 +1,8 @@
 import { graphemes, widthOf } from '../../terminal/wrap.ts';
-import type { Key } from './keys.ts';
+import type { KeyPress } from './keys.ts';
 
 /** A message that is being written. `cursor` is an offset in `text`, between two graphemes. */
-export interface Draft {
+export interface InputDraft {
   text: string;
   cursor: number;
   /** What was last cut, for Ctrl-Y. */
@@ -11,16 +11,15 @@ export interface Draft {
 
 const WORD = /[\p{L}\p{N}\p{M}_]/u;
 const NOT_SPACE = /\S/;
-/** Further than any grapheme reaches. */
-const REACH = 256;
+const MAX_GRAPHEME_LENGTH = 256;
 const segmenter = new Intl.Segmenter();
 
-export function draftOf(text: string, cut = ''): Draft {
+export function draftOf(text: string, cut = ''): InputDraft {
   return { text, cursor: text.length, cut };
 }
 
-/** The draft after a key. A key that means nothing here gives the very same draft. */
-export function edit(draft: Draft, key: Key): Draft {
+/** The draft after a key. A key that does not edit returns the same object. */
+export function edit(draft: InputDraft, key: KeyPress): InputDraft {
   const { text, cursor } = draft;
   switch (key.name) {
     case 'text':
@@ -75,7 +74,7 @@ function lineEnd(text: string, at: number): number {
   return end < 0 ? text.length : end;
 }
 
-function insert(draft: Draft, added: string): Draft {
+function insert(draft: InputDraft, added: string): InputDraft {
   const { text, cursor } = draft;
   return {
     ...draft,
@@ -84,19 +83,22 @@ function insert(draft: Draft, added: string): Draft {
   };
 }
 
-function cut(draft: Draft, from: number, to: number): Draft {
+function cut(draft: InputDraft, from: number, to: number): InputDraft {
   const { text } = draft;
   if (from === to) return draft;
   return { text: text.slice(0, from) + text.slice(to), cursor: from, cut: text.slice(from, to) };
 }
 
 function before(text: string, at: number): number {
-  const near = text.slice(Math.max(at - REACH, 0), at);
+  const near = text.slice(Math.max(at - MAX_GRAPHEME_LENGTH, 0), at);
   return at - (segmenter.segment(near).containing(near.length - 1)?.segment.length ?? 0);
 }
 
 function after(text: string, at: number): number {
-  return at + (segmenter.segment(text.slice(at, at + REACH)).containing(0)?.segment.length ?? 0);
+  return (
+    at +
+    (segmenter.segment(text.slice(at, at + MAX_GRAPHEME_LENGTH)).containing(0)?.segment.length ?? 0)
+  );
 }
 
 function wordStart(text: string, from: number, word: RegExp): number {
@@ -118,7 +120,7 @@ function wordEnd(text: string, from: number): number {
 }
 
 /** Moves to the same column of the line that holds `at`, if there is such a line. */
-function toLine(draft: Draft, at: number): Draft {
+function toLine(draft: InputDraft, at: number): InputDraft {
   const { text } = draft;
   if (at < 0 || at > text.length) return draft;
   let columns = widthOf(text.slice(lineStart(text, draft.cursor), draft.cursor));
@@ -129,4 +131,32 @@ function toLine(draft: Draft, at: number): Draft {
     cursor += grapheme.length;
   }
   return { ...draft, cursor };
+}
+
+/** The messages that were sent, and how far back the user has gone through them. */
+export interface InputHistory {
+  sent: string[];
+  /** 0 is the message being written, 1 the last one sent. */
+  back: number;
+  /** The message being written, kept while older ones are shown. */
+  unsent: string;
+}
+
+export const NO_HISTORY: InputHistory = { sent: [], back: 0, unsent: '' };
+
+export function remember({ sent }: InputHistory, text: string): InputHistory {
+  return { ...NO_HISTORY, sent: sent.at(-1) === text ? sent : [...sent, text] };
+}
+
+/** The message `steps` further back than the one shown, if there is one. */
+export function recall(
+  history: InputHistory,
+  shown: string,
+  steps: 1 | -1,
+): { history: InputHistory; text: string } | undefined {
+  const back = history.back + steps;
+  if (back < 0 || back > history.sent.length) return undefined;
+  const unsent = history.back === 0 ? shown : history.unsent;
+  const text = history.sent[history.sent.length - back] ?? unsent;
+  return { history: { ...history, back, unsent }, text };
 }

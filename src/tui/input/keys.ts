@@ -36,7 +36,7 @@ const BINDINGS = [
 
 export type KeyName = (typeof BINDINGS)[number][0];
 
-export type Key = { name: KeyName } | { name: 'text' | 'paste'; text: string };
+export type KeyPress = { name: KeyName } | { name: 'text' | 'paste'; text: string };
 
 const NAMES = new Map<string, KeyName>(
   BINDINGS.flatMap(([name, ...sequences]) =>
@@ -55,8 +55,8 @@ const SEQUENCE = new RegExp(
  * Reads keys from a terminal's input. `rest` is a sequence or a paste that has not ended, to be put
  * before the next input. Ink's own reader can't tell Backspace from Delete, nor a paste from typing.
  */
-export function readKeys(input: string): { keys: Key[]; rest: string } {
-  const keys: Key[] = [];
+export function readKeys(input: string): { keys: KeyPress[]; rest: string } {
+  const keys: KeyPress[] = [];
   let rest = input;
   while (rest !== '' && !UNFINISHED.test(rest)) {
     const text = TEXT.exec(rest)?.[0];
@@ -82,8 +82,8 @@ export function isPaste(rest: string): boolean {
   return rest.startsWith(PASTE_START);
 }
 
-/** What a `rest` meant, once it is clear that no more of it will come. */
-export function settleKeys(rest: string): Key[] {
+/** Reads an unfinished `rest`, once no more of it can come. */
+export function finishKeys(rest: string): KeyPress[] {
   if (isPaste(rest)) return readKeys(rest + PASTE_END).keys;
   return rest.endsWith(ESC) ? [{ name: 'escape' }] : [];
 }

@@ -1,14 +1,14 @@
 import { progressLine } from '../../terminal/numbers.ts';
 import { style } from '../../terminal/style.ts';
 import { clip, hangingIndent, indent, wrapStyled } from '../../terminal/wrap.ts';
-import type { Session } from '../session.ts';
+import type { ChatSession } from '../session.ts';
 import { callText } from './entry-lines.ts';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_MS = 80;
 
-/** What the bot is at: the tools that run, and how long the turn has taken. */
-export function activityLines(session: Session, width: number): string[] {
+/** The running tools, and how long the turn has taken. */
+export function activityLines(session: ChatSession, width: number): string[] {
   const doing = status(session);
   if (doing === undefined) return [];
   const { transcript } = session;
@@ -21,7 +21,7 @@ export function activityLines(session: Session, width: number): string[] {
   return [...gap, ...calls, '', spinner + style.dim(clip(doing, width - 2))];
 }
 
-function status({ turn, transcript }: Session): string | undefined {
+function status({ turn, transcript }: ChatSession): string | undefined {
   if (turn?.abort.signal.aborted) return 'Stopping';
   if (transcript.progress) return progressLine(transcript.progress);
   if (turn) {

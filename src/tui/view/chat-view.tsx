@@ -1,9 +1,9 @@
 import { Box, Static, Text, useCursor } from 'ink';
 import { useLayoutEffect, useMemo, type ReactNode } from 'react';
-import type { Composer } from '../composer.ts';
-import type { Entry } from '../entry.ts';
-import type { Session } from '../session.ts';
 import { printableLine } from '../../terminal/printable.ts';
+import type { Composer } from '../composer.ts';
+import type { ChatSession } from '../session.ts';
+import type { ChatEntry } from '../transcript.ts';
 import { activityLines } from './activity-lines.ts';
 import { entryLines } from './entry-lines.ts';
 import { promptLines } from './prompt-lines.ts';
@@ -14,21 +14,21 @@ export interface Size {
 }
 
 /** What has been drawn: a number of finished entries, and below them the live rows. */
-export interface Frame {
+export interface DrawnFrame {
   entries: number;
   lines: string[];
   cursor: { x: number; y: number };
 }
 
-export interface Surface {
+export interface Viewport {
   size: Size;
   /** How many of the entries are on the terminal already. */
   written: number;
-  onFrame: (frame: Frame) => void;
+  onFrame: (frame: DrawnFrame) => void;
 }
 
-interface Props extends Surface {
-  session: Session;
+interface Props extends Viewport {
+  session: ChatSession;
   /** Without one, only the finished entries are shown. */
   composer: Composer | undefined;
 }
@@ -57,7 +57,7 @@ function Live({ session, composer, size, onFrame }: Props & { composer: Composer
   const { streamed, entries, isTracing } = transcript;
   const last = entries.at(-1);
   const message = useMemo(() => {
-    const entry: Entry = { type: 'message', text: streamed, sources: [] };
+    const entry: ChatEntry = { type: 'message', text: streamed, sources: [] };
     return streamed === '' ? [] : entryLines(entry, last, size.width);
   }, [streamed, last, size.width]);
 

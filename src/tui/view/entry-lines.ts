@@ -17,14 +17,14 @@ import {
   wrapPlain,
   wrapStyled,
 } from '../../terminal/wrap.ts';
-import type { Entry, EventOf, TraceEvent } from '../entry.ts';
 import {
   fold,
-  LONGEST_ARGUMENTS,
-  LONGEST_USER_MESSAGE,
+  MAX_ARGUMENTS_LENGTH,
+  MAX_USER_MESSAGE_LENGTH,
   promptText,
   resultText,
 } from '../folding.ts';
+import type { ChatEntry, EventOf, TraceEvent } from '../transcript.ts';
 
 const TONES = {
   info: { mark: '· ', paint: style.dim },
@@ -40,17 +40,21 @@ const ENDINGS = {
 };
 
 /** An entry's rows, with the gap that sets it off from the entry before. */
-export function entryLines(entry: Entry, previous: Entry | undefined, width: number): string[] {
+export function entryLines(
+  entry: ChatEntry,
+  previous: ChatEntry | undefined,
+  width: number,
+): string[] {
   return [...(isSetOff(entry, previous) ? [''] : []), ...bodyLines(entry, width)];
 }
 
-function isSetOff(entry: Entry, previous: Entry | undefined): boolean {
+function isSetOff(entry: ChatEntry, previous: ChatEntry | undefined): boolean {
   if (previous?.type === 'speaker' || entry.type === 'summary') return false;
   if (entry.type === 'trace') return previous?.type !== 'trace' && previous?.type !== 'notice';
   return entry.type !== previous?.type || !['tool', 'notice'].includes(entry.type);
 }
 
-function bodyLines(entry: Entry, width: number): string[] {
+function bodyLines(entry: ChatEntry, width: number): string[] {
   const inner = width - 2;
   switch (entry.type) {
     case 'banner': {
@@ -59,7 +63,7 @@ function bodyLines(entry: Entry, width: number): string[] {
       return indent(wrapStyled(`${name} ${style.dim(`· ${model} · Troupe`)}`, inner));
     }
     case 'user': {
-      const lines = entry.text.length > LONGEST_USER_MESSAGE ? foldedLines : painted;
+      const lines = entry.text.length > MAX_USER_MESSAGE_LENGTH ? foldedLines : painted;
       return hangingIndent(lines(entry.text, inner, style.bold), style.cyan.bold('❯ '));
     }
     case 'speaker': {
@@ -105,7 +109,7 @@ function agentPaint(agent: string): Paint {
 }
 
 export function callText({ tool, args }: EventOf<'tool_call'>): string {
-  const shown = style.dim(`(${clip(argumentsText(args), LONGEST_ARGUMENTS)})`);
+  const shown = style.dim(`(${clip(argumentsText(args), MAX_ARGUMENTS_LENGTH)})`);
   return style.bold(printableLine(tool)) + shown;
 }
 

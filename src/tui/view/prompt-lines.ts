@@ -5,10 +5,10 @@ import { clip, hangingIndent, indent, pad, widthOf } from '../../terminal/wrap.t
 import type { Composer } from '../composer.ts';
 import { draftLines, type DraftLines } from './draft-lines.ts';
 
-const MOST_DRAFT_ROWS = 10;
-const MOST_QUEUED_ROWS = 3;
+const MAX_DRAFT_ROWS = 10;
+const MAX_QUEUED_ROWS = 3;
 
-/** All that the user acts on: the choices, the editor between its rules, and the line below. */
+/** The input area: the choices, the editor between two lines, and the footer. */
 export function promptLines(
   composer: Composer,
   status: string,
@@ -18,7 +18,7 @@ export function promptLines(
   const share = Math.max(Math.floor(height / 3), 1);
   const accent = composer.isConfirming ? style.yellow : style.dim;
   const rule = accent('─'.repeat(width));
-  const draft = draftLines(composer.draft, inner, Math.min(share, MOST_DRAFT_ROWS));
+  const draft = draftLines(composer.draft, inner, Math.min(share, MAX_DRAFT_ROWS));
   const editor =
     composer.draft.text === '' ? [style.dim(clip(placeholder(composer), inner))] : draft.lines;
   const above = [
@@ -39,17 +39,17 @@ function placeholder({ isConfirming, choices }: Composer): string {
 }
 
 function hint(composer: Composer): string {
-  const { isLeaving, isBusy, isConfirming, choices, aside, draft } = composer;
+  const { isLeaving, isBusy, isConfirming, choices, deferred, draft } = composer;
   const lines = draft.text.split('\n').length;
   if (isLeaving) return 'Ctrl-C again to leave';
-  if (isConfirming && aside) return 'What you typed or pasted is kept for after your answer';
+  if (isConfirming && deferred) return 'What you typed or pasted is kept for after your answer';
   if (lines > 1) return `${countedWithCommas(lines, 'line')} · Enter sends · Ctrl-J adds a line`;
   if (isConfirming) return '← → choose · Enter answers · Esc refuses';
   if (choices.length > 0 && draft.text === '') return '← → choose · Enter clicks';
   return isBusy ? '' : '/help for commands and keys';
 }
 
-/** The status gives way to the hint where both don't fit. */
+/** If both don't fit, only the hint is shown. */
 function footer(left: string, right: string, width: number): string {
   const room = width - widthOf(right);
   return style.dim(widthOf(left) + 2 <= room ? pad(left, room) + right : clip(left, width));
@@ -75,7 +75,7 @@ function choiceLines({ choices, chosen, menu }: Composer, width: number, height:
 
 function queueLines({ queue }: Composer, width: number): string[] {
   return queue
-    .slice(-MOST_QUEUED_ROWS)
+    .slice(-MAX_QUEUED_ROWS)
     .map((message) => style.dim(clip(`waiting: ${printableLine(message)}`, width)));
 }
 

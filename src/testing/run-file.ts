@@ -20,11 +20,11 @@ import type { TestResult } from './result.ts';
 import { runTest } from './run-test.ts';
 import { isScripted, scripted } from './script.ts';
 
-export type Mode = 'replay' | 'record' | 'live';
+export type TestMode = 'replay' | 'record' | 'live';
 
-/** Plays the tests of one file, each with the model that is due to it. */
-export interface Player {
-  /** One for each recording that no test owns. */
+/** Runs the tests of one file, each with its script, its recording, a live model or none. */
+export interface TestFileRunner {
+  /** One for each recording that has no test. */
   warnings: string[];
   /** Rejects with a `UsageError` when it is to call a model, and there is none. */
   play(test: Test, signal?: AbortSignal): Promise<TestResult>;
@@ -32,20 +32,20 @@ export interface Player {
   save(): Promise<void>;
 }
 
-export async function openPlayer(
+export async function openTestFile(
   runnable: RunnableBot,
   file: TestFile,
-  mode: Mode,
-): Promise<Player> {
+  mode: TestMode,
+): Promise<TestFileRunner> {
   const path = recordingPathOf(file.file);
   const scrub = scrubberOf(runnable);
   let recordings: Recordings = new Map();
-  let damage: Failure | undefined;
+  let readFailure: Failure | undefined;
   try {
     if (mode !== 'live') recordings = await readRecordings(path);
   } catch (error) {
     if (!(error instanceof TestFault)) throw error;
-    damage = error.failure;
+    readFailure = error.failure;
   }
 
   async function play(test: Test, signal?: AbortSignal): Promise<TestResult> {
@@ -64,7 +64,7 @@ export async function openPlayer(
       return run('live', LIVE);
     }
     if (isScripted(test)) return run('scripted', withoutNetwork(scripted()));
-    if (damage) return { test, exchanges: [], failures: [atTest(damage)], ms: 0 };
+    if (readFailure) return { test, exchanges: [], failures: [atTest(readFailure)], ms: 0 };
 
     const earlier = recordings.get(test.name);
     if (mode === 'record') {
@@ -83,7 +83,7 @@ export async function openPlayer(
   }
 
   async function save(): Promise<void> {
-    if (mode !== 'record' || damage) return;
+    if (mode !== 'record' || readFailure) return;
     const kept = file.tests.flatMap((test): [string, Recording][] => {
       const recording = recordings.get(test.name);
       return recording && !test.setup.offline && !isScripted(test) ? [[test.name, recording]] : [];
@@ -91,7 +91,7 @@ export async function openPlayer(
     await writeRecordings(path, new Map(kept));
   }
 
-  // A test that has been renamed runs offline, and may even pass so.
+  // A renamed test runs offline, and might still pass.
   const warnings = (mode === 'replay' ? [...recordings.keys()] : [])
     .filter((name) => !file.tests.some((test) => test.name === name))
     .map(

@@ -1,22 +1,22 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
-import { inputFor } from '../../runtime/input.ts';
+import { inputFor } from '../../runtime/conversation.ts';
 import type { ConversationKey, StoredConversation, StoredMessage } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
 import { hashOf, tokenOf } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
-import { ID, listOf, only, TEXT } from './schemas.ts';
-import type { Viewer } from './view.ts';
+import type { Viewer } from './events.ts';
+import { ID, listOf, strictObject, TEXT } from './schemas.ts';
 
-export type OfConversation = FastifyRequest<{ Params: ConversationKey }>;
+export type ConversationRequest = FastifyRequest<{ Params: ConversationKey }>;
 
-export interface Sent {
+export interface MessageBody {
   id?: string;
   text: string;
   images?: string[];
 }
 
-export const SENT = only(
+export const MESSAGE_BODY = strictObject(
   {
     id: { ...ID, description: 'The same id again gives the same turn.' },
     text: { ...TEXT, description: 'A button is "/click: Title".' },
@@ -25,18 +25,18 @@ export const SENT = only(
   ['text'],
 );
 
-export function keyOf(request: OfConversation): ConversationKey {
+export function keyOf(request: ConversationRequest): ConversationKey {
   const { bot, id } = request.params;
   const token = request.role === 'visitor' ? tokenOf(request) : undefined;
   return { bot, id, visitor: token && hashOf(token) };
 }
 
-export function viewerOf(request: OfConversation, context: ServerContext): Viewer {
+export function viewerOf(request: ConversationRequest, context: ServerContext): Viewer {
   return { bot: context.botNamed(request.params.bot).bot, isVisitor: request.role === 'visitor' };
 }
 
 export async function conversationOf(
-  request: OfConversation,
+  request: ConversationRequest,
   context: ServerContext,
 ): Promise<StoredConversation> {
   const conversation = await context.runtime.store.get(keyOf(request));
@@ -44,8 +44,8 @@ export async function conversationOf(
   return conversation;
 }
 
-export function messageOf(sent: Sent, { role }: FastifyRequest): StoredMessage {
-  const { id = randomUUID(), text, images = [] } = sent;
+export function messageOf(body: MessageBody, { role }: FastifyRequest): StoredMessage {
+  const { id = randomUUID(), text, images = [] } = body;
   if (id.startsWith('troupe:')) {
     throw new Refusal(400, 'invalid_request', 'Ids that begin "troupe:" are taken. Use another.');
   }

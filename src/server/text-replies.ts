@@ -1,14 +1,12 @@
-// For the APIs of others, which know only text.
+// Shared by the OpenAI and MICA routes, whose replies are only text.
 import type { TurnEvent } from '../engine/events.ts';
-import type { AnsweredTurn, ConversationKey } from '../store/store.ts';
-import type { ServerContext } from './context.ts';
 import { noSuchConversation, Refusal } from './refusals.ts';
 
 const STATUS = { input: 400, bot: 500, model: 502 };
 
-export type Spoken = Extract<TurnEvent, { type: 'message' | 'confirmation' }>;
+export type TextEvent = Extract<TurnEvent, { type: 'message' | 'confirmation' }>;
 
-export function isSpoken(event: TurnEvent): event is Spoken {
+export function isTextEvent(event: TurnEvent): event is TextEvent {
   return event.type === 'message' || event.type === 'confirmation';
 }
 
@@ -18,18 +16,8 @@ export function failureIn(events: TurnEvent[]): Refusal | undefined {
   return error && new Refusal(STATUS[error.fault], 'turn_failed', error.text);
 }
 
-export async function answerOf(
-  { runtime }: ServerContext,
-  key: ConversationKey,
-  turn: number,
-  signal: AbortSignal,
-): Promise<AnsweredTurn> {
-  const answered = await runtime.answer(key, turn, signal);
-  if (!answered) throw unanswered(signal);
-  return answered;
-}
-
-export function unanswered(signal: AbortSignal): Refusal {
+/** Why no answer came: the server is stopping, or the conversation was deleted. */
+export function unansweredError(signal: AbortSignal): Refusal {
   if (!signal.aborted) return noSuchConversation();
   const message =
     'The server is stopping. The message is kept, and another process will answer it.';

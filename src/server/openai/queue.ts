@@ -1,0 +1,91 @@
+import type { FastifyRequest } from 'fastify';
+import { newState } from '../../engine/state.ts';
+import { inputFor } from '../../runtime/conversation.ts';
+import type { ConversationKey } from '../../store/store.ts';
+import type { ServerContext } from '../context.ts';
+import { Refusal } from '../refusals.ts';
+import {
+  findByHistory,
+  historyDigest,
+  newTarget,
+  type ChatRequest,
+  type TurnTarget,
+} from './bookmarks.ts';
+import { deleteRecord, digest, readRecord, writeRecord } from './records.ts';
+import { transcriptOf } from './request.ts';
+
+const RECEIPT_SECONDS = { keyed: 24 * 60 * 60, unkeyed: 15 * 60 };
+
+export interface RoutingHeaders {
+  'x-conversation-id'?: string;
+  'idempotency-key'?: string;
+  'x-stainless-retry-count'?: string;
+}
+
+export interface QueuedTurn {
+  key: ConversationKey;
+  turn: number;
+  target: TurnTarget;
+  /** Lets a retry start a new turn. It is for a turn that failed and had no effect. */
+  release(): Promise<void>;
+}
+
+/** Finds or creates the request's conversation, and queues its turn unless it is a retry. */
+export async function queueTurn(
+  chat: ChatRequest,
+  request: FastifyRequest<{ Headers: RoutingHeaders }>,
+  context: ServerContext,
+): Promise<QueuedTurn> {
+  const { runtime, name, served, past, next, system } = chat;
+  const input = inputFor(next.text, next.images);
+  // Validates the history's images too.
+  for (const { images } of past) if (images.length > 0) inputFor('', images);
+
+  const { target, receipt } = await targetFor(chat, request.headers);
+  const key = { bot: name, id: target.conversation };
+  const release = async (): Promise<void> => {
+    for (const record of [receipt, target.reservation])
+      if (record) await deleteRecord(runtime, record);
+  };
+  try {
+    const state = target.copy ?? {
+      ...newState(''),
+      transcript: transcriptOf(past, served.bot.start),
+    };
+    if (!target.reservation) await context.open(key, { state });
+    const message = { id: target.message, input, ...(system !== '' && { system }) };
+    return { key, turn: await context.accept(key, message, request), target, release };
+  } catch (error) {
+    if (error instanceof Refusal && error.status < 500 && target.isFirst) await release();
+    throw error;
+  }
+}
+
+/** A receipt is a record that maps a retry to the first attempt's turn. It needs a key, an id or a user. */
+async function targetFor(
+  chat: ChatRequest,
+  headers: RoutingHeaders,
+): Promise<{ target: TurnTarget; receipt?: string }> {
+  const { runtime, past, next, user } = chat;
+  const { 'x-conversation-id': named, 'idempotency-key': given } = headers;
+  const target: TurnTarget =
+    named === undefined
+      ? ((await findByHistory(chat)) ?? newTarget())
+      : { ...newTarget(), conversation: named, isNamed: true };
+  if (target.reservation || (given ?? named ?? user) === undefined) return { target };
+
+  const receipt = digest('receipt', given, named, historyDigest(chat, [...past, next]));
+  const isRetry = Number(headers['x-stainless-retry-count']) > 0;
+  if (given === undefined && !isRetry) await deleteRecord(runtime, receipt);
+  const { conversation, message, learnt } = target;
+  const seconds = given === undefined ? RECEIPT_SECONDS.unkeyed : RECEIPT_SECONDS.keyed;
+  if (
+    await writeRecord(runtime, receipt, { conversation, message, learnt }, { idleSeconds: seconds })
+  ) {
+    return { target, receipt };
+  }
+  return {
+    target: { ...target, isFirst: false, ...(await readRecord(runtime, receipt)) },
+    receipt,
+  };
+}

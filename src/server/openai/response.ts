@@ -1,0 +1,130 @@
+import type { TurnEvent } from '../../engine/events.ts';
+import type { Usage } from '../../engine/ports.ts';
+import type { ServerEvent } from '../http/sse.ts';
+import type { Refusal } from '../refusals.ts';
+import { failureIn, isTextEvent, unansweredError, type TextEvent } from '../text-replies.ts';
+import { saveBookmark, type ChatRequest } from './bookmarks.ts';
+import type { QueuedTurn } from './queue.ts';
+
+const SEPARATOR = '\n\n';
+
+export type AnswerPiece = { kind: 'text'; text: string } | { kind: 'end'; tokens: Usage };
+
+/** The turn's answer as one text, in pieces if `isLive`. Throws a `Refusal` if the turn fails. */
+export async function* piecesOf(
+  chat: ChatRequest,
+  queued: QueuedTurn,
+  { isLive, signal }: { isLive: boolean; signal: AbortSignal },
+): AsyncGenerator<AnswerPiece> {
+  const { key, turn, target } = queued;
+  let live = { attempt: 0, said: '', draft: '' };
+  let sent = '';
+  for await (const update of chat.runtime.follow(key, turn - 1, signal)) {
+    if (update.kind === 'live') {
+      if (!isLive) continue;
+      const { attempt, event } = update;
+      if (attempt !== live.attempt) live = { attempt, said: '', draft: '' };
+      if (event.type === 'delta') live.draft += event.text;
+      if (isTextEvent(event)) live = { attempt, said: joined(live.said, textOf(event)), draft: '' };
+      // The final message is trimmed, so a draft's outer spaces are held back.
+      const text = joined(live.said, live.draft.trim());
+      if (text === sent || !text.startsWith(sent)) continue;
+      yield { kind: 'text', text: text.slice(sent.length) };
+      sent = text;
+      continue;
+    }
+
+    const { events } = update;
+    const failure = failureIn(events);
+    if (failure && !events.some(({ type }) => type === 'tool_call')) await queued.release();
+    if (failure) throw failure;
+    const whole = events.filter(isTextEvent).map(textOf).reduce(joined, '');
+    // Streamed text can't be taken back, so a final answer that differs is added after it.
+    const text = whole.startsWith(sent) ? whole : joined(sent, whole);
+    if (!target.isNamed) await saveBookmark(chat, target, { turn, events, text });
+    if (text !== sent) yield { kind: 'text', text: text.slice(sent.length) };
+    yield { kind: 'end', tokens: tokensOf(events) };
+    return;
+  }
+  throw unansweredError(signal);
+}
+
+/** Buttons become a numbered list. The user chooses one by its title or its number. */
+function textOf(event: TextEvent): string {
+  const buttons = event.type === 'message' ? (event.buttons ?? []) : [];
+  return joined(event.text.trim(), buttons.map((title, at) => `${at + 1}. ${title}`).join('\n'));
+}
+
+function joined(first: string, second: string): string {
+  return first === '' || second === '' ? first + second : first + SEPARATOR + second;
+}
+
+function tokensOf(events: TurnEvent[]): Usage {
+  return events.find((event) => event.type === 'end')?.tokens ?? { input: 0, output: 0, cached: 0 };
+}
+
+export interface CompletionHead {
+  id: string;
+  created: number;
+  model: string;
+}
+
+const CODES: Record<string, string> = {
+  unknown_bot: 'model_not_found',
+  unauthorized: 'invalid_api_key',
+  rate_limited: 'rate_limit_exceeded',
+};
+
+export function errorOf({ status, code, message }: Refusal): object {
+  const ofCaller = status === 429 ? 'rate_limit_error' : 'invalid_request_error';
+  const type = status >= 500 ? 'server_error' : ofCaller;
+  return { error: { message, type, param: null, code: CODES[code] ?? code } };
+}
+
+export async function completionOf(
+  head: CompletionHead,
+  pieces: AsyncIterable<AnswerPiece>,
+): Promise<object> {
+  const message = { role: 'assistant', content: '', refusal: null };
+  let usage: object | undefined;
+  for await (const piece of pieces) {
+    if (piece.kind === 'text') message.content += piece.text;
+    else usage = usageOf(piece.tokens);
+  }
+  const choices = [{ index: 0, message, logprobs: null, finish_reason: 'stop' }];
+  return { ...head, object: 'chat.completion', choices, usage };
+}
+
+/** A failure is sent as an event, because the HTTP status has been sent by then. */
+export async function* chunksOf(
+  head: CompletionHead,
+  pieces: AsyncIterable<AnswerPiece>,
+  { withUsage, refusalFor }: { withUsage: boolean; refusalFor: (error: unknown) => Refusal },
+): AsyncGenerator<ServerEvent> {
+  const chunk = (choices: object[], usage: object | null = null): ServerEvent => {
+    const object = 'chat.completion.chunk';
+    return { data: JSON.stringify({ ...head, object, choices, ...(withUsage && { usage }) }) };
+  };
+  const change = (delta: object, reason: 'stop' | null = null): ServerEvent =>
+    chunk([{ index: 0, delta, logprobs: null, finish_reason: reason }]);
+
+  yield change({ role: 'assistant', content: '' });
+  try {
+    for await (const piece of pieces) {
+      yield piece.kind === 'text' ? change({ content: piece.text }) : change({}, 'stop');
+      if (piece.kind === 'end' && withUsage) yield chunk([], usageOf(piece.tokens));
+    }
+    yield { data: '[DONE]' };
+  } catch (error) {
+    yield { data: JSON.stringify(errorOf(refusalFor(error))) };
+  }
+}
+
+function usageOf({ input, output, cached }: Usage): object {
+  return {
+    prompt_tokens: input,
+    completion_tokens: output,
+    total_tokens: input + output,
+    prompt_tokens_details: { cached_tokens: cached },
+  };
+}
