@@ -37,7 +37,10 @@ module.exports = {
       name: `imports-of-${folder}`,
       severity: 'error',
       from: { path: `^src/${folder}/` },
-      to: { path: '^src/', pathNot: `^src/(${[folder, ...allowed].join('|')})(/|$)` },
+      to: {
+        path: '^src/',
+        pathNot: `^src/(${[folder, 'lazy.cjs', 'lazy.d.cts', ...allowed].join('|')})(/|$)`,
+      },
     })),
   ],
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },

@@ -6,12 +6,14 @@ import { createRequire } from 'node:module';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
 import buildHosts, { NODE_OPTIONS } from './build/hosts.js';
+import { useValidators, writeValidators } from './build/validators.js';
 import { buildWeb } from './build/web.js';
 
 // The declarations stay, so that tsc writes only those that changed.
 for (const file of globSync('dist/**', { ignore: ['**/*.d.ts'] })) rmSync(file);
 
 await Promise.all([buildRuntime(), buildHosts(), buildWeb()]);
+await writeValidators('dist/chunks/validators.cjs');
 embedFiles();
 
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
@@ -28,6 +30,7 @@ function buildRuntime() {
     chunkNames: 'chunks/[name]-[hash]',
     assetNames: 'chunks/[name]',
     loader: { '.cjs': 'copy' },
+    plugins: [useValidators],
   });
 }
 

@@ -5,7 +5,7 @@ import { CONFIG_FILE, includedBy, realPathOf } from '../compiler/files/includes.
 import { kindOf, peekAt } from '../compiler/files/project.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { reportInto, startOf, type Problem } from '../diagnostics/report.ts';
-import { loadTinyglobby } from '../system/lazy.cjs';
+import { loadTinyglobby } from '../lazy.cjs';
 import { isForTesting, isTestFile } from '../system/test-files.ts';
 import { botsTestedBy, usersFilesIn } from '../testing/format/find.ts';
 

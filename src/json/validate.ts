@@ -1,4 +1,5 @@
-import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import type { Ajv, ErrorObject, ValidateFunction } from 'ajv';
+import { loadAjv } from '../lazy.cjs';
 import { STRING_FORMATS } from './formats.ts';
 import {
   booleanIn,
@@ -98,7 +99,7 @@ function validatorOf(schema: JsonSchema): ValidateFunction {
 
 function createAjv(): Ajv {
   const regExp = Object.assign((source: string) => patternOf(source), { code: patternOf.name });
-  const made = new Ajv({
+  const made = new (loadAjv().Ajv)({
     allErrors: true,
     strict: false,
     meta: false,

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOfError } from '../diagnostics/thrown.ts';
 import { troupeHome } from './home.ts';
-import { loadEmbeddedFiles } from './lazy.cjs';
+import { loadEmbeddedFiles } from '../lazy.cjs';
 
 export const VERSION = manifest.version;
 

@@ -1,6 +1,6 @@
 import { quote } from '../../diagnostics/report.ts';
+import { loadTinyglobby } from '../../lazy.cjs';
 import type { Source } from '../../program/bot.ts';
-import { loadTinyglobby } from '../../system/lazy.cjs';
 import { isForTesting } from '../../system/test-files.ts';
 import { reasoningIn } from '../facts/reasoning.ts';
 import { findPath, homeOf, missingPath } from '../files/paths.ts';

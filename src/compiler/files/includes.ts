@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { quote, reportInto } from '../../diagnostics/report.ts';
-import { loadTinyglobby } from '../../system/lazy.cjs';
+import { loadTinyglobby } from '../../lazy.cjs';
 import { packagePath } from '../../system/package.ts';
 import { isForTesting } from '../../system/test-files.ts';
 import { BOUNDS } from '../bounds.ts';

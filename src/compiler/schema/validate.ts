@@ -1,12 +1,11 @@
-import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
-import bot from '../../../schemas/bot.schema.json' with { type: 'json' };
-import config from '../../../schemas/config.schema.json' with { type: 'json' };
-import test from '../../../schemas/test.schema.json' with { type: 'json' };
+import type { ErrorObject } from 'ajv';
 import type { Problem, Report } from '../../diagnostics/report.ts';
 import { closest } from '../../diagnostics/suggest.ts';
 import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
 import { booleanOf, numberOf, toJson, type Mapping, type Node } from '../yaml/node.ts';
 import { choicesOf, explain, keysOf, typesOf, unknownKey, type Place } from './explain.ts';
+import { SCHEMAS } from './schemas.ts';
+import { validatorOf } from './validators.ts';
 
 /** A schema file, or one of its definitions. */
 export type SchemaName = 'config' | 'test' | `bot#/definitions/${string}`;
@@ -14,22 +13,13 @@ export type SchemaName = 'config' | 'test' | `bot#/definitions/${string}`;
 /** A mended key can show faults in what it holds, so validation runs again, this often at most. */
 const ROUNDS = 6;
 
-// The compiler sorts a bot's top level itself. Without it, ajv compiles only the parts in use.
-const SCHEMAS: Record<string, SchemaObject> = {
-  bot: { definitions: bot.definitions },
-  config,
-  test,
-};
-
-let ajv: Ajv | undefined;
-
 /**
  * Reports where a node departs from its schema. It also mends the node where the intent is plain,
  * so that a misspelt key gives one error, and not one more for everything that relied on it.
  */
 export function validate(top: Place, name: SchemaName, report: Report): void {
   const [file = name] = name.split('#');
-  const check = (ajv ??= createAjv()).getSchema(name);
+  const check = validatorOf(name);
   if (!check) throw new Error(`There is no schema ${name}`);
   for (let round = 1; !check(toJson(top.node)); round++) {
     const faults = (check.errors ?? [])
@@ -46,21 +36,6 @@ export function validate(top: Place, name: SchemaName, report: Report): void {
     for (const { error, place } of left) report.error(explain(error, place, resolve));
     return;
   }
-}
-
-function createAjv(): Ajv {
-  return new Ajv({
-    schemas: SCHEMAS,
-    allErrors: true,
-    verbose: true,
-    strict: false,
-    // The schemas are ours and tests check them, so start-up need not.
-    meta: false,
-    validateSchema: false,
-    inlineRefs: false,
-    messages: false,
-    code: { optimize: false },
-  });
 }
 
 /** The keys that a definition of the bot's schema lists. */

@@ -1,6 +1,6 @@
-import { parse, parseExpression } from '@babel/parser';
 import type { File, Node, TSType } from '@babel/types';
 import type { Span } from '../../diagnostics/diagnostic.ts';
+import { loadBabelParser } from '../../lazy.cjs';
 import { SourceFault, spanOnLine, type SourceFile } from '../source.ts';
 
 /** Errors about names, which are told as `duplicate-tool` or are the type checker's to tell. */
@@ -9,7 +9,7 @@ const TOLERATED = ['VarRedeclaration', 'DuplicateExport'];
 export function parseFile(file: SourceFile): File {
   const isTypeScript = file.path.endsWith('ts');
   try {
-    const tree = parse(file.text, {
+    const tree = loadBabelParser().parse(file.text, {
       sourceType: /\.m[jt]s$/.test(file.path) ? 'module' : 'unambiguous',
       errorRecovery: true,
       allowUndeclaredExports: isTypeScript,
@@ -46,7 +46,7 @@ export function parseDocType(text: string): TSType | undefined {
     .replace(/^\?(.+)/s, '$1 | null')
     .replace(/^!/, '');
   try {
-    const cast = parseExpression(`value as ${type}`, { plugins: ['typescript'] });
+    const cast = loadBabelParser().parseExpression(`value as ${type}`, { plugins: ['typescript'] });
     return cast.type === 'TSAsExpression' ? cast.typeAnnotation : undefined;
   } catch {
     return undefined;

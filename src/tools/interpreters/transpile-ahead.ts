@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { transform } from 'sucrase';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOfError } from '../../diagnostics/thrown.ts';
-import { loadTinyglobby } from '../../system/lazy.cjs';
+import { loadTinyglobby } from '../../lazy.cjs';
 import { packagePath } from '../../system/package.ts';
 import { bareSource, sucraseOptions, transpiledName } from '../hosts/transpile.ts';
 

@@ -1,5 +1,5 @@
 import type Handlebars from 'handlebars';
-import { loadHandlebars } from '../../../system/lazy.cjs';
+import { loadHandlebars } from '../../../lazy.cjs';
 
 let instance: typeof Handlebars | undefined;
 

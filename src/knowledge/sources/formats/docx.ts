@@ -1,6 +1,6 @@
 import type { Unzipped } from 'fflate';
 import mammoth from 'mammoth';
-import { loadFflate } from '../../../system/lazy.cjs';
+import { loadFflate } from '../../../lazy.cjs';
 import type { Section } from '../../document.ts';
 import { readHtml } from './html.ts';
 

@@ -1,7 +1,11 @@
+import type * as BabelParser from '@babel/parser';
+import type * as Ajv from 'ajv';
 import type * as Fflate from 'fflate';
 import type Handlebars from 'handlebars';
 import type * as Tinyglobby from 'tinyglobby';
 
+export function loadAjv(): typeof Ajv;
+export function loadBabelParser(): typeof BabelParser;
 export function loadHandlebars(): typeof Handlebars;
 export function loadFflate(): typeof Fflate;
 export function loadTinyglobby(): typeof Tinyglobby;
