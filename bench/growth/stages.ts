@@ -6,7 +6,7 @@ import { Conversation, inputFor } from '../../src/runtime/conversation.ts';
 import { DurableRuntime } from '../../src/runtime/durable/runtime.ts';
 import { MemoryBackend } from '../../src/runtime/memory-backend.ts';
 import type { LoadedBot } from '../../src/runtime/ports.ts';
-import { openStore } from '../../src/store/open.ts';
+import { connectStore } from '../../src/store/open.ts';
 import { stateColumn } from '../../src/store/rows.ts';
 import type { Store } from '../../src/store/store.ts';
 
@@ -37,7 +37,7 @@ export function inMemory({ bot, ports }: LoadedBot): Stage {
 
 export async function inStore(loaded: LoadedBot, location: string): Promise<Stage> {
   let bytes = 0;
-  const store = metered(await openStore(location), (text) => (bytes += Buffer.byteLength(text)));
+  const store = metered(await connectStore(location), (text) => (bytes += Buffer.byteLength(text)));
   const runtime = new DurableRuntime(store, {
     bots: new Map([['bot', loaded]]),
     warn: console.error,

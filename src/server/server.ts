@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyInstance } from 'fastify';
 import { DurableRuntime } from '../runtime/durable/runtime.ts';
 import type { TurnObserver } from '../runtime/durable/worker.ts';
-import { openStore } from '../store/open.ts';
+import { connectStore } from '../store/open.ts';
 import type { ConversationKey, Lease, Store } from '../store/store.ts';
 import { BotRegistry, loadServed } from './bots.ts';
 import { createDeliveryHandler } from './channels/deliver.ts';
@@ -56,7 +56,7 @@ export async function startServer(options: ServeOptions): Promise<Server> {
     const app = await createApp(options);
     logConsoleErrors(app.log);
     const telemetry = await startTelemetry(app, bots.byName);
-    server = new RunningServer(options, app, bots, telemetry, await openStore(options.store));
+    server = new RunningServer(options, app, bots, telemetry, await connectStore(options.store));
     await server.start();
     return server;
   } catch (error) {

@@ -21,7 +21,7 @@ export interface StoreOptions {
 }
 
 /** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its tables up to date. */
-export async function openStore(location: string, options: StoreOptions = {}): Promise<Store> {
+export async function connectStore(location: string, options: StoreOptions = {}): Promise<Store> {
   const leaseMs = options.leaseMs ?? leaseFromEnvironment();
   const driver = await openDriver(location);
   const heartbeat = new Heartbeat(driver, leaseMs);

@@ -5,7 +5,7 @@ import { loadedBotOf } from '../../src/runtime/bot.ts';
 import { inputFor } from '../../src/runtime/conversation.ts';
 import { DurableRuntime } from '../../src/runtime/durable/runtime.ts';
 import { StoreUnavailable } from '../../src/store/errors.ts';
-import { openStore } from '../../src/store/open.ts';
+import { connectStore } from '../../src/store/open.ts';
 import type { Store } from '../../src/store/store.ts';
 import { folderWith } from '../support/folder.ts';
 import { startProvider } from '../support/provider.ts';
@@ -37,7 +37,7 @@ async function sharedStore() {
 
   async function start(yaml: string, tools: BotOptions['tools'], gate: Gate = (use) => use()) {
     const bot = await loadBot({ yaml: dedent(yaml) }, { tools, env: model.env.openai });
-    const store = await openStore(location);
+    const store = await connectStore(location);
     const gated = new Proxy(store, {
       get(_, method: keyof Store) {
         const use = (...args: unknown[]) => Reflect.apply(store[method], store, args);

@@ -208,6 +208,7 @@ test('wrong arguments are refused with the remedy', async () => {
   }
   expect(() => conversation.send('a', { messageId: 'troupe:start' })).toThrow('are taken');
   await expect(store.conversation({ ...ANN, expiresAfter: 0 })).rejects.toThrow('whole number');
+  await expect(store.close({ drain: NaN })).rejects.toThrow('number of seconds');
   await expect(openStore(':memory:', { bots: [bot, bot] })).rejects.toThrow('Two bots are named');
   await expect(openStore(':memory:', { bots: [{ ...bot }] })).rejects.toThrow('loadBot');
   await expect(openStore('mysql://127.0.0.1/shop')).rejects.toThrow(StoreError);

@@ -5,7 +5,7 @@ import Database from 'libsql';
 import { describe, expect, test } from 'vitest';
 import { StoreError, StoreUnavailable } from '../../src/store/errors.ts';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
-import { openStore } from '../../src/store/open.ts';
+import { connectStore } from '../../src/store/open.ts';
 import type { StoreChange } from '../../src/store/store.ts';
 import { folderWith } from '../support/folder.ts';
 import {
@@ -25,7 +25,7 @@ import {
 } from './stores.ts';
 
 async function refusalOf(location: string) {
-  const error = await openStore(location).catch((thrown: unknown) => thrown);
+  const error = await connectStore(location).catch((thrown: unknown) => thrown);
   expect(error).toBeInstanceOf(StoreError);
   expect(String(error)).not.toContain('secret');
   return String(error);

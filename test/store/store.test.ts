@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { newState, type State, type TranscriptEntry } from '../../src/engine/state.ts';
 import { LeaseLost } from '../../src/store/errors.ts';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
-import { openStore } from '../../src/store/open.ts';
+import { connectStore } from '../../src/store/open.ts';
 import type { JournalEntry, StoreChange } from '../../src/store/store.ts';
 import {
   answer,
@@ -337,6 +337,6 @@ describe.each(ENGINES)('%s', (engine) => {
     await store.close();
     await expect(store.get(key)).rejects.toThrow('has been closed');
     await execute(place, 'INSERT INTO troupe_migrations VALUES (99)');
-    await expect(openStore(place)).rejects.toThrow(/schema version 99.*Upgrade Troupe/);
+    await expect(connectStore(place)).rejects.toThrow(/schema version 99.*Upgrade Troupe/);
   });
 });

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { State } from '../../engine/state.ts';
-import { openStore } from '../../store/open.ts';
+import { connectStore } from '../../store/open.ts';
 import type {
   AcceptResult,
   AnsweredTurn,
@@ -67,7 +67,7 @@ export class DurableRuntime implements DurableStore {
     options: Partial<DurableRuntimeOptions> = {},
   ): Promise<DurableRuntime> {
     const { bots = new Map(), warn = warnProcess } = options;
-    return new DurableRuntime(await openStore(location), { ...options, bots, warn });
+    return new DurableRuntime(await connectStore(location), { ...options, bots, warn });
   }
 
   static async openForProgram(location: string, options: StoreOptions): Promise<DurableRuntime> {
@@ -216,8 +216,9 @@ export class DurableRuntime implements DurableStore {
     this.#unwatch();
   }
 
-  close({ drain = DRAIN_SECONDS } = {}): Promise<void> {
-    return (this.#closing ??= this.#close(Date.now() + drain * 1000));
+  async close({ drain = DRAIN_SECONDS } = {}): Promise<void> {
+    if (!(drain >= 0)) throw new UsageError('`drain` must be a number of seconds, 0 or more.');
+    await (this.#closing ??= this.#close(Date.now() + drain * 1000));
   }
 
   async #close(deadline: number): Promise<void> {
