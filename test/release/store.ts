@@ -47,7 +47,7 @@ export async function carryOn({ call, provider, messenger }: Server, plan: Plan)
   for (const { model = [], prompted, ...each } of plan.calls) {
     provider.script(...model);
     const { status, body } = await call(each);
-    const sent = JSON.stringify(provider.requests.at(-1)?.body);
+    const sent = JSON.stringify(provider.requests.at(-1)?.body ?? null);
     answers.push({
       status,
       // A completion's id and time are new each time.
