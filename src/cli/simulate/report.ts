@@ -3,7 +3,7 @@ import { printableLine } from '../../terminal/printable.ts';
 import type { Move } from '../../testing/format/test.ts';
 import { observe } from '../../testing/observe.ts';
 import type { Finding } from '../../testing/simulate/finding.ts';
-import type { Cost, Spending } from '../../testing/simulate/meter.ts';
+import type { Cost, ModelSpend } from '../../testing/simulate/meter.ts';
 import type { GoalResult, Simulation } from '../../testing/simulate/summary.ts';
 
 /** For a million tokens, in any currency. */
@@ -15,7 +15,7 @@ export interface Price {
 /** What is printed, as JSON or as text. */
 export interface Report extends Omit<Simulation, 'findings' | 'cost'> {
   version: 1;
-  cost: Record<keyof Cost, Spending & { money?: number }>;
+  cost: Record<keyof Cost, ModelSpend & { money?: number }>;
   findings: ShownFinding[];
   /** Where the findings' tests are. */
   file?: string;
@@ -54,7 +54,7 @@ export function reportOf(
   };
 }
 
-function priced(spending: Spending, price: Price | undefined): Report['cost']['bot'] {
+function priced(spending: ModelSpend, price: Price | undefined): Report['cost']['bot'] {
   if (!price) return spending;
   return {
     ...spending,

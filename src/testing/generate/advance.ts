@@ -6,21 +6,21 @@ import { MemoryBackend } from '../../runtime/memory-backend.ts';
 import { playMove } from '../conversation.ts';
 import type { AgentStandIn, Move, Setup, ToolStandIn } from '../format/test.ts';
 import { outcomeOf, withAgentStandIns } from '../stand-ins.ts';
-import type { World } from './world.ts';
+import type { SearchSpace } from './search-space.ts';
 
 /** A conversation so far, with the stand-ins that it has used. It is never changed, so it can fork. */
-export interface Path {
+export interface SearchPath {
   setup: Setup;
   moves: Move[];
   state: State;
   now: number;
-  /** Of its last move. */
+  /** The events of its last move. */
   events: TurnEvent[];
 }
 
-export interface Stage {
-  world: World;
-  /** Offline ones. Their tools are never called. */
+export interface SearchContext {
+  space: SearchSpace;
+  /** Offline ports. Their tools are never called. */
   ports: Ports;
   signal: AbortSignal;
 }
@@ -31,16 +31,20 @@ interface Choices {
   agents: Record<string, number>;
 }
 
-const MOST_CALLS_VARIED = 8;
+const MAX_VARIED_CALLS = 8;
 
-/** Each way that a move can go, as the tools and agents that it calls give one result or another. */
-export async function* advance(from: Path, move: Move, stage: Stage): AsyncGenerator<Path> {
+/** Yields each way that a move can go, for each result of the tools and agents that it calls. */
+export async function* advance(
+  from: SearchPath,
+  move: Move,
+  context: SearchContext,
+): AsyncGenerator<SearchPath> {
   const queue: Choices[] = [{ calls: [], agents: {} }];
   for (const choices of queue) {
-    const { path, called, entered } = await play(from, move, choices, stage);
+    const { path, called, entered } = await play(from, move, choices, context);
     yield path;
-    const { tools, agents } = stage.world;
-    for (const [at, tool] of called.slice(0, MOST_CALLS_VARIED).entries()) {
+    const { tools, agents } = context.space;
+    for (const [at, tool] of called.slice(0, MAX_VARIED_CALLS).entries()) {
       if (at < choices.calls.length) continue;
       const before = Array.from({ length: at }, (_, each) => choices.calls[each] ?? 0);
       for (const other of othersOf(tools.get(tool))) {
@@ -60,24 +64,24 @@ function othersOf(options: unknown[] = []): number[] {
 }
 
 async function play(
-  from: Path,
+  from: SearchPath,
   move: Move,
   choices: Choices,
-  { world, ports, signal }: Stage,
-): Promise<{ path: Path; called: string[]; entered: string[] }> {
+  { space, ports, signal }: SearchContext,
+): Promise<{ path: SearchPath; called: string[]; entered: string[] }> {
   const called: string[] = [];
   const given = new Map(Object.entries(from.setup.tools));
   const tools: Tools = {
     isTrusted: (tool, args) => ports.tools.isTrusted(tool, args),
     call(tool) {
       const choice = choices.calls[called.push(tool) - 1] ?? 0;
-      const standIn: ToolStandIn = world.tools.get(tool)?.[choice] ?? { returns: 'ok' };
+      const standIn: ToolStandIn = space.tools.get(tool)?.[choice] ?? { returns: 'ok' };
       const earlier = given.get(tool);
       given.set(tool, [...(Array.isArray(earlier) ? earlier : []), standIn]);
       return Promise.resolve(outcomeOf(standIn));
     },
   };
-  const standIns = [...world.agents].map(([name, options]): [string, AgentStandIn] => [
+  const standIns = [...space.agents].map(([name, options]): [string, AgentStandIn] => [
     name,
     own(from.setup.agents, name) ?? options[own(choices.agents, name) ?? 0] ?? { args: {} },
   ]);
@@ -85,7 +89,7 @@ async function play(
   const events: TurnEvent[] = [];
   const clock = { now: from.now };
   const loaded = {
-    bot: withAgentStandIns(world.bot, Object.fromEntries(standIns)),
+    bot: withAgentStandIns(space.bot, Object.fromEntries(standIns)),
     ports: { ...ports, tools, now: () => clock.now },
     closed: signal,
   };

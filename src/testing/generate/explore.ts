@@ -3,10 +3,10 @@ import type { Agent } from '../../program/bot.ts';
 import type { Point } from '../coverage/points.ts';
 import { emptySetup, type Setup } from '../format/test.ts';
 import { argAt, readsInStep } from '../samples/reads.ts';
-import type { Stage } from './advance.ts';
-import { search, type Findings } from './search.ts';
+import type { SearchContext } from './advance.ts';
+import type { SearchSpace } from './search-space.ts';
+import { search, type SearchProgress } from './search.ts';
 import { combinationsOf } from './values.ts';
-import type { World } from './world.ts';
 
 const NOW = Date.parse('2030-01-07T09:00:00Z');
 
@@ -14,28 +14,28 @@ const NOW = Date.parse('2030-01-07T09:00:00Z');
 const WORK = { whole: 3000, alone: 2000, all: 30_000 };
 
 /** Searches the whole bot, then each agent that has points left, then both with args given. */
-export async function explore(points: Point[], stage: Stage): Promise<Findings> {
-  const { world } = stage;
+export async function explore(points: Point[], context: SearchContext): Promise<SearchProgress> {
+  const { space } = context;
   const wanted = new Set(points.map(({ key }) => key));
-  const findings: Findings = { wanted, paths: [], errors: new Map() };
+  const progress: SearchProgress = { wanted, paths: [], errors: new Map() };
   const base: Setup = { ...emptySetup(), now: NOW, offline: true };
   let left = WORK.all;
   async function run(setups: Setup[], sought: Point[], isFine: boolean): Promise<void> {
     const work = Math.min(left, setups[0]?.agent === undefined ? WORK.whole : WORK.alone);
     const keys = sought.map(({ key }) => key);
-    left -= await search({ setups, keys, isFine, work }, findings, stage);
+    left -= await search({ setups, keys, isFine, work }, progress, context);
   }
 
-  const agents = [...world.bot.agents.values()].filter(({ name }) => !world.agents.has(name));
+  const agents = [...space.bot.agents.values()].filter(({ name }) => !space.agents.has(name));
   const pointsIn = ({ name }: Agent): Point[] => points.filter(({ agent }) => agent === name);
   const alone = ({ name }: Agent): Setup =>
-    name === world.bot.start ? base : { ...base, agent: name };
+    name === space.bot.start ? base : { ...base, agent: name };
   await run([base], points, false);
   for (const isFine of [false, true]) {
     for (const agent of agents) await run([alone(agent)], pointsIn(agent), isFine);
   }
   for (const agent of agents) {
-    const given = startingArgs(agent, world);
+    const given = startingArgs(agent, space);
     for (const setup of [base, alone(agent)]) {
       await run(
         given.map((args) => ({ ...setup, args })),
@@ -45,11 +45,11 @@ export async function explore(points: Point[], stage: Stage): Promise<Findings> 
     }
   }
   await run([base], points, true);
-  return findings;
+  return progress;
 }
 
 /** Values for the args that an agent's steps read, as a host or a caller could give them. */
-function startingArgs(agent: Agent, { bot, values, reads, agents }: World): Setup['args'][] {
+function startingArgs(agent: Agent, { bot, values, reads, agents }: SearchSpace): Setup['args'][] {
   const sources = new Set(agent.program.flatMap(readsInStep).map(({ source }) => source));
   const options = [...bot.variables.values()].flatMap(({ key, args }) => {
     const { source } = argAt(key);

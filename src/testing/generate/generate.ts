@@ -9,8 +9,8 @@ import { explore } from './explore.ts';
 import { whyImpossible } from './impossible.ts';
 import { describe, nameFor } from './names.ts';
 import { reasonFor } from './reasons.ts';
+import { searchSpaceOf } from './search-space.ts';
 import { SEALED, verify, type Verified } from './verify.ts';
-import { worldOf } from './world.ts';
 
 export interface Generated {
   /** Each has been played, and has passed. */
@@ -30,12 +30,12 @@ export async function generate(runnable: RunnableBot, signal: AbortSignal): Prom
   const analysis = { runnable, wording, writes: writesIn(runnable.bot, runnable.texts) };
   const possible = points.filter((point) => whyImpossible(point, analysis) === undefined);
   const { bot, ports, close } = await TestConversation.open(runnable, emptySetup(), SEALED, signal);
-  const world = worldOf(bot);
-  const { paths, errors } = await explore(possible, { world, ports, signal }).finally(close);
+  const space = searchSpaceOf(bot);
+  const { paths, errors } = await explore(possible, { space, ports, signal }).finally(close);
 
   const candidates: Verified[] = [];
   for (const path of paths) {
-    const verified = await verify(path, runnable, world, signal);
+    const verified = await verify(path, runnable, space, signal);
     if (verified) candidates.push(verified);
   }
   const reached = new Set(candidates.flatMap(({ keys }) => keys));

@@ -9,20 +9,20 @@ import { instructionAt, type Agent } from '../../program/bot.ts';
 import type { Move } from '../format/test.ts';
 import { distinct } from '../samples/reads.ts';
 import { wordsFor } from '../samples/sample.ts';
+import type { SearchSpace } from './search-space.ts';
 import { combinationsOf } from './values.ts';
-import type { World } from './world.ts';
 
 const UNFORESEEN = 'Purple elephants';
 const MOST_EXAMPLES = 3;
 
 /** What is worth doing next in a conversation, with the most natural first. */
-export function movesAt(state: State, now: number, world: World): Move[] {
-  const { bot } = world;
+export function movesAt(state: State, now: number, space: SearchSpace): Move[] {
+  const { bot } = space;
   const frame = state.stack.at(-1);
   if (!frame) {
     const first = state.turns === 0 && bot.agents.get(state.alone ?? bot.start);
     if (!first) return [];
-    const words = first.type === 'flow' ? wordsAtStart(first, state, world) : [];
+    const words = first.type === 'flow' ? wordsAtStart(first, state, space) : [];
     return [{ kind: 'start' }, ...typed(words)];
   }
   if (frame.wait?.for === 'confirmation') return typed(['yes', 'no']);
@@ -33,14 +33,14 @@ export function movesAt(state: State, now: number, world: World): Move[] {
   if (step.op === 'ask') {
     const { claims } = lookaheadFrom(bot, state, index);
     const examples = claims.flatMap((claim) => claim.examples.slice(0, MOST_EXAMPLES));
-    const answers = wordsOfArg(step.variable, world);
+    const answers = wordsOfArg(step.variable, space);
     const both = examples.flatMap((example) =>
       answers.slice(0, 1).map((it) => `${it}. ${example}`),
     );
-    return [...clicks, ...typed([...answers, ...examples, ...both, ...inputsOf(world)])];
+    return [...clicks, ...typed([...answers, ...examples, ...both, ...inputsOf(space)])];
   }
   const requests = candidatesOf(bot, state.stack).flatMap(({ agent: member }) => {
-    const ahead = wordsAtStart(member, state, world);
+    const ahead = wordsAtStart(member, state, space);
     const [request = ''] = requestsFor(member);
     return [...requestsFor(member), ...ahead.map((words) => `${request}. ${words}`)];
   });
@@ -57,8 +57,8 @@ export function movesAt(state: State, now: number, world: World): Move[] {
     ...clicks,
     ...typed([
       ...(agent.type === 'ensemble' ? requests : []),
-      ...wordsAhead(lookahead, world),
-      ...lookahead.args.flatMap(({ variable }) => wordsOfArg(variable, world)),
+      ...wordsAhead(lookahead, space),
+      ...lookahead.args.flatMap(({ variable }) => wordsOfArg(variable, space)),
       ...unoffered.map((title) => `/click: ${title}`),
       ...(lookahead.claims.length > 0 ? [] : ['Okay']),
       UNFORESEEN,
@@ -75,35 +75,35 @@ function requestsFor(agent: Agent): string[] {
 }
 
 /** What must come with the message that starts an agent, since it won't be asked for. */
-function wordsAtStart(agent: Agent, state: State, world: World): string[] {
-  const lookahead = lookaheadAtStart(world.bot, state, agent);
+function wordsAtStart(agent: Agent, state: State, space: SearchSpace): string[] {
+  const lookahead = lookaheadAtStart(space.bot, state, agent);
   const asked = agent.program.flatMap((step) => (step.op === 'ask' ? step.variable : []));
   const args = lookahead.args.filter(({ variable }) => !asked.includes(variable));
-  return wordsAhead({ ...lookahead, args }, world);
+  return wordsAhead({ ...lookahead, args }, space);
 }
 
 /** Messages that settle what the steps ahead read: claims, args, or both at once. */
-function wordsAhead({ claims, args, reads }: Lookahead, world: World): string[] {
+function wordsAhead({ claims, args, reads }: Lookahead, space: SearchSpace): string[] {
   const examples = claims.flatMap((claim) => claim.examples.slice(0, MOST_EXAMPLES));
   const isTested = (variable: string): boolean =>
     reads.includes(variable) &&
-    world.reads.some(({ source, values }) => source === `arg:${variable}` && values.length > 0);
+    space.reads.some(({ source, values }) => source === `arg:${variable}` && values.length > 0);
   const values = combinationsOf(
-    args.filter(({ variable }) => isTested(variable)).map((arg) => wordsOfArg(arg.variable, world)),
+    args.filter(({ variable }) => isTested(variable)).map((arg) => wordsOfArg(arg.variable, space)),
   )
     .map((words) => words.join(', '))
     .filter(Boolean);
   const both = claims.flatMap(({ examples: [first] }) => values.map((it) => `${first}, ${it}`));
-  return [...examples, ...values, ...inputsOf(world), ...both];
+  return [...examples, ...values, ...inputsOf(space), ...both];
 }
 
-function wordsOfArg(variable: string, { bot, values }: World): string[] {
+function wordsOfArg(variable: string, { bot, values }: SearchSpace): string[] {
   const schema = bot.variables.get(variable)?.schema;
   return (values.get(variable) ?? []).map((value) => wordsFor(value, schema));
 }
 
 /** Whole messages that a condition on `_user_input` looks for. */
-function inputsOf({ reads }: World): string[] {
+function inputsOf({ reads }: SearchSpace): string[] {
   return reads
     .flatMap(({ source, values }) => (source === 'input' ? values : []))
     .filter((value) => value !== null)

@@ -4,12 +4,12 @@ import { agentNamed, type Agent } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Point } from '../coverage/points.ts';
 import { behind, guardsOf, variablesIn, whyImpossible, type Analysis } from './impossible.ts';
-import type { Findings } from './search.ts';
-import { isCostlyToSearch } from './world.ts';
+import { isCostlyToSearch } from './search-space.ts';
+import type { SearchProgress } from './search.ts';
 
 export interface Evidence extends Analysis {
   missed: Point[];
-  errors: Findings['errors'];
+  errors: SearchProgress['errors'];
 }
 
 const GAVE_UP = 'the search gave up';

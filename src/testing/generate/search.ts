@@ -7,15 +7,15 @@ import type { Instruction } from '../../program/instruction.ts';
 import { initialState } from '../../runtime/initial-state.ts';
 import { keysReachedBy } from '../coverage/points.ts';
 import type { Setup } from '../format/test.ts';
-import { advance, type Path, type Stage } from './advance.ts';
+import { advance, type SearchContext, type SearchPath } from './advance.ts';
 import { movesAt } from './moves.ts';
 
 /** What the searches of one bot share. */
-export interface Findings {
+export interface SearchProgress {
   /** The keys of the points that no path has reached yet. */
   wanted: Set<string>;
   /** Each was the first to reach some point. */
-  paths: Path[];
+  paths: SearchPath[];
   /** The first failed turn at each agent. */
   errors: Map<string, Extract<TurnEvent, { type: 'error' }>>;
 }
@@ -26,34 +26,34 @@ export interface Search {
   keys: string[];
   /** Whether values that no condition tells apart yet still make two states differ. */
   isFine: boolean;
-  /** In turns, where a long turn counts as several. */
+  /** The budget, in turns. A long turn counts as several. */
   work: number;
 }
 
-const LONGEST = 40;
-const MOST_FORKS = 200;
-const EVENTS_IN_A_TURN = 200;
-const STATES_AT_A_PLACE = { coarse: 12, fine: 100 };
+const MAX_MOVES = 40;
+const MAX_FORKS = 200;
+const EVENTS_PER_TURN = 200;
+const MAX_STATES_PER_PLACE = { coarse: 12, fine: 100 };
 
 /** Goes breadth first, so the first path to a point is a shortest one. Returns the work done. */
 export async function search(
   { setups, keys, isFine, work }: Search,
-  findings: Findings,
-  stage: Stage,
+  progress: SearchProgress,
+  context: SearchContext,
 ): Promise<number> {
-  const { bot } = stage.world;
+  const { bot } = context.space;
   const tests = [...bot.agents.values()].flatMap(({ program }) => program.flatMap(testsIn));
   const seen = new Map<string, Set<string>>();
-  const queue = setups.map((setup): Path => {
+  const queue = setups.map((setup): SearchPath => {
     const state = { ...initialState(bot, setup), id: 'test' };
     return { setup, moves: [], state, now: setup.now ?? 0, events: [] };
   });
 
-  function isNew({ state, setup }: Path): boolean {
+  function isNew({ state, setup }: SearchPath): boolean {
     const place = placeIn(state) + JSON.stringify(setup.args);
     const states = seen.get(place) ?? new Set();
     const count = states.size;
-    if (count >= STATES_AT_A_PLACE[isFine ? 'fine' : 'coarse']) return false;
+    if (count >= MAX_STATES_PER_PLACE[isFine ? 'fine' : 'coarse']) return false;
     const values = Object.entries(state.values).map(([key, { value }]) => [key, value]);
     const outlook = isFine
       ? [values.sort(), Object.entries(state.results).sort(), setup.agents]
@@ -64,36 +64,40 @@ export async function search(
 
   let done = 0;
   for (const from of queue) {
-    // Lets a signal in, since no turn here waits for anything.
+    // Yields to the event loop, so that Ctrl-C is handled. No turn here does any I/O.
     await setImmediate();
-    for (const move of movesAt(from.state, from.now, stage.world)) {
-      if (done >= work || !keys.some((key) => findings.wanted.has(key))) return done;
+    for (const move of movesAt(from.state, from.now, context.space)) {
+      if (done >= work || !keys.some((key) => progress.wanted.has(key))) return done;
       let forks = 0;
-      for await (const path of advance(from, move, stage)) {
-        stage.signal.throwIfAborted();
-        done += Math.ceil(path.events.length / EVENTS_IN_A_TURN);
-        const outcome = note(path, findings, stage);
+      for await (const path of advance(from, move, context)) {
+        context.signal.throwIfAborted();
+        done += Math.ceil(path.events.length / EVENTS_PER_TURN);
+        const outcome = note(path, progress, context);
         const goesOn = outcome !== 'failed' && (isNew(path) || outcome === 'found');
-        if (goesOn && path.moves.length < LONGEST) queue.push(path);
+        if (goesOn && path.moves.length < MAX_MOVES) queue.push(path);
         forks += 1;
-        if (forks >= MOST_FORKS || done >= work) break;
+        if (forks >= MAX_FORKS || done >= work) break;
       }
     }
   }
   return done;
 }
 
-function note(path: Path, findings: Findings, { world }: Stage): 'failed' | 'found' | 'known' {
+function note(
+  path: SearchPath,
+  progress: SearchProgress,
+  { space }: SearchContext,
+): 'failed' | 'found' | 'known' {
   const error = path.events.find((event) => event.type === 'error');
   if (error) {
     const before = path.events.slice(0, path.events.indexOf(error));
     const agent = before.findLast((event) => event.type === 'step')?.agent ?? '';
-    if (!findings.errors.has(agent)) findings.errors.set(agent, error);
+    if (!progress.errors.has(agent)) progress.errors.set(agent, error);
     return 'failed';
   }
-  const keys = path.events.flatMap((event) => keysReachedBy(world.bot, event));
-  if (keys.filter((key) => findings.wanted.delete(key)).length === 0) return 'known';
-  findings.paths.push(path);
+  const keys = path.events.flatMap((event) => keysReachedBy(space.bot, event));
+  if (keys.filter((key) => progress.wanted.delete(key)).length === 0) return 'known';
+  progress.paths.push(path);
   return 'found';
 }
 

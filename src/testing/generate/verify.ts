@@ -8,8 +8,8 @@ import { observe } from '../observe.ts';
 import { withoutNetwork } from '../recording/isolation.ts';
 import { runTest } from '../run-test.ts';
 import { testOf } from '../transcribe.ts';
-import type { Path } from './advance.ts';
-import { isCostlyToSearch, type World } from './world.ts';
+import type { SearchPath } from './advance.ts';
+import { isCostlyToSearch, type SearchSpace } from './search-space.ts';
 
 export interface Verified {
   test: Test;
@@ -30,13 +30,13 @@ export const SEALED: TestEnvironment = {
 
 /** Plays a path as `troupe test` would: once to see what happens, and once to see that pass. */
 export async function verify(
-  path: Path,
+  path: SearchPath,
   runnable: RunnableBot,
-  world: World,
+  space: SearchSpace,
   signal: AbortSignal,
 ): Promise<Verified | undefined> {
   const turns = path.moves.map((move) => ({ move, model: [], expectations: [] }));
-  for (const setup of setupsFor(path, world)) {
+  for (const setup of setupsFor(path, space)) {
     const draft = await runTest(runnable, { name: '', setup, turns, always: [] }, SEALED, signal);
     const last = draft.exchanges.at(-1)?.events ?? [];
     if (draft.failures.length > 0 || !isDeepStrictEqual(observe(last), observe(path.events)))
@@ -58,7 +58,7 @@ export async function verify(
 }
 
 /** With the stand-ins that the path needs, and failing that with all that the search had. */
-function setupsFor({ setup }: Path, { bot, agents }: World): Setup[] {
+function setupsFor({ setup }: SearchPath, { bot, agents }: SearchSpace): Setup[] {
   const tools = Object.fromEntries(
     Object.entries(setup.tools).map(([name, list]) => [
       name,

@@ -6,13 +6,13 @@ import { observe } from '../observe.ts';
 import { withCopiedMcpTools } from '../recording/isolation.ts';
 import { isJudged, isReached, type Goal } from './goal.ts';
 import { OutOfCalls } from './meter.ts';
-import type { Stage } from './replay.ts';
-import type { Sighting } from './shrink.ts';
+import type { SimulationContext } from './replay.ts';
+import type { ObservedSymptom } from './shrink.ts';
 import { symptomOf } from './symptom.ts';
 import { positionOf, trapAfter } from './trap.ts';
-import type { Leaving, User } from './user.ts';
+import type { LeaveMove, User } from './user.ts';
 
-export interface Casting {
+export interface RunOptions {
   user: User;
   /** The goal that the user came for, and leaves on reaching. A walker has none. */
   goal?: Goal;
@@ -26,26 +26,29 @@ export interface ConversationResult {
   turns: number;
   /** After how many of them each goal was reached. */
   reached: Map<Goal, number>;
-  sighting?: Sighting;
+  observed?: ObservedSymptom;
   /** Why it was cut short, through no fault of the bot's. */
   cutShort?: 'out-of-calls' | 'needs-model';
 }
 
 /** One simulated conversation, up to its first symptom. `cleared` holds positions that are no trap. */
 export async function converse(
-  stage: Stage,
-  casting: Casting,
+  context: SimulationContext,
+  runOptions: RunOptions,
   cleared: Set<string>,
 ): Promise<ConversationResult> {
-  const { runnable, scene, signal } = stage;
-  const { user, goal, environment, isLive, maxTurns } = casting;
-  const watched = { ...scene, always: scene.always.filter((each) => isLive || !isJudged(each)) };
+  const { runnable, scenario, signal } = context;
+  const { user, goal, environment, isLive, maxTurns } = runOptions;
+  const watched = {
+    ...scenario,
+    always: scenario.always.filter((each) => isLive || !isJudged(each)),
+  };
   const result: ConversationResult = { turns: 0, reached: new Map() };
   const turns: TestTurn[] = [];
   const visited = new Set<string>();
   const conversation = await TestConversation.open(
     withCopiedMcpTools(runnable),
-    scene.setup,
+    scenario.setup,
     environment,
     signal,
   );
@@ -61,34 +64,34 @@ export async function converse(
     const excuse = phraseOf(runnable.bot, 'needs_model');
     const lacksModel = error?.fault === 'model' || observe(events).messages.includes(excuse);
     if (lacksModel && !isLive) result.cutShort = 'needs-model';
-    else result.sighting = await sighting();
+    else result.observed = await findSymptom();
   }
 
-  async function sighting(): Promise<Sighting | undefined> {
+  async function findSymptom(): Promise<ObservedSymptom | undefined> {
     const symptom = await symptomOf(conversation, watched, turns);
     if (symptom) return { symptom, turns, isTrap: false };
     const position = positionOf(conversation.state);
     const isSuspect = visited.has(position) && !cleared.has(position);
     visited.add(position);
     if (!isSuspect) return undefined;
-    const trap = await trapAfter(stage, turns);
+    const trap = await trapAfter(context, turns);
     if (!trap) cleared.add(position);
     return trap && { symptom: trap, turns, isTrap: true };
   }
 
   async function noteGoals(mayJudge: boolean): Promise<void> {
-    for (const each of goal ? [goal] : scene.goals) {
+    for (const each of goal ? [goal] : scenario.goals) {
       if (result.reached.has(each) || !(await isReached(each, conversation, mayJudge))) continue;
       result.reached.set(each, result.turns);
     }
   }
 
   try {
-    let move: Move | Leaving = { kind: 'start' };
+    let move: Move | LeaveMove = { kind: 'start' };
     for (; move.kind !== 'leave'; move = await user(conversation)) {
       await play(move);
       await noteGoals(false);
-      if (result.sighting ?? result.cutShort) return result;
+      if (result.observed ?? result.cutShort) return result;
       if (goal && result.reached.has(goal)) return result;
       // A bot that starts with no question waits for its first message all the same.
       const hasEnded = conversation.state.stack.length === 0 && result.turns > 0;

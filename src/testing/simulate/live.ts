@@ -9,7 +9,7 @@ import type { Meter } from './meter.ts';
 /** The bot's own models. Each turn's `model` is filled with what they said, so a script can say it again. */
 export function transcribing(meter: Meter): TestEnvironment {
   let replies: ScriptedReply[] = [];
-  const overheard = (model: Model): Model => ({
+  const transcribed = (model: Model): Model => ({
     ...model,
     async complete(request, call) {
       const reply = await model.complete(request, call);
@@ -27,7 +27,7 @@ export function transcribing(meter: Meter): TestEnvironment {
         ...ports,
         model(choice) {
           const model = ports.model(choice);
-          return model && overheard(meter.metered(model, 'bot'));
+          return model && transcribed(meter.metered(model, 'bot'));
         },
       };
     },

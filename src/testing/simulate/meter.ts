@@ -1,13 +1,13 @@
 import type { Model } from '../../engine/ports.ts';
 
-export interface Spending {
+export interface ModelSpend {
   calls: number;
   /** Tokens. */
   input: number;
   output: number;
 }
 
-export type Cost = Record<'bot' | 'user', Spending>;
+export type Cost = Record<'bot' | 'user', ModelSpend>;
 
 export class OutOfCalls extends Error {
   override name = 'OutOfCalls';

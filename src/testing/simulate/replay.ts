@@ -6,34 +6,34 @@ import { withoutNetwork } from '../recording/isolation.ts';
 import { scripted } from '../script.ts';
 import type { Symptom } from './finding.ts';
 import { isJudged } from './goal.ts';
-import type { Scene } from './scene.ts';
+import type { Scenario } from './scenario.ts';
 import { symptomOf } from './symptom.ts';
 
-/** All that it takes to hold a conversation. */
-export interface Stage {
+/** What a simulated conversation needs to run. */
+export interface SimulationContext {
   runnable: RunnableBot;
-  scene: Scene;
+  scenario: Scenario;
   signal: AbortSignal;
 }
 
-/** What `troupe test` gives such turns when it has no key. */
+/** The environment that `troupe test` gives these turns when there is no API key. */
 export function keylessEnvironment(turns: TestTurn[]): TestEnvironment {
   return withoutNetwork(turns.some(({ model }) => model.length > 0) ? scripted() : OFFLINE);
 }
 
 /**
- * Plays the turns afresh and with no model, up to the first symptom. Undefined if they make no
- * conversation: a button is gone, or the script doesn't fit.
+ * Plays the turns from the start with no model, up to the first symptom. Undefined if they can't
+ * be played: a button is gone, or the script doesn't fit.
  */
 export async function replay(
-  { runnable, scene, signal }: Stage,
+  { runnable, scenario, signal }: SimulationContext,
   turns: TestTurn[],
 ): Promise<
   (Pick<TestConversation, 'bot' | 'state' | 'exchanges'> & { symptom?: Symptom }) | undefined
 > {
   const environment = keylessEnvironment(turns);
-  const unjudged = { ...scene, always: scene.always.filter((each) => !isJudged(each)) };
-  const conversation = await TestConversation.open(runnable, scene.setup, environment, signal);
+  const unjudged = { ...scenario, always: scenario.always.filter((each) => !isJudged(each)) };
+  const conversation = await TestConversation.open(runnable, scenario.setup, environment, signal);
   try {
     let symptom: Symptom | undefined;
     for (const [at, turn] of turns.entries()) {

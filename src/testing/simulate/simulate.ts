@@ -5,19 +5,19 @@ import { openPorts } from '../../runtime/ports.ts';
 import { OFFLINE } from '../conversation.ts';
 import type { TestFile } from '../format/test.ts';
 import { seeded } from '../samples/random.ts';
-import { converse, type Casting, type ConversationResult } from './converse.ts';
+import { converse, type ConversationResult, type RunOptions } from './converse.ts';
 import type { Goal } from './goal.ts';
 import { transcribing } from './live.ts';
 import { meterFor, type Meter } from './meter.ts';
 import { modelUser } from './model-user.ts';
-import { scenesOf, type Scene, type SceneOptions } from './scene.ts';
+import { scenariosOf, type Scenario, type ScenarioOptions } from './scenario.ts';
 import { summarise, type Run, type Simulation } from './summary.ts';
 import { MANNERS, stockManner } from './user.ts';
 import { walker } from './walker.ts';
 
-export interface SimulateOptions extends SceneOptions {
+export interface SimulateOptions extends ScenarioOptions {
   seed: number;
-  /** By default 50 for each scene, or one for each goal where a model takes part. */
+  /** By default 50 for each scenario, or one for each goal where a model takes part. */
   runs?: number;
   maxTurns: number;
   /** For the bot and the users together. */
@@ -27,9 +27,9 @@ export interface SimulateOptions extends SceneOptions {
   manner?: string;
 }
 
-/** A scene, and the goal that a model pursues in it. */
-interface Part {
-  scene: Scene;
+/** A scenario, and the goal that a model pursues in it. */
+interface RunTarget {
+  scenario: Scenario;
   goal?: Goal;
 }
 
@@ -45,7 +45,7 @@ export async function simulate(
   options: SimulateOptions,
   signal: AbortSignal,
 ): Promise<Simulation> {
-  const scenes = scenesOf(runnable.bot, files, options);
+  const scenarios = scenariosOf(runnable.bot, files, options);
   const meter = meterFor(options.maxCalls);
   const real = await openPorts(runnable);
   try {
@@ -54,26 +54,29 @@ export async function simulate(
     if (name !== undefined && !model?.understands) {
       throw new UsageError(`"${name}" can't play a user. Give --user-model a provider/name.`);
     }
-    const parts = scenes.flatMap((scene): Part[] => {
-      if (!model) return [{ scene }];
-      return (scene.goals.length > 0 ? scene.goals : [ANY_GOAL]).map((goal) => ({ scene, goal }));
+    const targets = scenarios.flatMap((scenario): RunTarget[] => {
+      if (!model) return [{ scenario }];
+      return (scenario.goals.length > 0 ? scenario.goals : [ANY_GOAL]).map((goal) => ({
+        scenario,
+        goal,
+      }));
     });
     const count =
-      options.runs ?? parts.length * (model ? 1 : options.live ? MANNERS.length : WALKS);
-    const cleared = new Map(scenes.map((scene) => [scene, new Set<string>()]));
+      options.runs ?? targets.length * (model ? 1 : options.live ? MANNERS.length : WALKS);
+    const cleared = new Map(scenarios.map((scenario) => [scenario, new Set<string>()]));
 
     const runs: Run[] = [];
     for (
       let last: ConversationResult | undefined;
       runs.length < count && last?.cutShort !== 'out-of-calls';
     ) {
-      const part = parts[runs.length % parts.length];
-      if (!part) break;
-      const stage = { runnable, scene: part.scene, signal };
-      const round = Math.floor(runs.length / parts.length);
-      const casting = cast(part, round, { ...options, meter, model, signal });
-      last = await converse(stage, casting, cleared.get(part.scene) ?? new Set());
-      runs.push({ ...last, stage, goal: part.goal, isLive: casting.isLive });
+      const target = targets[runs.length % targets.length];
+      if (!target) break;
+      const context = { runnable, scenario: target.scenario, signal };
+      const round = Math.floor(runs.length / targets.length);
+      const runOptions = runOptionsFor(target, round, { ...options, meter, model, signal });
+      last = await converse(context, runOptions, cleared.get(target.scenario) ?? new Set());
+      runs.push({ ...last, context, goal: target.goal, isLive: runOptions.isLive });
     }
     return { seed: options.seed, ...(await summarise(runs)), cost: meter.cost };
   } finally {
@@ -81,19 +84,19 @@ export async function simulate(
   }
 }
 
-function cast(
-  { scene, goal }: Part,
+function runOptionsFor(
+  { scenario, goal }: RunTarget,
   round: number,
   options: SimulateOptions & { meter: Meter; model?: Model; signal: AbortSignal },
-): Casting {
+): RunOptions {
   const { meter, model, manner, maxTurns, seed, signal } = options;
-  const isLive = options.live && !scene.setup.offline;
+  const isLive = options.live && !scenario.setup.offline;
   const user =
     model && goal
       ? modelUser(meter.metered(model, 'user'), goal.text, manner ?? goal.manner, signal)
       : walker(
           stockManner(manner) ?? MANNERS[round % MANNERS.length] ?? 'terse',
-          scene.goals,
+          scenario.goals,
           seeded(seed, round),
         );
   return { user, goal, isLive, maxTurns, environment: isLive ? transcribing(meter) : OFFLINE };

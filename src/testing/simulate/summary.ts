@@ -2,11 +2,11 @@ import type { ConversationResult } from './converse.ts';
 import type { Finding } from './finding.ts';
 import { isJudged, type Goal } from './goal.ts';
 import type { Cost } from './meter.ts';
-import type { Stage } from './replay.ts';
+import type { SimulationContext } from './replay.ts';
 import { shrink } from './shrink.ts';
 
 export interface Run extends ConversationResult {
-  stage: Stage;
+  context: SimulationContext;
   goal?: Goal;
   isLive: boolean;
 }
@@ -42,8 +42,8 @@ export async function summarise(runs: Run[]): Promise<Omit<Simulation, 'seed' | 
   };
 }
 
-function goalsOf({ goal, stage, isLive }: Run): Goal[] {
-  return (goal ? [goal] : stage.scene.goals.filter(({ kind }) => kind !== 'claimed')).filter(
+function goalsOf({ goal, context, isLive }: Run): Goal[] {
+  return (goal ? [goal] : context.scenario.goals.filter(({ kind }) => kind !== 'claimed')).filter(
     (each) => isLive || !needsJudge(each),
   );
 }
@@ -52,7 +52,7 @@ function needsJudge(goal: Goal): boolean {
   return goal.kind === 'expected' && goal.reached.some(isJudged);
 }
 
-/** Scenes may share a goal, which is then one row. */
+/** Scenarios may share a goal, which is then one row. */
 function goalResults(runs: Run[]): GoalResult[] {
   const results = new Map<string, GoalResult>();
   for (const run of runs) {
@@ -71,23 +71,23 @@ function goalResults(runs: Run[]): GoalResult[] {
   return [...results.values()];
 }
 
-/** Alike symptoms are one finding, shrunk from the shortest conversation that showed it. */
+/** Symptoms with the same key are one finding, shrunk from the shortest conversation that showed it. */
 async function findingsOf(runs: Run[]): Promise<Finding[]> {
-  const seen = runs.flatMap(({ sighting, stage }) => (sighting ? { sighting, stage } : []));
+  const seen = runs.flatMap(({ observed, context }) => (observed ? { observed, context } : []));
   const findings: Finding[] = [];
-  for (const key of new Set(seen.map(({ sighting }) => sighting.symptom.key))) {
-    const alike = seen.filter(({ sighting }) => sighting.symptom.key === key);
-    const { stage, sighting } = alike.reduce((best, each) =>
-      each.sighting.turns.length < best.sighting.turns.length ? each : best,
+  for (const key of new Set(seen.map(({ observed }) => observed.symptom.key))) {
+    const alike = seen.filter(({ observed }) => observed.symptom.key === key);
+    const { context, observed } = alike.reduce((best, each) =>
+      each.observed.turns.length < best.observed.turns.length ? each : best,
     );
-    findings.push({ ...(await shrink(stage, sighting)), runs: alike.length });
+    findings.push({ ...(await shrink(context, observed)), runs: alike.length });
   }
   return findings;
 }
 
-function notesOn({ cutShort, goal, isLive, stage: { scene } }: Run): string[] {
-  const standIns = Object.keys(scene.setup.agents);
-  const hasJudge = scene.always.some(isJudged) || scene.goals.some(needsJudge);
+function notesOn({ cutShort, goal, isLive, context: { scenario } }: Run): string[] {
+  const standIns = Object.keys(scenario.setup.agents);
+  const hasJudge = scenario.always.some(isJudged) || scenario.goals.some(needsJudge);
   return [
     standIns.length > 0 && `These agents were stand-ins: ${standIns.join(', ')}.`,
     cutShort === 'out-of-calls' && 'The budget of model calls ran out. Raise --max-calls for more.',
@@ -95,7 +95,7 @@ function notesOn({ cutShort, goal, isLive, stage: { scene } }: Run): string[] {
       'Some conversations stopped at a step that needs a model. Give --live to go on.',
     hasJudge && !isLive && 'Goals and invariants with "judge" were left out. They need --live.',
     !goal &&
-      scene.goals.some(({ kind }) => kind === 'claimed') &&
+      scenario.goals.some(({ kind }) => kind === 'claimed') &&
       'Goals without "reached" were left out. They need --user-model.',
   ].filter((note) => note !== false);
 }

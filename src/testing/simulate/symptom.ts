@@ -5,20 +5,20 @@ import { failuresOf } from '../expect.ts';
 import type { TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { endingIn, type Symptom } from './finding.ts';
-import type { Scene } from './scene.ts';
+import type { Scenario } from './scenario.ts';
 
 /** What is wrong with the turn that has just been played, the last of `turns`. */
 export async function symptomOf(
   conversation: TestConversation,
-  scene: Scene,
+  scenario: Scenario,
   turns: TestTurn[],
 ): Promise<Symptom | undefined> {
   const exchange = conversation.exchanges.at(-1);
   if (!exchange) return undefined;
-  const deadEnd = deadEndIn(exchange, conversation, scene, turns);
+  const deadEnd = deadEndIn(exchange, conversation, scenario, turns);
   if (deadEnd) return deadEnd;
 
-  for (const invariant of scene.always) {
+  for (const invariant of scenario.always) {
     const [failure] = await failuresOf([invariant], [exchange], conversation);
     if (!failure) continue;
     const { span, ...rule } = invariant;
@@ -31,7 +31,7 @@ export async function symptomOf(
 function deadEndIn(
   { move, events }: Exchange,
   { bot }: TestConversation,
-  { setup }: Scene,
+  { setup }: Scenario,
   turns: TestTurn[],
 ): Symptom | undefined {
   const found = (

@@ -5,12 +5,12 @@ import type { Move, TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { properAnswers, saying } from './answers.ts';
 import { endingIn, type Symptom } from './finding.ts';
-import { replay, type Stage } from './replay.ts';
+import { replay, type SimulationContext } from './replay.ts';
 
 /** The most questions that one round of a loop may have. */
-const LONGEST_ROUND = 5;
+const MAX_LOOP_QUESTIONS = 5;
 
-interface Outcome {
+interface MoveResult {
   turns: TestTurn[];
   state: State;
   position: string;
@@ -33,19 +33,22 @@ export function positionOf({ stack, values }: State): string {
  * Whether these turns lead into a trap: every proper answer is tried, and all of them come round
  * to the same words again. It is a loop, or a dead end if "cancel" is no way out either.
  */
-export async function trapAfter(stage: Stage, turns: TestTurn[]): Promise<Symptom | undefined> {
-  const played = await replay(stage, turns);
+export async function trapAfter(
+  context: SimulationContext,
+  turns: TestTurn[],
+): Promise<Symptom | undefined> {
+  const played = await replay(context, turns);
   const frame = played?.state.stack.at(-1);
   if (!played || played.symptom || !frame) return undefined;
   const { bot, state } = played;
   const { agent, index } = placeOf(bot, frame);
   if (agent.type !== 'flow') return undefined;
 
-  const start: Outcome = { turns, state, position: positionOf(state), reply: '' };
-  const round: Outcome[] = [];
+  const start: MoveResult = { turns, state, position: positionOf(state), reply: '' };
+  const round: MoveResult[] = [];
   for (let here = start; round.at(-1)?.position !== start.position; round.push(here)) {
-    if (round.length === LONGEST_ROUND) return undefined;
-    const outcomes = await outcomesOf(stage, here, properAnswers(bot, here.state));
+    if (round.length === MAX_LOOP_QUESTIONS) return undefined;
+    const outcomes = await outcomesOf(context, here, properAnswers(bot, here.state));
     const [first] = outcomes;
     if (!first || outcomes.some(({ position }) => position !== first.position)) return undefined;
     // A menu comes round too, but it has something to say to each answer.
@@ -56,7 +59,7 @@ export async function trapAfter(stage: Stage, turns: TestTurn[]): Promise<Sympto
 
   const last = round.at(-1) ?? start;
   const question = userWaitOf(last.state.stack.at(-1))?.question?.text ?? last.reply;
-  const [cancelled] = await outcomesOf(stage, start, [saying('cancel')]);
+  const [cancelled] = await outcomesOf(context, start, [saying('cancel')]);
   const positions = round.map(({ position }) => position);
   const isDeadEnd = cancelled !== undefined && positions.includes(cancelled.position);
   const places = round.map(
@@ -75,11 +78,15 @@ export async function trapAfter(stage: Stage, turns: TestTurn[]): Promise<Sympto
 }
 
 /** Empty if any of the moves gets something done, or can't be tried without a model. */
-async function outcomesOf(stage: Stage, from: Outcome, moves: Move[]): Promise<Outcome[]> {
-  const outcomes: Outcome[] = [];
+async function outcomesOf(
+  context: SimulationContext,
+  from: MoveResult,
+  moves: Move[],
+): Promise<MoveResult[]> {
+  const outcomes: MoveResult[] = [];
   for (const move of moves) {
     const turns = [...from.turns, { move, model: [], expectations: [] }];
-    const played = await replay(stage, turns);
+    const played = await replay(context, turns);
     if (!played || played.symptom) return [];
     const { calls, messages } = observe(played.exchanges.at(-1)?.events ?? []);
     const { state } = played;

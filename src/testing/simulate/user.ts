@@ -2,9 +2,9 @@ import type { TestConversation } from '../conversation.ts';
 import type { Move } from '../format/test.ts';
 
 /** Makes the next move of a conversation, or leaves it. */
-export type User = (conversation: TestConversation) => Promise<Move | Leaving>;
+export type User = (conversation: TestConversation) => Promise<Move | LeaveMove>;
 
-export interface Leaving {
+export interface LeaveMove {
   kind: 'leave';
   isSatisfied: boolean;
 }

@@ -13,14 +13,14 @@ import { standInsFor } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
 import { goalOfUser, goalsOfFlows, type Goal } from './goal.ts';
 
-/** The world that some of a simulation's conversations take place in, and what is asked of them. */
-export interface Scene {
+/** The setup, invariants and goals that a group of simulated conversations share. */
+export interface Scenario {
   setup: Setup;
   always: Expectation[];
   goals: Goal[];
 }
 
-export interface SceneOptions {
+export interface ScenarioOptions {
   live: boolean;
   realTools: boolean;
   /** In place of the files' `users`. */
@@ -31,14 +31,18 @@ export interface SceneOptions {
 const NOW = Date.UTC(2026, 0, 5, 9);
 
 /** One for each file with `users` or `always`, and one for the whole bot if none of those is. */
-export function scenesOf(bot: CompiledBot, files: TestFile[], options: SceneOptions): Scene[] {
-  const speaking = files.filter(({ users, always }) => users.length + always.length > 0);
+export function scenariosOf(
+  bot: CompiledBot,
+  files: TestFile[],
+  options: ScenarioOptions,
+): Scenario[] {
+  const relevant = files.filter(({ users, always }) => users.length + always.length > 0);
   const plain = { users: [], always: [], setup: emptySetup() };
-  const hasWhole = speaking.some(({ setup }) => setup.agent === undefined);
+  const hasWhole = relevant.some(({ setup }) => setup.agent === undefined);
   const hasUsers = files.some(({ users }) => users.length > 0);
   const tools = toolsOf(bot, files);
 
-  return [...speaking, ...(hasWhole ? [] : [plain])].map(({ users, always, setup: given }) => {
+  return [...relevant, ...(hasWhole ? [] : [plain])].map(({ users, always, setup: given }) => {
     const setup: Setup = {
       ...given,
       now: given.now ?? NOW,
@@ -57,7 +61,7 @@ export function scenesOf(bot: CompiledBot, files: TestFile[], options: SceneOpti
   });
 }
 
-/** A made-up result for every tool, under whatever a file says of it that isn't mere failure. */
+/** A made-up result for every tool, overridden by a file's stand-ins unless those only fail. */
 function toolsOf(bot: CompiledBot, files: TestFile[]): Setup['tools'] {
   return files.reduceRight((tools, { setup }) => {
     const working = Object.entries(setup.tools).filter(
@@ -89,7 +93,7 @@ function agentsOf(bot: CompiledBot): Setup['agents'] {
   );
 }
 
-/** A script agent is all tool, and a made-up result would be no reply. */
+/** A script agent only calls its tool, and a made-up result would not be a valid reply. */
 function scriptsOf(bot: CompiledBot, { tools }: Setup, files: TestFile[]): Setup['agents'] {
   const isMadeUp = (tool: string): boolean =>
     own(tools, tool) !== 'real' && !files.some(({ setup }) => Object.hasOwn(setup.tools, tool));

@@ -7,8 +7,8 @@ import { partsRead } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
 import { combinationsOf, valuesOfArg, variantsOf } from './values.ts';
 
-/** All that a search may choose for what lies outside the flows. The usual choice comes first. */
-export interface World {
+/** The values and stand-ins that a search chooses among. In each list, the usual choice comes first. */
+export interface SearchSpace {
   bot: CompiledBot;
   reads: ValueRead[];
   /** By variable. */
@@ -20,7 +20,7 @@ export interface World {
 
 const FAILURE = 'It is out of service.';
 
-export function worldOf(bot: CompiledBot): World {
+export function searchSpaceOf(bot: CompiledBot): SearchSpace {
   const reads = readsOf(bot);
   const values = new Map(
     [...bot.variables.keys()].map((key) => [key, valuesOfArg(key, bot, reads)]),
@@ -37,7 +37,7 @@ export function worldOf(bot: CompiledBot): World {
   };
 }
 
-type Known = Pick<World, 'bot' | 'reads' | 'values'>;
+type Known = Pick<SearchSpace, 'bot' | 'reads' | 'values'>;
 
 /** Its search reads documents or runs a model, and routing searches it for every message. */
 export function isCostlyToSearch(agent: Agent | undefined): boolean {
