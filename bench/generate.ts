@@ -1,6 +1,6 @@
 // npm run bench:generate -- [FOLDER...]
 import { relative } from 'node:path';
-import { findBots } from '../src/check/find-bots.ts';
+import { findBots } from '../src/cli/find-bots.ts';
 import { compileToRun } from '../src/runtime/compile.ts';
 import { BotError } from '../src/runtime/errors.ts';
 import { generate } from '../src/testing/generate/generate.ts';

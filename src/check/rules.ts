@@ -1,29 +1,29 @@
 import type { Rule } from './rule.ts';
+import { broadAllow } from './rules/broad-allow.ts';
+import { comparisons } from './rules/comparisons.ts';
 import { concurrentLoop } from './rules/concurrent-loop.ts';
 import { concurrentWrite } from './rules/concurrent-write.ts';
-import { unhandledCase } from './rules/unhandled-case.ts';
-import { unreachable } from './rules/unreachable.ts';
-import { endlessLoop } from './rules/endless-loop.ts';
-import { endlessCalls } from './rules/endless-calls.ts';
 import { earlyClaims } from './rules/early-claims.ts';
-import { repeatedExample } from './rules/repeated-example.ts';
-import { comparisons } from './rules/comparisons.ts';
+import { endlessCalls } from './rules/endless-calls.ts';
+import { endlessLoop } from './rules/endless-loop.ts';
+import { incompleteChannel } from './rules/incomplete-channel.ts';
+import { oddAsk } from './rules/ineffective-ask.ts';
+import { members } from './rules/members.ts';
 import { misspeltArg } from './rules/misspelt-arg.ts';
+import { nextComesBack } from './rules/next-comes-back.ts';
+import { placeholder } from './rules/placeholder.ts';
 import { readBeforeWrite } from './rules/read-before-write.ts';
+import { repeatedExample } from './rules/repeated-example.ts';
+import { secretInFile } from './rules/secret-in-file.ts';
 import { toolArguments } from './rules/tool-arguments.ts';
 import { unfillableArg } from './rules/unfillable-arg.ts';
-import { unknownButton } from './rules/unknown-button.ts';
-import { unlistedTool } from './rules/unlisted-tool.ts';
-import { nextComesBack } from './rules/next-comes-back.ts';
-import { members } from './rules/members.ts';
-import { secretInFile } from './rules/secret-in-file.ts';
-import { placeholder } from './rules/placeholder.ts';
-import { incompleteChannel } from './rules/incomplete-channel.ts';
-import { broadAllow } from './rules/broad-allow.ts';
-import { unknownProvider } from './rules/unknown-provider.ts';
-import { misfitValue } from './rules/misfit-value.ts';
-import { oddAsk } from './rules/odd-ask.ts';
 import { ungivenRelation } from './rules/ungiven-relation.ts';
+import { unhandledCase } from './rules/unhandled-case.ts';
+import { unknownButton } from './rules/unknown-button.ts';
+import { unknownProvider } from './rules/unknown-provider.ts';
+import { unlistedTool } from './rules/unlisted-tool.ts';
+import { unreachable } from './rules/unreachable.ts';
+import { misfitValue } from './rules/value-types.ts';
 
 export const RULES: Rule[] = [
   unreachable,

@@ -6,8 +6,8 @@ import type { Agent, Arg, Variable } from '../program/bot.ts';
 import type { Expression, ResultKey } from '../program/expression.ts';
 import type { Partials } from './files/partials.ts';
 import type { Project } from './files/project.ts';
-import { hasTool, type Toolbox } from './files/toolbox.ts';
-import { misplacedVariable } from './setup/environment.ts';
+import { misplacedVariable } from './settings/environment.ts';
+import { hasTool, type Toolbox } from './tools/toolbox.ts';
 
 /** The names that an agent declares. All are known before any step is compiled. */
 export interface Declared {

@@ -21,7 +21,7 @@ function codesIn(file: string) {
 }
 
 test('docs/rules.md has one row for each code, and no other', () => {
-  const codes = ['compiler', 'signatures', 'diagnostics', 'check', 'testing/format']
+  const codes = ['compiler', 'signatures', 'diagnostics', 'check', 'testing/format', 'tools/mcp']
     .map((name) => `src/${name}`)
     .flatMap((folder) =>
       readdirSync(folder, { recursive: true, encoding: 'utf8' })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { translatePattern } from '../../src/compiler/expressions/pattern.ts';
+import { translatePattern } from '../../src/compiler/expressions/match.ts';
 import { tryPattern } from '../../src/json/patterns.ts';
 import { effectsOf, partsOf } from '../../src/program/effects.ts';
 import { compiled, print } from './support.ts';

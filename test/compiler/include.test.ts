@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkBot } from '../../src/check/check.ts';
-import { findBots } from '../../src/check/find-bots.ts';
 import { fixBot } from '../../src/check/fixing/fix.ts';
+import { findBots } from '../../src/cli/find-bots.ts';
 import { folderWith } from '../support/folder.ts';
 import { codesOf, compiled } from './support.ts';
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { findBots } from '../../src/check/find-bots.ts';
 import { fixBot } from '../../src/check/fixing/fix.ts';
+import { findBots } from '../../src/cli/find-bots.ts';
 import { compileBot } from '../../src/compiler/compile.ts';
 import { loadBot } from '../../src/index.ts';
 import { checkWithTests } from '../../src/testing/format/check.ts';
@@ -232,7 +232,7 @@ export function files() { return readdirSync('docs').join(); }`,
 test('--fix mends a test file, and a comment silences its warning', async () => {
   const text = `${withTurn('calls: price_off')}  - name: two # troupe-ignore expects-nothing\n    turns: [{}]\n`;
   const folder = folderWith({ ...SHOP, 'a.test.yml': text });
-  await fixBot(folder);
+  await fixBot(folder, checkWithTests);
   expect(readFileSync(join(folder, 'a.test.yml'), 'utf8')).toBe(text.replace('_off', '_of'));
   const { diagnostics } = await checkWithTests(folder);
   expect(diagnostics.filter(({ span }) => span.file.endsWith('.test.yml'))).toEqual([]);

@@ -3,8 +3,7 @@ import writeFileAtomic from 'write-file-atomic';
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
 import { quote } from '../../diagnostics/report.ts';
 import { codeOfError } from '../../diagnostics/thrown.ts';
-import { checkWithTests } from '../../testing/format/check.ts';
-import { isError, type Checked } from '../check.ts';
+import { checkBot, isError, type Checked, type Checker } from '../check.ts';
 import { applyEdits, type Edit } from './edit.ts';
 
 type Fixable = Diagnostic & { fix: Edit };
@@ -22,15 +21,15 @@ export interface Outcome {
 const ROUNDS = 500;
 
 /** Applies a bot's fixes until none is left. A batch that does harm is undone, and tried in halves. */
-export async function fixBot(entry: string): Promise<Outcome[]> {
+export async function fixBot(entry: string, check: Checker = checkBot): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   const refused = new Set<string>();
-  let checked = await checkWithTests(entry);
+  let checked = await check(entry);
   let size = Infinity;
   for (let round = 0; round < ROUNDS; round++) {
     const batch = nextFixes(checked, refused).slice(0, size);
     if (batch.length === 0) break;
-    const result = await attempt(entry, checked, batch);
+    const result = await attempt(entry, check, checked, batch);
     if (typeof result === 'string' && batch.length > 1) {
       size = Math.ceil(batch.length / 2);
       continue;
@@ -64,6 +63,7 @@ function nextFixes({ diagnostics }: Checked, refused: ReadonlySet<string>): Fixa
 /** The bot as it is with these fixes written, or else why they were not kept. */
 async function attempt(
   entry: string,
+  check: Checker,
   before: Checked,
   batch: Fixable[],
 ): Promise<Checked | string> {
@@ -83,7 +83,7 @@ async function attempt(
 
   let isKept = false;
   try {
-    const after = await checkWithTests(entry);
+    const after = await check(entry);
     const harm = harmOf(before, after, batch);
     isKept = harm === undefined;
     return harm ?? after;

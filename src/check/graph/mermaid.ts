@@ -1,5 +1,4 @@
-import type { Edge, Graph, GraphNode } from './graph.ts';
-import { LOOKS } from './look.ts';
+import { LOOKS, type Edge, type Graph, type GraphNode } from './graph.ts';
 
 const BRACKETS = { box: ['(', ')'], pill: ['([', '])'], hexagon: ['{{', '}}'] } as const;
 

@@ -1,6 +1,6 @@
 import type { Agent, CompiledBot, Exit, Fallback } from '../../program/bot.ts';
+import type { Wording } from '../../program/source-text.ts';
 import { addNode, plain, type Edge, type Graph, type GraphNode, type Twig } from './graph.ts';
-import type { Wording } from './wording.ts';
 
 /** Something that an agent can hand over to, and how. */
 interface Link extends Pick<Edge, 'label' | 'isAside'> {

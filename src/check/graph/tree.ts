@@ -1,6 +1,5 @@
 import { Chalk } from 'chalk';
-import type { Graph, Twig } from './graph.ts';
-import { LOOKS } from './look.ts';
+import { LOOKS, type Graph, type Twig } from './graph.ts';
 
 export function toTree({ outline }: Graph, { color }: { color: boolean }): string {
   const chalk = new Chalk({ level: color ? 1 : 0 });

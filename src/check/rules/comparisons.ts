@@ -3,10 +3,9 @@ import { numberIn, type Json } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { COMPARISONS, flatten, type Expression, type Operator } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { describe, probesOf, typeOf } from '../data/types.ts';
-import { compare, constantOf, spell, valuesOf } from '../data/values.ts';
-import { nameMeantBy } from '../data/words.ts';
-import { writesIn, type Writes } from '../data/writes.ts';
+import { describe, probesOf, typeOf } from '../analysis/types.ts';
+import { compare, constantOf, nameMeantBy, spell, valuesOf } from '../analysis/values.ts';
+import { writesIn, type Writes } from '../analysis/writes.ts';
 import type { Rule } from '../rule.ts';
 
 type Binary = Extract<Expression, { kind: 'binary' }>;

@@ -1,4 +1,4 @@
-import { concurrentStepsOf, waitingIn } from '../control.ts';
+import { concurrentStepsOf, waitingIn } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
 
 /** A step that waits for the user, or leaves, in a loop whose items run side by side. */

@@ -1,9 +1,10 @@
 import { closure } from '../../collections.ts';
 import { quote } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { withSubflow } from '../../program/control-flow.ts';
 import { partsOf, successorsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { concurrentStepsOf, toolsOf, withSubflow } from '../control.ts';
+import { concurrentStepsOf, toolsOf } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
 
 /** Items that run side by side work on copies, so what they change is lost. */

@@ -2,7 +2,7 @@ import { closure } from '../../collections.ts';
 import { delegatesOf } from '../../program/bot.ts';
 import { partsOf, successorsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { waitingIn } from '../control.ts';
+import { waitingIn } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
 
 /** A test of what the user claims or clicks, where no message can have come yet. */

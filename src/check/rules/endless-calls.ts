@@ -1,8 +1,9 @@
 import { quote, type Report } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { withSubflow } from '../../program/control-flow.ts';
 import { successorsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { waitingIn, withSubflow } from '../control.ts';
+import { waitingIn } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
 
 /** An agent or a subflow, and how far a search for its end has come. */

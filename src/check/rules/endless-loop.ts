@@ -1,10 +1,10 @@
 import { closure } from '../../collections.ts';
 import type { Report } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { reachable, stepsAfter, withSubflow } from '../../program/control-flow.ts';
 import { flatten } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
-import { stepsAfter } from '../../program/subflows.ts';
-import { reachable, waitingIn, withSubflow } from '../control.ts';
+import { waitingIn } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
 
 /** A jump back that can go round without waiting for the user. */

@@ -1,6 +1,6 @@
-import { CHANNEL_NAMES, lineFor, unmetNeeds } from '../../compiler/setup/channels.ts';
 import { listed, quote } from '../../diagnostics/report.ts';
 import { closest } from '../../diagnostics/suggest.ts';
+import { CHANNEL_NAMES, lineFor, unmetNeeds } from '../../program/channels.ts';
 import type { Rule } from '../rule.ts';
 
 /** A warning, since the bot works everywhere else. */

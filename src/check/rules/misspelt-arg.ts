@@ -2,8 +2,7 @@ import { quote, type Report } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { constantOf } from '../data/values.ts';
-import { nameMeantBy } from '../data/words.ts';
+import { constantOf, nameMeantBy } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 
 /** A place where a bare word stands for itself. */

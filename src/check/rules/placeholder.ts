@@ -1,6 +1,6 @@
-import { namesVariable } from '../../compiler/setup/environment.ts';
 import { quote } from '../../diagnostics/report.ts';
 import { holdsPlaceholder } from '../../diagnostics/secrets.ts';
+import { namesVariable } from '../../program/settings.ts';
 import type { Rule } from '../rule.ts';
 
 /** Sections whose values go to another service as they stand. */

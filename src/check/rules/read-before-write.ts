@@ -1,10 +1,10 @@
 import { placeFrom, quote, type Problem } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { agentsStartedBy, pathsAcross, pathsWithin } from '../data/paths.ts';
-import { readsOf, type Read } from '../data/reads.ts';
-import { writesIn, type Slot, type Write, type Writes } from '../data/writes.ts';
-import { writtenBefore } from '../data/written-before.ts';
+import { agentsStartedBy, pathsAcross, pathsWithin } from '../analysis/paths.ts';
+import { readsOf, type Read } from '../analysis/reads.ts';
+import { writesIn, type Slot, type Write, type Writes } from '../analysis/writes.ts';
+import { writtenBefore } from '../analysis/written-before.ts';
 import type { Rule } from '../rule.ts';
 
 /** An arg that is read where nothing can have set it, or a result where no call can have come. */

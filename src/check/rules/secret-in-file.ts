@@ -1,7 +1,7 @@
-import { namesVariable } from '../../compiler/setup/environment.ts';
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import { locatorOf } from '../../diagnostics/positions.ts';
 import { couldBeSecret, isSecretName, knownKeysIn } from '../../diagnostics/secrets.ts';
+import { namesVariable } from '../../program/settings.ts';
 import type { Rule } from '../rule.ts';
 
 const FOR_A_MODEL =

@@ -4,9 +4,9 @@ import type { CompiledBot } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Argument, InstructionOf } from '../../program/instruction.ts';
 import type { Parameter, Tool } from '../../program/tool.ts';
-import { describe, mayPass, typeOf } from '../data/types.ts';
-import { constantOf, mayFit, spell, valuesOf } from '../data/values.ts';
-import { writesIn, type Writes } from '../data/writes.ts';
+import { describe, mayPass, typeOf } from '../analysis/types.ts';
+import { constantOf, mayFit, spell, valuesOf } from '../analysis/values.ts';
+import { writesIn, type Writes } from '../analysis/writes.ts';
 import type { Rule } from '../rule.ts';
 
 /** Each call of a tool, against the tool's signature. */

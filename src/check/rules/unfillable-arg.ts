@@ -6,9 +6,9 @@ import type { Agent, Arg } from '../../program/bot.ts';
 import { partsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { pathsWithin, stepsUntil } from '../data/paths.ts';
-import { readsAt } from '../data/reads.ts';
-import { variableSlot, writesIn } from '../data/writes.ts';
+import { pathsWithin, stepsUntil } from '../analysis/paths.ts';
+import { readsAt } from '../analysis/reads.ts';
+import { variableSlot, writesIn } from '../analysis/writes.ts';
 import type { Rule } from '../rule.ts';
 
 /** A question that asks for an arg which no answer can fill, because a `set` computes it. */

@@ -4,8 +4,8 @@ import type { CompiledBot } from '../../program/bot.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import { areEqual } from '../../program/operators.ts';
-import { choicesOf } from '../data/types.ts';
-import { constantOf, spell } from '../data/values.ts';
+import { choicesOf } from '../analysis/types.ts';
+import { constantOf, spell } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 
 /** A test of a function agent's result against some of the values that it can have. */

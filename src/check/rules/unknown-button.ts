@@ -4,8 +4,8 @@ import { show } from '../../json/show.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { flatten } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { pathsWithin, reversed, stepsUntil, type Paths } from '../data/paths.ts';
-import { constantsOf } from '../data/values.ts';
+import { pathsWithin, reversed, stepsUntil, type Paths } from '../analysis/paths.ts';
+import { constantsOf } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 
 /** `the user clicks` a title that the question's buttons lack. */

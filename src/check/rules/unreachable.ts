@@ -1,9 +1,8 @@
 import { closure } from '../../collections.ts';
-import { agentsConsultedBy } from '../../compiler/agents/as-tool.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
 import { delegatesOf, type Agent } from '../../program/bot.ts';
+import { agentsConsultedBy, reachable } from '../../program/control-flow.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { reachable } from '../control.ts';
 import type { Rule } from '../rule.ts';
 
 /** An agent or a step that no conversation can get to. */

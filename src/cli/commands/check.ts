@@ -1,13 +1,10 @@
-import { findBots } from '../../check/find-bots.ts';
-import { checkBots, type Findings } from '../../check/findings.ts';
-import { asGithub } from '../../check/formats/github.ts';
-import { asJson } from '../../check/formats/json.ts';
-import { asSarif } from '../../check/formats/sarif.ts';
-import { asText } from '../../check/formats/text.ts';
+import { asGithub, asJson, asSarif, asText, checkBots, type Findings } from '../../check/output.ts';
 import { VERSION } from '../../system/package.ts';
 import { hasColor } from '../../terminal/color.ts';
 import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
+import { checkWithTests } from '../../testing/format/check.ts';
 import { EXIT } from '../exit.ts';
+import { findBots } from '../find-bots.ts';
 
 export interface CheckFlags {
   format: 'text' | 'json' | 'github' | 'sarif';
@@ -22,7 +19,7 @@ export async function check(paths: string[], flags: CheckFlags): Promise<void> {
   });
   // All are fixed before any is judged, since bots can share a file.
   if (flags.fix) for (const entry of entries) await fix(entry);
-  const findings = await checkBots(entries, diagnostics);
+  const findings = await checkBots(entries, checkWithTests, diagnostics);
   const hasFailed = findings.errors > 0 || (flags.strict === true && findings.warnings > 0);
   process.stdout.write(`${formatted(findings, flags.format)}\n`);
   // On exit, so that a reader who leaves early, as `head` does, can't turn a failure into success.
@@ -31,7 +28,7 @@ export async function check(paths: string[], flags: CheckFlags): Promise<void> {
 
 async function fix(entry: string): Promise<void> {
   const { fixBot } = await import('../../check/fixing/fix.ts');
-  for (const { isApplied, code, span, detail } of await fixBot(entry)) {
+  for (const { isApplied, code, span, detail } of await fixBot(entry, checkWithTests)) {
     const place = `${span.file}:${span.line}:${span.column}`;
     const note = `${isApplied ? 'fixed' : 'not fixed'}[${code}] ${place}: ${detail}`;
     process.stderr.write(`${printableLine(note)}\n`);

@@ -2,18 +2,19 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import stringWidth from 'string-width';
 import writeFileAtomic from 'write-file-atomic';
+import { printableLine } from '../../terminal/printable.ts';
 import {
   byFile,
   coverageOf,
+  KINDS,
   tallyOf,
   type Coverage,
+  type Point,
   type Tally,
 } from '../../testing/coverage/coverage.ts';
 import { lcovOf } from '../../testing/coverage/lcov.ts';
-import { KINDS, type Point } from '../../testing/coverage/points.ts';
 import type { TestResult } from '../../testing/result.ts';
 import type { Suite } from '../../testing/suite.ts';
-import { printableLine } from '../../terminal/printable.ts';
 
 export interface CoverageFlags {
   coverage?: boolean;

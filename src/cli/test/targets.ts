@@ -1,10 +1,10 @@
 import { isAbsolute, sep } from 'node:path';
 import { convertPathToPattern, glob, isDynamicPattern } from 'tinyglobby';
-import { findBots } from '../../check/find-bots.ts';
 import { realPathOf } from '../../compiler/files/includes.ts';
 import { kindOf } from '../../compiler/files/project.ts';
 import { BotError } from '../../index.ts';
 import { isTestFile } from '../../system/test-files.ts';
+import { findBots } from '../find-bots.ts';
 
 /** A bot to test. With `places`, only the tests there. */
 export interface Target {

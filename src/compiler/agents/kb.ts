@@ -2,12 +2,21 @@ import { quote } from '../../diagnostics/report.ts';
 import { loadTinyglobby } from '../../lazy.cjs';
 import type { Source } from '../../program/bot.ts';
 import { isForTesting } from '../../system/test-files.ts';
-import { reasoningIn } from '../facts/reasoning.ts';
-import { findPath, homeOf, missingPath } from '../files/paths.ts';
+import { absolutePath, findPath, homeOf, missingPath } from '../files/paths.ts';
 import type { Project } from '../files/project.ts';
-import { field, itemsOf, textOf, textsOf, type Scalar } from '../yaml/node.ts';
+import { modelIn } from '../settings/model.ts';
+import {
+  field,
+  itemsOf,
+  numberOf,
+  stringsOf,
+  textOf,
+  textsOf,
+  type Node,
+  type Scalar,
+} from '../yaml/node.ts';
+import { reasoningIn } from './facts.ts';
 import type { AgentKind } from './kind.ts';
-import { retrievalOf } from './retrieval.ts';
 
 const ANSWERS = ['written', 'passages', 'span'] as const;
 
@@ -54,4 +63,35 @@ function sourcesOf(written: Scalar, project: Project): Source[] {
     project.report.warning({ code: 'missing-source', message, span, remedy });
   }
   return paths.sort().map((each) => ({ kind: 'path', path: each, span }));
+}
+
+export function retrievalOf(agent: Node, project: Project): Retrieval {
+  const number = (key: string): number | undefined => numberOf(field(agent, key));
+  const chunkSize = number('chunk_size') ?? 1000;
+  const overlap = number('overlap') ?? Math.round(chunkSize / 10);
+  if (overlap > chunkSize / 2) {
+    project.report.error({
+      code: 'wrong-value',
+      message: `an "overlap" of ${overlap} is more than half of the "chunk_size", ${chunkSize}`,
+      span: (field(agent, 'overlap') ?? agent).span,
+      remedy: `write ${Math.floor(chunkSize / 2)} or less`,
+    });
+  }
+  const crawl = field(agent, 'crawl');
+  const index = textOf(field(agent, 'index'));
+  return {
+    chunkSize,
+    overlap,
+    topK: number('top_k') ?? 4,
+    topP: number('top_p') ?? 1,
+    minScore: number('min_score'),
+    documents: stringsOf(field(agent, 'documents')),
+    crawl: {
+      depth: numberOf(field(crawl, 'depth')) ?? 1,
+      pages: numberOf(field(crawl, 'pages')) ?? 20,
+    },
+    index: index && absolutePath(homeOf(project, index), index.text),
+    embedding: modelIn(agent, 'embedding').model,
+    reranker: modelIn(agent, 'reranker').model,
+  };
 }

@@ -1,8 +1,10 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { Agent, Arg, Member } from '../../program/bot.ts';
-import type { Declared, Scope } from '../scope.ts';
+import type { BotScope, Declared, Scope } from '../scope.ts';
+import { modelIn } from '../settings/model.ts';
+import { compileProgram } from '../steps/program.ts';
 import type { Section, Sections } from '../steps/sections.ts';
-import type { Mapping } from '../yaml/node.ts';
+import { field, stringsOf, type Mapping } from '../yaml/node.ts';
 
 /** A kind of agent. To add one, write its file, list it in `declare.ts`, and define it in the schema. */
 export interface AgentKind {
@@ -25,4 +27,24 @@ export interface Declaration extends Declared {
   steps: Sections;
   subflows: Map<string, Section>;
   members: Member[];
+}
+
+export function compileAgent(declaration: Declaration, botScope: BotScope): Agent {
+  const { name, span, node, kind, description } = declaration;
+  let claims = 0;
+  const scope: Scope = {
+    ...botScope,
+    agent: declaration,
+    nextClaimId: () => `${name}#${++claims}`,
+  };
+  const common: Common = {
+    name,
+    span,
+    description,
+    examples: stringsOf(field(node, 'examples')),
+    args: [...declaration.args.values()],
+    ...modelIn(node),
+    program: compileProgram(declaration, kind.type, scope),
+  };
+  return kind.compile(common, declaration, scope);
 }

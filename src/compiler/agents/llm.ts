@@ -1,11 +1,12 @@
-import { quote } from '../../diagnostics/report.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { JsonSchema } from '../../json/json.ts';
-import type { Use } from '../../program/bot.ts';
-import { compileConfirm } from '../expressions/confirm.ts';
-import { compileTemplate } from '../expressions/template.ts';
-import { hasTool, reportMissingTool, useTool } from '../files/toolbox.ts';
+import type { Memory, Use } from '../../program/bot.ts';
+import { compileConfirm, compileTemplate } from '../expressions/template.ts';
 import type { Declared, Scope } from '../scope.ts';
+import { modelIn } from '../settings/model.ts';
+import { offerAsTool } from '../tools/agent-tools.ts';
+import { hasTool, reportMissingTool, useTool } from '../tools/toolbox.ts';
 import { readType } from '../types/read.ts';
 import {
   field,
@@ -18,9 +19,7 @@ import {
   type Node,
   type Scalar,
 } from '../yaml/node.ts';
-import { offerAsTool } from './as-tool.ts';
 import type { AgentKind } from './kind.ts';
-import { memoryIn } from './memory.ts';
 import { reactOf } from './react.ts';
 
 const DEFAULT_MAX_STEPS = 8;
@@ -126,4 +125,23 @@ function reportUnknownTool(name: Scalar, scope: Scope): void {
     'it is an agent that talks: give it "returns", call it from "steps", or put both in an ensemble';
   if (isOtherAgent) scope.report.error({ ...problem, span: name.span, remedy });
   else reportMissingTool(scope, name, problem);
+}
+
+const KINDS = ['conversation', 'own', 'none', 'summary'] as const;
+
+export function memoryIn(agent: Node, report: Report): { memory?: Memory } {
+  const node = field(agent, 'memory');
+  if (!node) return {};
+  const written = textOf(field(node, 'type') ?? node)?.text;
+  const kind = KINDS.find((each) => each === written);
+  const { model } = modelIn(node);
+  if (model?.span && kind !== 'summary' && kind === written) {
+    report.warning({
+      code: 'ignored-key',
+      message: 'the "model" of a memory writes its summary, and this one has none',
+      span: model.span,
+      remedy: 'give the memory "type: summary", or remove its "model"',
+    });
+  }
+  return { memory: { kind, tokens: numberOf(field(node, 'tokens')), model } };
 }

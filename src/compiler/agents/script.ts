@@ -1,6 +1,6 @@
 import { listed, quote } from '../../diagnostics/report.ts';
-import { hasTool, reportMissingTool, useTool } from '../files/toolbox.ts';
 import type { Scope } from '../scope.ts';
+import { hasTool, reportMissingTool, useTool } from '../tools/toolbox.ts';
 import { field, textOf, type Scalar } from '../yaml/node.ts';
 import type { AgentKind } from './kind.ts';
 

@@ -1,7 +1,7 @@
 import { listed, quote, type Problem, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { delegatesOf, type Agent, type CompiledBot } from '../../program/bot.ts';
-import { agentsConsultedBy } from './as-tool.ts';
+import { agentsConsultedBy } from '../../program/control-flow.ts';
 
 /** `main`, or else the one agent that no other contains or calls. */
 export function findStart(

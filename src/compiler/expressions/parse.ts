@@ -5,6 +5,7 @@ import { own } from '../../json/json.ts';
 import { COMPARISONS, type Expression, type Operator } from '../../program/expression.ts';
 import { BOUNDS } from '../bounds.ts';
 import { reportUnknownName, type Scope } from '../scope.ts';
+import { readUserTest } from './claims.ts';
 import {
   close,
   fail,
@@ -17,7 +18,6 @@ import {
 } from './cursor.ts';
 import { readMatch } from './match.ts';
 import { knownNameAt, readName, takeKey } from './names.ts';
-import { readUserTest } from './user.ts';
 
 interface Level {
   operators: Operator[];

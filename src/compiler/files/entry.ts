@@ -7,17 +7,10 @@ import type { JsonObject } from '../../json/json.ts';
 import { normalizeText } from '../../system/decode.ts';
 import { isForTesting } from '../../system/test-files.ts';
 import { BOUNDS } from '../bounds.ts';
+import type { TextFile } from '../yaml/parse.ts';
 import { includedBy, realPathOf } from './includes.ts';
 import { namesIn } from './paths.ts';
-import {
-  kindOf,
-  peekAt,
-  projectIn,
-  readText,
-  TOO_LARGE,
-  type Project,
-  type TextFile,
-} from './project.ts';
+import { kindOf, peekAt, projectIn, readText, TOO_LARGE, type Project } from './project.ts';
 
 /**
  * The path of a file or folder, or the bot itself. Without `folder`, no file is picked up by

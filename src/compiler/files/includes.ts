@@ -7,9 +7,9 @@ import { packagePath } from '../../system/package.ts';
 import { isForTesting } from '../../system/test-files.ts';
 import { BOUNDS } from '../bounds.ts';
 import { field, isEmpty, textsOf, type Mapping, type Node, type Scalar } from '../yaml/node.ts';
-import { parseYaml } from '../yaml/parse.ts';
+import { parseYaml, type TextFile } from '../yaml/parse.ts';
 import { absolutePath, homeOf, missingPath } from './paths.ts';
-import { kindOf, projectIn, readText, shownPath, type Project, type TextFile } from './project.ts';
+import { kindOf, projectIn, readText, shownPath, type Project } from './project.ts';
 
 /** One of the YAML files that make up a bot. */
 export interface Part {

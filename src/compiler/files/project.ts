@@ -6,6 +6,7 @@ import { startOf, type Problem, type Report } from '../../diagnostics/report.ts'
 import { codeOfError } from '../../diagnostics/thrown.ts';
 import { decode } from '../../system/decode.ts';
 import { BOUNDS } from '../bounds.ts';
+import type { TextFile } from '../yaml/parse.ts';
 
 /** Where a bot is, and what has been read of it. */
 export interface Project {
@@ -20,12 +21,6 @@ export interface Project {
   /** By `Span.file`. */
   texts: Map<string, string>;
   report: Report;
-}
-
-export interface TextFile {
-  /** As the user would type it. */
-  shown: string;
-  text: string;
 }
 
 export const TOO_LARGE = {

@@ -4,7 +4,7 @@ import { listed, quote, type Problem } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
 import { isEmpty, nameOf, type Node, type Scalar } from '../yaml/node.ts';
-import { inQuotes } from '../yaml/traps.ts';
+import { inQuotes } from '../yaml/quoting.ts';
 
 /** A node, with the key that holds it, and what a message calls it. */
 export interface Place {

@@ -1,5 +1,5 @@
 import type { Expression } from '../../program/expression.ts';
-import { reportCurlyQuotes } from '../expressions/curly-quotes.ts';
+import { reportCurlyQuotes } from '../expressions/condition.ts';
 import { parseCondition } from '../expressions/parse.ts';
 import { compileTemplate } from '../expressions/template.ts';
 import { numberOf, textOf } from '../yaml/node.ts';

@@ -7,11 +7,11 @@ import { callStep } from './call.ts';
 import { forStep } from './each.ts';
 import { labelStep } from './label.ts';
 import { nextStep } from './next.ts';
+import { popStep, pushStep } from './push-pop.ts';
 import { endStep, returnStep } from './return.ts';
 import { sayStep } from './say.ts';
 import { beginStep } from './sections.ts';
 import { setStep } from './set.ts';
-import { popStep, pushStep } from './stack.ts';
 import { waitStep } from './wait.ts';
 
 /** `else` comes after `if` and `else if`, which may have it as an option. */

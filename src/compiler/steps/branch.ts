@@ -1,6 +1,6 @@
 import { quote } from '../../diagnostics/report.ts';
 import type { Expression } from '../../program/expression.ts';
-import { reportCurlyQuotes } from '../expressions/curly-quotes.ts';
+import { reportCurlyQuotes } from '../expressions/condition.ts';
 import { parseCondition } from '../expressions/parse.ts';
 import { field, isEmpty, itemsOf, numberOf, textOf, type Node } from '../yaml/node.ts';
 import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';

@@ -1,13 +1,13 @@
 import { quote } from '../../diagnostics/report.ts';
-import type { Argument } from '../../program/instruction.ts';
-import { offerAsTool } from '../agents/as-tool.ts';
-import { compileConfirm } from '../expressions/confirm.ts';
+import type { Argument, Inference } from '../../program/instruction.ts';
+import { compileConfirm, compileTemplate } from '../expressions/template.ts';
 import { compileValue } from '../expressions/value.ts';
-import { reportMissingTool, useTool } from '../files/toolbox.ts';
 import { calleeOf, resultKeyOf, unknownArg, type Declared, type Scope } from '../scope.ts';
+import { modelOf } from '../settings/model.ts';
+import { offerAsTool } from '../tools/agent-tools.ts';
+import { reportMissingTool, useTool } from '../tools/toolbox.ts';
 import { entriesOf, nameOf, textOf, type Scalar } from '../yaml/node.ts';
 import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';
-import { compileInfer, refuseInfer } from './infer.ts';
 import { emitJump, emitSubflowCall } from './next.ts';
 
 export const callStep: StepKind = {
@@ -129,5 +129,32 @@ function refuseConfirm(step: Step, name: string, scope: Scope): void {
     message: `only a tool's call can be confirmed, and ${quote(name)} is not a tool`,
     span: confirm.key.span,
     remedy: 'move "confirm" to the call of the tool that acts',
+  });
+}
+
+/** A call infers when it says so or names a model, or when its tool has one. */
+export function compileInfer(step: Step, tool: string, scope: Scope): { infer?: Inference } {
+  const written = option(step, 'infer');
+  const flag = written?.kind === 'scalar' ? written.value : undefined;
+  const named = option(step, 'model');
+  const model = (named && modelOf(named)) ?? scope.toolbox.tools.get(tool)?.model;
+  if (flag === false || (!written && !model)) return {};
+  const purpose = flag === true ? undefined : textOf(written);
+  return {
+    infer: {
+      ...(purpose && { purpose: compileTemplate(purpose, scope) }),
+      ...(model && { model }),
+    },
+  };
+}
+
+export function refuseInfer(step: Step, name: string, scope: Scope): void {
+  const entry = step.entries.get('infer') ?? step.entries.get('model');
+  if (!entry) return;
+  scope.report.error({
+    code: 'misplaced-key',
+    message: `only a tool's arguments can be inferred, and ${quote(name)} is not called as a tool`,
+    span: entry.key.span,
+    remedy: `remove ${quote(entry.key.text)}, and pass what it needs under "args"`,
   });
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type Json, type JsonSchema } from '../../json/json.ts';
 import { validationError } from '../../json/validate.ts';
-import { flawIn } from './flaws.ts';
+import { flawIn } from './contradictions.ts';
 
 const WORDING = ['title', 'description', 'examples'];
 

@@ -18,7 +18,7 @@ import {
   type Node,
   type Scalar,
 } from '../yaml/node.ts';
-import { flawIn } from './flaws.ts';
+import { flawIn } from './contradictions.ts';
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object'];
 const FORMATS = ['date', 'time', 'date-time', 'email'];

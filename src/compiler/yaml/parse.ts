@@ -1,11 +1,10 @@
 import { isScalar, type Document } from 'yaml';
 import { locatorOf } from '../../diagnostics/positions.ts';
 import type { Report } from '../../diagnostics/report.ts';
-import type { TextFile } from '../files/project.ts';
 import { errorsOf, MOST_ERRORS, readDocuments } from './documents.ts';
 import type { Node } from './node.ts';
-import { nestsTooDeeply, syntaxProblem, tooDeep } from './syntax.ts';
-import { lineAt, sentenceAt, type Sentence } from './traps.ts';
+import { lineAt, sentenceAt, type Sentence } from './quoting.ts';
+import { nestsTooDeeply, syntaxProblem, tooDeep } from './syntax-errors.ts';
 import { buildTree } from './tree.ts';
 
 /** One fault can hide the next from the parser, so it runs again, this often at most. */
@@ -61,4 +60,10 @@ export function parseYaml({ shown, text }: TextFile, report: Report): Node | und
 
 function hasContent({ contents }: Document.Parsed): boolean {
   return contents !== null && !(isScalar(contents) && contents.value === null);
+}
+
+export interface TextFile {
+  /** As the user would type it. */
+  shown: string;
+  text: string;
 }

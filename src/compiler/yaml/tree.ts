@@ -5,8 +5,8 @@ import { quote, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { BOUNDS } from '../bounds.ts';
 import { itemsOf, type Entry, type Node, type Scalar } from './node.ts';
-import { falseBarAt, tooDeep } from './syntax.ts';
-import { cutSentence, needsQuotes, startsWithSign, type Sentence } from './traps.ts';
+import { cutSentence, needsQuotes, startsWithSign, type Sentence } from './quoting.ts';
+import { falseBarAt, tooDeep } from './syntax-errors.ts';
 
 interface Walk {
   source: Located;

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { ChannelName, ChannelSettings } from '../../compiler/setup/channels.ts';
 import type { Input } from '../../engine/turn.ts';
 import type { JsonObject } from '../../json/json.ts';
+import type { ChannelName, ChannelSettings } from '../../program/channels.ts';
 
 /** What is particular to one messaging service. To add one, write it and list it in `channels.ts`. */
 export interface Channel {

@@ -1,4 +1,4 @@
-import { channelSettings, type ChannelSettings } from '../../compiler/setup/channels.ts';
+import { channelSettings, type ChannelSettings } from '../../program/channels.ts';
 import type { ServedBot } from '../context.ts';
 import type { Channel } from './channel.ts';
 import { messenger } from './messenger.ts';

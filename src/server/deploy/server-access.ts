@@ -1,6 +1,6 @@
+import { fillInText } from '../../program/settings.ts';
+import { CHANNEL_NAMES } from '../../program/channels.ts';
 // Checks what the server itself, outside any sandbox, would open or contact for a deployed bot.
-import { CHANNEL_NAMES } from '../../compiler/setup/channels.ts';
-import { fillInText } from '../../compiler/setup/environment.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { quote } from '../../diagnostics/report.ts';
 import { isLocal, PROVIDERS } from '../../models/providers.ts';

@@ -1,12 +1,12 @@
 import { basename, relative, resolve } from 'node:path';
 import { isError } from '../../check/check.ts';
 import { graphOfAgent } from '../../check/graph/of-agent.ts';
-import { wordingIn, type Wording } from '../../check/graph/wording.ts';
 import type { Compilation } from '../../compiler/compile.ts';
 import { CONFIG_FILE, realPathOf } from '../../compiler/files/includes.ts';
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import { redactSource } from '../../diagnostics/redact.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { wordingIn, type Wording } from '../../program/source-text.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { highlightYaml } from './highlight.ts';
 import { maskSecrets } from './mask.ts';

@@ -1,7 +1,7 @@
 import { isAlias, isPair, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
-import { fillInText, namesVariable } from '../../compiler/setup/environment.ts';
 import { redactSource, redactUrlPasswords } from '../../diagnostics/redact.ts';
 import { couldBeSecret, isSecretName } from '../../diagnostics/secrets.ts';
+import { fillInText, namesVariable } from '../../program/settings.ts';
 
 const SETTINGS = ['config', 'mcp', 'model', 'embedding', 'reranker'];
 /** Any value under these keys may be a secret. */

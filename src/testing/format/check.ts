@@ -1,6 +1,5 @@
 import { checkBot, isError, type Checked } from '../../check/check.ts';
-import { ignoresIn } from '../../check/silencing/comments.ts';
-import { silence } from '../../check/silencing/silence.ts';
+import { ignoresIn, silence } from '../../check/silence.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { testFilesOf } from './find.ts';
 import type { readTestFile } from './read.ts';

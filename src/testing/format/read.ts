@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path';
 import { missingPath } from '../../compiler/files/paths.ts';
 import { kindOf, projectIn, readText } from '../../compiler/files/project.ts';
 import { validate } from '../../compiler/schema/validate.ts';
-import { field, itemsOf, textOf, type Node } from '../../compiler/yaml/node.ts';
+import { field, itemsOf, numberOf, textOf, toJson, type Node } from '../../compiler/yaml/node.ts';
 import { parseYaml } from '../../compiler/yaml/parse.ts';
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
 import { redactDiagnostics } from '../../diagnostics/redact.ts';
@@ -15,12 +15,19 @@ import {
   type Report,
 } from '../../diagnostics/report.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import { readExpectations } from './expectations.ts';
+import { readCalls, readExpectations } from './expectations.ts';
 import { botsTestedBy, pathFrom } from './find.ts';
 import type { Reading } from './names.ts';
-import { readSetup } from './setup.ts';
-import { emptySetup, type SimulatedUser, type Test, type TestFile } from './test.ts';
-import { readTurn } from './turn.ts';
+import { oneOf, readSetup } from './setup.ts';
+import {
+  emptySetup,
+  type Move,
+  type ScriptedReply,
+  type SimulatedUser,
+  type Test,
+  type TestFile,
+  type TestTurn,
+} from './test.ts';
 
 /**
  * Reads a test file and checks it against its bot. After an error there are no `tests`.
@@ -137,4 +144,45 @@ function reportNamesakes(tests: Test[], report: Report): void {
 
 function mappingsIn(node: Node | undefined): Node[] {
   return itemsOf(node).filter(({ kind }) => kind === 'mapping');
+}
+
+export function readTurn(node: Node, isFirst: boolean, reading: Reading): TestTurn {
+  const { span } = node;
+  const move = readMove(node, reading);
+  if (move.kind === 'start' && !isFirst && node.kind === 'mapping') {
+    reading.report.error({
+      code: 'missing-move',
+      message: 'the user does nothing in this turn',
+      span,
+      remedy: 'add "user", "click" or "wait", or remove the "- " to join it to the turn above',
+    });
+  }
+  const model = itemsOf(field(node, 'model')).map((reply) => readReply(reply, reading));
+  return { span, move, model, expectations: readExpectations(node, reading) };
+}
+
+function readMove(node: Node, { report }: Reading): Move {
+  const remedy = 'a turn has one move: start the next turn with "- "';
+  const { key, value } = oneOf(node, ['user', 'click', 'wait'], remedy, report) ?? {};
+  const text = textOf(value)?.text ?? '';
+  if (key?.text === 'user') return { kind: 'user', text };
+  if (key?.text === 'click') return { kind: 'click', title: text };
+  return key ? { kind: 'wait', seconds: numberOf(value) ?? 0 } : { kind: 'start' };
+}
+
+function readReply(node: Node, reading: Reading): ScriptedReply {
+  const { span } = node;
+  if (node.kind === 'scalar') return { span, text: node.text, calls: [] };
+  const { key, value } =
+    oneOf(node, ['text', 'answer'], 'keep one of the two', reading.report) ?? {};
+  const isJson = value && key?.text === 'answer';
+  // The runtime's tools take a prefix where the bot has one of the same name.
+  const runtimeTools = ['finish', 'hand_off'].flatMap((name) =>
+    reading.bot.tools.has(name) ? [`troupe_${name}`] : [name],
+  );
+  return {
+    span,
+    text: isJson ? JSON.stringify(toJson(value)) : (textOf(value)?.text ?? ''),
+    calls: readCalls(field(node, 'calls'), reading, runtimeTools).map(({ call }) => call),
+  };
 }

@@ -7,12 +7,12 @@ import {
   toJson,
   type Entry,
   type Node,
+  type Scalar,
 } from '../../compiler/yaml/node.ts';
 import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import type { JsonObject } from '../../json/json.ts';
 import { agentNamed, readArgs, readArguments, toolNamed, type Reading } from './names.ts';
 import type { AgentStandIn, Setup, ToolStandIn } from './test.ts';
-import { readTime } from './time.ts';
 
 /** What a file or a test sets up, on top of `base`. */
 export function readSetup(node: Node, base: Setup, outer: Reading): Setup {
@@ -95,4 +95,35 @@ function outcomeIn(node: Node, report: Report): ToolStandIn | undefined {
 function valuesIn(node: Node, reading: Reading, owner?: string): JsonObject {
   const args = readArgs(field(node, 'args'), reading, { mustFit: true, owner });
   return Object.fromEntries(args.map(({ key, value }) => [key.text, value]));
+}
+
+const ISO =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+
+/** A test's `now`, which means the same on every machine. */
+export function readTime(written: Scalar, timeZone: string, report: Report): number | undefined {
+  const [, day = '', clock = '00:00', offset] = ISO.exec(written.text.trim()) ?? [];
+  const wall = Date.parse(`${day}T${clock}Z`);
+  // `Date` would take 30 February for a day in March.
+  if (!Number.isNaN(wall) && new Date(wall).toISOString().startsWith(day)) {
+    if (offset !== undefined) return wall - millisecondsIn(offset);
+    return wall - offsetAt(wall - offsetAt(wall, timeZone), timeZone);
+  }
+  report.error({
+    code: 'wrong-value',
+    message: `${quote(written.text)} is not a date and time`,
+    span: written.span,
+    remedy: 'write it like this:\nnow: 2026-03-02T09:00:00Z',
+  });
+  return undefined;
+}
+
+function offsetAt(time: number, timeZone: string): number {
+  const format = new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
+  return millisecondsIn(format.format(time));
+}
+
+function millisecondsIn(offset: string): number {
+  const [, sign = '', hours = '0', minutes = '0'] = /([+-])(\d\d):?(\d\d)?/.exec(offset) ?? [];
+  return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
 }

@@ -1,6 +1,6 @@
 import type { Json } from '../../json/json.ts';
 import type { Agent } from '../../program/bot.ts';
-import type { Point } from '../coverage/points.ts';
+import type { Point } from '../coverage/coverage.ts';
 import { emptySetup, type Setup } from '../format/test.ts';
 import { argAt, readsInStep } from '../samples/reads.ts';
 import type { SearchContext } from './advance.ts';

@@ -1,9 +1,9 @@
-import { writesIn } from '../../check/data/writes.ts';
-import { wordingIn, type Wording } from '../../check/graph/wording.ts';
+import { writesIn } from '../../check/analysis/writes.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { wordingIn, type Wording } from '../../program/source-text.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { TestConversation } from '../conversation.ts';
-import { pointsOf, type Point } from '../coverage/points.ts';
+import { pointsOf, type Point } from '../coverage/coverage.ts';
 import { emptySetup, type Test } from '../format/test.ts';
 import { explore } from './explore.ts';
 import { whyImpossible } from './impossible.ts';

@@ -1,14 +1,14 @@
-import { reachable } from '../../check/control.ts';
-import { variableSlot, type Writes } from '../../check/data/writes.ts';
-import type { Wording } from '../../check/graph/wording.ts';
+import { variableSlot, type Writes } from '../../check/analysis/writes.ts';
 import { holds } from '../../engine/evaluate.ts';
 import { newState } from '../../engine/state.ts';
 import type { Json } from '../../json/json.ts';
 import { agentNamed } from '../../program/bot.ts';
+import { reachable } from '../../program/control-flow.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
+import type { Wording } from '../../program/source-text.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { Point } from '../coverage/points.ts';
+import type { Point } from '../coverage/coverage.ts';
 import { readsInStep } from '../samples/reads.ts';
 
 /** What is known of a bot before any of it runs. */

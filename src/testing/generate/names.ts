@@ -1,5 +1,5 @@
-import type { Wording } from '../../check/graph/wording.ts';
-import type { Point } from '../coverage/points.ts';
+import type { Wording } from '../../program/source-text.ts';
+import type { Point } from '../coverage/coverage.ts';
 
 const MOST_NAMED = 2;
 const LONGEST = 70;

@@ -1,8 +1,8 @@
-import { variableSlot } from '../../check/data/writes.ts';
+import { variableSlot } from '../../check/analysis/writes.ts';
 import { quote } from '../../diagnostics/report.ts';
 import { agentNamed, type Agent } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
-import type { Point } from '../coverage/points.ts';
+import type { Point } from '../coverage/coverage.ts';
 import { behind, guardsOf, variablesIn, whyImpossible, type Analysis } from './impossible.ts';
 import { isCostlyToSearch } from './search-space.ts';
 import type { SearchProgress } from './search.ts';

@@ -5,7 +5,7 @@ import type { State } from '../../engine/state.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { initialState } from '../../runtime/initial-state.ts';
-import { keysReachedBy } from '../coverage/points.ts';
+import { keysReachedBy } from '../coverage/coverage.ts';
 import type { Setup } from '../format/test.ts';
 import { advance, type SearchContext, type SearchPath } from './advance.ts';
 import { movesAt } from './moves.ts';

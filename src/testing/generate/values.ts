@@ -1,4 +1,4 @@
-import { mayFit } from '../../check/data/values.ts';
+import { mayFit } from '../../check/analysis/values.ts';
 import { isJsonObject, type Json } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { coerce } from '../../json/validate.ts';

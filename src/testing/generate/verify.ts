@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { OFFLINE, type TestEnvironment } from '../conversation.ts';
-import { keysReachedBy } from '../coverage/points.ts';
+import { keysReachedBy } from '../coverage/coverage.ts';
 import { TestFault } from '../fault.ts';
 import type { Setup, Test, ToolStandIn } from '../format/test.ts';
 import { observe } from '../observe.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { annotationOf } from '../../check/formats/github.ts';
+import { annotationOf } from '../../check/output.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { printable } from '../../terminal/printable.ts';
 import { formatDifference } from './difference.ts';

@@ -1,4 +1,4 @@
-import { constantOf } from '../../check/data/values.ts';
+import { constantOf } from '../../check/analysis/values.ts';
 import type { Json, JsonSchema } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';

@@ -1,7 +1,7 @@
-import { reachable } from '../../check/control.ts';
 import { titleOf } from '../../engine/understanding/candidates.ts';
 import type { Json } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { reachable } from '../../program/control-flow.ts';
 import type { TestConversation } from '../conversation.ts';
 import { failuresOf } from '../expect.ts';
 import type { Expectation, Setup, SimulatedUser } from '../format/test.ts';

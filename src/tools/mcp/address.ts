@@ -1,5 +1,5 @@
-import { fillInText, type Environment } from '../../compiler/setup/environment.ts';
 import { own } from '../../json/json.ts';
+import { fillInText, type Environment } from '../../program/settings.ts';
 import type { McpAddress } from '../../program/tool.ts';
 
 /** The address with its variables filled in. Throws on one that is not set. */

@@ -1,6 +1,5 @@
 import { rmSync } from 'node:fs';
-import { unavailable } from '../../compiler/mcp.ts';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
 import { createRedactor } from '../../diagnostics/redact.ts';
 import { listed, quote } from '../../diagnostics/report.ts';
 import { couldBeSecret } from '../../diagnostics/secrets.ts';
@@ -146,4 +145,10 @@ function rejectionOn(signal: AbortSignal): Promise<never> {
   return new Promise((_, reject) => {
     signal.addEventListener('abort', () => reject(new Error('interrupted')));
   });
+}
+
+/** What loading a bot says of a server, or one of its tools, that can't be had. */
+function unavailable(message: string, span: Span): Diagnostic {
+  const remedy = 'the rest of the bot works, and each call tries the server again';
+  return { severity: 'warning', code: 'mcp-unavailable', message, span, remedy };
 }

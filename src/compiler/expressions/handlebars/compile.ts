@@ -6,9 +6,17 @@ import type { Expression } from '../../../program/expression.ts';
 import { BOUNDS } from '../../bounds.ts';
 import { argsOf, type Scope } from '../../scope.ts';
 import { compileSlot, type Slot } from '../slots.ts';
-import { blockNamesOf, HELPERS, is, pairsOf, pathOf, printing, writtenOf } from './library.ts';
+import {
+  blockNamesOf,
+  HELPERS,
+  is,
+  pairsOf,
+  pathOf,
+  printing,
+  rendererOf,
+  writtenOf,
+} from './library.ts';
 import { bind, bindPath, isLocal, type Context, type Site } from './paths.ts';
-import { rendererOf } from './render.ts';
 import { parseTemplate, piecesOf, tooDeep } from './source.ts';
 
 interface Walk extends Site {

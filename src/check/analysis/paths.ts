@@ -1,0 +1,69 @@
+import { append, closure } from '../../collections.ts';
+import { delegatesOf, type Agent, type CompiledBot } from '../../program/bot.ts';
+import { comebacksOf } from '../../program/control-flow.ts';
+import { successorsOf, workOf } from '../../program/effects.ts';
+import type { Instruction } from '../../program/instruction.ts';
+
+/** A step, or an agent, which stands for the moment that it ends. */
+export type Point = Instruction | Agent;
+
+/** For each point, those that can come right after it. */
+export type Paths<Node = Point> = Map<Node, Node[]>;
+
+/** The agents that can start while this step is the agent's current one. */
+export function agentsStartedBy(instruction: Instruction, agent: Agent): string[] {
+  const { op } = instruction;
+  const called = op === 'callAgent' ? [instruction.agent] : [];
+  const listens = op === 'work' || op === 'ask' || (op === 'wait' && !instruction.leavesMessage);
+  if (!listens && op !== 'callAgent') return [];
+  return [...called, ...delegatesOf(agent)];
+}
+
+/** The paths through one run of an agent, into its subflows and back. */
+export function pathsWithin(agent: Agent): Paths<Instruction> {
+  const { program } = agent;
+  const comebacks = comebacksOf(program);
+  return new Map(
+    program.map((step, index): [Instruction, Instruction[]] => {
+      if (step.op === 'work' && workOf(agent).repeats) return [step, [step]];
+      const following = comebacks.get(index) ?? successorsOf(step, index);
+      return [step, following.flatMap((at) => program[at] ?? [])];
+    }),
+  );
+}
+
+/** The paths through a whole conversation. */
+export function pathsAcross(bot: CompiledBot): Paths {
+  const paths: Paths = new Map();
+  for (const agent of bot.agents.values()) {
+    for (const [step, following] of pathsWithin(agent)) {
+      for (const next of following) append(paths, step, next);
+      const canEnd = !['say', 'set', 'branch', 'jump'].includes(step.op);
+      if (canEnd) append(paths, step, agent);
+      for (const name of agentsStartedBy(step, agent)) {
+        const started = bot.agents.get(name);
+        if (!started?.program[0]) continue;
+        append(paths, step, started.program[0]);
+        const isCallee = step.op === 'callAgent' && step.agent === name;
+        for (const next of isCallee ? [...following, agent] : [step]) append(paths, started, next);
+      }
+    }
+  }
+  return paths;
+}
+
+export function reversed<Node>(paths: Paths<Node>): Paths<Node> {
+  const back: Paths<Node> = new Map();
+  for (const [from, following] of paths) for (const to of following) append(back, to, from);
+  return back;
+}
+
+/** The steps that follow `from`, up to and including the first that `stops` on each path. */
+export function stepsUntil(
+  paths: Paths<Instruction>,
+  from: Instruction,
+  stops: (step: Instruction) => boolean,
+): Instruction[] {
+  const after = (step: Instruction): Instruction[] => paths.get(step) ?? [];
+  return [...closure(after(from), (step) => (stops(step) ? [] : after(step)))];
+}

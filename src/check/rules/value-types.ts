@@ -1,0 +1,83 @@
+import { quote, type Report } from '../../diagnostics/report.ts';
+import { closest } from '../../diagnostics/suggest.ts';
+import type { Json, JsonSchema } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import { coerce, validationError } from '../../json/validate.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import type { Expression } from '../../program/expression.ts';
+import { choicesOf, describe, mayPass, typeOf } from '../analysis/types.ts';
+import { constantOf, mayFit, spell } from '../analysis/values.ts';
+import { assignmentsOf } from '../analysis/writes.ts';
+import type { Rule } from '../rule.ts';
+
+const WAY_OUT = /\b(?:cancel|stop|never ?mind|back|none|other|else|skip)\b/i;
+
+/** A `set`, an argument or a button that its arg's type refuses. */
+export const misfitValue: Rule = {
+  needsWholeBot: true,
+  check: checkValues,
+  checkPart: checkValues,
+};
+
+function checkValues(bot: CompiledBot, report: Report): void {
+  for (const agent of bot.agents.values()) {
+    for (const step of agent.program) {
+      for (const { variable, value } of assignmentsOf(step, agent, bot))
+        checkAssignment(variable, value, bot, report);
+      const schema = step.op === 'ask' && bot.variables.get(step.variable)?.schema;
+      if (!schema) continue;
+      for (const button of step.buttons) {
+        const title = constantOf(button);
+        if (title === undefined || mayAnswer(show(title), schema)) continue;
+        report.warning({
+          code: 'misfit-value',
+          message: `a click on ${spell(title)} can't fill ${quote(step.name)}, which takes ${describe(schema)}`,
+          span: button.span,
+          remedy: nearestChoice(title, schema) ?? 'change the button, or the type of the arg',
+        });
+      }
+    }
+  }
+}
+
+function checkAssignment(
+  variable: string,
+  value: Expression,
+  bot: CompiledBot,
+  report: Report,
+): void {
+  const schema = bot.variables.get(variable)?.schema;
+  if (!schema) return;
+  const [constant, type] = [constantOf(value), typeOf(value, bot)];
+  const remedy = 'give it a value that fits, or change its type';
+  if (type && !mayPass(type, schema)) {
+    const message = `${quote(variable)} takes ${describe(schema)}, and this is ${describe(type)}`;
+    report.warning({ code: 'misfit-value', message, span: value.span, remedy });
+  }
+  if (constant === undefined || constant === null) return;
+  const complaint = validationError(coerce(constant, schema), schema);
+  if (complaint === undefined) return;
+  report.error({
+    code: 'misfit-value',
+    message: `${spell(constant)} does not fit ${quote(variable)}: it ${complaint}`,
+    span: value.span,
+    remedy: nearestChoice(constant, schema) ?? remedy,
+  });
+}
+
+/** A title is read as a message is, so "Large (16 oz)", "$20" and "Tomorrow" are all answers. */
+function mayAnswer(title: string, schema: JsonSchema): boolean {
+  if (mayFit(title, schema) || WAY_OUT.test(title)) return true;
+  if (schema.type === 'number' || schema.type === 'integer') {
+    const numeral = /^\p{Sc}?(\d+(?:\.\d\d?)?)$/u.exec(title.trim())?.[1];
+    return numeral === undefined || mayFit(numeral, schema);
+  }
+  const choices = schema.type === 'string' && schema.format === undefined && choicesOf(schema);
+  const fold = (text: string): string => text.toLowerCase().replace(/[\s_-]+/g, ' ');
+  return !choices || choices.some((choice) => fold(title).includes(fold(show(choice))));
+}
+
+function nearestChoice(value: Json, schema: JsonSchema): string | undefined {
+  const meant = closest(show(value), (choicesOf(schema) ?? []).map(show));
+  return meant && `did you mean ${quote(meant.name)}?`;
+}
