@@ -1,27 +1,33 @@
+// `npm run lint` applies these rules through scripts/lint-imports.js, which also forbids cycles
+// between folders.
+const basics = ['collections.ts', 'diagnostics', 'json'];
+const pure = [...basics, 'language', 'program'];
+const adapter = [...pure, 'system', 'engine'];
 const adapters = ['models', 'tools', 'knowledge', 'store'];
-
-const basics = ['collections.ts', 'diagnostics', 'json', 'system', 'language', 'program'];
-const core = [...basics, 'signatures', 'compiler', 'check', 'engine'];
+const runtime = [...adapter, ...adapters, 'signatures', 'compiler', 'check'];
 
 /** Each folder of src/, and the folders that it may import. */
 const layers = {
   diagnostics: [],
   json: ['diagnostics'],
-  system: ['diagnostics'],
-  language: ['collections.ts', 'json'],
-  program: basics,
-  signatures: basics,
-  compiler: [...basics, 'signatures'],
-  check: [...basics, 'compiler', 'testing'],
-  engine: basics,
-  ...Object.fromEntries(adapters.map((adapter) => [adapter, core])),
-  runtime: [...core, ...adapters],
+  system: basics,
   terminal: basics,
-  testing: [...core, ...adapters, 'runtime', 'terminal'],
-  server: [...core, ...adapters, 'runtime'],
-  web: [...basics, 'server', 'engine'],
-  tui: [...core, 'index.ts', 'terminal', 'testing'],
-  cli: [...core, 'index.ts', 'terminal', 'store', 'runtime', 'server', 'testing', 'tui'],
+  language: basics,
+  program: [...basics, 'language'],
+  signatures: [...basics, 'system', 'program'],
+  compiler: [...pure, 'system', 'signatures'],
+  check: [...pure, 'system', 'compiler'],
+  engine: pure,
+  models: adapter,
+  tools: [...adapter, 'signatures'],
+  knowledge: adapter,
+  store: adapter,
+  runtime,
+  testing: [...runtime, 'runtime', 'terminal'],
+  server: [...runtime, 'runtime'],
+  web: [...basics, 'engine', 'server'],
+  tui: [...basics, 'system', 'terminal', 'index.ts', 'testing'],
+  cli: [...runtime, 'runtime', 'terminal', 'index.ts', 'testing', 'server', 'tui'],
 };
 
 module.exports = {
@@ -32,6 +38,12 @@ module.exports = {
       severity: 'error',
       from: { path: '^src/engine/' },
       to: { dependencyTypes: ['core'] },
+    },
+    {
+      name: 'folder-has-no-layer',
+      severity: 'error',
+      from: { path: '^src/[^/]+/', pathNot: `^src/(${Object.keys(layers).join('|')})/` },
+      to: { path: '^src/' },
     },
     ...Object.entries(layers).map(([folder, allowed]) => ({
       name: `imports-of-${folder}`,

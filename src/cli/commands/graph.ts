@@ -6,9 +6,9 @@ import { toMermaid } from '../../check/graph/mermaid.ts';
 import { graphOfAgent } from '../../check/graph/of-agent.ts';
 import { graphOfBot } from '../../check/graph/of-bot.ts';
 import { toTree } from '../../check/graph/tree.ts';
-import { wordingIn } from '../../check/graph/wording.ts';
 import { codeOfError } from '../../diagnostics/thrown.ts';
 import { BotError, UsageError } from '../../index.ts';
+import { wordingIn } from '../../program/source-text.ts';
 import { named } from '../../runtime/errors.ts';
 import { hasColor } from '../../terminal/color.ts';
 

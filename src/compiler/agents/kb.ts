@@ -1,6 +1,6 @@
 import { quote } from '../../diagnostics/report.ts';
 import { loadTinyglobby } from '../../lazy.cjs';
-import type { Source } from '../../program/bot.ts';
+import type { Retrieval, Source } from '../../program/bot.ts';
 import { isForTesting } from '../../system/test-files.ts';
 import { absolutePath, findPath, homeOf, missingPath } from '../files/paths.ts';
 import type { Project } from '../files/project.ts';

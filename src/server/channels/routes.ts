@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import type { FastifyReply } from 'fastify';
-import { lineFor, unmetNeeds, type ChannelSettings } from '../../compiler/setup/channels.ts';
 import { listed } from '../../diagnostics/report.ts';
+import { lineFor, unmetNeeds, type ChannelSettings } from '../../program/channels.ts';
 import { inputFor } from '../../runtime/conversation.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServedBot, ServerContext } from '../context.ts';

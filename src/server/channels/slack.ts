@@ -1,5 +1,5 @@
-import type { ChannelSettings } from '../../compiler/setup/channels.ts';
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
+import type { ChannelSettings } from '../../program/channels.ts';
 import { inputFor } from '../../runtime/conversation.ts';
 import { Refusal } from '../refusals.ts';
 import type { Button, Channel, ChannelReply, InboundMessage, WebhookRequest } from './channel.ts';

@@ -8,7 +8,7 @@ import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { named, UsageError } from '../../runtime/errors.ts';
-import { isReadyMade } from '../coverage/points.ts';
+import { isReadyMade } from '../coverage/coverage.ts';
 
 /** An llm agent's prompt, or the inference of a tool's inputs. */
 export interface TuneTarget {

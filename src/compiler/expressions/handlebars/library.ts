@@ -1,5 +1,8 @@
 import type Handlebars from 'handlebars';
+import type { Json } from '../../../json/json.ts';
+import { show } from '../../../json/show.ts';
 import { loadHandlebars } from '../../../lazy.cjs';
+import { BOUNDS } from '../../bounds.ts';
 
 let instance: typeof Handlebars | undefined;
 
