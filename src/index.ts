@@ -9,7 +9,7 @@ export type {
   SendOptions,
   StartOptions,
 } from './runtime/options.ts';
-export { openStore } from './runtime/store.ts';
+export { openStore } from './runtime/open-store.ts';
 export type {
   ConversationInfo,
   ConversationRef,

@@ -7,7 +7,7 @@ import type { CompiledBot } from '../program/bot.ts';
 import { describeHostTool } from './define-tool.ts';
 import { environmentFor, type Environment } from './environment.ts';
 import { BotError, UsageError } from './errors.ts';
-import { withLangChainTools } from './langchain-tools.ts';
+import { withLangChainTools } from './langchain.ts';
 import type { BotOptions, HostTool } from './options.ts';
 
 /** A bot without errors, and what is needed to open its ports. None of its code has run. */

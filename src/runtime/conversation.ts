@@ -74,12 +74,11 @@ export class Conversation {
       this.#notify(event);
     });
     return () => {
-      const wasSubscribed = this.#listeners.delete(listener);
+      this.#listeners.delete(listener);
       if (this.#listeners.size === 0) {
         this.#unwatch?.();
         this.#unwatch = undefined;
       }
-      return wasSubscribed;
     };
   }
 
@@ -89,8 +88,8 @@ export class Conversation {
   }
 
   /**
-   * Stops its timers and summaries. A stored conversation's go on in the store, and it stops its
-   * subscriptions instead. Its state stays readable.
+   * In memory, stops its timers and summaries. In a store those go on, and this stops its
+   * subscriptions. Its state stays readable.
    */
   close(): void {
     clearTimeout(this.#timeout);

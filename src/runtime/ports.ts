@@ -13,7 +13,7 @@ import { withoutServerSecrets } from '../tools/sandbox/withheld.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { runValidated } from '../tools/validate.ts';
 import type { RunnableBot } from './compile.ts';
-import { langChainModels } from './langchain-models.ts';
+import { langChainModels } from './langchain.ts';
 
 /** All that a turn needs of a bot. */
 export interface LoadedBot {

@@ -49,15 +49,3 @@ export interface DurableStore {
   /** Gives running turns `drain` seconds (25 by default), and leaves the rest to another process. */
   close(options?: { drain?: number }): Promise<void>;
 }
-
-/**
- * Opens a SQLite file, `:memory:` or a `postgres://` URL. Until it is closed, it fires timers and
- * finishes the turns that other processes left. Rejects with a `StoreError` if it can't be opened.
- */
-export async function openStore(
-  location: string,
-  options: StoreOptions = {},
-): Promise<DurableStore> {
-  const { DurableRuntime } = await import('./durable/runtime.ts');
-  return DurableRuntime.openForProgram(location, options);
-}

@@ -13,7 +13,6 @@ import type {
   StoredConversation,
   StoredMessage,
 } from '../../store/store.ts';
-import { loadedBotOf } from '../bot.ts';
 import { Conversation } from '../conversation.ts';
 import { isStale, timerRequest } from '../driver.ts';
 import { UsageError } from '../errors.ts';
@@ -25,7 +24,6 @@ import type {
   ConversationRef,
   DurableStore,
   StoredConversationOptions,
-  StoreOptions,
 } from '../store.ts';
 import { checkId, StoredBackend, type BackendOptions, type ConversationAccess } from './backend.ts';
 import { Feed, keyToString, type TurnUpdate } from './feed.ts';
@@ -68,28 +66,6 @@ export class DurableRuntime implements DurableStore {
   ): Promise<DurableRuntime> {
     const { bots = new Map(), warn = warnProcess } = options;
     return new DurableRuntime(await connectStore(location), { ...options, bots, warn });
-  }
-
-  static async openForProgram(location: string, options: StoreOptions): Promise<DurableRuntime> {
-    if (typeof location !== 'string') {
-      throw new UsageError('`openStore` needs the path of a SQLite file, or a postgres:// URL.');
-    }
-    const bots = new Map<string, LoadedBot>();
-    for (const bot of options.bots ?? []) {
-      if (bots.has(bot.name)) {
-        throw new UsageError(`Two bots are named "${bot.name}". Give one another \`bot_name\`.`);
-      }
-      bots.set(bot.name, loadedBotOf(bot));
-    }
-    const { trace, onWarning: warn } = options;
-    const runtime = await DurableRuntime.open(location, { bots, trace, warn });
-    try {
-      if (bots.size > 0) await runtime.startJobs();
-      return runtime;
-    } catch (error) {
-      await runtime.close();
-      throw error;
-    }
   }
 
   constructor(store: Store, options: DurableRuntimeOptions) {
