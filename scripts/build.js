@@ -11,6 +11,8 @@ import { buildWeb } from './build/web.js';
 
 // The declarations stay, so that tsc writes only those that changed.
 for (const file of globSync('dist/**', { ignore: ['**/*.d.ts'] })) rmSync(file);
+// A build of 0.1.0 left libraries here, and even their empty folders would hide the real ones.
+rmSync('dist/node_modules', { recursive: true, force: true });
 
 await Promise.all([buildRuntime(), buildHosts(), buildWeb()]);
 await writeValidators('dist/chunks/validators.cjs');

@@ -119,7 +119,7 @@ export type ToolOutcome = { printed: string } & (
   | { ok: false; error: string; isUnknown?: true }
 );
 
-/** What slow work needs: a way to be stopped, and to be heard. */
+/** What slow work needs: a way to be stopped, and to report. */
 export interface Work {
   signal: AbortSignal;
   warn: Warn;

@@ -142,7 +142,7 @@ export interface TaskRequest {
   path: string[];
   text: string;
   /** Missing when the message has not been read for this member yet. */
-  heard?: Extracted;
+  extracted?: Extracted;
   /** A kb agent's answer, when routing has found it already. */
   answer?: { text: string; sources: string[] };
 }

@@ -133,13 +133,13 @@ function actOn(turn: ScheduledTurn, { frame }: Place, meaning: Meaning): StepInp
   switch (meaning.intent) {
     case 'continue': {
       queueForLater(turn, meaning.requests);
-      const hasGoneBack = applyExtraction(turn, meaning.heard);
-      return hasGoneBack ? 'running' : { kind: 'answer', extracted: meaning.heard };
+      const hasGoneBack = applyExtraction(turn, meaning.extracted);
+      return hasGoneBack ? 'running' : { kind: 'answer', extracted: meaning.extracted };
     }
     case 'none':
       return { kind: 'unmatched', reply: meaning.reply };
     case 'route':
-      if (meaning.heard) applyExtraction(turn, meaning.heard);
+      if (meaning.extracted) applyExtraction(turn, meaning.extracted);
       digress(turn, meaning.requests);
       return 'running';
     case 'ambiguous':

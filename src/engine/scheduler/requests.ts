@@ -47,7 +47,7 @@ export async function startRequest(turn: ScheduledTurn, request: TaskRequest): P
   const frame = enter(turn, name, 'routed');
   copyArgsIn(turn, agentNamed(bot, owner), name);
   if (deeper.length > 0) frame.queue.push({ ...request, path: [name, ...deeper] });
-  else await giveMessage(turn, agent, request.heard);
+  else await giveMessage(turn, agent, request.extracted);
 }
 
 /** Gives the current message to an agent that has just started, and a flow its values. */
@@ -62,7 +62,7 @@ export async function giveMessage(
   } else if (agent.type === 'flow') {
     const task = { agent, lookahead: lookaheadAtStart(turn.bot, turn.state, agent) };
     const meaning = await understand(turn, agent, { task, candidates: [] });
-    if (meaning.intent === 'continue') applyExtraction(turn, meaning.heard);
+    if (meaning.intent === 'continue') applyExtraction(turn, meaning.extracted);
   }
 }
 
@@ -125,18 +125,18 @@ function sayAnswer(turn: Turn, request: TaskRequest): void {
 }
 
 /** The user has gone back to a task that was waiting, so what interrupted it is over. */
-function resume(turn: ScheduledTurn, task: Frame, { heard }: TaskRequest): void {
+function resume(turn: ScheduledTurn, task: Frame, { extracted }: TaskRequest): void {
   const { stack } = turn.state;
   const next = stack.findIndex((frame, at) => at > stack.indexOf(task) && frame.entry !== 'called');
   const waiting = stack[next - 1];
   if (!waiting) return;
   unwindTo(turn, waiting);
   const isFlow = agentNamed(turn.bot, waiting.agent).type === 'flow';
-  if (heard && applyExtraction(turn, heard)) return;
+  if (extracted && applyExtraction(turn, extracted)) return;
   // Only naming the task is no answer to its question.
-  if (isFlow && heard && Object.keys(heard.args).length === 0) return;
+  if (isFlow && extracted && Object.keys(extracted.args).length === 0) return;
   endDigression(waiting);
-  turn.unread = heard ? 'routed' : 'new';
+  turn.unread = extracted ? 'routed' : 'new';
 }
 
 /** A nested ensemble stays active until a message is for an agent outside it. */

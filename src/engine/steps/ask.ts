@@ -59,8 +59,8 @@ export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<M
   }
   const chosen = choicesOf(turn, step).find(({ title }) => title === turn.state.message?.click);
   if (chosen) {
-    const heard = { args: { [step.variable]: chosen.value }, claims: {} };
-    return { intent: 'continue', heard, requests: [] };
+    const extracted = { args: { [step.variable]: chosen.value }, claims: {} };
+    return { intent: 'continue', extracted, requests: [] };
   }
   const asked = lookahead.args.find(({ variable }) => variable === step.variable);
   return readAnswer(turn, place, { lookahead, asked });

@@ -54,7 +54,7 @@ export async function readForConfirmation(turn: Turn, place: Place): Promise<Mea
   const lookahead = { ...lookaheadFrom(turn.bot, turn.state, place.index), claims: [] };
   const meaning = await readAnswer(turn, place, { lookahead, isConfirming: true });
   if (meaning.intent !== 'continue') return meaning;
-  return { ...meaning, heard: { ...meaning.heard, corrects: true } };
+  return { ...meaning, extracted: { ...meaning.extracted, corrects: true } };
 }
 
 export function runAgentCall(turn: Turn, place: Place, step: InstructionOf<'callAgent'>): Outcome {

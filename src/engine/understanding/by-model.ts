@@ -40,7 +40,7 @@ function listenerFor(
   const meaning = meaningOf(situation, { ...before, reply: '…' });
   if (meaning.intent !== 'route' || isToCome('claims') || isToCome('args')) return undefined;
   // A value for the task may be a correction, which is acknowledged first.
-  if (Object.keys(meaning.heard?.args ?? {}).length > 0) return undefined;
+  if (Object.keys(meaning.extracted?.args ?? {}).length > 0) return undefined;
   const [first] = meaning.requests;
   const agent = first?.answer && first.path.at(-1);
   return agent === undefined ? undefined : (text) => turn.emit({ type: 'delta', agent, text });
@@ -53,16 +53,16 @@ function meaningOf(situation: Situation, answer: JsonObject): Meaning {
     .flatMap((option) => proposedRequest(situation, option, answer) ?? []);
 
   if (task) {
-    const heard = heardIn(answer, task.lookahead);
+    const extracted = extractedIn(answer, task.lookahead);
     // A branch that the author wrote for these words goes before the runtime's own handling.
-    const claimed = Object.values(heard.claims).includes(true);
+    const claimed = Object.values(extracted.claims).includes(true);
     const isForTask = answer.intent === 'continue' || answer.intent === 'correct';
     if (claimed || isForTask || task.question === undefined) {
-      return { intent: 'continue', heard, requests };
+      return { intent: 'continue', extracted, requests };
     }
     if (answer.intent === 'cancel') return { intent: 'cancel', requests };
     if (answer.intent === 'route' && requests.length > 0)
-      return { intent: 'route', heard, requests };
+      return { intent: 'route', extracted, requests };
   }
   if (answer.intent !== 'none' && requests.length > 0) {
     const isAmbiguous = answer.intent === 'ambiguous' && requests.length > 1;
@@ -79,7 +79,8 @@ function proposedRequest(
 ): TaskRequest | undefined {
   const { path, passages, lookahead } = option;
   const { text } = situation;
-  if (!isAnsweredInRouting(option)) return { path, text, heard: heardIn(answer, lookahead) };
+  if (!isAnsweredInRouting(option))
+    return { path, text, extracted: extractedIn(answer, lookahead) };
   const written = show(answer.reply ?? null).trim() || bestPassage(option)?.text;
   const cited = citedAmong(passages, listIn(answer.cited), firstNumberOf(situation, option));
   return written
@@ -91,7 +92,7 @@ function proposedRequest(
     : undefined;
 }
 
-function heardIn(answer: JsonObject, lookahead: Lookahead): Extracted {
+function extractedIn(answer: JsonObject, lookahead: Lookahead): Extracted {
   const corrects = answer.intent === 'correct';
   const args = listIn(answer.args)
     .filter(isJsonObject)

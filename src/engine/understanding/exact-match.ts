@@ -1,7 +1,7 @@
 import { isBareName } from '../../language/names.ts';
 import type { OpenArg } from './lookahead.ts';
 import { isTyped } from './offline-args.ts';
-import { heardOffline, requestOffline } from './offline.ts';
+import { extractOffline, requestOffline } from './offline.ts';
 import { textsOf } from './rank.ts';
 import { verdicts, type Meaning, type Situation } from './situation.ts';
 
@@ -20,7 +20,7 @@ export function exactRequest(situation: Situation): Meaning | undefined {
   }
   const startedByExample = task?.question === undefined && task?.agent.examples.some(isSaid);
   if (!task || !(isClick || startedByExample)) return undefined;
-  return { intent: 'continue', heard: heardOffline(situation, task, text), requests: [] };
+  return { intent: 'continue', extracted: extractOffline(situation, task, text), requests: [] };
 }
 
 /** Reads a click, an example or a bare value as an answer to the task. It needs no passages. */
@@ -34,15 +34,15 @@ export function exactAnswer(situation: Situation): Meaning | undefined {
   if (asked && isBareValue(situation, asked)) {
     return {
       intent: 'continue',
-      heard: { args: { [asked.variable]: text.trim() }, claims },
+      extracted: { args: { [asked.variable]: text.trim() }, claims },
       requests: [],
     };
   }
   const hasNothingToLearn = lookahead.claims.length + lookahead.args.length + options.length === 0;
   const isChoice = made.length > 0 || (isClick && lookahead.clicks.some(isSaid));
   if (asked || !(isChoice || hasNothingToLearn)) return undefined;
-  const { args } = heardOffline(situation, { ...task, question: undefined }, text);
-  return { intent: 'continue', heard: { args, claims }, requests: [] };
+  const { args } = extractOffline(situation, { ...task, question: undefined }, text);
+  return { intent: 'continue', extracted: { args, claims }, requests: [] };
 }
 
 function isBareValue({ text, reader, options }: Situation, asked: OpenArg): boolean {

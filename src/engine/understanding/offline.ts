@@ -28,7 +28,7 @@ const MOST_CLAUSES = 8;
 export function understandOffline(situation: Situation): Meaning {
   const { text, task } = situation;
   if (task && task.question === undefined) {
-    return { intent: 'continue', heard: heardOffline(situation, task, text), requests: [] };
+    return { intent: 'continue', extracted: extractOffline(situation, task, text), requests: [] };
   }
   const { first, later } = splitRequests(situation);
   const meaning = task
@@ -47,10 +47,10 @@ export function requestOffline(reading: Reading, option: Option, text: string): 
   const best = exactFaqMatch(text, passages, language) ?? bestPassage(option);
   if (best && isAnsweredInRouting(option))
     return { path, text, answer: { text: best.text, sources: citationsOf([best], language) } };
-  return { path, text, heard: heardOffline(reading, option, text) };
+  return { path, text, extracted: extractOffline(reading, option, text) };
 }
 
-export function heardOffline(reading: Reading, task: Task, text: string): Extracted {
+export function extractOffline(reading: Reading, task: Task, text: string): Extracted {
   return {
     args: argsOffline(reading, task, text),
     claims: verdicts(task.lookahead, claimsMade(reading, task.lookahead.claims, text)),
@@ -68,12 +68,12 @@ function meaningForRouter(situation: Situation, text: string): Meaning {
 
 function meaningForTask(situation: Situation, task: Task, text: string): Meaning {
   const { language } = situation.reader;
-  const heard = heardOffline(situation, task, text);
-  const goOn: Meaning = { intent: 'continue', heard, requests: [] };
-  if (Object.values(heard.claims).includes(true)) return goOn;
+  const extracted = extractOffline(situation, task, text);
+  const goOn: Meaning = { intent: 'continue', extracted, requests: [] };
+  if (Object.values(extracted.claims).includes(true)) return goOn;
   if (language.isCancelling(text)) return { intent: 'cancel', requests: [] };
 
-  const hasValues = Object.keys(heard.args).length > 0;
+  const hasValues = Object.keys(extracted.args).length > 0;
   const isFreeText =
     !task.isConfirming &&
     task.lookahead.claims.length === 0 &&

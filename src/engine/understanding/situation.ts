@@ -15,7 +15,7 @@ export interface Reading {
   vectors?: Vectors;
 }
 
-/** A message, and all that it could mean at this place. */
+/** A message, and all that it could mean at this point of the conversation. */
 export interface Situation extends Reading {
   text: string;
   isClick: boolean;
@@ -52,9 +52,9 @@ export interface Option extends Candidate {
 /** What a message means. It holds only what its situation allows. */
 export type Meaning =
   /** It is for the task. Any requests wait until that is done. */
-  | { intent: 'continue'; heard: Extracted; requests: TaskRequest[] }
+  | { intent: 'continue'; extracted: Extracted; requests: TaskRequest[] }
   /** It is for other members. The task, if there is one, waits. */
-  | { intent: 'route'; heard?: Extracted; requests: TaskRequest[] }
+  | { intent: 'route'; extracted?: Extracted; requests: TaskRequest[] }
   | { intent: 'cancel'; requests: TaskRequest[] }
   /** It is for one of these. */
   | { intent: 'ambiguous'; requests: TaskRequest[] }

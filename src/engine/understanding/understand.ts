@@ -75,7 +75,7 @@ export async function readClaims(turn: Turn, place: Place, condition: Expression
   const lookahead = { ...lookaheadFrom(turn.bot, turn.state, place.index), args: [] };
   const task = { agent: place.agent, lookahead };
   const meaning = await understand(turn, place.agent, { task, candidates: [] });
-  const read = meaning.intent === 'continue' ? meaning.heard.claims : verdicts(lookahead, []);
+  const read = meaning.intent === 'continue' ? meaning.extracted.claims : verdicts(lookahead, []);
   message.claims = { ...read, ...message.claims };
 }
 
