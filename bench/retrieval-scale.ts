@@ -3,7 +3,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { LibraryOptions } from '../src/knowledge/searcher.ts';
+import type { KnowledgeOptions } from '../src/knowledge/searcher.ts';
 import { seeded } from '../src/testing/samples/random.ts';
 import { searchOver } from './retrieval/knowledge.ts';
 
@@ -20,7 +20,7 @@ const documents = new Map(
 );
 const vector = Float32Array.from({ length: 384 }, () => (random() - 0.5) / 5.7);
 /** They take no time, so that the figures are the index's own. */
-const encoders: LibraryOptions['encoders'] = {
+const encoders: KnowledgeOptions['encoders'] = {
   embedder: () => ({ id: 'instant', embed: (texts) => Promise.resolve(texts.map(() => vector)) }),
   reranker: () => ({ score: () => Promise.resolve([]) }),
 };

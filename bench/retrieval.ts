@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import MiniSearch from 'minisearch';
-import type { LibraryOptions } from '../src/knowledge/searcher.ts';
+import type { KnowledgeOptions } from '../src/knowledge/searcher.ts';
 import { createEncoders } from '../src/models/encoders.ts';
 import type { Retrieval } from '../src/program/bot.ts';
 import { cranfield, xquad, type Collection, type Query } from './retrieval/collections.ts';
@@ -35,7 +35,7 @@ if (!folder) {
 const models = createEncoders(process.env);
 const asked = new Map<string, Promise<Float32Array[]>>();
 /** Embeds each question once for all the methods. */
-const encoders: LibraryOptions['encoders'] = {
+const encoders: KnowledgeOptions['encoders'] = {
   ...models,
   embedder: (choice) => ({
     id: models.embedder(choice).id,

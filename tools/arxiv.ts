@@ -1,5 +1,5 @@
+import { webContext } from './web/context.ts';
 import { findPapers, type Paper } from './web/papers.ts';
-import { surroundings } from './web/surroundings.ts';
 
 /**
  * Find scientific papers on arXiv, with their authors, abstracts and URLs.
@@ -13,5 +13,5 @@ export async function arxiv(
   top_k = 5,
   sort: 'relevance' | 'submitted' | 'updated' = 'relevance',
 ): Promise<{ results: Paper[] }> {
-  return { results: await findPapers({ query, topK: top_k, sort }, surroundings()) };
+  return { results: await findPapers({ query, topK: top_k, sort }, webContext()) };
 }

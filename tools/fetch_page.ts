@@ -1,8 +1,8 @@
-import { checkWhole, cut, roomForText } from './web/bounds.ts';
+import { webContext } from './web/context.ts';
+import { checkInteger, cut, maxTextLength } from './web/limits.ts';
 import { readPage } from './web/page.ts';
-import { surroundings } from './web/surroundings.ts';
 
-const MOST_CHARACTERS = 20_000;
+const MAX_CHARACTERS = 20_000;
 
 /**
  * Read the text of a public web page. A long page comes in parts.
@@ -14,9 +14,9 @@ export async function fetch_page(
   url: string,
   start = 0,
 ): Promise<{ url: string; title: string; text: string; next_start: number | null }> {
-  checkWhole('start', start, 0, Infinity);
-  const page = await readPage(url, surroundings());
-  const text = cut(page.text.slice(start), roomForText(MOST_CHARACTERS));
+  checkInteger('start', start, 0, Infinity);
+  const page = await readPage(url, webContext());
+  const text = cut(page.text.slice(start), maxTextLength(MAX_CHARACTERS));
   const end = start + text.length;
   return { ...page, text, next_start: end < page.text.length ? end : null };
 }

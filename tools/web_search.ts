@@ -1,5 +1,5 @@
+import { webContext } from './web/context.ts';
 import { search, type SearchResult } from './web/search.ts';
-import { surroundings } from './web/surroundings.ts';
 
 /**
  * Search the web. Each result has a title, a URL and some text.
@@ -17,5 +17,5 @@ export async function web_search(
   mode: 'snippets' | 'pages' = 'snippets',
   service?: 'serper' | 'serpapi' | 'brave' | 'google' | 'searxng',
 ): Promise<{ service: string; results: SearchResult[] }> {
-  return search({ query, topK: top_k, topP: top_p, mode, service }, surroundings());
+  return search({ query, topK: top_k, topP: top_p, mode, service }, webContext());
 }

@@ -1,8 +1,8 @@
 import { compileBot } from '../../src/compiler/compile.ts';
 import type { Passage, Work } from '../../src/engine/ports.ts';
 import type { Section } from '../../src/knowledge/document.ts';
-import { createLibrary } from '../../src/knowledge/library.ts';
-import type { LibraryOptions } from '../../src/knowledge/searcher.ts';
+import { createKnowledge } from '../../src/knowledge/knowledge.ts';
+import type { KnowledgeOptions } from '../../src/knowledge/searcher.ts';
 import { DEFAULT_LANGUAGE } from '../../src/language/packs.ts';
 import type { Retrieval } from '../../src/program/bot.ts';
 
@@ -19,7 +19,7 @@ const work: Work = {
 export async function searchOver(
   documents: Map<string, Section[]>,
   retrieval: Partial<Retrieval>,
-  options: Pick<LibraryOptions, 'indexFolder' | 'encoders' | 'wordWeight'>,
+  options: Pick<KnowledgeOptions, 'indexFolder' | 'encoders' | 'wordWeight'>,
 ): Promise<(text: string) => Promise<Passage[]>> {
   const { bot } = await compileBot({ yaml: 'kb: { type: kb agent, sources: [.] }', folder: '.' });
   const plain = bot?.agents.get('kb');
@@ -31,7 +31,7 @@ export async function searchOver(
     read: () => Promise.resolve(sections),
   }));
   const findDocuments = (): Promise<typeof found> => Promise.resolve(found);
-  const library = createLibrary({
+  const library = createKnowledge({
     ...options,
     botFolder: '.',
     language: DEFAULT_LANGUAGE,

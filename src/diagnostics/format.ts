@@ -28,10 +28,10 @@ export function formatDiagnostic(
   const isWholeFile = span.endLine === 1 && span.endColumn === 1;
   const place = isWholeFile && !text ? span.file : `${span.file}:${span.line}:${span.column}`;
   const head = [
-    paint(tone, `${severity}[${code}]`) + paint('1', `: ${harmless(message)}`),
-    `${margin}${gutter('-->')} ${harmless(place)}`,
+    paint(tone, `${severity}[${code}]`) + paint('1', `: ${printable(message)}`),
+    `${margin}${gutter('-->')} ${printable(place)}`,
   ];
-  const advice = remedy.split('\n').map(harmless);
+  const advice = remedy.split('\n').map(printable);
   if (line === undefined || isWholeFile) return [...head, ...notes(advice)].join('\n');
 
   const { before, marked, after } = excerpt(redactSource(line), span);
@@ -51,12 +51,12 @@ export function formatDiagnostic(
 function excerpt(line: string, span: Span): { before: string; marked: string; after: string } {
   const start = span.column - 1;
   const end = span.endLine === span.line ? span.endColumn - 1 : line.length;
-  const whole = harmless(line.slice(0, start));
-  const isShort = line.length <= WIDTH && stringWidth(harmless(line)) <= WIDTH;
+  const whole = printable(line.slice(0, start));
+  const isShort = line.length <= WIDTH && stringWidth(printable(line)) <= WIDTH;
   const before = isShort ? whole : cut(whole, LEAD, 'start');
-  const marked = cut(harmless(line.slice(start, end)), WIDTH - stringWidth(before), 'end');
+  const marked = cut(printable(line.slice(start, end)), WIDTH - stringWidth(before), 'end');
   const room = WIDTH - stringWidth(before + marked);
-  return { before, marked, after: room > 0 ? cut(harmless(line.slice(end)), room, 'end') : '' };
+  return { before, marked, after: room > 0 ? cut(printable(line.slice(end)), room, 'end') : '' };
 }
 
 /** Shortens text to so many columns, with an ellipsis on the side that was cut. */
@@ -70,7 +70,7 @@ function cut(text: string, columns: number, side: 'start' | 'end'): string {
   return side === 'end' ? `${kept.join('')}…` : `…${kept.reverse().join('')}`;
 }
 
-function harmless(text: string): string {
+function printable(text: string): string {
   return text.replaceAll('\t', '    ').replace(UNSAFE, (character) => {
     const point = character.charCodeAt(0);
     // Unicode has a visible picture for each of the first 32.

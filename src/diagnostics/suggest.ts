@@ -11,16 +11,16 @@ export interface Suggestion {
 /** The name that `written` is most likely a misspelling of. */
 export function closest(written: string, names: Iterable<string>): Suggestion | undefined {
   const wanted = fold(written);
-  const reach = Math.min(3, Math.max(1, Math.floor(wanted.length / 3)));
+  const maxEdits = Math.min(3, Math.max(1, Math.floor(wanted.length / 3)));
   const near = [...new Set(names)]
-    .filter((name) => name !== written && Math.abs(name.length - written.length) <= 2 * reach)
-    .map((name) => ({ name, slips: slipsBetween(wanted, fold(name)) }))
-    .filter(({ slips }) => slips <= reach && slips < wanted.length)
-    .sort((a, b) => a.slips - b.slips);
+    .filter((name) => name !== written && Math.abs(name.length - written.length) <= 2 * maxEdits)
+    .map((name) => ({ name, edits: editDistance(wanted, fold(name)) }))
+    .filter(({ edits }) => edits <= maxEdits && edits < wanted.length)
+    .sort((a, b) => a.edits - b.edits);
   const [best, second] = near;
   if (!best) return undefined;
-  const isAlone = second === undefined || (best.slips === 0 && second.slips > 0);
-  return { name: best.name, sure: isAlone && best.slips <= (wanted.length > 2 ? 1 : 0) };
+  const isAlone = second === undefined || (best.edits === 0 && second.edits > 0);
+  return { name: best.name, sure: isAlone && best.edits <= (wanted.length > 2 ? 1 : 0) };
 }
 
 /** The remedy for a name that names nothing: the closest one that does, or else `otherwise`. */
@@ -47,7 +47,7 @@ function fold(name: string): string {
 }
 
 /** The edit distance, in which two swapped letters count as one slip. */
-function slipsBetween(a: string, b: string): number {
+function editDistance(a: string, b: string): number {
   const edits = distance(a, b);
   if (edits !== 2 || a.length !== b.length) return edits;
   let at = 0;

@@ -12,7 +12,7 @@ import {
 } from './json.ts';
 import { patternOf } from './patterns.ts';
 
-const MOST_CACHED = 1000;
+const MAX_CACHED = 1000;
 const validators = new Map<string, ValidateFunction>();
 let ajv: Ajv | undefined;
 
@@ -28,7 +28,7 @@ export function coerce(value: Json, schema: Json | undefined): Json {
   const options = Array.isArray(schema.anyOf) ? schema.anyOf.filter(isJsonObject) : [schema];
   const typed = options.flatMap((option) => [option.type].flat().map((type) => ({ type, option })));
 
-  for (const read of [asItIs, converted]) {
+  for (const read of [unchanged, converted]) {
     for (const { type, option } of typed) {
       const result = read(value, type);
       if (result !== undefined) return choiceFor(result, options) ?? coerceParts(result, option);
@@ -48,7 +48,7 @@ function choiceFor(value: Json, options: JsonSchema[]): Json | undefined {
   return alike.length === 1 ? alike[0] : undefined;
 }
 
-function asItIs(value: Json, type: Json | undefined): Json | undefined {
+function unchanged(value: Json, type: Json | undefined): Json | undefined {
   const actual = Array.isArray(value) ? 'array' : typeof value;
   const fits = type === undefined || type === actual || (type === 'integer' && actual === 'number');
   return fits ? value : undefined;
@@ -68,7 +68,7 @@ function converted(value: Json, type: Json | undefined): Json | undefined {
       return typeof value === 'object' ? undefined : String(value);
     case 'array':
     case 'object':
-      return typeof value === 'string' ? asItIs(parseJson(value) ?? value, type) : undefined;
+      return typeof value === 'string' ? unchanged(parseJson(value) ?? value, type) : undefined;
     default:
       return undefined;
   }
@@ -86,7 +86,7 @@ function validatorOf(schema: JsonSchema): ValidateFunction {
   const key = JSON.stringify(schema);
   let validate = validators.get(key);
   if (!validate) {
-    if (!ajv || validators.size >= MOST_CACHED) {
+    if (!ajv || validators.size >= MAX_CACHED) {
       validators.clear();
       ajv = createAjv();
     }

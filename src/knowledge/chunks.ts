@@ -6,7 +6,7 @@ export type Chunk = Section;
 export type Chunking = Pick<Retrieval, 'chunkSize' | 'overlap'>;
 
 /** Half of a FAQ answer is a wrong answer, so one up to this long stays whole. */
-const LONGEST_ANSWER = 4000;
+const MAX_ANSWER_LENGTH = 4000;
 /** A single line break ends no sentence, since prose is often wrapped, unless a list goes on. */
 const SENTENCE_END =
   /[.!?…؟।]["'”’)\]]?\s+(?![\s\p{Ll}])|\s\.\s+|[。！？][”」』）]?|\n\s*\n|\n(?=[-*•|]|\d+[.)] )/gu;
@@ -14,7 +14,7 @@ const SENTENCE_END =
 /** Whole sentences, as many as fit. Each chunk repeats those of the last that fit in `overlap`. */
 export function chunksOf(section: Section, { chunkSize, overlap }: Chunking): Chunk[] {
   const text = section.text.trim();
-  const size = section.question === undefined ? chunkSize : Math.max(chunkSize, LONGEST_ANSWER);
+  const size = section.question === undefined ? chunkSize : Math.max(chunkSize, MAX_ANSWER_LENGTH);
   const repeated = Math.min(overlap, size / 2);
   const texts: string[] = [];
   let starts = [0];
@@ -54,7 +54,7 @@ function lengthToCut(text: string): number {
 }
 
 /** A chunk as a model is given it: under what it is about. */
-export function wordingOf({ heading, question, text }: Chunk): string {
+export function textWithTitle({ heading, question, text }: Chunk): string {
   const title = question ?? heading;
   return title ? `${title}\n${text}` : text;
 }

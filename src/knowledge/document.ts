@@ -18,3 +18,11 @@ export interface Section {
   page?: number;
   question?: string;
 }
+
+export interface ParsedDocument {
+  sections: Section[];
+  /** As a page writes them, so perhaps relative. */
+  links?: string[];
+  /** What a page says its links are relative to. */
+  base?: string;
+}

@@ -9,7 +9,7 @@ import type { Triple } from '../program/facts.ts';
 const VERSION = 1;
 
 /** One line of the file: triples that were drawn from the prose of a hash, or learnt by an agent. */
-interface Entry {
+interface FactRecord {
   kind: 'drawn' | 'learnt';
   key: string;
   triples: Triple[];
@@ -17,25 +17,25 @@ interface Entry {
 
 /** Lines are only ever added, so several processes can share the file, and a crash spoils one at most. */
 export function createFactFile(pathOf: () => string): FactStore {
-  const unsaved: Entry[] = [];
+  const unsaved: FactRecord[] = [];
 
-  async function save(entry: Entry, warn: Warn): Promise<void> {
+  async function save(record: FactRecord, warn: Warn): Promise<void> {
     const path = pathOf();
     try {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 });
       // The break comes first, to end a line that was cut short.
-      await appendFile(path, `\n${JSON.stringify({ version: VERSION, ...entry })}`);
+      await appendFile(path, `\n${JSON.stringify({ version: VERSION, ...record })}`);
     } catch (cause) {
       if (unsaved.length === 0) warn(unusable(path, cause));
-      unsaved.push(entry);
+      unsaved.push(record);
     }
   }
 
   return {
     async open(warn): Promise<StoredFacts> {
-      const entries = [...(await read(pathOf(), warn)), ...unsaved];
+      const records = [...(await read(pathOf(), warn)), ...unsaved];
       const extracted = new Map(
-        entries.filter(({ kind }) => kind === 'drawn').map(({ key, triples }) => [key, triples]),
+        records.filter(({ kind }) => kind === 'drawn').map(({ key, triples }) => [key, triples]),
       );
       return {
         extracted: (from) => extracted.get(hashOf(from)),
@@ -44,7 +44,7 @@ export function createFactFile(pathOf: () => string): FactStore {
           return save({ kind: 'drawn', key: hashOf(from), triples }, warn);
         },
         learnt: (agent) =>
-          entries.flatMap(({ kind, key, triples }) =>
+          records.flatMap(({ kind, key, triples }) =>
             kind === 'learnt' && key === agent ? triples : [],
           ),
         async saveLearnt(agent, triples) {
@@ -55,7 +55,7 @@ export function createFactFile(pathOf: () => string): FactStore {
   };
 }
 
-async function read(path: string, warn: Warn): Promise<Entry[]> {
+async function read(path: string, warn: Warn): Promise<FactRecord[]> {
   const text = await readFile(path, 'utf8').catch((cause: unknown) => {
     const code = codeOfError(cause);
     if (code !== 'ENOENT' && code !== 'ENOTDIR') warn(unusable(path, cause));
@@ -63,14 +63,14 @@ async function read(path: string, warn: Warn): Promise<Entry[]> {
   });
   return text.split('\n').flatMap((line, at) => {
     if (line.trim() === '') return [];
-    const entry = entryIn(parseJson(line.trim()));
-    if (!entry)
+    const record = parseRecord(parseJson(line.trim()));
+    if (!record)
       warn(`${path}:${at + 1} is damaged or from a newer Troupe. Mend or remove the line.`);
-    return entry ?? [];
+    return record ?? [];
   });
 }
 
-function entryIn(line: Json | undefined): Entry | undefined {
+function parseRecord(line: Json | undefined): FactRecord | undefined {
   if (!isJsonObject(line) || line.version !== VERSION) return undefined;
   const { kind, key, triples } = line;
   if ((kind !== 'drawn' && kind !== 'learnt') || typeof key !== 'string') return undefined;

@@ -1,24 +1,22 @@
 import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { messageOfError } from '../diagnostics/thrown.ts';
 import type { Embedder, Knowledge, Passage, Reranker, Work } from '../engine/ports.ts';
 import type { Language } from '../language/language.ts';
 import type { KbAgent } from '../program/bot.ts';
 import type { ModelChoice } from '../program/settings.ts';
-import { chunksOf, wordingOf } from './chunks.ts';
-import { corpusOf, type Corpus } from './corpus.ts';
+import { chunksOf, textWithTitle } from './chunks.ts';
 import type { Document } from './document.ts';
-import { optionalModel } from './optional-model.ts';
-import { filterOf } from './ranking/filter.ts';
-import { matchMeaning, textsToEmbed } from './ranking/meaning.ts';
-import { rank } from './ranking/rank.ts';
-import { select } from './ranking/select.ts';
-import { shareWork } from './shared-work.ts';
+import { rank, selectPassages } from './ranking/rank.ts';
+import { semanticScores, textsToEmbed } from './ranking/semantic.ts';
+import { singleFlight } from './single-flight.ts';
 import type { findDocuments } from './sources/find.ts';
-import { keyOf, segmentOf } from './store/segment.ts';
-import { updateSegments } from './store/segments.ts';
-import { Shelf } from './store/shelf.ts';
+import { corpusOf, type Corpus } from './store/corpus.ts';
+import { IndexFolder } from './store/folder.ts';
+import { keyOf, segmentOf, updateSegments } from './store/segment.ts';
 import { updateVectors } from './store/vectors.ts';
 
-export interface LibraryOptions {
+export interface KnowledgeOptions {
   botFolder: string;
   /** The language of the documents. */
   language: Language;
@@ -41,8 +39,13 @@ export type Searcher = (
 /** How many passages get a closer look, and the reranker's, unless `topK` is more. */
 const SHORTLIST = 20;
 
+/** In milliseconds: a model that is down must not slow every question with its retries. */
+const COOLDOWN_MS = 60_000;
+
+type TryModel = <Result>(work: Work, use: () => Promise<Result>) => Promise<Result | undefined>;
+
 /** The search of one kb agent. Its index is brought up to date at the first question. */
-export function createSearcher(agent: KbAgent, options: LibraryOptions): Searcher {
+export function createSearcher(agent: KbAgent, options: KnowledgeOptions): Searcher {
   const { retrieval } = agent;
   const { encoders, language, wordWeight } = options;
   const readable = agent.name.replace(/[^\w-]+/g, '-').slice(0, 40);
@@ -50,10 +53,10 @@ export function createSearcher(agent: KbAgent, options: LibraryOptions): Searche
     retrieval.index ?? options.indexFolder,
     `${readable}-${keyOf(agent.name).slice(0, 6)}`,
   );
-  const shelf = new Shelf(folder);
-  const isOwn = filterOf(retrieval.documents);
+  const index = new IndexFolder(folder);
+  const isOwn = documentFilter(retrieval.documents);
 
-  const openCorpus = shareWork(async (work): Promise<Corpus> => {
+  const openCorpus = singleFlight(async (work): Promise<Corpus> => {
     const pairs = agent.faq.flatMap(({ question, answer }) =>
       chunksOf({ question, text: answer }, retrieval),
     );
@@ -73,52 +76,89 @@ export function createSearcher(agent: KbAgent, options: LibraryOptions): Searche
     work.signal.throwIfAborted();
     return corpusOf([
       faq,
-      ...(await updateSegments(shelf, found.flat(), retrieval, language, work)),
+      ...(await updateSegments(index, found.flat(), retrieval, language, work)),
     ]);
   });
 
-  const openVectors = shareWork(async (work) => {
+  const openVectors = singleFlight(async (work) => {
     if (!retrieval.embedding) return undefined;
     const embedder = encoders.embedder(retrieval.embedding);
     const texts = textsToEmbed(await openCorpus(work));
-    return { embedder, vectors: await updateVectors(shelf, texts, embedder, work) };
+    return { embedder, vectors: await updateVectors(index, texts, embedder, work) };
   });
 
-  async function meaningOf(question: string, work: Work): Promise<Float32Array | undefined> {
+  async function similarityTo(question: string, work: Work): Promise<Float32Array | undefined> {
     const opened = await openVectors(work);
     const [vector] = (await opened?.embedder.embed([question], 'query', work)) ?? [];
-    return opened && vector && matchMeaning(opened.vectors, vector);
+    return opened && vector && semanticScores(opened.vectors, vector);
   }
 
   async function rerank(question: string, passages: Passage[], work: Work): Promise<Passage[]> {
     if (!retrieval.reranker || passages.length === 0) return passages;
     const reranker = encoders.reranker(retrieval.reranker);
-    const scores = await reranker.score(question, passages.map(wordingOf), work);
+    const scores = await reranker.score(question, passages.map(textWithTitle), work);
     return passages
       .map((passage, at) => ({ ...passage, score: scores[at] ?? 0 }))
       .sort((one, other) => other.score - one.score);
   }
 
-  const tryEmbedder = optionalModel(
+  const tryEmbedder = withCooldown(
     (reason) => `The embedding model of "${agent.name}" failed, so it searches by words: ${reason}`,
   );
-  const tryReranker = optionalModel(
+  const tryReranker = withCooldown(
     (reason) => `The reranker of "${agent.name}" failed, so it searches without: ${reason}`,
   );
 
   return async ({ text: question, documents = [] }, work) => {
     const corpus = await openCorpus(work);
     if (corpus.size === 0 || question.trim() === '') return [];
-    const isAsked = filterOf(documents);
+    const isAsked = documentFilter(documents);
     const ranked = rank(corpus, {
       question,
       language,
-      meaning: await tryEmbedder(work, () => meaningOf(question, work)),
+      similarity: await tryEmbedder(work, () => similarityTo(question, work)),
       wordWeight,
-      admits: (name) => isOwn(name) && isAsked(name),
+      includesDocument: (name) => isOwn(name) && isAsked(name),
       count: Math.max(SHORTLIST, retrieval.topK),
     });
     const reranked = await tryReranker(work, () => rerank(question, ranked, work));
-    return select(reranked ?? ranked, retrieval, corpus.size);
+    return selectPassages(reranked ?? ranked, retrieval, corpus.size);
+  };
+}
+
+/** Guards the uses of a model that search can do without. A failure warns once, and gives nothing. */
+function withCooldown(describeFailure: (reason: string) => string): TryModel {
+  let failedAt: number | undefined;
+  return async (work, use) => {
+    if (failedAt !== undefined && Date.now() - failedAt < COOLDOWN_MS) return undefined;
+    try {
+      const result = await use();
+      failedAt = undefined;
+      return result;
+    } catch (error) {
+      work.signal.throwIfAborted();
+      if (failedAt === undefined) work.warn(describeFailure(messageOfError(error)));
+      failedAt = Date.now();
+      return undefined;
+    }
+  };
+}
+
+/** Whether a document is named by its path or URL, its file's name, a folder above it or a glob. */
+function documentFilter(patterns: string[]): (name: string) => boolean {
+  if (patterns.length === 0) return () => true;
+  const plain = patterns.map((each) => each.replace(/^\.\/|\/$/g, '').toLowerCase());
+  const fitsGlob = picomatch(
+    plain.filter((each) => /[*?[{]/.test(each)),
+    { dot: true, nonegate: true, noextglob: true },
+  );
+  return (written) => {
+    const name = written.toLowerCase();
+    const file = name.slice(name.lastIndexOf('/') + 1);
+    return (
+      plain.some((each) => each === file || `${name}/`.startsWith(`${each}/`)) ||
+      fitsGlob(name) ||
+      fitsGlob(file)
+    );
   };
 }

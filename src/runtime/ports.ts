@@ -1,17 +1,17 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Ports, Tools } from '../engine/ports.ts';
 import { createFactFile } from '../knowledge/fact-file.ts';
-import { createLibrary } from '../knowledge/library.ts';
+import { createKnowledge } from '../knowledge/knowledge.ts';
 import { languageOf } from '../language/packs.ts';
 import { createEncoders } from '../models/encoders.ts';
 import { createModels } from '../models/models.ts';
 import { isLocal } from '../models/providers.ts';
 import type { CompiledBot } from '../program/bot.ts';
-import { keptPath } from '../tools/data/folder.ts';
-import type { SandboxOptions } from '../tools/sandbox/setting.ts';
-import { withoutServerSecrets } from '../tools/sandbox/withheld.ts';
+import { botPathInHome } from '../tools/data/folder.ts';
+import { runValidated } from '../tools/definition.ts';
+import type { SandboxOptions } from '../tools/sandbox/context.ts';
+import { withoutServerSecrets } from '../tools/sandbox/secrets.ts';
 import { Toolbox } from '../tools/toolbox.ts';
-import { runValidated } from '../tools/validate.ts';
 import type { RunnableBot } from './compile.ts';
 import { langChainModels } from './langchain.ts';
 
@@ -63,15 +63,15 @@ export async function openPorts(
     ...(bot.embedding &&
       isLocal(bot.embedding.name) && { embedder: encoders.embedder(bot.embedding) }),
     tools,
-    knowledge: createLibrary({
+    knowledge: createKnowledge({
       botFolder: bot.folder,
       language: languageOf(bot.locale),
-      indexFolder: keptPath(bot, env, 'index'),
+      indexFolder: botPathInHome(bot, env, 'index'),
       findDocuments: async (...args) =>
         (await import('../knowledge/sources/find.ts')).findDocuments(...args),
       encoders,
     }),
-    facts: createFactFile(() => factFile ?? `${keptPath(bot, env, 'facts')}.jsonl`),
+    facts: createFactFile(() => factFile ?? `${botPathInHome(bot, env, 'facts')}.jsonl`),
     now: () => Date.now(),
   };
   return { ports, connect, close: () => tools.close() };
@@ -88,8 +88,8 @@ async function withMcpServers(
   options: SandboxOptions,
 ): Promise<{ tools: ClosableTools; connect: () => Promise<Diagnostic[]> }> {
   if (bot.mcp.length === 0) return { tools: others, connect: () => Promise.resolve([]) };
-  const { Server } = await import('../tools/mcp/server.ts');
-  const servers = bot.mcp.map((each) => ({ ...each, server: new Server(each, bot, options) }));
+  const { McpClient } = await import('../tools/mcp/client.ts');
+  const servers = bot.mcp.map((each) => ({ ...each, server: new McpClient(each, bot, options) }));
   const served = new Map(
     servers.flatMap(({ server, tools }) =>
       tools.map((listed) => [listed.tool.name, { server, listed }] as const),

@@ -5,7 +5,7 @@ const POLL_MS = 200;
 const SETTLE_MS = 250;
 
 /** Polling follows a path, so it outlasts an editor's rename, and works on network folders. */
-export class Watch {
+export class FileWatcher {
   readonly #files = new Set<string>();
   readonly #onSave: () => void;
   #timer: NodeJS.Timeout | undefined;

@@ -1,14 +1,14 @@
 import { basename } from 'node:path';
-import type { Ending } from './processes/output.ts';
-import type { Exchange } from './processes/tool-process.ts';
+import { overLimit } from './limits.ts';
+import type { RequestStatus } from './processes/output.ts';
+import type { RequestResult } from './processes/tool-process.ts';
+import type { SandboxContext } from './sandbox/context.ts';
 import { explainDenial } from './sandbox/denial.ts';
-import { explainWithheld } from './sandbox/environment.ts';
-import type { Policy } from './sandbox/policy.ts';
-import type { Setting } from './sandbox/setting.ts';
-import { isWebTool } from './sandbox/web-tools.ts';
-import { overLimit } from './breach.ts';
+import { explainHiddenVariable } from './sandbox/environment.ts';
+import { isWebTool } from './sandbox/kind.ts';
+import type { SandboxPolicy } from './sandbox/policy.ts';
 
-const LONGEST_MESSAGE = 2000;
+const MAX_MESSAGE_LENGTH = 2000;
 
 /** Modules that people often import, and whose package on PyPI has another name. */
 const PYPI_NAMES = new Map([
@@ -23,28 +23,32 @@ const PYPI_NAMES = new Map([
   ['yaml', 'PyYAML'],
 ]);
 
-interface Circumstances {
+interface FailureContext {
   tool: string;
   /** The file, if it was its import that failed. */
   importing: string | undefined;
-  setting: Setting;
-  policy: Policy;
+  sandbox: SandboxContext;
+  policy: SandboxPolicy;
 }
 
 /** One line that gives the cause of a failed call, and its remedy where one is known. */
-export function describeFailure({ ending, printed }: Exchange, around: Circumstances): string {
-  const { tool, importing, setting } = around;
+export function describeFailure(
+  { status, printed }: RequestResult,
+  context: FailureContext,
+): string {
+  const { tool, importing, sandbox } = context;
   const subject = importing ? `Importing ${basename(importing)}` : tool;
-  switch (ending.kind) {
-    case 'breached':
-      return describeBreach(subject, ending.limit, setting);
+  switch (status.kind) {
+    case 'over-limit':
+      return describeOverLimit(subject, status.limit, sandbox);
     case 'threw':
-      return describeError(ending, around);
+      return describeError(status, context);
     case 'crashed': {
-      if (printed.includes('heap out of memory')) return describeBreach(subject, 'memory', setting);
+      if (printed.includes('heap out of memory'))
+        return describeOverLimit(subject, 'memory', sandbox);
       // Before the first import has ended, the last words are those of the sandbox or interpreter.
-      const lastWords = importing && printed.trim().split('\n').at(-1)?.slice(0, LONGEST_MESSAGE);
-      return `${subject} crashed (${ending.how})${lastWords ? `: ${lastWords}` : ''}`;
+      const lastLine = importing && printed.trim().split('\n').at(-1)?.slice(0, MAX_MESSAGE_LENGTH);
+      return `${subject} crashed (${status.how})${lastLine ? `: ${lastLine}` : ''}`;
     }
     case 'interrupted':
     case 'returned':
@@ -52,36 +56,39 @@ export function describeFailure({ ending, printed }: Exchange, around: Circumsta
   }
 }
 
-function describeBreach(
+function describeOverLimit(
   subject: string,
-  limit: Extract<Ending, { kind: 'breached' }>['limit'],
-  { bot: { limits } }: Setting,
+  limit: Extract<RequestStatus, { kind: 'over-limit' }>['limit'],
+  { bot: { limits } }: SandboxContext,
 ): string {
   return `${subject} ${overLimit(limit, limits, ', and was stopped')}`;
 }
 
 function describeError(
-  { error, place, causes }: Extract<Ending, { kind: 'threw' }>,
-  { tool, importing, setting, policy }: Circumstances,
+  { error, place, causes }: Extract<RequestStatus, { kind: 'threw' }>,
+  { tool, importing, sandbox, policy }: FailureContext,
 ): string {
   if (/^MemoryError|Array buffer allocation failed/.test(error)) {
-    return describeBreach(tool, 'memory', setting);
+    return describeOverLimit(tool, 'memory', sandbox);
   }
-  const message = error.slice(0, LONGEST_MESSAGE).replace(/\s*\n\s*/g, ' ');
+  const message = error.slice(0, MAX_MESSAGE_LENGTH).replace(/\s*\n\s*/g, ' ');
   // Its errors give their own remedies, and `allow` has no say over it.
-  if (isWebTool(setting.kind) && !importing) return message.replace(/^Error: /, '');
+  if (isWebTool(sandbox.kind) && !importing) return message.replace(/^Error: /, '');
   const cause = [importing && `${basename(importing)} could not be imported:`, message]
     .concat(place && `(${place})`)
     .filter(Boolean)
     .join(' ');
   const remedy =
-    explainMissingPackage(message, setting) ??
+    explainMissingPackage(message, sandbox) ??
     explainDenial(`${message}\n${causes}`, policy) ??
-    explainWithheld(message, setting);
+    explainHiddenVariable(message, sandbox);
   return remedy ? `${cause}. ${remedy}` : cause;
 }
 
-function explainMissingPackage(error: string, { bot, interpreter }: Setting): string | undefined {
+function explainMissingPackage(
+  error: string,
+  { bot, interpreter }: SandboxContext,
+): string | undefined {
   const module = /^ModuleNotFoundError: No module named '(\w+)'/.exec(error)?.[1];
   if (module) {
     const name = PYPI_NAMES.get(module) ?? module;

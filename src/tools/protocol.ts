@@ -12,7 +12,7 @@ export interface HostSettings {
 }
 
 /** Imports the file, and calls one of its functions if `call` is given. */
-export interface Request {
+export interface HostRequest {
   file: string;
   call?: {
     name: string;
@@ -27,9 +27,9 @@ export interface Request {
 }
 
 /** The host prints `mark` just before it replies, which tells where a call's printing ends. */
-export type MarkedRequest = Request & { mark: string };
+export type MarkedRequest = HostRequest & { mark: string };
 
-export type Reply =
+export type HostReply =
   | { value: Json }
   | {
       error: string;
@@ -40,7 +40,7 @@ export type Reply =
     };
 
 /** Undefined for anything but a reply: tools run in the host, and can write what they like. */
-export function parseReply(line: string): Reply | undefined {
+export function parseReply(line: string): HostReply | undefined {
   const reply = parseJson(line);
   if (!isJsonObject(reply)) return undefined;
   const { value, error, place, causes } = reply;

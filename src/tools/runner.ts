@@ -4,89 +4,89 @@ import type { ToolCall, ToolOutcome, Warn } from '../engine/ports.ts';
 import { isJsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { describeFailure } from './failure.ts';
+import { prepareSandbox } from './prepare.ts';
 import { Pool } from './processes/pool.ts';
-import { ToolProcess, type Exchange } from './processes/tool-process.ts';
-import type { Request } from './protocol.ts';
+import { ToolProcess, type RequestResult } from './processes/tool-process.ts';
+import type { HostRequest } from './protocol.ts';
+import type { SandboxContext, SandboxOptions, ToolKind } from './sandbox/context.ts';
 import { explainDenial } from './sandbox/denial.ts';
 import { missingKey } from './sandbox/environment.ts';
-import { launchFor } from './sandbox/launch.ts';
-import { prepare } from './sandbox/prepare.ts';
-import type { SandboxOptions, Setting, ToolKind } from './sandbox/setting.ts';
+import { hostLaunch } from './sandbox/launch.ts';
 
 /** Starting an interpreter and importing a file get this long, even under a tighter limit. */
-const LEAST_IMPORT_SECONDS = 5;
-const MOST_PLACEHOLDERS = 4;
+const MIN_IMPORT_SECONDS = 5;
+const MAX_PLACEHOLDERS = 4;
 
-type Call = NonNullable<Request['call']>;
+type FunctionCall = NonNullable<HostRequest['call']>;
 
 /** Runs a bot's tools of one kind, in a pool of sandboxed processes. */
-export class Runner {
-  readonly #prepare: (warn: Warn) => Promise<Setting>;
+export class SandboxRunner {
+  readonly #prepare: (warn: Warn) => Promise<SandboxContext>;
   readonly #pool: Pool<ToolProcess>;
   /** Keys without which some file would not import. Their variables hold a placeholder. */
   readonly #placeholders = new Set<string>();
-  #setting: Promise<Setting> | undefined;
+  #sandbox: Promise<SandboxContext> | undefined;
 
   constructor(bot: CompiledBot, kind: ToolKind, options: SandboxOptions) {
     this.#pool = new Pool(options.toolProcesses);
-    this.#prepare = (warn) => prepare(bot, kind, options, warn);
+    this.#prepare = (warn) => prepareSandbox(bot, kind, options, warn);
   }
 
   /** Rejects when no process can be started, or on an abort before one is free. */
-  async call(file: string, call: Call, context: ToolCall): Promise<ToolOutcome> {
+  async call(file: string, call: FunctionCall, context: ToolCall): Promise<ToolOutcome> {
     const { signal, warn } = context;
-    const setting = await (this.#setting ??= this.#prepare(warn)).catch((error: unknown) => {
+    const sandbox = await (this.#sandbox ??= this.#prepare(warn)).catch((error: unknown) => {
       // The user may put it right, and try again.
-      this.#setting = undefined;
+      this.#sandbox = undefined;
       throw error;
     });
-    const start = (): ToolProcess => new ToolProcess(launchFor(setting, this.#placeholders, warn));
+    const start = (): ToolProcess => new ToolProcess(hostLaunch(sandbox, this.#placeholders, warn));
     const outcome = await this.#pool.use(start, signal, (child) =>
-      this.#callIn(child, setting, file, call, context),
+      this.#callIn(child, sandbox, file, call, context),
     );
     return outcome ?? this.call(file, call, context);
   }
 
   async close(): Promise<void> {
     await this.#pool.close();
-    const setting = await this.#setting?.catch(() => undefined);
-    if (setting?.scratch) rmSync(setting.scratch, { recursive: true, force: true });
+    const sandbox = await this.#sandbox?.catch(() => undefined);
+    if (sandbox?.scratch) rmSync(sandbox.scratch, { recursive: true, force: true });
   }
 
   /** Undefined when the file failed to import, and deserves another try in a new process. */
   async #callIn(
     child: ToolProcess,
-    setting: Setting,
+    sandbox: SandboxContext,
     file: string,
-    call: Call,
+    call: FunctionCall,
     { signal, warn, beforeEffect }: ToolCall,
   ): Promise<ToolOutcome | undefined> {
-    const { limits } = setting.bot;
+    const { limits } = sandbox.bot;
     const { policy } = child.launch;
-    const failed = (exchange: Exchange, importing?: string): ToolOutcome => ({
+    const failed = (result: RequestResult, importing?: string): ToolOutcome => ({
       ok: false,
-      error: describeFailure(exchange, { tool: call.name, importing, setting, policy }),
-      printed: exchange.printed,
+      error: describeFailure(result, { tool: call.name, importing, sandbox, policy }),
+      printed: result.printed,
     });
 
     let printed = '';
     if (!child.imported.has(file)) {
-      const seconds = Math.max(limits.seconds, LEAST_IMPORT_SECONDS);
-      const loading = await child.exchange({ file }, { ...limits, seconds }, signal);
-      if (loading.ending.kind !== 'returned') {
+      const seconds = Math.max(limits.seconds, MIN_IMPORT_SECONDS);
+      const loading = await child.send({ file }, { ...limits, seconds }, signal);
+      if (loading.status.kind !== 'returned') {
         await child.kill();
-        return this.#standIn(loading, child, file, warn) ? undefined : failed(loading, file);
+        return this.#addPlaceholder(loading, child, file, warn) ? undefined : failed(loading, file);
       }
       child.imported.add(file);
       printed = loading.printed;
     }
 
     await beforeEffect?.();
-    const exchange = await child.exchange({ file, call }, limits, signal);
-    printed += exchange.printed;
-    if (exchange.ending.kind !== 'returned') return failed({ ...exchange, printed });
-    const { value } = exchange.ending;
-    if (setting.kind === 'command' && isJsonObject(value) && value.exit_code !== 0) {
+    const result = await child.send({ file, call }, limits, signal);
+    printed += result.printed;
+    if (result.status.kind !== 'returned') return failed({ ...result, printed });
+    const { value } = result.status;
+    if (sandbox.kind === 'command' && isJsonObject(value) && value.exit_code !== 0) {
       const denial = typeof value.stderr === 'string' && explainDenial(value.stderr, policy);
       if (denial) warn(`A command may have met the sandbox. ${denial}`);
     }
@@ -94,9 +94,14 @@ export class Runner {
   }
 
   /** Many SDKs want a key as soon as a client is made. That must not stop a file's other tools. */
-  #standIn({ ending }: Exchange, child: ToolProcess, file: string, warn: Warn): boolean {
-    const key = ending.kind === 'threw' && missingKey(ending.error, child.launch.env);
-    if (!key || this.#placeholders.size >= MOST_PLACEHOLDERS) return false;
+  #addPlaceholder(
+    { status }: RequestResult,
+    child: ToolProcess,
+    file: string,
+    warn: Warn,
+  ): boolean {
+    const key = status.kind === 'threw' && missingKey(status.error, child.launch.env);
+    if (!key || this.#placeholders.size >= MAX_PLACEHOLDERS) return false;
     this.#placeholders.add(key);
     warn(
       `${basename(file)} does not import without ${key}, so it got a placeholder. ` +

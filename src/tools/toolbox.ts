@@ -1,22 +1,29 @@
 import type { ToolCall, ToolOutcome, Tools } from '../engine/ports.ts';
-import { isJsonObject, type JsonObject } from '../json/json.ts';
+import { isJsonObject, own, type Json, type JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
-import { callHostFunction, type HostFunction } from './host-function.ts';
-import { withOutputs } from './outputs.ts';
-import { Runner } from './runner.ts';
+import type { Tool } from '../program/tool.ts';
+import { SandboxRunner } from './runner.ts';
+import type { SandboxOptions, ToolKind } from './sandbox/context.ts';
 import { kindOf } from './sandbox/kind.ts';
-import type { SandboxOptions, ToolKind } from './sandbox/setting.ts';
+import { toJson } from './to-json.ts';
 import { isTrustedCommand } from './trusted-commands.ts';
 
 export interface ToolboxOptions extends SandboxOptions {
   hostFunctions: ReadonlyMap<string, HostFunction>;
 }
 
+export type HostFunction = (args: JsonObject, call: HostCall) => unknown;
+
+interface HostCall {
+  signal: AbortSignal;
+  idempotencyKey: string;
+}
+
 /** A bot's tools, and the processes that they run in. Nothing starts before the first call. */
 export class Toolbox implements Tools {
   readonly #bot: CompiledBot;
   readonly #options: ToolboxOptions;
-  readonly #runners = new Map<ToolKind, Runner>();
+  readonly #runners = new Map<ToolKind, SandboxRunner>();
   readonly #warned = new Set<string>();
   readonly #running = new Map<AbortController, Promise<ToolOutcome>>();
   #closed = false;
@@ -79,7 +86,7 @@ export class Toolbox implements Tools {
     }
     const { origin, parameters } = tool;
     const kind = kindOf(name, origin);
-    const runner = this.#runners.get(kind) ?? new Runner(this.#bot, kind, this.#options);
+    const runner = this.#runners.get(kind) ?? new SandboxRunner(this.#bot, kind, this.#options);
     this.#runners.set(kind, runner);
     const order = origin.takes === 'list' ? parameters.map(({ name }) => name) : undefined;
     const { idempotencyKey, state = {} } = call;
@@ -103,4 +110,43 @@ function withState(outcome: ToolOutcome): ToolOutcome {
 
 function failure(error: string): ToolOutcome {
   return { ok: false, error, printed: '' };
+}
+
+/** Calls one of the host program's own functions. On an abort it stops waiting, and rejects. */
+async function callHostFunction(
+  run: HostFunction,
+  args: JsonObject,
+  call: HostCall,
+): Promise<ToolOutcome> {
+  // The signal is this call's own, so the listener goes when it does.
+  const aborted = new Promise<never>((_, reject) => {
+    call.signal.addEventListener('abort', () => reject(new Error('interrupted')));
+  });
+  // The arguments are part of the conversation's state, so the function gets a copy.
+  const running = async (): Promise<unknown> => await run(structuredClone(args), call);
+  return { ok: true, value: toJson(await Promise.race([aborted, running()])), printed: '' };
+}
+
+/** Gives what a tool returned the names of its declared outputs. */
+function withOutputs({ name, outputs }: Tool, outcome: ToolOutcome): ToolOutcome {
+  if (!outputs || !outcome.ok) return outcome;
+  const values = valuesOf(outputs, outcome.value);
+  const missing = outputs.filter((_, at) => values[at] === undefined);
+  if (missing.length === 0 && values.length === outputs.length) {
+    const value = Object.fromEntries(outputs.map((output, at) => [output, values[at] ?? null]));
+    return { ...outcome, value };
+  }
+  const fault = missing.length > 0 ? `no ${missing.join(' or ')}` : `${values.length} values`;
+  const error = `${name} returned ${fault}. Its signature says that it returns ${outputs.join(', ')}.`;
+  return { ok: false, error, printed: outcome.printed };
+}
+
+function valuesOf(outputs: string[], value: Json): (Json | undefined)[] {
+  if (value === null) return [];
+  if (isJsonObject(value)) {
+    const named = outputs.map((output) => own(value, output));
+    // A lone output may itself be a mapping.
+    return outputs.length === 1 && named[0] === undefined ? [value] : named;
+  }
+  return Array.isArray(value) && outputs.length > 1 ? value : [value];
 }

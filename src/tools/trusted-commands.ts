@@ -1,6 +1,6 @@
 import { type AndOr, parse, type PipelineNode, type Word, type WordPart } from 'unbash';
 
-const LONGEST_COMMAND = 4096;
+const MAX_COMMAND_LENGTH = 4096;
 
 /** Whether every command in the text begins with the words of one of the trusted entries. */
 export function isTrustedCommand(text: string, trusted: readonly string[]): boolean {
@@ -18,7 +18,8 @@ export function isTrustedCommand(text: string, trusted: readonly string[]): bool
 /** The words of each command. Undefined when the text does anything more than run them. */
 function plainCommands(text: string): string[][] | undefined {
   // Shells and parsers disagree on what control characters and odd spaces mean.
-  if (text.length > LONGEST_COMMAND || /[^\P{C}\t\n]|[^\S \t\n]|\\\n/u.test(text)) return undefined;
+  if (text.length > MAX_COMMAND_LENGTH || /[^\P{C}\t\n]|[^\S \t\n]|\\\n/u.test(text))
+    return undefined;
   const { commands, errors = [] } = parse(text);
   if (errors.length > 0 || commands.some(({ background }) => background)) return undefined;
   return commandsOfAll(commands.map(({ command }) => command));

@@ -1,9 +1,9 @@
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 
-export const MOST_ENTRIES = 20_000;
+export const MAX_ENTRIES = 20_000;
 
-export interface Entry {
+export interface FolderEntry {
   path: string;
   dirent: Dirent;
 }
@@ -14,12 +14,12 @@ export interface Entry {
  */
 export function walk(
   root: string,
-  isClosed: (entry: Entry) => boolean,
-): { entries: Entry[]; complete: boolean } {
-  const entries: Entry[] = [];
+  isClosed: (entry: FolderEntry) => boolean,
+): { entries: FolderEntry[]; complete: boolean } {
+  const entries: FolderEntry[] = [];
   const folders = [root];
   for (const folder of folders) {
-    if (entries.length >= MOST_ENTRIES) return { entries, complete: false };
+    if (entries.length >= MAX_ENTRIES) return { entries, complete: false };
     for (const entry of entriesOf(folder)) {
       if (isInstalled(entry)) continue;
       entries.push(entry);
@@ -30,7 +30,7 @@ export function walk(
 }
 
 /** Empty for a file, and for a folder that can't be read. */
-export function entriesOf(folder: string): Entry[] {
+export function entriesOf(folder: string): FolderEntry[] {
   try {
     const dirents = readdirSync(folder, { withFileTypes: true });
     return dirents.map((dirent) => ({ path: join(folder, dirent.name), dirent }));
@@ -39,7 +39,7 @@ export function entriesOf(folder: string): Entry[] {
   }
 }
 
-function isInstalled({ path, dirent }: Entry): boolean {
+function isInstalled({ path, dirent }: FolderEntry): boolean {
   if (dirent.name === 'node_modules' || dirent.name === '__pycache__') return true;
   return !dirent.isFile() && existsSync(join(path, 'pyvenv.cfg'));
 }

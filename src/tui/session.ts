@@ -1,6 +1,6 @@
 import { messageOfError } from '../diagnostics/thrown.ts';
 import { BotError, type Bot, type Conversation, type State, type TurnEvent } from '../index.ts';
-import { Watch } from '../system/watch.ts';
+import { FileWatcher } from '../system/watch.ts';
 import { hasColor } from '../terminal/color.ts';
 import type { ChatLog } from '../testing/recording/save-chat.ts';
 import { logEvent, logMessage, newLog } from './log.ts';
@@ -56,7 +56,7 @@ export class ChatSession {
   readonly #load: () => Promise<Bot>;
   readonly #onChange: () => void;
   readonly #checkpoints: Checkpoint[] = [];
-  readonly #watch: Watch;
+  readonly #watch: FileWatcher;
   #reloading = Promise.resolve();
   #unsubscribe: () => void;
 
@@ -68,7 +68,7 @@ export class ChatSession {
     this.conversation = stored?.conversation ?? bot.conversation({ trace: true });
     this.isResumed = this.conversation.messages.length > 0;
     this.#unsubscribe = this.conversation.subscribe(this.#onEvent);
-    this.#watch = new Watch(() => {
+    this.#watch = new FileWatcher(() => {
       this.#reloading = this.#reloading.then(() => this.#reload());
     });
     this.#watch.add(bot.files);

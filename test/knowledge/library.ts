@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { compileBot } from '../../src/compiler/compile.ts';
 import type { Embedder, Reranker, Work } from '../../src/engine/ports.ts';
-import { createLibrary } from '../../src/knowledge/library.ts';
+import { createKnowledge } from '../../src/knowledge/knowledge.ts';
 import { DEFAULT_LANGUAGE } from '../../src/language/packs.ts';
 import type { KbAgent, Retrieval } from '../../src/program/bot.ts';
 
@@ -22,7 +22,7 @@ export async function libraryOver(index: string, texts: Record<string, string>, 
   });
   const reads: string[] = [];
   const warnings: string[] = [];
-  const library = createLibrary({
+  const library = createKnowledge({
     botFolder: '.',
     language: DEFAULT_LANGUAGE,
     indexFolder: index,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { webContext } from '../../tools/web/context.ts';
 import { findPapers } from '../../tools/web/papers.ts';
-import { surroundings } from '../../tools/web/surroundings.ts';
 import { folderWith } from '../support/folder.ts';
 import { openBot } from './open.ts';
 import { pointedAt, serve } from './web-stand-ins.ts';
@@ -26,7 +26,7 @@ async function arxiv() {
   const find = (query: string) =>
     findPapers(
       { query, topK: 5, sort: 'submitted' },
-      { ...surroundings(), env, folder: folderWith() },
+      { ...webContext(), env, folder: folderWith() },
     );
   return { env, requests, find };
 }

@@ -3,13 +3,13 @@ import iconv from 'iconv-lite';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { fetch_page } from '../../tools/fetch_page.ts';
 import { isPublicAddress } from '../../tools/web/address.ts';
+import { webContext } from '../../tools/web/context.ts';
 import { readPage } from '../../tools/web/page.ts';
-import { surroundings } from '../../tools/web/surroundings.ts';
 import { folderWith } from '../support/folder.ts';
 import { openBot } from './open.ts';
 import { serve } from './web-stand-ins.ts';
 
-vi.mock('../../tools/web/surroundings.ts');
+vi.mock('../../tools/web/context.ts');
 
 // Both lead to the test's own server. The first plays a public address, the second a private one.
 const [OUTSIDE, INSIDE] = ['127.0.0.1', '::ffff:127.0.0.1'];
@@ -19,10 +19,10 @@ async function site(answer: Parameters<typeof serve>[0]) {
   const server = await serve(answer);
   const resolve = vi.fn(async (host: string) => NAMES[host] ?? []);
   const network = { resolve, isPublic: (address: string) => address === OUTSIDE };
-  const around = { env: {}, folder: folderWith(), network };
+  const context = { env: {}, folder: folderWith(), network };
   const at = (path = '/', host = 'site.test') => `http://${host}:${server.port}${path}`;
-  const read = (path?: string, host?: string) => readPage(at(path, host), around);
-  return { ...server, resolve, around, at, read };
+  const read = (path?: string, host?: string) => readPage(at(path, host), context);
+  return { ...server, resolve, context, at, read };
 }
 
 const serving = (body: string | Buffer, headers = {}) =>
@@ -82,8 +82,8 @@ test('a page that never ends is given up', async () => {
 
 test('a long page comes in parts, from one download', async () => {
   const whole = `a${'🍵'.repeat(15_000)}`;
-  const { at, around, requests } = await serving(whole);
-  vi.mocked(surroundings).mockReturnValue(around);
+  const { at, context, requests } = await serving(whole);
+  vi.mocked(webContext).mockReturnValue(context);
   const first = await fetch_page(at());
   const second = await fetch_page(at(), first.next_start!);
   expect([first.next_start, second.next_start, requests.length]).toEqual([19_999, null, 1]);

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } fro
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checkBot } from '../../src/check/check.ts';
-import { launchFor } from '../../src/tools/sandbox/launch.ts';
-import { prepare } from '../../src/tools/sandbox/prepare.ts';
+import { prepareSandbox } from '../../src/tools/prepare.ts';
+import { hostLaunch } from '../../src/tools/sandbox/launch.ts';
 import { search } from '../../tools/web/search.ts';
 import { folderWith } from '../support/folder.ts';
 import { needs } from '../support/needs.ts';
@@ -18,8 +18,12 @@ async function searcher(env: object, signature = SEARCH) {
   const folder = folderWith({ 'agents.yml': botCalling([signature]) });
   const { call } = await open(folder, { env: { PATH: process.env.PATH, ...env }, dataFolder });
   const ask = (args = {}) => call('web_search', { ...USUAL, ...args });
-  const shelf = join(dataFolder, '.troupe-web/web_search/cache/v1');
-  return { ask, call, cache: () => readdirSync(shelf).map((name) => join(shelf, name)) };
+  const cacheFolder = join(dataFolder, '.troupe-web/web_search/cache/v1');
+  return {
+    ask,
+    call,
+    cache: () => readdirSync(cacheFolder).map((name) => join(cacheFolder, name)),
+  };
 }
 
 const KEYED = {
@@ -123,11 +127,11 @@ test('a web tool is launched with its own variables and folder, whatever the bot
   const { bot } = await checkBot(folder);
   const env = { STRIPE_KEY: 'a', SERPER_API_KEY: 'b' };
   const options = { env, dataFolder, workingFolder: folder, sandbox: 'auto' } as const;
-  const setting = await prepare(bot!, 'fetch_page', options, () => {});
-  const launch = launchFor(setting, new Set(), () => {});
+  const sandbox = await prepareSandbox(bot!, 'fetch_page', options, () => {});
+  const launch = hostLaunch(sandbox, new Set(), () => {});
   expect(Object.keys(launch.env).filter((name) => name in env)).toEqual([]);
   expect(launch.policy.read.filter((path) => path.startsWith(folder))).toEqual([]);
-  expect(launch.policy.write.filter((path) => path !== setting.scratch)).toEqual([
+  expect(launch.policy.write.filter((path) => path !== sandbox.scratch)).toEqual([
     join(dataFolder, '.troupe-web/fetch_page'),
   ]);
 });

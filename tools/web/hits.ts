@@ -1,18 +1,16 @@
 import { setTimeout } from 'node:timers/promises';
 import { DomUtils, parseDocument } from 'htmlparser2';
-import { cut, oneLine } from './bounds.ts';
-import { urlOf } from './endpoint.ts';
-import { bodyOf, type HttpRequest, send } from './http.ts';
-import { listAt, parseJson, textAt } from './json.ts';
-import type { Service } from './services.ts';
-import type { Variables } from './surroundings.ts';
+import type { Environment } from './context.ts';
+import { bodyOf, send, urlOf, type WebRequest } from './http.ts';
+import { cut, oneLine } from './limits.ts';
+import { listAt, parseJson, textAt, type SearchService } from './services.ts';
 
 /** No service is asked past its last page: Brave has 10, and Google 100 results. */
-const MOST_PAGES = 8;
-const LONGEST_WAIT_SECONDS = 2;
-const LONGEST_TEXT = 1000;
+const MAX_PAGES = 8;
+const MAX_WAIT_SECONDS = 2;
+const MAX_TEXT_LENGTH = 1000;
 /** Anything shorter is a placeholder for a proxy, and may well be a word. */
-const SHORTEST_KEY = 8;
+const MIN_KEY_LENGTH = 8;
 
 export interface Hit {
   title: string;
@@ -20,28 +18,32 @@ export interface Hit {
   text: string;
 }
 
-export interface Asking {
-  service: Service;
-  env: Variables;
+export interface SearchContext {
+  service: SearchService;
+  env: Environment;
   signal: AbortSignal;
 }
 
 /** Turns the service's pages until there are enough hits, or no new ones. */
-export async function findHits(query: string, count: number, asking: Asking): Promise<Hit[]> {
-  const { service } = asking;
+export async function findHits(
+  query: string,
+  count: number,
+  context: SearchContext,
+): Promise<Hit[]> {
+  const { service } = context;
   const hits = new Map<string, Hit>();
-  for (let page = 0; page < MOST_PAGES && hits.size < count; page++) {
-    const answer = await ask(requestFor(query, page, asking), asking);
+  for (let page = 0; page < MAX_PAGES && hits.size < count; page++) {
+    const answer = await ask(requestFor(query, page, context), context);
     const before = hits.size;
-    for (const hit of hitsIn(answer, asking)) if (!hits.has(hit.url)) hits.set(hit.url, hit);
+    for (const hit of hitsIn(answer, context)) if (!hits.has(hit.url)) hits.set(hit.url, hit);
     const failure = hits.size === 0 && service.failure?.(answer);
-    if (failure) throw new Error(`${service.title} could not search: ${clean(failure, asking)}`);
+    if (failure) throw new Error(`${service.title} could not search: ${clean(failure, context)}`);
     if (hits.size === before || !service.hasMore(answer)) break;
   }
   return [...hits.values()].slice(0, count);
 }
 
-function requestFor(words: string, page: number, { service, env }: Asking): HttpRequest {
+function requestFor(words: string, page: number, { service, env }: SearchContext): WebRequest {
   const { query, headers, json } = service.request(words, page, (name) => env[name]?.trim() ?? '');
   const type = 'application/json';
   return {
@@ -51,24 +53,24 @@ function requestFor(words: string, page: number, { service, env }: Asking): Http
   };
 }
 
-async function ask(request: HttpRequest, asking: Asking, mayRetry = true): Promise<unknown> {
-  const { service, signal } = asking;
+async function ask(request: WebRequest, context: SearchContext, mayRetry = true): Promise<unknown> {
+  const { service, signal } = context;
   const response = await send(request, signal);
   const { statusCode: status = 0, headers } = response;
   const answer = parseJson((await bodyOf(response)).toString());
   if (status === 200 && typeof answer === 'object') return answer;
 
   const wait = parseFloat(String(headers['retry-after'] ?? headers['x-ratelimit-reset']));
-  if (status === 429 && mayRetry && wait <= LONGEST_WAIT_SECONDS) {
+  if (status === 429 && mayRetry && wait <= MAX_WAIT_SECONDS) {
     await setTimeout(wait * 1000, undefined, { signal });
-    return ask(request, asking, false);
+    return ask(request, context, false);
   }
-  const said = clean(textAt(answer, service.paths.error), asking);
+  const said = clean(textAt(answer, service.paths.error), context);
   const refusal = `${service.title} answered with HTTP status ${status}${said && ` ("${said}")`}.`;
   throw new Error(`${refusal} ${remedyFor(status, service)}`.trim());
 }
 
-function remedyFor(status: number, { remedies, needs, endpoint }: Service): string {
+function remedyFor(status: number, { remedies, needs, endpoint }: SearchService): string {
   if (remedies?.[status]) return remedies[status];
   if (status === 200) return `The answer is not JSON. Check ${endpoint.variable}.`;
   // A redirect would carry the key to wherever it leads.
@@ -79,29 +81,29 @@ function remedyFor(status: number, { remedies, needs, endpoint }: Service): stri
   return status >= 500 ? 'Try again later.' : '';
 }
 
-function hitsIn(answer: unknown, asking: Asking): Hit[] {
-  const { paths, hasMarkup } = asking.service;
+function hitsIn(answer: unknown, context: SearchContext): Hit[] {
+  const { paths, hasMarkup } = context.service;
   const plain = (text: string): string =>
-    clean(hasMarkup ? DomUtils.textContent(parseDocument(text)) : text, asking);
+    clean(hasMarkup ? DomUtils.textContent(parseDocument(text)) : text, context);
   return listAt(answer, paths.hits)
     .map((hit) => ({
       title: plain(textAt(hit, 'title')),
-      url: withoutKeys(textAt(hit, paths.url), asking),
+      url: withoutKeys(textAt(hit, paths.url), context),
       text: plain(textAt(hit, paths.text)),
     }))
     .filter(({ url }) => /^https?:\/\//i.test(url));
 }
 
-function clean(text: string, asking: Asking): string {
-  return cut(oneLine(withoutKeys(text, asking)), LONGEST_TEXT);
+function clean(text: string, context: SearchContext): string {
+  return cut(oneLine(withoutKeys(text, context)), MAX_TEXT_LENGTH);
 }
 
 /** A service or a proxy may quote the request, key and all. */
-function withoutKeys(text: string, { service, env }: Asking): string {
+function withoutKeys(text: string, { service, env }: SearchContext): string {
   return service.needs
     .filter((name) => name.endsWith('_KEY'))
     .map((name) => env[name]?.trim() ?? '')
-    .filter((key) => key.length >= SHORTEST_KEY)
+    .filter((key) => key.length >= MIN_KEY_LENGTH)
     .flatMap((key) => [key, encodeURIComponent(key)])
     .reduce((rest, key) => rest.replaceAll(key, '[key]'), text);
 }

@@ -3,11 +3,13 @@ import https from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
+import { isHttp } from './address.ts';
+import type { Environment } from './context.ts';
 
-const MOST_MB = 5;
+const MAX_MB = 5;
 const HEADERS = { 'user-agent': 'Troupe', 'accept-encoding': 'gzip, br' };
 
-export interface HttpRequest {
+export interface WebRequest {
   url: URL;
   headers?: Record<string, string>;
   /** With a body, the request is a POST. */
@@ -16,8 +18,15 @@ export interface HttpRequest {
   addresses?: string[];
 }
 
+export interface ServiceEndpoint {
+  /** The variable that can say where the service is. Whoever sets it may name a private host. */
+  variable: string;
+  defaultUrl?: string;
+  path: string;
+}
+
 /** Runs `work` for so long at most, even if it is stuck where the signal doesn't reach. */
-export async function within<T>(
+export async function withTimeout<T>(
   seconds: number,
   subject: string,
   work: (signal: AbortSignal) => Promise<T>,
@@ -37,7 +46,7 @@ export async function within<T>(
 }
 
 /** One request, on a connection of its own. A redirect is not followed. */
-export function send(request: HttpRequest, signal: AbortSignal): Promise<IncomingMessage> {
+export function send(request: WebRequest, signal: AbortSignal): Promise<IncomingMessage> {
   signal.throwIfAborted();
   const { url, headers, body, addresses } = request;
   const options = {
@@ -50,7 +59,7 @@ export function send(request: HttpRequest, signal: AbortSignal): Promise<Incomin
   return new Promise((resolve, reject) => {
     (url.protocol === 'https:' ? https : http)
       .request(url, options, resolve)
-      .on('error', (error) => reject(new Error(`${url.host} can't be reached (${why(error)}).`)))
+      .on('error', (error) => reject(new Error(`${url.host} can't be reached (${codeOf(error)}).`)))
       .end(body);
   });
 }
@@ -62,7 +71,7 @@ export async function bodyOf(response: IncomingMessage): Promise<Buffer> {
   const stream: Readable = decompressor ? pipeline(response, decompressor, () => null) : response;
   const source: AsyncIterable<Buffer> = stream;
   const chunks: Buffer[] = [];
-  let room = MOST_MB * 1024 * 1024;
+  let room = MAX_MB * 1024 * 1024;
   try {
     for await (const chunk of source) {
       room -= chunk.length;
@@ -70,9 +79,9 @@ export async function bodyOf(response: IncomingMessage): Promise<Buffer> {
       chunks.push(chunk);
     }
   } catch (cause) {
-    throw new Error(`The answer was cut short or damaged (${why(cause)}).`, { cause });
+    throw new Error(`The answer was cut short or damaged (${codeOf(cause)}).`, { cause });
   }
-  if (room < 0) throw new Error(`The answer is larger than ${MOST_MB} MB, and was not read.`);
+  if (room < 0) throw new Error(`The answer is larger than ${MAX_MB} MB, and was not read.`);
   return Buffer.concat(chunks);
 }
 
@@ -96,6 +105,21 @@ function pinnedTo(addresses: string[]): LookupFunction {
   };
 }
 
-function why(error: unknown): string {
+function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : String(error);
+}
+
+export function urlOf(
+  { variable, defaultUrl = '', path }: ServiceEndpoint,
+  env: Environment,
+  query: Record<string, string | number> = {},
+): URL {
+  const base = env[variable]?.trim() || defaultUrl;
+  const url = URL.canParse(base) ? new URL(base) : undefined;
+  // The value is not shown, since it may hold a password.
+  if (!url || !isHttp(url)) throw new Error(`${variable} must begin with http:// or https://.`);
+  const given = url.pathname.replace(/\/$/, '');
+  url.pathname = given.endsWith(path) ? given : given + path;
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, String(value));
+  return url;
 }

@@ -1,37 +1,47 @@
+import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
-import { type Network, publicAddresses, webUrl } from './address.ts';
-import { cut } from './bounds.ts';
+import iconv from 'iconv-lite';
+import { publicAddresses, webUrl, type Network } from './address.ts';
 import { cached } from './cache.ts';
-import { decode } from './charset.ts';
-import { bodyOf, send, within } from './http.ts';
+import type { WebContext } from './context.ts';
+import { bodyOf, send, withTimeout } from './http.ts';
+import { cut } from './limits.ts';
 import { readableText } from './readable.ts';
-import type { Surroundings } from './surroundings.ts';
 
 const SECONDS = 12;
-const MOST_REDIRECTS = 5;
-const LONGEST_TITLE = 300;
+const MAX_REDIRECTS = 5;
+const MAX_TITLE_LENGTH = 300;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const TEXT_TYPE = /^text\/|[/+](json|xml)$|^$/;
 const HEADERS = { accept: 'text/html, text/*;q=0.9, */*;q=0.1' };
 
-export interface Page {
+export interface WebPage {
   /** Where the redirects ended. */
   url: string;
   title: string;
   text: string;
 }
 
+const MARKS = [
+  ['efbbbf', 'utf-8'],
+  ['fffe', 'utf-16le'],
+  ['feff', 'utf-16be'],
+] as const;
+const IN_HEADER = /charset\s*=\s*["']?([\w:.-]+)/i;
+const IN_MARKUP = /<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?([\w:.-]+)/i;
+const HEAD_BYTES = 4096;
+
 /** Reads an address that nobody has vouched for. */
-export async function readPage(address: string, around: Surroundings): Promise<Page> {
+export async function readPage(address: string, context: WebContext): Promise<WebPage> {
   const url = webUrl(address);
-  return cached(['page', url.href], around, () =>
-    within(SECONDS, url.host, (signal) => follow(url, around.network, signal)),
+  return cached(['page', url.href], context, () =>
+    withTimeout(SECONDS, url.host, (signal) => follow(url, context.network, signal)),
   );
 }
 
-async function follow(first: URL, network: Network, signal: AbortSignal): Promise<Page> {
+async function follow(first: URL, network: Network, signal: AbortSignal): Promise<WebPage> {
   let url = first;
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const addresses = await publicAddresses(url, network);
     const response = await send({ url, headers: HEADERS, addresses }, signal);
     try {
@@ -45,10 +55,10 @@ async function follow(first: URL, network: Network, signal: AbortSignal): Promis
       response.destroy();
     }
   }
-  throw new Error(`${first.href} redirects more than ${MOST_REDIRECTS} times.`);
+  throw new Error(`${first.href} redirects more than ${MAX_REDIRECTS} times.`);
 }
 
-async function pageOf({ href }: URL, response: IncomingMessage): Promise<Page> {
+async function pageOf({ href }: URL, response: IncomingMessage): Promise<WebPage> {
   const { statusCode = 0, headers } = response;
   if (statusCode >= 300) throw new Error(`${href} answered with HTTP status ${statusCode}.`);
   const contentType = headers['content-type'] ?? '';
@@ -62,7 +72,30 @@ async function pageOf({ href }: URL, response: IncomingMessage): Promise<Page> {
   if (!text) throw new Error(`${href} has no text. It may need JavaScript, which is not run.`);
   return {
     url: href,
-    title: cut(title, LONGEST_TITLE),
+    title: cut(title, MAX_TITLE_LENGTH),
     text: text.replace(/[^\P{Cc}\n\t]/gu, ''),
   };
+}
+
+/** Believes a byte order mark, then the header, then the markup, and otherwise guesses. */
+function decode(bytes: Buffer, contentType: string): string {
+  const head = bytes.toString('latin1', 0, HEAD_BYTES);
+  const encoding =
+    MARKS.find(([mark]) => bytes.toString('hex', 0, 3).startsWith(mark))?.[1] ??
+    encodingNamed(IN_HEADER.exec(contentType)?.[1]) ??
+    // Markup that could be read as ASCII is not UTF-16, whatever it says.
+    encodingNamed(IN_MARKUP.exec(head)?.[1])?.replace(/^utf-16.*/, 'utf-8') ??
+    (isUtf8(bytes) ? 'utf-8' : 'windows-1252');
+  // Some versions of Node read windows-1252 as Latin-1, and lose its quotes and euro sign.
+  return encoding === 'windows-1252'
+    ? iconv.decode(bytes, encoding)
+    : new TextDecoder(encoding).decode(bytes);
+}
+
+function encodingNamed(label: string | undefined): string | undefined {
+  try {
+    return label && new TextDecoder(label).encoding;
+  } catch {
+    return undefined;
+  }
 }

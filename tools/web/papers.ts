@@ -1,24 +1,24 @@
+import { mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Element } from 'domhandler';
 import { DomUtils, parseDocument } from 'htmlparser2';
-import { checkedQuery, checkWhole, oneLine } from './bounds.ts';
 import { cached } from './cache.ts';
-import { type Endpoint, urlOf } from './endpoint.ts';
-import { bodyOf, send, within } from './http.ts';
-import { inTurn } from './pace.ts';
-import type { Surroundings } from './surroundings.ts';
+import type { WebContext } from './context.ts';
+import { bodyOf, send, urlOf, withTimeout, type ServiceEndpoint } from './http.ts';
+import { checkedQuery, checkInteger, oneLine } from './limits.ts';
 
-const ARXIV: Endpoint = {
+const ARXIV: ServiceEndpoint = {
   variable: 'ARXIV_BASE_URL',
-  standard: 'https://export.arxiv.org',
+  defaultUrl: 'https://export.arxiv.org',
   path: '/api/query',
 };
 /** arXiv's terms of use ask for this, and for one connection at a time. */
 const GAP_MS = 3000;
 const SECONDS = 20;
-const MOST_PAPERS = 50;
+const MAX_PAPERS = 50;
 /** Some papers have thousands. */
-const MOST_AUTHORS = 20;
+const MAX_AUTHORS = 20;
 const ORDERS = { relevance: 'relevance', submitted: 'submittedDate', updated: 'lastUpdatedDate' };
 const ID =
   /^(?:arxiv:|https?:\/\/arxiv\.org\/(?:abs|pdf)\/)?((?:\d{4}\.\d{4,5}|[a-z.-]+\/\d{7})(?:v\d+)?)(?:\.pdf)?$/i;
@@ -36,20 +36,23 @@ export interface Paper {
   text: string;
 }
 
+/** So that a slow process can't take a number that has been used and cleared away. */
+const TICKETS_KEPT = 10;
+
 export async function findPapers(
   { query, topK, sort }: { query: string; topK: number; sort: keyof typeof ORDERS },
-  around: Surroundings,
+  context: WebContext,
 ): Promise<Paper[]> {
-  checkWhole('top_k', topK, 1, MOST_PAPERS);
-  const url = urlOf(ARXIV, around.env, {
+  checkInteger('top_k', topK, 1, MAX_PAPERS);
+  const url = urlOf(ARXIV, context.env, {
     ...selection(checkedQuery(query)),
     max_results: topK,
     sortBy: ORDERS[sort],
     sortOrder: 'descending',
   });
-  return cached(['arxiv', url.origin + url.pathname + url.search], around, () =>
-    inTurn(join(around.folder, 'turns/v1'), GAP_MS, () =>
-      within(SECONDS, 'arXiv', (signal) => ask(url, signal)),
+  return cached(['arxiv', url.origin + url.pathname + url.search], context, () =>
+    throttled(join(context.folder, 'turns/v1'), GAP_MS, () =>
+      withTimeout(SECONDS, 'arXiv', (signal) => ask(url, signal)),
     ),
   );
 }
@@ -93,8 +96,7 @@ function paperOf(entry: Element): Paper {
     title: textOf(entry, 'title'),
     url: textOf(entry, 'id'),
     pdf_url: pdf?.attribs.href ?? null,
-    authors:
-      authors.length > MOST_AUTHORS ? [...authors.slice(0, MOST_AUTHORS), 'et al.'] : authors,
+    authors: authors.length > MAX_AUTHORS ? [...authors.slice(0, MAX_AUTHORS), 'et al.'] : authors,
     published: textOf(entry, 'published').replace(/T.*/, ''),
     categories: childrenOf(entry, 'category').flatMap(({ attribs }) => attribs.term ?? []),
     text: textOf(entry, 'summary'),
@@ -107,4 +109,47 @@ function childrenOf(parent: Element, name: string): Element[] {
 
 function textOf(parent: Element, name: string): string {
   return oneLine(DomUtils.textContent(childrenOf(parent, name)));
+}
+
+/**
+ * Runs `work` once no other process that shares the folder has worked for `gapMs`. Each turn is a
+ * numbered file, which only one process can make. It is touched while the work lasts, so a process
+ * that is killed holds nobody up.
+ */
+async function throttled<T>(folder: string, gapMs: number, work: () => Promise<T>): Promise<T> {
+  const ticket = await takeTicket(folder, gapMs);
+  const touch = (): void => utimesSync(ticket, new Date(), new Date());
+  const heartbeat = setInterval(touch, gapMs / 3);
+  try {
+    return await work();
+  } finally {
+    clearInterval(heartbeat);
+    touch();
+  }
+}
+
+async function takeTicket(folder: string, gapMs: number): Promise<string> {
+  mkdirSync(folder, { recursive: true });
+  const ticket = (number: number): string => join(folder, String(number));
+  for (;;) {
+    const last = Math.max(0, ...readdirSync(folder).map(Number).filter(Number.isInteger));
+    const age = Date.now() - (statSync(ticket(last), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+    // A time far ahead means that the clock was set back.
+    if (Math.abs(age) < gapMs) {
+      await setTimeout(gapMs - age);
+    } else if (create(ticket(last + 1))) {
+      rmSync(ticket(last - TICKETS_KEPT), { force: true });
+      return ticket(last + 1);
+    }
+  }
+}
+
+function create(path: string): boolean {
+  try {
+    writeFileSync(path, '', { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (error instanceof Error && 'code' in error && error.code === 'EEXIST') return false;
+    throw error;
+  }
 }

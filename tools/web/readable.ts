@@ -1,33 +1,34 @@
 import { Parser } from 'htmlparser2';
-import { oneLine } from './bounds.ts';
+import { oneLine } from './limits.ts';
 
-const UNREAD = /^(script|style|noscript|template|svg|iframe|nav|footer|select|button|dialog)$/;
+const SKIPPED_TAGS =
+  /^(script|style|noscript|template|svg|iframe|nav|footer|select|button|dialog)$/;
 const BLOCK =
   /^(p|div|h[1-6]|li|tr|br|hr|d[ltd]|[uo]l|pre|table|caption|section|article|main|header|aside|blockquote|figcaption|address|summary)$/;
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 /** The parser's time grows with the square of the depth. */
-const DEEPEST = 1000;
+const MAX_DEPTH = 1000;
 
 /** What holds for the text inside an element. */
-interface Scope {
-  unread: boolean;
+interface TextScope {
+  skipped: boolean;
   title: boolean;
   main: boolean;
   preformatted: boolean;
 }
 
-const OUTSIDE: Scope = { unread: false, title: false, main: false, preformatted: false };
+const OUTSIDE: TextScope = { skipped: false, title: false, main: false, preformatted: false };
 
 /** A page's title and its text, a block to a line: that of `<main>`, if it has any. */
 export function readableText(html: string): { title: string; text: string } {
-  const scopes: Scope[] = [];
+  const scopes: TextScope[] = [];
   const found = { title: '', main: '', all: '' };
-  const scope = (): Scope => scopes.at(-1) ?? OUTSIDE;
+  const scope = (): TextScope => scopes.at(-1) ?? OUTSIDE;
   let last = '\n';
   const write = (text: string): void => {
-    const { unread, title, main, preformatted } = scope();
+    const { skipped, title, main, preformatted } = scope();
     const piece = !preformatted && /\s/.test(last) ? text.replace(/^ /, '') : text;
-    if (unread || !piece) return;
+    if (skipped || !piece) return;
     last = piece.slice(-1);
     found[title ? 'title' : 'all'] += piece;
     if (main) found.main += piece;
@@ -38,11 +39,11 @@ export function readableText(html: string): { title: string; text: string } {
 
   new Parser({
     onopentag(name, attributes): void {
-      if (scopes.length >= DEEPEST) throw new Error(`The page nests over ${DEEPEST} elements.`);
+      if (scopes.length >= MAX_DEPTH) throw new Error(`The page nests over ${MAX_DEPTH} elements.`);
       const outer = scope();
       const isHidden = 'hidden' in attributes || HIDING_STYLE.test(attributes.style ?? '');
       scopes.push({
-        unread: outer.unread || isHidden || UNREAD.test(name),
+        skipped: outer.skipped || isHidden || SKIPPED_TAGS.test(name),
         title: name === 'title',
         main: outer.main || name === 'main' || attributes.role === 'main',
         preformatted: outer.preformatted || name === 'pre',

@@ -1,19 +1,17 @@
-import { checkedQuery, checkWhole, cut, roomForText } from './bounds.ts';
 import { cached } from './cache.ts';
-import { urlOf } from './endpoint.ts';
+import type { WebContext } from './context.ts';
 import { findHits, type Hit } from './hits.ts';
-import { within } from './http.ts';
+import { urlOf, withTimeout } from './http.ts';
+import { checkedQuery, checkInteger, cut, maxTextLength } from './limits.ts';
 import { readPage } from './page.ts';
 import { chooseService } from './services.ts';
-import type { Surroundings } from './surroundings.ts';
-import { keepTopP } from './top-p.ts';
 
 /** With the time for pages, this is within a tool's default limit. */
 const SECONDS = 15;
-const MOST_RESULTS = { snippets: 50, pages: 10 };
+const MAX_RESULTS = { snippets: 50, pages: 10 };
 const CHARACTERS_OF_ALL_PAGES = 50_000;
 
-export interface Search {
+export interface SearchQuery {
   query: string;
   topK: number;
   topP: number;
@@ -27,36 +25,61 @@ export interface SearchResult extends Hit {
 }
 
 export async function search(
-  wanted: Search,
-  around: Surroundings,
+  wanted: SearchQuery,
+  context: WebContext,
 ): Promise<{ service: string; results: SearchResult[] }> {
   const { topK, topP, mode } = wanted;
-  const { env } = around;
+  const { env } = context;
   const query = checkedQuery(wanted.query);
-  checkWhole('top_k', topK, 1, MOST_RESULTS[mode]);
+  checkInteger('top_k', topK, 1, MAX_RESULTS[mode]);
   if (topP <= 0 || topP > 1) throw new Error(`top_p must be above 0 and at most 1, not ${topP}.`);
 
   const service = chooseService(wanted.service, env);
   const { origin, pathname } = urlOf(service.endpoint, env);
   const question = [service.name, origin + pathname, env.GOOGLE_CSE_ID ?? '', query, topK];
-  const found = await cached(question, around, () =>
-    within(SECONDS, service.title, (signal) => findHits(query, topK, { service, env, signal })),
+  const found = await cached(question, context, () =>
+    withTimeout(SECONDS, service.title, (signal) =>
+      findHits(query, topK, { service, env, signal }),
+    ),
   );
   const hits = keepTopP(found, query, topP);
   if (mode === 'snippets') return { service: service.name, results: hits };
 
-  const room = Math.floor(roomForText(CHARACTERS_OF_ALL_PAGES) / hits.length);
-  const results = await Promise.all(hits.map((hit) => withPage(hit, room, around)));
+  const room = Math.floor(maxTextLength(CHARACTERS_OF_ALL_PAGES) / hits.length);
+  const results = await Promise.all(hits.map((hit) => withPage(hit, room, context)));
   return { service: service.name, results };
 }
 
-async function withPage(hit: Hit, room: number, around: Surroundings): Promise<SearchResult> {
+async function withPage(hit: Hit, room: number, context: WebContext): Promise<SearchResult> {
   try {
-    const { url, text } = await readPage(hit.url, around);
+    const { url, text } = await readPage(hit.url, context);
     const note = text.length > room && { note: 'This is only the start of the page.' };
     return { title: hit.title, url, text: cut(text, room), ...note };
   } catch (error) {
     const reason = error instanceof Error ? error.message : String(error);
     return { ...hit, note: `This is only the snippet. ${reason}` };
   }
+}
+
+/**
+ * The fewest hits that hold this share of the weight, in their order. Services give ranks and no
+ * scores, so a hit weighs one more than the number of the query's words in it, over its rank.
+ */
+function keepTopP<T extends Hit>(hits: T[], query: string, share: number): T[] {
+  if (share >= 1) return hits;
+  const segments = [...new Intl.Segmenter('en', { granularity: 'word' }).segment(query)];
+  const words = new Set(segments.filter((s) => s.isWordLike).map((s) => s.segment.toLowerCase()));
+  const weighed = hits.map((hit, index) => {
+    const text = `${hit.title} ${hit.text}`.toLowerCase();
+    const matches = [...words].filter((word) => text.includes(word)).length;
+    return { hit, weight: (1 + matches) / (index + 1) };
+  });
+
+  let wanted = share * weighed.reduce((sum, { weight }) => sum + weight, 0);
+  const kept = new Set<T>();
+  for (const { hit, weight } of weighed.sort((a, b) => b.weight - a.weight)) {
+    if (wanted > 0) kept.add(hit);
+    wanted -= weight;
+  }
+  return hits.filter((hit) => kept.has(hit));
 }

@@ -1,13 +1,12 @@
-import type { Endpoint } from './endpoint.ts';
-import { at, listAt, textAt } from './json.ts';
-import type { Variables } from './surroundings.ts';
+import type { Environment } from './context.ts';
+import type { ServiceEndpoint } from './http.ts';
 
-export interface Service {
+export interface SearchService {
   name: string;
   title: string;
   /** The variables that must be set. */
   needs: string[];
-  endpoint: Endpoint;
+  endpoint: ServiceEndpoint;
   /** `page` counts from 0. */
   request(
     query: string,
@@ -26,14 +25,14 @@ export interface Service {
 }
 
 /** In the order of preference. */
-const SERVICES: Service[] = [
+const SERVICES: SearchService[] = [
   {
     name: 'serper',
     title: 'Serper',
     needs: ['SERPER_API_KEY'],
     endpoint: {
       variable: 'SERPER_BASE_URL',
-      standard: 'https://google.serper.dev',
+      defaultUrl: 'https://google.serper.dev',
       path: '/search',
     },
     request: (q, page, read) => ({
@@ -49,7 +48,7 @@ const SERVICES: Service[] = [
     needs: ['SERPAPI_API_KEY'],
     endpoint: {
       variable: 'SERPAPI_BASE_URL',
-      standard: 'https://serpapi.com',
+      defaultUrl: 'https://serpapi.com',
       path: '/search.json',
     },
     request: (q, page, read) => ({
@@ -67,7 +66,7 @@ const SERVICES: Service[] = [
     needs: ['BRAVE_API_KEY'],
     endpoint: {
       variable: 'BRAVE_BASE_URL',
-      standard: 'https://api.search.brave.com',
+      defaultUrl: 'https://api.search.brave.com',
       path: '/res/v1/web/search',
     },
     request: (q, page, read) => ({
@@ -85,7 +84,7 @@ const SERVICES: Service[] = [
     needs: ['GOOGLE_API_KEY', 'GOOGLE_CSE_ID'],
     endpoint: {
       variable: 'GOOGLE_CSE_BASE_URL',
-      standard: 'https://www.googleapis.com',
+      defaultUrl: 'https://www.googleapis.com',
       path: '/customsearch/v1',
     },
     request: (q, page, read) => ({
@@ -122,10 +121,36 @@ const SERVICES: Service[] = [
 ];
 
 /** The service of that name, or the first whose variables are set. */
-export function chooseService(name: string | undefined, env: Variables): Service {
+export function chooseService(name: string | undefined, env: Environment): SearchService {
   const offered = SERVICES.filter((service) => !name || service.name === name);
   const service = offered.find(({ needs }) => needs.every((variable) => env[variable]?.trim()));
   if (service) return service;
   const ways = offered.map(({ needs }) => needs.join(' with ')).join(', or ');
   throw new Error(`${name ? `${name} is not` : 'No search service is'} set up. Set ${ways}.`);
+}
+
+/** Undefined if the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** What lies at a dotted path, if anything does. */
+function at(value: unknown, path: string): unknown {
+  const step = (holder: unknown, key: string): unknown =>
+    typeof holder === 'object' && holder ? Reflect.get(holder, key) : undefined;
+  return path.split('.').reduce(step, value);
+}
+
+export function textAt(value: unknown, path: string): string {
+  const found = at(value, path);
+  return typeof found === 'string' ? found : '';
+}
+
+export function listAt(value: unknown, path: string): unknown[] {
+  const found = at(value, path);
+  return Array.isArray(found) ? found : [];
 }

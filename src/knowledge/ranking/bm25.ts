@@ -1,4 +1,4 @@
-import type { Corpus } from '../corpus.ts';
+import type { Corpus } from '../store/corpus.ts';
 import { postingsOf } from '../store/segment.ts';
 
 /** For each chunk, how it matches a question's terms. */
@@ -13,17 +13,17 @@ const K1 = 1.2;
 const B = 0.75;
 
 export function matchWords({ segments, size, meanLength }: Corpus, terms: string[]): WordMatch {
-  const sought = terms.map((term) => {
+  const queryTerms = terms.map((term) => {
     const lists = segments.map((each) => ({ ...each, postings: postingsOf(each.segment, term) }));
     // A word that no chunk has weighs as much as the rarest, and so counts against them all.
-    const holders = lists.reduce((sum, { postings }) => sum + postings.length / 2, 0) || 1;
-    return { lists, rarity: Math.log(1 + (size - holders + 0.5) / (holders + 0.5)) };
+    const chunksWithTerm = lists.reduce((sum, { postings }) => sum + postings.length / 2, 0) || 1;
+    return { lists, idf: Math.log(1 + (size - chunksWithTerm + 0.5) / (chunksWithTerm + 0.5)) };
   });
-  const whole = sought.reduce((sum, { rarity }) => sum + rarity, 0);
+  const whole = queryTerms.reduce((sum, { idf }) => sum + idf, 0);
   const strength = new Float32Array(size);
   const coverage = new Float32Array(size);
-  for (const { lists, rarity } of sought) {
-    const share = rarity / whole;
+  for (const { lists, idf } of queryTerms) {
+    const share = idf / whole;
     for (const { segment, first, postings } of lists) {
       for (let pair = 0; pair < postings.length; pair += 2) {
         const chunk = postings[pair] ?? 0;

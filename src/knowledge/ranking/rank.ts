@@ -1,69 +1,79 @@
 import type { Passage } from '../../engine/ports.ts';
 import type { Language } from '../../language/language.ts';
+import type { Retrieval } from '../../program/bot.ts';
 import type { Chunk } from '../chunks.ts';
-import { chunkIn, type Corpus } from '../corpus.ts';
+import { chunkIn, type Corpus } from '../store/corpus.ts';
 import { matchWords } from './bm25.ts';
 
-export interface Ranking {
+export interface RankOptions {
   question: string;
   language: Language;
   /** From `matchMeaning`, where there is an embedding model. */
-  meaning: Float32Array | undefined;
+  similarity: Float32Array | undefined;
   /** What words count for beside meaning. */
   wordWeight?: number | undefined;
-  admits: (document: string) => boolean;
+  includesDocument: (document: string) => boolean;
   count: number;
 }
 
 const WORD_WEIGHT = 0.6;
 /** The evidence that scores 0.5. Each as much again halves what is left to 1. */
-const LIKELY = 0.55;
+const HALF_SCORE_RELEVANCE = 0.55;
 /** The most that a passage scores on what may be chance. */
-const DOUBTFUL = 0.45;
-const ENOUGH_COVERAGE = 0.45;
-const ENOUGH_MEANING = 0.5;
+const MAX_WEAK_SCORE = 0.45;
+const MIN_COVERAGE = 0.45;
+const MIN_SIMILARITY = 0.5;
+
+/** So few chunks all go to the model, which finds an answer that shares no word with the question. */
+const FEW_ENOUGH_FOR_ALL = 8;
+const DEFAULT_FLOOR = 0.1;
 
 /** The best chunks, best first. A score doesn't depend on how well the others did. */
-export function rank(corpus: Corpus, ranking: Ranking): Passage[] {
-  const { language, meaning, wordWeight = WORD_WEIGHT } = ranking;
-  const terms = [...new Set(language.searchTermsOf(ranking.question))];
+export function rank(corpus: Corpus, options: RankOptions): Passage[] {
+  const { language, similarity, wordWeight = WORD_WEIGHT } = options;
+  const terms = [...new Set(language.searchTermsOf(options.question))];
   const { strength, coverage } = matchWords(corpus, terms);
-  const evidence = meaning?.map((each, at) => each + wordWeight * (strength[at] ?? 0)) ?? strength;
+  const relevance =
+    similarity?.map((each, at) => each + wordWeight * (strength[at] ?? 0)) ?? strength;
 
-  return strongest(corpus, evidence, ranking)
+  return topCandidates(corpus, relevance, options)
     .map(({ at, source, weight }): Passage => {
       const chunk = chunkIn(corpus, at);
-      const isSound =
-        (meaning?.[at] ?? 0) >= ENOUGH_MEANING ||
+      const isStrong =
+        (similarity?.[at] ?? 0) >= MIN_SIMILARITY ||
         (wordWeight > 0 &&
-          (coverage[at] ?? 0) >= ENOUGH_COVERAGE &&
-          !isChance(terms, chunk, language));
-      const score = 1 - 2 ** (-Math.max(weight, 0) / LIKELY);
-      return { ...chunk, source, score: isSound ? score : Math.min(score, DOUBTFUL) };
+          (coverage[at] ?? 0) >= MIN_COVERAGE &&
+          !isCoincidence(terms, chunk, language));
+      const score = 1 - 2 ** (-Math.max(weight, 0) / HALF_SCORE_RELEVANCE);
+      return { ...chunk, source, score: isStrong ? score : Math.min(score, MAX_WEAK_SCORE) };
     })
     .sort((one, other) => other.score - one.score);
 }
 
-interface Candidate {
+interface ChunkCandidate {
   at: number;
   source: string;
   weight: number;
 }
 
-function strongest(corpus: Corpus, evidence: Float32Array, ranking: Ranking): Candidate[] {
-  const best: Candidate[] = [];
+function topCandidates(
+  corpus: Corpus,
+  relevance: Float32Array,
+  options: RankOptions,
+): ChunkCandidate[] {
+  const best: ChunkCandidate[] = [];
   let least = -Infinity;
   const prune = (): void => {
     // Ties go by name, since the order of documents depends on when they were stored.
     best.sort((one, other) => other.weight - one.weight || byName(one.source, other.source));
-    best.splice(ranking.count);
+    best.splice(options.count);
   };
   for (const { name, start, end } of corpus.documents) {
-    if (!ranking.admits(name)) continue;
+    if (!options.includesDocument(name)) continue;
     for (let at = start; at < end; at++) {
-      const weight = evidence[at] ?? 0;
+      const weight = relevance[at] ?? 0;
       if (weight < least) continue;
-      if (best.push({ at, source: name, weight }) < 4 * ranking.count) continue;
+      if (best.push({ at, source: name, weight }) < 4 * options.count) continue;
       prune();
       least = Math.max(best.at(-1)?.weight ?? least, Number.MIN_VALUE);
     }
@@ -77,10 +87,20 @@ function byName(one: string, other: string): number {
 }
 
 /** One word in common is chance, unless it is what the chunk is about. */
-function isChance(asked: string[], chunk: Chunk, { searchTermsOf }: Language): boolean {
+function isCoincidence(asked: string[], chunk: Chunk, { searchTermsOf }: Language): boolean {
   const held = new Set([chunk.question ?? chunk.heading ?? '', chunk.text].flatMap(searchTermsOf));
   const [shared = '', ...more] = asked.filter((term) => held.has(term));
   if (more.length > 0) return false;
   const title = new Set(searchTermsOf(chunk.question ?? chunk.heading?.split(' › ').at(-1) ?? ''));
   return !(title.has(shared) && (asked.length === 1 || title.size === 1));
+}
+
+/** Those of the ranked passages that the agent's settings keep, in a kb of `size` chunks. */
+export function selectPassages(ranked: Passage[], retrieval: Retrieval, size: number): Passage[] {
+  const { minScore, topK, topP } = retrieval;
+  if (minScore === undefined && size <= FEW_ENOUGH_FOR_ALL) return ranked;
+  const top = ranked.filter(({ score }) => score >= (minScore ?? DEFAULT_FLOOR)).slice(0, topK);
+  if (topP >= 1) return top;
+  let wanted = topP * top.reduce((sum, { score }) => sum + score, 0);
+  return top.slice(0, top.findIndex(({ score }) => (wanted -= score) <= 0) + 1);
 }

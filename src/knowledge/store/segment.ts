@@ -1,7 +1,11 @@
 import { createHash } from 'node:crypto';
+import type { Work } from '../../engine/ports.ts';
 import { isJsonObject, parseJson } from '../../json/json.ts';
 import type { Language } from '../../language/language.ts';
-import { wordingOf, type Chunk } from '../chunks.ts';
+import { DEFAULT_LANGUAGE } from '../../language/packs.ts';
+import { chunksOf, textWithTitle, type Chunk, type Chunking } from '../chunks.ts';
+import type { Document } from '../document.ts';
+import { BatchWriter, type IndexFolder } from './folder.ts';
 import { bytesOf, integersIn, listIn, listPart } from './format.ts';
 
 /** The chunks of some whole documents, with their inverted index, in the form that is stored. */
@@ -28,6 +32,9 @@ export interface ChunkedDocument {
   stamp: string;
   chunks: Chunk[];
 }
+
+/** Raise it when the same file would give other sections, chunks or terms: all is read again. */
+const CHUNKING_VERSION = 1;
 
 export function segmentOf(documents: ChunkedDocument[], { searchTermsOf }: Language): Segment {
   const chunks = documents.flatMap((document) => document.chunks);
@@ -57,7 +64,7 @@ export function segmentOf(documents: ChunkedDocument[], { searchTermsOf }: Langu
     json: Buffer.concat(json),
     jsonStarts: startsOf(json),
     lengths: Uint32Array.from(lengths),
-    keys: chunks.map((chunk) => keyOf(wordingOf(chunk))),
+    keys: chunks.map((chunk) => keyOf(textWithTitle(chunk))),
     terms,
     postingStarts,
     postings,
@@ -127,4 +134,61 @@ export function segmentIn([json, names, stamps, keys, terms, ...integers]: Buffe
     postingStarts: integersIn(postingStarts),
     postings: integersIn(postings),
   };
+}
+
+/** Brings the stored chunks up to date with the documents, and reads only those that changed. */
+export async function updateSegments(
+  index: IndexFolder,
+  documents: Document[],
+  { chunkSize, overlap }: Chunking,
+  language: Language,
+  work: Work,
+): Promise<Segment[]> {
+  // Each language has its own terms. The default is not named, so that older indexes stay valid.
+  const recipe =
+    language === DEFAULT_LANGUAGE ? CHUNKING_VERSION : [CHUNKING_VERSION, language.code];
+  const missing = new Map(
+    documents.map((document) => [
+      keyOf(JSON.stringify([recipe, chunkSize, overlap, document.name, document.fingerprint])),
+      document,
+    ]),
+  );
+  const segments: Segment[] = [];
+  const batch = new BatchWriter<ChunkedDocument>(index, 'chunks', work.warn, (chunked) => {
+    const segment = segmentOf(chunked, language);
+    segments.push(segment);
+    return partsOf(segment);
+  });
+
+  const files = await index.read('chunks', work.warn);
+  const stored = [...files].map(([file, parts]) => ({ file, segment: segmentIn(parts) }));
+  const needsMerge = BatchWriter.mergePolicy(stored.map(({ segment }) => segment.keys.length));
+  for (const { file, segment } of stored) {
+    const current = segment.stamps.flatMap((stamp, at) => (missing.delete(stamp) ? at : []));
+    if (current.length === segment.stamps.length && !needsMerge(segment.keys.length)) {
+      segments.push(segment);
+      continue;
+    }
+    for (const document of current.map((at) => documentAt(segment, at))) {
+      await batch.add(document, document.chunks.length);
+    }
+    batch.replaces(file);
+  }
+
+  let done = 0;
+  try {
+    for (const [stamp, document] of missing) {
+      work.signal.throwIfAborted();
+      work.progress('Reading documents', done++, missing.size);
+      const sections = await document.read(work);
+      if (!sections) continue;
+      const chunks = sections.flatMap((section) => chunksOf(section, { chunkSize, overlap }));
+      await batch.add({ name: document.name, stamp, chunks }, chunks.length);
+    }
+    work.signal.throwIfAborted();
+  } finally {
+    await batch.save();
+    if (done > 0) work.progress('Reading documents', missing.size, missing.size);
+  }
+  return segments;
 }

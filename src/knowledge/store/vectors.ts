@@ -1,10 +1,9 @@
 import type { Embedder, Work } from '../../engine/ports.ts';
-import { Batch } from './batch.ts';
+import { BatchWriter, type IndexFolder } from './folder.ts';
 import { bytesOf, floatsIn, listIn, listPart } from './format.ts';
-import type { Shelf } from './shelf.ts';
 
 /** Texts by their keys. A text is only fetched if its vector is not stored. */
-export interface Texts {
+export interface TextsToEmbed {
   keys: string[];
   textAt(at: number): string;
 }
@@ -13,20 +12,20 @@ const TEXTS_AT_ONCE = 32;
 
 /** A vector for each text, in order. They are stored by wording, so an edit embeds little. */
 export async function updateVectors(
-  shelf: Shelf,
-  texts: Texts,
+  index: IndexFolder,
+  texts: TextsToEmbed,
   embedder: Embedder,
   work: Work,
 ): Promise<Float32Array[]> {
   const missing = new Map(texts.keys.map((key, at) => [key, at]));
   const vectors = new Map<string, Float32Array>();
-  const batch = new Batch<[string, Float32Array]>(shelf, 'vectors', work.warn, (entries) => [
+  const batch = new BatchWriter<[string, Float32Array]>(index, 'vectors', work.warn, (entries) => [
     Buffer.from(embedder.id),
     listPart(entries.map(([key]) => key)),
     Buffer.concat(entries.map(([, vector]) => bytesOf(vector))),
   ]);
 
-  const stored = [...(await shelf.read('vectors', work.warn))].map(
+  const stored = [...(await index.read('vectors', work.warn))].map(
     ([file, [id, keys, floats]]) => ({
       file,
       id: String(id),
@@ -35,7 +34,7 @@ export async function updateVectors(
     }),
   );
   const own = stored.filter(({ id }) => id === embedder.id);
-  const isScrap = Batch.scrapsAmong(own.map(({ keys }) => keys.length));
+  const needsMerge = BatchWriter.mergePolicy(own.map(({ keys }) => keys.length));
   for (const { file, keys, floats } of own) {
     const width = floats.length / keys.length;
     const current: [string, Float32Array][] = [];
@@ -43,7 +42,7 @@ export async function updateVectors(
       if (missing.delete(key)) current.push([key, floats.subarray(at * width, (at + 1) * width)]);
     }
     for (const [key, vector] of current) vectors.set(key, vector);
-    if (current.length === keys.length && !isScrap(keys.length)) continue;
+    if (current.length === keys.length && !needsMerge(keys.length)) continue;
     for (const entry of current) await batch.add(entry, 1);
     batch.replaces(file);
   }
@@ -54,8 +53,8 @@ export async function updateVectors(
       work.signal.throwIfAborted();
       work.progress('Embedding passages', done, queue.length);
       const next = queue.slice(done, done + TEXTS_AT_ONCE);
-      const wordings = next.map(([, at]) => texts.textAt(at));
-      const made = await embedder.embed(wordings, 'passage', work);
+      const inputs = next.map(([, at]) => texts.textAt(at));
+      const made = await embedder.embed(inputs, 'passage', work);
       for (const [at, [key]] of next.entries()) {
         const vector = made[at];
         if (!vector) throw new Error('It gave fewer vectors than it was given texts.');

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { compileToRun } from '../../runtime/compile.ts';
 import { BotError } from '../../runtime/errors.ts';
-import { withholdDatabase } from '../../tools/sandbox/withheld.ts';
+import { hideDatabaseFromTools } from '../../tools/sandbox/secrets.ts';
 import { openServed } from '../bots.ts';
 import type { ServerContext } from '../context.ts';
 import type { ServeOptions } from '../options.ts';
@@ -18,7 +18,7 @@ export async function confine({
   cap,
 }: ConfineOptions): Promise<void> {
   const grants = parseGrants(grant);
-  if (!/^postgres(?:ql)?:\/\//i.test(store)) withholdDatabase(store);
+  if (!/^postgres(?:ql)?:\/\//i.test(store)) hideDatabaseFromTools(store);
   for (const path of cap ? paths : []) {
     const { bot, texts } = await compileToRun(path, botOptions);
     const ungranted = checkToolGrants(bot, grants);

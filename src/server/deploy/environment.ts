@@ -3,8 +3,8 @@ import { quote, startOf } from '../../diagnostics/report.ts';
 import { PROVIDERS } from '../../models/providers.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import { parseDotEnv } from '../../system/dotenv.ts';
-import { STEERING } from '../../tools/sandbox/launch.ts';
-import { allowanceOf } from '../../tools/sandbox/web-tools.ts';
+import { webToolPermissions } from '../../tools/sandbox/kind.ts';
+import { LOADER_VARIABLES } from '../../tools/sandbox/launch.ts';
 import { notGranted, type Grants } from './grants.ts';
 
 const SERVICES = Object.values(PROVIDERS).flatMap(({ service }) => service ?? []);
@@ -18,8 +18,8 @@ const RUNTIME_VARIABLES = [
   ...SERVICES.flatMap(({ urlVariable, headerVariables = {}, customHeadersVariable = [] }) =>
     [urlVariable, Object.values(headerVariables), customHeadersVariable].flat(),
   ),
-  ...allowanceOf('web_search').env,
-  ...allowanceOf('arxiv').env,
+  ...webToolPermissions('web_search').env,
+  ...webToolPermissions('arxiv').env,
 ];
 const RESERVED = /^(?:TROUPE_|NODE_|PYTHON|XDG_|(?:HOME|TMPDIR|PWD|\w+_PROXY)$)/i;
 
@@ -51,5 +51,9 @@ export function deployedEnvironment(
 /** A bot may bring its own keys, but not say where things are, or where keys are sent. */
 function isReserved(name: string): boolean {
   const isKey = MODEL_KEYS.includes(name) || /_API_KEY$|^GOOGLE_CSE_ID$/.test(name);
-  return (RUNTIME_VARIABLES.includes(name) && !isKey) || STEERING.test(name) || RESERVED.test(name);
+  return (
+    (RUNTIME_VARIABLES.includes(name) && !isKey) ||
+    LOADER_VARIABLES.test(name) ||
+    RESERVED.test(name)
+  );
 }

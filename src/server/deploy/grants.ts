@@ -6,8 +6,8 @@ import type { CompiledBot } from '../../program/bot.ts';
 import { DEFAULT_LIMITS, type Allow, type Limits } from '../../program/settings.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import { isInsideAny, realPath } from '../../tools/paths.ts';
-import { isWebTool } from '../../tools/sandbox/web-tools.ts';
-import { SERVER_SECRETS } from '../../tools/sandbox/withheld.ts';
+import { isWebTool } from '../../tools/sandbox/kind.ts';
+import { SERVER_SECRETS } from '../../tools/sandbox/secrets.ts';
 
 const CAPABILITIES = ['net', 'web', 'run_command', 'mcp', 'local_models'] as const;
 const LIMIT_KEYS = [

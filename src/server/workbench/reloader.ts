@@ -4,7 +4,7 @@ import { compileBot } from '../../compiler/compile.ts';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { BotError } from '../../runtime/errors.ts';
-import { Watch } from '../../system/watch.ts';
+import { FileWatcher } from '../../system/watch.ts';
 import type { ServerContext } from '../context.ts';
 import { describeBot, type SavedFiles } from './describe.ts';
 import type { BotView } from './view.ts';
@@ -16,7 +16,7 @@ export class Reloader {
   readonly #context: ServerContext;
   readonly #name: string;
   readonly #path: string;
-  readonly #watch: Watch;
+  readonly #watch: FileWatcher;
   readonly #events = new EventEmitter().setMaxListeners(0);
   #reloading = Promise.resolve();
 
@@ -26,7 +26,7 @@ export class Reloader {
     this.#path = path;
     this.running = context.botNamed(name).runnable;
     this.#view = { revision: 0, readAt: Date.now(), ...describeBot(this.running) };
-    this.#watch = new Watch(() => {
+    this.#watch = new FileWatcher(() => {
       this.#reloading = this.#reloading
         .then(() => this.#reload())
         .catch((error: unknown) => context.log.error({ bot: name, err: error }, 'not reloaded'));

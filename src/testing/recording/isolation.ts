@@ -2,7 +2,7 @@ import type { Ports } from '../../engine/ports.ts';
 import { isLocal } from '../../models/providers.ts';
 import type { CompiledBot, KbAgent } from '../../program/bot.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { webToolsOf } from '../../tools/sandbox/web-tools.ts';
+import { webToolsOf } from '../../tools/sandbox/kind.ts';
 import type { TestEnvironment } from '../conversation.ts';
 import { TestFault } from '../fault.ts';
 

@@ -6,9 +6,9 @@ import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { troupeHome } from '../../system/home.ts';
 import { isInsideAny, realPath } from '../paths.ts';
-import type { SandboxOptions } from '../sandbox/setting.ts';
-import { WEB_FOLDER, webToolsOf } from '../sandbox/web-tools.ts';
-import { atPlace, ensureFolder } from './place.ts';
+import type { SandboxOptions } from '../sandbox/context.ts';
+import { WEB_FOLDER, webToolsOf } from '../sandbox/kind.ts';
+import { ensureFolder, withSafePath } from './safe-path.ts';
 import { seed } from './seed.ts';
 
 /** Makes the folder that a bot's tools work in, brings it up to date, and gives its real path. */
@@ -25,7 +25,7 @@ export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: 
     if (folder !== botFolder)
       seed(bot, folder, [folder, join(home, 'data'), join(botFolder, WEB_FOLDER)], warn);
     // Made before any tool starts, since only what exists can be hidden from one.
-    for (const tool of webToolsOf(bot)) atPlace(folder, join(WEB_FOLDER, tool), ensureFolder);
+    for (const tool of webToolsOf(bot)) withSafePath(folder, join(WEB_FOLDER, tool), ensureFolder);
   } catch (cause) {
     const reason = messageOfError(cause);
     const remedy = options.dataFolder
@@ -39,7 +39,11 @@ export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: 
 }
 
 /** The bot's own place in one folder of `TROUPE_HOME`. */
-export function keptPath(bot: CompiledBot, env: SandboxOptions['env'], folder: string): string {
+export function botPathInHome(
+  bot: CompiledBot,
+  env: SandboxOptions['env'],
+  folder: string,
+): string {
   return join(troupeHome(env), folder, nameFor(bot));
 }
 

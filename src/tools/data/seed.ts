@@ -1,20 +1,28 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
 import { codeOfError } from '../../diagnostics/thrown.ts';
 import type { Warn } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { isForTesting } from '../../system/test-files.ts';
 import { isInside, isInsideAny, outermost, realPath } from '../paths.ts';
 import { isSecret, secretsOfBot } from '../sandbox/secrets.ts';
-import { walk, type Entry } from '../walk.ts';
-import { LEDGER_NAME, readLedger, stampOf, writeLedger, type Ledger } from './ledger.ts';
-import { atPlace, ensureFolder } from './place.ts';
-import { waysBack } from './ways-back.ts';
+import { walk, type FolderEntry } from '../walk.ts';
+import {
+  COPY_RECORDS_FILE,
+  readCopyRecords,
+  stampOf,
+  writeCopyRecords,
+  type CopyRecords,
+} from './copy-records.ts';
+import { ensureFolder, withSafePath } from './safe-path.ts';
 
-const MOST_FILES = 2000;
-const MOST_MB = 256;
+const MAX_FILES = 2000;
+const MAX_MB = 256;
 const CODE = /\.(py|[cm]?[jt]sx?)$/;
+
+const MAX_PATH_SEGMENTS = 4;
 
 /** Copies the bot's files into its data folder, but not secrets, tests or what is `skipped`. */
 export function seed(bot: CompiledBot, dataFolder: string, skipped: string[], warn: Warn): void {
@@ -28,52 +36,52 @@ export function seed(bot: CompiledBot, dataFolder: string, skipped: string[], wa
     ...shared,
     ...secretsOfBot(bot),
   ]);
-  const ledger = readLedger(dataFolder);
+  const records = readCopyRecords(dataFolder);
   const place = (name: string, put: (path: string) => void): void => {
     try {
-      atPlace(dataFolder, name, put);
+      withSafePath(dataFolder, name, put);
     } catch (error) {
       const reason = codeOfError(error) ?? 'an error';
       warn(`${name} could not be put in the tools' data folder, ${dataFolder} (${reason}).`);
     }
   };
 
-  let room = MOST_MB * 1024 * 1024;
-  let isWhole = complete && entries.length <= MOST_FILES;
-  for (const { path, dirent } of entries.slice(0, MOST_FILES)) {
+  let bytesLeft = MAX_MB * 1024 * 1024;
+  let isWhole = complete && entries.length <= MAX_FILES;
+  for (const { path, dirent } of entries.slice(0, MAX_FILES)) {
     const name = relative(botFolder, path);
     if (dirent.isDirectory()) {
       place(name, ensureFolder);
     } else if (dirent.isSymbolicLink()) {
       const target = realPath(path);
-      const isOwn = isInside(botFolder, target);
-      place(name, linkTo(isOwn ? relative(dirname(path), target) || '.' : target));
+      const isInBot = isInside(botFolder, target);
+      place(name, linkTo(isInBot ? relative(dirname(path), target) || '.' : target));
     } else if (dirent.isFile()) {
       place(name, (copy) => {
         const { size } = fs.statSync(path);
-        if (size > room) {
+        if (size > bytesLeft) {
           isWhole = false;
           return;
         }
-        room -= size;
-        refresh(path, copy, name, ledger);
+        bytesLeft -= size;
+        refresh(path, copy, name, records);
       });
     }
   }
   for (const path of shared) place(relative(botFolder, path), (link) => share(path, link));
-  for (const name of waysBack(bot)) place(name, linkTo(relative(dirname(name), '.')));
-  writeLedger(dataFolder, ledger);
+  for (const name of repositoryPathsToBot(bot)) place(name, linkTo(relative(dirname(name), '.')));
+  writeCopyRecords(dataFolder, records);
   if (!isWhole) {
     warn(
-      `${botFolder} holds more than ${MOST_FILES} files or ${MOST_MB} MB, so the tools' data ` +
+      `${botFolder} holds more than ${MAX_FILES} files or ${MAX_MB} MB, so the tools' data ` +
         'folder has only some of them. Tools can read the rest by their absolute paths.',
     );
   }
 }
 
 function originalsIn(folder: string, skipped: string[]): ReturnType<typeof walk> {
-  const isLeftOut = (entry: Entry): boolean =>
-    ['.git', LEDGER_NAME].includes(entry.dirent.name) ||
+  const isLeftOut = (entry: FolderEntry): boolean =>
+    ['.git', COPY_RECORDS_FILE].includes(entry.dirent.name) ||
     isSecret(entry) ||
     isForTesting(entry.path) ||
     isInsideAny(skipped, entry.path);
@@ -85,11 +93,11 @@ function originalsIn(folder: string, skipped: string[]): ReturnType<typeof walk>
 }
 
 /** A copy that tools have changed is their data, and stays. Code always follows its original. */
-function refresh(original: string, copy: string, name: string, ledger: Ledger): void {
+function refresh(original: string, copy: string, name: string, records: CopyRecords): void {
   const stamp = stampOf(fs.statSync(original));
   const present = fs.lstatSync(copy, { throwIfNoEntry: false });
   if (present && !present.isSymbolicLink()) {
-    const noted = ledger.get(name);
+    const noted = records.get(name);
     // SQLite's latest changes may still be in its log.
     const isUntouched = noted?.copy === stampOf(present) && !fs.existsSync(`${copy}-wal`);
     if (isUntouched ? noted.original === stamp : !noted || !CODE.test(name)) return;
@@ -100,7 +108,7 @@ function refresh(original: string, copy: string, name: string, ledger: Ledger): 
     const fd = fs.openSync(draft, fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
     // The original may be read-only, as in an installed package.
     fs.fchmodSync(fd, (fs.fstatSync(fd).mode & 0o777) | 0o600);
-    ledger.set(name, { original: stamp, copy: stampOf(fs.fstatSync(fd)) });
+    records.set(name, { original: stamp, copy: stampOf(fs.fstatSync(fd)) });
     fs.closeSync(fd);
     fs.renameSync(draft, copy);
   } finally {
@@ -119,4 +127,28 @@ function share(target: string, link: string): void {
   const present = fs.lstatSync(link, { throwIfNoEntry: false });
   if (present && !present.isSymbolicLink()) fs.renameSync(link, `${link}.${Date.now()}.old`);
   linkTo(target)(link);
+}
+
+/**
+ * Code that was written to run from the root of a repository reaches its own folder by a longer
+ * path, such as `examples/bank`. These are the paths of that sort which the bot's tools spell
+ * out: the end of the bot's own path, or else `examples/NAME`, since a bot may have been moved.
+ */
+function repositoryPathsToBot({ folder, tools }: CompiledBot): string[] {
+  const files = [...tools.values()].flatMap(({ origin }) =>
+    origin.kind === 'file' ? [origin.path] : [],
+  );
+  // `"a" / "b"` and `join("a", "b")` both read as `a/b`.
+  const code = [...new Set(files)]
+    .map((file) => readFileSync(file, 'utf8').replace(/['"]\s*[/,]\s*['"]/g, '/'))
+    .join('\n');
+
+  const segments = folder.split(sep).filter(Boolean);
+  const tails = Array.from({ length: MAX_PATH_SEGMENTS - 1 }, (_, i) => segments.slice(-2 - i))
+    .map((tail) => tail.join('/'))
+    .filter((tail) => tail.includes('/') && code.includes(tail));
+  const examples = (code.match(/(?<=['"/])examples\/[\w-]+(?=['"/])/g) ?? []).filter(
+    (path) => !tails.some((tail) => tail.startsWith(`${path}/`)),
+  );
+  return [...new Set([...tails, ...examples])].filter((path) => !existsSync(join(folder, path)));
 }

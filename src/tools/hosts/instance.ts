@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../json/json.ts';
 
-const DEEPEST = 200;
+const MAX_DEPTH = 200;
 
 /** Calls a method on a new instance that holds a conversation's state, and gives the state after. */
 export async function withInstance(
@@ -41,7 +41,7 @@ function isResource(value: unknown): boolean {
 function isJson(value: unknown, depth = 0): boolean {
   if (typeof value === 'number') return Number.isFinite(value);
   if (value === null || ['string', 'boolean', 'undefined'].includes(typeof value)) return true;
-  if (typeof value !== 'object' || depth > DEEPEST) return false;
+  if (typeof value !== 'object' || depth > MAX_DEPTH) return false;
   const prototype: unknown = Object.getPrototypeOf(value);
   const isPlain = Array.isArray(value) || prototype === Object.prototype || prototype === null;
   return isPlain && Object.values(value).every((part) => isJson(part, depth + 1));

@@ -7,15 +7,15 @@ import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
-import type { HostSettings, MarkedRequest, Reply, Request } from '../protocol.ts';
+import { isDefinition, runValidated } from '../definition.ts';
+import type { HostReply, HostRequest, HostSettings, MarkedRequest } from '../protocol.ts';
 import { toJson } from '../to-json.ts';
-import { isDefinition, runValidated } from '../validate.ts';
 import { withInstance } from './instance.ts';
 import { callExport } from './langchain.ts';
 import { extendRequire } from './require-hooks.ts';
 
-const MOST_CAUSES = 8;
-const LONGEST_TEXT = 2000;
+const MAX_CAUSES = 8;
+const MAX_TEXT_LENGTH = 2000;
 
 const parseSettings: (text: string) => HostSettings = JSON.parse;
 const parseRequest: (text: string) => MarkedRequest = JSON.parse;
@@ -42,7 +42,7 @@ function property(holder: unknown, name: string): unknown {
   return hasProperties ? Reflect.get(holder, name) : undefined;
 }
 
-async function perform({ file, call }: Request): Promise<unknown> {
+async function perform({ file, call }: HostRequest): Promise<unknown> {
   if (!modules.has(file)) modules.set(file, await import(pathToFileURL(file).href));
   if (!call) return null;
   const { name, args, order, definition, instance } = call;
@@ -70,22 +70,22 @@ async function perform({ file, call }: Request): Promise<unknown> {
   return callExport(module, name, args) ?? apply(plain, main);
 }
 
-function describe(thrown: unknown): Reply {
+function describe(thrown: unknown): HostReply {
   const chain = [thrown];
   for (const error of chain) {
     const behind = [property(error, 'cause'), property(error, 'errors')].flat().filter(Boolean);
-    chain.push(...behind.slice(0, MOST_CAUSES - chain.length));
+    chain.push(...behind.slice(0, MAX_CAUSES - chain.length));
   }
   const causes = chain.map((error) => {
     const [code, permission, message, resource] = ['code', 'permission', 'message', 'resource']
       .map((name) => property(error, name))
-      .map((value) => (typeof value === 'string' ? value.slice(0, LONGEST_TEXT) : ''));
+      .map((value) => (typeof value === 'string' ? value.slice(0, MAX_TEXT_LENGTH) : ''));
     return [code, permission, message, resource && `'${resource}'`].join(' ');
   });
   const error =
     thrown instanceof Error || typeof thrown === 'string' ? String(thrown) : inspect(thrown);
   return {
-    error: error.replace(/\nRequire stack:.*/s, '').slice(0, LONGEST_TEXT),
+    error: error.replace(/\nRequire stack:.*/s, '').slice(0, MAX_TEXT_LENGTH),
     place: placeOf(thrown),
     causes: causes.join('\n'),
   };
@@ -126,7 +126,7 @@ const channel = new Socket({ fd: 3 }).on('close', () => exit(0));
 for await (const line of createInterface({ input: channel })) {
   const request = parseRequest(line);
   const reply = await perform(request)
-    .then((value): Reply => ({ value: toJson(value) }))
+    .then((value): HostReply => ({ value: toJson(value) }))
     .catch(describe);
   print(Buffer.from(request.mark));
   channel.write(`${stringify(reply)}\n`);

@@ -24,8 +24,12 @@ export function isOwnCode(path: string): boolean {
 export function asModule(path: string, settings: HostSettings): string | undefined {
   const code = javascriptOf(path);
   if (/\.c[jt]s$/.test(path) || (!/\.m[jt]s$/.test(path) && isScript(code))) return undefined;
-  const twin = twinOf(path, settings);
-  const meta = { url: pathToFileURL(twin).href, filename: twin, dirname: dirname(twin) };
+  const relocated = relocatedPath(path, settings);
+  const meta = {
+    url: pathToFileURL(relocated).href,
+    filename: relocated,
+    dirname: dirname(relocated),
+  };
   // TypeScript is often written with imports and these names both.
   const legacy = Object.entries({
     __filename: 'import.meta.filename',
@@ -42,13 +46,13 @@ export function asCommonJs(path: string, settings: HostSettings): string {
   const code = /^\s*(import|export)\b/m.test(written) ? convert(written, path, 'imports') : written;
   // A function around it would also move a syntax error to the wrong line.
   compileFunction(code, [], { filename: path });
-  const twin = twinOf(path, settings);
-  const places = [twin, dirname(twin)].map((place) => JSON.stringify(place)).join();
+  const relocated = relocatedPath(path, settings);
+  const places = [relocated, dirname(relocated)].map((place) => JSON.stringify(place)).join();
   return `(function (__filename, __dirname) {${code}\n}).call(this, ${places});`;
 }
 
 /** Where a file is told that it lies, so that what it writes beside itself is in the data folder. */
-function twinOf(path: string, { botFolder, dataFolder }: HostSettings): string {
+function relocatedPath(path: string, { botFolder, dataFolder }: HostSettings): string {
   const isCopy = isInside(botFolder, dataFolder) && isInside(dataFolder, path);
   return isInside(botFolder, path) && !isCopy ? join(dataFolder, relative(botFolder, path)) : path;
 }

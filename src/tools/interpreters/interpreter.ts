@@ -14,7 +14,7 @@ export interface Interpreter {
   packages: string[];
 }
 
-const MOST_LINKS = 16;
+const MAX_LINKS = 16;
 
 /** Hosts run as built, even when this module runs from its source. */
 export function hostsFolder(): string {
@@ -25,7 +25,7 @@ export function hostsFolder(): string {
 export function installationOf(program: string): string[] {
   const hops = [program];
   for (const hop of hops) {
-    if (hops.length < MOST_LINKS && existsSync(hop) && lstatSync(hop).isSymbolicLink()) {
+    if (hops.length < MAX_LINKS && existsSync(hop) && lstatSync(hop).isSymbolicLink()) {
       hops.push(resolve(dirname(hop), readlinkSync(hop)));
     }
   }

@@ -2,17 +2,16 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import type { Environment } from '../../program/settings.ts';
 import { findProgram, foldersOnPath, realPath } from '../paths.ts';
 import { hostsFolder, installationOf, type Interpreter } from './interpreter.ts';
 
-type Variables = Record<string, string | undefined>;
-
 const PYTHON_NAME = /^(python|pypy)[\d.t]*$/i;
-const WHERE_ARE_YOU = `import site, sys
+const PRINT_PATHS = `import site, sys
 print("\\n".join([sys.executable, site.getuserbase(), site.getusersitepackages()]))`;
 
 /** `TROUPE_PYTHON`, the `.venv` beside the bot, the active virtual environment, or `python3`. */
-export async function findPython(botFolder: string, env: Variables): Promise<Interpreter> {
+export async function findPython(botFolder: string, env: Environment): Promise<Interpreter> {
   const virtual = [join(botFolder, '.venv'), env.VIRTUAL_ENV].find(isVirtualEnvironment);
   const name = env.TROUPE_PYTHON || (virtual ? join(realPath(virtual), 'bin/python') : 'python3');
   const found = findProgram(name, env.PATH);
@@ -43,7 +42,7 @@ function isVirtualEnvironment(folder: string | undefined): boolean {
 
 async function ask(python: string): Promise<string[]> {
   try {
-    const run = promisify(execFile)(python, ['-I', '-c', WHERE_ARE_YOU], { timeout: 20_000 });
+    const run = promisify(execFile)(python, ['-I', '-c', PRINT_PATHS], { timeout: 20_000 });
     return (await run).stdout.trim().split('\n');
   } catch (cause) {
     throw new Error(`${python} does not start. Set TROUPE_PYTHON to a Python that does.`, {

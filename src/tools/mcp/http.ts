@@ -3,19 +3,19 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { Limits } from '../../program/settings.ts';
 import type { McpAddress } from '../../program/tool.ts';
 import { sendRequest } from '../../system/http.ts';
-import { overLimit } from '../breach.ts';
-import { mostMessageBytes, type Link } from './link.ts';
+import { overLimit } from '../limits.ts';
+import { maxMessageBytes, type Connection } from './connection.ts';
 
-const LONGEST_FAREWELL_MS = 1000;
+const CLOSE_TIMEOUT_MS = 1000;
 const BODILESS_STATUSES = [204, 205, 304];
 
-export function linkOverHttp(
+export function connectOverHttp(
   { url, headers }: Extract<McpAddress, { kind: 'http' }>,
   limits: Limits,
-): Link {
-  let fault: string | undefined;
-  const lose = (reason: string): void => {
-    fault ??= reason;
+): Connection {
+  let failure: string | undefined;
+  const disconnect = (reason: string): void => {
+    failure ??= reason;
     void transport.close();
   };
 
@@ -26,15 +26,15 @@ export function linkOverHttp(
       ...init,
       // A redirect would take the headers, and their secrets, to an address that no one named.
       redirect: 'error',
-      maxBytes: mostMessageBytes(limits),
+      maxBytes: maxMessageBytes(limits),
       // Without this, the SDK waits out the time limit for an answer whose stream has broken.
       onBodyError: ({ kind, message }) =>
-        lose(
+        disconnect(
           kind === 'too-large' ? overLimit('output', limits) : `broke off its answer (${message})`,
         ),
     });
     if (status === 401 || status === 403) {
-      lose(`refused the bot (HTTP ${status}). Check its "headers".`);
+      disconnect(`refused the bot (HTTP ${status}). Check its "headers".`);
     }
     return new Response(BODILESS_STATUSES.includes(status) ? null : body, { status, headers });
   };
@@ -45,10 +45,10 @@ export function linkOverHttp(
 
   return {
     transport,
-    fault: () => fault,
+    failure: () => failure,
     async end() {
-      const farewell = transport.terminateSession().catch(() => undefined);
-      await Promise.race([farewell, delay(LONGEST_FAREWELL_MS, undefined, { ref: false })]);
+      const terminated = transport.terminateSession().catch(() => undefined);
+      await Promise.race([terminated, delay(CLOSE_TIMEOUT_MS, undefined, { ref: false })]);
       await transport.close();
     },
   };

@@ -1,21 +1,35 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { delimiter, join, resolve, sep } from 'node:path';
 import { ReadBuffer, serializeMessage } from '@modelcontextprotocol/sdk/shared/stdio.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import type { Warn } from '../../engine/ports.ts';
 import type { Limits } from '../../program/settings.ts';
-import { overLimit } from '../breach.ts';
-import { kilobytesHeld, processTree, sendSignal } from '../processes/tree.ts';
+import type { McpAddress } from '../../program/tool.ts';
+import { overLimit } from '../limits.ts';
+import { findProgram, isInsideAny, realPath } from '../paths.ts';
+import { memoryKilobytes, processTree, sendSignal } from '../processes/tree.ts';
+import { bubblewrapCommand } from '../sandbox/bubblewrap.ts';
+import type { SandboxContext, ToolKind } from '../sandbox/context.ts';
 import { explainDenial } from '../sandbox/denial.ts';
-import type { Launch } from '../sandbox/launch.ts';
-import { mostMessageBytes, type Link } from './link.ts';
+import { toolEnvironment } from '../sandbox/environment.ts';
+import { LOADER_VARIABLES, type Launch } from '../sandbox/launch.ts';
+import { policyFor, type SandboxPolicy } from '../sandbox/policy.ts';
+import { seatbeltCommand } from '../sandbox/seatbelt.ts';
+import { fingerprint } from '../sandbox/secrets.ts';
+import { maxMessageBytes, type Connection } from './connection.ts';
 
 const MEMORY_CHECK_MS = process.platform === 'linux' ? 100 : 500;
-const LONGEST_WAIT_FOR_DEATH_MS = 1000;
-const LONGEST_LOG = 4096;
+const KILL_TIMEOUT_MS = 1000;
+const MAX_LOG_LENGTH = 4096;
+
+const PYTHON = /^python3?$/;
+const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb|jar)$/;
 
 /** A stdio server and all that it starts. The SDK's own transport would add our variables. */
-export class ServerProcess implements Transport, Link {
+export class ServerProcess implements Transport, Connection {
   readonly transport: Transport = this;
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
@@ -25,29 +39,29 @@ export class ServerProcess implements Transport, Link {
   readonly #buffer: ReadBuffer;
   readonly #closed: Promise<void>;
   #killed: Promise<void> | undefined;
-  #fault: string | undefined;
+  #failure: string | undefined;
   #log = '';
 
   constructor(launch: Launch, limits: Limits) {
     this.#launch = launch;
     this.#limits = limits;
-    this.#buffer = new ReadBuffer({ maxBufferSize: mostMessageBytes(limits) });
+    this.#buffer = new ReadBuffer({ maxBufferSize: maxMessageBytes(limits) });
     const [program = '', ...args] = launch.command;
     const child = spawn(program, args, { cwd: launch.policy.cwd, env: launch.env, detached: true });
     this.#child = child;
 
-    const gauge = setInterval(() => void this.#checkMemory(), MEMORY_CHECK_MS).unref();
+    const memoryTimer = setInterval(() => void this.#checkMemory(), MEMORY_CHECK_MS).unref();
     this.#closed = new Promise<string>((resolve) => {
       child.on('error', (error) => resolve(error.message));
       child.on('close', (code, signal) => resolve(signal ?? `exit code ${code ?? 'unknown'}`));
     }).then((how) => {
-      clearInterval(gauge);
-      this.#fault ??= this.#describeDeath(how);
+      clearInterval(memoryTimer);
+      this.#failure ??= this.#describeExit(how);
       this.onclose?.();
     });
     child.on('exit', () => void this.end());
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#log = (this.#log + text).slice(-LONGEST_LOG);
+      this.#log = (this.#log + text).slice(-MAX_LOG_LENGTH);
     });
 
     // A request's own timer keeps Node alive. An idle server must not.
@@ -71,8 +85,8 @@ export class ServerProcess implements Transport, Link {
     return this.end();
   }
 
-  fault(): string | undefined {
-    return this.#fault;
+  failure(): string | undefined {
+    return this.#failure;
   }
 
   /** False once there is a secret that its sandbox does not hide. */
@@ -94,7 +108,7 @@ export class ServerProcess implements Transport, Link {
     const giveUp = setTimeout(() => {
       child.kill('SIGKILL');
       for (const stream of child.stdio) stream?.destroy();
-    }, LONGEST_WAIT_FOR_DEATH_MS);
+    }, KILL_TIMEOUT_MS);
     child.ref();
     await this.#closed;
     clearTimeout(giveUp);
@@ -104,7 +118,7 @@ export class ServerProcess implements Transport, Link {
     try {
       this.#buffer.append(chunk);
     } catch {
-      this.#breach('output');
+      this.#stopForLimit('output');
       return;
     }
     for (;;) {
@@ -121,20 +135,88 @@ export class ServerProcess implements Transport, Link {
   async #checkMemory(): Promise<void> {
     const { pid } = this.#child;
     if (pid === undefined) return;
-    const held = await kilobytesHeld(await processTree(pid, this.#launch.inNamespace));
-    if (held > this.#limits.memoryMb * 1024) this.#breach('memory');
+    const held = await memoryKilobytes(await processTree(pid, this.#launch.inNamespace));
+    if (held > this.#limits.memoryMb * 1024) this.#stopForLimit('memory');
   }
 
-  #breach(limit: 'memory' | 'output'): void {
-    this.#fault ??= overLimit(limit, this.#limits);
+  #stopForLimit(limit: 'memory' | 'output'): void {
+    this.#failure ??= overLimit(limit, this.#limits);
     void this.end();
   }
 
-  #describeDeath(how: string): string {
+  #describeExit(how: string): string {
     if (this.#log.includes('heap out of memory')) return overLimit('memory', this.#limits);
     const lines = this.#log.trim().split('\n');
-    const lastWords = lines.findLast((line) => /^\w*Error\b/.test(line)) ?? lines.at(-1);
+    const lastLine = lines.findLast((line) => /^\w*Error\b/.test(line)) ?? lines.at(-1);
     const remedy = explainDenial(this.#log, this.#launch.policy);
-    return `stopped (${how})${lastWords ? `: ${lastWords}` : ''}${remedy ? `. ${remedy}` : ''}`;
+    return `stopped (${how})${lastLine ? `: ${lastLine}` : ''}${remedy ? `. ${remedy}` : ''}`;
   }
+}
+
+/** A server sees what the bot's own tools of this kind see. */
+export function kindOfServer(command: string): ToolKind {
+  return PYTHON.test(command) ? 'python' : 'javascript';
+}
+
+/** How to start a server in the bot's sandbox. Throws, with the remedy, if it can't be. */
+export function launchOfServer(
+  { command, args, env }: Extract<McpAddress, { kind: 'stdio' }>,
+  sandbox: SandboxContext,
+  warn: Warn,
+): Launch {
+  const policy = policyFor(sandbox, warn);
+  const secrets = fingerprint(policy.searched, policy.hidden);
+  const usual = toolEnvironment(sandbox, new Set());
+  const variables = Object.entries({ ...usual, ...env });
+  const late = variables
+    .filter(([name]) => LOADER_VARIABLES.test(name))
+    .map((pair) => pair.join('='));
+  // A server works in the data folder, and its code stays in the bot's.
+  const located = (arg: string): string => {
+    const path = resolve(sandbox.bot.folder, arg);
+    return SCRIPT.test(arg) && existsSync(path) ? path : arg;
+  };
+  return {
+    command: [
+      ...confining(sandbox, policy),
+      ...(late.length > 0 ? ['/usr/bin/env', ...late] : []),
+      ...programFor(command, sandbox, policy, usual.PATH ?? ''),
+      ...args.map(located),
+    ],
+    env: Object.fromEntries(variables.filter(([name]) => !LOADER_VARIABLES.test(name))),
+    policy,
+    inNamespace: sandbox.backend.kind === 'bubblewrap',
+    isCurrent: () => fingerprint(policy.searched, policy.hidden) === secrets,
+  };
+}
+
+function confining({ bot, backend }: SandboxContext, policy: SandboxPolicy): string[] {
+  switch (backend.kind) {
+    case 'bubblewrap':
+      return bubblewrapCommand(backend, policy, bot.limits.memoryMb);
+    case 'seatbelt':
+      return seatbeltCommand(policy);
+    case 'none':
+      return [];
+  }
+}
+
+function programFor(
+  command: string,
+  { bot, interpreter }: SandboxContext,
+  { read, write }: SandboxPolicy,
+  searchPath: string,
+): string[] {
+  if (PYTHON.test(command)) return [interpreter.program];
+  if (command === 'node') {
+    return [interpreter.program, `--max-old-space-size=${Math.ceil(bot.limits.memoryMb)}`];
+  }
+  const folders = [...interpreter.packages.map((path) => join(path, '.bin')), searchPath];
+  const name = command.includes(sep) ? resolve(bot.folder, command) : command;
+  const program = findProgram(name, folders.join(delimiter));
+  if (program && isInsideAny([...read, ...write], realPath(program))) return [program];
+  throw new Error(
+    `there is no program "${command}" in the sandbox. Put its arguments under "args". ` +
+      `If it is installed, add \`allow: {run: [${command}]}\` to the bot.`,
+  );
 }

@@ -6,43 +6,44 @@ import {
   McpError,
   type Tool as RemoteTool,
 } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolOutcome } from '../../engine/ports.ts';
 import type { JsonObject } from '../../json/json.ts';
 import type { Limits } from '../../program/settings.ts';
-import { overLimit } from '../breach.ts';
-import { reasonOf, type Link } from './link.ts';
-import { outcomeOf } from './result.ts';
+import { overLimit } from '../limits.ts';
+import { toJson } from '../to-json.ts';
+import { reasonOf, type Connection } from './connection.ts';
 
 /** A server gets this long to start, even under a tighter limit. */
-const LEAST_START_SECONDS = 10;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MIN_START_SECONDS = 10;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 const TIMED_OUT: number = ErrorCode.RequestTimeout;
 
 /** One connection. Its errors' messages are the rest of a sentence about the server. */
-export class Session {
+export class ClientSession {
   readonly #client = new Client({ name: 'troupe', version: '1' });
-  readonly #link: Link;
+  readonly #connection: Connection;
   readonly #limits: Limits;
   #ended: Promise<void> | undefined;
 
-  constructor(link: Link, limits: Limits) {
-    this.#link = link;
+  constructor(connection: Connection, limits: Limits) {
+    this.#connection = connection;
     this.#limits = limits;
   }
 
-  isFit(): boolean {
-    return !this.#ended && !this.#link.fault() && (this.#link.isCurrent?.() ?? true);
+  isUsable(): boolean {
+    return !this.#ended && !this.#connection.failure() && (this.#connection.isCurrent?.() ?? true);
   }
 
   /** Greets the server, and gives its tools. */
   async open(): Promise<RemoteTool[]> {
-    const seconds = Math.max(this.#limits.seconds, LEAST_START_SECONDS);
+    const seconds = Math.max(this.#limits.seconds, MIN_START_SECONDS);
     const deadline = Date.now() + millisecondsOf(seconds);
     const inTime = (): { timeout: number } => ({ timeout: deadline - Date.now() });
     // The SDK sets no time limit on the notice that ends its greeting.
     const timer = setTimeout(() => void this.end(), millisecondsOf(seconds));
     try {
-      await this.#client.connect(this.#link.transport, inTime());
+      await this.#client.connect(this.#connection.transport, inTime());
       const tools: RemoteTool[] = [];
       let cursor: string | undefined;
       do {
@@ -71,7 +72,7 @@ export class Session {
     } catch (error) {
       signal.throwIfAborted();
       if (isTimeout(error)) return this.#fail(overLimit('time', this.#limits));
-      if (!(error instanceof McpError) || this.#link.fault()) {
+      if (!(error instanceof McpError) || this.#connection.failure()) {
         return this.#fail(this.#describe(error));
       }
       outcome = { ok: false, error: error.message, printed: '' };
@@ -82,11 +83,11 @@ export class Session {
   }
 
   end(): Promise<void> {
-    return (this.#ended ??= this.#link.end());
+    return (this.#ended ??= this.#connection.end());
   }
 
   #describe(error: unknown): string {
-    return this.#link.fault() ?? `can't be reached (${reasonOf(error)})`;
+    return this.#connection.failure() ?? `can't be reached (${reasonOf(error)})`;
   }
 
   async #fail(reason: string): Promise<never> {
@@ -100,5 +101,26 @@ function isTimeout(error: unknown): boolean {
 }
 
 function millisecondsOf(seconds: number): number {
-  return Math.min(seconds * 1000, LONGEST_TIMER_MS);
+  return Math.min(seconds * 1000, MAX_TIMER_MS);
+}
+
+/** Structured content, or else the text. Never a list, which could pass for directives. */
+function outcomeOf({ content, structuredContent, isError }: CallToolResult): ToolOutcome {
+  const text = content.map(textOf).join('\n');
+  if (isError) return { ok: false, error: text || 'It failed, and gave no reason.', printed: '' };
+  return { ok: true, value: structuredContent ? toJson(structuredContent) : text, printed: '' };
+}
+
+function textOf(block: ContentBlock): string {
+  switch (block.type) {
+    case 'text':
+      return block.text;
+    case 'resource':
+      return 'text' in block.resource ? block.resource.text : `[resource: ${block.resource.uri}]`;
+    case 'resource_link':
+      return `[resource: ${block.uri}]`;
+    case 'image':
+    case 'audio':
+      return `[${block.type}: ${block.mimeType}]`;
+  }
 }

@@ -5,11 +5,11 @@ import { schemaOfArguments, type Tool } from '../../program/tool.ts';
 import { hostTool } from '../../signatures/host.ts';
 import { toJson } from '../to-json.ts';
 
-type Signature = Pick<Tool, 'description' | 'parameters' | 'takesMore'>;
+type ToolSignature = Pick<Tool, 'description' | 'parameters' | 'takesMore'>;
 
-const MOST_INLINED = 200;
+const MAX_INLINED = 200;
 
-export function signatureOf({ name, description = '', inputSchema }: RemoteTool): Signature {
+export function signatureOf({ name, description = '', inputSchema }: RemoteTool): ToolSignature {
   const schema = toJson(inlined(inputSchema));
   const tool = hostTool(name, { description, parameters: isJsonObject(schema) ? schema : {} });
   try {
@@ -38,7 +38,7 @@ function inlined(root: unknown): unknown {
       .split('/')
       .slice(1)
       .reduce((at, key) => (isJsonObject(at) ? (at[key] ?? null) : null), whole);
-    const isFollowed = isJsonObject(target) && !within.includes($ref) && count++ < MOST_INLINED;
+    const isFollowed = isJsonObject(target) && !within.includes($ref) && count++ < MAX_INLINED;
     return copy({ ...(isFollowed && target), ...rest }, [...within, $ref]);
   };
   return copy(whole, []);

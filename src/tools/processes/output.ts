@@ -2,40 +2,40 @@ import { StringDecoder } from 'node:string_decoder';
 import type { Json } from '../../json/json.ts';
 import { parseReply } from '../protocol.ts';
 
-export type Ending =
+export type RequestStatus =
   | { kind: 'returned'; value: Json }
   | { kind: 'threw'; error: string; place: string; causes: string }
-  | { kind: 'breached'; limit: 'time' | 'memory' | 'output' }
+  | { kind: 'over-limit'; limit: 'time' | 'memory' | 'output' }
   | { kind: 'crashed'; how: string }
   | { kind: 'interrupted' };
 
 /** The bytes that a reply puts around a result, which don't count against the limit. */
-const WRAPPING = '{"value":}\n'.length;
+const REPLY_OVERHEAD_BYTES = '{"value":}\n'.length;
 /** Of a flood, only this much is kept: it goes on to a model. */
-const KEPT_OF_FLOOD = 2048;
+const KEPT_OVER_LIMIT = 2048;
 
 /** Gathers what a host prints and replies for one request, up to a limit on the two together. */
-export class Output {
+export class OutputCollector {
   readonly mark: string;
   readonly #streams = { print: textStream(), reply: textStream() };
-  #room: number;
+  #bytesLeft: number;
   #tail = '';
   #marked = false;
   #replied = false;
 
-  constructor(mark: string, mostBytes: number) {
+  constructor(mark: string, maxBytes: number) {
     this.mark = mark;
-    this.#room = mostBytes + mark.length + WRAPPING;
+    this.#bytesLeft = maxBytes + mark.length + REPLY_OVERHEAD_BYTES;
   }
 
   /** Gives the request's ending, once there is one. */
-  add(name: 'print' | 'reply', chunk: Buffer): Ending | undefined {
-    if (this.#room < 0 || (name === 'print' && this.#marked)) return undefined;
+  add(name: 'print' | 'reply', chunk: Buffer): RequestStatus | undefined {
+    if (this.#bytesLeft < 0 || (name === 'print' && this.#marked)) return undefined;
     const stream = this.#streams[name];
     const text = stream.decoder.write(chunk);
     stream.text += text;
-    this.#room -= chunk.length;
-    if (this.#room < 0) return { kind: 'breached', limit: 'output' };
+    this.#bytesLeft -= chunk.length;
+    if (this.#bytesLeft < 0) return { kind: 'over-limit', limit: 'output' };
 
     if (name === 'reply') {
       this.#replied ||= text.includes('\n');
@@ -51,7 +51,7 @@ export class Output {
 
   printed(): string {
     const [text = ''] = this.#streams.print.text.split(this.mark, 1);
-    return this.#room < 0 ? text.slice(0, KEPT_OF_FLOOD) : text;
+    return this.#bytesLeft < 0 ? text.slice(0, KEPT_OVER_LIMIT) : text;
   }
 }
 

@@ -1,11 +1,11 @@
-const USUAL_SIZE = 4;
+const DEFAULT_SIZE = 4;
 const IDLE_MS = 5 * 60_000;
 
 export interface Poolable {
   /** Whether it can take another call. */
-  isFit(): boolean;
+  isUsable(): boolean;
   /** Readies it for a wait. It may turn out unfit. */
-  rest(): Promise<void>;
+  pause(): Promise<void>;
   kill(): Promise<void>;
 }
 
@@ -17,7 +17,7 @@ export class Pool<Member extends Poolable> {
   readonly #size: number;
   #busy = 0;
 
-  constructor(size = USUAL_SIZE) {
+  constructor(size = DEFAULT_SIZE) {
     this.#size = size;
   }
 
@@ -73,14 +73,14 @@ export class Pool<Member extends Poolable> {
   async #takeIdle(): Promise<Member | undefined> {
     for (let idle = this.#idle.pop(); idle; idle = this.#idle.pop()) {
       clearTimeout(idle.timer);
-      if (idle.member.isFit()) return idle.member;
+      if (idle.member.isUsable()) return idle.member;
       await idle.member.kill();
     }
     return undefined;
   }
 
   async #putBack(member: Member): Promise<void> {
-    await member.rest();
+    await member.pause();
     const timer = setTimeout(() => {
       this.#idle.splice(this.#idle.indexOf(idle), 1);
       void member.kill();

@@ -1,27 +1,36 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { closeSync } from 'node:fs';
+import { constants, openSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Limits } from '../../program/settings.ts';
-import type { MarkedRequest, Request } from '../protocol.ts';
+import type { HostRequest, MarkedRequest } from '../protocol.ts';
 import type { Launch } from '../sandbox/launch.ts';
-import { Output, type Ending } from './output.ts';
-import { openPipe } from './pipe.ts';
+import { OutputCollector, type RequestStatus } from './output.ts';
 import type { Poolable } from './pool.ts';
-import { kilobytesHeld, processTree, sendSignal } from './tree.ts';
+import { memoryKilobytes, processTree, sendSignal } from './tree.ts';
 
 const MEMORY_CHECK_MS = process.platform === 'linux' ? 20 : 100;
-const LONGEST_WAIT_FOR_DEATH_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const KILL_TIMEOUT_MS = 1000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** One stream for stdout and stderr keeps what is printed in order. */
 const PLAIN = 'exec "$@" 2>&1 4<&-';
 /** Descriptor 4 closes when we die, however that happens. Then a watcher ends the group. */
 const WATCHED = `(read _ <&4; kill -KILL 0) >/dev/null 2>&1 3<&- & ${PLAIN}`;
 
-export interface Exchange {
-  ending: Ending;
+export interface RequestResult {
+  status: RequestStatus;
   printed: string;
+}
+
+interface Pipe {
+  reader: Socket;
+  /** A descriptor to hand to a child, and then close. */
+  writer: number;
 }
 
 /** One host process and all that it starts. It takes one request at a time. */
@@ -33,7 +42,7 @@ export class ToolProcess implements Poolable {
   readonly #channel: Socket | undefined;
   /** Says how it ended, once all that it wrote has been read. */
   readonly #closed: Promise<string>;
-  #current: { output: Output; end: (ending: Ending) => void } | undefined;
+  #current: { output: OutputCollector; end: (status: RequestStatus) => void } | undefined;
   #killed: Promise<void> | undefined;
   /** The interpreter's own id, known from its first rest. */
   #host: number | undefined;
@@ -72,20 +81,20 @@ export class ToolProcess implements Poolable {
     this.#channel = channel;
   }
 
-  async exchange(request: Request, limits: Limits, signal: AbortSignal): Promise<Exchange> {
-    const output = new Output(randomUUID(), limits.outputKb * 1024);
-    const ended = new Promise<Ending>((end) => (this.#current = { output, end }));
-    const end = (ending: Ending): void => {
-      if (this.#current?.output === output) this.#current.end(ending);
+  async send(request: HostRequest, limits: Limits, signal: AbortSignal): Promise<RequestResult> {
+    const output = new OutputCollector(randomUUID(), limits.outputKb * 1024);
+    const ended = new Promise<RequestStatus>((end) => (this.#current = { output, end }));
+    const end = (status: RequestStatus): void => {
+      if (this.#current?.output === output) this.#current.end(status);
     };
     const checkMemory = async (): Promise<void> => {
-      const held = await kilobytesHeld(await this.#tree());
-      if (held > limits.memoryMb * 1024) end({ kind: 'breached', limit: 'memory' });
+      const held = await memoryKilobytes(await this.#tree());
+      if (held > limits.memoryMb * 1024) end({ kind: 'over-limit', limit: 'memory' });
     };
     const interrupt = (): void => end({ kind: 'interrupted' });
-    const timeout = Math.min(limits.seconds * 1000, LONGEST_TIMER_MS);
-    const deadline = setTimeout(() => end({ kind: 'breached', limit: 'time' }), timeout);
-    const gauge = setInterval(() => void checkMemory(), MEMORY_CHECK_MS);
+    const timeout = Math.min(limits.seconds * 1000, MAX_TIMER_MS);
+    const deadline = setTimeout(() => end({ kind: 'over-limit', limit: 'time' }), timeout);
+    const memoryTimer = setInterval(() => void checkMemory(), MEMORY_CHECK_MS);
     signal.addEventListener('abort', interrupt);
 
     const marked: MarkedRequest = { ...request, mark: output.mark };
@@ -94,25 +103,25 @@ export class ToolProcess implements Poolable {
     else this.#channel?.write(`${JSON.stringify(marked)}\n`);
     if (this.#host !== undefined && !this.#killed) sendSignal(this.#host, 'SIGCONT');
 
-    let ending = await ended;
+    let status = await ended;
     this.#current = undefined;
     clearTimeout(deadline);
-    clearInterval(gauge);
+    clearInterval(memoryTimer);
     signal.removeEventListener('abort', interrupt);
     // Memory that builds up over many short calls is seen by no timer.
-    if (ending.kind === 'returned' && (await this.#heldByHost()) > limits.memoryMb * 1024) {
-      ending = { kind: 'breached', limit: 'memory' };
+    if (status.kind === 'returned' && (await this.#hostKilobytes()) > limits.memoryMb * 1024) {
+      status = { kind: 'over-limit', limit: 'memory' };
     }
-    if (ending.kind !== 'returned' && ending.kind !== 'threw') await this.kill();
-    return { ending, printed: output.printed() };
+    if (status.kind !== 'returned' && status.kind !== 'threw') await this.kill();
+    return { status, printed: output.printed() };
   }
 
-  isFit(): boolean {
+  isUsable(): boolean {
     return !this.#killed && this.launch.isCurrent();
   }
 
   /** Pauses the host, so that no thread or timer runs unwatched. Ends it if it left a child. */
-  async rest(): Promise<void> {
+  async pause(): Promise<void> {
     if (this.#killed) return;
     const tree = await this.#tree();
     // Bubblewrap, its init and the host; or else the host and its watcher.
@@ -138,14 +147,14 @@ export class ToolProcess implements Poolable {
     const giveUp = setTimeout(() => {
       this.#child.kill('SIGKILL');
       for (const socket of this.#sockets) socket.destroy();
-    }, LONGEST_WAIT_FOR_DEATH_MS);
+    }, KILL_TIMEOUT_MS);
     this.#child.ref();
     await this.#closed;
     clearTimeout(giveUp);
   }
 
-  async #heldByHost(): Promise<number> {
-    return this.#host === undefined ? 0 : kilobytesHeld([this.#host]);
+  async #hostKilobytes(): Promise<number> {
+    return this.#host === undefined ? 0 : memoryKilobytes([this.#host]);
   }
 
   async #tree(): Promise<number[]> {
@@ -154,7 +163,28 @@ export class ToolProcess implements Poolable {
   }
 
   #receive(stream: 'print' | 'reply', chunk: Buffer): void {
-    const ending = this.#current?.output.add(stream, chunk);
-    if (ending) this.#current?.end(ending);
+    const status = this.#current?.output.add(stream, chunk);
+    if (status) this.#current?.end(status);
   }
+}
+
+/**
+ * What Node calls a pipe is a socket, and Linux can't open one as `/dev/stdout` or `/dev/stderr`.
+ * This makes a real pipe. Undefined where none is needed, or none can be made.
+ */
+function openPipe(): Pipe | undefined {
+  if (process.platform !== 'linux') return undefined;
+  const path = join(tmpdir(), `troupe-${randomUUID()}`);
+  try {
+    execFileSync('mkfifo', ['-m', '600', path], {
+      env: { PATH: '/usr/bin:/bin' },
+      stdio: 'ignore',
+    });
+  } catch {
+    return undefined;
+  }
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(path, constants.O_WRONLY);
+  rmSync(path);
+  return { reader: new Socket({ fd, writable: false }), writer };
 }

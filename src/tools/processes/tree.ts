@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
 import { promisify } from 'node:util';
 
-interface Row {
+interface ProcessRow {
   pid: number;
   parent: number;
   group: number;
@@ -29,7 +29,7 @@ export async function processTree(root: number, inNamespace: boolean): Promise<n
 }
 
 /** The memory that these processes hold, without the files that they have mapped. */
-export async function kilobytesHeld(pids: number[]): Promise<number> {
+export async function memoryKilobytes(pids: number[]): Promise<number> {
   const amounts = isLinux
     ? pids.flatMap((pid) => {
         const status = readProc(`${pid}/status`);
@@ -56,7 +56,7 @@ function childrenOf(pid: number): number[] {
   );
 }
 
-async function processTable(): Promise<Row[]> {
+async function processTable(): Promise<ProcessRow[]> {
   const rows = isLinux
     ? numbersIn('').map((pid) => {
         const stat = readProc(`${pid}/stat`);

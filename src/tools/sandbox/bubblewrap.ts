@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { isInside, isInsideAny } from '../paths.ts';
-import type { Policy } from './policy.ts';
-import type { Confinement } from './setting.ts';
+import type { SandboxBackend } from './context.ts';
+import type { SandboxPolicy } from './policy.ts';
 
 /** The words that go before a command to run it in namespaces of its own, on an empty root. */
 export function bubblewrapCommand(
-  { program, takesSize }: Extract<Confinement, { kind: 'bubblewrap' }>,
-  policy: Policy,
+  { program, takesSize }: Extract<SandboxBackend, { kind: 'bubblewrap' }>,
+  policy: SandboxPolicy,
   scratchMb: number,
 ): string[] {
   const mounts = [...policy.read, ...policy.write].sort((a, b) => a.length - b.length);
@@ -15,7 +15,7 @@ export function bubblewrapCommand(
   const scratch = (path: string): string[] => [...size, '--tmpfs', path];
   const hiddenFolders = policy.hidden.filter((path) => statSync(path).isDirectory());
   // Folders made on the way to a mount under /tmp would take writes, and lose them unseen.
-  const approaches = [
+  const mountParents = [
     ...new Set(mounts.flatMap((path) => /^\/tmp\/[^/]+(?=\/)/.exec(path)?.[0] ?? [])),
   ].filter((path) => !isInsideAny(mounts, path));
   const bind = (path: string): string[] => [
@@ -25,7 +25,7 @@ export function bubblewrapCommand(
   ];
   const isRoot = (path: string): boolean => path === '/';
   const root = mounts.some(isRoot) ? [] : ['/'];
-  const sealed = [...hiddenFolders, ...approaches, '/proc', '/dev', ...root];
+  const readOnly = [...hiddenFolders, ...mountParents, '/proc', '/dev', ...root];
 
   return [
     program,
@@ -33,7 +33,7 @@ export function bubblewrapCommand(
     ...['--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
     ...mounts.filter(isRoot).flatMap(bind),
     ...['--proc', '/proc', '--dev', '/dev', ...scratch('/dev/shm'), ...scratch('/tmp')],
-    ...approaches.flatMap((path) => ['--tmpfs', path]),
+    ...mountParents.flatMap((path) => ['--tmpfs', path]),
     ...mounts.filter((path) => !isRoot(path)).flatMap(bind),
     ...policy.fixed.flatMap(bind),
     // A device on a mount that allows none can't be opened at all.
@@ -41,13 +41,13 @@ export function bubblewrapCommand(
       hiddenFolders.includes(path) ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
     ),
     ...links.flatMap(({ path, target }) => ['--symlink', target, path]),
-    ...sealed.flatMap((path) => ['--remount-ro', path]),
+    ...readOnly.flatMap((path) => ['--remount-ro', path]),
     ...['--chdir', policy.cwd, '--'],
   ];
 }
 
 /** The aliases whose places are empty in the sandbox. */
-function freeAliases({ aliases }: Policy, mounts: string[]): Policy['aliases'] {
+function freeAliases({ aliases }: SandboxPolicy, mounts: string[]): SandboxPolicy['aliases'] {
   const taken = [...mounts, '/proc', '/dev'];
   return aliases
     .toSorted((a, b) => a.path.length - b.path.length)

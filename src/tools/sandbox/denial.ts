@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { isInsideAny, realPath } from '../paths.ts';
-import type { Policy } from './policy.ts';
+import type { SandboxPolicy } from './policy.ts';
 
 // The operating system doesn't say that it was the sandbox which refused, so this reads the
 // errors that a refusal leads to, and checks them against the policy.
@@ -13,11 +13,11 @@ const NO_FILE =
   /ENOENT|EACCES|EPERM|EROFS|ERR_ACCESS_DENIED|No such file|Permission denied|not permitted|Read-only file|Cannot find module/i;
 const NO_WRITING = /EROFS|Read-only file|FileSystemWrite/i;
 const PATHS = /'([^'\n]+)'|‘([^’\n]+)’|"([^"\n]+)"|(?<=: )([^\s:'"]+)(?=: )/g;
-const LONGEST_TEXT = 8192;
+const MAX_TEXT_LENGTH = 8192;
 
 /** If the sandbox can account for this error, says so, with the YAML that would allow it. */
-export function explainDenial(error: string, policy: Policy): string | undefined {
-  const text = error.slice(0, LONGEST_TEXT);
+export function explainDenial(error: string, policy: SandboxPolicy): string | undefined {
+  const text = error.slice(0, MAX_TEXT_LENGTH);
   if (!policy.net && NO_NETWORK.test(text)) return `Tools have no network. ${allow('net: true')}`;
   const [, spawned, typed] = NO_PROGRAM.exec(text) ?? [];
   const program = spawned ?? typed;
@@ -34,7 +34,7 @@ export function explainDenial(error: string, policy: Policy): string | undefined
   return undefined;
 }
 
-function explainPath(path: string, isWrite: boolean, policy: Policy): string | undefined {
+function explainPath(path: string, isWrite: boolean, policy: SandboxPolicy): string | undefined {
   if (isInsideAny(policy.hidden, path)) {
     return `That may hold secrets, and is hidden from tools. Pass a value with \`allow: {env: [NAME]}\`.`;
   }

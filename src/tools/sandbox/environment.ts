@@ -1,19 +1,19 @@
 import { readFileSync } from 'node:fs';
 import { basename, delimiter, dirname } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
-import type { Setting } from './setting.ts';
-import { SYSTEM_PROGRAM_FOLDERS } from './system.ts';
+import type { SandboxContext } from './context.ts';
+import { SYSTEM_PROGRAM_FOLDERS } from './system-paths.ts';
 
-const HARMLESS = ['LANG', 'LC_ALL', 'TZ'];
+const ALWAYS_PASSED = ['LANG', 'LC_ALL', 'TZ'];
 const REPLACED = ['PATH', 'HOME', 'TMPDIR', 'PWD'];
 
 /** All the variables that a tool's process gets. */
-export function environmentFor(
-  { bot, env, interpreter, programs, scratch }: Setting,
+export function toolEnvironment(
+  { bot, env, interpreter, programs, scratch }: SandboxContext,
   placeholders: ReadonlySet<string>,
 ): Record<string, string> {
   const folders = [interpreter.program, process.execPath, ...programs].map(dirname);
-  const passed = [...HARMLESS, ...bot.allow.env].flatMap((name): [string, string][] => {
+  const passed = [...ALWAYS_PASSED, ...bot.allow.env].flatMap((name): [string, string][] => {
     const value = env[name];
     return typeof value === 'string' ? [[name, value]] : [];
   });
@@ -35,23 +35,23 @@ export function missingKey(error: string, given: Record<string, string>): string
 }
 
 /** The remedy for an error that names a variable which is set, but not for tools. */
-export function explainWithheld(error: string, setting: Setting): string | undefined {
-  const names = withheld(error.match(/\b[A-Z][A-Z\d_]{2,}\b/g) ?? [], setting);
+export function explainHiddenVariable(error: string, sandbox: SandboxContext): string | undefined {
+  const names = hiddenAmong(error.match(/\b[A-Z][A-Z\d_]{2,}\b/g) ?? [], sandbox);
   return names.length > 0 ? remedy(names) : undefined;
 }
 
 /** Reading a missing variable raises no error, so the author hears of it before it puzzles them. */
-export function warnOfWithheld(setting: Setting, warn: Warn): void {
+export function warnOfHiddenVariables(sandbox: SandboxContext, warn: Warn): void {
   const reading = /\b(?:env\.|(?:env|environ|environ\.get|getenv)\s*[[(]\s*['"])(\w+)/g;
-  for (const file of setting.files) {
+  for (const file of sandbox.files) {
     const read = [...readFileSync(file, 'utf8').matchAll(reading)].map(([, name = '']) => name);
-    const names = withheld(read, setting);
+    const names = hiddenAmong(read, sandbox);
     if (names.length > 0) warn(`${basename(file)} reads the environment. ${remedy(names)}`);
   }
 }
 
-function withheld(names: string[], { bot, env }: Setting): string[] {
-  const given = [...HARMLESS, ...REPLACED, ...bot.allow.env];
+function hiddenAmong(names: string[], { bot, env }: SandboxContext): string[] {
+  const given = [...ALWAYS_PASSED, ...REPLACED, ...bot.allow.env];
   return [...new Set(names)].filter(
     (name) => typeof env[name] === 'string' && !given.includes(name),
   );

@@ -2,15 +2,14 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, extname, join, relative, resolve } from 'node:path';
 import type { Warn } from '../../engine/ports.ts';
 import { isInside, isInsideAny, outermost, realPath } from '../paths.ts';
-import { MOST_ENTRIES } from '../walk.ts';
-import { isOwn } from './kind.ts';
+import { MAX_ENTRIES } from '../walk.ts';
+import type { SandboxContext } from './context.ts';
+import { isUserCode, isWebTool, WEB_FOLDER } from './kind.ts';
 import { findSecrets, secretsOfBot } from './secrets.ts';
-import type { Setting } from './setting.ts';
-import { ACCOUNT_FILES, SYSTEM_PATHS } from './system.ts';
-import { isWebTool, WEB_FOLDER } from './web-tools.ts';
+import { ACCOUNT_FILES, SYSTEM_PATHS } from './system-paths.ts';
 
 /** What one process may reach, whatever enforces it. Paths are real, and exist. */
-export interface Policy {
+export interface SandboxPolicy {
   net: boolean;
   cwd: string;
   read: string[];
@@ -26,27 +25,29 @@ export interface Policy {
 }
 
 /** The system's files, and nothing else. */
-export function barePolicy(): Policy {
+export function systemPolicy(): SandboxPolicy {
   const { real: read, aliases } = resolveAll(SYSTEM_PATHS);
   return { net: false, cwd: '/', read, write: [], hidden: [], fixed: [], aliases, searched: [] };
 }
 
-export function policyFor(setting: Setting, warn: Warn): Policy {
-  const { bot, kind, interpreter, cwd, isCwdGiven, files, programs, scratch } = setting;
+export function policyFor(sandbox: SandboxContext, warn: Warn): SandboxPolicy {
+  const { bot, kind, interpreter, cwd, isCwdGiven, files, programs, scratch } = sandbox;
   const folder = realPath(bot.folder);
-  const isBuiltIn = !isOwn(kind);
+  const isBuiltIn = !isUserCode(kind);
 
   // A tool could swap a path under a writable folder for a link, and so choose what it is given.
   const writable = outermost([cwd, ...bot.allow.write, ...(scratch ? [scratch] : [])]);
-  const isSettled = (path: string): boolean => !isInsideAny(writable, path);
+  const isUnwritable = (path: string): boolean => !isInsideAny(writable, path);
   writable.forEach(ensureExists);
   const write = resolveAll(writable);
 
   const own = isBuiltIn ? [] : [bot.folder, ...files.map(realPath).map(dirname)];
   const libraries = isBuiltIn ? [] : interpreter.packages;
-  const opened = [...own, ...bot.allow.read.filter(isSettled)];
+  const opened = [...own, ...bot.allow.read.filter(isUnwritable)];
   const read = resolveAll([
-    ...[...SYSTEM_PATHS, ...interpreter.installation, ...libraries, ...programs].filter(isSettled),
+    ...[...SYSTEM_PATHS, ...interpreter.installation, ...libraries, ...programs].filter(
+      isUnwritable,
+    ),
     ...(kind === 'command' ? [...ACCOUNT_FILES, ...files] : []),
     ...(isWebTool(kind) ? files.map(dirname) : []),
     ...opened,
@@ -64,7 +65,7 @@ export function policyFor(setting: Setting, warn: Warn): Policy {
     );
     if (!complete) {
       warn(
-        `${root} holds over ${MOST_ENTRIES} files. Secrets deep in it are not hidden from tools.`,
+        `${root} holds over ${MAX_ENTRIES} files. Secrets deep in it are not hidden from tools.`,
       );
     }
     return paths;
@@ -76,7 +77,7 @@ export function policyFor(setting: Setting, warn: Warn): Policy {
   const ownFiles = resolveAll([...bot.files, ...(isInside(cwd, folder) && !isBuiltIn ? own : [])]);
   return {
     // With no sandbox, only the Python host can refuse a connection.
-    net: bot.allow.net || (setting.confinement.kind === 'none' && kind !== 'python'),
+    net: bot.allow.net || (sandbox.backend.kind === 'none' && kind !== 'python'),
     cwd,
     read: outermost(read.real).filter((path) => !isInsideAny(write.real, path)),
     write: outermost(write.real),
@@ -84,13 +85,13 @@ export function policyFor(setting: Setting, warn: Warn): Policy {
     fixed: ownFiles.real.filter(
       (path) => path !== cwd && isInsideAny(write.real, path) && !isInsideAny(hidden, path),
     ),
-    aliases: [...read.aliases, ...write.aliases, ...(isBuiltIn ? [] : neighbours(setting))],
+    aliases: [...read.aliases, ...write.aliases, ...(isBuiltIn ? [] : relativeAliases(sandbox))],
     searched,
   };
 }
 
 /** Lets `../shared` mean from the data folder what it means from the bot's. */
-function neighbours({ bot, cwd }: Setting): Policy['aliases'] {
+function relativeAliases({ bot, cwd }: SandboxContext): SandboxPolicy['aliases'] {
   const allowed = [...bot.allow.read, ...bot.allow.write].map((path) => ({
     path: resolve(cwd, relative(bot.folder, path)),
     target: realPath(path),
@@ -99,7 +100,7 @@ function neighbours({ bot, cwd }: Setting): Policy['aliases'] {
   return [...allowed, { path: resolve(cwd, '../Mica'), target: cwd }];
 }
 
-function resolveAll(paths: string[]): { real: string[]; aliases: Policy['aliases'] } {
+function resolveAll(paths: string[]): { real: string[]; aliases: SandboxPolicy['aliases'] } {
   const pairs = paths.filter(existsSync).map((path) => ({ path, target: realPath(path) }));
   return {
     real: [...new Set(pairs.map(({ target }) => target))],

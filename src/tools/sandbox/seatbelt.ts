@@ -1,4 +1,4 @@
-import type { Policy } from './policy.ts';
+import type { SandboxPolicy } from './policy.ts';
 
 // Of the system's settings, not `kern.proc*`: it gives away other processes' environments.
 const BASE = `(version 1)
@@ -28,7 +28,7 @@ const NET = `(allow system-socket)
     "com.apple.SystemConfiguration.DNSConfiguration"))`;
 
 /** The words that go before a command to run it under macOS's sandbox. */
-export function seatbeltCommand(policy: Policy): string[] {
+export function seatbeltCommand(policy: SandboxPolicy): string[] {
   // Paths go in as parameters, so that none is ever read as part of the profile.
   const paths: string[] = [];
   const rule = (action: string, targets: string[]): string[] =>

@@ -4,7 +4,7 @@ import { loadFflate } from '../../../lazy.cjs';
 import type { Section } from '../../document.ts';
 import { readHtml } from './html.ts';
 
-const MOST_UNPACKED_MB = 30;
+const MAX_UNPACKED_MB = 30;
 const DAMAGED = 'it is damaged, or not a Word file. Save it again as .docx.';
 
 export async function readDocx(bytes: Buffer): Promise<Section[]> {
@@ -30,12 +30,12 @@ function textParts(bytes: Buffer): Unzipped {
       filter: ({ name, size, originalSize }) => {
         if (!/\.(xml|rels)$/.test(name)) return false;
         total += Math.max(size, originalSize);
-        return total <= MOST_UNPACKED_MB * 1e6;
+        return total <= MAX_UNPACKED_MB * 1e6;
       },
     });
   } catch (cause) {
     throw new Error(DAMAGED, { cause });
   }
-  if (total <= MOST_UNPACKED_MB * 1e6) return parts;
-  throw new Error(`it is a zip that swells to over ${MOST_UNPACKED_MB} MB. Split it.`);
+  if (total <= MAX_UNPACKED_MB * 1e6) return parts;
+  throw new Error(`it is a zip that swells to over ${MAX_UNPACKED_MB} MB. Split it.`);
 }

@@ -1,20 +1,20 @@
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
 import { DomUtils, parseDocument } from 'htmlparser2';
-import { sectionsOf, type Block } from './outline.ts';
-import type { Content } from './content.ts';
+import type { ParsedDocument } from '../../document.ts';
+import { sectionsOf, type TextBlock } from './outline.ts';
 
-const UNSEEN = /^(title|script|style|noscript|template|svg|iframe|select|nav)$/;
-const FRAME = /^(header|footer|aside)$/;
-const FRAME_ROLES = /^(navigation|banner|contentinfo|search)$/;
+const HIDDEN_TAGS = /^(title|script|style|noscript|template|svg|iframe|select|nav)$/;
+const BOILERPLATE_TAGS = /^(header|footer|aside)$/;
+const BOILERPLATE_ROLES = /^(navigation|banner|contentinfo|search)$/;
 const BLOCK =
   /^(p|div|section|article|header|footer|aside|li|ul|ol|dt|dd|blockquote|details|summary|figcaption|caption|address|hr|tr|td|th)$/;
 
 /** The page's main content, and the links of the whole page. */
-export function readHtml(html: string): Content {
+export function readHtml(html: string): ParsedDocument {
   const { children } = parseDocument(html);
   const all = (name: string): Element[] => DomUtils.getElementsByTagName(name, children);
   const main = DomUtils.findOne(
-    (element) => (element.name === 'main' || element.attribs.role === 'main') && !isUnseen(element),
+    (element) => (element.name === 'main' || element.attribs.role === 'main') && !isHidden(element),
     children,
   );
   const blocks = blocksOf(main ? [main] : children, main !== null);
@@ -29,8 +29,8 @@ export function readHtml(html: string): Content {
   };
 }
 
-function blocksOf(nodes: AnyNode[], isContent: boolean): Block[] {
-  const blocks: Block[] = [];
+function blocksOf(nodes: AnyNode[], isContent: boolean): TextBlock[] {
+  const blocks: TextBlock[] = [];
   let pending = '';
   const flush = (): void => {
     blocks.push({ text: pending.split('\n').map(oneLine).join('\n').trim() });
@@ -38,7 +38,7 @@ function blocksOf(nodes: AnyNode[], isContent: boolean): Block[] {
   };
   const visit = (node: AnyNode, inContent: boolean): void => {
     if (isText(node)) pending += node.data.replace(/\s+/g, ' ');
-    if (!isTag(node) || isUnseen(node) || (!inContent && FRAME.test(node.name))) return;
+    if (!isTag(node) || isHidden(node) || (!inContent && BOILERPLATE_TAGS.test(node.name))) return;
     const whole = wholeBlock(node);
     if (whole || BLOCK.test(node.name)) flush();
     if (whole) {
@@ -54,7 +54,7 @@ function blocksOf(nodes: AnyNode[], isContent: boolean): Block[] {
   return blocks;
 }
 
-function wholeBlock(element: Element): Block | undefined {
+function wholeBlock(element: Element): TextBlock | undefined {
   const { name } = element;
   if (/^h[1-6]$/.test(name)) return { text: lineOf(element), level: Number(name[1]) };
   if (name === 'pre') return { text: DomUtils.textContent(element) };
@@ -69,10 +69,10 @@ function wholeBlock(element: Element): Block | undefined {
   return { text: lines.join('\n') };
 }
 
-function isUnseen({ name, attribs }: Element): boolean {
+function isHidden({ name, attribs }: Element): boolean {
   return (
-    UNSEEN.test(name) ||
-    FRAME_ROLES.test(attribs.role ?? '') ||
+    HIDDEN_TAGS.test(name) ||
+    BOILERPLATE_ROLES.test(attribs.role ?? '') ||
     'hidden' in attribs ||
     /\b(headerlink|hash-link)\b/.test(attribs.class ?? '')
   );

@@ -1,6 +1,6 @@
 import { Lexer, type Token, type Tokens } from 'marked';
 import type { Section } from '../../document.ts';
-import { sectionsOf, type Block } from './outline.ts';
+import { sectionsOf, type TextBlock } from './outline.ts';
 
 const FRONT_MATTER = /^---\n(?=[\w-]+:).*?\n---(\n|$)/s;
 
@@ -8,7 +8,7 @@ export function readMarkdown(text: string): Section[] {
   return sectionsOf(new Lexer().blockTokens(text.replace(FRONT_MATTER, ''), []).flatMap(blocksOf));
 }
 
-function blocksOf(token: Token): Block[] {
+function blocksOf(token: Token): TextBlock[] {
   if (isHeading(token)) return [{ text: token.text, level: token.depth }];
   const isComment = token.type === 'html' && /^<!--(?:(?!-->).)*-->\s*$/s.test(token.raw);
   return isComment || token.type === 'hr' ? [] : [{ text: token.raw }];

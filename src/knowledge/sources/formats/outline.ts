@@ -1,7 +1,7 @@
 import type { Section } from '../../document.ts';
 
 /** A heading if it has a level, and otherwise text. */
-export interface Block {
+export interface TextBlock {
   text: string;
   level?: number;
 }
@@ -10,8 +10,8 @@ const PAIR = /^Q[:：](.+?)\n\s*A[:：](.+)$/s;
 const PARAGRAPH_END = /\n[ \t]*\n(?!A[:：])|\n(?=Q[:：])/;
 
 /** The text under each heading. A heading with nothing under it is itself text. */
-export function sectionsOf(blocks: Block[]): Section[] {
-  const parts: { above: Required<Block>[]; body: string[] }[] = [{ above: [], body: [] }];
+export function sectionsOf(blocks: TextBlock[]): Section[] {
+  const parts: { above: Required<TextBlock>[]; body: string[] }[] = [{ above: [], body: [] }];
   for (const { text, level } of blocks) {
     const last = parts.at(-1);
     if (!last || !text.trim()) continue;
@@ -40,4 +40,14 @@ function withPairs(text: string): Section[] {
     else sections.push({ text: paragraph.trim() });
   }
   return sections;
+}
+
+/** Plain text has no markup, but people write `# Heading` in it all the same. */
+export function readText(text: string): Section[] {
+  const pieces = text.replace(/[\f\u0085\u2028]/g, '\n').split(/^(#{1,6}[ \t].*)$/m);
+  return sectionsOf(
+    pieces.map((piece, index) =>
+      index % 2 ? { text: piece.replace(/^#+/, ''), level: piece.search(/[^#]/) } : { text: piece },
+    ),
+  );
 }

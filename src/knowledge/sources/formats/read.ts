@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { decodeDocument, type DocumentOptions } from '../../../system/decode.ts';
-import type { Content } from './content.ts';
+import type { ParsedDocument } from '../../document.ts';
 
 export type Format = 'text' | 'markdown' | 'html' | 'table' | 'pdf' | 'docx';
 
@@ -39,13 +39,13 @@ export async function readContent(
   claimed: Format,
   signal: AbortSignal,
   options: DocumentOptions,
-): Promise<Content> {
+): Promise<ParsedDocument> {
   if (bytes.length === 0) return { sections: [] };
-  const format = trueFormat(bytes, claimed);
+  const format = sniffFormat(bytes, claimed);
   const text = (): Promise<string> => decodeDocument(bytes, options);
   switch (format) {
     case 'text':
-      return { sections: (await import('./text.ts')).readText(await text()) };
+      return { sections: (await import('./outline.ts')).readText(await text()) };
     case 'markdown':
       return { sections: (await import('./markdown.ts')).readMarkdown(await text()) };
     case 'html':
@@ -60,7 +60,7 @@ export async function readContent(
 }
 
 /** People rename files, so the first bytes count for more than the name. */
-function trueFormat(bytes: Buffer, claimed: Format): Format {
+function sniffFormat(bytes: Buffer, claimed: Format): Format {
   const start = bytes.toString('latin1', 0, 5);
   if (start === '%PDF-') return 'pdf';
   if (start.startsWith('PK\x03\x04')) return 'docx';

@@ -54,7 +54,7 @@ function delimiterOf(text: string): string {
   const fit = (delimiter: string): number => {
     try {
       const widths = rowsOf(text, delimiter, SAMPLE_ROWS).map((row) => row.length);
-      const usual = commonest(widths);
+      const usual = mostCommon(widths);
       return usual > 1 ? widths.filter((width) => width === usual).length : 0;
     } catch {
       return 0;
@@ -69,7 +69,7 @@ function delimiterOf(text: string): string {
 function headerIndex(rows: string[][]): number {
   const sample = rows.slice(0, SAMPLE_ROWS);
   const filled = sample.map((row) => row.filter(Boolean).length);
-  const usual = commonest(filled.filter((count) => count > 1));
+  const usual = mostCommon(filled.filter((count) => count > 1));
   const faq = sample.findIndex((row) =>
     [QUESTION, ANSWER].every((name) => row.some((cell) => cell.length > 1 && name.test(cell))),
   );
@@ -77,7 +77,7 @@ function headerIndex(rows: string[][]): number {
   return first > 0 && first < rows.length - 1 ? first : 0;
 }
 
-function commonest(values: number[]): number {
+function mostCommon(values: number[]): number {
   const count = (value: number): number => values.filter((other) => other === value).length;
   return values.toSorted((a, b) => count(b) - count(a) || b - a)[0] ?? 0;
 }

@@ -2,15 +2,14 @@ import type { Work } from '../../../engine/ports.ts';
 import type { Retrieval } from '../../../program/bot.ts';
 import type { Document } from '../../document.ts';
 import { isMedia } from '../formats/read.ts';
-import { orLeftOut } from '../left-out.ts';
-import { digestOf } from './cache.ts';
-import type { Reply } from './reply.ts';
-import { MOST_REDIRECTS, Site } from './site.ts';
+import { skipOnError } from '../skip.ts';
+import type { Resource } from './request.ts';
+import { digestOf, MAX_REDIRECTS, Site } from './site.ts';
 
 /** Links that lead to nothing readable don't count as pages, but they too must end. */
 const TRIES_PER_PAGE = 3;
 
-type Page = Extract<Reply, { kind: 'page' }> & { url: string };
+type Page = Extract<Resource, { kind: 'page' }> & { url: string };
 
 /** The pages that `start` leads to on its own site, nearest first. */
 export async function crawl(
@@ -35,7 +34,7 @@ export async function crawl(
   for (const [address, depth] of depths) {
     if (documents.size >= limits.pages) break;
     work.progress(task, documents.size, Math.min(depths.size, limits.pages));
-    const page = await orLeftOut(address, work, () =>
+    const page = await skipOnError(address, work, () =>
       follow(new URL(address), depth === 0, site, visited),
     );
     if (!page) continue;
@@ -66,7 +65,7 @@ async function follow(
 ): Promise<Page | undefined> {
   let url = first;
   let why = 'it redirects too often.';
-  for (let hops = 0; hops <= MOST_REDIRECTS && !visited.has(url.href); hops++) {
+  for (let hops = 0; hops <= MAX_REDIRECTS && !visited.has(url.href); hops++) {
     visited.add(url.href);
     if (!site.has(url)) {
       why = `it leads to another site, ${url.href}. List that address instead.`;

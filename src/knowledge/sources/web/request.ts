@@ -1,11 +1,11 @@
 import { HttpError, sendRequest, type HttpResponse } from '../../../system/http.ts';
+import type { Section } from '../../document.ts';
 import { checkSize, formatOf, readContent, type Format } from '../formats/read.ts';
-import { reasonOf } from '../left-out.ts';
-import type { Reply, Visit } from './reply.ts';
+import { reasonOf } from '../skip.ts';
 
 export const USER_AGENT = 'TroupeBot/1';
-const SILENT_SECONDS = 4;
-const MOST_SECONDS = 30;
+const IDLE_SECONDS = 4;
+const MAX_SECONDS = 30;
 const TYPES: [RegExp, Format][] = [
   [/html/, 'html'],
   [/markdown/, 'markdown'],
@@ -15,31 +15,47 @@ const TYPES: [RegExp, Format][] = [
   [/^text\/plain/, 'text'],
 ];
 
+/** What an address gave, as it is cached. */
+export type Resource =
+  | { kind: 'page'; sections: Section[]; links: string[] }
+  | { kind: 'robots'; text: string }
+  | { kind: 'moved'; to: string }
+  | { kind: 'foreign'; type: string }
+  | { kind: 'unreadable'; why: string };
+
+export interface CachedResource {
+  /** In milliseconds since the epoch. */
+  at: number;
+  etag?: string;
+  modified?: string;
+  reply: Resource;
+}
+
 /** The server answered, but with a fault that may pass. */
-export class ServerFault extends Error {}
+export class TransientHttpError extends Error {}
 
 /** One request, which follows no redirect. Rejects if the server is at fault or out of reach. */
 export async function request(
   url: URL,
-  known: Visit | undefined,
+  cached: CachedResource | undefined,
   signal: AbortSignal,
-): Promise<Visit> {
+): Promise<CachedResource> {
   const response = await sendRequest(url, {
     redirect: 'manual',
-    idleTimeoutMs: SILENT_SECONDS * 1000,
-    timeoutMs: MOST_SECONDS * 1000,
+    idleTimeoutMs: IDLE_SECONDS * 1000,
+    timeoutMs: MAX_SECONDS * 1000,
     signal,
     headers: {
       'user-agent': USER_AGENT,
-      ...(known?.etag && { 'if-none-match': known.etag }),
-      ...(known?.modified && { 'if-modified-since': known.modified }),
+      ...(cached?.etag && { 'if-none-match': cached.etag }),
+      ...(cached?.modified && { 'if-modified-since': cached.modified }),
     },
   });
   try {
     const { status, headers } = response;
-    if (status === 304 && known) return { ...known, at: Date.now() };
-    if (status >= 500 || status === 429) throw new ServerFault(`HTTP ${status}`);
-    const reply = await replyOf(url, response, signal);
+    if (status === 304 && cached) return { ...cached, at: Date.now() };
+    if (status >= 500 || status === 429) throw new TransientHttpError(`HTTP ${status}`);
+    const reply = await resourceOf(url, response, signal);
     const etag = headers.get('etag') ?? undefined;
     return { at: Date.now(), etag, modified: headers.get('last-modified') ?? undefined, reply };
   } finally {
@@ -50,12 +66,16 @@ export async function request(
 /** Why `request` rejected, in a few words. */
 export function describeFailure(error: unknown): string {
   const kind = error instanceof HttpError && error.kind;
-  if (kind === 'idle') return `no answer for ${SILENT_SECONDS} seconds`;
-  if (kind === 'timeout') return `a page took over ${MOST_SECONDS} seconds`;
+  if (kind === 'idle') return `no answer for ${IDLE_SECONDS} seconds`;
+  if (kind === 'timeout') return `a page took over ${MAX_SECONDS} seconds`;
   return reasonOf(error).trim() || 'no connection';
 }
 
-async function replyOf(url: URL, response: HttpResponse, signal: AbortSignal): Promise<Reply> {
+async function resourceOf(
+  url: URL,
+  response: HttpResponse,
+  signal: AbortSignal,
+): Promise<Resource> {
   const { status, headers } = response;
   const [to] = resolved(headers.get('location') ?? undefined, url.href);
   if (status >= 300 && status < 400 && to) return { kind: 'moved', to };

@@ -8,14 +8,14 @@ const FOLDER = constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW
  * through no link. Tools write here, and a link of theirs must not steer our writes elsewhere.
  * On Linux each folder is held open, so this holds even against a tool that is running.
  */
-export function atPlace<T>(root: string, name: string, use: (path: string) => T): T {
+export function withSafePath<T>(root: string, name: string, use: (path: string) => T): T {
   const [first = '', ...rest] = name.split(sep);
   const fd = openSync(root, FOLDER);
   try {
     const path = join(process.platform === 'linux' ? `/proc/self/fd/${fd}` : root, first);
     if (rest.length === 0) return use(path);
     ensureFolder(path);
-    return atPlace(path, rest.join(sep), use);
+    return withSafePath(path, rest.join(sep), use);
   } finally {
     closeSync(fd);
   }

@@ -1,27 +1,26 @@
 import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import type { Warn } from '../../engine/ports.ts';
-import type { CompiledBot } from '../../program/bot.ts';
-import { IS_BUNDLED, packagePath } from '../../system/package.ts';
-import { openDataFolder } from '../data/folder.ts';
-import { findNode } from '../interpreters/node.ts';
-import { findPython } from '../interpreters/python.ts';
-import { findProgram, foldersOnPath, isInside, realPath } from '../paths.ts';
-import { findConfinement } from './confinement.ts';
-import { warnOfWithheld } from './environment.ts';
-import { NOT_ENFORCED } from './fallback.ts';
-import { isOwn, kindOf } from './kind.ts';
-import type { SandboxOptions, Setting, ToolKind } from './setting.ts';
-import { allowanceOf, isWebTool, WEB_FOLDER } from './web-tools.ts';
+import type { Warn } from '../engine/ports.ts';
+import type { CompiledBot } from '../program/bot.ts';
+import { IS_BUNDLED, packagePath } from '../system/package.ts';
+import { openDataFolder } from './data/folder.ts';
+import { findNode } from './interpreters/node.ts';
+import { findPython } from './interpreters/python.ts';
+import { findProgram, foldersOnPath, isInside, realPath } from './paths.ts';
+import type { SandboxContext, SandboxOptions, ToolKind } from './sandbox/context.ts';
+import { detectBackend } from './sandbox/detect.ts';
+import { warnOfHiddenVariables } from './sandbox/environment.ts';
+import { isUserCode, isWebTool, kindOf, WEB_FOLDER, webToolPermissions } from './sandbox/kind.ts';
+import { NOT_ENFORCED } from './sandbox/launch.ts';
 
 /** Finds the sandbox and the interpreter, and fills the data folder. Rejects with the remedy. */
-export async function prepare(
+export async function prepareSandbox(
   declared: CompiledBot,
   kind: ToolKind,
   options: SandboxOptions,
   warn: Warn,
-): Promise<Setting> {
+): Promise<SandboxContext> {
   if (process.platform === 'win32') {
     throw new Error('Tools in files need Linux or macOS. On Windows, run Troupe in WSL.');
   }
@@ -31,19 +30,19 @@ export async function prepare(
     );
   }
   const { env } = options;
-  const bot = isWebTool(kind) ? { ...declared, allow: allowanceOf(kind) } : declared;
+  const bot = isWebTool(kind) ? { ...declared, allow: webToolPermissions(kind) } : declared;
   const searchPath = searchPathFor(bot, env.PATH ?? process.env.PATH);
-  const [confinement, interpreter] = await Promise.all([
-    findConfinement(searchPath),
+  const [backend, interpreter] = await Promise.all([
+    detectBackend(searchPath),
     kind === 'python'
       ? findPython(bot.folder, { ...process.env, ...env, PATH: searchPath })
-      : findNode(isOwn(kind) ? bot.folder : packagePath('tools')),
+      : findNode(isUserCode(kind) ? bot.folder : packagePath('tools')),
   ]);
-  if (confinement.kind === 'none') {
+  if (backend.kind === 'none') {
     if (options.sandbox === 'required') {
-      throw new Error(`The sandbox is required, so the tool did not run: ${confinement.reason}.`);
+      throw new Error(`The sandbox is required, so the tool did not run: ${backend.reason}.`);
     }
-    warn(`Tools run without a sandbox: ${confinement.reason}. ${NOT_ENFORCED}`);
+    warn(`Tools run without a sandbox: ${backend.reason}. ${NOT_ENFORCED}`);
   }
 
   const files = filesOfKind(bot, kind);
@@ -54,15 +53,13 @@ export async function prepare(
   });
   const cwd = folderFor(declared, kind, options, warn);
   const scratch =
-    confinement.kind === 'bubblewrap'
-      ? undefined
-      : realPath(mkdtempSync(join(tmpdir(), 'troupe-')));
-  const isCwdGiven = isOwn(kind) ? !!options.dataFolder : kind === 'command';
-  const setting = {
+    backend.kind === 'bubblewrap' ? undefined : realPath(mkdtempSync(join(tmpdir(), 'troupe-')));
+  const isCwdGiven = isUserCode(kind) ? !!options.dataFolder : kind === 'command';
+  const sandbox = {
     bot,
     kind,
     env,
-    confinement,
+    backend,
     interpreter,
     files,
     programs,
@@ -70,8 +67,8 @@ export async function prepare(
     isCwdGiven,
     scratch,
   };
-  if (isOwn(kind)) warnOfWithheld(setting, warn);
-  return setting;
+  if (isUserCode(kind)) warnOfHiddenVariables(sandbox, warn);
+  return sandbox;
 }
 
 function folderFor(bot: CompiledBot, kind: ToolKind, options: SandboxOptions, warn: Warn): string {

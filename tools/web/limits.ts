@@ -1,8 +1,8 @@
-const LONGEST_QUERY = 2000;
+const MAX_QUERY_LENGTH = 2000;
 /** UTF-8 takes up to three bytes for a UTF-16 unit. The rest is for titles and URLs. */
 const BYTES_PER_CHARACTER = 4;
 
-export function checkWhole(name: string, value: number, least: number, most: number): void {
+export function checkInteger(name: string, value: number, least: number, most: number): void {
   if (Number.isInteger(value) && value >= least && value <= most) return;
   const range = most === Infinity ? `${least} or more` : `from ${least} to ${most}`;
   throw new Error(`${name} must be a whole number, ${range}, and is ${value}.`);
@@ -11,14 +11,14 @@ export function checkWhole(name: string, value: number, least: number, most: num
 export function checkedQuery(query: string): string {
   const words = oneLine(query);
   if (!words) throw new Error('The query is empty. Give some words to search for.');
-  if (words.length > LONGEST_QUERY) {
-    throw new Error(`The query is over ${LONGEST_QUERY} characters. Give a few keywords.`);
+  if (words.length > MAX_QUERY_LENGTH) {
+    throw new Error(`The query is over ${MAX_QUERY_LENGTH} characters. Give a few keywords.`);
   }
   return words;
 }
 
 /** How many characters a result can hold, within the bot's limit on output. */
-export function roomForText(wanted: number): number {
+export function maxTextLength(wanted: number): number {
   const bytes = Number(process.env.TROUPE_OUTPUT_KB ?? Infinity) * 1024;
   return Math.min(wanted, Math.floor(bytes / BYTES_PER_CHARACTER));
 }

@@ -4,24 +4,24 @@ import type { Work } from '../engine/ports.ts';
  * Does a slow job once for all who ask. Each of them hears its progress, and may stop waiting.
  * The job stops when nobody waits. If it stopped or failed, the next to ask starts it again.
  */
-export function shareWork<Result>(
+export function singleFlight<Result>(
   job: (work: Work) => Promise<Result>,
 ): (work: Work) => Promise<Result> {
   const waiting = new Set<Work>();
   let run: { stop: AbortController; result: Promise<Result> } | undefined;
   let finished: { result: Result } | undefined;
-  let woundUp: Promise<unknown> = Promise.resolve();
+  let previousRun: Promise<unknown> = Promise.resolve();
 
   function start(): NonNullable<typeof run> {
     const stop = new AbortController();
-    const result = woundUp.then(() =>
+    const result = previousRun.then(() =>
       job({
         signal: stop.signal,
         warn: (message) => waiting.forEach((each) => each.warn(message)),
         progress: (...report) => waiting.forEach((each) => each.progress(...report)),
       }),
     );
-    woundUp = result.then(
+    previousRun = result.then(
       (value) => (finished = { result: value }),
       () => undefined,
     );

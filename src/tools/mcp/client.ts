@@ -5,33 +5,32 @@ import { listed, quote } from '../../diagnostics/report.ts';
 import { couldBeSecret } from '../../diagnostics/secrets.ts';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { ToolCall, ToolOutcome } from '../../engine/ports.ts';
-import { isJsonObject, type JsonObject } from '../../json/json.ts';
+import { isJsonObject, own, type JsonObject } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import { schemaOfArguments, type McpServer } from '../../program/tool.ts';
-import { prepare } from '../sandbox/prepare.ts';
-import type { SandboxOptions, Setting } from '../sandbox/setting.ts';
-import { filledIn } from './address.ts';
-import { kindOfServer, launchOfServer } from './launch.ts';
-import { reasonOf, type Link } from './link.ts';
-import { ServerProcess } from './server-process.ts';
-import { Session } from './session.ts';
+import { fillInText, type Environment } from '../../program/settings.ts';
+import { schemaOfArguments, type McpAddress, type McpServer } from '../../program/tool.ts';
+import { prepareSandbox } from '../prepare.ts';
+import type { SandboxContext, SandboxOptions } from '../sandbox/context.ts';
+import { reasonOf, type Connection } from './connection.ts';
+import { kindOfServer, launchOfServer, ServerProcess } from './server-process.ts';
+import { ClientSession } from './session.ts';
 import { signatureOf } from './signature.ts';
 
-const LONGEST_MESSAGE = 2000;
+const MAX_MESSAGE_LENGTH = 2000;
 
-type Listed = McpServer['tools'][number];
+type ListedTool = McpServer['tools'][number];
 
 /** One of a bot's MCP servers. Each connection brings its tools' signatures up to date. */
-export class Server {
+export class McpClient {
   readonly #declared: McpServer;
   readonly #bot: CompiledBot;
   readonly #options: SandboxOptions;
   /** What the sandbox has to say waits here for a turn. */
   readonly #warnings = new Set<string>();
-  #setting: Setting | undefined;
-  #session: Session | undefined;
-  #connecting: Promise<Session> | undefined;
+  #sandbox: SandboxContext | undefined;
+  #session: ClientSession | undefined;
+  #connecting: Promise<ClientSession> | undefined;
   #offered: string[] = [];
   #isClosed = false;
 
@@ -47,15 +46,21 @@ export class Server {
     try {
       await this.#connected();
     } catch (error) {
-      return [unavailable(`the ${this.#sentence(error)}`, span)];
+      return [unavailable(`the ${this.#describe(error)}`, span)];
     }
     return tools
       .filter(({ remote }) => !this.#offered.includes(remote))
-      .map(({ remote, span }) => unavailable(`the ${this.#sentence(this.#lack(remote))}`, span));
+      .map(({ remote, span }) =>
+        unavailable(`the ${this.#describe(this.#missingTool(remote))}`, span),
+      );
   }
 
   /** Never rejects. */
-  async call({ tool, remote }: Listed, given: JsonObject, call: ToolCall): Promise<ToolOutcome> {
+  async call(
+    { tool, remote }: ListedTool,
+    given: JsonObject,
+    call: ToolCall,
+  ): Promise<ToolOutcome> {
     const failure = (error: string): ToolOutcome => ({ ok: false, error, printed: '' });
     // The SDK leaves its listener on a signal, and would cancel a call that has long ended.
     const stop = new AbortController();
@@ -64,19 +69,19 @@ export class Server {
     try {
       call.signal.throwIfAborted();
       const session = await Promise.race([this.#connected(), rejectionOn(stop.signal)]);
-      if (!this.#offered.includes(remote)) throw this.#lack(remote);
+      if (!this.#offered.includes(remote)) throw this.#missingTool(remote);
       // The signature may have come only now.
       const schema = schemaOfArguments(tool);
       const args = coerce(given, schema);
-      const complaint = validationError(args, schema);
-      if (complaint !== undefined) return failure(`Wrong arguments for ${tool.name}: ${complaint}`);
+      const problem = validationError(args, schema);
+      if (problem !== undefined) return failure(`Wrong arguments for ${tool.name}: ${problem}`);
       await call.beforeEffect?.();
       stop.signal.throwIfAborted();
       return await session.call(remote, isJsonObject(args) ? args : given, stop.signal);
     } catch (error) {
       const isInterrupted = call.signal.aborted || this.#isClosed;
       return failure(
-        isInterrupted ? `${tool.name} was interrupted` : `The ${this.#sentence(error)}`,
+        isInterrupted ? `${tool.name} was interrupted` : `The ${this.#describe(error)}`,
       );
     } finally {
       call.signal.removeEventListener('abort', interrupt);
@@ -89,20 +94,20 @@ export class Server {
     this.#isClosed = true;
     await this.#session?.end();
     await this.#connecting?.catch(() => undefined);
-    if (this.#setting?.scratch) rmSync(this.#setting.scratch, { recursive: true, force: true });
+    if (this.#sandbox?.scratch) rmSync(this.#sandbox.scratch, { recursive: true, force: true });
   }
 
-  #connected(): Promise<Session> {
-    if (!this.#connecting && this.#session?.isFit()) return Promise.resolve(this.#session);
+  #connected(): Promise<ClientSession> {
+    if (!this.#connecting && this.#session?.isUsable()) return Promise.resolve(this.#session);
     return (this.#connecting ??= this.#connect().finally(() => (this.#connecting = undefined)));
   }
 
-  async #connect(): Promise<Session> {
+  async #connect(): Promise<ClientSession> {
     await this.#session?.end();
-    const link = await this.#link().catch((error: unknown) => {
+    const connection = await this.#connection().catch((error: unknown) => {
       throw new Error(`can't be used: ${messageOfError(error)}`);
     });
-    const session = new Session(link, this.#bot.limits);
+    const session = new ClientSession(connection, this.#bot.limits);
     this.#session = session;
     if (this.#isClosed) {
       await session.end();
@@ -117,26 +122,32 @@ export class Server {
     return session;
   }
 
-  async #link(): Promise<Link> {
+  async #connection(): Promise<Connection> {
     if (this.#isClosed) throw new Error('the bot is closed');
     const { limits } = this.#bot;
     const address = filledIn(this.#declared.address, this.#options.env);
-    if (address.kind === 'http') return (await import('./http.ts')).linkOverHttp(address, limits);
+    if (address.kind === 'http')
+      return (await import('./http.ts')).connectOverHttp(address, limits);
     const warn = (message: string): void => void this.#warnings.add(message);
-    this.#setting ??= await prepare(this.#bot, kindOfServer(address.command), this.#options, warn);
-    return new ServerProcess(launchOfServer(address, this.#setting, warn), limits);
+    this.#sandbox ??= await prepareSandbox(
+      this.#bot,
+      kindOfServer(address.command),
+      this.#options,
+      warn,
+    );
+    return new ServerProcess(launchOfServer(address, this.#sandbox, warn), limits);
   }
 
-  #lack(remote: string): Error {
+  #missingTool(remote: string): Error {
     const others = listed(this.#offered.map(quote), 'and') || 'none';
     return new Error(`has no tool ${quote(remote)}. It has ${others}.`);
   }
 
   /** One line, without the secrets that a server's last words or a refused header may hold. */
-  #sentence(error: unknown): string {
+  #describe(error: unknown): string {
     const secrets = this.#bot.allow.env.map((name) => this.#options.env[name] ?? '');
     const reason = createRedactor(secrets.filter(couldBeSecret))(reasonOf(error));
-    const line = reason.slice(0, LONGEST_MESSAGE).replace(/\s+/g, ' ');
+    const line = reason.slice(0, MAX_MESSAGE_LENGTH).replace(/\s+/g, ' ');
     return `MCP server ${quote(this.#declared.name)} ${line}`;
   }
 }
@@ -151,4 +162,25 @@ function rejectionOn(signal: AbortSignal): Promise<never> {
 function unavailable(message: string, span: Span): Diagnostic {
   const remedy = 'the rest of the bot works, and each call tries the server again';
   return { severity: 'warning', code: 'mcp-unavailable', message, span, remedy };
+}
+
+/** The address with its variables filled in. Throws on one that is not set. */
+function filledIn(address: McpAddress, env: Environment): McpAddress {
+  const fill = (text: string): string =>
+    fillInText(text, (name) => {
+      const value = own(env, name);
+      if (!value) throw new Error(`${name} is not set. Set it in the environment or in .env.`);
+      return value;
+    });
+  const fillAll = (record: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(record).map(([name, text]) => [name, fill(text)]));
+
+  switch (address.kind) {
+    case 'http':
+      return { kind: 'http', url: fill(address.url), headers: fillAll(address.headers) };
+    case 'stdio': {
+      const [command, args] = [fill(address.command), address.args.map(fill)];
+      return { kind: 'stdio', command, args, env: fillAll(address.env) };
+    }
+  }
 }

@@ -1,12 +1,11 @@
 import type { CompiledBot } from '../../program/bot.ts';
+import type { Environment } from '../../program/settings.ts';
 import type { Interpreter } from '../interpreters/interpreter.ts';
-import type { WebTool } from './web-tools.ts';
-
-type Variables = Readonly<Record<string, string | undefined>>;
+import type { WebTool } from './kind.ts';
 
 export interface SandboxOptions {
   toolProcesses?: number;
-  env: Variables;
+  env: Environment;
   sandbox: 'auto' | 'required';
   dataFolder?: string | undefined;
   workingFolder: string;
@@ -16,13 +15,13 @@ export interface SandboxOptions {
 export type ToolKind = 'python' | 'javascript' | 'command' | WebTool;
 
 /** What holds for every process that runs a bot's tools of one kind. */
-export interface Setting {
+export interface SandboxContext {
   /** For a web tool, its `allow` is that tool's own. */
   bot: CompiledBot;
   kind: ToolKind;
   /** The variables outside the sandbox. */
-  env: Variables;
-  confinement: Confinement;
+  env: Environment;
+  backend: SandboxBackend;
   interpreter: Interpreter;
   /** The files that define these tools. */
   files: string[];
@@ -36,7 +35,7 @@ export interface Setting {
   scratch: string | undefined;
 }
 
-export type Confinement =
+export type SandboxBackend =
   | { kind: 'bubblewrap'; program: string; /** It can bound a tmpfs. */ takesSize: boolean }
   | { kind: 'seatbelt' }
   | { kind: 'none'; reason: string };

@@ -1,9 +1,9 @@
 import type { Knowledge } from '../engine/ports.ts';
 import type { KbAgent } from '../program/bot.ts';
-import type { LibraryOptions, Searcher } from './searcher.ts';
+import type { KnowledgeOptions, Searcher } from './searcher.ts';
 
 /** The knowledge of one bot. Nothing is loaded or read until a kb agent is asked. */
-export function createLibrary(options: LibraryOptions): Knowledge {
+export function createKnowledge(options: KnowledgeOptions): Knowledge {
   const searchers = new Map<KbAgent, Searcher>();
   return {
     async search(agent, query, work) {

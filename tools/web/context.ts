@@ -1,17 +1,17 @@
 import { lookup } from 'node:dns/promises';
 import { isPublicAddress, type Network } from './address.ts';
 
-export type Variables = Readonly<Record<string, string | undefined>>;
+export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** All that a web tool takes from outside. */
-export interface Surroundings {
-  env: Variables;
+export interface WebContext {
+  env: Environment;
   /** Where it keeps its cache. */
   folder: string;
   network: Network;
 }
 
-export function surroundings(): Surroundings {
+export function webContext(): WebContext {
   const resolve = async (host: string): Promise<string[]> =>
     (await lookup(host, { all: true })).map(({ address }) => address);
   return {

@@ -8,18 +8,24 @@ import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { Warn } from '../../engine/ports.ts';
 import { HEAD_BYTES, pack, unpack, VERSION, versionOf } from './format.ts';
 
-export type Kind = 'chunks' | 'vectors';
+export type IndexFileKind = 'chunks' | 'vectors';
 
 const FILE = /^[\da-f]{40}\.(chunks|vectors)$/;
 const HALF_WRITTEN = /^[\da-f]{40}\.(chunks|vectors)\.\d+$/;
-const ABANDONED_AFTER = 3_600_000;
+const ABANDONED_AFTER_MS = 3_600_000;
+
+/** In chunks. A change rewrites the file that it falls in, so files stay small. */
+const CHUNKS_PER_FILE = 2000;
+const MAX_SMALL_FILES = 16;
+/** In milliseconds: the most finished work that a killed process loses. */
+const SAVE_EVERY_MS = 1000;
 
 /**
  * The folder of one agent's index. A file is written whole, never changes, and is named for its
  * checksum, so processes share it without a lock: the worst of a race is work done twice.
  * Nothing here rejects. A folder that can't be used leaves the index in memory.
  */
-export class Shelf {
+export class IndexFolder {
   readonly #folder: string;
   #isReadOnly = false;
 
@@ -28,27 +34,27 @@ export class Shelf {
   }
 
   /** The parts of each sound file of a kind, by its name. */
-  async read(kind: Kind, warn: Warn): Promise<Map<string, Buffer[]>> {
+  async read(kind: IndexFileKind, warn: Warn): Promise<Map<string, Buffer[]>> {
     const names = (await readdir(this.#folder).catch(() => [])).sort();
     if (await this.#isNewer(names)) {
       this.#stopWriting('was made by a newer Troupe, and is left alone', 'Upgrade Troupe', warn);
       return new Map();
     }
-    const sound = new Map<string, Buffer[]>();
+    const valid = new Map<string, Buffer[]>();
     const damaged: string[] = [];
     for (const name of names.filter((each) => FILE.exec(each)?.[1] === kind)) {
       const bytes = await readFile(join(this.#folder, name)).catch(() => undefined);
       if (!bytes) continue;
-      if (name === nameOf(bytes, kind)) sound.set(name, unpack(bytes));
+      if (name === nameOf(bytes, kind)) valid.set(name, unpack(bytes));
       else damaged.push(name);
     }
     if (damaged.length > 0) warn(`The index in ${this.#folder} was damaged, and is being rebuilt.`);
     await this.remove([...damaged, ...(await this.#abandoned(names))]);
-    return sound;
+    return valid;
   }
 
   /** Gives the file's name, or undefined if it could not be written. */
-  async write(kind: Kind, parts: Uint8Array[], warn: Warn): Promise<string | undefined> {
+  async write(kind: IndexFileKind, parts: Uint8Array[], warn: Warn): Promise<string | undefined> {
     if (this.#isReadOnly) return undefined;
     const bytes = pack(parts);
     const name = nameOf(bytes, kind);
@@ -80,21 +86,75 @@ export class Shelf {
     const abandoned: string[] = [];
     for (const name of names.filter((each) => HALF_WRITTEN.test(each))) {
       const stats = await stat(join(this.#folder, name)).catch(() => undefined);
-      if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER) abandoned.push(name);
+      if (stats && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS) abandoned.push(name);
     }
     return abandoned;
   }
 
-  #stopWriting(fault: string, remedy: string, warn: Warn): void {
+  #stopWriting(problem: string, remedy: string, warn: Warn): void {
     if (this.#isReadOnly) return;
     this.#isReadOnly = true;
     warn(
-      `The index in ${this.#folder} ${fault}, so this run keeps its own in memory. ` +
+      `The index in ${this.#folder} ${problem}, so this run keeps its own in memory. ` +
         `${remedy}, or name another folder in the agent's "index".`,
     );
   }
 }
 
-function nameOf(bytes: Buffer, kind: Kind): string {
+function nameOf(bytes: Buffer, kind: IndexFileKind): string {
   return `${createHash('sha1').update(bytes).digest('hex')}.${kind}`;
+}
+
+/** Finished work on its way to a shelf. */
+export class BatchWriter<Item> {
+  readonly #index: IndexFolder;
+  readonly #kind: IndexFileKind;
+  readonly #warn: Warn;
+  readonly #encode: (items: Item[]) => Uint8Array[];
+  readonly #written = new Set<string | undefined>();
+  #items: Item[] = [];
+  #replaced: string[] = [];
+  #chunks = 0;
+  #savedAt = performance.now();
+
+  constructor(
+    index: IndexFolder,
+    kind: IndexFileKind,
+    warn: Warn,
+    encode: (items: Item[]) => Uint8Array[],
+  ) {
+    this.#index = index;
+    this.#kind = kind;
+    this.#warn = warn;
+    this.#encode = encode;
+  }
+
+  /** Given the sizes of a shelf's files, tells by its size whether one should be merged. */
+  static mergePolicy(sizes: number[]): (size: number) => boolean {
+    const isSmall = (size: number): boolean => size < CHUNKS_PER_FILE / 8;
+    return sizes.filter(isSmall).length > MAX_SMALL_FILES ? isSmall : () => false;
+  }
+
+  async add(item: Item, chunks: number): Promise<void> {
+    this.#items.push(item);
+    this.#chunks += chunks;
+    if (this.#chunks >= CHUNKS_PER_FILE || performance.now() - this.#savedAt > SAVE_EVERY_MS)
+      await this.save();
+  }
+
+  /** All that is worth keeping of this file has been added, so it goes once that is saved. */
+  replaces(file: string): void {
+    this.#replaced.push(file);
+  }
+
+  async save(): Promise<void> {
+    if (this.#items.length > 0) {
+      this.#written.add(await this.#index.write(this.#kind, this.#encode(this.#items), this.#warn));
+    }
+    await this.#index.remove(this.#replaced.filter((file) => !this.#written.has(file)));
+    this.#items = [];
+    this.#replaced = [];
+    this.#chunks = 0;
+    this.#savedAt = performance.now();
+  }
 }

@@ -8,7 +8,7 @@ const SYSTEM_ERRORS: Record<string, string> = {
 };
 
 /** Runs a step on one document. A failure becomes one line of warning, unless work was stopped. */
-export async function orLeftOut<T>(
+export async function skipOnError<T>(
   name: string,
   work: Work,
   step: () => Promise<T>,

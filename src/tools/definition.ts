@@ -1,27 +1,28 @@
 import type { Issue, StandardSchema } from '../signatures/standard-schema.ts';
 
-interface Definition<Call> {
+interface RunnableDefinition<Context> {
   input?: StandardSchema;
-  run(args: unknown, call: Call): unknown;
+  run(args: unknown, context: Context): unknown;
 }
 
 /** Calls `run` with what the tool's own schema makes of the arguments. Rejects if it refuses them. */
-export async function runValidated<Call>(
-  definition: Definition<Call>,
+export async function runValidated<Context>(
+  definition: RunnableDefinition<Context>,
   args: unknown,
-  call: Call,
+  context: Context,
 ): Promise<unknown> {
-  if (!definition.input) return definition.run(args, call);
+  if (!definition.input) return definition.run(args, context);
   const verdict = await definition.input['~standard'].validate(args);
-  if (verdict.issues) throw new Error(`Wrong arguments: ${verdict.issues.map(told).join('; ')}`);
-  return definition.run(verdict.value, call);
+  if (verdict.issues)
+    throw new Error(`Wrong arguments: ${verdict.issues.map(describeIssue).join('; ')}`);
+  return definition.run(verdict.value, context);
 }
 
-export function isDefinition(value: unknown): value is Definition<unknown> {
+export function isDefinition(value: unknown): value is RunnableDefinition<unknown> {
   return typeof value === 'object' && !!value && 'run' in value && typeof value.run === 'function';
 }
 
-function told({ message, path = [] }: Issue): string {
+function describeIssue({ message, path = [] }: Issue): string {
   const place = path.map((step) => String(typeof step === 'object' ? step.key : step)).join('.');
   return place ? `${place}: ${message}` : message;
 }

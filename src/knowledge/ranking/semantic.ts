@@ -1,7 +1,7 @@
-import { wordingOf } from '../chunks.ts';
-import { chunkIn, type Corpus } from '../corpus.ts';
+import { textWithTitle } from '../chunks.ts';
+import { chunkIn, type Corpus } from '../store/corpus.ts';
 import { keyOf } from '../store/segment.ts';
-import type { Texts } from '../store/vectors.ts';
+import type { TextsToEmbed } from '../store/vectors.ts';
 
 /**
  * One model gives unrelated texts a cosine of 0, and another 0.7. These texts, which answer
@@ -13,15 +13,15 @@ const UNRELATED = [
   'She tuned the cello before the second movement.',
 ];
 
-export function textsToEmbed(corpus: Corpus): Texts {
+export function textsToEmbed(corpus: Corpus): TextsToEmbed {
   return {
     keys: [...corpus.segments.flatMap(({ segment }) => segment.keys), ...UNRELATED.map(keyOf)],
-    textAt: (at) => UNRELATED[at - corpus.size] ?? wordingOf(chunkIn(corpus, at)),
+    textAt: (at) => UNRELATED[at - corpus.size] ?? textWithTitle(chunkIn(corpus, at)),
   };
 }
 
 /** For each chunk, 1 if it means the same as the question, and about 0 if it is unrelated. */
-export function matchMeaning(vectors: Float32Array[], question: Float32Array): Float32Array {
+export function semanticScores(vectors: Float32Array[], question: Float32Array): Float32Array {
   if (vectors.some(({ length }) => length !== question.length)) {
     throw new Error('Its vectors have changed in length. Delete the index.');
   }

@@ -1,5 +1,5 @@
-import type { Chunk } from './chunks.ts';
-import { chunkAt, type Segment } from './store/segment.ts';
+import type { Chunk } from '../chunks.ts';
+import { chunkAt, type Segment } from './segment.ts';
 
 /** All the chunks of one kb agent, numbered from 0 through its segments. */
 export interface Corpus {
