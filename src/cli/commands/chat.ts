@@ -2,7 +2,6 @@ import { addAbortSignal } from 'node:stream';
 import { UsageError, type Bot, type Conversation } from '../../index.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
-import { loadChat } from '../../tui/load-chat.ts';
 import type { StoredChat } from '../../tui/session.ts';
 import { linesOf } from '../lines.ts';
 import { loaderOf, printWarnings, storeLocation, type BotFlags } from '../load.ts';
@@ -25,7 +24,7 @@ export async function chat(path: string, flags: ChatFlags, signal: AbortSignal):
   const load = loaderOf(path, flags);
   const bot = await load();
   const run = async (stored?: StoredChat): Promise<void> => {
-    if (isDrawn) await (await loadChat())({ bot, load, stored }, signal);
+    if (isDrawn) await (await import('../../tui/chat.ts')).chat({ bot, load, stored }, signal);
     else await chatByLines(bot, stored?.conversation ?? bot.conversation(), flags, signal);
   };
   if (id === undefined) return run();

@@ -1,40 +1,53 @@
-import { Box, Static, Text, useCursor } from 'ink';
+import { Box, Static, Text, useCursor, render } from 'ink';
 import { useLayoutEffect, useMemo, type ReactNode } from 'react';
-import { printableLine } from '../../terminal/printable.ts';
 import type { Composer } from '../composer.ts';
 import type { ChatSession } from '../session.ts';
-import type { ChatEntry } from '../transcript.ts';
-import { activityLines } from './activity-lines.ts';
 import { entryLines } from './entry-lines.ts';
-import { promptLines } from './prompt-lines.ts';
+import { frameOf, streamedLines, type DrawnFrame, type Size } from './frame.ts';
 
-export interface Size {
-  width: number;
-  height: number;
-}
-
-/** What has been drawn: a number of finished entries, and below them the live rows. */
-export interface DrawnFrame {
-  entries: number;
-  lines: string[];
-  cursor: { x: number; y: number };
-}
-
-export interface Viewport {
+export interface ChatProps {
+  session: ChatSession;
+  /** Without one, only the finished entries are shown. */
+  composer: Composer | undefined;
   size: Size;
   /** How many of the entries are on the terminal already. */
   written: number;
   onFrame: (frame: DrawnFrame) => void;
 }
 
-interface Props extends Viewport {
-  session: ChatSession;
-  /** Without one, only the finished entries are shown. */
-  composer: Composer | undefined;
+export interface RunningInk {
+  draw(props: ChatProps): void;
+  /** Erases the live rows. */
+  stop(): void;
+  /** Nothing that it writes from now on reaches the terminal. */
+  mute(): void;
+}
+
+/** `erase` goes out with Ink's first write, so that the terminal is never blank in between. */
+export function startInk(props: ChatProps, erase: string): RunningInk {
+  let isMuted = false;
+  function write(text: string, done?: () => void): boolean {
+    const whole = erase + text;
+    erase = '';
+    return isMuted || process.stdout.write(whole, done);
+  }
+  const stdout = new Proxy(process.stdout, {
+    get: (target, key): unknown => (key === 'write' ? write : Reflect.get(target, key)),
+  });
+  const ink = render(<ChatView {...props} />, { stdout, exitOnCtrlC: false, maxFps: 1000 });
+  write('');
+  return {
+    draw: (next) => ink.rerender(<ChatView {...next} />),
+    stop() {
+      ink.rerender(null);
+      ink.unmount();
+    },
+    mute: () => (isMuted = true),
+  };
 }
 
 /** Finished entries are written once, into the terminal's own scrollback. */
-export function ChatView(props: Props): ReactNode {
+function ChatView(props: ChatProps): ReactNode {
   const { session, composer, size, written } = props;
   const { entries } = session.transcript;
   return (
@@ -51,28 +64,19 @@ export function ChatView(props: Props): ReactNode {
   );
 }
 
-/** Never taller than the screen: a row that has scrolled off it can't be drawn again. */
-function Live({ session, composer, size, onFrame }: Props & { composer: Composer }): ReactNode {
-  const { bot, transcript } = session;
-  const { streamed, entries, isTracing } = transcript;
-  const last = entries.at(-1);
-  const message = useMemo(() => {
-    const entry: ChatEntry = { type: 'message', text: streamed, sources: [] };
-    return streamed === '' ? [] : entryLines(entry, last, size.width);
-  }, [streamed, last, size.width]);
-
-  const status = [...(isTracing ? ['trace'] : []), bot.name, bot.model ?? 'offline'].join(' · ');
-  const prompt = promptLines(composer, printableLine(status), size);
-  const all = [...message, ...activityLines(session, size.width), '', ...prompt.lines];
-  const lines = all.slice(-size.height);
-  const y = lines.length - prompt.lines.length + prompt.cursor.y;
-  const cursor = { x: prompt.cursor.x, y: Math.max(y, 0) };
-  useCursor().setCursorPosition(cursor);
-  useLayoutEffect(() => onFrame({ entries: entries.length, lines, cursor }));
+function Live({ session, composer, size, onFrame }: ChatProps & { composer: Composer }): ReactNode {
+  const { streamed, entries } = session.transcript;
+  const message = useMemo(
+    () => streamedLines(session, size.width),
+    [streamed, entries.at(-1), size.width],
+  );
+  const frame = frameOf(session, composer, size, message);
+  useCursor().setCursorPosition(frame.cursor);
+  useLayoutEffect(() => onFrame(frame));
 
   return (
     <Box flexDirection="column">
-      {lines.map((line, index) => (
+      {frame.lines.map((line, index) => (
         <Text key={index} wrap="truncate">
           {line || ' '}
         </Text>

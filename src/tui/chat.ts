@@ -1,10 +1,9 @@
 import { Composer } from './composer.ts';
 import { takeKeyboard } from './input/keyboard.ts';
 import type { KeyPress } from './input/keys.ts';
-import { Screen } from './screen.tsx';
+import { Screen } from './screen.ts';
 import { ChatSession, type ChatOptions } from './session.ts';
 import { SPINNER_MS } from './view/activity-lines.ts';
-import { ChatView } from './view/chat-view.tsx';
 
 /** Chats on the terminal until the user leaves or `signal` aborts. */
 export async function chat(options: ChatOptions, signal: AbortSignal): Promise<void> {
@@ -18,9 +17,7 @@ export async function chat(options: ChatOptions, signal: AbortSignal): Promise<v
 
   const session = new ChatSession(options, changed);
   const composer = new Composer(session, exit);
-  const screen = new Screen((viewport) => (
-    <ChatView session={session} composer={isOpen ? composer : undefined} {...viewport} />
-  ));
+  const screen = new Screen(() => ({ session, composer: isOpen ? composer : undefined }));
 
   function changed(): void {
     screen.update();
