@@ -12,7 +12,7 @@ import { startModel } from './overhead/model.ts';
 const TURNS_IN_ROUND = 20;
 const CALLS_IN_TURN = 3;
 
-interface Entry {
+interface Entrant {
   name: string;
   contender: Contender;
   rounds: Round[];
@@ -51,7 +51,7 @@ const FIELD: [name: string, module: string, options?: object][] = [
 ];
 if (postgres) FIELD.push([ON_POSTGRES, TROUPE, { store: postgres.url }]);
 
-async function play({ name, contender }: Entry, turns: number): Promise<Round> {
+async function play({ name, contender }: Entrant, turns: number): Promise<Round> {
   const before = model.calls();
   const round = await contender.run(turns);
   assert.equal(model.calls() - before, turns * CALLS_IN_TURN, `${name} made other model calls.`);
@@ -62,13 +62,13 @@ function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
 }
 
-function figuresOf({ rounds }: Entry): number[] {
+function figuresOf({ rounds }: Entrant): number[] {
   const latencies = rounds.flatMap((round) => round.latencies);
   const cpu = rounds.reduce((sum, round) => sum + round.cpu, 0) / latencies.length;
   return [cpu, percentile(latencies, 0.5), percentile(latencies, 0.99)];
 }
 
-function printToolTimes(entries: Entry[]): void {
+function printToolTimes(entries: Entrant[]): void {
   console.log('\n| | the tool call alone, p50 |\n| --- | ---: |');
   for (const { name, rounds } of entries) {
     const times = rounds.flatMap((round) => round.toolTimes);
@@ -76,7 +76,7 @@ function printToolTimes(entries: Entry[]): void {
   }
 }
 
-function printTable(entries: Entry[]): void {
+function printTable(entries: Entrant[]): void {
   const [base = []] = entries.map(figuresOf);
   console.log('| | CPU for a turn | latency, p50 | latency, p99 |\n| --- | ---: | ---: | ---: |');
   for (const entry of entries) {
@@ -87,7 +87,19 @@ function printTable(entries: Entry[]): void {
   }
 }
 
-const entries: Entry[] = [];
+/** The goal: Troupe takes less CPU time than each framework. */
+function printVerdict(entries: Entrant[]): void {
+  const troupe = entries.find(({ name }) => name === 'Troupe');
+  const frameworks = entries.filter(({ name }) => !/^(Troupe|Bare)/.test(name));
+  if (!troupe || frameworks.length === 0) return;
+  const cpuOf = (entry: Entrant): number => figuresOf(entry)[0] ?? NaN;
+  const ahead = frameworks.filter((entry) => cpuOf(entry) <= cpuOf(troupe)).map(({ name }) => name);
+  console.log(
+    `\nThe goal is ${ahead.length === 0 ? 'met: Troupe is ahead of every framework' : `missed: Troupe is behind ${ahead.join(', ')}`}.`,
+  );
+}
+
+const entries: Entrant[] = [];
 try {
   for (const [name, module, given] of FIELD.filter(([name]) => wanted.test(name))) {
     const options = { ...given, url: model.url, scratch };
@@ -105,6 +117,7 @@ try {
   }
   printTable(entries);
   printToolTimes(entries);
+  printVerdict(entries);
 } finally {
   await Promise.all(entries.map(({ contender }) => contender.close()));
   await postgres?.stop();

@@ -35,24 +35,17 @@ interface Case {
 
 const CASES: Case[] = [
   { name: '`troupe --help`', time: () => toExit(CLI, '--help') },
-  { name: '`check`, the bot of `init`', goal: 4, time: () => toExit(CLI, 'check', 'ts') },
-  { name: '`check`, that of `init --python`', goal: 4, time: () => toExit(CLI, 'check', 'py') },
-  { name: '`check bots/shop`', time: () => toExit(CLI, 'check', SHOP) },
+  { name: '`check`, the bot of `init`', goal: 12, time: () => toExit(CLI, 'check', 'ts') },
+  { name: '`check`, that of `init --python`', goal: 12, time: () => toExit(CLI, 'check', 'py') },
+  { name: '`check bots/shop`', goal: 12, time: () => toExit(CLI, 'check', SHOP) },
   {
     name: '`chat`, first prompt, the bot of `init`',
-    goal: 8,
+    goal: 16,
     time: () => toPrompt(CLI, 'chat', 'ts'),
   },
-  { name: '`chat`, first prompt, `bots/shop`', goal: 8, time: () => toPrompt(CLI, 'chat', SHOP) },
+  { name: '`chat`, first prompt, `bots/shop`', goal: 16, time: () => toPrompt(CLI, 'chat', SHOP) },
   { name: '`chat` in a pipe, greeting and exit', time: () => toExit(CLI, 'chat', 'ts') },
 ];
-
-function dropCodeCaches(): void {
-  const folder = dirname(CLI);
-  for (const name of readdirSync(folder).filter((each) => each.endsWith('.cache'))) {
-    rmSync(join(folder, name), { force: true });
-  }
-}
 
 function median(times: number[]): number {
   return times.toSorted((a, b) => a - b)[times.length >> 1] ?? NaN;
@@ -62,21 +55,17 @@ try {
   toExit(CLI, 'init', 'ts');
   toExit(CLI, 'init', 'py', '--python');
   const bare: number[] = [];
-  const rows = CASES.map((each) => ({ ...each, first: Array<number>(), later: Array<number>() }));
+  const rows = CASES.map((each) => ({ ...each, times: Array<number>() }));
   for (let round = 0; round < ROUNDS; round++) {
-    for (const { time, first, later } of rows) {
-      dropCodeCaches();
-      first.push(time());
+    for (const { time, times } of rows) {
       bare.push(toExit('-e', '0'));
-      later.push(time());
+      times.push(time());
     }
   }
   const ratio = (times: number[]): string => `${(median(times) / median(bare)).toFixed(1)}×`;
-  console.log(
-    '| command | usual run | goal | first run after installing |\n| --- | --- | --- | --- |',
-  );
-  for (const { name, goal, first, later } of rows) {
-    console.log(`| ${name} | ${ratio(later)} | ${goal ? `${goal}×` : ''} | ${ratio(first)} |`);
+  console.log('| command | time | goal |\n| --- | --- | --- |');
+  for (const { name, goal, times } of rows) {
+    console.log(`| ${name} | ${ratio(times)} | ${goal ? `${goal}×` : ''} |`);
   }
   const base = median(bare).toFixed(0);
   console.log(

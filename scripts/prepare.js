@@ -14,7 +14,8 @@ else if (existsSync('src')) await import('./setup.js');
  * The `npm install` in the clone inherits --global. So it installs no dependency, and puts a link to
  * the clone, which is soon deleted, where Troupe is to be unpacked. Dependencies that were unpacked
  * there meanwhile would be lost. That is why package.json names one under `bundleDependencies`: npm
- * unpacks a package with such a list before any other.
+ * unpacks a package with such a list before any other. The one named holds only types, so no code
+ * is out of the reach of `npm audit fix`.
  */
 function unlinkTemporaryClone() {
   const prefix = env.npm_config_global_prefix ?? '';

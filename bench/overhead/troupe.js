@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
-import { loadBot, tool } from 'troupe';
+import { loadBot, openStore, tool } from 'troupe';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { find, names, task } from './task.js';
@@ -28,46 +28,39 @@ export async function open({ url, scratch, toolFile, store }) {
     sandbox: 'required',
     tools: toolFile ? {} : Object.fromEntries(tools),
   };
-  return store ? inStore(folder, options, store) : inMemory(folder, options);
+  const bot = await loadBot(folder, options);
+  return store ? inStore(bot, store) : inMemory(bot);
 }
 
-async function inMemory(folder, options) {
-  const bot = await loadBot(folder, options);
+/** Each turn is a new conversation. Returns how long the tool call took. */
+async function play(conversation, question, onText) {
+  let called, returned;
+  for await (const event of conversation.send(question)) {
+    if (event.type === 'delta') onText(event.text);
+    if (event.type === 'error') throw new Error(event.text);
+    if (event.type === 'tool_call') called = performance.now();
+    if (event.type === 'tool_result') returned = performance.now();
+  }
+  return returned - called;
+}
+
+function inMemory(bot) {
   return {
-    async turn(question, onText) {
-      let called, returned;
-      for await (const event of bot.conversation().send(question)) {
-        if (event.type === 'delta') onText(event.text);
-        if (event.type === 'error') throw new Error(event.text);
-        if (event.type === 'tool_call') called = performance.now();
-        if (event.type === 'tool_result') returned = performance.now();
-      }
-      return returned - called;
-    },
+    turn: (question, onText) => play(bot.conversation(), question, onText),
     close: () => bot.close(),
   };
 }
 
-/** What `troupe serve` does for a new conversation's first message, without the HTTP. */
-async function inStore(folder, options, location) {
-  const { loadBot, loadedBotOf } = await import('../../dist/runtime/bot.js');
-  const { DurableRuntime } = await import('../../dist/runtime/durable/runtime.js');
-  const bot = await loadBot(folder, options);
-  const bots = new Map([[bot.name, loadedBotOf(bot)]]);
-  const runtime = await DurableRuntime.open(location, { bots });
-  const { signal } = new globalThis.AbortController();
+async function inStore(bot, location) {
+  const store = await openStore(location, { bots: [bot] });
   return {
-    async turn(text, onText) {
-      const key = { bot: bot.name, id: randomUUID() };
-      await runtime.create(key, {});
-      await runtime.accept(key, { id: 'first', input: { kind: 'message', text, images: [] } });
-      for await (const update of runtime.follow(key, 0, signal)) {
-        if (update.kind === 'live' && update.event.type === 'delta') onText(update.event.text);
-        if (update.kind === 'answered') return;
-      }
+    async turn(question, onText) {
+      const conversation = await store.conversation({ bot: bot.name, id: randomUUID() });
+      await play(conversation, question, onText);
+      conversation.close();
     },
     async close() {
-      await runtime.close({ drain: 0 });
+      await store.close({ drain: 0 });
       await bot.close();
     },
   };

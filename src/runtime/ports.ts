@@ -44,10 +44,13 @@ export async function openPorts(
     workingFolder: options.workingFolder ?? process.cwd(),
   };
   const callable = new Map(bot.tools);
+  const shell =
+    bot.trustedCommands.length > 0 ? await import('../tools/trusted-commands.ts') : undefined;
   const toolbox = new Toolbox(
     { ...bot, tools: callable },
     {
       ...sandbox,
+      isTrustedCommand: shell?.isTrustedCommand,
       hostFunctions: new Map(
         hostTools.map(([name, tool]) => [name, (args, call) => runValidated(tool, args, call)]),
       ),

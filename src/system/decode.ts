@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { stripVTControlCharacters } from 'node:util';
-import iconv from 'iconv-lite';
+import { loadIconv } from '../lazy.cjs';
 
 type UnicodeEncoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'utf-32le' | 'utf-32be';
 
@@ -19,6 +19,8 @@ const ICONV_NAMES = new Map([
  */
 export function decode(bytes: Buffer): { text: string; invalidAt?: number } {
   const encoding = encodingOf(bytes);
+  if (encoding === 'utf-8' && isUtf8(bytes)) return { text: normalizeText(bytes.toString()) };
+  const iconv = loadIconv();
   const saved = iconv.decode(bytes, encoding, { stripBOM: false });
   const text = normalizeText(saved);
   if (iconv.encode(saved, encoding).equals(bytes)) return { text };
@@ -67,6 +69,7 @@ async function decodeOther(bytes: Buffer, { charset, onGuess }: DocumentOptions)
   const name = charset ?? chardet.detect(bytes, options).encoding;
   if (name === null) throw new Error(NOT_TEXT);
   const encoding = ICONV_NAMES.get(name.toLowerCase()) ?? name;
+  const iconv = loadIconv();
   if (!iconv.encodingExists(encoding)) {
     throw new Error(`it is in ${name}, which can't be read. Save it as UTF-8.`);
   }

@@ -6,10 +6,12 @@ import { SandboxRunner } from './runner.ts';
 import type { SandboxOptions, ToolKind } from './sandbox/context.ts';
 import { kindOf } from './sandbox/kind.ts';
 import { toJson } from './to-json.ts';
-import { isTrustedCommand } from './trusted-commands.ts';
+import type { isTrustedCommand } from './trusted-commands.ts';
 
 export interface ToolboxOptions extends SandboxOptions {
   hostFunctions: ReadonlyMap<string, HostFunction>;
+  /** Only a bot that trusts some commands loads the shell parser. */
+  isTrustedCommand: typeof isTrustedCommand | undefined;
 }
 
 export type HostFunction = (args: JsonObject, call: HostCall) => unknown;
@@ -62,7 +64,7 @@ export class Toolbox implements Tools {
       tool === 'run_command' &&
       this.#bot.tools.get(tool)?.origin.kind === 'built-in' &&
       typeof command === 'string' &&
-      isTrustedCommand(command, this.#bot.trustedCommands)
+      !!this.#options.isTrustedCommand?.(command, this.#bot.trustedCommands)
     );
   }
 

@@ -52,6 +52,8 @@ test('an offline turn in a pipe loads no SDK or React, and --help loads no part 
   ]) {
     const { modules } = await troupeAndItsModules(args, { cwd });
     expect(modules).toContain('src/engine/');
-    expect(modules).not.toMatch(/node_modules\/(react|ink|marked|openai|@anthropic-ai)\//);
+    expect(modules).not.toMatch(
+      /node_modules\/(react|ink|marked|openai|@anthropic-ai|unbash|iconv-lite|handlebars|pg|libsql)\//,
+    );
   }
 });

@@ -4,6 +4,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } fro
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { replaceLibraries } from './replace.ts';
 import { env, run } from './shell.ts';
 import { sizeTable } from './size.ts';
 import { useCommand, useLibrary } from './use.ts';
@@ -60,10 +61,10 @@ async function pack(): Promise<string> {
 async function intoProject(folder: string, source: string): Promise<void> {
   writeFileSync(join(folder, 'package.json'), '{}');
   await run(folder, 'npm', 'install', '--engine-strict', source);
-  // Before its first run, which leaves a code cache.
   if (source !== gitUrl) console.log(`\n${sizeTable(folder)}\n`);
   await useCommand(folder, join(folder, 'node_modules/.bin/troupe'));
   await useLibrary(folder);
+  await replaceLibraries(folder, join(folder, 'node_modules/.bin/troupe'));
 }
 
 async function globally(folder: string, source: string): Promise<void> {

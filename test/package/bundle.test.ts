@@ -1,19 +1,21 @@
 // A program that embeds Troupe, bundled by esbuild, and run where there is no node_modules.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { docx, pdf } from '../knowledge/sources/samples.ts';
 import { folderWith } from '../support/folder.ts';
 import { needs } from '../support/needs.ts';
 import { startProvider } from '../support/provider.ts';
 import { APIS, dedent } from '../support/talk.ts';
 
 const PROGRAM = `
-import { loadBot } from 'troupe';
+import { loadBot, openStore } from 'troupe';
 async function main() {
+  if (process.env.STORE) await (await openStore(process.env.STORE)).close();
   const bot = await loadBot('.', { sandbox: process.env.SANDBOX });
   const { text, events } = await bot.conversation().send(process.argv[2]);
   console.log([text, ...events.flatMap((event) => event.error ?? [])].join('\\n'));
@@ -44,7 +46,11 @@ describe.each(['esm', 'cjs'] as const)('as %s', (format) => {
     });
   });
 
-  async function run(files: Record<string, string>, message = 'Hi', more: object = {}) {
+  async function run(
+    files: Record<string, string | Uint8Array>,
+    message = 'Hi',
+    more: object = {},
+  ) {
     const env = { PATH: process.env.PATH, TROUPE_HOME: folderWith(), ...more };
     const options = { cwd: folderWith(files), env };
     const { stdout } = await promisify(execFile)(process.execPath, [outfile, message], options);
@@ -106,6 +112,23 @@ describe.each(['esm', 'cjs'] as const)('as %s', (format) => {
       'count.py': 'def count(text: str):\n    return {"letters": len(text)}\n',
     };
     expect(await run(files, 'Hi', { SANDBOX: 'required' })).toBe('HELLO has 5 letters.');
+  });
+
+  test.each([
+    ['parking.pdf', pdf(['Parking is free on Sundays.'])],
+    ['parking.docx', docx('<w:p><w:r><w:t>Parking is free on Sundays.</w:t></w:r></w:p>')],
+  ])('a kb agent reads %s', async (name, bytes) => {
+    const bot = `questions:\n  type: kb agent\n  sources: [${name}]\n`;
+    const answer = await run({ 'agents.yml': bot, [name]: bytes }, 'Is parking free on Sundays?');
+    expect(answer).toContain('Parking is free on Sundays.');
+  });
+
+  test('SQLite says how to get its native code, and then works', async () => {
+    const files = { 'agents.yml': flow('- bot: Hello.') };
+    expect(await run(files, 'Hi', { STORE: 'store.db' })).toContain('npm install libsql');
+    symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
+    onTestFinished(() => unlinkSync(join(folder, 'node_modules')));
+    expect(await run(files, 'Hi', { STORE: 'store.db' })).toBe('Hello.');
   });
 
   test('run_command runs', async () => {

@@ -9,8 +9,8 @@ const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const FILES = globSync(['dist/**/*.{js,cjs,mjs}', 'tools/**/*.ts'], { ignore: ['dist/web/**'] });
 /** Loaded by a name that esbuild can't see. */
 const UNSEEN = ['@huggingface/transformers'];
-/** For its types; to hold Fastify to a version that suits Node 20; and for bots' tools. */
-const NOT_IMPORTED = ['@lezer/common', 'light-my-request', 'zod'];
+/** For its types; see scripts/prepare.js; to hold Fastify to a version that suits Node 20; and for bots' tools. */
+const NOT_IMPORTED = ['@lezer/common', '@types/picomatch', 'light-my-request', 'zod'];
 
 async function importedPackages() {
   const { metafile } = await build({
@@ -40,6 +40,7 @@ test('the packages that the build imports are the declared ones', async () => {
 });
 
 test("dist holds only Troupe's own modules", () => {
+  expect(manifest.bundleDependencies).toEqual(['@types/picomatch']);
   expect(globSync('dist/**/node_modules/**', { dot: true })).toEqual([]);
   // The build puts a comment with its path before each module that it joins.
   const joined = FILES.filter((file) => file.startsWith('dist/')).flatMap(
