@@ -1,9 +1,15 @@
+import { LRUCache } from 'lru-cache';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 
 const TAB = '    ';
 const WINDOW = 256;
 const segmenter = new Intl.Segmenter();
+/** A message that streams is wrapped again for every frame, and wrap-ansi is slow. */
+const wrapped = new LRUCache<string, string>({
+  maxSize: 1_000_000,
+  sizeCalculation: (_, key) => key.length,
+});
 
 /** Segments a window at a time, because Node 20 takes quadratic time over a long string. */
 export function* graphemes(text: string): Generator<string> {
@@ -53,7 +59,10 @@ export function wrapPlain(text: string, width: number): string[] {
 
 /** Wraps styled prose. Each row opens and closes its own styles. */
 export function wrapStyled(text: string, width: number): string[] {
-  return wrapAnsi(expandTabs(text), Math.max(width, 2), { hard: true }).split('\n');
+  const key = `${width} ${text}`;
+  const rows = wrapped.get(key) ?? wrapAnsi(expandTabs(text), Math.max(width, 2), { hard: true });
+  wrapped.set(key, rows);
+  return rows.split('\n');
 }
 
 /** Puts `first` before the first row, and `rest` before the others. */
