@@ -84,6 +84,13 @@ test('agents are tools with typed args, and the latest conversations go on by th
   expect((await call('seats', { message: '7', conversation })).refusal).toContain('no such');
 });
 
+test('args that come with a later message replace the earlier ones', async () => {
+  const { call } = await connect();
+  const { conversation } = await call('seats', { message: 'Seats, please', count: 3 });
+  const { reply } = await call('seats', { message: '7', count: 4, conversation });
+  expect(reply).toBe('4 seats in row 7.');
+});
+
 test("the calling model's yes confirms nothing", async () => {
   const { call, isPaid } = await connect();
   for (const tool of ['payer', 'desk']) {

@@ -120,6 +120,8 @@ describe.each(ENGINES)('a store in %s', (engine) => {
     await talkUntilSummaryIsDue(before, model);
     await before.settled();
     await first.store.close();
+    // A cancelled timer's turn has no events, so it must leave the summary's for the next one.
+    await (await open(location)).accept(ANN, { id: 'old', input: { kind: 'timer' }, due: 1 });
 
     const after = await (await start(location, DIARY, { env })).store.conversation(ANN);
     expect((await after.send('Hm')).events[0]).toMatchObject({

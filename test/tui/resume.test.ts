@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi, type TestContext } from 'vitest';
 import { BANK } from '../cli/bots.ts';
@@ -33,6 +33,23 @@ test('a confirmation that was left open is asked again, and runs its tool', asyn
   await chat.sees('A test plays a conversation from its start');
   expect(readdirSync(chat.folder)).not.toContain('chat.test.yml');
 });
+
+test('a reloaded bot goes on in the same stored conversation', async (context) => {
+  const echo = (words: string) =>
+    `main: { steps: [label: top, user, bot: '${words} \${_user_input}.', next: top] }`;
+  const open = kept(context, { 'agents.yml': echo('You said') });
+  const first = await open();
+  first.say('one');
+  await first.sees('You said one.');
+  writeFileSync(join(first.folder, 'agents.yml'), echo('I heard'));
+  await first.sees('Reloaded');
+  first.say('two');
+  await first.sees('I heard two.');
+  first.press('C-d');
+  await first.sees('exit 0');
+
+  await (await open()).sees(/Resumed[^]*You said one\.[^]*I heard two\./);
+}, 60_000);
 
 test('a turn that was killed is finished first, and its tool is not run again', async (context) => {
   needs(context, 'pgrep');
