@@ -1,49 +1,16 @@
 import { append, closure } from '../collections.ts';
-import type { Agent, CompiledBot } from './bot.ts';
-import { successorsOf } from './effects.ts';
+import { delegatesOf, type Agent, type CompiledBot } from './bot.ts';
+import { calleesOf, effectsOf, successorsOf, workOf } from './effects.ts';
+import type { Expression } from './expression.ts';
 import type { Instruction } from './instruction.ts';
 
-/** Where control goes next without entering a subflow that it calls. */
+/** Where control goes next without entering a subflow that the instruction calls. */
 export function stepsAfter(instruction: Instruction, index: number): number[] {
-  return instruction.op === 'callSubflow' ? [index + 1] : successorsOf(instruction, index);
+  const isSubflowCall = effectsOf(instruction).call?.kind === 'subflow';
+  return isSubflowCall ? [index + 1] : successorsOf(instruction, index);
 }
 
-/** For each `return` that can end a called subflow, the steps after the calls. */
-export function comebacksOf(program: Instruction[]): Map<number, number[]> {
-  const afterCalls = new Map<number, number[]>();
-  for (const [index, call] of program.entries()) {
-    if (call.op === 'callSubflow') append(afterCalls, call.to, index + 1);
-  }
-  const comebacks = new Map<number, number[]>();
-  for (const [start, places] of afterCalls) {
-    const subflow = closure([start], (at) => {
-      const step = program[at];
-      return step && !alwaysLeaves(step) ? stepsAfter(step, at) : [];
-    });
-    for (const at of subflow) {
-      if (program[at]?.op === 'return') for (const place of places) append(comebacks, at, place);
-    }
-  }
-  return comebacks;
-}
-
-function alwaysLeaves(step: Instruction): boolean {
-  return step.op === 'jump' && step.leavesSubflows && !step.tries;
-}
-
-/** The agents that an instruction turns to without giving them the conversation. */
-export function agentsConsultedBy(
-  step: Instruction,
-  agent: Agent,
-  tools: CompiledBot['tools'],
-): string[] {
-  const isAgent = (name: string): boolean => tools.get(name)?.origin.kind === 'agent';
-  if (step.op === 'callTool') return [step.tool].filter(isAgent);
-  if (step.op !== 'work' || agent.type !== 'llm') return [];
-  return [...agent.uses.map(({ tool }) => tool).filter(isAgent), ...agent.knowledge];
-}
-
-/** The indexes of the instructions that control can come to from these. */
+/** The indexes of the instructions that control can reach from these. */
 export function reachable({ program }: Agent, starts: number[]): Set<number> {
   return closure(starts, (index) => {
     const instruction = program[index];
@@ -53,6 +20,88 @@ export function reachable({ program }: Agent, starts: number[]): Set<number> {
 
 /** A step and, if it calls a subflow, all the steps that the call can lead to. */
 export function withSubflow(agent: Agent, step: Instruction): Instruction[] {
-  if (step.op !== 'callSubflow') return [step];
-  return [step, ...[...reachable(agent, [step.to])].flatMap((at) => agent.program[at] ?? [])];
+  const { call } = effectsOf(step);
+  if (call?.kind !== 'subflow') return [step];
+  return [step, ...[...reachable(agent, [call.start])].flatMap((at) => agent.program[at] ?? [])];
+}
+
+/** For each `return` that can end a called subflow, the indexes of the steps after the calls. */
+export function returnSitesOf(program: Instruction[]): Map<number, number[]> {
+  const afterCalls = new Map<number, number[]>();
+  for (const [index, step] of program.entries()) {
+    const { call } = effectsOf(step);
+    if (call?.kind === 'subflow') append(afterCalls, call.start, index + 1);
+  }
+  const returnSites = new Map<number, number[]>();
+  for (const [start, sites] of afterCalls) {
+    const subflow = closure([start], (at) => {
+      const step = program[at];
+      return step && !alwaysLeavesSubflows(step) ? stepsAfter(step, at) : [];
+    });
+    for (const at of subflow) {
+      if (program[at]?.op === 'return') for (const site of sites) append(returnSites, at, site);
+    }
+  }
+  return returnSites;
+}
+
+function alwaysLeavesSubflows(step: Instruction): boolean {
+  return step.op === 'jump' && step.leavesSubflows && !step.tries;
+}
+
+/** The tools that an instruction may call. An agent that is used as a tool is among them. */
+export function toolsCalledBy(step: Instruction, agent: Agent): string[] {
+  return step.op === 'work' ? toolsOf(agent) : calleesOf([step], 'tool');
+}
+
+/** The tools that an agent does its own work with. */
+export function toolsOf(agent: Agent): string[] {
+  return workOf(agent).uses.map(({ tool }) => tool);
+}
+
+/** The agents that can get the conversation while the agent is at this instruction. */
+export function agentsStartedBy(step: Instruction, agent: Agent): string[] {
+  const { call, wait } = effectsOf(step);
+  if (call?.kind === 'agent') return [call.name, ...delegatesOf(agent)];
+  return wait && !wait.leavesMessage ? delegatesOf(agent) : [];
+}
+
+/** The agents that an instruction uses without giving them the conversation. */
+export function agentsConsultedBy(
+  step: Instruction,
+  agent: Agent,
+  tools: CompiledBot['tools'],
+): string[] {
+  // A script's `run` stands for a function, not an agent.
+  if (agent.type === 'script') return [];
+  return [
+    ...toolsCalledBy(step, agent).filter((name) => tools.get(name)?.origin.kind === 'agent'),
+    ...(step.op === 'work' ? workOf(agent).knowledge : []),
+  ];
+}
+
+/** Every agent that this one calls, consults or delegates to. */
+export function agentsUsedBy(agent: Agent, tools: CompiledBot['tools']): string[] {
+  return [
+    ...calleesOf(agent.program, 'agent'),
+    ...agent.program.flatMap((step) => agentsConsultedBy(step, agent, tools)),
+    ...delegatesOf(agent),
+  ];
+}
+
+/** The variables that an instruction gives the value of an expression, a callee's args included. */
+export function assignmentsOf(
+  step: Instruction,
+  agent: Agent,
+  bot: CompiledBot,
+): { variable: string; value: Expression }[] {
+  const { writes, call } = effectsOf(step);
+  const own = writes.filter((write) => write.kind === 'value');
+  if (!call || call.kind === 'tool') return own;
+  const callee = call.kind === 'agent' ? bot.agents.get(call.name) : agent;
+  const passed = call.args.flatMap(({ name, value }) => {
+    const arg = callee?.args.find((each) => each.name === name);
+    return arg ? [{ variable: arg.variable, value }] : [];
+  });
+  return [...own, ...passed];
 }

@@ -224,3 +224,12 @@ export function calleesOf(instructions: Instruction[], kind: CallEffect['kind'])
 export function hasStepThatListens({ program }: Agent): boolean {
   return program.some((step) => !step.implied && effectsOf(step).wait?.for === 'message');
 }
+
+/** The variables that these instructions give the value of an expression, as `set` does. */
+export function variablesSetBy(instructions: Instruction[]): string[] {
+  return instructions.flatMap((instruction) =>
+    effectsOf(instruction).writes.flatMap(({ kind, variable }) =>
+      kind === 'value' ? variable : [],
+    ),
+  );
+}

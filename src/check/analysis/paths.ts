@@ -1,7 +1,7 @@
 import { append, closure } from '../../collections.ts';
-import { delegatesOf, type Agent, type CompiledBot } from '../../program/bot.ts';
-import { comebacksOf } from '../../program/control-flow.ts';
-import { successorsOf, workOf } from '../../program/effects.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { agentsStartedBy, returnSitesOf } from '../../program/control-flow.ts';
+import { effectsOf, successorsOf, workOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 
 /** A step, or an agent, which stands for the moment that it ends. */
@@ -10,23 +10,14 @@ export type Point = Instruction | Agent;
 /** For each point, those that can come right after it. */
 export type Paths<Node = Point> = Map<Node, Node[]>;
 
-/** The agents that can start while this step is the agent's current one. */
-export function agentsStartedBy(instruction: Instruction, agent: Agent): string[] {
-  const { op } = instruction;
-  const called = op === 'callAgent' ? [instruction.agent] : [];
-  const listens = op === 'work' || op === 'ask' || (op === 'wait' && !instruction.leavesMessage);
-  if (!listens && op !== 'callAgent') return [];
-  return [...called, ...delegatesOf(agent)];
-}
-
 /** The paths through one run of an agent, into its subflows and back. */
 export function pathsWithin(agent: Agent): Paths<Instruction> {
   const { program } = agent;
-  const comebacks = comebacksOf(program);
+  const returnSites = returnSitesOf(program);
   return new Map(
     program.map((step, index): [Instruction, Instruction[]] => {
       if (step.op === 'work' && workOf(agent).repeats) return [step, [step]];
-      const following = comebacks.get(index) ?? successorsOf(step, index);
+      const following = returnSites.get(index) ?? successorsOf(step, index);
       return [step, following.flatMap((at) => program[at] ?? [])];
     }),
   );
@@ -38,13 +29,13 @@ export function pathsAcross(bot: CompiledBot): Paths {
   for (const agent of bot.agents.values()) {
     for (const [step, following] of pathsWithin(agent)) {
       for (const next of following) append(paths, step, next);
-      const canEnd = !['say', 'set', 'branch', 'jump'].includes(step.op);
+      const { canEnd, call } = effectsOf(step);
       if (canEnd) append(paths, step, agent);
       for (const name of agentsStartedBy(step, agent)) {
         const started = bot.agents.get(name);
         if (!started?.program[0]) continue;
         append(paths, step, started.program[0]);
-        const isCallee = step.op === 'callAgent' && step.agent === name;
+        const isCallee = call?.kind === 'agent' && call.name === name;
         for (const next of isCallee ? [...following, agent] : [step]) append(paths, started, next);
       }
     }

@@ -1,5 +1,5 @@
 import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { effectsOf } from '../../program/effects.ts';
+import { effectsOf, workOf } from '../../program/effects.ts';
 import { childrenOf, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { variableSlot, type Slot } from './writes.ts';
@@ -9,7 +9,7 @@ export interface Read {
   expression: Extract<Expression, { kind: 'arg' | 'result' }>;
   /** Absent for a fallback's text, which can be said at any point. */
   at?: Instruction;
-  /** It asks whether there is a value, or does well without one. */
+  /** The read tests whether there is a value, or works without one. */
   expectsNone: boolean;
 }
 
@@ -23,8 +23,9 @@ export function readsOf(agent: Agent, bot: CompiledBot): Read[] {
 }
 
 export function readsAt(instruction: Instruction, agent: Agent, bot: CompiledBot): Read[] {
-  if (instruction.op === 'work' && agent.type === 'llm') {
-    return [...readsIn(agent.prompt, false), ...agent.uses.flatMap(readsInConfirm)];
+  if (instruction.op === 'work') {
+    const { prompt, uses } = workOf(agent);
+    return [...(prompt ? readsIn(prompt, false) : []), ...uses.flatMap(readsInConfirm)];
   }
   if (instruction.op === 'callTool') {
     const parameters = bot.tools.get(instruction.tool)?.parameters ?? [];
@@ -48,9 +49,8 @@ export function readsAt(instruction: Instruction, agent: Agent, bot: CompiledBot
           agent.args.some(({ variable }) => variable === expression.variable)));
     return [...first, ...later.filter((read) => !isFilled(read))];
   }
-  return effectsOf(instruction).expressions.flatMap((each) =>
-    readsIn(each, instruction.op === 'branch'),
-  );
+  const { expressions, condition } = effectsOf(instruction);
+  return expressions.flatMap((each) => readsIn(each, each === condition));
 }
 
 /** In a `confirm`, the tool's name stands for the call's arguments. */

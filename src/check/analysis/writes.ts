@@ -1,13 +1,17 @@
 import { append } from '../../collections.ts';
 import type { JsonSchema } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { agentsConsultedBy } from '../../program/control-flow.ts';
+import {
+  agentsConsultedBy,
+  agentsStartedBy,
+  assignmentsOf,
+  toolsCalledBy,
+} from '../../program/control-flow.ts';
+import { effectsOf, workOf } from '../../program/effects.ts';
 import type { Expression, ResultKey } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { agentsStartedBy } from './paths.ts';
-import { toolsOf } from './waiting.ts';
 
-/** What a step can leave for a later one: a variable's value, a result, or a message of the user's. */
+/** What a step can write for a later one to read: a variable, a result, or the user's message. */
 export type Slot = `variable:${string}` | ResultKey | 'message';
 
 export interface Write {
@@ -18,7 +22,7 @@ export interface Write {
   value?: Expression;
 }
 
-/** All that gives a value in a bot. It errs towards too much, since rules act on what is absent. */
+/** Every write in a bot. In doubt it includes one, because rules report the writes that are missing. */
 export interface Writes {
   at: (instruction: Instruction) => Write[];
   of: (slot: Slot) => Write[];
@@ -51,14 +55,7 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
         `tool:${tool}`,
         ...directed(tool),
       ]);
-      const byLoop =
-        at.op === 'each' ? [at.variable, ...(at.into === undefined ? [] : [at.into])] : [];
-      const slots = new Set([
-        ...byLoop.map(variableSlot),
-        ...started,
-        ...byTools,
-        ...slotsFilledBy(at, agent),
-      ]);
+      const slots = new Set([...started, ...byTools, ...slotsFilledBy(at, agent)]);
       for (const slot of slots) add({ slot, agent, at });
       for (const { variable, value } of assignmentsOf(at, agent, bot)) {
         const isNone = value.kind === 'literal' && value.value === null;
@@ -93,33 +90,19 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
   };
 }
 
-export function assignmentsOf(
-  instruction: Instruction,
-  agent: Agent,
-  bot: CompiledBot,
-): { variable: string; value: Expression }[] {
-  if (instruction.op === 'set') return [instruction];
-  if (instruction.op !== 'callAgent' && instruction.op !== 'callSubflow') return [];
-  const receiver = instruction.op === 'callAgent' ? bot.agents.get(instruction.agent) : agent;
-  return instruction.args.flatMap(({ name, value }) => {
-    const arg = receiver?.args.find((each) => each.name === name);
-    return arg ? [{ variable: arg.variable, value }] : [];
-  });
-}
-
-function slotsFilledBy(instruction: Instruction, agent: Agent): Slot[] {
-  const own = agent.type === 'llm' ? agent.args.map(({ variable }) => variableSlot(variable)) : [];
-  if (instruction.op === 'work' && agent.type !== 'kb') return ['message', ...own];
-  if (agent.type === 'script') return ['message'];
-  if (instruction.op === 'ask') return ['message', variableSlot(instruction.variable)];
-  if (instruction.op === 'callTool') return own;
-  if (instruction.op === 'callSubflow') return [instruction.result];
-  return instruction.op === 'wait' ? ['message'] : [];
-}
-
-function toolsCalledBy(instruction: Instruction, agent: Agent): string[] {
-  if (instruction.op === 'callTool') return [instruction.tool];
-  return agent.type === 'script' || instruction.op === 'work' ? toolsOf(agent) : [];
+/** The slots that a step itself fills with a value that no expression gives. */
+function slotsFilledBy(step: Instruction, agent: Agent): Slot[] {
+  const { writes, asks, wait, call } = effectsOf(step);
+  const variables = [
+    ...writes.flatMap(({ kind, variable }) => (kind === 'value' ? [] : variable)),
+    ...(asks === undefined ? [] : [asks]),
+    // A tool that an llm agent's step calls may fill the agent's args too.
+    ...(step.op === 'work' || call?.kind === 'tool' ? workOf(agent).fills : []),
+  ];
+  const slots = variables.map(variableSlot);
+  if (wait?.for === 'message' && agent.type !== 'kb') slots.push('message');
+  if (call?.kind === 'subflow') slots.push(call.result);
+  return slots;
 }
 
 /** A tool may set any `agent.arg` that its file spells out in quotes. */
@@ -153,11 +136,10 @@ function fillableSlots(bot: CompiledBot): Set<Slot> {
   const listens = ({ type, name, program }: Agent): boolean =>
     type === 'flow' ||
     (type === 'llm' && bot.tools.get(name)?.origin.kind === 'agent') ||
-    program.some((step) =>
-      step.op === 'wait'
-        ? !step.leavesMessage
-        : step.op === 'ask' || (!step.implied && members.has(name)),
-    );
+    program.some((step) => {
+      const { wait } = effectsOf(step);
+      return !step.implied && (wait?.for === 'message' ? !wait.leavesMessage : members.has(name));
+    });
   return new Set(
     agents
       .filter(listens)

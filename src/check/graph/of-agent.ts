@@ -1,7 +1,7 @@
 import { WORK_NAMES, type Agent, type CompiledBot } from '../../program/bot.ts';
+import { toolsOf } from '../../program/control-flow.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import type { Wording } from '../../program/source-text.ts';
-import { toolsOf } from '../analysis/waiting.ts';
 import { addNode, plain, type Edge, type Graph, type GraphNode, type Twig } from './graph.ts';
 import { lookOf } from './of-bot.ts';
 

@@ -1,4 +1,5 @@
 import type { Agent, CompiledBot, Exit, Fallback } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import type { Wording } from '../../program/source-text.ts';
 import { addNode, plain, type Edge, type Graph, type GraphNode, type Twig } from './graph.ts';
 
@@ -54,8 +55,10 @@ export function lookOf(what: Agent | Link['target']): Pick<GraphNode, 'kind' | '
 
 function linksOf(agent: Agent, wording: Wording): Link[] {
   const calls = agent.program.flatMap((step): Link[] => {
-    if (step.op === 'callAgent') return [{ target: 'agent', name: step.agent, label: 'call' }];
-    return step.op === 'callTool' ? [{ target: 'tool', name: step.tool, label: 'call' }] : [];
+    const { call } = effectsOf(step);
+    return call && call.kind !== 'subflow'
+      ? [{ target: call.kind, name: call.name, label: 'call' }]
+      : [];
   });
   const links = [...calls, ...ownLinksOf(agent, wording)];
   return [...new Map(links.map((link) => [JSON.stringify(link), link])).values()];

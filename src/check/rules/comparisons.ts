@@ -1,6 +1,7 @@
 import { listed, type Problem, type Report } from '../../diagnostics/report.ts';
 import { numberIn, type Json } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import { COMPARISONS, flatten, type Expression, type Operator } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { describe, probesOf, typeOf } from '../analysis/types.ts';
@@ -28,7 +29,7 @@ function checkConditions(bot: CompiledBot, report: Report, writes?: Writes): voi
       [left, right].every((side) => constantOf(side) !== undefined) &&
       [left, right].some((side) => nameMeantBy(side, agent, bot));
     for (const step of agent.program) {
-      const condition = step.op === 'branch' ? step.condition : step.op === 'ask' && step.until;
+      const { condition } = effectsOf(step);
       if (!condition) continue;
       const parts = flatten(condition).filter((part) => part.kind === 'binary');
       const inner = new Set(parts.filter(isAnd).flatMap(({ left, right }) => [left, right]));

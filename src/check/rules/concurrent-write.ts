@@ -1,10 +1,10 @@
 import { closure } from '../../collections.ts';
 import { quote } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { withSubflow } from '../../program/control-flow.ts';
-import { partsOf, successorsOf } from '../../program/effects.ts';
+import { toolsOf, withSubflow } from '../../program/control-flow.ts';
+import { calleesOf, successorsOf, variablesReadBy, variablesSetBy } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { concurrentStepsOf, toolsOf } from '../analysis/waiting.ts';
+import { concurrentStepsOf } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
 
 /** Items that run side by side work on copies, so what they change is lost. */
@@ -13,13 +13,14 @@ export const concurrentWrite: Rule = {
   check(bot, report) {
     for (const agent of bot.agents.values()) {
       for (const { step, loop } of concurrentStepsOf(agent)) {
-        const [lost] = withSubflow(agent, step).flatMap((inner) =>
-          inner.op === 'set' &&
-          inner.variable !== loop.into &&
-          isReadFrom(agent, loop.end + 1, inner.variable)
-            ? quote(inner.variable)
-            : keptBy(bot, inner),
-        );
+        const [lost] = withSubflow(agent, step).flatMap((inner) => [
+          ...variablesSetBy([inner])
+            .filter(
+              (variable) => variable !== loop.into && isReadFrom(agent, loop.end + 1, variable),
+            )
+            .map(quote),
+          ...keptBy(bot, inner),
+        ]);
         if (lost === undefined) continue;
         report.warning({
           code: 'concurrent-write',
@@ -36,31 +37,24 @@ export const concurrentWrite: Rule = {
 function isReadFrom({ program }: Agent, start: number, variable: string): boolean {
   const reached = closure([start], (at) => {
     const step = program[at];
-    const replaces = step?.op === 'set' && step.variable === variable;
-    return step && !replaces ? successorsOf(step, at) : [];
+    return step && !variablesSetBy([step]).includes(variable) ? successorsOf(step, at) : [];
   });
-  return [...reached].flatMap((at) => program[at] ?? []).some((step) => reads(step, variable));
-}
-
-function reads(step: Instruction, variable: string): boolean {
-  return partsOf(step).some((part) => part.kind === 'arg' && part.variable === variable);
+  const steps = [...reached].flatMap((at) => program[at] ?? []);
+  return steps.flatMap(variablesReadBy).includes(variable);
 }
 
 /** The lasting state that a step may change, by itself or in the agents that it calls. */
 function keptBy(bot: CompiledBot, step: Instruction): string[] {
   const named = (name: string): Agent[] => [bot.agents.get(name) ?? []].flat();
-  const called = (each: Instruction): Agent[] => (each.op === 'callAgent' ? named(each.agent) : []);
+  const called = (steps: Instruction[]): Agent[] => calleesOf(steps, 'agent').flatMap(named);
   const agents = [
-    ...closure(called(step), (agent) => [
-      ...agent.program.flatMap(called),
+    ...closure(called([step]), (agent) => [
+      ...called(agent.program),
       ...(agent.type === 'llm' ? toolsOf(agent).flatMap(named) : []),
     ]),
   ];
   const steps = [step, ...agents.flatMap(({ program }) => program)];
-  const tools = [
-    ...steps.flatMap((each) => (each.op === 'callTool' ? each.tool : [])),
-    ...agents.flatMap(toolsOf),
-  ];
+  const tools = [...calleesOf(steps, 'tool'), ...agents.flatMap(toolsOf)];
   return [
     ...steps.flatMap((each) => sharedUpdate(bot, each)),
     ...tools.flatMap((name) => {
@@ -75,8 +69,10 @@ function keptBy(bot: CompiledBot, step: Instruction): string[] {
 
 /** A `push`, `pop` or running total on a variable that several agents share. */
 function sharedUpdate(bot: CompiledBot, step: Instruction): string[] {
-  if (step.op !== 'set' || !reads(step, step.variable)) return [];
-  return (bot.variables.get(step.variable)?.args.length ?? 0) > 1 ? [quote(step.variable)] : [];
+  return variablesSetBy([step])
+    .filter((variable) => variablesReadBy(step).includes(variable))
+    .filter((variable) => (bot.variables.get(variable)?.args.length ?? 0) > 1)
+    .map(quote);
 }
 
 function keepsState(bot: CompiledBot, agent: Agent): boolean {

@@ -1,6 +1,6 @@
 import { closure } from '../../collections.ts';
 import { delegatesOf } from '../../program/bot.ts';
-import { partsOf, successorsOf } from '../../program/effects.ts';
+import { calleesOf, effectsOf, partsOf, successorsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { waitingIn } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
@@ -24,7 +24,7 @@ export const earlyClaims: Rule = {
     const onFrom = (starts: Instruction[]): Set<Instruction> =>
       closure(starts, (step) => [
         ...(following.get(step) ?? []),
-        ...(step.op === 'callAgent' ? startOf(step.agent) : []),
+        ...calleesOf([step], 'agent').flatMap(startOf),
       ]);
 
     const afterMessage = onFrom(
@@ -41,7 +41,7 @@ export const earlyClaims: Rule = {
     );
     for (const step of onFrom(startOf(bot.start))) {
       const test = partsOf(step).find(({ kind }) => kind === 'claims' || kind === 'clicks');
-      if (!test || step.op === 'ask' || afterMessage.has(step)) continue;
+      if (!test || effectsOf(step).wait || afterMessage.has(step)) continue;
       report.warning({
         code: 'early-claims',
         message: `this tests what the user ${test.kind} before the bot has waited for any message`,

@@ -1,7 +1,7 @@
 import { quote, type Report } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { withSubflow } from '../../program/control-flow.ts';
-import { successorsOf } from '../../program/effects.ts';
+import { effectsOf, successorsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { waitingIn } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
@@ -80,8 +80,9 @@ function routinesOf(bot: CompiledBot): Routine[] {
     return routine;
   };
   const calleeOf = ({ agent }: Routine, step: Instruction): Routine | undefined => {
-    if (step.op === 'callSubflow') return routineAt(agent, step.to, step.subflow);
-    const called = step.op === 'callAgent' ? bot.agents.get(step.agent) : undefined;
+    const { call } = effectsOf(step);
+    if (call?.kind === 'subflow') return routineAt(agent, call.start, call.name);
+    const called = call?.kind === 'agent' ? bot.agents.get(call.name) : undefined;
     return called && routineAt(called, 0, called.name);
   };
   for (const agent of bot.agents.values()) routineAt(agent, 0, agent.name);

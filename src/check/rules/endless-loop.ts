@@ -2,6 +2,7 @@ import { closure } from '../../collections.ts';
 import type { Report } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { reachable, stepsAfter, withSubflow } from '../../program/control-flow.ts';
+import { effectsOf, variablesSetBy } from '../../program/effects.ts';
 import { flatten } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import { waitingIn } from '../analysis/waiting.ts';
@@ -43,17 +44,18 @@ function checkLoops(bot: CompiledBot, report: Report): void {
 
 /** Nothing in the loop can take the answer away, so later rounds skip the question. */
 function staysAnswered({ variable, until }: InstructionOf<'ask'>, steps: Instruction[]): boolean {
-  const mayClear = (step: Instruction): boolean =>
-    step.op === 'set'
-      ? step.variable === variable
-      : step.op === 'callAgent' || (step.op === 'callSubflow' && step.args.length > 0);
+  const mayClear = (step: Instruction): boolean => {
+    const { call } = effectsOf(step);
+    const passesArgs = call?.kind === 'subflow' && call.args.length > 0;
+    return call?.kind === 'agent' || passesArgs || variablesSetBy([step]).includes(variable);
+  };
   return until === undefined && !steps.some(mayClear);
 }
 
 /** A failure of a tool that no step tests ends the agent, and its caller may count on that. */
 function mayLeave(step: Instruction): boolean {
-  if (step.op === 'callTool') return !step.tested;
-  return step.op === 'branch' || 'tries' in step;
+  const { call, isDecision } = effectsOf(step);
+  return call?.kind === 'tool' ? !call.tested : isDecision || 'tries' in step;
 }
 
 /** Each jump back that can be reached again from its target without using up any `tries`. */
@@ -81,7 +83,7 @@ function freeSuccessorsOf(step: Instruction, index: number): number[] {
 
 /** It tests an arg that it also computes, such as a counter. */
 function countsItsRounds(steps: Instruction[]): boolean {
-  const written = new Set(steps.flatMap((step) => (step.op === 'set' ? step.variable : [])));
+  const written = new Set(variablesSetBy(steps));
   return steps
     .flatMap((step) => (step.op === 'branch' ? flatten(step.condition) : []))
     .some((part) => part.kind === 'arg' && written.has(part.variable));

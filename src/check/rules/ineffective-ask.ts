@@ -1,5 +1,6 @@
 import { quote, type Report } from '../../diagnostics/report.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { variablesSetBy } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import type { Rule } from '../rule.ts';
@@ -10,7 +11,7 @@ export const oddAsk: Rule = {
   check(bot, report) {
     checkUntils(bot, report);
     const steps = [...bot.agents.values()].flatMap(({ program }) => program);
-    const changed = new Set(steps.flatMap((step) => (step.op === 'set' ? step.variable : [])));
+    const changed = new Set(variablesSetBy(steps));
     for (const { name, variable, until, span } of asksIn(bot)) {
       const hasDefault = bot.variables.get(variable)?.schema?.default !== undefined;
       if (!hasDefault || until || changed.has(variable)) continue;

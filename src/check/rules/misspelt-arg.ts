@@ -1,5 +1,6 @@
 import { quote, type Report } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { constantOf, nameMeantBy } from '../analysis/values.ts';
@@ -67,15 +68,21 @@ function isSlip({ value, variable, parameter }: Use, name: string, agent: Agent)
 }
 
 function usesIn(step: Instruction): Use[] {
-  if (step.op === 'set') return [{ value: step.value, variable: step.variable }];
-  if ('args' in step) return step.args.map(({ name, value }) => ({ value, parameter: name }));
-  if (step.op !== 'branch') return [];
+  const { writes, call, condition, wait } = effectsOf(step);
   const against = (value: Expression, other: Expression): Use => ({
     value,
     ...(other.kind === 'arg' && { variable: other.variable }),
     isPointless: constantOf(other) !== undefined,
   });
-  return flatten(step.condition).flatMap((part) =>
-    part.kind === 'binary' ? [against(part.left, part.right), against(part.right, part.left)] : [],
-  );
+  // The rule `idle-until` covers a misspelt name in the test of an answer.
+  const parts = condition && !wait ? flatten(condition) : [];
+  return [
+    ...writes.filter((write) => write.kind === 'value'),
+    ...(call?.args ?? []).map(({ name, value }) => ({ value, parameter: name })),
+    ...parts.flatMap((part) =>
+      part.kind === 'binary'
+        ? [against(part.left, part.right), against(part.right, part.left)]
+        : [],
+    ),
+  ];
 }

@@ -1,7 +1,9 @@
 import { placeFrom, quote, type Problem } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { agentsStartedBy } from '../../program/control-flow.ts';
+import { calleesOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { agentsStartedBy, pathsAcross, pathsWithin } from '../analysis/paths.ts';
+import { pathsAcross, pathsWithin } from '../analysis/paths.ts';
 import { readsOf, type Read } from '../analysis/reads.ts';
 import { writesIn, type Slot, type Write, type Writes } from '../analysis/writes.ts';
 import { writtenBefore } from '../analysis/written-before.ts';
@@ -59,7 +61,7 @@ function slotsOf(reads: Read[]): Set<Slot> {
 }
 
 function slotsWrittenDuring(step: Instruction, bot: CompiledBot, writes: Writes): Slot[] {
-  const called = step.op === 'callAgent' ? (bot.agents.get(step.agent)?.program ?? []) : [];
+  const called = calleesOf([step], 'agent').flatMap((name) => bot.agents.get(name)?.program ?? []);
   return [step, ...called].flatMap(writes.at).map(({ slot }) => slot);
 }
 
@@ -69,7 +71,7 @@ function soleCallers(bot: CompiledBot): Map<string, Agent | undefined> {
   for (const agent of bot.agents.values()) {
     for (const step of agent.program) {
       for (const name of agentsStartedBy(step, agent)) {
-        const isCalled = step.op === 'callAgent' && step.agent === name;
+        const isCalled = calleesOf([step], 'agent').includes(name);
         const isSole = isCalled && (!callers.has(name) || callers.get(name) === agent);
         callers.set(name, isSole ? agent : undefined);
       }

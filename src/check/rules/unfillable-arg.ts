@@ -3,7 +3,7 @@ import { show } from '../../json/show.ts';
 import type { Language } from '../../language/language.ts';
 import { languageOf } from '../../language/packs.ts';
 import type { Agent, Arg } from '../../program/bot.ts';
-import { partsOf } from '../../program/effects.ts';
+import { effectsOf, partsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { pathsWithin, stepsUntil } from '../analysis/paths.ts';
@@ -28,7 +28,7 @@ export const unfillableArg: Rule = {
         const [arg] = named;
         if (!arg || !named.every(isComputed)) continue;
         const slot = variableSlot(arg.variable);
-        const ahead = stepsUntil(paths, wait, ({ op }) => op === 'wait' || op === 'ask');
+        const ahead = stepsUntil(paths, wait, (step) => effectsOf(step).wait?.for === 'message');
         const parts = ahead.flatMap(partsOf);
         // The question may be after something else, which its words don't name.
         const others = agent.args.filter((each) => !isComputed(each) && !askedFor.has(each));
@@ -38,7 +38,8 @@ export const unfillableArg: Rule = {
         if (parts.some(takesAnswer)) continue;
 
         const replaces = (step: Instruction): boolean =>
-          step.op === 'callAgent' || writes.at(step).some((write) => write.slot === slot);
+          effectsOf(step).call?.kind === 'agent' ||
+          writes.at(step).some((write) => write.slot === slot);
         const isRead = stepsUntil(paths, wait, replaces).some((step) =>
           readsAt(step, agent, bot).some((read) => read.slot === slot),
         );

@@ -2,6 +2,7 @@ import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import { closest } from '../../diagnostics/suggest.ts';
 import { show } from '../../json/show.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import { flatten } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { pathsWithin, reversed, stepsUntil, type Paths } from '../analysis/paths.ts';
@@ -42,20 +43,24 @@ function checkClicks(bot: CompiledBot, report: Report): void {
   }
 }
 
+/** The buttons of a step that asks for an arg answer that step, and no later one. */
 function hasButtons(step: Instruction): boolean {
-  return step.op === 'say' && step.buttons.length > 0;
+  const { buttons, asks } = effectsOf(step);
+  return buttons.length > 0 && asks === undefined;
 }
 
 /** Undefined unless every message that leads here answers buttons with fixed titles. */
 function titlesOfferedBefore(branch: Instruction, back: Paths<Instruction>): string[] | undefined {
-  const hears = (step: Instruction): boolean =>
-    step.op === 'wait' || step.op === 'ask' || step.op === 'callAgent' || !back.has(step);
+  const hears = (step: Instruction): boolean => {
+    const { wait, call } = effectsOf(step);
+    return wait?.for === 'message' || call?.kind === 'agent' || !back.has(step);
+  };
   const offers = (step: Instruction): boolean => hasButtons(step) || hears(step);
   const waits = stepsUntil(back, branch, hears).filter(hears);
   if (waits.some(({ op }) => op !== 'wait')) return undefined;
   const questions = waits.map((wait) => stepsUntil(back, wait, offers).filter(hasButtons));
   if (questions.length === 0 || questions.some(({ length }) => length === 0)) return undefined;
-  const buttons = questions.flat().flatMap((step) => (step.op === 'say' ? step.buttons : []));
+  const buttons = questions.flat().flatMap((step) => effectsOf(step).buttons);
   const titles = constantsOf(buttons);
   return titles && [...new Set(titles.map(show))];
 }

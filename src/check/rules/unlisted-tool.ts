@@ -1,5 +1,6 @@
 import { quote } from '../../diagnostics/report.ts';
 import type { LlmAgent } from '../../program/bot.ts';
+import { calleesOf } from '../../program/effects.ts';
 import type { Rule } from '../rule.ts';
 
 /** A slot, whose names are the compiler's to check, or else a word. */
@@ -43,7 +44,7 @@ function namesAtHand({ uses, args, program }: LlmAgent): Set<string> {
   return new Set([
     ...uses.map(({ tool }) => tool),
     ...args.map(({ name }) => name),
-    ...program.flatMap((each) => (each.op === 'callTool' ? [each.tool] : [])),
+    ...calleesOf(program, 'tool'),
   ]);
 }
 

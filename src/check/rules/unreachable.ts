@@ -1,7 +1,7 @@
 import { closure } from '../../collections.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
-import { delegatesOf, type Agent } from '../../program/bot.ts';
-import { agentsConsultedBy, reachable } from '../../program/control-flow.ts';
+import type { Agent } from '../../program/bot.ts';
+import { agentsUsedBy, reachable } from '../../program/control-flow.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import type { Rule } from '../rule.ts';
 
@@ -11,12 +11,8 @@ export const unreachable: Rule = {
   check(bot, report) {
     const used = closure([bot.start], (name) => {
       const agent = bot.agents.get(name);
-      if (!agent) return [];
       // A call in a dead step counts, since that step has its own warning.
-      const callees = agent.program.flatMap((call) =>
-        call.op === 'callAgent' ? call.agent : agentsConsultedBy(call, agent, bot.tools),
-      );
-      return [...callees, ...delegatesOf(agent)];
+      return agent ? agentsUsedBy(agent, bot.tools) : [];
     });
     for (const agent of bot.agents.values()) {
       reportDeadSteps(agent, report);

@@ -4,10 +4,10 @@ import type { Json, JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { assignmentsOf } from '../../program/control-flow.ts';
 import type { Expression } from '../../program/expression.ts';
 import { choicesOf, describe, mayPass, typeOf } from '../analysis/types.ts';
 import { constantOf, mayFit, spell } from '../analysis/values.ts';
-import { assignmentsOf } from '../analysis/writes.ts';
 import type { Rule } from '../rule.ts';
 
 const WAY_OUT = /\b(?:cancel|stop|never ?mind|back|none|other|else|skip)\b/i;

@@ -1,7 +1,7 @@
 import { listed, quote, type Problem, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
-import { delegatesOf, type Agent, type CompiledBot } from '../../program/bot.ts';
-import { agentsConsultedBy } from '../../program/control-flow.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { agentsUsedBy } from '../../program/control-flow.ts';
 
 /** `main`, or else the one agent that no other contains or calls. */
 export function findStart(
@@ -11,10 +11,7 @@ export function findStart(
   if (agents.has('main')) return 'main';
   const named = new Set(
     [...agents.values()].flatMap((agent) =>
-      [
-        ...agentsNamedBy(agent),
-        ...agent.program.flatMap((step) => agentsConsultedBy(step, agent, tools)),
-      ].filter((name) => name !== agent.name),
+      agentsUsedBy(agent, tools).filter((name) => name !== agent.name),
     ),
   );
   const free = [...agents.values()].filter(({ name }) => !named.has(name));
@@ -66,9 +63,4 @@ export function reportCircles(agents: ReadonlyMap<string, Agent>, report: Report
       });
     }
   }
-}
-
-function agentsNamedBy(agent: Agent): string[] {
-  const called = agent.program.flatMap((each) => (each.op === 'callAgent' ? [each.agent] : []));
-  return [...called, ...delegatesOf(agent)];
 }

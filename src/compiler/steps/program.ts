@@ -1,7 +1,7 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { Json } from '../../json/json.ts';
 import { WORK_NAMES, type Agent } from '../../program/bot.ts';
-import { comebacksOf, stepsAfter } from '../../program/control-flow.ts';
+import { returnSitesOf, stepsAfter } from '../../program/control-flow.ts';
 import { partsOf } from '../../program/effects.ts';
 import type { ResultKey } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
@@ -69,7 +69,7 @@ function callsRead(program: Instruction[], fields: Json[]): Call[] {
   const tests = program.map((instruction) => resultsReadBy(instruction, fields));
   const everTested = new Set(tests.flat());
   if (everTested.size === 0) return [];
-  const comebacks = comebacksOf(program);
+  const returnSites = returnSitesOf(program);
 
   const isTested = (result: ResultKey, from: number): boolean => {
     // A place is negative inside a subflow that was called on the way: its `return` comes back to
@@ -82,7 +82,7 @@ function callsRead(program: Instruction[], fields: Json[]): Call[] {
       if (!instruction || ('result' in instruction && instruction.result === result)) continue;
       if (instruction.op === 'callSubflow') reached.add(-instruction.to);
       for (const next of stepsAfter(instruction, at)) reached.add(place < 0 ? -next : next);
-      for (const next of comebacks.get(place) ?? []) reached.add(next);
+      for (const next of returnSites.get(place) ?? []) reached.add(next);
     }
     return false;
   };

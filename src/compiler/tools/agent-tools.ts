@@ -1,4 +1,5 @@
 import type { CompiledBot } from '../../program/bot.ts';
+import { hasStepThatListens } from '../../program/effects.ts';
 import type { Parameter } from '../../program/tool.ts';
 import type { Declared, Scope } from '../scope.ts';
 
@@ -45,7 +46,7 @@ export function addParameters({
   for (const tool of tools.values()) {
     const agent = tool.origin.kind === 'agent' ? agents.get(tool.name) : undefined;
     if (!agent || agent.type === 'kb') continue;
-    const canAsk = agent.program.some(({ op }) => op === 'ask' || op === 'wait');
+    const canAsk = hasStepThatListens(agent);
     tool.parameters = agent.args.flatMap(({ name, variable }) => {
       const { computed, schema = {}, args = [] } = variables.get(variable) ?? {};
       const required = !canAsk && schema.default === undefined && args.length === 1;

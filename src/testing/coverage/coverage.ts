@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { packagePath } from '../../system/package.ts';
 
@@ -63,16 +64,10 @@ function pointsIn(of: Agent): Point[] {
 
 function pointsAt(agent: string, step: Instruction): Point[] {
   const { id, span } = step;
-  const ways = (hasTwoWays(step) ? [true, false] : []).map((taken): Point => {
+  const ways = (effectsOf(step).isDecision ? [true, false] : []).map((taken): Point => {
     return { kind: 'branch', key: KEYS.branch(agent, id, taken), agent, span, step, taken };
   });
   return [{ kind: 'step', key: KEYS.step(agent, id), agent, span, step }, ...ways];
-}
-
-function hasTwoWays(step: Instruction): boolean {
-  if (step.op === 'jump') return step.tries !== undefined;
-  if (step.op === 'ask') return step.until !== undefined;
-  return step.op === 'branch';
 }
 
 export type CountedPoint = Point & { hits: number };

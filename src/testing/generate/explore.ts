@@ -1,5 +1,7 @@
 import type { Json } from '../../json/json.ts';
 import type { Agent } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import type { Point } from '../coverage/coverage.ts';
 import { emptySetup, type Setup } from '../format/test.ts';
 import { argAt, readsInStep } from '../samples/reads.ts';
@@ -56,7 +58,7 @@ function startingArgs(agent: Agent, { bot, values, reads, agents }: SearchSpace)
     const isTested = reads.some(
       (read) => read.source === source && (read.values.length > 0 || read.path.length > 0),
     );
-    const isSetHere = agent.program.some((step) => 'variable' in step && step.variable === key);
+    const isSetHere = agent.program.some((step) => writesOrAsks(step, key));
     const isOfStandIn = args.some((arg) => agents.has(arg.agent));
     if (!sources.has(source) || !isTested || isSetHere || isOfStandIn) return [];
     return [[null, ...(values.get(key) ?? [])].map((value): [string, Json] => [key, value])];
@@ -64,4 +66,12 @@ function startingArgs(agent: Agent, { bot, values, reads, agents }: SearchSpace)
   return combinationsOf(options)
     .slice(1)
     .map((entries) => Object.fromEntries(entries.filter(([, value]) => value !== null)));
+}
+
+function writesOrAsks(step: Instruction, variable: string): boolean {
+  const { asks, writes } = effectsOf(step);
+  return (
+    asks === variable ||
+    writes.some((each) => each.kind !== 'collected' && each.variable === variable)
+  );
 }

@@ -4,6 +4,7 @@ import { newState } from '../../engine/state.ts';
 import type { Json } from '../../json/json.ts';
 import { agentNamed } from '../../program/bot.ts';
 import { reachable } from '../../program/control-flow.ts';
+import { effectsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import type { Wording } from '../../program/source-text.ts';
@@ -100,7 +101,7 @@ function isPlain(part: Expression): boolean {
 function changes(step: Instruction, condition: Expression, writes: Writes): boolean {
   const slots = variablesIn(condition).map(variableSlot);
   return (
-    step.op.startsWith('call') ||
+    effectsOf(step).call !== undefined ||
     writes.at(step).some(({ slot }) => slot === 'message' || slots.includes(slot))
   );
 }

@@ -6,6 +6,7 @@ import {
   type Lookahead,
 } from '../../engine/understanding/lookahead.ts';
 import { instructionAt, type Agent } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import type { Move } from '../format/test.ts';
 import { distinct } from '../samples/reads.ts';
 import { wordsFor } from '../samples/sample.ts';
@@ -30,10 +31,11 @@ export function movesAt(state: State, now: number, space: SearchSpace): Move[] {
   const clicks = state.buttons.map(({ title }): Move => ({ kind: 'click', title }));
   const { agent, index } = placeOf(bot, frame);
   const step = instructionAt(agent, index);
-  if (step.op === 'ask') {
+  const { asks, wait } = effectsOf(step);
+  if (asks !== undefined) {
     const { claims } = lookaheadFrom(bot, state, index);
     const examples = claims.flatMap((claim) => claim.examples.slice(0, MOST_EXAMPLES));
-    const answers = wordsOfArg(step.variable, space);
+    const answers = wordsOfArg(asks, space);
     const both = examples.flatMap((example) =>
       answers.slice(0, 1).map((it) => `${it}. ${example}`),
     );
@@ -47,7 +49,7 @@ export function movesAt(state: State, now: number, space: SearchSpace): Move[] {
   const silence: Move[] = state.timer
     ? [{ kind: 'wait', seconds: Math.max(Math.ceil((state.timer.at - now) / 1000), 1) }]
     : [];
-  if (step.op !== 'wait') return [...typed([...requests, UNFORESEEN]), ...clicks, ...silence];
+  if (!wait?.always) return [...typed([...requests, UNFORESEEN]), ...clicks, ...silence];
 
   const lookahead = lookaheadFrom(bot, state, index + 1);
   const unoffered = lookahead.clicks.filter(
@@ -77,7 +79,7 @@ function requestsFor(agent: Agent): string[] {
 /** What must come with the message that starts an agent, since it won't be asked for. */
 function wordsAtStart(agent: Agent, state: State, space: SearchSpace): string[] {
   const lookahead = lookaheadAtStart(space.bot, state, agent);
-  const asked = agent.program.flatMap((step) => (step.op === 'ask' ? step.variable : []));
+  const asked = agent.program.flatMap((step) => effectsOf(step).asks ?? []);
   const args = lookahead.args.filter(({ variable }) => !asked.includes(variable));
   return wordsAhead({ ...lookahead, args }, space);
 }

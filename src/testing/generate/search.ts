@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { holds } from '../../engine/evaluate.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { State } from '../../engine/state.ts';
+import { effectsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { initialState } from '../../runtime/initial-state.ts';
@@ -111,7 +112,7 @@ function placeIn({ stack, misses, timer }: State): string {
 
 /** The parts of a step's condition that outlast the message. */
 function testsIn(step: Instruction): Expression[] {
-  const condition = step.op === 'branch' ? step.condition : step.op === 'ask' && step.until;
+  const { condition } = effectsOf(step);
   const isLasting = (part: Expression): boolean =>
     flatten(part).every(({ kind }) => kind !== 'claims' && kind !== 'clicks' && kind !== 'input');
   return condition ? flatten(condition).filter(isLasting) : [];

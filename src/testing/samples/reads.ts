@@ -1,6 +1,7 @@
 import { constantOf } from '../../check/analysis/values.ts';
 import type { Json, JsonSchema } from '../../json/json.ts';
-import type { CompiledBot } from '../../program/bot.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { assignmentsOf } from '../../program/control-flow.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { childrenOf, type Expression, type Operator } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
@@ -37,8 +38,8 @@ const DAY = 86_400_000;
 /** All that a bot's steps read, traced back through `set`, `for` and calls to where it came from. */
 export function readsOf(bot: CompiledBot): ValueRead[] {
   const agents = [...bot.agents.values()];
-  const copies = agents.flatMap(({ name, program, ...agent }) => [
-    ...program.flatMap((step) => copiesIn(step, name, bot)),
+  const copies = agents.flatMap((agent) => [
+    ...agent.program.flatMap((step) => copiesIn(step, agent, bot)),
     ...(agent.type === 'ensemble' ? agent.members : [])
       .flatMap((member) => member.copies)
       .map(({ from, to }) => ({ from: argAt(from), to: argAt(to) })),
@@ -51,7 +52,8 @@ export function readsOf(bot: CompiledBot): ValueRead[] {
     ),
   ]);
   const sums = steps
-    .filter((step) => step.op === 'set')
+    .flatMap((step) => effectsOf(step).writes)
+    .filter((write) => write.kind === 'value')
     .filter(({ value }) => value.kind === 'binary');
   const reads = [...latest];
   for (let round = 0; round < MAX_COPY_DEPTH; round += 1) {
@@ -89,21 +91,20 @@ export function distinct<Item>(items: Item[]): Item[] {
 }
 
 export function readsInStep(step: Instruction): ValueRead[] {
-  const condition = step.op === 'branch' ? step.condition : step.op === 'ask' && step.until;
-  const list = step.op === 'each' && referenceOf(step.items);
+  const { expressions, condition, writes } = effectsOf(step);
+  const lists = writes.flatMap((write) => (write.kind === 'item' && referenceOf(write.list)) || []);
   return [
-    ...effectsOf(step).expressions.flatMap((each) =>
-      readsIn(each, each === condition ? [true, false] : []),
-    ),
-    ...(list ? [{ ...list, path: [...list.path, 0], values: [] }] : []),
+    ...expressions.flatMap((each) => readsIn(each, each === condition ? [true, false] : [])),
+    ...lists.map((list) => ({ ...list, path: [...list.path, 0], values: [] })),
   ];
 }
 
 function typedArgumentsOf(step: Instruction, bot: CompiledBot): ValueRead[] {
-  if (step.op !== 'callTool') return [];
-  return step.args.flatMap(({ name, value }) => {
+  const { call } = effectsOf(step);
+  if (call?.kind !== 'tool') return [];
+  return call.args.flatMap(({ name, value }) => {
     const reference = referenceOf(value);
-    const { schema } = bot.tools.get(step.tool)?.parameters.find((it) => it.name === name) ?? {};
+    const { schema } = bot.tools.get(call.name)?.parameters.find((it) => it.name === name) ?? {};
     return reference && schema?.type ? [{ ...reference, values: [], schema }] : [];
   });
 }
@@ -186,22 +187,22 @@ function listsOfLength(lengths: Json[]): Json[] {
     .map((length) => Array.from({ length }, () => 'a'));
 }
 
-function copiesIn(step: Instruction, agent: string, bot: CompiledBot): ValueCopy[] {
+function copiesIn(step: Instruction, agent: Agent, bot: CompiledBot): ValueCopy[] {
   const copy = (value: Expression, to: ValuePath, ...more: number[]): ValueCopy[] => {
     const from = referenceOf(value);
     return from ? [{ from: { ...from, path: [...from.path, ...more] }, to }] : [];
   };
-  if (step.op === 'set') return copy(step.value, argAt(step.variable));
-  if (step.op === 'each') return copy(step.items, argAt(step.variable), 0);
   if (step.op === 'return' && step.message) {
-    return copy(step.message, { source: `agent:${agent}`, path: ['result'] });
+    return copy(step.message, { source: `agent:${agent.name}`, path: ['result'] });
   }
-  if (step.op !== 'callAgent' && step.op !== 'callSubflow') return [];
-  const receiver = bot.agents.get(step.op === 'callAgent' ? step.agent : agent);
-  return step.args.flatMap(({ name, value }) => {
-    const arg = receiver?.args.find((each) => each.name === name);
-    return arg ? copy(value, argAt(arg.variable)) : [];
-  });
+  return [
+    ...assignmentsOf(step, agent, bot).flatMap(({ variable, value }) =>
+      copy(value, argAt(variable)),
+    ),
+    ...effectsOf(step).writes.flatMap((write) =>
+      write.kind === 'item' ? copy(write.list, argAt(write.variable), 0) : [],
+    ),
+  ];
 }
 
 function tracedBack(read: ValueRead, { from, to }: ValueCopy): ValueRead[] {

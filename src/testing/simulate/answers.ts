@@ -5,7 +5,7 @@ import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts'
 import { lookaheadFrom, type OpenArg } from '../../engine/understanding/lookahead.ts';
 import type { Json } from '../../json/json.ts';
 import { instructionAt, type Agent, type CompiledBot } from '../../program/bot.ts';
-import { partsOf } from '../../program/effects.ts';
+import { effectsOf, partsOf } from '../../program/effects.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { Move } from '../format/test.ts';
 import type { Random } from '../samples/random.ts';
@@ -25,12 +25,12 @@ export function properAnswers(bot: CompiledBot, state: State, random?: Random): 
   if (frame.wait?.for === 'confirmation') return ['yes', 'no'].map(saying);
   const clicks = state.buttons.map(({ title }): Move => ({ kind: 'click', title }));
   const { agent, index } = placeOf(bot, frame);
-  const step = instructionAt(agent, index);
+  const { asks, wait } = effectsOf(instructionAt(agent, index));
 
   let texts: string[];
-  if (step.op === 'ask') {
-    texts = clicks.length > 0 ? [] : wordsForArg(bot, state, step.variable, random);
-  } else if (step.op === 'wait' && !step.leavesMessage) {
+  if (asks !== undefined) {
+    texts = clicks.length > 0 ? [] : wordsForArg(bot, state, asks, random);
+  } else if (wait?.always && !wait.leavesMessage) {
     const { claims, args } = lookaheadFrom(bot, state, index + 1);
     const open = args.filter(({ variable }) => readArg(state, variable) === null);
     texts = [

@@ -2,6 +2,7 @@ import { titleOf } from '../../engine/understanding/candidates.ts';
 import type { Json } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { reachable } from '../../program/control-flow.ts';
+import { calleesOf, hasStepThatListens } from '../../program/effects.ts';
 import type { TestConversation } from '../conversation.ts';
 import { failuresOf } from '../expect.ts';
 import type { Expectation, Setup, SimulatedUser } from '../format/test.ts';
@@ -31,9 +32,7 @@ export function goalsOfFlows(bot: CompiledBot, setup: Setup): Goal[] {
     for (const next of agentsAfter(agent)) names.add(next);
   }
   const isMereOpening = (agent: Agent): boolean =>
-    agent.name === start &&
-    agentsAfter(agent).length > 0 &&
-    !agent.program.some(({ op }) => op === 'ask' || op === 'wait');
+    agent.name === start && agentsAfter(agent).length > 0 && !hasStepThatListens(agent);
   return agents
     .filter((agent) => agent.type === 'flow' && canSucceed(agent) && !isMereOpening(agent))
     .map((agent) => ({ kind: 'flow', agent: agent.name, text: titleOf(agent) }));
@@ -56,7 +55,7 @@ export function valuesWantedBy(goal: Goal): [name: string, value: Json][] {
 
 function agentsAfter(agent: Agent): string[] {
   return [
-    ...agent.program.flatMap((step) => (step.op === 'callAgent' ? step.agent : [])),
+    ...calleesOf(agent.program, 'agent'),
     ...(agent.type === 'ensemble' ? agent.members.map((member) => member.agent) : []),
     ...(agent.type === 'llm' ? agent.uses.map(({ tool }) => tool) : []),
   ];

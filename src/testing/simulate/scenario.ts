@@ -1,5 +1,6 @@
 import { own, type Json } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import {
   emptySetup,
@@ -116,12 +117,13 @@ function standInFor(bot: CompiledBot, agent: Agent): AgentStandIn {
 /** A made-up value must not take the place of one that is set, asked for or passed in. */
 function isWrittenByStep({ agents, variables }: CompiledBot, variable: string): boolean {
   const { computed = false, args = [] } = variables.get(variable) ?? {};
-  const writes = (step: Instruction): boolean =>
-    step.op === 'callAgent'
-      ? args.some(
-          ({ agent, name }) => agent === step.agent && step.args.some((arg) => arg.name === name),
-        )
-      : step.op === 'ask' && step.variable === variable;
+  const writes = (step: Instruction): boolean => {
+    const { asks, call } = effectsOf(step);
+    if (call?.kind !== 'agent') return asks === variable;
+    return args.some(
+      ({ agent, name }) => agent === call.name && call.args.some((arg) => arg.name === name),
+    );
+  };
   return (
     computed ||
     [...agents.values()].some(({ type, program }) => type === 'flow' && program.some(writes))

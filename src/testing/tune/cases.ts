@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { calleesOf } from '../../program/effects.ts';
 import type { Expectation, Test } from '../format/test.ts';
 import type { PromptSite } from './target.ts';
 
@@ -45,7 +46,7 @@ export function exercises(test: Test, site: PromptSite, bot: CompiledBot): boole
     const agent = bot.agents.get(name);
     if (!agent || Object.hasOwn(test.setup.agents, name)) continue;
     if (name === site.agent.name) return true;
-    for (const callee of calleesOf(agent)) reached.add(callee);
+    for (const callee of namesCalledBy(agent)) reached.add(callee);
   }
   return false;
 }
@@ -65,7 +66,9 @@ export function estimateCalls(tests: Test[]): number {
 
 function agentsIn(expectation: Expectation, { agents }: CompiledBot): string[] {
   const callersOf = (tool: string): string[] =>
-    [...agents.values()].filter((each) => calleesOf(each).includes(tool)).map(({ name }) => name);
+    [...agents.values()]
+      .filter((each) => namesCalledBy(each).includes(tool))
+      .map(({ name }) => name);
   if (expectation.kind === 'agent') return [expectation.name];
   if (expectation.kind === 'args') return expectation.name.split('.').slice(0, -1);
   if (expectation.kind === 'confirms') return callersOf(expectation.call.tool);
@@ -74,12 +77,10 @@ function agentsIn(expectation: Expectation, { agents }: CompiledBot): string[] {
     : [];
 }
 
-function calleesOf(agent: Agent): string[] {
+function namesCalledBy(agent: Agent): string[] {
   return [
     ...(agent.type === 'llm' ? agent.uses.map(({ tool }) => tool) : []),
-    ...agent.program.flatMap((step) => {
-      if (step.op === 'callAgent') return [step.agent];
-      return step.op === 'callTool' ? [step.tool] : [];
-    }),
+    ...calleesOf(agent.program, 'agent'),
+    ...calleesOf(agent.program, 'tool'),
   ];
 }
