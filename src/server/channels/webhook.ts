@@ -1,5 +1,6 @@
-import { createHash, createHmac, timingSafeEqual } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { isJsonObject, own, parseJson, type Json, type JsonObject } from '../../json/json.ts';
+import { hasHash, hashOf } from '../guards/tokens.ts';
 import { Refusal } from '../refusals.ts';
 
 export function parsePayload(text: string): JsonObject {
@@ -29,6 +30,5 @@ export function hmac(secret: string, signed: Buffer): string {
 
 /** In constant time. Hashing first keeps the length secret too. */
 export function isSameSecret(given: unknown, expected: string): boolean {
-  const hash = (text: string): Buffer => createHash('sha256').update(text).digest();
-  return typeof given === 'string' && timingSafeEqual(hash(given), hash(expected));
+  return typeof given === 'string' && hasHash(given, hashOf(expected));
 }

@@ -110,7 +110,7 @@ async function refusalIn(response: Response): Promise<RequestRefused> {
   return new RequestRefused(response, await response.json().catch(() => undefined));
 }
 
-function bearer(token: string | undefined): Record<string, string> {
+export function bearer(token: string | undefined): Record<string, string> {
   return token ? { authorization: `Bearer ${token}` } : {};
 }
 

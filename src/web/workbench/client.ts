@@ -2,7 +2,7 @@ import type { JsonObject } from '../../json/json.ts';
 import type { OperatorEvent, WireEvent } from '../../server/wire.ts';
 import type { BotView, SvgNode } from '../../server/workbench/view.ts';
 import { ChatClient } from '../chat/client.ts';
-import { backOff, listen } from '../chat/http.ts';
+import { backOff, bearer, listen } from '../chat/http.ts';
 import { withEvent, type TracedTurn } from './turns.ts';
 
 export interface WorkbenchState {
@@ -96,10 +96,7 @@ export class WorkbenchClient {
   }
 
   async #get(url: string): Promise<unknown> {
-    const { token } = this.chat;
-    const response = await fetch(url, {
-      headers: token ? { authorization: `Bearer ${token}` } : {},
-    });
+    const response = await fetch(url, { headers: bearer(this.chat.token) });
     return response.json();
   }
 }

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { messengerEvent, PARROT, SECRET, serveInChannels, slackEvent, textsOf } from './setting.ts';
+import { messengerEvent, PARROT, SECRET, serveInChannels, slackEvent, textsOf } from './serve.ts';
 import { BOT_TOKEN, PAGE_TOKEN } from './stand-in.ts';
 
 const parrot = { 'agents.yml': PARROT };

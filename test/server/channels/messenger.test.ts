@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { messengerEvent, PARROT, serveInChannels, textsOf } from './setting.ts';
+import { messengerEvent, PARROT, serveInChannels, textsOf } from './serve.ts';
 
 test('after the handshake, the signed messages of a batch run once each, in order', async () => {
   const { messenger, server, next } = await serveInChannels({ parrot: { 'agents.yml': PARROT } });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { PHRASES } from '../../../src/language/en/phrases.ts';
-import { PARROT, serveInChannels, slackEvent, slackPress, textsOf } from './setting.ts';
+import { PARROT, serveInChannels, slackEvent, slackPress, textsOf } from './serve.ts';
 import { startServices } from './stand-in.ts';
 
 const parrot = { 'agents.yml': PARROT };
