@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scheduleOf } from '../../src/compiler/agents/schedule.ts';
+import { english } from '../../src/language/en/index.ts';
 import { codesOf, compiled, listing, print } from './support.ts';
 
 const helper = '{ type: llm agent, prompt: Help. }';
@@ -133,7 +133,7 @@ test.each([
   ],
   ['Leave when the user seems done.', []],
 ])('the exit policy %j', (prose, schedule) => {
-  expect(scheduleOf(prose)).toEqual(schedule);
+  expect(english.authored.parseExitPolicy(prose)).toEqual(schedule);
 });
 
 test('a misspelt member is not also a second place to start', async () => {
