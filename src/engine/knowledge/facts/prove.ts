@@ -165,9 +165,9 @@ function* smallestFirst(waiting: Map<number, Derivation[]>): Generator<Derivatio
 
 function proofOf(conclusion: Derivation): Triple[] {
   const seen = new Set<Derivation>();
-  const stack = [conclusion];
-  for (let next = stack.pop(); next; next = stack.pop()) {
-    if (!seen.has(next)) stack.push(...next.premises.toReversed());
+  const pending = [conclusion];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    if (!seen.has(next)) pending.push(...next.premises.toReversed());
     seen.add(next);
   }
   return [...seen].flatMap(({ given }) => (given ? [given] : []));
