@@ -33,13 +33,13 @@ export async function runToExit(command: (signal: AbortSignal) => Promise<void>)
     process.once(name, () => stop(service ? EXIT.success : 128 + constants.signals[name]));
   }
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') complain(`can't write the output: ${error.message}`);
+    if (error.code !== 'EPIPE') printError(`can't write the output: ${error.message}`);
     stop(error.code === 'EPIPE' ? EXIT.success : EXIT.fault);
   });
-  // With no reader for stderr there is nowhere left to complain, and stdout may still have one.
+  // With no reader for stderr there is nowhere to report the error, and stdout may still have one.
   process.stderr.on('error', () => undefined);
   process.on('uncaughtException', (error) => {
-    if (!stopping.signal.aborted) complain(error.message);
+    if (!stopping.signal.aborted) printError(error.message);
     stop(EXIT.fault);
   });
 
@@ -58,10 +58,10 @@ async function report(error: unknown): Promise<number> {
     process.stderr.write(`${error.format({ color: hasColor(process.stderr) }).trimEnd()}\n`);
     return EXIT.fault;
   }
-  complain(messageOfError(error));
+  printError(messageOfError(error));
   return error instanceof UsageError ? EXIT.usage : EXIT.fault;
 }
 
-function complain(message: string): void {
+function printError(message: string): void {
   process.stderr.write(`error: ${printable(message)}\n`);
 }

@@ -39,3 +39,14 @@ function dotEnv(): NodeJS.Dict<string> {
   if (!statSync('.env', { throwIfNoEntry: false })?.isFile()) return {};
   return parseDotEnv(readFileSync('.env'));
 }
+
+export interface RunFlags extends BotFlags {
+  agent?: string;
+  arg?: Record<string, string>;
+  system?: string;
+  image?: string[];
+  maxSteps?: number;
+  batch?: string;
+  output?: string;
+  concurrency?: number;
+}

@@ -2,14 +2,14 @@ import type { TurnEvent } from '../index.ts';
 import { progressLine } from '../terminal/numbers.ts';
 import { escapeInvisible, printable, printableJson, printableLine } from '../terminal/printable.ts';
 
-const LONGEST_DETAIL = 200;
+const MAX_DETAIL_LENGTH = 200;
 let isShowingProgress = false;
 
 /** The listener that prints a conversation where there is no terminal chat. */
 export function printerFor({ json }: { json?: boolean }): (event: TurnEvent) => void {
   return (event) => {
     if (process.stderr.isTTY) showProgress(event);
-    const [out, error] = [json ? printableJson(event) : botText(event), aside(event, json)];
+    const [out, error] = [json ? printableJson(event) : botText(event), stderrNote(event, json)];
     if (out !== undefined) process.stdout.write(`${out}\n`);
     if (error !== undefined) process.stderr.write(`${printableLine(error)}\n`);
   };
@@ -34,7 +34,7 @@ function botText(event: TurnEvent): string | undefined {
 }
 
 /** What a person who watches should know. Under `--json` that is only why a turn failed. */
-function aside(event: TurnEvent, json = false): string | undefined {
+function stderrNote(event: TurnEvent, json = false): string | undefined {
   if (event.type === 'error') return `error: ${event.text}`;
   if (json) return undefined;
   switch (event.type) {
@@ -52,5 +52,5 @@ function aside(event: TurnEvent, json = false): string | undefined {
 }
 
 function shortened(text: string): string {
-  return text.length > LONGEST_DETAIL ? `${text.slice(0, LONGEST_DETAIL)}…` : text;
+  return text.length > MAX_DETAIL_LENGTH ? `${text.slice(0, MAX_DETAIL_LENGTH)}…` : text;
 }

@@ -1,24 +1,34 @@
 import Anthropic from '@anthropic-ai/sdk';
-import type { ModelMessage, ModelRequest } from '../engine/ports.ts';
+import type {
+  ModelCall,
+  ModelMessage,
+  ModelReply,
+  ModelRequest,
+  ToolRequest,
+} from '../engine/ports.ts';
 import { isJsonObject, parseJson, type Json } from '../json/json.ts';
-import { SCHEMA_CONCESSIONS, type Adapter, type Concession } from './adapter.ts';
-import { systemWithSchema } from './answer.ts';
-import { readEvents } from './anthropic-stream.ts';
+import {
+  samplingOf,
+  SCHEMA_FALLBACKS,
+  type CompatibilityFallback,
+  type ProviderAdapter,
+  type ProviderReply,
+} from './adapter.ts';
 import type { Endpoint } from './endpoint.ts';
+import { BrokenStream } from './failure.ts';
 import { DEFAULTS } from './providers.ts';
-import { samplingOf } from './sampling.ts';
-import { strictSchema } from './schema.ts';
+import { strictSchema, systemWithSchema } from './schema.ts';
 import { clientOptions } from './transport.ts';
 
-type Block = Anthropic.ContentBlockParam;
+type ContentBlock = Anthropic.ContentBlockParam;
 
-const CONCESSIONS: Concession[] = [
+const COMPATIBILITY_FALLBACKS: CompatibilityFallback[] = [
   { name: 'no-cache', when: /cache_control/ },
   // Thinking is bound to all that preceded it, and a prompt may change within a tool round.
   { name: 'no-thinking', when: /thinking/, once: true },
   { name: 'old-tools', when: /must define `?tools|toolConfig/i },
   { name: 'no-stop', when: /stop.?sequence/i },
-  ...SCHEMA_CONCESSIONS,
+  ...SCHEMA_FALLBACKS,
 ];
 
 const MEDIA_TYPES: Anthropic.Base64ImageSource['media_type'][] = [
@@ -28,17 +38,17 @@ const MEDIA_TYPES: Anthropic.Base64ImageSource['media_type'][] = [
   'image/webp',
 ];
 
-export function anthropicAdapter(endpoint: Endpoint): Adapter {
+export function anthropicAdapter(endpoint: Endpoint): ProviderAdapter {
   const options = clientOptions(endpoint);
   const client = new Anthropic({ ...options, streamIdleTimeout: null, openTelemetry: false });
   const ignored = samplingOf(endpoint.choice);
   return {
-    concessions: CONCESSIONS,
-    async send(request, made, { signal, onText, warn }) {
+    compatibilityFallbacks: COMPATIBILITY_FALLBACKS,
+    async send(request, applied, { signal, onText, warn }) {
       for (const [name] of ignored.splice(0)) {
         warn(`${endpoint.label}: this model takes no \`${name}\`, so it is left out.`);
       }
-      const body = bodyOf(request, endpoint, made);
+      const body = bodyOf(request, endpoint, applied);
       return readEvents(await client.messages.create(body, { signal }), onText);
     },
   };
@@ -47,22 +57,22 @@ export function anthropicAdapter(endpoint: Endpoint): Adapter {
 function bodyOf(
   request: ModelRequest,
   { model, choice, compatible }: Endpoint,
-  made: ReadonlySet<string>,
+  applied: ReadonlySet<string>,
 ): Anthropic.MessageCreateParamsStreaming {
   const { answer, tools } = request;
   const body: Anthropic.MessageCreateParamsStreaming = {
     model,
     max_tokens: choice.maxTokens ?? DEFAULTS.anthropicMaxTokens,
-    messages: messagesOf(request.messages, !made.has('no-thinking')),
+    messages: messagesOf(request.messages, !applied.has('no-thinking')),
     stream: true,
   };
-  const schema = answer && !made.has('no-schema') && strictSchema(answer.schema, 'anthropic');
+  const schema = answer && !applied.has('no-schema') && strictSchema(answer.schema, 'anthropic');
   if (schema) body.output_config = { format: { type: 'json_schema', schema } };
   // llama.cpp accepts `output_config`, and ignores it.
   const system = schema && !compatible ? request.system : systemWithSchema(request);
   if (system.trim()) body.system = system;
-  if (request.stop?.length && !made.has('no-stop')) body.stop_sequences = request.stop;
-  if (!made.has('no-cache')) body.cache_control = { type: 'ephemeral' };
+  if (request.stop?.length && !applied.has('no-stop')) body.stop_sequences = request.stop;
+  if (!applied.has('no-cache')) body.cache_control = { type: 'ephemeral' };
 
   const calls = request.messages.flatMap((it) => (it.role === 'assistant' && it.calls) || []);
   if (tools.length > 0) {
@@ -71,7 +81,7 @@ function bodyOf(
       description,
       input_schema: { ...parameters, type: 'object' },
     }));
-  } else if (calls.length > 0 && made.has('old-tools')) {
+  } else if (calls.length > 0 && applied.has('old-tools')) {
     const names = [...new Set(calls.map((call) => call.name))];
     body.tools = names.map((name) => ({ name, input_schema: { type: 'object' } }));
     body.tool_choice = { type: 'none' };
@@ -81,7 +91,7 @@ function bodyOf(
 
 function messagesOf(messages: ModelMessage[], withThinking: boolean): Anthropic.MessageParam[] {
   const roundStart = messages.findLastIndex((message) => message.role === 'user');
-  const turns: { role: 'user' | 'assistant'; content: Block[] }[] = [];
+  const turns: { role: 'user' | 'assistant'; content: ContentBlock[] }[] = [];
   for (const [index, message] of messages.entries()) {
     const role = message.role === 'assistant' ? 'assistant' : 'user';
     const content = blocksOf(message, withThinking && index > roundStart);
@@ -92,9 +102,9 @@ function messagesOf(messages: ModelMessage[], withThinking: boolean): Anthropic.
   return turns;
 }
 
-function blocksOf(message: ModelMessage, withThinking: boolean): Block[] {
+function blocksOf(message: ModelMessage, withThinking: boolean): ContentBlock[] {
   // The API refuses a text block that is blank, and a message without blocks.
-  const text: Block[] = message.text.trim() ? [{ type: 'text', text: message.text }] : [];
+  const text: ContentBlock[] = message.text.trim() ? [{ type: 'text', text: message.text }] : [];
   switch (message.role) {
     case 'user': {
       const blocks = [...(message.images ?? []).map(imageOf), ...text];
@@ -107,7 +117,7 @@ function blocksOf(message: ModelMessage, withThinking: boolean): Block[] {
       ];
     }
     case 'assistant': {
-      const uses = (message.calls ?? []).map(({ id, name, arguments: written }): Block => {
+      const uses = (message.calls ?? []).map(({ id, name, arguments: written }): ContentBlock => {
         const input = parseJson(written);
         return { type: 'tool_use', id, name, input: isJsonObject(input) ? input : {} };
       });
@@ -116,18 +126,92 @@ function blocksOf(message: ModelMessage, withThinking: boolean): Block[] {
   }
 }
 
-function thinkingIn(opaque: Json | undefined): Block[] {
+function thinkingIn(opaque: Json | undefined): ContentBlock[] {
   const blocks = Array.isArray(opaque) ? opaque.filter(isJsonObject) : [];
-  return blocks.flatMap(({ thinking, signature, data }): Block[] => {
+  return blocks.flatMap(({ thinking, signature, data }): ContentBlock[] => {
     if (typeof data === 'string') return [{ type: 'redacted_thinking', data }];
     const whole = typeof thinking === 'string' && typeof signature === 'string';
     return whole ? [{ type: 'thinking', thinking, signature }] : [];
   });
 }
 
-function imageOf(url: string): Block {
+function imageOf(url: string): ContentBlock {
   const media_type = MEDIA_TYPES.find((type) => url.startsWith(`data:${type};base64,`));
   if (!media_type) return { type: 'image', source: { type: 'url', url } };
   const data = url.slice(url.indexOf(',') + 1);
   return { type: 'image', source: { type: 'base64', media_type, data } };
+}
+
+type ThinkingBlock = Record<'thinking' | 'signature', string> | Record<'data', string>;
+
+type TokenCounts = Partial<
+  Record<
+    'input_tokens' | 'output_tokens' | 'cache_creation_input_tokens' | 'cache_read_input_tokens',
+    number | null
+  >
+>;
+
+async function readEvents(
+  events: AsyncIterable<Anthropic.RawMessageStreamEvent>,
+  onText: ModelCall['onText'],
+): Promise<ProviderReply> {
+  const calls = new Map<number, ToolRequest>();
+  const thoughts = new Map<number, ThinkingBlock>();
+  const counts: TokenCounts[] = [];
+  let text = '';
+  let stop: Anthropic.StopReason | null = null;
+
+  for await (const event of events) {
+    if (event.type === 'message_start') counts.push(event.message.usage);
+    if (event.type === 'message_delta') {
+      counts.push(event.usage);
+      stop = event.delta.stop_reason;
+    }
+    if (event.type === 'content_block_start') {
+      const { index, content_block: block } = event;
+      if (block.type === 'thinking') thoughts.set(index, { thinking: '', signature: '' });
+      if (block.type === 'redacted_thinking') thoughts.set(index, { data: block.data });
+      if (block.type === 'tool_use')
+        calls.set(index, { id: block.id, name: block.name, arguments: '' });
+    }
+    if (event.type === 'content_block_delta') {
+      const { index, delta } = event;
+      const call = calls.get(index);
+      const thought = thoughts.get(index);
+      if (delta.type === 'text_delta') {
+        text += delta.text;
+        onText?.(delta.text);
+      }
+      if (call && delta.type === 'input_json_delta') call.arguments += delta.partial_json;
+      if (thought && 'thinking' in thought) {
+        if (delta.type === 'thinking_delta') thought.thinking += delta.thinking;
+        if (delta.type === 'signature_delta') thought.signature += delta.signature;
+      }
+    }
+  }
+  if (!stop) throw new BrokenStream('cut');
+
+  // Counts are cumulative, and a later event may leave one out.
+  const count = (name: keyof TokenCounts): number =>
+    Math.max(0, ...counts.map((it) => it[name] ?? 0));
+  const cached = count('cache_read_input_tokens');
+  const input = count('input_tokens') + count('cache_creation_input_tokens') + cached;
+  const usage = { input, output: count('output_tokens'), cached };
+  // With nothing to validate, the caller asks again as it does after any invalid answer.
+  if (stop === 'schema_enforcement_failed') return { text: '', calls: [], outcome: 'done', usage };
+  const opaque = thoughts.size > 0 ? [...thoughts.values()] : undefined;
+  return { text, calls: [...calls.values()], outcome: outcomeOf(stop), usage, opaque };
+}
+
+function outcomeOf(stop: Anthropic.StopReason): ModelReply['outcome'] {
+  switch (stop) {
+    case 'refusal':
+      return 'refused';
+    case 'max_tokens':
+    case 'model_context_window_exceeded':
+    case 'pause_turn':
+      return 'too-long';
+    default:
+      return 'done';
+  }
 }

@@ -13,10 +13,10 @@ export interface Encoders {
 /** Loads nothing before a call. A wrong choice fails only then, since it may never be needed. */
 export function createEncoders(env: Env): Encoders {
   return {
-    embedder: onceEach((choice) =>
+    embedder: memoized((choice) =>
       isLocal(choice.name) ? localEmbedder(choice.name, env) : remoteEmbedder(choice, env),
     ),
-    reranker: onceEach(({ name }): Reranker => {
+    reranker: memoized(({ name }): Reranker => {
       if (isLocal(name)) return localReranker(name, env);
       const fault = `${name}: a reranker must be local, such as local/Xenova/ms-marco-MiniLM-L-6-v2.`;
       return { score: () => Promise.reject(new ModelError(fault)) };
@@ -43,7 +43,7 @@ function remoteEmbedder(choice: ModelChoice, env: Env): Embedder {
   };
 }
 
-function onceEach<T>(make: (choice: ModelChoice) => T): (choice: ModelChoice) => T {
+function memoized<T>(make: (choice: ModelChoice) => T): (choice: ModelChoice) => T {
   const made = new Map<string, T>();
   return (choice) => {
     const key = JSON.stringify({ ...choice, span: undefined });

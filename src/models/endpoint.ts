@@ -1,11 +1,11 @@
 import { ModelError } from '../engine/errors.ts';
 import { own } from '../json/json.ts';
 import type { ModelChoice } from '../program/settings.ts';
-import { DEFAULTS, PROVIDERS, type Provider, type Service } from './providers.ts';
+import { DEFAULTS, PROVIDERS, type HostedService, type Provider } from './providers.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
-/** A choice with everything settled: where requests go, and what they carry. */
+/** A model's resolved settings: the URL, headers and limits of its requests. */
 export interface Endpoint {
   /** `provider/name`. */
   label: string;
@@ -24,7 +24,7 @@ export interface Endpoint {
 }
 
 const PLACEHOLDER = /^<.*>$|^\$\{.*\}$|\.\.\.$|^(sk-)?your[-_ ].*key|^(sk-)?x{3,}$/i;
-const LONGEST_TIMER = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** The provider that the environment is set up for. */
 export function defaultChoice(env: Env): ModelChoice | undefined {
@@ -84,7 +84,7 @@ export function endpointOf(choice: ModelChoice, env: Env): Endpoint {
     headers,
     keySource,
     compatible: !official && !(service && key),
-    timeoutMs: Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER),
+    timeoutMs: Math.min(Math.ceil(seconds * 1000), MAX_TIMER_MS),
     retries: choice.retries ?? DEFAULTS.retries,
     choice,
   };
@@ -113,7 +113,7 @@ function locate(
   { api, service }: Provider,
   env: Env,
   fail: (problem: string) => never,
-): { url: URL; service?: Service } {
+): { url: URL; service?: HostedService } {
   const parse = (text: string, source: string): URL => {
     const url = URL.canParse(text) ? new URL(text) : undefined;
     if (!url || !/^https?:$/.test(url.protocol)) {
@@ -156,7 +156,7 @@ export function unknownProvider({ name, server }: ModelChoice): string {
   return `${JSON.stringify(provider)} is not a provider (${known}). Write provider/name, such as ${example}.`;
 }
 
-function keyIn(env: Env, service?: Service): { source: string; value: string } | undefined {
+function keyIn(env: Env, service?: HostedService): { source: string; value: string } | undefined {
   for (const source of service?.keyVariables ?? []) {
     const value = read(env, source);
     if (value) return { source, value };
@@ -164,7 +164,7 @@ function keyIn(env: Env, service?: Service): { source: string; value: string } |
   return undefined;
 }
 
-function* headersIn(env: Env, service?: Service): Iterable<[string, string, string]> {
+function* headersIn(env: Env, service?: HostedService): Iterable<[string, string, string]> {
   for (const [name, variable] of Object.entries(service?.headerVariables ?? {})) {
     const value = read(env, variable);
     if (value) yield [name, value, variable];

@@ -7,14 +7,14 @@ import { HttpError } from '../system/http.ts';
 import type { Endpoint } from './endpoint.ts';
 
 /** What went wrong with a request, whichever SDK made it. */
-export type Failure =
+export type RequestFailure =
   | { kind: 'refused'; status: number | undefined; message: string; code: string }
   | { kind: 'unreachable'; cause: string }
   | { kind: 'silent' }
   | { kind: 'cut' }
   | { kind: 'garbled' };
 
-/** Thrown for a stream that began well and did not end so. */
+/** Thrown for a response that is cut short or can't be parsed. */
 export class BrokenStream extends Error {
   override name = 'BrokenStream';
   readonly kind: 'cut' | 'garbled';
@@ -29,10 +29,10 @@ export const BILLING = /insufficient_quota|billing_|spend_limit|credit balance/i
 const OVERFLOW = /context.(length|size|window)|prompt is too long|maximum context/i;
 
 /** The message and code of an error's body, which every server nests in its own way. */
-export function complaintIn(body: Json | undefined): { message: string; code: string } {
-  if (Array.isArray(body)) return complaintIn(body[0]);
+export function parseErrorBody(body: Json | undefined): { message: string; code: string } {
+  if (Array.isArray(body)) return parseErrorBody(body[0]);
   if (!isJsonObject(body)) return { message: typeof body === 'string' ? body : '', code: '' };
-  if (body.error && body.message === undefined) return complaintIn(body.error);
+  if (body.error && body.message === undefined) return parseErrorBody(body.error);
   const said = body.message ?? body.detail ?? body;
   const details = isJsonObject(body.details) ? body.details : {};
   const upstream = isJsonObject(body.metadata) ? body.metadata.raw : undefined;
@@ -45,7 +45,7 @@ export function complaintIn(body: Json | undefined): { message: string; code: st
 }
 
 /** Reads the fields that the errors of both SDKs share, so that neither need be loaded. */
-export function failureOf(error: unknown): Failure | undefined {
+export function failureOf(error: unknown): RequestFailure | undefined {
   if (error instanceof BrokenStream) return { kind: error.kind };
   if (error instanceof HttpError) return failureOfHttp(error);
   if (error instanceof SyntaxError) return { kind: 'garbled' };
@@ -53,30 +53,30 @@ export function failureOf(error: unknown): Failure | undefined {
   const status = typeof error.status === 'number' ? error.status : undefined;
   if (status !== undefined || error.error !== undefined) {
     const body = parseJson(JSON.stringify(error.error ?? null));
-    return { kind: 'refused', status, ...complaintIn(body) };
+    return { kind: 'refused', status, ...parseErrorBody(body) };
   }
   if (/timed out/i.test(error.message)) return { kind: 'silent' };
   if (error.cause instanceof HttpError) return failureOfHttp(error.cause);
   return { kind: 'unreachable', cause: messageOfError(error.cause ?? error) };
 }
 
-function failureOfHttp({ kind, code, message }: HttpError): Failure {
+function failureOfHttp({ kind, code, message }: HttpError): RequestFailure {
   if (kind === 'unreachable') return { kind, cause: code ?? message };
   return { kind: kind === 'disconnected' ? 'cut' : 'silent' };
 }
 
 /** One line, with the cause and the remedy, and without the endpoint's secrets. */
-export function explain(failure: Failure, endpoint: Endpoint): ModelError {
+export function toModelError(failure: RequestFailure, endpoint: Endpoint): ModelError {
   return new ModelError(`${endpoint.label}: ${causeAndRemedy(failure, endpoint)}`);
 }
 
-function causeAndRemedy(failure: Failure, endpoint: Endpoint): string {
+function causeAndRemedy(failure: RequestFailure, endpoint: Endpoint): string {
   const { url, timeoutMs, keySource, headers, purpose } = endpoint;
   const orFallBack = purpose === 'chat' ? ', or add `fallbacks`' : '';
   const address = url.origin + url.pathname;
   switch (failure.kind) {
     case 'unreachable':
-      return `cannot reach ${url.origin} (${quote(failure.cause, endpoint)}). Check the address, and that the server is running.`;
+      return `cannot reach ${url.origin} (${safeExcerpt(failure.cause, endpoint)}). Check the address, and that the server is running.`;
     case 'silent':
       return `the server sent nothing for ${timeoutMs / 1000} s. Try again, or raise \`timeout\`.`;
     case 'cut':
@@ -87,7 +87,7 @@ function causeAndRemedy(failure: Failure, endpoint: Endpoint): string {
       break;
   }
   const { status, message, code } = failure;
-  const detail = [status, quote(message, endpoint)].filter(Boolean).join(': ');
+  const detail = [status, safeExcerpt(message, endpoint)].filter(Boolean).join(': ');
   if (status === 401) {
     // The server's own words would repeat a part of the key.
     return headers.has('authorization')
@@ -117,11 +117,11 @@ function causeAndRemedy(failure: Failure, endpoint: Endpoint): string {
   return `the request was refused (${detail}). Check the model's settings.`;
 }
 
-/** Someone else's words, made safe for one short line. */
-function quote(text: string, { headers, url }: Endpoint): string {
+/** A server's message as one short line, without secrets. */
+function safeExcerpt(text: string, { headers, url }: Endpoint): string {
   const secrets = [...headers.values(), ...url.searchParams.values()]
     .map(withoutAuthScheme)
-    // Anything shorter is a dummy, such as `none`, and would blot out ordinary words.
+    // Anything shorter is a dummy, such as `none`, and would hide ordinary words.
     .filter((value) => value.length >= 6);
   const line = createRedactor(
     secrets,

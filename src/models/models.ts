@@ -23,7 +23,9 @@ export function createModels(
   }
 
   function withFallbacks(first: ModelChoice, [next, ...rest]: ModelChoice[]): Model {
-    return next ? orElse(modelFor(first), withFallbacks(next, rest), next.name) : modelFor(first);
+    return next
+      ? withFallback(modelFor(first), withFallbacks(next, rest), next.name)
+      : modelFor(first);
   }
 
   return (choice) => {
@@ -37,14 +39,14 @@ export function describeModel(choice: ModelChoice | undefined, env: Env): string
   const chain = chainOf(choice ?? defaultChoice(env));
   for (const link of chain) {
     if (link.name === 'echo' || isLocal(link.name) || isLangChain(link.name)) return link.name;
-    const endpoint = settle(link, env);
+    const endpoint = endpointOrError(link, env);
     if (!(endpoint instanceof ModelError)) return endpoint.label;
   }
   return chain[0]?.name;
 }
 
 /** Why this can't be a model's name, whatever the environment holds. Undefined if it can. */
-export function faultInModelName(name: string): string | undefined {
+export function modelNameError(name: string): string | undefined {
   const [provider = ''] = name.split('/');
   const isKnown =
     name === 'echo' ||
@@ -57,7 +59,7 @@ export function faultInModelName(name: string): string | undefined {
 
 function newModel(choice: ModelChoice, env: Env): Model {
   if (isLocal(choice.name)) return localModel(choice, env);
-  const endpoint = settle(choice, env);
+  const endpoint = endpointOrError(choice, env);
   return endpoint instanceof ModelError ? failing(endpoint) : remoteModel(endpoint);
 }
 
@@ -67,7 +69,7 @@ function chainOf(choice: ModelChoice | undefined): ModelChoice[] {
 }
 
 /** A wrong choice is kept as a value, since a bot that never calls that model still works. */
-function settle(choice: ModelChoice, env: Env): Endpoint | ModelError {
+function endpointOrError(choice: ModelChoice, env: Env): Endpoint | ModelError {
   try {
     return endpointOf(choice, env);
   } catch (error) {
@@ -80,7 +82,7 @@ function failing(error: ModelError): Model {
   return { understands: true, complete: () => Promise.reject(error) };
 }
 
-function orElse(first: Model, second: Model, secondName: string): Model {
+function withFallback(first: Model, second: Model, secondName: string): Model {
   return {
     understands: first.understands,
     async complete(request, call) {

@@ -3,12 +3,12 @@ import type { Embedder } from '../engine/ports.ts';
 import { isJsonObject, parseJson, type Json } from '../json/json.ts';
 import { abortable } from './abortable.ts';
 import type { Endpoint } from './endpoint.ts';
-import { BrokenStream, explain, failureOf } from './failure.ts';
+import { BrokenStream, failureOf, toModelError } from './failure.ts';
 import { clientOptions } from './transport.ts';
-import { prefixFor, unit } from './vectors.ts';
+import { prefixFor, unitVector } from './vectors.ts';
 
 // OpenAI takes 8,192 tokens in a text and 300,000 in a request, and a token is at least a byte.
-const MOST_BYTES = 8191;
+const MAX_BYTES = 8191;
 const BATCH_SIZE = 32;
 
 /** Embeddings: OpenAI's own, OpenRouter's, and those of every compatible server. */
@@ -26,7 +26,7 @@ export function openaiEmbeddings(endpoint: Endpoint): Embedder['embed'] {
       return vectorsIn(parseJson(await (await request.asResponse()).text()), input.length);
     } catch (error) {
       const failure = failureOf(error);
-      throw failure ? explain(failure, endpoint) : error;
+      throw failure ? toModelError(failure, endpoint) : error;
     }
   }
 
@@ -43,7 +43,7 @@ export function openaiEmbeddings(endpoint: Endpoint): Embedder['embed'] {
 }
 
 function clipped(text: string): string {
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MOST_BYTES)).read);
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MAX_BYTES)).read);
 }
 
 function vectorsIn(body: Json | undefined, count: number): Float32Array[] {
@@ -55,5 +55,5 @@ function vectorsIn(body: Json | undefined, count: number): Float32Array[] {
   const isSound = (vector: Float32Array): boolean =>
     vector.length > 0 && vector.length === vectors[0]?.length && vector.every(Number.isFinite);
   if (vectors.length !== count || !vectors.every(isSound)) throw new BrokenStream('garbled');
-  return vectors.map(unit);
+  return vectors.map(unitVector);
 }

@@ -8,11 +8,11 @@ export interface Provider {
   /** The same for embeddings. Missing if the provider has none. */
   embedding?: string;
   /** The provider's own service. Without one, the bot must name a server. */
-  service?: Service;
+  service?: HostedService;
 }
 
 /** A service, and the environment variables that lead to it. */
-export interface Service {
+export interface HostedService {
   url: string;
   urlVariable: string;
   keyVariables: string[];
@@ -79,7 +79,7 @@ export const DEFAULTS = {
   timeoutSeconds: 60,
   retries: 2,
   /** A server that asks for a longer pause is not retried: someone is waiting. */
-  longestPauseSeconds: 20,
+  maxRetryAfterSeconds: 20,
   /** Anthropic requires a bound, and counts thinking toward it. */
   anthropicMaxTokens: 16_384,
   /** A small model may never stop by itself. */

@@ -1,25 +1,25 @@
 import { ModelError } from '../engine/errors.ts';
 import type { Model, ModelCall, ModelReply, ModelRequest } from '../engine/ports.ts';
 import { abortable } from './abortable.ts';
-import type { Adapter, Concession, RawReply } from './adapter.ts';
-import { answerIn } from './answer.ts';
+import type { CompatibilityFallback, ProviderAdapter, ProviderReply } from './adapter.ts';
 import type { Endpoint } from './endpoint.ts';
-import { explain, failureOf, type Failure } from './failure.ts';
+import { failureOf, toModelError, type RequestFailure } from './failure.ts';
+import { extractAnswer } from './schema.ts';
 import { fromWire, toWire } from './wire.ts';
 
 /** A model behind an API. It remembers what its server turned out not to support. */
 export function remoteModel(endpoint: Endpoint): Model {
   const remembered = new Set<string>();
-  let loading: Promise<Adapter> | undefined;
+  let loading: Promise<ProviderAdapter> | undefined;
 
-  async function negotiate(request: ModelRequest, call: ModelCall): Promise<RawReply> {
+  async function sendUntilAccepted(request: ModelRequest, call: ModelCall): Promise<ProviderReply> {
     const adapter = await (loading ??= loadAdapter(endpoint));
-    const fresh: Concession[] = [];
-    const made = new Set(remembered);
+    const fresh: CompatibilityFallback[] = [];
+    const applied = new Set(remembered);
     for (;;) {
       try {
-        const reply = await adapter.send(request, made, call);
-        // Only an answer shows that a concession was what the server wanted.
+        const reply = await adapter.send(request, applied, call);
+        // A fallback is remembered only once the server has accepted it.
         for (const { name, once, warning } of fresh) {
           if (!once) remembered.add(name);
           if (warning) call.warn(`${endpoint.label}: ${warning}`);
@@ -28,9 +28,11 @@ export function remoteModel(endpoint: Endpoint): Model {
       } catch (error) {
         const failure = failureOf(error);
         if (!failure) throw error;
-        const next = adapter.concessions.find((it) => !made.has(it.name) && answers(it, failure));
-        if (!next) throw explain(failure, endpoint);
-        made.add(next.name);
+        const next = adapter.compatibilityFallbacks.find(
+          (it) => !applied.has(it.name) && applies(it, failure),
+        );
+        if (!next) throw toModelError(failure, endpoint);
+        applied.add(next.name);
         fresh.push(next);
       }
     }
@@ -41,13 +43,13 @@ export function remoteModel(endpoint: Endpoint): Model {
     const owner = `${endpoint.label} at ${endpoint.url.host}`;
     const wire = toWire(request, owner);
     const { calls, opaque, ...reply } = await abortable(call.signal, (signal) =>
-      negotiate(wire.request, { ...call, signal }),
+      sendUntilAccepted(wire.request, { ...call, signal }),
     );
     // A reply that was cut short may hold half a call.
     const acts = reply.outcome === 'done' && calls.length > 0;
     return {
       ...reply,
-      text: answerIn(reply.text, request),
+      text: extractAnswer(reply.text, request),
       calls: acts ? fromWire(calls, wire.names) : [],
       model: endpoint.label,
       ...(acts && opaque !== undefined && { opaque: { provider: owner, data: opaque } }),
@@ -57,7 +59,7 @@ export function remoteModel(endpoint: Endpoint): Model {
   return { understands: true, complete };
 }
 
-async function loadAdapter(endpoint: Endpoint): Promise<Adapter> {
+async function loadAdapter(endpoint: Endpoint): Promise<ProviderAdapter> {
   switch (endpoint.api) {
     case 'openai':
       return (await import('./openai.ts')).openaiAdapter(endpoint);
@@ -67,7 +69,7 @@ async function loadAdapter(endpoint: Endpoint): Promise<Adapter> {
 }
 
 /** llama.cpp reports a request that its chat template refuses as a 500. */
-function answers({ when }: Concession, failure: Failure): boolean {
+function applies({ when }: CompatibilityFallback, failure: RequestFailure): boolean {
   if (failure.kind !== 'refused') return false;
   return [400, 422, 500].includes(failure.status ?? 0) && when.test(failure.message);
 }

@@ -1,4 +1,12 @@
-import { isJsonObject, own, type Json, type JsonObject, type JsonSchema } from '../json/json.ts';
+import type { ModelRequest } from '../engine/ports.ts';
+import {
+  isJsonObject,
+  own,
+  parseJson,
+  type Json,
+  type JsonObject,
+  type JsonSchema,
+} from '../json/json.ts';
 import type { Provider } from './providers.ts';
 
 /**
@@ -10,11 +18,11 @@ export function strictSchema(schema: JsonSchema, api: Provider['api']): JsonSche
 }
 
 /** Takes out the nulls that stood for absent properties in a strict schema. */
-export function withoutFillers(value: Json, schemas: JsonSchema[]): Json {
+function withoutNullPlaceholders(value: Json, schemas: JsonSchema[]): Json {
   const shapes = schemas.flatMap(alternatives);
   if (Array.isArray(value)) {
     const items = objectsIn(shapes.map((shape) => shape.items));
-    return value.map((item) => withoutFillers(item, items));
+    return value.map((item) => withoutNullPlaceholders(item, items));
   }
   if (!isJsonObject(value)) return value;
   const entries = Object.entries(value).flatMap(([key, inner]): [string, Json][] => {
@@ -23,7 +31,7 @@ export function withoutFillers(value: Json, schemas: JsonSchema[]): Json {
       (shape) => key in propertiesOf(shape) && !listOf(shape.required).includes(key),
     );
     const filler = inner === null && optional && !fits.some(allowsNull);
-    return filler ? [] : [[key, withoutFillers(inner, fits)]];
+    return filler ? [] : [[key, withoutNullPlaceholders(inner, fits)]];
   });
   return Object.fromEntries(entries);
 }
@@ -137,4 +145,21 @@ function listOf(value: Json | undefined): Json[] {
 
 function objectsIn(values: (Json | undefined)[]): JsonObject[] {
   return values.filter(isJsonObject);
+}
+
+/** The system prompt, for a model that would not otherwise see the schema of its answer. */
+export function systemWithSchema({ system, answer }: ModelRequest): string {
+  if (!answer) return system;
+  const demand = `Answer with JSON alone. It must fit this JSON Schema:\n${JSON.stringify(answer.schema)}`;
+  return system ? `${system}\n\n${demand}` : demand;
+}
+
+/** The JSON in a reply, as the caller's schema has it. Anything else is left for the caller. */
+export function extractAnswer(text: string, { answer }: ModelRequest): string {
+  if (!answer) return text;
+  const value = parseJson(text) ?? parseJson(/```(?:json)?([^]*)```/.exec(text)?.[1] ?? '');
+  if (value === undefined) return text;
+  return JSON.stringify(
+    text.includes('null') ? withoutNullPlaceholders(value, [answer.schema]) : value,
+  );
 }

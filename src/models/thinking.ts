@@ -2,7 +2,7 @@ const OPEN = '<think>';
 const CLOSE = '</think>';
 
 /** Filters a stream of text, dropping the `<think>` block with which some open models begin. */
-export function afterThinking(): { next(piece: string): string; rest(): string } {
+export function thinkingFilter(): { next(piece: string): string; rest(): string } {
   let state: 'before' | 'inside' | 'after' | 'speaking' = 'before';
   let held = '';
 

@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { parseJson } from '../json/json.ts';
 import { sendRequest, type HttpResponse } from '../system/http.ts';
 import type { Endpoint } from './endpoint.ts';
-import { BILLING, complaintIn } from './failure.ts';
+import { BILLING, parseErrorBody } from './failure.ts';
 import { DEFAULTS } from './providers.ts';
 
 /** How long `fetch` waits for a response's headers, and for each next piece, unless told. */
@@ -82,20 +82,20 @@ function dispatcherWithoutTimeouts(): Dispatcher {
 /** Puts an error in the one shape that the SDKs keep, and stops retries that cannot help. */
 function asError(response: HttpResponse, text: string): Response {
   const { status } = response;
-  const error = complaintIn(parseJson(text) ?? (text.trimStart().startsWith('<') ? '' : text));
+  const error = parseErrorBody(parseJson(text) ?? (text.trimStart().startsWith('<') ? '' : text));
   const headers = new Headers(response.headers);
   const location = headers.get('location');
   if (location) error.message = `moved to ${location}`;
   error.message ||= STATUS_CODES[status] ?? '';
 
-  const pause = pauseAsked(headers);
-  const tooLong = pause > DEFAULTS.longestPauseSeconds;
+  const pause = retryAfterSeconds(headers);
+  const tooLong = pause > DEFAULTS.maxRetryAfterSeconds;
   if (tooLong) error.message = `retry in ${Math.ceil(pause)} s: ${error.message}`;
   if (tooLong || BILLING.test(error.code)) headers.set('x-should-retry', 'false');
   return Response.json({ error }, { status, headers });
 }
 
-function pauseAsked(headers: Headers): number {
+function retryAfterSeconds(headers: Headers): number {
   const after = headers.get('retry-after') ?? '';
   const milliseconds = Number(headers.get('retry-after-ms'));
   return milliseconds / 1000 || Number(after) || (Date.parse(after) - Date.now()) / 1000 || 0;

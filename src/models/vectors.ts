@@ -1,7 +1,7 @@
-type Kind = 'query' | 'passage';
+type TextKind = 'query' | 'passage';
 
 /** What some families of models were trained to see before a text, by the model's name. */
-const PREFIXES: [RegExp, Record<Kind, string>][] = [
+const PREFIXES: [RegExp, Record<TextKind, string>][] = [
   [/\be5-(small|base|large)(?!.*instruct)/i, { query: 'query: ', passage: 'passage: ' }],
   [/\bnomic-embed-text/i, { query: 'search_query: ', passage: 'search_document: ' }],
   [
@@ -10,11 +10,11 @@ const PREFIXES: [RegExp, Record<Kind, string>][] = [
   ],
 ];
 
-export function prefixFor(model: string, kind: Kind): string {
+export function prefixFor(model: string, kind: TextKind): string {
   return PREFIXES.find(([family]) => family.test(model))?.[1][kind] ?? '';
 }
 
-export function unit(vector: Float32Array): Float32Array {
+export function unitVector(vector: Float32Array): Float32Array {
   const length = Math.sqrt(vector.reduce((total, value) => total + value * value, 0));
   return length > 0 ? vector.map((value) => value / length) : vector;
 }

@@ -14,12 +14,12 @@ export function toWire(
   owner: string,
 ): { request: ModelRequest; names: Map<string, string> } {
   const offered = request.tools.map((tool) => tool.name);
-  // A name that needs no change has the first claim to itself.
+  // A name that needs no change keeps it, whatever comes before.
   const names = new Map(
-    offered.filter((name) => plain(name, NAME_LENGTH) === name).map((it) => [it, it]),
+    offered.filter((name) => plainName(name, NAME_LENGTH) === name).map((it) => [it, it]),
   );
   const nameOf = (name: string): string => {
-    const wire = names.get(name) ?? claim(name, NAME_LENGTH, new Set(names.values()));
+    const wire = names.get(name) ?? uniqueName(name, NAME_LENGTH, new Set(names.values()));
     names.set(name, wire);
     return wire;
   };
@@ -37,7 +37,7 @@ export function toWire(
       return { ...message, callId: latest.get(message.callId) ?? message.callId };
     }
     const calls = (message.calls ?? []).map((call) => {
-      const id = claim(call.id, ID_LENGTH, taken);
+      const id = uniqueName(call.id, ID_LENGTH, taken);
       latest.set(call.id, id);
       return { ...call, id, name: nameOf(call.name) };
     });
@@ -47,9 +47,9 @@ export function toWire(
 
   const answer = request.answer && {
     ...request.answer,
-    name: plain(request.answer.name, NAME_LENGTH),
+    name: plainName(request.answer.name, NAME_LENGTH),
   };
-  return { request: { ...request, messages: merged(messages), tools, answer }, names };
+  return { request: { ...request, messages: mergeAdjacent(messages), tools, answer }, names };
 }
 
 /** A reply's calls under the bot's own names, each with an id of its own. */
@@ -57,25 +57,25 @@ export function fromWire(calls: ToolRequest[], names: Map<string, string>): Tool
   const originals = new Map([...names].map(([name, wire]) => [wire, name]));
   const taken = new Set<string>();
   return calls.map((call) => ({
-    id: claim(call.id || 'call', ID_LENGTH, taken),
+    id: uniqueName(call.id || 'call', ID_LENGTH, taken),
     name: originals.get(call.name) ?? call.name,
     arguments: call.arguments.trim() || '{}',
   }));
 }
 
-function plain(name: string, length: number): string {
+function plainName(name: string, length: number): string {
   return name.replace(/[^\w-]/g, '_').slice(0, length) || '_';
 }
 
 /** Takes the name in plain form, or else the first numbered form of it that is free. */
-function claim(name: string, length: number, taken: Set<string>): string {
-  let free = plain(name, length);
-  for (let number = 2; taken.has(free); number++) free = `${plain(name, length - 8)}_${number}`;
+function uniqueName(name: string, length: number, taken: Set<string>): string {
+  let free = plainName(name, length);
+  for (let number = 2; taken.has(free); number++) free = `${plainName(name, length - 8)}_${number}`;
   taken.add(free);
   return free;
 }
 
-function merged(messages: ModelMessage[]): ModelMessage[] {
+function mergeAdjacent(messages: ModelMessage[]): ModelMessage[] {
   const result: ModelMessage[] = [];
   for (const message of messages) {
     const last = result.at(-1);

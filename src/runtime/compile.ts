@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { checkBot } from '../check/check.ts';
 import type { BotSource } from '../compiler/compile.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { faultInModelName } from '../models/models.ts';
+import { modelNameError } from '../models/models.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { describeHostTool } from './define-tool.ts';
 import { environmentFor, type Environment } from './environment.ts';
@@ -23,7 +23,7 @@ export interface RunnableBot {
 
 /** Rejects with a `BotError` that holds every error of the bot. */
 export async function compileToRun(source: BotSource, options: BotOptions): Promise<RunnableBot> {
-  const fault = options.model === undefined ? undefined : faultInModelName(options.model);
+  const fault = options.model === undefined ? undefined : modelNameError(options.model);
   if (fault) throw new UsageError(fault);
   const { toolProcesses = 1 } = options;
   if (!Number.isInteger(toolProcesses) || toolProcesses < 1) {

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../json/json.ts';
-import { faultInModelName } from '../models/models.ts';
+import { modelNameError } from '../models/models.ts';
 import type { Tool } from '../program/tool.ts';
 import { DefinitionFault } from '../signatures/arrow.ts';
 import { hostTool } from '../signatures/host.ts';
@@ -54,7 +54,7 @@ export function tool(definition: ToolDefinition<never>): HostTool {
 
 /** Describes a host program's tool for the compiler. */
 export function describeHostTool(name: string, given: HostTool): Tool {
-  const fault = given.model === undefined ? undefined : faultInModelName(given.model);
+  const fault = given.model === undefined ? undefined : modelNameError(given.model);
   if (fault) throw new UsageError(`The tool "${name}" has a wrong model. ${fault}`);
   try {
     return hostTool(name, given);

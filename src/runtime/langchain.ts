@@ -4,7 +4,7 @@ import { relative } from 'node:path';
 import { messageOfError } from '../diagnostics/thrown.ts';
 import type { Model, Tools } from '../engine/ports.ts';
 import { isJsonObject, own, type JsonSchema } from '../json/json.ts';
-import { langChainModel, type Invoke } from '../models/langchain/model.ts';
+import { langChainModel, type InvokeRunnable } from '../models/langchain.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { Tool } from '../program/tool.ts';
 import { jsonSchemaOf, type StandardSchema } from '../signatures/standard-schema.ts';
@@ -89,7 +89,7 @@ export function langChainModels(sources: ModelSources): (label: string) => Model
   };
 }
 
-function inSandbox(label: string, { bot, toolbox, callable }: ModelSources): Invoke {
+function inSandbox(label: string, { bot, toolbox, callable }: ModelSources): InvokeRunnable {
   return async (input, { signal, warn }) => {
     if (!callable.has(label)) callable.set(label, await findExport(bot, label));
     const outcome = await toolbox.call(label, input, {

@@ -6,7 +6,7 @@ import { isJsonObject, parseJson, type Json, type JsonObject } from '../../json/
 import { decodeDocument } from '../../system/decode.ts';
 
 /** `row` counts from 1, without the header and blank lines. */
-export type Row = { row: number } & Cells;
+export type BatchRow = { row: number } & Cells;
 type Cells = { input: JsonObject; fault?: undefined } | { input: Json; fault: string };
 
 const LARGEST_MB = 200;
@@ -16,7 +16,7 @@ const NO_DELIMITER = '\u001f';
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*\n/i;
 
 /** The rows of a file of JSON Lines or CSV. One that is malformed comes with its fault. */
-export async function readRows(file: string, warn: (message: string) => void): Promise<Row[]> {
+export async function readRows(file: string, warn: (message: string) => void): Promise<BatchRow[]> {
   try {
     if ((await stat(file)).size > LARGEST_MB * 1e6) {
       throw new Error(`it is larger than ${LARGEST_MB} MB. Split it.`);

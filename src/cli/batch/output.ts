@@ -10,26 +10,26 @@ import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../index.ts';
 import { isJsonObject, parseJson } from '../../json/json.ts';
 import { printableJson } from '../../terminal/printable.ts';
-import type { Row } from './input.ts';
-import type { Outcome } from './row.ts';
+import type { BatchRow } from './input.ts';
+import type { RowOutcome } from './row.ts';
 
 const VERSION = 1;
 const LINE_START = `{"version":${VERSION},"row":`;
 const OTHER_INPUT = 'was made from other input than this batch';
 
-export interface Output {
-  /** Whether an earlier run has done this row well. */
-  has: (row: Row) => boolean;
-  write: (row: Row, outcome: Outcome) => void;
+export interface BatchOutput {
+  /** Whether an earlier run has completed this row. */
+  has: (row: BatchRow) => boolean;
+  write: (row: BatchRow, outcome: RowOutcome) => void;
   close: () => void;
 }
 
-function lineOf({ row, input }: Row, agent: string | undefined, outcome: Outcome): string {
+function lineOf({ row, input }: BatchRow, agent: string | undefined, outcome: RowOutcome): string {
   return `${printableJson({ version: VERSION, row, ...(agent && { agent }), input, ...outcome })}\n`;
 }
 
 /** Prints each row once all before it are printed. */
-export function printedOutput(agent: string | undefined): Output {
+export function printedOutput(agent: string | undefined): BatchOutput {
   const early = new Map<number, string>();
   let next = 1;
   return {
@@ -47,7 +47,7 @@ export function printedOutput(agent: string | undefined): Output {
 }
 
 /** Appends each row as it ends, so that a kill loses none, and puts them in order on closing. */
-export function fileOutput(file: string, rows: Row[], agent: string | undefined): Output {
+export function fileOutput(file: string, rows: BatchRow[], agent: string | undefined): BatchOutput {
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
     throw new UsageError(`The output ${file} is not an ordinary file. Name one.`);
   }
@@ -72,8 +72,12 @@ export function fileOutput(file: string, rows: Row[], agent: string | undefined)
   };
 }
 
-/** The lines of the rows that went well. Throws unless the whole file is this batch's own. */
-function finishedLines(file: string, rows: Row[], agent: string | undefined): Map<number, string> {
+/** The lines of the rows that succeeded. Throws unless the whole file is this batch's own. */
+function finishedLines(
+  file: string,
+  rows: BatchRow[],
+  agent: string | undefined,
+): Map<number, string> {
   const refusal = (at: number, cause: string): UsageError =>
     new UsageError(`Can't resume ${file}: line ${at + 1} ${cause}. Name another --output.`);
   const lines = readFileSync(file, 'utf8')
@@ -109,7 +113,7 @@ function finishedLines(file: string, rows: Row[], agent: string | undefined): Ma
     else throw refusal(at, OTHER_INPUT);
     if (!hasFailed) finished.set(saved.row, `${line}\n`);
   }
-  // A row that failed may have been mended since, but not if nothing else shows it is this batch.
+  // A row that failed may have been edited since. That is allowed only if another row matches.
   if (firstChanged !== undefined && !hasMatch) throw refusal(firstChanged, OTHER_INPUT);
   return finished;
 }

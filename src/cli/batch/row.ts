@@ -1,10 +1,10 @@
 import { UsageError, type Bot, type Conversation, type Reply } from '../../index.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
-import type { RunFlags } from '../run/flags.ts';
-import type { Row } from './input.ts';
+import type { RunFlags } from '../load.ts';
+import type { BatchRow } from './input.ts';
 
-export interface Outcome {
+export interface RowOutcome {
   text: string;
   result?: Json;
   error?: string;
@@ -13,9 +13,9 @@ export interface Outcome {
 export const MESSAGE = 'message';
 
 /** Gives the arg that a column names, or `MESSAGE`. A spreadsheet's capitals and spaces may differ. */
-export type Columns = (column: string) => string | undefined;
+export type ColumnMap = (column: string) => string | undefined;
 
-export function columnsFor({ args }: Conversation): Columns {
+export function columnsFor({ args }: Conversation): ColumnMap {
   const names = Object.entries(args).flatMap(([agent, own]) =>
     Object.keys(own).flatMap((arg) => [arg, `${agent}.${arg}`]),
   );
@@ -28,11 +28,11 @@ export function columnsFor({ args }: Conversation): Columns {
 /** Runs a row in a conversation of its own. Undefined if it was interrupted. */
 export async function runRow(
   bot: Bot,
-  row: Row,
-  columns: Columns,
+  row: BatchRow,
+  columns: ColumnMap,
   flags: RunFlags,
   signal: AbortSignal,
-): Promise<Outcome | undefined> {
+): Promise<RowOutcome | undefined> {
   if (row.fault !== undefined) return { text: '', error: row.fault };
   const filled = Object.entries(row.input).flatMap(([column, value]): [string, Json][] => {
     const name = columns(column);
@@ -67,7 +67,7 @@ async function replyTo(
   return conversation.send(message, options);
 }
 
-function outcomeOf({ text, events, status, error }: Reply, agent: string): Outcome {
+function outcomeOf({ text, events, status, error }: Reply, agent: string): RowOutcome {
   const finishes = events.filter((event) => event.type === 'finish');
   const result = finishes.findLast((finish) => finish.result !== undefined)?.result;
   const own = finishes.findLast((finish) => finish.agent === agent);

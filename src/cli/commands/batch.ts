@@ -2,13 +2,11 @@ import { setMaxListeners } from 'node:events';
 import { listed, quote } from '../../diagnostics/report.ts';
 import { UsageError } from '../../index.ts';
 import { printableLine } from '../../terminal/printable.ts';
-import { readRows, type Row } from '../batch/input.ts';
+import { readRows, type BatchRow } from '../batch/input.ts';
 import { fileOutput, printedOutput } from '../batch/output.ts';
-import { startProgress } from '../batch/progress.ts';
-import { columnsFor, MESSAGE, runRow, type Columns } from '../batch/row.ts';
+import { columnsFor, MESSAGE, runRow, type ColumnMap, type RowOutcome } from '../batch/row.ts';
 import { EXIT } from '../exit.ts';
-import { loaderOf, printWarnings } from '../load.ts';
-import type { RunFlags } from '../run/flags.ts';
+import { loaderOf, printWarnings, type RunFlags } from '../load.ts';
 
 /** `troupe run --batch`: one fresh conversation for each row of a file. */
 export async function batch(
@@ -50,7 +48,7 @@ export async function batch(
 }
 
 /** A misspelt or missing header should not cost a whole run. */
-function checkColumns(file: string, rows: Row[], columns: Columns): void {
+function checkColumns(file: string, rows: BatchRow[], columns: ColumnMap): void {
   const all = new Set(
     rows.flatMap((row) => (row.fault === undefined ? Object.keys(row.input) : [])),
   );
@@ -63,4 +61,42 @@ function checkColumns(file: string, rows: Row[], columns: Columns): void {
     );
   }
   process.stderr.write(`note: not args, so only copied to the output: ${printableLine(names)}\n`);
+}
+
+/** Between two lines in a log. A terminal's one line changes with every row. */
+const LOG_EVERY_MS = 2000;
+
+interface BatchProgress {
+  count: (row: number, outcome: RowOutcome) => void;
+  end: () => void;
+}
+
+function startProgress(total: number, doneBefore: number): BatchProgress {
+  const { stderr } = process;
+  let [done, failed, loggedAt] = [doneBefore, 0, Date.now()];
+  const tally = (): string => `${done} of ${total} rows${failed > 0 ? `, ${failed} failed` : ''}`;
+  const write = (text: string): void => {
+    if (stderr.isTTY) {
+      stderr.cursorTo(0);
+      stderr.clearLine(0);
+    }
+    stderr.write(text);
+  };
+  if (doneBefore > 0) write(`Resuming after ${tally()}\n`);
+
+  return {
+    count(row, { error }) {
+      done += 1;
+      if (error !== undefined) {
+        failed += 1;
+        write(`error: row ${row}: ${printableLine(error)}\n`);
+      }
+      if (stderr.isTTY) write(tally());
+      else if (done < total && Date.now() - loggedAt >= LOG_EVERY_MS) {
+        loggedAt = Date.now();
+        write(`${tally()}\n`);
+      }
+    },
+    end: () => write(`${tally()}\n`),
+  };
 }

@@ -12,18 +12,18 @@ import { wordingIn } from '../../program/source-text.ts';
 import { named } from '../../runtime/errors.ts';
 import { hasColor } from '../../terminal/color.ts';
 
-type Format = 'tree' | 'mermaid' | 'svg';
+type GraphFormat = 'tree' | 'mermaid' | 'svg';
 
 export interface GraphFlags {
   agent?: string;
-  format?: Format;
+  format?: GraphFormat;
   output?: string;
 }
 
-const FORMATS: Partial<Record<string, Format>> = { '.svg': 'svg', '.mmd': 'mermaid' };
+const FORMATS: Partial<Record<string, GraphFormat>> = { '.svg': 'svg', '.mmd': 'mermaid' };
 
 /** Nodes and arrows together. The time to lay them out grows much faster than their number. */
-const MOST_PARTS_IN_SVG = 1000;
+const MAX_PARTS_IN_SVG = 1000;
 
 export async function graph(path: string, flags: GraphFlags): Promise<void> {
   const { agent, output } = flags;
@@ -47,7 +47,7 @@ export async function graph(path: string, flags: GraphFlags): Promise<void> {
   else await save(output, drawing);
 }
 
-async function draw(drawn: Graph, format: Format, color: boolean): Promise<string> {
+async function draw(drawn: Graph, format: GraphFormat, color: boolean): Promise<string> {
   switch (format) {
     case 'tree':
       return toTree(drawn, { color });
@@ -55,10 +55,9 @@ async function draw(drawn: Graph, format: Format, color: boolean): Promise<strin
       return toMermaid(drawn);
     case 'svg': {
       const parts = drawn.nodes.length + drawn.edges.length;
-      if (parts <= MOST_PARTS_IN_SVG)
-        return (await import('../../check/graph/svg.ts')).toSvg(drawn);
+      if (parts <= MAX_PARTS_IN_SVG) return (await import('../../check/graph/svg.ts')).toSvg(drawn);
       throw new UsageError(
-        `This graph has ${parts} boxes and arrows, and an SVG may have ${MOST_PARTS_IN_SVG}. Draw less with --agent, or use --format tree.`,
+        `This graph has ${parts} boxes and arrows, and an SVG may have ${MAX_PARTS_IN_SVG}. Draw less with --agent, or use --format tree.`,
       );
     }
   }

@@ -1,10 +1,10 @@
 import { UsageError } from '../../index.ts';
 import { compileToRun } from '../../runtime/compile.ts';
 import { EXIT } from '../exit.ts';
-import { checkFlags, type TestFlags } from '../test/flags.ts';
 import { optionsOf } from '../load.ts';
+import { checkFlags, type TestFlags } from '../test/flags.ts';
 import { loadBots, runTests } from '../test/run.ts';
-import { findTargets, type Target } from '../test/targets.ts';
+import { findTargets, type TestTarget } from '../test/targets.ts';
 import { watch } from '../test/watch.ts';
 
 export async function test(given: string[], flags: TestFlags, signal: AbortSignal): Promise<void> {
@@ -21,7 +21,11 @@ export async function test(given: string[], flags: TestFlags, signal: AbortSigna
   hasPassed = await runTests(bots, flags, signal);
 }
 
-async function generate(targets: Target[], flags: TestFlags, signal: AbortSignal): Promise<void> {
+async function generate(
+  targets: TestTarget[],
+  flags: TestFlags,
+  signal: AbortSignal,
+): Promise<void> {
   if (flags.output !== undefined && targets.length > 1) {
     throw new UsageError(`--output holds the tests of one bot, and there are ${targets.length}.`);
   }

@@ -13,7 +13,7 @@ export interface Price {
 }
 
 /** What is printed, as JSON or as text. */
-export interface Report extends Omit<Simulation, 'findings' | 'cost'> {
+export interface SimulationReport extends Omit<Simulation, 'findings' | 'cost'> {
   version: 1;
   cost: Record<keyof Cost, ModelSpend & { money?: number }>;
   findings: ShownFinding[];
@@ -31,7 +31,7 @@ export function reportOf(
   { cost, findings, ...rest }: Simulation,
   prices: Partial<Record<keyof Cost, Price>>,
   file: string | undefined,
-): Report {
+): SimulationReport {
   return {
     version: 1,
     ...rest,
@@ -54,7 +54,7 @@ export function reportOf(
   };
 }
 
-function priced(spending: ModelSpend, price: Price | undefined): Report['cost']['bot'] {
+function priced(spending: ModelSpend, price: Price | undefined): SimulationReport['cost']['bot'] {
   if (!price) return spending;
   return {
     ...spending,
@@ -62,7 +62,16 @@ function priced(spending: ModelSpend, price: Price | undefined): Report['cost'][
   };
 }
 
-export function textOf({ seed, runs, turns, goals, cost, findings, notes, file }: Report): string {
+export function textOf({
+  seed,
+  runs,
+  turns,
+  goals,
+  cost,
+  findings,
+  notes,
+  file,
+}: SimulationReport): string {
   const reached = goals.filter((goal) => goal.reached > 0).length;
   const sections = [
     [`${counted(runs, 'conversation')}, ${counted(turns, 'turn')}, seed ${seed}`],
@@ -88,7 +97,10 @@ function goalLine({ goal, agent, runs, reached, fewestTurns }: GoalResult): stri
   return `  ✓ ${name}: in ${reached} of ${runs}, at best in ${counted(fewestTurns, 'turn')}`;
 }
 
-function costLine(side: string, { calls, input, output, money }: Report['cost']['bot']): string {
+function costLine(
+  side: string,
+  { calls, input, output, money }: SimulationReport['cost']['bot'],
+): string {
   if (calls === 0) return `  ${side}: no model calls`;
   const price = money === undefined ? '' : `, ${money.toFixed(4)} at your price`;
   return `  ${side}: ${counted(calls, 'model call')}, ${input} tokens in, ${output} out${price}`;

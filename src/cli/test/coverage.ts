@@ -92,7 +92,7 @@ function uncoveredLines(points: Coverage): string {
   return ranges.map(({ first, last }) => (first === last ? first : `${first}-${last}`)).join(', ');
 }
 
-/** A line number alone doesn't say which way is missing, where the tests came by and took another. */
+/** If the tests took one branch of a line, its number alone doesn't say which is missing. */
 function waysNotTaken(all: Coverage): string[] {
   const placeOf = ({ span }: Point): string => `${span.file}:${span.line}`;
   const reached = new Set(all.filter(({ hits }) => hits > 0).map(placeOf));

@@ -18,7 +18,7 @@ export interface TestFlags extends Pick<BotFlags, 'model' | 'sandbox'>, Coverage
   output?: string;
 }
 
-const MOST_REPEATS = 1000;
+const MAX_REPEATS = 1000;
 
 /** A flag that would do nothing is refused, so that nobody relies on it. */
 export function checkFlags(flags: TestFlags): void {
@@ -28,7 +28,7 @@ export function checkFlags(flags: TestFlags): void {
   if (flags.minPassRate !== undefined && flags.repeat === undefined) {
     throw new UsageError('--min-pass-rate needs several runs of each test. Add --repeat.');
   }
-  if ((flags.repeat ?? 1) > MOST_REPEATS) {
-    throw new UsageError(`--repeat may be ${MOST_REPEATS} at most.`);
+  if ((flags.repeat ?? 1) > MAX_REPEATS) {
+    throw new UsageError(`--repeat may be ${MAX_REPEATS} at most.`);
   }
 }

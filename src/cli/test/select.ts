@@ -4,31 +4,31 @@ import { UsageError } from '../../index.ts';
 import type { Test, TestFile } from '../../testing/format/test.ts';
 import type { Suite } from '../../testing/suite.ts';
 import type { TestFlags } from './flags.ts';
-import type { Place, Target } from './targets.ts';
+import type { TestLocation, TestTarget } from './targets.ts';
 
-export interface Loaded extends Target {
+export interface LoadedTarget extends TestTarget {
   suite: Suite;
 }
 
 /** The tests of one file that are to run. */
-export interface Selection {
+export interface TestSelection {
   entry: string;
   suite: Suite;
   file: TestFile;
   tests: Test[];
 }
 
-const MOST_NAMES = 8;
+const MAX_NAMES = 8;
 
 /**
- * A choice that leaves no test is an error, or a slip of the pen would pass CI.
+ * A filter that matches no test is an error, or a typo would pass CI.
  * `mayBeEmpty` is for when the test may belong to a bot that did not load.
  */
 export function select(
-  loaded: Loaded[],
+  loaded: LoadedTarget[],
   { filter, agent }: TestFlags,
   { mayBeEmpty }: { mayBeEmpty: boolean },
-): Selection[] {
+): TestSelection[] {
   let selections = loaded.flatMap(({ entry, suite, places }) =>
     suite.files.map((file) => ({ entry, suite, file, tests: testsAt(file, places) })),
   );
@@ -54,7 +54,7 @@ export function select(
   return selections.filter(({ tests }) => tests.length > 0);
 }
 
-function testsAt({ file, tests }: TestFile, places: Place[] | undefined): Test[] {
+function testsAt({ file, tests }: TestFile, places: TestLocation[] | undefined): Test[] {
   if (!places) return tests;
   const here = places.filter((place) => realPathOf(place.file) === realPathOf(file));
   const wanted = here.flatMap(({ line }) => {
@@ -74,6 +74,6 @@ function agentsOf({ setup, turns }: Test): string[] {
 
 function some(names: string[]): string {
   const all = [...new Set(names)].map(quote);
-  const rest = all.length > MOST_NAMES ? [`${all.length - MOST_NAMES} more`] : [];
-  return all.length > 0 ? listed([...all.slice(0, MOST_NAMES), ...rest], 'and') : 'none';
+  const rest = all.length > MAX_NAMES ? [`${all.length - MAX_NAMES} more`] : [];
+  return all.length > 0 ? listed([...all.slice(0, MAX_NAMES), ...rest], 'and') : 'none';
 }

@@ -7,19 +7,19 @@ import { isTestFile } from '../../system/test-files.ts';
 import { findBots } from '../find-bots.ts';
 
 /** A bot to test. With `places`, only the tests there. */
-export interface Target {
+export interface TestTarget {
   entry: string;
-  places?: Place[];
+  places?: TestLocation[];
 }
 
-export interface Place {
+export interface TestLocation {
   file: string;
   line?: number;
 }
 
 /** The bots that some paths stand for, each once. Rejects with a `BotError` if one leads nowhere. */
-export async function findTargets(paths: string[]): Promise<Target[]> {
-  const targets = new Map<string, Target>();
+export async function findTargets(paths: string[]): Promise<TestTarget[]> {
+  const targets = new Map<string, TestTarget>();
   for (const path of paths) {
     for (const { entry, places } of await targetsAt(path)) {
       const key = kindOf(entry) ? realPathOf(entry) : entry;
@@ -31,7 +31,7 @@ export async function findTargets(paths: string[]): Promise<Target[]> {
   return [...targets.values()];
 }
 
-async function targetsAt(given: string): Promise<Target[]> {
+async function targetsAt(given: string): Promise<TestTarget[]> {
   // Reports and editors add a column.
   const [, file = '', line] = /^(.+?):(\d+)(?::\d+)?$/.exec(given) ?? [];
   if (isTestFile(file) && kindOf(file)) return ownersOf([{ file, line: Number(line) }]);
@@ -49,12 +49,12 @@ async function targetsAt(given: string): Promise<Target[]> {
   return ownersOf(files.map(placeOf));
 }
 
-function placeOf(file: string): Place {
+function placeOf(file: string): TestLocation {
   return { file };
 }
 
-async function ownersOf(places: Place[]): Promise<Target[]> {
-  const targets: Target[] = [];
+async function ownersOf(places: TestLocation[]): Promise<TestTarget[]> {
+  const targets: TestTarget[] = [];
   for (const place of places) {
     const { entries, diagnostics } = await findBots([place.file], { onlyBots: false });
     if (entries.length === 0) throw new BotError(diagnostics, new Map(), []);

@@ -16,13 +16,13 @@ const SOURCES = '**/*.{yml,yaml,ts,mts,js,mjs,py,md}';
 const CLEAR_SCREEN = '\x1b[2J\x1b[H';
 
 /** When each file was last saved. */
-type Stamps = Map<string, string>;
+type FileStamps = Map<string, string>;
 
 /** Runs the tests after every change, until `signal` aborts. */
 export async function watch(paths: string[], flags: TestFlags, signal: AbortSignal): Promise<void> {
   const folders = new Set(paths.filter((path) => kindOf(path) === 'folder'));
   const files = new Set<string>();
-  const look = (): Promise<Stamps> => stampsOf(folders, files);
+  const look = (): Promise<FileStamps> => stampsOf(folders, files);
   for (;;) {
     // Taken first, so that a save during the run counts.
     let before = await look();
@@ -37,7 +37,7 @@ export async function watch(paths: string[], flags: TestFlags, signal: AbortSign
       before = new Map([...(await look()), ...before]);
       await runTests(bots, flags, signal);
     } catch (error) {
-      // With nothing to watch, no save could mend it.
+      // With nothing to watch, no save could fix it.
       if (signal.aborted || folders.size === 0 || !(error instanceof Error)) throw error;
       process.stderr.write(`${describe(error)}\n`);
     }
@@ -52,10 +52,10 @@ function describe(error: Error): string {
     : `error: ${printable(error.message)}`;
 }
 
-/** Waits for the files to change and then rest, so that a save in several steps counts once. */
+/** Waits for the files to change and then stay the same, so that a save in several steps counts once. */
 async function changeFrom(
-  before: Stamps,
-  look: () => Promise<Stamps>,
+  before: FileStamps,
+  look: () => Promise<FileStamps>,
   signal: AbortSignal,
 ): Promise<void> {
   for (let last = before; ;) {
@@ -66,11 +66,11 @@ async function changeFrom(
   }
 }
 
-function areSame(one: Stamps, other: Stamps): boolean {
+function areSame(one: FileStamps, other: FileStamps): boolean {
   return one.size === other.size && [...one].every(([file, stamp]) => other.get(file) === stamp);
 }
 
-async function stampsOf(folders: Set<string>, files: Set<string>): Promise<Stamps> {
+async function stampsOf(folders: Set<string>, files: Set<string>): Promise<FileStamps> {
   const ignore = ['**/{node_modules,venv,site-packages}/**'];
   const found = await Promise.all(
     [...folders].map((cwd) =>

@@ -1,7 +1,18 @@
+// The server, and the commands for the conversations that it stores.
 import { Option, type Command } from 'commander';
+import type * as commands from '../commands/conversations.ts';
 import type { ServeFlags } from '../commands/serve.ts';
-import { dataOption, sandboxOption, storeOption } from './options.ts';
-import { duration, each, hostName, origin, size, wholeNumber } from './parsers.ts';
+import {
+  dataOption,
+  duration,
+  hostName,
+  origin,
+  repeatable,
+  sandboxOption,
+  size,
+  storeOption,
+  wholeNumber,
+} from './options.ts';
 
 export function addServe(program: Command, signal: AbortSignal): void {
   program
@@ -12,8 +23,16 @@ export function addServe(program: Command, signal: AbortSignal): void {
     .option('--port <n>', '0 takes any that is free', wholeNumber(0, 65_535), 5001)
     .option('--public', 'let strangers start a visit')
     .option('--dev', 'add the workbench, and reload a bot when it changes')
-    .option('--allow-host <name>', 'answer under this name too; may be repeated', each(hostName))
-    .option('--allow-origin <url>', 'let pages of this origin call; may be repeated', each(origin))
+    .option(
+      '--allow-host <name>',
+      'answer under this name too; may be repeated',
+      repeatable(hostName),
+    )
+    .option(
+      '--allow-origin <url>',
+      'let pages of this origin call; may be repeated',
+      repeatable(origin),
+    )
     .option('--trust-proxy <addresses>', 'believe X-Forwarded-For from these addresses or ranges')
     .option('--expire <duration>', 'delete conversations that are idle so long, as 30d', duration)
     .addOption(
@@ -35,7 +54,7 @@ export function addServe(program: Command, signal: AbortSignal): void {
     .option(
       '--grant <what>',
       'let deployed bots ask for this, such as net or read=PATH; may be repeated',
-      each(),
+      repeatable(),
     )
     .addOption(new Option('--cap', 'hold the bots named here to --grant too').conflicts('dev'))
     .addOption(storeOption())
@@ -44,5 +63,39 @@ export function addServe(program: Command, signal: AbortSignal): void {
     .addOption(dataOption())
     .action(async (bots: string[], flags: ServeFlags) => {
       await (await import('../commands/serve.ts')).serve(bots, flags, signal);
+    });
+}
+
+const load = (): Promise<typeof commands> => import('../commands/conversations.ts');
+
+export function addConversations(program: Command): void {
+  const parent = program
+    .command('conversations')
+    .description('list, export, delete or expire stored conversations');
+  const command = (usage: string, description: string): Command =>
+    parent.command(usage).description(description).addOption(storeOption());
+
+  command('list [bot]', "list a bot's conversations, or those of all")
+    .option('--json', 'print one JSON object a line')
+    .action(async (bot: string | undefined, flags: commands.ListFlags) => {
+      await (await load()).list(bot, flags);
+    });
+  command(
+    'export <bot> [ids...]',
+    'print conversations whole, one JSON object a line (default: all)',
+  ).action(async (bot: string, ids: string[], flags: commands.StoreFlags) => {
+    await (await load()).exportAll(bot, ids, flags);
+  });
+  command('delete <bot> <ids...>', 'delete conversations for good').action(
+    async (bot: string, ids: string[], flags: commands.StoreFlags) => {
+      await (await load()).deleteAll(bot, ids, flags);
+    },
+  );
+  command('expire <bot> <ids...>', 'set how long conversations may be idle before they are deleted')
+    .requiredOption('--after <duration>', 'such as 30d, or "never"', (text) =>
+      text === 'never' ? text : duration(text),
+    )
+    .action(async (bot: string, ids: string[], flags: commands.ExpireFlags) => {
+      await (await load()).expire(bot, ids, flags);
     });
 }

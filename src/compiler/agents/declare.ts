@@ -1,7 +1,7 @@
 import { listed, placeFrom, quote, type Report } from '../../diagnostics/report.ts';
 import { closest, didYouMean } from '../../diagnostics/suggest.ts';
 import type { Part } from '../files/includes.ts';
-import { keysOfDefinition, mendKey, validate } from '../schema/validate.ts';
+import { fixKey, keysOfDefinition, validate } from '../schema/validate.ts';
 import { STEP_KEYS } from '../steps/block.ts';
 import { splitSteps, subflowsByName, type Section } from '../steps/sections.ts';
 import {
@@ -72,7 +72,7 @@ function declareAgent(key: Scalar, node: Mapping, report: Report): Declaration {
         entriesOf(value).every((entry) => !STEP_KEYS.includes(entry.key.text));
       if (known.includes(other) || (holdsSteps(value) && !isMeantAsSteps && !isMeantAsArgs))
         continue;
-      mendKey(node, other, known, name).forEach(report.error);
+      fixKey(node, other, known, name).forEach(report.error);
     }
   }
   validate({ node, key, name }, `bot#/definitions/${definition}`, report);
@@ -121,7 +121,7 @@ function declarationOf(
 function kindOf(key: Scalar, node: Mapping, report: Report): AgentKind | undefined {
   const misspelt = [...node.entries.keys()].find((each) => closest(each, ['type']));
   if (!node.entries.has('type') && misspelt !== undefined) {
-    mendKey(node, misspelt, ['type'], 'an agent').forEach(report.error);
+    fixKey(node, misspelt, ['type'], 'an agent').forEach(report.error);
   }
   const entry = node.entries.get('type');
   if (!entry && key.text === 'main' && (guessKind(node) ?? flowKind) === flowKind) return flowKind;

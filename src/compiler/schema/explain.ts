@@ -7,7 +7,7 @@ import { isEmpty, nameOf, type Node, type Scalar } from '../yaml/node.ts';
 import { inQuotes } from '../yaml/quoting.ts';
 
 /** A node, with the key that holds it, and what a message calls it. */
-export interface Place {
+export interface SchemaLocation {
   node: Node;
   key?: Scalar;
   name: string;
@@ -31,7 +31,7 @@ const BOUND_NAMES: Record<string, string> = {
 /** One of ajv's errors in the author's terms, with the schema's own example as the remedy. */
 export function explain(
   error: ErrorObject,
-  place: Place,
+  place: SchemaLocation,
   resolve: (schema: Json | undefined) => JsonSchema,
 ): Problem {
   const { node, key, name } = place;
@@ -89,7 +89,7 @@ export function choicesOf(schema: JsonSchema): string[] {
 }
 
 function wrongType(
-  { node, name }: Place,
+  { node, name }: SchemaLocation,
   types: string[],
   advice: Pick<Problem, 'span' | 'remedy'>,
 ): Problem {

@@ -3,36 +3,36 @@ import type { Problem, Report } from '../../diagnostics/report.ts';
 import { closest } from '../../diagnostics/suggest.ts';
 import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
 import { booleanOf, numberOf, toJson, type Mapping, type Node } from '../yaml/node.ts';
-import { choicesOf, explain, keysOf, typesOf, unknownKey, type Place } from './explain.ts';
+import { choicesOf, explain, keysOf, typesOf, unknownKey, type SchemaLocation } from './explain.ts';
 import { SCHEMAS } from './schemas.ts';
 import { validatorOf } from './validators.ts';
 
 /** A schema file, or one of its definitions. */
 export type SchemaName = 'config' | 'test' | `bot#/definitions/${string}`;
 
-/** A mended key can show faults in what it holds, so validation runs again, this often at most. */
+/** A fixed key can reveal errors in its value, so validation runs again, up to this many times. */
 const ROUNDS = 6;
 
 /**
- * Reports where a node departs from its schema. It also mends the node where the intent is plain,
+ * Reports where a node fails its schema. It also fixes the node where the intent is clear,
  * so that a misspelt key gives one error, and not one more for everything that relied on it.
  */
-export function validate(top: Place, name: SchemaName, report: Report): void {
+export function validate(top: SchemaLocation, name: SchemaName, report: Report): void {
   const [file = name] = name.split('#');
   const check = validatorOf(name);
   if (!check) throw new Error(`There is no schema ${name}`);
   for (let round = 1; !check(toJson(top.node)); round++) {
     const faults = (check.errors ?? [])
       .filter(({ keyword }) => keyword !== 'if')
-      .map((error) => ({ error, place: placeOf(top, error.instancePath) }));
+      .map((error) => ({ error, place: locationOf(top, error.instancePath) }));
     // Options that are not indented under their name would each be taken for another name.
     const crowded = faults.filter(({ error }) => error.keyword === 'maxProperties');
     const isCrowded = (path: string): boolean =>
       crowded.some(({ error }) => path.startsWith(`${error.instancePath}/`));
     const real = faults.filter(({ error }) => !isCrowded(error.instancePath));
-    const left = real.filter(({ error, place }) => !mend(error, place, file, report));
+    const left = real.filter(({ error, place }) => !fixNode(error, place, file, report));
     if (left.length < real.length && round < ROUNDS) continue;
-    const resolve = (schema: Json | undefined): JsonSchema => follow(schema, file);
+    const resolve = (schema: Json | undefined): JsonSchema => resolveRef(schema, file);
     for (const { error, place } of left) report.error(explain(error, place, resolve));
     return;
   }
@@ -40,11 +40,11 @@ export function validate(top: Place, name: SchemaName, report: Report): void {
 
 /** The keys that a definition of the bot's schema lists. */
 export function keysOfDefinition(definition: string): string[] {
-  return keysOf(follow({ $ref: `#/definitions/${definition}` }, 'bot'));
+  return keysOf(resolveRef({ $ref: `#/definitions/${definition}` }, 'bot'));
 }
 
 /** Takes a key out of its mapping, or renames it to the one that was meant, and says so. */
-export function mendKey(mapping: Mapping, key: string, known: string[], owner: string): Problem[] {
+export function fixKey(mapping: Mapping, key: string, known: string[], owner: string): Problem[] {
   const entry = mapping.entries.get(key);
   if (!entry) return [];
   const free = known.filter((each) => !mapping.entries.has(each));
@@ -55,14 +55,14 @@ export function mendKey(mapping: Mapping, key: string, known: string[], owner: s
   return [unknownKey(entry.key, owner, free)];
 }
 
-function mend(error: ErrorObject, place: Place, file: string, report: Report): boolean {
+function fixNode(error: ErrorObject, place: SchemaLocation, file: string, report: Report): boolean {
   const { node } = place;
   const schema: JsonSchema = error.parentSchema ?? {};
   if (error.keyword === 'additionalProperties' && node.kind === 'mapping') {
     const key = String(error.params.additionalProperty);
     // A config may hold keys for other programs that read it.
     const say = file === 'config' ? report.warning : report.error;
-    mendKey(node, key, keysOf(schema), place.name).forEach(say);
+    fixKey(node, key, keysOf(schema), place.name).forEach(say);
     return true;
   }
   if (node.kind !== 'scalar' || node.value === null) return false;
@@ -78,12 +78,12 @@ function mend(error: ErrorObject, place: Place, file: string, report: Report): b
   return value !== undefined;
 }
 
-function placeOf(top: Place, pointer: string): Place {
+function locationOf(top: SchemaLocation, pointer: string): SchemaLocation {
   return pointer
     .split('/')
     .slice(1)
     .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'))
-    .reduce((place, part): Place => {
+    .reduce((place, part): SchemaLocation => {
       const { node, name } = place;
       const entry = node.kind === 'mapping' ? node.entries.get(part) : undefined;
       if (entry) return { node: entry.value, key: entry.key, name: `"${part}"` };
@@ -97,7 +97,7 @@ function placeOf(top: Place, pointer: string): Place {
 }
 
 /** The schema that a `$ref` leads to, or else the schema itself. */
-function follow(schema: Json | undefined, file: string): JsonSchema {
+function resolveRef(schema: Json | undefined, file: string): JsonSchema {
   if (!isJsonObject(schema)) return {};
   if (typeof schema.$ref !== 'string') return schema;
   const target = schema.$ref
@@ -107,5 +107,5 @@ function follow(schema: Json | undefined, file: string): JsonSchema {
       (at, key) => (isJsonObject(at) ? own(at, key) : undefined),
       SCHEMAS[file],
     );
-  return follow(target, file);
+  return resolveRef(target, file);
 }

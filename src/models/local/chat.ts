@@ -1,17 +1,25 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Model, ModelCall, ModelRequest } from '../../engine/ports.ts';
+import type { Message, PreTrainedTokenizer } from '@huggingface/transformers';
+import type {
+  Model,
+  ModelCall,
+  ModelMessage,
+  ModelReply,
+  ModelRequest,
+  ToolOffer,
+  ToolRequest,
+  Warn,
+} from '../../engine/ports.ts';
+import { isJsonObject, parseJson, type Json } from '../../json/json.ts';
 import type { ModelChoice } from '../../program/settings.ts';
-import type { RawReply } from '../adapter.ts';
-import { answerIn } from '../answer.ts';
+import { samplingOf, type ProviderReply } from '../adapter.ts';
 import type { Env } from '../endpoint.ts';
 import { DEFAULTS } from '../providers.ts';
-import { samplingOf } from '../sampling.ts';
-import { afterThinking } from '../thinking.ts';
+import { extractAnswer, systemWithSchema } from '../schema.ts';
+import { thinkingFilter } from '../thinking.ts';
 import { fromWire, toWire } from '../wire.ts';
-import { lazyModel, type Loaded } from './load.ts';
-import { promptFor } from './prompt.ts';
-import { apartFromCalls } from './tool-calls.ts';
+import { lazyModel, type LoadedModel } from './load.ts';
 
 /** A chat model that runs in this process. */
 export function localModel(choice: ModelChoice, env: Env): Model {
@@ -34,18 +42,18 @@ export function localModel(choice: ModelChoice, env: Env): Model {
         const wire = toWire(request, label);
         const reply = await generate(loaded, wire.request, choice, { ...call, warn });
         const calls = reply.outcome === 'done' ? fromWire(reply.calls, wire.names) : [];
-        return { ...reply, calls, text: answerIn(reply.text, request), model: label };
+        return { ...reply, calls, text: extractAnswer(reply.text, request), model: label };
       });
     },
   };
 }
 
 async function generate(
-  { library, folder, tokenizer, model }: Loaded,
+  { library, folder, tokenizer, model }: LoadedModel,
   request: ModelRequest,
   { maxTokens = DEFAULTS.localMaxTokens, temperature = 0 }: ModelChoice,
   { signal, warn, onText }: ModelCall,
-): Promise<Omit<RawReply, 'opaque'>> {
+): Promise<Omit<ProviderReply, 'opaque'>> {
   const template = await readFile(join(folder, 'chat_template.jinja'), 'utf8').catch(() => null);
   const prompt = promptFor(request, tokenizer, template, warn);
   const inputs = tokenizer(prompt, { add_special_tokens: false });
@@ -58,8 +66,8 @@ async function generate(
     );
   }
 
-  const thinking = afterThinking();
-  const reply = apartFromCalls(request.tools, onText);
+  const thinking = thinkingFilter();
+  const reply = toolCallFilter(request.tools, onText);
   const stopper = new library.InterruptableStoppingCriteria();
   let written = '';
   await model.generate({
@@ -85,4 +93,115 @@ async function generate(
   signal.throwIfAborted();
   reply.add(thinking.rest());
   return { ...reply.end(), outcome: usage.output < room ? 'done' : 'too-long', usage };
+}
+
+interface TemplateMessage extends Message {
+  content: string;
+  tool_calls?: Json[];
+  tool_call_id?: string;
+}
+
+/** A request as one text, by the model's chat template. Null means the tokenizer's own. */
+function promptFor(
+  request: ModelRequest,
+  tokenizer: PreTrainedTokenizer,
+  chat_template: string | null,
+  warn: Warn,
+): string {
+  if (!chat_template && !tokenizer.chat_template) {
+    throw new Error('it has no chat template. Choose a model that is tuned for instructions.');
+  }
+  const system = systemWithSchema(request);
+  const messages = [
+    ...(system ? [{ role: 'system', content: system }] : []),
+    ...request.messages.map(messageOf),
+  ].map((message) => ({ ...message, content: escapeSpecialTokens(message.content, tokenizer) }));
+  const settings = { chat_template, add_generation_prompt: true, enable_thinking: false };
+  const render = (tools: object[] | null): string =>
+    tokenizer.apply_chat_template(messages, { ...settings, tools, tokenize: false });
+
+  if (request.tools.length === 0) return render(null);
+  const prompt = render(request.tools.map((tool) => ({ type: 'function', function: tool })));
+  if (prompt === render(null)) warn('its chat template has no tools, so it is offered none.');
+  return prompt;
+}
+
+function messageOf(message: ModelMessage): TemplateMessage {
+  const { role, text: content } = message;
+  switch (message.role) {
+    case 'user':
+      if (message.images?.length) throw new Error('it takes no images. Choose another model.');
+      return { role, content };
+    case 'tool':
+      return { role, content, tool_call_id: message.callId };
+    case 'assistant': {
+      const tool_calls = (message.calls ?? []).map(({ id, name, arguments: written }) => ({
+        id,
+        type: 'function',
+        function: { name, arguments: parseJson(written) ?? {} },
+      }));
+      return { role, content, ...(tool_calls.length > 0 && { tool_calls }) };
+    }
+  }
+}
+
+/** Breaks up the tokens that mark a turn, so that a user who types one can't open a turn. */
+function escapeSpecialTokens(text: string, { all_special_tokens }: PreTrainedTokenizer): string {
+  return all_special_tokens.reduce(
+    (rest, token) => rest.replaceAll(token, () => `${token.slice(0, 1)} ${token.slice(1)}`),
+    text,
+  );
+}
+
+const OPEN = '<tool_call>';
+const TAGGED = /<tool_call>([^]*?)(?:<\/tool_call>|$)/g;
+
+/**
+ * Streams a reply's words and holds back its calls: JSON in `<tool_call>` tags, as Qwen writes
+ * them, or as the whole reply, as Llama does.
+ */
+function toolCallFilter(
+  tools: ToolOffer[],
+  onText: ModelCall['onText'],
+): { add(piece: string): void; end(): Pick<ModelReply, 'text' | 'calls'> } {
+  let written = '';
+  let shown = 0;
+  const show = (text: string): void => {
+    if (text.length > shown) onText?.(text.slice(shown));
+    shown = Math.max(shown, text.length);
+  };
+
+  return {
+    add(piece) {
+      written += piece;
+      show(tools.length > 0 ? textBeforeCalls(written) : written);
+    },
+    end() {
+      const tagged = [...written.matchAll(TAGGED)].map(([, json = '']) => json);
+      const found = tagged.length > 0 ? tagged : [written];
+      const calls = tools.length > 0 ? found.flatMap(callsIn) : [];
+      const words = tagged.length > 0 ? written.replace(TAGGED, '') : '';
+      const text = calls.length > 0 ? words : written;
+      show(text);
+      return { text, calls };
+    },
+  };
+}
+
+function textBeforeCalls(written: string): string {
+  if (/^\s*([{[]|$)/.test(written)) return '';
+  const [words = ''] = written.split(OPEN);
+  const last = words.lastIndexOf('<');
+  return last >= 0 && OPEN.startsWith(words.slice(last)) ? words.slice(0, last) : words;
+}
+
+function callsIn(json: string): ToolRequest[] {
+  const value = parseJson(json);
+  return (Array.isArray(value) ? value : [value]).flatMap((call) => {
+    if (!isJsonObject(call) || typeof call.name !== 'string') return [];
+    const args = call.arguments ?? call.parameters;
+    if (args === undefined) return [];
+    const written = typeof args === 'string' ? args : JSON.stringify(args);
+    return [{ id: '', name: call.name, arguments: written }];
+  });
 }

@@ -5,14 +5,14 @@ import type { Tensor } from '@huggingface/transformers';
 import type { Embedder, Reranker, Work } from '../../engine/ports.ts';
 import { isJsonObject, parseJson } from '../../json/json.ts';
 import type { Env } from '../endpoint.ts';
-import { prefixFor, unit } from '../vectors.ts';
-import { lazyModel, type Loaded } from './load.ts';
+import { prefixFor, unitVector } from '../vectors.ts';
+import { lazyModel, type LoadedModel } from './load.ts';
 
 type Pooling = 'mean' | 'first' | 'last';
 
-const MOST_TOKENS = 512;
+const MAX_TOKENS = 512;
 /** Far more than fits in those tokens. It spares the tokenizer a huge text. */
-const MOST_CHARACTERS = 8192;
+const MAX_CHARACTERS = 8192;
 
 export function localEmbedder(label: string, env: Env): Embedder {
   const withModel = lazyModel(label, 'AutoModel', env);
@@ -26,7 +26,7 @@ export function localEmbedder(label: string, env: Env): Embedder {
           const outputs = await run(loaded, prefixFor(label, kind) + text);
           const states = outputs.get('sentence_embedding') ?? outputs.get('last_hidden_state');
           if (!states) throw new Error('it gives no embeddings. Choose an embedding model.');
-          return unit(pooled(states, chosen));
+          return unitVector(pooled(states, chosen));
         });
       }),
   };
@@ -49,7 +49,7 @@ export function localReranker(label: string, env: Env): Reranker {
   };
 }
 
-/** No batches: on a CPU they gain little, and with 8-bit weights a text's neighbours sway it. */
+/** No batches: on a CPU they gain little, and with 8-bit weights the other texts in a batch change a text's vector. */
 async function inTurn<T>(
   texts: string[],
   { signal }: Work,
@@ -59,17 +59,17 @@ async function inTurn<T>(
   for (const text of texts) {
     await nextTick();
     signal.throwIfAborted();
-    results.push(await job(text.slice(0, MOST_CHARACTERS)));
+    results.push(await job(text.slice(0, MAX_CHARACTERS)));
   }
   return results;
 }
 
 async function run(
-  { library, tokenizer, model }: Loaded,
+  { library, tokenizer, model }: LoadedModel,
   text: string,
   text_pair?: string,
 ): Promise<Map<string, Tensor>> {
-  const max_length = Math.min(Number(tokenizer.model_max_length), MOST_TOKENS);
+  const max_length = Math.min(Number(tokenizer.model_max_length), MAX_TOKENS);
   const outputs: unknown = await model(
     tokenizer(text, { text_pair, truncation: true, max_length }),
   );

@@ -5,21 +5,21 @@ import type { Work } from '../../engine/ports.ts';
 import type { Env } from '../endpoint.ts';
 import { modelFiles } from './hub.ts';
 
-export interface Loaded {
+export interface LoadedModel {
   library: typeof Transformers;
   folder: string;
   tokenizer: Transformers.PreTrainedTokenizer;
   model: Transformers.PreTrainedModel;
 }
 
-type Head = 'AutoModel' | 'AutoModelForSequenceClassification' | 'AutoModelForCausalLM';
+type ModelClass = 'AutoModel' | 'AutoModelForSequenceClassification' | 'AutoModelForCausalLM';
 
 /** Does a job with a model. Rejects with a `ModelError`, or with the signal's reason. */
-export type WithModel = <T>(work: Work, job: (loaded: Loaded) => Promise<T>) => Promise<T>;
+export type WithModel = <T>(work: Work, job: (loaded: LoadedModel) => Promise<T>) => Promise<T>;
 
 /** Loads `local/NAME` for its first job. If that fails or is stopped, the next job tries again. */
-export function lazyModel(label: string, head: Head, env: Env): WithModel {
-  let loading: Promise<Loaded | undefined> = Promise.resolve(undefined);
+export function lazyModel(label: string, head: ModelClass, env: Env): WithModel {
+  let loading: Promise<LoadedModel | undefined> = Promise.resolve(undefined);
 
   return async (work, job) => {
     work.signal.throwIfAborted();
@@ -35,7 +35,7 @@ export function lazyModel(label: string, head: Head, env: Env): WithModel {
   };
 }
 
-async function load(label: string, head: Head, env: Env, work: Work): Promise<Loaded> {
+async function load(label: string, head: ModelClass, env: Env, work: Work): Promise<LoadedModel> {
   const library = await importLibrary();
   const { folder, dtype } = await modelFiles(label.slice('local/'.length), env, work);
   const options: Transformers.PretrainedModelOptions = {
@@ -58,7 +58,7 @@ async function load(label: string, head: Head, env: Env, work: Work): Promise<Lo
 }
 
 async function importLibrary(): Promise<typeof Transformers> {
-  // Whoever runs a model locally doesn't expect its runtime to call home.
+  // Whoever runs a model locally doesn't expect its runtime to send telemetry.
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
   // Named by a variable so that bundlers leave it out: they fail on its native code.
   const load: (name: string) => Promise<typeof Transformers> = (name) => import(name);

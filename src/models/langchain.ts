@@ -1,19 +1,59 @@
-// Between a model request and LangChain's messages, both as plain JSON.
-import type { ModelMessage, ModelRequest, ToolRequest } from '../../engine/ports.ts';
-import { isJsonObject, parseJson, type Json, type JsonObject } from '../../json/json.ts';
-import type { RawReply } from '../adapter.ts';
-import { systemWithSchema } from '../answer.ts';
+import { messageOfError } from '../diagnostics/thrown.ts';
+import { ModelError } from '../engine/errors.ts';
+import type { Model, ModelCall, ModelMessage, ModelRequest, ToolRequest } from '../engine/ports.ts';
+import { isJsonObject, parseJson, type Json, type JsonObject } from '../json/json.ts';
+import { abortable } from './abortable.ts';
+import type { ProviderReply } from './adapter.ts';
+import { extractAnswer, systemWithSchema } from './schema.ts';
+import { fromWire, toWire } from './wire.ts';
+
+/** Gives a Runnable its input, wherever it lives, and returns its output. */
+export type InvokeRunnable = (
+  input: { messages: JsonObject[]; tools: JsonObject[] },
+  call: ModelCall & { onContent?: (content: Json) => void },
+) => Promise<Json>;
+
+export function langChainModel(label: string, invoke: InvokeRunnable): Model {
+  return {
+    understands: true,
+    async complete(request, call) {
+      const wire = toWire(request, label);
+      const input = { messages: messagesFor(wire.request), tools: toolsFor(wire.request) };
+      const onContent = (content: Json): void => {
+        const text = textIn(content);
+        if (text && !call.signal.aborted) call.onText?.(text);
+      };
+      const output = await abortable(call.signal, (signal) =>
+        invoke(input, { ...call, signal, ...(call.onText && { onContent }) }).catch(
+          (error: unknown) => {
+            const cause = messageOfError(error);
+            throw new ModelError(`${label} failed: ${cause.replace(/\s+/g, ' ').trim()}`);
+          },
+        ),
+      );
+      const { calls, opaque, ...reply } = replyIn(output);
+      const acts = reply.outcome === 'done' && calls.length > 0;
+      return {
+        ...reply,
+        text: extractAnswer(reply.text, request),
+        calls: acts ? fromWire(calls, wire.names) : [],
+        model: label,
+        ...(acts && opaque !== undefined && { opaque: { provider: label, data: opaque } }),
+      };
+    },
+  };
+}
 
 const CUT_SHORT: Json[] = ['length', 'max_tokens', 'MAX_TOKENS'];
 const REFUSED: Json[] = ['content_filter', 'refusal', 'SAFETY'];
 
-export function messagesFor(request: ModelRequest): JsonObject[] {
+function messagesFor(request: ModelRequest): JsonObject[] {
   const content = systemWithSchema(request);
   return [...(content ? [{ role: 'system', content }] : []), ...request.messages.map(messageFor)];
 }
 
 /** Every chat model's `bindTools` takes OpenAI's form. */
-export function toolsFor({ tools }: ModelRequest): JsonObject[] {
+function toolsFor({ tools }: ModelRequest): JsonObject[] {
   return tools.map((tool) => ({ type: 'function', function: { ...tool } }));
 }
 
@@ -41,7 +81,7 @@ function messageFor(message: ModelMessage): JsonObject {
 }
 
 /** Reads a message. Any other output is text, or else JSON. */
-export function replyIn(output: Json): RawReply {
+function replyIn(output: Json): ProviderReply {
   const message = isMessage(output)
     ? output
     : { content: typeof output === 'string' ? output : JSON.stringify(output ?? undefined) };
@@ -67,7 +107,7 @@ export function replyIn(output: Json): RawReply {
 }
 
 /** The text of a message's content, without its thinking. */
-export function textIn(content: Json): string {
+function textIn(content: Json): string {
   if (typeof content === 'string') return content;
   if (Array.isArray(content)) return content.map(textIn).join('');
   return isJsonObject(content) && content.type === 'text' ? textIn(content.text ?? '') : '';
