@@ -11,7 +11,7 @@ import { RULES } from './rules.ts';
 import { ignoresIn, silence } from './silence.ts';
 
 export interface Checked extends Compilation {
-  /** The errors of compiling. Only when there is none has every rule run in full. */
+  /** The compiler's errors. If there are any, some rules have not run in full. */
   fatal: Diagnostic[];
 }
 
@@ -45,7 +45,7 @@ const ANCHOR = /(?:^|[\s[{,])&\S/;
  * The bot with only those agents that no error touches. Undefined where an error may reach further
  * than one agent: it lies outside all of them, or in one whose anchors others may repeat.
  */
-export function intactPartOf(
+function intactPartOf(
   bot: CompiledBot,
   errors: Diagnostic[],
   texts: ReadonlyMap<string, string>,

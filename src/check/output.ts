@@ -17,7 +17,7 @@ export interface Findings {
   texts: ReadonlyMap<string, string>;
 }
 
-/** `earlier` is what went wrong in finding the bots. A fault in a shared file is given once. */
+/** `earlier` is what went wrong in finding the bots. An error in a shared file is given once. */
 export async function checkBots(
   bots: string[],
   check: Checker,
@@ -47,7 +47,7 @@ export function asText(findings: Findings, options: { color: boolean }): string 
   return [...frames, summaryOf(findings)].join('\n\n');
 }
 
-export function summaryOf({ bots, diagnostics, errors, warnings }: Findings): string {
+function summaryOf({ bots, diagnostics, errors, warnings }: Findings): string {
   const checked = `Checked ${counted(bots.length, 'bot')}`;
   if (diagnostics.length === 0) return `${checked}: no problems.`;
   const fixable = diagnostics.filter(({ fix }) => fix).length;

@@ -3,9 +3,9 @@ import type { CompiledBot } from '../program/bot.ts';
 
 /** One analysis of a compiled bot. To add one, write its file in `rules/` and list it in `rules.ts`. */
 export interface Rule {
-  /** Set where the steps that an error left out of the bot would lead the rule astray. */
+  /** Set if the rule would report wrongly on a bot that lacks the steps which failed to compile. */
   needsWholeBot: boolean;
   check: (bot: CompiledBot, report: Report, texts: ReadonlyMap<string, string>) => void;
-  /** Where errors keep `check` from running: what holds of the intact agents, whatever the others do. */
+  /** Runs on the agents without errors, when errors in others keep `check` from running. */
   checkPart?: (part: CompiledBot, report: Report) => void;
 }

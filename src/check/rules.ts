@@ -7,7 +7,7 @@ import { earlyClaims } from './rules/early-claims.ts';
 import { endlessCalls } from './rules/endless-calls.ts';
 import { endlessLoop } from './rules/endless-loop.ts';
 import { incompleteChannel } from './rules/incomplete-channel.ts';
-import { oddAsk } from './rules/ineffective-ask.ts';
+import { ineffectiveAsk } from './rules/ineffective-ask.ts';
 import { members } from './rules/members.ts';
 import { misspeltArg } from './rules/misspelt-arg.ts';
 import { nextComesBack } from './rules/next-comes-back.ts';
@@ -23,7 +23,7 @@ import { unknownButton } from './rules/unknown-button.ts';
 import { unknownProvider } from './rules/unknown-provider.ts';
 import { unlistedTool } from './rules/unlisted-tool.ts';
 import { unreachable } from './rules/unreachable.ts';
-import { misfitValue } from './rules/value-types.ts';
+import { valueTypes } from './rules/value-types.ts';
 
 export const RULES: Rule[] = [
   unreachable,
@@ -38,8 +38,8 @@ export const RULES: Rule[] = [
   misspeltArg,
   readBeforeWrite,
   toolArguments,
-  misfitValue,
-  oddAsk,
+  valueTypes,
+  ineffectiveAsk,
   unfillableArg,
   unknownButton,
   unlistedTool,

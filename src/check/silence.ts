@@ -116,7 +116,7 @@ interface Comment {
 }
 
 /** Where a value starts and ends. No comment can stand on its later lines. */
-type Stretch = [start: number, end: number];
+type TextRange = [start: number, end: number];
 
 const OPENING = /^(?:#+|\/\/|\{\{!-*)\s*(?=troupe[-_:])/;
 
@@ -131,13 +131,13 @@ export function ignoresIn(texts: ReadonlyMap<string, string>): Ignore[] {
   });
 }
 
-function place(comments: Comment[], values: Stretch[], file: string, text: string): Ignore[] {
+function place(comments: Comment[], values: TextRange[], file: string, text: string): Ignore[] {
   const locate = locatorOf(file, text);
   const lines = text.split('\n');
   const lastLines = new Map(
     values.map((value) => locate(...value)).map(({ line, endLine }) => [line, endLine]),
   );
-  // Backwards, so that each comment in a pile takes the line of the one below it.
+  // Backwards, so that consecutive comments all apply to the line below the last.
   const subjects = new Map<number, number>();
   return comments.toReversed().flatMap(({ start, text: written }) => {
     const { line, column } = locate(start, start);
@@ -155,9 +155,9 @@ function place(comments: Comment[], values: Stretch[], file: string, text: strin
 }
 
 /** By the lexer, since a "#" in quotes or in a block of text starts no comment. */
-function scanYaml(text: string): { comments: Comment[]; values: Stretch[] } {
+function scanYaml(text: string): { comments: Comment[]; values: TextRange[] } {
   const comments: Comment[] = [];
-  const values: Stretch[] = [];
+  const values: TextRange[] = [];
   let previous = '';
   let header: number | undefined;
   for (const { token, offset } of lexemesOf(text)) {
@@ -173,7 +173,7 @@ function scanYaml(text: string): { comments: Comment[]; values: Stretch[] } {
   return { comments, values };
 }
 
-function scanOther(text: string, extension: string): { comments: Comment[]; values: Stretch[] } {
+function scanOther(text: string, extension: string): { comments: Comment[]; values: TextRange[] } {
   const sign = extension === '.py' ? '#' : /^\.[mc]?[tj]s$/.test(extension) ? '//' : '\\{\\{!-*';
   const matches = text.matchAll(new RegExp(`(?<!\\S)${sign} *troupe.*`, 'g'));
   return {

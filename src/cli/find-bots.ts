@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { botsIn, DECLARES_AGENTS, entriesIn } from '../compiler/files/entry.ts';
 import { CONFIG_FILE, includedBy, realPathOf } from '../compiler/files/includes.ts';
-import { kindOf, peekAt } from '../compiler/files/project.ts';
+import { kindOf, tryReadText } from '../compiler/files/project.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { reportInto, startOf, type Problem } from '../diagnostics/report.ts';
 import { loadTinyglobby } from '../lazy.cjs';
@@ -101,7 +101,7 @@ function foldersIn(folder: string): string[] {
 }
 
 function declaresAgents(path: string): boolean {
-  return DECLARES_AGENTS.test(peekAt(path) ?? '');
+  return DECLARES_AGENTS.test(tryReadText(path) ?? '');
 }
 
 function noMatch(pattern: string): Problem {

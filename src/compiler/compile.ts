@@ -4,25 +4,25 @@ import { redactDiagnostics } from '../diagnostics/redact.ts';
 import { inOrder, reportInto, startOf, type Problem } from '../diagnostics/report.ts';
 import { languageOf } from '../language/packs.ts';
 import type { CompiledBot } from '../program/bot.ts';
-import { namesVariable, type Environment } from '../program/settings.ts';
+import { hasEnvReference, type Environment } from '../program/settings.ts';
 import type { Tool } from '../program/tool.ts';
 import { linkAgents } from './agents/args.ts';
-import { gather } from './agents/declare.ts';
+import { declareAll } from './agents/declare.ts';
 import { compileAgent } from './agents/kind.ts';
-import { findStart, reportCircles } from './agents/start.ts';
-import { openEntry, type BotSource, type Entry } from './files/entry.ts';
+import { findStart, reportEnsembleCycles } from './agents/start.ts';
+import { openEntry, type BotSource, type EntryFile } from './files/entry.ts';
 import { readIncludes } from './files/includes.ts';
 import { partialsOf } from './files/partials.ts';
 import type { BotScope } from './scope.ts';
 import { configFileOf, mergeConfigs, readConfig, unsetVariable } from './settings/config.ts';
-import { misplacedVariable } from './settings/environment.ts';
+import { misplacedEnvReference } from './settings/environment.ts';
 import { modelIn } from './settings/model.ts';
 import { phrasesIn } from './settings/phrases.ts';
 import { sandboxOf } from './settings/sandbox.ts';
 import { settingsIn } from './settings/written.ts';
 import { addParameters } from './tools/agent-tools.ts';
 import { readServers } from './tools/mcp.ts';
-import { openToolbox } from './tools/toolbox.ts';
+import { loadTools } from './tools/toolbox.ts';
 import { field } from './yaml/node.ts';
 import { parseYaml } from './yaml/parse.ts';
 
@@ -38,16 +38,16 @@ export interface Compilation {
 
 export interface CompileOptions {
   hostTools?: Tool[];
-  /** For the config's `${env.NAME}`, given the bot's folder if it has one. A check does without. */
+  /** Gives the values for the config's `${env.NAME}`. `troupe check` passes none. */
   environmentFor?: (folder: string | undefined) => Promise<Environment>;
   /** The caller has chosen a model, so the config's is not needed. */
   hasModel?: boolean;
-  /** Taken in place of what these files hold, by `Span.file`. */
+  /** Used in place of these files' contents, by `Span.file`. */
   texts?: ReadonlyMap<string, string>;
 }
 
-/** Faults after which it is not known which agents are called, and so where the bot starts. */
-const HIDES_CALLS = [
+/** Errors after which it is not known which agents are called, and so where the bot starts. */
+const CODES_THAT_HIDE_CALLS = [
   'duplicate-agent',
   'unknown-agent',
   'unknown-callee',
@@ -70,13 +70,13 @@ export async function compileBot(
 }
 
 async function compileEntry(
-  { project, file, name }: Entry,
+  { project, file, name }: EntryFile,
   { hostTools = [], environmentFor, hasModel = false }: CompileOptions,
   diagnostics: readonly Diagnostic[],
 ): Promise<CompiledBot | undefined> {
   const { report } = project;
   const root = parseYaml(file, report);
-  const env = await environmentFor?.(project.hasNeighbours ? project.folder : undefined);
+  const env = await environmentFor?.(project.hasFolder ? project.folder : undefined);
   const fileConfig = readConfig(configFileOf(project), env, report);
   if (root?.kind !== 'mapping') {
     if (root) report.error(noAgents(file.shown));
@@ -84,7 +84,7 @@ async function compileEntry(
   }
 
   const { parts, isComplete } = readIncludes(project, { file, root });
-  const { agents: declarations, settings, moreTools } = gather(root, parts, report);
+  const { agents: declarations, settings, moreTools } = declareAll(root, parts, report);
   // Every use of an agent in the missing file would be one more error.
   if (!isComplete) return undefined;
 
@@ -103,7 +103,7 @@ async function compileEntry(
   ];
   const sources = [...declarations.values()].flatMap(({ node }) => settingsIn(node, 'sources'));
   for (const { path, text, span } of [...written, ...sources])
-    if (path[0] !== 'mcp' && namesVariable(text)) report.error(misplacedVariable(span));
+    if (path[0] !== 'mcp' && hasEnvReference(text)) report.error(misplacedEnvReference(span));
 
   const toolFiles = { named: field(settings, 'tools'), more: moreTools };
   const yaml = [file, ...parts.map((part) => part.file)].map(({ text }) => text).join('\n');
@@ -111,7 +111,7 @@ async function compileEntry(
   const scope: BotScope = {
     agents: declarations,
     variables: linkAgents(declarations, report),
-    toolbox: await openToolbox(project, toolFiles, yaml, hostTools),
+    toolbox: await loadTools(project, toolFiles, yaml, hostTools),
     partials: partialsOf(project),
     project,
     language: languageOf(locale),
@@ -131,10 +131,10 @@ async function compileEntry(
     if (agent.type === 'kb') agent.retrieval.embedding ??= embedding;
   }
   addParameters({ agents, tools: scope.toolbox.tools, variables: scope.variables });
-  reportCircles(agents, report);
+  reportEnsembleCycles(agents, report);
   const start = findStart({ agents, tools: scope.toolbox.tools }, first);
   const isHidden = diagnostics.some(
-    ({ severity, code }) => severity === 'error' && HIDES_CALLS.includes(code),
+    ({ severity, code }) => severity === 'error' && CODES_THAT_HIDE_CALLS.includes(code),
   );
   if (typeof start !== 'string' && !isHidden) report.error(start);
 

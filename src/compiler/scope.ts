@@ -6,11 +6,11 @@ import type { Agent, Arg, Variable } from '../program/bot.ts';
 import type { Expression, ResultKey } from '../program/expression.ts';
 import type { Partials } from './files/partials.ts';
 import type { Project } from './files/project.ts';
-import { misplacedVariable } from './settings/environment.ts';
-import { hasTool, type Toolbox } from './tools/toolbox.ts';
+import { misplacedEnvReference } from './settings/environment.ts';
+import { hasTool, type ToolScope } from './tools/toolbox.ts';
 
 /** The names that an agent declares. All are known before any step is compiled. */
-export interface Declared {
+export interface DeclaredAgent {
   name: string;
   kind: { type: Agent['type'] };
   description: string;
@@ -22,38 +22,38 @@ export interface Declared {
 
 /** What all the agents of a bot can name. */
 export interface BotScope {
-  agents: ReadonlyMap<string, Declared>;
+  agents: ReadonlyMap<string, DeclaredAgent>;
   variables: ReadonlyMap<string, Variable>;
-  toolbox: Toolbox;
+  toolbox: ToolScope;
   partials: Partials;
   project: Project;
   /** The language that the author writes the bot's texts in. */
   language: Language;
   report: Report;
-  /** Names that are called but unknown. Reading their results is no second fault. */
+  /** Names that are called but unknown. Reading their results is not reported again. */
   unknownCallees: Set<string>;
 }
 
 /** What one agent can name. */
 export interface Scope extends BotScope {
-  agent: Declared;
-  /** The tool whose `confirm` this is, which comes before an agent of its name. */
+  agent: DeclaredAgent;
+  /** The tool whose `confirm` is being compiled. It hides an agent of the same name. */
   confirming?: string;
   nextClaimId: () => string;
 }
 
-export interface Name {
+export interface WrittenName {
   text: string;
   span: Span;
 }
 
 export const INPUT = '_user_input';
-const OUTCOMES = ['success', 'error', 'message', 'result'];
+const RESULT_FIELDS = ['success', 'error', 'message', 'result'];
 
-const KB_OUTCOMES = ['sources', 'passages', 'proof'];
+const KB_RESULT_FIELDS = ['sources', 'passages', 'proof'];
 
 /** The value that a name stands for by itself. */
-export function resolveName({ text, span }: Name, scope: Scope): Expression | undefined {
+export function resolveName({ text, span }: WrittenName, scope: Scope): Expression | undefined {
   const arg = scope.agent.args.get(text);
   if (arg) return { kind: 'arg', variable: arg.variable, span };
   return text === INPUT ? { kind: 'input', span } : undefined;
@@ -86,19 +86,19 @@ export function resolveMember(
   span: Span,
   scope: Scope,
 ): Expression | undefined {
-  const arg = argsOf(owner, scope)?.get(member) ?? argOfNamesake(owner, member, scope);
+  const arg = argsOf(owner, scope)?.get(member) ?? argOfShadowedAgent(owner, member, scope);
   if (arg) return { kind: 'arg', variable: arg.variable, span };
   const isKb = scope.agents.get(owner)?.kind.type === 'kb';
   const isOutcome =
-    (OUTCOMES.includes(member) || (isKb && KB_OUTCOMES.includes(member))) &&
+    (RESULT_FIELDS.includes(member) || (isKb && KB_RESULT_FIELDS.includes(member))) &&
     calleeOf(owner, scope) !== undefined;
   if (!isOutcome && !hasTool(scope.toolbox, owner) && !scope.unknownCallees.has(owner))
     return undefined;
   const of: ResultKey = isOutcome ? resultKeyOf(owner, scope) : `tool:${owner}`;
-  return indexOf({ kind: 'result', of, span }, member, span);
+  return indexExpression({ kind: 'result', of, span }, member, span);
 }
 
-export function indexOf(object: Expression, key: string, span: Span): Expression {
+export function indexExpression(object: Expression, key: string, span: Span): Expression {
   return { kind: 'index', object, key: { kind: 'literal', value: key, span }, span };
 }
 
@@ -109,12 +109,12 @@ export function splitsOf(text: string): [owner: string, member: string][] {
 }
 
 /** Reports a name that was meant to be a value. */
-export function reportUnknownName(name: Name, scope: Scope): void {
+export function reportUnknownName(name: WrittenName, scope: Scope): void {
   const { agent, agents, toolbox } = scope;
   const { text, span } = name;
   const [owner, member] = splitsOf(text)[0] ?? [text];
   if (owner === 'env' && member !== undefined) {
-    scope.report.error(misplacedVariable(span));
+    scope.report.error(misplacedEnvReference(span));
     return;
   }
   if (member !== undefined && !toolbox.isComplete) return;
@@ -144,10 +144,10 @@ export function reportUnknownName(name: Name, scope: Scope): void {
   }
 }
 
-/** The fault of a name that `owner` does not declare. `others` may stand in its place too. */
+/** The error for a name that `owner` does not declare. `others` are further names to suggest. */
 export function unknownArg(
-  name: Name,
-  owner: Declared,
+  name: WrittenName,
+  owner: DeclaredAgent,
   scope?: Scope,
   others: string[] = [],
 ): Problem {
@@ -165,12 +165,12 @@ export function unknownArg(
   };
 }
 
-/** The fault of `owner.member` for an agent or subflow that has no such member. */
-export function unknownMember(owner: string, member: Name, scope: Scope): Problem {
-  return unknownArg(member, scope.agents.get(owner) ?? scope.agent, undefined, OUTCOMES);
+/** The error of `owner.member` for an agent or subflow that has no such member. */
+export function unknownMember(owner: string, member: WrittenName, scope: Scope): Problem {
+  return unknownArg(member, scope.agents.get(owner) ?? scope.agent, undefined, RESULT_FIELDS);
 }
 
 /** A subflow hides an agent of its name from `call`, but not that agent's args. */
-function argOfNamesake(owner: string, member: string, scope: Scope): Arg | undefined {
+function argOfShadowedAgent(owner: string, member: string, scope: Scope): Arg | undefined {
   return owner === scope.confirming ? undefined : scope.agents.get(owner)?.args.get(member);
 }

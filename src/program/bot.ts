@@ -67,7 +67,7 @@ export interface LlmAgent extends AgentBase {
   /** Set by `tool_calling: react`. */
   react?: React;
   memory?: Memory;
-  /** Makes it a function: it talks to no one, and gives a value that fits. */
+  /** Makes it a function agent, which talks to no one and returns a value of this type. */
   returns?: JsonSchema;
 }
 
@@ -118,7 +118,7 @@ export interface Retrieval {
   topK: number;
   /** Of the `topK`, keeps the fewest that make up this share of their scores. */
   topP: number;
-  /** The author's floor: a passage that scores less is no answer. */
+  /** A passage with a lower score is not used. */
   minScore?: number;
   /** Names or globs: only these documents are searched. Empty for all. */
   documents: string[];
@@ -134,7 +134,7 @@ export interface Arg {
   name: string;
   /** The key of the variable that holds its value. */
   variable: string;
-  /** What this arg itself declares. Its variable has what holds. */
+  /** The type that this arg declares. The type that is enforced is its variable's. */
   schema?: JsonSchema;
   span: Span;
 }

@@ -1,30 +1,30 @@
 import { holdsPlaceholder } from '../diagnostics/secrets.ts';
 import { own } from '../json/json.ts';
-import { fillInText, type Environment, type WrittenSetting } from './settings.ts';
+import { expandEnv, type Environment, type WrittenSetting } from './settings.ts';
 
 export const CHANNEL_NAMES = ['slack', 'facebook'] as const;
 
-/** For each channel's section of the config, what it needs. Any one key of an inner list will do. */
-const CHANNEL_NEEDS = {
+/** The keys that each channel's config needs: at least one from each inner list. */
+const REQUIRED_KEYS = {
   slack: [['signing_secret'], ['bot_token', 'incoming_webhook']],
   facebook: [['secret'], ['verify_token'], ['page_access_token']],
 } as const;
 
 export type ChannelName = (typeof CHANNEL_NAMES)[number];
-export type ChannelKey = (typeof CHANNEL_NEEDS)[ChannelName][number][number];
+export type ChannelKey = (typeof REQUIRED_KEYS)[ChannelName][number][number];
 export type ChannelSettings = Partial<Record<ChannelKey, string>>;
 
-/** The values that can be used: none that is empty, a placeholder, or waits for a variable. */
+/** The usable values. It leaves out those that are empty, placeholders, or need an unset variable. */
 export function channelSettings(
   name: ChannelName,
   written: WrittenSetting[],
   env: Environment,
 ): ChannelSettings {
   const settings: ChannelSettings = {};
-  for (const key of CHANNEL_NEEDS[name].flat()) {
+  for (const key of REQUIRED_KEYS[name].flat()) {
     const text = written.find(({ path }) => path.join('.') === `${name}.${key}`)?.text ?? '';
     const unset: string[] = [];
-    const value = fillInText(text, (variable) => {
+    const value = expandEnv(text, (variable) => {
       const found = own(env, variable) ?? '';
       if (found === '') unset.push(variable);
       return found;
@@ -34,13 +34,13 @@ export function channelSettings(
   return settings;
 }
 
-/** Of the channel's needs, those that none of these keys meets. */
-export function unmetNeeds(name: ChannelName, keys: string[]): (readonly ChannelKey[])[] {
-  const needs: readonly (readonly ChannelKey[])[] = CHANNEL_NEEDS[name];
+/** Each group of required keys of which `keys` has none. */
+export function missingChannelKeys(name: ChannelName, keys: string[]): (readonly ChannelKey[])[] {
+  const needs: readonly (readonly ChannelKey[])[] = REQUIRED_KEYS[name];
   return needs.filter((choices) => !choices.some((key) => keys.includes(key)));
 }
 
 /** The line of config that takes a key from the environment. */
-export function lineFor(name: ChannelName, key: string): string {
+export function channelConfigLine(name: ChannelName, key: string): string {
   return `${key}: \${env.${`${name}_${key}`.toUpperCase()}}`;
 }

@@ -161,7 +161,7 @@ function valuesOf(args: Argument[]): Expression[] {
 }
 
 /** What an agent's `work` instruction does. */
-export interface Work {
+export interface AgentWork {
   /** The prompt that it evaluates. */
   prompt?: Expression;
   /** The tools that it may call. An agent that is used as a tool is among them. */
@@ -174,8 +174,8 @@ export interface Work {
   repeats: boolean;
 }
 
-export function workOf(agent: Agent): Work {
-  const none: Work = { uses: [], knowledge: [], fills: [], repeats: false };
+export function workOf(agent: Agent): AgentWork {
+  const none: AgentWork = { uses: [], knowledge: [], fills: [], repeats: false };
   switch (agent.type) {
     case 'llm': {
       const { prompt, uses, knowledge, args } = agent;

@@ -4,7 +4,7 @@ import type { Json } from '../json/json.ts';
 /** A condition or a value, with every name resolved. */
 export type Expression = { span: Span } & (
   | { kind: 'literal'; value: Json }
-  /** A bare word that names nothing, and so stands for itself. */
+  /** An unquoted word that is not a known name, and so is taken as text. */
   | { kind: 'word'; text: string }
   /** An arg, by the key of its variable in `Bot.variables`. */
   | { kind: 'arg'; variable: string }
@@ -47,7 +47,7 @@ export type Operator =
   | '*'
   | '/'
   | '%'
-  /** Of the `pop` step: the left list without its last item, unless that is of the core on the right. */
+  /** For the `pop` step: the left list without its last item. The right list's items are kept. */
   | 'pop';
 
 export const COMPARISONS: Operator[] = ['==', '!=', '<', '<=', '>', '>=', 'in'];

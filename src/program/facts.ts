@@ -21,7 +21,7 @@ export interface Reasoning {
   /** Sentences of the author's, from which facts are extracted at run time. */
   prose: string[];
   rules: FactRule[];
-  /** Where what users state is kept. Unset, it is not. */
+  /** Where the facts that users state are kept. If unset, they are not kept. */
   learn?: 'conversation' | 'bot';
 }
 

@@ -10,7 +10,7 @@ export type Instruction = {
   /** Unique in its agent, and the same after an edit to wording or to other parts of the agent. */
   id: string;
   span: Span;
-  /** Added by the compiler, such as the jump over an `else`: no step of the author's. */
+  /** The compiler added it, as it adds the jump over an `else`. The author did not write it. */
   implied?: true;
 } & (
   | { op: 'say'; text: Expression; buttons: Expression[] }
@@ -38,7 +38,7 @@ export type Instruction = {
       args: Argument[];
       confirm?: Expression;
       infer?: Inference;
-      /** A step that can follow reads `.declined`. */
+      /** A later step can read `.declined`. */
       testsDeclined?: boolean;
     } & CallResult)
   | ({ op: 'callAgent'; agent: string; args: Argument[] } & CallResult)
@@ -69,7 +69,7 @@ export type Instruction = {
 
 export type InstructionOf<Op extends Instruction['op']> = Extract<Instruction, { op: Op }>;
 
-/** A model fills the arguments that a call leaves open: this one, or else the agent's. */
+/** A model fills in the arguments that a call leaves out. Without `model`, the agent's does. */
 export interface Inference {
   purpose?: Expression;
   model?: ModelChoice;
@@ -77,7 +77,7 @@ export interface Inference {
 
 interface CallResult {
   result: ResultKey;
-  /** A step that can follow reads `.success` or `.error`, so a failure is the flow's to handle. */
+  /** A later step can read `.success` or `.error`, so the flow handles a failure itself. */
   tested: boolean;
 }
 
@@ -86,6 +86,6 @@ export interface Argument {
   name: string;
   value: Expression;
   span: Span;
-  /** The call leaves it out, so it is the caller's arg of this name. */
+  /** The author left it out of the call, so the caller's arg of the same name is passed. */
   implied?: true;
 }

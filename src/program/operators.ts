@@ -87,15 +87,15 @@ function add(left: Json, right: Json): Json {
   return typeof left === 'string' || typeof right === 'string' ? show(left) + show(right) : null;
 }
 
-function pop(list: Json, core: Json): Json {
+function pop(list: Json, kept: Json): Json {
   if (!Array.isArray(list)) return list;
-  const isAllCore = Array.isArray(core) && areEqual(list, core.slice(0, list.length));
-  return isAllCore ? list : list.slice(0, -1);
+  const isAllKept = Array.isArray(kept) && areEqual(list, kept.slice(0, list.length));
+  return isAllKept ? list : list.slice(0, -1);
 }
 
 function calculate(left: Json, right: Json, operation: (a: number, b: number) => number): Json {
   const result = operation(numberIn(left) ?? NaN, numberIn(right) ?? NaN);
   if (!Number.isFinite(result)) return null;
-  // Sums of money come out as people reckon them, and JSON has no negative zero.
+  // Rounding makes 0.1 + 0.2 equal 0.3. Adding 0 turns -0, which JSON lacks, into 0.
   return (Number.isInteger(result) ? result : Number(result.toPrecision(15))) + 0;
 }

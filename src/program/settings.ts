@@ -55,10 +55,10 @@ export type Environment = Record<string, string | undefined>;
 /** `${env.NAME}`, which a setting keeps until its value is needed. */
 export const ENV_REFERENCE = /\$\{\s*env\.(\w+)\s*\}/g;
 
-export function namesVariable(text: string): boolean {
+export function hasEnvReference(text: string): boolean {
   return text.search(ENV_REFERENCE) >= 0;
 }
 
-export function fillInText(text: string, valueOf: (name: string) => string): string {
+export function expandEnv(text: string, valueOf: (name: string) => string): string {
   return text.replace(ENV_REFERENCE, (_, name: string) => valueOf(name));
 }

@@ -1,13 +1,13 @@
 import type { Span } from '../diagnostics/diagnostic.ts';
 import type { Expression } from './expression.ts';
 
-/** Gives the author's own words for a part of the bot. */
-export interface Wording {
+/** Gives the text that the author wrote for a part of the bot. */
+export interface SourceText {
   at: (span: Span) => string;
   of: (expression: Expression) => string;
 }
 
-export function wordingIn(texts: ReadonlyMap<string, string>): Wording {
+export function sourceTextOf(texts: ReadonlyMap<string, string>): SourceText {
   const files = new Map([...texts].map(([file, text]) => [file, text.split('\n')]));
   function at({ file, line, column, endLine, endColumn }: Span): string {
     const lines = files.get(file)?.slice(line - 1, endLine) ?? [];

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../json/json.ts';
 import { modelNameError } from '../models/models.ts';
 import type { Tool } from '../program/tool.ts';
-import { DefinitionFault } from '../signatures/arrow.ts';
+import { ToolDefinitionError } from '../signatures/definition.ts';
 import { hostTool } from '../signatures/host.ts';
 import type { StandardSchema } from '../signatures/standard-schema.ts';
 import { UsageError } from './errors.ts';
@@ -59,7 +59,7 @@ export function describeHostTool(name: string, given: HostTool): Tool {
   try {
     return hostTool(name, given);
   } catch (error) {
-    if (!(error instanceof DefinitionFault)) throw error;
+    if (!(error instanceof ToolDefinitionError)) throw error;
     throw new UsageError(`The tool "${name}" can't be read: ${error.message}; ${error.remedy}.`);
   }
 }

@@ -1,8 +1,8 @@
 import type { Tool } from '../program/tool.ts';
-import { definedTool, type Definition } from './definition.ts';
+import { definedTool, type ToolFields } from './definition.ts';
 import { jsonSchemaOf, type StandardSchema } from './standard-schema.ts';
 
-export interface HostSignature extends Definition {
+export interface HostSignature extends ToolFields {
   input?: StandardSchema;
 }
 

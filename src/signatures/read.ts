@@ -1,18 +1,21 @@
+import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { messageOfError } from '../diagnostics/thrown.ts';
 import type { Tool } from '../program/tool.ts';
+import { packagePath } from '../system/package.ts';
 import {
   MAX_FILE_LENGTH,
   normalised,
-  SourceFault,
   spanOnLine,
-  type Reading,
+  ToolFileError,
   type SourceFile,
+  type ToolsInFile,
 } from './source.ts';
 
 /** Reads a file's tools from their signatures and doc comments, without running it. */
-export async function readTools(file: SourceFile): Promise<Reading> {
+export async function readTools(file: SourceFile): Promise<ToolsInFile> {
   try {
     return keepingLastOfEachName(await readByLanguage({ ...file, text: normalised(file.text) }));
   } catch (error) {
@@ -20,9 +23,9 @@ export async function readTools(file: SourceFile): Promise<Reading> {
   }
 }
 
-async function readByLanguage(file: SourceFile): Promise<Reading> {
+async function readByLanguage(file: SourceFile): Promise<ToolsInFile> {
   if (file.text.length > MAX_FILE_LENGTH) {
-    throw new SourceFault({
+    throw new ToolFileError({
       code: 'unreadable-tools',
       message: `${file.shown} is longer than ${MAX_FILE_LENGTH.toLocaleString('en')} characters`,
       span: spanOnLine(file, 1, 1),
@@ -34,7 +37,7 @@ async function readByLanguage(file: SourceFile): Promise<Reading> {
   if (/^\.[mc]?[tj]s$/.test(extension)) {
     return (await import('./javascript/read.ts')).readJavaScript(file);
   }
-  throw new SourceFault({
+  throw new ToolFileError({
     code: 'unknown-tool-language',
     message: `${file.shown} is not a TypeScript, JavaScript or Python file`,
     span: spanOnLine(file, 1, 1),
@@ -43,7 +46,7 @@ async function readByLanguage(file: SourceFile): Promise<Reading> {
 }
 
 function diagnosticOf(error: unknown, file: SourceFile): Diagnostic {
-  if (error instanceof SourceFault) return error.diagnostic;
+  if (error instanceof ToolFileError) return error.diagnostic;
   const cause = messageOfError(error);
   const isTooDeep = error instanceof RangeError;
   return {
@@ -57,7 +60,7 @@ function diagnosticOf(error: unknown, file: SourceFile): Diagnostic {
   };
 }
 
-function keepingLastOfEachName({ tools, diagnostics }: Reading): Reading {
+function keepingLastOfEachName({ tools, diagnostics }: ToolsInFile): ToolsInFile {
   const last = new Map<string, Tool>();
   const duplicates: Diagnostic[] = [];
   for (const tool of tools) {
@@ -74,4 +77,22 @@ function keepingLastOfEachName({ tools, diagnostics }: Reading): Reading {
     last.set(tool.name, tool);
   }
   return { tools: [...last.values()], diagnostics: [...diagnostics, ...duplicates] };
+}
+
+/** Each is the function of that name in `tools/NAME.ts`. */
+export const BUILT_IN_NAMES: readonly string[] = [
+  'run_command',
+  'web_search',
+  'fetch_page',
+  'arxiv',
+];
+
+export async function builtInTool(name: string): Promise<Tool | undefined> {
+  if (!BUILT_IN_NAMES.includes(name)) return undefined;
+  const shown = `tools/${name}.ts`;
+  const path = packagePath(shown);
+  const { tools } = await readTools({ path, shown, text: await readFile(path, 'utf8') });
+  const tool = tools.find((candidate) => candidate.name === name);
+  if (tool?.origin.kind !== 'file') return undefined;
+  return { ...tool, origin: { ...tool.origin, kind: 'built-in' } };
 }

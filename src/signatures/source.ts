@@ -9,7 +9,7 @@ export interface SourceFile {
   text: string;
 }
 
-export interface Reading {
+export interface ToolsInFile {
   tools: Tool[];
   diagnostics: Diagnostic[];
 }
@@ -18,7 +18,7 @@ export interface Reading {
 export const MAX_FILE_LENGTH = 2_000_000;
 
 /** Ends the reading of a file. `readTools` turns it into its diagnostic. */
-export class SourceFault extends Error {
+export class ToolFileError extends Error {
   readonly diagnostic: Diagnostic;
 
   constructor(fault: Omit<Diagnostic, 'severity'>) {
@@ -28,8 +28,8 @@ export class SourceFault extends Error {
 }
 
 /** `span` is that of a parameter without a default, in a class that gives tools. */
-export function constructorFault(span: Span): SourceFault {
-  return new SourceFault({
+export function constructorError(span: Span): ToolFileError {
+  return new ToolFileError({
     code: 'tool-definition',
     message: 'a class with @tools is made without arguments, and this one needs some',
     span,

@@ -3,12 +3,14 @@ import { isJsonObject, parseJson, type Json, type JsonSchema } from '../json/jso
 /** What Troupe uses of https://standardschema.dev, which zod, valibot and others implement. */
 export interface StandardSchema<Output = unknown> {
   readonly '~standard': {
-    readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
+    readonly validate: (
+      value: unknown,
+    ) => ValidationResult<Output> | Promise<ValidationResult<Output>>;
     readonly jsonSchema?: { readonly input: (options: { target: 'draft-07' }) => unknown };
   };
 }
 
-type Verdict<Output> =
+type ValidationResult<Output> =
   { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 
 export interface Issue {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BUILT_IN_NAMES, builtInTool } from '../../src/signatures/built-in.ts';
 import { hostTool } from '../../src/signatures/host.ts';
+import { BUILT_IN_NAMES, builtInTool } from '../../src/signatures/read.ts';
 import { folderWith } from '../support/folder.ts';
 import { read, string, toolsOf } from './reading.ts';
 

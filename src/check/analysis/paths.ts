@@ -4,11 +4,11 @@ import { agentsStartedBy, returnSitesOf } from '../../program/control-flow.ts';
 import { effectsOf, successorsOf, workOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 
-/** A step, or an agent, which stands for the moment that it ends. */
-export type Point = Instruction | Agent;
+/** A node of the control-flow graph: a step, or an agent, which stands for that agent's end. */
+export type FlowNode = Instruction | Agent;
 
-/** For each point, those that can come right after it. */
-export type Paths<Node = Point> = Map<Node, Node[]>;
+/** A control-flow graph: for each node, those that can come right after it. */
+export type Paths<Node = FlowNode> = Map<Node, Node[]>;
 
 /** The paths through one run of an agent, into its subflows and back. */
 export function pathsWithin(agent: Agent): Paths<Instruction> {

@@ -3,7 +3,7 @@ import { isJsonObject, numberIn, own, type Json, type JsonSchema } from '../../j
 import { validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { Expression } from '../../program/expression.ts';
-import { mayFit, spell } from './values.ts';
+import { formatValue, mayFit } from './values.ts';
 
 const TYPE_NAMES: Record<string, string> = {
   string: 'text',
@@ -20,7 +20,7 @@ const BOUND_NAMES = {
   maximum: 'at most',
   exclusiveMaximum: 'less than',
 };
-/** Formats of which no text has two, or is a number. */
+/** Formats that exclude each other, and numbers. */
 const DISTINCT_FORMATS: Json[] = ['date', 'time', 'date-time', 'email'];
 
 /** The declared type of what an expression gives, if it has one. */
@@ -36,7 +36,7 @@ export function choicesOf({ enum: choices, type }: JsonSchema): Json[] | undefin
 }
 
 /** Values of a type that show every outcome that comparing it with `constant` can have. */
-export function probesOf(schema: JsonSchema, constant: Json): Json[] | undefined {
+export function boundaryValuesOf(schema: JsonSchema, constant: Json): Json[] | undefined {
   const choices = choicesOf(schema);
   if (choices || !isNumeric(schema.type) || Array.isArray(constant)) return choices;
   const marks = [constant, ...Object.keys(BOUND_NAMES).map((key) => schema[key] ?? null)].flatMap(
@@ -51,10 +51,10 @@ export function probesOf(schema: JsonSchema, constant: Json): Json[] | undefined
   );
 }
 
-/** False only where no value of the one type can be taken for the other. */
-export function mayPass(from: JsonSchema, to: JsonSchema): boolean {
+/** False only if no value of type `from` is valid for type `to`. */
+export function mayConvert(from: JsonSchema, to: JsonSchema): boolean {
   if (Array.isArray(to.anyOf))
-    return to.anyOf.some((each) => isJsonObject(each) && mayPass(from, each));
+    return to.anyOf.some((each) => isJsonObject(each) && mayConvert(from, each));
   const given = choicesOf(from);
   if (given) return given.some((value) => mayFit(value, to));
   if (Array.isArray(to.enum)) return to.enum.some((value) => mayFit(value, from));
@@ -71,10 +71,10 @@ export function mayPass(from: JsonSchema, to: JsonSchema): boolean {
 }
 
 /** A type as a message names it. */
-export function describe(schema: Json): string {
+export function describeType(schema: Json): string {
   if (!isJsonObject(schema)) return 'any value';
-  if (Array.isArray(schema.anyOf)) return listed(schema.anyOf.map(describe), 'or');
-  if (Array.isArray(schema.enum)) return listed(schema.enum.map(spell), 'or');
+  if (Array.isArray(schema.anyOf)) return listed(schema.anyOf.map(describeType), 'or');
+  if (Array.isArray(schema.enum)) return listed(schema.enum.map(formatValue), 'or');
   const types = [schema.type].flat().filter((type) => typeof type === 'string');
   const names = types.map((type) => own(TYPE_NAMES, type) ?? type);
   const details = Object.entries({
@@ -85,7 +85,7 @@ export function describe(schema: Json): string {
     const value = schema[key];
     return value === undefined
       ? []
-      : `${words} ${key === 'items' ? describe(value) : spell(value)}`;
+      : `${words} ${key === 'items' ? describeType(value) : formatValue(value)}`;
   });
   return `${listed(names, 'or') || 'any value'}${details.length > 0 ? ` (${details.join(', ')})` : ''}`;
 }

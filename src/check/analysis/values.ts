@@ -8,7 +8,7 @@ import { applyOperator } from '../../program/operators.ts';
 import { variableSlot, type Writes } from './writes.ts';
 
 /** Past this many writers, an arg counts as holding anything. */
-const MOST_VALUES = 100;
+const MAX_WRITERS = 100;
 
 /** The value of an expression that reads nothing. */
 export function constantOf(expression: Expression): Json | undefined {
@@ -31,7 +31,7 @@ export function constantsOf(expressions: (Expression | undefined)[]): Json[] | u
   return values.every((value) => value !== undefined) ? values : undefined;
 }
 
-/** All that an expression can be once its args and results have values, where that is known. */
+/** Every value that an expression can have once its args and results are set, if that is known. */
 export function valuesOf(expression: Expression, writes?: Writes): Json[] | undefined {
   if (expression.kind === 'index') {
     const isSuccess =
@@ -42,7 +42,7 @@ export function valuesOf(expression: Expression, writes?: Writes): Json[] | unde
   if (!writes) return undefined;
   const slot = variableSlot(expression.variable);
   const writers = writes.of(slot);
-  if (writes.isFillable(slot) || writers.length === 0 || writers.length > MOST_VALUES) {
+  if (writes.isFillable(slot) || writers.length === 0 || writers.length > MAX_WRITERS) {
     return undefined;
   }
   const values = constantsOf(writers.map(({ value }) => value));
@@ -62,7 +62,7 @@ export function mayFit(value: Json, schema: JsonSchema): boolean {
 }
 
 /** A value as a message shows it. */
-export function spell(value: Json): string {
+export function formatValue(value: Json): string {
   if (value === null) return 'None';
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   const json = JSON.stringify(value);

@@ -4,7 +4,7 @@ import type { Slot } from './writes.ts';
 /** Whether some path to the point writes the slot first. Undefined where no path leads. */
 export type WrittenBefore<Node> = (point: Node, slot: Slot) => boolean | undefined;
 
-/** A forward analysis with a bit for each slot. In this order a few sweeps settle it. */
+/** A forward analysis with a bit for each slot. In reverse postorder it converges in a few passes. */
 export function writtenBefore<Node>(
   start: Node,
   paths: Paths<Node>,

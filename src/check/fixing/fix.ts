@@ -9,7 +9,7 @@ import { applyEdits, type Edit } from './edit.ts';
 type Fixable = Diagnostic & { fix: Edit };
 
 /** What became of one fix. */
-export interface Outcome {
+export interface FixOutcome {
   isApplied: boolean;
   code: string;
   span: Span;
@@ -20,9 +20,9 @@ export interface Outcome {
 /** A syntax error hides the next, so each may take a round of its own. */
 const ROUNDS = 500;
 
-/** Applies a bot's fixes until none is left. A batch that does harm is undone, and tried in halves. */
-export async function fixBot(entry: string, check: Checker = checkBot): Promise<Outcome[]> {
-  const outcomes: Outcome[] = [];
+/** Applies a bot's fixes until none is left. A batch that makes things worse is undone and tried in halves. */
+export async function fixBot(entry: string, check: Checker = checkBot): Promise<FixOutcome[]> {
+  const outcomes: FixOutcome[] = [];
   const refused = new Set<string>();
   let checked = await check(entry);
   let size = Infinity;
@@ -84,7 +84,7 @@ async function attempt(
   let isKept = false;
   try {
     const after = await check(entry);
-    const harm = harmOf(before, after, batch);
+    const harm = reasonToUndo(before, after, batch);
     isKept = harm === undefined;
     return harm ?? after;
   } finally {
@@ -92,11 +92,11 @@ async function attempt(
   }
 }
 
-function harmOf(before: Checked, after: Checked, batch: Fixable[]): string | undefined {
+function reasonToUndo(before: Checked, after: Checked, batch: Fixable[]): string | undefined {
   const left = new Set(after.diagnostics.map(placedIdentity));
   if (batch.some((each) => left.has(placedIdentity(each)))) return 'the edit would not mend it';
 
-  // An error is not new if what was mended had kept the parser, or the rules, from seeing it.
+  // An error is not new if what was fixed had kept the parser, or the rules, from seeing it.
   if (batch.every(isSyntaxError)) return undefined;
   const suspects = before.fatal.length > 0 ? after.fatal : after.diagnostics.filter(isError);
 
@@ -112,7 +112,11 @@ function harmOf(before: Checked, after: Checked, batch: Fixable[]): string | und
   return undefined;
 }
 
-function outcomeOf({ code, fix }: Fixable, { texts }: Checked, result: Checked | string): Outcome {
+function outcomeOf(
+  { code, fix }: Fixable,
+  { texts }: Checked,
+  result: Checked | string,
+): FixOutcome {
   const { span, text } = fix;
   if (typeof result === 'string') return { isApplied: false, code, span, detail: result };
   const lines =

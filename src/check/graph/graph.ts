@@ -6,7 +6,7 @@ export interface Graph {
   nodes: GraphNode[];
   edges: Edge[];
   /** The same nodes as a reader would list them, for a drawing that has no arrows. */
-  outline: Twig[];
+  outline: OutlineItem[];
 }
 
 export interface GraphNode {
@@ -32,13 +32,13 @@ export interface Edge {
   isAside?: boolean;
 }
 
-export interface Twig {
+export interface OutlineItem {
   /** What leads here, such as `fallback`, `else` or a label. */
   lead?: string;
   node?: GraphNode;
   /** The node's own children stand elsewhere in the outline. */
   isRepeat?: boolean;
-  children: Twig[];
+  children: OutlineItem[];
 }
 
 export function addNode(graph: Graph, node: Omit<GraphNode, 'id'>): GraphNode {
@@ -47,36 +47,36 @@ export function addNode(graph: Graph, node: Omit<GraphNode, 'id'>): GraphNode {
   return added;
 }
 
-const MOST_CHARACTERS = 100;
+const MAX_CHARACTERS = 100;
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Noncharacter_Code_Point}]/gu;
 
-/** One short line, with nothing that a terminal would obey or XML would refuse. */
+/** One short line, without control characters or any that XML forbids. */
 export function plain(text: string): string {
   const characters = Array.from(text.replace(/\s+/g, ' ').replace(UNPRINTABLE, '').trim());
-  if (characters.length <= MOST_CHARACTERS) return characters.join('');
-  return `${characters.slice(0, MOST_CHARACTERS - 1).join('')}…`;
+  if (characters.length <= MAX_CHARACTERS) return characters.join('');
+  return `${characters.slice(0, MAX_CHARACTERS - 1).join('')}…`;
 }
 
-export interface Look {
+export interface NodeStyle {
   shape: 'box' | 'pill' | 'hexagon';
   fill: string;
   /** For the border and the caption. */
-  ink: string;
+  stroke: string;
   terminal: 'blue' | 'cyan' | 'gray' | 'green' | 'magenta' | 'yellow';
 }
 
 /** What each kind of node looks like, in every format. */
-export const LOOKS: Record<NodeKind, Look> = {
-  ensemble: { shape: 'box', fill: '#fff1e6', ink: '#b4480b', terminal: 'yellow' },
-  flow: { shape: 'box', fill: '#e8f0fe', ink: '#1d4ed8', terminal: 'blue' },
-  llm: { shape: 'box', fill: '#f3eafe', ink: '#7326c7', terminal: 'magenta' },
-  kb: { shape: 'box', fill: '#e0f5f8', ink: '#0e6f85', terminal: 'cyan' },
-  script: { shape: 'box', fill: '#eef7e0', ink: '#4a6b0c', terminal: 'green' },
-  tool: { shape: 'pill', fill: '#e6f6ec', ink: '#15733a', terminal: 'green' },
-  say: { shape: 'box', fill: '#f4f8ff', ink: '#3b66a8', terminal: 'blue' },
-  wait: { shape: 'pill', fill: '#fdebf3', ink: '#b0205f', terminal: 'magenta' },
-  branch: { shape: 'hexagon', fill: '#fef7dc', ink: '#8f6200', terminal: 'yellow' },
-  set: { shape: 'box', fill: '#f6f7f9', ink: '#566173', terminal: 'cyan' },
-  jump: { shape: 'pill', fill: '#ffffff', ink: '#566173', terminal: 'gray' },
-  terminal: { shape: 'pill', fill: '#e5e8ee', ink: '#334155', terminal: 'gray' },
+export const NODE_STYLES: Record<NodeKind, NodeStyle> = {
+  ensemble: { shape: 'box', fill: '#fff1e6', stroke: '#b4480b', terminal: 'yellow' },
+  flow: { shape: 'box', fill: '#e8f0fe', stroke: '#1d4ed8', terminal: 'blue' },
+  llm: { shape: 'box', fill: '#f3eafe', stroke: '#7326c7', terminal: 'magenta' },
+  kb: { shape: 'box', fill: '#e0f5f8', stroke: '#0e6f85', terminal: 'cyan' },
+  script: { shape: 'box', fill: '#eef7e0', stroke: '#4a6b0c', terminal: 'green' },
+  tool: { shape: 'pill', fill: '#e6f6ec', stroke: '#15733a', terminal: 'green' },
+  say: { shape: 'box', fill: '#f4f8ff', stroke: '#3b66a8', terminal: 'blue' },
+  wait: { shape: 'pill', fill: '#fdebf3', stroke: '#b0205f', terminal: 'magenta' },
+  branch: { shape: 'hexagon', fill: '#fef7dc', stroke: '#8f6200', terminal: 'yellow' },
+  set: { shape: 'box', fill: '#f6f7f9', stroke: '#566173', terminal: 'cyan' },
+  jump: { shape: 'pill', fill: '#ffffff', stroke: '#566173', terminal: 'gray' },
+  terminal: { shape: 'pill', fill: '#e5e8ee', stroke: '#334155', terminal: 'gray' },
 };

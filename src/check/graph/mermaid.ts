@@ -1,17 +1,18 @@
-import { LOOKS, type Edge, type Graph, type GraphNode } from './graph.ts';
+import { NODE_STYLES, type Edge, type Graph, type GraphNode } from './graph.ts';
 
 const BRACKETS = { box: ['(', ')'], pill: ['([', '])'], hexagon: ['{{', '}}'] } as const;
 
 export function toMermaid({ nodes, edges }: Graph): string {
   const classes = [...new Set(nodes.map(({ kind }) => kind))].map(
-    (kind) => `classDef ${kind} fill:${LOOKS[kind].fill},stroke:${LOOKS[kind].ink},color:#1c2430`,
+    (kind) =>
+      `classDef ${kind} fill:${NODE_STYLES[kind].fill},stroke:${NODE_STYLES[kind].stroke},color:#1c2430`,
   );
   const lines = [...nodes.map(nodeLine), ...edges.map(edgeLine), ...classes];
   return `flowchart TD\n${lines.map((line) => `  ${line}\n`).join('')}`;
 }
 
 function nodeLine({ id, kind, caption, text }: GraphNode): string {
-  const [open, close] = BRACKETS[LOOKS[kind].shape];
+  const [open, close] = BRACKETS[NODE_STYLES[kind].shape];
   const label = text === '' ? caption : `<b>${caption}</b><br>${escaped(text)}`;
   return `${id}${open}"${label}"${close}:::${kind}`;
 }

@@ -1,25 +1,32 @@
 import { WORK_NAMES, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { toolsOf } from '../../program/control-flow.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
-import type { Wording } from '../../program/source-text.ts';
-import { addNode, plain, type Edge, type Graph, type GraphNode, type Twig } from './graph.ts';
-import { lookOf } from './of-bot.ts';
+import type { SourceText } from '../../program/source-text.ts';
+import {
+  addNode,
+  plain,
+  type Edge,
+  type Graph,
+  type GraphNode,
+  type OutlineItem,
+} from './graph.ts';
+import { headingOf } from './of-bot.ts';
 
 /** An agent's steps or one of its subflows: the instructions from `start` up to `end`. */
-interface Section {
+interface GraphSection {
   head: GraphNode;
   start: number;
   end: number;
 }
 
 /** One agent's steps and subflows. */
-export function graphOfAgent(bot: CompiledBot, agent: Agent, wording: Wording): Graph {
+export function graphOfAgent(bot: CompiledBot, agent: Agent, source: SourceText): Graph {
   const graph: Graph = { title: plain(agent.name), nodes: [], edges: [], outline: [] };
   const { program } = agent;
-  const sections = addSections(graph, agent, wording);
+  const sections = addSections(graph, agent, source);
   const steps = program.map((instruction, index) => {
     if (isSkip(instruction)) return undefined;
-    const { exits, ...look } = stepOf(instruction, index, { bot, agent, wording });
+    const { exits, ...look } = drawStep(instruction, index, { bot, agent, source });
     return { node: addNode(graph, { ...look, instruction: instruction.id }), exits };
   });
   const subflows = new Map(sections.slice(1).map(({ start, head }) => [start, head]));
@@ -43,36 +50,36 @@ export function graphOfAgent(bot: CompiledBot, agent: Agent, wording: Wording): 
     if (subflows.get(jump.to)?.text !== name) labels.set(nodeAt(jump.to), `${name}:`);
   }
 
-  function twigsOf(start: number, end: number): Twig[] {
-    const twigs: Twig[] = [];
+  function outlineOf(start: number, end: number): OutlineItem[] {
+    const items: OutlineItem[] = [];
     for (let index = start; index < end;) {
       const node = steps[index]?.node;
       const { thenEnd, elseEnd } = armsAt(program, index);
-      const children = twigsOf(index + 1, thenEnd);
-      if (node) twigs.push({ lead: labels.get(node), node, children });
-      if (elseEnd > thenEnd) twigs.push({ lead: 'else', children: twigsOf(thenEnd, elseEnd) });
+      const children = outlineOf(index + 1, thenEnd);
+      if (node) items.push({ lead: labels.get(node), node, children });
+      if (elseEnd > thenEnd) items.push({ lead: 'else', children: outlineOf(thenEnd, elseEnd) });
       index = elseEnd;
     }
-    return twigs;
+    return items;
   }
   graph.outline = sections.map(({ head, start, end }) => ({
     node: head,
-    children: twigsOf(start, end),
+    children: outlineOf(start, end),
   }));
   return graph;
 }
 
 /** The compiler closes the steps and each subflow with an ending that has the span of their name. */
-function addSections(graph: Graph, agent: Agent, wording: Wording): Section[] {
-  const sections: Section[] = [];
+function addSections(graph: Graph, agent: Agent, source: SourceText): GraphSection[] {
+  const sections: GraphSection[] = [];
   for (const [index, { implied, op, span }] of agent.program.entries()) {
     if (!implied || (op !== 'return' && op !== 'work')) continue;
     const start = sections.at(-1)?.end ?? 0;
     const head = addNode(
       graph,
       start === 0
-        ? { ...lookOf(agent), text: agent.name }
-        : { kind: 'flow', caption: 'subflow', text: wording.at(span) },
+        ? { ...headingOf(agent), text: agent.name }
+        : { kind: 'flow', caption: 'subflow', text: source.at(span) },
     );
     sections.push({ head, start, end: index + 1 });
   }
@@ -96,20 +103,20 @@ function isSkip(
 }
 
 /** How one instruction is drawn: its box, and the arrows that leave it for other indexes. */
-export interface Step extends Pick<GraphNode, 'kind' | 'caption' | 'text'> {
+export interface DrawnStep extends Pick<GraphNode, 'kind' | 'caption' | 'text'> {
   exits: (Pick<Edge, 'label' | 'isAside'> & { to: number })[];
 }
 
-export function stepOf(
+function drawStep(
   instruction: Instruction,
   index: number,
-  { bot, agent, wording }: { bot: CompiledBot; agent: Agent; wording: Wording },
-): Step {
+  { bot, agent, source }: { bot: CompiledBot; agent: Agent; source: SourceText },
+): DrawnStep {
   const exits = [{ to: index + 1 }];
   switch (instruction.op) {
     case 'say': {
-      const buttons = instruction.buttons.map((title) => `[${wording.of(title)}]`);
-      const text = [wording.of(instruction.text), ...buttons].join(' ');
+      const buttons = instruction.buttons.map((title) => `[${source.of(title)}]`);
+      const text = [source.of(instruction.text), ...buttons].join(' ');
       return { kind: 'say', caption: 'bot', text, exits };
     }
     case 'wait':
@@ -117,9 +124,9 @@ export function stepOf(
     case 'ask': {
       const { name, text, buttons, until } = instruction;
       const parts = [
-        text ? `${name}: ${wording.of(text)}` : name,
-        ...buttons.map((title) => `[${wording.of(title)}]`),
-        ...(until ? [`(until ${wording.of(until)})`] : []),
+        text ? `${name}: ${source.of(text)}` : name,
+        ...buttons.map((title) => `[${source.of(title)}]`),
+        ...(until ? [`(until ${source.of(until)})`] : []),
       ];
       return { kind: 'wait', caption: 'ask', text: parts.join(' '), exits };
     }
@@ -127,7 +134,7 @@ export function stepOf(
       return {
         kind: 'branch',
         caption: 'if',
-        text: wording.of(instruction.condition) + triesOf(instruction),
+        text: source.of(instruction.condition) + triesOf(instruction),
         exits: [
           { to: index + 1, label: 'yes' },
           { to: instruction.otherwise, label: 'no' },
@@ -144,14 +151,14 @@ export function stepOf(
         ],
       };
     case 'set': {
-      const text = `${wording.at(instruction.span)} = ${wording.of(instruction.value)}`;
+      const text = `${source.at(instruction.span)} = ${source.of(instruction.value)}`;
       return { kind: 'set', caption: 'set', text, exits };
     }
     case 'each':
       return {
         kind: 'branch',
         caption: 'for',
-        text: `each of ${wording.of(instruction.items)}`,
+        text: `each of ${source.of(instruction.items)}`,
         exits: [...exits, { to: instruction.end + 1, label: 'done' }],
       };
     case 'nextItem':
@@ -180,18 +187,18 @@ export function stepOf(
     case 'return': {
       if (instruction.implied) return { kind: 'terminal', caption: 'end', text: '', exits: [] };
       const { status, message } = instruction;
-      const text = message ? `${status}, ${wording.of(message)}` : status;
+      const text = message ? `${status}, ${source.of(message)}` : status;
       return { kind: 'terminal', caption: 'return', text, exits: [] };
     }
     case 'work': {
       const caption = agent.type === 'flow' ? '' : WORK_NAMES[agent.type];
-      return { kind: agent.type, caption, text: meansOf(agent), exits: [] };
+      return { kind: agent.type, caption, text: toolsOrMembersOf(agent), exits: [] };
     }
   }
 }
 
 /** The label or subflow that a jump names. The compiled form has it only in the id. */
-export function targetOf({ id }: InstructionOf<'jump'>): string {
+function targetOf({ id }: InstructionOf<'jump'>): string {
   return /\/jump:(.*)#\d+$/s.exec(id)?.[1] ?? '';
 }
 
@@ -200,7 +207,7 @@ function triesOf({ tries }: { tries?: number }): string {
 }
 
 /** What an agent does its own work with. */
-function meansOf(agent: Agent): string {
+function toolsOrMembersOf(agent: Agent): string {
   const names =
     agent.type === 'ensemble' ? agent.members.map((each) => each.agent) : toolsOf(agent);
   return names.join(', ');

@@ -1,7 +1,7 @@
 import { Graph as Dagre, layout, type Point } from '@dagrejs/dagre';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { LOOKS, type Edge, type Graph, type GraphNode } from './graph.ts';
+import { NODE_STYLES, type Edge, type Graph, type GraphNode } from './graph.ts';
 
 const FONT = "Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 const LINE = '#8591a3';
@@ -46,7 +46,7 @@ export function toSvg(graph: Graph): string {
 
 function drawBox(box: Box): string {
   const { node, lines, x, y, height } = box;
-  const { fill, ink } = LOOKS[node.kind];
+  const { fill, stroke: ink } = NODE_STYLES[node.kind];
   const baseline = y - height / 2 + 19.5;
   const texts = [
     tag('text', { x, y: baseline, fill: ink, 'font-size': 11, 'font-weight': 700 }, node.caption),
@@ -63,7 +63,7 @@ function drawBox(box: Box): string {
 }
 
 function drawShape({ node, x, y, width, height }: Box, paint: Attributes): string {
-  const { shape } = LOOKS[node.kind];
+  const { shape } = NODE_STYLES[node.kind];
   const [left, top] = [x - width / 2, y - height / 2];
   if (shape !== 'hexagon') {
     const rx = shape === 'pill' ? Math.min(height / 2, 20) : 6;
@@ -74,7 +74,7 @@ function drawShape({ node, x, y, width, height }: Box, paint: Attributes): strin
   return tag('path', { d, ...paint });
 }
 
-function drawArrow({ edge, points }: Arrow): string {
+function drawArrow({ edge, points }: PlacedEdge): string {
   // Each bend is the control point of a curve between the middles of its two stretches.
   const d = points.map((point, index) => {
     const next = points[index + 1];
@@ -92,7 +92,7 @@ function drawArrow({ edge, points }: Arrow): string {
   });
 }
 
-function drawLabel({ edge, label: { x, y, width, height } }: Arrow): string[] {
+function drawLabel({ edge, label: { x, y, width, height } }: PlacedEdge): string[] {
   if (!edge.label) return [];
   return [
     tag('rect', { x: x - width / 2, y: y - height / 2, width, height, rx: 4, fill: '#ffffff' }),
@@ -136,23 +136,23 @@ export interface Box extends Area {
   lines: string[];
 }
 
-export interface Arrow {
+export interface PlacedEdge {
   edge: Edge;
   points: Point[];
   label: Area;
 }
 
-export const LINE_HEIGHT = 17;
+const LINE_HEIGHT = 17;
 /** Text is set in a monospace font, whose width is known without the font at hand. */
 const CHARACTER_WIDTH = 7.3;
 const COLUMNS = 32;
 const PADDING = { box: 14, pill: 20, hexagon: 24 };
 
-export function layOut(graph: Graph): {
+function layOut(graph: Graph): {
   width: number;
   height: number;
   boxes: Box[];
-  arrows: Arrow[];
+  arrows: PlacedEdge[];
 } {
   const dagre = new Dagre({ multigraph: true });
   dagre.setGraph({ nodesep: 28, edgesep: 20, ranksep: 36, marginx: 24, marginy: 24 });
@@ -184,6 +184,6 @@ function areaOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Area>): Area {
 function boxOf(node: GraphNode): Box {
   const lines = node.text === '' ? [] : wrapAnsi(node.text, COLUMNS, { hard: true }).split('\n');
   const columns = Math.max(...[node.caption, ...lines].map((line) => stringWidth(line)));
-  const width = Math.ceil(columns * CHARACTER_WIDTH) + 2 * PADDING[LOOKS[node.kind].shape];
+  const width = Math.ceil(columns * CHARACTER_WIDTH) + 2 * PADDING[NODE_STYLES[node.kind].shape];
   return { node, lines, x: 0, y: 0, width, height: (lines.length + 1) * LINE_HEIGHT + 14 };
 }

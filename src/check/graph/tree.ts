@@ -1,14 +1,18 @@
 import { Chalk } from 'chalk';
-import { LOOKS, type Graph, type Twig } from './graph.ts';
+import { NODE_STYLES, type Graph, type OutlineItem } from './graph.ts';
 
 export function toTree({ outline }: Graph, { color }: { color: boolean }): string {
   const chalk = new Chalk({ level: color ? 1 : 0 });
   const lines: string[] = [];
 
-  function draw({ lead, node, isRepeat, children }: Twig, stem: string, indent: string): void {
+  function draw(
+    { lead, node, isRepeat, children }: OutlineItem,
+    stem: string,
+    indent: string,
+  ): void {
     const words = [
       lead && chalk.italic(lead),
-      node && chalk[LOOKS[node.kind].terminal](node.caption),
+      node && chalk[NODE_STYLES[node.kind].terminal](node.caption),
       node?.text,
       isRepeat && chalk.dim('(shown elsewhere)'),
     ];

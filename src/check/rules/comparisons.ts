@@ -4,13 +4,13 @@ import type { CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { COMPARISONS, flatten, type Expression, type Operator } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { describe, probesOf, typeOf } from '../analysis/types.ts';
-import { compare, constantOf, nameMeantBy, spell, valuesOf } from '../analysis/values.ts';
+import { boundaryValuesOf, describeType, typeOf } from '../analysis/types.ts';
+import { compare, constantOf, formatValue, nameMeantBy, valuesOf } from '../analysis/values.ts';
 import { writesIn, type Writes } from '../analysis/writes.ts';
 import type { Rule } from '../rule.ts';
 
 type Binary = Extract<Expression, { kind: 'binary' }>;
-type Finding = Pick<Problem, 'message' | 'remedy'>;
+type Explanation = Pick<Problem, 'message' | 'remedy'>;
 
 const ORDERINGS: Operator[] = ['<', '<=', '>', '>='];
 
@@ -38,7 +38,10 @@ function checkConditions(bot: CompiledBot, report: Report, writes?: Writes): voi
           ? !inner.has(part) && contradictionIn(part)
           : COMPARISONS.includes(part.operator) &&
             !isMisspelt(part) &&
-            (settled(part, writes) ?? unordered(part) ?? ruledOut(part, bot) ?? reflexive(part));
+            (settledByValues(part, writes) ??
+              unordered(part) ??
+              settledByType(part, bot) ??
+              reflexive(part));
         if (finding) report.warning({ code: 'constant-condition', span: part.span, ...finding });
       }
     }
@@ -50,7 +53,10 @@ function isAnd({ operator }: Binary): boolean {
   return operator === 'and';
 }
 
-function settled({ operator, left, right }: Binary, writes?: Writes): Finding | undefined {
+function settledByValues(
+  { operator, left, right }: Binary,
+  writes?: Writes,
+): Explanation | undefined {
   const [lefts, rights] = [valuesOf(left, writes), valuesOf(right, writes)];
   if (!lefts || !rights) return undefined;
   const open = [left, right].filter((side) => constantOf(side) === undefined);
@@ -68,14 +74,14 @@ function settled({ operator, left, right }: Binary, writes?: Writes): Finding | 
     return {
       message: `${verdict}: both sides are fixed values`,
       remedy: word
-        ? `${spell(word.text)} names no arg here, so it is text; add it to "args", or write "AGENT.${word.text}"`
+        ? `${formatValue(word.text)} names no arg here, so it is text; add it to "args", or write "AGENT.${word.text}"`
         : 'compare an arg or a result, with its name out of quotes',
     };
   }
-  const values = listed((subject === left ? lefts : rights).map(spell), 'or');
+  const values = listed((subject === left ? lefts : rights).map(formatValue), 'or');
   return subject.kind === 'arg'
     ? {
-        message: `${verdict}: ${spell(subject.variable)} is only ever set to ${values}`,
+        message: `${verdict}: ${formatValue(subject.variable)} is only ever set to ${values}`,
         remedy:
           "compare it with one of those, or set it to this value; a user's words can't fill it",
       }
@@ -85,19 +91,19 @@ function settled({ operator, left, right }: Binary, writes?: Writes): Finding | 
       };
 }
 
-function unordered({ operator, left, right }: Binary): Finding | undefined {
+function unordered({ operator, left, right }: Binary): Explanation | undefined {
   if (!ORDERINGS.includes(operator)) return undefined;
   for (const value of [constantOf(left), constantOf(right)]) {
     if (value === null || typeof value === 'boolean') {
       return {
-        message: `this can never hold: nothing is more or less than ${spell(value)}`,
-        remedy: `write "== ${spell(value)}" or "!= ${spell(value)}", or compare with a number`,
+        message: `this can never hold: nothing is more or less than ${formatValue(value)}`,
+        remedy: `write "== ${formatValue(value)}" or "!= ${formatValue(value)}", or compare with a number`,
       };
     }
     // Dates, times and initials are rightly ordered as text.
     if (typeof value === 'string' && /^\D{2,}$/.test(value)) {
       return {
-        message: `this can never hold for a number: ${spell(value)} is text`,
+        message: `this can never hold for a number: ${formatValue(value)} is text`,
         remedy: 'compare with a number, or with an arg that this agent declares',
       };
     }
@@ -106,25 +112,28 @@ function unordered({ operator, left, right }: Binary): Finding | undefined {
 }
 
 /** One side is a constant, and the other's type settles the outcome. */
-function ruledOut({ operator, left, right }: Binary, bot: CompiledBot): Finding | undefined {
+function settledByType(
+  { operator, left, right }: Binary,
+  bot: CompiledBot,
+): Explanation | undefined {
   const [subject, other] = constantOf(left) === undefined ? [left, right] : [right, left];
   const [type, constant] = [typeOf(subject, bot), constantOf(other)];
   if (!type || constant === undefined) return undefined;
-  const probes = probesOf(type, constant) ?? [];
+  const probes = boundaryValuesOf(type, constant) ?? [];
   const outcomes = new Set(
     [...probes, null].map((probe) =>
       subject === left ? compare(operator, probe, constant) : compare(operator, constant, probe),
     ),
   );
   if (probes.length === 0 || outcomes.size > 1) return undefined;
-  const name = subject.kind === 'arg' ? spell(subject.variable) : 'a length';
+  const name = subject.kind === 'arg' ? formatValue(subject.variable) : 'a length';
   return {
-    message: `this ${outcomes.has(true) ? 'always holds' : 'can never hold'}: ${name} is ${describe(type)}`,
+    message: `this ${outcomes.has(true) ? 'always holds' : 'can never hold'}: ${name} is ${describeType(type)}`,
     remedy: 'compare it with a value that it can have',
   };
 }
 
-function reflexive({ operator, left, right }: Binary): Finding | undefined {
+function reflexive({ operator, left, right }: Binary): Explanation | undefined {
   if (!['==', '!=', '<', '>'].includes(operator) || shapeOf(left) !== shapeOf(right))
     return undefined;
   return {
@@ -140,7 +149,7 @@ interface Bound {
   admits: (value: Json) => boolean;
 }
 
-function contradictionIn(conjunction: Binary): Finding | undefined {
+function contradictionIn(conjunction: Binary): Explanation | undefined {
   const bounds = boundsIn(conjunction);
   const clashes = bounds.some((one, at) =>
     bounds.slice(at + 1).some((other) => one.subject === other.subject && !canMeet(one, other)),

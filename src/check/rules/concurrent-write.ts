@@ -19,7 +19,7 @@ export const concurrentWrite: Rule = {
               (variable) => variable !== loop.into && isReadFrom(agent, loop.end + 1, variable),
             )
             .map(quote),
-          ...keptBy(bot, inner),
+          ...stateChangedBy(bot, inner),
         ]);
         if (lost === undefined) continue;
         report.warning({
@@ -44,7 +44,7 @@ function isReadFrom({ program }: Agent, start: number, variable: string): boolea
 }
 
 /** The lasting state that a step may change, by itself or in the agents that it calls. */
-function keptBy(bot: CompiledBot, step: Instruction): string[] {
+function stateChangedBy(bot: CompiledBot, step: Instruction): string[] {
   const named = (name: string): Agent[] => [bot.agents.get(name) ?? []].flat();
   const called = (steps: Instruction[]): Agent[] => calleesOf(steps, 'agent').flatMap(named);
   const agents = [

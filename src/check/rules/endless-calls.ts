@@ -14,7 +14,7 @@ interface Routine {
   canEnd: boolean;
   /** Its calls, in the order met. */
   calls: { step: Instruction; callee: Routine }[];
-  /** The places to go on from, once it is known to end. */
+  /** Where its callers continue, once it is known to end. */
   awaitedBy: [Routine, number][];
 }
 

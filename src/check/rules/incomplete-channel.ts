@@ -1,6 +1,6 @@
 import { listed, quote } from '../../diagnostics/report.ts';
 import { closest } from '../../diagnostics/suggest.ts';
-import { CHANNEL_NAMES, lineFor, unmetNeeds } from '../../program/channels.ts';
+import { CHANNEL_NAMES, channelConfigLine, missingChannelKeys } from '../../program/channels.ts';
 import type { Rule } from '../rule.ts';
 
 /** A warning, since the bot works everywhere else. */
@@ -12,14 +12,14 @@ export const incompleteChannel: Rule = {
       const [first] = written;
       if (!first) continue;
       const keys = written.map(({ path }) => path.slice(1).join('.'));
-      for (const choices of unmetNeeds(name, keys)) {
+      for (const choices of missingChannelKeys(name, keys)) {
         const [key = ''] = choices;
         const near = written.find(({ path }) => closest(path[1] ?? '', [...choices])?.sure);
         report.warning({
           code: 'incomplete-channel',
           message: `${quote(name)} needs ${listed([...choices], 'or')}, and its webhook is closed until then`,
           span: (near ?? first).keySpan,
-          remedy: `${near ? 'correct this key' : 'add it'}, like this:\n${lineFor(name, key)}`,
+          remedy: `${near ? 'correct this key' : 'add it'}, like this:\n${channelConfigLine(name, key)}`,
         });
       }
     }

@@ -6,7 +6,7 @@ import type { InstructionOf } from '../../program/instruction.ts';
 import type { Rule } from '../rule.ts';
 
 /** An `until` that no answer can change, or a question that a default always answers. */
-export const oddAsk: Rule = {
+export const ineffectiveAsk: Rule = {
   needsWholeBot: true,
   check(bot, report) {
     checkUntils(bot, report);

@@ -10,7 +10,7 @@ interface Choice {
   heading: string;
 }
 
-/** Members among which routing has to choose, and has too little to go by. */
+/** Members of an ensemble that routing can't tell apart. */
 export const members: Rule = {
   // A misspelt "description" has its own error.
   needsWholeBot: true,
@@ -68,7 +68,7 @@ function reportAlike(choices: Choice[], language: Language, report: Report): voi
     }));
     if (agent.description !== '') {
       traits.unshift({
-        key: `description ${gistOf(heading, language)}/${gistOf(agent.description, language)}`,
+        key: `description ${comparableFormOf(heading, language)}/${comparableFormOf(agent.description, language)}`,
         shared: 'their descriptions say the same',
         remedy: 'say in each description what only that agent does',
       });
@@ -87,7 +87,7 @@ function reportAlike(choices: Choice[], language: Language, report: Report): voi
   }
 }
 
-function gistOf(description: string, { wordsOf, termsOf, authored }: Language): string {
+function comparableFormOf(description: string, { wordsOf, termsOf, authored }: Language): string {
   const pointers = wordsOf(description).filter(authored.isDistinguishing);
   return [...termsOf(description), ...pointers].join(' ') || description;
 }

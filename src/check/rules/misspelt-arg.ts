@@ -6,14 +6,14 @@ import type { Instruction } from '../../program/instruction.ts';
 import { constantOf, nameMeantBy } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 
-/** A place where a bare word stands for itself. */
-interface Use {
+/** A place where an unquoted word is taken as text. */
+interface WordUse {
   value: Expression;
   /** The variable that it is given to, or compared with. */
   variable?: string;
   parameter?: string;
   /** It is compared with a constant, which makes no sense for text. */
-  isPointless?: boolean;
+  isAgainstConstant?: boolean;
 }
 
 /** A bare word, which is text, where an arg was most likely meant. */
@@ -30,7 +30,7 @@ function checkWords(bot: CompiledBot, report: Report): void {
     for (const use of uses) counts.set(keyOf(use), (counts.get(keyOf(use)) ?? 0) + 1);
 
     for (const use of uses) {
-      const { value, variable, parameter, isPointless } = use;
+      const { value, variable, parameter, isAgainstConstant: isPointless } = use;
       if (value.kind !== 'word') continue;
       const { text, span } = value;
       const meant = nameMeantBy(value, agent, bot);
@@ -38,7 +38,10 @@ function checkWords(bot: CompiledBot, report: Report): void {
       const orText = 'If the text is meant, put it in quotes';
       // A word that is used twice with one arg is one of that arg's values.
       const isValue = variable !== undefined && (counts.get(keyOf(use)) ?? 0) > 1;
-      if (meant && (isPointless || (meant.sure && !isValue && isSlip(use, meant.name, agent)))) {
+      if (
+        meant &&
+        (isPointless || (meant.sure && !isValue && isLikelyTypo(use, meant.name, agent)))
+      ) {
         report.warning({
           code: 'misspelt-arg',
           message,
@@ -54,12 +57,16 @@ function checkWords(bot: CompiledBot, report: Report): void {
   }
 }
 
-function keyOf({ value, variable }: Use): string {
+function keyOf({ value, variable }: WordUse): string {
   return JSON.stringify([variable, constantOf(value)]);
 }
 
-/** Short words lie near each other by chance, and `Email` beside an arg `email` is a title. */
-function isSlip({ value, variable, parameter }: Use, name: string, agent: Agent): boolean {
+/** Short words resemble each other by chance, and `Email` beside an arg `email` is a title. */
+function isLikelyTypo(
+  { value, variable, parameter }: WordUse,
+  name: string,
+  agent: Agent,
+): boolean {
   if (value.kind !== 'word') return false;
   if (name === parameter) return true;
   const isItself = agent.args.some((arg) => arg.name === name && arg.variable === variable);
@@ -67,12 +74,12 @@ function isSlip({ value, variable, parameter }: Use, name: string, agent: Agent)
   return name.length > 4 && !isItself && !isTitle;
 }
 
-function usesIn(step: Instruction): Use[] {
+function usesIn(step: Instruction): WordUse[] {
   const { writes, call, condition, wait } = effectsOf(step);
-  const against = (value: Expression, other: Expression): Use => ({
+  const against = (value: Expression, other: Expression): WordUse => ({
     value,
     ...(other.kind === 'arg' && { variable: other.variable }),
-    isPointless: constantOf(other) !== undefined,
+    isAgainstConstant: constantOf(other) !== undefined,
   });
   // The rule `idle-until` covers a misspelt name in the test of an answer.
   const parts = condition && !wait ? flatten(condition) : [];

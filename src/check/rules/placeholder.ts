@@ -1,6 +1,6 @@
 import { quote } from '../../diagnostics/report.ts';
 import { holdsPlaceholder } from '../../diagnostics/secrets.ts';
-import { namesVariable } from '../../program/settings.ts';
+import { hasEnvReference } from '../../program/settings.ts';
 import type { Rule } from '../rule.ts';
 
 /** Sections whose values go to another service as they stand. */
@@ -11,7 +11,7 @@ export const placeholder: Rule = {
   needsWholeBot: false,
   check({ settings }, report) {
     for (const { path, text, span } of settings) {
-      const isLeftOver = !namesVariable(text) && holdsPlaceholder(text);
+      const isLeftOver = !hasEnvReference(text) && holdsPlaceholder(text);
       if (!isLeftOver || !SECTIONS.includes(path[0] ?? '')) continue;
       report.warning({
         code: 'placeholder',

@@ -1,7 +1,7 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import { locatorOf } from '../../diagnostics/positions.ts';
 import { couldBeSecret, isSecretName, knownKeysIn } from '../../diagnostics/secrets.ts';
-import { namesVariable } from '../../program/settings.ts';
+import { hasEnvReference } from '../../program/settings.ts';
 import type { Rule } from '../rule.ts';
 
 const FOR_A_MODEL =
@@ -23,8 +23,8 @@ export const secretInFile: Rule = {
 
     for (const { path, text, span, keySpan } of settings) {
       const name = path.at(-1) ?? '';
-      if (!isSecretName(name) || !couldBeSecret(text) || namesVariable(text)) continue;
-      // A frame hides a value by the name beside it, so one on a line of its own is not shown.
+      if (!isSecretName(name) || !couldBeSecret(text) || hasEnvReference(text)) continue;
+      // A code frame masks a value only beside its key, so point at the key if they are apart.
       const isBeside = span.line === keySpan.line && span.endLine === span.line;
       warn(isBeside ? span : keySpan, name === 'api_key' ? FOR_A_MODEL : FOR_OTHERS);
       lines.add(`${span.file}:${span.endLine}`);

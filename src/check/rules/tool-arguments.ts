@@ -4,8 +4,8 @@ import type { CompiledBot } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Argument, InstructionOf } from '../../program/instruction.ts';
 import type { Parameter, Tool } from '../../program/tool.ts';
-import { describe, mayPass, typeOf } from '../analysis/types.ts';
-import { constantOf, mayFit, spell, valuesOf } from '../analysis/values.ts';
+import { describeType, mayConvert, typeOf } from '../analysis/types.ts';
+import { constantOf, formatValue, mayFit, valuesOf } from '../analysis/values.ts';
 import { writesIn, type Writes } from '../analysis/writes.ts';
 import type { Rule } from '../rule.ts';
 
@@ -33,10 +33,10 @@ function checkCalls(bot: CompiledBot, report: Report, writes?: Writes): void {
         const parameter = tool.parameters.find(({ name }) => name === argument.name);
         if (!parameter) continue;
         const type = typeOf(argument.value, bot);
-        if (type && !mayPass(type, parameter.schema)) {
+        if (type && !mayConvert(type, parameter.schema)) {
           report.warning({
             code: 'wrong-argument-type',
-            message: `${quote(parameter.name)} of ${titleOf(tool)} takes ${describe(parameter.schema)}, and gets ${describe(type)}`,
+            message: `${quote(parameter.name)} of ${titleOf(tool)} takes ${describeType(parameter.schema)}, and gets ${describeType(type)}`,
             span: argument.value.span,
             remedy: 'make the two types agree, or pass another value under "args"',
           });
@@ -61,7 +61,7 @@ function checkNames(call: InstructionOf<'callTool'>, tool: Tool, report: Report)
       ...didYouMean({ text: name, span }, free, `remove it: ${parametersOf(tool)}`),
     });
   }
-  // A misspelt name is one fault, not two.
+  // A misspelt name is one error, not two.
   const meant = new Set(unknown.map(({ name }) => closest(name, free)?.name));
   const missing = absent.filter(({ name, required }) => required && !meant.has(name));
   if (missing.length === 0 || call.infer) return;
@@ -87,11 +87,11 @@ function checkValue(
   const choices = Array.isArray(schema.enum) ? schema.enum : [];
   const words = choices.filter((choice) => typeof choice === 'string');
   const meant = typeof values[0] === 'string' ? closest(values[0], words) : undefined;
-  const wanted = describe(schema);
+  const wanted = describeType(schema);
   const asText = value.kind === 'word' && words.length === 0;
   report[constantOf(value) === undefined ? 'warning' : 'error']({
     code: 'wrong-argument-type',
-    message: `${quote(name)} of ${titleOf(tool)} takes ${wanted}, not ${listed(values.map(spell), 'or')}`,
+    message: `${quote(name)} of ${titleOf(tool)} takes ${wanted}, not ${listed(values.map(formatValue), 'or')}`,
     span: value.span,
     remedy: meant
       ? `did you mean ${quote(meant.name)}?`

@@ -5,17 +5,17 @@ import type { Expression } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import { areEqual } from '../../program/operators.ts';
 import { choicesOf } from '../analysis/types.ts';
-import { constantOf, spell } from '../analysis/values.ts';
+import { constantOf, formatValue } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 
 /** A test of a function agent's result against some of the values that it can have. */
-interface Test {
+interface ResultTest {
   name: string;
   cases: Json[];
   tested: Json[];
 }
 
-type Arm = Test & { branch: InstructionOf<'branch'> };
+type Arm = ResultTest & { branch: InstructionOf<'branch'> };
 
 /** Branches on a function agent's result that miss one of its values, or test one that it lacks. */
 export const unhandledCase: Rule = {
@@ -27,7 +27,7 @@ export const unhandledCase: Rule = {
         const chain = chained.has(first) ? [] : chainFrom(first, program, bot);
         for (const arm of chain) {
           chained.add(arm.branch);
-          reportStray(arm, report);
+          reportImpossibleCase(arm, report);
         }
         reportMissing(chain, report);
       }
@@ -48,14 +48,14 @@ function chainFrom(first: Instruction, program: Instruction[], bot: CompiledBot)
   return chain;
 }
 
-function reportStray({ name, cases, tested, branch }: Arm, report: Report): void {
+function reportImpossibleCase({ name, cases, tested, branch }: Arm, report: Report): void {
   const stray = tested.find((value) => value !== null && !isAmong(value, cases));
   if (stray === undefined) return;
   report.warning({
     code: 'constant-condition',
-    message: `${name} is never ${spell(stray)}`,
+    message: `${name} is never ${formatValue(stray)}`,
     span: branch.condition.span,
-    remedy: `compare it with ${listed(cases.map(spell), 'or')}`,
+    remedy: `compare it with ${listed(cases.map(formatValue), 'or')}`,
   });
 }
 
@@ -68,7 +68,7 @@ function reportMissing(chain: Arm[], report: Report): void {
   if (missing.length === 0) return;
   report.warning({
     code: 'unhandled-case',
-    message: `no branch is taken when ${head.name} is ${listed(missing.map(spell), 'or')}`,
+    message: `no branch is taken when ${head.name} is ${listed(missing.map(formatValue), 'or')}`,
     span: head.branch.span,
     remedy: 'add an "else if" for it, or an "else"',
   });
@@ -78,7 +78,7 @@ function isAmong(value: Json, values: Json[]): boolean {
   return values.some((each) => areEqual(each, value));
 }
 
-function testIn(condition: Expression, bot: CompiledBot): Test | undefined {
+function testIn(condition: Expression, bot: CompiledBot): ResultTest | undefined {
   if (condition.kind !== 'binary') return undefined;
   const { operator, left, right } = condition;
   if (operator === 'or') {
@@ -110,6 +110,6 @@ function resultIn(
   const schema =
     typeof key === 'string' && isJsonObject(properties) ? own(properties, key) : undefined;
   return outer && isJsonObject(schema)
-    ? { name: `${outer.name}.${spell(key ?? null).replaceAll('"', '')}`, schema }
+    ? { name: `${outer.name}.${formatValue(key ?? null).replaceAll('"', '')}`, schema }
     : undefined;
 }

@@ -19,7 +19,7 @@ export const unlistedTool: Rule = {
     for (const agent of agents.values()) {
       if (agent.type !== 'llm' || !agent.writtenPrompt) continue;
       const { text, spanOf } = agent.writtenPrompt;
-      const settled = namesAtHand(agent);
+      const settled = expectedNames(agent);
       for (const { 0: name, index } of text.matchAll(WORD)) {
         if (!tools.has(name) || settled.has(name)) continue;
         const end = index + name.length;
@@ -40,7 +40,7 @@ export const unlistedTool: Rule = {
 };
 
 /** What a prompt has good reason to name: its tools, its args, and what its steps have called. */
-function namesAtHand({ uses, args, program }: LlmAgent): Set<string> {
+function expectedNames({ uses, args, program }: LlmAgent): Set<string> {
   return new Set([
     ...uses.map(({ tool }) => tool),
     ...args.map(({ name }) => name),

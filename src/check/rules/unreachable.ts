@@ -30,7 +30,7 @@ export const unreachable: Rule = {
   },
 };
 
-/** One warning for each run of them, at its first step. */
+/** One warning for each run of unreachable steps, at its first step. */
 function reportDeadSteps(agent: Agent, report: Report): void {
   const live = reachable(agent, [0]);
   let before: Instruction | undefined;

@@ -6,14 +6,14 @@ import { coerce, validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { assignmentsOf } from '../../program/control-flow.ts';
 import type { Expression } from '../../program/expression.ts';
-import { choicesOf, describe, mayPass, typeOf } from '../analysis/types.ts';
-import { constantOf, mayFit, spell } from '../analysis/values.ts';
+import { choicesOf, describeType, mayConvert, typeOf } from '../analysis/types.ts';
+import { constantOf, formatValue, mayFit } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 
 const WAY_OUT = /\b(?:cancel|stop|never ?mind|back|none|other|else|skip)\b/i;
 
-/** A `set`, an argument or a button that its arg's type refuses. */
-export const misfitValue: Rule = {
+/** A `set`, an argument or a button whose value is invalid for its arg's type. */
+export const valueTypes: Rule = {
   needsWholeBot: true,
   check: checkValues,
   checkPart: checkValues,
@@ -31,7 +31,7 @@ function checkValues(bot: CompiledBot, report: Report): void {
         if (title === undefined || mayAnswer(show(title), schema)) continue;
         report.warning({
           code: 'misfit-value',
-          message: `a click on ${spell(title)} can't fill ${quote(step.name)}, which takes ${describe(schema)}`,
+          message: `a click on ${formatValue(title)} can't fill ${quote(step.name)}, which takes ${describeType(schema)}`,
           span: button.span,
           remedy: nearestChoice(title, schema) ?? 'change the button, or the type of the arg',
         });
@@ -50,16 +50,16 @@ function checkAssignment(
   if (!schema) return;
   const [constant, type] = [constantOf(value), typeOf(value, bot)];
   const remedy = 'give it a value that fits, or change its type';
-  if (type && !mayPass(type, schema)) {
-    const message = `${quote(variable)} takes ${describe(schema)}, and this is ${describe(type)}`;
+  if (type && !mayConvert(type, schema)) {
+    const message = `${quote(variable)} takes ${describeType(schema)}, and this is ${describeType(type)}`;
     report.warning({ code: 'misfit-value', message, span: value.span, remedy });
   }
   if (constant === undefined || constant === null) return;
-  const complaint = validationError(coerce(constant, schema), schema);
-  if (complaint === undefined) return;
+  const reason = validationError(coerce(constant, schema), schema);
+  if (reason === undefined) return;
   report.error({
     code: 'misfit-value',
-    message: `${spell(constant)} does not fit ${quote(variable)}: it ${complaint}`,
+    message: `${formatValue(constant)} does not fit ${quote(variable)}: it ${reason}`,
     span: value.span,
     remedy: nearestChoice(constant, schema) ?? remedy,
   });

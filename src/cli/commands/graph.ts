@@ -8,7 +8,7 @@ import { graphOfBot } from '../../check/graph/of-bot.ts';
 import { toTree } from '../../check/graph/tree.ts';
 import { codeOfError } from '../../diagnostics/thrown.ts';
 import { BotError, UsageError } from '../../index.ts';
-import { wordingIn } from '../../program/source-text.ts';
+import { sourceTextOf } from '../../program/source-text.ts';
 import { named } from '../../runtime/errors.ts';
 import { hasColor } from '../../terminal/color.ts';
 
@@ -35,7 +35,7 @@ export async function graph(path: string, flags: GraphFlags): Promise<void> {
     throw new UsageError(`${output} is one of the bot's own files. Give --output another name.`);
   }
 
-  const wording = wordingIn(texts);
+  const wording = sourceTextOf(texts);
   const drawing = await draw(
     agent === undefined
       ? graphOfBot(bot, wording)

@@ -9,7 +9,7 @@ import {
   KINDS,
   tallyOf,
   type Coverage,
-  type Point,
+  type CoveragePoint,
   type Tally,
 } from '../../testing/coverage/coverage.ts';
 import { lcovOf } from '../../testing/coverage/lcov.ts';
@@ -94,7 +94,7 @@ function uncoveredLines(points: Coverage): string {
 
 /** If the tests took one branch of a line, its number alone doesn't say which is missing. */
 function waysNotTaken(all: Coverage): string[] {
-  const placeOf = ({ span }: Point): string => `${span.file}:${span.line}`;
+  const placeOf = ({ span }: CoveragePoint): string => `${span.file}:${span.line}`;
   const reached = new Set(all.filter(({ hits }) => hits > 0).map(placeOf));
   const notes = all.flatMap((point) => {
     const way = point.hits === 0 && reached.has(placeOf(point)) ? missingWay(point) : undefined;
@@ -103,7 +103,7 @@ function waysNotTaken(all: Coverage): string[] {
   return notes.length > 0 ? ['', ...notes] : [];
 }
 
-function missingWay(point: Point): string | undefined {
+function missingWay(point: CoveragePoint): string | undefined {
   if (point.kind === 'route') return `"${point.agent}" never routed to "${point.to}"`;
   if (point.kind !== 'branch') return undefined;
   const { step, taken } = point;

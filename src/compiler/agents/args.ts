@@ -16,7 +16,7 @@ import {
   type Node,
   type Scalar,
 } from '../yaml/node.ts';
-import type { Declaration } from './kind.ts';
+import type { AgentDeclaration } from './kind.ts';
 
 /** The args that an agent declares, each with a variable of its own for now. */
 export function declareArgs(agent: string, node: Mapping, report: Report): Map<string, Arg> {
@@ -56,7 +56,7 @@ function itemNamesIn(node: Node): Scalar[] {
 }
 
 /** An arg of a member, and the arg of its ensemble that it takes its value from. */
-interface Link {
+interface ArgLink {
   inner: Arg;
   outer: Arg;
   isShared: boolean;
@@ -64,7 +64,7 @@ interface Link {
 
 /** Gives each ensemble its members, and each arg its variable. */
 export function linkAgents(
-  agents: ReadonlyMap<string, Declaration>,
+  agents: ReadonlyMap<string, AgentDeclaration>,
   report: Report,
 ): Map<string, Variable> {
   const outerOf = new Map<Arg, Arg>();
@@ -73,7 +73,7 @@ export function linkAgents(
     for (let outer = outerOf.get(found); outer; outer = outerOf.get(found)) found = outer;
     return found;
   };
-  const copies: { member: Member; link: Link }[] = [];
+  const copies: { member: Member; link: ArgLink }[] = [];
   for (const ensemble of agents.values()) {
     const seen = new Set<string>();
     for (const { name, options } of namedItemsOf(field(ensemble.node, 'contains'))) {
@@ -94,7 +94,7 @@ export function linkAgents(
     [...args.values()].map((arg) => ({ agent: name, arg })),
   );
   for (const { arg } of all.filter((each) => !outerOf.has(each.arg))) {
-    // Names may hold dots, so "a.b" with "c" and "a" with "b.c" would otherwise meet.
+    // Names may hold dots, so "a.b" with "c" and "a" with "b.c" would otherwise get the same key.
     while (variables.has(arg.variable)) arg.variable += "'";
     variables.set(arg.variable, { key: arg.variable, args: [], computed: false });
   }
@@ -138,9 +138,9 @@ function mergeSchemas(
 function memberNamed(
   name: Scalar,
   seen: Set<string>,
-  agents: ReadonlyMap<string, Declaration>,
+  agents: ReadonlyMap<string, AgentDeclaration>,
   report: Report,
-): Declaration | undefined {
+): AgentDeclaration | undefined {
   const { text, span } = name;
   if (seen.has(text)) {
     const message = `${quote(text)} is already a member`;
@@ -162,12 +162,12 @@ function memberNamed(
 
 /** The links that `args` spells out, and then those of the other args that have one name in both. */
 function linksOf(
-  member: Declaration,
-  ensemble: Declaration,
+  member: AgentDeclaration,
+  ensemble: AgentDeclaration,
   mapping: Node | undefined,
   report: Report,
-): Link[] {
-  const links = new Map<Arg, Link>();
+): ArgLink[] {
+  const links = new Map<Arg, ArgLink>();
   for (const { key, value } of entriesOf(mapping)) {
     const written = textOf(value);
     if (!written) continue;

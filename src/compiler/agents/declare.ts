@@ -1,17 +1,17 @@
 import { listed, placeFrom, quote, type Report } from '../../diagnostics/report.ts';
 import { closest, didYouMean } from '../../diagnostics/suggest.ts';
-import type { Part } from '../files/includes.ts';
+import type { YamlFile } from '../files/includes.ts';
 import { fixKey, keysOfDefinition, validate } from '../schema/validate.ts';
 import { STEP_KEYS } from '../steps/block.ts';
-import { splitSteps, subflowsByName, type Section } from '../steps/sections.ts';
+import { splitSteps, subflowsByName, type StepSection } from '../steps/sections.ts';
 import {
   entriesOf,
   field,
   itemsOf,
   nameOf,
   textOf,
-  type Entry,
   type Mapping,
+  type MappingEntry,
   type Node,
   type Scalar,
 } from '../yaml/node.ts';
@@ -19,7 +19,7 @@ import { declareArgs } from './args.ts';
 import { ensembleKind } from './ensemble.ts';
 import { flowKind } from './flow.ts';
 import { kbKind } from './kb.ts';
-import type { AgentKind, Declaration } from './kind.ts';
+import type { AgentDeclaration, AgentKind } from './kind.ts';
 import { llmKind } from './llm.ts';
 import { scriptKind } from './script.ts';
 
@@ -30,8 +30,8 @@ const TYPES = KINDS.map(({ type }) => `${type} agent`);
 export function declare(
   root: Mapping,
   report: Report,
-): { agents: Map<string, Declaration>; settings: Mapping } {
-  const agents = new Map<string, Declaration>();
+): { agents: Map<string, AgentDeclaration>; settings: Mapping } {
+  const agents = new Map<string, AgentDeclaration>();
   const settings: Mapping = { ...root, entries: new Map() };
   const settingKeys = keysOfDefinition('settings');
   for (const [name, entry] of root.entries) {
@@ -47,7 +47,7 @@ export function declare(
     } else if (isSetting) {
       settings.entries.set(name, entry);
     } else {
-      reportStray(entry, report);
+      reportUnknownTopLevelKey(entry, report);
       const empty: Mapping = { kind: 'mapping', entries: new Map(), span: key.span };
       if (name === 'main') agents.set(name, declarationOf(key, empty, flowKind, report));
     }
@@ -56,7 +56,7 @@ export function declare(
   return { agents, settings };
 }
 
-function declareAgent(key: Scalar, node: Mapping, report: Report): Declaration {
+function declareAgent(key: Scalar, node: Mapping, report: Report): AgentDeclaration {
   const kind = kindOf(key, node, report);
   if (!kind) return declarationOf(key, { ...node, entries: new Map() }, flowKind, report);
   const definition = `${kind.type}Agent`;
@@ -87,8 +87,8 @@ function declarationOf(
   node: Mapping,
   kind: AgentKind,
   report: Report,
-  others: Section[] = [],
-): Declaration {
+  others: StepSection[] = [],
+): AgentDeclaration {
   const steps = splitSteps(field(node, 'steps'));
   const args = declareArgs(key.text, node, report);
   const subflows = subflowsByName([...steps.subflows, ...others], report);
@@ -158,7 +158,7 @@ function kindOf(key: Scalar, node: Mapping, report: Report): AgentKind | undefin
 }
 
 function guessKind(node: Node): AgentKind | undefined {
-  return KINDS.find(({ telltales }) => telltales.some((key) => field(node, key)));
+  return KINDS.find(({ distinctiveKeys: telltales }) => telltales.some((key) => field(node, key)));
 }
 
 function holdsSteps(node: Node): boolean {
@@ -167,7 +167,7 @@ function holdsSteps(node: Node): boolean {
   return node.items.some((item) => (item.kind === 'scalar' ? isStep(item.text) : true));
 }
 
-function reportStray({ key, value }: Entry, report: Report): void {
+function reportUnknownTopLevelKey({ key, value }: MappingEntry, report: Report): void {
   const isAgentKey = KINDS.some(({ type }) => keysOfDefinition(`${type}Agent`).includes(key.text));
   const steps = value.kind === 'list' ? 'put these under "steps:"' : 'indent its keys under it';
   report.error({
@@ -181,11 +181,11 @@ function reportStray({ key, value }: Entry, report: Report): void {
 const ALLOWED_IN_PARTS = ['tools', 'include'];
 
 /** The agents of all of a bot's files, the entry's settings, and the other files' `tools`. */
-export function gather(
+export function declareAll(
   entry: Mapping,
-  parts: Part[],
+  parts: YamlFile[],
   report: Report,
-): { agents: Map<string, Declaration>; settings: Mapping; moreTools: Node[] } {
+): { agents: Map<string, AgentDeclaration>; settings: Mapping; moreTools: Node[] } {
   const { agents, settings } = declare(entry, report);
   const moreTools: Node[] = [];
   for (const { root } of parts) {

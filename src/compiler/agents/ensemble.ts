@@ -4,7 +4,7 @@ import { exitOf, fallbackOf } from './policies.ts';
 
 export const ensembleKind: AgentKind = {
   type: 'ensemble',
-  telltales: ['contains'],
+  distinctiveKeys: ['contains'],
   compile: (common, { node, members }, scope) => ({
     type: 'ensemble',
     ...common,

@@ -47,10 +47,10 @@ export function reasoningIn(agent: Node, scope: BotScope): { reasoning?: Reasoni
   return facts.length + prose.length + rules.length > 0 ? { reasoning } : {};
 }
 
-const MOST_CONDITIONS = 16;
+const MAX_CONDITIONS = 16;
 
 /** The rules that are sound. `relations` are those of the agent's triples. */
-export function rulesIn(node: Node | undefined, relations: string[], scope: BotScope): FactRule[] {
+function rulesIn(node: Node | undefined, relations: string[], scope: BotScope): FactRule[] {
   const { language, report } = scope;
   const written = itemsOf(node).flatMap((rule) => {
     const then = field(rule, 'then');
@@ -64,10 +64,10 @@ export function rulesIn(node: Node | undefined, relations: string[], scope: BotS
   const known = [...relations, ...relationsOf(evident, language)];
 
   return written.flatMap(({ rule, conditions: nodes, then }) => {
-    if (nodes.length > MOST_CONDITIONS) {
+    if (nodes.length > MAX_CONDITIONS) {
       report.error({
         code: 'bad-rule',
-        message: `a rule may have ${MOST_CONDITIONS} conditions, and this has ${nodes.length}`,
+        message: `a rule may have ${MAX_CONDITIONS} conditions, and this has ${nodes.length}`,
         span: rule.span,
         remedy: 'split it into rules that build on each other',
       });
@@ -81,7 +81,7 @@ export function rulesIn(node: Node | undefined, relations: string[], scope: BotS
 }
 
 /** A list of exactly three texts. */
-export function tripleIn(node: Node): Triple | undefined {
+function tripleIn(node: Node): Triple | undefined {
   if (node.kind !== 'list' || node.items.length !== 3) return undefined;
   const [subject, relation, object] = node.items.map((item) => textOf(item)?.text.trim());
   return subject && relation && object ? [subject, relation, object] : undefined;
@@ -138,7 +138,7 @@ function isSafe({ conditions, conclusion }: FactRule, { language, report }: BotS
   if (free === undefined) return true;
   const { span } = conclusion;
   const otherwise = `use ${free} under "if" too, or write a name in its place`;
-  // One letter is always a slip away from another.
+  // Every one-letter name is one typo away from every other, so none is suggested.
   const near = free.length > 3 ? bound : [];
   report.error({
     code: 'unsafe-rule',

@@ -4,7 +4,7 @@ import { fallbackOf } from './policies.ts';
 
 export const flowKind: AgentKind = {
   type: 'flow',
-  telltales: ['steps'],
+  distinctiveKeys: ['steps'],
   compile: (common, { node }, scope) => ({
     type: 'flow',
     ...common,

@@ -2,7 +2,7 @@ import { quote } from '../../diagnostics/report.ts';
 import { loadTinyglobby } from '../../lazy.cjs';
 import type { Retrieval, Source } from '../../program/bot.ts';
 import { isForTesting } from '../../system/test-files.ts';
-import { absolutePath, findPath, homeOf, missingPath } from '../files/paths.ts';
+import { absolutePath, baseFolderOf, findPath, missingPath } from '../files/paths.ts';
 import type { Project } from '../files/project.ts';
 import { modelIn } from '../settings/model.ts';
 import {
@@ -22,7 +22,7 @@ const ANSWERS = ['written', 'passages', 'span'] as const;
 
 export const kbKind: AgentKind = {
   type: 'kb',
-  telltales: ['faq', 'sources', 'facts'],
+  distinctiveKeys: ['faq', 'sources', 'facts'],
   compile: (common, { node }, scope) => ({
     type: 'kb',
     ...common,
@@ -52,7 +52,7 @@ function sourcesOf(written: Scalar, project: Project): Source[] {
     return [];
   }
   const paths = globSync(pattern, {
-    cwd: homeOf(project, written).folder,
+    cwd: baseFolderOf(project, written).folder,
     absolute: true,
     followSymbolicLinks: false,
     ignore: ['**/node_modules/**', '**/~$*'],
@@ -65,7 +65,7 @@ function sourcesOf(written: Scalar, project: Project): Source[] {
   return paths.sort().map((each) => ({ kind: 'path', path: each, span }));
 }
 
-export function retrievalOf(agent: Node, project: Project): Retrieval {
+function retrievalOf(agent: Node, project: Project): Retrieval {
   const number = (key: string): number | undefined => numberOf(field(agent, key));
   const chunkSize = number('chunk_size') ?? 1000;
   const overlap = number('overlap') ?? Math.round(chunkSize / 10);
@@ -90,7 +90,7 @@ export function retrievalOf(agent: Node, project: Project): Retrieval {
       depth: numberOf(field(crawl, 'depth')) ?? 1,
       pages: numberOf(field(crawl, 'pages')) ?? 20,
     },
-    index: index && absolutePath(homeOf(project, index), index.text),
+    index: index && absolutePath(baseFolderOf(project, index), index.text),
     embedding: modelIn(agent, 'embedding').model,
     reranker: modelIn(agent, 'reranker').model,
   };

@@ -3,7 +3,7 @@ import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { JsonSchema } from '../../json/json.ts';
 import type { Memory, Use } from '../../program/bot.ts';
 import { compileConfirm, compileTemplate } from '../expressions/template.ts';
-import type { Declared, Scope } from '../scope.ts';
+import type { DeclaredAgent, Scope } from '../scope.ts';
 import { modelIn } from '../settings/model.ts';
 import { offerAsTool } from '../tools/agent-tools.ts';
 import { hasTool, reportMissingTool, useTool } from '../tools/toolbox.ts';
@@ -26,7 +26,7 @@ const DEFAULT_MAX_STEPS = 8;
 
 export const llmKind: AgentKind = {
   type: 'llm',
-  telltales: ['prompt', 'uses'],
+  distinctiveKeys: ['prompt', 'uses'],
   compile(common, { node, span }, scope) {
     const uses = usesOf(field(node, 'uses'), scope);
     const prompt = textOf(field(node, 'prompt'));
@@ -53,7 +53,7 @@ function returnsOf(node: Node, { report }: Scope): JsonSchema {
 
 function outputOf(
   written: Scalar | undefined,
-  agent: Declared | undefined,
+  agent: DeclaredAgent | undefined,
   { report }: Scope,
 ): Pick<Use, 'output'> {
   if (!written) return {};
@@ -129,7 +129,7 @@ function reportUnknownTool(name: Scalar, scope: Scope): void {
 
 const KINDS = ['conversation', 'own', 'none', 'summary'] as const;
 
-export function memoryIn(agent: Node, report: Report): { memory?: Memory } {
+function memoryIn(agent: Node, report: Report): { memory?: Memory } {
   const node = field(agent, 'memory');
   if (!node) return {};
   const written = textOf(field(node, 'type') ?? node)?.text;

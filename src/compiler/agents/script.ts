@@ -8,7 +8,7 @@ const INPUTS = ['message', 'messages', 'state'];
 
 export const scriptKind: AgentKind = {
   type: 'script',
-  telltales: ['run'],
+  distinctiveKeys: ['run'],
   compile(common, { node }, scope) {
     const run = textOf(field(node, 'run'));
     if (run) takeTool(run, scope);

@@ -39,7 +39,7 @@ export function findStart(
 }
 
 /** Reports each ensemble that is among its own members, at any depth: routing would never end. */
-export function reportCircles(agents: ReadonlyMap<string, Agent>, report: Report): void {
+export function reportEnsembleCycles(agents: ReadonlyMap<string, Agent>, report: Report): void {
   const states = new Map<string, 'open' | 'done'>();
   // A stack of our own, since a long chain of ensembles would overflow the language's.
   const stack = [...agents.keys()].reverse().map((name) => ({ name, isLeaving: false }));

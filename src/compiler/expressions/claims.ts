@@ -1,15 +1,23 @@
 import { quote } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { Expression } from '../../program/expression.ts';
-import { fail, skipSpace, spanFrom, take, takeString, Unreadable, type Cursor } from './cursor.ts';
+import {
+  ExpressionSyntaxError,
+  fail,
+  skipSpace,
+  spanFrom,
+  take,
+  takeString,
+  type ParseCursor,
+} from './cursor.ts';
 
 const SUBJECT =
   /(?:the\s+)?user\s+(?=(?:claims|clicks)\b|\p{L}+\s*["'“‘])(?!(?:in|is|or|and)\b)/iuy;
 /** What joins two examples, unless it joins this test to another. */
-const JOINT = /(?:[,，、]\s*(?:or\s*)?|or\s*)?(?=["'“”‘])/iy;
+const SEPARATOR = /(?:[,，、]\s*(?:or\s*)?|or\s*)?(?=["'“”‘])/iy;
 
 /** `the user claims "a", "b"` or `the user clicks "Title"`. */
-export function readUserTest(cursor: Cursor): Expression | undefined {
+export function readUserTest(cursor: ParseCursor): Expression | undefined {
   const start = skipSpace(cursor);
   if (take({ ...cursor }, SUBJECT) === undefined) return undefined;
   if (!cursor.isCondition) {
@@ -20,7 +28,7 @@ export function readUserTest(cursor: Cursor): Expression | undefined {
   const verb = take(cursor, /\p{L}+/uy)?.toLowerCase() ?? '';
   if (verb !== 'claims' && verb !== 'clicks') {
     const span = spanFrom(cursor, verbStart);
-    throw new Unreadable({
+    throw new ExpressionSyntaxError({
       code: 'bad-expression',
       message: `${quote(`the user ${verb}`)} is not a condition`,
       span,
@@ -39,7 +47,7 @@ export function readUserTest(cursor: Cursor): Expression | undefined {
       );
     }
     texts.push(text);
-  } while (takeJoint(cursor));
+  } while (takeSeparator(cursor));
   const span = spanFrom(cursor, start);
   take(cursor, /[,.](?=\s*(?:$|or\b|and\b))/y);
   return verb === 'clicks'
@@ -47,9 +55,9 @@ export function readUserTest(cursor: Cursor): Expression | undefined {
     : { kind: 'claims', claim: { id: cursor.scope.nextClaimId(), examples: texts }, span };
 }
 
-function takeJoint(cursor: Cursor): boolean {
+function takeSeparator(cursor: ParseCursor): boolean {
   const ahead = { ...cursor };
-  if (take(ahead, JOINT) === undefined) return false;
+  if (take(ahead, SEPARATOR) === undefined) return false;
   const { at } = ahead;
   takeString(ahead);
   // In `... or "a" in basket`, the text starts a comparison of its own.

@@ -1,12 +1,15 @@
 import { own } from '../../json/json.ts';
 import { tryPattern } from '../../json/patterns.ts';
 import type { Expression } from '../../program/expression.ts';
-import { close, fail, skipSpace, spanFrom, take, takeString, type Cursor } from './cursor.ts';
+import { close, fail, skipSpace, spanFrom, take, takeString, type ParseCursor } from './cursor.ts';
 
 const FORM = String.raw`write it as in: re.match(r"\d{5}", zip_code)`;
 
 /** `re.match(pattern, subject)`. */
-export function readMatch(cursor: Cursor, readSubject: () => Expression): Expression | undefined {
+export function readMatch(
+  cursor: ParseCursor,
+  readSubject: () => Expression,
+): Expression | undefined {
   const start = skipSpace(cursor);
   if (take(cursor, /re\.match\s*\(/y) === undefined) return undefined;
   const patternStart = skipSpace(cursor);

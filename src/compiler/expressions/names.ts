@@ -3,22 +3,22 @@ import type { Expression } from '../../program/expression.ts';
 import {
   argsOf,
   calleeOf,
-  indexOf,
+  indexExpression,
   INPUT,
   reportUnknownName,
   resolveMember,
   resolveName,
   resultKeyOf,
   unknownMember,
-  type Name,
+  type WrittenName,
 } from '../scope.ts';
-import { matchAt, skipSpace, spanFrom, type Cursor } from './cursor.ts';
+import { matchAt, skipSpace, spanFrom, type ParseCursor } from './cursor.ts';
 
 const LETTER = String.raw`[\p{L}\p{N}\p{M}\p{So}_]`;
 const IS_LETTER = new RegExp(`^${LETTER}`, 'u');
 const KEY = new RegExp(`${LETTER}+`, 'uy');
 /** Signs inside a word belong to it: `new-york`, `2024-01-01`, `ann@example.com`, `N/A`. */
-const JOINT = /[-./:@'’]| +/y;
+const CONNECTOR = /[-./:@'’]| +/y;
 /** After a comparison no `in` or `not` can follow, so `status == not in stock` has one word. */
 const KEYWORDS = { left: ['and', 'or', 'in', 'not', 'is'], right: ['and', 'or'] };
 const NUMBER = /(?:0|[1-9]\d*)(?:\.\d+)?(?![\p{L}\p{N}_])/uy;
@@ -26,7 +26,7 @@ const CONSTANTS: Record<string, Json> = { none: null, null: null, true: true, fa
 const LONGEST_NAME = 200;
 
 /** A name, a number, a constant or a bare word. */
-export function readName(cursor: Cursor, side: 'left' | 'right'): Expression | undefined {
+export function readName(cursor: ParseCursor, side: 'left' | 'right'): Expression | undefined {
   const { source, scope } = cursor;
   const start = skipSpace(cursor);
   const words = wordsAt(source.text, start, KEYWORDS[side]) ?? '';
@@ -65,7 +65,7 @@ export function readName(cursor: Cursor, side: 'left' | 'right'): Expression | u
 }
 
 /** The longest name that starts at the cursor. */
-export function knownNameAt({ source, at, scope }: Cursor): string | undefined {
+export function knownNameAt({ source, at, scope }: ParseCursor): string | undefined {
   return longestAt(
     source.text,
     at,
@@ -78,7 +78,10 @@ export function knownNameAt({ source, at, scope }: Cursor): string | undefined {
 }
 
 /** Moves past `.key`. Only a key that is also the name of an arg can hold spaces or hyphens. */
-export function takeKey(cursor: Cursor, args = cursor.scope.agent.args): Name | undefined {
+export function takeKey(
+  cursor: ParseCursor,
+  args = cursor.scope.agent.args,
+): WrittenName | undefined {
   const { text } = cursor.source;
   if (text[cursor.at] !== '.') return undefined;
   const start = cursor.at + 1;
@@ -94,7 +97,7 @@ export function isExact(number: string): boolean {
 }
 
 /** What follows the name of an agent, subflow or tool. The cursor stays if the name is an arg's. */
-function readOwned(cursor: Cursor, owner: string, start: number): Expression | undefined {
+function readOwned(cursor: ParseCursor, owner: string, start: number): Expression | undefined {
   const { scope } = cursor;
   const isValue = owner === INPUT || scope.agent.args.has(owner);
   const after = { ...cursor };
@@ -106,18 +109,18 @@ function readOwned(cursor: Cursor, owner: string, start: number): Expression | u
   if (!key) return cursor.source.text[cursor.at] === '[' ? result : undefined;
   cursor.at = after.at;
   if (member) return member;
-  // The rest of a misspelt name that holds spaces belongs to this fault too.
+  // The rest of a misspelt name that holds spaces belongs to this error too.
   const text =
     wordsAt(cursor.source.text, start + owner.length + 1, KEYWORDS.left)?.split('.')[0] ?? key.text;
   cursor.at = start + owner.length + 1 + text.length;
   scope.report.error(
     unknownMember(owner, { text, span: spanFrom(cursor, cursor.at - text.length) }, scope),
   );
-  return indexOf(result, text, span);
+  return indexExpression(result, text, span);
 }
 
 /** `count-1` and `total/count` are sums, though `new-york` is a word even beside an arg `new`. */
-function isArithmetic(cursor: Cursor, at: number): boolean {
+function isArithmetic(cursor: ParseCursor, at: number): boolean {
   const { text } = cursor.source;
   if (text[at] !== '-' && text[at] !== '/') return false;
   return (
@@ -129,7 +132,11 @@ function isArithmetic(cursor: Cursor, at: number): boolean {
 /** The words up to a keyword. As one pattern, with all of Unicode's letters, it is slow to compile. */
 function wordsAt(text: string, start: number, keywords: string[]): string | undefined {
   let end = start;
-  for (let joint: string | undefined = ''; joint !== undefined; joint = matchAt(text, end, JOINT)) {
+  for (
+    let joint: string | undefined = '';
+    joint !== undefined;
+    joint = matchAt(text, end, CONNECTOR)
+  ) {
     const letters = matchAt(text, end + joint.length, KEY);
     if (!letters || (joint.startsWith(' ') && keywords.includes(letters.toLowerCase()))) break;
     end += joint.length + letters.length;

@@ -8,13 +8,13 @@ import { reportUnknownName, type Scope } from '../scope.ts';
 import { readUserTest } from './claims.ts';
 import {
   close,
+  ExpressionSyntaxError,
   fail,
   skipSpace,
   spanFrom,
   take,
   takeString,
-  Unreadable,
-  type Cursor,
+  type ParseCursor,
 } from './cursor.ts';
 import { readMatch } from './match.ts';
 import { knownNameAt, readName, takeKey } from './names.ts';
@@ -62,25 +62,25 @@ export function parseValue(source: Located, scope: Scope): Expression {
 }
 
 function parse(source: Located, scope: Scope, isCondition: boolean): Expression {
-  const cursor: Cursor = { source, at: 0, scope, isCondition, depth: 0, terms: 0 };
+  const cursor: ParseCursor = { source, at: 0, scope, isCondition, depth: 0, terms: 0 };
   try {
     const expression = readOr(cursor);
     if (source.text.slice(cursor.at).trim() !== '') unexpected(cursor, 'an operator');
     return expression;
   } catch (error) {
-    if (!(error instanceof Unreadable)) throw error;
+    if (!(error instanceof ExpressionSyntaxError)) throw error;
     scope.report.error(error.problem);
     return { kind: 'literal', value: null, span: spanOfAll(source) };
   }
 }
 
-function readOr(cursor: Cursor): Expression {
+function readOr(cursor: ParseCursor): Expression {
   return nested(cursor, () =>
     readLevel(cursor, OR, () => readLevel(cursor, AND, () => readNot(cursor))),
   );
 }
 
-function readLevel(cursor: Cursor, level: Level, readOperand: () => Expression): Expression {
+function readLevel(cursor: ParseCursor, level: Level, readOperand: () => Expression): Expression {
   const start = skipSpace(cursor);
   let left = readOperand();
   for (;;) {
@@ -92,7 +92,7 @@ function readLevel(cursor: Cursor, level: Level, readOperand: () => Expression):
   }
 }
 
-function readNot(cursor: Cursor): Expression {
+function readNot(cursor: ParseCursor): Expression {
   const start = skipSpace(cursor);
   const isName = /^not\s+\S/.test(knownNameAt(cursor) ?? '');
   if (isName || take(cursor, /not(?![\p{L}\p{N}_.-])/uy) === undefined)
@@ -101,7 +101,7 @@ function readNot(cursor: Cursor): Expression {
   return not(operand, spanFrom(cursor, start));
 }
 
-function readComparison(cursor: Cursor): Expression {
+function readComparison(cursor: ParseCursor): Expression {
   const start = skipSpace(cursor);
   const left = readSum(cursor, 'left');
   const written = take(cursor, COMPARISON);
@@ -139,11 +139,11 @@ function asTest(
   return (flag.value === true) === (operator === '==') ? not(negated, span) : negated;
 }
 
-function readSum(cursor: Cursor, side: 'left' | 'right'): Expression {
+function readSum(cursor: ParseCursor, side: 'left' | 'right'): Expression {
   return readLevel(cursor, SUM, () => readLevel(cursor, PRODUCT, () => readSigned(cursor, side)));
 }
 
-function readSigned(cursor: Cursor, side: 'left' | 'right'): Expression {
+function readSigned(cursor: ParseCursor, side: 'left' | 'right'): Expression {
   const start = skipSpace(cursor);
   if (take(cursor, /-/y) === undefined) return readIndexed(cursor, side);
   const operand = nested(cursor, () => readSigned(cursor, side));
@@ -153,7 +153,7 @@ function readSigned(cursor: Cursor, side: 'left' | 'right'): Expression {
     : { kind: 'unary', operator: '-', operand, span };
 }
 
-function readIndexed(cursor: Cursor, side: 'left' | 'right'): Expression {
+function readIndexed(cursor: ParseCursor, side: 'left' | 'right'): Expression {
   const start = skipSpace(cursor);
   let object = readTerm(cursor, side);
   for (;;) {
@@ -178,7 +178,7 @@ function readIndexed(cursor: Cursor, side: 'left' | 'right'): Expression {
   }
 }
 
-function readTerm(cursor: Cursor, side: 'left' | 'right'): Expression {
+function readTerm(cursor: ParseCursor, side: 'left' | 'right'): Expression {
   const start = skipSpace(cursor);
   const text = takeString(cursor);
   if (text !== undefined) return { kind: 'literal', value: text, span: spanFrom(cursor, start) };
@@ -206,7 +206,7 @@ function readTerm(cursor: Cursor, side: 'left' | 'right'): Expression {
   return term ?? unexpected(cursor, 'a value');
 }
 
-function nested(cursor: Cursor, read: () => Expression): Expression {
+function nested(cursor: ParseCursor, read: () => Expression): Expression {
   if (cursor.depth++ > BOUNDS.nesting) {
     fail(
       cursor,
@@ -219,7 +219,7 @@ function nested(cursor: Cursor, read: () => Expression): Expression {
   return expression;
 }
 
-function unexpected(cursor: Cursor, wanted: string): never {
+function unexpected(cursor: ParseCursor, wanted: string): never {
   const found = take({ ...cursor }, /is not\b|\$\{|[\p{L}\p{N}_]+|[=!<>&|]+|[^]/uy);
   if (found === undefined) fail(cursor, `${wanted} is missing here`, 'finish the expression');
   if (found === '${') {
@@ -235,7 +235,7 @@ function unexpected(cursor: Cursor, wanted: string): never {
     const span = cursor.source.spanOf(start, start + plain.length);
     const message = `this is full-width, and only looks like "${plain}"`;
     const fix = { span, text: plain };
-    throw new Unreadable({
+    throw new ExpressionSyntaxError({
       code: 'bad-expression',
       message,
       span,
@@ -246,8 +246,8 @@ function unexpected(cursor: Cursor, wanted: string): never {
   if (found === 'is not') fail(cursor, '"is not" is not an operator', 'write "!="');
   const meant = own(FOREIGN, found);
   if (meant !== undefined) {
-    const mended = /^\w/.test(meant) ? undefined : meant;
-    fail(cursor, `${quote(found)} is not an operator`, `write "${meant}"`, mended);
+    const corrected = /^\w/.test(meant) ? undefined : meant;
+    fail(cursor, `${quote(found)} is not an operator`, `write "${meant}"`, corrected);
   }
   const remedy =
     found === '('

@@ -5,7 +5,7 @@ import { matchAt } from './cursor.ts';
 import { parseValue } from './parse.ts';
 
 /** A `${...}` in a text, or the `\${` that stands for those two signs themselves. */
-export interface Slot {
+export interface TemplateSlot {
   start: number;
   end: number;
   kind: 'value' | 'escape' | 'unclosed';
@@ -16,8 +16,8 @@ const OPENING = /\\\$\{|\$\{(?!\{)/g;
 const QUOTED = /"[^"\n]*"|(?<![\p{L}\p{N}])'[^'\n]*'/uy;
 const LONGEST_SLOT = 10_000;
 
-export function slotsOf(text: string): Slot[] {
-  const slots: Slot[] = [];
+export function slotsOf(text: string): TemplateSlot[] {
+  const slots: TemplateSlot[] = [];
   for (const { 0: opening, index: start } of text.matchAll(OPENING)) {
     if (start < (slots.at(-1)?.end ?? 0)) continue;
     const inside = start + opening.length;
@@ -28,7 +28,11 @@ export function slotsOf(text: string): Slot[] {
   return slots;
 }
 
-export function compileSlot(source: Located, { start, end, kind }: Slot, scope: Scope): Expression {
+export function compileSlot(
+  source: Located,
+  { start, end, kind }: TemplateSlot,
+  scope: Scope,
+): Expression {
   if (kind === 'value') return parseValue(slice(source, start + 2, end - 1), scope);
   const span = source.spanOf(start, end);
   if (kind === 'unclosed') {

@@ -3,7 +3,7 @@ import type { Json } from '../../json/json.ts';
 import type { Expression } from '../../program/expression.ts';
 import {
   argsOf,
-  indexOf,
+  indexExpression,
   resolveMember,
   resolveName,
   splitsOf,
@@ -37,7 +37,7 @@ function resolvePath(node: Scalar, scope: Scope): Expression | undefined {
     if (!args?.has(path) && !KEYS.test(path)) continue;
     const [member = '', ...keys] = args?.has(path) ? [path] : path.split('.', 100);
     const value = resolveMember(owner, member, span, scope);
-    if (value) return keys.reduce((object, key) => indexOf(object, key, span), value);
+    if (value) return keys.reduce((object, key) => indexExpression(object, key, span), value);
     if (args && !node.isQuoted && !scope.agent.args.has(owner)) {
       const written = slice(node, owner.length + 1, owner.length + 1 + member.length);
       scope.report.error(unknownMember(owner, nameOf(written), scope));

@@ -10,7 +10,7 @@ import { BOUNDS } from '../bounds.ts';
 import type { TextFile } from '../yaml/parse.ts';
 import { includedBy, realPathOf } from './includes.ts';
 import { namesIn } from './paths.ts';
-import { kindOf, peekAt, projectIn, readText, TOO_LARGE, type Project } from './project.ts';
+import { kindOf, projectIn, readText, TOO_LARGE, tryReadText, type Project } from './project.ts';
 
 /**
  * The path of a file or folder, or the bot itself. Without `folder`, no file is picked up by
@@ -19,7 +19,7 @@ import { kindOf, peekAt, projectIn, readText, TOO_LARGE, type Project } from './
 export type BotSource =
   string | { yaml: string; folder?: string } | { definition: JsonObject; folder?: string };
 
-export interface Entry {
+export interface EntryFile {
   project: Project;
   file: TextFile;
   /** The bot's name, unless its config gives one. */
@@ -37,7 +37,7 @@ export function openEntry(
   source: BotSource,
   texts: Map<string, string>,
   report: Report,
-): Entry | undefined {
+): EntryFile | undefined {
   if (typeof source !== 'string') {
     const file = fileOf(source, report);
     if (!file) return undefined;
@@ -58,7 +58,7 @@ export function openEntry(
 function fileOf(source: Exclude<BotSource, string>, report: Report): TextFile | undefined {
   const shown = 'yaml' in source ? '<yaml>' : '<definition>';
   try {
-    // An object goes by way of YAML, so that its faults too have a line to show.
+    // An object goes by way of YAML, so that its errors too have a line to show.
     const text = 'yaml' in source ? source.yaml : stringify(source.definition, { lineWidth: 0 });
     if (Buffer.byteLength(text) <= BOUNDS.fileBytes) return { shown, text: normalizeText(text) };
     report.error({ ...TOO_LARGE, span: startOf(shown) });
@@ -130,7 +130,7 @@ export function entriesIn(folder: string): string[] {
   if (usual.length > 0) return usual;
   const candidates = files.flatMap((name) => {
     const path = join(folder, name);
-    const text = peekAt(path);
+    const text = tryReadText(path);
     const included = includedBy(path);
     // A lone file that can't be read is taken, so that the user learns why.
     const isBot =

@@ -8,11 +8,11 @@ import { isForTesting } from '../../system/test-files.ts';
 import { BOUNDS } from '../bounds.ts';
 import { field, isEmpty, textsOf, type Mapping, type Node, type Scalar } from '../yaml/node.ts';
 import { parseYaml, type TextFile } from '../yaml/parse.ts';
-import { absolutePath, homeOf, missingPath } from './paths.ts';
+import { absolutePath, baseFolderOf, missingPath } from './paths.ts';
 import { kindOf, projectIn, readText, shownPath, type Project } from './project.ts';
 
 /** One of the YAML files that make up a bot. */
-export interface Part {
+export interface YamlFile {
   file: TextFile;
   root: Mapping;
 }
@@ -25,8 +25,8 @@ const YAML_FILE = /\.ya?ml$/i;
 /** All that the entry includes, at any depth. Unless `isComplete`, agents may be missing. */
 export function readIncludes(
   project: Project,
-  entry: Part,
-): { parts: Part[]; isComplete: boolean } {
+  entry: YamlFile,
+): { parts: YamlFile[]; isComplete: boolean } {
   const parts = [entry];
   const seen = new Set([realPathOf(entry.file.shown)]);
   let isComplete = true;
@@ -54,7 +54,7 @@ export function readIncludes(
   return { parts: parts.slice(1), isComplete };
 }
 
-/** The text of each file that this one includes, by its real path. Faults are passed over. */
+/** The text of each file that this one includes, by its real path. Errors are passed over. */
 export function includedBy(path: string): Map<string, string> {
   const project = projectIn(dirname(path), new Map(), reportInto([]));
   const file = readText(project, path);
@@ -74,7 +74,7 @@ export function realPathOf(path: string): string {
   }
 }
 
-function readPart(project: Project, shown: string): Part | undefined {
+function readPart(project: Project, shown: string): YamlFile | undefined {
   project.included.add(shown);
   const file = readText(project, shown);
   const root: Node | undefined = file && parseYaml(file, project.report);
@@ -94,7 +94,7 @@ function readPart(project: Project, shown: string): Part | undefined {
 function pathsOf(written: Scalar, project: Project): string[] | undefined {
   const { report } = project;
   const { span } = written;
-  const home = homeOf(project, written);
+  const home = baseFolderOf(project, written);
   const pattern = written.text.replaceAll('\\', '/');
   const path = pattern.startsWith(READY_MADE)
     ? readyMadePath(pattern)

@@ -33,7 +33,7 @@ export function partialsOf(project: Project): Partials {
 /** A partial goes by its path in the folder, with or without its extension. */
 function listPartials(project: Project): Map<string, string> {
   const paths = new Map<string, string>();
-  if (!project.hasNeighbours) return paths;
+  if (!project.hasFolder) return paths;
   const folder = join(project.folder, 'prompts');
   for (const file of namesIn(folder, { recursive: true })) {
     const path = join(folder, file);

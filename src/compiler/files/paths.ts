@@ -16,21 +16,21 @@ export function absolutePath({ folder }: Pick<Project, 'folder'>, written: strin
 }
 
 /** The folder that a path starts from: that of the file which holds it. */
-export function homeOf(project: Project, { span }: Scalar): Pick<Project, 'folder'> {
+export function baseFolderOf(project: Project, { span }: Scalar): Pick<Project, 'folder'> {
   return project.included.has(span.file) ? { folder: dirname(span.file) } : project;
 }
 
 /** Finds a file or folder that the bot names, with a warning if it is not quite there. */
 export function findPath(project: Project, written: Scalar): string | undefined {
-  const home = homeOf(project, written);
+  const home = baseFolderOf(project, written);
   const portable = written.text.replaceAll('\\', '/');
   const direct = [written.text, portable, portable.normalize('NFD')]
     .map((path) => absolutePath(home, path))
     .find(kindOf);
-  if (direct !== undefined || isAbsolute(portable) || !project.hasNeighbours) return direct;
+  if (direct !== undefined || isAbsolute(portable) || !project.hasFolder) return direct;
 
   const folder = resolve(home.folder);
-  const found = elsewhere(folder, portable).find(kindOf);
+  const found = fallbackPaths(folder, portable).find(kindOf);
   if (found === undefined) return undefined;
   const meant = relative(folder, found).replaceAll(sep, '/') || '.';
   project.report.warning({
@@ -44,7 +44,7 @@ export function findPath(project: Project, written: Scalar): string | undefined 
 }
 
 export function missingPath(project: Project, written: Scalar): Omit<Problem, 'code'> {
-  const path = absolutePath(homeOf(project, written), written.text);
+  const path = absolutePath(baseFolderOf(project, written), written.text);
   const start = written.text.slice(0, written.text.lastIndexOf(basename(path)));
   const siblings = namesIn(dirname(path)).map((name) => start + name);
   return {
@@ -67,7 +67,7 @@ export function namesIn(folder: string, { recursive = false } = {}): string[] {
  * Where a path may lead that was written from the root of a repository: from a parent folder or,
  * once the bot has been copied out, from the bot's own folder without the path's first parts.
  */
-function elsewhere(folder: string, path: string): string[] {
+function fallbackPaths(folder: string, path: string): string[] {
   const parts = path.split('/').filter((part) => part !== '' && part !== '.');
   if (parts.includes('..') || parts.length > BOUNDS.nesting) return [];
   const places: string[] = [];

@@ -12,8 +12,8 @@ import type { TextFile } from '../yaml/parse.ts';
 export interface Project {
   /** As the user typed it. */
   folder: string;
-  /** Files beside the entry, such as `config.yml`, count without being named. */
-  hasNeighbours: boolean;
+  /** If so, files beside the entry, such as `config.yml`, are read without being named. */
+  hasFolder: boolean;
   /** Absolute paths. */
   files: Set<string>;
   /** The YAML files that `include` led to, by `Span.file`. */
@@ -29,7 +29,7 @@ export const TOO_LARGE = {
   remedy: 'move long prompts to prompts/, and documents to the sources of a kb agent',
 };
 
-/** A project of which nothing has been read. Without a folder it has no neighbours. */
+/** A project of which nothing has been read yet. */
 export function projectIn(
   folder: string | undefined,
   texts: Map<string, string>,
@@ -38,7 +38,7 @@ export function projectIn(
   const hasNeighbours = folder !== undefined;
   return {
     folder: folder ?? '.',
-    hasNeighbours,
+    hasFolder: hasNeighbours,
     files: new Set(),
     included: new Set(),
     texts,
@@ -73,8 +73,8 @@ export function readText(project: Project, shown: string): TextFile | undefined 
   return { shown, text };
 }
 
-/** For a look at a file that may be no part of any bot. Undefined if it can't be read. */
-export function peekAt(path: string): string | undefined {
+/** Reads a file that may not belong to any bot, and reports nothing. Undefined if it can't be read. */
+export function tryReadText(path: string): string | undefined {
   const bytes = readBytes(path);
   return Buffer.isBuffer(bytes) ? decode(bytes).text : undefined;
 }
@@ -105,12 +105,12 @@ export function kindOf(path: string): 'file' | 'folder' | undefined {
 }
 
 /** The first of these files that lies beside the entry. */
-export function neighbour(project: Project, names: readonly string[]): string | undefined {
-  if (!project.hasNeighbours) return undefined;
+export function fileBesideEntry(project: Project, names: readonly string[]): string | undefined {
+  if (!project.hasFolder) return undefined;
   return names.map((name) => join(project.folder, name)).find((path) => kindOf(path) === 'file');
 }
 
-/** An absolute path, in the manner in which the user named the bot. */
+/** A path to show: relative if the user named the bot by a relative path. */
 export function shownPath({ folder }: Project, path: string): string {
   return isAbsolute(folder) ? path : join(folder, relative(folder, path));
 }

@@ -2,11 +2,11 @@ import { listed, quote, type Problem, type Report } from '../../diagnostics/repo
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { Environment, ModelChoice, WrittenSetting } from '../../program/settings.ts';
-import { neighbour, readText, type Project } from '../files/project.ts';
+import { fileBesideEntry, readText, type Project } from '../files/project.ts';
 import { validate } from '../schema/validate.ts';
 import { entriesOf, field, isEmpty, nameOf, textOf, type Node, type Scalar } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/parse.ts';
-import { fillIn, type Reference } from './environment.ts';
+import { expandEnvIn, type EnvReference } from './environment.ts';
 import { withSettings } from './model.ts';
 import { phrasesIn } from './phrases.ts';
 import { settingsIn } from './written.ts';
@@ -21,14 +21,14 @@ export interface Config {
   /** As written, with no variable filled in. */
   settings: WrittenSetting[];
   /** The variables that the chat model needs and the environment lacks. */
-  unset: Reference[];
+  unset: EnvReference[];
 }
 
 const MODEL_KEYS = ['llm', 'llm_config'];
 
 /** The `config.yml` beside the entry, if there is one. */
 export function configFileOf(project: Project): Node | undefined {
-  const path = neighbour(project, ['config.yml', 'config.yaml']);
+  const path = fileBesideEntry(project, ['config.yml', 'config.yaml']);
   const file = path === undefined ? undefined : readText(project, path);
   return file && parseYaml(file, project.report);
 }
@@ -54,9 +54,9 @@ export function readConfig(
   env: Environment | undefined,
   given: Report,
 ): Config {
-  const { node, references } = written ? fillIn(written, env ?? {}) : { references: [] };
+  const { node, references } = written ? expandEnvIn(written, env ?? {}) : { references: [] };
   if (!node || isEmpty(node)) return { phrases: {}, settings: [], unset: [] };
-  const report = discreet(given, references);
+  const report = hidingEnvValues(given, references);
   validate({ node, name: 'the config' }, 'config', report);
 
   const unset = references.filter(({ isSet }) => !isSet);
@@ -93,7 +93,7 @@ export function readConfig(
   };
 }
 
-export function unsetVariable({ name, path, span }: Reference): Problem {
+export function unsetVariable({ name, path, span }: EnvReference): Problem {
   return {
     code: 'unset-env',
     message: `${quote(path.join('.'))} needs the variable ${name}, which is not set`,
@@ -103,7 +103,7 @@ export function unsetVariable({ name, path, span }: Reference): Problem {
 }
 
 /** A variable may hold a key, so no message quotes its value, and no fix writes over it. */
-function discreet(report: Report, references: Reference[]): Report {
+function hidingEnvValues(report: Report, references: EnvReference[]): Report {
   const reword = (problem: Problem): Problem => {
     const { code, span, remedy } = problem;
     const names = references.filter((each) => each.span === span).map(({ name }) => name);
@@ -137,9 +137,9 @@ function modelOf(node: Node, awaitsServer: boolean, report: Report): ModelChoice
 }
 
 /** A BCP 47 tag in its usual spelling, so `en_gb` is `en-GB`. */
-export function localeOf({ text, span }: Scalar, report: Report): string | undefined {
+function localeOf({ text, span }: Scalar, report: Report): string | undefined {
   const [locale] =
-    unlessRefused(() => Intl.DateTimeFormat.supportedLocalesOf(text.replaceAll('_', '-'))) ?? [];
+    unlessThrown(() => Intl.DateTimeFormat.supportedLocalesOf(text.replaceAll('_', '-'))) ?? [];
   if (locale === undefined) {
     report.error({
       code: 'wrong-value',
@@ -151,9 +151,9 @@ export function localeOf({ text, span }: Scalar, report: Report): string | undef
   return locale;
 }
 
-export function timeZoneOf(written: Scalar, report: Report): string | undefined {
+function timeZoneOf(written: Scalar, report: Report): string | undefined {
   const { text: timeZone, span } = written;
-  const format = unlessRefused(() => new Intl.DateTimeFormat('en', { timeZone }));
+  const format = unlessThrown(() => new Intl.DateTimeFormat('en', { timeZone }));
   if (format) return format.resolvedOptions().timeZone;
   const otherwise = 'write its IANA name, such as "Europe/London" or "UTC"';
   report.error({
@@ -165,7 +165,7 @@ export function timeZoneOf(written: Scalar, report: Report): string | undefined 
   return undefined;
 }
 
-function unlessRefused<T>(make: () => T): T | undefined {
+function unlessThrown<T>(make: () => T): T | undefined {
   try {
     return make();
   } catch {

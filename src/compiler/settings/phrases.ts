@@ -3,9 +3,9 @@ import { didYouMean } from '../../diagnostics/suggest.ts';
 import { DEFAULT_LANGUAGE } from '../../language/packs.ts';
 import type { PhraseName } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import { namesVariable } from '../../program/settings.ts';
+import { hasEnvReference } from '../../program/settings.ts';
 import { entriesOf, nameOf, textOf, type Node, type Scalar } from '../yaml/node.ts';
-import { misplacedVariable } from './environment.ts';
+import { misplacedEnvReference } from './environment.ts';
 
 const PLACEHOLDER = /\$\{[^}]*\}?/g;
 
@@ -41,8 +41,8 @@ function checkPlaceholders(name: PhraseName, written: Scalar, report: Report): v
     const span = written.spanOf(index, index + text.length);
     const has = known.length > 0 ? `only ${listed(known, 'and')}` : 'no placeholders';
     report.error(
-      namesVariable(text)
-        ? misplacedVariable(span)
+      hasEnvReference(text)
+        ? misplacedEnvReference(span)
         : {
             code: 'unknown-name',
             message: `the phrase ${quote(name)} has ${has}`,

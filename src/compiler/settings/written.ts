@@ -1,5 +1,5 @@
 import type { WrittenSetting } from '../../program/settings.ts';
-import { entriesOf, itemsOf, textOf, type Entry, type Node } from '../yaml/node.ts';
+import { entriesOf, itemsOf, textOf, type MappingEntry, type Node } from '../yaml/node.ts';
 
 /** Every value in a mapping, at any depth, or those under `only` one of its keys. */
 export function settingsIn(node: Node | undefined, only?: string): WrittenSetting[] {
@@ -8,7 +8,7 @@ export function settingsIn(node: Node | undefined, only?: string): WrittenSettin
     .flatMap((entry) => settingsUnder(entry, []));
 }
 
-function settingsUnder({ key, value }: Entry, above: string[]): WrittenSetting[] {
+function settingsUnder({ key, value }: MappingEntry, above: string[]): WrittenSetting[] {
   const path = [...above, key.text];
   return itemsOf(value).flatMap((item) => {
     const scalar = textOf(item);

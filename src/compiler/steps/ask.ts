@@ -1,6 +1,5 @@
 import type { Expression } from '../../program/expression.ts';
-import { reportCurlyQuotes } from '../expressions/condition.ts';
-import { parseCondition } from '../expressions/parse.ts';
+import { compileCondition } from '../expressions/condition.ts';
 import { compileTemplate } from '../expressions/template.ts';
 import { numberOf, textOf } from '../yaml/node.ts';
 import { emit, option, type StepKind } from './builder.ts';
@@ -24,8 +23,7 @@ export const askStep: StepKind = {
     const [text, retry] = [template('text'), template('retry')];
     const buttons = buttonsOf(step, builder);
     const condition = textOf(option(step, 'until'));
-    if (condition) reportCurlyQuotes(condition, scope.report);
-    const until = condition && parseCondition(condition, scope);
+    const until = condition && compileCondition(condition, scope);
 
     if (SENTENCE.test(written.text) && !scope.agent.args.has(written.text)) {
       const [example = 'ARG'] = scope.agent.args.keys();

@@ -1,8 +1,8 @@
 import { listed, quote, type Report } from '../../diagnostics/report.ts';
-import { entriesOf, textOf, type Entry, type Node } from '../yaml/node.ts';
+import { entriesOf, textOf, type MappingEntry, type Node } from '../yaml/node.ts';
 import { askStep } from './ask.ts';
 import { elseIfStep, elseStep, ifStep } from './branch.ts';
-import type { Builder, Step, StepKind } from './builder.ts';
+import type { Builder, StepKind, WrittenStep } from './builder.ts';
 import { callStep } from './call.ts';
 import { forStep } from './each.ts';
 import { labelStep } from './label.ts';
@@ -37,7 +37,7 @@ const KINDS: StepKind[] = [
 export const STEP_KEYS = KINDS.map(({ key }) => key);
 
 export function compileBlock(items: Node[], builder: Builder): void {
-  const following: Step[] = [];
+  const following: WrittenStep[] = [];
   for (const item of items)
     following.push(...stepsIn(item, following.at(-1), builder.scope.report));
   following.reverse();
@@ -47,8 +47,8 @@ export function compileBlock(items: Node[], builder: Builder): void {
   }
 }
 
-/** The step that an item holds. Several are a fault, but all are compiled for their own faults. */
-function stepsIn(item: Node, previous: Step | undefined, report: Report): Step[] {
+/** The step that an item holds. Several are an error, but all are compiled for their own errors. */
+function stepsIn(item: Node, previous: WrittenStep | undefined, report: Report): WrittenStep[] {
   const word = textOf(item);
   if (word) return [{ key: word, entries: new Map(), span: word.span }];
   if (item.kind !== 'mapping') return [];
@@ -80,12 +80,12 @@ function stepsIn(item: Node, previous: Step | undefined, report: Report): Step[]
       remedy: `line it up under ${listed(owners, 'or')}, with no dash of its own`,
     });
   }
-  // A `then` with a dash of its own is one fault, so the `if` above it gets it all the same.
+  // A `then` with a dash of its own is one error, and is still given to the `if` above it.
   if (!first && previous) previous.entries = new Map([...entries, ...previous.entries]);
   return heads.map((head) => ({ ...head, entries, span: spanOf(head) }));
 }
 
-function spanOf({ key, value }: Entry): Step['span'] {
+function spanOf({ key, value }: MappingEntry): WrittenStep['span'] {
   const { endLine, endColumn } = (textOf(value) ?? key).span;
   // An alias puts the value somewhere above its key.
   return endLine < key.span.line ? key.span : { ...key.span, endLine, endColumn };

@@ -1,9 +1,8 @@
 import { quote } from '../../diagnostics/report.ts';
 import type { Expression } from '../../program/expression.ts';
-import { reportCurlyQuotes } from '../expressions/condition.ts';
-import { parseCondition } from '../expressions/parse.ts';
+import { compileCondition } from '../expressions/condition.ts';
 import { field, isEmpty, itemsOf, numberOf, textOf, type Node } from '../yaml/node.ts';
-import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';
+import { emit, option, type Builder, type StepKind, type WrittenStep } from './builder.ts';
 
 export const ifStep: StepKind = {
   key: 'if',
@@ -16,7 +15,7 @@ export const elseIfStep: StepKind = { ...ifStep, key: 'else if', compile: compil
 export const elseStep: StepKind = { key: 'else', options: ['then'], compile: compileOrphan };
 
 /** An `if`, with the `else if` and `else` items that follow it. */
-function compileChain(first: Step, builder: Builder, following: Step[]): void {
+function compileChain(first: WrittenStep, builder: Builder, following: WrittenStep[]): void {
   const arms = first.key.text === 'else' ? [] : [first];
   let last = first;
   while (!last.entries.has('else') && /^else( if)?$/.test(following.at(-1)?.key.text ?? '')) {
@@ -50,14 +49,13 @@ function compileChain(first: Step, builder: Builder, following: Step[]): void {
   for (const exit of exits) exit.to = builder.program.length;
 }
 
-function conditionOf({ value, span }: Step, { scope }: Builder): Expression {
+function conditionOf({ value, span }: WrittenStep, { scope }: Builder): Expression {
   const written = textOf(value);
-  if (written) reportCurlyQuotes(written, scope.report);
-  return written ? parseCondition(written, scope) : { kind: 'literal', value: null, span };
+  return written ? compileCondition(written, scope) : { kind: 'literal', value: null, span };
 }
 
 /** The steps of an `else`, which may stand under a `then`, either inside it or beside it. */
-function elseOf(step: Step, { scope }: Builder): Node | undefined {
+function elseOf(step: WrittenStep, { scope }: Builder): Node | undefined {
   const value = option(step, 'else');
   const beside = step.key.text === 'else' ? step.entries.get('then') : undefined;
   if (!value || isEmpty(value)) return beside?.value;
@@ -72,7 +70,7 @@ function elseOf(step: Step, { scope }: Builder): Node | undefined {
   return field(value, 'if') ? value : (field(value, 'then') ?? value);
 }
 
-function compileOrphan(step: Step, builder: Builder, following: Step[]): void {
+function compileOrphan(step: WrittenStep, builder: Builder, following: WrittenStep[]): void {
   builder.scope.report.error({
     code: 'else-without-if',
     message: `this ${quote(step.key.text)} follows no open "if"`,
@@ -82,7 +80,7 @@ function compileOrphan(step: Step, builder: Builder, following: Step[]): void {
   compileChain(step, builder, following);
 }
 
-function reportNoThen({ key }: Step, { scope }: Builder): void {
+function reportNoThen({ key }: WrittenStep, { scope }: Builder): void {
   scope.report.error({
     code: 'missing-key',
     message: `this ${quote(key.text)} has no "then"`,

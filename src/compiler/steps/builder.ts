@@ -1,36 +1,36 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import type { Scope } from '../scope.ts';
-import type { Entry, Node, Scalar } from '../yaml/node.ts';
+import type { MappingEntry, Node, Scalar } from '../yaml/node.ts';
 
 /** An agent's program while it is being laid out. */
 export interface Builder {
   scope: Scope;
   program: Instruction[];
-  labels: Map<string, Target>;
-  subflows: Map<string, Target>;
+  labels: Map<string, JumpTarget>;
+  subflows: Map<string, JumpTarget>;
   /** Where the next instruction stands, which its id is made from. */
   place: { subflow?: string; label?: string };
   /** How many instructions have had each id so far. */
   occurrences: Map<string, number>;
-  /** Work for when every label and subflow has its place. */
+  /** Callbacks to run once every label and subflow has an index. */
   pending: (() => void)[];
   compileBlock: (items: Node[]) => void;
 }
 
-export interface Target {
+export interface JumpTarget {
   index: number;
   isInSubflow: boolean;
   span: Span;
 }
 
 /** One item of a list of steps. */
-export interface Step {
+export interface WrittenStep {
   /** The key that says what kind of step it is, or the bare word. */
   key: Scalar;
   value?: Node;
   /** All of its keys. */
-  entries: ReadonlyMap<string, Entry>;
+  entries: ReadonlyMap<string, MappingEntry>;
   /** From the key to the end of its value, or the key alone where that holds more steps. */
   span: Span;
 }
@@ -41,15 +41,15 @@ export interface StepKind {
   /** The other keys that it may have. */
   options: string[];
   /** `following` holds the rest of the block, the next step last. A step may take some for itself. */
-  compile: (step: Step, builder: Builder, following: Step[]) => void;
+  compile: (step: WrittenStep, builder: Builder, following: WrittenStep[]) => void;
 }
 
-type Draft<Each = Instruction> = Each extends Instruction ? Omit<Each, 'id'> : never;
+type InstructionDraft<Each = Instruction> = Each extends Instruction ? Omit<Each, 'id'> : never;
 
-/** Adds an instruction. `key` tells it from its neighbours, and must not come from wording. */
+/** Adds an instruction. `key` goes into its id, so it must not depend on the wording of a message. */
 export function emit<Op extends Instruction['op']>(
   builder: Builder,
-  draft: { op: Op } & Draft,
+  draft: { op: Op } & InstructionDraft,
   key = '',
 ): { op: Op } & Instruction {
   const { subflow = '', label = '' } = builder.place;
@@ -61,6 +61,6 @@ export function emit<Op extends Instruction['op']>(
   return instruction;
 }
 
-export function option(step: Step, key: string): Node | undefined {
+export function option(step: WrittenStep, key: string): Node | undefined {
   return step.entries.get(key)?.value;
 }

@@ -2,12 +2,12 @@ import { quote } from '../../diagnostics/report.ts';
 import type { Argument, Inference } from '../../program/instruction.ts';
 import { compileConfirm, compileTemplate } from '../expressions/template.ts';
 import { compileValue } from '../expressions/value.ts';
-import { calleeOf, resultKeyOf, unknownArg, type Declared, type Scope } from '../scope.ts';
+import { calleeOf, resultKeyOf, unknownArg, type DeclaredAgent, type Scope } from '../scope.ts';
 import { modelOf } from '../settings/model.ts';
 import { offerAsTool } from '../tools/agent-tools.ts';
 import { reportMissingTool, useTool } from '../tools/toolbox.ts';
 import { entriesOf, nameOf, textOf, type Scalar } from '../yaml/node.ts';
-import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';
+import { emit, option, type Builder, type StepKind, type WrittenStep } from './builder.ts';
 import { emitJump, emitSubflowCall } from './next.ts';
 
 export const callStep: StepKind = {
@@ -55,7 +55,7 @@ export const callStep: StepKind = {
 };
 
 /** What is not a tool, agent or subflow can only be a label, which may be yet to come. */
-function callLabel(step: Step, name: Scalar, builder: Builder): void {
+function callLabel(step: WrittenStep, name: Scalar, builder: Builder): void {
   const { scope } = builder;
   scope.unknownCallees.add(name.text);
   argumentsOf(step, scope);
@@ -78,7 +78,7 @@ function callLabel(step: Step, name: Scalar, builder: Builder): void {
 }
 
 /** `owner` is the agent whose args these must be. A tool's parameters are left to the checker. */
-function argumentsOf(step: Step, scope: Scope, owner?: Declared): Argument[] {
+function argumentsOf(step: WrittenStep, scope: Scope, owner?: DeclaredAgent): Argument[] {
   const args = new Map<string, Argument>();
   for (const { key, value } of entriesOf(option(step, 'args'))) {
     const first = args.get(key.text);
@@ -100,7 +100,7 @@ function argumentsOf(step: Step, scope: Scope, owner?: Declared): Argument[] {
 function argumentsByName(
   parameters: { name: string }[],
   given: Argument[],
-  { span }: Step,
+  { span }: WrittenStep,
   scope: Scope,
 ): Argument[] {
   return parameters.flatMap(({ name }): Argument[] => {
@@ -110,7 +110,7 @@ function argumentsByName(
   });
 }
 
-function ignoreTries(step: Step, scope: Scope): void {
+function ignoreTries(step: WrittenStep, scope: Scope): void {
   const tries = step.entries.get('tries');
   if (!tries) return;
   scope.report.warning({
@@ -121,7 +121,7 @@ function ignoreTries(step: Step, scope: Scope): void {
   });
 }
 
-function refuseConfirm(step: Step, name: string, scope: Scope): void {
+function refuseConfirm(step: WrittenStep, name: string, scope: Scope): void {
   const confirm = step.entries.get('confirm');
   if (!confirm) return;
   scope.report.error({
@@ -133,7 +133,7 @@ function refuseConfirm(step: Step, name: string, scope: Scope): void {
 }
 
 /** A call infers when it says so or names a model, or when its tool has one. */
-export function compileInfer(step: Step, tool: string, scope: Scope): { infer?: Inference } {
+function compileInfer(step: WrittenStep, tool: string, scope: Scope): { infer?: Inference } {
   const written = option(step, 'infer');
   const flag = written?.kind === 'scalar' ? written.value : undefined;
   const named = option(step, 'model');
@@ -148,7 +148,7 @@ export function compileInfer(step: Step, tool: string, scope: Scope): { infer?: 
   };
 }
 
-export function refuseInfer(step: Step, name: string, scope: Scope): void {
+function refuseInfer(step: WrittenStep, name: string, scope: Scope): void {
   const entry = step.entries.get('infer') ?? step.entries.get('model');
   if (!entry) return;
   scope.report.error({

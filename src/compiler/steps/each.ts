@@ -1,7 +1,7 @@
 import type { Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { compileValue } from '../expressions/value.ts';
-import { indexOf } from '../scope.ts';
+import { indexExpression } from '../scope.ts';
 import { itemsOf, numberOf, textOf } from '../yaml/node.ts';
 import { emit, option, type StepKind } from './builder.ts';
 import { variableNamed } from './set.ts';
@@ -71,5 +71,8 @@ export const forStep: StepKind = {
 
 function lastResult(body: Instruction[]): Expression | undefined {
   const call = body.findLast((step) => 'result' in step);
-  return call && indexOf({ kind: 'result', of: call.result, span: call.span }, 'result', call.span);
+  return (
+    call &&
+    indexExpression({ kind: 'result', of: call.result, span: call.span }, 'result', call.span)
+  );
 }

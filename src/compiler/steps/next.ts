@@ -3,7 +3,7 @@ import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { Argument } from '../../program/instruction.ts';
 import { calleeOf, resultKeyOf } from '../scope.ts';
 import { nameOf, numberOf, textOf, type Scalar } from '../yaml/node.ts';
-import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';
+import { emit, option, type Builder, type StepKind, type WrittenStep } from './builder.ts';
 
 export const nextStep: StepKind = {
   key: 'next',
@@ -35,9 +35,9 @@ export const nextStep: StepKind = {
   },
 };
 
-/** A jump to a label or subflow. `settled` learns, once all are placed, whether there is one. */
+/** A jump to a label or subflow. Once all are placed, `settled` is told whether the target exists. */
 export function emitJump(
-  step: Step,
+  step: WrittenStep,
   name: Scalar,
   builder: Builder,
   settled: (isFound: boolean) => void,
@@ -66,7 +66,7 @@ export function emitJump(
 }
 
 export function emitSubflowCall(
-  { key, span }: Step,
+  { key, span }: WrittenStep,
   subflow: string,
   args: Argument[],
   builder: Builder,

@@ -9,11 +9,11 @@ import type { Scope } from '../scope.ts';
 import { compileBlock } from './block.ts';
 import { emit, type Builder } from './builder.ts';
 import { placeLabel } from './label.ts';
-import type { Section, Sections } from './sections.ts';
+import type { StepSection, StepSections } from './sections.ts';
 
 /** Lays out an agent's steps, its ending, and then its subflows. */
 export function compileProgram(
-  agent: { steps: Sections; subflows: ReadonlyMap<string, Section>; span: Span },
+  agent: { steps: StepSections; subflows: ReadonlyMap<string, StepSection>; span: Span },
   type: Agent['type'],
   scope: Scope,
 ): Instruction[] {
@@ -55,17 +55,17 @@ function end(type: Agent['type'], span: Span, builder: Builder): void {
 }
 
 /** Marks each call whose failure, or refusal, the steps after it handle. */
-export function markTested(program: Instruction[]): void {
+function markTested(program: Instruction[]): void {
   for (const call of callsRead(program, ['success', 'error'])) call.tested = true;
   for (const call of callsRead(program, ['declined'])) {
     if (call.op === 'callTool') call.testsDeclined = true;
   }
 }
 
-type Call = InstructionOf<'callTool' | 'callAgent' | 'callSubflow'>;
+type CallInstruction = InstructionOf<'callTool' | 'callAgent' | 'callSubflow'>;
 
 /** The calls of which a step can read one of these fields before the next such call. */
-function callsRead(program: Instruction[], fields: Json[]): Call[] {
+function callsRead(program: Instruction[], fields: Json[]): CallInstruction[] {
   const tests = program.map((instruction) => resultsReadBy(instruction, fields));
   const everTested = new Set(tests.flat());
   if (everTested.size === 0) return [];
@@ -87,7 +87,7 @@ function callsRead(program: Instruction[], fields: Json[]): Call[] {
     return false;
   };
   return program.filter(
-    (call, index): call is Call =>
+    (call, index): call is CallInstruction =>
       'result' in call && everTested.has(call.result) && isTested(call.result, index + 1),
   );
 }

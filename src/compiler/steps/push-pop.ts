@@ -25,7 +25,7 @@ export const pushStep: StepKind = {
   },
 };
 
-/** `pop: list` sets `into` to the last item, and then the list to the rest. Its default is its core. */
+/** `pop: list` sets `into` to the last item, and removes it. The list's default items are never removed. */
 export const popStep: StepKind = {
   key: 'pop',
   options: ['into'],

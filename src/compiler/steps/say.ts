@@ -1,7 +1,7 @@
 import type { Expression } from '../../program/expression.ts';
 import { compileTemplate } from '../expressions/template.ts';
 import { textOf, textsOf } from '../yaml/node.ts';
-import { emit, option, type Builder, type Step, type StepKind } from './builder.ts';
+import { emit, option, type Builder, type StepKind, type WrittenStep } from './builder.ts';
 
 export const sayStep: StepKind = {
   key: 'bot',
@@ -14,6 +14,6 @@ export const sayStep: StepKind = {
   },
 };
 
-export function buttonsOf(step: Step, { scope }: Builder): Expression[] {
+export function buttonsOf(step: WrittenStep, { scope }: Builder): Expression[] {
   return textsOf(option(step, 'buttons')).map((title) => compileTemplate(title, scope));
 }

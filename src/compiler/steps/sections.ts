@@ -2,22 +2,22 @@ import { quote, type Report } from '../../diagnostics/report.ts';
 import { field, itemsOf, textOf, type Node, type Scalar } from '../yaml/node.ts';
 import type { StepKind } from './builder.ts';
 
-export interface Section {
+export interface StepSection {
   name: Scalar;
   items: Node[];
 }
 
 /** An agent's `steps`, apart from the subflows that `begin` and `end` mark in them. */
-export interface Sections {
+export interface StepSections {
   /** The name of the part that the agent starts in, if it has one. It works as a label. */
   name?: Scalar;
   items: Node[];
-  subflows: Section[];
+  subflows: StepSection[];
 }
 
-export function splitSteps(steps: Node | undefined): Sections {
+export function splitSteps(steps: Node | undefined): StepSections {
   const items: Node[] = [];
-  const subflows: Section[] = [];
+  const subflows: StepSection[] = [];
   let open: Node[] | undefined;
   for (const item of itemsOf(steps)) {
     if (isMark(item, 'begin')) {
@@ -34,8 +34,8 @@ export function splitSteps(steps: Node | undefined): Sections {
   return { items, ...first, subflows };
 }
 
-export function subflowsByName(sections: Section[], report: Report): Map<string, Section> {
-  const subflows = new Map<string, Section>();
+export function subflowsByName(sections: StepSection[], report: Report): Map<string, StepSection> {
+  const subflows = new Map<string, StepSection>();
   for (const section of sections) {
     const { text, span } = section.name;
     const first = subflows.get(text);

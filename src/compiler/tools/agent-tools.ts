@@ -1,7 +1,7 @@
 import type { CompiledBot } from '../../program/bot.ts';
 import { hasStepThatListens } from '../../program/effects.ts';
 import type { Parameter } from '../../program/tool.ts';
-import type { Declared, Scope } from '../scope.ts';
+import type { DeclaredAgent, Scope } from '../scope.ts';
 
 const KB_PARAMETERS: Parameter[] = [
   {
@@ -21,7 +21,7 @@ const KB_PARAMETERS: Parameter[] = [
 ];
 
 /** Makes an agent one of the bot's tools, if it is of a kind that can be. Returns whether it is. */
-export function offerAsTool(agent: Declared, { toolbox }: Scope): boolean {
+export function offerAsTool(agent: DeclaredAgent, { toolbox }: Scope): boolean {
   const { name, kind, description, isFunction } = agent;
   if (kind.type !== 'kb' && kind.type !== 'flow' && !isFunction) return false;
   const known = toolbox.tools.get(name);

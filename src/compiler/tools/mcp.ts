@@ -2,7 +2,7 @@ import type { Span } from '../../diagnostics/diagnostic.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
 import type { Allow } from '../../program/settings.ts';
 import type { McpAddress, McpServer, Tool } from '../../program/tool.ts';
-import { fillIn } from '../settings/environment.ts';
+import { expandEnvIn } from '../settings/environment.ts';
 import {
   entriesOf,
   field,
@@ -10,16 +10,16 @@ import {
   stringsByKey,
   stringsOf,
   textOf,
-  type Entry,
+  type MappingEntry,
   type Node,
 } from '../yaml/node.ts';
-import type { Toolbox } from './toolbox.ts';
+import type { ToolScope } from './toolbox.ts';
 
 /** Reads `mcp`, and adds the listed tools to the toolbox. They take any arguments for now. */
 export function readServers(
   node: Node | undefined,
   allow: Allow,
-  toolbox: Toolbox,
+  toolbox: ToolScope,
   report: Report,
 ): McpServer[] {
   return entriesOf(node).flatMap((entry) => {
@@ -31,7 +31,7 @@ export function readServers(
   });
 }
 
-function addTools(server: Node, { tools }: Toolbox, report: Report): McpServer['tools'] {
+function addTools(server: Node, { tools }: ToolScope, report: Report): McpServer['tools'] {
   return namedItemsOf(field(server, 'tools')).flatMap(({ name: { text: name, span }, options }) => {
     const remote = textOf(options)?.text ?? name;
     if (tools.has(name)) {
@@ -50,8 +50,8 @@ function addTools(server: Node, { tools }: Toolbox, report: Report): McpServer['
   });
 }
 
-/** Empty when there is a fault. */
-function addressOf({ key, value }: Entry, report: Report): McpAddress[] {
+/** Empty when there is an error. */
+function addressOf({ key, value }: MappingEntry, report: Report): McpAddress[] {
   if (value.kind !== 'mapping') return [];
   const refuse = (fault: string, span: Span, remedy: string): [] => {
     const message = `the MCP server ${quote(key.text)} ${fault}`;
@@ -81,7 +81,7 @@ function addressOf({ key, value }: Entry, report: Report): McpAddress[] {
   return [{ kind: 'http', url: url.text, headers: stringsByKey(field(value, 'headers')) }];
 }
 
-function reportUnallowed({ key, value }: Entry, allow: Allow, report: Report): void {
+function reportUnallowed({ key, value }: MappingEntry, allow: Allow, report: Report): void {
   const refuse = (need: string, span: Span, line: string): void =>
     report.error({
       code: 'mcp-not-allowed',
@@ -91,7 +91,7 @@ function reportUnallowed({ key, value }: Entry, allow: Allow, report: Report): v
     });
   const url = field(value, 'url');
   if (url && !allow.net) refuse('the network', url.span, 'net: true');
-  for (const { name, span } of fillIn(value, {}).references) {
+  for (const { name, span } of expandEnvIn(value, {}).references) {
     if (!allow.env.includes(name)) refuse(`the variable ${name}`, span, `env: [${name}]`);
   }
 }

@@ -2,14 +2,13 @@ import { basename, resolve } from 'node:path';
 import { listed, quote, type Problem } from '../../diagnostics/report.ts';
 import { closest, didYouMean } from '../../diagnostics/suggest.ts';
 import type { Tool } from '../../program/tool.ts';
-import { BUILT_IN_NAMES, builtInTool } from '../../signatures/built-in.ts';
-import { readTools } from '../../signatures/read.ts';
+import { BUILT_IN_NAMES, builtInTool, readTools } from '../../signatures/read.ts';
 import { findPath, missingPath } from '../files/paths.ts';
-import { neighbour, readText, shownPath, type Project } from '../files/project.ts';
+import { fileBesideEntry, readText, shownPath, type Project } from '../files/project.ts';
 import { nameOf, textsOf, type Node, type Scalar } from '../yaml/node.ts';
 
 /** The tools that a bot can name. */
-export interface Toolbox {
+export interface ToolScope {
   /** What the bot ends up with: its own, the host's, and the built-in ones that it has named. */
   tools: Map<string, Tool>;
   builtIn: Map<string, Tool>;
@@ -17,22 +16,22 @@ export interface Toolbox {
   files: string[];
   /** False if a file could not be read whole, so that a name that is missing here may be right. */
   isComplete: boolean;
-  /** Only where the bot has no source of tools at all: the names that were reported for that. */
+  /** Set only if the bot has no source of tools: the missing names that have been reported. */
   absent?: Set<string>;
 }
 
 const USUAL_FILES = ['tools.ts', 'tools.js', 'tools.py', 'tool.py'];
 
-export async function openToolbox(
+export async function loadTools(
   project: Project,
   { named, more }: { named: Node | undefined; more: Node[] },
   yaml: string,
   hostTools: Tool[],
-): Promise<Toolbox> {
-  const toolbox: Toolbox = { tools: new Map(), builtIn: new Map(), files: [], isComplete: true };
+): Promise<ToolScope> {
+  const toolbox: ToolScope = { tools: new Map(), builtIn: new Map(), files: [], isComplete: true };
   const paths = named
     ? textsOf(named).map((written) => listedFile(project, written))
-    : [neighbour(project, USUAL_FILES)].filter((path) => path !== undefined);
+    : [fileBesideEntry(project, USUAL_FILES)].filter((path) => path !== undefined);
   paths.push(...more.flatMap(textsOf).map((written) => listedFile(project, written)));
   for (const shown of new Set(paths)) {
     if (shown === undefined || !(await addFile(toolbox, project, shown)))
@@ -50,19 +49,19 @@ export async function openToolbox(
   return toolbox;
 }
 
-export function hasTool({ tools, builtIn }: Toolbox, name: string): boolean {
+export function hasTool({ tools, builtIn }: ToolScope, name: string): boolean {
   return tools.has(name) || builtIn.has(name);
 }
 
 /** Makes a built-in tool one of the bot's. */
-export function useTool({ tools, builtIn }: Toolbox, name: string): void {
+export function useTool({ tools, builtIn }: ToolScope, name: string): void {
   const tool = builtIn.get(name);
   if (tool) tools.set(name, tool);
 }
 
 /** Reports a name that should be a tool's, or one of `others`. */
 export function reportMissingTool(
-  { toolbox, project }: { toolbox: Toolbox; project: Project },
+  { toolbox, project }: { toolbox: ToolScope; project: Project },
   written: Scalar,
   { code, message }: Pick<Problem, 'code' | 'message'>,
   others: string[] = [],
@@ -80,7 +79,7 @@ export function reportMissingTool(
     project.report.error({ code, message, span, ...advice });
   } else if (!toolbox.absent.has(text)) {
     toolbox.absent.add(text);
-    const search = project.hasNeighbours
+    const search = project.hasFolder
       ? `${project.folder} has no ${listed(USUAL_FILES, 'or')}`
       : 'a bot without a folder has nowhere to look for one';
     const remedy = `${search}:\n${advice.remedy}`;
@@ -96,7 +95,7 @@ function listedFile(project: Project, written: Scalar): string | undefined {
 }
 
 /** Says whether the file could be read whole. */
-async function addFile(toolbox: Toolbox, project: Project, shown: string): Promise<boolean> {
+async function addFile(toolbox: ToolScope, project: Project, shown: string): Promise<boolean> {
   const file = readText(project, shown);
   if (!file) return false;
   toolbox.files.push(shown);

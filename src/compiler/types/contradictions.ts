@@ -1,7 +1,7 @@
 import type { JsonSchema } from '../../json/json.ts';
 import { validationError } from '../../json/validate.ts';
 
-export interface Flaw {
+export interface Contradiction {
   keyword: string;
   message: string;
   remedy: string;
@@ -17,7 +17,7 @@ const RANGES = [
 ] as const;
 
 /** Where a schema contradicts itself. */
-export function flawIn(schema: JsonSchema): Flaw | undefined {
+export function contradictionIn(schema: JsonSchema): Contradiction | undefined {
   for (const [lower, upper] of RANGES) {
     const [least, most] = [schema[lower], schema[upper]];
     if (typeof least !== 'number' || typeof most !== 'number') continue;
@@ -30,19 +30,19 @@ export function flawIn(schema: JsonSchema): Flaw | undefined {
   }
   const { enum: choices, default: fallback, ...others } = schema;
   for (const choice of Array.isArray(choices) ? choices : []) {
-    const complaint = choice !== null && validationError(choice, others);
-    if (!complaint) continue;
+    const reason = choice !== null && validationError(choice, others);
+    if (!reason) continue;
     return {
       keyword: 'enum',
-      message: `the choice ${JSON.stringify(choice)} does not fit its own type: it ${complaint}`,
+      message: `the choice ${JSON.stringify(choice)} does not fit its own type: it ${reason}`,
       remedy: 'correct the choice, or the type',
     };
   }
-  const complaint = fallback !== undefined && validationError(fallback, schema);
-  if (!complaint) return undefined;
+  const reason = fallback !== undefined && validationError(fallback, schema);
+  if (!reason) return undefined;
   return {
     keyword: 'default',
-    message: `the default ${JSON.stringify(fallback)} does not fit its own type: it ${complaint}`,
+    message: `the default ${JSON.stringify(fallback)} does not fit its own type: it ${reason}`,
     remedy: 'give a default that fits, or none',
   };
 }

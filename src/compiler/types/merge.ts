@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type Json, type JsonSchema } from '../../json/json.ts';
 import { validationError } from '../../json/validate.ts';
-import { flawIn } from './contradictions.ts';
+import { contradictionIn } from './contradictions.ts';
 
 const WORDING = ['title', 'description', 'examples'];
 
@@ -20,7 +20,7 @@ export function mergeTypes(first: JsonSchema, second: JsonSchema): JsonSchema | 
     merged.enum = choices.filter((choice) => validationError(choice, others) === undefined);
     if (merged.enum.length === 0) return 'none of the choices fits both';
   }
-  return flawIn(merged)?.message ?? merged;
+  return contradictionIn(merged)?.message ?? merged;
 }
 
 function mergeKeyword(keyword: string, a: Json, b: Json): Json | undefined {

@@ -18,7 +18,7 @@ import {
   type Node,
   type Scalar,
 } from '../yaml/node.ts';
-import { flawIn } from './contradictions.ts';
+import { contradictionIn } from './contradictions.ts';
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object'];
 const FORMATS = ['date', 'time', 'date-time', 'email'];
@@ -33,7 +33,7 @@ const ALIASES: Record<string, string> = {
   datetime: 'date-time',
 };
 
-/** The keywords that apply to one type only, and so give it away. */
+/** The keywords that apply to one type only, and so imply that type. */
 const KEYWORDS = {
   number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
   string: ['minLength', 'maxLength', 'pattern', 'format'],
@@ -67,9 +67,9 @@ export function readType(node: Node, report: Report): JsonSchema {
   if (fallback && toJson(fallback) !== null && toJson(fallback) !== 'None')
     schema.default = valueOf(fallback);
 
-  const flaw = flawIn(schema) ?? idleKeywordIn(schema, types);
-  if (!flaw) return schema;
-  const { keyword, ...problem } = flaw;
+  const contradiction = contradictionIn(schema) ?? ineffectiveKeywordIn(schema, types);
+  if (!contradiction) return schema;
+  const { keyword, ...problem } = contradiction;
   report.error({ code: 'bad-type', span: (field(node, keyword) ?? node).span, ...problem });
   return {};
 }
@@ -173,14 +173,17 @@ function impliedTypes(schema: JsonSchema, choices: Json[]): string[] {
   }
   if (values.every(Number.isInteger)) return ['integer'];
   const types = new Set(values.map((value) => (Array.isArray(value) ? 'array' : typeof value)));
-  // Choices such as [1, 2, more] are all words to the one who picks.
+  // The user types every one of [1, 2, more] as text.
   return types.has('string') && !types.has('array') && !types.has('object')
     ? ['string']
     : [...types];
 }
 
-/** JSON Schema passes over `minimum` on text, which no author means. */
-function idleKeywordIn(schema: JsonSchema, types: string[]): ReturnType<typeof flawIn> {
+/** JSON Schema ignores `minimum` on text, for example, which no author intends. */
+function ineffectiveKeywordIn(
+  schema: JsonSchema,
+  types: string[],
+): ReturnType<typeof contradictionIn> {
   const held = types.map((type) => (type === 'integer' ? 'number' : type));
   for (const [type, keywords] of Object.entries(KEYWORDS)) {
     const keyword = keywords.find((each) => each in schema && each !== 'format');

@@ -1,14 +1,14 @@
 import { Composer, Lexer, Parser, type CST, type Document, type YAMLError } from 'yaml';
 
-/** A file with more faults than this is not worth reading to its end, or a second time. */
-export const MOST_ERRORS = 500;
+/** A file with more errors than this is not worth reading to its end, or a second time. */
+export const MAX_ERRORS = 500;
 
 /** Plain data only, whatever version a file declares. Merges and duplicate keys are ours to handle. */
 const OPTIONS = { schema: 'core', resolveKnownTags: false, merge: false, uniqueKeys: false };
 
 /** The parser's own reading of a text. */
 export function readDocuments(text: string): Document.Parsed[] {
-  // The parser makes an Error for each fault, and their stack traces cost more than the parsing.
+  // The parser makes an Error for each error, and their stack traces cost more than the parsing.
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
   try {
@@ -27,7 +27,7 @@ function* tokensOf(text: string): Generator<CST.Token> {
   let errors = 0;
   for (const token of new Parser().parse(text)) {
     yield token;
-    if (token.type === 'error' && ++errors > MOST_ERRORS) return;
+    if (token.type === 'error' && ++errors > MAX_ERRORS) return;
   }
 }
 

@@ -4,7 +4,7 @@ import type { Json } from '../../json/json.ts';
 
 /**
  * YAML with its aliases and merges resolved. The readers below take a node of any shape and skip
- * what doesn't fit: the schema reports that, and compiling goes on to find other faults.
+ * what doesn't fit: the schema reports that, and compiling goes on to find other errors.
  */
 export type Node = Scalar | List | Mapping;
 
@@ -30,10 +30,10 @@ export interface List extends Collection {
 
 export interface Mapping extends Collection {
   kind: 'mapping';
-  entries: Map<string, Entry>;
+  entries: Map<string, MappingEntry>;
 }
 
-export interface Entry {
+export interface MappingEntry {
   key: Scalar;
   value: Node;
 }
@@ -53,7 +53,7 @@ export function itemsOf(node: Node | undefined): Node[] {
 }
 
 /** The entries of a mapping, or of a list of mappings. */
-export function entriesOf(node: Node | undefined): Entry[] {
+export function entriesOf(node: Node | undefined): MappingEntry[] {
   return itemsOf(node).flatMap((item) =>
     item.kind === 'mapping' ? [...item.entries.values()] : [],
   );

@@ -1,16 +1,16 @@
 import { isScalar, type Document } from 'yaml';
 import { locatorOf } from '../../diagnostics/positions.ts';
 import type { Report } from '../../diagnostics/report.ts';
-import { errorsOf, MOST_ERRORS, readDocuments } from './documents.ts';
+import { errorsOf, MAX_ERRORS, readDocuments } from './documents.ts';
 import type { Node } from './node.ts';
-import { lineAt, sentenceAt, type Sentence } from './quoting.ts';
+import { lineAt, unquotedTextAt, type UnquotedText } from './quoting.ts';
 import { nestsTooDeeply, syntaxProblem, tooDeep } from './syntax-errors.ts';
 import { buildTree } from './tree.ts';
 
-/** One fault can hide the next from the parser, so it runs again, this often at most. */
+/** One error can hide the next from the parser, so the parser runs up to this many times. */
 const ROUNDS = 8;
 
-/** A file's YAML, or undefined after a fault that leaves its shape in doubt. */
+/** A file's YAML, or undefined after an error that leaves its shape in doubt. */
 export function parseYaml({ shown, text }: TextFile, report: Report): Node | undefined {
   const source = { text, spanOf: locatorOf(shown, text) };
   const deepAt = nestsTooDeeply(text);
@@ -21,13 +21,13 @@ export function parseYaml({ shown, text }: TextFile, report: Report): Node | und
 
   // Text that was pasted from a web page is often indented with spaces that only look ordinary.
   let readable = text.replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length));
-  const sentences = new Map<number, Sentence>();
+  const unquotedTexts = new Map<number, UnquotedText>();
   for (let round = 1; ; round++) {
     const documents = readDocuments(readable);
     const [first, ...others] = documents.flatMap(errorsOf).sort((a, b) => a.pos[0] - b.pos[0]);
     if (!first) {
       const [document, second] = documents.filter(hasContent);
-      if (!second) return buildTree(document?.contents ?? null, source, sentences, report);
+      if (!second) return buildTree(document?.contents ?? null, source, unquotedTexts, report);
       report.error({
         code: 'yaml-syntax',
         message: 'a second YAML document starts here',
@@ -38,23 +38,23 @@ export function parseYaml({ shown, text }: TextFile, report: Report): Node | und
     }
 
     const current = { ...source, text: readable };
-    const sentence = round < ROUNDS ? sentenceAt(current, first.pos[0]) : undefined;
-    if (!sentence || sentences.has(sentence.start)) {
+    const unquoted = round < ROUNDS ? unquotedTextAt(current, first.pos[0]) : undefined;
+    if (!unquoted || unquotedTexts.has(unquoted.start)) {
       report.error(syntaxProblem(current, first));
       return undefined;
     }
     const lines = new Set(others.slice(0, 200).map(({ pos }) => lineAt(readable, pos[0]).start));
     lines.delete(lineAt(readable, first.pos[0]).start);
-    const later = [...lines].flatMap((start) => sentenceAt(current, start) ?? []);
-    for (const each of [sentence, ...later.filter(({ isSure }) => isSure)]) {
-      if (sentences.has(each.start)) continue;
-      sentences.set(each.start, each);
+    const later = [...lines].flatMap((start) => unquotedTextAt(current, start) ?? []);
+    for (const each of [unquoted, ...later.filter(({ isSure }) => isSure)]) {
+      if (unquotedTexts.has(each.start)) continue;
+      unquotedTexts.set(each.start, each);
       report.error(each.problem);
-      // A stand-in of the same length keeps every other position true.
-      const standIn = 'x'.repeat(each.end - each.start);
-      readable = readable.slice(0, each.start) + standIn + readable.slice(each.end);
+      // A placeholder of the same length keeps every other position correct.
+      const placeholder = 'x'.repeat(each.end - each.start);
+      readable = readable.slice(0, each.start) + placeholder + readable.slice(each.end);
     }
-    if (others.length >= MOST_ERRORS) return undefined;
+    if (others.length >= MAX_ERRORS) return undefined;
   }
 }
 

@@ -3,14 +3,14 @@ import type { Problem } from '../../diagnostics/report.ts';
 import { isTestFile } from '../../system/test-files.ts';
 import { readDocuments } from './documents.ts';
 
-/** A value that was meant as text, but holds something that YAML gives a meaning of its own. */
-export interface Sentence {
+/** A value that was meant as text, but holds YAML syntax and so needs quotes. */
+export interface UnquotedText {
   start: number;
   end: number;
   /** What the author meant. */
   text: string;
   problem: Problem;
-  /** It is a fault whatever the lines above it hold. */
+  /** It is an error whatever the lines above it hold. */
   isSure: boolean;
 }
 
@@ -21,21 +21,21 @@ const TEST_PROSE =
 const NEVER_EMPTY = /^(bot|prompt|q|a)$/;
 const KEY_AND_VALUE = /^( *(?:- +)*(?:([\p{L}\p{N}_][\p{L}\p{N}_ .-]*): +)?)(\S.*)$/u;
 
-export interface Line {
+export interface SourceLine {
   start: number;
   end: number;
   text: string;
 }
 
-export function lineAt(text: string, offset: number): Line {
+export function lineAt(text: string, offset: number): SourceLine {
   const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
   const newline = text.indexOf('\n', start);
   const end = newline < 0 ? text.length : newline;
   return { start, end, text: text.slice(start, end) };
 }
 
-/** The value on the line of a syntax error, if that value is the cause and quotes would mend it. */
-export function sentenceAt(source: Located, offset: number): Sentence | undefined {
+/** The value on the line of a syntax error, if that value is the cause and quotes would fix it. */
+export function unquotedTextAt(source: Located, offset: number): UnquotedText | undefined {
   const line = lineAt(source.text, offset);
   const [, lead = '', key, rest = ''] = KEY_AND_VALUE.exec(line.text) ?? [];
   const written = rest.trimEnd();
@@ -57,14 +57,14 @@ export function sentenceAt(source: Located, offset: number): Sentence | undefine
 }
 
 /**
- * A " #" that cuts a sentence short, which YAML does without a word. A comment that was meant has
+ * Finds text that YAML silently cuts short at " #". A comment that was meant as one has
  * a space after its "#", and seldom a number.
  */
-export function cutSentence(
+export function textCutByComment(
   source: Located,
   key: string,
   [start, cut]: [number, number],
-): Omit<Sentence, 'start' | 'end'> | undefined {
+): Omit<UnquotedText, 'start' | 'end'> | undefined {
   if (!holdsProse(key, source)) return undefined;
   const rest = source.text.slice(cut, lineAt(source.text, cut).end).trimEnd();
   const kept = source.text.slice(start, cut);
@@ -81,7 +81,7 @@ export function cutSentence(
   return { text, problem, isSure };
 }
 
-/** The problem of a value that needs quotes, with the mended line. */
+/** The problem of a value that needs quotes, with the fixed line. */
 export function needsQuotes(
   source: Located,
   start: number,

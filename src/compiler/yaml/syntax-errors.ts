@@ -4,33 +4,33 @@ import type { Located } from '../../diagnostics/positions.ts';
 import type { Problem } from '../../diagnostics/report.ts';
 import { BOUNDS } from '../bounds.ts';
 import { lexemesOf } from './documents.ts';
-import { lineAt, type Line } from './quoting.ts';
+import { lineAt, type SourceLine } from './quoting.ts';
 
-/** Slips that spoil a line: group 1 is what comes before the slip, and group 2 the slip. */
-const SLIPS = [
+/** Typos that make a line invalid. Group 1 is the text before the typo, and group 2 the typo. */
+const TYPOS = [
   {
     pattern: /^( *(?:- +)?[\p{L}\p{N}_ -]+)(：\s*)/u,
-    mended: ': ',
+    corrected: ': ',
     message: 'this colon is a full-width one, which YAML takes for a letter',
   },
   {
     pattern: /^( *(?:- +)?[\p{L}\p{N}_ -]+)(:\u00a0|:(?=[^\s/]))/u,
-    mended: ': ',
+    corrected: ': ',
     message: 'a key needs an ordinary space after its colon',
   },
   {
     pattern: /^( *)(-\u00a0|-(?=\p{L}))/u,
-    mended: '- ',
+    corrected: '- ',
     message: 'a list item needs an ordinary space after its dash',
   },
   {
     pattern: /^( *)([–—−•] ?)/,
-    mended: '- ',
+    corrected: '- ',
     message: 'a list item starts with a plain hyphen, and this only looks like one',
   },
 ];
 
-/** A parser's complaint, in terms of what the author did. */
+/** A parser's error, in terms of what the author did. */
 export function syntaxProblem(source: Located, error: YAMLError): Problem {
   const [offset, end] = error.pos;
   const line = lineAt(source.text, offset);
@@ -39,11 +39,15 @@ export function syntaxProblem(source: Located, error: YAMLError): Problem {
   const known =
     fenceProblem(source) ??
     tabProblem(source, error) ??
-    slipProblem(source, offset) ??
+    typoProblem(source, offset) ??
     barProblem(source, offset);
   if (known) return known;
 
-  const aboutLine = ({ start, end, text }: Line, message: string, remedy: string): Problem => {
+  const aboutLine = (
+    { start, end, text }: SourceLine,
+    message: string,
+    remedy: string,
+  ): Problem => {
     const span = source.spanOf(start + text.search(/\S|$/), end);
     return { code: 'yaml-syntax', message, span, remedy };
   };
@@ -92,7 +96,7 @@ export function tooDeep(span: Span): Problem {
   };
 }
 
-/** Where brackets or dashes pile up past the bound. The parser would take seconds to give up. */
+/** The offset at which brackets or dashes nest too deeply. The parser would take seconds to give up. */
 export function nestsTooDeeply(text: string): number | undefined {
   if (text.length < 10_000 || !/(?:[[{][^\]}[{]*){20}|(?:[-?] +){20}/.test(text)) return undefined;
   let [brackets, dashes] = [0, 0];
@@ -137,15 +141,15 @@ function tabProblem(source: Located, error: YAMLError): Problem | undefined {
   };
 }
 
-function slipProblem(source: Located, offset: number): Problem | undefined {
+function typoProblem(source: Located, offset: number): Problem | undefined {
   const line = lineAt(source.text, offset);
   for (const { start, text } of [line, lineAt(source.text, line.end + 1)]) {
-    for (const { pattern, mended, message } of SLIPS) {
+    for (const { pattern, corrected, message } of TYPOS) {
       const [whole, before = ''] = pattern.exec(text) ?? [];
       if (whole === undefined) continue;
       const span = source.spanOf(start + before.length, start + whole.length);
-      const remedy = `write:\n${(before + mended + text.slice(whole.length)).trim()}`;
-      return { code: 'yaml-syntax', message, span, remedy, fix: { span, text: mended } };
+      const remedy = `write:\n${(before + corrected + text.slice(whole.length)).trim()}`;
+      return { code: 'yaml-syntax', message, span, remedy, fix: { span, text: corrected } };
     }
   }
   return undefined;
@@ -154,16 +158,20 @@ function slipProblem(source: Located, offset: number): Problem | undefined {
 function barProblem(source: Located, offset: number): Problem | undefined {
   const { start, text } = lineAt(source.text, offset);
   const at = text.search(/[｜│¦＞](?<=: +.)[+-]? *$/);
-  return at < 0 ? undefined : { code: 'yaml-syntax', ...falseBar(source, start + at) };
+  return at < 0 ? undefined : { code: 'yaml-syntax', ...lookAlikeBar(source, start + at) };
 }
 
 /** A look-alike of `|` or `>` above lines that happen to be valid as a plain value. */
-export function falseBarAt(source: Located, offset: number, written: string): Problem | undefined {
+export function lookAlikeBarAt(
+  source: Located,
+  offset: number,
+  written: string,
+): Problem | undefined {
   if (!/^[｜│¦＞][+-]? *\n/.test(written)) return undefined;
-  return { code: 'look-alike', ...falseBar(source, offset) };
+  return { code: 'look-alike', ...lookAlikeBar(source, offset) };
 }
 
-function falseBar(source: Located, offset: number): Omit<Problem, 'code'> {
+function lookAlikeBar(source: Located, offset: number): Omit<Problem, 'code'> {
   const { start, text } = lineAt(source.text, offset);
   const at = offset - start;
   const span = source.spanOf(offset, offset + 1);

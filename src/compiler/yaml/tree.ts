@@ -4,14 +4,14 @@ import { scalarLocator, type Located } from '../../diagnostics/positions.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { BOUNDS } from '../bounds.ts';
-import { itemsOf, type Entry, type Node, type Scalar } from './node.ts';
-import { cutSentence, needsQuotes, startsWithSign, type Sentence } from './quoting.ts';
-import { falseBarAt, tooDeep } from './syntax-errors.ts';
+import { itemsOf, type MappingEntry, type Node, type Scalar } from './node.ts';
+import { needsQuotes, startsWithSign, textCutByComment, type UnquotedText } from './quoting.ts';
+import { lookAlikeBarAt, tooDeep } from './syntax-errors.ts';
 
-interface Walk {
+interface TreeBuilder {
   source: Located;
-  /** By their offsets: the values that the parser was given stand-ins for. */
-  sentences: ReadonlyMap<number, Sentence>;
+  /** By their offsets: the values that the parser was given placeholders for. */
+  unquotedTexts: ReadonlyMap<number, UnquotedText>;
   report: Report;
   anchors: Map<string, Node>;
   /** What the aliases so far stand for. */
@@ -23,16 +23,23 @@ interface Walk {
 export function buildTree(
   contents: ParsedNode | null,
   source: Located,
-  sentences: ReadonlyMap<number, Sentence>,
+  unquotedTexts: ReadonlyMap<number, UnquotedText>,
   report: Report,
 ): Node | undefined {
   const aliased = { values: 0, characters: 0 };
-  const walk: Walk = { source, sentences, report, anchors: new Map(), aliased, isRefused: false };
+  const walk: TreeBuilder = {
+    source,
+    unquotedTexts,
+    report,
+    anchors: new Map(),
+    aliased,
+    isRefused: false,
+  };
   const tree = contents ? build(contents, 0, walk) : nothingAt(0, walk);
   return walk.isRefused ? undefined : tree;
 }
 
-function build(parsed: ParsedNode, depth: number, walk: Walk): Node {
+function build(parsed: ParsedNode, depth: number, walk: TreeBuilder): Node {
   const [start, end] = parsed.range;
   if (depth > BOUNDS.yamlDepth && !walk.isRefused) {
     walk.report.error(tooDeep(walk.source.spanOf(start, start + 1)));
@@ -63,13 +70,13 @@ function build(parsed: ParsedNode, depth: number, walk: Walk): Node {
   return node;
 }
 
-function buildScalar(parsed: YamlScalar.Parsed, written: string, walk: Walk): Scalar {
+function buildScalar(parsed: YamlScalar.Parsed, written: string, walk: TreeBuilder): Scalar {
   const { source } = walk;
   const [start] = parsed.range;
-  const meant = walk.sentences.get(start)?.text;
+  const meant = walk.unquotedTexts.get(start)?.text;
   if (meant !== undefined) return textAt(meant, source.text.indexOf(meant, start), walk);
-  const falseBar = parsed.type === 'PLAIN' ? falseBarAt(source, start, written) : undefined;
-  if (falseBar) walk.report.warning(falseBar);
+  const lookAlike = parsed.type === 'PLAIN' ? lookAlikeBarAt(source, start, written) : undefined;
+  if (lookAlike) walk.report.warning(lookAlike);
   const { value } = parsed;
   const text = typeof value === 'string' ? value : parsed.source;
   const isData = value === null || typeof value === 'boolean' || typeof value === 'number';
@@ -83,14 +90,18 @@ function buildScalar(parsed: YamlScalar.Parsed, written: string, walk: Walk): Sc
   };
 }
 
-function buildEntries(parsed: YAMLMap.Parsed, depth: number, walk: Walk): Map<string, Entry> {
-  const entries = new Map<string, Entry>();
+function buildEntries(
+  parsed: YAMLMap.Parsed,
+  depth: number,
+  walk: TreeBuilder,
+): Map<string, MappingEntry> {
+  const entries = new Map<string, MappingEntry>();
   const own = new Map<string, Scalar>();
   for (const pair of parsed.items) {
     const key = build(pair.key, depth + 1, walk);
     const name = key.kind === 'scalar' ? key.text : '';
     const value = pair.value
-      ? (uncut(name, pair.value, walk) ?? build(pair.value, depth + 1, walk))
+      ? (restoreCutText(name, pair.value, walk) ?? build(pair.value, depth + 1, walk))
       : nothingAt(pair.key.range[1], walk);
     const first = own.get(name);
     if (key.kind !== 'scalar' || (name === '<<' && !isMergeable(value))) {
@@ -129,18 +140,18 @@ function reportKey(key: Node, report: Report): void {
   });
 }
 
-/** Reports a sentence that a comment cut short, and gives it whole where that is surely meant. */
-function uncut(key: string, parsed: ParsedNode, walk: Walk): Scalar | undefined {
+/** Reports text that a comment cut short. Returns the whole text if that is surely what was meant. */
+function restoreCutText(key: string, parsed: ParsedNode, walk: TreeBuilder): Scalar | undefined {
   if (!isScalar(parsed) || parsed.type !== 'PLAIN') return undefined;
   const [start, end] = parsed.range;
-  const sentence = cutSentence(walk.source, key, [start, end]);
-  if (!sentence) return undefined;
-  walk.report[sentence.isSure ? 'error' : 'warning'](sentence.problem);
-  if (!sentence.isSure) return undefined;
-  return textAt(sentence.text, walk.source.text.indexOf(sentence.text, start), walk);
+  const cut = textCutByComment(walk.source, key, [start, end]);
+  if (!cut) return undefined;
+  walk.report[cut.isSure ? 'error' : 'warning'](cut.problem);
+  if (!cut.isSure) return undefined;
+  return textAt(cut.text, walk.source.text.indexOf(cut.text, start), walk);
 }
 
-function resolveAlias(alias: Alias.Parsed, depth: number, walk: Walk): Node {
+function resolveAlias(alias: Alias.Parsed, depth: number, walk: TreeBuilder): Node {
   const { source, report, anchors, aliased } = walk;
   const [start, end] = alias.range;
   const span = source.spanOf(start, end);
@@ -160,7 +171,7 @@ function resolveAlias(alias: Alias.Parsed, depth: number, walk: Walk): Node {
         'define it before it is used or, if this is text, put it in quotes',
       ),
     });
-  } else if (depth + weigh(node, aliased) > BOUNDS.yamlDepth) {
+  } else if (depth + measure(node, aliased) > BOUNDS.yamlDepth) {
     report.error(tooDeep(span));
   } else if (
     aliased.values > BOUNDS.aliasedValues ||
@@ -180,7 +191,7 @@ function resolveAlias(alias: Alias.Parsed, depth: number, walk: Walk): Node {
 }
 
 /** Adds a node to the totals, and gives its height. */
-function weigh(node: Node, totals: Walk['aliased']): number {
+function measure(node: Node, totals: TreeBuilder['aliased']): number {
   totals.values++;
   if (node.kind === 'scalar') {
     totals.characters += node.text.length;
@@ -188,10 +199,10 @@ function weigh(node: Node, totals: Walk['aliased']): number {
   }
   const children =
     node.kind === 'list' ? node.items : [...node.entries.values()].map(({ value }) => value);
-  return 1 + children.reduce((height, child) => Math.max(height, weigh(child, totals)), 0);
+  return 1 + children.reduce((height, child) => Math.max(height, measure(child, totals)), 0);
 }
 
-function textAt(text: string, offset: number, { source }: Walk): Scalar {
+function textAt(text: string, offset: number, { source }: TreeBuilder): Scalar {
   const spanOf = scalarLocator(text, text, offset, source.spanOf);
   return {
     kind: 'scalar',
@@ -203,6 +214,6 @@ function textAt(text: string, offset: number, { source }: Walk): Scalar {
   };
 }
 
-function nothingAt(offset: number, walk: Walk): Scalar {
+function nothingAt(offset: number, walk: TreeBuilder): Scalar {
   return { ...textAt('', offset, walk), value: null };
 }

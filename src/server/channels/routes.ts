@@ -2,7 +2,11 @@ import { createHash } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import type { FastifyReply } from 'fastify';
 import { listed } from '../../diagnostics/report.ts';
-import { lineFor, unmetNeeds, type ChannelSettings } from '../../program/channels.ts';
+import {
+  channelConfigLine,
+  missingChannelKeys,
+  type ChannelSettings,
+} from '../../program/channels.ts';
 import { inputFor } from '../../runtime/conversation.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServedBot, ServerContext } from '../context.ts';
@@ -65,12 +69,12 @@ export const channelRoutes: Routes = (app, context) => {
 
 function requireSettings(channel: Channel, served: ServedBot): ChannelSettings {
   const settings = settingsOf(channel, served);
-  const [lacking] = unmetNeeds(channel.name, Object.keys(settings));
+  const [lacking] = missingChannelKeys(channel.name, Object.keys(settings));
   if (!lacking) return settings;
   throw new Refusal(
     403,
     'channel_closed',
-    `This webhook is closed until the bot has ${listed([...lacking], 'or')}. Write "${lineFor(channel.name, lacking[0] ?? '')}" under "${channel.name}" in its config.yml, and set that variable.`,
+    `This webhook is closed until the bot has ${listed([...lacking], 'or')}. Write "${channelConfigLine(channel.name, lacking[0] ?? '')}" under "${channel.name}" in its config.yml, and set that variable.`,
   );
 }
 

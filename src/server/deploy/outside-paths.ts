@@ -46,7 +46,7 @@ export function findOutsidePaths(
 function checkYaml(folder: string, path: string, texts: Map<string, string>): Diagnostic[] {
   const project: Project = {
     folder: dirname(path),
-    hasNeighbours: true,
+    hasFolder: true,
     files: new Set(),
     included: new Set(),
     texts,

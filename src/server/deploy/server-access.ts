@@ -1,4 +1,4 @@
-import { fillInText } from '../../program/settings.ts';
+import { expandEnv } from '../../program/settings.ts';
 import { CHANNEL_NAMES } from '../../program/channels.ts';
 // Checks what the server itself, outside any sandbox, would open or contact for a deployed bot.
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
@@ -104,7 +104,7 @@ function checkKnowledge(bot: CompiledBot, { capabilities }: Grants): Diagnostic[
 function checkSettings(bot: CompiledBot, { capabilities }: Grants, env: Environment): Diagnostic[] {
   return bot.settings.flatMap(({ path: [key = ''], text, span }) => {
     const found: Diagnostic[] = [];
-    const filled = fillInText(text, (name) => {
+    const filled = expandEnv(text, (name) => {
       if (!Object.hasOwn(env, name)) found.push(variableNotGranted(name, span));
       return env[name] ?? '';
     });

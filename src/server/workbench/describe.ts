@@ -6,7 +6,7 @@ import { CONFIG_FILE, realPathOf } from '../../compiler/files/includes.ts';
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import { redactSource } from '../../diagnostics/redact.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { wordingIn, type Wording } from '../../program/source-text.ts';
+import { sourceTextOf, type SourceText } from '../../program/source-text.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { highlightYaml } from './highlight.ts';
 import { maskSecrets } from './mask.ts';
@@ -20,7 +20,7 @@ export function describeBot(
   saved: SavedFiles = { texts: running.texts, diagnostics: running.warnings },
 ): Pick<BotView, 'files' | 'diagnostics' | 'agents'> {
   const { bot } = running;
-  const wording = wordingIn(running.texts);
+  const wording = sourceTextOf(running.texts);
   return {
     files: filesOf(running, saved),
     diagnostics: saved.diagnostics.map(({ severity, code, message, remedy, span }) => {
@@ -49,7 +49,7 @@ function filesOf({ bot, texts }: RunnableBot, saved: SavedFiles): FileView[] {
   });
 }
 
-function agentOf(bot: CompiledBot, agent: Agent, wording: Wording): AgentView {
+function agentOf(bot: CompiledBot, agent: Agent, wording: SourceText): AgentView {
   const { nodes } = graphOfAgent(bot, agent, wording);
   const boxes = new Map(nodes.map((node) => [node.instruction, node]));
   const steps = agent.program.flatMap(({ id, span }) => {

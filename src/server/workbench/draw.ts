@@ -6,7 +6,7 @@ import { graphOfBot } from '../../check/graph/of-bot.ts';
 import { toSvg } from '../../check/graph/svg.ts';
 import { redactSource } from '../../diagnostics/redact.ts';
 import { quote } from '../../diagnostics/report.ts';
-import { wordingIn } from '../../program/source-text.ts';
+import { sourceTextOf } from '../../program/source-text.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { Refusal } from '../refusals.ts';
 import type { SvgNode } from './view.ts';
@@ -37,11 +37,11 @@ export function drawGraph(running: RunnableBot, agent: string | undefined): SvgN
 }
 
 function graphOf({ bot, texts }: RunnableBot, name: string | undefined): Graph {
-  if (name === undefined) return graphOfBot(bot, wordingIn(texts));
+  if (name === undefined) return graphOfBot(bot, sourceTextOf(texts));
   const agent = bot.agents.get(name);
   if (!agent)
     throw new Refusal(404, 'unknown_agent', `${quote(name)} is not an agent of this bot.`);
-  return graphOfAgent(bot, agent, wordingIn(texts));
+  return graphOfAgent(bot, agent, sourceTextOf(texts));
 }
 
 function svgChildrenOf({ children }: ParentNode): SvgNode['children'] {

@@ -1,7 +1,7 @@
 import { isAlias, isPair, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { redactSource, redactUrlPasswords } from '../../diagnostics/redact.ts';
 import { couldBeSecret, isSecretName } from '../../diagnostics/secrets.ts';
-import { fillInText, namesVariable } from '../../program/settings.ts';
+import { expandEnv, hasEnvReference } from '../../program/settings.ts';
 
 const SETTINGS = ['config', 'mcp', 'model', 'embedding', 'reranker'];
 /** Any value under these keys may be a secret. */
@@ -56,7 +56,7 @@ function secretRanges(
 
 /** Such as `Bearer ${env.KEY}`. */
 function onlyNamesVariable(text: string): boolean {
-  return namesVariable(text) && !couldBeSecret(fillInText(text, () => ''));
+  return hasEnvReference(text) && !couldBeSecret(expandEnv(text, () => ''));
 }
 
 function stars(text: string): string {

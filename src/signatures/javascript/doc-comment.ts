@@ -1,5 +1,5 @@
 import type { Comment, Node } from '@babel/types';
-import { offersTools, unwrapped } from '../prose.ts';
+import { offersTools, unwrapped } from '../comments.ts';
 
 export interface DocComment {
   description: string;

@@ -6,7 +6,7 @@ import { isJsonObject, type JsonSchema } from '../../json/json.ts';
 import type { Tool } from '../../program/tool.ts';
 import { definedTool } from '../definition.ts';
 import { objectOf } from '../schema.ts';
-import { SourceFault, type SourceFile } from '../source.ts';
+import { ToolFileError, type SourceFile } from '../source.ts';
 import type { DocComment } from './doc-comment.ts';
 import { importOf, moduleOf, type Module } from './module.ts';
 import { spanOf } from './parse.ts';
@@ -16,7 +16,7 @@ import { keyOf, valueOf } from './values.ts';
 
 const PACKAGES = /^(@langchain\/core|langchain)(\/tools)?$/;
 /** Which argument of each maker holds the tool's fields. */
-const MAKERS = new Map([
+const FACTORIES = new Map([
   ['tool', 1],
   ['DynamicStructuredTool', 0],
   ['DynamicTool', 0],
@@ -28,7 +28,7 @@ const TEXT_INPUT = objectOf([{ name: 'input', schema: { type: 'string' }, requir
 export function langChainFields(node: t.Node, module: Module): t.Node | undefined {
   if (node.type !== 'CallExpression' && node.type !== 'NewExpression') return undefined;
   const callee = importOf(node.callee, module);
-  const at = callee && PACKAGES.test(callee.from) ? MAKERS.get(callee.name) : undefined;
+  const at = callee && PACKAGES.test(callee.from) ? FACTORIES.get(callee.name) : undefined;
   return at === undefined ? undefined : node.arguments[at];
 }
 
@@ -50,7 +50,7 @@ export function readLangChainTool(
   };
   const name = text('name');
   if (name === undefined) {
-    throw new SourceFault({
+    throw new ToolFileError({
       code: 'tool-definition',
       message: 'the "name" of this LangChain tool is not plain text',
       span: spanOf(reader.module.file, field('name') ?? object),

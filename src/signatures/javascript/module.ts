@@ -4,7 +4,7 @@ import { append } from '../../collections.ts';
 import type { SourceFile } from '../source.ts';
 import { docOf, isDocComment, parseDocComment, type DocComment } from './doc-comment.ts';
 import { parseFile } from './parse.ts';
-import { bare, dottedName, keyOf, nameOf } from './values.ts';
+import { dottedName, keyOf, nameOf, withoutTypeCasts } from './values.ts';
 
 /** What a name stands for. */
 export type Binding =
@@ -126,7 +126,7 @@ function assigned(
 }
 
 function bindingOf(expression: t.Node, name: t.Node, doc: DocComment | undefined): Binding {
-  const node = bare(expression);
+  const node = withoutTypeCasts(expression);
   const alias = dottedName(node);
   if (alias) return { kind: 'alias', of: alias, doc };
   const isMember = node.type === 'MemberExpression';
@@ -184,7 +184,7 @@ function addCommonJsExport(module: Module, node: t.Node, doc: DocComment | undef
 function exportsOfObject(module: Module, given: Binding): Export[] {
   const binding = (given.kind === 'alias' && module.bindings.get(given.of)?.at(-1)) || given;
   if (binding.kind === 'import' && binding.name === '*') return [{ name: '*', binding }];
-  const object = binding.kind === 'value' ? bare(binding.node) : undefined;
+  const object = binding.kind === 'value' ? withoutTypeCasts(binding.node) : undefined;
   if (object?.type !== 'ObjectExpression') return [{ name: 'default', binding }];
   return object.properties.flatMap((member) => {
     if (member.type === 'SpreadElement') {

@@ -3,16 +3,20 @@ import type { JsonSchema } from '../../json/json.ts';
 import type { Parameter } from '../../program/tool.ts';
 import { arrayOf, described, isOpen, propertiesOf, typeOf, withDefault } from '../schema.ts';
 import type { Tag } from './doc-comment.ts';
-import { allowsUndefined, parameterOfTag, schemaOfType, type Scope } from './types.ts';
+import { allowsUndefined, parameterOfTag, schemaOfType, type TypeScope } from './types.ts';
 import { keyOf, nameOf, valueOf } from './values.ts';
 
-export interface Signature {
+export interface FunctionSignature {
   parameters: Parameter[];
   takesMore: boolean;
   takes: 'list' | 'object';
 }
 
-export function signatureOf(nodes: t.Node[], tags: Tag[], newScope: () => Scope): Signature {
+export function signatureOf(
+  nodes: t.Node[],
+  tags: Tag[],
+  newScope: () => TypeScope,
+): FunctionSignature {
   const listed = nodes.filter((node) => node.type !== 'RestElement' && nameOf(node) !== 'this');
   const topTags = tags.filter(({ name }) => !name.includes('.'));
   const parameters = listed.map((node, at) => {
@@ -65,8 +69,8 @@ function signatureOfObject(
   pattern: t.ObjectPattern,
   whole: Parameter,
   tags: Tag[],
-  newScope: () => Scope,
-): Signature {
+  newScope: () => TypeScope,
+): FunctionSignature {
   const typed = new Map(propertiesOf(whole.schema).map((property) => [property.name, property]));
   const entries = entriesOf(pattern);
   // Where the object's type can't be read, nothing says which of its keys must be given.

@@ -1,9 +1,9 @@
 import type { File, Node, TSType } from '@babel/types';
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import { loadBabelParser } from '../../lazy.cjs';
-import { SourceFault, spanOnLine, type SourceFile } from '../source.ts';
+import { spanOnLine, ToolFileError, type SourceFile } from '../source.ts';
 
-/** Errors about names, which are told as `duplicate-tool` or are the type checker's to tell. */
+/** Errors about names, which are reported as `duplicate-tool` or left to the type checker. */
 const TOLERATED = ['VarRedeclaration', 'DuplicateExport'];
 
 export function parseFile(file: SourceFile): File {
@@ -27,7 +27,7 @@ export function parseFile(file: SourceFile): File {
     }
     const before = file.text.slice(0, error.pos);
     const cause = error.message.replace(/\.? \(\d+:\d+\)$/, '');
-    throw new SourceFault({
+    throw new ToolFileError({
       code: 'tool-syntax',
       message: `this is not valid ${isTypeScript ? 'TypeScript' : 'JavaScript'}: ${cause}`,
       span: spanOnLine(file, before.split('\n').length, error.pos - before.lastIndexOf('\n')),

@@ -1,11 +1,9 @@
 import type * as t from '@babel/types';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Tool, ToolOrigin } from '../../program/tool.ts';
-import { confirmation } from '../prose.ts';
+import { confirmation } from '../comments.ts';
 import { MAX_EXPANSIONS } from '../schema.ts';
-import type { Reading, SourceFile } from '../source.ts';
-import { methodsOf } from './classes.ts';
-import { isToolCall, readDefinition } from './defined.ts';
+import { constructorError, type SourceFile, type ToolsInFile } from '../source.ts';
 import { docOf, type DocComment } from './doc-comment.ts';
 import { langChainFields, readLangChainTool } from './langchain.ts';
 import { moduleOf, type Binding, type Module } from './module.ts';
@@ -19,19 +17,20 @@ import {
   type Declaration,
   type Modules,
 } from './resolve.ts';
-import { withTypeArguments, type Scope } from './types.ts';
-import { bare } from './values.ts';
+import { isToolCall, readDefinition } from './tool-definition.ts';
+import { withTypeArguments, type TypeScope } from './types.ts';
+import { keyOf, withoutTypeCasts } from './values.ts';
 
 type FileOrigin = Extract<ToolOrigin, { path: string }>;
 
-interface Candidate {
+interface ExportedValue {
   name: string;
   node: t.Node;
   doc: DocComment | undefined;
   origin: FileOrigin;
 }
 
-export function readJavaScript(file: SourceFile): Reading {
+export function readJavaScript(file: SourceFile): ToolsInFile {
   const entry = moduleOf(file);
   const modules: Modules = new Map([[file.path, entry]]);
   const tools: Tool[] = [];
@@ -79,7 +78,7 @@ function toolsOf(
 ): Tool[] {
   if (binding.kind !== 'value') return [];
   const { doc } = binding;
-  const node = bare(binding.node);
+  const node = withoutTypeCasts(binding.node);
   const originAt = (key: t.Node): FileOrigin => {
     const span = spanOf(module.file, key);
     return { kind: 'file', language: 'javascript', path, span, takes: 'object' };
@@ -103,12 +102,12 @@ function toolsOf(
 
 /** Nothing, if the node is not a function. */
 function functionTool(
-  { name, node, doc, origin }: Candidate,
+  { name, node, doc, origin }: ExportedValue,
   modules: Modules,
   module: Module,
 ): Tool[] {
   if (!isFunction(node)) return [];
-  const newScope = (): Scope => {
+  const newScope = (): TypeScope => {
     const budget = { expansions: MAX_EXPANSIONS };
     const scope = { modules, module, typeArguments: new Map(), within: [], budget };
     return withTypeArguments(scope, node.typeParameters);
@@ -131,4 +130,35 @@ function isFunction(node: t.Node): node is t.Function {
     node.type === 'ObjectMethod' ||
     node.type === 'ClassMethod'
   );
+}
+
+export interface Method {
+  name: string;
+  member: t.ClassMethod | t.ClassProperty;
+  /** The function, unless the member is a field that holds something else. */
+  node: t.Node;
+}
+
+/** The public members that a class itself declares for its instances. */
+function methodsOf(file: SourceFile, { body }: t.Class): Method[] {
+  return body.body.flatMap((member): Method[] => {
+    if (member.type !== 'ClassMethod' && member.type !== 'ClassProperty') return [];
+    if (member.type === 'ClassMethod' && member.kind === 'constructor') {
+      const needed = member.params.find(isRequired);
+      if (needed) throw constructorError(spanOf(file, needed));
+    }
+    const name = keyOf(member);
+    const isPublic = !member.static && (member.accessibility ?? 'public') === 'public';
+    if (!isPublic || name === undefined || name.startsWith('_')) return [];
+    if (member.type === 'ClassMethod') {
+      return member.kind === 'method' ? [{ name, member, node: member }] : [];
+    }
+    return member.value ? [{ name, member, node: withoutTypeCasts(member.value) }] : [];
+  });
+}
+
+function isRequired(node: t.Node): boolean {
+  if (node.type === 'TSParameterProperty') return isRequired(node.parameter);
+  if (node.type === 'AssignmentPattern' || node.type === 'RestElement') return false;
+  return !('optional' in node && node.optional);
 }

@@ -10,7 +10,7 @@ import { parseDocType } from './parse.ts';
 import { follow, lookUp, type Declaration, type Modules } from './resolve.ts';
 import { dottedName, isAsConst, keyOf, valueOf } from './values.ts';
 
-export interface Scope {
+export interface TypeScope {
   modules: Modules;
   module: Module;
   typeArguments: ReadonlyMap<string, JsonSchema>;
@@ -19,7 +19,7 @@ export interface Scope {
   budget: { expansions: number };
 }
 
-export function schemaOfType(node: t.Node | null | undefined, scope: Scope): JsonSchema {
+export function schemaOfType(node: t.Node | null | undefined, scope: TypeScope): JsonSchema {
   const read = (inner: t.Node): JsonSchema => schemaOfType(inner, scope);
   switch (node?.type) {
     case 'TSStringKeyword':
@@ -81,7 +81,7 @@ export function schemaOfType(node: t.Node | null | undefined, scope: Scope): Jso
   }
 }
 
-/** Whether a type says, in so many words, that the value may be left out. */
+/** Whether a type explicitly includes `undefined`. */
 export function allowsUndefined(node: t.Node | null | undefined): boolean {
   if (node?.type === 'TSTypeAnnotation') return allowsUndefined(node.typeAnnotation);
   if (node?.type === 'TSUnionType') return node.types.some(allowsUndefined);
@@ -90,10 +90,10 @@ export function allowsUndefined(node: t.Node | null | undefined): boolean {
 
 /** The scope inside a generic declaration. A type argument that isn't given is its default or bound. */
 export function withTypeArguments(
-  scope: Scope,
+  scope: TypeScope,
   declaration: t.Node | null | undefined,
   given: JsonSchema[] = [],
-): Scope {
+): TypeScope {
   const typeArguments = new Map<string, JsonSchema>();
   const inner = { ...scope, typeArguments };
   if (declaration?.type !== 'TSTypeParameterDeclaration') return inner;
@@ -104,7 +104,7 @@ export function withTypeArguments(
 }
 
 /** A JSDoc tag, with the properties that tags such as `order.id` give it. */
-export function parameterOfTag(tag: Tag, tags: Tag[], scope: Scope): Parameter {
+export function parameterOfTag(tag: Tag, tags: Tag[], scope: TypeScope): Parameter {
   const type = tag.type === undefined ? undefined : parseDocType(tag.type);
   const own = schemaOfType(type, scope);
   const isList = own.type === 'array';
@@ -117,7 +117,7 @@ export function parameterOfTag(tag: Tag, tags: Tag[], scope: Scope): Parameter {
   };
 }
 
-function parametersOfTags(tags: Tag[], prefix: string, scope: Scope): Parameter[] {
+function parametersOfTags(tags: Tag[], prefix: string, scope: TypeScope): Parameter[] {
   return tags.flatMap((tag) => {
     const name = tag.name.slice(prefix.length);
     const isMember = tag.name.startsWith(prefix) && !name.includes('.');
@@ -138,7 +138,7 @@ function qualifiedName(node: t.Node): string {
   return `${qualifiedName(node.left)}.${node.right.name}`;
 }
 
-function schemaOfMembers(members: t.TSTypeElement[], scope: Scope): JsonSchema {
+function schemaOfMembers(members: t.TSTypeElement[], scope: TypeScope): JsonSchema {
   const properties = members.flatMap((member) => {
     if (member.type !== 'TSPropertySignature') return [];
     const name = keyOf(member);
@@ -157,7 +157,7 @@ function schemaOfMembers(members: t.TSTypeElement[], scope: Scope): JsonSchema {
 function schemaOfName(
   name: string,
   instantiation: t.TSTypeParameterInstantiation | null | undefined,
-  scope: Scope,
+  scope: TypeScope,
 ): JsonSchema {
   const bound = scope.typeArguments.get(name);
   // A type argument is repeated whole wherever it is used, so it costs by its size.
@@ -170,13 +170,17 @@ function schemaOfName(
   return globalType(name, given);
 }
 
-function spend({ budget }: Scope, expansions = 1): boolean {
+function spend({ budget }: TypeScope, expansions = 1): boolean {
   budget.expansions -= expansions;
   return budget.expansions >= 0;
 }
 
 /** An interface may be declared in several parts. */
-function schemaOfDeclarations(found: Declaration[], given: JsonSchema[], outer: Scope): JsonSchema {
+function schemaOfDeclarations(
+  found: Declaration[],
+  given: JsonSchema[],
+  outer: TypeScope,
+): JsonSchema {
   const parts = found.flatMap(({ module, binding }) => {
     if (binding.kind === 'value' || outer.within.includes(binding) || !spend(outer)) return [];
     const scope = { ...outer, module, within: [...outer.within, binding] };
@@ -207,7 +211,7 @@ function schemaOfEnum({ members }: t.TSEnumDeclaration): JsonSchema {
 }
 
 /** `typeof SIZES`, which is read for the sake of `(typeof SIZES)[number]` and `keyof typeof`. */
-function schemaOfConstant(name: string, { modules, module }: Scope): JsonSchema {
+function schemaOfConstant(name: string, { modules, module }: TypeScope): JsonSchema {
   for (const { binding } of lookUp(modules, module, name)) {
     if (binding.kind !== 'value') continue;
     const value = valueOf(binding.node);

@@ -6,7 +6,7 @@ import type { Parameter } from '../../program/tool.ts';
 import { arrayOf, described, literal, objectOf, recordOf, unionOf } from '../schema.ts';
 import { importOf, type Module } from './module.ts';
 import { lookUp, type Modules } from './resolve.ts';
-import { bare, dottedName, keyOf, nameOf, valueOf } from './values.ts';
+import { dottedName, keyOf, nameOf, valueOf, withoutTypeCasts } from './values.ts';
 
 export interface Reader {
   modules: Modules;
@@ -29,11 +29,11 @@ export function schemaOfValidator(node: t.Node, reader: Reader): JsonSchema {
 
 /** What a name is declared as, with the reader of the file that declares it. */
 export function resolved(expression: t.Node, reader: Reader): [t.Node, Reader] {
-  const node = bare(expression);
+  const node = withoutTypeCasts(expression);
   const name = dottedName(node);
   const found = name && lookUp(reader.modules, reader.module, name).at(-1);
   if (!found || found.binding.kind !== 'value') return [node, reader];
-  return [bare(found.binding.node), { ...reader, module: found.module }];
+  return [withoutTypeCasts(found.binding.node), { ...reader, module: found.module }];
 }
 
 function shapeOf(expression: t.Node | null | undefined, outer: Reader): Shape {
@@ -42,7 +42,7 @@ function shapeOf(expression: t.Node | null | undefined, outer: Reader): Shape {
   const [node, reader] = resolved(expression, outer);
   if (node.type !== 'CallExpression') return UNKNOWN;
   const maker = libraryFunction(node.callee, reader.module);
-  if (maker !== undefined) return made(maker, node.arguments, reader);
+  if (maker !== undefined) return shapeOfFactory(maker, node.arguments, reader);
   if (node.callee.type !== 'MemberExpression') return UNKNOWN;
   const inner = shapeOf(node.callee.object, reader);
   return modified(inner, nameOf(node.callee.property) ?? '', node.arguments[0]);
@@ -54,7 +54,7 @@ function libraryFunction(callee: t.Node, module: Module): string | undefined {
   return found && LIBRARY.test(found.from) ? found.name.replace(/^coerce\./, '') : undefined;
 }
 
-function made(maker: string, [first, ...rest]: t.Node[], reader: Reader): Shape {
+function shapeOfFactory(maker: string, [first, ...rest]: t.Node[], reader: Reader): Shape {
   const of = (schema: JsonSchema): Shape => ({ schema, required: true });
   const [given, there] = first ? resolved(first, reader) : [undefined, reader];
   const value = given && valueOf(given);

@@ -1,10 +1,10 @@
 import type { Node } from '@babel/types';
 import type { Json } from '../../json/json.ts';
 
-/** An expression without the wrappers that speak only to the type checker. */
-export function bare(node: Node): Node {
+/** An expression without its `as` and `satisfies`. */
+export function withoutTypeCasts(node: Node): Node {
   const isWrapper = node.type === 'TSAsExpression' || node.type === 'TSSatisfiesExpression';
-  return isWrapper ? bare(node.expression) : node;
+  return isWrapper ? withoutTypeCasts(node.expression) : node;
 }
 
 export function isAsConst(node: Node): boolean {
@@ -36,7 +36,7 @@ export function dottedName(node: Node): string | undefined {
 
 /** The value of an expression that is written out in full. */
 export function valueOf(expression: Node): Json | undefined {
-  const node = bare(expression);
+  const node = withoutTypeCasts(expression);
   switch (node.type) {
     case 'StringLiteral':
     case 'BooleanLiteral':

@@ -3,8 +3,8 @@ import {
   parseDeclared,
   parseExpression,
   valueOf,
-  type Declared,
-  type Expression,
+  type PythonExpression,
+  type PythonVariable,
 } from './expression.ts';
 import type { Statement } from './statements.ts';
 import type { Token } from './tokens.ts';
@@ -16,9 +16,9 @@ export interface Declarations {
 }
 
 export interface PythonClass {
-  bases: Expression[];
-  keywords: Map<string, Expression>;
-  fields: Declared[];
+  bases: PythonExpression[];
+  keywords: Map<string, PythonExpression>;
+  fields: PythonVariable[];
 }
 
 export function declarationsOf(top: Statement[]): Declarations {
@@ -51,13 +51,13 @@ export function classOf({ tokens, body }: Statement): PythonClass | undefined {
   const call = parseExpression(open < 0 ? '_' : `_ ${codeOf(tokens.slice(open))}`);
   return {
     bases: call.kind === 'call' ? call.items : [],
-    keywords: call.kind === 'call' ? call.keywords : new Map<string, Expression>(),
+    keywords: call.kind === 'call' ? call.keywords : new Map<string, PythonExpression>(),
     fields: body.filter(isAssignment).map((field) => parseDeclared(field.tokens)),
   };
 }
 
 /** The parameters of a `def`, each with its first token. */
-export function parametersIn(header: Token[]): (Declared & { token: Token })[] {
+export function parametersIn(header: Token[]): (PythonVariable & { token: Token })[] {
   const open = header.findIndex(({ text, depth }) => text === '(' && depth === 0);
   const parts: Token[][] = [[]];
   // The commas of `lambda a, b:` separate the lambda's own parameters.

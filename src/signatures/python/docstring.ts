@@ -1,5 +1,5 @@
 // Reads docstrings in Google, NumPy and Sphinx style.
-import { unwrapped } from '../prose.ts';
+import { unwrapped } from '../comments.ts';
 
 export interface Docstring {
   /** The prose before the first section. */

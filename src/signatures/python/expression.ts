@@ -4,25 +4,30 @@ import { parser } from '@lezer/python';
 import type { Json } from '../../json/json.ts';
 import type { Token } from './tokens.ts';
 
-export type Expression =
+export type PythonExpression =
   | { kind: 'constant'; value: null | boolean | number | string }
   /** Dotted, as in `typing.List`. */
   | { kind: 'name'; name: string }
-  | { kind: 'subscript'; name: string; items: Expression[] }
-  | { kind: 'call'; name: string; items: Expression[]; keywords: Map<string, Expression> }
-  | { kind: 'list' | 'union'; items: Expression[] }
-  | { kind: 'dict'; entries: [Expression, Expression][] }
+  | { kind: 'subscript'; name: string; items: PythonExpression[] }
+  | {
+      kind: 'call';
+      name: string;
+      items: PythonExpression[];
+      keywords: Map<string, PythonExpression>;
+    }
+  | { kind: 'list' | 'union'; items: PythonExpression[] }
+  | { kind: 'dict'; entries: [PythonExpression, PythonExpression][] }
   | { kind: 'other' };
 
 /** `name: annotation = value`: a parameter, a field or an assignment. */
-export interface Declared {
+export interface PythonVariable {
   /** With its stars, as in `**kwargs`. */
   name: string;
-  annotation: Expression | undefined;
-  value: Expression | undefined;
+  annotation: PythonExpression | undefined;
+  value: PythonExpression | undefined;
 }
 
-const OTHER: Expression = { kind: 'other' };
+const OTHER: PythonExpression = { kind: 'other' };
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', '\n': '' };
 
 /** Tokens as one line of code, in the forms that Lezer knows. */
@@ -34,7 +39,7 @@ export function codeOf(tokens: Token[]): string {
   return texts.join(' ');
 }
 
-export function parseExpression(code: string): Expression {
+export function parseExpression(code: string): PythonExpression {
   const source = `(${code})`;
   const statement = parser.parse(source).topNode.firstChild;
   const isWhole = statement?.to === source.length;
@@ -42,7 +47,7 @@ export function parseExpression(code: string): Expression {
 }
 
 /** Reads the tokens of `name`, `name: annotation` or either with `= value`. */
-export function parseDeclared(tokens: Token[]): Declared {
+export function parseDeclared(tokens: Token[]): PythonVariable {
   const depth = tokens[0]?.depth;
   const find = (text: string): number => {
     const at = tokens.findIndex((token) => token.text === text && token.depth === depth);
@@ -50,7 +55,7 @@ export function parseDeclared(tokens: Token[]): Declared {
   };
   const equals = find('=');
   const colon = Math.min(find(':'), equals);
-  const parse = (part: Token[]): Expression | undefined =>
+  const parse = (part: Token[]): PythonExpression | undefined =>
     part.length > 0 ? parseExpression(codeOf(part)) : undefined;
   return {
     name: codeOf(tokens.slice(0, colon)).replaceAll(' ', '').normalize('NFKC'),
@@ -59,12 +64,12 @@ export function parseDeclared(tokens: Token[]): Declared {
   };
 }
 
-function expressionOf(node: SyntaxNode | null | undefined, source: string): Expression {
+function expressionOf(node: SyntaxNode | null | undefined, source: string): PythonExpression {
   if (!node) return OTHER;
   const children = childrenOf(node);
   if (children.some(({ type }) => type.isError)) return OTHER;
   const textOf = (part?: SyntaxNode): string => (part ? source.slice(part.from, part.to) : '');
-  const read = (part?: SyntaxNode): Expression => expressionOf(part, source);
+  const read = (part?: SyntaxNode): PythonExpression => expressionOf(part, source);
   const [first, second, third] = children;
   const owner = (): string => textOf(first).replaceAll(' ', '');
   switch (node.name) {
@@ -140,7 +145,7 @@ export function stringOf(code: string): string {
 }
 
 /** The value of an expression that is written out in full. */
-export function valueOf(expression: Expression | undefined): Json | undefined {
+export function valueOf(expression: PythonExpression | undefined): Json | undefined {
   switch (expression?.kind) {
     case 'constant':
       return expression.value;

@@ -1,15 +1,15 @@
 import type { Parameter, Tool } from '../../program/tool.ts';
-import { confirmation, offersTools } from '../prose.ts';
+import { confirmation, offersTools } from '../comments.ts';
 import { described, MAX_EXPANSIONS, withDefault } from '../schema.ts';
-import { constructorFault, spanOnLine, type Reading, type SourceFile } from '../source.ts';
+import { constructorError, spanOnLine, type SourceFile, type ToolsInFile } from '../source.ts';
 import { declarationsOf, parametersIn, publicNames, type Declarations } from './declarations.ts';
 import { parseDocstring } from './docstring.ts';
 import { codeOf, stringOf } from './expression.ts';
 import { statementsOf, type Statement } from './statements.ts';
-import { syntaxFault, type Token } from './tokens.ts';
+import { syntaxError, type Token } from './tokens.ts';
 import { constantOf, schemaOfAnnotation } from './types.ts';
 
-interface Definition {
+interface PythonDefinition {
   keyword: 'def' | 'class';
   name: Token;
   statement: Statement;
@@ -18,7 +18,7 @@ interface Definition {
 
 const NOT_A_METHOD = /\b(?:staticmethod|classmethod|(?:cached_)?property|setter|deleter)$/;
 
-export function readPython(file: SourceFile): Reading {
+export function readPython(file: SourceFile): ToolsInFile {
   const top = statementsOf(file);
   const declarations = declarationsOf(top);
   const listed = publicNames(top);
@@ -34,8 +34,8 @@ export function readPython(file: SourceFile): Reading {
 }
 
 /** The functions and classes of a block, without overloads. */
-function definitionsIn(block: Statement[]): Definition[] {
-  const definitions: Definition[] = [];
+function definitionsIn(block: Statement[]): PythonDefinition[] {
+  const definitions: PythonDefinition[] = [];
   let decorators: string[] = [];
   for (const statement of block) {
     const { tokens } = statement;
@@ -54,12 +54,12 @@ function definitionsIn(block: Statement[]): Definition[] {
   return definitions;
 }
 
-function methodsOf(file: SourceFile, owner: Definition, declarations: Declarations): Tool[] {
+function methodsOf(file: SourceFile, owner: PythonDefinition, declarations: Declarations): Tool[] {
   return definitionsIn(owner.statement.body).flatMap(({ keyword, name, statement, decorators }) => {
     if (keyword !== 'def' || decorators.some((code) => NOT_A_METHOD.test(code))) return [];
     const tool = toolOf(file, name, statement, declarations, owner.name.text);
     if (name.text === '__init__' && tool.parameters.some(({ required }) => required)) {
-      throw constructorFault(spanOnLine(file, name.line, name.column, name.text.length));
+      throw constructorError(spanOnLine(file, name.line, name.column, name.text.length));
     }
     return name.text.startsWith('_') ? [] : [tool];
   });
@@ -114,16 +114,16 @@ function checkParameters(file: SourceFile, declared: ReturnType<typeof parameter
   let [afterDefault, keywordOnly] = [false, false];
   for (const { name, value, token } of declared) {
     if (!/^(?:\/|\*{0,2}\p{XID_Continue}*)$/u.test(name) || token.kind === 'number') {
-      throw syntaxFault(file, token, 'a parameter must be a name', 'write a name here');
+      throw syntaxError(file, token, 'a parameter must be a name', 'write a name here');
     }
     if (names.has(name)) {
-      throw syntaxFault(file, token, `the parameter "${name}" is named twice`, 'rename one');
+      throw syntaxError(file, token, `the parameter "${name}" is named twice`, 'rename one');
     }
     names.add(name);
     keywordOnly ||= name.startsWith('*');
     if (afterDefault && !value && !keywordOnly && name !== '/') {
       const cause = `"${name}" has no default, and follows a parameter that has one`;
-      throw syntaxFault(file, token, cause, 'move it forward, or give it a default');
+      throw syntaxError(file, token, cause, 'move it forward, or give it a default');
     }
     afterDefault ||= value !== undefined;
   }

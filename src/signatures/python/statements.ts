@@ -1,6 +1,6 @@
 import type { SourceFile } from '../source.ts';
-import { checkLine, headerEnd } from './mistakes.ts';
-import { linesOf, syntaxFault, type Line, type Token } from './tokens.ts';
+import { checkLine, headerEnd } from './syntax-errors.ts';
+import { linesOf, syntaxError, type LogicalLine, type Token } from './tokens.ts';
 
 export interface Statement {
   /** Of a compound statement, those before its colon. */
@@ -8,14 +8,14 @@ export interface Statement {
   body: Statement[];
 }
 
-interface Block {
+interface IndentedBlock {
   indent: string;
   statements: Statement[];
 }
 
 /** The top-level statements of a file, each with what is indented under it. */
 export function statementsOf(file: SourceFile): Statement[] {
-  const top: Block = { indent: '', statements: [] };
+  const top: IndentedBlock = { indent: '', statements: [] };
   const blocks = [top];
   let opened: { colon: Token; body: Statement[] } | undefined;
   for (const line of linesOf(file)) {
@@ -36,7 +36,11 @@ export function statementsOf(file: SourceFile): Statement[] {
 }
 
 /** Closes the blocks that are deeper than a line, and gives the one that it belongs to. */
-function closeBlocksAround(file: SourceFile, { indent, tokens }: Line, blocks: Block[]): Block {
+function closeBlocksAround(
+  file: SourceFile,
+  { indent, tokens }: LogicalLine,
+  blocks: IndentedBlock[],
+): IndentedBlock {
   blocks.length = blocks.findLastIndex((block) => widthOf(block.indent) <= widthOf(indent)) + 1;
   const block = blocks.at(-1);
   if (block?.indent.length === indent.length && widthOf(block.indent) === widthOf(indent)) {
@@ -44,7 +48,7 @@ function closeBlocksAround(file: SourceFile, { indent, tokens }: Line, blocks: B
   }
   const cause = 'this line is not indented like any block around it';
   const remedy = 'line it up with its block, using only spaces or only tabs';
-  throw syntaxFault(file, tokens[0], cause, remedy);
+  throw syntaxError(file, tokens[0], cause, remedy);
 }
 
 function widthOf(indent: string): number {
@@ -55,7 +59,7 @@ function widthOf(indent: string): number {
 
 function emptyBlock(file: SourceFile, colon: Token): Error {
   const remedy = 'indent its body, or write "pass" there';
-  return syntaxFault(file, colon, 'no indented block follows this line', remedy);
+  return syntaxError(file, colon, 'no indented block follows this line', remedy);
 }
 
 function statementsOn(tokens: Token[]): Statement[] {

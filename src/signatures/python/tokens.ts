@@ -1,6 +1,6 @@
 // Cuts Python into logical lines. Lezer's grammar lacks some valid syntax, and its recovery can
 // swallow the functions that follow, so it is given one declaration at a time.
-import { SourceFault, spanOnLine, type SourceFile } from '../source.ts';
+import { spanOnLine, ToolFileError, type SourceFile } from '../source.ts';
 
 export interface Token {
   kind: 'name' | 'number' | 'string' | 'symbol';
@@ -11,7 +11,7 @@ export interface Token {
   depth: number;
 }
 
-export interface Line {
+export interface LogicalLine {
   indent: string;
   tokens: [Token, ...Token[]];
 }
@@ -29,22 +29,22 @@ const CLOSERS = new Map([
   ['{', '}'],
 ]);
 
-export function syntaxFault(
+export function syntaxError(
   file: SourceFile,
   { line, column, text }: Pick<Token, 'line' | 'column' | 'text'>,
   cause: string,
   remedy: string,
-): SourceFault {
+): ToolFileError {
   const span = spanOnLine(file, line, column, text.split('\n')[0]?.length);
   const message = `this is not valid Python: ${cause}`;
-  return new SourceFault({ code: 'tool-syntax', message, span, remedy });
+  return new ToolFileError({ code: 'tool-syntax', message, span, remedy });
 }
 
-export function linesOf(file: SourceFile): Line[] {
+export function linesOf(file: SourceFile): LogicalLine[] {
   const { text } = file;
-  const lines: Line[] = [];
+  const lines: LogicalLine[] = [];
   const brackets: Token[] = [];
-  let current: Line | undefined;
+  let current: LogicalLine | undefined;
   let [at, line, lineStart, logicalStart] = [0, 1, 0, 0];
   while (at < text.length) {
     let passed = text[at] === '\n' ? '\n' : matchAt(SPACE, text, at)?.[0];
@@ -70,7 +70,7 @@ export function linesOf(file: SourceFile): Line[] {
   const open = brackets.at(-1);
   if (open) {
     const remedy = `close it with "${CLOSERS.get(open.text) ?? ''}"`;
-    throw syntaxFault(file, open, `this "${open.text}" is never closed`, remedy);
+    throw syntaxError(file, open, `this "${open.text}" is never closed`, remedy);
   }
   return lines;
 }
@@ -90,7 +90,7 @@ function tokenAt(
     const end = endOfString(file.text, start);
     if (end < Infinity) return { kind: 'string', text: file.text.slice(at, end) };
     const remedy = `close it with ${start[2] ?? ''}`;
-    throw syntaxFault(file, { ...place, text: start[0] }, 'this string is never closed', remedy);
+    throw syntaxError(file, { ...place, text: start[0] }, 'this string is never closed', remedy);
   }
   for (const [kind, pattern] of PATTERNS) {
     const text = matchAt(pattern, file.text, at)?.[0];
@@ -101,7 +101,7 @@ function tokenAt(
   const number = `U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
   const shown = /\p{C}/u.test(text) ? number : `"${text}" (${number})`;
   const cause = `${shown} can't stand outside a string`;
-  throw syntaxFault(
+  throw syntaxError(
     file,
     { ...place, text },
     cause,
@@ -114,11 +114,11 @@ function trackBrackets(file: SourceFile, brackets: Token[], token: Token): numbe
   if (CLOSERS.has(token.text)) return brackets.push(token) - 1;
   if (!/^[)\]}]$/.test(token.text)) return brackets.length;
   const open = brackets.pop();
-  if (!open) throw syntaxFault(file, token, `this "${token.text}" closes nothing`, 'remove it');
+  if (!open) throw syntaxError(file, token, `this "${token.text}" closes nothing`, 'remove it');
   const closer = CLOSERS.get(open.text) ?? '';
   if (closer === token.text) return brackets.length;
   const cause = `this "${token.text}" does not match the "${open.text}" on line ${open.line}`;
-  throw syntaxFault(file, token, cause, `close that with "${closer}" first`);
+  throw syntaxError(file, token, cause, `close that with "${closer}" first`);
 }
 
 /** Infinity, here and below, where the end never comes. */

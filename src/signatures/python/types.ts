@@ -16,18 +16,21 @@ import {
   parseDeclared,
   parseExpression,
   valueOf,
-  type Declared,
-  type Expression,
+  type PythonExpression,
+  type PythonVariable,
 } from './expression.ts';
 
-export interface Scope {
+export interface AnnotationScope {
   declarations: Declarations;
   /** The names being expanded. One that is met again is recursive. */
   within: string[];
   budget: { expansions: number };
 }
 
-export function schemaOfAnnotation(annotation: Expression | undefined, scope: Scope): JsonSchema {
+export function schemaOfAnnotation(
+  annotation: PythonExpression | undefined,
+  scope: AnnotationScope,
+): JsonSchema {
   switch (annotation?.kind) {
     case 'constant':
       if (annotation.value === null) return literal(null);
@@ -47,7 +50,10 @@ export function schemaOfAnnotation(annotation: Expression | undefined, scope: Sc
 }
 
 /** A value written out in full, or as a member of one of the file's enums. */
-export function constantOf(expression: Expression | undefined, scope: Scope): Json | undefined {
+export function constantOf(
+  expression: PythonExpression | undefined,
+  scope: AnnotationScope,
+): Json | undefined {
   if (expression?.kind !== 'name') return valueOf(expression);
   const [owner = '', member] = expression.name.split('.');
   const statement = scope.declarations.statements.get(owner);
@@ -56,15 +62,15 @@ export function constantOf(expression: Expression | undefined, scope: Scope): Js
 }
 
 /** `List`, whether it is written `typing.List` or imported under another name. */
-function plainName(name: string, { declarations }: Scope): string {
+function plainName(name: string, { declarations }: AnnotationScope): string {
   return declarations.renamed.get(name) ?? name.slice(name.lastIndexOf('.') + 1);
 }
 
-function headOf(expression: Expression | undefined, scope: Scope): string {
+function headOf(expression: PythonExpression | undefined, scope: AnnotationScope): string {
   return expression && 'name' in expression ? plainName(expression.name, scope) : '';
 }
 
-function schemaOfName(name: string, items: Expression[], scope: Scope): JsonSchema {
+function schemaOfName(name: string, items: PythonExpression[], scope: AnnotationScope): JsonSchema {
   const statement = scope.declarations.statements.get(name);
   if (!statement) return standardType(plainName(name, scope), items, scope);
   if (scope.within.includes(name) || scope.budget.expansions-- <= 0) return {};
@@ -74,8 +80,8 @@ function schemaOfName(name: string, items: Expression[], scope: Scope): JsonSche
   return schemaOfAnnotation(parseDeclared(statement.tokens).value, inner);
 }
 
-function standardType(name: string, items: Expression[], scope: Scope): JsonSchema {
-  const read = (item: Expression | undefined): JsonSchema => schemaOfAnnotation(item, scope);
+function standardType(name: string, items: PythonExpression[], scope: AnnotationScope): JsonSchema {
+  const read = (item: PythonExpression | undefined): JsonSchema => schemaOfAnnotation(item, scope);
   const [first, second] = items;
   switch (name) {
     case 'str':
@@ -128,13 +134,16 @@ function schemaOfValue(value: Json | undefined): JsonSchema {
 }
 
 /** The metadata `"text"` or `Field(description="text")`. */
-function descriptionIn(note: Expression): string | undefined {
+function descriptionIn(note: PythonExpression): string | undefined {
   const value = valueOf(note.kind === 'call' ? note.keywords.get('description') : note);
   return typeof value === 'string' ? value : undefined;
 }
 
 /** `NewType("Id", str)` and `TypedDict("Order", {"id": str})`. */
-function schemaOfCall(call: Extract<Expression, { kind: 'call' }>, scope: Scope): JsonSchema {
+function schemaOfCall(
+  call: Extract<PythonExpression, { kind: 'call' }>,
+  scope: AnnotationScope,
+): JsonSchema {
   const [, definition] = call.items;
   const name = plainName(call.name, scope);
   if (name === 'NewType') return schemaOfAnnotation(definition, scope);
@@ -146,7 +155,7 @@ function schemaOfCall(call: Extract<Expression, { kind: 'call' }>, scope: Scope)
   return objectOf(fields.map((field) => propertyOf(field, call.keywords, scope)));
 }
 
-function schemaOfClass(declared: PythonClass, scope: Scope): JsonSchema {
+function schemaOfClass(declared: PythonClass, scope: AnnotationScope): JsonSchema {
   const members = membersOfEnum(declared, scope);
   if (members) return unionOf([...members.values()].map(schemaOfValue));
   const { bases, keywords, fields } = declared;
@@ -159,7 +168,11 @@ function schemaOfClass(declared: PythonClass, scope: Scope): JsonSchema {
   return objectOf([...inherited.flatMap(propertiesOf), ...own]);
 }
 
-function propertyOf(field: Declared, keywords: PythonClass['keywords'], scope: Scope): Parameter {
+function propertyOf(
+  field: PythonVariable,
+  keywords: PythonClass['keywords'],
+  scope: AnnotationScope,
+): Parameter {
   const isTotal = valueOf(keywords.get('total')) !== false;
   const marker = headOf(field.annotation, scope);
   return {
@@ -172,7 +185,7 @@ function propertyOf(field: Declared, keywords: PythonClass['keywords'], scope: S
 /** Each member's value, where the class is an enum. */
 function membersOfEnum(
   { bases, fields }: PythonClass,
-  scope: Scope,
+  scope: AnnotationScope,
 ): Map<string, Json | undefined> | undefined {
   const base = bases.map((one) => headOf(one, scope)).find((name) => /^(Str|Int)?Enum$/.test(name));
   if (!base) return undefined;

@@ -8,7 +8,7 @@ import type { Instruction } from '../../program/instruction.ts';
 import { packagePath } from '../../system/package.ts';
 
 /** Something in a bot that a conversation can reach. */
-export type Point = {
+export type CoveragePoint = {
   /** Unique in its bot, and the same after an edit to wording or to other agents. */
   key: string;
   agent: string;
@@ -21,7 +21,7 @@ export type Point = {
   | { kind: 'branch'; step: Instruction; taken: boolean }
 );
 
-export const KINDS: Point['kind'][] = ['agent', 'route', 'step', 'branch'];
+export const KINDS: CoveragePoint['kind'][] = ['agent', 'route', 'step', 'branch'];
 
 const KEYS = {
   agent: (agent: string) => `agent ${agent}`,
@@ -31,7 +31,7 @@ const KEYS = {
 };
 
 /** Troupe's ready-made agents are not the author's to test, and are left out. */
-export function pointsOf(bot: CompiledBot): Point[] {
+export function pointsOf(bot: CompiledBot): CoveragePoint[] {
   return [...bot.agents.values()].filter(({ span }) => !isReadyMade(span)).flatMap(pointsIn);
 }
 
@@ -50,11 +50,13 @@ export function keysReachedBy(bot: CompiledBot, event: TurnEvent): string[] {
   return isOwn ? [KEYS.agent(agent), KEYS.step(agent, id)] : [];
 }
 
-function pointsIn(of: Agent): Point[] {
+function pointsIn(of: Agent): CoveragePoint[] {
   const { name: agent } = of;
-  const routes = (of.type === 'ensemble' ? of.members : []).map(({ agent: to, span }): Point => {
-    return { kind: 'route', key: KEYS.route(agent, to), agent, span, to };
-  });
+  const routes = (of.type === 'ensemble' ? of.members : []).map(
+    ({ agent: to, span }): CoveragePoint => {
+      return { kind: 'route', key: KEYS.route(agent, to), agent, span, to };
+    },
+  );
   return [
     { kind: 'agent', key: KEYS.agent(agent), agent, span: of.span },
     ...routes,
@@ -62,15 +64,15 @@ function pointsIn(of: Agent): Point[] {
   ];
 }
 
-function pointsAt(agent: string, step: Instruction): Point[] {
+function pointsAt(agent: string, step: Instruction): CoveragePoint[] {
   const { id, span } = step;
-  const ways = (effectsOf(step).isDecision ? [true, false] : []).map((taken): Point => {
+  const ways = (effectsOf(step).isDecision ? [true, false] : []).map((taken): CoveragePoint => {
     return { kind: 'branch', key: KEYS.branch(agent, id, taken), agent, span, step, taken };
   });
   return [{ kind: 'step', key: KEYS.step(agent, id), agent, span, step }, ...ways];
 }
 
-export type CountedPoint = Point & { hits: number };
+export type CountedPoint = CoveragePoint & { hits: number };
 
 /** Every point of a bot, with how often it was reached. */
 export type Coverage = CountedPoint[];
@@ -105,7 +107,7 @@ export function byFile(coverage: Coverage): Map<string, Coverage> {
   );
 }
 
-export function tallyOf(coverage: Coverage, kind: Point['kind']): Tally {
+export function tallyOf(coverage: Coverage, kind: CoveragePoint['kind']): Tally {
   const points = coverage.filter((point) => point.kind === kind);
   return { covered: points.filter(({ hits }) => hits > 0).length, total: points.length };
 }

@@ -1,16 +1,16 @@
 import { parseCondition } from '../../compiler/expressions/parse.ts';
 import { partialsOf } from '../../compiler/files/partials.ts';
-import type { Declared, Scope } from '../../compiler/scope.ts';
+import type { DeclaredAgent, Scope } from '../../compiler/scope.ts';
 import type { Scalar } from '../../compiler/yaml/node.ts';
 import { listed, quote, type Problem } from '../../diagnostics/report.ts';
 import { closest, didYouMean } from '../../diagnostics/suggest.ts';
 import { languageOf } from '../../language/packs.ts';
 import type { Agent, Arg } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
-import { argsByName, type Reading } from './names.ts';
+import { argsByName, type TestContext } from './names.ts';
 
 /** The condition of `holds`. */
-export function readCondition(written: Scalar, reading: Reading): Expression {
+export function readCondition(written: Scalar, reading: TestContext): Expression {
   const { report } = reading;
   const named = argsByName(reading);
   const problems: Problem[] = [];
@@ -43,7 +43,7 @@ export function readCondition(written: Scalar, reading: Reading): Expression {
 function unknownName(
   word: Extract<Expression, { kind: 'word' }>,
   named: Map<string, Arg[]>,
-  { bot }: Reading,
+  { bot }: TestContext,
 ): Problem {
   const { text, span } = word;
   const labels = [...bot.agents.values()].flatMap(({ name, args }) =>
@@ -66,8 +66,8 @@ function unknownName(
   };
 }
 
-/** A test stands outside the agents, so it has each arg whose bare name leaves no doubt. */
-function scopeOf(named: Map<string, Arg[]>, { bot, project, report, alone }: Reading): Scope {
+/** A test belongs to no agent, so it can use every arg whose bare name is unambiguous. */
+function scopeOf(named: Map<string, Arg[]>, { bot, project, report, alone }: TestContext): Scope {
   const plain = [...named].flatMap(([name, [first, ...others]]) =>
     first?.name === name && others.every(({ variable }) => variable === first.variable)
       ? [first]
@@ -87,7 +87,7 @@ function scopeOf(named: Map<string, Arg[]>, { bot, project, report, alone }: Rea
   };
 }
 
-function declared({ name, type, args }: Pick<Agent, 'name' | 'type' | 'args'>): Declared {
+function declared({ name, type, args }: Pick<Agent, 'name' | 'type' | 'args'>): DeclaredAgent {
   return {
     name,
     kind: { type },

@@ -6,43 +6,43 @@ import {
   stringsOf,
   textsOf,
   toJson,
-  type Entry,
+  type MappingEntry,
   type Node,
   type Scalar,
 } from '../../compiler/yaml/node.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
 import { patternOf, tryPattern } from '../../json/patterns.ts';
 import { readCondition } from './condition.ts';
-import { agentNamed, readArgs, readArguments, toolNamed, type Reading } from './names.ts';
+import { readAgentName, readArgs, readArguments, readToolName, type TestContext } from './names.ts';
 import type { Expectation, ExpectedCall } from './test.ts';
 
 const NEVER = /(?!)/;
-const SOUGHT = ['contains', 'never_contains', 'matches'];
+const SEARCH_KINDS = ['contains', 'never_contains', 'matches'];
 
 /** Those of a mapping's keys that are expectations, in the order in which they are written. */
-export function readExpectations(node: Node | undefined, reading: Reading): Expectation[] {
+export function readExpectations(node: Node | undefined, reading: TestContext): Expectation[] {
   return entriesOf(node).flatMap((entry) => expectationsIn(entry, reading));
 }
 
 /** One call or a list, each a tool's name with or without arguments. */
 export function readCalls(
   node: Node | undefined,
-  reading: Reading,
+  reading: TestContext,
   others: string[] = [],
 ): { name: Scalar; call: ExpectedCall }[] {
   const written = itemsOf(node).flatMap((item): { key: Scalar; value?: Node }[] =>
     item.kind === 'scalar' ? textsOf(item).map((key) => ({ key })) : entriesOf(item),
   );
   return written.map(({ key, value }) => {
-    const tool = toolNamed(key, reading, others);
+    const tool = readToolName(key, reading, others);
     return { name: key, call: { tool, args: readArguments(tool, value, reading) } };
   });
 }
 
-function expectationsIn({ key, value }: Entry, reading: Reading): Expectation[] {
+function expectationsIn({ key, value }: MappingEntry, reading: TestContext): Expectation[] {
   const { text: kind, span } = key;
   const texts = textsOf(value);
-  if (SOUGHT.includes(kind)) refuseBlanks(kind, texts, reading.report);
+  if (SEARCH_KINDS.includes(kind)) refuseBlanks(kind, texts, reading.report);
   switch (kind) {
     case 'says':
       return [{ kind, span, messages: stringsOf(value) }];
@@ -61,7 +61,7 @@ function expectationsIn({ key, value }: Entry, reading: Reading): Expectation[] 
         pattern: readPattern(text, reading.report),
       }));
     case 'agent':
-      return texts.map((name) => ({ kind, span: name.span, name: agentNamed(name, reading) }));
+      return texts.map((name) => ({ kind, span: name.span, name: readAgentName(name, reading) }));
     case 'args':
       return readArgs(value, reading, { mustFit: false }).map((arg) => ({
         kind,
@@ -92,7 +92,7 @@ function expectationsIn({ key, value }: Entry, reading: Reading): Expectation[] 
   }
 }
 
-/** Every reply contains nothing, so such a test could never fail, or never pass. */
+/** Every reply contains the empty text, so such a test would always pass, or always fail. */
 function refuseBlanks(kind: string, texts: Scalar[], report: Report): void {
   for (const { text, span } of texts) {
     if ((kind === 'matches' ? text : text.trim()) !== '') continue;

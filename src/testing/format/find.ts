@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { botsIn } from '../../compiler/files/entry.ts';
 import { realPathOf } from '../../compiler/files/includes.ts';
 import { absolutePath } from '../../compiler/files/paths.ts';
-import { kindOf, peekAt } from '../../compiler/files/project.ts';
+import { kindOf, tryReadText } from '../../compiler/files/project.ts';
 import { field, textOf } from '../../compiler/yaml/node.ts';
 import { parseYaml } from '../../compiler/yaml/parse.ts';
 import { reportInto } from '../../diagnostics/report.ts';
@@ -57,7 +57,7 @@ export function pathFrom(testFile: string, written: string): string {
 }
 
 function botNamedIn(path: string): string | undefined {
-  const text = peekAt(path) ?? '';
+  const text = tryReadText(path) ?? '';
   if (!/\bbot["']? *:/.test(text)) return undefined;
   const read = (yaml: string): string | undefined =>
     textOf(field(parseYaml({ shown: path, text: yaml }, reportInto([])), 'bot'))?.text;

@@ -8,7 +8,7 @@ import { coerce, validationError } from '../../json/validate.ts';
 import type { Arg, CompiledBot } from '../../program/bot.ts';
 
 /** What a part of a test file is read against. */
-export interface Reading {
+export interface TestContext {
   bot: CompiledBot;
   project: Project;
   report: Report;
@@ -16,21 +16,29 @@ export interface Reading {
   alone?: string;
 }
 
-export function agentNamed(name: Scalar, { bot, report }: Reading): string {
+export function readAgentName(name: Scalar, { bot, report }: TestContext): string {
   if (!bot.agents.has(name.text))
     reportUnknown('agent', name, 'an agent of this bot', [...bot.agents.keys()], report);
   return name.text;
 }
 
 /** `others` are the names that the runtime adds to the bot's. */
-export function toolNamed(name: Scalar, { bot, report }: Reading, others: string[] = []): string {
+export function readToolName(
+  name: Scalar,
+  { bot, report }: TestContext,
+  others: string[] = [],
+): string {
   const known = [...bot.tools.keys(), ...others];
   if (!known.includes(name.text)) reportUnknown('tool', name, 'a tool of this bot', known, report);
   return name.text;
 }
 
 /** Some of the arguments of a call. */
-export function readArguments(tool: string, node: Node | undefined, reading: Reading): JsonObject {
+export function readArguments(
+  tool: string,
+  node: Node | undefined,
+  reading: TestContext,
+): JsonObject {
   const { parameters = [], takesMore = true } = reading.bot.tools.get(tool) ?? {};
   const names = parameters.map(({ name }) => name);
   const entries = entriesOf(node).map(({ key, value }): [string, Json] => {
@@ -45,7 +53,7 @@ export function readArguments(tool: string, node: Node | undefined, reading: Rea
 /** Values by `arg` or `agent.arg`, or with an `owner` by the names of its own args. */
 export function readArgs(
   node: Node | undefined,
-  reading: Reading,
+  reading: TestContext,
   { mustFit, owner }: { mustFit: boolean; owner?: string },
 ): { key: Scalar; value: Json }[] {
   const { bot, report } = reading;
@@ -63,11 +71,11 @@ export function readArgs(
       .filter(isJsonObject);
     const value = valueOf(written, schemas[0]);
     if (!mustFit || value === null) return { key, value };
-    const [complaint] = schemas.flatMap((each) => validationError(coerce(value, each), each) ?? []);
-    if (complaint !== undefined) {
+    const [reason] = schemas.flatMap((each) => validationError(coerce(value, each), each) ?? []);
+    if (reason !== undefined) {
       report.error({
         code: 'misfit-value',
-        message: `${quote(key.text)} ${complaint}`,
+        message: `${quote(key.text)} ${reason}`,
         span: written.span,
         remedy: 'give a value that fits the type of the arg',
       });
@@ -77,7 +85,7 @@ export function readArgs(
 }
 
 /** A bare name is the arg of the agent that runs alone, or else of every agent that has one. */
-export function argsByName({ bot, alone }: Reading): Map<string, Arg[]> {
+export function argsByName({ bot, alone }: TestContext): Map<string, Arg[]> {
   const named = new Map<string, Arg[]>();
   for (const agent of bot.agents.values()) {
     for (const arg of agent.args) {

@@ -17,7 +17,7 @@ import {
 import type { CompiledBot } from '../../program/bot.ts';
 import { readCalls, readExpectations } from './expectations.ts';
 import { botsTestedBy, pathFrom } from './find.ts';
-import type { Reading } from './names.ts';
+import type { TestContext } from './names.ts';
 import { oneOf, readSetup } from './setup.ts';
 import {
   emptySetup,
@@ -53,7 +53,7 @@ export function readTestFile(
 function readRoot(
   root: Node,
   file: string,
-  outer: Reading,
+  outer: TestContext,
   isOnDisk: boolean,
 ): TestFile | undefined {
   const { report } = outer;
@@ -74,13 +74,13 @@ function readRoot(
   const reading = { ...outer, alone: setup.agent };
   const shared = { setup, always: readExpectations(field(root, 'always'), reading) };
   const tests = mappingsIn(field(root, 'tests')).map((node) => readTest(node, shared, reading));
-  reportNamesakes(tests, report);
+  reportDuplicateNames(tests, report);
   const users = mappingsIn(field(root, 'users')).map((node) => readUser(node, reading));
   return { file, tests, users, ...shared };
 }
 
 /** Against the wrong bot, every name in the file would be one more error. */
-function hasOneBot(root: Node, file: string, { bot, project, report }: Reading): boolean {
+function hasOneBot(root: Node, file: string, { bot, project, report }: TestContext): boolean {
   const written = textOf(field(root, 'bot'));
   if (written && kindOf(pathFrom(file, written.text)) === undefined) {
     report.error({ code: 'missing-file', ...missingPath(project, written) });
@@ -97,7 +97,7 @@ function hasOneBot(root: Node, file: string, { bot, project, report }: Reading):
   return false;
 }
 
-function readTest(node: Node, shared: Pick<Test, 'setup' | 'always'>, outer: Reading): Test {
+function readTest(node: Node, shared: Pick<Test, 'setup' | 'always'>, outer: TestContext): Test {
   const setup = readSetup(node, shared.setup, outer);
   const reading = { ...outer, alone: setup.agent };
   const { text: name = '', span } = textOf(field(node, 'name')) ?? { span: node.span };
@@ -117,7 +117,7 @@ function readTest(node: Node, shared: Pick<Test, 'setup' | 'always'>, outer: Rea
   return { name, span, setup, turns, always };
 }
 
-function readUser(node: Node, reading: Reading): SimulatedUser {
+function readUser(node: Node, reading: TestContext): SimulatedUser {
   const manner = textOf(field(node, 'manner'))?.text;
   return {
     span: node.span,
@@ -128,7 +128,7 @@ function readUser(node: Node, reading: Reading): SimulatedUser {
 }
 
 /** A recording knows a test by its name. */
-function reportNamesakes(tests: Test[], report: Report): void {
+function reportDuplicateNames(tests: Test[], report: Report): void {
   const firsts = new Map<string, Span>();
   for (const { name, span } of tests) {
     if (!span || name === '') continue;
@@ -146,7 +146,7 @@ function mappingsIn(node: Node | undefined): Node[] {
   return itemsOf(node).filter(({ kind }) => kind === 'mapping');
 }
 
-export function readTurn(node: Node, isFirst: boolean, reading: Reading): TestTurn {
+function readTurn(node: Node, isFirst: boolean, reading: TestContext): TestTurn {
   const { span } = node;
   const move = readMove(node, reading);
   if (move.kind === 'start' && !isFirst && node.kind === 'mapping') {
@@ -161,7 +161,7 @@ export function readTurn(node: Node, isFirst: boolean, reading: Reading): TestTu
   return { span, move, model, expectations: readExpectations(node, reading) };
 }
 
-function readMove(node: Node, { report }: Reading): Move {
+function readMove(node: Node, { report }: TestContext): Move {
   const remedy = 'a turn has one move: start the next turn with "- "';
   const { key, value } = oneOf(node, ['user', 'click', 'wait'], remedy, report) ?? {};
   const text = textOf(value)?.text ?? '';
@@ -170,7 +170,7 @@ function readMove(node: Node, { report }: Reading): Move {
   return key ? { kind: 'wait', seconds: numberOf(value) ?? 0 } : { kind: 'start' };
 }
 
-function readReply(node: Node, reading: Reading): ScriptedReply {
+function readReply(node: Node, reading: TestContext): ScriptedReply {
   const { span } = node;
   if (node.kind === 'scalar') return { span, text: node.text, calls: [] };
   const { key, value } =

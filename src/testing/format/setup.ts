@@ -5,25 +5,25 @@ import {
   itemsOf,
   textOf,
   toJson,
-  type Entry,
+  type MappingEntry,
   type Node,
   type Scalar,
 } from '../../compiler/yaml/node.ts';
 import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import type { JsonObject } from '../../json/json.ts';
-import { agentNamed, readArgs, readArguments, toolNamed, type Reading } from './names.ts';
+import { readAgentName, readArgs, readArguments, readToolName, type TestContext } from './names.ts';
 import type { AgentStandIn, Setup, ToolStandIn } from './test.ts';
 
 /** What a file or a test sets up, on top of `base`. */
-export function readSetup(node: Node, base: Setup, outer: Reading): Setup {
+export function readSetup(node: Node, base: Setup, outer: TestContext): Setup {
   const [name, time] = [textOf(field(node, 'agent')), textOf(field(node, 'now'))];
-  const agent = name ? agentNamed(name, outer) : base.agent;
+  const agent = name ? readAgentName(name, outer) : base.agent;
   const reading = { ...outer, alone: agent };
   const now = time ? readTime(time, reading.bot.timeZone ?? 'UTC', reading.report) : base.now;
   const isOffline = booleanOf(field(node, 'offline')) ?? base.offline;
   const standIns = <T>(
     key: string,
-    read: (entry: Entry, reading: Reading) => T,
+    read: (entry: MappingEntry, reading: TestContext) => T,
   ): Record<string, T> =>
     Object.fromEntries(
       entriesOf(field(node, key)).map((entry) => [entry.key.text, read(entry, reading)]),
@@ -44,7 +44,7 @@ export function oneOf(
   keys: string[],
   remedy: string,
   report: Report,
-): Entry | undefined {
+): MappingEntry | undefined {
   const given = entriesOf(node).filter(({ key }) => keys.includes(key.text));
   const [first, second] = given;
   if (second) {
@@ -55,7 +55,10 @@ export function oneOf(
   return first;
 }
 
-function readToolStandIns({ key, value }: Entry, reading: Reading): ToolStandIn[] | 'real' {
+function readToolStandIns(
+  { key, value }: MappingEntry,
+  reading: TestContext,
+): ToolStandIn[] | 'real' {
   const { bot, report } = reading;
   const { text: tool, span } = key;
   const isAgent = bot.agents.has(tool) && (bot.tools.get(tool)?.origin.kind ?? 'agent') === 'agent';
@@ -63,7 +66,7 @@ function readToolStandIns({ key, value }: Entry, reading: Reading): ToolStandIn[
     const message = `${quote(tool)} is an agent, not a tool`;
     report.error({ code: 'unknown-tool', message, span, remedy: 'move it under "agents"' });
   } else {
-    toolNamed(key, reading);
+    readToolName(key, reading);
   }
   if (value.kind === 'scalar') return 'real';
   return itemsOf(value).map((item) => {
@@ -75,8 +78,8 @@ function readToolStandIns({ key, value }: Entry, reading: Reading): ToolStandIn[
   });
 }
 
-function readAgentStandIn({ key, value }: Entry, reading: Reading): AgentStandIn {
-  const owner = agentNamed(key, reading);
+function readAgentStandIn({ key, value }: MappingEntry, reading: TestContext): AgentStandIn {
+  const owner = readAgentName(key, reading);
   const says = textOf(field(value, 'says'))?.text;
   return {
     args: reading.bot.agents.has(owner) ? valuesIn(value, reading, owner) : {},
@@ -92,7 +95,7 @@ function outcomeIn(node: Node, report: Report): ToolStandIn | undefined {
   return key.text === 'fails' ? { fails: textOf(value)?.text ?? '' } : { returns: toJson(value) };
 }
 
-function valuesIn(node: Node, reading: Reading, owner?: string): JsonObject {
+function valuesIn(node: Node, reading: TestContext, owner?: string): JsonObject {
   const args = readArgs(field(node, 'args'), reading, { mustFit: true, owner });
   return Object.fromEntries(args.map(({ key, value }) => [key.text, value]));
 }
@@ -101,7 +104,7 @@ const ISO =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
 
 /** A test's `now`, which means the same on every machine. */
-export function readTime(written: Scalar, timeZone: string, report: Report): number | undefined {
+function readTime(written: Scalar, timeZone: string, report: Report): number | undefined {
   const [, day = '', clock = '00:00', offset] = ISO.exec(written.text.trim()) ?? [];
   const wall = Date.parse(`${day}T${clock}Z`);
   // `Date` would take 30 February for a day in March.

@@ -23,7 +23,7 @@ export interface Test {
   always: Expectation[];
 }
 
-/** How a conversation starts, and what stands in for the world. */
+/** How a conversation starts, and the stand-ins for its tools and agents. */
 export interface Setup {
   /** Runs alone, in place of the whole bot. */
   agent?: string;

@@ -2,7 +2,7 @@ import type { Json } from '../../json/json.ts';
 import type { Agent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import type { Point } from '../coverage/coverage.ts';
+import type { CoveragePoint } from '../coverage/coverage.ts';
 import { emptySetup, type Setup } from '../format/test.ts';
 import { argAt, readsInStep } from '../samples/reads.ts';
 import type { SearchContext } from './advance.ts';
@@ -16,20 +16,24 @@ const NOW = Date.parse('2030-01-07T09:00:00Z');
 const WORK = { whole: 3000, alone: 2000, all: 30_000 };
 
 /** Searches the whole bot, then each agent that has points left, then both with args given. */
-export async function explore(points: Point[], context: SearchContext): Promise<SearchProgress> {
+export async function explore(
+  points: CoveragePoint[],
+  context: SearchContext,
+): Promise<SearchProgress> {
   const { space } = context;
   const wanted = new Set(points.map(({ key }) => key));
   const progress: SearchProgress = { wanted, paths: [], errors: new Map() };
   const base: Setup = { ...emptySetup(), now: NOW, offline: true };
   let left = WORK.all;
-  async function run(setups: Setup[], sought: Point[], isFine: boolean): Promise<void> {
+  async function run(setups: Setup[], sought: CoveragePoint[], isFine: boolean): Promise<void> {
     const work = Math.min(left, setups[0]?.agent === undefined ? WORK.whole : WORK.alone);
     const keys = sought.map(({ key }) => key);
     left -= await search({ setups, keys, isFine, work }, progress, context);
   }
 
   const agents = [...space.bot.agents.values()].filter(({ name }) => !space.agents.has(name));
-  const pointsIn = ({ name }: Agent): Point[] => points.filter(({ agent }) => agent === name);
+  const pointsIn = ({ name }: Agent): CoveragePoint[] =>
+    points.filter(({ agent }) => agent === name);
   const alone = ({ name }: Agent): Setup =>
     name === space.bot.start ? base : { ...base, agent: name };
   await run([base], points, false);

@@ -1,9 +1,9 @@
 import { writesIn } from '../../check/analysis/writes.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import { wordingIn, type Wording } from '../../program/source-text.ts';
+import { sourceTextOf, type SourceText } from '../../program/source-text.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { TestConversation } from '../conversation.ts';
-import { pointsOf, type Point } from '../coverage/coverage.ts';
+import { pointsOf, type CoveragePoint } from '../coverage/coverage.ts';
 import { emptySetup, type Test } from '../format/test.ts';
 import { explore } from './explore.ts';
 import { whyImpossible } from './impossible.ts';
@@ -16,17 +16,17 @@ export interface Generated {
   /** Each has been played, and has passed. */
   tests: Test[];
   /** The bot's routes and branches, and the steps of its flows. */
-  points: Point[];
+  points: CoveragePoint[];
   /** The keys of those that the tests reach. */
   reached: ReadonlySet<string>;
   /** The routes and branches that they don't, and the step at which a flow without any is left. */
-  missed: { point: Point; what: string; why: string }[];
+  missed: { point: CoveragePoint; what: string; why: string }[];
 }
 
 /** Finds conversations that cover a bot, with no model and no real tool. Always the same ones. */
 export async function generate(runnable: RunnableBot, signal: AbortSignal): Promise<Generated> {
   const points = pointsOf(runnable.bot).filter((point) => isSought(point, runnable.bot));
-  const wording = wordingIn(runnable.texts);
+  const wording = sourceTextOf(runnable.texts);
   const analysis = { runnable, wording, writes: writesIn(runnable.bot, runnable.texts) };
   const possible = points.filter((point) => whyImpossible(point, analysis) === undefined);
   const { bot, ports, close } = await TestConversation.open(runnable, emptySetup(), SEALED, signal);
@@ -52,12 +52,12 @@ export async function generate(runnable: RunnableBot, signal: AbortSignal): Prom
   };
 }
 
-function isSought({ kind, agent }: Point, bot: CompiledBot): boolean {
+function isSought({ kind, agent }: CoveragePoint, bot: CompiledBot): boolean {
   return kind === 'step' ? bot.agents.get(agent)?.type === 'flow' : kind !== 'agent';
 }
 
 /** A missed step is news only when it is the first of its flow, and no missed branch explains it. */
-function worthNaming(missed: Point[]): Point[] {
+function worthNaming(missed: CoveragePoint[]): CoveragePoint[] {
   return missed.filter((point) => {
     const own = missed.filter(({ agent }) => agent === point.agent);
     return point.kind !== 'step' || (own[0] === point && own.every(({ kind }) => kind === 'step'));
@@ -65,9 +65,9 @@ function worthNaming(missed: Point[]): Point[] {
 }
 
 /** The shortest conversation for each route, and then as few as cover the rest. */
-function testsFrom(candidates: Verified[], points: Point[], wording: Wording): Test[] {
+function testsFrom(candidates: Verified[], points: CoveragePoint[], wording: SourceText): Test[] {
   const byKey = new Map(points.map((point) => [point.key, point]));
-  const routes = new Map<Verified, Point[]>();
+  const routes = new Map<Verified, CoveragePoint[]>();
   for (const point of points.filter(({ kind }) => kind === 'route')) {
     const first = candidates.find(({ keys }) => keys.includes(point.key));
     if (first) routes.set(first, [point]);
@@ -75,9 +75,9 @@ function testsFrom(candidates: Verified[], points: Point[], wording: Wording): T
 
   const open = new Set(byKey.keys());
   for (const { keys } of routes.keys()) for (const key of keys) open.delete(key);
-  const gainOf = ({ keys }: Verified): Point[] =>
+  const gainOf = ({ keys }: Verified): CoveragePoint[] =>
     keys.flatMap((key) => (open.has(key) && byKey.get(key)) || []);
-  const others: [Verified, Point[]][] = [];
+  const others: [Verified, CoveragePoint[]][] = [];
   // A test that needs no given args, and runs the whole bot, is worth more.
   const artifice = ({ test: { setup } }: Verified): number =>
     2 * Math.sign(Object.keys(setup.args).length) + Number(setup.agent !== undefined);
@@ -90,7 +90,7 @@ function testsFrom(candidates: Verified[], points: Point[], wording: Wording): T
     for (const key of best.keys) open.delete(key);
   }
 
-  const placeOf = (gain: Point[]): number =>
+  const placeOf = (gain: CoveragePoint[]): number =>
     points.findIndex(
       (point) => point === (gain.findLast(({ kind }) => kind === 'branch') ?? gain[0]),
     );

@@ -7,15 +7,15 @@ import { reachable } from '../../program/control-flow.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
-import type { Wording } from '../../program/source-text.ts';
+import type { SourceText } from '../../program/source-text.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { Point } from '../coverage/coverage.ts';
+import type { CoveragePoint } from '../coverage/coverage.ts';
 import { readsInStep } from '../samples/reads.ts';
 
 /** What is known of a bot before any of it runs. */
 export interface Analysis {
   runnable: RunnableBot;
-  wording: Wording;
+  wording: SourceText;
   writes: Writes;
 }
 
@@ -26,7 +26,7 @@ export interface Guard {
 }
 
 /** Why no conversation can reach a step or a branch, where the YAML alone shows that. */
-export function whyImpossible(point: Point, analysis: Analysis): string | undefined {
+export function whyImpossible(point: CoveragePoint, analysis: Analysis): string | undefined {
   if (point.kind !== 'step' && point.kind !== 'branch') return undefined;
   const agent = agentNamed(analysis.runnable.bot, point.agent);
   const { program } = agent;
@@ -75,7 +75,7 @@ export function guardsOf(program: Instruction[], index: number): Guard[] {
 }
 
 /** Known for conditions that are worded alike, and for those that compare one arg with constants. */
-function areAtOdds(a: Guard, b: Guard, wording: Wording): boolean {
+function areAtOdds(a: Guard, b: Guard, wording: SourceText): boolean {
   const conditions = [a, b].map(({ step }) => step.condition);
   if (new Set(conditions.map(wording.of)).size === 1) return a.taken !== b.taken;
   const [variable, ...others] = new Set(conditions.flatMap(variablesIn));

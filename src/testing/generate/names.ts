@@ -1,11 +1,11 @@
-import type { Wording } from '../../program/source-text.ts';
-import type { Point } from '../coverage/coverage.ts';
+import type { SourceText } from '../../program/source-text.ts';
+import type { CoveragePoint } from '../coverage/coverage.ts';
 
 const MOST_NAMED = 2;
 const LONGEST = 70;
 
 /** A test's name, from the points that it is kept for, in the order in which it reaches them. */
-export function nameFor(points: Point[], wording: Wording): string {
+export function nameFor(points: CoveragePoint[], wording: SourceText): string {
   const branches = points.filter(({ kind }) => kind === 'branch');
   const last = branches.at(-1) ?? points.at(-1);
   if (!last) return '';
@@ -18,7 +18,7 @@ export function nameFor(points: Point[], wording: Wording): string {
 }
 
 /** What happens at a route or a branch, in the author's words. */
-export function describe(point: Point, wording: Wording): string {
+export function describe(point: CoveragePoint, wording: SourceText): string {
   if (point.kind === 'route') return `routes to ${point.to}`;
   if (point.kind !== 'branch') return 'this step';
   const { step, taken } = point;

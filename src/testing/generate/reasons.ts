@@ -2,20 +2,20 @@ import { variableSlot } from '../../check/analysis/writes.ts';
 import { quote } from '../../diagnostics/report.ts';
 import { agentNamed, type Agent } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
-import type { Point } from '../coverage/coverage.ts';
+import type { CoveragePoint } from '../coverage/coverage.ts';
 import { behind, guardsOf, variablesIn, whyImpossible, type Analysis } from './impossible.ts';
 import { isCostlyToSearch } from './search-space.ts';
 import type { SearchProgress } from './search.ts';
 
 export interface Evidence extends Analysis {
-  missed: Point[];
+  missed: CoveragePoint[];
   errors: SearchProgress['errors'];
 }
 
 const GAVE_UP = 'the search gave up';
 
 /** Why no test reaches a point. */
-export function reasonFor(point: Point, evidence: Evidence): string {
+export function reasonFor(point: CoveragePoint, evidence: Evidence): string {
   const { runnable, missed, errors } = evidence;
   if (point.kind === 'agent') return GAVE_UP;
   if (point.kind === 'route') return whyNotRouted(agentNamed(runnable.bot, point.to));

@@ -8,7 +8,7 @@ import type { ToolCall, ToolOutcome } from '../../engine/ports.ts';
 import { isJsonObject, own, type JsonObject } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import { fillInText, type Environment } from '../../program/settings.ts';
+import { expandEnv, type Environment } from '../../program/settings.ts';
 import { schemaOfArguments, type McpAddress, type McpServer } from '../../program/tool.ts';
 import { prepareSandbox } from '../prepare.ts';
 import type { SandboxContext, SandboxOptions } from '../sandbox/context.ts';
@@ -167,7 +167,7 @@ function unavailable(message: string, span: Span): Diagnostic {
 /** The address with its variables filled in. Throws on one that is not set. */
 function filledIn(address: McpAddress, env: Environment): McpAddress {
   const fill = (text: string): string =>
-    fillInText(text, (name) => {
+    expandEnv(text, (name) => {
       const value = own(env, name);
       if (!value) throw new Error(`${name} is not set. Set it in the environment or in .env.`);
       return value;

@@ -5,7 +5,7 @@ import { own } from '../../../json/json.ts';
 import type { Expression } from '../../../program/expression.ts';
 import { BOUNDS } from '../../bounds.ts';
 import { argsOf, type Scope } from '../../scope.ts';
-import { compileSlot, type Slot } from '../slots.ts';
+import { compileSlot, type TemplateSlot } from '../slots.ts';
 import {
   blockNamesOf,
   HELPERS,
@@ -16,10 +16,10 @@ import {
   rendererOf,
   writtenOf,
 } from './library.ts';
-import { bind, bindPath, isLocal, type Context, type Site } from './paths.ts';
+import { bind, bindPath, isLocal, type TemplateContext, type TemplateScope } from './paths.ts';
 import { parseTemplate, piecesOf, tooDeep } from './source.ts';
 
-interface Walk extends Site {
+interface TemplateWalk extends TemplateScope {
   /** A partial is compiled once for each kind of context that it is used in. */
   partials: Map<string, hbs.AST.Program>;
   /** The partials that lead here with no block between them. */
@@ -27,16 +27,16 @@ interface Walk extends Site {
   depth: number;
 }
 
-type Call = hbs.AST.MustacheStatement | hbs.AST.BlockStatement | hbs.AST.SubExpression;
+type HelperCall = hbs.AST.MustacheStatement | hbs.AST.BlockStatement | hbs.AST.SubExpression;
 
-const VALUE: Context = { isRoot: false, parameters: [] };
+const VALUE: TemplateContext = { isRoot: false, parameters: [] };
 
 /** Checks a template and its partials, and rewrites each name that they read to a binding. */
 export function compileHandlebars(source: Located, scope: Scope): Expression {
   const span = spanOfAll(source);
   const parsed = parseTemplate(source, scope.report);
   if (!parsed) return { kind: 'literal', value: source.text, span };
-  const walk: Walk = {
+  const walk: TemplateWalk = {
     parsed,
     scope,
     bindings: new Map(),
@@ -51,12 +51,12 @@ export function compileHandlebars(source: Located, scope: Scope): Expression {
   return { kind: 'handlebars', bindings: [...walk.bindings], render, span };
 }
 
-function rewrite(program: hbs.AST.Program | undefined, walk: Walk): void {
+function rewrite(program: hbs.AST.Program | undefined, walk: TemplateWalk): void {
   if (program)
     program.body = program.body.flatMap((statement) => rewriteStatement(statement, walk));
 }
 
-function rewriteStatement(node: hbs.AST.Statement, walk: Walk): hbs.AST.Statement[] {
+function rewriteStatement(node: hbs.AST.Statement, walk: TemplateWalk): hbs.AST.Statement[] {
   if (is(node, 'CommentStatement')) return [];
   if (is(node, 'ContentStatement')) {
     return piecesOf(node.value, walk.parsed).map((piece) => {
@@ -79,7 +79,7 @@ function rewriteStatement(node: hbs.AST.Statement, walk: Walk): hbs.AST.Statemen
   return [];
 }
 
-function bindSlot(slot: Slot, node: hbs.AST.Node, walk: Walk): hbs.AST.Expression {
+function bindSlot(slot: TemplateSlot, node: hbs.AST.Node, walk: TemplateWalk): hbs.AST.Expression {
   const { source } = walk.parsed;
   const written = source.text.slice(slot.start, slot.end);
   const path = written.slice(2, -1).trim();
@@ -91,7 +91,7 @@ function bindSlot(slot: Slot, node: hbs.AST.Node, walk: Walk): hbs.AST.Expressio
 }
 
 /** What a tag prints. */
-function valueOf(node: hbs.AST.MustacheStatement, walk: Walk): hbs.AST.Expression {
+function valueOf(node: hbs.AST.MustacheStatement, walk: TemplateWalk): hbs.AST.Expression {
   const { path, params, hash, loc } = node;
   if (params.length + pairsOf(node).length === 0 || !is(path, 'PathExpression'))
     return rewriteValue(path, walk);
@@ -102,7 +102,10 @@ function valueOf(node: hbs.AST.MustacheStatement, walk: Walk): hbs.AST.Expressio
 }
 
 /** `{{claim number}}` reads the arg of that name, though Handlebars sees a helper in it. */
-function spacedName(words: hbs.AST.Expression[], walk: Walk): hbs.AST.PathExpression | undefined {
+function spacedName(
+  words: hbs.AST.Expression[],
+  walk: TemplateWalk,
+): hbs.AST.PathExpression | undefined {
   const [first, last] = [words[0], words.at(-1)];
   if (!first || !last) return undefined;
   const parts = words.map(writtenOf).join(' ').split('.');
@@ -111,7 +114,7 @@ function spacedName(words: hbs.AST.Expression[], walk: Walk): hbs.AST.PathExpres
   return isName ? pathOf(parts, false, { ...first.loc, end: last.loc.end }) : undefined;
 }
 
-function rewriteValue(node: hbs.AST.Expression, walk: Walk): hbs.AST.Expression {
+function rewriteValue(node: hbs.AST.Expression, walk: TemplateWalk): hbs.AST.Expression {
   const isText = is(node, 'StringLiteral') || is(node, 'PathExpression');
   if (isText && piecesOf(node.original, walk.parsed).length > 1) {
     refuse(
@@ -129,12 +132,12 @@ function rewriteValue(node: hbs.AST.Expression, walk: Walk): hbs.AST.Expression 
   return node;
 }
 
-function rewriteArguments(node: Call | hbs.AST.PartialStatement, walk: Walk): void {
+function rewriteArguments(node: HelperCall | hbs.AST.PartialStatement, walk: TemplateWalk): void {
   node.params = node.params.map((value) => rewriteValue(value, walk));
   for (const pair of pairsOf(node)) pair.value = rewriteValue(pair.value, walk);
 }
 
-function rewriteBlock(node: hbs.AST.BlockStatement, walk: Walk): hbs.AST.Statement[] {
+function rewriteBlock(node: hbs.AST.BlockStatement, walk: TemplateWalk): hbs.AST.Statement[] {
   const name = writtenOf(node.path);
   const spaced = node.params.length > 1 ? spacedName(node.params, walk) : undefined;
   if (spaced) node.params = [spaced];
@@ -151,7 +154,7 @@ function rewriteBlock(node: hbs.AST.BlockStatement, walk: Walk): hbs.AST.Stateme
   return [node];
 }
 
-function checkHelper(node: Call, walk: Walk): boolean {
+function checkHelper(node: HelperCall, walk: TemplateWalk): boolean {
   const name = writtenOf(node.path);
   const helper = own(HELPERS, name);
   if (!helper) {
@@ -176,7 +179,7 @@ function checkHelper(node: Call, walk: Walk): boolean {
   return false;
 }
 
-function rewritePartial(node: hbs.AST.PartialStatement, walk: Walk): hbs.AST.Statement[] {
+function rewritePartial(node: hbs.AST.PartialStatement, walk: TemplateWalk): hbs.AST.Statement[] {
   const { partials, report } = walk.scope;
   if (!('original' in node.name) || node.params.length > 1) {
     refuse(
@@ -239,7 +242,7 @@ function rewritePartial(node: hbs.AST.PartialStatement, walk: Walk): hbs.AST.Sta
   return [node];
 }
 
-function isTooDeep(node: hbs.AST.Node, walk: Walk): boolean {
+function isTooDeep(node: hbs.AST.Node, walk: TemplateWalk): boolean {
   if (walk.depth < BOUNDS.nesting && walk.partials.size < BOUNDS.terms) return false;
   walk.scope.report.error(tooDeep(walk.parsed.spanOf(node)));
   return true;
@@ -247,7 +250,7 @@ function isTooDeep(node: hbs.AST.Node, walk: Walk): boolean {
 
 function refuse(
   node: hbs.AST.Node,
-  { scope, parsed }: Walk,
+  { scope, parsed }: TemplateWalk,
   message: string,
   remedy: string,
 ): void {

@@ -37,7 +37,7 @@ export const HELPERS: Record<string, { values: number; isBlock: boolean }> = {
 };
 
 /** The helper that every printed value goes through. */
-export const SHOW = '$show';
+const SHOW = '$show';
 
 export function pathOf(
   parts: string[],

@@ -11,10 +11,10 @@ import {
   type Scope,
 } from '../../scope.ts';
 import { pathOf } from './library.ts';
-import type { Parsed } from './source.ts';
+import type { ParsedTemplate } from './source.ts';
 
 /** What `this` is at some place in a template. */
-export interface Context {
+export interface TemplateContext {
   /** It is the bot's names. Inside `each` and `with` it is a value, whose keys can't be checked. */
   isRoot: boolean;
   /** The parameters of the partial that this is in. */
@@ -22,23 +22,26 @@ export interface Context {
 }
 
 /** A place in a template. */
-export interface Site {
-  parsed: Parsed;
+export interface TemplateScope {
+  parsed: ParsedTemplate;
   scope: Scope;
   /** What the template reads so far, by the name that `render` gets it under. */
   bindings: Map<string, Expression>;
   /** The innermost first, so that each `../` is one further along. */
-  contexts: Context[];
+  contexts: TemplateContext[];
   /** Names from `as |item|`. */
   blockNames: string[];
 }
 
-export function isLocal(name: string, { contexts, blockNames }: Site): boolean {
+export function isLocal(name: string, { contexts, blockNames }: TemplateScope): boolean {
   return blockNames.includes(name) || contexts[0]?.parameters.includes(name) === true;
 }
 
 /** Points a path that reads one of the bot's names at the binding for that name. */
-export function bindPath(path: hbs.AST.PathExpression, site: Site): hbs.AST.PathExpression {
+export function bindPath(
+  path: hbs.AST.PathExpression,
+  site: TemplateScope,
+): hbs.AST.PathExpression {
   const isFromRoot = path.data && path.parts[0] === 'root';
   const parts = isFromRoot ? path.parts.slice(1) : path.parts;
   const [first, second] = parts;
@@ -75,7 +78,7 @@ export function bind(
   value: Expression,
   keys: string[],
   { loc }: hbs.AST.Node,
-  { bindings }: Site,
+  { bindings }: TemplateScope,
 ): hbs.AST.PathExpression {
   if (!bindings.has(name)) bindings.set(name, value);
   return pathOf(['root', name, ...keys], true, loc);

@@ -3,30 +3,30 @@ import type { Located } from '../../../diagnostics/positions.ts';
 import type { Problem, Report } from '../../../diagnostics/report.ts';
 import { messageOfError } from '../../../diagnostics/thrown.ts';
 import { BOUNDS } from '../../bounds.ts';
-import { slotsOf, type Slot } from '../slots.ts';
+import { slotsOf, type TemplateSlot } from '../slots.ts';
 import { handlebars } from './library.ts';
 
-/** A template, parsed. Each `${...}` has a stand-in of its own length, so positions stay true. */
-export interface Parsed {
+/** A template, parsed. Each `${...}` is replaced by a placeholder of the same length, to keep positions. */
+export interface ParsedTemplate {
   source: Located;
   program: hbs.AST.Program;
-  slots: Slot[];
+  slots: TemplateSlot[];
   spanOf: (node: hbs.AST.Node) => Span;
 }
 
 // Unicode keeps these two for a program's own use. The second character holds the slot's number.
-const STAND_IN = /(\ufdd0[^]\ufdd1*)/;
+const PLACEHOLDER = /(\ufdd0[^]\ufdd1*)/;
 const FIRST_NUMBER = 0x3400;
 
-export function parseTemplate(source: Located, report: Report): Parsed | undefined {
+export function parseTemplate(source: Located, report: Report): ParsedTemplate | undefined {
   const slots = slotsOf(source.text);
   let masked = '';
   for (const [index, { start, end }] of slots.entries()) {
-    const standIn = `\ufdd0${String.fromCharCode(FIRST_NUMBER + index)}`.padEnd(
+    const placeholder = `\ufdd0${String.fromCharCode(FIRST_NUMBER + index)}`.padEnd(
       end - start,
       '\ufdd1',
     );
-    masked += source.text.slice(masked.length, start) + standIn;
+    masked += source.text.slice(masked.length, start) + placeholder;
   }
   masked += source.text.slice(masked.length);
 
@@ -49,9 +49,9 @@ export function parseTemplate(source: Located, report: Report): Parsed | undefin
 }
 
 /** Text, and the slots that stand in it, in order. */
-export function piecesOf(text: string, { slots }: Parsed): (string | Slot)[] {
+export function piecesOf(text: string, { slots }: ParsedTemplate): (string | TemplateSlot)[] {
   return text
-    .split(STAND_IN)
+    .split(PLACEHOLDER)
     .map((piece, index) =>
       index % 2 === 0 ? piece : (slots[piece.charCodeAt(1) - FIRST_NUMBER] ?? piece),
     );
@@ -66,7 +66,7 @@ export function tooDeep(span: Span): Problem {
   };
 }
 
-/** Where blocks or brackets pile up past the bound. The library would take minutes to give up. */
+/** The offset at which blocks or brackets nest too deeply. The library would take minutes to give up. */
 function nestsTooDeeply(text: string): number | undefined {
   // The depth outside each open block. An `else if` nests too, and closes along with its `if`.
   const outside: number[] = [];
@@ -82,13 +82,8 @@ function nestsTooDeeply(text: string): number | undefined {
   return undefined;
 }
 
-/** The library's errors give a line at best, so the tag at fault is sought here. */
-function syntaxProblem(
-  complaint: string,
-  text: string,
-  starts: number[],
-  source: Located,
-): Problem {
+/** The library's errors give a line at best, so this looks for the invalid tag. */
+function syntaxProblem(reason: string, text: string, starts: number[], source: Located): Problem {
   const problem = (start: number, length: number, message: string, remedy: string): Problem => ({
     code: 'bad-template',
     message,
@@ -146,7 +141,7 @@ function syntaxProblem(
       `end it with {{/${last.name}}}`,
     );
   }
-  const line = Number(/line (\d+)/.exec(complaint)?.[1] ?? 1);
+  const line = Number(/line (\d+)/.exec(reason)?.[1] ?? 1);
   return problem(
     starts[line - 1] ?? 0,
     1,

@@ -1,9 +1,8 @@
 // Reads `export const greet = tool({...})`.
 import type * as t from '@babel/types';
 import type { Tool } from '../../program/tool.ts';
-import { DefinitionFault } from '../arrow.ts';
-import { definedTool } from '../definition.ts';
-import { SourceFault } from '../source.ts';
+import { definedTool, ToolDefinitionError } from '../definition.ts';
+import { ToolFileError } from '../source.ts';
 import type { DocComment } from './doc-comment.ts';
 import { importOf, type Module } from './module.ts';
 import { spanOf } from './parse.ts';
@@ -27,10 +26,10 @@ export function readDefinition(
   outer: Reader,
 ): Omit<Tool, 'origin'> {
   const [object, reader] = resolved(call.arguments[0] ?? call, outer);
-  const fault = (node: t.Node, cause: string, remedy: string): SourceFault => {
+  const fault = (node: t.Node, cause: string, remedy: string): ToolFileError => {
     const message = `the tool "${exported}" can't be read: ${cause}`;
     const span = spanOf(reader.module.file, node);
-    return new SourceFault({ code: 'tool-definition', message, span, remedy });
+    return new ToolFileError({ code: 'tool-definition', message, span, remedy });
   };
   const writeOut = 'write it out in full here: the file is read without being run';
   if (object.type !== 'ObjectExpression') throw fault(object, 'it is computed', writeOut);
@@ -73,7 +72,7 @@ export function readDefinition(
       idempotent: flag('idempotent') ?? doc?.idempotent,
     });
   } catch (error) {
-    if (!(error instanceof DefinitionFault)) throw error;
+    if (!(error instanceof ToolDefinitionError)) throw error;
     throw fault(fields.get('signature') ?? object, error.message, error.remedy);
   }
 }

@@ -10,7 +10,7 @@ export function unwrapped(text: string): string {
     .replace(/(?<!\n)\n(?!\n|[-*] |\d+\. )/g, ' ');
 }
 
-/** A bare `@confirm` still asks: its author wanted no call to go through unseen. */
+/** A `@confirm` without a question still asks, in the default wording. */
 export function confirmation(name: string, question: string | undefined): Pick<Tool, 'confirm'> {
   return question === undefined ? {} : { confirm: question || `Run ${name}?` };
 }

@@ -1,7 +1,7 @@
 // Finds only what is wrong in every version of Python 3, so that new syntax is never refused.
 // A rarer mistake is Python's to report, when it loads the file.
 import type { SourceFile } from '../source.ts';
-import { syntaxFault, type Line, type Token } from './tokens.ts';
+import { syntaxError, type LogicalLine, type Token } from './tokens.ts';
 
 const words = (text: string): Set<string> => new Set(text.split(' '));
 
@@ -17,7 +17,7 @@ const INFIX = words('= == != < > <= >= += -= *= /= := -> % // & | ^ << >> and or
 const NEEDS_OPERAND = new Set([...INFIX, ...words('+ - ~ ** not')]);
 const ENDS_OPERAND = words(') ] } , ; :');
 
-export function checkLine(file: SourceFile, { tokens }: Line): void {
+export function checkLine(file: SourceFile, { tokens }: LogicalLine): void {
   checkHeader(file, tokens);
   tokens.forEach((token, at) => checkPair(file, token, tokens[at + 1]));
 }
@@ -28,24 +28,24 @@ export function headerEnd(tokens: Token[]): number {
   return tokens.findIndex(({ text, depth }) => text === ':' && depth === 0);
 }
 
-function checkHeader(file: SourceFile, tokens: Line['tokens']): void {
+function checkHeader(file: SourceFile, tokens: LogicalLine['tokens']): void {
   const [first] = tokens;
   if (!OPENS_BLOCK.has(first.text)) return;
   const end = headerEnd(tokens);
   if (end < 0) {
     const cause = `this "${first.text}" line has no colon`;
-    throw syntaxFault(file, tokens.at(-1) ?? first, cause, 'end it with ":"');
+    throw syntaxError(file, tokens.at(-1) ?? first, cause, 'end it with ":"');
   }
   const header = tokens.slice(0, end).filter(({ depth }) => depth === 0);
   const equals = header.find(({ text }) => text === '=');
   if (equals && !header.some(({ text }) => text === 'lambda')) {
-    throw syntaxFault(file, equals, '"=" assigns, and can\'t stand here', 'compare with "=="');
+    throw syntaxError(file, equals, '"=" assigns, and can\'t stand here', 'compare with "=="');
   }
   const [keyword, name, opener] = first.text === 'async' ? tokens.slice(1) : tokens;
   const isNamed = name?.kind === 'name' && !KEYWORDS.has(name.text);
   if (keyword?.text === 'def' && !(isNamed && /^[([]$/.test(opener?.text ?? ''))) {
     const cause = 'a function needs a name that is not a keyword, and then its parameters';
-    throw syntaxFault(file, name ?? keyword, cause, 'write "def name(parameters):"');
+    throw syntaxError(file, name ?? keyword, cause, 'write "def name(parameters):"');
   }
 }
 
@@ -54,14 +54,14 @@ function checkPair(file: SourceFile, token: Token, next: Token | undefined): voi
     NEEDS_OPERAND.has(token.text) && (!next || ENDS_OPERAND.has(next.text) || INFIX.has(next.text));
   if (lacksOperand || (/^[([{,]$/.test(token.text) && next?.text === ',')) {
     const cause = `a value is missing after "${token.text}"`;
-    throw syntaxFault(file, token, cause, 'write the value, or remove what is left over');
+    throw syntaxError(file, token, cause, 'write the value, or remove what is left over');
   }
   const endsValue = isValue(token) || /^[)\]}]$/.test(token.text);
   if (!next || !endsValue || !isValue(next) || SOFT_KEYWORDS.has(token.text)) return;
   if (token.kind === 'string' && next.kind === 'string') return;
   const remedy =
     token.text === 'print' ? 'write print(...)' : 'put a comma or an operator between them';
-  throw syntaxFault(file, next, 'two values stand side by side', remedy);
+  throw syntaxError(file, next, 'two values stand side by side', remedy);
 }
 
 function isValue({ kind, text }: Token): boolean {
