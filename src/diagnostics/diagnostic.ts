@@ -1,4 +1,4 @@
-/** A stretch of a file. Lines and columns count from 1, and the end is exclusive. */
+/** A range in a file. Lines and columns count from 1, and the end is exclusive. */
 export interface Span {
   file: string;
   line: number;
@@ -7,7 +7,7 @@ export interface Span {
   endColumn: number;
 }
 
-/** One fault in a bot, or one piece of advice. */
+/** An error or a warning about a bot. */
 export interface Diagnostic {
   severity: 'error' | 'warning';
   /** The rule's stable name, such as `unknown-tool`. */

@@ -3,7 +3,7 @@ import type { Span } from './diagnostic.ts';
 /** Gives the span between two offsets. Its columns count UTF-16 units, as editors' protocols do. */
 export type Locator = (start: number, end: number) => Span;
 
-/** Text that knows where each part of it was written. */
+/** Text with the source position of each of its parts. */
 export interface Located {
   text: string;
   spanOf: Locator;
@@ -35,7 +35,7 @@ export function spanOfAll({ text, spanOf }: Located): Span {
   return spanOf(0, text.length);
 }
 
-/** What stands for one character of the value, in each style of scalar. */
+/** The source text for one character of the value, in each style of scalar. */
 const UNITS = {
   '"': /\\(?:x\w{2}|u\w{4}|U\w{8}|[^])|\S/g,
   "'": /''|\S/g,

@@ -2,7 +2,7 @@ import type { Diagnostic, Span } from './diagnostic.ts';
 
 export type Problem = Omit<Diagnostic, 'severity'>;
 
-/** Where each part of the loader leaves what it finds, so that it can go on to find more. */
+/** Collects diagnostics, so that the compiler can go on after an error and find more. */
 export interface Report {
   error: (problem: Problem) => void;
   warning: (problem: Problem) => void;
@@ -26,12 +26,12 @@ export function inOrder(diagnostics: Diagnostic[], files: string[]): Diagnostic[
   );
 }
 
-/** The span for a fault of a file as a whole. */
 /** As in "1 error" and "2 errors". `digits` is how the number is written. */
 export function counted(count: number, noun: string, digits = String(count)): string {
   return `${digits} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The span for a problem with a file as a whole. */
 export function startOf(file: string): Span {
   return { file, line: 1, column: 1, endLine: 1, endColumn: 1 };
 }

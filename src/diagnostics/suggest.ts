@@ -4,7 +4,7 @@ import { quote, type Problem } from './report.ts';
 
 export interface Suggestion {
   name: string;
-  /** One slip of the hand away, and no other name is near. */
+  /** It is one edit away, and no other name is close. */
   sure: boolean;
 }
 
@@ -23,7 +23,7 @@ export function closest(written: string, names: Iterable<string>): Suggestion | 
   return { name: best.name, sure: isAlone && best.edits <= (wanted.length > 2 ? 1 : 0) };
 }
 
-/** The remedy for a name that names nothing: the closest one that does, or else `otherwise`. */
+/** The remedy for an unknown name: the closest known one, or else `otherwise`. */
 export function didYouMean(
   written: { text: string; span: Span },
   names: Iterable<string>,
@@ -46,7 +46,7 @@ function fold(name: string): string {
     .replace(/[\s_-]+/g, '');
 }
 
-/** The edit distance, in which two swapped letters count as one slip. */
+/** The edit distance, in which swapping two adjacent letters is one edit. */
 function editDistance(a: string, b: string): number {
   const edits = distance(a, b);
   if (edits !== 2 || a.length !== b.length) return edits;

@@ -1,4 +1,4 @@
-/** What a `catch` has caught, in words. Anything can be thrown, not only an `Error`. */
+/** The message of a caught value. Anything can be thrown, not only an `Error`. */
 export function messageOfError(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

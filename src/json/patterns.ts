@@ -7,12 +7,12 @@ export function patternOf(source: string): RegExp {
   try {
     return new RegExp(source, 'u');
   } catch {
-    // Only the older syntax lets any sign be escaped, as people do.
+    // People escape any punctuation, which is valid only without the `u` flag.
     return new RegExp(source);
   }
 }
 
-/** What `compile` makes of an author's regular expression, or else why it can't be used. */
+/** Compiles an author's regular expression, or says why it can't be used. */
 export function tryPattern(
   written: string,
   compile: (written: string) => RegExp,

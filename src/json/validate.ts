@@ -22,7 +22,7 @@ export function validationError(value: Json, schema: JsonSchema): string | undef
   return validate(value) ? undefined : validate.errors?.slice(0, 5).map(describe).join('; ');
 }
 
-/** Makes the changes that lose nothing, such as "5" to 5. `None` never becomes a value. */
+/** Makes lossless conversions, such as "5" to 5. `null` stays `null`. */
 export function coerce(value: Json, schema: Json | undefined): Json {
   if (!isJsonObject(schema) || value === null) return value;
   const options = Array.isArray(schema.anyOf) ? schema.anyOf.filter(isJsonObject) : [schema];

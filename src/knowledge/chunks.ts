@@ -5,13 +5,15 @@ import type { Section } from './document.ts';
 export type Chunk = Section;
 export type Chunking = Pick<Retrieval, 'chunkSize' | 'overlap'>;
 
-/** Half of a FAQ answer is a wrong answer, so one up to this long stays whole. */
+/** A FAQ answer up to this length is not split, because a part of one can mislead. */
 const MAX_ANSWER_LENGTH = 4000;
-/** A single line break ends no sentence, since prose is often wrapped, unless a list goes on. */
+/** Prose is often wrapped, so a single line break ends a sentence only before a list item. */
 const SENTENCE_END =
   /[.!?…؟।]["'”’)\]]?\s+(?![\s\p{Ll}])|\s\.\s+|[。！？][”」』）]?|\n\s*\n|\n(?=[-*•|]|\d+[.)] )/gu;
 
-/** Whole sentences, as many as fit. Each chunk repeats those of the last that fit in `overlap`. */
+/**
+ * Splits a section between sentences. Each chunk repeats up to `overlap` characters of the last.
+ */
 export function chunksOf(section: Section, { chunkSize, overlap }: Chunking): Chunk[] {
   const text = section.text.trim();
   const size = section.question === undefined ? chunkSize : Math.max(chunkSize, MAX_ANSWER_LENGTH);
@@ -53,7 +55,7 @@ function lengthToCut(text: string): number {
   return splitsPair ? text.length - 1 : text.length;
 }
 
-/** A chunk as a model is given it: under what it is about. */
+/** A chunk as a model gets it: its question or heading, and then its text. */
 export function textWithTitle({ heading, question, text }: Chunk): string {
   const title = question ?? heading;
   return title ? `${title}\n${text}` : text;

@@ -10,7 +10,7 @@ export interface Document {
   read(work: Work): Promise<Section[] | undefined>;
 }
 
-/** A stretch of a document under one heading and on one page, or one FAQ pair, or one row. */
+/** A part of a document: the text under one heading or on one page, a FAQ pair, or a table row. */
 export interface Section {
   text: string;
   /** With the headings above it: "Returns › Abroad". */
@@ -21,8 +21,8 @@ export interface Section {
 
 export interface ParsedDocument {
   sections: Section[];
-  /** As a page writes them, so perhaps relative. */
+  /** They may be relative. */
   links?: string[];
-  /** What a page says its links are relative to. */
+  /** The page's `<base href>`. */
   base?: string;
 }

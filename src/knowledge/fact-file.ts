@@ -8,14 +8,14 @@ import type { Triple } from '../program/facts.ts';
 
 const VERSION = 1;
 
-/** One line of the file: triples that were drawn from the prose of a hash, or learnt by an agent. */
+/** One line of the file. `key` is the hash of a sentence for `drawn`, and an agent for `learnt`. */
 interface FactRecord {
   kind: 'drawn' | 'learnt';
   key: string;
   triples: Triple[];
 }
 
-/** Lines are only ever added, so several processes can share the file, and a crash spoils one at most. */
+/** The file is append-only, so processes can share it, and a crash damages at most one line. */
 export function createFactFile(pathOf: () => string): FactStore {
   const unsaved: FactRecord[] = [];
 
@@ -23,7 +23,7 @@ export function createFactFile(pathOf: () => string): FactStore {
     const path = pathOf();
     try {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-      // The break comes first, to end a line that was cut short.
+      // The newline comes first, in case a crash left the last line unfinished.
       await appendFile(path, `\n${JSON.stringify({ version: VERSION, ...record })}`);
     } catch (cause) {
       if (unsaved.length === 0) warn(unusable(path, cause));

@@ -20,14 +20,14 @@ export interface KnowledgeOptions {
   botFolder: string;
   /** The language of the documents. */
   language: Language;
-  /** For the agents that name none. */
+  /** The default for agents that have no `index`. */
   indexFolder: string;
   findDocuments: typeof findDocuments;
   encoders: {
     embedder(choice: ModelChoice): Embedder;
     reranker(choice: ModelChoice): Reranker;
   };
-  /** What words count for beside embeddings. At 0, a benchmark measures embeddings alone. */
+  /** The weight of BM25 against embeddings. A benchmark sets 0 to measure embeddings alone. */
   wordWeight?: number;
 }
 
@@ -36,10 +36,12 @@ export type Searcher = (
   work: Work,
 ) => Promise<Passage[]>;
 
-/** How many passages get a closer look, and the reranker's, unless `topK` is more. */
+/** How many passages are scored in full and reranked, unless `topK` is larger. */
 const SHORTLIST = 20;
 
-/** In milliseconds: a model that is down must not slow every question with its retries. */
+/**
+ * A model that has failed is skipped for this long, so that its retries don't slow every question.
+ */
 const COOLDOWN_MS = 60_000;
 
 type TryModel = <Result>(work: Work, use: () => Promise<Result>) => Promise<Result | undefined>;
@@ -72,7 +74,7 @@ export function createSearcher(agent: KbAgent, options: KnowledgeOptions): Searc
     const found: Document[][] = [];
     for (const source of agent.sources)
       found.push(await options.findDocuments(source, where, work));
-    // A search that was cut short must not pass for documents that were deleted.
+    // After an abort the list is incomplete, and the missing documents would be deleted.
     work.signal.throwIfAborted();
     return corpusOf([
       faq,
@@ -126,7 +128,7 @@ export function createSearcher(agent: KbAgent, options: KnowledgeOptions): Searc
   };
 }
 
-/** Guards the uses of a model that search can do without. A failure warns once, and gives nothing. */
+/** Wraps the calls to an optional model. If one fails, it warns once and returns undefined. */
 function withCooldown(describeFailure: (reason: string) => string): TryModel {
   let failedAt: number | undefined;
   return async (work, use) => {
@@ -144,7 +146,7 @@ function withCooldown(describeFailure: (reason: string) => string): TryModel {
   };
 }
 
-/** Whether a document is named by its path or URL, its file's name, a folder above it or a glob. */
+/** A pattern matches a document's path or URL, its file name or a parent folder, or is a glob. */
 function documentFilter(patterns: string[]): (name: string) => boolean {
   if (patterns.length === 0) return () => true;
   const plain = patterns.map((each) => each.replace(/^\.\/|\/$/g, '').toLowerCase());

@@ -1,8 +1,9 @@
 import type { Work } from '../engine/ports.ts';
 
 /**
- * Does a slow job once for all who ask. Each of them hears its progress, and may stop waiting.
- * The job stops when nobody waits. If it stopped or failed, the next to ask starts it again.
+ * Runs a slow job once for all callers. Each caller gets its progress and warnings, and may abort.
+ * The job is aborted when no caller is left. After an abort or a failure, the next call restarts
+ * it.
  */
 export function singleFlight<Result>(
   job: (work: Work) => Promise<Result>,

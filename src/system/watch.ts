@@ -4,7 +4,7 @@ const POLL_MS = 200;
 /** Longer than a poll, so that a save in several steps counts once. */
 const SETTLE_MS = 250;
 
-/** Polling follows a path, so it outlasts an editor's rename, and works on network folders. */
+/** Polls by path, which survives an editor's save by rename, and works on network folders. */
 export class FileWatcher {
   readonly #files = new Set<string>();
   readonly #onSave: () => void;

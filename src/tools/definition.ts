@@ -5,7 +5,7 @@ interface RunnableDefinition<Context> {
   run(args: unknown, context: Context): unknown;
 }
 
-/** Calls `run` with what the tool's own schema makes of the arguments. Rejects if it refuses them. */
+/** Validates the arguments with the tool's own schema, and calls `run` with the result. */
 export async function runValidated<Context>(
   definition: RunnableDefinition<Context>,
   args: unknown,

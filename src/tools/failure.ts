@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { overLimit } from './limits.ts';
+import { describeExceededLimit } from './limits.ts';
 import type { RequestStatus } from './processes/output.ts';
 import type { RequestResult } from './processes/tool-process.ts';
 import type { SandboxContext } from './sandbox/context.ts';
@@ -40,13 +40,13 @@ export function describeFailure(
   const subject = importing ? `Importing ${basename(importing)}` : tool;
   switch (status.kind) {
     case 'over-limit':
-      return describeOverLimit(subject, status.limit, sandbox);
+      return describeStopped(subject, status.limit, sandbox);
     case 'threw':
       return describeError(status, context);
     case 'crashed': {
       if (printed.includes('heap out of memory'))
-        return describeOverLimit(subject, 'memory', sandbox);
-      // Before the first import has ended, the last words are those of the sandbox or interpreter.
+        return describeStopped(subject, 'memory', sandbox);
+      // During the first import, the last line comes from the sandbox or the interpreter.
       const lastLine = importing && printed.trim().split('\n').at(-1)?.slice(0, MAX_MESSAGE_LENGTH);
       return `${subject} crashed (${status.how})${lastLine ? `: ${lastLine}` : ''}`;
     }
@@ -56,12 +56,12 @@ export function describeFailure(
   }
 }
 
-function describeOverLimit(
+function describeStopped(
   subject: string,
   limit: Extract<RequestStatus, { kind: 'over-limit' }>['limit'],
   { bot: { limits } }: SandboxContext,
 ): string {
-  return `${subject} ${overLimit(limit, limits, ', and was stopped')}`;
+  return `${subject} ${describeExceededLimit(limit, limits, ', and was stopped')}`;
 }
 
 function describeError(
@@ -69,10 +69,10 @@ function describeError(
   { tool, importing, sandbox, policy }: FailureContext,
 ): string {
   if (/^MemoryError|Array buffer allocation failed/.test(error)) {
-    return describeOverLimit(tool, 'memory', sandbox);
+    return describeStopped(tool, 'memory', sandbox);
   }
   const message = error.slice(0, MAX_MESSAGE_LENGTH).replace(/\s*\n\s*/g, ' ');
-  // Its errors give their own remedies, and `allow` has no say over it.
+  // A web tool's errors have their own remedies, and `allow` does not apply to it.
   if (isWebTool(sandbox.kind) && !importing) return message.replace(/^Error: /, '');
   const cause = [importing && `${basename(importing)} could not be imported:`, message]
     .concat(place && `(${place})`)

@@ -1,7 +1,10 @@
 import type { Limits } from '../program/settings.ts';
 
-/** A limit that was passed, as the rest of a sentence, and the YAML that would raise it. */
-export function overLimit(
+/** Node runs a longer timer at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Says which limit was exceeded and how to raise it, as a sentence without its subject. */
+export function describeExceededLimit(
   limit: 'time' | 'memory' | 'output',
   limits: Limits,
   consequence = '',
@@ -15,4 +18,13 @@ export function overLimit(
     `went over the ${limit} limit of ${value} ${unit}${consequence}. ` +
     `To raise it, add \`limits: {${key}: ${value * 2}}\` to the bot.`
   );
+}
+
+export function timeoutMs(seconds: number): number {
+  return Math.min(seconds * 1000, MAX_TIMER_MS);
+}
+
+/** V8 does a full garbage collection only near its own heap limit, so it is told of ours. */
+export function heapFlag({ memoryMb }: Limits): string {
+  return `--max-old-space-size=${Math.ceil(memoryMb)}`;
 }

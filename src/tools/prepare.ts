@@ -12,7 +12,11 @@ import type { SandboxContext, SandboxOptions, ToolKind } from './sandbox/context
 import { detectBackend } from './sandbox/detect.ts';
 import { warnOfHiddenVariables } from './sandbox/environment.ts';
 import { isUserCode, isWebTool, kindOf, WEB_FOLDER, webToolPermissions } from './sandbox/kind.ts';
-import { NOT_ENFORCED } from './sandbox/launch.ts';
+
+const NOT_ENFORCED =
+  'Limits on time, memory and output hold, and the environment is scrubbed. But the network is ' +
+  "open to JavaScript tools, a program that a tool starts (run_command's too) can reach all that " +
+  'you can, and the checks on files stop only mistakes. Run only tools that you trust.';
 
 /** Finds the sandbox and the interpreter, and fills the data folder. Rejects with the remedy. */
 export async function prepareSandbox(
@@ -77,7 +81,9 @@ function folderFor(bot: CompiledBot, kind: ToolKind, options: SandboxOptions, wa
   return isWebTool(kind) ? join(dataFolder, WEB_FOLDER, kind) : dataFolder;
 }
 
-/** What is found here runs outside the sandbox, so a bot's `.env` must not add the bot to it. */
+/**
+ * Programs on this path run outside the sandbox, so a bot's `.env` must not add the bot's folder.
+ */
 function searchPathFor({ folder }: CompiledBot, given: string | undefined): string {
   const ours = foldersOnPath(process.env.PATH);
   return foldersOnPath(given)

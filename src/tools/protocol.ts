@@ -4,10 +4,10 @@ import { isJsonObject, parseJson, type Json, type JsonObject } from '../json/jso
 
 /** A host's one argument, as JSON. */
 export interface HostSettings {
-  /** Code under `botFolder` is told that it lies at the same place under `dataFolder`. */
+  /** A module under `botFolder` sees its own path as the same one under `dataFolder`. */
   botFolder: string;
   dataFolder: string;
-  /** What the Python host is to refuse by itself, where the operating system won't. */
+  /** The policy that the Python host enforces itself when there is no sandbox. */
   guard?: { net: boolean; read: string[]; write: string[]; hidden: string[]; fixed: string[] };
 }
 
@@ -26,7 +26,7 @@ export interface HostRequest {
   };
 }
 
-/** The host prints `mark` just before it replies, which tells where a call's printing ends. */
+/** The host prints `mark` just before it replies, to show where a call's output ends. */
 export type MarkedRequest = HostRequest & { mark: string };
 
 export type HostReply =

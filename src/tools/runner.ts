@@ -23,7 +23,7 @@ type FunctionCall = NonNullable<HostRequest['call']>;
 export class SandboxRunner {
   readonly #prepare: (warn: Warn) => Promise<SandboxContext>;
   readonly #pool: Pool<ToolProcess>;
-  /** Keys without which some file would not import. Their variables hold a placeholder. */
+  /** API keys that a file needs in order to be imported. Their variables hold a placeholder. */
   readonly #placeholders = new Set<string>();
   #sandbox: Promise<SandboxContext> | undefined;
 
@@ -36,7 +36,7 @@ export class SandboxRunner {
   async call(file: string, call: FunctionCall, context: ToolCall): Promise<ToolOutcome> {
     const { signal, warn } = context;
     const sandbox = await (this.#sandbox ??= this.#prepare(warn)).catch((error: unknown) => {
-      // The user may put it right, and try again.
+      // The user may fix the cause and try again.
       this.#sandbox = undefined;
       throw error;
     });
@@ -53,7 +53,7 @@ export class SandboxRunner {
     if (sandbox?.scratch) rmSync(sandbox.scratch, { recursive: true, force: true });
   }
 
-  /** Undefined when the file failed to import, and deserves another try in a new process. */
+  /** Undefined if the import failed and should be retried in a new process. */
   async #callIn(
     child: ToolProcess,
     sandbox: SandboxContext,
@@ -93,7 +93,7 @@ export class SandboxRunner {
     return { ok: true, value, printed };
   }
 
-  /** Many SDKs want a key as soon as a client is made. That must not stop a file's other tools. */
+  /** Many SDKs need a key to construct a client. That must not break the file's other tools. */
   #addPlaceholder(
     { status }: RequestResult,
     child: ToolProcess,

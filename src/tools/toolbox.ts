@@ -103,7 +103,7 @@ export class Toolbox implements Tools {
   }
 }
 
-/** Parts a method's reply into what it returned and its instance's fields. */
+/** Splits a method's reply into its return value and its instance's fields. */
 function withState(outcome: ToolOutcome): ToolOutcome {
   if (!outcome.ok || !isJsonObject(outcome.value)) return outcome;
   const { value = null, state } = outcome.value;
@@ -120,7 +120,7 @@ async function callHostFunction(
   args: JsonObject,
   call: HostCall,
 ): Promise<ToolOutcome> {
-  // The signal is this call's own, so the listener goes when it does.
+  // The signal belongs to this call alone, so the listener need not be removed.
   const aborted = new Promise<never>((_, reject) => {
     call.signal.addEventListener('abort', () => reject(new Error('interrupted')));
   });

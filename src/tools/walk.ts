@@ -9,8 +9,8 @@ export interface FolderEntry {
 }
 
 /**
- * Lists what a folder holds, nearest first, up to `MOST_ENTRIES`. Follows no links, and enters
- * neither installed packages nor the folders that `isClosed` picks.
+ * Lists a folder breadth first, up to `MAX_ENTRIES`. It follows no symlinks, and enters neither
+ * installed packages nor the folders that `isClosed` picks.
  */
 export function walk(
   root: string,

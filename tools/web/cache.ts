@@ -14,23 +14,23 @@ interface CacheEntry<T> {
 
 const parse: <T>(text: string) => CacheEntry<T> = JSON.parse;
 
-/** The value that was kept for this question, or a new one. Failures are not kept. */
+/** The cached value for this key, or else a new one. Failures are not cached. */
 export async function cached<T>(
-  question: (string | number)[],
+  key: (string | number)[],
   { env, folder }: WebContext,
-  ask: () => Promise<T>,
+  load: () => Promise<T>,
 ): Promise<T> {
   const lifetime = lifetimeMs(env);
-  if (lifetime === 0) return ask();
+  if (lifetime === 0) return load();
   const cacheFolder = join(folder, FOLDER);
-  const name = createHash('sha256').update(JSON.stringify(question)).digest('hex');
+  const name = createHash('sha256').update(JSON.stringify(key)).digest('hex');
   const path = join(cacheFolder, `${name}.json`);
   const kept = await readFile(path, 'utf8')
     .then(parse<T>)
     .catch(() => undefined);
   if (kept && Math.abs(Date.now() - kept.saved) < lifetime) return kept.value;
 
-  const value = await ask();
+  const value = await load();
   try {
     const draft = join(cacheFolder, randomUUID());
     await mkdir(cacheFolder, { recursive: true });

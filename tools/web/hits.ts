@@ -24,7 +24,7 @@ export interface SearchContext {
   signal: AbortSignal;
 }
 
-/** Turns the service's pages until there are enough hits, or no new ones. */
+/** Requests page after page until there are enough hits, or no new ones. */
 export async function findHits(
   query: string,
   count: number,

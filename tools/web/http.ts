@@ -1,3 +1,6 @@
+// The web tools don't use Troupe's own HTTP client. Like a user's tool, they run in the sandbox and
+// import only packages. And they must connect to the very address that they checked, or a name
+// could resolve to a private one the second time. `fetch` has no option for that; `node:http` has.
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
@@ -25,7 +28,7 @@ export interface ServiceEndpoint {
   path: string;
 }
 
-/** Runs `work` for so long at most, even if it is stuck where the signal doesn't reach. */
+/** Rejects after so many seconds, even if `work` ignores its signal. */
 export async function withTimeout<T>(
   seconds: number,
   subject: string,

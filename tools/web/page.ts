@@ -31,7 +31,7 @@ const IN_HEADER = /charset\s*=\s*["']?([\w:.-]+)/i;
 const IN_MARKUP = /<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?([\w:.-]+)/i;
 const HEAD_BYTES = 4096;
 
-/** Reads an address that nobody has vouched for. */
+/** Reads a page at an untrusted URL. Every address that it connects to must be public. */
 export async function readPage(address: string, context: WebContext): Promise<WebPage> {
   const url = webUrl(address);
   return cached(['page', url.href], context, () =>
@@ -77,7 +77,7 @@ async function pageOf({ href }: URL, response: IncomingMessage): Promise<WebPage
   };
 }
 
-/** Believes a byte order mark, then the header, then the markup, and otherwise guesses. */
+/** Decodes as a browser does: by the byte order mark, the header, the markup, or else a default. */
 function decode(bytes: Buffer, contentType: string): string {
   const head = bytes.toString('latin1', 0, HEAD_BYTES);
   const encoding =

@@ -36,7 +36,7 @@ export interface Paper {
   text: string;
 }
 
-/** So that a slow process can't take a number that has been used and cleared away. */
+/** Old tickets are kept, so that a slow process can't take a number that was already used. */
 const TICKETS_KEPT = 10;
 
 export async function findPapers(
@@ -112,9 +112,9 @@ function textOf(parent: Element, name: string): string {
 }
 
 /**
- * Runs `work` once no other process that shares the folder has worked for `gapMs`. Each turn is a
- * numbered file, which only one process can make. It is touched while the work lasts, so a process
- * that is killed holds nobody up.
+ * Runs `work` when no process that shares the folder has worked for `gapMs`. A ticket is a numbered
+ * file, which only one process can create. Its mtime is renewed while the work lasts, so a killed
+ * process blocks no other.
  */
 async function throttled<T>(folder: string, gapMs: number, work: () => Promise<T>): Promise<T> {
   const ticket = await takeTicket(folder, gapMs);

@@ -9,7 +9,7 @@ const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 /** The parser's time grows with the square of the depth. */
 const MAX_DEPTH = 1000;
 
-/** What holds for the text inside an element. */
+/** How the text inside an element is treated. */
 interface TextScope {
   skipped: boolean;
   title: boolean;

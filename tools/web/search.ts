@@ -62,8 +62,8 @@ async function withPage(hit: Hit, room: number, context: WebContext): Promise<Se
 }
 
 /**
- * The fewest hits that hold this share of the weight, in their order. Services give ranks and no
- * scores, so a hit weighs one more than the number of the query's words in it, over its rank.
+ * The fewest hits that hold this share of the total weight, in their order. Services give no
+ * scores, so a hit's weight is (1 + the query words in it) / its rank.
  */
 function keepTopP<T extends Hit>(hits: T[], query: string, share: number): T[] {
   if (share >= 1) return hits;

@@ -138,7 +138,7 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** What lies at a dotted path, if anything does. */
+/** The value at a dotted path, if there is one. */
 function at(value: unknown, path: string): unknown {
   const step = (holder: unknown, key: string): unknown =>
     typeof holder === 'object' && holder ? Reflect.get(holder, key) : undefined;

@@ -3,9 +3,9 @@ import { postingsOf } from '../store/segment.ts';
 
 /** For each chunk, how it matches a question's terms. */
 export interface WordMatch {
-  /** BM25, in a unit that compares across questions: 1 is each term once, at the mean length. */
+  /** BM25, scaled so that 1 means each term once in a chunk of mean length. */
   strength: Float32Array;
-  /** The share of the terms that it has, by their rarity. */
+  /** The share of the terms that the chunk contains, weighted by IDF. */
   coverage: Float32Array;
 }
 
@@ -15,7 +15,7 @@ const B = 0.75;
 export function matchWords({ segments, size, meanLength }: Corpus, terms: string[]): WordMatch {
   const queryTerms = terms.map((term) => {
     const lists = segments.map((each) => ({ ...each, postings: postingsOf(each.segment, term) }));
-    // A word that no chunk has weighs as much as the rarest, and so counts against them all.
+    // A term that is in no chunk gets the highest IDF, which lowers every chunk's score.
     const chunksWithTerm = lists.reduce((sum, { postings }) => sum + postings.length / 2, 0) || 1;
     return { lists, idf: Math.log(1 + (size - chunksWithTerm + 0.5) / (chunksWithTerm + 0.5)) };
   });

@@ -8,27 +8,29 @@ import { matchWords } from './bm25.ts';
 export interface RankOptions {
   question: string;
   language: Language;
-  /** From `matchMeaning`, where there is an embedding model. */
+  /** From `semanticScores`, if the agent has an embedding model. */
   similarity: Float32Array | undefined;
-  /** What words count for beside meaning. */
+  /** The weight of BM25 against `similarity`. */
   wordWeight?: number | undefined;
   includesDocument: (document: string) => boolean;
   count: number;
 }
 
 const WORD_WEIGHT = 0.6;
-/** The evidence that scores 0.5. Each as much again halves what is left to 1. */
+/** This relevance scores 0.5, twice as much 0.75, and so on. */
 const HALF_SCORE_RELEVANCE = 0.55;
-/** The most that a passage scores on what may be chance. */
+/** The highest score for a match that may be a coincidence. */
 const MAX_WEAK_SCORE = 0.45;
 const MIN_COVERAGE = 0.45;
 const MIN_SIMILARITY = 0.5;
 
-/** So few chunks all go to the model, which finds an answer that shares no word with the question. */
+/**
+ * A kb this small goes to the model whole, so an answer need not share a word with the question.
+ */
 const FEW_ENOUGH_FOR_ALL = 8;
 const DEFAULT_FLOOR = 0.1;
 
-/** The best chunks, best first. A score doesn't depend on how well the others did. */
+/** The best chunks, best first. Scores are absolute, and not relative to the other chunks. */
 export function rank(corpus: Corpus, options: RankOptions): Passage[] {
   const { language, similarity, wordWeight = WORD_WEIGHT } = options;
   const terms = [...new Set(language.searchTermsOf(options.question))];
@@ -86,7 +88,7 @@ function byName(one: string, other: string): number {
   return Number(one > other) - Number(one < other);
 }
 
-/** One word in common is chance, unless it is what the chunk is about. */
+/** A single shared term is a coincidence, unless it is the subject of the chunk's title. */
 function isCoincidence(asked: string[], chunk: Chunk, { searchTermsOf }: Language): boolean {
   const held = new Set([chunk.question ?? chunk.heading ?? '', chunk.text].flatMap(searchTermsOf));
   const [shared = '', ...more] = asked.filter((term) => held.has(term));

@@ -4,8 +4,8 @@ import { keyOf } from '../store/segment.ts';
 import type { TextsToEmbed } from '../store/vectors.ts';
 
 /**
- * One model gives unrelated texts a cosine of 0, and another 0.7. These texts, which answer
- * nothing, are embedded with the chunks to find that level.
+ * One model gives unrelated texts a cosine of 0, and another 0.7. These texts are unrelated to any
+ * question, and are embedded with the chunks to measure that baseline.
  */
 const UNRELATED = [
   'The heron stood in the shallows until dusk.',

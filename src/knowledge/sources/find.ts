@@ -21,7 +21,7 @@ const IGNORED_NAMES = /^(\.|~\$|(node_modules|__pycache__|__MACOSX|thumbs\.db|de
 const SECRETS = /^(\.env(\..*)?|.*\.env|config\.ya?ml)$/i;
 const BOT_FILES = /\.(ya?ml|py|pyc|[cm]?[jt]s)$|^(package(-lock)?\.json|requirements\.txt)$/i;
 
-/** What can't be found is a warning. Rejects only with the signal's reason. */
+/** Warns about sources that can't be found. Rejects only when aborted. */
 export async function findDocuments(
   source: Source,
   options: FindOptions,
@@ -76,7 +76,7 @@ function isSkipped(entry: string): boolean {
   return IGNORED_NAMES.test(entry) || SECRETS.test(entry) || isMedia(entry) || isForTesting(entry);
 }
 
-/** A link may lead only to what the walk would take anyway. */
+/** A symlink is followed only to a path under the root that would not be skipped. */
 function belongs(real: string, realRoot: string): boolean {
   const way = relative(realRoot, real);
   return !isAbsolute(way) && !way.split(sep).some(isSkipped);

@@ -7,7 +7,9 @@ const SYSTEM_ERRORS: Record<string, string> = {
   ELOOP: 'it is a link that leads back to itself.',
 };
 
-/** Runs a step on one document. A failure becomes one line of warning, unless work was stopped. */
+/**
+ * Runs a step on one document. An error becomes a one-line warning, unless the work was aborted.
+ */
 export async function skipOnError<T>(
   name: string,
   work: Work,

@@ -6,7 +6,7 @@ export interface Corpus {
   size: number;
   meanLength: number;
   segments: { segment: Segment; first: number }[];
-  /** A document's chunks run from `start` up to `end`. In that order. */
+  /** In the order of their chunks. `end` is exclusive. */
   documents: { name: string; start: number; end: number }[];
 }
 

@@ -14,16 +14,16 @@ const FILE = /^[\da-f]{40}\.(chunks|vectors)$/;
 const HALF_WRITTEN = /^[\da-f]{40}\.(chunks|vectors)\.\d+$/;
 const ABANDONED_AFTER_MS = 3_600_000;
 
-/** In chunks. A change rewrites the file that it falls in, so files stay small. */
+/** A change rewrites the whole file that it falls in, so files are kept small. */
 const CHUNKS_PER_FILE = 2000;
 const MAX_SMALL_FILES = 16;
-/** In milliseconds: the most finished work that a killed process loses. */
+/** The most finished work that a killed process loses. */
 const SAVE_EVERY_MS = 1000;
 
 /**
- * The folder of one agent's index. A file is written whole, never changes, and is named for its
- * checksum, so processes share it without a lock: the worst of a race is work done twice.
- * Nothing here rejects. A folder that can't be used leaves the index in memory.
+ * The folder of one agent's index. Files are written atomically, never change, and are named by
+ * their checksum, so processes need no lock: a race only repeats work. No method rejects. If the
+ * folder can't be used, the index stays in memory.
  */
 export class IndexFolder {
   readonly #folder: string;
@@ -33,7 +33,7 @@ export class IndexFolder {
     this.#folder = folder;
   }
 
-  /** The parts of each sound file of a kind, by its name. */
+  /** The parts of each undamaged file of a kind, by file name. */
   async read(kind: IndexFileKind, warn: Warn): Promise<Map<string, Buffer[]>> {
     const names = (await readdir(this.#folder).catch(() => [])).sort();
     if (await this.#isNewer(names)) {
@@ -60,7 +60,7 @@ export class IndexFolder {
     const name = nameOf(bytes, kind);
     try {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-      // The checksum finds what a power cut spoils.
+      // No fsync is needed, because the checksum detects damage from a power cut.
       await writeFileAtomic(join(this.#folder, name), bytes, { fsync: false });
       return name;
     } catch (error) {
@@ -105,7 +105,7 @@ function nameOf(bytes: Buffer, kind: IndexFileKind): string {
   return `${createHash('sha1').update(bytes).digest('hex')}.${kind}`;
 }
 
-/** Finished work on its way to a shelf. */
+/** Collects chunks or vectors, and writes them to the index in files of a useful size. */
 export class BatchWriter<Item> {
   readonly #index: IndexFolder;
   readonly #kind: IndexFileKind;
@@ -129,7 +129,7 @@ export class BatchWriter<Item> {
     this.#encode = encode;
   }
 
-  /** Given the sizes of a shelf's files, tells by its size whether one should be merged. */
+  /** Given the sizes of all files, returns a test for which to merge: the small ones, if many. */
   static mergePolicy(sizes: number[]): (size: number) => boolean {
     const isSmall = (size: number): boolean => size < CHUNKS_PER_FILE / 8;
     return sizes.filter(isSmall).length > MAX_SMALL_FILES ? isSmall : () => false;
@@ -142,7 +142,7 @@ export class BatchWriter<Item> {
       await this.save();
   }
 
-  /** All that is worth keeping of this file has been added, so it goes once that is saved. */
+  /** Deletes this file after the next save. Add what is still needed from it first. */
   replaces(file: string): void {
     this.#replaced.push(file);
   }

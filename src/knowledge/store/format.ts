@@ -1,5 +1,5 @@
-// A file of an index is a line with its version, and then parts, each after its length.
-// Everything starts at a multiple of 8 bytes, so that numbers are used where they lie.
+// An index file is a line with its version, and then parts, each preceded by its length. Everything
+// is aligned to 8 bytes, so typed arrays can use the bytes without a copy.
 
 export const VERSION = 1;
 
@@ -31,7 +31,7 @@ export function unpack(bytes: Buffer): Buffer[] {
   return parts;
 }
 
-/** 0 for what is no file of an index. */
+/** 0 if the bytes are not an index file. */
 export function versionOf(bytes: Buffer): number {
   return Number(/^troupe-index (\d+)\n/.exec(bytes.toString('latin1', 0, HEAD_BYTES))?.[1] ?? 0);
 }

@@ -13,7 +13,10 @@ export interface Segment {
   /** For each document. */
   names: string[];
   stamps: string[];
-  /** A document's chunks run from its start to the next one's. All `starts` work so. */
+  /**
+   * Document `n` has the chunks from `chunkStarts[n]` to `chunkStarts[n + 1]`. The other `Starts`
+   * are alike.
+   */
   chunkStarts: Uint32Array;
   /** For each chunk: its JSON, its count of terms, and the key of its vector. */
   json: Buffer;
@@ -33,7 +36,9 @@ export interface ChunkedDocument {
   chunks: Chunk[];
 }
 
-/** Raise it when the same file would give other sections, chunks or terms: all is read again. */
+/**
+ * Raise this when the same file would give other sections, chunks or terms. That rebuilds indexes.
+ */
 const CHUNKING_VERSION = 1;
 
 export function segmentOf(documents: ChunkedDocument[], { searchTermsOf }: Language): Segment {
@@ -91,7 +96,7 @@ export function chunkAt({ json, jsonStarts }: Segment, at: number): Chunk {
   };
 }
 
-export function documentAt(segment: Segment, at: number): ChunkedDocument {
+function documentAt(segment: Segment, at: number): ChunkedDocument {
   const [start = 0, end = 0] = segment.chunkStarts.subarray(at, at + 2);
   return {
     name: segment.names[at] ?? '',
@@ -111,7 +116,7 @@ export function postingsOf({ terms, postingStarts, postings }: Segment, term: st
   return postings.subarray(postingStarts[low], postingStarts[low + 1]);
 }
 
-export function partsOf(segment: Segment): Buffer[] {
+function partsOf(segment: Segment): Buffer[] {
   const { names, stamps, keys, terms, chunkStarts, jsonStarts, lengths, postingStarts } = segment;
   return [
     segment.json,
@@ -120,7 +125,7 @@ export function partsOf(segment: Segment): Buffer[] {
   ];
 }
 
-export function segmentIn([json, names, stamps, keys, terms, ...integers]: Buffer[]): Segment {
+function segmentIn([json, names, stamps, keys, terms, ...integers]: Buffer[]): Segment {
   const [chunkStarts, jsonStarts, lengths, postingStarts, postings] = integers;
   return {
     json: json ?? Buffer.alloc(0),

@@ -2,7 +2,7 @@ import type { Embedder, Work } from '../../engine/ports.ts';
 import { BatchWriter, type IndexFolder } from './folder.ts';
 import { bytesOf, floatsIn, listIn, listPart } from './format.ts';
 
-/** Texts by their keys. A text is only fetched if its vector is not stored. */
+/** `textAt` is called only for a key whose vector is not stored. */
 export interface TextsToEmbed {
   keys: string[];
   textAt(at: number): string;
@@ -10,7 +10,9 @@ export interface TextsToEmbed {
 
 const TEXTS_AT_ONCE = 32;
 
-/** A vector for each text, in order. They are stored by wording, so an edit embeds little. */
+/**
+ * A vector for each text, in order. They are stored by the text's hash, so an edit embeds little.
+ */
 export async function updateVectors(
   index: IndexFolder,
   texts: TextsToEmbed,
@@ -62,7 +64,7 @@ export async function updateVectors(
         await batch.add([key, vector], 1);
       }
     }
-    // Only now, so that a mistyped model's name costs nothing.
+    // Other models' vectors are deleted last, so that a mistyped model name loses nothing.
     for (const { file, id } of stored) if (id !== embedder.id) batch.replaces(file);
   } finally {
     await batch.save();

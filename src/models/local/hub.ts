@@ -51,7 +51,9 @@ function cacheFolder(env: Env): string {
   return join(troupeHome(env), 'models/v1');
 }
 
-/** The folder appears whole or not at all, so a download may be stopped, or run twice at once. */
+/**
+ * The folder is renamed into place at the end, so a download can be aborted or run twice at once.
+ */
 async function download(name: string, folder: string, env: Env, work: Work): Promise<void> {
   await mkdir(dirname(folder), { recursive: true });
   const draft = await mkdtemp(join(dirname(folder), '.download-'));
@@ -75,7 +77,7 @@ async function download(name: string, folder: string, env: Env, work: Work): Pro
     }
     const weights = await getWeights();
     for (const file of OPTIONAL) await get(file);
-    // Weights of over 2 GB lie in further files.
+    // Weights of over 2 GB are split into further files.
     let part = 0;
     while (await get(`${weights}_data${part > 0 ? `_${part}` : ''}`)) part += 1;
     await rename(draft, folder).catch((error: unknown) => {
@@ -86,7 +88,7 @@ async function download(name: string, folder: string, env: Env, work: Work): Pro
   }
 }
 
-/** Undefined for a file that isn't there. The hub doesn't tell that from a private one. */
+/** Undefined for a missing file, and for a private one, which the hub answers in the same way. */
 async function request(
   path: string,
   env: Env,

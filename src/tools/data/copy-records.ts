@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { isJsonObject, parseJson } from '../../json/json.ts';
 
-/** For each file that was copied: how the original and the copy looked just afterwards. */
+/** For each copied file: the size and mtime of the original and of the copy, just after copying. */
 export type CopyRecords = Map<string, { original: string; copy: string }>;
 
 export const COPY_RECORDS_FILE = '.troupe-copies';
@@ -14,7 +14,7 @@ export function stampOf({ size, mtimeMs }: fs.Stats): string {
   return `${size}:${mtimeMs}`;
 }
 
-/** Empty when it is missing or spoilt, which makes every copy count as changed, and so stay. */
+/** Empty if the file is missing or damaged. Every copy then counts as changed, and is kept. */
 export function readCopyRecords(folder: string): CopyRecords {
   const stored = parseJson(readPlainFile(join(folder, COPY_RECORDS_FILE)));
   const records: CopyRecords = new Map();
@@ -37,7 +37,7 @@ export function writeCopyRecords(folder: string, records: CopyRecords): void {
   try {
     fs.renameSync(draft, join(folder, COPY_RECORDS_FILE));
   } catch {
-    // A tool has put a folder there. Without a ledger, copies are only kept for longer.
+    // A tool has put a folder there. Without records, copies are only kept for longer.
     fs.rmSync(draft, { force: true });
   }
 }

@@ -38,7 +38,7 @@ export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: 
   return folder;
 }
 
-/** The bot's own place in one folder of `TROUPE_HOME`. */
+/** The path for this bot's files in a subfolder of `TROUPE_HOME`. */
 export function botPathInHome(
   bot: CompiledBot,
   env: SandboxOptions['env'],

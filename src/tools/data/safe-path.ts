@@ -4,9 +4,9 @@ import { join, sep } from 'node:path';
 const FOLDER = constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW;
 
 /**
- * Makes the folders on the way to `name` under `root`, and hands `use` a path to it that passes
- * through no link. Tools write here, and a link of theirs must not steer our writes elsewhere.
- * On Linux each folder is held open, so this holds even against a tool that is running.
+ * Creates the parent folders of `name` under `root`, and calls `use` with a path to it that passes
+ * through no symlink. Tools can write here, and their symlinks must not redirect our writes. On
+ * Linux each folder is held open, so a running tool can't swap one.
  */
 export function withSafePath<T>(root: string, name: string, use: (path: string) => T): T {
   const [first = '', ...rest] = name.split(sep);

@@ -27,7 +27,7 @@ const MAX_PATH_SEGMENTS = 4;
 /** Copies the bot's files into its data folder, but not secrets, tests or what is `skipped`. */
 export function seed(bot: CompiledBot, dataFolder: string, skipped: string[], warn: Warn): void {
   const botFolder = realPath(bot.folder);
-  // What the bot may write to is not copied but linked, so that writes reach the real thing.
+  // Paths in `allow.write` are linked and not copied, so that writes reach the originals.
   const shared = outermost(bot.allow.write.map(realPath)).filter(
     (path) => path !== botFolder && isInside(botFolder, path) && !isInside(dataFolder, path),
   );
@@ -86,13 +86,13 @@ function originalsIn(folder: string, skipped: string[]): ReturnType<typeof walk>
     isForTesting(entry.path) ||
     isInsideAny(skipped, entry.path);
   const { entries, complete } = walk(folder, isLeftOut);
-  // A secret that is a link makes a secret of what it leads to.
+  // If a secret file is a symlink, its target is secret too.
   const targets = entries.filter(isSecret).map(({ path }) => realPath(path));
   const kept = entries.filter((entry) => !isLeftOut(entry) && !isInsideAny(targets, entry.path));
   return { entries: kept, complete };
 }
 
-/** A copy that tools have changed is their data, and stays. Code always follows its original. */
+/** Updates a copy, unless tools have changed it. Code is updated even then. */
 function refresh(original: string, copy: string, name: string, records: CopyRecords): void {
   const stamp = stampOf(fs.statSync(original));
   const present = fs.lstatSync(copy, { throwIfNoEntry: false });
@@ -122,7 +122,7 @@ function linkTo(target: string): (path: string) => void {
   };
 }
 
-/** What tools wrote here before the bot was allowed the real thing is set aside, never lost. */
+/** If tools wrote here before `allow.write` named the path, their file is renamed and kept. */
 function share(target: string, link: string): void {
   const present = fs.lstatSync(link, { throwIfNoEntry: false });
   if (present && !present.isSymbolicLink()) fs.renameSync(link, `${link}.${Date.now()}.old`);
@@ -130,9 +130,9 @@ function share(target: string, link: string): void {
 }
 
 /**
- * Code that was written to run from the root of a repository reaches its own folder by a longer
- * path, such as `examples/bank`. These are the paths of that sort which the bot's tools spell
- * out: the end of the bot's own path, or else `examples/NAME`, since a bot may have been moved.
+ * Code written to run from a repository's root names the bot's folder by a path such as
+ * `examples/bank`. This finds such paths in the tools' source: the last segments of the bot's own
+ * path, or `examples/NAME` for a bot that has been moved.
  */
 function repositoryPathsToBot({ folder, tools }: CompiledBot): string[] {
   const files = [...tools.values()].flatMap(({ origin }) =>

@@ -33,7 +33,7 @@ function fieldsOf(instance: object): [string, unknown][] {
   return Object.entries(instance);
 }
 
-/** A client or a function, which the constructor makes anew. A collection is meant to last. */
+/** A client or a function, which the constructor creates again. A collection is state. */
 function isResource(value: unknown): boolean {
   return !isJson(value) && ![Map, Set, Array, Date].some((kind) => value instanceof kind);
 }

@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from '../../json/json.ts';
 import { toJson } from '../to-json.ts';
 
-/** What starts the name of a model, and of the call that reaches it in a tools file. */
+/** The prefix of a LangChain model's name, and of the call to it in a tools file. */
 export const MODEL_PREFIX = 'langchain/';
 
 const MESSAGE_KEYS = [
@@ -24,7 +24,7 @@ export function isRunnable(value: unknown): value is Runnable {
   return typeof property(value, 'invoke') === 'function';
 }
 
-/** Makes a call that is for one of a module's Runnables. Undefined if it is for none. */
+/** Calls the exported Runnable that `name` refers to. Undefined if there is none. */
 export function callExport(
   module: unknown,
   name: string,

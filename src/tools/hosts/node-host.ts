@@ -62,7 +62,7 @@ async function perform({ file, call }: HostRequest): Promise<unknown> {
   }
   const defined = definition && exported(definition.name);
   if (definition && isDefinition(defined)) {
-    // An interruption ends this process, so the signal has nothing to tell.
+    // An interruption kills this process, so the signal never fires.
     const { signal } = new AbortController();
     return runValidated(defined, args, { signal, idempotencyKey: definition.idempotencyKey });
   }
@@ -114,7 +114,7 @@ for (const name of ['stdout', 'stderr']) {
   });
   Object.defineProperty(process, name, { value: Object.assign(stream, { fd: 1 }) });
 }
-// An error that no call awaits leaves the process in doubt.
+// After an uncaught error the process can't be trusted with another call.
 process.on('uncaughtException', (error) => {
   print(Buffer.from(`${String(error)} (${placeOf(error)})\n`));
   exit(1);

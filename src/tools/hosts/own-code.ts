@@ -51,7 +51,9 @@ export function asCommonJs(path: string, settings: HostSettings): string {
   return `(function (__filename, __dirname) {${code}\n}).call(this, ${places});`;
 }
 
-/** Where a file is told that it lies, so that what it writes beside itself is in the data folder. */
+/**
+ * The path that a module sees as its own, so that files written beside it go to the data folder.
+ */
 function relocatedPath(path: string, { botFolder, dataFolder }: HostSettings): string {
   const isCopy = isInside(botFolder, dataFolder) && isInside(dataFolder, path);
   return isInside(botFolder, path) && !isCopy ? join(dataFolder, relative(botFolder, path)) : path;

@@ -12,7 +12,7 @@ declare module 'node:module' {
   }
 }
 
-/** Teaches `require` what the import hooks teach `import`. */
+/** Makes `require` load TypeScript and `troupe`, as the import hooks do for `import`. */
 export function extendRequire(settings: HostSettings): void {
   const load = Module._load.bind(Module);
   Module._load = (specifier, ...rest) =>

@@ -31,7 +31,7 @@ export async function findNode(toolsFolder: string): Promise<Interpreter> {
   };
 }
 
-/** A link that only bears the name must not open some other folder to tools. */
+/** A symlink that is named `node_modules` must not expose some other folder to tools. */
 function moduleFolders(folder: string): string[] {
   return ancestry(folder)
     .map((above) => join(above, 'node_modules'))

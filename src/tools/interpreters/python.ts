@@ -21,8 +21,8 @@ export async function findPython(botFolder: string, env: Environment): Promise<I
         'Install Python 3.8 or later, or set TROUPE_PYTHON to its path.',
     );
   }
-  // What is on the PATH may be a version manager's shim, which has to be asked. Nothing that came
-  // with the bot is ever run outside the sandbox.
+  // A `python3` on the PATH may be a version manager's shim, so it is run to find the real one. A
+  // Python that came with the bot is never run outside the sandbox.
   const mayAsk =
     foldersOnPath(env.PATH).includes(dirname(found)) &&
     !isVirtualEnvironment(resolve(found, '../..'));
@@ -59,7 +59,7 @@ function filesOf(program: string): string[] {
     const home = /^home\s*=\s*(.+)$/m.exec(readFileSync(join(prefix, 'pyvenv.cfg'), 'utf8'))?.[1];
     if (home) programs.push(resolve(home.trim(), 'python3'));
   }
-  // A bot can bring links of its own. They open nothing that is not part of a Python.
+  // A bot can contain symlinks. Only those that lead into a Python installation are followed.
   const installed = programs
     .filter((path) => existsSync(path) && PYTHON_NAME.test(basename(realPath(path))))
     .flatMap(installationOf)

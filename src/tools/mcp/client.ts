@@ -26,7 +26,7 @@ export class McpClient {
   readonly #declared: McpServer;
   readonly #bot: CompiledBot;
   readonly #options: SandboxOptions;
-  /** What the sandbox has to say waits here for a turn. */
+  /** The sandbox's warnings, kept until a call can report them. */
   readonly #warnings = new Set<string>();
   #sandbox: SandboxContext | undefined;
   #session: ClientSession | undefined;
@@ -40,7 +40,7 @@ export class McpClient {
     this.#options = options;
   }
 
-  /** Connects, and says what can't be had. */
+  /** Connects, and returns a warning if the server or one of its tools is unavailable. */
   async open(): Promise<Diagnostic[]> {
     const { tools, span } = this.#declared;
     try {
@@ -143,7 +143,7 @@ export class McpClient {
     return new Error(`has no tool ${quote(remote)}. It has ${others}.`);
   }
 
-  /** One line, without the secrets that a server's last words or a refused header may hold. */
+  /** One line, without the secrets that a server's log or an invalid header may contain. */
   #describe(error: unknown): string {
     const secrets = this.#bot.allow.env.map((name) => this.#options.env[name] ?? '');
     const reason = createRedactor(secrets.filter(couldBeSecret))(reasonOf(error));
@@ -158,7 +158,7 @@ function rejectionOn(signal: AbortSignal): Promise<never> {
   });
 }
 
-/** What loading a bot says of a server, or one of its tools, that can't be had. */
+/** The warning for a server or tool that is unavailable when the bot loads. */
 function unavailable(message: string, span: Span): Diagnostic {
   const remedy = 'the rest of the bot works, and each call tries the server again';
   return { severity: 'warning', code: 'mcp-unavailable', message, span, remedy };

@@ -1,18 +1,18 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Limits } from '../../program/settings.ts';
 
-/** A way to one server. */
+/** The connection to one MCP server, over HTTP or stdio. */
 export interface Connection {
   transport: Transport;
-  /** Why it broke, as the rest of a sentence about the server. */
+  /** Why it failed, as a sentence without its subject: "stopped (exit code 3)". */
   failure(): string | undefined;
-  /** False if it must be made anew, though it works. */
+  /** False if it still works but must be replaced. */
   isCurrent?(): boolean;
-  /** Lets go of all that it holds, and waits until that has gone. */
+  /** Closes it, and waits until its resources are released. */
   end(): Promise<void>;
 }
 
-/** A list of tools is no call's output, and may be longer than a tight limit. */
+/** The list of tools is not a call's output, and may be larger than a small `output_kb`. */
 const MIN_MESSAGE_BYTES = 8 * 1024 * 1024;
 
 /** A message that grows past this is not read to its end. */

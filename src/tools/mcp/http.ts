@@ -3,7 +3,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import type { Limits } from '../../program/settings.ts';
 import type { McpAddress } from '../../program/tool.ts';
 import { sendRequest } from '../../system/http.ts';
-import { overLimit } from '../limits.ts';
+import { describeExceededLimit } from '../limits.ts';
 import { maxMessageBytes, type Connection } from './connection.ts';
 
 const CLOSE_TIMEOUT_MS = 1000;
@@ -20,7 +20,7 @@ export function connectOverHttp(
   };
 
   const boundedFetch = async (target: string | URL, init?: RequestInit): Promise<Response> => {
-    // The stream of a server's own news is optional, and an open one would keep Node alive.
+    // The server's notification stream is optional, and an open one would keep Node alive.
     if (init?.method === 'GET') return new Response(null, { status: 405 });
     const { status, headers, body } = await sendRequest(target, {
       ...init,
@@ -30,7 +30,9 @@ export function connectOverHttp(
       // Without this, the SDK waits out the time limit for an answer whose stream has broken.
       onBodyError: ({ kind, message }) =>
         disconnect(
-          kind === 'too-large' ? overLimit('output', limits) : `broke off its answer (${message})`,
+          kind === 'too-large'
+            ? describeExceededLimit('output', limits)
+            : `broke off its answer (${message})`,
         ),
     });
     if (status === 401 || status === 403) {

@@ -8,27 +8,23 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import type { Warn } from '../../engine/ports.ts';
 import type { Limits } from '../../program/settings.ts';
 import type { McpAddress } from '../../program/tool.ts';
-import { overLimit } from '../limits.ts';
+import { describeExceededLimit, heapFlag } from '../limits.ts';
 import { findProgram, isInsideAny, realPath } from '../paths.ts';
-import { memoryKilobytes, processTree, sendSignal } from '../processes/tree.ts';
-import { bubblewrapCommand } from '../sandbox/bubblewrap.ts';
+import { exitOf, killTree, memoryKilobytes, processTree } from '../processes/tree.ts';
 import type { SandboxContext, ToolKind } from '../sandbox/context.ts';
 import { explainDenial } from '../sandbox/denial.ts';
 import { toolEnvironment } from '../sandbox/environment.ts';
-import { LOADER_VARIABLES, type Launch } from '../sandbox/launch.ts';
-import { policyFor, type SandboxPolicy } from '../sandbox/policy.ts';
-import { seatbeltCommand } from '../sandbox/seatbelt.ts';
-import { fingerprint } from '../sandbox/secrets.ts';
+import { sandboxedLaunch, type Launch } from '../sandbox/launch.ts';
+import type { SandboxPolicy } from '../sandbox/policy.ts';
 import { maxMessageBytes, type Connection } from './connection.ts';
 
 const MEMORY_CHECK_MS = process.platform === 'linux' ? 100 : 500;
-const KILL_TIMEOUT_MS = 1000;
 const MAX_LOG_LENGTH = 4096;
 
 const PYTHON = /^python3?$/;
 const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb|jar)$/;
 
-/** A stdio server and all that it starts. The SDK's own transport would add our variables. */
+/** A stdio server and its child processes. The SDK's transport would pass it our environment. */
 export class ServerProcess implements Transport, Connection {
   readonly transport: Transport = this;
   onclose?: () => void;
@@ -51,10 +47,7 @@ export class ServerProcess implements Transport, Connection {
     this.#child = child;
 
     const memoryTimer = setInterval(() => void this.#checkMemory(), MEMORY_CHECK_MS).unref();
-    this.#closed = new Promise<string>((resolve) => {
-      child.on('error', (error) => resolve(error.message));
-      child.on('close', (code, signal) => resolve(signal ?? `exit code ${code ?? 'unknown'}`));
-    }).then((how) => {
+    this.#closed = exitOf(child).then((how) => {
       clearInterval(memoryTimer);
       this.#failure ??= this.#describeExit(how);
       this.onclose?.();
@@ -95,23 +88,8 @@ export class ServerProcess implements Transport, Connection {
   }
 
   end(): Promise<void> {
-    return (this.#killed ??= this.#killTree());
-  }
-
-  async #killTree(): Promise<void> {
     const child = this.#child;
-    if (child.pid === undefined) return;
-    const [, ...others] = await processTree(child.pid, this.#launch.inNamespace);
-    // A namespace dies with its init, and bubblewrap then exits by itself.
-    const [init] = this.#launch.inNamespace ? others : [];
-    for (const target of init ? [init] : [-child.pid, ...others]) sendSignal(target, 'SIGKILL');
-    const giveUp = setTimeout(() => {
-      child.kill('SIGKILL');
-      for (const stream of child.stdio) stream?.destroy();
-    }, KILL_TIMEOUT_MS);
-    child.ref();
-    await this.#closed;
-    clearTimeout(giveUp);
+    return (this.#killed ??= killTree(child, this.#launch.inNamespace, child.stdio, this.#closed));
   }
 
   #receive(chunk: Buffer): void {
@@ -140,12 +118,13 @@ export class ServerProcess implements Transport, Connection {
   }
 
   #stopForLimit(limit: 'memory' | 'output'): void {
-    this.#failure ??= overLimit(limit, this.#limits);
+    this.#failure ??= describeExceededLimit(limit, this.#limits);
     void this.end();
   }
 
   #describeExit(how: string): string {
-    if (this.#log.includes('heap out of memory')) return overLimit('memory', this.#limits);
+    if (this.#log.includes('heap out of memory'))
+      return describeExceededLimit('memory', this.#limits);
     const lines = this.#log.trim().split('\n');
     const lastLine = lines.findLast((line) => /^\w*Error\b/.test(line)) ?? lines.at(-1);
     const remedy = explainDenial(this.#log, this.#launch.policy);
@@ -164,41 +143,16 @@ export function launchOfServer(
   sandbox: SandboxContext,
   warn: Warn,
 ): Launch {
-  const policy = policyFor(sandbox, warn);
-  const secrets = fingerprint(policy.searched, policy.hidden);
   const usual = toolEnvironment(sandbox, new Set());
-  const variables = Object.entries({ ...usual, ...env });
-  const late = variables
-    .filter(([name]) => LOADER_VARIABLES.test(name))
-    .map((pair) => pair.join('='));
   // A server works in the data folder, and its code stays in the bot's.
   const located = (arg: string): string => {
     const path = resolve(sandbox.bot.folder, arg);
     return SCRIPT.test(arg) && existsSync(path) ? path : arg;
   };
-  return {
-    command: [
-      ...confining(sandbox, policy),
-      ...(late.length > 0 ? ['/usr/bin/env', ...late] : []),
-      ...programFor(command, sandbox, policy, usual.PATH ?? ''),
-      ...args.map(located),
-    ],
-    env: Object.fromEntries(variables.filter(([name]) => !LOADER_VARIABLES.test(name))),
-    policy,
-    inNamespace: sandbox.backend.kind === 'bubblewrap',
-    isCurrent: () => fingerprint(policy.searched, policy.hidden) === secrets,
-  };
-}
-
-function confining({ bot, backend }: SandboxContext, policy: SandboxPolicy): string[] {
-  switch (backend.kind) {
-    case 'bubblewrap':
-      return bubblewrapCommand(backend, policy, bot.limits.memoryMb);
-    case 'seatbelt':
-      return seatbeltCommand(policy);
-    case 'none':
-      return [];
-  }
+  return sandboxedLaunch(sandbox, { ...usual, ...env }, warn, (policy) => [
+    ...programFor(command, sandbox, policy, usual.PATH ?? ''),
+    ...args.map(located),
+  ]);
 }
 
 function programFor(
@@ -208,9 +162,7 @@ function programFor(
   searchPath: string,
 ): string[] {
   if (PYTHON.test(command)) return [interpreter.program];
-  if (command === 'node') {
-    return [interpreter.program, `--max-old-space-size=${Math.ceil(bot.limits.memoryMb)}`];
-  }
+  if (command === 'node') return [interpreter.program, heapFlag(bot.limits)];
   const folders = [...interpreter.packages.map((path) => join(path, '.bin')), searchPath];
   const name = command.includes(sep) ? resolve(bot.folder, command) : command;
   const program = findProgram(name, folders.join(delimiter));

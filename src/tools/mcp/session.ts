@@ -10,16 +10,15 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/typ
 import type { ToolOutcome } from '../../engine/ports.ts';
 import type { JsonObject } from '../../json/json.ts';
 import type { Limits } from '../../program/settings.ts';
-import { overLimit } from '../limits.ts';
+import { describeExceededLimit, timeoutMs } from '../limits.ts';
 import { toJson } from '../to-json.ts';
 import { reasonOf, type Connection } from './connection.ts';
 
 /** A server gets this long to start, even under a tighter limit. */
 const MIN_START_SECONDS = 10;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const TIMED_OUT: number = ErrorCode.RequestTimeout;
 
-/** One connection. Its errors' messages are the rest of a sentence about the server. */
+/** One session with a server. Its errors' messages are sentences without their subject. */
 export class ClientSession {
   readonly #client = new Client({ name: 'troupe', version: '1' });
   readonly #connection: Connection;
@@ -35,13 +34,13 @@ export class ClientSession {
     return !this.#ended && !this.#connection.failure() && (this.#connection.isCurrent?.() ?? true);
   }
 
-  /** Greets the server, and gives its tools. */
+  /** Initializes the session, and lists the server's tools. */
   async open(): Promise<RemoteTool[]> {
     const seconds = Math.max(this.#limits.seconds, MIN_START_SECONDS);
-    const deadline = Date.now() + millisecondsOf(seconds);
+    const deadline = Date.now() + timeoutMs(seconds);
     const inTime = (): { timeout: number } => ({ timeout: deadline - Date.now() });
-    // The SDK sets no time limit on the notice that ends its greeting.
-    const timer = setTimeout(() => void this.end(), millisecondsOf(seconds));
+    // The SDK sets no time limit on the `initialized` notification.
+    const timer = setTimeout(() => void this.end(), timeoutMs(seconds));
     try {
       await this.#client.connect(this.#connection.transport, inTime());
       const tools: RemoteTool[] = [];
@@ -65,20 +64,21 @@ export class ClientSession {
   /** On an abort the server is told to cancel, and goes on with its other calls. */
   async call(name: string, args: JsonObject, signal: AbortSignal): Promise<ToolOutcome> {
     const request = { method: 'tools/call', params: { name, arguments: args } };
-    const options = { signal, timeout: millisecondsOf(this.#limits.seconds) };
+    const options = { signal, timeout: timeoutMs(this.#limits.seconds) };
     let outcome: ToolOutcome;
     try {
       outcome = outcomeOf(await this.#client.request(request, CallToolResultSchema, options));
     } catch (error) {
       signal.throwIfAborted();
-      if (isTimeout(error)) return this.#fail(overLimit('time', this.#limits));
+      if (isTimeout(error)) return this.#fail(describeExceededLimit('time', this.#limits));
       if (!(error instanceof McpError) || this.#connection.failure()) {
         return this.#fail(this.#describe(error));
       }
       outcome = { ok: false, error: error.message, printed: '' };
     }
     const bytes = Buffer.byteLength(JSON.stringify(outcome.ok ? outcome.value : outcome.error));
-    if (bytes > this.#limits.outputKb * 1024) throw new Error(overLimit('output', this.#limits));
+    if (bytes > this.#limits.outputKb * 1024)
+      throw new Error(describeExceededLimit('output', this.#limits));
     return outcome;
   }
 
@@ -98,10 +98,6 @@ export class ClientSession {
 
 function isTimeout(error: unknown): boolean {
   return error instanceof McpError && error.code === TIMED_OUT;
-}
-
-function millisecondsOf(seconds: number): number {
-  return Math.min(seconds * 1000, MAX_TIMER_MS);
 }
 
 /** Structured content, or else the text. Never a list, which could pass for directives. */

@@ -16,13 +16,13 @@ export function signatureOf({ name, description = '', inputSchema }: RemoteTool)
     validationError({}, schemaOfArguments(tool));
     return { description, parameters: tool.parameters, takesMore: tool.takesMore };
   } catch {
-    // A schema that can't be compiled leaves the judging of values to the server.
+    // If the schema can't be compiled, only the server validates the arguments.
     const parameters = tool.parameters.map((parameter) => ({ ...parameter, schema: {} }));
     return { description, parameters, takesMore: true };
   }
 }
 
-/** A parameter's schema must stand alone, so each `$ref` gives way to what it points at. */
+/** A parameter's schema must stand alone, so each `$ref` is replaced by its target. */
 function inlined(root: unknown): unknown {
   const whole = toJson(root);
   let count = 0;

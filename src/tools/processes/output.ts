@@ -9,9 +9,9 @@ export type RequestStatus =
   | { kind: 'crashed'; how: string }
   | { kind: 'interrupted' };
 
-/** The bytes that a reply puts around a result, which don't count against the limit. */
+/** The bytes of a reply around its result, which don't count against the limit. */
 const REPLY_OVERHEAD_BYTES = '{"value":}\n'.length;
-/** Of a flood, only this much is kept: it goes on to a model. */
+/** Output that exceeds the limit is cut to this length, because it goes on to a model. */
 const KEPT_OVER_LIMIT = 2048;
 
 /** Gathers what a host prints and replies for one request, up to a limit on the two together. */
@@ -28,7 +28,7 @@ export class OutputCollector {
     this.#bytesLeft = maxBytes + mark.length + REPLY_OVERHEAD_BYTES;
   }
 
-  /** Gives the request's ending, once there is one. */
+  /** Returns the request's status, once it has ended. */
   add(name: 'print' | 'reply', chunk: Buffer): RequestStatus | undefined {
     if (this.#bytesLeft < 0 || (name === 'print' && this.#marked)) return undefined;
     const stream = this.#streams[name];

@@ -4,14 +4,14 @@ const IDLE_MS = 5 * 60_000;
 export interface Poolable {
   /** Whether it can take another call. */
   isUsable(): boolean;
-  /** Readies it for a wait. It may turn out unfit. */
+  /** Pauses it until its next call. That may leave it unusable. */
   pause(): Promise<void>;
   kill(): Promise<void>;
 }
 
 /** Lends processes to one call at a time. Calls beyond the pool's size wait for their turn. */
 export class Pool<Member extends Poolable> {
-  /** The one that was used last goes first, so that calls in a row share a module's state. */
+  /** The most recently used is taken first, so that consecutive calls share a module's state. */
   readonly #idle: { member: Member; timer: NodeJS.Timeout }[] = [];
   readonly #waiting = new Set<() => void>();
   readonly #size: number;
@@ -39,7 +39,7 @@ export class Pool<Member extends Poolable> {
     }
   }
 
-  /** Ends the idle processes. The caller sees to it that no call is under way. */
+  /** Kills the idle processes. The caller must make sure that no call is running. */
   async close(): Promise<void> {
     const idle = this.#idle.splice(0);
     for (const { timer } of idle) clearTimeout(timer);

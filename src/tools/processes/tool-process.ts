@@ -7,19 +7,18 @@ import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Limits } from '../../program/settings.ts';
+import { timeoutMs } from '../limits.ts';
 import type { HostRequest, MarkedRequest } from '../protocol.ts';
 import type { Launch } from '../sandbox/launch.ts';
 import { OutputCollector, type RequestStatus } from './output.ts';
 import type { Poolable } from './pool.ts';
-import { memoryKilobytes, processTree, sendSignal } from './tree.ts';
+import { exitOf, killTree, memoryKilobytes, processTree, sendSignal } from './tree.ts';
 
 const MEMORY_CHECK_MS = process.platform === 'linux' ? 20 : 100;
-const KILL_TIMEOUT_MS = 1000;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** One stream for stdout and stderr keeps what is printed in order. */
 const PLAIN = 'exec "$@" 2>&1 4<&-';
-/** Descriptor 4 closes when we die, however that happens. Then a watcher ends the group. */
+/** Descriptor 4 closes when Troupe exits, for whatever reason. A watcher then kills the group. */
 const WATCHED = `(read _ <&4; kill -KILL 0) >/dev/null 2>&1 3<&- & ${PLAIN}`;
 
 export interface RequestResult {
@@ -44,7 +43,7 @@ export class ToolProcess implements Poolable {
   readonly #closed: Promise<string>;
   #current: { output: OutputCollector; end: (status: RequestStatus) => void } | undefined;
   #killed: Promise<void> | undefined;
-  /** The interpreter's own id, known from its first rest. */
+  /** The interpreter's pid, known after the first pause. */
   #host: number | undefined;
 
   constructor(launch: Launch) {
@@ -64,10 +63,7 @@ export class ToolProcess implements Poolable {
     );
     this.#child = child;
     this.#sockets = sockets;
-    const exited = new Promise<string>((resolve) => {
-      child.on('error', (error) => resolve(error.message));
-      child.on('close', (code, signal) => resolve(signal ?? `exit code ${code ?? 'unknown'}`));
-    });
+    const exited = exitOf(child);
     this.#closed = drained.then(() => exited);
     void this.#closed.then((how) => this.#current?.end({ kind: 'crashed', how }));
     child.on('exit', () => void this.kill());
@@ -92,7 +88,7 @@ export class ToolProcess implements Poolable {
       if (held > limits.memoryMb * 1024) end({ kind: 'over-limit', limit: 'memory' });
     };
     const interrupt = (): void => end({ kind: 'interrupted' });
-    const timeout = Math.min(limits.seconds * 1000, MAX_TIMER_MS);
+    const timeout = timeoutMs(limits.seconds);
     const deadline = setTimeout(() => end({ kind: 'over-limit', limit: 'time' }), timeout);
     const memoryTimer = setInterval(() => void checkMemory(), MEMORY_CHECK_MS);
     signal.addEventListener('abort', interrupt);
@@ -108,7 +104,7 @@ export class ToolProcess implements Poolable {
     clearTimeout(deadline);
     clearInterval(memoryTimer);
     signal.removeEventListener('abort', interrupt);
-    // Memory that builds up over many short calls is seen by no timer.
+    // The timer never fires during short calls, but memory can still build up over many of them.
     if (status.kind === 'returned' && (await this.#hostKilobytes()) > limits.memoryMb * 1024) {
       status = { kind: 'over-limit', limit: 'memory' };
     }
@@ -120,7 +116,9 @@ export class ToolProcess implements Poolable {
     return !this.#killed && this.launch.isCurrent();
   }
 
-  /** Pauses the host, so that no thread or timer runs unwatched. Ends it if it left a child. */
+  /**
+   * Pauses the host, so that no thread or timer runs between calls. Kills it if it left a child.
+   */
   async pause(): Promise<void> {
     if (this.#killed) return;
     const tree = await this.#tree();
@@ -133,24 +131,12 @@ export class ToolProcess implements Poolable {
 
   /** Ends the whole tree, and waits until it has gone. */
   kill(): Promise<void> {
-    return (this.#killed ??= this.#killTree());
-  }
-
-  async #killTree(): Promise<void> {
-    const { pid } = this.#child;
-    if (pid === undefined) return;
-    const [, ...others] = await this.#tree();
-    // A namespace dies with its init, and bubblewrap then exits by itself.
-    const [init] = this.launch.inNamespace ? others : [];
-    for (const target of init ? [init] : [-pid, ...others]) sendSignal(target, 'SIGKILL');
-
-    const giveUp = setTimeout(() => {
-      this.#child.kill('SIGKILL');
-      for (const socket of this.#sockets) socket.destroy();
-    }, KILL_TIMEOUT_MS);
-    this.#child.ref();
-    await this.#closed;
-    clearTimeout(giveUp);
+    return (this.#killed ??= killTree(
+      this.#child,
+      this.launch.inNamespace,
+      this.#sockets,
+      this.#closed,
+    ));
   }
 
   async #hostKilobytes(): Promise<number> {

@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, type ChildProcess } from 'node:child_process';
 import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
 import { promisify } from 'node:util';
 
@@ -8,13 +8,15 @@ interface ProcessRow {
   group: number;
 }
 
+const KILL_TIMEOUT_MS = 1000;
+
 const isLinux = process.platform === 'linux';
 const listsChildren = existsSync(`/proc/self/task/${process.pid}/children`);
 const buffer = Buffer.alloc(16_384);
 
 /**
- * A process and all that came from it, parents first. In a PID namespace orphans stay in the
- * tree. Elsewhere they are found by their process group, and one that has left it is missed.
+ * A process and its descendants, parents first. In a PID namespace, orphans stay in the tree.
+ * Elsewhere they are found by their process group, and one that has left the group is missed.
  */
 export async function processTree(root: number, inNamespace: boolean): Promise<number[]> {
   const table = inNamespace && listsChildren ? undefined : await processTable();
@@ -50,6 +52,35 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
+/** Resolves with the signal or exit code of a child, once its streams have closed. */
+export function exitOf(child: ChildProcess): Promise<string> {
+  return new Promise((resolve) => {
+    child.on('error', (error) => resolve(error.message));
+    child.on('close', (code, signal) => resolve(signal ?? `exit code ${code ?? 'unknown'}`));
+  });
+}
+
+/** Kills a child and its descendants, and waits for `closed`. One that escaped may hold `streams` open. */
+export async function killTree(
+  child: ChildProcess,
+  inNamespace: boolean,
+  streams: readonly ({ destroy(): unknown } | null | undefined)[],
+  closed: Promise<unknown>,
+): Promise<void> {
+  if (child.pid === undefined) return;
+  const [, ...others] = await processTree(child.pid, inNamespace);
+  // A namespace dies with its init, and bubblewrap then exits by itself.
+  const [init] = inNamespace ? others : [];
+  for (const target of init ? [init] : [-child.pid, ...others]) sendSignal(target, 'SIGKILL');
+  const giveUp = setTimeout(() => {
+    child.kill('SIGKILL');
+    for (const stream of streams) stream?.destroy();
+  }, KILL_TIMEOUT_MS);
+  child.ref();
+  await closed;
+  clearTimeout(giveUp);
+}
+
 function childrenOf(pid: number): number[] {
   return numbersIn(`${pid}/task`).flatMap((thread) =>
     (readProc(`${pid}/task/${thread}/children`).match(/\d+/g) ?? []).map(Number),
@@ -80,7 +111,7 @@ function numbersIn(folder: string): number[] {
   }
 }
 
-/** Empty when the process has gone. One read into one buffer, since every call comes this way. */
+/** Empty if the process has exited. It reuses one buffer, because every tool call reads these. */
 function readProc(file: string): string {
   let fd: number | undefined;
   try {

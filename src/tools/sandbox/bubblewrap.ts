@@ -3,7 +3,7 @@ import { isInside, isInsideAny } from '../paths.ts';
 import type { SandboxBackend } from './context.ts';
 import type { SandboxPolicy } from './policy.ts';
 
-/** The words that go before a command to run it in namespaces of its own, on an empty root. */
+/** The prefix that runs a command in its own namespaces, with an empty root. */
 export function bubblewrapCommand(
   { program, takesSize }: Extract<SandboxBackend, { kind: 'bubblewrap' }>,
   policy: SandboxPolicy,
@@ -14,7 +14,7 @@ export function bubblewrapCommand(
   const size = takesSize ? ['--size', String(Math.ceil(scratchMb * 1024 * 1024))] : [];
   const scratch = (path: string): string[] => [...size, '--tmpfs', path];
   const hiddenFolders = policy.hidden.filter((path) => statSync(path).isDirectory());
-  // Folders made on the way to a mount under /tmp would take writes, and lose them unseen.
+  // The parents of a mount under /tmp would accept writes and silently lose them.
   const mountParents = [
     ...new Set(mounts.flatMap((path) => /^\/tmp\/[^/]+(?=\/)/.exec(path)?.[0] ?? [])),
   ].filter((path) => !isInsideAny(mounts, path));
@@ -36,7 +36,7 @@ export function bubblewrapCommand(
     ...mountParents.flatMap((path) => ['--tmpfs', path]),
     ...mounts.filter((path) => !isRoot(path)).flatMap(bind),
     ...policy.fixed.flatMap(bind),
-    // A device on a mount that allows none can't be opened at all.
+    // /dev/null on a `nodev` mount can't be opened, so reading a hidden file fails.
     ...policy.hidden.flatMap((path) =>
       hiddenFolders.includes(path) ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path],
     ),
@@ -46,7 +46,7 @@ export function bubblewrapCommand(
   ];
 }
 
-/** The aliases whose places are empty in the sandbox. */
+/** The aliases whose paths are not already taken in the sandbox. */
 function freeAliases({ aliases }: SandboxPolicy, mounts: string[]): SandboxPolicy['aliases'] {
   const taken = [...mounts, '/proc', '/dev'];
   return aliases

@@ -14,7 +14,7 @@ export interface SandboxOptions {
 /** Tools of one kind share their processes, and see the same files. */
 export type ToolKind = 'python' | 'javascript' | 'command' | WebTool;
 
-/** What holds for every process that runs a bot's tools of one kind. */
+/** What all the processes for one kind of tool have in common. */
 export interface SandboxContext {
   /** For a web tool, its `allow` is that tool's own. */
   bot: CompiledBot;
@@ -36,6 +36,6 @@ export interface SandboxContext {
 }
 
 export type SandboxBackend =
-  | { kind: 'bubblewrap'; program: string; /** It can bound a tmpfs. */ takesSize: boolean }
+  | { kind: 'bubblewrap'; program: string; /** It has `--size`. */ takesSize: boolean }
   | { kind: 'seatbelt' }
   | { kind: 'none'; reason: string };

@@ -15,7 +15,9 @@ const NO_WRITING = /EROFS|Read-only file|FileSystemWrite/i;
 const PATHS = /'([^'\n]+)'|‘([^’\n]+)’|"([^"\n]+)"|(?<=: )([^\s:'"]+)(?=: )/g;
 const MAX_TEXT_LENGTH = 8192;
 
-/** If the sandbox can account for this error, says so, with the YAML that would allow it. */
+/**
+ * If the sandbox may have caused this error, says so, with the YAML that would allow the action.
+ */
 export function explainDenial(error: string, policy: SandboxPolicy): string | undefined {
   const text = error.slice(0, MAX_TEXT_LENGTH);
   if (!policy.net && NO_NETWORK.test(text)) return `Tools have no network. ${allow('net: true')}`;

@@ -28,7 +28,7 @@ export function toolEnvironment(
   };
 }
 
-/** The key that an error asks for, if the process did not have it. */
+/** The API key that an error names, if the process did not have it. */
 export function missingKey(error: string, given: Record<string, string>): string | undefined {
   const names = error.match(/\b[A-Z][A-Z\d_]*_(?:KEY|TOKEN|SECRET)\b/g) ?? [];
   return names.find((name) => !Object.hasOwn(given, name));
@@ -40,7 +40,7 @@ export function explainHiddenVariable(error: string, sandbox: SandboxContext): s
   return names.length > 0 ? remedy(names) : undefined;
 }
 
-/** Reading a missing variable raises no error, so the author hears of it before it puzzles them. */
+/** Reading a missing variable raises no error, so the author is warned in advance. */
 export function warnOfHiddenVariables(sandbox: SandboxContext, warn: Warn): void {
   const reading = /\b(?:env\.|(?:env|environ|environ\.get|getenv)\s*[[(]\s*['"])(\w+)/g;
   for (const file of sandbox.files) {

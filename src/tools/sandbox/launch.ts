@@ -1,4 +1,5 @@
 import type { Warn } from '../../engine/ports.ts';
+import { heapFlag } from '../limits.ts';
 import { isInside, isInsideAny, outermost, realPath } from '../paths.ts';
 import type { HostSettings } from '../protocol.ts';
 import { entriesOf } from '../walk.ts';
@@ -10,10 +11,12 @@ import { policyFor, type SandboxPolicy } from './policy.ts';
 import { seatbeltCommand } from './seatbelt.ts';
 import { fingerprint } from './secrets.ts';
 
-/** Variables that would steer the shell and the sandbox's own program, which start unconfined. */
+/**
+ * Variables that affect the shell and the sandbox program, which both start outside the sandbox.
+ */
 export const LOADER_VARIABLES = /^(LD_|DYLD_|GCONV_|GLIBC_|BASH|(LOCPATH|ENV|SHELLOPTS|PS4)$)/;
 
-/** How to start one host process. */
+/** How to start one sandboxed process. */
 export interface Launch {
   command: string[];
   env: Record<string, string>;
@@ -23,24 +26,35 @@ export interface Launch {
   isCurrent(): boolean;
 }
 
-export const NOT_ENFORCED =
-  'Limits on time, memory and output hold, and the environment is scrubbed. But the network is ' +
-  "open to JavaScript tools, a program that a tool starts (run_command's too) can reach all that " +
-  'you can, and the checks on files stop only mistakes. Run only tools that you trust.';
-
+/** How to start the host that runs a bot's tools of one kind. */
 export function hostLaunch(
   sandbox: SandboxContext,
   placeholders: ReadonlySet<string>,
   warn: Warn,
 ): Launch {
+  const env = toolEnvironment(sandbox, placeholders);
+  return sandboxedLaunch(sandbox, env, warn, (policy) => hostCommand(sandbox, policy));
+}
+
+/** How to start any command in the sandbox, with only these variables. */
+export function sandboxedLaunch(
+  sandbox: SandboxContext,
+  env: Record<string, string>,
+  warn: Warn,
+  commandFor: (policy: SandboxPolicy) => string[],
+): Launch {
   const policy = policyFor(sandbox, warn);
   const secrets = fingerprint(policy.searched, policy.hidden);
-  const variables = Object.entries(toolEnvironment(sandbox, placeholders));
-  const late = variables
+  const variables = Object.entries(env);
+  const setInside = variables
     .filter(([name]) => LOADER_VARIABLES.test(name))
     .map((pair) => pair.join('='));
   return {
-    command: commandFor(sandbox, policy, late.length > 0 ? ['/usr/bin/env', ...late] : []),
+    command: [
+      ...sandboxCommand(sandbox, policy),
+      ...(setInside.length > 0 ? ['/usr/bin/env', ...setInside] : []),
+      ...commandFor(policy),
+    ],
     env: Object.fromEntries(variables.filter(([name]) => !LOADER_VARIABLES.test(name))),
     policy,
     inNamespace: sandbox.backend.kind === 'bubblewrap',
@@ -48,25 +62,33 @@ export function hostLaunch(
   };
 }
 
-function commandFor(sandbox: SandboxContext, policy: SandboxPolicy, prefix: string[]): string[] {
-  const { bot, kind, backend, interpreter, cwd } = sandbox;
-  const { memoryMb } = bot.limits;
-  const host = (flags: string[], guard?: HostSettings['guard']): string[] => {
-    const botFolder = isUserCode(kind) ? realPath(bot.folder) : cwd;
-    const settings: HostSettings = { botFolder, dataFolder: cwd, guard };
-    // V8 collects garbage in earnest only as it nears a bound of its own.
-    const heap = kind === 'python' ? [] : [`--max-old-space-size=${Math.ceil(memoryMb)}`];
-    const { program, args } = interpreter;
-    return [...prefix, program, ...heap, ...flags, ...args, JSON.stringify(settings)];
-  };
+function sandboxCommand({ bot, backend }: SandboxContext, policy: SandboxPolicy): string[] {
   switch (backend.kind) {
     case 'bubblewrap':
-      return [...bubblewrapCommand(backend, policy, memoryMb), ...host([])];
+      return bubblewrapCommand(backend, policy, bot.limits.memoryMb);
     case 'seatbelt':
-      return [...seatbeltCommand(policy), ...host([])];
+      return seatbeltCommand(policy);
     case 'none':
-      return kind === 'python' ? host([], policy) : host(permissionFlags(policy));
+      return [];
   }
+}
+
+function hostCommand(sandbox: SandboxContext, policy: SandboxPolicy): string[] {
+  const { bot, kind, backend, interpreter, cwd } = sandbox;
+  const { program, args } = interpreter;
+  const botFolder = isUserCode(kind) ? realPath(bot.folder) : cwd;
+  const settings: HostSettings = { botFolder, dataFolder: cwd };
+  // With no sandbox, each language checks the policy as well as it can.
+  const isUnconfined = backend.kind === 'none';
+  if (kind === 'python') {
+    return [
+      program,
+      ...args,
+      JSON.stringify(isUnconfined ? { ...settings, guard: policy } : settings),
+    ];
+  }
+  const permissions = isUnconfined ? permissionFlags(policy) : [];
+  return [program, heapFlag(bot.limits), ...permissions, ...args, JSON.stringify(settings)];
 }
 
 /** Flags that turn on Node's permission model, which checks the paths given to `node:fs`. */
@@ -86,7 +108,7 @@ function permissionFlags({ read, write, hidden, aliases }: SandboxPolicy): strin
   ];
 }
 
-/** The model has no way to deny a path, so this lists all that lies around the hidden ones. */
+/** The permission model can't deny a path, so this lists everything except the hidden ones. */
 function pathsExcept(path: string, hidden: string[]): string[] {
   if (isInsideAny(hidden, path)) return [];
   if (!hidden.some((secret) => isInside(path, secret))) return [path];

@@ -18,7 +18,7 @@ export interface SandboxPolicy {
   hidden: string[];
   /** Unwritable, though they lie under `write`. */
   fixed: string[];
-  /** Other paths by which a tool may know what it can reach. */
+  /** Symlinks to create, so that a tool finds these files under the paths that it expects. */
   aliases: { path: string; target: string }[];
   /** The folders that were searched for secrets. */
   searched: string[];
@@ -35,7 +35,7 @@ export function policyFor(sandbox: SandboxContext, warn: Warn): SandboxPolicy {
   const folder = realPath(bot.folder);
   const isBuiltIn = !isUserCode(kind);
 
-  // A tool could swap a path under a writable folder for a link, and so choose what it is given.
+  // A tool could replace a path under a writable folder with a symlink, and so gain its target.
   const writable = outermost([cwd, ...bot.allow.write, ...(scratch ? [scratch] : [])]);
   const isUnwritable = (path: string): boolean => !isInsideAny(writable, path);
   writable.forEach(ensureExists);
@@ -54,7 +54,7 @@ export function policyFor(sandbox: SandboxContext, warn: Warn): SandboxPolicy {
   ]);
   const reachable = [...read.real, ...write.real];
 
-  // What tools put in a data folder of Troupe's making is their own, and no secret from them.
+  // A data folder that Troupe made holds only what tools wrote, so it is not searched for secrets.
   const theirs = write.real.filter((path) => path !== scratch && (isCwdGiven || path !== cwd));
   const linked = libraries.filter((path) => !/\/(node_modules|package\.json)$/.test(path));
   const searched = [...new Set([...resolveAll([...opened, ...linked]).real, ...theirs])];
@@ -108,7 +108,7 @@ function resolveAll(paths: string[]): { real: string[]; aliases: SandboxPolicy['
   };
 }
 
-/** Only what exists can be opened to a tool. A name with an extension is taken for a file. */
+/** Only an existing path can be mounted. A name with an extension is created as a file. */
 function ensureExists(path: string): void {
   if (existsSync(path)) return;
   const isFile = extname(path) !== '';

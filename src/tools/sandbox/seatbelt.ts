@@ -27,7 +27,7 @@ const NET = `(allow system-socket)
     "com.apple.networkd" "com.apple.dnssd.service" "com.apple.SystemConfiguration.configd"
     "com.apple.SystemConfiguration.DNSConfiguration"))`;
 
-/** The words that go before a command to run it under macOS's sandbox. */
+/** The prefix that runs a command in macOS's sandbox. */
 export function seatbeltCommand(policy: SandboxPolicy): string[] {
   // Paths go in as parameters, so that none is ever read as part of the profile.
   const paths: string[] = [];

@@ -12,7 +12,7 @@ const SECRET_NAME =
 const CONFIG_NAMES = ['config.yml', 'config.yaml'];
 const MAX_YAML_BYTES = 4 * 1024 * 1024;
 
-/** They open a server or its store, so no `allow` gives them to a tool. */
+/** These give access to a server or its store, so tools never get them, whatever `allow` says. */
 export const SERVER_SECRETS = ['TROUPE_TOKEN', 'TROUPE_ADMIN_TOKEN', 'TROUPE_STORE'];
 
 const files = new Set<string>();
@@ -27,7 +27,9 @@ export function isSecret({ path, dirent }: FolderEntry): boolean {
   return SECRET_NAME.test(dirent.name) || (CONFIG_NAMES.includes(dirent.name) && holdsKey(path));
 }
 
-/** The real paths of the secrets under a folder. A history can hold old ones. */
+/**
+ * The real paths of the secrets under a folder. `history` is `.git`, which may hold old secrets.
+ */
 export function findSecrets(
   root: string,
   history: 'hidden' | 'shown',

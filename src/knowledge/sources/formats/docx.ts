@@ -10,7 +10,7 @@ const DAMAGED = 'it is damaged, or not a Word file. Save it again as .docx.';
 export async function readDocx(bytes: Buffer): Promise<Section[]> {
   const parts = textParts(bytes);
   if ('xl/workbook.xml' in parts) throw new Error('it is an Excel workbook. Save it as CSV.');
-  // Packed anew, so that mammoth meets only parts whose size is known.
+  // Zipped again, so that mammoth gets only the parts whose size has been checked.
   const buffer = Buffer.from(loadFflate().zipSync(parts, { level: 0 }));
   const convertImage = mammoth.images.imgElement(() => Promise.resolve({ src: '' }));
   try {

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { getResolvedPDFJS } from 'unpdf';
 import type { Section } from '../../document.ts';
 
-/** A line that ends only because the page does: its sentence goes on in lower case. */
+/** A line break in the middle of a sentence: the next line starts in lower case. */
 const WRAP = /(?<=[\p{L}\p{N},;)]) ?\n(?=\p{Ll})/gu;
 
 /** One section for each page that has text. */

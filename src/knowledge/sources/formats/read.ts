@@ -33,7 +33,7 @@ export function checkSize(bytes: number, format: Format): void {
   if (bytes > megabytes * 1e6) throw new Error(`it is over ${megabytes} MB. Split it.`);
 }
 
-/** Throws an error that says what the bytes are. Each format's library loads on first use. */
+/** If the bytes can't be read, the error says what they are. Each parser loads on first use. */
 export async function readContent(
   bytes: Buffer,
   claimed: Format,
@@ -59,7 +59,7 @@ export async function readContent(
   }
 }
 
-/** People rename files, so the first bytes count for more than the name. */
+/** People rename files, so the magic bytes take priority over the extension. */
 function sniffFormat(bytes: Buffer, claimed: Format): Format {
   const start = bytes.toString('latin1', 0, 5);
   if (start === '%PDF-') return 'pdf';

@@ -49,7 +49,7 @@ function rowsOf(text: string, delimiter: string, to?: number): string[][] {
   }
 }
 
-/** The one that cuts the most rows into the same number of cells. */
+/** The delimiter that splits the most rows into the same number of cells. */
 function delimiterOf(text: string): string {
   const fit = (delimiter: string): number => {
     try {

@@ -6,7 +6,7 @@ import { skipOnError } from '../skip.ts';
 import type { Resource } from './request.ts';
 import { digestOf, MAX_REDIRECTS, Site } from './site.ts';
 
-/** Links that lead to nothing readable don't count as pages, but they too must end. */
+/** Links to unreadable pages don't count as pages, so they need a limit of their own. */
 const TRIES_PER_PAGE = 3;
 
 type Page = Extract<Resource, { kind: 'page' }> & { url: string };
@@ -30,7 +30,7 @@ export async function crawl(
   const documents = new Map<string, Document>();
   const task = `Reading ${home.host}`;
 
-  // A Map's iteration takes in what is added on the way, so this is the queue.
+  // A Map's iterator also visits the entries that are added meanwhile, so this is the queue.
   for (const [address, depth] of depths) {
     if (documents.size >= limits.pages) break;
     work.progress(task, documents.size, Math.min(depths.size, limits.pages));
@@ -56,7 +56,9 @@ export async function crawl(
   return [...documents.values()];
 }
 
-/** Every hop is held to the site and its robots.txt. Only for the author's own URL is that news. */
+/**
+ * Each redirect must stay on the site and obey robots.txt. Only the start URL reports a refusal.
+ */
 async function follow(
   first: URL,
   isStart: boolean,

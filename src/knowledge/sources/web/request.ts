@@ -15,7 +15,7 @@ const TYPES: [RegExp, Format][] = [
   [/^text\/plain/, 'text'],
 ];
 
-/** What an address gave, as it is cached. */
+/** What a URL returned, in the form that is cached. */
 export type Resource =
   | { kind: 'page'; sections: Section[]; links: string[] }
   | { kind: 'robots'; text: string }
@@ -31,10 +31,10 @@ export interface CachedResource {
   reply: Resource;
 }
 
-/** The server answered, but with a fault that may pass. */
+/** A 5xx or 429 status, which may be gone at the next try. */
 export class TransientHttpError extends Error {}
 
-/** One request, which follows no redirect. Rejects if the server is at fault or out of reach. */
+/** One request, which follows no redirect. Rejects on a network error, a 5xx or a 429. */
 export async function request(
   url: URL,
   cached: CachedResource | undefined,
@@ -100,7 +100,7 @@ async function resourceOf(
   const bytes = Buffer.concat(chunks);
   if (isRobots) return { kind: 'robots', text: new TextDecoder().decode(bytes) };
   try {
-    // Many servers say UTF-8 of every file, so that tells nothing.
+    // Many servers declare UTF-8 for every file, so that label is ignored.
     const charset = /charset="?(?!utf)([\w-]+)/.exec(type)?.[1];
     const { sections, links = [], base } = await readContent(bytes, format, signal, { charset });
     const [from = url.href] = resolved(base, url.href);
@@ -115,7 +115,7 @@ async function resourceOf(
   }
 }
 
-/** Servers often give a file a vague type, and then its name says more. */
+/** Servers often send a generic content type, and then the extension decides. */
 function formatAt({ pathname }: URL, type: string): Format | undefined {
   if (/text\/plain|octet-stream/.test(type) && /\.(md|csv|tsv|pdf|docx)$/i.test(pathname))
     return formatOf(pathname);

@@ -26,7 +26,7 @@ type ParseRobots = (url: string, text: string) => Robots;
 
 const VERSION = 1;
 
-/** One crawl's dealings with a site. Once that is out of reach, only the cache answers. */
+/** One crawl's requests to a site. Once the site is unreachable, only the cache is used. */
 export class Site {
   readonly #home: URL;
   readonly #cacheFolder: string;
@@ -103,7 +103,7 @@ export function digestOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex');
 }
 
-/** An entry that is damaged, or of another version, is as good as none. */
+/** An entry that is damaged, or of another version, is a cache miss. */
 async function readCache(folder: string, url: URL): Promise<CachedResource | undefined> {
   try {
     const entry: unknown = JSON.parse(await readFile(fileOf(folder, url), 'utf8'));
