@@ -40,7 +40,7 @@ export function encodingOf(bytes: Buffer): UnicodeEncoding {
 export interface DocumentOptions {
   /** The encoding that a web server names. */
   charset?: string | undefined;
-  /** Told when the text is not Unicode, with words that follow the file's name. */
+  /** Called when the encoding is a guess, with words that follow the file's name. */
   onGuess?: (warning: string) => void;
 }
 
@@ -73,9 +73,10 @@ async function decodeOther(bytes: Buffer, { charset, onGuess }: DocumentOptions)
   if (!iconv.encodingExists(encoding)) {
     throw new Error(`it is in ${name}, which can't be read. Save it as UTF-8.`);
   }
-  if (!/^utf/i.test(name)) {
+  // These names mean UTF-8 or a byte-order mark. One such as `utf-16-be` is a guess.
+  if (!/^utf-(8|8-sig|16|32)$/i.test(name)) {
     onGuess?.(
-      `is not valid UTF-8, and is read as ${name}. If letters look wrong, save it as UTF-8.`,
+      `is not UTF-8 text, and is read as ${name}. If letters look wrong, save it as UTF-8.`,
     );
   }
   return iconv.decode(bytes, encoding);

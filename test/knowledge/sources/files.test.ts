@@ -85,7 +85,7 @@ test('question and answer columns are FAQ pairs', async () => {
 test.each([
   ['utf-16', 'Café “Müller” costs 5 €', undefined],
   ['utf-32', 'Café “Müller” costs 5 €', undefined],
-  ['utf-16be', 'The café opens at nine, with no byte-order mark.', undefined],
+  ['utf-16be', 'The café opens at nine, with no byte-order mark.', 'utf-16-be'],
   ['utf-8', 'BMI is all that the café asks for.', undefined],
   ['windows-1252', 'Café “Müller” costs 5 €', 'Windows-125'],
   ['windows-1251', 'Наш магазин открыт с девяти до пяти.', 'Windows-1251'],
@@ -101,7 +101,7 @@ test.each([
     folderWith({ 'a.txt': iconv.encode(text, encoding) }),
   );
   expect(read).toEqual({ 'a.txt': [{ text }] });
-  const warning = expect.stringContaining(`a.txt is not valid UTF-8, and is read as ${guess}`);
+  const warning = expect.stringContaining(`a.txt is not UTF-8 text, and is read as ${guess}`);
   expect(warnings).toEqual(guess ? [warning] : []);
 });
 
