@@ -3,9 +3,10 @@ WORKDIR /opt/troupe
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-# The optional parts stay, at their locked versions, except local models, which are large.
+# The optional parts stay, at their locked versions, except local models, which are large, and
+# LangChain, which a bot that uses it brings.
 RUN npm run build \
-  && node scripts/keep-peers.js --without @huggingface/transformers \
+  && node scripts/keep-peers.js --without @huggingface/transformers --without @langchain/core \
   && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim

@@ -5,9 +5,9 @@ import { parseArgs } from 'node:util';
 const { values } = parseArgs({ options: { without: { type: 'string', multiple: true } } });
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 for (const [name, range] of Object.entries(manifest.peerDependencies)) {
+  manifest.peerDependencies[name] = undefined;
   if (values.without?.includes(name)) continue;
   manifest.dependencies[name] = range;
   manifest.devDependencies[name] = undefined;
-  manifest.peerDependencies[name] = undefined;
 }
 writeFileSync('package.json', JSON.stringify(manifest, null, 2));

@@ -21,10 +21,12 @@ export async function chat(path: string, flags: ChatFlags, signal: AbortSignal):
   }
   const hasTerminal = process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb';
   const isDrawn = hasTerminal && !flags.json;
+  // Started now, so that its files are read while the bot compiles.
+  const tui = isDrawn ? import('../../tui/chat.ts') : undefined;
   const load = loaderOf(path, flags);
   const bot = await load();
   const run = async (stored?: StoredChat): Promise<void> => {
-    if (isDrawn) await (await import('../../tui/chat.ts')).chat({ bot, load, stored }, signal);
+    if (tui) await (await tui).chat({ bot, load, stored }, signal);
     else await chatByLines(bot, stored?.conversation ?? bot.conversation(), flags, signal);
   };
   if (id === undefined) return run();
