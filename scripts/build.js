@@ -28,7 +28,7 @@ function buildRuntime() {
     entryPoints: ['src/index.ts', 'src/testing/index.ts', 'src/cli/main.ts'],
     outdir: 'dist',
     splitting: true,
-    // As deep in the package as src/system/, which finds the package's root from its own place.
+    // system/package.ts finds the package's root two folders up, so chunks must lie as deep as it does.
     chunkNames: 'chunks/[name]-[hash]',
     assetNames: 'chunks/[name]',
     loader: { '.cjs': 'copy' },

@@ -9,7 +9,9 @@ import type { ConversationKey, JobHandlers } from './store.ts';
 /** After its nth failure a job waits e^n seconds, six hours at most. 14 attempts take 28 hours. */
 const MAX_ATTEMPTS = 14;
 const CONCURRENCY = 16;
-const POLL_MS = 50;
+const TICK_MS = 50;
+/** A job that outlasts this at a shutdown is left to another process. */
+const STOP_MS = 5000;
 /** A delivery waits up to a second for earlier turns to be sent, which is cheaper than a retry. */
 const ORDER_CHECKS = 10;
 const ORDER_CHECK_MS = 100;
@@ -56,21 +58,29 @@ export class JobRunner {
   /** By name. These promises never reject. */
   readonly #running = new Map<string, Promise<unknown>>();
   readonly #stopPolling: () => Promise<void>;
+  #nextPollAt = 0;
 
   constructor(driver: Driver, heartbeat: Heartbeat, handlers: JobHandlers) {
     this.#driver = driver;
     this.#heartbeat = heartbeat;
     this.#handlers = handlers;
-    this.#stopPolling = repeat(POLL_MS, (stopping) => this.#poll(stopping));
+    this.#stopPolling = repeat(TICK_MS, (stopping) => this.#poll(stopping));
   }
 
-  /** Waits for the jobs that are running. */
+  /** This process may have made a job due, so the next tick looks for it. */
+  wake(): void {
+    this.#nextPollAt = 0;
+  }
+
+  /** Waits a while for the jobs that are running. */
   async stop(): Promise<void> {
-    await this.#stopPolling();
-    await Promise.all(this.#running.values());
+    const stopped = this.#stopPolling().then(() => Promise.all(this.#running.values()));
+    await Promise.race([stopped, sleep(STOP_MS, undefined, { ref: false })]);
   }
 
   async #poll(stopping: AbortSignal): Promise<void> {
+    if (performance.now() < this.#nextPollAt) return;
+    this.#nextPollAt = performance.now() + this.#driver.dialect.jobPollMs - TICK_MS;
     // Reading first means that an idle store takes no write lock.
     if ((await this.#driver.read(this.#selectDue())).length === 0) return;
     while (!stopping.aborted) {
@@ -116,6 +126,7 @@ export class JobRunner {
         : sql`UPDATE troupe_jobs SET holder = NULL, due_at = ${this.#driver.dialect.now} + ${backoffMs}
             WHERE ${isHeld}`,
     );
+    this.wake();
   }
 
   async #handle(job: Job, isLast: boolean): Promise<void> {

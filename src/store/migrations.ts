@@ -46,7 +46,8 @@ END $$;
 
 /** A migration that has been released never changes what it leaves behind. Add another. */
 export const MIGRATIONS: Record<DatabaseKind, string[]> = {
-  sqlite: [firstTables('sqlite') + SQLITE_QUEUES],
+  // Version 2 changes no table. It keeps out 0.1.0, which would misread today's states.
+  sqlite: [firstTables('sqlite') + SQLITE_QUEUES, ''],
   postgres: [firstTables('postgres'), POSTGRES_JOBS],
 };
 

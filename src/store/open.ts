@@ -15,19 +15,21 @@ import { turnsIn } from './turns.ts';
 const LEASE_MS = 6000;
 const SWEEP_MS = 1000;
 
-export interface StoreOptions {
+export interface ConnectOptions {
   /** How long a process may miss its heartbeat before others take over its work. TROUPE_LEASE_MS sets it too. */
   leaseMs?: number;
 }
 
 /** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its tables up to date. */
-export async function connectStore(location: string, options: StoreOptions = {}): Promise<Store> {
+export async function connectStore(location: string, options: ConnectOptions = {}): Promise<Store> {
   const leaseMs = options.leaseMs ?? leaseFromEnvironment();
   const driver = await openDriver(location);
   const heartbeat = new Heartbeat(driver, leaseMs);
   const notifier = new ChangeNotifier(driver, heartbeat.process);
   const { deleteExpired, ...conversations } = conversationsIn(driver, notifier);
   const stops: (() => Promise<void>)[] = [];
+  const leases = leasesIn(driver, heartbeat, notifier);
+  let runner: JobRunner | undefined;
   let closed: Promise<void> | undefined;
 
   async function close(): Promise<void> {
@@ -39,11 +41,16 @@ export async function connectStore(location: string, options: StoreOptions = {})
   return {
     ...conversations,
     ...turnsIn(driver),
-    ...leasesIn(driver, heartbeat, notifier),
+    ...leases,
+    async commit(lease, result) {
+      const committed = await leases.commit(lease, result);
+      if (lease.conversation.channel) runner?.wake();
+      return committed;
+    },
     ...deploymentsIn(driver, notifier),
     async startJobs(handlers) {
       await heartbeat.start();
-      const jobs = new JobRunner(driver, heartbeat, handlers);
+      const jobs = (runner = new JobRunner(driver, heartbeat, handlers));
       const sweep = (): Promise<unknown> =>
         Promise.allSettled([handlers.recover(), deleteExpired()]);
       stops.push(() => jobs.stop(), repeat(SWEEP_MS, sweep));

@@ -1,7 +1,8 @@
 import type { TurnEvent } from '../engine/events.ts';
-import type { State, Summary, TranscriptEntry } from '../engine/state.ts';
+import { STATE_VERSION, type State, type Summary, type TranscriptEntry } from '../engine/state.ts';
 import { upgradeState, type SavedState } from '../engine/upgrade.ts';
 import type { Dialect } from './driver.ts';
+import { StoreError } from './errors.ts';
 import { escaped, packed, sql, unescaped, type Sql } from './sql.ts';
 import type {
   AnsweredTurn,
@@ -40,7 +41,7 @@ export function conversationOf(row: ConversationRow): StoredConversation {
   return {
     ...keyOf(row),
     state: {
-      ...upgradeState(parseState(row.state)),
+      ...stateOf(row),
       ...(summaries !== null && { summaries: parseSummaries(summaries) }),
     },
     ...(visitor !== null && { visitor: unescaped(visitor) }),
@@ -52,6 +53,15 @@ export function conversationOf(row: ConversationRow): StoredConversation {
     createdAt: row.created_at,
     updatedAt: row.updated_at,
   };
+}
+
+/** A newer Troupe may have written it since this process opened the store. */
+function stateOf(row: ConversationRow): State {
+  const saved = parseState(row.state);
+  if (saved.version <= STATE_VERSION) return upgradeState(saved);
+  throw new StoreError(
+    `The conversation "${unescaped(row.id)}" was saved in format ${saved.version}, and this Troupe reads up to ${STATE_VERSION}. Upgrade Troupe.`,
+  );
 }
 
 export function keyOf(row: Omit<ConversationKey, 'visitor'>): ConversationKey {

@@ -38,7 +38,7 @@ export function encodingOf(bytes: Buffer): UnicodeEncoding {
 }
 
 export interface DocumentOptions {
-  /** The encoding that a web server names. */
+  /** The encoding that a web server names. A byte-order mark comes before it. */
   charset?: string | undefined;
   /** Called when the encoding is a guess, with words that follow the file's name. */
   onGuess?: (warning: string) => void;
@@ -66,10 +66,11 @@ async function decodeOther(bytes: Buffer, { charset, onGuess }: DocumentOptions)
   const { chardet } = await import('jschardet');
   const { MODERN_WEB, LEGACY_ISO } = chardet.EncodingEra;
   const options = { encodingEra: MODERN_WEB | LEGACY_ISO, maxBytes: bytes.length };
-  const name = charset ?? chardet.detect(bytes, options).encoding;
+  const iconv = loadIconv();
+  const isDeclared = charset && iconv.encodingExists(charset) && encodingOf(bytes) === 'utf-8';
+  const name = isDeclared ? charset : chardet.detect(bytes, options).encoding;
   if (name === null) throw new Error(NOT_TEXT);
   const encoding = ICONV_NAMES.get(name.toLowerCase()) ?? name;
-  const iconv = loadIconv();
   if (!iconv.encodingExists(encoding)) {
     throw new Error(`it is in ${name}, which can't be read. Save it as UTF-8.`);
   }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import { afterAll, expect, onTestFinished, type TestContext } from 'vitest';
 import { newState, type State } from '../../src/engine/state.ts';
-import { connectStore, type StoreOptions } from '../../src/store/open.ts';
+import { connectStore, type ConnectOptions } from '../../src/store/open.ts';
 import type {
   ConversationKey,
   JobHandlers,
@@ -33,7 +33,7 @@ export async function emptyPlace(engine: (typeof ENGINES)[number], context: Test
   return (await postgres(context)).database();
 }
 
-export async function open(location: string, options?: StoreOptions) {
+export async function open(location: string, options?: ConnectOptions) {
   const store = await connectStore(location, options);
   onTestFinished(() => store.close());
   return store;

@@ -99,13 +99,13 @@ export async function seekAnswer(
     // Some models wrap their JSON in a code fence or a sentence.
     const json = parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
     const answer = coerce(json ?? null, schema);
-    const complaint = isJsonObject(answer) ? validationError(answer, schema) : 'it is not JSON';
-    if (isJsonObject(answer) && complaint === undefined) return { answer };
+    const error = isJsonObject(answer) ? validationError(answer, schema) : 'it is not JSON';
+    if (isJsonObject(answer) && error === undefined) return { answer };
     if (outcome !== 'done') break;
     attempts = [
       ...attempts,
       { role: 'assistant', text: text || '(nothing)' },
-      { role: 'user', text: `That answer is wrong: ${complaint ?? ''}. Give the JSON again.` },
+      { role: 'user', text: `That answer is wrong: ${error ?? ''}. Give the JSON again.` },
     ];
   }
   context.warn(

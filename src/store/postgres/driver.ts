@@ -15,6 +15,7 @@ const dialect: Dialect = {
   now: sql`CAST(floor(extract(epoch FROM now()) * 1000) AS bigint)`,
   forUpdate: sql`FOR NO KEY UPDATE`,
   skipLocked: sql`FOR UPDATE SKIP LOCKED`,
+  jobPollMs: 500,
   rows: (json) => sql`json_each_text(${json})`,
   notify: (text) => sql`SELECT pg_notify('troupe', ${text}) FROM head`,
 };

@@ -23,8 +23,8 @@ When the bot has done what you came for, write only [done].
 When you are sure that it never will, write only [give up].`;
 
   const messages = exchanges.flatMap(({ move, events }): ModelMessage[] => {
-    const heard = events.flatMap(linesOf).join('\n') || '(The bot says nothing.)';
-    const reply: ModelMessage = { role: 'user', text: heard };
+    const said = events.flatMap(linesOf).join('\n') || '(The bot says nothing.)';
+    const reply: ModelMessage = { role: 'user', text: said };
     return move.kind === 'user' ? [{ role: 'assistant', text: move.text }, reply] : [reply];
   });
   return { system, messages, tools: [] };

@@ -1,3 +1,4 @@
+import type { Work } from '../../../engine/ports.ts';
 import { HttpError, sendRequest, type HttpResponse } from '../../../system/http.ts';
 import type { Section } from '../../document.ts';
 import { checkSize, formatOf, readContent, type Format } from '../formats/read.ts';
@@ -38,13 +39,13 @@ export class TransientHttpError extends Error {}
 export async function request(
   url: URL,
   cached: CachedResource | undefined,
-  signal: AbortSignal,
+  work: Work,
 ): Promise<CachedResource> {
   const response = await sendRequest(url, {
     redirect: 'manual',
     idleTimeoutMs: IDLE_SECONDS * 1000,
     timeoutMs: MAX_SECONDS * 1000,
-    signal,
+    signal: work.signal,
     headers: {
       'user-agent': USER_AGENT,
       ...(cached?.etag && { 'if-none-match': cached.etag }),
@@ -55,7 +56,7 @@ export async function request(
     const { status, headers } = response;
     if (status === 304 && cached) return { ...cached, at: Date.now() };
     if (status >= 500 || status === 429) throw new TransientHttpError(`HTTP ${status}`);
-    const reply = await resourceOf(url, response, signal);
+    const reply = await resourceOf(url, response, work);
     const etag = headers.get('etag') ?? undefined;
     return { at: Date.now(), etag, modified: headers.get('last-modified') ?? undefined, reply };
   } finally {
@@ -74,7 +75,7 @@ export function describeFailure(error: unknown): string {
 async function resourceOf(
   url: URL,
   response: HttpResponse,
-  signal: AbortSignal,
+  { signal, warn }: Work,
 ): Promise<Resource> {
   const { status, headers } = response;
   const [to] = resolved(headers.get('location') ?? undefined, url.href);
@@ -102,7 +103,9 @@ async function resourceOf(
   try {
     // Many servers declare UTF-8 for every file, so that label is ignored.
     const charset = /charset="?(?!utf)([\w-]+)/.exec(type)?.[1];
-    const { sections, links = [], base } = await readContent(bytes, format, signal, { charset });
+    const onGuess = (warning: string): void => warn(`${url.origin}${url.pathname} ${warning}`);
+    const options = { charset, onGuess };
+    const { sections, links = [], base } = await readContent(bytes, format, signal, options);
     const [from = url.href] = resolved(base, url.href);
     return {
       kind: 'page',

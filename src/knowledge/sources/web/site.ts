@@ -65,7 +65,7 @@ export class Site {
     if (isFresh || this.#failures >= MAX_FAILURES) return cached?.reply;
     try {
       if (Date.now() > this.#deadline) throw new Error(`the crawl took ${MAX_MINUTES} minutes`);
-      const visit = await request(url, cached, this.#work.signal);
+      const visit = await request(url, cached, this.#work);
       await writeCache(this.#cacheFolder, url, visit).catch((error: unknown) => {
         if (this.#canCache)
           this.#work.warn(`Pages can't be cached in ${this.#cacheFolder}: ${reasonOf(error)}`);
