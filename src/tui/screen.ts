@@ -27,7 +27,7 @@ type ChatContent = Pick<ChatProps, 'session' | 'composer'>;
  */
 export class Screen {
   readonly #content: () => ChatContent;
-  #loading: Promise<void> | undefined;
+  #isLoadingInk = false;
   #startInk: typeof startInk | undefined;
   #isClosed = false;
   #ink: RunningInk | undefined;
@@ -100,12 +100,16 @@ export class Screen {
         this.#frame = frame;
       },
     };
-    if (this.#ink) return this.#ink.draw(props);
+    if (this.#ink) {
+      this.#ink.draw(props);
+      return;
+    }
     this.#ink = this.#startInk?.(props, erase);
     if (this.#ink) return;
     process.stdout.write(erase + plainFrame(props));
-    if (this.#isClosed) return;
-    this.#loading ??= loadInk().then((start) => {
+    if (this.#isClosed || this.#isLoadingInk) return;
+    this.#isLoadingInk = true;
+    void loadInk().then((start) => {
       this.#startInk = start;
       if (!this.#isClosed) this.update();
     });
