@@ -48,7 +48,6 @@ export interface DocumentOptions {
 export async function decodeDocument(bytes: Buffer, options: DocumentOptions): Promise<string> {
   const isPlainUtf8 = isUtf8(bytes) && !bytes.includes(0);
   const saved = isPlainUtf8 ? bytes.toString() : await decodeOther(bytes, options);
-  if (saved.includes('\0')) throw new Error(NOT_TEXT);
   return stripVTControlCharacters(normalizeText(saved)).replace(/(?<! ) +$/gm, '');
 }
 
@@ -74,11 +73,13 @@ async function decodeOther(bytes: Buffer, { charset, onGuess }: DocumentOptions)
   if (!iconv.encodingExists(encoding)) {
     throw new Error(`it is in ${name}, which can't be read. Save it as UTF-8.`);
   }
+  const text = iconv.decode(bytes, encoding);
+  if (text.includes('\0')) throw new Error(NOT_TEXT);
   // These names mean UTF-8 or a byte-order mark. One such as `utf-16-be` is a guess.
   if (!/^utf-(8|8-sig|16|32)$/i.test(name)) {
     onGuess?.(
       `is not UTF-8 text, and is read as ${name}. If letters look wrong, save it as UTF-8.`,
     );
   }
-  return iconv.decode(bytes, encoding);
+  return text;
 }

@@ -78,9 +78,12 @@ export async function sendRequest(url: string | URL, request: HttpRequest): Prom
         const { value } = await waitFor(() => reader.read(), 'disconnected');
         bytes += value?.length ?? 0;
         if (bytes > maxBytes) throw new HttpError('too-large');
-        if (value) return controller.enqueue(value);
-        release();
-        controller.close();
+        if (value) {
+          controller.enqueue(value);
+        } else {
+          release();
+          controller.close();
+        }
       } catch (error) {
         release();
         if (error instanceof HttpError) onBodyError?.(error);

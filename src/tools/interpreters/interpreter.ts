@@ -1,6 +1,5 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { dirname, resolve } from 'node:path';
 import { packagePath } from '../../system/package.ts';
 
 /** How to start a language's host, and what it has to read. */
