@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { translatePattern } from '../../src/compiler/expressions/match.ts';
 import { tryPattern } from '../../src/json/patterns.ts';
-import { effectsOf, partsOf } from '../../src/program/effects.ts';
+import { effectsOf } from '../../src/program/effects.ts';
 import { compiled, print } from './support.ts';
 
 async function firstExpression(step: string) {
@@ -17,7 +17,7 @@ Weather Inquiry:
   args: [home town, error]
 `;
   const bot = await compiled({ yaml }, 'bank');
-  return print(effectsOf, partsOf(bot.agents.get('main')!.program[0]!)[0]!);
+  return print(effectsOf(bot.agents.get('main')!.program[0]!).expressions[0]!);
 }
 
 test.each([
