@@ -1,6 +1,5 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { quote, reportInto } from '../../diagnostics/report.ts';
 import { loadTinyglobby } from '../../lazy.cjs';
 import { packagePath } from '../../system/package.ts';

@@ -1,5 +1,4 @@
 import { dirname, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
