@@ -3,7 +3,7 @@ import type { DialogueActs } from './dialogue-acts.ts';
 import type { PHRASES } from './en/phrases.ts';
 import type { Days, Direction } from './values/calendar.ts';
 import type { Conventions } from './values/conventions.ts';
-import type { Span } from './values/spans.ts';
+import type { TextRange } from './values/spans.ts';
 import type { Words } from './words.ts';
 
 /**
@@ -36,11 +36,11 @@ export interface Language extends Words, DialogueActs {
 /** The words for typed values. Digits, marks, addresses and time zones are read in values/. */
 export interface ValueGrammar {
   /** Nothing but punctuation and courtesies stands beside the span. */
-  isAlone: (text: string, span: Span) => boolean;
+  isAlone: (text: string, span: TextRange) => boolean;
   /** A stricter `isAlone`: the message is so plainly just this value that no model need read it. */
-  isBare: (text: string, span: Span) => boolean;
+  isBare: (text: string, span: TextRange) => boolean;
   /** The words beside a value that may say what it is for: "from" in "from my savings". */
-  labelsOf: (text: string, span: Span) => string[];
+  labelsOf: (text: string, span: TextRange) => string[];
   choices: ChoiceGrammar;
   numbers: NumberGrammar;
   times: TimeGrammar;
@@ -49,14 +49,14 @@ export interface ValueGrammar {
 
 export interface ChoiceGrammar {
   /** "Not savings", "anything but savings", "savings isn't right". */
-  isRefused: (text: string, span: Span) => boolean;
+  isRefused: (text: string, span: TextRange) => boolean;
   /** A short word that is seldom a choice within a sentence, even if a choice is spelt like it. */
   isFunctionWord: (word: string) => boolean;
   /** Gets a word in lower case, without accents. */
   singular: (word: string) => string;
 }
 
-export interface Amount extends Span {
+export interface Amount extends TextRange {
   /** More than one when the digits are ambiguous, as in "1.200". */
   values: number[];
 }
@@ -65,10 +65,10 @@ export interface NumberGrammar {
   /** Numbers in digits or in words, each with its sign, currency or unit. */
   find: (text: string, conventions: Conventions) => Amount[];
   /** Dates and distances in time, whose numbers are not amounts: "May 3rd", "in two days". */
-  findDatePhrases: (text: string, conventions: Conventions) => Span[];
+  findDatePhrases: (text: string, conventions: Conventions) => TextRange[];
 }
 
-export interface ClockTime extends Span {
+export interface ClockTime extends TextRange {
   /** Each reading, in minutes after midnight. */
   minutes: number[];
   /** False for a bare "7", which is a time only if a time was asked for. */
@@ -94,15 +94,20 @@ export interface DateGrammar {
   /** Words after a space that chrono can't parse, and is not shown: "the" in "May the 3rd". */
   ignored: RegExp;
   /** Whether a span that chrono found names a day. "For a week" and the verb "sat" don't. */
-  namesDay: (text: string, span: Span) => boolean;
+  namesDay: (text: string, span: TextRange) => boolean;
   /** Names a day by its distance from today, though chrono doesn't tag it as relative. */
   isRelative: (written: string) => boolean;
   /** The readings of a weekday with no date: "next Friday". Undefined keeps chrono's reading. */
-  readWeekday: (text: string, span: Span, weekday: number, today: number) => number[] | undefined;
+  readWeekday: (
+    text: string,
+    span: TextRange,
+    weekday: number,
+    today: number,
+  ) => number[] | undefined;
   /** Whether the words before a day put it in the future, in the past, or possibly in either. */
-  directionsAt: (text: string, span: Span) => Direction[];
+  directionsAt: (text: string, span: TextRange) => Direction[];
   /** How many years ahead the words after a date put it: 1 for "May 3rd next year". */
-  yearsAheadAt: (text: string, span: Span) => number | undefined;
+  yearsAheadAt: (text: string, span: TextRange) => number | undefined;
   isWeekdayName: (written: string) => boolean;
   /** Finds the word between the two ends of a range that chrono found as one span. */
   rangeWord: RegExp;

@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Environment } from '../program/settings.ts';
 import { parseDotEnv } from '../system/dotenv.ts';
-
-export type Environment = Record<string, string | undefined>;
 
 /** The given variables, over those of the `.env` in a bot's folder. */
 export async function environmentFor(

@@ -8,10 +8,17 @@ import { openDataFolder } from './data/folder.ts';
 import { findNode } from './interpreters/node.ts';
 import { findPython } from './interpreters/python.ts';
 import { findProgram, foldersOnPath, isInside, realPath } from './paths.ts';
-import type { SandboxContext, SandboxOptions, ToolKind } from './sandbox/context.ts';
+import type { SandboxContext, SandboxOptions } from './sandbox/context.ts';
 import { detectBackend } from './sandbox/detect.ts';
 import { warnOfHiddenVariables } from './sandbox/environment.ts';
-import { isUserCode, isWebTool, kindOf, WEB_FOLDER, webToolPermissions } from './sandbox/kind.ts';
+import {
+  isUserCode,
+  isWebTool,
+  kindOf,
+  WEB_FOLDER,
+  webToolPermissions,
+  type ToolKind,
+} from './sandbox/kind.ts';
 
 const NOT_ENFORCED =
   'Limits on time, memory and output hold, and the environment is scrubbed. But the network is ' +

@@ -8,9 +8,10 @@ import { prepareSandbox } from './prepare.ts';
 import { Pool } from './processes/pool.ts';
 import { ToolProcess, type RequestResult } from './processes/tool-process.ts';
 import type { HostRequest } from './protocol.ts';
-import type { SandboxContext, SandboxOptions, ToolKind } from './sandbox/context.ts';
+import type { SandboxContext, SandboxOptions } from './sandbox/context.ts';
 import { explainDenial } from './sandbox/denial.ts';
 import { missingKey } from './sandbox/environment.ts';
+import type { ToolKind } from './sandbox/kind.ts';
 import { hostLaunch } from './sandbox/launch.ts';
 
 /** Starting an interpreter and importing a file get this long, even under a tighter limit. */

@@ -3,18 +3,18 @@ import { isJsonObject, own, type Json, type JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { Tool } from '../program/tool.ts';
 import { SandboxRunner } from './runner.ts';
-import type { SandboxOptions, ToolKind } from './sandbox/context.ts';
-import { kindOf } from './sandbox/kind.ts';
+import type { SandboxOptions } from './sandbox/context.ts';
+import { kindOf, type ToolKind } from './sandbox/kind.ts';
 import { toJson } from './to-json.ts';
 import type { isTrustedCommand } from './trusted-commands.ts';
 
 export interface ToolboxOptions extends SandboxOptions {
-  hostFunctions: ReadonlyMap<string, HostFunction>;
+  hostFunctions: ReadonlyMap<string, HostHandler>;
   /** Only a bot that trusts some commands loads the shell parser. */
   isTrustedCommand: typeof isTrustedCommand | undefined;
 }
 
-export type HostFunction = (args: JsonObject, call: HostCall) => unknown;
+export type HostHandler = (args: JsonObject, call: HostCall) => unknown;
 
 interface HostCall {
   signal: AbortSignal;
@@ -116,7 +116,7 @@ function failure(error: string): ToolOutcome {
 
 /** Calls one of the host program's own functions. On an abort it stops waiting, and rejects. */
 async function callHostFunction(
-  run: HostFunction,
+  run: HostHandler,
   args: JsonObject,
   call: HostCall,
 ): Promise<ToolOutcome> {

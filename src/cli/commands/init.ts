@@ -1,6 +1,5 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { listed } from '../../diagnostics/report.ts';
 import { UsageError } from '../../index.ts';
 import { isJsonObject, parseJson, type Json } from '../../json/json.ts';

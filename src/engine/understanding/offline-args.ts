@@ -7,7 +7,7 @@ import { isFindable } from '../../language/reader.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { isSame, readArg } from '../args.ts';
 import type { OpenArg } from './lookahead.ts';
-import type { Expectation, Reading, Task } from './situation.ts';
+import type { ExpectedValue, Reading, Task } from './situation.ts';
 
 const MAX_LENGTH_FOR_NAMES = 500;
 
@@ -64,7 +64,7 @@ function nameFor(
   arg: OpenArg,
   task: Task,
   { text, rest }: { text: string; rest: string },
-  { asked, corrects }: Expectation,
+  { asked, corrects }: ExpectedValue,
   language: Language,
 ): string | undefined {
   if (rest.length > MAX_LENGTH_FOR_NAMES || language.isSmallTalk(rest)) return undefined;
@@ -117,7 +117,7 @@ function typedArgsIn(
   reading: Reading,
   args: OpenArg[],
   text: string,
-  expectation: Expectation,
+  expectation: ExpectedValue,
 ): { values: JsonObject; rest: string } {
   const values: JsonObject = {};
   let rest = text;
@@ -160,7 +160,7 @@ function assignValues(
   reading: Reading,
   group: OpenArg[],
   text: string,
-  expectation: Expectation,
+  expectation: ExpectedValue,
 ): Map<OpenArg, Found[]> {
   const assigned = new Map<OpenArg, Found[]>();
   const unlabelled: Found[] = [];
@@ -183,7 +183,7 @@ function newValuesIn(
   { reader, state }: Reading,
   group: OpenArg[],
   text: string,
-  { asked, corrects }: Expectation,
+  { asked, corrects }: ExpectedValue,
 ): Found[] {
   const arg = group.find((each) => each === asked) ?? group[0];
   // A yes or no can only answer the open question.
@@ -202,7 +202,7 @@ function newValuesIn(
 function likeliestArgs(
   reading: Reading,
   args: OpenArg[],
-  { asked, corrects }: Expectation,
+  { asked, corrects }: ExpectedValue,
 ): OpenArg[] {
   const filled = args.filter((arg) => !isEmpty(reading, arg));
   if (corrects && filled.length > 0) return filled;

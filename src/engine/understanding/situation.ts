@@ -38,7 +38,7 @@ export interface Task {
 }
 
 /** What a message is likely to give: the arg that was asked for, or a new value for an old one. */
-export interface Expectation {
+export interface ExpectedValue {
   asked: OpenArg | undefined;
   corrects: boolean;
 }

@@ -1,7 +1,7 @@
 import type { DateGrammar } from '../language.ts';
 import { DAY, dayOf, nearestDay, type Days, type Direction } from '../values/calendar.ts';
 import { readYearless } from '../values/days.ts';
-import { after, before, oneOf, spanOf, type Span } from '../values/spans.ts';
+import { after, before, oneOf, spanOf, type TextRange } from '../values/spans.ts';
 import { isAlone } from './frames.ts';
 import { BELOW_HUNDRED, valueOfWords } from './numbers.ts';
 
@@ -75,14 +75,14 @@ export const dates: DateGrammar = {
   },
 };
 
-function namesDay(text: string, span: Span): boolean {
+function namesDay(text: string, span: TextRange): boolean {
   const written = text.slice(span.start, span.end);
   if (NO_SINGLE_DAY.test(written)) return false;
   const hasPreposition = /\b(?:on|for|until) $/i.test(before(text, span)) && !/now/i.test(written);
   return !ALSO_A_WORD.test(written) || hasPreposition || isAlone(text, span);
 }
 
-function directionsAt(text: string, span: Span): Direction[] {
+function directionsAt(text: string, span: TextRange): Direction[] {
   const lead = before(text, span);
   if (PAST_PREPOSITION.test(lead)) return [-1];
   return PAST_TENSE.test(lead) ? [-1, 1] : [1];
@@ -91,7 +91,7 @@ function directionsAt(text: string, span: Span): Direction[] {
 /** Weeks start on Monday. */
 function readWeekday(
   text: string,
-  span: Span,
+  span: TextRange,
   weekday: number,
   today: number,
 ): number[] | undefined {

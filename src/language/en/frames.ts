@@ -1,21 +1,21 @@
 // The words that users put around a value or a name.
 import type { NameGrammar } from '../language.ts';
-import { NEARBY, outside, type Span } from '../values/spans.ts';
+import { NEARBY, outside, type TextRange } from '../values/spans.ts';
 import { wordSet } from '../words.ts';
 import { words } from './words.ts';
 
 const { wordsOf } = words;
 
-export function isAlone(text: string, span: Span): boolean {
+export function isAlone(text: string, span: TextRange): boolean {
   if (text.length - (span.end - span.start) > NEARBY) return false;
   return /^(?:[\s,.!?。]|please|thanks|thank you)*$/i.test(outside(text, span));
 }
 
-export function isBare(text: string, span: Span): boolean {
+export function isBare(text: string, span: TextRange): boolean {
   return /^[\s.,!]*(?:please|thanks)?[\s.!]*$/i.test(outside(text, span));
 }
 
-export function labelsOf(text: string, { start, end }: Span): string[] {
+export function labelsOf(text: string, { start, end }: TextRange): string[] {
   const before = wordsOf(text.slice(0, start).slice(-40)).filter(
     (word) => !/^(?:my|the|is|be)$/.test(word),
   );

@@ -1,7 +1,15 @@
 import type { Amount, NumberGrammar } from '../language.ts';
 import type { Conventions } from '../values/conventions.ts';
 import { CURRENCY_CODE, DIGITS, isPartOfToken, valuesOfDigits } from '../values/numbers.ts';
-import { after, before, oneOf, spanOf, WORD_END, WORD_START, type Span } from '../values/spans.ts';
+import {
+  after,
+  before,
+  oneOf,
+  spanOf,
+  WORD_END,
+  WORD_START,
+  type TextRange,
+} from '../values/spans.ts';
 import { isAlone } from './frames.ts';
 
 const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
@@ -151,7 +159,7 @@ function wholeNumberOf(written: string): number | undefined {
 }
 
 /** By a pattern, so that a bot which only reads numbers need not load chrono. */
-function findDatePhrases(text: string, { monthNames }: Conventions): Span[] {
+function findDatePhrases(text: string, { monthNames }: Conventions): TextRange[] {
   const month = String.raw`${oneOf([...monthNames, 'sept'])}${WORD_END}`;
   const day = String.raw`(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er)?${WORD_END}(?![.,]\d)`;
   const days = `${day}(?: ?(?:-|–|to|until) ?${day})?`;

@@ -1,6 +1,6 @@
 import type { ClockTime, TimeGrammar } from '../language.ts';
 import type { Conventions } from '../values/conventions.ts';
-import { after, before, spanOf, WORD_END, WORD_START, type Span } from '../values/spans.ts';
+import { after, before, spanOf, WORD_END, WORD_START, type TextRange } from '../values/spans.ts';
 import { isAlone } from './frames.ts';
 import { BELOW_HUNDRED, valueOfWords } from './numbers.ts';
 
@@ -74,7 +74,7 @@ function findClockTimes(text: string, { language }: Conventions): ClockTime[] {
 }
 
 /** "From 5 to 7" and "2 to 4pm" are two times, where "10 to 4" is one. */
-function isRange(text: string, span: Span, { distance = '', way, minute }: Groups): boolean {
+function isRange(text: string, span: TextRange, { distance = '', way, minute }: Groups): boolean {
   if (way?.toLowerCase() !== 'to' || !(countOf(distance) <= 23)) return false;
   if (/^\S+ min/i.test(text.slice(span.start, span.end))) return false;
   return Boolean(minute) || countOf(distance) % 5 !== 0 || /from $/i.test(before(text, span));

@@ -1,4 +1,4 @@
-import type { Span } from './spans.ts';
+import type { TextRange } from './spans.ts';
 
 // A wall time is a local date and time with no zone. It is held as the timestamp that has the same
 // date and time in UTC.
@@ -25,7 +25,7 @@ export interface PartialDay {
 }
 
 /** A day that a text names. */
-export interface Days extends Span {
+export interface Days extends TextRange {
   /** Each reading, as the wall time at which the day starts. */
   days: number[];
   /** Only the day of the month was given, as in "the 12th". */

@@ -1,7 +1,7 @@
 import { append } from '../../collections.ts';
 import type { Json } from '../../json/json.ts';
 import type { ChoiceGrammar, Language } from '../language.ts';
-import { folded, spanOf, wholeOf, type Found, type Span } from './spans.ts';
+import { folded, spanOf, wholeOf, type Found, type TextRange } from './spans.ts';
 
 /** A word, or one character of a script that has no spaces. "C++" and "C#" keep their signs. */
 const WORD =
@@ -55,7 +55,7 @@ export function findChoices(text: string, values: Json[], grammar: ChoiceGrammar
 }
 
 /** Each word, in the form in which it is compared. */
-function keysIn(text: string, { singular }: ChoiceGrammar): (Span & { key: string })[] {
+function keysIn(text: string, { singular }: ChoiceGrammar): (TextRange & { key: string })[] {
   return [...text.matchAll(WORD)].map((match) => {
     const plain = match[0]
       .toLowerCase()

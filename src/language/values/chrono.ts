@@ -2,7 +2,7 @@ import type { Chrono, ParsedResult } from 'chrono-node';
 import { own } from '../../json/json.ts';
 import type { ValueGrammar } from '../language.ts';
 import type { Conventions } from './conventions.ts';
-import type { Span } from './spans.ts';
+import type { TextRange } from './spans.ts';
 
 const LANGUAGES: Record<string, () => Promise<{ casual: Chrono }>> = {
   ar: () => import('chrono-node/ar'),
@@ -49,7 +49,7 @@ export interface DateContext {
   wall: number;
 }
 
-export interface Mention extends Span {
+export interface Mention extends TextRange {
   result: ParsedResult;
 }
 

@@ -11,10 +11,10 @@ import {
 } from './calendar.ts';
 import { mentionsIn, type DateContext } from './chrono.ts';
 import { findDays } from './days.ts';
-import { after, inOrder, masked, spanOf, type Found, type Span } from './spans.ts';
+import { after, inOrder, masked, spanOf, type Found, type TextRange } from './spans.ts';
 
 /** A point in time that needs no zone: "in 2 hours", or ISO with an offset. */
-interface Instant extends Span {
+interface Instant extends TextRange {
   instant: number;
 }
 
@@ -151,7 +151,7 @@ function partsOf(written: string, context: DateContext): Parts {
 }
 
 /** "Tonight" in "8 tonight" names the day too. */
-function withoutDayWord(text: string, { start, end }: Span, trailingDay: RegExp): Span {
+function withoutDayWord(text: string, { start, end }: TextRange, trailingDay: RegExp): TextRange {
   return {
     start,
     end: start + text.slice(start, end).replace(trailingDay, '').length,
@@ -161,7 +161,7 @@ function withoutDayWord(text: string, { start, end }: Span, trailingDay: RegExp)
 /** The offset of a zone that follows a time, as in "8 pm CET", and where the two end. */
 function zoneAfter(
   text: string,
-  clock: Span,
+  clock: TextRange,
   context: DateContext,
 ): { end: number; offset?: number } {
   const match = ZONE.exec(after(text, clock));

@@ -3,7 +3,7 @@ import type { DateGrammar } from '../language.ts';
 import { DAY, dayOf, nearestDay, startOfDay, type Days, type PartialDay } from './calendar.ts';
 import { mentionsIn, type DateContext, type Mention } from './chrono.ts';
 import type { Conventions } from './conventions.ts';
-import { inOrder, masked, spanOf, WORD_END, WORD_START, type Span } from './spans.ts';
+import { inOrder, masked, spanOf, WORD_END, WORD_START, type TextRange } from './spans.ts';
 
 const DIGIT_DATE = new RegExp(
   String.raw`${WORD_START}(?<![\p{Sc}/]|\w[-.,:])` +
@@ -29,7 +29,7 @@ export function findDays(text: string, context: DateContext): Days[] {
 /** The readings of a date that has no year. */
 export function readYearless(
   text: string,
-  span: Span,
+  span: TextRange,
   wanted: PartialDay,
   today: number,
   dates: DateGrammar,

@@ -1,7 +1,7 @@
 import type { ValueGrammar } from '../language.ts';
 import { findEmails, findUris } from './addresses.ts';
 import type { Conventions } from './conventions.ts';
-import { after, before, inOrder, LETTER, masked, type Found, type Span } from './spans.ts';
+import { after, before, inOrder, LETTER, masked, type Found, type TextRange } from './spans.ts';
 
 export const CURRENCY_CODE = '(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|brl|mxn|sek|nok|dkk|pln)';
 /** Digits with any marks for thousands and decimals. `valuesOfDigits` reads them. */
@@ -32,7 +32,7 @@ export function findNumbers(
 }
 
 /** Whether a number is joined to more letters or digits, as in "A-12" and "3/4". */
-export function isPartOfToken(text: string, span: Span): boolean {
+export function isPartOfToken(text: string, span: TextRange): boolean {
   return JOINED_BEFORE.test(before(text, span)) || JOINED_AFTER.test(after(text, span));
 }
 

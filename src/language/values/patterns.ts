@@ -1,4 +1,4 @@
-import { spanOf, wholeOf, type Found, type Span } from './spans.ts';
+import { spanOf, wholeOf, type Found, type TextRange } from './spans.ts';
 
 export type PatternTest = (text: string) => boolean;
 
@@ -36,7 +36,7 @@ async function compileLinear(pattern: string): Promise<PatternTest | undefined> 
 
 /** The whole message if it fits, or else the longest runs of words that do. */
 export function findMatches(text: string, fits: PatternTest): Found[] {
-  const read = ({ start, end }: Span, isWhole = false): Found | undefined => {
+  const read = ({ start, end }: TextRange, isWhole = false): Found | undefined => {
     if (end <= start || end - start > MAX_LENGTH) return undefined;
     const written = text.slice(start, end);
     // Within a sentence, only words with a digit are tried in capitals: any word could be a code.

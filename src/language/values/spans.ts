@@ -1,12 +1,12 @@
 import type { Json } from '../../json/json.ts';
 
-export interface Span {
+export interface TextRange {
   start: number;
   end: number;
 }
 
 /** A value in a text. Its span includes any currency or unit that belongs to it. */
-export interface Found extends Span {
+export interface Found extends TextRange {
   /** More than one when the words are ambiguous. Reading a title again gives just its value. */
   readings: { value: Json; title: string }[];
 }
@@ -27,21 +27,21 @@ export function folded(text: string): string {
     });
 }
 
-export function spanOf(match: RegExpExecArray): Span {
+export function spanOf(match: RegExpExecArray): TextRange {
   return { start: match.index, end: match.index + match[0].length };
 }
 
 /** The span of the whole text, without the white space at its ends. */
-export function wholeOf(text: string): Span {
+export function wholeOf(text: string): TextRange {
   return { start: text.length - text.trimStart().length, end: text.trimEnd().length };
 }
 
-export function inOrder<T extends Span>(spans: T[]): T[] {
+export function inOrder<T extends TextRange>(spans: T[]): T[] {
   return spans.toSorted((one, other) => one.start - other.start || other.end - one.end);
 }
 
 /** Overwrites the spans with "¦", so that they are not read again. No index changes. */
-export function masked(text: string, spans: Span[]): string {
+export function masked(text: string, spans: TextRange[]): string {
   let result = '';
   for (const { start, end } of inOrder(spans)) {
     if (end > result.length) result = (result + text.slice(result.length, start)).padEnd(end, '¦');
@@ -53,16 +53,16 @@ export function masked(text: string, spans: Span[]): string {
 export const NEARBY = 48;
 
 /** The few words before a span. Reading no further keeps the time of every finder linear. */
-export function before(text: string, { start }: Span): string {
+export function before(text: string, { start }: TextRange): string {
   return text.slice(Math.max(0, start - NEARBY), start);
 }
 
-export function after(text: string, { end }: Span): string {
+export function after(text: string, { end }: TextRange): string {
   return text.slice(end, end + NEARBY);
 }
 
 /** The text without the span. */
-export function outside(text: string, { start, end }: Span): string {
+export function outside(text: string, { start, end }: TextRange): string {
   return text.slice(0, start) + text.slice(end);
 }
 

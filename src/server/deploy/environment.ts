@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { quote, startOf } from '../../diagnostics/report.ts';
 import { PROVIDERS } from '../../models/providers.ts';
-import type { Environment } from '../../runtime/environment.ts';
+import type { Environment } from '../../program/settings.ts';
 import { parseDotEnv } from '../../system/dotenv.ts';
 import { webToolPermissions } from '../../tools/sandbox/kind.ts';
 import { LOADER_VARIABLES } from '../../tools/sandbox/launch.ts';

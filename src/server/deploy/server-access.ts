@@ -7,7 +7,7 @@ import { isLocal, PROVIDERS } from '../../models/providers.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { ModelChoice } from '../../program/settings.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import type { Environment } from '../../runtime/environment.ts';
+import type { Environment } from '../../program/settings.ts';
 import { isInside, isInsideAny, realPath } from '../../tools/paths.ts';
 import { notGranted, pathAsWritten, spanOfSetting, type Grants } from './grants.ts';
 

@@ -2,7 +2,7 @@ import { createRedactor, type Redact } from '../../diagnostics/redact.ts';
 import { isPlaceholder, secretsAmong } from '../../diagnostics/secrets.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import { isJsonObject, type Json } from '../../json/json.ts';
-import type { Environment } from '../../runtime/environment.ts';
+import type { Environment } from '../../program/settings.ts';
 import type { Lease } from '../../store/store.ts';
 import { outcomeOf } from './tool-outcome.ts';
 

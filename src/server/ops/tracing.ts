@@ -1,5 +1,5 @@
 import { codeOfError } from '../../diagnostics/thrown.ts';
-import type { Environment } from '../../runtime/environment.ts';
+import type { Environment } from '../../program/settings.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import type { Tracing, TracingSettings } from './exporter.ts';
 

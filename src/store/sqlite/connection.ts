@@ -16,7 +16,7 @@ interface QueuedWrite {
 }
 
 /** One SQLite connection. Writes that come at the same moment share a commit, and so an fsync. */
-export class Connection {
+export class SqliteConnection {
   readonly #database: Database.Database;
   readonly #path: string;
   /** A statement's native memory is freed only by the collector, so each is prepared once. */

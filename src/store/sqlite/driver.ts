@@ -5,7 +5,7 @@ import { StoreError } from '../errors.ts';
 import { migrationFrom } from '../migrations.ts';
 import { repeat } from '../repeat.ts';
 import { sql, type Sql, type SqlValue } from '../sql.ts';
-import { Connection } from './connection.ts';
+import { SqliteConnection } from './connection.ts';
 import { toStoreError } from './errors.ts';
 
 const POLL_MS = 50;
@@ -38,11 +38,11 @@ export async function openSqlite(location: string): Promise<Driver> {
   };
 }
 
-async function connect(path: string): Promise<Connection> {
-  let connection: Connection | undefined;
+async function connect(path: string): Promise<SqliteConnection> {
+  let connection: SqliteConnection | undefined;
   try {
     if (path !== ':memory:') createPrivately(path);
-    connection = new Connection(path);
+    connection = new SqliteConnection(path);
     await prepare(connection, path);
     return connection;
   } catch (error) {
@@ -62,7 +62,7 @@ function createPrivately(path: string): void {
   writeFileSync(path, '', { flag: 'a', mode: 0o600 });
 }
 
-async function prepare(connection: Connection, path: string): Promise<void> {
+async function prepare(connection: SqliteConnection, path: string): Promise<void> {
   const migration = (): string => migrationFrom(versionOf(connection), 'sqlite', path);
   const isBehind = (await connection.retrying(migration)) !== '';
   await connection.retrying(() =>
@@ -73,7 +73,7 @@ async function prepare(connection: Connection, path: string): Promise<void> {
   if (isBehind) await connection.transaction(() => connection.exec(migration()));
 }
 
-function versionOf(connection: Connection): number {
+function versionOf(connection: SqliteConnection): number {
   const tables = connection.all(sql`SELECT 1 FROM sqlite_schema WHERE name = 'troupe_migrations'`);
   if (tables.length === 0) return 0;
   const query = sql`SELECT max(version) AS version FROM troupe_migrations`;
@@ -87,7 +87,10 @@ function withHead(row: Record<string, SqlValue>, statement: Sql): Sql {
 }
 
 /** Polls `troupe_news`. It keeps only the latest rows, so a gap in the ids means that some were missed. */
-function listen(connection: Connection, listener: (text?: string) => void): () => Promise<void> {
+function listen(
+  connection: SqliteConnection,
+  listener: (text?: string) => void,
+): () => Promise<void> {
   let seen: number | undefined;
   const poll = (): void => {
     if (seen === undefined) {

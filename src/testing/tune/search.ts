@@ -27,7 +27,7 @@ export type TuneAttempt = { kind: 'original' | 'rewrite' | 'examples' } & (
 );
 
 /** A search never sees the held-out cases. */
-export interface SearchContext {
+export interface TuningContext {
   sites: PromptSite[];
   training: Test[];
   /** The model calls that one run of the training cases took. */
@@ -45,7 +45,7 @@ const MAX_CANDIDATES = 12;
 /** Hill climbing from the original. Rounds alternate between rewritten instructions and new examples. */
 export async function findBest(
   original: PromptCandidate,
-  search: SearchContext,
+  search: TuningContext,
 ): Promise<PromptCandidate> {
   const { sites, training, budget, onAttempt } = search;
   const seen = new Set([JSON.stringify(original.texts)]);
@@ -89,7 +89,7 @@ export async function findBest(
 async function compiled(
   texts: string[],
   original: PromptCandidate,
-  { edit }: SearchContext,
+  { edit }: TuningContext,
 ): Promise<RunnableBot | string> {
   const keepsTags = texts.every((text, at) => hasSameTags(text, original.texts[at] ?? ''));
   return keepsTags
@@ -100,7 +100,7 @@ async function compiled(
 async function rewritten(
   best: PromptCandidate,
   seed: string,
-  search: SearchContext,
+  search: TuningContext,
 ): Promise<string[]> {
   const { sites, budget, teacher, signal } = search;
   const failures = best.results.filter((each) => !hasPassed(each));

@@ -12,7 +12,7 @@ import { expandEnv, type Environment } from '../../program/settings.ts';
 import { schemaOfArguments, type McpAddress, type McpServer } from '../../program/tool.ts';
 import { prepareSandbox } from '../prepare.ts';
 import type { SandboxContext, SandboxOptions } from '../sandbox/context.ts';
-import { reasonOf, type Connection } from './connection.ts';
+import { reasonOf, type McpConnection } from './connection.ts';
 import { kindOfServer, launchOfServer, ServerProcess } from './server-process.ts';
 import { ClientSession } from './session.ts';
 import { signatureOf } from './signature.ts';
@@ -122,7 +122,7 @@ export class McpClient {
     return session;
   }
 
-  async #connection(): Promise<Connection> {
+  async #connection(): Promise<McpConnection> {
     if (this.#isClosed) throw new Error('the bot is closed');
     const { limits } = this.#bot;
     const address = filledIn(this.#declared.address, this.#options.env);

@@ -2,7 +2,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Limits } from '../../program/settings.ts';
 
 /** The connection to one MCP server, over HTTP or stdio. */
-export interface Connection {
+export interface McpConnection {
   transport: Transport;
   /** Why it failed, as a sentence without its subject: "stopped (exit code 3)". */
   failure(): string | undefined;

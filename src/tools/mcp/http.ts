@@ -4,7 +4,7 @@ import type { Limits } from '../../program/settings.ts';
 import type { McpAddress } from '../../program/tool.ts';
 import { sendRequest } from '../../system/http.ts';
 import { describeExceededLimit } from '../limits.ts';
-import { maxMessageBytes, type Connection } from './connection.ts';
+import { maxMessageBytes, type McpConnection } from './connection.ts';
 
 const CLOSE_TIMEOUT_MS = 1000;
 const BODILESS_STATUSES = [204, 205, 304];
@@ -12,7 +12,7 @@ const BODILESS_STATUSES = [204, 205, 304];
 export function connectOverHttp(
   { url, headers }: Extract<McpAddress, { kind: 'http' }>,
   limits: Limits,
-): Connection {
+): McpConnection {
   let failure: string | undefined;
   const disconnect = (reason: string): void => {
     failure ??= reason;

@@ -11,12 +11,13 @@ import type { McpAddress } from '../../program/tool.ts';
 import { describeExceededLimit, heapFlag } from '../limits.ts';
 import { findProgram, isInsideAny, realPath } from '../paths.ts';
 import { exitOf, killTree, memoryKilobytes, processTree } from '../processes/tree.ts';
-import type { SandboxContext, ToolKind } from '../sandbox/context.ts';
+import type { SandboxContext } from '../sandbox/context.ts';
 import { explainDenial } from '../sandbox/denial.ts';
 import { toolEnvironment } from '../sandbox/environment.ts';
+import type { ToolKind } from '../sandbox/kind.ts';
 import { sandboxedLaunch, type Launch } from '../sandbox/launch.ts';
 import type { SandboxPolicy } from '../sandbox/policy.ts';
-import { maxMessageBytes, type Connection } from './connection.ts';
+import { maxMessageBytes, type McpConnection } from './connection.ts';
 
 const MEMORY_CHECK_MS = process.platform === 'linux' ? 100 : 500;
 const MAX_LOG_LENGTH = 4096;
@@ -25,7 +26,7 @@ const PYTHON = /^python3?$/;
 const SCRIPT = /\.(?:[cm]?[jt]s|py|sh|rb|jar)$/;
 
 /** A stdio server and its child processes. The SDK's transport would pass it our environment. */
-export class ServerProcess implements Transport, Connection {
+export class ServerProcess implements Transport, McpConnection {
   readonly transport: Transport = this;
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;

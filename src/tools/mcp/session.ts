@@ -12,7 +12,7 @@ import type { JsonObject } from '../../json/json.ts';
 import type { Limits } from '../../program/settings.ts';
 import { describeExceededLimit, timeoutMs } from '../limits.ts';
 import { toJson } from '../to-json.ts';
-import { reasonOf, type Connection } from './connection.ts';
+import { reasonOf, type McpConnection } from './connection.ts';
 
 /** A server gets this long to start, even under a tighter limit. */
 const MIN_START_SECONDS = 10;
@@ -21,11 +21,11 @@ const TIMED_OUT: number = ErrorCode.RequestTimeout;
 /** One session with a server. Its errors' messages are sentences without their subject. */
 export class ClientSession {
   readonly #client = new Client({ name: 'troupe', version: '1' });
-  readonly #connection: Connection;
+  readonly #connection: McpConnection;
   readonly #limits: Limits;
   #ended: Promise<void> | undefined;
 
-  constructor(connection: Connection, limits: Limits) {
+  constructor(connection: McpConnection, limits: Limits) {
     this.#connection = connection;
     this.#limits = limits;
   }

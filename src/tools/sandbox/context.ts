@@ -1,7 +1,7 @@
 import type { CompiledBot } from '../../program/bot.ts';
 import type { Environment } from '../../program/settings.ts';
 import type { Interpreter } from '../interpreters/interpreter.ts';
-import type { WebTool } from './kind.ts';
+import type { ToolKind } from './kind.ts';
 
 export interface SandboxOptions {
   toolProcesses?: number;
@@ -10,9 +10,6 @@ export interface SandboxOptions {
   dataFolder?: string | undefined;
   workingFolder: string;
 }
-
-/** Tools of one kind share their processes, and see the same files. */
-export type ToolKind = 'python' | 'javascript' | 'command' | WebTool;
 
 /** What all the processes for one kind of tool have in common. */
 export interface SandboxContext {

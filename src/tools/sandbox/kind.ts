@@ -1,6 +1,5 @@
 import type { CompiledBot } from '../../program/bot.ts';
 import type { ToolOrigin } from '../../program/tool.ts';
-import type { ToolKind } from './context.ts';
 
 /** The built-in tools that get the network, and the variables that each of them sees. */
 const VARIABLES = {
@@ -17,6 +16,9 @@ const VARIABLES = {
 export const WEB_FOLDER = '.troupe-web';
 
 export type WebTool = keyof typeof VARIABLES;
+
+/** Tools of one kind share their processes, and see the same files. */
+export type ToolKind = 'python' | 'javascript' | 'command' | WebTool;
 
 export function isWebTool(name: string): name is WebTool {
   return Object.hasOwn(VARIABLES, name);
