@@ -21,3 +21,11 @@ export function memo<Key extends object, Result>(make: (key: Key) => Result): (k
     return result;
   };
 }
+
+/** FNV-1a, for ids that must be short and the same on every machine. It is no protection. */
+export function shortHash(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at += 1)
+    hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return (hash >>> 0).toString(36);
+}

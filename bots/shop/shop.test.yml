@@ -33,7 +33,7 @@ tests:
         says: Order 2 × Oolong for $30?
       - user: no
         never_calls: place_order
-        says: Okay, I've cancelled that.
+        says: Okay, nothing was done.
 
   - name: sells from 1 to 99 tins
     agent: order

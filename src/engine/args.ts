@@ -12,6 +12,16 @@ export function argsOf(state: State, agent: Agent): JsonObject {
   return Object.fromEntries(agent.args.map((arg) => [arg.name, readArg(state, arg.variable)]));
 }
 
+/** Whether the author has joined several args into this variable. */
+export function isShared({ variables }: CompiledBot, variable: string): boolean {
+  return (variables.get(variable)?.args.length ?? 0) > 1;
+}
+
+/** What the host has passed in, such as who the customer is, no model may replace. */
+export function isFromHost({ values }: State, variable: string): boolean {
+  return values[variable]?.from === 'host' && values[variable].value !== null;
+}
+
 export function isSame(one: Json, other: Json): boolean {
   return JSON.stringify(one) === JSON.stringify(other);
 }
@@ -38,19 +48,19 @@ export function parseArg(
 
 /**
  * The one place where a turn writes an arg. It returns the validation error for an invalid value,
- * and then writes nothing. `doubt` goes with `None`: see `Value`.
+ * and then writes nothing.
  */
 export function writeArg(
   turn: Turn,
   variable: string,
   given: Json,
   from: Value['from'],
-  doubt?: string[],
+  { doubt, spent }: Pick<Value, 'doubt' | 'spent'> = {},
 ): string | undefined {
   const { value, error } = parseArg(turn, variable, given);
   if (error !== undefined) return error;
   const changed = !isSame(readArg(turn.state, variable), value);
-  turn.state.values[variable] = { value, ...(doubt && { doubt }), from };
+  turn.state.values[variable] = { value, ...(doubt && { doubt }), from, ...(spent && { spent }) };
   for (const { agent, name } of (changed && turn.bot.variables.get(variable)?.args) || []) {
     turn.emit({ type: 'arg', agent, arg: name, value });
   }
@@ -74,8 +84,8 @@ export function writeHostArg(
 export function markArgsSpent(turn: Turn, agent: Agent): void {
   for (const { variable } of agent.args) {
     const held = turn.state.values[variable];
-    const isShared = (turn.bot.variables.get(variable)?.args.length ?? 0) > 1;
-    if ((held?.from === 'user' || held?.from === 'caller') && !isShared) held.spent = true;
+    if ((held?.from === 'user' || held?.from === 'caller') && !isShared(turn.bot, variable))
+      held.spent = true;
   }
 }
 

@@ -13,3 +13,8 @@ export class TurnError extends Error {
     this.fault = fault;
   }
 }
+
+/** Whoever runs the turn can't go on, as when a store is lost. It alone passes through the engine. */
+export class HostError extends Error {
+  override name = 'HostError';
+}

@@ -5,7 +5,7 @@ import type { Expression } from '../program/expression.ts';
 import { applyOperator, isTruthy } from '../program/operators.ts';
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
-import type { State } from './state.ts';
+import { readResult, type State } from './state.ts';
 
 /** An expression's value. What makes no sense, such as a key of a number, is `None`. */
 export function evaluate(state: State, expression: Expression): Json {
@@ -18,7 +18,7 @@ export function evaluate(state: State, expression: Expression): Json {
     case 'arg':
       return readArg(state, expression.variable);
     case 'result':
-      return state.results[expression.of] ?? null;
+      return readResult(state, expression.of) ?? null;
     case 'input':
       return state.message?.text ?? null;
     case 'index':

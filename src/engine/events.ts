@@ -5,9 +5,26 @@ import type { ModelReply, ModelRequest, Usage } from './ports.ts';
 export type TurnEvent =
   /** A piece of a message that is being written. The whole follows as a `message`. */
   | { type: 'delta'; agent: string; text: string }
-  | { type: 'message'; agent: string; text: string; buttons?: string[]; sources?: string[] }
+  /** One with `buttons` has the id of its `question`, which a click may carry. */
+  | {
+      type: 'message';
+      agent: string;
+      text: string;
+      buttons?: string[];
+      question?: string;
+      sources?: string[];
+    }
   /** The next message answers it. `text` is the question with the exact arguments. */
-  | { type: 'confirmation'; agent: string; text: string; tool: string; args: JsonObject }
+  | {
+      type: 'confirmation';
+      agent: string;
+      text: string;
+      tool: string;
+      args: JsonObject;
+      /** Its Yes and its No. Events that 0.1.0 stored lack these two. */
+      buttons?: string[];
+      question?: string;
+    }
   | { type: 'route'; from: string; to: string }
   | { type: 'arg'; agent: string; arg: string; value: Json }
   | { type: 'tool_call'; agent: string; id: string; tool: string; args: JsonObject }
@@ -48,12 +65,16 @@ export type TurnEvent =
   /** Of slow work, such as indexing or a download. It is over when `done` equals `total`. */
   | { type: 'progress'; task: string; done: number; total: number }
   | { type: 'warning'; text: string }
-  /** The turn failed, and the conversation can go on. */
-  | { type: 'error'; fault: 'model' | 'bot' | 'input'; text: string }
+  /** The turn failed, and the conversation can go on. `completed` lists the tools that succeeded first. */
+  | { type: 'error'; fault: 'model' | 'bot' | 'input'; text: string; completed?: string[] }
   | {
       type: 'end';
       /** `ended`: the conversation is over, and a further message starts the bot again. */
       status: 'waiting' | 'ended' | 'interrupted' | 'failed';
+      /** The id of the question that is open now. */
+      question?: string;
+      /** The message was not taken: the conversation is as it was before. */
+      dropped?: true;
       modelCalls: number;
       tokens: Usage;
       ms: number;

@@ -22,6 +22,7 @@ export function messagesOf(entries: TranscriptEntry[], viewer?: string): ModelMe
 }
 
 export function isSeenBy(entry: TranscriptEntry, viewer: string | undefined): boolean {
+  if (entry.kind === 'bot' && entry.isAside) return false;
   return entry.kind === 'note' || entry.kind === 'round'
     ? entry.agent === viewer
     : viewer === undefined || entry.roundOf !== viewer;

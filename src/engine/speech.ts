@@ -1,42 +1,51 @@
+import { shortHash } from '../collections.ts';
 import { own } from '../json/json.ts';
 import type { PhraseName } from '../language/phrases.ts';
-import type { Question } from './state.ts';
+import type { Question, State } from './state.ts';
 import type { Turn } from './turn.ts';
 
 interface MessageExtras {
   buttons?: string[];
   sources?: string[];
   roundOf?: string;
+  isAside?: true;
 }
 
 /** The one place where the bot sends a message. */
 export function say(turn: Turn, agent: string, text: string, extras: MessageExtras = {}): void {
-  const { buttons = [], sources = [], roundOf } = extras;
+  const { state } = turn;
+  const { buttons = [], sources = [], roundOf, isAside } = extras;
   if (text.trim() === '' && buttons.length === 0) return;
-  addToTranscript(turn, agent, text, roundOf);
-  if (buttons.length > 0) turn.state.buttons = buttons.map((title) => ({ title }));
+  state.transcript.push({
+    kind: 'bot',
+    agent,
+    text,
+    ...(roundOf && { roundOf }),
+    ...(isAside && { isAside }),
+  });
+  // Buttons that are on offer stay the open question, whatever is said after them.
+  const isQuestion = buttons.length > 0 || (state.buttons.length === 0 && !isAside);
+  if (isQuestion) openQuestion(state, text, buttons);
   turn.emit({
     type: 'message',
     agent,
     text,
-    ...(buttons.length > 0 && { buttons }),
+    ...(buttons.length > 0 && { buttons, question: state.question }),
     ...(sources.length > 0 && { sources }),
   });
 }
 
-export function addToTranscript(turn: Turn, agent: string, text: string, roundOf?: string): void {
-  turn.state.transcript.push({ kind: 'bot', agent, text, ...(roundOf && { roundOf }) });
+/** Returns its id, which stays the same if the question is repeated before a message is taken. */
+export function openQuestion(state: State, text: string, buttons: string[]): string {
+  state.buttons = buttons.map((title) => ({ title }));
+  return (state.question = `${state.askedIn ?? 0}.${shortHash(JSON.stringify([text, buttons]))}`);
 }
 
 /** Says the task's own words. They cite what was looked up, and are its question if it waits next. */
-export function sayInTask(
-  turn: Turn,
-  agent: string,
-  text: string,
-  buttons: string[] = [],
-): Question {
-  say(turn, agent, text, { buttons, sources: takeSources(turn) });
-  return (turn.speech.question = { text, buttons });
+export function sayInTask(turn: Turn, agent: string, words: string | Question): Question {
+  const question = typeof words === 'string' ? { text: words, buttons: [] } : words;
+  say(turn, agent, question.text, { buttons: question.buttons, sources: takeSources(turn) });
+  return (turn.speech.question = question);
 }
 
 /** A new task starts, and what the last one said is no question of its own. */
@@ -65,6 +74,22 @@ export function phrase(
 
 export function sayPhrase(turn: Turn, agent: string, name: PhraseName, buttons?: string[]): void {
   say(turn, agent, phrase(turn, name), { buttons });
+}
+
+/** A remark to the user that no model sees. */
+export function sayAside(
+  turn: Turn,
+  agent: string,
+  name: PhraseName,
+  values?: Record<string, string>,
+): void {
+  say(turn, agent, phrase(turn, name, values), { isAside: true });
+}
+
+/** Something has failed or was given up, and the user must not think that these were too. */
+export function tellOfEffects(turn: Turn, agent: string, tools: Iterable<string>): void {
+  const actions = [...new Set(tools)].map((name) => name.replaceAll('_', ' ')).join(', ');
+  if (actions !== '') sayAside(turn, agent, 'went_through', { actions });
 }
 
 /** A failure that ends several agents in a row gets one apology. */

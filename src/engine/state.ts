@@ -1,5 +1,12 @@
 import type { Json, JsonObject } from '../json/json.ts';
-import { agentNamed, indexOf, type Agent, type CompiledBot } from '../program/bot.ts';
+import {
+  agentNamed,
+  indexOf,
+  instructionAt,
+  type Agent,
+  type CompiledBot,
+} from '../program/bot.ts';
+import { effectsOf } from '../program/effects.ts';
 import type { Triple } from '../program/facts.ts';
 import type { Opaque, ToolRequest } from './ports.ts';
 
@@ -24,6 +31,10 @@ export interface State {
   message?: Message;
   /** The buttons on offer. One that carries a request answers "Which of these do you mean?". */
   buttons: { title: string; request?: TaskRequest }[];
+  /** The id of the open question, which an answer may carry to show what it is for. */
+  question?: string;
+  /** The last turn that took a message or started the bot. It is part of each question's id. */
+  askedIn?: number;
   /** How many messages in a row no agent could handle. */
   misses: number;
   /** What the user has stated to kb agents with `learn: conversation`, by agent. */
@@ -67,6 +78,8 @@ export interface Frame {
   agent: string;
   /** The id of its current instruction. */
   at: string;
+  /** The agent's steps when the frame last ran. See `outlineOf`. A version 1 state has none. */
+  outline?: string;
   entry: 'called' | 'routed' | 'exit';
   /** The length of the transcript when it started. */
   since: number;
@@ -86,14 +99,26 @@ export interface Frame {
   undoLog: UndoEntry[];
   /** Steps that a correction has undone. One whose inputs are unchanged is not run again. */
   undone: UndoEntry[];
-  /** Variables that a confirmed call has acted on, which the user can no longer correct. */
+  /** Variables that a confirmed or `@once` call has acted on, which the user can no longer correct. */
   sealed: string[];
+  /** The confirmed and `@once` tools that have succeeded in it. */
+  effects?: string[];
+  /** An llm agent's call that got neither a yes nor a no, and is to be asked about again. */
+  unconfirmed?: ToolRequest;
+
+  // Only the first frame of a task has these.
+  /** The results of the task's own calls, which no digression replaces. */
+  results?: Record<string, JsonObject>;
+  /** Its args that a digression is using meanwhile. See `scheduler/ownership.ts`. */
+  savedArgs?: Record<string, Value>;
+  /** The values that the last correction replaced, by variable. */
+  beforeCorrection?: JsonObject;
 }
 
 export type Wait =
   | UserWait
-  /** Something else goes first. Afterwards the frame asks its question again. */
-  | { for: 'digression'; suspended?: UserWait };
+  /** Something else goes first. Afterwards the frame asks its question again. `since` is a turn. */
+  | { for: 'digression'; since?: number; suspended?: UserWait };
 
 export type UserWait =
   /** Any message. */
@@ -101,13 +126,22 @@ export type UserWait =
   /** The value of an `ask`. */
   | { for: 'value'; question?: Question; invalidAnswers: number }
   /** A yes or no to exactly this call. `message` is the one that led to the call. */
-  | { for: 'confirmation'; question: Question; tool: string; args: JsonObject; message?: Message };
+  | {
+      for: 'confirmation';
+      id?: string;
+      question: Question;
+      tool: string;
+      args: JsonObject;
+      message?: Message;
+    };
 
 export type Confirmation = Extract<Wait, { for: 'confirmation' }>;
 
 export interface Question {
   text: string;
   buttons: string[];
+  /** The id of the `bot` step that asked it. */
+  step?: string;
 }
 
 export interface Loop {
@@ -124,12 +158,14 @@ export interface Loop {
   hasFailed?: true;
 }
 
+export type FramePlace = Pick<Frame, 'returns' | 'tries'> & Partial<Pick<Frame, 'loops'>>;
+
 export interface UndoEntry {
   at: string;
   /** The variables that the step read or asked for. */
   uses: string[];
   /** The rest of the frame's position, for a step that a correction can go back to. */
-  place?: Pick<Frame, 'returns' | 'tries'> & Partial<Pick<Frame, 'loops'>>;
+  place?: FramePlace;
   /** The value that a `set` replaced. */
   undo?: { variable: string } & Pick<Value, 'value' | 'from'>;
   /** The inputs of a message or a call, and the call's result. */
@@ -145,6 +181,8 @@ export interface TaskRequest {
   extracted?: Extracted;
   /** A kb agent's answer, when routing has found it already. */
   answer?: { text: string; sources: string[] };
+  /** It waits for an ensemble's steps to end, and the user need not be told so again. */
+  isHeld?: true;
 }
 
 /** What was extracted from a message for a flow. */
@@ -154,6 +192,8 @@ export interface Extracted {
   claims: Record<string, boolean>;
   /** The user meant to change something said before. */
   corrects?: boolean;
+  /** The task was asked for more than once. These are the args of each further run. */
+  repeats?: JsonObject[];
 }
 
 /** A model's tool calls and their results. They are one entry, so that trimming never parts them. */
@@ -167,7 +207,8 @@ export interface Round {
 /** `roundOf` names an llm agent that already sees the text in its round, so it is not shown twice. */
 export type TranscriptEntry =
   | { kind: 'user'; text: string; images?: string[]; roundOf?: string }
-  | { kind: 'bot'; agent: string; text: string; roundOf?: string }
+  /** An aside is the runtime's remark to the user, which no model sees. */
+  | { kind: 'bot'; agent: string; text: string; roundOf?: string; isAside?: true }
   | { kind: 'round'; agent: string; round: Round }
   /** From the runtime to one llm agent. */
   | { kind: 'note'; agent: string; about: 'args' | 'turn' | 'passages'; text: string };
@@ -203,6 +244,22 @@ export function currentTask(stack: Frame[]): Frame[] {
   return stack.slice(Math.max(start, 0));
 }
 
+/** A task reads the result of its own last call, or else the conversation's. */
+export function readResult({ stack, results }: State, key: string): JsonObject | undefined {
+  return currentTask(stack)[0]?.results?.[key] ?? results[key];
+}
+
+export function writeResult({ stack, results }: State, key: string, result: JsonObject): void {
+  const [root] = currentTask(stack);
+  results[key] = result;
+  if (root) root.results = { ...root.results, [key]: result };
+}
+
+/** All results as the current task reads them. */
+export function resultsOf({ stack, results }: State): State['results'] {
+  return { ...results, ...currentTask(stack)[0]?.results };
+}
+
 /** Whether another agent reads what this frame returns. */
 export function hasCaller({ stack }: State, frame: Frame): boolean {
   return frame.entry === 'called' && frame !== stack[0];
@@ -232,4 +289,26 @@ export interface Place<Kind extends Agent = Agent> {
 export function placeOf(bot: CompiledBot, frame: Frame): Place {
   const agent = agentNamed(bot, frame.agent);
   return { frame, agent, index: indexOf(agent, frame.at) };
+}
+
+/** Whether the place is an ensemble's own work, after its steps. */
+export function isRouting({ agent, index }: Place): boolean {
+  return agent.type === 'ensemble' && instructionAt(agent, index).op === 'work';
+}
+
+/** Whether the frame is an ensemble that is still in its steps, so that no member may be reached. */
+export function isGate(bot: CompiledBot, frame: Frame): boolean {
+  const { agent, index } = placeOf(bot, frame);
+  if (agent.type !== 'ensemble') return false;
+  const hasEnded = (at: number): boolean => {
+    const step = instructionAt(agent, at);
+    return step.op === 'work' || effectsOf(step).wait?.leavesMessage === true;
+  };
+  // MICA's bots end their steps by calling the llm member that is to open the conversation.
+  const { call } = effectsOf(instructionAt(agent, index));
+  const opensWithMember =
+    call?.kind === 'agent' &&
+    agentNamed(bot, call.name).type === 'llm' &&
+    agent.members.some((member) => member.agent === call.name);
+  return !hasEnded(index) && !(opensWithMember && hasEnded(index + 1));
 }

@@ -36,8 +36,10 @@ export type StepInput =
   | { kind: 'answer'; extracted: Extracted }
   /** The message was read, and is neither for this step nor for another agent. */
   | { kind: 'unmatched'; reply?: FallbackReply }
-  /** The step has asked about this call. Without an `answer`, it must ask again. */
-  | { kind: 'confirmation'; asked: Confirmation; answer?: 'yes' | 'no' };
+  /** The step has asked about this call. Without a yes or a no, it must ask again. */
+  | { kind: 'confirmation'; asked: Confirmation; answer?: ConfirmationAnswer };
+
+export type ConfirmationAnswer = 'yes' | 'no' | 'corrected' | 'unclear';
 
 export type Outcome =
   | { kind: 'next' }
@@ -45,7 +47,8 @@ export type Outcome =
   | { kind: 'repeat' }
   /** `subflow`: the jump calls one, which comes back here, or it leaves all that the frame is in. */
   | { kind: 'jump'; to: number; subflow?: 'call' | 'leave' }
-  | { kind: 'call'; agent: string }
+  /** `args` are valid values for the agent's variables. */
+  | { kind: 'call'; agent: string; args: JsonObject }
   /** Runs the items of a `for` concurrently. */
   | { kind: 'fork'; step: InstructionOf<'each'>; items: Json[] }
   | { kind: 'wait'; wait: UserWait }
@@ -107,7 +110,7 @@ export function waitForMessage(turn: Turn, frame: Frame): Outcome {
 export function keepWaiting(turn: Turn, { frame, input }: StepContext): Outcome {
   if (input.kind !== 'resumed') return waitForMessage(turn, frame);
   const question = userWaitOf(frame)?.question;
-  if (question) sayInTask(turn, frame.agent, question.text, question.buttons);
+  if (question) sayInTask(turn, frame.agent, question);
   return waitWith(question);
 }
 

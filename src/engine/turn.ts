@@ -9,7 +9,8 @@ import type { Frame, Question, State } from './state.ts';
 export type Input =
   /** With `listen`, an llm agent waits for the user instead of opening the conversation. */
   | { kind: 'start'; listen: boolean }
-  | { kind: 'message'; text: string; images: string[] }
+  /** With `question`, it answers the question of that id or nothing. */
+  | { kind: 'message'; text: string; images: string[]; question?: string }
   /** The time in `state.timer` has come. */
   | { kind: 'timer' };
 
@@ -54,6 +55,8 @@ export interface Turn extends CallContext {
   /** Keeps apart the ids of tool calls that run concurrently. */
   readonly callPrefix: string;
   readonly speech: Speech;
+  /** The tools that have succeeded in this turn and may have changed something. */
+  readonly completedTools: Set<string>;
 }
 
 /** What a turn has used so far, for its limits and its `end` event. */

@@ -14,6 +14,14 @@ export interface DialogueActs {
   isStalling: Test;
   /** Any of the above. */
   isSmallTalk: Test;
+  isAskingToRepeat: Test;
+  /** Declines to answer a question. */
+  isSkipping: Test;
+  /** Takes a correction back. */
+  isUndoing: Test;
+  /** Says no to a proposal in more words than a clear no, with no yes, doubt or change among them. */
+  isRefusal: Test;
+  opensWithYes: Test;
   isNegated: Test;
   isHedged: Test;
   isQuestion: Test;
@@ -48,9 +56,16 @@ export interface ActRules {
   farewell: WholeMessage;
   thanks: WholeMessage;
   stalling: WholeMessage;
+  repeat: WholeMessage;
+  skip: WholeMessage;
+  undo: WholeMessage;
 
   // These are tested against the output of `wordsOf`, joined by spaces.
   negation: RegExp;
+  /** A no that opens a longer answer. "No problem" is none. */
+  refusal: RegExp;
+  /** Words of agreement that may follow a no: "no, go ahead". */
+  agreement: RegExp;
   hedge: RegExp;
   /** An opening that often comes before a correction: "no, ...", "sorry, ...". */
   correctionOpening: RegExp;
@@ -93,8 +108,20 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
   };
   const opensCorrection = matches(rules.correctionOpening);
   const asksForChange = matches(rules.change);
+  const opensWithYes = matches(new RegExp(`^${anyOf(rules.yes.phrases)}(?: |$)`, 'u'));
+  const hasYesInside = matches(rules.agreement);
+  const isDoubtful = (text: string): boolean =>
+    asksForChange(text) ||
+    matches(rules.hedge)(text) ||
+    rules.question.test(text) ||
+    /\p{N}/u.test(text);
   return {
     ...smallTalk,
+    isAskingToRepeat: consistsOf(rules.repeat),
+    isSkipping: consistsOf(rules.skip),
+    isUndoing: consistsOf(rules.undo),
+    isRefusal: (text) => matches(rules.refusal)(text) && !hasYesInside(text) && !isDoubtful(text),
+    opensWithYes,
     isSmallTalk: (text) => Object.values(smallTalk).some((is) => is(text)),
     isNegated: matches(rules.negation),
     isHedged: matches(rules.hedge),

@@ -27,6 +27,7 @@ export type Expression = { span: Span } & (
   /** Text with `{{...}}` in it. `render` takes the value of each binding, under its name. */
   | {
       kind: 'handlebars';
+      source: string;
       bindings: [string, Expression][];
       render: (values: Record<string, Json>) => string;
     }

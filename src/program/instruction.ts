@@ -7,8 +7,10 @@ import type { ModelChoice } from './settings.ts';
  * `to` and `otherwise` are indexes into the same program. `effects.ts` says what each one does.
  */
 export type Instruction = {
-  /** Unique in its agent, and the same after an edit to wording or to other parts of the agent. */
+  /** Unique in its agent. See `step-ids.ts`. */
   id: string;
+  /** Its id in a state of version 1, which counted the steps of each kind. */
+  ordinal?: string;
   span: Span;
   /** The compiler added it, as it adds the jump over an `else`. The author did not write it. */
   implied?: true;
@@ -26,6 +28,8 @@ export type Instruction = {
       until?: Expression;
       retry?: Expression;
       tries: number;
+      /** The user may skip it, which leaves the arg `None`. */
+      optional?: true;
     }
   /** `hasElse`: the chain of `if` and `else if` that this belongs to ends in an `else`. */
   | { op: 'branch'; condition: Expression; otherwise: number; tries?: number; hasElse: boolean }

@@ -13,6 +13,12 @@ export interface Tool {
   confirm?: string;
   /** A call that a crash cut short may be made again. From `@idempotent` in the doc comment. */
   idempotent?: true;
+  /** It changes nothing, so a correction or a crash may run it again. From `@readonly`. */
+  readonly?: true;
+  /** It acts on the world, so no correction may run it again. From `@once`. */
+  once?: true;
+  /** Its result is never read as MICA's directives. From `@data`. */
+  data?: true;
   /** How to use it, for a model that works out its inputs. */
   instructions?: string;
   /** The model that works out its inputs. */

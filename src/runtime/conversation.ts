@@ -62,7 +62,7 @@ export class Conversation {
   }
 
   send(text: string, options: SendOptions = {}): Turn {
-    return this.#play(inputFor(text, options.images), options);
+    return this.#play(inputFor(text, options.images, options.question), options);
   }
 
   /** Gets every event of every turn, including a timer's. Returns a function that unsubscribes. */
@@ -159,7 +159,7 @@ export function argsByAgent(bot: CompiledBot, state: State): Record<string, Json
 }
 
 /** The engine's input for a user's message. Throws a `UsageError` if it is empty or invalid. */
-export function inputFor(text: string, images: string[] = []): Input {
+export function inputFor(text: string, images: string[] = [], question?: string): Input {
   if (typeof text !== 'string' || (text.trim() === '' && images.length === 0)) {
     throw new UsageError('A message needs some text, or an image.');
   }
@@ -168,5 +168,5 @@ export function inputFor(text: string, images: string[] = []): Input {
   }
   return text.trim() === '/init'
     ? { kind: 'start', listen: false }
-    : { kind: 'message', text, images };
+    : { kind: 'message', text, images, ...(question !== undefined && { question }) };
 }

@@ -77,6 +77,8 @@ export interface TurnOptions {
 export interface SendOptions extends TurnOptions {
   /** `https:` or `data:` URLs. */
   images?: string[];
+  /** The id of the question that it answers. If that is no longer open, the message runs nothing. */
+  question?: string;
 }
 
 export interface StartOptions extends TurnOptions {

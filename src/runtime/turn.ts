@@ -11,6 +11,10 @@ export interface Reply {
   status: Extract<TurnEvent, { type: 'end' }>['status'];
   /** Why the turn failed, in one line. */
   error?: string;
+  /** The id of the question that is open now, for `send`'s option of that name. */
+  question?: string;
+  /** The message was not taken, and the conversation is as it was. It can be sent again. */
+  dropped?: true;
 }
 
 /** Runs `work` now, and keeps its events, so that a reader who starts late gets them all. */
@@ -53,6 +57,18 @@ function replyOf(events: TurnEvent[]): Reply {
     event.type === 'message' || event.type === 'confirmation' ? event.text : [],
   );
   const error = events.find((event) => event.type === 'error')?.text;
-  const status = events.find((event) => event.type === 'end')?.status ?? 'failed';
-  return { text: messages.join('\n'), messages, events, status, ...(error && { error }) };
+  const {
+    status = 'failed',
+    question,
+    dropped,
+  } = events.find((event) => event.type === 'end') ?? {};
+  return {
+    text: messages.join('\n'),
+    messages,
+    events,
+    status,
+    ...(error && { error }),
+    ...(question && { question }),
+    ...(dropped && { dropped }),
+  };
 }

@@ -8,6 +8,10 @@ import type { Expectation, ExpectationOf, ExpectedCall } from './format/test.ts'
 import { includes } from './includes.ts';
 import { judge } from './judge.ts';
 import { observe, type Observed } from './observe.ts';
+import { earlierMessages } from './released-wording.ts';
+
+/** These quote what the bot says, and may do so in the words of an earlier release. */
+const QUOTING: Expectation['kind'][] = ['says', 'contains', 'matches'];
 
 /** The expectations that don't hold. The exchanges count as one turn, and end in the conversation's state. */
 export async function failuresOf(
@@ -16,12 +20,19 @@ export async function failuresOf(
   conversation: TestConversation,
 ): Promise<Failure[]> {
   const seen = observe(exchanges.flatMap(({ events }) => events));
+  const earlier = { ...seen, messages: earlierMessages(seen.messages, conversation.state) };
   const failures: Failure[] = [];
   for (const expectation of expectations) {
     const failure =
       expectation.kind === 'judge'
         ? await judge(expectation.statement, conversation)
         : failureOf(expectation, seen, conversation);
+    if (
+      QUOTING.includes(expectation.kind) &&
+      expectation.kind !== 'judge' &&
+      !failureOf(expectation, earlier, conversation)
+    )
+      continue;
     if (failure) failures.push({ ...failure, span: expectation.span });
   }
   return failures;
@@ -62,7 +73,7 @@ function failureOf(
       return wrongArg(expected, seen, conversation);
     case 'holds':
       return (
-        !holds(conversation.state, expected.condition) && {
+        !holds({ ...conversation.state, stack: [] }, expected.condition) && {
           message: `This doesn't hold: ${expected.text}`,
         }
       );

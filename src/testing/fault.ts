@@ -1,4 +1,5 @@
 import type { Span } from '../diagnostics/diagnostic.ts';
+import { HostError } from '../engine/errors.ts';
 
 /** Why a test failed. */
 export interface Failure {
@@ -10,7 +11,7 @@ export interface Failure {
 }
 
 /** Thrown by a stand-in or a recording that has no answer. It ends the turn, and fails the test. */
-export class TestFault extends Error {
+export class TestFault extends HostError {
   override name = 'TestFault';
   readonly failure: Failure;
 

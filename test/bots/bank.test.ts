@@ -67,14 +67,15 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
   ],
   ['Add a payee.', undefined, ["What is the payee's name?"]],
   ['Carol', undefined, ["And Carol's account number?"]],
-  ['oh, forget it', means('cancel'), ["Okay, I've cancelled that."]],
+  ['oh, forget it', means('cancel'), ["Okay, let's leave that."]],
   // Several values at once, and an answer that is no clear yes.
   [
     'transfer $12.50 to ann',
     route(['transfer'], { 'transfer.recipient': 'ann', 'transfer.amount': '$12.50' }),
     [confirming(12.5, 'Ann', 0)],
   ],
-  ['yes, but not now', means('continue'), ["Okay, I've cancelled that."]],
+  ['yes, but not now', means('continue'), ['Please answer yes or no.', confirming(12.5, 'Ann', 0)]],
+  ['no', undefined, ['Okay, nothing was done.']],
   [
     'what is the balance of my current account',
     route(['balance'], { 'balance.account': 'current' }),

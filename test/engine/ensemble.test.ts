@@ -109,7 +109,7 @@ test('offline, a flow is routed to, interrupted, resumed, and starts afresh', as
   expect(await chat.says('Ann')).toEqual(['Pay Ann?']);
   expect(await chat.says('sure')).toEqual(['Paid Ann, for 1.']);
   expect(await chat.says('send money')).toEqual(['To whom?']);
-  expect(await chat.says('never mind')).toEqual(["Okay, I've cancelled that."]);
+  expect(await chat.says('never mind')).toEqual(["Okay, let's leave that."]);
   expect(await chat.says('someone has stolen my card')).toEqual(['Blocked.']);
 });
 

@@ -83,7 +83,7 @@ describe.each(APIS)('an llm agent, over %s', (api) => {
 
     expect(await chat.says('7')).toEqual(['id: 7\nRefund it?']);
     expect(await chat.says('no, I meant 8')).toEqual(['id: 8\nRefund it?']);
-    expect(JSON.stringify(chat.model.requests.at(-1)!.messages)).toMatch(/declined.*I meant 8/);
+    expect(JSON.stringify(chat.model.requests.at(-1)!.messages)).toMatch(/Not run yet.*I meant 8/);
     expect(refund).not.toHaveBeenCalled();
     expect(await chat.says('yes')).toEqual(['Refunded.']);
     expect(refund).toHaveBeenCalledExactlyOnceWith({ id: 8 }, expect.anything());

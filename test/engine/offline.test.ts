@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { talkTo, talkToBot } from '../support/talk.ts';
 
 const WHO = 'Who is it for?';
-const CANCELLED = "Okay, I've cancelled that.";
+const CANCELLED = "Okay, let's leave that.";
 const confirming = (amount: number, name: string) => `Send $${amount} to ${name}, for a fee of $0?`;
 
 /** All that the bank says to the last of these. */
@@ -25,7 +25,10 @@ test('asking for time gives no value, and changes none', async () => {
   expect(await bankSays('send money to Ann', 'wait 5 minutes')).toContain(
     'How much shall I send to Ann?',
   );
-  expect(await bankSays('send 20 to Ann', 'give me 5 minutes')).toEqual([confirming(20, 'Ann')]);
+  expect(await bankSays('send 20 to Ann', 'give me 5 minutes')).toEqual([
+    'Please answer yes or no.',
+    confirming(20, 'Ann'),
+  ]);
 });
 
 test('a name is corrected by contrast', async () => {
@@ -33,7 +36,7 @@ test('a name is corrected by contrast', async () => {
 });
 
 test('a refusal is not routed for a word that it shares with an example', async () => {
-  expect(await bankSays('send 20 to Ann', 'no, too much')).toEqual([CANCELLED]);
+  expect(await bankSays('send 20 to Ann', 'no, too much')).toEqual(['Okay, nothing was done.']);
 });
 
 test('what the user forbids is not started', async () => {

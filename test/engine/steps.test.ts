@@ -252,7 +252,7 @@ describe('confirm on a call', () => {
     '"%s" runs nothing',
     async (answer) => {
       const { chat, pay } = await asked();
-      expect((await chat.send(answer)).text).toMatch(/cancelled|Pay 500 to Ann\?/);
+      expect((await chat.send(answer)).text).toMatch(/nothing was done|Pay 500 to Ann\?/);
       expect(pay).not.toHaveBeenCalled();
     },
   );

@@ -2,6 +2,7 @@ import { execFile, type ExecFileOptions } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { inEarlierWording } from '../../src/testing/released-wording.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const FIXTURES = join(ROOT, 'test/release/fixtures');
@@ -55,9 +56,15 @@ export function comparable(events: { type: string }[]) {
     .filter(({ type }) => COMPARED_TYPES.includes(type))
     .map((event) =>
       Object.fromEntries(
-        Object.entries(event).filter(
-          ([field, value]) => COMPARED_FIELDS.includes(field) && value !== undefined,
-        ),
+        Object.entries(event)
+          .filter(
+            ([field, value]) =>
+              COMPARED_FIELDS.includes(field) && value !== undefined && !isAddition(event, field),
+          )
+          .map(([field, value]) => [field, field === 'text' ? inEarlierWording(value) : value]),
       ),
     );
 }
+
+const isAddition = ({ type }: { type: string }, field: string) =>
+  type === 'confirmation' && field === 'buttons';

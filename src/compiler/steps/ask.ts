@@ -1,7 +1,7 @@
 import type { Expression } from '../../program/expression.ts';
 import { compileCondition } from '../expressions/condition.ts';
 import { compileTemplate } from '../expressions/template.ts';
-import { numberOf, textOf } from '../yaml/node.ts';
+import { booleanOf, numberOf, textOf } from '../yaml/node.ts';
 import { emit, option, type StepKind } from './builder.ts';
 import { buttonsOf } from './say.ts';
 import { targetOf } from './set.ts';
@@ -11,7 +11,7 @@ const SENTENCE = /[?？؟]\s*$|\S\s+\S.*[.:!。]\s*$/s;
 
 export const askStep: StepKind = {
   key: 'ask',
-  options: ['text', 'buttons', 'until', 'retry', 'tries'],
+  options: ['text', 'buttons', 'until', 'retry', 'tries', 'optional'],
   compile(step, builder) {
     const { scope } = builder;
     const written = textOf(step.value);
@@ -48,6 +48,7 @@ export const askStep: StepKind = {
         ...(until && { until }),
         ...(retry && { retry }),
         tries: numberOf(option(step, 'tries')) ?? DEFAULT_TRIES,
+        ...(booleanOf(option(step, 'optional')) && { optional: true }),
         span: step.span,
       },
       written.text,

@@ -9,9 +9,9 @@ export interface Builder {
   program: Instruction[];
   labels: Map<string, JumpTarget>;
   subflows: Map<string, JumpTarget>;
-  /** Where the next instruction stands, which its id is made from. */
+  /** Where the next instruction stands, which its id and ordinal are made from. */
   place: { subflow?: string; label?: string };
-  /** How many instructions have had each id so far. */
+  /** How many instructions have had each ordinal's stem so far. */
   occurrences: Map<string, number>;
   /** Callbacks to run once every label and subflow has an index. */
   pending: (() => void)[];
@@ -44,7 +44,9 @@ export interface StepKind {
   compile: (step: WrittenStep, builder: Builder, following: WrittenStep[]) => void;
 }
 
-type InstructionDraft<Each = Instruction> = Each extends Instruction ? Omit<Each, 'id'> : never;
+type InstructionDraft<Each = Instruction> = Each extends Instruction
+  ? Omit<Each, 'id' | 'ordinal'>
+  : never;
 
 /** Adds an instruction. `key` goes into its id, so it must not depend on the wording of a message. */
 export function emit<Op extends Instruction['op']>(
@@ -53,10 +55,11 @@ export function emit<Op extends Instruction['op']>(
   key = '',
 ): { op: Op } & Instruction {
   const { subflow = '', label = '' } = builder.place;
-  const stem = `${subflow}/${label}/${draft.op}${key === '' ? '' : `:${key}`}`;
+  const kind = key === '' ? draft.op : `${draft.op}:${key}`;
+  const stem = `${subflow}/${label}/${kind}`;
   const occurrence = (builder.occurrences.get(stem) ?? 0) + 1;
   builder.occurrences.set(stem, occurrence);
-  const instruction = { id: `${stem}#${occurrence}`, ...draft };
+  const instruction = { id: `${subflow}/${kind}`, ordinal: `${stem}#${occurrence}`, ...draft };
   builder.program.push(instruction);
   return instruction;
 }

@@ -5,6 +5,7 @@ import { returnSitesOf, stepsAfter } from '../../program/control-flow.ts';
 import { partsOf } from '../../program/effects.ts';
 import type { ResultKey } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
+import { assignIds } from '../../program/step-ids.ts';
 import type { Scope } from '../scope.ts';
 import { compileBlock } from './block.ts';
 import { emit, type Builder } from './builder.ts';
@@ -43,15 +44,19 @@ export function compileProgram(
   }
   for (const settle of builder.pending) settle();
   markTested(builder.program);
+  assignIds(builder.program);
   return builder.program;
 }
 
 /** A flow or subflow returns after its steps. Any other agent starts its own work. */
 function end(type: Agent['type'], span: Span, builder: Builder): void {
-  // Without the last label, so that a conversation that waits here survives a new label above.
   builder.place = { subflow: builder.place.subflow };
-  if (type === 'flow') emit(builder, { op: 'return', status: 'success', implied: true, span });
-  else builder.program.push({ id: `//${WORK_NAMES[type]}#1`, op: 'work', implied: true, span });
+  if (type === 'flow') {
+    emit(builder, { op: 'return', status: 'success', implied: true, span });
+    return;
+  }
+  const name = WORK_NAMES[type];
+  builder.program.push({ id: `/${name}`, ordinal: `//${name}#1`, op: 'work', implied: true, span });
 }
 
 /** Marks each call whose failure, or refusal, the steps after it handle. */

@@ -1,13 +1,20 @@
 import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { agentNamed, type LlmAgent } from '../../program/bot.ts';
-import { parseArg, writeArg } from '../args.ts';
+import { isFromHost, parseArg, writeArg } from '../args.ts';
 import type { ToolOffer, ToolRequest } from '../ports.ts';
 import { say, skipApology, takeSources } from '../speech.ts';
-import type { Round, TaskRequest } from '../state.ts';
+import type { Place, Round, TaskRequest } from '../state.ts';
 import type { Outcome } from '../step.ts';
+import { askAgain } from '../tools/confirm.ts';
 import { BOUNDS, type Turn } from '../turn.ts';
-import { candidatesOf, describeCandidate, memberOf, titleOf } from '../understanding/candidates.ts';
+import {
+  candidatesOf,
+  describeCandidate,
+  gateOf,
+  memberOf,
+  titleOf,
+} from '../understanding/candidates.ts';
 import { MOST_CANDIDATES } from '../understanding/shortlist.ts';
 import { understand } from '../understanding/understand.ts';
 
@@ -17,6 +24,8 @@ import { understand } from '../understanding/understand.ts';
 export interface AgentExit {
   args: JsonObject;
   next?: TaskRequest[];
+  /** What the model is told. */
+  result: string;
 }
 
 export function exitTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
@@ -85,27 +94,39 @@ export async function requestExit(
     ([variable, value]) => parseArg(turn, variable, value).error ?? [],
   );
   if (errors.length > 0) return `${errors.join('. ')}. Mend that, or ask the user.`;
-  if (call.name === exitToolName(agent, 'finish')) return { args };
+  if (call.name === exitToolName(agent, 'finish')) return { args, result: 'Done.' };
 
   const next = await handOffTargets(turn, args);
-  return typeof next === 'string' ? next : { args, next };
+  if (typeof next === 'string') return next;
+  const isHeld = next.every((request) => gateOf(turn, request));
+  return {
+    args,
+    next,
+    result: isHeld ? 'It will be done once your task is. Go on with that.' : 'Done.',
+  };
 }
 
 /** `said` is the text that came with the call, which the user has seen already. */
 export function carryOutExit(
   turn: Turn,
-  agent: LlmAgent,
+  { frame, agent }: Place<LlmAgent>,
   { args, next }: AgentExit,
   said: string,
 ): Outcome {
+  // The user has not answered, so the model can't know how the task ends.
+  if (frame.unconfirmed && !next) return askAgain(turn, frame, frame.unconfirmed);
   for (const [variable, value] of reportedArgs(agent, args)) {
-    writeArg(turn, variable, value, 'user');
+    if (!isFromHost(turn.state, variable)) writeArg(turn, variable, value, 'user');
   }
   const message = show(args.message ?? null).trim();
   if (!said.includes(message)) say(turn, agent.name, message, { sources: takeSources(turn) });
   if (next) {
     turn.counts.handOffs += 1;
-    return { kind: 'handOff', requests: next, resumes: args.resume === true };
+    return {
+      kind: 'handOff',
+      requests: next,
+      resumes: args.resume === true || frame.unconfirmed !== undefined,
+    };
   }
   const status = args.status === 'error' || args.status === 'cancelled' ? args.status : 'success';
   if (status === 'error' && message !== '') skipApology(turn);

@@ -11,6 +11,10 @@ import { userWords } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { exitTools } from './llm-exit.ts';
 
+/** Ends a tool's description, so that the user is not asked twice. */
+export const CONFIRMS_ITSELF =
+  ' [The user is asked to confirm when you call it, so do not ask first.]';
+
 export const NOTES = {
   args: (values: string) => `[Runtime] Your args: ${values}`,
   passages: (lines: string[]) =>
@@ -38,11 +42,11 @@ export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): Mod
     messages = recallWithArgs(turn, agent);
   }
 
-  const own = agent.uses.flatMap(({ tool: name }): ToolOffer[] => {
+  const own = agent.uses.flatMap(({ tool: name, confirm }): ToolOffer[] => {
     const tool = turn.bot.tools.get(name);
-    return tool
-      ? [{ name, description: tool.description, parameters: schemaOfArguments(tool) }]
-      : [];
+    if (!tool) return [];
+    const description = tool.description + ((confirm ?? tool.confirm) ? CONFIRMS_ITSELF : '');
+    return [{ name, description, parameters: schemaOfArguments(tool) }];
   });
   const system = [evaluateText(state, agent.prompt).trim() || agent.description, turn.system];
   return {

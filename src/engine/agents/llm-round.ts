@@ -1,6 +1,6 @@
 import { isJsonObject, own, parseJson, type JsonObject } from '../../json/json.ts';
 import { agentNamed, type LlmAgent } from '../../program/bot.ts';
-import { argsOf, writeArg } from '../args.ts';
+import { argsOf, isFromHost } from '../args.ts';
 import type { ToolRequest } from '../ports.ts';
 import type { Round } from '../state.ts';
 import { REPEAT, type Ending, type Outcome, type StepContext, type StepInput } from '../step.ts';
@@ -37,7 +37,7 @@ export async function runRound(
         : await requestExit(turn, agent, round, call, args);
       if (typeof asked !== 'string') exit = asked;
       round.results.push(
-        typeof asked === 'string' ? failure(asked) : { text: 'Done.', failed: false },
+        typeof asked === 'string' ? failure(asked) : { text: asked.result, failed: false },
       );
     } else {
       // A yes is only for the call at which the round stopped.
@@ -50,40 +50,48 @@ export async function runRound(
 
   turn.state.transcript.push({ kind: 'round', agent: agent.name, round });
   delete frame.round;
-  return exit ? carryOutExit(turn, agent, exit, round.text) : REPEAT;
+  return exit ? carryOutExit(turn, context, exit, round.text) : REPEAT;
 }
 
 async function useTool(
   turn: Turn,
   { frame, agent, input }: StepContext<LlmAgent>,
-  { id, name }: ToolRequest,
+  request: ToolRequest,
   args: JsonObject,
 ): Promise<ToolResult | Outcome> {
+  const { id, name } = request;
   const use = agent.uses.find(({ tool }) => tool === name);
   if (!use) return failure(`There is no tool "${name}".`);
   const call = prepareCall(turn, name, args);
 
   const question = confirmationQuestion(turn, call, use.confirm);
   if (question !== undefined) {
-    const answer = answerTo(input, call);
-    if (answer === undefined) return askToConfirm(turn, frame, call, question);
+    const answer = answerTo(input, call, question);
+    const words = JSON.stringify(turn.state.message?.text ?? '');
+    delete frame.unconfirmed;
     if (answer === 'no') {
       recordResult(turn, name, DECLINED);
-      const words = JSON.stringify(turn.state.message?.text ?? '');
       return failure(`Not run: the user declined. Asked to confirm, they said ${words}.`);
     }
+    if (answer === 'unclear') {
+      frame.unconfirmed = request;
+      return failure(
+        `Not run yet: asked to confirm, the user said ${words}, which is neither yes nor no. If that changes the call, make the new one. If it is a question, answer it. They will be asked again.`,
+      );
+    }
+    if (answer !== 'yes') return askToConfirm(turn, frame, call, question);
   }
 
   const used = call.tool.origin.kind === 'agent' ? agentNamed(turn.bot, name) : undefined;
   if (used && used.type !== 'kb' && call.error === undefined) {
     turn.emit({ type: 'tool_call', agent: agent.name, id, tool: name, args: call.args });
-    for (const { name: key, variable } of used.args) {
-      const value = own(call.args, key);
-      if (value !== undefined) writeArg(turn, variable, value, 'caller');
-    }
-    return { kind: 'call', agent: name };
+    const given = used.args
+      .filter((arg) => Object.hasOwn(call.args, arg.name) && !isFromHost(turn.state, arg.variable))
+      .map((arg) => [arg.variable, call.args[arg.name] ?? null] as const);
+    return { kind: 'call', agent: name, args: Object.fromEntries(given) };
   }
-  const { report, ending } = await runTool(turn, agent, call, agent.name);
+  const isConfirmed = question !== undefined;
+  const { report, ending } = await runTool(turn, agent, { ...call, isConfirmed }, agent.name);
   return { text: report, failed: ending.status !== 'success' };
 }
 

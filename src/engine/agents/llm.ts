@@ -4,8 +4,9 @@ import type { LlmAgent } from '../../program/bot.ts';
 import { callerFor, callModel, objectOf, seekAnswer, type Caller } from '../model/call.ts';
 import type { ModelReply } from '../ports.ts';
 import { apologise, owesReply, say, sayInTask, sayPhrase } from '../speech.ts';
-import { hasCaller, userWaitOf, type Frame, type Place } from '../state.ts';
+import { hasCaller, userWaitOf, userWords, type Frame, type Place } from '../state.ts';
 import { keepWaiting, REPEAT, waitForMessage, type Outcome, type StepContext } from '../step.ts';
+import { askAgain } from '../tools/confirm.ts';
 import type { Turn } from '../turn.ts';
 import { addNote, notePassages, NOTES, requestFor } from './llm-prompt.ts';
 import { runRound } from './llm-round.ts';
@@ -14,6 +15,8 @@ import { runRound } from './llm-round.ts';
 export async function runLlm(turn: Turn, context: StepContext<LlmAgent>): Promise<Outcome> {
   const { frame, agent, input } = context;
   if (frame.round) return runRound(turn, context, frame.round);
+  const { unconfirmed } = frame;
+  if (unconfirmed && input.kind === 'resumed') return askAgain(turn, frame, unconfirmed);
   if (!agent.returns && waitsForUser(turn, context)) return keepWaiting(turn, context);
 
   const caller = callerFor(turn, agent);
@@ -24,13 +27,18 @@ export async function runLlm(turn: Turn, context: StepContext<LlmAgent>): Promis
   if (rounds === 0 && turn.state.message) await notePassages(turn, agent);
   if (isOutOfSteps) addNote(turn, agent, 'turn', NOTES.outOfSteps);
   const request = requestFor(turn, agent, input.kind === 'message' && input.isRouted);
-  const reply = await callModel(turn, caller, request, (text) =>
-    turn.emit({ type: 'delta', agent: agent.name, text }),
-  );
+  // After an unclear answer, the model's words could pass for the outcome, unless they were asked for.
+  const isMuted = unconfirmed && !turn.reader.language.isQuestion(userWords(turn.state));
+  const onText = (text: string): void => turn.emit({ type: 'delta', agent: agent.name, text });
+  const reply = await callModel(turn, caller, request, isMuted ? undefined : onText);
 
   if (reply.calls.length > 0 && !isOutOfSteps) {
-    say(turn, agent.name, reply.text, { roundOf: agent.name });
+    if (!isMuted) say(turn, agent.name, reply.text, { roundOf: agent.name });
     return openRound(turn, frame, reply);
+  }
+  if (unconfirmed) {
+    if (!isMuted) sayInTask(turn, agent.name, reply.text);
+    return askAgain(turn, frame, unconfirmed);
   }
   if (isOutOfSteps) {
     turn.warn(`"${agent.name}" used its ${rounds} tool rounds. Raise "max_steps" for more.`);
@@ -91,6 +99,7 @@ async function computeResult(
   });
 
   if (reply && !isOutOfSteps) return openRound(turn, frame, reply);
+  if (frame.unconfirmed) return askAgain(turn, frame, frame.unconfirmed);
   if (!answer) {
     if (isForUser) apologise(turn, agent.name, 'failed');
     const message = `"${agent.name}" gave no result that fits its "returns".`;

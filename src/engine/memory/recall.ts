@@ -71,6 +71,7 @@ function ownPart(turn: BotAndState, agent: LlmAgent, since: number): TranscriptE
   if (before.some((entry) => entry.kind !== 'user' && answers(turn, entry, agent)))
     open = undefined;
   for (const entry of transcript.slice(since)) {
+    if (entry.kind === 'bot' && entry.isAside) continue;
     if (entry.kind === 'user') {
       open = entry;
     } else if (entry.agent === agent.name) {

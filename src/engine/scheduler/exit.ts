@@ -1,9 +1,11 @@
 import { show } from '../../json/show.ts';
-import { agentNamed, type EnsembleAgent, type Exit, type ExitStep } from '../../program/bot.ts';
+import type { ExitStep } from '../../language/language.ts';
+import { agentNamed, type EnsembleAgent, type Exit } from '../../program/bot.ts';
 import { ModelError } from '../errors.ts';
 import { messagesOf } from '../history.ts';
 import { inquire, objectOf, readerFor } from '../model/call.ts';
 import { phrase, say } from '../speech.ts';
+import { isGate } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 import { endConversation, enter } from './stack.ts';
@@ -44,6 +46,7 @@ export async function onSilence(turn: ScheduledTurn): Promise<void> {
 
 function exitInForce({ bot, state }: Turn): { owner: EnsembleAgent; exit: Exit } | undefined {
   return state.stack
+    .filter((frame) => !isGate(bot, frame))
     .map((frame) => agentNamed(bot, frame.agent))
     .flatMap((owner) =>
       owner.type === 'ensemble' && owner.exit ? { owner, exit: owner.exit } : [],

@@ -22,13 +22,22 @@ export function applyExtraction(turn: Turn, { args, claims, corrects }: Extracte
 
   const given = Object.entries(args).map(([variable, words]) => {
     const { value, doubt } = resolveValue(turn, variable, words);
-    const isChange = !isSame(readArg(state, variable), value);
-    return { variable, value, doubt, isChange, isTooLate: isChange && isSealed(turn, variable) };
+    const old = readArg(state, variable);
+    const isChange = !isSame(old, value);
+    return {
+      variable,
+      old,
+      value,
+      doubt,
+      isChange,
+      isTooLate: isChange && isSealed(turn, variable),
+    };
   });
   if (given.some(({ isTooLate }) => isTooLate)) sayPhrase(turn, agent, 'too_late');
 
   const accepted = given.filter(({ isTooLate }) => !isTooLate);
-  for (const { variable, value, doubt } of accepted) writeArg(turn, variable, value, 'user', doubt);
+  for (const { variable, value, doubt } of accepted)
+    writeArg(turn, variable, value, 'user', { doubt });
   // A branch that the author wrote for these words comes before the runtime's own repair.
   const isCorrection = corrects === true && !Object.values(claims).includes(true);
   const corrected = accepted.filter(
@@ -36,6 +45,13 @@ export function applyExtraction(turn: Turn, { args, claims, corrects }: Extracte
   );
   const variables = corrected.map(({ variable }) => variable);
   const hasGoneBack = goBack(turn, variables);
+  const replaced = corrected.filter(({ old }) => old !== null);
+  const [root] = currentTask(state.stack);
+  if (root && hasGoneBack && replaced.length > 0) {
+    root.beforeCorrection = Object.fromEntries(
+      replaced.map(({ variable, old }) => [variable, old]),
+    );
+  }
   if (hasGoneBack && corrected.every(({ value }) => value !== null)) {
     sayPhrase(turn, agent, 'corrected');
   }

@@ -2,9 +2,10 @@ import type { Json } from '../../json/json.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import type { TurnEvent } from '../events.ts';
 import { say, skipApology } from '../speech.ts';
-import { draftOf, placeOf, type Loop, type Place } from '../state.ts';
+import { draftOf, placeOf, resultsOf, type Loop, type Place } from '../state.ts';
 import type { Outcome } from '../step.ts';
 import { endLoop, startItem, warnOfItem } from '../steps/for.ts';
+import { addEffect } from '../tools/run.ts';
 import { newTurn, type ScheduledTurn } from './scheduled-turn.ts';
 
 /* A `for` with `concurrency`. Each item runs on its own copy of the conversation. */
@@ -76,9 +77,18 @@ async function runItem(
   const loop: Loop = { at: step.id, items: [item], first: index, results: [], depth: 0 };
   const [frame] = fork.state.stack;
   if (!frame) throw new Error('A loop runs in a frame');
-  Object.assign(frame, { entry: 'called', returns: [], queue: [], loops: [loop] });
+  Object.assign(frame, {
+    entry: 'called',
+    returns: [],
+    queue: [],
+    loops: [loop],
+    effects: undefined,
+  });
   const place = placeOf(fork.bot, frame);
-  await runFork(fork, place, startItem(fork, place, step, loop));
+  await runFork(fork, place, startItem(fork, place, step, loop)).finally(() => {
+    for (const tool of fork.completedTools) parent.completedTools.add(tool);
+    for (const tool of frame.effects ?? []) addEffect(parent.state, tool);
+  });
 
   const { error } = fork.state.results[`agent:${frame.agent}`] ?? {};
   const cause = typeof error === 'string' ? error : 'it left the loop, or waited for the user';
@@ -97,7 +107,7 @@ function forkOf(parent: ScheduledTurn, index: number, messages: MessageEvent[]):
     { ...parent, emit },
     {
       input: { kind: 'start', listen: false },
-      state: draftOf({ ...state, stack: state.stack.slice(-1) }),
+      state: draftOf({ ...state, results: resultsOf(state), stack: state.stack.slice(-1) }),
       reader,
       callPrefix: `${parent.callPrefix}${counts.toolCalls}.${index}.`,
     },

@@ -1,18 +1,20 @@
 import { memo } from '../../collections.ts';
+import { messageOfError } from '../../diagnostics/thrown.ts';
 import { loadReader } from '../../language/reader.ts';
 import { agentNamed, type CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { resetArgs } from '../args.ts';
-import { ModelError, TurnError } from '../errors.ts';
+import { HostError, ModelError, TurnError } from '../errors.ts';
 import { callerFor } from '../model/call.ts';
-import { owesReply } from '../speech.ts';
+import { owesReply, tellOfEffects } from '../speech.ts';
 import { draftOf, type State } from '../state.ts';
-import { BOUNDS, type Input, type Turn, type TurnContext } from '../turn.ts';
+import { BOUNDS, newCallContext, type Input, type Turn, type TurnContext } from '../turn.ts';
+import { followEdits } from './edits.ts';
 import { onSilence } from './exit.ts';
 import { acknowledge } from './fallback.ts';
 import { receive } from './messages.ts';
-import { giveMessage } from './requests.ts';
-import { restartLostTasks } from './restart.ts';
+import { repeatReply } from './repeat.ts';
+import { giveMessage, holdOpeningRequest } from './requests.ts';
 import { newTurn, type ScheduledTurn } from './scheduled-turn.ts';
 import { schedule } from './scheduler.ts';
 import { enter, runningAgent } from './stack.ts';
@@ -28,24 +30,29 @@ const schemasOf = memo(({ variables }: CompiledBot) => {
 /** The whole engine: a state and one input go in, and events and the next state come out. */
 export async function runTurn(before: State, input: Input, context: TurnContext): Promise<State> {
   const began = context.ports.now();
-  const { locale, timeZone } = context.bot;
-  const reader = await loadReader(schemasOf(context.bot), { locale, timeZone, now: began });
-  const turn = newTurn(context, { input, state: draftOf(before), reader, callPrefix: '' });
-  turn.state.turns += 1;
-
+  let turn: ScheduledTurn | undefined;
   let stopped: 'interrupted' | 'failed' | undefined;
   try {
+    const { locale, timeZone } = context.bot;
+    const reader = await loadReader(schemasOf(context.bot), { locale, timeZone, now: began });
+    turn = newTurn(context, { input, state: draftOf(before), reader, callPrefix: '' });
     await play(turn);
   } catch (error) {
-    stopped = report(turn, error);
+    if (error instanceof HostError && !context.signal.aborted) throw error;
+    stopped = context.signal.aborted ? 'interrupted' : 'failed';
+    if (stopped === 'failed') report(context, turn, error);
   }
 
-  const after = stopped && !hasActed(turn, before) ? before : turn.state;
-  turn.emit({
+  const after = turn && (!stopped || hasActed(turn, before)) ? turn.state : before;
+  const isWaiting = after.stack.length > 0;
+  const { modelCalls, tokens } = (turn ?? newCallContext(context)).counts;
+  context.emit({
     type: 'end',
-    status: stopped ?? (turn.hasFailed ? 'failed' : after.stack.length > 0 ? 'waiting' : 'ended'),
-    modelCalls: turn.counts.modelCalls,
-    tokens: turn.counts.tokens,
+    status: stopped ?? (turn?.hasFailed ? 'failed' : isWaiting ? 'waiting' : 'ended'),
+    ...(after.question !== undefined && { question: after.question }),
+    ...(after === before && input.kind === 'message' && { dropped: true }),
+    modelCalls,
+    tokens,
     ms: context.ports.now() - began,
   });
   return after;
@@ -53,6 +60,7 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
 
 async function play(turn: ScheduledTurn): Promise<void> {
   const { state, input } = turn;
+  state.turns += 1;
   turn.signal.throwIfAborted();
   if (input.kind === 'message' && input.text.length > BOUNDS.messageCharacters) {
     throw new TurnError(
@@ -61,7 +69,8 @@ async function play(turn: ScheduledTurn): Promise<void> {
     );
   }
   if (state.turns === 1 && isOffline(turn)) turn.warn(OFFLINE_WARNING);
-  const hasRestarted = restartLostTasks(turn);
+  const hasRestarted = followEdits(turn);
+  const isAtStart = state.stack.length === 0;
 
   switch (input.kind) {
     case 'timer':
@@ -70,15 +79,18 @@ async function play(turn: ScheduledTurn): Promise<void> {
     case 'start':
       if (state.stack.length > 0 && !hasRestarted) return;
       delete state.message;
-      if (state.stack.length === 0) await startBot(turn);
+      if (isAtStart) await startBot(turn);
       break;
     case 'message':
+      if (!hasRestarted && (await repeatReply(turn, input))) return;
       receive(turn, input);
       // It answered a question that is gone.
       if (hasRestarted) turn.unread = undefined;
-      if (state.stack.length === 0) await startBot(turn);
+      if (isAtStart) await startBot(turn);
   }
   await schedule(turn);
+  if (isAtStart && input.kind === 'message' && !hasRestarted) await holdOpeningRequest(turn);
+  if (state.stack.length === 0 && state.buttons.length === 0) delete state.question;
   turn.signal.throwIfAborted();
   // Only a flow that has understood the message and waits for another may stay silent.
   if (owesReply(turn) && (state.misses > 0 || state.stack.length === 0)) {
@@ -91,6 +103,7 @@ async function startBot(turn: ScheduledTurn): Promise<void> {
   resetArgs(turn);
   state.results = {};
   state.misses = 0;
+  state.askedIn = state.turns;
   const agent = agentNamed(bot, state.alone ?? bot.start);
   enter(turn, agent.name, 'called');
   // A flow that runs alone starts as if the message had been routed to it.
@@ -111,14 +124,14 @@ function hasActed(turn: ScheduledTurn, before: State): boolean {
   return hasSpoken || turn.counts.toolCalls > 0 || turn.hasAnsweredConfirmation;
 }
 
-function report(turn: Turn, error: unknown): 'interrupted' | 'failed' {
-  if (turn.signal.aborted) return 'interrupted';
-  if (error instanceof ModelError) {
-    turn.emit({ type: 'error', fault: 'model', text: error.message });
-  } else if (error instanceof TurnError) {
-    turn.emit({ type: 'error', fault: error.fault, text: error.message });
-  } else {
-    throw error;
-  }
-  return 'failed';
+function report({ emit }: TurnContext, turn: Turn | undefined, error: unknown): void {
+  const completed = [...(turn?.completedTools ?? [])];
+  if (turn) tellOfEffects(turn, runningAgent(turn), completed);
+  const isKnown = error instanceof ModelError || error instanceof TurnError;
+  emit({
+    type: 'error',
+    fault: error instanceof TurnError ? error.fault : isKnown ? 'model' : 'bot',
+    text: isKnown ? error.message : `The turn could not be finished. ${messageOfError(error)}`,
+    ...(completed.length > 0 && { completed }),
+  });
 }

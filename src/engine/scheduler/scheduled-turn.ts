@@ -10,6 +10,8 @@ export interface ScheduledTurn extends Turn {
   unread: 'new' | 'routed' | undefined;
   /** How the last task that ended in this turn ended. */
   lastEnding: Ending['status'] | undefined;
+  /** The id of the question that was open when the message came. */
+  readonly answeredQuestion: string | undefined;
   /** The message came while an exit policy's timer was running. */
   readonly hasBrokenSilence: boolean;
   hasAnsweredConfirmation: boolean;
@@ -30,6 +32,8 @@ export function newTurn(
     speech: { sources: [], hasApologised: false },
     unread: undefined,
     lastEnding: undefined,
+    answeredQuestion: given.state.question,
+    completedTools: new Set(),
     hasBrokenSilence: given.input.kind === 'message' && given.state.timer !== undefined,
     hasAnsweredConfirmation: false,
     hasFallenBack: false,

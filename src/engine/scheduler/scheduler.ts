@@ -5,7 +5,7 @@ import { runKb } from '../agents/kb.ts';
 import { runLlm } from '../agents/llm.ts';
 import { runScript } from '../agents/script.ts';
 import { TurnError } from '../errors.ts';
-import { isInterrupted, placeOf, type Frame, type Place } from '../state.ts';
+import { isInterrupted, isRouting, placeOf, type Frame, type Place } from '../state.ts';
 import type { Outcome, StepContext } from '../step.ts';
 import { runAsk } from '../steps/ask.ts';
 import { runBranch, runJump, runReturn, runSay, runSet } from '../steps/basic.ts';
@@ -15,8 +15,8 @@ import { runUser } from '../steps/user.ts';
 import { BOUNDS, traceStep, type Turn } from '../turn.ts';
 import { fallBack, idle } from './fallback.ts';
 import { runConcurrently } from './fork.ts';
-import { inputFor } from './messages.ts';
-import { askWhich, handOff, startRequest } from './requests.ts';
+import { stepInputFor } from './inputs.ts';
+import { askWhich, handOff, nextRequest, startRequest } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import {
   afterCall,
@@ -38,7 +38,7 @@ export async function schedule(turn: ScheduledTurn): Promise<void> {
     const instruction = instructionAt(place.agent, place.index);
     checkBounds(turn, frame, instruction, count);
 
-    const request = (isInterrupted(frame) || isRouting(place)) && frame.queue.shift();
+    const request = (isInterrupted(frame) || isRouting(place)) && nextRequest(turn, frame);
     if (request) await startRequest(turn, request);
     else if ((await runInstruction(turn, place, instruction)) === 'waiting') return;
   }
@@ -50,7 +50,7 @@ async function runInstruction(
   instruction: Instruction,
 ): Promise<Progress> {
   traceStep(turn, place.agent, instruction);
-  const input = await inputFor(turn, place, instruction);
+  const input = await stepInputFor(turn, place, instruction);
   // The message has moved the conversation elsewhere.
   if (typeof input === 'string') return input;
   return apply(turn, place, await execute(turn, { ...place, input }, instruction));
@@ -117,7 +117,7 @@ async function apply(turn: ScheduledTurn, place: Place, outcome: Outcome): Promi
       goTo(place, outcome.to);
       break;
     case 'call':
-      enter(turn, outcome.agent, 'called');
+      enter(turn, outcome.agent, 'called', outcome.args);
       break;
     case 'fork':
       return apply(turn, place, await runConcurrently(turn, outcome, runFork));
@@ -149,7 +149,7 @@ async function apply(turn: ScheduledTurn, place: Place, outcome: Outcome): Promi
     case 'clarify':
       return askWhich(turn, frame, outcome.requests);
     case 'fallback':
-      if (!isRouting(place)) interrupt(frame);
+      if (!isRouting(place)) interrupt(turn, frame);
       await fallBack(turn, place.agent, outcome.reply);
       break;
     case 'idle':
@@ -161,11 +161,6 @@ async function apply(turn: ScheduledTurn, place: Place, outcome: Outcome): Promi
 async function runFork(fork: ScheduledTurn, place: Place, first: Outcome): Promise<void> {
   await apply(fork, place, first);
   await schedule(fork);
-}
-
-/** Whether the place is an ensemble's own work, after its steps. */
-function isRouting({ agent, index }: Place): boolean {
-  return agent.type === 'ensemble' && instructionAt(agent, index).op === 'work';
 }
 
 function checkBounds(turn: Turn, frame: Frame, { span }: Instruction, count: number): void {

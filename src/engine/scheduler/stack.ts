@@ -1,22 +1,41 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
+import type { JsonObject } from '../../json/json.ts';
 import { agentNamed, indexOf, instructionAt } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
+import { outlineOf } from '../../program/step-ids.ts';
 import { addAgentResult } from '../agents/llm-round.ts';
-import { clearSpentArgs, markArgsSpent } from '../args.ts';
-import { apologise, owesReply } from '../speech.ts';
-import { isInterrupted, placeOf, userWaitOf, type Frame, type Place } from '../state.ts';
+import { clearSpentArgs, markArgsSpent, writeArg } from '../args.ts';
+import { apologise, owesReply, tellOfEffects } from '../speech.ts';
+import {
+  isGate,
+  isInterrupted,
+  placeOf,
+  userWaitOf,
+  writeResult,
+  type Frame,
+  type Place,
+} from '../state.ts';
 import { CANCELLED, resultOf, type Ending } from '../step.ts';
 import { stepOfLoop, warnOfItem } from '../steps/for.ts';
 import type { Turn } from '../turn.ts';
+import { gateOf } from '../understanding/candidates.ts';
+import { restoreArgs, saveArgsOf } from './ownership.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 
 /* How frames start, move and end. */
 
-export function enter(turn: Turn, name: string, entry: Frame['entry']): Frame {
+/** `args` are what a caller passes, by variable. */
+export function enter(
+  turn: Turn,
+  name: string,
+  entry: Frame['entry'],
+  args: JsonObject = {},
+): Frame {
   const agent = agentNamed(turn.bot, name);
   const frame: Frame = {
     agent: name,
     at: instructionAt(agent, 0).id,
+    outline: outlineOf(agent),
     entry,
     since: turn.state.transcript.length,
     returns: [],
@@ -27,6 +46,8 @@ export function enter(turn: Turn, name: string, entry: Frame['entry']): Frame {
     undone: [],
     sealed: [],
   };
+  saveArgsOf(turn, agent);
+  for (const [variable, value] of Object.entries(args)) writeArg(turn, variable, value, 'caller');
   clearSpentArgs(turn, agent);
   turn.state.stack.push(frame);
   return frame;
@@ -38,9 +59,10 @@ export function goTo({ frame, agent }: Place, index: number): void {
 }
 
 /** Makes the frame wait for a digression. Its queued requests run first. */
-export function interrupt(frame: Frame): void {
+export function interrupt({ state }: Turn, frame: Frame): void {
+  if (isInterrupted(frame)) return;
   const suspended = userWaitOf(frame);
-  frame.wait = { for: 'digression', ...(suspended && { suspended }) };
+  frame.wait = { for: 'digression', since: state.turns, ...(suspended && { suspended }) };
 }
 
 /** Gives the frame back its own wait. Returns whether it was interrupted. */
@@ -77,6 +99,9 @@ export function endAgent(turn: ScheduledTurn, ending: Ending): void {
 export function finish(turn: ScheduledTurn, ending: Ending): void {
   const frame = pop(turn, ending);
   const below = turn.state.stack.at(-1);
+  const endsTask = frame && (frame.entry !== 'called' || !below);
+  if (endsTask && ending.status !== 'success')
+    tellOfEffects(turn, frame.agent, frame.effects ?? []);
   if (frame?.entry === 'called') {
     if (below) afterCall(turn, placeOf(turn.bot, below), ending);
     return;
@@ -110,15 +135,12 @@ export function afterCall(turn: ScheduledTurn, place: Place, ending: Ending): vo
   }
   const { call } = effectsOf(instructionAt(agent, index));
   if (!call) throw new Error(`"${agent.name}" is not at a call`);
-  turn.state.results[call.result] = resultOf(ending);
+  writeResult(turn.state, call.result, resultOf(ending));
 
   const { status, message } = ending;
-  // An ensemble outlives a task that the user gave up.
-  if (
-    status === 'success' ||
-    call.tested ||
-    (status === 'cancelled' && agent.type === 'ensemble')
-  ) {
+  // An ensemble outlives a member that the user gave up, but no user may cancel a way past its steps.
+  const outlives = status === 'cancelled' && agent.type === 'ensemble' && !isGate(turn.bot, frame);
+  if (status === 'success' || call.tested || outlives) {
     goTo(place, index + 1);
     return;
   }
@@ -164,11 +186,17 @@ function skipItem(turn: Turn, place: Place, cause: string): boolean {
 }
 
 function pop(turn: ScheduledTurn, ending: Ending): Frame | undefined {
-  const frame = turn.state.stack.pop();
+  const { bot, state } = turn;
+  const frame = state.stack.at(-1);
   if (!frame) return undefined;
-  markArgsSpent(turn, agentNamed(turn.bot, frame.agent));
-  turn.state.results[`agent:${frame.agent}`] = resultOf(ending);
-  turn.state.stack.at(-1)?.queue.unshift(...frame.queue);
+  // What waited for an ensemble's steps must not start if those have failed.
+  const queue = frame.queue.filter((request) => gateOf(turn, request) !== frame);
+  state.stack.pop();
+  state.stack.at(-1)?.queue.unshift(...queue);
+  markArgsSpent(turn, agentNamed(bot, frame.agent));
+  const key = `agent:${frame.agent}`;
+  if (frame.entry === 'called') writeResult(state, key, resultOf(ending));
+  else state.results[key] = resultOf(ending);
   turn.lastEnding = ending.status;
   turn.emit({
     type: 'finish',
@@ -177,5 +205,6 @@ function pop(turn: ScheduledTurn, ending: Ending): Frame | undefined {
     message: ending.message,
     ...(ending.fields?.result !== undefined && { result: ending.fields.result }),
   });
+  if (frame.entry !== 'called') restoreArgs(turn);
   return frame;
 }

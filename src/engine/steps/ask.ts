@@ -4,13 +4,13 @@ import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
 import { evaluateText, holds } from '../evaluate.ts';
 import { apologise, phrase, say, sayInTask } from '../speech.ts';
-import type { Place } from '../state.ts';
+import { userWords, type Place } from '../state.ts';
 import { NEXT, REPEAT, type FallbackReply, type Outcome, type StepContext } from '../step.ts';
 import { traceStep, type Turn } from '../turn.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';
 import type { Meaning } from '../understanding/situation.ts';
 import { readAnswer, readClaims, understand } from '../understanding/understand.ts';
-import { logStep } from '../undo-log.ts';
+import { logStep, takeEarlierRun } from '../undo-log.ts';
 
 type Ask = InstructionOf<'ask'>;
 
@@ -20,6 +20,10 @@ const MAX_BUTTONS = 10;
 export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promise<Outcome> {
   const { frame, agent, input } = context;
   const { state } = turn;
+  if (step.optional && isSkipped(turn, context, step)) {
+    logStep(turn, context, step, { done: { inputs: null } });
+    return NEXT;
+  }
   if (input.kind === 'unmatched') return unanswered(turn, context, step, input.reply);
   if (input.kind === 'answer' && frame.wait?.for === 'value') {
     if (Object.keys(input.extracted.args).length === 0) return unanswered(turn, context, step);
@@ -39,13 +43,11 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
   writeArg(turn, step.variable, null, 'user');
   const stock = phrase(turn, 'ask', { arg: step.name.replaceAll('_', ' ') });
   const text = step.text ? evaluateText(state, step.text) : stock;
-  const buttons = choicesOf(turn, step).map(({ title }) => title);
-  const question = sayInTask(
-    turn,
-    agent.name,
-    doubt ? phrase(turn, 'which') : text,
-    doubt ?? buttons,
-  );
+  const titles = doubt ?? choicesOf(turn, step).map(({ title }) => title);
+  const question = sayInTask(turn, agent.name, {
+    text: doubt ? phrase(turn, 'which') : text,
+    buttons: step.optional ? [...titles, phrase(turn, 'skip')] : titles,
+  });
   const invalidAnswers = frame.wait?.for === 'value' ? frame.wait.invalidAnswers : 0;
   return { kind: 'wait', wait: { for: 'value', question, invalidAnswers } };
 }
@@ -62,8 +64,25 @@ export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<M
     const extracted = { args: { [step.variable]: chosen.value }, claims: {} };
     return { intent: 'continue', extracted, requests: [] };
   }
+  if (step.optional && saysSkip(turn, step)) {
+    return { intent: 'continue', extracted: { args: {}, claims: {} }, requests: [] };
+  }
   const asked = lookahead.args.find(({ variable }) => variable === step.variable);
   return readAnswer(turn, place, { lookahead, asked });
+}
+
+/** Whether the user skips it now, or did before a correction took the flow back. */
+function isSkipped(turn: Turn, { frame, input }: StepContext, step: Ask): boolean {
+  if (readArg(turn.state, step.variable) !== null) return false;
+  if (frame.wait?.for !== 'value') return takeEarlierRun(frame, step, null) !== undefined;
+  return input.kind === 'answer' && saysSkip(turn, step);
+}
+
+function saysSkip(turn: Turn, step: Ask): boolean {
+  const { isSkipping, isClearNo, isSameWording } = turn.reader.language;
+  const words = userWords(turn.state);
+  const isNo = isClearNo(words) && schemaOf(turn, step).type !== 'boolean';
+  return isNo || isSkipping(words) || isSameWording(words, phrase(turn, 'skip'));
 }
 
 async function meetsUntil(turn: Turn, place: Place, step: Ask): Promise<boolean> {

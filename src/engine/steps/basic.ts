@@ -5,7 +5,7 @@ import type { InstructionOf } from '../../program/instruction.ts';
 import { writeArg } from '../args.ts';
 import { evaluate, evaluateText, holds } from '../evaluate.ts';
 import { sayInTask } from '../speech.ts';
-import type { Place } from '../state.ts';
+import type { Place, Question, State } from '../state.ts';
 import { NEXT, type Outcome } from '../step.ts';
 import { traceStep, type Turn } from '../turn.ts';
 import { readClaims } from '../understanding/understand.ts';
@@ -14,14 +14,19 @@ import { logStep, takeEarlierRun } from '../undo-log.ts';
 /* The steps that neither wait nor call: `bot`, `set`, `if`, `next` and `return`. */
 
 export function runSay(turn: Turn, place: Place, step: InstructionOf<'say'>): Outcome {
-  const text = evaluateText(turn.state, step.text);
-  const buttons = step.buttons.map((title) => evaluateText(turn.state, title));
+  const words = questionOf(turn.state, step);
+  const { text } = words;
   const isQuestion = effectsOf(instructionAt(place.agent, place.index + 1)).wait?.always;
   if (!takeEarlierRun(place.frame, step, text) || isQuestion) {
-    sayInTask(turn, place.agent.name, text, buttons);
+    sayInTask(turn, place.agent.name, words);
   }
   logStep(turn, place, step, { done: { inputs: text } });
   return NEXT;
+}
+
+export function questionOf(state: State, { id, text, buttons }: InstructionOf<'say'>): Question {
+  const titles = buttons.map((title) => evaluateText(state, title));
+  return { text: evaluateText(state, text), buttons: titles, step: id };
 }
 
 export function runSet(turn: Turn, place: Place, step: InstructionOf<'set'>): Outcome {

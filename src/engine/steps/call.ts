@@ -1,11 +1,25 @@
-import { own, type JsonObject } from '../../json/json.ts';
+import type { JsonObject } from '../../json/json.ts';
 import { agentNamed } from '../../program/bot.ts';
 import type { Argument, InstructionOf } from '../../program/instruction.ts';
-import { readArg, writeArg } from '../args.ts';
+import { parseArg, readArg, writeArg } from '../args.ts';
 import { evaluate } from '../evaluate.ts';
-import { sayPhrase } from '../speech.ts';
-import type { Place, State } from '../state.ts';
-import { CANCELLED, NEXT, resultOf, type Outcome, type StepContext } from '../step.ts';
+import { sayAside, sayPhrase } from '../speech.ts';
+import {
+  currentTask,
+  readResult,
+  writeResult,
+  type Confirmation,
+  type Place,
+  type State,
+} from '../state.ts';
+import {
+  CANCELLED,
+  NEXT,
+  resultOf,
+  type Outcome,
+  type StepContext,
+  type StepInput,
+} from '../step.ts';
 import { answerTo, askToConfirm, confirmationQuestion, DECLINED } from '../tools/confirm.ts';
 import { completeCall } from '../tools/infer.ts';
 import { recordResult, runTool } from '../tools/run.ts';
@@ -22,31 +36,43 @@ export async function runToolCall(
 ): Promise<Outcome> {
   const { frame, agent, input } = context;
   const { state } = turn;
-  const asked = input.kind === 'confirmation' ? input.asked : undefined;
-  const given = argumentsOf({ ...state, message: asked?.message ?? state.message }, step);
-  const call = await completeCall(turn, context, step, given, asked);
+  const call = await completeCall(
+    turn,
+    context,
+    step,
+    argumentsOf(state, step),
+    settledCall(input),
+  );
   if ('status' in call) return { kind: 'callEnded', ending: call };
   const done = takeEarlierRun(frame, step, call.args);
   if (done?.result) {
-    state.results[step.result] = done.result;
+    writeResult(state, step.result, done.result);
     logStep(turn, context, step, { done });
     return NEXT;
   }
 
   const question = confirmationQuestion(turn, call, step.confirm);
   if (question !== undefined) {
-    const answer = answerTo(input, call);
-    if (answer === undefined) return askToConfirm(turn, frame, call, question);
+    const answer = answerTo(input, call, question);
     if (answer === 'no') return decline(turn, context, step);
+    if (answer === 'unclear') sayAside(turn, agent.name, 'yes_or_no');
+    if (answer !== 'yes') return askToConfirm(turn, frame, call, question);
   }
 
-  const { ending } = await runTool(turn, agent, call);
+  const isConfirmed = question !== undefined;
+  const { ending, mayHaveActed } = await runTool(turn, agent, { ...call, isConfirmed });
   const result = ending.status === 'success' ? resultOf(ending) : undefined;
-  if (question !== undefined) seal(turn, step);
+  if (isConfirmed || (call.tool.once && mayHaveActed)) seal(turn, step);
   else logStep(turn, context, step, result && { done: { inputs: call.args, result } });
   if (turn.signal.aborted && ending.status === 'error') return { kind: 'end', ending: CANCELLED };
   const isAgent = call.tool.origin.kind === 'agent';
   return { kind: 'callEnded', ending: isAgent ? { ...ending, apology: 'no_answer' } : ending };
+}
+
+/** The call that the user was asked about, unless their answer may have changed its arguments. */
+function settledCall(input: StepInput): Confirmation | undefined {
+  if (input.kind !== 'confirmation') return undefined;
+  return input.answer === 'corrected' || input.answer === 'unclear' ? undefined : input.asked;
 }
 
 /** Reads an answer to a confirmation that is neither yes nor no. Any value in it is a correction. */
@@ -60,10 +86,12 @@ export async function readForConfirmation(turn: Turn, place: Place): Promise<Mea
 export function runAgentCall(turn: Turn, place: Place, step: InstructionOf<'callAgent'>): Outcome {
   const { state } = turn;
   const inputs = variablesUsedBy(turn.bot, step).map((variable) => readArg(state, variable));
-  const isDone = takeEarlierRun(place.frame, step, inputs) && state.results[step.result]?.success;
+  const isDone =
+    takeEarlierRun(place.frame, step, inputs) && readResult(state, step.result)?.success;
   logStep(turn, place, step, { done: { inputs } });
   if (isDone) return NEXT;
-  return passArguments(turn, step.agent, step) ?? { kind: 'call', agent: step.agent };
+  const { args, failure } = argumentsFor(turn, step.agent, step);
+  return failure ?? { kind: 'call', agent: step.agent, args };
 }
 
 export function runSubflowCall(
@@ -72,9 +100,10 @@ export function runSubflowCall(
   step: InstructionOf<'callSubflow'>,
 ): Outcome {
   logStep(turn, place, step);
-  return (
-    passArguments(turn, place.agent.name, step) ?? { kind: 'jump', to: step.to, subflow: 'call' }
-  );
+  const { args, failure } = argumentsFor(turn, place.agent.name, step);
+  if (failure) return failure;
+  for (const [variable, value] of Object.entries(args)) writeArg(turn, variable, value, 'caller');
+  return { kind: 'jump', to: step.to, subflow: 'call' };
 }
 
 function decline(turn: Turn, place: Place, step: InstructionOf<'callTool'>): Outcome {
@@ -83,7 +112,14 @@ function decline(turn: Turn, place: Place, step: InstructionOf<'callTool'>): Out
     logStep(turn, place, step);
     return NEXT;
   }
-  sayPhrase(turn, place.agent.name, 'cancelled');
+  // A bot's own `cancelled` covers a refusal too, and "nothing was done" must be true.
+  const { cancelled, declined } = turn.bot.phrases;
+  const hasActed = currentTask(turn.state.stack).some(({ effects }) => effects);
+  sayPhrase(
+    turn,
+    place.agent.name,
+    !declined && (cancelled || hasActed) ? 'cancelled' : 'declined',
+  );
   return { kind: 'end', ending: CANCELLED };
 }
 
@@ -91,19 +127,21 @@ function argumentsOf(state: State, { args }: { args: Argument[] }): JsonObject {
   return Object.fromEntries(args.map(({ name, value }) => [name, evaluate(state, value)]));
 }
 
-/** Writes a call's arguments to the receiver's args. If one is invalid, it returns the failure. */
-function passArguments(
+/** A call's arguments by the receiver's variables, or the call's failure if one is invalid. */
+function argumentsFor(
   turn: Turn,
   receiver: string,
   step: InstructionOf<'callAgent' | 'callSubflow'>,
-): Outcome | undefined {
-  const values = argumentsOf(turn.state, step);
+): { args: JsonObject; failure?: Outcome } {
+  const given = argumentsOf(turn.state, step);
+  const args: JsonObject = {};
   for (const { name, variable } of agentNamed(turn.bot, receiver).args) {
-    const value = own(values, name);
-    const error = value === undefined ? undefined : writeArg(turn, variable, value, 'caller');
+    if (!Object.hasOwn(given, name)) continue;
+    const { value, error } = parseArg(turn, variable, given[name] ?? null);
+    args[variable] = value;
     if (error === undefined) continue;
     turn.warn(`${step.span.file}:${step.span.line}: ${error}`);
-    return { kind: 'callEnded', ending: { status: 'error', message: error } };
+    return { args, failure: { kind: 'callEnded', ending: { status: 'error', message: error } } };
   }
-  return undefined;
+  return { args };
 }

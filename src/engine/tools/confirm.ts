@@ -2,9 +2,16 @@ import { stockConfirmation } from '../../language/phrases.ts';
 import type { Expression } from '../../program/expression.ts';
 import { isSame } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
-import { addToTranscript, phrase } from '../speech.ts';
-import { userWords, type Frame } from '../state.ts';
-import type { Ending, Outcome, StepInput } from '../step.ts';
+import type { ToolRequest } from '../ports.ts';
+import { openQuestion, phrase, sayAside } from '../speech.ts';
+import { resultsOf, type Frame } from '../state.ts';
+import {
+  REPEAT,
+  type ConfirmationAnswer,
+  type Ending,
+  type Outcome,
+  type StepInput,
+} from '../step.ts';
 import type { Turn } from '../turn.ts';
 import type { PreparedCall } from './run.ts';
 
@@ -21,52 +28,51 @@ export function confirmationQuestion(
   if (confirm.kind === 'literal' && confirm.value === stockConfirmation(tool.name)) {
     return phrase(turn, 'confirm', { tool: tool.name });
   }
-  const results = { ...turn.state.results, [`tool:${tool.name}`]: args };
-  return evaluateText({ ...turn.state, results }, confirm);
+  const results = { ...resultsOf(turn.state), [`tool:${tool.name}`]: args };
+  return evaluateText({ ...turn.state, stack: [], results }, confirm);
 }
 
-/** Asks, and shows each argument that the question's own words leave out. */
+/** The user's answer about exactly this call in exactly these words, if there is one. */
+export function answerTo(
+  input: StepInput,
+  call: PreparedCall,
+  question: string,
+): ConfirmationAnswer | undefined {
+  if (input.kind !== 'confirmation') return undefined;
+  const { asked, answer } = input;
+  const isSameCall = asked.tool === call.tool.name && isSame(asked.args, call.args);
+  // A no is safe to take even if an edit has changed the words.
+  const isSameText = answer === 'no' || asked.question.text === textOf(call, question);
+  return isSameCall && isSameText ? answer : undefined;
+}
+
 export function askToConfirm(
   turn: Turn,
   { agent, round }: Frame,
   call: PreparedCall,
   question: string,
 ): Outcome {
+  const { state } = turn;
+  const { message } = state;
   const { args } = call;
-  const { message } = turn.state;
   const tool = call.tool.name;
+  const text = textOf(call, question);
+  const buttons = [phrase(turn, 'yes'), phrase(turn, 'no')];
+  const id = openQuestion(state, text, buttons);
+  state.transcript.push({ kind: 'bot', agent, text, ...(round && { roundOf: agent }) });
+  turn.emit({ type: 'confirmation', agent, text, tool, args, buttons, question: id });
+  const asked = { id, question: { text, buttons: [] }, tool, args, ...(message && { message }) };
+  return { kind: 'wait', wait: { for: 'confirmation', ...asked } };
+}
+
+/** The question, after each argument that its own words leave out. */
+function textOf({ tool, args }: PreparedCall, question: string): string {
   const unshown = Object.entries(args)
     .map(
       ([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)] as const,
     )
-    .filter(([, value]) => question === call.tool.confirm || !shows(question, value));
-  const text = [...unshown.map(([name, value]) => `${name}: ${value}`), question].join('\n');
-
-  turn.state.buttons = [];
-  addToTranscript(turn, agent, text, round && agent);
-  turn.emit({ type: 'confirmation', agent, text, tool, args });
-  const asked = { question: { text, buttons: [] }, tool, args, ...(message && { message }) };
-  return { kind: 'wait', wait: { for: 'confirmation', ...asked } };
-}
-
-/** The user's answer about exactly this call, or undefined if it is still to be asked. */
-export function answerTo(input: StepInput, { tool, args }: PreparedCall): 'yes' | 'no' | undefined {
-  if (input.kind !== 'confirmation') return undefined;
-  return input.asked.tool === tool.name && isSame(input.asked.args, args)
-    ? input.answer
-    : undefined;
-}
-
-/** Whether the current message is a clear yes or no. No model has a say in it. */
-export function yesOrNo(turn: Turn): 'yes' | 'no' | undefined {
-  const { isClearYes, isClearNo } = turn.reader.language;
-  const words = userWords(turn.state);
-  const plain = (text: string): string => text.trim().toLowerCase();
-  // The bot's own words for the two are on its buttons.
-  const chosen = (['no', 'yes'] as const).find(
-    (name) => plain(words) === plain(phrase(turn, name)),
-  );
-  return chosen ?? (isClearYes(words) ? 'yes' : isClearNo(words) ? 'no' : undefined);
+    .filter(([, value]) => question === tool.confirm || !shows(question, value));
+  return [...unshown.map(([name, value]) => `${name}: ${value}`), question].join('\n');
 }
 
 /** Whether the value stands whole in the text: "50" is not shown by "500" or "0.50". */
@@ -74,4 +80,13 @@ function shows(text: string, value: string): boolean {
   const escaped = value.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
   const whole = `(?<![\\p{L}\\p{N}-]|\\d[.,])${escaped}(?![\\p{L}\\p{N}]|[.,]\\d)`;
   return value !== '' && text.includes(value) && new RegExp(whole, 'u').test(text);
+}
+
+/** An llm agent's round is closed by now, so the call is put into a new one, which asks about it. */
+export function askAgain(turn: Turn, frame: Frame, call: ToolRequest): Outcome {
+  sayAside(turn, frame.agent, 'yes_or_no');
+  const id = `again_${turn.state.transcript.length}`;
+  frame.round = { text: '', calls: [{ ...call, id }], results: [] };
+  delete frame.unconfirmed;
+  return REPEAT;
 }

@@ -9,7 +9,7 @@ import { messagesOf, recent } from '../history.ts';
 import { recall } from '../memory/recall.ts';
 import { inquire, readerFor } from '../model/call.ts';
 import type { ModelMessage } from '../ports.ts';
-import type { Confirmation, Place } from '../state.ts';
+import { readResult, type Confirmation, type Place } from '../state.ts';
 import type { Ending } from '../step.ts';
 import { BOUNDS, type Turn } from '../turn.ts';
 import { prepareCall, type PreparedCall } from './run.ts';
@@ -109,7 +109,9 @@ function knownTo({ state }: Turn, { agent }: Place): string[] {
   const called = new Set(agent.program.flatMap((each) => effectsOf(each).call?.result ?? []));
   return [
     labelled("The agent's values", jsonOf(Object.fromEntries(values))),
-    ...[...called].map((key) => labelled(`The result of ${key}`, jsonOf(state.results[key] ?? {}))),
+    ...[...called].map((key) =>
+      labelled(`The result of ${key}`, jsonOf(readResult(state, key) ?? {})),
+    ),
   ];
 }
 

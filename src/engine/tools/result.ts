@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
+import type { Tool } from '../../program/tool.ts';
 import type { ToolOutcome } from '../ports.ts';
 import type { Ending } from '../step.ts';
 import { BOUNDS } from '../turn.ts';
@@ -27,14 +28,17 @@ const DIRECTIVE_KEYS = new Set([
 ]);
 const STATUSES = new Set<Json>(['success', 'succeed', 'error', 'failed']);
 
-export function readToolOutcome(outcome: ToolOutcome): ToolReport {
+export function readToolOutcome(
+  outcome: ToolOutcome,
+  { data }: Pick<Tool, 'data'> = {},
+): ToolReport {
   const printed = withoutRepeats(outcome.printed);
   if (!outcome.ok) {
     const ending: Ending = { status: 'error', message: outcome.error };
     return { ending, args: [], texts: [], report: reportOf(printed, `Error: ${outcome.error}`) };
   }
   const { value } = outcome;
-  if (Array.isArray(value) && value.length > 0 && value.every(isDirective)) {
+  if (!data && Array.isArray(value) && value.length > 0 && value.every(isDirective)) {
     return readDirectives(value, printed);
   }
   const fields = { result: value, ...(isJsonObject(value) && value) };

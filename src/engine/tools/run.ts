@@ -6,6 +6,7 @@ import { parseArg, writeArg } from '../args.ts';
 import { lookUp } from '../knowledge/lookup.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { phrase, say, sayInTask, skipApology } from '../speech.ts';
+import { currentTask, writeResult, type State } from '../state.ts';
 import { resultOf, type Ending } from '../step.ts';
 import type { Turn } from '../turn.ts';
 import { readToolOutcome, type ToolReport } from './result.ts';
@@ -17,6 +18,8 @@ export interface PreparedCall {
   error?: string;
   /** Its arguments may be a model's, so the steps that follow can read them, however it went. */
   keepsInputs?: true;
+  /** The user has said yes to it. */
+  isConfirmed?: boolean;
 }
 
 export function prepareCall(turn: Turn, name: string, given: JsonObject): PreparedCall {
@@ -39,7 +42,7 @@ export async function runTool(
   caller: Agent,
   call: PreparedCall,
   roundOf?: string,
-): Promise<ToolReport> {
+): Promise<ToolReport & { mayHaveActed: boolean }> {
   const { state, ports, signal } = turn;
   const { tool, args } = call;
   signal.throwIfAborted();
@@ -50,7 +53,7 @@ export async function runTool(
 
   const began = ports.now();
   const outcome = await outcomeOf(turn, caller, call, `${state.id}.${id}`);
-  const result = withValidArgs(turn, caller, readToolOutcome(outcome));
+  const result = withValidArgs(turn, caller, readToolOutcome(outcome, tool));
   turn.emit({
     type: 'tool_result',
     ...about,
@@ -67,7 +70,10 @@ export async function runTool(
     say(turn, caller.name, phrase(turn, 'outcome_unknown'), { roundOf });
     skipApology(turn);
   }
-  if (outcome.ok && result.ending.status === 'success') saveInstance(turn, tool, outcome.state);
+  if (outcome.ok && result.ending.status === 'success') {
+    saveInstance(turn, tool, outcome.state);
+    recordEffect(turn, call);
+  }
   const ending = withInputs(result.ending, call);
   recordResult(turn, tool.name, ending);
   for (const [name, value] of result.args) {
@@ -78,7 +84,11 @@ export async function runTool(
     if (roundOf) say(turn, caller.name, text, { roundOf });
     else sayInTask(turn, caller.name, text);
   }
-  return { ...result, ending };
+  return {
+    ...result,
+    ending,
+    mayHaveActed: outcome.ok ? ending.status === 'success' : outcome.isUnknown === true,
+  };
 }
 
 async function outcomeOf(
@@ -118,9 +128,21 @@ function withInputs(ending: Ending, { tool, args, keepsInputs }: PreparedCall): 
   return { ...ending, fields: { ...Object.fromEntries(inputs), ...ending.fields } };
 }
 
+/** Notes what the user must be told of, should the turn or the task fail later. */
+function recordEffect(turn: Turn, { tool, isConfirmed }: PreparedCall): void {
+  if (tool.readonly || tool.origin.kind === 'agent') return;
+  turn.completedTools.add(tool.name);
+  if (tool.once ?? isConfirmed) addEffect(turn.state, tool.name);
+}
+
+export function addEffect({ stack }: State, tool: string): void {
+  for (const frame of currentTask(stack))
+    frame.effects = [...new Set([...(frame.effects ?? []), tool])];
+}
+
 export function recordResult(turn: Turn, tool: string, ending: Ending): void {
   const kind = turn.bot.tools.get(tool)?.origin.kind === 'agent' ? 'agent' : 'tool';
-  turn.state.results[`${kind}:${tool}`] = resultOf(ending);
+  writeResult(turn.state, `${kind}:${tool}`, resultOf(ending));
 }
 
 /** A bare name is the calling llm agent's arg, and `agent.arg` is anyone's. */

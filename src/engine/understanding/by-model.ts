@@ -1,3 +1,4 @@
+import { append } from '../../collections.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { citationsOf, citedAmong } from '../knowledge/passages.ts';
@@ -16,13 +17,18 @@ import {
   type Situation,
 } from './situation.ts';
 
+const MAX_RUNS = 10;
+
 /** The model only proposes: of its answer, just what the situation allows is kept. */
 export async function understandByModel(
   turn: Turn,
   caller: Caller,
-  situation: Situation,
+  given: Situation,
   { mayStream = true }: { mayStream?: boolean } = {},
 ): Promise<Meaning | undefined> {
+  // The model could quote passages that the user may not see yet.
+  const options = given.options.map((each) => (each.isGated ? { ...each, passages: [] } : each));
+  const situation = { ...given, options };
   const streams = mayStream && situation.options.some(({ passages }) => passages.length > 0);
   const onText = streams ? earlyReply((before) => listenerFor(turn, situation, before)) : undefined;
   const answer = await inquire(turn, caller, { ...readingInquiry(situation), onText });
@@ -53,7 +59,8 @@ function meaningOf(situation: Situation, answer: JsonObject): Meaning {
     .flatMap((option) => proposedRequest(situation, option, answer) ?? []);
 
   if (task) {
-    const extracted = extractedIn(answer, task.lookahead);
+    const extract = task.question === undefined ? extractedAtStart : extractedIn;
+    const extracted = extract(answer, task.lookahead);
     // A branch that the author wrote for these words goes before the runtime's own handling.
     const claimed = Object.values(extracted.claims).includes(true);
     const isForTask = answer.intent === 'continue' || answer.intent === 'correct';
@@ -80,7 +87,7 @@ function proposedRequest(
   const { path, passages, lookahead } = option;
   const { text } = situation;
   if (!isAnsweredInRouting(option))
-    return { path, text, extracted: extractedIn(answer, lookahead) };
+    return { path, text, extracted: extractedAtStart(answer, lookahead) };
   const written = show(answer.reply ?? null).trim() || bestPassage(option)?.text;
   const cited = citedAmong(passages, listIn(answer.cited), firstNumberOf(situation, option));
   return written
@@ -94,18 +101,40 @@ function proposedRequest(
 
 function extractedIn(answer: JsonObject, lookahead: Lookahead): Extracted {
   const corrects = answer.intent === 'correct';
-  const args = listIn(answer.args)
-    .filter(isJsonObject)
-    .flatMap(({ name, value }): [string, Json][] => {
-      const arg = lookahead.args.find(({ label }) => label === name);
-      if (!arg || value === undefined || (value === '' && !corrects)) return [];
-      return [[arg.variable, value === '' ? null : value]];
-    });
+  const args = valuesIn(answer, lookahead).map(
+    ([variable, values]) => [variable, values.at(-1) ?? null] as const,
+  );
   return {
     args: Object.fromEntries(args),
     claims: verdicts(lookahead, listIn(answer.claims)),
     corrects,
   };
+}
+
+/** For a task that is starting. Several values for one arg mean that it is asked for several times. */
+function extractedAtStart(answer: JsonObject, lookahead: Lookahead): Extracted {
+  const extracted = extractedIn(answer, lookahead);
+  const given = valuesIn(answer, lookahead);
+  const distinct = given.filter(([, values]) => new Set(values.map(show)).size > 1);
+  const runs = Math.min(Math.max(1, ...distinct.map(([, { length }]) => length)), MAX_RUNS);
+  if (runs === 1) return extracted;
+  // Fewer values than runs could belong to any of them, so the bot asks for those.
+  const complete = given.filter(([, { length }]) => length >= runs);
+  const [args = {}, ...repeats] = Array.from({ length: runs }, (_, run) =>
+    Object.fromEntries(complete.map(([variable, values]) => [variable, values[run] ?? null])),
+  );
+  return { ...extracted, args, repeats };
+}
+
+/** The values that the answer gives each open arg, in order. */
+function valuesIn(answer: JsonObject, { args }: Lookahead): [variable: string, values: Json[]][] {
+  const values = new Map<string, Json[]>();
+  for (const { name, value } of listIn(answer.args).filter(isJsonObject)) {
+    const arg = args.find(({ label }) => label === name);
+    if (!arg || value === undefined || (value === '' && answer.intent !== 'correct')) continue;
+    append(values, arg.variable, value === '' ? null : value);
+  }
+  return [...values];
 }
 
 function listIn(value: Json | undefined): Json[] {

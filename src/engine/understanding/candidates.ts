@@ -1,5 +1,7 @@
 import { agentNamed, type Agent, type CompiledBot, type EnsembleAgent } from '../../program/bot.ts';
-import { currentTask, type Frame, type TaskRequest } from '../state.ts';
+import { effectsOf } from '../../program/effects.ts';
+import { currentTask, isGate, type Frame, type TaskRequest } from '../state.ts';
+import type { Turn } from '../turn.ts';
 
 /** A member that could take a message. */
 export interface Candidate {
@@ -8,6 +10,8 @@ export interface Candidate {
   path: string[];
   /** The nested ensembles on the way to it. */
   within: EnsembleAgent[];
+  /** An ensemble on the way has steps to run first. */
+  isGated: boolean;
 }
 
 /**
@@ -19,6 +23,7 @@ export function candidatesOf(bot: CompiledBot, stack: Frame[]): Candidate[] {
   const ensembles = stack
     .map((frame) => agentNamed(bot, frame.agent))
     .filter((agent) => agent.type === 'ensemble');
+  const gates = new Set(stack.filter((frame) => isGate(bot, frame)).map(({ agent }) => agent));
   const taken = new Set([...task.map(({ agent }) => agent), ...ensembles.map(({ name }) => name)]);
 
   const membersOf = (owner: EnsembleAgent, within: EnsembleAgent[]): Candidate[] =>
@@ -27,9 +32,19 @@ export function candidatesOf(bot: CompiledBot, stack: Frame[]): Candidate[] {
       taken.add(member.agent);
       const agent = agentNamed(bot, member.agent);
       if (agent.type === 'ensemble') return membersOf(owner, [...within, agent]);
-      return [{ agent, within, path: [owner, ...within, agent].map(({ name }) => name) }];
+      const path = [owner, ...within, agent].map(({ name }) => name);
+      return [{ agent, within, path, isGated: gates.has(owner.name) || within.some(hasSteps) }];
     });
   return ensembles.reverse().flatMap((owner) => membersOf(owner, []));
+}
+
+export function hasSteps({ program }: Agent): boolean {
+  return program.some((step) => !step.implied && !effectsOf(step).wait?.leavesMessage);
+}
+
+/** The ensemble whose steps must end before this request may start, if there is one. */
+export function gateOf({ bot, state }: Turn, { path }: TaskRequest): Frame | undefined {
+  return state.stack.find((frame) => frame.agent === path[0] && isGate(bot, frame));
 }
 
 /** The member that a request is for. */

@@ -126,8 +126,11 @@ function splitRequests(situation: Situation): { first: string; later: TaskReques
   for (let at = 0; at < pieces.length; at += 2) {
     const [separator = '', clause = ''] = pieces.slice(at);
     const option = optionFor(clause);
+    const earlier = parts.findLast((each) => each.option === option);
     const isNew =
-      option && !parts.some((each) => each.option === option) && (situation.task ?? part.option);
+      option &&
+      (!earlier || isOtherRun(situation, option, earlier.text, clause)) &&
+      (situation.task ?? part.option);
     if (isNew) parts.push((part = { option, text: clause }));
     else part.text += separator + clause;
   }
@@ -135,6 +138,14 @@ function splitRequests(situation: Situation): { first: string; later: TaskReques
     .slice(1)
     .flatMap(({ option, text }) => (option ? requestOffline(situation, option, text) : []));
   return { first: parts[0]?.text ?? '', later };
+}
+
+/** Whether two clauses ask for one task twice: they give one of its args different values. */
+function isOtherRun(reading: Reading, option: Option, one: string, other: string): boolean {
+  const first = argsOffline(reading, option, one);
+  return Object.entries(argsOffline(reading, option, other)).some(
+    ([variable, value]) => variable in first && first[variable] !== value,
+  );
 }
 
 function claimsMade({ reader, vectors }: Reading, claims: Claim[], text: string): string[] {

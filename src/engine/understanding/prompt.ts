@@ -1,5 +1,5 @@
 import type { JsonSchema } from '../../json/json.ts';
-import { messagesOf } from '../history.ts';
+import { isSeenBy, messagesOf } from '../history.ts';
 import { numberedPassages } from '../knowledge/passages.ts';
 import { objectOf, type Inquiry } from '../model/call.ts';
 import { describeCandidate } from './candidates.ts';
@@ -14,9 +14,7 @@ const HISTORY = 6;
  */
 export function readingInquiry(situation: Situation): Inquiry {
   const { state } = situation;
-  const spoken = state.transcript
-    .slice(-4 * HISTORY)
-    .filter(({ kind }) => kind === 'user' || kind === 'bot');
+  const spoken = state.transcript.slice(-4 * HISTORY).filter((entry) => isSeenBy(entry, undefined));
   const history = messagesOf(spoken.slice(-HISTORY)).map((message) =>
     message.role === 'user' ? { role: message.role, text: message.text } : message,
   );
@@ -105,8 +103,8 @@ function schemaOf(situation: Situation): JsonSchema {
   const { claims, args } = combinedLookahead(situation);
   const agents = situation.options
     .filter(
-      ({ agent, passages }) =>
-        agent.type !== 'kb' || agent.reasoning !== undefined || passages.length > 0,
+      ({ agent, passages, isGated }) =>
+        agent.type !== 'kb' || isGated || agent.reasoning !== undefined || passages.length > 0,
     )
     .map(({ agent }) => agent.name);
   const oneOf = (values: string[]): JsonSchema => ({ type: 'string', enum: values });

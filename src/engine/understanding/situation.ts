@@ -71,6 +71,8 @@ export function bestPassage({ agent, passages }: Option): Passage | undefined {
 }
 
 /** Whether routing can give a kb agent's answer. One that reasons or quotes does its own work. */
-export function isAnsweredInRouting({ agent }: Option): boolean {
-  return agent.type === 'kb' && !agent.reasoning && (agent.answer ?? 'written') === 'written';
+export function isAnsweredInRouting({ agent, isGated }: Option): boolean {
+  return (
+    agent.type === 'kb' && !isGated && !agent.reasoning && (agent.answer ?? 'written') === 'written'
+  );
 }

@@ -2,7 +2,7 @@ import { agentNamed, type Agent, type Fallback } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import { evaluateText } from '../evaluate.ts';
 import { readerFor } from '../model/call.ts';
-import { userWaitOf, userWords, type Place } from '../state.ts';
+import { currentTask, isGate, userWaitOf, userWords, type Place } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { understandByModel } from './by-model.ts';
 import { candidatesOf, type Candidate } from './candidates.ts';
@@ -21,6 +21,8 @@ interface Scope {
   hint?: string;
   /** False when other words may be said before a kb agent's answer. */
   mayStream?: boolean;
+  /** No model is asked. */
+  isLocal?: boolean;
 }
 
 /** What the current message means, at the cost of one model call or none. */
@@ -28,7 +30,7 @@ export async function understand(turn: Turn, agent: Agent, scope: Scope): Promis
   const { bot, state, reader } = turn;
   const { task, fallback, hint = '', mayStream } = scope;
   const text = userWords(state);
-  const caller = readerFor(turn, agent);
+  const caller = scope.isLocal ? undefined : readerFor(turn, agent);
   const candidates = caller
     ? await shortlist(turn, scope.candidates, `${text} ${hint}`.trim())
     : scope.candidates;
@@ -58,6 +60,11 @@ export function readAnswer(
   { frame, agent }: Place,
   task: Omit<Task, 'agent' | 'question'>,
 ): Promise<Meaning> {
+  const args = currentTask(turn.state.stack)[0]?.beforeCorrection;
+  if (args && turn.reader.language.isUndoing(userWords(turn.state))) {
+    const extracted = { args, claims: {}, corrects: true };
+    return Promise.resolve({ intent: 'continue', extracted, requests: [] });
+  }
   return understand(turn, agent, {
     task: { ...task, agent, question: userWaitOf(frame)?.question?.text ?? '' },
     candidates: candidatesOf(turn.bot, turn.state.stack),
@@ -89,7 +96,9 @@ export function fallbackTextFor(turn: Turn): string | undefined {
 export function fallbackInForce({ bot, state }: Turn): Fallback {
   const fallbacks = state.stack.flatMap((frame) => {
     const agent = agentNamed(bot, frame.agent);
-    return ('fallback' in agent && agent.fallback) || [];
+    const fallback = 'fallback' in agent && agent.fallback;
+    // An ensemble's fallback agent must wait for its steps, as its members do.
+    return fallback && !(fallback.kind === 'agent' && isGate(bot, frame)) ? fallback : [];
   });
   return fallbacks.at(-1) ?? { kind: 'default' };
 }

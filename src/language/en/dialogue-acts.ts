@@ -30,7 +30,29 @@ export const dialogueActs = defineDialogueActs(
         one moment, one sec, let me (?:think|check|see), hm+, um+`,
       fillers: `${COURTESY}, oh, sorry`,
     },
+    repeat: {
+      phrases: `(?:say|repeat) (?:that|it|this|the question)(?: again| once more| one more time)?,
+        say again, come again, repeat, repeat yourself, pardon, pardon me, what did you (?:just )?say,
+        what was (?:that|the question)(?: again)?, i did not (?:catch|get|hear) that`,
+      fillers: `${COURTESY}, sorry, (?:can|could|would|will) you`,
+    },
+    skip: {
+      phrases: `skip(?: (?:it|that|this)(?: one| question| step)?)?, none, pass, leave (?:it|that) (?:blank|empty|out),
+        (?:i (?:d |would )?)?(?:rather|prefer) not(?: to)?(?: say| answer)?, i do not have (?:one|any), no need`,
+      fillers: `${COURTESY}, no, just, let s, can (?:i|we), i ll`,
+    },
+    undo: {
+      phrases: `(?:undo|revert)(?: (?:that|it|this|the|my)(?: last)?(?: change| correction)?)?,
+        (?:change|put|set|switch) (?:it|that) back, (?:i )?take (?:it|that) back, scratch that,
+        (?:keep|leave) (?:it|that) (?:as|how|the way) it was, (?:go back to|keep) what (?:it was|i (?:first )?said)(?: before| first)?,
+        (?:keep|use|go back to) the (?:old|original|first|previous|earlier) (?:one|value|amount|answer)`,
+      fillers: `${COURTESY}, no, sorry, oops, wait, actually, oh, just, never mind, can you, let s`,
+    },
 
+    refusal:
+      /^(?:(?:oh|sorry|please) )*(?:(?:no|nope|nah)\b(?! (?:problem|worries|doubt|objection|need to ask|longer|idea|changes?)\b)|(?:i )?do not (?!(?:worry|mind|know|care|understand|see|forget|wait|hesitate|ask|stop)\b)|not (?:now|today|yet|this time)\b)/,
+    agreement:
+      /(?<!\bnot )\b(?:yes|yeah|yep|go ahead|go on|proceed|do it|(?:that|it) (?:s|is) (?:fine|right|correct|ok|okay|good))\b/,
     negation: /(?:^| )(?:no|not|never|nope|nah|nothing|neither)(?: |$)/,
     hedge: /\b(?:maybe|perhaps|might|guess|suppose|unsure|probably|later|but|unless|if)\b/,
     correctionOpening: /^(?:no|nope|sorry|wait|oops|not) ./,

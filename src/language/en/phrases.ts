@@ -14,7 +14,7 @@ export const PHRASES = {
   outcome_unknown:
     "I was interrupted, and can't tell whether that went through. Please check before you try again.",
   done: 'Done.',
-  cancelled: "Okay, I've cancelled that.",
+  cancelled: "Okay, let's leave that.",
   which: 'Which of these do you mean?',
   did_you_mean: 'Do you mean this?',
   ask: 'What is the ${arg}?',
@@ -37,6 +37,15 @@ export const PHRASES = {
   best_so_far: 'I ran out of steps, so that is my best answer so far.',
   old_button: 'That button no longer applies. Please answer my latest message instead.',
   restarted: 'I was updated just now, so we need to start that again.',
+  declined: 'Okay, nothing was done.',
+  yes_or_no: 'Please answer yes or no.',
+  went_through: "This did go through, so you don't need to do it again: ${actions}.",
+  later: "I'll get to that once we're done here.",
+  resuming: 'Back to this: ${task}',
+  skip: 'Skip',
+  not_taken: "Your message didn't go through.",
+  send_again: 'Send again',
+  cannot_resume: "I was updated just now, and can't go on with that.",
 };
 
 const TYPE_NAMES: Record<string, string> = {

@@ -1,3 +1,4 @@
+import { patternOf } from '../../json/patterns.ts';
 import { spanOf, wholeOf, type Found, type TextRange } from './spans.ts';
 
 export type PatternTest = (text: string) => boolean;
@@ -16,7 +17,7 @@ export async function loadPattern(pattern: string): Promise<PatternTest> {
 }
 
 export function compileNative(pattern: string): PatternTest {
-  const whole = new RegExp(`^(?:${pattern})$`, 'u');
+  const whole = new RegExp(`^(?:${pattern})$`, patternOf(pattern).flags);
   return (text) => whole.test(text);
 }
 

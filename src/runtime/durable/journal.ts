@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { HostError } from '../../engine/errors.ts';
 import type { Knowledge, Model, Ports, ToolOutcome, Tools } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { JournalEntry } from '../../store/store.ts';
@@ -127,6 +128,10 @@ function journaledTools(tools: Tools, bot: CompiledBot, context: JournalContext)
   const { journal, stopping } = context;
   /** The hashes of calls that may have run. No loop or model may repeat them in this turn. */
   const unknown = new Set<string>();
+  const flush = (): Promise<void> =>
+    journal.flush().catch((cause: unknown) => {
+      throw new HostError('The journal could not be written.', { cause });
+    });
   return {
     isTrusted: (tool, args) => tools.isTrusted(tool, args),
     async call(tool, args, call) {
@@ -136,21 +141,22 @@ function journaledTools(tools: Tools, bot: CompiledBot, context: JournalContext)
       if (earlier?.outcome) return earlier.outcome;
       // If the bot has changed since the crash, this may be an earlier call with other arguments.
       const mayHaveRun = earlier !== undefined || journal.unmatchedTools().includes(tool);
-      if (mayHaveRun && !bot.tools.get(tool)?.idempotent) unknown.add(hash);
+      const { idempotent, readonly } = bot.tools.get(tool) ?? {};
+      if (mayHaveRun && !idempotent && !readonly) unknown.add(hash);
       if (unknown.has(hash)) return unknownOutcome(tool);
 
       const idempotencyKey = earlier?.idempotencyKey ?? call.idempotencyKey;
       // The start is recorded last, so a call that was still queued at a crash counts as not run.
       const beforeEffect = async (): Promise<void> => {
         journal.add(name, { kind: 'tool', tool, idempotencyKey });
-        await journal.flush();
+        await flush();
         stopping.throwIfAborted();
       };
       const outcome = await tools.call(tool, args, { ...call, idempotencyKey, beforeEffect });
       // A call that this process stopped has not failed. Its outcome is unknown.
       if (!outcome.ok) stopping.throwIfAborted();
       journal.add(name, { kind: 'tool', tool, idempotencyKey, outcome });
-      await journal.flush();
+      await flush();
       return outcome;
     },
   };

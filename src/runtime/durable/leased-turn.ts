@@ -59,7 +59,14 @@ export class LeasedTurn implements TurnStorage {
       const text = `The turn could not be finished. ${messageOfError(error)}`;
       const tokens = { input: 0, output: 0, cached: 0 };
       emit({ type: 'error', fault: 'bot', text });
-      emit({ type: 'end', status: 'failed', modelCalls: 0, tokens, ms: Date.now() - acceptedAt });
+      emit({
+        type: 'end',
+        status: 'failed',
+        ...(this.#lease.message.input.kind === 'message' && { dropped: true }),
+        modelCalls: 0,
+        tokens,
+        ms: Date.now() - acceptedAt,
+      });
     }
     stopping.throwIfAborted();
 

@@ -1,7 +1,8 @@
 import { stringify } from 'yaml';
 import type { ModelReply, ModelRequest, Passage, ToolOffer } from '../../engine/ports.ts';
-import type { Json, JsonObject } from '../../json/json.ts';
+import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
 import type { Tool } from '../../program/tool.ts';
+import { inEarlierWording } from '../released-wording.ts';
 
 /** The model calls, tool calls and searches of one test. It holds no secrets, timings, token counts or ids. */
 export interface Recording {
@@ -79,13 +80,15 @@ export function closestTo<T extends { text: string }>(text: string, others: T[])
   return others[distances.indexOf(Math.min(...distances))];
 }
 
-function comparedFields(request: RecordedRequest): object {
+function comparedFields(request: RecordedRequest): unknown {
   if ('tool' in request) return { tool: request.tool, args: request.args };
   if ('search' in request) {
     return { search: request.search, query: request.query, documents: request.documents };
   }
   const { system, tools, answer, stop, messages } = request.prompt;
-  return { system, tools, answer, stop, messages };
+  // Compared in one release's words, so that a change to the runtime's own breaks no recording.
+  const text = inEarlierWording(JSON.stringify({ system, tools, answer, stop, messages }));
+  return parseJson(text) ?? null;
 }
 
 function withoutIds(calls: ModelReply['calls'] = []): Pick<RecordedReply, 'calls'> {

@@ -1,3 +1,4 @@
+import { HostError } from '../../engine/errors.ts';
 import type { Model } from '../../engine/ports.ts';
 
 export interface ModelSpend {
@@ -9,7 +10,7 @@ export interface ModelSpend {
 
 export type Cost = Record<'bot' | 'user', ModelSpend>;
 
-export class OutOfCalls extends Error {
+export class OutOfCalls extends HostError {
   override name = 'OutOfCalls';
 }
 

@@ -48,7 +48,7 @@ export function compileHandlebars(source: Located, scope: Scope): Expression {
   };
   rewrite(parsed.program, walk);
   const render = rendererOf(parsed.program, walk.partials);
-  return { kind: 'handlebars', bindings: [...walk.bindings], render, span };
+  return { kind: 'handlebars', source: source.text, bindings: [...walk.bindings], render, span };
 }
 
 function rewrite(program: hbs.AST.Program | undefined, walk: TemplateWalk): void {

@@ -1,0 +1,140 @@
+import { agentNamed } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
+import type { Instruction } from '../../program/instruction.ts';
+import { phrase, sayAside } from '../speech.ts';
+import {
+  currentTask,
+  isInterrupted,
+  isRouting,
+  userWords,
+  type Confirmation,
+  type Place,
+} from '../state.ts';
+import type { ConfirmationAnswer, StepInput } from '../step.ts';
+import { readForAsk } from '../steps/ask.ts';
+import { readForConfirmation } from '../steps/call.ts';
+import { readForUser } from '../steps/user.ts';
+import type { Turn } from '../turn.ts';
+import { titleOf } from '../understanding/candidates.ts';
+import { actOn } from './messages.ts';
+import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
+import { endDigression } from './stack.ts';
+
+/* Which step gets the unread message, and as what. */
+
+/** In the user's messages, counting the one that began it. */
+const LONG_DIGRESSION = 3;
+
+/**
+ * The input for the instruction that is about to run. If it takes the unread message, that is read
+ * here. A message that corrects, cancels or digresses is handled here too: then the instruction does
+ * not run, and the result says whether the turn goes on.
+ */
+export async function stepInputFor(
+  turn: ScheduledTurn,
+  place: Place,
+  step: Instruction,
+): Promise<StepInput | Progress> {
+  const { frame } = place;
+  const { unread } = turn;
+  if (!unread) remindOfTask(turn, place);
+  const isResumed = endDigression(frame);
+  if (frame.wait?.for === 'confirmation') return confirmationInput(turn, place, frame.wait);
+  // A request that waited for an ensemble's steps need not wait for another message too.
+  if (effectsOf(step).wait?.leavesMessage && frame.queue.length > 0)
+    return { kind: 'message', isRouted: true };
+  if (!unread || !isListening(turn, place, step)) return { kind: isResumed ? 'resumed' : 'none' };
+
+  const message: StepInput = { kind: 'message', isRouted: unread === 'routed' };
+  if (effectsOf(step).wait?.leavesMessage) return message;
+  turn.unread = undefined;
+  // An agent's own work reads the message in its own way.
+  if (unread === 'routed' || step.op === 'work') return message;
+  const meaning = await (step.op === 'ask'
+    ? readForAsk(turn, place, step)
+    : readForUser(turn, place));
+  return actOn(turn, place, meaning);
+}
+
+function isListening(turn: Turn, { frame, agent }: Place, step: Instruction): boolean {
+  const { wait, asks } = effectsOf(step);
+  if (!wait || frame.round) return false;
+  // An ensemble or llm agent that has not asked yet keeps the message for its own work.
+  if (asks !== undefined) return agent.type === 'flow' || frame.wait?.for === 'value';
+  // A question that was just asked is answered by the next message, not by this one.
+  return !wait.always || !turn.speech.question;
+}
+
+/** After a long digression, the user is told which task the next question belongs to. */
+function remindOfTask(turn: Turn, place: Place): void {
+  const { bot, state } = turn;
+  const { wait } = place.frame;
+  if (wait?.for !== 'digression' || wait.since === undefined || isRouting(place)) return;
+  if ((state.askedIn ?? 0) - wait.since + 1 < LONG_DIGRESSION) return;
+  const [root] = currentTask(state.stack);
+  const agent = root?.entry === 'routed' ? agentNamed(bot, root.agent) : place.agent;
+  sayAside(turn, place.agent.name, 'resuming', { task: titleOf(agent) });
+}
+
+/** Only a clear yes is a yes, and only a no is a no. */
+async function confirmationInput(
+  turn: ScheduledTurn,
+  place: Place,
+  asked: Confirmation,
+): Promise<StepInput | Progress> {
+  const { state } = turn;
+  const { frame } = place;
+  const hasMessage = turn.unread === 'new';
+  if (hasMessage) turn.unread = undefined;
+  // A yes that was said to another question reaches here when a model hands the message back.
+  const isAnswered = hasMessage && asked.id === turn.answeredQuestion;
+  const clear = isAnswered ? yesOrNo(turn) : undefined;
+
+  let answer: ConfirmationAnswer | Progress | undefined = clear;
+  if (hasMessage && !clear) {
+    answer = frame.round ? unclearAnswer(turn) : await readUnclearAnswer(turn, place);
+  }
+  // A flow's steps go on with the message that led to the call, not with the answer.
+  if (asked.message && !frame.round && !isInterrupted(state.stack.at(-1))) {
+    state.message = asked.message;
+  }
+  if (answer === 'running' || answer === 'waiting') return answer;
+
+  // A confirmation takes one answer at most.
+  frame.wait = { for: 'message', question: asked.question };
+  turn.hasAnsweredConfirmation ||= answer === 'yes' || answer === 'no';
+  return { kind: 'confirmation', asked, answer };
+}
+
+/** No model has a say in this. */
+function yesOrNo(turn: Turn): 'yes' | 'no' | undefined {
+  const { isClearYes, isClearNo } = turn.reader.language;
+  const words = userWords(turn.state);
+  const plain = (text: string): string => text.trim().toLowerCase();
+  // The bot's own words for the two are on its buttons.
+  const chosen = (['no', 'yes'] as const).find(
+    (name) => plain(words) === plain(phrase(turn, name)),
+  );
+  return chosen ?? (isClearYes(words) ? 'yes' : isClearNo(words) ? 'no' : undefined);
+}
+
+function unclearAnswer({ state, reader }: Turn): 'no' | 'unclear' {
+  const { isRefusal, isCancelling } = reader.language;
+  return [isRefusal, isCancelling].some((is) => is(userWords(state))) ? 'no' : 'unclear';
+}
+
+/** In a flow, it may be a correction or a digression. */
+async function readUnclearAnswer(
+  turn: ScheduledTurn,
+  place: Place,
+): Promise<ConfirmationAnswer | Progress> {
+  const { state, reader } = turn;
+  const meaning = await readForConfirmation(turn, place);
+  // "Yes, cancel it" is about the call, and does not give up the task.
+  if (meaning.intent === 'cancel' && reader.language.opensWithYes(userWords(state)))
+    return 'unclear';
+  const before = JSON.stringify(state.values);
+  const input = actOn(turn, place, meaning);
+  if (typeof input === 'string') return input;
+  return JSON.stringify(state.values) === before ? unclearAnswer(turn) : 'corrected';
+}

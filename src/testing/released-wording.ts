@@ -1,0 +1,28 @@
+import { CONFIRMS_ITSELF } from '../engine/agents/llm-prompt.ts';
+import type { State } from '../engine/state.ts';
+import { DEFAULT_LANGUAGE } from '../language/packs.ts';
+
+/*
+ * Users' tests and recordings quote the runtime's own words, and must still pass when those change.
+ * So they are also compared with what an earlier release would have said.
+ */
+
+const { cancelled, declined } = DEFAULT_LANGUAGE.phrases;
+
+const EARLIER_WORDING: [now: string, then: string][] = [
+  [cancelled, "Okay, I've cancelled that."],
+  [declined, "Okay, I've cancelled that."],
+  [CONFIRMS_ITSELF, ''],
+];
+
+export function inEarlierWording(text: string): string {
+  return EARLIER_WORDING.reduce((result, [now, then]) => result.replaceAll(now, then), text);
+}
+
+/** The messages without the runtime's asides, which 0.1.0 did not have, and in its words. */
+export function earlierMessages(messages: string[], { transcript }: State): string[] {
+  const asides = transcript.flatMap((entry) =>
+    entry.kind === 'bot' && entry.isAside ? entry.text : [],
+  );
+  return messages.filter((text) => !asides.includes(text)).map(inEarlierWording);
+}
