@@ -1,0 +1,235 @@
+import { describe, expect, test, vi } from 'vitest';
+import { loadBot } from '../../src/index.ts';
+import { APIS, calls, means, talkTo } from '../support/talk.ts';
+
+const HINT = 'Please answer yes or no.';
+const RESTARTED = 'I was updated just now, so we need to start that again.';
+const wentThrough = (what: string) =>
+  `This did go through, so you don't need to do it again: ${what}.`;
+
+describe('after an edit', () => {
+  const asks = (question: string, tool: string) => [
+    { bot: question },
+    'user',
+    { if: 'the user claims "yes"', then: [{ call: tool }] },
+  ];
+  const news = asks('News?', 'subscribe');
+  const close = asks('Close?', 'close');
+
+  /** Starts on the first steps, and sends the messages, the last of them to the second steps. */
+  async function edited(before: unknown[], after: unknown[], texts = ['yes']) {
+    const ran: string[] = [];
+    const tools = Object.fromEntries(
+      ['subscribe', 'close', 'pay'].map((name) => [name, () => void ran.push(name)]),
+    );
+    const load = (steps: unknown[]) =>
+      loadBot({ definition: structuredClone({ main: { steps } }) }, { tools, env: {} });
+    const first = (await load(before)).conversation();
+    await first.start();
+    for (const text of texts.slice(0, -1)) await first.send(text);
+    const state = JSON.parse(JSON.stringify(first.state));
+    const { messages } = await (await load(after)).conversation({ state }).send(texts.at(-1)!);
+    return { messages, ran };
+  }
+
+  test.each([
+    ['a question is added above', news, [...close, ...news]],
+    ['the question is removed', [...news, ...close], close],
+    ['two questions change places', [...news, ...close], [...close, ...news]],
+    ['the question is replaced', news, close],
+    ['a twin is added above', news, [...asks('News?', 'close'), ...news]],
+  ])('a yes runs nothing if %s', async (_, before, after) => {
+    const { messages, ran } = await edited(before, after);
+    expect([messages[0], ran]).toEqual([RESTARTED, []]);
+  });
+
+  test.each([
+    ['it is reworded', asks('Newsletter?', 'subscribe')],
+    ['a greeting is added', [{ bot: 'Hello.' }, ...news]],
+    ['a question is added below', [...news, ...close]],
+  ])('the yes still counts if %s', async (_, after) => {
+    expect((await edited(news, after)).ran).toEqual(['subscribe']);
+  });
+
+  test('a question that is asked again has its new wording', async () => {
+    const { messages } = await edited(news, asks('Newsletter?', 'subscribe'), ['say that again']);
+    expect(messages).toEqual(['Newsletter?']);
+  });
+
+  test('a confirmation in other words is asked again', async () => {
+    const pay = (confirm: string) => [{ call: 'pay', confirm }];
+    expect(await edited(pay('Pay?'), pay('Pay, with a fee?'))).toEqual({
+      messages: ['Pay, with a fee?'],
+      ran: [],
+    });
+  });
+
+  test('a task that has acted is not run again', async () => {
+    const start = [{ bot: 'Ready?' }, 'user', { call: 'pay', confirm: 'Pay?' }];
+    const texts = ['go', 'yes', 'yes'];
+    const { messages, ran } = await edited([...start, ...news], [...start, ...close], texts);
+    expect(messages).toContain(wentThrough('pay'));
+    expect(ran).toEqual(['pay']);
+  });
+
+  test('a step keeps its id when another is added above it', async () => {
+    const idsOf = async (steps: string) => {
+      const bot = await loadBot({ yaml: `main: { steps: [${steps}] }` });
+      const { events } = await bot.conversation({ trace: true }).start();
+      return events.flatMap((event) => (event.type === 'step' ? event.id : []));
+    };
+    expect((await idsOf('bot: New, bot: Old')).slice(1)).toEqual(await idsOf('bot: Old'));
+  });
+});
+
+describe('a confirmation in a flow', () => {
+  async function asked(options: { api?: 'openai'; phrases?: string } = {}) {
+    const pay = { parameters: { type: 'object', properties: { amount: {} } }, run: vi.fn(() => 1) };
+    const chat = await talkTo(
+      `
+      phrases: { ${options.phrases ?? ''} }
+      main:
+        args: [amount: number]
+        steps: [{ ask: amount, text: Amount? }, { call: pay, confirm: "Pay \${amount}?" }]`,
+      { api: options.api, tools: { pay } },
+    );
+    await chat.start();
+    return { chat, pay: pay.run, ...(await chat.send('5')) };
+  }
+
+  test('takes a click only with its own id', async () => {
+    const { chat, pay, question: old, events } = await asked();
+    expect(events).toContainEqual(
+      expect.objectContaining({ buttons: ['Yes', 'No'], question: old }),
+    );
+    const { question } = await chat.send('no, make it 90');
+    const stale = await chat.send('/click: Yes', { question: old });
+    expect(stale.messages).toEqual([expect.stringContaining('no longer applies'), 'Pay 90?']);
+    expect(pay).not.toHaveBeenCalled();
+    await chat.send('/click: Yes', { question });
+    expect(pay).toHaveBeenCalledExactlyOnceWith({ amount: 90 }, expect.anything());
+  });
+
+  test.each([
+    'Yes, I no longer need it',
+    'Yes, no problem',
+    'no problem',
+    'not sure',
+    'why not',
+    'no, go ahead',
+  ])('takes "%s" for no refusal', async (text) => {
+    const { chat, pay } = await asked();
+    expect(await chat.says(text)).toEqual([HINT, 'Pay 5?']);
+    expect(pay).not.toHaveBeenCalled();
+  });
+
+  test('is not cancelled by a model that misreads a yes', async () => {
+    const { chat } = await asked({ api: 'openai' });
+    chat.model.script(means('cancel'));
+    expect(await chat.says('Yes, cancel the debt')).toEqual([HINT, 'Pay 5?']);
+  });
+
+  test.each(['no', "No, don't send it", "I don't want that"])(
+    'takes "%s" for one',
+    async (text) => {
+      const { chat } = await asked();
+      expect(await chat.says(text)).toEqual([expect.stringMatching(/nothing was done|leave that/)]);
+    },
+  );
+
+  test("is refused in the bot's own words for cancelling", async () => {
+    const { chat } = await asked({ phrases: 'cancelled: As you wish.' });
+    expect(await chat.says('no')).toEqual(['As you wish.']);
+  });
+
+  test('stays open when the answer is dropped', async () => {
+    const { chat, pay, question } = await asked({ api: 'openai' });
+    chat.model.script({ status: 401 });
+    expect(await chat.send('I am allergic to nuts')).toMatchObject({ dropped: true, question });
+    await chat.send('/click: Yes', { question });
+    expect(pay).toHaveBeenCalledOnce();
+  });
+});
+
+describe.each(APIS)('an llm agent, over %s', (api) => {
+  async function asked() {
+    const place_order = vi.fn(() => 'ok');
+    const chat = await talkTo(
+      'shop: { type: llm agent, prompt: Sell., uses: [place_order: { confirm: Order? }] }',
+      { api, tools: { place_order } },
+    );
+    chat.model.script(calls('place_order'));
+    await chat.send('tea please');
+    return { chat, place_order };
+  }
+
+  test('is told that the tool confirms by itself', async () => {
+    const { chat } = await asked();
+    expect(JSON.stringify(chat.model.requests[0]!.body)).toContain('do not ask first');
+  });
+
+  test.each(['You declined.', calls('finish', { message: 'Cancelled.' })])(
+    'asks again after an unclear answer, though the model gives %j',
+    async (answer) => {
+      const { chat, place_order } = await asked();
+      chat.model.script(answer, 'Ordered.');
+      expect(await chat.says('Yes, those are all the items')).toEqual([HINT, 'Order?']);
+      expect(await chat.says('yes')).toEqual(['Ordered.']);
+      expect(place_order).toHaveBeenCalledOnce();
+    },
+  );
+
+  test('answers a question before it asks again', async () => {
+    const { chat } = await asked();
+    chat.model.script('Nine dollars.');
+    expect(await chat.says('How much is it?')).toEqual(['Nine dollars.', HINT, 'Order?']);
+  });
+
+  test('says what went through when the model then fails', async () => {
+    const { chat } = await asked();
+    chat.model.script({ status: 401 });
+    const { messages, status, dropped, events } = await chat.send('yes');
+    expect([messages, status, dropped]).toEqual([
+      [wentThrough('place order')],
+      'failed',
+      undefined,
+    ]);
+    expect(events).toContainEqual(expect.objectContaining({ completed: ['place_order'] }));
+  });
+});
+
+test.each([
+  ['cancel', "Okay, let's leave that."],
+  ['no', "Okay, let's leave that."],
+])('"%s" after a payment says that the payment stands', async (text, reply) => {
+  const chat = await talkTo(
+    `
+    main:
+      args: [copies: integer]
+      steps: [{ call: pay, confirm: Pay? }, ${text === 'no' ? '{ call: mail, confirm: Mail? }' : 'ask: copies'}]`,
+    { tools: { pay: () => 1, mail: () => 1 } },
+  );
+  await chat.start();
+  await chat.send('yes');
+  expect(await chat.says(text)).toEqual([reply, wentThrough('pay')]);
+});
+
+test('a pattern with an escaped sign is read as it is validated', async () => {
+  const chat = await talkTo(String.raw`
+    main:
+      args: [phone: { type: string, pattern: '^\d{3}\-\d{4}$' }]
+      steps: [ask: phone, bot: Got it.]`);
+  await chat.start();
+  expect(await chat.says('555-1234')).toEqual(['Got it.']);
+});
+
+test('a turn ends, whatever is thrown in it', async () => {
+  const bot = await loadBot({ yaml: 'main: { steps: [bot: Hi?, user, bot: Bye.] }' });
+  const conversation = bot.conversation();
+  await conversation.start();
+  const state = JSON.parse(JSON.stringify(conversation.state));
+  state.stack[0].queue = null;
+  const reply = await bot.conversation({ state }).send('hello');
+  expect(reply).toMatchObject({ status: 'failed', dropped: true });
+  expect(reply.events.at(-1)!.type).toBe('end');
+});
