@@ -11,8 +11,12 @@ export function printerFor({ json }: { json?: boolean }): (event: TurnEvent) => 
     if (process.stderr.isTTY) showProgress(event);
     const [out, error] = [json ? printableJson(event) : botText(event), stderrNote(event, json)];
     if (out !== undefined) process.stdout.write(`${out}\n`);
-    if (error !== undefined) process.stderr.write(`${printableLine(error)}\n`);
+    printNote(error);
   };
+}
+
+export function printNote(text: string | undefined): void {
+  if (text !== undefined) process.stderr.write(`${printableLine(text)}\n`);
 }
 
 /** On one line of the terminal, which the next event wipes. */

@@ -10,6 +10,7 @@ import type { CompiledBot, LlmAgent } from '../program/bot.ts';
 import type { StoredMessage, TurnCommit } from '../store/store.ts';
 import { withArgs } from './initial-state.ts';
 import { withAnySignal } from './signals.ts';
+import { upgradeInput, upgradeQuestion } from './upgrade.ts';
 
 export type Listener = (event: TurnEvent) => void;
 
@@ -61,7 +62,8 @@ export class TurnDriver {
       await storage.commit({ state: storage.state, events: [] });
       return [];
     }
-    const { input, system, model, maxSteps, args } = request;
+    const { system, model, maxSteps, args } = request;
+    const input = upgradeInput(request);
     const events: TurnEvent[] = [];
     const ends: TurnEvent[] = [];
     const emit = (event: TurnEvent): void => {
@@ -69,7 +71,8 @@ export class TurnDriver {
       if (isStored(event)) events.push(event);
       context.emit(event);
     };
-    const run: RunEngine = (state, ports) => {
+    const run: RunEngine = (saved, ports) => {
+      const state = upgradeQuestion(saved, context.bot);
       const before = args ? withArgs(context.bot, state, args) : state;
       return runTurn(before, input, { ...context, ports, system, model, maxSteps, emit });
     };
@@ -129,12 +132,9 @@ export function timerRequest(due: number): TurnRequest {
   return { input: { kind: 'timer' }, due };
 }
 
-/** A timer that has been cancelled, or a button of an earlier turn. Its turn does nothing. */
-export function isStale(
-  { input, due, asOf }: TurnRequest,
-  { timer, turns }: Pick<State, 'timer' | 'turns'>,
-): boolean {
-  return input.kind === 'timer' ? timer?.at !== due : asOf !== undefined && asOf !== turns;
+/** A timer that has been cancelled. Its turn does nothing. */
+export function isStale({ input, due }: TurnRequest, { timer }: Pick<State, 'timer'>): boolean {
+  return input.kind === 'timer' && timer?.at !== due;
 }
 
 /** Deltas and progress are of no use once the turn is over. */

@@ -2,16 +2,24 @@ import { createHash } from 'node:crypto';
 import { randomUUID } from 'node:crypto';
 import type { WebSocket } from '@fastify/websocket';
 import type { FastifyRequest } from 'fastify';
+import type { TurnEvent } from '../engine/events.ts';
+import type { Input } from '../engine/turn.ts';
+import { isJsonObject, parseJson } from '../json/json.ts';
 import { inputFor } from '../runtime/conversation.ts';
 import type { ConversationKey } from '../store/store.ts';
 import type { Routes, ServerContext } from './context.ts';
 import { CLOSE, relayFrames } from './http/socket.ts';
-import { answerRefusals, refusalFor, type Refusal } from './refusals.ts';
-import { failureIn, isTextEvent, unansweredError } from './text-replies.ts';
+import { answerRefusals, Refusal, refusalFor } from './refusals.ts';
+import { failureIn, isTextEvent, unansweredError, type TextEvent } from './text-replies.ts';
 
 interface ChatRoute {
   Headers: { bot_name: string };
-  Body: { sender: string; message: string };
+  Body: { sender: string; message: string; question?: string };
+}
+
+interface SocketRoute {
+  Params: { bot: string };
+  Querystring: { format: 'text' | 'json' };
 }
 
 const TEXT = { type: 'string' };
@@ -23,7 +31,15 @@ const CHAT = {
   body: {
     type: 'object',
     required: ['sender', 'message'],
-    properties: { sender: TEXT, message: TEXT },
+    properties: { sender: TEXT, message: TEXT, question: TEXT },
+  },
+};
+const SOCKET = {
+  tags,
+  summary: 'A WebSocket of plain text or JSON, with a conversation of its own',
+  querystring: {
+    type: 'object',
+    properties: { format: { enum: ['text', 'json'], default: 'text' } },
   },
 };
 
@@ -38,25 +54,25 @@ export const micaRoutes: Routes = (app, context) => {
     const { bot_name: given } = request.headers;
     // Node reads a header as Latin-1, and curl sends UTF-8.
     const name = context.bots.has(given) ? given : Buffer.from(given, 'latin1').toString();
-    context.botNamed(name);
+    const { bot } = context.botNamed(name);
     const key = keyOfSender(name, request.body.sender);
-    const input = inputFor(request.body.message);
+    const input = inputFor(request.body.message, [], request.body.question);
     if (!(await context.runtime.store.get(key))) await context.open(key);
     const turn = await context.accept(key, { id: randomUUID(), input }, request);
     const signal = context.signalOf(request);
     const answered = await context.runtime.answer(key, turn, signal);
     if (!answered) throw unansweredError(signal);
     const { events } = answered;
-    const failure = failureIn(events);
+    const failure = failureIn(events, bot);
     if (failure) throw failure;
-    return events.filter(isTextEvent).map(({ text }) => ({ text }));
+    return messagesIn(events);
   });
 
-  app.get<{ Params: { bot: string } }>(
+  app.get<SocketRoute>(
     '/v1/ws/chat/:bot',
     {
       websocket: true,
-      schema: { tags, summary: 'A WebSocket of plain text, with a conversation of its own' },
+      schema: SOCKET,
       preHandler: ({ params }, _reply, done) => {
         context.botNamed(params.bot);
         done();
@@ -68,8 +84,23 @@ export const micaRoutes: Routes = (app, context) => {
 };
 
 /** MICA's clients read the error's message from `detail`. */
-export function errorOf({ code, message }: Refusal): object {
-  return { error: { code, message }, detail: message };
+export function errorOf({ code, message, dropped }: Refusal): object {
+  return { error: { code, message, dropped }, detail: message };
+}
+
+function messagesIn(events: TurnEvent[]): Pick<TextEvent, 'text' | 'buttons' | 'question'>[] {
+  return events
+    .filter(isTextEvent)
+    .map(({ text, buttons, question }) => ({ text, buttons, question }));
+}
+
+function inputOfJson(text: string): Input {
+  const frame = parseJson(text);
+  const { message, question } = isJsonObject(frame) ? frame : {};
+  if (typeof message === 'string' && (question === undefined || typeof question === 'string')) {
+    return inputFor(message, [], question);
+  }
+  throw new Refusal(400, 'invalid_request', 'Send JSON such as {"message": "Hello"}.');
 }
 
 /** The prefix keeps these apart from the native API's ids. A sender that is no valid id is hashed. */
@@ -78,32 +109,36 @@ function keyOfSender(bot: string, sender: string): ConversationKey {
   return { bot, id: `mica#${createHash('sha256').update(JSON.stringify(sender)).digest('hex')}` };
 }
 
-/** Each frame is one message as plain text, so refusals and failures are sent as text too. */
+/** Each frame is one message. Plain text, as MICA has it, has no room for a question's id. */
 async function serveSocket(
   socket: WebSocket,
   key: ConversationKey,
-  request: FastifyRequest,
+  request: FastifyRequest<SocketRoute>,
   context: ServerContext,
 ): Promise<void> {
+  const isJson = request.query.format === 'json';
+  const refused = (refusal: Refusal): string =>
+    isJson ? JSON.stringify(errorOf(refusal)) : refusal.message;
   const opened = context.open(key);
 
   async function* frames(): AsyncGenerator<string> {
     await opened;
     for await (const update of context.runtime.follow(key, 0, context.signalOf(request))) {
       if (update.kind !== 'answered') continue;
-      for (const { text } of update.events.filter(isTextEvent)) yield text;
-      const failure = failureIn(update.events);
-      if (failure) yield failure.message;
+      for (const each of messagesIn(update.events)) yield isJson ? JSON.stringify(each) : each.text;
+      const failure = failureIn(update.events, context.botNamed(key.bot).bot);
+      if (failure) yield refused(failure);
     }
   }
 
   await relayFrames(socket, frames(), async (text) => {
     try {
       await opened;
-      await context.accept(key, { id: randomUUID(), input: inputFor(text) }, request);
+      const input = isJson ? inputOfJson(text) : inputFor(text);
+      await context.accept(key, { id: randomUUID(), input }, request);
       return undefined;
     } catch (error) {
-      return refusalFor(error, request).message;
+      return refused(refusalFor(error, request));
     }
   });
   socket.close(CLOSE.goingAway);

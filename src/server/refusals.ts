@@ -9,6 +9,8 @@ export class Refusal extends Error {
   readonly code: string;
   /** In seconds. */
   readonly retryAfter: number | undefined;
+  /** For a turn that failed: its message was not taken. */
+  dropped?: true;
 
   constructor(status: number, code: string, message: string, retryAfter?: number) {
     super(message);

@@ -1,16 +1,23 @@
 import type { TurnEvent } from '../engine/events.ts';
 
-type Status = Extract<TurnEvent, { type: 'end' }>['status'];
+type End = Extract<TurnEvent, { type: 'end' }>;
 
 /** All that a visitor sees of a conversation. */
 export type VisitorEvent =
   /** The message that the turn answers, with its sender's id. A click is its button's title. */
   | { type: 'user'; id: string; text: string }
-  | { type: 'message'; text: string; buttons?: string[]; sources?: string[] }
+  | { type: 'message'; text: string; buttons?: string[]; question?: string; sources?: string[] }
   /** The next message answers it. `buttons` are the bot's words for yes and no. */
-  | { type: 'confirmation'; text: string; buttons: string[] }
+  | { type: 'confirmation'; text: string; buttons?: string[]; question?: string }
   | { type: 'error'; text: string }
-  | { type: 'end'; status: Status };
+  | (Pick<End, 'type' | 'status' | 'question' | 'dropped'> & { notTaken?: NotTaken });
+
+/** What to tell the user of a dropped message, and what its `button` sends. */
+export interface NotTaken {
+  text: string;
+  button?: string;
+  message: { text: string; question?: string };
+}
 
 /**
  * Text of a running turn, to be appended to its message number `index`. Drafts are not stored.
@@ -23,11 +30,11 @@ export interface Draft {
   text: string;
 }
 
-/** An operator sees the turn's events whole, with the same `user` and `buttons` added. */
+/** An operator sees the turn's events whole, with the same `user` and `notTaken` added. */
 export type OperatorEvent =
   | Extract<VisitorEvent, { type: 'user' }>
-  | Exclude<TurnEvent, { type: 'confirmation' | 'delta' | 'progress' }>
-  | (Extract<TurnEvent, { type: 'confirmation' }> & { buttons: string[] });
+  | Exclude<TurnEvent, { type: 'end' | 'delta' | 'progress' }>
+  | (End & { notTaken?: NotTaken });
 
 /** `cursor` is where a stream can resume, and is the SSE `id`. */
 export type WireEvent<Stored = VisitorEvent> = { turn: number } & (

@@ -148,7 +148,7 @@ export interface StoredMessage {
   args?: JsonObject;
   /** For a timer: when it was due. */
   due?: number;
-  /** For a button: the state's `turns` when it was pressed. At any other count, it does nothing. */
+  /** Only from 0.1.0, for a button: the state's `turns` when it was pressed. */
   asOf?: number;
   /** The W3C `traceparent` of the request that brought it. */
   traceparent?: string;
@@ -189,7 +189,7 @@ export interface AnsweredTurn {
   turn: number;
   message: StoredMessage;
   acceptedAt: number;
-  /** None for a cancelled timer or an old button. Otherwise the last is `end`. */
+  /** None for a cancelled timer, or an old button that 0.1.0 answered. Otherwise the last is `end`. */
   events: TurnEvent[];
 }
 

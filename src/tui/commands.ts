@@ -112,7 +112,7 @@ function undo(session: ChatSession): void {
     session.show(notice(`That turn ran ${tools}. The effects of tools are not undone.`, 'warning'));
   }
   const last = session.conversation.messages.at(-1);
-  if (last?.role === 'bot' && undone.choice?.type !== 'confirmation') {
+  if (last?.role === 'bot' && !undone.choice?.confirmation) {
     session.show(
       { type: 'speaker', agent: last.agent ?? session.bot.name },
       { type: 'message', text: last.text, sources: [] },

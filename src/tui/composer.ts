@@ -3,11 +3,10 @@ import { unfolded } from './folding.ts';
 import { draftOf, edit, NO_HISTORY, recall, remember, type InputDraft } from './input/draft.ts';
 import type { KeyPress } from './input/keys.ts';
 import type { ChatSession } from './session.ts';
-import { releaseHeld } from './transcript.ts';
+import { releaseHeld, type PendingChoice, type UserMessage } from './transcript.ts';
 
 /** A confirmation appears only after this long without a key, so nothing typed ahead answers it. */
 const PAUSE_MS = 400;
-const ANSWERS = ['Yes', 'No'];
 const SHORT_ANSWERS = new Map([
   ['y', 'yes'],
   ['n', 'no'],
@@ -26,6 +25,7 @@ export class Composer {
   readonly #session: ChatSession;
   readonly #exit: () => void;
   #history = NO_HISTORY;
+  #choice: PendingChoice | undefined;
   #pressedAt = 0;
   #pause: NodeJS.Timeout | undefined;
   /** The entry that Ctrl-O last unfolded. Any other key resets it. */
@@ -42,7 +42,7 @@ export class Composer {
   }
 
   get isConfirming(): boolean {
-    return !this.isBusy && this.#session.transcript.choice?.type === 'confirmation';
+    return !this.isBusy && this.#session.transcript.choice?.confirmation !== undefined;
   }
 
   get menu(): SlashCommand[] {
@@ -50,15 +50,27 @@ export class Composer {
   }
 
   get choices(): string[] {
-    const { choice } = this.#session.transcript;
-    if (this.isBusy || !choice) return [];
-    return choice.type === 'buttons' ? choice.titles : ANSWERS;
+    return this.#buttons.map(({ title }) => title);
+  }
+
+  get #buttons(): { title: string; message: UserMessage }[] {
+    const { choice, resend } = this.#session.transcript;
+    if (this.isBusy) return [];
+    const clicks = (choice?.titles ?? []).map((title) => ({
+      title,
+      message: { text: `/click: ${title}`, shown: title, question: choice?.question },
+    }));
+    return resend ? [...clicks, resend] : clicks;
   }
 
   /** Call after the session changes. It shows a held confirmation, or sends the queued messages. */
   sync(): void {
     const session = this.#session;
     clearTimeout(this.#pause);
+    // A timer or another process may have asked something else since a button was chosen.
+    if (session.transcript.choice !== this.#choice && this.menu.length === 0)
+      this.chosen = undefined;
+    this.#choice = session.transcript.choice;
     if (session.turn || session.transcript.isMidTurn) return;
     if (session.transcript.held.length > 0) {
       const wait = this.#pressedAt + PAUSE_MS - performance.now();
@@ -94,13 +106,13 @@ export class Composer {
 
   #enter(): void {
     const { text, cursor } = this.draft;
-    const title = text === '' && this.chosen !== undefined ? this.choices[this.chosen] : undefined;
+    const button =
+      text === '' && this.chosen !== undefined ? this.#buttons[this.chosen] : undefined;
     if (text[cursor - 1] === '\\') {
       this.#setDraft(edit(edit(this.draft, { name: 'backspace' }), { name: 'newline' }));
-    } else if (title !== undefined) {
+    } else if (button) {
       this.chosen = undefined;
-      if (this.isConfirming) this.#session.send(title.toLowerCase());
-      else this.#session.send(`/click: ${title}`, title);
+      this.#session.send(button.message);
     } else if (text.trim() !== '') {
       const message = this.menu[this.chosen ?? 0]?.name ?? text.trim();
       this.#history = remember(this.#history, message);
@@ -112,11 +124,16 @@ export class Composer {
 
   #deliver(message: string): void {
     const command = commandFor(message);
-    const answer = this.isConfirming ? SHORT_ANSWERS.get(message.toLowerCase()) : undefined;
     if (command) {
       this.#session.show({ type: 'user', text: message });
       command.run(this.#session, this.#exit, message.slice(command.name.length).trim());
-    } else this.#session.send(answer ?? message);
+    } else if (this.isConfirming) this.#answer(SHORT_ANSWERS.get(message.toLowerCase()) ?? message);
+    else this.#session.send({ text: message });
+  }
+
+  /** A typed answer is for the confirmation in sight, just as a click is. */
+  #answer(text: string): void {
+    this.#session.send({ text, question: this.#session.transcript.choice?.question });
   }
 
   #escape(): void {
@@ -125,7 +142,7 @@ export class Composer {
       this.#write(joined(...this.queue.splice(0), this.draft.text));
       this.#session.turn.abort.abort();
     } else if (this.menu.length > 0) this.#write('');
-    else if (this.isConfirming) this.#session.send('no');
+    else if (this.isConfirming) this.#answer('no');
   }
 
   #cancel(): void {

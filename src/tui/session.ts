@@ -1,5 +1,7 @@
 import { messageOfError } from '../diagnostics/thrown.ts';
 import { BotError, type Bot, type Conversation, type State, type TurnEvent } from '../index.ts';
+import { loadedBotOf } from '../runtime/bot.ts';
+import { notTakenIn } from '../runtime/failure.ts';
 import { FileWatcher } from '../system/watch.ts';
 import { hasColor } from '../terminal/color.ts';
 import type { ChatLog } from '../testing/recording/save-chat.ts';
@@ -16,6 +18,7 @@ import {
   type ChatEntry,
   type PendingChoice,
   type Transcript,
+  type UserMessage,
 } from './transcript.ts';
 
 /** Where the conversation stood before something that `/undo` can take back. */
@@ -87,18 +90,19 @@ export class ChatSession {
     });
   }
 
-  /** `shown` differs from `message` for a click: it is the button's title. */
-  send(message: string, shown = message): void {
+  send(message: UserMessage): void {
+    const { text, shown = text, question } = message;
     const checkpoint = this.#checkpoint(shown);
-    const said = this.conversation.messages.length;
     this.show({ type: 'user', text: shown });
-    this.log = logMessage(this.log, message);
+    this.log = logMessage(this.log, text);
     this.#run(async (signal) => {
-      await this.conversation.send(message, { signal });
-      // A turn that was rolled back leaves the previous question open.
-      if (this.conversation.messages.length === said) {
-        this.change((transcript) => withChoice(transcript, checkpoint.choice));
-      }
+      const { events } = await this.conversation.send(text, { question, signal });
+      const notTaken = notTakenIn(events, loadedBotOf(this.bot).bot);
+      if (!notTaken) return;
+      const resend =
+        notTaken.button === undefined ? undefined : { title: notTaken.button, message };
+      this.show(notice(notTaken.text, 'warning'));
+      this.change((transcript) => withChoice({ ...transcript, resend }, checkpoint.choice));
     });
   }
 
@@ -107,6 +111,7 @@ export class ChatSession {
     if (!checkpoint) return undefined;
     this.#resume(this.bot, checkpoint.state);
     this.log = checkpoint.log;
+    this.change((transcript) => ({ ...transcript, resend: undefined }));
     return checkpoint;
   }
 
@@ -220,7 +225,7 @@ const MAX_RECAP_MESSAGES = 20;
 function recap({ messages, state }: Conversation): ChatEntry[] {
   if (messages.length === 0) return [];
   const choice = pendingChoiceIn(state);
-  const isAsked = choice?.type === 'confirmation' && choice.text === messages.at(-1)?.text;
+  const isAsked = choice?.confirmation?.text === messages.at(-1)?.text;
   const shown = messages.slice(-MAX_RECAP_MESSAGES, isAsked ? -1 : undefined);
   return [
     notice('Resumed. /memory shows the whole conversation.'),
@@ -233,12 +238,9 @@ function recap({ messages, state }: Conversation): ChatEntry[] {
 }
 
 /** What a conversation is waiting for the user to choose. */
-function pendingChoiceIn({ stack, buttons }: State): PendingChoice | undefined {
+function pendingChoiceIn({ stack, buttons, question }: State): PendingChoice | undefined {
+  const choice = { titles: buttons.map(({ title }) => title), question };
   const frame = stack.at(-1);
-  if (frame?.wait?.for === 'confirmation') {
-    return { type: 'confirmation', agent: frame.agent, text: frame.wait.question.text };
-  }
-  return buttons.length > 0
-    ? { type: 'buttons', titles: buttons.map(({ title }) => title) }
-    : undefined;
+  if (frame?.wait?.for !== 'confirmation') return buttons.length > 0 ? choice : undefined;
+  return { ...choice, confirmation: { agent: frame.agent, text: frame.wait.question.text } };
 }

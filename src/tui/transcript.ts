@@ -37,6 +37,8 @@ export interface Transcript {
   /** The progress of slow work, such as indexing. */
   progress?: EventOf<'progress'>;
   choice?: PendingChoice;
+  /** The last message, if it was dropped, and the title of the button that sends it again. */
+  resend?: { title: string; message: UserMessage };
   /** Between a turn's first event and its last, whether the user or a timer began it. */
   isMidTurn: boolean;
   isTracing: boolean;
@@ -44,9 +46,20 @@ export interface Transcript {
   trace: TraceEvent[];
 }
 
-/** The buttons or the confirmation that the bot is waiting on. */
-export type PendingChoice =
-  { type: 'buttons'; titles: string[] } | { type: 'confirmation'; agent: string; text: string };
+/** The buttons that the bot is waiting on. */
+export interface PendingChoice {
+  titles: string[];
+  question: string | undefined;
+  confirmation?: { agent: string; text: string };
+}
+
+/** `shown` differs from `text` for a click: it is the button's title. */
+export interface UserMessage {
+  text: string;
+  shown?: string;
+  /** The id of the question that it answers. */
+  question?: string;
+}
 
 export const EMPTY_TRANSCRIPT: Transcript = {
   entries: [],
@@ -70,13 +83,14 @@ export function releaseHeld(transcript: Transcript): Transcript {
 }
 
 export function beginTurn(transcript: Transcript): Transcript {
-  return { ...transcript, speaker: undefined, choice: undefined, trace: [] };
+  return { ...transcript, speaker: undefined, choice: undefined, resend: undefined, trace: [] };
 }
 
 export function withChoice(transcript: Transcript, choice: PendingChoice | undefined): Transcript {
-  if (choice?.type !== 'confirmation') return { ...transcript, choice };
-  const headed = withSpeaker(transcript, choice.agent);
-  return { ...headed, choice, held: [...headed.held, { type: 'confirmation', text: choice.text }] };
+  if (!choice?.confirmation) return { ...transcript, choice };
+  const { agent, text } = choice.confirmation;
+  const headed = withSpeaker(transcript, agent);
+  return { ...headed, choice, held: [...headed.held, { type: 'confirmation', text }] };
 }
 
 export function record(transcript: Transcript, event: TurnEvent): Transcript {
@@ -90,13 +104,15 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
       return { ...headed, streamed: headed.streamed + event.text };
     }
     case 'message': {
-      const { agent, text, sources = [], buttons = [] } = event;
+      const { agent, text, sources = [], buttons = [], question } = event;
       const headed = withSpeaker({ ...transcript, streamed: '' }, agent);
       const said = append(headed, { type: 'message', text, sources });
-      return buttons.length > 0 ? withChoice(said, { type: 'buttons', titles: buttons }) : said;
+      return buttons.length > 0 ? withChoice(said, { titles: buttons, question }) : said;
     }
-    case 'confirmation':
-      return withChoice(transcript, event);
+    case 'confirmation': {
+      const { buttons: titles = [], question } = event;
+      return withChoice(transcript, { titles, question, confirmation: event });
+    }
     case 'tool_call':
       return { ...withSpeaker(transcript, event.agent), running: [...transcript.running, event] };
     case 'tool_result': {

@@ -3,6 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { eventsOf, startTroupe, troupe } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { startProvider } from '../support/provider.ts';
+import { NUTS, ORDER_THEN_OUTAGE, OUTAGE, WAITER, WENT_THROUGH } from '../support/questions.ts';
 
 const GREETER = `main:
   type: flow agent
@@ -79,3 +80,19 @@ test('--max-steps bounds a row', async () => {
   const { stdout } = await troupe(args, { cwd, env: model.env.openai });
   expect(eventsOf(stdout)[0].text).toMatch(/^Perhaps.\nI ran out of steps/);
 }, 60_000);
+
+test('a dropped row runs again, and one whose action went through does not', async () => {
+  const model = await startProvider();
+  model.script(OUTAGE, ...ORDER_THEN_OUTAGE, 'Noted.');
+  const cwd = folderWith({ ...WAITER, 'in.csv': `message\n${NUTS}\nCake\n` });
+  const run = async () => {
+    await troupe(['run', '.', '--batch=in.csv', '--output=out.jsonl'], {
+      cwd,
+      env: model.env.openai,
+    });
+    return eventsOf(readFileSync(`${cwd}/out.jsonl`, 'utf8'));
+  };
+  const ordered = { text: WENT_THROUGH, completed: ['place_order'] };
+  expect(await run()).toMatchObject([{ dropped: true }, ordered]);
+  expect(await run()).toMatchObject([{ text: 'Noted.' }, ordered]);
+});

@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { eventsOf, startTroupe, troupe } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { startProvider } from '../support/provider.ts';
+import { NUTS, ORDER_THEN_OUTAGE, OUTAGE, WAITER, WENT_THROUGH } from '../support/questions.ts';
 import { ASSISTANT, BANK, GREETER, TEA } from './bots.ts';
 
 const PATIENCE = { timeout: 30_000 };
@@ -32,13 +33,15 @@ test('a confirmation is on stdout with nothing hidden, and its tool on stderr', 
   expect(stdout + stderr).not.toMatch(/(?!\n)[\p{Cc}\p{Bidi_Control}]/u);
 });
 
-test('a failed turn is one line on stderr, and the chat goes on', async () => {
+test('a failed turn is told on stderr, and the chat goes on', async () => {
   const provider = await startProvider();
   provider.script({ status: 400, message: 'Not \x1b[2Jtoday.' }, 'Back \x1b]0;title\x07again.');
   const cwd = folderWith({ 'agents.yml': ASSISTANT });
   const result = await troupe(['chat', '.'], { cwd, env: provider.env.openai, input: 'a\nb\n' });
   expect(result).toMatchObject({ status: 0, stdout: 'Back again.\n' });
-  expect(result.stderr).toMatch(/^error: .*today.*\n$/);
+  expect(result.stderr).toMatch(
+    /^error: .*today.*\nYour message didn't go through\. \[Send again\]\n$/,
+  );
   expect(result.stderr).not.toContain('\x1b');
 });
 
@@ -71,4 +74,18 @@ test('SIGINT hangs up on the model and exits with 130', async () => {
   await vi.waitFor(() => expect(provider.requests).toHaveLength(1), PATIENCE);
   child.kill('SIGINT');
   expect(await ended).toMatchObject({ status: 130, stderr: '' });
+});
+
+test('a dropped line is sent again by a click', async () => {
+  const model = await startProvider();
+  model.script(OUTAGE, ...ORDER_THEN_OUTAGE);
+  const input = `${NUTS}\n/click: Send again\n`;
+  const { stdout, stderr } = await troupe(['chat', '.'], {
+    cwd: folderWith(WAITER),
+    env: model.env.openai,
+    input,
+  });
+  expect(model.requests[1]!.messages.at(-1)!.text).toBe(NUTS);
+  expect(stdout).toContain(WENT_THROUGH);
+  expect(stderr.match(/Send again/g)).toHaveLength(1);
 });

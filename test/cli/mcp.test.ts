@@ -7,6 +7,16 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { CLI, troupe } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { startProvider } from '../support/provider.ts';
+import {
+  NOT_TAKEN,
+  NUTS,
+  OLD_BUTTON,
+  ORDER_THEN_OUTAGE,
+  OUTAGE,
+  under,
+  WAITER,
+  WENT_THROUGH,
+} from '../support/questions.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -42,8 +52,9 @@ export function pay() { console.log('paying'); writeFileSync('paid', ''); }`,
 async function connect({
   elicit,
   env,
-}: { elicit?: (text: string) => ElicitResult; env?: object } = {}) {
-  const [cwd, data] = [folderWith(FILES), folderWith()];
+  files = FILES,
+}: { elicit?: (text: string) => ElicitResult; env?: object; files?: Record<string, string> } = {}) {
+  const [cwd, data] = [folderWith(files), folderWith()];
   const capabilities = elicit ? { elicitation: {} } : {};
   const client = new Client({ name: 'test', version: '1' }, { capabilities });
   if (elicit) client.setRequestHandler(ElicitRequestSchema, ({ params }) => elicit(params.message));
@@ -126,4 +137,26 @@ test('a function agent gives its result', async () => {
 test('it ends when its input does, and has printed nothing of its own', async () => {
   const { status, stdout } = await troupe(['mcp', 'desk'], { cwd: folderWith(FILES) });
   expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
+});
+
+test('an answer carries its question, and the calling model hears the truth about a failure', async () => {
+  const model = await startProvider();
+  model.script(OUTAGE, ...ORDER_THEN_OUTAGE);
+  const { client, call } = await connect({ env: model.env.openai, files: under('desk', WAITER) });
+  const { conversation, question_id, ...dropped } = await call('desk', { message: NUTS });
+  expect(dropped).toMatchObject({ dropped: `${NOT_TAKEN} Send again.`, buttons: ['Cake', 'Soup'] });
+  const stale = await call('desk', { message: 'Cake', conversation, question_id: 'other' });
+  expect(stale).toMatchObject({ reply: `${OLD_BUTTON}\nCake or soup?`, question_id });
+
+  const result = await client.callTool({
+    name: 'desk',
+    arguments: { message: 'Cake', conversation, question_id },
+  });
+  expect(result.isError).toBe(false);
+  expect(result.structuredContent).toEqual({
+    reply: WENT_THROUGH,
+    conversation,
+    status: 'failed',
+    completed: ['place_order'],
+  });
 });

@@ -80,9 +80,10 @@ export async function startServer(build: string, store: string, home: string, ..
   return { url, provider, messenger, call, kill };
 }
 
-/** A signed message from a Messenger user. */
-export function fromMessenger(user: string, text: string): Call {
-  const messaging = [{ sender: { id: user }, message: { mid: text, text } }];
+/** A signed message from a Messenger user. With a `payload`, it is a press on a button. */
+export function fromMessenger(user: string, text: string, payload?: string): Call {
+  const message = { mid: text, text, ...(payload && { quick_reply: { payload } }) };
+  const messaging = [{ sender: { id: user }, message }];
   const body = { object: 'page', entry: [{ messaging }] };
   const signature = createHmac('sha256', FACEBOOK_SECRET)
     .update(JSON.stringify(body))

@@ -204,6 +204,24 @@ test('a store that fails once at each step, after doing the work, changes nothin
   expect([keys.length, model.requests.length]).toEqual([2, 4]);
 });
 
+test.each([
+  ['is dropped', {}, true],
+  [
+    'is not, if a tool may have run',
+    { pay: { kind: 'tool', tool: 'pay', idempotencyKey: 'k' } },
+    undefined,
+  ],
+])('a turn that can never finish has an end, and its message %s', async (_, journal, dropped) => {
+  const { start } = await sharedStore();
+  const { send, store } = await start(CASHIER, payer().tools, async (use, method) => {
+    const result = await use();
+    return method === 'acquire' && result ? { ...result, attempts: 21, journal } : result;
+  });
+  expect(await send('m1', 'Pay 5')).toEqual(dropped ? [] : [expect.stringMatching(UNKNOWN)]);
+  const end = (await store.answered(KEY, 0, 1))![0]!.events.at(-1)!;
+  expect([end.type, Reflect.get(end, 'dropped')]).toEqual(['end', dropped]);
+});
+
 test('messages to two processes at once are answered in the order accepted', async () => {
   const counter = `
     main:

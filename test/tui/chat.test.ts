@@ -3,6 +3,14 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ASSISTANT, BANK, BROKEN, GREETER, TEA } from '../cli/bots.ts';
 import { startProvider } from '../support/provider.ts';
+import {
+  NUTS,
+  ORDER_THEN_OUTAGE,
+  OUTAGE,
+  PAYER,
+  WAITER,
+  WENT_THROUGH,
+} from '../support/questions.ts';
 import { openChat } from './terminal.ts';
 
 test('the editor, history and paste work by real keys, even where CI is set', async (context) => {
@@ -155,4 +163,26 @@ test('a save reloads the bot and keeps the conversation; a broken one changes no
   expect(chat.text().match(/Hello!/g)).toHaveLength(1);
   chat.say('/memory');
   await chat.sees(/Memory[^]*You said one\./);
+});
+
+test('a dropped message can be sent again, and the question keeps its buttons', async (context) => {
+  const model = await startProvider();
+  model.script(OUTAGE, ...ORDER_THEN_OUTAGE);
+  const chat = await openChat(context, WAITER, { env: model.env.openai });
+  chat.say(NUTS);
+  await chat.sees(/didn't go through[^]*\[ Cake \] {2}\[ Soup \] {2}\[ Send again \]/);
+  chat.press('Left', 'Enter');
+  await chat.sees(WENT_THROUGH);
+  await chat.idle();
+  expect(chat.text()).not.toContain('Send again');
+  expect(model.requests[1]!.messages.at(-1)!.text).toBe(NUTS);
+});
+
+test('keys pressed ahead of a confirmation choose none of its buttons', async (context) => {
+  const chat = await openChat(context, PAYER);
+  chat.press('Tab', 'Enter', 'Tab', 'Enter', 'Enter');
+  await chat.sees(/Send \$5 to Ann\?[^]*\[ Yes \] {2}\[ No \]/);
+  chat.press('Left', 'Enter');
+  await chat.sees('Send $90 to Bob?');
+  expect(chat.text()).not.toContain('Paid Ann.');
 });

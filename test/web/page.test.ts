@@ -17,7 +17,7 @@ test('a visitor orders with buttons, confirms the exact words, starts again, and
   await page.getByText('**green** <b>tea</b>').waitFor();
   expect(await button(page, 'Coffee').count()).toBe(0);
   await page.reload();
-  await button(page, 'Yes').waitFor();
+  await eventually(() => button(page, 'Yes').isEnabled()).toBe(true);
   for (const colorScheme of ['light', 'dark'] as const) {
     await page.emulateMedia({ colorScheme });
     expect(await accessibilityFaults(page)).toEqual([]);

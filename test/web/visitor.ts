@@ -1,5 +1,9 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
+import { onTestFinished } from 'vitest';
 import { expect } from 'vitest';
 import { folderWith } from '../support/folder.ts';
 
@@ -66,3 +70,14 @@ export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_
 /** The log, as a screen reader has it. */
 export const logOf = (page: Page) =>
   eventually(() => page.getByRole('log').locator('> *').allTextContents());
+
+/** Someone else's site with this body, until the test ends. Resolves to its origin. */
+export async function siteWith(body: () => string) {
+  const site = createServer((_request, response) => {
+    response.setHeader('content-type', 'text/html');
+    response.end(`<!doctype html><html lang="en"><title>Shop</title>${body()}`);
+  });
+  await once(site.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void site.close());
+  return `http://127.0.0.1:${(site.address() as AddressInfo).port}`;
+}

@@ -147,3 +147,27 @@ test('an edit reaches the live conversation, and a broken one leaves the last go
   await page.getByText('Reloaded at').waitFor();
   expect(await page.getByRole('list', { name: 'Problems' }).count()).toBe(0);
 });
+
+test('after an edit, an earlier turn shows only the steps that it ran', async (context) => {
+  const steps = (...lines: string[]) =>
+    `main:\n  steps:\n${lines.map((line) => `    - ${line}\n`).join('')}`;
+  const branch = '{ if: 1 == 1, then: [bot: Welcome.], else: [bot: Go away.] }';
+  const folder = folderWith({
+    'bot/agents.yml': steps('bot: Hello.', branch, 'bot: Your name?', 'user'),
+  });
+  const { page } = await openWorkbench(context, folder);
+  const rows = () =>
+    expect.poll(() => page.locator('.happenings .step .brief').allTextContents(), {
+      timeout: 30_000,
+    });
+  await rows().toEqual(['Hello.', '1 == 1', 'Welcome.', 'Your name?', '']);
+
+  const edited = steps('bot: Your PIN?', 'user', 'bot: Hi.', 'bot: Your name?', 'user');
+  writeFileSync(join(folder, 'bot/agents.yml'), edited);
+  const gone = 'A step that has been edited since';
+  await rows().toEqual([gone, gone, gone, 'Your name?', '']);
+  expect(await pane(page, 'Files').locator('[aria-current=step]').getAttribute('data-line')).toBe(
+    '7',
+  );
+  expect(await accessibilityFaults(page)).toEqual([]);
+});

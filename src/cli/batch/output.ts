@@ -72,7 +72,7 @@ export function fileOutput(file: string, rows: BatchRow[], agent: string | undef
   };
 }
 
-/** The lines of the rows that succeeded. Throws unless the whole file is this batch's own. */
+/** The lines of the rows that succeeded or had an effect. Throws unless the whole file is this batch's own. */
 function finishedLines(
   file: string,
   rows: BatchRow[],
@@ -107,11 +107,11 @@ function finishedLines(
     if (saved.agent !== agent) throw refusal(at, 'was made by another agent');
     const row = rows[saved.row - 1];
     const isSame = row && isDeepStrictEqual(saved.input, parseJson(JSON.stringify(row.input)));
-    const hasFailed = saved.error !== undefined;
+    const runsAgain = saved.error !== undefined && saved.completed === undefined;
     if (isSame) hasMatch = true;
-    else if (row && hasFailed) firstChanged ??= at;
+    else if (row && runsAgain) firstChanged ??= at;
     else throw refusal(at, OTHER_INPUT);
-    if (!hasFailed) finished.set(saved.row, `${line}\n`);
+    if (!runsAgain) finished.set(saved.row, `${line}\n`);
   }
   // A row that failed may have been edited since. That is allowed only if another row matches.
   if (firstChanged !== undefined && !hasMatch) throw refusal(firstChanged, OTHER_INPUT);

@@ -1,6 +1,7 @@
 import { UsageError, type Bot, type Conversation, type Reply } from '../../index.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
+import { completedIn } from '../../runtime/failure.ts';
 import type { RunFlags } from '../load.ts';
 import type { BatchRow } from './input.ts';
 
@@ -8,6 +9,10 @@ export interface RowOutcome {
   text: string;
   result?: Json;
   error?: string;
+  /** The message was not taken. */
+  dropped?: true;
+  /** The tools that succeeded before the row failed. Such a row is not run again. */
+  completed?: string[];
 }
 
 export const MESSAGE = 'message';
@@ -67,14 +72,17 @@ async function replyTo(
   return conversation.send(message, options);
 }
 
-function outcomeOf({ text, events, status, error }: Reply, agent: string): RowOutcome {
+function outcomeOf({ text, events, status, error, dropped }: Reply, agent: string): RowOutcome {
   const finishes = events.filter((event) => event.type === 'finish');
   const result = finishes.findLast((finish) => finish.result !== undefined)?.result;
   const own = finishes.findLast((finish) => finish.agent === agent);
   const hasFailed = status === 'failed' || own?.status === 'error';
+  const completed = completedIn(events);
   return {
     text,
     ...(result !== undefined && { result }),
     ...(hasFailed && { error: error ?? (own?.message || `"${agent}" ended with an error.`) }),
+    ...(dropped && { dropped }),
+    ...(completed && { completed }),
   };
 }

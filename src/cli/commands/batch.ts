@@ -85,11 +85,14 @@ function startProgress(total: number, doneBefore: number): BatchProgress {
   if (doneBefore > 0) write(`Resuming after ${tally()}\n`);
 
   return {
-    count(row, { error }) {
+    count(row, { error, completed }) {
       done += 1;
       if (error !== undefined) {
         failed += 1;
-        write(`error: row ${row}: ${printableLine(error)}\n`);
+        const effect = completed
+          ? ` This went through, so the row won't run again: ${completed.join(', ')}.`
+          : '';
+        write(`error: row ${row}: ${printableLine(error + effect)}\n`);
       }
       if (stderr.isTTY) write(tally());
       else if (done < total && Date.now() - loggedAt >= LOG_EVERY_MS) {

@@ -2,10 +2,11 @@ import { addAbortSignal } from 'node:stream';
 import { UsageError, type Bot, type Conversation } from '../../index.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
+import { notTakenIn } from '../../runtime/failure.ts';
 import type { StoredChat } from '../../tui/session.ts';
 import { linesOf } from '../lines.ts';
 import { loaderOf, printWarnings, storeLocation, type BotFlags } from '../load.ts';
-import { printerFor } from '../print.ts';
+import { printerFor, printNote } from '../print.ts';
 
 export interface ChatFlags extends BotFlags {
   conversation?: string;
@@ -62,10 +63,18 @@ async function chatByLines(
   try {
     const greeting = await conversation.start({ listen: true, signal });
     let isJustGreeted = greeting.messages.length > 0;
-    for await (const line of linesOf(addAbortSignal(signal, process.stdin))) {
+    let resend: { click: string; line: string } | undefined;
+    for await (const typed of linesOf(addAbortSignal(signal, process.stdin))) {
       if (signal.aborted) break;
-      if (line !== '/init' || !isJustGreeted) await conversation.send(line, { signal });
+      const isNeedless = typed === '/init' && isJustGreeted;
       isJustGreeted = false;
+      if (isNeedless) continue;
+      const line = typed === resend?.click ? resend.line : typed;
+      const question = line.startsWith('/click:') ? conversation.state.question : undefined;
+      const { events, status } = await conversation.send(line, { question, signal });
+      const notTaken = status === 'failed' ? notTakenIn(events, loadedBotOf(bot).bot) : undefined;
+      resend = notTaken?.button ? { click: `/click: ${notTaken.button}`, line } : undefined;
+      if (notTaken) printNote(resend ? `${notTaken.text} [${notTaken.button}]` : notTaken.text);
     }
   } finally {
     conversation.close();

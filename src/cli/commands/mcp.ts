@@ -32,7 +32,7 @@ export async function mcp(path: string, flags: BotFlags, signal: AbortSignal): P
     printWarnings(bot);
     // It starts no jobs, so timers don't fire between calls: MCP can't deliver what they would say.
     runtime = await DurableRuntime.open(':memory:', { bots: new Map([[bot.name, loaded]]) });
-    const server = serverOf(bot, mcpToolsOf(loaded.bot), new McpSessions(runtime, bot.name));
+    const server = serverOf(bot, mcpToolsOf(loaded.bot), new McpSessions(runtime, loaded.bot));
     const left = new Promise<void>((resolve) => {
       server.onclose = resolve;
       process.stdin.once('end', resolve);

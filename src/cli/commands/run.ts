@@ -1,8 +1,11 @@
 import { readFile, stat } from 'node:fs/promises';
 import { UsageError } from '../../index.ts';
+import { phraseOf } from '../../language/phrases.ts';
+import { loadedBotOf } from '../../runtime/bot.ts';
+import { notTakenLine } from '../../runtime/failure.ts';
 import { EXIT } from '../exit.ts';
 import { loaderOf, printWarnings, type RunFlags } from '../load.ts';
-import { printerFor } from '../print.ts';
+import { printerFor, printNote } from '../print.ts';
 
 export async function run(
   path: string,
@@ -28,18 +31,22 @@ export async function run(
   try {
     printWarnings(bot);
     const conversation = bot.conversation({ agent: flags.agent, args: flags.arg });
+    const compiled = loadedBotOf(bot).bot;
     const print = printerFor(flags);
     if (flags.agent === undefined && message.trim() !== '/init') {
       // The bot opens first, so that the message answers its first question.
       const { status, events } = await conversation.start({ listen: true, maxSteps, signal });
       if (status === 'failed') process.exitCode = EXIT.fault;
       for (const event of events) if (event.type !== 'end' || status !== 'waiting') print(event);
+      if (status === 'failed') printNote(phraseOf(compiled, 'not_taken'));
       if (status !== 'waiting') return;
     }
     conversation.subscribe(print);
     const reply = await conversation.send(message, { system, maxSteps, images, signal });
 
-    if (reply.status === 'failed') process.exitCode = EXIT.fault;
+    if (reply.status !== 'failed') return;
+    process.exitCode = EXIT.fault;
+    printNote(notTakenLine(reply.events, compiled));
   } finally {
     await bot.close();
   }

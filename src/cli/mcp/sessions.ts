@@ -6,11 +6,15 @@ import {
   type Conversation,
   type JsonObject,
   type Reply,
+  type State,
   type Turn,
 } from '../../index.ts';
 import { isJsonObject } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
+import { phraseOf } from '../../language/phrases.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
+import { completedIn, notTakenLine } from '../../runtime/failure.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import type { McpTool } from './tools.ts';
 
@@ -20,20 +24,30 @@ const MAX_CONFIRMATIONS = 20;
 /** Asks the person who uses the calling model. */
 export type AskUser = (question: string) => Promise<'yes' | 'no' | 'unreachable'>;
 
+interface McpCall {
+  message: string;
+  question: string | undefined;
+  /** The id of the conversation to go on with. */
+  earlier: string | undefined;
+  args: JsonObject;
+}
+
 interface CallReplies {
   replies: Reply[];
   /** The questions that were declined because no person could be asked. */
   unasked: string[];
+  /** The bot's opening failed, so the message was never sent. */
+  isUnsent?: boolean;
 }
 
 /** Answers a client's calls, and keeps the most recently used conversations in the store. */
 export class McpSessions {
   readonly #runtime: DurableRuntime;
-  readonly #bot: string;
+  readonly #bot: CompiledBot;
   /** Each conversation's tool, oldest first. One that is being answered is absent, so no call can interleave. */
   readonly #idle = new Map<string, McpTool>();
 
-  constructor(runtime: DurableRuntime, bot: string) {
+  constructor(runtime: DurableRuntime, bot: CompiledBot) {
     this.#runtime = runtime;
     this.#bot = bot;
   }
@@ -44,7 +58,7 @@ export class McpSessions {
     given: JsonObject,
     caller: { askUser: AskUser; signal: AbortSignal },
   ): Promise<CallToolResult> {
-    const { message, earlier, args } = readCall(tool, given);
+    const { message, question, earlier, args } = readCall(tool, given);
     if (earlier !== undefined && this.#idle.get(earlier) !== tool) {
       throw new UsageError(
         `${tool.name} has no such conversation, or is still answering in it. Leave out "conversation" to start anew.`,
@@ -54,19 +68,23 @@ export class McpSessions {
     const agent = tool.isWholeBot ? undefined : tool.agent;
     this.#idle.delete(id);
     const conversation = await this.#runtime.conversation(
-      { bot: this.#bot, id, agent, args },
+      { bot: this.#bot.name, id, agent, args },
       { args },
     );
     try {
-      const done = await sendAndConfirm(conversation, message, {
-        ...caller,
-        opens: tool.isWholeBot,
-      });
+      const done = await sendAndConfirm(
+        conversation,
+        { message, question },
+        {
+          ...caller,
+          opens: tool.isWholeBot,
+        },
+      );
       // The calling model's next message would answer the open confirmation.
       if (isConfirming(conversation)) {
         throw new UsageError('A confirmation was left unanswered, so the conversation has ended.');
       }
-      return resultOf(tool, id, done);
+      return resultOf(tool, { id, state: conversation.state, bot: this.#bot }, done);
     } finally {
       conversation.close();
       if (isConfirming(conversation)) await this.#delete(id);
@@ -78,14 +96,14 @@ export class McpSessions {
 
   async #delete(id: string): Promise<void> {
     this.#idle.delete(id);
-    await this.#runtime.delete({ bot: this.#bot, id });
+    await this.#runtime.delete({ bot: this.#bot.name, id });
   }
 }
 
 /** Sends a message, and asks the user, never the calling model, about each confirmation. */
 async function sendAndConfirm(
   conversation: Conversation,
-  message: string,
+  { message, question }: Pick<McpCall, 'message' | 'question'>,
   { opens, askUser, signal }: { opens: boolean; askUser: AskUser; signal: AbortSignal },
 ): Promise<CallReplies> {
   const done: CallReplies = { replies: [], unasked: [] };
@@ -93,11 +111,14 @@ async function sendAndConfirm(
     let reply = await first;
     done.replies.push(reply);
     for (let count = 0; count < MAX_CONFIRMATIONS && isConfirming(conversation); count++) {
-      const question = reply.events.findLast((event) => event.type === 'confirmation')?.text;
-      if (question === undefined || signal.aborted) break;
-      const answer = await askUser(question);
-      if (answer === 'unreachable') done.unasked.push(question);
-      reply = await conversation.send(answer === 'yes' ? 'yes' : 'no', { signal });
+      const asked = reply.events.findLast((event) => event.type === 'confirmation');
+      if (!asked || signal.aborted) break;
+      const answer = await askUser(asked.text);
+      if (answer === 'unreachable') done.unasked.push(asked.text);
+      reply = await conversation.send(answer === 'yes' ? 'yes' : 'no', {
+        question: asked.question,
+        signal,
+      });
       done.replies.push(reply);
     }
     return reply;
@@ -106,9 +127,10 @@ async function sendAndConfirm(
   // The bot opens first, so that the message answers its first question.
   if (opens && conversation.state.stack.length === 0) {
     const { status } = await play(conversation.start({ listen: true, signal }));
-    if (status !== 'waiting' || isConfirming(conversation)) return done;
+    if (status !== 'waiting' || isConfirming(conversation))
+      return { ...done, isUnsent: status === 'failed' };
   }
-  await play(conversation.send(message, { signal }));
+  await play(conversation.send(message, { question, signal }));
   return done;
 }
 
@@ -116,13 +138,15 @@ function isConfirming({ state }: Conversation): boolean {
   return state.stack.some((frame) => userWaitOf(frame)?.for === 'confirmation');
 }
 
-function readCall(
-  tool: McpTool,
-  given: JsonObject,
-): { message: string; earlier: string | undefined; args: JsonObject } {
+function readCall(tool: McpTool, given: JsonObject): McpCall {
   const values = coerce(given, tool.inputSchema);
   const error = validationError(values, tool.inputSchema);
-  const { message, conversation, ...rest } = isJsonObject(values) ? values : given;
+  const {
+    message,
+    conversation,
+    [tool.questionParameter]: questionId,
+    ...rest
+  } = isJsonObject(values) ? values : given;
   if (error !== undefined || typeof message !== 'string' || message.trim() === '') {
     throw new UsageError(`Wrong arguments for ${tool.name}: ${error ?? '"message" is empty'}`);
   }
@@ -130,13 +154,14 @@ function readCall(
     ([key, value]) => [tool.args.get(key) ?? key, value] as const,
   );
   const earlier = typeof conversation === 'string' && conversation ? conversation : undefined;
-  return { message, earlier, args: Object.fromEntries(args) };
+  const question = typeof questionId === 'string' && questionId ? questionId : undefined;
+  return { message, question, earlier, args: Object.fromEntries(args) };
 }
 
 function resultOf(
   { agent }: McpTool,
-  id: string,
-  { replies, unasked }: CallReplies,
+  { id, state, bot }: { id: string; state: State; bot: CompiledBot },
+  { replies, unasked, isUnsent }: CallReplies,
 ): CallToolResult {
   const events = replies.flatMap((reply) => reply.events);
   for (const event of events) {
@@ -144,14 +169,20 @@ function resultOf(
   }
   const messages = events.filter((event) => event.type === 'message');
   const endings = events.filter((event) => event.type === 'finish');
-  const { status, error } = replies.at(-1) ?? {};
+  const { status, error, dropped } = replies.at(-1) ?? {};
+  const completed = completedIn(events);
+  const open =
+    dropped && state.buttons.length > 0 ? state.buttons.map(({ title }) => title) : undefined;
   const answer = {
     reply: messages.map(({ text }) => text).join('\n'),
     conversation: id,
     status,
-    error,
+    // An error would have the calling model try again.
+    ...(completed ? { completed } : { error }),
+    dropped: isUnsent ? phraseOf(bot, 'not_taken') : notTakenLine(events, bot),
     result: endings.findLast((event) => event.agent === agent)?.result,
-    buttons: messages.at(-1)?.buttons,
+    buttons: open ?? messages.at(-1)?.buttons,
+    question_id: state.question,
     ...(unasked.length > 0 && {
       declined: `Only the user can confirm, and this client could not ask them, so this was declined: ${unasked.join('; ')}`,
     }),
@@ -159,6 +190,6 @@ function resultOf(
   return {
     content: [{ type: 'text', text: JSON.stringify(answer) }],
     structuredContent: answer,
-    isError: status === 'failed',
+    isError: status === 'failed' && !completed,
   };
 }

@@ -16,6 +16,8 @@ export interface McpTool {
   isWholeBot: boolean;
   /** Each parameter that sets an arg, with the arg as `agent.arg`. */
   args: Map<string, string>;
+  /** The parameter for a question's id. It gives way to an arg of the same name. */
+  questionParameter: string;
 }
 
 const OWN_PARAMETERS: Record<string, JsonSchema> = {
@@ -24,6 +26,11 @@ const OWN_PARAMETERS: Record<string, JsonSchema> = {
     type: 'string',
     description: 'The id from an earlier reply of this tool, to go on with that conversation.',
   },
+};
+const QUESTION: JsonSchema = {
+  type: 'string',
+  description:
+    'The question_id of the reply that the message answers. If the bot has moved on, it runs nothing.',
 };
 const MAX_NAME_LENGTH = 60;
 
@@ -37,17 +44,19 @@ export function mcpToolsOf(bot: CompiledBot): McpTool[] {
       schema: bot.variables.get(variable)?.schema ?? {},
     }));
     const typed = Object.fromEntries(args.map(({ parameter, schema }) => [parameter, schema]));
+    const questionParameter = freeName('question_id', parameters);
     return {
       name: freeName(isWholeBot ? bot.name : agent.name, names),
       description: agent.description || `Talks to the bot "${bot.name}".`,
       inputSchema: {
         type: 'object',
-        properties: { ...OWN_PARAMETERS, ...typed },
+        properties: { ...OWN_PARAMETERS, ...typed, [questionParameter]: QUESTION },
         required: ['message'],
         additionalProperties: false,
       },
       agent: agent.name,
       isWholeBot,
+      questionParameter,
       args: new Map(args.map(({ parameter, label }) => [parameter, label])),
     };
   };

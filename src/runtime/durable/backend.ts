@@ -10,6 +10,7 @@ import { isStored, type Listener, type TurnRequest } from '../driver.ts';
 import { UsageError } from '../errors.ts';
 import type { LoadedBot } from '../ports.ts';
 import { withAnySignal } from '../signals.ts';
+import { upgradeEvent } from '../upgrade.ts';
 import type { TurnUpdate } from './feed.ts';
 import { retryWhileUnavailable } from './retry.ts';
 
@@ -190,7 +191,8 @@ export class StoredBackend implements ConversationBackend {
       await retryWhileUnavailable(() => this.#refresh(), signal);
       // The last event is `end`, which never comes live.
       const { events, turn } = update;
-      events.slice(Math.min(live.emitted, events.length - 1)).forEach((event) => emit(event));
+      const rest = events.slice(Math.min(live.emitted, events.length - 1));
+      for (const event of rest) emit(upgradeEvent(event, this.bot));
       live = { attempt: 0, seen: 0, emitted: 0 };
       yield turn;
     }

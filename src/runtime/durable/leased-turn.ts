@@ -1,6 +1,7 @@
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { State, Summary } from '../../engine/state.ts';
+import { phraseOf } from '../../language/phrases.ts';
 import type { Lease, Store, TurnCommit } from '../../store/store.ts';
 import { summarisingAgents, type Listener, type RunEngine, type TurnStorage } from '../driver.ts';
 import type { LoadedBot } from '../ports.ts';
@@ -46,7 +47,7 @@ export class LeasedTurn implements TurnStorage {
   /** Runs the engine over the journal. An exception fails the turn, so the message gets an answer. */
   async attempt(run: RunEngine, emit: Listener): Promise<State> {
     const { loaded, stopping } = this.#context;
-    const { acceptedAt, attempts } = this.#lease;
+    const { message, acceptedAt, attempts } = this.#lease;
     const journal = this.#journal;
     let state = this.#withSummariesOfFirstAttempt();
     try {
@@ -58,11 +59,17 @@ export class LeasedTurn implements TurnStorage {
       await journal.flush();
       const text = `The turn could not be finished. ${messageOfError(error)}`;
       const tokens = { input: 0, output: 0, cached: 0 };
+      // An earlier attempt may have had its effect, so the user must not just send it again.
+      const mayHaveActed = Object.values(this.#lease.journal).some(({ kind }) => kind === 'tool');
+      const { bot } = loaded;
+      if (mayHaveActed)
+        emit({ type: 'message', agent: bot.start, text: phraseOf(bot, 'outcome_unknown') });
       emit({ type: 'error', fault: 'bot', text });
       emit({
         type: 'end',
         status: 'failed',
-        ...(this.#lease.message.input.kind === 'message' && { dropped: true }),
+        ...(state.question !== undefined && { question: state.question }),
+        ...(message.input.kind === 'message' && !mayHaveActed && { dropped: true }),
         modelCalls: 0,
         tokens,
         ms: Date.now() - acceptedAt,

@@ -5,7 +5,7 @@ import type { ConversationKey, Delivery, JobHandlers } from '../../store/store.t
 import type { ServerContext } from '../context.ts';
 import { CHANNELS, settingsOf } from './channels.ts';
 import { SendError } from './post.ts';
-import { repliesOf } from './replies.ts';
+import { repliesFor } from './replies.ts';
 
 const MAX_RETRY_AFTER_MS = 60_000;
 
@@ -58,7 +58,8 @@ async function send(
       () => context.runtime.store.delivered(key, turn, parts),
       context.signalOf(),
     );
-  const parts = channel.format(repliesOf(delivery, served.bot));
+  const { store } = context.runtime;
+  const parts = channel.format(await repliesFor(delivery, { store, key, bot: served.bot }));
   for (const [at, part] of parts.entries()) {
     if (at < delivery.parts) continue;
     await channel.send(part, address, settingsOf(channel, served));

@@ -7,16 +7,11 @@ import {
   missingChannelKeys,
   type ChannelSettings,
 } from '../../program/channels.ts';
-import { inputFor } from '../../runtime/conversation.ts';
-import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServedBot, ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import type { Channel, InboundMessage } from './channel.ts';
 import { CHANNELS, settingsOf } from './channels.ts';
-import { repliesOf, turnOfButton } from './replies.ts';
-
-/** How far back a button's turn is looked for, past turns in which nothing happened. */
-const MAX_TURNS_SINCE_BUTTON = 100;
+import { inputOfButton, isSendAgain } from './replies.ts';
 
 interface WebhookRoute {
   Params: { bot: string };
@@ -99,28 +94,16 @@ async function acceptInbound(
     if (isUnaddressed) return;
     await context.open(key, { channel: { name: channel.name, address } });
   }
-  const content =
-    input.kind === 'button' ? await buttonMessage(context, key, input.value) : { input };
-  // The store limits an id's length, and the services don't.
-  const digest = createHash('sha256').update(id).digest('base64url');
-  await context.accept(key, { id: digest, ...content }, request);
-}
-
-/** Only a button of the bot's latest reply counts. An older one runs no step. */
-async function buttonMessage(
-  context: ServerContext,
-  key: ConversationKey,
-  value: string,
-): Promise<Omit<StoredMessage, 'id'>> {
   const { store } = context.runtime;
-  // Read first: if a turn is answered between the two reads, `asOf` then no longer matches.
-  const conversation = await store.get(key);
-  const turns = await store.answered(key, (turnOfButton(value) ?? 1) - 1, MAX_TURNS_SINCE_BUTTON);
-  const last = turns?.findLast(({ events }) => events.length > 0);
-  const isWhole = turns !== undefined && turns.length < MAX_TURNS_SINCE_BUTTON;
-  const offered = last && isWhole ? repliesOf(last, context.botNamed(key.bot).bot) : [];
-  const button = offered.flatMap(({ buttons }) => buttons).find((each) => each.value === value);
-  return button && conversation
-    ? { input: inputFor(`/click: ${button.title}`), asOf: conversation.state.turns }
-    : { input: inputFor('/click: an old button'), asOf: -1 };
+  const isButton = input.kind === 'button';
+  const message = {
+    // The store limits an id's length, and the services don't. "Send again" sends once, however often it is pressed.
+    id: createHash('sha256')
+      .update(isButton && isSendAgain(input.value) ? input.value : id)
+      .digest('base64url'),
+    input: isButton
+      ? await inputOfButton(input.value, { store, key, bot: context.botNamed(bot).bot })
+      : input,
+  };
+  await context.accept(key, message, request);
 }

@@ -8,6 +8,7 @@ import {
   ID,
   listOf,
   object,
+  QUESTION,
   REFUSED,
   strictObject,
   TEXT,
@@ -63,6 +64,7 @@ export const READ: FastifySchema = {
     200: object({
       ...INFO,
       messages: listOf(object({ role: { enum: ['user', 'bot'] }, agent: TEXT, text: TEXT })),
+      question: QUESTION,
       args: { ...ANY_OBJECT, description: 'By agent. Not for a visitor.' },
     }),
     default: REFUSED,

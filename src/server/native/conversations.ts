@@ -3,6 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import type { JsonObject } from '../../json/json.ts';
 import { argsByAgent, messagesIn } from '../../runtime/conversation.ts';
 import { infoOf } from '../../runtime/durable/reader.ts';
+import { upgradeQuestion } from '../../runtime/upgrade.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
 import { hashOf, newVisitorToken } from '../guards/tokens.ts';
@@ -67,7 +68,7 @@ export const conversationRoutes: Routes = (app, context) => {
       const seen = isVisitor
         ? { messages: messages.map(({ role, text }) => ({ role, text })) }
         : { messages, args: argsByAgent(bot, state) };
-      return { ...infoOf(conversation), ...seen };
+      return { ...infoOf(conversation), ...seen, question: upgradeQuestion(state, bot).question };
     },
   );
 

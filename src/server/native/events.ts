@@ -1,11 +1,12 @@
-import type { TurnEvent } from '../../engine/events.ts';
 import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { TurnUpdate } from '../../runtime/durable/feed.ts';
+import { inputToResend, notTakenIn } from '../../runtime/failure.ts';
+import { upgradeEvent } from '../../runtime/upgrade.ts';
 import type { AnsweredTurn, StoredMessage } from '../../store/store.ts';
 import type { ServerEvent } from '../http/sse.ts';
 import { Refusal } from '../refusals.ts';
-import type { Draft, OperatorEvent, VisitorEvent, WireEvent } from '../wire.ts';
+import type { Draft, NotTaken, OperatorEvent, VisitorEvent, WireEvent } from '../wire.ts';
 
 export type ClientEvent = VisitorEvent | OperatorEvent;
 
@@ -17,25 +18,39 @@ export interface Viewer {
 export interface BotMessage {
   text: string;
   buttons?: string[];
+  question?: string;
   sources?: string[];
   confirmation?: true;
 }
 
 /** The turn's events as the viewer may see them. A cursor is an index in this list. */
-export function visibleEvents({ message, events }: AnsweredTurn, viewer: Viewer): ClientEvent[] {
-  const see = viewer.isVisitor ? forVisitor : forOperator;
-  return [...userEventOf(message), ...events.flatMap((event) => see(event, viewer.bot) ?? [])];
+export function visibleEvents(turn: AnsweredTurn, { bot, isVisitor }: Viewer): ClientEvent[] {
+  const notTaken = notTakenOf(turn, bot);
+  const events = turn.events.flatMap((stored): OperatorEvent | [] => {
+    const event = upgradeEvent(stored, bot);
+    if (event.type === 'delta' || event.type === 'progress') return [];
+    return event.type === 'end' ? { ...event, notTaken } : event;
+  });
+  const apology = notTaken?.text ?? phraseOf(bot, 'failed');
+  const visible = isVisitor ? events.flatMap((event) => forVisitor(event, apology) ?? []) : events;
+  return [...userEventOf(turn.message), ...visible];
 }
 
 /** What the bot said among these events. */
 export function botMessagesIn(events: ClientEvent[]): BotMessage[] {
   return events.flatMap((event): BotMessage[] => {
-    if (event.type === 'confirmation') {
-      return [{ text: event.text, buttons: event.buttons, confirmation: true }];
-    }
-    if (event.type !== 'message') return [];
-    return [{ text: event.text, buttons: event.buttons, sources: event.sources }];
+    if (event.type !== 'message' && event.type !== 'confirmation') return [];
+    const { text, buttons, question } = event;
+    if (event.type === 'confirmation') return [{ text, buttons, question, confirmation: true }];
+    return [{ text, buttons, question, sources: event.sources }];
   });
+}
+
+function notTakenOf({ message, events }: AnsweredTurn, bot: CompiledBot): NotTaken | undefined {
+  const words = notTakenIn(events, bot);
+  if (!words || message.input.kind !== 'message') return undefined;
+  const { text, question } = inputToResend(message.input, events);
+  return { ...words, message: { text, question } };
 }
 
 function userEventOf({ id, input }: StoredMessage): ClientEvent[] {
@@ -45,24 +60,25 @@ function userEventOf({ id, input }: StoredMessage): ClientEvent[] {
 }
 
 /** Copies field by field, so that a field added to an event later can't reach a visitor by accident. */
-function forVisitor(event: TurnEvent, bot: CompiledBot): ClientEvent | undefined {
-  if (event.type === 'message') {
-    return { type: 'message', text: event.text, buttons: event.buttons, sources: event.sources };
+function forVisitor(event: OperatorEvent, apology: string): VisitorEvent | undefined {
+  switch (event.type) {
+    case 'message': {
+      const { type, text, buttons, question, sources } = event;
+      return { type, text, buttons, question, sources };
+    }
+    case 'confirmation': {
+      const { type, text, buttons, question } = event;
+      return { type, text, buttons, question };
+    }
+    case 'error':
+      return event.completed ? undefined : { type: 'error', text: apology };
+    case 'end': {
+      const { type, status, question, dropped, notTaken } = event;
+      return { type, status, question, dropped, notTaken };
+    }
+    default:
+      return undefined;
   }
-  if (event.type === 'confirmation') {
-    return { type: 'confirmation', text: event.text, buttons: yesAndNo(bot) };
-  }
-  if (event.type === 'error') return { type: 'error', text: phraseOf(bot, 'failed') };
-  return event.type === 'end' ? { type: 'end', status: event.status } : undefined;
-}
-
-function forOperator(event: TurnEvent, bot: CompiledBot): ClientEvent | undefined {
-  if (event.type === 'delta' || event.type === 'progress') return undefined;
-  return event.type === 'confirmation' ? { ...event, buttons: yesAndNo(bot) } : event;
-}
-
-function yesAndNo(bot: CompiledBot): string[] {
-  return [phraseOf(bot, 'yes'), phraseOf(bot, 'no')];
 }
 
 /** The last event that a client received: its turn, and its index among that turn's events. */

@@ -15,6 +15,7 @@ import {
   FLAG,
   listOf,
   object,
+  QUESTION,
   REFUSED,
   sendPlainJson,
   TEXT,
@@ -25,6 +26,13 @@ const ANSWER = object(
     turn: COUNT,
     status: { enum: ['waiting', 'ended', 'interrupted', 'failed'] },
     messages: listOf(object(BOT_MESSAGE, ['text'])),
+    question: QUESTION,
+    dropped: { ...FLAG, description: 'The message was not taken. Send it again with a new id.' },
+    notTaken: object({
+      text: TEXT,
+      button: TEXT,
+      message: object({ text: TEXT, question: QUESTION }),
+    }),
     error: object({ code: TEXT, message: TEXT }),
   },
   ['turn', 'status', 'messages'],
@@ -72,10 +80,15 @@ export const messageRoutes: Routes = (app, context) => {
       if (!answered) throw noSuchConversation();
       const events = visibleEvents(answered, viewer);
       const error = events.find((event) => event.type === 'error');
+      const { status, question, dropped, notTaken } =
+        events.find((event) => event.type === 'end') ?? {};
       return {
         turn,
-        status: events.find((event) => event.type === 'end')?.status,
+        status,
         messages: botMessagesIn(events),
+        question,
+        dropped,
+        notTaken,
         error: error && { code: 'turn_failed', message: error.text },
       };
     },

@@ -6,7 +6,7 @@ import type { ServerContext } from '../context.ts';
 import { hashOf, tokenOf } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import type { Viewer } from './events.ts';
-import { ID, listOf, strictObject, TEXT } from './schemas.ts';
+import { ID, listOf, QUESTION, strictObject, TEXT } from './schemas.ts';
 
 export type ConversationRequest = FastifyRequest<{ Params: ConversationKey }>;
 
@@ -14,6 +14,7 @@ export interface MessageBody {
   id?: string;
   text: string;
   images?: string[];
+  question?: string;
 }
 
 export const MESSAGE_BODY = strictObject(
@@ -21,6 +22,7 @@ export const MESSAGE_BODY = strictObject(
     id: { ...ID, description: 'The same id again gives the same turn.' },
     text: { ...TEXT, description: 'A button is "/click: Title".' },
     images: { ...listOf(TEXT), maxItems: 20 },
+    question: QUESTION,
   },
   ['text'],
 );
@@ -45,7 +47,7 @@ export async function conversationOf(
 }
 
 export function messageOf(body: MessageBody, { role }: FastifyRequest): StoredMessage {
-  const { id = randomUUID(), text, images = [] } = body;
+  const { id = randomUUID(), text, images = [], question } = body;
   if (id.startsWith('troupe:')) {
     throw new Refusal(400, 'invalid_request', 'Ids that begin "troupe:" are taken. Use another.');
   }
@@ -53,5 +55,5 @@ export function messageOf(body: MessageBody, { role }: FastifyRequest): StoredMe
   if (role === 'visitor' && !images.every((image) => image.startsWith('data:image/'))) {
     throw new Refusal(400, 'invalid_request', 'Send an image as a data: URL, not as a link.');
   }
-  return { id, input: inputFor(text, images) };
+  return { id, input: inputFor(text, images, question) };
 }

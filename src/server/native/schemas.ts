@@ -19,9 +19,15 @@ export const EXPIRY = {
 export const BOT_PARAMS = object({ bot: TEXT }, ['bot']);
 export const CONVERSATION_PARAMS = object({ bot: ID, id: ID }, ['bot', 'id']);
 
+export const QUESTION = {
+  ...ID,
+  description: 'The id of a question. A message that carries one runs nothing unless it is open.',
+};
+
 export const BOT_MESSAGE = {
   text: TEXT,
   buttons: listOf(TEXT),
+  question: QUESTION,
   sources: listOf(TEXT),
   confirmation: { ...FLAG, description: 'The next message answers it with yes or no.' },
 };

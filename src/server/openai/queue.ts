@@ -18,6 +18,7 @@ const RECEIPT_SECONDS = { keyed: 24 * 60 * 60, unkeyed: 15 * 60 };
 
 export interface RoutingHeaders {
   'x-conversation-id'?: string;
+  'x-question-id'?: string;
   'idempotency-key'?: string;
   'x-stainless-retry-count'?: string;
 }
@@ -37,7 +38,7 @@ export async function queueTurn(
   context: ServerContext,
 ): Promise<QueuedTurn> {
   const { runtime, name, served, past, next, system } = chat;
-  const input = inputFor(next.text, next.images);
+  const input = inputFor(next.text, next.images, request.headers['x-question-id']);
   // Validates the history's images too.
   for (const { images } of past) if (images.length > 0) inputFor('', images);
 

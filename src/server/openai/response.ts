@@ -1,4 +1,3 @@
-import type { TurnEvent } from '../../engine/events.ts';
 import type { Usage } from '../../engine/ports.ts';
 import type { ServerEvent } from '../http/sse.ts';
 import type { Refusal } from '../refusals.ts';
@@ -7,8 +6,10 @@ import { saveBookmark, type ChatRequest } from './bookmarks.ts';
 import type { QueuedTurn } from './queue.ts';
 
 const SEPARATOR = '\n\n';
+const NO_TOKENS: Usage = { input: 0, output: 0, cached: 0 };
 
-export type AnswerPiece = { kind: 'text'; text: string } | { kind: 'end'; tokens: Usage };
+export type AnswerPiece =
+  { kind: 'text'; text: string } | { kind: 'end'; tokens: Usage; question: string | undefined };
 
 /** The turn's answer as one text, in pieces if `isLive`. Throws a `Refusal` if the turn fails. */
 export async function* piecesOf(
@@ -35,7 +36,7 @@ export async function* piecesOf(
     }
 
     const { events } = update;
-    const failure = failureIn(events);
+    const failure = failureIn(events, chat.served.bot);
     if (failure && !events.some(({ type }) => type === 'tool_call')) await queued.release();
     if (failure) throw failure;
     const whole = events.filter(isTextEvent).map(textOf).reduce(joined, '');
@@ -43,13 +44,14 @@ export async function* piecesOf(
     const text = whole.startsWith(sent) ? whole : joined(sent, whole);
     if (!target.isNamed) await saveBookmark(chat, target, { turn, events, text });
     if (text !== sent) yield { kind: 'text', text: text.slice(sent.length) };
-    yield { kind: 'end', tokens: tokensOf(events) };
+    const { tokens = NO_TOKENS, question } = events.find((event) => event.type === 'end') ?? {};
+    yield { kind: 'end', tokens, question };
     return;
   }
   throw unansweredError(signal);
 }
 
-/** Buttons become a numbered list. The user chooses one by its title or its number. */
+/** Buttons become a numbered list. The user chooses one by its title or its number. A number never confirms. */
 function textOf(event: TextEvent): string {
   const buttons = event.type === 'message' ? (event.buttons ?? []) : [];
   return joined(event.text.trim(), buttons.map((title, at) => `${at + 1}. ${title}`).join('\n'));
@@ -57,10 +59,6 @@ function textOf(event: TextEvent): string {
 
 function joined(first: string, second: string): string {
   return first === '' || second === '' ? first + second : first + SEPARATOR + second;
-}
-
-function tokensOf(events: TurnEvent[]): Usage {
-  return events.find((event) => event.type === 'end')?.tokens ?? { input: 0, output: 0, cached: 0 };
 }
 
 export interface CompletionHead {
@@ -75,10 +73,10 @@ const CODES: Record<string, string> = {
   rate_limited: 'rate_limit_exceeded',
 };
 
-export function errorOf({ status, code, message }: Refusal): object {
+export function errorOf({ status, code, message, dropped }: Refusal): object {
   const ofCaller = status === 429 ? 'rate_limit_error' : 'invalid_request_error';
   const type = status >= 500 ? 'server_error' : ofCaller;
-  return { error: { message, type, param: null, code: CODES[code] ?? code } };
+  return { error: { message, type, param: null, code: CODES[code] ?? code, dropped } };
 }
 
 export async function completionOf(
@@ -86,13 +84,13 @@ export async function completionOf(
   pieces: AsyncIterable<AnswerPiece>,
 ): Promise<object> {
   const message = { role: 'assistant', content: '', refusal: null };
-  let usage: object | undefined;
+  let end: object | undefined;
   for await (const piece of pieces) {
     if (piece.kind === 'text') message.content += piece.text;
-    else usage = usageOf(piece.tokens);
+    else end = { usage: usageOf(piece.tokens), question_id: piece.question };
   }
   const choices = [{ index: 0, message, logprobs: null, finish_reason: 'stop' }];
-  return { ...head, object: 'chat.completion', choices, usage };
+  return { ...head, object: 'chat.completion', choices, ...end };
 }
 
 /** A failure is sent as an event, because the HTTP status has been sent by then. */
@@ -101,18 +99,20 @@ export async function* chunksOf(
   pieces: AsyncIterable<AnswerPiece>,
   { withUsage, refusalFor }: { withUsage: boolean; refusalFor: (error: unknown) => Refusal },
 ): AsyncGenerator<ServerEvent> {
-  const chunk = (choices: object[], usage: object | null = null): ServerEvent => {
+  const chunk = (choices: object[], more?: object): ServerEvent => {
     const object = 'chat.completion.chunk';
-    return { data: JSON.stringify({ ...head, object, choices, ...(withUsage && { usage }) }) };
+    const usage = withUsage ? null : undefined;
+    return { data: JSON.stringify({ ...head, object, choices, usage, ...more }) };
   };
-  const change = (delta: object, reason: 'stop' | null = null): ServerEvent =>
-    chunk([{ index: 0, delta, logprobs: null, finish_reason: reason }]);
+  const change = (delta: object, reason: 'stop' | null = null, more?: object): ServerEvent =>
+    chunk([{ index: 0, delta, logprobs: null, finish_reason: reason }], more);
 
   yield change({ role: 'assistant', content: '' });
   try {
     for await (const piece of pieces) {
-      yield piece.kind === 'text' ? change({ content: piece.text }) : change({}, 'stop');
-      if (piece.kind === 'end' && withUsage) yield chunk([], usageOf(piece.tokens));
+      if (piece.kind === 'text') yield change({ content: piece.text });
+      else yield change({}, 'stop', { question_id: piece.question });
+      if (piece.kind === 'end' && withUsage) yield chunk([], { usage: usageOf(piece.tokens) });
     }
     yield { data: '[DONE]' };
   } catch (error) {

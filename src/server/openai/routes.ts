@@ -11,7 +11,7 @@ const ID = { type: 'string', pattern: '^[ -~]{1,200}$' };
 const COMPLETE = {
   tags,
   summary: 'Chat with a bot as if it were a model',
-  headers: { type: 'object', properties: { 'x-conversation-id': ID } },
+  headers: { type: 'object', properties: { 'x-conversation-id': ID, 'x-question-id': ID } },
   body: REQUEST_SCHEMA,
 };
 

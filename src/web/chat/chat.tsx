@@ -1,10 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { CLICK, type ChatClient, type ChatNotice, type ChatState } from './client.ts';
+import type { ChatClient, ChatNotice, ChatState } from './client.ts';
 import { Composer } from './composer.tsx';
 import { Icon } from './icon.tsx';
 import { Messages } from './messages.tsx';
-import type { StoredEvent } from './transcript.ts';
+import { openQuestion, type StoredEvent } from './transcript.ts';
 
 const notices: Record<ChatNotice | 'lost' | 'closed', string> = {
   expired: 'Your last conversation has expired, so this is a new one.',
@@ -55,7 +55,10 @@ export function Chat<Stored extends StoredEvent>(props: ChatProps<Stored>): VNod
     const text = client.state.input.trim();
     field.current?.focus();
     if (!text) return;
-    client.send(text);
+    // A typed yes is for the confirmation in sight, just as a click is.
+    const { outbox, entries } = client.state;
+    const asked = outbox.length === 0 ? openQuestion(entries) : undefined;
+    client.send({ text, question: asked?.type === 'confirmation' ? asked.question : undefined });
     client.write('');
   }
 
@@ -84,8 +87,8 @@ export function Chat<Stored extends StoredEvent>(props: ChatProps<Stored>): VNod
         <Messages
           state={state}
           title={title}
-          onPick={(button) => {
-            client.send(CLICK + button);
+          onPick={(message) => {
+            client.send(message);
             refocus();
           }}
         />

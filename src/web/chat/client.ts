@@ -109,9 +109,9 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
     this.#update({ input });
   }
 
-  send(text: string): void {
+  send({ text, question }: Omit<OutgoingMessage, 'id'>): void {
     // `randomUUID` is missing on pages that are served without TLS.
-    const message = { id: crypto.getRandomValues(new Uint32Array(4)).join('-'), text };
+    const message = { id: crypto.getRandomValues(new Uint32Array(4)).join('-'), text, question };
     this.#update({ outbox: [...this.state.outbox, message], notice: undefined });
     this.#enqueue(message);
   }

@@ -33,7 +33,10 @@ export function Composer({ field, input, onWrite, onSend }: ComposerProps): VNod
         value={input}
         onInput={({ currentTarget }) => onWrite(currentTarget.value)}
         onKeyDown={(event) => {
-          if (event.key === 'Enter' && !event.shiftKey && !isComposing(event)) submit(event);
+          if (event.key !== 'Enter' || event.shiftKey || isComposing(event)) return;
+          // The focus comes here from a button, perhaps with its Enter still held.
+          if (event.repeat) event.preventDefault();
+          else submit(event);
         }}
       />
       <button class="round send" aria-label="Send" aria-disabled={!input.trim()}>

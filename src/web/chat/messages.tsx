@@ -1,8 +1,11 @@
-import type { ComponentChildren, VNode } from 'preact';
+import { Fragment, type ComponentChildren, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { NotTaken } from '../../server/wire.ts';
+import { Buttons } from './buttons.tsx';
 import { CLICK, type ChatState } from './client.ts';
 import { Link, Markdown } from './markdown.tsx';
-import type { ChatEntry } from './transcript.ts';
+import type { OutgoingMessage } from './storage.ts';
+import { isResendable, openQuestion, type ChatEntry } from './transcript.ts';
 
 /** A reader who is this close to the end is scrolled along with new messages. */
 const NEAR_END_PX = 48;
@@ -10,7 +13,7 @@ const NEAR_END_PX = 48;
 interface MessagesProps {
   state: ChatState;
   title: string;
-  onPick: (button: string) => void;
+  onPick: (message: Omit<OutgoingMessage, 'id'>) => void;
 }
 
 export function Messages({ state, title, onPick }: MessagesProps): VNode {
@@ -36,7 +39,8 @@ export function Messages({ state, title, onPick }: MessagesProps): VNode {
   const isReachable = connection === 'open' || connection === 'connecting';
   // A user's message is kept with its answer, so the drafts belong below the first one that waits.
   const ahead = last?.type === 'user' && last.turn > answered ? 0 : 1;
-  const buttons = outbox.length > 0 ? undefined : latestButtons(entries);
+  const isIdle = outbox.length === 0;
+  const asked = isIdle ? openQuestion(entries) : undefined;
   return (
     <div
       class="scroller"
@@ -55,7 +59,15 @@ export function Messages({ state, title, onPick }: MessagesProps): VNode {
         aria-label={`Conversation with ${title}`}
       >
         {entries.map((entry) => (
-          <Message key={entry.cursor} entry={entry} title={title} />
+          <Fragment key={entry.cursor}>
+            <Message entry={entry} title={title} />
+            {entry.notTaken && (
+              <Dropped
+                notTaken={entry.notTaken}
+                onPick={isIdle && isResendable(entry, entries) ? onPick : undefined}
+              />
+            )}
+          </Fragment>
         ))}
       </div>
       {/* All that is unfinished stays out of the log, so that a message is announced once. */}
@@ -75,14 +87,13 @@ export function Messages({ state, title, onPick }: MessagesProps): VNode {
           </div>
         )}
         {!last && !isAwaited && <p class="hint">How can {title} help?</p>}
-        {buttons && (
-          <div class="buttons" role="group" aria-label="Answers">
-            {buttons.map((button) => (
-              <button type="button" dir="auto" onClick={() => onPick(button)}>
-                {button}
-              </button>
-            ))}
-          </div>
+        {asked?.buttons && (
+          <Buttons
+            key={asked.cursor}
+            label="Answers"
+            titles={asked.buttons}
+            onPick={(button) => onPick({ text: CLICK + button, question: asked.question })}
+          />
         )}
       </div>
     </div>
@@ -100,10 +111,22 @@ function useIsLive({ isResumed, connection, entries, outbox }: ChatState): boole
   return hasPaused || !isResumed;
 }
 
-/** The newest buttons since the user last spoke. Older ones would answer another question. */
-function latestButtons(entries: ChatEntry[]): string[] | undefined {
-  const entry = entries.findLast((each) => each.type === 'user' || 'buttons' in each);
-  return entry && 'buttons' in entry ? entry.buttons : undefined;
+function Dropped({
+  notTaken,
+  onPick,
+}: {
+  notTaken: NotTaken;
+  onPick: MessagesProps['onPick'] | undefined;
+}): VNode {
+  const { text, button, message } = notTaken;
+  return (
+    <div class="not-taken">
+      <p dir="auto">{text}</p>
+      {button && onPick && (
+        <Buttons label={text} titles={[button]} onPick={() => onPick(message)} />
+      )}
+    </div>
+  );
 }
 
 function pending({ id, text }: ChatState['outbox'][number]): VNode {
@@ -116,8 +139,9 @@ function pending({ id, text }: ChatState['outbox'][number]): VNode {
 
 function Message({ entry, title }: { entry: ChatEntry; title: string }): VNode | null {
   if (entry.type === 'user' && !entry.text) return null;
+  const kind = entry.type === 'message' ? 'bot' : entry.type;
   return (
-    <div class={`message ${entry.type === 'message' ? 'bot' : entry.type}`}>
+    <div class={`message ${kind}${entry.notTaken ? ' dropped' : ''}`}>
       <span class="unseen">{entry.type === 'user' ? 'You' : title}: </span>
       {entry.type === 'confirmation' && <p class="caption">Please confirm</p>}
       {entry.type === 'message' ? (

@@ -8,6 +8,8 @@ export interface Visit {
 export interface OutgoingMessage {
   id: string;
   text: string;
+  /** The id of the question that it answers. */
+  question?: string;
 }
 
 export interface StorageItem<T> {

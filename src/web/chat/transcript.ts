@@ -1,8 +1,13 @@
-import type { Draft, OperatorEvent, VisitorEvent, WireEvent } from '../../server/wire.ts';
+import type { Draft, NotTaken, OperatorEvent, VisitorEvent, WireEvent } from '../../server/wire.ts';
 
 export type StoredEvent = VisitorEvent | OperatorEvent;
 
-export type ChatEntry = Extract<VisitorEvent, { text: string }> & { cursor: string; turn: number };
+export type ChatEntry = Extract<VisitorEvent, { text: string }> & {
+  cursor: string;
+  turn: number;
+  /** For a user's message that was dropped. */
+  notTaken?: NotTaken;
+};
 
 export interface ChatTranscript {
   entries: ChatEntry[];
@@ -27,11 +32,43 @@ export function withEvent(
     case 'confirmation':
     case 'error':
       return { ...transcript, entries: [...transcript.entries, event], drafts: [] };
-    case 'end':
-      return { ...transcript, drafts: [], answered: event.turn };
+    case 'end': {
+      const { turn, notTaken } = event;
+      const entries = notTaken
+        ? withDropped(transcript.entries, turn, notTaken)
+        : transcript.entries;
+      return { entries, drafts: [], answered: turn };
+    }
     default:
       return transcript;
   }
+}
+
+/** The last question with buttons, unless a message has been taken since. */
+export function openQuestion(
+  entries: ChatEntry[],
+): Extract<ChatEntry, { type: 'message' | 'confirmation' }> | undefined {
+  const entry = entries.findLast((each) => isTaken(each) || 'buttons' in each);
+  return entry?.type === 'message' || entry?.type === 'confirmation' ? entry : undefined;
+}
+
+/** Whether a dropped message is still worth sending: none has been taken since, and it was not tried again. */
+export function isResendable(entry: ChatEntry, entries: ChatEntry[]): boolean {
+  const later = entries.filter(({ type, turn }) => type === 'user' && turn > entry.turn);
+  return !later.some((each) => isTaken(each) || each.text === entry.text);
+}
+
+function isTaken({ type, notTaken }: ChatEntry): boolean {
+  return type === 'user' && !notTaken;
+}
+
+/** Marks the turn's message. A visitor's error has the same words as the mark, and goes. */
+function withDropped(entries: ChatEntry[], turn: number, notTaken: NotTaken): ChatEntry[] {
+  return entries.flatMap((entry) => {
+    if (entry.turn !== turn) return entry;
+    if (entry.type === 'user') return { ...entry, notTaken };
+    return entry.text === notTaken.text ? [] : entry;
+  });
 }
 
 function withDraft(all: ChatTranscript['drafts'], next: Draft & { turn: number }): typeof all {

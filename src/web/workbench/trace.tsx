@@ -7,6 +7,9 @@ import { duration, tokenCounts } from './numbers.ts';
 import { Enlarge, reveal } from './pane.tsx';
 import { eventsOf, routeOf, titleOf, type TracedTurn } from './turns.ts';
 
+/** The jump over an `else` has no target's name in its id. It is no step of the author's. */
+const IMPLIED_JUMP = /\/jump@/;
+
 interface TraceProps {
   turns: TracedTurn[];
   turn: TracedTurn | undefined;
@@ -98,7 +101,15 @@ function Step({ turn, index, agents, stepRef, onPick }: StepProps): JSX.Element 
   const taken = visit.findLast((each) => each.taken !== undefined)?.taken;
   const agent = agents.find(({ name }) => name === event.agent);
   const step = agent?.steps.find(({ id }) => id === event.id);
-  if (!step) return null;
+  if (!step && IMPLIED_JUMP.test(event.id)) return null;
+  if (!step) {
+    return (
+      <li class="row step">
+        <span class="brief dim">A step that has been edited since</span>{' '}
+        <span class="aside">{event.agent}</span>
+      </li>
+    );
+  }
   return (
     <li>
       <button

@@ -1,4 +1,13 @@
 import { expect, test } from 'vitest';
+import { startProvider } from '../../support/provider.ts';
+import {
+  NOT_TAKEN,
+  NUTS,
+  ORDER_THEN_OUTAGE,
+  OUTAGE,
+  WAITER,
+  WENT_THROUGH,
+} from '../../support/questions.ts';
 import { messengerEvent, PARROT, serveInChannels, textsOf } from './serve.ts';
 
 test('after the handshake, the signed messages of a batch run once each, in order', async () => {
@@ -51,4 +60,31 @@ main:
   const { title, value } = question!.buttons[1]!;
   await messenger('cafe', [messengerEvent(title, { quick_reply: { payload: value } })]);
   expect(textsOf(await next())).toEqual(['Bring a coat.']);
+});
+
+test('a dropped message brings the open buttons back, and an action that went through gets no apology', async () => {
+  const model = await startProvider();
+  model.script(OUTAGE, OUTAGE, ...ORDER_THEN_OUTAGE, 'Bye.');
+  const { messenger, next } = await serveInChannels({ waiter: WAITER }, [], model.env.openai);
+  const press = ({ title, value }: { title: string; value: string }) =>
+    messenger('waiter', [messengerEvent(title, { quick_reply: { payload: value } })]);
+  const notice = {
+    text: NOT_TAKEN,
+    buttons: [{ title: 'Cake' }, { title: 'Soup' }, { title: 'Send again' }],
+  };
+  await messenger('waiter', [messengerEvent('/init'), messengerEvent(NUTS)]);
+  const [, first] = await next(2);
+  expect(first).toMatchObject(notice);
+
+  await press(first!.buttons[2]!);
+  const [second] = await next();
+  expect(second).toMatchObject(notice);
+  await press(second!.buttons[1]!);
+  await messenger('waiter', [messengerEvent('Thanks')]);
+  expect(textsOf(await next(2))).toEqual([WENT_THROUGH, 'Bye.']);
+  expect(model.requests.slice(0, 3).map(({ messages }) => messages.at(-1)!.text)).toEqual([
+    NUTS,
+    NUTS,
+    'Soup',
+  ]);
 });

@@ -23,6 +23,7 @@ main:
 export async function serveInChannels(
   bots: Record<string, Record<string, string>>,
   args: string[] = [],
+  env: Record<string, string> = {},
 ) {
   const services = await startServices();
   const root = folderWith(
@@ -47,6 +48,7 @@ export async function serveInChannels(
         HOOK: services.url + HOOK,
         BOT_TOKEN,
         PAGE_TOKEN,
+        ...env,
       },
     },
   );

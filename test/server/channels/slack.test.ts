@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { PHRASES } from '../../../src/language/en/phrases.ts';
+import { startProvider } from '../../support/provider.ts';
+import { NOT_TAKEN, NUTS, OUTAGE } from '../../support/questions.ts';
 import { PARROT, serveInChannels, slackEvent, slackPress, textsOf } from './serve.ts';
 import { startServices } from './stand-in.ts';
 
@@ -80,11 +82,12 @@ main:
 
   // A double click: both presses come before the first is answered.
   await Promise.all([slack('bank', slackPress(yes)), slack('bank', slackPress(yes))]);
-  const answers = await next(3);
-  expect(textsOf(answers)).toEqual(['Paid one.', 'to: Bob\nPay?', PHRASES.old_button]);
+  const answers = await next(4);
+  const repeated = [PHRASES.old_button, 'to: Bob\nPay?'];
+  expect(textsOf(answers)).toEqual(['Paid one.', 'to: Bob\nPay?', ...repeated]);
 
   await slack('bank', slackPress(yes));
-  expect(textsOf(await next())).toEqual([PHRASES.old_button]);
+  expect(textsOf(await next(2))).toEqual(repeated);
   await slack('bank', slackPress(answers[1]!.buttons[0]!.value));
   expect(textsOf(await next())).toEqual(['Paid two.']);
 });
@@ -107,4 +110,26 @@ test("MICA's incoming webhook gets the replies, if it is Slack's", async () => {
     .poll(() => JSON.stringify(server.logs), { timeout: 30_000 })
     .toContain('reply not delivered');
   expect(elsewhere.times).toEqual([]);
+});
+
+test('a dropped message is sent again once, however often its button is pressed', async () => {
+  const model = await startProvider();
+  model.script(OUTAGE, 'Noted.', 'Bye.');
+  const { slack, next } = await serveInChannels(
+    { waiter: { 'agents.yml': 'main: { type: llm agent, prompt: Serve. }' } },
+    [],
+    model.env.openai,
+  );
+  await slack('waiter', slackEvent(NUTS));
+  const [notice] = await next();
+  expect(notice).toMatchObject({ text: NOT_TAKEN, buttons: [{ title: 'Send again' }] });
+  const press = () => slack('waiter', slackPress(notice!.buttons[0]!.value));
+  await Promise.all([press(), press()]);
+  await slack('waiter', slackEvent('Thanks'));
+  expect(textsOf(await next(2))).toEqual(['Noted.', 'Bye.']);
+  expect(model.requests.map(({ messages }) => messages.at(-1)!.text)).toEqual([
+    NUTS,
+    NUTS,
+    'Thanks',
+  ]);
 });

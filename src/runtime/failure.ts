@@ -1,0 +1,45 @@
+import type { TurnEvent } from '../engine/events.ts';
+import type { Input } from '../engine/turn.ts';
+import { phraseOf } from '../language/phrases.ts';
+import type { CompiledBot } from '../program/bot.ts';
+
+/* What every interface tells its user about a turn that failed. */
+
+type MessageInput = Extract<Input, { kind: 'message' }>;
+
+/** The words for a message that was not taken. */
+export interface NotTaken {
+  text: string;
+  /** The title of the button that sends it again. A message that is itself at fault gets none. */
+  button?: string;
+}
+
+export function isDropped(events: TurnEvent[]): boolean {
+  return events.some((event) => event.type === 'end' && event.dropped);
+}
+
+export function notTakenIn(events: TurnEvent[], bot: CompiledBot): NotTaken | undefined {
+  if (!isDropped(events)) return undefined;
+  const isAtFault = events.some((event) => event.type === 'error' && event.fault === 'input');
+  return {
+    text: phraseOf(bot, 'not_taken'),
+    ...(!isAtFault && { button: phraseOf(bot, 'send_again') }),
+  };
+}
+
+/** The same where there are no buttons. */
+export function notTakenLine(events: TurnEvent[], bot: CompiledBot): string | undefined {
+  const notTaken = notTakenIn(events, bot);
+  return notTaken?.button ? `${notTaken.text} ${notTaken.button}.` : notTaken?.text;
+}
+
+/** The tools that succeeded before the turn failed. The bot has said so, and nothing may invite a retry. */
+export function completedIn(events: TurnEvent[]): string[] | undefined {
+  return events.findLast((event) => event.type === 'error')?.completed;
+}
+
+/** The dropped message as it is sent again: for the question that it was meant for, or for none. */
+export function inputToResend(input: MessageInput, events: TurnEvent[]): MessageInput {
+  const question = input.question ?? events.find((event) => event.type === 'end')?.question;
+  return { ...input, ...(question !== undefined && { question }) };
+}
