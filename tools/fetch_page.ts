@@ -9,6 +9,7 @@ const MAX_CHARACTERS = 20_000;
  *
  * @param url The page's whole address, beginning with http:// or https://.
  * @param start To read on in a long page, the `next_start` of the part before.
+ * @readonly
  */
 export async function fetch_page(
   url: string,

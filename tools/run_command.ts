@@ -15,6 +15,7 @@ const LAST_OUTPUT_MS = 100;
  *
  * @param command The command line. It gets no input, and each command starts in a new shell.
  * @confirm Run this command? (yes/no)
+ * @once
  */
 export async function run_command(
   command: string,

@@ -9,6 +9,7 @@ import { search, type SearchResult } from './web/search.ts';
  * @param top_p Below 1, keeps only the best results, which hold this share of the relevance.
  * @param mode Whether a result's text is a short snippet, or the text of its page.
  * @param service Leave this out to use the service that is set up.
+ * @readonly
  */
 export async function web_search(
   query: string,

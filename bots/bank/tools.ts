@@ -20,17 +20,26 @@ const OPENING: Books = {
   transfers: 0,
 };
 
-/** What an account holds, in dollars. */
+/**
+ * What an account holds, in dollars.
+ * @readonly
+ */
 export function get_balance(account: Account): number {
   return read().balances[account];
 }
 
-/** The fee for sending an amount. */
+/**
+ * The fee for sending an amount.
+ * @readonly
+ */
 export function get_fee(amount: number): number {
   return amount <= 100 ? 0 : Math.round(amount) / 100;
 }
 
-/** Sends money from the current account. */
+/**
+ * Sends money from the current account.
+ * @once
+ */
 export function send_money(recipient: string, amount: number, fee: number): { reference: string } {
   if (find_payee(recipient) === null) throw new Error(`${recipient} is not a payee.`);
   const { transfers } = update((books) => {
@@ -40,22 +49,34 @@ export function send_money(recipient: string, amount: number, fee: number): { re
   return { reference: `T-${1000 + transfers}` };
 }
 
-/** The names of the payees. */
+/**
+ * The names of the payees.
+ * @readonly
+ */
 export function list_payees(): string[] {
   return read().payees.map(({ name }) => name);
 }
 
-/** A payee's name as the bank spells it, or null if there is no such payee. */
+/**
+ * A payee's name as the bank spells it, or null if there is no such payee.
+ * @readonly
+ */
 export function find_payee(recipient: string): string | null {
   return list_payees().find((name) => name.toLowerCase() === recipient.toLowerCase()) ?? null;
 }
 
-/** Adds a payee. */
+/**
+ * Adds a payee.
+ * @once
+ */
 export function add_payee(name: string, number: string): void {
   update((books) => books.payees.push({ name, number }));
 }
 
-/** Blocks a card. */
+/**
+ * Blocks a card.
+ * @once
+ */
 export function set_card_blocked(card: 'debit' | 'credit'): void {
   update((books) => books.blockedCards.push(card));
 }

@@ -20,26 +20,38 @@ const TEAS: Tea[] = [
   { name: 'Rooibos', price: 8, taste: 'sweet and nutty, with no caffeine' },
 ];
 
-/** The teas in stock, with the price of a tin in dollars. */
+/**
+ * The teas in stock, with the price of a tin in dollars.
+ * @readonly
+ */
 export function list_teas(): Tea[] {
   return TEAS;
 }
 
-/** The price of a tin, in dollars. */
+/**
+ * The price of a tin, in dollars.
+ * @readonly
+ */
 export function price_of(tea: string): number {
   const stocked = TEAS.find(({ name }) => name === tea);
   if (!stocked) throw new Error(`No tea is called "${tea}".`);
   return stocked.price;
 }
 
-/** Places an order. */
+/**
+ * Places an order.
+ * @once
+ */
 export function place_order(tea: string, tins: number): Order {
   const order = { number: 1001 + orders().length, tea, tins, status: 'being packed' };
   appendFileSync('orders.tsv', `${Object.values(order).join('\t')}\n`);
   return order;
 }
 
-/** Finds an order by its number. */
+/**
+ * Finds an order by its number.
+ * @readonly
+ */
 export function find_order(number: number): Order {
   const order = orders().find((each) => each.number === number);
   if (!order) throw new Error(`There is no order ${number}.`);

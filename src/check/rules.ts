@@ -1,5 +1,6 @@
 import type { Rule } from './rule.ts';
 import { broadAllow } from './rules/broad-allow.ts';
+import { callsGoRound } from './rules/calls-go-round.ts';
 import { comparisons } from './rules/comparisons.ts';
 import { concurrentLoop } from './rules/concurrent-loop.ts';
 import { concurrentWrite } from './rules/concurrent-write.ts';
@@ -13,8 +14,11 @@ import { misspeltArg } from './rules/misspelt-arg.ts';
 import { nextComesBack } from './rules/next-comes-back.ts';
 import { placeholder } from './rules/placeholder.ts';
 import { readBeforeWrite } from './rules/read-before-write.ts';
+import { repeatedEffect } from './rules/repeated-effect.ts';
 import { repeatedExample } from './rules/repeated-example.ts';
+import { rowsAsDirectives } from './rules/rows-as-directives.ts';
 import { secretInFile } from './rules/secret-in-file.ts';
+import { skippedArgument } from './rules/skipped-argument.ts';
 import { toolArguments } from './rules/tool-arguments.ts';
 import { unfillableArg } from './rules/unfillable-arg.ts';
 import { ungivenRelation } from './rules/ungiven-relation.ts';
@@ -29,6 +33,7 @@ export const RULES: Rule[] = [
   unreachable,
   endlessLoop,
   endlessCalls,
+  callsGoRound,
   concurrentLoop,
   concurrentWrite,
   unhandledCase,
@@ -38,6 +43,9 @@ export const RULES: Rule[] = [
   misspeltArg,
   readBeforeWrite,
   toolArguments,
+  skippedArgument,
+  repeatedEffect,
+  rowsAsDirectives,
   valueTypes,
   ineffectiveAsk,
   unfillableArg,

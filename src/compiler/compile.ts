@@ -21,6 +21,7 @@ import { phrasesIn } from './settings/phrases.ts';
 import { sandboxOf } from './settings/sandbox.ts';
 import { settingsIn } from './settings/written.ts';
 import { addParameters } from './tools/agent-tools.ts';
+import { settleMarks } from './tools/marks.ts';
 import { readServers } from './tools/mcp.ts';
 import { loadTools } from './tools/toolbox.ts';
 import { field } from './yaml/node.ts';
@@ -118,6 +119,7 @@ async function compileEntry(
     report,
     unknownCallees: new Set(),
   };
+  settleMarks(scope.toolbox.tools.values(), startOf(file.shown), report);
   const sandbox = sandboxOf(settings, project);
   const mcp = readServers(field(settings, 'mcp'), sandbox.allow, scope.toolbox, report);
   const agents = new Map([...declarations].map(([key, each]) => [key, compileAgent(each, scope)]));

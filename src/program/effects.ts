@@ -15,6 +15,8 @@ export interface Effects {
   buttons: Expression[];
   /** The variable that it asks the user for. */
   asks?: string;
+  /** The user may skip the question, which leaves that variable `None`. */
+  isOptional?: boolean;
   /** The variables that it writes itself. A call also writes its `args` and its `result`. */
   writes: VariableWrite[];
   call?: CallEffect;
@@ -67,12 +69,13 @@ export function effectsOf(instruction: Instruction): Effects {
       return effects({ wait: { for: 'message', always: true, leavesMessage } });
     }
     case 'ask': {
-      const { variable, text, buttons, until, retry } = instruction;
+      const { variable, text, buttons, until, retry, optional } = instruction;
       return effects({
         expressions: present(text, ...buttons, until, retry),
         condition: until,
         buttons,
         asks: variable,
+        isOptional: optional,
         wait: MAY_WAIT,
         isDecision: until !== undefined,
       });

@@ -1,5 +1,5 @@
 import type { Span } from '../diagnostics/diagnostic.ts';
-import type { JsonSchema } from '../json/json.ts';
+import { isJsonObject, type JsonSchema } from '../json/json.ts';
 import type { ModelChoice } from './settings.ts';
 
 /** A tool as its signature and doc comment describe it. Its code has not been run. */
@@ -25,6 +25,8 @@ export interface Tool {
   model?: ModelChoice;
   /** The names of what it returns, where it declares them. */
   outputs?: string[];
+  /** Its return type, where that can be read. Results are not validated against it. */
+  returns?: JsonSchema;
   /** Its result holds its inputs too. */
   keepsInputs?: true;
   origin: ToolOrigin;
@@ -80,4 +82,13 @@ export function schemaOfArguments(tool: Tool): JsonSchema {
     required: tool.parameters.filter(({ required }) => required).map(({ name }) => name),
     additionalProperties: tool.takesMore,
   };
+}
+
+/** An object's properties, each with whether it is required. */
+export function propertiesOf({ properties, required }: JsonSchema): Parameter[] {
+  return Object.entries(isJsonObject(properties) ? properties : {}).map(([name, schema]) => ({
+    name,
+    schema: isJsonObject(schema) ? schema : {},
+    required: Array.isArray(required) && required.includes(name),
+  }));
 }

@@ -43,6 +43,12 @@ export interface HostTool {
   confirm?: string;
   /** A call that a crash cut short may be made again, with the same `idempotencyKey`. */
   idempotent?: boolean;
+  /** It changes nothing, so a correction or a crash may run it again. */
+  readonly?: boolean;
+  /** It acts on the world, so the values that it has acted on can't be corrected. */
+  once?: boolean;
+  /** Its result is plain data, even where it looks like MICA's `{bot}` and `{status}` items. */
+  data?: boolean;
   run(args: JsonObject, call: { signal: AbortSignal; idempotencyKey: string }): unknown;
 }
 

@@ -1,10 +1,11 @@
 import type { JsonSchema } from '../json/json.ts';
-import type { Parameter, Tool } from '../program/tool.ts';
+import { propertiesOf, type Parameter, type Tool } from '../program/tool.ts';
 import { confirmation } from './comments.ts';
-import { arrayOf, isOpen, literal, propertiesOf, recordOf, unionOf } from './schema.ts';
+import { marksWhere, type Mark } from './marks.ts';
+import { arrayOf, isOpen, literal, recordOf, unionOf } from './schema.ts';
 
 /** The fields of a `tool({...})`, whether a host passed them in or a file spells them out. */
-export interface ToolFields {
+export interface ToolFields extends Partial<Record<Mark, boolean>> {
   description?: string;
   instructions?: string;
   signature?: string;
@@ -12,7 +13,6 @@ export interface ToolFields {
   parameters?: JsonSchema;
   model?: string;
   confirm?: string;
-  idempotent?: boolean;
 }
 
 /** Throws a `DefinitionFault`. With neither a signature nor parameters, it takes any arguments. */
@@ -31,7 +31,7 @@ export function definedTool(name: string, definition: ToolFields): Omit<Tool, 'o
     parameters: parameters ? propertiesOf(parameters) : (arrow?.inputs ?? []),
     takesMore: parameters ? isOpen(parameters) : !arrow,
     ...confirmation(name, confirm),
-    ...(definition.idempotent && { idempotent: true }),
+    ...marksWhere((mark) => definition[mark]),
     ...(instructions !== undefined && { instructions }),
     ...(model !== undefined && { model: { name: model } }),
     ...(arrow && arrow.outputs.length > 0 && { outputs: arrow.outputs }),

@@ -1,6 +1,6 @@
 // Builds the JSON Schemas of both languages, from keywords that mean the same in every draft.
 import { isJsonObject, type Json, type JsonSchema } from '../json/json.ts';
-import type { Parameter } from '../program/tool.ts';
+import type { Parameter, Tool } from '../program/tool.ts';
 
 /** How many type names one parameter may expand: aliases that double each other would never end. */
 export const MAX_EXPANSIONS = 200;
@@ -42,14 +42,6 @@ export function objectOf(properties: Parameter[]): JsonSchema {
   };
 }
 
-export function propertiesOf({ properties, required }: JsonSchema): Parameter[] {
-  return Object.entries(isJsonObject(properties) ? properties : {}).map(([name, schema]) => ({
-    name,
-    schema: isJsonObject(schema) ? schema : {},
-    required: listOf(required).includes(name),
-  }));
-}
-
 /** Whether an object is meant to hold keys that its schema doesn't list. */
 export function isOpen({ properties, additionalProperties }: JsonSchema): boolean {
   if (additionalProperties === undefined) return properties === undefined;
@@ -58,6 +50,10 @@ export function isOpen({ properties, additionalProperties }: JsonSchema): boolea
 
 export function described(schema: JsonSchema, description: string | undefined): JsonSchema {
   return description ? { ...schema, description } : schema;
+}
+
+export function returning(schema: JsonSchema): Pick<Tool, 'returns'> {
+  return isAnything(schema) ? {} : { returns: schema };
 }
 
 export function withDefault(schema: JsonSchema, value: Json | undefined): JsonSchema {

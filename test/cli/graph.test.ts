@@ -55,6 +55,13 @@ test('draws a bot as a tree', async () => {
   `);
 });
 
+test('says which question may be skipped', async () => {
+  const bot = {
+    'agents.yml': 'main: { args: [a, b], steps: [ask: a, { ask: b, optional: true }] }',
+  };
+  expect((await graph(bot, '--agent', 'main')).stdout).toContain('├─ ask a\n├─ optional ask b\n');
+});
+
 test("draws an agent's steps as they are nested", async () => {
   expect((await graph(SHOP, '--agent', 'order')).stdout).toMatchInlineSnapshot(`
     "flow agent order

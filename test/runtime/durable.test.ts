@@ -75,15 +75,18 @@ async function sharedStore() {
   return { model, start };
 }
 
-function payer(more: { idempotent?: boolean; hangs?: boolean } = {}) {
+function payer({
+  hangs,
+  ...marks
+}: { idempotent?: boolean; readonly?: boolean; once?: boolean; hangs?: boolean } = {}) {
   const keys: string[] = [];
   const run = (_: unknown, { idempotencyKey }: { idempotencyKey: string }) => {
     keys.push(idempotencyKey);
-    return more.hangs && keys.length === 1 ? NEVER : 'paid';
+    return hangs && keys.length === 1 ? NEVER : 'paid';
   };
   return {
     keys,
-    tools: { pay: tool({ signature: 'sum: number', idempotent: more.idempotent, run }) },
+    tools: { pay: tool({ signature: 'sum: number', ...marks, run }) },
   };
 }
 
@@ -145,6 +148,20 @@ describe('a process that dies', () => {
     ]);
     expect(paying.keys).toEqual([paying.keys[0], paying.keys[0]]);
     expect(model.requests).toHaveLength(2);
+  });
+
+  test.each([
+    [{ readonly: true }, 2],
+    [{ once: true }, 1],
+    [{ once: true, idempotent: true }, 2],
+    [{ once: true, readonly: true }, 1],
+  ])('in a tool marked %j has it run %i times in all', async (marks, runs) => {
+    const paying = payer({ ...marks, hangs: true });
+    const { start } = await diesInTool(CASHIER, paying);
+
+    const [said] = await (await start(CASHIER, paying.tools)).send('m1', 'Pay 5');
+    expect(said).toMatch(runs === 2 ? 'Result: paid' : UNKNOWN);
+    expect(paying.keys).toHaveLength(runs);
   });
 
   test('is not followed by a retry, however eager the model', async () => {

@@ -51,7 +51,8 @@ test('each built-in tool is read from its own file', async () => {
   for (const name of BUILT_IN_NAMES) {
     expect(await builtInTool(name)).toMatchObject({
       name,
-      description: expect.stringMatching(/\w/),
+      description: expect.stringMatching(/^[^@]+$/),
+      [name === 'run_command' ? 'once' : 'readonly']: true,
       origin: { kind: 'built-in', span: { file: `tools/${name}.ts` } },
     });
   }

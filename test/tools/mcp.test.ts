@@ -10,6 +10,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkBot } from '../../src/check/check.ts';
 import type { Reply } from '../../src/index.ts';
 import { folderWith } from '../support/folder.ts';
+import { startProvider } from '../support/provider.ts';
 import { calls, dedent, talkTo, talkToBot } from '../support/talk.ts';
 
 vi.setConfig({ testTimeout: 60_000 });
@@ -31,7 +32,7 @@ main:
     - next: top
 `;
 
-async function httpServer() {
+async function httpServer(annotations = {}) {
   const seen = { texts: [] as unknown[], cancelled: 0, isUp: true, url: '' };
   const http = createServer(async (request, response) => {
     if (!seen.isUp) return request.socket.destroy();
@@ -44,7 +45,7 @@ async function httpServer() {
       $defs: { short: { type: 'string', maxLength: 10 } },
     };
     server.setRequestHandler(ListToolsRequestSchema, () => ({
-      tools: [{ name: 'act', description: 'Shouts.', inputSchema }],
+      tools: [{ name: 'act', description: 'Shouts.', inputSchema, annotations }],
     }));
     server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
       const text = String(params.arguments!.text);
@@ -97,6 +98,23 @@ test("a model gets the server's description, and the call waits for a yes", asyn
   expect(server.texts).toEqual([]);
   expect((await able.send('yes')).text).toBe('HI');
 });
+
+test.each([true, false])(
+  'a failed turn owns up to a call unless readOnlyHint is true: %s',
+  async (readOnlyHint) => {
+    const server = await httpServer({ readOnlyHint });
+    const model = await startProvider();
+    const agent = 'main: { type: llm agent, prompt: Help., uses: [act] }';
+    const chat = await talkTo(overHttp(server.url) + agent, {
+      env: { ...model.env.openai, TOKEN },
+    });
+    model.script(calls('act', { text: 'hi' }), { status: 400 });
+    const { events } = await chat.send('shout hi');
+    expect(events.find((event) => event.type === 'error')!.completed).toEqual(
+      readOnlyHint ? undefined : ['act'],
+    );
+  },
+);
 
 test('a server that is down, lacks a tool or dies fails only those calls', async () => {
   const server = await httpServer();

@@ -2,6 +2,7 @@ import { RunnableLambda } from '@langchain/core/runnables';
 import { tool } from '@langchain/core/tools';
 import { z } from 'zod';
 
+/** @readonly */
 export const countWords = tool(({ text }) => text.split(/\s+/).length, {
   name: 'count_words',
   description: 'Counts the words of a text.',

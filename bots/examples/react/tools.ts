@@ -4,7 +4,10 @@ const ENTRIES = new Map([
   ['dublin', 'The capital of Ireland, on the river Liffey.'],
 ]);
 
-/** Gives the encyclopedia's entry with this title. */
+/**
+ * Gives the encyclopedia's entry with this title.
+ * @readonly
+ */
 export function search(title: string): string | undefined {
   return ENTRIES.get(title.trim().toLowerCase());
 }

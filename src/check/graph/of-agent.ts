@@ -122,13 +122,18 @@ function drawStep(
     case 'wait':
       return { kind: 'wait', caption: 'user', text: '', exits };
     case 'ask': {
-      const { name, text, buttons, until } = instruction;
+      const { name, text, buttons, until, optional } = instruction;
       const parts = [
         text ? `${name}: ${source.of(text)}` : name,
         ...buttons.map((title) => `[${source.of(title)}]`),
         ...(until ? [`(until ${source.of(until)})`] : []),
       ];
-      return { kind: 'wait', caption: 'ask', text: parts.join(' '), exits };
+      return {
+        kind: 'wait',
+        caption: optional ? 'optional ask' : 'ask',
+        text: parts.join(' '),
+        exits,
+      };
     }
     case 'branch':
       return {

@@ -7,9 +7,11 @@ import { waitingIn } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
 
 /** An agent or a subflow, and how far a search for its end has come. */
-interface Routine {
+export interface Routine {
   name: string;
   agent: Agent;
+  /** The index of its first step. */
+  start: number;
   reached: Set<number>;
   canEnd: boolean;
   /** Its calls, in the order met. */
@@ -60,7 +62,7 @@ function checkCalls(bot: CompiledBot, report: Report): void {
 }
 
 /** A routine can end if some path leads to its end through calls that can all end. */
-function routinesOf(bot: CompiledBot): Routine[] {
+export function routinesOf(bot: CompiledBot): Routine[] {
   const routines = new Map<string, Routine>();
   const places: [Routine, number][] = [];
   const routineAt = (agent: Agent, index: number, name: string): Routine => {
@@ -70,6 +72,7 @@ function routinesOf(bot: CompiledBot): Routine[] {
     const routine: Routine = {
       name,
       agent,
+      start: index,
       reached: new Set(),
       canEnd: false,
       calls: [],

@@ -3,8 +3,9 @@ import type { Report } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { reachable, stepsAfter, withSubflow } from '../../program/control-flow.ts';
 import { effectsOf, variablesSetBy } from '../../program/effects.ts';
-import { flatten } from '../../program/expression.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
+import { constantOf } from '../analysis/values.ts';
 import { waitingIn } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
 
@@ -24,13 +25,14 @@ function checkLoops(bot: CompiledBot, report: Report): void {
         .flatMap((step) => withSubflow(agent, step));
       const skipped = steps
         .filter((step) => step.op === 'ask')
-        .filter((ask) => staysAnswered(ask, steps));
+        .filter((ask) => staysAnswered(ask, steps) && !repeatsOnlyIfSkipped(ask, agent, body));
       const waits = (step: Instruction): boolean =>
         step.op !== 'callSubflow' && !skipped.some((ask) => ask === step) && mayWait(agent, step);
       if (steps.some(waits) || countsItsRounds(steps)) continue;
       const [ask] = skipped;
       const canLeave = steps.some(mayLeave);
-      report[canLeave ? 'warning' : 'error']({
+      // A user who skips an optional question each time keeps the loop waiting.
+      report[canLeave || skipped.some(({ optional }) => optional) ? 'warning' : 'error']({
         code: 'endless-loop',
         message: `this loop never waits for the user, and ${canLeave ? 'nothing bounds it' : 'has no way out'}`,
         span: jump.span,
@@ -50,6 +52,32 @@ function staysAnswered({ variable, until }: InstructionOf<'ask'>, steps: Instruc
     return call?.kind === 'agent' || passesArgs || variablesSetBy([step]).includes(variable);
   };
   return until === undefined && !steps.some(mayClear);
+}
+
+/** The loop goes round only while an optional question has no answer, so each round asks it. */
+function repeatsOnlyIfSkipped(
+  { variable, optional }: InstructionOf<'ask'>,
+  { program }: Agent,
+  body: Set<number>,
+): boolean {
+  const isArg = (part: Expression): boolean => part.kind === 'arg' && part.variable === variable;
+  /** What the condition gives for an answer, where it only tests whether there is one. */
+  const ifAnswered = (test: Expression): boolean | undefined => {
+    if (test.kind === 'unary')
+      return test.operator === 'not' && isArg(test.operand) ? false : undefined;
+    if (test.kind !== 'binary') return isArg(test) || undefined;
+    const isNoneTest = isArg(test.left) && constantOf(test.right) === null;
+    return isNoneTest ? test.operator === '!=' : undefined;
+  };
+  return (
+    optional === true &&
+    [...body].some((at) => {
+      const step = program[at];
+      if (step?.op !== 'branch') return false;
+      const isTaken = ifAnswered(step.condition);
+      return isTaken !== undefined && !body.has(isTaken ? at + 1 : step.otherwise);
+    })
+  );
 }
 
 /** A failure of a tool that no step tests ends the agent, and its caller may count on that. */

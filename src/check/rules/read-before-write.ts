@@ -8,6 +8,7 @@ import { readsOf, type Read } from '../analysis/reads.ts';
 import { writesIn, type Slot, type Write, type Writes } from '../analysis/writes.ts';
 import { writtenBefore } from '../analysis/written-before.ts';
 import type { Rule } from '../rule.ts';
+import { unaskedArg } from './unasked-arg.ts';
 
 /** An arg that is read where nothing can have set it, or a result where no call can have come. */
 export const readBeforeWrite: Rule = {
@@ -48,9 +49,13 @@ export const readBeforeWrite: Rule = {
       };
       const reported = new Set<Slot>();
       for (const read of reads) {
-        if (reported.has(read.slot) || !isEmpty(read)) continue;
+        if (reported.has(read.slot)) continue;
+        const problem = isEmpty(read)
+          ? problemOf(read, agent, bot, writes)
+          : unaskedArg(read, reads, agent, { bot, writes, texts });
+        if (!problem) continue;
         reported.add(read.slot);
-        report.warning(problemOf(read, agent, bot, writes));
+        report.warning(problem);
       }
     }
   },

@@ -58,7 +58,7 @@ export const unfillableArg: Rule = {
 };
 
 /** Each question that a `user` step follows, with the args that it names but does not show. */
-function questionsOf(
+export function questionsOf(
   agent: Agent,
   { termsOf, authored }: Language,
 ): { wait: Instruction; text: Expression; named: Arg[] }[] {

@@ -63,6 +63,7 @@ function declareAgent(key: Scalar, node: Mapping, report: Report): AgentDeclarat
   const name = `the ${kind.type} agent ${quote(key.text)}`;
   const known = keysOfDefinition(definition);
   if (kind === flowKind) {
+    ignoreUses(node, report);
     for (const [other, { value }] of [...node.entries]) {
       const isMeantAsSteps = !node.entries.has('steps') && closest(other, ['steps']) !== undefined;
       // Typed args are a list of mappings, as steps are.
@@ -80,6 +81,19 @@ function declareAgent(key: Scalar, node: Mapping, report: Report): AgentDeclarat
     .filter((entry) => !known.includes(entry.key.text))
     .map((entry) => ({ name: entry.key, items: itemsOf(entry.value) }));
   return declarationOf(key, node, kind, report, subflows);
+}
+
+/** MICA's bots list a flow's tools under `uses`. With steps under it, it is a subflow. */
+function ignoreUses(flow: Mapping, report: Report): void {
+  const uses = flow.entries.get('uses');
+  if (!uses || holdsSteps(uses.value)) return;
+  flow.entries.delete('uses');
+  report.warning({
+    code: 'ignored-key',
+    message: '"uses" has no effect on a flow agent, whose steps can call any tool',
+    span: uses.key.span,
+    remedy: 'remove it',
+  });
 }
 
 function declarationOf(

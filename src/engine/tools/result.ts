@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
+import { isDirective } from '../../program/directives.ts';
 import type { Tool } from '../../program/tool.ts';
 import type { ToolOutcome } from '../ports.ts';
 import type { Ending } from '../step.ts';
@@ -14,19 +15,6 @@ export interface ToolReport {
   /** What a model is told. */
   report: string;
 }
-
-/** The keys of MICA's directives. A list of rows that merely have a `text` or `status` is data. */
-const DIRECTIVE_KEYS = new Set([
-  'arg',
-  'slot_name',
-  'value',
-  'bot',
-  'text',
-  'status',
-  'msg',
-  'message',
-]);
-const STATUSES = new Set<Json>(['success', 'succeed', 'error', 'failed']);
 
 export function readToolOutcome(
   outcome: ToolOutcome,
@@ -49,14 +37,6 @@ export function readToolOutcome(
     texts: [],
     report: reportOf(printed, shown),
   };
-}
-
-function isDirective(item: Json): item is JsonObject {
-  if (!isJsonObject(item) || !Object.keys(item).every((key) => DIRECTIVE_KEYS.has(key))) {
-    return false;
-  }
-  if (item.status !== undefined) return STATUSES.has(item.status);
-  return ['arg', 'slot_name', 'bot', 'text'].some((key) => key in item);
 }
 
 function readDirectives(items: JsonObject[], printed: string): ToolReport {

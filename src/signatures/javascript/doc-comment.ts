@@ -1,13 +1,16 @@
 import type { Comment, Node } from '@babel/types';
 import { offersTools, unwrapped } from '../comments.ts';
+import { MARK_TAG, marksWhere, type Marks } from '../marks.ts';
 
 export interface DocComment {
   description: string;
   confirm: string | undefined;
-  idempotent: boolean;
+  marks: Marks;
   offersTools: boolean;
   parameters: Tag[];
   properties: Tag[];
+  /** The type of `@returns {type}`. */
+  returns: string | undefined;
   typedef: Tag | undefined;
 }
 
@@ -20,7 +23,10 @@ export interface Tag {
 }
 
 /** Any tag that starts a line, and those that matter here wherever they stand. */
-const TAG = /(?:^[ \t]*|(?<=\s)(?=@(?:param|confirm|idempotent|returns?|property)\b))@(\w+)/m;
+const TAG = new RegExp(
+  String.raw`(?:^[ \t]*|(?<=\s)(?=@(?:param|confirm|idempotent|returns?|property)\b|${MARK_TAG}))@(\w+)`,
+  'm',
+);
 
 export function isDocComment(comment: Comment): boolean {
   return comment.type === 'CommentBlock' && comment.value.startsWith('*');
@@ -33,16 +39,19 @@ export function docOf(node: Node): DocComment | undefined {
 }
 
 export function parseDocComment(comment: Comment): DocComment {
-  const [description = '', ...parts] = comment.value.replace(/^[ \t]*\* ?/gm, '').split(TAG);
+  const text = comment.value.replace(/^[ \t]*\* ?/gm, '');
+  const lines = text.split('\n').map((line) => line.trim());
+  const [description = '', ...parts] = text.split(TAG);
   const textsOf = (...names: string[]): string[] =>
     parts.filter((_, at) => at % 2 === 1 && names.includes(parts[at - 1] ?? '')).map(unwrapped);
   return {
     description: unwrapped(description) || (textsOf('description')[0] ?? ''),
     confirm: textsOf('confirm')[0],
-    idempotent: textsOf('idempotent').includes(''),
+    marks: marksWhere((mark) => textsOf(mark).includes('') || lines.includes(`@${mark}`)),
     offersTools: offersTools(comment.value),
     parameters: textsOf('param', 'arg', 'argument').map(parseTag),
     properties: textsOf('property', 'prop').map(parseTag),
+    returns: textsOf('returns', 'return').map(parseTag)[0]?.type,
     typedef: textsOf('typedef').map(parseTag)[0],
   };
 }

@@ -1,7 +1,7 @@
 // TypeScript's own generic types and type operators, as operations on schemas.
 import { isJsonObject, type JsonSchema } from '../../json/json.ts';
-import type { Parameter } from '../../program/tool.ts';
-import { arrayOf, listOf, literal, objectOf, propertiesOf, recordOf, unionOf } from '../schema.ts';
+import { propertiesOf, type Parameter } from '../../program/tool.ts';
+import { arrayOf, listOf, literal, objectOf, recordOf, unionOf } from '../schema.ts';
 
 export function globalType(name: string, [first = {}, second]: JsonSchema[]): JsonSchema {
   const changed = (change: (properties: Parameter[]) => Parameter[]): JsonSchema => {
@@ -29,6 +29,7 @@ export function globalType(name: string, [first = {}, second]: JsonSchema[]): Js
       return objectOf(keys.map((key) => ({ name: key, schema: second ?? {}, required: true })));
     }
     case 'Readonly':
+    case 'Promise':
       return first;
     case 'Partial':
     case 'Required':

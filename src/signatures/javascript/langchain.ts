@@ -61,7 +61,7 @@ export function readLangChainTool(
     description: text('description') ?? doc?.description,
     parameters: parametersOf(field('schema'), reader),
     confirm: doc?.confirm,
-    idempotent: doc?.idempotent,
+    ...doc?.marks,
   });
 }
 

@@ -76,7 +76,8 @@ export function mergedDoc(first?: DocComment, second?: DocComment): DocComment |
     ...first,
     description: first.description || second.description,
     confirm: first.confirm ?? second.confirm,
-    idempotent: first.idempotent || second.idempotent,
+    marks: { ...first.marks, ...second.marks },
+    returns: first.returns ?? second.returns,
     offersTools: first.offersTools || second.offersTools,
     parameters: [...first.parameters, ...second.parameters],
   };

@@ -1,7 +1,7 @@
 import type * as t from '@babel/types';
 import type { JsonSchema } from '../../json/json.ts';
-import type { Parameter } from '../../program/tool.ts';
-import { arrayOf, described, isOpen, propertiesOf, typeOf, withDefault } from '../schema.ts';
+import { propertiesOf, type Parameter } from '../../program/tool.ts';
+import { arrayOf, described, isOpen, typeOf, withDefault } from '../schema.ts';
 import type { Tag } from './doc-comment.ts';
 import { allowsUndefined, parameterOfTag, schemaOfType, type TypeScope } from './types.ts';
 import { keyOf, nameOf, valueOf } from './values.ts';

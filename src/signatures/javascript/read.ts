@@ -17,6 +17,7 @@ import {
   type Declaration,
   type Modules,
 } from './resolve.ts';
+import { returnsOf } from './returns.ts';
 import { isToolCall, readDefinition } from './tool-definition.ts';
 import { withTypeArguments, type TypeScope } from './types.ts';
 import { keyOf, withoutTypeCasts } from './values.ts';
@@ -117,7 +118,8 @@ function functionTool(
     name,
     description: doc?.description ?? '',
     ...confirmation(name, doc?.confirm),
-    ...(doc?.idempotent && { idempotent: true as const }),
+    ...doc?.marks,
+    ...returnsOf(node, doc, { modules, module }),
   };
   return [{ ...about, ...signature, origin: { ...origin, takes } }];
 }

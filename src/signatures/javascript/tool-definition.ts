@@ -1,3 +1,4 @@
+import { MARKS, marksWhere } from '../marks.ts';
 // Reads `export const greet = tool({...})`.
 import type * as t from '@babel/types';
 import type { Tool } from '../../program/tool.ts';
@@ -6,12 +7,15 @@ import { ToolFileError } from '../source.ts';
 import type { DocComment } from './doc-comment.ts';
 import { importOf, type Module } from './module.ts';
 import { spanOf } from './parse.ts';
+import { returnsOf } from './returns.ts';
 import { resolved, schemaOfValidator, type Reader } from './validators.ts';
 import { keyOf, valueOf } from './values.ts';
 
-const FIELDS = 'name description instructions signature input model confirm idempotent run'.split(
-  ' ',
-);
+const FIELDS = [
+  ...'name description instructions signature input model confirm'.split(' '),
+  ...MARKS,
+  'run',
+];
 
 export function isToolCall(node: t.Node, module: Module): node is t.CallExpression {
   if (node.type !== 'CallExpression') return false;
@@ -62,15 +66,17 @@ export function readDefinition(
   };
   const input = fields.get('input');
   try {
-    return definedTool(text('name') ?? exported, {
+    const tool = definedTool(text('name') ?? exported, {
       description: text('description') ?? doc?.description,
       instructions: text('instructions'),
       signature: text('signature'),
       parameters: input && schemaOfValidator(input, reader),
       model: text('model'),
       confirm: text('confirm') ?? doc?.confirm,
-      idempotent: flag('idempotent') ?? doc?.idempotent,
+      ...marksWhere((mark) => flag(mark) ?? doc?.marks[mark]),
     });
+    // Its outputs make a mapping of whatever `run` returns.
+    return tool.outputs ? tool : { ...tool, ...returnsOf(fields.get('run'), doc, reader) };
   } catch (error) {
     if (!(error instanceof ToolDefinitionError)) throw error;
     throw fault(fields.get('signature') ?? object, error.message, error.remedy);

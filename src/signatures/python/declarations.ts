@@ -73,6 +73,12 @@ export function parametersIn(header: Token[]): (PythonVariable & { token: Token 
   return parts.flatMap((part) => (part[0] ? [{ ...parseDeclared(part), token: part[0] }] : []));
 }
 
+/** What follows the `->` of a `def`. */
+export function returnAnnotationIn(header: Token[]): PythonExpression | undefined {
+  const arrow = header.findIndex(({ text, depth }) => text === '->' && depth === 0);
+  return arrow < 0 ? undefined : parseExpression(codeOf(header.slice(arrow + 1)));
+}
+
 /** The names in `__all__`, or undefined where there is none or only running the file would tell. */
 export function publicNames(top: Statement[]): Set<unknown> | undefined {
   let names: unknown[] | undefined;

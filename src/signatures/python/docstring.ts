@@ -1,3 +1,4 @@
+import { MARK_TAG, marksWhere, type Marks } from '../marks.ts';
 // Reads docstrings in Google, NumPy and Sphinx style.
 import { unwrapped } from '../comments.ts';
 
@@ -5,7 +6,7 @@ export interface Docstring {
   /** The prose before the first section. */
   description: string;
   confirm: string | undefined;
-  idempotent: boolean;
+  marks: Marks;
   parameters: Map<string, string>;
 }
 
@@ -16,12 +17,12 @@ const FIELD = /^(?::\w+(?: [^:]*)?:(?!`)|@(?:param|type|returns?|rtype|raises?)\
 const SPHINX_PARAMETER = /^[:@](?:param|parameter|arg|argument|key|keyword) (?:[^:]* )?([^\s:]+):/;
 const GOOGLE_PARAMETER = /^(?:[-*] )?([^\s:(]+) *(?:\(.*?\))? *(?::| - )/;
 const CONFIRM = /(?<!\S)@confirm\b:?(.*)/;
-
-/** Only at the end of a line, so that "not @idempotent yet" marks nothing. */
-const IDEMPOTENT = /(?<!\S)@idempotent[ \t]*$/m;
+const MARK = new RegExp(String.raw`(?<!\S)${MARK_TAG}`, 'gm');
 
 export function parseDocstring(text: string): Docstring {
-  const lines = text.replace(IDEMPOTENT, '').replace(CONFIRM, '').split('\n');
+  const tags: string[] = text.match(MARK) ?? [];
+  const unmarked = text.replace(MARK, '');
+  const lines = unmarked.replace(CONFIRM, '').split('\n');
   const isUnderlined = (at: number): boolean => /^-{3,}$/.test(lines[at + 1]?.trim() ?? '');
   const prose: string[] = [];
   const parameters = new Map<string, string[]>();
@@ -56,8 +57,8 @@ export function parseDocstring(text: string): Docstring {
   }
   return {
     description: unwrapped(prose.join('\n')),
-    confirm: CONFIRM.exec(text.replace(IDEMPOTENT, ''))?.[1]?.trim(),
-    idempotent: IDEMPOTENT.test(text),
+    confirm: CONFIRM.exec(unmarked)?.[1]?.trim(),
+    marks: marksWhere((mark) => tags.includes(`@${mark}`)),
     parameters: new Map([...parameters].map(([name, said]) => [name, unwrapped(said.join('\n'))])),
   };
 }

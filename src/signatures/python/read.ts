@@ -1,13 +1,19 @@
 import type { Parameter, Tool } from '../../program/tool.ts';
 import { confirmation, offersTools } from '../comments.ts';
-import { described, MAX_EXPANSIONS, withDefault } from '../schema.ts';
+import { described, MAX_EXPANSIONS, returning, withDefault } from '../schema.ts';
 import { constructorError, spanOnLine, type SourceFile, type ToolsInFile } from '../source.ts';
-import { declarationsOf, parametersIn, publicNames, type Declarations } from './declarations.ts';
+import {
+  declarationsOf,
+  parametersIn,
+  publicNames,
+  returnAnnotationIn,
+  type Declarations,
+} from './declarations.ts';
 import { parseDocstring } from './docstring.ts';
 import { codeOf, stringOf } from './expression.ts';
 import { statementsOf, type Statement } from './statements.ts';
 import { syntaxError, type Token } from './tokens.ts';
-import { constantOf, schemaOfAnnotation } from './types.ts';
+import { constantOf, schemaOfAnnotation, type AnnotationScope } from './types.ts';
 
 interface PythonDefinition {
   keyword: 'def' | 'class';
@@ -76,11 +82,16 @@ function toolOf(
   const doc = parseDocstring(docstringIn(body));
   const declared = parametersIn(tokens);
   checkParameters(file, declared);
+  const newScope = (): AnnotationScope => ({
+    declarations,
+    within: [],
+    budget: { expansions: MAX_EXPANSIONS },
+  });
   const parameters = declared
     .slice(owner ? 1 : 0)
     .filter((parameter) => !/^[*/]/.test(parameter.name))
     .map(({ name, annotation, value }): Parameter => {
-      const scope = { declarations, within: [], budget: { expansions: MAX_EXPANSIONS } };
+      const scope = newScope();
       const schema = withDefault(schemaOfAnnotation(annotation, scope), constantOf(value, scope));
       return { name, schema: described(schema, doc.parameters.get(name)), required: !value };
     });
@@ -91,7 +102,8 @@ function toolOf(
     parameters,
     takesMore: declared.some((parameter) => parameter.name.startsWith('**')),
     ...confirmation(name, doc.confirm),
-    ...(doc.idempotent && { idempotent: true }),
+    ...doc.marks,
+    ...returning(schemaOfAnnotation(returnAnnotationIn(tokens), { ...newScope(), isResult: true })),
     origin: {
       kind: 'file',
       language: 'python',

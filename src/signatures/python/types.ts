@@ -1,16 +1,7 @@
 // Python annotations as JSON Schema. An annotation that can't be read is `{}`.
 import type { Json, JsonSchema } from '../../json/json.ts';
-import type { Parameter } from '../../program/tool.ts';
-import {
-  arrayOf,
-  described,
-  literal,
-  objectOf,
-  propertiesOf,
-  recordOf,
-  tupleOf,
-  unionOf,
-} from '../schema.ts';
+import { propertiesOf, type Parameter } from '../../program/tool.ts';
+import { arrayOf, described, literal, objectOf, recordOf, tupleOf, unionOf } from '../schema.ts';
 import { classOf, type Declarations, type PythonClass } from './declarations.ts';
 import {
   parseDeclared,
@@ -25,6 +16,8 @@ export interface AnnotationScope {
   /** The names being expanded. One that is met again is recursive. */
   within: string[];
   budget: { expansions: number };
+  /** In a result, an instance of any class becomes a mapping of its fields. */
+  isResult?: boolean;
 }
 
 export function schemaOfAnnotation(
@@ -163,7 +156,7 @@ function schemaOfClass(declared: PythonClass, scope: AnnotationScope): JsonSchem
   const isTypedDict =
     bases.some((base) => headOf(base, scope) === 'TypedDict') ||
     inherited.some(({ properties }) => properties);
-  if (!isTypedDict) return {};
+  if (!isTypedDict && !(scope.isResult && fields.length > 0)) return {};
   const own = fields.map((field) => propertyOf(field, keywords, scope));
   return objectOf([...inherited.flatMap(propertiesOf), ...own]);
 }

@@ -5,20 +5,26 @@ import { schemaOfArguments, type Tool } from '../../program/tool.ts';
 import { hostTool } from '../../signatures/host.ts';
 import { toJson } from '../to-json.ts';
 
-type ToolSignature = Pick<Tool, 'description' | 'parameters' | 'takesMore'>;
+type ToolSignature = Pick<Tool, 'description' | 'parameters' | 'takesMore' | 'readonly'>;
 
 const MAX_INLINED = 200;
 
-export function signatureOf({ name, description = '', inputSchema }: RemoteTool): ToolSignature {
+export function signatureOf({
+  name,
+  description = '',
+  inputSchema,
+  annotations,
+}: RemoteTool): ToolSignature {
+  const readonly = annotations?.readOnlyHint === true || undefined;
   const schema = toJson(inlined(inputSchema));
   const tool = hostTool(name, { description, parameters: isJsonObject(schema) ? schema : {} });
   try {
     validationError({}, schemaOfArguments(tool));
-    return { description, parameters: tool.parameters, takesMore: tool.takesMore };
+    return { description, parameters: tool.parameters, takesMore: tool.takesMore, readonly };
   } catch {
     // If the schema can't be compiled, only the server validates the arguments.
     const parameters = tool.parameters.map((parameter) => ({ ...parameter, schema: {} }));
-    return { description, parameters, takesMore: true };
+    return { description, parameters, takesMore: true, readonly };
   }
 }
 

@@ -1,0 +1,17 @@
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import { quote, type Report } from '../../diagnostics/report.ts';
+import type { Tool } from '../../program/tool.ts';
+
+/** Of `readonly` and `once`, the one that never repeats a call wins. A host's tool is reported at `start`. */
+export function settleMarks(tools: Iterable<Tool>, start: Span, report: Report): void {
+  for (const tool of tools) {
+    if (!tool.readonly || !tool.once) continue;
+    delete tool.readonly;
+    report.warning({
+      code: 'conflicting-marks',
+      message: `the tool ${quote(tool.name)} is marked both "readonly" and "once", and counts as "once"`,
+      span: 'span' in tool.origin ? tool.origin.span : start,
+      remedy: 'keep "readonly" if it changes nothing, or "once" if it acts on the world',
+    });
+  }
+}

@@ -1,0 +1,20 @@
+import type * as t from '@babel/types';
+import type { Tool } from '../../program/tool.ts';
+import { MAX_EXPANSIONS, returning } from '../schema.ts';
+import type { DocComment } from './doc-comment.ts';
+import { parseDocType } from './parse.ts';
+import { schemaOfType, type TypeScope } from './types.ts';
+
+/** What a function says that it returns, in its signature or with `@returns`. */
+export function returnsOf(
+  node: t.Node | undefined,
+  doc: DocComment | undefined,
+  { modules, module }: Pick<TypeScope, 'modules' | 'module'>,
+): Pick<Tool, 'returns'> {
+  const written = node && 'returnType' in node ? node.returnType : undefined;
+  const type = written ?? (doc?.returns === undefined ? undefined : parseDocType(doc.returns));
+  const budget = { expansions: MAX_EXPANSIONS };
+  return returning(
+    schemaOfType(type, { modules, module, typeArguments: new Map(), within: [], budget }),
+  );
+}
