@@ -41,8 +41,8 @@ export const outlineOf = memo(({ program }: Agent) => program.map(({ id }) => id
 export interface ProgramEdit {
   /** The id that a step has now, if it is unchanged or was reworded in place. */
   idOf: (id: string) => string | undefined;
-  /** Whether a step that does more than speak now comes before this one, and did not then. */
-  hasNewStepBefore: (id: string) => boolean;
+  /** Whether a step that does more than speak is new before this one, or has moved past it. */
+  isOutOfOrder: (id: string) => boolean;
   /** Whether nothing has changed but the bot's words. */
   isWordingOnly: boolean;
 }
@@ -55,12 +55,14 @@ export function compareOutline(outline: string, { program }: Agent): ProgramEdit
   const acting = program.filter((step) => !step.implied && step.op !== 'say');
   return {
     idOf: (id) => ids.get(id),
-    hasNewStepBefore(id) {
+    isOutOfOrder(id) {
       const [then, now] = [before.indexOf(id), after.indexOf(ids.get(id) ?? '')];
-      return program
-        .slice(0, now)
-        .filter((step) => acting.includes(step) && subflowOf(step.id) === subflowOf(id))
-        .some((step) => (earlierIndex.get(step.id) ?? Infinity) > then);
+      return acting
+        .filter((step) => subflowOf(step.id) === subflowOf(id))
+        .some((step) => {
+          const wasBefore = (earlierIndex.get(step.id) ?? Infinity) < then;
+          return wasBefore !== program.indexOf(step) < now;
+        });
     },
     isWordingOnly: acting.every(({ id, op }) =>
       op === 'wait' ? earlierIndex.has(id) : before.includes(id),

@@ -4,6 +4,7 @@ import { APIS, calls, means, talkTo } from '../support/talk.ts';
 
 const HINT = 'Please answer yes or no.';
 const RESTARTED = 'I was updated just now, so we need to start that again.';
+const CANNOT_RESUME = "I was updated just now, and can't go on with that.";
 const wentThrough = (what: string) =>
   `This did go through, so you don't need to do it again: ${what}.`;
 
@@ -70,6 +71,12 @@ describe('after an edit', () => {
     const { messages, ran } = await edited([...start, ...news], [...start, ...close], texts);
     expect(messages).toContain(wentThrough('pay'));
     expect(ran).toEqual(['pay']);
+  });
+
+  test('a call that has run, and is moved below the question, is not made again', async () => {
+    const pay = { call: 'pay', confirm: 'Pay?' };
+    const { messages, ran } = await edited([pay, ...news], [...news, pay], ['yes', 'yes']);
+    expect([messages.slice(0, 2), ran]).toEqual([[CANNOT_RESUME, wentThrough('pay')], ['pay']]);
   });
 
   test('a step keeps its id when another is added above it', async () => {

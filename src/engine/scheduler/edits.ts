@@ -56,17 +56,17 @@ function editOf(frame: Frame, agent: Agent): ProgramEdit {
     id.includes('/wait#') &&
     waitsAfterQuestion.length > 0 &&
     waitsAfterQuestion.every(({ ordinal }) => ordinal !== id);
-  return { idOf, hasNewStepBefore: hasMoved, isWordingOnly: true };
+  return { idOf, isOutOfOrder: hasMoved, isWordingOnly: true };
 }
 
 /** Gives the frame today's ids. Returns false, and changes nothing, if its place is unsure. */
 function relocate(turn: Turn, frame: Frame, agent: Agent, edit: ProgramEdit): boolean {
-  const { idOf, hasNewStepBefore, isWordingOnly } = edit;
+  const { idOf, isOutOfOrder, isWordingOnly } = edit;
   const wait = userWaitOf(frame);
   const position = [frame.at, ...frame.returns];
   const asked = wait?.for === 'message' ? wait.question?.step : undefined;
   if ([...position, asked ?? frame.at].some((id) => !idOf(id))) return false;
-  if (position.some(hasNewStepBefore)) return false;
+  if (position.some(isOutOfOrder)) return false;
   // New words, with new steps around them, may well be another question.
   const isReworded = asked !== undefined && idOf(asked) !== asked;
   if (isReworded && !isWordingOnly) return false;
