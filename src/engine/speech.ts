@@ -103,8 +103,8 @@ export function skipApology({ speech }: Turn): void {
   speech.hasApologised = true;
 }
 
-/** Whether the turn began with a message, and the bot has said nothing since. */
-export function owesReply({ input, state }: Turn): boolean {
+/** Whether the turn began with a message, and the bot has said nothing since, nor apologised. */
+export function owesReply({ input, state, speech }: Turn): boolean {
   const last = state.transcript.findLast(({ kind }) => kind === 'user' || kind === 'bot');
-  return input.kind === 'message' && last?.kind === 'user';
+  return input.kind === 'message' && last?.kind === 'user' && !speech.hasApologised;
 }

@@ -69,7 +69,7 @@ describe('after an edit', () => {
     const start = [{ bot: 'Ready?' }, 'user', { call: 'pay', confirm: 'Pay?' }];
     const texts = ['go', 'yes', 'yes'];
     const { messages, ran } = await edited([...start, ...news], [...start, ...close], texts);
-    expect(messages).toContain(wentThrough('pay'));
+    expect(messages).toEqual([CANNOT_RESUME, wentThrough('pay')]);
     expect(ran).toEqual(['pay']);
   });
 

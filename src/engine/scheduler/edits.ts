@@ -1,7 +1,7 @@
 import { indexOf, instructionAt, type Agent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { compareOutline, outlineOf, type ProgramEdit } from '../../program/step-ids.ts';
-import { sayPhrase, tellOfEffects } from '../speech.ts';
+import { apologise, sayPhrase, tellOfEffects } from '../speech.ts';
 import {
   currentTask,
   placeOf,
@@ -20,9 +20,9 @@ import { enter } from './stack.ts';
 
 /**
  * Moves each frame to its place in the edited bot. An agent whose place is gone or unsure starts
- * again, and the user is told. Returns whether that happened.
+ * again, and the user is told. If it has acted, its task ends instead.
  */
-export function followEdits(turn: Turn): boolean {
+export function followEdits(turn: Turn): 'kept' | 'restarted' | 'ended' {
   const { bot, state } = turn;
   const exists = ({ path }: TaskRequest): boolean => path.every((name) => bot.agents.has(name));
   for (const frame of state.stack) frame.queue = frame.queue.filter(exists);
@@ -34,9 +34,9 @@ export function followEdits(turn: Turn): boolean {
     const isPlaced = agent && (!edit || relocate(turn, frame, agent, edit));
     if (isPlaced && isCallerOf(placeOf(bot, frame), state.stack[depth + 1])) continue;
     restart(turn, depth, frame, edit);
-    return true;
+    return frame.effects ? 'ended' : 'restarted';
   }
-  return false;
+  return 'kept';
 }
 
 /** A state of version 1 has no outline, and knows each step only by its ordinal. */
@@ -118,7 +118,7 @@ function restart(turn: Turn, depth: number, lost: Frame, edit: ProgramEdit | und
   turn.warn(`The bot has changed, and the conversation's place in "${lost.agent}" is gone.`);
   if (lost.effects) {
     // Starting again would repeat them, so the whole task ends.
-    sayPhrase(turn, lost.agent, 'cannot_resume');
+    apologise(turn, lost.agent, 'cannot_resume');
     tellOfEffects(turn, lost.agent, lost.effects);
     state.stack.length -= currentTask(state.stack).length;
     return;

@@ -69,8 +69,9 @@ async function play(turn: ScheduledTurn): Promise<void> {
     );
   }
   if (state.turns === 1 && isOffline(turn)) turn.warn(OFFLINE_WARNING);
-  const hasRestarted = followEdits(turn);
-  const isAtStart = state.stack.length === 0;
+  const place = followEdits(turn);
+  const hasRestarted = place !== 'kept';
+  const isAtStart = state.stack.length === 0 && place !== 'ended';
 
   switch (input.kind) {
     case 'timer':
