@@ -89,6 +89,40 @@ describe('after an edit', () => {
   });
 });
 
+describe.each(['yes', 'no'])('a %s to a question that came between', (text) => {
+  async function interrupted(reading: ReturnType<typeof means>, ...more: string[]) {
+    const chat = await talkTo(
+      `
+      desk: { type: ensemble agent, contains: [close, help, hours] }
+      help: { type: llm agent, prompt: Help. }
+      hours: { type: flow agent, steps: [bot: Nine to five.] }
+      close:
+        type: flow agent
+        examples: [close it]
+        steps:
+          - bot: Sure?
+          - user
+          - { if: the user claims "yes", then: [bot: Closed.], else: [bot: Kept.] }`,
+      { api: 'openai' },
+    );
+    await chat.send('close it');
+    chat.model.script(reading, ...more);
+    await chat.send('one more thing');
+    return chat;
+  }
+
+  test('does not answer the waiting one', async () => {
+    const chat = await interrupted(means('ambiguous', { agents: ['help', 'hours'] }));
+    expect(await chat.says(text)).toEqual(['Sure?']);
+  });
+
+  test('does not answer it when a model hands the message back', async () => {
+    const chat = await interrupted(means('route', { agents: ['help'] }), 'Was that useful?');
+    chat.model.script(calls('hand_off', { agent: 'close' }));
+    expect(await chat.says(text)).toEqual(['Sure?']);
+  });
+});
+
 describe('a confirmation in a flow', () => {
   async function asked(options: { api?: 'openai'; phrases?: string } = {}) {
     const pay = { parameters: { type: 'object', properties: { amount: {} } }, run: vi.fn(() => 1) };

@@ -1,10 +1,10 @@
 import { sayPhrase } from '../speech.ts';
-import type { Place, State } from '../state.ts';
+import { userWaitOf, type Place, type State } from '../state.ts';
 import { CANCELLED, type StepInput } from '../step.ts';
 import type { Input, Turn } from '../turn.ts';
 import type { Meaning } from '../understanding/situation.ts';
 import { applyExtraction } from './extraction.ts';
-import { askWhich, digress, queueForLater } from './requests.ts';
+import { askWhich, digress, isYesOrNo, queueForLater } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import { endDigression, finish } from './stack.ts';
 
@@ -20,6 +20,7 @@ export function receive(
   const { state } = turn;
   const click = CLICK.exec(text)?.[1] ?? chosenButton(turn, text);
   const request = state.buttons.find(({ title }) => title === click)?.request;
+  const isClarifying = state.buttons.some((button) => button.request);
   const frame = state.stack.at(-1);
 
   state.message = { text, claims: {}, ...(click !== undefined && { click }) };
@@ -31,8 +32,9 @@ export function receive(
     frame.queue.unshift(request);
     return;
   }
+  if (isClarifying && userWaitOf(frame)?.question && isYesOrNo(turn)) return;
   turn.unread = 'new';
-  // Its question was the last thing asked, so it need not be asked again.
+  // The message is read as its answer, so its question need not be asked again.
   if (frame) endDigression(frame);
 }
 

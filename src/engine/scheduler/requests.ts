@@ -7,6 +7,7 @@ import {
   isGate,
   isInterrupted,
   userWaitOf,
+  userWords,
   type Extracted,
   type Frame,
   type TaskRequest,
@@ -196,8 +197,14 @@ function resume(turn: ScheduledTurn, task: Frame, { extracted }: TaskRequest): v
   if (extracted && applyExtraction(turn, extracted)) return;
   // Only naming the task is no answer to its question.
   if (isFlow && extracted && Object.keys(extracted.args).length === 0) return;
+  if (isFlow && isYesOrNo(turn)) return;
   endDigression(waiting);
   turn.unread = extracted ? 'routed' : 'new';
+}
+
+/** Such a message means nothing without its question, so no other question may take it. */
+export function isYesOrNo({ state, reader: { language } }: Turn): boolean {
+  return language.isClearYes(userWords(state)) || language.isClearNo(userWords(state));
 }
 
 /** A nested ensemble stays active until a message is for an agent outside it. */
