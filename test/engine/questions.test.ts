@@ -123,6 +123,30 @@ describe.each(['yes', 'no'])('a %s to a question that came between', (text) => {
   });
 });
 
+test('going back to a task with a value does not answer its question', async () => {
+  const chat = await talkTo(
+    `
+    desk: { type: ensemble agent, contains: [book, hours] }
+    hours: { type: flow agent, examples: [hours], steps: [bot: Which day?, user] }
+    book:
+      type: flow agent
+      examples: [book]
+      args: [seats: integer]
+      steps:
+        - { bot: Terrace?, buttons: [Yes, No] }
+        - user
+        - { if: the user clicks "Yes", then: [bot: Outside.], else: [bot: Inside.] }
+        - ask: seats
+        - bot: \${seats} seats.`,
+    { api: 'openai' },
+  );
+  await chat.send('book');
+  await chat.send('hours');
+  chat.model.script(means('route', { agents: ['book'], args: { 'book.seats': 3 } }));
+  expect(await chat.says('back to my table, for three')).toEqual(['Terrace?']);
+  expect(await chat.says('Yes')).toEqual(['Outside.', '3 seats.']);
+});
+
 describe('a confirmation in a flow', () => {
   async function asked(options: { api?: 'openai'; phrases?: string } = {}) {
     const pay = { parameters: { type: 'object', properties: { amount: {} } }, run: vi.fn(() => 1) };

@@ -195,9 +195,8 @@ function resume(turn: ScheduledTurn, task: Frame, { extracted }: TaskRequest): v
   unwindTo(turn, waiting);
   const isFlow = agentNamed(turn.bot, waiting.agent).type === 'flow';
   if (extracted && applyExtraction(turn, extracted)) return;
-  // Only naming the task is no answer to its question.
-  if (isFlow && extracted && Object.keys(extracted.args).length === 0) return;
-  if (isFlow && isYesOrNo(turn)) return;
+  // Naming the task, even with values for it, is no answer to its question.
+  if (isFlow && (extracted || isYesOrNo(turn))) return;
   endDigression(waiting);
   turn.unread = extracted ? 'routed' : 'new';
 }
