@@ -279,6 +279,22 @@ test.each([
   expect(await chat.says(text)).toEqual([reply, wentThrough('pay')]);
 });
 
+test('a task that is left for an earlier one says that its payment stands', async () => {
+  const chat = await talkTo(
+    `
+    desk: { type: ensemble agent, contains: [book, buy] }
+    book: { type: flow agent, examples: [book], steps: [bot: Which day?, user] }
+    buy:
+      type: flow agent
+      examples: [buy]
+      args: [copies: integer]
+      steps: [{ call: pay, confirm: Pay? }, ask: copies]`,
+    { tools: { pay: () => 1 } },
+  );
+  for (const text of ['book', 'buy', 'yes']) await chat.send(text);
+  expect(await chat.says('book')).toEqual([wentThrough('pay'), 'Back to this: book', 'Which day?']);
+});
+
 test('a pattern with an escaped sign is read as it is validated', async () => {
   const chat = await talkTo(String.raw`
     main:

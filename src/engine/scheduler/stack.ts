@@ -115,7 +115,13 @@ export function finish(turn: ScheduledTurn, ending: Ending): void {
 export function unwindTo(turn: ScheduledTurn, frame: Frame): void {
   const { stack } = turn.state;
   let lowest: Frame | undefined;
-  while (stack.length > 0 && stack.at(-1) !== frame) lowest = pop(turn, CANCELLED);
+  while (stack.length > 0 && stack.at(-1) !== frame) {
+    lowest = pop(turn, CANCELLED);
+    // An llm agent has had its say, and a hand-off is how it usually ends.
+    if (lowest && lowest.entry !== 'called' && agentNamed(turn.bot, lowest.agent).type === 'flow') {
+      tellOfEffects(turn, lowest.agent, lowest.effects ?? []);
+    }
+  }
   if (lowest?.entry !== 'called') return;
   const place = placeOf(turn.bot, frame);
   goTo(place, place.index + 1);
