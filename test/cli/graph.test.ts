@@ -130,7 +130,7 @@ test('a file named .svg gets an SVG, whose steps carry their ids', async () => {
   const ran = await troupe(['graph', '.', '--agent', 'order', '--output', 'order.svg'], { cwd });
   expect(ran).toEqual({ status: 0, stdout: '', stderr: '' });
   const svg = readFileSync(join(cwd, 'order.svg'), 'utf8');
-  expect(svg).toContain('data-instruction="/ask/wait#1"');
+  expect(svg).toMatch(/data-instruction="\/wait@\w+#1"/);
   expect(svg.match(/marker-end/g)).toHaveLength(16);
   expect(svg).not.toMatch(/NaN|undefined/);
 });

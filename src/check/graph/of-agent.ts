@@ -204,7 +204,7 @@ function drawStep(
 
 /** The label or subflow that a jump names. The compiled form has it only in the id. */
 function targetOf({ id }: InstructionOf<'jump'>): string {
-  return /\/jump:(.*)#\d+$/s.exec(id)?.[1] ?? '';
+  return /\/jump:(.*)@\w+#\d+$/s.exec(id)?.[1] ?? '';
 }
 
 function triesOf({ tries }: { tries?: number }): string {
