@@ -98,7 +98,7 @@ b: { type: ensemble agent, contains: a, fallback: Sorry., exit: Leave after 2 mi
     faq: {
       faq: [{ question: 'Open?', answer: '24' }],
       sources: [{ kind: 'url' }],
-      program: [{ op: 'work', id: '//answer#1' }],
+      program: [{ op: 'work', id: expect.stringMatching(/^\/answer@\w+#1$/) }],
     },
     a: { fallback: { kind: 'default' }, exit: { kind: 'agent', agent: 'helper' } },
     b: {

@@ -73,7 +73,12 @@ test('text becomes the choice that it spells, unless it spells two', () => {
 test('ask compiles with its arg as the key of its id', async () => {
   const yaml = 'main: { args: [a], steps: [{ ask: a, until: a > 1, retry: More. }] }';
   const [ask] = (await compiled({ yaml })).agents.get('main')!.program;
-  expect(ask).toMatchObject({ id: '//ask:a#1', variable: 'main.a', name: 'a', tries: 3 });
+  expect(ask).toMatchObject({
+    id: expect.stringMatching(/^\/ask:a@\w+#1$/),
+    variable: 'main.a',
+    name: 'a',
+    tries: 3,
+  });
   expect(await findings('main: { args: [a], steps: [ask: "Who is it?"] }')).toEqual([
     '1 error unknown-arg',
   ]);
