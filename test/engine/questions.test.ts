@@ -147,6 +147,23 @@ test('going back to a task with a value does not answer its question', async () 
   expect(await chat.says('Yes')).toEqual(['Outside.', '3 seats.']);
 });
 
+test('an llm agent that goes on after a digression does not hand off its last answer', async () => {
+  const flow = (name: string) =>
+    `${name}: { type: flow agent, args: [n: integer], steps: [{ ask: n, text: ${name}? }] }`;
+  const chat = await talkTo(
+    `
+    desk: { type: ensemble agent, contains: [help, seats, bags] }
+    help: { type: llm agent, examples: [help], prompt: Help. }
+    ${flow('seats')}
+    ${flow('bags')}`,
+    { api: 'openai' },
+  );
+  chat.model.script(calls('hand_off', { agent: 'seats', resume: true }), means('continue'));
+  expect(await chat.says('help')).toEqual(['seats?']);
+  chat.model.script(calls('hand_off', { agent: 'bags' }), means('continue'));
+  expect(await chat.says('3')).toEqual(['bags?']);
+});
+
 describe('a confirmation in a flow', () => {
   async function asked(options: { api?: 'openai'; phrases?: string } = {}) {
     const pay = { parameters: { type: 'object', properties: { amount: {} } }, run: vi.fn(() => 1) };

@@ -38,6 +38,7 @@ export async function stepInputFor(
   const { frame } = place;
   const { unread } = turn;
   if (!unread) remindOfTask(turn, place);
+  if (!unread && place.agent.type === 'llm') forgetDigressionMessage(turn, place);
   const isResumed = endDigression(frame);
   if (frame.wait?.for === 'confirmation') return confirmationInput(turn, place, frame.wait);
   // A request that waited for an ensemble's steps need not wait for another message too.
@@ -54,6 +55,11 @@ export async function stepInputFor(
     ? readForAsk(turn, place, step)
     : readForUser(turn, place));
   return actOn(turn, place, meaning);
+}
+
+/** The last message answered another task, so an agent that goes on must not hand it off as its own. */
+function forgetDigressionMessage({ state }: Turn, { frame: { wait } }: Place): void {
+  if (wait?.for === 'digression' && wait.since !== state.turns) delete state.message;
 }
 
 function isListening(turn: Turn, { frame, agent }: Place, step: Instruction): boolean {
