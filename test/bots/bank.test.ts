@@ -43,7 +43,11 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
   [
     '3rd of April 2040',
     undefined,
-    ['A new debit card will reach you on 2040-04-03.', 'How much shall I send to Ann?'],
+    [
+      'A new debit card will reach you on 2040-04-03.',
+      'Back to this: ',
+      'How much shall I send to Ann?',
+    ],
   ],
   ['twenty', undefined, [confirming(20, 'Ann', 0)]],
   // The fee depended on the amount.
@@ -57,7 +61,7 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
     means('correct', { args: { 'transfer.recipient': 'Bob' } }),
     [CHANGED, confirming(500, 'Bob', 5)],
   ],
-  ['yes, maybe', means('continue'), [confirming(500, 'Bob', 5)]],
+  ['yes, maybe', means('continue'), ['Please answer yes or no.', confirming(500, 'Bob', 5)]],
   ['yes', undefined, ['Sent. Your reference is T-1001.', 'Your savings account holds $5000.']],
   // Ambiguous, and then cancelled.
   [

@@ -229,3 +229,23 @@ describe('repairs', () => {
     ]);
   });
 });
+
+test('a correction is too late once an llm agent of the task has acted', async () => {
+  const pay = { ...toolOf({ sum: {} }, () => true), once: true };
+  const chat = await talkTo(
+    `
+    main:
+      args: [amount: number, note]
+      steps: [ask: amount, { call: clerk, args: { sum: amount } }, ask: note]
+    clerk: { type: llm agent, args: [sum], prompt: Pay., uses: [pay] }`,
+    { api: 'openai', tools: { pay } },
+  );
+  await chat.start();
+  chat.model.script(calls('pay', { sum: 20 }), calls('finish', { message: 'Paid.' }));
+  await chat.send('20');
+  chat.model.script(means('correct', { args: { 'main.amount': 50 } }));
+  expect(await chat.says('that ought to be fifty')).toContain(
+    "That has already been done, so I can't change it.",
+  );
+  expect(pay.run).toHaveBeenCalledOnce();
+});

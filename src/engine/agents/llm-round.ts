@@ -1,5 +1,5 @@
 import { isJsonObject, own, parseJson, type JsonObject } from '../../json/json.ts';
-import { agentNamed, type LlmAgent } from '../../program/bot.ts';
+import { agentNamed, instructionAt, type LlmAgent } from '../../program/bot.ts';
 import { argsOf, isFromHost } from '../args.ts';
 import type { ToolRequest } from '../ports.ts';
 import type { Round } from '../state.ts';
@@ -8,6 +8,7 @@ import { answerTo, askToConfirm, confirmationQuestion, DECLINED } from '../tools
 import { readToolOutcome } from '../tools/result.ts';
 import { prepareCall, recordResult, runTool } from '../tools/run.ts';
 import type { Turn } from '../turn.ts';
+import { seal } from '../undo-log.ts';
 import { carryOutExit, isExitCall, requestExit, type AgentExit } from './llm-exit.ts';
 
 type ToolResult = Round['results'][number];
@@ -55,7 +56,7 @@ export async function runRound(
 
 async function useTool(
   turn: Turn,
-  { frame, agent, input }: StepContext<LlmAgent>,
+  { frame, agent, index, input }: StepContext<LlmAgent>,
   request: ToolRequest,
   args: JsonObject,
 ): Promise<ToolResult | Outcome> {
@@ -91,7 +92,14 @@ async function useTool(
     return { kind: 'call', agent: name, args: Object.fromEntries(given) };
   }
   const isConfirmed = question !== undefined;
-  const { report, ending } = await runTool(turn, agent, { ...call, isConfirmed }, agent.name);
+  const { report, ending, mayHaveActed } = await runTool(
+    turn,
+    agent,
+    { ...call, isConfirmed },
+    agent.name,
+  );
+  // A flow that called this agent must not go back over the call.
+  if (isConfirmed || (call.tool.once && mayHaveActed)) seal(turn, instructionAt(agent, index));
   return { text: report, failed: ending.status !== 'success' };
 }
 
