@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Page } from 'playwright-core';
-import { describe, expect, test, type TestContext } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { accessibilityFaults, openPage } from '../support/browser.ts';
 import { folderWith } from '../support/folder.ts';
 import { startProvider } from '../support/provider.ts';

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { startProvider } from '../../support/provider.ts';
 import { messengerEvent, PARROT, SECRET, serveInChannels, slackEvent, textsOf } from './serve.ts';
 import { BOT_TOKEN, PAGE_TOKEN } from './stand-in.ts';
 
@@ -45,14 +46,25 @@ main:
   contains: [hours]
   exit: "After 1 seconds, ask: More? After another 2 minutes, leave."`,
   };
-  const sorry = { 'agents.yml': `${PARROT}\nphrases: { failed: Oh dear. }` };
+  const model = await startProvider();
+  const sorry = {
+    'agents.yml': `
+main: { steps: [user, bot: One moment., call: helper] }
+helper: { type: llm agent, model: openai/stand-in, prompt: Help. }
+phrases: { failed: Oh dear., not_taken: I missed that. }`,
+    '.env': Object.entries(model.env.openai)
+      .map((pair) => pair.join('='))
+      .join('\n'),
+  };
   const { slack, faults, next } = await serveInChannels({ desk, sorry });
   faults.push('drop');
 
   await slack('desk', slackEvent('When are you open?'));
   expect(textsOf(await next(2))).toEqual([expect.stringMatching(/^Always\./), 'More?']);
   await slack('sorry', slackEvent('word '.repeat(30_000)));
-  expect(textsOf(await next())).toEqual(['Oh dear.']);
+  expect(await next()).toMatchObject([{ text: 'I missed that.', buttons: [] }]);
+  await slack('sorry', slackEvent('Help'));
+  expect(textsOf(await next(2))).toEqual(['One moment.', 'Oh dear.']);
 });
 
 test('a message is acknowledged while the bot is at work, and one that is not stored is asked for again', async () => {

@@ -76,9 +76,11 @@ test("a visitor's socket answers in order, refuses a bad frame and resumes", asy
   const [refused, ...kept] = events.filter(({ type }) => type !== 'draft');
   expect(refused).toMatchObject({ type: 'refused', error: { code: 'invalid_request' } });
   const text = 'Inside or on the terrace?';
+  const { question } = kept[0];
+  expect(question).toEqual(expect.any(String));
   expect(kept).toEqual([
-    { turn: 1, cursor: '1.0', type: 'message', text, buttons: ['Inside', 'Terrace'] },
-    { turn: 1, cursor: '1.1', type: 'end', status: 'waiting' },
+    { turn: 1, cursor: '1.0', type: 'message', text, buttons: ['Inside', 'Terrace'], question },
+    { turn: 1, cursor: '1.1', type: 'end', status: 'waiting', question },
     { turn: 2, cursor: '2.0', type: 'user', id: 'b', text: 'Inside' },
     { turn: 2, cursor: '2.1', type: 'message', text: "You're booked." },
     { turn: 2, cursor: '2.2', type: 'end', status: 'ended' },
