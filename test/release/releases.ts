@@ -49,11 +49,12 @@ const COMPARED_TYPES =
   'user message confirmation route arg tool_call tool_result finish warning error end'.split(' ');
 const COMPARED_FIELDS = `type agent text buttons sources tool args from to arg value id printed
   error isUnknown status message result fault`.split(/\s+/);
+const ADDED_HINT = 'Please answer yes or no.';
 
 /** Events without what may differ between builds: times, costs, streaming, and later additions. */
-export function comparable(events: { type: string }[]) {
+export function comparable(events: { type: string; text?: string }[]) {
   return events
-    .filter(({ type }) => COMPARED_TYPES.includes(type))
+    .filter(({ type, text }) => COMPARED_TYPES.includes(type) && text !== ADDED_HINT)
     .map((event) =>
       Object.fromEntries(
         Object.entries(event)
