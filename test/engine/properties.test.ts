@@ -95,7 +95,7 @@ function randomAnswer({ schema, tools }: SeenRequest, pick: <T>(from: T[]) => T)
 }
 
 test.each(['offline', 'with a random model'])(
-  'any conversation keeps the rules, %s',
+  'in any conversation, turns end, types fit and a payment needs a yes, %s',
   async (mode) => {
     const model = await startProvider();
     const seen = { turns: 0, payments: 0 };
