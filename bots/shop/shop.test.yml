@@ -33,7 +33,7 @@ tests:
         says: Order 2 × Oolong for $30?
       - user: no
         never_calls: place_order
-        says: Okay, nothing was done.
+        says: Okay, nothing was done about that.
 
   - name: sells from 1 to 99 tins
     agent: order

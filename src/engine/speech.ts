@@ -1,7 +1,7 @@
 import { shortHash } from '../collections.ts';
 import { own } from '../json/json.ts';
 import type { PhraseName } from '../language/phrases.ts';
-import type { Question, State } from './state.ts';
+import type { Frame, Question, State } from './state.ts';
 import type { Turn } from './turn.ts';
 
 interface MessageExtras {
@@ -86,10 +86,9 @@ export function sayAside(
   say(turn, agent, phrase(turn, name, values), { isAside: true });
 }
 
-/** Something has failed or was given up, and the user must not think that these were too. */
-export function tellOfEffects(turn: Turn, agent: string, tools: Iterable<string>): void {
-  const actions = [...new Set(tools)].map((name) => name.replaceAll('_', ' ')).join(', ');
-  if (actions !== '') sayAside(turn, agent, 'went_through', { actions });
+/** A task has failed or was given up, and the user must not think that what it did was too. */
+export function tellOfEffects(turn: Turn, { agent, effects }: Frame): void {
+  if (effects) sayAside(turn, agent, 'still_stands', { actions: effects.join(', ') });
 }
 
 /** A failure that ends several agents in a row gets one apology. */
@@ -103,8 +102,8 @@ export function skipApology({ speech }: Turn): void {
   speech.hasApologised = true;
 }
 
-/** Whether the turn began with a message, and the bot has said nothing since, nor apologised. */
-export function owesReply({ input, state, speech }: Turn): boolean {
+/** Whether the turn began with a message, and the bot has said nothing since. */
+export function owesReply({ input, state }: Turn): boolean {
   const last = state.transcript.findLast(({ kind }) => kind === 'user' || kind === 'bot');
-  return input.kind === 'message' && last?.kind === 'user' && !speech.hasApologised;
+  return input.kind === 'message' && last?.kind === 'user';
 }

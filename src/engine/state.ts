@@ -101,17 +101,17 @@ export interface Frame {
   undone: UndoEntry[];
   /** Variables that a confirmed or `@once` call has acted on, which the user can no longer correct. */
   sealed: string[];
-  /** The confirmed and `@once` tools that have succeeded in it. */
+  /** The confirmed and `@once` calls that have succeeded in it, as the user is told of them. */
   effects?: string[];
-  /** An llm agent's call that got neither a yes nor a no, and is to be asked about again. */
-  unconfirmed?: ToolRequest;
+  /** An llm agent's call that got neither a yes nor a no, and those after it. They are tried again. */
+  unconfirmed?: ToolRequest[];
 
   // Only the first frame of a task has these.
   /** The results of the task's own calls, which no digression replaces. */
   results?: Record<string, JsonObject>;
   /** Its args that a digression is using meanwhile. See `scheduler/ownership.ts`. */
   savedArgs?: Record<string, Value>;
-  /** The values that the last correction replaced, by variable. */
+  /** The values that a correction replaced, by variable, until the next answer. */
   beforeCorrection?: JsonObject;
 }
 
@@ -192,8 +192,6 @@ export interface Extracted {
   claims: Record<string, boolean>;
   /** The user meant to change something said before. */
   corrects?: boolean;
-  /** The task was asked for more than once. These are the args of each further run. */
-  repeats?: JsonObject[];
 }
 
 /** A model's tool calls and their results. They are one entry, so that trimming never parts them. */

@@ -15,7 +15,7 @@ import type { Turn } from './turn.ts';
 
 export const MAX_UNDO_ENTRIES = 200;
 
-/** The log starts at the first step that uses an arg. */
+/** The log starts at the first step that uses an arg, or whose result a restart could use again. */
 export function logStep(
   turn: Turn,
   { frame, agent }: Place,
@@ -23,7 +23,8 @@ export function logStep(
   extras: Partial<Pick<UndoEntry, 'uses' | 'undo' | 'done'>> = {},
 ): void {
   const uses = extras.uses ?? variablesUsedBy(turn.bot, instruction);
-  if (agent.type !== 'flow' || (uses.length === 0 && frame.undoLog.length === 0)) return;
+  const isNeeded = uses.length > 0 || extras.done?.result !== undefined || frame.undoLog.length > 0;
+  if (agent.type !== 'flow' || !isNeeded) return;
   // A correction of what was asked in a loop goes back to the same item.
   const isAskedInLoop = effectsOf(instruction).asks !== undefined && frame.loops.length > 0;
   const place = uses.length > 0 && {

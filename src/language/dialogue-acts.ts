@@ -62,10 +62,6 @@ export interface ActRules {
 
   // These are tested against the output of `wordsOf`, joined by spaces.
   negation: RegExp;
-  /** A no that opens a longer answer. "No problem" is none. */
-  refusal: RegExp;
-  /** Words of agreement that may follow a no: "no, go ahead". */
-  agreement: RegExp;
   hedge: RegExp;
   /** An opening that often comes before a correction: "no, ...", "sorry, ...". */
   correctionOpening: RegExp;
@@ -77,6 +73,8 @@ export interface ActRules {
 
   // These are tested against the text as it was written.
   question: RegExp;
+  /** A no that opens a longer answer. "No problem" and "don't delay" are none. */
+  refusal: RegExp;
   /** The end of the text before something that is rejected: "not", "instead of". */
   denial: RegExp;
 }
@@ -109,7 +107,14 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
   const opensCorrection = matches(rules.correctionOpening);
   const asksForChange = matches(rules.change);
   const opensWithYes = matches(new RegExp(`^${anyOf(rules.yes.phrases)}(?: |$)`, 'u'));
-  const hasYesInside = matches(rules.agreement);
+  // "No, go ahead" agrees, and "no, don't go ahead" does not.
+  const yesPhrases = new RegExp(`(?<= )${anyOf(rules.yes.phrases)}(?= |$)`, 'gu');
+  const hasYesInside = (text: string): boolean => {
+    const words = wordsOf(text).join(' ');
+    return [...words.matchAll(yesPhrases)].some(
+      ({ index }) => !rules.denial.test(words.slice(0, index)),
+    );
+  };
   const isDoubtful = (text: string): boolean =>
     asksForChange(text) ||
     matches(rules.hedge)(text) ||
@@ -120,7 +125,7 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
     isAskingToRepeat: consistsOf(rules.repeat),
     isSkipping: consistsOf(rules.skip),
     isUndoing: consistsOf(rules.undo),
-    isRefusal: (text) => matches(rules.refusal)(text) && !hasYesInside(text) && !isDoubtful(text),
+    isRefusal: (text) => rules.refusal.test(text) && !hasYesInside(text) && !isDoubtful(text),
     opensWithYes,
     isSmallTalk: (text) => Object.values(smallTalk).some((is) => is(text)),
     isNegated: matches(rules.negation),

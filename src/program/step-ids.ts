@@ -1,9 +1,10 @@
 import { append, memo, shortHash } from '../collections.ts';
 import type { Agent } from './bot.ts';
+import { effectsOf } from './effects.ts';
 import type { Instruction } from './instruction.ts';
 
 /*
- * A step's id is `KIND@CONTENT#N`. The kind is its subflow, its op and the name that it acts on. The
+ * A step's id is `KIND@CONTENT#N`. The kind is its subflow, its op, the name that it acts on and its condition. The
  * content is a hash of all that the author wrote in it, and N counts steps that are the same in both.
  * So an id survives every edit but one to the step itself, and never comes to mean another step.
  */
@@ -22,11 +23,17 @@ export function assignIds(program: Instruction[]): void {
     // A `user` step has no words of its own, so it goes by the question before it.
     const before = program[index - 1];
     const content = step.op === 'wait' && before?.op === 'say' ? before : step;
-    const stem = `${step.id}@${shortHash(JSON.stringify(content, withoutPositions))}`;
+    // With another condition it is another step, and no mere rewording.
+    const { condition } = effectsOf(step);
+    const stem = `${step.id}${condition ? `?${hashOf(condition)}` : ''}@${hashOf(content)}`;
     const count = (counts.get(stem) ?? 0) + 1;
     counts.set(stem, count);
     step.id = `${stem}#${count}`;
   }
+}
+
+function hashOf(part: object): string {
+  return shortHash(JSON.stringify(part, withoutPositions));
 }
 
 function withoutPositions(key: string, value: unknown): unknown {

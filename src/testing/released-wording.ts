@@ -1,5 +1,6 @@
 import { CONFIRMS_ITSELF } from '../engine/agents/llm-prompt.ts';
 import type { State } from '../engine/state.ts';
+import { ASKED_TWICE } from '../engine/understanding/prompt.ts';
 import { DEFAULT_LANGUAGE } from '../language/packs.ts';
 
 /*
@@ -7,12 +8,14 @@ import { DEFAULT_LANGUAGE } from '../language/packs.ts';
  * So they are also compared with what an earlier release would have said.
  */
 
-const { cancelled, declined } = DEFAULT_LANGUAGE.phrases;
+const { cancelled, declined, nothing_to_cancel, okay } = DEFAULT_LANGUAGE.phrases;
 
 const EARLIER_WORDING: [now: string, then: string][] = [
   [cancelled, "Okay, I've cancelled that."],
   [declined, "Okay, I've cancelled that."],
+  [nothing_to_cancel, okay],
   [CONFIRMS_ITSELF, ''],
+  [ASKED_TWICE, ''],
 ];
 
 export function inEarlierWording(text: string): string {

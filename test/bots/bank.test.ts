@@ -79,7 +79,7 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
     [confirming(12.5, 'Ann', 0)],
   ],
   ['yes, but not now', means('continue'), ['Please answer yes or no.', confirming(12.5, 'Ann', 0)]],
-  ['no', undefined, ['Okay, nothing was done.']],
+  ['no', undefined, ['Okay, nothing was done about that.']],
   [
     'what is the balance of my current account',
     route(['balance'], { 'balance.account': 'current' }),

@@ -36,7 +36,9 @@ test('a name is corrected by contrast', async () => {
 });
 
 test('a refusal is not routed for a word that it shares with an example', async () => {
-  expect(await bankSays('send 20 to Ann', 'no, too much')).toEqual(['Okay, nothing was done.']);
+  expect(await bankSays('send 20 to Ann', 'no, too much')).toEqual([
+    'Okay, nothing was done about that.',
+  ]);
 });
 
 test('what the user forbids is not started', async () => {

@@ -6,7 +6,9 @@ const HINT = 'Please answer yes or no.';
 const RESTARTED = 'I was updated just now, so we need to start that again.';
 const CANNOT_RESUME = "I was updated just now, and can't go on with that.";
 const wentThrough = (what: string) =>
-  `This did go through, so you don't need to do it again: ${what}.`;
+  `I couldn't finish my reply, but this did go through: ${what}.`;
+
+const stillStands = (what: string) => `Earlier, this did go through: ${what}.`;
 
 describe('after an edit', () => {
   const asks = (question: string, tool: string) => [
@@ -69,14 +71,40 @@ describe('after an edit', () => {
     const start = [{ bot: 'Ready?' }, 'user', { call: 'pay', confirm: 'Pay?' }];
     const texts = ['go', 'yes', 'yes'];
     const { messages, ran } = await edited([...start, ...news], [...start, ...close], texts);
-    expect(messages).toEqual([CANNOT_RESUME, wentThrough('pay')]);
+    expect(messages).toEqual([CANNOT_RESUME, stillStands('pay')]);
     expect(ran).toEqual(['pay']);
   });
 
   test('a call that has run, and is moved below the question, is not made again', async () => {
     const pay = { call: 'pay', confirm: 'Pay?' };
     const { messages, ran } = await edited([pay, ...news], [...news, pay], ['yes', 'yes']);
-    expect([messages.slice(0, 2), ran]).toEqual([[CANNOT_RESUME, wentThrough('pay')], ['pay']]);
+    expect([messages.slice(0, 2), ran]).toEqual([[CANNOT_RESUME, stillStands('pay')], ['pay']]);
+  });
+
+  test('a call is not made again when its task starts again', async () => {
+    const { messages, ran } = await edited([{ call: 'pay' }, ...news], [{ call: 'pay' }, ...close]);
+    expect([messages, ran]).toEqual([[RESTARTED, 'Close?'], ['pay']]);
+  });
+
+  test('a changed condition above is a step that has not run', async () => {
+    const steps = (limit: number) => [{ if: `5 > ${limit}`, then: ['return'] }, ...news];
+    expect(await edited(steps(9), steps(1))).toEqual({ messages: [RESTARTED], ran: [] });
+  });
+
+  test("a member's payment is told of, and its values are gone, when its ensemble starts again", async () => {
+    const pay = { once: true, run: vi.fn(() => 1) };
+    const load = (steps: string) => {
+      const yaml = `
+desk: { type: ensemble agent, contains: [send], steps: [${steps}] }
+send: { type: flow agent, args: [sum: number], steps: [ask: sum, call: pay, bot: Receipt?, user] }`;
+      return loadBot({ yaml }, { tools: { pay, log: () => 1 }, env: {} });
+    };
+    const first = (await load('bot: Hi')).conversation();
+    for (const text of ['send', '50']) await first.send(text);
+    const second = (await load('call: log')).conversation({ state: first.state });
+    expect((await second.send('yes')).messages).toEqual([RESTARTED, stillStands('pay')]);
+    await second.send('send');
+    expect(pay.run).toHaveBeenCalledOnce();
   });
 
   test('a step keeps its id when another is added above it', async () => {
@@ -199,6 +227,9 @@ describe('a confirmation in a flow', () => {
     'not sure',
     'why not',
     'no, go ahead',
+    'No rush, send it',
+    "don't delay",
+    'no, send it',
   ])('takes "%s" for no refusal', async (text) => {
     const { chat, pay } = await asked();
     expect(await chat.says(text)).toEqual([HINT, 'Pay 5?']);
@@ -211,7 +242,7 @@ describe('a confirmation in a flow', () => {
     expect(await chat.says('Yes, cancel the debt')).toEqual([HINT, 'Pay 5?']);
   });
 
-  test.each(['no', "No, don't send it", "I don't want that"])(
+  test.each(['no', "No, don't send it", "I don't want that", "I'd rather not"])(
     'takes "%s" for one',
     async (text) => {
       const { chat } = await asked();
@@ -261,6 +292,25 @@ describe.each(APIS)('an llm agent, over %s', (api) => {
     },
   );
 
+  test('asks again about every call of the round', async () => {
+    const pay = vi.fn(() => 'ok');
+    const chat = await talkTo(
+      'a: { type: llm agent, prompt: Pay., uses: [pay: { confirm: Pay? }] }',
+      { api, tools: { pay } },
+    );
+    const both = ['Ann', 'Bob'].map((to) => ({ name: 'pay', args: { to } }));
+    chat.model.script({ calls: both }, 'The fee is $3.', 'Paid.');
+    await chat.send('pay both');
+    expect(await chat.says('tell me the fee first')).toEqual([
+      'The fee is $3.',
+      HINT,
+      'to: Ann\nPay?',
+    ]);
+    expect(await chat.says('yes')).toEqual(['to: Bob\nPay?']);
+    await chat.send('yes');
+    expect(pay).toHaveBeenCalledTimes(2);
+  });
+
   test('answers a question before it asks again', async () => {
     const { chat } = await asked();
     chat.model.script('Nine dollars.');
@@ -282,7 +332,7 @@ describe.each(APIS)('an llm agent, over %s', (api) => {
 
 test.each([
   ['cancel', "Okay, let's leave that."],
-  ['no', "Okay, let's leave that."],
+  ['no', 'Okay, nothing was done about that.'],
 ])('"%s" after a payment says that the payment stands', async (text, reply) => {
   const chat = await talkTo(
     `
@@ -293,7 +343,7 @@ test.each([
   );
   await chat.start();
   await chat.send('yes');
-  expect(await chat.says(text)).toEqual([reply, wentThrough('pay')]);
+  expect(await chat.says(text)).toEqual([reply, stillStands('pay')]);
 });
 
 test('a task that is left for an earlier one says that its payment stands', async () => {
@@ -309,7 +359,7 @@ test('a task that is left for an earlier one says that its payment stands', asyn
     { tools: { pay: () => 1 } },
   );
   for (const text of ['book', 'buy', 'yes']) await chat.send(text);
-  expect(await chat.says('book')).toEqual([wentThrough('pay'), 'Back to this: book', 'Which day?']);
+  expect(await chat.says('book')).toEqual([stillStands('pay'), 'Back to this: book', 'Which day?']);
 });
 
 test('a pattern with an escaped sign is read as it is validated', async () => {
@@ -330,4 +380,15 @@ test('a turn ends, whatever is thrown in it', async () => {
   const reply = await bot.conversation({ state }).send('hello');
   expect(reply).toMatchObject({ status: 'failed', dropped: true });
   expect(reply.events.at(-1)!.type).toBe('end');
+});
+
+test('a payment that went through is told apart from one that failed', async () => {
+  const pay = ({ to }: { to: string }) => (to === 'Eve' ? Promise.reject(new Error('No.')) : 1);
+  const chat = await talkTo(
+    `main: { steps: [{ call: pay, args: { to: Ann }, confirm: true }, { call: pay, args: { to: Eve }, confirm: true }] }`,
+    { tools: { pay } },
+  );
+  await chat.start();
+  await chat.send('yes');
+  expect((await chat.says('yes')).at(-1)).toBe(stillStands('pay (to: Ann)'));
 });

@@ -94,6 +94,11 @@ describe("an ensemble's steps come first", () => {
     expect(await chat.says('1234')).toEqual(['SECRET 500']);
   });
 
+  test('also if that message passes them at once', async () => {
+    const chat = await talkTo(BANK);
+    expect(await chat.says('my balance, the PIN is 1234')).toEqual(['SECRET 500']);
+  });
+
   test('at any depth, while members outside stay open', async () => {
     const chat = await talkTo(NESTED);
     expect(await chat.says('What is the vault code?')).toEqual(['PIN?']);
@@ -124,6 +129,32 @@ describe("an ensemble's steps come first", () => {
     flow.model.script(means('route', { agents: ['faq'] }));
     expect(await flow.says('tell me the code of the vault')).toEqual([LATER, 'PIN?']);
     expect(JSON.stringify(flow.model.requests)).not.toContain('SECRET');
+  });
+
+  test('and a request answers their open question', async () => {
+    const chat = await talkTo(`
+      desk: { type: ensemble agent, steps: [call: greet], contains: [hours] }
+      greet: { type: flow agent, steps: [bot: How can I help?, user] }
+      hours: { type: flow agent, examples: [opening hours], steps: [bot: All day.] }`);
+    await chat.start();
+    expect(await chat.says('opening hours')).toEqual(['All day.']);
+  });
+
+  test.each([
+    [['pay my bill of 50'], ['Paid 50.']],
+    [['hello', 'pay my bill, my pin is 1234'], ['How much?']],
+    [['pay my bill of 50', 'sorry I meant pay my bill of 40'], ['Paid 40.']],
+    [['pay my bill of 50', 'actually make it 40'], ['How much?']],
+    [['pay my bill of 50', "don't pay my bill"], ['Done.']],
+  ])('and what waits for them is what the user meant by %j', async (texts, reply) => {
+    const chat = await talkTo(`${BANK.replace('[balance, faq]', '[pay, balance, faq]')}
+    pay:
+      type: flow agent
+      examples: [pay my bill]
+      args: [amount: number]
+      steps: [{ ask: amount, text: How much? }, bot: "Paid \${amount}."]`);
+    for (const text of texts) await chat.send(text);
+    expect(await chat.says('1234')).toEqual(reply);
   });
 
   test('but a last step may open with an llm member, as in MICA', async () => {
@@ -168,10 +199,33 @@ describe('a task that is asked for twice', () => {
       { name: 'give_back.order', value: 22 },
       { name: 'give_back.why', value: 'late' },
     ];
-    chat.model.script({ json: { intent: 'route', agents: ['give_back'], args, reply: '' } });
+    chat.model.script({
+      json: { intent: 'route', agents: ['give_back', 'give_back'], args, reply: '' },
+    });
     expect(await chat.says('Take back 11 and 22, one was late')).toEqual(['Why?']);
     expect(await chat.says('broken')).toEqual(['11 broken', 'Why?']);
     expect(await chat.says('late')).toEqual(['22 late']);
+  });
+
+  test('is not guessed from two values', async () => {
+    const chat = await talkTo(RETURNS, { api: 'openai' });
+    const args = [11, 22].map((value) => ({ name: 'give_back.order', value }));
+    chat.model.script({ json: { intent: 'route', agents: ['give_back'], args, reply: '' } });
+    expect(await chat.says('Take back 11 or 22')).toEqual(['Which?']);
+  });
+
+  test('is not guessed from a correction', async () => {
+    const chat = await talkTo(RETURNS);
+    const said = await chat.says('return order 11 late. Actually return order 22 instead');
+    expect(said).not.toContain('11 late');
+  });
+
+  test('is not undone by a "cancel" that comes too late', async () => {
+    const chat = await talkTo(RETURNS);
+    await chat.send('return order 11 late');
+    expect(await chat.says('cancel that')).toEqual([
+      expect.stringContaining('nothing open to cancel'),
+    ]);
   });
 
   test('runs twice offline', async () => {
@@ -217,6 +271,22 @@ describe('repairs', () => {
       expect(await chat.says('2031-05-06')).toEqual(['5, []']);
     },
   );
+
+  test('a correction can be taken back only until the next answer', async () => {
+    const chat = await talkTo(TABLE);
+    await chat.start();
+    for (const text of ['4', 'actually make it 5 seats', 'skip', 'scratch that'])
+      await chat.send(text);
+    expect(await chat.says('2031-05-06')).toEqual(['5, []']);
+  });
+
+  test('"repeat" answers a question that offers it', async () => {
+    const chat = await talkTo(
+      'main: { args: [kind], steps: [{ ask: kind, text: New or repeat? }, bot: "${kind}!"] }',
+    );
+    await chat.start();
+    expect(await chat.says('repeat')).toEqual(['repeat!']);
+  });
 
   test('a correction can be taken back', async () => {
     const chat = await talkTo(TABLE);

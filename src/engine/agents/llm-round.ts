@@ -40,6 +40,9 @@ export async function runRound(
       round.results.push(
         typeof asked === 'string' ? failure(asked) : { text: asked.result, failed: false },
       );
+    } else if (frame.unconfirmed?.some((each) => round.calls.includes(each))) {
+      frame.unconfirmed.push(call);
+      round.results.push(failure('Not run yet: it waits for the call before it.'));
     } else {
       // A yes is only for the call at which the round stopped.
       const input: StepInput = at === 0 ? context.input : { kind: 'none' };
@@ -75,7 +78,7 @@ async function useTool(
       return failure(`Not run: the user declined. Asked to confirm, they said ${words}.`);
     }
     if (answer === 'unclear') {
-      frame.unconfirmed = request;
+      frame.unconfirmed = [request];
       return failure(
         `Not run yet: asked to confirm, the user said ${words}, which is neither yes nor no. If that changes the call, make the new one. If it is a question, answer it. They will be asked again.`,
       );

@@ -27,8 +27,10 @@ export async function runLlm(turn: Turn, context: StepContext<LlmAgent>): Promis
   if (rounds === 0 && turn.state.message) await notePassages(turn, agent);
   if (isOutOfSteps) addNote(turn, agent, 'turn', NOTES.outOfSteps);
   const request = requestFor(turn, agent, input.kind === 'message' && input.isRouted);
-  // After an unclear answer, the model's words could pass for the outcome, unless they were asked for.
-  const isMuted = unconfirmed && !turn.reader.language.isQuestion(userWords(turn.state));
+  // After what was nearly a yes, the model's words could pass for the outcome.
+  const { opensWithYes, isQuestion } = turn.reader.language;
+  const words = userWords(turn.state);
+  const isMuted = unconfirmed && opensWithYes(words) && !isQuestion(words);
   const onText = (text: string): void => turn.emit({ type: 'delta', agent: agent.name, text });
   const reply = await callModel(turn, caller, request, isMuted ? undefined : onText);
 

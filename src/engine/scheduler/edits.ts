@@ -1,7 +1,8 @@
 import { indexOf, instructionAt, type Agent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { compareOutline, outlineOf, type ProgramEdit } from '../../program/step-ids.ts';
-import { apologise, sayPhrase, tellOfEffects } from '../speech.ts';
+import { markArgsSpent } from '../args.ts';
+import { sayPhrase, tellOfEffects } from '../speech.ts';
 import {
   currentTask,
   placeOf,
@@ -14,15 +15,19 @@ import {
 } from '../state.ts';
 import { questionOf } from '../steps/basic.ts';
 import type { Turn } from '../turn.ts';
+import { restoreArgs } from './ownership.ts';
 import { enter } from './stack.ts';
 
 /* A conversation may meet a bot that was edited since its last turn. */
 
-/**
- * Moves each frame to its place in the edited bot. An agent whose place is gone or unsure starts
- * again, and the user is told. If it has acted, its task ends instead.
- */
-export function followEdits(turn: Turn): 'kept' | 'restarted' | 'ended' {
+/** The lowest frame whose place is gone or unsure. */
+export interface LostPlace {
+  frame: Frame;
+  edit: ProgramEdit | undefined;
+}
+
+/** Moves each frame to its place in the edited bot, up to the first that has none. */
+export function followEdits(turn: Turn): LostPlace | undefined {
   const { bot, state } = turn;
   const exists = ({ path }: TaskRequest): boolean => path.every((name) => bot.agents.has(name));
   for (const frame of state.stack) frame.queue = frame.queue.filter(exists);
@@ -32,11 +37,10 @@ export function followEdits(turn: Turn): 'kept' | 'restarted' | 'ended' {
     const agent = bot.agents.get(frame.agent);
     const edit = agent && frame.outline !== outlineOf(agent) ? editOf(frame, agent) : undefined;
     const isPlaced = agent && (!edit || relocate(turn, frame, agent, edit));
-    if (isPlaced && isCallerOf(placeOf(bot, frame), state.stack[depth + 1])) continue;
-    restart(turn, depth, frame, edit);
-    return frame.effects ? 'ended' : 'restarted';
+    if (!isPlaced || !isCallerOf(placeOf(bot, frame), state.stack[depth + 1]))
+      return { frame, edit };
   }
-  return 'kept';
+  return undefined;
 }
 
 /** A state of version 1 has no outline, and knows each step only by its ordinal. */
@@ -71,14 +75,13 @@ function relocate(turn: Turn, frame: Frame, agent: Agent, edit: ProgramEdit): bo
   const isReworded = asked !== undefined && idOf(asked) !== asked;
   if (isReworded && !isWordingOnly) return false;
 
-  const undoLog = frame.undoLog.flatMap((entry) => moveEntry(entry, edit) ?? []);
+  const moved = frame.undoLog.map((entry) => moveEntry(entry, edit));
+  // A log with a gap would undo the wrong things.
+  const hasGap = frame.undoLog.some(({ place, undo }, at) => !moved[at] && (place ?? undo));
   Object.assign(frame, movePlace(frame, edit), {
     at: idOf(frame.at),
     outline: outlineOf(agent),
-    // A log with a gap would undo the wrong things.
-    undoLog: frame.undoLog.every((entry) => moveEntry(entry, edit) ?? !(entry.place ?? entry.undo))
-      ? undoLog
-      : [],
+    undoLog: hasGap ? [] : moved.filter((entry) => entry !== undefined),
     undone: frame.undone.flatMap((entry) => moveEntry(entry, edit) ?? []),
   });
   // Claims are numbered, so they are read again.
@@ -111,25 +114,33 @@ function isCallerOf({ frame, agent, index }: Place, above: Frame | undefined): b
   return call?.kind === 'agent' && call.name === above.agent;
 }
 
-function restart(turn: Turn, depth: number, lost: Frame, edit: ProgramEdit | undefined): void {
+/**
+ * Starts the lost agent again, and tells the user. If it has acted, that would repeat its effects, so
+ * its whole task ends instead, and this returns false.
+ */
+export function restart(turn: Turn, { frame: lost, edit }: LostPlace): boolean {
   const { bot, state } = turn;
-  state.stack.length = depth + 1;
+  const depth = state.stack.indexOf(lost);
+  const [root = lost] = currentTask(state.stack.slice(0, depth + 1));
+  const dropped = state.stack.splice(lost.effects ? state.stack.indexOf(root) : depth);
   state.buttons = [];
   turn.warn(`The bot has changed, and the conversation's place in "${lost.agent}" is gone.`);
-  if (lost.effects) {
-    // Starting again would repeat them, so the whole task ends.
-    apologise(turn, lost.agent, 'cannot_resume');
-    tellOfEffects(turn, lost.agent, lost.effects);
-    state.stack.length -= currentTask(state.stack).length;
-    return;
+  sayPhrase(turn, lost.agent, lost.effects ? 'cannot_resume' : 'restarted');
+  for (const frame of dropped) {
+    if (frame === dropped[0] || frame.entry !== 'called') tellOfEffects(turn, frame);
+    // Only the agent that starts again keeps what the user has told it.
+    const agent = bot.agents.get(frame.agent);
+    if (agent && (frame !== lost || lost.effects)) markArgsSpent(turn, agent);
   }
-  state.stack.pop();
-  sayPhrase(turn, lost.agent, 'restarted');
-  if (!bot.agents.has(lost.agent)) return;
+  if (lost.effects || !bot.agents.has(lost.agent)) {
+    restoreArgs(turn);
+    return !lost.effects;
+  }
   const calls = lost.undoLog.filter(({ done }) => done?.result);
   Object.assign(enter(turn, lost.agent, lost.entry), {
     queue: lost.queue,
     // A call whose arguments are the same is not made again.
     undone: calls.flatMap((entry) => (edit ? (moveEntry(entry, edit) ?? []) : entry)),
   });
+  return true;
 }

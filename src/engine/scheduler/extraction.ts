@@ -47,6 +47,8 @@ export function applyExtraction(turn: Turn, { args, claims, corrects }: Extracte
   const hasGoneBack = goBack(turn, variables);
   const replaced = corrected.filter(({ old }) => old !== null);
   const [root] = currentTask(state.stack);
+  // Only the latest values can be taken back.
+  if (!hasGoneBack) delete root?.beforeCorrection;
   if (root && hasGoneBack && replaced.length > 0) {
     root.beforeCorrection = Object.fromEntries(
       replaced.map(({ variable, old }) => [variable, old]),

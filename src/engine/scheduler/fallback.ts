@@ -94,7 +94,8 @@ function sayStockReply(turn: Turn, agent: Agent, text: string): void {
   const { isFarewell, isThanks, isClearNo, isCancelling, isGreeting } = turn.reader.language;
   if (isFarewell(text)) sayPhrase(turn, agent.name, 'goodbye');
   else if (isThanks(text)) sayPhrase(turn, agent.name, 'welcome');
-  else if (isClearNo(text) || isCancelling(text)) sayPhrase(turn, agent.name, 'okay');
+  else if (isCancelling(text)) sayPhrase(turn, agent.name, 'nothing_to_cancel');
+  else if (isClearNo(text)) sayPhrase(turn, agent.name, 'okay');
   else
     sayPhrase(
       turn,

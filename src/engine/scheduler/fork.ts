@@ -87,7 +87,7 @@ async function runItem(
   const place = placeOf(fork.bot, frame);
   await runFork(fork, place, startItem(fork, place, step, loop)).finally(() => {
     for (const tool of fork.completedTools) parent.completedTools.add(tool);
-    for (const tool of frame.effects ?? []) addEffect(parent.state, tool);
+    for (const effect of frame.effects ?? []) addEffect(parent.state, effect);
   });
 
   const { error } = fork.state.results[`agent:${frame.agent}`] ?? {};

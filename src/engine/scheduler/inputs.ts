@@ -16,6 +16,7 @@ import { readForConfirmation } from '../steps/call.ts';
 import { readForUser } from '../steps/user.ts';
 import type { Turn } from '../turn.ts';
 import { titleOf } from '../understanding/candidates.ts';
+import { holdOpeningRequest } from './gates.ts';
 import { actOn } from './messages.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import { endDigression } from './stack.ts';
@@ -51,6 +52,8 @@ export async function stepInputFor(
   turn.unread = undefined;
   // An agent's own work reads the message in its own way.
   if (unread === 'routed' || step.op === 'work') return message;
+  // A message that came before the question is read only for values, and may hold a request too.
+  if (step.op === 'ask' && !frame.wait) await holdOpeningRequest(turn);
   const meaning = await (step.op === 'ask'
     ? readForAsk(turn, place, step)
     : readForUser(turn, place));

@@ -4,6 +4,7 @@ import { CANCELLED, type StepInput } from '../step.ts';
 import type { Input, Turn } from '../turn.ts';
 import type { Meaning } from '../understanding/situation.ts';
 import { applyExtraction } from './extraction.ts';
+import { doubtHeldRequests } from './gates.ts';
 import { askWhich, digress, isYesOrNo, queueForLater } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import { endDigression, finish } from './stack.ts';
@@ -28,6 +29,7 @@ export function receive(
   state.buttons = [];
   state.askedIn = state.turns;
   delete state.question;
+  doubtHeldRequests(turn);
   if (frame && request) {
     frame.queue.unshift(request);
     return;

@@ -1,6 +1,6 @@
 import { instructionAt } from '../../program/bot.ts';
 import { say, sayAside } from '../speech.ts';
-import { placeOf, type State, type TranscriptEntry } from '../state.ts';
+import { placeOf, userWaitOf, type State, type TranscriptEntry } from '../state.ts';
 import type { Input, Turn } from '../turn.ts';
 import { candidatesOf } from '../understanding/candidates.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';
@@ -30,10 +30,13 @@ export async function repeatReply(
 /** An agent that talks freely does this itself, and so does a branch that the author wrote for it. */
 function isRepeatRequest(turn: Turn, text: string): boolean {
   const { bot, state, reader } = turn;
-  const { isAskingToRepeat, isSameWording } = reader.language;
+  const { isAskingToRepeat, isSameWording, wordsOf } = reader.language;
   const frame = state.stack.at(-1);
   if (!frame || !isAskingToRepeat(text) || lastReply(state).length === 0) return false;
   if (frame.wait?.for === 'confirmation') return true;
+  // "Repeat" answers "A new or a repeat prescription?".
+  const question = wordsOf(userWaitOf(frame)?.question?.text ?? '');
+  if (wordsOf(text).every((word) => question.includes(word))) return false;
 
   const { agent, index } = placeOf(bot, frame);
   const { op } = instructionAt(agent, index);

@@ -1,8 +1,7 @@
-import type { Json, JsonObject } from '../../json/json.ts';
 import { agentNamed, type Agent } from '../../program/bot.ts';
-import { isSame, readArg, writeArg } from '../args.ts';
+import { readArg, writeArg } from '../args.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
-import { forgetQuestion, say, sayAside, sayPhrase } from '../speech.ts';
+import { forgetQuestion, say, sayPhrase } from '../speech.ts';
 import {
   isGate,
   isInterrupted,
@@ -14,7 +13,7 @@ import {
 } from '../state.ts';
 import type { Outcome } from '../step.ts';
 import type { Turn } from '../turn.ts';
-import { candidatesOf, gateOf, hasSteps, memberOf, titleOf } from '../understanding/candidates.ts';
+import { memberOf, titleOf } from '../understanding/candidates.ts';
 import { lookaheadAtStart } from '../understanding/lookahead.ts';
 import { understand } from '../understanding/understand.ts';
 import { applyExtraction } from './extraction.ts';
@@ -22,44 +21,6 @@ import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import { endDigression, enter, interrupt, unwindTo } from './stack.ts';
 
 /* What the user asks for: how a request is queued, and how it starts or resumes a task. */
-
-/**
- * Takes the first request in the frame's queue that may start. Every request starts through here, so
- * this is what keeps a member from being reached before its ensemble's steps have ended.
- */
-export function nextRequest(turn: Turn, frame: Frame): TaskRequest | undefined {
-  const requests = frame.queue.flatMap((request) => withActivePath(turn, request) ?? []);
-  if (requests.some((request) => !request.isHeld && gateOf(turn, request))) {
-    sayAside(turn, frame.agent, 'later');
-  }
-  frame.queue = [];
-  let next: TaskRequest | undefined;
-  for (const request of requests) {
-    const gate = gateOf(turn, request);
-    if (gate) hold(gate, request);
-    else if (next) frame.queue.push(request);
-    else next = request;
-  }
-  return next;
-}
-
-export function hold(gate: Frame, request: TaskRequest): void {
-  const keyOf = ({ path, extracted, text }: TaskRequest): Json => [path, extracted?.args ?? text];
-  const isNew = !gate.queue.some((other) => other.isHeld && isSame(keyOf(other), keyOf(request)));
-  if (isNew) gate.queue.push({ ...request, isHeld: true });
-}
-
-/** If the request's ensemble has been left since it was queued, the path must lead through it again. */
-function withActivePath({ bot, state }: Turn, request: TaskRequest): TaskRequest | undefined {
-  const [owner = ''] = request.path;
-  const isActive = state.stack.some(({ agent }) => agent === owner);
-  if (isActive || !hasSteps(agentNamed(bot, owner))) return request;
-  const member = candidatesOf(bot, state.stack).find(
-    ({ agent }) => agent === memberOf(bot, request),
-  );
-  const { text, extracted } = request;
-  return member && { path: member.path, text, ...(extracted && { extracted }) };
-}
 
 /** Gives a request to its member, by way of any nested ensembles. */
 export async function startRequest(turn: ScheduledTurn, request: TaskRequest): Promise<void> {
@@ -87,44 +48,24 @@ export async function startRequest(turn: ScheduledTurn, request: TaskRequest): P
   }
   const frame = enter(turn, name, 'routed');
   copyArgsIn(turn, agentNamed(bot, owner), name);
-  if (deeper.length > 0) {
-    frame.queue.push({ ...request, path: [name, ...deeper], isHeld: true });
-    return;
-  }
-  const below = state.stack.at(-2);
-  const { repeats = [], claims = {} } = (await giveMessage(turn, agent, request.extracted)) ?? {};
-  const again = (args: JsonObject): TaskRequest => ({ ...request, extracted: { args, claims } });
-  below?.queue.unshift(...repeats.map(again));
+  if (deeper.length > 0) frame.queue.push({ ...request, path: [name, ...deeper], isHeld: true });
+  else await giveMessage(turn, agent, request.extracted);
 }
 
 /** Gives the current message to an agent that has just started, and a flow its values. */
 export async function giveMessage(
   turn: ScheduledTurn,
   agent: Agent,
-  given: Extracted | undefined,
-): Promise<Extracted | undefined> {
+  extracted: Extracted | undefined,
+): Promise<void> {
   turn.unread = 'routed';
-  let extracted = given;
-  if (!given && agent.type === 'flow') {
+  if (extracted) {
+    applyExtraction(turn, extracted);
+  } else if (agent.type === 'flow') {
     const task = { agent, lookahead: lookaheadAtStart(turn.bot, turn.state, agent) };
     const meaning = await understand(turn, agent, { task, candidates: [] });
-    if (meaning.intent === 'continue') extracted = meaning.extracted;
+    if (meaning.intent === 'continue') applyExtraction(turn, meaning.extracted);
   }
-  if (extracted) applyExtraction(turn, extracted);
-  return extracted;
-}
-
-/** The message that started the bot met an ensemble's steps. What it clearly asks for is done after them. */
-export async function holdOpeningRequest(turn: Turn): Promise<void> {
-  const { bot, state } = turn;
-  const gate = state.stack.findLast((frame) => isGate(bot, frame));
-  if (!gate || gate.queue.length > 0) return;
-  const candidates = candidatesOf(bot, state.stack).filter(({ path }) => path[0] === gate.agent);
-  const meaning = await understand(turn, agentNamed(bot, gate.agent), {
-    candidates,
-    isLocal: true,
-  });
-  if (meaning.intent === 'route') for (const request of meaning.requests) hold(gate, request);
 }
 
 /** The requests go first, and then the running agent asks its question again. */

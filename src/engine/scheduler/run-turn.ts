@@ -6,15 +6,17 @@ import { effectsOf } from '../../program/effects.ts';
 import { resetArgs } from '../args.ts';
 import { HostError, ModelError, TurnError } from '../errors.ts';
 import { callerFor } from '../model/call.ts';
-import { owesReply, tellOfEffects } from '../speech.ts';
+import { owesReply, sayAside } from '../speech.ts';
 import { draftOf, type State } from '../state.ts';
+import { actionOf } from '../tools/run.ts';
 import { BOUNDS, newCallContext, type Input, type Turn, type TurnContext } from '../turn.ts';
-import { followEdits } from './edits.ts';
+import { followEdits, restart, type LostPlace } from './edits.ts';
 import { onSilence } from './exit.ts';
 import { acknowledge } from './fallback.ts';
-import { receive } from './messages.ts';
+import { holdOpeningRequest } from './gates.ts';
+import { addUserEntry, receive } from './messages.ts';
 import { repeatReply } from './repeat.ts';
-import { giveMessage, holdOpeningRequest } from './requests.ts';
+import { giveMessage } from './requests.ts';
 import { newTurn, type ScheduledTurn } from './scheduled-turn.ts';
 import { schedule } from './scheduler.ts';
 import { enter, runningAgent } from './stack.ts';
@@ -69,28 +71,9 @@ async function play(turn: ScheduledTurn): Promise<void> {
     );
   }
   if (state.turns === 1 && isOffline(turn)) turn.warn(OFFLINE_WARNING);
-  const place = followEdits(turn);
-  const hasRestarted = place !== 'kept';
-  const isAtStart = state.stack.length === 0 && place !== 'ended';
-
-  switch (input.kind) {
-    case 'timer':
-      await onSilence(turn);
-      break;
-    case 'start':
-      if (state.stack.length > 0 && !hasRestarted) return;
-      delete state.message;
-      if (isAtStart) await startBot(turn);
-      break;
-    case 'message':
-      if (!hasRestarted && (await repeatReply(turn, input))) return;
-      receive(turn, input);
-      // It answered a question that is gone.
-      if (hasRestarted) turn.unread = undefined;
-      if (isAtStart) await startBot(turn);
-  }
-  await schedule(turn);
-  if (isAtStart && input.kind === 'message' && !hasRestarted) await holdOpeningRequest(turn);
+  const lost = followEdits(turn);
+  if (lost) await restartAfterEdit(turn, lost);
+  else await take(turn);
   if (state.stack.length === 0 && state.buttons.length === 0) delete state.question;
   turn.signal.throwIfAborted();
   // Only a flow that has understood the message and waits for another may stay silent.
@@ -99,8 +82,41 @@ async function play(turn: ScheduledTurn): Promise<void> {
   }
 }
 
+async function take(turn: ScheduledTurn): Promise<void> {
+  const { state, input } = turn;
+  const isAtStart = state.stack.length === 0;
+  switch (input.kind) {
+    case 'timer':
+      await onSilence(turn);
+      break;
+    case 'start':
+      if (!isAtStart) return;
+      delete state.message;
+      await startBot(turn);
+      break;
+    case 'message':
+      if (await repeatReply(turn, input)) return;
+      receive(turn, input);
+      if (isAtStart) await startBot(turn);
+  }
+  await schedule(turn);
+  if (isAtStart && input.kind === 'message') await holdOpeningRequest(turn);
+}
+
+/** The input was for a place that is gone, so it does nothing. */
+async function restartAfterEdit(turn: ScheduledTurn, lost: LostPlace): Promise<void> {
+  const { state, input } = turn;
+  if (input.kind === 'message') addUserEntry(state, input.text, input.images);
+  state.askedIn = state.turns;
+  delete state.message;
+  delete state.timer;
+  const mayStartBot = restart(turn, lost);
+  if (mayStartBot && state.stack.length === 0) await startBot(turn);
+  await schedule(turn);
+}
+
 async function startBot(turn: ScheduledTurn): Promise<void> {
-  const { bot, state, input } = turn;
+  const { bot, state } = turn;
   resetArgs(turn);
   state.results = {};
   state.misses = 0;
@@ -108,7 +124,8 @@ async function startBot(turn: ScheduledTurn): Promise<void> {
   const agent = agentNamed(bot, state.alone ?? bot.start);
   enter(turn, agent.name, 'called');
   // A flow that runs alone starts as if the message had been routed to it.
-  const isRouted = input.kind === 'message' && state.alone !== undefined && agent.type === 'flow';
+  const isRouted =
+    state.message !== undefined && state.alone !== undefined && agent.type === 'flow';
   if (isRouted) await giveMessage(turn, agent, undefined);
 }
 
@@ -127,7 +144,8 @@ function hasActed(turn: ScheduledTurn, before: State): boolean {
 
 function report({ emit }: TurnContext, turn: Turn | undefined, error: unknown): void {
   const completed = [...(turn?.completedTools ?? [])];
-  if (turn) tellOfEffects(turn, runningAgent(turn), completed);
+  const actions = completed.map(actionOf).join(', ');
+  if (turn && actions !== '') sayAside(turn, runningAgent(turn), 'went_through', { actions });
   const isKnown = error instanceof ModelError || error instanceof TurnError;
   emit({
     type: 'error',

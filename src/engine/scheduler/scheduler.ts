@@ -15,8 +15,9 @@ import { runUser } from '../steps/user.ts';
 import { BOUNDS, traceStep, type Turn } from '../turn.ts';
 import { fallBack, idle } from './fallback.ts';
 import { runConcurrently } from './fork.ts';
+import { nextRequest } from './gates.ts';
 import { stepInputFor } from './inputs.ts';
-import { askWhich, handOff, nextRequest, startRequest } from './requests.ts';
+import { askWhich, handOff, startRequest } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import {
   afterCall,

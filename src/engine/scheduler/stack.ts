@@ -100,8 +100,7 @@ export function finish(turn: ScheduledTurn, ending: Ending): void {
   const frame = pop(turn, ending);
   const below = turn.state.stack.at(-1);
   const endsTask = frame && (frame.entry !== 'called' || !below);
-  if (endsTask && ending.status !== 'success')
-    tellOfEffects(turn, frame.agent, frame.effects ?? []);
+  if (endsTask && ending.status !== 'success') tellOfEffects(turn, frame);
   if (frame?.entry === 'called') {
     if (below) afterCall(turn, placeOf(turn.bot, below), ending);
     return;
@@ -119,7 +118,7 @@ export function unwindTo(turn: ScheduledTurn, frame: Frame): void {
     lowest = pop(turn, CANCELLED);
     // An llm agent has had its say, and a hand-off is how it usually ends.
     if (lowest && lowest.entry !== 'called' && agentNamed(turn.bot, lowest.agent).type === 'flow') {
-      tellOfEffects(turn, lowest.agent, lowest.effects ?? []);
+      tellOfEffects(turn, lowest);
     }
   }
   if (lowest?.entry !== 'called') return;

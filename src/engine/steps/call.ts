@@ -4,14 +4,7 @@ import type { Argument, InstructionOf } from '../../program/instruction.ts';
 import { parseArg, readArg, writeArg } from '../args.ts';
 import { evaluate } from '../evaluate.ts';
 import { sayAside, sayPhrase } from '../speech.ts';
-import {
-  currentTask,
-  readResult,
-  writeResult,
-  type Confirmation,
-  type Place,
-  type State,
-} from '../state.ts';
+import { readResult, writeResult, type Confirmation, type Place, type State } from '../state.ts';
 import {
   CANCELLED,
   NEXT,
@@ -112,14 +105,9 @@ function decline(turn: Turn, place: Place, step: InstructionOf<'callTool'>): Out
     logStep(turn, place, step);
     return NEXT;
   }
-  // A bot's own `cancelled` covers a refusal too, and "nothing was done" must be true.
+  // A bot's own `cancelled` covers a refusal too.
   const { cancelled, declined } = turn.bot.phrases;
-  const hasActed = currentTask(turn.state.stack).some(({ effects }) => effects);
-  sayPhrase(
-    turn,
-    place.agent.name,
-    !declined && (cancelled || hasActed) ? 'cancelled' : 'declined',
-  );
+  sayPhrase(turn, place.agent.name, cancelled && !declined ? 'cancelled' : 'declined');
   return { kind: 'end', ending: CANCELLED };
 }
 

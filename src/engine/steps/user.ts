@@ -1,7 +1,8 @@
 import { instructionAt } from '../../program/bot.ts';
-import type { Place } from '../state.ts';
+import type { Place, TaskRequest } from '../state.ts';
 import { keepWaiting, NEXT, type Outcome, type StepContext } from '../step.ts';
 import type { Turn } from '../turn.ts';
+import { gateOf } from '../understanding/candidates.ts';
 import { lookaheadFrom, type Lookahead } from '../understanding/lookahead.ts';
 import { verdicts, type Meaning } from '../understanding/situation.ts';
 import { readAnswer } from '../understanding/understand.ts';
@@ -20,9 +21,15 @@ export function runUser(turn: Turn, context: StepContext): Outcome {
   return NEXT;
 }
 
-export function readForUser(turn: Turn, place: Place): Promise<Meaning> {
+export async function readForUser(turn: Turn, place: Place): Promise<Meaning> {
   const lookahead = lookaheadFrom(turn.bot, turn.state, place.index + 1);
-  return readAnswer(turn, place, { lookahead });
+  const meaning = await readAnswer(turn, place, { lookahead });
+  // In an ensemble's steps, a request is the answer to "How can I help?", and is done after them.
+  const isOpenQuestion = [lookahead.args, lookahead.claims, lookahead.clicks].flat().length === 0;
+  const isHeld = meaning.intent === 'route' && meaning.requests.every((each) => gateOf(turn, each));
+  if (!isOpenQuestion || !isHeld) return meaning;
+  const requests = meaning.requests.map((request): TaskRequest => ({ ...request, isHeld: true }));
+  return { intent: 'continue', extracted: { args: {}, claims: {} }, requests };
 }
 
 /** Whether the steps ahead can go on from a message that matches none of their claims or args. */

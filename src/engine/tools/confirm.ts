@@ -82,11 +82,14 @@ function shows(text: string, value: string): boolean {
   return value !== '' && text.includes(value) && new RegExp(whole, 'u').test(text);
 }
 
-/** An llm agent's round is closed by now, so the call is put into a new one, which asks about it. */
-export function askAgain(turn: Turn, frame: Frame, call: ToolRequest): Outcome {
+/** An llm agent's round is closed by now, so the calls are put into a new one, which asks again. */
+export function askAgain(turn: Turn, frame: Frame, calls: ToolRequest[]): Outcome {
   sayAside(turn, frame.agent, 'yes_or_no');
-  const id = `again_${turn.state.transcript.length}`;
-  frame.round = { text: '', calls: [{ ...call, id }], results: [] };
+  const again = calls.map((call, at) => ({
+    ...call,
+    id: `again_${turn.state.transcript.length}_${at}`,
+  }));
+  frame.round = { text: '', calls: again, results: [] };
   delete frame.unconfirmed;
   return REPEAT;
 }

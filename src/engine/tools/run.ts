@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { Agent } from '../../program/bot.ts';
 import { schemaOfArguments, type Tool } from '../../program/tool.ts';
@@ -129,15 +130,25 @@ function withInputs(ending: Ending, { tool, args, keepsInputs }: PreparedCall): 
 }
 
 /** Notes what the user must be told of, should the turn or the task fail later. */
-function recordEffect(turn: Turn, { tool, isConfirmed }: PreparedCall): void {
+function recordEffect(turn: Turn, { tool, args, isConfirmed }: PreparedCall): void {
   if (tool.readonly || tool.origin.kind === 'agent') return;
   turn.completedTools.add(tool.name);
-  if (tool.once ?? isConfirmed) addEffect(turn.state, tool.name);
+  if (!tool.once && !isConfirmed) return;
+  // The arguments tell it from a later call that fails. Only confirmed ones are the user's to see.
+  const shown = Object.entries(isConfirmed ? args : {}).map(
+    ([name, value]) => `${name}: ${show(value)}`,
+  );
+  addEffect(turn.state, actionOf(tool.name) + (shown.length > 0 ? ` (${shown.join(', ')})` : ''));
 }
 
-export function addEffect({ stack }: State, tool: string): void {
+/** A tool as a user is told of it. */
+export function actionOf(tool: string): string {
+  return tool.replaceAll('_', ' ');
+}
+
+export function addEffect({ stack }: State, effect: string): void {
   for (const frame of currentTask(stack))
-    frame.effects = [...new Set([...(frame.effects ?? []), tool])];
+    frame.effects = [...new Set([...(frame.effects ?? []), effect])];
 }
 
 export function recordResult(turn: Turn, tool: string, ending: Ending): void {

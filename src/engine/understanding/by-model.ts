@@ -56,11 +56,12 @@ function meaningOf(situation: Situation, answer: JsonObject): Meaning {
   const { task, options } = situation;
   const requests = [...new Set(listIn(answer.agents))]
     .flatMap((name) => options.filter(({ agent }) => agent.name === name))
-    .flatMap((option) => proposedRequest(situation, option, answer) ?? []);
+    .flatMap((option) => proposedRequests(situation, option, answer));
 
   if (task) {
-    const extract = task.question === undefined ? extractedAtStart : extractedIn;
-    const extracted = extract(answer, task.lookahead);
+    const [atStart] =
+      task.question === undefined ? extractedForRuns(answer, task.lookahead, 1) : [];
+    const extracted = atStart ?? extractedIn(answer, task.lookahead);
     // A branch that the author wrote for these words goes before the runtime's own handling.
     const claimed = Object.values(extracted.claims).includes(true);
     const isForTask = answer.intent === 'continue' || answer.intent === 'correct';
@@ -79,24 +80,22 @@ function meaningOf(situation: Situation, answer: JsonObject): Meaning {
   return { intent: 'none', ...(reply && { reply: { text: reply, ends: answer.end === true } }) };
 }
 
-function proposedRequest(
-  situation: Situation,
-  option: Option,
-  answer: JsonObject,
-): TaskRequest | undefined {
-  const { path, passages, lookahead } = option;
-  const { text } = situation;
-  if (!isAnsweredInRouting(option))
-    return { path, text, extracted: extractedAtStart(answer, lookahead) };
+function proposedRequests(situation: Situation, option: Option, answer: JsonObject): TaskRequest[] {
+  const { agent, path, passages, lookahead } = option;
+  const { text, reader } = situation;
+  if (!isAnsweredInRouting(option)) {
+    const listings = listIn(answer.agents).filter((name) => name === agent.name).length;
+    const runs = answer.intent === 'ambiguous' ? 1 : Math.min(listings, MAX_RUNS);
+    return extractedForRuns(answer, lookahead, runs).map((extracted) => ({
+      path,
+      text,
+      extracted,
+    }));
+  }
   const written = show(answer.reply ?? null).trim() || bestPassage(option)?.text;
   const cited = citedAmong(passages, listIn(answer.cited), firstNumberOf(situation, option));
-  return written
-    ? {
-        path,
-        text,
-        answer: { text: written, sources: citationsOf(cited, situation.reader.language) },
-      }
-    : undefined;
+  const sources = citationsOf(cited, reader.language);
+  return written ? [{ path, text, answer: { text: written, sources } }] : [];
 }
 
 function extractedIn(answer: JsonObject, lookahead: Lookahead): Extracted {
@@ -111,19 +110,17 @@ function extractedIn(answer: JsonObject, lookahead: Lookahead): Extracted {
   };
 }
 
-/** For a task that is starting. Several values for one arg mean that it is asked for several times. */
-function extractedAtStart(answer: JsonObject, lookahead: Lookahead): Extracted {
-  const extracted = extractedIn(answer, lookahead);
+/** For a task that is to start, once or more. A value that could belong to any run is asked for. */
+function extractedForRuns(answer: JsonObject, lookahead: Lookahead, listings: number): Extracted[] {
   const given = valuesIn(answer, lookahead);
-  const distinct = given.filter(([, values]) => new Set(values.map(show)).size > 1);
-  const runs = Math.min(Math.max(1, ...distinct.map(([, { length }]) => length)), MAX_RUNS);
-  if (runs === 1) return extracted;
-  // Fewer values than runs could belong to any of them, so the bot asks for those.
-  const complete = given.filter(([, { length }]) => length >= runs);
-  const [args = {}, ...repeats] = Array.from({ length: runs }, (_, run) =>
-    Object.fromEntries(complete.map(([variable, values]) => [variable, values[run] ?? null])),
-  );
-  return { ...extracted, args, repeats };
+  const differs = (values: Json[]): boolean => new Set(values.map(show)).size > 1;
+  // Runs that nothing tells apart are one.
+  const runs = given.some(([, values]) => differs(values)) ? listings : 1;
+  const sure = given.filter(([, values]) => (runs > 1 ? values.length === runs : !differs(values)));
+  return Array.from({ length: runs }, (_, run) => ({
+    ...extractedIn(answer, lookahead),
+    args: Object.fromEntries(sure.map(([variable, values]) => [variable, values[run] ?? null])),
+  }));
 }
 
 /** The values that the answer gives each open arg, in order. */

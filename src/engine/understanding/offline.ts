@@ -142,6 +142,8 @@ function splitRequests(situation: Situation): { first: string; later: TaskReques
 
 /** Whether two clauses ask for one task twice: they give one of its args different values. */
 function isOtherRun(reading: Reading, option: Option, one: string, other: string): boolean {
+  const { isCorrecting, isNegated } = reading.reader.language;
+  if (isCorrecting(other) || isNegated(other)) return false;
   const first = argsOffline(reading, option, one);
   return Object.entries(argsOffline(reading, option, other)).some(
     ([variable, value]) => variable in first && first[variable] !== value,

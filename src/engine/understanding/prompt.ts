@@ -8,6 +8,8 @@ import type { Option, Situation } from './situation.ts';
 
 const HISTORY = 6;
 
+export const ASKED_TWICE = '; list one twice, with its args in turn, if it is wanted twice';
+
 /**
  * The one model call that reads a message. What stays the same from turn to turn is in the system
  * prompt, and the rest comes after the conversation.
@@ -47,7 +49,7 @@ function systemPrompt({ task, options, fallback }: Situation): string {
     options.length > 0 && '- route: it is for one of the agents',
     options.length > 1 && '- ambiguous: it could be for several, and the user must choose',
     '- none: nothing fits',
-    options.length > 0 && 'agents: only those that it asks for, in the order asked',
+    options.length > 0 && `agents: only those that it asks for, in the order asked${ASKED_TWICE}`,
     `reply: ${[
       hasKb && 'for an agent with passages, the answer, from those passages alone',
       fallback === undefined

@@ -6,7 +6,7 @@ const YES = `y, yes, yeah, yep, yup, sure, ok, okay, correct, right, confirm, co
   run it, send it, sounds good, that s right, that is right, that s correct, that is correct,
   sí, si, oui, ja, sim, да, はい, 是, 是的, 好, 好的, 确认`;
 const NO = `n, no, nope, nah, no way, not now, not really, do not, do not do it,
-  i do not think so, nothing, nothing else, that s all, that is all,
+  i do not think so, i (?:d|would) rather not, rather not, better not, nothing, nothing else, that s all, that is all,
   non, nein, não, нет, いいえ, 不, 不要, 不是`;
 const CANCEL = `cancel, stop, abort, quit, exit, never mind, nevermind, forget it, forget about it,
   i changed my mind, i have changed my mind, i ve changed my mind, cancel that, cancel it,
@@ -50,9 +50,7 @@ export const dialogueActs = defineDialogueActs(
     },
 
     refusal:
-      /^(?:(?:oh|sorry|please) )*(?:(?:no|nope|nah)\b(?! (?:problem|worries|doubt|objection|need to ask|longer|idea|changes?)\b)|(?:i )?do not (?!(?:worry|mind|know|care|understand|see|forget|wait|hesitate|ask|stop)\b)|not (?:now|today|yet|this time)\b)/,
-    agreement:
-      /(?<!\bnot )\b(?:yes|yeah|yep|go ahead|go on|proceed|do it|(?:that|it) (?:s|is) (?:fine|right|correct|ok|okay|good))\b/,
+      /^(?:(?:oh|sorry|please|actually)\W+)*(?:(?:no|nope|nah)(?:\s*[,.!;:–—-]| (?:thanks|thank you|i|it|that|not|don['’]?t|do not|too)\b)|(?:i )?(?:don['’]?t|do not) (?:want|think|agree|(?!delay|forget|hold|lose|worry|mind|get|understand)\w+ (?:it|that|this|them|anything))\b|not (?:today|yet|this time)\b)/i,
     negation: /(?:^| )(?:no|not|never|nope|nah|nothing|neither)(?: |$)/,
     hedge: /\b(?:maybe|perhaps|might|guess|suppose|unsure|probably|later|but|unless|if)\b/,
     correctionOpening: /^(?:no|nope|sorry|wait|oops|not) ./,
