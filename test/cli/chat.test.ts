@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { eventsOf, startTroupe, troupe } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
@@ -88,4 +90,17 @@ test('a dropped line is sent again by a click', async () => {
   expect(model.requests[1]!.messages.at(-1)!.text).toBe(NUTS);
   expect(stdout).toContain(WENT_THROUGH);
   expect(stderr.match(/Send again/g)).toHaveLength(1);
+});
+
+test('a piped answer does not go to a question that an edit has put in its way', async () => {
+  const news = 'bot: News?, user, bot: Subscribed.';
+  const cwd = folderWith({ 'agents.yml': `main: { steps: [${news}] }` });
+  const chat = (input: string) => troupe(['chat', '.', '--conversation', 'a'], { cwd, input });
+  await chat('');
+  writeFileSync(
+    join(cwd, 'agents.yml'),
+    `main: { steps: [bot: Close?, user, bot: Closed., ${news}] }`,
+  );
+  const { stdout } = await chat('yes\n');
+  expect(stdout).toMatch(/start that again.*no longer applies.\nClose\?\n$/s);
 });

@@ -61,8 +61,12 @@ async function chatByLines(
   printWarnings(bot);
   conversation.subscribe(printerFor(flags));
   try {
+    const before = conversation.state;
     const greeting = await conversation.start({ listen: true, signal });
     let isJustGreeted = greeting.messages.length > 0;
+    // An edit has restarted the task, and the first line may have been written for the old question.
+    let oldQuestion =
+      isJustGreeted && before.stack.length > 0 ? (before.question ?? '') : undefined;
     let resend: { click: string; line: string } | undefined;
     for await (const typed of linesOf(addAbortSignal(signal, process.stdin))) {
       if (signal.aborted) break;
@@ -70,7 +74,9 @@ async function chatByLines(
       isJustGreeted = false;
       if (isNeedless) continue;
       const line = typed === resend?.click ? resend.line : typed;
-      const question = line.startsWith('/click:') ? conversation.state.question : undefined;
+      const clicked = line.startsWith('/click:') ? conversation.state.question : undefined;
+      const question = oldQuestion ?? clicked;
+      oldQuestion = undefined;
       const { events, status } = await conversation.send(line, { question, signal });
       const notTaken = status === 'failed' ? notTakenIn(events, loadedBotOf(bot).bot) : undefined;
       resend = notTaken?.button ? { click: `/click: ${notTaken.button}`, line } : undefined;

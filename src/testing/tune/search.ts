@@ -170,8 +170,9 @@ async function compileDraft(
 }
 
 function withPromptsOf(draft: Agent, agent: Agent): Agent {
-  const program = agent.program.map((step) => {
-    const drafted = draft.program.find(({ id }) => id === step.id);
+  const program = agent.program.map((step, index) => {
+    // A new prompt gives the step a new id, and leaves it in its place.
+    const drafted = draft.program[index];
     const purpose = drafted?.op === 'callTool' ? drafted.infer?.purpose : undefined;
     return step.op === 'callTool' && purpose
       ? { ...step, infer: { ...step.infer, purpose } }
