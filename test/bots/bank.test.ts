@@ -45,7 +45,7 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
     undefined,
     [
       'A new debit card will reach you on 2040-04-03.',
-      'Back to this: ',
+      'Back to this: Send money to someone.',
       'How much shall I send to Ann?',
     ],
   ],

@@ -43,10 +43,9 @@ test('a failed turn exits with 1, with --json too', async () => {
   const cwd = folderWith({ 'agents.yml': ASSISTANT });
   const env = { ...provider.env.openai, OPENAI_API_KEY: 'wrong' };
   const result = await troupe(['run', '.', 'hi', '--json'], { cwd, env });
-  expect(result).toMatchObject({
-    status: 1,
-    stderr: expect.stringMatching(/^error: .*\nYour message didn't go through\. Send again\.\n$/),
-  });
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringMatching(/^error: .*\n$/) });
+  const plain = await troupe(['run', '.', 'hi'], { cwd, env });
+  expect(plain.stderr).toMatch(/^error: .*\nYour message didn't go through\. Send again\.\n$/);
   expect(eventsOf(result.stdout).at(-1)).toMatchObject({ type: 'end', status: 'failed' });
 });
 

@@ -58,7 +58,7 @@ test.each([
   ['type: llm agent, prompt: Help., steps: [label: start]', '//converse#1'],
   ['type: ensemble agent, contains: [other]', '//route#1'],
   ['type: kb agent, faq: [{ q: Open?, a: Yes. }]', '//answer#1'],
-])('the work of { %s } keeps the id that conversations store', async (agent, id) => {
+])('the work of { %s } keeps the ordinal that version 1 states know it by', async (agent, id) => {
   const yaml = `main: { ${agent} }\nother: { type: flow agent, steps: [user] }`;
-  expect(await programOf(yaml, 'main')).toMatchObject([{ op: 'work', id }]);
+  expect(await programOf(yaml, 'main')).toMatchObject([{ op: 'work', ordinal: id }]);
 });

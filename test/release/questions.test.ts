@@ -32,7 +32,7 @@ test('a button that 0.1.0 posted, and a press that it queued, each count once', 
   const read = async () => (await call({ path: `${CONVERSATIONS}/confirming` })).body;
   await expect.poll(read, PATIENCE).toMatchObject({ turns: 4 });
   const said = (await read()).messages.map(({ text }: { text: string }) => text);
-  expect(said.filter((text: string) => /^(Sent|That button)/.test(text))).toEqual([
+  expect(said.filter((text: string) => /^(Sent|That answer)/.test(text))).toEqual([
     'Sent 20.',
     PHRASES.old_button,
     PHRASES.old_button,

@@ -46,7 +46,7 @@ export async function run(
 
     if (reply.status !== 'failed') return;
     process.exitCode = EXIT.fault;
-    printNote(notTakenLine(reply.events, compiled));
+    if (!flags.json) printNote(notTakenLine(reply.events, compiled));
   } finally {
     await bot.close();
   }
