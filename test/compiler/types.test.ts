@@ -74,7 +74,7 @@ test('ask compiles with its arg as the key of its id', async () => {
   const yaml = 'main: { args: [a], steps: [{ ask: a, until: a > 1, retry: More. }] }';
   const [ask] = (await compiled({ yaml })).agents.get('main')!.program;
   expect(ask).toMatchObject({
-    id: expect.stringMatching(/^\/ask:a@\w+#1$/),
+    id: expect.stringMatching(/^\/ask:a\?\w+@\w+#1$/),
     variable: 'main.a',
     name: 'a',
     tries: 3,
