@@ -1,12 +1,4 @@
 import type { Json, JsonObject } from '../json/json.ts';
-import {
-  agentNamed,
-  indexOf,
-  instructionAt,
-  type Agent,
-  type CompiledBot,
-} from '../program/bot.ts';
-import { effectsOf } from '../program/effects.ts';
 import type { Triple } from '../program/facts.ts';
 import type { Opaque, ToolRequest } from './ports.ts';
 
@@ -275,38 +267,4 @@ export function isInterrupted(frame: Frame | undefined): boolean {
 /** What a frame wants from the user, now or after a digression. */
 export function userWaitOf(frame: Frame | undefined): UserWait | undefined {
   return frame?.wait?.for === 'digression' ? frame.wait.suspended : frame?.wait;
-}
-
-/** A frame's position, looked up in the bot. */
-export interface Place<Kind extends Agent = Agent> {
-  frame: Frame;
-  agent: Kind;
-  index: number;
-}
-
-export function placeOf(bot: CompiledBot, frame: Frame): Place {
-  const agent = agentNamed(bot, frame.agent);
-  return { frame, agent, index: indexOf(agent, frame.at) };
-}
-
-/** Whether the place is an ensemble's own work, after its steps. */
-export function isRouting({ agent, index }: Place): boolean {
-  return agent.type === 'ensemble' && instructionAt(agent, index).op === 'work';
-}
-
-/** Whether the frame is an ensemble that is still in its steps, so that no member may be reached. */
-export function isGate(bot: CompiledBot, frame: Frame): boolean {
-  const { agent, index } = placeOf(bot, frame);
-  if (agent.type !== 'ensemble') return false;
-  const hasEnded = (at: number): boolean => {
-    const step = instructionAt(agent, at);
-    return step.op === 'work' || effectsOf(step).wait?.leavesMessage === true;
-  };
-  // MICA's bots end their steps by calling the llm member that is to open the conversation.
-  const { call } = effectsOf(instructionAt(agent, index));
-  const opensWithMember =
-    call?.kind === 'agent' &&
-    agentNamed(bot, call.name).type === 'llm' &&
-    agent.members.some((member) => member.agent === call.name);
-  return !hasEnded(index) && !(opensWithMember && hasEnded(index + 1));
 }

@@ -3,13 +3,13 @@ import type { Json, JsonObject } from '../json/json.ts';
 import type { PhraseName } from '../language/phrases.ts';
 import type { Agent } from '../program/bot.ts';
 import type { InstructionOf } from '../program/instruction.ts';
+import type { Place } from './place.ts';
 import { sayInTask } from './speech.ts';
 import {
   userWaitOf,
   type Confirmation,
   type Extracted,
   type Frame,
-  type Place,
   type Question,
   type TaskRequest,
   type UserWait,

@@ -4,7 +4,8 @@ import { effectsOf, variablesReadBy, workOf } from '../program/effects.ts';
 import { flatten } from '../program/expression.ts';
 import type { Instruction } from '../program/instruction.ts';
 import { isSame, readArg } from './args.ts';
-import { currentTask, type Frame, type Place, type UndoEntry } from './state.ts';
+import type { Place } from './place.ts';
+import { currentTask, type Frame, type UndoEntry } from './state.ts';
 import type { Turn } from './turn.ts';
 
 /*

@@ -2,9 +2,10 @@ import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.t
 import { show } from '../../json/show.ts';
 import { agentNamed, type LlmAgent } from '../../program/bot.ts';
 import { isFromHost, parseArg, writeArg } from '../args.ts';
+import type { Place } from '../place.ts';
 import type { ToolOffer, ToolRequest } from '../ports.ts';
 import { say, skipApology, takeSources } from '../speech.ts';
-import type { Place, Round, TaskRequest } from '../state.ts';
+import type { Round, TaskRequest } from '../state.ts';
 import type { Outcome } from '../step.ts';
 import { askAgain } from '../tools/confirm.ts';
 import { BOUNDS, type Turn } from '../turn.ts';

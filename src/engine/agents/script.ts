@@ -1,8 +1,9 @@
 import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.ts';
 import type { ScriptAgent } from '../../program/bot.ts';
 import { argsOf } from '../args.ts';
+import type { Place } from '../place.ts';
 import { apologise, sayInTask } from '../speech.ts';
-import { hasCaller, userWaitOf, userWords, type Place, type TranscriptEntry } from '../state.ts';
+import { hasCaller, userWaitOf, userWords, type TranscriptEntry } from '../state.ts';
 import { CANCELLED, keepWaiting, waitForMessage, type Outcome, type StepContext } from '../step.ts';
 import { prepareCall, runTool } from '../tools/run.ts';
 import type { Turn } from '../turn.ts';

@@ -2,14 +2,13 @@ import { indexOf, instructionAt, type Agent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { compareOutline, outlineOf, type ProgramEdit } from '../../program/step-ids.ts';
 import { markArgsSpent } from '../args.ts';
+import { placeOf, type Place } from '../place.ts';
 import { sayPhrase, tellOfEffects } from '../speech.ts';
 import {
   currentTask,
-  placeOf,
   userWaitOf,
   type Frame,
   type FramePlace,
-  type Place,
   type TaskRequest,
   type UndoEntry,
 } from '../state.ts';

@@ -4,8 +4,8 @@ import { agentNamed, type EnsembleAgent, type Exit } from '../../program/bot.ts'
 import { ModelError } from '../errors.ts';
 import { messagesOf } from '../history.ts';
 import { inquire, objectOf, readerFor } from '../model/call.ts';
+import { isGate } from '../place.ts';
 import { phrase, say } from '../speech.ts';
-import { isGate } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 import { endConversation, enter } from './stack.ts';

@@ -1,8 +1,9 @@
 import type { Json } from '../../json/json.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import type { TurnEvent } from '../events.ts';
+import { placeOf, type Place } from '../place.ts';
 import { say, skipApology } from '../speech.ts';
-import { draftOf, placeOf, resultsOf, type Loop, type Place } from '../state.ts';
+import { draftOf, resultsOf, type Loop } from '../state.ts';
 import type { Outcome } from '../step.ts';
 import { endLoop, startItem, warnOfItem } from '../steps/for.ts';
 import { addEffect } from '../tools/run.ts';

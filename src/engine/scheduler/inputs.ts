@@ -1,15 +1,9 @@
 import { agentNamed } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { isRouting, type Place } from '../place.ts';
 import { phrase, sayAside } from '../speech.ts';
-import {
-  currentTask,
-  isInterrupted,
-  isRouting,
-  userWords,
-  type Confirmation,
-  type Place,
-} from '../state.ts';
+import { currentTask, isInterrupted, userWords, type Confirmation } from '../state.ts';
 import type { ConfirmationAnswer, StepInput } from '../step.ts';
 import { readForAsk } from '../steps/ask.ts';
 import { readForConfirmation } from '../steps/call.ts';

@@ -1,5 +1,6 @@
+import type { Place } from '../place.ts';
 import { sayPhrase } from '../speech.ts';
-import { userWaitOf, type Place, type State } from '../state.ts';
+import { userWaitOf, type State } from '../state.ts';
 import { CANCELLED, type StepInput } from '../step.ts';
 import type { Input, Turn } from '../turn.ts';
 import type { Meaning } from '../understanding/situation.ts';

@@ -1,6 +1,7 @@
 import type { Agent } from '../../program/bot.ts';
 import { isShared, markArgsSpent, writeArg } from '../args.ts';
-import { currentTask, isInterrupted, isRouting, placeOf } from '../state.ts';
+import { isRouting, placeOf } from '../place.ts';
+import { currentTask, isInterrupted } from '../state.ts';
 import type { Turn } from '../turn.ts';
 
 /*

@@ -1,6 +1,7 @@
 import { instructionAt } from '../../program/bot.ts';
+import { placeOf } from '../place.ts';
 import { say, sayAside } from '../speech.ts';
-import { placeOf, userWaitOf, type State, type TranscriptEntry } from '../state.ts';
+import { userWaitOf, type State, type TranscriptEntry } from '../state.ts';
 import type { Input, Turn } from '../turn.ts';
 import { candidatesOf } from '../understanding/candidates.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';

@@ -1,9 +1,9 @@
 import { agentNamed, type Agent } from '../../program/bot.ts';
 import { readArg, writeArg } from '../args.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
+import { isGate } from '../place.ts';
 import { forgetQuestion, say, sayPhrase } from '../speech.ts';
 import {
-  isGate,
   isInterrupted,
   userWaitOf,
   userWords,

@@ -5,16 +5,9 @@ import { effectsOf } from '../../program/effects.ts';
 import { outlineOf } from '../../program/step-ids.ts';
 import { addAgentResult } from '../agents/llm-round.ts';
 import { clearSpentArgs, markArgsSpent, writeArg } from '../args.ts';
+import { isGate, placeOf, type Place } from '../place.ts';
 import { apologise, owesReply, tellOfEffects } from '../speech.ts';
-import {
-  isGate,
-  isInterrupted,
-  placeOf,
-  userWaitOf,
-  writeResult,
-  type Frame,
-  type Place,
-} from '../state.ts';
+import { isInterrupted, userWaitOf, writeResult, type Frame } from '../state.ts';
 import { CANCELLED, resultOf, type Ending } from '../step.ts';
 import { stepOfLoop, warnOfItem } from '../steps/for.ts';
 import type { Turn } from '../turn.ts';

@@ -3,8 +3,9 @@ import { agentNamed } from '../../program/bot.ts';
 import type { Argument, InstructionOf } from '../../program/instruction.ts';
 import { parseArg, readArg, writeArg } from '../args.ts';
 import { evaluate } from '../evaluate.ts';
+import type { Place } from '../place.ts';
 import { sayAside, sayPhrase } from '../speech.ts';
-import { readResult, writeResult, type Confirmation, type Place, type State } from '../state.ts';
+import { readResult, writeResult, type Confirmation, type State } from '../state.ts';
 import {
   CANCELLED,
   NEXT,

@@ -1,6 +1,7 @@
 import { agentNamed, type Agent, type CompiledBot, type EnsembleAgent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
-import { currentTask, isGate, type Frame, type TaskRequest } from '../state.ts';
+import { isGate } from '../place.ts';
+import { currentTask, type Frame, type TaskRequest } from '../state.ts';
 import type { Turn } from '../turn.ts';
 
 /** A member that could take a message. */

@@ -1,4 +1,5 @@
-import { placeOf, type State } from '../../engine/state.ts';
+import { placeOf } from '../../engine/place.ts';
+import type { State } from '../../engine/state.ts';
 import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts';
 import {
   lookaheadAtStart,

@@ -1,6 +1,7 @@
 import { readArg } from '../../engine/args.ts';
 import { evaluate } from '../../engine/evaluate.ts';
-import { placeOf, type State } from '../../engine/state.ts';
+import { placeOf } from '../../engine/place.ts';
+import type { State } from '../../engine/state.ts';
 import { candidatesOf, titleOf } from '../../engine/understanding/candidates.ts';
 import { lookaheadFrom, type OpenArg } from '../../engine/understanding/lookahead.ts';
 import type { Json } from '../../json/json.ts';

@@ -1,5 +1,6 @@
 import { quote } from '../../diagnostics/report.ts';
-import { placeOf, userWaitOf, type State } from '../../engine/state.ts';
+import { placeOf } from '../../engine/place.ts';
+import { userWaitOf, type State } from '../../engine/state.ts';
 import { instructionAt } from '../../program/bot.ts';
 import type { Move, TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';

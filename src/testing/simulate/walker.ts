@@ -1,4 +1,5 @@
-import { placeOf, type State } from '../../engine/state.ts';
+import { placeOf } from '../../engine/place.ts';
+import type { State } from '../../engine/state.ts';
 import { instructionAt, type CompiledBot } from '../../program/bot.ts';
 import type { Move } from '../format/test.ts';
 import { oneOf, type Random } from '../samples/random.ts';
