@@ -26,7 +26,7 @@ const layers = {
   testing: [...runtime, 'runtime', 'terminal'],
   server: [...runtime, 'runtime'],
   web: [...basics, 'engine', 'server'],
-  tui: [...basics, 'system', 'terminal', 'index.ts', 'testing'],
+  tui: [...basics, 'system', 'terminal', 'runtime', 'index.ts', 'testing'],
   cli: [...runtime, 'runtime', 'terminal', 'index.ts', 'testing', 'server', 'tui'],
 };
 
