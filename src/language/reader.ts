@@ -2,9 +2,8 @@ import { isJsonObject, type Json, type JsonSchema } from '../json/json.ts';
 import type { Language } from './language.ts';
 import { languageOf } from './packs.ts';
 import { findEmails, findUris } from './values/addresses.ts';
-import { wallTimeAt } from './values/calendar.ts';
 import { findBoolean, findChoices } from './values/choices.ts';
-import { loadChrono, type DateContext } from './values/chrono.ts';
+import { loadDateContext, type DateContext } from './values/chrono.ts';
 import { conventionsOf } from './values/conventions.ts';
 import { findDates, findDateTimes, findTimes } from './values/date-times.ts';
 import { findNumbers } from './values/numbers.ts';
@@ -23,7 +22,9 @@ export interface ValueReader {
   /** The language that the user writes in. */
   language: Language;
   /** In the order written. Bounds are not checked: "-5" is found even for a positive amount. */
-  find(text: string, schema: JsonSchema): Found[];
+  find(text: string, schema: JsonSchema, hints?: Pick<DateContext, 'anchor'>): Found[];
+  /** False when the locale has no pack, so that its words for no and not are unknown. */
+  hasPack: boolean;
 }
 
 const MOST_LIST_READINGS = 8;
@@ -61,18 +62,18 @@ export async function loadReader(
     if (!dateContext) throw new Error('loadReader was given no schema of a date or time');
     return dateContext;
   };
-  const find = (text: string, type: ValueType): Found[] => {
+  const find = (text: string, type: ValueType, anchor?: string): Found[] => {
     switch (type.kind) {
       case 'number':
         return findNumbers(text, conventionsOf(options.locale), language.values);
       case 'boolean':
         return findBoolean(text, language);
       case 'date':
-        return findDates(text, loaded());
+        return findDates(text, { ...loaded(), anchor });
       case 'time':
         return findTimes(text, loaded());
       case 'date-time':
-        return findDateTimes(text, loaded());
+        return findDateTimes(text, { ...loaded(), anchor });
       case 'email':
         return findEmails(text);
       case 'uri':
@@ -87,26 +88,11 @@ export async function loadReader(
   };
   return {
     language,
-    find(text, schema) {
+    hasPack: language.code === conventionsOf(options.locale).language,
+    find(text, schema, { anchor } = {}) {
       const type = valueTypeOf(schema);
-      return type ? find(folded(text), type) : [];
+      return type ? find(folded(text), type, anchor) : [];
     },
-  };
-}
-
-async function loadDateContext(
-  { locale, now, timeZone }: ReaderOptions,
-  language: Language,
-): Promise<DateContext> {
-  const conventions = conventionsOf(locale);
-  return {
-    chrono: await loadChrono(conventions.language),
-    conventions,
-    grammar: language.values,
-    hasPack: language.code === conventions.language,
-    timeZone,
-    now,
-    wall: wallTimeAt(now, timeZone),
   };
 }
 

@@ -7,7 +7,7 @@ import { loadReader } from '../../src/language/reader.ts';
 import { matcherOf } from '../../src/language/similarity.ts';
 import { defineWords, wordSet } from '../../src/language/words.ts';
 
-test.each(['en', 'en-GB', 'de-CH', 'zh-Hant-TW'])('a reader for %s has English', async (locale) => {
+test.each(['en', 'en-GB', 'it-CH', 'zh-Hant-TW'])('a reader for %s has English', async (locale) => {
   expect(languageOf(locale)).toBe(english);
   expect((await loadReader([], { locale, now: 0 })).language).toBe(english);
 });

@@ -1,7 +1,7 @@
 import { isBareName } from '../../language/names.ts';
 import type { OpenArg } from './lookahead.ts';
-import { isTyped } from './offline-args.ts';
-import { extractOffline, requestOffline } from './offline.ts';
+import { extractOffline, isTyped } from './offline-args.ts';
+import { requestOffline } from './offline-routing.ts';
 import { textsOf } from './rank.ts';
 import { verdicts, type Meaning, type Situation } from './situation.ts';
 

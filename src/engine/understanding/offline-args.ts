@@ -6,10 +6,20 @@ import { nameInAnswer, nameInSentence } from '../../language/names.ts';
 import { isFindable } from '../../language/reader.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { isSame, readArg } from '../args.ts';
+import type { Extracted } from '../state.ts';
 import type { OpenArg } from './lookahead.ts';
-import type { ExpectedValue, Reading, Task } from './situation.ts';
+import { claimsMade } from './offline-claims.ts';
+import { verdicts, type ExpectedValue, type Reading, type Task } from './situation.ts';
 
 const MAX_LENGTH_FOR_NAMES = 500;
+
+export function extractOffline(reading: Reading, task: Task, text: string): Extracted {
+  return {
+    args: argsOffline(reading, task, text),
+    claims: verdicts(task.lookahead, claimsMade(reading, task.lookahead.claims, text)),
+    ...(reading.reader.language.isCorrecting(text) && { corrects: true }),
+  };
+}
 
 /** The args that a message gives or corrects, by their types, their names and the open question. */
 export function argsOffline(reading: Reading, task: Task, text: string): JsonObject {

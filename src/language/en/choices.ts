@@ -1,4 +1,4 @@
-import type { ChoiceGrammar } from '../language.ts';
+import type { ChoiceGrammar } from '../values/grammar.ts';
 import { after, before, folded } from '../values/spans.ts';
 
 const REFUSED_BEFORE =

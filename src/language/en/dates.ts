@@ -1,4 +1,4 @@
-import type { DateGrammar } from '../language.ts';
+import type { DateGrammar } from '../values/date-grammar.ts';
 import { DAY, dayOf, nearestDay, type Days, type Direction } from '../values/calendar.ts';
 import { readYearless } from '../values/days.ts';
 import { after, before, oneOf, spanOf, type TextRange } from '../values/spans.ts';

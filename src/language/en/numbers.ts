@@ -1,4 +1,4 @@
-import type { Amount, NumberGrammar } from '../language.ts';
+import type { Amount, NumberGrammar } from '../values/grammar.ts';
 import type { Conventions } from '../values/conventions.ts';
 import { CURRENCY_CODE, DIGITS, isPartOfToken, valuesOfDigits } from '../values/numbers.ts';
 import {

@@ -48,6 +48,11 @@ export const PHRASES = {
   not_taken: "Your message didn't go through.",
   send_again: 'Send again',
   cannot_resume: "I was updated just now, and can't go on with that.",
+  more: 'More',
+  no_choices: 'There is nothing to choose from just now.',
+  can_do: 'I can help with these:',
+  none_of_these: 'None of these',
+  what_to_change: 'What should I change?',
 };
 
 const TYPE_NAMES: Record<string, string> = {

@@ -1,4 +1,4 @@
-import type { ClockTime, TimeGrammar } from '../language.ts';
+import type { ClockTime, TimeGrammar } from '../values/date-grammar.ts';
 import type { Conventions } from '../values/conventions.ts';
 import { after, before, spanOf, WORD_END, WORD_START, type TextRange } from '../values/spans.ts';
 import { isAlone } from './frames.ts';

@@ -1,6 +1,7 @@
 import { append } from '../../collections.ts';
 import type { Json } from '../../json/json.ts';
-import type { ChoiceGrammar, Language } from '../language.ts';
+import type { Language } from '../language.ts';
+import type { ChoiceGrammar } from './grammar.ts';
 import { folded, spanOf, wholeOf, type Found, type TextRange } from './spans.ts';
 
 /** A word, or one character of a script that has no spaces. "C++" and "C#" keep their signs. */

@@ -1,7 +1,9 @@
 import type { Chrono, ParsedResult } from 'chrono-node';
 import { own } from '../../json/json.ts';
-import type { ValueGrammar } from '../language.ts';
-import type { Conventions } from './conventions.ts';
+import type { ValueGrammar } from './grammar.ts';
+import type { Language } from '../language.ts';
+import { wallTimeAt } from './calendar.ts';
+import { conventionsOf, type Conventions } from './conventions.ts';
 import type { TextRange } from './spans.ts';
 
 const LANGUAGES: Record<string, () => Promise<{ casual: Chrono }>> = {
@@ -47,6 +49,24 @@ export interface DateContext {
   now: number;
   /** `now` as a wall time. */
   wall: number;
+  /** An ISO date that "the 14th" and "3 days later" count from, such as a stay's first day. */
+  anchor?: string;
+}
+
+export async function loadDateContext(
+  { locale, now, timeZone }: { locale: string; now: number; timeZone?: string },
+  language: Language,
+): Promise<DateContext> {
+  const conventions = conventionsOf(locale);
+  return {
+    chrono: await loadChrono(conventions.language),
+    conventions,
+    grammar: language.values,
+    hasPack: conventions.language === 'en',
+    timeZone,
+    now,
+    wall: wallTimeAt(now, timeZone),
+  };
 }
 
 export interface Mention extends TextRange {

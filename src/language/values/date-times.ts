@@ -1,4 +1,4 @@
-import type { ClockTime } from '../language.ts';
+import type { ClockTime } from './date-grammar.ts';
 import {
   DAY,
   instantsAt,

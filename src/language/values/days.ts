@@ -1,5 +1,5 @@
 import type { ParsedComponents } from 'chrono-node';
-import type { DateGrammar } from '../language.ts';
+import type { DateGrammar } from './date-grammar.ts';
 import { DAY, dayOf, nearestDay, startOfDay, type Days, type PartialDay } from './calendar.ts';
 import { mentionsIn, type DateContext, type Mention } from './chrono.ts';
 import type { Conventions } from './conventions.ts';

@@ -1,4 +1,4 @@
-import type { ValueGrammar } from '../language.ts';
+import type { ValueGrammar } from './grammar.ts';
 import { findEmails, findUris } from './addresses.ts';
 import type { Conventions } from './conventions.ts';
 import { after, before, inOrder, LETTER, masked, type Found, type TextRange } from './spans.ts';

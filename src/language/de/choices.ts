@@ -1,0 +1,1 @@
+export { choices, positionIn } from '../en/choices.ts';

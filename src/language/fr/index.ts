@@ -1,0 +1,13 @@
+import { english } from '../en/index.ts';
+import type { Language } from '../language.ts';
+import { choices, positionIn } from './choices.ts';
+import { dates } from './dates.ts';
+import { numbers } from './numbers.ts';
+import { times } from './times.ts';
+
+export const french: Language = {
+  ...english,
+  code: 'fr',
+  positionIn,
+  values: { ...english.values, choices, numbers, times, dates },
+};

@@ -1,0 +1,1 @@
+export { numbers } from '../en/numbers.ts';

@@ -1,0 +1,38 @@
+import type { Conventions } from './conventions.ts';
+import type { DateGrammar, TimeGrammar } from './date-grammar.ts';
+import type { TextRange } from './spans.ts';
+
+/** The words for typed values. Digits, marks, addresses and time zones are read in values/. */
+export interface ValueGrammar {
+  /** Nothing but punctuation and courtesies stands beside the span. */
+  isAlone: (text: string, span: TextRange) => boolean;
+  /** A stricter `isAlone`: the message is so plainly just this value that no model need read it. */
+  isBare: (text: string, span: TextRange) => boolean;
+  /** The words beside a value that may say what it is for: "from" in "from my savings". */
+  labelsOf: (text: string, span: TextRange) => string[];
+  choices: ChoiceGrammar;
+  numbers: NumberGrammar;
+  times: TimeGrammar;
+  dates: DateGrammar;
+}
+
+export interface ChoiceGrammar {
+  /** "Not savings", "anything but savings", "savings isn't right". */
+  isRefused: (text: string, span: TextRange) => boolean;
+  /** A short word that is seldom a choice within a sentence, even if a choice is spelt like it. */
+  isFunctionWord: (word: string) => boolean;
+  /** Gets a word in lower case, without accents. */
+  singular: (word: string) => string;
+}
+
+export interface Amount extends TextRange {
+  /** More than one when the digits are ambiguous, as in "1.200". */
+  values: number[];
+}
+
+export interface NumberGrammar {
+  /** Numbers in digits or in words, each with its sign, currency or unit. */
+  find: (text: string, conventions: Conventions) => Amount[];
+  /** Dates and distances in time, whose numbers are not amounts: "May 3rd", "in two days". */
+  findDatePhrases: (text: string, conventions: Conventions) => TextRange[];
+}
