@@ -12,6 +12,8 @@ export interface State {
   turns: number;
   /** The agent that runs alone, when it is not the bot's own start. */
   alone?: string;
+  /** The language that the bot speaks in it, if the bot has several, and who chose it. */
+  language?: { tag: string; from: 'host' | 'user' };
   /** The active agents, the running one last. Empty before the start and after the end. */
   stack: Frame[];
   /** By variable. */
