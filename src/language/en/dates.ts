@@ -46,9 +46,9 @@ const ALSO_A_WORD = /^(?:sat|sun|wed|mon|now|so|do|di|mi|mar|mer|ma)\.?$/i;
 const PAST = /last|past|letzte|vorige|vergangen|derni|pasad|passad|scors|afgelopen|прошл|前の/i;
 const NEXT = /next|nächst|prochain|próxim|prossim|volgende|следующ|次の/i;
 
-const PAST_PREPOSITION = /\b(?:since|last|past|previous|back on|born(?: on)?) (?:the )?$/i;
+const PAST_PREPOSITION = /\b(?:since|last|past|previous|born(?: on)?) (?:the )?$/i;
 const PAST_TENSE =
-  /\b(?:(?:was|were)(?! \w+ing)|did|paid|sent|bought|lost|charged|stayed|arrived|happened)\b[^.,;!?]*$/i;
+  /\b(?:(?:was|were)(?! \w+ing)|did|(?<!get )paid|sent|bought|lost|charged|stayed|arrived|happened)\b[^.,;!?]*$/i;
 
 /** Made at first use, since it loads the locale's data. */
 let longDate: Intl.DateTimeFormat | undefined;
@@ -123,6 +123,10 @@ function findDays(text: string, today: number): Days[] {
   return [
     ...[...text.matchAll(HOLIDAY)].flatMap((match) => readHoliday(text, match, today)),
     ...[...text.matchAll(ORDINAL)].flatMap((match) => readOrdinal(text, match, today)),
+    ...[...text.matchAll(/\blater today\b/gi)].map((match) => ({
+      ...spanOf(match),
+      days: [today],
+    })),
     ...[...text.matchAll(DISTANCE)].map((match) => ({
       ...spanOf(match),
       days: [today + daysAway(match) * DAY],

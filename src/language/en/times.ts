@@ -14,10 +14,11 @@ const PERIOD = '(?:morning|afternoon|evening|night|tonight)';
 
 const CLOCK = new RegExp(
   String.raw`${WORD_START}(?<![\p{Sc}/]|\d[.,:])` +
+    `(?:(?<!good )(?<lead>${PERIOD}) (?=${COUNT}))?` +
     `(?:(?:(?:a )?(?<distance>half|quarter|${COUNT})(?: min(?:ute)?s?)? (?<way>past|after|to|before) )|(?<half>half ))?` +
     `(?:(?<named>(?:12 )?(?:noon|midday|midnight))|(?<hour>${COUNT})` +
     String.raw`(?:(?<mark>[:.h ]|-(?=[a-z]))(?<minute>[0-5]\d|(?:oh |o )?${BELOW_HUNDRED})(?::[0-5]\d)?)?)` +
-    String.raw`(?<clock> ?o'? ?clock)?(?: ?(?<meridiem>[ap])(?:\.m\.|\.? ?m))?` +
+    String.raw`(?<clock> ?o['"]? ?clock)?(?: ?(?<meridiem>[ap])(?:\.m\.|\.? ?m))?` +
     String.raw`(?: (?:in the |at |this )?(?<period>${PERIOD}))?${WORD_END}(?![.,:/]\d)`,
   'giu',
 );
@@ -38,7 +39,7 @@ export const times: TimeGrammar = {
 
 function findClockTimes(text: string, { language }: Conventions): ClockTime[] {
   return [...text.matchAll(CLOCK)].flatMap((match) => {
-    const groups: Groups = match.groups ?? {};
+    const groups: Groups = { ...match.groups, period: match.groups?.period ?? match.groups?.lead };
     const span = spanOf(match);
     const { named, mark, clock, meridiem, period, way, distance = '' } = groups;
     // "1 night" is a duration, and "am" is a German word.
@@ -90,6 +91,7 @@ function minutesOf(groups: Groups, period: string | undefined, language: string)
   const early = (hour % 12) * 60;
   const is24Hour =
     hour > 12 ||
+    (hour === 12 && minute !== '0') ||
     written.startsWith('0') ||
     (language !== 'en' && /^\d\d$/.test(written) && minute !== '0');
   let hours = [early, early + HALF_DAY];
