@@ -37,7 +37,7 @@ const Spec = z.object({
   Results: z.array(
     z.object({
       Text: z.string(),
-      TypeName: z.string(),
+      TypeName: z.string().default(''),
       Start: z.number().optional(),
       Resolution: Resolved.extend({ values: z.array(Resolved).optional() }).nullish(),
     }),
