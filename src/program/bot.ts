@@ -46,6 +46,8 @@ export type Agent = LlmAgent | FlowAgent | EnsembleAgent | KbAgent | ScriptAgent
 interface AgentBase {
   name: string;
   span: Span;
+  /** A few words for a button. Empty when there is none. */
+  title: string;
   /** Empty when there is none. */
   description: string;
   examples: string[];

@@ -49,7 +49,7 @@ export function withAgentStandIns(bot: CompiledBot, standIns: Setup['agents']): 
 }
 
 function flowFor(
-  { name, span, description, examples, args }: Agent,
+  { name, span, title, description, examples, args }: Agent,
   standIn: AgentStandIn,
 ): FlowAgent {
   const literal = (value: Json): Expression => ({ kind: 'literal', value, span });
@@ -65,5 +65,5 @@ function flowFor(
     program.push({ ...at('say'), op: 'say', text: literal(says), buttons: [] });
   const status = fails === undefined ? 'success' : 'error';
   program.push({ ...at('return'), op: 'return', status, message: literal(fails ?? returns) });
-  return { type: 'flow', name, span, description, examples, args, program };
+  return { type: 'flow', name, span, title, description, examples, args, program };
 }

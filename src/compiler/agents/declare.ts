@@ -61,7 +61,10 @@ function declareAgent(key: Scalar, node: Mapping, report: Report): AgentDeclarat
   if (!kind) return declarationOf(key, { ...node, entries: new Map() }, flowKind, report);
   const definition = `${kind.type}Agent`;
   const name = `the ${kind.type} agent ${quote(key.text)}`;
-  const known = keysOfDefinition(definition);
+  // Flows had subflows of any name before agents had titles.
+  const title = field(node, 'title');
+  const isSubflow = kind === flowKind && title !== undefined && holdsSteps(title);
+  const known = keysOfDefinition(definition).filter((each) => each !== 'title' || !isSubflow);
   if (kind === flowKind) {
     ignoreUses(node, report);
     for (const [other, { value }] of [...node.entries]) {

@@ -4,7 +4,7 @@ import type { BotScope, DeclaredAgent, Scope } from '../scope.ts';
 import { modelIn } from '../settings/model.ts';
 import { compileProgram } from '../steps/program.ts';
 import type { StepSection, StepSections } from '../steps/sections.ts';
-import { field, stringsOf, type Mapping } from '../yaml/node.ts';
+import { field, stringsOf, textOf, type Mapping } from '../yaml/node.ts';
 
 /** A kind of agent. To add one, write its file, list it in `declare.ts`, and define it in the schema. */
 export interface AgentKind {
@@ -40,6 +40,7 @@ export function compileAgent(declaration: AgentDeclaration, botScope: BotScope):
   const common: CommonFields = {
     name,
     span,
+    title: textOf(field(node, 'title'))?.text.trim() ?? '',
     description,
     examples: stringsOf(field(node, 'examples')),
     args: [...declaration.args.values()],
