@@ -1,21 +1,27 @@
 import type { Model, ModelReply, ModelRequest } from '../engine/ports.ts';
-import { isJsonObject, parseJson, type Json, type JsonObject } from '../json/json.ts';
+import { isJsonObject, parseJson } from '../json/json.ts';
+import { coerce, validationError } from '../json/validate.ts';
 import type { TestEnvironment } from './conversation.ts';
 import { TestFault } from './fault.ts';
 import type { ScriptedReply, Test } from './format/test.ts';
 import { VERDICT } from './judge.ts';
+import { fitMeaning, isMeaning, MEANING } from './meaning.ts';
 
 export function isScripted({ turns }: Test): boolean {
   return turns.some(({ model }) => model.length > 0);
 }
 
-/** A model that gives each turn's written replies, no more and no fewer. One for each run of a test. */
+/**
+ * A model that gives each turn's written replies, and fails if one is missing or left over. Only a
+ * message's meaning may go unused, since the runtime may read it alone. One for each run of a test.
+ */
 export function scripted(): TestEnvironment {
   let left: ScriptedReply[] = [];
   let count = 0;
   const model: Model = {
     understands: true,
     complete(request, { onText }) {
+      left = left.slice(countSkipped(left, request));
       const reply = request.answer?.name === VERDICT ? undefined : left.shift();
       if (!reply) return Promise.reject(unscripted(request));
       const answer = replyTo(request, reply, (count += 1));
@@ -29,11 +35,31 @@ export function scripted(): TestEnvironment {
       left = [...turn.model];
     },
     afterTurn() {
-      const [unused] = left;
+      const unused = left.find(({ text, calls }) => calls.length > 0 || !isMeaning(text));
       if (unused)
         throw new TestFault('The bot never asked the model for this reply.', { span: unused.span });
     },
   };
+}
+
+/** How many replies at the head of the list are meanings that the runtime did not ask for. */
+function countSkipped(replies: ScriptedReply[], { answer }: ModelRequest): number {
+  const end = replies.findIndex(({ isAnswer, text }) => !isAnswer || !isMeaning(text));
+  const meanings = end < 0 ? replies : replies.slice(0, end);
+  if (!answer) return meanings.length;
+  // An author's own schema may have an `intent` too.
+  const { properties } = answer.schema;
+  if (!isJsonObject(properties) || !('intent' in properties)) return meanings.length;
+  const fitting = meanings.findIndex(({ text }) => {
+    const json = parseJson(textFor(answer, text)) ?? null;
+    return validationError(coerce(json, answer.schema), answer.schema) === undefined;
+  });
+  if (fitting >= 0) return fitting;
+  return answer.name === MEANING ? 0 : meanings.length;
+}
+
+function textFor(answer: ModelRequest['answer'], text: string): string {
+  return answer?.name === MEANING ? fitMeaning(text, answer.schema) : text;
 }
 
 function replyTo(
@@ -41,9 +67,8 @@ function replyTo(
   { text, calls }: ScriptedReply,
   count: number,
 ): ModelReply {
-  const json = answer && calls.length === 0 ? parseJson(text) : undefined;
   return {
-    text: answer && isJsonObject(json) ? JSON.stringify(completed(json, answer)) : text,
+    text: textFor(answer, text),
     calls: calls.map(({ tool, args }, at) => ({
       id: `call_${count}_${at + 1}`,
       name: tool,
@@ -53,28 +78,6 @@ function replyTo(
     model: 'script',
     usage: { input: 0, output: 0, cached: 0 },
   };
-}
-
-const EMPTY_VALUES = new Map<Json | undefined, Json>([
-  ['array', []],
-  ['string', ''],
-  ['boolean', false],
-]);
-
-/** Fills in the fields that a scripted `meaning` may leave out, and turns its args into a list. */
-function completed(
-  given: JsonObject,
-  { name, schema }: NonNullable<ModelRequest['answer']>,
-): JsonObject {
-  if (name !== 'meaning' || !isJsonObject(schema.properties)) return given;
-  const blanks = Object.entries(schema.properties).flatMap(([key, property]): [string, Json][] => {
-    const blank = isJsonObject(property) ? EMPTY_VALUES.get(property.type) : undefined;
-    return blank === undefined ? [] : [[key, blank]];
-  });
-  const args =
-    isJsonObject(given.args) &&
-    Object.entries(given.args).map(([name, value]) => ({ name, value }));
-  return { ...Object.fromEntries(blanks), ...given, ...(args && { args }) };
 }
 
 function unscripted({ answer, messages }: ModelRequest): TestFault {

@@ -183,6 +183,7 @@ function readReply(node: Node, reading: TestContext): ScriptedReply {
   return {
     span,
     text: isJson ? JSON.stringify(toJson(value)) : (textOf(value)?.text ?? ''),
+    ...(isJson && { isAnswer: true }),
     calls: readCalls(field(node, 'calls'), reading, runtimeTools).map(({ call }) => call),
   };
 }

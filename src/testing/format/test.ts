@@ -67,8 +67,9 @@ export type Move =
 
 export interface ScriptedReply {
   span?: Span;
-  /** An `answer` in JSON has become text. */
   text: string;
+  /** The text is the JSON of an `answer`. */
+  isAnswer?: boolean;
   calls: { tool: string; args: JsonObject }[];
 }
 

@@ -2,6 +2,7 @@ import { stringify } from 'yaml';
 import type { ModelReply, ModelRequest, Passage, ToolOffer } from '../../engine/ports.ts';
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
 import type { Tool } from '../../program/tool.ts';
+import { MEANING, readingIn, type Reading } from '../meaning.ts';
 import { inEarlierWording } from '../released-wording.ts';
 
 /** The model calls, tool calls and searches of one test. It holds no secrets, timings, token counts or ids. */
@@ -64,6 +65,12 @@ export function replyOf({ text, calls, outcome, model }: ModelReply): RecordedRe
   };
 }
 
+/** Undefined unless the request is the runtime's call that reads a message. */
+export function readingOf(request: RecordedRequest): Reading | undefined {
+  if (!('prompt' in request) || request.prompt.answer?.name !== MEANING) return undefined;
+  return readingIn(request.prompt.system, request.prompt.messages);
+}
+
 /** A request as a person reads it. Two are the same when their texts are. */
 export function textOf(request: RecordedRequest): string {
   const options = { lineWidth: 0, blockQuote: 'literal', aliasDuplicateObjects: false } as const;
@@ -86,8 +93,9 @@ function comparedFields(request: RecordedRequest): unknown {
     return { search: request.search, query: request.query, documents: request.documents };
   }
   const { system, tools, answer, stop, messages } = request.prompt;
+  const fields = readingOf(request) ?? { system, tools, answer, stop, messages };
   // Compared in one release's words, so that a change to the runtime's own breaks no recording.
-  const text = inEarlierWording(JSON.stringify({ system, tools, answer, stop, messages }));
+  const text = inEarlierWording(JSON.stringify(fields));
   return parseJson(text) ?? null;
 }
 

@@ -1,14 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
 import { ModelError } from '../../engine/errors.ts';
-import type { Model, ModelReply, Ports, ToolOutcome } from '../../engine/ports.ts';
+import type { Model, ModelReply, ModelRequest, Ports, ToolOutcome } from '../../engine/ports.ts';
 import { own } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { TestEnvironment } from '../conversation.ts';
 import { TestFault, type Failure } from '../fault.ts';
+import { fitMeaning, MEANING } from '../meaning.ts';
 import { isSearchRecorded } from './isolation.ts';
 import {
   closestTo,
   promptOf,
+  readingOf,
   textOf,
+  type RecordedCall,
   type RecordedReply,
   type RecordedRequest,
   type RecordedResponse,
@@ -30,14 +34,16 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
   const mismatches: Failure[] = [];
   let ids = 0;
 
-  function responseTo(request: RecordedRequest): RecordedResponse {
+  function responseTo(request: RecordedRequest): RecordedCall {
     const actual = textOf(scrub(request));
     const at = unused.findIndex(({ text }) => text === actual);
     const [found] = at < 0 ? [] : unused.splice(at, 1);
     if (found) return structuredClone(found.call);
 
     const subject = subjectOf(request);
-    const alike = unused.filter(({ call }) => subjectOf(call) === subject);
+    const alike = unused.filter(
+      ({ call }) => subjectOf(call) === subject && !readingOf(call) === !readingOf(request),
+    );
     const expected = closestTo(actual, alike)?.text;
     const change = 'prompt' in request ? 'The prompt' : `The ${subject}`;
     const fault = new TestFault(
@@ -58,8 +64,9 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
   const complete: Model['complete'] = async (request, { onText }) => {
     const answer = responseTo({ prompt: promptOf(request) });
     if (!('reply' in answer)) throw new ModelError(errorIn(answer));
-    if (answer.reply.text !== '') onText?.(answer.reply.text);
-    return Promise.resolve(completed(answer.reply));
+    const text = textFor(request, answer);
+    if (text !== '') onText?.(text);
+    return Promise.resolve(completed({ ...answer.reply, text }));
   };
 
   return {
@@ -90,12 +97,29 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
       if (failures.length > 0) return failures;
       // A mismatch may not have failed the test yet: a failed summary is only a warning.
       if (mismatches.length > 0) return mismatches.slice(0, 1);
-      return unused.slice(0, 1).map(({ call, text }) => ({
-        message: `A recorded ${subjectOf(call)} was not made. ${REMEDY}`,
-        difference: { expected: text, actual: '' },
-      }));
+      return missed(unused.map(({ call }) => call))
+        .slice(0, 1)
+        .map((call) => ({
+          message: `A recorded ${subjectOf(call)} was not made. ${REMEDY}`,
+          difference: { expected: textOf(scrub(call)), actual: '' },
+        }));
     },
   };
+}
+
+/** The recorded reply. A meaning that was recorded under another schema is fitted to today's. */
+function textFor({ answer }: ModelRequest, call: RecordedCall & { reply: RecordedReply }): string {
+  const recorded = 'prompt' in call ? call.prompt.answer : undefined;
+  const isOutdated = answer?.name === MEANING && !isDeepStrictEqual(recorded, answer);
+  return isOutdated ? fitMeaning(call.reply.text, answer.schema) : call.reply.text;
+}
+
+/** The runtime may now read a message without the model, and so without searching for passages. */
+function missed(unused: RecordedCall[]): RecordedCall[] {
+  const readAlone = new Set(unused.map((call) => readingOf(call)?.message));
+  return unused.filter((call) =>
+    'search' in call ? !readAlone.has(call.query) : !readingOf(call),
+  );
 }
 
 /** A model for each agent that would have one, if the default model were `usual`. */

@@ -1,0 +1,152 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { openTestFile, type TestMode } from '../../src/testing/run-file.ts';
+import { loadSuite } from '../../src/testing/suite.ts';
+import { folderWith } from '../support/folder.ts';
+import { startProvider } from '../support/provider.ts';
+
+const AGENTS = `
+order:
+  type: flow agent
+  description: Orders tea.
+  steps:
+    - bot: Which tea?
+    - user
+    - if: the user claims "I can't decide"
+      then:
+        - bot: Take your time.
+      else:
+        - bot: One Assam.
+sommelier:
+  type: llm agent
+  description: |
+    Gives advice.
+    Knows every leaf.
+  examples: [Advise me]
+  prompt: Be brief.
+notes:
+  type: kb agent
+  description: Opening hours.
+  sources: [notes.md]
+main:
+  type: ensemble agent
+  contains: [order, sommelier, notes]
+  fallback: Say sorry.
+`;
+
+async function failuresIn(folder: string, mode: TestMode = 'replay', env = {}): Promise<string[]> {
+  const { runnable, files } = await loadSuite(folder, { env });
+  const player = await openTestFile(runnable, files[0]!, mode);
+  const { failures } = await player.play(files[0]!.tests[0]!);
+  await player.save();
+  return failures.map(({ message }) => message);
+}
+
+function botWith(...turns: string[]): string {
+  return folderWith({
+    'agents.yml': AGENTS,
+    'notes.md': 'The shop has a drink for you from nine.',
+    'shop.test.yml': `tests: [{ name: talks, turns: [${turns.join(', ')}] }]`,
+  });
+}
+
+describe('a script', () => {
+  const ROUTE = '{ answer: { intent: route, agents: [sommelier] } }';
+  const advised = (model: string): Promise<string[]> =>
+    failuresIn(botWith(`{ user: Advise me, model: [${model}], says: Try Assam. }`));
+
+  test.each([`${ROUTE}, Try Assam.`, `Try Assam., ${ROUTE}`])(
+    'passes over a meaning that the runtime did not ask for: %s',
+    async (model) => {
+      expect(await advised(model)).toEqual([]);
+    },
+  );
+
+  test.each(['More.', '{ answer: { tea: Assam } }', '{ calls: { finish: {} } }'])(
+    'fails on any other unused reply: %s',
+    async (extra) => {
+      expect(await advised(`${ROUTE}, Try Assam., ${extra}`)).toEqual([
+        'The bot never asked the model for this reply.',
+      ]);
+    },
+  );
+
+  test('never gives a meaning to an llm agent', async () => {
+    expect(await advised(ROUTE)).toEqual([expect.stringContaining('Add text or "calls"')]);
+  });
+
+  test('gives an llm agent text that only looks like a meaning', async () => {
+    const json = `'{"intent":"cancel"}'`;
+    const folder = botWith(`{ user: Advise me, model: [${json}], says: ${json} }`);
+    expect(await failuresIn(folder)).toEqual([]);
+  });
+
+  test('gives a reading the first meaning that fits it', async () => {
+    const model = `[{ answer: { intent: continue } }, ${ROUTE}, Try Assam.]`;
+    const folder = botWith(`{ user: Hmm well, model: ${model}, max_model_calls: 2 }`);
+    expect(await failuresIn(folder)).toEqual([]);
+  });
+});
+
+describe('a replay', () => {
+  async function replayAfter(name: string, from: string | RegExp, to: string): Promise<string[]> {
+    const provider = await startProvider();
+    const replies = [
+      { intent: 'route', agents: ['order'], claims: [], reply: '' },
+      { intent: 'continue', claims: [], reply: '' },
+    ];
+    provider.respond(({ schema }) => {
+      const blanks = { agents: [], cited: [], end: false };
+      const fields = Object.entries({ ...blanks, ...replies.shift() });
+      const asked = JSON.stringify(schema);
+      return { json: Object.fromEntries(fields.filter(([key]) => asked.includes(`"${key}":`))) };
+    });
+    const folder = botWith(
+      '{ user: A drink for me, says: Which tea? }',
+      '{ user: Whatever is malty and strong I guess, says: One Assam. }',
+    );
+    expect(await failuresIn(folder, 'record', provider.env.openai)).toEqual([]);
+    const before = readFileSync(join(folder, name), 'utf8');
+    expect(before).toMatch(from);
+    writeFileSync(join(folder, name), before.replace(from, to));
+    return failuresIn(folder);
+  }
+
+  const OLD_READING = `
+      - { search: notes, query: Yes, passages: [] }
+      - prompt:
+          system: You read.
+          answer: { name: meaning, schema: {} }
+          messages: [{ user: '[Runtime] The message to read: "Yes"' }]
+        reply: { text: '{"intent":"continue"}', model: old }`;
+
+  test.each<[string, RegExp, string]>([
+    ['other wording', /You read a user's message|- none: nothing fits|Never guess one/g, 'Hark'],
+    ['another schema', /\breply(?=":|:\n +type|\n)/g, 'remark'],
+    ['a reading that is no longer made, and its search', /(?<=^ {4}calls:)/m, OLD_READING],
+  ])('passes with %s in the recording', async (_name, from, to) => {
+    expect(await replayAfter('shop.recording.yml', from, to)).toEqual([]);
+  });
+
+  test('fails on an unused search that no reading explains', async () => {
+    const search = '\n      - { search: notes, query: Yes, passages: [] }';
+    expect(await replayAfter('shop.recording.yml', /(?<=^ {4}calls:)/m, search)).toEqual([
+      expect.stringContaining('A recorded search by "notes" was not made'),
+    ]);
+  });
+
+  test.each([
+    ['agents.yml', 'Orders tea.', 'Orders.'],
+    ['agents.yml', 'every leaf', 'no leaf'],
+    ['agents.yml', 'Advise me', 'Help me'],
+    ['agents.yml', "can't decide", 'am torn'],
+    ['agents.yml', 'Say sorry', 'Say no'],
+    ['notes.md', 'nine', 'ten'],
+    ['shop.test.yml', 'malty', 'smoky'],
+  ])('notices an edit to %s: %s', async (name, from, to) => {
+    expect(await replayAfter(name, from, to)).toEqual([
+      expect.stringContaining('The prompt has changed'),
+    ]);
+  });
+});
