@@ -57,6 +57,10 @@ export interface Value {
   spent?: true;
   /** The user's words could mean any of these, so there is no value. Empty if they were invalid. */
   doubt?: string[];
+  /** The title of the choice that it was picked as, or of each one in a list. */
+  title?: string | string[];
+  /** What the user said for an arg with `choices`. It has no value until its `ask` accepts this. */
+  proposed?: Json;
 }
 
 export interface Message {
@@ -117,8 +121,8 @@ export type Wait =
 export type UserWait =
   /** Any message. */
   | { for: 'message'; question?: Question }
-  /** The value of an `ask`. */
-  | { for: 'value'; question?: Question; invalidAnswers: number }
+  /** The value of an `ask`. With `choices`, it shows a `page` of all their titles, or of `among`. */
+  | { for: 'value'; question?: Question; invalidAnswers: number; page?: number; among?: string[] }
   /** A yes or no to exactly this call. `message` is the one that led to the call. */
   | {
       for: 'confirmation';
@@ -173,8 +177,8 @@ export interface TaskRequest {
   text: string;
   /** Missing when the message has not been read for this member yet. */
   extracted?: Extracted;
-  /** A kb agent's answer, when routing has found it already. */
-  answer?: { text: string; sources: string[] };
+  /** A kb agent's answer, when routing has found it already, and the FAQ question that it is for. */
+  answer?: { text: string; sources: string[]; question?: string };
   /** It waits for an ensemble's steps to end, and the user need not be told so again. */
   isHeld?: true;
 }

@@ -1,6 +1,6 @@
 import type { Agent, Use } from './bot.ts';
 import { flatten, type Expression, type ResultKey } from './expression.ts';
-import type { Argument, Instruction } from './instruction.ts';
+import type { Argument, Choices, Instruction } from './instruction.ts';
 
 /**
  * What one instruction reads, writes, calls, waits for and leads to. Code that analyses a program
@@ -15,6 +15,8 @@ export interface Effects {
   buttons: Expression[];
   /** The variable that it asks the user for. */
   asks?: string;
+  /** The only answers that it accepts. */
+  choices?: Choices;
   /** The user may skip the question, which leaves that variable `None`. */
   isOptional?: boolean;
   /** The variables that it writes itself. A call also writes its `args` and its `result`. */
@@ -69,12 +71,13 @@ export function effectsOf(instruction: Instruction): Effects {
       return effects({ wait: { for: 'message', always: true, leavesMessage } });
     }
     case 'ask': {
-      const { variable, text, buttons, until, retry, optional } = instruction;
+      const { variable, text, buttons, choices, until, retry, optional } = instruction;
       return effects({
-        expressions: present(text, ...buttons, until, retry),
+        expressions: present(text, ...buttons, choices?.from, until, retry),
         condition: until,
         buttons,
         asks: variable,
+        choices,
         isOptional: optional,
         wait: MAY_WAIT,
         isDecision: until !== undefined,

@@ -25,6 +25,7 @@ export type Instruction = {
       name: string;
       text?: Expression;
       buttons: Expression[];
+      choices?: Choices;
       until?: Expression;
       retry?: Expression;
       tries: number;
@@ -41,6 +42,8 @@ export type Instruction = {
       tool: string;
       args: Argument[];
       confirm?: Expression;
+      /** The user sees `confirm` alone, without the arguments that it leaves out. */
+      hidesArgs?: true;
       infer?: Inference;
       /** A later step can read `.declined`. */
       testsDeclined?: boolean;
@@ -72,6 +75,13 @@ export type Instruction = {
 );
 
 export type InstructionOf<Op extends Instruction['op']> = Extract<Instruction, { op: Op }>;
+
+/** The only values that an `ask` accepts. `title` and `value` are keys of the list's items. */
+export interface Choices {
+  from: Expression;
+  title?: string;
+  value?: string;
+}
 
 /** A model fills in the arguments that a call leaves out. Without `model`, the agent's does. */
 export interface Inference {
