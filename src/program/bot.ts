@@ -39,6 +39,18 @@ export interface CompiledBot {
   timeZone?: string;
   /** What the top level, the config and the agents' models say, as it was written. */
   settings: WrittenSetting[];
+  /** With `languages`: the bot in each of them, its own first. See `languages.ts`. */
+  languages?: BotLanguage[];
+  /** The one of those that its agents, phrases and locale are in. */
+  language?: BotLanguage;
+}
+
+/** What differs between a bot's languages. Names, step ids, claim ids and values don't. */
+export interface BotLanguage extends Pick<CompiledBot, 'agents' | 'phrases' | 'locale'> {
+  /** As `languages` lists it. */
+  tag: string;
+  /** Each of the author's texts that is translated, and its translation. */
+  texts: ReadonlyMap<string, string>;
 }
 
 export type Agent = LlmAgent | FlowAgent | EnsembleAgent | KbAgent | ScriptAgent;
@@ -97,6 +109,8 @@ export interface EnsembleAgent extends AgentBase {
 export interface KbAgent extends AgentBase {
   type: 'kb';
   faq: { question: string; answer: string }[];
+  /** Set where the FAQ is a translation: the language that it is searched in. */
+  locale?: string;
   sources: Source[];
   retrieval: Retrieval;
   reasoning?: Reasoning;
