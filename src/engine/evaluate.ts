@@ -1,15 +1,22 @@
 import { messageOfError } from '../diagnostics/thrown.ts';
-import { isJsonObject, numberIn, own, type Json } from '../json/json.ts';
+import { isJsonObject, numberIn, own, type Json, type JsonSchema } from '../json/json.ts';
 import { show } from '../json/show.ts';
+import { format, formatAmount, type FormatName, type Region } from '../language/formats.ts';
 import type { Expression } from '../program/expression.ts';
 import { applyOperator, isTruthy } from '../program/operators.ts';
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
 import { readResult, type State } from './state.ts';
+import type { Turn } from './turn.ts';
+
+/** An expression reads the state, and is written in the bot's locale. */
+export type Environment = Pick<Turn, 'bot' | 'state'>;
 
 /** An expression's value. What makes no sense, such as a key of a number, is `None`. */
-export function evaluate(state: State, expression: Expression): Json {
-  const valueOf = (inner: Expression): Json => evaluate(state, inner);
+export function evaluate(environment: Environment | State, expression: Expression): Json {
+  const { state } = 'state' in environment ? environment : { state: environment };
+  const region = 'bot' in environment ? environment.bot : { locale: 'en' };
+  const valueOf = (inner: Expression): Json => evaluate(environment, inner);
   switch (expression.kind) {
     case 'literal':
       return expression.value;
@@ -50,25 +57,72 @@ export function evaluate(state: State, expression: Expression): Json {
       return Object.fromEntries(expression.entries.map(([key, value]) => [key, valueOf(value)]));
     case 'text':
       return expression.parts.map((part) => show(valueOf(part))).join('');
-    case 'handlebars': {
-      const values = expression.bindings.map(([name, value]) => [name, valueOf(value)] as const);
-      try {
-        return expression.render(Object.fromEntries(values));
-      } catch (error) {
-        const { file, line, column } = expression.span;
-        const cause = messageOfError(error);
-        throw new TurnError(`${file}:${line}:${column}: this template failed: ${cause}`);
-      }
+    case 'titled': {
+      const value = valueOf(expression.value);
+      const titled = (item: Json): Json => own(expression.titles, show(item)) ?? item;
+      return Array.isArray(value) ? value.map(titled) : titled(value);
     }
+    case 'handlebars':
+      return render(environment, expression, show);
+    case 'format':
+      return formatted(expression.name, expression.args.map(valueOf), region);
+    case 'title':
+      return state.values[expression.arg.variable]?.title ?? valueOf(expression.arg);
   }
 }
 
-export function evaluateText(state: State, expression: Expression): string {
-  return show(evaluate(state, expression));
+/** An expression as someone is to read it. Unlike text for a tool, it shows money with its cents. */
+export function evaluateText(environment: Environment | State, expression: Expression): string {
+  if (!('bot' in environment)) return show(evaluate(environment, expression));
+  const { bot } = environment;
+  const showPart = (value: Json, part?: Expression): string =>
+    showAs(value, part?.kind === 'arg' ? bot.variables.get(part.variable)?.schema : undefined, bot);
+  if (expression.kind === 'handlebars') return render(environment, expression, showPart);
+  const parts = expression.kind === 'text' ? expression.parts : [expression];
+  return parts.map((part) => showPart(evaluate(environment, part), part)).join('');
 }
 
-export function holds(state: State, condition: Expression): boolean {
-  return isTruthy(evaluate(state, condition));
+/** The titles of buttons. A list gives one for each item. */
+export function evaluateTitles(environment: Environment | State, buttons: Expression[]): string[] {
+  const titles = buttons.flatMap((button) => {
+    const value = evaluate(environment, button);
+    return Array.isArray(value) ? value.map(show) : evaluateText(environment, button);
+  });
+  return titles.filter((title) => title.trim() !== '');
+}
+
+export function holds(environment: Environment | State, condition: Expression): boolean {
+  return isTruthy(evaluate(environment, condition));
+}
+
+/** A value of this type, as it reads in a reply. */
+export function showAs(value: Json, schema: JsonSchema | undefined, region: Region): string {
+  return (schema?.format === 'money' ? formatAmount(value, region) : undefined) ?? show(value);
+}
+
+/** A value that the format does not take stays as it is, which says more than a blank. */
+function formatted(name: FormatName, args: Json[], region: Region): Json {
+  return format(name, args, region) ?? args[0] ?? null;
+}
+
+function render(
+  environment: Environment | State,
+  template: Extract<Expression, { kind: 'handlebars' }>,
+  showPart: (value: Json, part?: Expression) => string,
+): string {
+  const region = 'bot' in environment ? environment.bot : { locale: 'en' };
+  const bindings = new Map(template.bindings);
+  const values = [...bindings].map(([name, part]) => [name, evaluate(environment, part)] as const);
+  try {
+    return template.render(Object.fromEntries(values), {
+      show: (value, binding = '') => showPart(value, bindings.get(binding)),
+      format: (name, args) => formatted(name, args, region),
+    });
+  } catch (error) {
+    const { file, line, column } = template.span;
+    const cause = messageOfError(error);
+    throw new TurnError(`${file}:${line}:${column}: this template failed: ${cause}`);
+  }
 }
 
 function itemOf(container: Json, key: Json): Json {

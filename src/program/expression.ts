@@ -1,5 +1,6 @@
 import type { Span } from '../diagnostics/diagnostic.ts';
 import type { Json } from '../json/json.ts';
+import type { FormatName } from '../language/formats.ts';
 
 /** A condition or a value, with every name resolved. */
 export type Expression = { span: Span } & (
@@ -22,16 +23,29 @@ export type Expression = { span: Span } & (
   | { kind: 'clicks'; titles: string[] }
   | { kind: 'list'; items: Expression[] }
   | { kind: 'object'; entries: [string, Expression][] }
+  /** `money(x, "USD")`, `date(x)` and the like. */
+  | { kind: 'format'; name: FormatName; args: Expression[] }
+  /** `title(arg)`: the title of the choice that the arg holds. */
+  | { kind: 'title'; arg: Extract<Expression, { kind: 'arg' }> }
   /** Text with `${...}` in it: the parts, each shown as text, joined. */
   | { kind: 'text'; parts: Expression[] }
+  /** In a translation: a value, or each item of a list, as its title if it has one. */
+  | { kind: 'titled'; value: Expression; titles: Record<string, string> }
   /** Text with `{{...}}` in it. `render` takes the value of each binding, under its name. */
   | {
       kind: 'handlebars';
       source: string;
       bindings: [string, Expression][];
-      render: (values: Record<string, Json>) => string;
+      render: (values: Record<string, Json>, printer: Printer) => string;
     }
 );
+
+/** How a Handlebars template turns values into text. */
+export interface Printer {
+  /** `binding` is given when the value is the whole of that binding. */
+  show: (value: Json, binding?: string) => string;
+  format: (name: FormatName, args: Json[]) => Json;
+}
 
 export type Operator =
   | 'and'
@@ -77,8 +91,14 @@ export function childrenOf(expression: Expression): Expression[] {
       return expression.items;
     case 'object':
       return expression.entries.map(([, value]) => value);
+    case 'format':
+      return expression.args;
+    case 'title':
+      return [expression.arg];
     case 'text':
       return expression.parts;
+    case 'titled':
+      return [expression.value];
     case 'handlebars':
       return expression.bindings.map(([, value]) => value);
     case 'literal':

@@ -16,6 +16,7 @@ import {
   takeString,
   type ParseCursor,
 } from './cursor.ts';
+import { readFormat } from './formats.ts';
 import { readMatch } from './match.ts';
 import { knownNameAt, readName, takeKey } from './names.ts';
 
@@ -202,7 +203,11 @@ function readTerm(cursor: ParseCursor, side: 'left' | 'right'): Expression {
     return { kind: 'unary', operator: 'len', operand, span: spanFrom(cursor, start) };
   }
   const readSubject = (): Expression => requireValue(readOr(cursor), cursor.scope);
-  const term = readUserTest(cursor) ?? readMatch(cursor, readSubject) ?? readName(cursor, side);
+  const term =
+    readUserTest(cursor) ??
+    readMatch(cursor, readSubject) ??
+    readFormat(cursor, readSubject) ??
+    readName(cursor, side);
   return term ?? unexpected(cursor, 'a value');
 }
 
@@ -251,7 +256,7 @@ function unexpected(cursor: ParseCursor, wanted: string): never {
   }
   const remedy =
     found === '('
-      ? 'the only functions are len and re.match; a tool can do the rest'
+      ? 'the functions are len, re.match, money, number, date, time, list and title; a tool can do the rest'
       : 'put text in quotes, and join tests with "and" or "or"';
   return fail(cursor, `${wanted} should come here, not ${quote(found)}`, remedy);
 }

@@ -86,7 +86,7 @@ function relocate(turn: Turn, frame: Frame, agent: Agent, edit: ProgramEdit): bo
   // Claims are numbered, so they are read again.
   if (wait?.for === 'confirmation' && wait.message) wait.message.claims = {};
   const say = isReworded && agent.program[indexOf(agent, idOf(asked) ?? '')];
-  if (wait && say && say.op === 'say') wait.question = questionOf(turn.state, say);
+  if (wait && say && say.op === 'say') wait.question = questionOf(turn, say);
   return true;
 }
 

@@ -2,7 +2,7 @@ import type { Json, JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
-import { evaluateText, holds } from '../evaluate.ts';
+import { evaluateText, evaluateTitles, holds } from '../evaluate.ts';
 import type { Place } from '../place.ts';
 import { apologise, phrase, say, sayInTask } from '../speech.ts';
 import { userWords } from '../state.ts';
@@ -36,14 +36,14 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
       logStep(turn, context, step);
       return NEXT;
     }
-    const objection = step.retry ? evaluateText(state, step.retry) : phrase(turn, 'rejected');
+    const objection = step.retry ? evaluateText(turn, step.retry) : phrase(turn, 'rejected');
     return reject(turn, context, step, objection);
   }
   if (doubt?.length === 0) return reject(turn, context, step, typeObjection(turn, step));
 
   writeArg(turn, step.variable, null, 'user');
   const stock = phrase(turn, 'ask', { arg: step.name.replaceAll('_', ' ') });
-  const text = step.text ? evaluateText(state, step.text) : stock;
+  const text = step.text ? evaluateText(turn, step.text) : stock;
   const titles = doubt ?? choicesOf(turn, step).map(({ title }) => title);
   const question = sayInTask(turn, agent.name, {
     text: doubt ? phrase(turn, 'which') : text,
@@ -89,7 +89,7 @@ function saysSkip(turn: Turn, step: Ask): boolean {
 async function meetsUntil(turn: Turn, place: Place, step: Ask): Promise<boolean> {
   if (!step.until) return true;
   await readClaims(turn, place, step.until);
-  const isMet = holds(turn.state, step.until);
+  const isMet = holds(turn, step.until);
   traceStep(turn, place.agent, step, isMet);
   return isMet;
 }
@@ -117,14 +117,14 @@ function countInvalidAnswer(turn: Turn, { frame, agent }: Place, step: Ask): Out
 
 /** If the step has an `until`, its `retry` text is about that, and not about the type. */
 function typeObjection(turn: Turn, step: Ask): string {
-  if (step.retry && !step.until) return evaluateText(turn.state, step.retry);
+  if (step.retry && !step.until) return evaluateText(turn, step.retry);
   const expected = turn.reader.language.describeType(schemaOf(turn, step));
   return expected === undefined ? phrase(turn, 'fallback') : phrase(turn, 'invalid', { expected });
 }
 
 function choicesOf(turn: Turn, step: Ask): { title: string; value: Json }[] {
   const schema = schemaOf(turn, step);
-  const titles = step.buttons.map((title) => evaluateText(turn.state, title));
+  const titles = evaluateTitles(turn, step.buttons);
   if (schema.type === 'boolean' && (titles.length === 0 || titles.length === 2)) {
     const [yes = phrase(turn, 'yes'), no = phrase(turn, 'no')] = titles;
     const valueOf = (title: string, otherwise: boolean): Json =>

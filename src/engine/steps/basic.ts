@@ -3,10 +3,10 @@ import { instructionAt } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { writeArg } from '../args.ts';
-import { evaluate, evaluateText, holds } from '../evaluate.ts';
+import { evaluate, evaluateText, evaluateTitles, holds } from '../evaluate.ts';
 import type { Place } from '../place.ts';
 import { sayInTask } from '../speech.ts';
-import type { Question, State } from '../state.ts';
+import type { Question } from '../state.ts';
 import { NEXT, type Outcome } from '../step.ts';
 import { traceStep, type Turn } from '../turn.ts';
 import { readClaims } from '../understanding/understand.ts';
@@ -15,7 +15,7 @@ import { logStep, takeEarlierRun } from '../undo-log.ts';
 /* The steps that neither wait nor call: `bot`, `set`, `if`, `next` and `return`. */
 
 export function runSay(turn: Turn, place: Place, step: InstructionOf<'say'>): Outcome {
-  const words = questionOf(turn.state, step);
+  const words = questionOf(turn, step);
   const { text } = words;
   const isQuestion = effectsOf(instructionAt(place.agent, place.index + 1)).wait?.always;
   if (!takeEarlierRun(place.frame, step, text) || isQuestion) {
@@ -25,15 +25,14 @@ export function runSay(turn: Turn, place: Place, step: InstructionOf<'say'>): Ou
   return NEXT;
 }
 
-export function questionOf(state: State, { id, text, buttons }: InstructionOf<'say'>): Question {
-  const titles = buttons.map((title) => evaluateText(state, title));
-  return { text: evaluateText(state, text), buttons: titles, step: id };
+export function questionOf(turn: Turn, { id, text, buttons }: InstructionOf<'say'>): Question {
+  return { text: evaluateText(turn, text), buttons: evaluateTitles(turn, buttons), step: id };
 }
 
 export function runSet(turn: Turn, place: Place, step: InstructionOf<'set'>): Outcome {
   const { variable, span } = step;
   const { value, from } = turn.state.values[variable] ?? { value: null, from: 'bot' };
-  const cause = writeArg(turn, variable, evaluate(turn.state, step.value), 'bot');
+  const cause = writeArg(turn, variable, evaluate(turn, step.value), 'bot');
   if (cause !== undefined) return { kind: 'fail', span, cause };
   logStep(turn, place, step, { undo: { variable, value, from } });
   return NEXT;
@@ -46,7 +45,7 @@ export async function runBranch(
 ): Promise<Outcome> {
   await readClaims(turn, place, step.condition);
   logStep(turn, place, step);
-  const taken = holds(turn.state, step.condition) && takeTry(place, step);
+  const taken = holds(turn, step.condition) && takeTry(place, step);
   traceStep(turn, place.agent, step, taken);
   return taken ? NEXT : { kind: 'jump', to: step.otherwise };
 }
@@ -59,7 +58,7 @@ export function runJump(turn: Turn, place: Place, step: InstructionOf<'jump'>): 
 }
 
 export function runReturn(turn: Turn, { status, message }: InstructionOf<'return'>): Outcome {
-  const result = message ? evaluate(turn.state, message) : null;
+  const result = message ? evaluate(turn, message) : null;
   const fields = status === 'success' && result !== null && { fields: { result } };
   return { kind: 'return', ending: { status, message: show(result), ...fields } };
 }

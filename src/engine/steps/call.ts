@@ -5,7 +5,7 @@ import { parseArg, readArg, writeArg } from '../args.ts';
 import { evaluate } from '../evaluate.ts';
 import type { Place } from '../place.ts';
 import { sayAside, sayPhrase } from '../speech.ts';
-import { readResult, writeResult, type Confirmation, type State } from '../state.ts';
+import { readResult, writeResult, type Confirmation } from '../state.ts';
 import {
   CANCELLED,
   NEXT,
@@ -30,13 +30,7 @@ export async function runToolCall(
 ): Promise<Outcome> {
   const { frame, agent, input } = context;
   const { state } = turn;
-  const call = await completeCall(
-    turn,
-    context,
-    step,
-    argumentsOf(state, step),
-    settledCall(input),
-  );
+  const call = await completeCall(turn, context, step, argumentsOf(turn, step), settledCall(input));
   if ('status' in call) return { kind: 'callEnded', ending: call };
   const done = takeEarlierRun(frame, step, call.args);
   if (done?.result) {
@@ -112,8 +106,8 @@ function decline(turn: Turn, place: Place, step: InstructionOf<'callTool'>): Out
   return { kind: 'end', ending: CANCELLED };
 }
 
-function argumentsOf(state: State, { args }: { args: Argument[] }): JsonObject {
-  return Object.fromEntries(args.map(({ name, value }) => [name, evaluate(state, value)]));
+function argumentsOf(turn: Turn, { args }: { args: Argument[] }): JsonObject {
+  return Object.fromEntries(args.map(({ name, value }) => [name, evaluate(turn, value)]));
 }
 
 /** A call's arguments by the receiver's variables, or the call's failure if one is invalid. */
@@ -122,7 +116,7 @@ function argumentsFor(
   receiver: string,
   step: InstructionOf<'callAgent' | 'callSubflow'>,
 ): { args: JsonObject; failure?: Outcome } {
-  const given = argumentsOf(turn.state, step);
+  const given = argumentsOf(turn, step);
   const args: JsonObject = {};
   for (const { name, variable } of agentNamed(turn.bot, receiver).args) {
     if (!Object.hasOwn(given, name)) continue;

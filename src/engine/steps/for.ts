@@ -14,7 +14,7 @@ type For = InstructionOf<'each'>;
 
 export function runFor(turn: Turn, place: Place, step: For): Outcome {
   const { frame } = place;
-  const items = evaluate(turn.state, step.items) ?? [];
+  const items = evaluate(turn, step.items) ?? [];
   if (!Array.isArray(items) || items.length > BOUNDS.items) {
     const cause = `"for" takes a list of up to ${BOUNDS.items} items, and this is none.`;
     return { kind: 'fail', span: step.span, cause };
@@ -37,7 +37,7 @@ export function runNextItem(
   const step = loop && stepOfLoop(place.agent, loop);
   // A `next` has led into the loop from outside.
   if (!loop || !step) return NEXT;
-  loop.results.push(collect && !loop.hasFailed ? evaluate(turn.state, collect) : null);
+  loop.results.push(collect && !loop.hasFailed ? evaluate(turn, collect) : null);
   delete loop.hasFailed;
   // A concurrent item runs in a fork of its own, which stops here.
   if (step.concurrency > 1) return waitForMessage(turn, place.frame);

@@ -29,7 +29,7 @@ export function confirmationQuestion(
     return phrase(turn, 'confirm', { tool: tool.name });
   }
   const results = { ...resultsOf(turn.state), [`tool:${tool.name}`]: args };
-  return evaluateText({ ...turn.state, stack: [], results }, confirm);
+  return evaluateText({ bot: turn.bot, state: { ...turn.state, stack: [], results } }, confirm);
 }
 
 /** The user's answer about exactly this call in exactly these words, if there is one. */

@@ -70,7 +70,7 @@ async function inferArguments(
   const caller = readerFor(turn, model ? { ...agent, model } : agent);
   if (!caller) return undefined;
   const facts = [
-    labelled('The purpose of this call', purpose && evaluateText(turn.state, purpose)),
+    labelled('The purpose of this call', purpose && evaluateText(turn, purpose)),
     ...knownTo(turn, place),
     labelled('Arguments that are settled', jsonOf(args)),
   ];

@@ -42,17 +42,16 @@ export function behind({ step }: Guard): string {
   return `it lies behind the branch on line ${step.span.line}`;
 }
 
-function whyClosed(
-  guard: Guard,
-  program: Instruction[],
-  { runnable, wording, writes }: Analysis,
-): string | undefined {
+function whyClosed(guard: Guard, program: Instruction[], analysis: Analysis): string | undefined {
+  const { runnable, writes } = analysis;
   const { condition, tries } = guard.step;
   if (!guard.taken && tries !== undefined) return undefined;
   const index = program.indexOf(guard.step);
   const earlier = guardsOf(program, index).find((each) => {
     const between = program.slice(program.indexOf(each.step), each.taken ? index : 0);
-    return areAtOdds(each, guard, wording) && !between.some((it) => changes(it, condition, writes));
+    return (
+      areAtOdds(each, guard, analysis) && !between.some((it) => changes(it, condition, writes))
+    );
   });
   if (earlier) return `it contradicts the condition on line ${earlier.step.span.line}`;
   return runnable.warnings.find(
@@ -75,7 +74,7 @@ export function guardsOf(program: Instruction[], index: number): Guard[] {
 }
 
 /** Known for conditions that are worded alike, and for those that compare one arg with constants. */
-function areAtOdds(a: Guard, b: Guard, wording: SourceText): boolean {
+function areAtOdds(a: Guard, b: Guard, { runnable: { bot }, wording }: Analysis): boolean {
   const conditions = [a, b].map(({ step }) => step.condition);
   if (new Set(conditions.map(wording.of)).size === 1) return a.taken !== b.taken;
   const [variable, ...others] = new Set(conditions.flatMap(variablesIn));
@@ -88,7 +87,7 @@ function areAtOdds(a: Guard, b: Guard, wording: SourceText): boolean {
   return !probes.some((value) => {
     const state = newState('');
     state.values[variable] = { value, from: 'host' };
-    return [a, b].every(({ step, taken }) => holds(state, step.condition) === taken);
+    return [a, b].every(({ step, taken }) => holds({ bot, state }, step.condition) === taken);
   });
 }
 

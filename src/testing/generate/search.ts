@@ -58,7 +58,7 @@ export async function search(
     const values = Object.entries(state.values).map(([key, { value }]) => [key, value]);
     const outlook = isFine
       ? [values.sort(), Object.entries(state.results).sort(), setup.agents]
-      : tests.map((test) => Number(holds(state, test)));
+      : tests.map((test) => Number(holds({ bot: context.space.bot, state }, test)));
     seen.set(place, states.add(JSON.stringify(outlook)));
     return states.size > count;
   }

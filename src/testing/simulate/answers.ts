@@ -96,7 +96,7 @@ function soughtValues(
         return [textMatching(part.pattern) ?? null];
       if (part.kind !== 'binary' || !/^(?:[=!<>]=?|in)$/.test(part.operator)) return [];
       const other = isSubject(part.left) ? part.right : isSubject(part.right) && part.left;
-      return other ? [evaluate(state, other)].flat() : [];
+      return other ? [evaluate({ bot, state }, other)].flat() : [];
     })
     .flatMap((value): Json[] => {
       if (typeof value === 'number') return [value, value + 1, value - 1];

@@ -2,6 +2,7 @@ import { spanOfAll, type Located } from '../../../diagnostics/positions.ts';
 import { listed, quote } from '../../../diagnostics/report.ts';
 import { didYouMean } from '../../../diagnostics/suggest.ts';
 import { own } from '../../../json/json.ts';
+import { isFormatName } from '../../../language/formats.ts';
 import type { Expression } from '../../../program/expression.ts';
 import { BOUNDS } from '../../bounds.ts';
 import { argsOf, type Scope } from '../../scope.ts';
@@ -16,7 +17,14 @@ import {
   rendererOf,
   writtenOf,
 } from './library.ts';
-import { bind, bindPath, isLocal, type TemplateContext, type TemplateScope } from './paths.ts';
+import {
+  bind,
+  bindFormat,
+  bindPath,
+  isLocal,
+  type TemplateContext,
+  type TemplateScope,
+} from './paths.ts';
 import { parseTemplate, piecesOf, tooDeep } from './source.ts';
 
 interface TemplateWalk extends TemplateScope {
@@ -128,6 +136,8 @@ function rewriteValue(node: hbs.AST.Expression, walk: TemplateWalk): hbs.AST.Exp
   if (is(node, 'PathExpression')) return bindPath(node, walk);
   if (is(node, 'SubExpression') && !isTooDeep(node, walk) && checkHelper(node, walk)) {
     rewriteArguments(node, { ...walk, depth: walk.depth + 1 });
+    const name = writtenOf(node.path);
+    if (isFormatName(name)) return bindFormat(name, node, walk);
   }
   return node;
 }
@@ -172,9 +182,10 @@ function checkHelper(node: HelperCall, walk: TemplateWalk): boolean {
     });
     return false;
   }
-  if (helper.values === node.params.length && helper.isBlock === is(node, 'BlockStatement'))
+  if (helper.values.length === node.params.length && helper.isBlock === is(node, 'BlockStatement'))
     return true;
-  const form = helper.isBlock ? `{{#${name} value}}...{{/${name}}}` : `{{${name} list key}}`;
+  const call = [name, ...helper.values].join(' ');
+  const form = helper.isBlock ? `{{#${call}}}...{{/${name}}}` : `{{${call}}}`;
   refuse(node.path, walk, `"${name}" is not used like this`, `write ${form}`);
   return false;
 }

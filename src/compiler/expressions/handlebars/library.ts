@@ -1,7 +1,8 @@
 import type Handlebars from 'handlebars';
 import type { Json } from '../../../json/json.ts';
-import { show } from '../../../json/show.ts';
+import { FORMATS, type FormatName } from '../../../language/formats.ts';
 import { loadHandlebars } from '../../../lazy.cjs';
+import type { Printer } from '../../../program/expression.ts';
 import { BOUNDS } from '../../bounds.ts';
 
 let instance: typeof Handlebars | undefined;
@@ -27,17 +28,22 @@ export function is<Type extends keyof Nodes>(node: hbs.AST.Node, type: Type): no
   return node.type === type;
 }
 
-/** The helpers that a template may call, with the number of values that each takes. */
-export const HELPERS: Record<string, { values: number; isBlock: boolean }> = {
-  if: { values: 1, isBlock: true },
-  unless: { values: 1, isBlock: true },
-  each: { values: 1, isBlock: true },
-  with: { values: 1, isBlock: true },
-  lookup: { values: 2, isBlock: false },
+/** The helpers that a template may call, with the values that each takes. */
+export const HELPERS: Record<string, { values: string[]; isBlock: boolean }> = {
+  if: { values: ['value'], isBlock: true },
+  unless: { values: ['value'], isBlock: true },
+  each: { values: ['value'], isBlock: true },
+  with: { values: ['value'], isBlock: true },
+  lookup: { values: ['list', 'key'], isBlock: false },
+  ...Object.fromEntries(
+    Object.entries(FORMATS).map(([name, values]) => [name, { values, isBlock: false }]),
+  ),
 };
 
 /** The helper that every printed value goes through. */
 const SHOW = '$show';
+/** The formats share one helper, so that an item's key or a block's name may be `date` too. */
+const FORMAT = '$format';
 
 export function pathOf(
   parts: string[],
@@ -47,12 +53,28 @@ export function pathOf(
   return { type: 'PathExpression', data, depth: 0, parts, original: parts.join('.'), loc };
 }
 
+/** The binding that a rewritten path reads, and the keys that it follows from there. */
+export function bindingOf(node: hbs.AST.Node): { name: string; keys: string[] } | undefined {
+  const [root, name, ...keys] = is(node, 'PathExpression') && node.data ? node.parts : [];
+  return root === 'root' && name !== undefined ? { name, keys } : undefined;
+}
+
+function literalOf(value: string, loc: hbs.AST.SourceLocation): hbs.AST.StringLiteral {
+  return { type: 'StringLiteral', value, original: value, loc };
+}
+
+export function formatting(name: string, call: hbs.AST.SubExpression): hbs.AST.SubExpression {
+  const { params, loc } = call;
+  return { ...call, path: pathOf([FORMAT], false, loc), params: [literalOf(name, loc), ...params] };
+}
+
 export function printing(value: hbs.AST.Expression): hbs.AST.MustacheStatement {
   const { loc } = value;
+  const binding = bindingOf(value);
   return {
     type: 'MustacheStatement',
     path: pathOf([SHOW], false, loc),
-    params: [value],
+    params: [value, literalOf(binding?.keys.length === 0 ? binding.name : '', loc)],
     hash: { type: 'Hash', pairs: [], loc },
     escaped: false,
     strip: { open: false, close: false },
@@ -78,7 +100,7 @@ export function writtenOf(node: hbs.AST.Expression): string {
 const COMPILE: CompileOptions = {
   noEscape: true,
   knownHelpersOnly: true,
-  knownHelpers: { [SHOW]: true, log: false },
+  knownHelpers: { [SHOW]: true, [FORMAT]: true, log: false },
   // The parser has dealt with white space already, and a second pass would take more.
   ignoreStandalone: true,
 };
@@ -87,14 +109,14 @@ const COMPILE: CompileOptions = {
 export function rendererOf(
   program: hbs.AST.Program,
   partials: ReadonlyMap<string, hbs.AST.Program>,
-): (values: Record<string, Json>) => string {
+): (values: Record<string, Json>, printer: Printer) => string {
   const template = handlebars().compile(program, COMPILE);
   const templates = [...partials].map(([name, each]) => ({
     name,
     fill: handlebars().compile(each, COMPILE),
   }));
 
-  return (values) => {
+  return (values, printer) => {
     let depth = 0;
     let inclusions = 0;
     const bounded = templates.map(({ name, fill }): [string, HandlebarsTemplateDelegate] => [
@@ -108,7 +130,11 @@ export function rendererOf(
       },
     ]);
     return template(values, {
-      helpers: { [SHOW]: (value: Json | undefined) => show(value ?? null) },
+      helpers: {
+        [SHOW]: (value: Json | undefined, binding: string) => printer.show(value ?? null, binding),
+        // The library adds its own options as the last argument.
+        [FORMAT]: (name: FormatName, ...args: Json[]) => printer.format(name, args.slice(0, -1)),
+      },
       partials: Object.fromEntries(bounded),
       // These are the defaults, but saying so keeps the library from logging each refusal.
       allowProtoPropertiesByDefault: false,

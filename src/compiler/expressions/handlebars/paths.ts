@@ -1,8 +1,10 @@
 import type { Span } from '../../../diagnostics/diagnostic.ts';
+import type { FormatName } from '../../../language/formats.ts';
 import type { Expression } from '../../../program/expression.ts';
 import {
   argsOf,
   calleeOf,
+  indexExpression,
   reportUnknownName,
   resolveMember,
   resolveName,
@@ -10,7 +12,8 @@ import {
   unknownMember,
   type Scope,
 } from '../../scope.ts';
-import { pathOf } from './library.ts';
+import { checkCurrency } from '../formats.ts';
+import { bindingOf, formatting, is, pathOf } from './library.ts';
 import type { ParsedTemplate } from './source.ts';
 
 /** What `this` is at some place in a template. */
@@ -82,6 +85,28 @@ export function bind(
 ): hbs.AST.PathExpression {
   if (!bindings.has(name)) bindings.set(name, value);
   return pathOf(['root', name, ...keys], true, loc);
+}
+
+/** A format of the bot's own names becomes a binding, which `check` can see into. */
+export function bindFormat(
+  name: FormatName,
+  call: hbs.AST.SubExpression,
+  site: TemplateScope,
+): hbs.AST.Expression {
+  const args = call.params.map((param) => expressionOf(param, site));
+  checkCurrency(args[1], site.scope.report);
+  if (!args.every((arg) => arg !== undefined)) return formatting(name, call);
+  const format: Expression = { kind: 'format', name, args, span: site.parsed.spanOf(call) };
+  return bind(`${name}(${site.bindings.size})`, format, [], call, site);
+}
+
+/** Undefined for a value that only the template knows, such as the item of an `each`. */
+function expressionOf(node: hbs.AST.Expression, site: TemplateScope): Expression | undefined {
+  const span = site.parsed.spanOf(node);
+  if (is(node, 'StringLiteral')) return { kind: 'literal', value: node.value, span };
+  const binding = bindingOf(node);
+  const whole = binding && site.bindings.get(binding.name);
+  return whole && binding.keys.reduce((object, key) => indexExpression(object, key, span), whole);
 }
 
 /** An agent is an object of its args, and a tool or subflow is what its last call left. */
