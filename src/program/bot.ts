@@ -175,6 +175,8 @@ export interface Use {
   output?: string;
   /** The question to ask before each call. It can read the call's arguments as `tool.NAME`. */
   confirm?: Expression;
+  /** The user sees `confirm` alone, without the arguments that it leaves out. */
+  hidesArgs?: true;
   span: Span;
 }
 
