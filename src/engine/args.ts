@@ -40,7 +40,9 @@ export function parseArg(
 
   const found = typeof given === 'string' ? turn.reader.find(given, schema) : [];
   const [only, ...others] = found.flatMap(({ readings }) => readings);
-  if (only && others.length === 0 && validationError(only.value, schema) === undefined) {
+  // Only a user's answer may be partial or misspelt, and not what a step or a tool writes.
+  const isSure = others.length === 0 && !found[0]?.isLoose;
+  if (only && isSure && validationError(only.value, schema) === undefined) {
     return { value: only.value };
   }
   return { value, error: `${JSON.stringify(given)} does not fit ${variable}: it ${error}` };

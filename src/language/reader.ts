@@ -6,6 +6,7 @@ import { findBoolean, findChoices } from './values/choices.ts';
 import { loadDateContext, type DateContext } from './values/chrono.ts';
 import { conventionsOf } from './values/conventions.ts';
 import { findDates, findDateTimes, findTimes } from './values/date-times.ts';
+import { findChoiceList, findList, findNumberList, findTextList } from './values/lists.ts';
 import { findNumbers } from './values/numbers.ts';
 import { compileNative, findMatches, loadPattern, type PatternTest } from './values/patterns.ts';
 import { folded, type Found } from './values/spans.ts';
@@ -21,13 +22,14 @@ export interface ReaderOptions {
 export interface ValueReader {
   /** The language that the user writes in. */
   language: Language;
-  /** In the order written. Bounds are not checked: "-5" is found even for a positive amount. */
+  /**
+   * In the order written. Bounds are not checked: "-5" is found even for a positive amount.
+   * A list of free text is never found within a sentence, so the whole text is split.
+   */
   find(text: string, schema: JsonSchema, hints?: Pick<DateContext, 'anchor'>): Found[];
   /** False when the locale has no pack, so that its words for no and not are unknown. */
   hasPack: boolean;
 }
-
-const MOST_LIST_READINGS = 8;
 
 type ValueType =
   | { kind: 'number' | 'boolean' | 'date' | 'time' | 'date-time' | 'email' | 'uri' }
@@ -46,6 +48,7 @@ export async function loadReader(
   options: ReaderOptions,
 ): Promise<ValueReader> {
   const language = languageOf(options.locale);
+  const conventions = conventionsOf(options.locale);
   let dateContext: DateContext | undefined;
   const patterns = new Map<string, PatternTest>();
 
@@ -65,7 +68,7 @@ export async function loadReader(
   const find = (text: string, type: ValueType, anchor?: string): Found[] => {
     switch (type.kind) {
       case 'number':
-        return findNumbers(text, conventionsOf(options.locale), language.values);
+        return findNumbers(text, conventions, language.values);
       case 'boolean':
         return findBoolean(text, language);
       case 'date':
@@ -79,19 +82,24 @@ export async function loadReader(
       case 'uri':
         return findUris(text);
       case 'enum':
-        return findChoices(text, type.values, language.values.choices);
+        return findChoices(text, type.values, language, conventions);
       case 'pattern':
         return findMatches(text, patterns.get(type.pattern) ?? compileNative(type.pattern));
       case 'list':
+        if (type.item.kind === 'number')
+          return findNumberList(text, (each) => find(each, type.item), conventions);
+        if (type.item.kind === 'enum')
+          return findChoiceList(text, type.item.values, find(text, type.item), language);
         return findList(find(text, type.item));
     }
   };
   return {
     language,
-    hasPack: language.code === conventionsOf(options.locale).language,
+    hasPack: language.code === conventions.language,
     find(text, schema, { anchor } = {}) {
       const type = valueTypeOf(schema);
-      return type ? find(folded(text), type, anchor) : [];
+      if (type) return find(folded(text), type, anchor);
+      return isTextList(schema) ? findTextList(text, language.values.choices) : [];
     },
   };
 }
@@ -121,23 +129,7 @@ function valueTypeOf(schema: JsonSchema): ValueType | undefined {
   }
 }
 
-/** All the items as one list. A list with too many readings to offer is not found. */
-function findList(items: Found[]): Found[] {
-  const [first, last] = [items[0], items.at(-1)];
-  const count = items.reduce((product, { readings }) => product * readings.length, 1);
-  if (!first || !last || count > MOST_LIST_READINGS) return [];
-
-  const readings = Array.from({ length: count }, (_, combination) => {
-    let rest = combination;
-    const chosen = items.flatMap(({ readings: options }) => {
-      const option = options[rest % options.length];
-      rest = Math.floor(rest / options.length);
-      return option ?? [];
-    });
-    return {
-      value: chosen.map(({ value }) => value),
-      title: chosen.map(({ title }) => title).join('; '),
-    };
-  });
-  return [{ start: first.start, end: last.end, readings }];
+function isTextList({ type, items }: JsonSchema): boolean {
+  const itemType = isJsonObject(items) ? (items.type ?? 'string') : 'string';
+  return [type].flat().includes('array') && itemType === 'string';
 }

@@ -148,8 +148,8 @@ test('a number spans its currency', async () => {
 test('free text and objects are not findable', async () => {
   for (const schema of [{ type: 'string' }, { type: 'object' }, { type: 'array' }]) {
     expect(isFindable(schema)).toBe(false);
-    expect(await read('5', schema)).toBe('');
   }
+  expect(await read('5', { type: 'string' })).toBe('');
   expect([number, date, account].every(isFindable)).toBe(true);
 });
 

@@ -1,5 +1,7 @@
 import type { ChoiceGrammar } from '../values/grammar.ts';
-import { after, before, folded } from '../values/spans.ts';
+import { positionReader, type PositionWords } from '../values/positions.ts';
+import { after, before } from '../values/spans.ts';
+import { wordSet } from '../words.ts';
 
 const REFUSED_BEFORE =
   /(?:\b(?:not|no|never|neither|nor|without|except|dont|cannot|instead of|rather than|other than|anything but|nicht|keine?n?|pas)\b|n't|不要|不是)(?:(?!\b(?:but|just|instead|rather|i)\b)[^,.;:!?—，。-])*$/i;
@@ -17,33 +19,30 @@ export const choices: ChoiceGrammar = {
           .replace(/(?<!s)s$/, '')
           .replace(/ie$/, 'y')
           .replace(/(?<=ss|x|ch|sh)e$/, ''),
+  fillers: wordSet(`
+    one ones option choice thanks thank ok okay yes yeah yep sure um well actually maybe instead
+    again too also only then today tomorrow tonight go going take pick choose prefer use try get give
+    have make order book select mean meant said change switch let works work sounds fine good great
+    best thing think guess`),
+  qualifiers: wordSet('no non not without anti ex under over above below less more than free'),
+  and: ['and', '&'],
+  or: ['or'],
+  all: ['all', 'everything'],
+  both: ['both'],
 };
 
-const CARDINALS = 'one two three four five six seven eight nine ten'.split(' ');
-const ORDINALS = 'first second third fourth fifth sixth seventh eighth ninth tenth'.split(' ');
-const MAX_LENGTH = 80;
+export const positions: PositionWords = {
+  cardinals: 'one two three four five six seven eight nine ten'.split(' '),
+  ordinals: 'first|top second third fourth fifth sixth seventh eighth ninth tenth'.split(' '),
+  fromEnd: ['last|final', 'second to last|second last|next to last|last but one'],
+  ofTwo: ['former', 'latter'],
+  suffixes: ['st', 'nd', 'rd', 'th'],
+  nouns: ['one', 'option', 'number', 'choice', 'button', 'no.'],
+  before:
+    `ok okay yes um please just i'll i'd i let's will would like want take choose pick prefer go
+    with for give me the do have`.split(/\s+/),
+  after: ['please', 'thanks', 'thank you'],
+  idiom: /\bthe one\b|\bone second\b|\bno\. *[a-z]/,
+};
 
-const BEFORE_POSITION =
-  /^(?:(?:ok|okay|yes|um|please|just|i'll|i'd|i|let's|will|would|like|want|take|choose|pick|go|with|for(?= )|give me|the|option|number|choice|button|no\.(?= ?\d)) ?|[#(, ])*/;
-const AFTER_POSITION = /^(?:[ ,.!)。]|one|option|choice|button|please|thanks|thank you)*$/;
-const POSITION = /^(?:(?:second|next)[ -](?:to[ -])?last|\d+(?:st|nd|rd|th)?|[a-z]+)/;
-
-export function positionIn(text: string, count: number): number | undefined {
-  if (text.length > MAX_LENGTH) return undefined;
-  const rest = folded(text).trim().toLowerCase().replace(BEFORE_POSITION, '');
-  const [position = ''] = POSITION.exec(rest) ?? [];
-  // "The one" is a pronoun, not the first choice.
-  if (!AFTER_POSITION.test(rest.slice(position.length)) || /\bthe one\b/i.test(text))
-    return undefined;
-  const index = indexOf(position, count);
-  return index >= 0 && index < count ? index : undefined;
-}
-
-function indexOf(position: string, count: number): number {
-  if (/^\d/.test(position)) return Number.parseInt(position, 10) - 1;
-  if (position === 'last') return count - 1;
-  if (position.endsWith('last') && /^(?:second|next)/.test(position)) return count - 2;
-  if (count === 2 && (position === 'former' || position === 'latter'))
-    return position === 'former' ? 0 : 1;
-  return Math.max(CARDINALS.indexOf(position), ORDINALS.indexOf(position));
-}
+export const positionIn = positionReader(positions);

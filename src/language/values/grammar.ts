@@ -23,6 +23,16 @@ export interface ChoiceGrammar {
   isFunctionWord: (word: string) => boolean;
   /** Gets a word in lower case, without accents. */
   singular: (word: string) => string;
+  /** Words that stand around a choice and say nothing about which it is. Without accents. */
+  fillers: Set<string>;
+  /** Words that reverse or limit the next or last one, so "smoking" is not "non-smoking". */
+  qualifiers: Set<string>;
+  /** The words that join the items of a list. */
+  and: string[];
+  or: string[];
+  /** Words that pick every choice, and those that do so when there are two. */
+  all: string[];
+  both: string[];
 }
 
 export interface Amount extends TextRange {

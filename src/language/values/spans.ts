@@ -9,6 +9,8 @@ export interface TextRange {
 export interface Found extends TextRange {
   /** More than one when the words are ambiguous. Reading a title again gives just its value. */
   readings: { value: Json; title: string }[];
+  /** Weak evidence, such as a partial or misspelt choice. It only answers or corrects an arg. */
+  isLoose?: true;
 }
 
 /** The zeros of the Arabic, Persian, Devanagari, Bengali and Thai digits. */
@@ -25,6 +27,19 @@ export function folded(text: string): string {
       const code = digit.charCodeAt(0);
       return String(code - (ZEROS.findLast((zero) => zero <= code) ?? code));
     });
+}
+
+/** A word in lower case, without accents. */
+export function plain(word: string): string {
+  return word
+    .toLowerCase()
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .replaceAll('ß', 'ss');
+}
+
+export function overlaps(one: TextRange, other: TextRange): boolean {
+  return one.start < other.end && other.start < one.end;
 }
 
 export function spanOf(match: RegExpExecArray): TextRange {

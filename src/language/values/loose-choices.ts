@@ -1,0 +1,197 @@
+// Choices that a user names in part, or misspells.
+import type { Language } from '../language.ts';
+import { inOrder, overlaps, type Found, type TextRange } from './spans.ts';
+import { isMisspelling } from './spelling.ts';
+
+export interface Word extends TextRange {
+  /** In lower case, without accents. */
+  spelling: string;
+  /** The forms in which it is compared: its singular, and its digits if it is a number. */
+  keys: string[];
+}
+
+export interface Choice {
+  reading: Found['readings'][number];
+  words: Word[];
+}
+
+export interface Match extends TextRange, Pick<Found, 'isLoose'> {
+  choices: Choice[];
+}
+
+/** Words of the text that all stand in the titles of these choices. */
+interface Mention extends Match {
+  words: Word[];
+}
+
+interface Message {
+  text: string;
+  words: Word[];
+  isFiller: (word: Word) => boolean;
+  isQualifier: (word: Word | undefined) => boolean;
+  /** Whether a comma, "and" or "or" stands between two spans. */
+  areListed: (one: TextRange, other: TextRange) => boolean;
+}
+
+const MOST_JOINED_WORDS = 4;
+
+/** The whole matches, and the loose ones that add to them. */
+export function findLoosely(
+  text: string,
+  words: Word[],
+  choices: Choice[],
+  whole: Match[],
+  language: Language,
+): Match[] {
+  const message = messageOf(text, words, language);
+  const joined = findJoined(words, choices).filter((one) => !whole.some((it) => covers(it, one)));
+  const sure = [...whole.filter((one) => !joined.some((it) => overlaps(it, one))), ...joined];
+
+  const loose = mentionsIn(message, choices, sure).flatMap((mention): Match | [] => {
+    const fitting = mention.choices.filter((choice) => fits(mention, choice, message));
+    const complete = fitting.filter(({ words: title }) =>
+      title.every((part) => message.isFiller(part) || mention.words.some((it) => isSame(it, part))),
+    );
+    const met = sure.filter((match) => overlaps(match, mention));
+    // "Joint savings" is "Joint savings account", though it holds all of "Savings".
+    if (met.some((match) => covers(match, mention) || !covers(mention, match))) return [];
+    // Beside a title in full, a stray word of another title means nothing.
+    const isStray =
+      sure.length > 0 &&
+      met.length + complete.length === 0 &&
+      !sure.some((match) => message.areListed(match, mention));
+    if (fitting.length === 0 || isStray) return [];
+    const { start, end } = mention;
+    return { start, end, choices: complete.length > 0 ? complete : fitting, isLoose: true };
+  });
+
+  const all = [...sure.filter((one) => !loose.some((it) => overlaps(it, one))), ...loose];
+  // In "the green one, it's my favourite tea", "tea" is the same choice again.
+  const repeats = (match: Match, at: number): boolean =>
+    all.some(({ choices: [only, ...others] }, earlier) => {
+      const isClearer = match.choices.length > 1 || earlier < at;
+      return only && others.length === 0 && isClearer && match.choices.includes(only);
+    });
+  return inOrder(all.filter((match, at) => !match.isLoose || !repeats(match, at)));
+}
+
+function messageOf(text: string, words: Word[], { values, isStopWord }: Language): Message {
+  const { fillers, qualifiers, and, or } = values.choices;
+  const isQualifier = (word: Word | undefined): boolean => qualifiers.has(word?.spelling ?? '');
+  const isLink = ({ spelling }: Word): boolean => [...and, ...or].includes(spelling);
+  const isFiller = (word: Word): boolean =>
+    !isQualifier(word) && (fillers.has(word.spelling) || isStopWord(word.spelling) || isLink(word));
+  return {
+    text,
+    words,
+    isFiller,
+    isQualifier,
+    areListed(one, other) {
+      const gap = { start: Math.min(one.end, other.end), end: Math.max(one.start, other.start) };
+      const between = words.filter((word) => covers(gap, word));
+      const isParted = /[,;&]/.test(text.slice(gap.start, gap.end)) || between.some(isLink);
+      return isParted && between.every(isFiller);
+    },
+  };
+}
+
+/** Titles that are written with other spaces: "oneway" for "one way", "wi fi" for "WiFi". */
+function findJoined(words: Word[], choices: Choice[]): Match[] {
+  const join = (parts: Word[]): string =>
+    parts
+      .map(({ spelling }) => spelling)
+      .join(' ')
+      .replace(/(?<!\d) | (?!\d)/g, '');
+  const titles = new Map(choices.map((choice) => [join(choice.words), choice]));
+  return words.flatMap(({ start }, index) =>
+    words.slice(index, index + MOST_JOINED_WORDS).flatMap(({ end }, at): Match | [] => {
+      const joined = join(words.slice(index, index + at + 1));
+      const choice = joined.length > 3 ? titles.get(joined) : undefined;
+      const isRespaced = choice !== undefined && choice.words.length !== at + 1;
+      return isRespaced ? { start, end, choices: [choice], isLoose: true } : [];
+    }),
+  );
+}
+
+/** Each further word narrows the choices down: "the speaker in the kitchen". */
+function mentionsIn(message: Message, choices: Choice[], sure: Match[]): Mention[] {
+  const mentions: Mention[] = [];
+  const isSure = (span: TextRange): boolean => sure.some((match) => overlaps(match, span));
+  for (const word of message.words) {
+    const holding = (test: typeof isSame): Choice[] =>
+      choices.filter(({ words }) => words.some((part) => test(word, part)));
+    if (message.isFiller(word)) continue;
+    const exact = holding(isSpeltAs);
+    const named = exact.length > 0 ? exact : holding(isSame);
+    if (named.length === 0) continue;
+
+    const last = mentions.at(-1);
+    const shared = last?.choices.filter((choice) => named.includes(choice)) ?? [];
+    const isApart = (mention: Mention): boolean =>
+      isSure(mention) || isSure(word)
+        ? !areAdjacent(mention, word, message.text)
+        : message.areListed(mention, word) && mention.choices.length === 1;
+    const earlier = last && shared.length > 0 && !isApart(last) ? mentions.pop() : undefined;
+    mentions.push({
+      start: earlier?.start ?? word.start,
+      end: word.end,
+      words: [...(earlier?.words ?? []), word],
+      choices: earlier ? shared : named,
+    });
+  }
+  return mentions.filter(
+    ({ words }) => words.length > 1 || words.some((word) => isTelling(word, message)),
+  );
+}
+
+/** A letter, a count or a price is in many titles by chance. A whole code, such as "W1042", is not. */
+function isTelling(word: Word, { isQualifier }: Message): boolean {
+  if (isQualifier(word) || word.keys.length > 1) return false;
+  return /^(?:\D{2,}|\d{4,}|(?=.*\d).*\p{L}.*)$/u.test(word.spelling);
+}
+
+/**
+ * The words of a title that were left out must not be contradicted. "United Kingdom" is not
+ * "United States", since "Kingdom" stands where "States" would.
+ */
+function fits(mention: Mention, { words: title }: Choice, message: Message): boolean {
+  const isSaid = (part: Word): boolean => message.words.some((word) => isSame(word, part));
+  return mention.words.every((word) => {
+    const inTitle = title.findIndex((part) => isSame(word, part));
+    const inText = message.words.indexOf(word);
+    return [-1, 1].every((side) => {
+      const [expected, said] = [title[inTitle + side], message.words[inText + side]];
+      const isOwn = said !== undefined && title.some((part) => isSame(said, part));
+      const isForeign =
+        said !== undefined &&
+        !isOwn &&
+        !message.isFiller(said) &&
+        areAdjacent(word, said, message.text);
+      if (isForeign && side < 0 && message.isQualifier(said)) return false;
+      if (!expected || isSaid(expected)) return true;
+      return !isForeign && !message.isQualifier(expected);
+    });
+  });
+}
+
+function isSpeltAs(word: Word, { keys: [key = ''] }: Word): boolean {
+  return word.keys.includes(key);
+}
+
+function isSame(word: Word, part: Word): boolean {
+  return (
+    isSpeltAs(word, part) ||
+    isMisspelling(word.spelling, part.spelling) ||
+    isMisspelling(word.keys[0] ?? '', part.keys[0] ?? '')
+  );
+}
+
+function areAdjacent(one: TextRange, other: TextRange, text: string): boolean {
+  return /^[ #_-]*$/.test(
+    text.slice(Math.min(one.end, other.end), Math.max(one.start, other.start)),
+  );
+}
+
+function covers(outer: TextRange, inner: TextRange): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}

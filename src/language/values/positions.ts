@@ -1,0 +1,86 @@
+import { folded, oneOf, plain } from './spans.ts';
+
+/** The words of a message that picks a button by its place. They are written without accents. */
+export interface PositionWords {
+  /** For each place from the first, its spellings, with "|" between them. */
+  cardinals: string[];
+  ordinals: string[];
+  /** The same, counting back from the last. */
+  fromEnd: string[];
+  /** The first and the second, of two alone. */
+  ofTwo: string[];
+  /** What may follow the digits of an ordinal: "nd". */
+  suffixes: string[];
+  /** Nouns which show that a place is meant: "option". */
+  nouns: string[];
+  /** Other words that may come before and after. */
+  before: string[];
+  after: string[];
+  /** A message that only looks like a position: "the one", "one second". */
+  idiom: RegExp;
+}
+
+/** The zero-based button that a whole message, such as "the second one", picks. */
+export type PositionReader = (text: string, titles: string[] | number) => number | undefined;
+
+const MAX_LENGTH = 80;
+/** A number that a user could mean as a value. One within a code, such as "#12" or "A-12", is not. */
+const NUMBER = /^\W*\d+(?:[.,]\d+)*|(?<![\p{L}\d#]|\p{L}-|\d[.,])\d{1,3}(?:[.,]\d+)*(?![\d])/gu;
+
+/** The first of the languages that reads the message decides. */
+export function positionReader(...languages: PositionWords[]): PositionReader {
+  const readers = languages.map(readerOf);
+  return (text, given) => {
+    if (text.length > MAX_LENGTH) return undefined;
+    const titles = typeof given === 'number' ? Array.from({ length: given }, () => '') : given;
+    const simple = (each: string): string => plain(folded(each)).trim();
+    return readers
+      .map((read) => read(simple(text), titles.map(simple)))
+      .find((index) => index !== undefined && index >= 0 && index < titles.length);
+  };
+}
+
+function readerOf(words: PositionWords): (text: string, titles: string[]) => number | undefined {
+  const { cardinals, ordinals, fromEnd, ofTwo, suffixes, nouns, before, after, idiom } = words;
+  const spellings = [...cardinals, ...ordinals, ...fromEnd, ...ofTwo].flatMap((it) =>
+    it.split('|'),
+  );
+  const around = (others: string[]): string =>
+    String.raw`(?:[\s#(),.!¡。]|${oneOf([...others, ...nouns])}(?:(?<=')|(?![a-z])))*`;
+  const message = new RegExp(
+    String.raw`^(${around(before)}?)(\d+${oneOf(suffixes)}?|${oneOf(spellings)})(?![a-z\d])(${around(after)})$`,
+  );
+  const noun = new RegExp(String.raw`#|\b${oneOf(nouns)}(?![a-z])`);
+  const placeIn = (list: string[], word: string): number =>
+    list.findIndex((each) => each.split('|').includes(word));
+
+  return (text, titles) => {
+    const [, lead = '', word, rest = ''] = message.exec(text.replaceAll('-', ' ')) ?? [];
+    if (word === undefined || idiom.test(text) || /(?:^|\s)[-.]\d/.test(text)) return undefined;
+    const isPlace = noun.test(`${lead} ${rest}`);
+    const only = (test: (title: string) => boolean): number | undefined =>
+      titles.filter(test).length === 1 ? titles.findIndex(test) : undefined;
+    const hasWord = (title: string): boolean => title.split(/[^a-z\d]+/).includes(word);
+
+    const count = /^\d+$/.test(word) ? Number(word) : placeIn(cardinals, word) + 1;
+    if (count > 0) {
+      const numbersIn = (title: string): number[] => {
+        const spelt = placeIn(cardinals, title) + 1;
+        const digits = title.match(NUMBER) ?? [];
+        return spelt > 0 ? [spelt] : digits.map((each) => Number(each.replace(/^\W+/, '')));
+      };
+      const holds = (title: string): boolean => numbersIn(title).includes(count);
+      // "Option 2" is a place, unless another button is the 2.
+      if (isPlace) return [undefined, count - 1].includes(only(holds)) ? count - 1 : undefined;
+      if (titles.every((title) => numbersIn(title).length === 0)) return count - 1;
+      // Among "2", "4" and "6", "two" is a value. In "2 lamps, $40", it would be a guess.
+      return titles.some((title) => numbersIn(title).length > 1) ? undefined : only(holds);
+    }
+
+    // Among "Economy" and "First class", "first" is a title.
+    if (!isPlace && titles.some(hasWord)) return only(hasWord);
+    if (/^\d/.test(word)) return Number.parseInt(word, 10) - 1;
+    if (placeIn(fromEnd, word) >= 0) return titles.length - 1 - placeIn(fromEnd, word);
+    return Math.max(placeIn(ordinals, word), titles.length === 2 ? placeIn(ofTwo, word) : -1);
+  };
+}
