@@ -73,7 +73,10 @@ function failureOf(
       return wrongArg(expected, seen, conversation);
     case 'holds':
       return (
-        !holds({ ...conversation.state, stack: [] }, expected.condition) && {
+        !holds(
+          { bot: conversation.bot, state: { ...conversation.state, stack: [] } },
+          expected.condition,
+        ) && {
           message: `This doesn't hold: ${expected.text}`,
         }
       );

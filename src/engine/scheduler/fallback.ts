@@ -35,7 +35,7 @@ export async function fallBack(
   if (fallback.kind === 'agent') {
     await startRequest(turn, { path: [agent.name, fallback.agent], text });
   } else if (fallback.kind === 'text') {
-    const policy = evaluateText(state, fallback.text);
+    const policy = evaluateText(turn, fallback.text);
     const reply = written ?? (await followPolicy(turn, agent, text, policy));
     say(turn, agent.name, reply.text);
     if (reply.ends) endConversation(turn);
