@@ -10,6 +10,7 @@ export interface BotFlags {
   sandbox: 'auto' | 'required';
   data?: string;
   json?: boolean;
+  language?: string;
 }
 
 /** The environment goes over the `.env` of the working folder. */

@@ -3,7 +3,15 @@
 import { Command } from 'commander';
 import { VERSION } from '../system/package.ts';
 import { runToExit } from './exit.ts';
-import { addCheck, addGraph, addInit, addSimulate, addTest, addTune } from './usage/develop.ts';
+import {
+  addCheck,
+  addGraph,
+  addInit,
+  addSimulate,
+  addTest,
+  addTranslate,
+  addTune,
+} from './usage/develop.ts';
 import { addConversations, addServe } from './usage/serve.ts';
 import { addChat, addMcp, addRun } from './usage/talk.ts';
 
@@ -18,6 +26,7 @@ const COMMANDS = [
   addTest,
   addSimulate,
   addTune,
+  addTranslate,
   addGraph,
   addInit,
 ];

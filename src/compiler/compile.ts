@@ -13,6 +13,8 @@ import { findStart, reportEnsembleCycles } from './agents/start.ts';
 import { openEntry, type BotSource, type EntryFile } from './files/entry.ts';
 import { readIncludes } from './files/includes.ts';
 import { partialsOf } from './files/partials.ts';
+import { readLanguages, withLanguages } from './languages/languages.ts';
+import { SentenceCollector, type Sentences } from './languages/sentences.ts';
 import type { BotScope } from './scope.ts';
 import { configFileOf, mergeConfigs, readConfig, unsetVariable } from './settings/config.ts';
 import { misplacedEnvReference } from './settings/environment.ts';
@@ -32,6 +34,8 @@ export type { BotSource };
 export interface Compilation {
   /** As much of the bot as could be compiled. It must not be run if there are errors. */
   bot?: CompiledBot;
+  /** What there is to translate in it. */
+  sentences?: Sentences;
   diagnostics: Diagnostic[];
   /** The text of each file that was read, by `Span.file`. */
   texts: ReadonlyMap<string, string>;
@@ -65,16 +69,16 @@ export async function compileBot(
   const diagnostics: Diagnostic[] = [];
   const texts = new Map(options.texts);
   const entry = openEntry(source, texts, reportInto(diagnostics));
-  const bot = entry && (await compileEntry(entry, options, diagnostics));
+  const compiled = entry && (await compileEntry(entry, options, diagnostics));
   const shown = redactDiagnostics(inOrder(diagnostics, [...texts.keys()]), texts);
-  return { ...(bot && { bot }), diagnostics: shown, texts };
+  return { ...compiled, diagnostics: shown, texts };
 }
 
 async function compileEntry(
   { project, file, name }: EntryFile,
   { hostTools = [], environmentFor, hasModel = false }: CompileOptions,
   diagnostics: readonly Diagnostic[],
-): Promise<CompiledBot | undefined> {
+): Promise<{ bot: CompiledBot; sentences: Sentences } | undefined> {
   const { report } = project;
   const root = parseYaml(file, report);
   const env = await environmentFor?.(project.hasFolder ? project.folder : undefined);
@@ -108,7 +112,9 @@ async function compileEntry(
 
   const toolFiles = { named: field(settings, 'tools'), more: moreTools };
   const yaml = [file, ...parts.map((part) => part.file)].map(({ text }) => text).join('\n');
-  const locale = config.locale ?? 'en';
+  const languages = readLanguages(field(settings, 'languages'), config.locale, report);
+  const locale = languages[0]?.locale ?? config.locale ?? 'en';
+  const collector = new SentenceCollector();
   const scope: BotScope = {
     agents: declarations,
     variables: linkAgents(declarations, report),
@@ -116,6 +122,7 @@ async function compileEntry(
     partials: partialsOf(project),
     project,
     language: languageOf(locale),
+    translator: collector,
     report,
     unknownCallees: new Set(),
   };
@@ -140,7 +147,7 @@ async function compileEntry(
   );
   if (typeof start !== 'string' && !isHidden) report.error(start);
 
-  return {
+  const bot: CompiledBot = {
     name: config.name ?? name,
     folder: resolve(project.folder),
     files: [...project.files],
@@ -158,6 +165,9 @@ async function compileEntry(
     mcp,
     settings: [...written, ...config.settings],
   };
+  const phrasesAt = field(settings, 'phrases')?.span ?? startOf(file.shown);
+  const sentences = collector.finish(bot, [...project.texts.keys()], phrasesAt);
+  return { bot: withLanguages({ bot, sentences, declarations, scope }, languages), sentences };
 }
 
 function noAgents(file: string): Problem {

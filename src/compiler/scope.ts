@@ -1,4 +1,5 @@
 import type { Span } from '../diagnostics/diagnostic.ts';
+import type { Located } from '../diagnostics/positions.ts';
 import { listed, quote, type Problem, type Report } from '../diagnostics/report.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import type { Language } from '../language/language.ts';
@@ -29,9 +30,20 @@ export interface BotScope {
   project: Project;
   /** The language that the author writes the bot's texts in. */
   language: Language;
+  translator: Translator;
   report: Report;
   /** Names that are called but unknown. Reading their results is not reported again. */
   unknownCallees: Set<string>;
+}
+
+/** Every text that a user sees, or that a message is compared with, is compiled through this. */
+export interface Translator {
+  template: (written: Located, scope: Scope) => Expression;
+  /** Text that is never filled in. */
+  text: (written: WrittenName) => string;
+  examples: (written: WrittenName[]) => string[];
+  /** The titles that `the user clicks` waits for. */
+  clicks: (titles: string[]) => string[];
 }
 
 /** What one agent can name. */

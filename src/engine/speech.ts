@@ -1,6 +1,7 @@
 import { shortHash } from '../collections.ts';
 import { own } from '../json/json.ts';
 import type { PhraseName } from '../language/phrases.ts';
+import { translated } from '../program/languages.ts';
 import type { Frame, Question, State } from './state.ts';
 import type { Turn } from './turn.ts';
 
@@ -69,7 +70,8 @@ export function phrase(
   values: Record<string, string> = {},
 ): string {
   const wording = bot.phrases[name] ?? reader.language.phrases[name];
-  return wording.replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => own(values, key) ?? whole);
+  const filled = { ...values, ...(values.arg && { arg: translated(bot, values.arg) }) };
+  return wording.replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => own(filled, key) ?? whole);
 }
 
 export function sayPhrase(turn: Turn, agent: string, name: PhraseName, buttons?: string[]): void {

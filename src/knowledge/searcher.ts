@@ -3,6 +3,7 @@ import picomatch from 'picomatch';
 import { messageOfError } from '../diagnostics/thrown.ts';
 import type { Embedder, Knowledge, Passage, Reranker, Work } from '../engine/ports.ts';
 import type { Language } from '../language/language.ts';
+import { languageOf } from '../language/packs.ts';
 import type { KbAgent } from '../program/bot.ts';
 import type { ModelChoice } from '../program/settings.ts';
 import { chunksOf, textWithTitle } from './chunks.ts';
@@ -48,14 +49,16 @@ type TryModel = <Result>(work: Work, use: () => Promise<Result>) => Promise<Resu
 
 /** The search of one kb agent. Its index is brought up to date at the first question. */
 export function createSearcher(agent: KbAgent, options: KnowledgeOptions): Searcher {
-  const { retrieval } = agent;
-  const { encoders, language, wordWeight } = options;
+  const { retrieval, locale } = agent;
+  const { encoders, wordWeight } = options;
+  const language = locale === undefined ? options.language : languageOf(locale);
   const readable = agent.name.replace(/[^\w-]+/g, '-').slice(0, 40);
   const folder = join(
     retrieval.index ?? options.indexFolder,
     `${readable}-${keyOf(agent.name).slice(0, 6)}`,
   );
-  const index = new IndexFolder(folder);
+  // An index holds one language's stems and FAQ. Crawled pages are shared.
+  const index = new IndexFolder(locale === undefined ? folder : `${folder}-${locale}`);
   const isOwn = documentFilter(retrieval.documents);
 
   const openCorpus = singleFlight(async (work): Promise<Corpus> => {

@@ -7,8 +7,10 @@ import { runTurn } from '../engine/scheduler/run-turn.ts';
 import type { State, Summary } from '../engine/state.ts';
 import type { TurnContext } from '../engine/turn.ts';
 import type { CompiledBot, LlmAgent } from '../program/bot.ts';
+import { inLanguage } from '../program/languages.ts';
 import type { StoredMessage, TurnCommit } from '../store/store.ts';
 import { withArgs } from './initial-state.ts';
+import { languageFor, withLanguage } from './language.ts';
 import { withAnySignal } from './signals.ts';
 import { upgradeInput, upgradeQuestion } from './upgrade.ts';
 
@@ -64,17 +66,20 @@ export class TurnDriver {
     }
     const { system, model, maxSteps, args } = request;
     const input = upgradeInput(request);
+    const language = languageFor(context.bot, storage.state, input);
+    const bot = inLanguage(context.bot, language?.tag);
     const events: TurnEvent[] = [];
     const ends: TurnEvent[] = [];
     const emit = (event: TurnEvent): void => {
-      if (event.type === 'end') return void ends.push(event);
+      if (event.type === 'end')
+        return void ends.push({ ...event, ...(bot.language && { language: bot.language.tag }) });
       if (isStored(event)) events.push(event);
       context.emit(event);
     };
     const run: RunEngine = (saved, ports) => {
-      const state = upgradeQuestion(saved, context.bot);
-      const before = args ? withArgs(context.bot, state, args) : state;
-      return runTurn(before, input, { ...context, ports, system, model, maxSteps, emit });
+      const state = withLanguage(context.bot, upgradeQuestion(saved, context.bot), language);
+      const before = args ? withArgs(bot, state, args) : state;
+      return runTurn(before, input, { ...context, bot, ports, system, model, maxSteps, emit });
     };
 
     storage.takeSummaryEvents().forEach(emit);

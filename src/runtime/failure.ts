@@ -2,6 +2,7 @@ import type { TurnEvent } from '../engine/events.ts';
 import type { Input } from '../engine/turn.ts';
 import { phraseOf } from '../language/phrases.ts';
 import type { CompiledBot } from '../program/bot.ts';
+import { botOfTurn } from './language.ts';
 
 /* What every interface tells its user about a turn that failed. */
 
@@ -21,9 +22,10 @@ export function isDropped(events: TurnEvent[]): boolean {
 export function notTakenIn(events: TurnEvent[], bot: CompiledBot): NotTaken | undefined {
   if (!isDropped(events)) return undefined;
   const isAtFault = events.some((event) => event.type === 'error' && event.fault === 'input');
+  const speaking = botOfTurn(bot, events);
   return {
-    text: phraseOf(bot, 'not_taken'),
-    ...(!isAtFault && { button: phraseOf(bot, 'send_again') }),
+    text: phraseOf(speaking, 'not_taken'),
+    ...(!isAtFault && { button: phraseOf(speaking, 'send_again') }),
   };
 }
 

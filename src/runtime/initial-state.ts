@@ -5,6 +5,7 @@ import { upgradeState, type SavedState } from '../engine/upgrade.ts';
 import type { JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { UsageError } from './errors.ts';
+import { hostTag, withLanguage } from './language.ts';
 import type { ConversationOptions } from './options.ts';
 
 /** The state that a conversation starts from, or goes on from. */
@@ -17,7 +18,10 @@ export function initialState(bot: CompiledBot, options: ConversationOptions): St
     }
     state.alone = alone;
   }
-  return withArgs(bot, state, options.args ?? {});
+  const { args = {}, language } = options;
+  if (language === undefined) return withArgs(bot, state, args);
+  const tag = hostTag(bot, language);
+  return withArgs(bot, withLanguage(bot, state, { tag, from: 'host' }), args);
 }
 
 /** The state with the host's values for these args. Throws a `UsageError` for an invalid one. */

@@ -35,6 +35,8 @@ export interface ChatOptions {
   /** Reads the bot again. */
   load: () => Promise<Bot>;
   stored?: StoredChat;
+  /** For each conversation that it starts. */
+  language?: string;
 }
 
 /** The conversation of `--conversation`. It stays the same when the bot is reloaded. */
@@ -57,18 +59,20 @@ export class ChatSession {
   /** The conversation began before this chat, so `log` lacks its beginning. */
   readonly isResumed: boolean;
   readonly #load: () => Promise<Bot>;
+  readonly #language: string | undefined;
   readonly #onChange: () => void;
   readonly #checkpoints: Checkpoint[] = [];
   readonly #watch: FileWatcher;
   #reloading = Promise.resolve();
   #unsubscribe: () => void;
 
-  constructor({ bot, load, stored }: ChatOptions, onChange: () => void) {
+  constructor({ bot, load, stored, language }: ChatOptions, onChange: () => void) {
     this.stored = stored;
     this.bot = bot;
     this.#load = load;
+    this.#language = language;
     this.#onChange = onChange;
-    this.conversation = stored?.conversation ?? bot.conversation({ trace: true });
+    this.conversation = stored?.conversation ?? bot.conversation({ language, trace: true });
     this.isResumed = this.conversation.messages.length > 0;
     this.#unsubscribe = this.conversation.subscribe(this.#onEvent);
     this.#watch = new FileWatcher(() => {
@@ -181,7 +185,8 @@ export class ChatSession {
   }
 
   #resume(bot: Bot, state: State | undefined): void {
-    const conversation = bot.conversation({ state, trace: true });
+    const language = state ? undefined : this.#language;
+    const conversation = bot.conversation({ state, language, trace: true });
     this.#unsubscribe();
     this.conversation.close();
     this.change(flushUnfinished);

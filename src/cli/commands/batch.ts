@@ -15,14 +15,14 @@ export async function batch(
   flags: RunFlags,
   signal: AbortSignal,
 ): Promise<void> {
-  const { agent, concurrency = 1 } = flags;
+  const { agent, language, concurrency = 1 } = flags;
   const rows = await readRows(file, (text) =>
     process.stderr.write(`warning: ${printableLine(text)}\n`),
   );
   const bot = await loaderOf(path, flags)();
   try {
     printWarnings(bot);
-    const columns = columnsFor(bot.conversation({ agent, args: flags.arg }));
+    const columns = columnsFor(bot.conversation({ agent, language, args: flags.arg }));
     checkColumns(file, rows, columns);
     const output = flags.output ? fileOutput(flags.output, rows, agent) : printedOutput(agent);
     const pending = rows.filter((row) => !output.has(row));

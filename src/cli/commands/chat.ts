@@ -3,6 +3,7 @@ import { UsageError, type Bot, type Conversation } from '../../index.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import { notTakenIn } from '../../runtime/failure.ts';
+import { hostTag } from '../../runtime/language.ts';
 import type { StoredChat } from '../../tui/session.ts';
 import { linesOf } from '../lines.ts';
 import { loaderOf, printWarnings, storeLocation, type BotFlags } from '../load.ts';
@@ -14,7 +15,7 @@ export interface ChatFlags extends BotFlags {
 }
 
 export async function chat(path: string, flags: ChatFlags, signal: AbortSignal): Promise<void> {
-  const { conversation: id, store } = flags;
+  const { conversation: id, store, language } = flags;
   if (id === undefined && store !== undefined) {
     throw new UsageError(
       '--store keeps only a conversation that has a name. Add --conversation ID.',
@@ -27,10 +28,11 @@ export async function chat(path: string, flags: ChatFlags, signal: AbortSignal):
   const load = loaderOf(path, flags);
   const bot = await load();
   const run = async (stored?: StoredChat): Promise<void> => {
-    if (tui) await (await tui).chat({ bot, load, stored }, signal);
-    else await chatByLines(bot, stored?.conversation ?? bot.conversation(), flags, signal);
+    if (tui) await (await tui).chat({ bot, load, stored, language }, signal);
+    else
+      await chatByLines(bot, stored?.conversation ?? bot.conversation({ language }), flags, signal);
   };
-  if (id === undefined) return run();
+  if (id === undefined) return run().finally(() => bot.close());
 
   const { DurableRuntime } = await import('../../runtime/durable/runtime.ts');
   const bots = new Map([[bot.name, loadedBotOf(bot)]]);
@@ -42,9 +44,16 @@ export async function chat(path: string, flags: ChatFlags, signal: AbortSignal):
     // It starts no jobs: the store's other conversations may belong to a server.
     runtime = await DurableRuntime.open(storeLocation(store), { bots, trace: isDrawn, warn });
     const conversation = await runtime.conversation(
-      { bot: bot.name, id },
+      { bot: bot.name, id, language },
       { announcesOthers: true },
     );
+    const compiled = loadedBotOf(bot).bot;
+    const began = conversation.state.language?.tag ?? compiled.language?.tag;
+    if (began !== undefined && language !== undefined && hostTag(compiled, language) !== began) {
+      throw new UsageError(
+        `The conversation "${id}" is in ${began}. Leave out --language, or start another one.`,
+      );
+    }
     await run({ id, conversation, useBot });
   } finally {
     await runtime?.close({ drain: 0 });

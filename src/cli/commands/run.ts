@@ -3,6 +3,7 @@ import { UsageError } from '../../index.ts';
 import { phraseOf } from '../../language/phrases.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import { notTakenLine } from '../../runtime/failure.ts';
+import { botOfTurn } from '../../runtime/language.ts';
 import { EXIT } from '../exit.ts';
 import { loaderOf, printWarnings, type RunFlags } from '../load.ts';
 import { printerFor, printNote } from '../print.ts';
@@ -22,7 +23,7 @@ export async function run(
   if (flags.output !== undefined || flags.concurrency !== undefined) {
     throw new UsageError('--output and --concurrency need --batch.');
   }
-  const { system, maxSteps } = flags;
+  const { system, maxSteps, language } = flags;
   const images = flags.image && (await Promise.all(flags.image.map(imageUrl)));
   if (message.trim() === '' && !images) {
     throw new UsageError('The message is empty. To hear only the greeting, send /init.');
@@ -30,7 +31,7 @@ export async function run(
   const bot = await loaderOf(path, flags)();
   try {
     printWarnings(bot);
-    const conversation = bot.conversation({ agent: flags.agent, args: flags.arg });
+    const conversation = bot.conversation({ agent: flags.agent, args: flags.arg, language });
     const compiled = loadedBotOf(bot).bot;
     const print = printerFor(flags);
     if (flags.agent === undefined && message.trim() !== '/init') {
@@ -38,7 +39,7 @@ export async function run(
       const { status, events } = await conversation.start({ listen: true, maxSteps, signal });
       if (status === 'failed') process.exitCode = EXIT.fault;
       for (const event of events) if (event.type !== 'end' || status !== 'waiting') print(event);
-      if (status === 'failed') printNote(phraseOf(compiled, 'not_taken'));
+      if (status === 'failed') printNote(phraseOf(botOfTurn(compiled, events), 'not_taken'));
       if (status !== 'waiting') return;
     }
     conversation.subscribe(print);

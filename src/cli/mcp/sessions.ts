@@ -15,6 +15,7 @@ import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import { completedIn, notTakenLine } from '../../runtime/failure.ts';
+import { botOfTurn } from '../../runtime/language.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import type { McpTool } from './tools.ts';
 
@@ -179,7 +180,7 @@ function resultOf(
     status,
     // An error would have the calling model try again.
     ...(completed ? { completed } : { error }),
-    dropped: isUnsent ? phraseOf(bot, 'not_taken') : notTakenLine(events, bot),
+    dropped: isUnsent ? phraseOf(botOfTurn(bot, events), 'not_taken') : notTakenLine(events, bot),
     result: endings.findLast((event) => event.agent === agent)?.result,
     buttons: open ?? messages.at(-1)?.buttons,
     question_id: state.question,

@@ -110,6 +110,17 @@ export function addTune(program: Command, signal: AbortSignal): void {
     });
 }
 
+export function addTranslate(program: Command): void {
+  program
+    .command('translate')
+    .description("write or update the files that translate a bot's texts")
+    .argument('<bot>', BOT_HELP)
+    .argument('[language]', 'a code such as es or es-MX (default: each of its other languages)')
+    .action(async (bot: string, language: string | undefined) => {
+      await (await import('../commands/translate.ts')).translate(bot, language);
+    });
+}
+
 export function addGraph(program: Command): void {
   program
     .command('graph')

@@ -37,7 +37,9 @@ export function botCommand(program: Command, name: string): Command {
 
 /** One that prints the conversation. */
 export function talkCommand(program: Command, name: string): Command {
-  return botCommand(program, name).option('--json', 'print the events, one a line');
+  return botCommand(program, name)
+    .option('--language <code>', "speak this one of the bot's languages, whatever the user writes")
+    .option('--json', 'print the events, one a line');
 }
 
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };

@@ -28,7 +28,8 @@ export const kbKind: AgentKind = {
     ...common,
     faq: itemsOf(field(node, 'faq')).flatMap((pair) => {
       const [question, answer] = [textOf(field(pair, 'q')), textOf(field(pair, 'a'))];
-      return question && answer ? [{ question: question.text, answer: answer.text }] : [];
+      const { text } = scope.translator;
+      return question && answer ? [{ question: text(question), answer: text(answer) }] : [];
     }),
     ...reasoningIn(node, scope),
     retrieval: retrievalOf(node, scope.project),

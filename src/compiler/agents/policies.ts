@@ -2,7 +2,6 @@ import { quote } from '../../diagnostics/report.ts';
 import { closest } from '../../diagnostics/suggest.ts';
 import type { Exit, Fallback } from '../../program/bot.ts';
 import { BOUNDS } from '../bounds.ts';
-import { compileTemplate } from '../expressions/template.ts';
 import type { Scope } from '../scope.ts';
 import { textOf, type Node, type Scalar } from '../yaml/node.ts';
 
@@ -10,15 +9,19 @@ export function fallbackOf(node: Node | undefined, scope: Scope): { fallback?: F
   const written = textOf(node);
   if (!written?.text.trim()) return {};
   return {
-    fallback: named(written, scope) ?? { kind: 'text', text: compileTemplate(written, scope) },
+    fallback: named(written, scope) ?? {
+      kind: 'text',
+      text: scope.translator.template(written, scope),
+    },
   };
 }
 
 export function exitOf(node: Node | undefined, scope: Scope): { exit?: Exit } {
   const written = textOf(node);
   if (!written?.text.trim()) return {};
-  const { text } = written;
+  const { text, span } = written;
   const schedule = scope.language.authored.parseExitPolicy(text.slice(0, BOUNDS.shortText));
+  for (const step of schedule) step.say &&= scope.translator.text({ text: step.say, span });
   return { exit: named(written, scope) ?? { kind: 'policy', text, schedule } };
 }
 

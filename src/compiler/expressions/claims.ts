@@ -1,6 +1,7 @@
 import { quote } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { Expression } from '../../program/expression.ts';
+import type { WrittenName } from '../scope.ts';
 import {
   ExpressionSyntaxError,
   fail,
@@ -36,8 +37,9 @@ export function readUserTest(cursor: ParseCursor): Expression | undefined {
     });
   }
 
-  const texts: string[] = [];
+  const texts: WrittenName[] = [];
   do {
+    const textStart = skipSpace(cursor);
     const text = takeString(cursor);
     if (text === undefined) {
       fail(
@@ -46,13 +48,14 @@ export function readUserTest(cursor: ParseCursor): Expression | undefined {
         `write it as in: the user ${verb} "Yes"`,
       );
     }
-    texts.push(text);
+    texts.push({ text, span: spanFrom(cursor, textStart) });
   } while (takeSeparator(cursor));
   const span = spanFrom(cursor, start);
   take(cursor, /[,.](?=\s*(?:$|or\b|and\b))/y);
+  const { translator, nextClaimId } = cursor.scope;
   return verb === 'clicks'
-    ? { kind: 'clicks', titles: texts, span }
-    : { kind: 'claims', claim: { id: cursor.scope.nextClaimId(), examples: texts }, span };
+    ? { kind: 'clicks', titles: translator.clicks(texts.map(({ text }) => text)), span }
+    : { kind: 'claims', claim: { id: nextClaimId(), examples: translator.examples(texts) }, span };
 }
 
 function takeSeparator(cursor: ParseCursor): boolean {

@@ -2,7 +2,7 @@ import { spanOfAll, type Located } from '../../diagnostics/positions.ts';
 import { stockConfirmation } from '../../language/phrases.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { Scope } from '../scope.ts';
-import { booleanOf, textOf, type Node } from '../yaml/node.ts';
+import { booleanOf, field, textOf, type Node } from '../yaml/node.ts';
 import { compileHandlebars } from './handlebars/compile.ts';
 import { compileSlot, slotsOf } from './slots.ts';
 
@@ -42,14 +42,15 @@ export function compileConfirm(
   node: Node | undefined,
   tool: string,
   scope: Scope,
-): { confirm?: Expression } {
-  const written = textOf(node);
+): { confirm?: Expression; hidesArgs?: true } {
+  const written = textOf(field(node, 'text') ?? node);
   const isWanted = booleanOf(node);
   if (!written || isWanted === false) return {};
   return {
     confirm:
       isWanted || written.text.trim() === ''
         ? { kind: 'literal', value: stockConfirmation(tool), span: written.span }
-        : compileTemplate(written, { ...scope, confirming: tool }),
+        : scope.translator.template(written, { ...scope, confirming: tool }),
+    ...(booleanOf(field(node, 'show_args')) === false && { hidesArgs: true }),
   };
 }

@@ -105,7 +105,10 @@ export function kindOf(path: string): 'file' | 'folder' | undefined {
 }
 
 /** The first of these files that lies beside the entry. */
-export function fileBesideEntry(project: Project, names: readonly string[]): string | undefined {
+export function fileBesideEntry(
+  project: Pick<Project, 'folder' | 'hasFolder'>,
+  names: readonly string[],
+): string | undefined {
   if (!project.hasFolder) return undefined;
   return names.map((name) => join(project.folder, name)).find((path) => kindOf(path) === 'file');
 }

@@ -1,8 +1,8 @@
 import type { Expression } from '../../program/expression.ts';
 import { compileCondition } from '../expressions/condition.ts';
-import { compileTemplate } from '../expressions/template.ts';
 import { booleanOf, numberOf, textOf } from '../yaml/node.ts';
 import { emit, option, type StepKind } from './builder.ts';
+import { compileChoices } from './choices.ts';
 import { buttonsOf } from './say.ts';
 import { targetOf } from './set.ts';
 
@@ -11,14 +11,14 @@ const SENTENCE = /[?？؟]\s*$|\S\s+\S.*[.:!。]\s*$/s;
 
 export const askStep: StepKind = {
   key: 'ask',
-  options: ['text', 'buttons', 'until', 'retry', 'tries', 'optional'],
+  options: ['text', 'buttons', 'choices', 'until', 'retry', 'tries', 'optional'],
   compile(step, builder) {
     const { scope } = builder;
     const written = textOf(step.value);
     if (!written) return;
     const template = (key: string): Expression | undefined => {
       const source = textOf(option(step, key));
-      return source && compileTemplate(source, scope);
+      return source && scope.translator.template(source, scope);
     };
     const [text, retry] = [template('text'), template('retry')];
     const buttons = buttonsOf(step, builder);
@@ -45,6 +45,7 @@ export const askStep: StepKind = {
         name: arg.name,
         ...(text && { text }),
         buttons,
+        ...compileChoices(step, scope),
         ...(until && { until }),
         ...(retry && { retry }),
         tries: numberOf(option(step, 'tries')) ?? DEFAULT_TRIES,

@@ -1,5 +1,4 @@
 import type { Expression } from '../../program/expression.ts';
-import { compileTemplate } from '../expressions/template.ts';
 import { textOf, textsOf } from '../yaml/node.ts';
 import { emit, option, type Builder, type StepKind, type WrittenStep } from './builder.ts';
 
@@ -9,11 +8,11 @@ export const sayStep: StepKind = {
   compile(step, builder) {
     const written = textOf(step.value);
     if (!written) return;
-    const text = compileTemplate(written, builder.scope);
+    const text = builder.scope.translator.template(written, builder.scope);
     emit(builder, { op: 'say', text, buttons: buttonsOf(step, builder), span: step.span });
   },
 };
 
 export function buttonsOf(step: WrittenStep, { scope }: Builder): Expression[] {
-  return textsOf(option(step, 'buttons')).map((title) => compileTemplate(title, scope));
+  return textsOf(option(step, 'buttons')).map((title) => scope.translator.template(title, scope));
 }

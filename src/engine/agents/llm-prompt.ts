@@ -4,6 +4,7 @@ import { argsOf } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
 import { citationsOf, confidentPassage, numberedPassages } from '../knowledge/passages.ts';
+import { languageRule } from '../languages.ts';
 import { recall } from '../memory/recall.ts';
 import type { ModelMessage, ModelRequest, ToolOffer } from '../ports.ts';
 import { addSources } from '../speech.ts';
@@ -48,7 +49,12 @@ export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): Mod
     const description = tool.description + ((confirm ?? tool.confirm) ? CONFIRMS_ITSELF : '');
     return [{ name, description, parameters: schemaOfArguments(tool) }];
   });
-  const system = [evaluateText(state, agent.prompt).trim() || agent.description, turn.system];
+  const system = [
+    evaluateText(turn, agent.prompt).trim() || agent.description,
+    // A function agent writes a value, which steps may compare with the author's words.
+    !agent.returns && languageRule(turn.bot),
+    turn.system,
+  ];
   return {
     system: system.filter(Boolean).join('\n\n'),
     messages,

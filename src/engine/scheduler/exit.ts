@@ -3,6 +3,7 @@ import type { ExitStep } from '../../language/language.ts';
 import { agentNamed, type EnsembleAgent, type Exit } from '../../program/bot.ts';
 import { ModelError } from '../errors.ts';
 import { messagesOf } from '../history.ts';
+import { languageRule } from '../languages.ts';
 import { inquire, objectOf, readerFor } from '../model/call.ts';
 import { isGate } from '../place.ts';
 import { phrase, say } from '../speech.ts';
@@ -87,7 +88,10 @@ async function followPolicy(
       'say: its words now, or ""',
       'end: whether the conversation ends now',
       'seconds: how long to wait before it acts again',
-    ].join('\n'),
+      languageRule(turn.bot),
+    ]
+      .filter(Boolean)
+      .join('\n'),
     messages: [
       ...messagesOf(turn.state.transcript.slice(-4)),
       { role: 'user', text: `[Runtime] Wait number ${fired + 1} of the policy has run out.` },

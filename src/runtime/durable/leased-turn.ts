@@ -2,6 +2,7 @@ import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { State, Summary } from '../../engine/state.ts';
 import { phraseOf } from '../../language/phrases.ts';
+import { inLanguage } from '../../program/languages.ts';
 import type { Lease, Store, TurnCommit } from '../../store/store.ts';
 import { summarisingAgents, type Listener, type RunEngine, type TurnStorage } from '../driver.ts';
 import type { LoadedBot } from '../ports.ts';
@@ -61,7 +62,7 @@ export class LeasedTurn implements TurnStorage {
       const tokens = { input: 0, output: 0, cached: 0 };
       // An earlier attempt may have had its effect, so the user must not just send it again.
       const mayHaveActed = Object.values(this.#lease.journal).some(({ kind }) => kind === 'tool');
-      const { bot } = loaded;
+      const bot = inLanguage(loaded.bot, state.language?.tag);
       if (mayHaveActed)
         emit({ type: 'message', agent: bot.start, text: phraseOf(bot, 'outcome_unknown') });
       emit({ type: 'error', fault: 'bot', text });

@@ -102,7 +102,7 @@ export class DurableRuntime implements DurableStore {
   }
 
   async conversation(
-    { bot, id, state, agent, args, expiresAfter }: StoredConversationOptions,
+    { bot, id, state, agent, args, language, expiresAfter }: StoredConversationOptions,
     backendOptions: BackendOptions = {},
   ): Promise<Conversation> {
     this.#checkOpen();
@@ -115,7 +115,7 @@ export class DurableRuntime implements DurableStore {
     // It repeats only if someone deletes the conversation as soon as it is created.
     while (!snapshot) {
       checkId(id, "A conversation's id");
-      await this.create(access.key, { state, agent, args, idleSeconds: expiresAfter });
+      await this.create(access.key, { state, agent, args, language, idleSeconds: expiresAfter });
       snapshot = await access.read();
     }
     return new Conversation(new StoredBackend(access, snapshot, backendOptions));
@@ -123,8 +123,8 @@ export class DurableRuntime implements DurableStore {
 
   /** Resolves to false, and changes nothing, if the conversation exists. */
   async create(key: ConversationKey, options: CreateOptions): Promise<boolean> {
-    const { state, agent, args, ...rest } = options;
-    const initial = initialState(this.#botNamed(key.bot).bot, { state, agent, args });
+    const { state, agent, args, language, ...rest } = options;
+    const initial = initialState(this.#botNamed(key.bot).bot, { state, agent, args, language });
     // A saved state may be used twice, and the store needs a new id each time.
     return this.store.create(key, { ...rest, state: { ...initial, id: randomUUID() } });
   }

@@ -2,6 +2,7 @@ import type { Input } from '../../engine/turn.ts';
 import { phraseOf, type PhraseName } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { completedIn, inputToResend, isDropped, notTakenIn } from '../../runtime/failure.ts';
+import { botOfTurn } from '../../runtime/language.ts';
 import { upgradeEvent, upgradeQuestion } from '../../runtime/upgrade.ts';
 import type { AnsweredTurn, ConversationKey, Store } from '../../store/store.ts';
 import { isTextEvent } from '../text-replies.ts';
@@ -109,10 +110,11 @@ function repliesOf({ turn, acceptedAt, message, events }: AnsweredTurn, bot: Com
     return [...replies, say(text, title ? [{ title, value: `${prefix}:again`, input }] : [])];
   }
   const hasFailed = events.some((event) => event.type === 'end' && event.status === 'failed');
-  const apologies = APOLOGIES.map((name) => phraseOf(bot, name));
+  const speaking = botOfTurn(bot, events);
+  const apologies = APOLOGIES.map((name) => phraseOf(speaking, name));
   const isTold =
     completedIn(events) !== undefined || said.some(({ text }) => apologies.includes(text));
-  return hasFailed && !isTold ? [...replies, say(phraseOf(bot, 'failed'))] : replies;
+  return hasFailed && !isTold ? [...replies, say(phraseOf(speaking, 'failed'))] : replies;
 }
 
 function say(text: string, buttons: Reply['buttons'] = []): Reply {

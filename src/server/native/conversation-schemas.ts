@@ -35,6 +35,7 @@ export const CREATE: FastifySchema = {
     id: ID,
     args: { ...ANY_OBJECT, description: 'Starting values, by "arg" or "agent.arg".' },
     agent: { ...TEXT, description: 'Runs this agent alone.' },
+    language: { ...TEXT, maxLength: 100, description: "One of the bot's languages, such as es." },
     start: { ...FLAG, description: "Queues the bot's opening turn." },
     visitor: { ...FLAG, description: 'Makes a token that opens only this conversation.' },
     expiresAfter: EXPIRY,

@@ -1,8 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
+import { newState } from '../../engine/state.ts';
 import type { JsonObject } from '../../json/json.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import { argsByAgent, messagesIn } from '../../runtime/conversation.ts';
 import { infoOf } from '../../runtime/durable/reader.ts';
+import { spokenTag } from '../../runtime/language.ts';
+import type { ConversationOptions } from '../../runtime/options.ts';
 import { upgradeQuestion } from '../../runtime/upgrade.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
@@ -22,6 +26,7 @@ interface CreateRoute {
     id?: string;
     args?: JsonObject;
     agent?: string;
+    language?: string;
     start?: boolean;
     visitor?: boolean;
     expiresAfter?: number | null;
@@ -109,7 +114,7 @@ async function create(
   context: ServerContext,
 ): Promise<{ id: string; token?: string }> {
   const isStranger = request.role === 'stranger';
-  const { start, visitor, ...chosen } = request.body;
+  const { start, visitor, language, ...chosen } = request.body;
   const [choice] = Object.keys(chosen);
   if (isStranger && choice) {
     throw new Refusal(403, 'forbidden', `Only an operator may give "${choice}".`);
@@ -119,7 +124,11 @@ async function create(
   const key = { bot: request.params.bot, id };
   const token = isStranger || visitor ? newVisitorToken() : undefined;
   const opening = { visitor: token && hashOf(token), idleSeconds: expiresAfter ?? undefined };
-  if (!(await context.open(key, { agent, args, ...opening }))) {
+  const { bot } = context.botNamed(key.bot);
+  // A browser can't know the bot's languages, so only a program is told of one that it lacks.
+  const isSet = language !== undefined && (!token || spokenTag(bot, language) !== undefined);
+  const speaking = isSet ? { language } : browserLanguage(bot, request);
+  if (!(await context.open(key, { agent, args, ...speaking, ...opening }))) {
     throw new Refusal(409, 'conversation_exists', 'That id is taken. Use it, or choose another.');
   }
   try {
@@ -130,4 +139,11 @@ async function create(
     throw error;
   }
   return { id, token };
+}
+
+/** The conversation starts in the first of the browser's languages that the bot has. The user may change it. */
+function browserLanguage(bot: CompiledBot, { headers }: FastifyRequest): ConversationOptions {
+  const wanted = bot.languages && headers['accept-language']?.match(/(?<=^|, ?)[\w-]+/g);
+  const tag = wanted?.map((each) => spokenTag(bot, each)).find(Boolean);
+  return tag ? { state: { ...newState(''), language: { tag, from: 'user' } } } : {};
 }

@@ -2,6 +2,7 @@ import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { TurnUpdate } from '../../runtime/durable/feed.ts';
 import { inputToResend, notTakenIn } from '../../runtime/failure.ts';
+import { botOfTurn } from '../../runtime/language.ts';
 import { upgradeEvent } from '../../runtime/upgrade.ts';
 import type { AnsweredTurn, StoredMessage } from '../../store/store.ts';
 import type { ServerEvent } from '../http/sse.ts';
@@ -31,7 +32,7 @@ export function visibleEvents(turn: AnsweredTurn, { bot, isVisitor }: Viewer): C
     if (event.type === 'delta' || event.type === 'progress') return [];
     return event.type === 'end' ? { ...event, notTaken } : event;
   });
-  const apology = notTaken?.text ?? phraseOf(bot, 'failed');
+  const apology = notTaken?.text ?? phraseOf(botOfTurn(bot, turn.events), 'failed');
   const visible = isVisitor ? events.flatMap((event) => forVisitor(event, apology) ?? []) : events;
   return [...userEventOf(turn.message), ...visible];
 }

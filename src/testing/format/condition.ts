@@ -1,5 +1,6 @@
 import { parseCondition } from '../../compiler/expressions/parse.ts';
 import { partialsOf } from '../../compiler/files/partials.ts';
+import { SentenceCollector } from '../../compiler/languages/sentences.ts';
 import type { DeclaredAgent, Scope } from '../../compiler/scope.ts';
 import type { Scalar } from '../../compiler/yaml/node.ts';
 import { listed, quote, type Problem } from '../../diagnostics/report.ts';
@@ -81,6 +82,7 @@ function scopeOf(named: Map<string, Arg[]>, { bot, project, report, alone }: Tes
     partials: partialsOf(project),
     project,
     language: languageOf(bot.locale),
+    translator: new SentenceCollector(),
     report,
     unknownCallees: new Set(),
     nextClaimId: () => '',

@@ -3,6 +3,7 @@ import { isError } from '../../check/check.ts';
 import { compileBot } from '../../compiler/compile.ts';
 import type { Model } from '../../engine/ports.ts';
 import type { Agent } from '../../program/bot.ts';
+import { mapAgents } from '../../program/languages.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { normalizeText } from '../../system/decode.ts';
 import type { Test } from '../format/test.ts';
@@ -162,11 +163,8 @@ async function compileDraft(
   const { bot, diagnostics } = await compileBot(entry, { texts, hasModel: true });
   const error = diagnostics.find(isError);
   if (error ?? !bot) return error?.message ?? 'the bot does not compile';
-  const agents = [...runnable.bot.agents].map(([name, agent]): [string, Agent] => [
-    name,
-    withPromptsOf(bot.agents.get(name) ?? agent, agent),
-  ]);
-  return { ...runnable, bot: { ...runnable.bot, agents: new Map(agents) } };
+  const patch = (agent: Agent): Agent => withPromptsOf(bot.agents.get(agent.name) ?? agent, agent);
+  return { ...runnable, bot: mapAgents(runnable.bot, patch) };
 }
 
 function withPromptsOf(draft: Agent, agent: Agent): Agent {

@@ -1,5 +1,5 @@
 import type { VisitorEvent, WireEvent } from '../../server/wire.ts';
-import { backOff, isOriginRefused, listen, post, RequestRefused } from './http.ts';
+import { acceptLanguage, backOff, isOriginRefused, listen, post, RequestRefused } from './http.ts';
 import {
   isOutbox,
   isText,
@@ -18,6 +18,10 @@ export interface ChatClientOptions<Stored> {
   bot: string;
   /** The server's address, without a last slash. By default the page's own. */
   server?: string;
+  /** The conversation is in this language, whatever the user writes. */
+  language?: string;
+  /** The conversation starts in this language, ahead of the browser's own. */
+  pageLanguage?: string;
   /** An operator gets the turns' events whole. By default a visitor. */
   role?: 'visitor' | 'operator';
   /** Gets every draft, and every stored event once and in order, from the first turn. */
@@ -154,9 +158,10 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
   }
 
   async #create(signal: AbortSignal): Promise<Visit> {
-    const call = { token: this.#token, signal };
-    const asVisitor = this.role === 'visitor';
-    const visit = await post(this.#url, { start: true, ...(asVisitor && { visitor: true }) }, call);
+    const { language, pageLanguage } = this.#options;
+    const body = { start: true, language, ...(this.role === 'visitor' && { visitor: true }) };
+    const headers = acceptLanguage(pageLanguage);
+    const visit = await post(this.#url, body, { token: this.#token, signal, headers });
     if (!isVisit(visit)) throw new Error('The answer names no conversation');
     return this.#enter(visit);
   }

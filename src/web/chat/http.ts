@@ -29,6 +29,7 @@ export class RequestRefused extends Error {
 interface RequestOptions {
   token: string | undefined;
   signal: AbortSignal;
+  headers?: Record<string, string>;
 }
 
 export async function post(url: string, body: object, options: RequestOptions): Promise<unknown> {
@@ -36,7 +37,7 @@ export async function post(url: string, body: object, options: RequestOptions): 
   try {
     const response = await fetch(url, {
       method: 'POST',
-      headers: { 'content-type': 'application/json', ...bearer(options.token) },
+      headers: { 'content-type': 'application/json', ...options.headers, ...bearer(options.token) },
       body: JSON.stringify(body),
       signal: timeout.signal,
     });
@@ -45,6 +46,11 @@ export async function post(url: string, body: object, options: RequestOptions): 
   } finally {
     timeout.close();
   }
+}
+
+/** The page's language, and then the browser's. Without a valid one, the browser sends its own. */
+export function acceptLanguage(page = ''): Record<string, string> {
+  return /^[\w-]+$/.test(page) ? { 'accept-language': [page, ...navigator.languages].join() } : {};
 }
 
 /**

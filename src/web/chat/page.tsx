@@ -9,9 +9,10 @@ const root = document.getElementById('root');
 const bot = root?.dataset.bot;
 if (root && bot) {
   followViewport(root);
+  const language = new URLSearchParams(location.search).get('language') ?? undefined;
   render(
     <main>
-      <Chat client={new ChatClient({ bot })} title={bot} />
+      <Chat client={new ChatClient({ bot, language })} title={bot} />
     </main>,
     root,
   );

@@ -1,7 +1,8 @@
 import { render, type VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { VisitorEvent } from '../../server/wire.ts';
 import { Chat } from './chat.tsx';
-import { ChatClient } from './client.ts';
+import { ChatClient, type ChatClientOptions } from './client.ts';
 import { isComposing } from './composer.tsx';
 import { Icon } from './icon.tsx';
 import { followViewport } from './viewport.ts';
@@ -62,7 +63,7 @@ function Widget({ client, title }: { client: ChatClient; title: string }): VNode
   );
 }
 
-function mount(server: string, bot: string, title: string): void {
+function mount(options: ChatClientOptions<VisitorEvent>, title: string): void {
   const host = document.createElement('troupe-chat');
   const shadow = host.attachShadow({ mode: 'open' });
   // Unlike a <style>, a constructed sheet is not blocked by the page's Content Security Policy.
@@ -74,13 +75,15 @@ function mount(server: string, bot: string, title: string): void {
     shadow.addEventListener(type, (event) => event.stopPropagation());
   }
   document.body.append(host);
-  render(<Widget client={new ChatClient({ server, bot })} title={title} />, shadow);
+  render(<Widget client={new ChatClient(options)} title={title} />, shadow);
 }
 
 const script = document.currentScript;
 if (script instanceof HTMLScriptElement && script.dataset.bot) {
-  const { bot, title = bot } = script.dataset;
-  const start = (): void => mount(new URL('.', script.src).href.slice(0, -1), bot, title);
+  const { bot, title = bot, language } = script.dataset;
+  const server = new URL('.', script.src).href.slice(0, -1);
+  const pageLanguage = document.documentElement.lang;
+  const start = (): void => mount({ server, bot, language, pageLanguage }, title);
   if (document.readyState === 'loading') document.addEventListener('DOMContentLoaded', start);
   else start();
 } else {

@@ -1,0 +1,93 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { compileBot } from '../../compiler/compile.ts';
+import { kindOf, projectIn, readText } from '../../compiler/files/project.ts';
+import { canonicalTag } from '../../compiler/languages/languages.ts';
+import { localeFileOf } from '../../compiler/languages/locale-file.ts';
+import { sentencesFor, type Sentences } from '../../compiler/languages/sentences.ts';
+import { updateLocaleFile } from '../../compiler/languages/update.ts';
+import { parseYaml } from '../../compiler/yaml/parse.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { counted, reportInto } from '../../diagnostics/report.ts';
+import { BotError, UsageError } from '../../index.ts';
+import { nameOfLanguage } from '../../language/detect.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { codeOf } from '../../program/languages.ts';
+
+export async function translate(path: string, language: string | undefined): Promise<void> {
+  const { bot, sentences, diagnostics, texts } = await compileBot(path);
+  // With an error in the bot, a sentence may be missing. One in a translation is no obstacle.
+  const errors = diagnostics.filter(
+    ({ severity, span }) =>
+      severity === 'error' &&
+      !(bot && dirname(resolve(span.file)) === resolve(bot.folder, 'locales')),
+  );
+  if (!bot || !sentences || errors.length > 0) throw new BotError(errors, texts, bot?.files ?? []);
+
+  const [own = bot.locale, ...others] = bot.languages?.map(({ tag }) => tag) ?? [];
+  if (language === undefined && others.length === 0) {
+    throw new UsageError(`Name a language, as in: troupe translate ${path} es`);
+  }
+  const tags = language === undefined ? others : [tagOf(language, own)];
+  const project = { folder: kindOf(path) === 'folder' ? path : dirname(path), hasFolder: true };
+  const files = new Map(tags.map((tag) => [localeFileOf(project, tag), tag]));
+  for (const [file, tag] of files) await update(file, tag, bot, sentences);
+
+  const unlisted = tags.filter((tag) => !others.includes(tag));
+  if (unlisted.length > 0) {
+    const line = `languages: [${[own, ...others, ...unlisted].join(', ')}]`;
+    process.stdout.write(`To use it, write this at the top level of the bot:\n${line}\n`);
+  }
+}
+
+function tagOf(language: string, own: string): string {
+  const tag = canonicalTag(language);
+  if (tag === undefined) {
+    throw new UsageError(`"${language}" is not a language. Give its code, such as es or es-MX.`);
+  }
+  if (tag === own || tag === codeOf(own)) {
+    throw new UsageError(`The bot is written in ${nameOfLanguage(tag)}. Name another language.`);
+  }
+  return tag;
+}
+
+async function update(
+  file: string,
+  tag: string,
+  { name }: CompiledBot,
+  sentences: Sentences,
+): Promise<void> {
+  const before = kindOf(file) ? readLocale(file) : undefined;
+  const header = `# The texts of ${name} in ${nameOfLanguage(tag)}. Write each one in the quotes after its colon,\n# and copy each \${...} as it is. An empty one is used as the author wrote it.\n\n{}`;
+  const { text, untranslated, stale } = updateLocaleFile(
+    before ?? header,
+    sentencesFor(sentences, tag),
+    sentences.stock,
+  );
+  if (text !== before) {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, text);
+  }
+  const counts = [
+    untranslated > 0 ? `${counted(untranslated, 'text')} to translate` : 'all is translated',
+    ...(stale > 0 ? [`${stale} no longer in the bot, kept at the end`] : []),
+  ];
+  process.stdout.write(`${file}: ${counts.join('; ')}\n`);
+}
+
+/** A file that can't be read whole is never written over. */
+function readLocale(file: string): string {
+  const diagnostics: Diagnostic[] = [];
+  const project = projectIn(undefined, new Map(), reportInto(diagnostics));
+  const read = readText(project, file);
+  const root = read && parseYaml(read, project.report);
+  if (!read || diagnostics.some(({ severity }) => severity === 'error')) {
+    throw new BotError(diagnostics, project.texts, [file]);
+  }
+  if (root?.kind === 'list' || (root?.kind === 'scalar' && root.value !== null)) {
+    throw new UsageError(
+      `${file} does not map sentences to translations. Fix it, or move it away.`,
+    );
+  }
+  return read.text;
+}

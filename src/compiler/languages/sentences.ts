@@ -1,0 +1,129 @@
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import { spanOfAll } from '../../diagnostics/positions.ts';
+import { isJsonObject, type JsonSchema } from '../../json/json.ts';
+import { languageOf } from '../../language/packs.ts';
+import type { CompiledBot } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
+import type { Expression } from '../../program/expression.ts';
+import { codeOf, textKey } from '../../program/languages.ts';
+import { compileTemplate } from '../expressions/template.ts';
+import type { Translator } from '../scope.ts';
+import { withoutPlaceholders } from './placeholders.ts';
+
+/** A text of the bot's that users see, or that their messages are compared with. */
+export interface Sentence {
+  text: string;
+  span: Span;
+  /** The agent that it belongs to, or what else it is. It is a heading in a locale file. */
+  section: string;
+}
+
+/** What the author wrote, as far as a translation has to know it. */
+export interface Sentences {
+  /** By `textKey`, in the order of the bot's text. */
+  all: Map<string, Sentence>;
+  /** The runtime's sentences that the author has not reworded, by `textKey`. */
+  stock: Map<string, Sentence>;
+  /** The texts that a variable can hold and that have a title: its enum, and its `ask`'s buttons. */
+  members: Map<string, string[]>;
+  /** Texts that a user chooses among, and must be able to tell apart. */
+  choices: string[][];
+}
+
+/** The translator for the bot's own language. It changes nothing, and notes each text that it is given. */
+export class SentenceCollector implements Translator {
+  readonly #found: Omit<Sentence, 'section'>[] = [];
+  readonly #sources = new Map<Expression, string>();
+
+  template: Translator['template'] = (written, scope) => {
+    const expression = compileTemplate(written, scope);
+    this.#sources.set(expression, this.text({ text: written.text, span: spanOfAll(written) }));
+    return expression;
+  };
+
+  text: Translator['text'] = ({ text, span }) => {
+    this.#found.push({ text, span });
+    return text;
+  };
+
+  examples: Translator['examples'] = (written) => written.map(this.text);
+
+  clicks: Translator['clicks'] = (titles) => titles;
+
+  /** `files` are in reading order. `phrasesAt` is where the author's phrases are. */
+  finish(bot: CompiledBot, files: string[], phrasesAt: Span): Sentences {
+    const agents = [...bot.agents.values()];
+    const steps = agents.flatMap(({ program }) => program);
+    const buttonsOf = (step: (typeof steps)[number]): string[] =>
+      effectsOf(step).buttons.flatMap((button) => this.#sources.get(button) ?? []);
+
+    const members = new Map([...bot.variables].map(([key, { schema }]) => [key, enumOf(schema)]));
+    const enums = [...members.values()];
+    const found = [...this.#found];
+    for (const { variable, span } of agents.flatMap(({ args }) => args)) {
+      for (const text of members.get(variable) ?? []) found.push({ text, span });
+    }
+    for (const step of steps) {
+      if (step.op !== 'ask') continue;
+      members.set(step.variable, [...(members.get(step.variable) ?? []), ...buttonsOf(step)]);
+      // The stock question names the arg.
+      if (!step.text) found.push({ text: step.name.replaceAll('_', ' '), span: step.span });
+    }
+
+    const byPlace = ({ span: a }: { span: Span }, { span: b }: { span: Span }): number =>
+      files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column;
+    const starts = agents.toSorted(byPlace);
+    const sectionOf = (sentence: { span: Span }): string =>
+      starts.findLast((agent) => byPlace(agent, sentence) <= 0)?.name ?? bot.start;
+    const stock = languageOf(bot.locale).phrases;
+    const phrases = { ...stock, ...bot.phrases };
+    const asPhrase = (text: string): Sentence => ({ text, span: phrasesAt, section: 'phrases' });
+    const reworded = Object.values(bot.phrases);
+    return {
+      all: byKey([
+        ...found.sort(byPlace).map((each) => ({ ...each, section: sectionOf(each) })),
+        ...confirmationsOf(bot, phrasesAt),
+        ...reworded.map(asPhrase),
+      ]),
+      stock: byKey(Object.values(phrases).map(asPhrase)),
+      members,
+      choices: [
+        ...steps.map(buttonsOf),
+        ...enums,
+        agents.map(({ title }) => title).filter(Boolean),
+        [phrases.yes, phrases.no],
+      ],
+    };
+  }
+}
+
+/** The sentences that a language's file must have. A pack brings the stock phrases. */
+export function sentencesFor({ all, stock }: Sentences, tag: string): Map<string, Sentence> {
+  return hasPack(tag) ? all : byKey([...all.values(), ...stock.values()]);
+}
+
+export function hasPack(tag: string): boolean {
+  return languageOf(tag).code === codeOf(tag);
+}
+
+function enumOf(schema: JsonSchema = {}): string[] {
+  if (isJsonObject(schema.items)) return enumOf(schema.items);
+  return Array.isArray(schema.enum) ? schema.enum.filter((each) => typeof each === 'string') : [];
+}
+
+function confirmationsOf({ tools }: CompiledBot, otherwise: Span): Sentence[] {
+  return [...tools.values()].flatMap(({ confirm: text, origin }) => {
+    const span = origin.kind === 'file' ? origin.span : otherwise;
+    return text === undefined ? [] : { text, span, section: 'tools' };
+  });
+}
+
+/** The first of each, if it has words of its own: "10" and "${total}" have none. */
+function byKey(sentences: Sentence[]): Map<string, Sentence> {
+  const distinct = new Map<string, Sentence>();
+  for (const sentence of sentences) {
+    const key = textKey(sentence.text);
+    if (!distinct.has(key) && /\p{L}/u.test(withoutPlaceholders(key))) distinct.set(key, sentence);
+  }
+  return distinct;
+}

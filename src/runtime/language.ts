@@ -1,0 +1,112 @@
+import { memo } from '../collections.ts';
+import { listed } from '../diagnostics/report.ts';
+import type { TurnEvent } from '../engine/events.ts';
+import { evaluateText, evaluateTitles } from '../engine/evaluate.ts';
+import { currentTask, draftOf, userWaitOf, type State } from '../engine/state.ts';
+import type { Input } from '../engine/turn.ts';
+import { detectLanguage, vocabularyOf, type Vocabulary } from '../language/detect.ts';
+import { languageOf } from '../language/packs.ts';
+import { indexOf, type BotLanguage, type CompiledBot } from '../program/bot.ts';
+import { codeOf, findLanguage, inLanguage } from '../program/languages.ts';
+import { UsageError } from './errors.ts';
+
+/* Which of a bot's languages a conversation is in. */
+
+/** How many words that only the other language has it takes to change to it. */
+const LEAST_WORDS = { inGreeting: 1, usually: 2, inFreeText: 3 };
+
+/** The tag of the bot's language that serves the host's. Throws a `UsageError` if it has none. */
+export function hostTag(bot: CompiledBot, wanted: string): string {
+  const tag = typeof wanted === 'string' ? spokenTag(bot, wanted) : undefined;
+  if (tag !== undefined) return tag;
+  const tags = bot.languages?.map((each) => each.tag) ?? [codeOf(bot.locale)];
+  throw new UsageError(
+    `The bot has no language ${JSON.stringify(wanted)}. It has ${listed(tags, 'and')}. Use one of those, or add to its \`languages\`.`,
+  );
+}
+
+/** The tag of the bot's language that serves this one, if any does. */
+export function spokenTag(bot: CompiledBot, wanted: string): string | undefined {
+  if (bot.languages) return findLanguage(bot, wanted)?.tag;
+  return codeOf(wanted) === codeOf(bot.locale) ? bot.locale : undefined;
+}
+
+/** The language of the next turn: the host's, or else the one that the user last clearly wrote in. */
+export function languageFor(bot: CompiledBot, state: State, input: Input): State['language'] {
+  const isChosen = state.language?.from === 'host' && findLanguage(bot, state.language.tag);
+  if (!bot.languages || isChosen || input.kind !== 'message') return state.language;
+  const tag = otherLanguageOf(input.text, bot, state)?.tag;
+  return tag === undefined ? state.language : { tag, from: 'user' };
+}
+
+function otherLanguageOf(text: string, bot: CompiledBot, state: State): BotLanguage | undefined {
+  const current = inLanguage(bot, state.language?.tag).locale;
+  if (isClick(state, text)) return undefined;
+  const isFirst = state.transcript.every(({ kind }) => kind !== 'user');
+  const detected = (least: number): BotLanguage | undefined =>
+    detectLanguage(text, vocabulariesOf(bot), least);
+  const likeliest = detected(LEAST_WORDS.inGreeting);
+  if (!likeliest || codeOf(likeliest.tag) === codeOf(current)) return undefined;
+
+  const { isGreeting, isClearYes, isClearNo, isThanks, isSameWording } = languageOf(
+    likeliest.locale,
+  );
+  // People borrow these from any language.
+  if (!isFirst && [isClearYes, isClearNo, isThanks].some((is) => is(text))) return undefined;
+  const examples = [...likeliest.agents.values()].flatMap((agent) => agent.examples);
+  const isOpening = isGreeting(text) || examples.some((example) => isSameWording(example, text));
+  const least = wantsFreeText(bot, state) ? LEAST_WORDS.inFreeText : LEAST_WORDS.usually;
+  return isFirst && isOpening ? likeliest : detected(least);
+}
+
+/** The bot in the language that a turn was in, for what an interface adds to its reply. */
+export function botOfTurn(bot: CompiledBot, events: TurnEvent[]): CompiledBot {
+  const end = events.findLast((event) => event.type === 'end');
+  return inLanguage(bot, end && 'language' in end ? String(end.language) : undefined);
+}
+
+/** Words can't tell regions apart, so the first of each language stands for it. */
+const vocabulariesOf = memo(({ languages = [] }: CompiledBot): Map<BotLanguage, Vocabulary> => {
+  const distinct = languages.filter(
+    (one) => languages.find(({ tag }) => codeOf(tag) === codeOf(one.tag)) === one,
+  );
+  return new Map(distinct.map((each) => [each, vocabularyOf(each.locale, each.texts.values())]));
+});
+
+function isClick({ buttons }: State, text: string): boolean {
+  const typed = text.trim().toLowerCase();
+  return typed.startsWith('/click:') || buttons.some(({ title }) => title.toLowerCase() === typed);
+}
+
+/** An answer to such a question is often a name, an address or a title, in any language. */
+function wantsFreeText(bot: CompiledBot, { stack }: State): boolean {
+  const frame = stack.at(-1);
+  const agent = frame && bot.agents.get(frame.agent);
+  const step = agent?.program[indexOf(agent, frame?.at ?? '')];
+  if (step?.op !== 'ask') return false;
+  const { type = 'string', enum: members, format } = bot.variables.get(step.variable)?.schema ?? {};
+  return type === 'string' && members === undefined && format === undefined;
+}
+
+/**
+ * A `bot` step's question is kept to be asked again, so it is put into the new language. An `ask`
+ * words its question each time. So does a confirmation, which takes no yes to other words.
+ */
+export function withLanguage(bot: CompiledBot, before: State, language: State['language']): State {
+  if (!bot.languages || !language || language === before.language) return before;
+  const state = { ...draftOf(before), language };
+  const view = inLanguage(bot, language.tag);
+  if (view === inLanguage(bot, before.language?.tag)) return state;
+  for (const [depth, frame] of state.stack.entries()) {
+    const [agent, wait] = [view.agents.get(frame.agent), userWaitOf(frame)];
+    const step = agent?.program[indexOf(agent, wait?.question?.step ?? '')];
+    if (!wait || step?.op !== 'say') continue;
+    // As its own task sees the conversation, without what a digression has changed.
+    const stack = state.stack.slice(0, depth + 1);
+    const values = { ...state.values, ...currentTask(stack)[0]?.savedArgs };
+    const environment = { bot: view, state: { ...state, stack, values } };
+    const text = evaluateText(environment, step.text);
+    wait.question = { text, buttons: evaluateTitles(environment, step.buttons), step: step.id };
+  }
+  return state;
+}
