@@ -68,14 +68,20 @@ async function targetFor(
   headers: RoutingHeaders,
 ): Promise<{ target: TurnTarget; receipt?: string }> {
   const { runtime, past, next, user } = chat;
-  const { 'x-conversation-id': named, 'idempotency-key': given } = headers;
+  const {
+    'x-conversation-id': named,
+    'idempotency-key': given,
+    'x-question-id': question,
+  } = headers;
   const target: TurnTarget =
     named === undefined
       ? ((await findByHistory(chat)) ?? newTarget())
       : { ...newTarget(), conversation: named, isNamed: true };
   if (target.reservation || (given ?? named ?? user) === undefined) return { target };
 
-  const receipt = digest('receipt', given, named, historyDigest(chat, [...past, next]));
+  // Without a question, the name is that of the receipts which are already stored.
+  const parts = [given, named, historyDigest(chat, [...past, next])];
+  const receipt = digest('receipt', ...parts, ...(question === undefined ? [] : [question]));
   const isRetry = Number(headers['x-stainless-retry-count']) > 0;
   if (given === undefined && !isRetry) await deleteRecord(runtime, receipt);
   const { conversation, message, learnt } = target;
