@@ -20,7 +20,10 @@ import {
 import { escaped, packed, sql, type Sql } from './sql.ts';
 import type { ConversationKey, Lease, TurnCommit, TurnStore } from './store.ts';
 
-export type Leases = Pick<TurnStore, 'acquire' | 'writeJournal' | 'commit' | 'abandoned'>;
+export type Leases = Pick<
+  TurnStore,
+  'acquire' | 'writeJournal' | 'commit' | 'release' | 'abandoned'
+>;
 
 const parseJournal: (text: string) => Lease['journal'] = JSON.parse;
 
@@ -107,6 +110,10 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
       );
       if (!row) throw leaseLost(lease);
       return { hasMore: row.accepted > turn };
+    },
+
+    async release(lease) {
+      await driver.write(sql`UPDATE troupe_conversations SET holder = NULL WHERE ${isHeld(lease)}`);
     },
 
     async abandoned(bots, limit) {

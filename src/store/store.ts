@@ -64,6 +64,8 @@ export interface TurnStore {
    * timer and the delivery. Says whether more turns wait. Rejects with `LeaseLost`.
    */
   commit(lease: Lease, result: TurnCommit): Promise<{ hasMore: boolean }>;
+  /** Gives the lease up, so that another process can finish the turn from its journal. */
+  release(lease: Lease): Promise<void>;
   /** The answered turns after this number, in order. Undefined if the conversation is gone. */
   answered(key: ConversationKey, after: number, limit: number): Promise<AnsweredTurn[] | undefined>;
   /** Conversations of these bots with an unanswered turn that no live process has leased. */

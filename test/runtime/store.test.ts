@@ -173,7 +173,7 @@ describe.each(ENGINES)('a store in %s', (engine) => {
       const rejection = expect(turn).rejects.toThrow('The message is stored');
       await vi.waitUntil(() => releases.length === 1, PATIENT);
       if (closed === 'bot') await first.bot.close();
-      await first.store.close({ drain: closed === 'bot' ? 30 : 0 });
+      else await first.store.close({ drain: 0 });
       await rejection;
 
       const { store } = await start(location, CASHIER, options);

@@ -107,15 +107,20 @@ export class Worker {
 
   async #answerAll(key: ConversationKey, loop: AnswerLoop): Promise<void> {
     const { signal } = this.#stopping;
+    // It outlasts an attempt that fails, and is given up if the bot has been closed by then.
+    let held: Lease | undefined;
     while (loop.hasWork && !signal.aborted) {
       loop.hasWork = false;
       let loaded = this.#botFor(key);
       try {
-        const lease =
-          loaded && (await retryWhileUnavailable(() => this.#store.acquire(key), signal));
+        if (loaded) held = await retryWhileUnavailable(() => this.#store.acquire(key), signal);
+        const lease = held;
+        if (!lease) continue;
         // The bot may have been replaced, and closed, while the lease was being acquired.
         loaded = this.#botFor(key);
-        if (lease && loaded && (await this.#answer(key, lease, loaded, loop))) loop.hasWork = true;
+        if (!loaded) await retryWhileUnavailable(() => this.#store.release(lease), signal);
+        else if (await this.#answer(key, lease, loaded, loop)) loop.hasWork = true;
+        held = undefined;
       } catch (error) {
         if (this.#stopping.signal.aborted) break;
         // The lease may still be ours, and then no other process would take the turn.
