@@ -9,6 +9,7 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprot
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkBot } from '../../src/check/check.ts';
 import type { Reply } from '../../src/index.ts';
+import { loadTests } from '../../src/testing/index.ts';
 import { folderWith } from '../support/folder.ts';
 import { startProvider } from '../support/provider.ts';
 import { calls, dedent, talkTo, talkToBot } from '../support/talk.ts';
@@ -115,6 +116,21 @@ test.each([true, false])(
     );
   },
 );
+
+test('a replay knows that a recorded tool is read-only', async () => {
+  const server = await httpServer({ readOnlyHint: true });
+  const model = await startProvider();
+  const folder = folderWith({
+    'agents.yml': `${overHttp(server.url)}main: { type: llm agent, prompt: Help., uses: [act] }`,
+    'act.test.yml':
+      'tests: [{ name: fails, turns: [{ user: shout hi, error: Spicy, never_contains: through }] }]',
+  });
+  model.script(calls('act', { text: 'hi' }), { status: 400, message: 'Spicy' });
+  for (const mode of ['record', 'replay'] as const) {
+    const [only] = await loadTests(folder, { mode, env: { ...model.env.openai, TOKEN } });
+    await expect(only!.run()).resolves.toBeUndefined();
+  }
+});
 
 test('a server that is down, lacks a tool or dies fails only those calls', async () => {
   const server = await httpServer();

@@ -121,9 +121,9 @@ function signaturesOf({ mcp }: CompiledBot): Recording['signatures'] {
   return Object.fromEntries(
     mcp
       .flatMap(({ tools }) => tools)
-      .map(({ tool: { name, description, parameters, takesMore } }) => [
+      .map(({ tool: { name, description, parameters, takesMore, readonly } }) => [
         name,
-        { description, parameters, takesMore },
+        { description, parameters, takesMore, ...(readonly && { readonly }) },
       ]),
   );
 }

@@ -12,7 +12,7 @@ export interface Recording {
   /** The default model: `provider/name`, `echo` or `offline`. */
   model: string;
   /** The signatures of the tools on MCP servers. */
-  signatures?: Record<string, Pick<Tool, 'description' | 'parameters' | 'takesMore'>>;
+  signatures?: Record<string, Pick<Tool, 'description' | 'parameters' | 'takesMore' | 'readonly'>>;
   calls: RecordedCall[];
 }
 
