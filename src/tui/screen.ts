@@ -1,4 +1,6 @@
 import stringWidth from 'string-width';
+import { messageOfError } from '../diagnostics/thrown.ts';
+import { notice } from './transcript.ts';
 import type { ChatProps, RunningInk, startInk } from './view/chat-view.tsx';
 import { entryLines } from './view/entry-lines.ts';
 import { frameOf, streamedLines, type DrawnFrame } from './view/frame.ts';
@@ -15,7 +17,8 @@ const WRAP_ON = '\x1b[?7h';
 
 /**
  * React and Ink read these once, as they load. Left alone, React would run its slow development
- * build, and Ink would stop drawing wherever CI is set, terminal or not.
+ * build, and Ink would stop drawing wherever CI is set, terminal or not. The bot and its tools
+ * never see them, since they have a copy of the environment from before.
  */
 const WHILE_LOADING = { NODE_ENV: 'production', CI: 'false', CONTINUOUS_INTEGRATION: 'false' };
 
@@ -109,10 +112,16 @@ export class Screen {
     process.stdout.write(erase + plainFrame(props));
     if (this.#isClosed || this.#isLoadingInk) return;
     this.#isLoadingInk = true;
-    void loadInk().then((start) => {
-      this.#startInk = start;
-      if (!this.#isClosed) this.update();
-    });
+    loadInk().then(
+      (start) => {
+        this.#startInk = start;
+        if (!this.#isClosed) this.update();
+      },
+      (error: unknown) => {
+        const text = `The package "ink" did not load, so the screen may flicker. Install Troupe again. ${messageOfError(error)}`;
+        if (!this.#isClosed) props.session.show(notice(text, 'warning'));
+      },
+    );
   }
 
   /** Forgets the frame that was written without Ink, and returns what erases its live rows. */
