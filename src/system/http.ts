@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { codeOfError, messageOfError } from '../diagnostics/thrown.ts';
 
 export interface HttpRequest extends RequestInit {
@@ -43,20 +44,25 @@ export class HttpError extends Error {
 export async function sendRequest(url: string | URL, request: HttpRequest): Promise<HttpResponse> {
   const { timeoutMs, idleTimeoutMs, maxBytes = Infinity, onBodyError, ...init } = request;
   const limits = new AbortController();
-  const signal = init.signal ? AbortSignal.any([init.signal, limits.signal]) : limits.signal;
+  const { signal } = limits;
+  const unlink = init.signal && link(init.signal, limits);
   const failAfter = (
     ms: number | undefined,
     kind: HttpError['kind'],
   ): NodeJS.Timeout | undefined =>
     ms === undefined ? undefined : setTimeout(() => limits.abort(new HttpError(kind)), ms);
   const deadline = failAfter(timeoutMs, 'timeout')?.unref();
+  const finish = (): void => {
+    clearTimeout(deadline);
+    unlink?.();
+  };
 
   async function waitFor<T>(step: () => Promise<T>, failure: HttpError['kind']): Promise<T> {
     const idle = failAfter(idleTimeoutMs, 'idle');
     try {
       return await step();
     } catch (error) {
-      clearTimeout(deadline);
+      finish();
       signal.throwIfAborted();
       throw new HttpError(failure, error);
     } finally {
@@ -68,7 +74,7 @@ export async function sendRequest(url: string | URL, request: HttpRequest): Prom
   const source: ReadableStream<Uint8Array> = response.body ?? new Blob([]).stream();
   const reader = source.getReader();
   const release = (): void => {
-    clearTimeout(deadline);
+    finish();
     reader.cancel().catch(() => undefined);
   };
   let bytes = 0;
@@ -93,4 +99,17 @@ export async function sendRequest(url: string | URL, request: HttpRequest): Prom
     cancel: release,
   });
   return { ok: response.ok, status: response.status, headers: response.headers, body };
+}
+
+/**
+ * Aborts the controller when the signal aborts, until the returned function is called. On Node 20,
+ * `AbortSignal.any` would leave something of every request in a long-lived signal.
+ */
+function link(signal: AbortSignal, controller: AbortController): () => void {
+  const abort = (): void => controller.abort(signal.reason);
+  if (signal.aborted) abort();
+  // Any number of requests may share the signal.
+  setMaxListeners(0, signal);
+  signal.addEventListener('abort', abort);
+  return () => signal.removeEventListener('abort', abort);
 }
