@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { transform } from 'sucrase';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOfError } from '../../diagnostics/thrown.ts';
-import { loadTinyglobby } from '../../lazy.cjs';
 import { packagePath } from '../../system/package.ts';
 import { bareSource, sucraseOptions, transpiledName } from '../hosts/transpile.ts';
+import { walk } from '../walk.ts';
 
 /**
  * A tool host can't load sucrase out of a bundle, so the bundle transpiles a folder's TypeScript
@@ -14,14 +14,10 @@ import { bareSource, sucraseOptions, transpiledName } from '../hosts/transpile.t
 export async function transpileAhead(folder: string): Promise<string> {
   const results = packagePath('transpiled', transpiledName(folder).slice(0, 16));
   mkdirSync(results, { recursive: true });
-  const paths = await loadTinyglobby().glob('**/*.{ts,mts,cts,tsx}', {
-    cwd: folder,
-    absolute: true,
-    ignore: ['**/node_modules/**'],
-    // A link could lead to a file that the sandbox hides.
-    followSymbolicLinks: false,
-  });
-  for (const path of paths) {
+  const { entries } = walk(folder, ({ dirent }) => dirent.name.startsWith('.'));
+  for (const { path, dirent } of entries) {
+    // Not a link, which could lead to a file that the sandbox hides.
+    if (!dirent.isFile() || !/\.(?:[mc]?ts|tsx)$/.test(path)) continue;
     const source = bareSource(readFileSync(path, 'utf8'));
     const result = join(results, transpiledName(source));
     if (!existsSync(result)) await writeFileAtomic(result, transpiled(source, path));
