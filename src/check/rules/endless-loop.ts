@@ -30,7 +30,7 @@ function checkLoops(bot: CompiledBot, report: Report): void {
         step.op !== 'callSubflow' && !skipped.some((ask) => ask === step) && mayWait(agent, step);
       if (steps.some(waits) || countsItsRounds(steps)) continue;
       const [ask] = skipped;
-      const canLeave = steps.some(mayLeave);
+      const canLeave = steps.some((step) => mayLeave(step, bot));
       // A user who skips an optional question each time keeps the loop waiting.
       report[canLeave || skipped.some(({ optional }) => optional) ? 'warning' : 'error']({
         code: 'endless-loop',
@@ -80,10 +80,21 @@ function repeatsOnlyIfSkipped(
   );
 }
 
-/** A failure of a tool that no step tests ends the agent, and its caller may count on that. */
-function mayLeave(step: Instruction): boolean {
-  const { call, isDecision } = effectsOf(step);
-  return call?.kind === 'tool' ? !call.tested : isDecision || 'tries' in step;
+/** A failure that no step tests ends the agent, and its caller may count on that. */
+function mayLeave(step: Instruction, bot: CompiledBot): boolean {
+  if (effectsOf(step).isDecision || 'tries' in step) return true;
+  const untested = closure<Instruction>([step], (each) => {
+    const { call } = effectsOf(each);
+    return call?.kind === 'agent' && !call.tested ? (bot.agents.get(call.name)?.program ?? []) : [];
+  });
+  return [...untested].some(mayFailItself);
+}
+
+function mayFailItself(step: Instruction): boolean {
+  if (step.op === 'return') return step.status === 'error';
+  if (step.op === 'each') return !Array.isArray(constantOf(step.items));
+  const { call } = effectsOf(step);
+  return step.op === 'work' || (call?.kind === 'tool' && !call.tested);
 }
 
 /** Each jump back that can be reached again from its target without using up any `tries`. */

@@ -162,6 +162,28 @@ test('a loop that runs until its tool fails is no error', async () => {
   ]);
 });
 
+test.each([
+  ['call: inner', 'return: error', 'warning'],
+  ['call: inner', 'call: page', 'warning'],
+  ['call: inner', 'call: deepest', 'warning'],
+  ['call: inner', 'bot: a', 'error'],
+  ['{ for: n, in: "${n}", do: [call: inner] }', 'bot: a', 'warning'],
+  ['{ for: n, in: [1, 2], do: [call: inner] }', 'bot: a', 'error'],
+])('a loop of %s, where that agent runs %s, gets: %s', async (step, inner, severity) => {
+  const yaml = [
+    flow('label: top', step, 'next: top'),
+    agent('inner', inner),
+    agent('deepest', 'return: error'),
+  ];
+  const found = await findings(yaml.join('\n'), { 'tools.ts': 'export function page() {}' });
+  expect(found).toContain(`6 ${severity} endless-loop`);
+});
+
+test('a loop whose subflow fails is no error', async () => {
+  const yaml = `${flow('label: top', 'call: stop', 'next: top')}\n  stop: [return: error]`;
+  expect(await findings(yaml)).toEqual(['6 warning endless-loop']);
+});
+
 test('a circle of calls is spelt out', async () => {
   const yaml = [flow('call: a'), agent('a', 'call: b'), agent('b', 'call: a')].join('\n');
   expect(await diagnosticsOf(yaml)).toMatchObject([
