@@ -1,3 +1,4 @@
+import { ModelError } from '../engine/errors.ts';
 import type { Model, ModelReply, ModelRequest } from '../engine/ports.ts';
 import { isJsonObject, parseJson } from '../json/json.ts';
 import { coerce, validationError } from '../json/validate.ts';
@@ -22,6 +23,8 @@ export function scripted(): TestEnvironment {
     understands: true,
     complete(request, { onText }) {
       left = left.slice(countSkipped(left, request));
+      if (request.isOptional && !(left[0] && fits(left[0], request)))
+        return Promise.reject(new ModelError('The script has no reply to this.'));
       const reply = request.answer?.name === VERDICT ? undefined : left.shift();
       if (!reply) return Promise.reject(unscripted(request));
       const answer = replyTo(request, reply, (count += 1));
@@ -43,19 +46,20 @@ export function scripted(): TestEnvironment {
 }
 
 /** How many replies at the head of the list are meanings that the runtime did not ask for. */
-function countSkipped(replies: ScriptedReply[], { answer }: ModelRequest): number {
+function countSkipped(replies: ScriptedReply[], request: ModelRequest): number {
   const end = replies.findIndex(({ isAnswer, text }) => !isAnswer || !isMeaning(text));
   const meanings = end < 0 ? replies : replies.slice(0, end);
-  if (!answer) return meanings.length;
-  // An author's own schema may have an `intent` too.
-  const { properties } = answer.schema;
-  if (!isJsonObject(properties) || !('intent' in properties)) return meanings.length;
-  const fitting = meanings.findIndex(({ text }) => {
-    const json = parseJson(textFor(answer, text)) ?? null;
-    return validationError(coerce(json, answer.schema), answer.schema) === undefined;
-  });
+  const fitting = meanings.findIndex((reply) => fits(reply, request));
   if (fitting >= 0) return fitting;
-  return answer.name === MEANING ? 0 : meanings.length;
+  return request.answer?.name === MEANING ? 0 : meanings.length;
+}
+
+/** The request asks for an `intent`, as an author's own schema may too, and the reply is valid. */
+function fits({ text }: ScriptedReply, { answer }: ModelRequest): boolean {
+  const properties = answer?.schema.properties;
+  if (!answer || !isJsonObject(properties) || !('intent' in properties)) return false;
+  const json = parseJson(textFor(answer, text)) ?? null;
+  return validationError(coerce(json, answer.schema), answer.schema) === undefined;
 }
 
 function textFor(answer: ModelRequest['answer'], text: string): string {

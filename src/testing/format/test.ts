@@ -29,6 +29,8 @@ export interface Setup {
   agent?: string;
   /** By `arg` or `agent.arg`. */
   args: JsonObject;
+  /** As a host sets it. */
+  language?: string;
   /** Milliseconds since 1970. The clock moves only with `wait`. */
   now?: number;
   /** It runs with no model, even where one is at hand. */

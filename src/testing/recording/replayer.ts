@@ -34,11 +34,12 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
   const mismatches: Failure[] = [];
   let ids = 0;
 
-  function responseTo(request: RecordedRequest): RecordedCall {
+  function responseTo(request: RecordedRequest, isOptional = false): RecordedCall {
     const actual = textOf(scrub(request));
     const at = unused.findIndex(({ text }) => text === actual);
     const [found] = at < 0 ? [] : unused.splice(at, 1);
     if (found) return structuredClone(found.call);
+    if (isOptional) throw new ModelError('The recording has no reply to this.');
 
     const subject = subjectOf(request);
     const alike = unused.filter(
@@ -62,7 +63,7 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
   }
 
   const complete: Model['complete'] = async (request, { onText }) => {
-    const answer = responseTo({ prompt: promptOf(request) });
+    const answer = responseTo({ prompt: promptOf(request) }, request.isOptional);
     if (!('reply' in answer)) throw new ModelError(errorIn(answer));
     const text = textFor(request, answer);
     if (text !== '') onText?.(text);
