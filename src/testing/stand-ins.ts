@@ -3,6 +3,7 @@ import { own, type Json, type JsonObject } from '../json/json.ts';
 import type { Agent, CompiledBot, FlowAgent } from '../program/bot.ts';
 import type { Expression } from '../program/expression.ts';
 import type { Instruction } from '../program/instruction.ts';
+import { mapAgents } from '../program/languages.ts';
 import { TestFault } from './fault.ts';
 import type { AgentStandIn, Setup, ToolStandIn } from './format/test.ts';
 import { includes } from './includes.ts';
@@ -41,11 +42,11 @@ export function outcomeOf(standIn: ToolStandIn): ToolOutcome {
 
 /** The bot, with a flow that ends at once in the place of each agent that has a stand-in. */
 export function withAgentStandIns(bot: CompiledBot, standIns: Setup['agents']): CompiledBot {
-  const replaced = Object.entries(standIns).flatMap(([name, standIn]): [string, Agent][] => {
-    const agent = bot.agents.get(name);
-    return agent ? [[name, flowFor(agent, standIn)]] : [];
+  if (Object.keys(standIns).length === 0) return bot;
+  return mapAgents(bot, (agent) => {
+    const standIn = own(standIns, agent.name);
+    return standIn ? flowFor(agent, standIn) : agent;
   });
-  return replaced.length > 0 ? { ...bot, agents: new Map([...bot.agents, ...replaced]) } : bot;
 }
 
 function flowFor(

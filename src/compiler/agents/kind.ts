@@ -4,7 +4,7 @@ import type { BotScope, DeclaredAgent, Scope } from '../scope.ts';
 import { modelIn } from '../settings/model.ts';
 import { compileProgram } from '../steps/program.ts';
 import type { StepSection, StepSections } from '../steps/sections.ts';
-import { field, stringsOf, textOf, type Mapping } from '../yaml/node.ts';
+import { field, textOf, textsOf, type Mapping } from '../yaml/node.ts';
 
 /** A kind of agent. To add one, write its file, list it in `declare.ts`, and define it in the schema. */
 export interface AgentKind {
@@ -30,19 +30,24 @@ export interface AgentDeclaration extends DeclaredAgent {
 }
 
 export function compileAgent(declaration: AgentDeclaration, botScope: BotScope): Agent {
-  const { name, span, node, kind, description } = declaration;
+  const { name, span, node, kind } = declaration;
   let claims = 0;
   const scope: Scope = {
     ...botScope,
     agent: declaration,
     nextClaimId: () => `${name}#${++claims}`,
   };
+  const { translator } = scope;
+  const textAt = (key: string): string => {
+    const written = textOf(field(node, key));
+    return written ? translator.text(written).trim() : '';
+  };
   const common: CommonFields = {
     name,
     span,
-    title: textOf(field(node, 'title'))?.text.trim() ?? '',
-    description,
-    examples: stringsOf(field(node, 'examples')),
+    title: textAt('title'),
+    description: textAt('description'),
+    examples: translator.examples(textsOf(field(node, 'examples'))),
     args: [...declaration.args.values()],
     ...modelIn(node),
     program: compileProgram(declaration, kind.type, scope),
