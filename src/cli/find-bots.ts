@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { botsIn, DECLARES_AGENTS, entriesIn } from '../compiler/files/entry.ts';
 import { CONFIG_FILE, includedBy, realPathOf } from '../compiler/files/includes.ts';
 import { kindOf, tryReadText } from '../compiler/files/project.ts';
+import { LOCALES_FOLDER } from '../compiler/languages/locale-file.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { reportInto, startOf, type Problem } from '../diagnostics/report.ts';
 import { loadTinyglobby } from '../lazy.cjs';
@@ -56,7 +57,8 @@ function botsAt(path: string, isNamed: boolean): string[] {
   if (isTestFile(name)) return botsTestedBy(path).filter((entry) => isUnder(path, entry));
   if (isForTesting(name)) return botsAbove(dirname(path));
   if (CONFIG_FILE.test(name)) return botsIn(dirname(path));
-  if (YAML.test(name)) {
+  const isLocale = basename(dirname(resolve(path))) === LOCALES_FOLDER && !declaresAgents(path);
+  if (YAML.test(name) && !isLocale) {
     const isBot = isNamed || declaresAgents(path) || entriesIn(dirname(path)).includes(name);
     return includersOf(path) ?? (isBot ? [path] : []);
   }

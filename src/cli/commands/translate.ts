@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { compileBot } from '../../compiler/compile.ts';
 import { kindOf, projectIn, readText } from '../../compiler/files/project.ts';
 import { canonicalTag } from '../../compiler/languages/languages.ts';
-import { localeFileOf } from '../../compiler/languages/locale-file.ts';
+import { localeFileOf, LOCALES_FOLDER } from '../../compiler/languages/locale-file.ts';
 import { sentencesFor, type Sentences } from '../../compiler/languages/sentences.ts';
 import { updateLocaleFile } from '../../compiler/languages/update.ts';
 import { parseYaml } from '../../compiler/yaml/parse.ts';
@@ -11,7 +11,6 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { counted, reportInto } from '../../diagnostics/report.ts';
 import { BotError, UsageError } from '../../index.ts';
 import { nameOfLanguage } from '../../language/detect.ts';
-import type { CompiledBot } from '../../program/bot.ts';
 import { codeOf } from '../../program/languages.ts';
 
 export async function translate(path: string, language: string | undefined): Promise<void> {
@@ -20,7 +19,7 @@ export async function translate(path: string, language: string | undefined): Pro
   const errors = diagnostics.filter(
     ({ severity, span }) =>
       severity === 'error' &&
-      !(bot && dirname(resolve(span.file)) === resolve(bot.folder, 'locales')),
+      !(bot && dirname(resolve(span.file)) === resolve(bot.folder, LOCALES_FOLDER)),
   );
   if (!bot || !sentences || errors.length > 0) throw new BotError(errors, texts, bot?.files ?? []);
 
@@ -31,7 +30,7 @@ export async function translate(path: string, language: string | undefined): Pro
   const tags = language === undefined ? others : [tagOf(language, own)];
   const project = { folder: kindOf(path) === 'folder' ? path : dirname(path), hasFolder: true };
   const files = new Map(tags.map((tag) => [localeFileOf(project, tag), tag]));
-  for (const [file, tag] of files) await update(file, tag, bot, sentences);
+  for (const [file, tag] of files) await update(file, tag, sentences);
 
   const unlisted = tags.filter((tag) => !others.includes(tag));
   if (unlisted.length > 0) {
@@ -51,14 +50,9 @@ function tagOf(language: string, own: string): string {
   return tag;
 }
 
-async function update(
-  file: string,
-  tag: string,
-  { name }: CompiledBot,
-  sentences: Sentences,
-): Promise<void> {
+async function update(file: string, tag: string, sentences: Sentences): Promise<void> {
   const before = kindOf(file) ? readLocale(file) : undefined;
-  const header = `# The texts of ${name} in ${nameOfLanguage(tag)}. Write each one in the quotes after its colon,\n# and copy each \${...} as it is. An empty one is used as the author wrote it.\n\n{}`;
+  const header = `# The bot's texts in ${nameOfLanguage(tag)}. Write each one in the quotes after its colon,\n# and copy each \${...} as it is. An empty one is used as the author wrote it.\n\n{}`;
   const { text, untranslated, stale } = updateLocaleFile(
     before ?? header,
     sentencesFor(sentences, tag),

@@ -8,14 +8,16 @@ import { parseYaml } from '../yaml/parse.ts';
 import { checkPlaceholders } from './placeholders.ts';
 import type { Sentence, Sentences } from './sentences.ts';
 
+export const LOCALES_FOLDER = 'locales';
+
 /** The translations that can be used, by the `textKey` of their sources. */
 export type Translations = ReadonlyMap<string, Scalar>;
 
 /** The file that a language has, or should have. `es-MX` uses that of `es` unless it has its own. */
 export function localeFileOf(project: Pick<Project, 'folder' | 'hasFolder'>, tag: string): string {
   const names = [tag, codeOf(tag)].flatMap((name) => [`${name}.yml`, `${name}.yaml`]);
-  const paths = names.map((name) => join('locales', name));
-  return fileBesideEntry(project, paths) ?? join(project.folder, 'locales', `${tag}.yml`);
+  const paths = names.map((name) => join(LOCALES_FOLDER, name));
+  return fileBesideEntry(project, paths) ?? join(project.folder, LOCALES_FOLDER, `${tag}.yml`);
 }
 
 /** Reads a locale file, and reports each entry that is missing from `wanted`, stale or mismatched. */

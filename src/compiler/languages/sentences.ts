@@ -4,7 +4,8 @@ import { isJsonObject, type JsonSchema } from '../../json/json.ts';
 import { languageOf } from '../../language/packs.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
-import type { Expression } from '../../program/expression.ts';
+import { childrenOf, type Expression } from '../../program/expression.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { codeOf, textKey } from '../../program/languages.ts';
 import { compileTemplate } from '../expressions/template.ts';
 import type { Translator } from '../scope.ts';
@@ -24,7 +25,7 @@ export interface Sentences {
   all: Map<string, Sentence>;
   /** The runtime's sentences that the author has not reworded, by `textKey`. */
   stock: Map<string, Sentence>;
-  /** The texts that a variable can hold and that have a title: its enum, and its `ask`'s buttons. */
+  /** The texts that a variable can hold and that have a title: its enum, and its `ask`'s buttons or choices. */
   members: Map<string, string[]>;
   /** Texts that a user chooses among, and must be able to tell apart. */
   choices: string[][];
@@ -33,11 +34,15 @@ export interface Sentences {
 /** The translator for the bot's own language. It changes nothing, and notes each text that it is given. */
 export class SentenceCollector implements Translator {
   readonly #found: Omit<Sentence, 'section'>[] = [];
-  readonly #sources = new Map<Expression, string>();
+  /** The text of each template, by its place. */
+  readonly #sources = new Map<string, string>();
 
   template: Translator['template'] = (written, scope) => {
     const expression = compileTemplate(written, scope);
-    this.#sources.set(expression, this.text({ text: written.text, span: spanOfAll(written) }));
+    this.#sources.set(
+      placeOf(expression),
+      this.text({ text: written.text, span: spanOfAll(written) }),
+    );
     return expression;
   };
 
@@ -54,8 +59,12 @@ export class SentenceCollector implements Translator {
   finish(bot: CompiledBot, files: string[], phrasesAt: Span): Sentences {
     const agents = [...bot.agents.values()];
     const steps = agents.flatMap(({ program }) => program);
-    const buttonsOf = (step: (typeof steps)[number]): string[] =>
-      effectsOf(step).buttons.flatMap((button) => this.#sources.get(button) ?? []);
+    const buttonsOf = (step: Instruction): string[] => {
+      const { buttons, choices } = effectsOf(step);
+      const items = choices?.from.kind === 'list' ? choices.from.items : [];
+      const titles = items.flatMap((item) => (item.kind === 'object' ? childrenOf(item) : item));
+      return [...buttons, ...titles].flatMap((title) => this.#sources.get(placeOf(title)) ?? []);
+    };
 
     const members = new Map([...bot.variables].map(([key, { schema }]) => [key, enumOf(schema)]));
     const enums = [...members.values()];
@@ -104,6 +113,10 @@ export function sentencesFor({ all, stock }: Sentences, tag: string): Map<string
 
 export function hasPack(tag: string): boolean {
   return languageOf(tag).code === codeOf(tag);
+}
+
+function placeOf({ span }: Expression): string {
+  return JSON.stringify(span);
 }
 
 function enumOf(schema: JsonSchema = {}): string[] {

@@ -2,6 +2,7 @@ import type { Expression } from '../../program/expression.ts';
 import { compileCondition } from '../expressions/condition.ts';
 import { booleanOf, numberOf, textOf } from '../yaml/node.ts';
 import { emit, option, type StepKind } from './builder.ts';
+import { withTranslatedTitles } from './choice-titles.ts';
 import { compileChoices } from './choices.ts';
 import { buttonsOf } from './say.ts';
 import { targetOf } from './set.ts';
@@ -22,6 +23,7 @@ export const askStep: StepKind = {
     };
     const [text, retry] = [template('text'), template('retry')];
     const buttons = buttonsOf(step, builder);
+    const { choices } = compileChoices(step, scope);
     const condition = textOf(option(step, 'until'));
     const until = condition && compileCondition(condition, scope);
 
@@ -45,7 +47,7 @@ export const askStep: StepKind = {
         name: arg.name,
         ...(text && { text }),
         buttons,
-        ...compileChoices(step, scope),
+        ...(choices && { choices: withTranslatedTitles(choices, option(step, 'choices'), scope) }),
         ...(until && { until }),
         ...(retry && { retry }),
         tries: numberOf(option(step, 'tries')) ?? DEFAULT_TRIES,
