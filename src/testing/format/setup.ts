@@ -11,6 +11,7 @@ import {
 } from '../../compiler/yaml/node.ts';
 import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import type { JsonObject } from '../../json/json.ts';
+import { spokenTag } from '../../runtime/language.ts';
 import { readAgentName, readArgs, readArguments, readToolName, type TestContext } from './names.ts';
 import type { AgentStandIn, Setup, ToolStandIn } from './test.ts';
 
@@ -21,6 +22,8 @@ export function readSetup(node: Node, base: Setup, outer: TestContext): Setup {
   const reading = { ...outer, alone: agent };
   const now = time ? readTime(time, reading.bot.timeZone ?? 'UTC', reading.report) : base.now;
   const isOffline = booleanOf(field(node, 'offline')) ?? base.offline;
+  const spoken = textOf(field(node, 'language'));
+  const language = spoken ? readLanguage(spoken, reading) : base.language;
   const standIns = <T>(
     key: string,
     read: (entry: MappingEntry, reading: TestContext) => T,
@@ -31,6 +34,7 @@ export function readSetup(node: Node, base: Setup, outer: TestContext): Setup {
   return {
     ...(agent !== undefined && { agent }),
     args: { ...base.args, ...valuesIn(node, reading) },
+    ...(language !== undefined && { language }),
     ...(now !== undefined && { now }),
     ...(isOffline && { offline: true }),
     tools: { ...base.tools, ...standIns('tools', readToolStandIns) },
@@ -53,6 +57,19 @@ export function oneOf(
     report.error({ code: 'conflicting-keys', message, span: second.key.span, remedy });
   }
   return first;
+}
+
+function readLanguage({ text, span }: Scalar, { bot, report }: TestContext): string | undefined {
+  const tag = spokenTag(bot, text);
+  if (tag !== undefined) return tag;
+  const tags = bot.languages?.map((each) => each.tag) ?? [bot.locale];
+  report.error({
+    code: 'wrong-value',
+    message: `${quote(text)} is not a language of this bot`,
+    span,
+    remedy: `write ${listed(tags, 'or')}, or add it to the bot's "languages"`,
+  });
+  return undefined;
 }
 
 function readToolStandIns(

@@ -44,7 +44,7 @@ function writeTest({ name, setup, always, turns }: Test): JsonObject {
   };
 }
 
-function writeSetup({ agent, args, now, offline, tools, agents }: Setup): JsonObject {
+function writeSetup({ agent, args, language, now, offline, tools, agents }: Setup): JsonObject {
   const toolEntries = Object.entries(tools).map(([name, list]): [string, Json] => [
     name,
     list === 'real' ? list : oneOrList(list),
@@ -56,6 +56,7 @@ function writeSetup({ agent, args, now, offline, tools, agents }: Setup): JsonOb
   return {
     ...(agent !== undefined && { agent }),
     ...unlessEmpty('args', args),
+    ...(language !== undefined && { language }),
     ...(now !== undefined && { now: new Date(now).toISOString().replace('.000Z', 'Z') }),
     ...(offline && { offline }),
     ...unlessEmpty('tools', Object.fromEntries(toolEntries)),
