@@ -49,6 +49,7 @@ export type TurnEvent =
     }
   /** With `trace` on: a step is at work. `taken` says which way one went that has two. */
   | { type: 'step'; agent: string; id: string; taken?: boolean }
+  | ReadingEvent
   /** What a model is about to get. Sent only to a conversation with `trace` on. */
   | { type: 'prompt'; agent: string; request: ModelRequest }
   /** One for each model call. With `trace` on, `raw` is all that a ReAct model wrote. */
@@ -75,7 +76,26 @@ export type TurnEvent =
       question?: string;
       /** The message was not taken: the conversation is as it was before. */
       dropped?: true;
+      /** For a bot with `languages`: the one that the turn was in. */
+      language?: string;
       modelCalls: number;
       tokens: Usage;
       ms: number;
     };
+
+/** With `trace` on: what a message was taken to mean, and why. */
+export interface ReadingEvent {
+  type: 'reading';
+  agent: string;
+  /** What read it: an exact match, the local reader or the model. */
+  by: 'exact' | 'local' | 'model';
+  /** `yes`, `no` and `unclear` answer a confirmation. `invalid` and `ambiguous` make the bot ask. */
+  intent:
+    'continue' | 'route' | 'cancel' | 'ambiguous' | 'none' | 'yes' | 'no' | 'unclear' | 'invalid';
+  /** The members that it asks for, or may ask for. */
+  agents?: string[];
+  /** In plain words, which may change. For `model`, why the local reader was not sure. */
+  reason?: string;
+  /** The members or claims that fit best, the best first, with scores from 0 to 1. */
+  matches?: { name: string; score: number }[];
+}

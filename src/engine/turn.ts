@@ -1,7 +1,7 @@
 import type { ValueReader } from '../language/reader.ts';
 import type { Agent, CompiledBot } from '../program/bot.ts';
 import type { Instruction } from '../program/instruction.ts';
-import type { TurnEvent } from './events.ts';
+import type { ReadingEvent, TurnEvent } from './events.ts';
 import type { Ports, Usage, Work } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
 
@@ -94,4 +94,12 @@ export function newCallContext(context: TurnContext): CallContext {
 export function traceStep(turn: Turn, agent: Agent, { id }: Instruction, taken?: boolean): void {
   if (!turn.trace) return;
   turn.emit({ type: 'step', agent: agent.name, id, ...(taken !== undefined && { taken }) });
+}
+
+export function traceReading(
+  turn: Turn,
+  agent: string,
+  reading: Omit<ReadingEvent, 'type' | 'agent'>,
+): void {
+  if (turn.trace) turn.emit({ type: 'reading', agent, ...reading });
 }

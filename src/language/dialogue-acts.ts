@@ -1,10 +1,11 @@
-import type { Words } from './words.ts';
+import { phrasePattern, type Words } from './words.ts';
 
 type Test = (text: string) => boolean;
 
 /** What a message does in a conversation, apart from any values that it gives. */
 export interface DialogueActs {
-  isClearYes: Test;
+  /** A word for yes with no more than a courtesy. See consent.ts for all other ways to agree. */
+  isPlainYes: Test;
   isClearNo: Test;
   isCancelling: Test;
   isGreeting: Test;
@@ -14,40 +15,51 @@ export interface DialogueActs {
   isStalling: Test;
   /** Any of the above. */
   isSmallTalk: Test;
+  /** Asks what the bot can do. */
+  isAskingForHelp: Test;
   isAskingToRepeat: Test;
   /** Declines to answer a question. */
   isSkipping: Test;
+  /** Has no answer: "no idea". */
+  isAtALoss: Test;
   /** Takes a correction back. */
   isUndoing: Test;
   /** Says no to a proposal in more words than a clear no, with no yes, doubt or change among them. */
   isRefusal: Test;
   opensWithYes: Test;
   isNegated: Test;
+  /** Has a condition, a delay or a doubt. */
   isHedged: Test;
   isQuestion: Test;
+  /** Opens as a question that wants to know something. "Can you make it 3?" does not. */
+  isInquiry: Test;
+  /** Offers a value, even if it is a question: "how about 3?" */
+  isProposal: Test;
+  isAskingForChange: Test;
+  /** Asks for a change, or opens as a correction does. */
   isCorrecting: Test;
   /** "No, 5 guests" surely corrects. "Sorry, we may be 10 minutes late" only starts as if it did. */
   isSurelyCorrecting: Test;
+  /** Wants something as well, and not in place of what was said: "also order 12". */
+  isAdding: Test;
   /** Gives up a task in a sentence that might also be a request, as "cancel my order" is. */
   isWithdrawing: Test;
   /** Says what is not wanted, in the same words that would ask for it: "don't send it". */
   isForbidding: Test;
   /** Wants one thing in place of another: "check my balance instead". */
   isReplacing: Test;
-  /** Whether the words that start at this index are rejected, as the 20 is in "50, not 20". */
-  isDeniedAt: (text: string, start: number) => boolean;
 }
 
 /**
  * An act that takes up the whole message, so that "yes, but not now" is no yes. The message has at
- * least one of the `phrases`, and nothing else but `fillers`. Each list has commas between its
- * items. An item is a regular expression over the output of `wordsOf`, so "that's" is "that s".
+ * least one of the `phrases`, and nothing else but `fillers`.
  */
 interface WholeMessage {
   phrases: string;
   fillers: string;
 }
 
+/** Each string is a list for `phrasePattern`. */
 export interface ActRules {
   yes: WholeMessage;
   no: WholeMessage;
@@ -56,47 +68,65 @@ export interface ActRules {
   farewell: WholeMessage;
   thanks: WholeMessage;
   stalling: WholeMessage;
+  help: WholeMessage;
   repeat: WholeMessage;
   skip: WholeMessage;
+  atALoss: WholeMessage;
   undo: WholeMessage;
 
-  // These are tested against the output of `wordsOf`, joined by spaces.
-  negation: RegExp;
-  hedge: RegExp;
-  /** An opening that often comes before a correction: "no, ...", "sorry, ...". */
-  correctionOpening: RegExp;
+  // These count anywhere in a message.
+  negation: string;
+  hedge: string;
   /** Words that ask for a change wherever they stand: "actually", "make it". */
-  change: RegExp;
-  withdrawal: RegExp;
-  prohibition: RegExp;
-  replacement: RegExp;
+  change: string;
+  addition: string;
+  withdrawal: string;
+  prohibition: string;
+  replacement: string;
+  /** Words that make a question an offer of a value: "how about". */
+  proposal: string;
 
-  // These are tested against the text as it was written.
-  question: RegExp;
-  /** A no that opens a longer answer. "No problem" and "don't delay" are none. */
-  refusal: RegExp;
-  /** The end of the text before something that is rejected: "not", "instead of". */
-  denial: RegExp;
+  // These count at its start, after any `particles`.
+  particles: string;
+  /** What often comes before a correction: "no, ...", "sorry, ...". */
+  correctionOpening: string;
+  /** A first clause that says no. "No problem" and "don't delay" don't. */
+  refusal: string;
+  /** The start of a question that wants to know something. */
+  inquiry: string;
+  /** The start of any other question: "can you". */
+  question: string;
 }
 
-const MOST_WORDS_IN_AN_ACT = 12;
+const MOST_WORDS_IN_AN_ACT = 14;
 const MOST_WORDS_IN_A_SHORT_CORRECTION = 4;
 
 export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): DialogueActs {
-  const matches = (pattern: RegExp) => (text: string) => pattern.test(wordsOf(text).join(' '));
+  const particles = new RegExp(`^(?:${phrasePattern(rules.particles).source} )+`, 'u');
+  const has = (list: string): Test => {
+    const pattern = phrasePattern(list);
+    return (text) => pattern.test(wordsOf(text).join(' '));
+  };
+  const opensWith = (list: string): Test => {
+    const pattern = phrasePattern(list, 'start');
+    return (text) => {
+      const words = wordsOf(text).join(' ');
+      return pattern.test(words) || pattern.test(words.replace(particles, ''));
+    };
+  };
   const consistsOf = ({ phrases, fillers }: WholeMessage): Test => {
-    const whole = new RegExp(`^(?:${anyOf(`${phrases}, ${fillers}`)} )+$`, 'u');
-    const some = new RegExp(`(?:^| )${anyOf(phrases)} `, 'u');
+    const whole = new RegExp(`^(?:${phrasePattern(`${phrases}, ${fillers}`).source} )+$`, 'u');
+    const some = phrasePattern(phrases);
     return (text) => {
       const words = wordsOf(text);
-      const spaced = `${words.join(' ')} `;
-      return words.length <= MOST_WORDS_IN_AN_ACT && whole.test(spaced) && some.test(spaced);
+      const joined = words.join(' ');
+      return words.length <= MOST_WORDS_IN_AN_ACT && some.test(joined) && whole.test(`${joined} `);
     };
   };
 
   const hasYesWords = consistsOf(rules.yes);
   const smallTalk = {
-    isClearYes: (text: string) => hasPlainPunctuation(text) && hasYesWords(text),
+    isPlainYes: (text: string) => hasPlainPunctuation(text) && hasYesWords(text),
     isClearNo: consistsOf(rules.no),
     isCancelling: consistsOf(rules.cancel),
     isGreeting: consistsOf(rules.greeting),
@@ -104,49 +134,52 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
     isThanks: consistsOf(rules.thanks),
     isStalling: consistsOf(rules.stalling),
   };
-  const opensCorrection = matches(rules.correctionOpening);
-  const asksForChange = matches(rules.change);
-  const opensWithYes = matches(new RegExp(`^${anyOf(rules.yes.phrases)}(?: |$)`, 'u'));
-  // "No, go ahead" agrees, and "no, don't go ahead" does not.
-  const yesPhrases = new RegExp(`(?<= )${anyOf(rules.yes.phrases)}(?= |$)`, 'gu');
-  const hasYesInside = (text: string): boolean => {
-    const words = wordsOf(text).join(' ');
-    return [...words.matchAll(yesPhrases)].some(
-      ({ index }) => !rules.denial.test(words.slice(0, index)),
-    );
+  const isNegated = has(rules.negation);
+  const isHedged = has(rules.hedge);
+  const isAskingForChange = has(rules.change);
+  const hasYes = has(rules.yes.phrases);
+  const opensCorrection = opensWith(rules.correctionOpening);
+  const opensRefusal = opensWith(rules.refusal);
+  const opensQuestion = opensWith(`${rules.inquiry}, ${rules.question}`);
+  const isQuestion = (text: string): boolean =>
+    /[?？]$|^¿/.test(text.trim()) || opensQuestion(text);
+
+  const isRefusal = (text: string): boolean => {
+    const clauses = text.split(/[,.!;:–—-]/, MOST_WORDS_IN_AN_ACT);
+    // "No, go ahead" agrees, and "no, don't go ahead" does not.
+    const agrees = clauses.some((clause) => hasYes(clause) && !isNegated(clause));
+    const isDoubtful = [isAskingForChange, isHedged, isQuestion].some((is) => is(text));
+    const opens = opensRefusal(text) || opensRefusal(clauses[0] ?? '');
+    return opens && !agrees && !isDoubtful && !/\p{N}/u.test(text);
   };
-  const isDoubtful = (text: string): boolean =>
-    asksForChange(text) ||
-    matches(rules.hedge)(text) ||
-    rules.question.test(text) ||
-    /\p{N}/u.test(text);
   return {
     ...smallTalk,
+    isSmallTalk: (text) => Object.values(smallTalk).some((is) => is(text)),
+    isAskingForHelp: consistsOf(rules.help),
     isAskingToRepeat: consistsOf(rules.repeat),
     isSkipping: consistsOf(rules.skip),
+    isAtALoss: consistsOf(rules.atALoss),
     isUndoing: consistsOf(rules.undo),
-    isRefusal: (text) => rules.refusal.test(text) && !hasYesInside(text) && !isDoubtful(text),
-    opensWithYes,
-    isSmallTalk: (text) => Object.values(smallTalk).some((is) => is(text)),
-    isNegated: matches(rules.negation),
-    isHedged: matches(rules.hedge),
-    isQuestion: (text) => rules.question.test(text),
-    isCorrecting: (text) => opensCorrection(text) || asksForChange(text),
+    isRefusal,
+    opensWithYes: opensWith(rules.yes.phrases),
+    isNegated,
+    isHedged,
+    isQuestion,
+    isInquiry: opensWith(rules.inquiry),
+    isProposal: has(rules.proposal),
+    isAskingForChange,
+    isCorrecting: (text) => opensCorrection(text) || isAskingForChange(text),
     isSurelyCorrecting: (text) =>
-      asksForChange(text) ||
+      isAskingForChange(text) ||
       (opensCorrection(text) && wordsOf(text).length <= MOST_WORDS_IN_A_SHORT_CORRECTION),
-    isWithdrawing: matches(rules.withdrawal),
-    isForbidding: matches(rules.prohibition),
-    isReplacing: matches(rules.replacement),
-    isDeniedAt: (text, start) => rules.denial.test(text.slice(0, start).slice(-20)),
+    isAdding: has(rules.addition),
+    isWithdrawing: has(rules.withdrawal),
+    isForbidding: has(rules.prohibition),
+    isReplacing: has(rules.replacement),
   };
 }
 
 /** "Yes?" and "yes…" show doubt, and a symbol beside the word may mean anything. */
 function hasPlainPunctuation(text: string): boolean {
-  return /^[\p{L}\p{M}\s,.!'’。！，]+$/u.test(text) && !text.includes('..');
-}
-
-function anyOf(list: string): string {
-  return `(?:${list.trim().replace(/\s*,\s*/g, '|')})`;
+  return /^[\p{L}\p{M}\s,.¡!'’。！，]+$/u.test(text) && !text.includes('..');
 }

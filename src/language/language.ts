@@ -1,14 +1,18 @@
 import type { JsonSchema } from '../json/json.ts';
+import type { ConsentGrammar } from './consent.ts';
 import type { DialogueActs } from './dialogue-acts.ts';
 import type { PHRASES } from './en/phrases.ts';
+import type { Frames } from './frames.ts';
+import type { RequestGrammar } from './requests.ts';
 import type { ValueGrammar } from './values/grammar.ts';
+import type { PositionReader } from './values/positions.ts';
 import type { Words } from './words.ts';
 
 /**
  * A language pack: all that the runtime knows about understanding and speaking one language.
  * To add one, write a folder like en/ and list it in packs.ts.
  */
-export interface Language extends Words, DialogueActs {
+export interface Language extends Words, DialogueActs, ConsentGrammar {
   /** The language part of a locale, such as "en". */
   code: string;
 
@@ -19,33 +23,17 @@ export interface Language extends Words, DialogueActs {
   citePage: (source: string, page: number) => string;
 
   /** The zero-based choice that a whole message, such as "the second one", makes among buttons. */
-  positionIn: (text: string, count: number) => number | undefined;
+  positionIn: PositionReader;
   /** What may separate two requests in one message. It is captured as the only group. */
   clauseBreak: RegExp;
   /** Sentences on unrelated topics. They show what cosine an embedding model gives by chance. */
   unrelatedSentences: string[];
 
+  frames: Frames;
+  requests: RequestGrammar;
   values: ValueGrammar;
-  names: NameGrammar;
   facts: FactGrammar;
   authored: AuthoredText;
-}
-
-/** The words around the name of a person or a place. See names.ts. */
-export interface NameGrammar {
-  /** A word in an arg's name or description which shows that it holds a name: "payee". */
-  isNameLabel: (word: string) => boolean;
-  /** A word in a question which shows that it asks for a name: "who". */
-  asksForName: (word: string) => boolean;
-  isNeverName: (word: string) => boolean;
-  /** An answer without the words around the name: "no, it's Ann, please" gives "Ann". */
-  withoutFrame: (text: string) => string;
-  /** Whether a short answer is something other than a name: "no idea", "20 for Ann". */
-  isNonAnswer: (answer: string) => boolean;
-  /** Captures the words at a place where a name is likely: "ann" in "send it to ann". */
-  likelyName: RegExp;
-  /** The start of the text after a name that replaces another, as in "Bob, not Ann". */
-  contrast: RegExp;
 }
 
 /** The relations and names that a kb agent's facts and rules are written in. */

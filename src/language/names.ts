@@ -1,72 +1,210 @@
-// Finds the names of people and places. `vocabulary` is the bot's own words, which are never names.
+/* Finds free-text values in a sentence: the words that neither the language nor the bot explains. */
+import type { Kind } from './frames.ts';
 import type { Language } from './language.ts';
+import type { TextRange } from './values/spans.ts';
 
-const CAPITALISED = /\p{Lu}[\p{L}\p{M}'’-]*(?:\.? \p{Lu}[\p{L}\p{M}'’-]*){0,3}/gu;
-const MOST_WORDS = 4;
+export interface Token extends TextRange {
+  text: string;
+  /** `own`: the bot's author uses it for this task. `content`: nothing explains it. */
+  kind: 'filler' | 'qualifier' | 'own' | 'content';
+  isCapitalised: boolean;
+  /** What stands between it and the token before. */
+  gap: string;
+}
 
-/** Whether the message is a few capitalised words and nothing else. */
-export function isBareName(text: string, vocabulary: string[], language: Language): boolean {
-  const [name] = text.match(CAPITALISED) ?? [];
+/** A run of words that could be a free-text value. */
+export interface Name extends TextRange {
+  /** Its capitals mark it as a name. */
+  isProper: boolean;
+  /** It is one word, which would have a capital anyway. */
+  opensSentence: boolean;
+}
+
+const TOKEN =
+  /[\p{L}\p{M}\p{N}]+(?:(?:['’/:+&-]|\.(?!\p{Lu})|(?<=\p{Lu})\.)[\p{L}\p{M}\p{N}]+)*['’]?|&/gu;
+/** "Dr.", "St." and an initial end no sentence. */
+const ABBREVIATION = /^(?:\p{Lu}|Dr|Mr|Mrs|Ms|St|Mt|Ft|Jr|Sr|Sra|Prof|Mme|Vs)$/u;
+const MOST_WORDS_IN_A_NAME = 10;
+const MAX_LENGTH_OF_AN_ANSWER = 200;
+
+/** `own` has the stems of the bot's words for this task. */
+export function tokensOf(
+  text: string,
+  own: Set<string>,
+  { wordsOf, stem, frames }: Language,
+): Token[] {
+  let end = 0;
+  return [...text.matchAll(TOKEN)].map(({ 0: written, index: start }) => {
+    const words = wordsOf(written);
+    const rest = words.filter((word) => !frames.isFiller(word));
+    const gap = text.slice(end, start);
+    end = start + written.length;
+    const kind =
+      rest.length === 0
+        ? 'filler'
+        : rest.every(frames.isQualifier)
+          ? 'qualifier'
+          : rest.every((word) => own.has(stem(word)) || frames.kindsOf([word]).length > 0)
+            ? 'own'
+            : 'content';
+    return { start, end, text: written, kind, gap, isCapitalised: /^\p{Lu}/u.test(written) };
+  });
+}
+
+/** Whether the whole text is written as a name: "Anchor & Hope", "Mary-Jane van der Berg". */
+export function isTitleCase(text: string, language: Language): boolean {
+  const tokens = tokensOf(text, new Set(), language);
+  const isLink = ({ text: word }: Token, at: number): boolean =>
+    /^\d/.test(word) || (at > 0 && at < tokens.length - 1 && language.frames.isNameLink(word));
   return (
-    name === text.trim() &&
-    !language.isSmallTalk(text) &&
-    language.wordsOf(text).every(nameWordTest(vocabulary, language))
+    tokens.length <= MOST_WORDS_IN_A_NAME &&
+    tokens.some(({ isCapitalised }) => isCapitalised) &&
+    tokens.every((token, at) => token.isCapitalised || isLink(token, at))
   );
 }
 
-/** The name in a short answer to a question that asked for one. It may be in lower case. */
-export function nameInAnswer(
+/** The name that an answer is, apart from its lead-in and closing. */
+export function wholeName(
   text: string,
-  vocabulary: string[],
+  kind: Kind | undefined,
   language: Language,
 ): string | undefined {
-  const { withoutFrame, isNonAnswer } = language.names;
-  const [answer = ''] = withoutFrame(text.replace(/^[\s,]+/, '').trim()).split(/\s*,/);
-  const words = language.wordsOf(answer);
-  if (words.length > MOST_WORDS || answer.includes('?') || isNonAnswer(answer)) return undefined;
+  if (text.length > MAX_LENGTH_OF_AN_ANSWER) return undefined;
+  const { frames, isNegated, wordsOf } = language;
+  const written = text.trim().replace(/(?<!\p{Lu})\.$/u, '');
+  const { start, end } = frames.coreOf(text);
+  const core = text.slice(start, end);
+  const isTitle = kind === 'name' || kind === 'venue';
+  // In "Hello Kitty" and "In My Life", what looks like a lead-in is part of the title.
+  const isOneTitle =
+    isTitle && /^[^\s,.!]+ \p{Lu}[^,]*$/u.test(written) && (start === 0 || kind === 'name');
+  if (isOneTitle && isTitleCase(written, language) && end >= written.length - 1) return written;
 
-  // "Will" and "May" are stop words, but names too.
-  const isOneCapitalisedWord = /^\p{Lu}\p{L}+$/u.test(answer);
-  return isOneCapitalisedWord || words.some(nameWordTest(vocabulary, language))
-    ? answer
+  const [first, second, ...rest] = tokensOf(core, new Set(), language);
+  if (!first) return undefined;
+  if (isTitleCase(core, language)) {
+    const opensWithVerb =
+      first.kind === 'filler' && second?.isCapitalised === false && kind !== 'name';
+    return opensWithVerb || (!isTitle && isNegated(wordsOf(core)[0] ?? '')) ? undefined : core;
+  }
+  const isShort =
+    rest.length <= 2 &&
+    [second, ...rest].every((token) => !token || token.kind === 'content' || token.kind === 'own');
+  const hasUnknownWord = [first, second, ...rest].some((token) => token?.kind === 'content');
+  const opensWell =
+    first.kind === 'content' || frames.withoutCopula(wordsOf(first.text)).length === 0;
+  return isShort && hasUnknownWord && opensWell && (isTitle || kind === 'person')
+    ? core
     : undefined;
 }
 
-/** The only name in a sentence. One in lower case counts only if a name `isExpected`. */
-export function nameInSentence(
-  text: string,
-  vocabulary: string[],
-  language: Language,
-  { isExpected }: { isExpected: boolean },
-): string | undefined {
-  const isNameWord = nameWordTest(vocabulary, language);
-  const isName = (words: string): boolean =>
-    words !== '' && language.wordsOf(words).every(isNameWord);
-
-  const [only, ...others] = capitalisedRuns(text, language)
-    .map((words) => words.filter(isName).join(' '))
-    .filter(Boolean);
-  if (only) return others.length === 0 ? only : undefined;
-  const likely = isExpected ? language.names.likelyName.exec(text)?.[1] : undefined;
-  return likely !== undefined && isName(likely) ? likely : undefined;
+/** A short answer without its lead-in and closing. Any other stays whole. */
+export function withoutFrame(text: string, language: Language): string {
+  if (text.length > MAX_LENGTH_OF_AN_ANSWER) return text.trim();
+  const { start, end } = language.frames.coreOf(text);
+  const tokens = tokensOf(text.slice(start, end), new Set(), language);
+  const hasFrame = /[\p{L}\p{N}]/u.test(text.slice(0, start) + text.slice(end));
+  // What is left of "I want to go home" or "it's not working" is no value.
+  const isClause =
+    tokens[0]?.kind === 'filler' &&
+    language.frames.withoutCopula(language.wordsOf(tokens[0].text)).length > 0;
+  const isValue = tokens.length > 0 && tokens.length <= MOST_WORDS_IN_A_NAME && !isClause;
+  return hasFrame &&
+    isValue &&
+    !language.isNegated(text.replace(/^\S+,/, '')) &&
+    !language.isSmallTalk(text)
+    ? text.slice(start, end)
+    : text.trim();
 }
 
-/** Each run of capitalised words. The message's first word counts only as in "Bob, not Ann". */
-function capitalisedRuns(text: string, { isDeniedAt, names }: Language): string[][] {
-  return [...text.matchAll(CAPITALISED)]
-    .filter(({ index }) => !isDeniedAt(text, index))
-    .map(({ 0: run, index }) => {
-      const isContrasted = names.contrast.test(text.slice(index + run.length));
-      return run.split(' ').slice(index === 0 && !isContrasted ? 1 : 0);
-    });
+/** The names among the tokens, in order. */
+export function namesAmong(tokens: Token[], language: Language): Name[] {
+  const names: Name[] = [];
+  for (let at = 0; at < tokens.length;) {
+    const proper = properRunAt(tokens, at, language);
+    const run = proper.length > 0 ? proper : plainRunAt(tokens, at);
+    const [first, last] = [run[0], run.at(-1)];
+    const opensSentence = run.length === 1 && (at === 0 || /[.!?]/.test(first?.gap ?? ''));
+    if (first && last)
+      names.push({ start: first.start, end: last.end, isProper: proper.length > 0, opensSentence });
+    at += Math.max(1, run.length);
+  }
+  return names;
 }
 
-/** Tests whether a word could be part of a name. */
-function nameWordTest(
-  vocabulary: string[],
-  { termsOf, isStopWord, names }: Language,
-): (word: string) => boolean {
-  const known = new Set(vocabulary.flatMap(termsOf));
-  return (word) =>
-    !isStopWord(word) && !names.isNeverName(word) && !termsOf(word).some((term) => known.has(term));
+/** Capitalised words, with the small words and numbers between them, and a house number before. */
+function properRunAt(tokens: Token[], from: number, language: Language): Token[] {
+  const { frames, wordsOf } = language;
+  const isMarked = (at: number): boolean => {
+    const token = tokens[at];
+    if (!token?.isCapitalised || wordsOf(token.text)[0] === 'i') return false;
+    // A capital that opens a sentence or a clause marks nothing, unless the word is unknown.
+    return token.kind === 'content' || !(at === 0 || opensClause(tokens, at));
+  };
+  const isNumber = (at: number): boolean => /^\d/.test(tokens[at]?.text ?? '');
+  const follows = (at: number): boolean =>
+    /^(?: | - |: | # ?)$/.test(tokens[at]?.gap ?? '') || followsAbbreviation(tokens, at);
+  const isContent = (at: number): boolean => tokens[at]?.kind === 'content';
+  const isLink = (at: number): boolean => follows(at) && frames.isNameLink(tokens[at]?.text ?? '');
+  // These words more often say what a name is for: "Hilton in Paris", "Ann to Bob".
+  const isCue = (at: number): boolean =>
+    (['inPlace', 'atVenue', 'forPerson', 'byPerson'] as const).some((cue) =>
+      frames.hasCue(cue, wordsOf(tokens[at]?.text ?? '')),
+    );
+
+  const street = isNumber(from) ? streetLengthAt(tokens, from, language) : 0;
+  const hasHouseNumber =
+    isNumber(from) &&
+    follows(from + 1) &&
+    isMarked(from + 1) &&
+    follows(from + 2) &&
+    isMarked(from + 2);
+  if (!isMarked(from) && !hasHouseNumber && street === 0) return [];
+  let end = from + Math.max(1, street);
+  while (end - from < MOST_WORDS_IN_A_NAME) {
+    let next = end;
+    while (next < end + 2 && isLink(next) && !isCue(next)) next += 1;
+    const isListed =
+      next === end &&
+      /^, ?$/.test(tokens[next]?.gap ?? '') &&
+      isContent(next) &&
+      isContent(end - 1);
+    const goesOn =
+      (isMarked(next) && (follows(next) || isListed)) ||
+      (next === end && follows(next) && isNumber(next) && tokens[next + 1]?.kind !== 'own');
+    if (!goesOn) break;
+    end = next + 1;
+  }
+  const run = tokens.slice(from, end);
+  const isName =
+    run.some(({ kind, text }) => kind === 'content' && !/^\d/.test(text)) || run.length > 1;
+  return isName ? run : [];
+}
+
+/** The tokens in "401 sherwood drive", or 0. */
+function streetLengthAt(tokens: Token[], from: number, { frames, wordsOf }: Language): number {
+  const words = tokens.slice(from + 1, from + 5);
+  const last = words.findIndex(
+    ({ text }, at) => at > 0 && frames.hasSuffix('street', wordsOf(text)),
+  );
+  return last > 0 &&
+    words.slice(0, last).every(({ kind, isCapitalised }) => kind !== 'filler' || isCapitalised)
+    ? last + 2
+    : 0;
+}
+
+function plainRunAt(tokens: Token[], from: number): Token[] {
+  const isPlain = (token: Token, at: number): boolean =>
+    token.kind === 'content' && (at === 0 || (token.gap === ' ' && !token.isCapitalised));
+  const rest = tokens.slice(from, from + MOST_WORDS_IN_A_NAME);
+  const length = rest.findIndex((token, at) => !isPlain(token, at));
+  return length < 0 ? rest : rest.slice(0, length);
+}
+
+function opensClause(tokens: Token[], at: number): boolean {
+  return /[,.!?;]/.test(tokens[at]?.gap ?? '') && !followsAbbreviation(tokens, at);
+}
+
+function followsAbbreviation(tokens: Token[], at: number): boolean {
+  return tokens[at]?.gap === '. ' && ABBREVIATION.test(tokens[at - 1]?.text ?? '');
 }

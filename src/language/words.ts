@@ -78,6 +78,19 @@ function splitWords(text: string): string[] {
   });
 }
 
+/**
+ * Matches any item of a pack's list, as whole words. The list has commas between its items. An item
+ * is a regular expression over the output of `wordsOf` joined by spaces, so "that's" is "that s".
+ */
+export function phrasePattern(list: string, at?: 'start' | 'end' | 'whole' | 'all'): RegExp {
+  const items = list.trim().split(/\s*,\s*/);
+  // The longest first, so that "go ahead" is not matched as "go".
+  const choices = items.sort((one, other) => other.length - one.length).join('|');
+  const start = at === 'start' || at === 'whole' ? '^' : '(?<![^ ])';
+  const end = at === 'end' || at === 'whole' ? '$' : '(?![^ ])';
+  return new RegExp(`${start}(?:${choices})${end}`, at === 'all' ? 'gu' : 'u');
+}
+
 /** A pack's list of single words, written with spaces between them. */
 export function wordSet(words: string): Set<string> {
   return new Set(words.trim().split(/\s+/));

@@ -13,7 +13,7 @@ export const COMMANDS: SlashCommand[] = [
   { name: '/help', summary: 'List the commands and keys', run: help },
   { name: '/args', summary: "Show each agent's args", run: args },
   { name: '/memory', summary: 'Show the messages that the bot remembers', run: memory },
-  { name: '/trace', summary: 'Show or hide routing, args and prompts', run: trace },
+  { name: '/trace', summary: 'Show or hide readings, args and prompts', run: trace },
   { name: '/undo', summary: 'Take back your last message', run: undo },
   { name: '/reset', summary: 'Start the conversation again', run: reset },
   { name: '/save', summary: 'Save the conversation as a test: /save [name]', run: save },

@@ -18,7 +18,7 @@ export type ChatEntry =
   | { type: 'unfolded'; title: string; text: string };
 
 /** The events that only `/trace` shows. */
-export type TraceEvent = EventOf<'route' | 'arg' | 'finish' | 'prompt' | 'usage'>;
+export type TraceEvent = EventOf<'reading' | 'route' | 'arg' | 'finish' | 'prompt' | 'usage'>;
 
 export function notice(text: string, tone: 'info' | 'warning' | 'error' = 'info'): ChatEntry {
   return { type: 'notice', tone, text };
@@ -122,6 +122,7 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
       const call = started ?? { type: 'tool_call', agent, id, tool, args: {} };
       return append({ ...transcript, running }, { type: 'tool', call, result: event });
     }
+    case 'reading':
     case 'route':
     case 'arg':
     case 'finish':

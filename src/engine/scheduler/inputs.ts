@@ -2,14 +2,14 @@ import { agentNamed } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { isRouting, type Place } from '../place.ts';
-import { phrase, sayAside } from '../speech.ts';
-import { currentTask, isInterrupted, userWords, type Confirmation } from '../state.ts';
-import type { ConfirmationAnswer, StepInput } from '../step.ts';
+import { sayAside } from '../speech.ts';
+import { currentTask } from '../state.ts';
+import type { StepInput } from '../step.ts';
 import { readForAsk } from '../steps/ask.ts';
-import { readForConfirmation } from '../steps/call.ts';
 import { readForUser } from '../steps/user.ts';
 import type { Turn } from '../turn.ts';
 import { titleOf } from '../understanding/candidates.ts';
+import { confirmationInput } from './confirmation.ts';
 import { holdOpeningRequest } from './gates.ts';
 import { actOn } from './messages.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
@@ -77,67 +77,4 @@ function remindOfTask(turn: Turn, place: Place): void {
   const [root] = currentTask(state.stack);
   const agent = root?.entry === 'routed' ? agentNamed(bot, root.agent) : place.agent;
   sayAside(turn, place.agent.name, 'resuming', { task: titleOf(agent) });
-}
-
-/** Only a clear yes is a yes, and only a no is a no. */
-async function confirmationInput(
-  turn: ScheduledTurn,
-  place: Place,
-  asked: Confirmation,
-): Promise<StepInput | Progress> {
-  const { state } = turn;
-  const { frame } = place;
-  const hasMessage = turn.unread === 'new';
-  if (hasMessage) turn.unread = undefined;
-  // A yes that was said to another question reaches here when a model hands the message back.
-  const isAnswered = hasMessage && asked.id === turn.answeredQuestion;
-  const clear = isAnswered ? yesOrNo(turn) : undefined;
-
-  let answer: ConfirmationAnswer | Progress | undefined = clear;
-  if (hasMessage && !clear) {
-    answer = frame.round ? unclearAnswer(turn) : await readUnclearAnswer(turn, place);
-  }
-  // A flow's steps go on with the message that led to the call, not with the answer.
-  if (asked.message && !frame.round && !isInterrupted(state.stack.at(-1))) {
-    state.message = asked.message;
-  }
-  if (answer === 'running' || answer === 'waiting') return answer;
-
-  // A confirmation takes one answer at most.
-  frame.wait = { for: 'message', question: asked.question };
-  turn.hasAnsweredConfirmation ||= answer === 'yes' || answer === 'no';
-  return { kind: 'confirmation', asked, answer };
-}
-
-/** No model has a say in this. */
-function yesOrNo(turn: Turn): 'yes' | 'no' | undefined {
-  const { isClearYes, isClearNo } = turn.reader.language;
-  const words = userWords(turn.state);
-  const plain = (text: string): string => text.trim().toLowerCase();
-  // The bot's own words for the two are on its buttons.
-  const chosen = (['no', 'yes'] as const).find(
-    (name) => plain(words) === plain(phrase(turn, name)),
-  );
-  return chosen ?? (isClearYes(words) ? 'yes' : isClearNo(words) ? 'no' : undefined);
-}
-
-function unclearAnswer({ state, reader }: Turn): 'no' | 'unclear' {
-  const { isRefusal, isCancelling } = reader.language;
-  return [isRefusal, isCancelling].some((is) => is(userWords(state))) ? 'no' : 'unclear';
-}
-
-/** In a flow, it may be a correction or a digression. */
-async function readUnclearAnswer(
-  turn: ScheduledTurn,
-  place: Place,
-): Promise<ConfirmationAnswer | Progress> {
-  const { state, reader } = turn;
-  const meaning = await readForConfirmation(turn, place);
-  // "Yes, cancel it" is about the call, and does not give up the task.
-  if (meaning.intent === 'cancel' && reader.language.opensWithYes(userWords(state)))
-    return 'unclear';
-  const before = JSON.stringify(state.values);
-  const input = actOn(turn, place, meaning);
-  if (typeof input === 'string') return input;
-  return JSON.stringify(state.values) === before ? unclearAnswer(turn) : 'corrected';
 }

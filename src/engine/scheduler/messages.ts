@@ -1,5 +1,5 @@
 import type { Place } from '../place.ts';
-import { sayPhrase } from '../speech.ts';
+import { phrase, sayPhrase } from '../speech.ts';
 import { userWaitOf, type State } from '../state.ts';
 import { CANCELLED, type StepInput } from '../step.ts';
 import type { Input, Turn } from '../turn.ts';
@@ -56,17 +56,19 @@ function chosenButton(turn: Turn, text: string): string | undefined {
   const { buttons, stack } = turn.state;
   // Only words answer a confirmation: a "1" may as well be a new amount.
   if (stack.at(-1)?.wait?.for === 'confirmation') return undefined;
-  const { isClearYes, isSameWording, positionIn } = turn.reader.language;
-  const [suggestion, ...others] = buttons.filter(({ request }) => request);
+  const { isClearYes, isClearNo, isSameWording, positionIn } = turn.reader.language;
+  const wayOut = buttons.find(({ title }) => title === phrase(turn, 'none_of_these'));
+  const [suggestion, ...others] = buttons.filter((button) =>
+    wayOut ? button !== wayOut : button.request,
+  );
   if (suggestion && others.length === 0 && isClearYes(text)) return suggestion.title;
+  if (wayOut && isClearNo(text)) return wayOut.title;
 
   const titles = buttons.map(({ title }) => title);
   const named =
     titles.find((title) => title.toLowerCase() === text.trim().toLowerCase()) ??
     titles.find((title) => isSameWording(title, text));
-  // Among buttons such as "10" and "20", a "2" is not a position.
-  const isNumber = /^\s*\d+\s*$/.test(text) && titles.some((title) => /^\W*\d/.test(title));
-  return named ?? (isNumber ? undefined : titles[positionIn(text, titles.length) ?? -1]);
+  return named ?? titles[positionIn(text, titles) ?? -1];
 }
 
 /** Carries out what a message means. If it is for the step, this returns the step's input. */
@@ -88,7 +90,12 @@ export function actOn(
       digress(turn, meaning.requests);
       return 'running';
     case 'ambiguous':
-      return askWhich(turn, frame, meaning.requests);
+      if (!meaning.claims) return askWhich(turn, frame, meaning.requests);
+      sayPhrase(turn, frame.agent, meaning.claims.length > 1 ? 'which' : 'did_you_mean', [
+        ...meaning.claims,
+        phrase(turn, 'none_of_these'),
+      ]);
+      return 'waiting';
     case 'cancel':
       sayPhrase(turn, frame.agent, 'cancelled');
       queueForLater(turn, meaning.requests);

@@ -5,6 +5,7 @@ import { agentNamed, type CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { resetArgs } from '../args.ts';
 import { HostError, ModelError, TurnError } from '../errors.ts';
+import { withTitles } from '../languages.ts';
 import { callerFor } from '../model/call.ts';
 import { owesReply, sayAside } from '../speech.ts';
 import { draftOf, type State } from '../state.ts';
@@ -13,6 +14,7 @@ import { BOUNDS, newCallContext, type Input, type Turn, type TurnContext } from 
 import { followEdits, restart, type LostPlace } from './edits.ts';
 import { onSilence } from './exit.ts';
 import { acknowledge } from './fallback.ts';
+import { answerFollowUp } from './follow-up.ts';
 import { holdOpeningRequest } from './gates.ts';
 import { addUserEntry, receive } from './messages.ts';
 import { repeatReply } from './repeat.ts';
@@ -37,7 +39,12 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
   try {
     const { locale, timeZone } = context.bot;
     const reader = await loadReader(schemasOf(context.bot), { locale, timeZone, now: began });
-    turn = newTurn(context, { input, state: draftOf(before), reader, callPrefix: '' });
+    turn = newTurn(context, {
+      input,
+      state: draftOf(before),
+      reader: withTitles(reader, context.bot),
+      callPrefix: '',
+    });
     await play(turn);
   } catch (error) {
     if (error instanceof HostError && !context.signal.aborted) throw error;
@@ -100,6 +107,7 @@ async function take(turn: ScheduledTurn): Promise<void> {
       if (isAtStart) await startBot(turn);
   }
   await schedule(turn);
+  if (turn.followUp !== undefined) await answerFollowUp(turn, turn.followUp);
   if (isAtStart && input.kind === 'message') await holdOpeningRequest(turn);
 }
 

@@ -14,6 +14,8 @@ export interface ScheduledTurn extends Turn {
   readonly answeredQuestion: string | undefined;
   /** The message came while an exit policy's timer was running. */
   readonly hasBrokenSilence: boolean;
+  /** A question that came with a yes. It is answered once the task waits or has ended. */
+  followUp?: string;
   hasAnsweredConfirmation: boolean;
   hasFallenBack: boolean;
   hasFailed: boolean;

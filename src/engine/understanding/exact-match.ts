@@ -1,9 +1,12 @@
-import { isBareName } from '../../language/names.ts';
+import { isTitleCase, tokensOf } from '../../language/names.ts';
 import type { OpenArg } from './lookahead.ts';
-import { extractOffline, isTyped } from './offline-args.ts';
+import { isTyped } from './arg-profile.ts';
+import { extractOffline } from './offline-args.ts';
 import { requestOffline } from './offline-routing.ts';
 import { textsOf } from './rank.ts';
 import { verdicts, type Meaning, type Situation } from './situation.ts';
+
+const MAX_LENGTH_OF_A_NAME = 60;
 
 /** Routes a click, or a message that repeats an example word for word. Neither needs a model. */
 export function exactRequest(situation: Situation): Meaning | undefined {
@@ -46,10 +49,19 @@ export function exactAnswer(situation: Situation): Meaning | undefined {
 }
 
 function isBareValue({ text, reader, options }: Situation, asked: OpenArg): boolean {
+  const { language } = reader;
   if (!isTyped(asked)) {
-    const isText = asked.schema.type === undefined || asked.schema.type === 'string';
-    return isText && isBareName(text, options.flatMap(textsOf), reader.language);
+    if (asked.schema.type !== undefined && asked.schema.type !== 'string') return false;
+    const own = new Set(options.flatMap(textsOf).flatMap(language.termsOf));
+    return (
+      text.length <= MAX_LENGTH_OF_A_NAME &&
+      /^[\p{L}\p{M} '’-]+$/u.test(text.trim()) &&
+      isTitleCase(text, language) &&
+      !language.isSmallTalk(text) &&
+      tokensOf(text, own, language).every(({ kind }) => kind === 'content')
+    );
   }
   const [found, ...others] = reader.find(text, asked.schema);
-  return found !== undefined && others.length === 0 && reader.language.values.isBare(text, found);
+  const isAlone = found !== undefined && !found.isLoose && language.frames.isAlone(text, found);
+  return isAlone && others.length === 0 && !text.includes('?');
 }

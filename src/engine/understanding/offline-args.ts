@@ -1,251 +1,284 @@
-import { append } from '../../collections.ts';
-import type { JsonObject } from '../../json/json.ts';
-import { show } from '../../json/show.ts';
+/*
+ * The args that a message gives, with no model. Each word is accounted for: as a value, as a word
+ * that carries none, or as one of the bot's own. The reading is sure only if none is left over.
+ */
+import type { Json, JsonObject } from '../../json/json.ts';
 import type { Language } from '../../language/language.ts';
-import { nameInAnswer, nameInSentence } from '../../language/names.ts';
-import { isFindable } from '../../language/reader.ts';
-import type { Found } from '../../language/values/spans.ts';
-import { isSame, readArg } from '../args.ts';
+import {
+  isTitleCase,
+  tokensOf,
+  wholeName,
+  withoutFrame,
+  type Token,
+} from '../../language/names.ts';
+import { masked, spanOf, type TextRange } from '../../language/values/spans.ts';
 import type { Extracted } from '../state.ts';
-import type { OpenArg } from './lookahead.ts';
+import { isStay, profilesOf, type ArgProfile } from './arg-profile.ts';
+import { assign, isRejected, type AssignmentContext } from './assignment.ts';
+import { flagsIn } from './flags.ts';
+import { canBePicked, mentionsIn, type Mention } from './mentions.ts';
 import { claimsMade } from './offline-claims.ts';
-import { verdicts, type ExpectedValue, type Reading, type Task } from './situation.ts';
+import { verdicts, type Reading, type Task } from './situation.ts';
 
-const MAX_LENGTH_FOR_NAMES = 500;
+export interface LocalArgs {
+  /** By variable, in words that `resolveValue` reads. `None` clears a value. */
+  args: JsonObject;
+  /** Why the reading may be incomplete or wrong. Missing if it is sure. */
+  doubt?: string;
+}
+
+interface ArgsContext extends AssignmentContext {
+  reading: Reading;
+  profiles: ArgProfile[];
+  isConfirming: boolean;
+}
+
+const MAX_LENGTH_TO_BE_SURE = 300;
+const SENTENCE = /[^.!?;]+(?:\.(?=\d)[^.!?;]+)*[.!?;]*/g;
 
 export function extractOffline(reading: Reading, task: Task, text: string): Extracted {
   return {
     args: argsOffline(reading, task, text),
-    claims: verdicts(task.lookahead, claimsMade(reading, task.lookahead.claims, text)),
+    claims: verdicts(task.lookahead, claimsMade(reading, task, text)),
     ...(reading.reader.language.isCorrecting(text) && { corrects: true }),
   };
 }
 
-/** The args that a message gives or corrects, by their types, their names and the open question. */
 export function argsOffline(reading: Reading, task: Task, text: string): JsonObject {
-  const { language } = reading.reader;
-  if (language.isStalling(text)) return {};
-  const { args } = task.lookahead;
-  const asked = task.asked ?? argAskedFor(reading, task);
-  const corrects = task.isConfirming === true || language.isCorrecting(text);
-  const asksForText = asked !== undefined && !isTyped(asked);
-  const asksForName = asksForText && holdsName(asked, language, task.question);
-  // "12 Main Street" is one answer, so its number must not fill another arg.
-  if (asksForText && !asksForName && !language.isSurelyCorrecting(text))
-    return { [asked.variable]: text.trim() };
+  return readArgs(reading, task, text).args;
+}
 
-  const { values, rest } = typedArgsIn(reading, args, text, { asked, corrects });
-  const forName = asksForName ? asked : argForName(reading, args, text, corrects);
-  const name = forName && nameFor(forName, task, { text, rest }, { asked, corrects }, language);
-  if (forName && name !== undefined) values[forName.variable] = name;
-  if (Object.keys(values).length > 0) return values;
-  if (!corrects) return {};
+/** The args that a message gives or corrects, by their types, their names and the open question. */
+export function readArgs(reading: Reading, task: Task, text: string): LocalArgs {
+  const { language } = reading.reader;
+  if (task.lookahead.args.length === 0) return { args: {}, doubt: 'no arg is open' };
+  if (language.isStalling(text)) return { args: {}, doubt: 'it asks for time' };
+  const isConfirming = task.isConfirming === true;
+  const profiles = profilesOf(reading, task);
+  const context: ArgsContext = {
+    reading,
+    language,
+    profiles,
+    isConfirming,
+    own: ownWordsOf(task, profiles, language),
+    corrects:
+      isConfirming || (language.isCorrecting(text) && profiles.some(({ held }) => held !== null)),
+    isStay: isStay(profiles, language),
+  };
+  const asked = profiles.find(({ isAsked }) => isAsked);
+  const spoken = withOpeningSetOff(text, context);
+  const picked = pickValues(
+    task.question === undefined ? spoken : withoutInquiries(spoken, language),
+    context,
+  );
+  const whole = asked?.type === 'text' ? wholeAnswer(text, asked, picked, context) : undefined;
+  if (whole) return whole;
+  if (Object.keys(picked.args).length > 0 || !context.corrects) return picked;
 
   // "Change the amount" clears the arg, so that the bot asks for it again.
-  const toAskAgain = args.filter((arg) => !isEmpty(reading, arg) && isNamedIn(text, arg, language));
-  if (toAskAgain.length > 0)
-    return Object.fromEntries(toAskAgain.map(({ variable }) => [variable, null]));
-
-  // It only sounded like a correction, as "wrong size" does.
-  if (!asksForText) return {};
-  if (!asksForName) return { [asked.variable]: text.trim() };
-  const answer = language.isSmallTalk(text)
-    ? undefined
-    : nameInAnswer(text, vocabularyOf(task), language);
-  return answer === undefined ? {} : { [asked.variable]: answer };
+  return {
+    ...picked,
+    args: Object.fromEntries(namedIn(text, context).map(({ variable }) => [variable, null])),
+  };
 }
 
-/** The arg that a name is for when none was asked for: the one mentioned, or the only one open. */
-function argForName(
-  reading: Reading,
-  args: OpenArg[],
+/** The stems of the author's words for the task. An example's capitalised words are its values. */
+function ownWordsOf(
+  { agent, question = '', isConfirming }: Task,
+  args: ArgProfile[],
+  { wordsOf, stem }: Language,
+): Set<string> {
+  const shown = [...agent.examples, isConfirming ? question : ''].map((text) =>
+    text.replace(/(?<=\S )\p{Lu}\S*/gu, ''),
+  );
+  const texts = [
+    agent.name,
+    agent.description,
+    isConfirming ? '' : question.replace(/(?<=\w )\p{Lu}\S*/gu, ''),
+    ...shown,
+  ];
+  return new Set([
+    ...texts.flatMap((text) =>
+      wordsOf(text)
+        .filter((word) => !/\d/.test(word))
+        .map(stem),
+    ),
+    ...args.flatMap(({ labels, described }) => [...labels, ...described]),
+  ]);
+}
+
+/** In "no play it in the kitchen", the "no" denies nothing that follows. No index changes. */
+function withOpeningSetOff(text: string, { language, own, corrects }: ArgsContext): string {
+  const [first, second] = corrects ? tokensOf(text.slice(0, 40), own, language) : [];
+  const isOpening =
+    first && second?.kind === 'filler' && second.gap === ' ' && language.isClearNo(first.text);
+  return isOpening ? `${text.slice(0, first.end)},${text.slice(second.start)}` : text;
+}
+
+/** "What is the fee for $300?" gives no amount. */
+function withoutInquiries(text: string, { isInquiry, isProposal }: Language): string {
+  if (text.length > MAX_LENGTH_TO_BE_SURE) return text;
+  const clauses = [...text.matchAll(SENTENCE)].flatMap((sentence): TextRange[] => {
+    const starts = [0, ...[...sentence[0].matchAll(/, /g)].map(({ index }) => index + 1)];
+    const from = starts.find((start) => isInquiry(sentence[0].slice(start)));
+    return from === undefined || isProposal(sentence[0])
+      ? []
+      : [{ ...spanOf(sentence), start: sentence.index + from }];
+  });
+  return masked(text, clauses);
+}
+
+/** The answer to a question for free text, unless values are to be picked out of it. */
+function wholeAnswer(
   text: string,
-  corrects: boolean,
-): OpenArg | undefined {
-  const { language } = reading.reader;
-  const names = args.filter((arg) => !isTyped(arg) && holdsName(arg, language));
-  const mentioned = names.filter((arg) => isNamedIn(text, arg, language));
-  const open = names.filter((arg) => corrects || isEmpty(reading, arg));
-  return [mentioned, open].find((each) => each.length === 1)?.[0];
-}
-
-/** The name in the `rest` of a message. If none is expected, it must be capitalised. */
-function nameFor(
-  arg: OpenArg,
-  task: Task,
-  { text, rest }: { text: string; rest: string },
-  { asked, corrects }: ExpectedValue,
-  language: Language,
-): string | undefined {
-  if (rest.length > MAX_LENGTH_FOR_NAMES || language.isSmallTalk(rest)) return undefined;
-  const isAnswer = arg === asked && !corrects;
-  const isExpected = isAnswer || corrects || rest !== text;
-  const vocabulary = vocabularyOf(task);
-  return (
-    (isAnswer ? nameInAnswer(rest, vocabulary, language) : undefined) ??
-    nameInSentence(rest, vocabulary, language, { isExpected })
-  );
-}
-
-/** The arg that a `user` step most likely asks for: one that its question names, or one read next. */
-function argAskedFor(
-  reading: Reading,
-  { lookahead, question, isConfirming }: Task,
-): OpenArg | undefined {
-  if (question === undefined || isConfirming || lookahead.claims.length > 0) return undefined;
-  const isNamed = (arg: OpenArg): boolean => isNamedIn(question, arg, reading.reader.language);
-  const isRead = ({ variable }: OpenArg): boolean => lookahead.reads.includes(variable);
-  const empty = lookahead.args.filter((arg) => isEmpty(reading, arg));
-  return (
-    empty.find(isNamed) ??
-    empty.find(isRead) ??
-    lookahead.args.find(isNamed) ??
-    empty[0] ??
-    lookahead.args.find(isRead)
-  );
-}
-
-/** The task's own words, which are not taken for names. */
-function vocabularyOf({ agent, lookahead }: Task): string[] {
-  return [agent.name, agent.description, ...lookahead.args.map(({ name }) => name)];
-}
-
-/** Whether the arg holds the name of a person or a place, judged by what its author wrote. */
-function holdsName(
-  { name, schema }: OpenArg,
-  { wordsOf, names }: Language,
-  question = '',
-): boolean {
-  return (
-    wordsOf(`${name} ${show(schema.description ?? null)}`).some(names.isNameLabel) ||
-    wordsOf(question).some(names.asksForName)
-  );
-}
-
-/** The words that a message has for each typed arg, and the rest of the message. */
-function typedArgsIn(
-  reading: Reading,
-  args: OpenArg[],
-  text: string,
-  expectation: ExpectedValue,
-): { values: JsonObject; rest: string } {
-  const values: JsonObject = {};
-  let rest = text;
-  for (const group of groupByType(args.filter(isTyped))) {
-    for (const [{ variable }, found] of assignValues(reading, group, rest, expectation)) {
-      values[variable] = wordsFor(found, text);
-      rest = found.reduce(blankOut, rest);
-    }
+  asked: ArgProfile,
+  picked: LocalArgs,
+  context: ArgsContext,
+): LocalArgs | undefined {
+  const { language, profiles } = context;
+  const others = profiles.filter((arg) => arg !== asked && arg.variable in picked.args);
+  const mayCorrect = context.corrects && language.isSurelyCorrecting(text);
+  if (canBePicked(asked)) {
+    if (language.isSmallTalk(text) || language.isAtALoss(text))
+      return { args: {}, doubt: 'it is no answer' };
+    // A name may hold a number or a choice, but no date and no second name.
+    const isInName = (arg: ArgProfile): boolean =>
+      asked.kind !== 'person' && arg.type !== 'text' && arg.schema.format === undefined;
+    const name =
+      others.length === 0 || (!mayCorrect && others.every(isInName))
+        ? wholeName(text, asked.kind, language)
+        : undefined;
+    if (name === undefined) return undefined;
+    return {
+      args: { [asked.variable]: name },
+      ...(!isTitleCase(name, language) && { doubt: 'it is free text' }),
+    };
   }
-  return { values, rest };
+  // "12 Main Street" is one answer, so its number fills no other arg. Prose may sound like a correction.
+  const corrects =
+    asked.kind === 'prose'
+      ? others.length > 0 && !picked.doubt
+      : others.length > 0 || namedIn(text, context).length > 0;
+  if (mayCorrect && corrects) return undefined;
+  const value = asked.kind === 'prose' ? text.trim() : withoutFrame(text, language);
+  return { args: { [asked.variable]: value }, doubt: 'it is free text' };
+}
+
+/** The args with a value that the text names best. */
+function namedIn(text: string, { language, profiles }: ArgsContext): ArgProfile[] {
+  const said = language.isInquiry(text) ? [] : language.termsOf(text);
+  const hits = ({ held, labels }: ArgProfile): number =>
+    held === null ? 0 : labels.filter((label) => said.includes(label)).length;
+  const most = Math.max(1, ...profiles.map(hits));
+  return profiles.filter((arg) => hits(arg) === most);
+}
+
+function pickValues(text: string, context: ArgsContext): LocalArgs {
+  const { language, profiles, own, reading } = context;
+  const isAddition =
+    context.isConfirming && language.isAdding(text) && !language.isAskingForChange(text);
+  const isForbidden =
+    language.isForbidding(text) && !language.isAskingForChange(text) && !/[,.;] ./.test(text);
+  const mentions = isForbidden ? [] : mentionsIn(text, profiles, own, reading.reader);
+  const assigned = assign(mentions, context);
+
+  const args: JsonObject = {};
+  const used: TextRange[] = mentions.filter((mention) => isRejected(mention, mentions, context));
+  const doubts: string[] = [];
+  for (const [arg, found] of assigned) {
+    const words = wordsFor(arg, found, text, context);
+    const isAdjusted = found.some(({ before, after }) =>
+      language.frames.adjustmentOf(before, after),
+    );
+    // "Also order 12" does not replace order 11.
+    if (words === undefined || (isAddition && arg.held !== null && !isAdjusted)) continue;
+    args[arg.variable] = words;
+    used.push(...found);
+    if (found.length > 1) doubts.push(`several values fit ${arg.name}`);
+    if (found.some(({ name, fits }) => name?.isProper === false || fits.get(arg)?.isLoose))
+      doubts.push(`the words for ${arg.name} are a loose fit`);
+  }
+  const rest = masked(text, used).slice(0, MAX_LENGTH_TO_BE_SURE);
+  const isCorrection = context.corrects && [...assigned.keys()].some(({ held }) => held !== null);
+  Object.assign(
+    args,
+    flagsIn(rest, context, {
+      mayAnswer: !isCorrection && !text.includes('¦') && text.length <= MAX_LENGTH_TO_BE_SURE,
+    }),
+  );
+  if (Object.keys(args).length === 0) return { args, doubt: 'it has no value for an open arg' };
+  if (text.includes('¦')) doubts.push('it also asks something');
+  if (text.length > MAX_LENGTH_TO_BE_SURE) doubts.push('it is long');
+  const unused = mentions
+    .filter((mention) => !used.includes(mention))
+    .map(({ start, end }) => text.slice(start, end));
+  const left = [...new Set([...unused, ...leftOver(tokensOf(rest, own, language), args, context)])];
+  if (left.length > 0)
+    doubts.push(
+      `nothing explains ${left
+        .slice(0, 3)
+        .map((word) => JSON.stringify(word))
+        .join(', ')}`,
+    );
+  return { args, doubt: doubts[0] };
+}
+
+/** The words that are unknown, or that name an arg which got no value. */
+function leftOver(
+  tokens: Token[],
+  args: JsonObject,
+  { language, profiles }: ArgsContext,
+): string[] {
+  const given = profiles
+    .filter(({ variable }) => variable in args)
+    .flatMap(({ labels, described }) => [...labels, ...described]);
+  const missing = profiles
+    .filter(({ variable, held }) => !(variable in args) && held === null)
+    .flatMap(({ labels }) => labels);
+  const isMissing = (stem: string): boolean => missing.includes(stem) && !given.includes(stem);
+  return tokens
+    .filter(
+      ({ kind, text }) =>
+        kind !== 'filler' && (kind !== 'own' || language.termsOf(text).some(isMissing)),
+    )
+    .map(({ text }) => text);
 }
 
 /** Words with several readings are passed on whole, so that the user is asked which. */
-function wordsFor(found: Found[], text: string): string {
-  const [only, ...others] = found.flatMap(({ readings }) => readings);
-  return only && others.length === 0 ? only.title : text.slice(found[0]?.start, found.at(-1)?.end);
-}
-
-/** Replaces a value with a comma and spaces, so that no index changes. */
-function blankOut(text: string, { start, end }: Found): string {
-  return text.slice(0, start) + ','.padEnd(end - start) + text.slice(end);
-}
-
-/** Groups args that accept the same words. Numbers come last, since a code or a date may hold one. */
-function groupByType(args: OpenArg[]): OpenArg[][] {
-  const groups = new Map<string, OpenArg[]>();
-  for (const arg of args) {
-    const { type, format, pattern, enum: members, items } = arg.schema;
-    const isNumber = (type === 'number' || type === 'integer') && !members;
-    const key = isNumber ? 'number' : JSON.stringify([type, format, pattern, members, items]);
-    append(groups, key, arg);
-  }
-  return [...groups]
-    .sort(([a], [b]) => Number(a === 'number') - Number(b === 'number'))
-    .map(([, each]) => each);
-}
-
-/** Assigns the values of one type to the args of that type. A value that fits several goes to none. */
-function assignValues(
-  reading: Reading,
-  group: OpenArg[],
+function wordsFor(
+  arg: ArgProfile,
+  mentions: Mention[],
   text: string,
-  expectation: ExpectedValue,
-): Map<OpenArg, Found[]> {
-  const assigned = new Map<OpenArg, Found[]>();
-  const unlabelled: Found[] = [];
-  for (const found of newValuesIn(reading, group, text, expectation)) {
-    const labelled =
-      group.length > 1 &&
-      group.find((arg) => isLabelled(text, found, arg, group, reading.reader.language));
-    if (labelled && !assigned.has(labelled)) assigned.set(labelled, [found]);
-    else unlabelled.push(found);
-  }
+  { language, isConfirming }: ArgsContext,
+): Json | undefined {
+  const [first, last] = [mentions[0], mentions.at(-1)];
+  if (!first || !last) return undefined;
+  const written = text.slice(first.start, last.end);
+  if (first.name)
+    return mentions.length === 1 || mentions.slice(0, -1).every(({ after }) => after.length === 0)
+      ? written
+      : undefined;
 
-  const free = group.filter((arg) => !assigned.has(arg));
-  const [only, ...others] = likeliestArgs(reading, free, expectation);
-  if (only && others.length === 0 && unlabelled.length > 0) assigned.set(only, unlabelled);
-  return assigned;
+  const readings = mentions.flatMap(({ fits }) => fits.get(arg)?.readings ?? []);
+  const [only, ...others] = new Map(readings.map((each) => [each.title, each])).values();
+  if (!only) return undefined;
+  const sign =
+    arg.type === 'number' ? language.frames.adjustmentOf(first.before, first.after) : undefined;
+  if (sign && typeof arg.held === 'number' && typeof only.value === 'number')
+    return others.length === 0 ? Number((arg.held + sign * only.value).toPrecision(15)) : undefined;
+  if (sign === -1) return undefined;
+  if (others.length === 0) return only.title;
+  // The confirmation will show it, so "make it 11:30" may stay in the old time's half of the day.
+  const hoursOff = ({ value }: typeof only): number => Math.abs(hourOf(value) - hourOf(arg.held));
+  const near =
+    isConfirming && mentions.length === 1 && arg.schema.format === 'time'
+      ? readings.filter(
+          (each) => hoursOff(each) <= 4 || (hourOf(each.value) >= 10 && hourOf(each.value) < 19),
+        )
+      : [];
+  return near.length === 1 ? near[0]?.title : written;
 }
 
-/** The values of the group's type. The 20 in "50, not 20" or "change 20 to 50" is left out. */
-function newValuesIn(
-  { reader, state }: Reading,
-  group: OpenArg[],
-  text: string,
-  { asked, corrects }: ExpectedValue,
-): Found[] {
-  const arg = group.find((each) => each === asked) ?? group[0];
-  // A yes or no can only answer the open question.
-  if (!arg || (arg.schema.type === 'boolean' && arg !== asked)) return [];
-
-  const all = reader.find(text, arg.schema);
-  const held = group.map(({ variable }) => readArg(state, variable));
-  const isOld = ({ readings }: Found): boolean =>
-    corrects &&
-    all.length > 1 &&
-    readings.some(({ value }) => held.some((old) => isSame(old, value)));
-  return all.filter((found) => !reader.language.isDeniedAt(text, found.start) && !isOld(found));
-}
-
-/** An unlabelled value is for the args being corrected, or the one asked for, or the empty ones. */
-function likeliestArgs(
-  reading: Reading,
-  args: OpenArg[],
-  { asked, corrects }: ExpectedValue,
-): OpenArg[] {
-  const filled = args.filter((arg) => !isEmpty(reading, arg));
-  if (corrects && filled.length > 0) return filled;
-  if (asked && args.includes(asked)) return [asked];
-  return args.filter((arg) => isEmpty(reading, arg));
-}
-
-/** Whether a word from this arg's name, and from no other's, is beside the value: "2 adults". */
-function isLabelled(
-  text: string,
-  found: Found,
-  arg: OpenArg,
-  group: OpenArg[],
-  { wordsOf, termsOf, values }: Language,
-): boolean {
-  const stems = (words: string[]): string[] => words.flatMap(termsOf);
-  const labels = stems(values.labelsOf(text, found));
-  const own = (each: OpenArg): string[] => stems(wordsOf(each.name));
-  const otherNames = group.filter((each) => each !== arg).flatMap(own);
-  return own(arg).some((word) => labels.includes(word) && !otherNames.includes(word));
-}
-
-export function isTyped(arg: OpenArg): boolean {
-  return isFindable(arg.schema);
-}
-
-/** An arg that only has its default counts as empty. */
-function isEmpty({ state }: Reading, { variable }: OpenArg): boolean {
-  const held = state.values[variable];
-  return !held || held.value === null || held.spent === true || held.from === 'bot';
-}
-
-function isNamedIn(text: string, { name }: OpenArg, { termsOf }: Language): boolean {
-  const said = termsOf(text);
-  return termsOf(name).some((term) => said.includes(term));
+function hourOf(time: Json): number {
+  return typeof time === 'string' ? Number(time.slice(0, 2)) : NaN;
 }

@@ -1,12 +1,41 @@
-import { extractOffline, isTyped } from './offline-args.ts';
+import { tokensOf } from '../../language/names.ts';
+import type { Extracted } from '../state.ts';
+import { isTyped } from './arg-profile.ts';
+import { extractOffline, readArgs } from './offline-args.ts';
+import { likeliestClaims, rankClaims } from './offline-claims.ts';
 import { digressionFor, meaningForRouter, splitRequests } from './offline-routing.ts';
-import type { Meaning, Situation, Task } from './situation.ts';
+import type { Explanation, Meaning, Situation, Task } from './situation.ts';
+
+const MOST_MATCHES = 4;
+
+/** An answer that is so plain that a model could only agree. Otherwise, why it is not. */
+export function sureAnswer(situation: Situation): Meaning | { doubt: string } | undefined {
+  const { text, task, reader } = situation;
+  if (task?.question === undefined) return undefined;
+  if (!reader.hasPack) return { doubt: 'its language has no pack' };
+  const { language } = reader;
+  if (task.lookahead.claims.length > 0) {
+    const extracted = extractOffline(situation, task, text);
+    const isPlain = language.isPlainYes(text) || language.isClearNo(text);
+    const made = task.lookahead.claims.filter(({ id }) => extracted.claims[id]);
+    return isPlain && made.length === 1 && !task.asked
+      ? goOn(extracted, { reason: 'it is a plain yes or no' })
+      : { doubt: 'it may make a claim' };
+  }
+
+  const { args, doubt } = readArgs(situation, task, text);
+  if (doubt !== undefined) return { doubt };
+  if (language.isWithdrawing(text) || digressionFor(situation, text, { couldAnswer: false }))
+    return { doubt: 'it may ask for something else' };
+  const extracted = { args, claims: {}, ...(language.isCorrecting(text) && { corrects: true }) };
+  return goOn(extracted, { reason: 'every word is accounted for' });
+}
 
 /** Understanding without a model: by examples, descriptions, names and types. */
 export function understandOffline(situation: Situation): Meaning {
   const { text, task } = situation;
   if (task && task.question === undefined) {
-    return { intent: 'continue', extracted: extractOffline(situation, task, text), requests: [] };
+    return goOn(extractOffline(situation, task, text), { reason: 'it started the task' });
   }
   const { first, later } = splitRequests(situation);
   const meaning = task
@@ -20,32 +49,87 @@ export function understandOffline(situation: Situation): Meaning {
 }
 
 function meaningForTask(situation: Situation, task: Task, text: string): Meaning {
-  const { language } = situation.reader;
+  const { language, hasPack } = situation.reader;
+  const { claims } = task.lookahead;
   const extracted = extractOffline(situation, task, text);
-  const goOn: Meaning = { intent: 'continue', extracted, requests: [] };
-  if (Object.values(extracted.claims).includes(true)) return goOn;
-  if (language.isCancelling(text)) return { intent: 'cancel', requests: [] };
+  const explain = (reason: string): Explanation => ({
+    reason,
+    ...claimMatches(situation, task, text),
+  });
+  if (Object.values(extracted.claims).includes(true))
+    return goOn(extracted, explain('it makes a claim'));
+  const cancel: Meaning = {
+    intent: 'cancel',
+    requests: [],
+    why: { reason: 'it gives up the task' },
+  };
+  if (language.isCancelling(text)) return cancel;
+  const titles = hasPack
+    ? []
+    : likeliestClaims(situation, claims, text).flatMap(({ examples }) => examples.slice(0, 1));
+  if (titles.length > 0)
+    return {
+      intent: 'ambiguous',
+      requests: [],
+      claims: titles,
+      why: explain('its language has no pack, so it may be negated'),
+    };
 
-  const hasValues = Object.keys(extracted.args).length > 0;
-  const isFreeText =
-    !task.isConfirming &&
-    task.lookahead.claims.length === 0 &&
-    !(task.asked && isTyped(task.asked));
+  const { args, doubt } = readArgs(situation, task, text);
+  const hasValues = Object.keys(args).length > 0;
+  const asksForText = task.asked !== undefined && !isTyped(task.asked);
+  const isFreeText = !task.isConfirming && claims.length === 0 && !task.asked;
   const couldRefuse = task.isConfirming === true && language.isNegated(text);
   const couldAnswer =
-    (hasValues || couldRefuse || (isFreeText && !task.asked)) && !language.isQuestion(text);
-  if (language.isWithdrawing(text) && !digressionFor(situation, text, { couldAnswer: true }))
-    return { intent: 'cancel', requests: [] };
+    (hasValues || couldRefuse || isFreeText) && (!language.isQuestion(text) || doubt === undefined);
+  // "Never mind, make it 3" corrects, and "cancel the gift wrap" may be the note that was asked for.
+  const isOwnAnswer = asksForText
+    ? hasValues && isAboutSomethingElse(situation, task, text)
+    : hasValues && !language.isForbidding(text) && language.isCorrecting(text);
+  if (
+    language.isWithdrawing(text) &&
+    !isOwnAnswer &&
+    !digressionFor(situation, text, { couldAnswer: true })
+  )
+    return cancel;
 
   const elsewhere = digressionFor(situation, text, { couldAnswer });
   if (elsewhere?.intent === 'route' && language.isReplacing(text) && !language.isQuestion(text)) {
-    return { intent: 'cancel', requests: elsewhere.requests };
+    return { ...elsewhere, intent: 'cancel' };
   }
   if (elsewhere) return elsewhere;
   const isAnswer =
-    hasValues ||
-    task.lookahead.claims.length === 0 ||
-    language.isClearYes(text) ||
-    language.isClearNo(text);
-  return isAnswer ? goOn : { intent: 'none' };
+    hasValues || claims.length === 0 || language.isClearYes(text) || language.isClearNo(text);
+  return isAnswer
+    ? goOn(extracted, explain(doubt ?? 'every word is accounted for'))
+    : { intent: 'none', why: explain('no claim or member is near enough') };
+}
+
+/** Whether the message has words that are neither the task's nor those of giving it up. */
+function isAboutSomethingElse(
+  { reader: { language } }: Situation,
+  { agent }: Task,
+  text: string,
+): boolean {
+  const own = new Set([agent.name, agent.description, ...agent.examples].flatMap(language.termsOf));
+  const unknown = tokensOf(text.slice(0, 200), own, language).filter(
+    ({ kind, text: word }) => kind === 'content' && !language.isWithdrawing(word),
+  );
+  return unknown.length > 1;
+}
+
+function claimMatches(
+  situation: Situation,
+  { lookahead }: Task,
+  text: string,
+): Pick<Explanation, 'matches'> {
+  if (lookahead.claims.length === 0) return {};
+  const ranked = rankClaims(situation, lookahead.claims, text).slice(0, MOST_MATCHES);
+  return {
+    matches: ranked.map(({ claim, score }) => ({ name: claim.examples[0] ?? claim.id, score })),
+  };
+}
+
+function goOn(extracted: Extracted, why: Explanation): Meaning {
+  return { intent: 'continue', extracted, requests: [], why };
 }

@@ -1,6 +1,7 @@
 import type { ValueReader } from '../../language/reader.ts';
 import type { Vectors } from '../../language/similarity.ts';
 import type { Agent } from '../../program/bot.ts';
+import type { ReadingEvent } from '../events.ts';
 import { confidentPassage } from '../knowledge/passages.ts';
 import type { Passage } from '../ports.ts';
 import type { Extracted, State, TaskRequest } from '../state.ts';
@@ -37,12 +38,6 @@ export interface Task {
   isConfirming?: boolean;
 }
 
-/** What a message is likely to give: the arg that was asked for, or a new value for an old one. */
-export interface ExpectedValue {
-  asked: OpenArg | undefined;
-  corrects: boolean;
-}
-
 /** A candidate, with what the message could settle for it. */
 export interface Option extends Candidate {
   lookahead: Lookahead;
@@ -50,14 +45,19 @@ export interface Option extends Candidate {
 }
 
 /** What a message means. It holds only what its situation allows. */
-export type Meaning =
+export type Meaning = Intent & { why?: Explanation };
+
+/** Why a message was read as it was, for the trace. */
+export type Explanation = Pick<ReadingEvent, 'reason' | 'matches'>;
+
+type Intent =
   /** It is for the task. Any requests wait until that is done. */
   | { intent: 'continue'; extracted: Extracted; requests: TaskRequest[] }
   /** It is for other members. The task, if there is one, waits. */
   | { intent: 'route'; extracted?: Extracted; requests: TaskRequest[] }
   | { intent: 'cancel'; requests: TaskRequest[] }
-  /** It is for one of these. */
-  | { intent: 'ambiguous'; requests: TaskRequest[] }
+  /** It is for one of these, or says the same as one of the `claims`' examples. */
+  | { intent: 'ambiguous'; requests: TaskRequest[]; claims?: string[] }
   | { intent: 'none'; reply?: FallbackReply };
 
 /** The verdict on every claim ahead: true for those named, false for the rest. */

@@ -1,15 +1,16 @@
 import { agentNamed, type Agent, type Fallback } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import { evaluateText } from '../evaluate.ts';
+import type { ReadingEvent } from '../events.ts';
 import { readerFor } from '../model/call.ts';
 import { isGate, type Place } from '../place.ts';
 import { currentTask, userWaitOf, userWords } from '../state.ts';
-import type { Turn } from '../turn.ts';
+import { traceReading, type Turn } from '../turn.ts';
 import { understandByModel } from './by-model.ts';
 import { candidatesOf, type Candidate } from './candidates.ts';
 import { exactAnswer, exactRequest } from './exact-match.ts';
 import { lookaheadAtStart, lookaheadFrom } from './lookahead.ts';
-import { understandOffline } from './offline.ts';
+import { sureAnswer, understandOffline } from './offline.ts';
 import { shortlist } from './shortlist.ts';
 import { verdicts, type Meaning, type Option, type Situation, type Task } from './situation.ts';
 import { withVectors } from './vectors.ts';
@@ -45,14 +46,33 @@ export async function understand(turn: Turn, agent: Agent, scope: Scope): Promis
   const read = <T>(reading: (situation: Situation) => T): Promise<T> =>
     withVectors(turn, (vectors) => reading({ ...situation, vectors }));
 
+  const settle = (by: ReadingEvent['by'], meaning: Meaning): Meaning => {
+    traceMeaning(turn, agent, by, meaning);
+    return meaning;
+  };
+
   const answer = await read(exactAnswer);
-  if (answer) return answer;
+  if (answer) return settle('exact', answer);
   await findPassages(turn, options, text);
-  return (
-    (await read(exactRequest)) ??
-    (caller && (await understandByModel(turn, caller, situation, { mayStream }))) ??
-    read(understandOffline)
-  );
+  const request = await read(exactRequest);
+  if (request) return settle('exact', request);
+  const local = caller && (await read(sureAnswer));
+  if (local && 'intent' in local) return settle('local', local);
+  const meaning = caller && (await understandByModel(turn, caller, situation, { mayStream }));
+  if (!meaning) return settle('local', await read(understandOffline));
+  return settle('model', local ? { ...meaning, why: { reason: local.doubt } } : meaning);
+}
+
+function traceMeaning(turn: Turn, agent: Agent, by: ReadingEvent['by'], meaning: Meaning): void {
+  const agents =
+    'requests' in meaning ? meaning.requests.flatMap(({ path }) => path.slice(-1)) : [];
+  const { intent } = meaning;
+  traceReading(turn, agent.name, {
+    by,
+    intent,
+    ...(agents.length > 0 && { agents }),
+    ...meaning.why,
+  });
 }
 
 /** What the message means to a flow that has asked something. */
@@ -90,7 +110,7 @@ export async function readClaims(turn: Turn, place: Place, condition: Expression
 /** The fallback's text, so that the call that reads a message can also follow it. */
 export function fallbackTextFor(turn: Turn): string | undefined {
   const fallback = fallbackInForce(turn);
-  return fallback.kind === 'text' ? evaluateText(turn.state, fallback.text) : undefined;
+  return fallback.kind === 'text' ? evaluateText(turn, fallback.text) : undefined;
 }
 
 /** The fallback of the innermost agent that has one. */

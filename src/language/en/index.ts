@@ -1,14 +1,20 @@
+import { defineConsent } from '../consent.ts';
+import { defineDialogueActs } from '../dialogue-acts.ts';
 import type { Language } from '../language.ts';
 import { authored } from './authored.ts';
 import { choices, positionIn } from './choices.ts';
+import { CONSENT } from './consent.ts';
 import { dates } from './dates.ts';
-import { dialogueActs } from './dialogue-acts.ts';
+import { ACTS } from './dialogue-acts.ts';
 import { facts } from './facts.ts';
-import { isAlone, isBare, labelsOf, names } from './frames.ts';
+import { frames, isAlone } from './frames.ts';
 import { numbers } from './numbers.ts';
 import { describeType, PHRASES } from './phrases.ts';
+import { requests } from './requests.ts';
 import { times } from './times.ts';
 import { words } from './words.ts';
+
+const acts = defineDialogueActs(ACTS, words);
 
 /**
  * English also serves the locales that have no pack. That is why some of its patterns have words
@@ -17,7 +23,8 @@ import { words } from './words.ts';
 export const english: Language = {
   code: 'en',
   ...words,
-  ...dialogueActs,
+  ...acts,
+  ...defineConsent(CONSENT, words, acts),
   phrases: PHRASES,
   describeType,
   citePage: (source, page) => `${source}, page ${page}`,
@@ -32,8 +39,9 @@ export const english: Language = {
     'quarterly profits fell again',
     'he scored in the last minute',
   ],
-  values: { isAlone, isBare, labelsOf, choices, numbers, times, dates },
-  names,
+  values: { ...{ isBare: isAlone, labelsOf: () => [] }, isAlone, choices, numbers, times, dates },
+  frames,
+  requests,
   facts,
   authored,
 };

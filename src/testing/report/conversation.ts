@@ -1,3 +1,4 @@
+import { readingLines } from '../../diagnostics/reading.ts';
 import type { ChalkInstance } from 'chalk';
 import type { TurnEvent } from '../../engine/events.ts';
 import { OFFLINE_WARNING } from '../../engine/scheduler/run-turn.ts';
@@ -96,6 +97,11 @@ function linesOf(event: TurnEvent): TranscriptLine[] {
         { speaker: event.agent, text: event.text, tone: 'bot' },
         ...detail(`${event.tool} waits for a yes`),
       ];
+    case 'reading':
+      // Only a message that led nowhere needs explaining.
+      return ['ambiguous', 'none', 'unclear', 'invalid'].includes(event.intent)
+        ? readingLines(event).flatMap(detail)
+        : [];
     case 'route':
       return detail(`${event.from} → ${event.to}`);
     case 'arg':

@@ -18,7 +18,7 @@ interface JsonTest {
 }
 
 /** The events that only a trace has. */
-const TRACE_ONLY = new Set(['delta', 'step', 'prompt', 'progress']);
+const TRACE_ONLY = new Set(['delta', 'step', 'reading', 'prompt', 'progress']);
 
 /** Scripts read this, so fields may be added, but any other change takes a new version. */
 export function jsonReport({ verdicts, broken, untested, ms }: TestReport): object {

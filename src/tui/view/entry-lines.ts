@@ -1,3 +1,4 @@
+import { readingLines } from '../../diagnostics/reading.ts';
 import { markdownLines } from '../../terminal/markdown.ts';
 import { countedWithCommas, duration, tokenCounts } from '../../terminal/numbers.ts';
 import {
@@ -141,9 +142,11 @@ function foldedLines(text: string, width: number, paint: Paint): string[] {
 
 function traceLines(event: TraceEvent, width: number): string[] {
   const labelled = (rows: string[]): string[] =>
-    hangingIndent(rows, style.blue(pad(event.type, 7)));
+    hangingIndent(rows, style.blue(pad(event.type === 'reading' ? 'read' : event.type, 7)));
   const line = (text: string): string[] => labelled(painted(text, width - 7, style.dim));
   switch (event.type) {
+    case 'reading':
+      return labelled(readingLines(event).flatMap((text) => painted(text, width - 7, style.dim)));
     case 'route':
       return line(`${event.from} → ${event.to}`);
     case 'arg':

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { readingLines } from '../../diagnostics/reading.ts';
 import { counted } from '../../diagnostics/report.ts';
 import type { ModelMessage, ModelRequest, ToolRequest } from '../../engine/ports.ts';
 import type { OperatorEvent } from '../../server/wire.ts';
@@ -22,6 +23,8 @@ export function EventRow({
       );
     case 'confirmation':
       return <Row kind="confirm">{event.text}</Row>;
+    case 'reading':
+      return <Row kind="read">{readingLines(event).join('\n')}</Row>;
     case 'route':
       return <Row kind="route">{`${event.from} → ${event.to}`}</Row>;
     case 'arg':

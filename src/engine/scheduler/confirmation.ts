@@ -1,0 +1,122 @@
+import type { Proposal } from '../../language/consent.ts';
+import { isSame, parseArg, readArg } from '../args.ts';
+import type { Place } from '../place.ts';
+import { phrase, sayAside } from '../speech.ts';
+import { isInterrupted, userWords, type Confirmation } from '../state.ts';
+import type { ConfirmationAnswer, StepInput } from '../step.ts';
+import { readForConfirmation } from '../steps/call.ts';
+import { traceReading, type Turn } from '../turn.ts';
+import { lookaheadFrom } from '../understanding/lookahead.ts';
+import { argsOffline } from '../understanding/offline-args.ts';
+import { actOn } from './messages.ts';
+import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
+
+/* What the answer to a confirmation means. */
+
+/** Only a clear yes is a yes, and only a no is a no. */
+export async function confirmationInput(
+  turn: ScheduledTurn,
+  place: Place,
+  asked: Confirmation,
+): Promise<StepInput | Progress> {
+  const { state } = turn;
+  const { frame } = place;
+  const hasMessage = turn.unread === 'new';
+  if (hasMessage) turn.unread = undefined;
+  // A yes that was said to another question reaches here when a model hands the message back.
+  const isAnswered = hasMessage && asked.id === turn.answeredQuestion;
+  const clear = isAnswered ? yesOrNo(turn, place, asked) : undefined;
+
+  let answer: ConfirmationAnswer | Progress | undefined = clear;
+  if (hasMessage && !clear) {
+    answer = frame.round ? unclearAnswer(turn, asked) : await readUnclearAnswer(turn, place, asked);
+  }
+  // A flow's steps go on with the message that led to the call, not with the answer.
+  if (asked.message && !frame.round && !isInterrupted(state.stack.at(-1))) {
+    state.message = asked.message;
+  }
+  if (answer === 'running' || answer === 'waiting') return answer;
+
+  if (clear) traceReading(turn, frame.agent, { by: 'local', intent: clear });
+  if (answer === 'unclear')
+    traceReading(turn, frame.agent, {
+      by: 'local',
+      intent: answer,
+      reason: 'it is no yes to exactly this, and no refusal',
+    });
+  // A confirmation takes one answer at most.
+  frame.wait = { for: 'message', question: asked.question };
+  turn.hasAnsweredConfirmation ||= answer === 'yes' || answer === 'no';
+  return { kind: 'confirmation', asked, answer };
+}
+
+/** No model has a say in this. A question that came with a yes is kept for later in the turn. */
+function yesOrNo(turn: ScheduledTurn, place: Place, asked: Confirmation): 'yes' | 'no' | undefined {
+  const { consentIn, isClearNo } = turn.reader.language;
+  const words = userWords(turn.state);
+  const plain = (text: string): string => text.trim().toLowerCase();
+  // The bot's own words for the two are on its buttons.
+  const chosen = (['no', 'yes'] as const).find(
+    (name) => plain(words) === plain(phrase(turn, name)),
+  );
+  if (chosen ?? isClearNo(words)) return chosen ?? 'no';
+
+  const consent = consentIn(words, proposalOf(asked));
+  if (!consent || changesAValue(turn, place, words)) return undefined;
+  // An llm agent answers it itself.
+  if (!place.frame.round) turn.followUp = consent.question;
+  return 'yes';
+}
+
+function proposalOf({ question, tool }: Confirmation): Proposal {
+  return { text: question.text, action: tool.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2') };
+}
+
+/** "Yes. Is it going to Bob?" is no yes to paying Ann. */
+function changesAValue(turn: Turn, { agent, frame, index }: Place, words: string): boolean {
+  const { bot, state, reader } = turn;
+  if (frame.round || reader.language.isPlainYes(words)) return false;
+  const task = { agent, lookahead: lookaheadFrom(bot, state, index), isConfirming: true };
+  return Object.entries(argsOffline(turn, task, words)).some(([variable, given]) => {
+    const held = readArg(state, variable);
+    const { value } = parseArg(turn, variable, given);
+    const isEcho =
+      typeof held === 'string' &&
+      typeof value === 'string' &&
+      reader.language.normalize(held).includes(reader.language.normalize(value));
+    return given !== null && held !== null && !isSame(value, held) && !isEcho;
+  });
+}
+
+function unclearAnswer(turn: Turn, asked: Confirmation): 'no' | 'unclear' {
+  const { isRefusal, isCancelling } = turn.reader.language;
+  const words = userWords(turn.state);
+  return isRefusal(words) || (isCancelling(words) && !mayAgree(turn, asked)) ? 'no' : 'unclear';
+}
+
+/** "Cancel it" may be about a call that cancels, and "yes, cancel" about any. Neither gives up the task. */
+function mayAgree({ state, reader: { language } }: Turn, asked: Confirmation): boolean {
+  const words = userWords(state);
+  const repeatsAction = language.consentIn(`${language.phrases.yes}, ${words}`, proposalOf(asked));
+  return language.opensWithYes(words) || repeatsAction !== undefined;
+}
+
+/** In a flow, it may be a correction or a digression. */
+async function readUnclearAnswer(
+  turn: ScheduledTurn,
+  place: Place,
+  asked: Confirmation,
+): Promise<ConfirmationAnswer | Progress> {
+  const { state, reader } = turn;
+  const meaning = await readForConfirmation(turn, place);
+  if (meaning.intent === 'cancel' && mayAgree(turn, asked)) return 'unclear';
+  const before = JSON.stringify(state.values);
+  const input = actOn(turn, place, meaning);
+  if (typeof input === 'string') return input;
+  if (JSON.stringify(state.values) !== before) return 'corrected';
+
+  const answer = unclearAnswer(turn, asked);
+  if (answer === 'no' || !reader.language.isAskingForChange(userWords(state))) return answer;
+  sayAside(turn, place.agent.name, 'what_to_change');
+  return 'corrected';
+}
