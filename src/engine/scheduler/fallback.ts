@@ -85,8 +85,8 @@ async function followPolicy(
   policy: string,
 ): Promise<FallbackReply> {
   const caller = readerFor(turn, agent);
-  const { state, reader } = turn;
-  const situation = { state, reader, text, isClick: false, options: [], fallback: policy };
+  const { bot, state, reader } = turn;
+  const situation = { bot, state, reader, text, isClick: false, options: [], fallback: policy };
   const meaning = caller && (await understandByModel(turn, caller, situation));
   return (meaning?.intent === 'none' && meaning.reply) || { text: policy, ends: false };
 }
