@@ -55,14 +55,17 @@ interface Label {
   values: (string | number)[];
 }
 
-/** Leaves out a label with no value, and one that is a bound, such as "more than 4 days". */
+/**
+ * Leaves out a label with no value, one that is a bound, such as "more than 4 days", and a date in
+ * a spec that doesn't say what day it is.
+ */
 function labelsIn(spec: z.infer<typeof Spec>, locale: string): Label[] {
   const { Input: sentence, Context, Results } = spec;
   const now = Context?.ReferenceDateTime.slice(0, 19) ?? '2016-11-07T00:00:00';
   return Results.flatMap(({ Text, TypeName, Start, Resolution }) => {
     const type = own(TYPES, TypeName);
     const start = Start ?? sentence.toLowerCase().indexOf(Text.toLowerCase());
-    if (!type || !Resolution) return [];
+    if (!type || !Resolution || (!Context && type.name.startsWith('date'))) return [];
     const values = (Resolution.values ?? [Resolution]).flatMap(({ value, unit, Mod }) => {
       if (!value || Mod || value === 'not resolved') return [];
       if (/date|time/.test(type.name)) return value.replace(' ', 'T');
@@ -75,9 +78,9 @@ function labelsIn(spec: z.infer<typeof Spec>, locale: string): Label[] {
   });
 }
 
-/** As the specs count them: a month has 30 days, and a year 365. */
+/** As the specs count them: a year has 365 days, and a month 30, or a twelfth of a year beside one. */
 function secondsIn(duration: string): number {
-  const days = { Y: 365, M: 30, W: 7, D: 1 };
+  const days = { Y: 365, M: duration.includes('Y') ? 365 / 12 : 30, W: 7, D: 1 };
   const seconds = { H: 3600, M: 60, S: 1 };
   const sum = (part: string, sizes: Record<string, number>): number =>
     [...part.matchAll(/([\d.]+)([A-Z])/g)].reduce(

@@ -12,6 +12,10 @@ export const STRING_FORMATS: Record<string, Format> = {
   time: TIME,
   'date-time': (text) =>
     isDate(text.slice(0, 10)) && /[T ]/i.test(text.charAt(10)) && TIME.test(text.slice(11)),
+  // E.164.
+  phone: /^\+[1-9]\d{6,14}$/,
+  // Any number is an amount. The format tells the reader to mind currencies.
+  money: true,
   // The library's own takes exponential time on some text.
   url: (text) => /^https?:\/\/\S+$/i.test(text) && URL.canParse(text),
 };

@@ -6,9 +6,11 @@ import { findBoolean, findChoices } from './values/choices.ts';
 import { loadDateContext, type DateContext } from './values/chrono.ts';
 import { conventionsOf } from './values/conventions.ts';
 import { findDates, findDateTimes, findTimes } from './values/date-times.ts';
+import { findDurations } from './values/durations.ts';
 import { findChoiceList, findList, findNumberList, findTextList } from './values/lists.ts';
-import { findNumbers } from './values/numbers.ts';
+import { findNumbers, type NumberType } from './values/numbers.ts';
 import { compileNative, findMatches, loadPattern, type PatternTest } from './values/patterns.ts';
+import { loadPhoneFinder, type PhoneFinder } from './values/phones.ts';
 import { folded, type Found } from './values/spans.ts';
 
 /** Where and when the user is writing. */
@@ -16,6 +18,11 @@ export interface ReaderOptions {
   locale: string;
   timeZone?: string;
   now: number;
+}
+
+interface Hints extends Pick<DateContext, 'anchor'> {
+  /** The arg's name. For `max_price`, "under 100" is 100. */
+  name?: string;
 }
 
 /** Finds typed values in what a user writes. */
@@ -26,13 +33,14 @@ export interface ValueReader {
    * In the order written. Bounds are not checked: "-5" is found even for a positive amount.
    * A list of free text is never found within a sentence, so the whole text is split.
    */
-  find(text: string, schema: JsonSchema, hints?: Pick<DateContext, 'anchor'>): Found[];
+  find(text: string, schema: JsonSchema, hints?: Hints): Found[];
   /** False when the locale has no pack, so that its words for no and not are unknown. */
   hasPack: boolean;
 }
 
 type ValueType =
-  | { kind: 'number' | 'boolean' | 'date' | 'time' | 'date-time' | 'email' | 'uri' }
+  | ({ kind: 'number' } & NumberType)
+  | { kind: 'duration' | 'phone' | 'boolean' | 'date' | 'time' | 'date-time' | 'email' | 'uri' }
   | { kind: 'enum'; values: Json[] }
   | { kind: 'pattern'; pattern: string }
   | { kind: 'list'; item: ValueType };
@@ -50,11 +58,13 @@ export async function loadReader(
   const language = languageOf(options.locale);
   const conventions = conventionsOf(options.locale);
   let dateContext: DateContext | undefined;
+  let findPhones: PhoneFinder | undefined;
   const patterns = new Map<string, PatternTest>();
 
   for (const schema of schemas) {
     let type = valueTypeOf(schema);
     if (type?.kind === 'list') type = type.item;
+    if (type?.kind === 'phone') findPhones ??= await loadPhoneFinder(options.locale);
     if (type?.kind === 'pattern') patterns.set(type.pattern, await loadPattern(type.pattern));
     if (type?.kind === 'date' || type?.kind === 'time' || type?.kind === 'date-time') {
       dateContext ??= await loadDateContext(options, language);
@@ -65,10 +75,21 @@ export async function loadReader(
     if (!dateContext) throw new Error('loadReader was given no schema of a date or time');
     return dateContext;
   };
-  const find = (text: string, type: ValueType, anchor?: string): Found[] => {
+  const find = (
+    text: string,
+    type: ValueType,
+    hints: { anchor?: string; label?: string } = {},
+  ): Found[] => {
+    const { anchor, label } = hints;
     switch (type.kind) {
       case 'number':
-        return findNumbers(text, conventions, language.values);
+        return findNumbers(text, conventions, language.values, { ...type, label });
+      case 'duration':
+        return findDurations(text, conventions, {
+          grammar: language.values.numbers,
+          code: language.code,
+          label,
+        });
       case 'boolean':
         return findBoolean(text, language);
       case 'date':
@@ -77,6 +98,9 @@ export async function loadReader(
         return findTimes(text, loaded());
       case 'date-time':
         return findDateTimes(text, { ...loaded(), anchor });
+      case 'phone':
+        if (!findPhones) throw new Error('loadReader was given no schema of a phone number');
+        return findPhones(text);
       case 'email':
         return findEmails(text);
       case 'uri':
@@ -96,16 +120,17 @@ export async function loadReader(
   return {
     language,
     hasPack: language.code === conventions.language,
-    find(text, schema, { anchor } = {}) {
+    find(text, schema, { anchor, name = '' } = {}) {
       const type = valueTypeOf(schema);
-      if (type) return find(folded(text), type, anchor);
+      const label = `${name} ${typeof schema.description === 'string' ? schema.description : ''}`;
+      if (type) return find(folded(text), type, { anchor, label });
       return isTextList(schema) ? findTextList(text, language.values.choices) : [];
     },
   };
 }
 
 function valueTypeOf(schema: JsonSchema): ValueType | undefined {
-  const { format, pattern, items } = schema;
+  const { format, pattern, items, currency } = schema;
   if (Array.isArray(schema.enum)) return { kind: 'enum', values: schema.enum };
   const types = [schema.type ?? 'string'].flat().filter((name) => name !== 'null');
   if (types.length !== 1) return undefined;
@@ -113,16 +138,22 @@ function valueTypeOf(schema: JsonSchema): ValueType | undefined {
   switch (types[0]) {
     case 'number':
     case 'integer':
-      return { kind: 'number' };
+      return {
+        kind: 'number',
+        isMoney: format === 'money',
+        ...(typeof currency === 'string' && { currency }),
+      };
     case 'boolean':
       return { kind: 'boolean' };
     case 'array': {
       const item = isJsonObject(items) ? valueTypeOf(items) : undefined;
+      if (item?.kind === 'number') item.isList = true;
       return item && item.kind !== 'list' ? { kind: 'list', item } : undefined;
     }
     case 'string':
       if (format === 'date' || format === 'time' || format === 'date-time') return { kind: format };
-      if (format === 'email' || format === 'uri') return { kind: format };
+      if (format === 'phone') return { kind: format };
+      if (format === 'email' || format === 'uri' || format === 'duration') return { kind: format };
       return typeof pattern === 'string' ? { kind: 'pattern', pattern } : undefined;
     default:
       return undefined;

@@ -21,7 +21,7 @@ import {
 import { contradictionIn } from './contradictions.ts';
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object'];
-const FORMATS = ['date', 'time', 'date-time', 'email'];
+const FORMATS = ['date', 'time', 'date-time', 'duration', 'email', 'phone', 'money'];
 const ALIASES: Record<string, string> = {
   text: 'string',
   str: 'string',
@@ -35,7 +35,7 @@ const ALIASES: Record<string, string> = {
 
 /** The keywords that apply to one type only, and so imply that type. */
 const KEYWORDS = {
-  number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
+  number: ['currency', 'minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
   string: ['minLength', 'maxLength', 'pattern', 'format'],
   array: ['minItems', 'maxItems', 'uniqueItems', 'items'],
   object: ['properties', 'required', 'additionalProperties'],
@@ -47,7 +47,11 @@ export function readType(node: Node, report: Report): JsonSchema {
   const names = textsOf(node.kind === 'scalar' ? node : field(node, 'type'));
   const named = names.flatMap((name) => typeNamed(name, report) ?? []);
   const [format] = named.filter((name) => FORMATS.includes(name));
-  const types = [...new Set(named.map((name) => (FORMATS.includes(name) ? 'string' : name)))];
+  const types = [
+    ...new Set(
+      named.map((name) => (name === 'money' ? 'number' : FORMATS.includes(name) ? 'string' : name)),
+    ),
+  ];
   if (format) schema.format = format;
   for (const { key, value } of node.kind === 'mapping' ? entriesOf(node) : []) {
     const read = readKeyword(key.text, value, report);
@@ -55,7 +59,9 @@ export function readType(node: Node, report: Report): JsonSchema {
   }
 
   const choices = itemsOf(node.kind === 'list' ? node : field(node, 'enum'));
-  if (names.length === 0) types.push(...impliedTypes(schema, choices.map(literalOf)));
+  if ('currency' in schema && schema.format === undefined) schema.format = 'money';
+  if (names.length === 0 && schema.format === 'money') types.push('number');
+  else if (names.length === 0) types.push(...impliedTypes(schema, choices.map(literalOf)));
   if (types.length > 0) schema.type = types.length > 1 ? types : (types[0] ?? null);
   const valueOf = (written: Node): Json =>
     coerce(
@@ -107,6 +113,8 @@ function readKeyword(keyword: string, node: Node, report: Report): Json | undefi
       return literalOf(node);
     case 'format':
       return written && formatNamed(written, report);
+    case 'currency':
+      return written && validCurrency(written, report);
     case 'pattern':
       return written && validPattern(written, report);
     case 'required':
@@ -140,6 +148,18 @@ function formatNamed(written: Scalar, report: Report): string | undefined {
     message: `${quote(written.text)} is not a format`,
     span: written.span,
     ...didYouMean(nameOf(written), names, otherwise),
+  });
+  return undefined;
+}
+
+function validCurrency({ text, span }: Scalar, report: Report): string | undefined {
+  const code = text.trim().toUpperCase();
+  if (Intl.supportedValuesOf('currency').includes(code)) return code;
+  report.error({
+    code: 'bad-type',
+    message: `${quote(text)} is not the code of a currency`,
+    span,
+    remedy: 'write its three letters from ISO 4217, such as USD or EUR',
   });
   return undefined;
 }

@@ -1,170 +1,147 @@
-import type { Amount, NumberGrammar } from '../values/grammar.ts';
 import type { Conventions } from '../values/conventions.ts';
-import { CURRENCY_CODE, DIGITS, isPartOfToken, valuesOfDigits } from '../values/numbers.ts';
-import {
-  after,
-  before,
-  oneOf,
-  spanOf,
-  WORD_END,
-  WORD_START,
-  type TextRange,
-} from '../values/spans.ts';
-import { isAlone } from './frames.ts';
+import { CURRENCIES } from '../values/currencies.ts';
+import type { NumberGrammar } from '../values/grammar.ts';
+import { counting, withUnits, type NumberWords } from '../values/number-words.ts';
+import { defineNumbers } from '../values/numbers.ts';
+import { oneOf, spanOf, WORD_END, WORD_START, type TextRange } from '../values/spans.ts';
 
-const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-  fifteen sixteen seventeen eighteen nineteen`.split(/\s+/);
-const TENS = 'twenty thirty forty fifty sixty seventy eighty ninety'.split(' ');
-
-const SCALES = new Map([
-  ['dozen', 12],
-  ['hundred', 100],
-  ['k', 1e3],
-  ['grand', 1e3],
-  ['thousand', 1e3],
-  ['million', 1e6],
-  ['billion', 1e9],
-]);
-
-const DIGIT = oneOf(SMALL.slice(1, 10));
-
-/** Words for 0 to 99. */
-export const BELOW_HUNDRED = `(?:${oneOf(TENS)}(?:[ -]${DIGIT})?|${oneOf(SMALL)})`;
-
-const SCALE = oneOf([...SCALES.keys()].filter((scale) => scale !== 'k'));
-const PART = String.raw`(?:${BELOW_HUNDRED}|${SCALE})\b`;
-
-/** A run of number words, whether or not they make one number. */
-const NUMBER_WORDS =
-  String.raw`(?:(?:half )?an? (?=${SCALE}))?${PART}` +
-  String.raw`(?:(?:[ -]|(?<=${SCALE}) and |(?<=thousand|million), | point )${PART}){0,30}` +
-  `(?: and a half(?: ${SCALE})?)?`;
-
-const HUNDREDS = `(?:(?:${BELOW_HUNDRED} )?hundred(?: ${BELOW_HUNDRED})?|${BELOW_HUNDRED})`;
-const WELL_FORMED = new RegExp(
-  `^(?:${HUNDREDS} billion )?(?:${HUNDREDS} million )?` +
-    `(?:(?:${HUNDREDS} )?(?:thousand|grand) )?(?:${HUNDREDS} )?(?:dozen )?$`,
+const UNITS = counting(1, 1, 'one two three four five six seven eight nine');
+const TEENS = counting(
+  10,
+  1,
+  'ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen',
 );
+const TENS = counting(20, 10, 'twenty thirty forty|fourty fifty sixty seventy eighty ninety|ninty');
+const ORDINALS = 'third fourth fifth sixth seventh eighth ninth tenth';
 
-const CURRENCY_BEFORE = String.raw`(?:(?:us|[acr])?\p{Sc}|${CURRENCY_CODE})`;
-const CURRENCY_AFTER = String.raw`(?:[\p{Sc}%元円块](?!\d)|(?:${CURRENCY_CODE}|dollars?|bucks?|euros?|pounds?|quid|yen|percent)${WORD_END})`;
-const UNIT = `(?:kg|g|lbs?|oz|km|cm|mm|ml|l|[kmgt]b|x)${WORD_END}`;
-
-const NUMBER = new RegExp(
-  String.raw`${WORD_START}(?<minus>-|minus |negative )?(?:(?<leading>${CURRENCY_BEFORE}) ?(?<inner>-)?)?` +
-    `(?:(?<digits>${DIGITS})(?<half> and a half)?(?: ?(?<scale>${oneOf([...SCALES.keys()])})${WORD_END})?` +
-    `|(?<words>${NUMBER_WORDS}))(?: ?(?<trailing>${CURRENCY_AFTER})|${UNIT})?`,
-  'giu',
-);
 const BEFORE_PRONOUN_ONE =
-  /\b(?:the|that|this|which|no|any|each|every|another|other|first|second|third|last|next|new|(?:the|that|this|my|an?) (?!(?:for|of|to|and)\b)\w+(?<!room|table|booking)) $/i;
-const CENTS = /^ ?(?:cents?|pence|p)\b/i;
+  /\b(?:the|(?<!make )th(?:at|is)|which|no|any|each|every|another|other|first|second|third|last|next|new|(?:the|that|this|my|an?) (?!(?:for|of|to|and|is|be|just|only)\b)\w+(?<!room|table|booking)) $/i;
+const AFTER_PRONOUN_ONE = /^(?: (?:moment|sec|second|more thing|of (?:my|the|your))|[ -]way)\b/i;
 
-export const numbers: NumberGrammar = { find: findAmounts, findDatePhrases };
+export const numberWords: NumberWords = {
+  cardinals: {
+    0: 'zero|nought',
+    ...UNITS,
+    ...TEENS,
+    ...withUnits(TENS, UNITS, (ten, unit) => `${ten} ${unit}`),
+  },
+  scales: {
+    12: 'dozen',
+    100: 'hundred',
+    1e3: 'thousand',
+    1e6: 'million',
+    1e9: 'billion',
+    1e12: 'trillion',
+  },
+  multipliers: {
+    12: 'dozens|doz',
+    100: 'hundreds',
+    1e3: 'k|grand|thousands|thou',
+    1e5: 'lakh|lakhs|lac|lacs',
+    1e6: 'millions|mil|mill|mln|mn|mio',
+    1e7: 'crore|crores|cr',
+    1e9: 'billions|bn|bln|bil',
+    1e12: 'trillions|tn|trn',
+  },
+  moneyScales: { 1e6: 'm|mm', 1e9: 'b' },
+  articles: { 1: 'a|an', 2: 'a couple|a couple of|couple|couple of' },
+  counted: '',
+  none: 'none',
+  half: 'half',
+  fractions: {
+    ...counting(3, 1, ORDINALS.replace(/\b(?= |$)/g, 's')),
+    2: 'halves',
+    4: 'quarters|fourths',
+  },
+  unsureFractions: { ...counting(3, 1, ORDINALS), 4: 'quarter|fourth' },
+  ordinal:
+    /^(?:firsts?|second|thirds?|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|\w+tie|hundred|thousand|\w+illion)ths?)$/,
+  point: 'point|dot',
+  and: 'and|&',
+  with: '',
+  of: 'of',
+  minus: 'minus|negative',
+  percent: 'percent|per cent',
 
-function findAmounts(text: string, conventions: Conventions): Amount[] {
-  const found = [...text.matchAll(NUMBER)].flatMap((match) => {
-    const span = spanOf(match);
-    if (isPartOfToken(text, span) || isPronoun(text, match)) return [];
-    const values = valuesOf(match.groups ?? {}, conventions);
-    return values.length === 0 ? [] : { ...span, values };
-  });
-  const none = [...text.matchAll(/\bnone\b/gi)].map(spanOf).filter((span) => isAlone(text, span));
-  return [...withCents(text, found), ...none.map((span) => ({ ...span, values: [0] }))];
-}
+  currencies: {
+    [CURRENCIES.dollar]: 'dollar|dollars|buck|bucks',
+    [CURRENCIES.peso]: 'peso|pesos',
+    [CURRENCIES.franc]: 'franc|francs',
+    [CURRENCIES.crown]: 'krona|kronor|krone|kroner|koruna',
+    [CURRENCIES.rupee]: 'rupee|rupees',
+    [CURRENCIES.pound]: 'pound|pounds',
+    GBP: 'quid|sterling',
+    USD: 'american dollars',
+    CAD: 'canadian',
+    EUR: 'euro|euros',
+    JPY: 'yen',
+    CNY: 'yuan|renminbi',
+    BRL: 'reais',
+    PLN: 'zloty|zlotys',
+    RUB: 'ruble|rubles|rouble|roubles',
+    ZAR: 'rand',
+    TRY: 'lira',
+    NGN: 'naira',
+    THB: 'baht',
+    ILS: 'shekel|shekels',
+    'AED MAD': 'dirham|dirhams',
+  },
+  cents: 'cent|cents|penny|pence|p|paise',
 
-/** Makes one amount of "5 dollars and 20 cents", and a fraction of "20 cents". */
-function withCents(text: string, amounts: Amount[]): Amount[] {
-  const result: Amount[] = [];
-  for (const amount of amounts) {
-    const cents = CENTS.exec(after(text, amount));
-    const last = result.at(-1);
-    if (!cents) {
-      result.push(amount);
-      continue;
-    }
-    const isJoined = last && /^ (?:and )?$/.test(text.slice(last.end, amount.start));
-    const { start, values } = (isJoined ? result.pop() : undefined) ?? { ...amount, values: [0] };
-    result.push({
-      start,
-      end: amount.end + cents[0].length,
-      values: values.flatMap((units) =>
-        amount.values.map((part) => Number((units + part / 100).toPrecision(15))),
-      ),
-    });
-  }
-  return result;
-}
+  units: {
+    second: 'second|seconds|sec|secs|s',
+    minute: 'minute|minutes|min|mins',
+    hour: 'hour|hours|hr|hrs|h',
+    day: 'day|days|night|nights|d',
+    week: 'week|weeks|wk|wks|w',
+    fortnight: 'fortnight|fortnights',
+    month: 'month|months|mo|mos',
+    year: 'year|years|yr|yrs|y',
+  },
+  beforeMoment: 'in|at|times|once|twice',
+  afterMoment: 'ago|from now|from today',
 
-/** "The blue one" and "one moment" give no number. */
-function isPronoun(text: string, match: RegExpExecArray): boolean {
-  if (match[0].toLowerCase() !== 'one') return false;
-  const span = spanOf(match);
-  const next = after(text, span);
-  if (/^ (?:moment|sec|second|more thing|of (?:my|the|your))\b/i.test(next)) return true;
-  return BEFORE_PRONOUN_ONE.test(before(text, span));
-}
+  approximations: 'about|around|roughly|approximately|approx|more or less|or so',
+  vagueBefore: 'few|several|some|many|umpteen|almost|nearly|twice|double|triple|square root of',
+  vagueAfter:
+    'odd|ish|something|and change|and a bit|and some|squared|cubed|zillion|quadrillion|gross|score',
+  bounds: {
+    lower: {
+      before:
+        'more than|over|above|at least|greater than|higher than|upwards of|no less than|not less than|no fewer than',
+      after: 'or more|or above|or over|or higher|or longer|and up|and above|and over|plus|at least',
+      labels: 'min|minimum|least|lowest',
+    },
+    upper: {
+      before:
+        'less than|fewer than|lower than|under|below|at most|up to|no more than|not more than',
+      after: 'or less|or fewer|or under|or below|or lower|and under|and below|at most|tops',
+      labels: 'max|maximum|most|highest|budget|limit',
+    },
+  },
+  between: 'between',
+  to: 'to|through|thru|till|until',
+  or: 'or',
+  operators: 'times|plus|over|divided by|multiplied by|by|to the power of',
+  particles: 'please|thanks|to|from|for|on|in|into|and|or|then|instead|now|today|tomorrow',
+  isIdiom: (word, before, after) =>
+    word === 'one' && (AFTER_PRONOUN_ONE.test(after) || BEFORE_PRONOUN_ONE.test(before)),
+};
 
-function valuesOf(groups: Partial<Record<string, string>>, conventions: Conventions): number[] {
-  const { minus, inner, leading, trailing, digits, words = '', half, scale = '' } = groups;
-  const isMoney = (leading ?? trailing) !== undefined;
-  const sizes = digits ? valuesOfDigits(digits, isMoney, conventions) : [valueOfWords(words)];
-  return sizes
-    .filter((size) => size !== undefined)
-    .map((size) => scaled(half ? size + 0.5 : size, scale))
-    .filter((size) => size <= Number.MAX_SAFE_INTEGER)
-    .map((size) => ((minus ?? inner) && size > 0 ? -size : size));
-}
+export const numbers: NumberGrammar = { ...defineNumbers('en', numberWords), findDatePhrases };
 
-/** Undefined for words that are not one number, such as "twenty-five fifty". */
-export function valueOfWords(written: string): number | undefined {
-  const words = written.toLowerCase().replace(/-|, /g, ' ');
-  if (words.startsWith('half ')) return (SCALES.get(words.split(' ')[2] ?? '') ?? 1) / 2;
-
-  const [, whole, fraction = '', scale = ''] =
-    new RegExp(`^(.+?) (and a half|point .+?)(?: (${SCALE}))?$`).exec(words) ?? [];
-  if (whole === undefined) return wholeNumberOf(words);
-
-  const digits = fraction === 'and a half' ? ['five'] : fraction.split(' ').slice(1);
-  const decimals = digits.map((digit) => SMALL.indexOf(digit));
-  const units = wholeNumberOf(whole);
-  if (units === undefined || decimals.some((digit) => digit < 0 || digit > 9)) return undefined;
-  if (fraction === 'and a half' && SCALES.has(whole.split(' ').at(-1) ?? '')) return undefined;
-  return scaled(Number(`${units}.${decimals.join('')}`), scale);
-}
-
-/** Multiplies by a scale word, and rounds off floating-point error, so that 1.1k is 1100. */
-function scaled(value: number, scale: string): number {
-  const factor = SCALES.get(scale.toLowerCase());
-  return factor === undefined ? value : Number((value * factor).toPrecision(15));
-}
-
-function wholeNumberOf(written: string): number | undefined {
-  const words = written.replace(/^an? /, 'one ').replaceAll(' and ', ' ');
-  if (!WELL_FORMED.test(`${words} `)) return undefined;
-  let total = 0;
-  let group = 0;
-  for (const word of words.split(' ')) {
-    const scale = SCALES.get(word);
-    if (scale === undefined) {
-      group += SMALL.includes(word) ? SMALL.indexOf(word) : 20 + 10 * TENS.indexOf(word);
-    } else if (scale < 1000) {
-      group = (group || 1) * scale;
-    } else {
-      total += (group || 1) * scale;
-      group = 0;
-    }
-  }
-  return total + group;
-}
+export const { valueOfWords } = numbers;
+const spelt = (record: Record<number, string>): string =>
+  oneOf(Object.values(record).flatMap((it) => it.split('|')));
+export const BELOW_HUNDRED = `(?:${spelt(TENS)}(?:[ -]${spelt(UNITS)})?|${spelt({ 0: 'zero', ...UNITS, ...TEENS })})`;
 
 /** By a pattern, so that a bot which only reads numbers need not load chrono. */
 function findDatePhrases(text: string, { monthNames }: Conventions): TextRange[] {
   const month = String.raw`${oneOf([...monthNames, 'sept'])}${WORD_END}`;
   const day = String.raw`(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er)?${WORD_END}(?![.,]\d)`;
   const days = `${day}(?: ?(?:-|–|to|until) ?${day})?`;
-  const year = String.raw`(?:,? (?:de )?(?:19|20)\d\d${WORD_END}(?! ?${CURRENCY_AFTER}))`;
-  const count = String.raw`(?:\d{1,3}|${NUMBER_WORDS}) (?:minute|hour|day|week|month|year)s?`;
+  const year = String.raw`(?:,? (?:de )?(?:19|20)\d\d${WORD_END}(?! ?(?:\p{Sc}|dollars|euros|pounds)))`;
+  const count = String.raw`(?:\d{1,3}|${BELOW_HUNDRED}) (?:minute|hour|day|week|month|year)s?`;
   const forms = [
     String.raw`(?<![\p{Sc}.,])${days}\.? (?:of |de )?${month}${year}?`,
     `${month}(?:${year}| (?:the )?${days}${year}?)`,

@@ -1,5 +1,6 @@
 import type { Conventions } from './conventions.ts';
 import type { DateGrammar, TimeGrammar } from './date-grammar.ts';
+import type { Lexicon } from './lexicon.ts';
 import type { TextRange } from './spans.ts';
 
 /** The words for typed values. Digits, marks, addresses and time zones are read in values/. */
@@ -35,14 +36,11 @@ export interface ChoiceGrammar {
   both: string[];
 }
 
-export interface Amount extends TextRange {
-  /** More than one when the digits are ambiguous, as in "1.200". */
-  values: number[];
-}
-
 export interface NumberGrammar {
-  /** Numbers in digits or in words, each with its sign, currency or unit. */
-  find: (text: string, conventions: Conventions) => Amount[];
+  /** The pack's words, with what Intl knows of a locale's language. */
+  lexiconFor: (language: string) => Lexicon;
+  /** The value of a text that is one number in words, and nothing else. */
+  valueOfWords: (written: string) => number | undefined;
   /** Dates and distances in time, whose numbers are not amounts: "May 3rd", "in two days". */
   findDatePhrases: (text: string, conventions: Conventions) => TextRange[];
 }

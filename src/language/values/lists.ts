@@ -2,8 +2,8 @@ import type { Json } from '../../json/json.ts';
 import type { Language } from '../language.ts';
 import type { Conventions } from './conventions.ts';
 import type { ChoiceGrammar } from './grammar.ts';
-import { DIGITS, valuesOfDigits } from './numbers.ts';
-import { masked, plain, wholeOf, type Found } from './spans.ts';
+import { DIGITS, valuesOfDigits } from './digits.ts';
+import { masked, oneOf, plain, wholeOf, type Found } from './spans.ts';
 
 const MOST_READINGS = 8;
 const DIGIT_RUN = new RegExp(DIGITS, 'g');
@@ -52,11 +52,16 @@ export function findChoiceList(
     return [{ ...wholeOf(text), readings, isLoose: true }];
   }
   // In "ham, pineapple and olives", an item that is no choice must not just be left out.
-  const parts = itemsIn(masked(text, items).replace(/¦+/g, '0'), grammar);
-  const isUnknown = (part: string, at: number): boolean =>
-    parts[at - 1]?.endsWith('0') === true && /^\p{L}+$/u.test(part) && contentOf(part).length === 1;
-  const hasAnd = wordsOf(masked(text, items)).some((each) => grammar.and.includes(each));
-  return hasAnd && parts.some(isUnknown) ? [] : findList(items);
+  const and = new RegExp(String.raw`(\s${oneOf(grammar.and)}\s|[,;])`, 'iu');
+  const parts = masked(text, items).split(and);
+  const isUnknown = (part: string, at: number): boolean => {
+    const content = at % 2 === 0 && !part.includes('¦') ? contentOf(part) : [];
+    const sides = [-1, 1].filter((side) => parts[at + 2 * side]?.includes('¦'));
+    const isListed = sides.length === 2 || sides.some((side) => /\s/.test(parts[at + side] ?? ''));
+    const isRefusal = content.some((each) => grammar.qualifiers.has(each));
+    return isListed && !isRefusal && [1, 2].includes(content.length);
+  };
+  return parts.some(isUnknown) ? [] : findList(items);
 }
 
 /** In a list, a comma or a space between digits may part two items: "101,102,103". */

@@ -1,65 +1,150 @@
-import type { ValueGrammar } from './grammar.ts';
 import { findEmails, findUris } from './addresses.ts';
+import { amountsAt, type Amount } from './amounts.ts';
 import type { Conventions } from './conventions.ts';
-import { after, before, inOrder, LETTER, masked, type Found, type TextRange } from './spans.ts';
+import { titleOf, valuesOfDigits } from './digits.ts';
+import type { NumberGrammar, ValueGrammar } from './grammar.ts';
+import { lexiconOf, type Lexicon } from './lexicon.ts';
+import { mentionsIn, type Mention } from './neighbours.ts';
+import type { Bound, NumberWords } from './number-words.ts';
+import { isDigits, quantityAt, type Source } from './quantities.ts';
+import { masked, type Found } from './spans.ts';
 
-export const CURRENCY_CODE = '(?:usd|eur|gbp|chf|jpy|cny|inr|cad|aud|brl|mxn|sek|nok|dkk|pln)';
-/** Digits with any marks for thousands and decimals. `valuesOfDigits` reads them. */
-export const DIGITS = String.raw`[1-9]\d{0,2}(?:[ ']\d{3}(?!\d)){1,5}(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+`;
+/** What kind of number is wanted. */
+export interface NumberType {
+  /** The arg's name and description. If they say "max", then "under 100" is 100. */
+  label?: string;
+  isMoney?: boolean;
+  /** An ISO code. An amount in another currency is not found. */
+  currency?: string;
+  /** If one item of a list can't be read, none is found. */
+  isList?: boolean;
+}
 
-const JOINED_BEFORE = new RegExp(String.raw`(?:\d[-/:.,]|${LETTER}[-/_])$`, 'u');
-const JOINED_AFTER = new RegExp(
-  String.raw`^(?:${LETTER}|[_年月日号点時时万千百亿億]|[-/:]\d)`,
-  'u',
-);
+/** A pack's grammar, from its own words and then those of English. */
+export function defineNumbers(
+  code: string,
+  ...languages: NumberWords[]
+): Omit<NumberGrammar, 'findDatePhrases'> {
+  const lexicons = new Map<string, Lexicon>();
+  const lexiconFor = (language: string): Lexicon => {
+    const lexicon = lexicons.get(language) ?? lexiconOf(languages, language);
+    lexicons.set(language, lexicon);
+    return lexicon;
+  };
+  return {
+    lexiconFor,
+    valueOfWords(text) {
+      const words = lexiconFor(code);
+      const tokens = words.tokensOf(text);
+      const quantity = quantityAt({ text, tokens, words, valuesOfDigits: () => [], reading: 0 }, 0);
+      const isWhole = quantity?.next === tokens.length && !Number.isNaN(quantity.value);
+      return isWhole && (!quantity.needsUnit || words.cardinals(tokens, 0))
+        ? quantity.value
+        : undefined;
+    },
+  };
+}
+
+export function sourceOf(text: string, conventions: Conventions, grammar: NumberGrammar): Source {
+  const words = grammar.lexiconFor(conventions.language);
+  return {
+    text,
+    words,
+    tokens: words.tokensOf(text),
+    valuesOfDigits: (digits) => valuesOfDigits(digits, false, conventions),
+    reading: 0,
+  };
+}
 
 /** The numbers in a text, except those that are part of an address, a time or a date. */
 export function findNumbers(
   text: string,
   conventions: Conventions,
-  { numbers, times }: ValueGrammar,
+  grammar: ValueGrammar,
+  type: NumberType = {},
 ): Found[] {
+  const { numbers, times } = grammar;
   const rest = masked(text, [
     ...findEmails(text),
     ...findUris(text),
     ...times.find(text, conventions).filter(({ isSurelyTime }) => isSurelyTime),
     ...numbers.findDatePhrases(text, conventions),
   ]);
-  return inOrder(numbers.find(rest, conventions)).map(({ values, ...span }) => ({
-    ...span,
-    readings: values.map((value) => ({ value, title: titleOf(value, conventions) })),
-  }));
+  const source = sourceOf(rest, conventions, numbers);
+  const sourceFor = (reading: 0 | 1, isMoney: boolean): Source => ({
+    ...source,
+    reading,
+    valuesOfDigits: (digits) =>
+      valuesOfDigits(digits, isMoney || type.isMoney === true, conventions),
+  });
+  const readAt = (at: number): ReturnType<typeof amountsAt> =>
+    amountsAt(at, sourceFor) ?? noneAt(source, at, grammar);
+  const mentions = mentionsIn(source, readAt, boundIn(type.label, source.words));
+  if (type.isList && mentions.some(({ values, link }) => values.length === 0 || link === 'to'))
+    return [];
+
+  const fits = moneyTest(source, mentions, type);
+  return mentions.flatMap((mention, index) => {
+    const own = mention.values.filter(fits).map(({ value }) => value);
+    const values = new Set([...own, ...withScaleOf(mentions[index + 1], own, source)]);
+    const readings = [...values].map((value) => ({ value, title: titleOf(value, conventions) }));
+    return readings.length > 0 ? { start: mention.start, end: mention.end, readings } : [];
+  });
 }
 
-/** Whether a number is joined to more letters or digits, as in "A-12" and "3/4". */
-export function isPartOfToken(text: string, span: TextRange): boolean {
-  return JOINED_BEFORE.test(before(text, span)) || JOINED_AFTER.test(after(text, span));
+/** The kind of bound that an arg holds, if its name or description says so. */
+export function boundIn(label: string | undefined, words: Lexicon): Bound | undefined {
+  const tokens = words.tokensOf(label?.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ') ?? '');
+  const [only, ...others] = new Set(
+    tokens.flatMap((_, at) => words.boundLabels(tokens, at)?.value ?? []),
+  );
+  return others.length === 0 ? only : undefined;
 }
 
-/** "1.200" has two values, unless the locale settles what its mark means. */
-export function valuesOfDigits(
-  digits: string,
-  isMoney: boolean,
-  conventions: Conventions,
+function noneAt(
+  { words, tokens, text }: Source,
+  at: number,
+  { isAlone }: ValueGrammar,
+): ReturnType<typeof amountsAt> {
+  const [none, token] = [words.none(tokens, at), tokens[at]];
+  return none && token && isAlone(text, token)
+    ? { next: none.next, values: [{ value: 0 }] }
+    : undefined;
+}
+
+/** In "two or three hundred", the "two" may be 200. */
+function withScaleOf(
+  next: Mention<Amount> | undefined,
+  values: number[],
+  { words, tokens }: Source,
 ): number[] {
-  if (digits.length > 40) return [];
-  const grouped = /^[1-9]\d{0,2}([., '])(?:\d{3}\1)*\d{3}$|^[1-9]\d?(?:,\d\d)+,\d{3}$/;
-  const digitsOf = (part: string): string => part.replace(/\D/g, '');
-  const [, units = '', mark = '', decimals = ''] = /^(.*)([.,])(\d+)$/.exec(digits) ?? [];
-
-  const asWhole = /^\d+$/.test(digits) || grouped.test(digits) ? [Number(digitsOf(digits))] : [];
-  const isDecimal = !units.includes(mark) && (/^\d*$/.test(units) || grouped.test(units));
-  const asDecimal = isDecimal ? [Number(`${digitsOf(units)}.${decimals}`)] : [];
-
-  if (asWhole.length === 0 || asDecimal.length === 0) return [...asWhole, ...asDecimal];
-  if (mark === conventions.groupMark) return asWhole;
-  // Money rarely has three decimals, so for money the locale's mark settles nothing.
-  const isSettled = mark === conventions.decimalMark && conventions.hasRegion && !isMoney;
-  return isSettled ? asDecimal : [...asWhole, ...asDecimal];
+  if (!next?.link) return [];
+  const scales = tokens.slice(next.at + 1, next.next).flatMap((token, index) => {
+    const at = next.at + 1 + index;
+    return isDigits(token)
+      ? []
+      : ((words.scales(tokens, at) ?? words.multipliers(tokens, at))?.value ?? []);
+  });
+  const factor = scales.reduce((product, scale) => product * scale, 1);
+  return values
+    .map((value) => value * factor)
+    .filter((value) => value < (next.values[0]?.value ?? 0));
 }
 
-function titleOf(value: number, { decimalMark }: Conventions): string {
-  const plain = String(value).includes('e') ? value.toFixed(20) : String(value);
-  // A fourth decimal keeps 1.234 from being read as thousands.
-  return plain.replace(/^-?[1-9]\d{0,2}\.\d{3}$/, '$&0').replace('.', decimalMark);
+/** Whether an amount is money in the right currency. "50 in euros" names its currency apart. */
+function moneyTest(
+  { words, tokens }: Source,
+  mentions: Mention<Amount>[],
+  { isMoney, currency }: NumberType,
+): (amount: Amount) => boolean {
+  if (!isMoney) return () => true;
+  const gaps = [{ next: 0 }, ...mentions].map(({ next }, index) =>
+    tokens.slice(next, mentions[index]?.at),
+  );
+  const elsewhere = gaps
+    .flatMap((gap) => gap.map((_, at) => words.currencies(gap, at)?.value))
+    .filter((codes) => codes !== undefined);
+  const isOwn = (codes: string[]): boolean => currency === undefined || codes.includes(currency);
+  const isNoneForeign = elsewhere.every(isOwn);
+  return ({ currencies, hasUnit }) => !hasUnit && (currencies ? isOwn(currencies) : isNoneForeign);
 }

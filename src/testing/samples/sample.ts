@@ -9,6 +9,8 @@ const FORMATS: Record<string, string[]> = {
   time: ['19:30', '08:15', '13:00'],
   'date-time': ['2030-05-17T19:30:00+00:00', '2030-06-21T08:15:00+00:00'],
   email: ['alex@example.com', 'morgan@example.org'],
+  phone: ['+12025550123', '+442079460123'],
+  duration: ['PT30M', 'PT2H', 'P3D'],
   uri: ['https://example.com/page', 'https://example.org/other'],
 };
 

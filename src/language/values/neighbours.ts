@@ -1,0 +1,134 @@
+// A number is read together with the words around it. If they change its size, or make it vague, a
+// range or a bound, then the bare number is not what was meant, and it has no value.
+import { isPartOfToken } from './digits.ts';
+import type { Bound } from './number-words.ts';
+import { endsPhrase, isDigits, type Source } from './quantities.ts';
+import type { TextRange } from './spans.ts';
+
+/** What was read from a token on. */
+export interface Measure<T> {
+  next: number;
+  /** Several if it is ambiguous, and none if it can't be read. */
+  values: T[];
+  /** A fraction or a percentage, which "of" makes a share of the next number. */
+  isShare?: boolean;
+}
+
+export interface Mention<T> extends Measure<T>, TextRange {
+  at: number;
+  /** Digits within a code, which say nothing about the numbers beside them. */
+  isCode: boolean;
+  /** What joins it to the number before. */
+  link?: 'to' | 'or';
+}
+
+const ARITHMETIC = /^[ ()]{0,3}[+*×/÷^=][-+* ()]{0,4}$/;
+
+/** Every number in a text. `accepts` is the kind of bound that is wanted, as by `max_price`. */
+export function mentionsIn<T>(
+  source: Source,
+  readAt: (at: number) => Measure<T> | undefined,
+  accepts?: Bound,
+): Mention<T>[] {
+  const { words, tokens, text } = source;
+  const mentions: Mention<T>[] = [];
+  let isQualified = false;
+  let isBetween = false;
+  let opensRange = false;
+
+  for (let at = 0; at < tokens.length;) {
+    const bound = words.boundsBefore(tokens, at);
+    const qualifier = words.approximations(tokens, at) ?? bound ?? words.vagueBefore(tokens, at);
+    const measure = qualifier ? undefined : readAt(at);
+    if (!measure) {
+      const isPoint = words.point(tokens, at) !== undefined;
+      const isNeutral = words.approximations(tokens, at) ?? (bound && bound.value === accepts);
+      isQualified = isPoint || (qualifier !== undefined && (isQualified || !isNeutral));
+      isBetween = words.between(tokens, at) !== undefined || (isBetween && qualifier !== undefined);
+      at = qualifier?.next ?? at + 1;
+      continue;
+    }
+
+    const next = endOfRun(source, measure.next);
+    const span = { start: tokens[at]?.start ?? 0, end: tokens[next - 1]?.end ?? 0 };
+    const isCode = isPartOfToken(text, span) || tokens[at - 1]?.start === span.start;
+    const isRefused =
+      isCode || isQualified || next > measure.next || isQualifiedAt(source, next, accepts);
+    const mention = { ...measure, ...span, at, next, isCode, ...(isRefused && { values: [] }) };
+    const last = mentions.at(-1);
+    if (last) relate(source, last, mention, opensRange);
+    mentions.push(mention);
+    [opensRange, isBetween, isQualified] = [isBetween, false, false];
+    at = next;
+  }
+  return mentions;
+}
+
+/** Skips number words that follow a number and don't belong to it: "twenty-five fifty". */
+function endOfRun({ words, tokens }: Source, from: number): number {
+  let next = from;
+  for (;;) {
+    const last = tokens[next - 1];
+    const isSpelt = !isDigits(last) && isNumberWord(next - 1);
+    const more =
+      (isSpelt && !words.articles(tokens, next) ? words.cardinals(tokens, next) : undefined) ??
+      (isSpelt || next > from ? ordinalAt(words.and(tokens, next)?.next ?? next) : undefined) ??
+      (isSpelt || isDigits(last)
+        ? (words.scales(tokens, next) ?? words.fractions(tokens, next))
+        : undefined);
+    if (!more || (isDigits(last) && words.cents(tokens, next))) return next;
+    next = more.next;
+  }
+
+  function isNumberWord(at: number): boolean {
+    const tables = [
+      words.cardinals,
+      words.scales,
+      words.multipliers,
+      words.fractions,
+      words.unsureFractions,
+    ];
+    return tables.some((table) => table(tokens, at));
+  }
+
+  /** "Twenty-first" is an ordinal, where "two first class" is a count. */
+  function ordinalAt(at: number): { next: number } | undefined {
+    const key = tokens[at]?.key ?? '';
+    const isSmall =
+      (words.cardinals(tokens, next - 1)?.value ?? 20) < 20 && /^(?:first|second)$/.test(key);
+    return !isSmall && words.languages.some(({ ordinal }) => ordinal.test(key))
+      ? { next: at + 1 }
+      : undefined;
+  }
+}
+
+function isQualifiedAt(source: Source, at: number, accepts?: Bound): boolean {
+  const { words, tokens } = source;
+  if (words.approximations(tokens, at)) return false;
+  const bound = words.boundsAfter(tokens, at);
+  return bound ? bound.value !== accepts : words.vagueAfter(tokens, at) !== undefined;
+}
+
+/** Takes the values from two numbers that are one range or one sum. */
+function relate<T>(source: Source, one: Mention<T>, other: Mention<T>, opensRange: boolean): void {
+  const { words, tokens } = source;
+  const links = (table: Source['words']['to']): boolean =>
+    table(tokens, one.next)?.next === other.at;
+  const gap = source.text.slice(one.end, other.start).trim();
+  if (ARITHMETIC.test(gap)) [one.values, other.values] = [[], []];
+  if (one.isCode || other.isCode) return;
+
+  const isSigned =
+    /^[-\p{L}]/u.test(tokens[other.at]?.key ?? '') &&
+    gap === '' &&
+    (tokens[other.at]?.key === '-' || words.minus(tokens, other.at) !== undefined);
+  const isSum =
+    (links(words.operators) && endsPhrase(source, other.next)) ||
+    (one.isShare === true && (links(words.of) || (gap === '' && one.values.length === 0)));
+  const isRange = /^[-–—]$/.test(gap) || isSigned || (opensRange && links(words.and));
+
+  // "Change 20 to 50" and "2 or 3" give two numbers, but neither may be left to stand alone.
+  other.link = links(words.to) ? 'to' : links(words.or) ? 'or' : undefined;
+  const isHalfRead = other.link !== undefined && one.values.length * other.values.length === 0;
+  if (isSum || isRange || isHalfRead) [one.values, other.values] = [[], []];
+}
