@@ -45,7 +45,8 @@ export async function runRow(
   });
   const { [MESSAGE]: message = null, ...args }: JsonObject = Object.fromEntries(filled);
   try {
-    const conversation = bot.conversation({ agent: flags.agent, args: { ...flags.arg, ...args } });
+    const { agent, language } = flags;
+    const conversation = bot.conversation({ agent, language, args: { ...flags.arg, ...args } });
     // Closed from the start, it sets no timers.
     conversation.close();
     const reply = await replyTo(conversation, show(message), flags, signal);
