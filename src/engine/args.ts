@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../json/json.ts';
 import { coerce, validationError } from '../json/validate.ts';
 import type { Agent, CompiledBot } from '../program/bot.ts';
 import type { State, Value } from './state.ts';
-import type { Turn } from './turn.ts';
+import { traceReading, type Turn } from './turn.ts';
 
 export function readArg(state: State, variable: string): Json {
   return state.values[variable]?.value ?? null;
@@ -57,16 +57,36 @@ export function writeArg(
   variable: string,
   given: Json,
   from: Value['from'],
-  { doubt, spent }: Pick<Value, 'doubt' | 'spent'> = {},
+  { doubt, spent, title, proposed }: Omit<Value, 'value' | 'from'> = {},
 ): string | undefined {
   const { value, error } = parseArg(turn, variable, given);
   if (error !== undefined) return error;
   const changed = !isSame(readArg(turn.state, variable), value);
-  turn.state.values[variable] = { value, ...(doubt && { doubt }), from, ...(spent && { spent }) };
+  turn.state.values[variable] = {
+    value,
+    ...(doubt && { doubt }),
+    from,
+    ...(spent && { spent }),
+    ...(title !== undefined && { title }),
+    ...(proposed !== undefined && { proposed }),
+  };
+  if (doubt) traceDoubt(turn, variable, doubt);
   for (const { agent, name } of (changed && turn.bot.variables.get(variable)?.args) || []) {
     turn.emit({ type: 'arg', agent, arg: name, value });
   }
   return undefined;
+}
+
+function traceDoubt(turn: Turn, variable: string, readings: string[]): void {
+  const [{ agent, name } = { agent: '', name: variable }] =
+    turn.bot.variables.get(variable)?.args ?? [];
+  traceReading(
+    turn,
+    agent,
+    readings.length > 0
+      ? { by: 'local', intent: 'ambiguous', reason: `${name} could be ${readings.join(' or ')}` }
+      : { by: 'local', intent: 'invalid', reason: `the words are no valid ${name}` },
+  );
 }
 
 /** The host's own write, between turns. It returns the validation error for an invalid value. */

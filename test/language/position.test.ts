@@ -18,5 +18,5 @@ test.each([
   ['one second', undefined],
   ['2 tickets', undefined],
 ])('among three buttons, %j chooses %j', (text, expected) => {
-  expect(positionIn(text, 3)).toBe(expected);
+  expect(positionIn(text, ['Tea', 'Coffee', 'Milk'])).toBe(expected);
 });

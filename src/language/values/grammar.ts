@@ -7,10 +7,6 @@ import type { TextRange } from './spans.ts';
 export interface ValueGrammar {
   /** Nothing but punctuation and courtesies stands beside the span. */
   isAlone: (text: string, span: TextRange) => boolean;
-  /** A stricter `isAlone`: the message is so plainly just this value that no model need read it. */
-  isBare: (text: string, span: TextRange) => boolean;
-  /** The words beside a value that may say what it is for: "from" in "from my savings". */
-  labelsOf: (text: string, span: TextRange) => string[];
   choices: ChoiceGrammar;
   numbers: NumberGrammar;
   times: TimeGrammar;

@@ -31,7 +31,7 @@ export async function loadPhoneFinder(locale: string): Promise<PhoneFinder> {
     });
 }
 
-/** The numbers that are kept for examples in North America and Britain, which authors try first. */
+/** The made-up numbers of North America and Britain, with which authors try their bots. */
 function isFictional(number: string): boolean {
   return /^\+(?:1555\d{7}|447700900\d{3})$/.test(number);
 }

@@ -21,7 +21,7 @@ export interface PositionWords {
 }
 
 /** The zero-based button that a whole message, such as "the second one", picks. */
-export type PositionReader = (text: string, titles: string[] | number) => number | undefined;
+export type PositionReader = (text: string, titles: string[]) => number | undefined;
 
 const MAX_LENGTH = 80;
 /** A number that a user could mean as a value. One within a code, such as "#12" or "A-12", is not. */
@@ -30,9 +30,8 @@ const NUMBER = /^\W*\d+(?:[.,]\d+)*|(?<![\p{L}\d#]|\p{L}-|\d[.,])\d{1,3}(?:[.,]\
 /** The first of the languages that reads the message decides. */
 export function positionReader(...languages: PositionWords[]): PositionReader {
   const readers = languages.map(readerOf);
-  return (text, given) => {
+  return (text, titles) => {
     if (text.length > MAX_LENGTH) return undefined;
-    const titles = typeof given === 'number' ? Array.from({ length: given }, () => '') : given;
     const simple = (each: string): string => plain(folded(each)).trim();
     return readers
       .map((read) => read(simple(text), titles.map(simple)))
