@@ -1,7 +1,7 @@
 import { shortHash } from '../collections.ts';
 import { own } from '../json/json.ts';
 import type { PhraseName } from '../language/phrases.ts';
-import { translated } from '../program/languages.ts';
+import { labelOf } from '../program/languages.ts';
 import type { Frame, Question, State } from './state.ts';
 import type { Turn } from './turn.ts';
 
@@ -11,6 +11,10 @@ interface MessageExtras {
   roundOf?: string;
   isAside?: true;
 }
+
+/** The placeholders that hold the names of args and tools, as in "send money (50, Ann), log". */
+const NAMING = ['arg', 'tool', 'actions'];
+const NAME = /(?<=^|, )[\p{L}\p{N}_ -]*[\p{L}\p{N}]/gu;
 
 /** The one place where the bot sends a message. */
 export function say(turn: Turn, agent: string, text: string, extras: MessageExtras = {}): void {
@@ -70,8 +74,10 @@ export function phrase(
   values: Record<string, string> = {},
 ): string {
   const wording = bot.phrases[name] ?? reader.language.phrases[name];
-  const filled = { ...values, ...(values.arg && { arg: translated(bot, values.arg) }) };
-  return wording.replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => own(filled, key) ?? whole);
+  return wording.replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => {
+    const value = own(values, key) ?? whole;
+    return NAMING.includes(key) ? value.replace(NAME, (each) => labelOf(bot, each)) : value;
+  });
 }
 
 export function sayPhrase(turn: Turn, agent: string, name: PhraseName, buttons?: string[]): void {

@@ -74,7 +74,7 @@ function tellingWordsOf(text: string): string[] {
     tokens.join(' ').normalize('NFKC').toLowerCase().replace(/['’]/g, ' '),
   );
   return Array.from(words, ({ segment }) => segment).filter(
-    (word) => /\p{L}/u.test(word) && !/^[a-z]$/.test(word) && !NEUTRAL.has(withoutAccents(word)),
+    (word) => /\p{L}/u.test(word) && !/^[a-hj-z]$/.test(word) && !NEUTRAL.has(withoutAccents(word)),
   );
 }
 

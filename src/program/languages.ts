@@ -50,6 +50,16 @@ export function translated({ language }: CompiledBot, text: string): string {
   return language?.texts.get(textKey(text)) ?? text;
 }
 
+/** The name of an arg, a tool or a parameter. It is translated with spaces for its underscores. */
+export function labelOf({ language, languages }: CompiledBot, name: string): string {
+  if (language === languages?.[0]) return name;
+  return language?.texts.get(labelKey(name)) ?? name;
+}
+
+export function labelKey(name: string): string {
+  return textKey(name.replaceAll('_', ' '));
+}
+
 /** What a text is looked up by. An editor may wrap a line, or store an accent in another way. */
 export function textKey(text: string): string {
   return text.normalize().trim().replace(/\s+/g, ' ');

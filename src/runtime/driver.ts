@@ -10,7 +10,7 @@ import type { CompiledBot, LlmAgent } from '../program/bot.ts';
 import { inLanguage } from '../program/languages.ts';
 import type { StoredMessage, TurnCommit } from '../store/store.ts';
 import { withArgs } from './initial-state.ts';
-import { languageFor, withLanguage } from './language.ts';
+import { languageFor, withCurrentTitle, withLanguage } from './language.ts';
 import { withAnySignal } from './signals.ts';
 import { upgradeInput, upgradeQuestion } from './upgrade.ts';
 
@@ -79,7 +79,15 @@ export class TurnDriver {
     const run: RunEngine = (saved, ports) => {
       const state = withLanguage(context.bot, upgradeQuestion(saved, context.bot), language);
       const before = args ? withArgs(bot, state, args) : state;
-      return runTurn(before, input, { ...context, bot, ports, system, model, maxSteps, emit });
+      return runTurn(before, withCurrentTitle(bot, state, input), {
+        ...context,
+        bot,
+        ports,
+        system,
+        model,
+        maxSteps,
+        emit,
+      });
     };
 
     storage.takeSummaryEvents().forEach(emit);

@@ -7,10 +7,12 @@ import type { Input } from '../engine/turn.ts';
 import { detectLanguage, vocabularyOf, type Vocabulary } from '../language/detect.ts';
 import { languageOf } from '../language/packs.ts';
 import { indexOf, type BotLanguage, type CompiledBot } from '../program/bot.ts';
-import { codeOf, findLanguage, inLanguage } from '../program/languages.ts';
+import { codeOf, findLanguage, inLanguage, textKey, translated } from '../program/languages.ts';
 import { UsageError } from './errors.ts';
 
 /* Which of a bot's languages a conversation is in. */
+
+const CLICK = /^\s*\/click:/;
 
 /** How many words that only the other language has it takes to change to it. */
 const LEAST_WORDS = { inGreeting: 1, usually: 2, inFreeText: 3 };
@@ -59,10 +61,28 @@ function otherLanguageOf(text: string, bot: CompiledBot, state: State): BotLangu
   return isFirst && isOpening ? likeliest : detected(least);
 }
 
+/**
+ * A click on a button by its title in another language is a click on that button. The user may
+ * still see it so after a change, and a program or a test may know only the author's titles.
+ */
+export function withCurrentTitle(bot: CompiledBot, { buttons }: State, input: Input): Input {
+  const { language, languages = [] } = bot;
+  if (!language || input.kind !== 'message' || !isClick({ buttons }, input.text)) return input;
+  const clicked = textKey(input.text.replace(CLICK, '')).toLowerCase();
+  const isClicked = (title: string): boolean => textKey(title).toLowerCase() === clicked;
+  if (buttons.some(({ title, request }) => request && isClicked(title))) return input;
+  if ([...language.texts.values()].some(isClicked)) return input;
+
+  const titles = languages.flatMap(({ texts }) =>
+    [...texts].flatMap(([source, text]) => (isClicked(text) ? translated(bot, source) : [])),
+  );
+  const title = titles.find((each) => buttons.some((button) => button.title === each)) ?? titles[0];
+  return title === undefined ? input : { ...input, text: `/click: ${title}` };
+}
+
 /** The bot in the language that a turn was in, for what an interface adds to its reply. */
 export function botOfTurn(bot: CompiledBot, events: TurnEvent[]): CompiledBot {
-  const end = events.findLast((event) => event.type === 'end');
-  return inLanguage(bot, end && 'language' in end ? String(end.language) : undefined);
+  return inLanguage(bot, events.findLast((event) => event.type === 'end')?.language);
 }
 
 /** Words can't tell regions apart, so the first of each language stands for it. */
@@ -73,9 +93,9 @@ const vocabulariesOf = memo(({ languages = [] }: CompiledBot): Map<BotLanguage, 
   return new Map(distinct.map((each) => [each, vocabularyOf(each.locale, each.texts.values())]));
 });
 
-function isClick({ buttons }: State, text: string): boolean {
+function isClick({ buttons }: Pick<State, 'buttons'>, text: string): boolean {
   const typed = text.trim().toLowerCase();
-  return typed.startsWith('/click:') || buttons.some(({ title }) => title.toLowerCase() === typed);
+  return CLICK.test(text) || buttons.some(({ title }) => title.toLowerCase() === typed);
 }
 
 /** An answer to such a question is often a name, an address or a title, in any language. */

@@ -56,7 +56,7 @@ async function update(file: string, tag: string, sentences: Sentences): Promise<
   const { text, untranslated, stale } = updateLocaleFile(
     before ?? header,
     sentencesFor(sentences, tag),
-    sentences.stock,
+    sentences.optional,
   );
   if (text !== before) {
     await mkdir(dirname(file), { recursive: true });

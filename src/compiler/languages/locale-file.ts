@@ -53,7 +53,7 @@ export function readLocaleFile(
         span: value.span,
         remedy: 'write one "sentence": "translation" a line, each in quotes',
       });
-    } else if (!sentences.all.has(source) && !sentences.stock.has(source)) {
+    } else if (!sentences.all.has(source) && !sentences.optional.has(source)) {
       const untranslated = unlisted.map(([each]) => each);
       reportStale(key, untranslated, report);
     } else if (written?.text.trim()) {

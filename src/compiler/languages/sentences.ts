@@ -2,11 +2,12 @@ import type { Span } from '../../diagnostics/diagnostic.ts';
 import { spanOfAll } from '../../diagnostics/positions.ts';
 import { isJsonObject, type JsonSchema } from '../../json/json.ts';
 import { languageOf } from '../../language/packs.ts';
+import { stockConfirmation } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
-import { childrenOf, type Expression } from '../../program/expression.ts';
-import type { Instruction } from '../../program/instruction.ts';
-import { codeOf, textKey } from '../../program/languages.ts';
+import { childrenOf, flatten, type Expression } from '../../program/expression.ts';
+import type { Argument, Instruction } from '../../program/instruction.ts';
+import { codeOf, labelKey, textKey } from '../../program/languages.ts';
 import { compileTemplate } from '../expressions/template.ts';
 import type { Translator } from '../scope.ts';
 import { withoutPlaceholders } from './placeholders.ts';
@@ -25,6 +26,8 @@ export interface Sentences {
   all: Map<string, Sentence>;
   /** The runtime's sentences that the author has not reworded, by `textKey`. */
   stock: Map<string, Sentence>;
+  /** What a file may have beside `all`: the stock phrases, and every name that a user might be shown. */
+  optional: Set<string>;
   /** The texts that a variable can hold and that have a title: its enum, and its `ask`'s buttons or choices. */
   members: Map<string, string[]>;
   /** Texts that a user chooses among, and must be able to tell apart. */
@@ -73,10 +76,9 @@ export class SentenceCollector implements Translator {
       for (const text of members.get(variable) ?? []) found.push({ text, span });
     }
     for (const step of steps) {
+      found.push(...namesShownBy(step).map((name) => ({ text: labelKey(name), span: step.span })));
       if (step.op !== 'ask') continue;
       members.set(step.variable, [...(members.get(step.variable) ?? []), ...buttonsOf(step)]);
-      // The stock question names the arg.
-      if (!step.text) found.push({ text: step.name.replaceAll('_', ' '), span: step.span });
     }
 
     const byPlace = ({ span: a }: { span: Span }, { span: b }: { span: Span }): number =>
@@ -88,6 +90,7 @@ export class SentenceCollector implements Translator {
     const phrases = { ...stock, ...bot.phrases };
     const asPhrase = (text: string): Sentence => ({ text, span: phrasesAt, section: 'phrases' });
     const reworded = Object.values(bot.phrases);
+    const names = [...bot.tools.values()].flatMap((tool) => [tool, ...tool.parameters]);
     return {
       all: byKey([
         ...found.sort(byPlace).map((each) => ({ ...each, section: sectionOf(each) })),
@@ -95,6 +98,10 @@ export class SentenceCollector implements Translator {
         ...reworded.map(asPhrase),
       ]),
       stock: byKey(Object.values(phrases).map(asPhrase)),
+      optional: new Set([
+        ...Object.values(phrases).map(textKey),
+        ...names.map(({ name }) => labelKey(name)),
+      ]),
       members,
       choices: [
         ...steps.map(buttonsOf),
@@ -124,10 +131,30 @@ function enumOf(schema: JsonSchema = {}): string[] {
   return Array.isArray(schema.enum) ? schema.enum.filter((each) => typeof each === 'string') : [];
 }
 
+/** The stock question names its arg or tool, and a confirmation the arguments that its words leave out. */
+function namesShownBy(step: Instruction): string[] {
+  if (step.op === 'ask') return step.text ? [] : [step.name];
+  if (step.op !== 'callTool' || !step.confirm) return [];
+  const { tool, args, confirm, hidesArgs } = step;
+  const parts = flatten(confirm);
+  const isInText = ({ name, value }: Argument): boolean =>
+    parts.some((part) =>
+      part.kind === 'arg' && value.kind === 'arg'
+        ? part.variable === value.variable
+        : part.kind === 'literal' && part.value === name,
+    );
+  const isStock = confirm.kind === 'literal' && confirm.value === stockConfirmation(tool);
+  const listed = hidesArgs ? [] : args.filter((argument) => !isInText(argument));
+  return [...(isStock ? [tool] : []), ...listed.map(({ name }) => name)];
+}
+
+/** A tool's own question comes after all of its arguments. */
 function confirmationsOf({ tools }: CompiledBot, otherwise: Span): Sentence[] {
-  return [...tools.values()].flatMap(({ confirm: text, origin }) => {
+  return [...tools.values()].flatMap(({ confirm, parameters, origin }) => {
+    if (confirm === undefined) return [];
     const span = origin.kind === 'file' ? origin.span : otherwise;
-    return text === undefined ? [] : { text, span, section: 'tools' };
+    const texts = [confirm, ...parameters.map(({ name }) => labelKey(name))];
+    return texts.map((text) => ({ text, span, section: 'tools' }));
   });
 }
 

@@ -20,7 +20,7 @@ const HEADING = /^ ==== .* ====$/;
 export function updateLocaleFile(
   before: string,
   wanted: ReadonlyMap<string, Sentence>,
-  optional: ReadonlyMap<string, Sentence>,
+  optional: ReadonlySet<string>,
 ): UpdatedFile {
   // In this schema every scalar is text, so `007` is written back as it was.
   const document: Document = parseDocument(before, { schema: 'failsafe' });
@@ -36,7 +36,7 @@ export function updateLocaleFile(
       .filter(([key]) => !wanted.has(key) && optional.has(key) === isOptional)
       .flatMap(([, pairs]) => pairs.filter(holdsWork).map((pair) => ({ pair, section })));
   const stale = others(false, 'no longer in the bot');
-  const entries = [...current, ...others(true, 'phrases'), ...stale];
+  const entries = [...current, ...others(true, 'optional'), ...stale];
 
   const updated = new YAMLMap();
   for (const [at, { pair, section }] of entries.entries()) {
