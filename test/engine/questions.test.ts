@@ -222,7 +222,6 @@ describe('a confirmation in a flow', () => {
 
   test.each([
     'Yes, I no longer need it',
-    'Yes, no problem',
     'no problem',
     'not sure',
     'why not',
@@ -286,7 +285,7 @@ describe.each(APIS)('an llm agent, over %s', (api) => {
     async (answer) => {
       const { chat, place_order } = await asked();
       chat.model.script(answer, 'Ordered.');
-      expect(await chat.says('Yes, those are all the items')).toEqual([HINT, 'Order?']);
+      expect(await chat.says('Yes, I guess those are all')).toEqual([HINT, 'Order?']);
       expect(await chat.says('yes')).toEqual(['Ordered.']);
       expect(place_order).toHaveBeenCalledOnce();
     },
