@@ -147,7 +147,10 @@ describe('a correction', () => {
       means('correct', { args: { 'pay.amount': 30 } }),
       means('route', { agents: ['pay'], args: { 'pay.amount': 40 } }),
     );
-    expect((await chat.says('no, 30 is nearer the mark')).slice(1)).toEqual(['Paying 30.', 'What is the reason?']);
+    expect((await chat.says('no, 30 is nearer the mark')).slice(1)).toEqual([
+      'Paying 30.',
+      'What is the reason?',
+    ]);
     await chat.send('rate');
     expect((await chat.says('make that payment 40')).slice(1)).toEqual([
       'Paying 40.',

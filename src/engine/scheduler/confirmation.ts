@@ -92,7 +92,13 @@ function unclearAnswer(turn: Turn, asked: Confirmation): 'no' | 'unclear' {
   const { isRefusal, isCancelling, isClearYes } = turn.reader.language;
   const words = userWords(turn.state);
   // "No, send it" says both.
-  if (words.split(/[,.!;]/, 4).slice(1).some(isClearYes)) return 'unclear';
+  if (
+    words
+      .split(/[,.!;]/, 4)
+      .slice(1)
+      .some(isClearYes)
+  )
+    return 'unclear';
   return isRefusal(words) || (isCancelling(words) && !mayAgree(turn, asked)) ? 'no' : 'unclear';
 }
 

@@ -129,38 +129,57 @@ function withoutInquiries(text: string, { isInquiry, isProposal }: Language): st
 }
 
 /** The answer to a question for free text, unless values are to be picked out of it. */
-function wholeAnswer(text: string, asked: ArgProfile, picked: LocalArgs, context: ArgsContext): LocalArgs | undefined {
+function wholeAnswer(
+  text: string,
+  asked: ArgProfile,
+  picked: LocalArgs,
+  context: ArgsContext,
+): LocalArgs | undefined {
   const { language, profiles } = context;
   const others = profiles.filter((arg) => arg !== asked && arg.variable in picked.args);
   const mayCorrect = context.corrects && language.isSurelyCorrecting(text);
-  const taken = (value: string): LocalArgs => ({ args: { [asked.variable]: value }, doubt: 'it is free text' });
+  const taken = (value: string): LocalArgs => ({
+    args: { [asked.variable]: value },
+    doubt: 'it is free text',
+  });
 
   if (!canBePicked(asked)) {
     // "12 Main Street" is one answer, so its number fills no other arg. Prose may sound like a correction.
     const isForOther = others.length > 0 || namedIn(text, context).length > 0;
-    if (mayCorrect && isForOther && (asked.kind !== 'prose' || isExplained(text, context))) return undefined;
+    if (mayCorrect && isForOther && (asked.kind !== 'prose' || isExplained(text, context)))
+      return undefined;
     return taken(asked.kind === 'prose' ? text.trim() : withoutFrame(text, language));
   }
-  if (language.isSmallTalk(text) || language.isAtALoss(text)) return { args: {}, doubt: 'it is no answer' };
+  if (language.isSmallTalk(text) || language.isAtALoss(text))
+    return { args: {}, doubt: 'it is no answer' };
   // A name may hold a number or a choice, but no date and no second name.
-  const isInName = (arg: ArgProfile): boolean => asked.kind !== 'person' && arg.type !== 'text' && arg.schema.format === undefined;
+  const isInName = (arg: ArgProfile): boolean =>
+    asked.kind !== 'person' && arg.type !== 'text' && arg.schema.format === undefined;
   if (others.length > 0 && (mayCorrect || !others.every(isInName))) return undefined;
   const name = wholeName(text, asked.kind, language);
-  if (name !== undefined) return isTitleCase(name, language) ? { args: taken(name).args } : taken(name);
+  if (name !== undefined)
+    return isTitleCase(name, language) ? { args: taken(name).args } : taken(name);
 
   // A word that the language or the bot uses too can still be the answer: "new", "my friend".
   const core = withoutFrame(text, language);
-  const isShort = language.wordsOf(core).length <= 2 && !language.isNegated(core) && !language.isQuestion(text);
+  const isShort =
+    language.wordsOf(core).length <= 2 && !language.isNegated(core) && !language.isQuestion(text);
   const isPlace = asked.kind === 'city' || asked.kind === 'place';
   const mayBeAnswer = isShort && !mayCorrect && (!isPlace || !core.includes(' '));
-  return mayBeAnswer && Object.keys(picked.args).length === 0 && /\p{L}/u.test(core) ? taken(core) : undefined;
+  return mayBeAnswer && Object.keys(picked.args).length === 0 && /\p{L}/u.test(core)
+    ? taken(core)
+    : undefined;
 }
 
 /** Whether it has no word but values, fillers and the bot's own. */
 function isExplained(text: string, context: ArgsContext): boolean {
   const { language, profiles, own, reading } = context;
-  const values = mentionsIn(text, profiles, own, reading.reader).filter(({ name }) => name?.isProper !== false);
-  return tokensOf(masked(text, values), own, language).every(({ kind }) => kind === 'filler' || kind === 'own');
+  const values = mentionsIn(text, profiles, own, reading.reader).filter(
+    ({ name }) => name?.isProper !== false,
+  );
+  return tokensOf(masked(text, values), own, language).every(
+    ({ kind }) => kind === 'filler' || kind === 'own',
+  );
 }
 
 /** The args with a value that the text names best. */
