@@ -40,11 +40,11 @@ export function defineWords(rules: WordRules): Words {
     const contentWords = words.filter((word) => !leftOut.has(word));
     return (contentWords.length > 0 ? contentWords : words).map(stem);
   };
-  // Indexing stems the same words again and again.
+  // The same words are stemmed again and again.
   const cachedStem = cached(rules.stem);
   return {
     wordsOf,
-    termsOf: (text) => stemsOf(wordsOf(text), stopWords, rules.stem),
+    termsOf: (text) => stemsOf(wordsOf(text), stopWords, cachedStem),
     searchTermsOf(text) {
       const words = wordsOf(text).filter(
         (word, at, all) => !completesQuestionWord(word, all[at - 1]),
@@ -54,7 +54,7 @@ export function defineWords(rules: WordRules): Words {
     normalize,
     isSameWording: (one, other) => normalize(one) === normalize(other),
     isStopWord: (word) => stopWords.has(word),
-    stem: rules.stem,
+    stem: cachedStem,
   };
 }
 

@@ -102,7 +102,7 @@ export function canBePicked({ kind, schema }: ArgProfile): boolean {
 function typedSpots(text: string, args: ArgProfile[], reader: ValueReader): Spot[] {
   const all = args.flatMap((arg) =>
     reader
-      .find(text, arg.schema, { anchor: arg.anchor })
+      .find(text, arg.schema, { anchor: arg.anchor, name: arg.name })
       .map((found) => ({ ...found, arg, found })),
   );
   const spots: Spot[] = [];

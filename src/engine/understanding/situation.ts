@@ -1,6 +1,6 @@
 import type { ValueReader } from '../../language/reader.ts';
 import type { Vectors } from '../../language/similarity.ts';
-import type { Agent } from '../../program/bot.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { ReadingEvent } from '../events.ts';
 import { confidentPassage } from '../knowledge/passages.ts';
 import type { Passage } from '../ports.ts';
@@ -18,6 +18,7 @@ export interface Reading {
 
 /** A message, and all that it could mean at this point of the conversation. */
 export interface Situation extends Reading {
+  bot: CompiledBot;
   text: string;
   isClick: boolean;
   /** The flow that the message comes to, if it comes to one. */

@@ -42,7 +42,7 @@ export async function understand(turn: Turn, agent: Agent, scope: Scope): Promis
     passages: [],
   }));
   const isClick = state.message?.click !== undefined;
-  const situation: Situation = { state, reader, text, isClick, task, options, fallback };
+  const situation: Situation = { bot, state, reader, text, isClick, task, options, fallback };
   const read = <T>(reading: (situation: Situation) => T): Promise<T> =>
     withVectors(turn, (vectors) => reading({ ...situation, vectors }));
 

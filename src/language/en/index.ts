@@ -39,7 +39,7 @@ export const english: Language = {
     'quarterly profits fell again',
     'he scored in the last minute',
   ],
-  values: { ...{ isBare: isAlone, labelsOf: () => [] }, isAlone, choices, numbers, times, dates },
+  values: { isAlone, choices, numbers, times, dates },
   frames,
   requests,
   facts,
