@@ -14,10 +14,10 @@ transfer:
     - ask: amount
       text: How much shall I send to ${recipient}?
       until: amount <= get_balance.result
-      retry: You have only $${get_balance.result}.
+      retry: You have only ${money(get_balance.result, "USD")}.
     - call: send_money
-      confirm: Send $${amount} to ${recipient}?
-    - bot: Sent. Your reference is ${send_money.reference}, and you have $${send_money.balance} left.
+      confirm: Send ${money(amount, "USD")} to ${recipient}?
+    - bot: Sent. Your reference is ${send_money.reference}, and you have ${money(send_money.balance, "USD")} left.
 
 balance:
   type: flow agent
@@ -25,7 +25,7 @@ balance:
   examples: [How much money do I have?]
   steps:
     - call: get_balance
-    - bot: You have $${get_balance.result}.
+    - bot: You have ${money(get_balance.result, "USD")}.
 
 bank:
   type: ensemble agent

@@ -9,14 +9,14 @@ tests:
       - user: Ann
         says: How much shall I send to Ann?
       - user: $20.50
-        says: Send $20.5 to Ann?
+        says: Send $20.50 to Ann?
         never_calls: send_money
       - user: yes
         calls: { send_money: { recipient: Ann, amount: 20.5 } }
-        says: Sent. Your reference is T-0001, and you have $979.5 left.
+        says: Sent. Your reference is T-0001, and you have $979.50 left.
       - user: How much money do I have?
         agent: balance
-        says: You have $979.5.
+        says: You have $979.50.
 
   - name: sends more than nothing, and no more than there is
     agent: transfer
@@ -26,7 +26,7 @@ tests:
     turns:
       - says: How much shall I send to Bob?
       - user: '50.01'
-        says: [You have only $50., How much shall I send to Bob?]
+        says: [You have only $50.00., How much shall I send to Bob?]
       - user: '0'
         args: { amount: null }
       - user: '50'
@@ -40,7 +40,7 @@ tests:
     turns:
       - contains: Hello
       - user: How much money do I have?
-        says: You have $1000.
+        says: You have $1,000.00.
       - wait: 30
         says: Is there anything else I can help you with?
       - user: no

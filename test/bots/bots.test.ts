@@ -49,10 +49,10 @@ test('the transfer refuses too much, and sends after a yes', async (context) => 
   await chat.start();
   await chat.send('send money');
   expect(await chat.says('Ann')).toEqual(['How much shall I send to Ann?']);
-  expect((await chat.send('5000')).text).toContain('You have only $1000.');
-  expect(await chat.says('20')).toEqual(['Send $20 to Ann?']);
+  expect((await chat.send('5000')).text).toContain('You have only $1,000.00.');
+  expect(await chat.says('20')).toEqual(['Send $20.00 to Ann?']);
   expect(await chat.says('yes')).toEqual([
-    'Sent. Your reference is T-0001, and you have $980 left.',
+    'Sent. Your reference is T-0001, and you have $980.00 left.',
   ]);
 });
 

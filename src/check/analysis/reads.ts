@@ -39,8 +39,10 @@ export function readsAt(instruction: Instruction, agent: Agent, bot: CompiledBot
   }
   if (instruction.op === 'ask') {
     // `until` and `retry` come after an answer, which may have filled any arg.
-    const { text, buttons, until, retry } = instruction;
-    const first = [text ?? [], buttons].flat().flatMap((each) => readsIn(each, false));
+    const { text, buttons, choices, until, retry } = instruction;
+    const first = [text ?? [], buttons, choices?.from ?? []]
+      .flat()
+      .flatMap((each) => readsIn(each, false));
     const later = [until ?? [], retry ?? []].flat().flatMap((each) => readsIn(each, false));
     const isFilled = ({ expression }: Read): boolean =>
       expression.kind === 'arg' &&

@@ -1,6 +1,7 @@
 import { listed } from '../../diagnostics/report.ts';
 import { isJsonObject, numberIn, own, type Json, type JsonSchema } from '../../json/json.ts';
 import { validationError } from '../../json/validate.ts';
+import type { FormatName } from '../../language/formats.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { Expression } from '../../program/expression.ts';
 import { formatValue, mayFit } from './values.ts';
@@ -21,7 +22,16 @@ const BOUND_NAMES = {
   exclusiveMaximum: 'less than',
 };
 /** Formats that exclude each other, and numbers. */
-const DISTINCT_FORMATS: Json[] = ['date', 'time', 'date-time', 'email'];
+const DISTINCT_FORMATS: Json[] = ['date', 'time', 'date-time', 'email', 'phone', 'duration'];
+
+/** What each format takes as its first value. */
+export const FORMAT_TYPES: Record<FormatName, JsonSchema> = {
+  money: { type: 'number' },
+  number: { type: 'number' },
+  date: { type: 'string', format: 'date' },
+  time: { type: 'string', format: 'time' },
+  list: { type: 'array' },
+};
 
 /** The declared type of what an expression gives, if it has one. */
 export function typeOf(expression: Expression, bot: CompiledBot): JsonSchema | undefined {

@@ -122,10 +122,11 @@ function drawStep(
     case 'wait':
       return { kind: 'wait', caption: 'user', text: '', exits };
     case 'ask': {
-      const { name, text, buttons, until, optional } = instruction;
+      const { name, text, buttons, choices, until, optional } = instruction;
       const parts = [
         text ? `${name}: ${source.of(text)}` : name,
         ...buttons.map((title) => `[${source.of(title)}]`),
+        ...(choices ? [`(from ${source.of(choices.from)})`] : []),
         ...(until ? [`(until ${source.of(until)})`] : []),
       ];
       return {

@@ -4,15 +4,17 @@ import type { Json, JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { offerFrom } from '../../program/choices.ts';
 import { assignmentsOf } from '../../program/control-flow.ts';
 import type { Expression } from '../../program/expression.ts';
+import type { InstructionOf } from '../../program/instruction.ts';
 import { choicesOf, describeType, mayConvert, typeOf } from '../analysis/types.ts';
 import { constantOf, formatValue, mayFit } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 
 const WAY_OUT = /\b(?:cancel|stop|never ?mind|back|none|other|else|skip)\b/i;
 
-/** A `set`, an argument or a button whose value is invalid for its arg's type. */
+/** A `set`, an argument, a button or a choice whose value is invalid for its arg's type. */
 export const valueTypes: Rule = {
   needsWholeBot: true,
   check: checkValues,
@@ -24,6 +26,7 @@ function checkValues(bot: CompiledBot, report: Report): void {
     for (const step of agent.program) {
       for (const { variable, value } of assignmentsOf(step, agent, bot))
         checkAssignment(variable, value, bot, report);
+      if (step.op === 'ask') checkChoices(step, bot, report);
       const schema = step.op === 'ask' && bot.variables.get(step.variable)?.schema;
       if (!schema) continue;
       for (const button of step.buttons) {
@@ -62,6 +65,28 @@ function checkAssignment(
     message: `${formatValue(constant)} does not fit ${quote(variable)}: it ${reason}`,
     span: value.span,
     remedy: nearestChoice(constant, schema) ?? remedy,
+  });
+}
+
+function checkChoices(
+  { variable, choices }: InstructionOf<'ask'>,
+  bot: CompiledBot,
+  report: Report,
+): void {
+  if (!choices) return;
+  const { span } = choices.from;
+  const [items, type] = [constantOf(choices.from), typeOf(choices.from, bot)];
+  if (type && !mayConvert(type, { type: 'array' })) {
+    const message = `"choices" takes a list, and this is ${describeType(type)}`;
+    report.error({ code: 'misfit-value', message, span, remedy: 'name a list, or write one' });
+  }
+  const offer = items === undefined ? undefined : offerFrom(bot, variable, choices, items);
+  if (offer?.choices.length !== 0) return;
+  report.error({
+    code: 'misfit-value',
+    message: offer.error ?? 'there are no choices, so this step always fails',
+    span,
+    remedy: `write a list of values that fit ${quote(variable)}, or of {title, value}`,
   });
 }
 

@@ -39,7 +39,7 @@ export function readFormat(
       remedy: `write it as in: ${name}(${name === 'money' ? 'total, "USD"' : 'x'})`,
     });
   }
-  checkCurrency(args[1], report);
+  if (name === 'money') checkCurrency(args[1], report);
   return { kind: 'format', name, args, span };
 }
 

@@ -2,6 +2,7 @@ import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.t
 import { show } from '../../json/show.ts';
 import { agentNamed, type LlmAgent } from '../../program/bot.ts';
 import { isFromHost, parseArg, writeArg } from '../args.ts';
+import { checkChoice } from '../choices.ts';
 import type { Place } from '../place.ts';
 import type { ToolOffer, ToolRequest } from '../ports.ts';
 import { say, skipApology, takeSources } from '../speech.ts';
@@ -92,7 +93,8 @@ export async function requestExit(
   // The model wrote its closing words before it knew of the failure.
   if (round.results.some(({ failed }) => failed)) return 'Not yet: a call before this one failed.';
   const errors = reportedArgs(agent, args).flatMap(
-    ([variable, value]) => parseArg(turn, variable, value).error ?? [],
+    ([variable, value]) =>
+      parseArg(turn, variable, value).error ?? checkChoice(turn, variable, value).error ?? [],
   );
   if (errors.length > 0) return `${errors.join('. ')}. Mend that, or ask the user.`;
   if (call.name === exitToolName(agent, 'finish')) return { args, result: 'Done.' };
@@ -117,7 +119,8 @@ export function carryOutExit(
   // The user has not answered, so the model can't know how the task ends.
   if (frame.unconfirmed && !next) return askAgain(turn, frame, frame.unconfirmed);
   for (const [variable, value] of reportedArgs(agent, args)) {
-    if (!isFromHost(turn.state, variable)) writeArg(turn, variable, value, 'user');
+    if (isFromHost(turn.state, variable)) continue;
+    writeArg(turn, variable, value, 'user', checkChoice(turn, variable, value));
   }
   const message = show(args.message ?? null).trim();
   if (!said.includes(message)) say(turn, agent.name, message, { sources: takeSources(turn) });

@@ -2,7 +2,7 @@ import { isJsonObject, own, parseJson, type JsonObject } from '../../json/json.t
 import { agentNamed, instructionAt, type LlmAgent } from '../../program/bot.ts';
 import { argsOf, isFromHost } from '../args.ts';
 import type { ToolRequest } from '../ports.ts';
-import type { Round } from '../state.ts';
+import { userWords, type Round } from '../state.ts';
 import { REPEAT, type Ending, type Outcome, type StepContext, type StepInput } from '../step.ts';
 import { answerTo, askToConfirm, confirmationQuestion, DECLINED } from '../tools/confirm.ts';
 import { readToolOutcome } from '../tools/result.ts';
@@ -68,7 +68,7 @@ async function useTool(
   if (!use) return failure(`There is no tool "${name}".`);
   const call = prepareCall(turn, name, args);
 
-  const question = confirmationQuestion(turn, call, use.confirm);
+  const question = confirmationQuestion(turn, call, use);
   if (question !== undefined) {
     const answer = answerTo(input, call, question);
     const words = JSON.stringify(turn.state.message?.text ?? '');
@@ -94,16 +94,23 @@ async function useTool(
       .map((arg) => [arg.variable, call.args[arg.name] ?? null] as const);
     return { kind: 'call', agent: name, args: Object.fromEntries(given) };
   }
-  const isConfirmed = question !== undefined;
   const { report, ending, mayHaveActed } = await runTool(
     turn,
     agent,
-    { ...call, isConfirmed },
+    { ...call, confirmed: question },
     agent.name,
   );
   // A flow that called this agent must not go back over the call.
-  if (isConfirmed || (call.tool.once && mayHaveActed)) seal(turn, instructionAt(agent, index));
-  return { text: report, failed: ending.status !== 'success' };
+  if (question || (call.tool.once && mayHaveActed)) seal(turn, instructionAt(agent, index));
+  const text = question ? report + noteOnConsent(turn) : report;
+  return { text, failed: ending.status !== 'success' };
+}
+
+/** The model does not see the answer to a confirmation, and a yes may come with a question. */
+function noteOnConsent({ state, reader }: Turn): string {
+  const words = userWords(state);
+  if (state.message?.click !== undefined || reader.language.isClearYes(words)) return '';
+  return `\nThe user confirmed, saying ${JSON.stringify(words)}. Answer any question in that.`;
 }
 
 /** An agent that was used as a tool has ended, in this turn or a later one. Its output joins the round. */

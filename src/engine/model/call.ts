@@ -1,7 +1,7 @@
 import { isJsonObject, parseJson, type JsonObject, type JsonSchema } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { Agent } from '../../program/bot.ts';
-import { TurnError } from '../errors.ts';
+import { ModelError, TurnError } from '../errors.ts';
 import type { TurnEvent } from '../events.ts';
 import type { Model, ModelMessage, ModelReply, ModelRequest } from '../ports.ts';
 import { BOUNDS, type CallContext } from '../turn.ts';
@@ -71,6 +71,8 @@ export interface Inquiry {
   system: string;
   messages: ModelMessage[];
   schema: JsonSchema;
+  /** What is taken for an answer, where that is more than a strict `schema` can say. */
+  accepts?: JsonSchema;
   /** Hears the first attempt's JSON as it is written. */
   onText?: (delta: string) => void;
 }
@@ -88,30 +90,62 @@ export async function inquire(
 export async function seekAnswer(
   context: CallContext,
   caller: Caller,
-  { name, system, messages, schema, tools, onText }: Inquiry & Pick<ModelRequest, 'tools'>,
+  inquiry: Inquiry & Pick<ModelRequest, 'tools'>,
 ): Promise<{ answer?: JsonObject; reply?: ModelReply }> {
+  const { name, system, messages, schema, tools, onText } = inquiry;
   let attempts = messages;
   for (let repairs = 0; repairs <= BOUNDS.repairs; repairs += 1) {
     const request = { system, messages: attempts, tools, answer: { name, schema } };
     const reply = await callModel(context, caller, request, repairs === 0 ? onText : undefined);
     const { text, outcome } = reply;
     if (tools.length > 0 && reply.calls.length > 0) return { reply };
-    // Some models wrap their JSON in a code fence or a sentence.
-    const json = parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
-    const answer = coerce(json ?? null, schema);
-    const error = isJsonObject(answer) ? validationError(answer, schema) : 'it is not JSON';
-    if (isJsonObject(answer) && error === undefined) return { answer };
+    const answer = answerIn(text, inquiry);
+    if (typeof answer !== 'string') return { answer };
     if (outcome !== 'done') break;
     attempts = [
       ...attempts,
       { role: 'assistant', text: text || '(nothing)' },
-      { role: 'user', text: `That answer is wrong: ${error ?? ''}. Give the JSON again.` },
+      { role: 'user', text: `That answer is wrong: ${answer}. Give the JSON again.` },
     ];
   }
   context.warn(
     `The model of "${caller.agent}" gave no valid answer, so the turn went on without one.`,
   );
   return {};
+}
+
+/** Tells a model what is wrong with its answer, once. Undefined if no other answer comes. */
+export async function inquireAgain(
+  context: CallContext,
+  caller: Caller,
+  inquiry: Inquiry,
+  { answer, objection }: { answer: JsonObject; objection: string },
+): Promise<JsonObject | undefined> {
+  const { name, system, schema } = inquiry;
+  const messages: ModelMessage[] = [
+    ...inquiry.messages,
+    { role: 'assistant', text: JSON.stringify(answer) },
+    { role: 'user', text: objection },
+  ];
+  try {
+    const request = { system, messages, tools: [], answer: { name, schema } };
+    const { text } = await callModel(context, caller, { ...request, isOptional: true });
+    const second = answerIn(text, inquiry);
+    return typeof second === 'string' ? undefined : second;
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    // A script or a recording with no such reply says so this way, and no call was made.
+    context.counts.modelCalls -= 1;
+    return undefined;
+  }
+}
+
+/** The answer in a reply, or what is wrong with it. */
+function answerIn(text: string, { schema, accepts = schema }: Inquiry): JsonObject | string {
+  // Some models wrap their JSON in a code fence or a sentence.
+  const json = parseJson(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
+  const answer = coerce(json ?? null, accepts);
+  return isJsonObject(answer) ? (validationError(answer, accepts) ?? answer) : 'it is not JSON';
 }
 
 /** An object with exactly these properties, as strict structured output wants it. */

@@ -1,18 +1,17 @@
-import type { Json } from '../../json/json.ts';
-import { validationError } from '../../json/validate.ts';
-import type { Found } from '../../language/values/spans.ts';
-import { indexOf } from '../../program/bot.ts';
-import { isSame, parseArg, readArg, writeArg } from '../args.ts';
+import { agentNamed, indexOf } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
+import { isSame, readArg, writeArg } from '../args.ts';
+import { wasPicked } from '../choices.ts';
 import { placeOf } from '../place.ts';
 import { sayPhrase } from '../speech.ts';
-import { currentTask, type Extracted, type Value } from '../state.ts';
+import { currentTask, type Extracted } from '../state.ts';
 import type { Turn } from '../turn.ts';
+import type { ResolvedValue } from '../understanding/pick.ts';
+import { resolveValue } from '../understanding/resolve.ts';
 import { firstUseOf, isSealed, MAX_UNDO_ENTRIES, wasAsked } from '../undo-log.ts';
 import { goTo, runningAgent } from './stack.ts';
 
 /* Writes what was extracted from a message, and takes the task back if that was a correction. */
-
-type ResolvedValue = Pick<Value, 'value' | 'doubt'>;
 
 /** Returns whether the task went back to an earlier step. */
 export function applyExtraction(turn: Turn, { args, claims, corrects }: Extracted): boolean {
@@ -21,24 +20,27 @@ export function applyExtraction(turn: Turn, { args, claims, corrects }: Extracte
   if (state.message) state.message.claims = { ...claims };
   state.misses = 0;
 
-  const given = Object.entries(args).map(([variable, words]) => {
-    const { value, doubt } = resolveValue(turn, variable, words);
+  const given = resolveAll(turn, args).map(([variable, resolved]) => {
     const old = readArg(state, variable);
-    const isChange = !isSame(old, value);
+    const isChange = !isSame(old, resolved.value);
     return {
+      ...resolved,
       variable,
       old,
-      value,
-      doubt,
       isChange,
       isTooLate: isChange && isSealed(turn, variable),
+      // With no `ask` to go back to, a choice stays until the user names another.
+      isRefused:
+        resolved.proposed !== undefined &&
+        wasPicked(state.values[variable]) &&
+        !asksFor(turn, variable),
     };
   });
   if (given.some(({ isTooLate }) => isTooLate)) sayPhrase(turn, agent, 'too_late');
+  else if (given.some(({ isRefused }) => isRefused)) sayPhrase(turn, agent, 'rejected');
 
-  const accepted = given.filter(({ isTooLate }) => !isTooLate);
-  for (const { variable, value, doubt } of accepted)
-    writeArg(turn, variable, value, 'user', { doubt });
+  const accepted = given.filter(({ isTooLate, isRefused }) => !isTooLate && !isRefused);
+  for (const each of accepted) writeArg(turn, each.variable, each.value, 'user', each);
   // A branch that the author wrote for these words comes before the runtime's own repair.
   const isCorrection = corrects === true && !Object.values(claims).includes(true);
   const corrected = accepted.filter(
@@ -61,29 +63,22 @@ export function applyExtraction(turn: Turn, { args, claims, corrects }: Extracte
   return hasGoneBack;
 }
 
-/** The value that the words give, or else what they could mean. */
-function resolveValue(turn: Turn, variable: string, words: Json): ResolvedValue {
-  const schema = turn.bot.variables.get(variable)?.schema;
-  if (!schema || words === null) return { value: words };
-  const valid = ({ readings }: Found): Found['readings'] =>
-    readings.filter(({ value }) => validationError(value, schema) === undefined);
+/** Each value is resolved as if those before it were written, since a date may count from another. */
+function resolveAll(turn: Turn, args: Extracted['args']): [string, ResolvedValue][] {
+  const values = { ...turn.state.values };
+  const draft = { ...turn, state: { ...turn.state, values } };
+  return Object.entries(args).map(([variable, words]) => {
+    const resolved = resolveValue(draft, variable, words);
+    values[variable] = { value: resolved.value, from: 'user' };
+    return [variable, resolved];
+  });
+}
 
-  const written = turn.reader.find(turn.state.message?.text ?? '', schema).map(valid);
-  // A model's "10:30" is not ambiguous when the user wrote "10:30 am".
-  if (written.some(([only, ...others]) => only?.value === words && others.length === 0)) {
-    return { value: words };
-  }
-
-  const readings = typeof words === 'string' ? turn.reader.find(words, schema).flatMap(valid) : [];
-  const { value, error } = parseArg(turn, variable, readings[0]?.value ?? words);
-  if (error !== undefined) return { value: null, doubt: [] };
-
-  // A model that turned "03/04" into a date has guessed.
-  const sources = written.filter((each) => each.some((reading) => isSame(reading.value, value)));
-  const guessedFrom = sources.every((each) => each.length > 1) ? sources[0] : undefined;
-  const alternatives = readings.length > 1 ? readings : guessedFrom;
-  if (!alternatives) return { value };
-  return { value: null, doubt: [...new Set(alternatives.map(({ title }) => title))] };
+/** Whether a step of the current task asks for it. */
+function asksFor({ bot, state }: Turn, variable: string): boolean {
+  return currentTask(state.stack).some(({ agent }) =>
+    agentNamed(bot, agent).program.some((step) => effectsOf(step).asks === variable),
+  );
 }
 
 /** Takes the task back to the earliest step that used one of these. Returns whether there was one. */

@@ -1,36 +1,43 @@
 import type { Json, JsonSchema } from '../../json/json.ts';
-import { show } from '../../json/show.ts';
+import type { Choice, Offer } from '../../program/choices.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
+import { offerOf, schemaOfTitles } from '../choices.ts';
 import { evaluateText, evaluateTitles, holds } from '../evaluate.ts';
+import { titleOfMember } from '../languages.ts';
 import type { Place } from '../place.ts';
 import { apologise, phrase, say, sayInTask } from '../speech.ts';
 import { userWords } from '../state.ts';
 import { NEXT, REPEAT, type FallbackReply, type Outcome, type StepContext } from '../step.ts';
 import { traceStep, type Turn } from '../turn.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';
+import { resolveValue } from '../understanding/resolve.ts';
 import type { Meaning } from '../understanding/situation.ts';
 import { readAnswer, readClaims, understand } from '../understanding/understand.ts';
 import { logStep, takeEarlierRun } from '../undo-log.ts';
+import { keepIfOffered, MAX_BUTTONS, pageOf, saysMore, wordsPicked } from './choose.ts';
 
 type Ask = InstructionOf<'ask'>;
 
-const MAX_BUTTONS = 10;
-
 /** The `ask` step: it goes on once its arg has a valid value, and asks until then. */
 export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promise<Outcome> {
-  const { frame, agent, input } = context;
+  const { frame, input } = context;
   const { state } = turn;
   if (step.optional && isSkipped(turn, context, step)) {
     logStep(turn, context, step, { done: { inputs: null } });
     return NEXT;
   }
+  const offer = step.choices && offerOf(turn, step.variable, step.choices);
+  if (offer?.choices.length === 0) return failToOffer(turn, context, step, offer);
   if (input.kind === 'unmatched') return unanswered(turn, context, step, input.reply);
-  if (input.kind === 'answer' && frame.wait?.for === 'value') {
-    if (Object.keys(input.extracted.args).length === 0) return unanswered(turn, context, step);
+  const wait = frame.wait?.for === 'value' ? frame.wait : undefined;
+  if (input.kind === 'answer' && wait && Object.keys(input.extracted.args).length === 0) {
+    if (!offer || !saysMore(turn, offer.choices)) return unanswered(turn, context, step);
+    wait.page = (wait.page ?? 0) + 1;
   }
 
-  const doubt = state.values[step.variable]?.doubt;
+  resolveProposal(turn, step);
+  if (offer) keepIfOffered(turn, step, offer.choices);
   if (readArg(state, step.variable) !== null) {
     if (await meetsUntil(turn, context, step)) {
       logStep(turn, context, step);
@@ -39,18 +46,10 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
     const objection = step.retry ? evaluateText(turn, step.retry) : phrase(turn, 'rejected');
     return reject(turn, context, step, objection);
   }
+  const doubt = state.values[step.variable]?.doubt;
   if (doubt?.length === 0) return reject(turn, context, step, typeObjection(turn, step));
-
   writeArg(turn, step.variable, null, 'user');
-  const stock = phrase(turn, 'ask', { arg: step.name.replaceAll('_', ' ') });
-  const text = step.text ? evaluateText(turn, step.text) : stock;
-  const titles = doubt ?? choicesOf(turn, step).map(({ title }) => title);
-  const question = sayInTask(turn, agent.name, {
-    text: doubt ? phrase(turn, 'which') : text,
-    buttons: step.optional ? [...titles, phrase(turn, 'skip')] : titles,
-  });
-  const invalidAnswers = frame.wait?.for === 'value' ? frame.wait.invalidAnswers : 0;
-  return { kind: 'wait', wait: { for: 'value', question, invalidAnswers } };
+  return askQuestion(turn, context, step, { doubt, choices: offer?.choices });
 }
 
 export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<Meaning> {
@@ -60,16 +59,57 @@ export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<M
   if (frame.wait?.for !== 'value') {
     return understand(turn, agent, { task: { agent, lookahead }, candidates: [] });
   }
-  const chosen = choicesOf(turn, step).find(({ title }) => title === turn.state.message?.click);
-  if (chosen) {
-    const extracted = { args: { [step.variable]: chosen.value }, claims: {} };
-    return { intent: 'continue', extracted, requests: [] };
-  }
-  if (step.optional && saysSkip(turn, step)) {
-    return { intent: 'continue', extracted: { args: {}, claims: {} }, requests: [] };
+  const choices = step.choices && offerOf(turn, step.variable, step.choices).choices;
+  const chosen = choices
+    ? wordsPicked(turn, frame.wait.question, step, choices)
+    : buttonsOf(turn, step).find(({ title }) => title === turn.state.message?.click)?.value;
+  const skips = step.optional === true && saysSkip(turn, step);
+  if (chosen !== undefined || skips || (choices && saysMore(turn, choices))) {
+    const args = chosen === undefined ? {} : { [step.variable]: chosen };
+    return { intent: 'continue', extracted: { args, claims: {} }, requests: [] };
   }
   const asked = lookahead.args.find(({ variable }) => variable === step.variable);
   return readAnswer(turn, place, { lookahead, asked });
+}
+
+/** With a `doubt`, it asks which of those is meant. A list of choices stays on its page. */
+function askQuestion(
+  turn: Turn,
+  { frame, agent }: Place,
+  step: Ask,
+  { doubt, choices }: { doubt?: string[]; choices?: Choice[] },
+): Outcome {
+  const wait = frame.wait?.for === 'value' ? frame.wait : undefined;
+  const among = doubt ?? wait?.among;
+  const titles = among ?? (choices ?? buttonsOf(turn, step)).map(({ title }) => title);
+  const { buttons, page } = choices
+    ? pageOf(turn, titles, doubt ? 0 : (wait?.page ?? 0))
+    : { buttons: titles, page: 0 };
+  const stock = phrase(turn, 'ask', { arg: step.name.replaceAll('_', ' ') });
+  const text = step.text ? evaluateText(turn, step.text) : stock;
+  const question = sayInTask(turn, agent.name, {
+    text: among ? phrase(turn, 'which') : text,
+    buttons: step.optional ? [...buttons, phrase(turn, 'skip')] : buttons,
+  });
+  const shown = choices && { ...(page > 0 && { page }), ...(among && { among }) };
+  const invalidAnswers = wait?.invalidAnswers ?? 0;
+  return { kind: 'wait', wait: { for: 'value', question, invalidAnswers, ...shown } };
+}
+
+/** An empty list is no fault of the author's, and the user is told of it. */
+function failToOffer(turn: Turn, { agent }: Place, step: Ask, { error }: Offer): Outcome {
+  if (error !== undefined) return { kind: 'fail', span: step.span, cause: error };
+  apologise(turn, agent.name, 'no_choices');
+  const message = `There was no ${step.name} to choose.`;
+  return { kind: 'end', ending: { status: 'error', message } };
+}
+
+/** What the user said for the arg before its choices were known can be settled now. */
+function resolveProposal(turn: Turn, { variable }: Ask): void {
+  const proposed = turn.state.values[variable]?.proposed;
+  if (proposed === undefined) return;
+  const { value, doubt, title } = resolveValue(turn, variable, proposed);
+  writeArg(turn, variable, value, 'user', { doubt, title });
 }
 
 /** Whether the user skips it now, or did before a correction took the flow back. */
@@ -109,6 +149,8 @@ function reject(turn: Turn, place: Place, step: Ask, objection: string): Outcome
 /** After the last of the step's `tries`, it returns the outcome that ends the agent. */
 function countInvalidAnswer(turn: Turn, { frame, agent }: Place, step: Ask): Outcome | undefined {
   if (frame.wait?.for !== 'value') return undefined;
+  // None of those may be meant, so all the choices are shown again.
+  delete frame.wait.among;
   frame.wait.invalidAnswers += 1;
   if (frame.wait.invalidAnswers < step.tries) return undefined;
   apologise(turn, agent.name, 'gave_up');
@@ -118,11 +160,14 @@ function countInvalidAnswer(turn: Turn, { frame, agent }: Place, step: Ask): Out
 /** If the step has an `until`, its `retry` text is about that, and not about the type. */
 function typeObjection(turn: Turn, step: Ask): string {
   if (step.retry && !step.until) return evaluateText(turn, step.retry);
-  const expected = turn.reader.language.describeType(schemaOf(turn, step));
+  const choices = step.choices && offerOf(turn, step.variable, step.choices).choices;
+  if (choices && choices.length > MAX_BUTTONS) return phrase(turn, 'fallback');
+  const schema = choices ? schemaOfTitles(choices, false) : schemaOf(turn, step);
+  const expected = turn.reader.language.describeType(schema);
   return expected === undefined ? phrase(turn, 'fallback') : phrase(turn, 'invalid', { expected });
 }
 
-function choicesOf(turn: Turn, step: Ask): { title: string; value: Json }[] {
+function buttonsOf(turn: Turn, step: Ask): Choice[] {
   const schema = schemaOf(turn, step);
   const titles = evaluateTitles(turn, step.buttons);
   if (schema.type === 'boolean' && (titles.length === 0 || titles.length === 2)) {
@@ -137,7 +182,7 @@ function choicesOf(turn: Turn, step: Ask): { title: string; value: Json }[] {
   if (titles.length > 0) return titles.map((title) => ({ title, value: title }));
   const members =
     Array.isArray(schema.enum) && schema.enum.length <= MAX_BUTTONS ? schema.enum : [];
-  return members.map((value) => ({ title: show(value), value }));
+  return members.map((value) => ({ title: titleOfMember(turn.bot, value), value }));
 }
 
 function schemaOf(turn: Turn, step: Ask): JsonSchema {

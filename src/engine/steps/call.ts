@@ -39,7 +39,7 @@ export async function runToolCall(
     return NEXT;
   }
 
-  const question = confirmationQuestion(turn, call, step.confirm);
+  const question = confirmationQuestion(turn, call, step);
   if (question !== undefined) {
     const answer = answerTo(input, call, question);
     if (answer === 'no') return decline(turn, context, step);
@@ -47,10 +47,9 @@ export async function runToolCall(
     if (answer !== 'yes') return askToConfirm(turn, frame, call, question);
   }
 
-  const isConfirmed = question !== undefined;
-  const { ending, mayHaveActed } = await runTool(turn, agent, { ...call, isConfirmed });
+  const { ending, mayHaveActed } = await runTool(turn, agent, { ...call, confirmed: question });
   const result = ending.status === 'success' ? resultOf(ending) : undefined;
-  if (isConfirmed || (call.tool.once && mayHaveActed)) seal(turn, step);
+  if (question || (call.tool.once && mayHaveActed)) seal(turn, step);
   else logStep(turn, context, step, result && { done: { inputs: call.args, result } });
   if (turn.signal.aborted && ending.status === 'error') return { kind: 'end', ending: CANCELLED };
   const isAgent = call.tool.origin.kind === 'agent';

@@ -1,7 +1,14 @@
+import type { Json } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import { formatAmount } from '../../language/formats.ts';
 import { stockConfirmation } from '../../language/phrases.ts';
+import type { Use } from '../../program/bot.ts';
 import type { Expression } from '../../program/expression.ts';
-import { isSame } from '../args.ts';
+import { labelOf } from '../../program/languages.ts';
+import type { Tool } from '../../program/tool.ts';
+import { isSame, readArg } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
+import { titleOfMember } from '../languages.ts';
 import type { ToolRequest } from '../ports.ts';
 import { openQuestion, phrase, sayAside } from '../speech.ts';
 import { resultsOf, type Frame } from '../state.ts';
@@ -14,35 +21,78 @@ import {
 } from '../step.ts';
 import type { Turn } from '../turn.ts';
 import type { PreparedCall } from './run.ts';
+import { exactly, shownAs } from './shown.ts';
 
 export const DECLINED: Ending = { status: 'cancelled', message: '', fields: { declined: true } };
+
+export interface ConfirmationQuestion {
+  text: string;
+  /** The arguments that the text shows, each as `name: value`. */
+  shownArgs: string[];
+}
 
 /** The question that must get a yes before this call, if there is one. */
 export function confirmationQuestion(
   turn: Turn,
+  call: PreparedCall,
+  { confirm, hidesArgs }: Pick<Use, 'confirm' | 'hidesArgs'>,
+): ConfirmationQuestion | undefined {
+  const question = wordsOf(turn, call, confirm);
+  if (question === undefined) return undefined;
+  const lines: string[] = [];
+  const shownArgs: string[] = [];
+  for (const [name, value] of Object.entries(call.args)) {
+    // A tool's own question is fixed text, so any value in it is there by chance.
+    const shown = question === call.tool.confirm ? undefined : shownAs(turn, value, question);
+    if (shown === undefined && hidesArgs) continue;
+    const label = labelOf(turn.bot, name);
+    const typed = asItsType(turn, call.tool, name, value);
+    if (shown === undefined) lines.push(`${label}: ${typed ?? exactly(value)}`);
+    shownArgs.push(`${label}: ${typed ?? shown ?? show(value)}`);
+  }
+  return { text: [...lines, question].join('\n'), shownArgs };
+}
+
+function wordsOf(
+  turn: Turn,
   { tool, args, error }: PreparedCall,
   confirm: Expression | undefined,
 ): string | undefined {
+  const { bot, state, ports } = turn;
   if (error !== undefined) return undefined;
-  if (!confirm) return turn.ports.tools.isTrusted(tool.name, args) ? undefined : tool.confirm;
+  if (!confirm) return ports.tools.isTrusted(tool.name, args) ? undefined : tool.confirm;
   if (confirm.kind === 'literal' && confirm.value === stockConfirmation(tool.name)) {
     return phrase(turn, 'confirm', { tool: tool.name });
   }
-  const results = { ...resultsOf(turn.state), [`tool:${tool.name}`]: args };
-  return evaluateText({ bot: turn.bot, state: { ...turn.state, stack: [], results } }, confirm);
+  const results = { ...resultsOf(state), [`tool:${tool.name}`]: args };
+  return evaluateText({ bot, state: { ...state, stack: [], results } }, confirm);
+}
+
+/** Money with its cents, or a member of an enum by its title. The parameter or an arg gives the type. */
+function asItsType(
+  { bot, state }: Turn,
+  tool: Tool,
+  name: string,
+  value: Json,
+): string | undefined {
+  const holders = [...bot.variables.values()].filter(({ key }) => readArg(state, key) === value);
+  const types = [...tool.parameters.filter((each) => each.name === name), ...holders];
+  if (types.some(({ schema }) => schema?.format === 'money')) return formatAmount(value, bot);
+  const isMember = typeof value === 'string' && types.some(({ schema }) => schema?.enum);
+  return isMember ? titleOfMember(bot, value) : undefined;
 }
 
 /** The user's answer about exactly this call in exactly these words, if there is one. */
 export function answerTo(
   input: StepInput,
   call: PreparedCall,
-  question: string,
+  { text }: ConfirmationQuestion,
 ): ConfirmationAnswer | undefined {
   if (input.kind !== 'confirmation') return undefined;
   const { asked, answer } = input;
   const isSameCall = asked.tool === call.tool.name && isSame(asked.args, call.args);
   // A no is safe to take even if an edit has changed the words.
-  const isSameText = answer === 'no' || asked.question.text === textOf(call, question);
+  const isSameText = answer === 'no' || asked.question.text === text;
   return isSameCall && isSameText ? answer : undefined;
 }
 
@@ -50,36 +100,18 @@ export function askToConfirm(
   turn: Turn,
   { agent, round }: Frame,
   call: PreparedCall,
-  question: string,
+  { text }: ConfirmationQuestion,
 ): Outcome {
   const { state } = turn;
   const { message } = state;
   const { args } = call;
   const tool = call.tool.name;
-  const text = textOf(call, question);
   const buttons = [phrase(turn, 'yes'), phrase(turn, 'no')];
   const id = openQuestion(state, text, buttons);
   state.transcript.push({ kind: 'bot', agent, text, ...(round && { roundOf: agent }) });
   turn.emit({ type: 'confirmation', agent, text, tool, args, buttons, question: id });
   const asked = { id, question: { text, buttons: [] }, tool, args, ...(message && { message }) };
   return { kind: 'wait', wait: { for: 'confirmation', ...asked } };
-}
-
-/** The question, after each argument that its own words leave out. */
-function textOf({ tool, args }: PreparedCall, question: string): string {
-  const unshown = Object.entries(args)
-    .map(
-      ([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)] as const,
-    )
-    .filter(([, value]) => question === tool.confirm || !shows(question, value));
-  return [...unshown.map(([name, value]) => `${name}: ${value}`), question].join('\n');
-}
-
-/** Whether the value stands whole in the text: "50" is not shown by "500" or "0.50". */
-function shows(text: string, value: string): boolean {
-  const escaped = value.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-  const whole = `(?<![\\p{L}\\p{N}-]|\\d[.,])${escaped}(?![\\p{L}\\p{N}]|[.,]\\d)`;
-  return value !== '' && text.includes(value) && new RegExp(whole, 'u').test(text);
 }
 
 /** An llm agent's round is closed by now, so the calls are put into a new one, which asks again. */

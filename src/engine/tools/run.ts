@@ -1,5 +1,4 @@
 import type { Json, JsonObject } from '../../json/json.ts';
-import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { Agent } from '../../program/bot.ts';
 import { schemaOfArguments, type Tool } from '../../program/tool.ts';
@@ -19,8 +18,8 @@ export interface PreparedCall {
   error?: string;
   /** Its arguments may be a model's, so the steps that follow can read them, however it went. */
   keepsInputs?: true;
-  /** The user has said yes to it. */
-  isConfirmed?: boolean;
+  /** The user has said yes to it, and was shown these of its arguments. */
+  confirmed?: { shownArgs: string[] };
 }
 
 export function prepareCall(turn: Turn, name: string, given: JsonObject): PreparedCall {
@@ -130,14 +129,12 @@ function withInputs(ending: Ending, { tool, args, keepsInputs }: PreparedCall): 
 }
 
 /** Notes what the user must be told of, should the turn or the task fail later. */
-function recordEffect(turn: Turn, { tool, args, isConfirmed }: PreparedCall): void {
+function recordEffect(turn: Turn, { tool, confirmed }: PreparedCall): void {
   if (tool.readonly || tool.origin.kind === 'agent') return;
   turn.completedTools.add(tool.name);
-  if (!tool.once && !isConfirmed) return;
-  // The arguments tell it from a later call that fails. Only confirmed ones are the user's to see.
-  const shown = Object.entries(isConfirmed ? args : {}).map(
-    ([name, value]) => `${name}: ${show(value)}`,
-  );
+  if (!tool.once && !confirmed) return;
+  // The arguments tell it from a later call that fails. The user may see those that they saw before.
+  const shown = confirmed?.shownArgs ?? [];
   addEffect(turn.state, actionOf(tool.name) + (shown.length > 0 ? ` (${shown.join(', ')})` : ''));
 }
 

@@ -1,13 +1,14 @@
-import { append } from '../../collections.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
+import { coerce } from '../../json/validate.ts';
 import { citationsOf, citedAmong } from '../knowledge/passages.ts';
-import { inquire, type Caller } from '../model/call.ts';
+import { inquire, inquireAgain, type Caller } from '../model/call.ts';
 import type { Extracted, TaskRequest } from '../state.ts';
-import type { Turn } from '../turn.ts';
+import { traceReading, type Turn } from '../turn.ts';
 import { earlyReply } from './early-reply.ts';
 import type { Lookahead } from './lookahead.ts';
-import { firstNumberOf, readingInquiry } from './prompt.ts';
+import { combinedLookahead, firstNumberOf, objectionTo, readingInquiry } from './prompt.ts';
+import { isBent, mistakeIn } from './refused.ts';
 import {
   bestPassage,
   isAnsweredInRouting,
@@ -31,8 +32,44 @@ export async function understandByModel(
   const situation = { ...given, options };
   const streams = mayStream && situation.options.some(({ passages }) => passages.length > 0);
   const onText = streams ? earlyReply((before) => listenerFor(turn, situation, before)) : undefined;
-  const answer = await inquire(turn, caller, { ...readingInquiry(situation), onText });
-  return answer && meaningOf(situation, answer);
+  const answer = await inquire(turn, caller, { ...readingInquiry(situation, turn.bot), onText });
+  return answer && meaningOf(situation, await withMistakesFixed(turn, caller, situation, answer));
+}
+
+/** The model is told once of values that it got wrong. Only those are taken from its second answer. */
+async function withMistakesFixed(
+  turn: Turn,
+  caller: Caller,
+  situation: Situation,
+  answer: JsonObject,
+): Promise<JsonObject> {
+  const meaning = meaningOf(situation, answer);
+  if (meaning.intent === 'none') return answer;
+  const extractions = [meaning, ...meaning.requests].flatMap((each) =>
+    'extracted' in each && each.extracted ? each.extracted : [],
+  );
+  const mistakes = combinedLookahead(situation).args.flatMap((arg) =>
+    extractions.flatMap(({ args }) => {
+      const error = mistakeIn(turn, arg, args[arg.variable] ?? null);
+      return error === undefined ? [] : { label: arg.label, error };
+    }),
+  );
+  if (mistakes.length === 0) return answer;
+
+  const reason = mistakes.map(({ label, error }) => `${label}: ${error}`).join('; ');
+  traceReading(turn, caller.agent, { by: 'model', intent: 'invalid', reason });
+  const objection = objectionTo(mistakes);
+  const inquiry = readingInquiry(situation, turn.bot);
+  const second = (await inquireAgain(turn, caller, inquiry, { answer, objection })) ?? {};
+  const args = combinedLookahead(situation).args.flatMap(({ label }) => {
+    const [before, after] = [valuesFor(answer, label), valuesFor(second, label)];
+    const isFixed =
+      mistakes.some((each) => each.label === label) &&
+      after.length > 0 &&
+      !isBent(turn, before, after);
+    return (isFixed ? after : before).map((value) => ({ name: label, value }));
+  });
+  return { ...answer, args };
 }
 
 /** A kb agent's answer streams, once it is sure to be the next thing said. */
@@ -100,7 +137,7 @@ function proposedRequests(situation: Situation, option: Option, answer: JsonObje
 
 function extractedIn(answer: JsonObject, lookahead: Lookahead): Extracted {
   const corrects = answer.intent === 'correct';
-  const args = valuesIn(answer, lookahead).map(
+  const args = valuesIn(answer, lookahead, 1).map(
     ([variable, values]) => [variable, values.at(-1) ?? null] as const,
   );
   return {
@@ -112,7 +149,7 @@ function extractedIn(answer: JsonObject, lookahead: Lookahead): Extracted {
 
 /** For a task that is to start, once or more. A value that could belong to any run is asked for. */
 function extractedForRuns(answer: JsonObject, lookahead: Lookahead, listings: number): Extracted[] {
-  const given = valuesIn(answer, lookahead);
+  const given = valuesIn(answer, lookahead, listings);
   const differs = (values: Json[]): boolean => new Set(values.map(show)).size > 1;
   // Runs that nothing tells apart are one.
   const runs = given.some(([, values]) => differs(values)) ? listings : 1;
@@ -124,14 +161,31 @@ function extractedForRuns(answer: JsonObject, lookahead: Lookahead, listings: nu
 }
 
 /** The values that the answer gives each open arg, in order. */
-function valuesIn(answer: JsonObject, { args }: Lookahead): [variable: string, values: Json[]][] {
-  const values = new Map<string, Json[]>();
-  for (const { name, value } of listIn(answer.args).filter(isJsonObject)) {
-    const arg = args.find(({ label }) => label === name);
-    if (!arg || value === undefined || (value === '' && answer.intent !== 'correct')) continue;
-    append(values, arg.variable, value === '' ? null : value);
-  }
-  return [...values];
+function valuesIn(
+  answer: JsonObject,
+  { args }: Lookahead,
+  runs: number,
+): [variable: string, values: Json[]][] {
+  return args.flatMap(({ label, variable, schema }): [string, Json[]][] => {
+    const values = valuesFor(answer, label);
+    if (values.length === 0) return [];
+    // A list may come as one entry for each item.
+    const isSpread = schema.type === 'array' && values.length > 1 && values.length !== runs;
+    const items = values.flatMap((value) => coerce(value, { type: 'array' }) ?? []);
+    return [[variable, isSpread ? [items] : values]];
+  });
+}
+
+/** An empty value is none at all, unless it clears the arg in a correction. */
+function valuesFor(answer: JsonObject, label: string): Json[] {
+  return listIn(answer.args)
+    .filter(isJsonObject)
+    .filter(({ name }) => name === label)
+    .flatMap(({ value = null }) => {
+      const isEmpty = show(value) === '' && !(Array.isArray(value) && answer.intent !== 'route');
+      if (!isEmpty) return [value];
+      return answer.intent === 'correct' ? [null] : [];
+    });
 }
 
 function listIn(value: Json | undefined): Json[] {

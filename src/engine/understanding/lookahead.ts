@@ -6,8 +6,10 @@ import {
   type Agent,
   type CompiledBot,
 } from '../../program/bot.ts';
+import { takesList } from '../../program/choices.ts';
 import { effectsOf, partsOf, successorsOf } from '../../program/effects.ts';
 import type { Claim } from '../../program/expression.ts';
+import { choicesFor, schemaOfTitles } from '../choices.ts';
 import { currentTask, type Frame, type State } from '../state.ts';
 
 /** All that the steps ahead can take from one message, so that it needs to be read only once. */
@@ -26,8 +28,9 @@ export interface OpenArg {
   label: string;
   name: string;
   variable: string;
-  /** `{}` where it has no type. */
+  /** `{}` where it has no type. With `choices`, it is the type of their titles. */
   schema: JsonSchema;
+  hasChoices?: true;
 }
 
 interface ProgramPoint {
@@ -137,6 +140,9 @@ function openArgsOf(bot: CompiledBot, state: State, agent: Agent): OpenArg[] {
     const isAsked = (): boolean => agent.program.some((step) => effectsOf(step).asks === variable);
     const isOpen = computed ? from !== 'bot' && isAsked() : true;
     if (!isOpen || from === 'caller') return [];
-    return { label: `${agent.name}.${name}`, name, variable, schema };
+    const arg: OpenArg = { label: `${agent.name}.${name}`, name, variable, schema };
+    const choices = choicesFor({ bot, state }, variable);
+    if (!Array.isArray(choices) || choices.length === 0) return arg;
+    return { ...arg, schema: schemaOfTitles(choices, takesList(bot, variable)), hasChoices: true };
   });
 }

@@ -64,6 +64,9 @@ const TYPE_NAMES: Record<string, string> = {
   'date-time': 'a date and a time',
   email: 'an email address',
   uri: 'a web address',
+  money: 'an amount of money',
+  phone: 'a phone number',
+  duration: 'a length of time, such as 30 minutes',
 };
 
 const BOUNDS: Record<string, string> = {
@@ -75,7 +78,10 @@ const BOUNDS: Record<string, string> = {
 
 export function describeType(schema: JsonSchema): string | undefined {
   if (Array.isArray(schema.enum)) return `one of these: ${show(schema.enum.slice(0, 20))}`;
-  const kind = own(TYPE_NAMES, show(schema.format ?? schema.type ?? null));
+  const kind =
+    typeof schema.currency === 'string'
+      ? `an amount in ${schema.currency}`
+      : own(TYPE_NAMES, show(schema.format ?? schema.type ?? null));
   if (kind === undefined) {
     const description = show(schema.description ?? null).replace(/\.$/, '');
     return description.replace(/^\p{Lu}(?=\p{Ll}| )/u, (first) => first.toLowerCase()) || undefined;

@@ -105,7 +105,8 @@ function note(
 function placeIn({ stack, misses, timer }: State): string {
   const frames = stack.map(({ agent, at, returns, tries, loops, wait }) => {
     const itemsDone = loops.map(({ results }) => results.length);
-    return [agent, at, returns, tries, itemsDone, wait?.for === 'confirmation'];
+    const page = wait?.for === 'value' ? wait.page : undefined;
+    return [agent, at, returns, tries, itemsDone, wait?.for === 'confirmation', page];
   });
   return JSON.stringify([frames, misses > 0, timer?.fired]);
 }

@@ -1,6 +1,8 @@
+import { FORMAT_TYPES } from '../../check/analysis/types.ts';
 import { constantOf } from '../../check/analysis/values.ts';
 import type { Json, JsonSchema } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { takesList } from '../../program/choices.ts';
 import { assignmentsOf } from '../../program/control-flow.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { childrenOf, type Expression, type Operator } from '../../program/expression.ts';
@@ -91,9 +93,14 @@ export function distinct<Item>(items: Item[]): Item[] {
 }
 
 export function readsInStep(step: Instruction): ValueRead[] {
-  const { expressions, condition, writes } = effectsOf(step);
+  const { expressions, condition, writes, choices } = effectsOf(step);
   const lists = writes.flatMap((write) => (write.kind === 'item' && referenceOf(write.list)) || []);
+  const items = choices && referenceOf(choices.from);
+  const keys = [choices?.title ?? [], choices?.value ?? []].map((key) => [key].flat());
   return [
+    ...(items
+      ? keys.map((key) => ({ ...items, path: [...items.path, 0, ...key], values: [] }))
+      : []),
     ...expressions.flatMap((each) => readsIn(each, each === condition ? [true, false] : [])),
     ...lists.map((list) => ({ ...list, path: [...list.path, 0], values: [] })),
   ];
@@ -116,6 +123,13 @@ function readsIn(expression: Expression, values: Json[]): ValueRead[] {
   if (expression.kind === 'match') {
     const text = textMatching(expression.pattern);
     return readsIn(expression.subject, [...(text === undefined ? [] : [text]), 'other', '0']);
+  }
+  if (expression.kind === 'format') {
+    return expression.args.flatMap((arg, at) => {
+      const schema = at === 0 ? FORMAT_TYPES[expression.name] : { enum: ['USD'] };
+      const read = referenceOf(arg);
+      return read ? [{ ...read, values: [], schema }] : readsIn(arg, []);
+    });
   }
   if (expression.kind === 'unary') {
     return readsIn(
@@ -188,10 +202,16 @@ function listsOfLength(lengths: Json[]): Json[] {
 }
 
 function copiesIn(step: Instruction, agent: Agent, bot: CompiledBot): ValueCopy[] {
-  const copy = (value: Expression, to: ValuePath, ...more: number[]): ValueCopy[] => {
+  const copy = (value: Expression, to: ValuePath, ...more: ValuePath['path']): ValueCopy[] => {
     const from = referenceOf(value);
     return from ? [{ from: { ...from, path: [...from.path, ...more] }, to }] : [];
   };
+  if (step.op === 'ask' && step.choices) {
+    const { from, value } = step.choices;
+    const { source } = argAt(step.variable);
+    const to = { source, path: takesList(bot, step.variable) ? [0] : [] };
+    return copy(from, to, 0, ...(value === undefined ? [] : [value]));
+  }
   if (step.op === 'return' && step.message) {
     return copy(step.message, { source: `agent:${agent.name}`, path: ['result'] });
   }

@@ -1,0 +1,126 @@
+import type { Json } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import { coerce } from '../../json/validate.ts';
+import type { Found } from '../../language/values/spans.ts';
+import { itemSchemaOf, takesList, type Choice } from '../../program/choices.ts';
+import { isSame, parseArg } from '../args.ts';
+import { schemaOfTitles } from '../choices.ts';
+import { userWaitOf, userWords, type Value } from '../state.ts';
+import type { Turn } from '../turn.ts';
+
+/* Which of an `ask`'s choices some words stand for. */
+
+/** `error` says why the words were refused. */
+export type ResolvedValue = Omit<Value, 'from' | 'spent'> & { error?: string };
+
+/** How a reader joins the titles of a list, and so how they come back from a button. */
+const SEPARATOR = '; ';
+
+/** The words may be a title, a part of one, a value, or for a list several of those. */
+export function pick(turn: Turn, variable: string, choices: Choice[], words: Json): ResolvedValue {
+  const fitting = (part: Json): Choice[] => choicesFitting(turn, variable, choices, part);
+  const refusal = { value: null, doubt: [], error: `${JSON.stringify(words)} is not on offer` };
+  if (!takesList(turn.bot, variable)) {
+    const [only, ...others] = fitting(words);
+    if (!only) return refusal;
+    const meant = others.length > 0 ? [only, ...others] : guessedFrom(turn, choices, only);
+    return meant ? { value: null, doubt: meant.map(({ title }) => title) } : only;
+  }
+
+  const parts = splitsOf(turn, choices, words).find(
+    (split) => split.length > 0 && split.every((part) => fitting(part).length > 0),
+  );
+  if (!parts) return refusal;
+  const fits = parts.map(fitting);
+  const unsure = fits.findIndex(({ length }) => length > 1);
+  if (unsure >= 0) {
+    const titles = fits.map(([only, other], at) =>
+      only && !other ? only.title : show(parts[at] ?? null),
+    );
+    const doubt = fits[unsure]?.map(({ title }) => titles.with(unsure, title).join(SEPARATOR));
+    return { value: null, doubt };
+  }
+  const picked = [...new Set(fits.flat())];
+  const { value, error } = parseArg(
+    turn,
+    variable,
+    picked.map((choice) => choice.value),
+  );
+  if (error !== undefined) return { ...refusal, error };
+  return { value, title: picked.map(({ title }) => title) };
+}
+
+/** The choices whose value the words are, as written or as the arg's type reads them. */
+export function choicesByValue(
+  { bot, reader }: Turn,
+  variable: string,
+  choices: Choice[],
+  words: Json,
+): Choice[] {
+  const schema = itemSchemaOf(bot, variable);
+  const text = show(words).trim();
+  const exact = choices.filter(
+    ({ value }) => isSame(value, coerce(words, schema)) || show(value) === text,
+  );
+  if (exact.length > 0) return exact;
+  const read = reader
+    .find(text, schema)
+    .filter((found) => reader.language.values.isAlone(text, found))
+    .flatMap(({ readings }) => readings);
+  return choices.filter(({ value }) => read.some((reading) => isSame(reading.value, value)));
+}
+
+/** The items of a sentence that lists them: "the first and the third". */
+export function itemsIn({ reader }: Turn, text: string): Json[] {
+  const [found] = reader.find(text, { type: 'array', items: { type: 'string' } });
+  return [found?.readings[0]?.value ?? text].flat();
+}
+
+function choicesFitting(turn: Turn, variable: string, choices: Choice[], words: Json): Choice[] {
+  const text = show(words).trim();
+  const titled = choices.filter(({ title }) => title.toLowerCase() === text.toLowerCase());
+  const exact = titled.length > 0 ? titled : choicesByValue(turn, variable, choices, words);
+  if (exact.length > 0 || typeof words !== 'string') return exact;
+
+  const { values, termsOf } = turn.reader.language;
+  const found = turn.reader.find(text, schemaOfTitles(choices, false));
+  const named = choicesIn(turn, choices, found);
+  const [only] = named;
+  if (!only || named.length > 1 || text === userWords(turn.state).trim()) return named;
+  // A model's "red kettle" is not the blue one, though it shares a word with no other title.
+  const isWhole =
+    found.some((each) => values.isAlone(text, each)) ||
+    termsOf(text).every((term) => termsOf(only.title).includes(term));
+  return isWhole ? named : [];
+}
+
+/** If the user's own words fit this choice and others too, whoever picked it has guessed. */
+function guessedFrom(turn: Turn, choices: Choice[], picked: Choice): Choice[] | undefined {
+  const sources = turn.reader
+    .find(userWords(turn.state), schemaOfTitles(choices, false))
+    .map((found) => choicesIn(turn, choices, [found]))
+    .filter((named) => named.includes(picked));
+  return sources.every(({ length }) => length > 1) ? sources[0] : undefined;
+}
+
+/** After "Which of these do you mean?", those that it showed go before any others. */
+function choicesIn({ state }: Turn, choices: Choice[], found: Found[]): Choice[] {
+  const titles = new Set(found.flatMap(({ readings }) => readings.map(({ value }) => value)));
+  const named = choices.filter(({ title }) => titles.has(title));
+  const wait = userWaitOf(state.stack.at(-1));
+  const among = new Set(wait?.for === 'value' ? wait.among : []);
+  const narrowed = named.filter(({ title }) => among.has(title));
+  return narrowed.length > 0 ? narrowed : named;
+}
+
+/** The ways to take words for a list of choices, the surest first. A title may hold a comma or "and". */
+function splitsOf(turn: Turn, choices: Choice[], words: Json): Json[][] {
+  const given = coerce(words, { type: 'array' });
+  if (typeof given !== 'string') return [[given].flat()];
+  if (choices.some(({ title }) => title === given)) return [[given]];
+  // What a model wrote must fit part by part, since a reader passes over words that fit nothing.
+  const isUsers = userWords(turn.state).includes(given);
+  const [found] = isUsers ? turn.reader.find(given, schemaOfTitles(choices, true)) : [];
+  const read = found?.readings.length === 1 ? found.readings.flatMap(({ value }) => value) : [];
+  return [given.includes(SEPARATOR) ? given.split(SEPARATOR) : [], read, itemsIn(turn, given)];
+}

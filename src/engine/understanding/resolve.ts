@@ -1,0 +1,110 @@
+import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
+import { coerce, validationError } from '../../json/validate.ts';
+import type { Found } from '../../language/values/spans.ts';
+import { agentNamed, type CompiledBot } from '../../program/bot.ts';
+import { isSame, parseArg } from '../args.ts';
+import { choicesFor } from '../choices.ts';
+import { untranslated } from '../languages.ts';
+import type { Turn } from '../turn.ts';
+import { anchorFor } from './arg-profile.ts';
+import type { OpenArg } from './lookahead.ts';
+import { pick, type ResolvedValue } from './pick.ts';
+
+/* From what a reader or a model took out of a message to a valid value, or to a doubt. */
+
+/** The value that the words give, or else what they could mean. */
+export function resolveValue(turn: Turn, variable: string, words: Json): ResolvedValue {
+  if (words === null) return { value: null };
+  const choices = choicesFor(turn, variable);
+  if (choices === 'unknown') return { value: null, proposed: words };
+  if (choices) {
+    const picked = pick(turn, variable, choices, words);
+    // The same message may change what is on offer, so the `ask` tries the words again.
+    return picked.value === null ? { ...picked, proposed: words } : picked;
+  }
+  const schema = turn.bot.variables.get(variable)?.schema;
+  const given = untranslated(turn, variable, words);
+  return schema ? resolveTyped(turn, variable, schema, given) : { value: given };
+}
+
+function resolveTyped(
+  turn: Turn,
+  variable: string,
+  schema: JsonSchema,
+  words: Json,
+): ResolvedValue {
+  const anchor = anchorFor(turn, argsBeside(turn.bot, variable), variable);
+  const find = (text: string, type: JsonSchema): Found['readings'][] =>
+    turn.reader
+      .find(text, type, { anchor })
+      .map(({ readings }) => readings.filter(({ value }) => isValid(value, type)));
+
+  const message = turn.state.message?.text ?? '';
+  const written = find(message, schema);
+  // A model's "10:30" is not ambiguous when the user wrote "10:30 am".
+  if (written.some(([only, ...others]) => only?.value === words && others.length === 0)) {
+    return { value: words };
+  }
+
+  // A list or an object may come as JSON text, which is not to be split as a sentence is.
+  const parsed = coerce(words, schema);
+  const given = typeof parsed === 'object' ? readParts(parsed, schema, find) : words;
+  const readings = typeof given === 'string' ? find(given, schema).flat() : [];
+  const isItem = schema.type === 'array' && !Array.isArray(given);
+  const { value, error } = parseArg(
+    turn,
+    variable,
+    readings[0]?.value ?? (isItem ? [given] : given),
+  );
+  if (error !== undefined) return { value: null, doubt: [], error };
+
+  // A model drops the currency of "50 euros", though the arg is in dollars.
+  const has = (found: Found['readings'][]): boolean =>
+    found.flat().some((reading) => isSame(reading.value, value));
+  if (schema.currency && has(find(message, { type: 'number' })) && !has(written)) {
+    return { value: null, doubt: [] };
+  }
+
+  // A model that turned "03/04" into a date has guessed.
+  const sources = written.filter((each) => each.some((reading) => isSame(reading.value, value)));
+  const guessedFrom = sources.every((each) => each.length > 1) ? sources[0] : undefined;
+  const alternatives = readings.length > 1 ? readings : guessedFrom;
+  if (!alternatives) return { value };
+  return { value: null, doubt: [...new Set(alternatives.map(({ title }) => title))] };
+}
+
+/** All the args of the agent that declares the variable. */
+function argsBeside(bot: CompiledBot, variable: string): OpenArg[] {
+  const [declared] = bot.variables.get(variable)?.args ?? [];
+  return (declared ? agentNamed(bot, declared.agent).args : []).map((arg) => ({
+    ...arg,
+    label: arg.name,
+    schema: bot.variables.get(arg.variable)?.schema ?? {},
+  }));
+}
+
+/** Reads the items and fields that are still in the user's words, such as "next Monday". */
+function readParts(
+  value: Json,
+  schema: Json | undefined,
+  find: (text: string, type: JsonSchema) => Found['readings'][],
+): Json {
+  if (!isJsonObject(schema)) return value;
+  const { items, properties } = schema;
+  if (Array.isArray(value)) return value.map((item) => readParts(item, items, find));
+  if (isJsonObject(value) && isJsonObject(properties)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, field]) => [
+        key,
+        readParts(field, own(properties, key), find),
+      ]),
+    );
+  }
+  if (typeof value !== 'string' || isValid(value, schema)) return value;
+  const [only, ...others] = find(value, schema).flat();
+  return only && others.length === 0 ? only.value : value;
+}
+
+function isValid(value: Json, schema: JsonSchema): boolean {
+  return validationError(value, schema) === undefined;
+}

@@ -1,0 +1,131 @@
+import { describe, expect, test } from 'vitest';
+import { calls, talkTo } from '../support/talk.ts';
+
+async function said(template: string, x: unknown, config = '{ locale: en-US }', type = '{}') {
+  const bot = `
+    config: ${config}
+    main: { args: [x: ${type}], steps: [set: { x: ${JSON.stringify(x)} }, bot: ${JSON.stringify(`(${template})`)}] }`;
+  const { text } = await (await talkTo(bot)).start();
+  return text.slice(1, -1).replace(/\s/g, ' ');
+}
+
+describe('formats', () => {
+  test.each([
+    ['${money(x, "USD")}', 1250.5, '$1,250.50'],
+    ['${money(x, "JPY")}', '1200', '¥1,200'],
+    ['${money(x[0], x[1])}', [3.5, 'points'], '3.50 points'],
+    ['${number(x)}', 1234.56789, '1,234.56789'],
+    ['${number(x + 0.2)}', 0.1, '0.3'],
+    ['${date(x)}', '2027-03-10', 'March 10, 2027'],
+    ['${time(x)}', '15:05', '3:05 PM'],
+    ['${list(x)}', ['a', 'b', 'c'], 'a, b, and c'],
+    ['${date(x)} ${time(x)} ${number(x)} ${list(x)}', 'soon', 'soon soon soon soon'],
+    ['${date(x)}', '2027-02-30', '2027-02-30'],
+    ['${money(x, "USD")}', null, ''],
+    ['{{money x.total "EUR"}}', { total: 3 }, '€3.00'],
+    [
+      '{{#each x}}{{date}}: {{date date}}, {{money price in}}{{/each}}',
+      [{ date: '2027-03-10', price: 2, in: 'GBP' }],
+      '2027-03-10: March 10, 2027, £2.00',
+    ],
+  ])('%s of %j', async (template, x, text) => {
+    expect(await said(template, x)).toBe(text);
+  });
+
+  test('they follow the locale', async () => {
+    const template = '${money(x[0], "EUR")}; ${date(x[1])}; ${time(x[1])}; ${list([1, 2])}';
+    expect(await said(template, [1250.5, '2027-03-10T15:05'], '{ locale: de-DE }')).toBe(
+      '1.250,50 €; 10. März 2027; 15:05; 1 und 2',
+    );
+  });
+
+  test.each([
+    ['Pacific/Pago_Pago', '2027-03-10', '10 March 2027'],
+    ['Pacific/Kiritimati', '2027-03-10', '10 March 2027'],
+    ['Pacific/Kiritimati', '2027-03-10T23:30', '10 March 2027'],
+    ['America/New_York', '2027-03-10T02:00:00Z', '9 March 2027'],
+    ['Asia/Tokyo', '2027-03-10T20:00:00+0100', '11 March 2027'],
+  ])('in %s, %s is on %s', async (zone, x, text) => {
+    expect(await said('${date(x)}', x, `{ locale: en-GB, timezone: ${zone} }`)).toBe(text);
+  });
+
+  test.each(['${x}', '{{x}}'])('%s shows the cents of an arg of type money', async (template) => {
+    expect(await said(template, 250.5, undefined, 'money')).toBe('250.50');
+  });
+});
+
+describe('what a confirmation shows', () => {
+  const files = {
+    'tools.js': `export function pay(account, amount, day) { return 'ok'; }
+      export function fail() { throw new Error('No.'); }`,
+  };
+  const paying = (confirm: string) => `
+    config: { locale: en-US }
+    main:
+      args: [account, amount: money, day: date]
+      steps:
+        - ask: account
+          choices: [{ title: Savings, value: acc_81 }]
+        - set: { amount: 1250.5, day: "2027-03-10" }
+        - call: pay
+          confirm: ${confirm}
+        - call: fail`;
+
+  test.each([
+    ['Pay?', 'account: acc_81\namount: 1,250.50\nday: 2027-03-10\nPay?'],
+    [
+      'Pay ${money(amount, "USD")} from ${title(account)} on ${date(day)}?',
+      'Pay $1,250.50 from Savings on March 10, 2027?',
+    ],
+    [
+      'Pay ${money(-amount, "USD")} from Savings on ${day}?',
+      'amount: 1,250.50\nPay -$1,250.50 from Savings on 2027-03-10?',
+    ],
+    ['{ text: Pay?, show_args: false }', 'Pay?'],
+    ['{ text: Pay? }', 'account: acc_81\namount: 1,250.50\nday: 2027-03-10\nPay?'],
+  ])('%s', async (confirm, text) => {
+    const chat = await talkTo(paying(confirm), { files });
+    expect(await chat.says('Savings')).toEqual([text]);
+  });
+
+  test.each([
+    ['{ text: Pay?, show_args: false }', 'pay.'],
+    ['{ text: "Pay from ${title(account)}?", show_args: false }', 'pay (account: Savings).'],
+  ])('after %s, a later failure names no hidden value', async (confirm, action) => {
+    const chat = await talkTo(paying(confirm), { files });
+    await chat.send('Savings');
+    const { messages, events } = await chat.send('yes');
+    expect(events.find(({ type }) => type === 'tool_call')).toMatchObject({
+      args: { account: 'acc_81', amount: 1250.5 },
+    });
+    expect(messages.at(-1)).toBe(`Earlier, this did go through: ${action}`);
+  });
+
+  test('an llm agent hears a question that came with the yes', async () => {
+    const chat = await talkTo(
+      'main: { type: llm agent, prompt: Pay., uses: [pay: { confirm: Pay? }] }',
+      { files, api: 'openai' },
+    );
+    chat.model.script(calls('pay', { account: 'a', amount: 1, day: 1 }), 'Tomorrow.');
+    await chat.send('Pay it');
+    expect(await chat.says('Yes. When will it arrive?')).toEqual(['Tomorrow.']);
+    expect(JSON.stringify(chat.model.requests[1])).toContain('When will it arrive?');
+  });
+
+  test('in `uses`, the yes is for one call, though the next has the same words', async () => {
+    const chat = await talkTo(
+      'main: { type: llm agent, prompt: Pay., uses: [pay: { confirm: { text: Pay?, show_args: false } }] }',
+      { files, api: 'openai' },
+    );
+    const [first, second] = ['a', 'b'].map((account) =>
+      calls('pay', { account, amount: 1, day: 1 }),
+    );
+    chat.model.script({ calls: [...first!.calls, ...second!.calls] });
+    expect(await chat.says('Pay both')).toEqual(['Pay?']);
+    const { messages, events } = await chat.send('yes');
+    expect(messages).toEqual(['Pay?']);
+    expect(events.filter(({ type }) => type === 'tool_call')).toMatchObject([
+      { args: { account: 'a' } },
+    ]);
+  });
+});
