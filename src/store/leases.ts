@@ -47,8 +47,9 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
   function deleteJournal({ journal }: Lease, { events }: TurnCommit): Sql {
     const used = events.length === 0 ? [] : Object.keys(journal);
     const names = dialect.rows(packed(used.map((name) => [name, true])));
+    const orUsed = used.length === 0 ? sql`` : sql`OR name IN (SELECT key FROM ${names})`;
     return sql`DELETE FROM troupe_notes WHERE state_id = (SELECT state_id FROM head)
-      AND (turn <> ${BETWEEN_TURNS} OR name IN (SELECT key FROM ${names}))`;
+      AND (turn <> ${BETWEEN_TURNS} ${orUsed})`;
   }
 
   return {
