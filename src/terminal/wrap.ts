@@ -60,8 +60,11 @@ export function wrapPlain(text: string, width: number): string[] {
 /** Wraps styled prose. Each row opens and closes its own styles. */
 export function wrapStyled(text: string, width: number): string[] {
   const key = `${width} ${text}`;
-  const rows = wrapped.get(key) ?? wrapAnsi(expandTabs(text), Math.max(width, 2), { hard: true });
-  wrapped.set(key, rows);
+  let rows = wrapped.get(key);
+  if (rows === undefined) {
+    rows = wrapAnsi(expandTabs(text), Math.max(width, 2), { hard: true });
+    wrapped.set(key, rows);
+  }
   return rows.split('\n');
 }
 

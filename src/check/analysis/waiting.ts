@@ -1,4 +1,4 @@
-import { append, closure } from '../../collections.ts';
+import { append, closure, memo } from '../../collections.ts';
 import type { Agent, CompiledBot, Use } from '../../program/bot.ts';
 import { withSubflow } from '../../program/control-flow.ts';
 import { calleesOf, effectsOf, hasStepThatListens } from '../../program/effects.ts';
@@ -15,14 +15,17 @@ export function* concurrentStepsOf({
   }
 }
 
-/**
- * Returns a test of whether an instruction may wait for the user, itself or in what it calls.
- * Only a script's code knows whether it waits, so `scriptsWait` says what to assume.
- */
-export function waitingIn(
-  bot: CompiledBot,
-  { scriptsWait = true } = {},
-): (agent: Agent, instruction: Instruction) => boolean {
+/** Whether an instruction may wait for the user, itself or in what it calls. */
+type WaitTest = (agent: Agent, instruction: Instruction) => boolean;
+
+const usualWaitTestOf = memo((bot: CompiledBot) => waitTestOf(bot, true));
+
+/** Only a script's code knows whether it waits, so `scriptsWait` says what to assume. */
+export function waitingIn(bot: CompiledBot, { scriptsWait = true } = {}): WaitTest {
+  return scriptsWait ? usualWaitTestOf(bot) : waitTestOf(bot, false);
+}
+
+function waitTestOf(bot: CompiledBot, scriptsWait: boolean): WaitTest {
   const needsConfirmation = (tool: string, confirm?: Expression): boolean =>
     (confirm ?? bot.tools.get(tool)?.confirm) !== undefined;
   const asksUser = ({ tool, confirm }: Use): boolean => {
