@@ -6,6 +6,7 @@ import { stringify } from 'yaml';
 import { ModelError } from '../../engine/errors.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Model, ToolOutcome } from '../../engine/ports.ts';
+import type { State } from '../../engine/state.ts';
 import type { JsonObject } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { Bot } from '../../runtime/bot.ts';
@@ -35,6 +36,7 @@ export async function saveChat(
   log: ChatLog,
   givenName: string,
   signal: AbortSignal,
+  language?: State['language'],
 ): Promise<SavedChat> {
   const [entry = chatted.folder] = chatted.files;
   const runnable = await compileToRun(entry, {});
@@ -44,7 +46,13 @@ export async function saveChat(
 
   const events = finished.flatMap((exchange) => exchange.events);
   const now = log.began - (log.began % 1000);
-  const setup = { ...emptySetup(), now, tools: standInsIn(events, runnable.bot) };
+  const setup = {
+    ...emptySetup(),
+    now,
+    tools: standInsIn(events, runnable.bot),
+    // The user's own choice of language is made again in the replay.
+    ...(language?.from === 'host' && { language: language.tag }),
+  };
   const model = chatted.model ?? 'offline';
   const environment = recorder(chatEnvironment(events, model), now, model, scrub);
   const conversation = await TestConversation.open(runnable, setup, environment, signal);
