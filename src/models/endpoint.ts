@@ -1,6 +1,7 @@
 import { ModelError } from '../engine/errors.ts';
 import { own } from '../json/json.ts';
 import type { ModelChoice } from '../program/settings.ts';
+import { MAX_TIMER_MS } from '../system/async.ts';
 import { DEFAULTS, PROVIDERS, type HostedService, type Provider } from './providers.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
@@ -24,7 +25,6 @@ export interface Endpoint {
 }
 
 const PLACEHOLDER = /^<.*>$|^\$\{.*\}$|\.\.\.$|^(sk-)?your[-_ ].*key|^(sk-)?x{3,}$/i;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** The provider that the environment is set up for. */
 export function defaultChoice(env: Env): ModelChoice | undefined {

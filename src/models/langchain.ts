@@ -2,7 +2,7 @@ import { messageOfError } from '../diagnostics/thrown.ts';
 import { ModelError } from '../engine/errors.ts';
 import type { Model, ModelCall, ModelMessage, ModelRequest, ToolRequest } from '../engine/ports.ts';
 import { isJsonObject, parseJson, type Json, type JsonObject } from '../json/json.ts';
-import { abortable } from './abortable.ts';
+import { abortable } from '../system/async.ts';
 import type { ProviderReply } from './adapter.ts';
 import { extractAnswer, systemWithSchema } from './schema.ts';
 import { fromWire, toWire } from './wire.ts';

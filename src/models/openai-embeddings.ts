@@ -1,7 +1,7 @@
 import OpenAI from 'openai';
 import type { Embedder } from '../engine/ports.ts';
 import { isJsonObject, parseJson, type Json } from '../json/json.ts';
-import { abortable } from './abortable.ts';
+import { abortable } from '../system/async.ts';
 import type { Endpoint } from './endpoint.ts';
 import { BrokenStream, failureOf, toModelError } from './failure.ts';
 import { clientOptions } from './transport.ts';

@@ -1,6 +1,6 @@
 import { ModelError } from '../engine/errors.ts';
 import type { Model, ModelCall, ModelReply, ModelRequest } from '../engine/ports.ts';
-import { abortable } from './abortable.ts';
+import { abortable } from '../system/async.ts';
 import type { CompatibilityFallback, ProviderAdapter, ProviderReply } from './adapter.ts';
 import type { Endpoint } from './endpoint.ts';
 import { failureOf, toModelError, type RequestFailure } from './failure.ts';

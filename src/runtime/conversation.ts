@@ -5,13 +5,11 @@ import type { State } from '../engine/state.ts';
 import type { Input } from '../engine/turn.ts';
 import type { JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
+import { MAX_TIMER_MS } from '../system/async.ts';
 import { timerRequest, type Listener, type TurnRequest } from './driver.ts';
 import { UsageError } from './errors.ts';
 import type { SendOptions, StartOptions, TurnOptions } from './options.ts';
 import { startTurn, type Turn } from './turn.ts';
-
-/** The longest delay that `setTimeout` takes. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 export type SenderOptions = Pick<TurnOptions, 'messageId' | 'signal'>;
 
@@ -116,8 +114,8 @@ export class Conversation {
     if (due === undefined || due === this.#firedAt || this.#backend.isClosed) return;
     const ms = Math.max(due - Date.now(), 0);
     const onTimeout = (): void =>
-      ms > MAX_TIMEOUT_MS ? this.#scheduleTimer() : this.#fireTimer(due);
-    this.#timeout = setTimeout(onTimeout, Math.min(ms, MAX_TIMEOUT_MS)).unref();
+      ms > MAX_TIMER_MS ? this.#scheduleTimer() : this.#fireTimer(due);
+    this.#timeout = setTimeout(onTimeout, Math.min(ms, MAX_TIMER_MS)).unref();
   }
 
   #fireTimer(due: number): void {

@@ -1,5 +1,5 @@
-import { setMaxListeners } from 'node:events';
 import { codeOfError, messageOfError } from '../diagnostics/thrown.ts';
+import { forwardAbort } from './async.ts';
 
 export interface HttpRequest extends RequestInit {
   /** Has no default, because a redirect can take a request's secrets to another server. */
@@ -45,7 +45,7 @@ export async function sendRequest(url: string | URL, request: HttpRequest): Prom
   const { timeoutMs, idleTimeoutMs, maxBytes = Infinity, onBodyError, ...init } = request;
   const limits = new AbortController();
   const { signal } = limits;
-  const unlink = init.signal && link(init.signal, limits);
+  const unlink = init.signal && forwardAbort(init.signal, limits);
   const failAfter = (
     ms: number | undefined,
     kind: HttpError['kind'],
@@ -99,17 +99,4 @@ export async function sendRequest(url: string | URL, request: HttpRequest): Prom
     cancel: release,
   });
   return { ok: response.ok, status: response.status, headers: response.headers, body };
-}
-
-/**
- * Aborts the controller when the signal aborts, until the returned function is called. On Node 20,
- * `AbortSignal.any` would leave something of every request in a long-lived signal.
- */
-function link(signal: AbortSignal, controller: AbortController): () => void {
-  const abort = (): void => controller.abort(signal.reason);
-  if (signal.aborted) abort();
-  // Any number of requests may share the signal.
-  setMaxListeners(0, signal);
-  signal.addEventListener('abort', abort);
-  return () => signal.removeEventListener('abort', abort);
 }

@@ -1,7 +1,5 @@
 import type { Limits } from '../program/settings.ts';
-
-/** Node runs a longer timer at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
+import { MAX_TIMER_MS } from '../system/async.ts';
 
 /** Says which limit was exceeded and how to raise it, as a sentence without its subject. */
 export function describeExceededLimit(

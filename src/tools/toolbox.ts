@@ -2,6 +2,7 @@ import type { ToolCall, ToolOutcome, Tools } from '../engine/ports.ts';
 import { isJsonObject, own, type Json, type JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { Tool } from '../program/tool.ts';
+import { abortable, forwardAbort } from '../system/async.ts';
 import { SandboxRunner } from './runner.ts';
 import type { SandboxOptions } from './sandbox/context.ts';
 import { kindOf, type ToolKind } from './sandbox/kind.ts';
@@ -39,12 +40,11 @@ export class Toolbox implements Tools {
     if (this.#closed) return failure(`${tool} did not run: the bot is closed`);
     if (call.signal.aborted) return failure(`${tool} did not run: the turn was interrupted`);
     const stop = new AbortController();
-    const interrupt = (): void => stop.abort();
     const warn = (message: string): void => {
       if (!this.#warned.has(message)) call.warn(message);
       this.#warned.add(message);
     };
-    call.signal.addEventListener('abort', interrupt);
+    const unlink = forwardAbort(call.signal, stop);
     try {
       const outcome = this.#dispatch(tool, args, { ...call, signal: stop.signal, warn });
       this.#running.set(stop, outcome);
@@ -55,7 +55,7 @@ export class Toolbox implements Tools {
       return failure(error instanceof Error ? error.message || error.name : String(error));
     } finally {
       this.#running.delete(stop);
-      call.signal.removeEventListener('abort', interrupt);
+      unlink();
     }
   }
 
@@ -83,7 +83,6 @@ export class Toolbox implements Tools {
       if (!run) return failure(`${name} is not a tool of this bot`);
       const { signal, idempotencyKey } = call;
       await call.beforeEffect?.();
-      signal.throwIfAborted();
       return callHostFunction(run, args, { signal, idempotencyKey });
     }
     const { origin, parameters } = tool;
@@ -120,13 +119,9 @@ async function callHostFunction(
   args: JsonObject,
   call: HostCall,
 ): Promise<ToolOutcome> {
-  // The signal belongs to this call alone, so the listener need not be removed.
-  const aborted = new Promise<never>((_, reject) => {
-    call.signal.addEventListener('abort', () => reject(new Error('interrupted')));
-  });
   // The arguments are part of the conversation's state, so the function gets a copy.
   const running = async (): Promise<unknown> => await run(structuredClone(args), call);
-  return { ok: true, value: toJson(await Promise.race([aborted, running()])), printed: '' };
+  return { ok: true, value: toJson(await abortable(call.signal, running)), printed: '' };
 }
 
 /** Gives what a tool returned the names of its declared outputs. */

@@ -10,6 +10,7 @@ import { coerce, validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { expandEnv, type Environment } from '../../program/settings.ts';
 import { schemaOfArguments, type McpAddress, type McpServer } from '../../program/tool.ts';
+import { abortable, forwardAbort } from '../../system/async.ts';
 import { prepareSandbox } from '../prepare.ts';
 import type { SandboxContext, SandboxOptions } from '../sandbox/context.ts';
 import { reasonOf, type McpConnection } from './connection.ts';
@@ -64,11 +65,9 @@ export class McpClient {
     const failure = (error: string): ToolOutcome => ({ ok: false, error, printed: '' });
     // The SDK leaves its listener on a signal, and would cancel a call that has long ended.
     const stop = new AbortController();
-    const interrupt = (): void => stop.abort();
-    call.signal.addEventListener('abort', interrupt);
+    const unlink = forwardAbort(call.signal, stop);
     try {
-      call.signal.throwIfAborted();
-      const session = await Promise.race([this.#connected(), rejectionOn(stop.signal)]);
+      const session = await abortable(stop.signal, () => this.#connected());
       if (!this.#offered.includes(remote)) throw this.#missingTool(remote);
       // The signature may have come only now.
       const schema = schemaOfArguments(tool);
@@ -84,7 +83,7 @@ export class McpClient {
         isInterrupted ? `${tool.name} was interrupted` : `The ${this.#describe(error)}`,
       );
     } finally {
-      call.signal.removeEventListener('abort', interrupt);
+      unlink();
       for (const warning of this.#warnings) call.warn(warning);
       this.#warnings.clear();
     }
@@ -150,12 +149,6 @@ export class McpClient {
     const line = reason.slice(0, MAX_MESSAGE_LENGTH).replace(/\s+/g, ' ');
     return `MCP server ${quote(this.#declared.name)} ${line}`;
   }
-}
-
-function rejectionOn(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject) => {
-    signal.addEventListener('abort', () => reject(new Error('interrupted')));
-  });
 }
 
 /** The warning for a server or tool that is unavailable when the bot loads. */
