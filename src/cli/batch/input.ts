@@ -7,7 +7,8 @@ import { decodeDocument } from '../../system/decode.ts';
 
 /** `row` counts from 1, without the header and blank lines. */
 export type BatchRow = { row: number } & Cells;
-type Cells = { input: JsonObject; fault?: undefined } | { input: Json; fault: string };
+type Cells =
+  { input: JsonObject; isCsv?: true; fault?: undefined } | { input: Json; fault: string };
 
 const LARGEST_MB = 200;
 const DELIMITERS = ['\t', ';', ',', '|'];
@@ -66,7 +67,7 @@ function csvRows(text: string): Cells[] {
       return { input: cells, fault };
     }
     const named = names.map((name, at): [string, string] => [name, cells[at] ?? '']);
-    return { input: Object.fromEntries(named.filter(([name]) => name !== '')) };
+    return { input: Object.fromEntries(named.filter(([name]) => name !== '')), isCsv: true };
   });
 }
 

@@ -3,6 +3,7 @@ import type { Json, JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { completedIn } from '../../runtime/failure.ts';
 import type { RunFlags } from '../load.ts';
+import { readCells } from './cells.ts';
 import type { BatchRow } from './input.ts';
 
 export interface RowOutcome {
@@ -46,7 +47,8 @@ export async function runRow(
   const { [MESSAGE]: message = null, ...args }: JsonObject = Object.fromEntries(filled);
   try {
     const { agent, language } = flags;
-    const conversation = bot.conversation({ agent, language, args: { ...flags.arg, ...args } });
+    const values = row.isCsv ? await readCells(bot, args, flags) : args;
+    const conversation = bot.conversation({ agent, language, args: { ...flags.arg, ...values } });
     // Closed from the start, it sets no timers.
     conversation.close();
     const reply = await replyTo(conversation, show(message), flags, signal);

@@ -47,7 +47,7 @@ function amountAt(
     source,
     quantity.needsUnit && quantity.value < 1 ? skipOf(source, end) : end,
   );
-  const currencies = commonTo(leading?.value, trailing?.value);
+  const named = commonTo(leading?.value, trailing?.value);
   const isShare = quantity.value < 1 && !isDigits(tokens[quantity.next - 1]);
   if (quantity.needsUnit && !isCount(source, quantity, trailing?.next)) {
     const isFraction = !(quantity.value >= 1);
@@ -58,7 +58,10 @@ function amountAt(
     value: rounded(quantity.value * (scale?.value ?? 1)),
     next: trailing?.next ?? end,
   };
-  const { value, next } = withCents(source, whole, currencies !== undefined);
+  const { value, next: afterCents } = withCents(source, whole, named !== undefined);
+  const last = afterCents > whole.next ? trailingCurrencyAt(source, afterCents) : undefined;
+  const currencies = commonTo(named, last?.value);
+  const next = last?.next ?? afterCents;
   const percent = words.percent(tokens, next);
   const isJoined = tokens[next]?.start === tokens[next - 1]?.end;
   const unit =
@@ -162,9 +165,9 @@ function withCents(source: Source, whole: Taken<number>, isMoney: boolean): Take
   const part = quantityAt(source, at);
   if (!part || part.needsUnit) return whole;
   const named = words.cents(tokens, part.next);
-  const next = (named ?? (link && words.currencies(tokens, part.next)) ?? part).next;
-  const isImplied =
-    (link !== undefined || (isMoney && at === whole.next)) && endsPhrase(source, next);
+  const { next } = named ?? part;
+  const isEnd = endsPhrase(source, next) || (link && words.currencies(tokens, next));
+  const isImplied = (link !== undefined || (isMoney && at === whole.next)) && isEnd;
   if (!named && !isImplied) return whole;
   // "Five euros five" may be 5.05 or 5.50.
   const isCents =

@@ -2,7 +2,7 @@ import type { Conventions } from './conventions.ts';
 import { after, before, LETTER, type TextRange } from './spans.ts';
 
 /** Digits with any marks for thousands and decimals. `valuesOfDigits` reads them. */
-export const DIGITS = String.raw`[1-9]\d{0,2}(?:[ ']\d{3}(?!\d)){1,5}(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+`;
+export const DIGITS = String.raw`[1-9]\d{0,2}(?:[ ']\d{3}(?!\d)){1,5}(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![A-Za-z])\.\d+`;
 
 const JOINED_BEFORE = new RegExp(String.raw`(?:\d[-/:.,]|${LETTER}[-+/_]?|[_^])$`, 'u');
 const JOINED_AFTER = new RegExp(

@@ -66,9 +66,9 @@ function durationsAt(source: Source, at: number): Measure<Duration> | undefined 
   const [first, second] = [durationAt(source, at), durationAt({ ...source, reading: 1 }, at)];
   if (first) return { next: first.next, values: [first.value, second?.value ?? first.value] };
   const bare = quantityAt(source, at);
-  return bare && (!bare.needsUnit || source.words.cardinals(source.tokens, at))
-    ? { next: bare.next, values: [] }
-    : undefined;
+  const { words, tokens } = source;
+  const isLinked = bare && (words.or(tokens, bare.next) ?? words.to(tokens, bare.next));
+  return bare && (!bare.needsUnit || isLinked) ? { next: bare.next, values: [] } : undefined;
 }
 
 function durationAt(source: Source, from: number): Taken<Duration> | undefined {
@@ -114,16 +114,20 @@ function termAt(
 ): { unit: Unit; count: number; next: number } | undefined {
   const { words, tokens } = source;
   const quantity = quantityAt(source, at);
-  if (!quantity) return undefined;
+  if (!quantity) {
+    // "Hora y media" needs no count.
+    const unit = (tokens[at]?.key.length ?? 0) > 2 ? words.units(tokens, at) : undefined;
+    return (
+      unit &&
+      addedFractionAt(source, unit.next, 0) && { unit: unit.value, count: 1, next: unit.next }
+    );
+  }
   const unitAt = quantity.value < 1 ? skipOf(source, quantity.next) : quantity.next;
   const unit = words.units(tokens, unitAt);
   if (larger === 'hour' && tokens[unitAt]?.key === 'm')
     return { unit: 'minute', count: quantity.value, next: unitAt + 1 };
-  // "A second" is seldom a length of time, and nor is "a day trip".
-  const isOther =
-    quantity.needsUnit &&
-    unit &&
-    (unit.value === 'second' || (quantity.value === 1 && words.units(tokens, unit.next)));
+  // "A second" is seldom a length of time.
+  const isOther = quantity.needsUnit && unit?.value === 'second';
   return unit && !isOther
     ? { unit: unit.value, count: quantity.value, next: unit.next }
     : undefined;

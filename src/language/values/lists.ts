@@ -71,7 +71,7 @@ export function findNumberList(
   conventions: Conventions,
 ): Found[] {
   // Titles part their items with semicolons, and must read back as one list.
-  const isParted = /\d; /.test(text);
+  const isParted = /\d;(?: |$)/.test(text);
   const lists = [false, true].flatMap((partsIfUnsure) => {
     const parted = text.replace(DIGIT_RUN, (run: string, start: number) => {
       const isPriced = MARK.exec(text.slice(Math.max(0, start - 2), start))?.[1] !== undefined;
@@ -81,7 +81,11 @@ export function findNumberList(
     return findList(findItems(parted));
   });
   const readings = new Map(lists.flatMap((list) => list.readings).map((one) => [one.title, one]));
-  return lists.slice(0, 1).map((list) => ({ ...list, readings: [...readings.values()] }));
+  const titled = [...readings].map(([title, { value }]) => ({
+    value,
+    title: /^[^;]*,[^;]*$/.test(title) ? `${title};` : title,
+  }));
+  return lists.slice(0, 1).map((list) => ({ ...list, readings: titled }));
 }
 
 /** Whether a run of digits and marks is several numbers. Undefined if it may be either. */

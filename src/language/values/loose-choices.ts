@@ -31,6 +31,8 @@ interface Message {
   isQualifier: (word: Word | undefined) => boolean;
   /** Whether a comma, "and" or "or" stands between two spans. */
   areListed: (one: TextRange, other: TextRange) => boolean;
+  /** Whether a span is all that its part of a list says. */
+  isItem: (span: TextRange) => boolean;
 }
 
 const MOST_JOINED_WORDS = 4;
@@ -47,6 +49,8 @@ export function findLoosely(
   const joined = findJoined(words, choices).filter((one) => !whole.some((it) => covers(it, one)));
   const sure = [...whole.filter((one) => !joined.some((it) => overlaps(it, one))), ...joined];
 
+  const isSettled = sure.some((match) => !language.values.choices.isRefused(text, match));
+
   const loose = mentionsIn(message, choices, sure).flatMap((mention): Match | [] => {
     const fitting = mention.choices.filter((choice) => fits(mention, choice, message));
     const complete = fitting.filter(({ words: title }) =>
@@ -56,10 +60,7 @@ export function findLoosely(
     // "Joint savings" is "Joint savings account", though it holds all of "Savings".
     if (met.some((match) => covers(match, mention) || !covers(mention, match))) return [];
     // Beside a title in full, a stray word of another title means nothing.
-    const isStray =
-      sure.length > 0 &&
-      met.length + complete.length === 0 &&
-      !sure.some((match) => message.areListed(match, mention));
+    const isStray = isSettled && met.length + complete.length === 0 && !message.isItem(mention);
     if (fitting.length === 0 || isStray) return [];
     const { start, end } = mention;
     return { start, end, choices: complete.length > 0 ? complete : fitting, isLoose: true };
@@ -81,18 +82,14 @@ function messageOf(text: string, words: Word[], { values, isStopWord }: Language
   const isLink = ({ spelling }: Word): boolean => [...and, ...or].includes(spelling);
   const isFiller = (word: Word): boolean =>
     !isQualifier(word) && (fillers.has(word.spelling) || isStopWord(word.spelling) || isLink(word));
-  return {
-    text,
-    words,
-    isFiller,
-    isQualifier,
-    areListed(one, other) {
-      const gap = { start: Math.min(one.end, other.end), end: Math.max(one.start, other.start) };
-      const between = words.filter((word) => covers(gap, word));
-      const isParted = /[,;&]/.test(text.slice(gap.start, gap.end)) || between.some(isLink);
-      return isParted && between.every(isFiller);
-    },
+  const areListed = (one: TextRange, other: TextRange): boolean => {
+    const gap = { start: Math.min(one.end, other.end), end: Math.max(one.start, other.start) };
+    const between = words.filter((word) => covers(gap, word));
+    return /[,;&]/.test(text.slice(gap.start, gap.end)) || between.some(isLink);
   };
+  const isItem = (span: TextRange): boolean =>
+    words.every((word) => isFiller(word) || overlaps(word, span) || areListed(word, span));
+  return { text, words, isFiller, isQualifier, areListed, isItem };
 }
 
 /** Titles that are written with other spaces: "oneway" for "one way", "wi fi" for "WiFi". */

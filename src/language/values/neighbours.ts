@@ -51,7 +51,8 @@ export function mentionsIn<T>(
 
     const next = endOfRun(source, measure.next);
     const span = { start: tokens[at]?.start ?? 0, end: tokens[next - 1]?.end ?? 0 };
-    const isCode = isPartOfToken(text, span) || tokens[at - 1]?.start === span.start;
+    const isInWord = tokens[at - 1]?.start === span.start || tokens[next]?.end === span.end;
+    const isCode = isInWord || isPartOfToken(text, span);
     const isRefused =
       isCode || isQualified || next > measure.next || isQualifiedAt(source, next, accepts);
     const mention = { ...measure, ...span, at, next, isCode, ...(isRefused && { values: [] }) };

@@ -17,7 +17,7 @@ export interface PositionWords {
   before: string[];
   after: string[];
   /** A message that only looks like a position: "the one", "one second". */
-  idiom: RegExp;
+  idiom?: RegExp;
 }
 
 /** The zero-based button that a whole message, such as "the second one", picks. */
@@ -55,7 +55,7 @@ function readerOf(words: PositionWords): (text: string, titles: string[]) => num
 
   return (text, titles) => {
     const [, lead = '', word, rest = ''] = message.exec(text.replaceAll('-', ' ')) ?? [];
-    if (word === undefined || idiom.test(text) || /(?:^|\s)[-.]\d/.test(text)) return undefined;
+    if (word === undefined || idiom?.test(text) || /(?:^|\s)[-.]\d/.test(text)) return undefined;
     const isPlace = noun.test(`${lead} ${rest}`);
     const only = (test: (title: string) => boolean): number | undefined =>
       titles.filter(test).length === 1 ? titles.findIndex(test) : undefined;

@@ -37,7 +37,7 @@ export function quantityAt(source: Source, at: number): Quantity | undefined {
   for (let count = 0; count < MOST_PARTS; count++) {
     const scale = scaleAt(
       source,
-      parts[0] && first.next === next && first.needsUnit ? skipOf(source, next) : next,
+      parts[0] && first.next === next && first.value < 1 ? skipOf(source, next) : next,
       parts,
     );
     if (scale) {
