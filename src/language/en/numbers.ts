@@ -146,7 +146,7 @@ function findDatePhrases(text: string, { monthNames }: Conventions): TextRange[]
     String.raw`(?<![\p{Sc}.,])${days}\.? (?:of |de )?${month}${year}?`,
     `${month}(?:${year}| (?:the )?${days}${year}?)`,
     `in ${count}|${count} (?:ago|from (?:now|today))`,
-    '(?:twenty|thirty)[ -](?:first|second|third|[a-z]{3,5}th)',
+    '(?:twenty|thirty)[ -](?:first|second|third|[a-z]{3,5}th)\\b',
   ];
   return [...text.matchAll(new RegExp(`${WORD_START}(?:${forms.join('|')})`, 'giu'))].map(spanOf);
 }
