@@ -7,6 +7,7 @@ import { concurrentWrite } from './rules/concurrent-write.ts';
 import { earlyClaims } from './rules/early-claims.ts';
 import { endlessCalls } from './rules/endless-calls.ts';
 import { endlessLoop } from './rules/endless-loop.ts';
+import { formats } from './rules/formats.ts';
 import { incompleteChannel } from './rules/incomplete-channel.ts';
 import { ineffectiveAsk } from './rules/ineffective-ask.ts';
 import { members } from './rules/members.ts';
@@ -47,6 +48,7 @@ export const RULES: Rule[] = [
   repeatedEffect,
   rowsAsDirectives,
   valueTypes,
+  formats,
   ineffectiveAsk,
   unfillableArg,
   unknownButton,

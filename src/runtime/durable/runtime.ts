@@ -13,6 +13,7 @@ import type {
   StoredConversation,
   StoredMessage,
 } from '../../store/store.ts';
+import { MAX_TIMER_MS } from '../../system/async.ts';
 import { Conversation } from '../conversation.ts';
 import { isStale, timerRequest } from '../driver.ts';
 import { UsageError } from '../errors.ts';
@@ -277,7 +278,7 @@ function warnProcess(text: string, { bot, id }: ConversationRef): void {
 
 async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
   const finished = new AbortController();
-  const delay = Math.min(Math.max(ms, 0), 2 ** 31 - 1);
+  const delay = Math.min(Math.max(ms, 0), MAX_TIMER_MS);
   await Promise.race([work, sleep(delay, undefined, { signal: finished.signal })]);
   finished.abort();
 }
