@@ -1,10 +1,9 @@
-import type { TextRange } from './spans.ts';
-
 // A wall time is a local date and time with no zone. It is held as the timestamp that has the same
 // date and time in UTC.
 
 export const MINUTE = 60_000;
-export const DAY = 1440 * MINUTE;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
 
 /** The wall time at which a day starts, or undefined when there is no such day. */
 export function dayOf(year: number, month: number, day: number): number | undefined {
@@ -24,12 +23,23 @@ export interface PartialDay {
   weekday?: number;
 }
 
-/** A day that a text names. */
-export interface Days extends TextRange {
-  /** Each reading, as the wall time at which the day starts. */
-  days: number[];
-  /** Only the day of the month was given, as in "the 12th". */
-  isBare?: true;
+/** A distance on the calendar. */
+export interface Distance {
+  months: number;
+  days: number;
+}
+
+/** A month after 31 January is the last day of February. */
+export function moved(day: number, { months, days }: Distance): number {
+  const date = new Date(day);
+  const [year, month] = [date.getUTCFullYear(), date.getUTCMonth() + months];
+  const inMonth = Math.min(Date.UTC(year, month, date.getUTCDate()), Date.UTC(year, month + 1, 0));
+  return inMonth + days * DAY;
+}
+
+/** A weekday in the same week as `day`. Weeks start on Monday. */
+export function inWeekOf(day: number, weekday: number): number {
+  return day + (((weekday + 6) % 7) - ((new Date(day).getUTCDay() + 6) % 7)) * DAY;
 }
 
 /** Into the future, or into the past. */

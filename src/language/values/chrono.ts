@@ -1,17 +1,16 @@
+// chrono reads the words for dates in languages that have no pack, and the names of time zones.
 import type { Chrono, ParsedResult } from 'chrono-node';
 import { own } from '../../json/json.ts';
-import type { ValueGrammar } from './grammar.ts';
 import type { Language } from '../language.ts';
-import { wallTimeAt } from './calendar.ts';
+import { DAY, dayOf, HOUR, MINUTE, startOfDay, wallTimeAt } from './calendar.ts';
 import { conventionsOf, type Conventions } from './conventions.ts';
+import type { DayParts } from './day-forms.ts';
+import type { ValueGrammar } from './grammar.ts';
 import type { TextRange } from './spans.ts';
 
 const LANGUAGES: Record<string, () => Promise<{ casual: Chrono }>> = {
   ar: () => import('chrono-node/ar'),
-  de: () => import('chrono-node/de'),
-  es: () => import('chrono-node/es'),
   fi: () => import('chrono-node/fi'),
-  fr: () => import('chrono-node/fr'),
   id: () => import('chrono-node/id'),
   it: () => import('chrono-node/it'),
   ja: () => import('chrono-node/ja'),
@@ -27,7 +26,7 @@ const LANGUAGES: Record<string, () => Promise<{ casual: Chrono }>> = {
 const loaded = new Map<string, Chrono>();
 
 /** The parser for a language, or for English when there is none. */
-export async function loadChrono(language: string): Promise<Chrono> {
+async function loadChrono(language: string): Promise<Chrono> {
   const known = loaded.get(language);
   if (known) return known;
   const { casual } = await (own(LANGUAGES, language)?.() ?? import('chrono-node/en'));
@@ -62,32 +61,100 @@ export async function loadDateContext(
     chrono: await loadChrono(conventions.language),
     conventions,
     grammar: language.values,
-    hasPack: conventions.language === 'en',
+    hasPack: conventions.language === language.code,
     timeZone,
     now,
     wall: wallTimeAt(now, timeZone),
   };
 }
 
+/** What chrono makes of some words. They may hold a day, a time, both or neither. */
 export interface Mention extends TextRange {
-  result: ParsedResult;
+  parts?: DayParts;
+  /** Each reading, in milliseconds after midnight. */
+  times?: number[];
+  fromNow?: number;
 }
 
 /** Chrono's time grows faster than the length of the text, so it gets a piece at a time. */
 const PIECE = /[^]{1,2000}$|[^]{1000,2000}[.!?\n¦] |[^]{1000,2000}\s|[^]{1,2000}/g;
+const WEEK = /week|semana|settimana|недел|[上下本这這来先今]个?(?:周|週|星期)/i;
+const LAST = /passad|scors|afgelopen|прошл|前の/i;
+const NEXT = /próxim|prossim|volgende|следующ|次の/i;
+const RANGE_WORD = /\s*(?:-|–|\b(?:to|al?)\b)\s*/i;
+/** Weekdays that are ordinary words too. */
+const HOMONYM = /^(?:do|di|mar|mer|ma)\.?$/i;
 
-/** What chrono finds. It sees `wall` as the local time, so the process's own zone plays no part. */
-export function mentionsIn(text: string, { chrono, wall, grammar }: DateContext): Mention[] {
-  const reference = new Date(new Date(wall).toISOString().slice(0, -1));
-  // What this captures is left out: chrono is slow on runs of spaces.
-  const characters = new RegExp(String.raw`(?<=\s)(\s+|${grammar.dates.ignored.source})|[^]`, 'gi');
+/** Nothing in a language that has a pack, or that chrono doesn't know. */
+export function mentionsIn(text: string, context: DateContext): Mention[] {
+  if (context.hasPack || !own(LANGUAGES, context.conventions.language)) return [];
   return [...text.matchAll(PIECE)].flatMap(({ 0: piece, index: offset }) => {
-    const kept = [...piece.matchAll(characters)].filter((match) => !match[1]);
+    // Chrono is slow on runs of spaces, so it is shown one of each.
+    const kept = [...piece.matchAll(/(?<=\s)(\s+)|[^]/g)].filter((match) => !match[1]);
     const indexInText = (index: number): number => offset + (kept[index]?.index ?? piece.length);
-    return chrono.parse(kept.map(([character]) => character).join(''), reference).map((result) => ({
-      start: indexInText(result.index + result.text.search(/[^\s,(]|$/)),
-      end: indexInText(result.index + result.text.replace(/[\s,)]+$/, '').length - 1) + 1,
-      result,
-    }));
+    return parse(kept.map(([character]) => character).join(''), context).flatMap((result) => {
+      const start = indexInText(result.index + result.text.search(/[^\s,(]|$/));
+      const end = indexInText(result.index + result.text.replace(/[\s,)]+$/, '').length - 1) + 1;
+      return mentionsOf(result, text, { start, end }, context);
+    });
   });
+}
+
+/** The offset of a zone such as "CET", in milliseconds. */
+export function offsetOfZone(name: string, context: DateContext): number | undefined {
+  const parts = parse(`12:00 ${name}`, context)[0]?.start;
+  if (!parts?.isCertain('timezoneOffset')) return undefined;
+  return (parts.get('timezoneOffset') ?? 0) * MINUTE;
+}
+
+/** Chrono sees `wall` as the local time, so the process's own zone plays no part. */
+function parse(text: string, { chrono, wall }: DateContext): ParsedResult[] {
+  return chrono.parse(text, new Date(new Date(wall).toISOString().slice(0, -1)));
+}
+
+function mentionsOf(
+  result: ParsedResult,
+  text: string,
+  span: TextRange,
+  { wall, grammar }: DateContext,
+): Mention[] {
+  const tags = result.tags();
+  const isAlone = grammar.isAlone(text, span);
+  if (tags.has('result/relativeDateAndTime') || (tags.has('casualReference/now') && isAlone))
+    return [{ ...span, fromNow: result.start.date().getTime() - result.refDate.getTime() }];
+  if (HOMONYM.test(result.text) && !isAlone) return [];
+
+  const link = result.end && RANGE_WORD.exec(text.slice(span.start, span.end));
+  const first = { ...span, parts: partsOf(result, result.start, wall), times: timesOf(result) };
+  if (!result.end || !link || first.times) return [first];
+  const start = span.start + link.index + link[0].length;
+  return [
+    { ...first, end: span.start + link.index },
+    { start, end: span.end, parts: partsOf(result, result.end, wall) },
+  ];
+}
+
+function partsOf(
+  { text }: ParsedResult,
+  said: ParsedResult['start'],
+  wall: number,
+): DayParts | undefined {
+  const sure = (name: 'month' | 'day' | 'weekday'): number | undefined =>
+    said.isCertain(name) ? (said.get(name) ?? undefined) : undefined;
+  const [month, day, weekday] = [sure('month'), sure('day'), sure('weekday')];
+  if (day !== undefined && !said.isCertain('year')) return { month, day, weekday };
+  if (day === undefined && weekday !== undefined && !WEEK.test(text))
+    return { weekday, shift: LAST.test(text) ? -1 : NEXT.test(text) ? 1 : undefined };
+  if ((day ?? weekday) === undefined && !said.tags().has('result/relativeDate')) return undefined;
+  const date = dayOf(said.get('year') ?? 0, said.get('month') ?? 0, said.get('day') ?? 0);
+  return date === undefined ? undefined : { daysAhead: (date - startOfDay(wall)) / DAY };
+}
+
+function timesOf({ start, text }: ParsedResult): number[] | undefined {
+  if (!start.isCertain('hour')) return undefined;
+  const [hour, minute] = [start.get('hour') ?? 0, start.get('minute') ?? 0];
+  const isAmbiguous =
+    !start.isCertain('meridiem') && hour >= 1 && hour <= 12 && !/\d\d[:h]\d\d/.test(text);
+  const hours = isAmbiguous ? [hour % 12, (hour % 12) + 12] : [hour];
+  return hours.map((each) => each * HOUR + minute * MINUTE);
 }

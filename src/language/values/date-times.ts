@@ -1,16 +1,11 @@
-import type { ClockTime } from './date-grammar.ts';
-import {
-  DAY,
-  instantsAt,
-  isoOf,
-  MINUTE,
-  offsetIn,
-  startOfDay,
-  wallTimeAt,
-  type Days,
-} from './calendar.ts';
-import { mentionsIn, type DateContext } from './chrono.ts';
-import { findDays } from './days.ts';
+import { DAY, instantsAt, isoOf, MINUTE, offsetIn, startOfDay, wallTimeAt } from './calendar.ts';
+import { mentionsIn, offsetOfZone, type DateContext } from './chrono.ts';
+import { takeClocks, takeInstants, type ClockPhrase } from './clock.ts';
+import { findDayPhrases } from './day-phrases.ts';
+import { readingsOf, type Viewpoint } from './day-readings.ts';
+import { findDays, type Days } from './days.ts';
+import type { ValueGrammar } from './grammar.ts';
+import { Sentence } from './sentence.ts';
 import { after, inOrder, masked, spanOf, type Found, type TextRange } from './spans.ts';
 
 /** A point in time that needs no zone: "in 2 hours", or ISO with an offset. */
@@ -18,19 +13,29 @@ interface Instant extends TextRange {
   instant: number;
 }
 
+type Clock = TextRange & Pick<ClockPhrase, 'times' | 'isLate'>;
+
+interface Parts {
+  instants: Instant[];
+  clocks: Clock[];
+  days: Days[];
+}
+
 const ISO = /\b\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)/g;
+const DIGIT_DATE = /(?<![\d:])\d{1,4}(?:([-.])\d\d?\1\d{1,4}|\/\d\d?(?:\/\d{1,4})?|\.\d\d?\.)/g;
 const ZONE = /^ ?(?:(?:UTC|GMT)([+-]\d\d?(?::?\d\d)?)?|([A-Z]{1,3}T))\b/;
 
 export function findDates(text: string, context: DateContext): Found[] {
   const { instants, days } = partsOf(text, context);
   const stated = instants
-    .filter(({ start }) => /\d{4}/.test(text.slice(start, start + 4)))
+    .filter((span) => /^\d{4}/.test(text.slice(span.start, span.end)) || isNow(span, context))
     .map(({ instant, ...span }) => ({ ...span, days: [wallTimeAt(instant, context.timeZone)] }));
-  return inOrder([...stated, ...days]).map(({ start, end, days: walls }) => ({
-    start,
-    end,
-    readings: walls.map((wall) => ({ value: isoDate(wall), title: dateTitle(wall, context) })),
-  }));
+  return inOrder([...stated, ...days])
+    .filter(({ days: walls }) => walls.length > 0)
+    .map(({ days: walls, ...span }) => ({
+      ...span,
+      readings: walls.map((wall) => ({ value: isoDate(wall), title: dateTitle(wall, context) })),
+    }));
 }
 
 export function findTimes(text: string, context: DateContext): Found[] {
@@ -40,46 +45,40 @@ export function findTimes(text: string, context: DateContext): Found[] {
     ...instants.map(({ instant, ...span }) => ({ ...span, walls: [local(instant)] })),
     ...clocks.map((clock) => {
       const { end, offset } = zoneAfter(text, clock, context);
-      const walls = clock.minutes.map((minute) => startOfDay(context.wall) + minute * MINUTE);
+      const walls = clock.times.map((time) => startOfDay(context.wall) + time);
       const moved = offset === undefined ? walls : walls.map((wall) => local(wall - offset));
       return { start: clock.start, end, walls: moved };
     }),
   ];
-  return inOrder(times).map(({ walls, ...span }) => ({
-    ...span,
-    readings: walls.map((wall) => ({ value: isoTime(wall), title: timeTitle(wall, context) })),
-  }));
+  return inOrder(times)
+    .filter(({ walls }) => walls.length > 0)
+    .map(({ walls, ...span }) => ({
+      ...span,
+      readings: walls.map((wall) => ({ value: isoTime(wall), title: timeTitle(wall, context) })),
+    }));
 }
 
 /** A day without a time is not found. A time without a day is the next such time. */
 export function findDateTimes(text: string, context: DateContext): Found[] {
-  const { timeZone } = context;
+  const { timeZone, grammar } = context;
   const { instants, clocks, days } = partsOf(text, context);
-  const parts = inOrder<ClockTime | Days>([...clocks, ...days]);
+  const parts = inOrder<Clock | Days>([...clocks, ...days]);
 
   const paired = parts.flatMap((clock, index) => {
-    if (!('minutes' in clock)) return [];
+    if (!('times' in clock)) return [];
     const { end, offset } = zoneAfter(text, clock, context);
-    const neighbours = [parts[index - 1], parts[index + 1]].filter(
-      (part) => part !== undefined && 'days' in part,
-    );
-    const beside = neighbours.find((part) =>
-      context.grammar.times.dayLink.test(
-        text.slice(Math.min(part.end, end), Math.max(part.start, clock.start)),
-      ),
-    );
+    const beside = [parts[index - 1], parts[index + 1]]
+      .filter((part) => part !== undefined && 'days' in part)
+      .find((part) => {
+        const gap = text.slice(Math.min(part.end, end), Math.max(part.start, clock.start));
+        return isDayLink(gap, grammar) || isDayLink(gap, grammar.dates.fallback);
+      });
     const day = beside ?? (days.length === 1 ? days[0] : undefined);
     if (!day && days.length > 0) return [];
-
-    const walls = clock.minutes.flatMap((minute) => {
-      const today = startOfDay(context.wall) + minute * MINUTE;
-      if (!day) return today < context.wall ? today + DAY : today;
-      return day.days.map((start) => start + minute * MINUTE);
-    });
     return {
       start: Math.min(clock.start, beside?.start ?? Infinity),
       end: Math.max(end, beside?.end ?? 0),
-      timestamps: walls.flatMap((wall) =>
+      timestamps: wallsOf(clock, day, context).flatMap((wall) =>
         offset === undefined ? instantsAt(wall, timeZone) : wall - offset,
       ),
     };
@@ -90,72 +89,123 @@ export function findDateTimes(text: string, context: DateContext): Found[] {
     .filter(({ timestamps }) => timestamps.length > 0)
     .map(({ timestamps, ...span }) => ({
       ...span,
-      readings: timestamps.map((instant) => {
+      readings: [...new Set(timestamps)].map((instant) => {
         const value = isoOf(instant, timeZone);
         const wall = wallTimeAt(instant, timeZone);
-        const isPlain = wall % MINUTE === 0 && instantsAt(wall, timeZone).length === 1;
         const title = `${dateTitle(wall, context)}, ${timeTitle(wall, context)}`;
-        return { value, title: isPlain ? title : value };
+        return { value, title: instantsAt(wall, timeZone).length === 1 ? title : value };
       }),
     }));
 }
 
-interface Parts {
-  instants: Instant[];
-  clocks: ClockTime[];
-  days: Days[];
+/** The dates and times whose numbers are not amounts: "May 3rd", "in two days", "at 7". */
+export function findCalendarSpans(text: string, grammar: ValueGrammar): TextRange[] {
+  const sentence = new Sentence(text, grammar);
+  const instants = takeInstants(sentence);
+  const clocks = takeClocks(sentence).filter(({ isSure }) => isSure);
+  const phrases = findDayPhrases(sentence);
+  const days = phrases.filter((phrase, index) => {
+    const { role, day, month, fromToday } = phrase.parts;
+    const next = phrases[index + 1];
+    const startsRange = next?.parts.month && sentence.joins(phrase, 'to|- the?', next);
+    const previous = phrases[index - 1];
+    const endsRange = previous?.parts.month && sentence.joins(previous, 'to|-', phrase);
+    if (role === 'number') return Boolean(startsRange ?? endsRange);
+    // "Friday 3" and "the 3" may as well give an amount.
+    const isWeak = sentence.is(phrase, 'weekday? ,? number');
+    return (day ?? month ?? fromToday) !== undefined && !isWeak;
+  });
+  return [...instants, ...clocks, ...days].map((range) => sentence.spanOf(range));
 }
 
 function partsOf(written: string, context: DateContext): Parts {
-  const { conventions, grammar, hasPack, now } = context;
+  const { grammar } = context;
   const stamps = [...written.matchAll(ISO)].map((match) => ({
     ...spanOf(match),
     instant: Date.parse(match[0]),
   }));
   const text = masked(written, stamps).replace(/(?<=\d{4}-\d\d-\d\d)T(?=\d)/g, ' ');
-  const instants = stamps.filter(({ instant }) => !Number.isNaN(instant));
-  const fromChrono: ClockTime[] = [];
 
-  for (const { result, ...span } of mentionsIn(text, context)) {
-    const tags = result.tags();
-    const isNow = tags.has('casualReference/now') && grammar.isAlone(text, span);
-    const isDuration = grammar.times.isDuration(result.text);
-    if (isNow || (tags.has('result/relativeDateAndTime') && !isDuration)) {
-      const instant = now + result.start.date().getTime() - result.refDate.getTime();
-      instants.push({ ...span, instant: Math.floor(instant / MINUTE) * MINUTE });
-    } else if (!hasPack && result.start.isCertain('hour')) {
-      // The grammar doesn't know this language's words for times, and chrono does.
-      const [hour, minute] = [result.start.get('hour') ?? 0, result.start.get('minute') ?? 0];
-      const isAmbiguous = !result.start.isCertain('meridiem') && hour >= 1 && hour <= 12;
-      const hours =
-        isAmbiguous && !/\d\d[:h]\d\d/.test(result.text) ? [hour % 12, (hour % 12) + 12] : [hour];
-      fromChrono.push({
-        ...span,
-        minutes: hours.map((each) => each * 60 + minute),
-        isSurelyTime: true,
-      });
-    }
+  const mentions = mentionsIn(masked(text, [...text.matchAll(DIGIT_DATE)].map(spanOf)), context);
+  const rest = masked(text, mentions);
+  let parts = partsByGrammar(rest, grammar, context);
+  const { fallback } = grammar.dates;
+  if (fallback && parts.instants.length + parts.clocks.length + parts.days.length === 0) {
+    const { falseFriends = /$^/g } = grammar.times;
+    parts = partsByGrammar(
+      masked(rest, [...rest.matchAll(falseFriends)].map(spanOf)),
+      fallback,
+      context,
+    );
   }
 
-  const rest = masked(text, instants);
-  const fromGrammar = grammar.times.find(masked(rest, fromChrono), conventions);
-  const sure = fromGrammar.filter(({ isSurelyTime }) => isSurelyTime);
-  const days = findDays(
-    masked(
-      rest,
-      sure.map((clock) => withoutDayWord(text, clock, grammar.times.trailingDay)),
-    ),
-    context,
-  );
-  return { instants, clocks: inOrder([...fromChrono, ...fromGrammar]), days };
+  parts.instants.push(...stamps.filter(({ instant }) => !Number.isNaN(instant)));
+  for (const { parts: said, times, fromNow, ...span } of mentions) {
+    const view: Viewpoint = { ...viewpointOf(context), directions: [1] };
+    if (said) parts.days.push({ ...span, days: readingsOf(said, view) });
+    if (times) parts.clocks.push({ ...span, times, isLate: false });
+    if (fromNow !== undefined) parts.instants.push({ ...span, instant: later(fromNow, context) });
+  }
+  return parts;
 }
 
-/** "Tonight" in "8 tonight" names the day too. */
-function withoutDayWord(text: string, { start, end }: TextRange, trailingDay: RegExp): TextRange {
+function partsByGrammar(text: string, grammar: ValueGrammar, context: DateContext): Parts {
+  // English words in another locale are read on that locale's clock.
+  const hours = context.hasPack ? context.grammar.times.hours : 24;
+  const sentence = new Sentence(text, { ...grammar, times: { ...grammar.times, hours } });
+  // Each takes its tokens, so the order matters.
+  const instants = takeInstants(sentence).map((phrase) => ({
+    ...sentence.spanOf(phrase),
+    instant: later(phrase.fromNow, context),
+  }));
+  const clocks = takeClocks(sentence).map(({ times, isLate, ...range }) => ({
+    ...sentence.spanOf(range),
+    times,
+    isLate,
+  }));
+  return { instants, clocks, days: findDays(sentence, viewpointOf(context)) };
+}
+
+function viewpointOf({
+  wall,
+  anchor = '',
+  conventions,
+}: DateContext): Omit<Viewpoint, 'directions'> {
+  const day = Date.parse(anchor.slice(0, 10));
   return {
-    start,
-    end: start + text.slice(start, end).replace(trailingDay, '').length,
+    today: startOfDay(wall),
+    anchor: Number.isNaN(day) ? undefined : day,
+    orders: conventions.orders,
   };
+}
+
+function later(fromNow: number, { now }: DateContext): number {
+  return Math.floor((now + fromNow) / MINUTE) * MINUTE;
+}
+
+function isNow({ instant }: Instant, context: DateContext): boolean {
+  return instant === later(0, context);
+}
+
+/** Whether a text is all that may stand between a day and its time: the "at" of "Friday at 8". */
+function isDayLink(gap: string, grammar: ValueGrammar | undefined): boolean {
+  if (!grammar || gap.length > 32) return false;
+  const sentence = new Sentence(gap, grammar);
+  return sentence.is({ from: 0, to: sentence.length }, '.? ,|-? dayPart? around? at|on|of? the?');
+}
+
+function wallsOf({ times, isLate }: Clock, day: Days | undefined, context: DateContext): number[] {
+  const today = startOfDay(context.wall);
+  const next = (time: number): number => today + time + (today + time < context.wall ? DAY : 0);
+  // After an earlier day, a time alone may be on that day or on any later one.
+  if (!day) return (viewpointOf(context).anchor ?? today) > today ? [] : times.map(next);
+  return times.flatMap((time) =>
+    day.days.flatMap((start) => {
+      if (!isLate) return start + time;
+      // "Friday at midnight" may start that day or end it.
+      return start === today ? next(time) : [start + time, start + DAY + time];
+    }),
+  );
 }
 
 /** The offset of a zone that follows a time, as in "8 pm CET", and where the two end. */
@@ -164,14 +214,11 @@ function zoneAfter(
   clock: TextRange,
   context: DateContext,
 ): { end: number; offset?: number } {
-  const match = ZONE.exec(after(text, clock));
-  if (!match) return { end: clock.end };
-  const [written, shift = '', name] = match;
-  const end = clock.end + written.length;
-  if (!name) return { end, offset: offsetIn(shift) };
-  const parts = mentionsIn(`12:00 ${name}`, context)[0]?.result.start;
-  if (!parts?.isCertain('timezoneOffset')) return { end: clock.end };
-  return { end, offset: (parts.get('timezoneOffset') ?? 0) * MINUTE };
+  const [written = '', shift = '', name] = ZONE.exec(after(text, clock)) ?? [];
+  const offset = name ? offsetOfZone(name, context) : offsetIn(shift);
+  return written && offset !== undefined
+    ? { end: clock.end + written.length, offset }
+    : { end: clock.end };
 }
 
 function isoDate(wall: number): string {
@@ -179,14 +226,25 @@ function isoDate(wall: number): string {
 }
 
 function isoTime(wall: number): string {
-  return new Date(wall).toISOString().slice(11, 16);
+  return new Date(wall).toISOString().slice(11, 19).replace(/:00$/, '');
 }
 
+const dateFormats = new Map<string, Intl.DateTimeFormat>();
+
 function dateTitle(wall: number, { grammar, hasPack }: DateContext): string {
-  return hasPack ? grammar.dates.format(wall) : isoDate(wall);
+  const year = new Date(wall).getUTCFullYear();
+  // Beside a month's name, a number further off would not be read as a year.
+  if (!hasPack || year < 1800 || year >= 2300) return isoDate(wall);
+  const { titleLocale } = grammar.dates;
+  const format =
+    dateFormats.get(titleLocale) ??
+    new Intl.DateTimeFormat(titleLocale, { dateStyle: 'long', timeZone: 'UTC' });
+  dateFormats.set(titleLocale, format);
+  return format.format(wall);
 }
 
 function timeTitle(wall: number, { grammar, hasPack }: DateContext): string {
-  const time = new Date(wall);
-  return hasPack ? grammar.times.format(time.getUTCHours(), time.getUTCMinutes()) : isoTime(wall);
+  if (!hasPack || grammar.times.hours === 24) return isoTime(wall);
+  const hour = new Date(wall).getUTCHours();
+  return `${hour % 12 || 12}${isoTime(wall).slice(2)} ${hour < 12 ? 'am' : 'pm'}`;
 }

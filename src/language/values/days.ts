@@ -1,137 +1,191 @@
-import type { ParsedComponents } from 'chrono-node';
-import type { DateGrammar } from './date-grammar.ts';
-import { DAY, dayOf, nearestDay, startOfDay, type Days, type PartialDay } from './calendar.ts';
-import { mentionsIn, type DateContext, type Mention } from './chrono.ts';
-import type { Conventions } from './conventions.ts';
-import { inOrder, masked, spanOf, WORD_END, WORD_START, type TextRange } from './spans.ts';
+// Reads each day of a sentence in the light of the words and the other days around it.
+import { DAY, type Direction } from './calendar.ts';
+import type { DayParts } from './day-forms.ts';
+import { findDayPhrases, isPeriod, type DayPhrase } from './day-phrases.ts';
+import { readingsOf, type Viewpoint } from './day-readings.ts';
+import type { Sentence } from './sentence.ts';
+import type { TokenRange } from './term-patterns.ts';
+import type { TextRange } from './spans.ts';
 
-const DIGIT_DATE = new RegExp(
-  String.raw`${WORD_START}(?<![\p{Sc}/]|\w[-.,:])` +
-    String.raw`(\d{4}|\d\d?)([-/.])(\d\d?)(?:\2(\d{4}|\d\d?)|(\.))?${WORD_END}(?![-/.,:]\d)`,
-  'gu',
-);
-
-/** The days that a text names, each with every reading. The caller masks times of day first. */
-export function findDays(text: string, context: DateContext): Days[] {
-  const { dates } = context.grammar;
-  const today = startOfDay(context.wall);
-  const inDigits = findDigitDates(text, today, context);
-  const rest = masked(text, inDigits);
-  const inWords = dates.find(rest, today);
-  const fromChrono = mentionsIn(masked(rest, inWords), context).flatMap((mention) =>
-    daysOfMention(text, mention, today, dates),
-  );
-  return withRanges(text, inOrder([...inDigits, ...inWords, ...fromChrono]), dates).filter(
-    ({ days }) => days.length > 0,
-  );
+/** Words that speak of a day. */
+export interface Days extends TextRange {
+  /** Each reading, as the wall time at which the day starts. None if they name no one day. */
+  days: number[];
 }
 
-/** The readings of a date that has no year. */
-export function readYearless(
-  text: string,
-  span: TextRange,
-  wanted: PartialDay,
-  today: number,
-  dates: DateGrammar,
-): number[] {
-  const { month, day } = wanted;
-  const years = dates.yearsAheadAt(text, span);
-  if (years !== undefined && month && day) {
-    return [dayOf(new Date(today).getUTCFullYear() + years, month, day) ?? []].flat();
+type Link = 'range' | 'list' | undefined;
+
+/** How many tokens away "next week" may be from a weekday that it bears on. */
+const PERIOD_REACH = 12;
+
+/** The caller takes the times of day first. */
+export function findDays(sentence: Sentence, start: Omit<Viewpoint, 'directions'>): Days[] {
+  const phrases = standing(sentence, findDayPhrases(sentence), start.anchor !== undefined);
+  const ruledOut = ruledOutAmong(sentence, phrases);
+  const found: Days[] = [];
+  let earlier: number[] = [];
+
+  for (const [index, phrase] of phrases.entries()) {
+    const view = { ...start, directions: directionsAt(sentence, phrase, start.anchor) };
+    const [previous, next] = [phrases[index - 1], phrases[index + 1]];
+    const range = withLead(sentence, phrase);
+    const isRuledOut = ruledOut.has(phrase);
+    const days =
+      beforeNext(sentence, phrase, next, view) ??
+      afterEarlier(phrase.parts, linkOf(sentence, previous, phrase), earlier, view);
+    const all = [...new Set(withPeriods(sentence, phrases, index, days, view))];
+
+    const isRead = !isRuledOut && !isBound(sentence, range);
+    found.push({ ...sentence.spanOf(range), days: isRead ? all.filter(isOnCalendar) : [] });
+    // In "not 5 March, the 3rd", the month still holds.
+    const startOfMonth = (day: number): number => day - (new Date(day).getUTCDate() - 1) * DAY;
+    if (isRuledOut) earlier = phrase.parts.month ? all.map(startOfMonth) : [];
+    else if (all.length > 0) earlier = all.slice(0, 2);
   }
-  // If the weekday doesn't fit the nearest such date, either may be the mistake, so both are read.
-  const days = dates
-    .directionsAt(text, span)
-    .flatMap((direction) =>
-      [{ month, day }, wanted].flatMap((fit) => nearestDay(today, fit, direction) ?? []),
-    );
-  return [...new Set(days)];
+  return found;
 }
 
-/** Dates such as "2024-04-03" and "03/04". One that can't exist has no readings. */
-function findDigitDates(
-  text: string,
-  today: number,
-  { conventions, grammar }: DateContext,
-): Days[] {
-  return [...text.matchAll(DIGIT_DATE)].flatMap((match) => {
-    const [, first = '', mark, second, third, closingDot] = match;
-    const span = spanOf(match);
-    const [one, two] = [Number(first), Number(second)];
-    const isDotted = mark === '.' && closingDot !== undefined && conventions.closesDatesWithDot;
-    if (closingDot && !isDotted) span.end--;
-    if (first.length === 4) return { ...span, days: [dayOf(one, two, Number(third)) ?? []].flat() };
-    // In a sentence, "3.4" is a number and "3-4" a range.
-    if (!third && mark !== '/' && !isDotted && !grammar.isAlone(text, span)) return [];
+function isOnCalendar(day: number): boolean {
+  return day >= Date.UTC(1000, 0) && day < Date.UTC(10_000, 0);
+}
 
-    const read = (order: Conventions['orders'][number]): number[] => {
-      const [day, month] = order === 'day first' ? [one, two] : [two, one];
-      if (!third) return readYearless(text, span, { month, day }, today, grammar.dates);
-      return [dayOf(yearOf(third, today), month, day) ?? []].flat();
-    };
-    const usual = conventions.orders.flatMap(read);
-    const days = usual.length > 0 ? usual : [...read('day first'), ...read('month first')];
-    return { ...span, days: [...new Set(days)].sort((a, b) => a - b) };
+/** Settles the phrases that can't stand alone, and drops those that speak of no day. */
+function standing(sentence: Sentence, phrases: DayPhrase[], hasAnchor: boolean): DayPhrase[] {
+  const hasDay = phrases.some(({ parts }) => parts.role !== 'number' && parts.role !== 'length');
+  return phrases.flatMap((phrase, index) => {
+    const { role, ...parts } = phrase.parts;
+    // A length gives a stay's last day, unless the message gives a day itself.
+    if (role === 'length') return hasAnchor && !hasDay && parts.offset ? { ...phrase, parts } : [];
+    if (role !== 'number') return phrase;
+    const [previous, next] = [phrases[index - 1], phrases[index + 1]];
+    const isDated = (other: DayPhrase | undefined): boolean =>
+      other?.parts.day !== undefined && !other.parts.role;
+    const isStart =
+      isDated(next) && linkOf(sentence, phrase, next) && !sentence.before(phrase, 'for');
+    const isEnd =
+      isDated(previous) && linkOf(sentence, previous, phrase) && sentence.endsPhrase(phrase);
+    return isStart || isEnd ? { ...phrase, parts } : [];
   });
 }
 
-/** A two-digit year is at most 20 years ahead, or else in the past. */
-function yearOf(digits: string, today: number): number {
-  if (digits.length !== 2) return Number(digits);
-  const latest = new Date(today).getUTCFullYear() + 20;
-  return latest - ((latest - Number(digits)) % 100);
+/** "Not Monday or Tuesday" rules out both. */
+function ruledOutAmong(sentence: Sentence, phrases: DayPhrase[]): Set<DayPhrase> {
+  const lists: DayPhrase[][] = [];
+  for (const [index, phrase] of phrases.entries()) {
+    if (linkOf(sentence, phrases[index - 1], phrase)) lists.at(-1)?.push(phrase);
+    else lists.push([phrase]);
+  }
+  const isRuledOut = (phrase: DayPhrase): boolean =>
+    sentence.isRuledOut(withLead(sentence, phrase));
+  return new Set(lists.filter((list) => list.some(isRuledOut)).flat());
 }
 
-function daysOfMention(text: string, mention: Mention, today: number, dates: DateGrammar): Days[] {
-  if (!dates.namesDay(text, mention)) return [];
-  const { start, end, result } = mention;
-  const written = text.slice(start, end);
-
-  const read = (parts: ParsedComponents): number[] => {
-    const [month, day, weekday] = (['month', 'day', 'weekday'] satisfies (keyof PartialDay)[]).map(
-      (name) => (parts.isCertain(name) ? (parts.get(name) ?? undefined) : undefined),
-    );
-    const parsed = [
-      dayOf(parts.get('year') ?? 0, parts.get('month') ?? 0, parts.get('day') ?? 0) ?? [],
-    ].flat();
-    if (day !== undefined) {
-      if (parts.isCertain('year')) return parsed;
-      return readYearless(text, mention, { month, day, weekday }, today, dates);
-    }
-    if (weekday !== undefined) return dates.readWeekday(text, mention, weekday, today) ?? parsed;
-    return parts.tags().has('result/relativeDate') || dates.isRelative(written) ? parsed : [];
+/** With the "on the" before it, and the "evening" after it. */
+function withLead(sentence: Sentence, phrase: DayPhrase): TokenRange {
+  const lead = sentence.before(phrase, 'on? the?');
+  const isLabel = lead && sentence.matches('from|to|of', lead.from).length > 0;
+  const close = sentence.written(phrase).includes('(') ? sentence.after(phrase, ')') : undefined;
+  const part = sentence.after(phrase, 'dayPart');
+  const isFree = part && !sentence.after(part, ',? at? time');
+  return {
+    from: lead && !isLabel ? lead.from : phrase.from,
+    to: (close ?? (isFree ? part : phrase)).to,
   };
-
-  const link = result.end && dates.rangeWord.exec(written);
-  if (!result.end || !link) return [{ start, end, days: read(result.start) }];
-  return [
-    { start, end: start + link.index, days: read(result.start) },
-    { start: start + link.index + link[0].length, end, days: read(result.end) },
-  ];
 }
 
-/** In "from May 3rd to the 7th" and "Friday to Monday", the end lies after the start. */
-function withRanges(text: string, found: Days[], dates: DateGrammar): Days[] {
-  const linkOf = (one: Days, other: Days): ReturnType<DateGrammar['linkOf']> =>
-    dates.linkOf(text.slice(one.end, other.start));
-  return found.map((current, index) => {
-    const [previous, next] = [found[index - 1], found[index + 1]];
-    const [first] = current.days;
-    if (first === undefined) return current;
-    const date = new Date(first);
+/** A message that is only "after Monday" doesn't give Monday. */
+function isBound(sentence: Sentence, range: TokenRange): boolean {
+  const bound = sentence.before(range, 'direction the?');
+  return bound !== undefined && sentence.isAlone({ from: bound.from, to: range.to });
+}
 
-    if (current.isBare && next && !next.isBare && linkOf(current, next)) {
-      const wanted = { day: date.getUTCDate() };
-      return { ...current, days: next.days.flatMap((to) => nearestDay(to, wanted, -1) ?? []) };
-    }
-    if (!previous) return current;
-    const isWeekday = dates.isWeekdayName(text.slice(current.start, current.end));
-    const link = linkOf(previous, current);
-    if (!(isWeekday ? link === 'range' : current.isBare && link)) return current;
-    const wanted = isWeekday ? { weekday: date.getUTCDay() } : { day: date.getUTCDate() };
-    return {
-      ...current,
-      days: previous.days.flatMap((from) => nearestDay(from + DAY, wanted, 1) ?? []),
-    };
-  });
+function directionsAt(sentence: Sentence, phrase: DayPhrase, anchor?: number): Direction[] {
+  if (sentence.before(phrase, 'since on? the?')) return [-1];
+  if (anchor !== undefined) return [1];
+  for (let index = phrase.from - 1; index >= Math.max(0, phrase.from - 10); index--) {
+    if (sentence.matches('pastTense', index).length > 0) return [-1, 1];
+    if (sentence.matches('stop', index).length > 0) break;
+  }
+  return [1];
+}
+
+function linkOf(sentence: Sentence, one?: DayPhrase, other?: DayPhrase): Link {
+  if (!one || !other) return undefined;
+  const joins = (link: string): boolean =>
+    sentence.joins(one, `dayMark? dayPart? at? time? ,? ${link} on? the|that?`, other);
+  const isHyphened =
+    sentence.text.charAt(sentence.spanOf(one).end) === '-' && one.to === other.from;
+  if (isHyphened || joins('to|-') || (joins('and') && sentence.before(one, 'between the?')))
+    return 'range';
+  return joins('and|or') ? 'list' : undefined;
+}
+
+function has(parts: DayParts, ...keys: (keyof DayParts)[]): boolean {
+  return keys.some((key) => parts[key] !== undefined);
+}
+
+const hasYear = (parts: DayParts): boolean =>
+  has(parts, 'year', 'yearsAhead', 'monthsAhead') || /\D\d+\D/.test(parts.digits ?? '');
+const hasMonth = (parts: DayParts): boolean => has(parts, 'month', 'monthsAhead', 'digits');
+const isDate = (parts: DayParts): boolean => has(parts, 'day', 'digits');
+
+/** In "the 10th to the 12th of October", the first day takes its month or year from the second. */
+function beforeNext(
+  sentence: Sentence,
+  phrase: DayPhrase,
+  next: DayPhrase | undefined,
+  view: Viewpoint,
+): number[] | undefined {
+  const { parts } = phrase;
+  if (!next || !isDate(parts) || !isDate(next.parts) || !linkOf(sentence, phrase, next))
+    return undefined;
+  const borrows = [hasMonth, hasYear].some((gives) => gives(next.parts) && !gives(parts));
+  if (!borrows) return undefined;
+  return readingsOf(next.parts, view).flatMap((anchor) =>
+    readingsOf(parts, { ...view, anchor, directions: [-1] }),
+  );
+}
+
+/** `earlier` has the readings of the day before it in the message. */
+function afterEarlier(parts: DayParts, link: Link, earlier: number[], view: Viewpoint): number[] {
+  if (earlier.length === 0) return readingsOf(parts, view);
+  const isDayAlone = has(parts, 'day') && !hasMonth(parts);
+  const from = (gap: number): number[] =>
+    earlier.flatMap((day) => readingsOf(parts, { ...view, anchor: day + gap, directions: [1] }));
+  if (isDayAlone) return link ? from(DAY) : [...from(0), ...readingsOf(parts, view)];
+  const countsOn = Object.keys(parts).join() === 'offset' || parts.shift === 'following';
+  if (link === 'range' || countsOn) return from(0);
+  // "Arrive on 10 March and leave on Friday" may mean either Friday.
+  const isWeekdayAlone = Object.keys(parts).join() === 'weekday' && link === undefined;
+  return [...(isWeekdayAlone ? from(0) : []), ...readingsOf(parts, view)];
+}
+
+/** "Next week, perhaps on Tuesday" adds the reading that the period gives, or rules the day out. */
+function withPeriods(
+  sentence: Sentence,
+  phrases: DayPhrase[],
+  index: number,
+  days: number[],
+  view: Viewpoint,
+): number[] {
+  const phrase = phrases[index];
+  if (!phrase || has(phrase.parts, 'shift', 'daysAhead', 'fromToday', 'offset', 'weeksAhead'))
+    return days;
+  const { parts } = phrase;
+  for (const other of [phrases[index - 1], phrases[index + 1]]) {
+    if (!other || Math.max(other.from - phrase.to, phrase.from - other.to) > PERIOD_REACH) continue;
+    // "Tuesday or Wednesday next week".
+    const isShared = linkOf(sentence, phrase, other) && !isDate(parts);
+    const period = isShared ? { weeksAhead: other.parts.weeksAhead } : other.parts;
+    if (!isPeriod(period) || sentence.isRuledOut(other)) continue;
+    const adds =
+      (has(period, 'weeksAhead') && !isDate(parts)) ||
+      (has(period, 'month', 'monthsAhead') && !hasMonth(parts)) ||
+      (has(period, 'year', 'yearsAhead') && hasMonth(parts) && !hasYear(parts));
+    if (!adds) continue;
+    const within = readingsOf({ ...period, ...parts }, view);
+    const isSettled = isShared === true && linkOf(sentence, phrase, other) === 'list';
+    return isSettled || within.length === 0 ? within : [...within, ...days];
+  }
+  return days;
 }

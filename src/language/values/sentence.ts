@@ -1,0 +1,220 @@
+// A text as tokens with their meanings for the calendar, and patterns over those meanings.
+import type { DateGrammar, NumberedWords, Words } from './date-grammar.ts';
+import type { ValueGrammar } from './grammar.ts';
+import { LETTER, type TextRange } from './spans.ts';
+import { matchesOf, type Match, type Term, type TokenRange } from './term-patterns.ts';
+
+interface Token extends TextRange {
+  /** In lower case, without accents. */
+  key: string;
+}
+
+/** A hyphen or an apostrophe within a word is no token. Digits with their marks are one. */
+const TOKEN = new RegExp(
+  String.raw`\d{1,4}-\d\d?-\d{1,4}(?!\d|[:.]\d)|\d\d?h\d\d(?!\d)|\d+(?:[/.:]\d+|,(?!\d{4})\d+)*|` +
+    String.raw`${LETTER}+|(?!(?<=${LETTER})[-'"]${LETTER})[\S\n]`,
+  'giu',
+);
+const SHAPES = Object.entries({
+  word: new RegExp(`^${LETTER}`, 'u'),
+  stop: /^[,.;!?)\n¦。]/,
+  number: /^\d{1,3}$/,
+  year: /^(?:1[89]|2[0-2])\d\d$/,
+  longNumber: /^(?!1[89]|2[0-2])\d{4}$/,
+  decimal: /^\d\d?[.,]\d\d?$/,
+  compactTime: /^\d\d?[0-5]\d$/,
+  digitTime: /^\d\d?[:.h][0-5]\d(?::[0-5]\d)?$/,
+  digitDate: /^(?:\d{4}|\d\d?)([-/.])\d\d?(?:\1(?:\d{4}|\d\d?))?$/,
+  money: /^(?:[\p{Sc}%]|usd|eur|gbp|euros?|dollars?|dolares|pounds|bucks)$/u,
+});
+const JOINED_BEFORE = new RegExp(String.raw`(?:${LETTER}|[\d\p{Sc}_#/])$`, 'u');
+const JOINED_AFTER = new RegExp(String.raw`^(?:${LETTER}|[\d\p{Sc}_%]|/\d|@\p{L})`, 'u');
+
+/** No phrase of a pack, number in words, or pattern that looks back has more tokens. */
+const REACH = 8;
+
+function tokensOf(text: string): Token[] {
+  return [...text.matchAll(TOKEN)].map((match) => ({
+    start: match.index,
+    end: match.index + match[0].length,
+    key: match[0].toLowerCase().normalize('NFD').replace(/\p{M}/gu, '').replace('–', '-'),
+  }));
+}
+
+/** The meanings of each phrase. The start of a phrase has an entry too, which may be empty. */
+type Lexicon = Map<string, Pick<Term, 'kind' | 'value'>[]>;
+
+const lexicons = new WeakMap<DateGrammar, Lexicon>();
+
+function lexiconOf(grammar: ValueGrammar): Lexicon {
+  const known = lexicons.get(grammar.dates);
+  if (known) return known;
+  const lexicon: Lexicon = new Map();
+  const kinds = Object.entries<Words | NumberedWords>({
+    ...grammar.dates.words,
+    ...grammar.times.words,
+  });
+  for (const [kind, words] of kinds) {
+    for (const [index, phrases] of Object.entries(typeof words === 'string' ? [words] : words)) {
+      const value = Number(index) + (Array.isArray(words) ? 1 : 0);
+      for (const phrase of phrases.split(',')) {
+        let key = '';
+        for (const token of tokensOf(phrase.trim())) {
+          key += ` ${token.key}`;
+          if (!lexicon.has(key)) lexicon.set(key, []);
+        }
+        lexicon.get(key)?.push({ kind, value });
+      }
+    }
+  }
+  lexicons.set(grammar.dates, lexicon);
+  return lexicon;
+}
+
+export class Sentence {
+  readonly text: string;
+  readonly grammar: ValueGrammar;
+  readonly #tokens: Token[];
+  /** By the token at which they start. */
+  readonly #terms: Term[][];
+
+  constructor(text: string, grammar: ValueGrammar) {
+    this.text = text;
+    this.grammar = grammar;
+    this.#tokens = tokensOf(text);
+    const lexicon = lexiconOf(grammar);
+    this.#terms = this.#tokens.map((_, index) => this.#termsAt(index, lexicon));
+    this.#terms.push([{ kind: 'stop', value: 0, from: this.length, to: this.length }]);
+    for (const term of this.#terms.flat()) if (term.kind === 'idiom') this.claim(term, 'word');
+  }
+
+  get length(): number {
+    return this.#tokens.length;
+  }
+
+  /** Gives some tokens one meaning in place of all that they had. */
+  claim({ from, to }: TokenRange, kind: string): void {
+    for (let index = from; index < to; index++) this.#terms[index] = [];
+    this.#terms[from] = [{ kind, value: 0, from, to }];
+  }
+
+  /** Every way in which a pattern fits from a token on, the longest first. */
+  matches(pattern: string, from: number): Match[] {
+    return matchesOf(pattern, this.#terms, from);
+  }
+
+  /** The longest match that starts where the range ends. */
+  after({ to }: TokenRange, pattern: string): Match | undefined {
+    return this.matches(pattern, to)[0];
+  }
+
+  /** The longest match that ends where the range starts. */
+  before({ from }: TokenRange, pattern: string): Match | undefined {
+    for (let index = Math.max(0, from - REACH); index < from; index++) {
+      const match = this.matches(pattern, index).find(({ to }) => to === from);
+      if (match) return match;
+    }
+    return undefined;
+  }
+
+  is({ from, to }: TokenRange, pattern: string): boolean {
+    return this.matches(pattern, from).some((match) => match.to === to);
+  }
+
+  /** Whether a pattern covers all that lies between two ranges. */
+  joins(one: TokenRange, pattern: string, other: TokenRange): boolean {
+    return this.is({ from: one.to, to: other.from }, pattern);
+  }
+
+  /** Whether a number here stands by itself, and does not count what follows as in "3 people". */
+  endsPhrase(range: TokenRange): boolean {
+    const kinds =
+      'stop|-|(|functionWord|courtesy|and|or|to|from|for|on|in|of|the|at|around|direction|' +
+      'namedDay|weekday|shift|dayPart|time';
+    return this.after(range, kinds) !== undefined && !this.after(range, 'nights');
+  }
+
+  /** Whether the range is not part of a longer word, a code or an amount. */
+  isWhole(range: TokenRange): boolean {
+    const { start, end } = this.spanOf(range);
+    return (
+      !JOINED_BEFORE.test(this.text.slice(Math.max(0, start - 1), start)) &&
+      !JOINED_AFTER.test(this.text.slice(end, end + 2))
+    );
+  }
+
+  isAlone(range: TokenRange): boolean {
+    const isAll =
+      range.from === 0 && this.after(range, 'stop? courtesy? stop?')?.to === this.length;
+    return isAll || this.grammar.isAlone(this.text, this.spanOf(range));
+  }
+
+  /** "Not Monday", "I can't come at 5", "Friday doesn't work". */
+  isRuledOut(range: TokenRange): boolean {
+    const lead = 'not on|for|at|around? the?';
+    const clause = this.before(range, 'cannot word? word? word? word?');
+    const isInClause = (match: Match): boolean =>
+      !this.before(range, 'since|to|around|direction the?') &&
+      !this.#hasTerm({ from: match.slots.cannot?.to ?? 0, to: range.from }, 'weekday|namedDay');
+    return (
+      this.before(range, lead) !== undefined ||
+      (clause !== undefined && isInClause(clause)) ||
+      (this.after(range, 'isOut') ?? this.after(range, 'not ,|.|!')) !== undefined
+    );
+  }
+
+  /** Whether a term of one of the kinds starts within the range. */
+  #hasTerm({ from, to }: TokenRange, kinds: string): boolean {
+    return this.#terms.slice(from, to).some((_, at) => this.matches(kinds, from + at).length > 0);
+  }
+
+  spanOf({ from, to }: TokenRange): TextRange {
+    return { start: this.#tokens[from]?.start ?? 0, end: this.#tokens[to - 1]?.end ?? 0 };
+  }
+
+  written(range: TokenRange): string {
+    const { start, end } = this.spanOf(range);
+    return this.text.slice(start, end);
+  }
+
+  /** A token has the kinds of its shape and of the phrases that it starts. A mark is its own kind. */
+  #termsAt(from: number, lexicon: Lexicon): Term[] {
+    const tokens = this.#tokens.slice(from, from + REACH);
+    const key = tokens[0]?.key ?? '';
+    const kinds = SHAPES.filter(([, shape]) => shape.test(key)).map(([kind]) => kind);
+    const terms = (kinds.includes('word') ? kinds : [key, ...kinds]).map((kind) => ({
+      kind,
+      value: Number(key.replace(',', '.')),
+      from,
+      to: from + 1,
+    }));
+
+    let phrase = '';
+    for (const [index, token] of tokens.entries()) {
+      const meanings = lexicon.get((phrase += ` ${token.key}`));
+      if (!meanings) break;
+      for (const { kind, value } of meanings)
+        terms.push({ kind, value, from, to: from + index + 1 });
+    }
+    if (kinds.includes('word')) terms.push(...this.#numbersInWords(from));
+
+    const suffixes = lexicon.get(` ${tokens[1]?.key ?? ''}`) ?? [];
+    const isJoined = kinds.includes('number') && tokens[0]?.end === tokens[1]?.start;
+    if (isJoined && suffixes.some(({ kind }) => kind === 'ordinalSuffix')) {
+      terms.push({ kind: 'ordinal', value: Number(key), from, to: from + 2 });
+    }
+    return terms;
+  }
+
+  #numbersInWords(from: number): Term[] {
+    const terms: Term[] = [];
+    // One word that adds nothing may lie within a number: "vingt et un".
+    for (let to = from + 1; to <= (terms.at(-1)?.to ?? from - 1) + 2; to++) {
+      if (to > Math.min(this.length, from + REACH)) break;
+      const value = this.grammar.numbers.valueOfWords(this.written({ from, to }));
+      if (value === undefined || !Number.isInteger(value)) continue;
+      terms.push({ kind: value >= 1800 && value < 2300 ? 'year' : 'number', value, from, to });
+    }
+    return terms;
+  }
+}
