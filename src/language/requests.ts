@@ -1,13 +1,13 @@
-import type { Words } from './words.ts';
+import { wordSet, type Words } from './words.ts';
 
 /** What routing needs to know of a language, beyond its stems. */
 export interface RequestGrammar {
-  /** The groups of synonyms that a text has a word or phrase of. Each is named by its first. */
-  conceptsOf: (text: string) => string[];
-  /** All the single words of those groups. */
-  synonymsOf: (text: string) => string[];
-  /** Those of its concepts that can be asked about any action: its cost, or how long it takes. */
-  aspectsOf: (text: string) => string[];
+  /** Where the output of `wordsOf` names a concept. The longest phrase wins. */
+  mentionsIn: (words: string[]) => Mention[];
+  /** The names of a text's concepts of one kind. */
+  conceptsOf: (text: string, kind: Concept['kind']) => string[];
+  /** A word that is no stop word, but is as likely in one request as in another: "something". */
+  isLight: (word: string) => boolean;
   /** Asks for something to be done or given, and not to be told: "I'd like a refund". */
   isWish: (text: string) => boolean;
   /** The text without the negations that deny nothing, as in "why not" and "if you don't mind". */
@@ -16,11 +16,30 @@ export interface RequestGrammar {
   capitalisesOnlyNames: boolean;
 }
 
+/** Words and phrases that mean about the same. */
+export interface Concept {
+  kind: keyof RequestRules['concepts'];
+  name: string;
+  phrases: string[];
+}
+
+export interface Mention {
+  concept: Concept;
+  start: number;
+  end: number;
+}
+
 export interface RequestRules {
-  /** A group on each line, with commas between its words and phrases. Any form of a word matches. */
-  synonyms: string;
-  /** More groups, in the same form. */
-  aspects: string;
+  /** A concept on each line, with commas between its words and phrases. Any form of a word matches. */
+  concepts: {
+    /** What can be done to a thing. A task that lacks the user's action is not what they asked for. */
+    action: string;
+    /** What can be asked about any task: its cost, or how long it takes. */
+    aspect: string;
+    other: string;
+  };
+  /** With spaces between them. */
+  lightWords: string;
   // These two are tested against the output of `wordsOf`, joined by spaces.
   wish: RegExp;
   /** Makes a question of a wish: "I'd like to know". */
@@ -32,55 +51,55 @@ export interface RequestRules {
 
 const MOST_WORDS_IN_A_PHRASE = 4;
 
-export function defineRequests(rules: RequestRules, { wordsOf, stem }: Words): RequestGrammar {
-  const stemsOf = (text: string): string[] => wordsOf(text).map(stem);
-  const aspects = groupsIn(rules.aspects);
-  let groups: Map<string, string[]> | undefined;
+export function defineRequests(rules: RequestRules, words: Words): RequestGrammar {
+  const { wordsOf, stem } = words;
+  const lightWords = wordSet(rules.lightWords);
+  let concepts: Map<string, Concept> | undefined;
 
-  /** The longest phrase wins, and its words count for nothing else. */
-  const groupsOf = (text: string): string[][] => {
-    groups ??= new Map(
-      [...groupsIn(rules.synonyms), ...aspects].flatMap((group) =>
-        group.map((phrase) => [stemsOf(phrase).join(' '), group]),
-      ),
-    );
-    const stems = stemsOf(text);
-    const found = new Set<string[]>();
-    for (let at = 0; at < stems.length; at += 1) {
-      for (let length = MOST_WORDS_IN_A_PHRASE; length > 0; length -= 1) {
-        const group = groups.get(stems.slice(at, at + length).join(' '));
-        if (!group) continue;
-        found.add(group);
-        at += length - 1;
+  const mentionsIn = (said: string[]): Mention[] => {
+    concepts ??= conceptsByStems(rules, words);
+    const stems = said.map(stem);
+    const mentions: Mention[] = [];
+    for (let start = 0; start < stems.length; start += 1) {
+      for (
+        let end = Math.min(start + MOST_WORDS_IN_A_PHRASE, stems.length);
+        end > start;
+        end -= 1
+      ) {
+        const concept = concepts.get(stems.slice(start, end).join(' '));
+        if (!concept) continue;
+        mentions.push({ concept, start, end });
+        start = end - 1;
         break;
       }
     }
-    return [...found];
+    return mentions;
   };
-  const nameOf = ([first = '']: string[]): string => first;
 
   return {
-    conceptsOf: (text) => groupsOf(text).map(nameOf),
-    synonymsOf: (text) =>
-      groupsOf(text)
-        .flat()
-        .filter((phrase) => !phrase.includes(' ')),
-    aspectsOf: (text) =>
-      groupsOf(text)
-        .filter((group) => aspects.includes(group))
-        .map(nameOf),
+    mentionsIn,
+    conceptsOf: (text, kind) =>
+      mentionsIn(wordsOf(text)).flatMap(({ concept }) =>
+        concept.kind === kind ? concept.name : [],
+      ),
+    isLight: (word) => lightWords.has(word),
     isWish(text) {
-      const words = wordsOf(text).join(' ');
-      return rules.wish.test(words) && !rules.inquiry.test(words);
+      const joined = wordsOf(text).join(' ');
+      return rules.wish.test(joined) && !rules.inquiry.test(joined);
     },
     withoutIdioms: (text) => text.replace(rules.idioms, ' '),
     capitalisesOnlyNames: rules.capitalisesOnlyNames,
   };
 }
 
-function groupsIn(lines: string): string[][] {
-  return lines
-    .trim()
-    .split('\n')
-    .map((line) => line.trim().split(/\s*,\s*/));
+function conceptsByStems(rules: RequestRules, { wordsOf, stem }: Words): Map<string, Concept> {
+  const concepts = new Map<string, Concept>();
+  for (const kind of ['action', 'aspect', 'other'] as const) {
+    for (const line of rules.concepts[kind].trim().split('\n')) {
+      const phrases = line.trim().split(/\s*,\s*/);
+      const concept = { kind, name: phrases[0] ?? '', phrases };
+      for (const phrase of phrases) concepts.set(wordsOf(phrase).map(stem).join(' '), concept);
+    }
+  }
+  return concepts;
 }

@@ -1,5 +1,6 @@
 import { readArg } from '../engine/args.ts';
 import { holds } from '../engine/evaluate.ts';
+import { earlierTitleOf } from '../engine/understanding/titles.ts';
 import { isJsonObject, own, type Json } from '../json/json.ts';
 import { variablesNamed } from '../runtime/initial-state.ts';
 import type { Exchange, TestConversation } from './conversation.ts';
@@ -20,22 +21,32 @@ export async function failuresOf(
   conversation: TestConversation,
 ): Promise<Failure[]> {
   const seen = observe(exchanges.flatMap(({ events }) => events));
-  const earlier = { ...seen, messages: earlierMessages(seen.messages, conversation.state) };
   const failures: Failure[] = [];
   for (const expectation of expectations) {
     const failure =
       expectation.kind === 'judge'
         ? await judge(expectation.statement, conversation)
         : failureOf(expectation, seen, conversation);
-    if (
-      QUOTING.includes(expectation.kind) &&
-      expectation.kind !== 'judge' &&
-      !failureOf(expectation, earlier, conversation)
-    )
-      continue;
-    if (failure) failures.push({ ...failure, span: expectation.span });
+    if (failure && !holdsInEarlierWording(expectation, seen, conversation))
+      failures.push({ ...failure, span: expectation.span });
   }
   return failures;
+}
+
+function holdsInEarlierWording(
+  expected: Expectation,
+  seen: Observed,
+  conversation: TestConversation,
+): boolean {
+  if (expected.kind === 'buttons') {
+    const { bot, state } = conversation;
+    const offers = state.buttons.filter(({ request }) => request);
+    const buttons = offers.map((button) => earlierTitleOf(bot, button));
+    return offers.length > 0 && !failureOf(expected, { ...seen, buttons }, conversation);
+  }
+  if (expected.kind === 'judge' || !QUOTING.includes(expected.kind)) return false;
+  const messages = earlierMessages(seen.messages, conversation.state);
+  return !failureOf(expected, { ...seen, messages }, conversation);
 }
 
 function failureOf(

@@ -1,3 +1,4 @@
+import { buttonTitled } from '../engine/understanding/titles.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
 import { TestConversation, type TestEnvironment } from './conversation.ts';
@@ -48,7 +49,7 @@ async function playTurn(
 ): Promise<Failure[]> {
   const { move, expectations } = turn;
   const titles = conversation.state.buttons.map(({ title }) => title);
-  if (move.kind === 'click' && !titles.includes(move.title)) {
+  if (move.kind === 'click' && !buttonTitled(conversation.bot, conversation.state, move.title)) {
     const offered = titles.map((title) => JSON.stringify(title)).join(', ') || 'none';
     return [
       { message: `No button ${JSON.stringify(move.title)} is on offer. The bot has ${offered}.` },

@@ -1,4 +1,6 @@
+import { denialsIn } from '../../language/negation.ts';
 import type { EnsembleAgent } from '../../program/bot.ts';
+import { readerFor } from '../model/call.ts';
 import { sayPhrase } from '../speech.ts';
 import { REPEAT, type Outcome, type StepContext } from '../step.ts';
 import type { Turn } from '../turn.ts';
@@ -26,7 +28,7 @@ export async function runEnsemble(
   }
 
   const candidates = candidatesOf(turn.bot, state.stack);
-  const only = loneMember(turn, candidates, text);
+  const only = loneMember(turn, agent, candidates, text);
   if (only) return { kind: 'route', requests: [{ path: only.path, text }] };
 
   const meaning = await understand(turn, agent, { candidates, fallback: fallbackTextFor(turn) });
@@ -34,14 +36,21 @@ export async function runEnsemble(
   return { kind: meaning.intent === 'ambiguous' ? 'clarify' : 'route', requests: meaning.requests };
 }
 
-/** A lone member takes every message, except the thanks or goodbye that follow its task. */
+/**
+ * A lone member takes every message, except the thanks or goodbye that follow its task, and a "don't"
+ * that no model would read for it.
+ */
 function loneMember(
   turn: Turn,
+  ensemble: EnsembleAgent,
   [only, ...others]: Candidate[],
   text: string,
 ): Candidate | undefined {
   if (!only || others.length > 0 || only.agent.type === 'kb') return undefined;
-  const { isThanks, isClearNo, isFarewell } = turn.reader.language;
+  const { language } = turn.reader;
+  const { isThanks, isClearNo, isFarewell } = language;
+  const isForbidden = denialsIn(text, language).denials.some(({ isForbidding }) => isForbidding);
+  if (isForbidden && only.agent.type === 'flow' && !readerFor(turn, ensemble)) return undefined;
   const hasRun = `agent:${only.agent.name}` in turn.state.results;
   return hasRun && (isThanks(text) || isClearNo(text) || isFarewell(text)) ? undefined : only;
 }

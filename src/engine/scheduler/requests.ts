@@ -2,22 +2,23 @@ import { agentNamed, type Agent } from '../../program/bot.ts';
 import { readArg, writeArg } from '../args.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
 import { isGate } from '../place.ts';
-import { forgetQuestion, say, sayPhrase } from '../speech.ts';
+import { forgetQuestion, say } from '../speech.ts';
 import {
   isInterrupted,
   userWaitOf,
-  userWords,
   type Extracted,
   type Frame,
   type TaskRequest,
 } from '../state.ts';
 import type { Outcome } from '../step.ts';
 import type { Turn } from '../turn.ts';
-import { memberOf, titleOf } from '../understanding/candidates.ts';
+import { memberOf } from '../understanding/candidates.ts';
 import { lookaheadAtStart } from '../understanding/lookahead.ts';
+import { isTitleOnly } from '../understanding/titles.ts';
 import { understand } from '../understanding/understand.ts';
 import { applyExtraction } from './extraction.ts';
-import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
+import { isYesOrNo, offerQuestions } from './offers.ts';
+import type { ScheduledTurn } from './scheduled-turn.ts';
 import { endDigression, enter, interrupt, unwindTo } from './stack.ts';
 
 /* What the user asks for: how a request is queued, and how it starts or resumes a task. */
@@ -36,6 +37,10 @@ export async function startRequest(turn: ScheduledTurn, request: TaskRequest): P
   if (request.answer) {
     sayAnswer(turn, request);
     turn.lastEnding = 'success';
+    return;
+  }
+  if (agent.type === 'kb' && isTitleOnly(bot, request)) {
+    offerQuestions(turn, agent);
     return;
   }
   turn.emit({ type: 'route', from: owner, to: name });
@@ -104,18 +109,6 @@ export function queueForLater(turn: Turn, requests: TaskRequest[]): void {
     ?.queue.push(...requests.filter(({ answer }) => !answer));
 }
 
-export function askWhich(turn: Turn, frame: Frame, requests: TaskRequest[]): Progress {
-  const buttons = requests.map((request) => ({
-    title: titleOf(memberOf(turn.bot, request)),
-    request,
-  }));
-  const titles = buttons.map(({ title }) => title);
-  sayPhrase(turn, frame.agent, titles.length > 1 ? 'which' : 'did_you_mean', titles);
-  turn.state.buttons = buttons;
-  interrupt(turn, frame);
-  return 'waiting';
-}
-
 function sayAnswer(turn: Turn, request: TaskRequest): void {
   const { path, answer } = request;
   if (!answer) return;
@@ -142,11 +135,6 @@ function resume(turn: ScheduledTurn, task: Frame, { extracted }: TaskRequest): v
   turn.unread = extracted ? 'routed' : 'new';
 }
 
-/** Such a message means nothing without its question, so no other question may take it. */
-export function isYesOrNo({ state, reader: { language } }: Turn): boolean {
-  return language.isClearYes(userWords(state)) || language.isClearNo(userWords(state));
-}
-
 /** A nested ensemble stays active until a message is for an agent outside it. */
 function leaveIdleEnsembles(turn: ScheduledTurn, owner: string): void {
   const { stack } = turn.state;
@@ -170,3 +158,6 @@ function copyArgsIn(turn: Turn, owner: Agent, member: string): void {
 function isEnsemble({ bot }: Turn, frame: Frame): boolean {
   return agentNamed(bot, frame.agent).type === 'ensemble';
 }
+
+// Until messages.ts and scheduler.ts import them from there.
+export { askWhich, isYesOrNo } from './offers.ts';

@@ -74,7 +74,11 @@ export function factsOf(agent: Agent): string[] {
   ];
 }
 
-/** A candidate as a user is told of it. */
+/** A candidate as a user is told of it in a sentence. For a button, see titles.ts. */
 export function titleOf(agent: Agent): string {
+  return agent.title || summaryOf(agent);
+}
+
+export function summaryOf(agent: Agent): string {
   return agent.description.trim().split('\n')[0] || agent.name.replaceAll('_', ' ');
 }

@@ -1,7 +1,10 @@
+import type { Language } from '../../language/language.ts';
 import { citationsOf, exactFaqMatch } from '../knowledge/passages.ts';
+import type { Passage } from '../ports.ts';
 import type { TaskRequest } from '../state.ts';
+import { decide, type Decision } from './decide.ts';
 import { argsOffline, extractOffline } from './offline-args.ts';
-import { rank, type Ranked } from './rank.ts';
+import type { Match } from './rank.ts';
 import {
   bestPassage,
   isAnsweredInRouting,
@@ -11,29 +14,34 @@ import {
   type Situation,
 } from './situation.ts';
 
-const MIN_SCORE_TO_SUGGEST = 0.15;
-const MIN_SCORE_TO_ROUTE = 0.2;
+/** A clause needs this score to be a request of its own. */
 const MIN_SCORE_FOR_CLAUSE = 0.3;
 /** If the message could answer the open question, only a close match starts another task. */
 const MIN_SCORE_TO_INTERRUPT = 0.5;
 
 const MOST_CLAUSES = 8;
+const MOST_EXPLAINED = 4;
 
-export function requestOffline(reading: Reading, option: Option, text: string): TaskRequest {
+export function requestOffline(
+  reading: Reading,
+  option: Option,
+  text: string,
+  passage?: Passage,
+): TaskRequest {
   const { path, passages } = option;
   const { language } = reading.reader;
-  const best = exactFaqMatch(text, passages, language) ?? bestPassage(option);
-  if (best && isAnsweredInRouting(option))
-    return { path, text, answer: { text: best.text, sources: citationsOf([best], language) } };
-  return { path, text, extracted: extractOffline(reading, option, text) };
+  const best = passage ?? exactFaqMatch(text, passages, language) ?? bestPassage(option);
+  if (!best || !isAnsweredInRouting(option))
+    return { path, text, extracted: extractOffline(reading, option, text) };
+  const question = best.question ?? best.heading?.split(' › ').at(-1);
+  const sources = citationsOf([best], language);
+  return { path, text, answer: { text: best.text, sources, ...(question && { question }) } };
 }
 
 export function meaningForRouter(situation: Situation, text: string): Meaning {
-  const { isSmallTalk, isForbidding } = situation.reader.language;
-  if (isSmallTalk(text)) return { intent: 'none' };
-  const ranked = rank(situation, text, MIN_SCORE_TO_SUGGEST);
-  const isUnsure = (ranked[0]?.score ?? 0) < MIN_SCORE_TO_ROUTE || isForbidding(text);
-  return routeTo(situation, ranked, text, isUnsure) ?? { intent: 'none' };
+  if (situation.reader.language.isSmallTalk(text))
+    return { intent: 'none', why: { reason: 'small talk' } };
+  return meaningOf(situation, decide(situation, text), text);
 }
 
 /** What a message to a task asks of other members, if anything. */
@@ -42,49 +50,77 @@ export function digressionFor(
   text: string,
   { couldAnswer }: { couldAnswer: boolean },
 ): Meaning | undefined {
-  if (situation.reader.language.isSmallTalk(text)) return undefined;
-  const ranked = rank(situation, text, couldAnswer ? MIN_SCORE_TO_INTERRUPT : MIN_SCORE_TO_ROUTE);
-  return routeTo(situation, ranked, text, false);
+  const { language, hasPack } = situation.reader;
+  if (situation.options.length === 0 || language.isSmallTalk(text)) return undefined;
+  const decision = decide(situation, text);
+  const score = decision.choices[0]?.score ?? 0;
+  const asks = isRequest(text, language);
+  // An answer often has a word of another task: "rent money", "the card that I pay with".
+  if (couldAnswer && !asks && decision.doubt && hasPack) return undefined;
+  const least = asks && !couldAnswer ? 0 : MIN_SCORE_TO_INTERRUPT;
+  return score > least ? meaningOf(situation, decision, text) : undefined;
 }
 
-function routeTo(
-  situation: Situation,
-  ranked: Ranked[],
-  text: string,
-  isUnsure: boolean,
-): Meaning | undefined {
-  const requests = ranked.map(({ option }) => requestOffline(situation, option, text));
-  if (requests.length === 0) return undefined;
-  return { intent: isUnsure || requests.length > 1 ? 'ambiguous' : 'route', requests };
+function isRequest(text: string, { requests, isQuestion }: Language): boolean {
+  return requests.isWish(text) || isQuestion(text);
+}
+
+function meaningOf(situation: Situation, decision: Decision, text: string): Meaning {
+  const { choices, doubt } = decision;
+  const matches = decision.matches.slice(0, MOST_EXPLAINED).map(explained);
+  const requests = choices.flatMap((match) => requestFor(situation, match, text));
+  if (requests.length === 0)
+    return { intent: 'none', why: { reason: 'no member fits well enough', matches } };
+  const reason = doubt ?? 'one member fits best';
+  return { intent: doubt ? 'ambiguous' : 'route', requests, why: { reason, matches } };
+}
+
+function requestFor(reading: Reading, { option, passage }: Match, text: string): TaskRequest[] {
+  return option ? [requestOffline(reading, option, text, passage)] : [];
+}
+
+function explained({ agent, passage, score }: Match): { name: string; score: number } {
+  const subject = passage && (passage.question ?? passage.heading ?? passage.source);
+  const name = subject ? `${agent.name}: ${subject}` : agent.name;
+  return { name, score: Math.round(100 * score) / 100 };
 }
 
 /** Splits "pay Ann and then check my balance" at each clause that clearly asks for another member. */
 export function splitRequests(situation: Situation): { first: string; later: TaskRequest[] } {
-  const [opening = '', ...pieces] = situation.text.split(situation.reader.language.clauseBreak);
-  const optionFor = (clause: string): Option | undefined => {
-    const [best, ...others] = rank(situation, clause, MIN_SCORE_FOR_CLAUSE);
-    return others.length === 0 ? best?.option : undefined;
+  const { text, reader, options, task } = situation;
+  const [opening = '', ...pieces] = text.split(reader.language.clauseBreak);
+  if (pieces.length === 0 || pieces.length > 2 * MOST_CLAUSES || options.length === 0)
+    return { first: text, later: [] };
+  const matchFor = (clause: string, isLikely: boolean): Match | undefined => {
+    const least = isLikely ? MIN_SCORE_FOR_CLAUSE : MIN_SCORE_TO_INTERRUPT;
+    const { choices, doubt } = decide(situation, clause);
+    return choices.find(({ score }) => !doubt && score >= least);
   };
-  if (pieces.length === 0 || pieces.length > 2 * MOST_CLAUSES)
-    return { first: situation.text, later: [] };
 
-  let part = { option: optionFor(opening), text: opening };
+  // With no word such as "also" between them, two sentences are mostly one request, or small talk and one.
+  const joins = (separator = ''): boolean => /\p{L}/u.test(separator);
+  const isOpeningLikely = joins(pieces[0]) || isRequest(opening, reader.language);
+  let part = { match: matchFor(opening, isOpeningLikely), text: opening };
   const parts = [part];
   for (let at = 0; at < pieces.length; at += 2) {
     const [separator = '', clause = ''] = pieces.slice(at);
-    const option = optionFor(clause);
-    const earlier = parts.findLast((each) => each.option === option);
+    const match = matchFor(clause, joins(separator));
+    const earlier = parts.findLast((each) => isSameMatch(each.match, match));
     const isNew =
-      option &&
-      (!earlier || isOtherRun(situation, option, earlier.text, clause)) &&
-      (situation.task ?? part.option);
-    if (isNew) parts.push((part = { option, text: clause }));
+      match?.option &&
+      (!earlier || isOtherRun(situation, match.option, earlier.text, clause)) &&
+      (task ?? part.match);
+    if (isNew) parts.push((part = { match, text: clause }));
     else part.text += separator + clause;
   }
   const later = parts
     .slice(1)
-    .flatMap(({ option, text }) => (option ? requestOffline(situation, option, text) : []));
+    .flatMap((each) => (each.match ? requestFor(situation, each.match, each.text) : []));
   return { first: parts[0]?.text ?? '', later };
+}
+
+function isSameMatch(one: Match | undefined, other: Match | undefined): boolean {
+  return one?.option === other?.option && one?.passage === other?.passage;
 }
 
 /** Whether two clauses ask for one task twice: they give one of its args different values. */

@@ -1,52 +1,147 @@
-import { matcherOf } from '../../language/similarity.ts';
+import { classify } from '../../language/classifier.ts';
+import type { Topic } from '../../language/features.ts';
+import type { Language } from '../../language/language.ts';
 import type { Agent } from '../../program/bot.ts';
-import { factsOf } from './candidates.ts';
-import { startsByWaiting } from './lookahead.ts';
-import { bestPassage, type Option, type Situation } from './situation.ts';
+import type { Passage } from '../ports.ts';
+import type { Turn } from '../turn.ts';
+import { bestPassage, isAnsweredInRouting, type Option, type Situation } from './situation.ts';
+import { labelsOf, shares, spaceOf, termsIn, topicOfMember, topicOfPassage } from './topics.ts';
 
-export interface Ranked {
-  option: Option;
+/** Something that a message could be for: a member, a passage of one, or with no option the task. */
+export interface Match {
+  agent: Agent;
+  option?: Option;
+  passage?: Passage;
+  topic: Topic;
+  /** From 0 to 1. */
   score: number;
 }
 
-/** An option with this share of the best score is as good as the best. */
-const TIE_RATIO = 0.9;
-const MOST_CHOICES = 4;
+/** A passage that its own search is confident of gets at least this share of that score. */
+const SEARCH_SHARE = 0.5;
+/** What is left of a score when the subject fits, but not what the message wants of it. */
+const WRONG_KIND = 0.55;
+const UNASKED_ASPECT = 0.8;
+const MOST_NEAR = 12;
 
-/** The option that fits best, and any that tie with it. Empty if the current task fits better. */
-export function rank(situation: Situation, text: string, minScore: number): Ranked[] {
-  const { options, task, reader, vectors } = situation;
-  const groups = [...options.map(textsOf), task ? wordingOf(task.agent) : []];
-  const matcher = matcherOf(groups, reader.language, vectors);
-  const scores = matcher.scores(text);
-  const scored = options.map((option, at): Ranked => {
-    if (option.agent.type !== 'kb') return { option, score: scores[at] ?? 0 };
-    const best = bestPassage(option);
-    if (!best) return { option, score: option.agent.reasoning ? (scores[at] ?? 0) : 0 };
-    const { question, score } = best;
-    return { option, score: question === undefined ? score / 2 : matcher.compare(text, question) };
+/** The members, their passages and the task on one scale, the best first. */
+export function rank(situation: Situation, text: string): Match[] {
+  const { bot, options, task, reader, vectors } = situation;
+  const { language } = reader;
+  const matches = options.flatMap((option) => matchesOf(situation, option));
+  if (task) {
+    const { agent } = task;
+    matches.push({ agent, topic: topicOfMember(bot, { agent, within: [] }), score: 0 });
+  }
+  const topics = matches.map(({ topic }) => topic);
+  const scores = classify(spaceOf(bot, language), text, topics, vectors);
+  const fitOf = kindFit(text, matches, language);
+  const scored = matches
+    .map((match, at) => {
+      // The search was for the whole message.
+      const least = text === situation.text ? match.score : 0;
+      return { ...match, score: Math.max(scores[at] ?? 0, least) };
+    })
+    .filter(({ score }) => score > 0)
+    .sort(byScore);
+  const said = termsIn({ texts: [text] }, language);
+  const near = scored.slice(0, MOST_NEAR);
+  const ranked = near
+    .map((match) => {
+      const isChance = match.passage && isCoincidence(said, match, near, language);
+      return { ...match, score: match.score * fitOf(match) * (isChance ? WRONG_KIND : 1) };
+    })
+    .sort(byScore);
+
+  // A kb agent that does its own search is one choice, however many of its passages fit.
+  const seen = new Set<Option>();
+  return ranked.filter(({ option }) => {
+    if (!option || isAnsweredInRouting(option)) return true;
+    return !seen.has(option) && seen.add(option);
   });
-  const best = Math.max(...scored.map(({ score }) => score), scores.at(-1) ?? 0);
-  return scored
-    .filter(({ score }) => score >= minScore && score >= best * TIE_RATIO)
-    .sort((a, b) => b.score - a.score)
-    .slice(0, MOST_CHOICES);
+}
+
+function byScore(one: Match, other: Match): number {
+  return other.score - one.score;
+}
+
+/** Each with the least score that it can have. */
+function matchesOf({ bot, reader, vectors }: Situation, option: Option): Match[] {
+  const { agent, passages } = option;
+  const member = (): Match => ({ agent, option, topic: topicOfMember(bot, option), score: 0 });
+  if (agent.type !== 'kb') return [member()];
+
+  const best = bestPassage(option);
+  const { reranker, embedding } = agent.retrieval;
+  const isSearchBetter = best && (reranker ?? (embedding && !vectors));
+  const questions = new Set([best?.question]);
+  const others = passages.filter(({ question = '' }) => {
+    // "What can you do?" has only the words that every question has.
+    const hasSubject = termsIn({ texts: [question] }, reader.language).size > 0;
+    return hasSubject && !questions.has(question) && questions.add(question);
+  });
+  const found = [...(best ? [best] : []), ...(isSearchBetter ? [] : others)].map(
+    (passage): Match => ({
+      agent,
+      option,
+      passage,
+      topic: topicOfPassage(passage),
+      score: passage === best ? SEARCH_SHARE * passage.score : 0,
+    }),
+  );
+  return agent.reasoning ? [...found, member()] : found;
+}
+
+/** Tells "I want to send money" from "how much is it to send money?", which have one subject. */
+function kindFit(text: string, matches: Match[], language: Language): (match: Match) => number {
+  const { isWish, conceptsOf } = language.requests;
+  const wantsAction = isWish(text);
+  const asked = [...new Set(conceptsOf(text, 'aspect'))];
+  const answers = (topic: Topic): boolean => shares(topic, asked, 'aspect', language);
+  const isAnswerable =
+    !wantsAction && matches.some(({ passage, topic }) => passage && answers(topic));
+
+  return ({ agent, option, passage, topic }) => {
+    if (!passage)
+      return isAnswerable && option && agent.type === 'flow' && !answers(topic) ? WRONG_KIND : 1;
+    if (answers(topic)) return 1;
+    if (wantsAction) return WRONG_KIND;
+    if (conceptsOf(passage.question ?? '', 'aspect').length === 0) return 1;
+    return asked.length > 0 ? WRONG_KIND : UNASKED_ASPECT;
+  };
+}
+
+/** A passage that shares only "tea" with the message, in a bot that sells tea, is there by chance. */
+function isCoincidence(
+  said: Set<string>,
+  match: Match,
+  matches: Match[],
+  language: Language,
+): boolean {
+  const own = termsIn({ texts: match.topic.hints }, language);
+  const [shared, ...more] = [...own].filter((term) => said.has(term));
+  if (shared === undefined || more.length > 0) return false;
+  if (termsIn(match.topic, language).size === 1) return false;
+  return matches.some(({ passage, topic }) => !passage && termsIn(topic, language).has(shared));
+}
+
+/** Adds the questions that a search by words misses, because they use a synonym of the text's word. */
+export async function findBySynonyms(turn: Turn, options: Option[], text: string): Promise<void> {
+  const { wordsOf, requests } = turn.reader.language;
+  const concepts = new Set(requests.mentionsIn(wordsOf(text)).map(({ concept }) => concept));
+  const phrases = [...concepts].flatMap((concept) => concept.phrases);
+  const synonyms = phrases.filter((phrase) => !phrase.includes(' ')).join(' ');
+  for (const option of synonyms ? options : []) {
+    const { agent } = option;
+    if (agent.type !== 'kb' || agent.sources.some(({ kind }) => kind === 'url')) continue;
+    const { embedding, reranker, minScore } = agent.retrieval;
+    if (embedding || reranker || minScore !== undefined) continue;
+    const found = await turn.ports.knowledge.search(agent, { text: synonyms }, turn);
+    option.passages = [...option.passages, ...found.map((each) => ({ ...each, score: 0 }))];
+  }
 }
 
 /** All that the author wrote about what a member is for. */
-export function textsOf({
-  agent,
-  within,
-  lookahead,
-}: Pick<Option, 'agent' | 'within' | 'lookahead'>): string[] {
-  const claimed = startsByWaiting(agent) ? lookahead.claims : [];
-  return [
-    ...[agent, ...within].flatMap(wordingOf),
-    ...factsOf(agent),
-    ...claimed.flatMap(({ examples }) => examples),
-  ];
-}
-
-function wordingOf({ name, description, examples }: Agent): string[] {
-  return [name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'), description, ...examples];
+export function textsOf({ agent, within }: Pick<Option, 'agent' | 'within'>): string[] {
+  return [agent, ...within].flatMap((each) => [...labelsOf(each), ...each.examples]);
 }

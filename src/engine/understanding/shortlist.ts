@@ -1,12 +1,9 @@
-import { memo } from '../../collections.ts';
-import type { Language } from '../../language/language.ts';
-import { withEmbeddings, wordMatcherOf } from '../../language/similarity.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
-import { newState, type State } from '../state.ts';
+import { compare } from '../../language/similarity.ts';
+import type { Agent } from '../../program/bot.ts';
+import type { State } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import type { Candidate } from './candidates.ts';
-import { lookaheadAtStart } from './lookahead.ts';
-import { textsOf } from './rank.ts';
+import { spaceOf, wholeTopicOf } from './topics.ts';
 import { withVectors } from './vectors.ts';
 
 /** A model is never told of more candidates than this. */
@@ -24,12 +21,14 @@ export async function shortlist(
   text: string,
 ): Promise<Candidate[]> {
   if (candidates.length <= MOST_CANDIDATES) return candidates;
-  const { language } = turn.reader;
-  const { positions, groups, matcherFor } = agentIndexOf(turn.bot);
-  const scores = await withVectors(turn, (vectors) =>
-    withEmbeddings(matcherFor(language), groups, language, vectors).scores(text),
+  const { bot, reader } = turn;
+  const agents = [...new Set(candidates.flatMap(({ agent, within }) => [agent, ...within]))];
+  const topics = agents.map((agent) => wholeTopicOf(bot, agent));
+  const { scores } = await withVectors(turn, (vectors) =>
+    compare(spaceOf(bot, reader.language), text, topics, vectors),
   );
-  const scoreOf = (agent: Agent): number => scores[positions.get(agent) ?? -1] ?? 0;
+  const byAgent = new Map(agents.map((agent, at) => [agent, scores[at]]));
+  const scoreOf = (agent: Agent): number => byAgent.get(agent) ?? 0;
   const ranked = candidates
     .map(({ agent, within }) => ({
       agent,
@@ -55,19 +54,3 @@ function recentAgents({ stack, transcript }: State): string[] {
   const speakers = transcript.slice(-RECENT_ENTRIES).filter((entry) => entry.kind !== 'user');
   return [...new Set([...speakers, ...stack].reverse().map(({ agent }) => agent))];
 }
-
-/** All that the author wrote about what each agent is for, indexed. */
-const agentIndexOf = memo((bot: CompiledBot) => {
-  const agents = [...bot.agents.values()];
-  const groups = agents.map((agent) => {
-    const lookahead = lookaheadAtStart(bot, newState(''), agent);
-    const questions = agent.type === 'kb' ? agent.faq.map(({ question }) => question) : [];
-    return [...textsOf({ agent, within: [], lookahead }), ...lookahead.clicks, ...questions];
-  });
-  const positions = new Map(agents.map((agent, at) => [agent, at]));
-  return {
-    positions,
-    groups,
-    matcherFor: memo((language: Language) => wordMatcherOf(groups, language)),
-  };
-});

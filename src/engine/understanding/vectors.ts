@@ -6,9 +6,20 @@ import type { Turn } from '../turn.ts';
 
 type Cache = Map<string, Float32Array>;
 
-/** The bots' own texts, embedded once. A message's embedding is dropped once it has been read. */
-const wordingsOf = memo<Embedder, Cache>(() => new Map());
-const failed = new WeakSet<Embedder>();
+/** What is kept for an embedder from turn to turn. A message's embedding is not. */
+interface Kept {
+  /** The bots' own texts, each embedded once. */
+  wording: Cache;
+  lists: WeakMap<string[], Float32Array[]>;
+  failedAt?: number;
+}
+
+/** A turn that is stopped loses at most one batch. */
+const BATCH = 64;
+/** An embedder that has failed is skipped for this long, so that it doesn't slow every message. */
+const COOLDOWN_MS = 60_000;
+
+const keptFor = memo<Embedder, Kept>(() => ({ wording: new Map(), lists: new WeakMap() }));
 
 /**
  * Calls `read` with the bot's embeddings, if it has any. `read` is synchronous, so the embeddings
@@ -16,28 +27,60 @@ const failed = new WeakSet<Embedder>();
  */
 export async function withVectors<T>(turn: Turn, read: (vectors?: Vectors) => T): Promise<T> {
   const { embedder } = turn.ports;
-  if (!embedder || failed.has(embedder)) return read();
-  const wording = wordingsOf(embedder);
+  if (!embedder) return read();
+  const kept = keptFor(embedder);
+  if (kept.failedAt !== undefined && turn.ports.now() - kept.failedAt < COOLDOWN_MS) return read();
   const messages: Cache = new Map();
 
   for (;;) {
-    const wanted = new Map<string, Cache>();
-    const lookUpIn = (cache: Cache) => (text: string) => {
-      if (!cache.has(text)) wanted.set(text, cache);
-      return cache.get(text);
-    };
-    const result = read({ ofMessage: lookUpIn(messages), ofWording: lookUpIn(wording) });
-    if (wanted.size === 0) return result;
+    const wanted = { messages: new Set<string>(), wording: new Set<string>() };
+    const result = read({
+      ofMessage(text) {
+        if (!messages.has(text)) wanted.messages.add(text);
+        return messages.get(text);
+      },
+      ofWording: (texts) => lookUp(kept, texts, wanted.wording),
+    });
+    if (wanted.messages.size + wanted.wording.size === 0) return result;
     try {
-      for (const [text, cache] of wanted) {
-        const [vector = new Float32Array()] = await embedder.embed([text], 'query', turn);
-        cache.set(text, vector);
-      }
+      await embedInto(kept.wording, [...wanted.wording], embedder, turn);
+      await embedInto(messages, [...wanted.messages], embedder, turn);
+      delete kept.failedAt;
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
-      if (!failed.has(embedder)) turn.warn(`Routing goes on by words alone. ${error.message}`);
-      failed.add(embedder);
+      if (kept.failedAt === undefined)
+        turn.warn(`Routing goes on by words alone. ${error.message}`);
+      kept.failedAt = turn.ports.now();
       return read();
     }
+  }
+}
+
+/** The embeddings of all the texts, if they are loaded. Any that are not are added to `wanted`. */
+function lookUp(
+  { wording, lists }: Kept,
+  texts: string[],
+  wanted: Set<string>,
+): Float32Array[] | undefined {
+  if (lists.has(texts)) return lists.get(texts);
+  for (const text of texts) if (!wording.has(text)) wanted.add(text);
+  const found = texts.flatMap((text) => wording.get(text) ?? []);
+  if (found.length === texts.length) lists.set(texts, found);
+  return lists.get(texts);
+}
+
+async function embedInto(
+  cache: Cache,
+  texts: string[],
+  embedder: Embedder,
+  turn: Turn,
+): Promise<void> {
+  for (let done = 0; done < texts.length;) {
+    // Another conversation may have embedded some of them meanwhile.
+    const batch = texts.slice(done, done + BATCH).filter((text) => !cache.has(text));
+    const vectors = batch.length > 0 ? await embedder.embed(batch, 'query', turn) : [];
+    for (const [at, text] of batch.entries()) cache.set(text, vectors[at] ?? new Float32Array());
+    done = Math.min(done + BATCH, texts.length);
+    if (texts.length > BATCH) turn.progress('Embedding examples', done, texts.length);
   }
 }

@@ -2,27 +2,31 @@ import { defineRequests } from '../requests.ts';
 import { words } from './words.ts';
 
 /** Words that customers of any business use for one another. A trade's own words are the author's. */
-const SYNONYMS = `
+const ACTIONS = `
+  cancel, cancellation, call off, terminate
+  remove, removal, delete, erase, get rid of, take off
+  change, modify, update, edit, alter, amend
+  reschedule, postpone, rebook
+  add, create, set up, setup
+  refund, money back, reimburse, reimbursement
+  return, send back, send it back
+  exchange, swap
+  block, freeze, frozen, lock
+  unblock, unfreeze, unlock`;
+
+const OTHERS = `
   find, search, look for, look up, lookup, locate, browse, seek
   book, reserve, reservation, make an appointment
   buy, purchase, bought, place an order
   pay, payment, paid
   transfer, wire, send money, send some money, move money, send funds
   money, cash, funds
-  cancel, cancellation, call off, terminate
-  remove, removal, delete, erase, get rid of, take off
-  change, modify, update, edit, alter, amend
-  reschedule, postpone, rebook
-  add, create, set up, setup
+  balance, how much money, how much is in, how much is left, how much is on
+  open, opening hours, opening times, business hours
   show, list, display, view
   recommend, recommendation, suggest, suggestion, advise, advice
   delivery, deliver, shipping, postage
   parcel, package, shipment
-  refund, money back, reimburse, reimbursement
-  return, send back, send it back
-  exchange, swap
-  block, freeze, frozen, lock
-  unblock, unfreeze, unlock
   lost, lose, misplaced
   stolen, steal, stole, theft
   broken, broke, damaged, faulty, defective
@@ -45,17 +49,21 @@ const ASPECTS = `
   how long, how soon, how fast, how quickly
   why, how come
   limit, maximum, minimum, how much can
-  safe, secure`;
+  safe, secure
+  what happens, what will happen, what would happen, what if`;
 
 export const requests = defineRequests(
   {
-    synonyms: SYNONYMS,
-    aspects: ASPECTS,
+    concepts: { action: ACTIONS, aspect: ASPECTS, other: OTHERS },
+    lightWords: `able also anything around assist assistance feel get go going good got great hope
+      hoping interested kindly look looking love make mood month near next nice one other out plan
+      planning possible really right see something somewhere take thank thanks thing things think
+      today tomorrow try trying up very week`,
     wish: /\b(?:(?:i|we)(?: \w+){0,2} (?:want|wanna|need|wish)|(?:d|would) (?:like|love)|(?:can|could|would|will) you|(?:looking|searching) (?:for|to)|(?:trying|planning) to|(?:help|let|get|give|find) me|let s|ll (?:have|take))\b|^(?:want|need|please)\b/,
     inquiry:
       /^(?:how|what|why|when|where|which|is|are|do|does)\b|\b(?:know|tell me|explain|wonder(?:ing)?|find out|ask|question|info|information|how (?:much|long))\b/,
     idioms:
-      /^\W{0,9}no(?= (?:i|we|can|could|just|let)\b)|\b(?:why not|no (?:problem|worries|matter)|not sure|or not|(?:don['’]?t|do not|wouldn['’]?t) (?:mind|care|know)|can['’]?t wait)\b/gi,
+      /^\W{0,9}no(?= (?:i|we|can|could|just|let)\b)|\b(?:why not|why don['’]?t|no (?:problem|worries|matter)|not sure|or not|(?:don['’]?t|do not|wouldn['’]?t) (?:mind|care|know)|can['’]?t wait)\b/gi,
     capitalisesOnlyNames: true,
   },
   words,

@@ -1,0 +1,160 @@
+import { memo } from '../collections.ts';
+import type { Language } from './language.ts';
+
+export type SparseVector = Map<string, number>;
+
+/** Something that a message can be about. */
+export interface Topic {
+  /** Ways to say it. None is empty. */
+  texts: string[];
+  /** Texts that only mention it, such as the answer to a question. */
+  hints: string[];
+}
+
+/** TF-IDF vectors, weighted by what tells a set of topics apart. Other topics can be placed in it too. */
+export interface WordSpace {
+  language: Language;
+  vectorOf: (text: string) => SparseVector;
+  place: (topic: Topic) => PlacedTopic;
+}
+
+export interface PlacedTopic {
+  texts: SparseVector[];
+  centre: SparseVector;
+  /** The features that only its hints have. */
+  hinted: Set<string>;
+}
+
+// Chosen on CLINC150's training and validation sets, and on SGD's training set.
+const STOP_WORD_WEIGHT = 0.4;
+const SPELLING_WEIGHT = 0.8;
+const UNKNOWN_WEIGHT = 0.6;
+const PAIR_WEIGHT = 0.4;
+const CONCEPT_WEIGHT = 1.2;
+const VALUE_WEIGHT = 0.3;
+const LIGHT_WEIGHT = 0.4;
+const NUMBER_WEIGHT = 0.5;
+
+/** A word with a digit, or with a capital that no start of a sentence explains. */
+const NUMBER = /(?<![\p{L}\p{N}])\p{N}[\p{L}\p{N}]*/gu;
+const NAME = /(?<=[\p{L}\p{N},] )\p{Lu}\p{L}+/gu;
+
+/** A space in which every word counts, and only for itself. */
+export function literalSpaceOf(topics: Topic[], language: Language): WordSpace {
+  return spaceOf(topics, language, (text) => wordFeaturesOf(text, language));
+}
+
+/** A space for requests. Synonyms and word order count, and names and numbers count for little. */
+export function requestSpaceOf(topics: Topic[], language: Language): WordSpace {
+  const { wordsOf, stem, isStopWord, requests } = language;
+  const valuesIn = (text: string): Set<string> => {
+    const names = requests.capitalisesOnlyNames ? text.match(NAME) : null;
+    return new Set(wordsOf([...(names ?? []), ...(text.match(NUMBER) ?? [])].join(' ')));
+  };
+  const plainWordsOf = (text: string): string[] => {
+    const values = valuesIn(text);
+    return wordsOf(text).filter((word) => !values.has(word));
+  };
+  const vocabulary = new Set(
+    topics.flatMap(({ texts, hints }) => [
+      ...texts.flatMap(plainWordsOf),
+      ...hints.flatMap(wordsOf),
+    ]),
+  );
+
+  return spaceOf(topics, language, (text) => {
+    const words = wordsOf(text);
+    const values = valuesIn(text);
+    const isValue = (word: string): boolean => values.has(word) && !vocabulary.has(word);
+    const weights = words.map((word): number =>
+      isValue(word) ? VALUE_WEIGHT : requests.isLight(word) ? LIGHT_WEIGHT : 1,
+    );
+    const mentions = requests.mentionsIn(words);
+    // A concept takes most of the weight of its words, so that its other words match nearly as well.
+    for (const { start, end } of mentions) weights.fill(LIGHT_WEIGHT, start, end);
+
+    const features = wordFeaturesOf(text, language, weights);
+    for (const { concept } of mentions) features.set(`=${concept.name}`, CONCEPT_WEIGHT);
+    if (/\p{N}/u.test(text)) features.set('=0', NUMBER_WEIGHT);
+    for (const [at, word] of words.entries()) {
+      const previous = words[at - 1];
+      if (previous === undefined) continue;
+      const weight = Math.min(weights[at - 1] ?? 1, weights[at] ?? 1);
+      const isEmpty = isStopWord(previous) && isStopWord(word);
+      const pair = `${stem(previous)} ${stem(word)}`;
+      features.set(pair, PAIR_WEIGHT * (isEmpty ? STOP_WORD_WEIGHT : weight));
+    }
+    return features;
+  });
+}
+
+function spaceOf(
+  topics: Topic[],
+  language: Language,
+  featuresOf: (text: string) => SparseVector,
+): WordSpace {
+  const textFeaturesOf = memo(({ texts }: Topic) => texts.map(featuresOf));
+  const topicCounts: SparseVector = new Map();
+  for (const topic of topics) {
+    for (const feature of sum(textFeaturesOf(topic)).keys())
+      topicCounts.set(feature, (topicCounts.get(feature) ?? 0) + 1);
+  }
+  const idf = (feature: string): number => {
+    const count = topicCounts.get(feature);
+    // An unknown word is a sign of another subject. An unknown pair of words is not.
+    if (count === undefined) return feature.includes(' ') ? 0 : UNKNOWN_WEIGHT;
+    return Math.log(1 + (topics.length + 1) / count) / Math.log(topics.length + 2);
+  };
+  const weighted = (features: SparseVector): SparseVector =>
+    unit(new Map([...features].map(([feature, weight]) => [feature, weight * idf(feature)])));
+
+  return {
+    language,
+    vectorOf: (text) => weighted(featuresOf(text)),
+    place: memo((topic: Topic) => {
+      const texts = textFeaturesOf(topic).map(weighted);
+      const centre = unit(sum(texts));
+      const hinted = [...sum(topic.hints.map(featuresOf)).keys()].filter(
+        (feature) => !centre.has(feature) && !language.isStopWord(feature),
+      );
+      return { texts, centre, hinted: new Set(hinted) };
+    }),
+  };
+}
+
+/** A text's stems, and its runs of four letters, most of which survive a typo. */
+function wordFeaturesOf(text: string, language: Language, weights: number[] = []): SparseVector {
+  const terms = new Set(language.termsOf(text));
+  const features: SparseVector = new Map();
+  for (const [index, word] of language.wordsOf(text).entries()) {
+    const stem = language.stem(word);
+    const weight = weights[index] ?? 1;
+    features.set(stem, terms.has(stem) ? weight : STOP_WORD_WEIGHT);
+    const runs = terms.has(stem) && word.length > 3 ? word.length - 1 : 0;
+    const padded = `<${word}>`;
+    for (let at = 0; at < runs; at += 1) {
+      features.set(`#${padded.slice(at, at + 4)}`, (weight * SPELLING_WEIGHT) / Math.sqrt(runs));
+    }
+  }
+  return features;
+}
+
+export function dot(one: SparseVector, other: SparseVector): number {
+  if (one.size > other.size) return dot(other, one);
+  let total = 0;
+  for (const [feature, weight] of one) total += weight * (other.get(feature) ?? 0);
+  return total;
+}
+
+function sum(vectors: SparseVector[]): SparseVector {
+  const total: SparseVector = new Map();
+  for (const vector of vectors) {
+    for (const [feature, weight] of vector) total.set(feature, (total.get(feature) ?? 0) + weight);
+  }
+  return total;
+}
+
+function unit(vector: SparseVector): SparseVector {
+  const length = Math.sqrt(dot(vector, vector)) || 1;
+  return new Map([...vector].map(([feature, weight]) => [feature, weight / length]));
+}
