@@ -1,21 +1,20 @@
 import { messageOfError } from '../diagnostics/thrown.ts';
-import { isJsonObject, numberIn, own, type Json, type JsonSchema } from '../json/json.ts';
+import { isJsonObject, numberIn, own, type Json } from '../json/json.ts';
 import { show } from '../json/show.ts';
 import { format, formatAmount, type FormatName, type Region } from '../language/formats.ts';
 import type { Expression } from '../program/expression.ts';
 import { applyOperator, isTruthy } from '../program/operators.ts';
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
-import { readResult, type State } from './state.ts';
+import { readResult } from './state.ts';
 import type { Turn } from './turn.ts';
 
 /** An expression reads the state, and is written in the bot's locale. */
 export type Environment = Pick<Turn, 'bot' | 'state'>;
 
 /** An expression's value. What makes no sense, such as a key of a number, is `None`. */
-export function evaluate(environment: Environment | State, expression: Expression): Json {
-  const { state } = 'state' in environment ? environment : { state: environment };
-  const region = 'bot' in environment ? environment.bot : { locale: 'en' };
+export function evaluate(environment: Environment, expression: Expression): Json {
+  const { bot, state } = environment;
   const valueOf = (inner: Expression): Json => evaluate(environment, inner);
   switch (expression.kind) {
     case 'literal':
@@ -65,25 +64,34 @@ export function evaluate(environment: Environment | State, expression: Expressio
     case 'handlebars':
       return render(environment, expression, show);
     case 'format':
-      return formatted(expression.name, expression.args.map(valueOf), region);
+      return formatted(expression.name, expression.args.map(valueOf), bot);
     case 'title':
       return state.values[expression.arg.variable]?.title ?? valueOf(expression.arg);
   }
 }
 
-/** An expression as someone is to read it. Unlike text for a tool, it shows money with its cents. */
-export function evaluateText(environment: Environment | State, expression: Expression): string {
-  if (!('bot' in environment)) return show(evaluate(environment, expression));
+/**
+ * An expression as someone is to read it. Unlike text for a tool, it shows the cents of an arg of
+ * type `money`, and of any value among `amounts`.
+ */
+export function evaluateText(
+  environment: Environment,
+  expression: Expression,
+  amounts: Json[] = [],
+): string {
   const { bot } = environment;
-  const showPart = (value: Json, part?: Expression): string =>
-    showAs(value, part?.kind === 'arg' ? bot.variables.get(part.variable)?.schema : undefined, bot);
+  const showPart = (value: Json, part?: Expression): string => {
+    const schema = part?.kind === 'arg' ? bot.variables.get(part.variable)?.schema : undefined;
+    const isMoney = schema?.format === 'money' || amounts.includes(value);
+    return (isMoney ? formatAmount(value, bot) : undefined) ?? show(value);
+  };
   if (expression.kind === 'handlebars') return render(environment, expression, showPart);
   const parts = expression.kind === 'text' ? expression.parts : [expression];
   return parts.map((part) => showPart(evaluate(environment, part), part)).join('');
 }
 
 /** The titles of buttons. A list gives one for each item. */
-export function evaluateTitles(environment: Environment | State, buttons: Expression[]): string[] {
+export function evaluateTitles(environment: Environment, buttons: Expression[]): string[] {
   const titles = buttons.flatMap((button) => {
     const value = evaluate(environment, button);
     return Array.isArray(value) ? value.map(show) : evaluateText(environment, button);
@@ -91,13 +99,8 @@ export function evaluateTitles(environment: Environment | State, buttons: Expres
   return titles.filter((title) => title.trim() !== '');
 }
 
-export function holds(environment: Environment | State, condition: Expression): boolean {
+export function holds(environment: Environment, condition: Expression): boolean {
   return isTruthy(evaluate(environment, condition));
-}
-
-/** A value of this type, as it reads in a reply. */
-export function showAs(value: Json, schema: JsonSchema | undefined, region: Region): string {
-  return (schema?.format === 'money' ? formatAmount(value, region) : undefined) ?? show(value);
 }
 
 /** A value that the format does not take stays as it is, which says more than a blank. */
@@ -106,17 +109,16 @@ function formatted(name: FormatName, args: Json[], region: Region): Json {
 }
 
 function render(
-  environment: Environment | State,
+  environment: Environment,
   template: Extract<Expression, { kind: 'handlebars' }>,
   showPart: (value: Json, part?: Expression) => string,
 ): string {
-  const region = 'bot' in environment ? environment.bot : { locale: 'en' };
   const bindings = new Map(template.bindings);
   const values = [...bindings].map(([name, part]) => [name, evaluate(environment, part)] as const);
   try {
     return template.render(Object.fromEntries(values), {
       show: (value, binding = '') => showPart(value, bindings.get(binding)),
-      format: (name, args) => formatted(name, args, region),
+      format: (name, args) => formatted(name, args, environment.bot),
     });
   } catch (error) {
     const { file, line, column } = template.span;

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { tool } from '../../src/index.ts';
 import { APIS, calls, means, talkTo } from '../support/talk.ts';
 
 const ORDERS = [
@@ -32,15 +33,15 @@ const shop = (type = 'string', more = '') => `
 `;
 
 const toolsFor = (orders: unknown) => ({
-  'tools.js': `export function orders() { return ${JSON.stringify(orders)}; }
-    export function refund(order) { return 'ok'; }`,
+  orders: () => orders,
+  refund: tool({ signature: 'order', run: () => 'ok' }),
 });
 
 async function asked(
   orders: unknown = ORDERS,
   { type, more, api }: { type?: string; more?: string; api?: (typeof APIS)[number] } = {},
 ) {
-  const chat = await talkTo(shop(type, more), { files: toolsFor(orders), api });
+  const chat = await talkTo(shop(type, more), { tools: toolsFor(orders), api });
   return Object.assign(chat, { question: await chat.send('Cancel my order') });
 }
 
@@ -201,7 +202,7 @@ describe('with a model', () => {
     ['lamp', 'Which of these do you mean?'],
     ['W9', 'Which order?'],
   ])('"%s" in the opening message waits for the list', async (words, question) => {
-    const chat = await talkTo(shop(), { files: toolsFor(ORDERS), api: 'openai' });
+    const chat = await talkTo(shop(), { tools: toolsFor(ORDERS), api: 'openai' });
     chat.model.script(means('route', { agents: ['cancel'], args: { 'cancel.order': words } }));
     const { messages, events, modelCalls } = await chat.send(`I no longer want ${words}`);
     expect([messages.at(-1), modelCalls]).toEqual([question, 1]);
@@ -280,7 +281,7 @@ test.each(['bot: Which?', 'ask: order'])(
   async (step) => {
     const chat = await talkTo(
       `main: { args: [order], steps: [call: orders, { ${step}, buttons: ["\${orders.result}", Other] }, user] }`,
-      { files: toolsFor(['#W1', '#W2']) },
+      { tools: toolsFor(['#W1', '#W2']) },
     );
     expect((await chat.start()).buttons).toEqual(['#W1', '#W2', 'Other']);
   },

@@ -81,6 +81,7 @@ describe('what a confirmation shows', () => {
       'Pay ${money(-amount, "USD")} from Savings on ${day}?',
       'amount: 1,250.50\nPay -$1,250.50 from Savings on 2027-03-10?',
     ],
+    ['{ text: "Pay ${pay.amount}?", show_args: false }', 'Pay 1,250.50?'],
     ['{ text: Pay?, show_args: false }', 'Pay?'],
     ['{ text: Pay? }', 'account: acc_81\namount: 1,250.50\nday: 2027-03-10\nPay?'],
   ])('%s', async (confirm, text) => {

@@ -59,8 +59,8 @@ describe('a value that is refused', () => {
   });
 
   test.each([
-    [COUNT, 'how about 500 then', 500],
-    [COUNT, 'how about five hundred then', '500'],
+    [COUNT, 'my boss wants 500, she says', 500],
+    [COUNT, 'my boss wants five hundred, she says', '500'],
     ['{ enum: [red, green] }', 'how about purple', 'Purple'],
     ['{ type: money, currency: USD }', 'it came to 50 euros', 50],
     [LINE, '500 of the tea', '{"item":"tea","count":500}'],

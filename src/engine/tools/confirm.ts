@@ -1,4 +1,4 @@
-import type { Json } from '../../json/json.ts';
+import type { Json, JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { formatAmount } from '../../language/formats.ts';
 import { stockConfirmation } from '../../language/phrases.ts';
@@ -65,21 +65,29 @@ function wordsOf(
     return phrase(turn, 'confirm', { tool: tool.name });
   }
   const results = { ...resultsOf(state), [`tool:${tool.name}`]: args };
-  return evaluateText({ bot, state: { ...state, stack: [], results } }, confirm);
+  const amounts = Object.entries(args)
+    .filter(([name, value]) => typesOf(turn, tool, name, value).some(isMoney))
+    .map(([, value]) => value);
+  return evaluateText({ bot, state: { ...state, stack: [], results } }, confirm, amounts);
 }
 
-/** Money with its cents, or a member of an enum by its title. The parameter or an arg gives the type. */
-function asItsType(
-  { bot, state }: Turn,
-  tool: Tool,
-  name: string,
-  value: Json,
-): string | undefined {
+/** Money with its cents, or a member of an enum by its title. */
+function asItsType(turn: Turn, tool: Tool, name: string, value: Json): string | undefined {
+  const types = typesOf(turn, tool, name, value);
+  if (types.some(isMoney)) return formatAmount(value, turn.bot);
+  const isMember = typeof value === 'string' && types.some((type) => type.enum);
+  return isMember ? titleOfMember(turn.bot, value) : undefined;
+}
+
+/** The type of an argument's parameter, and of each arg that holds its value. */
+function typesOf({ bot, state }: Turn, tool: Tool, name: string, value: Json): JsonSchema[] {
+  const parameters = tool.parameters.filter((parameter) => parameter.name === name);
   const holders = [...bot.variables.values()].filter(({ key }) => readArg(state, key) === value);
-  const types = [...tool.parameters.filter((each) => each.name === name), ...holders];
-  if (types.some(({ schema }) => schema?.format === 'money')) return formatAmount(value, bot);
-  const isMember = typeof value === 'string' && types.some(({ schema }) => schema?.enum);
-  return isMember ? titleOfMember(bot, value) : undefined;
+  return [...parameters, ...holders].map(({ schema }) => schema ?? {});
+}
+
+function isMoney({ format }: JsonSchema): boolean {
+  return format === 'money';
 }
 
 /** The user's answer about exactly this call in exactly these words, if there is one. */

@@ -27,9 +27,9 @@ export function pick(turn: Turn, variable: string, choices: Choice[], words: Jso
     return meant ? { value: null, doubt: meant.map(({ title }) => title) } : only;
   }
 
-  const parts = splitsOf(turn, choices, words).find(
-    (split) => split.length > 0 && split.every((part) => fitting(part).length > 0),
-  );
+  const parts = splitsOf(turn, choices, words)
+    .map((split) => [...new Set(split)])
+    .find((split) => split.length > 0 && split.every((part) => fitting(part).length > 0));
   if (!parts) return refusal;
   const fits = parts.map(fitting);
   const unsure = fits.findIndex(({ length }) => length > 1);

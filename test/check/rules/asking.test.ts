@@ -63,6 +63,6 @@ main:
   };
   expect(await run('graph', '.', '--agent', 'main')).toContain('(from orders.result)');
   await run('test', '--generate');
-  expect(await run('test', '--coverage')).toMatch(/branches\W+2\W+(of\W+)?2/);
+  expect(await run('test', '--coverage')).toMatch(/5\/5 +2\/2/);
   await run('simulate', '.');
 });
