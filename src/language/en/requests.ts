@@ -1,4 +1,4 @@
-import { defineRequests } from '../requests.ts';
+import { defineRequests, type RequestRules } from '../requests.ts';
 import { words } from './words.ts';
 
 /** Words that customers of any business use for one another. A trade's own words are the author's. */
@@ -52,19 +52,18 @@ const ASPECTS = `
   safe, secure
   what happens, what will happen, what would happen, what if`;
 
-export const requests = defineRequests(
-  {
-    concepts: { action: ACTIONS, aspect: ASPECTS, other: OTHERS },
-    lightWords: `able also anything around assist assistance feel get go going good got great hope
+export const REQUESTS: RequestRules = {
+  concepts: { action: ACTIONS, aspect: ASPECTS, other: OTHERS },
+  lightWords: `able also anything around assist assistance feel get go going good got great hope
       hoping interested kindly look looking love make mood month near next nice one other out plan
       planning possible really right see something somewhere take thank thanks thing things think
       today tomorrow try trying up very week`,
-    wish: /\b(?:(?:i|we)(?: \w+){0,2} (?:want|wanna|need|wish)|(?:d|would) (?:like|love)|(?:can|could|would|will) you|(?:looking|searching) (?:for|to)|(?:trying|planning) to|(?:help|let|get|give|find) me|let s|ll (?:have|take))\b|^(?:want|need|please)\b/,
-    inquiry:
-      /^(?:how|what|why|when|where|which|is|are|do|does)\b|\b(?:know|tell me|explain|wonder(?:ing)?|find out|ask|question|info|information|how (?:much|long))\b/,
-    idioms:
-      /^\W{0,9}no(?= (?:i|we|can|could|just|let)\b)|\b(?:why not|why don['’]?t|no (?:problem|worries|matter)|not sure|or not|(?:don['’]?t|do not|wouldn['’]?t) (?:mind|care|know)|can['’]?t wait)\b/gi,
-    capitalisesOnlyNames: true,
-  },
-  words,
-);
+  wish: /\b(?:(?:i|we)(?: \w+){0,2} (?:want|wanna|need|wish)|(?:d|would) (?:like|love)|(?:can|could|would|will) you|(?:looking|searching) (?:for|to)|(?:trying|planning) to|(?:help|let|get|give|find) me|let s|ll (?:have|take))\b|^(?:want|need|please)\b/,
+  inquiry:
+    /^(?:how|what|why|when|where|which|is|are|do|does)\b|\b(?:know|tell me|explain|wonder(?:ing)?|find out|ask|question|info|information|how (?:much|long))\b/,
+  idioms:
+    /^\W{0,9}no(?= (?:i|we|can|could|just|let)\b)|\b(?:why not|why don['’]?t|no (?:problem|worries|matter)|not sure|or not|(?:don['’]?t|do not|wouldn['’]?t) (?:mind|care|know)|can['’]?t wait)\b/gi,
+  capitalisesOnlyNames: true,
+};
+
+export const requests = defineRequests(REQUESTS, words);
