@@ -10,29 +10,20 @@ export function withTranslatedTitles(
   scope: Scope,
 ): Choices {
   const { from, title = 'title', value = 'value' } = choices;
-  if (from.kind !== 'list') return choices;
+  // Then an item's value is, or holds, its title.
+  const isTitleInValue = title === value || (choices.title !== undefined && !choices.value);
+  if (from.kind !== 'list' || isTitleInValue) return choices;
+
   const nodes = itemsOf(field(written, 'from') ?? written);
   const items = from.items.map((item, at): Expression => {
     const node = nodes[at];
-    const source = textOf(field(node, title) ?? node);
+    const source = textOf(field(node, value) ? field(node, title) : node);
     if (typeof source?.value !== 'string') return item;
     const shown = scope.translator.template(source, scope);
-    // The engine looks up the title of a plain text by itself.
-    if (item.kind === 'text')
-      return {
-        kind: 'object',
-        entries: [
-          [title, shown],
-          [value, item],
-        ],
-        span: item.span,
-      };
-    // Without a value of its own, an item would change with its title.
-    if (item.kind !== 'object' || title === value || !field(node, value)) return item;
-    return {
-      ...item,
-      entries: item.entries.map(([key, each]) => [key, key === title ? shown : each]),
-    };
+    // The title of a plain text is looked up as it is offered.
+    if (item.kind !== 'text' && item.kind !== 'object') return item;
+    const given = item.kind === 'object' ? item.entries : [[value, item] as const];
+    return { kind: 'object', entries: [...new Map(given).set(title, shown)], span: item.span };
   });
   return { ...choices, from: { ...from, items } };
 }
