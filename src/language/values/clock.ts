@@ -33,6 +33,7 @@ const OFFSET = `${LENGTH} sign:direction`;
 export function takeInstants(sentence: Sentence): InstantPhrase[] {
   const found: InstantPhrase[] = [];
   for (let from = 0; from < sentence.length; from++) {
+    if (!sentence.hasMeaning(from)) continue;
     const match = INSTANTS.flatMap((pattern) => sentence.matches(pattern, from)).find((each) =>
       isInstant(sentence, each),
     );

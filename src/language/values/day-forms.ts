@@ -61,6 +61,7 @@ export const FORMS: Form[] = [
   ['namedDay', ({ namedDay }) => ({ daysAhead: namedDay?.value })],
 
   [`sign:hence ${LENGTH}`, (slots) => ({ fromToday: distanceOf(slots) })],
+  [`hence ${LENGTH} since`, () => UNEXPLAINED],
   [`${LENGTH} sign:ago`, (slots) => ({ fromToday: distanceOf(slots) })],
   [`${LENGTH} sign:later`, (slots) => ({ offset: distanceOf(slots) })],
   [`hence? ${LENGTH} sign:direction|countedFrom that?`, offsetOf],

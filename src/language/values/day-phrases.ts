@@ -9,6 +9,7 @@ export interface DayPhrase extends TokenRange {
 }
 
 function pieceAt(sentence: Sentence, from: number): DayPhrase | undefined {
+  if (!sentence.hasMeaning(from)) return undefined;
   let best: DayPhrase | undefined;
   for (const [pattern, read] of FORMS) {
     for (const match of sentence.matches(pattern, from)) {

@@ -131,11 +131,14 @@ function datedDays(day: number, parts: DayParts, view: Viewpoint): number[] {
   const isThatWeekday = (date: number): boolean => new Date(date).getUTCDay() === weekday;
   const fitting = nearest(directions).filter(isThatWeekday);
   if (fitting.length > 0) return fitting;
-  const [behind] = nearest([-1]).filter(isThatWeekday);
+  const behind = nearest([-1]).filter(isThatWeekday);
   const further = directions.flatMap(
     (way) => nearestDay(start, { month, day, weekday }, way) ?? [],
   );
-  return [...nearest(directions), ...(behind === undefined ? further : [behind])];
+  // With no month named, the weekday may tell that the month after is meant.
+  const isSoon = further.every((date) => Math.abs(date - start) < 62 * DAY);
+  if (month === undefined && behind.length === 0 && isSoon) return further;
+  return [...nearest(directions), ...further, ...behind];
 }
 
 /** "The first Monday of May", "the last day of next month". */

@@ -77,6 +77,7 @@ export class Sentence {
   readonly #tokens: Token[];
   /** By the token at which they start. */
   readonly #terms: Term[][];
+  readonly #numbers = new Map<string, number | undefined>();
 
   constructor(text: string, grammar: ValueGrammar) {
     this.text = text;
@@ -90,6 +91,11 @@ export class Sentence {
 
   get length(): number {
     return this.#tokens.length;
+  }
+
+  /** Whether a token means anything for the calendar. Most don't, and need no pattern tried. */
+  hasMeaning(index: number): boolean {
+    return (this.#terms[index] ?? []).some(({ kind }) => /^(?!word$|stop$)\w\w/.test(kind));
   }
 
   /** Gives some tokens one meaning in place of all that they had. */
@@ -182,7 +188,7 @@ export class Sentence {
     const tokens = this.#tokens.slice(from, from + REACH);
     const key = tokens[0]?.key ?? '';
     const kinds = SHAPES.filter(([, shape]) => shape.test(key)).map(([kind]) => kind);
-    const terms = (kinds.includes('word') ? kinds : [key, ...kinds]).map((kind) => ({
+    const terms = (/^[\p{L}\d]/u.test(key) ? kinds : [key, ...kinds]).map((kind) => ({
       kind,
       value: Number(key.replace(',', '.')),
       from,
@@ -210,8 +216,10 @@ export class Sentence {
     const terms: Term[] = [];
     // One word that adds nothing may lie within a number: "vingt et un".
     for (let to = from + 1; to <= (terms.at(-1)?.to ?? from - 1) + 2; to++) {
-      if (to > Math.min(this.length, from + REACH)) break;
-      const value = this.grammar.numbers.valueOfWords(this.written({ from, to }));
+      if (to > from + REACH || !/^\p{L}/u.test(this.#tokens[to - 1]?.key ?? '')) break;
+      const words = this.written({ from, to });
+      if (!this.#numbers.has(words)) this.#numbers.set(words, this.grammar.numbers.valueOfWords(words));
+      const value = this.#numbers.get(words);
       if (value === undefined || !Number.isInteger(value)) continue;
       terms.push({ kind: value >= 1800 && value < 2300 ? 'year' : 'number', value, from, to });
     }
