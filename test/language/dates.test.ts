@@ -60,6 +60,7 @@ reads(
   two days before Christmas = 2026-12-23
   Monday plus two days = 2026-12-30
   in 2 weeks and 3 days = 2027-01-11
+  Tuesday 2nd = 2027-02-02
   Sunday 3 = 2027-01-03
   14 March '85 = 1985-03-14
   14 March 49 = 1949-03-14
@@ -78,6 +79,7 @@ reads(
   date,
   `Monday 5 January 2027 = 2027-01-05|2027-01-04
   tomorrow, Sunday = 2026-12-26|2026-12-27
+  from March 10 to March 5 = 2027-03-10 2028-03-05|2027-03-05
   last Monday = 2026-12-21|2026-12-14
   Monday in two weeks = 2027-01-04|2027-01-11
   last week, maybe on Tuesday = 2026-12-15|2026-12-29
@@ -106,6 +108,8 @@ reads(
   in a year and a half = -
   3 May 10 = -
   31 February = -
+  in a day or two = -
+  version 1.2.3 = -
   3 days later = -
   the next day = -
   for 3 nights = -`,
@@ -115,6 +119,7 @@ reads(
   'words that do not change a day are passed over',
   date,
   `why not Monday = 2026-12-28
+  not until Monday = 2026-12-28
   Friday after lunch = 2027-01-01
   for 2 weeks from Monday = 2026-12-28
   2 days starting March 2nd = 2027-03-02
@@ -152,6 +157,7 @@ reads(
   seven oh five = 07:05|19:05
   8:00:31 pm = 20:00:31
   9 to 5pm = 09:00 17:00
+  from 7pm to 6 = 19:00 06:00|18:00
   5 to 6pm = 17:55|17:00
   an hour before noon = 11:00
   in an hour and a half = 10:30

@@ -9,7 +9,10 @@ export const times: TimeGrammar = {
   hours: 12,
   words: {
     now: 'now, right now',
-    noon: { 12: 'noon, noonish, 12 noon, twelve noon, midday, 12 midday', 24: 'midnight, 12 midnight' },
+    noon: {
+      12: 'noon, noonish, 12 noon, twelve noon, midday, 12 midday',
+      24: 'midnight, 12 midnight',
+    },
     meridiem: { 0: 'am, a.m, a.m.', 12: 'pm, p.m, p.m.' },
     hourMark: "o'clock, oclock, o' clock",
     dayPart: {

@@ -26,6 +26,8 @@ const LENGTH =
   'count:number|decimal|one|quarter [and one? more:quarter] of? one? unit:minutes ' +
   '[and? one? rest:number|quarter restUnit:minutes?]';
 const INSTANTS = [`sign:hence ${LENGTH}`, `${LENGTH} sign:ago`, 'sign:hence digitTime', 'now'];
+/** "From 7pm to 6" is more likely a change of time than a range of 11 hours. */
+const LONGEST_RANGE = 10 * HOUR;
 const RANGE_END = `to|-|or at? ${CLOCK}`;
 const OFFSET = `${LENGTH} sign:direction`;
 
@@ -193,7 +195,7 @@ function isUnexplained(sentence: Sentence, range: TokenRange): boolean {
   // A zone in capitals, such as "EST", is read later.
   const hasZone =
     !/^(?:[A-Z]{1,3}T|UTC)?$/.test(written('zone')) ||
-    /^\p{Lu}\p{Ll}/u.test(written('word word? zoneMark'));
+    /^(?:\p{Lu}\p{Ll}+ )+\S+$/u.test(written('word word? zoneMark'));
   return (
     hasZone ||
     sentence.isRuledOut(range) ||
@@ -227,8 +229,8 @@ function withinRange(
     sentence.joins(one, sentence.before(one, 'between') ? 'and' : 'to|-', other);
   const nearest = (end: ClockPhrase, sign: number): ClockPhrase => {
     const gapOf = (time: number): number => (sign * (time - (end.times[0] ?? 0)) + DAY - 1) % DAY;
-    const times = clock.times.toSorted((one, other) => gapOf(one) - gapOf(other));
-    return { ...clock, times: times.slice(0, 1) };
+    const times = clock.times.filter((time) => gapOf(time) < LONGEST_RANGE);
+    return times.length === 1 ? { ...clock, times } : clock;
   };
   if (next?.times.length === 1 && isRangeOf(clock, next)) return nearest(next, -1);
   if (previous?.times.length === 1 && isRangeOf(previous, clock)) return nearest(previous, 1);

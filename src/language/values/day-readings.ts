@@ -168,7 +168,7 @@ function digitDays(digits: string, parts: DayParts, view: Viewpoint): number[] {
   const [one, two, three] = digits.split(/[ /.-]/).map(Number);
   const read = (date: DayParts): number[] => daysOf({ ...parts, ...date, digits: undefined }, view);
   if (/^\d{4}/.test(digits))
-    return three === undefined ? [] : read({ year: one, month: two, day: three });
+    return read({ year: one, month: two, day: three });
 
   const year = three ?? parts.year;
   const inOrder = (order: Viewpoint['orders'][number]): number[] =>

@@ -152,7 +152,17 @@ function afterEarlier(parts: DayParts, link: Link, earlier: number[], view: View
   const isDayAlone = has(parts, 'day') && !hasMonth(parts);
   const from = (gap: number): number[] =>
     earlier.flatMap((day) => readingsOf(parts, { ...view, anchor: day + gap, directions: [1] }));
-  if (isDayAlone) return link ? from(DAY) : [...from(0), ...readingsOf(parts, view)];
+  if (isDayAlone && !link) return [...from(0), ...readingsOf(parts, view)];
+  if (isDate(parts) && (isDayAlone || link === 'range')) {
+    const days = from(isDayAlone ? DAY : 0);
+    // "From March 10 to March 5" is more likely a change of day than a range of a year.
+    const justBefore = earlier.flatMap((anchor) =>
+      readingsOf(parts, { ...view, anchor, directions: [-1] }).filter(
+        (day) => day < anchor && anchor - day <= (isDayAlone ? 7 : 62) * DAY,
+      ),
+    );
+    return [...days, ...justBefore];
+  }
   const countsOn = Object.keys(parts).join() === 'offset' || parts.shift === 'following';
   if (link === 'range' || countsOn) return from(0);
   // "Arrive on 10 March and leave on Friday" may mean either Friday.

@@ -24,7 +24,7 @@ const SHAPES = Object.entries({
   decimal: /^\d\d?[.,]\d\d?$/,
   compactTime: /^\d\d?[0-5]\d$/,
   digitTime: /^\d\d?[:.h][0-5]\d(?::[0-5]\d)?$/,
-  digitDate: /^(?:\d{4}|\d\d?)([-/.])\d\d?(?:\1(?:\d{4}|\d\d?))?$/,
+  digitDate: /^(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?(?:\2(?:\d{4}|\d\d))?)$/,
   money: /^(?:[\p{Sc}%]|usd|eur|gbp|euros?|dollars?|dolares|pounds|bucks)$/u,
 });
 const JOINED_BEFORE = new RegExp(String.raw`(?:${LETTER}|[\d\p{Sc}_#/])$`, 'u');
@@ -157,21 +157,15 @@ export class Sentence {
 
   /** "Not Monday", "I can't come at 5", "Friday doesn't work". */
   isRuledOut(range: TokenRange): boolean {
-    const lead = 'not on|for|at|around? the?';
-    const clause = this.before(range, 'cannot word? word? word? word?');
-    const isInClause = (match: Match): boolean =>
-      !this.before(range, 'since|to|around|direction the?') &&
-      !this.#hasTerm({ from: match.slots.cannot?.to ?? 0, to: range.from }, 'weekday|namedDay');
-    return (
-      this.before(range, lead) !== undefined ||
-      (clause !== undefined && isInClause(clause)) ||
-      (this.after(range, 'isOut') ?? this.after(range, 'not ,|.|!')) !== undefined
-    );
+    const refusal = this.before(range, 'not on|for|at|around? the?') ?? this.before(range, 'cannot word? word? word? word?');
+    // "Not until Monday" asks for Monday.
+    const isLimit = this.before(range, 'since|to|direction the?') && !this.before(range, 'at');
+    if (refusal && !isLimit && !this.#hasDay({ from: refusal.from, to: range.from })) return true;
+    return (this.after(range, 'isOut') ?? this.after(range, 'not ,|.|!')) !== undefined;
   }
 
-  /** Whether a term of one of the kinds starts within the range. */
-  #hasTerm({ from, to }: TokenRange, kinds: string): boolean {
-    return this.#terms.slice(from, to).some((_, at) => this.matches(kinds, from + at).length > 0);
+  #hasDay({ from, to }: TokenRange): boolean {
+    return this.#terms.slice(from, to).flat().some(({ kind }) => kind === 'weekday' || kind === 'namedDay');
   }
 
   spanOf({ from, to }: TokenRange): TextRange {
@@ -218,7 +212,8 @@ export class Sentence {
     for (let to = from + 1; to <= (terms.at(-1)?.to ?? from - 1) + 2; to++) {
       if (to > from + REACH || !/^\p{L}/u.test(this.#tokens[to - 1]?.key ?? '')) break;
       const words = this.written({ from, to });
-      if (!this.#numbers.has(words)) this.#numbers.set(words, this.grammar.numbers.valueOfWords(words));
+      if (!this.#numbers.has(words))
+        this.#numbers.set(words, this.grammar.numbers.valueOfWords(words));
       const value = this.#numbers.get(words);
       if (value === undefined || !Number.isInteger(value)) continue;
       terms.push({ kind: value >= 1800 && value < 2300 ? 'year' : 'number', value, from, to });
