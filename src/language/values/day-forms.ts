@@ -62,7 +62,10 @@ export const FORMS: Form[] = [
 
   [`sign:hence ${LENGTH}`, (slots) => ({ fromToday: distanceOf(slots) })],
   [`hence ${LENGTH} since`, () => UNEXPLAINED],
-  [`hence ${LENGTH} or number`, (_, sentence, match) => (sentence.endsPhrase(match) ? UNEXPLAINED : undefined)],
+  [
+    `hence ${LENGTH} or number`,
+    (_, sentence, match) => (sentence.endsPhrase(match) ? UNEXPLAINED : undefined),
+  ],
   [`${LENGTH} sign:ago`, (slots) => ({ fromToday: distanceOf(slots) })],
   [`${LENGTH} sign:later`, (slots) => ({ offset: distanceOf(slots) })],
   [`hence? ${LENGTH} sign:direction|countedFrom that?`, offsetOf],
@@ -208,7 +211,10 @@ function weekdayOf(slots: Slots, sentence: Sentence, match: Match): DayParts | u
     if (sentence.after(match, 'of') && !sentence.after(match, 'of the? shift|months'))
       return undefined;
   } else if (!shift && sentence.is(weekday, 'homonym')) {
-    const isBesideDay = sentence.after(match, '.? ,|-|to|or? time|digitDate|ordinal|number|weekday|)');
+    const isBesideDay = sentence.after(
+      match,
+      '.? ,|-|to|or? time|digitDate|ordinal|number|weekday|)',
+    );
     const isLed = sentence.before(match, 'on|for|to|from|dayLead|days');
     if (!isBesideDay && !isLed && !sentence.isAlone(match)) return undefined;
   }

@@ -167,8 +167,7 @@ function nthDays(nth: number, parts: DayParts, view: Viewpoint): number[] {
 function digitDays(digits: string, parts: DayParts, view: Viewpoint): number[] {
   const [one, two, three] = digits.split(/[ /.-]/).map(Number);
   const read = (date: DayParts): number[] => daysOf({ ...parts, ...date, digits: undefined }, view);
-  if (/^\d{4}/.test(digits))
-    return read({ year: one, month: two, day: three });
+  if (/^\d{4}/.test(digits)) return read({ year: one, month: two, day: three });
 
   const year = three ?? parts.year;
   const inOrder = (order: Viewpoint['orders'][number]): number[] =>

@@ -157,7 +157,9 @@ export class Sentence {
 
   /** "Not Monday", "I can't come at 5", "Friday doesn't work". */
   isRuledOut(range: TokenRange): boolean {
-    const refusal = this.before(range, 'not on|for|at|around? the?') ?? this.before(range, 'cannot word? word? word? word?');
+    const refusal =
+      this.before(range, 'not on|for|at|around? the?') ??
+      this.before(range, 'cannot word? word? word? word?');
     // "Not until Monday" asks for Monday.
     const isLimit = this.before(range, 'since|to|direction the?') && !this.before(range, 'at');
     if (refusal && !isLimit && !this.#hasDay({ from: refusal.from, to: range.from })) return true;
@@ -165,7 +167,10 @@ export class Sentence {
   }
 
   #hasDay({ from, to }: TokenRange): boolean {
-    return this.#terms.slice(from, to).flat().some(({ kind }) => kind === 'weekday' || kind === 'namedDay');
+    return this.#terms
+      .slice(from, to)
+      .flat()
+      .some(({ kind }) => kind === 'weekday' || kind === 'namedDay');
   }
 
   spanOf({ from, to }: TokenRange): TextRange {
