@@ -43,22 +43,25 @@ export function vocabularyOf(locale: string, texts: Iterable<string>): Vocabular
     (hasPack && [isStopWord, isGreeting, isThanks].some((is) => is(word)));
 }
 
-/** The language that has clearly more of the text's words than any other, and at least so many. */
+/**
+ * The language that clearly has most of the text's words, if one does. `lead` is how many of them
+ * its closest rival lacks.
+ */
 export function detectLanguage<Key>(
   text: string,
   vocabularies: ReadonlyMap<Key, Vocabulary>,
-  leastWords: number,
-): Key | undefined {
+): { language: Key; lead: number } | undefined {
   const words = [...new Set(tellingWordsOf(text))];
-  const known = [...vocabularies].map(([key, has]) => ({ key, words: words.filter(has) }));
-  const [best, ...others] = known.sort((one, other) => other.words.length - one.words.length);
-  const lackedBy = (one: string[], other: string[]): number =>
-    one.filter((word) => !other.includes(word)).length;
-  const isClear = others.every((other) => {
-    const lead = lackedBy(best?.words ?? [], other.words);
-    return lead >= leastWords && lead > 2 * lackedBy(other.words, best?.words ?? []);
-  });
-  return isClear ? best?.key : undefined;
+  const known = [...vocabularies].map(([language, has]) => ({
+    language,
+    words: words.filter(has),
+  }));
+  const [best, ...rivals] = known.sort((one, other) => other.words.length - one.words.length);
+  if (!best) return undefined;
+  const onlyIn = (one: typeof best, other: typeof best): number =>
+    one.words.filter((word) => !other.words.includes(word)).length;
+  if (rivals.some((rival) => onlyIn(best, rival) <= 2 * onlyIn(rival, best))) return undefined;
+  return { language: best.language, lead: Math.min(...rivals.map((each) => onlyIn(best, each))) };
 }
 
 /** Without codes, and without names: the words with a capital, but for one that starts a sentence. */

@@ -15,7 +15,7 @@ import { UsageError } from './errors.ts';
 const CLICK = /^\s*\/click:/;
 
 /** How many words that only the other language has it takes to change to it. */
-const LEAST_WORDS = { inGreeting: 1, usually: 2, inFreeText: 3 };
+const LEAST_WORDS = { usually: 2, inFreeText: 3 };
 
 /** The tag of the bot's language that serves the host's. Throws a `UsageError` if it has none. */
 export function hostTag(bot: CompiledBot, wanted: string): string {
@@ -42,24 +42,32 @@ export function languageFor(bot: CompiledBot, state: State, input: Input): State
 }
 
 function otherLanguageOf(text: string, bot: CompiledBot, state: State): BotLanguage | undefined {
-  const current = inLanguage(bot, state.language?.tag).locale;
   if (isClick(state, text)) return undefined;
-  const isFirst = state.transcript.every(({ kind }) => kind !== 'user');
-  const detected = (least: number): BotLanguage | undefined =>
-    detectLanguage(text, vocabulariesOf(bot), least);
-  const likeliest = detected(LEAST_WORDS.inGreeting);
+  const { language: likeliest, lead = 0 } = detectLanguage(text, vocabulariesOf(bot)) ?? {};
+  const current = inLanguage(bot, state.language?.tag).locale;
   if (!likeliest || codeOf(likeliest.tag) === codeOf(current)) return undefined;
 
-  const { isGreeting, isClearYes, isClearNo, isThanks, isSameWording } = languageOf(
-    likeliest.locale,
-  );
+  const pack = languageOf(likeliest.locale);
+  const isFirst = state.transcript.every(({ kind }) => kind !== 'user');
   // People borrow these from any language.
-  if (!isFirst && [isClearYes, isClearNo, isThanks].some((is) => is(text))) return undefined;
-  const examples = [...likeliest.agents.values()].flatMap((agent) => agent.examples);
-  const isOpening = isGreeting(text) || examples.some((example) => isSameWording(example, text));
-  const least = wantsFreeText(bot, state) ? LEAST_WORDS.inFreeText : LEAST_WORDS.usually;
-  return isFirst && isOpening ? likeliest : detected(least);
+  const isBorrowed = [pack.isClearYes, pack.isClearNo, pack.isThanks].some((is) => is(text));
+  if (isBorrowed && !isFirst) return undefined;
+
+  const isClear =
+    lead >= (wantsFreeText(bot, state) ? LEAST_WORDS.inFreeText : LEAST_WORDS.usually) ||
+    (isFirst && pack.isGreeting(text)) ||
+    ((isFirst || pack.wordsOf(text).length > 1) && requestsOf(likeliest).has(pack.normalize(text)));
+  return isClear ? likeliest : undefined;
 }
+
+/** A language's examples and FAQ questions. */
+const requestsOf = memo(({ agents, locale }: BotLanguage): Set<string> => {
+  const texts = [...agents.values()].flatMap((agent) => [
+    ...agent.examples,
+    ...(agent.type === 'kb' ? agent.faq.map(({ question }) => question) : []),
+  ]);
+  return new Set(texts.map(languageOf(locale).normalize));
+});
 
 /**
  * A click on a button by its title in another language is a click on that button. The user may
