@@ -168,7 +168,7 @@ for (const kind of KINDS) {
     if (!task) throw new Error(`${file} has no intent ${turn.intent} in ${turn.service}`);
     const result = await play(turn, task);
     results.push({ kind, ...result });
-    const isUnaidedMiss = result.unaided !== undefined && result.unaided !== 'right';
+    const isUnaidedMiss = result.unaided === 'wrong';
     if (flags.misses && (result.offline !== 'right' || isUnaidedMiss))
       console.log(
         `${kind}, ${result.offline}${isUnaidedMiss ? ', with no call' : ''}: ${turn.text}`,
@@ -177,7 +177,7 @@ for (const kind of KINDS) {
 }
 
 console.log(
-  '| turn | count | right | missed | wrong | unsafe | settled with no call | of those, not right |',
+  '| turn | count | right | missed | wrong | unsafe | settled with no call | of those, wrong |',
 );
 console.log(`|${' --- |'.repeat(8)}`);
 for (const kind of [...KINDS, 'all']) {
@@ -188,7 +188,9 @@ for (const kind of [...KINDS, 'all']) {
   const verdicts = ['right', 'missed', 'wrong', 'unsafe'].map((verdict) =>
     share(rows.filter(({ offline }) => offline === verdict).length),
   );
-  const mistakes = settled.filter(({ unaided }) => unaided !== 'right').length;
+  const mistakes = settled.filter(
+    ({ unaided }) => unaided !== 'right' && unaided !== 'missed',
+  ).length;
   console.log(
     `| ${[kind, rows.length, ...verdicts, share(settled.length), `${mistakes} (${share(mistakes, settled.length)})`].join(' | ')} |`,
   );

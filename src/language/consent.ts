@@ -12,6 +12,8 @@ export interface Proposal {
   text: string;
   /** The name of what will run. */
   action?: string;
+  /** The items of lists among its values. To repeat one may be to leave out the others. */
+  items?: string[];
 }
 
 export interface Consent {
@@ -23,8 +25,6 @@ export interface ConsentGrammar {
   consentIn: (text: string, proposal: Proposal) => Consent | undefined;
   /** Agrees, whatever was asked, and says nothing else. */
   isClearYes: (text: string) => boolean;
-  /** Whether the proposal is to cancel, delete or stop something, so that "cancel it" may agree. */
-  undoesSomething: (proposal: Proposal) => boolean;
 }
 
 /** `harmless` has single words. Each other string is a list for `phrasePattern`. */
@@ -45,159 +45,196 @@ export interface ConsentRules {
   undoing: string;
   /** Words that give a value its part, as in "from savings". */
   roles: string;
+  /** "And" and "or". An answer that repeats only one side of them is no yes. */
+  conjunctions?: string;
   /** Asks for a piece of information without a question: "give me the address". */
   requestForDetail: string;
   /** In a question, these show a condition, a delay, a doubt or a wish for something else. */
   reservation: string;
 }
 
+/** A proposal, as an answer is compared with it. */
+interface Shown {
+  words: string[];
+  /** The stems that an answer may repeat. */
+  echoes: Set<string>;
+  /** The stem of its verb. */
+  verb: string;
+  /** It cancels, deletes or stops something. */
+  isUndoing: boolean;
+}
+
 const MAX_LENGTH = 400;
 const MIN_LETTERS_FOR_TYPO = 5;
+/** A question's verb is among its first words. */
+const OPENING_WORDS = 8;
 /** Any other symbol, and trailing dots, may mean anything. */
 const PLAIN = /^(?!.*\.\.)[\p{L}\p{M}\p{N}\p{Sc}\s,.;:¡!'’&#–—。！，👍-]+$/su;
 const CLAUSE_END = /[,.;:!?。！，]+(?!\d)|\s[–—-]\s/u;
 
 export function defineConsent(
   rules: ConsentRules,
-  words: Words,
+  { wordsOf, stem }: Words,
   acts: DialogueActs,
 ): ConsentGrammar {
-  const { wordsOf, stem } = words;
   const joined = (text: string): string => wordsOf(text).join(' ');
   const harmless = wordSet(rules.harmless);
-  const spellings = [...harmless, ...(rules.approval.match(/(?<=, )\p{L}+(?=,)/gu) ?? [])].filter(
-    (word) => word.length > MIN_LETTERS_FOR_TYPO,
-  );
+  const spellings = [...harmless, ...(rules.approval.match(/(?<=, )\p{L}+(?=,)/gu) ?? [])];
   const approval = phrasePattern(rules.approval);
   const known = phrasePattern(`${rules.approval}, ${rules.harmlessPhrases}`, 'all');
   const acknowledgement = phrasePattern(rules.acknowledgement, 'whole');
   const falseFriend = phrasePattern(rules.falseFriends);
   const doing = phrasePattern(rules.doing, 'all');
   const undoing = phrasePattern(rules.undoing);
-  const role = phrasePattern(rules.roles, 'whole');
   const requestForDetail = phrasePattern(rules.requestForDetail, 'start');
   const reservation = phrasePattern(rules.reservation);
-
-  const isUndoingVerb = (word: string): boolean => undoing.test(`${word} it`);
-  const undoesSomething = ({ text, action }: Proposal): boolean =>
-    wordsOf(action ?? '').some(isUndoingVerb) ||
-    undoing.test(
-      wordsOf(text.split('\n').at(-1) ?? '')
-        .slice(0, 8)
-        .join(' '),
-    );
-
-  const respelt = (word: string): string => {
-    if (word.length < MIN_LETTERS_FOR_TYPO || harmless.has(word) || reservation.test(word))
-      return word;
-    return spellings.find((each) => each[0] === word[0] && distance(each, word) === 1) ?? word;
+  const grammar = {
+    harmless,
+    role: phrasePattern(rules.roles, 'whole'),
+    conjunction: phrasePattern(rules.conjunctions ?? 'and, or', 'whole'),
   };
 
-  /** The clauses of a text that holds nothing back, or undefined. */
-  const harmlessClauses = (text: string, proposal: Proposal): string[] | undefined => {
-    if (!PLAIN.test(text)) return undefined;
-    const shown = wordsOf(proposal.text);
-    const action = new Set(wordsOf(proposal.action ?? '').map(stem));
-    const echoes = new Set(shown.map(stem));
-    const isUndoing = undoesSomething(proposal);
-    const isEcho = (word: string): boolean => {
-      // "Cancel it, or keep it?" shows both verbs, and only the first is the proposal's.
-      if (undoing.test(word))
-        return (
-          action.has(stem(word)) || (isUndoing && word === shown.find((each) => undoing.test(each)))
-        );
-      const isReserved = acts.isNegated(word) || reservation.test(word);
-      return !isReserved && (echoes.has(stem(word)) || action.has(stem(word)));
+  function shownIn({ text, action = '', items = [] }: Proposal): Shown {
+    const [words, named] = [wordsOf(text), wordsOf(action)];
+    const opening = wordsOf(text.split('\n').at(-1) ?? '').slice(0, OPENING_WORDS);
+    const undoes = (word: string, next = 'it'): boolean =>
+      undoing.exec(`${word} ${next}`)?.index === 0;
+    // "Cancel it, or keep it?" has two such verbs, and only the first is the proposal's.
+    const verbs = [
+      named.find((word) => undoes(word)),
+      opening.find((word, at) => undoes(word, opening[at + 1] ?? '')),
+    ];
+    const listed = new Set(items.flatMap(wordsOf));
+    const isEcho = (word: string): boolean =>
+      verbs.includes(word) ||
+      !(undoes(word) || acts.isNegated(word) || reservation.test(word) || listed.has(word));
+    return {
+      words,
+      echoes: new Set([...words, ...named].filter(isEcho).map(stem)),
+      verb: stem(named[0] ?? ''),
+      isUndoing: verbs.some(Boolean),
     };
+  }
+
+  function respelt(word: string, { echoes }: Shown): string {
+    const isKnown = harmless.has(word) || echoes.has(stem(word)) || reservation.test(word);
+    if (isKnown || word.length < MIN_LETTERS_FOR_TYPO) return word;
+    const isNear = (each: string): boolean =>
+      each.length > MIN_LETTERS_FOR_TYPO && each[0] === word[0] && distance(each, word) === 1;
+    return spellings.find(isNear) ?? word;
+  }
+
+  /** "Book it". To "Cancel the booking?", that says the opposite of yes. */
+  const hasOrder = (clause: string): boolean =>
+    clause.match(doing)?.some((verb) => verb.includes(' ')) === true;
+
+  /** The clauses of a text that holds nothing back, or undefined. */
+  function harmlessClauses(text: string, shown: Shown): string[] | undefined {
+    if (!PLAIN.test(text) || !echoesFaithfully(wordsOf(text), shown.words, grammar))
+      return undefined;
     const clauses = text.split(CLAUSE_END).map((clause) =>
       wordsOf(clause)
-        .map((word) => (isEcho(word) ? word : respelt(word)))
+        .map((word) => respelt(word, shown))
         .join(' '),
     );
     const isHarmless = (clause: string): boolean => {
-      // To "Cancel the transfer?", "transfer it" says the opposite.
-      if (
-        falseFriend.test(clause) ||
-        (isUndoing && clause.match(doing)?.some((verb) => verb.includes(' ')))
-      )
-        return false;
-      const rest = (isUndoing ? clause : clause.replace(doing, '')).replace(known, '');
-      return rest.split(' ').every((word) => word === '' || harmless.has(word) || isEcho(word));
+      if (falseFriend.test(clause) || (shown.isUndoing && hasOrder(clause))) return false;
+      const rest = (shown.isUndoing ? clause : clause.replace(doing, '')).replace(known, '');
+      return rest
+        .split(' ')
+        .every((word) => word === '' || harmless.has(word) || shown.echoes.has(stem(word)));
     };
-    const isFaithful = echoesFaithfully(wordsOf(text), shown, (word) => role.test(word), harmless);
-    return isFaithful && clauses.every(isHarmless) ? clauses : undefined;
-  };
+    return clauses.every(isHarmless) ? clauses : undefined;
+  }
 
-  const agrees = (text: string, proposal: Proposal): boolean =>
-    harmlessClauses(text, proposal)?.some(
-      (clause) => approval.test(clause) || clause.match(doing)?.some((verb) => verb.includes(' ')),
-    ) === true;
+  function agrees(text: string, shown: Shown): boolean {
+    const repeatsVerb = (clause: string): boolean =>
+      !shown.isUndoing && clause.includes(' ') && stem(clause.replace(/ .*/, '')) === shown.verb;
+    const isYes = (clause: string): boolean =>
+      approval.test(clause) || hasOrder(clause) || repeatsVerb(clause);
+    return harmlessClauses(text, shown)?.some(isYes) === true;
+  }
 
   const asksToKnow = (text: string): boolean =>
     acts.isInquiry(text) || requestForDetail.test(joined(text));
 
   /** Questions that leave the yes as it is. */
-  const onlyAsks = (text: string, proposal: Proposal): boolean =>
-    !reservation.test(joined(text)) &&
-    !undoing.test(joined(text)) &&
-    wordsOf(text).every((word) => !/\d/.test(word) || wordsOf(proposal.text).includes(word)) &&
-    ![acts.isNegated, acts.isAskingForChange].some((is) => is(text)) &&
-    text
+  function onlyAsks(text: string, shown: Shown): boolean {
+    const hasNewNumber = wordsOf(text).some(
+      (word) => isNumber(word) && !shown.words.includes(word),
+    );
+    const holdsBack = [reservation, undoing].some((pattern) => pattern.test(joined(text)));
+    if (hasNewNumber || holdsBack || acts.isNegated(text) || acts.isAskingForChange(text))
+      return false;
+    return text
       .split(/(?<=[.;!?])\s+/)
-      .every((part) => asksToKnow(part) || harmlessClauses(part, proposal) !== undefined);
+      .every((part) => asksToKnow(part) || harmlessClauses(part, shown));
+  }
 
-  const consentIn = (written: string, proposal: Proposal): Consent | undefined => {
+  function consentIn(written: string, proposal: Proposal): Consent | undefined {
     const text = written.trim();
     if (text.length > MAX_LENGTH) return undefined;
-    if (agrees(text, proposal)) return {};
+    const shown = shownIn(proposal);
+    if (agrees(text, shown)) return {};
     for (const { index } of text.matchAll(/(?<=[\s,.!])[\p{L}¿]/gu)) {
       const [yes, question] = [text.slice(0, index), text.slice(index)];
-      if (!asksToKnow(question) || !agrees(yes, proposal)) continue;
+      if (!asksToKnow(question) || !agrees(yes, shown)) continue;
       const hasOnlyHeard = acknowledgement.test(joined(yes)) && !/[.!]/.test(yes);
-      return !hasOnlyHeard && onlyAsks(question, proposal) ? { question } : undefined;
+      return !hasOnlyHeard && onlyAsks(question, shown) ? { question } : undefined;
     }
     return undefined;
-  };
+  }
 
   return {
     consentIn,
-    undoesSomething,
-    isClearYes: (text) => text.length <= MAX_LENGTH && agrees(text, { text: '' }),
+    isClearYes: (text) => text.length <= MAX_LENGTH && agrees(text, shownIn({ text: '' })),
   };
 }
 
-/** Whether the values that an answer repeats keep their parts: not "to savings" for "from savings". */
+/** Whether the values that an answer repeats keep their parts, their order and their company. */
 function echoesFaithfully(
   said: string[],
   shown: string[],
-  isRole: (word: string) => boolean,
-  harmless: Set<string>,
+  { harmless, role, conjunction }: { harmless: Set<string>; role: RegExp; conjunction: RegExp },
 ): boolean {
-  const isNumber = (word: string): boolean => /\d/.test(word);
+  const placesOf = (word: string): number[] =>
+    shown.flatMap((each, at) => (each === word ? at : []));
   const roleAt = (words: string[], at: number): string | undefined =>
-    words.slice(Math.max(0, at - 2), at).findLast(isRole);
-  const numbers = new Set(shown.filter(isNumber));
-  const repeated = new Set(said.filter(isNumber));
-  // "Yes, return 11" leaves out the 12 of "Return 11 and 12?".
-  if (repeated.size > 0 && repeated.size < numbers.size) {
-    const keepsItsWords = (word: string, at: number): boolean =>
-      !isNumber(word) ||
-      shown.some(
-        (each, place) =>
-          each === word && shown[place + 1] === said[at + 1] && !harmless.has(said[at + 1] ?? ''),
-      );
-    if (!said.every(keepsItsWords)) return false;
-  }
-  const order = (words: string[]): string =>
-    [...new Set(words.filter((word) => repeated.has(word)))].join();
-  return (
-    order(said) === order(shown) &&
-    said.every((word, at) => {
-      const given = harmless.has(word) ? undefined : roleAt(said, at);
-      const roles = shown.flatMap((each, place) =>
-        each === word ? (roleAt(shown, place) ?? []) : [],
-      );
-      return given === undefined || roles.length === 0 || roles.includes(given);
-    })
-  );
+    words.slice(Math.max(0, at - 2), at).findLast((word) => role.test(word));
+  const numbersIn = (words: string[]): string[] => [...new Set(words.filter(isNumber))];
+  const repeated = numbersIn(said);
+  const isInOrder =
+    numbersIn(shown)
+      .filter((word) => repeated.includes(word))
+      .join() === repeated.join();
+
+  const isFaithful = (word: string, at: number): boolean => {
+    const places = harmless.has(word) ? [] : placesOf(word);
+    // Not "to savings" for "from savings".
+    const given = roleAt(said, at);
+    const roles = places.flatMap((place) => roleAt(shown, place) ?? []);
+    if (given !== undefined && roles.length > 0 && !roles.includes(given)) return false;
+    // Not "Ann" for "Ann and Bob".
+    const partners = places.flatMap((place) =>
+      [-1, 1].flatMap((side) =>
+        conjunction.test(shown[place + side] ?? '') ? (shown[place + 2 * side] ?? []) : [],
+      ),
+    );
+    if (partners.some((partner) => !harmless.has(partner) && !said.includes(partner))) return false;
+    // Not "7 tickets" for "2 tickets at 7".
+    const isOneOfSeveral = isNumber(word) && repeated.length < numbersIn(shown).length;
+    return (
+      !isOneOfSeveral ||
+      places.some((place) =>
+        [-1, 1].some(
+          (side) => shown[place + side] === said[at + side] && !harmless.has(said[at + side] ?? ''),
+        ),
+      )
+    );
+  };
+  return isInOrder && said.every(isFaithful);
+}
+
+function isNumber(word: string): boolean {
+  return /\d/.test(word);
 }

@@ -23,7 +23,7 @@ export type Role = (typeof ROLES)[number];
 export type Direction = 'start' | 'end';
 
 /** What the words beside a value suggest. */
-type Cue =
+export type Cue =
   'inPlace' | 'atVenue' | 'forPerson' | 'byPerson' | 'with' | 'without' | 'denied' | 'changedTo';
 type Suffix = 'people' | 'measure' | 'street' | 'rejected';
 

@@ -1,5 +1,4 @@
 /* Finds free-text values in a sentence: the words that neither the language nor the bot explains. */
-import type { Kind } from './frames.ts';
 import type { Language } from './language.ts';
 import type { TextRange } from './values/spans.ts';
 
@@ -25,7 +24,6 @@ const TOKEN =
 /** "Dr.", "St." and an initial end no sentence. */
 const ABBREVIATION = /^(?:\p{Lu}|Dr|Mr|Mrs|Ms|St|Mt|Ft|Jr|Sr|Sra|Prof|Mme|Vs)$/u;
 const MOST_WORDS_IN_A_NAME = 10;
-const MAX_LENGTH_OF_AN_ANSWER = 200;
 
 /** `own` has the stems of the bot's words for this task. */
 export function tokensOf(
@@ -61,60 +59,6 @@ export function isTitleCase(text: string, language: Language): boolean {
     tokens.some(({ isCapitalised }) => isCapitalised) &&
     tokens.every((token, at) => token.isCapitalised || isLink(token, at))
   );
-}
-
-/** The name that an answer is, apart from its lead-in and closing. */
-export function wholeName(
-  text: string,
-  kind: Kind | undefined,
-  language: Language,
-): string | undefined {
-  if (text.length > MAX_LENGTH_OF_AN_ANSWER) return undefined;
-  const { frames, isNegated, wordsOf } = language;
-  const written = text.trim().replace(/(?<!\p{Lu})\.$/u, '');
-  const { start, end } = frames.coreOf(text);
-  const core = text.slice(start, end);
-  const isTitle = kind === 'name' || kind === 'venue';
-  // In "Hello Kitty" and "In My Life", what looks like a lead-in is part of the title.
-  const isOneTitle =
-    isTitle && /^[^\s,.!]+ \p{Lu}[^,]*$/u.test(written) && (start === 0 || kind === 'name');
-  if (isOneTitle && isTitleCase(written, language) && end >= written.length - 1) return written;
-
-  const [first, second, ...rest] = tokensOf(core, new Set(), language);
-  if (!first) return undefined;
-  if (isTitleCase(core, language)) {
-    const opensWithVerb =
-      first.kind === 'filler' && second?.isCapitalised === false && kind !== 'name';
-    return opensWithVerb || (!isTitle && isNegated(wordsOf(core)[0] ?? '')) ? undefined : core;
-  }
-  const isShort =
-    rest.length <= 2 &&
-    [second, ...rest].every((token) => !token || token.kind === 'content' || token.kind === 'own');
-  const hasUnknownWord = [first, second, ...rest].some((token) => token?.kind === 'content');
-  const opensWell =
-    first.kind === 'content' || frames.withoutCopula(wordsOf(first.text)).length === 0;
-  return isShort && hasUnknownWord && opensWell && (isTitle || kind === 'person')
-    ? core
-    : undefined;
-}
-
-/** A short answer without its lead-in and closing. Any other stays whole. */
-export function withoutFrame(text: string, language: Language): string {
-  if (text.length > MAX_LENGTH_OF_AN_ANSWER) return text.trim();
-  const { start, end } = language.frames.coreOf(text);
-  const tokens = tokensOf(text.slice(start, end), new Set(), language);
-  const hasFrame = /[\p{L}\p{N}]/u.test(text.slice(0, start) + text.slice(end));
-  // What is left of "I want to go home" or "it's not working" is no value.
-  const isClause =
-    tokens[0]?.kind === 'filler' &&
-    language.frames.withoutCopula(language.wordsOf(tokens[0].text)).length > 0;
-  const isValue = tokens.length > 0 && tokens.length <= MOST_WORDS_IN_A_NAME && !isClause;
-  return hasFrame &&
-    isValue &&
-    !language.isNegated(text.replace(/^\S+,/, '')) &&
-    !language.isSmallTalk(text)
-    ? text.slice(start, end)
-    : text.trim();
 }
 
 /** The names among the tokens, in order. */

@@ -1,13 +1,16 @@
-import type { Proposal } from '../../language/consent.ts';
-import { isSame, parseArg, readArg } from '../args.ts';
+import { show } from '../../json/show.ts';
+import type { Consent, Proposal } from '../../language/consent.ts';
+import { isSame, readArg } from '../args.ts';
 import type { Place } from '../place.ts';
 import { phrase, sayAside } from '../speech.ts';
 import { isInterrupted, userWords, type Confirmation } from '../state.ts';
 import type { ConfirmationAnswer, StepInput } from '../step.ts';
 import { readForConfirmation } from '../steps/call.ts';
 import { traceReading, type Turn } from '../turn.ts';
+import { isTyped } from '../understanding/arg-profile.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';
 import { argsOffline } from '../understanding/offline-args.ts';
+import { resolveValue } from '../understanding/resolve.ts';
 import { actOn } from './messages.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 
@@ -62,29 +65,39 @@ function yesOrNo(turn: ScheduledTurn, place: Place, asked: Confirmation): 'yes' 
   if (chosen ?? isClearNo(words)) return chosen ?? 'no';
 
   const consent = consentIn(words, proposalOf(asked));
-  if (!consent || changesAValue(turn, place, words)) return undefined;
+  if (!consent || changesAValue(turn, place, consent)) return undefined;
   // An llm agent answers it itself.
   if (!place.frame.round) turn.followUp = consent.question;
   return 'yes';
 }
 
-function proposalOf({ question, tool }: Confirmation): Proposal {
-  return { text: question.text, action: tool.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2') };
+function proposalOf({ question, tool, args }: Confirmation): Proposal {
+  const lists = Object.values(args).filter((value) => Array.isArray(value) && value.length > 1);
+  return {
+    text: question.text,
+    action: tool.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'),
+    items: lists.map(show),
+  };
 }
 
 /** "Yes. Is it going to Bob?" is no yes to paying Ann. */
-function changesAValue(turn: Turn, { agent, frame, index }: Place, words: string): boolean {
+function changesAValue(
+  turn: Turn,
+  { agent, frame, index }: Place,
+  { question = '' }: Consent,
+): boolean {
   const { bot, state, reader } = turn;
-  if (frame.round || reader.language.isPlainYes(words)) return false;
-  const task = { agent, lookahead: lookaheadFrom(bot, state, index), isConfirming: true };
-  return Object.entries(argsOffline(turn, task, words)).some(([variable, given]) => {
-    const held = readArg(state, variable);
-    const { value } = parseArg(turn, variable, given);
-    const isEcho =
-      typeof held === 'string' &&
-      typeof value === 'string' &&
-      reader.language.normalize(held).includes(reader.language.normalize(value));
-    return given !== null && held !== null && !isSame(value, held) && !isEcho;
+  const { isPlainYes, normalize } = reader.language;
+  const words = userWords(state);
+  if (frame.round || isPlainYes(words)) return false;
+  const lookahead = lookaheadFrom(bot, state, index);
+  const given = argsOffline(turn, { agent, lookahead, isConfirming: true }, words);
+  return lookahead.args.some((arg) => {
+    const [held, said = null] = [readArg(state, arg.variable), given[arg.variable]];
+    if (held === null || said === null) return false;
+    if (isTyped(arg)) return !isSame(resolveValue(turn, arg.variable, said).value, held);
+    // The yes itself has no unknown word, so only its question can have a new name.
+    return question.includes(show(said)) && !normalize(show(held)).includes(normalize(show(said)));
   });
 }
 

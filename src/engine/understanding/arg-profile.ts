@@ -115,7 +115,7 @@ function spaced(name: string): string {
 
 function heldBy({ state }: Reading, { variable }: OpenArg): Json {
   const held = state.values[variable];
-  return !held || held.spent === true || held.from === 'bot' ? null : held.value;
+  return !held || held.spent === true || held.from === 'bot' ? null : (held.title ?? held.value);
 }
 
 /** The arg that a `user` step most likely asks for: one that its question names, or one read next. */

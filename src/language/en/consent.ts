@@ -2,16 +2,16 @@ import type { ConsentRules } from '../consent.ts';
 import { ACTS } from './dialogue-acts.ts';
 
 const DETAIL = `(?:address|phone|number|contact|price|cost|total|fare|fee|details?|info|information|name|rating|receipt|reference|location|directions|eta|estimate|digits)s?`;
-const VERB = `(?:book|reserve|buy|purchase|order|send|pay|transfer|schedule|play|submit|place|run|start|get|add|save)`;
+const VERB = `(?:book|reserve|buy|purchase|order|send|pay|transfer|play|submit|place|run)`;
 
 export const CONSENT: ConsentRules = {
   approval: `${ACTS.yes.phrases}, yes+\\w?, yeah+, yeh, ye, yah, yupp?, okey, kk?, all right, affirmative,
-    indeed, exactly, precisely, agreed?, approved?, accept(?:ed)?, granted, deal, bingo, true, accurate,
+    prefect, indeed, exactly, precisely, agreed?, approved?, accept(?:ed)?, granted, deal, bingo, true, accurate,
     correctly, good, great, fine, perfect, perfectly, excellent, awesome, amazing, wonderful, fantastic,
     terrific, brilliant, lovely, super, superb, splendid, fabulous, cool, nice, sweet, ideal, acceptable,
     satisfactory, suitable, works?, suits?, fits, continue, go on, go for it, carry on, do (?:so|that|this),
     (?:will|ll|should|would) do, you (?:ve |have )?(?:got|nailed) (?:it|that), you have it, you bet,
-    (?:that s|thats|that is|this is|that would be) (?:it|the one|(?:just )?what i (?:want|wanted|need|needed|said|asked for|would like|d like)),
+    (?:that s|thats|that is|this is|that would be) (?:it|the one|the ticket|(?:just )?what i (?:want|wanted|need|needed|said|asked for|would like|d like)),
     (?:just|exactly) what i (?:want|wanted|need|needed), like a plan, spot on, on point, by all means,
     i (?:would |d )?(?:like|love|want|want to do) (?:it|that|this)(?= please|$), about right, just the ticket, go for that, set it up, ^i (?:certainly |sure )?do$, ^it is$, let s go, lets go, with pleasure, gladly`,
   acknowledgement: '(?:oh )?(?:ok|okay|kk?|alright|all right|right)(?: so| and| then)?',
@@ -21,21 +21,23 @@ export const CONSENT: ConsentRules = {
     youre really quite pretty totally completely entirely perfectly just so then now well much too
     thanks thank thx cheers appreciate appreciated kindly help helpful kind sir madam ma man mate friend
     buddy dear details detail info information idea plan thing stuff job choice set ready happy
-    need needed love got go ahead let lets make made enough further again here there as at in permission should
+    need needed love got go ahead let lets make made enough further again here there as at in permission should money ticket tickets terms maam listen watch get
+    acknowledge happily
     wow hey yay excited glad requested said finally same those these doing found
     reservation booking appointment order purchase request also`,
   harmlessPhrases: `right (?:away|now), a (?:lot|ton|bunch|million), can not wait, no (?:problem|worries|doubt),
-    why not$, to a (?:t|tee), (?:that|the|this) one, (?:looking|look) forward, try (?:it|that)`,
+    why not$, to a (?:t|tee), (?:that|the|this) one, (?:i (?:ll|will) )?go with, (?:looking|look) forward, try (?:it|that)`,
   falseFriends: `^(?:\\S+ )?(?:is|are|was|does|did|would|will|can|am) (?:that|it|this|you|i|we|they|the|everything),
     (?:i|we) (?:m|am|re|are) (?:all )?(?:good|fine|ok|okay|alright|set)(?! (?:with|to)), im (?:good|fine|ok),
     ^yeah right$, ^oh (?:great|really|wonderful), really$, would have, (?:was|were) (?:good|fine|ok|okay|great),
     as (?:it )?is, too (?:much|good), all$(?<=(?:is|s|be) all), (?:let me|i (?:ll|will|need to|have to)) (?:confirm|look|make sure|do it|do that)(?! that| it),
     make sure, (?:to|should) be (?:sure|right|correct), go$(?<=(?:to|gotta) go), good (?:to know|one|for you), nice try,
-    (?:do|make) (?:it|that) again, (?:do it|\\S+ it) (?:to|for) (?:us|them|both|my|our|you), that too, help$(?<!(?:your|the|kind) help),
+    again$(?<!(?:thanks|thank you|nailed it) again), (?:do it|\\S+ it) (?:to|for) (?:us|them|both|my|our|you), that too, help$(?<!(?:your|the|kind) help),
     (?:send|pay|transfer|make)(?: it| them)? (?:all|everything|both), (?:in|for|on) (?:a|an)$, ^i (?:got|get) it, what$`,
   doing: `${VERB}(?: (?:it|that|this|them|em)(?! (?:is|s|was)))?`,
   undoing: `cancel\\w*, delet\\w+, remov\\w+, stop, abort, block, freeze, close, end, terminate, refund(?! policy), return(?= (?:it|that|them|this|order|the|my|item|\\d)),
     undo, revers\\w+, discard, drop(?! off), clear, erase, forget, keep, leave(?! from)(?= it| that| them|$), skip, hold, pause, unsubscribe`,
+  conjunctions: 'and, or',
   roles: 'from, to, into, with, without, no',
   requestForDetail: `(?:(?:and|also|please|just|now|(?:can|could|will|would) you) )*(?:give|get|send|show|provide|find|check|confirm|tell|do you have|have you|what about|i (?:also |just |ll |will |would |d )*(?:need|want|like)|(?:can|could|may) i (?:please |also )*(?:have|get))(?: me| us| with| for| about)*(?: (?:the|their|there|its|his|her|a|an|your))?(?: (?!new|other|different|to|it|that|my)\\S+)? ${DETAIL},
     (?:(?:and|the|their|its|total|average) )*${DETAIL}(?: number)?$`,

@@ -42,7 +42,7 @@ export const FRAMES: FrameRules = {
 
   courtesy: COURTESY,
   leadIn: `${COURTESY}, hi, hello, hey, good (?:morning|afternoon|evening), yes, yeah, yep, yup, sure, of course,
-    ok, okay, no, nope, oh, um, uh, well, sorry, actually, wait, just, try, some, from, to, in, at, for,
+    ok, okay, no, nope, oh, um, uh, well, sorry, actually, wait, just, try, some, (?:find|play|book|watch|check)(?: me)?, (?:search|look)(?: for)?, from, to, in, at, for,
     (?:(?:my|his|her|their|the|its) )?(?:(?:first|last|full) )?name (?:is|s), (?:it|that|this) (?:s|is)(?: called)?, its,
     i (?:m|am), im, call me, i meant?, (?:send|make|change|deliver|ship) (?:it|that), ${WANT}(?: some| an?)?,
     (?:can|could|may) i (?:have|get)(?: some| an?)?, (?:give|get) me(?: some| an?)?, (?:how|what) about,

@@ -1,0 +1,88 @@
+/* An answer to a question for free text, when it is one value and nothing is to be picked out of it. */
+import type { Language } from '../../language/language.ts';
+import { isTitleCase, tokensOf, type Token } from '../../language/names.ts';
+import type { ArgProfile } from './arg-profile.ts';
+
+const MAX_LENGTH = 200;
+const MOST_WORDS = 10;
+const MOST_WORDS_OF_ANY_KIND = 2;
+
+/** A short answer without its lead-in and closing. Any other stays whole. */
+export function withoutFrame(text: string, language: Language): string {
+  const { core, tokens } = coreOf(text, language);
+  const hasFrame = language.wordsOf(core).length < language.wordsOf(text).length;
+  // What is left of "I want to go home" or "it's not working" is no value.
+  const isClause =
+    tokens.length === 0 || isVerbOrPronoun(tokens[0], language) || language.isNegated(core);
+  return hasFrame && !isClause && !language.isSmallTalk(text) ? core : text.trim();
+}
+
+/** The name that an answer is, if all but its lead-in and closing is one name. */
+export function wholeName(
+  text: string,
+  { kind }: ArgProfile,
+  own: Set<string>,
+  language: Language,
+): string | undefined {
+  const { frames, isNegated, isStopWord, wordsOf } = language;
+  const { core, tokens } = coreOf(text, language);
+  const [first, second] = tokens;
+  const isTitle = kind === 'name' || kind === 'venue';
+
+  // In "Hello Kitty" and "In My Life", what looks like a lead-in is part of the title.
+  const written = text.trim().replace(/(?<!\p{Lu})\.$/u, '');
+  const opensWithOwnWord = language
+    .termsOf(written.replace(/ .*/s, ''))
+    .some((term) => own.has(term));
+  const isOneTitle = isTitle && /^[^\s,.!]+ \p{Lu}[^,]*$/u.test(written) && written.endsWith(core);
+  if (
+    isOneTitle &&
+    isTitleCase(written, language) &&
+    (written === core || (kind === 'name' && !opensWithOwnWord))
+  )
+    return written;
+
+  if (!first || (isVerbOrPronoun(first, language) && second && frames.isNameLink(second.text)))
+    return undefined;
+  if (isTitleCase(core, language)) return isTitle || !isNegated(first.text) ? core : undefined;
+  if (kind === 'city' || kind === 'category' || isNegated(core)) return undefined;
+  // With no capitals to go by, it is a name if nothing in it makes a sentence.
+  const isSentence = tokens.some(
+    (token, at) =>
+      /[.!?]/.test(token.gap) ||
+      (!frames.isNameLink(token.text) &&
+        wordsOf(token.text).every(isStopWord) &&
+        (at > 0 || isVerbOrPronoun(token, language))),
+  );
+  const hasLink = tokens.slice(1).some((token) => frames.isNameLink(token.text));
+  const isKnown = tokens.every((token) => token.kind === 'filler' || token.kind === 'qualifier');
+  return isSentence || (isKnown && !isTitle) || (hasLink && !isTitle && !/\d/.test(core))
+    ? undefined
+    : core;
+}
+
+/** Words that the language or the bot uses too can still be the answer: "new", "my friend". */
+export function shortAnswer(
+  text: string,
+  { kind }: ArgProfile,
+  language: Language,
+): string | undefined {
+  const { core, tokens } = coreOf(text, language);
+  const most = kind === 'city' || kind === 'place' ? 1 : MOST_WORDS_OF_ANY_KIND;
+  const isAnswer = /\p{L}/u.test(core) && !language.isNegated(core) && !language.isQuestion(text);
+  return isAnswer && tokens.length > 0 && tokens.length <= most ? core : undefined;
+}
+
+/** It has no tokens if it is too long for a value. */
+function coreOf(text: string, language: Language): { core: string; tokens: Token[] } {
+  if (text.length > MAX_LENGTH) return { core: text.trim(), tokens: [] };
+  const { start, end } = language.frames.coreOf(text);
+  const core = text.slice(start, end);
+  const tokens = tokensOf(core, new Set(), language);
+  return { core, tokens: tokens.length > MOST_WORDS ? [] : tokens };
+}
+
+/** A filler other than "the" or "my", with which a value could start. */
+function isVerbOrPronoun(token: Token | undefined, { frames, wordsOf }: Language): boolean {
+  return token?.kind === 'filler' && frames.withoutCopula(wordsOf(token.text)).length > 0;
+}
