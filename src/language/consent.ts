@@ -12,6 +12,8 @@ export interface Proposal {
   text: string;
   /** The name of what will run. */
   action?: string;
+  /** What the task is for, in its author's words. */
+  topic?: string;
   /** The items of lists among its values. To repeat one may be to leave out the others. */
   items?: string[];
 }
@@ -94,7 +96,7 @@ export function defineConsent(
     conjunction: phrasePattern(rules.conjunctions ?? 'and, or', 'whole'),
   };
 
-  function shownIn({ text, action = '', items = [] }: Proposal): Shown {
+  function shownIn({ text, action = '', topic = '', items = [] }: Proposal): Shown {
     const [words, named] = [wordsOf(text), wordsOf(action)];
     const opening = wordsOf(text.split('\n').at(-1) ?? '').slice(0, OPENING_WORDS);
     const undoes = (word: string, next = 'it'): boolean =>
@@ -104,13 +106,17 @@ export function defineConsent(
       named.find((word) => undoes(word)),
       opening.find((word, at) => undoes(word, opening[at + 1] ?? '')),
     ];
+    // "Order tea or coffee" has words that this proposal may not mean.
+    const about = wordsOf(topic).some((word) => grammar.conjunction.test(word))
+      ? []
+      : wordsOf(topic);
     const listed = new Set(items.flatMap(wordsOf));
     const isEcho = (word: string): boolean =>
       verbs.includes(word) ||
       !(undoes(word) || acts.isNegated(word) || reservation.test(word) || listed.has(word));
     return {
       words,
-      echoes: new Set([...words, ...named].filter(isEcho).map(stem)),
+      echoes: new Set([...words, ...named, ...about].filter(isEcho).map(stem)),
       verb: stem(named[0] ?? ''),
       isUndoing: verbs.some(Boolean),
     };

@@ -66,7 +66,7 @@ export function namesAmong(tokens: Token[], language: Language): Name[] {
   const names: Name[] = [];
   for (let at = 0; at < tokens.length;) {
     const proper = properRunAt(tokens, at, language);
-    const run = proper.length > 0 ? proper : plainRunAt(tokens, at);
+    const run = proper.length > 0 ? proper : plainRunAt(tokens, at, language);
     const [first, last] = [run[0], run.at(-1)];
     const opensSentence = run.length === 1 && (at === 0 || /[.!?]/.test(first?.gap ?? ''));
     if (first && last)
@@ -137,12 +137,16 @@ function streetLengthAt(tokens: Token[], from: number, { frames, wordsOf }: Lang
     : 0;
 }
 
-function plainRunAt(tokens: Token[], from: number): Token[] {
-  const isPlain = (token: Token, at: number): boolean =>
-    token.kind === 'content' && (at === 0 || (token.gap === ' ' && !token.isCapitalised));
+/** Unknown words, with a qualifier that stands before them: "new york". */
+function plainRunAt(tokens: Token[], from: number, { isNegated }: Language): Token[] {
   const rest = tokens.slice(from, from + MOST_WORDS_IN_A_NAME);
+  const isPlain = ({ kind, gap, text, isCapitalised }: Token, at: number): boolean =>
+    at === 0
+      ? kind === 'content' || (kind === 'qualifier' && !isNegated(text))
+      : kind === 'content' && gap === ' ' && !isCapitalised;
   const length = rest.findIndex((token, at) => !isPlain(token, at));
-  return length < 0 ? rest : rest.slice(0, length);
+  const run = length < 0 ? rest : rest.slice(0, length);
+  return run.some(({ kind }) => kind === 'content') ? run : [];
 }
 
 function opensClause(tokens: Token[], at: number): boolean {

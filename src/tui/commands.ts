@@ -131,7 +131,13 @@ function save(session: ChatSession, _exit: () => void, name: string): void {
   }
   session.work(async (signal) => {
     const { saveChat } = await import('../testing/recording/save-chat.ts');
-    const { files, caveat } = await saveChat(bot, log, name, signal);
+    const { files, caveat } = await saveChat(
+      bot,
+      log,
+      name,
+      signal,
+      session.conversation.state.language,
+    );
     session.show(notice(`Saved ${files.join(' and ')}. "troupe test" runs it.`));
     if (caveat !== undefined) session.show(notice(caveat, 'warning'));
   });

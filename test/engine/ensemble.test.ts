@@ -85,7 +85,7 @@ test('what the runtime asks a model', async () => {
   const chat = await talkTo(bank('fallback: Apologise twice, then end.'), { api: 'openai' });
   chat.model.script(means('route', { agents: ['pay'] }), means('continue'));
   await chat.send('I owe someone');
-  await chat.send('Ann');
+  await chat.send('ann');
   expect(
     chat.model.requests.map(({ system, messages, schema }) => ({ system, messages, schema })),
   ).toMatchSnapshot();

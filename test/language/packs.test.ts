@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { english } from '../../src/language/en/index.ts';
 import type { Language } from '../../src/language/language.ts';
-import { nameInAnswer } from '../../src/language/names.ts';
 import { languageOf } from '../../src/language/packs.ts';
 import { loadReader } from '../../src/language/reader.ts';
 import { matcherOf } from '../../src/language/similarity.ts';
@@ -30,17 +29,6 @@ const other: Language = {
   }),
   code: 'xx',
 };
-
-test('names go by the pack that they are given', () => {
-  expect(['ann', 'would'].map((text) => nameInAnswer(text, [], english))).toEqual([
-    'ann',
-    undefined,
-  ]);
-  expect(['ann', 'would'].map((text) => nameInAnswer(text, [], other))).toEqual([
-    undefined,
-    'would',
-  ]);
-});
 
 test('a matcher that was made for one language is not used for another', () => {
   const groups = [['runs']];

@@ -64,7 +64,7 @@ function yesOrNo(turn: ScheduledTurn, place: Place, asked: Confirmation): 'yes' 
   );
   if (chosen ?? isClearNo(words)) return chosen ?? 'no';
 
-  const consent = consentIn(words, proposalOf(asked));
+  const consent = consentIn(words, { ...proposalOf(asked), topic: place.agent.description });
   if (!consent || changesAValue(turn, place, consent)) return undefined;
   // An llm agent answers it itself.
   if (!place.frame.round) turn.followUp = consent.question;

@@ -1,12 +1,14 @@
 import type { Place } from '../place.ts';
 import { phrase, sayPhrase } from '../speech.ts';
-import { userWaitOf, type State } from '../state.ts';
+import type { State } from '../state.ts';
 import { CANCELLED, type StepInput } from '../step.ts';
 import type { Input, Turn } from '../turn.ts';
 import type { Meaning } from '../understanding/situation.ts';
+import { buttonTitled } from '../understanding/titles.ts';
 import { applyExtraction } from './extraction.ts';
 import { doubtHeldRequests } from './gates.ts';
-import { askWhich, digress, isYesOrNo, queueForLater } from './requests.ts';
+import { askWhich, declineOffer } from './offers.ts';
+import { digress, queueForLater } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import { endDigression, finish } from './stack.ts';
 
@@ -21,7 +23,7 @@ export function receive(
 ): void {
   const { state } = turn;
   const click = CLICK.exec(text)?.[1] ?? chosenButton(turn, text);
-  const request = state.buttons.find(({ title }) => title === click)?.request;
+  const request = click === undefined ? undefined : buttonTitled(turn.bot, state, click)?.request;
   const isClarifying = state.buttons.some((button) => button.request);
   const frame = state.stack.at(-1);
 
@@ -35,7 +37,7 @@ export function receive(
     frame.queue.unshift(request);
     return;
   }
-  if (isClarifying && userWaitOf(frame)?.question && isYesOrNo(turn)) return;
+  if (isClarifying && frame && declineOffer(turn, frame)) return;
   turn.unread = 'new';
   // The message is read as its answer, so its question need not be asked again.
   if (frame) endDigression(frame);
@@ -67,7 +69,8 @@ function chosenButton(turn: Turn, text: string): string | undefined {
   const titles = buttons.map(({ title }) => title);
   const named =
     titles.find((title) => title.toLowerCase() === text.trim().toLowerCase()) ??
-    titles.find((title) => isSameWording(title, text));
+    titles.find((title) => isSameWording(title, text)) ??
+    buttonTitled(turn.bot, turn.state, text)?.title;
   return named ?? titles[positionIn(text, titles) ?? -1];
 }
 

@@ -18,7 +18,8 @@ import { fallBack, idle } from './fallback.ts';
 import { runConcurrently } from './fork.ts';
 import { nextRequest } from './gates.ts';
 import { stepInputFor } from './inputs.ts';
-import { askWhich, handOff, startRequest } from './requests.ts';
+import { askWhich } from './offers.ts';
+import { handOff, startRequest } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import {
   afterCall,

@@ -31,18 +31,19 @@ export function wholeName(
 
   // In "Hello Kitty" and "In My Life", what looks like a lead-in is part of the title.
   const written = text.trim().replace(/(?<!\p{Lu})\.$/u, '');
-  const opensWithOwnWord = language
-    .termsOf(written.replace(/ .*/s, ''))
-    .some((term) => own.has(term));
-  const isOneTitle = isTitle && /^[^\s,.!]+ \p{Lu}[^,]*$/u.test(written) && written.endsWith(core);
-  if (
-    isOneTitle &&
-    isTitleCase(written, language) &&
-    (written === core || (kind === 'name' && !opensWithOwnWord))
-  )
+  const opensWithOwnWord = wordsOf(written)
+    .slice(0, 1)
+    .some((word) => !isStopWord(word) && own.has(language.stem(word)));
+  const isOneTitle = isTitle && /^[^\s,.!]+ [^,]*$/u.test(written) && written.endsWith(core);
+  const keepsLeadIn = kind === 'name' && !opensWithOwnWord && /^\S+ \p{Lu}/u.test(written);
+  if (isOneTitle && isTitleCase(written, language) && (written === core || keepsLeadIn))
     return written;
 
-  if (!first || (isVerbOrPronoun(first, language) && second && frames.isNameLink(second.text)))
+  // "Search in Paris" and "see Hamlet" have a name in them.
+  const hasNameInside =
+    second?.isCapitalised !== first?.isCapitalised || frames.isNameLink(second?.text ?? '');
+  const hasCapitals = tokens.slice(1).some(({ isCapitalised }) => isCapitalised);
+  if (!first || (isVerbOrPronoun(first, language) && hasNameInside && hasCapitals))
     return undefined;
   if (isTitleCase(core, language)) return isTitle || !isNegated(first.text) ? core : undefined;
   if (kind === 'city' || kind === 'category' || isNegated(core)) return undefined;

@@ -123,7 +123,12 @@ function wordsFor(
   if (!first || !last) return undefined;
   const written = text.slice(first.start, last.end);
   if (first.name)
-    return mentions.slice(0, -1).every(({ after }) => after.length === 0) ? written : undefined;
+    return mentions.every(
+      ({ before, after }, at) =>
+        (at === 0 || before.length === 0) && (at === mentions.length - 1 || after.length === 0),
+    )
+      ? written
+      : undefined;
 
   const all = mentions.flatMap(({ fits }) => fits.get(arg)?.readings ?? []);
   const readings = isConfirming && mentions.length === 1 ? likeliestTimes(all, arg) : all;

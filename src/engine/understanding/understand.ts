@@ -9,8 +9,10 @@ import { traceReading, type Turn } from '../turn.ts';
 import { understandByModel } from './by-model.ts';
 import { candidatesOf, type Candidate } from './candidates.ts';
 import { exactAnswer, exactRequest } from './exact-match.ts';
+import { helpRequest } from './help.ts';
 import { lookaheadAtStart, lookaheadFrom } from './lookahead.ts';
 import { sureAnswer, understandOffline } from './offline.ts';
+import { findBySynonyms } from './rank.ts';
 import { shortlist } from './shortlist.ts';
 import { verdicts, type Meaning, type Option, type Situation, type Task } from './situation.ts';
 import { withVectors } from './vectors.ts';
@@ -54,12 +56,15 @@ export async function understand(turn: Turn, agent: Agent, scope: Scope): Promis
   const answer = await read(exactAnswer);
   if (answer) return settle('exact', answer);
   await findPassages(turn, options, text);
-  const request = await read(exactRequest);
+  const request = (await read(exactRequest)) ?? (await read(helpRequest));
   if (request) return settle('exact', request);
   const local = caller && (await read(sureAnswer));
   if (local && 'intent' in local) return settle('local', local);
   const meaning = caller && (await understandByModel(turn, caller, situation, { mayStream }));
-  if (!meaning) return settle('local', await read(understandOffline));
+  if (!meaning) {
+    await findBySynonyms(turn, options, text);
+    return settle('local', await read(understandOffline));
+  }
   return settle('model', local ? { ...meaning, why: { reason: local.doubt } } : meaning);
 }
 

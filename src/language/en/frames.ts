@@ -44,7 +44,7 @@ export const FRAMES: FrameRules = {
   leadIn: `${COURTESY}, hi, hello, hey, good (?:morning|afternoon|evening), yes, yeah, yep, yup, sure, of course,
     ok, okay, no, nope, oh, um, uh, well, sorry, actually, wait, just, try, some, (?:find|play|book|watch|check)(?: me)?, (?:search|look)(?: for)?, from, to, in, at, for,
     (?:(?:my|his|her|their|the|its) )?(?:(?:first|last|full) )?name (?:is|s), (?:it|that|this) (?:s|is)(?: called)?, its,
-    i (?:m|am), im, call me, i meant?, (?:send|make|change|deliver|ship) (?:it|that), ${WANT}(?: some| an?)?,
+    i (?:m|am), im, call me, (?:call|name|title|label) it, i meant?, (?:send|make|change|deliver|ship) (?:it|that), ${WANT}(?: some| an?)?,
     (?:can|could|may) i (?:have|get)(?: some| an?)?, (?:give|get) me(?: some| an?)?, (?:how|what) about,
     let s (?:do|try|say|go with), i live`,
   closing: `${COURTESY}, instead, then, here, speaking, (?:is|would be|sounds|will be) (?:fine|good|great|ok|perfect), if possible, i think`,

@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import { defineWords, wordSet } from '../words.ts';
+import { defineWords, wordSet, type WordRules } from '../words.ts';
 
 const STOP_WORDS = `
   a about am an and any are as at be been but by can could d did do does for from had has have he
@@ -8,7 +8,7 @@ const STOP_WORDS = `
   want was we were what when where which who will with would you your`;
 
 /** Stored indexes hold search terms. If those change, raise `RECIPE` in knowledge/. */
-export const words = defineWords({
+export const WORDS: WordRules = {
   expandContractions: (text) =>
     text
       .replace(/\b(?:can['’]?t|cannot)\b/g, 'can not')
@@ -23,4 +23,6 @@ export const words = defineWords({
   completesQuestionWord: (word, previous) =>
     previous === 'how' && /^(?:long|often|far|soon)$/.test(word),
   stem: stemmer,
-});
+};
+
+export const words = defineWords(WORDS);
