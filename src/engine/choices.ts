@@ -6,7 +6,6 @@ import type { CompiledBot } from '../program/bot.ts';
 import { offerFrom, takesList, type Choice, type Offer } from '../program/choices.ts';
 import { flatten } from '../program/expression.ts';
 import type { Choices, InstructionOf } from '../program/instruction.ts';
-import { isSame } from './args.ts';
 import { evaluate, type Environment } from './evaluate.ts';
 import { currentTask, type Value } from './state.ts';
 
@@ -14,12 +13,21 @@ import { currentTask, type Value } from './state.ts';
 
 type Ask = InstructionOf<'ask'>;
 
+/** By the list that they were made from. A turn asks many times, and a list may be long. */
+const offers = new WeakMap<Json[], { written: Choices; offer: Offer }>();
+
 /** The choices as things stand. No two have the same title, in any case of letters. */
 export function offerOf(environment: Environment, variable: string, written: Choices): Offer {
   const { bot } = environment;
-  const offer = offerFrom(bot, variable, written, evaluate(environment, written.from) ?? []);
+  const items = evaluate(environment, written.from) ?? [];
+  const known = Array.isArray(items) ? offers.get(items) : undefined;
+  if (known?.written === written) return known.offer;
+
+  const { choices, error } = offerFrom(bot, variable, written, items);
   const reserved = [phraseOf(bot, 'more'), phraseOf(bot, 'skip')];
-  return { ...offer, choices: withDistinctTitles(offer.choices, reserved) };
+  const offer = { choices: withDistinctTitles(choices, reserved), error };
+  if (Array.isArray(items)) offers.set(items, { written, offer });
+  return offer;
 }
 
 /**
@@ -67,8 +75,8 @@ export function wasPicked(held: Value | undefined): boolean {
 
 /** The title of a value, or those of a list's items. Undefined if any of them is not on offer. */
 export function titleAmong(choices: Choice[], value: Json, isList: boolean): Value['title'] {
-  const titleOf = (item: Json): string | undefined =>
-    choices.find((choice) => isSame(choice.value, item))?.title;
+  const byValue = new Map(choices.map(({ title, value }) => [JSON.stringify(value), title]));
+  const titleOf = (item: Json): string | undefined => byValue.get(JSON.stringify(item));
   if (!isList) return titleOf(value);
   const titles = [value].flat().map(titleOf);
   return titles.every((title) => title !== undefined) ? titles : undefined;
@@ -76,9 +84,19 @@ export function titleAmong(choices: Choice[], value: Json, isList: boolean): Val
 
 /** The type that a reader looks for in a message: one of the titles, or several. */
 export function schemaOfTitles(choices: Choice[], isList: boolean): JsonSchema {
-  const one = { type: 'string', enum: choices.map(({ title }) => title) };
+  const one = { type: 'string', enum: titlesOf(choices) };
   return isList ? { type: 'array', items: one } : one;
 }
+
+export function choiceTitled(choices: Choice[], title: string): Choice | undefined {
+  return byTitle(choices).get(title.toLowerCase());
+}
+
+const titlesOf = memo((choices: Choice[]) => choices.map(({ title }) => title));
+
+const byTitle = memo(
+  (choices: Choice[]) => new Map(choices.map((choice) => [choice.title.toLowerCase(), choice])),
+);
 
 /** Titles that are alike, or like a button of the runtime's, get their place in the list: "Kettle #2". */
 function withDistinctTitles(choices: Choice[], reserved: string[]): Choice[] {

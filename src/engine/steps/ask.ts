@@ -19,6 +19,8 @@ import { keepIfOffered, MAX_BUTTONS, pageOf, saysMore, wordsPicked } from './cho
 
 type Ask = InstructionOf<'ask'>;
 
+const MAX_LISTED_LENGTH = 60;
+
 /** The `ask` step: it goes on once its arg has a valid value, and asks until then. */
 export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promise<Outcome> {
   const { frame, input } = context;
@@ -161,7 +163,9 @@ function countInvalidAnswer(turn: Turn, { frame, agent }: Place, step: Ask): Out
 function typeObjection(turn: Turn, step: Ask): string {
   if (step.retry && !step.until) return evaluateText(turn, step.retry);
   const choices = step.choices && offerOf(turn, step.variable, step.choices).choices;
-  if (choices && choices.length > MAX_BUTTONS) return phrase(turn, 'fallback');
+  // Titles that would not read as one short list are left to the buttons.
+  const titles = choices?.map(({ title }) => title).join(' ') ?? '';
+  if (titles.length > MAX_LISTED_LENGTH || titles.includes(',')) return phrase(turn, 'fallback');
   const schema = choices ? schemaOfTitles(choices, false) : schemaOf(turn, step);
   const expected = turn.reader.language.describeType(schema);
   return expected === undefined ? phrase(turn, 'fallback') : phrase(turn, 'invalid', { expected });

@@ -4,7 +4,7 @@ import { coerce } from '../../json/validate.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { itemSchemaOf, takesList, type Choice } from '../../program/choices.ts';
 import { isSame, parseArg } from '../args.ts';
-import { schemaOfTitles } from '../choices.ts';
+import { choiceTitled, schemaOfTitles } from '../choices.ts';
 import { userWaitOf, userWords, type Value } from '../state.ts';
 import type { Turn } from '../turn.ts';
 
@@ -78,8 +78,8 @@ export function itemsIn({ reader }: Turn, text: string): Json[] {
 
 function choicesFitting(turn: Turn, variable: string, choices: Choice[], words: Json): Choice[] {
   const text = show(words).trim();
-  const titled = choices.filter(({ title }) => title.toLowerCase() === text.toLowerCase());
-  const exact = titled.length > 0 ? titled : choicesByValue(turn, variable, choices, words);
+  const titled = choiceTitled(choices, text);
+  const exact = titled ? [titled] : choicesByValue(turn, variable, choices, words);
   if (exact.length > 0 || typeof words !== 'string') return exact;
 
   const { values, termsOf } = turn.reader.language;
@@ -117,7 +117,7 @@ function choicesIn({ state }: Turn, choices: Choice[], found: Found[]): Choice[]
 function splitsOf(turn: Turn, choices: Choice[], words: Json): Json[][] {
   const given = coerce(words, { type: 'array' });
   if (typeof given !== 'string') return [[given].flat()];
-  if (choices.some(({ title }) => title === given)) return [[given]];
+  if (choiceTitled(choices, given)) return [[given]];
   // What a model wrote must fit part by part, since a reader passes over words that fit nothing.
   const isUsers = userWords(turn.state).includes(given);
   const [found] = isUsers ? turn.reader.find(given, schemaOfTitles(choices, true)) : [];
