@@ -37,36 +37,42 @@ export function spokenTag(bot: CompiledBot, wanted: string): string | undefined 
 export function languageFor(bot: CompiledBot, state: State, input: Input): State['language'] {
   const isChosen = state.language?.from === 'host' && findLanguage(bot, state.language.tag);
   if (!bot.languages || isChosen || input.kind !== 'message') return state.language;
-  const tag = otherLanguageOf(input.text, bot, state)?.tag;
-  return tag === undefined ? state.language : { tag, from: 'user' };
+  if (isClick(state, input.text)) return state.language;
+  const tag = languageOfMessage(input.text, bot, state)?.tag;
+  const { locale } = inLanguage(bot, state.language?.tag);
+  return tag && codeOf(tag) !== codeOf(locale) ? { tag, from: 'user' } : state.language;
 }
 
-function otherLanguageOf(text: string, bot: CompiledBot, state: State): BotLanguage | undefined {
-  if (isClick(state, text)) return undefined;
-  const { language: likeliest, lead = 0 } = detectLanguage(text, vocabulariesOf(bot)) ?? {};
-  const current = inLanguage(bot, state.language?.tag).locale;
-  if (!likeliest || codeOf(likeliest.tag) === codeOf(current)) return undefined;
-
-  const pack = languageOf(likeliest.locale);
+/** The language that a message is clearly in, if it is. */
+function languageOfMessage(text: string, bot: CompiledBot, state: State): BotLanguage | undefined {
   const isFirst = state.transcript.every(({ kind }) => kind !== 'user');
-  // People borrow these from any language.
-  const isBorrowed = [pack.isClearYes, pack.isClearNo, pack.isThanks].some((is) => is(text));
-  if (isBorrowed && !isFirst) return undefined;
+  const vocabularies = vocabulariesOf(bot);
+  const [quoted, ...others] = [...vocabularies.keys()].filter((each) => isRequestIn(each, text));
+  const isQuoted = quoted && others.length === 0 && (isFirst || /\S\s+\S/.test(text));
+  const { language, lead = 0 } = isQuoted
+    ? { language: quoted, lead: Infinity }
+    : (detectLanguage(text, vocabularies) ?? {});
+  if (!language) return undefined;
 
-  const isClear =
-    lead >= (wantsFreeText(bot, state) ? LEAST_WORDS.inFreeText : LEAST_WORDS.usually) ||
-    (isFirst && pack.isGreeting(text)) ||
-    ((isFirst || pack.wordsOf(text).length > 1) && requestsOf(likeliest).has(pack.normalize(text)));
-  return isClear ? likeliest : undefined;
+  const { isClearYes, isClearNo, isThanks, isGreeting } = languageOf(language.locale);
+  // People borrow these from any language.
+  if (!isFirst && [isClearYes, isClearNo, isThanks].some((is) => is(text))) return undefined;
+  const least = wantsFreeText(bot, state) ? LEAST_WORDS.inFreeText : LEAST_WORDS.usually;
+  return lead >= least || (isFirst && isGreeting(text)) ? language : undefined;
 }
 
-/** A language's examples and FAQ questions. */
-const requestsOf = memo(({ agents, locale }: BotLanguage): Set<string> => {
-  const texts = [...agents.values()].flatMap((agent) => [
+function isRequestIn(language: BotLanguage, text: string): boolean {
+  return requestsOf(language).has(languageOf(language.locale).normalize(text));
+}
+
+/** The examples and FAQ questions that are written in a language. */
+const requestsOf = memo(({ agents, locale, texts }: BotLanguage): Set<string> => {
+  const written = new Set(texts.values());
+  const requests = [...agents.values()].flatMap((agent) => [
     ...agent.examples,
     ...(agent.type === 'kb' ? agent.faq.map(({ question }) => question) : []),
   ]);
-  return new Set(texts.map(languageOf(locale).normalize));
+  return new Set(requests.filter((each) => written.has(each)).map(languageOf(locale).normalize));
 });
 
 /**
