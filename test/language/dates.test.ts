@@ -65,6 +65,7 @@ reads(
   14 March '85 = 1985-03-14
   14 March 49 = 1949-03-14
   5-Jan-27 = 2027-01-05
+  3/4 2028 = 2028-04-03
   twenty-first of May = 2027-05-21
   in March, on the 5th = 2027-03-05
   Tuesday at 5pm next week = 2026-12-29

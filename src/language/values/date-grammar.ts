@@ -1,6 +1,6 @@
 // A pack's words for dates and times. The forms that they make are the same in every language:
-// see day-phrases.ts and clock.ts.
-import type { ValueGrammar } from './grammar.ts';
+// see day-forms.ts and clock.ts.
+import type { TextRange } from './spans.ts';
 
 /** Words and phrases, with commas between them. Case, accents and hyphens make no difference. */
 export type Words = string;
@@ -128,12 +128,20 @@ export interface TimeWords {
   zoneMark?: Words;
 }
 
+/** The part of a pack that dates and times are read with. */
+export interface CalendarGrammar {
+  dates: DateGrammar;
+  times: TimeGrammar;
+  numbers: { valueOfWords: (written: string) => number | undefined };
+  isAlone: (text: string, span: TextRange) => boolean;
+}
+
 export interface DateGrammar {
   words: DateWords;
   /** The locale in which a reading's title is written. */
   titleLocale: string;
   /** Reads a message in which this grammar finds no day and no time. */
-  fallback?: ValueGrammar;
+  fallback?: CalendarGrammar;
 }
 
 export interface TimeGrammar {

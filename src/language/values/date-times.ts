@@ -4,7 +4,7 @@ import { takeClocks, takeInstants, type ClockPhrase } from './clock.ts';
 import { findDayPhrases } from './day-phrases.ts';
 import { readingsOf, type Viewpoint } from './day-readings.ts';
 import { findDays, type Days } from './days.ts';
-import type { ValueGrammar } from './grammar.ts';
+import type { CalendarGrammar } from './date-grammar.ts';
 import { Sentence } from './sentence.ts';
 import { after, inOrder, masked, spanOf, type Found, type TextRange } from './spans.ts';
 
@@ -99,7 +99,7 @@ export function findDateTimes(text: string, context: DateContext): Found[] {
 }
 
 /** The dates and times whose numbers are not amounts: "May 3rd", "in two days", "at 7". */
-export function findCalendarSpans(text: string, grammar: ValueGrammar): TextRange[] {
+export function findCalendarSpans(text: string, grammar: CalendarGrammar): TextRange[] {
   const sentence = new Sentence(text, grammar);
   const instants = takeInstants(sentence);
   const clocks = takeClocks(sentence).filter(({ isSure }) => isSure);
@@ -149,7 +149,7 @@ function partsOf(written: string, context: DateContext): Parts {
   return parts;
 }
 
-function partsByGrammar(text: string, grammar: ValueGrammar, context: DateContext): Parts {
+function partsByGrammar(text: string, grammar: CalendarGrammar, context: DateContext): Parts {
   // English words in another locale are read on that locale's clock.
   const hours = context.hasPack ? context.grammar.times.hours : 24;
   const sentence = new Sentence(text, { ...grammar, times: { ...grammar.times, hours } });
@@ -188,7 +188,7 @@ function isNow({ instant }: Instant, context: DateContext): boolean {
 }
 
 /** Whether a text is all that may stand between a day and its time: the "at" of "Friday at 8". */
-function isDayLink(gap: string, grammar: ValueGrammar | undefined): boolean {
+function isDayLink(gap: string, grammar: CalendarGrammar | undefined): boolean {
   if (!grammar || gap.length > 32) return false;
   const sentence = new Sentence(gap, grammar);
   return sentence.is({ from: 0, to: sentence.length }, '.? ,|-? dayPart? around? at|on|of? the?');

@@ -54,7 +54,7 @@ export const FORMS: Form[] = [
   [`${SHIFT}? ${DAY_NUMBER} dayMark? of|-|/|.? month ${YEAR}`, dateOf],
   [`${SHIFT}? month .? the|-|/? ${DAY_NUMBER} ${YEAR}`, dateOf],
   [`year -|/|,? month -|/? ${DAY_NUMBER}`, dateOf],
-  [`${SHIFT}? digitDate dayMark?`, digitsOf],
+  [`${SHIFT}? digitDate dayMark? [,? year]`, digitsOf],
   ['number - number', digitsOf],
   ['number number year', (_, sentence, match) => inDigits(sentence.written(match))],
   [`${SHIFT}? holiday ${YEAR}`, dateOf],
@@ -89,7 +89,10 @@ export const FORMS: Form[] = [
   [`${SHIFT}? ${DAY_NUMBER} dayMark?`, dayNumberOf],
   ['of the? unit:months', anyMonthOf],
   [`${SHIFT}? month [of|-|/|,? year]`, monthOf],
-  ['in|of year', ({ year }, s, match) => (s.endsPhrase(match) ? { year: year?.value } : undefined)],
+  [
+    'in|of year',
+    ({ year }, sentence, match) => (sentence.endsPhrase(match) ? { year: year?.value } : undefined),
+  ],
   ['day:number', ({ day }) => (isDay(day) ? { day: day?.value, role: 'number' } : undefined)],
 
   ['vague oneDay? direction?', () => UNEXPLAINED],
@@ -140,7 +143,8 @@ function digitsOf(slots: Slots, sentence: Sentence, match: Match): DayParts | un
   if (isPlain && !sentence.isAlone(match) && !sentence.before(match, 'weekday|dayLead ,?'))
     return undefined;
   if (!slots.digitDate && !sentence.isAlone(match)) return undefined;
-  return inDigits(digits) && { digits, ...shiftOf(slots) };
+  if (slots.year && (/\D\d+\D/.test(digits) || !sentence.endsPhrase(match))) return undefined;
+  return inDigits(digits) && { digits, year: slots.year?.value, ...shiftOf(slots) };
 }
 
 function inDigits(digits: string): DayParts | undefined {

@@ -4,8 +4,8 @@ import type { DayParts } from './day-forms.ts';
 import { findDayPhrases, isPeriod, type DayPhrase } from './day-phrases.ts';
 import { readingsOf, type Viewpoint } from './day-readings.ts';
 import type { Sentence } from './sentence.ts';
-import type { TokenRange } from './term-patterns.ts';
 import type { TextRange } from './spans.ts';
+import type { TokenRange } from './term-patterns.ts';
 
 /** Words that speak of a day. */
 export interface Days extends TextRange {
@@ -185,7 +185,8 @@ function withPeriods(
   for (const other of [phrases[index - 1], phrases[index + 1]]) {
     if (!other || Math.max(other.from - phrase.to, phrase.from - other.to) > PERIOD_REACH) continue;
     // "Tuesday or Wednesday next week".
-    const isShared = linkOf(sentence, phrase, other) && !isDate(parts);
+    const link = linkOf(sentence, phrase, other);
+    const isShared = link !== undefined && !isDate(parts);
     const period = isShared ? { weeksAhead: other.parts.weeksAhead } : other.parts;
     if (!isPeriod(period) || sentence.isRuledOut(other)) continue;
     const adds =
@@ -194,7 +195,7 @@ function withPeriods(
       (has(period, 'year', 'yearsAhead') && hasMonth(parts) && !hasYear(parts));
     if (!adds) continue;
     const within = readingsOf({ ...period, ...parts }, view);
-    const isSettled = isShared === true && linkOf(sentence, phrase, other) === 'list';
+    const isSettled = isShared && link === 'list';
     return isSettled || within.length === 0 ? within : [...within, ...days];
   }
   return days;

@@ -1,6 +1,5 @@
 // A text as tokens with their meanings for the calendar, and patterns over those meanings.
-import type { DateGrammar, NumberedWords, Words } from './date-grammar.ts';
-import type { ValueGrammar } from './grammar.ts';
+import type { CalendarGrammar, DateGrammar, NumberedWords, Words } from './date-grammar.ts';
 import { LETTER, type TextRange } from './spans.ts';
 import { matchesOf, type Match, type Term, type TokenRange } from './term-patterns.ts';
 
@@ -46,7 +45,7 @@ type Lexicon = Map<string, Pick<Term, 'kind' | 'value'>[]>;
 
 const lexicons = new WeakMap<DateGrammar, Lexicon>();
 
-function lexiconOf(grammar: ValueGrammar): Lexicon {
+function lexiconOf(grammar: CalendarGrammar): Lexicon {
   const known = lexicons.get(grammar.dates);
   if (known) return known;
   const lexicon: Lexicon = new Map();
@@ -73,13 +72,13 @@ function lexiconOf(grammar: ValueGrammar): Lexicon {
 
 export class Sentence {
   readonly text: string;
-  readonly grammar: ValueGrammar;
+  readonly grammar: CalendarGrammar;
   readonly #tokens: Token[];
   /** By the token at which they start. */
   readonly #terms: Term[][];
   readonly #numbers = new Map<string, number | undefined>();
 
-  constructor(text: string, grammar: ValueGrammar) {
+  constructor(text: string, grammar: CalendarGrammar) {
     this.text = text;
     this.grammar = grammar;
     this.#tokens = tokensOf(text);
