@@ -34,8 +34,8 @@ export type { BotSource };
 export interface Compilation {
   /** As much of the bot as could be compiled. It must not be run if there are errors. */
   bot?: CompiledBot;
-  /** What there is to translate in it. */
-  sentences?: Sentences;
+  /** Lists what there is to translate in it. */
+  listSentences?: () => Sentences;
   diagnostics: Diagnostic[];
   /** The text of each file that was read, by `Span.file`. */
   texts: ReadonlyMap<string, string>;
@@ -78,7 +78,7 @@ async function compileEntry(
   { project, file, name }: EntryFile,
   { hostTools = [], environmentFor, hasModel = false }: CompileOptions,
   diagnostics: readonly Diagnostic[],
-): Promise<{ bot: CompiledBot; sentences: Sentences } | undefined> {
+): Promise<Pick<Compilation, 'bot' | 'listSentences'> | undefined> {
   const { report } = project;
   const root = parseYaml(file, report);
   const env = await environmentFor?.(project.hasFolder ? project.folder : undefined);
@@ -166,8 +166,9 @@ async function compileEntry(
     settings: [...written, ...config.settings],
   };
   const phrasesAt = field(settings, 'phrases')?.span ?? startOf(file.shown);
-  const sentences = collector.finish(bot, [...project.texts.keys()], phrasesAt);
-  return { bot: withLanguages({ bot, sentences, declarations, scope }, languages), sentences };
+  const listSentences = (): Sentences => collector.list(bot, [...project.texts.keys()], phrasesAt);
+  const original = { bot, listSentences, declarations, scope };
+  return { bot: withLanguages(original, languages), listSentences };
 }
 
 function noAgents(file: string): Problem {

@@ -14,14 +14,15 @@ import { nameOfLanguage } from '../../language/detect.ts';
 import { codeOf } from '../../program/languages.ts';
 
 export async function translate(path: string, language: string | undefined): Promise<void> {
-  const { bot, sentences, diagnostics, texts } = await compileBot(path);
+  const { bot, listSentences, diagnostics, texts } = await compileBot(path);
   // With an error in the bot, a sentence may be missing. One in a translation is no obstacle.
   const errors = diagnostics.filter(
     ({ severity, span }) =>
       severity === 'error' &&
       !(bot && dirname(resolve(span.file)) === resolve(bot.folder, LOCALES_FOLDER)),
   );
-  if (!bot || !sentences || errors.length > 0) throw new BotError(errors, texts, bot?.files ?? []);
+  if (!bot || !listSentences || errors.length > 0)
+    throw new BotError(errors, texts, bot?.files ?? []);
 
   const [own = bot.locale, ...others] = bot.languages?.map(({ tag }) => tag) ?? [];
   if (language === undefined && others.length === 0) {
@@ -30,7 +31,7 @@ export async function translate(path: string, language: string | undefined): Pro
   const tags = language === undefined ? others : [tagOf(language, own)];
   const project = { folder: kindOf(path) === 'folder' ? path : dirname(path), hasFolder: true };
   const files = new Map(tags.map((tag) => [localeFileOf(project, tag), tag]));
-  for (const [file, tag] of files) await update(file, tag, sentences);
+  for (const [file, tag] of files) await update(file, tag, listSentences());
 
   const unlisted = tags.filter((tag) => !others.includes(tag));
   if (unlisted.length > 0) {

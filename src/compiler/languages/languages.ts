@@ -23,7 +23,7 @@ export interface ListedLanguage {
 /** The bot in its own language, and what it was compiled from. */
 interface Original {
   bot: CompiledBot;
-  sentences: Sentences;
+  listSentences: () => Sentences;
   declarations: ReadonlyMap<string, AgentDeclaration>;
   scope: BotScope;
 }
@@ -75,13 +75,19 @@ export function canonicalTag(text: string): string | undefined {
 
 /** Compiles the bot again for each of its other languages. */
 export function withLanguages(original: Original, [own, ...others]: ListedLanguage[]): CompiledBot {
-  const { bot, sentences, scope } = original;
+  const { bot, scope } = original;
   if (!own) return bot;
+  const sentences = original.listSentences();
   const { agents, phrases, locale } = bot;
   const texts = new Map([...sentences.all].map(([key, { text }]) => [key, text]));
   const language = { tag: own.tag, agents, phrases, locale, texts };
   const translations = others.map((listed) =>
-    compileLanguage(original, listed, translationsFor(listed, own, sentences, scope.project)),
+    compileLanguage(
+      original,
+      sentences,
+      listed,
+      translationsFor(listed, own, sentences, scope.project),
+    ),
   );
   const files = [...scope.project.files];
   return { ...bot, files, languages: [language, ...translations], language };
@@ -111,7 +117,8 @@ function translationsFor(
 }
 
 function compileLanguage(
-  { bot, sentences, declarations, scope }: Original,
+  { bot, declarations, scope }: Original,
+  sentences: Sentences,
   { tag, locale }: ListedLanguage,
   translations: Translations,
 ): BotLanguage {

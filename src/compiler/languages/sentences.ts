@@ -59,7 +59,7 @@ export class SentenceCollector implements Translator {
   clicks: Translator['clicks'] = (titles) => titles;
 
   /** `files` are in reading order. `phrasesAt` is where the author's phrases are. */
-  finish(bot: CompiledBot, files: string[], phrasesAt: Span): Sentences {
+  list(bot: CompiledBot, files: string[], phrasesAt: Span): Sentences {
     const agents = [...bot.agents.values()];
     const steps = agents.flatMap(({ program }) => program);
     const buttonsOf = (step: Instruction): string[] => {
