@@ -85,11 +85,7 @@ export async function loadReader(
       case 'number':
         return findNumbers(text, conventions, language.values, { ...type, label });
       case 'duration':
-        return findDurations(text, conventions, {
-          grammar: language.values.numbers,
-          code: language.code,
-          label,
-        });
+        return findDurations(text, conventions, language.values.numbers, label);
       case 'boolean':
         return findBoolean(text, language);
       case 'date':

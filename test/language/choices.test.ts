@@ -60,6 +60,7 @@ reads('choices that hold numbers', oneOf('2 beds', '3 beds', 'more'), 'en', {
 
 const orders = oneOf('#W1042: 2 green teas, $25.50', '#W1043: desk lamp', '#W1044: floor lamp');
 reads('summaries', orders, 'en', {
+  'the $25.50 one': '~#W1042: 2 green teas, $25.50',
   w1043: '~#W1043: desk lamp',
   'the tea one': '~#W1042: 2 green teas, $25.50',
   'the lamp': '~#W1043: desk lamp|#W1044: floor lamp',
@@ -115,6 +116,10 @@ test.each([
   ['en', '2', ['Two', 'Four'], 'Two'],
   ['en', '2', ['Order #1042', 'Order #1043'], 'Order #1043'],
   ['en', '2', ['2 lamps, $40', '1 desk, $90'], undefined],
+  ['en', '2', ['Order 101: a kettle, $25', 'Order 102: 2 lamps, $40'], 'Order 102: 2 lamps, $40'],
+  ['en', '2', ['Order 101: 2 kettles', 'Order 102: a lamp'], undefined],
+  ['en', '2', ['Up to 4 guests', 'More than 4'], undefined],
+  ['en', '2', ['Send $20', 'Send $50'], undefined],
   ['en', 'first', ['Economy', 'First class'], 'First class'],
   ['en', 'the first one', ['Economy', 'First class'], 'Economy'],
   ['es', 'la segunda opción', drinks, 'Coffee'],

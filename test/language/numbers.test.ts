@@ -41,6 +41,7 @@ reads('scales and fractions', number, 'en-GB', {
   'a dollar': '1',
   'five dollars fifty': '5.5',
   '50p': '0.5',
+  'five dollars and a half': '5.5',
   'Rs.500': '500',
 });
 
@@ -115,6 +116,13 @@ reads(
     'three twenty-fifths',
     '2 3/7',
     'open a euro account',
+    '4 . 8',
+    '$1, 000',
+    '2 million 500',
+    '3 M people',
+    '1 out of 3',
+    '5 euros 5',
+    '3 hundredths',
   ),
 );
 
@@ -199,7 +207,11 @@ reads('numbers', number, 'fr-FR', {
   ),
 });
 
-reads('scales with no pack', number, 'it', { '2 milioni': '2000000', '5 mila': '5000' });
+reads('scales with no pack', number, 'it', {
+  '2 milioni': '2000000',
+  '5 mila': '5000',
+  '2 il 3 maggio 2030': '2',
+});
 
 test('a bound is the value of an arg that holds such a bound', async () => {
   const reader = await loadReader([number], { locale: 'en', now: 0 });

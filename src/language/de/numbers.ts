@@ -1,6 +1,5 @@
-import { numbers as english, numberWords as englishWords } from '../en/numbers.ts';
+import { numberWords as english } from '../en/numbers.ts';
 import { CURRENCIES } from '../values/currencies.ts';
-import type { NumberGrammar } from '../values/grammar.ts';
 import { counting, withUnits, type NumberWords } from '../values/number-words.ts';
 import { defineNumbers } from '../values/numbers.ts';
 
@@ -88,10 +87,10 @@ const words: NumberWords = {
   between: 'zwischen',
   to: 'bis|bis zu',
   or: 'oder',
-  operators: 'mal|durch|geteilt durch',
+  operators: 'mal|von|durch|geteilt durch',
   particles: 'bitte|danke|an|auf|für|von|vom|nach|und|oder|heute|morgen|überweisen|senden|schicken',
   isIdiom: (word, before) => word === 'acht' && /\b(?:gib|gebt|außer|in) $/i.test(before),
   falseFriends: 'a|an|ten|billion',
 };
 
-export const numbers: NumberGrammar = { ...english, ...defineNumbers('de', words, englishWords) };
+export const numbers = defineNumbers('de', words, english);

@@ -1,9 +1,6 @@
-import type { Conventions } from '../values/conventions.ts';
 import { CURRENCIES } from '../values/currencies.ts';
-import type { NumberGrammar } from '../values/grammar.ts';
 import { counting, withUnits, type NumberWords } from '../values/number-words.ts';
 import { defineNumbers } from '../values/numbers.ts';
-import { oneOf, spanOf, WORD_END, WORD_START, type TextRange } from '../values/spans.ts';
 
 const UNITS = counting(1, 1, 'one two three four five six seven eight nine');
 const TEENS = counting(
@@ -43,7 +40,7 @@ export const numberWords: NumberWords = {
     1e9: 'billions|bn|bln|bil',
     1e12: 'trillions|tn|trn',
   },
-  moneyScales: { 1e6: 'm|mm', 1e9: 'b' },
+  moneyScales: { 1e6: 'm|mm', 1e9: 'b', 1e12: 't' },
   articles: { 1: 'a|an', 2: 'a couple|a couple of|couple|couple of' },
   counted: '',
   none: 'none',
@@ -104,7 +101,7 @@ export const numberWords: NumberWords = {
   approximations: 'about|around|roughly|approximately|approx|more or less|or so',
   vagueBefore: 'few|several|some|many|umpteen|almost|nearly|twice|double|triple|square root of',
   vagueAfter:
-    'odd|ish|something|and change|and a bit|and some|squared|cubed|zillion|quadrillion|gross|score',
+    'odd|ish|something|and change|and a bit|and some|squared|cubed|zillion|quadrillion|gross|score|dimes|nickels',
   bounds: {
     lower: {
       before:
@@ -122,31 +119,10 @@ export const numberWords: NumberWords = {
   between: 'between',
   to: 'to|through|thru|till|until',
   or: 'or',
-  operators: 'times|plus|over|divided by|multiplied by|by|to the power of',
+  operators: 'times|plus|over|out of|in|of|divided by|multiplied by|by|to the power of',
   particles: 'please|thanks|to|from|for|on|in|into|and|or|then|instead|now|today|tomorrow',
   isIdiom: (word, before, after) =>
     word === 'one' && (AFTER_PRONOUN_ONE.test(after) || BEFORE_PRONOUN_ONE.test(before)),
 };
 
-export const numbers: NumberGrammar = { ...defineNumbers('en', numberWords), findDatePhrases };
-
-export const { valueOfWords } = numbers;
-const spelt = (record: Record<number, string>): string =>
-  oneOf(Object.values(record).flatMap((it) => it.split('|')));
-export const BELOW_HUNDRED = `(?:${spelt(TENS)}(?:[ -]${spelt(UNITS)})?|${spelt({ 0: 'zero', ...UNITS, ...TEENS })})`;
-
-/** By a pattern, so that a bot which only reads numbers need not load chrono. */
-function findDatePhrases(text: string, { monthNames }: Conventions): TextRange[] {
-  const month = String.raw`${oneOf([...monthNames, 'sept'])}${WORD_END}`;
-  const day = String.raw`(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er)?${WORD_END}(?![.,]\d)`;
-  const days = `${day}(?: ?(?:-|–|to|until) ?${day})?`;
-  const year = String.raw`(?:,? (?:de )?(?:19|20)\d\d${WORD_END}(?! ?(?:\p{Sc}|dollars|euros|pounds)))`;
-  const count = String.raw`(?:\d{1,3}|${BELOW_HUNDRED}) (?:minute|hour|day|week|month|year)s?`;
-  const forms = [
-    String.raw`(?<![\p{Sc}.,])${days}\.? (?:of |de )?${month}${year}?`,
-    `${month}(?:${year}| (?:the )?${days}${year}?)`,
-    `in ${count}|${count} (?:ago|from (?:now|today))`,
-    '(?:twenty|thirty)[ -](?:first|second|third|[a-z]{3,5}th)\\b',
-  ];
-  return [...text.matchAll(new RegExp(`${WORD_START}(?:${forms.join('|')})`, 'giu'))].map(spanOf);
-}
+export const numbers = defineNumbers('en', numberWords);

@@ -1,6 +1,5 @@
-import { numbers as english, numberWords as englishWords } from '../en/numbers.ts';
+import { numberWords as english } from '../en/numbers.ts';
 import { CURRENCIES } from '../values/currencies.ts';
-import type { NumberGrammar } from '../values/grammar.ts';
 import { counting, withUnits, type NumberWords } from '../values/number-words.ts';
 import { defineNumbers } from '../values/numbers.ts';
 
@@ -12,6 +11,8 @@ const TEENS = counting(
 );
 const TENS = counting(30, 10, 'treinta cuarenta cincuenta sesenta setenta ochenta noventa');
 const HUNDREDS = 'doscient trescient cuatrocient quinient seiscient setecient ochocient novecient';
+
+const PARTS = 'cuart quint sext séptim octav noven décim';
 
 const words: NumberWords = {
   cardinals: {
@@ -37,12 +38,11 @@ const words: NumberWords = {
     'persona|adulto|adulta|niño|niña|noche|día|semana|mes|año|billete|boleto|entrada|unidad|sola|solo',
   none: 'ninguno|ninguna',
   half: 'medio|media|mitad',
-  fractions: counting(3, 1, 'tercio|tercios'),
-  unsureFractions: counting(
-    4,
-    1,
-    'cuarto quinto sexto séptimo octavo noveno décimo'.replace(/\S+/g, '$&|$&s'),
-  ),
+  fractions: {
+    3: 'tercio|tercios|tercera parte|terceras partes',
+    ...counting(4, 1, PARTS.replace(/\S+/g, '$&a-parte|$&as-partes')),
+  },
+  unsureFractions: { 2: 'medios', ...counting(4, 1, PARTS.replace(/\S+/g, '$&o|$&os|$&as')) },
   ordinal: /^(?!centavo)\w{3,}(?:av|esim)[oa]s?$/,
   point: 'coma|punto',
   and: 'y',
@@ -98,7 +98,7 @@ const words: NumberWords = {
   between: 'entre',
   to: 'a|al|hasta',
   or: 'o|u',
-  operators: 'más|por|sobre|entre|dividido por|dividido entre|elevado a',
+  operators: 'más|por|sobre|de|de cada|entre|dividido por|dividido entre|elevado a',
   particles: 'por|favor|gracias|a|al|para|desde|en|y|o|hoy|mañana',
   isIdiom: (word, before, after) =>
     word === 'uno' &&
@@ -106,4 +106,4 @@ const words: NumberWords = {
   falseFriends: 'a|ten|y|once',
 };
 
-export const numbers: NumberGrammar = { ...english, ...defineNumbers('es', words, englishWords) };
+export const numbers = defineNumbers('es', words, english);

@@ -1,6 +1,5 @@
-import { numbers as english, numberWords as englishWords } from '../en/numbers.ts';
+import { numberWords as english } from '../en/numbers.ts';
 import { CURRENCIES } from '../values/currencies.ts';
-import type { NumberGrammar } from '../values/grammar.ts';
 import { counting, withUnits, type NumberWords } from '../values/number-words.ts';
 import { defineNumbers } from '../values/numbers.ts';
 
@@ -58,7 +57,7 @@ const words: NumberWords = {
       'quart cinquième sixième septième huitième neuvième dixième'.replace(/\S+/g, '$&|$&s'),
     ),
   },
-  unsureFractions: {},
+  unsureFractions: { 2: 'demi' },
   ordinal: /iemes?$/,
   point: 'virgule',
   and: 'et',
@@ -91,7 +90,8 @@ const words: NumberWords = {
 
   approximations: 'environ|à peu près|plus ou moins|autour de',
   vagueBefore: 'quelques|plusieurs|presque|près de|double de|triple de',
-  vagueAfter: 'et quelques|et des poussières|billiard|billiards|briques|au carré',
+  vagueAfter:
+    'et quelques|et des poussières|billiard|billiards|trillion|trillions|briques|au carré',
   bounds: {
     lower: {
       before:
@@ -112,7 +112,7 @@ const words: NumberWords = {
   particles: "s'il|il|vous|te|plaît|svp|stp|merci|à|au|pour|sur|vers|depuis|et|ou|demain",
   isIdiom: (word, before) =>
     word === 'neuf' && /\b(?:tout|(?:quoi|rien) de|(?:un|le|mon) \p{L}+) $/iu.test(before),
-  falseFriends: 'a|an|grand|mn|d|y|point|billion',
+  falseFriends: 'a|an|grand|mn|d|y|point|billion|trillion',
 };
 
-export const numbers: NumberGrammar = { ...english, ...defineNumbers('fr', words, englishWords) };
+export const numbers = defineNumbers('fr', words, english);

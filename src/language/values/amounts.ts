@@ -1,6 +1,14 @@
 // A number with its sign, its currency and its cents: "-$5", "five euros fifty", "20 cents".
 import type { Measure } from './neighbours.ts';
-import { endsPhrase, isDigits, quantityAt, rounded, skipOf, type Source } from './quantities.ts';
+import {
+  addedFractionAt,
+  endsPhrase,
+  isDigits,
+  quantityAt,
+  rounded,
+  skipOf,
+  type Source,
+} from './quantities.ts';
 import { after, before } from './spans.ts';
 import type { Taken } from './tokens.ts';
 
@@ -14,19 +22,23 @@ export interface Amount {
 
 const UNIT = /^(?:kg|g|lbs?|oz|km|cm|mm|ml|l|[kmgt]b|x)$/;
 
-/** `sourceFor` gives the source for each reading, of money or of another number. */
+/** Each reading of the amount at a token. Beside a currency, digits are read by `forMoney`. */
 export function amountsAt(
+  plain: Source,
+  forMoney: Source,
   at: number,
-  sourceFor: (reading: 0 | 1, isMoney: boolean) => Source,
 ): Measure<Amount> | undefined {
-  const first = amountAt(sourceFor(0, false), at);
+  const first = amountAt(plain, at);
   if (!first) return undefined;
-  const isMoney = first.value.currencies !== undefined;
-  const amounts = [sourceFor(0, isMoney), sourceFor(1, isMoney)]
-    .flatMap((source) => amountAt(source, at)?.value ?? [])
+  const source = first.value.currencies ? forMoney : plain;
+  const isPlain = first.next === at + 1 && /^\d+$/.test(plain.tokens[at]?.key ?? '');
+  const readings = isPlain
+    ? [first]
+    : [amountAt(source, at), amountAt({ ...source, reading: 1 }, at)];
+  const amounts = readings
+    .flatMap((reading) => (reading?.next === first.next ? reading.value : []))
     .filter(({ value }) => Math.abs(value) <= Number.MAX_SAFE_INTEGER);
-  const values = amounts.filter(({ value }, index) => index === 0 || value !== amounts[0]?.value);
-  return { next: first.next, values, isShare: first.isShare };
+  return { next: first.next, values: amounts, isShare: first.isShare };
 }
 
 function amountAt(
@@ -125,18 +137,16 @@ function commonTo(one?: string[], other?: string[]): string[] | undefined {
   return one && other ? one.filter((code) => other.includes(code)) : (one ?? other);
 }
 
-/** The "m" of "$5m" and "5 M€". With no currency and nothing to measure, it is a guess. */
+/** The "m" of "$5m" and "5 M€". With no currency, it may as well be metres. */
 function moneyScaleAt(source: Source, at: number, isMoney: boolean): Taken<number> | undefined {
   const { words, tokens, text } = source;
   const scale = words.moneyScales(tokens, at);
   if (!scale || /[-&'/]/.test(text.charAt(tokens[at]?.end ?? 0))) return undefined;
   if (isMoney || words.currencies(tokens, scale.next)) return scale;
-  return !isUnit(source, at) && endsPhrase(source, scale.next)
-    ? { ...scale, value: NaN }
-    : undefined;
+  return isUnit(source, at) ? undefined : { ...scale, value: NaN };
 }
 
-/** "Una" is 1 when it is all of the message, in "una persona", and in "un euro", but not "a euro account". */
+/** An article is 1 alone, and in "una persona", "un euro" and "una o dos". Not in "a euro account". */
 function isCount(source: Source, { value, next }: Taken<number>, afterCurrency?: number): boolean {
   const { words, tokens } = source;
   if (afterCurrency !== undefined) return endsPhrase(source, afterCurrency);
@@ -154,11 +164,14 @@ function isCount(source: Source, { value, next }: Taken<number>, afterCurrency?:
   return ((isAlone || isLinked) && isWord) || words.counted(tokens, next) !== undefined;
 }
 
-/** "20 cents", "5 dollars and 20 cents", "5 euros 50" and "siete con cincuenta". */
+/** "20 cents", "$5 and 20 cents", "5 euros 50", "cinco euros y medio" and "siete con cincuenta". */
 function withCents(source: Source, whole: Taken<number>, isMoney: boolean): Taken<number> {
   const { words, tokens } = source;
   const own = words.cents(tokens, whole.next);
   if (own) return { value: rounded(whole.value / 100), next: own.next };
+
+  const fraction = isMoney ? addedFractionAt(source, whole.next, 0) : undefined;
+  if (fraction) return { value: rounded(whole.value + fraction.value), next: fraction.next };
 
   const link = words.with(tokens, whole.next);
   const at = (link ?? words.and(tokens, whole.next))?.next ?? whole.next;
@@ -172,14 +185,18 @@ function withCents(source: Source, whole: Taken<number>, isMoney: boolean): Take
   // "Five euros five" may be 5.05 or 5.50.
   const isCents =
     Number.isInteger(part.value) && part.value < 100 && (named !== undefined || part.value >= 10);
-  if (!isCents && !link) return whole;
+  if (!isCents && !link && !(part.value < 10)) return whole;
   return { value: isCents ? rounded(whole.value + part.value / 100) : NaN, next };
 }
 
-/** A capital G may be gigabytes or thousands. */
+/** In capitals, G and MM may be scales. */
 function isUnit({ tokens, text }: Source, at: number): boolean {
   const token = tokens[at];
-  return token !== undefined && UNIT.test(token.key) && text.slice(token.start, token.end) !== 'G';
+  return (
+    token !== undefined &&
+    UNIT.test(token.key) &&
+    !/^(?:G|MM)$/.test(text.slice(token.start, token.end))
+  );
 }
 
 function isIdiom({ words, tokens, text }: Source, at: number, next: number): boolean {

@@ -1,4 +1,4 @@
-import { append } from '../../collections.ts';
+import { memo } from '../../collections.ts';
 import type { Json } from '../../json/json.ts';
 import type { Language } from '../language.ts';
 import type { Conventions } from './conventions.ts';
@@ -30,28 +30,22 @@ export function findChoices(
   conventions: Conventions,
 ): Found[] {
   const grammar = language.values.choices;
-  const choices = values.map((value): Choice => {
-    const title = typeof value === 'string' ? value : JSON.stringify(value);
-    return { reading: { value, title }, words: wordsIn(folded(title), grammar) };
-  });
-  const titles = choices.map(({ reading }) => folded(reading.title).trim());
-  const exact = choices[titles.indexOf(text.trim())];
+  const { choices, titles, trie } = indexFor(grammar)(values);
+  const exact = titles.get(text.trim());
   if (exact) return [{ ...wholeOf(text), readings: [exact.reading] }];
 
-  const hasDigits = titles.some((title) => /\d/.test(title));
+  const hasDigits = [...titles.keys()].some((title) => /\d/.test(title));
   const numbers = hasDigits ? findNumbers(text, conventions, language.values) : [];
-  if (titles.every((title) => title === 'null' || String(Number(title)) === title)) {
+  if ([...titles.keys()].every((title) => title === 'null' || String(Number(title)) === title)) {
     return numbers.flatMap(({ readings, ...span }) => {
-      const named = readings.flatMap(
-        ({ value }) => choices[titles.indexOf(JSON.stringify(value))] ?? [],
-      );
+      const named = readings.flatMap(({ value }) => titles.get(JSON.stringify(value)) ?? []);
       const isTaken = named.length > 0 && !grammar.isRefused(text, span);
       return isTaken ? { ...span, readings: named.map(({ reading }) => reading) } : [];
     });
   }
 
   const words = withNumbers(wordsIn(text, grammar), numbers, text);
-  const whole = findWhole(text, words, choices, grammar);
+  const whole = findWhole(text, words, trie, grammar);
   const matches =
     text.length > LONGEST_FOR_LOOSE ? whole : findLoosely(text, words, choices, whole, language);
   return matches
@@ -62,30 +56,50 @@ export function findChoices(
     }));
 }
 
+/** Titles by their words. */
+interface Trie {
+  choices: Choice[];
+  branches: Map<string, Trie>;
+}
+
+const indexFor = memo((grammar: ChoiceGrammar) =>
+  memo((values: Json[]) => {
+    const choices = values.map((value): Choice => {
+      const title = typeof value === 'string' ? value : JSON.stringify(value);
+      return { reading: { value, title }, words: wordsIn(folded(title), grammar) };
+    });
+    const trie: Trie = { choices: [], branches: new Map() };
+    for (const choice of choices) {
+      const end = choice.words.reduce((node, { keys: [key = ''] }) => {
+        const branch = node.branches.get(key) ?? { choices: [], branches: new Map<string, Trie>() };
+        node.branches.set(key, branch);
+        return branch;
+      }, trie);
+      end.choices.push(choice);
+    }
+    const titles = new Map(
+      choices.toReversed().map((choice) => [folded(choice.reading.title).trim(), choice]),
+    );
+    return { choices, titles, trie };
+  }),
+);
+
 /** Titles whose words all stand in the text, in order. The longest wins. */
-function findWhole(
-  text: string,
-  words: Word[],
-  choices: Choice[],
-  grammar: ChoiceGrammar,
-): Match[] {
-  const byFirstKey = new Map<string | undefined, Choice[]>();
-  for (const choice of choices) append(byFirstKey, choice.words[0]?.keys[0], choice);
+function findWhole(text: string, words: Word[], trie: Trie, grammar: ChoiceGrammar): Match[] {
   const matches: Match[] = [];
   let next = 0;
-  for (const [index, { keys, start }] of words.entries()) {
+  for (const [index, { start }] of words.entries()) {
     if (index < next) continue;
-    const fitting = keys
-      .flatMap((key) => byFirstKey.get(key) ?? [])
-      .filter((choice) =>
-        choice.words.every(({ keys: [key = ''] }, at) => words[index + at]?.keys.includes(key)),
-      );
-    const length = Math.max(0, ...fitting.map((choice) => choice.words.length));
-    if (length === 0) continue;
-    next = index + length;
+    let longest: Choice[] = [];
+    for (let at = index, nodes = [trie]; nodes.length > 0; at++) {
+      const keys = words[at]?.keys ?? [];
+      nodes = nodes.flatMap(({ branches }) => keys.flatMap((key) => branches.get(key) ?? []));
+      const ending = nodes.flatMap(({ choices }) => choices);
+      if (ending.length > 0) [longest, next] = [ending, at + 1];
+    }
+    if (longest.length === 0) continue;
     const span = { start, end: words[next - 1]?.end ?? start };
     const written = text.slice(span.start, span.end);
-    const longest = fitting.filter((choice) => choice.words.length === length);
     const same = longest.filter(
       ({ reading }) => reading.title.toLowerCase() === written.toLowerCase(),
     );
@@ -100,7 +114,7 @@ function findWhole(
 function wordsIn(text: string, { singular }: ChoiceGrammar): Word[] {
   return [...text.matchAll(WORD)].map((match) => {
     const spelling = plain(match[0]);
-    return { ...spanOf(match), spelling, keys: [singular(spelling)] };
+    return { ...spanOf(match), spelling, keys: [singular(spelling.replace(/\.00$/, ''))] };
   });
 }
 

@@ -6,8 +6,6 @@ export interface Conventions {
   decimalMark: string;
   /** The mark that surely groups thousands in "1,200", if there is one. */
   groupMark: string | undefined;
-  /** A dot may close a date with no year, as in the German "3.4.". */
-  closesDatesWithDot: boolean;
   hasRegion: boolean;
   monthNames: string[];
 }
@@ -36,7 +34,6 @@ function lookUp(locale: Intl.Locale): Conventions {
     decimalMark: mark('decimal') ?? '.',
     // Spain and Mexico write the two marks the other way round.
     groupMark: language === 'es' && !hasRegion ? undefined : mark('group'),
-    closesDatesWithDot: language !== 'en',
     hasRegion,
     monthNames: monthNamesIn(baseName),
   };

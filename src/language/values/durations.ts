@@ -35,7 +35,8 @@ const ISO =
 export function findDurations(
   text: string,
   conventions: Conventions,
-  { grammar, code, label }: { grammar: NumberGrammar; code: string; label?: string },
+  grammar: NumberGrammar,
+  label?: string,
 ): Found[] {
   const stated = [...text.matchAll(ISO)].map((match) => {
     const counts = ORDER.flatMap((unit, at): [Unit, number][] =>
@@ -55,7 +56,9 @@ export function findDurations(
 
   return inOrder([...stated, ...lengths]).flatMap(({ start, end, values }) => {
     const exact = values.flatMap((duration) => inWholeUnits(duration) ?? []);
-    const titles = new Map(exact.map((duration) => [isoOf(duration), titleOf(duration, code)]));
+    const titles = new Map(
+      exact.map((duration) => [isoOf(duration), titleOf(duration, grammar.code)]),
+    );
     const readings = [...titles].map(([value, title]) => ({ value, title }));
     return readings.length > 0 ? { start, end, readings } : [];
   });

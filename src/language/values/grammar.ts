@@ -1,4 +1,3 @@
-import type { Conventions } from './conventions.ts';
 import type { DateGrammar, TimeGrammar } from './date-grammar.ts';
 import type { Lexicon } from './lexicon.ts';
 import type { TextRange } from './spans.ts';
@@ -33,10 +32,10 @@ export interface ChoiceGrammar {
 }
 
 export interface NumberGrammar {
+  /** The language of the pack. */
+  code: string;
   /** The pack's words, with what Intl knows of a locale's language. */
   lexiconFor: (language: string) => Lexicon;
   /** The value of a text that is one number in words, and nothing else. */
   valueOfWords: (written: string) => number | undefined;
-  /** Dates and distances in time, whose numbers are not amounts: "May 3rd", "in two days". */
-  findDatePhrases: (text: string, conventions: Conventions) => TextRange[];
 }

@@ -6,6 +6,7 @@ import { DIGITS, valuesOfDigits } from './digits.ts';
 import { masked, oneOf, plain, wholeOf, type Found } from './spans.ts';
 
 const MOST_READINGS = 8;
+const LONGEST_ITEM = 100;
 const DIGIT_RUN = new RegExp(DIGITS, 'g');
 const MARK = /(\p{Sc} ?)?$/u;
 
@@ -39,7 +40,7 @@ export function findChoiceList(
   { values: { choices: grammar }, wordsOf, isStopWord }: Language,
 ): Found[] {
   const contentOf = (part: string): string[] =>
-    wordsOf(part)
+    wordsOf(part.length > LONGEST_ITEM ? '' : part)
       .filter((word) => !isStopWord(word) && !grammar.fillers.has(plain(word)))
       .map(plain);
   const [word = '', ...others] = contentOf(text);

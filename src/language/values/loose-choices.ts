@@ -36,6 +36,7 @@ interface Message {
 }
 
 const MOST_JOINED_WORDS = 4;
+const MOST_MENTIONED_WORDS = 12;
 
 /** The whole matches, and the loose ones that add to them. */
 export function findLoosely(
@@ -137,14 +138,17 @@ function mentionsIn(message: Message, choices: Choice[], sure: Match[]): Mention
     });
   }
   return mentions.filter(
-    ({ words }) => words.length > 1 || words.some((word) => isTelling(word, message)),
+    ({ words }) =>
+      words.length <= MOST_MENTIONED_WORDS &&
+      (words.length > 1 || words.some((word) => isTelling(word, message))),
   );
 }
 
-/** A letter, a count or a price is in many titles by chance. A whole code, such as "W1042", is not. */
-function isTelling(word: Word, { isQualifier }: Message): boolean {
+/** A letter or a count is in many titles by chance. A whole code or price, such as "W1042", is not. */
+function isTelling(word: Word, { isQualifier, text }: Message): boolean {
   if (isQualifier(word) || word.keys.length > 1) return false;
-  return /^(?:\D{2,}|\d{4,}|(?=.*\d).*\p{L}.*)$/u.test(word.spelling);
+  if (/\p{Sc}/u.test(text.charAt(word.start - 1))) return true;
+  return /^(?:\D{2,}|\d{3,}|(?=.*\d).*\p{L}.*)$/u.test(word.spelling);
 }
 
 /**

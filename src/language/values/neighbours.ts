@@ -66,41 +66,57 @@ export function mentionsIn<T>(
 }
 
 /** Skips number words that follow a number and don't belong to it: "twenty-five fifty". */
-function endOfRun({ words, tokens }: Source, from: number): number {
+function endOfRun(source: Source, from: number): number {
   let next = from;
-  for (;;) {
-    const last = tokens[next - 1];
-    const isSpelt = !isDigits(last) && isNumberWord(next - 1);
-    const more =
-      (isSpelt && !words.articles(tokens, next) ? words.cardinals(tokens, next) : undefined) ??
-      (isSpelt || next > from ? ordinalAt(words.and(tokens, next)?.next ?? next) : undefined) ??
-      (isSpelt || isDigits(last)
-        ? (words.scales(tokens, next) ?? words.fractions(tokens, next))
-        : undefined);
-    if (!more || (isDigits(last) && words.cents(tokens, next))) return next;
-    next = more.next;
-  }
+  for (let more = strayWordAt(source, next); more; more = strayWordAt(source, next)) next = more;
+  return next;
+}
 
-  function isNumberWord(at: number): boolean {
-    const tables = [
-      words.cardinals,
-      words.scales,
-      words.multipliers,
-      words.fractions,
-      words.unsureFractions,
-    ];
-    return tables.some((table) => table(tokens, at));
-  }
-
-  /** "Twenty-first" is an ordinal, where "two first class" is a count. */
-  function ordinalAt(at: number): { next: number } | undefined {
+function strayWordAt({ words, tokens }: Source, at: number): number | undefined {
+  const isOrdinal = (key: string): boolean =>
+    words.languages.some(({ ordinal }) => ordinal.test(key));
+  const size = words.scales(tokens, at) ?? words.fractions(tokens, at);
+  if (isDigits(tokens[at - 1])) {
+    // "3 hundredths", but not "2 fifth floor rooms".
     const key = tokens[at]?.key ?? '';
-    const isSmall =
-      (words.cardinals(tokens, next - 1)?.value ?? 20) < 20 && /^(?:first|second)$/.test(key);
-    return !isSmall && words.languages.some(({ ordinal }) => ordinal.test(key))
-      ? { next: at + 1 }
-      : undefined;
+    return /[sl]$/.test(key) && isOrdinal(key) ? at + 1 : size?.next;
   }
+  const tables = [
+    words.cardinals,
+    words.scales,
+    words.multipliers,
+    words.fractions,
+    words.unsureFractions,
+  ];
+  if (!tables.some((table) => table(tokens, at - 1))) return undefined;
+
+  // "Twenty-first" is an ordinal, where "two first class" is a count.
+  const afterAnd = words.and(tokens, at)?.next ?? at;
+  const key = tokens[afterAnd]?.key ?? '';
+  const isCount =
+    (words.cardinals(tokens, at - 1)?.value ?? 20) < 20 && /^(?:first|second)$/.test(key);
+  if (!isCount && isOrdinal(key)) return afterAnd + 1;
+  return (size ?? (words.articles(tokens, at) ? undefined : words.cardinals(tokens, at)))?.next;
+}
+
+/** Whether two numbers may be one that is oddly written: "4 . 8", "1, 000", "2 million 500". */
+function mayBeOne<T>(source: Source, one: Mention<T>, other: Mention<T>): boolean {
+  const { words, tokens, text } = source;
+  const gap = text.slice(one.end, other.start);
+  const [last, first] = [tokens[one.next - 1], tokens[other.at]];
+  if (isDigits(last) && isDigits(first)) {
+    const isFraction =
+      gap === ' ' && /^\d+\/\d+$/.test(text.slice(other.start, other.end + 3).split(' ')[0] ?? '');
+    const isSpaced =
+      gap === ' . ' || gap === ' , ' || (/^[.,]? $/.test(gap) && /^0\d\d$/.test(first?.key ?? ''));
+    return isFraction || isSpaced;
+  }
+  if ((words.and(tokens, one.next)?.next ?? one.next) !== other.at || other.isCode) return false;
+  const scale = words.scales(tokens, one.next - 1) ?? words.multipliers(tokens, one.next - 1);
+  const ten = words.cardinals(tokens, one.next - 1)?.value ?? 0;
+  const isRound =
+    ten >= 20 && ten % 10 === 0 && (words.cardinals(tokens, other.at)?.value ?? 10) < 10;
+  return (isRound || (scale !== undefined && isDigits(first))) && endsPhrase(source, other.next);
 }
 
 function isQualifiedAt(source: Source, at: number, accepts?: Bound): boolean {
@@ -116,7 +132,7 @@ function relate<T>(source: Source, one: Mention<T>, other: Mention<T>, opensRang
   const links = (table: Source['words']['to']): boolean =>
     table(tokens, one.next)?.next === other.at;
   const gap = source.text.slice(one.end, other.start).trim();
-  if (ARITHMETIC.test(gap)) [one.values, other.values] = [[], []];
+  if (ARITHMETIC.test(gap) || mayBeOne(source, one, other)) [one.values, other.values] = [[], []];
   if (one.isCode || other.isCode) return;
 
   const isSigned =

@@ -1,13 +1,22 @@
 import { findEmails, findUris } from './addresses.ts';
 import { amountsAt, type Amount } from './amounts.ts';
 import type { Conventions } from './conventions.ts';
+import { findCalendarSpans } from './date-times.ts';
 import { titleOf, valuesOfDigits } from './digits.ts';
 import type { NumberGrammar, ValueGrammar } from './grammar.ts';
 import { lexiconOf, type Lexicon } from './lexicon.ts';
-import { mentionsIn, type Mention } from './neighbours.ts';
+import { mentionsIn, type Measure, type Mention } from './neighbours.ts';
 import type { Bound, NumberWords } from './number-words.ts';
 import { isDigits, quantityAt, type Source } from './quantities.ts';
-import { masked, type Found } from './spans.ts';
+import {
+  masked,
+  oneOf,
+  spanOf,
+  WORD_END,
+  WORD_START,
+  type Found,
+  type TextRange,
+} from './spans.ts';
 
 /** What kind of number is wanted. */
 export interface NumberType {
@@ -21,10 +30,7 @@ export interface NumberType {
 }
 
 /** A pack's grammar, from its own words and then those of English. */
-export function defineNumbers(
-  code: string,
-  ...languages: NumberWords[]
-): Omit<NumberGrammar, 'findDatePhrases'> {
+export function defineNumbers(code: string, ...languages: NumberWords[]): NumberGrammar {
   const lexicons = new Map<string, Lexicon>();
   const lexiconFor = (language: string): Lexicon => {
     const lexicon = lexicons.get(language) ?? lexiconOf(languages, language);
@@ -32,6 +38,7 @@ export function defineNumbers(
     return lexicon;
   };
   return {
+    code,
     lexiconFor,
     valueOfWords(text) {
       const words = lexiconFor(code);
@@ -63,22 +70,19 @@ export function findNumbers(
   grammar: ValueGrammar,
   type: NumberType = {},
 ): Found[] {
-  const { numbers, times } = grammar;
   const rest = masked(text, [
     ...findEmails(text),
     ...findUris(text),
-    ...times.find(text, conventions).filter(({ isSurelyTime }) => isSurelyTime),
-    ...numbers.findDatePhrases(text, conventions),
+    ...findCalendarSpans(text, grammar),
+    ...(grammar.numbers.code === conventions.language ? [] : findDaysOfMonths(text, conventions)),
   ]);
-  const source = sourceOf(rest, conventions, numbers);
-  const sourceFor = (reading: 0 | 1, isMoney: boolean): Source => ({
+  const source = sourceOf(rest, conventions, grammar.numbers);
+  const forMoney: Source = {
     ...source,
-    reading,
-    valuesOfDigits: (digits) =>
-      valuesOfDigits(digits, isMoney || type.isMoney === true, conventions),
-  });
-  const readAt = (at: number): ReturnType<typeof amountsAt> =>
-    amountsAt(at, sourceFor) ?? noneAt(source, at, grammar);
+    valuesOfDigits: (digits) => valuesOfDigits(digits, true, conventions),
+  };
+  const readAt = (at: number): Measure<Amount> | undefined =>
+    amountsAt(type.isMoney ? forMoney : source, forMoney, at) ?? noneAt(source, at, grammar);
   const mentions = mentionsIn(source, readAt, boundIn(type.label, source.words));
   if (type.isList && mentions.some(({ values, link }) => values.length === 0 || link === 'to'))
     return [];
@@ -90,6 +94,14 @@ export function findNumbers(
     const readings = [...values].map((value) => ({ value, title: titleOf(value, conventions) }));
     return readings.length > 0 ? { start: mention.start, end: mention.end, readings } : [];
   });
+}
+
+/** "3 maggio", in a locale whose months no pack knows. */
+function findDaysOfMonths(text: string, { monthNames }: Conventions): TextRange[] {
+  const day = String.raw`(?<![\p{Sc}.,])(?:3[01]|[12]\d|0?[1-9])\.? (?:de )?`;
+  const year = String.raw`(?:,? (?:de )?(?:19|20)\d\d)?`;
+  const date = new RegExp(`${WORD_START}${day}${oneOf(monthNames)}${year}${WORD_END}`, 'giu');
+  return monthNames.length > 0 ? [...text.matchAll(date)].map(spanOf) : [];
 }
 
 /** The kind of bound that an arg holds, if its name or description says so. */
@@ -105,7 +117,7 @@ function noneAt(
   { words, tokens, text }: Source,
   at: number,
   { isAlone }: ValueGrammar,
-): ReturnType<typeof amountsAt> {
+): Measure<Amount> | undefined {
   const [none, token] = [words.none(tokens, at), tokens[at]];
   return none && token && isAlone(text, token)
     ? { next: none.next, values: [{ value: 0 }] }

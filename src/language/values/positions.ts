@@ -24,8 +24,8 @@ export interface PositionWords {
 export type PositionReader = (text: string, titles: string[]) => number | undefined;
 
 const MAX_LENGTH = 80;
-/** A number that a user could mean as a value. One within a code, such as "#12" or "A-12", is not. */
-const NUMBER = /^\W*\d+(?:[.,]\d+)*|(?<![\p{L}\d#]|\p{L}-|\d[.,])\d{1,3}(?:[.,]\d+)*(?![\d])/gu;
+/** A number, with any currency before it. The digits in "#12" and "A-12" are a code. */
+const NUMBER = /(\p{Sc} ?)?(?<![\p{L}\d#]|\p{L}-|\d[.,])(\d+(?:[.,]\d+)*)/gu;
 
 /** The first of the languages that reads the message decides. */
 export function positionReader(...languages: PositionWords[]): PositionReader {
@@ -63,16 +63,12 @@ function readerOf(words: PositionWords): (text: string, titles: string[]) => num
 
     const count = /^\d+$/.test(word) ? Number(word) : placeIn(cardinals, word) + 1;
     if (count > 0) {
-      const numbersIn = (title: string): number[] => {
-        const spelt = placeIn(cardinals, title) + 1;
-        const digits = title.match(NUMBER) ?? [];
-        return spelt > 0 ? [spelt] : digits.map((each) => Number(each.replace(/^\W+/, '')));
-      };
-      const holds = (title: string): boolean => numbersIn(title).includes(count);
-      // "Option 2" is a place, unless another button is the 2.
-      if (isPlace) return [undefined, count - 1].includes(only(holds)) ? count - 1 : undefined;
-      if (titles.every((title) => numbersIn(title).length === 0)) return count - 1;
-      // Among "2", "4" and "6", "two" is a value. In "2 lamps, $40", it would be a guess.
+      const inDigits = (title: string): string => String(placeIn(cardinals, title) + 1 || title);
+      const holds = (title: string): boolean => numbersIn(inDigits(title)).includes(count);
+      const isOthers = titles.some((title, at) => at !== count - 1 && holds(title));
+      // A cardinal is a place only where it can't be a value.
+      if (isPlace || !areValues(titles.map(inDigits))) return isOthers ? undefined : count - 1;
+      // In "2 lamps, $40", the 2 would be a guess.
       return titles.some((title) => numbersIn(title).length > 1) ? undefined : only(holds);
     }
 
@@ -82,4 +78,25 @@ function readerOf(words: PositionWords): (text: string, titles: string[]) => num
     if (placeIn(fromEnd, word) >= 0) return titles.length - 1 - placeIn(fromEnd, word);
     return Math.max(placeIn(ordinals, word), titles.length === 2 ? placeIn(ofTwo, word) : -1);
   };
+}
+
+function numbersIn(title: string): number[] {
+  return [...title.matchAll(NUMBER)].map((match) => Number(match[2]));
+}
+
+/**
+ * Whether the buttons offer numbers: "2 people", "Table for 2", "Send $20". The prices and long
+ * numbers in summaries such as "Order 1042: a lamp, $40" only describe them.
+ */
+function areValues(titles: string[]): boolean {
+  const counting = titles.filter((title) =>
+    [...title.matchAll(NUMBER)].some(([, currency, digits]) => !currency && Number(digits) < 100),
+  );
+  const priced = titles.filter((title) => /\p{Sc}/u.test(title));
+  const shapes = new Set(priced.map((title) => title.replace(NUMBER, '')));
+  return (
+    counting.length > 1 ||
+    shapes.size < priced.length ||
+    titles.some((title) => /^[^\p{L}\d#]*\d/u.test(title))
+  );
 }
