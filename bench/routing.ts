@@ -1,10 +1,10 @@
 // How well a bot with no chat model routes Banking77 and CLINC150, by words and with embeddings.
-// Usage: npm run bench:routing -- FOLDER [--examples 10] [--sample N] [--set NAME] [--embedding NAME]
+// Usage: npm run bench:routing -- FOLDER [--examples 10] [--sample N] [--set NAME]
+//   [--by words|embeddings] [--embedding NAME]
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { loadBot, type Bot } from '../src/index.ts';
 import {
-  agentFor,
   banking77,
   clinc150,
   definitionOf,
@@ -20,7 +20,7 @@ interface Outcome {
 }
 
 async function outcomeOf(bot: Bot, text: string): Promise<Outcome> {
-  const conversation = bot.conversation();
+  const conversation = bot.conversation({ trace: true });
   const { events } = await conversation.send(text);
   conversation.close();
   const trouble = events.find(
@@ -28,14 +28,8 @@ async function outcomeOf(bot: Bot, text: string): Promise<Outcome> {
       event.type === 'error' || (event.type === 'warning' && event.text.includes('local/')),
   );
   if (trouble) throw new Error(JSON.stringify(trouble));
-  const first = events.find((event) => event.type === 'message');
-  if (first?.buttons?.length) {
-    const agents = first.buttons.map((title) => agentFor(title.trim().replaceAll(' ', '_')));
-    return { kind: 'asked', agents };
-  }
-  return first?.text.endsWith('_')
-    ? { kind: 'routed', agents: [first.text] }
-    : { kind: 'declined', agents: [] };
+  const { intent, agents = [] } = events.find((event) => event.type === 'reading') ?? {};
+  return { kind: intent === 'route' ? 'routed' : agents.length > 0 ? 'asked' : 'declined', agents };
 }
 
 async function measure(bot: Bot, set: DataSet, size: number): Promise<Record<string, number>> {
@@ -69,6 +63,7 @@ const { values, positionals } = parseArgs({
     examples: { type: 'string', default: '10' },
     sample: { type: 'string', default: 'Infinity' },
     set: { type: 'string' },
+    by: { type: 'string' },
     embedding: { type: 'string', default: 'local/Xenova/all-MiniLM-L6-v2' },
   },
 });
@@ -81,6 +76,7 @@ for (const [name, read] of Object.entries({ banking77, clinc150 })) {
   const agents = definitionOf(set.train, Number(values.examples));
   const bots = { words: agents, embeddings: { ...agents, embedding: values.embedding } };
   for (const [method, definition] of Object.entries(bots)) {
+    if (values.by !== undefined && values.by !== method) continue;
     const bot = await loadBot({ definition }, { model: 'offline' });
     console.log(`${name}, ${method}:`, await measure(bot, set, Number(values.sample)));
     await bot.close();

@@ -10,9 +10,9 @@ import { compare, type Comparison, type Point, type Vectors } from './similarity
 // Chosen on the training and validation sets of Banking77, CLINC150 and SGD.
 const MOST_RIVALS = 6;
 const MOST_TEXTS_OF_A_RIVAL = 16;
-const RIDGE = 0.4;
+const RIDGE = 0.3;
 const WORD_KERNEL_SHARE = 0.15;
-const REGRESSION_SHARE = 0.5;
+const REGRESSION_SHARE = 0.65;
 const HINT_WEIGHT = 0.25;
 
 /** How well a message fits each topic, from 0 to 1. */

@@ -21,7 +21,7 @@ export function denialsIn(text: string, language: Language): { denials: Denial[]
     const tokens = clause.split(/\s+/).filter(Boolean);
     const at = tokens.findIndex((token) => isNegated(token));
     if (at < 0) {
-      kept.push(clause);
+      if (tokens.length > 0) kept.push(clause);
       continue;
     }
     // In "storniere das nicht" and "cancel it, not", the negation comes after what it denies.
@@ -30,10 +30,10 @@ export function denialsIn(text: string, language: Language): { denials: Denial[]
     const terms = wordsOf(denied)
       .filter((word) => !isStopWord(word) && !isNegated(word))
       .map(stem);
-    kept.push(tokens.slice(0, start).join(' '));
+    if (start > 0) kept.push(tokens.slice(0, start).join(' '));
     // An opening "no" answers what came before.
-    if (terms.length === 0 && !kept.some((each) => each.trim())) continue;
+    if (terms.length === 0 && kept.length === 0) continue;
     denials.push({ text: denied, terms, isForbidding: start === 0 || isForbidding(clause) });
   }
-  return { denials, rest: kept.filter((each) => each.trim()).join(', ') };
+  return { denials, rest: kept.join(', ') };
 }

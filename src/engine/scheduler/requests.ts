@@ -158,6 +158,3 @@ function copyArgsIn(turn: Turn, owner: Agent, member: string): void {
 function isEnsemble({ bot }: Turn, frame: Frame): boolean {
   return agentNamed(bot, frame.agent).type === 'ensemble';
 }
-
-// Until messages.ts and scheduler.ts import them from there.
-export { askWhich, isYesOrNo } from './offers.ts';

@@ -3,7 +3,7 @@ import type { Language } from '../../language/language.ts';
 import { denialsIn, type Denial } from '../../language/negation.ts';
 import type { Agent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
-import { rank, type Match } from './rank.ts';
+import { MIN_SCORE_TO_SUGGEST, rank, type Match } from './rank.ts';
 import { bestPassage, type Situation } from './situation.ts';
 import { shares, termsIn } from './topics.ts';
 
@@ -17,11 +17,12 @@ export interface Decision {
 }
 
 // Chosen on the training and validation sets of Banking77, CLINC150 and SGD.
-const MIN_SCORE_TO_SUGGEST = 0.15;
 const MIN_SCORE_TO_ROUTE = 0.22;
 /** For a question of a FAQ that the kb agent's own search is not confident of. */
 const MIN_SCORE_TO_ANSWER = 0.3;
-/** A match with this share of the best score may be what is meant. */
+/** The lead that one member needs over the next, for its task to start unasked. */
+const MIN_LEAD = 0.16;
+/** A passage, or the task at hand, ties with a match if it has this share of the score. */
 const TIE_RATIO = 0.8;
 /** Once the bot asks, it also offers matches with this share. */
 const OFFER_RATIO = 0.6;
@@ -33,8 +34,9 @@ export function decide(situation: Situation, text: string): Decision {
   if (!best || best.passage) return whole;
   const { language } = situation.reader;
   const { denials, rest } = denialsIn(text, language);
-  const against = denials.filter((denial) => !isUsualFor(best.topic, denial, language));
-  if (against.length === 0) return whole;
+  const against = unusualAmong(denials, best.topic, language);
+  // The gate that holds a request takes it back on a denial, and starts nothing.
+  if (against.length === 0 || isHeld(situation, best)) return whole;
 
   // "I don't want a refund, I want an exchange" asks for what it does not deny.
   const affirmed = decideByScores(situation, rest);
@@ -43,9 +45,16 @@ export function decide(situation: Situation, text: string): Decision {
   const isClear =
     wanted &&
     !affirmed.doubt &&
+    (wanted.topic === best.topic || against.every(({ isForbidding }) => isForbidding)) &&
     against.every(({ terms }) => terms.length > 0) &&
     !denied.choices.some(({ topic }) => topic === wanted.topic);
   return isClear ? affirmed : { ...whole, doubt: 'the message may say what is not wanted' };
+}
+
+function isHeld({ state }: Situation, { agent, option }: Match): boolean {
+  const queued = state.stack.flatMap(({ queue }) => queue);
+  const isWaiting = queued.some((each) => each.isHeld && each.path.at(-1) === agent.name);
+  return isWaiting && option?.isGated === true;
 }
 
 function decideByScores(situation: Situation, text: string): Decision {
@@ -54,7 +63,7 @@ function decideByScores(situation: Situation, text: string): Decision {
   if (meant) return { matches, choices: meant, doubt: 'one word is too little to start a task' };
   const [best, second] = matches;
   if (!best || best.score < MIN_SCORE_TO_SUGGEST) return { matches, choices: [] };
-  const isTied = second !== undefined && second.score >= TIE_RATIO * best.score;
+  const isTied = second !== undefined && isClose(best, second);
   // The task at hand keeps a message that fits it about as well.
   if (!best.option || (isTied && !second.option)) return { matches, choices: [] };
 
@@ -62,8 +71,16 @@ function decideByScores(situation: Situation, text: string): Decision {
     doubtAbout(situation, best, text) ?? (isTied ? 'two members fit about as well' : undefined);
   if (!doubt) return { matches, choices: [best] };
   const least = Math.max(MIN_SCORE_TO_SUGGEST, OFFER_RATIO * best.score);
-  const choices = matches.filter(({ option, score }) => option && score >= least);
+  const choices = matches.filter(
+    (match) => match.option && (match.score >= least || (isTied && match === second)),
+  );
   return { matches, choices: choices.slice(0, MOST_CHOICES), doubt };
+}
+
+function isClose(best: Match, second: Match): boolean {
+  if ([best, second].some(({ option, passage }) => !option || passage))
+    return second.score >= TIE_RATIO * best.score;
+  return second.score >= MIN_SCORE_TO_SUGGEST && best.score - second.score < MIN_LEAD;
 }
 
 function doubtAbout({ reader }: Situation, best: Match, text: string): string | undefined {
@@ -81,19 +98,20 @@ function doubtAbout({ reader }: Situation, best: Match, text: string): string | 
 }
 
 /**
- * What a lone word could mean. It starts a task only if it is what that task is called, and no other
- * task has the word.
+ * What a lone word could mean. It is sure only if it is what a task is called or a passage is about,
+ * and no other task has the word.
  */
 function ambiguousAmong(matches: Match[], text: string, language: Language): Match[] | undefined {
   const { termsOf, isQuestion, requests } = language;
   const [best] = matches;
   const [term = '', ...more] = new Set(termsOf(text));
-  if (!best?.option || best.passage || more.length > 0) return undefined;
+  if (!best?.option || more.length > 0) return undefined;
   const has = ({ topic }: Match): boolean => termsIn(topic, language).has(term);
   const isRelated = best.score >= MIN_SCORE_TO_SUGGEST || has(best);
   if (!isRelated || requests.isWish(text) || isQuestion(text)) return undefined;
   const rivals = matches.slice(1).filter((match) => match.option && has(match));
-  const isName = best.topic.texts.some((own) => termsOf(own).join(' ') === term);
+  const isName =
+    best.passage !== undefined || best.topic.texts.some((own) => termsOf(own).join(' ') === term);
   if (isName && rivals.every(({ passage }) => passage)) return undefined;
   const likely = rivals.filter(
     ({ passage, score }) => !passage || score >= OFFER_RATIO * best.score,
@@ -114,13 +132,16 @@ function acts({ type, args, program }: Agent): boolean {
   return type === 'flow' && (args.length > 0 || program.some((step) => effectsOf(step).call));
 }
 
-/** Whether the topic's own texts deny such things, as "my parcel has not come" does. */
-function isUsualFor(topic: Topic, { terms, isForbidding }: Denial, language: Language): boolean {
-  const [head] = terms;
-  const alike = topic.texts
-    .flatMap((text) => denialsIn(text, language).denials)
-    .filter((denial) => denial.isForbidding === isForbidding);
-  if (head === undefined || alike.length === 0) return false;
-  if (alike.some((denial) => denial.terms.includes(head))) return true;
-  return !isForbidding && !topic.texts.flatMap(language.termsOf).includes(head);
+/** The denials that are unlike any in the topic's own texts, which may be "my parcel has not come". */
+function unusualAmong(denials: Denial[], topic: Topic, language: Language): Denial[] {
+  if (denials.length === 0) return [];
+  const own = topic.texts.flatMap((text) => denialsIn(text, language).denials);
+  const terms = termsIn(topic, language);
+  return denials.filter(({ terms: [head], isForbidding }) => {
+    const alike = own.filter((denial) => denial.isForbidding === isForbidding);
+    if (head === undefined || alike.length === 0) return true;
+    return (
+      !alike.some((denial) => denial.terms.includes(head)) && (isForbidding || terms.has(head))
+    );
+  });
 }

@@ -21,7 +21,9 @@ export interface Match {
 const SEARCH_SHARE = 0.5;
 /** What is left of a score when the subject fits, but not what the message wants of it. */
 const WRONG_KIND = 0.55;
+/** What is left for the FAQ on the cost of transfers, when the message only says "transfers". */
 const UNASKED_ASPECT = 0.8;
+export const MIN_SCORE_TO_SUGGEST = 0.15;
 const MOST_NEAR = 12;
 
 /** The members, their passages and the task on one scale, the best first. */
@@ -35,7 +37,6 @@ export function rank(situation: Situation, text: string): Match[] {
   }
   const topics = matches.map(({ topic }) => topic);
   const scores = classify(spaceOf(bot, language), text, topics, vectors);
-  const fitOf = kindFit(text, matches, language);
   const scored = matches
     .map((match, at) => {
       // The search was for the whole message.
@@ -46,6 +47,7 @@ export function rank(situation: Situation, text: string): Match[] {
     .sort(byScore);
   const said = termsIn({ texts: [text] }, language);
   const near = scored.slice(0, MOST_NEAR);
+  const fitOf = kindFit(text, near, language);
   const ranked = near
     .map((match) => {
       const isChance = match.passage && isCoincidence(said, match, near, language);
@@ -100,14 +102,15 @@ function kindFit(text: string, matches: Match[], language: Language): (match: Ma
   const answers = (topic: Topic): boolean => shares(topic, asked, 'aspect', language);
   const isAnswerable =
     !wantsAction && matches.some(({ passage, topic }) => passage && answers(topic));
+  const isDoable = matches.some(({ passage, score }) => !passage && score >= MIN_SCORE_TO_SUGGEST);
 
   return ({ agent, option, passage, topic }) => {
     if (!passage)
       return isAnswerable && option && agent.type === 'flow' && !answers(topic) ? WRONG_KIND : 1;
     if (answers(topic)) return 1;
-    if (wantsAction) return WRONG_KIND;
-    if (conceptsOf(passage.question ?? '', 'aspect').length === 0) return 1;
-    return asked.length > 0 ? WRONG_KIND : UNASKED_ASPECT;
+    if (conceptsOf(passage.question ?? '', 'aspect').length === 0)
+      return wantsAction && isDoable ? WRONG_KIND : 1;
+    return wantsAction || asked.length > 0 ? WRONG_KIND : UNASKED_ASPECT;
   };
 }
 
