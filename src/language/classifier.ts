@@ -1,4 +1,4 @@
-import { dot, type SparseVector, type Topic, type WordSpace } from './features.ts';
+import { dot, type Topic, type WordSpace } from './features.ts';
 import { compare, type Comparison, type Point, type Vectors } from './similarity.ts';
 
 /*
@@ -30,11 +30,14 @@ export function classify(
     .slice(0, MOST_RIVALS)
     .map(({ topic }) => topic);
   const predictions = regress(comparison, rivals);
+  const { ids, weights } = comparison.message.words;
+  const squares = { ids, weights: weights.map((weight) => weight ** 2) };
 
   return scored.map(({ topic, similarity }) => {
     const predicted = Math.min(1, Math.max(0, predictions.get(topic) ?? 0));
     const score = REGRESSION_SHARE * predicted + (1 - REGRESSION_SHARE) * similarity;
-    const hinted = shareIn(comparison.message.words, space.place(topic).hinted);
+    // The share of the message that only the topic's hints account for.
+    const hinted = dot(squares, space.place(topic).hinted);
     return score + (1 - score) * HINT_WEIGHT * Math.sqrt(hinted);
   });
 }
@@ -95,14 +98,7 @@ function solve(lower: number[][], b: number[]): number[] {
 
 /** Over the length of the first. */
 function inner(one: number[], other: number[]): number {
-  return one.reduce((total, value, at) => total + value * (other[at] ?? 0), 0);
-}
-
-/** How much of a unit vector lies in these features. */
-function shareIn(vector: SparseVector, features: Set<string>): number {
-  let share = 0;
-  for (const feature of vector.size < features.size ? vector.keys() : features) {
-    if (features.has(feature)) share += (vector.get(feature) ?? 0) ** 2;
-  }
-  return share;
+  let total = 0;
+  for (let at = 0; at < one.length; at += 1) total += (one[at] ?? 0) * (other[at] ?? 0);
+  return total;
 }

@@ -1,7 +1,13 @@
-import { memo } from '../collections.ts';
+import { memo, shortHash } from '../collections.ts';
 import type { Language } from './language.ts';
 
-export type SparseVector = Map<string, number>;
+type Features = Map<string, number>;
+
+/** Features by their hashes, in ascending order, which makes a dot product quick. */
+export interface SparseVector {
+  ids: Uint32Array;
+  weights: Float32Array;
+}
 
 /** Something that a message can be about. */
 export interface Topic {
@@ -21,8 +27,8 @@ export interface WordSpace {
 export interface PlacedTopic {
   texts: SparseVector[];
   centre: SparseVector;
-  /** The features that only its hints have. */
-  hinted: Set<string>;
+  /** 1 for each feature that only its hints have. */
+  hinted: SparseVector;
 }
 
 // Chosen on CLINC150's training and validation sets, and on SGD's training set.
@@ -91,10 +97,10 @@ export function requestSpaceOf(topics: Topic[], language: Language): WordSpace {
 function spaceOf(
   topics: Topic[],
   language: Language,
-  featuresOf: (text: string) => SparseVector,
+  featuresOf: (text: string) => Features,
 ): WordSpace {
   const textFeaturesOf = memo(({ texts }: Topic) => texts.map(featuresOf));
-  const topicCounts: SparseVector = new Map();
+  const topicCounts: Features = new Map();
   for (const topic of topics) {
     for (const feature of sum(textFeaturesOf(topic)).keys())
       topicCounts.set(feature, (topicCounts.get(feature) ?? 0) + 1);
@@ -105,27 +111,31 @@ function spaceOf(
     if (count === undefined) return feature.includes(' ') ? 0 : UNKNOWN_WEIGHT;
     return Math.log(1 + (topics.length + 1) / count) / Math.log(topics.length + 2);
   };
-  const weighted = (features: SparseVector): SparseVector =>
+  const weighted = (features: Features): Features =>
     unit(new Map([...features].map(([feature, weight]) => [feature, weight * idf(feature)])));
 
   return {
     language,
-    vectorOf: (text) => weighted(featuresOf(text)),
+    vectorOf: (text) => packed(weighted(featuresOf(text))),
     place: memo((topic: Topic) => {
       const texts = textFeaturesOf(topic).map(weighted);
       const centre = unit(sum(texts));
       const hinted = [...sum(topic.hints.map(featuresOf)).keys()].filter(
         (feature) => !centre.has(feature) && !language.isStopWord(feature),
       );
-      return { texts, centre, hinted: new Set(hinted) };
+      return {
+        texts: texts.map(packed),
+        centre: packed(centre),
+        hinted: packed(new Map(hinted.map((feature) => [feature, 1]))),
+      };
     }),
   };
 }
 
 /** A text's stems, and its runs of four letters, most of which survive a typo. */
-function wordFeaturesOf(text: string, language: Language, weights: number[] = []): SparseVector {
+function wordFeaturesOf(text: string, language: Language, weights: number[] = []): Features {
   const terms = new Set(language.termsOf(text));
-  const features: SparseVector = new Map();
+  const features: Features = new Map();
   for (const [index, word] of language.wordsOf(text).entries()) {
     const stem = language.stem(word);
     const weight = weights[index] ?? 1;
@@ -139,22 +149,34 @@ function wordFeaturesOf(text: string, language: Language, weights: number[] = []
   return features;
 }
 
+function packed(features: Features): SparseVector {
+  const byId = new Map<number, number>();
+  for (const [feature, weight] of features) byId.set(parseInt(shortHash(feature), 36), weight);
+  const ids = Uint32Array.from(byId.keys()).sort();
+  return { ids, weights: Float32Array.from(ids, (id) => byId.get(id) ?? 0) };
+}
+
 export function dot(one: SparseVector, other: SparseVector): number {
-  if (one.size > other.size) return dot(other, one);
   let total = 0;
-  for (const [feature, weight] of one) total += weight * (other.get(feature) ?? 0);
+  for (let left = 0, right = 0; left < one.ids.length && right < other.ids.length;) {
+    const order = (one.ids[left] ?? 0) - (other.ids[right] ?? 0);
+    if (order === 0) total += (one.weights[left] ?? 0) * (other.weights[right] ?? 0);
+    if (order <= 0) left += 1;
+    if (order >= 0) right += 1;
+  }
   return total;
 }
 
-function sum(vectors: SparseVector[]): SparseVector {
-  const total: SparseVector = new Map();
+function sum(vectors: Features[]): Features {
+  const total: Features = new Map();
   for (const vector of vectors) {
     for (const [feature, weight] of vector) total.set(feature, (total.get(feature) ?? 0) + weight);
   }
   return total;
 }
 
-function unit(vector: SparseVector): SparseVector {
-  const length = Math.sqrt(dot(vector, vector)) || 1;
+function unit(vector: Features): Features {
+  const square = [...vector.values()].reduce((total, weight) => total + weight ** 2, 0);
+  const length = Math.sqrt(square) || 1;
   return new Map([...vector].map(([feature, weight]) => [feature, weight / length]));
 }
