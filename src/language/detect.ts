@@ -1,4 +1,5 @@
-import { languageOf } from './packs.ts';
+import type { Language } from './language.ts';
+import { DEFAULT_LANGUAGE, languageOf, packOf } from './packs.ts';
 import { wordSet } from './words.ts';
 
 /*
@@ -6,16 +7,17 @@ import { wordSet } from './words.ts';
  * take "María de la Cruz" for Spanish. This counts the words that only one language is known to have.
  */
 
-/** Whether a word, in lower case, is one of a language's. */
-export type Vocabulary = (word: string) => boolean;
+/** What a word in lower case says of a language. A `hint` is as common in names: "de", or an "ñ". */
+export type Vocabulary = (word: string) => 'word' | 'hint' | undefined;
 
 /** The start of a long message says enough. */
 const MOST_CHARACTERS = 2000;
 
-/** Parts of names and addresses in many languages, and words that users of any language type. */
-const NEUTRAL = wordSet(`
-  the of and de del la las los el y da di do dos du des le les et van von der den und am im an zu
-  san st ok okay no si yes stop menu email mail`);
+const PARTS_OF_NAMES = wordSet(`
+  the of and de del la las los el y da di do dos du des le les et van von der den und am im an zu`);
+
+/** Users of any language type these. */
+const NEUTRAL = wordSet('ok okay no si sí yes stop menu email mail');
 
 /** An address, a code or a number. */
 const NOT_A_WORD = /[\d@/\\_=]|\p{L}\.\p{L}/u;
@@ -26,42 +28,57 @@ export function nameOfLanguage(tag: string): string {
   return names.of(tag) ?? tag;
 }
 
-/** A language's stop words and stock phrases, if it has a pack, and the words of these texts. */
+/** A language's common words and stock phrases, if it has a pack, and the words of these texts. */
 export function vocabularyOf(locale: string, texts: Iterable<string>): Vocabulary {
   const pack = languageOf(locale);
   const hasPack = pack.code === new Intl.Locale(locale).language;
-  const written = [...texts, ...(hasPack ? Object.values(pack.phrases) : [])].join('\n');
-  const words = pack.wordsOf(written.replace(/\$\{[^{}]*\}|\{\{[^{}]*\}\}/g, ' '));
+  const stopWords = packOf(locale)?.words.stopWords ?? '';
+  const written = [...texts, stopWords, ...(hasPack ? Object.values(pack.phrases) : [])]
+    .join('\n')
+    .replace(/\$\{[^{}]*\}|\{\{[^{}]*\}\}/g, ' ');
+  const words = wordsIn(written);
   const keyOf = (word: string): string => withoutAccents(hasPack ? pack.stem(word) : word);
-  const known = new Set(words.map(keyOf));
-  // Few languages share a script other than Latin, so there a word's first letter is enough.
-  const letters = new Set(words.join('').replace(/[\p{sc=Latin}\p{N}]/gu, ''));
-  const { isStopWord, isGreeting, isThanks } = pack;
-  return (word) =>
-    known.has(keyOf(word)) ||
-    letters.has(word.charAt(0)) ||
-    (hasPack && [isStopWord, isGreeting, isThanks].some((is) => is(word)));
+  const [known, letters] = [new Set(words.map(keyOf)), new Set(words.join(''))];
+  // A pack understands English too, but those words are not its language's.
+  const isCommon = (word: string): boolean =>
+    isCommonIn(pack, word) && (pack === DEFAULT_LANGUAGE || !isCommonIn(DEFAULT_LANGUAGE, word));
+
+  return (word) => {
+    if (known.has(keyOf(word)) || (hasPack && isCommon(word))) {
+      return PARTS_OF_NAMES.has(word) || /^[a-hj-z]$/.test(word) ? 'hint' : 'word';
+    }
+    if (!word.match(/[^a-z]/gu)?.some((letter) => letters.has(letter))) return undefined;
+    // Few languages share a script other than Latin.
+    return /\p{sc=Latin}/u.test(word) ? 'hint' : 'word';
+  };
+}
+
+function isCommonIn({ isStopWord, isGreeting, isThanks }: Language, word: string): boolean {
+  return [isStopWord, isGreeting, isThanks].some((is) => is(word));
 }
 
 /**
- * The language that clearly has most of the text's words, if one does. `lead` is how many of them
- * its closest rival lacks.
+ * The language that has more of the text's words than any other, and clearly more than the current
+ * one. `lead` is how many of them the current one lacks. All hints together count as one word.
  */
 export function detectLanguage<Key>(
   text: string,
   vocabularies: ReadonlyMap<Key, Vocabulary>,
+  current: Key,
 ): { language: Key; lead: number } | undefined {
   const words = [...new Set(tellingWordsOf(text))];
-  const known = [...vocabularies].map(([language, has]) => ({
-    language,
-    words: words.filter(has),
-  }));
-  const [best, ...rivals] = known.sort((one, other) => other.words.length - one.words.length);
-  if (!best) return undefined;
-  const onlyIn = (one: typeof best, other: typeof best): number =>
-    one.words.filter((word) => !other.words.includes(word)).length;
-  if (rivals.some((rival) => onlyIn(best, rival) <= 2 * onlyIn(rival, best))) return undefined;
-  return { language: best.language, lead: Math.min(...rivals.map((each) => onlyIn(best, each))) };
+  const signs = new Map([...vocabularies].map(([language, has]) => [language, words.map(has)]));
+  const onlyIn = (one: Key, other: Key): number => {
+    const own = signs.get(one)?.filter((_, at) => !signs.get(other)?.[at]) ?? [];
+    return own.filter((sign) => sign === 'word').length + Number(own.includes('hint'));
+  };
+  const languages = [...signs.keys()];
+  const language = languages.find((one) =>
+    languages.every((other) => other === one || onlyIn(one, other) > onlyIn(other, one)),
+  );
+  if (language === undefined) return undefined;
+  const lead = onlyIn(language, current);
+  return lead > 2 * onlyIn(current, language) ? { language, lead } : undefined;
 }
 
 /** Without codes, and without names: the words with a capital, but for one that starts a sentence. */
@@ -71,14 +88,23 @@ function tellingWordsOf(text: string): string[] {
   const isName = (token: string): boolean => hasCase && /^\P{L}*\p{Lu}\p{L}/u.test(token);
   const tokens = start.split(/[.!?]\s|\n/).flatMap((sentence) => {
     const all = sentence.trim().split(/\s+/);
+    // In "Bank of America" the first word is part of the name too.
+    const isOneName =
+      all.length > 1 && all.every((token) => isName(token) || PARTS_OF_NAMES.has(token));
+    if (isOneName) return [];
     return all.filter((token, at) => !NOT_A_WORD.test(token) && (at === 0 || !isName(token)));
   });
-  const words = new Intl.Segmenter(undefined, { granularity: 'word' }).segment(
-    tokens.join(' ').normalize('NFKC').toLowerCase().replace(/['’]/g, ' '),
-  );
-  return Array.from(words, ({ segment }) => segment).filter(
-    (word) => /\p{L}/u.test(word) && !/^[a-hj-z]$/.test(word) && !NEUTRAL.has(withoutAccents(word)),
-  );
+  return wordsIn(tokens.join(' ')).filter((word) => !NEUTRAL.has(word));
+}
+
+/** Spanish's opening marks say as much as a word. */
+function wordsIn(text: string): string[] {
+  const plain = text.normalize('NFKC').toLowerCase().replace(/['’]/g, ' ');
+  const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
+  return plain
+    .split('\n')
+    .flatMap((line) => Array.from(segmenter.segment(line), ({ segment }) => segment))
+    .filter((segment) => /[\p{L}¿¡]/u.test(segment));
 }
 
 function withoutAccents(word: string): string {

@@ -38,21 +38,23 @@ export function languageFor(bot: CompiledBot, state: State, input: Input): State
   const isChosen = state.language?.from === 'host' && findLanguage(bot, state.language.tag);
   if (!bot.languages || isChosen || input.kind !== 'message') return state.language;
   if (isClick(state, input.text)) return state.language;
-  const tag = languageOfMessage(input.text, bot, state)?.tag;
-  const { locale } = inLanguage(bot, state.language?.tag);
-  return tag && codeOf(tag) !== codeOf(locale) ? { tag, from: 'user' } : state.language;
+  const tag = otherLanguageOf(input.text, bot, state)?.tag;
+  return tag === undefined ? state.language : { tag, from: 'user' };
 }
 
-/** The language that a message is clearly in, if it is. */
-function languageOfMessage(text: string, bot: CompiledBot, state: State): BotLanguage | undefined {
+/** The language that a message is clearly in, unless that is the conversation's already. */
+function otherLanguageOf(text: string, bot: CompiledBot, state: State): BotLanguage | undefined {
   const isFirst = state.transcript.every(({ kind }) => kind !== 'user');
   const vocabularies = vocabulariesOf(bot);
-  const [quoted, ...others] = [...vocabularies.keys()].filter((each) => isRequestIn(each, text));
+  const languages = [...vocabularies.keys()];
+  const { locale } = inLanguage(bot, state.language?.tag);
+  const current = languages.find(({ tag }) => codeOf(tag) === codeOf(locale));
+  const [quoted, ...others] = languages.filter((each) => isRequestIn(each, text));
   const isQuoted = quoted && others.length === 0 && (isFirst || /\S\s+\S/.test(text));
   const { language, lead = 0 } = isQuoted
     ? { language: quoted, lead: Infinity }
-    : (detectLanguage(text, vocabularies) ?? {});
-  if (!language) return undefined;
+    : (detectLanguage(text, vocabularies, current) ?? {});
+  if (!language || language === current) return undefined;
 
   const { isClearYes, isClearNo, isThanks, isGreeting } = languageOf(language.locale);
   // People borrow these from any language.

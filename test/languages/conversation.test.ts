@@ -76,6 +76,7 @@ describe("the user's language", () => {
   }
 
   test.each([
+    'Hola',
     'quiero una tarta',
     '¿Cuándo abren?',
     'cuando abren',
@@ -90,6 +91,7 @@ describe("the user's language", () => {
     'no',
     '25',
     '/click: Pedir una tarta',
+    'I want a tarta de limón',
     'It is for José de los Santos',
     'ana.para.una@correo.es',
     'Las Vegas',
@@ -104,12 +106,28 @@ describe("the user's language", () => {
     },
   );
 
-  test.each(['ok', 'no', 'yes please', 'thank you', 'Will Smith', 'Lemon'])(
+  test.each(['ok', 'no', 'yes please', 'thank you', 'Will Smith', 'Cake of the Day', 'Lemon'])(
     'stays Spanish at "%s"',
     async (message) => {
       expect(await languageAfter('Quiero comprar una tarta', message)).toBe('es');
     },
   );
+
+  test('is told from three others by the packs alone', async () => {
+    const chat = await talkTo(`
+      languages: [en, es, de, fr]
+      main: { steps: [label: again, user, next: again] }`);
+    await chat.start();
+    for (const [text, tag] of [
+      ['Ich möchte bitte meine Karte sperren', 'de'],
+      ['Je voudrais savoir où est ma commande', 'fr'],
+      ['¿Dónde está mi pedido?', 'es'],
+      ['Can you tell me where my parcel is', 'en'],
+    ] as const) {
+      await chat.send(text);
+      expect(chat.conversation.state.language).toEqual({ tag, from: 'user' });
+    }
+  });
 
   test('a change is no edit: the task goes on, and asks again in the new language', async () => {
     const chat = await talkToBot(BAKERY);

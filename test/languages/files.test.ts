@@ -72,6 +72,11 @@ describe('check', () => {
     expect(await findings(es)).toEqual(['warning missing-translation agents.yml:8']);
   });
 
+  test('a translation that needs quotes is told so', async () => {
+    const es = linesOf(ES).replace('"¿Nombre?"', 'Dime: ¿tu nombre?');
+    expect(await findings(es)).toEqual(['error yaml-quotes locales/es.yml:1']);
+  });
+
   test('a missing file is one warning, and is watched', async () => {
     expect(await findings(undefined)).toEqual(['warning missing-translation agents.yml:1']);
     const folder = folderWith({ 'agents.yml': BOT });

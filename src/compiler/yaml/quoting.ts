@@ -19,7 +19,7 @@ const PROSE = /^(bot|prompt|description|q|a|fallback|exit|confirm|return|if|else
 const TEST_PROSE =
   /^(name|user|click|says|contains|never_contains|matches|holds|error|judge|model|text|fails|goal)$/;
 const NEVER_EMPTY = /^(bot|prompt|q|a)$/;
-const KEY_AND_VALUE = /^( *(?:- +)*(?:([\p{L}\p{N}_][\p{L}\p{N}_ .-]*): +)?)(\S.*)$/u;
+const KEY_AND_VALUE = /^( *(?:- +)*(?:([\p{L}\p{N}_][\p{L}\p{N}_ .?!,'-]*|"[^"]*"): +)?)(\S.*)$/u;
 
 export interface SourceLine {
   start: number;
