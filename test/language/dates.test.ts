@@ -71,6 +71,8 @@ reads(
   Tuesday at 5pm next week = 2026-12-29
   Monday or Tuesday last week = 2026-12-14 2026-12-15
   18 Nov to 19 Dec 2025 = 2025-11-18 2025-12-19
+  August 10-22 2028 = 2028-08-10 2028-08-22
+  after 3 days = 2026-12-28
   20 Dec to 30 Dec = 2027-12-20 2027-12-30
   arrive 10 March and leave 3 days later = 2027-03-10 2027-03-13`,
 );
@@ -138,6 +140,7 @@ reads(
   Friday = 2027-03-12
   the following Monday = 2027-03-15
   3 days later = 2027-03-13
+  after 3 days = 2027-03-13
   the next day = 2027-03-11
   for 3 nights = 2027-03-13
   a week after that = 2027-03-17
@@ -192,6 +195,7 @@ reads(
   el 15 del mes que viene = 2027-01-15
   el último viernes de enero = 2027-01-29
   dos días después del 5 de enero = 2027-01-07
+  el 3 del 5 = 2027-05-03
   hace 2 días = 2026-12-23
   hoy no, mañana = 2026-12-26
   cualquier día menos el lunes = -
@@ -206,6 +210,8 @@ reads(
   a la una y media = 01:30|13:30
   mañana a las 8 = 08:00|20:00
   a las 2 de la madrugada = 02:00
+  mesa para 4 para las 8 = 08:00|20:00
+  a las 20 estaré allí = 20:00
   en media hora = 09:30
   durante 2 horas = -`,
 );
@@ -223,6 +229,7 @@ reads(
   heute in einer Woche = 2027-01-01
   zwei Tage vor dem 5. Januar = 2027-01-03
   Montag geht nicht = -
+  morgen nicht zu spät = 2026-12-26
   Guten Morgen = -
   am 3. Stock = -`,
 );

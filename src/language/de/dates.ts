@@ -100,7 +100,7 @@ export const dates: DateGrammar = {
       arbeitstage, arbeitstagen, ostern, pfingsten, weihnachten`,
     not: 'nicht, nie, kein, weder, außer, ausser, statt, anstatt, ausgenommen',
     cannot: 'kann nicht, können nicht, keine zeit',
-    isOut: `nicht, geht nicht, geht es nicht, passt nicht, passt mir nicht, kann ich nicht,
+    isOut: `nicht kommen, geht nicht, geht es nicht, passt nicht, passt mir nicht, kann ich nicht,
       leider nicht, geht leider nicht, ist schlecht, habe ich keine zeit`,
     since: 'seit, geboren',
     pastTense: 'war, waren, wurde, wurden, hatte, kam',

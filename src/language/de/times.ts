@@ -40,6 +40,7 @@ export const times: TimeGrammar = {
     past: { [-1]: 'vor', 1: 'nach' },
     minutes: { 1: 'minute, minuten, min', 15: 'viertelstunde', 60: 'stunde, stunden, std' },
     at: 'um',
+    onlyAt: 'um',
     around: 'gegen, ab, bis, vor, nach',
     between: 'zwischen',
     zone: 'mez, mesz',

@@ -24,6 +24,7 @@ export const times: TimeGrammar = {
     plus: { [-1]: 'menos', 1: 'y, con' },
     minutes: { 1: 'minuto, minutos, min, mins', 60: 'hora, horas, h, hs, hrs' },
     at: 'a las, a la, las',
+    onlyAt: 'a las',
     around: 'la, hacia, sobre, alrededor de, cerca de, a eso de',
     between: 'entre',
     zone: 'hora de, hora del',

@@ -25,7 +25,12 @@ const CLOCK =
 const LENGTH =
   'count:number|decimal|one|quarter [and one? more:quarter] of? one? unit:minutes ' +
   '[and? one? rest:number|quarter restUnit:minutes?]';
-const INSTANTS = [`sign:hence ${LENGTH}`, `${LENGTH} sign:ago`, 'sign:hence digitTime', 'now'];
+const INSTANTS = [
+  `sign:hence|direction ${LENGTH}`,
+  `${LENGTH} sign:ago`,
+  'sign:hence digitTime',
+  'now',
+];
 /** "From 7pm to 6" is more likely a change of time than a range of 11 hours. */
 const LONGEST_RANGE = 10 * HOUR;
 const RANGE_END = `to|-|or at? ${CLOCK}`;
@@ -50,8 +55,11 @@ export function takeInstants(sentence: Sentence): InstantPhrase[] {
 }
 
 function isInstant(sentence: Sentence, match: Match): boolean {
-  const { now, digitTime } = match.slots;
+  const { now, sign, unit, digitTime } = match.slots;
   if (now) return sentence.isAlone(match);
+  // "After 2 hours" is a distance, but "après 2 heures" is a time of day.
+  if (sign?.kind === 'direction' && (sign.value < 0 || !unit || sentence.is(unit, 'hourMark')))
+    return false;
   // "Dans 1h30" is a distance, but "check in 1:30" is not.
   return sentence.isWhole(match) && (!digitTime || /^\dh/.test(sentence.written(digitTime)));
 }
@@ -97,6 +105,7 @@ function isClock(sentence: Sentence, match: Match): boolean {
   if (!isWellFormed(sentence, match) || isSomethingElse(sentence, match)) return false;
   if (isMarked(sentence, match) || sentence.isAlone(match)) return true;
   if (match.slots.hour?.kind === 'compactTime' && !sentence.before(match, 'at')) return false;
+  if (sentence.before(match, 'onlyAt')) return !sentence.after(match, 'days|months|minutes|nights');
   if (sentence.before(match, 'at|around|between')) return sentence.endsPhrase(match);
   return isEndOfRange(sentence, match);
 }
@@ -122,8 +131,12 @@ function isWellFormed(sentence: Sentence, match: Match): boolean {
 
 /** Whether the words have the form of a time, but are a length, a count or part of a day. */
 function isSomethingElse(sentence: Sentence, match: Match): boolean {
-  const { hour, minute, hourMark, meridiem, dayPart } = match.slots;
+  const { distance, past, hour, minute, hourMark, meridiem, dayPart } = match.slots;
   if (!hour || isRange(sentence, match) || sentence.after(match, 'money')) return true;
+  // The first number of "4 para las 8" counts people.
+  if (distance?.kind === 'number' && past && sentence.after(distance, 'for')) {
+    if (distance.value % 5 !== 0 || sentence.before(match, 'for')) return true;
+  }
   // The "midi" of "après-midi".
   if (hour.kind === 'noon')
     return (sentence.before({ ...hour, from: hour.to }, 'dayPart')?.slots.dayPart?.value ?? 0) > 13;
@@ -181,7 +194,9 @@ function clockOf(sentence: Sentence, match: Match, free: TokenRange): ClockPhras
     ...range,
     times: isUnexplained(sentence, range) ? [] : [...new Set(times)],
     // The French "à" is "to" as well.
-    isSure: isMarked(sentence, match) || (at !== undefined && !sentence.is(at, 'to')),
+    isSure:
+      isMarked(sentence, match) ||
+      (at !== undefined && !sentence.is(at, 'to') && sentence.endsPhrase(match)),
     isLate: hour?.value === 24 || isNight,
   };
 }

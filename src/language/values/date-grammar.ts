@@ -119,6 +119,8 @@ export interface TimeWords {
   minutes: NumberedWords;
   /** A number after this is surely a time. */
   at: Words;
+  /** Those that are seldom anything else, whatever follows the number: "a las". */
+  onlyAt?: Words;
   /** A number after this may be one: "by", "until". */
   around: Words;
   between: Words;

@@ -28,6 +28,8 @@ export interface DayParts {
   fromToday?: Distance;
   /** "3 days after", or "the Friday after": from the rest of the phrase, or from an earlier day. */
   offset?: Distance & { weekday?: number };
+  /** "After 3 days" counts from today if there is no earlier day. */
+  orFromToday?: true;
   /**
    * Set when the phrase can't stand alone. A `number` is a day only in a range ("3-5 May"), and a
    * `length` only after an earlier day ("for 3 nights"). A `prefix` needs the day that follows it
@@ -55,6 +57,13 @@ export const FORMS: Form[] = [
   [`${SHIFT}? month .? the|-|/? ${DAY_NUMBER} ${YEAR}`, dateOf],
   [`year -|/|,? month -|/? ${DAY_NUMBER}`, dateOf],
   [`${SHIFT}? digitDate dayMark? [,? year]`, digitsOf],
+  [
+    'day:number of month:number',
+    (slots, sentence, match) =>
+      sentence.before(match, 'dayLead') && sentence.endsPhrase(match)
+        ? dateOf(slots, sentence, match)
+        : undefined,
+  ],
   ['number - number', digitsOf],
   ['number number year', (_, sentence, match) => inDigits(sentence.written(match))],
   [`${SHIFT}? holiday ${YEAR}`, dateOf],
@@ -70,7 +79,7 @@ export const FORMS: Form[] = [
   [`${LENGTH} sign:later`, (slots) => ({ offset: distanceOf(slots) })],
   [`hence? ${LENGTH} sign:direction|countedFrom that?`, offsetOf],
   [`hence ${LENGTH} sign:from`, offsetOf],
-  [`sign:direction ${LENGTH}`, offsetOf],
+  [`sign:direction ${LENGTH}`, afterLengthOf],
   [`sign:added ${LENGTH}`, (slots) => ({ offset: distanceOf(slots), role: 'suffix' })],
   ['oneDay sign:direction that?', offsetOf],
   ['sign:nextDay', offsetOf],
@@ -86,14 +95,18 @@ export const FORMS: Form[] = [
   ['weekday .? ,? day:number dayMark?', weekdayOf],
   ['nth:ordinal|shift of:weekday|oneDay', nthOf],
   ['end', (_, sentence, match) => sentence.after(match, `of ${MONTH}`) && { nth: -1 }],
-  [`${SHIFT}? ${DAY_NUMBER} dayMark?`, dayNumberOf],
+  [`${SHIFT}? ${DAY_NUMBER} dayMark? [,? year]`, dayNumberOf],
   ['of the? unit:months', anyMonthOf],
   [`${SHIFT}? month [of|-|/|,? year]`, monthOf],
   [
     'in|of year',
     ({ year }, sentence, match) => (sentence.endsPhrase(match) ? { year: year?.value } : undefined),
   ],
-  ['day:number', ({ day }) => (isDay(day) ? { day: day?.value, role: 'number' } : undefined)],
+  [
+    'day:number [,? year]',
+    ({ day, year }) =>
+      isDay(day) ? { day: day?.value, year: year?.value, role: 'number' } : undefined,
+  ],
 
   ['vague oneDay? direction?', () => UNEXPLAINED],
   ['ordinal to? shift weekday|oneDay', () => UNEXPLAINED],
@@ -180,6 +193,11 @@ function offsetOf(slots: Slots, sentence: Sentence, match: Match): DayParts | un
   return isFinished ? { offset } : { offset, role: 'prefix' };
 }
 
+function afterLengthOf(slots: Slots, sentence: Sentence, match: Match): DayParts | undefined {
+  if (slots.sign?.value !== 1 || !sentence.after(match, 'stop|courtesy|at')) return undefined;
+  return { offset: distanceOf(slots), orFromToday: true };
+}
+
 /** "A week today", "two weeks on Friday". */
 function weeksFromOf(slots: Slots, sentence: Sentence, match: Match): DayParts | undefined {
   const offset = distanceOf(slots);
@@ -254,7 +272,7 @@ function dayNumberOf(slots: Slots, sentence: Sentence, match: Match): DayParts |
     // "The second" is more often a position.
     isMeant = sentence.endsPhrase(match) && (isLed || day.value > 4);
   }
-  return isMeant ? { day: day.value, ...shiftOf(slots) } : undefined;
+  return isMeant ? { day: day.value, year: slots.year?.value, ...shiftOf(slots) } : undefined;
 }
 
 function monthOf(slots: Slots, sentence: Sentence, match: Match): DayParts | undefined {

@@ -15,10 +15,11 @@ export interface Viewpoint {
 
 /** None when the parts don't come to a day, or contradict each other. */
 export function readingsOf(parts: DayParts, view: Viewpoint): number[] {
-  const { offset, role, isUnexplained, ...rest } = parts;
+  const { offset, orFromToday, role, isUnexplained, ...rest } = parts;
   if (isUnexplained ?? role) return [];
   if (!offset) return [...new Set(daysOf(rest, view))];
-  const starts = Object.keys(rest).length > 0 ? daysOf(rest, view) : [view.anchor ?? []].flat();
+  const anchor = view.anchor ?? (orFromToday && view.today);
+  const starts = Object.keys(rest).length > 0 ? daysOf(rest, view) : [anchor ?? []].flat();
   const { weekday, days } = offset;
   return starts.flatMap((start) =>
     weekday === undefined

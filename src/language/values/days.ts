@@ -56,8 +56,11 @@ function standing(sentence: Sentence, phrases: DayPhrase[], hasAnchor: boolean):
     const { role, ...parts } = phrase.parts;
     // A length gives a stay's last day, unless the message gives a day itself.
     if (role === 'length') return hasAnchor && !hasDay && parts.offset ? { ...phrase, parts } : [];
-    if (role !== 'number') return phrase;
     const [previous, next] = [phrases[index - 1], phrases[index + 1]];
+    // "August 10 to 22, 2028".
+    if (parts.day && parts.year && !parts.month && linkOf(sentence, previous, phrase))
+      return { ...phrase, parts: { ...parts, month: previous?.parts.month } };
+    if (role !== 'number') return phrase;
     const isDated = (other: DayPhrase | undefined): boolean =>
       other?.parts.day !== undefined && !other.parts.role;
     const isStart =
@@ -163,7 +166,8 @@ function afterEarlier(parts: DayParts, link: Link, earlier: number[], view: View
     );
     return [...days, ...justBefore];
   }
-  const countsOn = Object.keys(parts).join() === 'offset' || parts.shift === 'following';
+  const isOffsetAlone = Object.keys(parts).join() === 'offset' || has(parts, 'orFromToday');
+  const countsOn = isOffsetAlone || parts.shift === 'following';
   if (link === 'range' || countsOn) return from(0);
   // "Arrive on 10 March and leave on Friday" may mean either Friday.
   const isWeekdayAlone = Object.keys(parts).join() === 'weekday' && link === undefined;

@@ -162,7 +162,7 @@ export class Sentence {
     // "Not until Monday" asks for Monday.
     const isLimit = this.before(range, 'since|to|direction the?') && !this.before(range, 'at');
     if (refusal && !isLimit && !this.#hasDay({ from: refusal.from, to: range.from })) return true;
-    return (this.after(range, 'isOut') ?? this.after(range, 'not ,|.|!')) !== undefined;
+    return (this.after(range, 'isOut') ?? this.after(range, 'not stop')) !== undefined;
   }
 
   #hasDay({ from, to }: TokenRange): boolean {
