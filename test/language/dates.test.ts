@@ -113,6 +113,7 @@ reads(
   31 February = -
   in a day or two = -
   version 1.2.3 = -
+  in a billion years = -
   3 days later = -
   the next day = -
   for 3 nights = -`,
@@ -169,6 +170,7 @@ reads(
   not 5pm, 6pm = 18:00
   5pm London time = -
   2 hours later = -
+  in a billion hours = -
   a table for 2 tonight = -
   some last minute plans = -`,
 );

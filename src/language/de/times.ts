@@ -1,4 +1,3 @@
-import { english } from '../en/index.ts';
 import type { TimeGrammar } from '../values/date-grammar.ts';
 
 export const WEEKDAYS = 'montag dienstag mittwoch donnerstag freitag samstag sonntag'.split(' ');
@@ -18,7 +17,6 @@ const during = (part: string): string =>
   `${part}, ${part}s, am ${part}, ${compounds(WEEKDAYS, [part])}`;
 
 export const times: TimeGrammar = {
-  find: (text, conventions) => english.values.times.find(text, conventions),
   hours: 24,
   falseFriends: /\bam\b/gi,
   words: {

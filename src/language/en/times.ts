@@ -1,11 +1,6 @@
 import type { TimeGrammar } from '../values/date-grammar.ts';
 
-import { findCalendarSpans } from '../values/date-times.ts';
-import { english } from './index.ts';
-
 export const times: TimeGrammar = {
-  find: (text) =>
-    findCalendarSpans(text, english.values).map((span) => ({ ...span, isSurelyTime: true })),
   hours: 12,
   words: {
     now: 'now, right now',

@@ -1,11 +1,9 @@
-import { english } from '../en/index.ts';
 import type { TimeGrammar } from '../values/date-grammar.ts';
 
 const during = (part: string): string =>
   ['de la', 'por la', 'en la', 'a la', 'la', 'esta'].map((lead) => `${lead} ${part}`).join();
 
 export const times: TimeGrammar = {
-  find: (text, conventions) => english.values.times.find(text, conventions),
   hours: 24,
   words: {
     now: 'ahora, ahora mismo',

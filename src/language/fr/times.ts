@@ -1,8 +1,6 @@
-import { english } from '../en/index.ts';
 import type { TimeGrammar } from '../values/date-grammar.ts';
 
 export const times: TimeGrammar = {
-  find: (text, conventions) => english.values.times.find(text, conventions),
   hours: 24,
   words: {
     now: 'maintenant, tout de suite',

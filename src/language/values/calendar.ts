@@ -12,6 +12,11 @@ export function dayOf(year: number, month: number, day: number): number | undefi
   return exists && year >= 1000 && year <= 9999 ? date.getTime() : undefined;
 }
 
+/** Whether its year has four digits. */
+export function isOnCalendar(wall: number): boolean {
+  return wall >= Date.UTC(1000, 0) && wall < Date.UTC(10_000, 0);
+}
+
 export function startOfDay(wall: number): number {
   return Math.floor(wall / DAY) * DAY;
 }

@@ -147,10 +147,6 @@ export interface DateGrammar {
 }
 
 export interface TimeGrammar {
-  find: (
-    text: string,
-    conventions: unknown,
-  ) => { start: number; end: number; isSurelyTime: boolean }[];
   words: TimeWords;
   /** On the 24-hour clock, "10:30" is in the morning. */
   hours: 12 | 24;

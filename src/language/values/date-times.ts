@@ -1,4 +1,13 @@
-import { DAY, instantsAt, isoOf, MINUTE, offsetIn, startOfDay, wallTimeAt } from './calendar.ts';
+import {
+  DAY,
+  instantsAt,
+  isOnCalendar,
+  isoOf,
+  MINUTE,
+  offsetIn,
+  startOfDay,
+  wallTimeAt,
+} from './calendar.ts';
 import { mentionsIn, offsetOfZone, type DateContext } from './chrono.ts';
 import { takeClocks, takeInstants, type ClockPhrase } from './clock.ts';
 import { findDayPhrases } from './day-phrases.ts';
@@ -78,9 +87,9 @@ export function findDateTimes(text: string, context: DateContext): Found[] {
     return {
       start: Math.min(clock.start, beside?.start ?? Infinity),
       end: Math.max(end, beside?.end ?? 0),
-      timestamps: wallsOf(clock, day, context).flatMap((wall) =>
-        offset === undefined ? instantsAt(wall, timeZone) : wall - offset,
-      ),
+      timestamps: wallsOf(clock, day, context)
+        .filter(isOnCalendar)
+        .flatMap((wall) => (offset === undefined ? instantsAt(wall, timeZone) : wall - offset)),
     };
   });
 

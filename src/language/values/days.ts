@@ -1,5 +1,5 @@
 // Reads each day of a sentence in the light of the words and the other days around it.
-import { DAY, type Direction } from './calendar.ts';
+import { DAY, isOnCalendar, type Direction } from './calendar.ts';
 import type { DayParts } from './day-forms.ts';
 import { findDayPhrases, isPeriod, type DayPhrase } from './day-phrases.ts';
 import { readingsOf, type Viewpoint } from './day-readings.ts';
@@ -43,10 +43,6 @@ export function findDays(sentence: Sentence, start: Omit<Viewpoint, 'directions'
     else if (all.length > 0) earlier = all.slice(0, 2);
   }
   return found;
-}
-
-function isOnCalendar(day: number): boolean {
-  return day >= Date.UTC(1000, 0) && day < Date.UTC(10_000, 0);
 }
 
 /** Settles the phrases that can't stand alone, and drops those that speak of no day. */

@@ -14,7 +14,7 @@ const TOKEN = new RegExp(
     String.raw`${LETTER}+|(?!(?<=${LETTER})[-'"]${LETTER})[\S\n]`,
   'giu',
 );
-const SHAPES = Object.entries({
+const SHAPES: Record<string, RegExp> = {
   word: new RegExp(`^${LETTER}`, 'u'),
   stop: /^[,.;!?)\n¦。]/,
   number: /^\d{1,3}$/,
@@ -25,7 +25,7 @@ const SHAPES = Object.entries({
   digitTime: /^\d\d?[:.h][0-5]\d(?::[0-5]\d)?$/,
   digitDate: /^(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?(?:\2(?:\d{4}|\d\d))?)$/,
   money: /^(?:[\p{Sc}%]|usd|eur|gbp|euros?|dollars?|dolares|pounds|bucks)$/u,
-});
+};
 const JOINED_BEFORE = new RegExp(String.raw`(?:${LETTER}|[\d\p{Sc}_#/])$`, 'u');
 const JOINED_AFTER = new RegExp(String.raw`^(?:${LETTER}|[\d\p{Sc}_%]|/\d|@\p{L})`, 'u');
 
@@ -185,7 +185,7 @@ export class Sentence {
   #termsAt(from: number, lexicon: Lexicon): Term[] {
     const tokens = this.#tokens.slice(from, from + REACH);
     const key = tokens[0]?.key ?? '';
-    const kinds = SHAPES.filter(([, shape]) => shape.test(key)).map(([kind]) => kind);
+    const kinds = Object.keys(SHAPES).filter((kind) => SHAPES[kind]?.test(key));
     const terms = (/^[\p{L}\d]/u.test(key) ? kinds : [key, ...kinds]).map((kind) => ({
       kind,
       value: Number(key.replace(',', '.')),
@@ -213,14 +213,18 @@ export class Sentence {
   #numbersInWords(from: number): Term[] {
     const terms: Term[] = [];
     // One word that adds nothing may lie within a number: "vingt et un".
-    for (let to = from + 1; to <= (terms.at(-1)?.to ?? from - 1) + 2; to++) {
+    for (let to = from + 1, last = from + 1; to <= last; to++) {
       if (to > from + REACH || !/^\p{L}/u.test(this.#tokens[to - 1]?.key ?? '')) break;
       const words = this.written({ from, to });
       if (!this.#numbers.has(words))
         this.#numbers.set(words, this.grammar.numbers.valueOfWords(words));
       const value = this.#numbers.get(words);
-      if (value === undefined || !Number.isInteger(value)) continue;
-      terms.push({ kind: value >= 1800 && value < 2300 ? 'year' : 'number', value, from, to });
+
+      if (value === undefined) continue;
+      last = to + 2;
+      // The same values as in digits.
+      const kind = ['number', 'year'].find((shape) => SHAPES[shape]?.test(String(value)));
+      if (kind) terms.push({ kind, value, from, to });
     }
     return terms;
   }
