@@ -95,6 +95,22 @@ describe('choices from a tool', () => {
     expect(await chat.says('yes')).toEqual([`Cancelled ${id}.`]);
   });
 
+  test.each([
+    ['1', 1002],
+    ['the third', 2],
+    ['1002', 1002],
+    ['2', 7],
+  ])('among ids and titles with numbers, "%s" picks %d', async (answer, id) => {
+    const orders = [
+      { id: 1002, summary: 'Blue kettle, $25.00' },
+      { id: 7, summary: 'Desk lamp x2, $40.00' },
+      { id: 2, summary: 'Running shoes, $80.00' },
+    ];
+    const chat = await asked(orders, { type: 'integer' });
+    await chat.send(answer);
+    expect(await chat.says('yes')).toEqual([`Cancelled ${id}.`]);
+  });
+
   test('a digression comes back to them', async () => {
     const chat = await asked();
     const reply = await chat.send('When are you open?');

@@ -77,9 +77,6 @@ export function wordsPicked(
   const positioned = parts.map(titleAt);
   if (parts.length > 1 && positioned.every((title) => title !== undefined)) return positioned;
 
-  // A number that no title shows is an id, which the user can't have meant.
-  const [only, other] = choicesByValue(turn, step.variable, choices, text).filter(
-    ({ title, value }) => !/^\d+$/.test(show(value)) || title.match(/\d+/g)?.includes(show(value)),
-  );
+  const [only, other] = choicesByValue(turn, step.variable, choices, text);
   return only && !other ? only.title : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Json } from '../../json/json.ts';
+import { numberIn, type Json } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { coerce } from '../../json/validate.ts';
 import type { Found } from '../../language/values/spans.ts';
@@ -52,22 +52,34 @@ export function pick(turn: Turn, variable: string, choices: Choice[], words: Jso
 
 /** The choices whose value the words are, as written or as the arg's type reads them. */
 export function choicesByValue(
-  { bot, reader }: Turn,
+  turn: Turn,
   variable: string,
   choices: Choice[],
   words: Json,
 ): Choice[] {
+  const { bot, reader } = turn;
   const schema = itemSchemaOf(bot, variable);
   const text = show(words).trim();
   const exact = choices.filter(
     ({ value }) => isSame(value, coerce(words, schema)) || show(value) === text,
   );
-  if (exact.length > 0) return exact;
-  const read = reader
-    .find(text, schema)
+  const read = (exact.length > 0 ? [] : reader.find(text, schema))
     .filter((found) => reader.language.values.isAlone(text, found))
-    .flatMap(({ readings }) => readings);
-  return choices.filter(({ value }) => read.some((reading) => isSame(reading.value, value)));
+    .flatMap(({ readings }) =>
+      choices.filter(({ value }) => readings.some((each) => isSame(each.value, value))),
+    );
+  return [...exact, ...read].filter((choice) => !mayMeanAnother(turn, choices, choice));
+}
+
+/** A user who says "2" may mean the second choice, or the title with a 2 in it, and not the id 2. */
+function mayMeanAnother({ state, reader }: Turn, choices: Choice[], choice: Choice): boolean {
+  const number = numberIn(choice.value);
+  const holds = (text: string): boolean =>
+    reader
+      .find(text, { type: 'number' })
+      .some(({ readings }) => readings.some(({ value }) => value === number));
+  if (number === undefined || holds(choice.title) || !holds(userWords(state))) return false;
+  return (choices[number - 1] ?? choice) !== choice || choices.some(({ title }) => holds(title));
 }
 
 /** The items of a sentence that lists them: "the first and the third". */
