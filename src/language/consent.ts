@@ -67,8 +67,10 @@ interface Shown {
 }
 
 const MAX_LENGTH = 400;
+/** How far before a value its role may stand: "de la cuenta corriente". */
+const ROLE_REACH = 3;
 const MIN_LETTERS_FOR_TYPO = 5;
-/** A question's verb is among its first words. */
+/** A question's verb is among its first words, or in German its last. */
 const OPENING_WORDS = 8;
 /** Any other symbol, and trailing dots, may mean anything. */
 const PLAIN = /^(?!.*\.\.)[\p{L}\p{M}\p{N}\p{Sc}\s,.;:¡!'’&#–—。！，👍-]+$/su;
@@ -98,13 +100,15 @@ export function defineConsent(
 
   function shownIn({ text, action = '', topic = '', items = [] }: Proposal): Shown {
     const [words, named] = [wordsOf(text), wordsOf(action)];
-    const opening = wordsOf(text.split('\n').at(-1) ?? '').slice(0, OPENING_WORDS);
+    const question = wordsOf(text.split('\n').at(-1) ?? '');
+    const opening = question.slice(0, OPENING_WORDS);
     const undoes = (word: string, next = 'it'): boolean =>
       undoing.exec(`${word} ${next}`)?.index === 0;
     // "Cancel it, or keep it?" has two such verbs, and only the first is the proposal's.
     const verbs = [
       named.find((word) => undoes(word)),
-      opening.find((word, at) => undoes(word, opening[at + 1] ?? '')),
+      opening.find((word, at) => undoes(word, opening[at + 1] ?? '')) ??
+        question.slice(-1).find((word) => named.some((each) => undoes(each)) && undoes(word, '')),
     ];
     // "Order tea or coffee" has words that this proposal may not mean.
     const about = wordsOf(topic).some((word) => grammar.conjunction.test(word))
@@ -130,9 +134,14 @@ export function defineConsent(
     return spellings.find(isNear) ?? word;
   }
 
-  /** "Book it". To "Cancel the booking?", that says the opposite of yes. */
+  /** "Book it". */
   const hasOrder = (clause: string): boolean =>
     clause.match(doing)?.some((verb) => verb.includes(' ')) === true;
+
+  /** To "Cancel the booking?", "book" and "book it" say the opposite of yes. */
+  const opposes = (clause: string, { words, isUndoing }: Shown): boolean =>
+    isUndoing &&
+    (clause.match(doing) ?? []).some((verb) => !words.includes(verb) && !harmless.has(verb));
 
   /** The clauses of a text that holds nothing back, or undefined. */
   function harmlessClauses(text: string, shown: Shown): string[] | undefined {
@@ -144,7 +153,7 @@ export function defineConsent(
         .join(' '),
     );
     const isHarmless = (clause: string): boolean => {
-      if (falseFriend.test(clause) || (shown.isUndoing && hasOrder(clause))) return false;
+      if (falseFriend.test(clause) || opposes(clause, shown)) return false;
       const rest = (shown.isUndoing ? clause : clause.replace(doing, '')).replace(known, '');
       return rest
         .split(' ')
@@ -206,7 +215,7 @@ function echoesFaithfully(
   const placesOf = (word: string): number[] =>
     shown.flatMap((each, at) => (each === word ? at : []));
   const roleAt = (words: string[], at: number): string | undefined =>
-    words.slice(Math.max(0, at - 2), at).findLast((word) => role.test(word));
+    words.slice(Math.max(0, at - ROLE_REACH), at).findLast((word) => role.test(word));
   const numbersIn = (words: string[]): string[] => [...new Set(words.filter(isNumber))];
   const repeated = numbersIn(said);
   const isInOrder =

@@ -67,13 +67,27 @@ export function namesAmong(tokens: Token[], language: Language): Name[] {
   for (let at = 0; at < tokens.length;) {
     const proper = properRunAt(tokens, at, language);
     const run = proper.length > 0 ? proper : plainRunAt(tokens, at, language);
+    const isProper = proper.length > 0 && !mayBeNoun(tokens, at, proper.length, language);
     const [first, last] = [run[0], run.at(-1)];
     const opensSentence = run.length === 1 && (at === 0 || /[.!?]/.test(first?.gap ?? ''));
-    if (first && last)
-      names.push({ start: first.start, end: last.end, isProper: proper.length > 0, opensSentence });
+    if (first && last) names.push({ start: first.start, end: last.end, isProper, opensSentence });
     at += Math.max(1, run.length);
   }
   return names;
+}
+
+/** Where every noun has a capital, it marks a name only straight after a word such as "an" or "nach". */
+function mayBeNoun(tokens: Token[], at: number, length: number, language: Language): boolean {
+  const { frames, requests, wordsOf } = language;
+  if (requests.capitalisesOnlyNames) return false;
+  const before = tokens.slice(Math.max(0, at - 4), at).flatMap(({ text }) => wordsOf(text));
+  const last = before.slice(-1);
+  const isIntroduced =
+    frames.directionOf(last) !== undefined ||
+    frames.ownerOf(before) !== undefined ||
+    (['inPlace', 'atVenue', 'forPerson'] as const).some((cue) => frames.hasCue(cue, last));
+  const hasArticle = last.length > 0 && frames.withoutCopula(last).length === 0;
+  return !isIntroduced && (length === 1 || hasArticle);
 }
 
 /** Capitalised words, with the small words and numbers between them, and a house number before. */

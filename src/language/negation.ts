@@ -24,8 +24,9 @@ export function denialsIn(text: string, language: Language): { denials: Denial[]
       if (tokens.length > 0) kept.push(clause);
       continue;
     }
-    // In "storniere das nicht" and "cancel it, not", the negation comes after what it denies.
-    const start = at === tokens.length - 1 ? 0 : at;
+    // In "storniere das bitte nicht mehr" and "annule pas", the negation follows what it forbids.
+    const comesLate = isForbidding(clause) && !isForbidding(tokens.slice(at).join(' '));
+    const start = at === tokens.length - 1 || comesLate ? 0 : at;
     const denied = tokens.slice(start).join(' ');
     const terms = wordsOf(denied)
       .filter((word) => !isStopWord(word) && !isNegated(word))

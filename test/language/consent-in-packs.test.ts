@@ -51,9 +51,9 @@ test.each([
   ],
   [
     'de',
-    'Möchten Sie die Bestellung 12 stornieren?',
+    'Möchten Sie die Bestellung 12 vom letzten Montag wirklich stornieren?',
     'ja, stornieren | Ja, stornieren Sie die Bestellung | ja, storniere es',
-    'ja, schicken Sie es | ja, behalten | bitte nicht stornieren | ja, die 13',
+    'ja, schicken Sie es | ja, bestellen | ja, behalten | bitte nicht stornieren | ja, die 13',
   ],
   [
     'fr',
