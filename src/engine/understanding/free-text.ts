@@ -39,12 +39,12 @@ export function wholeName(
   if (isOneTitle && isTitleCase(written, language) && (written === core || keepsLeadIn))
     return written;
 
-  // "Search in Paris" and "see Hamlet" have a name in them.
-  const hasNameInside =
-    second?.isCapitalised !== first?.isCapitalised || frames.isNameLink(second?.text ?? '');
+  // "Search in Paris", "see Hamlet" and, for a city, "events in Paris" only have a name in them.
   const hasCapitals = tokens.slice(1).some(({ isCapitalised }) => isCapitalised);
-  if (!first || (isVerbOrPronoun(first, language) && hasNameInside && hasCapitals))
-    return undefined;
+  const opensWithVerb =
+    isVerbOrPronoun(first, language) && !(first?.isCapitalised && second?.isCapitalised);
+  const hasPlaceCue = tokens.some(({ text: word }) => frames.hasCue('inPlace', [word]));
+  if (!first || (hasCapitals && (opensWithVerb || (hasPlaceCue && !isTitle)))) return undefined;
   if (isTitleCase(core, language)) return isTitle || !isNegated(first.text) ? core : undefined;
   if (kind === 'city' || kind === 'category' || isNegated(core)) return undefined;
   // With no capitals to go by, it is a name if nothing in it makes a sentence.

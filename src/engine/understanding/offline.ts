@@ -4,6 +4,7 @@ import { isTyped } from './arg-profile.ts';
 import { extractOffline, readArgs } from './offline-args.ts';
 import { likeliestClaims, rankClaims } from './offline-claims.ts';
 import { digressionFor, meaningForRouter, splitRequests } from './offline-routing.ts';
+import { MAX_LENGTH_TO_EXPLAIN } from './pick-values.ts';
 import type { Explanation, Meaning, Situation, Task } from './situation.ts';
 
 const MOST_MATCHES = 4;
@@ -77,21 +78,13 @@ function meaningForTask(situation: Situation, task: Task, text: string): Meaning
 
   const { args, doubt } = readArgs(situation, task, text);
   const hasValues = Object.keys(args).length > 0;
-  const asksForText = task.asked !== undefined && !isTyped(task.asked);
   const isFreeText = !task.isConfirming && claims.length === 0 && !task.asked;
   const couldRefuse = task.isConfirming === true && language.isNegated(text);
   const couldAnswer =
     (hasValues || couldRefuse || isFreeText) && (!language.isQuestion(text) || doubt === undefined);
-  // "Never mind, make it 3" corrects, and "cancel the gift wrap" may be the note that was asked for.
-  const isOwnAnswer = asksForText
-    ? hasValues && isAboutSomethingElse(situation, task, text)
-    : hasValues && !language.isForbidding(text) && language.isCorrecting(text);
-  if (
-    language.isWithdrawing(text) &&
-    !isOwnAnswer &&
-    !digressionFor(situation, text, { couldAnswer: true })
-  )
-    return cancel;
+  const isWithdrawn =
+    language.isWithdrawing(text) && !(hasValues && onlySoundsWithdrawn(situation, task, text));
+  if (isWithdrawn && !digressionFor(situation, text, { couldAnswer: true })) return cancel;
 
   const elsewhere = digressionFor(situation, text, { couldAnswer });
   if (elsewhere?.intent === 'route' && language.isReplacing(text) && !language.isQuestion(text)) {
@@ -105,17 +98,27 @@ function meaningForTask(situation: Situation, task: Task, text: string): Meaning
     : { intent: 'none', why: explain('no claim or member is near enough') };
 }
 
-/** Whether the message has words that are neither the task's nor those of giving it up. */
-function isAboutSomethingElse(
+/** For a message that gives a value, and has words for giving up too. */
+function onlySoundsWithdrawn(
   { reader: { language } }: Situation,
-  { agent }: Task,
+  { agent, asked }: Task,
   text: string,
 ): boolean {
-  const own = new Set([agent.name, agent.description, ...agent.examples].flatMap(language.termsOf));
-  const unknown = tokensOf(text.slice(0, 200), own, language).filter(
-    ({ kind, text: word }) => kind === 'content' && !language.isWithdrawing(word),
+  if (language.isForbidding(text)) return false;
+  const wording = [agent.name, agent.description, ...agent.examples];
+  // "Never mind, make it 3" corrects, and "cancel the kettle" answers a task that cancels orders.
+  if (!asked || isTyped(asked))
+    return language.isCorrecting(text) || wording.some(language.isWithdrawing);
+  // "Cancel the gift wrap" may be the note that was asked for.
+  const tokens = tokensOf(
+    text.slice(0, MAX_LENGTH_TO_EXPLAIN),
+    new Set(wording.flatMap(language.termsOf)),
+    language,
   );
-  return unknown.length > 1;
+  return (
+    tokens.filter(({ kind, text: word }) => kind === 'content' && !language.isWithdrawing(word))
+      .length > 1
+  );
 }
 
 function claimMatches(

@@ -4,6 +4,9 @@ import { words } from './words.ts';
 const COURTESY = 'please, pls, plz, thanks, thank you, thx';
 const WANT = `(?:i|we) (?:(?:d|would|ll|will|really|just|think i d|think i ll) )*(?:like|love|want|need|prefer|take|have|choose|pick|go with|go for)`;
 
+/** The preposition, and not the "to" of "I want to pay". */
+const TO = '(?<!(?:want|need|like|have|wish|plan|hope|trying|able|love|prefer) )to';
+
 export const FRAMES: FrameRules = {
   filler: `a about actually again ah ahead all alright also am an and any anything anyway anywhere are
     around as at awesome be because been being best better btw by call called came can check checking
@@ -77,14 +80,14 @@ export const FRAMES: FrameRules = {
   },
   directions: {
     start: 'from, out of, since',
-    end: 'to, into, until, till, til, through, thru, towards?, visit, visiting',
+    end: `${TO}, into, until, till, til, through, thru, towards?, visit, visiting`,
   },
   cues: {
     changedTo:
       '(?:chang\\w+|switch\\w*|updat\\w+|correct|set|mov(?:e|ed) (?:it|that)|reschedul\\w+)(?! .*from)(?: \\S+)* to',
     inPlace: 'in, near, around, within, (?:city|town|area) of, close to, nearby',
     atVenue: 'at',
-    forPerson: 'to, for, pay, with, meant, see',
+    forPerson: `${TO}, for, pay, with, meant, see`,
     byPerson: 'by, starring, featuring',
     with: 'with, want, need, like, requires?, ha(?:s|ve), serves?, accepts?, allows?, add, include, turn on, offers?',
     without: 'without, no, not (?:want|need), turn off, remove',
@@ -94,7 +97,7 @@ export const FRAMES: FrameRules = {
     people: `(?:more )?(?:people|persons?|ppl|guests?|adults?|passengers?|travell?ers?|riders?|seats?|tickets?|of us|pax)`,
     street:
       'street, st, avenue, ave, road, rd, drive, lane, boulevard, blvd, way, court, place, parkway, highway, square',
-    measure: `(?:second|minute|min|hour|day|night|week|month|year|mile|star|time)s?, percent, km, o clock, friends?`,
+    measure: `(?:more )?(?:second|minute|min|hour|day|night|week|month|year|mile|star|time)s?, percent, km, o clock, friends?`,
     rejected: '(?:is|s|was|seems|would be) (?:way |far |a bit )?(?:too|not|wrong)',
   },
   adjustments: {

@@ -1,0 +1,172 @@
+import { describe, expect, test } from 'vitest';
+import { loadBot } from '../../src/index.ts';
+import { means, talkTo } from '../support/talk.ts';
+
+/** The args of a flow that asks for each in turn, after these messages. */
+async function argsAfter(args: object, ...messages: string[]) {
+  const steps = Object.keys(args).map((name) => ({ ask: name }));
+  const main = { args, steps: [...steps, { call: 'book', confirm: 'Go on?' }] };
+  const config = { locale: 'en-GB', timezone: 'UTC' };
+  const bot = await loadBot(
+    { definition: { config, main } },
+    { env: {}, tools: { book: () => 'ok' } },
+  );
+  const conversation = bot.conversation();
+  await conversation.start();
+  for (const text of messages) await conversation.send(text);
+  await bot.close();
+  return Object.fromEntries(
+    Object.entries(conversation.args.main!).filter(([, value]) => value !== null),
+  );
+}
+
+describe('free text loses its frame', () => {
+  test.each([
+    ['name', 'Hello, my name is Lucy', 'Lucy'],
+    ['name', "Yes, it's Lucy", 'Lucy'],
+    ['name', 'Good morning, Lucy Marsh', 'Lucy Marsh'],
+    ['name', 'Sure, Lucy Marsh', 'Lucy Marsh'],
+    ['name', 'Marsh, Lucy', 'Marsh, Lucy'],
+    ['name', 'Mary-Jane van der Berg', 'Mary-Jane van der Berg'],
+    ['name', "hi i'm tom o'neill", "tom o'neill"],
+    ['name', 'Will', 'Will'],
+    ['recipient', 'Justin is the receiver', 'Justin'],
+    ['recipient', 'my landlord please', 'my landlord'],
+    ['city', 'from Las Vegas', 'Las Vegas'],
+    ['city', 'could you look in new york', 'new york'],
+    ['city', "We'll be staying near Porto, Portugal.", 'Porto, Portugal'],
+    ['song', 'In My Life', 'In My Life'],
+    ['restaurant', "I'm hoping to get into Fork & Spoon", 'Fork & Spoon'],
+    ['address', "It's 12 Mill Lane, flat 4", '12 Mill Lane, flat 4'],
+    ['item', "I'd like some green tea please", 'green tea'],
+    ['note', "I'd like the gift wrap, please", "I'd like the gift wrap, please"],
+    ['note', 'please cancel the childproof cap', 'please cancel the childproof cap'],
+    ['status', "it's not working", "it's not working"],
+  ])('%s: "%s"', async (name, text, value) => {
+    expect(await argsAfter({ [name]: 'string' }, text)).toEqual({ [name]: value });
+  });
+
+  test.each([
+    'hello',
+    'no idea',
+    'not Ann',
+    'what do you mean?',
+    'either Ann or Bob',
+    'sorry what?',
+  ])('"%s" is no name', async (text) =>
+    expect(await argsAfter({ recipient: 'string' }, text)).toEqual({}),
+  );
+});
+
+describe('each value goes to its arg', () => {
+  const trip = { origin: 'string', destination: 'string', adults: 'integer', rooms: 'integer' };
+  test.each([
+    ['to Leeds from York', { origin: 'York', destination: 'Leeds' }],
+    ['York, for three people in 2 rooms', { origin: 'York', adults: 3, rooms: 2 }],
+    ['from York, and 2', { origin: 'York' }],
+  ])('"%s"', async (text, args) => expect(await argsAfter(trip, text)).toEqual(args));
+
+  const stay = { check_in: 'date', check_out: 'date' };
+  test.each([
+    [['10 March 2031', 'the 14th'], '2031-03-14'],
+    [['10 March 2031', '3 days later'], '2031-03-13'],
+    [['10 March 2031', "we'll leave on the 12th"], '2031-03-12'],
+    [['10 March 2031 until 15 March 2031'], '2031-03-15'],
+    [['10 March 2031', 'the 14th', 'no, change the check out to the 16th'], '2031-03-16'],
+  ])('%j', async (messages, check_out) => {
+    expect(await argsAfter(stay, ...messages)).toEqual({ check_in: '2031-03-10', check_out });
+  });
+
+  test.each([
+    ['yes, with breakfast please', true],
+    ['No, I have other plans', false],
+    ["I don't want breakfast", false],
+    ['yes, if it is vegan', undefined],
+    ['is breakfast extra?', undefined],
+  ])('a flag: "%s"', async (text, breakfast) => {
+    expect((await argsAfter({ breakfast: 'boolean' }, text)).breakfast).toBe(breakfast);
+  });
+});
+
+test.each([
+  ['add one more', 5],
+  ['two fewer please', 2],
+  ['Never mind, make it 6', 6],
+  ['change 4 to 7', 7],
+  ['how about 3?', 3],
+  ['no, 40 is too much', 4],
+  ["don't make me pay 500", 4],
+  ['What is the fee for 300?', 4],
+  ['Does it arrive within 2 hours?', 4],
+  ['my pin is 4321', 4],
+  ['also order 12', 4],
+])('at a confirmation of 4, "%s" leaves %d', async (text, quantity) => {
+  expect(await argsAfter({ quantity: 'integer' }, '4', text)).toEqual({ quantity });
+});
+
+const TABLE = `
+  book:
+    type: flow agent
+    description: Book a table.
+    args: [guests: integer, city]
+    steps:
+      - { ask: guests, text: How many? }
+      - { ask: city, text: Where? }
+      - { call: reserve, confirm: "\${guests} in \${city}?" }
+`;
+
+describe('with a model', () => {
+  async function callsFor(text: string) {
+    const chat = await talkTo(TABLE, {
+      api: 'openai',
+      tools: { reserve: () => 'ok' },
+      trace: true,
+    });
+    chat.model.respond(means('continue'));
+    await chat.start();
+    const { modelCalls, events } = await chat.send(text);
+    return { modelCalls, reading: events.find(({ type }) => type === 'reading') };
+  }
+
+  test.each(['4', "I'd like a table for four people, please", 'we are 4'])(
+    '"%s" needs no call',
+    async (text) => {
+      expect((await callsFor(text)).modelCalls).toBe(0);
+    },
+  );
+
+  test.each([
+    ['4 and a dog', 'nothing explains "dog"'],
+    ['4 or 5', expect.any(String)],
+    ['me and my sister', 'it has no value for an open arg'],
+  ])('"%s" goes to the model, and the trace says why', async (text, reason) => {
+    expect(await callsFor(text)).toMatchObject({ modelCalls: 1, reading: { by: 'model', reason } });
+  });
+});
+
+test('a wish for a change that names nothing is asked about', async () => {
+  const chat = await talkTo(TABLE, { tools: { reserve: () => 'ok' } });
+  await chat.start();
+  for (const text of ['4', 'York']) await chat.send(text);
+  expect(await chat.says("that's wrong")).toEqual(['What should I change?', '4 in York?']);
+  expect(await chat.says('the city')).toEqual(['Where?']);
+});
+
+test('with no pack for its language, the bot asks before it takes a claim', async () => {
+  const chat = await talkTo(`
+    config: { locale: it }
+    main:
+      steps:
+        - bot: Dimmi.
+        - user
+        - if: the user claims "Voglio un rimborso"
+          then: [bot: Rimborsato.]
+          else: [bot: Nessun rimborso.]
+  `);
+  await chat.start();
+  expect(await chat.send('Non voglio un rimborso')).toMatchObject({
+    text: 'Do you mean this?',
+    buttons: ['Voglio un rimborso', 'None of these'],
+  });
+  expect(await chat.says('no')).toEqual(['Nessun rimborso.']);
+});
