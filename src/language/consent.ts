@@ -48,7 +48,7 @@ export interface ConsentRules {
   /** Words that give a value its part, as in "from savings". */
   roles: string;
   /** "And" and "or". An answer that repeats only one side of them is no yes. */
-  conjunctions?: string;
+  conjunctions: string;
   /** Asks for a piece of information without a question: "give me the address". */
   requestForDetail: string;
   /** In a question, these show a condition, a delay, a doubt or a wish for something else. */
@@ -95,7 +95,7 @@ export function defineConsent(
   const grammar = {
     harmless,
     role: phrasePattern(rules.roles, 'whole'),
-    conjunction: phrasePattern(rules.conjunctions ?? 'and, or', 'whole'),
+    conjunction: phrasePattern(rules.conjunctions, 'whole'),
   };
 
   function shownIn({ text, action = '', topic = '', items = [] }: Proposal): Shown {
@@ -145,7 +145,14 @@ export function defineConsent(
 
   /** The clauses of a text that holds nothing back, or undefined. */
   function harmlessClauses(text: string, shown: Shown): string[] | undefined {
-    if (!PLAIN.test(text) || !echoesFaithfully(wordsOf(text), shown.words, grammar))
+    if (
+      !PLAIN.test(text) ||
+      !echoesFaithfully(
+        wordsOf(text),
+        shown.words.filter((word) => !undoing.test(`${word} it`)),
+        grammar,
+      )
+    )
       return undefined;
     const clauses = text.split(CLAUSE_END).map((clause) =>
       wordsOf(clause)

@@ -135,7 +135,12 @@ function wholeAnswer(
     schema.format === undefined &&
     (type !== 'text' || !(asked.variable in picked.args));
   if (others.length > 0 && (mayCorrect || !others.every(isInName))) return undefined;
-  const name = wholeName(text, asked, own, language);
+  const whole = wholeName(text, asked, own, language);
+  const holdsValues = others.some(({ type }) => type !== 'text');
+  const name =
+    holdsValues && (whole?.includes(',') || !isTitleCase(whole ?? '', language))
+      ? undefined
+      : whole;
   if (name !== undefined && isPlainName(name, others, language))
     return { args: { [asked.variable]: name } };
   const hasNothing = Object.keys(picked.args).length === 0 && !mayCorrect;
