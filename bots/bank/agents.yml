@@ -12,7 +12,7 @@ balance:
     - ask: account
       text: Which account?
     - call: get_balance
-    - bot: Your ${account} account holds $${get_balance.result}.
+    - bot: Your ${account} account holds ${money(get_balance.result, "USD")}.
 
 faq:
   type: kb agent

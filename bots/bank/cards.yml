@@ -19,6 +19,6 @@ block_card:
       then:
         - ask: delivery
           text: On what day should it arrive?
-        - bot: A new ${card} card will reach you on ${delivery}.
+        - bot: A new ${card} card will reach you on ${date(delivery)}.
       else:
         - bot: All right, no new card.

@@ -3,10 +3,10 @@
 transfer:
   type: flow agent
   description: Send money to someone.
-  examples: [Make a transfer, I want to pay someone, Send some dollars to a friend]
+  examples: [Make a transfer, I want to pay someone, Send some dollars to a friend, Pay Ann 20]
   args:
     - recipient
-    - amount: { type: number, exclusiveMinimum: 0, multipleOf: 0.01 }
+    - amount: { type: money, currency: USD, exclusiveMinimum: 0, multipleOf: 0.01 }
   steps:
     - ask: recipient
       text: Who is it for?
@@ -20,11 +20,11 @@ transfer:
     - ask: amount
       text: How much shall I send to ${find_payee.result}?
       until: amount <= get_balance.result
-      retry: You have only $${get_balance.result}.
+      retry: You have only ${money(get_balance.result, "USD")}.
     - call: get_fee
     - call: send_money
       args: { recipient: find_payee.result, fee: get_fee.result }
-      confirm: Send $${amount} to ${find_payee.result}, for a fee of $${get_fee.result}?
+      confirm: Send ${money(amount, "USD")} to ${find_payee.result}, for a fee of ${money(get_fee.result, "USD")}?
     - bot: Sent. Your reference is ${send_money.reference}.
 
 show_payees:
@@ -33,7 +33,7 @@ show_payees:
   examples: [Who can I pay?, Show my payees]
   steps:
     - call: list_payees
-    - bot: "You can pay: ${list_payees.result}."
+    - bot: You can pay ${list(list_payees.result)}.
 
 new_payee:
   type: flow agent

@@ -35,6 +35,7 @@ track:
 
 sommelier:
   type: llm agent
+  title: Recommend a tea
   description: Recommend a tea to suit a taste, a meal or a time of day.
   examples: [Recommend a tea, What goes well with cake, Suggest something for the evening]
   args: [tea]
@@ -51,6 +52,8 @@ questions:
   faq:
     - q: What can you do?
       a: I can take an order, track one, recommend a tea, and answer questions about the shop.
+    - q: Which teas do you have?
+      a: Sencha (green), Assam (black), Oolong, and Rooibos, which has no caffeine.
     - q: How much is a tin of Sencha, Assam, Oolong or Rooibos?
       a: The prices are $12 for Sencha, $9 for Assam, $15 for Oolong and $8 for Rooibos.
     - q: What are your opening hours?
