@@ -156,7 +156,9 @@ async function play(turn: UserTurn, task: Task): Promise<{ offline: Verdict; una
     ? [await sendTo(pair.offline), await sendTo(pair.online)]
     : (['missed', undefined] as const);
   if (!isRequest) await Promise.all([pair.offline.close(), pair.online.close()]);
-  return { offline, unaided: modelCalls === 0 ? online : undefined };
+  // These bots have no member that could answer the question. In one that has, it takes a call.
+  const isUnaided = modelCalls === 0 && turn.kind !== 'yes and a question';
+  return { offline, unaided: isUnaided ? online : undefined };
 }
 
 const results: { kind: string; offline: Verdict; unaided?: Verdict }[] = [];

@@ -14,6 +14,8 @@ export interface Proposal {
   action?: string;
   /** What the task is for, in its author's words. */
   topic?: string;
+  /** The names of its arguments. */
+  labels?: string[];
   /** The items of lists among its values. To repeat one may be to leave out the others. */
   items?: string[];
 }
@@ -98,7 +100,7 @@ export function defineConsent(
     conjunction: phrasePattern(rules.conjunctions, 'whole'),
   };
 
-  function shownIn({ text, action = '', topic = '', items = [] }: Proposal): Shown {
+  function shownIn({ text, action = '', topic = '', labels = [], items = [] }: Proposal): Shown {
     const [words, named] = [wordsOf(text), wordsOf(action)];
     const question = wordsOf(text.split('\n').at(-1) ?? '');
     const opening = question.slice(0, OPENING_WORDS);
@@ -120,7 +122,9 @@ export function defineConsent(
       !(undoes(word) || acts.isNegated(word) || reservation.test(word) || listed.has(word));
     return {
       words,
-      echoes: new Set([...words, ...named, ...about].filter(isEcho).map(stem)),
+      echoes: new Set(
+        [...words, ...named, ...about, ...labels.flatMap(wordsOf)].filter(isEcho).map(stem),
+      ),
       verb: stem(named[0] ?? ''),
       isUndoing: verbs.some(Boolean),
     };
@@ -180,6 +184,10 @@ export function defineConsent(
   const asksToKnow = (text: string): boolean =>
     acts.isInquiry(text) || requestForDetail.test(joined(text));
 
+  /** The second of "Do they deliver? Free parking?" */
+  const isShortQuestion = (text: string): boolean =>
+    text.endsWith('?') && wordsOf(text).every((word) => !harmless.has(word) && !isNumber(word));
+
   /** Questions that leave the yes as it is. */
   function onlyAsks(text: string, shown: Shown): boolean {
     const hasNewNumber = wordsOf(text).some(
@@ -190,7 +198,7 @@ export function defineConsent(
       return false;
     return text
       .split(/(?<=[.;!?])\s+/)
-      .every((part) => asksToKnow(part) || harmlessClauses(part, shown));
+      .every((part) => asksToKnow(part) || isShortQuestion(part) || harmlessClauses(part, shown));
   }
 
   function consentIn(written: string, proposal: Proposal): Consent | undefined {

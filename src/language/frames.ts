@@ -27,7 +27,7 @@ export type Cue =
   'inPlace' | 'atVenue' | 'forPerson' | 'byPerson' | 'with' | 'without' | 'denied' | 'changedTo';
 type Suffix = 'people' | 'measure' | 'street' | 'rejected';
 
-/** The first three have single words. Each other string is a list for `phrasePattern`. */
+/** The first four have single words. Each other string is a list for `phrasePattern`. */
 export interface FrameRules {
   /** Words that are no value, and change none: "i", "would", "like", "please". Not "half" or "not". */
   filler: string;
@@ -35,6 +35,8 @@ export interface FrameRules {
   qualifiers: string;
   /** Words in lower case that can stand inside a name: "of", "van", "and". */
   nameLinks: string;
+  /** Well-known kinds of music, film, food and sport, which are no person's or place's name. */
+  categories?: string;
 
   courtesy: string;
   /** What an answer opens with before its value: "hi", "my name is", "i would like", "from". */
@@ -69,6 +71,7 @@ export interface Frames {
   isFiller: (word: string) => boolean;
   isQualifier: (word: string) => boolean;
   isNameLink: (word: string) => boolean;
+  isCategory: (word: string) => boolean;
   kindsOf: (words: string[]) => Kind[];
   /** The role that the last such word gives. */
   roleOf: (words: string[]) => Role | undefined;
@@ -88,10 +91,11 @@ const WORD = /[\p{L}\p{M}\p{N}]+(?:['’]\p{L}+)*/gu;
 const MOST_WORDS_IN_A_FRAME = 14;
 
 export function defineFrames(rules: FrameRules, { wordsOf }: Words): Frames {
-  const [filler, qualifiers, nameLinks] = [
+  const [filler, qualifiers, nameLinks, categories] = [
     wordSet(rules.filler),
     wordSet(rules.qualifiers),
     wordSet(rules.nameLinks),
+    wordSet(rules.categories ?? ''),
   ];
   const repeated = (list: string): RegExp =>
     new RegExp(`^(?:${phrasePattern(list).source} )*$`, 'u');
@@ -147,6 +151,7 @@ export function defineFrames(rules: FrameRules, { wordsOf }: Words): Frames {
     isFiller: (word) => filler.has(word),
     isQualifier: (word) => qualifiers.has(word),
     isNameLink: (word) => nameLinks.has(word),
+    isCategory: (word) => categories.has(word),
     kindsOf: (words) => KINDS.filter((kind) => kinds(kind, words)),
     roleOf: (words) =>
       roles

@@ -52,8 +52,9 @@ export function tokensOf(
 /** Whether the whole text is written as a name: "Anchor & Hope", "Mary-Jane van der Berg". */
 export function isTitleCase(text: string, language: Language): boolean {
   const tokens = tokensOf(text, new Set(), language);
-  const isLink = ({ text: word }: Token, at: number): boolean =>
-    /^\d/.test(word) || (at > 0 && at < tokens.length - 1 && language.frames.isNameLink(word));
+  const isLink = ({ text: word, gap }: Token, at: number): boolean =>
+    /^\d/.test(word) ||
+    (gap === ' ' && at > 0 && at < tokens.length - 1 && language.frames.isNameLink(word));
   return (
     tokens.length <= MOST_WORDS_IN_A_NAME &&
     tokens.some(({ isCapitalised }) => isCapitalised) &&

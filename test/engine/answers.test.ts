@@ -42,6 +42,9 @@ describe('free text loses its frame', () => {
     ['note', "I'd like the gift wrap, please", "I'd like the gift wrap, please"],
     ['note', 'please cancel the childproof cap', 'please cancel the childproof cap'],
     ['status', "it's not working", "it's not working"],
+    ['destination', 'I need a lift to 4 Quay Street', '4 Quay Street'],
+    ['destination', 'Old Church in Delft', 'Old Church in Delft'],
+    ['song', 'it is "let it go" please', 'let it go'],
   ])('%s: "%s"', async (name, text, value) => {
     expect(await argsAfter({ [name]: 'string' }, text)).toEqual({ [name]: value });
   });
@@ -58,7 +61,36 @@ describe('free text loses its frame', () => {
   );
 });
 
+test('words that seem no title are taken when they are typed again', async () => {
+  expect(await argsAfter({ song: 'string' }, 'Let it go')).toEqual({});
+  expect(await argsAfter({ song: 'string' }, 'Let it go', 'let it go')).toEqual({
+    song: 'let it go',
+  });
+  expect(await argsAfter({ name: 'string' }, 'hello', 'hello')).toEqual({});
+});
+
 describe('each value goes to its arg', () => {
+  test.each([
+    ['terminal 2', { destination: 'terminal 2' }],
+    ['8 mill lane flat 3', { destination: '8 mill lane flat 3' }],
+    ['york for 2', { destination: 'york', seats: 2 }],
+  ])('the number in "%s"', async (text, args) =>
+    expect(await argsAfter({ destination: 'string', seats: 'integer' }, text)).toEqual(args),
+  );
+
+  test('a number goes with the word after it', async () => {
+    const flat = { day: 'date', bedrooms: 'integer', baths: 'integer' };
+    expect(await argsAfter(flat, 'two bedrooms one bath')).toEqual({ bedrooms: 2, baths: 1 });
+  });
+
+  test('a well-known kind is no name', async () => {
+    const film = { director: 'string', genre: 'string' };
+    expect(await argsAfter(film, 'A Comedy by Greta Gerwig')).toEqual({
+      director: 'Greta Gerwig',
+      genre: 'Comedy',
+    });
+  });
+
   const trip = { origin: 'string', destination: 'string', adults: 'integer', rooms: 'integer' };
   test.each([
     ['to Leeds from York', { origin: 'York', destination: 'Leeds' }],

@@ -76,6 +76,7 @@ function proposalOf({ question, tool, args }: Confirmation): Proposal {
   return {
     text: question.text,
     action: tool.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'),
+    labels: Object.keys(args).filter((name) => typeof args[name] === 'string'),
     items: lists.map(show),
   };
 }
@@ -137,6 +138,10 @@ async function readUnclearAnswer(
   if (JSON.stringify(state.values) !== before) return 'corrected';
 
   const answer = unclearAnswer(turn, asked);
+  if (answer === 'unclear' && reader.language.isInquiry(userWords(state))) {
+    sayAside(turn, place.agent.name, 'no_answer');
+    return answer;
+  }
   if (answer === 'no' || !reader.language.isAskingForChange(userWords(state))) return answer;
   sayAside(turn, place.agent.name, 'what_to_change');
   return 'corrected';

@@ -45,6 +45,7 @@ const CUES: Partial<Record<Kind, [Cue | Direction, number][]>> = {
     ['byPerson', -HINT],
   ],
   name: [
+    ['end', ENOUGH],
     ['atVenue', -HINT],
     ['inPlace', -HINT],
     ['byPerson', -HINT],
@@ -64,6 +65,8 @@ export function weigh(
   const stated = label + (role && role === arg.role ? CUE : 0);
 
   if (!mention.name) return weighValue(mention, arg, stated, context);
+  if (mention.words.every(context.language.frames.isCategory) && hasCategory(mention))
+    return arg.kind === 'category' && (arg.held === null || context.corrects) ? stated + CUE : 0;
   if (!mention.name.isProper) return weighPlainWords(mention, arg, stated, all, context);
   const cued = stated + cueWeight(mention, arg, context.language);
   if (arg.isAsked) return cued + askedWeight(mention, arg, all, context.language);
@@ -73,6 +76,10 @@ export function weigh(
     priorOf(mention, arg, context) -
     (mayBeNoName(mention.name, mention, all, context.language) ? LABEL : 0)
   );
+}
+
+function hasCategory({ fits }: Mention): boolean {
+  return [...fits.keys()].some(({ kind }) => kind === 'category');
 }
 
 function weighValue(
@@ -86,7 +93,9 @@ function weighValue(
     stated + (arg.type === 'number' && stated < LABEL ? unitWeight(mention, arg, context) : 0);
   // A partial choice, or the "one" of "I'd like one", counts only where a value was expected.
   const isLoose = mention.fits.get(arg)?.isLoose === true && !context.corrects;
-  const isWeak = isLoose || mention.words.every(context.language.frames.isFiller);
+  const { frames, stem } = context.language;
+  const isLabelled = mention.after.slice(0, 1).some((word) => arg.labels.includes(stem(word)));
+  const isWeak = (isLoose || mention.words.every(frames.isFiller)) && !isLabelled;
   if (isWeak && !isExpected && !arg.isAsked && evidence <= 0) return 0;
   return evidence + (isExpected ? EXPECTED : arg.held === null ? ENOUGH : 0);
 }
@@ -113,6 +122,8 @@ function weighPlainWords(
     frames.hasCue('inPlace', before) ||
     (corrects ? before.length <= 4 : all.some(({ name }) => !name));
   const isOpen = arg.kind !== 'category' && (arg.held === null || corrects);
+  // "A flat to rent" names no area, though "a train to leeds" names a destination.
+  if (arg.kind !== 'person' && !arg.role && frames.directionOf(before) === 'end') return 0;
   return isOpen && cue >= HINT && endsClause && givesValues && !hasArticle ? weight : 0;
 }
 
@@ -133,11 +144,18 @@ function askedWeight(
 
 /** A name with no word to place it is more often a person's or a thing's than a place's. */
 function priorOf(
-  { fits }: Mention,
+  mention: Mention,
   { kind, held }: ArgProfile,
-  { corrects }: EvidenceContext,
+  { corrects, own, language }: EvidenceContext,
 ): number {
+  const { fits, words, after } = mention;
   const isNamed = kind === 'person' || kind === 'name';
+  // "Nina Simone songs" names a person, and one word in that place may be a genre.
+  const describes = after
+    .slice(0, 1)
+    .some((word) => own.has(language.stem(word)) && !language.isStopWord(word));
+  if (describes && !corrects && hasCategory(mention))
+    return kind === 'person' && words.length > 1 ? ENOUGH : 0;
   if (!corrects) return isNamed || fits.size === 1 ? ENOUGH : 0;
   return held === null ? 0 : isNamed || kind === 'venue' ? 1.5 * ENOUGH : ENOUGH;
 }
@@ -195,7 +213,14 @@ function labelWeight(mention: Mention, arg: ArgProfile, { frames, stem }: Langua
 
   const others = [...mention.fits.keys()].filter((other) => other !== arg);
   const labels = arg.labels.filter((word) => !others.some((other) => other.labels.includes(word)));
-  if (labels.some(isBeside)) return LABEL;
+  // In "one bedroom one bath", the word before the second number is the first one's.
+  const countsOther =
+    arg.type === 'number' &&
+    mention.after.slice(0, 1).some((word) => {
+      const has = (each: ArgProfile): boolean => each.labels.includes(stem(word));
+      return others.some(has) && !has(arg);
+    });
+  if (labels.some(isBeside) && !countsOther) return LABEL;
   if (arg.kind === 'venue' && mention.words.some((word) => labels.includes(stem(word)))) return CUE;
   const taken = others.flatMap((other) => [...other.labels, ...other.described]);
   return others.length > 0 && arg.described.some((word) => isBeside(word) && !taken.includes(word))

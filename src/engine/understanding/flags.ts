@@ -34,6 +34,7 @@ function wishIn(
   // "Without entry fees" does not deny `free_entry`.
   if (wordsOf(arg.name).some(frames.isQualifier)) return undefined;
   const isLabel = (word: string): boolean =>
+    !frames.isFiller(word) &&
     profiles.every((each) => each.labels.includes(stem(word)) === (each === arg));
   for (const clause of text.split(/[,.;!?]/).map(wordsOf)) {
     const at = clause.findIndex(isLabel);

@@ -1,11 +1,15 @@
 /* An answer to a question for free text, when it is one value and nothing is to be picked out of it. */
+import type { Kind } from '../../language/frames.ts';
 import type { Language } from '../../language/language.ts';
 import { isTitleCase, tokensOf, type Token } from '../../language/names.ts';
+import type { State } from '../state.ts';
 import type { ArgProfile } from './arg-profile.ts';
 
 const MAX_LENGTH = 200;
 const MOST_WORDS = 10;
 const MOST_WORDS_OF_ANY_KIND = 2;
+/** The answer, the objection, the question and the answer again. */
+const RECENT_ENTRIES = 4;
 
 /** A short answer without its lead-in and closing. Any other stays whole. */
 export function withoutFrame(text: string, language: Language): string {
@@ -43,8 +47,8 @@ export function wholeName(
   const hasCapitals = tokens.slice(1).some(({ isCapitalised }) => isCapitalised);
   const opensWithVerb =
     isVerbOrPronoun(first, language) && !(first?.isCapitalised && second?.isCapitalised);
-  const hasPlaceCue = tokens.some(({ text: word }) => frames.hasCue('inPlace', [word]));
-  if (!first || (hasCapitals && (opensWithVerb || (hasPlaceCue && !isTitle)))) return undefined;
+  if (!first || (hasCapitals && (opensWithVerb || onlyLeadsToName(tokens, kind, language))))
+    return undefined;
   if (isTitleCase(core, language)) return isTitle || !isNegated(first.text) ? core : undefined;
   if (kind === 'city' || kind === 'category' || isNegated(core)) return undefined;
   // With no capitals to go by, it is a name if nothing in it makes a sentence.
@@ -70,8 +74,24 @@ export function shortAnswer(
 ): string | undefined {
   const { core, tokens } = coreOf(text, language);
   const most = kind === 'city' || kind === 'place' ? 1 : MOST_WORDS_OF_ANY_KIND;
-  const isAnswer = /\p{L}/u.test(core) && !language.isNegated(core) && !language.isQuestion(text);
+  const isAnswer =
+    /[\p{L}\p{N}]/u.test(core) && !language.isNegated(core) && !language.isQuestion(text);
   return isAnswer && tokens.length > 0 && tokens.length <= most ? core : undefined;
+}
+
+/** What stands in quotation marks, if that is all but the lead-in and the closing. */
+export function quotedIn(text: string, language: Language): string | undefined {
+  return /^["“„«]\s*([^"“”„«»]+?)\s*["”“»]$/u.exec(coreOf(text, language).core)?.[1];
+}
+
+/** Any words can be a title, such as "Let it be". So those that are typed again are the answer. */
+export function isInsistedOn(text: string, { transcript }: State, language: Language): boolean {
+  const { isSmallTalk, isAtALoss, isQuestion, isNegated, isSameWording } = language;
+  const said = transcript.slice(-RECENT_ENTRIES).filter((entry) => entry.kind === 'user');
+  const isOtherAct =
+    [isSmallTalk, isAtALoss, isQuestion].some((is) => is(text)) ||
+    (isNegated(text) && !isTitleCase(text, language));
+  return !isOtherAct && text.length <= MAX_LENGTH && isSameWording(text, said.at(-2)?.text ?? '');
 }
 
 /** It has no tokens if it is too long for a value. */
@@ -81,6 +101,19 @@ function coreOf(text: string, language: Language): { core: string; tokens: Token
   const core = text.slice(start, end);
   const tokens = tokensOf(core, new Set(), language);
   return { core, tokens: tokens.length > MOST_WORDS ? [] : tokens };
+}
+
+/** "A ride to Oak Street" and "events in Paris" do. "Old Church in Delft" is one place. */
+function onlyLeadsToName(tokens: Token[], kind: Kind | undefined, { frames }: Language): boolean {
+  const isLink = ({ text }: Token): boolean => frames.isNameLink(text);
+  const beforeCapital = tokens.slice(
+    0,
+    tokens.findIndex(({ isCapitalised }) => isCapitalised),
+  );
+  if (beforeCapital.slice(1).some(isLink)) return true;
+  const cue = tokens.findIndex(({ text }) => frames.hasCue('inPlace', [text]));
+  if (cue < 0 || kind === 'name' || kind === 'venue') return false;
+  return kind !== 'place' || cue < 2 || !tokens.slice(0, cue).every((each) => each.isCapitalised);
 }
 
 /** A filler other than "the" or "my", with which a value could start. */

@@ -4,7 +4,7 @@ import { isTitleCase, tokensOf } from '../../language/names.ts';
 import { masked, type TextRange } from '../../language/values/spans.ts';
 import type { Extracted } from '../state.ts';
 import { isStay, profilesOf, type ArgProfile } from './arg-profile.ts';
-import { shortAnswer, wholeName, withoutFrame } from './free-text.ts';
+import { isInsistedOn, quotedIn, shortAnswer, wholeName, withoutFrame } from './free-text.ts';
 import { canBePicked, mentionsIn } from './mentions.ts';
 import { claimsMade } from './offline-claims.ts';
 import {
@@ -58,7 +58,10 @@ export function readArgs(reading: Reading, task: Task, text: string): LocalArgs 
   const asked = profiles.find(({ isAsked }) => isAsked);
   const whole = asked?.type === 'text' ? wholeAnswer(text, asked, picked, context) : undefined;
   if (whole) return whole;
-  if (Object.keys(picked.args).length > 0 || !corrects) return picked;
+  if (Object.keys(picked.args).length > 0) return picked;
+  if (asked?.type === 'text' && isInsistedOn(text, reading.state, language))
+    return { args: { [asked.variable]: text.trim() }, doubt: 'it was typed twice' };
+  if (!corrects) return picked;
 
   // "Change the amount" clears the arg, so that the bot asks for it again.
   const named = namedIn(masked(text, inquiries), context);
@@ -126,6 +129,8 @@ function wholeAnswer(
     if (isForOther && (!isProse || isExplained(text, context))) return undefined;
     return taken(isProse ? text.trim() : withoutFrame(text, language));
   }
+  const quoted = quotedIn(text, language);
+  if (quoted !== undefined) return taken(quoted);
   if (language.isSmallTalk(text) || language.isAtALoss(text))
     return { args: {}, doubt: 'it is no answer' };
 
@@ -137,14 +142,18 @@ function wholeAnswer(
   if (others.length > 0 && (mayCorrect || !others.every(isInName))) return undefined;
   const whole = wholeName(text, asked, own, language);
   const holdsValues = others.some(({ type }) => type !== 'text');
-  const name =
-    holdsValues && (whole?.includes(',') || !isTitleCase(whole ?? '', language))
-      ? undefined
-      : whole;
+  const name = holdsValues && !keepsItsValues(whole ?? '', context) ? undefined : whole;
   if (name !== undefined && isPlainName(name, others, language))
     return { args: { [asked.variable]: name } };
   const hasNothing = Object.keys(picked.args).length === 0 && !mayCorrect;
   return taken(name ?? (hasNothing ? shortAnswer(text, asked, language) : undefined));
+}
+
+/** "Studio 54" and "terminal 2" are names. "York, 2" and "york for 2" give a number too. */
+function keepsItsValues(name: string, { language }: ArgsContext): boolean {
+  const [last = '', beforeLast = ''] = language.wordsOf(name).reverse();
+  const endsInNumber = /^\d+$/.test(last) && !language.frames.isFiller(beforeLast);
+  return !name.includes(',') && (endsInNumber || isTitleCase(name, language));
 }
 
 function isPlainName(name: string, others: ArgProfile[], language: Language): boolean {

@@ -42,6 +42,13 @@ export const FRAMES: FrameRules = {
     advance case fact general person particular mind online`,
   nameLinks: `of the and & vs v at in on for to a an by with de del della da di du la le el van von der den
     bin al y`,
+  categories: `pop rock jazz blues metal punk rap hip hop reggae soul folk funk disco techno electronic
+    electronica classical country indie opera gospel
+    action adventure animation animated biography comedy crime documentary drama fantasy horror musical
+    mystery romance romantic sci fi scifi suspense thriller war western
+    american asian chinese french greek indian italian japanese korean mediterranean mexican spanish thai
+    turkish vietnamese barbecue burger burgers pizza seafood steak sushi vegan vegetarian
+    baseball basketball boxing cricket football golf hockey rugby soccer tennis`,
 
   courtesy: COURTESY,
   leadIn: `${COURTESY}, hi, hello, hey, good (?:morning|afternoon|evening), yes, yeah, yep, yup, sure, of course,
