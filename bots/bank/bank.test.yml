@@ -15,9 +15,9 @@ tests:
       - user: ann
         says: How much shall I send to Ann?
       - user: $5,000
-        says: [You have only $1200., How much shall I send to Ann?]
+        says: ['You have only $1,200.00.', How much shall I send to Ann?]
       - user: '200'
-        says: Send $200 to Ann, for a fee of $2?
+        says: Send $200.00 to Ann, for a fee of $2.00?
         never_calls: send_money
       - user: yes
         calls: { send_money: { recipient: Ann, amount: 200, fee: 2 } }
@@ -26,7 +26,7 @@ tests:
         says: Which account?
         buttons: [current, savings]
       - click: current
-        says: Your current account holds $998.
+        says: Your current account holds $998.00.
 
   - name: takes a correction, and works out the fee again
     agent: transfer
@@ -34,11 +34,11 @@ tests:
     turns:
       - says: How much shall I send to Bob?
       - user: '100'
-        says: Send $100 to Bob, for a fee of $0?
+        says: Send $100.00 to Bob, for a fee of $0.00?
       - user: no, make it 1200
         says:
           - Okay, I've changed that.
-          - Send $1200 to Bob, for a fee of $12?
+          - Send $1,200.00 to Bob, for a fee of $12.00?
       - user: no
         never_calls: send_money
 
@@ -60,7 +60,7 @@ tests:
       - user: yes
         says: You can now pay Carol.
       - user: Show my payees
-        says: 'You can pay: Ann, Bob, Carol.'
+        says: You can pay Ann, Bob, and Carol.
 
   - name: blocks a card, and sends a new one
     turns:
@@ -76,7 +76,7 @@ tests:
       - user: yes please
         says: On what day should it arrive?
       - user: tomorrow
-        says: A new debit card will reach you on 2026-03-03.
+        says: A new debit card will reach you on March 3, 2026.
 
   - name: blocks a card, and sends none
     agent: block_card
@@ -110,9 +110,9 @@ tests:
             intent: route
             agents: [transfer, balance]
             args: { transfer.recipient: Ann, transfer.amount: 20, balance.account: savings }
-        says: Send $20 to Ann, for a fee of $0?
+        says: Send $20.00 to Ann, for a fee of $0.00?
       - user: yes
-        says: [Sent. Your reference is T-1001., Your savings account holds $5000.]
+        says: [Sent. Your reference is T-1001., 'Your savings account holds $5,000.00.']
 
 users:
   - goal: Send $150 to Bob
