@@ -102,15 +102,15 @@ export async function loadReader(
       case 'uri':
         return findUris(text);
       case 'enum':
-        return findChoices(text, type.values, language, conventions);
+        return findChoices(text, type.values, language, conventions, label);
       case 'pattern':
         return findMatches(text, patterns.get(type.pattern) ?? compileNative(type.pattern));
       case 'list':
         if (type.item.kind === 'number')
-          return findNumberList(text, (each) => find(each, type.item), conventions);
+          return findNumberList(text, (each) => find(each, type.item), conventions, language);
         if (type.item.kind === 'enum')
           return findChoiceList(text, type.item.values, find(text, type.item), language);
-        return findList(find(text, type.item));
+        return findList(text, find(text, type.item), language);
     }
   };
   return {

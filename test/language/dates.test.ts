@@ -149,7 +149,7 @@ reads(
   3 nights, until the 14th = 2027-03-14
   2 days after my birthday = -
   tomorrow = 2026-12-26
-  next Friday = 2027-01-01`,
+  next Friday = 2027-03-12|2027-03-19|2027-01-01`,
 );
 
 reads(

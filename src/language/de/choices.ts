@@ -3,7 +3,8 @@ import { defineChoices, type ChoiceWords } from '../values/choice-words.ts';
 import { positionReader, type PositionWords } from '../values/positions.ts';
 
 const words: ChoiceWords = {
-  refusals: 'nicht|kein|keine|keinen|keinem|keiner|nie|weder|ohne|außer|statt|anstatt|anstelle',
+  refusals:
+    'nicht|kein|keine|keinen|keinem|keiner|nie|weder|ohne|außer|statt|anstatt|anstelle|hasse|allergisch gegen',
   afterRefusal: 'sondern|aber|lieber|ich',
   refusalsAfter:
     'ist falsch|ist nicht|will ich nicht|möchte ich nicht|mag ich nicht|passt nicht|bitte nicht|lieber nicht',

@@ -35,6 +35,7 @@ const words: NumberWords = {
   moneyScales: {},
   articles: { 1: ARTICLES },
   counted: 'person|erwachsener|erwachsenen|erwachsene|kind|nacht|tag|woche|monat|jahr|stück',
+  ageGroups: 'erwachsene|erwachsener|erwachsenen|kind|kinder|kindern|kleinkind|kleinkinder',
   none: 'keine|keins|keiner|keinen',
   half: 'halb|halbe|halben|halbes|halber|hälfte',
   fractions: counting(3, 1, 'drittel viertel fünftel sechstel siebtel achtel neuntel zehntel'),
@@ -70,8 +71,10 @@ const words: NumberWords = {
   afterMoment: 'her',
 
   approximations: 'etwa|ungefähr|circa|zirka|ca|ca.|rund',
-  vagueBefore: 'ein paar|paar|einige|mehrere|viele|etliche|zig|fast|knapp|doppelte von',
-  vagueAfter: 'und ein paar|und etwas|billiarde|billiarden|trillionen|riesen|mille|hoch',
+  vagueBefore:
+    'ein paar|paar|einige|mehrere|viele|etliche|zig|fast|knapp|doppelte von|bis auf|ich und|ich plus|mich und',
+  vagueAfter: `und ein paar|und etwas|billiarde|billiarden|trillionen|riesen|mille|hoch|mehr als|
+    weniger als|unter null|fünfer|zehner|zwanziger|fünfziger|hunderter|paare`,
   bounds: {
     lower: {
       before: 'mehr als|über|mindestens|wenigstens|ab|nicht weniger als',

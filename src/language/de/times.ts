@@ -42,5 +42,7 @@ export const times: TimeGrammar = {
     around: 'gegen, ab, bis, vor, nach',
     between: 'zwischen',
     zone: 'mez, mesz',
+    zoneMark: 'zeit',
+    noZone: 'habe, hätte, hab, haben, ich, wir, gute',
   },
 };

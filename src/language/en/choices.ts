@@ -2,11 +2,12 @@ import { defineChoices, type ChoiceWords } from '../values/choice-words.ts';
 import { positionReader, type PositionWords } from '../values/positions.ts';
 
 export const choiceWords: ChoiceWords = {
-  refusals:
-    'not|no|never|neither|nor|without|except|dont|cannot|instead of|rather than|other than|anything but|all but|everything but|nicht|kein|keine|keinen|pas',
+  refusals: `not|no|none of|never|neither|nor|without|except|besides|dont|cannot|instead of|than|anything but|
+    all but|everything but|hate|dislike|avoid|allergic to|nicht|kein|keine|keinen|pas`,
   afterRefusal: 'but|just|instead|rather|i',
-  refusalsAfter: "is not|isn't|is wrong|won't|doesn't",
+  refusalsAfter: "is not|isn't|is wrong|is too|won't|doesn't",
   refusesAtEnd: '',
+  modifiers: 'extra|x|xx|non|anti|semi',
   functionWords: 'a|i|s|m|t|d|in|or|on|us|me|it',
   // A stemmer would go too far: "checking" is not "check".
   singular: (word) =>
@@ -16,7 +17,7 @@ export const choiceWords: ChoiceWords = {
           .replace(/(?<!s)s$/, '')
           .replace(/ie$/, 'y')
           .replace(/(?<=ss|x|ch|sh)e$/, ''),
-  fillers: `one ones option choice thanks thank ok okay yes yeah yep sure um well actually maybe instead
+  fillers: `one ones option choice thanks thank cheers ok okay yes yeah yep sure um well actually maybe instead
     again too also only then today tomorrow tonight go going take pick choose prefer use try get give
     have make order book select mean meant said change switch let works work sounds fine good great
     best thing think guess`,

@@ -43,6 +43,8 @@ export const numberWords: NumberWords = {
   moneyScales: { 1e6: 'm|mm', 1e9: 'b', 1e12: 't' },
   articles: { 1: 'a|an', 2: 'a couple|a couple of|couple|couple of' },
   counted: '',
+  ageGroups: `adult|adults|grown ups|child|children|kid|kids|baby|babies|infant|infants|toddler|toddlers|
+    teen|teens|teenager|teenagers|senior|seniors|student|students`,
   none: 'none',
   half: 'half',
   fractions: {
@@ -54,7 +56,7 @@ export const numberWords: NumberWords = {
   ordinal:
     /^(?:firsts?|second|thirds?|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|\w+tie|hundred|thousand|\w+illion)ths?)$/,
   point: 'point|dot',
-  and: 'and|&',
+  and: 'and|&|n',
   with: '',
   of: 'of',
   minus: 'minus|negative',
@@ -67,9 +69,17 @@ export const numberWords: NumberWords = {
     [CURRENCIES.crown]: 'krona|kronor|krone|kroner|koruna',
     [CURRENCIES.rupee]: 'rupee|rupees',
     [CURRENCIES.pound]: 'pound|pounds',
+    [CURRENCIES.dinar]: 'dinar|dinars',
+    [CURRENCIES.riyal]: 'riyal|riyals|rial|rials',
+    [CURRENCIES.shilling]: 'shilling|shillings',
     GBP: 'quid|sterling',
     USD: 'american dollars',
     CAD: 'canadian',
+    AUD: 'australian|aussie',
+    MYR: 'ringgit',
+    IDR: 'rupiah',
+    HUF: 'forint|forints',
+    UAH: 'hryvnia|hryvnias',
     EUR: 'euro|euros',
     JPY: 'yen',
     CNY: 'yuan|renminbi',
@@ -96,12 +106,14 @@ export const numberWords: NumberWords = {
     year: 'year|years|yr|yrs|y',
   },
   beforeMoment: 'in|at|times|once|twice',
-  afterMoment: 'ago|from now|from today',
+  afterMoment: 'ago|old|from now|from today',
 
   approximations: 'about|around|roughly|approximately|approx|more or less|or so',
-  vagueBefore: 'few|several|some|many|umpteen|almost|nearly|twice|double|triple|square root of',
-  vagueAfter:
-    'odd|ish|something|and change|and a bit|and some|squared|cubed|zillion|quadrillion|gross|score|dimes|nickels',
+  vagueBefore: `few|several|some|many|umpteen|almost|nearly|not quite|short of|shy of|twice|double|triple|
+    square root of|all but|anything but|everything but|me and|me plus|myself and|myself plus`,
+  vagueAfter: `odd|ish|something|and change|and a bit|and a few|and some|squared|cubed|twice|minus|more than|
+    less than|fewer than|below zero|zillion|quadrillion|gross|score|figures|dimes|nickels|fives|fivers|
+    tens|tenners|twenties|fifties|couples|others|not counting|excluding me|besides me`,
   bounds: {
     lower: {
       before:
@@ -119,7 +131,8 @@ export const numberWords: NumberWords = {
   between: 'between',
   to: 'to|through|thru|till|until',
   or: 'or',
-  operators: 'times|plus|over|out of|in|of|divided by|multiplied by|by|to the power of',
+  operators:
+    'times|plus|minus|less|short of|shy of|over|out of|in|of|divided by|multiplied by|by|to the power of',
   particles: 'please|thanks|to|from|for|on|in|into|and|or|then|instead|now|today|tomorrow',
   isIdiom: (word, before, after) =>
     word === 'one' && (AFTER_PRONOUN_ONE.test(after) || BEFORE_PRONOUN_ONE.test(before)),

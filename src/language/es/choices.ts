@@ -4,7 +4,7 @@ import { positionReader, type PositionWords } from '../values/positions.ts';
 
 const words: ChoiceWords = {
   refusals:
-    'no|nunca|ni|sin|excepto|salvo|tampoco|nada de|en vez de|en lugar de|todo menos|todos menos|todas menos|cualquiera menos',
+    'no|nunca|ni|sin|excepto|salvo|tampoco|odio|alergia a|nada de|en vez de|en lugar de|todo menos|todos menos|todas menos|cualquiera menos',
   afterRefusal: 'sino|pero|mejor|yo',
   refusalsAfter: 'no es|no sirve|no me sirve|no quiero',
   refusesAtEnd: 'no',

@@ -36,6 +36,7 @@ const words: NumberWords = {
   articles: { 1: 'un|una', 2: 'un par|un par de' },
   counted:
     'persona|adulto|adulta|niño|niña|noche|día|semana|mes|año|billete|boleto|entrada|unidad|sola|solo',
+  ageGroups: 'adulto|adultos|adulta|adultas|niño|niños|niña|niñas|bebé|bebés|menor|menores',
   none: 'ninguno|ninguna',
   half: 'medio|media|mitad',
   fractions: {
@@ -80,8 +81,10 @@ const words: NumberWords = {
   afterMoment: 'atrás',
 
   approximations: 'unos|unas|aproximadamente|más o menos|alrededor de|cerca de',
-  vagueBefore: 'varios|varias|algunos|algunas|pocos|pocas|cuantos|cuantas|casi|doble de|triple de',
-  vagueAfter: 'y pico|y tantos|y tantas|y algo|luca|lucas|palo|palos|trillón|trillones|al cuadrado',
+  vagueBefore:
+    'varios|varias|algunos|algunas|pocos|pocas|cuantos|cuantas|casi|doble de|triple de|todo menos|yo y|yo más',
+  vagueAfter:
+    'y pico|y tantos|y tantas|y algo|luca|lucas|palo|palos|trillón|trillones|al cuadrado|más que|menos que|bajo cero|parejas|sin contar',
   bounds: {
     lower: {
       before:

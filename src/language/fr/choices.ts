@@ -3,7 +3,8 @@ import { defineChoices, type ChoiceWords } from '../values/choice-words.ts';
 import { positionReader, type PositionWords } from '../values/positions.ts';
 
 const words: ChoiceWords = {
-  refusals: 'pas|non|jamais|ni|sans|sauf|aucun|aucune|au lieu de|au lieu du|plutôt que',
+  refusals:
+    'pas|non|jamais|ni|sans|sauf|aucun|aucune|au lieu de|au lieu du|plutôt que|déteste|allergique',
   afterRefusal: 'mais|plutôt|je',
   refusalsAfter: "n'est pas|ne va pas|ne convient pas|ne me convient pas",
   refusesAtEnd: 'non',

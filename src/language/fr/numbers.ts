@@ -46,6 +46,7 @@ const words: NumberWords = {
   moneyScales: {},
   articles: { 1: 'un|une' },
   counted: 'personne|adulte|enfant|nuit|jour|semaine|mois|an|billet|place|unité|seul|seule',
+  ageGroups: 'adulte|adultes|enfant|enfants|bébé|bébés|ado|ados',
   none: 'aucun|aucune',
   half: 'demi|demie|moitié',
   fractions: {
@@ -89,9 +90,9 @@ const words: NumberWords = {
   afterMoment: 'du matin|du soir',
 
   approximations: 'environ|à peu près|plus ou moins|autour de',
-  vagueBefore: 'quelques|plusieurs|presque|près de|double de|triple de',
-  vagueAfter:
-    'et quelques|et des poussières|billiard|billiards|trillion|trillions|briques|au carré',
+  vagueBefore: 'quelques|plusieurs|presque|près de|double de|triple de|moi et|moi plus',
+  vagueAfter: `et quelques|et des poussières|billiard|billiards|trillion|trillions|briques|au carré|
+    de plus que|de moins que|sous zéro|sans compter`,
   bounds: {
     lower: {
       before:

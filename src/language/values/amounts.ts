@@ -1,4 +1,5 @@
 // A number with its sign, its currency and its cents: "-$5", "five euros fifty", "20 cents".
+import { isCurrencyCode } from './currencies.ts';
 import type { Measure } from './neighbours.ts';
 import {
   addedFractionAt,
@@ -117,7 +118,7 @@ function trailingCurrencyAt(source: Source, from: number): Taken<string[]> | und
   const { words, tokens } = source;
   const isScaled = words.scales(tokens, from - 1) ?? words.multipliers(tokens, from - 1);
   const at = (isScaled && words.of(tokens, from)?.next) ?? from;
-  const currency = words.currencies(tokens, at) ?? unknownSignAt(tokens, at);
+  const currency = words.currencies(tokens, at) ?? unknownSignAt(tokens, at) ?? codeAt(source, at);
   if (!currency) return undefined;
   // In "2 $10 notes", the sign is the next number's.
   const [sign, next] = [tokens[currency.next - 1], tokens[currency.next]];
@@ -131,6 +132,12 @@ function trailingCurrencyAt(source: Source, from: number): Taken<string[]> | und
 
 function unknownSignAt(tokens: Source['tokens'], at: number): Taken<string[]> | undefined {
   return /^(?!¢)\p{Sc}$/u.test(tokens[at]?.key ?? '') ? { value: [], next: at + 1 } : undefined;
+}
+
+/** The rarer codes count only in capitals, since many are words. */
+function codeAt({ tokens, text }: Source, at: number): Taken<string[]> | undefined {
+  const code = tokens[at] ? text.slice(tokens[at].start, tokens[at].end) : '';
+  return isCurrencyCode(code) ? { value: [code], next: at + 1 } : undefined;
 }
 
 function commonTo(one?: string[], other?: string[]): string[] | undefined {
@@ -149,7 +156,9 @@ function moneyScaleAt(source: Source, at: number, isMoney: boolean): Taken<numbe
 /** An article is 1 alone, and in "una persona", "un euro" and "una o dos". Not in "a euro account". */
 function isCount(source: Source, { value, next }: Taken<number>, afterCurrency?: number): boolean {
   const { words, tokens } = source;
-  if (afterCurrency !== undefined) return endsPhrase(source, afterCurrency);
+  const isNumberAt = (at: number): boolean => quantityAt(source, at) !== undefined;
+  if (afterCurrency !== undefined)
+    return endsPhrase(source, afterCurrency) || isNumberAt(afterCurrency);
   if (!(value >= 1)) return false;
   const isAlone =
     tokens.length <= 6 &&
@@ -158,9 +167,7 @@ function isCount(source: Source, { value, next }: Taken<number>, afterCurrency?:
     );
   const isWord = value > 1 || words.cardinals(tokens, next - 1) !== undefined;
   const link = words.or(tokens, next) ?? words.to(tokens, next) ?? words.operators(tokens, next);
-  const isLinked =
-    link !== undefined &&
-    (isDigits(tokens[link.next]) || words.cardinals(tokens, link.next) !== undefined);
+  const isLinked = link !== undefined && isNumberAt(link.next);
   return ((isAlone || isLinked) && isWord) || words.counted(tokens, next) !== undefined;
 }
 

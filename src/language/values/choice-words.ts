@@ -9,6 +9,8 @@ export interface ChoiceWords extends Pick<ChoiceGrammar, 'singular'> {
   /** Phrases that refuse the choice just before them, and those that must end the clause to do so. */
   refusalsAfter: string;
   refusesAtEnd: string;
+  /** Words that make another thing of the choice just after them: "extra large". */
+  modifiers?: string;
   functionWords: string;
   /** The words of the `ChoiceGrammar`, without accents. */
   fillers: string;
@@ -23,7 +25,10 @@ export interface ChoiceWords extends Pick<ChoiceGrammar, 'singular'> {
 export function defineChoices(own: ChoiceWords, ...others: ChoiceWords[]): ChoiceGrammar {
   type List = Exclude<keyof ChoiceWords, 'singular'>;
   const all = (list: List, separator: RegExp | string): string[] =>
-    [own, ...others].flatMap((each) => each[list].split(separator)).filter(Boolean);
+    [own, ...others]
+      .flatMap((each) => each[list]?.split(separator) ?? [])
+      .map((entry) => entry.trim())
+      .filter(Boolean);
   const words = (list: List): string[] => all(list, /\s+/);
   const phrase = (list: List): string => {
     const phrases = all(list, '|');
@@ -31,7 +36,7 @@ export function defineChoices(own: ChoiceWords, ...others: ChoiceWords[]): Choic
   };
 
   const refusedBefore = new RegExp(
-    `(?:${phrase('refusals')}|n't|不要|不是)(?:(?!${phrase('afterRefusal')})[^,.;:!?—，。-])*$`,
+    `(?:${phrase('refusals')}|n't|不要|不是)(?:(?!${phrase('afterRefusal')})[^,.;:!?—，。-])*$|${phrase('modifiers')}[ -]$`,
     'iu',
   );
   const refusedAfter = new RegExp(

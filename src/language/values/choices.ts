@@ -28,6 +28,7 @@ export function findChoices(
   values: Json[],
   language: Language,
   conventions: Conventions,
+  label?: string,
 ): Found[] {
   const grammar = language.values.choices;
   const { choices, titles, trie } = indexFor(grammar)(values);
@@ -35,7 +36,7 @@ export function findChoices(
   if (exact) return [{ ...wholeOf(text), readings: [exact.reading] }];
 
   const hasDigits = [...titles.keys()].some((title) => /\d/.test(title));
-  const numbers = hasDigits ? findNumbers(text, conventions, language.values) : [];
+  const numbers = hasDigits ? findNumbers(text, conventions, language.values, { label }) : [];
   if ([...titles.keys()].every((title) => title === 'null' || String(Number(title)) === title)) {
     return numbers.flatMap(({ readings, ...span }) => {
       const named = readings.flatMap(({ value }) => titles.get(JSON.stringify(value)) ?? []);

@@ -4,7 +4,7 @@ import { own } from '../../json/json.ts';
 import type { Language } from '../language.ts';
 import { DAY, dayOf, HOUR, MINUTE, startOfDay, wallTimeAt } from './calendar.ts';
 import { conventionsOf, type Conventions } from './conventions.ts';
-import type { DayParts } from './day-forms.ts';
+import type { DayParts } from './day-readings.ts';
 import type { ValueGrammar } from './grammar.ts';
 import type { TextRange } from './spans.ts';
 

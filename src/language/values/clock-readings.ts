@@ -22,6 +22,7 @@ export function timesOf(
 
   const rest = (minutes + before + after + (fraction?.value ?? 0)) * MINUTE + seconds * 1000;
   const timeAt = (whole: number): number => (whole * HOUR + rest + DAY) % DAY;
+  if (hours > 12 && hours < 24 && meridiem?.value === 0) return [];
   if (hour.kind === 'noon' || hours > 12) return [timeAt(hours)];
   if (meridiem) return [timeAt((hours % 12) + meridiem.value)];
 

@@ -2,6 +2,7 @@
 import { DAY, HOUR } from './calendar.ts';
 import { lengthOf, otherParses, timesOf } from './clock-readings.ts';
 import type { Sentence } from './sentence.ts';
+import { before } from './spans.ts';
 import type { Match, Term, TokenRange } from './term-patterns.ts';
 
 export interface ClockPhrase extends TokenRange {
@@ -11,6 +12,8 @@ export interface ClockPhrase extends TokenRange {
   isSure: boolean;
   /** Midnight or the small hours, which people count with the day before. */
   isLate: boolean;
+  /** Its day is not simply the next: "5pm on my birthday", "I was charged at 8". */
+  needsDay: boolean;
 }
 
 export interface InstantPhrase extends TokenRange {
@@ -198,25 +201,35 @@ function clockOf(sentence: Sentence, match: Match, free: TokenRange): ClockPhras
       isMarked(sentence, match) ||
       (at !== undefined && !sentence.is(at, 'to') && sentence.endsPhrase(match)),
     isLate: hour?.value === 24 || isNight,
+    needsDay: sentence.after(range, 'on') !== undefined || sentence.mayBePast(range),
   };
 }
 
 /** Whether the words beside a time rule it out, or change it in a way that is not read. */
 function isUnexplained(sentence: Sentence, range: TokenRange): boolean {
-  const written = (pattern: string): string => {
-    const match = sentence.after(range, pattern);
-    return match ? sentence.written(match) : '';
-  };
-  // A zone in capitals, such as "EST", is read later.
-  const hasZone =
-    !/^(?:[A-Z]{1,3}T|UTC)?$/.test(written('zone')) ||
-    /^(?:\p{Lu}\p{Ll}+ )+\S+$/u.test(written('word word? zoneMark'));
+  const past = sentence.before(range, 'past');
   return (
-    hasZone ||
+    hasUnreadZone(sentence, range) ||
     sentence.isRuledOut(range) ||
-    sentence.before(range, 'minutes direction|past the?') !== undefined ||
-    sentence.after(range, 'and one quarter') !== undefined
+    sentence.isBound(range) ||
+    // "A little past 6", and "10 : 15".
+    (past !== undefined && !sentence.is(past, 'to|direction|for')) ||
+    /\d : ?$/.test(before(sentence.text, sentence.spanOf(range))) ||
+    ['minutes direction|past the?', 'quarter of'].some((lead) => sentence.before(range, lead)) ||
+    ['and one quarter', 'and roughly', `added ${LENGTH}`].some((rest) =>
+      sentence.after(range, rest),
+    )
   );
+}
+
+/** "5pm Tokyo time". A zone in capitals, such as "EST", is read later. */
+function hasUnreadZone(sentence: Sentence, range: TokenRange): boolean {
+  // The "heure" of "18h heure de Paris" has been taken with the time.
+  const zone = sentence.after(range, 'zone') ?? sentence.matches('zone', range.to - 1)[0];
+  if (zone) return !/^(?:[A-Z]{1,3}T|UTC)$/.test(sentence.written(zone));
+  const place = sentence.after(range, 'one:word other:word? zoneMark')?.slots;
+  const isPlace = (word?: Term): boolean => !word || !sentence.hasMeaning(word.from);
+  return place !== undefined && isPlace(place.one) && isPlace(place.other);
 }
 
 /** A part of the day in the same clause: "Friday evening, at about 7". */

@@ -1,4 +1,4 @@
-const DOLLARS = 'USD CAD AUD NZD HKD SGD TWD';
+const DOLLARS = 'USD CAD AUD NZD HKD SGD TWD JMD TTD BSD BBD BZD FJD NAD XCD';
 const PESOS = 'MXN ARS CLP COP PHP UYU DOP';
 
 /** Names that several currencies share. The keys of a pack's `currencies`. */
@@ -9,6 +9,9 @@ export const CURRENCIES = {
   crown: 'SEK NOK DKK CZK ISK',
   rupee: 'INR PKR LKR NPR',
   pound: 'GBP EGP',
+  dinar: 'KWD BHD JOD IQD DZD TND RSD LYD',
+  riyal: 'SAR QAR OMR IRR YER',
+  shilling: 'KES TZS UGX',
 };
 
 /** The signs that every language writes. */
@@ -40,13 +43,23 @@ export const SIGNS: Record<string, string> = {
   VND: '₫',
   PLN: 'zł',
   XBT: '₿|btc|bitcoin|bitcoins',
+  ETH: 'eth|ethereum',
+  USDT: 'usdt',
+  USDC: 'usdc',
 };
 
 const OTHERS =
-  'EUR JPY CNY BRL PLN HUF RON ZAR KRW RUB TRY ILS NGN THB UAH VND AED SAR KES MYR IDR PEN MAD';
+  'EUR JPY CNY BRL PLN HUF RON ZAR KRW RUB TRY ILS NGN THB UAH VND AED MYR IDR PEN MAD';
 const CODES = [...Object.values(CURRENCIES), OTHERS].flatMap((codes) => codes.split(' '));
 /** Codes that are also words, or that name other things. */
 const WORDS = ['TRY', 'RUB', 'COP', 'PEN', 'MAD', 'RON', 'PHP'];
+let allCodes: string[] | undefined;
+
+export function isCurrencyCode(text: string): boolean {
+  return (
+    /^[A-Z]{3}$/.test(text) && (allCodes ??= Intl.supportedValuesOf('currency')).includes(text)
+  );
+}
 
 /** The codes of the common currencies, and their names in a language: "dólares canadienses". */
 export function currencyNamesIn(language: string): Record<string, string> {

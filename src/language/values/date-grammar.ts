@@ -71,6 +71,8 @@ export interface DateWords {
   to: Words;
   and: Words;
   or: Words;
+  /** Starts a new clause: "if", "but". */
+  conjunction: Words;
   courtesy: Words;
   /** More words that can't be what a number counts: pronouns, common verbs, prepositions. */
   functionWord: Words;
@@ -83,10 +85,16 @@ export interface DateWords {
   vague: Words;
   /** Makes a distance inexact: "more than", "a few". */
   roughly: Words;
+  /** Makes a bound of "after" or "before" and what follows: "any time", "shortly". */
+  loosely: Words;
+  /** Makes one of the day or time before it: "or later". */
+  orBeyond: Words;
   /** Rules out the day or time that comes next: "not", "except". */
   not: Words;
   /** Does so from a few words away: "I can't come on Monday". */
   cannot: Words;
+  /** Negates a verb. Near a day or time, on either side, it rules that out: "Monday won't do". */
+  negator: Words;
   /** Rules out the one before: "doesn't work". */
   isOut: Words;
   /** Puts the next day in the past. */
@@ -103,6 +111,8 @@ export interface TimeWords {
   noon: NumberedWords;
   /** 0 for "am" and 12 for "pm". */
   meridiem: NumberedWords;
+  /** The same, when joined to digits: the "p" of "9p". */
+  shortMeridiem?: NumberedWords;
   /** "O'clock", "Uhr". */
   hourMark: Words;
   /** Parts of the day, by the hour at their middle. */
@@ -128,6 +138,8 @@ export interface TimeWords {
   zone: Words;
   /** Makes a zone of the place before it: "London time". */
   zoneMark?: Words;
+  /** Words before that which are no place: "local". */
+  noZone?: Words;
 }
 
 /** The part of a pack that dates and times are read with. */

@@ -22,7 +22,7 @@ interface Instant extends TextRange {
   instant: number;
 }
 
-type Clock = TextRange & Pick<ClockPhrase, 'times' | 'isLate'>;
+type Clock = TextRange & Pick<ClockPhrase, 'times' | 'isLate' | 'needsDay'>;
 
 interface Parts {
   instants: Instant[];
@@ -83,7 +83,7 @@ export function findDateTimes(text: string, context: DateContext): Found[] {
         return isDayLink(gap, grammar) || isDayLink(gap, grammar.dates.fallback);
       });
     const day = beside ?? (days.length === 1 ? days[0] : undefined);
-    if (!day && days.length > 0) return [];
+    if (!day && (days.length > 0 || clock.needsDay)) return [];
     return {
       start: Math.min(clock.start, beside?.start ?? Infinity),
       end: Math.max(end, beside?.end ?? 0),
@@ -122,7 +122,9 @@ export function findCalendarSpans(text: string, grammar: CalendarGrammar): TextR
     if (role === 'number') return Boolean(startsRange ?? endsRange);
     // "Friday 3" and "the 3" may as well give an amount.
     const isWeak = sentence.is(phrase, 'weekday? ,? number');
-    return (day ?? month ?? fromToday) !== undefined && !isWeak;
+    // The "eighth" of "one eighth" is for the number reader to judge.
+    const isWord = sentence.is(phrase, 'ordinal') && !/\d/.test(sentence.written(phrase));
+    return (day ?? month ?? fromToday) !== undefined && !isWeak && !isWord;
   });
   return [...instants, ...clocks, ...days].map((range) => sentence.spanOf(range));
 }
@@ -152,7 +154,7 @@ function partsOf(written: string, context: DateContext): Parts {
   for (const { parts: said, times, fromNow, ...span } of mentions) {
     const view: Viewpoint = { ...viewpointOf(context), directions: [1] };
     if (said) parts.days.push({ ...span, days: readingsOf(said, view) });
-    if (times) parts.clocks.push({ ...span, times, isLate: false });
+    if (times) parts.clocks.push({ ...span, times, isLate: false, needsDay: false });
     if (fromNow !== undefined) parts.instants.push({ ...span, instant: later(fromNow, context) });
   }
   return parts;
@@ -167,10 +169,11 @@ function partsByGrammar(text: string, grammar: CalendarGrammar, context: DateCon
     ...sentence.spanOf(phrase),
     instant: later(phrase.fromNow, context),
   }));
-  const clocks = takeClocks(sentence).map(({ times, isLate, ...range }) => ({
+  const clocks = takeClocks(sentence).map(({ times, isLate, needsDay, ...range }) => ({
     ...sentence.spanOf(range),
     times,
     isLate,
+    needsDay,
   }));
   return { instants, clocks, days: findDays(sentence, viewpointOf(context)) };
 }

@@ -1,43 +1,8 @@
 // The ways to speak of a day, as patterns over a pack's words.
 import type { Distance } from './calendar.ts';
+import type { DayParts } from './day-readings.ts';
 import type { Sentence } from './sentence.ts';
 import type { Match, Slots, Term } from './term-patterns.ts';
-
-/** What a phrase says. A reading must account for all of it. */
-export interface DayParts {
-  /** Has two digits if it was written so. */
-  year?: number;
-  month?: number;
-  day?: number;
-  weekday?: number;
-  /** "03/04", whose order depends on the locale. */
-  digits?: string;
-  /** The "next" of "next Friday". */
-  shift?: number | 'coming' | 'following';
-  /** The "first" of "the first Monday of May". The last is -1. */
-  nth?: number;
-  /** "Tomorrow" is 1. */
-  daysAhead?: number;
-  /** "Next week" is 1. */
-  weeksAhead?: number;
-  monthsAhead?: number;
-  yearsAhead?: number;
-  /** "Of the month", which leaves the month open. */
-  inAnyMonth?: true;
-  /** "In 3 days". */
-  fromToday?: Distance;
-  /** "3 days after", or "the Friday after": from the rest of the phrase, or from an earlier day. */
-  offset?: Distance & { weekday?: number };
-  /** "After 3 days" counts from today if there is no earlier day. */
-  orFromToday?: true;
-  /**
-   * Set when the phrase can't stand alone. A `number` is a day only in a range ("3-5 May"), and a
-   * `length` only after an earlier day ("for 3 nights"). A `prefix` needs the day that follows it
-   * ("a week from"), and a `suffix` the one before it ("plus 2 days").
-   */
-  role?: 'number' | 'length' | 'prefix' | 'suffix';
-  isUnexplained?: true;
-}
 
 /** A pattern, and what a match says. Undefined rejects the match. */
 type Form = [string, (slots: Slots, sentence: Sentence, match: Match) => DayParts | undefined];
@@ -64,6 +29,7 @@ export const FORMS: Form[] = [
         ? dateOf(slots, sentence, match)
         : undefined,
   ],
+  ['day:number dayMark month:number dayMark year?', dateOf],
   ['number - number', digitsOf],
   ['number number year', (_, sentence, match) => inDigits(sentence.written(match))],
   [`${SHIFT}? holiday ${YEAR}`, dateOf],
@@ -80,6 +46,7 @@ export const FORMS: Form[] = [
   [`hence? ${LENGTH} sign:direction|countedFrom that?`, offsetOf],
   [`hence ${LENGTH} sign:from`, offsetOf],
   [`sign:direction ${LENGTH}`, afterLengthOf],
+  ['sign:direction count:number|one unit:nights', afterLengthOf],
   [`sign:added ${LENGTH}`, (slots) => ({ offset: distanceOf(slots), role: 'suffix' })],
   ['oneDay sign:direction that?', offsetOf],
   ['sign:nextDay', offsetOf],
@@ -112,6 +79,11 @@ export const FORMS: Form[] = [
   ['ordinal to? shift weekday|oneDay', () => UNEXPLAINED],
   ['ordinal? unit:days|months direction|from|of', strayUnitOf],
   ['and one? quarter', () => UNEXPLAINED],
+  ['shift shift', () => UNEXPLAINED],
+  ['one days|months or number direction|countedFrom|later|ago', () => UNEXPLAINED],
+  ['ordinal of the? ordinal', () => UNEXPLAINED],
+  ['namedDay|holiday unit:days', strayWeekOf],
+  ['unit:days number', strayWeekOf],
 ];
 
 function isDay(term: Term | undefined): boolean {
@@ -210,6 +182,8 @@ function lengthOf(slots: Slots, sentence: Sentence, match: Match): DayParts | un
   const hasOffset = sentence.after(match, 'direction|later|ago') !== undefined;
   if (hasOffset) return slots.for ? undefined : UNEXPLAINED;
   if (slots.for && sentence.after(match, 'namedDay')) return undefined;
+  if (sentence.before(match, 'roughly|not') ?? sentence.before(match, 'number to|or|-'))
+    return { role: 'length' };
   return { offset: distanceOf(slots), role: 'length' };
 }
 
@@ -291,4 +265,9 @@ function anyMonthOf({ unit }: Slots, sentence: Sentence, match: Match): DayParts
 function strayUnitOf(slots: Slots): DayParts | undefined {
   const isPlain = slots.unit?.kind === 'days' && slots.unit.value === 1 && !slots.direction;
   return isPlain || (slots.of && slots.unit?.kind === 'months') ? undefined : UNEXPLAINED;
+}
+
+/** "Tomorrow week", "Christmas week", "week 3". */
+function strayWeekOf({ unit }: Slots, sentence: Sentence, match: Match): DayParts | undefined {
+  return unit && unit.value > 1 && sentence.endsPhrase(match) ? UNEXPLAINED : undefined;
 }

@@ -1,6 +1,7 @@
 // Finds the words that speak of a day, and gathers those that stand together into one phrase.
 // Words that can't be read are gathered too, so that the rest is not read without them.
-import { FORMS, type DayParts } from './day-forms.ts';
+import { FORMS } from './day-forms.ts';
+import type { DayParts } from './day-readings.ts';
 import type { Sentence } from './sentence.ts';
 import type { TokenRange } from './term-patterns.ts';
 
@@ -42,7 +43,8 @@ function joined(sentence: Sentence, one: DayPhrase, other: DayPhrase): DayParts 
   if (second.role === 'length') return undefined;
   if (second.role === 'suffix')
     return joins('') && !first.offset ? { ...first, offset: second.offset } : undefined;
-  if (first.isUnexplained ?? second.isUnexplained) return joins('of|on? the?') ? both : undefined;
+  if (first.isUnexplained ?? second.isUnexplained)
+    return joins('of|on|in? the?') ? both : undefined;
   if (role === 'prefix') return joins('of|on? the?') && !second.offset ? both : undefined;
   if (first.offset && Object.keys(first).length === 1) return undefined;
   if (second.offset ?? Object.keys(second).some((key) => key in first)) return undefined;

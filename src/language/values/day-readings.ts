@@ -1,7 +1,50 @@
 // The days that the parts of a phrase can mean.
-import { DAY, dayOf, inWeekOf, moved, nearestDay, type Direction } from './calendar.ts';
+import {
+  DAY,
+  dayOf,
+  inWeekOf,
+  moved,
+  nearestDay,
+  type Direction,
+  type Distance,
+} from './calendar.ts';
 import type { Conventions } from './conventions.ts';
-import type { DayParts } from './day-forms.ts';
+
+/** What a phrase says. A reading must account for all of it. */
+export interface DayParts {
+  /** Has two digits if it was written so. */
+  year?: number;
+  month?: number;
+  day?: number;
+  weekday?: number;
+  /** "03/04", whose order depends on the locale. */
+  digits?: string;
+  /** The "next" of "next Friday". */
+  shift?: number | 'coming' | 'following';
+  /** The "first" of "the first Monday of May". The last is -1. */
+  nth?: number;
+  /** "Tomorrow" is 1. */
+  daysAhead?: number;
+  /** "Next week" is 1. */
+  weeksAhead?: number;
+  monthsAhead?: number;
+  yearsAhead?: number;
+  /** "Of the month", which leaves the month open. */
+  inAnyMonth?: true;
+  /** "In 3 days". */
+  fromToday?: Distance;
+  /** "3 days after", or "the Friday after": from the rest of the phrase, or from an earlier day. */
+  offset?: Distance & { weekday?: number };
+  /** "After 3 days" counts from today if there is no earlier day. */
+  orFromToday?: true;
+  /**
+   * Set when the phrase can't stand alone. A `number` is a day only in a range ("3-5 May"), and a
+   * `length` only after an earlier day ("for 3 nights"). A `prefix` needs the day that follows it
+   * ("a week from"), and a `suffix` the one before it ("plus 2 days").
+   */
+  role?: 'number' | 'length' | 'prefix' | 'suffix';
+  isUnexplained?: true;
+}
 
 /** From where a phrase is read. Days are the wall times at which they start. */
 export interface Viewpoint {
@@ -17,7 +60,7 @@ export interface Viewpoint {
 export function readingsOf(parts: DayParts, view: Viewpoint): number[] {
   const { offset, orFromToday, role, isUnexplained, ...rest } = parts;
   if (isUnexplained ?? role) return [];
-  if (!offset) return [...new Set(daysOf(rest, view))];
+  if (!offset) return [...new Set(fromEitherDay(rest, view))];
   const anchor = view.anchor ?? (orFromToday && view.today);
   const starts = Object.keys(rest).length > 0 ? daysOf(rest, view) : [anchor ?? []].flat();
   const { weekday, days } = offset;
@@ -26,6 +69,18 @@ export function readingsOf(parts: DayParts, view: Viewpoint): number[] {
       ? moved(start, offset)
       : (nearestDay(start + days * DAY, { weekday }, days < 0 ? -1 : 1) ?? []),
   );
+}
+
+/** "Next Friday" counts from today. If that is before a stay's first day, it may count from there. */
+function fromEitherDay(parts: DayParts, view: Viewpoint): number[] {
+  const days = daysOf(parts, view);
+  const { anchor = -Infinity, directions } = view;
+  const { shift, weeksAhead, monthsAhead, fromToday } = parts;
+  const isAhead = [shift, weeksAhead, monthsAhead, fromToday?.days, fromToday?.months].some(
+    (distance) => typeof distance === 'number' && distance > 0,
+  );
+  const isTooEarly = !directions.includes(-1) && days.length > 0 && Math.max(...days) < anchor;
+  return isAhead && isTooEarly ? [...daysOf(parts, { ...view, today: anchor }), ...days] : days;
 }
 
 function daysOf(parts: DayParts, view: Viewpoint): number[] {

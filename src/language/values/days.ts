@@ -1,8 +1,7 @@
 // Reads each day of a sentence in the light of the words and the other days around it.
 import { DAY, isOnCalendar, type Direction } from './calendar.ts';
-import type { DayParts } from './day-forms.ts';
 import { findDayPhrases, isPeriod, type DayPhrase } from './day-phrases.ts';
-import { readingsOf, type Viewpoint } from './day-readings.ts';
+import { readingsOf, type DayParts, type Viewpoint } from './day-readings.ts';
 import type { Sentence } from './sentence.ts';
 import type { TextRange } from './spans.ts';
 import type { TokenRange } from './term-patterns.ts';
@@ -17,6 +16,9 @@ type Link = 'range' | 'list' | undefined;
 
 /** How many tokens away "next week" may be from a weekday that it bears on. */
 const PERIOD_REACH = 12;
+/** How many days of a list may share one month. */
+const LONGEST_LIST = 6;
+const REST_OF_LIST = `${'[, the? number|ordinal] '.repeat(LONGEST_LIST - 3)},? and|or the? number|ordinal`;
 
 /** The caller takes the times of day first. */
 export function findDays(sentence: Sentence, start: Omit<Viewpoint, 'directions'>): Days[] {
@@ -27,15 +29,15 @@ export function findDays(sentence: Sentence, start: Omit<Viewpoint, 'directions'
 
   for (const [index, phrase] of phrases.entries()) {
     const view = { ...start, directions: directionsAt(sentence, phrase, start.anchor) };
-    const [previous, next] = [phrases[index - 1], phrases[index + 1]];
+    const previous = phrases[index - 1];
     const range = withLead(sentence, phrase);
     const isRuledOut = ruledOut.has(phrase);
     const days =
-      beforeNext(sentence, phrase, next, view) ??
+      beforeNext(phrase, linkedTo(sentence, phrases, index, 1), view) ??
       afterEarlier(phrase.parts, linkOf(sentence, previous, phrase), earlier, view);
     const all = [...new Set(withPeriods(sentence, phrases, index, days, view))];
 
-    const isRead = !isRuledOut && !isBound(sentence, range);
+    const isRead = !isRuledOut && !sentence.isBound(range);
     found.push({ ...sentence.spanOf(range), days: isRead ? all.filter(isOnCalendar) : [] });
     // In "not 5 March, the 3rd", the month still holds.
     const startOfMonth = (day: number): number => day - (new Date(day).getUTCDate() - 1) * DAY;
@@ -52,17 +54,17 @@ function standing(sentence: Sentence, phrases: DayPhrase[], hasAnchor: boolean):
     const { role, ...parts } = phrase.parts;
     // A length gives a stay's last day, unless the message gives a day itself.
     if (role === 'length') return hasAnchor && !hasDay && parts.offset ? { ...phrase, parts } : [];
-    const [previous, next] = [phrases[index - 1], phrases[index + 1]];
+    const previous = phrases[index - 1];
     // "August 10 to 22, 2028".
     if (parts.day && parts.year && !parts.month && linkOf(sentence, previous, phrase))
       return { ...phrase, parts: { ...parts, month: previous?.parts.month } };
     if (role !== 'number') return phrase;
-    const isDated = (other: DayPhrase | undefined): boolean =>
-      other?.parts.day !== undefined && !other.parts.role;
-    const isStart =
-      isDated(next) && linkOf(sentence, phrase, next) && !sentence.before(phrase, 'for');
-    const isEnd =
-      isDated(previous) && linkOf(sentence, previous, phrase) && sentence.endsPhrase(phrase);
+    const isDated = (step: Direction): boolean =>
+      linkedTo(sentence, phrases, index, step).some(
+        (other) => has(other.parts, 'day') && !other.parts.role,
+      );
+    const isStart = isDated(1) && !sentence.before(phrase, 'for');
+    const isEnd = isDated(-1) && sentence.endsPhrase(phrase);
     return isStart || isEnd ? { ...phrase, parts } : [];
   });
 }
@@ -92,20 +94,9 @@ function withLead(sentence: Sentence, phrase: DayPhrase): TokenRange {
   };
 }
 
-/** A message that is only "after Monday" doesn't give Monday. */
-function isBound(sentence: Sentence, range: TokenRange): boolean {
-  const bound = sentence.before(range, 'direction the?');
-  return bound !== undefined && sentence.isAlone({ from: bound.from, to: range.to });
-}
-
 function directionsAt(sentence: Sentence, phrase: DayPhrase, anchor?: number): Direction[] {
   if (sentence.before(phrase, 'since on? the?')) return [-1];
-  if (anchor !== undefined) return [1];
-  for (let index = phrase.from - 1; index >= Math.max(0, phrase.from - 10); index--) {
-    if (sentence.matches('pastTense', index).length > 0) return [-1, 1];
-    if (sentence.matches('stop', index).length > 0) break;
-  }
-  return [1];
+  return anchor === undefined && sentence.mayBePast(phrase) ? [-1, 1] : [1];
 }
 
 function linkOf(sentence: Sentence, one?: DayPhrase, other?: DayPhrase): Link {
@@ -116,7 +107,29 @@ function linkOf(sentence: Sentence, one?: DayPhrase, other?: DayPhrase): Link {
     sentence.text.charAt(sentence.spanOf(one).end) === '-' && one.to === other.from;
   if (isHyphened || joins('to|-') || (joins('and') && sentence.before(one, 'between the?')))
     return 'range';
-  return joins('and|or') ? 'list' : undefined;
+  // A comma links days only in a list that goes on to its "and": "3, 4 and 5 May".
+  const isListed =
+    has(one.parts, 'day') &&
+    sentence.joins(one, ', the?', other) &&
+    sentence.after(other, REST_OF_LIST);
+  return joins('and|or') || isListed ? 'list' : undefined;
+}
+
+/** The days that follow in the same list or range, or those that go before. The nearest is first. */
+function linkedTo(
+  sentence: Sentence,
+  phrases: DayPhrase[],
+  index: number,
+  step: Direction,
+): DayPhrase[] {
+  const linked: DayPhrase[] = [];
+  for (let at = index; linked.length < LONGEST_LIST; at += step) {
+    const [near, far] = [phrases[at], phrases[at + step]];
+    if (!far || !(step > 0 ? linkOf(sentence, near, far) : linkOf(sentence, far, near))) break;
+    linked.push(far);
+    if (hasMonth(far.parts) || !isDate(far.parts)) break;
+  }
+  return linked;
 }
 
 function has(parts: DayParts, ...keys: (keyof DayParts)[]): boolean {
@@ -130,14 +143,12 @@ const isDate = (parts: DayParts): boolean => has(parts, 'day', 'digits');
 
 /** In "the 10th to the 12th of October", the first day takes its month or year from the second. */
 function beforeNext(
-  sentence: Sentence,
-  phrase: DayPhrase,
-  next: DayPhrase | undefined,
+  { parts }: DayPhrase,
+  linked: DayPhrase[],
   view: Viewpoint,
 ): number[] | undefined {
-  const { parts } = phrase;
-  if (!next || !isDate(parts) || !isDate(next.parts) || !linkOf(sentence, phrase, next))
-    return undefined;
+  const next = linked.at(-1);
+  if (!next || !isDate(parts) || !isDate(next.parts)) return undefined;
   const borrows = [hasMonth, hasYear].some((gives) => gives(next.parts) && !gives(parts));
   if (!borrows) return undefined;
   return readingsOf(next.parts, view).flatMap((anchor) =>

@@ -6,7 +6,7 @@ export const DIGITS = String.raw`[1-9]\d{0,2}(?:[ ']\d{3}(?!\d)){1,5}(?:[.,]\d+)
 
 const JOINED_BEFORE = new RegExp(String.raw`(?:\d[-/:.,]|${LETTER}[-+/_]?|[_^])$`, 'u');
 const JOINED_AFTER = new RegExp(
-  String.raw`^(?:${LETTER}|[\p{No}_^年月日号点時时万千百亿億]|[-/:]\d)`,
+  String.raw`^(?:${LETTER}|[\d\p{No}_^年月日号点時时万千百亿億]|[-/:]\d)`,
   'u',
 );
 
@@ -27,7 +27,10 @@ export function valuesOfDigits(
   const [, units = '', mark = '', decimals = ''] = /^(.*)([.,])(\d+)$/.exec(digits) ?? [];
 
   const asWhole = /^\d+$/.test(digits) || grouped.test(digits) ? [Number(digitsOf(digits))] : [];
-  const isDecimal = !units.includes(mark) && (/^\d*$/.test(units) || grouped.test(units));
+  // As money, "1,2345" is a slip.
+  const isSlip = isMoney && mark === conventions.groupMark && decimals.length > 3;
+  const isDecimal =
+    !isSlip && !units.includes(mark) && (/^\d*$/.test(units) || grouped.test(units));
   const asDecimal = isDecimal ? [Number(`${digitsOf(units)}.${decimals}`)] : [];
 
   if (asWhole.length === 0 || asDecimal.length === 0) return [...asWhole, ...asDecimal];

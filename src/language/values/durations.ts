@@ -100,10 +100,11 @@ function durationAt(source: Source, from: number): Taken<Duration> | undefined {
       next: fraction.next,
     };
   // "1 hour 30" and "1h30".
-  const rest = quantityAt(source, next);
+  const rest = quantityAt(source, words.and(tokens, next)?.next ?? next);
   const isJoined = tokens[next]?.start === tokens[next - 1]?.end;
-  if (!rest || rest.needsUnit || !(isJoined || endsPhrase(source, rest.next)))
-    return { value: duration, next };
+  if (!rest || rest.needsUnit) return { value: duration, next };
+  if (words.isMisspeltUnit(tokens[rest.next])) return { value: { [unit]: NaN }, next: rest.next };
+  if (!isJoined && !endsPhrase(source, rest.next)) return { value: duration, next };
   const smaller = unit === 'hour' ? 'minute' : 'second';
   const isClock = (unit === 'hour' || unit === 'minute') && rest.value < 60;
   return { value: { ...duration, [smaller]: isClock ? rest.value : NaN }, next: rest.next };

@@ -1,5 +1,6 @@
 import { currencyNamesIn, SIGNS } from './currencies.ts';
 import type { Bound, NumberWords, Unit } from './number-words.ts';
+import { isOneEditFrom } from './spelling.ts';
 import { keysIn, phrasesOf, tokensOf, type Phrases, type Token } from './tokens.ts';
 
 type KeysOf<T> = {
@@ -41,6 +42,20 @@ export function lexiconOf(languages: NumberWords[], language: string) {
     Object.entries(names).map(([codes, phrases]) => [codes.split(' '), phrases]);
 
   const parts = new Set(languages.flatMap(partsOf));
+  /** Tests for a word that is not in the tables, but nearly is. */
+  const slipsOf = (
+    shortest: number,
+    tablesOf: (words: NumberWords) => Record<string, string>[],
+  ) => {
+    const known = languages
+      .flatMap(tablesOf)
+      .flatMap(Object.values<string>)
+      .flatMap(keysIn)
+      .flat();
+    const long = [...new Set(known)].filter(({ length }) => length >= shortest);
+    return ({ key } = { key: '' }): boolean =>
+      !parts.has(key) && long.some((word) => isOneEditFrom(key, word)) && !known.includes(key);
+  };
   return {
     languages,
     tokensOf: (text: string): Token[] => tokensOf(text, parts),
@@ -52,6 +67,7 @@ export function lexiconOf(languages: NumberWords[], language: string) {
     fractions: sizes('fractions'),
     unsureFractions: sizes('unsureFractions'),
     counted: list('counted'),
+    ageGroups: list('ageGroups'),
     none: list('none'),
     half: list('half'),
     point: list('point'),
@@ -79,6 +95,9 @@ export function lexiconOf(languages: NumberWords[], language: string) {
     or: list('or'),
     operators: list('operators', 'x'),
     particles: list('particles'),
+    isMisspeltCardinal: slipsOf(4, ({ cardinals }) => [cardinals]),
+    isMisspeltScale: slipsOf(6, ({ scales, multipliers }) => [scales, multipliers]),
+    isMisspeltUnit: slipsOf(5, ({ units }) => [units]),
   };
 }
 

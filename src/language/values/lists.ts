@@ -8,10 +8,52 @@ import { masked, oneOf, plain, wholeOf, type Found } from './spans.ts';
 const MOST_READINGS = 8;
 const LONGEST_ITEM = 100;
 const DIGIT_RUN = new RegExp(DIGITS, 'g');
-const MARK = /(\p{Sc} ?)?$/u;
 
-/** All the items as one list. A list with too many readings to offer is not found. */
-export function findList(items: Found[]): Found[] {
+/** The items of a text as one list. It is not found if they may be less or other than was meant. */
+export function findList(text: string, found: Found[], language: Language): Found[] {
+  const { choices: grammar, numbers } = language.values;
+  const items = found.filter((item) => !grammar.isRefused(text, item));
+  // "1 or 2", "Monday to Friday", "2 rooms: 101 and 102" and "1 and 2, no wait, 3" are no lists.
+  const ranges = numbers.lexiconFor(numbers.code).languages.flatMap(({ to }) => to.split('|'));
+  const link = new RegExp(`^\\W*${oneOf([...grammar.or, ...ranges, '-', '–'])}(?: |$)|:`, 'iu');
+  const isOtherLink = (gap: string): boolean =>
+    link.test(gap.slice(0, LONGEST_ITEM)) || language.isSurelyCorrecting(gap);
+  const gaps = items.slice(1).map(({ start }, at) => text.slice(items[at]?.end, start));
+  return gaps.some(isOtherLink) || hasUnknownItem(masked(text, found), language)
+    ? []
+    : joined(items);
+}
+
+/** In "ham, pineapple and olives", an item that was not read must not just be left out. */
+function hasUnknownItem(rest: string, language: Language): boolean {
+  const { and, qualifiers } = language.values.choices;
+  const parts = rest.split(new RegExp(String.raw`(\s${oneOf(and)}\s|[,;])`, 'iu'));
+  const isItem = (at: number): boolean => parts[at]?.includes('¦') === true;
+  const isAnd = (at: number): boolean => /\s/.test(parts[at] ?? '');
+  return parts.some((part, at) => {
+    const content = at % 2 === 0 && !isItem(at) ? contentOf(part, language) : [];
+    if (![1, 2].includes(content.length) || content.some((word) => qualifiers.has(word)))
+      return false;
+    const [isAfterItem, isBeforeItem] = [isItem(at - 2), isItem(at + 2)];
+    // After "ham, olives," the list is still open, where after "ham and olives," it has ended.
+    const isInOpenList = isAfterItem && isItem(at - 4) && !isAnd(at - 3);
+    const isDigits = /^\s*\d+\s*$/.test(part);
+    return (
+      isInOpenList ||
+      (isAfterItem && (isBeforeItem || isAnd(at - 1))) ||
+      (isBeforeItem && (isDigits || isAnd(at + 1)))
+    );
+  });
+}
+
+function contentOf(text: string, { values, wordsOf, isStopWord }: Language): string[] {
+  return wordsOf(text.length > LONGEST_ITEM ? '' : text)
+    .filter((word) => !isStopWord(word) && !values.choices.fillers.has(plain(word)))
+    .map(plain);
+}
+
+/** A list with too many readings to offer is not found. */
+function joined(items: Found[]): Found[] {
   const [first, last] = [items[0], items.at(-1)];
   const count = items.reduce((product, { readings }) => product * readings.length, 1);
   if (!first || !last || count > MOST_READINGS) return [];
@@ -37,13 +79,10 @@ export function findChoiceList(
   text: string,
   values: Json[],
   items: Found[],
-  { values: { choices: grammar }, wordsOf, isStopWord }: Language,
+  language: Language,
 ): Found[] {
-  const contentOf = (part: string): string[] =>
-    wordsOf(part.length > LONGEST_ITEM ? '' : part)
-      .filter((word) => !isStopWord(word) && !grammar.fillers.has(plain(word)))
-      .map(plain);
-  const [word = '', ...others] = contentOf(text);
+  const grammar = language.values.choices;
+  const [word = '', ...others] = contentOf(text, language);
   const isAll = grammar.all.includes(word) || (values.length === 2 && grammar.both.includes(word));
   if (isAll && others.length === 0 && items.length === 0) {
     const titles = values.map((value) =>
@@ -52,17 +91,8 @@ export function findChoiceList(
     const readings = [{ value: values, title: titles.join('; ') }];
     return [{ ...wholeOf(text), readings, isLoose: true }];
   }
-  // In "ham, pineapple and olives", an item that is no choice must not just be left out.
-  const and = new RegExp(String.raw`(\s${oneOf(grammar.and)}\s|[,;])`, 'iu');
-  const parts = masked(text, items).split(and);
-  const isUnknown = (part: string, at: number): boolean => {
-    const content = at % 2 === 0 && !part.includes('¦') ? contentOf(part) : [];
-    const sides = [-1, 1].filter((side) => parts[at + 2 * side]?.includes('¦'));
-    const isListed = sides.length === 2 || sides.some((side) => /\s/.test(parts[at + side] ?? ''));
-    const isRefusal = content.some((each) => grammar.qualifiers.has(each));
-    return isListed && !isRefusal && [1, 2].includes(content.length);
-  };
-  return parts.some(isUnknown) ? [] : findList(items);
+  // "Everything but the olives, and extra cheese" is more than the cheese.
+  return isAll && grammar.qualifiers.has(others[0] ?? '') ? [] : findList(text, items, language);
 }
 
 /** In a list, a comma or a space between digits may part two items: "101,102,103". */
@@ -70,16 +100,17 @@ export function findNumberList(
   text: string,
   findItems: (text: string) => Found[],
   conventions: Conventions,
+  language: Language,
 ): Found[] {
   // Titles part their items with semicolons, and must read back as one list.
   const isParted = /\d;(?: |$)/.test(text);
   const lists = [false, true].flatMap((partsIfUnsure) => {
     const parted = text.replace(DIGIT_RUN, (run: string, start: number) => {
-      const isPriced = MARK.exec(text.slice(Math.max(0, start - 2), start))?.[1] !== undefined;
+      const isPriced = /\p{Sc} ?$/u.test(text.slice(Math.max(0, start - 2), start));
       const parts = !isPriced && (isSeveral(run, conventions) ?? (partsIfUnsure && !isParted));
       return parts ? run.replace(/[, ]/g, ';') : run;
     });
-    return findList(findItems(parted));
+    return findList(parted, findItems(parted), language);
   });
   const readings = new Map(lists.flatMap((list) => list.readings).map((one) => [one.title, one]));
   const titled = [...readings].map(([title, { value }]) => ({
@@ -114,7 +145,7 @@ export function findTextList(text: string, grammar: ChoiceGrammar): Found[] {
  * Lines and semicolons part items before commas do, and "and" parts only the last two. So
  * "mac and cheese, tea and cake" has three items.
  */
-export function itemsIn(text: string, { and }: ChoiceGrammar): string[] {
+function itemsIn(text: string, { and }: ChoiceGrammar): string[] {
   const separator = /[\n;；]/.test(text.trim()) ? /[\n;；]/ : /(?<!\d),|,(?!\d)|[，、]/;
   const parts = text.trim().split(separator);
   const link = new RegExp(String.raw`(?:^|\s)(?:${and.join('|')})\s`, 'iu');
@@ -126,6 +157,8 @@ export function itemsIn(text: string, { and }: ChoiceGrammar): string[] {
     .map((item, at, all) =>
       at === all.length - 1 ? item.replace(/(?<=\p{L}{3})[.!。]$/u, '') : item,
     )
-    .map((item) => item.trim().replace(/^[-*•] +/, ''))
+    .map((item) =>
+      item.trim().replace(text.trim().includes('\n') ? /^(?:[-*•]|\d\d?[.)]) +/ : /^[-*•] +/, ''),
+    )
     .filter((item) => /[\p{L}\p{N}\p{So}]/u.test(item));
 }

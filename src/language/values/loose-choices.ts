@@ -1,7 +1,7 @@
 // Choices that a user names in part, or misspells.
 import type { Language } from '../language.ts';
 import { inOrder, overlaps, type Found, type TextRange } from './spans.ts';
-import { isMisspelling } from './spelling.ts';
+import { isMisspelling, isOneEditFrom } from './spelling.ts';
 
 export interface Word extends TextRange {
   /** In lower case, without accents. */
@@ -170,9 +170,21 @@ function fits(mention: Mention, { words: title }: Choice, message: Message): boo
         areAdjacent(word, said, message.text);
       if (isForeign && side < 0 && message.isQualifier(said)) return false;
       if (!expected || isSaid(expected)) return true;
+      if (isForeign && isSlipBesideTitle(said.spelling, expected.spelling)) return true;
       return !isForeign && !message.isQualifier(expected);
     });
   });
+}
+
+/**
+ * Beside a word of the title, a shorter word may be misspelt too: "blak tea". Not a still shorter
+ * one, nor its ending, since "June Smith" is not "Jane Smith", nor "Mario Rossi" "Maria Rossi".
+ */
+function isSlipBesideTitle(typed: string, word: string): boolean {
+  const consonants = (each: string): string => each.replace(/[aeiouy]/g, '');
+  const isLight = typed.length < word.length || consonants(typed) === consonants(word);
+  const isWord = /^\D{5,}$/.test(word) && typed.at(-1) === word.at(-1);
+  return isWord && isLight && isOneEditFrom(typed, word);
 }
 
 function isSpeltAs(word: Word, { keys: [key = ''] }: Word): boolean {

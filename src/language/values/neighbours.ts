@@ -22,7 +22,7 @@ export interface Mention<T> extends Measure<T>, TextRange {
   link?: 'to' | 'or';
 }
 
-const ARITHMETIC = /^[ ()]{0,3}[+*×/÷^=][-+* ()]{0,4}$/;
+const ARITHMETIC = /^[ ()]{0,3}[+*×x/÷^=][-+* ()]{0,4}$/;
 
 /** Every number in a text. `accepts` is the kind of bound that is wanted, as by `max_price`. */
 export function mentionsIn<T>(
@@ -38,11 +38,13 @@ export function mentionsIn<T>(
 
   for (let at = 0; at < tokens.length;) {
     const bound = words.boundsBefore(tokens, at);
-    const qualifier = words.approximations(tokens, at) ?? bound ?? words.vagueBefore(tokens, at);
+    const vague = words.vagueBefore(tokens, at);
+    const limit = (vague?.next ?? 0) > (bound?.next ?? 0) ? vague : bound;
+    const qualifier = words.approximations(tokens, at) ?? limit;
     const measure = qualifier ? undefined : readAt(at);
     if (!measure) {
       const isPoint = words.point(tokens, at) !== undefined;
-      const isNeutral = words.approximations(tokens, at) ?? (bound && bound.value === accepts);
+      const isNeutral = words.approximations(tokens, at) ?? (limit && limit.value === accepts);
       isQualified = isPoint || (qualifier !== undefined && (isQualified || !isNeutral));
       isBetween = words.between(tokens, at) !== undefined || (isBetween && qualifier !== undefined);
       at = qualifier?.next ?? at + 1;
@@ -54,7 +56,11 @@ export function mentionsIn<T>(
     const isInWord = tokens[at - 1]?.start === span.start || tokens[next]?.end === span.end;
     const isCode = isInWord || isPartOfToken(text, span);
     const isRefused =
-      isCode || isQualified || next > measure.next || isQualifiedAt(source, next, accepts);
+      isCode ||
+      isQualified ||
+      next > measure.next ||
+      isQualifiedAt(source, next, accepts) ||
+      hasMisspeltPart(source, at, next);
     const mention = { ...measure, ...span, at, next, isCode, ...(isRefused && { values: [] }) };
     const last = mentions.at(-1);
     if (last) relate(source, last, mention, opensRange);
@@ -97,6 +103,21 @@ function strayWordAt({ words, tokens }: Source, at: number): number | undefined 
     (words.cardinals(tokens, at - 1)?.value ?? 20) < 20 && /^(?:first|second)$/.test(key);
   if (!isCount && isOrdinal(key)) return afterAnd + 1;
   return (size ?? (words.articles(tokens, at) ? undefined : words.cardinals(tokens, at)))?.next;
+}
+
+/** "2 milion", "twenty fiv", "thirthy five". Money may hang on it, so the word is not guessed. */
+function hasMisspeltPart({ words, tokens }: Source, at: number, next: number): boolean {
+  if (words.isMisspeltScale(tokens[next])) return true;
+  const [lead, first] = [words.and(tokens, at - 1) ? at - 2 : at - 1, tokens[at]];
+  // A shorter word is too often another one: "there", "then".
+  const isLong = (tokens[lead]?.key.length ?? 0) > 5 || /y$/.test(tokens[lead]?.key ?? '');
+  const isMisspelt = words.isMisspeltCardinal(tokens[lead]) || words.isMisspeltScale(tokens[lead]);
+  if (!isDigits(first) && isLong && isMisspelt) return true;
+
+  const last = (words.scales(tokens, next - 1) ?? words.cardinals(tokens, next - 1))?.value ?? 0;
+  const rest = words.and(tokens, next)?.next ?? next;
+  const hasRoom = last >= 20 && last % 10 === 0;
+  return hasRoom && !words.particles(tokens, rest) && words.isMisspeltCardinal(tokens[rest]);
 }
 
 /** Whether two numbers may be one that is oddly written: "4 . 8", "1, 000", "2 million 500". */

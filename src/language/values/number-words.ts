@@ -15,6 +15,8 @@ export interface NumberWords {
   articles: Record<number, string>;
   /** Nouns that make an article a count: "una persona". */
   counted: string;
+  /** Kinds of people, who add up to a party: "adults", "children". */
+  ageGroups: string;
   /** A whole message that means 0. */
   none: string;
   half: string;

@@ -17,6 +17,7 @@ import {
   type Found,
   type TextRange,
 } from './spans.ts';
+import type { Token } from './tokens.ts';
 
 /** What kind of number is wanted. */
 export interface NumberType {
@@ -88,7 +89,9 @@ export function findNumbers(
     return [];
 
   const fits = moneyTest(source, mentions, type);
+  const wantsParty = isPartyInParts(source, type.label);
   return mentions.flatMap((mention, index) => {
+    if (wantsParty && source.words.ageGroups(source.tokens, mention.next)) return [];
     const own = mention.values.filter(fits).map(({ value }) => value);
     const values = new Set([...own, ...withScaleOf(mentions[index + 1], own, source)]);
     const readings = [...values].map((value) => ({ value, title: titleOf(value, conventions) }));
@@ -106,11 +109,22 @@ function findDaysOfMonths(text: string, { monthNames }: Conventions): TextRange[
 
 /** The kind of bound that an arg holds, if its name or description says so. */
 export function boundIn(label: string | undefined, words: Lexicon): Bound | undefined {
-  const tokens = words.tokensOf(label?.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ') ?? '');
+  const tokens = tokensOfLabel(label, words);
   const [only, ...others] = new Set(
     tokens.flatMap((_, at) => words.boundLabels(tokens, at)?.value ?? []),
   );
   return others.length === 0 ? only : undefined;
+}
+
+/** "2 adults and a child" gives 2 to an arg for adults, but not to one for guests. */
+function isPartyInParts({ words, tokens }: Source, label: string | undefined): boolean {
+  const groupsIn = (all: Token[]): number => all.filter((_, at) => words.ageGroups(all, at)).length;
+  const named = tokensOfLabel(label, words);
+  return named.length > 0 && groupsIn(named) === 0 && groupsIn(tokens) > 1;
+}
+
+function tokensOfLabel(label: string | undefined, words: Lexicon): Token[] {
+  return words.tokensOf(label?.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ') ?? '');
 }
 
 function noneAt(

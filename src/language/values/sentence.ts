@@ -1,6 +1,7 @@
 // A text as tokens with their meanings for the calendar, and patterns over those meanings.
 import type { CalendarGrammar, DateGrammar, NumberedWords, Words } from './date-grammar.ts';
-import { LETTER, type TextRange } from './spans.ts';
+import { before, LETTER, type TextRange } from './spans.ts';
+import { isMisspelling } from './spelling.ts';
 import { matchesOf, type Match, type Term, type TokenRange } from './term-patterns.ts';
 
 interface Token extends TextRange {
@@ -19,7 +20,7 @@ const SHAPES: Record<string, RegExp> = {
   stop: /^[,.;!?)\n¦。]/,
   number: /^\d{1,3}$/,
   year: /^(?:1[89]|2[0-2])\d\d$/,
-  longNumber: /^(?!1[89]|2[0-2])\d{4}$/,
+  longNumber: /^(?!(?:1[89]|2[0-2])\d\d$)\d{4,}$/,
   decimal: /^\d\d?[.,]\d\d?$/,
   compactTime: /^\d\d?[0-5]\d$/,
   digitTime: /^\d\d?[:.h][0-5]\d(?::[0-5]\d)?$/,
@@ -41,14 +42,30 @@ function tokensOf(text: string): Token[] {
 }
 
 /** The meanings of each phrase. The start of a phrase has an entry too, which may be empty. */
-type Lexicon = Map<string, Pick<Term, 'kind' | 'value'>[]>;
+type Meanings = Map<string, Pick<Term, 'kind' | 'value'>[]>;
+
+interface Lexicon {
+  meanings: Meanings;
+  /** The words that are read though they are misspelt. */
+  tolerant: string[];
+}
+
+/** By kind, the shortest such word. One slip from a shorter one is often another: "manzana". */
+const SHORTEST_TOLERANT: Record<string, number> = {
+  month: 5,
+  weekday: 7,
+  namedDay: 7,
+  quarter: 7,
+  dayPart: 7,
+};
 
 const lexicons = new WeakMap<DateGrammar, Lexicon>();
 
 function lexiconOf(grammar: CalendarGrammar): Lexicon {
   const known = lexicons.get(grammar.dates);
   if (known) return known;
-  const lexicon: Lexicon = new Map();
+  const meanings: Meanings = new Map();
+  const tolerant: string[] = [];
   const kinds = Object.entries<Words | NumberedWords>({
     ...grammar.dates.words,
     ...grammar.times.words,
@@ -60,14 +77,22 @@ function lexiconOf(grammar: CalendarGrammar): Lexicon {
         let key = '';
         for (const token of tokensOf(phrase.trim())) {
           key += ` ${token.key}`;
-          if (!lexicon.has(key)) lexicon.set(key, []);
+          if (!meanings.has(key)) meanings.set(key, []);
         }
-        lexicon.get(key)?.push({ kind, value });
+        meanings.get(key)?.push({ kind, value });
+        if (/^ \S+$/.test(key) && key.length > (SHORTEST_TOLERANT[kind] ?? Infinity))
+          tolerant.push(key.trim());
       }
     }
   }
-  lexicons.set(grammar.dates, lexicon);
-  return lexicon;
+  lexicons.set(grammar.dates, { meanings, tolerant });
+  return { meanings, tolerant };
+}
+
+/** Left unread, the "Febuary" of "the 3rd of Febuary" would leave a day of the wrong month. */
+function respelt(key: string, { meanings, tolerant }: Lexicon): string {
+  if (meanings.has(` ${key}`)) return key;
+  return tolerant.find((word) => isMisspelling(key, word)) ?? key;
 }
 
 export class Sentence {
@@ -81,9 +106,10 @@ export class Sentence {
   constructor(text: string, grammar: CalendarGrammar) {
     this.text = text;
     this.grammar = grammar;
-    this.#tokens = tokensOf(text);
     const lexicon = lexiconOf(grammar);
-    this.#terms = this.#tokens.map((_, index) => this.#termsAt(index, lexicon));
+    this.#tokens = tokensOf(text).map((token) => ({ ...token, key: respelt(token.key, lexicon) }));
+    this.#terms = this.#tokens.map((_, index) => this.#termsAt(index, lexicon.meanings));
+    for (const index of this.#tokens.keys()) this.#addYearInWords(index);
     this.#terms.push([{ kind: 'stop', value: 0, from: this.length, to: this.length }]);
     for (const term of this.#terms.flat()) if (term.kind === 'idiom') this.claim(term, 'word');
   }
@@ -158,11 +184,35 @@ export class Sentence {
   isRuledOut(range: TokenRange): boolean {
     const refusal =
       this.before(range, 'not on|for|at|around? the?') ??
-      this.before(range, 'cannot word? word? word? word?');
+      this.before(range, 'cannot word? word? word? word?') ??
+      this.before(range, 'negator word? word? word?');
     // "Not until Monday" asks for Monday.
     const isLimit = this.before(range, 'since|to|direction the?') && !this.before(range, 'at');
     if (refusal && !isLimit && !this.#hasDay({ from: refusal.from, to: range.from })) return true;
-    return (this.after(range, 'isOut') ?? this.after(range, 'not stop')) !== undefined;
+    if (this.after(range, 'isOut') ?? this.after(range, 'not stop')) return true;
+    if (this.after(range, ', not shift|that thing')) return true;
+    // In "Montag nicht Dienstag", the negation is the next value's.
+    const negated = this.after(range, 'word? word? negator');
+    const isOwn =
+      negated && !this.after(negated, 'word? word? weekday|namedDay|number|ordinal|time|digitTime');
+    return isOwn === true && !this.after(range, 'word? and|conjunction');
+  }
+
+  /** "Any time after 5", "Monday or later", and a message that is only "after Monday". */
+  isBound(range: TokenRange): boolean {
+    const bound = this.before(range, 'loosely? direction the|at?');
+    if (bound && (bound.slots.loosely ?? this.isAlone({ from: bound.from, to: range.to })))
+      return true;
+    return this.after(range, ',? orBeyond') !== undefined;
+  }
+
+  /** Whether a verb in the past tense comes before it in its clause. */
+  mayBePast({ from }: TokenRange): boolean {
+    for (let index = from - 1; index >= Math.max(0, from - 10); index--) {
+      if (this.matches('pastTense', index).length > 0) return true;
+      if (this.matches('stop', index).length > 0) break;
+    }
+    return false;
   }
 
   #hasDay({ from, to }: TokenRange): boolean {
@@ -182,7 +232,7 @@ export class Sentence {
   }
 
   /** A token has the kinds of its shape and of the phrases that it starts. A mark is its own kind. */
-  #termsAt(from: number, lexicon: Lexicon): Term[] {
+  #termsAt(from: number, lexicon: Meanings): Term[] {
     const tokens = this.#tokens.slice(from, from + REACH);
     const key = tokens[0]?.key ?? '';
     const kinds = Object.keys(SHAPES).filter((kind) => SHAPES[kind]?.test(key));
@@ -207,7 +257,20 @@ export class Sentence {
     if (isJoined && suffixes.some(({ kind }) => kind === 'ordinalSuffix')) {
       terms.push({ kind: 'ordinal', value: Number(key), from, to: from + 2 });
     }
+    // "8:45a" is a time, but "50p" is money and "seat 12a" a place.
+    const short = terms.find(({ kind }) => kind === 'shortMeridiem');
+    if (short && /(?::\d\d|\bat \d\d?)$/.test(before(this.text, this.spanOf(short))))
+      terms.push({ ...short, kind: 'meridiem' });
     return terms;
+  }
+
+  /** "Nineteen eighty five". */
+  #addYearInWords(from: number): void {
+    if (!/^\p{L}/u.test(this.#tokens[from]?.key ?? '')) return;
+    const [match] = this.matches('century:number rest:number', from);
+    const [century = 0, rest = 0] = [match?.slots.century?.value, match?.slots.rest?.value];
+    if (match && (century === 19 || century === 20) && rest >= 10 && rest < 100)
+      this.#terms[from]?.push({ kind: 'year', value: century * 100 + rest, from, to: match.to });
   }
 
   #numbersInWords(from: number): Term[] {

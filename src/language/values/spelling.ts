@@ -24,6 +24,19 @@ export function isMisspelling(typed: string, word: string): boolean {
   return typed.slice(at) === word.charAt(at + 1) + right + word.slice(at + 2);
 }
 
+/** Whether one letter is added, lost, changed or swapped with the next. The first must stand. */
+export function isOneEditFrom(typed: string, word: string): boolean {
+  if (typed === word || typed[0] !== word[0] || Math.abs(typed.length - word.length) > 1)
+    return false;
+  let at = 1;
+  while (typed[at] === word[at]) at++;
+  const [rest, expected] = [typed.slice(at), word.slice(at)];
+  const swapped = rest.charAt(1) + rest.charAt(0) + rest.slice(2);
+  return (
+    [rest.slice(1), swapped].includes(expected) || [rest, rest.slice(1)].includes(expected.slice(1))
+  );
+}
+
 /** Two vowels, or two keys that touch. */
 function areConfused(one: string, other: string): boolean {
   if (/^[aeiouy]{2}$/.test(one + other)) return true;

@@ -50,7 +50,7 @@ function split(word: string, parts: Set<string>, failed: Set<string>): string[] 
 export function keysIn(phrases: string): string[][] {
   return phrases
     .split('|')
-    .map((phrase) => tokensOf(phrase).map(({ key }) => key))
+    .map((phrase) => tokensOf(phrase.trim()).map(({ key }) => key))
     .filter((keys) => keys.length > 0);
 }
 

@@ -1,0 +1,112 @@
+// A reader that takes the part that it knows, and drops the rest, gives a value that nobody meant.
+import { expect, test } from 'vitest';
+import { loadReader } from '../../src/language/reader.ts';
+import { none, reads } from '../support/reads.ts';
+
+// Today is Thursday 1 January 1970.
+const number = { type: 'number' };
+const formatted = (format: string) => ({ type: 'string', format });
+const listOf = (items: Record<string, string | string[]>) => ({ type: 'array', items });
+
+reads('numbers', number, 'en-GB', {
+  'one eighth': '0.125',
+  'three and a fifth': '3.2',
+  'a buck fifty': '1.5',
+  '2 n a half': '2.5',
+  'twenty for now': '20',
+  'there six': '6',
+  ...none('2 milion', 'two hundered', 'twenty fiv', 'thirthy five', 'a hundred and twnety'),
+  ...none('2k5', '50 x2', '3 twenties', 'all but 20', '$5 short of $100', '10 more than that'),
+  ...none('me and 3 friends', 'two others', 'two couples'),
+});
+reads('numbers', number, 'es-ES', none('docientos cincuenta', 'todo menos 20', 'yo y 3 amigos'));
+reads('numbers', number, 'de-DE', none('2 Milionen', 'alles bis auf 20', 'drei Fünfziger'));
+reads('numbers', number, 'fr-FR', {
+  'trois et un cinquième': '3.2',
+  ...none('2 milions', 'un sur cent vingt'),
+});
+
+reads('dollars', { ...number, format: 'money', currency: 'USD' }, 'en-US', {
+  '50 to Mark': '50',
+  ...none('9 dinars', '9 BOB', '9 aussie dollars', '9 Jamaican dollars', '9 eth', '1,2345'),
+});
+
+test.each([number, { enum: [1, 2, 3] }])('a part of a party is not the party: %j', async (type) => {
+  const reader = await loadReader([type], { locale: 'en', now: 0 });
+  expect(reader.find('2 adults and a child', type, { name: 'guests' })).toEqual([]);
+  expect(reader.find('2 adults and a child', type, { name: 'adults' })).toHaveLength(1);
+  expect(reader.find('2 adults', type, { name: 'guests' })).toHaveLength(1);
+});
+
+reads('durations', formatted('duration'), 'en', {
+  '1 hour and 20': 'PT1H20M',
+  '3 days and 2 people': 'P3D',
+  ...none('2 hours 15 minuets', '2 hours minus 10 minutes', '2 hours and a few minutes'),
+});
+
+reads('days', formatted('date'), 'en-GB', {
+  'Septmber 3rd': '1970-09-03',
+  wendesday: '1970-01-07',
+  'pay Marcy tomorrow': '1970-01-02',
+  'May third nineteen eighty five': '1985-05-03',
+  'Tuesday just gone': '1969-12-30|1969-12-23',
+  '2 days ahead of 5 May': '1970-05-03',
+  "I don't mind Monday": '1970-01-05',
+  "Monday if it isn't full": '1970-01-05',
+  ...none("Tuesday won't do", "I don't think Tuesday works", "I'm away on Monday"),
+  ...none('Monday or later', 'sometime after the 10th', 'a Tuesday in summer', 'tomorrow week'),
+  ...none('Monday of week 3', '5th of the 3rd', '5 March 19855', 'a day or two after 5 May'),
+});
+reads('days', formatted('date'), 'es-ES', {
+  'el 3 de agsto': '1970-08-03',
+  'una manzana': '',
+  ...none('los lunes', 'de hoy en ocho', 'el lunes no me viene bien'),
+});
+reads('days', formatted('date'), 'de-DE', {
+  'am 5. 3.': '1970-03-05',
+  'Montag nicht Dienstag': '1970-01-05',
+  ...none('Dienstag klappt nicht', 'Montag in KW 5'),
+});
+reads('days', formatted('date'), 'fr-FR', none('mardi ça ne marche pas', 'lundi ou plus tard'));
+
+reads('times', formatted('time'), 'en-GB', {
+  '8:45p': '20:45',
+  'quater past 6pm': '18:15',
+  '5pm local time': '17:00',
+  ...none('seat 12a', '14am', 'after 6pm', 'just after 5pm', '5pm or later', 'haf past 6pm'),
+  ...none('quarter of 6pm', '3pm plus an hour', '10 : 10 pm', '5pm new york time', '5pm ist'),
+});
+reads('times', formatted('time'), 'fr-FR', none('18h et quelques', '18h heure de New York'));
+reads(
+  'times on a day that is not read',
+  formatted('date-time'),
+  'en-GB',
+  none('5pm on my birthday', 'Mondays at 5pm', '5pm daily', 'I was charged at 8am'),
+);
+
+reads('emails', formatted('email'), 'en', {
+  'a&b@x.org': 'a&b@x.org',
+  'a@x.org,b@y.org': 'a@x.org b@y.org',
+  ...none('ann,lee@x.org', 'ann@x.co,uk'),
+});
+
+reads('choices', { enum: ['Black tea', 'Green tea', 'large', 'Maria Rossi'] }, 'en', {
+  'blak tea': '~Black tea',
+  "I'd rather have green tea than black tea": 'Green tea',
+  ...none('extra large', 'smaller than large', 'I hate green tea', 'Mario Rossi'),
+});
+
+reads('lists of numbers', listOf(number), 'en-GB', {
+  '4 and 5 but not 6': '4,5',
+  'room 4 and room 5': '4,5',
+  ...none('4 or 5', '4, 5, etc', '2 rooms: 4 and 5', '4 and 5, no wait, 6'),
+});
+reads('lists of days', listOf(formatted('date')), 'en-GB', {
+  '3, 4 and 5 May': '1970-05-03,1970-05-04,1970-05-05',
+  'May 3, 4 and 5': '1970-05-03,1970-05-04,1970-05-05',
+  ...none('Monday to Wednesday', '3 May and 31 June'),
+});
+reads('lists of choices', listOf({ enum: ['ham', 'egg', 'olives'] }), 'en', {
+  'ham, egg, thanks': 'ham,egg',
+  ...none('ham or egg', 'ham, egg, bacon', 'everything, but no olives, more egg'),
+});
