@@ -137,9 +137,10 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
   const isNegated = has(rules.negation);
   const isHedged = has(rules.hedge);
   const isAskingForChange = has(rules.change);
-  const hasYes = has(rules.yes.phrases);
+  const opensWithYes = opensWith(rules.yes.phrases);
   const opensCorrection = opensWith(rules.correctionOpening);
   const opensRefusal = opensWith(rules.refusal);
+  const wholeRefusal = phrasePattern(rules.refusal, 'whole');
   const opensQuestion = opensWith(`${rules.inquiry}, ${rules.question}`);
   const isQuestion = (text: string): boolean =>
     /[?？]$|^¿/.test(text.trim()) || opensQuestion(text);
@@ -147,10 +148,15 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
   const isRefusal = (text: string): boolean => {
     const clauses = text.split(/[,.!;:–—-]/, MOST_WORDS_IN_AN_ACT);
     // "No, go ahead" agrees, and "no, don't go ahead" does not.
-    const agrees = clauses.some((clause) => hasYes(clause) && !isNegated(clause));
-    const isDoubtful = [isAskingForChange, isHedged, isQuestion].some((is) => is(text));
-    const opens = opensRefusal(text) || opensRefusal(clauses[0] ?? '');
-    return opens && !agrees && !isDoubtful && !/\p{N}/u.test(text);
+    const agrees = clauses.some((clause) => opensWithYes(clause) && !isNegated(clause));
+    // After other words, only a whole clause refuses: "send it, I don't want a receipt" does not.
+    const refuses = clauses.some(
+      (clause, at) =>
+        (at === 0 ? opensRefusal(clause) : wholeRefusal.test(wordsOf(clause).join(' '))) &&
+        !isHedged(clause),
+    );
+    const wantsOther = isAskingForChange(text) || isQuestion(text) || /\p{N}/u.test(text);
+    return refuses && !agrees && !wantsOther;
   };
   return {
     ...smallTalk,
@@ -161,7 +167,7 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
     isAtALoss: consistsOf(rules.atALoss),
     isUndoing: consistsOf(rules.undo),
     isRefusal,
-    opensWithYes: opensWith(rules.yes.phrases),
+    opensWithYes,
     isNegated,
     isHedged,
     isQuestion,

@@ -71,6 +71,8 @@ export interface Frames {
   isFiller: (word: string) => boolean;
   isQualifier: (word: string) => boolean;
   isNameLink: (word: string) => boolean;
+  /** A link such as "of". "In" and "to" more often say what the next name is for. */
+  isCloseLink: (word: string) => boolean;
   isCategory: (word: string) => boolean;
   kindsOf: (words: string[]) => Kind[];
   /** The role that the last such word gives. */
@@ -89,6 +91,7 @@ export interface Frames {
 
 const WORD = /[\p{L}\p{M}\p{N}]+(?:['’]\p{L}+)*/gu;
 const MOST_WORDS_IN_A_FRAME = 14;
+const PLACING_CUES = ['inPlace', 'atVenue', 'forPerson', 'byPerson'] as const;
 
 export function defineFrames(rules: FrameRules, { wordsOf }: Words): Frames {
   const [filler, qualifiers, nameLinks, categories] = [
@@ -151,6 +154,8 @@ export function defineFrames(rules: FrameRules, { wordsOf }: Words): Frames {
     isFiller: (word) => filler.has(word),
     isQualifier: (word) => qualifiers.has(word),
     isNameLink: (word) => nameLinks.has(word),
+    isCloseLink: (word) =>
+      nameLinks.has(word) && !PLACING_CUES.some((cue) => cues(cue, wordsOf(word))),
     isCategory: (word) => categories.has(word),
     kindsOf: (words) => KINDS.filter((kind) => kinds(kind, words)),
     roleOf: (words) =>

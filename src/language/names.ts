@@ -104,12 +104,7 @@ function properRunAt(tokens: Token[], from: number, language: Language): Token[]
   const follows = (at: number): boolean =>
     /^(?: | - |: | # ?)$/.test(tokens[at]?.gap ?? '') || followsAbbreviation(tokens, at);
   const isContent = (at: number): boolean => tokens[at]?.kind === 'content';
-  const isLink = (at: number): boolean => follows(at) && frames.isNameLink(tokens[at]?.text ?? '');
-  // These words more often say what a name is for: "Hilton in Paris", "Ann to Bob".
-  const isCue = (at: number): boolean =>
-    (['inPlace', 'atVenue', 'forPerson', 'byPerson'] as const).some((cue) =>
-      frames.hasCue(cue, wordsOf(tokens[at]?.text ?? '')),
-    );
+  const isLink = (at: number): boolean => follows(at) && frames.isCloseLink(tokens[at]?.text ?? '');
 
   const street = isNumber(from) ? streetLengthAt(tokens, from, language) : 0;
   const hasHouseNumber =
@@ -122,7 +117,7 @@ function properRunAt(tokens: Token[], from: number, language: Language): Token[]
   let end = from + Math.max(1, street);
   while (end - from < MOST_WORDS_IN_A_NAME) {
     let next = end;
-    while (next < end + 2 && isLink(next) && !isCue(next)) next += 1;
+    while (next < end + 2 && isLink(next)) next += 1;
     const isListed =
       next === end &&
       /^, ?$/.test(tokens[next]?.gap ?? '') &&

@@ -3,7 +3,7 @@ import { APIS, means, talkToBot } from '../support/talk.ts';
 
 const route = (agents: string[], args = {}, more = {}) => means('route', { agents, args, ...more });
 const confirming = (amount: number, name: string, fee: number) =>
-  `Send $${amount} to ${name}, for a fee of $${fee}?`;
+  `Send $${amount.toFixed(2)} to ${name}, for a fee of $${fee.toFixed(2)}?`;
 const CHANGED = "Okay, I've changed that.";
 
 /** What the user says, how a model reads it (if one is needed), and what the bot must answer. */
@@ -14,7 +14,7 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
     route(['transfer', 'balance'], { 'transfer.recipient': 'Ann', 'balance.account': 'savings' }),
     ['How much shall I send to Ann?'],
   ],
-  ['$5,000', undefined, ['You have only $1200.', 'How much shall I send to Ann?']],
+  ['$5,000', undefined, ['You have only $1,200.00.', 'How much shall I send to Ann?']],
   // A digression, with another inside it.
   ['wait, I lost my card', route(['block_card']), ['Which card?']],
   [
@@ -23,16 +23,12 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
     ['From 9 to 5, Monday to Friday.', 'Which card?'],
   ],
   ['the second one', undefined, ['Block your credit card?']],
-  [
-    'no, the debit card',
-    means('correct', { args: { 'block_card.card': 'debit' } }),
-    [CHANGED, 'Block your debit card?'],
-  ],
+  ['no, the debit card', undefined, [CHANGED, 'Block your debit card?']],
   ['YES', undefined, ['It is blocked. Would you like a new one?']],
   // Never back past a confirmed call.
   [
     'actually I meant the credit card',
-    means('correct', { args: { 'block_card.card': 'credit' } }),
+    undefined,
     [
       "That has already been done, so I can't change it.",
       'It is blocked. Would you like a new one?',
@@ -44,25 +40,17 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
     '3rd of April 2040',
     undefined,
     [
-      'A new debit card will reach you on 2040-04-03.',
+      'A new debit card will reach you on April 3, 2040.',
       'Back to this: Send money to someone.',
       'How much shall I send to Ann?',
     ],
   ],
   ['twenty', undefined, [confirming(20, 'Ann', 0)]],
   // The fee depended on the amount.
-  [
-    'no, make it 500',
-    means('correct', { args: { 'transfer.amount': '500' } }),
-    [CHANGED, confirming(500, 'Ann', 5)],
-  ],
-  [
-    'actually send it to Bob',
-    means('correct', { args: { 'transfer.recipient': 'Bob' } }),
-    [CHANGED, confirming(500, 'Bob', 5)],
-  ],
+  ['no, make it 500', undefined, [CHANGED, confirming(500, 'Ann', 5)]],
+  ['actually send it to Bob', undefined, [CHANGED, confirming(500, 'Bob', 5)]],
   ['yes, maybe', means('continue'), ['Please answer yes or no.', confirming(500, 'Bob', 5)]],
-  ['yes', undefined, ['Sent. Your reference is T-1001.', 'Your savings account holds $5000.']],
+  ['yes', undefined, ['Sent. Your reference is T-1001.', 'Your savings account holds $5,000.00.']],
   // Ambiguous, and then cancelled.
   [
     'payees',
@@ -83,7 +71,7 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
   [
     'what is the balance of my current account',
     route(['balance'], { 'balance.account': 'current' }),
-    ['Your current account holds $695.'],
+    ['Your current account holds $695.00.'],
   ],
 ];
 

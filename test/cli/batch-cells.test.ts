@@ -26,7 +26,7 @@ test("a spreadsheet's cells are read as its locale writes them", async () => {
 
 test("an ambiguous cell is its row's error", async () => {
   expect(await rowsOf('en', 'in.csv', 'amount,day\n1,03/04/2027\n1e3,2027-03-04\n')).toMatchObject([
-    { error: expect.stringContaining('"03/04/2027" may be "2027-04-03" or "2027-03-04"') },
+    { error: expect.stringContaining('"03/04/2027" may be "2027-03-04" or "2027-04-03"') },
     { text: '1000 on 2027-03-04' },
   ]);
 }, 60_000);

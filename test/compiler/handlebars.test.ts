@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { show } from '../../src/json/show.ts';
 import type { Json } from '../../src/json/json.ts';
 import { folderWith } from '../support/folder.ts';
 import { compiled, print } from './support.ts';
@@ -20,7 +21,8 @@ async function fill(
   if (agent?.type !== 'llm' || agent.prompt.kind !== 'handlebars') throw new Error('no template');
   const { bindings, render } = agent.prompt;
   expect(new Set(bindings.map(([, value]) => print(value)))).toEqual(new Set(Object.keys(values)));
-  return render(Object.fromEntries(bindings.map(([name, value]) => [name, values[print(value)]!])));
+  const given = Object.fromEntries(bindings.map(([name, value]) => [name, values[print(value)]!]));
+  return render(given, { show, format: () => null });
 }
 
 test('values print as they do in ${...}, with no escaping', async () => {

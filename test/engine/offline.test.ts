@@ -3,7 +3,8 @@ import { talkTo, talkToBot } from '../support/talk.ts';
 
 const WHO = 'Who is it for?';
 const CANCELLED = "Okay, let's leave that.";
-const confirming = (amount: number, name: string) => `Send $${amount} to ${name}, for a fee of $0?`;
+const confirming = (amount: number, name: string) =>
+  `Send $${amount}.00 to ${name}, for a fee of $0.00?`;
 
 /** All that the bank says to the last of these. */
 async function bankSays(...texts: string[]) {
@@ -31,8 +32,40 @@ test('asking for time gives no value, and changes none', async () => {
   ]);
 });
 
-test('a name is corrected by contrast', async () => {
-  expect(await bankSays('send 20 to Ann', 'Bob, not Ann')).toContain(confirming(20, 'Bob'));
+test.each(['Bob, not Ann', 'sorry i meant bob not ann'])('"%s" corrects a name', async (text) => {
+  expect(await bankSays('send 20 to Ann', text)).toContain(confirming(20, 'Bob'));
+});
+
+test('a name may follow the verb, and what the money is for is none', async () => {
+  expect(await bankSays('send bob 25 bucks')).toEqual([confirming(25, 'Bob')]);
+  expect(await bankSays('send him 80 for the rent')).toEqual([WHO]);
+});
+
+test.each([
+  ['got it sorted! dont send it', true],
+  ['hmm no, ill do it myself', true],
+  ['no thanks, maybe next month', true],
+  ["send the money, I don't want a receipt", false],
+  ['never mind the fee, yes go ahead', false],
+])('"%s" refuses: %s', async (text, refuses) => {
+  expect((await bankSays('send 20 to Ann', text)).at(-1)).toBe(
+    refuses ? 'Okay, nothing was done about that.' : confirming(20, 'Ann'),
+  );
+});
+
+test('a question at a confirmation that no member can answer is not passed over', async () => {
+  expect(await bankSays('send 20 to Ann', 'who painted the Mona Lisa?')).toContain(
+    "Sorry, I don't know the answer to that.",
+  );
+});
+
+test.each([
+  ['and the credit card too', ['All right, no new card.', 'Block your credit card?']],
+  ['now block my credit card', ['All right, no new card.', 'Block your credit card?']],
+  ['the credit card', ['All right, no new card.']],
+  ['sorry, I meant block the credit card', ['All right, no new card.']],
+])('after a card is blocked, "%s"', async (text, last) => {
+  expect(await bankSays('block my debit card', 'yes', text, 'no')).toEqual(last);
 });
 
 test('a refusal is not routed for a word that it shares with an example', async () => {

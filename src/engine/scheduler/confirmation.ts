@@ -16,6 +16,8 @@ import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 
 /* What the answer to a confirmation means. */
 
+const MOST_CLAUSES = 8;
+
 /** Only a clear yes is a yes, and only a no is a no. */
 export async function confirmationInput(
   turn: ScheduledTurn,
@@ -103,24 +105,17 @@ function changesAValue(
 }
 
 function unclearAnswer(turn: Turn, asked: Confirmation): 'no' | 'unclear' {
-  const { isRefusal, isCancelling, isClearYes } = turn.reader.language;
+  const { isRefusal, isCancelling } = turn.reader.language;
   const words = userWords(turn.state);
-  // "No, send it" says both.
-  if (
-    words
-      .split(/[,.!;]/, 4)
-      .slice(1)
-      .some(isClearYes)
-  )
-    return 'unclear';
-  return isRefusal(words) || (isCancelling(words) && !mayAgree(turn, asked)) ? 'no' : 'unclear';
+  return (isRefusal(words) || isCancelling(words)) && !mayAgree(turn, asked) ? 'no' : 'unclear';
 }
 
-/** "Cancel it" may be about a call that cancels, and "yes, cancel" about any. Neither gives up the task. */
+/** "Cancel it" may be about a call that cancels, and "no, send it" says both. Neither gives up the task. */
 function mayAgree({ state, reader: { language } }: Turn, asked: Confirmation): boolean {
   const words = userWords(state);
   const repeatsAction = language.consentIn(`${language.phrases.yes}, ${words}`, proposalOf(asked));
-  return language.opensWithYes(words) || repeatsAction !== undefined;
+  const hasYes = words.split(/[,.!;]/, MOST_CLAUSES).some(language.isClearYes);
+  return language.opensWithYes(words) || hasYes || repeatsAction !== undefined;
 }
 
 /** In a flow, it may be a correction or a digression. */

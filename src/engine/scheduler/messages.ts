@@ -1,5 +1,5 @@
 import type { Place } from '../place.ts';
-import { phrase, sayPhrase } from '../speech.ts';
+import { phrase, sayAside, sayPhrase } from '../speech.ts';
 import type { State } from '../state.ts';
 import { CANCELLED, type StepInput } from '../step.ts';
 import type { Input, Turn } from '../turn.ts';
@@ -8,9 +8,9 @@ import { buttonTitled } from '../understanding/titles.ts';
 import { applyExtraction } from './extraction.ts';
 import { doubtHeldRequests } from './gates.ts';
 import { askWhich, declineOffer } from './offers.ts';
-import { digress, queueForLater } from './requests.ts';
+import { digress, queueForLater, secondRunIn } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
-import { endDigression, finish } from './stack.ts';
+import { endDigression, finish, interrupt } from './stack.ts';
 
 /* The user's message: its arrival, and what is done with its meaning. */
 
@@ -83,6 +83,13 @@ export function actOn(
   switch (meaning.intent) {
     case 'continue': {
       queueForLater(turn, meaning.requests);
+      const again = secondRunIn(turn, meaning.extracted);
+      if (again) {
+        queueForLater(turn, [again]);
+        sayAside(turn, frame.agent, 'later');
+        interrupt(turn, frame);
+        return 'running';
+      }
       const hasGoneBack = applyExtraction(turn, meaning.extracted);
       return hasGoneBack ? 'running' : { kind: 'answer', extracted: meaning.extracted };
     }

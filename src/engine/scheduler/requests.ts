@@ -1,21 +1,25 @@
-import { agentNamed, type Agent } from '../../program/bot.ts';
-import { readArg, writeArg } from '../args.ts';
+import { agentNamed, delegatesOf, type Agent } from '../../program/bot.ts';
+import { isSame, readArg, writeArg } from '../args.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
 import { isGate } from '../place.ts';
 import { forgetQuestion, say } from '../speech.ts';
 import {
+  currentTask,
   isInterrupted,
   userWaitOf,
+  userWords,
   type Extracted,
   type Frame,
   type TaskRequest,
 } from '../state.ts';
 import type { Outcome } from '../step.ts';
 import type { Turn } from '../turn.ts';
-import { memberOf } from '../understanding/candidates.ts';
+import { memberOf, summaryOf } from '../understanding/candidates.ts';
 import { lookaheadAtStart } from '../understanding/lookahead.ts';
+import { resolveValue } from '../understanding/resolve.ts';
 import { isTitleOnly } from '../understanding/titles.ts';
 import { understand } from '../understanding/understand.ts';
+import { isSealed } from '../undo-log.ts';
 import { applyExtraction } from './extraction.ts';
 import { isYesOrNo, offerQuestions } from './offers.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
@@ -107,6 +111,32 @@ export function queueForLater(turn: Turn, requests: TaskRequest[]): void {
   turn.state.stack
     .findLast((frame) => isEnsemble(turn, frame))
     ?.queue.push(...requests.filter(({ answer }) => !answer));
+}
+
+/**
+ * Once the debit card is blocked, "and the credit card too" is no correction, but asks for the task
+ * again. Only words that say so count, since the task may act without asking.
+ */
+export function secondRunIn(turn: Turn, extracted: Extracted): TaskRequest | undefined {
+  const { bot, state, reader } = turn;
+  const { isAdding, isCorrecting, isNegated, isQuestion, termsOf } = reader.language;
+  const text = userWords(state);
+  const [root] = currentTask(state.stack);
+  const changesWhatIsDone = Object.entries(extracted.args).some(
+    ([variable, words]) =>
+      isSealed(turn, variable) &&
+      !isSame(readArg(state, variable), resolveValue(turn, variable, words).value),
+  );
+  if (root?.entry !== 'routed' || !changesWhatIsDone) return undefined;
+
+  const [verb = ''] = termsOf(summaryOf(agentNamed(bot, root.agent)));
+  const asksAgain = isAdding(text) || termsOf(text).includes(verb);
+  const owner = state.stack.findLast(({ agent }) =>
+    delegatesOf(agentNamed(bot, agent)).includes(root.agent),
+  );
+  return owner && asksAgain && ![isCorrecting, isNegated, isQuestion].some((is) => is(text))
+    ? { path: [owner.agent, root.agent], text, extracted: { args: extracted.args, claims: {} } }
+    : undefined;
 }
 
 function sayAnswer(turn: Turn, request: TaskRequest): void {

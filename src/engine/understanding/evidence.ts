@@ -94,7 +94,9 @@ function weighValue(
   // A partial choice, or the "one" of "I'd like one", counts only where a value was expected.
   const isLoose = mention.fits.get(arg)?.isLoose === true && !context.corrects;
   const { frames, stem } = context.language;
-  const isLabelled = mention.after.slice(0, 1).some((word) => arg.labels.includes(stem(word)));
+  const isLabelled =
+    (arg.type === 'number' && mention.leadsToValue) ||
+    mention.after.slice(0, 1).some((word) => arg.labels.includes(stem(word)));
   const isWeak = (isLoose || mention.words.every(frames.isFiller)) && !isLabelled;
   if (isWeak && !isExpected && !arg.isAsked && evidence <= 0) return 0;
   return evidence + (isExpected ? EXPECTED : arg.held === null ? ENOUGH : 0);
@@ -115,8 +117,13 @@ function weighPlainWords(
   const weight = ENOUGH + Math.max(0, stated + cue) / (4 * LABEL);
   if (arg.isAsked) return weight;
 
-  const endsClause = after.length < 2 && after.every(frames.isFiller);
+  const endsClause =
+    (after.length < 2 && after.every(frames.isFiller)) ||
+    [1, 2].some((length) => frames.hasCue('denied', after.slice(0, length)));
   const hasArticle = arg.kind !== 'person' && frames.withoutCopula(before).length < before.length;
+  // "For rent" and "with cash" name no person.
+  const [link = ''] = frames.withoutCopula(before).slice(-1);
+  if (arg.kind === 'person' && frames.isNameLink(link) && !frames.directionOf(before)) return 0;
   // "To" comes before verbs too, so more must show that the message gives values.
   const givesValues =
     frames.hasCue('inPlace', before) ||

@@ -55,6 +55,7 @@ export function wholeName(
   const isSentence = tokens.some(
     (token, at) =>
       /[.!?]/.test(token.gap) ||
+      (token.gap.includes(',') && frames.isNameLink(token.text)) ||
       (!frames.isNameLink(token.text) &&
         wordsOf(token.text).every(isStopWord) &&
         (at > 0 || isVerbOrPronoun(token, language))),

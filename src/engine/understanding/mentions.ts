@@ -13,9 +13,11 @@ export interface Mention extends TextRange {
   before: string[];
   after: string[];
   words: string[];
+  /** Another typed value follows at once, as in "one Assam" and "one of Assam". */
+  leadsToValue: boolean;
 }
 
-type Spot = Omit<Mention, 'before' | 'after' | 'words'>;
+type Spot = Omit<Mention, 'before' | 'after' | 'words' | 'leadsToValue'>;
 
 /** A message with more is no answer to a form, and reading it would be slow. */
 const MOST_MENTIONS = 24;
@@ -83,8 +85,13 @@ export function mentionsIn(
       spot.end + CONTEXT,
       ...bounds.filter(({ start }) => start >= spot.end).map(({ start }) => start),
     );
+    const gap = text.slice(spot.end, to);
     return {
       ...spot,
+      leadsToValue:
+        kept.some(({ start }) => start === to) &&
+        !CLAUSE_BREAK.test(gap) &&
+        language.wordsOf(gap).every(language.frames.isCloseLink),
       words: language.wordsOf(text.slice(spot.start, spot.end)),
       before: language.wordsOf(text.slice(from, spot.start).split(CLAUSE_BREAK).at(-1) ?? ''),
       after: language.wordsOf(text.slice(spot.end, to).split(CLAUSE_BREAK)[0] ?? ''),

@@ -8,22 +8,23 @@ const NO = `n, no, nope, nah, negative, no way, not now, not really, not at all,
   (?:absolutely|definitely|certainly|of course) not, i do not think so, i (?:d|would) rather not,
   rather not, better not, nothing, nothing else, that (?:s|is|ll be|will be) all,
   i (?:m|am) (?:good|fine|all set|done), non, nein, não, нет, いいえ, 不, 不要, 不是`;
-const CANCEL = `cancel, stop, abort, quit, exit, never mind, nevermind, forget (?:about )?it,
+const CANCEL = `cancel, stop, abort, quit, exit, never mind, nevermind, nvm, forget (?:about )?it,
   i (?:have |ve )?changed my mind, (?:cancel|stop) (?:it|that|this|everything|all)`;
 const COURTESY = 'please, pls, plz, thanks, thank you, thx';
+const SIGHS = 'oh, ah, ugh, lol, hm+, well, ok, okay, alright, then';
 const A_WHILE = '(?:a|one|two|five|ten|a few|\\d+) (?:sec|second|moment|min|minute)s?';
 
 export const ACTS: ActRules = {
   yes: { phrases: YES, fillers: COURTESY },
   no: { phrases: NO, fillers: `${COURTESY}, ${CANCEL}, for (?:now|today)` },
-  cancel: { phrases: CANCEL, fillers: `${COURTESY}, ${NO}, actually, oh, just` },
+  cancel: { phrases: CANCEL, fillers: `${COURTESY}, ${NO}, ${SIGHS}, actually, just` },
   greeting: {
     phrases: 'hi, hiya, hello, hey, help, good (?:morning|afternoon|evening|day)',
     fillers: 'there, again, how are you',
   },
   farewell: {
     phrases: 'bye, goodbye, good night, see you(?: later)?, have a (?:good|nice|great) day',
-    fillers: `${COURTESY}, ok, okay, great, no, that (?:s|is) all`,
+    fillers: `${COURTESY}, ${SIGHS}, great, no, that (?:s|is) all`,
   },
   thanks: {
     phrases: 'thanks, thank you, thx, ty, cheers, (?:i )?appreciate it',
@@ -55,7 +56,7 @@ export const ACTS: ActRules = {
     fillers: `${COURTESY}, no, just, let s, can (?:i|we), i ll`,
   },
   atALoss: {
-    phrases: `(?:i )?do not (?:know|remember|understand|care|mind), (?:i have )?no (?:idea|clue), dunno,
+    phrases: `(?:i )?do not (?:know|remember|understand|care|mind)(?: it| that)?, (?:i have )?no (?:idea|clue), dunno,
       idk, (?:i m |i am )?not sure, i (?:forgot|can not remember), no one, nobody, go back, whatever`,
     fillers: `${COURTESY}, sorry, really, yet, hm+, um+`,
   },
@@ -82,10 +83,10 @@ export const ACTS: ActRules = {
     (?:ok|okay|alright|fine|work)(?: for you)?$, what (?:can you find|have you got)`,
 
   particles:
-    'oh, um, uh, well, so, and, also, ok, okay, but, sorry, please, actually, wait, btw, by the way',
+    'oh, um, uh, hm+, ugh, lol, ah, then, well, so, and, also, ok, okay, but, sorry, please, actually, wait, btw, by the way',
   correctionOpening:
     '(?:no|nope|nah|negative|sorry|wait|oops|whoops|not|never ?mind|i m sorry|that (?:s|is) not)(?= )',
-  refusal: `(?:no|nope|nah)$, (?:no|nope|nah) (?:thanks|thank you|i|it|that|not|do not|too),
+  refusal: `(?:no )?(?:no|nope|nah)$, (?:no )?(?:no|nope|nah) (?:thanks|thank you|i|it|that|not|do not|too),
     (?:i )?do not (?:want|think|agree), not (?:today|yet|this time),
     (?:i )?do not (?!delay|forget|hold|lose|worry|mind|get|understand)\\S+ (?:it|that|this|them|anything)`,
   inquiry: `(?:(?:at|from|to|in|on|by|for) )?(?:whats|wheres|whens|whos|hows|what|how|why|when|where|which|who|whose|whether)(?! (?:i|we) ),

@@ -94,7 +94,7 @@ export const FRAMES: FrameRules = {
       '(?:chang\\w+|switch\\w*|updat\\w+|correct|set|mov(?:e|ed) (?:it|that)|reschedul\\w+)(?! .*from)(?: \\S+)* to',
     inPlace: 'in, near, around, within, (?:city|town|area) of, close to, nearby',
     atVenue: 'at',
-    forPerson: `${TO}, for, pay, with, meant, see`,
+    forPerson: `${TO}, for, pay, send, wire, with, meant, see`,
     byPerson: 'by, starring, featuring',
     with: 'with, want, need, like, requires?, ha(?:s|ve), serves?, accepts?, allows?, add, include, turn on, offers?',
     without: 'without, no, not (?:want|need), turn off, remove',

@@ -42,6 +42,8 @@ export function findMatches(text: string, fits: PatternTest): Found[] {
     const written = text.slice(start, end);
     // Within a sentence, only words with a digit are tried in capitals: any word could be a code.
     const forms = isWhole || /^\S*\d/.test(written) ? [written, written.toUpperCase()] : [written];
+    // People type a long number in groups.
+    if (/^\d+(?:[ -]\d+)+$/.test(written)) forms.push(written.replace(/\D/g, ''));
     const value = [...new Set(forms)].find(fits);
     return value === undefined ? undefined : { start, end, readings: [{ value, title: value }] };
   };
