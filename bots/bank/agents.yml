@@ -16,7 +16,7 @@ balance:
 
 faq:
   type: kb agent
-  description: Fees, limits and opening hours.
+  description: Fees, limits, opening hours and how to reach us.
   faq:
     - q: Is there a fee for transfers?
       a: Transfers up to $100 are free. Above that, the fee is 1%.
@@ -24,6 +24,7 @@ faq:
       a: From 9 to 5, Monday to Friday.
     - q: How long does a transfer take?
       a: It arrives within two hours.
+  sources: [docs]
 
 bank:
   type: ensemble agent

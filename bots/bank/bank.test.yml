@@ -47,20 +47,28 @@ tests:
       - contains: Hello
       - user: Make a transfer
       - user: Carol
-        says: Carol is not among your payees. Add them first.
+        says:
+          - Carol is not among your payees yet, so let's add them first.
+          - And Carol's account number?
+      - user: '1234 5678'
+      - user: yes
+        says: [You can now pay Carol., How much shall I send to Carol?]
+      - user: never mind
       - user: Set up a new payee
         says: What is the payee's name?
-      - user: Carol
-        says: And Carol's account number?
+      - user: Dev Patel
+        says: And Dev Patel's account number?
       - user: '1234'
         args: { new_payee.number: null }
       - user: '12345678'
-        says: Add Carol, with account 12345678?
+        says: Add Dev Patel, with account 12345678?
         never_calls: add_payee
       - user: yes
-        says: You can now pay Carol.
+        says: You can now pay Dev Patel.
       - user: Show my payees
-        says: You can pay Ann, Bob, and Carol.
+        says: You can pay Ann, Bob, Carol, and Dev Patel.
+      - user: send dev 5 dollars
+        says: Send $5.00 to Dev Patel, for a fee of $0.00?
 
   - name: blocks a card, and sends a new one
     turns:

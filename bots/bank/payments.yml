@@ -13,8 +13,10 @@ transfer:
     - call: find_payee
     - if: find_payee.result == None
       then:
-        - bot: ${recipient} is not among your payees. Add them first.
-        - return: success
+        - bot: ${recipient} is not among your payees yet, so let's add them first.
+        - call: new_payee
+          args: { name: recipient }
+        - call: find_payee
     - call: get_balance
       args: { account: current }
     - ask: amount

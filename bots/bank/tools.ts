@@ -58,11 +58,13 @@ export function list_payees(): string[] {
 }
 
 /**
- * A payee's name as the bank spells it, or null if there is no such payee.
+ * A payee's whole name, from that or from a first name that only one has. Otherwise null.
  * @readonly
  */
 export function find_payee(recipient: string): string | null {
-  return list_payees().find((name) => name.toLowerCase() === recipient.toLowerCase()) ?? null;
+  const isSaid = (name = ''): boolean => name.toLowerCase() === recipient.toLowerCase();
+  const [only, ...others] = list_payees().filter((name) => isSaid(name.split(' ')[0]));
+  return list_payees().find(isSaid) ?? (others.length === 0 ? only : null) ?? null;
 }
 
 /**

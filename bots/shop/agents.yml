@@ -24,14 +24,19 @@ track:
   args:
     - number: integer
   steps:
+    - label: start
     - ask: number
       text: What is the order number?
+      retry: I need the number from your confirmation e-mail. Without it, write to help@example.com.
     - call: find_order
     - if: find_order.success
       then:
         - bot: Order ${find_order.number} (${find_order.tins} × ${find_order.tea}) is ${find_order.status}.
       else:
         - bot: I can't find an order with that number.
+        - set: { number: null }
+        - next: start
+          tries: 1
 
 sommelier:
   type: llm agent

@@ -67,6 +67,8 @@ tests:
         says: What is the order number?
       - user: '7'
         calls: { find_order: { number: 7 } }
+        says: [I can't find an order with that number., What is the order number?]
+      - user: oh sorry, 8
         says: I can't find an order with that number.
 
   - name: answers from its questions and its documents
