@@ -1,3 +1,5 @@
+import { memo } from '../../collections.ts';
+import type { Language } from '../../language/language.ts';
 import { isTitleCase, tokensOf } from '../../language/names.ts';
 import type { OpenArg } from './lookahead.ts';
 import { isTyped } from './arg-profile.ts';
@@ -8,13 +10,20 @@ import { verdicts, type Meaning, type Situation } from './situation.ts';
 
 const MAX_LENGTH_OF_A_NAME = 60;
 
+/** Every example of every member is compared with every message, so each is normalized once. */
+const wordingsOf = memo(({ normalize }: Language) =>
+  memo((examples: string[]) => new Set(examples.map(normalize))),
+);
+
 /** Routes a click, or a message that repeats an example word for word. Neither needs a model. */
 export function exactRequest(situation: Situation): Meaning | undefined {
   const { text, isClick, task, options, reader } = situation;
-  const isSaid = (example: string): boolean => reader.language.isSameWording(example, text);
+  const { language } = reader;
+  const said = language.normalize(text);
+  const isSaid = (example: string): boolean => language.normalize(example) === said;
   const [only, ...others] = options.filter(
     ({ agent, passages, lookahead }) =>
-      agent.examples.some(isSaid) ||
+      wordingsOf(language)(agent.examples).has(said) ||
       passages.some(({ question }) => question !== undefined && isSaid(question)) ||
       (isClick && lookahead.clicks.some(isSaid)),
   );
