@@ -36,18 +36,20 @@ const STOP_WORD_WEIGHT = 0.4;
 const SPELLING_WEIGHT = 0.8;
 const UNKNOWN_WEIGHT = 0.6;
 const PAIR_WEIGHT = 0.4;
-const CONCEPT_WEIGHT = 1.2;
+const CONCEPT_WEIGHT = 1;
 const VALUE_WEIGHT = 0.3;
 const LIGHT_WEIGHT = 0.4;
 const NUMBER_WEIGHT = 0.5;
+/** With a few examples a topic, a word is often rare only by chance. */
+const REQUEST_IDF_POWER = 0.5;
 
-/** A word with a digit, or with a capital that no start of a sentence explains. */
 const NUMBER = /(?<![\p{L}\p{N}])\p{N}[\p{L}\p{N}]*/gu;
+/** A word with a capital that no start of a sentence explains. */
 const NAME = /(?<=[\p{L}\p{N},] )\p{Lu}\p{L}+/gu;
 
 /** A space in which every word counts, and only for itself. */
 export function literalSpaceOf(topics: Topic[], language: Language): WordSpace {
-  return spaceOf(topics, language, (text) => wordFeaturesOf(text, language));
+  return spaceOf(topics, language, 1, (text) => wordFeaturesOf(text, language));
 }
 
 /** A space for requests. Synonyms and word order count, and names and numbers count for little. */
@@ -68,7 +70,7 @@ export function requestSpaceOf(topics: Topic[], language: Language): WordSpace {
     ]),
   );
 
-  return spaceOf(topics, language, (text) => {
+  return spaceOf(topics, language, REQUEST_IDF_POWER, (text) => {
     const words = wordsOf(text);
     const values = valuesIn(text);
     const isValue = (word: string): boolean => values.has(word) && !vocabulary.has(word);
@@ -97,6 +99,7 @@ export function requestSpaceOf(topics: Topic[], language: Language): WordSpace {
 function spaceOf(
   topics: Topic[],
   language: Language,
+  idfPower: number,
   featuresOf: (text: string) => Features,
 ): WordSpace {
   const textFeaturesOf = memo(({ texts }: Topic) => texts.map(featuresOf));
@@ -112,7 +115,11 @@ function spaceOf(
     return Math.log(1 + (topics.length + 1) / count) / Math.log(topics.length + 2);
   };
   const weighted = (features: Features): Features =>
-    unit(new Map([...features].map(([feature, weight]) => [feature, weight * idf(feature)])));
+    unit(
+      new Map(
+        [...features].map(([feature, weight]) => [feature, weight * idf(feature) ** idfPower]),
+      ),
+    );
 
   return {
     language,

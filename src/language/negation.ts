@@ -14,10 +14,11 @@ const PAUSE = /[,;:!?–—，。；！？]|\.(?!\d)| - /u;
 /** Parts a text into what it denies and the rest. A negation bears on the rest of its clause. */
 export function denialsIn(text: string, language: Language): { denials: Denial[]; rest: string } {
   const { isNegated, isForbidding, wordsOf, isStopWord, stem, requests } = language;
-  if (!isNegated(text)) return { denials: [], rest: text };
+  const plain = requests.withPlainNegations(text);
+  if (!isNegated(plain)) return { denials: [], rest: text };
   const denials: Denial[] = [];
   const kept: string[] = [];
-  for (const clause of requests.withoutIdioms(text).split(PAUSE)) {
+  for (const clause of plain.split(PAUSE)) {
     const tokens = clause.split(/\s+/).filter(Boolean);
     const at = tokens.findIndex((token) => isNegated(token));
     if (at < 0) {

@@ -119,15 +119,19 @@ function requestsWithEnglish(own: RequestRules, { fold }: SpellingRules): Reques
     }
     return [...lines.values()].join('\n');
   };
-  const either = (name: 'wish' | 'inquiry'): RegExp =>
+  const either = (name: 'wish' | 'inquiry' | 'remark'): RegExp =>
     new RegExp(fold(`${REQUESTS[name].source}|${own[name].source}`));
+  const asWritten = (name: 'idioms' | 'avoidance'): RegExp =>
+    new RegExp(`${REQUESTS[name].source}|${own[name].source}`, 'gi');
   return {
     ...own,
     concepts: { action: groups('action'), aspect: groups('aspect'), other: groups('other') },
     lightWords: fold(`${REQUESTS.lightWords} ${own.lightWords}`),
     wish: either('wish'),
     inquiry: either('inquiry'),
-    idioms: new RegExp(`${REQUESTS.idioms.source}|${own.idioms.source}`, 'gi'),
+    remark: either('remark'),
+    idioms: asWritten('idioms'),
+    avoidance: asWritten('avoidance'),
   };
 }
 

@@ -10,8 +10,10 @@ export interface RequestGrammar {
   isLight: (word: string) => boolean;
   /** Asks for something to be done or given, and not to be told: "I'd like a refund". */
   isWish: (text: string) => boolean;
-  /** The text without the negations that deny nothing, as in "why not" and "if you don't mind". */
-  withoutIdioms: (text: string) => string;
+  /** Speaks of a task without asking for it: "did you block my card?", "my transfer failed". */
+  isRemark: (text: string) => boolean;
+  /** Drops the negations that deny nothing ("why not"), and spells out hidden ones ("avoid"). */
+  withPlainNegations: (text: string) => string;
   /** Whether a capital inside a sentence marks a name. In German it does not. */
   capitalisesOnlyNames: boolean;
 }
@@ -40,12 +42,16 @@ export interface RequestRules {
   };
   /** With spaces between them. */
   lightWords: string;
-  // These two are tested against the output of `wordsOf`, joined by spaces.
+  // These three are tested against the output of `wordsOf`, joined by spaces.
   wish: RegExp;
   /** Makes a question of a wish: "I'd like to know". */
   inquiry: RegExp;
-  /** Global, and tested against the text as it was written. */
+  remark: RegExp;
+  // These two are global, and tested against the text as it was written.
+  /** Has a word for "not", but denies nothing. */
   idioms: RegExp;
+  /** Says "don't" in other words. */
+  avoidance: RegExp;
   capitalisesOnlyNames: boolean;
 }
 
@@ -87,7 +93,10 @@ export function defineRequests(rules: RequestRules, words: Words): RequestGramma
       const joined = wordsOf(text).join(' ');
       return rules.wish.test(joined) && !rules.inquiry.test(joined);
     },
-    withoutIdioms: (text) => text.replace(rules.idioms, ' '),
+    isRemark: (text) => rules.remark.test(wordsOf(text).join(' ')),
+    // Every pack has the English words too.
+    withPlainNegations: (text) =>
+      text.replace(rules.idioms, ' ').replace(rules.avoidance, ", don't"),
     capitalisesOnlyNames: rules.capitalisesOnlyNames,
   };
 }

@@ -72,6 +72,11 @@ describe('a message goes to what it asks for', () => {
     ['no I want a refund', 'Refunded.'],
     ['Hello, hope you are well. I was in San Ramon on March 7th. I need a refund.', 'Refunded.'],
     ["don't cancel it", 'Sorry.'],
+    ['is it free to send money?', 'It is free.'],
+    ['when will my transfer get there?', 'Two hours.'],
+    ['an exchange rather than a refund, please', 'Exchanged.'],
+    ['where can I remove a payee?', 'Removed.'],
+    ['thanks a lot', 'Sorry.'],
     ['who won the cup?', 'Sorry.'],
   ])('%s', async (text, reply) => {
     expect((await replyTo([text])).messages).toEqual([reply]);
@@ -102,6 +107,14 @@ describe('nothing starts unasked', () => {
     ['gloves', 'Exchange an item'],
     ['add a payee', 'Remove a payee'],
     ['is it safe to send money?', 'Send money'],
+    ['avoid removing the payee', 'Remove a payee'],
+    ['stop deleting payees', 'Remove a payee'],
+    ['I decided against a refund', 'Get a refund'],
+    ['keep that payee', 'Remove a payee'],
+    ['remove the parcel', 'Remove a payee'],
+    ['did you remove my payee?', 'Remove a payee'],
+    ['who deleted the payee', 'Remove a payee'],
+    ['undo the transfer', 'Send money'],
   ])('%s', async (text, offered) => {
     const { buttons } = await replyTo([text]);
     expect(buttons).toContain(offered);
@@ -128,6 +141,88 @@ describe('nothing starts unasked', () => {
       'Get a refund',
       NONE,
     ]);
+  });
+});
+
+describe('one request in two clauses starts one task', () => {
+  const yaml = `
+    main: { type: ensemble agent, contains: [timetable, ticket] }
+    timetable: { type: flow agent, examples: [Find a train, When does the ferry leave], steps: [bot: At noon.] }
+    ticket: { type: flow agent, examples: [Buy a train ticket, I need a seat], steps: [bot: Bought.] }
+  `;
+
+  test.each([
+    ['Please find a train. A train ticket for today', 1],
+    ['My ferry is broken and I want to buy a train ticket', 1],
+    ['Find a train and then buy a train ticket', 2],
+  ])('%s', async (text, count) => {
+    expect((await replyTo([text], yaml)).messages).toHaveLength(count);
+  });
+});
+
+test('a greeting goes to the member whose examples are greetings', async () => {
+  const yaml = desk(
+    'welcome: { type: flow agent, examples: [Hello, Good morning], steps: [bot: Welcome!] }',
+  ).replace('contains: [', 'contains: [welcome, ');
+  expect((await replyTo(['hey there'], yaml)).text).toBe('Welcome!');
+  expect((await replyTo(['thanks'], yaml)).text).not.toBe('Welcome!');
+});
+
+describe.each([
+  {
+    locale: 'es',
+    task: 'Eliminar un beneficiario',
+    question: '¿Hay comisión por eliminar un beneficiario?',
+    wants: 'bórrame el beneficiario',
+    asks: '¿es gratis eliminar un beneficiario?',
+    neither: [
+      'no borres el beneficiario',
+      'sin eliminar el beneficiario',
+      '¿han eliminado el beneficiario?',
+      'conservar el beneficiario',
+    ],
+  },
+  {
+    locale: 'de',
+    task: 'Einen Empfänger löschen',
+    question: 'Gibt es Gebühren, wenn ich einen Empfänger lösche?',
+    wants: 'entferne den Empfänger',
+    asks: 'was kostet es, einen Empfänger zu löschen?',
+    neither: [
+      'Empfänger nicht löschen',
+      'ohne den Empfänger zu löschen',
+      'wurde der Empfänger gelöscht?',
+      'den Empfänger behalten',
+    ],
+  },
+  {
+    locale: 'fr',
+    task: 'Supprimer un bénéficiaire',
+    question: 'Y a-t-il des frais pour supprimer un bénéficiaire ?',
+    wants: 'efface le bénéficiaire',
+    asks: "c'est gratuit de supprimer un bénéficiaire ?",
+    neither: [
+      'ne pas supprimer',
+      'sans supprimer le bénéficiaire',
+      'avez-vous supprimé le bénéficiaire ?',
+      'garder le bénéficiaire',
+    ],
+  },
+])('in $locale', ({ locale, task, question, wants, asks, neither }) => {
+  const yaml = `
+    config: { locale: ${locale} }
+    main: { type: ensemble agent, contains: [task, faq] }
+    task: { type: flow agent, title: ${task}, args: [payee], steps: [bot: Removed.] }
+    faq: { type: kb agent, faq: [{ q: "${question}", a: Free. }] }
+  `;
+
+  test('a request and a question with the same words are told apart', async () => {
+    expect((await replyTo([wants], yaml)).text).toBe('Removed.');
+    expect((await replyTo([asks], yaml)).text).toBe('Free.');
+  });
+
+  test.each(neither)('"%s" starts nothing', async (text) => {
+    expect((await replyTo([text], yaml)).buttons).toContain(task);
   });
 });
 

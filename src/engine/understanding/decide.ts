@@ -1,11 +1,12 @@
 import type { Topic } from '../../language/features.ts';
 import type { Language } from '../../language/language.ts';
 import { denialsIn, type Denial } from '../../language/negation.ts';
+import type { Mention } from '../../language/requests.ts';
 import type { Agent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { MIN_SCORE_TO_SUGGEST, rank, type Match } from './rank.ts';
 import { bestPassage, type Situation } from './situation.ts';
-import { shares, termsIn } from './topics.ts';
+import { labelsOf, shares, termsIn } from './topics.ts';
 
 /** What routing makes of a text. With no `choices` it fits nothing, and with no `doubt` it is routed. */
 export interface Decision {
@@ -68,7 +69,8 @@ function decideByScores(situation: Situation, text: string): Decision {
   if (!best.option || (isTied && !second.option)) return { matches, choices: [] };
 
   const doubt =
-    doubtAbout(situation, best, text) ?? (isTied ? 'two members fit about as well' : undefined);
+    doubtAbout(situation, best, matches, text) ??
+    (isTied ? 'two members fit about as well' : undefined);
   if (!doubt) return { matches, choices: [best] };
   const least = Math.max(MIN_SCORE_TO_SUGGEST, OFFER_RATIO * best.score);
   const choices = matches.filter(
@@ -83,16 +85,22 @@ function isClose(best: Match, second: Match): boolean {
   return second.score >= MIN_SCORE_TO_SUGGEST && best.score - second.score < MIN_LEAD;
 }
 
-function doubtAbout({ reader }: Situation, best: Match, text: string): string | undefined {
+function doubtAbout(
+  { reader }: Situation,
+  best: Match,
+  matches: Match[],
+  text: string,
+): string | undefined {
   const { language } = reader;
   if (!reader.hasPack) return 'the language has no pack, so only an example word for word is sure';
   const isUnfound = best.option && best.passage && best.passage !== bestPassage(best.option);
   if (best.score < (isUnfound ? MIN_SCORE_TO_ANSWER : MIN_SCORE_TO_ROUTE))
     return 'the best match is weak';
-  if (best.passage) return undefined;
-  const actions = language.requests.conceptsOf(text, 'action');
-  if (acts(best.agent) && actions.length > 0 && !shares(best.topic, actions, 'action', language))
-    return `nothing that the author wrote for it says "${actions[0] ?? ''}"`;
+  if (best.passage || !acts(best.agent)) return undefined;
+  const action = otherAction(text, best.topic, language);
+  if (action) return `nothing that the author wrote for it says "${action}"`;
+  if (saysHalf(text, best, matches, language))
+    return 'the message has only half of what the task is called';
   if (asksAbout(text, best, language)) return 'the message asks about a task, and not for it';
   return undefined;
 }
@@ -119,12 +127,53 @@ function ambiguousAmong(matches: Match[], text: string, language: Language): Mat
   return [best, ...likely].slice(0, MOST_CHOICES);
 }
 
+/** An action that the message names, if the topic has none of them, by any word. */
+function otherAction(text: string, topic: Topic, language: Language): string | undefined {
+  const { wordsOf, termsOf, stem, requests } = language;
+  const words = wordsOf(text);
+  const own = termsIn(topic, language);
+  const actions = requests.mentionsIn(words).filter(({ concept }) => concept.kind === 'action');
+  const isKnown = ({ concept, start, end }: Mention): boolean =>
+    own.has(stem(concept.name)) ||
+    termsOf(words.slice(start, end).join(' ')).every((term) => own.has(term));
+  return actions.some(isKnown) ? undefined : actions[0]?.concept.name;
+}
+
+/** For "Cancel a membership", neither "keep my membership" nor "cancel my class" is enough. */
+function saysHalf(text: string, best: Match, matches: Match[], language: Language): boolean {
+  const actions = actionsOf(best.agent, language);
+  if (actions.length === 0) return false;
+  const own = termsIn(best.topic, language);
+  const said = [...termsIn({ texts: [text] }, language)];
+  const [shared, ...more] = said.filter((term) => own.has(term));
+  if (shared === undefined || more.length > 0) return false;
+  if (!shares({ texts: [text] }, actions, 'action', language))
+    return termsIn({ texts: labelsOf(best.agent) }, language).has(shared);
+  // An unknown word may be another name for the task's object, but another task's word is not.
+  const others = matches
+    .filter(({ passage }) => !passage)
+    .map(({ topic }) => termsIn(topic, language));
+  return said.some((term) => term !== shared && others.some((terms) => terms.has(term)));
+}
+
 /** "Is it safe to send money?" is no request, unless the flow's examples are such questions. */
 function asksAbout(text: string, { agent, topic }: Match, language: Language): boolean {
-  const { isWish, conceptsOf } = language.requests;
-  if (!acts(agent) || isWish(text) || !language.isQuestion(text)) return false;
-  const aspects = conceptsOf(text, 'aspect');
+  const { isWish, isRemark, conceptsOf, withPlainNegations } = language.requests;
+  if (isWish(text)) return false;
+  if (isRemark(text) && changesThings(agent, language) && !topic.texts.some(isRemark)) return true;
+  const aspects = language.isQuestion(text) ? conceptsOf(withPlainNegations(text), 'aspect') : [];
   return aspects.length > 0 && !shares(topic, aspects, 'aspect', language);
+}
+
+/** The actions that an agent is named for. */
+function actionsOf(agent: Agent, { requests }: Language): string[] {
+  return labelsOf(agent).flatMap((label) => requests.conceptsOf(label, 'action'));
+}
+
+function changesThings(agent: Agent, language: Language): boolean {
+  const calls = agent.program.map((step) => effectsOf(step).call);
+  const isConfirmed = calls.some((call) => call?.kind === 'tool' && call.confirm !== undefined);
+  return isConfirmed || actionsOf(agent, language).length > 0;
 }
 
 /** A flow that only says something is an answer, as a FAQ's is. */

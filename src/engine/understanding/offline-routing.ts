@@ -4,7 +4,7 @@ import type { Passage } from '../ports.ts';
 import type { TaskRequest } from '../state.ts';
 import { decide, type Decision } from './decide.ts';
 import { argsOffline, extractOffline } from './offline-args.ts';
-import type { Match } from './rank.ts';
+import { rank, type Match } from './rank.ts';
 import {
   bestPassage,
   isAnsweredInRouting,
@@ -18,6 +18,8 @@ import {
 const MIN_SCORE_FOR_CLAUSE = 0.3;
 /** If the message could answer the open question, only a close match starts another task. */
 const MIN_SCORE_TO_INTERRUPT = 0.5;
+/** A sentence adds to the request before it, if that one's member has this share of its best score. */
+const GOING_ON_RATIO = 0.3;
 
 const MOST_CLAUSES = 8;
 const MOST_EXPLAINED = 4;
@@ -39,9 +41,16 @@ export function requestOffline(
 }
 
 export function meaningForRouter(situation: Situation, text: string): Meaning {
-  if (situation.reader.language.isSmallTalk(text))
-    return { intent: 'none', why: { reason: 'small talk' } };
-  return meaningOf(situation, decide(situation, text), text);
+  const { isSmallTalk, isGreeting, isFarewell, isThanks } = situation.reader.language;
+  if (!isSmallTalk(text)) return meaningOf(situation, decide(situation, text), text);
+  // Small talk goes only to a member whose examples have small talk of the same kind.
+  const kinds = [isGreeting, isFarewell, isThanks].filter((is) => is(text));
+  const [only, ...others] = situation.options.filter(({ agent }) =>
+    kinds.some((is) => agent.examples.some(is)),
+  );
+  const why = { reason: 'small talk' };
+  if (!only || others.length > 0) return { intent: 'none', why };
+  return { intent: 'route', requests: [requestOffline(situation, only, text)], why };
 }
 
 /** What a message to a task asks of other members, if anything. */
@@ -99,7 +108,9 @@ export function splitRequests(situation: Situation): { first: string; later: Tas
 
   // With no word such as "also" between them, two sentences are mostly one request, or small talk and one.
   const joins = (separator = ''): boolean => /\p{L}/u.test(separator);
-  const isOpeningLikely = joins(pieces[0]) || isRequest(opening, reader.language);
+  // In "my phone broke and I want to pay a bill", the opening only gives the reason.
+  const isReason = reader.language.requests.isWish(pieces[1] ?? '');
+  const isOpeningLikely = isRequest(opening, reader.language) || (joins(pieces[0]) && !isReason);
   let part = { match: matchFor(opening, isOpeningLikely), text: opening };
   const parts = [part];
   for (let at = 0; at < pieces.length; at += 2) {
@@ -108,6 +119,7 @@ export function splitRequests(situation: Situation): { first: string; later: Tas
     const earlier = parts.findLast((each) => isSameMatch(each.match, match));
     const isNew =
       match?.option &&
+      (joins(separator) || !goesOn(situation, part.match, match, clause)) &&
       (!earlier || isOtherRun(situation, match.option, earlier.text, clause)) &&
       (task ?? part.match);
     if (isNew) parts.push((part = { match, text: clause }));
@@ -117,6 +129,19 @@ export function splitRequests(situation: Situation): { first: string; later: Tas
     .slice(1)
     .flatMap((each) => (each.match ? requestFor(situation, each.match, each.text) : []));
   return { first: parts[0]?.text ?? '', later };
+}
+
+/** "Find me a train. I need a ticket for today." is one request. */
+function goesOn(
+  situation: Situation,
+  before: Match | undefined,
+  match: Match,
+  clause: string,
+): boolean {
+  if (!before || match.passage || isSameMatch(before, match)) return false;
+  return rank(situation, clause).some(
+    (each) => isSameMatch(each, before) && each.score >= GOING_ON_RATIO * match.score,
+  );
 }
 
 function isSameMatch(one: Match | undefined, other: Match | undefined): boolean {

@@ -20,7 +20,7 @@ export interface Match {
 /** A passage that its own search is confident of gets at least this share of that score. */
 const SEARCH_SHARE = 0.5;
 /** What is left of a score when the subject fits, but not what the message wants of it. */
-const WRONG_KIND = 0.55;
+const WRONG_KIND = 0.5;
 /** What is left for the FAQ on the cost of transfers, when the message only says "transfers". */
 const UNASKED_ASPECT = 0.8;
 export const MIN_SCORE_TO_SUGGEST = 0.15;

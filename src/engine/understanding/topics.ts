@@ -101,7 +101,7 @@ export function termsIn({ texts }: Pick<Topic, 'texts'>, language: Language): Se
 
 /** Whether the topic's texts name one of these concepts. */
 export function shares(
-  { texts }: Topic,
+  { texts }: Pick<Topic, 'texts'>,
   concepts: string[],
   kind: Concept['kind'],
   { requests }: Language,

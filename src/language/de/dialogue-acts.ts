@@ -43,7 +43,8 @@ export const ACTS: Lists<ActRules> = {
   },
   help: {
     phrases: `hilfe, menü, optionen, was (?:kannst du|können sie|kann ich)(?: alles| noch)*(?: für mich)?(?: tun| machen| fragen)?,
-      (?:wie|wobei|womit) ${CAN_YOU}(?: mir)? helfen, wie funktioniert das, wer (?:bist du|sind sie)`,
+      (?:wie|wobei|womit) ${CAN_YOU}(?: mir)? helfen, wie funktioniert das, wer (?:bist du|sind sie),
+      welche (?:möglichkeiten|optionen) (?:habe ich|gibt es)`,
     fillers: `${COURTESY}, hallo, ich brauche, hier, denn, und`,
   },
   repeat: {

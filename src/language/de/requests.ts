@@ -2,7 +2,7 @@ import type { RequestRules } from '../requests.ts';
 
 // A line that starts with the name of an English concept adds to that concept.
 const ACTIONS = `
-  cancel, stornieren, storno, absagen, kündigen, widerrufen
+  cancel, stornieren, storno, absagen, kündigen, widerrufen, rückgängig
   remove, löschen, entfernen
   change, ändern, bearbeiten, aktualisieren, anpassen
   reschedule, verschieben, umbuchen, verlegen
@@ -42,8 +42,8 @@ const OTHERS = `
   open, öffnungszeiten, geöffnet`;
 
 const ASPECTS = `
-  cost, kosten, preis, gebühr, wie teuer, versandkosten
-  how long, wie lange, wie schnell, dauert
+  cost, kosten, preis, gebühr, kostenlos, wie teuer, versandkosten
+  how long, wie lange, wie schnell, dauert, wann kommt
   why, warum, wieso, weshalb
   limit, höchstens, mindestens, maximal
   what happens, was passiert`;
@@ -54,6 +54,9 @@ export const REQUESTS: RequestRules = {
   wish: /\b(?:möchten?|wollen|ich will|will ich|brauchen?|(?:würde|hätte)n? (?:\w+ )?gerne?|ich (?:muss|suche)|kannst du|könn(?:t?en) sie|bitte)\b/,
   inquiry:
     /^(?:wie|was|wann|wo|warum|welche\w?|ist|sind|gibt)\b|\b(?:wissen|erklären|sagen|fragen?|informationen|wie (?:viel|lange))\b/,
+  remark:
+    /^(?:wurden?|hast du|haben sie|habt ihr|wer hat|(?:ist|sind) (?:meine?|der|die|das))\b|\b(?:fehlgeschlagen|abgelehnt|frage zu[mr]?)\b/,
   idioms: /\b(?:warum nicht|kein problem|oder nicht|nicht sicher|nicht wahr|wei(?:ß|ss) nicht)\b/gi,
+  avoidance: /\b(?:ohne|(?:an)?statt|anstelle)\b/gi,
   capitalisesOnlyNames: false,
 };

@@ -20,7 +20,7 @@ export const WORDS: SpellingRules = {
     /(?<=...)(?:ung(?:en)?|e[mnrs]|e|(?<!s)s)$/,
     /(?<=...)(?:(?<=[dt])et|(?<=[^aeiout])t)$/,
     /(?<=...)(?:ier|er|o)$/,
-    /(?<=...[^aeiout])t$/,
+    /(?<=..[^aeiout])t$/,
   ],
   homographs: 'um+ also fast her listen man see was will',
 };

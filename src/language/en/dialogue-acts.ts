@@ -37,7 +37,7 @@ export const ACTS: ActRules = {
     fillers: `${COURTESY}, oh, sorry`,
   },
   help: {
-    phrases: `help, menu, options, what (?:else )?(?:can|do) you (?:do|help(?: me)?(?: with)?|offer),
+    phrases: `help, menu, options, what (?:else |services |(?:(?:kinds?|sorts?) of )?things )?(?:can|do) you (?:do|help(?: me)?(?: with)?|offer),
       what (?:else )?can i (?:do|ask(?: you)?|say), what are (?:my|the) options, how can you help,
       what are you (?:for|able to do), how does this work, who are you`,
     fillers: `${COURTESY}, hi, hello, hey, so, ok, i need, can you, me, for me, here, show me, the, main`,

@@ -3,10 +3,12 @@ import { words } from './words.ts';
 
 /** Words that customers of any business use for one another. A trade's own words are the author's. */
 const ACTIONS = `
-  cancel, cancellation, call off, terminate
+  cancel, cancellation, call off, terminate, stop the, stop my, undo, reverse
   remove, removal, delete, erase, get rid of, take off
   change, modify, update, edit, alter, amend
   reschedule, postpone, rebook
+  pause, suspend, put on hold
+  renew, renewal
   add, create, set up, setup
   refund, money back, reimburse, reimbursement
   return, send back, send it back
@@ -27,7 +29,8 @@ const OTHERS = `
   recommend, recommendation, suggest, suggestion, advise, advice
   delivery, deliver, shipping, postage
   parcel, package, shipment
-  lost, lose, misplaced
+  track, trace, status
+  lost, lose, misplaced, missing
   stolen, steal, stole, theft
   broken, broke, damaged, faulty, defective
   problem, issue, trouble
@@ -45,8 +48,8 @@ const OTHERS = `
   abroad, overseas, international, foreign`;
 
 const ASPECTS = `
-  cost, price, fee, charge, how expensive, how much is, how much are, how much does, how much will, how much would, how much for, how much to
-  how long, how soon, how fast, how quickly
+  cost, price, fee, charge, it free, for free, how expensive, how much is, how much are, how much does, how much will, how much would, how much for, how much to
+  how long, how soon, how fast, how quickly, when will
   why, how come
   limit, maximum, minimum, how much can
   safe, secure
@@ -55,14 +58,18 @@ const ASPECTS = `
 export const REQUESTS: RequestRules = {
   concepts: { action: ACTIONS, aspect: ASPECTS, other: OTHERS },
   lightWords: `able also anything around assist assistance feel get go going good got great hope
-      hoping interested kindly look looking love make mood month near next nice one other out plan
-      planning possible really right see something somewhere take thank thanks thing things think
+      hoping interested kind kindly kinds look looking love make mood month near next nice one other out plan
+      planning possible really right see something somewhere sort sorts take thank thanks thing things think
       today tomorrow try trying up very week`,
   wish: /\b(?:(?:i|we)(?: \w+){0,2} (?:want|wanna|need|wish)|(?:d|would) (?:like|love)|(?:can|could|would|will) you|(?:looking|searching) (?:for|to)|(?:trying|planning) to|(?:help|let|get|give|find) me|let s|ll (?:have|take))\b|^(?:want|need|please)\b/,
   inquiry:
     /^(?:how|what|why|when|where|which|is|are|do|does)\b|\b(?:know|tell me|explain|wonder(?:ing)?|find out|ask|question|info|information|how (?:much|long))\b/,
+  remark:
+    /^(?:what|which|when|where|who|is|are|does|did|has|have (?:you|i)|was|were)\b(?!.*\b(?:(?:can|could|do) i|possible|way to|you able)\b| about\b)|\b(?:failed|went wrong|(?:was|got|been) (?:declined|rejected)|questions? (?:about|on))\b/,
   idioms:
     /^\W{0,9}no(?= (?:i|we|can|could|just|let)\b)|\b(?:why not|why don['’]?t|no (?:problem|worries|matter)|not sure|or not|(?:don['’]?t|do not|wouldn['’]?t) (?:mind|care|know)|can['’]?t wait)\b/gi,
+  avoidance:
+    /\b(?:without|avoid|refuse to|decided against|instead of|rather than|stop(?= \w+ing\b))\b/gi,
   capitalisesOnlyNames: true,
 };
 

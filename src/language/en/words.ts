@@ -7,7 +7,7 @@ const STOP_WORDS = `
   please re s shall she should so some that the their them then there these they this to us ve
   want was we were what when where which who will with would you your`;
 
-/** Stored indexes hold search terms. If those change, raise `RECIPE` in knowledge/. */
+/** Stored indexes hold search terms. If those change, raise `CHUNKING_VERSION` in knowledge/. */
 export const WORDS: WordRules = {
   expandContractions: (text) =>
     text

@@ -2,7 +2,7 @@ import type { RequestRules } from '../requests.ts';
 
 // A line that starts with the name of an English concept adds to that concept.
 const ACTIONS = `
-  cancel, cancelar, anular, dar de baja, darme de baja
+  cancel, cancelar, anular, dar de baja, darme de baja, deshacer
   remove, eliminar, borrar, quitar
   change, cambiar, modificar, actualizar
   add, añadir, agregar
@@ -40,8 +40,8 @@ const OTHERS = `
   open, horario, abren, abierto`;
 
 const ASPECTS = `
-  cost, coste, cuesta, precio, tarifa, comisión, cuánto vale, cuánto cobran
-  how long, cuánto tarda, cuánto tiempo, cuánto demora, plazo
+  cost, coste, cuesta, precio, tarifa, comisión, cuánto vale, cobran, es gratis, son gratis
+  how long, cuánto tarda, cuánto tiempo, cuánto demora, plazo, cuándo llega
   why, por qué
   limit, límite, máximo, mínimo
   what happens, qué pasa, qué ocurre`;
@@ -52,7 +52,10 @@ export const REQUESTS: RequestRules = {
   wish: /\b(?:quiero|queremos|quisiera|querría|necesito|necesitamos|deseo|me gustaría|puedes?|podrías?|busco|ayúdame|dame|deme)\b|^por favor\b/,
   inquiry:
     /^(?:cómo|qué|cuándo|dónde|cuál|por qué|hay)\b|\b(?:saber|decirme|dime|explicar\w*|pregunta\w*|información|cuánt[oa]s?)\b/,
+  remark:
+    /^(?:ya )?(?:se )?(?:me )?(?:han?|has|habéis|fue|está|quién \w+) (?:\w+ ){0,2}\w+[ai]d[oa]s?\b|\b(?:ha fallado|(?:pregunta|duda) sobre)\b/,
   idioms:
     /\b(?:por qu[eé] no|c[oó]mo no|no hay problema|o no|no (?:me |le |te )?importa|no s[eé] si|nada m[aá]s que)\b/gi,
+  avoidance: /\b(?:sin|evit(?:ar|[ae])|me niego a|en (?:vez|lugar) de|dej(?:ar|[ae]n?) de)\b/gi,
   capitalisesOnlyNames: true,
 };

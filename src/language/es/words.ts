@@ -27,6 +27,7 @@ export const WORDS: SpellingRules = {
   requestWords: 'agente usuario cliente ayuda ayudar',
   endings: [
     /(?<=...[aei]r)(?:me|te|se|nos|le|l[oa])s?$/,
+    /(?<=....a)me$/,
     /(?<=...)s$/,
     /(?<=...)(?:[ai]cione?|[ae]ncia|[ai]miento|amente|[ai]d[oa]|ando|iendo|[aei]r(?:[ae]|ia)?|[aei]mo|aron|[ae]n|[aeo])$/,
     /(?<=...g)u$/,

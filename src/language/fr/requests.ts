@@ -42,8 +42,8 @@ const OTHERS = `
   open, horaires, ouvert, heures d'ouverture`;
 
 const ASPECTS = `
-  cost, coût, coûte, prix, tarif, frais
-  how long, combien de temps, délai
+  cost, coût, coûte, prix, tarif, frais, est gratuit
+  how long, combien de temps, délai, quand arrive
   why, pourquoi
   limit, limite, plafond
   what happens, que se passe`;
@@ -54,7 +54,11 @@ export const REQUESTS: RequestRules = {
   wish: /\b(?:veux|voulons|voudrais|voudrions|aimerais|souhaite|souhaiterais|besoin|je (?:dois|cherche)|(?:pouvez|pourriez) vous|peux tu|aidez moi|il me faut)\b|^(?:svp|merci de)\b/,
   inquiry:
     /^(?:comment|que|quand|où|quel(?:le)?s?|pourquoi|y a)\b|\b(?:savoir|connaître|me dire|expliquer|renseignements?|combien)\b/,
+  remark:
+    /^(?:avez vous|as tu|qui a)\b|\b(?:a t (?:il|elle)|ont (?:ils|elles)) été\b|^est ce que (?:vous avez|tu as)\b|\b(?:a échoué|question sur)\b/,
   idioms:
     /\b(?:pourquoi pas|pas de (?:probl[eè]me|souci)|ou (?:pas|non)|n['’]est-ce pas|n['’]importe|(?:ne )?sais pas si)\b/gi,
+  avoidance:
+    /\b(?:sans|au lieu de|plut[oô]t que|je refuse de|arr[eê]te[rz]? de)\b|[eé]vite[rz]? de\b/gi,
   capitalisesOnlyNames: true,
 };
