@@ -61,7 +61,7 @@ export function definePack(pack: Pack): Language {
   const words = wordsOf(pack.words);
   const acts = defineDialogueActs(withEnglish(pack.acts, ACTS, pack.words), words);
   const consent = defineConsent(withEnglish(pack.consent, CONSENT, pack.words), words, acts);
-  const { respellAnswer = (text) => text } = pack.words;
+  const { respellAnswer = (text: string) => text } = pack.words;
   const frames = defineFrames(withEnglish(pack.frames, FRAMES, pack.words), words);
   return {
     // Facts and exit policies are written in English, whatever the locale.
@@ -136,7 +136,7 @@ function requestsWithEnglish(own: RequestRules, { fold }: SpellingRules): Reques
 }
 
 function wordsOf(rules: SpellingRules): Words {
-  const { fold, expandContractions, splitCompounds = (text) => text, endings } = rules;
+  const { fold, expandContractions, splitCompounds = (text: string) => text, endings } = rules;
   const joined = (base: Set<string>, own: string): Set<string> =>
     wordSet(fold([...base, own].join(' ')));
   const words = defineWords({
