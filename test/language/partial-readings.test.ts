@@ -14,6 +14,7 @@ reads('numbers', number, 'en-GB', {
   'a buck fifty': '1.5',
   '2 n a half': '2.5',
   'twenty for now': '20',
+  'add another one': '1',
   'there six': '6',
   ...none('2 milion', 'two hundered', 'twenty fiv', 'thirthy five', 'a hundred and twnety'),
   ...none('2k5', '50 x2', '3 twenties', 'all but 20', '$5 short of $100', '10 more than that'),
@@ -22,6 +23,8 @@ reads('numbers', number, 'en-GB', {
 reads('numbers', number, 'es-ES', none('docientos cincuenta', 'todo menos 20', 'yo y 3 amigos'));
 reads('numbers', number, 'de-DE', none('2 Milionen', 'alles bis auf 20', 'drei Fünfziger'));
 reads('numbers', number, 'fr-FR', {
+  'cinq et demi': '5.5',
+  'un de plus': '1',
   'trois et un cinquième': '3.2',
   ...none('2 milions', 'un sur cent vingt'),
 });
@@ -51,6 +54,7 @@ reads('days', formatted('date'), 'en-GB', {
   'May third nineteen eighty five': '1985-05-03',
   'Tuesday just gone': '1969-12-30|1969-12-23',
   '2 days ahead of 5 May': '1970-05-03',
+  'Monday is no problem': '1970-01-05',
   "I don't mind Monday": '1970-01-05',
   "Monday if it isn't full": '1970-01-05',
   ...none("Tuesday won't do", "I don't think Tuesday works", "I'm away on Monday"),

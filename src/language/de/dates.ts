@@ -106,7 +106,7 @@ export const dates: DateGrammar = {
     not: 'nicht, nie, kein, weder, außer, ausser, statt, anstatt, ausgenommen',
     cannot: 'kann nicht, können nicht, keine zeit',
     negator: 'nicht',
-    isOut: 'ist schlecht, habe ich keine zeit, bin ich weg',
+    isOut: 'ist schlecht, ist ungünstig, habe ich keine zeit, bin ich weg',
     since: 'seit, geboren',
     pastTense: 'war, waren, wurde, wurden, hatte, kam',
     idiom: 'guten morgen, guten tag, guten abend, gute nacht, warum nicht, wenn nicht, nicht zu',

@@ -12,7 +12,7 @@ const TENS = counting(20, 10, 'twenty thirty forty|fourty fifty sixty seventy ei
 const ORDINALS = 'third fourth fifth sixth seventh eighth ninth tenth';
 
 const BEFORE_PRONOUN_ONE =
-  /\b(?:the|(?<!make )th(?:at|is)|which|no|any|each|every|another|other|first|second|third|last|next|new|(?:the|that|this|my|an?) (?!(?:for|of|to|and|is|be|just|only)\b)\w+(?<!room|table|booking)) $/i;
+  /\b(?:the|(?<!make )th(?:at|is)|which|no|any|each|every|(?<!add )another|other|first|second|third|last|next|new|(?:the|that|this|my|an?) (?!(?:for|of|to|and|is|be|just|only)\b)\w+(?<!room|table|booking)) $/i;
 const AFTER_PRONOUN_ONE = /^(?: (?:moment|sec|second|more thing|of (?:my|the|your))|[ -]way)\b/i;
 
 export const numberWords: NumberWords = {

@@ -45,7 +45,8 @@ const words: NumberWords = {
   },
   moneyScales: {},
   articles: { 1: 'un|une' },
-  counted: 'personne|adulte|enfant|nuit|jour|semaine|mois|an|billet|place|unité|seul|seule',
+  counted:
+    'personne|adulte|enfant|nuit|jour|semaine|mois|an|billet|place|unité|seul|seule|de plus|de moins',
   ageGroups: 'adulte|adultes|enfant|enfants|bébé|bébés|ado|ados',
   none: 'aucun|aucune',
   half: 'demi|demie|moitié',
@@ -91,7 +92,7 @@ const words: NumberWords = {
 
   approximations: 'environ|à peu près|plus ou moins|autour de',
   vagueBefore: 'quelques|plusieurs|presque|près de|double de|triple de|moi et|moi plus',
-  vagueAfter: `et quelques|et des poussières|billiard|billiards|trillion|trillions|briques|au carré|
+  vagueAfter: `et quelques|et des|billiard|billiards|trillion|trillions|briques|au carré|
     de plus que|de moins que|sous zéro|sans compter`,
   bounds: {
     lower: {

@@ -22,7 +22,7 @@ export function startOfDay(wall: number): number {
 }
 
 /** Whatever is known of a day. Sunday is weekday 0. */
-export interface PartialDay {
+interface PartialDay {
   month?: number;
   day?: number;
   weekday?: number;

@@ -16,7 +16,7 @@ export interface ClockPhrase extends TokenRange {
   needsDay: boolean;
 }
 
-export interface InstantPhrase extends TokenRange {
+interface InstantPhrase extends TokenRange {
   /** In milliseconds. */
   fromNow: number;
 }
@@ -198,7 +198,8 @@ function clockOf(sentence: Sentence, match: Match, free: TokenRange): ClockPhras
     times: isUnexplained(sentence, range) ? [] : [...new Set(times)],
     // The French "à" is "to" as well.
     isSure:
-      isMarked(sentence, match) ||
+      // "Cinq et demi" is a number too.
+      (isMarked(sentence, match) && !sentence.is(match, 'number plus quarter')) ||
       (at !== undefined && !sentence.is(at, 'to') && sentence.endsPhrase(match)),
     isLate: hour?.value === 24 || isNight,
     needsDay: sentence.after(range, 'on') !== undefined || sentence.mayBePast(range),

@@ -8,7 +8,7 @@ export type Words = string;
 /** Words by the number that they stand for. A list counts from 1. */
 export type NumberedWords = Words[] | Record<number, Words>;
 
-export interface DateWords {
+interface DateWords {
   /** From Monday. */
   weekday: NumberedWords;
   month: NumberedWords;
@@ -105,7 +105,7 @@ export interface DateWords {
   idiom: Words;
 }
 
-export interface TimeWords {
+interface TimeWords {
   now: Words;
   /** By the hour. Midnight is 24. */
   noon: NumberedWords;

@@ -12,7 +12,7 @@ export interface Source {
   reading: 0 | 1;
 }
 
-export interface Quantity extends Taken<number> {
+interface Quantity extends Taken<number> {
   /** "A", "half" and "a quarter" count only before what they measure. */
   needsUnit?: boolean;
 }
@@ -155,10 +155,10 @@ function decimalsAt(source: Source, at: number): Taken<number> | undefined {
   let next = words.point(tokens, at)?.next;
   let digits = '';
   while (next !== undefined && digits.length < 15) {
-    const token = tokens[next];
+    const key = tokens[next]?.key ?? '';
     const count = words.cardinals(tokens, next);
-    if (!count && !/^(?:\d+|oh?)$/.test(token?.key ?? '')) break;
-    digits += count?.value ?? token?.key.replace(/oh?/, '0');
+    if (!count && !/^(?:\d+|oh?)$/.test(key)) break;
+    digits += count ? String(count.value) : key.replace(/oh?/, '0');
     next = count?.next ?? next + 1;
   }
   if (next === undefined || digits === '') return undefined;

@@ -192,10 +192,10 @@ export class Sentence {
     if (this.after(range, 'isOut') ?? this.after(range, 'not stop')) return true;
     if (this.after(range, ', not shift|that thing')) return true;
     // In "Montag nicht Dienstag", the negation is the next value's.
-    const negated = this.after(range, 'word? word? negator');
+    const negated = this.after(range, 'word? word? word? negator');
     const isOwn =
       negated && !this.after(negated, 'word? word? weekday|namedDay|number|ordinal|time|digitTime');
-    return isOwn === true && !this.after(range, 'word? and|conjunction');
+    return isOwn === true && !this.after(range, 'word? word? and|conjunction');
   }
 
   /** "Any time after 5", "Monday or later", and a message that is only "after Monday". */
