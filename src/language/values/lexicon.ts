@@ -6,17 +6,42 @@ import { keysIn, phrasesOf, tokensOf, type Phrases, type Token } from './tokens.
 type KeysOf<T> = {
   [K in keyof NumberWords]-?: NumberWords[K] extends T ? K : never;
 }[keyof NumberWords];
+type ListName = KeysOf<string>;
+type SizeName =
+  | 'cardinals'
+  | 'scales'
+  | 'multipliers'
+  | 'moneyScales'
+  | 'articles'
+  | 'fractions'
+  | 'unsureFractions';
+type TokenTest = (token: Token | undefined) => boolean;
 
 /** The number words of a pack and of English, ready to be looked up. */
-export type Lexicon = ReturnType<typeof lexiconOf>;
+export interface Lexicon
+  extends Record<ListName, Phrases<true>>, Record<SizeName, Phrases<number>> {
+  languages: NumberWords[];
+  tokensOf: (text: string) => Token[];
+  currencies: Phrases<string[]>;
+  units: Phrases<Unit>;
+  boundsBefore: Phrases<Bound>;
+  boundsAfter: Phrases<Bound>;
+  boundLabels: Phrases<Bound>;
+  isMisspeltCardinal: TokenTest;
+  isMisspeltScale: TokenTest;
+  isMisspeltUnit: TokenTest;
+}
 
 const UNITS: Unit[] = ['second', 'minute', 'hour', 'day', 'week', 'fortnight', 'month', 'year'];
 const BOUNDS: Bound[] = ['lower', 'upper'];
 
 /** The first of the languages is the locale's own. Intl supplies what a locale with no pack lacks. */
-export function lexiconOf(languages: NumberWords[], language: string) {
+export function lexiconOf(languages: NumberWords[], language: string): Lexicon {
   const falseFriends = new Set(languages[0]?.falseFriends?.split('|'));
-  const table = <T>(entriesOf: (words: NumberWords) => [T, string][], more: [T, string][] = []) =>
+  const table = <T>(
+    entriesOf: (words: NumberWords) => [T, string][],
+    more: [T, string][] = [],
+  ): Phrases<T> =>
     phrasesOf(
       [...languages.map(entriesOf), more].flatMap((entries, index) =>
         entries.flatMap(([value, phrases]) =>
@@ -26,9 +51,9 @@ export function lexiconOf(languages: NumberWords[], language: string) {
         ),
       ),
     );
-  const list = (name: KeysOf<string>, signs = ''): Phrases<true> =>
+  const list = (name: ListName, signs = ''): Phrases<true> =>
     table((words) => [[true, words[name]]], [[true, signs]]);
-  const sizes = (name: KeysOf<Record<number, string>>, more = {}): Phrases<number> =>
+  const sizes = (name: SizeName, more = {}): Phrases<number> =>
     table((words) => numbered(words[name]), numbered(more));
   const bounds = (side: 'before' | 'after' | 'labels', lower = '', upper = ''): Phrases<Bound> =>
     table(
@@ -46,15 +71,18 @@ export function lexiconOf(languages: NumberWords[], language: string) {
   const slipsOf = (
     shortest: number,
     tablesOf: (words: NumberWords) => Record<string, string>[],
-  ) => {
+  ): TokenTest => {
     const known = languages
       .flatMap(tablesOf)
       .flatMap(Object.values<string>)
       .flatMap(keysIn)
       .flat();
     const long = [...new Set(known)].filter(({ length }) => length >= shortest);
-    return ({ key } = { key: '' }): boolean =>
-      !parts.has(key) && long.some((word) => isOneEditFrom(key, word)) && !known.includes(key);
+    return (token) =>
+      token !== undefined &&
+      !parts.has(token.key) &&
+      long.some((word) => isOneEditFrom(token.key, word)) &&
+      !known.includes(token.key);
   };
   return {
     languages,
@@ -101,7 +129,7 @@ export function lexiconOf(languages: NumberWords[], language: string) {
   };
 }
 
-function numbered(record: Record<number, string> | string): [number, string][] {
+function numbered(record: Record<number, string>): [number, string][] {
   return Object.entries(record).map(([size, phrases]) => [Number(size), phrases]);
 }
 
