@@ -73,7 +73,7 @@ describe('a message goes to what it asks for', () => {
     ['Hello, hope you are well. I was in San Ramon on March 7th. I need a refund.', 'Refunded.'],
     ["don't cancel it", 'Sorry.'],
     ['is it free to send money?', 'It is free.'],
-    ['when will my transfer get there?', 'Two hours.'],
+    ['when will my parcel get here?', 'On its way.'],
     ['an exchange rather than a refund, please', 'Exchanged.'],
     ['where can I remove a payee?', 'Removed.'],
     ['thanks a lot', 'Sorry.'],
@@ -159,6 +159,34 @@ describe('one request in two clauses starts one task', () => {
     expect((await replyTo([text], yaml)).messages).toHaveLength(count);
   });
 });
+
+describe('a flow with a confirmation', () => {
+  const replyOfBank = async (text: string) => {
+    const chat = await talkToBot('bots/bank');
+    await chat.start();
+    return chat.send(text);
+  };
+
+  test.each(['I received a transfer', 'skip the transfer', 'was the transfer made?'])(
+    'is not started by "%s"',
+    async (text) => {
+      expect((await replyOfBank(text)).buttons?.at(-1)).toBe(NONE);
+    },
+  );
+
+  test('is started by an order with words that it lacks', async () => {
+    expect((await replyOfBank('transfer it urgently')).text).toBe('Who is it for?');
+  });
+});
+
+test.each(['tell me what you can do', 'what sort of things does this bot handle?'])(
+  '"%s" gets the members',
+  async (text) => {
+    expect((await replyTo([text])).buttons).toEqual(
+      expect.arrayContaining(['Send money', 'Track a parcel']),
+    );
+  },
+);
 
 test('a greeting goes to the member whose examples are greetings', async () => {
   const yaml = desk(

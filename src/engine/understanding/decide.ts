@@ -1,12 +1,10 @@
 import type { Topic } from '../../language/features.ts';
 import type { Language } from '../../language/language.ts';
 import { denialsIn, type Denial } from '../../language/negation.ts';
-import type { Mention } from '../../language/requests.ts';
-import type { Agent } from '../../program/bot.ts';
-import { effectsOf } from '../../program/effects.ts';
 import { MIN_SCORE_TO_SUGGEST, rank, type Match } from './rank.ts';
 import { bestPassage, type Situation } from './situation.ts';
-import { labelsOf, shares, termsIn } from './topics.ts';
+import { termsIn } from './topics.ts';
+import { doubtThatWanted } from './wanted.ts';
 
 /** What routing makes of a text. With no `choices` it fits nothing, and with no `doubt` it is routed. */
 export interface Decision {
@@ -73,9 +71,11 @@ function decideByScores(situation: Situation, text: string): Decision {
     (isTied ? 'two members fit about as well' : undefined);
   if (!doubt) return { matches, choices: [best] };
   const least = Math.max(MIN_SCORE_TO_SUGGEST, OFFER_RATIO * best.score);
-  const choices = matches.filter(
-    (match) => match.option && (match.score >= least || (isTied && match === second)),
-  );
+  const isAsking = situation.reader.language.isQuestion(text);
+  const isOffered = (match: Match): boolean =>
+    match.score >= (isAsking && match.passage ? MIN_SCORE_TO_SUGGEST : least) ||
+    (isTied && match === second);
+  const choices = matches.filter((match) => match.option && isOffered(match));
   return { matches, choices: choices.slice(0, MOST_CHOICES), doubt };
 }
 
@@ -96,13 +96,7 @@ function doubtAbout(
   const isUnfound = best.option && best.passage && best.passage !== bestPassage(best.option);
   if (best.score < (isUnfound ? MIN_SCORE_TO_ANSWER : MIN_SCORE_TO_ROUTE))
     return 'the best match is weak';
-  if (best.passage || !acts(best.agent)) return undefined;
-  const action = otherAction(text, best.topic, language);
-  if (action) return `nothing that the author wrote for it says "${action}"`;
-  if (saysHalf(text, best, matches, language))
-    return 'the message has only half of what the task is called';
-  if (asksAbout(text, best, language)) return 'the message asks about a task, and not for it';
-  return undefined;
+  return best.passage ? undefined : doubtThatWanted(text, best, matches, language);
 }
 
 /**
@@ -125,60 +119,6 @@ function ambiguousAmong(matches: Match[], text: string, language: Language): Mat
     ({ passage, score }) => !passage || score >= OFFER_RATIO * best.score,
   );
   return [best, ...likely].slice(0, MOST_CHOICES);
-}
-
-/** An action that the message names, if the topic has none of them, by any word. */
-function otherAction(text: string, topic: Topic, language: Language): string | undefined {
-  const { wordsOf, termsOf, stem, requests } = language;
-  const words = wordsOf(text);
-  const own = termsIn(topic, language);
-  const actions = requests.mentionsIn(words).filter(({ concept }) => concept.kind === 'action');
-  const isKnown = ({ concept, start, end }: Mention): boolean =>
-    own.has(stem(concept.name)) ||
-    termsOf(words.slice(start, end).join(' ')).every((term) => own.has(term));
-  return actions.some(isKnown) ? undefined : actions[0]?.concept.name;
-}
-
-/** For "Cancel a membership", neither "keep my membership" nor "cancel my class" is enough. */
-function saysHalf(text: string, best: Match, matches: Match[], language: Language): boolean {
-  const actions = actionsOf(best.agent, language);
-  if (actions.length === 0) return false;
-  const own = termsIn(best.topic, language);
-  const said = [...termsIn({ texts: [text] }, language)];
-  const [shared, ...more] = said.filter((term) => own.has(term));
-  if (shared === undefined || more.length > 0) return false;
-  if (!shares({ texts: [text] }, actions, 'action', language))
-    return termsIn({ texts: labelsOf(best.agent) }, language).has(shared);
-  // An unknown word may be another name for the task's object, but another task's word is not.
-  const others = matches
-    .filter(({ passage }) => !passage)
-    .map(({ topic }) => termsIn(topic, language));
-  return said.some((term) => term !== shared && others.some((terms) => terms.has(term)));
-}
-
-/** "Is it safe to send money?" is no request, unless the flow's examples are such questions. */
-function asksAbout(text: string, { agent, topic }: Match, language: Language): boolean {
-  const { isWish, isRemark, conceptsOf, withPlainNegations } = language.requests;
-  if (isWish(text)) return false;
-  if (isRemark(text) && changesThings(agent, language) && !topic.texts.some(isRemark)) return true;
-  const aspects = language.isQuestion(text) ? conceptsOf(withPlainNegations(text), 'aspect') : [];
-  return aspects.length > 0 && !shares(topic, aspects, 'aspect', language);
-}
-
-/** The actions that an agent is named for. */
-function actionsOf(agent: Agent, { requests }: Language): string[] {
-  return labelsOf(agent).flatMap((label) => requests.conceptsOf(label, 'action'));
-}
-
-function changesThings(agent: Agent, language: Language): boolean {
-  const calls = agent.program.map((step) => effectsOf(step).call);
-  const isConfirmed = calls.some((call) => call?.kind === 'tool' && call.confirm !== undefined);
-  return isConfirmed || actionsOf(agent, language).length > 0;
-}
-
-/** A flow that only says something is an answer, as a FAQ's is. */
-function acts({ type, args, program }: Agent): boolean {
-  return type === 'flow' && (args.length > 0 || program.some((step) => effectsOf(step).call));
 }
 
 /** The denials that are unlike any in the topic's own texts, which may be "my parcel has not come". */

@@ -44,8 +44,9 @@ export const ACTS: Lists<ActRules> = {
   help: {
     phrases: `hilfe, menü, optionen, was (?:kannst du|können sie|kann ich)(?: alles| noch)*(?: für mich)?(?: tun| machen| fragen)?,
       (?:wie|wobei|womit) ${CAN_YOU}(?: mir)? helfen, wie funktioniert das, wer (?:bist du|sind sie),
-      welche (?:möglichkeiten|optionen) (?:habe ich|gibt es)`,
-    fillers: `${COURTESY}, hallo, ich brauche, hier, denn, und`,
+      welche (?:möglichkeiten|optionen) (?:habe ich|gibt es), was (?:du|sie)(?: alles)?(?: tun| machen)? (?:kannst|können),
+      wofür (?:bist du|sind sie) da`,
+    fillers: `${COURTESY}, hallo, ich brauche, (?:sag|zeig|sagen sie|zeigen sie) mir, hier, denn, und`,
   },
   repeat: {
     phrases: `wiederholen?(?: sie)?, wie bitte, (?:sag|sagen sie) (?:das|es) (?:bitte )?(?:nochmal|noch (?:ein)?mal), hä, was,

@@ -43,7 +43,7 @@ const OTHERS = `
 
 const ASPECTS = `
   cost, kosten, preis, gebühr, kostenlos, wie teuer, versandkosten
-  how long, wie lange, wie schnell, dauert, wann kommt
+  how long, wie lange, wie schnell, dauert
   why, warum, wieso, weshalb
   limit, höchstens, mindestens, maximal
   what happens, was passiert`;
@@ -55,7 +55,7 @@ export const REQUESTS: RequestRules = {
   inquiry:
     /^(?:wie|was|wann|wo|warum|welche\w?|ist|sind|gibt)\b|\b(?:wissen|erklären|sagen|fragen?|informationen|wie (?:viel|lange))\b/,
   remark:
-    /^(?:wurden?|hast du|haben sie|habt ihr|wer hat|(?:ist|sind) (?:meine?|der|die|das))\b|\b(?:fehlgeschlagen|abgelehnt|frage zu[mr]?)\b/,
+    /^(?:wann|wurden?|hast du|haben sie|habt ihr|wer hat|(?:ist|sind) (?:meine?|der|die|das))\b|\b(?:fehlgeschlagen|abgelehnt|erhalten$|frage zu[mr]?)\b/,
   idioms: /\b(?:warum nicht|kein problem|oder nicht|nicht sicher|nicht wahr|wei(?:ß|ss) nicht)\b/gi,
   avoidance: /\b(?:ohne|(?:an)?statt|anstelle)\b/gi,
   capitalisesOnlyNames: false,

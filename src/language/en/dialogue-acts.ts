@@ -10,6 +10,7 @@ const NO = `n, no, nope, nah, negative, no way, not now, not really, not at all,
   i (?:m|am) (?:good|fine|all set|done), non, nein, não, нет, いいえ, 不, 不要, 不是`;
 const CANCEL = `cancel, stop, abort, quit, exit, never mind, nevermind, nvm, forget (?:about )?it,
   i (?:have |ve )?changed my mind, (?:cancel|stop) (?:it|that|this|everything|all)`;
+const BOT = '(?:you|this (?:bot|chat|assistant))';
 const COURTESY = 'please, pls, plz, thanks, thank you, thx';
 const SIGHS = 'oh, ah, ugh, lol, hm+, well, ok, okay, alright, then';
 const A_WHILE = '(?:a|one|two|five|ten|a few|\\d+) (?:sec|second|moment|min|minute)s?';
@@ -37,10 +38,11 @@ export const ACTS: ActRules = {
     fillers: `${COURTESY}, oh, sorry`,
   },
   help: {
-    phrases: `help, menu, options, what (?:else |services |(?:(?:kinds?|sorts?) of )?things )?(?:can|do) you (?:do|help(?: me)?(?: with)?|offer),
+    phrases: `help, menu, options, how do i use (?:this|you),
+      what(?: else| all| services| things| (?:kinds?|sorts?) of)* (?:(?:can|do|does) ${BOT}|${BOT} can) (?:do|help|assist|offer|handle),
       what (?:else )?can i (?:do|ask(?: you)?|say), what are (?:my|the) options, how can you help,
-      what are you (?:for|able to do), how does this work, who are you`,
-    fillers: `${COURTESY}, hi, hello, hey, so, ok, i need, can you, me, for me, here, show me, the, main`,
+      what are you (?:for|good for|able to do|capable of), how does this work, who are you`,
+    fillers: `${COURTESY}, hi, hello, hey, so, ok, i need, can you, me, for me, here, show me, tell me, i do not know, with, exactly, the, main`,
   },
   repeat: {
     phrases: `(?:say|repeat) (?:that|it|this|the question)(?: again| once more| one more time)?,

@@ -49,7 +49,7 @@ const OTHERS = `
 
 const ASPECTS = `
   cost, price, fee, charge, it free, for free, how expensive, how much is, how much are, how much does, how much will, how much would, how much for, how much to
-  how long, how soon, how fast, how quickly, when will
+  how long, how soon, how fast, how quickly
   why, how come
   limit, maximum, minimum, how much can
   safe, secure
@@ -59,13 +59,13 @@ export const REQUESTS: RequestRules = {
   concepts: { action: ACTIONS, aspect: ASPECTS, other: OTHERS },
   lightWords: `able also anything around assist assistance feel get go going good got great hope
       hoping interested kind kindly kinds look looking love make mood month near next nice one other out plan
-      planning possible really right see something somewhere sort sorts take thank thanks thing things think
+      planning pls plz possible quick quickly really right see something somewhere sort sorts take thank thanks thing things think
       today tomorrow try trying up very week`,
   wish: /\b(?:(?:i|we)(?: \w+){0,2} (?:want|wanna|need|wish)|(?:d|would) (?:like|love)|(?:can|could|would|will) you|(?:looking|searching) (?:for|to)|(?:trying|planning) to|(?:help|let|get|give|find) me|let s|ll (?:have|take))\b|^(?:want|need|please)\b/,
   inquiry:
     /^(?:how|what|why|when|where|which|is|are|do|does)\b|\b(?:know|tell me|explain|wonder(?:ing)?|find out|ask|question|info|information|how (?:much|long))\b/,
   remark:
-    /^(?:what|which|when|where|who|is|are|does|did|has|have (?:you|i)|was|were)\b(?!.*\b(?:(?:can|could|do) i|possible|way to|you able)\b| about\b)|\b(?:failed|went wrong|(?:was|got|been) (?:declined|rejected)|questions? (?:about|on))\b/,
+    /^(?:what|which|when|where|who|is|are|does|did|has|have (?:you|i)|was|were)\b(?!.*\b(?:(?:can|could|do) i|possible|way to|you able)\b| about\b)|\b(?:failed|wrong|already|(?:was|got|been) (?:declined|rejected)|questions? (?:about|on))\b/,
   idioms:
     /^\W{0,9}no(?= (?:i|we|can|could|just|let)\b)|\b(?:why not|why don['’]?t|no (?:problem|worries|matter)|not sure|or not|(?:don['’]?t|do not|wouldn['’]?t) (?:mind|care|know)|can['’]?t wait)\b/gi,
   avoidance:

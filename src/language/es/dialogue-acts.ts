@@ -41,9 +41,9 @@ export const ACTS: Lists<ActRules> = {
     fillers: `${COURTESY}, perdón`,
   },
   help: {
-    phrases: `ayuda, menú, opciones, qué (?:más )?(?:puedes?|sabes?|puedo) (?:hacer|preguntar), qué opciones (?:hay|tengo),
+    phrases: `ayuda, menú, opciones, qué (?:más |cosas )*(?:puedes?|sabes?|puedo) (?:hacer|preguntar), para qué sirves?, qué opciones (?:hay|tengo),
       (?:en qué|con qué|cómo) (?:me )?puedes? (?:ayudar|ayudarme), cómo funciona esto, quién (?:eres|es usted)`,
-    fillers: `${COURTESY}, hola, y, necesito, por mí, aquí, el, las, usted`,
+    fillers: `${COURTESY}, hola, y, necesito, dime, dígame, por mí, aquí, el, las, usted`,
   },
   repeat: {
     phrases: `(?:repite|repita|repetir)(?: me)?(?: lo| eso| la pregunta)?, repetirlo, cómo(?: dices?)?, qué, mande,

@@ -41,7 +41,7 @@ const OTHERS = `
 
 const ASPECTS = `
   cost, coste, cuesta, precio, tarifa, comisión, cuánto vale, cobran, es gratis, son gratis
-  how long, cuánto tarda, cuánto tiempo, cuánto demora, plazo, cuándo llega
+  how long, cuánto tarda, cuánto tiempo, cuánto demora, plazo
   why, por qué
   limit, límite, máximo, mínimo
   what happens, qué pasa, qué ocurre`;
@@ -53,7 +53,7 @@ export const REQUESTS: RequestRules = {
   inquiry:
     /^(?:cómo|qué|cuándo|dónde|cuál|por qué|hay)\b|\b(?:saber|decirme|dime|explicar\w*|pregunta\w*|información|cuánt[oa]s?)\b/,
   remark:
-    /^(?:ya )?(?:se )?(?:me )?(?:han?|has|habéis|fue|está|quién \w+) (?:\w+ ){0,2}\w+[ai]d[oa]s?\b|\b(?:ha fallado|(?:pregunta|duda) sobre)\b/,
+    /^cuándo\b|^(?:ya )?(?:se )?(?:me )?(?:han?|has|habéis|fue|está|quién \w+) (?:\w+ ){0,2}\w+[ai]d[oa]s?\b|\b(?:ha fallado|he recibido|(?:pregunta|duda) sobre)\b/,
   idioms:
     /\b(?:por qu[eé] no|c[oó]mo no|no hay problema|o no|no (?:me |le |te )?importa|no s[eé] si|nada m[aá]s que)\b/gi,
   avoidance: /\b(?:sin|evit(?:ar|[ae])|me niego a|en (?:vez|lugar) de|dej(?:ar|[ae]n?) de)\b/gi,

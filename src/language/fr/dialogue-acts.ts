@@ -44,9 +44,10 @@ export const ACTS: Lists<ActRules> = {
   },
   help: {
     phrases: `aide, aidez moi, que (?:peux tu|pouvez vous|sais tu|savez vous|puis je) faire, (?:comment|en quoi) ${CAN_YOU} me aider,
-      que est ce que (?:tu (?:peux|sais)|vous (?:pouvez|savez)|je peux) faire, (?:tu (?:peux|sais)|vous (?:pouvez|savez)) faire quoi,
-      comment ça (?:marche|fonctionne), qui (?:es tu|êtes vous), menu, quelles sont (?:mes|les) options`,
-    fillers: `${COURTESY}, bonjour, je ai besoin de, pour moi, ici, de autre`,
+      (?:que est )?ce que (?:tu (?:peux|sais)|vous (?:pouvez|savez)|je peux) faire, (?:tu (?:peux|sais)|vous (?:pouvez|savez)) faire quoi,
+      comment ça (?:marche|fonctionne), qui (?:es tu|êtes vous), menu, quelles sont (?:mes|les) options,
+      (?:tu fais|vous faites) quoi, à quoi (?:tu sers|sers tu|servez vous)`,
+    fillers: `${COURTESY}, bonjour, je ai besoin de, (?:dis|dites|montre|montrez) moi, pour moi, ici, de autre`,
   },
   repeat: {
     phrases: `(?:répète|répétez|répéter)(?: ça| la question)?, comment, quoi, hein, vous (?:dites|disiez), je (?:ne )?ai pas entendu,

@@ -43,7 +43,7 @@ const OTHERS = `
 
 const ASPECTS = `
   cost, coût, coûte, prix, tarif, frais, est gratuit
-  how long, combien de temps, délai, quand arrive
+  how long, combien de temps, délai
   why, pourquoi
   limit, limite, plafond
   what happens, que se passe`;
@@ -55,7 +55,7 @@ export const REQUESTS: RequestRules = {
   inquiry:
     /^(?:comment|que|quand|où|quel(?:le)?s?|pourquoi|y a)\b|\b(?:savoir|connaître|me dire|expliquer|renseignements?|combien)\b/,
   remark:
-    /^(?:avez vous|as tu|qui a)\b|\b(?:a t (?:il|elle)|ont (?:ils|elles)) été\b|^est ce que (?:vous avez|tu as)\b|\b(?:a échoué|question sur)\b/,
+    /^(?:quand|avez vous|as tu|qui a)\b|\b(?:a t (?:il|elle)|ont (?:ils|elles)) été\b|^est ce que (?:vous avez|tu as)\b|\b(?:a échoué|est (?:il|elle)(?! possible)|question sur)\b/,
   idioms:
     /\b(?:pourquoi pas|pas de (?:probl[eè]me|souci)|ou (?:pas|non)|n['’]est-ce pas|n['’]importe|(?:ne )?sais pas si)\b/gi,
   avoidance:
