@@ -34,7 +34,7 @@ describe('with a local embedding model', { timeout: 120_000 }, () => {
 
   test('a message is routed by its sense', async (context) => {
     await needsModel(context);
-    const text = 'any sign of the courier yet';
+    const text = 'locate my courier delivery';
     expect((await (await talkTo(shop(''))).send(text)).text).toBe('Sorry.');
     expect((await (await open()).send(text)).text).toContain('It is on its way.');
     expect((await (await open()).send('Who won the cup final?')).text).toBe('Sorry.');
