@@ -1,24 +1,12 @@
 /*
- * Whether a message agrees to a proposal. A list of words that refuse could never be complete, so
- * the test is the other way round: every word must be known to be harmless, or come from the proposal.
+ * Whether a message agrees to a proposal. No list of ways to refuse could be complete, and harmless
+ * words make harmful sentences: "please correct that". So the whole message must be made of phrases
+ * that a closed grammar knows, and anything else is asked again.
  */
 import { distance } from 'fastest-levenshtein';
 import type { DialogueActs } from './dialogue-acts.ts';
-import { phrasePattern, wordSet, type Words } from './words.ts';
-
-/** What the user is asked to agree to. */
-export interface Proposal {
-  /** The question, as it was shown. */
-  text: string;
-  /** The name of what will run. */
-  action?: string;
-  /** What the task is for, in its author's words. */
-  topic?: string;
-  /** The names of its arguments. */
-  labels?: string[];
-  /** The items of lists among its values. To repeat one may be to leave out the others. */
-  items?: string[];
-}
+import { defineTerms, type Proposal, type ProposalRules, type Terms } from './proposal.ts';
+import { clausesOf, phrasePattern, type Words } from './words.ts';
 
 export interface Consent {
   /** A question that came with the yes, and is still to be answered. */
@@ -31,240 +19,201 @@ export interface ConsentGrammar {
   isClearYes: (text: string) => boolean;
 }
 
-/** `harmless` has single words. Each other string is a list for `phrasePattern`. */
-export interface ConsentRules {
-  /** Each of these agrees: "yes", "that works", "perfect". */
-  approval: string;
-  /** Approvals that, just before a question, only show that the user has heard: "ok". */
-  acknowledgement: string;
-  /** Words that neither agree nor hold anything back. */
-  harmless: string;
-  /** The same for phrases, whose words may be unsafe alone: "right away", "can not wait". */
-  harmlessPhrases: string;
-  /** Clauses of harmless words that still are no yes: "I'm good", "is that right". */
+/** Each string is a list for `phrasePattern`. A "." in a phrase is the end of its clause. */
+export interface ConsentRules extends ProposalRules {
+  /** "Yes", "that is correct", "go ahead". */
+  agreement: string;
+  /** "Great" and "that works" agree too, but not to cancelling: they may be about what would go. */
+  praise: string;
+  /** What neither agrees nor holds anything back: "thank you", "right away". */
+  asides: string;
+  /** Phrases above that, one after the other, mean something else: "yeah right". */
   falseFriends: string;
-  /** Verbs for having something done, with their object if they have one: "book it". */
+  /** Common words of a yes, which may have a typo. */
+  typos: string;
+
+  /** What may come before the proposal's verb: "you can". */
+  orderLead: string;
+  /** Verbs that fit any proposal, with an object: "do it", "confirm the booking". */
   doing: string;
-  /** Verbs for taking something back or leaving it. They agree only if the proposal has them. */
-  undoing: string;
-  /** Words that give a value its part, as in "from savings". */
-  roles: string;
-  /** "And" and "or". An answer that repeats only one side of them is no yes. */
-  conjunctions: string;
-  /** Asks for a piece of information without a question: "give me the address". */
-  requestForDetail: string;
+  /** Nouns that stand for any proposal. */
+  things: string;
+  /** What else may follow a verb: "it", "for me", "now". */
+  objects: string;
+  /** What may come before one of the proposal's words: "the", "to". */
+  links: string;
+  /** What may follow a value that is repeated: "is fine". */
+  verdicts: string;
+
+  /** The start of a question that only wants to know something. "When my pay comes" is none. */
+  question: string;
+  /** Words with which a question goes on: "and". */
+  sequels: string;
   /** In a question, these show a condition, a delay, a doubt or a wish for something else. */
   reservation: string;
+  /** Just before a question, these only show that the user has heard: "ok". */
+  acknowledgement: string;
 }
 
-/** A proposal, as an answer is compared with it. */
-interface Shown {
-  words: string[];
-  /** The stems that an answer may repeat. */
-  echoes: Set<string>;
-  /** The stem of its verb. */
-  verb: string;
-  /** It cancels, deletes or stops something. */
-  isUndoing: boolean;
-}
+/** What a phrase does. */
+type Effect = 'agrees' | 'nothing';
 
 const MAX_LENGTH = 400;
-/** How far before a value its role may stand: "de la cuenta corriente". */
-const ROLE_REACH = 3;
+const MOST_WORDS_IN_A_PHRASE = 14;
 const MIN_LETTERS_FOR_TYPO = 5;
-/** A question's verb is among its first words, or in German its last. */
-const OPENING_WORDS = 8;
+const END = '.';
 /** Any other symbol, and trailing dots, may mean anything. */
-const PLAIN = /^(?!.*\.\.)[\p{L}\p{M}\p{N}\p{Sc}\s,.;:¡!'’&#–—。！，👍-]+$/su;
-const CLAUSE_END = /[,.;:!?。！，]+(?!\d)|\s[–—-]\s/u;
+const PLAIN = /^(?!.*\.\.)[\p{L}\p{M}\p{N}\p{Sc}\s,.;:¡!'’&#×–—。！，👍-]+$/su;
 
 export function defineConsent(
   rules: ConsentRules,
-  { wordsOf, stem }: Words,
+  words: Words,
   acts: DialogueActs,
 ): ConsentGrammar {
-  const joined = (text: string): string => wordsOf(text).join(' ');
-  const harmless = wordSet(rules.harmless);
-  const spellings = [...harmless, ...(rules.approval.match(/(?<=, )\p{L}+(?=,)/gu) ?? [])];
-  const approval = phrasePattern(rules.approval);
-  const known = phrasePattern(`${rules.approval}, ${rules.harmlessPhrases}`, 'all');
-  const acknowledgement = phrasePattern(rules.acknowledgement, 'whole');
+  const { wordsOf } = words;
+  const termsOf = defineTerms(rules, words);
+  const whole = (list: string): RegExp => phrasePattern(list, 'whole');
+  const [agreement, praise] = [whole(rules.agreement), whole(rules.praise)];
+  const aside = whole(rules.asides);
+  const [doing, thing, link] = [whole(rules.doing), whole(rules.things), whole(rules.links)];
+  const objects = phrasePattern(rules.objects, 'all');
+  const [pronoun, sequel] = [whole(rules.objects), whole(rules.sequels)];
+  const orderLead = phrasePattern(rules.orderLead, 'start');
+  const verdict = phrasePattern(rules.verdicts, 'end');
   const falseFriend = phrasePattern(rules.falseFriends);
-  const doing = phrasePattern(rules.doing, 'all');
-  const undoing = phrasePattern(rules.undoing);
-  const requestForDetail = phrasePattern(rules.requestForDetail, 'start');
-  const reservation = phrasePattern(rules.reservation);
-  const grammar = {
-    harmless,
-    role: phrasePattern(rules.roles, 'whole'),
-    conjunction: phrasePattern(rules.conjunctions, 'whole'),
-  };
+  const questionStart = phrasePattern(rules.question, 'start');
+  const reservation = phrasePattern(`${rules.reservation}, ${rules.undoing}`);
+  const acknowledgement = whole(rules.acknowledgement);
+  const spellings = rules.typos.split(/,\s+/);
 
-  function shownIn({ text, action = '', topic = '', labels = [], items = [] }: Proposal): Shown {
-    const [words, named] = [wordsOf(text), wordsOf(action)];
-    const question = wordsOf(text.split('\n').at(-1) ?? '');
-    const opening = question.slice(0, OPENING_WORDS);
-    const undoes = (word: string, next = 'it'): boolean =>
-      undoing.exec(`${word} ${next}`)?.index === 0;
-    // "Cancel it, or keep it?" has two such verbs, and only the first is the proposal's.
-    const verbs = [
-      named.find((word) => undoes(word)),
-      opening.find((word, at) => undoes(word, opening[at + 1] ?? '')) ??
-        question.slice(-1).find((word) => named.some((each) => undoes(each)) && undoes(word, '')),
-    ];
-    // "Order tea or coffee" has words that this proposal may not mean.
-    const about = wordsOf(topic).some((word) => grammar.conjunction.test(word))
-      ? []
-      : wordsOf(topic);
-    const listed = new Set(items.flatMap(wordsOf));
-    const isEcho = (word: string): boolean =>
-      verbs.includes(word) ||
-      !(undoes(word) || acts.isNegated(word) || reservation.test(word) || listed.has(word));
-    return {
-      words,
-      echoes: new Set(
-        [...words, ...named, ...about, ...labels.flatMap(wordsOf)].filter(isEcho).map(stem),
-      ),
-      verb: stem(named[0] ?? ''),
-      isUndoing: verbs.some(Boolean),
-    };
-  }
-
-  function respelt(word: string, { echoes }: Shown): string {
-    const isKnown = harmless.has(word) || echoes.has(stem(word)) || reservation.test(word);
-    if (isKnown || word.length < MIN_LETTERS_FOR_TYPO) return word;
+  function respelt(word: string, terms: Terms): string {
+    if (word.length < MIN_LETTERS_FOR_TYPO || terms.isOwn(word)) return word;
+    // Another ending makes another word: "confirms".
     const isNear = (each: string): boolean =>
-      each.length > MIN_LETTERS_FOR_TYPO && each[0] === word[0] && distance(each, word) === 1;
-    return spellings.find(isNear) ?? word;
+      !word.startsWith(each) && (distance(each, word) === 1 || lettersOf(each) === lettersOf(word));
+    return spellings.includes(word) ? word : (spellings.find(isNear) ?? word);
   }
 
-  /** "Book it". */
-  const hasOrder = (clause: string): boolean =>
-    clause.match(doing)?.some((verb) => verb.includes(' ')) === true;
-
-  /** To "Cancel the booking?", "book" and "book it" say the opposite of yes. */
-  const opposes = (clause: string, { words, isUndoing }: Shown): boolean =>
-    isUndoing &&
-    (clause.match(doing) ?? []).some((verb) => !words.includes(verb) && !harmless.has(verb));
-
-  /** The clauses of a text that holds nothing back, or undefined. */
-  function harmlessClauses(text: string, shown: Shown): string[] | undefined {
-    if (
-      !PLAIN.test(text) ||
-      !echoesFaithfully(
-        wordsOf(text),
-        shown.words.filter((word) => !undoing.test(`${word} it`)),
-        grammar,
-      )
-    )
-      return undefined;
-    const clauses = text.split(CLAUSE_END).map((clause) =>
-      wordsOf(clause)
-        .map((word) => respelt(word, shown))
-        .join(' '),
-    );
-    const isHarmless = (clause: string): boolean => {
-      if (falseFriend.test(clause) || opposes(clause, shown)) return false;
-      const rest = (shown.isUndoing ? clause : clause.replace(doing, '')).replace(known, '');
-      return rest
-        .split(' ')
-        .every((word) => word === '' || harmless.has(word) || shown.echoes.has(stem(word)));
+  /** Whether it has only such nouns, each after its links, and words such as "it". */
+  function namesOnly(phrase: string, isNoun: (word: string) => boolean): boolean {
+    const isNouns = (text: string): boolean => {
+      const said = text.split(' ').filter(Boolean);
+      return said.every((word, at) => isNoun(word) || (link.test(word) && at < said.length - 1));
     };
-    return clauses.every(isHarmless) ? clauses : undefined;
+    return isNouns(phrase) || phrase.split(objects).every(isNouns);
   }
 
-  function agrees(text: string, shown: Shown): boolean {
-    const repeatsVerb = (clause: string): boolean =>
-      !shown.isUndoing && clause.includes(' ') && stem(clause.replace(/ .*/, '')) === shown.verb;
-    const isYes = (clause: string): boolean =>
-      approval.test(clause) || hasOrder(clause) || repeatsVerb(clause);
-    return harmlessClauses(text, shown)?.some(isYes) === true;
+  /** "Send it to Ann" and "you can make the booking". */
+  function effectOfOrder(phrase: string, terms: Terms): Effect | undefined {
+    const order = phrase.replace(orderLead, '').trim().split(' ');
+    const isThing = (word: string): boolean => !terms.isUndoing && thing.test(word);
+    const isObject = (word: string): boolean => isThing(word) || terms.isOwn(word);
+    if (terms.isVerb(order[0] ?? '') && namesOnly(order.slice(1).join(' '), isObject))
+      // "Cancel it" may as well give up the task.
+      return acts.isCancelling(phrase) ? 'nothing' : 'agrees';
+    const isDoing = (_: string, at: number): boolean =>
+      doing.test(order.slice(0, at).join(' ')) && namesOnly(order.slice(at).join(' '), isThing);
+    return order.some(isDoing) ? 'agrees' : undefined;
   }
 
-  const asksToKnow = (text: string): boolean =>
-    acts.isInquiry(text) || requestForDetail.test(joined(text));
+  /** "To Ann" and "$50 is fine". It ends its clause, or else "Ann pays" would be two phrases. */
+  function isRepeating(phrase: string, terms: Terms): boolean {
+    if (!phrase.endsWith(` ${END}`)) return false;
+    const said = phrase.slice(0, -2);
+    const named = terms.isUndoing ? said : said.replace(verdict, '');
+    const isNoun = (word: string): boolean => terms.isOwn(word) && !terms.isVerb(word);
+    return named.split(' ').some(terms.isValue) && namesOnly(named, isNoun);
+  }
 
-  /** The second of "Do they deliver? Free parking?" */
-  const isShortQuestion = (text: string): boolean =>
-    text.endsWith('?') && wordsOf(text).every((word) => !harmless.has(word) && !isNumber(word));
+  function effectOf(phrase: string, terms: Terms): Effect | undefined {
+    if (agreement.test(phrase)) return 'agrees';
+    if (praise.test(phrase)) return terms.isUndoing ? 'nothing' : 'agrees';
+    if (phrase === END || aside.test(phrase)) return 'nothing';
+    return effectOfOrder(phrase, terms) ?? (isRepeating(phrase, terms) ? 'nothing' : undefined);
+  }
+
+  /** Undefined unless the clause can be cut into phrases that are all known. */
+  function effectOfClause(clause: string[], terms: Terms): Effect | undefined {
+    if (falseFriend.test(clause.join(' '))) return undefined;
+    const said = [...clause, END];
+    // What the words before each place amount to.
+    const effects: (Effect | undefined)[] = ['nothing'];
+    for (let start = 0; start < said.length; start += 1) {
+      const last = effects[start] ? Math.min(said.length, start + MOST_WORDS_IN_A_PHRASE) : start;
+      for (let end = start + 1; end <= last; end += 1) {
+        const effect = effectOf(said.slice(start, end).join(' '), terms);
+        if (effect) effects[end] = [effect, effects[start], effects[end]].find(isYes) ?? effect;
+      }
+    }
+    return effects[said.length];
+  }
+
+  function effectOfText(text: string, terms: Terms): Effect | undefined {
+    if (!PLAIN.test(text) || !terms.hasFiguresOf(text) || !terms.isEchoedIn(wordsOf(text)))
+      return undefined;
+    let result: Effect = 'nothing';
+    for (const clause of clausesOf(text).map(wordsOf)) {
+      const respelled = clause.map((word) => respelt(word, terms));
+      const effect = effectOfClause(clause, terms) ?? effectOfClause(respelled, terms);
+      if (!effect) return undefined;
+      if (isYes(effect)) result = effect;
+    }
+    return result;
+  }
+
+  const agrees = (text: string, terms: Terms): boolean =>
+    acts.isPlainYes(text)
+      ? !clausesOf(text).some((clause) => falseFriend.test(wordsOf(clause).join(' ')))
+      : isYes(effectOfText(text, terms));
+  const asks = (text: string): boolean => questionStart.test(wordsOf(text).join(' '));
 
   /** Questions that leave the yes as it is. */
-  function onlyAsks(text: string, shown: Shown): boolean {
-    const hasNewNumber = wordsOf(text).some(
-      (word) => isNumber(word) && !shown.words.includes(word),
+  function onlyAsks(text: string, terms: Terms): boolean {
+    const isInquiry = (clause: string, at: number): boolean => {
+      const said = wordsOf(clause);
+      // "Tell me the fee and send it on Friday" has an order in it, and "what do I pay?" has none.
+      const hasOrder = said.some(
+        (word, place) =>
+          terms.isVerb(word) &&
+          (sequel.test(said[place - 1] ?? '') || pronoun.test(said[place + 1] ?? '')),
+      );
+      const isQuestion = asks(clause) || (at > 0 && sequel.test(said[0] ?? ''));
+      return isQuestion && !hasOrder && !reservation.test(said.join(' '));
+    };
+    return (
+      terms.hasFiguresOf(text) &&
+      !acts.isNegated(text) &&
+      !acts.isAskingForChange(text) &&
+      clausesOf(text).every(
+        (clause, at) => isInquiry(clause, at) || effectOfText(clause, terms) === 'nothing',
+      )
     );
-    const holdsBack = [reservation, undoing].some((pattern) => pattern.test(joined(text)));
-    if (hasNewNumber || holdsBack || acts.isNegated(text) || acts.isAskingForChange(text))
-      return false;
-    return text
-      .split(/(?<=[.;!?])\s+/)
-      .every((part) => asksToKnow(part) || isShortQuestion(part) || harmlessClauses(part, shown));
   }
 
   function consentIn(written: string, proposal: Proposal): Consent | undefined {
     const text = written.trim();
     if (text.length > MAX_LENGTH) return undefined;
-    const shown = shownIn(proposal);
-    if (agrees(text, shown)) return {};
+    const terms = termsOf(proposal);
+    if (agrees(text, terms)) return {};
     for (const { index } of text.matchAll(/(?<=[\s,.!])[\p{L}¿]/gu)) {
       const [yes, question] = [text.slice(0, index), text.slice(index)];
-      if (!asksToKnow(question) || !agrees(yes, shown)) continue;
-      const hasOnlyHeard = acknowledgement.test(joined(yes)) && !/[.!]/.test(yes);
-      return !hasOnlyHeard && onlyAsks(question, shown) ? { question } : undefined;
+      if (!asks(question) || !agrees(yes, terms)) continue;
+      const hasOnlyHeard = acknowledgement.test(wordsOf(yes).join(' ')) && !/[.!]/.test(yes);
+      return !hasOnlyHeard && onlyAsks(question, terms) ? { question } : undefined;
     }
     return undefined;
   }
 
   return {
     consentIn,
-    isClearYes: (text) => text.length <= MAX_LENGTH && agrees(text, shownIn({ text: '' })),
+    isClearYes: (text) => text.length <= MAX_LENGTH && agrees(text, termsOf({ text: '' })),
   };
 }
 
-/** Whether the values that an answer repeats keep their parts, their order and their company. */
-function echoesFaithfully(
-  said: string[],
-  shown: string[],
-  { harmless, role, conjunction }: { harmless: Set<string>; role: RegExp; conjunction: RegExp },
-): boolean {
-  const placesOf = (word: string): number[] =>
-    shown.flatMap((each, at) => (each === word ? at : []));
-  const roleAt = (words: string[], at: number): string | undefined =>
-    words.slice(Math.max(0, at - ROLE_REACH), at).findLast((word) => role.test(word));
-  const numbersIn = (words: string[]): string[] => [...new Set(words.filter(isNumber))];
-  const repeated = numbersIn(said);
-  const isInOrder =
-    numbersIn(shown)
-      .filter((word) => repeated.includes(word))
-      .join() === repeated.join();
-
-  const isFaithful = (word: string, at: number): boolean => {
-    const places = harmless.has(word) ? [] : placesOf(word);
-    // Not "to savings" for "from savings".
-    const given = roleAt(said, at);
-    const roles = places.flatMap((place) => roleAt(shown, place) ?? []);
-    if (given !== undefined && roles.length > 0 && !roles.includes(given)) return false;
-    // Not "Ann" for "Ann and Bob".
-    const partners = places.flatMap((place) =>
-      [-1, 1].flatMap((side) =>
-        conjunction.test(shown[place + side] ?? '') ? (shown[place + 2 * side] ?? []) : [],
-      ),
-    );
-    if (partners.some((partner) => !harmless.has(partner) && !said.includes(partner))) return false;
-    // Not "7 tickets" for "2 tickets at 7".
-    const isOneOfSeveral = isNumber(word) && repeated.length < numbersIn(shown).length;
-    return (
-      !isOneOfSeveral ||
-      places.some((place) =>
-        [-1, 1].some(
-          (side) => shown[place + side] === said[at + side] && !harmless.has(said[at + side] ?? ''),
-        ),
-      )
-    );
-  };
-  return isInOrder && said.every(isFaithful);
+function isYes(effect: Effect | undefined): boolean {
+  return effect === 'agrees';
 }
 
-function isNumber(word: string): boolean {
-  return /\d/.test(word);
+function lettersOf(word: string): string {
+  return word.split('').sort().join('');
 }

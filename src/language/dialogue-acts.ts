@@ -1,4 +1,4 @@
-import { phrasePattern, type Words } from './words.ts';
+import { clausesOf, phrasePattern, type Words } from './words.ts';
 
 type Test = (text: string) => boolean;
 
@@ -146,7 +146,7 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
     /[?？]$|^¿/.test(text.trim()) || opensQuestion(text);
 
   const isRefusal = (text: string): boolean => {
-    const clauses = text.split(/[,.!;:–—-]/, MOST_WORDS_IN_AN_ACT);
+    const clauses = clausesOf(text).slice(0, MOST_WORDS_IN_AN_ACT);
     // "No, go ahead" agrees, and "no, don't go ahead" does not.
     const agrees = clauses.some((clause) => opensWithYes(clause) && !isNegated(clause));
     // After other words, only a whole clause refuses: "send it, I don't want a receipt" does not.

@@ -27,10 +27,12 @@ export type Cue =
   'inPlace' | 'atVenue' | 'forPerson' | 'byPerson' | 'with' | 'without' | 'denied' | 'changedTo';
 type Suffix = 'people' | 'measure' | 'street' | 'rejected';
 
-/** The first four have single words. Each other string is a list for `phrasePattern`. */
+/** The first five have single words. Each other string is a list for `phrasePattern`. */
 export interface FrameRules {
   /** Words that are no value, and change none: "i", "would", "like", "please". Not "half" or "not". */
   filler: string;
+  /** Fillers that can give a value another sense, as in "50 was a mistake". */
+  telling: string;
   /** Common words that are no value, but may bear on one: "more", "before", "cheap". */
   qualifiers: string;
   /** Words in lower case that can stand inside a name: "of", "van", "and". */
@@ -69,6 +71,7 @@ export interface Frames {
   /** The part of an answer that is left without its lead-in and closing. It may be empty. */
   coreOf: (text: string) => TextRange;
   isFiller: (word: string) => boolean;
+  isTelling: (word: string) => boolean;
   isQualifier: (word: string) => boolean;
   isNameLink: (word: string) => boolean;
   /** A link such as "of". "In" and "to" more often say what the next name is for. */
@@ -94,12 +97,11 @@ const MOST_WORDS_IN_A_FRAME = 14;
 const PLACING_CUES = ['inPlace', 'atVenue', 'forPerson', 'byPerson'] as const;
 
 export function defineFrames(rules: FrameRules, { wordsOf }: Words): Frames {
-  const [filler, qualifiers, nameLinks, categories] = [
-    wordSet(rules.filler),
-    wordSet(rules.qualifiers),
-    wordSet(rules.nameLinks),
-    wordSet(rules.categories ?? ''),
-  ];
+  const among = (list = ''): ((word: string) => boolean) => {
+    const words = wordSet(list);
+    return (word) => words.has(word);
+  };
+  const isNameLink = among(rules.nameLinks);
   const repeated = (list: string): RegExp =>
     new RegExp(`^(?:${phrasePattern(list).source} )*$`, 'u');
   const [courtesies, leadIns, closings] = [
@@ -136,7 +138,9 @@ export function defineFrames(rules: FrameRules, { wordsOf }: Words): Frames {
       const lead = words
         .slice(0, MOST_WORDS_IN_A_FRAME)
         .findLast(
-          ({ end }) => /[\s,.!:]|^$/.test(text.charAt(end)) && isAll(leadIns, text.slice(0, end)),
+          ({ end }) =>
+            /^(?:[,!:]|\.?(?:\s|$))/.test(text.slice(end, end + 2)) &&
+            isAll(leadIns, text.slice(0, end)),
         );
       const start = text.length - text.slice(lead?.end).replace(/^[\s,.!:]+/, '').length;
       const closing = words
@@ -151,12 +155,13 @@ export function defineFrames(rules: FrameRules, { wordsOf }: Words): Frames {
       while (end > start && /[\s,.!?]/.test(text.charAt(end - 1))) end -= 1;
       return { start, end };
     },
-    isFiller: (word) => filler.has(word),
-    isQualifier: (word) => qualifiers.has(word),
-    isNameLink: (word) => nameLinks.has(word),
+    isFiller: among(rules.filler),
+    isTelling: among(rules.telling),
+    isQualifier: among(rules.qualifiers),
+    isNameLink,
     isCloseLink: (word) =>
-      nameLinks.has(word) && !PLACING_CUES.some((cue) => cues(cue, wordsOf(word))),
-    isCategory: (word) => categories.has(word),
+      isNameLink(word) && !PLACING_CUES.some((cue) => cues(cue, wordsOf(word))),
+    isCategory: among(rules.categories),
     kindsOf: (words) => KINDS.filter((kind) => kinds(kind, words)),
     roleOf: (words) =>
       roles

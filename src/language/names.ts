@@ -52,9 +52,12 @@ export function tokensOf(
 /** Whether the whole text is written as a name: "Anchor & Hope", "Mary-Jane van der Berg". */
 export function isTitleCase(text: string, language: Language): boolean {
   const tokens = tokensOf(text, new Set(), language);
-  const isLink = ({ text: word, gap }: Token, at: number): boolean =>
+  // A name may start with "de" or "van", but not with "of".
+  const isLink = ({ text: word, gap, kind }: Token, at: number): boolean =>
     /^\d/.test(word) ||
-    (gap === ' ' && at > 0 && at < tokens.length - 1 && language.frames.isNameLink(word));
+    ((at === 0 ? kind === 'content' : gap === ' ') &&
+      at < tokens.length - 1 &&
+      language.frames.isNameLink(word));
   return (
     tokens.length <= MOST_WORDS_IN_A_NAME &&
     tokens.some(({ isCapitalised }) => isCapitalised) &&

@@ -54,7 +54,7 @@ export interface Pack extends Pick<Language, 'code' | 'phrases' | 'positionIn'> 
 }
 
 /** These have spaces between their items, and all other lists have commas. */
-const WORD_LISTS = wordSet('harmless filler qualifiers nameLinks');
+const WORD_LISTS = wordSet('filler telling qualifiers nameLinks categories');
 const ENGLISH_ENDING = /(?:ings?|[^i]ed|[^aeiou]y|ies|ations?|ments?)$/;
 
 export function definePack(pack: Pack): Language {

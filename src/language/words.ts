@@ -95,3 +95,18 @@ export function phrasePattern(list: string, at?: 'start' | 'end' | 'whole' | 'al
 export function wordSet(words: string): Set<string> {
   return new Set(words.trim().split(/\s+/));
 }
+
+/** The parts of a text between its punctuation. A mark inside a number parts nothing. */
+export function clausesOf(text: string): string[] {
+  return text
+    .split(/[;!?。！？，]|[,.:](?!\d)|(?<!\d)[,.:]|\s[–—-]\s/u)
+    .filter((part) => part.trim());
+}
+
+/** A name from code, as words: "sendMoney" and "send_money" alike. */
+export function spaced(name: string): string {
+  return name
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .replaceAll('_', ' ')
+    .trim();
+}

@@ -44,6 +44,11 @@ describe('free text loses its frame', () => {
     ['status', "it's not working", "it's not working"],
     ['destination', 'I need a lift to 4 Quay Street', '4 Quay Street'],
     ['destination', 'Old Church in Delft', 'Old Church in Delft'],
+    ['name', 'de la Cruz', 'de la Cruz'],
+    ['city', 'Frankfurt am Main', 'Frankfurt am Main'],
+    ['iban', 'AT 61 1904 3002', 'AT 61 1904 3002'],
+    ['item', 'watch strap', 'watch strap'],
+    ['username', 'hey.jude', 'hey.jude'],
     ['song', 'it is "let it go" please', 'let it go'],
   ])('%s: "%s"', async (name, text, value) => {
     expect(await argsAfter({ [name]: 'string' }, text)).toEqual({ [name]: value });
@@ -81,6 +86,43 @@ describe('each value goes to its arg', () => {
   test('a number goes with the word after it', async () => {
     const flat = { day: 'date', bedrooms: 'integer', baths: 'integer' };
     expect(await argsAfter(flat, 'two bedrooms one bath')).toEqual({ bedrooms: 2, baths: 1 });
+  });
+
+  test('a title keeps the day in it', async () => {
+    expect(await argsAfter({ pet_name: 'string', day: 'date' }, 'Sunday Roast')).toEqual({
+      pet_name: 'Sunday Roast',
+    });
+  });
+
+  test.each([
+    ['Pier 7', {}],
+    ['two helmets', { gear: 'helmet' }],
+  ])('the number in the choice "%s" is no amount', async (text, args) => {
+    const hire = { gear: { enum: ['helmet', 'lock'] }, deposit: 'money' };
+    expect(await argsAfter(hire, text)).toEqual(args);
+  });
+
+  test.each([
+    ['age', 'I am 30 years old', { age: 30 }],
+    ['term', '12 months', { term: 12 }],
+    ['amount', '12 months', {}],
+    ['tins', 'in 3 days', {}],
+  ])('asked for the %s, "%s"', async (name, text, args) =>
+    expect(await argsAfter({ [name]: 'number' }, text)).toEqual(args),
+  );
+
+  test('"minus one" takes one off', async () => {
+    expect(await argsAfter({ seats: 'integer' }, '4', 'minus one')).toEqual({ seats: 3 });
+  });
+
+  test.each(['ok let me think', 'ok show me the terms', 'correct that', "no, it's urgent"])(
+    '"%s" is no answer to a yes-or-no question',
+    async (text) => expect(await argsAfter({ urgent: 'boolean' }, text)).toEqual({}),
+  );
+
+  test('a list is not made of "no idea"', async () => {
+    const fruit = { type: 'array', items: { type: 'string' } };
+    expect(await argsAfter({ fruit }, "I don't know")).toEqual({});
   });
 
   test('a well-known kind is no name', async () => {

@@ -83,6 +83,17 @@ const OTHERS = list(`
   ok what is the fee? | Okay, how long does it take? | yes 👎 | yes/no | yes or no | did I say yes
   say yes | no, go ahead | not sure | why not? | eyes | yesterday | sure? | you got it wrong | not ok | great, another fee`);
 
+/** Each word of these could be in a yes. */
+const SENTENCES = list(`
+  please correct the account | correct it | I need to correct that | you sure | ok let me ask Ann | Ann has to approve it
+  ok I have already made the payment | I'll send it | Ann will pay me | Ann send it | that may be right | send me the details
+  yes send all my money | yes, send it to me | yes, send it in May | yes, to Will | schedule it | ok lock my account
+  yes €50 | yes -50 | yes 50.50 | yes, send 50 and 50 | yes do it again | I will do that | please confirm the amount
+  yes, when my salary arrives | yes, was a typo | yes, I need time | yes, check the name | yes, do it on payday
+  yes, tell me the fee and send it on Friday | Yes, when is my payday, send it then | Yes. Am I being scammed?
+  Yes. Who is Ann? | Yes, can the transfer be delayed? | yes, what is the fee, and if it's zero send it
+  Yes. Is it going to my brother? | Yes. How do I back out? | yes. Did you send the money?`);
+
 test('a yes counts in the words that people use', async () => {
   expect(await accepted(YESES)).toEqual(YESES);
 });
@@ -91,7 +102,7 @@ test('a condition, a delay, a doubt or a changed value never counts', async () =
   const before = OPENINGS.flatMap((yes) => RESERVATIONS.map((rest) => `${yes} ${rest}`));
   const after = RESERVATIONS.map((rest) => `${rest}, yes`);
   expect(before.length).toBeGreaterThan(700);
-  expect(await accepted([...before, ...after, ...OTHERS])).toEqual([]);
+  expect(await accepted([...before, ...after, ...OTHERS, ...SENTENCES])).toEqual([]);
 }, 120_000);
 
 test('the verb of a call that cancels agrees with it, and its opposites do not', async () => {
@@ -103,8 +114,29 @@ test('the verb of a call that cancels agrees with it, and its opposites do not',
     'send it',
     'yes cancel order 12',
     'yes, cancel all',
+    'please continue the order',
+    'proceed with the order',
+    'the order is fine',
+    'it works',
   ];
   expect(await accepted([...yeses, ...others], ['Cancel order 11'])).toEqual(yeses);
+});
+
+test.each([
+  ['sell_shares', 'Sell 10 shares?', 'yes, sell 10 shares', 'yes, buy 10 shares'],
+  ['decline', 'Decline the request from Bob?', 'decline it', 'accept'],
+  ['block_card', 'Block your card?', 'block it', 'ok I found my card'],
+  ['pay', 'Send $5? You can also send it on Friday.', 'send it', 'send it on Friday'],
+])('%s: "%s" takes "%s", and not "%s"', async (name, question, yes, other) => {
+  const run = vi.fn(() => 'ok');
+  const chat = await talkTo(`main: { steps: [{ call: ${name}, confirm: "${question}" }] }`, {
+    tools: { [name]: run },
+  });
+  await chat.start();
+  await chat.send(other);
+  expect(run).not.toHaveBeenCalled();
+  await chat.send(yes);
+  expect(run).toHaveBeenCalledOnce();
 });
 
 describe('a yes with a question', () => {
@@ -129,6 +161,14 @@ describe('a yes with a question', () => {
     expect(await chat.says("That's right, who founded the bank?")).toEqual([
       'Sent.',
       "Sorry, I don't know the answer to that.",
+    ]);
+  });
+
+  test('does not start the task again', async () => {
+    const { chat } = await asked();
+    expect(await chat.says('Yes. What do I pay to make a payment?')).toEqual([
+      'Sent.',
+      expect.not.stringContaining('recipient'),
     ]);
   });
 
@@ -161,9 +201,10 @@ test('repeating one item of a list is no yes to them all', async () => {
       tools: { send_back },
     },
   );
-  chat.model.script(calls('send_back', { items: ['mouse', 'lamp'] }), 'Both?', 'Done.');
+  chat.model.script(calls('send_back', { items: ['mouse', 'lamp'] }), 'Both?', 'No.', 'Done.');
   await chat.send('send them back');
   await chat.send('yes, the mouse');
+  await chat.send('Yes. Is it going to Bob?');
   expect(send_back).not.toHaveBeenCalled();
   await chat.send('Yes, that works for me');
   expect(send_back).toHaveBeenCalledOnce();

@@ -1,9 +1,11 @@
 import { show } from '../../json/show.ts';
-import type { Consent, Proposal } from '../../language/consent.ts';
+import type { Consent } from '../../language/consent.ts';
+import type { Proposal } from '../../language/proposal.ts';
+import { clausesOf } from '../../language/words.ts';
 import { isSame, readArg } from '../args.ts';
 import type { Place } from '../place.ts';
 import { phrase, sayAside } from '../speech.ts';
-import { isInterrupted, userWords, type Confirmation } from '../state.ts';
+import { currentTask, isInterrupted, userWords, type Confirmation } from '../state.ts';
 import type { ConfirmationAnswer, StepInput } from '../step.ts';
 import { readForConfirmation } from '../steps/call.ts';
 import { traceReading, type Turn } from '../turn.ts';
@@ -66,21 +68,22 @@ function yesOrNo(turn: ScheduledTurn, place: Place, asked: Confirmation): 'yes' 
   );
   if (chosen ?? isClearNo(words)) return chosen ?? 'no';
 
-  const consent = consentIn(words, { ...proposalOf(asked), topic: place.agent.description });
+  const consent = consentIn(words, proposalOf(asked));
   if (!consent || changesAValue(turn, place, consent)) return undefined;
   // An llm agent answers it itself.
-  if (!place.frame.round) turn.followUp = consent.question;
+  if (!place.frame.round && consent.question !== undefined) {
+    const after = currentTask(turn.state.stack).map(({ agent }) => agent);
+    turn.followUp = { text: consent.question, after };
+  }
   return 'yes';
 }
 
 function proposalOf({ question, tool, args }: Confirmation): Proposal {
-  const lists = Object.values(args).filter((value) => Array.isArray(value) && value.length > 1);
-  return {
-    text: question.text,
-    action: tool.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'),
-    labels: Object.keys(args).filter((name) => typeof args[name] === 'string'),
-    items: lists.map(show),
-  };
+  const written = Object.entries(args).map(([name, value]): [string, string | string[]] => [
+    name,
+    Array.isArray(value) && value.length > 1 ? value.map(show) : show(value),
+  ]);
+  return { text: question.text, action: tool, args: Object.fromEntries(written) };
 }
 
 /** "Yes. Is it going to Bob?" is no yes to paying Ann. */
@@ -114,7 +117,7 @@ function unclearAnswer(turn: Turn, asked: Confirmation): 'no' | 'unclear' {
 function mayAgree({ state, reader: { language } }: Turn, asked: Confirmation): boolean {
   const words = userWords(state);
   const repeatsAction = language.consentIn(`${language.phrases.yes}, ${words}`, proposalOf(asked));
-  const hasYes = words.split(/[,.!;]/, MOST_CLAUSES).some(language.isClearYes);
+  const hasYes = clausesOf(words).slice(0, MOST_CLAUSES).some(language.isClearYes);
   return language.opensWithYes(words) || hasYes || repeatsAction !== undefined;
 }
 

@@ -3,16 +3,22 @@ import { isRouting, placeOf } from '../place.ts';
 import { say, sayPhrase } from '../speech.ts';
 import { candidatesOf } from '../understanding/candidates.ts';
 import { understand } from '../understanding/understand.ts';
-import type { ScheduledTurn } from './scheduled-turn.ts';
+import type { FollowUp, ScheduledTurn } from './scheduled-turn.ts';
 import { schedule } from './scheduler.ts';
 import { interrupt, runningAgent } from './stack.ts';
 
 /** Answers the question in "Yes. What is their address?", now that the yes has been acted on. */
-export async function answerFollowUp(turn: ScheduledTurn, text: string): Promise<void> {
+export async function answerFollowUp(
+  turn: ScheduledTurn,
+  { text, after }: FollowUp,
+): Promise<void> {
   const { bot, state } = turn;
   const agent = runningAgent(turn);
   const frame = state.stack.at(-1);
-  const candidates = candidatesOf(bot, state.stack);
+  // A question about the payment must not start another.
+  const candidates = candidatesOf(bot, state.stack).filter(
+    (each) => !after.includes(each.agent.name),
+  );
   const { message } = state;
   state.message = { text, claims: {} };
   const meaning =

@@ -15,7 +15,7 @@ export interface ScheduledTurn extends Turn {
   /** The message came while an exit policy's timer was running. */
   readonly hasBrokenSilence: boolean;
   /** A question that came with a yes. It is answered once the task waits or has ended. */
-  followUp?: string;
+  followUp?: FollowUp;
   hasAnsweredConfirmation: boolean;
   hasFallenBack: boolean;
   hasFailed: boolean;
@@ -41,4 +41,10 @@ export function newTurn(
     hasFallenBack: false,
     hasFailed: false,
   };
+}
+
+export interface FollowUp {
+  text: string;
+  /** The agents of the task that the yes was for. */
+  after: string[];
 }

@@ -3,6 +3,7 @@ import { show } from '../../json/show.ts';
 import type { Direction, Kind, Role } from '../../language/frames.ts';
 import type { Language } from '../../language/language.ts';
 import { isFindable } from '../../language/reader.ts';
+import { spaced } from '../../language/words.ts';
 import type { OpenArg } from './lookahead.ts';
 import type { Reading, Task } from './situation.ts';
 
@@ -107,10 +108,6 @@ function labelsIn(text: string, { wordsOf, isStopWord, stem }: Language): string
   return wordsOf(text)
     .filter((word) => !isStopWord(word))
     .map(stem);
-}
-
-function spaced(name: string): string {
-  return name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2');
 }
 
 function heldBy({ state }: Reading, { variable }: OpenArg): Json {

@@ -11,6 +11,8 @@ export interface EvidenceContext {
   own: Set<string>;
   /** The message is likely to replace values that were given before. */
   corrects: boolean;
+  /** The arg of the open question. */
+  asked?: ArgProfile;
   isStay: boolean;
 }
 
@@ -64,7 +66,7 @@ export function weigh(
   if (role && role !== arg.role && label < LABEL) return 0;
   const stated = label + (role && role === arg.role ? CUE : 0);
 
-  if (!mention.name) return weighValue(mention, arg, stated, context);
+  if (!mention.name) return weighValue(mention, arg, stated, all, context);
   if (mention.words.every(context.language.frames.isCategory) && hasCategory(mention))
     return arg.kind === 'category' && (arg.held === null || context.corrects) ? stated + CUE : 0;
   if (!mention.name.isProper) return weighPlainWords(mention, arg, stated, all, context);
@@ -78,6 +80,10 @@ export function weigh(
   );
 }
 
+function offersChoices({ hasChoices, schema }: ArgProfile): boolean {
+  return hasChoices ?? schema.enum !== undefined;
+}
+
 function hasCategory({ fits }: Mention): boolean {
   return [...fits.keys()].some(({ kind }) => kind === 'category');
 }
@@ -86,6 +92,7 @@ function weighValue(
   mention: Mention,
   arg: ArgProfile,
   stated: number,
+  all: Mention[],
   context: EvidenceContext,
 ): number {
   const isExpected = context.corrects ? arg.held !== null : arg.isAsked;
@@ -99,6 +106,19 @@ function weighValue(
     mention.after.slice(0, 1).some((word) => arg.labels.includes(stem(word)));
   const isWeak = (isLoose || mention.words.every(frames.isFiller)) && !isLabelled;
   if (isWeak && !isExpected && !arg.isAsked && evidence <= 0) return 0;
+  // The number in "Pier 7" or "two helmets" belongs to the choice that was asked for.
+  const { asked } = context;
+  if (
+    arg.type === 'number' &&
+    !isExpected &&
+    evidence <= 0 &&
+    asked &&
+    asked !== arg &&
+    offersChoices(asked)
+  ) {
+    const countsChoice = arg.kind !== 'money' && all.some(({ fits }) => fits.has(asked));
+    if (!countsChoice) return 0;
+  }
   return evidence + (isExpected ? EXPECTED : arg.held === null ? ENOUGH : 0);
 }
 
@@ -247,7 +267,12 @@ function unitWeight(
     return CUE;
   if (frames.hasSuffix('people', after))
     return arg.kind === 'headcount' ? CUE : arg.isAsked ? 0 : -Infinity;
-  if (frames.hasSuffix('measure', after) && !(arg.isAsked && own.has(unit))) return -Infinity;
+  // "30 years" may answer an age, but no amount, and "in 3 days" nothing.
+  const mayBeItsUnit =
+    own.has(unit) ||
+    (!arg.kind &&
+      !before.slice(-1).some((word) => frames.isNameLink(word) && !frames.isCloseLink(word)));
+  if (frames.hasSuffix('measure', after) && !(arg.isAsked && mayBeItsUnit)) return -Infinity;
 
   const owner = frames.ownerOf(before);
   const isKnown = (word: string): boolean =>

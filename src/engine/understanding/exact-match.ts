@@ -59,6 +59,7 @@ export function exactAnswer(situation: Situation): Meaning | undefined {
 
 function isBareValue({ text, reader, options }: Situation, asked: OpenArg): boolean {
   const { language } = reader;
+  if (language.isAtALoss(text)) return false;
   if (!isTyped(asked)) {
     if (asked.schema.type !== undefined && asked.schema.type !== 'string') return false;
     const own = new Set(options.flatMap(textsOf).flatMap(language.termsOf));
@@ -67,6 +68,7 @@ function isBareValue({ text, reader, options }: Situation, asked: OpenArg): bool
       /^[\p{L}\p{M} '’-]+$/u.test(text.trim()) &&
       isTitleCase(text, language) &&
       !language.isSmallTalk(text) &&
+      !language.wordsOf(text).some(language.isStopWord) &&
       tokensOf(text, own, language).every(({ kind }) => kind === 'content')
     );
   }

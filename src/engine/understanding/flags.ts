@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../json/json.ts';
 import type { Language } from '../../language/language.ts';
-import { tokensOf } from '../../language/names.ts';
+import { clausesOf, spaced } from '../../language/words.ts';
 import type { ArgProfile } from './arg-profile.ts';
 
 interface FlagContext {
@@ -36,7 +36,7 @@ function wishIn(
   const isLabel = (word: string): boolean =>
     !frames.isFiller(word) &&
     profiles.every((each) => each.labels.includes(stem(word)) === (each === arg));
-  for (const clause of text.split(/[,.;!?]/).map(wordsOf)) {
+  for (const clause of clausesOf(text).map(wordsOf)) {
     const at = clause.findIndex(isLabel);
     if (at < 0) continue;
     const [before, next = ''] = [clause.slice(0, at), clause[at + 1]];
@@ -48,23 +48,19 @@ function wishIn(
   return undefined;
 }
 
-function answerIn(
-  text: string,
-  arg: ArgProfile,
-  { language, own }: FlagContext,
-): boolean | undefined {
+function answerIn(text: string, arg: ArgProfile, { language }: FlagContext): boolean | undefined {
+  const { isClearYes, isClearNo, isNegated, termsOf } = language;
   if (/^\s*(?:true|false)\s*$/i.test(text)) return /true/i.test(text);
-  if (language.isClearYes(text) || language.isClearNo(text)) return language.isClearYes(text);
+  const consent = language.consentIn(text, { text: '', args: { [arg.name]: spaced(arg.name) } });
+  if (consent || isClearNo(text)) return consent !== undefined;
   if (language.isHedged(text) || language.isQuestion(text)) return undefined;
-  const [opening = '', ...rest] = text.split(/[,.!;]/);
-  if (language.isClearNo(opening)) return rest.some(language.isClearYes) ? undefined : false;
 
-  // Any unknown word may be a condition.
-  const isExplained = tokensOf(text, own, language).every(
-    ({ kind, text: word }) => kind === 'filler' || kind === 'own' || language.isNegated(word),
-  );
-  const isNamed = language.termsOf(text).some((term) => arg.labels.includes(term));
-  if (!isExplained || language.isAtALoss(text)) return undefined;
-  if (language.isNegated(text)) return isNamed && language.isForbidding(text) ? false : undefined;
-  return isNamed || language.opensWithYes(text) ? true : undefined;
+  const isNamed = (words: string): boolean =>
+    termsOf(words).some((term) => arg.labels.includes(term));
+  const [opening = '', ...rest] = clausesOf(text);
+  // "No, it is urgent" says both.
+  const affirms = (clause: string): boolean =>
+    isClearYes(clause) || (isNamed(clause) && !isNegated(clause));
+  if (isClearNo(opening)) return rest.some(affirms) ? undefined : false;
+  return isNamed(text) && language.isForbidding(text) ? false : undefined;
 }

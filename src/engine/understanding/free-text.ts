@@ -18,7 +18,16 @@ export function withoutFrame(text: string, language: Language): string {
   // What is left of "I want to go home" or "it's not working" is no value.
   const isClause =
     tokens.length === 0 || isVerbOrPronoun(tokens[0], language) || language.isNegated(core);
-  return hasFrame && !isClause && !language.isSmallTalk(text) ? core : text.trim();
+  // One bare word may well start the value: "watch strap", "AT 61 1904". A lower-case "to" does not.
+  const lead = text.slice(0, text.indexOf(core)).trimStart();
+  const mayBelong = /^\p{L}+ $/u.test(lead) && !isFunctionWord(lead.trim(), language);
+  return hasFrame && !isClause && !mayBelong && !language.isSmallTalk(text) ? core : text.trim();
+}
+
+function isFunctionWord(word: string, { frames }: Language): boolean {
+  const lower = word.toLowerCase();
+  const isSmall = frames.isNameLink(lower) || frames.directionOf([lower]) !== undefined;
+  return word !== word.toUpperCase() && (isSmall || frames.withoutCopula([lower]).length === 0);
 }
 
 /** The name that an answer is, if all but its lead-in and closing is one name. */

@@ -39,6 +39,9 @@ export function readArgs(reading: Reading, task: Task, text: string): LocalArgs 
   if (language.isStalling(text)) return { args: {}, doubt: 'it asks for time' };
   const isConfirming = task.isConfirming === true;
   const profiles = profilesOf(reading, task);
+  const asked = profiles.find(({ isAsked }) => isAsked);
+  if (asked && asked.kind !== 'prose' && language.isAtALoss(text))
+    return { args: {}, doubt: 'it is no answer' };
   const corrects =
     isConfirming || (profiles.some(({ held }) => held !== null) && language.isCorrecting(text));
   const own = ownWordsOf(task, profiles, language);
@@ -49,13 +52,13 @@ export function readArgs(reading: Reading, task: Task, text: string): LocalArgs 
     isConfirming,
     own,
     corrects,
+    asked,
     isStay: isStay(profiles, language),
   };
 
   // A request may well be a question: "what is the weather in Paris?"
   const inquiries = task.question === undefined ? [] : inquiriesIn(text, language);
   const picked = pickValues(withOpeningSetOff(text, context), inquiries, context);
-  const asked = profiles.find(({ isAsked }) => isAsked);
   const whole = asked?.type === 'text' ? wholeAnswer(text, asked, picked, context) : undefined;
   if (whole) return whole;
   if (Object.keys(picked.args).length > 0) return picked;
@@ -131,19 +134,25 @@ function wholeAnswer(
   }
   const quoted = quotedIn(text, language);
   if (quoted !== undefined) return taken(quoted);
-  if (language.isSmallTalk(text) || language.isAtALoss(text))
-    return { args: {}, doubt: 'it is no answer' };
+  if (language.isSmallTalk(text)) return { args: {}, doubt: 'it is no answer' };
 
-  // A name may hold a number or a choice, but no date, and no second name that has a place of its own.
+  // A name may hold a number or a choice, but no second name that has a place of its own. Only a
+  // title such as "Ruby Tuesday" holds a date.
+  const isTitle =
+    (asked.kind === 'name' || asked.kind === 'venue') &&
+    /^\p{Lu}\S*(?: \p{Lu}\p{L}*)+$/u.test(text);
   const isInName = ({ type, schema }: ArgProfile): boolean =>
     asked.kind !== 'person' &&
-    schema.format === undefined &&
+    (schema.format === undefined || isTitle) &&
     (type !== 'text' || !(asked.variable in picked.args));
   if (others.length > 0 && (mayCorrect || !others.every(isInName))) return undefined;
   const whole = wholeName(text, asked, own, language);
   const holdsValues = others.some(({ type }) => type !== 'text');
   const name = holdsValues && !keepsItsValues(whole ?? '', context) ? undefined : whole;
-  if (name !== undefined && isPlainName(name, others, language))
+  const hasBareLeadIn = /^\S+(?<![,.!]) $/.test(text.slice(0, text.indexOf(name ?? '')));
+  // "Yes Bank" may be all one name, as "in Paris" is not.
+  const mayBeLonger = hasBareLeadIn && !language.frames.isNameLink(language.wordsOf(text)[0] ?? '');
+  if (name !== undefined && !mayBeLonger && isPlainName(name, others, language))
     return { args: { [asked.variable]: name } };
   const hasNothing = Object.keys(picked.args).length === 0 && !mayCorrect;
   return taken(name ?? (hasNothing ? shortAnswer(text, asked, language) : undefined));

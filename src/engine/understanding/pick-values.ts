@@ -62,7 +62,8 @@ export function pickValues(
   const unused = mentions
     .filter((mention) => !used.includes(mention))
     .map(({ start, end }) => text.slice(start, end));
-  const left = [...new Set([...unused, ...unexplained(rest, args, context)])].slice(0, 3);
+  const unknown = [...unexplained(rest, args, context), ...tellingIn(text, used, context)];
+  const left = [...new Set([...unused, ...unknown])].slice(0, 3);
   const weak = picked.find(({ arg, given }) => isWeak(arg, given));
   const skipped = profiles.find(
     ({ isAsked, variable }) => isAsked && !isCorrection && !(variable in args),
@@ -98,17 +99,28 @@ export function unexplained(
     .map(({ text: word }) => word);
 }
 
+/** The signs and fillers that may change what a value means: "50%", "no one", "my number is 7". */
+function tellingIn(text: string, values: Mention[], { language, own }: ArgsContext): string[] {
+  const { frames, isClearNo, stem } = language;
+  const isTelling = (word: string): boolean => frames.isTelling(word) && !own.has(stem(word));
+  const rest = masked(text, values).slice(0, MAX_LENGTH_TO_EXPLAIN);
+  const [, ...later] = language.wordsOf(rest);
+  const denials = [...later, ...values.flatMap(({ before }) => before.slice(-1))].filter(isClearNo);
+  const near = values.flatMap(({ before, after }) => [...before.slice(-2), ...after.slice(0, 3)]);
+  return [...(rest.match(/[\p{Sm}\p{Sc}%]/gu) ?? []), ...denials, ...near.filter(isTelling)];
+}
+
 function isWeak(arg: ArgProfile, [mention, ...others]: Mention[]): boolean {
   const found = mention?.fits.get(arg);
   if (!mention || !found || others.length > 0 || found.isLoose || found.readings.length > 1)
     return true;
-  const { name, after } = mention;
+  const { name, before, after } = mention;
   if (!name) return false;
   // Only capitals mark a name, and only the question or a label says surely whose it is.
   return (
     !name.isProper ||
     (name.opensSentence && after.length > 0) ||
-    (!arg.isAsked && mention.fits.size > 1 && !arg.role)
+    (!arg.isAsked && !arg.role && (mention.fits.size > 1 || before.length < 2))
   );
 }
 
@@ -133,11 +145,16 @@ function wordsFor(
   const all = mentions.flatMap(({ fits }) => fits.get(arg)?.readings ?? []);
   const readings = isConfirming && mentions.length === 1 ? likeliestTimes(all, arg) : all;
   const [only, ...others] = new Map(readings.map((each) => [each.title, each])).values();
+  // The reader takes "minus one" as a whole.
+  const before =
+    Number(only?.value) < 0 && arg.held !== null ? first.words.slice(0, 1) : first.before;
   const sign =
-    arg.type === 'number' ? language.frames.adjustmentOf(first.before, first.after) : undefined;
+    arg.type === 'number' ? language.frames.adjustmentOf(before, first.after) : undefined;
   if (sign && typeof arg.held === 'number') {
     const isOne = typeof only?.value === 'number' && others.length === 0;
-    return isOne ? Number((arg.held + sign * Number(only.value)).toPrecision(15)) : undefined;
+    return isOne
+      ? Number((arg.held + sign * Math.abs(Number(only.value))).toPrecision(15))
+      : undefined;
   }
   if (sign === -1) return undefined;
   return others.length === 0 ? only?.title : written;

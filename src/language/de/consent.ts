@@ -1,35 +1,50 @@
 import type { ConsentRules } from '../consent.ts';
 import type { Lists } from '../pack.ts';
-import { YES } from './dialogue-acts.ts';
+import { COURTESY, YES } from './dialogue-acts.ts';
 
-const VERB = `(?:(?:ab)?(?:schick|send)|überweis|buch|reservier|bestell|kauf|(?:be)?zahl|ausführ|durchführ)(?:en|e)?`;
-const DETAIL = '(?:adresse|telefonnummer|nummer|preis|summe|beleg|quittung|referenz|details|namen)';
+const IT_IS =
+  '(?:(?:das|es|die (?:angaben|daten)) (?:ist|sind|klingt|wäre) |klingt |ist )?(?:(?:alles|so|sehr|ganz|völlig|vollkommen) )*';
+const FOR_ME = '(?: so)?(?: für mich| mir| uns)?';
+const GOOD =
+  '(?:gut|prima|perfekt|wunderbar|ausgezeichnet|bestens|toll|klasse|spitze|top|super|ok|okay)';
+const DETAIL = '(?:adresse|telefonnummer|nummer|preis|summe|beleg|quittung|referenz)';
 
 export const CONSENT: Lists<ConsentRules> = {
-  approval: `${YES}, jap, jawoll, freilich, ^(?:ja |aber )?sicher(?:lich)?$, aber (?:ja|klar|gerne?|natürlich), absolut, definitiv, unbedingt, exakt,
-    gut, na gut, prima, perfekt, wunderbar, ausgezeichnet, bestens, toll, klasse, spitze, top, sehr schön, gute idee, abgemacht,
-    akzeptiert, genehmigt, freigeben, fortfahren, weiter, weitermachen, los, leg los, legen sie los, los geht es, auf geht es, nur zu,
-    fahren sie fort, (?:ich )?stimme zu, (?:tu|tun sie) (?:das|es), so machen(?: wir (?:das|es))?, machen wir(?: so)?, geht klar, so ist es, von mir aus, meinetwegen,
-    (?<=bitte )(?:machen|ausführen), das (?:will|möchte) ich`,
+  agreement: `${YES}, jap, jawoll, freilich, sicher(?:lich)? \\., aber (?:ja|klar|gerne?|natürlich|sicher), absolut, definitiv, unbedingt, exakt,
+    ${IT_IS}(?:richtig|korrekt|in ordnung)${FOR_ME}, (?:das |alles )?(?:stimmt|passt)${FOR_ME}, (?:ganz )?genau(?: so)?, sehr gerne?, so ist es,
+    ich bin (?:damit )?einverstanden, (?:ich )?stimme zu, abgemacht, genehmigt, freigeben, geht klar, von mir aus, meinetwegen,
+    los \\., leg los, legen sie los, (?:los|auf) geht es, nur zu, so machen(?: wir (?:das|es))?, machen wir(?: so)?, bitte (?:machen|ausführen)`,
+  praise: `${IT_IS}${GOOD}${FOR_ME}, (?:das )?sieht (?:sehr )?gut aus, (?:das )?hört sich gut an, na gut, sehr schön, gute idee,
+    akzeptiert, fortfahren, fahren sie fort, weiter, weitermachen, das (?:will|möchte) ich`,
+  asides: `${COURTESY}, (?:vielen )?lieben dank, für (?:die|ihre|deine) hilfe, jetzt, sofort, und, kein problem, warum nicht \\.`,
+  falseFriends: `^alles gut, ^(?:ist|dann) gut$, und so weiter, ^gut danke$, ^ja ja$, ^(?:stimmt|passt|ist) (?:das|es|alles)`,
+  typos: 'richtig, korrekt, perfekt, einverstanden, bestätigen, danke, bitte',
+
+  verbs: {
+    booking: '(?:buch|reservier)(?:en|e|ung)?, termin',
+    buying: 'kauf(?:en|e)?',
+    ordering: 'bestell(?:en|e|ung)?',
+    paying: '(?:(?:ab)?(?:schick|send)|überweis|(?:be)?zahl)(?:en|e|ung)?',
+  },
+  undoing: `storn\\w+, lösch\\w*, entfern\\w+, sperr\\w*, kündig\\w+, abbrechen, abbruch, absagen, beenden, schließen, stopp\\w*, widerruf\\w*,
+    zurück(?:geben|schicken|senden|nehmen), rückgängig, vergiss, vergessen, lass, lassen, behalte\\w*, pausieren, ablehnen, melden`,
+  doing: 'mach, mache, machen sie, tu, tun sie',
+  things: 'buchung, bestellung, reservierung, termin, überweisung, geld',
+  objects: '(?<!\\S )sie, es, das(?= bitte| jetzt| sofort| an|$), ihn, bitte, jetzt, sofort',
+  links:
+    'der, die, das, den, dem, mein, meine, meinem, vom, von, auf, aufs, nach, zu, zum, für, mit, und',
+  verdicts: `(?:ist|sind) (?:${GOOD}|richtig), passt, stimmt`,
+  roles: 'von, vom, aus, an, auf, aufs, nach, zu, zum, zur, mit, ohne',
+  conjunctions: 'und, oder',
+
+  question: `(?:und )?(?:wann|wo) (?:ist|sind|kommt|kommen|wird|geht|fährt|beginnt|bekomme|erhalte|finde), (?:und )?welche[mnrs]?,
+    (?:und )?wie (?:viele?|lange?|hoch|spät|weit|lautet|heißt|ist), (?:und )?was (?:kostet|kosten|ist (?:der|die)), (?:und )?(?:gibt es|bekomme ich|erhalte ich),
+    (?:(?:und|bitte) )*(?:gib|geben sie|nenn|nennen sie|sag|sagen sie) mir (?:bitte |noch )*(?:die|den|das) ${DETAIL}`,
+  sequels: 'und',
+  reservation: `wenn, falls, sofern, sobald, solange, vorausgesetzt, aber, jedoch, allerdings, obwohl, außer, nur, ohne, oder, sonst, erst, zuerst, vorher, bevor, ehe,
+    nachdem, nachher, danach, dann, später, morgen, (?:mon|diens|donners|frei|sams|sonn)tag, mittwoch, bis, warte\\w*, moment, vielleicht, eventuell, wohl,
+    glaube, denken?, sicher, wirklich, überhaupt, echt, seriös, betrug, warum, wieso, weshalb, soll, sollte, muss, zu (?:viel|hoch|teuer|spät|früh),
+    so (?:viel|hoch|teuer), ander\\w+, billiger, günstiger, besser, früher, mehr, weniger, möglich, bedeutet`,
   acknowledgement:
     '(?:ach |ah )?(?:ok|okay|gut|na gut|klar|alles klar|genau|in ordnung)(?: und| also)?',
-  harmless: `ach alles also angaben bin bitte damit dank danke dankeschön dann das daten dem den der die dir du es ganz hört ich
-    ihnen ist jetzt klingt können kannst lieben machen mach sehr sich sie sieht sind so sofort und vielen besten herzlichen völlig
-    vollkommen möchte will buchung bestellung reservierung termin`,
-  harmlessPhrases: `danke schön, (?<=(?:passt|gut|ok|okay|ordnung|perfekt) )(?:für mich|mir|uns), für mich(?= (?:passt|gut|ok|okay|in|ist|perfekt)),
-    (?<=gut )aus, kein problem, für (?:die|ihre|deine) hilfe, warum nicht$`,
-  falseFriends: `^(?:(?:und|also|ja|ok) )?(?:ist|sind|stimmt|passt|geht|soll|kann|muss|wird) (?:das|es|ich|sie|die|der|alles), ^alles gut, ^(?:ist|dann) gut$,
-    (?:das ist|ist) alles$, ^(?:na|ach) (?:ja|toll|super|prima|klasse), ^ach so, ich (?:mache?|überweise|buche|zahle|bestelle), (?:mache?|überweise|buche) ich,
-    ${VERB}(?: sie)? alles, alles ${VERB}, ich bin (?:gut|ok), (?:ist|sind)(?: \\S+)? los, ich (?:will|möchte|muss) (?:los|weiter), und so weiter,
-    (?:an|für) (?:sie|dich|die|den)$, ^gut (?:dann )?danke$`,
-  doing: `${VERB}(?: sie)?(?: es| das| ihn)?`,
-  undoing: `storn\\w+, lösch\\w*, entfern\\w+, sperr\\w*, kündig\\w+, abbrechen, abbruch, absagen, beenden, schließen, stopp\\w*, widerruf\\w*,
-    zurück(?:geben|schicken|senden|nehmen), rückgängig, vergiss, vergessen, lass, lassen, behalte\\w*, pausieren`,
-  conjunctions: 'und, oder',
-  roles: 'von, vom, aus, an, auf, aufs, nach, zu, zum, zur, mit, ohne',
-  requestForDetail: `(?:(?:und|bitte) )*(?:gib|geben sie|nenn|nennen sie|sag|sagen sie) mir (?:bitte |noch )*(?:die|den|das) ${DETAIL}`,
-  reservation: `wenn, falls, sofern, sobald, solange, vorausgesetzt, aber, jedoch, allerdings, obwohl, außer, nur, ohne, oder, erst, zuerst, vorher, bevor,
-    nachdem, nachher, danach, später, morgen, bis, warte\\w*, moment, vielleicht, eventuell, wohl, glaube, denken?, sicher, wirklich, überhaupt, echt, seriös,
-    betrug, warum, wieso, weshalb, soll, sollte, muss, was passiert, zu (?:viel|hoch|teuer|spät|früh), so (?:viel|hoch|teuer), ander\\w+, billiger,
-    günstiger, besser, früher, mehr, weniger, möglich, bedeutet, (?:richtig|korrekt|ok|okay|alles)$, wie (?:wäre|wär), was ist (?:mit|das$)`,
 };

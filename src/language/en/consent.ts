@@ -1,63 +1,102 @@
 import type { ConsentRules } from '../consent.ts';
 import { ACTS } from './dialogue-acts.ts';
 
-const DETAIL = `(?:address|phone|number|contact|price|cost|total|fare|fee|details?|info|information|name|rating|receipt|reference|location|directions|eta|estimate|digits|duration|time)s?`;
-const VERB = `(?:book|reserve|buy|purchase|order|send|pay|transfer|play|submit|place|run|schedule)`;
+const IT = `(?:all (?:of )?)?(?:that|this|it|they|everything|all|(?:(?:the|that|these|those|your) )?(?:details|info|information)(?: you have)?)(?: all)?`;
+const WILL = '(?:will|ll|would|d|should)';
+const BE = `(?:is|s|are|re|(?:s )?${WILL} be|s be|sounds?|looks?|seems?)`;
+/** "That is", "sounds", or nothing. */
+const IT_IS = `(?:${IT} |thats |its )?(?:${BE} (?:like it (?:is|s) )?)?`;
+const VERY = `(?:(?:all|very|so|just|quite|pretty|really|totally|absolutely|exactly|perfectly|completely|entirely|about|definitely) )*`;
+const FOR_ME = '(?: (?:for|to|with|by) (?:me|us))?';
+const RIGHT = '(?:correct|right|accurate|true|confirmed|approved|exact|spot on|on point|in order)';
+const GOOD = `(?:good|great|fine|perfect|ok|okay|alright|all right|excellent|awesome|amazing|wonderful|fantastic|terrific|brilliant|lovely|super|superb|splendid|fabulous|cool|nice|sweet|ideal|acceptable|satisfactory|suitable)`;
+const WELL = `(?: ${VERY}(?:well|fine|great|perfect|perfectly|good|nicely))?`;
+const I_WANT = `(?:i|we) (?:ve |have |had )?(?:just )?(?:want|wanted|need|needed|said|meant|asked(?: for)?|requested|would like|d like|wish|(?:was|were|am|m) looking for)(?: (?:you )?to (?:do|see|hear|watch|listen to))?`;
+
+/** The clause ends here, so "I am" does not start "I am good". */
+const DONE = '(?:please |thanks |thank you )?\\.';
+
+const WH = `(?:(?:at|from|to|in|on|by|for) )?(?:what|which|how|where|who|whose)`;
+const DETAIL = `(?:(?!new|other|my)\\S+ (?:s )?)?(?:address|phone|number|contact(?: \\S+)?|price|cost|total|fare|fee|rating|receipt|reference|location|directions|eta|duration)(?:s|es)?`;
+const CAN_YOU = '(?:(?:can|could|will|would) you )?(?:(?:please|also|just|kindly) )*';
 
 export const CONSENT: ConsentRules = {
-  approval: `${ACTS.yes.phrases}, yes+\\w?, yeah+, yeh, ye, yah, yupp?, okey, kk?, all right, affirmative,
-    prefect, indeed, exactly, precisely, agreed?, approved?, accept(?:ed)?, granted, deal, bingo, true, accurate,
-    correctly, good, great, fine, perfect, perfectly, excellent, awesome, amazing, wonderful, fantastic,
-    terrific, brilliant, lovely, super, superb, splendid, fabulous, cool, nice, sweet, ideal, acceptable,
-    satisfactory, suitable, works?, suits?, fits, continue, go on, go for it, carry on, do (?:so|that|this),
-    (?:will|ll|should|would) do, you (?:ve |have )?(?:got|nailed) (?:it|that), you have it, you bet,
-    (?:that s|thats|that is|this is|that would be) (?:it|the one|the ticket|(?:just )?what i (?:want|wanted|need|needed|said|asked for|would like|d like)),
-    (?:just|exactly) what i (?:ve |have )?(?:want|wanted|need|needed|asked(?: for)?), the exact (?:one|thing), like a plan, spot on, on point, by all means,
-    i (?:would |d )?(?:like|love|want|want to do) (?:it|that|this)(?= please|$), about right, just the ticket, go for that, set it up, make it (?:happen|so), you betcha,
-    checks out, works out, all set, (?:have|give you) my permission, you (?:can|may) (?:go|proceed|do), ^i (?:certainly |sure )?do$, ^it is$, let s go, lets go, with pleasure, gladly,
-    hit the nail on the head`,
-  acknowledgement: '(?:oh )?(?:ok|okay|kk?|alright|all right|right)(?: so| and| then)?',
-  harmless: `a all am an and are be been both by can d did do does everything for has have i id im is it
-    its ive like ll looks look m me my of oh ah on our please pls plz re s seem seems sound sounds that thats
-    the them these they this those to us ve very want wanted was we were what will with would you your
-    youre really quite pretty totally completely entirely perfectly just so then now well much too
-    thanks thank thx cheers appreciate appreciated kindly help helpful kind sir madam ma man mate friend
-    buddy dear details detail info information idea plan thing stuff job choice set ready happy
-    need needed love got go ahead let lets make made enough further again here there as at in permission should money ticket tickets terms maam listen watch get hear see
-    may exact asked ask process operation transaction payment action step setup summary happen happy
-    pleased thrilled delighted course already assistance service services quick quickly fast
-    promptly immediately asap finalize finalise complete finish lock definitely certainly surely truly
-    honestly simply entire whole every mentioned stated listed shown given above written
-    understood understand
-    acknowledge happily
-    wow hey yay excited glad requested said finally doing found
-    reservation booking appointment order purchase request also same table`,
-  harmlessPhrases: `right (?:away|now), a (?:lot|ton|bunch|million), can not wait, no (?:problem|worries|doubt),
-    why not$, to a (?:t|tee), (?:that|the|this) one, from you, so far so good, (?:where|when|how) i (?:want|need|like), (?:i (?:ll|will) )?go with, (?:looking|look) forward, try (?:it|that),
-    (?:my|our) (?:schedule|needs|plans|budget), start (?:to )?(?:play|watch)(?:ing)?`,
-  falseFriends: `^(?:\\S+ )?(?:is|are|was|does|did|would|will|can|am) (?:that|it|this|you|i|we|they|the|everything),
-    ^(?:(?:oh|ok|okay|yeah|well|thanks) )?(?:i|we) (?:m|am|re|are) (?:all )?(?:good|fine|ok|okay|alright|set)(?! (?:with|to)), (?:i|we) may, let (?:me|s|us) see, (?:i|we) (?:ll |will )?(?:see|ask), i understand$, im (?:good|fine|ok),
-    ^yeah right$, ^oh (?:great|really|wonderful), really$, would have, (?:was|were) (?:good|fine|ok|okay|great),
-    as (?:it )?is, too (?:much|good), (?:let me|i (?:ll|will|need to|have to)) (?:confirm|look|make sure|do it|do that)(?! that| it),
-    make sure, (?:to|should) be (?:sure|right|correct), go$(?<=(?:to|gotta) go), good (?:to know|one|for you), nice try,
-    again$(?<!(?:thanks|thank you|nailed it) again), (?:do it|\\S+ it) (?:to|for) (?:us|them|both|my|our|you), that too, help$(?<!(?:your|the|kind) help),
-    (?<!(?:confirm|confirm that|got it) )(?:all|everything|both|whole thing)(?: of (?:it|them))?(?: please)?$, (?:the (?:whole|entire)|every) \\S+$,
-    (?<!(?:that|it|this) )(?:is|was) (?:that|it|this) \\S+, (?:in|for|on) (?:a|an)$, ^i (?:got|get) it, what$`,
-  doing: `${VERB}(?: (?:it|that|this|them|em|these|those|the(?= (?:reservation|booking|table|tickets?|order|money)))(?! (?:is|s|was)))?,
-    make (?:the|that|my) (?:reservation|booking|purchase|order|payment|transfer|appointment)`,
-  undoing: `cancel\\w*, delet\\w+, remov\\w+, stop, abort, block, freeze, close, end, terminate, refund(?! policy), return(?= (?:it|that|them|this|order|the|my|item|\\d)),
-    undo, revers\\w+, discard, drop(?! off), clear, erase, forget, keep, leave(?! from)(?= it| that| them|$), skip, hold, pause, unsubscribe`,
-  conjunctions: 'and, or',
+  agreement: `${ACTS.yes.phrases}, yes+\\w?, yeah+, yeh, ye, yah, yupp?, okey, kk?, all right, affirmative,
+    indeed, exactly, precisely, bingo, you bet(?:cha)?, for sure, sure thing, by all means, very much so, right on,
+    ${IT_IS}${VERY}${RIGHT}${FOR_ME}, (?:you (?:are|re)|youre) ${VERY}(?:right|correct),
+    (?:that s|thats|that is|this is|that would be) (?:about |just |exactly )?(?:it|everything|the ticket|the (?:one|deal|plan|request)(?: ${I_WANT})?), exactly that,
+    (?:${IT} ${BE}(?: like)?|thats|just|exactly) ${VERY}(?:what|the (?:exact )?thing) ${I_WANT},
+    you (?:ve |have )?(?:got|nailed|have) (?:it|that|all (?:of )?that|everything)(?: all)?(?: right| correct| correctly| exactly| again)?,
+    you hit the nail on the head, (?:i|we) (?:do |can |hereby )?(?:confirm|confirmed|agree|approve)(?: (?:it|that|this|all|everything|the same))*,
+    agreed, confirming(?: it| that)?, i (?:am|m) sure, (?:i|we) (?:certainly |sure )?(?:do|am|would|will|can) ${DONE}, (?:it|that) (?:sure |certainly )?(?:is|does) ${DONE},
+    you (?:certainly )?(?:did|do|can|may) ${DONE}, certainly do,
+    (?:you (?:can|may) (?:now )?|${IT_IS}(?:ok|okay|good|fine|correct|confirmed) to )?(?:proceed|go ahead)(?: further)?, go for (?:it|that), do so, please do \\.,
+    make it (?:happen|so), permission granted, you have my permission, (?:let s|lets) go`,
+  praise: `${IT_IS}${VERY}${GOOD}${FOR_ME}, (?:${IT} (?:s |is )?|its )?(?:${WILL} )?(?:works?|suits?|fits)(?: me| us| out| (?:my|our) \\S+)?${WELL}${FOR_ME}${WELL},
+    (?:${IT} )?${WILL} do(?: it)?${WELL}${FOR_ME}, ${IT} checks out, ${IT_IS}(?:like )?an? ${VERY}(?:${GOOD} )?(?:plan|idea|choice|deal),
+    ${IT} (?:sounds|looks|seems) like it ${WILL} work, (?:good|great|wonderful|nice) job, well done, deal \\., so far so good, (?:(?:we|you) a?re )?all set,
+    (?:i|we) (?:would |d |ll )?(?:really )?(?:like|love|want)(?: to do)? (?:it|that|this), (?:i )?(?:would|d) (?:really )?(?:like|love) to \\.,
+    (?:(?:i|we) (?:am|m|are|re)|im) (?:fine|good|ok|okay|happy) with (?:it|that|this), (?:i )?accept(?: it| that)? \\., accepted,
+    continue, go on, carry on, set it up, with pleasure, gladly`,
+  asides: `please, pls, plz, (?:many )?(?:thanks|thank you|thx|cheers)(?: (?:so|very) much| a (?:lot|ton|bunch|million)| kindly| again)?(?: for (?:the|your|all your) (?:kind )?(?:help|assistance))?,
+    (?:i |much )?appreciated?(?: it| that| your help)?, you (?:have been|ve been|are|re) (?:so |very )?helpful,
+    (?:that s|thats|that is) all(?: ${I_WANT}(?: from you)?)?, by the way, one (?:more|last) (?:thing|question), also, finally,
+    oh, ah, well, so, and, then, now, just, too \\., wow, yay, hey, sir, madam, ma am, maam, man \\., mate, buddy, my friend \\.,
+    right (?:away|now), immediately, asap, no (?:problem|worries|doubt), (?:sure )?why not \\., to a (?:t|tee),
+    i can not wait, (?:i (?:am|m)|im) (?:so )?(?:ready|excited), (?:i m |i am )?looking forward to it`,
+  falseFriends: `^yeah (?:right|yeah)$, ^oh (?:great|wonderful), (?:please|just) correct, ^correct (?!thank|please|go|that s|and|now)\\S+,
+    ^(?:is|are|will|would|should) (?:it|that|this|they|all|everything)`,
+  typos:
+    'correct, perfect, confirm, confirmed, proceed, please, thanks, sounds, absolutely, alright, exactly',
+
+  verbs: {
+    booking: 'book, booking, reserve, reservation, appointment, ride, tickets?',
+    buying: 'buy, purchase, tickets?',
+    ordering: 'order',
+    paying: 'send, pay, payment, transfer',
+    playing: 'play, playing, start, watch',
+  },
+  undoing: `cancel\\w*, delet\\w+, remov\\w+, stop, abort, block(?:ed)?, freeze, close, end, terminate, refund(?! policy), return(?= (?:it|that|them|this|order|the|my|item|\\d)),
+    undo, revers\\w+, discard, drop(?! off), clear(?= (?:it|the|my|your|all)), erase, forget, keep, leave(?! from)(?= it| that| them|$), skip, hold, pause, unsubscribe,
+    decline, reject, deny, dispute, report, disable, turn off, withdraw`,
+  orderLead: `you (?:can|may|should)(?: now)?, you have my permission to, let s, lets,
+    (?:i|we) (?:would like|d like|want)(?: you)? to, ${IT_IS}(?:ok|okay|good|fine|confirmed) to`,
+  doing: `do, make, (?:i )?confirm, complete, finali[sz]e, place, submit, run, try, get me,
+    (?:proceed|go ahead|go on|continue)(?: further)? with`,
+  things:
+    'reservation, booking, appointment, order, purchase, payment, transfer, transaction, process, operation, table, tickets?, same',
+  objects: '(?:that|this) one, it, that, this, them, em, these, those, for (?:me|us), now, please',
+  links: 'the, that, this, these, those, my, our, a, an, to, from, for, on, at, in, of, with, and',
+  verdicts: `(?:is|are|s|sounds) (?:${GOOD}|${RIGHT}), works`,
   roles: 'from, to, into, with, without, no',
-  requestForDetail: `(?:(?:and|also|please|just|now|(?:can|could|will|would) you) )*(?:give|get|send|show|provide|find|check|confirm|tell|do you have|have you|what about|i (?:also |just |ll |will |would |d )*(?:need|want|like)|(?:can|could|may) i (?:please |also )*(?:have|get)|shall i get|look up|grab)(?: me| us| with| for| about)*(?: (?:the|their|there|its|his|her|a|an|your))?(?: (?!new|other|different|to|it|that|my)\\S+)? ${DETAIL},
-    (?:(?:and|the|their|its|total|average) )*${DETAIL}(?: number| of the \\S+)?$, any (?:chance|idea) (?:they|how|what|where|when),
-    (?:can|could|may) (?:i|we) (?:bring|park|smoke), have they`,
-  reservation: `(?<!(?:me|me please|know|out|see|check|ask|wonder|wondering|and|or) )if, unless, provided, providing, assuming,
-    as long as, only, but(?! (?:i|what|how|where|when|who)), though, however, although, except, without, first$, first (?:what|how|tell|can),
-    (?<!how (?:long|much time) .*)(?:before|until|till), after, once, later, (?<!how long .*|the )wait, yet, hold, tomorrow,
-    maybe, perhaps, might, probably, think, guess, suppose, sure, certain, really, safe, scam, legit, why,
-    ^should (?:i|we), (?:i|we|it) (?:have|has|need) to(?! know| wait| call), supposed, what happens, too (?!please)\\S+, so (?:much|high|expensive),
-    (?:right|correct|ok|okay)(?: one| \\S+)?$, other, another, different, else, cheaper, better, earlier, sooner,
-    (?:what|how) about(?! (?:the |their |its )?(?:\\S+ )?${DETAIL}), possible, (?:work|fine)(?: for you)?$,
-    more, less, fewer, extra, mean, means, agreeing, confirming, what is this$, what s this$, what for`,
+  conjunctions: 'and, or',
+
+  question: `(?:(?:and|also|but|so|btw|by the way|please|now|just) )*(?:${[
+    `${WH}(?! (?:i|we|you|about|if) | (?:do|can|could|would) (?:i|we) (?!get there|contact|reach|call|pay\\b|owe|arrive|leave|land|have to pay))`,
+    'whats|wheres|whens|whos|hows',
+    'when (?:and where )?(?:is|s|are|does|do|did|will|would|can|was)',
+    '(?:is|are|does|was|were|has) (?:it|this|that|they|there|the|their|he|she|you|these|those)',
+    '(?:do|did|have|can) (?:they|he|she)|(?:do|have) you|whether (?:they|there|the)',
+    '(?:is|are) (?:\\S+ )?(?:\\S+ )?\\S+ (?:allowed|permitted|available|served|included|offered|provided|welcome)',
+    '(?:will|would) (?:there|they)|(?:will|would) (?:it|this|that|the \\S+) (?:cost|take|have|arrive|include|leave|be (?:furnished|refundable|available))',
+    '(?:can|could|may) (?:i|we) (?:bring|park|smoke|know|ask|expect)|any (?:chance|idea) (?:they|how|what|where|when)',
+    `${CAN_YOU}(?:(?:tell|inform|remind) me|let me know|find out|(?:see|check|confirm) (?:if|whether) (?:they|there))`,
+    `${CAN_YOU}(?:give|get|show|provide|find)(?: me| us)(?: with)? (?:the|their|its)|${CAN_YOU}look up the`,
+    `${CAN_YOU}(?:give|get|send|show|provide|find|grab|look up)(?: me| us)?(?: with)? (?:the|their|there|its|an?) ${DETAIL}`,
+    `(?:(?:can|could|may) i (?:please |also )*(?:have|get)|i (?:also |just |ll |will |would |d )*(?:need|want|like)|what about) (?:the|their|there|its|an?) ${DETAIL}`,
+    'i (?:also |just |d |would )*(?:need|want|like|wanted) to know|i (?:was |am |m )?(?:just )?wonder(?:ing)?',
+    `(?:their|its) ${DETAIL}(?: and (?:their |its )?${DETAIL})?(?: please)?$`,
+  ].join('|')})`,
+  sequels: 'and, as',
+  reservation: `(?<!(?:me|me please|know|out|ask|wonder|wondering) )(?<!(?:me|know|out) .* and )if(?! they| there), ^(?:and )?if, the money, the (?:day|week|weekend|night), unless, provided (?!at|there|here|in)\\S+, providing, assuming,
+    as long as, in which case, otherwise, only, (?<!^)but, though, however, although, except, without, first$, first (?:what|how|tell|can), prior,
+    (?<!how (?:long|much time) .*)(?:before|until|till), beforehand, in advance, after, once, later, (?<!how long .*|the )wait, yet, then,
+    tomorrow, next, (?:mon|tues|wednes|thurs|fri|satur|sun)day, delay\\w*, postpon\\w+,
+    maybe, perhaps, might, probably, think, guess, suppose, sure, certain, really, safe, secure, scam\\w*, fraud\\w*, legit, joke, typo, accident, why, hell, heck,
+    (?:i|we|it) (?:have|has|need) to(?! know| wait| call| pay), supposed, what happens, too (?!please)\\S+, so (?:much|high|expensive),
+    (?:right|correct|ok|okay)(?: \\S+)?$, other, another, different, else, cheaper, better, earlier, sooner, half, double, waived,
+    possible, (?:work|fine)(?: for you)?$, more, less, fewer, extra, mean, means, agreeing, confirming, what (?:is|s) this$, what for, ^who (?:is|s) \\S+$,
+    ^(?:is|was|does|will) (?:it|this|that)(?: (?:go|going|come|coming|being|sent|paid))* (?:to|from|into|in|for|on|out),
+    ^(?:did|have) you (?:sen[dt]|pa(?:y|id)|do|done)`,
+  acknowledgement: '(?:oh )?(?:ok|okay|kk?|alright|all right|right)(?: so| and| then)?',
 };

@@ -29,6 +29,8 @@ export const FRAMES: FrameRules = {
     leave leaving depart departing travel traveling travelling fly flying arrive arriving start starting
     pick up drop off return returning back until till end ending watch listen play eat send pay
     trip available`,
+  telling: `wrong mistake call called number back day show have has had was were by because still else
+    check total way time see tell know`,
   qualifiers: `above after almost already always another apart away before behind below beside besides between
     big both but cheap cheaper close day days different double during each earlier early either else enough
     especially even evening ever every except extra far few fewer first free friend friends fun half however if
@@ -41,7 +43,7 @@ export const FRAMES: FrameRules = {
     alone moment minute apologies apology
     advance case fact general person particular mind online`,
   nameLinks: `of the and & vs v at in on for to a an by with de del della da di du la le el van von der den
-    bin al y`,
+    bin al y upon am im sur`,
   categories: `pop rock jazz blues metal punk rap hip hop reggae soul folk funk disco techno electronic
     electronica classical country indie opera gospel
     action adventure animation animated biography comedy crime documentary drama fantasy horror musical
@@ -105,7 +107,7 @@ export const FRAMES: FrameRules = {
     street:
       'street, st, avenue, ave, road, rd, drive, lane, boulevard, blvd, way, court, place, parkway, highway, square',
     measure: `(?:more )?(?:second|minute|min|hour|day|night|week|month|year|mile|star|time)s?, percent, km, o clock, friends?`,
-    rejected: '(?:is|s|was|seems|would be) (?:way |far |a bit )?(?:too|not|wrong)',
+    rejected: '(?:is|s|was|seems|would be) (?:way |far |a bit )?(?:too|not|wrong|a mistake|a typo)',
   },
   adjustments: {
     more: `# (?:\\S+ )?more(?! than| thing| question), # (?:extra|additional), (?:add|another|plus|an extra|an additional)(?: another)? #,
