@@ -40,7 +40,9 @@ export function readArgs(reading: Reading, task: Task, text: string): LocalArgs 
   const isConfirming = task.isConfirming === true;
   const profiles = profilesOf(reading, task);
   const asked = profiles.find(({ isAsked }) => isAsked);
-  if (asked && asked.kind !== 'prose' && language.isAtALoss(text))
+  const takesAnyWords =
+    asked?.type === 'text' && asked.schema.type !== 'array' && !canBePicked(asked);
+  if (asked && !takesAnyWords && language.isAtALoss(text))
     return { args: {}, doubt: 'it is no answer' };
   const corrects =
     isConfirming || (profiles.some(({ held }) => held !== null) && language.isCorrecting(text));
