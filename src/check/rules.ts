@@ -1,12 +1,14 @@
 import type { Rule } from './rule.ts';
 import { broadAllow } from './rules/broad-allow.ts';
 import { callsGoRound } from './rules/calls-go-round.ts';
+import { choices } from './rules/choices.ts';
 import { comparisons } from './rules/comparisons.ts';
 import { concurrentLoop } from './rules/concurrent-loop.ts';
 import { concurrentWrite } from './rules/concurrent-write.ts';
 import { earlyClaims } from './rules/early-claims.ts';
 import { endlessCalls } from './rules/endless-calls.ts';
 import { endlessLoop } from './rules/endless-loop.ts';
+import { englishPhrases } from './rules/english-phrases.ts';
 import { formats } from './rules/formats.ts';
 import { incompleteChannel } from './rules/incomplete-channel.ts';
 import { ineffectiveAsk } from './rules/ineffective-ask.ts';
@@ -48,7 +50,9 @@ export const RULES: Rule[] = [
   repeatedEffect,
   rowsAsDirectives,
   valueTypes,
+  choices,
   formats,
+  englishPhrases,
   ineffectiveAsk,
   unfillableArg,
   unknownButton,

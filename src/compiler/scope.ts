@@ -2,6 +2,7 @@ import type { Span } from '../diagnostics/diagnostic.ts';
 import type { Located } from '../diagnostics/positions.ts';
 import { listed, quote, type Problem, type Report } from '../diagnostics/report.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
+import { isCurrency } from '../language/formats.ts';
 import type { Language } from '../language/language.ts';
 import type { Agent, Arg, Variable } from '../program/bot.ts';
 import type { Expression, ResultKey } from '../program/expression.ts';
@@ -138,7 +139,9 @@ export function reportUnknownName(name: WrittenName, scope: Scope): void {
     const remedy = `read a part of it, such as "${text}.${first}"`;
     scope.report.error({ code: 'unknown-name', message, span, remedy });
   } else if (member === undefined) {
-    scope.report.error(unknownArg(name, agent, scope, [INPUT]));
+    const problem = unknownArg(name, agent, scope, [INPUT]);
+    const remedy = `if it is the currency, put it in quotes: "${text}"`;
+    scope.report.error(isCurrency(text) && !problem.fix ? { ...problem, remedy } : problem);
   } else {
     const owners = [
       ...agent.args.keys(),

@@ -92,7 +92,7 @@ export function choiceTitled(choices: Choice[], title: string): Choice | undefin
   return byTitle(choices).get(title.toLowerCase());
 }
 
-const titlesOf = memo((choices: Choice[]) => choices.map(({ title }) => title));
+export const titlesOf = memo((choices: Choice[]) => choices.map(({ title }) => title));
 
 const byTitle = memo(
   (choices: Choice[]) => new Map(choices.map((choice) => [choice.title.toLowerCase(), choice])),

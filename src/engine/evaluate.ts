@@ -1,7 +1,7 @@
 import { messageOfError } from '../diagnostics/thrown.ts';
-import { isJsonObject, numberIn, own, type Json } from '../json/json.ts';
+import { isJsonObject, numberIn, own, type Json, type JsonSchema } from '../json/json.ts';
 import { show } from '../json/show.ts';
-import { format, formatAmount, type FormatName, type Region } from '../language/formats.ts';
+import { format, formatByType, type FormatName, type Region } from '../language/formats.ts';
 import type { Expression } from '../program/expression.ts';
 import { applyOperator, isTruthy } from '../program/operators.ts';
 import { readArg } from './args.ts';
@@ -71,19 +71,19 @@ export function evaluate(environment: Environment, expression: Expression): Json
 }
 
 /**
- * An expression as someone is to read it. Unlike text for a tool, it shows the cents of an arg of
- * type `money`, and of any value among `amounts`.
+ * An expression as someone is to read it. Unlike text for a tool, it formats money and durations.
+ * `typesOf` gives the types of values that are not args.
  */
 export function evaluateText(
   environment: Environment,
   expression: Expression,
-  amounts: Json[] = [],
+  typesOf: (value: Json) => JsonSchema[] = () => [],
 ): string {
   const { bot } = environment;
   const showPart = (value: Json, part?: Expression): string => {
     const schema = part?.kind === 'arg' ? bot.variables.get(part.variable)?.schema : undefined;
-    const isMoney = schema?.format === 'money' || amounts.includes(value);
-    return (isMoney ? formatAmount(value, bot) : undefined) ?? show(value);
+    const types = [schema ?? {}, ...typesOf(value)];
+    return types.flatMap((type) => formatByType(value, type, bot) ?? [])[0] ?? show(value);
   };
   if (expression.kind === 'handlebars') return render(environment, expression, showPart);
   const parts = expression.kind === 'text' ? expression.parts : [expression];
@@ -94,13 +94,21 @@ export function evaluateText(
 export function evaluateTitles(environment: Environment, buttons: Expression[]): string[] {
   const titles = buttons.flatMap((button) => {
     const value = evaluate(environment, button);
-    return Array.isArray(value) ? value.map(show) : evaluateText(environment, button);
+    return Array.isArray(value) ? value.map(titleOfItem) : evaluateText(environment, button);
   });
   return titles.filter((title) => title.trim() !== '');
 }
 
 export function holds(environment: Environment, condition: Expression): boolean {
   return isTruthy(evaluate(environment, condition));
+}
+
+/** An object goes by its `title`, `label` or `name`, or else by all its values. */
+function titleOfItem(item: Json): string {
+  if (!isJsonObject(item)) return show(item);
+  const title = own(item, 'title') ?? own(item, 'label') ?? own(item, 'name');
+  const parts = title ? [title] : Object.values(item);
+  return parts.flat().map(titleOfItem).filter(Boolean).join(', ');
 }
 
 /** A value that the format does not take stays as it is, which says more than a blank. */

@@ -1,11 +1,16 @@
+import { memo } from '../collections.ts';
 import { isJsonObject, type Json, type JsonSchema } from '../json/json.ts';
 import { show } from '../json/show.ts';
 import { nameOfLanguage } from '../language/detect.ts';
+import type { Language } from '../language/language.ts';
+import { DEFAULT_LANGUAGE, languageOf } from '../language/packs.ts';
+import { spokenBy } from '../language/phrases.ts';
 import type { ValueReader } from '../language/reader.ts';
+import { describeType } from '../language/type-description.ts';
 import { indexOf, type CompiledBot } from '../program/bot.ts';
 import { effectsOf } from '../program/effects.ts';
 import type { Instruction } from '../program/instruction.ts';
-import { translated } from '../program/languages.ts';
+import { textKey, translated } from '../program/languages.ts';
 import { evaluateTitles } from './evaluate.ts';
 import { userWaitOf } from './state.ts';
 import type { Turn } from './turn.ts';
@@ -22,18 +27,39 @@ export function titleOfMember(bot: CompiledBot, value: Json): string {
   return typeof value === 'string' ? translated(bot, value) : show(value);
 }
 
+/** What an arg accepts, as the user is told it. A locale file's words go before the pack's. */
+export function expectedOf(bot: CompiledBot, schema: JsonSchema): string | undefined {
+  const { typeWords, capitalisesNouns } = spokenBy(bot);
+  const sources = languageOf(bot.languages?.[0]?.locale ?? bot.locale).typeWords;
+  const titled = mapEnum(schema, (members) => members.map((each) => titleOfMember(bot, each)));
+  return describeType(titled, {
+    piece: (name) => bot.language?.texts.get(textKey(sources[name])) ?? typeWords[name],
+    description(text) {
+      const said = translated(bot, text);
+      if (capitalisesNouns) return said;
+      return said.replace(/^\p{Lu}(?=\p{Ll}| )/u, (first) => first.toLowerCase());
+    },
+  });
+}
+
+/** The locale's reader as this bot needs it. Without `languages`, a source is cited in English. */
+export function adaptReader(reader: ValueReader, bot: CompiledBot): ValueReader {
+  if (spokenBy(bot) === reader.language) return withTitles(reader, bot);
+  return { ...reader, language: citingInEnglish(reader.language) };
+}
+
+const citingInEnglish = memo((language: Language): Language => ({
+  ...language,
+  citePage: DEFAULT_LANGUAGE.citePage,
+}));
+
 /** A reader that also finds an enum's members by their titles, and names them by those. */
-export function withTitles(reader: ValueReader, bot: CompiledBot): ValueReader {
+function withTitles(reader: ValueReader, bot: CompiledBot): ValueReader {
   if (bot.language === bot.languages?.[0]) return reader;
   const titleOf = (value: Json): Json =>
     typeof value === 'string' ? translated(bot, value) : value;
-  const { language } = reader;
   return {
     ...reader,
-    language: {
-      ...language,
-      describeType: (schema) => language.describeType(mapEnum(schema, (all) => all.map(titleOf))),
-    },
     find(text, schema, hints) {
       const members = membersOf(schema);
       if (members.length === 0) return reader.find(text, schema, hints);

@@ -1,6 +1,6 @@
 import { shortHash } from '../collections.ts';
 import { own } from '../json/json.ts';
-import type { PhraseName } from '../language/phrases.ts';
+import { phraseOf, type PhraseName } from '../language/phrases.ts';
 import { labelOf } from '../program/languages.ts';
 import type { Frame, Question, State } from './state.ts';
 import type { Turn } from './turn.ts';
@@ -69,12 +69,11 @@ export function takeSources({ speech }: Turn): string[] {
 
 /** One of the runtime's own sentences, in the bot's wording if it has one. */
 export function phrase(
-  { bot, reader }: Turn,
+  { bot }: Turn,
   name: PhraseName,
   values: Record<string, string> = {},
 ): string {
-  const wording = bot.phrases[name] ?? reader.language.phrases[name];
-  return wording.replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => {
+  return phraseOf(bot, name).replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => {
     const value = own(values, key) ?? whole;
     return NAMING.includes(key) ? value.replace(NAME, (each) => labelOf(bot, each)) : value;
   });

@@ -1,4 +1,5 @@
-import { numberIn, type Json } from '../json/json.ts';
+import { durationIn } from '../json/duration.ts';
+import { numberIn, type Json, type JsonSchema } from '../json/json.ts';
 import { show } from '../json/show.ts';
 
 /** Where the reader is. Without a time zone, the machine's applies. */
@@ -13,6 +14,7 @@ export const FORMATS = {
   number: ['number'],
   date: ['date'],
   time: ['time'],
+  duration: ['duration'],
   list: ['list'],
 };
 
@@ -23,6 +25,11 @@ const MOMENT =
 
 export function isFormatName(name: unknown): name is FormatName {
   return typeof name === 'string' && Object.hasOwn(FORMATS, name);
+}
+
+/** Whether it is a code of ISO 4217, in capitals. */
+export function isCurrency(code: string): boolean {
+  return Intl.supportedValuesOf('currency').includes(code);
 }
 
 /** Undefined for a value that the format does not take, such as a word for `number`. */
@@ -39,34 +46,72 @@ export function format(
     case 'date':
     case 'time':
       return formatMoment(name, value, region);
+    case 'duration':
+      return formatDuration(value, region);
     case 'list':
-      return Array.isArray(value)
-        ? new Intl.ListFormat(region.locale).format(value.map(show))
-        : undefined;
+      return Array.isArray(value) ? formatList(value, region) : undefined;
   }
 }
 
-/** An amount of no known currency: 250, but 250.50. */
-export function formatAmount(value: Json, region: Region): string | undefined {
-  const isWhole = Number.isInteger(numberIn(value));
-  return formatNumber(value, region, isWhole ? 0 : 2);
+/** Money and durations are formatted wherever a user reads them, with no call of a format. */
+export function formatByType(value: Json, type: JsonSchema, region: Region): string | undefined {
+  if (type.format === 'money') return formatAmount(value, region);
+  return type.format === 'duration' ? formatDuration(value, region) : undefined;
 }
 
 /** Every digit is kept. */
 export function formatNumber(
   value: Json,
-  { locale }: Region,
+  region: Region,
   minimumFractionDigits = 0,
 ): string | undefined {
-  const options = { minimumFractionDigits, maximumFractionDigits: 20 };
-  return numberIn(show(value))?.toLocaleString(locale, options);
+  return formatNumeral(value, region, { minimumFractionDigits, maximumFractionDigits: 20 });
+}
+
+/** An amount of no known currency: 250, but 250.50. */
+function formatAmount(value: Json, region: Region): string | undefined {
+  const isWhole = Number.isInteger(numberIn(value));
+  return formatNumber(value, region, isWhole ? 0 : 2);
 }
 
 function formatMoney(value: Json, currency: string, region: Region): string | undefined {
   if (/^[a-z]{3}$/i.test(currency)) {
-    return numberIn(value)?.toLocaleString(region.locale, { style: 'currency', currency });
+    return formatNumeral(value, region, { style: 'currency', currency });
   }
   return formatAmount(value, region)?.concat(' ', currency).trim();
+}
+
+/** `Intl` is given text, which may have more digits than a number holds. Zero gets no minus. */
+function formatNumeral(
+  value: Json,
+  { locale }: Region,
+  options: Intl.NumberFormatOptions,
+): string | undefined {
+  const text = show(value);
+  if (!isNumeral(text)) return undefined;
+  return new Intl.NumberFormat(locale, { ...options, signDisplay: 'negative' }).format(text);
+}
+
+function isNumeral(text: string): text is `${number}` {
+  return numberIn(text) !== undefined;
+}
+
+/** Text such as "007" is left as it is. */
+function formatList(items: Json[], region: Region): string {
+  const shown = items.map(
+    (item) => (typeof item === 'number' ? formatNumber(item, region) : undefined) ?? show(item),
+  );
+  return new Intl.ListFormat(region.locale).format(shown);
+}
+
+/** In the units that it has, so PT90M is 90 minutes. */
+function formatDuration(value: Json, { locale }: Region): string | undefined {
+  const parts = durationIn(value);
+  if (!parts) return undefined;
+  const shown = (parts.length > 0 ? parts : [{ unit: 'minute', count: 0 }]).map(({ unit, count }) =>
+    count.toLocaleString(locale, { style: 'unit', unit, unitDisplay: 'long' }),
+  );
+  return new Intl.ListFormat(locale).format(shown);
 }
 
 /** Only an instant moves into the time zone. A day or a time without a zone is shown as written. */

@@ -1,9 +1,9 @@
-import type { JsonSchema } from '../json/json.ts';
 import type { ConsentGrammar } from './consent.ts';
 import type { DialogueActs } from './dialogue-acts.ts';
 import type { PHRASES } from './en/phrases.ts';
 import type { Frames } from './frames.ts';
 import type { RequestGrammar } from './requests.ts';
+import type { TypeWords } from './type-description.ts';
 import type { ValueGrammar } from './values/grammar.ts';
 import type { PositionReader } from './values/positions.ts';
 import type { Words } from './words.ts';
@@ -18,8 +18,9 @@ export interface Language extends Words, DialogueActs, ConsentGrammar {
 
   /** The stock phrases. Every pack has the same names and placeholders as English. */
   phrases: typeof PHRASES;
-  /** What an arg accepts, as a user is told it: "a whole number from 1 to 9". */
-  describeType: (schema: JsonSchema) => string | undefined;
+  typeWords: TypeWords;
+  /** Then an author's description keeps its first capital within a sentence. */
+  capitalisesNouns?: boolean;
   citePage: (source: string, page: number) => string;
 
   /** The zero-based choice that a whole message, such as "the second one", makes among buttons. */

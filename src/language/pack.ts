@@ -13,7 +13,6 @@ import { WORDS } from './en/words.ts';
 import { defineFrames, type FrameRules } from './frames.ts';
 import type { Language } from './language.ts';
 import { defineRequests, type RequestRules } from './requests.ts';
-import { describeTypeIn, type TypeWords } from './type-description.ts';
 import { defineWords, wordSet, type Words } from './words.ts';
 
 /** A pack's own lists, in proper spelling. One that it leaves out has only the English words. */
@@ -39,13 +38,15 @@ export interface SpellingRules {
   homographs: string;
 }
 
-export interface Pack extends Pick<Language, 'code' | 'phrases' | 'positionIn'> {
+export interface Pack extends Pick<
+  Language,
+  'code' | 'phrases' | 'typeWords' | 'capitalisesNouns' | 'positionIn'
+> {
   words: SpellingRules;
   acts: Lists<ActRules>;
   consent: Lists<ConsentRules>;
   frames: Lists<FrameRules>;
   requests: RequestRules;
-  typeWords: TypeWords;
   /** The word for a page, in a citation. */
   page: string;
   /** What may join two requests in one message, as the choices of a regular expression. */
@@ -68,7 +69,8 @@ export function definePack(pack: Pack): Language {
     ...english,
     code: pack.code,
     phrases: pack.phrases,
-    describeType: (schema) => describeTypeIn(pack.typeWords, schema),
+    typeWords: pack.typeWords,
+    capitalisesNouns: pack.capitalisesNouns,
     citePage: (source, page) => `${source}, ${pack.page} ${page}`,
     positionIn: pack.positionIn,
     clauseBreak: new RegExp(

@@ -8,10 +8,21 @@ export function stockConfirmation(tool: string): string {
   return DEFAULT_LANGUAGE.phrases.confirm.replace('${tool}', () => tool);
 }
 
+interface Speaker {
+  locale: string;
+  /** Set if the bot lists `languages`. */
+  language?: object;
+}
+
+/** The language of the runtime's own words. A `locale` alone does not say what the bot is written in. */
+export function spokenBy({ locale, language }: Speaker): Language {
+  return language ? languageOf(locale) : DEFAULT_LANGUAGE;
+}
+
 /** The author's wording of a phrase, or else the stock one in the bot's language. */
 export function phraseOf(
-  { phrases, locale }: { phrases: Partial<Record<PhraseName, string>>; locale: string },
+  bot: Speaker & { phrases: Partial<Record<PhraseName, string>> },
   name: PhraseName,
 ): string {
-  return phrases[name] ?? languageOf(locale).phrases[name];
+  return bot.phrases[name] ?? spokenBy(bot).phrases[name];
 }

@@ -1,42 +1,71 @@
-import { own, type JsonSchema } from '../json/json.ts';
+import { isJsonObject, own, type Json, type JsonSchema } from '../json/json.ts';
 import { show } from '../json/show.ts';
+import type { TYPE_WORDS } from './en/phrases.ts';
 
-/** The words that tell a user what an arg accepts. A value follows each but `types` and `and`. */
-export interface TypeWords {
-  /** By a schema's format, or else its type. */
-  types: Record<string, string>;
-  oneOf: string;
-  amountIn: string;
-  from: string;
-  to: string;
-  bounds: Record<'exclusiveMinimum' | 'minimum' | 'exclusiveMaximum' | 'maximum', string>;
-  and: string;
-  steps: string;
-  /** Then an author's description keeps its first capital within a sentence. */
-  capitalisesNouns?: boolean;
+/** The pieces that tell a user what an arg accepts. Every pack has the placeholders of English. */
+export type TypeWords = typeof TYPE_WORDS;
+
+/** How a description gets its words. A bot's translations come in through this. */
+export interface TypeWording {
+  piece: (name: keyof TypeWords) => string;
+  /** The author's own description of the arg, as it reads within a sentence. */
+  description: (text: string) => string;
 }
 
 const MOST_CHOICES = 20;
 
-export function describeTypeIn(words: TypeWords, schema: JsonSchema): string | undefined {
-  if (Array.isArray(schema.enum))
-    return `${words.oneOf} ${show(schema.enum.slice(0, MOST_CHOICES))}`;
-  const kind =
-    typeof schema.currency === 'string'
-      ? `${words.amountIn} ${schema.currency}`
-      : own(words.types, show(schema.format ?? schema.type ?? null));
-  if (kind === undefined) {
-    const description = show(schema.description ?? null).replace(/\.$/, '');
-    if (words.capitalisesNouns) return description || undefined;
-    return description.replace(/^\p{Lu}(?=\p{Ll}| )/u, (first) => first.toLowerCase()) || undefined;
+/** By a schema's format, or else its type. */
+const KINDS: Record<string, keyof TypeWords> = {
+  number: 'number',
+  integer: 'integer',
+  boolean: 'boolean',
+  date: 'date',
+  time: 'time',
+  'date-time': 'dateTime',
+  email: 'email',
+  uri: 'uri',
+  money: 'money',
+  phone: 'phone',
+  duration: 'duration',
+};
+
+const BOUNDS = ['exclusiveMinimum', 'minimum', 'exclusiveMaximum', 'maximum'] as const;
+
+/** What an arg accepts, as a user is told it: "a whole number from 1 to 9". */
+export function describeType(schema: JsonSchema, wording: TypeWording): string | undefined {
+  const say = (name: keyof TypeWords, values: Record<string, Json | undefined> = {}): string =>
+    wording
+      .piece(name)
+      .replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => show(own(values, key) ?? whole));
+  const { enum: members, currency, minimum, maximum, multipleOf, items } = schema;
+  if (Array.isArray(members)) return say('oneOf', { choices: members.slice(0, MOST_CHOICES) });
+
+  const count = countOf(schema);
+  if (count) {
+    const list = say(count, { min: schema.minItems, max: schema.maxItems });
+    const item = isJsonObject(items) ? describeType(items, wording) : undefined;
+    if (item === undefined) return list;
+    return count === 'oneItem' ? item : say('eachItem', { list, item });
   }
-  const { minimum, maximum, multipleOf } = schema;
-  const bounds =
+
+  const kind = currency ? 'amountIn' : own(KINDS, show(schema.format ?? schema.type ?? null));
+  if (kind === undefined) {
+    const description = show(schema.description ?? null);
+    return (description && wording.description(description).replace(/\.$/, '')) || undefined;
+  }
+  const [first, second] =
     minimum !== undefined && maximum !== undefined
-      ? `${words.from} ${show(minimum)} ${words.to} ${show(maximum)}`
-      : Object.entries(words.bounds)
-          .flatMap(([key, bound]) => (key in schema ? `${bound} ${show(schema[key] ?? null)}` : []))
-          .join(` ${words.and} `);
-  const steps = multipleOf === undefined ? '' : `${words.steps} ${show(multipleOf)}`;
-  return [kind, bounds, steps].filter(Boolean).join(' ');
+      ? [say('range', { min: minimum, max: maximum })]
+      : BOUNDS.filter((key) => key in schema).map((key) => say(key, { bound: schema[key] }));
+  const bounds = second ? say('both', { first, second }) : first;
+  const steps = multipleOf !== undefined && say('steps', { step: multipleOf });
+  return [say(kind, { currency }), bounds, steps].filter(Boolean).join(' ');
+}
+
+/** The piece that says how long a list must be. Any answer has one item, so that is no bound. */
+function countOf({ minItems, maxItems }: JsonSchema): keyof TypeWords | undefined {
+  const hasLeast = typeof minItems === 'number' && minItems > 1;
+  if (maxItems === undefined) return hasLeast ? 'minItems' : undefined;
+  if (!hasLeast) return maxItems === 1 ? 'oneItem' : 'maxItems';
+  return minItems === maxItems ? 'exactItems' : 'itemRange';
 }

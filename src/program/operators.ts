@@ -1,3 +1,4 @@
+import { secondsIn } from '../json/duration.ts';
 import { booleanIn, isJsonObject, numberIn, own, type Json } from '../json/json.ts';
 import { show } from '../json/show.ts';
 import type { Operator } from './expression.ts';
@@ -25,7 +26,7 @@ export function areEqual(left: Json, right: Json): boolean {
     const keys = Object.keys({ ...left, ...right });
     return keys.every((key) => areEqual(own(left, key) ?? null, own(right, key) ?? null));
   }
-  return left === right;
+  return left === right || gapBetween(left, right, secondsIn) === 0;
 }
 
 export function applyOperator(operator: Operator, left: Json, right: Json): Json {
@@ -65,10 +66,20 @@ export function applyOperator(operator: Operator, left: Json, right: Json): Json
 
 /** NaN for values that have no order, so that every comparison of them is false. */
 function order(left: Json, right: Json): number {
-  const [a, b] = [numberIn(left), numberIn(right)];
-  if (a !== undefined && b !== undefined) return a - b;
+  const gap = gapBetween(left, right, numberIn) ?? gapBetween(left, right, secondsIn);
+  if (gap !== undefined) return gap;
   if (typeof left !== 'string' || typeof right !== 'string') return NaN;
   return left === right ? 0 : left < right ? -1 : 1;
+}
+
+/** Undefined unless both values have this measure. */
+function gapBetween(
+  left: Json,
+  right: Json,
+  measure: (value: Json) => number | undefined,
+): number | undefined {
+  const [a, b] = [measure(left), measure(right)];
+  return a === undefined || b === undefined ? undefined : a - b;
 }
 
 function contains(container: Json, item: Json): boolean {

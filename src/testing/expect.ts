@@ -9,7 +9,7 @@ import type { Expectation, ExpectationOf, ExpectedCall } from './format/test.ts'
 import { includes } from './includes.ts';
 import { judge } from './judge.ts';
 import { observe, type Observed } from './observe.ts';
-import { earlierButtons, earlierMessages } from './released-wording.ts';
+import { earlierMessages } from './released-wording.ts';
 
 /** These quote what the bot says, and may do so in the words of an earlier release. */
 const QUOTING: Expectation['kind'][] = ['says', 'contains', 'matches'];
@@ -41,11 +41,8 @@ function holdsInEarlierWording(
   if (expected.kind === 'buttons') {
     const { bot, state } = conversation;
     const offers = state.buttons.filter(({ request }) => request);
-    const buttons =
-      offers.length > 0
-        ? offers.map((button) => earlierTitleOf(bot, button))
-        : earlierButtons(seen.buttons, state);
-    return !failureOf(expected, { ...seen, buttons }, conversation);
+    const buttons = offers.map((button) => earlierTitleOf(bot, button));
+    return offers.length > 0 && !failureOf(expected, { ...seen, buttons }, conversation);
   }
   if (expected.kind === 'judge' || !QUOTING.includes(expected.kind)) return false;
   const quoted = expected.kind === 'says' ? expected.messages : [];

@@ -2,7 +2,6 @@ import { CONFIRMS_ITSELF } from '../engine/agents/llm-prompt.ts';
 import type { State } from '../engine/state.ts';
 import { ASKED_TWICE } from '../engine/understanding/prompt.ts';
 import { DEFAULT_LANGUAGE } from '../language/packs.ts';
-import { inEnglish, titleInEnglish } from './english-wording.ts';
 
 /*
  * Users' tests and recordings quote the runtime's own words, and must still pass when those change.
@@ -20,10 +19,6 @@ const EARLIER_WORDING: [now: string, then: string][] = [
 ];
 
 export function inEarlierWording(text: string): string {
-  return inEarlierEnglish(inEnglish(text));
-}
-
-function inEarlierEnglish(text: string): string {
   return EARLIER_WORDING.reduce((result, [now, then]) => result.replaceAll(now, then), text);
 }
 
@@ -35,13 +30,7 @@ export function earlierMessages(messages: string[], state: State, quoted: string
   const asides = state.transcript.flatMap((entry) =>
     entry.kind === 'bot' && entry.isAside ? entry.text : [],
   );
-  // No released conversation had a language of its own.
-  const reworded = state.language ? inEarlierEnglish : inEarlierWording;
   return messages
     .filter((text) => !asides.includes(text))
-    .map((text) => (quoted.includes(text) ? text : reworded(text)));
-}
-
-export function earlierButtons(titles: string[], state: State): string[] {
-  return state.language ? titles : titles.map(titleInEnglish);
+    .map((text) => (quoted.includes(text) ? text : inEarlierWording(text)));
 }

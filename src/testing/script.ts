@@ -19,6 +19,7 @@ export function isScripted({ turns }: Test): boolean {
 export function scripted(): TestEnvironment {
   let left: ScriptedReply[] = [];
   let count = 0;
+  let last: ScriptedReply | undefined;
   const model: Model = {
     understands: true,
     complete(request, { onText }) {
@@ -26,7 +27,8 @@ export function scripted(): TestEnvironment {
       if (request.isOptional && !(left[0] && fits(left[0], request)))
         return Promise.reject(new ModelError('The script has no reply to this.'));
       const reply = request.answer?.name === VERDICT ? undefined : left.shift();
-      if (!reply) return Promise.reject(unscripted(request));
+      if (!reply) return Promise.reject(refused(last, request) ?? unscripted(request));
+      last = reply;
       const answer = replyTo(request, reply, (count += 1));
       if (answer.text !== '') onText?.(answer.text);
       return Promise.resolve(answer);
@@ -82,6 +84,21 @@ function replyTo(
     model: 'script',
     usage: { input: 0, output: 0, cached: 0 },
   };
+}
+
+/** The fault of a reply that the bot now asks the model to fix. */
+function refused(reply: ScriptedReply | undefined, request: ModelRequest): TestFault | undefined {
+  const { answer, messages } = request;
+  const given = messages.at(-2);
+  if (!reply || !answer || given?.role !== 'assistant') return undefined;
+  if (given.text !== textFor(answer, reply.text)) return undefined;
+  const json = coerce(parseJson(given.text) ?? given.text, answer.schema);
+  const error = validationError(json, answer.schema);
+  if (error === undefined) return undefined;
+  return new TestFault(
+    `This reply does not fit what the bot asked the model for. Fix it, or add the model's second try.\n${error.replaceAll('; ', '\n')}`,
+    { span: reply.span },
+  );
 }
 
 function unscripted({ answer, messages }: ModelRequest): TestFault {

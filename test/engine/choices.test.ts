@@ -302,3 +302,86 @@ test.each(['bot: Which?', 'ask: order'])(
     expect((await chat.start()).buttons).toEqual(['#W1', '#W2', 'Other']);
   },
 );
+
+test('an optional ask with no choices is skipped, and asked once a correction gives it some', async () => {
+  const chat = await talkTo(
+    `
+    main:
+      args: [floor: integer, view, day: date]
+      steps:
+        - ask: floor
+        - call: views
+        - { ask: view, text: View?, optional: true, choices: views.result }
+        - { ask: day, text: Day? }`,
+    { files: { 'tools.js': "export const views = (floor) => (floor > 1 ? ['Sea'] : []);" } },
+  );
+  await chat.start();
+  expect(await chat.says('1')).toEqual(['Day?']);
+  expect((await chat.send('actually floor 4')).buttons).toEqual(['Sea', 'Skip']);
+});
+
+test('buttons from a list of objects show no JSON', async () => {
+  const rooms = () => [
+    { id: 1, name: 'Loft' },
+    { title: 'Barn', name: 'b' },
+    { wing: 'East', no: 4 },
+  ];
+  const chat = await talkTo(
+    'main: { steps: [call: rooms, { bot: Pick., buttons: "${rooms.result}" }] }',
+    { tools: { rooms } },
+  );
+  expect((await chat.start()).buttons).toEqual(['Loft', 'Barn', 'East, 4']);
+});
+
+test('a title that is typed whole is traced as an exact reading', async () => {
+  const chat = await talkTo('main: { args: [tea], steps: [{ ask: tea, choices: [Oolong] }] }', {
+    trace: true,
+  });
+  await chat.start();
+  const { events } = await chat.send('Oolong');
+  expect(events.filter(({ type }) => type === 'reading')).toMatchObject([{ by: 'exact' }]);
+});
+
+describe('amending several picks', () => {
+  async function picked(api?: (typeof APIS)[number]) {
+    const chat = await talkTo(
+      `
+      main:
+        args: [toppings: array]
+        steps:
+          - { ask: toppings, choices: [Olives, Basil, Capers, Feta] }
+          - { call: bake, confirm: "\${toppings}?" }`,
+      { api, tools: { bake: tool({ signature: 'toppings', run: () => 'ok' }) } },
+    );
+    await chat.start();
+    await chat.send('1 and 2');
+    return chat;
+  }
+
+  test.each([
+    ['add capers', 'Olives, Basil, Capers?'],
+    ['please remove the basil', 'Olives?'],
+    ['add feta and remove the olives', 'Basil, Feta?'],
+  ])('%s', async (words, question) => {
+    expect((await (await picked()).says(words)).at(-1)).toBe(question);
+  });
+
+  test.each([
+    ['take the basil out', ['Olives', 'Basil']],
+    ['feta instead of basil', ['Olives; Feta', 'Feta']],
+    ['remove the rest, olives only', ['Basil', 'Olives']],
+    ['swap the olives and basil for feta', ['Feta', 'Olives; Basil; Feta']],
+  ])('%s asks which list is meant', async (words, lists) => {
+    const chat = await picked();
+    expect((await chat.send(words)).buttons).toEqual(lists);
+    expect(await chat.says(lists[0]!)).toEqual([`${lists[0]!.replace(';', ',')}?`]);
+  });
+
+  test("a model's whole list is taken as it is", async () => {
+    const chat = await picked('openai');
+    chat.model.script(means('correct', { args: { 'main.toppings': ['Olives', 'Feta'] } }));
+    expect((await chat.says('my guest would sooner have feta than that herb')).at(-1)).toBe(
+      'Olives, Feta?',
+    );
+  });
+});

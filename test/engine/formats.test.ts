@@ -19,6 +19,15 @@ describe('formats', () => {
     ['${date(x)}', '2027-03-10', 'March 10, 2027'],
     ['${time(x)}', '15:05', '3:05 PM'],
     ['${list(x)}', ['a', 'b', 'c'], 'a, b, and c'],
+    ['${list(x)}', [4000, 0.5, '007'], '4,000, 0.5, and 007'],
+    ['${money(x, "USD")} ${number(x * 0)}', -0.004, '$0.00 0'],
+    ['${money(x, "USD")}', -0.25, '-$0.25'],
+    ['${number(x)}', '98765432109876543210', '98,765,432,109,876,543,210'],
+    ['${money(x, "USD")}', '9007199254740993.01', '$9,007,199,254,740,993.01'],
+    ['${duration(x)}', 'PT1H30M', '1 hour and 30 minutes'],
+    ['{{duration x}}', 'P1M2D', '1 month and 2 days'],
+    ['${duration(x)}', 'PT0S', '0 minutes'],
+    ['${duration(x)}', 'P1DT', 'P1DT'],
     ['${date(x)} ${time(x)} ${number(x)} ${list(x)}', 'soon', 'soon soon soon soon'],
     ['${date(x)}', '2027-02-30', '2027-02-30'],
     ['${money(x, "USD")}', null, ''],
@@ -51,6 +60,31 @@ describe('formats', () => {
 
   test.each(['${x}', '{{x}}'])('%s shows the cents of an arg of type money', async (template) => {
     expect(await said(template, 250.5, undefined, 'money')).toBe('250.50');
+  });
+});
+
+describe('typed args', () => {
+  test.each(['${money(x)}', '{{money x}}'])(
+    '%s takes the currency of its arg',
+    async (template) => {
+      expect(await said(template, 5, undefined, '{ currency: GBP }')).toBe('£5.00');
+    },
+  );
+
+  test('a duration is shown in words', async () => {
+    expect(await said('${x}', 'P2W', undefined, 'duration')).toBe('2 weeks');
+    expect(await said('{{x}}', 'PT45M', '{ locale: de }', 'duration')).toBe('45 Minuten');
+  });
+
+  test.each([
+    ['PT90M <= PT8H', true],
+    ['P3D <= PT8H', false],
+    ['PT60M == PT1H', true],
+    ['P1Y == P12M', true],
+    ['P1M > P4W', true],
+    ['P1M == PT1M', false],
+  ])('%s is %s', async (comparison, holds) => {
+    expect(await said(`\${${comparison.replace(/P\w+/g, '"$&"')}}`, null)).toBe(String(holds));
   });
 });
 
@@ -100,6 +134,46 @@ describe('what a confirmation shows', () => {
       args: { account: 'acc_81', amount: 1250.5 },
     });
     expect(messages.at(-1)).toBe(`Earlier, this did go through: ${action}`);
+  });
+
+  test('a title stands for its id in any type, and for no other argument', async () => {
+    const chat = await talkTo(
+      `
+      main:
+        args: [dock, bikes: { default: 2 }]
+        steps:
+          - ask: dock
+            choices: [{ title: Quay, value: 2 }]
+          - call: hire
+            args: { place: dock }
+            confirm: Hire at \${title(dock)}?`,
+      { files: { 'tools.ts': 'export function hire(place: string, bikes: number) {}' } },
+    );
+    expect(await chat.says('Quay')).toEqual(['bikes: 2\nHire at Quay?']);
+  });
+
+  test.each([
+    ['', 'date', '2027-03-10', 'x: 2027-03-10'],
+    ['', 'array', ['a', 'b'], 'x: ["a","b"]'],
+    ['', 'duration', 'PT2H', 'x: 2 hours'],
+    ['en-GB', 'date', '2027-03-10', 'x: 10 March 2027'],
+    ['de', 'date-time', '2027-03-10T15:05', 'x: 10. März 2027, 15:05'],
+    ['de', 'date-time', '2027-03-10T15:05:30Z', 'x: 2027-03-10T15:05:30Z'],
+    ['en', 'string', '16:10', 'x: 16:10'],
+    ['fr', 'array', ['a', 'b'], 'x: a et b'],
+    ['en', 'array', ['a, b', 'c'], 'x: ["a, b","c"]'],
+  ])('with languages [%s], the %s %j is listed as %s', async (language, type, x, line) => {
+    const chat = await talkTo(
+      `
+      ${language ? `languages: [${language}]` : '# No languages.'}
+      main:
+        args: [x: ${type}]
+        steps: [set: { x: ${JSON.stringify(x)} }, { call: go, confirm: OK? }]`,
+      { files: { 'tools.js': 'export function go(x) {}' } },
+    );
+    expect((await chat.start()).messages).toEqual([`${line}\nOK?`]);
+    const { events } = await chat.send('yes');
+    expect(events.find(({ type }) => type === 'tool_call')).toMatchObject({ args: { x } });
   });
 
   test('an llm agent hears a question that came with the yes', async () => {

@@ -77,6 +77,31 @@ describe('check', () => {
     expect(await findings(es)).toEqual(['error yaml-quotes locales/es.yml:1']);
   });
 
+  test.each([
+    ['"Stay": “Quedarse”', 'warning look-alike'],
+    ['"Stay": „Quedarse“', 'warning look-alike'],
+    ['"Stay": Quedarse""', 'warning look-alike'],
+    ['"Stay": "" Quedarse', 'error yaml-quotes'],
+    ['"Stay": ""Quedarse""', 'error yaml-quotes'],
+    ['"Stay": "Quedarse”', 'error yaml-quotes'],
+    ['"Stay":"Quedarse"', 'error yaml-syntax'],
+  ])('%s is reported and fixed', async (line, finding) => {
+    const es = linesOf(ES).replace('"Stay": "Quedarse"', line);
+    expect(await findings(es)).toEqual([`${finding} locales/es.yml:3`]);
+    const cwd = folderWith({ 'agents.yml': BOT, 'locales/es.yml': es });
+    await troupe(['check', '.', '--fix'], { cwd });
+    expect(readFileSync(join(cwd, 'locales/es.yml'), 'utf8')).toBe(linesOf(ES));
+  });
+
+  test.each([
+    ['Plan #1', ['warning yaml-quotes locales/es.yml:3']],
+    ['Quedarse # formal', []],
+    ['"Plan #1"', []],
+    ['"«Quedarse»"', []],
+  ])('the translation %s', async (text, expected) => {
+    expect(await findings(linesOf(ES).replace('"Quedarse"', text))).toEqual(expected);
+  });
+
   test('a missing file is one warning, and is watched', async () => {
     expect(await findings(undefined)).toEqual(['warning missing-translation agents.yml:1']);
     const folder = folderWith({ 'agents.yml': BOT });
@@ -123,6 +148,24 @@ describe('translate', () => {
     expect(read(cwd)).toContain(
       '# ==== main ====\n"Name?": ""\n"Hello, ${name}.": ""\n"Stay": ""\n"Remain": ""\n',
     );
+  });
+
+  test('does not call a file with a problem translated', async () => {
+    const es = linesOf({ ...ES, 'Hello, ${name}.': 'Hola, ${nombre}.' });
+    const cwd = folderWith({ 'agents.yml': BOT, 'locales/es.yml': es });
+    const { stdout } = await troupe(['translate', '.'], { cwd });
+    expect(stdout).toBe('locales/es.yml: 1 problem, which "troupe check" shows\n');
+  });
+
+  test('lists the words for the types that are asked for, in a language without a pack', async () => {
+    const cwd = folderWith({
+      'agents.yml': 'main: { args: [n: { type: integer, minimum: 2 }], steps: [ask: n] }',
+    });
+    await troupe(['translate', '.', 'it'], { cwd });
+    const text = readFileSync(join(cwd, 'locales/it.yml'), 'utf8');
+    expect(text).toContain('"a whole number": ""');
+    expect(text).toContain('"no less than ${bound}": ""');
+    expect(text).not.toContain('"a date"');
   });
 
   test('keeps translations and comments, and moves what is stale to the end', async () => {

@@ -150,3 +150,26 @@ describe('a replay', () => {
     ]);
   });
 });
+
+test('a scripted answer that does not fit is named as the cause', async () => {
+  const play = (name: string) =>
+    failuresIn(
+      folderWith({
+        'agents.yml': `
+party: { type: flow agent, description: Plan a party., args: [guests: integer], steps: [ask: guests, bot: "For \${guests}."] }
+hours: { type: flow agent, description: Opening hours., steps: [bot: Always.] }
+main: { type: ensemble agent, contains: [party, hours] }`,
+        'bot.test.yml': `
+tests:
+  - name: args
+    turns:
+      - user: something for me and the twins
+        model: [answer: { intent: route, agents: [party], args: { ${name}: 3 } }]
+        says: For 3.`,
+      }),
+    );
+  expect(await play('party.guests')).toEqual([]);
+  expect(await play('guests')).toEqual([
+    expect.stringMatching(/^This reply does not fit.*\n.*"party.guests"/),
+  ]);
+});

@@ -30,6 +30,7 @@ export const FORMAT_TYPES: Record<FormatName, JsonSchema> = {
   number: { type: 'number' },
   date: { type: 'string', format: 'date' },
   time: { type: 'string', format: 'time' },
+  duration: { type: 'string', format: 'duration' },
   list: { type: 'array' },
 };
 

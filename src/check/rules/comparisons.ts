@@ -1,4 +1,5 @@
 import { listed, type Problem, type Report } from '../../diagnostics/report.ts';
+import { secondsIn } from '../../json/duration.ts';
 import { numberIn, type Json } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
@@ -39,6 +40,7 @@ function checkConditions(bot: CompiledBot, report: Report, writes?: Writes): voi
           : COMPARISONS.includes(part.operator) &&
             !isMisspelt(part) &&
             (settledByValues(part, writes) ??
+              withNoDuration(part, bot) ??
               unordered(part) ??
               settledByType(part, bot) ??
               reflexive(part));
@@ -89,6 +91,21 @@ function settledByValues(
         message: `${verdict}: ".success" is True or False`,
         remedy: 'test ".success" by itself, or compare ".message" with the text',
       };
+}
+
+/** A duration is ISO 8601 text, so `length <= 8` and `length <= "8 hours"` ignore its length. */
+function withNoDuration(
+  { operator, left, right }: Binary,
+  bot: CompiledBot,
+): Explanation | undefined {
+  const [subject, other] = constantOf(left) === undefined ? [left, right] : [right, left];
+  const constant = constantOf(other) ?? null;
+  if (operator === 'in' || typeOf(subject, bot)?.format !== 'duration') return undefined;
+  if (constant === null || secondsIn(constant) !== undefined) return undefined;
+  return {
+    message: `this does not depend on the length of time: ${formatValue(constant)} is not a duration`,
+    remedy: 'write it in ISO 8601, as in "PT90M", "PT8H" or "P3D"',
+  };
 }
 
 function unordered({ operator, left, right }: Binary): Explanation | undefined {

@@ -8,7 +8,7 @@ import { describeType, FORMAT_TYPES, mayConvert, typeOf } from '../analysis/type
 import { constantOf, formatValue } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 
-/** A format that is given a value of another type, or the `title` of an arg that has no choices. */
+/** A format that is given a value of another type or currency, or the `title` of an arg that has no choices. */
 export const formats: Rule = {
   needsWholeBot: true,
   check(bot, report) {
@@ -17,6 +17,7 @@ export const formats: Rule = {
     const picked = new Set(steps.map(({ asks, choices }) => choices && asks));
     for (const part of agents.flatMap(expressionsOf).flatMap(flatten)) {
       if (part.kind === 'format') checkFormat(part, bot, report);
+      if (part.kind === 'format' && part.name === 'money') checkCurrency(part.args, bot, report);
       if (part.kind !== 'title' || picked.has(part.arg.variable)) continue;
       report.warning({
         code: 'misfit-value',
@@ -44,6 +45,19 @@ function checkFormat(
     message: `${quote(name)} takes ${wanted.format ? `a ${name}` : describeType(wanted)}, and this is ${found}`,
     span: value.span,
     remedy: 'give it a value of that type, or show this one as it is',
+  });
+}
+
+function checkCurrency([amount, currency]: Expression[], bot: CompiledBot, report: Report): void {
+  if (amount?.kind !== 'arg' || !currency) return;
+  const [declared, given] = [typeOf(amount, bot)?.currency, constantOf(currency)];
+  if (typeof declared !== 'string' || typeof given !== 'string') return;
+  if (given.toUpperCase() === declared) return;
+  report.warning({
+    code: 'misfit-value',
+    message: `${quote(amount.variable)} is in ${declared}, and this shows the same number as ${given}`,
+    span: currency.span,
+    remedy: `leave the currency out, and "money" takes ${declared}`,
   });
 }
 

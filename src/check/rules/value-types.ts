@@ -84,7 +84,7 @@ function checkChoices(
   if (offer?.choices.length !== 0) return;
   report.error({
     code: 'misfit-value',
-    message: offer.error ?? 'there are no choices, so this step always fails',
+    message: offer.error ?? 'there are no choices, so this is never asked',
     span,
     remedy: `write a list of values that fit ${quote(variable)}, or of {title, value}`,
   });

@@ -13,6 +13,9 @@ import { BotError, UsageError } from '../../index.ts';
 import { nameOfLanguage } from '../../language/detect.ts';
 import { codeOf } from '../../program/languages.ts';
 
+/** The findings of `check` that this command has counts of its own for. */
+const COUNTED = ['missing-translation', 'stale-translation'];
+
 export async function translate(path: string, language: string | undefined): Promise<void> {
   const { bot, listSentences, diagnostics, texts } = await compileBot(path);
   // With an error in the bot, a sentence may be missing. One in a translation is no obstacle.
@@ -31,7 +34,12 @@ export async function translate(path: string, language: string | undefined): Pro
   const tags = language === undefined ? others : [tagOf(language, own)];
   const project = { folder: kindOf(path) === 'folder' ? path : dirname(path), hasFolder: true };
   const files = new Map(tags.map((tag) => [localeFileOf(project, tag), tag]));
-  for (const [file, tag] of files) await update(file, tag, listSentences());
+  for (const [file, tag] of files) {
+    const faults = diagnostics.filter(
+      ({ code, span }) => resolve(span.file) === resolve(file) && !COUNTED.includes(code),
+    );
+    await update(file, tag, listSentences(), faults.length);
+  }
 
   const unlisted = tags.filter((tag) => !others.includes(tag));
   if (unlisted.length > 0) {
@@ -51,7 +59,12 @@ function tagOf(language: string, own: string): string {
   return tag;
 }
 
-async function update(file: string, tag: string, sentences: Sentences): Promise<void> {
+async function update(
+  file: string,
+  tag: string,
+  sentences: Sentences,
+  faults: number,
+): Promise<void> {
   const before = kindOf(file) ? readLocale(file) : undefined;
   const header = `# The bot's texts in ${nameOfLanguage(tag)}. Write each one in the quotes after its colon,\n# and copy each \${...} as it is. An empty one is used as the author wrote it.\n\n{}`;
   const { text, untranslated, stale } = updateLocaleFile(
@@ -64,7 +77,9 @@ async function update(file: string, tag: string, sentences: Sentences): Promise<
     await writeFile(file, text);
   }
   const counts = [
-    untranslated > 0 ? `${counted(untranslated, 'text')} to translate` : 'all is translated',
+    ...(untranslated > 0 ? [`${counted(untranslated, 'text')} to translate`] : []),
+    ...(faults > 0 ? [`${counted(faults, 'problem')}, which "troupe check" shows`] : []),
+    ...(untranslated + faults === 0 ? ['all is translated'] : []),
     ...(stale > 0 ? [`${stale} no longer in the bot, kept at the end`] : []),
   ];
   process.stdout.write(`${file}: ${counts.join('; ')}\n`);

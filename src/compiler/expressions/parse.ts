@@ -16,7 +16,7 @@ import {
   takeString,
   type ParseCursor,
 } from './cursor.ts';
-import { readFormat } from './formats.ts';
+import { FUNCTIONS_HINT, readFormat, refuseUnknownFunction } from './formats.ts';
 import { readMatch } from './match.ts';
 import { knownNameAt, readName, takeKey } from './names.ts';
 
@@ -203,12 +203,11 @@ function readTerm(cursor: ParseCursor, side: 'left' | 'right'): Expression {
     return { kind: 'unary', operator: 'len', operand, span: spanFrom(cursor, start) };
   }
   const readSubject = (): Expression => requireValue(readOr(cursor), cursor.scope);
-  const term =
-    readUserTest(cursor) ??
-    readMatch(cursor, readSubject) ??
-    readFormat(cursor, readSubject) ??
-    readName(cursor, side);
-  return term ?? unexpected(cursor, 'a value');
+  const call =
+    readUserTest(cursor) ?? readMatch(cursor, readSubject) ?? readFormat(cursor, readSubject);
+  if (call) return call;
+  refuseUnknownFunction(cursor);
+  return readName(cursor, side) ?? unexpected(cursor, 'a value');
 }
 
 function nested(cursor: ParseCursor, read: () => Expression): Expression {
@@ -255,9 +254,7 @@ function unexpected(cursor: ParseCursor, wanted: string): never {
     fail(cursor, `${quote(found)} is not an operator`, `write "${meant}"`, corrected);
   }
   const remedy =
-    found === '('
-      ? 'the functions are len, re.match, money, number, date, time, list and title; a tool can do the rest'
-      : 'put text in quotes, and join tests with "and" or "or"';
+    found === '(' ? FUNCTIONS_HINT : 'put text in quotes, and join tests with "and" or "or"';
   return fail(cursor, `${wanted} should come here, not ${quote(found)}`, remedy);
 }
 

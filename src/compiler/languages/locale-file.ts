@@ -5,10 +5,15 @@ import { codeOf, textKey } from '../../program/languages.ts';
 import { fileBesideEntry, readText, type Project } from '../files/project.ts';
 import { isEmpty, textOf, type MappingEntry, type Scalar } from '../yaml/node.ts';
 import { parseYaml } from '../yaml/parse.ts';
+import { inQuotes } from '../yaml/quoting.ts';
 import { checkPlaceholders } from './placeholders.ts';
 import type { Sentence, Sentences } from './sentences.ts';
 
 export const LOCALES_FOLDER = 'locales';
+
+const IN_CURLY_QUOTES = /^[“”„«»‘‚]\s*([^“”„«»]*[^“”„«»\s])\s?[“”«»‘’"]$/;
+/** A comment that was meant as one has a space after its "#", and seldom a number. */
+const CUT_BY_COMMENT = /^ +#(?:[^\s#]| \d)/;
 
 /** The translations that can be used, by the `textKey` of their sources. */
 export type Translations = ReadonlyMap<string, Scalar>;
@@ -32,6 +37,7 @@ export function readLocaleFile(
   const entries = entriesIn(project, path);
   if (!entries) return translations;
 
+  const lines = project.texts.get(entries[0]?.key.span.file ?? path)?.split('\n') ?? [];
   const listedKeys = new Set(entries.map(({ key }) => textKey(key.text)));
   const unlisted = [...wanted].filter(([key]) => !listedKeys.has(key));
   for (const [, { text, span }] of unlisted) {
@@ -57,6 +63,7 @@ export function readLocaleFile(
       const untranslated = unlisted.map(([each]) => each);
       reportStale(key, untranslated, report);
     } else if (written?.text.trim()) {
+      if (!written.isQuoted) checkUnquoted(key.text, written, lines, report);
       if (checkPlaceholders(key.text, written, report)) translations.set(source, written);
     } else if (wanted.has(source)) {
       report.warning({
@@ -84,6 +91,36 @@ function entriesIn(project: Project, path: string): MappingEntry[] | undefined {
     remedy: 'write one a line, like this:\n"Which tea?": "¿Qué té?"',
   });
   return undefined;
+}
+
+/** A translator who leaves out the straight quotes gets valid YAML, but may get another text. */
+function checkUnquoted(
+  source: string,
+  { text, span }: Scalar,
+  lines: string[],
+  report: Report,
+): void {
+  const rest = lines[span.endLine - 1]?.slice(span.endColumn - 1).trimEnd() ?? '';
+  const inner = text.replace(IN_CURLY_QUOTES, '$1').replace(/\s*""$/, '');
+  if (CUT_BY_COMMENT.test(rest)) {
+    const whole = { ...span, endColumn: span.endColumn + rest.length };
+    report.warning({
+      code: 'yaml-quotes',
+      message: 'YAML takes " #" for the start of a comment, and drops the rest of this translation',
+      span: whole,
+      remedy: `put it in quotes: ${inQuotes(text + rest)}`,
+      // Otherwise it may be a comment after all.
+      ...(source.includes('#') && { fix: { span: whole, text: inQuotes(text + rest) } }),
+    });
+  } else if (inner !== text && !/^["'“„«‘]/.test(source)) {
+    report.warning({
+      code: 'look-alike',
+      message: 'these quotes are part of the translation, so the user sees them',
+      span,
+      remedy: `write it between straight quotes: ${inQuotes(inner)}`,
+      fix: { span, text: inQuotes(inner) },
+    });
+  }
 }
 
 function reportStale({ text, span }: Scalar, untranslated: string[], report: Report): void {

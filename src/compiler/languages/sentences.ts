@@ -3,10 +3,11 @@ import { spanOfAll } from '../../diagnostics/positions.ts';
 import { isJsonObject, type JsonSchema } from '../../json/json.ts';
 import { languageOf } from '../../language/packs.ts';
 import { stockConfirmation } from '../../language/phrases.ts';
+import { describeType } from '../../language/type-description.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { childrenOf, flatten, type Expression } from '../../program/expression.ts';
-import type { Argument, Instruction } from '../../program/instruction.ts';
+import type { Argument, Instruction, InstructionOf } from '../../program/instruction.ts';
 import { codeOf, labelKey, textKey } from '../../program/languages.ts';
 import { compileTemplate } from '../expressions/template.ts';
 import type { Translator } from '../scope.ts';
@@ -75,10 +76,14 @@ export class SentenceCollector implements Translator {
     for (const { variable, span } of agents.flatMap(({ args }) => args)) {
       for (const text of members.get(variable) ?? []) found.push({ text, span });
     }
+    const typePieces: string[] = [];
     for (const step of steps) {
       found.push(...namesShownBy(step).map((name) => ({ text: labelKey(name), span: step.span })));
       if (step.op !== 'ask') continue;
       members.set(step.variable, [...(members.get(step.variable) ?? []), ...buttonsOf(step)]);
+      const { pieces, descriptions } = typeWordsOf(bot, step);
+      typePieces.push(...pieces);
+      found.push(...descriptions.map((text) => ({ text, span: step.span })));
     }
 
     const byPlace = ({ span: a }: { span: Span }, { span: b }: { span: Span }): number =>
@@ -86,7 +91,7 @@ export class SentenceCollector implements Translator {
     const starts = agents.toSorted(byPlace);
     const sectionOf = (sentence: { span: Span }): string =>
       starts.findLast((agent) => byPlace(agent, sentence) <= 0)?.name ?? bot.start;
-    const stock = languageOf(bot.locale).phrases;
+    const { phrases: stock, typeWords } = languageOf(bot.locale);
     const phrases = { ...stock, ...bot.phrases };
     const asPhrase = (text: string): Sentence => ({ text, span: phrasesAt, section: 'phrases' });
     const reworded = Object.values(bot.phrases);
@@ -97,9 +102,9 @@ export class SentenceCollector implements Translator {
         ...confirmationsOf(bot, phrasesAt),
         ...reworded.map(asPhrase),
       ]),
-      stock: byKey(Object.values(phrases).map(asPhrase)),
+      stock: byKey([...Object.values(phrases), ...typePieces].map(asPhrase)),
       optional: new Set([
-        ...Object.values(phrases).map(textKey),
+        ...[...Object.values(phrases), ...Object.values(typeWords)].map(textKey),
         ...names.map(({ name }) => labelKey(name)),
       ]),
       members,
@@ -129,6 +134,30 @@ function placeOf({ span }: Expression): string {
 function enumOf(schema: JsonSchema = {}): string[] {
   if (isJsonObject(schema.items)) return enumOf(schema.items);
   return Array.isArray(schema.enum) ? schema.enum.filter((each) => typeof each === 'string') : [];
+}
+
+/** What an `ask` may say of its arg's type after an invalid answer: the pack's words, and the author's. */
+function typeWordsOf(
+  { locale, variables }: CompiledBot,
+  { variable, choices, retry, until }: InstructionOf<'ask'>,
+): Record<'pieces' | 'descriptions', string[]> {
+  const { typeWords } = languageOf(locale);
+  const pieces: string[] = [];
+  const descriptions: string[] = [];
+  const noted = (texts: string[], text: string): string => {
+    texts.push(text);
+    return text;
+  };
+  const schema = variables.get(variable)?.schema ?? {};
+  const oneOf = { enum: [] };
+  const schemas = choices ? [oneOf, { ...schema, items: oneOf, description: null }] : [schema];
+  for (const each of retry && !until ? [] : schemas) {
+    describeType(each, {
+      piece: (name) => noted(pieces, typeWords[name]),
+      description: (text) => noted(descriptions, text),
+    });
+  }
+  return { pieces, descriptions };
 }
 
 /** The stock question names its arg or tool, and a confirmation the arguments that its words leave out. */

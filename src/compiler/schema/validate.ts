@@ -62,7 +62,10 @@ function fixNode(error: ErrorObject, place: SchemaLocation, file: string, report
     const key = String(error.params.additionalProperty);
     // A config may hold keys for other programs that read it.
     const say = file === 'config' ? report.warning : report.error;
-    fixKey(node, key, keysOf(schema), place.name).forEach(say);
+    const misplaced = besideItsParent(node, key, schema, file);
+    for (const problem of fixKey(node, key, keysOf(schema), place.name)) {
+      say(misplaced && !problem.fix ? { ...problem, remedy: misplaced } : problem);
+    }
     return true;
   }
   if (node.kind !== 'scalar' || node.value === null) return false;
@@ -76,6 +79,23 @@ function fixNode(error: ErrorObject, place: SchemaLocation, file: string, report
   const value = readings.find((reading) => reading !== undefined && reading !== node.value);
   if (value !== undefined) node.value = value;
   return value !== undefined;
+}
+
+/** The remedy for a key that belongs one level down, under one of the keys beside it. */
+function besideItsParent(
+  { entries }: Mapping,
+  key: string,
+  { properties }: JsonSchema,
+  file: string,
+): string | undefined {
+  for (const [name, { value }] of entries) {
+    const parent = resolveRef(isJsonObject(properties) ? own(properties, name) : undefined, file);
+    if (!keysOf(parent).includes(key)) continue;
+    const [main] = keysOf(parent);
+    if (value.kind === 'mapping' || main === key) return `indent it under "${name}"`;
+    return `it belongs under "${name}", like this:\n${name}: { ${main}: ..., ${key}: ... }`;
+  }
+  return undefined;
 }
 
 function locationOf(top: SchemaLocation, pointer: string): SchemaLocation {

@@ -4,6 +4,7 @@ import { STRING_FORMATS } from '../../json/formats.ts';
 import { own, type Json, type JsonSchema } from '../../json/json.ts';
 import { patternOf, tryPattern } from '../../json/patterns.ts';
 import { coerce } from '../../json/validate.ts';
+import { isCurrency } from '../../language/formats.ts';
 import {
   booleanOf,
   entriesOf,
@@ -87,7 +88,7 @@ function typeNamed(written: Scalar, report: Report): string | undefined {
   if (names.includes(name) || name === 'null') return name;
   const otherwise = /\s/.test(lower)
     ? 'to say what the arg means, write {description: ...}'
-    : `write ${listed(names, 'or')}, or a list of choices`;
+    : `write ${names.join(', ')}, or a list of choices`;
   report.error({
     code: 'bad-type',
     message: `${quote(written.text)} is not a type`,
@@ -154,7 +155,7 @@ function formatNamed(written: Scalar, report: Report): string | undefined {
 
 function validCurrency({ text, span }: Scalar, report: Report): string | undefined {
   const code = text.trim().toUpperCase();
-  if (Intl.supportedValuesOf('currency').includes(code)) return code;
+  if (isCurrency(code)) return code;
   report.error({
     code: 'bad-type',
     message: `${quote(text)} is not the code of a currency`,

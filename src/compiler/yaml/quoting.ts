@@ -21,6 +21,13 @@ const TEST_PROSE =
 const NEVER_EMPTY = /^(bot|prompt|q|a)$/;
 const KEY_AND_VALUE = /^( *(?:- +)*(?:([\p{L}\p{N}_][\p{L}\p{N}_ .?!,'-]*|"[^"]*"): +)?)(\S.*)$/u;
 
+/** Quotes that were meant to enclose the text, which is group 1, and are no part of it. */
+const QUOTE_SLIPS = [
+  { pattern: /^""\s*([^"]+)"{0,2}$/, cause: 'this text stands after its quotes, not between them' },
+  { pattern: /^"([^"]+)""$/, cause: 'this text has two closing quotes' },
+  { pattern: /^"([^"“”„]+)[“”]$/, cause: 'this text ends in a curly quote, which closes nothing' },
+];
+
 export interface SourceLine {
   start: number;
   end: number;
@@ -46,6 +53,12 @@ export function unquotedTextAt(source: Located, offset: number): UnquotedText | 
 
   const start = line.start + lead.length;
   const end = start + written.length;
+  const slip = QUOTE_SLIPS.find(({ pattern }) => pattern.test(written));
+  if (slip) {
+    const text = written.replace(slip.pattern, '$1');
+    const problem = needsQuotes(source, start, end, slip.cause, text);
+    return { start, end, text, problem, isSure: false };
+  }
   const isCondition = key === 'if' || key === 'else if' || key === 'holds';
   const isEnclosed =
     /^(".*"|'.*')$/.test(written) && !(isCondition && /^(["'])[^"']*\1 /.test(written));

@@ -9,12 +9,12 @@ import { lineAt, type SourceLine } from './quoting.ts';
 /** Typos that make a line invalid. Group 1 is the text before the typo, and group 2 the typo. */
 const TYPOS = [
   {
-    pattern: /^( *(?:- +)?[\p{L}\p{N}_ -]+)(：\s*)/u,
+    pattern: /^( *(?:- +)?[\p{L}\p{N}_ -]+|"[^"]*")(：\s*)/u,
     corrected: ': ',
     message: 'this colon is a full-width one, which YAML takes for a letter',
   },
   {
-    pattern: /^( *(?:- +)?[\p{L}\p{N}_ -]+)(:\u00a0|:(?=[^\s/]))/u,
+    pattern: /^( *(?:- +)?[\p{L}\p{N}_ -]+|"[^"]*")(:\u00a0|:(?=[^\s/]))/u,
     corrected: ': ',
     message: 'a key needs an ordinary space after its colon',
   },

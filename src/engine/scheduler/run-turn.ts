@@ -5,7 +5,7 @@ import { agentNamed, type CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { resetArgs } from '../args.ts';
 import { HostError, ModelError, TurnError } from '../errors.ts';
-import { withTitles } from '../languages.ts';
+import { adaptReader } from '../languages.ts';
 import { callerFor } from '../model/call.ts';
 import { owesReply, sayAside } from '../speech.ts';
 import { draftOf, type State } from '../state.ts';
@@ -42,7 +42,7 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
     turn = newTurn(context, {
       input,
       state: draftOf(before),
-      reader: withTitles(reader, context.bot),
+      reader: adaptReader(reader, context.bot),
       callPrefix: '',
     });
     await play(turn);

@@ -1,21 +1,28 @@
 import type { Json, JsonSchema } from '../../json/json.ts';
-import type { Choice, Offer } from '../../program/choices.ts';
+import { takesList, type Choice, type Offer } from '../../program/choices.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
 import { offerOf, schemaOfTitles } from '../choices.ts';
 import { evaluateText, evaluateTitles, holds } from '../evaluate.ts';
-import { titleOfMember } from '../languages.ts';
+import { expectedOf, titleOfMember } from '../languages.ts';
 import type { Place } from '../place.ts';
 import { apologise, phrase, say, sayInTask } from '../speech.ts';
 import { userWords } from '../state.ts';
 import { NEXT, REPEAT, type FallbackReply, type Outcome, type StepContext } from '../step.ts';
-import { traceStep, type Turn } from '../turn.ts';
+import { traceReading, traceStep, type Turn } from '../turn.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';
 import { resolveValue } from '../understanding/resolve.ts';
 import type { Meaning } from '../understanding/situation.ts';
 import { readAnswer, readClaims, understand } from '../understanding/understand.ts';
 import { logStep, takeEarlierRun } from '../undo-log.ts';
-import { keepIfOffered, MAX_BUTTONS, pageOf, saysMore, wordsPicked } from './choose.ts';
+import {
+  isStillInDoubt,
+  keepIfOffered,
+  MAX_BUTTONS,
+  pageOf,
+  saysMore,
+  wordsPicked,
+} from './choose.ts';
 
 type Ask = InstructionOf<'ask'>;
 
@@ -30,7 +37,7 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
     return NEXT;
   }
   const offer = step.choices && offerOf(turn, step.variable, step.choices);
-  if (offer?.choices.length === 0) return failToOffer(turn, context, step, offer);
+  if (offer?.choices.length === 0) return offerNothing(turn, context, step, offer);
   if (input.kind === 'unmatched') return unanswered(turn, context, step, input.reply);
   const wait = frame.wait?.for === 'value' ? frame.wait : undefined;
   if (input.kind === 'answer' && wait && Object.keys(input.extracted.args).length === 0) {
@@ -38,7 +45,7 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
     wait.page = (wait.page ?? 0) + 1;
   }
 
-  resolveProposal(turn, step);
+  if (!offer || !isStillInDoubt(turn, step, offer.choices)) resolveProposal(turn, step);
   if (offer) keepIfOffered(turn, step, offer.choices);
   if (readArg(state, step.variable) !== null) {
     if (await meetsUntil(turn, context, step)) {
@@ -67,6 +74,7 @@ export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<M
     : buttonsOf(turn, step).find(({ title }) => title === turn.state.message?.click)?.value;
   const skips = step.optional === true && saysSkip(turn, step);
   if (chosen !== undefined || skips || (choices && saysMore(turn, choices))) {
+    traceReading(turn, agent.name, { by: 'exact', intent: 'continue' });
     const args = chosen === undefined ? {} : { [step.variable]: chosen };
     return { intent: 'continue', extracted: { args, claims: {} }, requests: [] };
   }
@@ -98,10 +106,16 @@ function askQuestion(
   return { kind: 'wait', wait: { for: 'value', question, invalidAnswers, ...shown } };
 }
 
-/** An empty list is no fault of the author's, and the user is told of it. */
-function failToOffer(turn: Turn, { agent }: Place, step: Ask, { error }: Offer): Outcome {
+/** An empty list is no fault of the author's. The user is told of it, unless the step is optional. */
+function offerNothing(turn: Turn, place: Place, step: Ask, { error }: Offer): Outcome {
   if (error !== undefined) return { kind: 'fail', span: step.span, cause: error };
-  apologise(turn, agent.name, 'no_choices');
+  if (step.optional) {
+    writeArg(turn, step.variable, null, 'user');
+    // It is not logged as done, since a correction may fill the list.
+    logStep(turn, place, step);
+    return NEXT;
+  }
+  apologise(turn, place.agent.name, 'no_choices');
   const message = `There was no ${step.name} to choose.`;
   return { kind: 'end', ending: { status: 'error', message } };
 }
@@ -163,12 +177,20 @@ function countInvalidAnswer(turn: Turn, { frame, agent }: Place, step: Ask): Out
 function typeObjection(turn: Turn, step: Ask): string {
   if (step.retry && !step.until) return evaluateText(turn, step.retry);
   const choices = step.choices && offerOf(turn, step.variable, step.choices).choices;
-  // Titles that would not read as one short list are left to the buttons.
-  const titles = choices?.map(({ title }) => title).join(' ') ?? '';
-  if (titles.length > MAX_LISTED_LENGTH || titles.includes(',')) return phrase(turn, 'fallback');
-  const schema = choices ? schemaOfTitles(choices, false) : schemaOf(turn, step);
-  const expected = turn.reader.language.describeType(schema);
+  const expected = choices
+    ? expectedAmong(turn, step, choices)
+    : expectedOf(turn.bot, schemaOf(turn, step));
   return expected === undefined ? phrase(turn, 'fallback') : phrase(turn, 'invalid', { expected });
+}
+
+/** How many may be picked, and which. Titles that would not read as one short list are left to the buttons. */
+function expectedAmong(turn: Turn, step: Ask, choices: Choice[]): string | undefined {
+  const titles = choices.map(({ title }) => title).join(' ');
+  const isShort = titles.length <= MAX_LISTED_LENGTH && !titles.includes(',');
+  const items = isShort ? schemaOfTitles(choices, false) : {};
+  const list = { ...schemaOf(turn, step), items, description: null };
+  const counted = takesList(turn.bot, step.variable) ? expectedOf(turn.bot, list) : undefined;
+  return counted ?? expectedOf(turn.bot, items);
 }
 
 function buttonsOf(turn: Turn, step: Ask): Choice[] {

@@ -2,11 +2,11 @@ import { show } from '../../json/show.ts';
 import { takesList, type Choice } from '../../program/choices.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { writeArg } from '../args.ts';
-import { schemaOfTitles, titleAmong } from '../choices.ts';
+import { choiceTitled, schemaOfTitles, titleAmong } from '../choices.ts';
 import { phrase } from '../speech.ts';
 import { userWords, type Question } from '../state.ts';
 import type { Turn } from '../turn.ts';
-import { choicesByValue, itemsIn } from '../understanding/pick.ts';
+import { choicesByValue, itemsIn, SEPARATOR } from '../understanding/pick.ts';
 
 /* The part of `ask` that deals with `choices`: pages of buttons, and the answers that need no reader. */
 
@@ -43,6 +43,14 @@ export function saysMore(turn: Turn, choices: Choice[]): boolean {
       !isNegated(text) &&
       turn.reader.find(text, schemaOfTitles(choices, false)).length === 0)
   );
+}
+
+/** Whether the user's words fitted several lists that are all on offer. They may amend a list that is gone now. */
+export function isStillInDoubt(turn: Turn, { variable }: Ask, choices: Choice[]): boolean {
+  const doubt = turn.state.values[variable]?.doubt ?? [];
+  const titles = doubt.flatMap((list) => list.split(SEPARATOR));
+  const isOffered = titles.length > 0 && titles.every((title) => choiceTitled(choices, title));
+  return takesList(turn.bot, variable) && isOffered;
 }
 
 /** Clears a value that is not on offer, or no longer is, and gives any other its title. */

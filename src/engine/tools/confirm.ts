@@ -1,9 +1,10 @@
 import type { Json, JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
-import { formatAmount } from '../../language/formats.ts';
+import { formatByType } from '../../language/formats.ts';
 import { stockConfirmation } from '../../language/phrases.ts';
 import type { Use } from '../../program/bot.ts';
-import type { Expression } from '../../program/expression.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import type { Argument } from '../../program/instruction.ts';
 import { labelOf } from '../../program/languages.ts';
 import type { Tool } from '../../program/tool.ts';
 import { isSame, readArg } from '../args.ts';
@@ -21,7 +22,7 @@ import {
 } from '../step.ts';
 import type { Turn } from '../turn.ts';
 import type { PreparedCall } from './run.ts';
-import { exactly, shownAs } from './shown.ts';
+import { exactly, inLocale, shownAs } from './shown.ts';
 
 export const DECLINED: Ending = { status: 'cancelled', message: '', fields: { declined: true } };
 
@@ -35,15 +36,17 @@ export interface ConfirmationQuestion {
 export function confirmationQuestion(
   turn: Turn,
   call: PreparedCall,
-  { confirm, hidesArgs }: Pick<Use, 'confirm' | 'hidesArgs'>,
+  { confirm, hidesArgs, args }: Pick<Use, 'confirm' | 'hidesArgs'> & { args?: Argument[] },
 ): ConfirmationQuestion | undefined {
   const question = wordsOf(turn, call, confirm);
   if (question === undefined) return undefined;
   const lines: string[] = [];
   const shownArgs: string[] = [];
   for (const [name, value] of Object.entries(call.args)) {
+    const sources = sourcesOf(turn, name, args);
     // A tool's own question is fixed text, so any value in it is there by chance.
-    const shown = question === call.tool.confirm ? undefined : shownAs(turn, value, question);
+    const shown =
+      question === call.tool.confirm ? undefined : shownAs(turn, value, sources, question);
     if (shown === undefined && hidesArgs) continue;
     const label = labelOf(turn.bot, name);
     const typed = asItsType(turn, call.tool, name, value);
@@ -51,6 +54,15 @@ export function confirmationQuestion(
     shownArgs.push(`${label}: ${typed ?? shown ?? show(value)}`);
   }
   return { text: [...lines, question].join('\n'), shownArgs };
+}
+
+/** The variables that a step gives this parameter, or else those of its name. */
+function sourcesOf({ bot }: Turn, parameter: string, written: Argument[] = []): string[] {
+  const given = written.find(({ name }) => name === parameter)?.value;
+  if (given) return flatten(given).flatMap((part) => (part.kind === 'arg' ? part.variable : []));
+  return [...bot.variables.values()]
+    .filter(({ args }) => args.some(({ name }) => name === parameter))
+    .map(({ key }) => key);
 }
 
 function wordsOf(
@@ -65,18 +77,23 @@ function wordsOf(
     return phrase(turn, 'confirm', { tool: tool.name });
   }
   const results = { ...resultsOf(state), [`tool:${tool.name}`]: args };
-  const amounts = Object.entries(args)
-    .filter(([name, value]) => typesOf(turn, tool, name, value).some(isMoney))
-    .map(([, value]) => value);
-  return evaluateText({ bot, state: { ...state, stack: [], results } }, confirm, amounts);
+  const typesOfShown = (shown: Json): JsonSchema[] =>
+    Object.keys(args).flatMap((name) =>
+      args[name] === shown ? typesOf(turn, tool, name, shown) : [],
+    );
+  return evaluateText({ bot, state: { ...state, stack: [], results } }, confirm, typesOfShown);
 }
 
-/** Money with its cents, or a member of an enum by its title. */
+/** Money with its cents, a duration in words, or a member of an enum by its title. */
 function asItsType(turn: Turn, tool: Tool, name: string, value: Json): string | undefined {
+  const { bot } = turn;
   const types = typesOf(turn, tool, name, value);
-  if (types.some(isMoney)) return formatAmount(value, turn.bot);
-  const isMember = typeof value === 'string' && types.some((type) => type.enum);
-  return isMember ? titleOfMember(turn.bot, value) : undefined;
+  const [formatted] = types.flatMap((type) => formatByType(value, type, bot) ?? []);
+  if (formatted !== undefined) return formatted;
+  if (typeof value === 'string' && types.some((type) => type.enum))
+    return titleOfMember(bot, value);
+  // Without `languages`, the locale's month and its "and" may be foreign to the bot's own words.
+  return bot.language && inLocale(bot, value, types);
 }
 
 /** The type of an argument's parameter, and of each arg that holds its value. */
@@ -84,10 +101,6 @@ function typesOf({ bot, state }: Turn, tool: Tool, name: string, value: Json): J
   const parameters = tool.parameters.filter((parameter) => parameter.name === name);
   const holders = [...bot.variables.values()].filter(({ key }) => readArg(state, key) === value);
   return [...parameters, ...holders].map(({ schema }) => schema ?? {});
-}
-
-function isMoney({ format }: JsonSchema): boolean {
-  return format === 'money';
 }
 
 /** The user's answer about exactly this call in exactly these words, if there is one. */

@@ -4,7 +4,7 @@ import { coerce } from '../../json/validate.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { itemSchemaOf, takesList, type Choice } from '../../program/choices.ts';
 import { isSame, parseArg } from '../args.ts';
-import { choiceTitled, schemaOfTitles } from '../choices.ts';
+import { choiceTitled, schemaOfTitles, titlesOf, wasPicked } from '../choices.ts';
 import { userWaitOf, userWords, type Value } from '../state.ts';
 import type { Turn } from '../turn.ts';
 
@@ -14,7 +14,7 @@ import type { Turn } from '../turn.ts';
 export type ResolvedValue = Omit<Value, 'from' | 'spent'> & { error?: string };
 
 /** How a reader joins the titles of a list, and so how they come back from a button. */
-const SEPARATOR = '; ';
+export const SEPARATOR = '; ';
 
 /** The words may be a title, a part of one, a value, or for a list several of those. */
 export function pick(turn: Turn, variable: string, choices: Choice[], words: Json): ResolvedValue {
@@ -40,14 +40,56 @@ export function pick(turn: Turn, variable: string, choices: Choice[], words: Jso
     const doubt = fits[unsure]?.map(({ title }) => titles.with(unsure, title).join(SEPARATOR));
     return { value: null, doubt };
   }
-  const picked = [...new Set(fits.flat())];
+  const lists = listsMeant(turn, variable, choices, [...new Set(fits.flat())]);
+  const [picked = [], other] = lists;
+  if (other) {
+    const doubt = lists.map((list) => titlesOf(list).join(SEPARATOR));
+    return { value: null, doubt };
+  }
   const { value, error } = parseArg(
     turn,
     variable,
     picked.map((choice) => choice.value),
   );
   if (error !== undefined) return { ...refusal, error };
-  return { value, title: picked.map(({ title }) => title) };
+  return { value, title: titlesOf(picked) };
+}
+
+/**
+ * A user who has picked before may name a new list, or what to add to the old one and take from it.
+ * Both readings are kept, unless the message says which, or a model has worked out the whole list.
+ */
+function listsMeant(turn: Turn, variable: string, choices: Choice[], named: Choice[]): Choice[][] {
+  const held = turn.state.values[variable];
+  if (!wasPicked(held)) return [named];
+  const old = choices.filter(({ title }) => [held?.title].flat().includes(title));
+  const { termsOf, wordsOf, isNegated, requests } = turn.reader.language;
+  const text = userWords(turn.state);
+  const terms = new Set(termsOf(text));
+  const found = choicesIn(turn, choices, turn.reader.find(text, schemaOfTitles(choices, false)));
+  // The reader passes over what is refused, as the map is in "a lock instead of the map".
+  const isSaid = (choice: Choice): boolean => {
+    const own = termsOf(choice.title);
+    return found.includes(choice) || (own.length > 0 && own.every((term) => terms.has(term)));
+  };
+  const [removed, added] = [old.filter(isSaid), named.filter((each) => !old.includes(each))];
+  const amended = [...old.filter((each) => !removed.includes(each)), ...added];
+  if (!named.every(isSaid) || amended.length === 0 || isSame(titlesOf(amended), titlesOf(named))) {
+    return [named];
+  }
+
+  const actions = requests.conceptsOf(text, 'action');
+  const ofTitles = new Set(found.flatMap(({ title }) => termsOf(title)));
+  const verbs = new Set(
+    requests.mentionsIn(wordsOf(text)).flatMap(({ concept }) => concept.phrases.flatMap(termsOf)),
+  );
+  const isSure =
+    actions.includes('add') === added.length > 0 &&
+    actions.includes('remove') === removed.length > 0 &&
+    [...added, ...removed].every((choice) => found.includes(choice)) &&
+    [...terms].every((term) => ofTitles.has(term) || verbs.has(term)) &&
+    !isNegated(text);
+  return isSure ? [amended] : [amended, named];
 }
 
 /** The choices whose value the words are, as written or as the arg's type reads them. */

@@ -19,6 +19,7 @@ export const german: Pack = {
   requests: REQUESTS,
   phrases: PHRASES,
   typeWords: TYPE_WORDS,
+  capitalisesNouns: true,
   page: 'Seite',
   conjunctions: 'und dann|und danach|und auch|und außerdem|danach|außerdem|dann|und|aber zuerst',
   positionIn,

@@ -9,7 +9,7 @@ import { ACTS } from './dialogue-acts.ts';
 import { facts } from './facts.ts';
 import { frames, isAlone } from './frames.ts';
 import { numbers } from './numbers.ts';
-import { describeType, PHRASES } from './phrases.ts';
+import { PHRASES, TYPE_WORDS } from './phrases.ts';
 import { requests } from './requests.ts';
 import { times } from './times.ts';
 import { words } from './words.ts';
@@ -26,7 +26,7 @@ export const english: Language = {
   ...acts,
   ...defineConsent(CONSENT, words, acts),
   phrases: PHRASES,
-  describeType,
+  typeWords: TYPE_WORDS,
   citePage: (source, page) => `${source}, page ${page}`,
   positionIn,
   clauseBreak:

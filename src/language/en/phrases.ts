@@ -1,6 +1,3 @@
-import { own, type JsonSchema } from '../../json/json.ts';
-import { show } from '../../json/show.ts';
-
 /** Every sentence that the runtime itself says to a user. The runtime fills in each `${...}`. */
 export const PHRASES = {
   fallback: "Sorry, I didn't understand that. Could you put it another way?",
@@ -55,44 +52,32 @@ export const PHRASES = {
   what_to_change: 'What should I change?',
 };
 
-const TYPE_NAMES: Record<string, string> = {
+/** What fills the `${expected}` of the phrase `invalid`. */
+export const TYPE_WORDS = {
   number: 'a number',
   integer: 'a whole number',
   boolean: 'a yes or a no',
   date: 'a date',
   time: 'a time',
-  'date-time': 'a date and a time',
+  dateTime: 'a date and a time',
   email: 'an email address',
   uri: 'a web address',
   money: 'an amount of money',
   phone: 'a phone number',
   duration: 'a length of time, such as 30 minutes',
+  amountIn: 'an amount in ${currency}',
+  oneOf: 'one of these: ${choices}',
+  range: 'from ${min} to ${max}',
+  exclusiveMinimum: 'above ${bound}',
+  minimum: 'no less than ${bound}',
+  exclusiveMaximum: 'below ${bound}',
+  maximum: 'no more than ${bound}',
+  both: '${first} and ${second}',
+  steps: 'in steps of ${step}',
+  oneItem: 'a single item',
+  minItems: 'at least ${min} items',
+  maxItems: 'no more than ${max} items',
+  exactItems: 'exactly ${min} items',
+  itemRange: '${min} to ${max} items',
+  eachItem: '${list}, each of them ${item}',
 };
-
-const BOUNDS: Record<string, string> = {
-  exclusiveMinimum: 'above',
-  minimum: 'no less than',
-  exclusiveMaximum: 'below',
-  maximum: 'no more than',
-};
-
-export function describeType(schema: JsonSchema): string | undefined {
-  if (Array.isArray(schema.enum)) return `one of these: ${show(schema.enum.slice(0, 20))}`;
-  const kind =
-    typeof schema.currency === 'string'
-      ? `an amount in ${schema.currency}`
-      : own(TYPE_NAMES, show(schema.format ?? schema.type ?? null));
-  if (kind === undefined) {
-    const description = show(schema.description ?? null).replace(/\.$/, '');
-    return description.replace(/^\p{Lu}(?=\p{Ll}| )/u, (first) => first.toLowerCase()) || undefined;
-  }
-  const { minimum, maximum, multipleOf } = schema;
-  const bounds =
-    minimum !== undefined && maximum !== undefined
-      ? `from ${show(minimum)} to ${show(maximum)}`
-      : Object.entries(BOUNDS)
-          .flatMap(([key, words]) => (key in schema ? `${words} ${show(schema[key] ?? null)}` : []))
-          .join(' and ');
-  const steps = multipleOf === undefined ? '' : `in steps of ${show(multipleOf)}`;
-  return [kind, bounds, steps].filter(Boolean).join(' ');
-}

@@ -182,7 +182,9 @@ function checkHelper(node: HelperCall, walk: TemplateWalk): boolean {
     });
     return false;
   }
-  if (helper.values.length === node.params.length && helper.isBlock === is(node, 'BlockStatement'))
+  // `money` may take its currency from its arg.
+  const counts = name === 'money' ? [1, 2] : [helper.values.length];
+  if (counts.includes(node.params.length) && helper.isBlock === is(node, 'BlockStatement'))
     return true;
   const call = [name, ...helper.values].join(' ');
   const form = helper.isBlock ? `{{#${call}}}...{{/${name}}}` : `{{${call}}}`;

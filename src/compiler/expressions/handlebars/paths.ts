@@ -12,7 +12,7 @@ import {
   unknownMember,
   type Scope,
 } from '../../scope.ts';
-import { checkCurrency } from '../formats.ts';
+import { checkCurrency, withCurrency } from '../formats.ts';
 import { bindingOf, formatting, is, pathOf } from './library.ts';
 import type { ParsedTemplate } from './source.ts';
 
@@ -93,10 +93,13 @@ export function bindFormat(
   call: hbs.AST.SubExpression,
   site: TemplateScope,
 ): hbs.AST.Expression {
-  const args = call.params.map((param) => expressionOf(param, site));
-  checkCurrency(args[1], site.scope.report);
+  const span = site.parsed.spanOf(call);
+  const given = call.params.map((param) => expressionOf(param, site));
+  checkCurrency(given[1], site.scope.report);
+  const lacksCurrency = name === 'money' && given.length === 1;
+  const args = lacksCurrency ? withCurrency(given[0], span, site.scope) : given;
   if (!args.every((arg) => arg !== undefined)) return formatting(name, call);
-  const format: Expression = { kind: 'format', name, args, span: site.parsed.spanOf(call) };
+  const format: Expression = { kind: 'format', name, args, span };
   return bind(`${name}(${site.bindings.size})`, format, [], call, site);
 }
 
