@@ -5,6 +5,8 @@ const ARGS = [
   'count: { type: integer, minimum: 1, maximum: 9 }',
   'day: date',
   'cups: { default: 1 }',
+  'fee: { currency: EUR }',
+  'stay: duration',
 ];
 
 /** Calls one more flow, with typed args, for each of these bodies. */
@@ -82,6 +84,22 @@ export const TYPES: Edits = {
   'comparison that a type rules out': typed(
     ...['size == "medium"', 'count > 9', 'count == 0'].map((test) => testing(test + HERE)),
   ),
+  'faulty choices or buttons': typed(
+    ...[
+      'choices: [{ label: One, value: 1 }]',
+      'choices: [{ title: One, value: 1 }, { title: Two, value: 1 }]',
+      'choices: [1, few]',
+      'buttons: extra.cups',
+    ].map((line) => `- ask: count\n  ${line}${HERE}`),
+  ),
+  'wrong format': typed(
+    ...['money(fee, "USD")', 'money(fee, EUR)', 'date(fee)', 'round(fee)'].map(
+      (call) => `- ask: fee\n- bot: It is \${${call}}.${HERE}`,
+    ),
+  ),
+  'duration compared with something else': typed(
+    ...['8', '"8 hours"'].map((limit) => `- ask: stay\n  until: stay <= ${limit}${HERE}`),
+  ),
   'idle until or ask': typed(
     `- ask: count\n- ask: size\n  until: count > 2${HERE}`,
     `- ask: cups${HERE}`,
@@ -100,6 +118,8 @@ export const HARMLESS_TYPES: Edits = {
     '- ask: size\n  buttons: [Small, Large (16 oz), Cancel]\n- ask: day\n  buttons: [Tomorrow]',
     '- ask: count\n  until: count != 4\n  retry: Not ${count}, please.',
     '- label: again\n- ask: size\n- set: { size: None }\n- next: again',
+    '- ask: count\n  choices: [1, { title: A pair, value: 2 }]',
+    '- ask: fee\n- ask: stay\n  until: stay <= "PT8H"\n- bot: ${money(fee)} for ${duration(stay)}.',
     testing('count >= 9 or size != "small"'),
   ),
 };
