@@ -16,6 +16,7 @@ balance:
 
 faq:
   type: kb agent
+  title: Ask a question
   description: Fees, limits, opening hours and how to reach us.
   faq:
     - q: Is there a fee for transfers?

@@ -3,7 +3,13 @@
 transfer:
   type: flow agent
   description: Send money to someone.
-  examples: [Make a transfer, I want to pay someone, Send some dollars to a friend, Pay Ann 20]
+  examples:
+    - Make a transfer
+    - I want to pay someone
+    - Send some dollars to a friend
+    - Pay Ann 20
+    - I need to make a payment
+    - Pay Bob
   args:
     - recipient
     - amount: { type: money, currency: USD, exclusiveMinimum: 0, multipleOf: 0.01 }
@@ -32,7 +38,7 @@ transfer:
 show_payees:
   type: flow agent
   description: List your payees.
-  examples: [Who can I pay?, Show my payees]
+  examples: [Who can I pay?, Show my payees, Who are my payees?, Who can I send money to?]
   steps:
     - call: list_payees
     - bot: You can pay ${list(list_payees.result)}.

@@ -3,7 +3,14 @@
 order:
   type: flow agent
   description: Order tea.
-  examples: [Order some tea, I want to buy tea, Can I get a tin of tea, Two tins of Assam please]
+  examples:
+    - Order some tea
+    - I want to buy tea
+    - Can I get a tin of tea
+    - Two tins of Assam please
+    - 3 Oolong
+    - I'll take the Sencha
+    - One Rooibos
   args:
     - tea: { enum: [Sencha, Assam, Oolong, Rooibos] }
     - tins: { type: integer, minimum: 1, maximum: 99 }
@@ -52,6 +59,7 @@ sommelier:
 
 questions:
   type: kb agent
+  title: Ask a question
   description: Shipping, returns, opening hours and how to brew.
   examples: [How much is shipping?]
   faq:

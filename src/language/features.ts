@@ -1,5 +1,6 @@
-import { memo, shortHash } from '../collections.ts';
+import { append, memo, shortHash } from '../collections.ts';
 import type { Language } from './language.ts';
+import { isMisspelling } from './values/spelling.ts';
 
 type Features = Map<string, number>;
 
@@ -22,6 +23,11 @@ export interface WordSpace {
   language: Language;
   vectorOf: (text: string) => SparseVector;
   place: (topic: Topic) => PlacedTopic;
+}
+
+export interface RequestSpace extends WordSpace {
+  /** The text, with each typo of a word that the topics have put right. */
+  respell: (text: string) => string;
 }
 
 export interface PlacedTopic {
@@ -53,7 +59,7 @@ export function literalSpaceOf(topics: Topic[], language: Language): WordSpace {
 }
 
 /** A space for requests. Synonyms and word order count, and names and numbers count for little. */
-export function requestSpaceOf(topics: Topic[], language: Language): WordSpace {
+export function requestSpaceOf(topics: Topic[], language: Language): RequestSpace {
   const { wordsOf, stem, isStopWord, requests } = language;
   const valuesIn = (text: string): Set<string> => {
     const names = requests.capitalisesOnlyNames ? text.match(NAME) : null;
@@ -70,7 +76,16 @@ export function requestSpaceOf(topics: Topic[], language: Language): WordSpace {
     ]),
   );
 
-  return spaceOf(topics, language, REQUEST_IDF_POWER, (text) => {
+  const stems = new Set([...vocabulary].map(stem));
+  const byInitial = new Map<string, string[]>();
+  for (const word of vocabulary) append(byInitial, word.charAt(0), word);
+  const respelt = (typed: string): string => {
+    const meant = stems.has(stem(typed)) ? [] : (byInitial.get(typed.charAt(0)) ?? []);
+    const [only, other] = meant.filter((word) => isMisspelling(typed, word));
+    return only !== undefined && other === undefined ? only : typed;
+  };
+
+  const space = spaceOf(topics, language, REQUEST_IDF_POWER, (text) => {
     const words = wordsOf(text);
     const values = valuesIn(text);
     const isValue = (word: string): boolean => values.has(word) && !vocabulary.has(word);
@@ -94,6 +109,10 @@ export function requestSpaceOf(topics: Topic[], language: Language): WordSpace {
     }
     return features;
   });
+  return {
+    ...space,
+    respell: (text) => text.replace(/(?<!\p{L})\p{Ll}{4,20}(?!\p{L})/gu, respelt),
+  };
 }
 
 function spaceOf(

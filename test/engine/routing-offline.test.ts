@@ -85,7 +85,7 @@ describe('a message goes to what it asks for', () => {
   test.each([
     ['what teas do you have?', /Sencha|Which tea/],
     ["I'd like some green tea", /Which tea|Sencha is/],
-    ['how much is delivery to canada', /Shipping costs/],
+    ['how much is delivery to canada', /every country/],
   ])('in the shop: %s', async (text, reply) => {
     const chat = await talkToBot('bots/shop');
     await chat.start();

@@ -3,7 +3,7 @@ import type { Language } from '../../language/language.ts';
 import { denialsIn, type Denial } from '../../language/negation.ts';
 import { MIN_SCORE_TO_SUGGEST, rank, type Match } from './rank.ts';
 import { bestPassage, type Situation } from './situation.ts';
-import { termsIn } from './topics.ts';
+import { spaceOf, termsIn } from './topics.ts';
 import { doubtThatWanted } from './wanted.ts';
 
 /** What routing makes of a text. With no `choices` it fits nothing, and with no `doubt` it is routed. */
@@ -17,8 +17,9 @@ export interface Decision {
 
 // Chosen on the training and validation sets of Banking77, CLINC150 and SGD.
 const MIN_SCORE_TO_ROUTE = 0.22;
-/** For a question of a FAQ that the kb agent's own search is not confident of. */
+/** For a question of a FAQ that the kb agent's own search is not confident of, and for a digression. */
 const MIN_SCORE_TO_ANSWER = 0.3;
+const MIN_SCORE_BY_ONE_WORD = 0.38;
 /** The lead that one member needs over the next, for its task to start unasked. */
 const MIN_LEAD = 0.16;
 /** A passage, or the task at hand, ties with a match if it has this share of the score. */
@@ -27,11 +28,12 @@ const TIE_RATIO = 0.8;
 const OFFER_RATIO = 0.6;
 const MOST_CHOICES = 4;
 
-export function decide(situation: Situation, text: string): Decision {
+export function decide(situation: Situation, written: string): Decision {
+  const { language } = situation.reader;
+  const text = spaceOf(situation.bot, language).respell(written);
   const whole = decideByScores(situation, text);
   const [best] = whole.choices;
   if (!best || best.passage) return whole;
-  const { language } = situation.reader;
   const { denials, rest } = denialsIn(text, language);
   const against = unusualAmong(denials, best.topic, language);
   // The gate that holds a request takes it back on a denial, and starts nothing.
@@ -62,7 +64,7 @@ function decideByScores(situation: Situation, text: string): Decision {
   if (meant) return { matches, choices: meant, doubt: 'one word is too little to start a task' };
   const [best, second] = matches;
   if (!best || best.score < MIN_SCORE_TO_SUGGEST) return { matches, choices: [] };
-  const isTied = second !== undefined && isClose(best, second);
+  const isTied = second !== undefined && isClose(best, second, text, situation.reader.language);
   // The task at hand keeps a message that fits it about as well.
   if (!best.option || (isTied && !second.option)) return { matches, choices: [] };
 
@@ -79,14 +81,29 @@ function decideByScores(situation: Situation, text: string): Decision {
   return { matches, choices: choices.slice(0, MOST_CHOICES), doubt };
 }
 
-function isClose(best: Match, second: Match): boolean {
-  if ([best, second].some(({ option, passage }) => !option || passage))
-    return second.score >= TIE_RATIO * best.score;
-  return second.score >= MIN_SCORE_TO_SUGGEST && best.score - second.score < MIN_LEAD;
+function isClose(best: Match, second: Match, text: string, language: Language): boolean {
+  const ratio = second.score / best.score;
+  if (!best.option || !second.option) return ratio >= TIE_RATIO;
+  if (!best.passage && !second.passage)
+    return second.score >= MIN_SCORE_TO_SUGGEST && best.score - second.score < MIN_LEAD;
+
+  // With a passage, it counts who has a word of the message that the other lacks.
+  const said = [...termsIn({ texts: [text] }, language)];
+  const hasMore = (texts: string[], { topic }: Match): boolean => {
+    const own = termsIn({ texts }, language);
+    const others = termsIn({ texts: [...topic.texts, ...topic.hints] }, language);
+    return said.some((term) => own.has(term) && !others.has(term));
+  };
+  if (!best.passage && language.requests.isWish(text)) return false;
+  if (second.passage && hasMore(second.topic.texts, best)) return ratio >= OFFER_RATIO;
+  const isAsked = best.passage !== undefined || language.isQuestion(text);
+  return (
+    isAsked && !hasMore([...best.topic.texts, ...best.topic.hints], second) && ratio >= TIE_RATIO
+  );
 }
 
 function doubtAbout(
-  { reader }: Situation,
+  { reader, task }: Situation,
   best: Match,
   matches: Match[],
   text: string,
@@ -94,9 +111,14 @@ function doubtAbout(
   const { language } = reader;
   if (!reader.hasPack) return 'the language has no pack, so only an example word for word is sure';
   const isUnfound = best.option && best.passage && best.passage !== bestPassage(best.option);
-  if (best.score < (isUnfound ? MIN_SCORE_TO_ANSWER : MIN_SCORE_TO_ROUTE))
+  const interrupts = task?.question !== undefined && !best.passage;
+  if (best.score < (isUnfound || interrupts ? MIN_SCORE_TO_ANSWER : MIN_SCORE_TO_ROUTE))
     return 'the best match is weak';
-  return best.passage ? undefined : doubtThatWanted(text, best, matches, language);
+  if (!best.passage) return doubtThatWanted(text, best, matches, language);
+  const said = [...termsIn({ texts: [text] }, language)];
+  const own = termsIn({ texts: best.topic.hints }, language);
+  const isByOneWord = said.length > 1 && said.filter((term) => own.has(term)).length === 1;
+  return isByOneWord && best.score < MIN_SCORE_BY_ONE_WORD ? 'only one word fits' : undefined;
 }
 
 /**

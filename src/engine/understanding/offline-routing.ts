@@ -21,6 +21,9 @@ const MIN_SCORE_TO_INTERRUPT = 0.5;
 /** A sentence adds to the request before it, if that one's member has this share of its best score. */
 const GOING_ON_RATIO = 0.3;
 
+/** Below this, a question has only words such as "who" in common with a member. */
+const MIN_SCORE_TO_OFFER = 0.2;
+
 const MOST_CLAUSES = 8;
 const MOST_EXPLAINED = 4;
 
@@ -66,7 +69,7 @@ export function digressionFor(
   const asks = isRequest(text, language);
   // An answer often has a word of another task: "rent money", "the card that I pay with".
   if (couldAnswer && !asks && decision.doubt && hasPack) return undefined;
-  const least = asks && !couldAnswer ? 0 : MIN_SCORE_TO_INTERRUPT;
+  const least = asks && !couldAnswer ? MIN_SCORE_TO_OFFER : MIN_SCORE_TO_INTERRUPT;
   return score > least ? meaningOf(situation, decision, text) : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { tokensOf } from '../../language/names.ts';
-import type { Extracted } from '../state.ts';
+import type { Extracted, TaskRequest } from '../state.ts';
 import { isTyped } from './arg-profile.ts';
 import { extractOffline, readArgs } from './offline-args.ts';
 import { likeliestClaims, rankClaims } from './offline-claims.ts';
@@ -44,9 +44,11 @@ export function understandOffline(situation: Situation): Meaning {
     : meaningForRouter(situation, first);
   if (later.length === 0) return meaning;
   if (meaning.intent === 'none') return { intent: 'route', requests: later };
-  return meaning.intent === 'ambiguous'
-    ? meaning
-    : { ...meaning, requests: [...meaning.requests, ...later] };
+  if (meaning.intent === 'ambiguous') return meaning;
+  // An answer that is ready need not wait for a task to end.
+  const isReady = ({ answer }: TaskRequest): number => Number(answer !== undefined);
+  const requests = [...meaning.requests, ...later].sort((a, b) => isReady(b) - isReady(a));
+  return { ...meaning, requests };
 }
 
 function meaningForTask(situation: Situation, task: Task, text: string): Meaning {

@@ -25,6 +25,8 @@ const WRONG_KIND = 0.5;
 const UNASKED_ASPECT = 0.8;
 export const MIN_SCORE_TO_SUGGEST = 0.15;
 const MOST_NEAR = 12;
+const COVERAGE_SHARE = 0.5;
+const UNKNOWN_WEIGHT = 0.4;
 
 /** The members, their passages and the task on one scale, the best first. */
 export function rank(situation: Situation, text: string): Match[] {
@@ -48,10 +50,12 @@ export function rank(situation: Situation, text: string): Match[] {
   const said = termsIn({ texts: [text] }, language);
   const near = scored.slice(0, MOST_NEAR);
   const fitOf = kindFit(text, near, language);
+  const blend = withCoverage(said, near, language);
   const ranked = near
     .map((match) => {
       const isChance = match.passage && isCoincidence(said, match, near, language);
-      return { ...match, score: match.score * fitOf(match) * (isChance ? WRONG_KIND : 1) };
+      const score = blend(match) * fitOf(match) * (isChance ? WRONG_KIND : 1);
+      return { ...match, score };
     })
     .sort(byScore);
 
@@ -94,6 +98,33 @@ function matchesOf({ bot, reader, vectors }: Situation, option: Option): Match[]
   return agent.reasoning ? [...found, member()] : found;
 }
 
+/**
+ * A long question is far from any short message, though it may have all its words. So among passages,
+ * a score also counts the share of the message that the topic has. A word of many topics weighs less.
+ */
+function withCoverage(
+  said: Set<string>,
+  matches: Match[],
+  language: Language,
+): (match: Match) => number {
+  if (!matches.some(({ passage }) => passage)) return ({ score }) => score;
+  const own = new Map(matches.map(({ topic }) => [topic, termsIn(topic, language)]));
+  const hinted = ({ hints }: Topic): Set<string> => termsIn({ texts: hints }, language);
+  const weights = [...said].map((term) => {
+    const count = [...own.values()].filter((terms) => terms.has(term)).length;
+    return { term, weight: count === 0 ? UNKNOWN_WEIGHT : 1 / Math.sqrt(count) };
+  });
+  const total = weights.reduce((sum, { weight }) => sum + weight, 0) || 1;
+  return ({ topic, score }) => {
+    const [terms, hints] = [own.get(topic), hinted(topic)];
+    const covered = weights.reduce(
+      (sum, { term, weight }) => sum + weight * (terms?.has(term) ? 1 : hints.has(term) ? 0.5 : 0),
+      0,
+    );
+    return score + COVERAGE_SHARE * (1 - score) * Math.sqrt(score) * (covered / total) ** 2;
+  };
+}
+
 /** Tells "I want to send money" from "how much is it to send money?", which have one subject. */
 function kindFit(text: string, matches: Match[], language: Language): (match: Match) => number {
   const { isWish, conceptsOf } = language.requests;
@@ -104,13 +135,23 @@ function kindFit(text: string, matches: Match[], language: Language): (match: Ma
     !wantsAction && matches.some(({ passage, topic }) => passage && answers(topic));
   const isDoable = matches.some(({ passage, score }) => !passage && score >= MIN_SCORE_TO_SUGGEST);
 
-  return ({ agent, option, passage, topic }) => {
+  // "Cancel my order" is for the FAQ on cancelling, if no member can do that.
+  const actions = conceptsOf(text, 'action');
+  const does = ({ topic }: Match): boolean => shares(topic, actions, 'action', language);
+  const isOnlyInFaq = matches.some(does) && matches.filter(does).every(({ passage }) => passage);
+  const isStatement = !language.isQuestion(text) && asked.length === 0;
+
+  return (match) => {
+    const { agent, option, passage, topic } = match;
+    if (isOnlyInFaq) return does(match) ? 1 : WRONG_KIND;
     if (!passage)
       return isAnswerable && option && agent.type === 'flow' && !answers(topic) ? WRONG_KIND : 1;
     if (answers(topic)) return 1;
     if (conceptsOf(passage.question ?? '', 'aspect').length === 0)
       return wantsAction && isDoable ? WRONG_KIND : 1;
-    return wantsAction || asked.length > 0 ? WRONG_KIND : UNASKED_ASPECT;
+    return wantsAction || asked.length > 0 || (isStatement && isDoable)
+      ? WRONG_KIND
+      : UNASKED_ASPECT;
   };
 }
 

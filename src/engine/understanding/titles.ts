@@ -1,7 +1,7 @@
+import { spaced } from '../../language/words.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { State, TaskRequest } from '../state.ts';
 import { memberOf, summaryOf } from './candidates.ts';
-import { spaced } from './topics.ts';
 
 type Button = State['buttons'][number];
 

@@ -1,9 +1,10 @@
 import { memo } from '../../collections.ts';
 import { isJsonObject, type JsonSchema } from '../../json/json.ts';
-import { requestSpaceOf, type Topic, type WordSpace } from '../../language/features.ts';
+import { requestSpaceOf, type Topic, type RequestSpace } from '../../language/features.ts';
 import type { Language } from '../../language/language.ts';
 import type { Concept } from '../../language/requests.ts';
 import { topicOf } from '../../language/similarity.ts';
+import { spaced } from '../../language/words.ts';
 import { delegatesOf, type Agent, type CompiledBot, type KbAgent } from '../../program/bot.ts';
 import type { Passage } from '../ports.ts';
 import { newState } from '../state.ts';
@@ -13,10 +14,10 @@ import { lookaheadAtStart, startsByWaiting } from './lookahead.ts';
 /* All that the author wrote about what an agent or a passage is for. */
 
 /** By the agents, which stay the same from turn to turn in each of a bot's languages. */
-const spacesOf = memo<CompiledBot['agents'], Map<Language, WordSpace>>(() => new Map());
+const spacesOf = memo<CompiledBot['agents'], Map<Language, RequestSpace>>(() => new Map());
 
 /** Made once for a bot, so that a word has one weight whichever members are candidates. */
-export function spaceOf(bot: CompiledBot, language: Language): WordSpace {
+export function spaceOf(bot: CompiledBot, language: Language): RequestSpace {
   const spaces = spacesOf(bot.agents);
   const space = spaces.get(language) ?? requestSpaceOf(allTopicsOf(bot), language);
   spaces.set(language, space);
@@ -108,14 +109,6 @@ export function shares(
 ): boolean {
   const isAmong = (name: string): boolean => concepts.includes(name);
   return concepts.length > 0 && texts.some((text) => requests.conceptsOf(text, kind).some(isAmong));
-}
-
-/** An agent's name as words. */
-export function spaced(name: string): string {
-  return name
-    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-    .replaceAll('_', ' ')
-    .trim();
 }
 
 export function labelsOf({ name, title, description }: Agent): string[] {

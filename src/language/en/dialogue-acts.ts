@@ -40,7 +40,7 @@ export const ACTS: ActRules = {
   help: {
     phrases: `help, menu, options, how do i use (?:this|you),
       what(?: else| all| services| things| (?:kinds?|sorts?) of)* (?:(?:can|do|does) ${BOT}|${BOT} can) (?:do|help|assist|offer|handle),
-      what (?:else )?can i (?:do|ask(?: you)?|say), what are (?:my|the) options, how can you help,
+      what can u do, what (?:else )?can i (?:do|ask(?: you)?|say), what are (?:my|the) options, how can you help,
       what are you (?:for|good for|able to do|capable of), how does this work, who are you`,
     fillers: `${COURTESY}, hi, hello, hey, so, ok, i need, can you, me, for me, here, show me, tell me, i do not know, with, exactly, the, main`,
   },
@@ -94,9 +94,9 @@ export const ACTS: ActRules = {
   inquiry: `(?:(?:at|from|to|in|on|by|for) )?(?:whats|wheres|whens|whos|hows|what|how|why|when|where|which|who|whose|whether)(?! (?:i|we) ),
     (?:is|are|does|did|was|has)(?! (?:ok|okay|good|fine|correct|right|perfect|great)\\b) \\S+,
     (?:do|will|would|can) (?:they|he|she|there|the), (?:will|would) (?:it|this|that|my), (?:do|will|am) (?:i|we),
-    do you, (?:(?:can|could|will|would) you )?(?:(?:please|also|just) )*(?:(?:tell|inform|remind) me|confirm (?:if|whether|is|what|when|where)),
+    do (?:you|u), (?:(?:can|could|will|would) you )?(?:(?:please|also|just) )*(?:(?:tell|inform|remind) me|confirm (?:if|whether|is|what|when|where)),
     (?:(?:can|could|will|would) you )?(?:(?:please|also) )*(?:let me know|find out|(?:see|check) (?:if|whether)),
     (?:may|can|could) i (?:also )?(?:know|ask), i (?:also |d |would )*(?:need|want|like|wanted) to know,
     i (?:was |am |m )?(?:just )?wonder(?:ing)?`,
-  question: '(?:can|could|may|shall|should) (?:i|we|you), (?:will|would) you',
+  question: '(?:can|could|may|shall|should) (?:i|we|you|u), (?:will|would) you',
 };

@@ -45,7 +45,7 @@ const OTHERS = `
   phone, telephone, mobile
   rent, rental, hire
   discount, coupon, voucher, promo
-  abroad, overseas, international, foreign`;
+  abroad, overseas, international, internationally, foreign`;
 
 const ASPECTS = `
   cost, price, fee, charge, it free, for free, how expensive, how much is, how much are, how much does, how much will, how much would, how much for, how much to
@@ -61,7 +61,7 @@ export const REQUESTS: RequestRules = {
       hoping interested kind kindly kinds look looking love make mood month near next nice one other out plan
       planning pls plz possible quick quickly really right see something somewhere sort sorts take thank thanks thing things think
       today tomorrow try trying up very week`,
-  wish: /\b(?:(?:i|we)(?: \w+){0,2} (?:want|wanna|need|wish)|(?:d|would) (?:like|love)|(?:can|could|would|will) you|(?:looking|searching) (?:for|to)|(?:trying|planning) to|(?:help|let|get|give|find) me|let s|ll (?:have|take))\b|^(?:want|need|please)\b/,
+  wish: /\b(?:(?:i|we)(?: \w+){0,2} (?:want|wanna|need|wish)|(?:i?d|would) (?:like|love)|(?:can|could|would|will) you|(?:looking|searching) (?:for|to)|(?:trying|planning) to|(?:help|let|get|give|find) me|let s|i?ll (?:have|take))\b|^(?:want|wanna|need|please)\b/,
   inquiry:
     /^(?:how|what|why|when|where|which|is|are|do|does)\b|\b(?:know|tell me|explain|wonder(?:ing)?|find out|ask|question|info|information|how (?:much|long))\b/,
   remark:

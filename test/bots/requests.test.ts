@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { talkToBot } from '../support/talk.ts';
+
+async function replyOf(bot: string, ...texts: string[]) {
+  const chat = await talkToBot(`bots/${bot}`);
+  await chat.start();
+  for (const text of texts.slice(0, -1)) await chat.send(text);
+  return chat.send(texts.at(-1)!);
+}
+
+test.each([
+  ['shop', 'what teas do you have?', 'Sencha (green)'],
+  ['shop', "I'd like some green tea", 'Which tea would you like?'],
+  ['shop', 'how much is delivery to canada', 'It costs $12'],
+  ['shop', 'how much is the oolong', '$15 for Oolong'],
+  ['shop', '2 sencha pls', 'Order 2 × Sencha'],
+  ['shop', 'i need to cancel my order', 'before it leaves'],
+  ['bank', 'trasnfer money', 'Who is it for?'],
+  ['bank', 'send money', 'Who is it for?'],
+  ['bank', 'i need to remove a payee', 'Not in this chat'],
+])('the %s answers "%s"', async (bot, text, words) => {
+  expect((await replyOf(bot, text)).text).toContain(words);
+});
+
+test('a FAQ question with a word that the best match lacks is offered beside it', async () => {
+  expect((await replyOf('bank', 'show me my last transactions')).buttons).toContain(
+    'Can I see a statement, or my recent transactions?',
+  );
+});
+
+test('a question that comes with a request is answered first', async () => {
+  const { messages } = await replyOf(
+    'shop',
+    "I'd like to place an order, and also how long does delivery take?",
+  );
+  expect(messages).toEqual([expect.stringContaining('Parcels leave'), 'Which tea would you like?']);
+});
