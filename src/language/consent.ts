@@ -3,9 +3,10 @@
  * words make harmful sentences: "please correct that". So the whole message must be made of phrases
  * that a closed grammar knows, and anything else is asked again.
  */
-import { distance } from 'fastest-levenshtein';
 import type { DialogueActs } from './dialogue-acts.ts';
 import { defineTerms, type Proposal, type ProposalRules, type Terms } from './proposal.ts';
+import { defineSideQuestions, type SideQuestionRules } from './side-questions.ts';
+import { isOneEditFrom } from './values/spelling.ts';
 import { clausesOf, phrasePattern, type Words } from './words.ts';
 
 export interface Consent {
@@ -20,14 +21,16 @@ export interface ConsentGrammar {
 }
 
 /** Each string is a list for `phrasePattern`. A "." in a phrase is the end of its clause. */
-export interface ConsentRules extends ProposalRules {
+export interface ConsentRules extends ProposalRules, SideQuestionRules {
   /** "Yes", "that is correct", "go ahead". */
   agreement: string;
   /** "Great" and "that works" agree too, but not to cancelling: they may be about what would go. */
   praise: string;
+  /** "Ok" agrees too, but just before a question it may only show that the user has heard. */
+  acknowledgement: string;
   /** What neither agrees nor holds anything back: "thank you", "right away". */
   asides: string;
-  /** Phrases above that, one after the other, mean something else: "yeah right". */
+  /** Known phrases that mean something else together, or at the end: "yeah right", "ok and". */
   falseFriends: string;
   /** Common words of a yes, which may have a typo. */
   typos: string;
@@ -44,19 +47,10 @@ export interface ConsentRules extends ProposalRules {
   links: string;
   /** What may follow a value that is repeated: "is fine". */
   verdicts: string;
-
-  /** The start of a question that only wants to know something. "When my pay comes" is none. */
-  question: string;
-  /** Words with which a question goes on: "and". */
-  sequels: string;
-  /** In a question, these show a condition, a delay, a doubt or a wish for something else. */
-  reservation: string;
-  /** Just before a question, these only show that the user has heard: "ok". */
-  acknowledgement: string;
 }
 
-/** What a phrase does. */
-type Effect = 'agrees' | 'nothing';
+/** What a phrase does. A `courtesy` neither agrees nor holds anything back. */
+type Act = 'agreement' | 'praise' | 'acknowledgement' | 'courtesy';
 
 const MAX_LENGTH = 400;
 const MOST_WORDS_IN_A_PHRASE = 14;
@@ -72,26 +66,26 @@ export function defineConsent(
 ): ConsentGrammar {
   const { wordsOf } = words;
   const termsOf = defineTerms(rules, words);
+  const { opensQuestion, onlyAsks } = defineSideQuestions(rules, words);
   const whole = (list: string): RegExp => phrasePattern(list, 'whole');
-  const [agreement, praise] = [whole(rules.agreement), whole(rules.praise)];
-  const aside = whole(rules.asides);
+  const phrases: [Act, RegExp][] = [
+    ['acknowledgement', whole(rules.acknowledgement)],
+    ['agreement', whole(rules.agreement)],
+    ['praise', whole(rules.praise)],
+    ['courtesy', whole(`${rules.asides}, \\${END}`)],
+  ];
   const [doing, thing, link] = [whole(rules.doing), whole(rules.things), whole(rules.links)];
   const objects = phrasePattern(rules.objects, 'all');
-  const [pronoun, sequel] = [whole(rules.objects), whole(rules.sequels)];
   const orderLead = phrasePattern(rules.orderLead, 'start');
   const verdict = phrasePattern(rules.verdicts, 'end');
   const falseFriend = phrasePattern(rules.falseFriends);
-  const questionStart = phrasePattern(rules.question, 'start');
-  const reservation = phrasePattern(`${rules.reservation}, ${rules.undoing}`);
-  const acknowledgement = whole(rules.acknowledgement);
   const spellings = rules.typos.split(/,\s+/);
 
   function respelt(word: string, terms: Terms): string {
-    if (word.length < MIN_LETTERS_FOR_TYPO || terms.isOwn(word)) return word;
+    if (word.length < MIN_LETTERS_FOR_TYPO || terms.isOwn(word) || spellings.includes(word))
+      return word;
     // Another ending makes another word: "confirms".
-    const isNear = (each: string): boolean =>
-      !word.startsWith(each) && (distance(each, word) === 1 || lettersOf(each) === lettersOf(word));
-    return spellings.includes(word) ? word : (spellings.find(isNear) ?? word);
+    return spellings.find((each) => !word.startsWith(each) && isOneEditFrom(word, each)) ?? word;
   }
 
   /** Whether it has only such nouns, each after its links, and words such as "it". */
@@ -104,89 +98,84 @@ export function defineConsent(
   }
 
   /** "Send it to Ann" and "you can make the booking". */
-  function effectOfOrder(phrase: string, terms: Terms): Effect | undefined {
+  function actOfOrder(phrase: string, terms: Terms): Act | undefined {
     const order = phrase.replace(orderLead, '').trim().split(' ');
-    const isThing = (word: string): boolean => !terms.isUndoing && thing.test(word);
+    const isThing = (word: string): boolean => !terms.undoes && thing.test(word);
     const isObject = (word: string): boolean => isThing(word) || terms.isOwn(word);
     if (terms.isVerb(order[0] ?? '') && namesOnly(order.slice(1).join(' '), isObject))
       // "Cancel it" may as well give up the task.
-      return acts.isCancelling(phrase) ? 'nothing' : 'agrees';
+      return acts.isCancelling(phrase) ? 'courtesy' : 'agreement';
     const isDoing = (_: string, at: number): boolean =>
       doing.test(order.slice(0, at).join(' ')) && namesOnly(order.slice(at).join(' '), isThing);
-    return order.some(isDoing) ? 'agrees' : undefined;
+    return order.some(isDoing) ? 'praise' : undefined;
   }
 
   /** "To Ann" and "$50 is fine". It ends its clause, or else "Ann pays" would be two phrases. */
-  function isRepeating(phrase: string, terms: Terms): boolean {
-    if (!phrase.endsWith(` ${END}`)) return false;
+  function isRepeating(phrase: string, terms: Terms, isClause: boolean): boolean {
+    // "I confirm order 7" is no yes to cancelling it.
+    if (!phrase.endsWith(` ${END}`) || (terms.undoes && !isClause)) return false;
     const said = phrase.slice(0, -2);
-    const named = terms.isUndoing ? said : said.replace(verdict, '');
+    const named = terms.undoes ? said : said.replace(verdict, '');
     const isNoun = (word: string): boolean => terms.isOwn(word) && !terms.isVerb(word);
-    return named.split(' ').some(terms.isValue) && namesOnly(named, isNoun);
+    // One word after others may be no value: "just checking".
+    const isPlaced = isClause || named.includes(' ') || /\d/.test(named);
+    return isPlaced && named.split(' ').some(terms.isValue) && namesOnly(named, isNoun);
   }
 
-  function effectOf(phrase: string, terms: Terms): Effect | undefined {
-    if (agreement.test(phrase)) return 'agrees';
-    if (praise.test(phrase)) return terms.isUndoing ? 'nothing' : 'agrees';
-    if (phrase === END || aside.test(phrase)) return 'nothing';
-    return effectOfOrder(phrase, terms) ?? (isRepeating(phrase, terms) ? 'nothing' : undefined);
+  function actOf(phrase: string, terms: Terms, isClause: boolean): Act | undefined {
+    const known = phrases.find(([, pattern]) => pattern.test(phrase))?.[0];
+    const repeats = (): Act | undefined =>
+      isRepeating(phrase, terms, isClause) ? 'courtesy' : undefined;
+    return known ?? actOfOrder(phrase, terms) ?? repeats();
   }
 
-  /** Undefined unless the clause can be cut into phrases that are all known. */
-  function effectOfClause(clause: string[], terms: Terms): Effect | undefined {
-    if (falseFriend.test(clause.join(' '))) return undefined;
+  /** The acts of every way to cut a clause into known phrases. Undefined if there is none. */
+  function actsOfClause(clause: string[], terms: Terms): Act[] | undefined {
     const said = [...clause, END];
-    // What the words before each place amount to.
-    const effects: (Effect | undefined)[] = ['nothing'];
-    for (let start = 0; start < said.length; start += 1) {
-      const last = effects[start] ? Math.min(said.length, start + MOST_WORDS_IN_A_PHRASE) : start;
+    const actsBefore: (Act[] | undefined)[] = [[]];
+    for (const [start, before] of actsBefore.entries()) {
+      const last = before ? Math.min(said.length, start + MOST_WORDS_IN_A_PHRASE) : start;
       for (let end = start + 1; end <= last; end += 1) {
-        const effect = effectOf(said.slice(start, end).join(' '), terms);
-        if (effect) effects[end] = [effect, effects[start], effects[end]].find(isYes) ?? effect;
+        const act = actOf(said.slice(start, end).join(' '), terms, start === 0);
+        if (act)
+          actsBefore[end] = [...new Set([act, ...(before ?? []), ...(actsBefore[end] ?? [])])];
       }
     }
-    return effects[said.length];
+    return actsBefore[said.length];
   }
 
-  function effectOfText(text: string, terms: Terms): Effect | undefined {
+  function actsOf(text: string, terms: Terms): Act[] | undefined {
     if (!PLAIN.test(text) || !terms.hasFiguresOf(text) || !terms.isEchoedIn(wordsOf(text)))
       return undefined;
-    let result: Effect = 'nothing';
+    const found: Act[] = [];
     for (const clause of clausesOf(text).map(wordsOf)) {
       const respelled = clause.map((word) => respelt(word, terms));
-      const effect = effectOfClause(clause, terms) ?? effectOfClause(respelled, terms);
-      if (!effect) return undefined;
-      if (isYes(effect)) result = effect;
+      const inClause = actsOfClause(clause, terms) ?? actsOfClause(respelled, terms);
+      if (!inClause) return undefined;
+      found.push(...inClause);
     }
-    return result;
+    return found;
   }
 
-  const agrees = (text: string, terms: Terms): boolean =>
-    acts.isPlainYes(text)
-      ? !clausesOf(text).some((clause) => falseFriend.test(wordsOf(clause).join(' ')))
-      : isYes(effectOfText(text, terms));
-  const asks = (text: string): boolean => questionStart.test(wordsOf(text).join(' '));
+  function agrees(text: string, terms: Terms): boolean {
+    if (falseFriend.test(wordsOf(text).join(' '))) return false;
+    // Some words, such as the French "si", agree only when they stand alone.
+    if (acts.isPlainYes(text)) return true;
+    const found = actsOf(text, terms) ?? [];
+    if (found.includes('agreement')) return true;
+    return found.includes('praise') ? !terms.undoes : found.includes('acknowledgement');
+  }
 
-  /** Questions that leave the yes as it is. */
-  function onlyAsks(text: string, terms: Terms): boolean {
-    const isInquiry = (clause: string, at: number): boolean => {
-      const said = wordsOf(clause);
-      // "Tell me the fee and send it on Friday" has an order in it, and "what do I pay?" has none.
-      const hasOrder = said.some(
-        (word, place) =>
-          terms.isVerb(word) &&
-          (sequel.test(said[place - 1] ?? '') || pronoun.test(said[place + 1] ?? '')),
-      );
-      const isQuestion = asks(clause) || (at > 0 && sequel.test(said[0] ?? ''));
-      return isQuestion && !hasOrder && !reservation.test(said.join(' '));
-    };
+  function leavesTheYes(question: string, terms: Terms): boolean {
+    const isMarked = /[?¿]/.test(question);
+    const isHarmless = (clause: string, at: number): boolean =>
+      onlyAsks(clause, terms, { isMarked, isLater: at > 0 }) ||
+      actsOf(clause, terms)?.every((act) => act === 'courtesy') === true;
     return (
-      terms.hasFiguresOf(text) &&
-      !acts.isNegated(text) &&
-      !acts.isAskingForChange(text) &&
-      clausesOf(text).every(
-        (clause, at) => isInquiry(clause, at) || effectOfText(clause, terms) === 'nothing',
-      )
+      terms.hasFiguresOf(question) &&
+      !acts.isNegated(question) &&
+      !acts.isAskingForChange(question) &&
+      clausesOf(question).every(isHarmless)
     );
   }
 
@@ -197,9 +186,11 @@ export function defineConsent(
     if (agrees(text, terms)) return {};
     for (const { index } of text.matchAll(/(?<=[\s,.!])[\p{L}¿]/gu)) {
       const [yes, question] = [text.slice(0, index), text.slice(index)];
-      if (!asks(question) || !agrees(yes, terms)) continue;
-      const hasOnlyHeard = acknowledgement.test(wordsOf(yes).join(' ')) && !/[.!]/.test(yes);
-      return !hasOnlyHeard && onlyAsks(question, terms) ? { question } : undefined;
+      if (!opensQuestion(question, /[?¿]/.test(question)) || !agrees(yes, terms)) continue;
+      const hasOnlyHeard =
+        !/[.!]/.test(yes) &&
+        actsOf(yes, terms)?.every((act) => act === 'acknowledgement' || act === 'courtesy');
+      return !hasOnlyHeard && leavesTheYes(question, terms) ? { question } : undefined;
     }
     return undefined;
   }
@@ -208,12 +199,4 @@ export function defineConsent(
     consentIn,
     isClearYes: (text) => text.length <= MAX_LENGTH && agrees(text, termsOf({ text: '' })),
   };
-}
-
-function isYes(effect: Effect | undefined): boolean {
-  return effect === 'agrees';
-}
-
-function lettersOf(word: string): string {
-  return word.split('').sort().join('');
 }

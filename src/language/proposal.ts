@@ -11,7 +11,7 @@ export interface Proposal {
 }
 
 /** The kinds of action that people have several verbs for. */
-export type Deed = 'booking' | 'buying' | 'ordering' | 'paying' | 'playing';
+type Deed = 'booking' | 'buying' | 'ordering' | 'paying' | 'playing' | 'blocking' | 'cancelling';
 
 /** Each string is a list for `phrasePattern`. */
 export interface ProposalRules {
@@ -19,6 +19,8 @@ export interface ProposalRules {
   verbs: Record<Deed, string>;
   /** Verbs for taking something back, or going against it. */
   undoing: string;
+  /** Forms of a verb that report, and give no order: "blocked". */
+  reports: string;
   /** Words that give a value its part, as in "from savings". */
   roles: string;
   /** "And" and "or". An answer that repeats only one side of them is no yes. */
@@ -28,7 +30,7 @@ export interface ProposalRules {
 /** A proposal, as an answer is compared with it. */
 export interface Terms {
   /** It cancels, deletes or stops something. */
-  isUndoing: boolean;
+  undoes: boolean;
   isVerb: (word: string) => boolean;
   /** A word of its values. An item of a list is none: to repeat one may be to leave out the others. */
   isValue: (word: string) => boolean;
@@ -42,8 +44,7 @@ export interface Terms {
 
 /** How far before a value its role may stand: "de la cuenta corriente". */
 const ROLE_REACH = 3;
-/** A question's verb is among its first words, or in German its last. */
-const OPENING_WORDS = 8;
+const SIDES = [-1, 1];
 const FIGURE = /\p{Sc}|(?<!\S)-\s?\d|\d+(?:[.,:]\d+)*/gu;
 
 export function defineTerms(
@@ -52,38 +53,41 @@ export function defineTerms(
 ): (proposal: Proposal) => Terms {
   const deeds = Object.values(rules.verbs).map((list) => phrasePattern(list, 'whole'));
   const undoing = phrasePattern(rules.undoing, 'start');
+  const report = phrasePattern(rules.reports, 'whole');
   const role = phrasePattern(rules.roles, 'whole');
   const conjunction = phrasePattern(rules.conjunctions, 'whole');
   const undoes = (word: string, next = 'it'): boolean => undoing.test(`${word} ${next}`);
 
+  const isSubstance = (word = ''): boolean => word !== '' && !isStopWord(word) && !undoes(word);
+  const roleAt = (words: string[], at: number): string | undefined =>
+    words.slice(Math.max(0, at - ROLE_REACH), at).findLast((word) => role.test(word));
+
   function isEchoed(said: string[], shown: string[]): boolean {
-    const roleAt = (words: string[], at: number): string | undefined =>
-      words.slice(Math.max(0, at - ROLE_REACH), at).findLast((word) => role.test(word));
     const [numbers, repeated] = [shown.filter(isNumber), said.filter(isNumber)];
-    const isSubstance = (word = ''): boolean => word !== '' && !isStopWord(word) && !undoes(word);
+    // Not "to savings" for "from savings".
+    const keepsRole = (at: number, place: number): boolean =>
+      [undefined, roleAt(shown, place)].includes(roleAt(said, at));
+    // Not "Ann" for "Ann and Bob".
+    const keepsPartner = (place: number, side: number): boolean => {
+      const partner = conjunction.test(shown[place + side] ?? '') ? shown[place + 2 * side] : '';
+      return !isSubstance(partner) || said.includes(partner ?? '');
+    };
+    // Not "7 tickets" for "2 tickets at 7".
+    const keepsNeighbour = (at: number, place: number): boolean =>
+      new Set(numbers).size === new Set(repeated).size ||
+      SIDES.some((side) => shown[place + side] === said[at + side] && isSubstance(said[at + side]));
 
     const isFaithful = (word: string, at: number): boolean => {
-      const places = shown.flatMap((each, place) => (each === word ? place : []));
-      // Not "to savings" for "from savings".
-      const given = roleAt(said, at);
-      const roles = places.flatMap((place) => roleAt(shown, place) ?? []);
-      if (given !== undefined && roles.length > 0 && !roles.includes(given)) return false;
-      // Not "Ann" for "Ann and Bob".
-      const partners = places.flatMap((place) =>
-        [-1, 1].flatMap((side) =>
-          conjunction.test(shown[place + side] ?? '') ? (shown[place + 2 * side] ?? []) : [],
-        ),
+      const places = isSubstance(word) ? shown.flatMap((each, i) => (each === word ? i : [])) : [];
+      return (
+        places.length === 0 ||
+        (places.some((place) => keepsRole(at, place)) &&
+          places.every((place) => SIDES.every((side) => keepsPartner(place, side))) &&
+          (!isNumber(word) || places.some((place) => keepsNeighbour(at, place))))
       );
-      if (partners.some((partner) => isSubstance(partner) && !said.includes(partner))) return false;
-      // Not "7 tickets" for "2 tickets at 7".
-      const keepsNeighbour = (place: number): boolean =>
-        [-1, 1].some((by) => shown[place + by] === said[at + by] && isSubstance(said[at + by]));
-      const isOneOfSeveral = isNumber(word) && new Set(numbers).size > new Set(repeated).size;
-      return !isOneOfSeveral || places.some(keepsNeighbour);
     };
     const rest = numbers.values();
-    const isInOrder = repeated.every((number) => advancesTo(rest, number));
-    return isInOrder && said.every((word, at) => !isSubstance(word) || isFaithful(word, at));
+    return repeated.every((number) => advancesTo(rest, number)) && said.every(isFaithful);
   }
 
   return ({ text, action = '', args = {} }) => {
@@ -93,36 +97,39 @@ export function defineTerms(
     const named = wordsOf(spaced(action));
     const given = Object.values(args);
     const valued = given.flat().flatMap(wordsOf);
-    // The verb of a title such as "Keep Calm" is not the question's.
-    const opening = question
-      .slice(0, OPENING_WORDS)
-      .map((word, at) => (at > 0 && valued.includes(word) ? '' : word));
-    // "Cancel it, or keep it?" has two such verbs, and only the first is the proposal's.
+    // "Cancel it, or keep it?" has two such verbs, and only the first is the proposal's. A title
+    // such as "Keep Calm" has none.
     const undoers = [
       named.find((word) => undoes(word)),
-      opening.find((word, at) => undoes(word, question[at + 1] ?? '')) ??
-        question.slice(-1).find((word) => named.some((each) => undoes(each)) && undoes(word, '')),
+      question.find(
+        (word, at) => (at === 0 || !valued.includes(word)) && undoes(word, question[at + 1] ?? ''),
+      ),
     ].filter((word) => word !== undefined);
     const isUndoing = undoers.length > 0;
     const verbs = new Set((isUndoing ? undoers : named.slice(0, 1)).map(stem));
-    const kinds = deeds.filter(
-      (deed) => !isUndoing && [...named, ...question].some((word) => deed.test(word)),
+    const kinds = deeds.filter((deed) =>
+      (isUndoing ? undoers : [...named, ...question]).some((word) => deed.test(word)),
     );
 
+    // Whole words, since Danielle is not Daniel, and "cards" are more than one.
     const listed = given.flatMap((value) => (Array.isArray(value) ? value.flatMap(wordsOf) : []));
-    const stemsOf = (words: string[]): Set<string> =>
-      new Set(words.filter((word) => !listed.includes(word) && !isStopWord(word)).map(stem));
-    const values = stemsOf([...valued, ...shown.filter(isNumber)]);
+    const repeatable = (words: string[]): Set<string> =>
+      new Set(words.filter((word) => !listed.includes(word) && !isStopWord(word)));
+    const values = repeatable([...valued, ...shown.filter(isNumber)]);
     const labels = Object.keys(args).map(spaced).flatMap(wordsOf);
-    const own = stemsOf([...shown, ...named, ...labels].filter((word) => !undoes(word)));
+    const own = repeatable([...shown, ...named, ...labels].filter((word) => !undoes(word)));
+    const unshown = valued.filter(
+      (word) => !shown.includes(word) && !/\d/.test(word) && isSubstance(word),
+    );
     const figures = figuresIn(text);
     return {
-      isUndoing,
-      isVerb: (word) => verbs.has(stem(word)) || kinds.some((deed) => deed.test(word)),
-      isValue: (word) => values.has(stem(word)),
-      isOwn: (word) => values.has(stem(word)) || own.has(stem(word)),
+      undoes: isUndoing,
+      isVerb: (word) =>
+        (verbs.has(stem(word)) && !report.test(word)) || kinds.some((deed) => deed.test(word)),
+      isValue: (word) => values.has(word),
+      isOwn: (word) => values.has(word) || own.has(word),
       hasFiguresOf: (answer) => figuresIn(answer).every((figure) => figures.includes(figure)),
-      isEchoedIn: (said) => isEchoed(said, shown),
+      isEchoedIn: (said) => isEchoed(said, [...unshown, ...shown]),
     };
   };
 }

@@ -92,7 +92,10 @@ const SENTENCES = list(`
   yes, when my salary arrives | yes, was a typo | yes, I need time | yes, check the name | yes, do it on payday
   yes, tell me the fee and send it on Friday | Yes, when is my payday, send it then | Yes. Am I being scammed?
   Yes. Who is Ann? | Yes, can the transfer be delayed? | yes, what is the fee, and if it's zero send it
-  Yes. Is it going to my brother? | Yes. How do I back out? | yes. Did you send the money?`);
+  Yes. Is it going to my brother? | Yes. How do I back out? | yes. Did you send the money?
+  Yes, to Anne | Yes, what's the fee, and use my savings | Yes, tell me the fee so I can decide | Sure, remind me tonight
+  Yes. Do you mind holding off? | Yes, but what is the fee? | Yes. Which Ann? | Great, what a ripoff | Yeah, right
+  ok, one more thing | ok and | That should be right | I want to confirm that | ok thanks, what's the fee?`);
 
 test('a yes counts in the words that people use', async () => {
   expect(await accepted(YESES)).toEqual(YESES);
@@ -106,7 +109,12 @@ test('a condition, a delay, a doubt or a changed value never counts', async () =
 }, 120_000);
 
 test('the verb of a call that cancels agrees with it, and its opposites do not', async () => {
-  const yeses = ['Yes, please cancel it', 'yes cancel order 11', 'Yes, cancel the order'];
+  const yeses = [
+    'Yes, please cancel it',
+    'yes cancel order 11',
+    'Yes, that works for me',
+    'Yes, cancel the order',
+  ];
   const others = [
     'cancel it',
     'yes keep it',
@@ -118,6 +126,11 @@ test('the verb of a call that cancels agrees with it, and its opposites do not',
     'proceed with the order',
     'the order is fine',
     'it works',
+    'ok it works now, thanks',
+    'Please place it',
+    'I confirm order 11',
+    'Alright, cancelled it',
+    'yes, cancel my orders',
   ];
   expect(await accepted([...yeses, ...others], ['Cancel order 11'])).toEqual(yeses);
 });
@@ -204,7 +217,7 @@ test('repeating one item of a list is no yes to them all', async () => {
   chat.model.script(calls('send_back', { items: ['mouse', 'lamp'] }), 'Both?', 'No.', 'Done.');
   await chat.send('send them back');
   await chat.send('yes, the mouse');
-  await chat.send('Yes. Is it going to Bob?');
+  await chat.send('Yes. Is that for Bob?');
   expect(send_back).not.toHaveBeenCalled();
   await chat.send('Yes, that works for me');
   expect(send_back).toHaveBeenCalledOnce();

@@ -1,7 +1,7 @@
 import { show } from '../../json/show.ts';
 import type { Consent } from '../../language/consent.ts';
 import type { Proposal } from '../../language/proposal.ts';
-import { clausesOf } from '../../language/words.ts';
+import { clausesOf, spaced } from '../../language/words.ts';
 import { isSame, readArg } from '../args.ts';
 import type { Place } from '../place.ts';
 import { phrase, sayAside } from '../speech.ts';
@@ -69,7 +69,7 @@ function yesOrNo(turn: ScheduledTurn, place: Place, asked: Confirmation): 'yes' 
   if (chosen ?? isClearNo(words)) return chosen ?? 'no';
 
   const consent = consentIn(words, proposalOf(asked));
-  if (!consent || changesAValue(turn, place, consent)) return undefined;
+  if (!consent || changesAValue(turn, place, asked, consent)) return undefined;
   // An llm agent answers it itself.
   if (!place.frame.round && consent.question !== undefined) {
     const after = currentTask(turn.state.stack).map(({ agent }) => agent);
@@ -90,21 +90,34 @@ function proposalOf({ question, tool, args }: Confirmation): Proposal {
 function changesAValue(
   turn: Turn,
   { agent, frame, index }: Place,
+  asked: Confirmation,
   { question = '' }: Consent,
 ): boolean {
   const { bot, state, reader } = turn;
   const { isPlainYes, normalize } = reader.language;
   const words = userWords(state);
-  if (frame.round || isPlainYes(words)) return false;
+  if (isPlainYes(words)) return false;
+  if (frame.round) return mayHoldAValue(turn, asked, question);
   const lookahead = lookaheadFrom(bot, state, index);
   const given = argsOffline(turn, { agent, lookahead, isConfirming: true }, words);
   return lookahead.args.some((arg) => {
     const [held, said = null] = [readArg(state, arg.variable), given[arg.variable]];
     if (held === null || said === null) return false;
     if (isTyped(arg)) return !isSame(resolveValue(turn, arg.variable, said).value, held);
-    // The yes itself has no unknown word, so only its question can have a new name.
+    // The yes can only repeat what was shown, so only its question can have a new name.
     return question.includes(show(said)) && !normalize(show(held)).includes(normalize(show(said)));
   });
+}
+
+/** An llm agent's call has no args to read a value for. So any name, number or label counts. */
+function mayHoldAValue({ reader }: Turn, { args }: Confirmation, question: string): boolean {
+  const { termsOf, requests } = reader.language;
+  const labels = Object.keys(args).map(spaced).flatMap(termsOf);
+  return (
+    (requests.capitalisesOnlyNames && /\p{Ll} \p{Lu}\p{Ll}/u.test(question)) ||
+    reader.find(question, { type: 'number' }).length > 0 ||
+    termsOf(question).some((term) => labels.includes(term))
+  );
 }
 
 function unclearAnswer(turn: Turn, asked: Confirmation): 'no' | 'unclear' {

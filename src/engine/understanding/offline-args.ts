@@ -66,7 +66,8 @@ export function readArgs(reading: Reading, task: Task, text: string): LocalArgs 
   if (Object.keys(picked.args).length > 0) return picked;
   if (asked?.type === 'text' && isInsistedOn(text, reading.state, language))
     return { args: { [asked.variable]: text.trim() }, doubt: 'it was typed twice' };
-  if (!corrects) return picked;
+  const agrees = language.opensWithYes(text) && !language.isAskingForChange(text);
+  if (!corrects || agrees) return picked;
 
   // "Change the amount" clears the arg, so that the bot asks for it again.
   const named = namedIn(masked(text, inquiries), context);

@@ -12,12 +12,16 @@ const YES =
 const SHORT_YES =
   /^si (?=(?:est[aá] (?:bien|perfecto)|es correcto|me parece bien|(?:lo )?quiero|acepto|\p{L}+[aeáé]l[oa])(?:,? (?:gracias|por favor))?[.!]*$)/iu;
 
+/** Only its accent tells "pagué", I have paid, from the order "pague". */
+const DONE = /\p{L}{3,}é(?!\p{L})/giu;
+
 export const WORDS: SpellingRules = {
   fold: (text) =>
     text.replace(/(?<!\p{L})sí(?!\p{L})|[à-ÿ]/gu, (s) => (s === 'sí' ? s : withoutAccents(s))),
   expandContractions: (text) =>
     text.replace(/(?<!\p{L})s[ií]{2,}(?!\p{L})/gu, 'sí').replace(YES, 'sí'),
-  respellAnswer: (text) => text.replace(/^y$/i, 'sí').replace(SHORT_YES, 'sí, '),
+  respellAnswer: (text) =>
+    text.replace(/^y$/i, 'sí').replace(SHORT_YES, 'sí, ').replace(DONE, 'ya $&'),
   splitCompounds: (text) => text.replace(COMMAND, '$1 $2 $3'),
   stopWords: `a al algo algún alguna como con cual cuales cuando de del desde desea deseo donde e el ella
     ellos en es esa ese eso esta están estar este esto estoy favor fue gustaría ha han hay he hola la las

@@ -1,5 +1,8 @@
 import { withoutAccents, type SpellingRules } from '../pack.ts';
 
+/** Only its accent tells "payé", paid, from the order "paye". */
+const DONE = /(?<!\p{L})(?:pay|vir|annul|bloqu|réserv|command|achet)é(?!\p{L})/giu;
+
 export const WORDS: SpellingRules = {
   fold: (text) => withoutAccents(text.replace(/œ/g, 'oe')),
   expandContractions: (text) =>
@@ -11,6 +14,7 @@ export const WORDS: SpellingRules = {
       .replace(/(?<![\p{L}\p{N}'’])([cdjlmnst]|qu)(?:['’]| (?=[aeéèêiouhy]\p{L}))/gu, '$1e ')
       .replace(/(?<!\p{L})(?:([cn])(?=est\b)|(j)(?=ai\b|aimerais\b|veux\b|sais\b))/gu, '$1$2e ')
       .replace(/\boui{2,}\b/g, 'oui'),
+  respellAnswer: (text) => text.replace(DONE, 'déjà $&'),
   stopWords: `à ai aimerais au aux avec avez avoir besoin bonjour ça ce cela ces cet cette comment dans de des
     dois du elle en est et êtes être faire faut il ils je la le les leur lui ma mais me mes moi mon nos
     notre nous on ont ou par peut peux pour pourrais pourriez pouvez puis quand que quel quelle quelles

@@ -33,4 +33,5 @@ export const nearMisses = `
   ya | ya lo pagué | ya está | lo hago yo | gracias | bueno | hola | y Ana | gracias y | eso es todo | está mal | vale 60
   gracias, y ¿cuánto cuesta? | ¿y cuánto cuesta? | vale, ¿cuánto cuesta? | cuánto vale | sí, pero ¿cuánto cuesta? | lo confirmaré
   Sí. ¿Puede ser mañana? | Sí. ¿Y si son 60? | Sí. ¿Por qué es tan caro? | Sí. ¿Cómo lo cancelo? | Sí. ¿Qué pasa si no llega?
+  sí, en cuanto me paguen | sí, hay un error | sí, hay que consultarlo | pagué | sí, a Anita
   yes, but tomorrow | yes if it is free | sí 👎`;
