@@ -5,7 +5,11 @@ include: [payments.yml, cards.yml]
 balance:
   type: flow agent
   description: Check an account's balance.
-  examples: [What is my balance?, How much money do I have, How much is in my savings]
+  examples:
+    - What is my balance?
+    - How much money do I have
+    - How much is in my savings
+    - What is left in my current account?
   args:
     - account: { enum: [current, savings] }
   steps:
@@ -24,7 +28,7 @@ faq:
     - q: When are your branches open?
       a: From 9 to 5, Monday to Friday.
     - q: How long does a transfer take?
-      a: It arrives within two hours.
+      a: A transfer arrives within two hours.
   sources: [docs]
 
 bank:

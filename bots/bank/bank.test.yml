@@ -103,7 +103,7 @@ tests:
         agent: faq
         says: Transfers up to $100 are free. Above that, the fee is 1%.
       - user: How long does a transfer take?
-        says: It arrives within two hours.
+        says: A transfer arrives within two hours.
       - user: Freeze my card
       - user: When are your branches open?
         says: ['From 9 to 5, Monday to Friday.', Which card?]

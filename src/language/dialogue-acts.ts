@@ -155,7 +155,9 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
         (at === 0 ? opensRefusal(clause) : wholeRefusal.test(wordsOf(clause).join(' '))) &&
         !isHedged(clause),
     );
-    const wantsOther = isAskingForChange(text) || isQuestion(text) || /\p{N}/u.test(text);
+    // The "actually" of "actually no" asks for no change.
+    const rest = wordsOf(text).join(' ').replace(particles, '');
+    const wantsOther = isAskingForChange(rest) || isQuestion(text) || /\p{N}/u.test(text);
     return refuses && !agrees && !wantsOther;
   };
   return {

@@ -58,7 +58,9 @@ export function describeType(schema: JsonSchema, wording: TypeWording): string |
       ? [say('range', { min: minimum, max: maximum })]
       : BOUNDS.filter((key) => key in schema).map((key) => say(key, { bound: schema[key] }));
   const bounds = second ? say('both', { first, second }) : first;
-  const steps = multipleOf !== undefined && say('steps', { step: multipleOf });
+  // Cents go without saying.
+  const isCents = currency !== undefined && multipleOf === 0.01;
+  const steps = multipleOf !== undefined && !isCents && say('steps', { step: multipleOf });
   return [say(kind, { currency }), bounds, steps].filter(Boolean).join(' ');
 }
 

@@ -28,6 +28,21 @@ test('a FAQ question with a word that the best match lacks is offered beside it'
   );
 });
 
+test('an answer and a question in one message are both taken', async () => {
+  const { messages } = await replyOf('shop', 'Order some tea', 'assam, how much is shipping?');
+  expect(messages).toEqual([expect.stringContaining('$4'), 'Assam is $9 a tin. How many tins?']);
+});
+
+test.each([
+  [['Set up a new payee', 'Mia', 'ok then cancel, thank you'], "Okay, let's leave that."],
+  [['Set up a new payee', 'Mia', 'DE12 3456 7890 1234 5678'], 'eight digits'],
+  [['Set up a new payee', 'Mia', 'no, it is all one number. IBAN'], "Mia's account number"],
+  [['block my debit card', 'actually no, I found it'], 'nothing was done'],
+  [['thanks, not today. bye'], 'Goodbye!'],
+])('the bank answers %j', async (texts, words) => {
+  expect((await replyOf('bank', ...texts)).text).toContain(words);
+});
+
 test('a question that comes with a request is answered first', async () => {
   const { messages } = await replyOf(
     'shop',

@@ -1,4 +1,5 @@
 import { show } from '../../json/show.ts';
+import { clausesOf } from '../../language/words.ts';
 import type { Agent, Fallback } from '../../program/bot.ts';
 import { evaluateText } from '../evaluate.ts';
 import { readerFor } from '../model/call.ts';
@@ -93,7 +94,8 @@ async function followPolicy(
 
 function sayStockReply(turn: Turn, agent: Agent, text: string): void {
   const { isFarewell, isThanks, isClearNo, isCancelling, isGreeting } = turn.reader.language;
-  if (isFarewell(text)) sayPhrase(turn, agent.name, 'goodbye');
+  if (isFarewell(text) || isFarewell(clausesOf(text).at(-1) ?? ''))
+    sayPhrase(turn, agent.name, 'goodbye');
   else if (isThanks(text)) sayPhrase(turn, agent.name, 'welcome');
   else if (isCancelling(text)) sayPhrase(turn, agent.name, 'nothing_to_cancel');
   else if (isClearNo(text)) sayPhrase(turn, agent.name, 'okay');

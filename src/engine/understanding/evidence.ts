@@ -22,6 +22,8 @@ const CUE = 3;
 const EXPECTED = 2.5;
 const HINT = 2;
 export const ENOUGH = 1;
+/** The characters of an opening such as "No, sorry. ". */
+const MOST_LEAD = 12;
 
 /** How well the word before a name suits each kind: "in" a city, "at" a venue, "by" a person. */
 const CUES: Partial<Record<Kind, [Cue | Direction, number][]>> = {
@@ -72,7 +74,10 @@ export function weigh(
   if (!mention.name.isProper) return weighPlainWords(mention, arg, stated, all, context);
   const cued = stated + cueWeight(mention, arg, context.language);
   if (arg.isAsked) return cued + askedWeight(mention, arg, all, context.language);
-  if (arg.held !== null && !context.corrects) return stated >= LABEL ? stated : 0;
+  // While another arg is asked for, a word that only stands in a later sentence replaces no name.
+  const isStray =
+    context.asked !== undefined && mention.name.opensSentence && mention.start > MOST_LEAD;
+  if (arg.held !== null && (!context.corrects || isStray)) return stated >= LABEL ? stated : 0;
   return (
     cued +
     priorOf(mention, arg, context) -

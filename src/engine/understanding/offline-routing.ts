@@ -1,4 +1,5 @@
 import type { Language } from '../../language/language.ts';
+import { clausesOf } from '../../language/words.ts';
 import { citationsOf, exactFaqMatch } from '../knowledge/passages.ts';
 import type { Passage } from '../ports.ts';
 import type { TaskRequest } from '../state.ts';
@@ -45,7 +46,13 @@ export function requestOffline(
 
 export function meaningForRouter(situation: Situation, text: string): Meaning {
   const { isSmallTalk, isGreeting, isFarewell, isThanks } = situation.reader.language;
-  if (!isSmallTalk(text)) return meaningOf(situation, decide(situation, text), text);
+  if (!isSmallTalk(text)) {
+    const decision = decide(situation, text);
+    // "Not today, bye" is no vague request.
+    const closing = clausesOf(text).at(-1) ?? '';
+    const isLeaving = decision.doubt !== undefined && isFarewell(closing);
+    return meaningOf(situation, isLeaving ? { ...decision, choices: [] } : decision, text);
+  }
   // Small talk goes only to a member whose examples have small talk of the same kind.
   const kinds = [isGreeting, isFarewell, isThanks].filter((is) => is(text));
   const [only, ...others] = situation.options.filter(({ agent }) =>
@@ -103,10 +110,14 @@ export function splitRequests(situation: Situation): { first: string; later: Tas
   const [opening = '', ...pieces] = text.split(reader.language.clauseBreak);
   if (pieces.length === 0 || pieces.length > 2 * MOST_CLAUSES || options.length === 0)
     return { first: text, later: [] };
+  if (reader.language.isSmallTalk(text)) return { first: text, later: [] };
   const matchFor = (clause: string, isLikely: boolean): Match | undefined => {
     const least = isLikely ? MIN_SCORE_FOR_CLAUSE : MIN_SCORE_TO_INTERRUPT;
     const { choices, doubt } = decide(situation, clause);
-    return choices.find(({ score }) => !doubt && score >= least);
+    // In "the tin was dented and open", the last word asks nothing about opening hours.
+    const isAsked = ({ passage }: Match): boolean =>
+      !passage || isRequest(clause, reader.language) || reader.language.termsOf(clause).length > 1;
+    return choices.find((match) => !doubt && match.score >= least && isAsked(match));
   };
 
   // With no word such as "also" between them, two sentences are mostly one request, or small talk and one.

@@ -1,4 +1,5 @@
 import { tokensOf } from '../../language/names.ts';
+import { clausesOf } from '../../language/words.ts';
 import type { Extracted, TaskRequest } from '../state.ts';
 import { isTyped } from './arg-profile.ts';
 import { extractOffline, readArgs } from './offline-args.ts';
@@ -38,6 +39,8 @@ export function understandOffline(situation: Situation): Meaning {
   if (task && task.question === undefined) {
     return goOn(extractOffline(situation, task, text), { reason: 'it started the task' });
   }
+  const answered = task && answerWithQuestion(situation, task);
+  if (answered) return answered;
   const { first, later } = splitRequests(situation);
   const meaning = task
     ? meaningForTask(situation, task, first)
@@ -49,6 +52,23 @@ export function understandOffline(situation: Situation): Meaning {
   const isReady = ({ answer }: TaskRequest): number => Number(answer !== undefined);
   const requests = [...meaning.requests, ...later].sort((a, b) => isReady(b) - isReady(a));
   return { ...meaning, requests };
+}
+
+/** "Yes please, how long will it take?" answers the task, and asks another member. */
+function answerWithQuestion(situation: Situation, task: Task): Meaning | undefined {
+  const { text, reader } = situation;
+  const { isQuestion, isProposal, isAskingForChange } = reader.language;
+  const question = clausesOf(text).at(-1) ?? '';
+  const at = text.lastIndexOf(question);
+  const [answer, asking] = [text.slice(0, at), text.slice(at).trim()];
+  if (!task.asked || !isQuestion(asking) || isProposal(asking) || isAskingForChange(asking))
+    return undefined;
+  const { args, doubt } = readArgs(situation, task, answer);
+  if (doubt !== undefined || !(task.asked.variable in args)) return undefined;
+  const elsewhere = digressionFor(situation, asking, { couldAnswer: false });
+  if (elsewhere?.intent !== 'route') return undefined;
+  const extracted = extractOffline(situation, task, answer);
+  return { ...elsewhere, intent: 'continue', extracted };
 }
 
 function meaningForTask(situation: Situation, task: Task, text: string): Meaning {

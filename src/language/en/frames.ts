@@ -59,7 +59,7 @@ export const FRAMES: FrameRules = {
     i (?:m|am), im, call me, (?:call|name|title|label) it, i meant?, (?:send|make|change|deliver|ship) (?:it|that), ${WANT}(?: some| an?)?,
     (?:can|could|may) i (?:have|get)(?: some| an?)?, (?:give|get) me(?: some| an?)?, (?:how|what) about,
     let s (?:do|try|say|go with), i live`,
-  closing: `${COURTESY}, instead, then, here, speaking, (?:is|would be|sounds|will be) (?:fine|good|great|ok|perfect), if possible, i think`,
+  closing: `${COURTESY}, instead, then, here, speaking, (?:is|would be|sounds|will be) (?:fine|good|great|ok|perfect), if possible, i think, (?:like|as) i said`,
   copula:
     'the, a, an, my, our, his, her, their, some, is, s, be, was, should be, will be, called, named, titled, actually, name, just, only',
   possession: '(?:my|our|his|her|their|the) (?:\\S+ )?(\\S+) (?:is|s|was|are)',

@@ -43,7 +43,10 @@ export function findMatches(text: string, fits: PatternTest): Found[] {
     // Within a sentence, only words with a digit are tried in capitals: any word could be a code.
     const forms = isWhole || /^\S*\d/.test(written) ? [written, written.toUpperCase()] : [written];
     // People type a long number in groups.
-    if (/^\d+(?:[ -]\d+)+$/.test(written)) forms.push(written.replace(/\D/g, ''));
+    const isPart =
+      /\d[ -]$/.test(text.slice(Math.max(0, start - 2), start)) ||
+      /^[ -]\d/.test(text.slice(end, end + 2));
+    if (!isPart && /^\d+(?:[ -]\d+)+$/.test(written)) forms.push(written.replace(/\D/g, ''));
     const value = [...new Set(forms)].find(fits);
     return value === undefined ? undefined : { start, end, readings: [{ value, title: value }] };
   };
