@@ -190,6 +190,8 @@ export interface Extracted {
   claims: Record<string, boolean>;
   /** The user meant to change something said before. */
   corrects?: boolean;
+  /** A variable whose choice stood among words that nothing explains. It is offered, and not taken. */
+  unsure?: string;
 }
 
 /** A model's tool calls and their results. They are one entry, so that trimming never parts them. */

@@ -3,7 +3,7 @@ import type { Language } from './language.ts';
 import { languageOf } from './packs.ts';
 import { findEmails, findUris } from './values/addresses.ts';
 import { findBoolean, findChoices } from './values/choices.ts';
-import { loadDateContext, type DateContext } from './values/chrono.ts';
+import { dateContextOf, loadChrono, type DateContext } from './values/chrono.ts';
 import { conventionsOf } from './values/conventions.ts';
 import { findDates, findDateTimes, findTimes } from './values/date-times.ts';
 import { findDurations } from './values/durations.ts';
@@ -45,6 +45,9 @@ type ValueType =
   | { kind: 'pattern'; pattern: string }
   | { kind: 'list'; item: ValueType };
 
+const MOST_NUMBERS = 300;
+const MOST_NUMBERS_IN_A_LIST = 2000;
+
 /** Whether a value of this schema can be found within a sentence. Free text can't. */
 export function isFindable(schema: JsonSchema): boolean {
   return valueTypeOf(schema) !== undefined;
@@ -58,6 +61,7 @@ export async function loadReader(
   const language = languageOf(options.locale);
   const conventions = conventionsOf(options.locale);
   let dateContext: DateContext | undefined;
+  const dates = (): DateContext => (dateContext ??= dateContextOf(options, language));
   let findPhones: PhoneFinder | undefined;
   const patterns = new Map<string, PatternTest>();
 
@@ -67,18 +71,14 @@ export async function loadReader(
     if (type?.kind === 'phone') findPhones ??= await loadPhoneFinder(options.locale);
     if (type?.kind === 'pattern') patterns.set(type.pattern, await loadPattern(type.pattern));
     if (type?.kind === 'date' || type?.kind === 'time' || type?.kind === 'date-time') {
-      dateContext ??= await loadDateContext(options, language);
+      dates().chrono ??= await loadChrono(conventions.language);
     }
   }
 
-  const loaded = (): DateContext => {
-    if (!dateContext) throw new Error('loadReader was given no schema of a date or time');
-    return dateContext;
-  };
   const find = (
     text: string,
     type: ValueType,
-    hints: { anchor?: string; label?: string } = {},
+    hints: Hints & { label?: string } = {},
   ): Found[] => {
     const { anchor, label } = hints;
     switch (type.kind) {
@@ -89,11 +89,11 @@ export async function loadReader(
       case 'boolean':
         return findBoolean(text, language);
       case 'date':
-        return findDates(text, { ...loaded(), anchor });
+        return findDates(text, { ...dates(), anchor });
       case 'time':
-        return findTimes(text, loaded());
+        return findTimes(text, dates());
       case 'date-time':
-        return findDateTimes(text, { ...loaded(), anchor });
+        return findDateTimes(text, { ...dates(), anchor });
       case 'phone':
         if (!findPhones) throw new Error('loadReader was given no schema of a phone number');
         return findPhones(text);
@@ -102,7 +102,7 @@ export async function loadReader(
       case 'uri':
         return findUris(text);
       case 'enum':
-        return findChoices(text, type.values, language, conventions, label);
+        return findChoices(text, type.values, language, dates(), hints);
       case 'pattern':
         return findMatches(text, patterns.get(type.pattern) ?? compileNative(type.pattern));
       case 'list':
@@ -119,8 +119,9 @@ export async function loadReader(
     find(text, schema, { anchor, name = '' } = {}) {
       const type = valueTypeOf(schema);
       const label = `${name} ${typeof schema.description === 'string' ? schema.description : ''}`;
-      if (type) return find(folded(text), type, { anchor, label });
-      return isTextList(schema) ? findTextList(text, language.values.choices) : [];
+      if (type && isTooDense(text, type)) return [];
+      if (type) return find(folded(text), type, { anchor, label, name });
+      return isTextList(schema) ? findTextList(text, language) : [];
     },
   };
 }
@@ -156,7 +157,13 @@ function valueTypeOf(schema: JsonSchema): ValueType | undefined {
   }
 }
 
-function isTextList({ type, items }: JsonSchema): boolean {
+/** No form could use so many numbers, and to read them would hold up other conversations. */
+function isTooDense(text: string, { kind }: ValueType): boolean {
+  const most = kind === 'list' ? MOST_NUMBERS_IN_A_LIST : MOST_NUMBERS;
+  return text.length > most && (text.match(/\p{Nd}+/gu)?.length ?? 0) > most;
+}
+
+export function isTextList({ type, items }: JsonSchema): boolean {
   const itemType = isJsonObject(items) ? (items.type ?? 'string') : 'string';
   return [type].flat().includes('array') && itemType === 'string';
 }

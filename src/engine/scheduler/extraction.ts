@@ -7,20 +7,21 @@ import { sayPhrase } from '../speech.ts';
 import { currentTask, type Extracted } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import type { ResolvedValue } from '../understanding/pick.ts';
-import { resolveValue } from '../understanding/resolve.ts';
+import { resolveToOffer, resolveValue } from '../understanding/resolve.ts';
 import { firstUseOf, isSealed, MAX_UNDO_ENTRIES, wasAsked } from '../undo-log.ts';
 import { goTo, runningAgent } from './stack.ts';
 
 /* Writes what was extracted from a message, and takes the task back if that was a correction. */
 
 /** Returns whether the task went back to an earlier step. */
-export function applyExtraction(turn: Turn, { args, claims, corrects }: Extracted): boolean {
+export function applyExtraction(turn: Turn, extracted: Extracted): boolean {
+  const { claims, corrects } = extracted;
   const { state } = turn;
   const agent = runningAgent(turn);
   if (state.message) state.message.claims = { ...claims };
   state.misses = 0;
 
-  const given = resolveAll(turn, args).map(([variable, resolved]) => {
+  const given = resolveAll(turn, extracted).map(([variable, resolved]) => {
     const old = readArg(state, variable);
     const isChange = !isSame(old, resolved.value);
     return {
@@ -64,11 +65,11 @@ export function applyExtraction(turn: Turn, { args, claims, corrects }: Extracte
 }
 
 /** Each value is resolved as if those before it were written, since a date may count from another. */
-function resolveAll(turn: Turn, args: Extracted['args']): [string, ResolvedValue][] {
+function resolveAll(turn: Turn, { args, unsure }: Extracted): [string, ResolvedValue][] {
   const values = { ...turn.state.values };
   const draft = { ...turn, state: { ...turn.state, values } };
   return Object.entries(args).map(([variable, words]) => {
-    const resolved = resolveValue(draft, variable, words);
+    const resolved = (variable === unsure ? resolveToOffer : resolveValue)(draft, variable, words);
     values[variable] = { value: resolved.value, from: 'user' };
     return [variable, resolved];
   });

@@ -16,9 +16,11 @@ import type { Meaning } from '../understanding/situation.ts';
 import { readAnswer, readClaims, understand } from '../understanding/understand.ts';
 import { logStep, takeEarlierRun } from '../undo-log.ts';
 import {
+  declinesOffer,
   isStillInDoubt,
   keepIfOffered,
   MAX_BUTTONS,
+  offerAccepted,
   pageOf,
   saysMore,
   wordsPicked,
@@ -41,8 +43,9 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
   if (input.kind === 'unmatched') return unanswered(turn, context, step, input.reply);
   const wait = frame.wait?.for === 'value' ? frame.wait : undefined;
   if (input.kind === 'answer' && wait && Object.keys(input.extracted.args).length === 0) {
-    if (!offer || !saysMore(turn, offer.choices)) return unanswered(turn, context, step);
-    wait.page = (wait.page ?? 0) + 1;
+    if (declinesOffer(turn)) delete wait.among;
+    else if (offer && saysMore(turn, offer.choices)) wait.page = (wait.page ?? 0) + 1;
+    else return unanswered(turn, context, step);
   }
 
   if (!offer || !isStillInDoubt(turn, step, offer.choices)) resolveProposal(turn, step);
@@ -69,11 +72,13 @@ export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<M
     return understand(turn, agent, { task: { agent, lookahead }, candidates: [] });
   }
   const choices = step.choices && offerOf(turn, step.variable, step.choices).choices;
-  const chosen = choices
+  const chosen =
+    offerAccepted(turn) ??
+    (choices
     ? wordsPicked(turn, frame.wait.question, step, choices)
-    : buttonsOf(turn, step).find(({ title }) => title === turn.state.message?.click)?.value;
+    : buttonsOf(turn, step).find(({ title }) => title === turn.state.message?.click)?.value);
   const skips = step.optional === true && saysSkip(turn, step);
-  if (chosen !== undefined || skips || (choices && saysMore(turn, choices))) {
+  if (chosen !== undefined || skips || declinesOffer(turn) || (choices && saysMore(turn, choices))) {
     traceReading(turn, agent.name, { by: 'exact', intent: 'continue' });
     const args = chosen === undefined ? {} : { [step.variable]: chosen };
     return { intent: 'continue', extracted: { args, claims: {} }, requests: [] };
@@ -98,10 +103,10 @@ function askQuestion(
   const stock = phrase(turn, 'ask', { arg: step.name.replaceAll('_', ' ') });
   const text = step.text ? evaluateText(turn, step.text) : stock;
   const question = sayInTask(turn, agent.name, {
-    text: among ? phrase(turn, 'which') : text,
+    text: among ? phrase(turn, among.length === 1 ? 'did_you_mean' : 'which') : text,
     buttons: step.optional ? [...buttons, phrase(turn, 'skip')] : buttons,
   });
-  const shown = choices && { ...(page > 0 && { page }), ...(among && { among }) };
+  const shown = (choices ?? among?.length === 1) && { ...(page > 0 && { page }), ...(among && { among }) };
   const invalidAnswers = wait?.invalidAnswers ?? 0;
   return { kind: 'wait', wait: { for: 'value', question, invalidAnswers, ...shown } };
 }
@@ -138,7 +143,7 @@ function isSkipped(turn: Turn, { frame, input }: StepContext, step: Ask): boolea
 function saysSkip(turn: Turn, step: Ask): boolean {
   const { isSkipping, isClearNo, isSameWording } = turn.reader.language;
   const words = userWords(turn.state);
-  const isNo = isClearNo(words) && schemaOf(turn, step).type !== 'boolean';
+  const isNo = isClearNo(words) && !declinesOffer(turn) && schemaOf(turn, step).type !== 'boolean';
   return isNo || isSkipping(words) || isSameWording(words, phrase(turn, 'skip'));
 }
 

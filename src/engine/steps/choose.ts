@@ -4,7 +4,7 @@ import type { InstructionOf } from '../../program/instruction.ts';
 import { writeArg } from '../args.ts';
 import { choiceTitled, schemaOfTitles, titleAmong } from '../choices.ts';
 import { phrase } from '../speech.ts';
-import { userWords, type Question } from '../state.ts';
+import { userWaitOf, userWords, type Question } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { choicesByValue, itemsIn, SEPARATOR } from '../understanding/pick.ts';
 
@@ -51,6 +51,20 @@ export function isStillInDoubt(turn: Turn, { variable }: Ask, choices: Choice[])
   const titles = doubt.flatMap((list) => list.split(SEPARATOR));
   const isOffered = titles.length > 0 && titles.every((title) => choiceTitled(choices, title));
   return takesList(turn.bot, variable) && isOffered;
+}
+
+/** The title that "Do you mean this?" showed, if the user says yes to it. */
+export function offerAccepted(turn: Turn): string | undefined {
+  return turn.reader.language.isClearYes(userWords(turn.state)) ? titleOffered(turn) : undefined;
+}
+
+export function declinesOffer(turn: Turn): boolean {
+  return titleOffered(turn) !== undefined && turn.reader.language.isClearNo(userWords(turn.state));
+}
+
+function titleOffered({ state }: Turn): string | undefined {
+  const wait = userWaitOf(state.stack.at(-1));
+  return wait?.for === 'value' && wait.among?.length === 1 ? wait.among[0] : undefined;
 }
 
 /** Clears a value that is not on offer, or no longer is, and gives any other its title. */

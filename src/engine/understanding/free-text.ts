@@ -2,6 +2,7 @@
 import type { Kind } from '../../language/frames.ts';
 import type { Language } from '../../language/language.ts';
 import { isTitleCase, tokensOf, type Token } from '../../language/names.ts';
+import { folded } from '../../language/values/spans.ts';
 import type { State } from '../state.ts';
 import type { ArgProfile } from './arg-profile.ts';
 
@@ -22,6 +23,12 @@ export function withoutFrame(text: string, language: Language): string {
   const lead = text.slice(0, text.indexOf(core)).trimStart();
   const mayBelong = /^\p{L}+ $/u.test(lead) && !isFunctionWord(lead.trim(), language);
   return hasFrame && !isClause && !mayBelong && !language.isSmallTalk(text) ? core : text.trim();
+}
+
+/** The "I'm" of "I'm inviting Ann and Bob" is left for the reader, which takes it off with its verb. */
+export function withoutListFrame(text: string, language: Language): string {
+  const hasLead = language.values.choices.listLead.test(folded(text.trim()));
+  return hasLead ? text.slice(0, language.frames.coreOf(text).end).trim() : withoutFrame(text, language);
 }
 
 function isFunctionWord(word: string, { frames }: Language): boolean {

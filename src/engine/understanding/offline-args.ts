@@ -2,9 +2,10 @@ import type { JsonObject } from '../../json/json.ts';
 import type { Language } from '../../language/language.ts';
 import { isTitleCase, tokensOf } from '../../language/names.ts';
 import { masked, type TextRange } from '../../language/values/spans.ts';
+import { spaced } from '../../language/words.ts';
 import type { Extracted } from '../state.ts';
 import { isStay, profilesOf, type ArgProfile } from './arg-profile.ts';
-import { isInsistedOn, quotedIn, shortAnswer, wholeName, withoutFrame } from './free-text.ts';
+import { isInsistedOn, quotedIn, shortAnswer, wholeName, withoutFrame, withoutListFrame } from './free-text.ts';
 import { canBePicked, mentionsIn } from './mentions.ts';
 import { claimsMade } from './offline-claims.ts';
 import {
@@ -18,10 +19,13 @@ import { verdicts, type Reading, type Task } from './situation.ts';
 
 const SENTENCE = /[^.!?;]+(?:\.(?=\d)[^.!?;]+)*[.!?;]*/g;
 const MOST_SENTENCES = 20;
+const UNDOING = ['cancel', 'remove', 'pause', 'refund', 'return', 'exchange', 'block'];
 
 export function extractOffline(reading: Reading, task: Task, text: string): Extracted {
+  const { args, unsure } = readArgs(reading, task, text);
   return {
-    args: argsOffline(reading, task, text),
+    args,
+    ...(unsure !== undefined && { unsure }),
     claims: verdicts(task.lookahead, claimsMade(reading, task, text)),
     ...(reading.reader.language.isCorrecting(text) && { corrects: true }),
   };
@@ -56,6 +60,7 @@ export function readArgs(reading: Reading, task: Task, text: string): LocalArgs 
     corrects,
     asked,
     isStay: isStay(profiles, language),
+    undoes: undoes(task, language),
   };
 
   // A request may well be a question: "what is the weather in Paris?"
@@ -72,6 +77,12 @@ export function readArgs(reading: Reading, task: Task, text: string): LocalArgs 
   // "Change the amount" clears the arg, so that the bot asks for it again.
   const named = namedIn(masked(text, inquiries), context);
   return { ...picked, args: Object.fromEntries(named.map(({ variable }) => [variable, null])) };
+}
+
+function undoes({ agent, question = '' }: Task, { requests }: Language): boolean {
+  return [spaced(agent.name), agent.description, question]
+    .flatMap((text) => requests.conceptsOf(text, 'action'))
+    .some((action) => UNDOING.includes(action));
 }
 
 /** The stems of the author's words for the task. Capitalised words and numbers there are values. */
@@ -133,6 +144,7 @@ function wholeAnswer(
     const isForOther = mayCorrect && (others.length > 0 || namedIn(text, context).length > 0);
     // Prose may only sound like a correction: "I got the wrong size, 2 of them".
     if (isForOther && (!isProse || isExplained(text, context))) return undefined;
+    if (asked.schema.type === 'array' && !isProse) return taken(withoutListFrame(text, language));
     return taken(isProse ? text.trim() : withoutFrame(text, language));
   }
   const quoted = quotedIn(text, language);

@@ -8,18 +8,20 @@ import type { ValueReader } from '../../language/reader.ts';
 import { masked, type Found, type TextRange } from '../../language/values/spans.ts';
 import type { ArgProfile } from './arg-profile.ts';
 import { assign, isRejected } from './assignment.ts';
-import type { EvidenceContext } from './evidence.ts';
 import { flagsIn } from './flags.ts';
 import { mentionsIn, type Mention } from './mentions.ts';
+import { judgeChoice, type ChoiceContext } from './unsure-choices.ts';
 
 export interface LocalArgs {
   /** By variable, in words that `resolveValue` reads. `None` clears a value. */
   args: JsonObject;
   /** Why the reading may be incomplete or wrong. Missing if it is sure. */
   doubt?: string;
+  /** The variable whose choice is only to be offered. */
+  unsure?: string;
 }
 
-export interface ArgsContext extends EvidenceContext {
+export interface ArgsContext extends ChoiceContext {
   reader: ValueReader;
   profiles: ArgProfile[];
   isConfirming: boolean;
@@ -42,15 +44,23 @@ export function pickValues(
   // "Also order 12" does not replace order 11.
   const mayReplace = !context.isConfirming || asksForChange || !language.isAdding(text);
 
-  const picked = [...assign(mentions, context)].flatMap(([arg, given]) => {
+  const assigned = [...assign(mentions, context)].flatMap(([arg, given]) => {
     const words = wordsFor(arg, given, text, context);
     const isKept = arg.held !== null && !mayReplace && typeof words !== 'number';
     return words === undefined || isKept ? [] : { arg, given, words };
   });
-  const used = mentions.filter(
-    (mention) =>
-      picked.some(({ given }) => given.includes(mention)) || isRejected(mention, mentions, context),
-  );
+  const usedBy = (values: typeof assigned): Mention[] =>
+    mentions.filter(
+      (mention) =>
+        values.some(({ given }) => given.includes(mention)) || isRejected(mention, mentions, context),
+    );
+  const judged = assigned.map((each) => ({
+    ...each,
+    verdict: judgeChoice(text, each.arg, each.given, usedBy(assigned), context),
+  }));
+  const picked = judged.filter(({ verdict }) => verdict !== 'wrong');
+  const unsure = picked.find(({ verdict }) => verdict === 'unsure')?.arg.variable;
+  const used = usedBy(picked);
   const rest = masked(text, used).slice(0, MAX_LENGTH_TO_EXPLAIN);
   const isCorrection = context.corrects && picked.some(({ arg }) => arg.held !== null);
   const isPlain = inquiries.length === 0 && text.length <= MAX_LENGTH_TO_EXPLAIN;
@@ -64,7 +74,7 @@ export function pickValues(
     .map(({ start, end }) => text.slice(start, end));
   const unknown = [...unexplained(rest, args, context), ...tellingIn(text, used, context)];
   const left = [...new Set([...unused, ...unknown])].slice(0, 3);
-  const weak = picked.find(({ arg, given }) => isWeak(arg, given));
+  const weak = picked.find(({ arg, given }) => arg.variable === unsure || isWeak(arg, given));
   const skipped = profiles.find(
     ({ isAsked, variable }) => isAsked && !isCorrection && !(variable in args),
   );
@@ -75,7 +85,7 @@ export function pickValues(
     weak && `the words for ${weak.arg.name} may mean something else`,
     left.length > 0 && `nothing explains ${left.map((word) => JSON.stringify(word)).join(', ')}`,
   ];
-  return { args, doubt: doubts.find((doubt) => typeof doubt === 'string') };
+  return { args, unsure, doubt: doubts.find((doubt) => typeof doubt === 'string') };
 }
 
 /** The words that are unknown, or that name an empty arg which got no value. */

@@ -1,14 +1,15 @@
 import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
+import { isTextList } from '../../language/reader.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { agentNamed, type CompiledBot } from '../../program/bot.ts';
 import { isSame, parseArg } from '../args.ts';
 import { choicesFor } from '../choices.ts';
-import { untranslated } from '../languages.ts';
+import { titleOfMember, untranslated } from '../languages.ts';
 import type { Turn } from '../turn.ts';
 import { anchorFor } from './arg-profile.ts';
 import type { OpenArg } from './lookahead.ts';
-import { pick, type ResolvedValue } from './pick.ts';
+import { pick, SEPARATOR, type ResolvedValue } from './pick.ts';
 
 /* From what a reader or a model took out of a message to a valid value, or to a doubt. */
 
@@ -27,6 +28,14 @@ export function resolveValue(turn: Turn, variable: string, words: Json): Resolve
   return schema ? resolveTyped(turn, variable, schema, given) : { value: given };
 }
 
+/** A doubt with the one choice that the words give, so that the user is asked whether it is meant. */
+export function resolveToOffer(turn: Turn, variable: string, words: Json): ResolvedValue {
+  const resolved = resolveValue(turn, variable, words);
+  if (resolved.value === null) return resolved;
+  const titles = [resolved.title ?? titleOfMember(turn.bot, resolved.value)].flat();
+  return { value: null, doubt: [titles.join(SEPARATOR)] };
+}
+
 function resolveTyped(
   turn: Turn,
   variable: string,
@@ -35,21 +44,29 @@ function resolveTyped(
 ): ResolvedValue {
   const anchor = anchorFor(turn, argsBeside(turn.bot, variable), variable);
   const find = (text: string, type: JsonSchema): Found['readings'][] =>
-    turn.reader
-      .find(text, type, { anchor })
-      .map(({ readings }) => readings.filter(({ value }) => isValid(value, type)));
+    turn.reader.find(text, type, { anchor }).map((found) => validIn(found, type));
 
   const message = turn.state.message?.text ?? '';
-  const written = find(message, schema);
+  const inMessage = turn.reader.find(message, schema, { anchor });
+  const written = inMessage.map((found) => validIn(found, schema));
   // A model's "10:30" is not ambiguous when the user wrote "10:30 am".
   if (written.some(([only, ...others]) => only?.value === words && others.length === 0)) {
     return { value: words };
   }
 
+  // The "2 and 4pm" of "between 2 and 4pm" is two times only with the word before it.
+  const readingsOf = (text: string): Found['readings'] => {
+    const start = message.indexOf(text);
+    const within = inMessage.filter((it) => start >= 0 && it.start >= start && it.end <= start + text.length);
+    return (within.length > 1 ? within.map((it) => validIn(it, schema)) : find(text, schema)).flat();
+  };
   // A list or an object may come as JSON text, which is not to be split as a sentence is.
   const parsed = coerce(words, schema);
   const given = typeof parsed === 'object' ? readParts(parsed, schema, find) : words;
-  const readings = typeof given === 'string' ? find(given, schema).flat() : [];
+  const readings = typeof given === 'string' ? readingsOf(given) : [];
+  // The reader has refused the user's list, so it is not one item either.
+  const isRefusedList = isTextList(schema) && typeof given === 'string' && message.includes(given) && turn.reader.find(given, schema).length === 0;
+  if (isRefusedList) return { value: null, doubt: [], error: `${JSON.stringify(given)} is no plain list` };
   const isItem = schema.type === 'array' && !Array.isArray(given);
   const { value, error } = parseArg(
     turn,
@@ -103,6 +120,10 @@ function readParts(
   if (typeof value !== 'string' || isValid(value, schema)) return value;
   const [only, ...others] = find(value, schema).flat();
   return only && others.length === 0 ? only.value : value;
+}
+
+function validIn({ readings }: Found, schema: JsonSchema): Found['readings'] {
+  return readings.filter(({ value }) => isValid(value, schema));
 }
 
 function isValid(value: Json, schema: JsonSchema): boolean {

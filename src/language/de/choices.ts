@@ -16,6 +16,11 @@ const words: ChoiceWords = {
     mir mit von vom zu zum zur in im auf an am aus fur bitte danke ja gern gerne lieber doch dann mal
     auch nur nehme nehmen mochte hatte will wahle ist option heute`,
   qualifiers: 'nicht kein keine ohne frei unter uber mehr weniger bis ab',
+  contrasts: `behalten behalte anders andere anderen anderer anderes danach davor fehler falsch`,
+  praise: 'gut ok okay prima passt ordnung bleibt',
+  listEnds: `das ist alles|das war's|das wars|das wäre alles|sonst nichts|sonst niemand|nichts|niemand|niemanden|keine`,
+  exceptions: 'aber nicht|aber kein|aber keine|außer|usw',
+  listLead: String.raw`(?:ich|wir) (?:nehmen?|brauchen?|möchten?)`,
   and: 'und sowie',
   or: 'oder',
   all: 'alle alles',

@@ -22,9 +22,16 @@ export const choiceWords: ChoiceWords = {
     have make order book select mean meant said change switch let works work sounds fine good great
     best thing think guess`,
   qualifiers: 'no non not without anti ex under over above below less more than free',
+  contrasts: `keep keeping kept else other another different after before below above besides apart
+    previously used had wrong mistake`,
+  praise: 'fine good great ok okay alright perfect works stays stay',
+  listEnds: `that's all|thats all|that is all|that's it|thats it|that is it|that's everyone|that's everything|
+    nothing else|no one else|nobody else|no more|none|nothing|nobody|no one`,
+  exceptions: 'but not|but no|except|apart from|no wait|etc|and so on',
+  listLead: String.raw`(?:i|we)(?:'m| am|'re| are) (?:going to \w+|\w+ing(?= (?!and |to )))|(?:i|we)(?:'ll| will) (?:bring|invite|take|have|add|need)`,
   and: 'and &',
   or: 'or',
-  all: 'all everything',
+  all: 'all everything everyone everybody',
   both: 'both',
 };
 

@@ -13,6 +13,7 @@ const ORDINALS = 'third fourth fifth sixth seventh eighth ninth tenth';
 
 const BEFORE_PRONOUN_ONE =
   /\b(?:the|(?<!make )th(?:at|is)|which|no|any|each|every|(?<!add )another|other|first|second|third|last|next|new|(?:the|that|this|my|an?) (?!(?:for|of|to|and|is|be|just|only)\b)\w+(?<!room|table|booking)) $/i;
+const ONLY_THE = /\b(?:just|only) the $/i;
 const AFTER_PRONOUN_ONE = /^(?: (?:moment|sec|second|more thing|of (?:my|the|your))|[ -]way)\b/i;
 
 export const numberWords: NumberWords = {
@@ -135,7 +136,10 @@ export const numberWords: NumberWords = {
     'times|plus|minus|less|short of|shy of|over|out of|in|of|divided by|multiplied by|by|to the power of',
   particles: 'please|thanks|to|from|for|on|in|into|and|or|then|instead|now|today|tomorrow',
   isIdiom: (word, before, after) =>
-    word === 'one' && (AFTER_PRONOUN_ONE.test(after) || BEFORE_PRONOUN_ONE.test(before)),
+    word === 'one' &&
+    // "Just the one" counts, and "just the one I saw" does not.
+    !(ONLY_THE.test(before) && /^(?:[,.!]|$| please| thank| for now)/i.test(after)) &&
+    (AFTER_PRONOUN_ONE.test(after) || BEFORE_PRONOUN_ONE.test(before)),
 };
 
 export const numbers = defineNumbers('en', numberWords);

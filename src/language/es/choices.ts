@@ -18,6 +18,11 @@ const words: ChoiceWords = {
     esta es si vale bueno pues favor gracias quiero quisiera prefiero elijo gustaria me dame deme
     ponme usa usar mejor tambien solo opcion hoy desde cambia`,
   qualifiers: 'no sin mas menos anti ex',
+  contrasts: `quedarme conservar mantener otro otra otros otras despues antes tuve tenia error`,
+  praise: 'bien perfecto perfecta funciona queda',
+  listEnds: `eso es todo|nada más|nadie más|ya está|nada|nadie|ninguno|ninguna`,
+  exceptions: 'pero no|pero sin|excepto|salvo',
+  listLead: String.raw`(?:voy|vamos) a \p{L}+[aei]r(?: a)?|invit(?:o|amos) a`,
   and: 'y e',
   or: 'o u',
   all: 'todo todos todas',

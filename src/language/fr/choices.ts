@@ -14,6 +14,11 @@ const words: ChoiceWords = {
     celle je j c est veux voudrais prends prendre prefere choisis vais aimerais oui merci s il vous te
     plait svp plutot aussi seulement option depuis vers`,
   qualifiers: 'non pas sans plus moins anti ex',
+  contrasts: `garde garder conserver autre autres apres avant avais erreur`,
+  praise: 'bien bon bonne parfait parfaite marche reste',
+  listEnds: `c'est tout|ce sera tout|rien d'autre|personne d'autre|rien|personne|aucun|aucune`,
+  exceptions: 'mais pas|mais sans|sauf',
+  listLead: String.raw`j'(?:invite|apporte|amène)|nous (?:invitons|apportons)|je vais \p{L}+er`,
   and: 'et',
   or: 'ou',
   all: 'tout tous toutes',

@@ -12,9 +12,15 @@ export interface ChoiceWords extends Pick<ChoiceGrammar, 'singular'> {
   /** Words that make another thing of the choice just after them: "extra large". */
   modifiers?: string;
   functionWords: string;
+  listEnds: string;
+  exceptions: string;
+  /** The source of a regular expression. */
+  listLead: string;
   /** The words of the `ChoiceGrammar`, without accents. */
   fillers: string;
   qualifiers: string;
+  contrasts: string;
+  praise: string;
   and: string;
   or: string;
   all: string;
@@ -43,6 +49,7 @@ export function defineChoices(own: ChoiceWords, ...others: ChoiceWords[]): Choic
     String.raw`^ (?:${phrase('refusalsAfter')}|${phrase('refusesAtEnd')}\s*(?:$|[,.!]))`,
     'iu',
   );
+  const and = oneOf(words('and'));
   const functionWords = new Set(all('functionWords', '|'));
   return {
     isRefused: (text, span) =>
@@ -51,6 +58,11 @@ export function defineChoices(own: ChoiceWords, ...others: ChoiceWords[]): Choic
     singular: (word) => [own, ...others].reduce((form, { singular }) => singular(form), word),
     fillers: new Set([...words('fillers'), ...all('afterRefusal', '|').map(plain)]),
     qualifiers: new Set(words('qualifiers')),
+    contrasts: new Set(words('contrasts')),
+    praise: new Set(words('praise')),
+    listEnd: new RegExp(String.raw`(?:^|[,.;!\n] ?| (?=${and} ))(?:${and} )?${phrase('listEnds')}[.!]?$`, 'iu'),
+    exception: new RegExp(phrase('exceptions'), 'iu'),
+    listLead: new RegExp(`^(?:${[own, ...others].map(({ listLead }) => listLead).join('|')}) `, 'iu'),
     and: words('and'),
     or: words('or'),
     all: words('all'),

@@ -1,11 +1,13 @@
-import { memo } from '../../collections.ts';
 import type { Json } from '../../json/json.ts';
 import type { Language } from '../language.ts';
-import type { Conventions } from './conventions.ts';
+import { startOfDay } from './calendar.ts';
+import type { DateContext } from './chrono.ts';
+import { spaced } from '../words.ts';
 import type { ChoiceGrammar } from './grammar.ts';
 import { findLoosely, type Choice, type Match, type Word } from './loose-choices.ts';
 import { findNumbers } from './numbers.ts';
 import { folded, plain, spanOf, wholeOf, type Found } from './spans.ts';
+import { withSaidValues, withTitleValues, type ValueKind } from './title-values.ts';
 
 /** A decimal, a word, or one character of a script that has no spaces. "C++" keeps its signs. */
 const WORD =
@@ -27,16 +29,16 @@ export function findChoices(
   text: string,
   values: Json[],
   language: Language,
-  conventions: Conventions,
-  label?: string,
+  context: DateContext,
+  { label, name = '' }: { label?: string; name?: string },
 ): Found[] {
   const grammar = language.values.choices;
-  const { choices, titles, trie } = indexFor(grammar)(values);
+  const { choices, titles, trie, kinds } = indexOf(values, context);
   const exact = titles.get(text.trim());
   if (exact) return [{ ...wholeOf(text), readings: [exact.reading] }];
 
   const hasDigits = [...titles.keys()].some((title) => /\d/.test(title));
-  const numbers = hasDigits ? findNumbers(text, conventions, language.values, { label }) : [];
+  const numbers = hasDigits ? findNumbers(text, context.conventions, language.values, { label }) : [];
   if ([...titles.keys()].every((title) => title === 'null' || String(Number(title)) === title)) {
     return numbers.flatMap(({ readings, ...span }) => {
       const named = readings.flatMap(({ value }) => titles.get(JSON.stringify(value)) ?? []);
@@ -45,10 +47,11 @@ export function findChoices(
     });
   }
 
-  const words = withNumbers(wordsIn(text, grammar), numbers, text);
+  const words = withSaidValues(wordsIn(text, grammar), text, numbers, kinds, context);
+  const own = wordsIn(spaced(name), grammar);
   const whole = findWhole(text, words, trie, grammar);
   const matches =
-    text.length > LONGEST_FOR_LOOSE ? whole : findLoosely(text, words, choices, whole, language);
+    text.length > LONGEST_FOR_LOOSE ? whole : findLoosely({ text, words, own }, choices, whole, language);
   return matches
     .filter((match) => !grammar.isRefused(text, match))
     .map(({ choices: named, ...span }) => ({
@@ -63,27 +66,44 @@ interface Trie {
   branches: Map<string, Trie>;
 }
 
-const indexFor = memo((grammar: ChoiceGrammar) =>
-  memo((values: Json[]) => {
-    const choices = values.map((value): Choice => {
-      const title = typeof value === 'string' ? value : JSON.stringify(value);
-      return { reading: { value, title }, words: wordsIn(folded(title), grammar) };
-    });
-    const trie: Trie = { choices: [], branches: new Map() };
-    for (const choice of choices) {
-      const end = choice.words.reduce((node, { keys: [key = ''] }) => {
-        const branch = node.branches.get(key) ?? { choices: [], branches: new Map<string, Trie>() };
-        node.branches.set(key, branch);
-        return branch;
-      }, trie);
-      end.choices.push(choice);
-    }
-    const titles = new Map(
-      choices.toReversed().map((choice) => [folded(choice.reading.title).trim(), choice]),
-    );
-    return { choices, titles, trie };
-  }),
-);
+interface Index {
+  /** A title's "8 Jan" depends on the language and the day. */
+  madeFor: string;
+  choices: Choice[];
+  titles: Map<string, Choice>;
+  trie: Trie;
+  kinds: Set<ValueKind | undefined>;
+}
+
+const indexes = new WeakMap<Json[], Index>();
+
+function indexOf(values: Json[], context: DateContext): Index {
+  const madeFor = `${context.conventions.locale} ${startOfDay(context.wall)}`;
+  const known = indexes.get(values);
+  if (known?.madeFor === madeFor) return known;
+
+  const choices = values.map((value): Choice => {
+    const title = typeof value === 'string' ? value : JSON.stringify(value);
+    const words = wordsIn(folded(title), context.grammar.choices);
+    return { reading: { value, title }, words: withTitleValues(words, folded(title), context) };
+  });
+  const trie: Trie = { choices: [], branches: new Map() };
+  for (const choice of choices) {
+    const end = choice.words.reduce((node, { keys: [key = ''] }) => {
+      const branch = node.branches.get(key) ?? { choices: [], branches: new Map<string, Trie>() };
+      node.branches.set(key, branch);
+      return branch;
+    }, trie);
+    end.choices.push(choice);
+  }
+  const titles = new Map(
+    choices.toReversed().map((choice) => [folded(choice.reading.title).trim(), choice]),
+  );
+  const kinds = new Set(choices.flatMap(({ words }) => words.map(({ kind }) => kind)));
+  const index = { madeFor, choices, titles, trie, kinds };
+  indexes.set(values, index);
+  return index;
+}
 
 /** Titles whose words all stand in the text, in order. The longest wins. */
 function findWhole(text: string, words: Word[], trie: Trie, grammar: ChoiceGrammar): Match[] {
@@ -116,23 +136,5 @@ function wordsIn(text: string, { singular }: ChoiceGrammar): Word[] {
   return [...text.matchAll(WORD)].map((match) => {
     const spelling = plain(match[0]);
     return { ...spanOf(match), spelling, keys: [singular(spelling.replace(/\.00$/, ''))] };
-  });
-}
-
-/** Lets "two" match the 2 in a title, and makes one word of "twenty two", so that it doesn't. */
-function withNumbers(words: Word[], numbers: Found[], text: string): Word[] {
-  const spelt = new Map(
-    numbers
-      .filter(({ start, end }) => !/\d/.test(text.slice(start, end)))
-      .map((number) => [number.start, number]),
-  );
-  let next = 0;
-  return words.flatMap((word) => {
-    if (word.start < next) return [];
-    const number = spelt.get(word.start);
-    if (!number) return word;
-    next = number.end;
-    const digits = number.readings.map(({ value }) => JSON.stringify(value));
-    return { ...word, end: next, keys: word.end === next ? [...word.keys, ...digits] : digits };
   });
 }

@@ -26,7 +26,7 @@ const LANGUAGES: Record<string, () => Promise<{ casual: Chrono }>> = {
 const loaded = new Map<string, Chrono>();
 
 /** The parser for a language, or for English when there is none. */
-async function loadChrono(language: string): Promise<Chrono> {
+export async function loadChrono(language: string): Promise<Chrono> {
   const known = loaded.get(language);
   if (known) return known;
   const { casual } = await (own(LANGUAGES, language)?.() ?? import('chrono-node/en'));
@@ -39,7 +39,8 @@ async function loadChrono(language: string): Promise<Chrono> {
 
 /** All that is needed to read the dates and times in one message. */
 export interface DateContext {
-  chrono: Chrono;
+  /** Without it, only the words of a pack are read, and no names of zones. */
+  chrono?: Chrono;
   conventions: Conventions;
   grammar: ValueGrammar;
   /** False when the locale has no pack, and the grammar is that of the default language. */
@@ -52,13 +53,12 @@ export interface DateContext {
   anchor?: string;
 }
 
-export async function loadDateContext(
+export function dateContextOf(
   { locale, now, timeZone }: { locale: string; now: number; timeZone?: string },
   language: Language,
-): Promise<DateContext> {
+): DateContext {
   const conventions = conventionsOf(locale);
   return {
-    chrono: await loadChrono(conventions.language),
     conventions,
     grammar: language.values,
     hasPack: conventions.language === language.code,
@@ -109,7 +109,7 @@ export function offsetOfZone(name: string, context: DateContext): number | undef
 
 /** Chrono sees `wall` as the local time, so the process's own zone plays no part. */
 function parse(text: string, { chrono, wall }: DateContext): ParsedResult[] {
-  return chrono.parse(text, new Date(new Date(wall).toISOString().slice(0, -1)));
+  return chrono?.parse(text, new Date(new Date(wall).toISOString().slice(0, -1))) ?? [];
 }
 
 function mentionsOf(

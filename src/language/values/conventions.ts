@@ -1,5 +1,6 @@
 /** How a locale writes numbers and dates. A locale with no region may allow several ways. */
 export interface Conventions {
+  locale: string;
   language: string;
   /** How "03/04" may be read. */
   orders: ('day first' | 'month first')[];
@@ -26,9 +27,11 @@ function lookUp(locale: Intl.Locale): Conventions {
     marks.find((part) => part.type === type)?.value;
   const fields = new Intl.DateTimeFormat(baseName).formatToParts(0).map(({ type }) => type);
   const order = fields.indexOf('day') < fields.indexOf('month') ? 'day first' : 'month first';
-  const isOrderOpen = !hasRegion || locale.region === 'CA';
+  // Only English is written both ways, and Canada's French.
+  const isOrderOpen = hasRegion ? locale.region === 'CA' : language === 'en';
 
   return {
+    locale: baseName,
     language,
     orders: isOrderOpen ? ['day first', 'month first'] : [order],
     decimalMark: mark('decimal') ?? '.',

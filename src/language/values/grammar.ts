@@ -23,6 +23,15 @@ export interface ChoiceGrammar {
   fillers: Set<string>;
   /** Words that reverse or limit the next or last one, so "smoking" is not "non-smoking". */
   qualifiers: Set<string>;
+  /** Words that may set a choice against the one that is wanted: "keep", "else", "after". */
+  contrasts: Set<string>;
+  praise: Set<string>;
+  /** What ends a list and is no item of it: "that's all". It is a list of none, if it stands alone. */
+  listEnd: RegExp;
+  /** The start of an item that takes something out of the list: "but not". */
+  exception: RegExp;
+  /** The words before the first item that say what is done with all of them: "I'm inviting". */
+  listLead: RegExp;
   /** The words that join the items of a list. */
   and: string[];
   or: string[];

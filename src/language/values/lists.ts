@@ -3,7 +3,7 @@ import type { Language } from '../language.ts';
 import type { Conventions } from './conventions.ts';
 import type { ChoiceGrammar } from './grammar.ts';
 import { DIGITS, valuesOfDigits } from './digits.ts';
-import { masked, oneOf, plain, wholeOf, type Found } from './spans.ts';
+import { folded, masked, oneOf, plain, wholeOf, type Found } from './spans.ts';
 
 const MOST_READINGS = 8;
 const LONGEST_ITEM = 100;
@@ -133,12 +133,39 @@ function isSeveral(run: string, conventions: Conventions): boolean | undefined {
 }
 
 /** A whole answer as a list of texts: "apples, pears and figs". */
-export function findTextList(text: string, grammar: ChoiceGrammar): Found[] {
-  const items = itemsIn(text, grammar);
+export function findTextList(text: string, language: Language): Found[] {
   // JSON is no answer in words. `coerce` reads it.
-  if (items.length === 0 || /^\s*[[{]/.test(text)) return [];
-  const title = items.length === 1 && items[0] !== text.trim() ? text.trim() : items.join('; ');
+  if (/^\s*[[{]/.test(text)) return [];
+  const grammar = language.values.choices;
+  const whole = text.trim();
+  const end = grammar.listEnd.exec(folded(whole.slice(-LONGEST_ITEM)))?.[0].length ?? 0;
+  const lead = grammar.listLead.exec(folded(whole))?.[0].length ?? 0;
+  const items = withoutException(itemsIn(whole.slice(lead, whole.length - end), grammar), language);
+  if (!items || (items.length === 0 && end === 0)) return [];
+  const isAsWritten = items.length === 0 || (items.length === 1 && items[0] !== whole);
+  const title = isAsWritten ? whole : items.join('; ');
   return [{ ...wholeOf(text), readings: [{ value: items, title }], isLoose: true }];
+}
+
+/**
+ * "Ann, Bob, but not Cy" is Ann and Bob. In "fruit, veg, but not figs" and "everyone except Cy" the
+ * exception changes the items, so there is no list. It may be within an item: "tea but no milk, cake".
+ */
+function withoutException(items: string[], { values, wordsOf }: Language): string[] | undefined {
+  const { exception, all } = values.choices;
+  const opensWithOne = (item: string): boolean => exception.exec(item)?.index === 0;
+  const at = items.findIndex((item) => exception.test(item));
+  const item = items[at];
+  if (item === undefined) return items;
+  const head = item.slice(0, exception.exec(item)?.index).trim();
+  const [kept, excepted] = [[...items.slice(0, at), head].filter(Boolean), items.slice(at + 1)];
+  const names = item.slice(head.length).replace(exception, '').trim();
+  const isName = (each: string): boolean => /^\p{Lu}/u.test(each) && !all.includes(each.toLowerCase());
+  const said = new Set(kept.flatMap(wordsOf));
+  const isApart = excepted.length === 0 && !wordsOf(names).some((word) => said.has(word));
+  if (kept.length > 1 && [...kept, names].every(isName) && isApart) return kept;
+  const isOfAll = items.some(opensWithOne) || all.includes(head.toLowerCase()) || isName(names);
+  return isOfAll ? undefined : items;
 }
 
 /**

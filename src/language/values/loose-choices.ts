@@ -2,12 +2,15 @@
 import type { Language } from '../language.ts';
 import { inOrder, overlaps, type Found, type TextRange } from './spans.ts';
 import { isMisspelling, isOneEditFrom } from './spelling.ts';
+import type { ValueKind } from './title-values.ts';
 
 export interface Word extends TextRange {
   /** In lower case, without accents. */
   spelling: string;
   /** The forms in which it is compared: its singular, and its digits if it is a number. */
   keys: string[];
+  /** Set for a value, which may be written as several words. */
+  kind?: ValueKind;
 }
 
 export interface Choice {
@@ -24,9 +27,14 @@ interface Mention extends Match {
   words: Word[];
 }
 
-interface Message {
+interface Said {
   text: string;
   words: Word[];
+  /** The words of the arg's name, which may stand for part of a title: "the kitchen device". */
+  own: Word[];
+}
+
+interface Message extends Said {
   isFiller: (word: Word) => boolean;
   isQualifier: (word: Word | undefined) => boolean;
   /** Whether a comma, "and" or "or" stands between two spans. */
@@ -40,13 +48,13 @@ const MOST_MENTIONED_WORDS = 12;
 
 /** The whole matches, and the loose ones that add to them. */
 export function findLoosely(
-  text: string,
-  words: Word[],
+  said: Said,
   choices: Choice[],
   whole: Match[],
   language: Language,
 ): Match[] {
-  const message = messageOf(text, words, language);
+  const { text, words } = said;
+  const message = messageOf(said, language);
   const joined = findJoined(words, choices).filter((one) => !whole.some((it) => covers(it, one)));
   const sure = [...whole.filter((one) => !joined.some((it) => overlaps(it, one))), ...joined];
 
@@ -77,7 +85,8 @@ export function findLoosely(
   return inOrder(all.filter((match, at) => !match.isLoose || !repeats(match, at)));
 }
 
-function messageOf(text: string, words: Word[], { values, isStopWord }: Language): Message {
+function messageOf(said: Said, { values, isStopWord }: Language): Message {
+  const { text, words } = said;
   const { fillers, qualifiers, and, or } = values.choices;
   const isQualifier = (word: Word | undefined): boolean => qualifiers.has(word?.spelling ?? '');
   const isLink = ({ spelling }: Word): boolean => [...and, ...or].includes(spelling);
@@ -90,7 +99,7 @@ function messageOf(text: string, words: Word[], { values, isStopWord }: Language
   };
   const isItem = (span: TextRange): boolean =>
     words.every((word) => isFiller(word) || overlaps(word, span) || areListed(word, span));
-  return { text, words, isFiller, isQualifier, areListed, isItem };
+  return { ...said, isFiller, isQualifier, areListed, isItem };
 }
 
 /** Titles that are written with other spaces: "oneway" for "one way", "wi fi" for "WiFi". */
@@ -146,8 +155,8 @@ function mentionsIn(message: Message, choices: Choice[], sure: Match[]): Mention
 
 /** A letter or a count is in many titles by chance. A whole code or price, such as "W1042", is not. */
 function isTelling(word: Word, { isQualifier, text }: Message): boolean {
+  if (word.kind || /\p{Sc}/u.test(text.charAt(word.start - 1))) return true;
   if (isQualifier(word) || word.keys.length > 1) return false;
-  if (/\p{Sc}/u.test(text.charAt(word.start - 1))) return true;
   return /^(?:\D{2,}|\d{3,}|(?=.*\d).*\p{L}.*)$/u.test(word.spelling);
 }
 
@@ -157,12 +166,15 @@ function isTelling(word: Word, { isQualifier, text }: Message): boolean {
  */
 function fits(mention: Mention, { words: title }: Choice, message: Message): boolean {
   const isSaid = (part: Word): boolean => message.words.some((word) => isSame(word, part));
+  const isContradicted = (part: Word): boolean =>
+    part.kind !== undefined && !isSaid(part) && message.words.some(({ kind }) => kind === part.kind);
+  if (title.some(isContradicted)) return false;
   return mention.words.every((word) => {
     const inTitle = title.findIndex((part) => isSame(word, part));
     const inText = message.words.indexOf(word);
     return [-1, 1].every((side) => {
       const [expected, said] = [title[inTitle + side], message.words[inText + side]];
-      const isOwn = said !== undefined && title.some((part) => isSame(said, part));
+      const isOwn = said !== undefined && [...title, ...message.own].some((part) => isSame(said, part));
       const isForeign =
         said !== undefined &&
         !isOwn &&
@@ -187,11 +199,12 @@ function isSlipBesideTitle(typed: string, word: string): boolean {
   return isWord && isLight && isOneEditFrom(typed, word);
 }
 
-function isSpeltAs(word: Word, { keys: [key = ''] }: Word): boolean {
-  return word.keys.includes(key);
+function isSpeltAs(word: Word, { keys }: Word): boolean {
+  return keys.some((key) => word.keys.includes(key));
 }
 
 function isSame(word: Word, part: Word): boolean {
+  if (part.kind) return isSpeltAs(word, part);
   return (
     isSpeltAs(word, part) ||
     isMisspelling(word.spelling, part.spelling) ||
