@@ -7,6 +7,7 @@ import { dateContextOf, loadChrono, type DateContext } from './values/chrono.ts'
 import { conventionsOf } from './values/conventions.ts';
 import { findDates, findDateTimes, findTimes } from './values/date-times.ts';
 import { findDurations } from './values/durations.ts';
+import { withoutPartial, type MeasureKind } from './values/leftovers.ts';
 import { findChoiceList, findList, findNumberList, findTextList } from './values/lists.ts';
 import { findNumbers, type NumberType } from './values/numbers.ts';
 import { compileNative, findMatches, loadPattern, type PatternTest } from './values/patterns.ts';
@@ -75,25 +76,25 @@ export async function loadReader(
     }
   }
 
-  const find = (
-    text: string,
-    type: ValueType,
-    hints: Hints & { label?: string } = {},
-  ): Found[] => {
+  const find = (text: string, type: ValueType, hints: Hints & { label?: string } = {}): Found[] => {
     const { anchor, label } = hints;
+    const whole = (kind: MeasureKind, found: Found[]): Found[] =>
+      withoutPartial(text, found, kind, language, conventions);
     switch (type.kind) {
-      case 'number':
-        return findNumbers(text, conventions, language.values, { ...type, label });
+      case 'number': {
+        const numbers = findNumbers(text, conventions, language.values, { ...type, label });
+        return type.isMoney ? whole('money', numbers) : numbers;
+      }
       case 'duration':
-        return findDurations(text, conventions, language.values.numbers, label);
+        return whole('duration', findDurations(text, conventions, language.values.numbers, label));
       case 'boolean':
         return findBoolean(text, language);
       case 'date':
-        return findDates(text, { ...dates(), anchor });
+        return whole('date', findDates(text, { ...dates(), anchor }));
       case 'time':
-        return findTimes(text, dates());
+        return whole('time', findTimes(text, dates()));
       case 'date-time':
-        return findDateTimes(text, { ...dates(), anchor });
+        return whole('date-time', findDateTimes(text, { ...dates(), anchor }));
       case 'phone':
         if (!findPhones) throw new Error('loadReader was given no schema of a phone number');
         return findPhones(text);
@@ -119,9 +120,8 @@ export async function loadReader(
     find(text, schema, { anchor, name = '' } = {}) {
       const type = valueTypeOf(schema);
       const label = `${name} ${typeof schema.description === 'string' ? schema.description : ''}`;
-      if (type && isTooDense(text, type)) return [];
-      if (type) return find(folded(text), type, { anchor, label, name });
-      return isTextList(schema) ? findTextList(text, language) : [];
+      if (!type) return isTextList(schema) ? findTextList(text, language) : [];
+      return isTooDense(text, type) ? [] : find(folded(text), type, { anchor, label, name });
     },
   };
 }

@@ -52,10 +52,17 @@ export function defineWords(rules: WordRules): Words {
       return stemsOf(words, searchStopWords, cachedStem);
     },
     normalize,
-    isSameWording: (one, other) => normalize(one) === normalize(other),
+    isSameWording: (one, other) =>
+      normalize(one) === normalize(other) && !differInCurrency(one, other),
     isStopWord: (word) => stopWords.has(word),
     stem: cachedStem,
   };
+}
+
+/** Signs are no words, but "€20" is not "$20". */
+function differInCurrency(one: string, other: string): boolean {
+  const [first, second] = [one, other].map((text) => text.match(/\p{Sc}/gu)?.join(''));
+  return first !== undefined && second !== undefined && first !== second;
 }
 
 function cached(stem: Words['stem']): Words['stem'] {

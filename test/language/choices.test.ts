@@ -135,3 +135,26 @@ test.each([
 ])('in %s, %j among %j picks %j', (locale, text, titles, expected) => {
   expect(titles[languageOf(locale).positionIn(text, titles) ?? -1]).toBe(expected);
 });
+
+reads('times', oneOf('2:00 PM', '4:30 PM', '10:30 AM'), 'en', {
+  '2pm': '2:00 PM',
+  '14:00 please': '2:00 PM',
+  'half past four': '4:30 PM',
+  ...none('2:30 PM', '4:30 AM', '3:00 PM', '4pm', '30', 'after 2pm'),
+});
+reads('times', oneOf('14:00', '16:30'), 'de', { 'um 14 Uhr': '14:00', ...none('14:30', '16 Uhr') });
+
+// Today is Thursday 1 January 1970.
+reads('slots', oneOf('Fri 9 Jan, 9:00', 'Fri 16 Jan, 9:00', 'Mon 19 Jan, 14:00'), 'en', {
+  Friday: '~Fri 9 Jan, 9:00|Fri 16 Jan, 9:00',
+  'the 16th': '~Fri 16 Jan, 9:00',
+  'January 19 at 2pm': '~Mon 19 Jan, 14:00',
+  ...none('Monday at 10', 'Tuesday at 2pm', 'Friday the 23rd', '19 February'),
+});
+
+reads('amounts', oneOf('$20', '$1,200', '$12.50'), 'en', {
+  'twenty dollars': '~$20',
+  '1200': '$1,200',
+  '12.5': '$12.50',
+  ...none('20 euros', '€20', '200', '12'),
+});

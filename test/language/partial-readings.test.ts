@@ -114,3 +114,51 @@ reads('lists of choices', listOf({ enum: ['ham', 'egg', 'olives'] }), 'en', {
   'ham, egg, thanks': 'ham,egg',
   ...none('ham or egg', 'ham, egg, bacon', 'everything, but no olives, more egg'),
 });
+
+const money = { ...number, format: 'money' };
+reads('counts', number, 'en', {
+  'just the one': '1',
+  ...none('just the one I saw', 'two raised to five', "a baker's dozen", '5 per mille'),
+});
+reads('small money', money, 'en', {
+  '3 rubles and 20 kopecks': '3.2',
+  '2 euros, 30 cents': '2.3',
+  ...none('50 kopecks', 'a dollar and a dime', '4 yuan and 5 jiao', '2 dinars and 500 fils'),
+});
+reads('leftovers of durations', formatted('duration'), 'en', {
+  '2 hours for 3': 'PT2H',
+  ...none('2 hours, no 3', '2 hours, make it three', 'a decade and 2 years', '2 half days'),
+});
+reads('leftovers of durations', formatted('duration'), 'fr', {
+  'deux heures trois quarts': 'PT2H45M',
+  ...none('deux heures moins le quart', 'toutes les 2 heures', '2 ans et un trimestre'),
+});
+reads('leftovers of days', formatted('date'), 'en-GB', {
+  'tomorrow half past five': '1970-01-02',
+  'tomorrow plus 2 guests': '1970-01-02',
+  ...none('48 hours after Friday', 'half a year from today', '3 May a decade ago', 'May 3, no 4'),
+  ...none('a week and a half from today', 'tomorrow + 2', '3 May 44 BC', 'today in a century'),
+});
+reads('leftovers of days', formatted('date'), 'es', {
+  '03/04': '1970-04-03',
+  ...none('48 horas después del viernes', 'el lunes de la tercera semana de mayo'),
+});
+reads(
+  'leftovers of days',
+  formatted('date'),
+  'de',
+  none('Freitag der Folgewoche', '3. Mai des Vorjahres'),
+);
+reads('leftovers of times', formatted('time'), 'en-GB', {
+  '6pm in the third row': '18:00',
+  '6pm third of May': '18:00',
+  '6pm, sorry, 4 people': '18:00',
+  ...none('5pm, no 6', '6pm plus 10', '6 pm 30', 'ten of six pm', 'in an hour and a third'),
+});
+reads('leftovers of times', formatted('time'), 'fr', { 'dix-huit heures pile': '18:00' });
+
+test('a message with more numbers than a form could use is not read', async () => {
+  const reader = await loadReader([number], { locale: 'en', now: 0 });
+  expect(reader.find('1, '.repeat(300), number)).toHaveLength(300);
+  expect(reader.find('1, '.repeat(301), number)).toEqual([]);
+});

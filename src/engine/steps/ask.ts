@@ -75,10 +75,15 @@ export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<M
   const chosen =
     offerAccepted(turn) ??
     (choices
-    ? wordsPicked(turn, frame.wait.question, step, choices)
-    : buttonsOf(turn, step).find(({ title }) => title === turn.state.message?.click)?.value);
+      ? wordsPicked(turn, frame.wait.question, step, choices)
+      : buttonsOf(turn, step).find(({ title }) => title === turn.state.message?.click)?.value);
   const skips = step.optional === true && saysSkip(turn, step);
-  if (chosen !== undefined || skips || declinesOffer(turn) || (choices && saysMore(turn, choices))) {
+  if (
+    chosen !== undefined ||
+    skips ||
+    declinesOffer(turn) ||
+    (choices && saysMore(turn, choices))
+  ) {
     traceReading(turn, agent.name, { by: 'exact', intent: 'continue' });
     const args = chosen === undefined ? {} : { [step.variable]: chosen };
     return { intent: 'continue', extracted: { args, claims: {} }, requests: [] };
@@ -106,7 +111,10 @@ function askQuestion(
     text: among ? phrase(turn, among.length === 1 ? 'did_you_mean' : 'which') : text,
     buttons: step.optional ? [...buttons, phrase(turn, 'skip')] : buttons,
   });
-  const shown = (choices ?? among?.length === 1) && { ...(page > 0 && { page }), ...(among && { among }) };
+  const shown = (choices ?? among?.length === 1) && {
+    ...(page > 0 && { page }),
+    ...(among && { among }),
+  };
   const invalidAnswers = wait?.invalidAnswers ?? 0;
   return { kind: 'wait', wait: { for: 'value', question, invalidAnswers, ...shown } };
 }

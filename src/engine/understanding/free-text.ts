@@ -28,7 +28,9 @@ export function withoutFrame(text: string, language: Language): string {
 /** The "I'm" of "I'm inviting Ann and Bob" is left for the reader, which takes it off with its verb. */
 export function withoutListFrame(text: string, language: Language): string {
   const hasLead = language.values.choices.listLead.test(folded(text.trim()));
-  return hasLead ? text.slice(0, language.frames.coreOf(text).end).trim() : withoutFrame(text, language);
+  return hasLead
+    ? text.slice(0, language.frames.coreOf(text).end).trim()
+    : withoutFrame(text, language);
 }
 
 function isFunctionWord(word: string, { frames }: Language): boolean {

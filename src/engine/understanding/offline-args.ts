@@ -5,7 +5,14 @@ import { masked, type TextRange } from '../../language/values/spans.ts';
 import { spaced } from '../../language/words.ts';
 import type { Extracted } from '../state.ts';
 import { isStay, profilesOf, type ArgProfile } from './arg-profile.ts';
-import { isInsistedOn, quotedIn, shortAnswer, wholeName, withoutFrame, withoutListFrame } from './free-text.ts';
+import {
+  isInsistedOn,
+  quotedIn,
+  shortAnswer,
+  wholeName,
+  withoutFrame,
+  withoutListFrame,
+} from './free-text.ts';
 import { canBePicked, mentionsIn } from './mentions.ts';
 import { claimsMade } from './offline-claims.ts';
 import {

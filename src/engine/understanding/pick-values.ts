@@ -52,7 +52,8 @@ export function pickValues(
   const usedBy = (values: typeof assigned): Mention[] =>
     mentions.filter(
       (mention) =>
-        values.some(({ given }) => given.includes(mention)) || isRejected(mention, mentions, context),
+        values.some(({ given }) => given.includes(mention)) ||
+        isRejected(mention, mentions, context),
     );
   const judged = assigned.map((each) => ({
     ...each,

@@ -57,16 +57,25 @@ function resolveTyped(
   // The "2 and 4pm" of "between 2 and 4pm" is two times only with the word before it.
   const readingsOf = (text: string): Found['readings'] => {
     const start = message.indexOf(text);
-    const within = inMessage.filter((it) => start >= 0 && it.start >= start && it.end <= start + text.length);
-    return (within.length > 1 ? within.map((it) => validIn(it, schema)) : find(text, schema)).flat();
+    const within = inMessage.filter(
+      (it) => start >= 0 && it.start >= start && it.end <= start + text.length,
+    );
+    return (
+      within.length > 1 ? within.map((it) => validIn(it, schema)) : find(text, schema)
+    ).flat();
   };
   // A list or an object may come as JSON text, which is not to be split as a sentence is.
   const parsed = coerce(words, schema);
   const given = typeof parsed === 'object' ? readParts(parsed, schema, find) : words;
   const readings = typeof given === 'string' ? readingsOf(given) : [];
   // The reader has refused the user's list, so it is not one item either.
-  const isRefusedList = isTextList(schema) && typeof given === 'string' && message.includes(given) && turn.reader.find(given, schema).length === 0;
-  if (isRefusedList) return { value: null, doubt: [], error: `${JSON.stringify(given)} is no plain list` };
+  const isRefusedList =
+    isTextList(schema) &&
+    typeof given === 'string' &&
+    message.includes(given) &&
+    turn.reader.find(given, schema).length === 0;
+  if (isRefusedList)
+    return { value: null, doubt: [], error: `${JSON.stringify(given)} is no plain list` };
   const isItem = schema.type === 'array' && !Array.isArray(given);
   const { value, error } = parseArg(
     turn,

@@ -29,7 +29,9 @@ export function judgeChoice(
   const [first, last] = [given[0], given.at(-1)];
   if (!first || !last || arg.type !== 'other') return 'sure';
   if (!arg.hasChoices && arg.schema.enum === undefined) return 'sure';
-  const titles = given.flatMap(({ fits }) => fits.get(arg)?.readings ?? []).map(({ title }) => title);
+  const titles = given
+    .flatMap(({ fits }) => fits.get(arg)?.readings ?? [])
+    .map(({ title }) => title);
   const ofTitles = new Set(titles.flatMap(language.wordsOf).map(language.stem));
   const isInTitle = ({ text }: Token): boolean =>
     language.wordsOf(text).every((word) => ofTitles.has(language.stem(word)));
@@ -37,7 +39,11 @@ export function judgeChoice(
   const from = Math.max(0, first.start - REACH);
   const text = masked(message, values).slice(from, last.end + REACH);
   const tokens = tokensOf(text, own, language).filter((token) => !isInTitle(token));
-  const goesOn = continuesName(message.slice(last.start, last.end), text.slice(last.end - from), context);
+  const goesOn = continuesName(
+    message.slice(last.start, last.end),
+    text.slice(last.end - from),
+    context,
+  );
   if (!arg.isAsked) return goesOn ? 'wrong' : 'sure';
 
   const isOwn = ({ text: word }: Token): boolean => own.has(language.stem(word.toLowerCase()));
@@ -72,10 +78,12 @@ function unexplained(
   { schema }: ArgProfile,
   { language }: ChoiceContext,
 ): Token[] {
-  const { isRefused, fillers, and } = language.values.choices;
+  const { isRefused, fillers, and, both } = language.values.choices;
   const offered = new Set(language.termsOf(JSON.stringify(schema)));
   const refusesAnother = tokens.some(
-    (token) => isRefused(text, token) && language.termsOf(token.text).some((term) => offered.has(term)),
+    (token) =>
+      isRefused(text, token) &&
+      language.termsOf(token.text).some((term) => offered.has(term) || /\d/.test(term)),
   );
   const isOfRefusal = (token: Token): boolean =>
     isRefused(text, token) || isRefused(text, { start: token.end, end: token.end });
@@ -83,7 +91,7 @@ function unexplained(
     (token) =>
       (token.kind === 'content' || token.kind === 'qualifier') &&
       !fillers.has(plain(token.text)) &&
-      !and.includes(plain(token.text)) &&
+      ![...and, ...both].includes(plain(token.text)) &&
       !(refusesAnother && isOfRefusal(token)),
   );
 }

@@ -56,6 +56,8 @@ const words: NumberWords = {
     RUB: 'rubel',
   },
   cents: 'ct|rappen',
+  subunits: `kopeke|kopeken|groschen|heller`,
+  coins: '',
 
   units: {
     second: 'sekunde|sekunden|sek',
@@ -67,13 +69,19 @@ const words: NumberWords = {
     month: 'monat|monate|monaten',
     year: 'jahr|jahre|jahren',
   },
-  beforeMoment: 'in|vor|um',
+  beforeMoment: 'alle|in|vor|um',
   afterMoment: 'her',
+  periods: `jahrzehnt|jahrzehnte|jahrzehnten|jahrhundert|jahrhunderte|jahrhunderten|quartal|quartale|quartalen|
+    halbjahr|millisekunden|vorjahr|vorjahres|folgejahr|folgejahres|vormonat|vormonats|folgemonat|
+    folgemonats|vorwoche|folgewoche|v. chr.|vor christus`,
+  relations: 'nach|vor',
+  adjustments: 'plus|minus|weniger',
+  determiners: 'der|des|dem|den|im',
 
   approximations: 'etwa|ungefähr|circa|zirka|ca|ca.|rund',
   vagueBefore:
     'ein paar|paar|einige|mehrere|viele|etliche|zig|fast|knapp|doppelte von|bis auf|ich und|ich plus|mich und',
-  vagueAfter: `und ein paar|und etwas|billiarde|billiarden|trillionen|riesen|mille|hoch|mehr als|
+  vagueAfter: `zum quadrat|promille|und ein paar|und etwas|billiarde|billiarden|trillionen|riesen|mille|hoch|mehr als|
     weniger als|unter null|fünfer|zehner|zwanziger|fünfziger|hunderter|paare`,
   bounds: {
     lower: {
@@ -90,7 +98,7 @@ const words: NumberWords = {
   between: 'zwischen',
   to: 'bis|bis zu',
   or: 'oder',
-  operators: 'mal|von|durch|geteilt durch',
+  operators: 'mal|hoch|von|durch|geteilt durch',
   particles: 'bitte|danke|an|auf|für|von|vom|nach|und|oder|heute|morgen|überweisen|senden|schicken',
   isIdiom: (word, before) => word === 'acht' && /\b(?:gib|gebt|außer|in) $/i.test(before),
   falseFriends: 'a|an|ten|billion',

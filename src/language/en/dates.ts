@@ -100,7 +100,7 @@ export const dates: DateGrammar = {
     routine: 'breakfast, lunch, dinner, work, school',
 
     roughly: 'more than, less than, at least, over, within, few, couple of, several',
-    vague: `every, each, every other, any day, some day, penultimate, next to last,
+    vague: `every, each, every other, any day, some day, penultimate, next to last, next but one, last but one,
       business day, business days, working day, working days, easter, whit, palm sunday, good friday,
       black friday, cyber monday, ash wednesday, thanksgiving, eve of, bank holiday, orthodox christmas,
       chinese new year's day, week commencing, week beginning, week ending, w/c, daily, weekly,

@@ -95,6 +95,10 @@ export const numberWords: NumberWords = {
     'AED MAD': 'dirham|dirhams',
   },
   cents: 'cent|cents|penny|pence|p|paise',
+  subunits: `paisa|kopeck|kopecks|kopek|kopeks|centavo|centavos|centime|centimes|centimo|centimos|rappen|ore|
+    fen|grosz|groszy|agora|agorot|satang|kobo|kurus|sen|pfennig|pfennigs|stotinka|stotinki|bani|halala|
+    halalas|piastre|piastres|tiyin|tetri|pesewa|pesewas|haler`,
+  coins: `dime|dimes|nickel|nickels|fils|jiao|mao|millime|millimes|baisa|satoshi|satoshis|sats`,
 
   units: {
     second: 'second|seconds|sec|secs|s',
@@ -106,13 +110,18 @@ export const numberWords: NumberWords = {
     month: 'month|months|mo|mos',
     year: 'year|years|yr|yrs|y',
   },
-  beforeMoment: 'in|at|times|once|twice',
+  beforeMoment: 'every|in|at|times|once|twice',
   afterMoment: 'ago|old|from now|from today',
+  periods: `decade|decades|century|centuries|millennium|millennia|semester|semesters|trimester|trimesters|
+    millisecond|milliseconds|sleeps|bc|bce|q1|q2|q3|q4|same week`,
+  relations: 'after|before|from|past|prior to|since',
+  adjustments: 'plus|minus|less',
+  determiners: 'in|the',
 
   approximations: 'about|around|roughly|approximately|approx|more or less|or so',
-  vagueBefore: `few|several|some|many|umpteen|almost|nearly|not quite|short of|shy of|twice|double|triple|
+  vagueBefore: `few|several|some|many|umpteen|almost|nearly|not quite|short of|shy of|twice|double|triple|baker's|bakers|
     square root of|all but|anything but|everything but|me and|me plus|myself and|myself plus`,
-  vagueAfter: `odd|ish|something|and change|and a bit|and a few|and some|squared|cubed|twice|minus|more than|
+  vagueAfter: `per mille|raised to|to the power|odd|ish|something|and change|and a bit|and a few|and some|squared|cubed|twice|minus|more than|
     less than|fewer than|below zero|zillion|quadrillion|gross|score|figures|dimes|nickels|fives|fivers|
     tens|tenners|twenties|fifties|couples|others|not counting|excluding me|besides me`,
   bounds: {
@@ -133,7 +142,7 @@ export const numberWords: NumberWords = {
   to: 'to|through|thru|till|until',
   or: 'or',
   operators:
-    'times|plus|minus|less|short of|shy of|over|out of|in|of|divided by|multiplied by|by|to the power of',
+    'times|plus|minus|less|short of|shy of|over|out of|in|of|divided by|multiplied by|by|to the power of|raised to|upon|per',
   particles: 'please|thanks|to|from|for|on|in|into|and|or|then|instead|now|today|tomorrow',
   isIdiom: (word, before, after) =>
     word === 'one' &&

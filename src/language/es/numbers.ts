@@ -66,6 +66,8 @@ const words: NumberWords = {
     VES: 'bolívar|bolívares',
   },
   cents: 'céntimo|céntimos|centavo|centavos|penique|peniques',
+  subunits: '',
+  coins: '',
 
   units: {
     second: 'segundo|segundos|seg',
@@ -77,14 +79,19 @@ const words: NumberWords = {
     month: 'mes|meses',
     year: 'año|años',
   },
-  beforeMoment: 'en|dentro de|hace|a las|a la|las',
+  beforeMoment: 'cada|en|dentro de|hace|a las|a la|las',
   afterMoment: 'atrás',
+  periods: `década|décadas|decenio|decenios|lustro|lustros|siglo|siglos|milenio|milenios|semestre|semestres|
+    trimestre|trimestres|bimestre|bimestres|quincena|quincenas|milisegundos|a.c.|antes de cristo`,
+  relations: 'después de|después del|antes de|antes del|hace|dentro de|pasadas|tras',
+  adjustments: 'más|menos',
+  determiners: 'en|el|la|los|las',
 
   approximations: 'unos|unas|aproximadamente|más o menos|alrededor de|cerca de',
   vagueBefore:
     'varios|varias|algunos|algunas|pocos|pocas|cuantos|cuantas|casi|doble de|triple de|todo menos|yo y|yo más',
   vagueAfter:
-    'y pico|y tantos|y tantas|y algo|luca|lucas|palo|palos|trillón|trillones|al cuadrado|más que|menos que|bajo cero|parejas|sin contar',
+    'al cubo|avo|avos|veintena|veintenas|y pico|y tantos|y tantas|y algo|luca|lucas|palo|palos|trillón|trillones|al cuadrado|más que|menos que|bajo cero|parejas|sin contar',
   bounds: {
     lower: {
       before:

@@ -76,6 +76,8 @@ const words: NumberWords = {
     CNY: 'yuans',
   },
   cents: 'centime|centimes|cts',
+  subunits: '',
+  coins: '',
 
   units: {
     second: 'seconde|secondes',
@@ -87,8 +89,13 @@ const words: NumberWords = {
     month: 'mois',
     year: 'an|ans|année|années',
   },
-  beforeMoment: 'dans|il y a|à|vers',
+  beforeMoment: 'toutes les|tous les|chaque|dans|il y a|à|vers',
   afterMoment: 'du matin|du soir',
+  periods: `décennie|décennies|siècle|siècles|millénaire|semestre|semestres|trimestre|trimestres|millisecondes|
+    av. j.-c.|avant jésus-christ`,
+  relations: 'après|avant|il y a|passées de|passée de',
+  adjustments: 'plus|moins',
+  determiners: 'dans|le|la|les|des|du',
 
   approximations: 'environ|à peu près|plus ou moins|autour de',
   vagueBefore: 'quelques|plusieurs|presque|près de|double de|triple de|moi et|moi plus',
@@ -110,7 +117,7 @@ const words: NumberWords = {
   between: 'entre',
   to: "à|jusqu'à",
   or: 'ou',
-  operators: 'fois|sur|divisé par|multiplié par|puissance',
+  operators: 'exposant|fois|sur|divisé par|multiplié par|puissance',
   particles: "s'il|il|vous|te|plaît|svp|stp|merci|à|au|pour|sur|vers|depuis|et|ou|demain",
   isIdiom: (word, before) =>
     word === 'neuf' && /\b(?:tout|(?:quoi|rien) de|(?:un|le|mon) \p{L}+) $/iu.test(before),

@@ -181,10 +181,12 @@ function withCents(source: Source, whole: Taken<number>, isMoney: boolean): Take
   if (fraction) return { value: rounded(whole.value + fraction.value), next: fraction.next };
 
   const link = words.with(tokens, whole.next);
-  const at = (link ?? words.and(tokens, whole.next))?.next ?? whole.next;
+  const afterComma = isMoney && tokens[whole.next]?.key === ',' ? whole.next + 1 : whole.next;
+  const at = (link ?? words.and(tokens, afterComma))?.next ?? afterComma;
   const part = quantityAt(source, at);
   if (!part || part.needsUnit) return whole;
-  const named = words.cents(tokens, part.next);
+  const named =
+    words.cents(tokens, part.next) ?? (isMoney ? words.subunits(tokens, part.next) : undefined);
   const { next } = named ?? part;
   const isEnd = endsPhrase(source, next) || (link && words.currencies(tokens, next));
   const isImplied = (link !== undefined || (isMoney && at === whole.next)) && isEnd;

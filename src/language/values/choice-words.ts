@@ -60,9 +60,15 @@ export function defineChoices(own: ChoiceWords, ...others: ChoiceWords[]): Choic
     qualifiers: new Set(words('qualifiers')),
     contrasts: new Set(words('contrasts')),
     praise: new Set(words('praise')),
-    listEnd: new RegExp(String.raw`(?:^|[,.;!\n] ?| (?=${and} ))(?:${and} )?${phrase('listEnds')}[.!]?$`, 'iu'),
+    listEnd: new RegExp(
+      String.raw`(?:^|[,.;!\n] ?| (?=${and} ))(?:${and} )?${phrase('listEnds')}[.!]?$`,
+      'iu',
+    ),
     exception: new RegExp(phrase('exceptions'), 'iu'),
-    listLead: new RegExp(`^(?:${[own, ...others].map(({ listLead }) => listLead).join('|')}) `, 'iu'),
+    listLead: new RegExp(
+      `^(?:${[own, ...others].map(({ listLead }) => listLead).join('|')}) `,
+      'iu',
+    ),
     and: words('and'),
     or: words('or'),
     all: words('all'),

@@ -38,7 +38,9 @@ export function findChoices(
   if (exact) return [{ ...wholeOf(text), readings: [exact.reading] }];
 
   const hasDigits = [...titles.keys()].some((title) => /\d/.test(title));
-  const numbers = hasDigits ? findNumbers(text, context.conventions, language.values, { label }) : [];
+  const numbers = hasDigits
+    ? findNumbers(text, context.conventions, language.values, { label })
+    : [];
   if ([...titles.keys()].every((title) => title === 'null' || String(Number(title)) === title)) {
     return numbers.flatMap(({ readings, ...span }) => {
       const named = readings.flatMap(({ value }) => titles.get(JSON.stringify(value)) ?? []);
@@ -51,7 +53,9 @@ export function findChoices(
   const own = wordsIn(spaced(name), grammar);
   const whole = findWhole(text, words, trie, grammar);
   const matches =
-    text.length > LONGEST_FOR_LOOSE ? whole : findLoosely({ text, words, own }, choices, whole, language);
+    text.length > LONGEST_FOR_LOOSE
+      ? whole
+      : findLoosely({ text, words, own }, choices, whole, language);
   return matches
     .filter((match) => !grammar.isRefused(text, match))
     .map(({ choices: named, ...span }) => ({

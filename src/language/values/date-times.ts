@@ -93,7 +93,12 @@ export function findDateTimes(text: string, context: DateContext): Found[] {
     };
   });
 
-  const stated = instants.map(({ instant, ...span }) => ({ ...span, timestamps: [instant] }));
+  // "Tomorrow in 2 hours" is not counted from now.
+  const isBesideDay = ({ start, end }: Instant): boolean =>
+    days.some((day) => day.end + 1 === start || end + 1 === day.start);
+  const stated = instants
+    .filter((each) => !isBesideDay(each))
+    .map(({ instant, ...span }) => ({ ...span, timestamps: [instant] }));
   return inOrder([...stated, ...paired])
     .filter(({ timestamps }) => timestamps.length > 0)
     .map(({ timestamps, ...span }) => ({

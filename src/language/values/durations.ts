@@ -105,6 +105,9 @@ function durationAt(source: Source, from: number): Taken<Duration> | undefined {
   if (!rest || rest.needsUnit) return { value: duration, next };
   if (words.isMisspeltUnit(tokens[rest.next])) return { value: { [unit]: NaN }, next: rest.next };
   if (!isJoined && !endsPhrase(source, rest.next)) return { value: duration, next };
+  // "Deux heures trois quarts".
+  if (rest.value < 1 && rest.value > 0)
+    return { value: { ...duration, [unit]: (duration[unit] ?? 0) + rest.value }, next: rest.next };
   const smaller = unit === 'hour' ? 'minute' : 'second';
   const isClock = (unit === 'hour' || unit === 'minute') && rest.value < 60;
   return { value: { ...duration, [smaller]: isClock ? rest.value : NaN }, next: rest.next };

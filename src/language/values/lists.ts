@@ -160,7 +160,8 @@ function withoutException(items: string[], { values, wordsOf }: Language): strin
   const head = item.slice(0, exception.exec(item)?.index).trim();
   const [kept, excepted] = [[...items.slice(0, at), head].filter(Boolean), items.slice(at + 1)];
   const names = item.slice(head.length).replace(exception, '').trim();
-  const isName = (each: string): boolean => /^\p{Lu}/u.test(each) && !all.includes(each.toLowerCase());
+  const isName = (each: string): boolean =>
+    /^\p{Lu}/u.test(each) && !all.includes(each.toLowerCase());
   const said = new Set(kept.flatMap(wordsOf));
   const isApart = excepted.length === 0 && !wordsOf(names).some((word) => said.has(word));
   if (kept.length > 1 && [...kept, names].every(isName) && isApart) return kept;

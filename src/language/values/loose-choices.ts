@@ -87,11 +87,15 @@ export function findLoosely(
 
 function messageOf(said: Said, { values, isStopWord }: Language): Message {
   const { text, words } = said;
-  const { fillers, qualifiers, and, or } = values.choices;
+  const { fillers, qualifiers, and, or, both } = values.choices;
   const isQualifier = (word: Word | undefined): boolean => qualifiers.has(word?.spelling ?? '');
   const isLink = ({ spelling }: Word): boolean => [...and, ...or].includes(spelling);
   const isFiller = (word: Word): boolean =>
-    !isQualifier(word) && (fillers.has(word.spelling) || isStopWord(word.spelling) || isLink(word));
+    !isQualifier(word) &&
+    (both.includes(word.spelling) ||
+      fillers.has(word.spelling) ||
+      isStopWord(word.spelling) ||
+      isLink(word));
   const areListed = (one: TextRange, other: TextRange): boolean => {
     const gap = { start: Math.min(one.end, other.end), end: Math.max(one.start, other.start) };
     const between = words.filter((word) => covers(gap, word));
@@ -167,14 +171,17 @@ function isTelling(word: Word, { isQualifier, text }: Message): boolean {
 function fits(mention: Mention, { words: title }: Choice, message: Message): boolean {
   const isSaid = (part: Word): boolean => message.words.some((word) => isSame(word, part));
   const isContradicted = (part: Word): boolean =>
-    part.kind !== undefined && !isSaid(part) && message.words.some(({ kind }) => kind === part.kind);
+    part.kind !== undefined &&
+    !isSaid(part) &&
+    message.words.some(({ kind }) => kind === part.kind);
   if (title.some(isContradicted)) return false;
   return mention.words.every((word) => {
     const inTitle = title.findIndex((part) => isSame(word, part));
     const inText = message.words.indexOf(word);
     return [-1, 1].every((side) => {
       const [expected, said] = [title[inTitle + side], message.words[inText + side]];
-      const isOwn = said !== undefined && [...title, ...message.own].some((part) => isSame(said, part));
+      const isOwn =
+        said !== undefined && [...title, ...message.own].some((part) => isSame(said, part));
       const isForeign =
         said !== undefined &&
         !isOwn &&

@@ -37,11 +37,22 @@ export interface NumberWords {
   /** By the ISO codes that a name may stand for. Intl adds full names, such as "US dollars". */
   currencies: Record<string, string>;
   cents: string;
+  /** The hundredths of other currencies, which are read only after an amount in those. */
+  subunits: string;
+  /** Other small money, which is not read: "dime". */
+  coins: string;
 
   units: Record<Unit, string>;
   /** Words around a count of units that make it a point in time or a rate: "in", "ago". */
   beforeMoment: string;
   afterMoment: string;
+  /** Stretches of time and eras that are not read: "decade", "BC". */
+  periods: string;
+  /** What counts one time from another, and what adds to one: "after", "ago"; "plus". */
+  relations: string;
+  adjustments: string;
+  /** Small words that may stand within such an expression: "the". */
+  determiners: string;
 
   /** They leave a number as it is: "about". */
   approximations: string;

@@ -27,14 +27,18 @@ export function withTitleValues(words: Word[], title: string, context: DateConte
     .map((day): Stated => ({ ...day, kind: 'day', keys: valuesOf(day).flatMap(namesOfDay) }));
   const moments = [...times.filter(holds(/\d/)), ...days];
   const rest = masked(title, moments);
-  const amounts = (MAY_BE_AMOUNT.test(rest) ? findNumbers(rest, context.conventions, context.grammar) : [])
+  const amounts = (
+    MAY_BE_AMOUNT.test(rest) ? findNumbers(rest, context.conventions, context.grammar) : []
+  )
     .filter(holds(/\d/))
     .map((found) => {
       const amount = amountOf(found, title, context);
       return { ...amount, keys: [...new Set([...valuesOf(found), ...amount.keys])] };
     });
   const isName = ({ spelling }: Word): boolean => /^\p{L}{3,}$/u.test(spelling);
-  return merged(words, [...moments, ...amounts], (parts) => parts.filter(isName));
+  return merged(words, [...moments, ...amounts], (parts) =>
+    parts[1] ? parts.filter(isName) : parts,
+  );
 }
 
 /** Only the `kinds` that some title has are looked for. A plain number is always one word. */
@@ -45,9 +49,11 @@ export function withSaidValues(
   kinds: Set<ValueKind | undefined>,
   context: DateContext,
 ): Word[] {
-  const days = (kinds.has('day') ? findDates(text, context) : []).map(
-    (day): Stated => ({ ...day, kind: 'day', keys: saidDay(day, text, context) }),
-  );
+  const days = (kinds.has('day') ? findDates(text, context) : []).map((day): Stated => ({
+    ...day,
+    kind: 'day',
+    keys: saidDay(day, text, context),
+  }));
   const times = kinds.has('time') ? timesIn(text, context) : [];
   const amounts = numbers.map((found) => {
     const amount = amountOf(found, text, context);
@@ -83,7 +89,9 @@ function saidDay(day: Found, text: string, { grammar }: DateContext): string[] {
     const [whole, inYear, inMonth, inWeek] = namesOfDay(iso);
     if (is('weekday dayPart?')) return inWeek;
     if (is('ordinal|number dayMark?')) return inMonth;
-    return is('ordinal|number dayMark? of? month') || is('month the? ordinal|number') ? inYear : whole;
+    return is('ordinal|number dayMark? of? month') || is('month the? ordinal|number')
+      ? inYear
+      : whole;
   });
 }
 
@@ -104,10 +112,12 @@ function merged(
       result.push(word);
       continue;
     }
-    for (next = index; (words[next]?.start ?? Infinity) < value.end; ) next++;
+    for (next = index; (words[next]?.start ?? Infinity) < value.end;) next++;
     const parts = words.slice(index, next);
     // A bare "8" may be a day, an hour or a number.
-    const alike = queue.slice(at, at + 3).filter((it) => it.start === value.start && it.end === value.end);
+    const alike = queue
+      .slice(at, at + 3)
+      .filter((it) => it.start === value.start && it.end === value.end);
     result.push({
       start: Math.min(value.start, word.start),
       end: Math.max(value.end, parts.at(-1)?.end ?? 0),
