@@ -83,7 +83,7 @@ export async function loadReader(
     switch (type.kind) {
       case 'number': {
         const numbers = findNumbers(text, conventions, language.values, { ...type, label });
-        return type.isMoney ? whole('money', numbers) : numbers;
+        return whole(type.isMoney ? 'money' : 'number', numbers);
       }
       case 'duration':
         return whole('duration', findDurations(text, conventions, language.values.numbers, label));

@@ -120,6 +120,12 @@ reads('counts', number, 'en', {
   'just the one': '1',
   ...none('just the one I saw', 'two raised to five', "a baker's dozen", '5 per mille'),
 });
+reads('fine fractions', number, 'en', {
+  '2 half portions': '2',
+  'send 50 first': '50',
+  ...none('2 and 5 thousandths', '30 and a twentieth', '5 to the power 2'),
+});
+reads('fine fractions', number, 'de', none('fünf und drei Hundertstel', 'drei einhalb'));
 reads('small money', money, 'en', {
   '3 rubles and 20 kopecks': '3.2',
   '2 euros, 30 cents': '2.3',
@@ -135,6 +141,8 @@ reads('leftovers of durations', formatted('duration'), 'fr', {
 });
 reads('leftovers of days', formatted('date'), 'en-GB', {
   'tomorrow half past five': '1970-01-02',
+  '3 days following 3 May': '1970-05-06',
+  ...none('Monday the 2nd week', '3 May last century'),
   'tomorrow plus 2 guests': '1970-01-02',
   ...none('48 hours after Friday', 'half a year from today', '3 May a decade ago', 'May 3, no 4'),
   ...none('a week and a half from today', 'tomorrow + 2', '3 May 44 BC', 'today in a century'),

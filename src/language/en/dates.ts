@@ -73,7 +73,10 @@ export const dates: DateGrammar = {
     hence: { 1: 'in' },
     ago: { [-1]: 'ago, back', 1: 'from now, hence' },
     later: { [-1]: 'earlier', 1: 'later, afterwards' },
-    direction: { [-1]: 'before, prior to, ahead of, earlier than', 1: 'after, later than' },
+    direction: {
+      [-1]: 'before, prior to, ahead of, earlier than, preceding',
+      1: 'after, later than, following',
+    },
     added: { [-1]: 'minus', 1: 'plus, +' },
     end: 'end',
     that: 'that, then',

@@ -116,12 +116,12 @@ export const numberWords: NumberWords = {
     millisecond|milliseconds|sleeps|bc|bce|q1|q2|q3|q4|same week`,
   relations: 'after|before|from|past|prior to|since',
   adjustments: 'plus|minus|less',
-  determiners: 'in|the',
+  determiners: 'this|last|next|in|the',
 
   approximations: 'about|around|roughly|approximately|approx|more or less|or so',
   vagueBefore: `few|several|some|many|umpteen|almost|nearly|not quite|short of|shy of|twice|double|triple|baker's|bakers|
     square root of|all but|anything but|everything but|me and|me plus|myself and|myself plus`,
-  vagueAfter: `per mille|raised to|to the power|odd|ish|something|and change|and a bit|and a few|and some|squared|cubed|twice|minus|more than|
+  vagueAfter: `per mille|raised to|odd|ish|something|and change|and a bit|and a few|and some|squared|cubed|twice|minus|more than|
     less than|fewer than|below zero|zillion|quadrillion|gross|score|figures|dimes|nickels|fives|fivers|
     tens|tenners|twenties|fifties|couples|others|not counting|excluding me|besides me`,
   bounds: {
@@ -142,7 +142,7 @@ export const numberWords: NumberWords = {
   to: 'to|through|thru|till|until',
   or: 'or',
   operators:
-    'times|plus|minus|less|short of|shy of|over|out of|in|of|divided by|multiplied by|by|to the power of|raised to|upon|per',
+    'times|plus|minus|less|short of|shy of|over|out of|in|of|divided by|multiplied by|by|to the power of|to the power|raised to|upon|per',
   particles: 'please|thanks|to|from|for|on|in|into|and|or|then|instead|now|today|tomorrow',
   isIdiom: (word, before, after) =>
     word === 'one' &&

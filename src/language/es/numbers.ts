@@ -108,7 +108,8 @@ const words: NumberWords = {
   between: 'entre',
   to: 'a|al|hasta',
   or: 'o|u',
-  operators: 'más|por|sobre|de|de cada|entre|dividido por|dividido entre|elevado a',
+  operators:
+    'más|por|sobre|de|de cada|entre|dividido por|dividido entre|elevado a|a la potencia de',
   particles: 'por|favor|gracias|a|al|para|desde|en|y|o|hoy|mañana',
   isIdiom: (word, before, after) =>
     word === 'uno' &&

@@ -117,7 +117,7 @@ const words: NumberWords = {
   between: 'entre',
   to: "à|jusqu'à",
   or: 'ou',
-  operators: 'exposant|fois|sur|divisé par|multiplié par|puissance',
+  operators: 'exposant|fois|sur|divisé par|multiplié par|puissance|à la puissance',
   particles: "s'il|il|vous|te|plaît|svp|stp|merci|à|au|pour|sur|vers|depuis|et|ou|demain",
   isIdiom: (word, before) =>
     word === 'neuf' && /\b(?:tout|(?:quoi|rien) de|(?:un|le|mon) \p{L}+) $/iu.test(before),

@@ -127,9 +127,9 @@ function isWellFormed(sentence: Sentence, match: Match): boolean {
   if (!minute) return !(isOpen && lead);
   if (isOpen || (hour.kind !== 'number' && hour.kind !== 'noon')) return false;
   if (minute.kind === 'quarter') return plus !== undefined;
-  return (
-    Boolean(plus ?? hourMark) || minute.value >= 10 || sentence.written(minute).startsWith('0')
-  );
+  // "Dix-huit heures" is not 10:08.
+  const isParted = plus !== undefined || hourMark?.to === minute.from;
+  return isParted || minute.value >= 10 || sentence.written(minute).startsWith('0');
 }
 
 /** Whether the words have the form of a time, but are a length, a count or part of a day. */

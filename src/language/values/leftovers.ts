@@ -10,7 +10,7 @@ import { endsPhrase, isDigits, quantityAt, type Source } from './quantities.ts';
 import { masked, NEARBY, overlaps, type Found, type TextRange } from './spans.ts';
 import type { Taken } from './tokens.ts';
 
-export type MeasureKind = 'money' | 'duration' | 'date' | 'time' | 'date-time';
+export type MeasureKind = 'number' | 'money' | 'duration' | 'date' | 'time' | 'date-time';
 
 /** Words that join a value to more of the same expression, and those that such a chain may end in. */
 type Link = 'article' | 'and' | 'of' | 'relation' | 'operator' | 'number';
@@ -20,7 +20,7 @@ type End = Unit | 'fraction' | 'period' | 'coin';
 interface Chain {
   links: Link[];
   end?: End;
-  /** Its last link is a number that counts nothing. */
+  /** It ends in a number or a fraction that counts nothing. */
   isOpen: boolean;
   span: TextRange;
 }
@@ -31,6 +31,8 @@ interface Piece extends TextRange {
 }
 
 const LINKS = new Set(['article', 'and', 'of', 'relation', 'operator', 'number']);
+/** "First" and "second" are no fractions. */
+const LONGEST_PLAIN_ORDINAL = 6;
 const MOST_LINKS = 5;
 const MOST_WORDS_IN_A_CORRECTION = 4;
 
@@ -45,10 +47,12 @@ export function withoutPartial(
   const rest = masked(text, found);
   const sourceAt = (start: number, end: number): Source =>
     sourceOf(rest.slice(start, end), conventions, language.values.numbers);
+  const isAmount = kind === 'number' || kind === 'money';
   let moments: TextRange[] | undefined;
   // The "half past 5" beside a day is its time, and the "in 2 days" beside a time is its day.
-  const isOtherPart = ({ span }: Chain, value: Found): boolean =>
-    kind !== 'money' &&
+  const isOtherPart = ({ span, end }: Chain, value: Found): boolean =>
+    !isAmount &&
+    !(kind === 'date' && isLong(end)) &&
     (moments ??= findCalendarSpans(text, language.values)).some(
       (moment) => overlaps(moment, span) && !overlaps(moment, value),
     );
@@ -61,7 +65,7 @@ export function withoutPartial(
     return !(
       (goesBefore(left, kind) && !isOtherPart(left, value)) ||
       (goesOn(right, kind) && !isOtherPart(right, value)) ||
-      (kind !== 'money' && isCorrected(following, language))
+      (!isAmount && isCorrected(following, language))
     );
   });
   // A value that was refused is now a leftover beside the others: "4 yuan and 5 jiao".
@@ -71,7 +75,7 @@ export function withoutPartial(
 
 function goesBefore({ links, end }: Chain, kind: MeasureKind): boolean {
   const [nearest] = links;
-  if (kind === 'money') return false;
+  if (kind === 'number' || kind === 'money') return false;
   if (end === 'period') return nearest !== undefined;
   if (kind === 'duration') return nearest === 'number' || (end === 'fraction' && nearest === 'and');
   if (end === 'fraction')
@@ -79,18 +83,30 @@ function goesBefore({ links, end }: Chain, kind: MeasureKind): boolean {
   // "Ten of six", "a day and 2 hours".
   if (kind !== 'date' && nearest === 'of' && links[1] === 'number') return true;
   if (!end || end === 'coin') return false;
-  // The nights of "3 nights from Friday" are a stay's.
-  return kind === 'date' ? links.includes('relation') && end !== 'day' : nearest === 'and';
+  if (kind !== 'date') return nearest === 'and';
+  // Days and weeks before "from" have been read with their day, or are a length.
+  return isLong(end) ? end === 'week' && nearest === undefined : links.includes('relation');
 }
 
 function goesOn({ links, end, isOpen }: Chain, kind: MeasureKind): boolean {
   const [nearest] = links;
-  if (end === 'coin' || kind === 'money') return end === 'coin' && kind === 'money';
+  if (kind === 'number' || kind === 'money') {
+    // "2 and 5 thousandths", but not "2 half portions".
+    const isAdded = links.every(
+      (link) => link === 'and' || link === 'article' || link === 'number',
+    );
+    return end === 'coin' ? kind === 'money' : end === 'fraction' && isOpen && isAdded;
+  }
+  if (end === 'coin') return false;
   if (end === 'period') return true;
   if (nearest === 'operator') return isOpen || end !== undefined;
   if (kind === 'date') {
-    const isLong = end === 'week' || end === 'month' || end === 'year';
-    return isLong && (nearest === 'of' || nearest === 'relation');
+    return (
+      isLong(end) &&
+      end !== 'day' &&
+      nearest !== undefined &&
+      ['of', 'relation', 'article'].includes(nearest)
+    );
   }
   if (end === 'second' || end === 'fraction')
     return nearest === 'and' || links.every((link) => link === 'number');
@@ -98,6 +114,10 @@ function goesOn({ links, end, isOpen }: Chain, kind: MeasureKind): boolean {
     return end !== undefined && nearest === 'and' && !links.includes('number');
   // The "30" of "6 pm 30".
   return isOpen && links.every((link) => link === 'and' || link === 'number');
+}
+
+function isLong(end: End | undefined): boolean {
+  return end !== undefined && ['day', 'week', 'fortnight', 'month', 'year'].includes(end);
 }
 
 /** "2 hours, no 3": the new number has left its unit out. */
@@ -145,7 +165,7 @@ function piecesOf(source: Source, offset: number): Piece[] {
   for (let at = 0; at < tokens.length;) {
     const { value: kind, next } = kindAt(words, tokens, at) ?? { next: at + 1 };
     const [start = 0, end = 0] = [tokens[at]?.start, tokens[next - 1]?.end];
-    const isOpen = kind === 'number' && endsPhrase(source, next);
+    const isOpen = (kind === 'number' || kind === 'fraction') && endsPhrase(source, next);
     pieces.push({ kind, isOpen, start: offset + start, end: offset + end });
     at = next;
   }
@@ -161,6 +181,13 @@ function kindAt(
     taken && { value, next: taken.next };
   // One letter is a unit only after a number: "2h".
   const mayBeUnit = (tokens[at]?.key.length ?? 0) > 1 || isDigits(tokens[at - 1]);
+  const key = tokens[at]?.key ?? '';
+  const isFine =
+    key.length > LONGEST_PLAIN_ORDINAL && words.languages.some(({ ordinal }) => ordinal.test(key));
+  const isSuffixed =
+    tokens[at + 1]?.start === tokens[at]?.end &&
+    tokens[at + 1]?.key.length === 2 &&
+    !words.units(tokens, at + 1);
   const sizes = [words.half, words.fractions, words.unsureFractions];
   return (
     as('period', words.periods(tokens, at)) ??
@@ -170,8 +197,14 @@ function kindAt(
     as('and', words.and(tokens, at) ?? words.with(tokens, at)) ??
     as('of', words.of(tokens, at)) ??
     as('article', words.articles(tokens, at) ?? words.determiners(tokens, at)) ??
-    as('number', isDigits(tokens[at]) ? { next: at + 1 } : words.cardinals(tokens, at)) ??
-    as('fraction', sizes.map((size) => size(tokens, at)).find(Boolean)) ??
+    as(
+      'number',
+      isDigits(tokens[at]) ? { next: at + (isSuffixed ? 2 : 1) } : words.cardinals(tokens, at),
+    ) ??
+    as(
+      'fraction',
+      isFine ? { next: at + 1 } : sizes.map((size) => size(tokens, at)).find(Boolean),
+    ) ??
     (mayBeUnit ? words.units(tokens, at) : undefined)
   );
 }
