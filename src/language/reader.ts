@@ -12,6 +12,7 @@ import { findChoiceList, findList, findNumberList, findTextList } from './values
 import { findNumbers, type NumberType } from './values/numbers.ts';
 import { compileNative, findMatches, loadPattern, type PatternTest } from './values/patterns.ts';
 import { loadPhoneFinder, type PhoneFinder } from './values/phones.ts';
+import { isDigits } from './values/quantities.ts';
 import { folded, type Found } from './values/spans.ts';
 
 /** Where and when the user is writing. */
@@ -121,7 +122,9 @@ export async function loadReader(
       const type = valueTypeOf(schema);
       const label = `${name} ${typeof schema.description === 'string' ? schema.description : ''}`;
       if (!type) return isTextList(schema) ? findTextList(text, language) : [];
-      return isTooDense(text, type) ? [] : find(folded(text), type, { anchor, label, name });
+      return isTooDense(text, type, language)
+        ? []
+        : find(folded(text), type, { anchor, label, name });
     },
   };
 }
@@ -158,9 +161,12 @@ function valueTypeOf(schema: JsonSchema): ValueType | undefined {
 }
 
 /** No form could use so many numbers, and to read them would hold up other conversations. */
-function isTooDense(text: string, { kind }: ValueType): boolean {
+function isTooDense(text: string, { kind }: ValueType, { values: { numbers } }: Language): boolean {
   const most = kind === 'list' ? MOST_NUMBERS_IN_A_LIST : MOST_NUMBERS;
-  return text.length > most && (text.match(/\p{Nd}+/gu)?.length ?? 0) > most;
+  if (text.length <= 2 * most) return false;
+  const words = numbers.lexiconFor(numbers.code);
+  const tokens = words.tokensOf(folded(text));
+  return tokens.filter((token, at) => isDigits(token) || words.cardinals(tokens, at)).length > most;
 }
 
 export function isTextList({ type, items }: JsonSchema): boolean {

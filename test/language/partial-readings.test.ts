@@ -169,4 +169,5 @@ test('a message with more numbers than a form could use is not read', async () =
   const reader = await loadReader([number], { locale: 'en', now: 0 });
   expect(reader.find('1, '.repeat(300), number)).toHaveLength(300);
   expect(reader.find('1, '.repeat(301), number)).toEqual([]);
+  expect(reader.find('two, '.repeat(301), number)).toEqual([]);
 });

@@ -88,8 +88,7 @@ function indexOf(values: Json[], context: DateContext): Index {
 
   const choices = values.map((value): Choice => {
     const title = typeof value === 'string' ? value : JSON.stringify(value);
-    const words = wordsIn(folded(title), context.grammar.choices);
-    return { reading: { value, title }, words: withTitleValues(words, folded(title), context) };
+    return { reading: { value, title }, words: wordsOfTitle(title, madeFor, context) };
   });
   const trie: Trie = { choices: [], branches: new Map() };
   for (const choice of choices) {
@@ -107,6 +106,20 @@ function indexOf(values: Json[], context: DateContext): Index {
   const index = { madeFor, choices, titles, trie, kinds };
   indexes.set(values, index);
   return index;
+}
+
+const MOST_KNOWN_TITLES = 5000;
+const knownTitles = new Map<string, Word[]>();
+
+/** A tool's list is made anew for each turn, and the values in a title are slow to read. */
+function wordsOfTitle(title: string, madeFor: string, context: DateContext): Word[] {
+  const key = `${madeFor} ${title}`;
+  const words =
+    knownTitles.get(key) ??
+    withTitleValues(wordsIn(folded(title), context.grammar.choices), folded(title), context);
+  if (knownTitles.size >= MOST_KNOWN_TITLES) knownTitles.clear();
+  knownTitles.set(key, words);
+  return words;
 }
 
 /** Titles whose words all stand in the text, in order. The longest wins. */
