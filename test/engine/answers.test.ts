@@ -120,6 +120,26 @@ describe('each value goes to its arg', () => {
     async (text) => expect(await argsAfter({ urgent: 'boolean' }, text)).toEqual({}),
   );
 
+  test.each([
+    ['add figs', ['apples', 'pears', 'figs']],
+    ['remove the pears', ['apples']],
+    ['no, figs', ['figs']],
+  ])('a list after "%s"', async (text, fruit) => {
+    const args = { fruit: { type: 'array', items: { enum: ['apples', 'pears', 'figs'] } } };
+    expect(await argsAfter(args, 'apples and pears', text)).toEqual({ fruit });
+  });
+
+  test('too many items are not taken as one', async () => {
+    const guests = { type: 'array', items: { type: 'string' }, maxItems: 2 };
+    expect(await argsAfter({ guests }, 'Ida, Tom, Al')).toEqual({});
+  });
+
+  test('"one last question" changes no number', async () => {
+    expect(await argsAfter({ amount: 'number' }, '50', 'ok, one last question')).toEqual({
+      amount: 50,
+    });
+  });
+
   test('a list is not made of "no idea"', async () => {
     const fruit = { type: 'array', items: { type: 'string' } };
     expect(await argsAfter({ fruit }, "I don't know")).toEqual({});

@@ -15,7 +15,7 @@ async function shopSays(question: string) {
 
 test.each([
   ['how long should I steep sencha?', 'Steep Sencha for one minute'],
-  ['do you ship abroad?', 'Shipping costs $4'],
+  ['do you ship abroad?', 'We ship to every country'],
   ['can I pay by card', 'by card or by bank transfer'],
   ['who won the cup?', "I don't know"],
   ['how long is the Nile?', "I don't know"],

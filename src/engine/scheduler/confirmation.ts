@@ -130,7 +130,9 @@ function unclearAnswer(turn: Turn, asked: Confirmation): 'no' | 'unclear' {
 function mayAgree({ state, reader: { language } }: Turn, asked: Confirmation): boolean {
   const words = userWords(state);
   const repeatsAction = language.consentIn(`${language.phrases.yes}, ${words}`, proposalOf(asked));
-  const hasYes = clausesOf(words).slice(0, MOST_CLAUSES).some(language.isClearYes);
+  const hasYes = clausesOf(words)
+    .slice(0, MOST_CLAUSES)
+    .some((clause) => language.consentIn(clause, proposalOf(asked)));
   return language.opensWithYes(words) || hasYes || repeatsAction !== undefined;
 }
 
@@ -149,7 +151,9 @@ async function readUnclearAnswer(
   if (JSON.stringify(state.values) !== before) return 'corrected';
 
   const answer = unclearAnswer(turn, asked);
-  if (answer === 'unclear' && reader.language.isInquiry(userWords(state))) {
+  const { isInquiry, isNegated } = reader.language;
+  // "Why not" wants to know nothing.
+  if (answer === 'unclear' && isInquiry(userWords(state)) && !isNegated(userWords(state))) {
     sayAside(turn, place.agent.name, 'no_answer');
     return answer;
   }

@@ -1,8 +1,9 @@
 /* Which arg each mention is for. The best evidence goes first, and a tie gives a mention to none. */
 import { isSame } from '../args.ts';
 import type { ArgProfile } from './arg-profile.ts';
-import { ENOUGH, weigh, type EvidenceContext } from './evidence.ts';
+import { ENOUGH, weighValue, type EvidenceContext } from './evidence.ts';
 import type { Mention } from './mentions.ts';
+import { weighName } from './name-evidence.ts';
 
 /** An arg has several mentions when they fit it equally well, as in "5 or 6". */
 export type Assignment = Map<ArgProfile, Mention[]>;
@@ -13,7 +14,12 @@ export function assign(mentions: Mention[], context: EvidenceContext): Assignmen
   );
   let open = pairs
     .filter(({ mention }) => !isRejected(mention, mentions, context))
-    .map((pair) => ({ ...pair, weight: weigh(pair.mention, pair.arg, mentions, context) }))
+    .map(({ mention, arg }) => {
+      const weight = mention.name
+        ? weighName(mention, mention.name, arg, mentions, context)
+        : weighValue(mention, arg, mentions, context);
+      return { mention, arg, weight };
+    })
     .filter(({ weight }) => weight >= ENOUGH);
 
   const assigned: Assignment = new Map();

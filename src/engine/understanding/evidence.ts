@@ -1,7 +1,6 @@
 /* How well a mention suits an arg, by the words beside it and by what the bot expects. */
-import type { Cue, Direction, Kind } from '../../language/frames.ts';
+import type { Direction } from '../../language/frames.ts';
 import type { Language } from '../../language/language.ts';
-import type { Name } from '../../language/names.ts';
 import { directionFor, type ArgProfile } from './arg-profile.ts';
 import type { Mention } from './mentions.ts';
 
@@ -17,190 +16,65 @@ export interface EvidenceContext {
 }
 
 // The weight of each kind of evidence. A mention needs `ENOUGH` to be taken for an arg.
-const LABEL = 6;
-const CUE = 3;
-const EXPECTED = 2.5;
-const HINT = 2;
+export const LABEL = 6;
+export const CUE = 3;
+export const EXPECTED = 2.5;
+export const HINT = 2;
 export const ENOUGH = 1;
-/** The characters of an opening such as "No, sorry. ". */
-const MOST_LEAD = 12;
 
-/** How well the word before a name suits each kind: "in" a city, "at" a venue, "by" a person. */
-const CUES: Partial<Record<Kind, [Cue | Direction, number][]>> = {
-  city: [
-    ['inPlace', CUE],
-    ['end', HINT],
-  ],
-  place: [
-    ['inPlace', EXPECTED],
-    ['atVenue', EXPECTED],
-    ['start', EXPECTED],
-    ['end', EXPECTED],
-  ],
-  person: [
-    ['byPerson', CUE],
-    ['forPerson', HINT],
-    ['atVenue', HINT],
-    ['inPlace', -HINT],
-  ],
-  venue: [
-    ['atVenue', CUE],
-    ['inPlace', -HINT],
-    ['byPerson', -HINT],
-  ],
-  name: [
-    ['end', ENOUGH],
-    ['atVenue', -HINT],
-    ['inPlace', -HINT],
-    ['byPerson', -HINT],
-  ],
-};
-
-/** `all` has every mention of the message. */
-export function weigh(
+/** For a typed value. `all` has every mention of the message. */
+export function weighValue(
   mention: Mention,
   arg: ArgProfile,
   all: Mention[],
   context: EvidenceContext,
 ): number {
-  const role = mention.fits.size > 1 && arg.role ? roleOf(mention, context) : undefined;
-  const label = labelWeight(mention, arg, context.language);
-  if (role && role !== arg.role && label < LABEL) return 0;
-  const stated = label + (role && role === arg.role ? CUE : 0);
-
-  if (!mention.name) return weighValue(mention, arg, stated, all, context);
-  if (mention.words.every(context.language.frames.isCategory) && hasCategory(mention))
-    return arg.kind === 'category' && (arg.held === null || context.corrects) ? stated + CUE : 0;
-  if (!mention.name.isProper) return weighPlainWords(mention, arg, stated, all, context);
-  const cued = stated + cueWeight(mention, arg, context.language);
-  if (arg.isAsked) return cued + askedWeight(mention, arg, all, context.language);
-  // While another arg is asked for, a word that only stands in a later sentence replaces no name.
-  const isStray =
-    context.asked !== undefined && mention.name.opensSentence && mention.start > MOST_LEAD;
-  if (arg.held !== null && (!context.corrects || isStray)) return stated >= LABEL ? stated : 0;
-  return (
-    cued +
-    priorOf(mention, arg, context) -
-    (mayBeNoName(mention.name, mention, all, context.language) ? LABEL : 0)
-  );
-}
-
-function offersChoices({ hasChoices, schema }: ArgProfile): boolean {
-  return hasChoices ?? schema.enum !== undefined;
-}
-
-function hasCategory({ fits }: Mention): boolean {
-  return [...fits.keys()].some(({ kind }) => kind === 'category');
-}
-
-function weighValue(
-  mention: Mention,
-  arg: ArgProfile,
-  stated: number,
-  all: Mention[],
-  context: EvidenceContext,
-): number {
-  const isExpected = context.corrects ? arg.held !== null : arg.isAsked;
+  const stated = statedWeight(mention, arg, context);
+  if (stated === undefined) return 0;
   const evidence =
     stated + (arg.type === 'number' && stated < LABEL ? unitWeight(mention, arg, context) : 0);
-  // A partial choice, or the "one" of "I'd like one", counts only where a value was expected.
-  const isLoose = mention.fits.get(arg)?.isLoose === true && !context.corrects;
-  const { frames, stem } = context.language;
-  const isLabelled =
-    (arg.type === 'number' && mention.leadsToValue) ||
-    mention.after.slice(0, 1).some((word) => arg.labels.includes(stem(word)));
-  const isWeak = (isLoose || mention.words.every(frames.isFiller)) && !isLabelled;
-  if (isWeak && !isExpected && !arg.isAsked && evidence <= 0) return 0;
-  // The number in "Pier 7" or "two helmets" belongs to the choice that was asked for.
-  const { asked } = context;
-  if (
-    arg.type === 'number' &&
-    !isExpected &&
-    evidence <= 0 &&
-    asked &&
-    asked !== arg &&
-    offersChoices(asked)
-  ) {
-    const countsChoice = arg.kind !== 'money' && all.some(({ fits }) => fits.has(asked));
-    if (!countsChoice) return 0;
+  const isExpected = context.corrects ? arg.held !== null : arg.isAsked;
+  if (evidence <= 0 && !arg.isAsked) {
+    const isFaint = isFaintFor(mention, arg, context);
+    // The "one" of "one last question" corrects nothing, though "just one" does.
+    const { isFiller, adjustmentOf } = context.language.frames;
+    const countsOther =
+      !mention.after.every(isFiller) && !adjustmentOf(mention.before, mention.after);
+    if (isFaint && (!isExpected || countsOther)) return 0;
+    if (!isExpected && belongsToChoice(arg, all, context)) return 0;
   }
   return evidence + (isExpected ? EXPECTED : arg.held === null ? ENOUGH : 0);
 }
 
-/** Unknown words in lower case are a value if one was asked for, or if they end a clause such as "to ann". */
-function weighPlainWords(
+/** What a label or a role says for the arg. Undefined if the role is another arg's. */
+export function statedWeight(
   mention: Mention,
   arg: ArgProfile,
-  stated: number,
-  all: Mention[],
-  { language, corrects }: EvidenceContext,
-): number {
-  const { frames } = language;
-  const { before, after } = mention;
-  const cue = cueWeight(mention, arg, language);
-  // The evidence only breaks ties among such words. Any proper name goes before them.
-  const weight = ENOUGH + Math.max(0, stated + cue) / (4 * LABEL);
-  if (arg.isAsked) return weight;
-
-  const endsClause =
-    (after.length < 2 && after.every(frames.isFiller)) ||
-    [1, 2].some((length) => frames.hasCue('denied', after.slice(0, length)));
-  const hasArticle = arg.kind !== 'person' && frames.withoutCopula(before).length < before.length;
-  // "For rent" and "with cash" name no person.
-  const [link = ''] = frames.withoutCopula(before).slice(-1);
-  if (arg.kind === 'person' && frames.isNameLink(link) && !frames.directionOf(before)) return 0;
-  // "To" comes before verbs too, so more must show that the message gives values.
-  const givesValues =
-    frames.hasCue('inPlace', before) ||
-    (corrects ? before.length <= 4 : all.some(({ name }) => !name));
-  const isOpen = arg.kind !== 'category' && (arg.held === null || corrects);
-  // "A flat to rent" names no area, though "a train to leeds" names a destination.
-  if (arg.kind !== 'person' && !arg.role && frames.directionOf(before) === 'end') return 0;
-  return isOpen && cue >= HINT && endsClause && givesValues && !hasArticle ? weight : 0;
+  context: EvidenceContext,
+): number | undefined {
+  const role = mention.fits.size > 1 && arg.role ? roleOf(mention, context) : undefined;
+  const label = labelWeight(mention, arg, context.language);
+  if (role && role !== arg.role && label < LABEL) return undefined;
+  return label + (role && role === arg.role ? CUE : 0);
 }
 
-/** Of two names, one that stands alone is the answer, and one that suits another arg is left to it. */
-function askedWeight(
-  mention: Mention,
+/** A partial choice, or the "one" of "I'd like one", with no word that shows it to be a value. */
+function isFaintFor(
+  { fits, words, after, leadsToValue }: Mention,
   arg: ArgProfile,
-  all: Mention[],
-  language: Language,
-): number {
-  if (!all.some((other) => other !== mention && other.name?.isProper)) return EXPECTED;
-  if (mention.before.length + mention.after.length === 0) return CUE;
-  const suitsOther = [...mention.fits.keys()].some(
-    (other) => other !== arg && cueWeight(mention, other, language) > 0,
-  );
-  return suitsOther || mention.name?.opensSentence ? ENOUGH : EXPECTED;
-}
-
-/** A name with no word to place it is more often a person's or a thing's than a place's. */
-function priorOf(
-  mention: Mention,
-  { kind, held }: ArgProfile,
-  { corrects, own, language }: EvidenceContext,
-): number {
-  const { fits, words, after } = mention;
-  const isNamed = kind === 'person' || kind === 'name';
-  // "Nina Simone songs" names a person, and one word in that place may be a genre.
-  const describes = after
-    .slice(0, 1)
-    .some((word) => own.has(language.stem(word)) && !language.isStopWord(word));
-  if (describes && !corrects && hasCategory(mention))
-    return kind === 'person' && words.length > 1 ? ENOUGH : 0;
-  if (!corrects) return isNamed || fits.size === 1 ? ENOUGH : 0;
-  return held === null ? 0 : isNamed || kind === 'venue' ? 1.5 * ENOUGH : ENOUGH;
-}
-
-/** Any word has a capital when it opens a sentence. It is a name only alone, or as in "Bob, not Ann". */
-function mayBeNoName(
-  { opensSentence }: Name,
-  mention: Mention,
-  all: Mention[],
-  { frames }: Language,
+  { language: { frames, stem }, corrects }: EvidenceContext,
 ): boolean {
-  const isContrasted = all.some(({ before }) => frames.hasCue('denied', before));
-  return opensSentence && !isContrasted && mention.after.length + all.length > 1;
+  const isLoose = fits.get(arg)?.isLoose === true && !corrects;
+  const isLabelled =
+    (arg.type === 'number' && leadsToValue) ||
+    after.slice(0, 1).some((word) => arg.labels.includes(stem(word)));
+  return (isLoose || words.every(frames.isFiller)) && !isLabelled;
+}
+
+/** When a choice was asked for, the number in "Pier 7" is no count, and that in "two helmets" no amount. */
+function belongsToChoice(arg: ArgProfile, all: Mention[], { asked }: EvidenceContext): boolean {
+  if (arg.type !== 'number' || !asked || !(asked.hasChoices ?? asked.schema.enum)) return false;
+  return arg.kind === 'money' || !all.some(({ fits }) => fits.has(asked));
 }
 
 function roleOf(
@@ -211,23 +85,6 @@ function roleOf(
     ? frames.withoutCopula(before).slice(0, -1)
     : before;
   return frames.directionOf(before) ?? directionFor(frames.roleOf(words), isStay);
-}
-
-function cueWeight(
-  { before, after, fits }: Mention,
-  arg: ArgProfile,
-  { frames, stem }: Language,
-): number {
-  if (arg.kind === 'category') {
-    // "Blues events" names a genre, but "Westlife songs" an artist.
-    const mayBePerson = [...fits.keys()].some(({ kind }) => kind === 'person');
-    return arg.described.includes(stem(after[0] ?? '')) && !mayBePerson ? HINT : 0;
-  }
-  const holds = (cue: Cue | Direction): boolean =>
-    cue === 'start' || cue === 'end'
-      ? frames.directionOf(before) === cue
-      : frames.hasCue(cue, before);
-  return (arg.kind && CUES[arg.kind]?.find(([cue]) => holds(cue))?.[1]) ?? 0;
 }
 
 /** A word that only this arg has is beside the value: "2 adults", "the album Forever". */

@@ -1,11 +1,13 @@
 import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import { isTextList } from '../../language/reader.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { agentNamed, type CompiledBot } from '../../program/bot.ts';
-import { isSame, parseArg } from '../args.ts';
+import { isSame, parseArg, readArg } from '../args.ts';
 import { choicesFor } from '../choices.ts';
 import { titleOfMember, untranslated } from '../languages.ts';
+import { userWords } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { anchorFor } from './arg-profile.ts';
 import type { OpenArg } from './lookahead.ts';
@@ -77,11 +79,11 @@ function resolveTyped(
   if (isRefusedList)
     return { value: null, doubt: [], error: `${JSON.stringify(given)} is no plain list` };
   const isItem = schema.type === 'array' && !Array.isArray(given);
-  const { value, error } = parseArg(
-    turn,
-    variable,
-    readings[0]?.value ?? (isItem ? [given] : given),
-  );
+  // A list that is too long has no valid reading, and must not pass as one item.
+  const asList = (): Json =>
+    turn.reader.find(show(given), schema)[0]?.readings[0]?.value ?? [given];
+  const read = readings[0]?.value ?? (isItem ? asList() : given);
+  const { value, error } = parseArg(turn, variable, amended(turn, variable, read));
   if (error !== undefined) return { value: null, doubt: [], error };
 
   // A model drops the currency of "50 euros", though the arg is in dollars.
@@ -97,6 +99,22 @@ function resolveTyped(
   const alternatives = readings.length > 1 ? readings : guessedFrom;
   if (!alternatives) return { value };
   return { value: null, doubt: [...new Set(alternatives.map(({ title }) => title))] };
+}
+
+/** "Add figs" and "remove the pears" name only what changes. A model gives the whole list. */
+function amended(turn: Turn, variable: string, named: Json): Json {
+  const held = readArg(turn.state, variable);
+  if (!Array.isArray(held) || !Array.isArray(named)) return named;
+  const { requests, isAdding, isNegated, termsOf } = turn.reader.language;
+  const text = userWords(turn.state);
+  const isSaid = (item: Json): boolean =>
+    termsOf(show(item)).every((term) => termsOf(text).includes(term));
+  const isIn = (list: Json[]) => (item: Json) => list.some((each) => isSame(each, item));
+  const actions = isNegated(text) ? [] : requests.conceptsOf(text, 'action');
+  if (actions.includes('remove') && named.every(isIn(held)) && named.every(isSaid))
+    return held.filter((item) => !isIn(named)(item));
+  const adds = actions.includes('add') || isAdding(text);
+  return adds && !named.some(isIn(held)) ? [...held, ...named] : named;
 }
 
 /** All the args of the agent that declares the variable. */
