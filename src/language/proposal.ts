@@ -97,16 +97,17 @@ export function defineTerms(
     const named = wordsOf(spaced(action));
     const given = Object.values(args);
     const valued = given.flat().flatMap(wordsOf);
-    // "Cancel it, or keep it?" has two such verbs, and only the first is the proposal's. A title
-    // such as "Keep Calm" has none.
+    // The verbs in "Keep Calm", "or keep it?" and "pick it up and return it" are not the proposal's.
+    const isMain = (word: string, at: number): boolean =>
+      at === 0 || !(valued.includes(word) || conjunction.test(question[at - 1] ?? ''));
     const undoers = [
       named.find((word) => undoes(word)),
-      question.find(
-        (word, at) => (at === 0 || !valued.includes(word)) && undoes(word, question[at + 1] ?? ''),
-      ),
+      question.find((word, at) => isMain(word, at) && undoes(word, question[at + 1] ?? '')),
     ].filter((word) => word !== undefined);
     const isUndoing = undoers.length > 0;
-    const verbs = new Set((isUndoing ? undoers : named.slice(0, 1)).map(stem));
+    // A name starts with its verb, unless a known one comes later: `hotels_book`.
+    const hasPrefix = named.slice(1).some((word) => deeds.some((deed) => deed.test(word)));
+    const verbs = new Set((isUndoing ? undoers : named.slice(0, hasPrefix ? 0 : 1)).map(stem));
     const kinds = deeds.filter((deed) =>
       (isUndoing ? undoers : [...named, ...question]).some((word) => deed.test(word)),
     );

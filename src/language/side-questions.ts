@@ -11,7 +11,8 @@ export interface SideQuestionRules {
   /** Words with which a question goes on: "and". */
   sequels: string;
   /** After a sequel, these show an order or a plan: "and use my savings". */
-  pronouns: string;
+  plans: string;
+  objects: string;
   /** These show a condition, a delay, a doubt or a wish for something else. */
   reservation: string;
   undoing: string;
@@ -27,7 +28,8 @@ export function defineSideQuestions(rules: SideQuestionRules, { wordsOf }: Words
   const question = phrasePattern(rules.question, 'start');
   const markedQuestion = phrasePattern(rules.markedQuestion, 'start');
   const sequel = phrasePattern(rules.sequels, 'all');
-  const pronoun = phrasePattern(rules.pronouns);
+  const plan = phrasePattern(rules.plans);
+  const object = phrasePattern(rules.objects, 'whole');
   const reservation = phrasePattern(`${rules.reservation}, ${rules.undoing}`);
 
   function opensQuestion(text: string, isMarked: boolean): boolean {
@@ -41,9 +43,10 @@ export function defineSideQuestions(rules: SideQuestionRules, { wordsOf }: Words
       const said = wordsOf(clause);
       const [first = '', ...sequels] = said.join(' ').split(sequel);
       const goesOn = (part: string): boolean =>
-        opensQuestion(part, isMarked) || !(pronoun.test(part) || wordsOf(part).some(isVerb));
+        opensQuestion(part, isMarked) ||
+        !(plan.test(part.trim()) || isVerb(wordsOf(part)[0] ?? ''));
       // "Tell me the fee send it later" has an order in it, and "what do I pay?" has none.
-      const hasOrder = said.some((word, at) => isVerb(word) && pronoun.test(said[at + 1] ?? ''));
+      const hasOrder = said.some((word, at) => isVerb(word) && object.test(said[at + 1] ?? ''));
       return (
         (opensQuestion(clause, isMarked) || (isLater && first === '')) &&
         sequels.every(goesOn) &&

@@ -46,7 +46,7 @@ export const CONSENT: Lists<ConsentRules> = {
     (?:und )?wie (?:viele?|lange?|hoch|spät|weit|lautet|heißt|ist (?:die|der)), (?:und )?was (?:kostet|kosten|ist (?:der|die)), (?:und )?(?:gibt es|bekomme ich|erhalte ich),
     (?:(?:und|bitte) )*(?:gib|geben sie|nenn|nennen sie|sag|sagen sie) mir (?:bitte |noch )*(?:die|den|das) ${DETAIL}`,
   sequels: 'und',
-  pronouns: 'ich, wir, mir, mein\\w*, es, das$, sie, nimm',
+  plans: 'ich, wir, mir, mein\\w*, es, das$, sie, nimm',
   reservation: `^welche\\w? \\S+$, auch als, wenn, falls, sofern, sobald, solange, vorausgesetzt, aber, jedoch, allerdings, obwohl, außer, nur, ohne, oder, sonst, erst, zuerst, vorher, bevor, ehe,
     nachdem, nachher, danach, dann, später, morgen, (?:mon|diens|donners|frei|sams|sonn)tag, mittwoch, bis, warte\\w*, moment, vielleicht, eventuell, wohl,
     glaube, denken?, sicher, wirklich, überhaupt, echt, seriös, betrug, warum, wieso, weshalb, soll, sollte, muss, zu (?:viel|hoch|teuer|spät|früh),

@@ -47,7 +47,7 @@ export const CONSENT: Lists<ConsentRules> = {
     (?:y )?cuándo (?:\\S+ )?(?:llega|llegará|estará|estará listo|recibiré|abren?|cierran?|sale|empieza)(?: (?:el|la) \\S+)?$, (?:y )?(?:tienen|hay)(?! que)`,
   question: `(?:y )?(?:cuánto (?:cuesta|tarda|es|vale)|cuál es), (?:(?:y|también|por favor) )*(?:dame|deme|dime|dígame|me (?:das?|puedes? dar|podrías? dar)) (?:el|la|los|su) ${DETAIL}`,
   sequels: 'y',
-  pronouns: 'yo, me, mi, mis, l[oa]s?$, l[oa] (?:el|la|esta|en), eso, usa, use',
+  plans: 'yo, me, mi, mis, l[oa]s?$, l[oa] (?:el|la|esta|en), eso, usa, use',
   reservation: `^cuál \\S+$, si, pero, aunque, siempre, mientras, salvo, excepto, menos, más, solo, solamente, sin, o, u, antes, primero, después, luego, según,
     hasta, mañana, lunes, martes, miércoles, jueves, viernes, sábado, domingo, todavía, aún, esper\\w+, aplaz\\w+, quizás?, vez, acaso, creo, supongo, depende,
     segur[oa], verdad, serio, estafa, por qué, para qué, debo, debería, tengo que, demasiado, tan, tanto, caro, otr[oa]s?, distint[oa], diferente, mejor, posible`,

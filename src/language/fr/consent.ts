@@ -43,7 +43,7 @@ export const CONSENT: Lists<ConsentRules> = {
     (?:et )?(?:y a t il|avez vous|ça coûte)`,
   question: `(?:et )?(?:combien (?:de temps|ça)|quel(?:le)? est), (?:(?:et|svp) )*(?:(?:donne|donnez|indiquez) moi|(?:pouvez|pourriez) vous me donner) (?:le|la|les|leur|son) ${DETAIL}`,
   sequels: 'et',
-  pronouns: 'je, moi, mon, ma, mes, l[ea]$, l[ea] (?:ce|le|à|demain), ça, utilisez',
+  plans: 'je, moi, mon, ma, mes, l[ea]$, l[ea] (?:ce|le|à|demain), ça, utilisez',
   reservation: `^quel(?:le)? \\S+$, si, mais, sauf, condition, pourvu, tant, moins, plus, seulement, uniquement, juste, sans, cependant, toutefois, sinon, autrement, abord, avant, après,
     préalable, ensuite, alors, demain, (?:lun|mar|mercre|jeu|vendre|same)di, dimanche, dès, lorsque, une fois, attend\\w*, peut être, pense, crois, suppose,
     dépend, sûre?, vraiment, arnaque, pourquoi, dois, devrais, obligée?, trop, cher, autres?, différente?, mieux, possible, signifie, veut dire`,
