@@ -105,12 +105,16 @@ export function defineTerms(
       question.find((word, at) => isMain(word, at) && undoes(word, question[at + 1] ?? '')),
     ].filter((word) => word !== undefined);
     const isUndoing = undoers.length > 0;
-    // A name starts with its verb, unless a known one comes later: `hotels_book`.
-    const hasPrefix = named.slice(1).some((word) => deeds.some((deed) => deed.test(word)));
-    const verbs = new Set((isUndoing ? undoers : named.slice(0, hasPrefix ? 0 : 1)).map(stem));
-    const kinds = deeds.filter((deed) =>
-      (isUndoing ? undoers : [...named, ...question]).some((word) => deed.test(word)),
+    // A name starts with its verb, unless it is like `hotels_book`. The question may settle that,
+    // and then the tickets of "Sell the tickets?" are no sign of buying.
+    const isDeed = (word: string): boolean => deeds.some((deed) => deed.test(word));
+    const first = named.slice(0, 1);
+    const certain = isUndoing ? undoers : first.filter((word) => word === question[0]);
+    const verbs = new Set(
+      (certain.length > 0 || named.slice(1).some(isDeed) ? certain : first).map(stem),
     );
+    const signs = certain.length > 0 ? certain : [...named, ...question];
+    const kinds = deeds.filter((deed) => signs.some((word) => deed.test(word)));
 
     // Whole words, since Danielle is not Daniel, and "cards" are more than one.
     const listed = given.flatMap((value) => (Array.isArray(value) ? value.flatMap(wordsOf) : []));

@@ -137,6 +137,7 @@ test('the verb of a call that cancels agrees with it, and its opposites do not',
 
 test.each([
   ['sell_shares', 'Sell 10 shares?', 'yes, sell 10 shares', 'yes, buy 10 shares'],
+  ['sell_tickets', 'Sell the tickets?', 'sell them', 'yes, buy the tickets'],
   ['decline', 'Decline the request from Bob?', 'decline it', 'accept'],
   ['block_card', 'Block your card?', 'block it', 'ok I found my card'],
   ['pay', 'Send $5? You can also send it on Friday.', 'send it', 'send it on Friday'],
