@@ -20,7 +20,10 @@ export interface ConsentGrammar {
   isClearYes: (text: string) => boolean;
 }
 
-/** Each string is a list for `phrasePattern`. A "." in a phrase is the end of its clause. */
+/**
+ * Each string is a list for `phrasePattern`. A "." in a phrase is the end of its clause, and a
+ * "#" is any of the `things`, the `aspects` or the proposal's own nouns.
+ */
 export interface ConsentRules extends ProposalRules, SideQuestionRules {
   /** "Yes", "that is correct", "go ahead". */
   agreement: string;
@@ -41,6 +44,10 @@ export interface ConsentRules extends ProposalRules, SideQuestionRules {
   doing: string;
   /** Nouns that stand for any proposal. */
   things: string;
+  /** Nouns for a part of any proposal: "date". */
+  aspects: string;
+  /** What a "#" must follow: "the". */
+  determiners: string;
   /** What else may follow a verb: "it", "for me", "now". */
   objects: string;
   /** What may come before one of the proposal's words: "the", "to". */
@@ -56,6 +63,7 @@ const MAX_LENGTH = 400;
 const MOST_WORDS_IN_A_PHRASE = 14;
 const MIN_LETTERS_FOR_TYPO = 5;
 const END = '.';
+const NOUN = '#';
 /** Any other symbol, and trailing dots, may mean anything. */
 const PLAIN = /^(?!.*\.\.)[\p{L}\p{M}\p{N}\p{Sc}\s,.;:¡!'’&#×–—。！，👍-]+$/su;
 
@@ -75,6 +83,7 @@ export function defineConsent(
     ['courtesy', whole(`${rules.asides}, \\${END}`)],
   ];
   const [doing, thing, link] = [whole(rules.doing), whole(rules.things), whole(rules.links)];
+  const [determiner, noun] = [whole(rules.determiners), whole(`${rules.things}, ${rules.aspects}`)];
   const objects = phrasePattern(rules.objects, 'all');
   const orderLead = phrasePattern(rules.orderLead, 'start');
   const verdict = phrasePattern(rules.verdicts, 'end');
@@ -86,6 +95,18 @@ export function defineConsent(
       return word;
     // Another ending makes another word: "confirms".
     return spellings.find((each) => !word.startsWith(each) && isOneEditFrom(word, each)) ?? word;
+  }
+
+  /** "The hotel booking is fine" becomes "the # is fine". Not for undoing, where that means no. */
+  function withNounsMarked(clause: string[], terms: Terms): string[] {
+    const marked: string[] = [];
+    for (const word of clause) {
+      const last = marked.at(-1) ?? '';
+      const isNoun = !terms.undoes && (noun.test(word) || terms.isOwn(word));
+      if (!isNoun || !(last === NOUN || determiner.test(last))) marked.push(word);
+      else if (last !== NOUN) marked.push(NOUN);
+    }
+    return marked;
   }
 
   /** Whether it has only such nouns, each after its links, and words such as "it". */
@@ -106,7 +127,8 @@ export function defineConsent(
       // "Cancel it" may as well give up the task.
       return acts.isCancelling(phrase) ? 'courtesy' : 'agreement';
     const isDoing = (_: string, at: number): boolean =>
-      doing.test(order.slice(0, at).join(' ')) && namesOnly(order.slice(at).join(' '), isThing);
+      doing.test(order.slice(0, at).join(' ')) &&
+      namesOnly(order.slice(at).join(' '), (word) => isThing(word) || terms.isSubject(word));
     return order.some(isDoing) ? 'praise' : undefined;
   }
 
@@ -150,7 +172,10 @@ export function defineConsent(
     const found: Act[] = [];
     for (const clause of clausesOf(text).map(wordsOf)) {
       const respelled = clause.map((word) => respelt(word, terms));
-      const inClause = actsOfClause(clause, terms) ?? actsOfClause(respelled, terms);
+      const inClause =
+        actsOfClause(clause, terms) ??
+        actsOfClause(respelled, terms) ??
+        actsOfClause(withNounsMarked(respelled, terms), terms);
       if (!inClause) return undefined;
       found.push(...inClause);
     }

@@ -11,7 +11,8 @@ export interface Proposal {
 }
 
 /** The kinds of action that people have several verbs for. */
-type Deed = 'booking' | 'buying' | 'ordering' | 'paying' | 'playing' | 'blocking' | 'cancelling';
+type Deed =
+  'adding' | 'booking' | 'buying' | 'ordering' | 'paying' | 'playing' | 'blocking' | 'cancelling';
 
 /** Each string is a list for `phrasePattern`. */
 export interface ProposalRules {
@@ -34,6 +35,8 @@ export interface Terms {
   isVerb: (word: string) => boolean;
   /** A word of its values. An item of a list is none: to repeat one may be to leave out the others. */
   isValue: (word: string) => boolean;
+  /** A noun of its name, as "alarm" is of `add_alarm`. */
+  isSubject: (word: string) => boolean;
   /** Any word that it has for its subject. */
   isOwn: (word: string) => boolean;
   /** Whether each number and currency sign of the text is one that was shown. */
@@ -131,6 +134,7 @@ export function defineTerms(
       undoes: isUndoing,
       isVerb: (word) =>
         (verbs.has(stem(word)) && !report.test(word)) || kinds.some((deed) => deed.test(word)),
+      isSubject: (word) => !isUndoing && named.slice(1).includes(word),
       isValue: (word) => values.has(word),
       isOwn: (word) => values.has(word) || own.has(word),
       hasFiguresOf: (answer) => figuresIn(answer).every((figure) => figures.includes(figure)),

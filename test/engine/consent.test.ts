@@ -58,7 +58,8 @@ const YESES = list(`
   yes | Yes, that suits me | That's correct | yep go for it | Sure thing, thanks | Looks right to me
   Yes, please send it | Yes, send the money to Ann | ok do it | Perfect, thank you so much! | yes $50 is fine
   That would be lovely | I confirm, go ahead | yesss | Yes please 👍 | All good, proceed | Yes, no problem
-  You got it | Yes, from my current account | Corect | Send the money please | yes right away`);
+  You got it | Yes, from my current account | Corect | Send the money please | yes right away
+  Yes, the amount is right | That's the payment I wanted | I authorize it | Go through with the transfer`);
 
 const OPENINGS = ['Yes,', 'yes', 'Ok,', 'Sure.', "That's correct,", 'Sounds good -', 'Go ahead'];
 /** Each takes something back from the yes before it. */
@@ -95,7 +96,8 @@ const SENTENCES = list(`
   Yes. Is it going to my brother? | Yes. How do I back out? | yes. Did you send the money?
   Yes, to Anne | Yes, what's the fee, and use my savings | Yes, tell me the fee so I can decide | Sure, remind me tonight
   Yes. Do you mind holding off? | Yes, but what is the fee? | Yes. Which Ann? | Great, what a ripoff | Yeah, right
-  ok, one more thing | ok and | That should be right | I want to confirm that | ok thanks, what's the fee?`);
+  ok, one more thing | ok and | That should be right | I want to confirm that | ok thanks, what's the fee?
+  the amount is right | yes get the money`);
 
 test('a yes counts in the words that people use', async () => {
   expect(await accepted(YESES)).toEqual(YESES);
