@@ -22,6 +22,7 @@ faq:
   type: kb agent
   title: Ask a question
   description: Fees, limits, opening hours and how to reach us.
+  examples: [Is there a fee for transfers?]
   faq:
     - q: Is there a fee for transfers?
       a: Transfers up to $100 are free. Above that, the fee is 1%.
