@@ -136,6 +136,16 @@ describe('what a confirmation shows', () => {
     expect(messages.at(-1)).toBe(`Earlier, this did go through: ${action}`);
   });
 
+  test('a very long value is shown once', async () => {
+    const chat = await talkTo(
+      'main: { args: [note], steps: [ask: note, { call: post, confirm: "Post ${note}?" }] }',
+      { files: { 'tools.js': 'export function post(note) {}' } },
+    );
+    await chat.start();
+    const note = 'z'.repeat(40_000);
+    expect(await chat.says(note)).toEqual([`Post ${note}?`]);
+  });
+
   test('a title stands for its id in any type, and for no other argument', async () => {
     const chat = await talkTo(
       `

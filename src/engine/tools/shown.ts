@@ -11,6 +11,9 @@ const MOMENT_FORMATS: Json[] = ['date', 'time', 'date-time'];
 /** It has no zone and no seconds, which a format leaves out. */
 const PLAIN_MOMENT = /^(?:\d{4}-\d\d-\d\d(?:T|$))?(?:\d\d:\d\d(?::00)?)?$/;
 
+const VALUE_START = /(?<![\p{L}\p{N}-]|\p{N}[.,’\u00a0\u202f]|(?<!\S)-\p{L}*\p{Sc})/uy;
+const VALUE_END = /(?![\p{L}\p{N}]|[.,’\u00a0\u202f]\p{N})/uy;
+
 /** The words in which the text shows the value, if it does. `sources` are the variables it came from. */
 export function shownAs(
   { bot, state }: Environment,
@@ -70,8 +73,13 @@ function momentOf(value: Json, region: Region): string[] {
 
 /** Whether the words stand whole in the text: "50" is not shown by "500", "0.50" or "-$50". */
 function shows(text: string, words: string): boolean {
-  const escaped = words.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-  const mark = String.raw`[.,’\u00a0\u202f]`;
-  const whole = String.raw`(?<![\p{L}\p{N}-]|\p{N}${mark}|(?<!\S)-\p{L}*\p{Sc})${escaped}(?![\p{L}\p{N}]|${mark}\p{N})`;
-  return words !== '' && text.includes(words) && new RegExp(whole, 'u').test(text);
+  if (words === '') return false;
+  const fitsAt = (pattern: RegExp, index: number): boolean => {
+    pattern.lastIndex = index;
+    return pattern.test(text);
+  };
+  for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + 1)) {
+    if (fitsAt(VALUE_START, at) && fitsAt(VALUE_END, at + words.length)) return true;
+  }
+  return false;
 }
