@@ -1,6 +1,7 @@
 import type { Language } from './language.ts';
 import { DEFAULT_LANGUAGE, languageOf, packOf } from './packs.ts';
-import { wordSet } from './words.ts';
+import { plain } from './values/spans.ts';
+import { segmentsOf, wordSet } from './words.ts';
 
 /*
  * Which of a bot's few languages a message is in. General detectors go by letter sequences, and so
@@ -37,7 +38,7 @@ export function vocabularyOf(locale: string, texts: Iterable<string>): Vocabular
     .join('\n')
     .replace(/\$\{[^{}]*\}|\{\{[^{}]*\}\}/g, ' ');
   const words = wordsIn(written);
-  const keyOf = (word: string): string => withoutAccents(hasPack ? pack.stem(word) : word);
+  const keyOf = (word: string): string => plain(hasPack ? pack.stem(word) : word);
   const [known, letters] = [new Set(words.map(keyOf)), new Set(words.join(''))];
   // A pack understands English too, but those words are not its language's.
   const isCommon = (word: string): boolean =>
@@ -99,14 +100,6 @@ function tellingWordsOf(text: string): string[] {
 
 /** Spanish's opening marks say as much as a word. */
 function wordsIn(text: string): string[] {
-  const plain = text.normalize('NFKC').toLowerCase().replace(/['’]/g, ' ');
-  const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
-  return plain
-    .split('\n')
-    .flatMap((line) => Array.from(segmenter.segment(line), ({ segment }) => segment))
-    .filter((segment) => /[\p{L}¿¡]/u.test(segment));
-}
-
-function withoutAccents(word: string): string {
-  return word.normalize('NFD').replace(/[\u0300-\u036f]/g, '');
+  const lines = text.normalize('NFKC').toLowerCase().replace(/['’]/g, ' ').split('\n');
+  return lines.flatMap(segmentsOf).filter((segment) => /[\p{L}¿¡]/u.test(segment));
 }

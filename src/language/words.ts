@@ -27,6 +27,8 @@ export interface WordRules {
 
 /** Scripts that put no spaces between words. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
+/** The segmenter's time grows with the square of a text's length, so it gets a piece at a time. */
+const PIECE = /[^]{1,500}$|[^]{250,500}\s|[^]{1,500}/gu;
 let segmenter: Intl.Segmenter | undefined;
 
 const MOST_CACHED_STEMS = 200_000;
@@ -78,10 +80,15 @@ function cached(stem: Words['stem']): Words['stem'] {
 }
 
 function splitWords(text: string): string[] {
-  return (text.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).flatMap((run) => {
-    if (!UNSPACED.test(run)) return run;
+  const runs = text.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+  return runs.flatMap((run) => (UNSPACED.test(run) ? segmentsOf(run) : run));
+}
+
+/** A text's words, and the spaces and signs between them, in any script. */
+export function segmentsOf(text: string): string[] {
+  return (text.match(PIECE) ?? []).flatMap((piece) => {
     segmenter ??= new Intl.Segmenter(undefined, { granularity: 'word' });
-    return Array.from(segmenter.segment(run), ({ segment }) => segment);
+    return Array.from(segmenter.segment(piece), ({ segment }) => segment);
   });
 }
 
