@@ -1,5 +1,7 @@
 import {
   DAY,
+  dayOf,
+  HOUR,
   instantsAt,
   isOnCalendar,
   isoOf,
@@ -33,6 +35,7 @@ interface Parts {
 const ISO = /\b\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)/g;
 const DIGIT_DATE = /(?<![\d:])\d{1,4}(?:([-.])\d\d?\1\d{1,4}|\/\d\d?(?:\/\d{1,4})?|\.\d\d?\.)/g;
 const ZONE = /^ ?(?:(?:UTC|GMT)([+-]\d\d?(?::?\d\d)?)?|([A-Z]{1,3}T))\b/;
+const LARGEST_OFFSET = 14 * HOUR;
 
 export function findDates(text: string, context: DateContext): Found[] {
   const { instants, days } = partsOf(text, context);
@@ -52,8 +55,10 @@ export function findTimes(text: string, context: DateContext): Found[] {
   const local = (instant: number): number => wallTimeAt(instant, context.timeZone);
   const times = [
     ...instants.map(({ instant, ...span }) => ({ ...span, walls: [local(instant)] })),
-    ...clocks.map((clock) => {
-      const { end, offset } = zoneAfter(text, clock, context);
+    ...clocks.flatMap((clock) => {
+      const zone = zoneAfter(text, clock, context);
+      if (!zone) return [];
+      const { end, offset } = zone;
       const walls = clock.times.map((time) => startOfDay(context.wall) + time);
       const moved = offset === undefined ? walls : walls.map((wall) => local(wall - offset));
       return { start: clock.start, end, walls: moved };
@@ -75,7 +80,9 @@ export function findDateTimes(text: string, context: DateContext): Found[] {
 
   const paired = parts.flatMap((clock, index) => {
     if (!('times' in clock)) return [];
-    const { end, offset } = zoneAfter(text, clock, context);
+    const zone = zoneAfter(text, clock, context);
+    if (!zone) return [];
+    const { end, offset } = zone;
     const beside = [parts[index - 1], parts[index + 1]]
       .filter((part) => part !== undefined && 'days' in part)
       .find((part) => {
@@ -89,7 +96,8 @@ export function findDateTimes(text: string, context: DateContext): Found[] {
       end: Math.max(end, beside?.end ?? 0),
       timestamps: wallsOf(clock, day, context)
         .filter(isOnCalendar)
-        .flatMap((wall) => (offset === undefined ? instantsAt(wall, timeZone) : wall - offset)),
+        .flatMap((wall) => (offset === undefined ? instantsAt(wall, timeZone) : wall - offset))
+        .filter((instant) => hasDate(instant, context)),
     };
   });
 
@@ -138,7 +146,7 @@ function partsOf(written: string, context: DateContext): Parts {
   const { grammar } = context;
   const stamps = [...written.matchAll(ISO)].map((match) => ({
     ...spanOf(match),
-    instant: Date.parse(match[0]),
+    instant: instantOf(match[0]),
   }));
   const text = masked(written, stamps).replace(/(?<=\d{4}-\d\d-\d\d)T(?=\d)/g, ' ');
 
@@ -155,14 +163,25 @@ function partsOf(written: string, context: DateContext): Parts {
     );
   }
 
-  parts.instants.push(...stamps.filter(({ instant }) => !Number.isNaN(instant)));
+  parts.instants.push(...stamps);
   for (const { parts: said, times, fromNow, ...span } of mentions) {
     const view: Viewpoint = { ...viewpointOf(context), directions: [1] };
     if (said) parts.days.push({ ...span, days: readingsOf(said, view) });
     if (times) parts.clocks.push({ ...span, times, isLate: false, needsDay: false });
     if (fromNow !== undefined) parts.instants.push({ ...span, instant: later(fromNow, context) });
   }
-  return parts;
+  return { ...parts, instants: parts.instants.filter(({ instant }) => hasDate(instant, context)) };
+}
+
+/** NaN if there is no such moment. `Date` would take 30 February for a day in March. */
+function instantOf(stamp: string): number {
+  const [year = 0, month = 0, day = 0] = stamp.slice(0, 10).split('-').map(Number);
+  return dayOf(year, month, day) === undefined ? NaN : Date.parse(stamp);
+}
+
+/** Whether its year has four digits in the bot's zone. `Intl` throws on an instant that is far off. */
+function hasDate(instant: number, { timeZone }: DateContext): boolean {
+  return isOnCalendar(instant) && isOnCalendar(wallTimeAt(instant, timeZone));
 }
 
 function partsByGrammar(text: string, grammar: CalendarGrammar, context: DateContext): Parts {
@@ -225,14 +244,15 @@ function wallsOf({ times, isLate }: Clock, day: Days | undefined, context: DateC
   );
 }
 
-/** The offset of a zone that follows a time, as in "8 pm CET", and where the two end. */
+/** The offset of the zone in "8 pm CET", and where the two end. Undefined for "8 pm GMT+99". */
 function zoneAfter(
   text: string,
   clock: TextRange,
   context: DateContext,
-): { end: number; offset?: number } {
+): { end: number; offset?: number } | undefined {
   const [written = '', shift = '', name] = ZONE.exec(after(text, clock)) ?? [];
   const offset = name ? offsetOfZone(name, context) : offsetIn(shift);
+  if (Math.abs(offset ?? 0) > LARGEST_OFFSET) return undefined;
   return written && offset !== undefined
     ? { end: clock.end + written.length, offset }
     : { end: clock.end };
