@@ -108,8 +108,12 @@ export async function loadReader(
       case 'pattern':
         return findMatches(text, patterns.get(type.pattern) ?? compileNative(type.pattern));
       case 'list':
-        if (type.item.kind === 'number')
-          return findNumberList(text, (each) => find(each, type.item), conventions, language);
+        if (type.item.kind === 'number') {
+          // "1,2,3" counted as one number until its items were parted.
+          const findItems = (parted: string): Found[] =>
+            isTooDense(parted, type, language) ? [] : find(parted, type.item);
+          return findNumberList(text, findItems, conventions, language);
+        }
         if (type.item.kind === 'enum')
           return findChoiceList(text, type.item.values, find(text, type.item), language);
         return findList(text, find(text, type.item), language);

@@ -170,4 +170,7 @@ test('a message with more numbers than a form could use is not read', async () =
   expect(reader.find('1, '.repeat(300), number)).toHaveLength(300);
   expect(reader.find('1, '.repeat(301), number)).toEqual([]);
   expect(reader.find('two, '.repeat(301), number)).toEqual([]);
+  const list = { type: 'array', items: number };
+  expect(reader.find('1,'.repeat(2000), list)).toHaveLength(1);
+  expect(reader.find('1,'.repeat(2001), list)).toEqual([]);
 });
