@@ -215,12 +215,21 @@ describe('translate', () => {
     expect({ stdout, stderr }).toEqual({ stdout: 'Sí\nSí\n', stderr: '' });
   });
 
-  test.each(['a: b\na: c\n', '- a list\n', 'a: "b\n'])('leaves %j as it is', async (before) => {
-    const cwd = folderWith({ 'agents.yml': BOT, 'locales/es.yml': before });
-    const { status, stderr } = await troupe(['translate', '.'], { cwd });
-    expect(status).not.toBe(0);
-    expect(stderr).toContain('locales/es.yml');
-    expect(read(cwd)).toBe(before);
+  test.each(['a: b\na: c\n', '- a list\n', 'a: "b\n', 'a: b\n---\n'])(
+    'leaves %j as it is',
+    async (before) => {
+      const cwd = folderWith({ 'agents.yml': BOT, 'locales/es.yml': before });
+      const { status, stderr } = await troupe(['translate', '.'], { cwd });
+      expect(status).not.toBe(0);
+      expect(stderr).toContain('locales/es.yml');
+      expect(read(cwd)).toBe(before);
+    },
+  );
+
+  test("says what to do when the locale is not the bot's language", async () => {
+    const cwd = folderWith({ 'agents.yml': 'config: { locale: de }\nmain: { steps: [bot: Hi] }' });
+    const { stderr } = await troupe(['translate', '.', 'de'], { cwd });
+    expect(stderr).toContain('put that one first in "languages"');
   });
 
   test('says how to use a language that the bot does not list', async () => {

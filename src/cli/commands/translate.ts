@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { parseDocument } from 'yaml';
 import { compileBot } from '../../compiler/compile.ts';
 import { kindOf, projectIn, readText } from '../../compiler/files/project.ts';
 import { canonicalTag } from '../../compiler/languages/languages.ts';
@@ -54,7 +55,9 @@ function tagOf(language: string, own: string): string {
     throw new UsageError(`"${language}" is not a language. Give its code, such as es or es-MX.`);
   }
   if (tag === own || tag === codeOf(own)) {
-    throw new UsageError(`The bot is written in ${nameOfLanguage(tag)}. Name another language.`);
+    throw new UsageError(
+      `${nameOfLanguage(tag)} is the bot's own language, by its "languages" or "locale". Name another. If it is written in another, put that one first in "languages".`,
+    );
   }
   return tag;
 }
@@ -97,6 +100,13 @@ function readLocale(file: string): string {
   if (root?.kind === 'list' || (root?.kind === 'scalar' && root.value !== null)) {
     throw new UsageError(
       `${file} does not map sentences to translations. Fix it, or move it away.`,
+    );
+  }
+  // Our parser forgives more than the one that writes the file back.
+  const [error] = parseDocument(read.text, { schema: 'failsafe' }).errors;
+  if (error) {
+    throw new UsageError(
+      `${file} can't be rewritten, because of line ${error.linePos?.[0].line ?? 1}. Remove any "---" there, and indent with ordinary spaces.`,
     );
   }
   return read.text;
