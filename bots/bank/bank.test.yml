@@ -49,7 +49,8 @@ tests:
       - user: Carol
         says:
           - Carol is not among your payees yet, so let's add them first.
-          - And Carol's account number?
+          - What is the payee's name?
+      - user: Carol
       - user: '1234 5678'
       - user: yes
         says: [You can now pay Carol., How much shall I send to Carol?]

@@ -21,8 +21,8 @@ transfer:
       then:
         - bot: ${recipient} is not among your payees yet, so let's add them first.
         - call: new_payee
-          args: { name: recipient }
         - call: find_payee
+          args: { recipient: new_payee.name }
     - call: get_balance
       args: { account: current }
     - ask: amount

@@ -62,7 +62,8 @@ export function list_payees(): string[] {
  * @readonly
  */
 export function find_payee(recipient: string): string | null {
-  const isSaid = (name = ''): boolean => name.toLowerCase() === recipient.toLowerCase();
+  const plain = (name: string): string => name.toLowerCase().replaceAll('.', '');
+  const isSaid = (name = ''): boolean => plain(name) === plain(recipient);
   const [only, ...others] = list_payees().filter((name) => isSaid(name.split(' ')[0]));
   return list_payees().find(isSaid) ?? (others.length === 0 ? only : null) ?? null;
 }

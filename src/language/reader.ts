@@ -2,6 +2,7 @@ import { isJsonObject, type Json, type JsonSchema } from '../json/json.ts';
 import type { Language } from './language.ts';
 import { languageOf } from './packs.ts';
 import { findEmails, findUris } from './values/addresses.ts';
+import { isoOf } from './values/calendar.ts';
 import { findBoolean, findChoices } from './values/choices.ts';
 import { dateContextOf, loadChrono, type DateContext } from './values/chrono.ts';
 import { conventionsOf } from './values/conventions.ts';
@@ -38,6 +39,8 @@ export interface ValueReader {
   find(text: string, schema: JsonSchema, hints?: Hints): Found[];
   /** False when the locale has no pack, so that its words for no and not are unknown. */
   hasPack: boolean;
+  /** For a day in ISO 8601. */
+  isPast: (day: string) => boolean;
 }
 
 type ValueType =
@@ -121,6 +124,7 @@ export async function loadReader(
   };
   return {
     language,
+    isPast: (day) => day < isoOf(options.now, options.timeZone).slice(0, 10),
     hasPack: language.code === conventions.language,
     find(text, schema, { anchor, name = '' } = {}) {
       const type = valueTypeOf(schema);

@@ -28,6 +28,15 @@ test('a FAQ question with a word that the best match lacks is offered beside it'
   );
 });
 
+test.each([
+  [['My sister turns 50 and I want to buy tea', 'Sencha'], 'How many tins?'],
+  [['I want to buy like 30 bags', 'Sencha'], 'How many tins?'],
+  [['I want to buy three packs of Assam'], 'Order 3 × Assam'],
+  [['Two tins of Assam please', 'ah then make it 5 so its free'], 'Order 5 × Assam'],
+])('the shop answers %j', async (texts, words) => {
+  expect((await replyOf('shop', ...texts)).text).toContain(words);
+});
+
 test('an answer and a question in one message are both taken', async () => {
   const { messages } = await replyOf('shop', 'Order some tea', 'assam, how much is shipping?');
   expect(messages).toEqual([expect.stringContaining('$4'), 'Assam is $9 a tin. How many tins?']);
@@ -39,6 +48,11 @@ test.each([
   [['Set up a new payee', 'Mia', 'no, it is all one number. IBAN'], "Mia's account number"],
   [['block my debit card', 'actually no, I found it'], 'nothing was done'],
   [['thanks, not today. bye'], 'Goodbye!'],
+  [['I lost my card', 'the debit one, I still have my credit card'], 'Which of these'],
+  [['I lost my debit card in a taxi last night', 'yes', 'yes'], 'On what day'],
+  [['send 900 to Bob', 'oh theres a fee. just 100 then'], 'Send $100.00'],
+  [['send 900 to Bob', 'ok no problem, send'], 'Sent.'],
+  [['Set up a new payee', 'Mia', 'is 44556677'], 'with account 44556677'],
 ])('the bank answers %j', async (texts, words) => {
   expect((await replyOf('bank', ...texts)).text).toContain(words);
 });

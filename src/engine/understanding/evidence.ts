@@ -1,10 +1,13 @@
 /* How well a mention suits an arg, by the words beside it and by what the bot expects. */
+import { show } from '../../json/show.ts';
 import type { Direction } from '../../language/frames.ts';
 import type { Language } from '../../language/language.ts';
+import type { ValueReader } from '../../language/reader.ts';
 import { directionFor, type ArgProfile } from './arg-profile.ts';
 import type { Mention } from './mentions.ts';
 
 export interface EvidenceContext {
+  reader: ValueReader;
   language: Language;
   /** The stems of the bot's words for this task. */
   own: Set<string>;
@@ -41,7 +44,8 @@ export function weighValue(
     const countsOther =
       !mention.after.every(isFiller) && !adjustmentOf(mention.before, mention.after);
     if (isFaint && (!isExpected || countsOther)) return 0;
-    if (!isExpected && belongsToChoice(arg, all, context)) return 0;
+    if (!isExpected && (belongsToChoice(arg, all, context) || isAside(mention, arg, context)))
+      return 0;
   }
   return evidence + (isExpected ? EXPECTED : arg.held === null ? ENOUGH : 0);
 }
@@ -71,6 +75,25 @@ function isFaintFor(
   return (isLoose || words.every(frames.isFiller)) && !isLabelled;
 }
 
+/** "My sister turns 50" and "I lost it in a taxi last night" tell a story, and give no value. */
+function isAside(
+  { before, after, fits }: Mention,
+  arg: ArgProfile,
+  { language: { frames, stem, isStopWord }, own, reader }: EvidenceContext,
+): boolean {
+  const isUnknown = (word: string): boolean =>
+    !(frames.isFiller(word) || frames.isQualifier(word) || isStopWord(word) || own.has(stem(word)));
+  if (arg.type === 'number') {
+    // In "pay ann 20" the unknown word is a name, and "3 packs of Assam" counts the next value.
+    const isAfterName = before.length < 3 || arg.kind === 'money';
+    const countsUnknown =
+      after.slice(0, 1).some(isUnknown) && !after.slice(1, 2).some(frames.isCloseLink);
+    return (!isAfterName && before.slice(-1).some(isUnknown)) || countsUnknown;
+  }
+  const days = arg.schema.format === 'date' ? (fits.get(arg)?.readings ?? []) : [];
+  return before.some(isUnknown) && days.some(({ value }) => reader.isPast(show(value)));
+}
+
 /** When a choice was asked for, the number in "Pier 7" is no count, and that in "two helmets" no amount. */
 function belongsToChoice(arg: ArgProfile, all: Mention[], { asked }: EvidenceContext): boolean {
   if (arg.type !== 'number' || !asked || !(asked.hasChoices ?? asked.schema.enum)) return false;
@@ -89,6 +112,8 @@ function roleOf(
 
 /** A word that only this arg has is beside the value: "2 adults", "the album Forever". */
 function labelWeight(mention: Mention, arg: ArgProfile, { frames, stem }: Language): number {
+  // In "the debit one, not my credit card", a label says nothing of which choice is meant.
+  if (arg.isAsked && arg.schema.enum && mention.fits.size === 1) return 0;
   const lead = frames.withoutCopula(mention.before);
   const before = (frames.hasCue('changedTo', lead) ? lead.slice(0, -1) : lead).slice(-1);
   // "The Forever album" has a label, and "Blues music" may have none.

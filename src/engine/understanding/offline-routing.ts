@@ -75,7 +75,8 @@ export function digressionFor(
   const score = decision.choices[0]?.score ?? 0;
   const asks = isRequest(text, language);
   // An answer often has a word of another task: "rent money", "the card that I pay with".
-  if (couldAnswer && !asks && decision.doubt && hasPack) return undefined;
+  const isFaint = decision.doubt !== undefined || decision.choices[0]?.passage !== undefined;
+  if (couldAnswer && !asks && isFaint && hasPack) return undefined;
   const least = asks && !couldAnswer ? MIN_SCORE_TO_OFFER : MIN_SCORE_TO_INTERRUPT;
   return score > least ? meaningOf(situation, decision, text) : undefined;
 }
@@ -116,7 +117,9 @@ export function splitRequests(situation: Situation): { first: string; later: Tas
     const { choices, doubt } = decide(situation, clause);
     // In "the tin was dented and open", the last word asks nothing about opening hours.
     const isAsked = ({ passage }: Match): boolean =>
-      !passage || isRequest(clause, reader.language) || reader.language.termsOf(clause).length > 1;
+      !passage ||
+      isRequest(clause, reader.language) ||
+      (!task && reader.language.termsOf(clause).length > 1);
     return choices.find((match) => !doubt && match.score >= least && isAsked(match));
   };
 

@@ -4,7 +4,6 @@
  */
 import type { Json, JsonObject } from '../../json/json.ts';
 import { tokensOf } from '../../language/names.ts';
-import type { ValueReader } from '../../language/reader.ts';
 import { masked, type Found, type TextRange } from '../../language/values/spans.ts';
 import type { ArgProfile } from './arg-profile.ts';
 import { assign, isRejected } from './assignment.ts';
@@ -22,7 +21,6 @@ export interface LocalArgs {
 }
 
 export interface ArgsContext extends ChoiceContext {
-  reader: ValueReader;
   profiles: ArgProfile[];
   isConfirming: boolean;
 }

@@ -36,7 +36,7 @@ export const CONSENT: ConsentRules = {
     agreed, sure (?:is|does|do) ${DONE}, (?:i (?:am|m) )?confirming(?: it| that)?, i (?:am|m) sure, (?:i|we) (?:certainly |sure )?(?:do|am|would|can) ${DONE}, (?:it|that) (?:sure |certainly )?(?:is|does) ${DONE},
     you (?:certainly )?(?:did|do|can|may|should) ${DONE}, certainly do,
     (?:you (?:can|may) (?:now )?|${IT_IS}(?:ok|okay|good|fine|correct|confirmed) to )?(?:proceed|go (?:right )?ahead)(?: further)?, go for (?:it|that), do so, please do \\.,
-    make it (?:happen|so), permission granted, you have my permission, (?:let s|lets) go`,
+    make it (?:happen|so), permission granted, you have my permission, (?:let s|lets) go, go ${DONE}`,
   praise: `${IT_IS}${VERY}${GOOD}${FOR_ME}, (?:${IT} (?:s |is )?|its )?(?:${WILL} )?(?:works?|suits?|fits)(?: me| us| out| (?:my|our) \\S+)?${WELL}${FOR_ME}${WELL},
     (?:${IT} )?${WILL} do(?: it)?${WELL}${FOR_ME}, ${IT} checks out, ${IT_IS}(?:like )?an? ${VERY}(?:${GOOD} )?(?:plan|idea|choice|deal),
     ${IT} (?:sounds|looks|seems) like it ${WILL} work, (?:good|great|wonderful|nice) job, well done, deal \\., so far so good, (?:(?:we|you) a?re )?all set,
@@ -86,7 +86,7 @@ export const CONSENT: ConsentRules = {
     '(?:that|this) one, it, that, this, them, em, him, her, over, these, those, for (?:me|us), now, please',
   links: 'the, that, this, these, those, my, our, a, an, to, from, for, on, at, in, of, with, and',
   verdicts: `(?:is|are|s|sounds) (?:${GOOD}|${RIGHT}), works`,
-  roles: 'from, to, in, into, with, without, no',
+  roles: 'from, to, in, into, with, without',
   conjunctions: 'and, or',
 
   question: `(?:(?:and|also|so|btw|by the way|please|now|one (?:more|last) (?:thing|question)) )*(?:${[

@@ -92,7 +92,7 @@ export const ACTS: ActRules = {
     (?:i )?do not (?:want|think|agree), not (?:today|yet|this time),
     (?:i )?do not (?!delay|forget|hold|lose|worry|mind|get|understand)\\S+ (?:it|that|this|them|anything)`,
   inquiry: `(?:(?:at|from|to|in|on|by|for) )?(?:whats|wheres|whens|whos|hows|what|how|why|when|where|which|who|whose|whether)(?! (?:i|we) ),
-    (?:is|are|does|did|was|has)(?! (?:ok|okay|good|fine|correct|right|perfect|great)\\b) \\S+,
+    (?:is|are|does|did|was|has)(?! (?:ok|okay|good|fine|correct|right|perfect|great)\\b| [\\d ]+$) \\S+,
     (?:do|will|would|can) (?:they|he|she|there|the), (?:will|would) (?:it|this|that|my), (?:do|will|am) (?:i|we),
     do (?:you|u), (?:(?:can|could|will|would) you )?(?:(?:please|also|just) )*(?:(?:tell|inform|remind) me|confirm (?:if|whether|is|what|when|where)),
     (?:(?:can|could|will|would) you )?(?:(?:please|also) )*(?:let me know|find out|(?:see|check) (?:if|whether)),
