@@ -38,7 +38,7 @@ export interface Language extends Words, DialogueActs, ConsentGrammar {
 }
 
 /** The relations and names that a kb agent's facts and rules are written in. */
-export interface Vocabulary {
+export interface FactVocabulary {
   relations: string[];
   names: string[];
 }
@@ -53,7 +53,7 @@ export interface FactGrammar {
   /** Negations, hedges, pronouns and the like. A sentence that has one states no plain fact. */
   isQualifier: (word: string) => boolean;
   /** The triple that a question asks about, with ?x for what is asked for. */
-  parseQuestion: (question: string, known: Vocabulary) => [string, string, string] | undefined;
+  parseQuestion: (question: string, known: FactVocabulary) => [string, string, string] | undefined;
   /** Makes a sentence of a fact's words. */
   asSentence: (words: string) => string;
 }

@@ -2,7 +2,7 @@
 import type { Language } from './language.ts';
 import type { TextRange } from './values/spans.ts';
 
-export interface Token extends TextRange {
+export interface TaggedToken extends TextRange {
   text: string;
   /** `own`: the bot's author uses it for this task. `content`: nothing explains it. */
   kind: 'filler' | 'qualifier' | 'own' | 'content';
@@ -30,7 +30,7 @@ export function tokensOf(
   text: string,
   own: Set<string>,
   { wordsOf, stem, frames }: Language,
-): Token[] {
+): TaggedToken[] {
   let end = 0;
   return [...text.matchAll(TOKEN)].map(({ 0: written, index: start }) => {
     const words = wordsOf(written);
@@ -53,7 +53,7 @@ export function tokensOf(
 export function isTitleCase(text: string, language: Language): boolean {
   const tokens = tokensOf(text, new Set(), language);
   // A name may start with "de" or "van", but not with "of".
-  const isLink = ({ text: word, gap, kind }: Token, at: number): boolean =>
+  const isLink = ({ text: word, gap, kind }: TaggedToken, at: number): boolean =>
     /^\d/.test(word) ||
     ((at === 0 ? kind === 'content' : gap === ' ') &&
       at < tokens.length - 1 &&
@@ -66,7 +66,7 @@ export function isTitleCase(text: string, language: Language): boolean {
 }
 
 /** The names among the tokens, in order. */
-export function namesAmong(tokens: Token[], language: Language): Name[] {
+export function namesAmong(tokens: TaggedToken[], language: Language): Name[] {
   const names: Name[] = [];
   for (let at = 0; at < tokens.length;) {
     const proper = properRunAt(tokens, at, language);
@@ -81,7 +81,7 @@ export function namesAmong(tokens: Token[], language: Language): Name[] {
 }
 
 /** Where every noun has a capital, it marks a name only straight after a word such as "an" or "nach". */
-function mayBeNoun(tokens: Token[], at: number, length: number, language: Language): boolean {
+function mayBeNoun(tokens: TaggedToken[], at: number, length: number, language: Language): boolean {
   const { frames, requests, wordsOf } = language;
   if (requests.capitalisesOnlyNames) return false;
   const before = tokens.slice(Math.max(0, at - 4), at).flatMap(({ text }) => wordsOf(text));
@@ -95,7 +95,7 @@ function mayBeNoun(tokens: Token[], at: number, length: number, language: Langua
 }
 
 /** Capitalised words, with the small words and numbers between them, and a house number before. */
-function properRunAt(tokens: Token[], from: number, language: Language): Token[] {
+function properRunAt(tokens: TaggedToken[], from: number, language: Language): TaggedToken[] {
   const { frames, wordsOf } = language;
   const isMarked = (at: number): boolean => {
     const token = tokens[at];
@@ -139,7 +139,11 @@ function properRunAt(tokens: Token[], from: number, language: Language): Token[]
 }
 
 /** The tokens in "401 sherwood drive", or 0. */
-function streetLengthAt(tokens: Token[], from: number, { frames, wordsOf }: Language): number {
+function streetLengthAt(
+  tokens: TaggedToken[],
+  from: number,
+  { frames, wordsOf }: Language,
+): number {
   const words = tokens.slice(from + 1, from + 5);
   const last = words.findIndex(
     ({ text }, at) => at > 0 && frames.hasSuffix('street', wordsOf(text)),
@@ -151,9 +155,9 @@ function streetLengthAt(tokens: Token[], from: number, { frames, wordsOf }: Lang
 }
 
 /** Unknown words, with a qualifier that stands before them: "new york". */
-function plainRunAt(tokens: Token[], from: number, { isNegated }: Language): Token[] {
+function plainRunAt(tokens: TaggedToken[], from: number, { isNegated }: Language): TaggedToken[] {
   const rest = tokens.slice(from, from + MOST_WORDS_IN_A_NAME);
-  const isPlain = ({ kind, gap, text, isCapitalised }: Token, at: number): boolean =>
+  const isPlain = ({ kind, gap, text, isCapitalised }: TaggedToken, at: number): boolean =>
     at === 0
       ? kind === 'content' || (kind === 'qualifier' && !isNegated(text))
       : kind === 'content' && gap === ' ' && !isCapitalised;
@@ -162,10 +166,10 @@ function plainRunAt(tokens: Token[], from: number, { isNegated }: Language): Tok
   return run.some(({ kind }) => kind === 'content') ? run : [];
 }
 
-function opensClause(tokens: Token[], at: number): boolean {
+function opensClause(tokens: TaggedToken[], at: number): boolean {
   return /[,.!?;]/.test(tokens[at]?.gap ?? '') && !followsAbbreviation(tokens, at);
 }
 
-function followsAbbreviation(tokens: Token[], at: number): boolean {
+function followsAbbreviation(tokens: TaggedToken[], at: number): boolean {
   return tokens[at]?.gap === '. ' && ABBREVIATION.test(tokens[at - 1]?.text ?? '');
 }

@@ -3,7 +3,7 @@ import { wordSet, type Words } from './words.ts';
 /** What routing needs to know of a language, beyond its stems. */
 export interface RequestGrammar {
   /** Where the output of `wordsOf` names a concept. The longest phrase wins. */
-  mentionsIn: (words: string[]) => Mention[];
+  mentionsIn: (words: string[]) => ConceptMention[];
   /** The names of a text's concepts of one kind. */
   conceptsOf: (text: string, kind: Concept['kind']) => string[];
   /** A word that is no stop word, but is as likely in one request as in another: "something". */
@@ -25,7 +25,7 @@ export interface Concept {
   phrases: string[];
 }
 
-export interface Mention {
+export interface ConceptMention {
   concept: Concept;
   start: number;
   end: number;
@@ -62,10 +62,10 @@ export function defineRequests(rules: RequestRules, words: Words): RequestGramma
   const lightWords = wordSet(rules.lightWords);
   let concepts: Map<string, Concept> | undefined;
 
-  const mentionsIn = (said: string[]): Mention[] => {
+  const mentionsIn = (said: string[]): ConceptMention[] => {
     concepts ??= conceptsByStems(rules, words);
     const stems = said.map(stem);
-    const mentions: Mention[] = [];
+    const mentions: ConceptMention[] = [];
     for (let start = 0; start < stems.length; start += 1) {
       for (
         let end = Math.min(start + MOST_WORDS_IN_A_PHRASE, stems.length);

@@ -2,6 +2,7 @@ import { placeFrom, quote } from '../../diagnostics/report.ts';
 import { show } from '../../json/show.ts';
 import type { Language } from '../../language/language.ts';
 import { languageOf } from '../../language/packs.ts';
+import { spaced } from '../../language/words.ts';
 import type { Agent, Arg } from '../../program/bot.ts';
 import { effectsOf, partsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
@@ -70,7 +71,7 @@ export function questionsOf(
     const asking = words.split(/(?<=[.!。])\s+/).filter(authored.isAsking);
     const terms = new Set(asking.flatMap(termsOf));
     const named = agent.args.filter(({ name, variable }) => {
-      const wanted = termsOf(name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2'));
+      const wanted = termsOf(spaced(name));
       const isShown = parts.some((part) => part.kind === 'arg' && part.variable === variable);
       return !isShown && wanted.length > 0 && wanted.every((term) => terms.has(term));
     });

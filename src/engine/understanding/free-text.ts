@@ -1,7 +1,7 @@
 /* An answer to a question for free text, when it is one value and nothing is to be picked out of it. */
 import type { Kind } from '../../language/frames.ts';
 import type { Language } from '../../language/language.ts';
-import { isTitleCase, tokensOf, type Token } from '../../language/names.ts';
+import { isTitleCase, tokensOf, type TaggedToken } from '../../language/names.ts';
 import { folded } from '../../language/values/spans.ts';
 import type { State } from '../state.ts';
 import type { ArgProfile } from './arg-profile.ts';
@@ -114,7 +114,7 @@ export function isInsistedOn(text: string, { transcript }: State, language: Lang
 }
 
 /** It has no tokens if it is too long for a value. */
-function coreOf(text: string, language: Language): { core: string; tokens: Token[] } {
+function coreOf(text: string, language: Language): { core: string; tokens: TaggedToken[] } {
   if (text.length > MAX_LENGTH) return { core: text.trim(), tokens: [] };
   const { start, end } = language.frames.coreOf(text);
   const core = text.slice(start, end);
@@ -123,8 +123,12 @@ function coreOf(text: string, language: Language): { core: string; tokens: Token
 }
 
 /** "A ride to Oak Street" and "events in Paris" do. "Old Church in Delft" is one place. */
-function onlyLeadsToName(tokens: Token[], kind: Kind | undefined, { frames }: Language): boolean {
-  const isLink = ({ text }: Token): boolean => frames.isNameLink(text);
+function onlyLeadsToName(
+  tokens: TaggedToken[],
+  kind: Kind | undefined,
+  { frames }: Language,
+): boolean {
+  const isLink = ({ text }: TaggedToken): boolean => frames.isNameLink(text);
   const beforeCapital = tokens.slice(
     0,
     tokens.findIndex(({ isCapitalised }) => isCapitalised),
@@ -136,6 +140,6 @@ function onlyLeadsToName(tokens: Token[], kind: Kind | undefined, { frames }: La
 }
 
 /** A filler other than "the" or "my", with which a value could start. */
-function isVerbOrPronoun(token: Token | undefined, { frames, wordsOf }: Language): boolean {
+function isVerbOrPronoun(token: TaggedToken | undefined, { frames, wordsOf }: Language): boolean {
   return token?.kind === 'filler' && frames.withoutCopula(wordsOf(token.text)).length > 0;
 }

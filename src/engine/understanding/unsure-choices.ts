@@ -1,5 +1,5 @@
 /* Whether the words around a choice leave it sure, without a model to say what they mean. */
-import { tokensOf, type Token } from '../../language/names.ts';
+import { tokensOf, type TaggedToken } from '../../language/names.ts';
 import { masked, plain, type TextRange } from '../../language/values/spans.ts';
 import type { ArgProfile } from './arg-profile.ts';
 import type { EvidenceContext } from './evidence.ts';
@@ -33,7 +33,7 @@ export function judgeChoice(
     .flatMap(({ fits }) => fits.get(arg)?.readings ?? [])
     .map(({ title }) => title);
   const ofTitles = new Set(titles.flatMap(language.wordsOf).map(language.stem));
-  const isInTitle = ({ text }: Token): boolean =>
+  const isInTitle = ({ text }: TaggedToken): boolean =>
     language.wordsOf(text).every((word) => ofTitles.has(language.stem(word)));
 
   const from = Math.max(0, first.start - REACH);
@@ -46,9 +46,10 @@ export function judgeChoice(
   );
   if (!arg.isAsked) return goesOn ? 'wrong' : 'sure';
 
-  const isOwn = ({ text: word }: Token): boolean => own.has(language.stem(word.toLowerCase()));
-  const isAmong = (words: Set<string>, token: Token): boolean => words.has(plain(token.text));
-  const spares = (token: Token): boolean =>
+  const isOwn = ({ text: word }: TaggedToken): boolean =>
+    own.has(language.stem(word.toLowerCase()));
+  const isAmong = (words: Set<string>, token: TaggedToken): boolean => words.has(plain(token.text));
+  const spares = (token: TaggedToken): boolean =>
     undoes && token.start + from >= last.end && isAmong(grammar.praise, token);
   const contrasts = tokens.some(
     (token) => spares(token) || (isAmong(grammar.contrasts, token) && !isOwn(token)),
@@ -73,11 +74,11 @@ function continuesName(choice: string, rest: string, { language, own }: ChoiceCo
 
 /** The words of "not the lamp" are explained, if a lamp is on offer. */
 function unexplained(
-  tokens: Token[],
+  tokens: TaggedToken[],
   text: string,
   { schema }: ArgProfile,
   { language }: ChoiceContext,
-): Token[] {
+): TaggedToken[] {
   const { isRefused, fillers, and, both } = language.values.choices;
   const offered = new Set(language.termsOf(JSON.stringify(schema)));
   const refusesAnother = tokens.some(
@@ -85,7 +86,7 @@ function unexplained(
       isRefused(text, token) &&
       language.termsOf(token.text).some((term) => offered.has(term) || /\d/.test(term)),
   );
-  const isOfRefusal = (token: Token): boolean =>
+  const isOfRefusal = (token: TaggedToken): boolean =>
     isRefused(text, token) || isRefused(text, { start: token.end, end: token.end });
   return tokens.filter(
     (token) =>

@@ -1,6 +1,6 @@
 import type { Topic } from '../../language/features.ts';
 import type { Language } from '../../language/language.ts';
-import type { Mention } from '../../language/requests.ts';
+import type { ConceptMention } from '../../language/requests.ts';
 import type { Agent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { Match } from './rank.ts';
@@ -28,7 +28,7 @@ function otherAction(text: string, topic: Topic, language: Language): string | u
   const words = wordsOf(text);
   const own = termsIn(topic, language);
   const actions = requests.mentionsIn(words).filter(({ concept }) => concept.kind === 'action');
-  const isKnown = ({ concept, start, end }: Mention): boolean =>
+  const isKnown = ({ concept, start, end }: ConceptMention): boolean =>
     own.has(stem(concept.name)) ||
     termsOf(words.slice(start, end).join(' ')).every((term) => own.has(term));
   return actions.some(isKnown) ? undefined : actions[0]?.concept.name;

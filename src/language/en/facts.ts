@@ -1,4 +1,4 @@
-import type { FactGrammar, Vocabulary } from '../language.ts';
+import type { FactGrammar, FactVocabulary } from '../language.ts';
 import { wordSet } from '../words.ts';
 import { words as english } from './words.ts';
 
@@ -27,7 +27,7 @@ export const facts: FactGrammar = {
 };
 
 /** Every word of the question must be part of the subject, the relation or the object. */
-function parseQuestion(question: string, known: Vocabulary): Triple | undefined {
+function parseQuestion(question: string, known: FactVocabulary): Triple | undefined {
   const tokens = tokensOf(question);
   const [first = ''] = tokens;
   const isWhQuestion = QUESTION_WORD.test(first);

@@ -69,7 +69,7 @@ export function dateContextOf(
 }
 
 /** What chrono makes of some words. They may hold a day, a time, both or neither. */
-export interface Mention extends TextRange {
+export interface DateMention extends TextRange {
   parts?: DayParts;
   /** Each reading, in milliseconds after midnight. */
   times?: number[];
@@ -86,7 +86,7 @@ const RANGE_WORD = /\s*(?:-|–|\b(?:to|al?)\b)\s*/i;
 const HOMONYM = /^(?:do|di|mar|mer|ma)\.?$/i;
 
 /** Nothing in a language that has a pack, or that chrono doesn't know. */
-export function mentionsIn(text: string, context: DateContext): Mention[] {
+export function mentionsIn(text: string, context: DateContext): DateMention[] {
   if (context.hasPack || !own(LANGUAGES, context.conventions.language)) return [];
   return [...text.matchAll(PIECE)].flatMap(({ 0: piece, index: offset }) => {
     // Chrono is slow on runs of spaces, so it is shown one of each.
@@ -117,7 +117,7 @@ function mentionsOf(
   text: string,
   span: TextRange,
   { wall, grammar }: DateContext,
-): Mention[] {
+): DateMention[] {
   const tags = result.tags();
   const isAlone = grammar.isAlone(text, span);
   if (tags.has('result/relativeDateAndTime') || (tags.has('casualReference/now') && isAlone))

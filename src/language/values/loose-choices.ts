@@ -23,7 +23,7 @@ export interface Match extends TextRange, Pick<Found, 'isLoose'> {
 }
 
 /** Words of the text that all stand in the titles of these choices. */
-interface Mention extends Match {
+interface ChoiceMention extends Match {
   words: Word[];
 }
 
@@ -125,8 +125,8 @@ function findJoined(words: Word[], choices: Choice[]): Match[] {
 }
 
 /** Each further word narrows the choices down: "the speaker in the kitchen". */
-function mentionsIn(message: Message, choices: Choice[], sure: Match[]): Mention[] {
-  const mentions: Mention[] = [];
+function mentionsIn(message: Message, choices: Choice[], sure: Match[]): ChoiceMention[] {
+  const mentions: ChoiceMention[] = [];
   const isSure = (span: TextRange): boolean => sure.some((match) => overlaps(match, span));
   for (const word of message.words) {
     const holding = (test: typeof isSame): Choice[] =>
@@ -138,7 +138,7 @@ function mentionsIn(message: Message, choices: Choice[], sure: Match[]): Mention
 
     const last = mentions.at(-1);
     const shared = last?.choices.filter((choice) => named.includes(choice)) ?? [];
-    const isApart = (mention: Mention): boolean =>
+    const isApart = (mention: ChoiceMention): boolean =>
       isSure(mention) || isSure(word)
         ? !areAdjacent(mention, word, message.text)
         : message.areListed(mention, word) && mention.choices.length === 1;
@@ -168,7 +168,7 @@ function isTelling(word: Word, { isQualifier, text }: Message): boolean {
  * The words of a title that were left out must not be contradicted. "United Kingdom" is not
  * "United States", since "Kingdom" stands where "States" would.
  */
-function fits(mention: Mention, { words: title }: Choice, message: Message): boolean {
+function fits(mention: ChoiceMention, { words: title }: Choice, message: Message): boolean {
   const isSaid = (part: Word): boolean => message.words.some((word) => isSame(word, part));
   const isContradicted = (part: Word): boolean =>
     part.kind !== undefined &&

@@ -14,7 +14,7 @@ export interface Measure<T> {
   isShare?: boolean;
 }
 
-export interface Mention<T> extends Measure<T>, TextRange {
+export interface MeasureMention<T> extends Measure<T>, TextRange {
   at: number;
   /** Digits within a code, which say nothing about the numbers beside them. */
   isCode: boolean;
@@ -29,9 +29,9 @@ export function mentionsIn<T>(
   source: Source,
   readAt: (at: number) => Measure<T> | undefined,
   accepts?: Bound,
-): Mention<T>[] {
+): MeasureMention<T>[] {
   const { words, tokens, text } = source;
-  const mentions: Mention<T>[] = [];
+  const mentions: MeasureMention<T>[] = [];
   let isQualified = false;
   let isBetween = false;
   let opensRange = false;
@@ -121,7 +121,7 @@ function hasMisspeltPart({ words, tokens }: Source, at: number, next: number): b
 }
 
 /** Whether two numbers may be one that is oddly written: "4 . 8", "1, 000", "2 million 500". */
-function mayBeOne<T>(source: Source, one: Mention<T>, other: Mention<T>): boolean {
+function mayBeOne<T>(source: Source, one: MeasureMention<T>, other: MeasureMention<T>): boolean {
   const { words, tokens, text } = source;
   const gap = text.slice(one.end, other.start);
   const [last, first] = [tokens[one.next - 1], tokens[other.at]];
@@ -148,7 +148,12 @@ function isQualifiedAt(source: Source, at: number, accepts?: Bound): boolean {
 }
 
 /** Takes the values from two numbers that are one range or one sum. */
-function relate<T>(source: Source, one: Mention<T>, other: Mention<T>, opensRange: boolean): void {
+function relate<T>(
+  source: Source,
+  one: MeasureMention<T>,
+  other: MeasureMention<T>,
+  opensRange: boolean,
+): void {
   const { words, tokens } = source;
   const links = (table: Source['words']['to']): boolean =>
     table(tokens, one.next)?.next === other.at;

@@ -1,3 +1,4 @@
+import { spaced } from '../words.ts';
 import { findEmails, findUris } from './addresses.ts';
 import { amountsAt, type Amount } from './amounts.ts';
 import type { Conventions } from './conventions.ts';
@@ -5,7 +6,7 @@ import { findCalendarSpans } from './date-times.ts';
 import { titleOf, valuesOfDigits } from './digits.ts';
 import type { NumberGrammar, ValueGrammar } from './grammar.ts';
 import { lexiconOf, type Lexicon } from './lexicon.ts';
-import { mentionsIn, type Measure, type Mention } from './neighbours.ts';
+import { mentionsIn, type Measure, type MeasureMention } from './neighbours.ts';
 import type { Bound, NumberWords } from './number-words.ts';
 import { isDigits, quantityAt, type Source } from './quantities.ts';
 import {
@@ -124,7 +125,7 @@ function isPartyInParts({ words, tokens }: Source, label: string | undefined): b
 }
 
 function tokensOfLabel(label: string | undefined, words: Lexicon): Token[] {
-  return words.tokensOf(label?.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ') ?? '');
+  return words.tokensOf(spaced(label ?? ''));
 }
 
 function noneAt(
@@ -140,7 +141,7 @@ function noneAt(
 
 /** In "two or three hundred", the "two" may be 200. */
 function withScaleOf(
-  next: Mention<Amount> | undefined,
+  next: MeasureMention<Amount> | undefined,
   values: number[],
   { words, tokens }: Source,
 ): number[] {
@@ -160,7 +161,7 @@ function withScaleOf(
 /** Whether an amount is money in the right currency. "50 in euros" names its currency apart. */
 function moneyTest(
   { words, tokens }: Source,
-  mentions: Mention<Amount>[],
+  mentions: MeasureMention<Amount>[],
   { isMoney, currency }: NumberType,
 ): (amount: Amount) => boolean {
   if (!isMoney) return () => true;

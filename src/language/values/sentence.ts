@@ -3,11 +3,7 @@ import type { CalendarGrammar, DateGrammar, NumberedWords, Words } from './date-
 import { before, LETTER, type TextRange } from './spans.ts';
 import { isMisspelling } from './spelling.ts';
 import { matchesOf, type Match, type Term, type TokenRange } from './term-patterns.ts';
-
-interface Token extends TextRange {
-  /** In lower case, without accents. */
-  key: string;
-}
+import type { Token } from './tokens.ts';
 
 /** A hyphen or an apostrophe within a word is no token. Digits with their marks are one. */
 const TOKEN = new RegExp(

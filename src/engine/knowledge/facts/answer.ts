@@ -1,7 +1,7 @@
 import { memo } from '../../../collections.ts';
 import { listed, quote } from '../../../diagnostics/report.ts';
 import { own } from '../../../json/json.ts';
-import type { Language, Vocabulary } from '../../../language/language.ts';
+import type { Language, FactVocabulary } from '../../../language/language.ts';
 import type { KbAgent } from '../../../program/bot.ts';
 import {
   isVariable,
@@ -86,7 +86,7 @@ export async function answerFromFacts(
   return unknownAnswer(turn);
 }
 
-function vocabularyOf(facts: Triple[], { rules }: Reasoning, language: Language): Vocabulary {
+function vocabularyOf(facts: Triple[], { rules }: Reasoning, language: Language): FactVocabulary {
   const triples = [...patternsOf(rules), ...facts];
   return { relations: relationsOf(triples, language), names: namesOf(triples, language) };
 }

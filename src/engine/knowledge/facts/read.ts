@@ -1,6 +1,6 @@
 // Turns sentences and questions into triples, with a model or by the language's grammar.
 import { isJsonObject, type Json, type JsonObject } from '../../../json/json.ts';
-import type { Language, Vocabulary } from '../../../language/language.ts';
+import type { Language, FactVocabulary } from '../../../language/language.ts';
 import { isVariable, splitAt, type Triple } from '../../../program/facts.ts';
 import { inquire, objectOf, type Caller } from '../../model/call.ts';
 import type { Turn } from '../../turn.ts';
@@ -32,7 +32,7 @@ export async function extractByModel(
   turn: Turn,
   caller: Caller,
   sentences: string[],
-  known: Vocabulary,
+  known: FactVocabulary,
 ): Promise<Triple[][] | undefined> {
   const input = {
     ...termsFor(sentences.join(' '), known, turn.reader.language),
@@ -56,7 +56,7 @@ export async function readByModel(
   turn: Turn,
   caller: Caller,
   message: string,
-  known: Vocabulary,
+  known: FactVocabulary,
 ): Promise<FactMessage | undefined> {
   const earlier = turn.state.transcript
     .slice(-5)
@@ -81,7 +81,11 @@ export async function readByModel(
 }
 
 /** As much of the vocabulary as a prompt gets. Names that occur in the text come first. */
-function termsFor(text: string, { relations, names }: Vocabulary, language: Language): Vocabulary {
+function termsFor(
+  text: string,
+  { relations, names }: FactVocabulary,
+  language: Language,
+): FactVocabulary {
   const ordered = [...new Set([...namesIn(text, names, language), ...names])];
   return { relations: relations.slice(0, MOST_TERMS), names: ordered.slice(0, MOST_TERMS) };
 }
@@ -106,7 +110,7 @@ function isGround(triple: Triple): boolean {
 
 export function readOffline(
   message: string,
-  known: Vocabulary,
+  known: FactVocabulary,
   language: Language,
 ): FactMessage | undefined {
   if (message.length > MAX_OFFLINE_LENGTH) return undefined;
