@@ -107,8 +107,8 @@ function amended(turn: Turn, variable: string, named: Json): Json {
   if (!Array.isArray(held) || !Array.isArray(named)) return named;
   const { requests, isAdding, isNegated, termsOf } = turn.reader.language;
   const text = userWords(turn.state);
-  const isSaid = (item: Json): boolean =>
-    termsOf(show(item)).every((term) => termsOf(text).includes(term));
+  const said = new Set(termsOf(text));
+  const isSaid = (item: Json): boolean => termsOf(show(item)).every((term) => said.has(term));
   const isIn = (list: Json[]) => (item: Json) => list.some((each) => isSame(each, item));
   const actions = isNegated(text) ? [] : requests.conceptsOf(text, 'action');
   if (actions.includes('remove') && named.every(isIn(held)) && named.every(isSaid))
