@@ -56,7 +56,7 @@ export function format(
 /** Money and durations are formatted wherever a user reads them, with no call of a format. */
 export function formatByType(value: Json, type: JsonSchema, region: Region): string | undefined {
   if (type.format === 'money') return formatAmount(value, region);
-  return type.format === 'duration' ? formatDuration(value, region) : undefined;
+  return type.inWords ? formatDuration(value, region) : undefined;
 }
 
 /** Every digit is kept. */

@@ -48,6 +48,7 @@ test.each([
   [['Set up a new payee', 'Mia', 'no, it is all one number. IBAN'], "Mia's account number"],
   [['block my debit card', 'actually no, I found it'], 'nothing was done'],
   [['thanks, not today. bye'], 'Goodbye!'],
+  [['show me my last transactions', 'the statement'], 'in the app'],
   [['I lost my card', 'the debit one, I still have my credit card'], 'Which of these'],
   [['I lost my debit card in a taxi last night', 'yes', 'yes'], 'On what day'],
   [['send 900 to Bob', 'oh theres a fee. just 100 then'], 'Send $100.00'],

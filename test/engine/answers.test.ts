@@ -264,3 +264,12 @@ test('with no pack for its language, the bot asks before it takes a claim', asyn
   });
   expect(await chat.says('no')).toEqual(['Nessun rimborso.']);
 });
+
+test.each([
+  ['duration', '90 minutes'],
+  ['{ type: string, format: duration }', 'PT90M'],
+])('an arg of type %s is shown as "%s"', async (type, shown) => {
+  const chat = await talkTo(`main: { args: [x: ${type}], steps: [ask: x, bot: "\${x}"] }`);
+  await chat.start();
+  expect(await chat.says('PT90M')).toEqual([shown]);
+});

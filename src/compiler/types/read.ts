@@ -54,6 +54,8 @@ export function readType(node: Node, report: Report): JsonSchema {
     ),
   ];
   if (format) schema.format = format;
+  // JSON Schema's own `format: duration` is shown as it is written.
+  if (format === 'duration') schema.inWords = true;
   for (const { key, value } of node.kind === 'mapping' ? entriesOf(node) : []) {
     const read = readKeyword(key.text, value, report);
     if (read !== undefined) schema[key.text] = read;

@@ -71,7 +71,22 @@ function chosenButton(turn: Turn, text: string): string | undefined {
     titles.find((title) => title.toLowerCase() === text.trim().toLowerCase()) ??
     titles.find((title) => isSameWording(title, text)) ??
     buttonTitled(turn.bot, turn.state, text)?.title;
-  return named ?? titles[positionIn(text, titles) ?? -1];
+  return named ?? titles[positionIn(text, titles) ?? -1] ?? requestNamedInPart(turn, text);
+}
+
+/** After "Which of these do you mean?", words that one title alone has. */
+function requestNamedInPart(
+  { state, reader: { language } }: Turn,
+  text: string,
+): string | undefined {
+  const { termsOf, isNegated, isQuestion } = language;
+  const offered = state.buttons.filter(({ request }) => request);
+  if (offered.length < 2 || isNegated(text) || isQuestion(text)) return undefined;
+  const said = termsOf(text);
+  const [only, other] = offered.filter(({ title }) =>
+    said.every((term) => termsOf(title).includes(term)),
+  );
+  return said.length > 0 && !other ? only?.title : undefined;
 }
 
 /** Carries out what a message means. If it is for the step, this returns the step's input. */
