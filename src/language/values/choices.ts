@@ -4,10 +4,16 @@ import { startOfDay } from './calendar.ts';
 import type { DateContext } from './chrono.ts';
 import { spaced } from '../words.ts';
 import type { ChoiceGrammar } from './grammar.ts';
-import { findLoosely, type Choice, type Match, type Word } from './loose-choices.ts';
+import {
+  findLoosely,
+  type Choice,
+  type Match,
+  type ValueKind,
+  type Word,
+} from './loose-choices.ts';
 import { findNumbers } from './numbers.ts';
 import { folded, plain, spanOf, wholeOf, type Found } from './spans.ts';
-import { withSaidValues, withTitleValues, type ValueKind } from './title-values.ts';
+import { withSaidValues, withTitleValues } from './title-values.ts';
 
 /** A decimal, a word, or one character of a script that has no spaces. "C++" keeps its signs. */
 const WORD =

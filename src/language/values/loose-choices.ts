@@ -2,7 +2,8 @@
 import type { Language } from '../language.ts';
 import { inOrder, overlaps, type Found, type TextRange } from './spans.ts';
 import { isMisspelling, isOneEditFrom } from './spelling.ts';
-import type { ValueKind } from './title-values.ts';
+
+export type ValueKind = 'time' | 'day' | 'money';
 
 export interface Word extends TextRange {
   /** In lower case, without accents. */

@@ -2,12 +2,10 @@
 // value, so "2pm" is "2:00 PM", and "2:30 PM" has nothing in common with "4:30 PM".
 import type { DateContext } from './chrono.ts';
 import { findDates, findTimes } from './date-times.ts';
-import type { Word } from './loose-choices.ts';
+import type { ValueKind, Word } from './loose-choices.ts';
 import { findNumbers, sourceOf } from './numbers.ts';
 import { Sentence } from './sentence.ts';
 import { inOrder, masked, overlaps, type Found, type TextRange } from './spans.ts';
-
-export type ValueKind = 'time' | 'day' | 'money';
 
 interface Stated extends TextRange, Pick<Word, 'keys' | 'kind'> {}
 
