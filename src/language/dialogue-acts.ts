@@ -103,16 +103,14 @@ const MOST_WORDS_IN_A_SHORT_CORRECTION = 4;
 
 export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): DialogueActs {
   const particles = new RegExp(`^(?:${phrasePattern(rules.particles).source} )+`, 'u');
+  const withoutParticles = (text: string): string => wordsOf(text).join(' ').replace(particles, '');
   const has = (list: string): Test => {
     const pattern = phrasePattern(list);
     return (text) => pattern.test(wordsOf(text).join(' '));
   };
   const opensWith = (list: string): Test => {
     const pattern = phrasePattern(list, 'start');
-    return (text) => {
-      const words = wordsOf(text).join(' ');
-      return pattern.test(words) || pattern.test(words.replace(particles, ''));
-    };
+    return (text) => pattern.test(wordsOf(text).join(' ')) || pattern.test(withoutParticles(text));
   };
   const consistsOf = ({ phrases, fillers }: WholeMessage): Test => {
     const whole = new RegExp(`^(?:${phrasePattern(`${phrases}, ${fillers}`).source} )+$`, 'u');
@@ -152,12 +150,12 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
     // After other words, only a whole clause refuses: "send it, I don't want a receipt" does not.
     const refuses = clauses.some(
       (clause, at) =>
-        (at === 0 ? opensRefusal(clause) : wholeRefusal.test(wordsOf(clause).join(' '))) &&
+        (at === 0 ? opensRefusal(clause) : wholeRefusal.test(withoutParticles(clause))) &&
         !isHedged(clause),
     );
     // The "actually" of "actually no" asks for no change.
-    const rest = wordsOf(text).join(' ').replace(particles, '');
-    const wantsOther = isAskingForChange(rest) || isQuestion(text) || /\p{N}/u.test(text);
+    const wantsOther =
+      isAskingForChange(withoutParticles(text)) || isQuestion(text) || /\p{N}/u.test(text);
     return refuses && !agrees && !wantsOther;
   };
   return {

@@ -31,6 +31,8 @@ test('a FAQ question with a word that the best match lacks is offered beside it'
 test.each([
   [['My sister turns 50 and I want to buy tea', 'Sencha'], 'How many tins?'],
   [['I want to buy like 30 bags', 'Sencha'], 'How many tins?'],
+  [['Two tins of Assam please', 'hmm 18 is a lot. let me think'], 'Order 2 × Assam'],
+  [['Two tins of Assam please', 'yes and add the sencha'], 'Order 2 × Assam'],
   [['I want to buy three packs of Assam'], 'Order 3 × Assam'],
   [['Two tins of Assam please', 'ah then make it 5 so its free'], 'Order 5 × Assam'],
 ])('the shop answers %j', async (texts, words) => {
@@ -48,6 +50,8 @@ test.each([
   [['Set up a new payee', 'Mia', 'no, it is all one number. IBAN'], "Mia's account number"],
   [['block my debit card', 'actually no, I found it'], 'nothing was done'],
   [['thanks, not today. bye'], 'Goodbye!'],
+  [['block my credit card', 'will my direct debits still work?'], 'Block your credit card?'],
+  [['send 20 to Bob', 'oh. then dont send it'], 'nothing was done'],
   [['show me my last transactions', 'the statement'], 'in the app'],
   [['I lost my card', 'the debit one, I still have my credit card'], 'Which of these'],
   [['I lost my debit card in a taxi last night', 'yes', 'yes'], 'On what day'],

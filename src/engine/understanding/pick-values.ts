@@ -44,7 +44,8 @@ export function pickValues(
 
   const assigned = [...assign(mentions, context)].flatMap(([arg, given]) => {
     const words = wordsFor(arg, given, text, context);
-    const isKept = arg.held !== null && !mayReplace && typeof words !== 'number';
+    const isAmended = typeof words === 'number' || arg.schema.type === 'array';
+    const isKept = arg.held !== null && !mayReplace && !isAmended;
     return words === undefined || isKept ? [] : { arg, given, words };
   });
   const usedBy = (values: typeof assigned): Mention[] =>

@@ -107,7 +107,8 @@ export const FRAMES: FrameRules = {
     street:
       'street, st, avenue, ave, road, rd, drive, lane, boulevard, blvd, way, court, place, parkway, highway, square',
     measure: `(?:more )?(?:second|minute|min|hour|day|night|week|month|year|mile|star|time)s?, percent, km, o clock, friends?`,
-    rejected: '(?:is|s|was|seems|would be) (?:way |far |a bit )?(?:too|not|wrong|a mistake|a typo)',
+    rejected:
+      '(?:is|s|was|seems|would be) (?:way |far |a bit )?(?:too|not|wrong|a mistake|a typo|a lot|much|steep|pricey|expensive)',
   },
   adjustments: {
     more: `# (?:\\S+ )?more(?! than| thing| question), # (?:extra|additional), (?:add|another|plus|an extra|an additional)(?: another)? #,

@@ -59,7 +59,7 @@ export const REQUESTS: RequestRules = {
   concepts: { action: ACTIONS, aspect: ASPECTS, other: OTHERS },
   lightWords: `able also anything around assist assistance feel get go going good got great hope
       hoping interested kind kindly kinds look looking love make mood month near next nice one other out plan
-      planning pls plz possible quick quickly really right see something somewhere sort sorts take thank thanks thing things think
+      planning pls plz possible quick quickly really right see somebody someone something somewhere sort sorts take thank thanks thing things think
       today tomorrow try trying up very week`,
   wish: /\b(?:(?:i|we)(?: \w+){0,2} (?:want|wanna|need|wish)|(?:i?d|would) (?:like|love)|(?:can|could|would|will) you|(?:looking|searching) (?:for|to)|(?:trying|planning) to|(?:help|let|get|give|find) me|let s|i?ll (?:have|take))\b|^(?:want|wanna|need|please)\b/,
   inquiry:
