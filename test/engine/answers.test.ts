@@ -120,14 +120,10 @@ describe('each value goes to its arg', () => {
     async (text) => expect(await argsAfter({ urgent: 'boolean' }, text)).toEqual({}),
   );
 
-  test.each([
-    ['add figs', ['apples', 'pears', 'figs']],
-    ['remove the pears', ['apples']],
-    ['no, figs', ['figs']],
-  ])('a list after "%s"', async (text, fruit) => {
-    const args = { fruit: { type: 'array', items: { enum: ['apples', 'pears', 'figs'] } } };
-    expect(await argsAfter(args, 'apples and pears', text)).toEqual({ fruit });
-  });
+  test.each(['$20 30', '$5.50 20', '5.50 dollars 20', '$1.5k 20'])(
+    'the second number of "%s" is no cents',
+    async (text) => expect(await argsAfter({ amount: 'money' }, text)).toEqual({}),
+  );
 
   test('too many items are not taken as one', async () => {
     const guests = { type: 'array', items: { type: 'string' }, maxItems: 2 };

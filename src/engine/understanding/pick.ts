@@ -7,6 +7,7 @@ import { isSame, parseArg } from '../args.ts';
 import { choiceTitled, schemaOfTitles, titlesOf, wasPicked } from '../choices.ts';
 import { userWaitOf, userWords, type Value } from '../state.ts';
 import type { Turn } from '../turn.ts';
+import { listsMeant } from './amend.ts';
 
 /* Which of an `ask`'s choices some words stand for. */
 
@@ -40,8 +41,9 @@ export function pick(turn: Turn, variable: string, choices: Choice[], words: Jso
     const doubt = fits[unsure]?.map(({ title }) => titles.with(unsure, title).join(SEPARATOR));
     return { value: null, doubt };
   }
-  const lists = listsMeant(turn, variable, choices, [...new Set(fits.flat())]);
-  const [picked = [], other] = lists;
+  const lists = picksMeant(turn, variable, choices, [...new Set(fits.flat())]);
+  const [picked, other] = lists;
+  if (!picked) return { value: null };
   if (other) {
     const doubt = lists.map((list) => titlesOf(list).join(SEPARATOR));
     return { value: null, doubt };
@@ -55,41 +57,19 @@ export function pick(turn: Turn, variable: string, choices: Choice[], words: Jso
   return { value, title: titlesOf(picked) };
 }
 
-/**
- * A user who has picked before may name a new list, or what to add to the old one and take from it.
- * Both readings are kept, unless the message says which, or a model has worked out the whole list.
- */
-function listsMeant(turn: Turn, variable: string, choices: Choice[], named: Choice[]): Choice[][] {
-  const held = turn.state.values[variable];
-  if (!wasPicked(held)) return [named];
-  const old = choices.filter(({ title }) => [held?.title].flat().includes(title));
-  const { termsOf, wordsOf, isNegated, requests } = turn.reader.language;
-  const text = userWords(turn.state);
-  const terms = new Set(termsOf(text));
-  const found = choicesIn(turn, choices, turn.reader.find(text, schemaOfTitles(choices, false)));
-  // The reader passes over what is refused, as the map is in "a lock instead of the map".
-  const isSaid = (choice: Choice): boolean => {
-    const own = termsOf(choice.title);
-    return found.includes(choice) || (own.length > 0 && own.every((term) => terms.has(term)));
-  };
-  const [removed, added] = [old.filter(isSaid), named.filter((each) => !old.includes(each))];
-  const amended = [...old.filter((each) => !removed.includes(each)), ...added];
-  if (!named.every(isSaid) || amended.length === 0 || isSame(titlesOf(amended), titlesOf(named))) {
-    return [named];
-  }
-
-  const actions = requests.conceptsOf(text, 'action');
-  const ofTitles = new Set(found.flatMap(({ title }) => termsOf(title)));
-  const verbs = new Set(
-    requests.mentionsIn(wordsOf(text)).flatMap(({ concept }) => concept.phrases.flatMap(termsOf)),
+/** A user who has picked before may name what to add and what to take away. */
+function picksMeant(turn: Turn, variable: string, choices: Choice[], named: Choice[]): Choice[][] {
+  const { state, reader } = turn;
+  const picked = state.values[variable];
+  if (!wasPicked(picked)) return [named];
+  const text = userWords(state);
+  const held = titlesOf(choices).filter((title) => [picked?.title].flat().includes(title));
+  const found = reader
+    .find(text, schemaOfTitles(choices, false))
+    .map((each) => ({ ...each, titles: titlesOf(choicesIn(turn, choices, [each])) }));
+  return listsMeant({ text, held, named: titlesOf(named), found }, reader.language).map((titles) =>
+    titles.flatMap((title) => choiceTitled(choices, title) ?? []),
   );
-  const isSure =
-    actions.includes('add') === added.length > 0 &&
-    actions.includes('remove') === removed.length > 0 &&
-    [...added, ...removed].every((choice) => found.includes(choice)) &&
-    [...terms].every((term) => ofTitles.has(term) || verbs.has(term)) &&
-    !isNegated(text);
-  return isSure ? [amended] : [amended, named];
 }
 
 /** The choices whose value the words are, as written or as the arg's type reads them. */

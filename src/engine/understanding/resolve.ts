@@ -1,7 +1,7 @@
 import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
-import { isTextList } from '../../language/reader.ts';
+import { isFindable, isTextList } from '../../language/reader.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { agentNamed, type CompiledBot } from '../../program/bot.ts';
 import { isSame, parseArg, readArg } from '../args.ts';
@@ -9,6 +9,7 @@ import { choicesFor } from '../choices.ts';
 import { titleOfMember, untranslated } from '../languages.ts';
 import { userWords } from '../state.ts';
 import type { Turn } from '../turn.ts';
+import { listsMeant, mayAmend } from './amend.ts';
 import { anchorFor } from './arg-profile.ts';
 import type { OpenArg } from './lookahead.ts';
 import { pick, SEPARATOR, type ResolvedValue } from './pick.ts';
@@ -23,7 +24,7 @@ export function resolveValue(turn: Turn, variable: string, words: Json): Resolve
   if (choices) {
     const picked = pick(turn, variable, choices, words);
     // The same message may change what is on offer, so the `ask` tries the words again.
-    return picked.value === null ? { ...picked, proposed: words } : picked;
+    return picked.doubt ? { ...picked, proposed: words } : picked;
   }
   const schema = turn.bot.variables.get(variable)?.schema;
   const given = untranslated(turn, variable, words);
@@ -83,7 +84,10 @@ function resolveTyped(
   const asList = (): Json =>
     turn.reader.find(show(given), schema)[0]?.readings[0]?.value ?? [given];
   const read = readings[0]?.value ?? (isItem ? asList() : given);
-  const { value, error } = parseArg(turn, variable, amended(turn, variable, read));
+  const lists = Array.isArray(read) ? listsFrom(turn, variable, schema, read) : undefined;
+  if (lists?.length === 0) return { value: null };
+  if (lists?.[1]) return { value: null, doubt: lists.map((list) => titleOfList(turn.bot, list)) };
+  const { value, error } = parseArg(turn, variable, lists?.[0] ?? read);
   if (error !== undefined) return { value: null, doubt: [], error };
 
   // A model drops the currency of "50 euros", though the arg is in dollars.
@@ -101,20 +105,31 @@ function resolveTyped(
   return { value: null, doubt: [...new Set(alternatives.map(({ title }) => title))] };
 }
 
-/** "Add figs" and "remove the pears" name only what changes. A model gives the whole list. */
-function amended(turn: Turn, variable: string, named: Json): Json {
-  const held = readArg(turn.state, variable);
-  if (!Array.isArray(held) || !Array.isArray(named)) return named;
-  const { requests, isAdding, isNegated, termsOf } = turn.reader.language;
-  const text = userWords(turn.state);
-  const said = new Set(termsOf(text));
-  const isSaid = (item: Json): boolean => termsOf(show(item)).every((term) => said.has(term));
-  const isIn = (list: Json[]) => (item: Json) => list.some((each) => isSame(each, item));
-  const actions = isNegated(text) ? [] : requests.conceptsOf(text, 'action');
-  if (actions.includes('remove') && named.every(isIn(held)) && named.every(isSaid))
-    return held.filter((item) => !isIn(named)(item));
-  const adds = actions.includes('add') || isAdding(text);
-  return adds && !named.some(isIn(held)) ? [...held, ...named] : named;
+/** "Add figs" and "remove the pears" name only what changes. */
+function listsFrom(turn: Turn, variable: string, schema: JsonSchema, named: Json[]): Json[][] {
+  const { bot, state, reader } = turn;
+  const held = readArg(state, variable);
+  if (!Array.isArray(held)) return [named];
+  const text = userWords(state);
+  const titleOf = (item: Json): string => titleOfMember(bot, item);
+  const items = new Map([...held, ...named].map((item) => [titleOf(item), item]));
+  // Free text can be found only as one of the items at hand.
+  const type =
+    isJsonObject(schema.items) && isFindable(schema.items)
+      ? schema.items
+      : { enum: [...items.values()] };
+  const found = reader
+    .find(text, type)
+    .map((each) => ({ ...each, titles: each.readings.map(({ value }) => titleOf(value)) }));
+  const amendment = { text, held: held.map(titleOf), named: named.map(titleOf), found };
+  if (!mayAmend(amendment, reader.language)) return [named];
+  return listsMeant(amendment, reader.language).map((titles) =>
+    titles.map((title) => items.get(title) ?? null),
+  );
+}
+
+function titleOfList(bot: CompiledBot, list: Json[]): string {
+  return list.map((item) => titleOfMember(bot, item)).join(SEPARATOR);
 }
 
 /** All the args of the agent that declares the variable. */

@@ -71,7 +71,10 @@ function amountAt(
     value: rounded(quantity.value * (scale?.value ?? 1)),
     next: trailing?.next ?? end,
   };
-  const { value, next: afterCents } = withCents(source, whole, named !== undefined);
+  const { value, next: afterCents } = withCents(source, whole, {
+    isMoney: named !== undefined,
+    endsInCurrency: trailing !== undefined,
+  });
   const last = afterCents > whole.next ? trailingCurrencyAt(source, afterCents) : undefined;
   const currencies = commonTo(named, last?.value);
   const next = last?.next ?? afterCents;
@@ -172,7 +175,11 @@ function isCount(source: Source, { value, next }: Taken<number>, afterCurrency?:
 }
 
 /** "20 cents", "$5 and 20 cents", "5 euros 50", "cinco euros y medio" and "siete con cincuenta". */
-function withCents(source: Source, whole: Taken<number>, isMoney: boolean): Taken<number> {
+function withCents(
+  source: Source,
+  whole: Taken<number>,
+  { isMoney, endsInCurrency }: { isMoney: boolean; endsInCurrency: boolean },
+): Taken<number> {
   const { words, tokens } = source;
   const own = words.cents(tokens, whole.next);
   if (own) return { value: rounded(whole.value / 100), next: own.next };
@@ -189,7 +196,10 @@ function withCents(source: Source, whole: Taken<number>, isMoney: boolean): Take
     words.cents(tokens, part.next) ?? (isMoney ? words.subunits(tokens, part.next) : undefined);
   const { next } = named ?? part;
   const isEnd = endsPhrase(source, next) || (link && words.currencies(tokens, next));
-  const isImplied = (link !== undefined || (isMoney && at === whole.next)) && isEnd;
+  // The currency stands for the decimal mark in "5 euros 50", but "$20 30" is two amounts.
+  const isAfterCurrency = at === whole.next && endsInCurrency;
+  const isImplied =
+    (link !== undefined || isAfterCurrency) && isEnd && Number.isInteger(whole.value);
   if (!named && !isImplied) return whole;
   // "Five euros five" may be 5.05 or 5.50.
   const isCents =
