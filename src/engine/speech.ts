@@ -93,6 +93,12 @@ export function sayAside(
   say(turn, agent, phrase(turn, name, values), { isAside: true });
 }
 
+/** Says that nothing was done. A bot's own `cancelled` covers a refusal too. */
+export function tellOfRefusal(turn: Turn, agent: string): void {
+  const { cancelled, declined } = turn.bot.phrases;
+  sayPhrase(turn, agent, cancelled && !declined ? 'cancelled' : 'declined');
+}
+
 /** A task has failed or was given up, and the user must not think that what it did was too. */
 export function tellOfEffects(turn: Turn, { agent, effects }: Frame): void {
   if (effects) sayAside(turn, agent, 'still_stands', { actions: effects.join(', ') });

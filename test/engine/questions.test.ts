@@ -316,6 +316,17 @@ describe.each(APIS)('an llm agent, over %s', (api) => {
     expect(await chat.says('How much is it?')).toEqual(['Nine dollars.', HINT, 'Order?']);
   });
 
+  test('says that nothing was done when the model fails after a no', async () => {
+    const { chat } = await asked();
+    chat.model.script({ status: 401 });
+    const { messages, status, dropped } = await chat.send('no');
+    expect([messages, status, dropped]).toEqual([
+      ['Okay, nothing was done about that.'],
+      'failed',
+      undefined,
+    ]);
+  });
+
   test('says what went through when the model then fails', async () => {
     const { chat } = await asked();
     chat.model.script({ status: 401 });

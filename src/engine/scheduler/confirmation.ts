@@ -53,7 +53,7 @@ export async function confirmationInput(
     });
   // A confirmation takes one answer at most.
   frame.wait = { for: 'message', question: asked.question };
-  turn.hasAnsweredConfirmation ||= answer === 'yes' || answer === 'no';
+  if (answer === 'yes' || answer === 'no') turn.consent = answer;
   return { kind: 'confirmation', asked, answer };
 }
 

@@ -7,7 +7,7 @@ import { resetArgs } from '../args.ts';
 import { HostError, ModelError, TurnError } from '../errors.ts';
 import { adaptReader } from '../languages.ts';
 import { callerFor } from '../model/call.ts';
-import { owesReply, sayAside } from '../speech.ts';
+import { owesReply, sayAside, tellOfRefusal } from '../speech.ts';
 import { draftOf, type State } from '../state.ts';
 import { actionOf } from '../tools/run.ts';
 import { BOUNDS, newCallContext, type Input, type Turn, type TurnContext } from '../turn.ts';
@@ -147,10 +147,11 @@ function isOffline(turn: Turn): boolean {
 function hasActed(turn: ScheduledTurn, before: State): boolean {
   const added = turn.state.transcript.slice(before.transcript.length);
   const hasSpoken = added.some(({ kind }) => kind === 'bot');
-  return hasSpoken || turn.counts.toolCalls > 0 || turn.hasAnsweredConfirmation;
+  return hasSpoken || turn.counts.toolCalls > 0 || turn.consent !== undefined;
 }
 
-function report({ emit }: TurnContext, turn: Turn | undefined, error: unknown): void {
+function report({ emit }: TurnContext, turn: ScheduledTurn | undefined, error: unknown): void {
+  if (turn?.consent === 'no' && owesReply(turn)) tellOfRefusal(turn, runningAgent(turn));
   const completed = [...(turn?.completedTools ?? [])];
   const actions = completed.map(actionOf).join(', ');
   if (turn && actions !== '') sayAside(turn, runningAgent(turn), 'went_through', { actions });

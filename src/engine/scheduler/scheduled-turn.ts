@@ -16,7 +16,8 @@ export interface ScheduledTurn extends Turn {
   readonly hasBrokenSilence: boolean;
   /** A question that came with a yes. It is answered once the task waits or has ended. */
   followUp?: FollowUp;
-  hasAnsweredConfirmation: boolean;
+  /** What the message said to the confirmation that it answered. */
+  consent?: 'yes' | 'no';
   hasFallenBack: boolean;
   hasFailed: boolean;
 }
@@ -37,7 +38,6 @@ export function newTurn(
     answeredQuestion: given.state.question,
     completedTools: new Set(),
     hasBrokenSilence: given.input.kind === 'message' && given.state.timer !== undefined,
-    hasAnsweredConfirmation: false,
     hasFallenBack: false,
     hasFailed: false,
   };

@@ -4,7 +4,7 @@ import type { Argument, InstructionOf } from '../../program/instruction.ts';
 import { parseArg, readArg, writeArg } from '../args.ts';
 import { evaluate } from '../evaluate.ts';
 import type { Place } from '../place.ts';
-import { sayAside, sayPhrase } from '../speech.ts';
+import { sayAside, tellOfRefusal } from '../speech.ts';
 import { readResult, writeResult, type Confirmation } from '../state.ts';
 import {
   CANCELLED,
@@ -99,9 +99,7 @@ function decline(turn: Turn, place: Place, step: InstructionOf<'callTool'>): Out
     logStep(turn, place, step);
     return NEXT;
   }
-  // A bot's own `cancelled` covers a refusal too.
-  const { cancelled, declined } = turn.bot.phrases;
-  sayPhrase(turn, place.agent.name, cancelled && !declined ? 'cancelled' : 'declined');
+  tellOfRefusal(turn, place.agent.name);
   return { kind: 'end', ending: CANCELLED };
 }
 
