@@ -31,6 +31,10 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}
 const PIECE = /[^]{1,500}$|[^]{250,500}\s|[^]{1,500}/gu;
 let segmenter: Intl.Segmenter | undefined;
 
+const UNIT = /[\p{Sc}%]/gu;
+/** A bound or a minus before a number. The hyphens of "3-4" and "A-12" are neither. */
+const SIGN = /[<>≤≥](?=[ =\p{Sc}]{0,3}\d)|(?<=^|[^\d\s] )-(?=\p{Sc}?\d)/gu;
+
 const MOST_CACHED_STEMS = 200_000;
 
 export function defineWords(rules: WordRules): Words {
@@ -55,16 +59,18 @@ export function defineWords(rules: WordRules): Words {
     },
     normalize,
     isSameWording: (one, other) =>
-      normalize(one) === normalize(other) && !differInCurrency(one, other),
+      normalize(one) === normalize(other) && !differInSigns(one, other),
     isStopWord: (word) => stopWords.has(word),
     stem: cachedStem,
   };
 }
 
-/** Signs are no words, but "€20" is not "$20". */
-function differInCurrency(one: string, other: string): boolean {
-  const [first, second] = [one, other].map((text) => text.match(/\p{Sc}/gu)?.join(''));
-  return first !== undefined && second !== undefined && first !== second;
+/** Signs are no words, but "€20" is not "$20", and neither "-20" nor ">20" is "20". */
+function differInSigns(one: string, other: string): boolean {
+  const [unit, otherUnit] = [one, other].map((text) => text.match(UNIT)?.join(''));
+  const [sign, otherSign] = [one, other].map((text) => text.match(SIGN)?.join(''));
+  const hasUnits = unit !== undefined && otherUnit !== undefined;
+  return sign !== otherSign || (hasUnits && unit !== otherUnit);
 }
 
 function cached(stem: Words['stem']): Words['stem'] {

@@ -269,3 +269,20 @@ test.each([
   await chat.start();
   expect(await chat.says('PT90M')).toEqual([shown]);
 });
+
+test.each([
+  [['<5', '>5'], 'string', '> 5', '>5'],
+  [['3-4', '5+'], 'string', '3 - 4', '3-4'],
+  [['3-4', '5+'], 'string', '5', '5+'],
+  [['10', '20'], 'number', '-20', -20],
+  [['$10', '$20'], 'money', '20', 20],
+  [['$10', '$20'], 'money', '20%', null],
+])('beside the buttons %j, a sign counts: %s "%s"', async (buttons, type, text, value) => {
+  const main = { args: { size: type }, steps: [{ ask: 'size', buttons }, 'user'] };
+  const bot = await loadBot({ definition: { main } }, { env: {} });
+  const conversation = bot.conversation();
+  await conversation.start();
+  await conversation.send(text);
+  await bot.close();
+  expect(conversation.args.main!.size).toBe(value);
+});
