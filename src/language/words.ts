@@ -33,7 +33,7 @@ let segmenter: Intl.Segmenter | undefined;
 
 const UNIT = /[\p{Sc}%]/gu;
 /** A bound or a minus before a number. The hyphens of "3-4" and "A-12" are neither. */
-const SIGN = /[<>≤≥](?=[ =\p{Sc}]{0,3}\d)|(?<=^|[^\d\s] )-(?=\p{Sc}?\d)/gu;
+const SIGN = /[<>≤≥](?=[ =\p{Sc}]{0,3}\d)|(?<=^|[^\d\s] |\p{Sc})-(?=\p{Sc}?\d)/gu;
 
 const MOST_CACHED_STEMS = 200_000;
 
@@ -68,7 +68,9 @@ export function defineWords(rules: WordRules): Words {
 /** Signs are no words, but "€20" is not "$20", and neither "-20" nor ">20" is "20". */
 function differInSigns(one: string, other: string): boolean {
   const [unit, otherUnit] = [one, other].map((text) => text.match(UNIT)?.join(''));
-  const [sign, otherSign] = [one, other].map((text) => text.match(SIGN)?.join(''));
+  const [sign, otherSign] = [one, other].map((text) =>
+    text.replace(/[−–]/g, '-').match(SIGN)?.join(''),
+  );
   const hasUnits = unit !== undefined && otherUnit !== undefined;
   return sign !== otherSign || (hasUnits && unit !== otherUnit);
 }

@@ -81,7 +81,9 @@ function readerOf(words: PositionWords): (text: string, titles: string[]) => num
 }
 
 function numbersIn(title: string): number[] {
-  return [...title.matchAll(NUMBER)].map((match) => Number(match[2]));
+  return [...title.matchAll(NUMBER)].map(({ 2: digits, index }) =>
+    /(?:^|[^\d\s] |\p{Sc})-$/u.test(title.slice(0, index)) ? -Number(digits) : Number(digits),
+  );
 }
 
 /**
