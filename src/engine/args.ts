@@ -1,11 +1,19 @@
 import type { Json, JsonObject } from '../json/json.ts';
 import { coerce, validationError } from '../json/validate.ts';
-import type { Agent, CompiledBot } from '../program/bot.ts';
-import type { State, Value } from './state.ts';
+import { agentNamed, type Agent, type CompiledBot } from '../program/bot.ts';
+import { effectsOf } from '../program/effects.ts';
+import { currentTask, type State, type Value } from './state.ts';
 import { traceReading, type Turn } from './turn.ts';
 
 export function readArg(state: State, variable: string): Json {
   return state.values[variable]?.value ?? null;
+}
+
+/** Whether a step of the current task asks for it. */
+export function asksFor({ bot, state }: Turn, variable: string): boolean {
+  return currentTask(state.stack).some(({ agent }) =>
+    agentNamed(bot, agent).program.some((step) => effectsOf(step).asks === variable),
+  );
 }
 
 export function argsOf(state: State, agent: Agent): JsonObject {

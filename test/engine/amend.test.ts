@@ -42,13 +42,20 @@ describe.each(Object.entries(LISTS))('amending a list of %s', (_, list) => {
     ['add feta and remove the olives', 'Basil, Feta?'],
     ['make it basil and feta', 'Basil, Feta?'],
     ['remove the olives and basil', 'What is the toppings?'],
-    ['remove the olives and keep the basil', 'What is the toppings?'],
+    ['no, add capers to my order', 'Olives, Basil, Capers?'],
+    ['remove the basil from the list', 'Olives?'],
+    ['add olives and remove feta', 'Olives, Basil?'],
+    ['remove the olives, basil and add feta', 'Feta?'],
   ])('%s', async (words, question) => {
     expect((await (await picked()).says(words)).at(-1)).toBe(question);
   });
 
   test.each([
     ['take the basil out', ['Olives', 'Basil']],
+    ['remove the olives and keep the basil', ['Basil', 'Olives; Basil']],
+    ['remove the basil, feta please', ['Olives; Feta', 'Basil; Feta']],
+    ['remove basil for feta', ['Olives; Feta', 'Basil; Feta']],
+    ['basil -> feta', ['Olives; Feta', 'Basil; Feta']],
     ['feta instead of basil', ['Olives; Feta', 'Feta']],
     ['remove the rest, olives only', ['Basil', 'Olives']],
     ['swap the olives and basil for feta', ['Feta', 'Olives; Basil; Feta']],
@@ -71,7 +78,9 @@ describe.each(Object.entries(LISTS))('amending a list of %s', (_, list) => {
 
 test.each([
   ['add 103', '101, 102, 103?'],
+  ['add 102', '101, 102, 102?'],
   ['remove 102', '101?'],
+  ['no, just 102', '102?'],
   ['no, 103', '103?'],
   ['no, 101 and 103', '101, 103?'],
   ['make it 5, 5 and 6', '5, 5, 6?'],
@@ -92,4 +101,25 @@ test.each([
   const chat = await confirming(texts, '/click: Ann; Bob', 'openai');
   chat.model.script(means('correct', { args: { 'main.toppings': toppings } }));
   expect((await chat.says(words)).at(-1)).toBe(question);
+});
+
+test.each([
+  [{ enum: ['Cheese', 'Extra cheese'] }, 'cheese and extra cheese', 'extra cheese', 'Cheese?'],
+  [{ type: 'date' }, '2040-03-03 and 2040-03-05', '2040-03-05', '2040-03-03?'],
+])('an item is not named by the words of another: %j', async (items, list, item, question) => {
+  const chat = await confirming({ type: { type: 'array', items }, ask: {} }, list);
+  expect((await chat.says(`remove ${item}`)).at(-1)).toBe(question);
+});
+
+test.each([
+  ['add feta to my order', 'Olives, Basil, Feta.'],
+  ['basil, if you have any', 'Basil.'],
+])('a flow that cannot ask which list is meant keeps a list after "%s"', async (words, said) => {
+  const steps = [{ bot: 'Which?' }, 'user', { bot: 'More?' }, 'user', { bot: '${toppings}.' }];
+  const chat = await talkTo(
+    JSON.stringify({ main: { args: { toppings: LISTS['an enum'].type }, steps } }),
+  );
+  await chat.start();
+  await chat.send('olives and basil');
+  expect((await chat.says(words)).at(-1)).toBe(said);
 });

@@ -1,6 +1,5 @@
-import { agentNamed, indexOf } from '../../program/bot.ts';
-import { effectsOf } from '../../program/effects.ts';
-import { isSame, readArg, writeArg } from '../args.ts';
+import { indexOf } from '../../program/bot.ts';
+import { asksFor, isSame, readArg, writeArg } from '../args.ts';
 import { wasPicked } from '../choices.ts';
 import { placeOf } from '../place.ts';
 import { sayPhrase } from '../speech.ts';
@@ -73,13 +72,6 @@ function resolveAll(turn: Turn, { args, unsure }: Extracted): [string, ResolvedV
     values[variable] = { value: resolved.value, from: 'user' };
     return [variable, resolved];
   });
-}
-
-/** Whether a step of the current task asks for it. */
-function asksFor({ bot, state }: Turn, variable: string): boolean {
-  return currentTask(state.stack).some(({ agent }) =>
-    agentNamed(bot, agent).program.some((step) => effectsOf(step).asks === variable),
-  );
 }
 
 /** Takes the task back to the earliest step that used one of these. Returns whether there was one. */

@@ -4,12 +4,12 @@ import { coerce, validationError } from '../../json/validate.ts';
 import { isFindable, isTextList } from '../../language/reader.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { agentNamed, type CompiledBot } from '../../program/bot.ts';
-import { isSame, parseArg, readArg } from '../args.ts';
+import { asksFor, isSame, parseArg, readArg } from '../args.ts';
 import { choicesFor } from '../choices.ts';
 import { titleOfMember, untranslated } from '../languages.ts';
 import { userWords } from '../state.ts';
 import type { Turn } from '../turn.ts';
-import { listsMeant, mayAmend } from './amend.ts';
+import { hasVerb, isNewList, listsMeant, type Amendment } from './amend.ts';
 import { anchorFor } from './arg-profile.ts';
 import type { OpenArg } from './lookahead.ts';
 import { pick, SEPARATOR, type ResolvedValue } from './pick.ts';
@@ -84,10 +84,10 @@ function resolveTyped(
   const asList = (): Json =>
     turn.reader.find(show(given), schema)[0]?.readings[0]?.value ?? [given];
   const read = readings[0]?.value ?? (isItem ? asList() : given);
-  const lists = Array.isArray(read) ? listsFrom(turn, variable, schema, read) : undefined;
-  if (lists?.length === 0) return { value: null };
-  if (lists?.[1]) return { value: null, doubt: lists.map((list) => titleOfList(turn.bot, list)) };
-  const { value, error } = parseArg(turn, variable, lists?.[0] ?? read);
+  const named = readings.length > 1 ? readings.map((each) => each.value) : [read];
+  const amended = amendedList(turn, variable, schema, named);
+  if (amended) return amended;
+  const { value, error } = parseArg(turn, variable, read);
   if (error !== undefined) return { value: null, doubt: [], error };
 
   // A model drops the currency of "50 euros", though the arg is in dollars.
@@ -105,14 +105,19 @@ function resolveTyped(
   return { value: null, doubt: [...new Set(alternatives.map(({ title }) => title))] };
 }
 
-/** "Add figs" and "remove the pears" name only what changes. */
-function listsFrom(turn: Turn, variable: string, schema: JsonSchema, named: Json[]): Json[][] {
+/** "Add figs" and "remove the pears" name only what changes. Undefined for a new list. */
+function amendedList(
+  turn: Turn,
+  variable: string,
+  schema: JsonSchema,
+  readings: Json[],
+): ResolvedValue | undefined {
   const { bot, state, reader } = turn;
   const held = readArg(state, variable);
-  if (!Array.isArray(held)) return [named];
+  if (!Array.isArray(held) || !readings.every((each) => Array.isArray(each))) return undefined;
   const text = userWords(state);
   const titleOf = (item: Json): string => titleOfMember(bot, item);
-  const items = new Map([...held, ...named].map((item) => [titleOf(item), item]));
+  const items = new Map([...held, ...readings.flat()].map((item) => [titleOf(item), item]));
   // Free text can be found only as one of the items at hand.
   const type =
     isJsonObject(schema.items) && isFindable(schema.items)
@@ -121,15 +126,25 @@ function listsFrom(turn: Turn, variable: string, schema: JsonSchema, named: Json
   const found = reader
     .find(text, type)
     .map((each) => ({ ...each, titles: each.readings.map(({ value }) => titleOf(value)) }));
-  const amendment = { text, held: held.map(titleOf), named: named.map(titleOf), found };
-  if (!mayAmend(amendment, reader.language)) return [named];
-  return listsMeant(amendment, reader.language).map((titles) =>
-    titles.map((title) => items.get(title) ?? null),
-  );
-}
+  const mayRepeat = !schema.uniqueItems && (type.type === 'number' || type.type === 'integer');
+  const amendments = readings.map((named) => {
+    return { text, held: held.map(titleOf), named: named.map(titleOf), found, mayRepeat };
+  });
 
-function titleOfList(bot: CompiledBot, list: Json[]): string {
-  return list.map((item) => titleOfMember(bot, item)).join(SEPARATOR);
+  const canAsk = asksFor(turn, variable);
+  const amends = (amendment: Amendment): boolean =>
+    hasVerb(amendment, reader.language) || (canAsk && !isNewList(amendment, reader.language));
+  if (!amendments.some(amends)) return undefined;
+  const lists = amendments
+    .flatMap((amendment) => listsMeant(amendment, reader.language))
+    .map((titles) => titles.map((title) => items.get(title) ?? null));
+  if (canAsk && lists.length !== 1) {
+    const valid = lists.filter((list) => isValid(list, schema));
+    const doubt = valid.map((list) => list.map(titleOf).join(SEPARATOR));
+    return { value: null, ...(lists.length > 0 && { doubt: [...new Set(doubt)] }) };
+  }
+  const { value, error } = parseArg(turn, variable, lists[0] ?? []);
+  return error === undefined ? { value } : { value: null, doubt: [], error };
 }
 
 /** All the args of the agent that declares the variable. */

@@ -75,7 +75,7 @@ export const ACTS: Lists<ActRules> = {
     sofern, sobald, solange, es sei denn, jein`,
   change: `eigentlich, stattdessen, (?:an)?statt, lieber, sondern, ich meinte?, ändern?, ändere, korrigieren?, korrektur,
     falsch, vertippt, vertan, geirrt, daraus, ^(?:nein |ach )*doch(?= )`,
-  addition: 'auch, außerdem, zusätzlich, ebenfalls',
+  addition: 'auch, außerdem, zusätzlich, ebenfalls, hinzu, dazu$',
   withdrawal: `^(?:(?:bitte|nein|ach|doch) )*(?:abbrechen|vergiss|vergessen sie), abbrechen$,
     ${WISH}${FEW_WORDS} (?:nicht mehr|doch nicht|doch kein\\w*)`,
   prohibition: `${WISH}${FEW_WORDS} (?:nicht|nichts|kein\\w*), ^(?:(?:bitte|nein|doch|lieber) )*(?:nicht|nichts|niemals|auf keinen fall),
