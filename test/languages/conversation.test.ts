@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { loadBot, openStore, UsageError } from '../../src/index.ts';
+import { loadBot, openStore, tool, UsageError } from '../../src/index.ts';
 import { folderWith } from '../support/folder.ts';
 import { means, talkTo, talkToBot } from '../support/talk.ts';
 
@@ -184,6 +184,23 @@ describe("values are the author's", () => {
       expect(await chat.says(answer)).toEqual(['Uno Grande.']);
       expect(chat.conversation.args.main).toEqual({ size: 'Large' });
     });
+  });
+
+  test.each([
+    ['${colours}?', 'Verde, Rojo?'],
+    ['${list(colours)}?', 'Verde y Rojo?'],
+    ['OK?', 'colours: Verde y Rojo\nOK?'],
+  ])('the confirmation "%s" shows a list once, by its titles', async (confirm, question) => {
+    const chat = await bilingual(
+      `
+      main:
+        args: [colours: { type: array, items: { enum: [Green, Red] } }]
+        steps: [ask: colours, { call: book, args: { colours: colours }, confirm: "${confirm}" }]`,
+      { Green: 'Verde', Red: 'Rojo' },
+      { tools: { book: tool({ signature: 'colours', run: () => true }) } },
+    );
+    await chat.start();
+    expect(await chat.says('verde y rojo')).toEqual([question]);
   });
 
   test('a list, Handlebars and free text show titles only for members', async () => {

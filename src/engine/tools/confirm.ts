@@ -99,7 +99,9 @@ function asItsType(turn: Turn, tool: Tool, name: string, value: Json): string | 
 /** The type of an argument's parameter, and of each arg that holds its value. */
 function typesOf({ bot, state }: Turn, tool: Tool, name: string, value: Json): JsonSchema[] {
   const parameters = tool.parameters.filter((parameter) => parameter.name === name);
-  const holders = [...bot.variables.values()].filter(({ key }) => readArg(state, key) === value);
+  const holders = [...bot.variables.values()].filter(({ key }) =>
+    isSame(readArg(state, key), value),
+  );
   return [...parameters, ...holders].map(({ schema }) => schema ?? {});
 }
 

@@ -28,7 +28,10 @@ export function shownAs(
     return isIts && held.title !== undefined ? [[held.title].flat()] : [];
   });
   if (shows(text, exactly(value))) return show(value);
-  return [...titles, [titleOfMember(bot, value)], ...formsOf(value, bot)]
+  const titled = Array.isArray(value)
+    ? value.map((item) => titleOfMember(bot, item))
+    : titleOfMember(bot, value);
+  return [...titles, [show(titled)], ...formsOf(value, bot), ...formsOf(titled, bot)]
     .find((pieces) => pieces.length > 0 && pieces.every((piece) => shows(text, piece)))
     ?.join(', ');
 }
