@@ -64,8 +64,9 @@ export function list_payees(): string[] {
 export function find_payee(recipient: string): string | null {
   const plain = (name: string): string => name.toLowerCase().replaceAll('.', '');
   const isSaid = (name = ''): boolean => plain(name) === plain(recipient);
-  const [only, ...others] = list_payees().filter((name) => isSaid(name.split(' ')[0]));
-  return list_payees().find(isSaid) ?? (others.length === 0 ? only : null) ?? null;
+  const payees = list_payees();
+  const [only, ...others] = payees.filter((name) => isSaid(name.split(' ')[0]));
+  return payees.find(isSaid) ?? (others.length === 0 ? only : null) ?? null;
 }
 
 /**

@@ -129,11 +129,13 @@ function unclearAnswer(turn: Turn, asked: Confirmation): 'no' | 'unclear' {
 /** "Cancel it" may be about a call that cancels, and "no, send it" says both. Neither gives up the task. */
 function mayAgree({ state, reader: { language } }: Turn, asked: Confirmation): boolean {
   const words = userWords(state);
-  const repeatsAction = language.consentIn(`${language.phrases.yes}, ${words}`, proposalOf(asked));
-  const hasYes = clausesOf(words)
-    .slice(0, MOST_CLAUSES)
-    .some((clause) => language.consentIn(clause, proposalOf(asked)));
-  return language.opensWithYes(words) || hasYes || repeatsAction !== undefined;
+  const proposal = proposalOf(asked);
+  const agrees = (text: string): boolean => language.consentIn(text, proposal) !== undefined;
+  return (
+    language.opensWithYes(words) ||
+    clausesOf(words).slice(0, MOST_CLAUSES).some(agrees) ||
+    agrees(`${language.phrases.yes}, ${words}`)
+  );
 }
 
 /** In a flow, it may be a correction or a digression. */
