@@ -2,7 +2,7 @@ import type { Span } from '../diagnostics/diagnostic.ts';
 import type { Located } from '../diagnostics/positions.ts';
 import { listed, quote, type Problem, type Report } from '../diagnostics/report.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
-import { isCurrency } from '../language/formats.ts';
+import { isCurrencyCode } from '../language/values/currencies.ts';
 import type { Language } from '../language/language.ts';
 import type { Agent, Arg, Variable } from '../program/bot.ts';
 import type { Expression, ResultKey } from '../program/expression.ts';
@@ -141,7 +141,7 @@ export function reportUnknownName(name: WrittenName, scope: Scope): void {
   } else if (member === undefined) {
     const problem = unknownArg(name, agent, scope, [INPUT]);
     const remedy = `if it is the currency, put it in quotes: "${text}"`;
-    scope.report.error(isCurrency(text) && !problem.fix ? { ...problem, remedy } : problem);
+    scope.report.error(isCurrencyCode(text) && !problem.fix ? { ...problem, remedy } : problem);
   } else {
     const owners = [
       ...agent.args.keys(),

@@ -7,6 +7,7 @@ import { DEFAULT_LANGUAGE, languageOf } from '../language/packs.ts';
 import { spokenBy } from '../language/phrases.ts';
 import type { ValueReader } from '../language/reader.ts';
 import { describeType } from '../language/type-description.ts';
+import { SEPARATOR } from '../language/values/lists.ts';
 import { indexOf, type CompiledBot } from '../program/bot.ts';
 import { effectsOf } from '../program/effects.ts';
 import type { Instruction } from '../program/instruction.ts';
@@ -71,7 +72,7 @@ function withTitles(reader: ValueReader, bot: CompiledBot): ValueReader {
       return reader.find(text, both, hints).map((found) => {
         const readings = found.readings.map((each) => {
           const value = valueOf(each.value);
-          return { ...each, value, title: [value].flat().map(titleOf).map(show).join('; ') };
+          return { ...each, value, title: [value].flat().map(titleOf).map(show).join(SEPARATOR) };
         });
         // A member that fits by its title and by its value is one reading.
         return { ...found, readings: [...new Map(readings.map((r) => [r.title, r])).values()] };

@@ -1,6 +1,7 @@
 import { shortHash } from '../collections.ts';
 import { own } from '../json/json.ts';
 import { phraseOf, type PhraseName } from '../language/phrases.ts';
+import { fillIn } from '../language/words.ts';
 import { labelOf } from '../program/languages.ts';
 import type { Frame, Question, State } from './state.ts';
 import type { Turn } from './turn.ts';
@@ -73,7 +74,7 @@ export function phrase(
   name: PhraseName,
   values: Record<string, string> = {},
 ): string {
-  return phraseOf(bot, name).replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => {
+  return fillIn(phraseOf(bot, name), (key, whole) => {
     const value = own(values, key) ?? whole;
     return NAMING.includes(key) ? value.replace(NAME, (each) => labelOf(bot, each)) : value;
   });

@@ -11,3 +11,8 @@ export function show(value: Json): string {
   }
   return String(value);
 }
+
+/** Text as it is, and any other value as JSON, so that nothing is rounded or flattened. */
+export function exactly(value: Json): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}

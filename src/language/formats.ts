@@ -27,11 +27,6 @@ export function isFormatName(name: unknown): name is FormatName {
   return typeof name === 'string' && Object.hasOwn(FORMATS, name);
 }
 
-/** Whether it is a code of ISO 4217, in capitals. */
-export function isCurrency(code: string): boolean {
-  return Intl.supportedValuesOf('currency').includes(code);
-}
-
 /** Undefined for a value that the format does not take, such as a word for `number`. */
 export function format(
   name: FormatName,

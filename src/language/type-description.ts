@@ -1,6 +1,7 @@
 import { isJsonObject, own, type Json, type JsonSchema } from '../json/json.ts';
 import { show } from '../json/show.ts';
 import type { TYPE_WORDS } from './en/phrases.ts';
+import { fillIn } from './words.ts';
 
 /** The pieces that tell a user what an arg accepts. Every pack has the placeholders of English. */
 export type TypeWords = typeof TYPE_WORDS;
@@ -34,9 +35,7 @@ const BOUNDS = ['exclusiveMinimum', 'minimum', 'exclusiveMaximum', 'maximum'] as
 /** What an arg accepts, as a user is told it: "a whole number from 1 to 9". */
 export function describeType(schema: JsonSchema, wording: TypeWording): string | undefined {
   const say = (name: keyof TypeWords, values: Record<string, Json | undefined> = {}): string =>
-    wording
-      .piece(name)
-      .replace(/\$\{\s*(\w+)\s*\}/g, (whole, key: string) => show(own(values, key) ?? whole));
+    fillIn(wording.piece(name), (key, whole) => show(own(values, key) ?? whole));
   const { enum: members, currency, minimum, maximum, multipleOf, items } = schema;
   if (Array.isArray(members)) return say('oneOf', { choices: members.slice(0, MOST_CHOICES) });
 

@@ -1,3 +1,5 @@
+import { MINUS } from './values/spans.ts';
+
 /** How a language's text is split into words and compared. */
 export interface Words {
   /** A text's words in lower case, without punctuation, and with contractions spelt out. */
@@ -32,8 +34,8 @@ const PIECE = /[^]{1,500}$|[^]{250,500}\s|[^]{1,500}/gu;
 let segmenter: Intl.Segmenter | undefined;
 
 const UNIT = /[\p{Sc}%]/gu;
-/** A bound or a minus before a number. The hyphens of "3-4" and "A-12" are neither. */
-const SIGN = /[<>≤≥](?=[ =\p{Sc}]{0,3}\d)|(?<=^|[^\d\s] |\p{Sc})-(?=\p{Sc}?\d)/gu;
+/** A bound or a minus before a number. */
+const SIGN = new RegExp(String.raw`[<>≤≥](?=[ =\p{Sc}]{0,3}\d)|${MINUS}(?=\p{Sc}?\d)`, 'gu');
 
 const MOST_CACHED_STEMS = 200_000;
 
@@ -123,6 +125,11 @@ export function clausesOf(text: string): string[] {
   return text
     .split(/[;!?。！？，]|[,.:](?!\d)|(?<!\d)[,.:]|\s[–—-]\s/u)
     .filter((part) => part.trim());
+}
+
+/** One of the runtime's sentences, with each `${name}` filled in. `whole` is that placeholder. */
+export function fillIn(text: string, valueOf: (name: string, whole: string) => string): string {
+  return text.replace(/\$\{\s*(\w+)\s*\}/g, (whole, name: string) => valueOf(name, whole));
 }
 
 /** A name from code, as words: "sendMoney" and "send_money" alike. */

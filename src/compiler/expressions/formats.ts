@@ -2,7 +2,8 @@ import type { Span } from '../../diagnostics/diagnostic.ts';
 import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { show } from '../../json/show.ts';
-import { FORMATS, isCurrency, isFormatName } from '../../language/formats.ts';
+import { FORMATS, isFormatName } from '../../language/formats.ts';
+import { isCurrencyCode } from '../../language/values/currencies.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { Scope } from '../scope.ts';
 import {
@@ -95,7 +96,7 @@ export function refuseUnknownFunction(cursor: ParseCursor): void {
 export function checkCurrency(currency: Expression | undefined, report: Report): void {
   if (currency?.kind !== 'literal' || currency.value === null) return;
   const code = show(currency.value);
-  if (isCurrency(code.toUpperCase())) return;
+  if (isCurrencyCode(code.toUpperCase())) return;
   report.error({
     code: 'wrong-value',
     message: `${quote(code)} is not the code of a currency`,

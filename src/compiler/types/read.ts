@@ -4,7 +4,7 @@ import { STRING_FORMATS } from '../../json/formats.ts';
 import { own, type Json, type JsonSchema } from '../../json/json.ts';
 import { patternOf, tryPattern } from '../../json/patterns.ts';
 import { coerce } from '../../json/validate.ts';
-import { isCurrency } from '../../language/formats.ts';
+import { isCurrencyCode } from '../../language/values/currencies.ts';
 import {
   booleanOf,
   entriesOf,
@@ -157,7 +157,7 @@ function formatNamed(written: Scalar, report: Report): string | undefined {
 
 function validCurrency({ text, span }: Scalar, report: Report): string | undefined {
   const code = text.trim().toUpperCase();
-  if (isCurrency(code)) return code;
+  if (isCurrencyCode(code)) return code;
   report.error({
     code: 'bad-type',
     message: `${quote(text)} is not the code of a currency`,

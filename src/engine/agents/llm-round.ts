@@ -1,4 +1,5 @@
 import { isJsonObject, own, parseJson, type JsonObject } from '../../json/json.ts';
+import { exactly } from '../../json/show.ts';
 import { agentNamed, instructionAt, type LlmAgent } from '../../program/bot.ts';
 import { argsOf, isFromHost } from '../args.ts';
 import type { ToolRequest } from '../ports.ts';
@@ -129,7 +130,7 @@ export function addAgentResult(turn: Turn, agent: LlmAgent, round: Round, ending
   const error =
     ending.status === 'success' ? undefined : ending.message || `It was ${ending.status}.`;
   // As text, so that a list of rows is never read as directives.
-  const printed = value === null ? '' : typeof value === 'string' ? value : JSON.stringify(value);
+  const printed = value === null ? '' : exactly(value);
   const { report } = readToolOutcome(
     error === undefined ? { ok: true, value: null, printed } : { ok: false, error, printed: '' },
   );

@@ -1,4 +1,5 @@
 import { show } from '../../json/show.ts';
+import { SEPARATOR } from '../../language/values/lists.ts';
 import { takesList, type Choice } from '../../program/choices.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { writeArg } from '../args.ts';
@@ -6,7 +7,7 @@ import { choiceTitled, schemaOfTitles, titleAmong } from '../choices.ts';
 import { phrase } from '../speech.ts';
 import { userWaitOf, userWords, type Question } from '../state.ts';
 import type { Turn } from '../turn.ts';
-import { choicesByValue, itemsIn, SEPARATOR } from '../understanding/pick.ts';
+import { choicesByValue, itemsIn } from '../understanding/pick.ts';
 
 /* The part of `ask` that deals with `choices`: pages of buttons, and the answers that need no reader. */
 

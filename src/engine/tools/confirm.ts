@@ -1,5 +1,5 @@
 import type { Json, JsonSchema } from '../../json/json.ts';
-import { show } from '../../json/show.ts';
+import { exactly, show } from '../../json/show.ts';
 import { formatByType } from '../../language/formats.ts';
 import { stockConfirmation } from '../../language/phrases.ts';
 import type { Use } from '../../program/bot.ts';
@@ -22,7 +22,7 @@ import {
 } from '../step.ts';
 import type { Turn } from '../turn.ts';
 import type { PreparedCall } from './run.ts';
-import { exactly, inLocale, shownAs } from './shown.ts';
+import { inLocale, shownAs } from './shown.ts';
 
 export const DECLINED: Ending = { status: 'cancelled', message: '', fields: { declined: true } };
 

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
-import { show } from '../../json/show.ts';
+import { exactly, show } from '../../json/show.ts';
 import { isDirective } from '../../program/directives.ts';
 import type { Tool } from '../../program/tool.ts';
 import type { ToolOutcome } from '../ports.ts';
@@ -30,7 +30,7 @@ export function readToolOutcome(
     return readDirectives(value, printed);
   }
   const fields = { result: value, ...(isJsonObject(value) && value) };
-  const shown = value === null ? '' : typeof value === 'string' ? value : JSON.stringify(value);
+  const shown = value === null ? '' : exactly(value);
   return {
     ending: { status: 'success', message: '', fields },
     args: [],

@@ -1,5 +1,5 @@
 import { isJsonObject, numberIn, type Json, type JsonSchema } from '../../json/json.ts';
-import { show } from '../../json/show.ts';
+import { exactly, show } from '../../json/show.ts';
 import { format, formatNumber, type Region } from '../../language/formats.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { Environment } from '../evaluate.ts';
@@ -28,16 +28,11 @@ export function shownAs(
     return isIts && held.title !== undefined ? [[held.title].flat()] : [];
   });
   if (shows(text, exactly(value))) return show(value);
-  const titled = Array.isArray(value)
-    ? value.map((item) => titleOfMember(bot, item))
-    : titleOfMember(bot, value);
-  return [...titles, [show(titled)], ...formsOf(value, bot), ...formsOf(titled, bot)]
+  const members = [value].flat().map((item) => titleOfMember(bot, item));
+  const listed = Array.isArray(value) ? formsOf(members, bot) : [];
+  return [...titles, [show(members)], ...formsOf(value, bot), ...listed]
     .find((pieces) => pieces.length > 0 && pieces.every((piece) => shows(text, piece)))
     ?.join(', ');
-}
-
-export function exactly(value: Json): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
 /** A day, a time or a list as the locale writes it, unless that would drop or blur a part of it. */

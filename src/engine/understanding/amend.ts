@@ -1,6 +1,7 @@
 /* A message may name a new list, or what to add to the old one and take from it. */
 import type { Language } from '../../language/language.ts';
 import { masked, plain, type TextRange } from '../../language/values/spans.ts';
+import { isSame } from '../args.ts';
 
 /** A list that the user gave before, and what a message says of it. Items go by their titles. */
 export interface Amendment {
@@ -54,7 +55,7 @@ export function listsMeant(amendment: Amendment, language: Language): string[][]
   const amended = [guessed, ...(hasNoVerb ? [] : [stated])]
     .map((each) => applied(each, amendment))
     .find(({ length }) => length > 0);
-  return !amended || amended.join('\n') === named.join('\n') ? [named] : [amended, named];
+  return !amended || isSame(amended, named) ? [named] : [amended, named];
 }
 
 /** Whether the message has a word for adding or removing. */
@@ -106,7 +107,8 @@ function changesIn(amendment: Amendment, language: Language): Change[] {
     end = item.end;
   }
   if (changes.every((change) => !change.verb) && isOneList(amendment, language)) {
-    for (const change of changes) change.verb = verbAfter(text.slice(end), language);
+    const last = verbAfter(text.slice(end), language);
+    for (const change of changes) change.verb = last;
   }
 
   const rest = new Set(language.termsOf(masked(text, found)));

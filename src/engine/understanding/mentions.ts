@@ -1,7 +1,13 @@
 /* The places in a message that could be values, before it is settled which arg each is for. */
 import { namesAmong, tokensOf, type Name } from '../../language/names.ts';
 import type { ValueReader } from '../../language/reader.ts';
-import { inOrder, masked, type Found, type TextRange } from '../../language/values/spans.ts';
+import {
+  covers,
+  inOrder,
+  masked,
+  type Found,
+  type TextRange,
+} from '../../language/values/spans.ts';
 import type { ArgProfile } from './arg-profile.ts';
 
 export interface Mention extends TextRange {
@@ -51,7 +57,7 @@ export function mentionsIn(
   const isInName = (spot: TextRange): boolean =>
     proper.some(
       (name) =>
-        contains(name, spot) &&
+        covers(name, spot) &&
         tokensOf(masked(text, [spot]).slice(name.start, name.end), own, language).some(
           ({ kind }) => kind === 'content',
         ),
@@ -116,7 +122,7 @@ function typedSpots(text: string, args: ArgProfile[], reader: ValueReader): Spot
   for (const { start, end, arg, found } of inOrder(all)) {
     const last = spots.at(-1);
     if (last?.start === start && last.end === end) last.fits.set(arg, found);
-    else if (!last || !contains(last, found) || isOtherPart(last, arg))
+    else if (!last || !covers(last, found) || isOtherPart(last, arg))
       spots.push({ start, end, fits: new Map([[arg, found]]) });
   }
   return spots;
@@ -126,8 +132,4 @@ function typedSpots(text: string, args: ArgProfile[], reader: ValueReader): Spot
 function isOtherPart({ fits }: Spot, { schema }: ArgProfile): boolean {
   const formats = [schema.format, ...[...fits.keys()].map((arg) => arg.schema.format)];
   return formats.includes('date') && formats.includes('time');
-}
-
-function contains(outer: TextRange, inner: TextRange): boolean {
-  return outer.start <= inner.start && inner.end <= outer.end;
 }

@@ -1,6 +1,7 @@
 import { numberIn, type Json } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { coerce } from '../../json/validate.ts';
+import { SEPARATOR } from '../../language/values/lists.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { itemSchemaOf, takesList, type Choice } from '../../program/choices.ts';
 import { isSame, parseArg } from '../args.ts';
@@ -13,9 +14,6 @@ import { listsMeant } from './amend.ts';
 
 /** `error` says why the words were refused. */
 export type ResolvedValue = Omit<Value, 'from' | 'spent'> & { error?: string };
-
-/** How a reader joins the titles of a list, and so how they come back from a button. */
-export const SEPARATOR = '; ';
 
 /** The words may be a title, a part of one, a value, or for a list several of those. */
 export function pick(turn: Turn, variable: string, choices: Choice[], words: Json): ResolvedValue {

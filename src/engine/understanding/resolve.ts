@@ -2,6 +2,7 @@ import { isJsonObject, own, type Json, type JsonSchema } from '../../json/json.t
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import { isFindable, isTextList } from '../../language/reader.ts';
+import { SEPARATOR } from '../../language/values/lists.ts';
 import type { Found } from '../../language/values/spans.ts';
 import { agentNamed, type CompiledBot } from '../../program/bot.ts';
 import { asksFor, isSame, parseArg, readArg } from '../args.ts';
@@ -12,7 +13,7 @@ import type { Turn } from '../turn.ts';
 import { hasVerb, isNewList, listsMeant, type Amendment } from './amend.ts';
 import { anchorFor } from './arg-profile.ts';
 import type { OpenArg } from './lookahead.ts';
-import { pick, SEPARATOR, type ResolvedValue } from './pick.ts';
+import { pick, type ResolvedValue } from './pick.ts';
 
 /* From what a reader or a model took out of a message to a valid value, or to a doubt. */
 

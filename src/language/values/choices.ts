@@ -1,4 +1,5 @@
 import type { Json } from '../../json/json.ts';
+import { exactly } from '../../json/show.ts';
 import type { Language } from '../language.ts';
 import { startOfDay } from './calendar.ts';
 import type { DateContext } from './chrono.ts';
@@ -93,7 +94,7 @@ function indexOf(values: Json[], context: DateContext): Index {
   if (known?.madeFor === madeFor) return known;
 
   const choices = values.map((value): Choice => {
-    const title = typeof value === 'string' ? value : JSON.stringify(value);
+    const title = exactly(value);
     return { reading: { value, title }, words: wordsOfTitle(title, madeFor, context) };
   });
   const trie: Trie = { choices: [], branches: new Map() };

@@ -55,6 +55,7 @@ const CODES = [...Object.values(CURRENCIES), OTHERS].flatMap((codes) => codes.sp
 const WORDS = ['TRY', 'RUB', 'COP', 'PEN', 'MAD', 'RON', 'PHP'];
 let allCodes: string[] | undefined;
 
+/** Whether it is a code of ISO 4217, in capitals. */
 export function isCurrencyCode(text: string): boolean {
   return (
     /^[A-Z]{3}$/.test(text) && (allCodes ??= Intl.supportedValuesOf('currency')).includes(text)

@@ -1,9 +1,13 @@
 import type { Json } from '../../json/json.ts';
+import { exactly } from '../../json/show.ts';
 import type { Language } from '../language.ts';
 import type { Conventions } from './conventions.ts';
 import type { ChoiceGrammar } from './grammar.ts';
 import { DIGITS, valuesOfDigits } from './digits.ts';
 import { folded, masked, oneOf, plain, wholeOf, type Found } from './spans.ts';
+
+/** What joins the titles of a list, and so how they come back from a button. */
+export const SEPARATOR = '; ';
 
 const MOST_READINGS = 8;
 const LONGEST_ITEM = 100;
@@ -67,7 +71,7 @@ function joined(items: Found[]): Found[] {
     });
     return {
       value: chosen.map(({ value }) => value),
-      title: chosen.map(({ title }) => title).join('; '),
+      title: chosen.map(({ title }) => title).join(SEPARATOR),
     };
   });
   const isLoose = items.every((item) => item.isLoose);
@@ -85,10 +89,8 @@ export function findChoiceList(
   const [word = '', ...others] = contentOf(text, language);
   const isAll = grammar.all.includes(word) || (values.length === 2 && grammar.both.includes(word));
   if (isAll && others.length === 0 && items.length === 0) {
-    const titles = values.map((value) =>
-      typeof value === 'string' ? value : JSON.stringify(value),
-    );
-    const readings = [{ value: values, title: titles.join('; ') }];
+    const titles = values.map(exactly);
+    const readings = [{ value: values, title: titles.join(SEPARATOR) }];
     return [{ ...wholeOf(text), readings, isLoose: true }];
   }
   // "Everything but the olives, and extra cheese" is more than the cheese.
@@ -143,7 +145,7 @@ export function findTextList(text: string, language: Language): Found[] {
   const items = withoutException(itemsIn(whole.slice(lead, whole.length - end), grammar), language);
   if (!items || (items.length === 0 && end === 0)) return [];
   const isAsWritten = items.length === 0 || (items.length === 1 && items[0] !== whole);
-  const title = isAsWritten ? whole : items.join('; ');
+  const title = isAsWritten ? whole : items.join(SEPARATOR);
   return [{ ...wholeOf(text), readings: [{ value: items, title }], isLoose: true }];
 }
 

@@ -1,6 +1,6 @@
 // Choices that a user names in part, or misspells.
 import type { Language } from '../language.ts';
-import { inOrder, overlaps, type Found, type TextRange } from './spans.ts';
+import { covers, inOrder, overlaps, type Found, type TextRange } from './spans.ts';
 import { isMisspelling, isOneEditFrom } from './spelling.ts';
 
 export type ValueKind = 'time' | 'day' | 'money';
@@ -224,8 +224,4 @@ function areAdjacent(one: TextRange, other: TextRange, text: string): boolean {
   return /^[ #_-]*$/.test(
     text.slice(Math.min(one.end, other.end), Math.max(one.start, other.start)),
   );
-}
-
-function covers(outer: TextRange, inner: TextRange): boolean {
-  return outer.start <= inner.start && inner.end <= outer.end;
 }

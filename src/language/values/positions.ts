@@ -1,4 +1,4 @@
-import { folded, oneOf, plain } from './spans.ts';
+import { folded, MINUS, oneOf, plain } from './spans.ts';
 
 /** The words of a message that picks a button by its place. They are written without accents. */
 export interface PositionWords {
@@ -26,6 +26,7 @@ export type PositionReader = (text: string, titles: string[]) => number | undefi
 const MAX_LENGTH = 80;
 /** A number, with any currency before it. The digits in "#12" and "A-12" are a code. */
 const NUMBER = /(\p{Sc} ?)?(?<![\p{L}\d#]|\p{L}-|\d[.,])(\d+(?:[.,]\d+)*)/gu;
+const ENDS_IN_MINUS = new RegExp(`${MINUS}$`, 'u');
 
 /** The first of the languages that reads the message decides. */
 export function positionReader(...languages: PositionWords[]): PositionReader {
@@ -82,7 +83,7 @@ function readerOf(words: PositionWords): (text: string, titles: string[]) => num
 
 function numbersIn(title: string): number[] {
   return [...title.matchAll(NUMBER)].map(({ 2: digits, index }) =>
-    /(?:^|[^\d\s] |\p{Sc})-$/u.test(title.slice(0, index)) ? -Number(digits) : Number(digits),
+    ENDS_IN_MINUS.test(title.slice(0, index)) ? -Number(digits) : Number(digits),
   );
 }
 

@@ -42,6 +42,10 @@ export function overlaps(one: TextRange, other: TextRange): boolean {
   return one.start < other.end && other.start < one.end;
 }
 
+export function covers(outer: TextRange, inner: TextRange): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
 export function spanOf(match: RegExpExecArray): TextRange {
   return { start: match.index, end: match.index + match[0].length };
 }
@@ -83,6 +87,8 @@ export function outside(text: string, { start, end }: TextRange): string {
 
 /** Letters of the scripts that put spaces between words. Digits that touch one are not a value. */
 export const LETTER = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Arabic}\p{sc=Hebrew}\p{M}]`;
+/** A hyphen where it can be a minus. Those of "3-4" and "A-12" are none. */
+export const MINUS = String.raw`(?<=^|[^\d\s] |\p{Sc})-`;
 export const WORD_START = String.raw`(?<!${LETTER}|[\d_])`;
 export const WORD_END = String.raw`(?!${LETTER}|[\d_])`;
 

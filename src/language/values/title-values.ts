@@ -1,5 +1,6 @@
 // The times, days and amounts in a title or a message. Each becomes one word that is compared by its
 // value, so "2pm" is "2:00 PM", and "2:30 PM" has nothing in common with "4:30 PM".
+import { exactly } from '../../json/show.ts';
 import type { DateContext } from './chrono.ts';
 import { findDates, findTimes } from './date-times.ts';
 import type { ValueKind, Word } from './loose-choices.ts';
@@ -128,7 +129,7 @@ function merged(
 }
 
 function valuesOf({ readings }: Found): string[] {
-  return readings.map(({ value }) => (typeof value === 'string' ? value : JSON.stringify(value)));
+  return readings.map(({ value }) => exactly(value));
 }
 
 function written(text: string, { start, end }: TextRange): string {
