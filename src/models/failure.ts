@@ -3,6 +3,7 @@ import { withoutAuthScheme } from '../diagnostics/secrets.ts';
 import { messageOfError } from '../diagnostics/thrown.ts';
 import { ModelError } from '../engine/errors.ts';
 import { isJsonObject, parseJson, type Json } from '../json/json.ts';
+import { exactly } from '../json/show.ts';
 import { HttpError } from '../system/http.ts';
 import type { Endpoint } from './endpoint.ts';
 
@@ -39,7 +40,7 @@ export function parseErrorBody(body: Json | undefined): { message: string; code:
   const words = (...parts: (Json | undefined)[]): string =>
     parts.filter((part) => typeof part === 'string').join(' ');
   return {
-    message: words(typeof said === 'string' ? said : JSON.stringify(said), upstream),
+    message: words(exactly(said), upstream),
     code: words(body.code, body.type, details.error_code),
   };
 }

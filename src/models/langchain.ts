@@ -2,6 +2,7 @@ import { messageOfError } from '../diagnostics/thrown.ts';
 import { ModelError } from '../engine/errors.ts';
 import type { Model, ModelCall, ModelMessage, ModelRequest, ToolRequest } from '../engine/ports.ts';
 import { isJsonObject, parseJson, type Json, type JsonObject } from '../json/json.ts';
+import { exactly } from '../json/show.ts';
 import { abortable } from '../system/async.ts';
 import type { ProviderReply } from './adapter.ts';
 import { extractAnswer, systemWithSchema } from './schema.ts';
@@ -118,8 +119,7 @@ function isMessage(output: Json): output is JsonObject {
 }
 
 function callIn({ id, name, args = {} }: JsonObject): ToolRequest {
-  const written = typeof args === 'string' ? args : JSON.stringify(args);
-  return { id: textIn(id ?? ''), name: textIn(name ?? ''), arguments: written };
+  return { id: textIn(id ?? ''), name: textIn(name ?? ''), arguments: exactly(args) };
 }
 
 function objectIn(holder: JsonObject, key: string): JsonObject {

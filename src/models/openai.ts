@@ -1,6 +1,7 @@
 import OpenAI from 'openai';
 import type { ModelCall, ModelMessage, ModelRequest, ToolRequest, Usage } from '../engine/ports.ts';
 import { isJsonObject, parseJson, type Json, type JsonObject } from '../json/json.ts';
+import { exactly } from '../json/show.ts';
 import {
   SAMPLING,
   samplingOf,
@@ -200,8 +201,7 @@ async function readChunks(
 function addToCall(calls: PartialCall[], piece: CallDelta): void {
   const index = piece.index ?? undefined;
   const name = piece.function?.name ?? '';
-  const given = piece.function?.arguments ?? '';
-  const args = typeof given === 'string' ? given : JSON.stringify(given);
+  const args = exactly(piece.function?.arguments ?? '');
   let call = calls.findLast((it) => index === undefined || it.index === index);
   if (!call || startsNewCall(call, { id: piece.id ?? '', name, arguments: args })) {
     call = { index, id: '', name: '', arguments: '', extra: null };

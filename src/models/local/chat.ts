@@ -12,6 +12,7 @@ import type {
   Warn,
 } from '../../engine/ports.ts';
 import { isJsonObject, parseJson, type Json } from '../../json/json.ts';
+import { exactly } from '../../json/show.ts';
 import type { ModelChoice } from '../../program/settings.ts';
 import { samplingOf, type ProviderReply } from '../adapter.ts';
 import type { Env } from '../endpoint.ts';
@@ -201,7 +202,6 @@ function callsIn(json: string): ToolRequest[] {
     if (!isJsonObject(call) || typeof call.name !== 'string') return [];
     const args = call.arguments ?? call.parameters;
     if (args === undefined) return [];
-    const written = typeof args === 'string' ? args : JSON.stringify(args);
-    return [{ id: '', name: call.name, arguments: written }];
+    return [{ id: '', name: call.name, arguments: exactly(args) }];
   });
 }
