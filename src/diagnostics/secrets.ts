@@ -1,6 +1,10 @@
+const KEY_PREFIX = 'sk-|[sr]k_(?:live|test)_|gsk_|hf_|gh[pousr]_|github_pat_|xox[abpr]-|xapp-|AIza';
 /** The keys of well-known services, recognised by their prefixes. */
-const KNOWN_KEY =
-  /(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gsk_|hf_|gh[pousr]_|github_pat_|xox[abpr]-|xapp-|AIza|AKIA(?=[A-Z\d]{16}\b))[\w-]{16,}|(?<=hooks\.slack\.com\/services\/)[\w/]{20,}/g;
+const KNOWN_KEY = new RegExp(
+  String.raw`(?<![\w-])(?:${KEY_PREFIX}|AKIA(?=[A-Z\d]{16}\b))[\w-]{16,}|(?<=hooks\.slack\.com/services/)[\w/]{20,}`,
+  'g',
+);
+const UNFINISHED_KEY = new RegExp(String.raw`(?<![\w-])(?:${KEY_PREFIX}|AKIA)[\w-]*$|$`);
 const SECRET_NAME = /^api[-_]?k|api[-_]?key|authorization|secret|password|token$/i;
 /** These may also name a harmless setting, as in `USE_AUTH=required`. */
 const DOUBTFUL_NAME = /(?:^|[-_])(?:key|pass|passwd|passphrase|credentials?|auth|cookie)$/i;
@@ -34,6 +38,11 @@ export function knownKeysIn(text: string): { key: string; index: number }[] {
   return Array.from(text.matchAll(KNOWN_KEY), ({ 0: key, index }) => ({ key, index })).filter(
     ({ key }) => /\d|[A-Z]/.test(key) && !isPlaceholder(key),
   );
+}
+
+/** Where the text ends in what may become a well-known key, or else its length. */
+export function unfinishedKeyAt(text: string): number {
+  return text.search(UNFINISHED_KEY);
 }
 
 /** The values in a line such as `api_key: abc123xyz` or `TOKEN=abc123xyz`. */

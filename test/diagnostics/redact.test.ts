@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createRedactor } from '../../src/diagnostics/redact.ts';
+import { createDraftRedactor, createRedactor } from '../../src/diagnostics/redact.ts';
 import { secretsAmong } from '../../src/diagnostics/secrets.ts';
 
 test('a secret is hidden as it is, in JSON, in JSON within JSON, and in a URL', () => {
@@ -7,6 +7,34 @@ test('a secret is hidden as it is, in JSON, in JSON within JSON, and in a URL', 
   const once = JSON.stringify(secret);
   const text = [secret, once, JSON.stringify(once), `?k=${encodeURIComponent(secret)}`].join(' ');
   expect(createRedactor([secret], '#')(text)).toBe('# "#" "\\"#\\"" ?k=#');
+});
+
+test.each([
+  'a%20b%2F%C3%B6!',
+  'a%20b%2f%c3%b6%21',
+  'a%20b/%C3%B6%21',
+  'a+b%2F%C3%B6%21',
+  'a b/\\u00f6!',
+  'a b\\/\\u00f6!',
+])("another language's encoder may spell a secret %s", (spelling) => {
+  expect(createRedactor(['a b/ö!'], '#')(`<${spelling}>`)).toBe('<#>');
+});
+
+test('a secret that was cut short is hidden, unless only a few letters are left', () => {
+  expect(createRedactor(['swordfish'])('a swordfi… a sw… a swordfi')).toBe(
+    'a *******… a sw… a swordfi',
+  );
+});
+
+test('no beginning of a draft shows a part of a secret, and what is shown only grows', () => {
+  const text = `Try ababXabab, or sk-${'Z1'.repeat(10)}.`;
+  const redact = createDraftRedactor(['ababXabab']);
+  const whole = redact(text);
+  expect(whole).toBe(`Try *********, or ${'*'.repeat(23)}.`);
+  for (let end = 0; end < text.length; end++) {
+    const shown = redact(text.slice(0, end)).replace(/sk?$/, '');
+    expect(shown).toBe(whole.slice(0, shown.length));
+  }
 });
 
 test('a secret that contains another is hidden whole, and stars keep its length', () => {
