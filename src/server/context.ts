@@ -20,6 +20,8 @@ declare module 'fastify' {
   }
   interface FastifyRequest {
     role: 'stranger' | 'visitor' | 'operator' | 'admin';
+    /** With `--dev`, the JSON of each reply, event and frame goes through it on its way out. */
+    filter?: (json: string) => string;
   }
 }
 

@@ -34,7 +34,6 @@ const ROUTES: Routes[] = [
   deployRoutes,
   channelRoutes,
   pages,
-  workbenchRoutes,
 ];
 
 const POLL_MS = 50;
@@ -131,6 +130,7 @@ class RunningServer implements Server {
       if (request.ws) context.holdStream(request);
     });
     this.#telemetry.serveMetrics();
+    await workbenchRoutes(app, context);
     for (const routes of ROUTES) await app.register(async (scope) => routes(scope, context));
 
     const url = await listen(app, context.options);

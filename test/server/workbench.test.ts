@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { expect, test } from 'vitest';
 import { highlightYaml } from '../../src/server/workbench/highlight.ts';
-import { maskSecrets } from '../../src/server/workbench/mask.ts';
 import type { BotView } from '../../src/server/workbench/view.ts';
 import { folderWith } from '../support/folder.ts';
 import { serve } from '../support/serve.ts';
@@ -90,19 +89,6 @@ test("only the bot's YAML is sent, without its secrets, also after a broken edit
   expect(broken.refusal).toBe('The files have an error.');
   expect(JSON.stringify(broken)).not.toContain('swordfish');
   expect((await server.stop()).status).toBe(0);
-});
-
-test.for([
-  ['config:\n  llm: { api_key: "two words" }', 'config:\n  llm: { api_key: **** ****** }'],
-  ['config:\n  api_key: >\n    abc\n    def', 'config:\n  api_key: *\n    ***\n    ***'],
-  ['x: &k abc\nconfig: { api_key: *k }', 'x: &k ***\nconfig: { api_key: *k }'],
-  ['mcp:\n  a:\n    headers: { X-Pass: abc }', 'mcp:\n  a:\n    headers: { X-Pass: *** }'],
-  ['# api_key: a1b2c3d4e5', '# api_key: **********'],
-  ['url: https://me:abc@example.com', 'url: https://me:***@example.com'],
-  ['config: { api_key: "${env.KEY}" }', 'config: { api_key: "${env.KEY}" }'],
-  ['reset_password:\n  description: Reset it', 'reset_password:\n  description: Reset it'],
-])('%j is shown as %j', ([text, shown]) => {
-  expect(maskSecrets(text!)).toBe(shown);
 });
 
 test.for([

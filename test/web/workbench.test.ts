@@ -171,3 +171,40 @@ test('after an edit, an earlier turn shows only the steps that it ran', async (c
   );
   expect(await accessibilityFaults(page)).toEqual([]);
 });
+
+test('keys are starred on the page, and a step and a diagnostic keep their lines', async (context) => {
+  const config = 'llm:\n  server: http://127.0.0.1:9/v1?code=swordfish # or swordfish\n';
+  const folder = folderWith({
+    'bot/agents.yml': `allow: { env: [SHOP] }
+model:
+  name: custom/llama3
+  server: http://127.0.0.1:9/v1?code=swordfish
+  api_key: >
+    swordfish
+
+# Looks an order up
+main:
+  steps:
+    - call: look
+    - bot: The shop barracuda is closed.
+    - user
+`,
+    'bot/config.yml': config,
+    'bot/.env': 'SHOP=barracuda\n',
+    'bot/tools.ts': 'export function look() { throw new Error(`401 for ${process.env.SHOP}`); }',
+  });
+  const { page, complaints } = await openWorkbench(context, folder);
+  await lit(page, 'Files', '- call: look');
+  await pane(page, 'Turns').getByText('401 for *********').first().waitFor();
+  await pane(page, 'Graph').getByText('*********').waitFor();
+  expect(await page.content()).not.toMatch(/swordfish|barracuda/);
+
+  writeFileSync(
+    join(folder, 'bot/config.yml'),
+    `${config}  headers: swordfish\nazure:\n  code: swordfish\n`,
+  );
+  const line = pane(page, 'Files').locator('[data-line="3"]', { hasText: 'must be a mapping' });
+  expect(await line.locator('.under-error').innerText()).toBe('*********');
+  expect(await page.content()).not.toMatch(/swordfish|barracuda/);
+  expect(complaints).toEqual([]);
+});

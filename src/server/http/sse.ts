@@ -32,7 +32,8 @@ export async function sendEvents(
   response.write(': open\n\n');
   const keepAlive = setInterval(() => response.write(':\n\n'), KEEP_ALIVE_MS);
   try {
-    for await (const { id, data } of events) {
+    for await (const { id, data: whole } of events) {
+      const data = reply.request.filter?.(whole) ?? whole;
       const hasRoom = response.write(`${id === undefined ? '' : `id: ${id}\n`}data: ${data}\n\n`);
       if (!hasRoom && !(await drainsInTime(response, signal))) return void response.destroy();
     }

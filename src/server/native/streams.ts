@@ -118,7 +118,10 @@ export async function serveSocket(
   const isMessage = (frame: unknown): frame is MessageBody => validate(frame);
 
   async function* frames(): AsyncGenerator<string> {
-    for await (const event of events) yield JSON.stringify(event);
+    for await (const event of events) {
+      const frame = JSON.stringify(event);
+      yield request.filter?.(frame) ?? frame;
+    }
   }
 
   await relayFrames(socket, frames(), async (text) => {

@@ -1,52 +1,46 @@
-import { basename, relative, resolve } from 'node:path';
-import { isError } from '../../check/check.ts';
+import { relative, resolve } from 'node:path';
 import { graphOfAgent } from '../../check/graph/of-agent.ts';
 import type { Compilation } from '../../compiler/compile.ts';
-import { CONFIG_FILE, realPathOf } from '../../compiler/files/includes.ts';
 import type { Span } from '../../diagnostics/diagnostic.ts';
-import { redactSource } from '../../diagnostics/redact.ts';
+import { redactSource, type Redact } from '../../diagnostics/redact.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { sourceTextOf, type SourceText } from '../../program/source-text.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { highlightYaml } from './highlight.ts';
-import { maskSecrets } from './mask.ts';
-import type { AgentView, BotView, FileLine, FileView } from './view.ts';
+import { maskFiles, maskQuotations } from './mask.ts';
+import type { AgentView, BotView, FileLine } from './view.ts';
 
 /** What was last read from disk, which may be more recent than the bot that runs. */
 export type SavedFiles = Pick<Compilation, 'texts' | 'diagnostics'>;
 
+/** `redact` is needed here, before a text is cut into tokens or shortened. */
 export function describeBot(
   running: RunnableBot,
+  redact: Redact,
   saved: SavedFiles = { texts: running.texts, diagnostics: running.warnings },
 ): Pick<BotView, 'files' | 'diagnostics' | 'agents'> {
   const { bot } = running;
-  const wording = sourceTextOf(running.texts);
+  const ran = new Map([...running.texts].map(([file, text]) => [resolve(file), text]));
+  const masked = maskFiles(saved.texts, redact);
+  const wording = wordingOf(running, redact);
   return {
-    files: filesOf(running, saved),
+    files: [...masked].map(([file, { written, shown }]) => ({
+      name: relative(bot.folder, file),
+      lines: highlightYaml(shown),
+      isNewerThanBot: ran.get(resolve(file)) !== written,
+    })),
     diagnostics: saved.diagnostics.map(({ severity, code, message, remedy, span }) => {
-      return { severity, code, message, remedy, span: { ...span, ...lineOf(bot, span) } };
+      const words = maskQuotations({ message, remedy, span }, masked.get(span.file));
+      return { severity, code, ...words, span: { ...span, ...lineOf(bot, span) } };
     }),
     agents: [...bot.agents.values()].map((agent) => agentOf(bot, agent, wording)),
   };
 }
 
-function filesOf({ bot, texts }: RunnableBot, saved: SavedFiles): FileView[] {
-  const ran = new Map([...texts].map(([file, text]) => [resolve(file), text]));
-  return [...saved.texts].flatMap(([file, text]) => {
-    const isConfig = CONFIG_FILE.test(basename(file));
-    const problems = saved.diagnostics.filter(({ span }) => span.file === file);
-    const unknownKeys = problems.flatMap(({ code, span }) =>
-      code === 'unknown-key' ? span.line : [],
-    );
-    // A config with an error is not shown, since its secrets can't be found reliably.
-    if (!/\.ya?ml$/i.test(realPathOf(file)) || (isConfig && problems.some(isError))) return [];
-    const lines = highlightYaml(maskSecrets(text, { isConfig, unknownKeys }));
-    return {
-      name: relative(bot.folder, file),
-      lines,
-      isNewerThanBot: ran.get(resolve(file)) !== text,
-    };
-  });
+/** The author's words as the source pane has them. */
+export function wordingOf({ texts }: RunnableBot, redact: Redact): SourceText {
+  const masked = maskFiles(texts, redact);
+  return sourceTextOf(new Map([...masked].map(([file, { shown }]) => [file, shown])));
 }
 
 function agentOf(bot: CompiledBot, agent: Agent, wording: SourceText): AgentView {

@@ -18,7 +18,7 @@ export function highlightYaml(text: string): YamlToken[][] {
   return line.length === 0 ? lines.slice(0, -1) : lines;
 }
 
-function* tokensOf(text: string): Generator<YamlToken> {
+export function* tokensOf(text: string): Generator<YamlToken> {
   let offset = 0;
   let isScalar = false;
   for (const source of new Lexer().lex(text)) {

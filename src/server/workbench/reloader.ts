@@ -7,11 +7,13 @@ import { BotError } from '../../runtime/errors.ts';
 import { FileWatcher } from '../../system/watch.ts';
 import type { ServerContext } from '../context.ts';
 import { describeBot, type SavedFiles } from './describe.ts';
+import type { BotSecrets } from './secrets.ts';
 import type { BotView } from './view.ts';
 
 /** Watches one bot's files. It reloads the bot after a valid edit, and updates the pages after any edit. */
 export class Reloader {
   running: RunnableBot;
+  readonly secrets: BotSecrets;
   #view: BotView;
   readonly #context: ServerContext;
   readonly #name: string;
@@ -20,12 +22,13 @@ export class Reloader {
   readonly #events = new EventEmitter().setMaxListeners(0);
   #reloading = Promise.resolve();
 
-  constructor(context: ServerContext, name: string, path: string) {
+  constructor(context: ServerContext, name: string, path: string, secrets: BotSecrets) {
+    this.secrets = secrets;
     this.#context = context;
     this.#name = name;
     this.#path = path;
     this.running = context.botNamed(name).runnable;
-    this.#view = { revision: 0, readAt: Date.now(), ...describeBot(this.running) };
+    this.#view = { revision: 0, readAt: Date.now(), ...describeBot(this.running, secrets.redact) };
     this.#watch = new FileWatcher(() => {
       this.#reloading = this.#reloading
         .then(() => this.#reload())
@@ -55,17 +58,19 @@ export class Reloader {
     const bot = this.#name;
     try {
       const served = await context.loadServed(this.#path);
+      await this.secrets.learn(served.runnable);
       context.replaceBot(bot, served);
       this.running = served.runnable;
     } catch (error) {
       const { refusal, saved } = await this.#explain(error);
       context.log.warn({ bot, refusal }, 'not reloaded');
-      this.#publish({ refusal, ...describeBot(this.running, saved) });
+      await this.secrets.learn(this.running, saved?.texts);
+      this.#publish({ refusal, ...describeBot(this.running, this.secrets.redact, saved) });
       return;
     }
     this.#watch.add(this.running.bot.files);
     context.log.info({ bot }, 'reloaded');
-    this.#publish(describeBot(this.running));
+    this.#publish(describeBot(this.running, this.secrets.redact));
   }
 
   async #explain(error: unknown): Promise<{ refusal: string; saved?: SavedFiles }> {

@@ -10,12 +10,20 @@ interface BotRoute {
   Params: { bot: string };
 }
 
-/** With `--dev`: the page, the bot's files after each save, and its graphs. */
+/** The routes that fill the page. An export is not among them: with stars, it would be no copy. */
+const FILTERED = /^\/(?:dev|v1\/bots)\/:bot\/(?!.*\/export$)/;
+
+/**
+ * With `--dev`: the page, the bot's files after each save, and its graphs. It takes the root scope,
+ * since it also filters what the routes of conversations send to an operator.
+ */
 export const workbenchRoutes: Routes = async (app, context) => {
   if (!context.options.dev) return;
-  const [{ Reloader }, { drawGraph: draw }] = await Promise.all([
+  const [{ Reloader }, { drawGraph: draw }, { BotSecrets }, { createFilter }] = await Promise.all([
     import('./reloader.ts'),
     import('./draw.ts'),
+    import('./secrets.ts'),
+    import('./filter.ts'),
   ]);
 
   // Only the command line's bots: a deployed one has no files to edit.
@@ -23,9 +31,25 @@ export const workbenchRoutes: Routes = async (app, context) => {
   for (const path of context.options.paths) {
     const entry = (await compileBot(path)).bot?.files[0];
     const [name] = [...context.bots].find(([, { bot }]) => bot.files[0] === entry) ?? [];
-    if (name !== undefined) reloaders.set(name, new Reloader(context, name, path));
+    if (name === undefined) continue;
+    const secrets = new BotSecrets();
+    await secrets.learn(context.botNamed(name).runnable);
+    reloaders.set(name, new Reloader(context, name, path, secrets));
   }
   app.addHook('onClose', () => Promise.all([...reloaders.values()].map((each) => each.close())));
+
+  app.addHook<BotRoute>('preValidation', (request, _reply, done) => {
+    const { role, routeOptions, params } = request;
+    const isOperator = role === 'operator' || role === 'admin';
+    if (isOperator && FILTERED.test(routeOptions.url ?? '')) {
+      const reloader = reloaders.get(params.bot);
+      request.filter = reloader && createFilter(reloader.secrets);
+    }
+    done();
+  });
+  app.addHook('onSend', (request, _reply, payload, done) =>
+    done(null, request.filter && typeof payload === 'string' ? request.filter(payload) : payload),
+  );
 
   function reloaderOf(name: string): Reloader {
     const reloader = reloaders.get(name);
@@ -56,7 +80,10 @@ export const workbenchRoutes: Routes = async (app, context) => {
   app.get<BotRoute & { Querystring: { agent?: string } }>(
     '/dev/:bot/graph',
     { schema: { hide: true, querystring } },
-    ({ params, query }) => draw(reloaderOf(params.bot).running, query.agent),
+    ({ params, query }) => {
+      const { running, secrets } = reloaderOf(params.bot);
+      return draw(running, query.agent, secrets.redact);
+    },
   );
 };
 

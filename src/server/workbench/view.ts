@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 
-/** A bot as the workbench's page gets it, at the start and after each save. It holds no secret. */
+/** A bot as the workbench's page gets it, at the start and after each save. */
 export interface BotView {
   /** Counts the saves. */
   revision: number;
