@@ -26,6 +26,8 @@ import { addParameters } from './tools/agent-tools.ts';
 import { settleMarks } from './tools/marks.ts';
 import { readServers } from './tools/mcp.ts';
 import { loadTools } from './tools/toolbox.ts';
+import { markSensitive } from './trust/sensitive.ts';
+import { compileTrust, readSession } from './trust/settings.ts';
 import { field } from './yaml/node.ts';
 import { parseYaml } from './yaml/parse.ts';
 
@@ -60,6 +62,9 @@ const CODES_THAT_HIDE_CALLS = [
   'unknown-type',
   'missing-key',
 ];
+
+/** Top-level keys that have readers of their own. */
+const NOT_SETTINGS = ['config', 'phrases', 'policies'];
 
 /** Reads and compiles a bot, and runs none of its code. Bad input gives diagnostics, never a throw. */
 export async function compileBot(
@@ -100,7 +105,7 @@ async function compileEntry(
   );
   if (!hasModel && !field(settings, 'model')) config.unset.map(unsetVariable).forEach(report.error);
   const written = [
-    ...settingsIn(settings).filter(({ path: [key] }) => key !== 'config' && key !== 'phrases'),
+    ...settingsIn(settings).filter(({ path: [key] }) => !NOT_SETTINGS.includes(key ?? '')),
     ...[...declarations.values()].flatMap(({ node }) => settingsIn(field(node, 'memory'), 'model')),
     ...[...declarations.values()].flatMap(({ node }) =>
       ['model', 'embedding', 'reranker'].flatMap((key) => settingsIn(node, key)),
@@ -118,6 +123,7 @@ async function compileEntry(
   const scope: BotScope = {
     agents: declarations,
     variables: linkAgents(declarations, report),
+    session: readSession(field(settings, 'session'), report),
     toolbox: await loadTools(project, toolFiles, yaml, hostTools),
     partials: partialsOf(project),
     project,
@@ -141,7 +147,8 @@ async function compileEntry(
   }
   addParameters({ agents, tools: scope.toolbox.tools, variables: scope.variables });
   reportEnsembleCycles(agents, report);
-  const start = findStart({ agents, tools: scope.toolbox.tools }, first);
+  const trust = compileTrust(settings, agents, scope);
+  const start = findStart({ agents, tools: scope.toolbox.tools, ...trust }, first);
   const isHidden = diagnostics.some(
     ({ severity, code }) => severity === 'error' && CODES_THAT_HIDE_CALLS.includes(code),
   );
@@ -162,12 +169,20 @@ async function compileEntry(
     ...modelIn(settings),
     ...(embedding && { embedding }),
     ...sandbox,
+    ...trust,
     mcp,
     settings: [...written, ...config.settings],
   };
+  markSensitive(bot, report);
   const phrasesAt = field(settings, 'phrases')?.span ?? startOf(file.shown);
   const listSentences = (): Sentences => collector.list(bot, [...project.texts.keys()], phrasesAt);
-  const original = { bot, listSentences, declarations, scope };
+  const original = {
+    bot,
+    listSentences,
+    declarations,
+    policies: field(settings, 'policies'),
+    scope,
+  };
   return { bot: withLanguages(original, languages), listSentences };
 }
 

@@ -6,6 +6,7 @@ import { isCurrencyCode } from '../language/values/currencies.ts';
 import type { Language } from '../language/language.ts';
 import type { Agent, Arg, Variable } from '../program/bot.ts';
 import type { Expression, ResultKey } from '../program/expression.ts';
+import type { Trust } from '../program/trust.ts';
 import type { Partials } from './files/partials.ts';
 import type { Project } from './files/project.ts';
 import { misplacedEnvReference } from './settings/environment.ts';
@@ -26,6 +27,7 @@ export interface DeclaredAgent {
 export interface BotScope {
   agents: ReadonlyMap<string, DeclaredAgent>;
   variables: ReadonlyMap<string, Variable>;
+  session: Trust['session'];
   toolbox: ToolScope;
   partials: Partials;
   project: Project;
@@ -52,6 +54,8 @@ export interface Scope extends BotScope {
   agent: DeclaredAgent;
   /** The tool whose `confirm` is being compiled. It hides an agent of the same name. */
   confirming?: string;
+  /** The text is a policy of that tool, so a bare name is an argument of the call. */
+  isPolicy?: true;
   nextClaimId: () => string;
 }
 
@@ -61,6 +65,7 @@ export interface WrittenName {
 }
 
 export const INPUT = '_user_input';
+export const SESSION = 'session';
 const RESULT_FIELDS = ['success', 'error', 'message', 'result'];
 
 const KB_RESULT_FIELDS = ['sources', 'passages', 'proof'];
@@ -68,6 +73,9 @@ const KB_RESULT_FIELDS = ['sources', 'passages', 'proof'];
 /** The value that a name stands for by itself. */
 export function resolveName({ text, span }: WrittenName, scope: Scope): Expression | undefined {
   const arg = scope.agent.args.get(text);
+  if (arg && scope.isPolicy) {
+    return indexExpression({ kind: 'result', of: `tool:${scope.agent.name}`, span }, text, span);
+  }
   if (arg) return { kind: 'arg', variable: arg.variable, span };
   return text === INPUT ? { kind: 'input', span } : undefined;
 }
@@ -99,6 +107,10 @@ export function resolveMember(
   span: Span,
   scope: Scope,
 ): Expression | undefined {
+  if (isSession(owner, scope)) {
+    if (!scope.session.has(member)) scope.report.error(unknownSessionValue(member, span, scope));
+    return { kind: 'session', name: member, span };
+  }
   const arg = argsOf(owner, scope)?.get(member) ?? argOfShadowedAgent(owner, member, scope);
   if (arg) return { kind: 'arg', variable: arg.variable, span };
   const isKb = scope.agents.get(owner)?.kind.type === 'kb';
@@ -109,6 +121,22 @@ export function resolveMember(
     return undefined;
   const of: ResultKey = isOutcome ? resultKeyOf(owner, scope) : `tool:${owner}`;
   return indexExpression({ kind: 'result', of, span }, member, span);
+}
+
+/** In a bot without session values, "session" is a name like any other. */
+export function isSession(name: string, { session }: Pick<BotScope, 'session'>): boolean {
+  return name === SESSION && session.size > 0;
+}
+
+export function unknownSessionValue(name: string, span: Span, { session }: BotScope): Problem {
+  const names = [...session.keys()].map((each) => `${SESSION}.${each}`);
+  const written = { text: `${SESSION}.${name}`, span };
+  return {
+    code: 'unknown-name',
+    message: `${quote(name)} is not a session value`,
+    span,
+    ...didYouMean(written, names, `declare it under "session", which has ${listed(names, 'and')}`),
+  };
 }
 
 export function indexExpression(object: Expression, key: string, span: Span): Expression {

@@ -2,6 +2,8 @@ import type { Json, JsonObject } from '../json/json.ts';
 import { coerce, validationError } from '../json/validate.ts';
 import { agentNamed, type Agent, type CompiledBot } from '../program/bot.ts';
 import { effectsOf } from '../program/effects.ts';
+import { isSensitive } from '../program/hidden.ts';
+import type { Vault } from './ports.ts';
 import { currentTask, type State, type Value } from './state.ts';
 import { traceReading, type Turn } from './turn.ts';
 
@@ -53,25 +55,30 @@ export function parseArg(
   if (only && isSure && validationError(only.value, schema) === undefined) {
     return { value: only.value };
   }
-  return { value, error: `${JSON.stringify(given)} does not fit ${variable}: it ${error}` };
+  const shown = isSensitive(turn.bot, variable) ? 'The value' : JSON.stringify(given);
+  return { value, error: `${shown} does not fit ${variable}: it ${error}` };
 }
 
 /**
  * The one place where a turn writes an arg. It returns the validation error for an invalid value,
- * and then writes nothing.
+ * and then writes nothing. A sensitive value is sealed, unless it is put back with its `sealed`.
  */
 export function writeArg(
   turn: Turn,
   variable: string,
   given: Json,
   from: Value['from'],
-  { doubt, spent, title, proposed }: Omit<Value, 'value' | 'from'> = {},
+  { doubt, spent, title, proposed, sealed }: Omit<Value, 'value' | 'from'> = {},
 ): string | undefined {
-  const { value, error } = parseArg(turn, variable, given);
-  if (error !== undefined) return error;
+  const parsed = sealed === undefined ? parseArg(turn, variable, given) : undefined;
+  if (parsed?.error !== undefined) return parsed.error;
+  const stored = parsed
+    ? storedForm(turn.bot, turn.ports.vault, variable, parsed.value)
+    : { value: given, sealed };
+  const { value } = stored;
   const changed = !isSame(readArg(turn.state, variable), value);
   turn.state.values[variable] = {
-    value,
+    ...stored,
     ...(doubt && { doubt }),
     from,
     ...(spent && { spent }),
@@ -83,6 +90,21 @@ export function writeArg(
     turn.emit({ type: 'arg', agent, arg: name, value });
   }
   return undefined;
+}
+
+function storedForm(
+  bot: CompiledBot,
+  vault: Vault,
+  variable: string,
+  value: Json,
+): Pick<Value, 'value' | 'sealed'> {
+  if (value === null || !isSensitive(bot, variable)) return { value };
+  return { value: placeholderOf(bot, variable), sealed: vault.seal(value) };
+}
+
+/** What stands for a sensitive arg's value: `[pin]`. */
+export function placeholderOf({ variables }: CompiledBot, variable: string): string {
+  return `[${variables.get(variable)?.args[0]?.name ?? 'hidden'}]`;
 }
 
 function traceDoubt(turn: Turn, variable: string, readings: string[]): void {
@@ -99,14 +121,15 @@ function traceDoubt(turn: Turn, variable: string, readings: string[]): void {
 
 /** The host's own write, between turns. It returns the validation error for an invalid value. */
 export function writeHostArg(
-  { bot, state }: Pick<Turn, 'bot' | 'state'>,
+  { bot, state, vault }: Pick<Turn, 'bot' | 'state'> & { vault: Vault },
   variable: string,
   given: Json,
 ): string | undefined {
   const schema = bot.variables.get(variable)?.schema;
   const value = coerce(given, schema);
   const error = schema && value !== null ? validationError(value, schema) : undefined;
-  if (error === undefined) state.values[variable] = { value, from: 'host' };
+  if (error === undefined)
+    state.values[variable] = { ...storedForm(bot, vault, variable, value), from: 'host' };
   return error;
 }
 

@@ -6,6 +6,7 @@ import type { Expression } from '../program/expression.ts';
 import { applyOperator, isTruthy } from '../program/operators.ts';
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
+import { readSession } from './session.ts';
 import { readResult } from './state.ts';
 import type { Turn } from './turn.ts';
 
@@ -23,6 +24,8 @@ export function evaluate(environment: Environment, expression: Expression): Json
       return expression.text;
     case 'arg':
       return readArg(state, expression.variable);
+    case 'session':
+      return readSession(bot, state, expression.name);
     case 'result':
       return readResult(state, expression.of) ?? null;
     case 'input':

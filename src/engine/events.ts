@@ -25,6 +25,18 @@ export type TurnEvent =
       buttons?: string[];
       question?: string;
     }
+  /** For a bot that hides values or has input guardrails: the user's message as it is kept. */
+  | { type: 'input'; text: string; isChanged?: true }
+  /** The session values that have changed. With `isNewCustomer`, all before this turn is forgotten. */
+  | { type: 'session'; values: JsonObject; isNewCustomer?: true }
+  /** An agent's `requires` has stopped it or, with `tool`, a call of its was refused. */
+  | { type: 'refusal'; agent: string; tool?: string; args?: JsonObject; text: string }
+  | {
+      type: 'guardrail';
+      name: string;
+      on: 'input' | 'output';
+      verdict: 'pass' | 'replace' | 'block';
+    }
   | { type: 'route'; from: string; to: string }
   | { type: 'arg'; agent: string; arg: string; value: Json }
   | { type: 'tool_call'; agent: string; id: string; tool: string; args: JsonObject }
@@ -74,6 +86,8 @@ export type TurnEvent =
       status: 'waiting' | 'ended' | 'interrupted' | 'failed';
       /** The id of the question that is open now. */
       question?: string;
+      /** The open question asks for a sensitive value, so the user's typing should be hidden. */
+      sensitive?: true;
       /** The message was not taken: the conversation is as it was before. */
       dropped?: true;
       /** For a bot with `languages`: the one that the turn was in. */

@@ -12,8 +12,22 @@ export interface Ports {
   tools: Tools;
   knowledge: Knowledge;
   facts: FactStore;
+  vault: Vault;
   /** Milliseconds since 1970. */
   now(): number;
+}
+
+/** Encrypts what must not be stored as it is. */
+export interface Vault {
+  seal(value: Json): string;
+  /** Undefined if it was sealed with another key. */
+  open(sealed: string): Json | undefined;
+}
+
+/** A value that only tools may have, and what stands for it everywhere else. */
+export interface Secret {
+  placeholder: string;
+  value: Json;
 }
 
 /** Says something that the bot's author should know, without failing the turn. */
@@ -95,7 +109,7 @@ export interface Usage {
 }
 
 export interface Tools {
-  /** Never rejects. `args` fit the tool's signature. */
+  /** Never rejects. `args`, or the revealed ones, fit the tool's signature. */
   call(tool: string, args: JsonObject, call: ToolCall): Promise<ToolOutcome>;
   /** Whether the bot lets this very call run without the tool's own question. */
   isTrusted(tool: string, args: JsonObject): boolean;
@@ -106,6 +120,11 @@ export interface ToolCall {
   idempotencyKey: string;
   /** For a method: the fields that the last good call in this conversation left its class. */
   state?: JsonObject;
+  /**
+   * The real arguments, where `args` hold placeholders. Only the adapter next to the tool reads them,
+   * and it takes the `secrets` out of the outcome, so a journal or a recording sees neither.
+   */
+  revealed?: { args: JsonObject; secrets: Secret[] };
   /** Awaited once nothing else keeps the call from having its effect. If it rejects, the call is off. */
   beforeEffect?: () => Promise<void>;
   signal: AbortSignal;

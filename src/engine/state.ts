@@ -16,6 +16,12 @@ export interface State {
   language?: { tag: string; from: 'host' | 'user' };
   /** The active agents, the running one last. Empty before the start and after the end. */
   stack: Frame[];
+  /** The values that the host and tools have given. One that is missing has its default. */
+  session?: JsonObject;
+  /** How often the customer has changed. Each change starts a new transcript. */
+  epoch?: number;
+  /** What `redact` has taken out of messages, sealed, by placeholder. `count` numbers the placeholders. */
+  redacted?: { count: number; sealed: Record<string, string> };
   /** By variable. */
   values: Record<string, Value>;
   /** The result of the last call of each tool, agent and subflow. */
@@ -51,6 +57,8 @@ export interface Summary {
 
 export interface Value {
   value: Json;
+  /** A sensitive value, as only the vault can read it. `value` is then its placeholder. */
+  sealed?: string;
   /** Taken from what the user said, passed in a `call`, given at the start, or any other write. */
   from: 'user' | 'caller' | 'host' | 'bot';
   /** Its task is over, so it is cleared when that agent starts again. */
@@ -78,7 +86,11 @@ export interface Frame {
   at: string;
   /** The agent's steps when the frame last ran. See `outlineOf`. A version 1 state has none. */
   outline?: string;
-  entry: 'called' | 'routed' | 'exit';
+  entry: 'called' | 'routed' | 'exit' | 'otherwise';
+  /** For `otherwise`: the agent whose `requires` it is to satisfy. */
+  guarded?: string;
+  /** The request that it was about to take up when an `otherwise` agent had to go first. */
+  held?: { message?: Message; unread?: 'new' | 'routed' };
   /** The length of the transcript when it started. */
   since: number;
   /** The ids of the calls of the subflows that it is in. */
@@ -122,7 +134,14 @@ export type UserWait =
   /** Any message. */
   | { for: 'message'; question?: Question }
   /** The value of an `ask`. With `choices`, it shows a `page` of all their titles, or of `among`. */
-  | { for: 'value'; question?: Question; invalidAnswers: number; page?: number; among?: string[] }
+  | {
+      for: 'value';
+      question?: Question;
+      invalidAnswers: number;
+      page?: number;
+      among?: string[]; /** The variable, if it is sensitive. */
+      secret?: string;
+    }
   /** A yes or no to exactly this call. `message` is the one that led to the call. */
   | {
       for: 'confirmation';
@@ -165,7 +184,7 @@ export interface UndoEntry {
   /** The rest of the frame's position, for a step that a correction can go back to. */
   place?: FramePlace;
   /** The value that a `set` replaced. */
-  undo?: { variable: string } & Pick<Value, 'value' | 'from'>;
+  undo?: { variable: string } & Pick<Value, 'value' | 'from' | 'sealed'>;
   /** The inputs of a message or a call, and the call's result. */
   done?: { inputs: Json; result?: JsonObject };
 }
@@ -275,4 +294,10 @@ export function isInterrupted(frame: Frame | undefined): boolean {
 /** What a frame wants from the user, now or after a digression. */
 export function userWaitOf(frame: Frame | undefined): UserWait | undefined {
   return frame?.wait?.for === 'digression' ? frame.wait.suspended : frame?.wait;
+}
+
+/** The sensitive variable that the open question asks for. */
+export function secretAskedFor({ stack }: Pick<State, 'stack'>): string | undefined {
+  const wait = userWaitOf(stack.at(-1));
+  return wait?.for === 'value' ? wait.secret : undefined;
 }

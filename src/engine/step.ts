@@ -49,6 +49,10 @@ export type Outcome =
   | { kind: 'jump'; to: number; subflow?: 'call' | 'leave' }
   /** `args` are valid values for the agent's variables. */
   | { kind: 'call'; agent: string; args: JsonObject }
+  /** Runs the `otherwise` of this agent, which the step uses without starting it, and then the step again. */
+  | { kind: 'otherwise'; agent: string }
+  /** `values` are valid. */
+  | { kind: 'setSession'; values: JsonObject }
   /** Runs the items of a `for` concurrently. */
   | { kind: 'fork'; step: InstructionOf<'each'>; items: Json[] }
   | { kind: 'wait'; wait: UserWait }

@@ -1,3 +1,4 @@
+import type { Json } from '../json/json.ts';
 import type { ValueReader } from '../language/reader.ts';
 import type { Agent, CompiledBot } from '../program/bot.ts';
 import type { Instruction } from '../program/instruction.ts';
@@ -12,7 +13,9 @@ export type Input =
   /** With `question`, it answers the question of that id or nothing. */
   | { kind: 'message'; text: string; images: string[]; question?: string }
   /** The time in `state.timer` has come. */
-  | { kind: 'timer' };
+  | { kind: 'timer' }
+  /** The host has changed session values. */
+  | { kind: 'session' };
 
 /** Every loop in a turn ends at one of these. */
 export const BOUNDS = {
@@ -57,6 +60,10 @@ export interface Turn extends CallContext {
   readonly speech: Speech;
   /** The tools that have succeeded in this turn and may have changed something. */
   readonly completedTools: Set<string>;
+  /** The message answers a sensitive question. `value` is `None` if it holds no valid one. */
+  readonly secretAnswer?: { variable: string; value: Json };
+  /** The guarded agents whose `otherwise` has run in this turn, and how it ended. */
+  readonly otherwiseEndings: Map<string, 'success' | 'error' | 'cancelled'>;
 }
 
 /** What a turn has used so far, for its limits and its `end` event. */
@@ -64,6 +71,7 @@ export interface Counts {
   modelCalls: number;
   tokens: Usage;
   toolCalls: number;
+  guardrailCalls: number;
   /** Items of `for` steps. Each may call the model as often as a turn may. */
   items: number;
   handOffs: number;
@@ -86,7 +94,15 @@ export function newCallContext(context: TurnContext): CallContext {
     ...context,
     warn: (text) => context.emit({ type: 'warning', text }),
     progress: (task, done, total) => context.emit({ type: 'progress', task, done, total }),
-    counts: { modelCalls: 0, tokens, toolCalls: 0, items: 0, handOffs: 0, rounds: new Map() },
+    counts: {
+      modelCalls: 0,
+      tokens,
+      toolCalls: 0,
+      guardrailCalls: 0,
+      items: 0,
+      handOffs: 0,
+      rounds: new Map(),
+    },
   };
 }
 

@@ -6,13 +6,14 @@ import type { ExitStep } from '../language/language.ts';
 import type { PhraseName } from '../language/phrases.ts';
 import type { Expression } from './expression.ts';
 import type { Reasoning } from './facts.ts';
-import type { Instruction } from './instruction.ts';
+import type { Argument, Instruction } from './instruction.ts';
 import type { React } from './react.ts';
 import type { Allow, Limits, ModelChoice, WrittenSetting } from './settings.ts';
 import type { McpServer, Tool } from './tool.ts';
+import type { Guard, Trust } from './trust.ts';
 
 /** A bot, compiled: every name is resolved, and nothing is left to parse. */
-export interface CompiledBot {
+export interface CompiledBot extends Trust {
   name: string;
   /** Absolute. */
   folder: string;
@@ -46,7 +47,10 @@ export interface CompiledBot {
 }
 
 /** What differs between a bot's languages. Names, step ids, claim ids and values don't. */
-export interface BotLanguage extends Pick<CompiledBot, 'agents' | 'phrases' | 'locale'> {
+export interface BotLanguage extends Pick<
+  CompiledBot,
+  'agents' | 'policies' | 'phrases' | 'locale'
+> {
   /** As `languages` lists it. */
   tag: string;
   /** Each of the author's texts that is translated, and its translation. */
@@ -65,6 +69,7 @@ interface AgentBase {
   examples: string[];
   args: Arg[];
   model?: ModelChoice;
+  guard?: Guard;
   /** Starts at 0, never runs off its end, and holds the subflows after the steps. */
   program: Instruction[];
 }
@@ -152,6 +157,8 @@ export interface Arg {
   variable: string;
   /** The type that this arg declares. The type that is enforced is its variable's. */
   schema?: JsonSchema;
+  /** It is declared `sensitive`. */
+  isSensitive?: true;
   span: Span;
 }
 
@@ -167,10 +174,14 @@ export interface Variable {
   computed: boolean;
   /** What its args declare, merged. Every value that it holds, but `None`, fits this. */
   schema?: JsonSchema;
+  /** One of its args is `sensitive`, or it is given a value that is made from such an arg. */
+  isSensitive?: true;
 }
 
 export interface Use {
   tool: string;
+  /** The arguments that the author has fixed. See `fixedArgumentsOf`. */
+  args?: Argument[];
   /** For an agent: the arg, or the key of its result, that goes back. */
   output?: string;
   /** The question to ask before each call. It can read the call's arguments as `tool.NAME`. */
@@ -236,4 +247,9 @@ export function delegatesOf(agent: Agent): string[] {
     ...(agent.type === 'ensemble' ? agent.members.map((member) => member.agent) : []),
     ...policies.flatMap((policy) => (policy && policy.kind === 'agent' ? policy.agent : [])),
   ];
+}
+
+/** The agent that runs first when this one's `requires` does not hold. */
+export function otherwiseAgentOf({ guard }: Agent): string | undefined {
+  return guard?.otherwise?.kind === 'agent' ? guard.otherwise.agent : undefined;
 }

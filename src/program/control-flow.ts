@@ -1,8 +1,10 @@
 import { append, closure } from '../collections.ts';
-import { delegatesOf, type Agent, type CompiledBot } from './bot.ts';
-import { calleesOf, effectsOf, successorsOf, workOf } from './effects.ts';
+import type { Span } from '../diagnostics/diagnostic.ts';
+import { delegatesOf, otherwiseAgentOf, type Agent, type CompiledBot } from './bot.ts';
+import { calleesOf, effectsOf, successorsOf, variablesIn, workOf } from './effects.ts';
 import type { Expression } from './expression.ts';
-import type { Instruction } from './instruction.ts';
+import { fixedArgumentsOf } from './hidden.ts';
+import type { Argument, Instruction } from './instruction.ts';
 
 /** Where control goes next without entering a subflow that the instruction calls. */
 export function stepsAfter(instruction: Instruction, index: number): number[] {
@@ -80,28 +82,52 @@ export function agentsConsultedBy(
   ];
 }
 
-/** Every agent that this one calls, consults or delegates to. */
+/** Every agent that this one calls, consults, delegates to or has run first. */
 export function agentsUsedBy(agent: Agent, tools: CompiledBot['tools']): string[] {
   return [
     ...calleesOf(agent.program, 'agent'),
     ...agent.program.flatMap((step) => agentsConsultedBy(step, agent, tools)),
     ...delegatesOf(agent),
+    ...[otherwiseAgentOf(agent) ?? []].flat(),
   ];
 }
 
+interface Assignment {
+  variable: string;
+  value: Expression;
+}
+
 /** The variables that an instruction gives the value of an expression, a callee's args included. */
-export function assignmentsOf(
-  step: Instruction,
-  agent: Agent,
-  bot: CompiledBot,
-): { variable: string; value: Expression }[] {
+export function assignmentsOf(step: Instruction, agent: Agent, bot: CompiledBot): Assignment[] {
   const { writes, call } = effectsOf(step);
   const own = writes.filter((write) => write.kind === 'value');
   if (!call || call.kind === 'tool') return own;
   const callee = call.kind === 'agent' ? bot.agents.get(call.name) : agent;
-  const passed = call.args.flatMap(({ name, value }) => {
+  return [...own, ...passedTo(callee, call.args)];
+}
+
+/** Each place where an agent gives one variable a value that is made from another. */
+export function copiesIn(
+  agent: Agent,
+  bot: CompiledBot,
+): { from: string; to: string; span: Span }[] {
+  const assigned = agent.program.flatMap((step) => assignmentsOf(step, agent, bot));
+  const passed = (agent.type === 'llm' ? agent.uses : []).flatMap((use) => {
+    const isAgent = agent.type === 'llm' && bot.tools.get(use.tool)?.origin.kind === 'agent';
+    return isAgent ? passedTo(bot.agents.get(use.tool), fixedArgumentsOf(bot, agent, use)) : [];
+  });
+  const members = agent.type === 'ensemble' ? agent.members : [];
+  return [
+    ...[...assigned, ...passed].flatMap(({ variable, value }) =>
+      variablesIn(value).map((from) => ({ from, to: variable, span: value.span })),
+    ),
+    ...members.flatMap(({ copies, span }) => copies.map((copy) => ({ ...copy, span }))),
+  ];
+}
+
+function passedTo(callee: Agent | undefined, args: Argument[]): Assignment[] {
+  return args.flatMap(({ name, value }) => {
     const arg = callee?.args.find((each) => each.name === name);
     return arg ? [{ variable: arg.variable, value }] : [];
   });
-  return [...own, ...passed];
 }

@@ -21,6 +21,7 @@ export interface Effects {
   isOptional?: boolean;
   /** The variables that it writes itself. A call also writes its `args` and its `result`. */
   writes: VariableWrite[];
+  sessionWrites?: Argument[];
   call?: CallEffect;
   /** What it waits for itself. A call may also wait, for a confirmation or inside its callee. */
   wait?: WaitEffect;
@@ -106,6 +107,10 @@ export function effectsOf(instruction: Instruction): Effects {
         canEnd: false,
       });
     }
+    case 'setSession': {
+      const { values } = instruction;
+      return effects({ expressions: valuesOf(values), sessionWrites: values, canEnd: false });
+    }
     case 'callTool': {
       const { tool, args, result, tested, confirm, infer } = instruction;
       return effects({
@@ -171,7 +176,7 @@ export interface AgentWork {
   /** The prompt that it evaluates. */
   prompt?: Expression;
   /** The tools that it may call. An agent that is used as a tool is among them. */
-  uses: Pick<Use, 'tool' | 'confirm'>[];
+  uses: Pick<Use, 'tool' | 'confirm' | 'args'>[];
   /** The kb agents whose passages it is given. */
   knowledge: string[];
   /** The variables that its model may write. */
@@ -215,7 +220,11 @@ export function partsOf(instruction: Instruction): Expression[] {
 
 /** The variables that an instruction's expressions read, once for each read. */
 export function variablesReadBy(instruction: Instruction): string[] {
-  return partsOf(instruction).flatMap((part) => (part.kind === 'arg' ? part.variable : []));
+  return effectsOf(instruction).expressions.flatMap(variablesIn);
+}
+
+export function variablesIn(expression: Expression): string[] {
+  return flatten(expression).flatMap((part) => (part.kind === 'arg' ? part.variable : []));
 }
 
 /** The names of the tools, agents or subflows that these instructions call, once for each call. */

@@ -9,6 +9,8 @@ export type Expression = { span: Span } & (
   | { kind: 'word'; text: string }
   /** An arg, by the key of its variable in `Bot.variables`. */
   | { kind: 'arg'; variable: string }
+  /** `session.NAME`. */
+  | { kind: 'session'; name: string }
   /** What the last call of a tool, agent or subflow left: `success`, `error`, `message`, ... */
   | { kind: 'result'; of: ResultKey }
   /** `_user_input`. */
@@ -104,6 +106,7 @@ export function childrenOf(expression: Expression): Expression[] {
     case 'literal':
     case 'word':
     case 'arg':
+    case 'session':
     case 'result':
     case 'input':
     case 'claims':

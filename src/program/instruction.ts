@@ -37,6 +37,8 @@ export type Instruction = {
   /** `leavesSubflows`: it goes from a subflow to a label in `steps`, so no subflow comes back. */
   | { op: 'jump'; to: number; tries?: number; leavesSubflows: boolean }
   | { op: 'set'; variable: string; value: Expression }
+  /** The session values of one `set`. They change together, since they may name a new customer. */
+  | { op: 'setSession'; values: Argument[] }
   | ({
       op: 'callTool';
       tool: string;

@@ -19,8 +19,8 @@ const viewsOf = memo((bot: CompiledBot) => {
 });
 
 function viewOf(bot: CompiledBot, language: BotLanguage): CompiledBot {
-  const { agents, phrases, locale } = language;
-  const view = { ...bot, agents, phrases, locale, language };
+  const { agents, policies, phrases, locale } = language;
+  const view = { ...bot, agents, policies, phrases, locale, language };
   const tools = [...bot.tools].map(([name, tool]): [string, Tool] => [
     name,
     tool.confirm === undefined ? tool : { ...tool, confirm: translated(view, tool.confirm) },

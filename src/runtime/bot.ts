@@ -46,7 +46,9 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
     warnings,
     formatWarnings: ({ color = false } = {}) => formatAll(warnings, texts, color),
     conversation: (given = {}) =>
-      new Conversation(new MemoryBackend(loaded, initialState(compiled, given), given)),
+      new Conversation(
+        new MemoryBackend(loaded, initialState(compiled, given, opened.ports.vault), given),
+      ),
     close: () => {
       closing.abort();
       return opened.close();

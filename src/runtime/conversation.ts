@@ -1,6 +1,7 @@
 import { messageOfError } from '../diagnostics/thrown.ts';
 import { argsOf } from '../engine/args.ts';
 import type { TurnEvent } from '../engine/events.ts';
+import { sessionOf } from '../engine/session.ts';
 import type { State } from '../engine/state.ts';
 import type { Input } from '../engine/turn.ts';
 import type { JsonObject } from '../json/json.ts';
@@ -8,6 +9,7 @@ import type { CompiledBot } from '../program/bot.ts';
 import { MAX_TIMER_MS } from '../system/async.ts';
 import { timerRequest, type Listener, type TurnRequest } from './driver.ts';
 import { UsageError } from './errors.ts';
+import { checkSession } from './initial-state.ts';
 import type { SendOptions, StartOptions, TurnOptions } from './options.ts';
 import { startTurn, type Turn } from './turn.ts';
 
@@ -50,6 +52,11 @@ export class Conversation {
     return argsByAgent(this.#backend.bot, this.state);
   }
 
+  /** Each session value of the bot's. */
+  get session(): JsonObject {
+    return sessionOf(this.#backend.bot, this.state);
+  }
+
   get messages(): TranscriptMessage[] {
     return messagesIn(this.state);
   }
@@ -61,6 +68,14 @@ export class Conversation {
 
   send(text: string, options: SendOptions = {}): Turn {
     return this.#play(inputFor(text, options.images, options.question), options);
+  }
+
+  /**
+   * Changes session values, in order with the messages. `null` clears one, or all of them. A request
+   * that waited for the user to sign in goes on, and its reply is this turn's.
+   */
+  setSession(values: JsonObject | null): Turn {
+    return this.#play({ kind: 'session' }, {}, checkSession(this.#backend.bot, values));
   }
 
   /** Gets every event of every turn, including a timer's. Returns a function that unsubscribes. */
@@ -94,13 +109,13 @@ export class Conversation {
     this.#backend.close();
   }
 
-  #play(input: Input, options: TurnOptions): Turn {
+  #play(input: Input, options: TurnOptions, session?: JsonObject): Turn {
     const { system, model, maxSteps } = options;
     if (maxSteps !== undefined && !(Number.isInteger(maxSteps) && maxSteps >= 1)) {
       throw new UsageError('`maxSteps` must be a whole number, 1 or more.');
     }
     return startTurn((emit) => {
-      const played = this.#backend.play({ input, system, model, maxSteps }, options, emit);
+      const played = this.#backend.play({ input, system, model, maxSteps, session }, options, emit);
       clearTimeout(this.#timeout);
       this.#firedAt = undefined;
       return played.then(() => this.#scheduleTimer());

@@ -4,12 +4,13 @@ import type { TurnEvent } from '../engine/events.ts';
 import { nextSummary } from '../engine/memory/summary.ts';
 import type { Ports } from '../engine/ports.ts';
 import { runTurn } from '../engine/scheduler/run-turn.ts';
+import { WRONG_KEY } from '../engine/secrets.ts';
 import type { State, Summary } from '../engine/state.ts';
 import type { TurnContext } from '../engine/turn.ts';
 import type { CompiledBot, LlmAgent } from '../program/bot.ts';
 import { inLanguage } from '../program/languages.ts';
 import type { StoredMessage, TurnCommit } from '../store/store.ts';
-import { withArgs } from './initial-state.ts';
+import { withArgs, withSession } from './initial-state.ts';
 import { languageFor, withCurrentTitle, withLanguage } from './language.ts';
 import { withAnySignal } from './signals.ts';
 import { upgradeInput, upgradeQuestion } from './upgrade.ts';
@@ -34,7 +35,12 @@ export interface TurnStorage {
   commit(result: TurnCommit): void | Promise<void>;
   /** The newest summaries, including any that were saved during the turn. */
   readSummaries(): State['summaries'] | Promise<State['summaries']>;
-  saveSummaries(summaries: Record<string, Summary>, events: TurnEvent[]): void | Promise<void>;
+  /** It saves nothing if the customer has changed since the state that they are `of`. */
+  saveSummaries(
+    of: State,
+    summaries: Record<string, Summary>,
+    events: TurnEvent[],
+  ): void | Promise<void>;
 }
 
 /**
@@ -64,7 +70,7 @@ export class TurnDriver {
       await storage.commit({ state: storage.state, events: [] });
       return [];
     }
-    const { system, model, maxSteps, args } = request;
+    const { system, model, maxSteps, args, session = {} } = request;
     const input = upgradeInput(request);
     const language = languageFor(context.bot, storage.state, input);
     const bot = inLanguage(context.bot, language?.tag);
@@ -77,8 +83,11 @@ export class TurnDriver {
       context.emit(event);
     };
     const run: RunEngine = (saved, ports) => {
-      const state = withLanguage(context.bot, upgradeQuestion(saved, context.bot), language);
-      const before = args ? withArgs(bot, state, args) : state;
+      if (request.sealed !== undefined) throw new Error(WRONG_KEY);
+      const spoken = withLanguage(context.bot, upgradeQuestion(saved, context.bot), language);
+      const { state, change } = withSession(bot, spoken, session);
+      if (change) emit(change);
+      const before = args ? withArgs(bot, state, args, ports.vault) : state;
       return runTurn(before, withCurrentTitle(bot, state, input), {
         ...context,
         bot,
@@ -137,7 +146,7 @@ async function summarise(
     emit({ type: 'warning', text });
   }
   if (context.signal.aborted || (!summary && events.length === 0)) return;
-  await storage.saveSummaries(summary ? { [agent.name]: summary } : {}, events);
+  await storage.saveSummaries(state, summary ? { [agent.name]: summary } : {}, events);
 }
 
 /** The request that fires the timer that is due at this time. */

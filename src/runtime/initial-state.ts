@@ -1,16 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { writeHostArg } from '../engine/args.ts';
+import type { Vault } from '../engine/ports.ts';
+import {
+  parseSessionValue,
+  withoutCustomer,
+  writeSession,
+  type SessionChange,
+} from '../engine/session.ts';
 import { draftOf, newState, STATE_VERSION, type State } from '../engine/state.ts';
 import { upgradeState, type SavedState } from '../engine/upgrade.ts';
-import type { JsonObject } from '../json/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { UsageError } from './errors.ts';
 import { hostTag, withLanguage } from './language.ts';
 import type { ConversationOptions } from './options.ts';
 
 /** The state that a conversation starts from, or goes on from. */
-export function initialState(bot: CompiledBot, options: ConversationOptions): State {
-  const state = options.state ? draftOf(readSavedState(options.state)) : newState(randomUUID());
+export function initialState(bot: CompiledBot, options: ConversationOptions, vault: Vault): State {
+  const saved = options.state ? draftOf(readSavedState(options.state)) : newState(randomUUID());
+  const { state } = withSession(bot, saved, checkSession(bot, options.session ?? {}));
   const alone = options.agent ?? state.alone;
   if (alone !== undefined) {
     if (!bot.agents.has(alone)) {
@@ -19,21 +27,54 @@ export function initialState(bot: CompiledBot, options: ConversationOptions): St
     state.alone = alone;
   }
   const { args = {}, language } = options;
-  if (language === undefined) return withArgs(bot, state, args);
+  if (language === undefined) return withArgs(bot, state, args, vault);
   const tag = hostTag(bot, language);
-  return withArgs(bot, withLanguage(bot, state, { tag, from: 'host' }), args);
+  return withArgs(bot, withLanguage(bot, state, { tag, from: 'host' }), args, vault);
 }
 
 /** The state with the host's values for these args. Throws a `UsageError` for an invalid one. */
-export function withArgs(bot: CompiledBot, state: State, args: JsonObject): State {
+export function withArgs(bot: CompiledBot, state: State, args: JsonObject, vault: Vault): State {
   const next = { ...state, values: { ...state.values } };
   for (const [name, given] of Object.entries(args)) {
     for (const variable of variablesNamed(bot, state.alone, name)) {
-      const error = writeHostArg({ bot, state: next }, variable, given);
+      const error = writeHostArg({ bot, state: next, vault }, variable, given);
       if (error !== undefined) throw new UsageError(`The arg "${name}" ${error}.`);
     }
   }
   return next;
+}
+
+/** Throws a `UsageError` for a name or a value that the bot does not take. `null` clears every value. */
+export function checkSession(bot: CompiledBot, given: JsonObject | null): JsonObject {
+  if (given === null)
+    return Object.fromEntries([...bot.session.keys()].map((name) => [name, null]));
+  if (!isJsonObject(given)) throw new UsageError('`session` must be an object of values by name.');
+  const entries = Object.entries(given).map(([name, each = null]): [string, Json] => {
+    if (!bot.session.has(name)) {
+      const names = listed(bot.session.keys()) || 'none';
+      throw new UsageError(`The bot has no session value "${name}". It has ${names}.`);
+    }
+    const { value, error } = parseSessionValue(bot, name, each);
+    if (error !== undefined) throw new UsageError(`The session value "${name}" ${error}.`);
+    return [name, value];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** The state with the host's session values. If they name another customer, it starts afresh. */
+export function withSession(
+  bot: CompiledBot,
+  before: State,
+  values: JsonObject,
+): { state: State; change?: SessionChange } {
+  if (Object.keys(values).length === 0) return { state: before };
+  const state = { ...before };
+  const change = writeSession(bot, state, values);
+  return { state: change?.isNewCustomer ? withoutCustomer(state) : state, change };
+}
+
+export function changesSession(bot: CompiledBot, state: State, given: JsonObject): boolean {
+  return withSession(bot, state, checkSession(bot, given)).change !== undefined;
 }
 
 /** Every state that comes from a program enters here, including the `state` of an export. */

@@ -78,11 +78,12 @@ export class MemoryBackend implements ConversationBackend {
       takeSummaryEvents: () => this.takeSummaryEvents(),
       commit: ({ state }) => {
         // A summary may have been saved while the turn ran.
-        const { summaries } = this.state;
-        this.state = summaries ? { ...state, summaries } : state;
+        const { summaries, epoch } = this.state;
+        this.state = summaries && state.epoch === epoch ? { ...state, summaries } : state;
       },
       readSummaries: () => this.state.summaries,
-      saveSummaries: (summaries, events) => {
+      saveSummaries: (of, summaries, events) => {
+        if (of.epoch !== this.state.epoch) return;
         this.#summaryEvents.push(...events);
         if (Object.keys(summaries).length === 0) return;
         this.state = { ...this.state, summaries: { ...this.state.summaries, ...summaries } };

@@ -64,6 +64,8 @@ export interface ConversationOptions {
   agent?: string;
   /** Starting values, by `arg` or `agent.arg`. */
   args?: JsonObject;
+  /** Trusted values, such as who the customer is. `None` is `null`. */
+  session?: JsonObject;
   /** One of the bot's `languages`, such as `es`. Without it, the bot goes by the user's words. */
   language?: string;
   /** Adds a `step` event for each step, and a `prompt` event before each model call. */

@@ -9,11 +9,13 @@ import { isLocal } from '../models/providers.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { botPathInHome } from '../tools/data/folder.ts';
 import { runValidated } from '../tools/definition.ts';
+import { withSecrets } from '../tools/reveal.ts';
 import type { SandboxOptions } from '../tools/sandbox/context.ts';
 import { withoutServerSecrets } from '../tools/sandbox/secrets.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import type { RunnableBot } from './compile.ts';
 import { langChainModels } from './langchain.ts';
+import { createVault } from './vault.ts';
 
 /** All that a turn needs of a bot. */
 export interface LoadedBot {
@@ -65,7 +67,8 @@ export async function openPorts(
     ),
     ...(bot.embedding &&
       isLocal(bot.embedding.name) && { embedder: encoders.embedder(bot.embedding) }),
-    tools,
+    tools: withSecrets(tools),
+    vault: createVault(env),
     knowledge: createKnowledge({
       botFolder: bot.folder,
       language: languageOf(bot.locale),

@@ -31,7 +31,7 @@ export interface StoreOptions {
   onWarning?: (text: string, conversation: ConversationRef) => void;
 }
 
-/** All but `bot` and `id` apply only when the conversation is created. */
+/** All but `bot`, `id` and `session` apply only when the conversation is created. */
 export interface StoredConversationOptions
   extends ConversationRef, Omit<ConversationOptions, 'trace'> {
   /** Seconds of silence after which it is deleted. By default it is kept for ever. */

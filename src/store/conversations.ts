@@ -34,11 +34,11 @@ export function conversationsIn(
       owner && sql`(SELECT state_id FROM troupe_conversations WHERE ${hasKey(owner)})`;
     const row = await driver.write(
       sql`INSERT INTO troupe_conversations
-          (state_id, bot, id, visitor, channel, entries, created_at, updated_at, idle_ms, state, owner)
+          (state_id, bot, id, visitor, channel, entries, created_at, updated_at, idle_ms, state, epoch, owner)
         VALUES (${escaped(state.id)}, ${escaped(key.bot)}, ${escaped(key.id)},
           ${visitor && escaped(visitor)}, ${channel && JSON.stringify(channel)},
           ${state.transcript.length}, ${dialect.now}, ${dialect.now}, ${inMs(idleSeconds ?? null)},
-          ${stateColumn(state)}, ${ownerId})
+          ${stateColumn(state)}, ${state.epoch ?? 0}, ${ownerId})
         ON CONFLICT DO NOTHING RETURNING state_id`,
       addEntries(dialect, state.transcript, 0),
       ...addSummaries(Object.entries(state.summaries ?? {})),
@@ -83,22 +83,22 @@ export function conversationsIn(
       return row !== undefined;
     },
 
-    async entries(stateId, from, to) {
+    async entries(stateId, from, to, epoch = 0) {
       const rows = await driver.read<{ entry: string }>(sql`
         SELECT entry FROM troupe_entries JOIN troupe_conversations USING (state_id)
-        WHERE state_id = ${escaped(stateId)} AND NOT ${expired}
+        WHERE state_id = ${escaped(stateId)} AND epoch = ${epoch} AND NOT ${expired}
           AND place >= CAST(${from} AS bigint) AND place < CAST(${to} AS bigint)
         ORDER BY place`);
       return rows.map(({ entry }) => parseEntry(entry));
     },
 
-    async saveSummaries(stateId, summaries, events = []) {
+    async saveSummaries(stateId, summaries, events = [], epoch = 0) {
       const entry: JournalEntry = { kind: 'events', events };
       const addEvents = sql`INSERT INTO troupe_notes (state_id, turn, name, note)
         SELECT state_id, ${BETWEEN_TURNS}, ${`${Date.now()}.${randomUUID()}`}, ${JSON.stringify(entry)} FROM head`;
       await driver.write(
         sql`SELECT state_id FROM troupe_conversations
-          WHERE state_id = ${escaped(stateId)} ${dialect.forUpdate}`,
+          WHERE state_id = ${escaped(stateId)} AND epoch = ${epoch} ${dialect.forUpdate}`,
         ...addSummaries(Object.entries(summaries)),
         ...(events.length > 0 ? [addEvents] : []),
       );

@@ -18,13 +18,14 @@ import {
   type ConversationRow,
 } from './rows.ts';
 import { escaped, packed, sql, type Sql } from './sql.ts';
-import type { ConversationKey, Lease, TurnCommit, TurnStore } from './store.ts';
+import type { ConversationKey, Lease, StoredMessage, TurnCommit, TurnStore } from './store.ts';
 
 export type Leases = Pick<
   TurnStore,
   'acquire' | 'writeJournal' | 'commit' | 'release' | 'abandoned'
 >;
 
+const ERASED: StoredMessage = { id: '', input: { kind: 'session' } };
 const parseJournal: (text: string) => Lease['journal'] = JSON.parse;
 
 /** Every write here locks the conversation's row first, so they happen one after another. */
@@ -50,6 +51,20 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
     const orUsed = used.length === 0 ? sql`` : sql`OR name IN (SELECT key FROM ${names})`;
     return sql`DELETE FROM troupe_notes WHERE state_id = (SELECT state_id FROM head)
       AND (turn <> ${BETWEEN_TURNS} ${orUsed})`;
+  }
+
+  /** The turns keep their numbers and ids, so that cursors and repeated messages still work. */
+  function eraseEarlierCustomer({ turn }: Lease, { state: { transcript } }: TurnCommit): Sql[] {
+    const isOwn = sql`state_id = (SELECT state_id FROM head)`;
+    return [
+      sql`DELETE FROM troupe_notes WHERE ${isOwn}`,
+      sql`DELETE FROM troupe_summaries WHERE ${isOwn}`,
+      sql`DELETE FROM troupe_entries WHERE ${isOwn} AND place >= ${transcript.length}`,
+      sql`${addEntries(dialect, transcript, 0)} WHERE true
+        ON CONFLICT (state_id, place) DO UPDATE SET entry = excluded.entry`,
+      sql`UPDATE troupe_turns SET message = ${JSON.stringify(ERASED)}, events = '[]'
+        WHERE ${isOwn} AND turn < ${turn}`,
+    ];
   }
 
   return {
@@ -92,17 +107,23 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
 
     async commit(lease, result) {
       const { conversation, turn } = lease;
-      const { state, events } = result;
+      const { state, events, message } = result;
+      const isNewCustomer = (state.epoch ?? 0) !== (conversation.state.epoch ?? 0);
+      const andMessage = message ? sql`, message = ${JSON.stringify(message)}` : sql``;
       const row = await driver.write<{ state_id: string; accepted: number }>(
         sql`UPDATE troupe_conversations
           SET state = ${stateColumn(state)}, entries = ${state.transcript.length}, answered = ${turn},
-            holder = NULL, attempts = 0, updated_at = ${dialect.now}
+            epoch = ${state.epoch ?? 0}, holder = NULL, attempts = 0, updated_at = ${dialect.now}
           WHERE ${isHeld(lease)} RETURNING state_id, accepted`,
-        sql`UPDATE troupe_turns SET events = ${JSON.stringify(events)}
+        sql`UPDATE troupe_turns SET events = ${JSON.stringify(events)} ${andMessage}
           WHERE state_id = (SELECT state_id FROM head) AND turn = ${turn}`,
-        deleteJournal(lease, result),
-        addEntries(dialect, state.transcript, conversation.entries),
-        ...addSummaries(newSummaries(lease, result)),
+        ...(isNewCustomer
+          ? eraseEarlierCustomer(lease, result)
+          : [
+              deleteJournal(lease, result),
+              addEntries(dialect, state.transcript, conversation.entries),
+              ...addSummaries(newSummaries(lease, result)),
+            ]),
         ...jobsAfter(lease, result),
         notifier.notify({
           kind: 'answered',

@@ -44,11 +44,14 @@ DO $$ BEGIN
 END $$;
 `;
 
+/** A state's `epoch`, so that a late summary of the last customer's is not saved for the next. */
+const EPOCHS = 'ALTER TABLE troupe_conversations ADD COLUMN epoch integer NOT NULL DEFAULT 0;';
+
 /** A migration that has been released never changes what it leaves behind. Add another. */
 export const MIGRATIONS: Record<DatabaseKind, string[]> = {
   // Version 2 changes no table. It keeps out 0.1.0, which would misread today's states.
-  sqlite: [firstTables('sqlite') + SQLITE_QUEUES, ''],
-  postgres: [firstTables('postgres'), POSTGRES_JOBS],
+  sqlite: [firstTables('sqlite') + SQLITE_QUEUES, '', EPOCHS],
+  postgres: [firstTables('postgres'), POSTGRES_JOBS, EPOCHS],
 };
 
 /** The SQL that brings a store up from this version, for one transaction. Empty if it is current. */

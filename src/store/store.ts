@@ -33,16 +33,18 @@ export interface ConversationStore {
   delete(key: ConversationKey): Promise<boolean>;
   /** Sets its idle time. Null keeps it for ever. Returns whether it exists. */
   expire(key: ConversationKey, idleSeconds: number | null): Promise<boolean>;
-  /** The transcript's entries from `from` up to `to`, of the conversation whose state has this id. */
-  entries(stateId: string, from: number, to: number): Promise<TranscriptEntry[]>;
+  /** The transcript's entries from `from` up to `to`, of the conversation whose state has this id and epoch. */
+  entries(stateId: string, from: number, to: number, epoch?: number): Promise<TranscriptEntry[]>;
   /**
    * Needs no lease, because the entries that a summary covers never change. `events` come with
-   * each later lease as an `events` entry of its journal, until a turn with events is committed.
+   * each later lease as an `events` entry of its journal, until a turn with events is committed. Nothing
+   * is saved if the state's `epoch` has moved on.
    */
   saveSummaries(
     stateId: string,
     summaries: Record<string, Summary>,
     events?: TurnEvent[],
+    epoch?: number,
   ): Promise<void>;
 }
 
@@ -148,6 +150,12 @@ export interface StoredMessage {
   maxSteps?: number;
   /** Args that the host sets before the turn. */
   args?: JsonObject;
+  /** Valid session values that the host sets before the turn. */
+  session?: JsonObject;
+  /** Its text and args, until its turn is over. See `runtime/durable/intake.ts`. */
+  sealed?: string;
+  /** Its text is not all that the user wrote, so it can't be sent again. */
+  isMasked?: true;
   /** For a timer: when it was due. */
   due?: number;
   /** Only from 0.1.0, for a button: the state's `turns` when it was pressed. */
@@ -182,16 +190,21 @@ export type JournalEntry =
   | { kind: 'tool'; tool: string; idempotencyKey: string; outcome?: ToolOutcome };
 
 export interface TurnCommit {
-  /** Of its transcript, only the entries past the lease's `conversation.entries` are written. */
+  /**
+   * Of its transcript, only the entries past the lease's `conversation.entries` are written. With a
+   * new `epoch` all are, and the earlier entries, summaries, messages and events are erased.
+   */
   state: State;
   events: TurnEvent[];
+  /** Replaces the turn's message. */
+  message?: StoredMessage;
 }
 
 export interface AnsweredTurn {
   turn: number;
   message: StoredMessage;
   acceptedAt: number;
-  /** None for a cancelled timer, or an old button that 0.1.0 answered. Otherwise the last is `end`. */
+  /** None for a cancelled timer, an earlier customer's turn, or an old button that 0.1.0 answered. Otherwise the last is `end`. */
   events: TurnEvent[];
 }
 

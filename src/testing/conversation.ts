@@ -12,6 +12,7 @@ import { timerRequest, type TurnRequest } from '../runtime/driver.ts';
 import { initialState } from '../runtime/initial-state.ts';
 import { MemoryBackend } from '../runtime/memory-backend.ts';
 import { openPorts, type OpenPorts } from '../runtime/ports.ts';
+import { createVault } from '../runtime/vault.ts';
 import type { Move, Setup, TestTurn } from './format/test.ts';
 import { withAgentStandIns, withToolStandIns } from './stand-ins.ts';
 
@@ -73,7 +74,7 @@ export class TestConversation {
     // The machine's time zone must not change what "tomorrow" means.
     const zoned = { ...runnable.bot, timeZone: runnable.bot.timeZone ?? 'UTC' };
     const bot = withAgentStandIns(zoned, setup.agents);
-    const state = { ...initialState(bot, setup), id: 'test' };
+    const state = { ...initialState(bot, setup, createVault(runnable.env)), id: 'test' };
     const scratch = await mkdtemp(join(tmpdir(), 'troupe-test-'));
     const options = { ...runnable.options, dataFolder: join(scratch, 'data') };
     const real = await openPorts({ ...runnable, options }, join(scratch, 'facts.jsonl'));

@@ -131,6 +131,10 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
       const noted = { ...transcript, trace: [...transcript.trace, event] };
       return transcript.isTracing ? append(noted, { type: 'trace', event }) : noted;
     }
+    case 'input':
+    case 'session':
+    case 'refusal':
+    case 'guardrail':
     case 'step':
       return transcript;
     case 'progress':

@@ -160,6 +160,12 @@ function drawStep(
       const text = `${source.at(instruction.span)} = ${source.of(instruction.value)}`;
       return { kind: 'set', caption: 'set', text, exits };
     }
+    case 'setSession': {
+      const lines = instruction.values.map(
+        ({ span, value }) => `${source.at(span)} = ${source.of(value)}`,
+      );
+      return { kind: 'set', caption: 'set', text: lines.join(', '), exits };
+    }
     case 'each':
       return {
         kind: 'branch',

@@ -4,6 +4,7 @@ import type { CompiledBot } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Argument, InstructionOf } from '../../program/instruction.ts';
 import type { Parameter, Tool } from '../../program/tool.ts';
+import { sessionParametersOf } from '../../program/trust.ts';
 import { describeType, mayConvert, typeOf } from '../analysis/types.ts';
 import { constantOf, formatValue, mayFit, valuesOf } from '../analysis/values.ts';
 import { writesIn, type Writes } from '../analysis/writes.ts';
@@ -28,7 +29,7 @@ function checkCalls(bot: CompiledBot, report: Report, writes?: Writes): void {
     for (const call of calls) {
       const tool = bot.tools.get(call.tool);
       if (!tool) continue;
-      checkNames(call, tool, report);
+      checkNames(call, tool, sessionParametersOf(bot, tool), report);
       for (const argument of call.args) {
         const parameter = tool.parameters.find(({ name }) => name === argument.name);
         if (!parameter) continue;
@@ -48,8 +49,13 @@ function checkCalls(bot: CompiledBot, report: Report, writes?: Writes): void {
   }
 }
 
-function checkNames(call: InstructionOf<'callTool'>, tool: Tool, report: Report): void {
-  const given = new Set(call.args.map(({ name }) => name));
+function checkNames(
+  call: InstructionOf<'callTool'>,
+  tool: Tool,
+  bound: string[],
+  report: Report,
+): void {
+  const given = new Set([...bound, ...call.args.map(({ name }) => name)]);
   const absent = tool.parameters.filter(({ name }) => !given.has(name));
   const free = [...absent, ...call.args.filter(({ implied }) => implied)].map(({ name }) => name);
   const unknown = call.args.filter(({ name }) => !takes(tool, name));

@@ -6,6 +6,7 @@ import { unknownArg } from '../scope.ts';
 import { mergeTypes } from '../types/merge.ts';
 import { readType } from '../types/read.ts';
 import {
+  booleanOf,
   entriesOf,
   field,
   itemsOf,
@@ -38,9 +39,14 @@ export function declareArgs(agent: string, node: Mapping, report: Report): Map<s
       });
       continue;
     }
-    const schema = options ? readType(options, report) : {};
-    const isTyped = Object.keys(schema).length > 0;
-    args.set(text, { name: text, variable: `${agent}.${text}`, span, ...(isTyped && { schema }) });
+    const schema = options ? readType(options, report, 'sensitive') : {};
+    args.set(text, {
+      name: text,
+      variable: `${agent}.${text}`,
+      span,
+      ...(Object.keys(schema).length > 0 && { schema }),
+      ...(booleanOf(field(options, 'sensitive')) && { isSensitive: true }),
+    });
   }
   for (const { text, span } of itemNamesIn(node)) {
     if (!args.has(text)) args.set(text, { name: text, variable: `${agent}.${text}`, span });

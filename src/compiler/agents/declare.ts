@@ -2,7 +2,7 @@ import { listed, placeFrom, quote, type Report } from '../../diagnostics/report.
 import { closest, didYouMean } from '../../diagnostics/suggest.ts';
 import type { YamlFile } from '../files/includes.ts';
 import { fixKey, keysOfDefinition, validate } from '../schema/validate.ts';
-import { STEP_KEYS } from '../steps/block.ts';
+import { holdsSteps, STEP_KEYS } from '../steps/block.ts';
 import { splitSteps, subflowsByName, type StepSection } from '../steps/sections.ts';
 import {
   entriesOf,
@@ -24,6 +24,8 @@ import { llmKind } from './llm.ts';
 import { scriptKind } from './script.ts';
 
 const KINDS: AgentKind[] = [llmKind, ensembleKind, kbKind, flowKind, scriptKind];
+/** Released flows could have subflows of these names, which are keys of an agent too. */
+const SUBFLOW_NAMES = ['title', 'requires', 'otherwise'];
 const TYPES = KINDS.map(({ type }) => `${type} agent`);
 
 /** Sorts the top level of a bot into its agents and its settings, and validates both. */
@@ -61,10 +63,11 @@ function declareAgent(key: Scalar, node: Mapping, report: Report): AgentDeclarat
   if (!kind) return declarationOf(key, { ...node, entries: new Map() }, flowKind, report);
   const definition = `${kind.type}Agent`;
   const name = `the ${kind.type} agent ${quote(key.text)}`;
-  // Flows had subflows of any name before agents had titles.
-  const title = field(node, 'title');
-  const isSubflow = kind === flowKind && title !== undefined && holdsSteps(title);
-  const known = keysOfDefinition(definition).filter((each) => each !== 'title' || !isSubflow);
+  const isSubflow = (key: string): boolean => {
+    const value = SUBFLOW_NAMES.includes(key) && field(node, key);
+    return kind === flowKind && !!value && holdsSteps(value);
+  };
+  const known = keysOfDefinition(definition).filter((each) => !isSubflow(each));
   if (kind === flowKind) {
     ignoreUses(node, report);
     for (const [other, { value }] of [...node.entries]) {
@@ -176,12 +179,6 @@ function kindOf(key: Scalar, node: Mapping, report: Report): AgentKind | undefin
 
 function guessKind(node: Node): AgentKind | undefined {
   return KINDS.find(({ distinctiveKeys: telltales }) => telltales.some((key) => field(node, key)));
-}
-
-function holdsSteps(node: Node): boolean {
-  const isStep = (word: string): boolean => STEP_KEYS.includes(word);
-  if (node.kind !== 'list') return entriesOf(node).some(({ key }) => isStep(key.text));
-  return node.items.some((item) => (item.kind === 'scalar' ? isStep(item.text) : true));
 }
 
 function reportUnknownTopLevelKey({ key, value }: MappingEntry, report: Report): void {

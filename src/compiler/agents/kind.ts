@@ -4,6 +4,7 @@ import type { BotScope, DeclaredAgent, Scope } from '../scope.ts';
 import { modelIn } from '../settings/model.ts';
 import { compileProgram } from '../steps/program.ts';
 import type { StepSection, StepSections } from '../steps/sections.ts';
+import { guardIn } from '../trust/guards.ts';
 import { field, textOf, textsOf, type Mapping } from '../yaml/node.ts';
 
 /** A kind of agent. To add one, write its file, list it in `declare.ts`, and define it in the schema. */
@@ -50,6 +51,7 @@ export function compileAgent(declaration: AgentDeclaration, botScope: BotScope):
     examples: translator.examples(textsOf(field(node, 'examples'))),
     args: [...declaration.args.values()],
     ...modelIn(node),
+    ...guardIn(declaration, scope),
     program: compileProgram(declaration, kind.type, scope),
   };
   return kind.compile(common, declaration, scope);

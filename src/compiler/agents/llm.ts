@@ -5,6 +5,7 @@ import type { Memory, Use } from '../../program/bot.ts';
 import { compileConfirm, compileTemplate } from '../expressions/template.ts';
 import type { DeclaredAgent, Scope } from '../scope.ts';
 import { modelIn } from '../settings/model.ts';
+import { compileArguments, reportSessionArguments } from '../steps/call.ts';
 import { offerAsTool } from '../tools/agent-tools.ts';
 import { hasTool, reportMissingTool, useTool } from '../tools/toolbox.ts';
 import { readType } from '../types/read.ts';
@@ -87,10 +88,13 @@ function usesOf(node: Node | undefined, scope: Scope): Use[] {
       });
     }
     useTool(scope.toolbox, tool);
+    const args = compileArguments(field(options, 'args'), scope);
+    reportSessionArguments(tool, args, scope);
     // Whichever of two entries asks for confirmation, it is asked.
     uses.set(tool, {
       ...uses.get(tool),
       tool,
+      ...(args.length > 0 && { args }),
       ...outputOf(textOf(field(options, 'output')), agent, scope),
       ...compileConfirm(field(options, 'confirm'), tool, scope),
       span,

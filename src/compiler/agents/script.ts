@@ -36,6 +36,7 @@ function takeTool(run: Scalar, scope: Scope): void {
   }
   const missing = (tool?.parameters ?? [])
     .filter((each) => each.required && !INPUTS.includes(each.name) && !agent.args.has(each.name))
+    .filter((each) => !scope.session.has(each.name))
     .map((each) => quote(each.name));
   if (missing.length === 0) return;
   report.error({

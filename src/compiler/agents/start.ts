@@ -5,7 +5,7 @@ import { agentsUsedBy } from '../../program/control-flow.ts';
 
 /** `main`, or else the one agent that no other contains or calls. */
 export function findStart(
-  { agents, tools }: Pick<CompiledBot, 'agents' | 'tools'>,
+  { agents, tools, guardrails }: Pick<CompiledBot, 'agents' | 'tools' | 'guardrails'>,
   first: Agent,
 ): string | Problem {
   if (agents.has('main')) return 'main';
@@ -14,6 +14,7 @@ export function findStart(
       agentsUsedBy(agent, tools).filter((name) => name !== agent.name),
     ),
   );
+  for (const { name } of [...guardrails.input, ...guardrails.output]) named.add(name);
   const free = [...agents.values()].filter(({ name }) => !named.has(name));
   const [only] = free;
   if (only && free.length === 1) return only.name;

@@ -5,6 +5,7 @@ import {
   calleeOf,
   indexExpression,
   INPUT,
+  isSession,
   reportUnknownName,
   resolveMember,
   resolveName,
@@ -72,6 +73,7 @@ export function knownNameAt({ source, at, scope }: ParseCursor): string | undefi
     (name, next) =>
       name === INPUT ||
       scope.agent.args.has(name) ||
+      (next === '.' && isSession(name, scope)) ||
       ((next === '.' || next === '[') &&
         (calleeOf(name, scope) !== undefined || scope.unknownCallees.has(name))),
   );

@@ -8,6 +8,7 @@ import { codeOf, textKey } from '../../program/languages.ts';
 import { compileAgent, type AgentDeclaration } from '../agents/kind.ts';
 import { kindOf, type Project } from '../files/project.ts';
 import type { BotScope } from '../scope.ts';
+import { compilePolicies } from '../trust/guards.ts';
 import { textsOf, type Node } from '../yaml/node.ts';
 import { localeFileOf, readLocaleFile, type Translations } from './locale-file.ts';
 import { hasPack, sentencesFor, type Sentences } from './sentences.ts';
@@ -25,6 +26,7 @@ interface Original {
   bot: CompiledBot;
   listSentences: () => Sentences;
   declarations: ReadonlyMap<string, AgentDeclaration>;
+  policies: Node | undefined;
   scope: BotScope;
 }
 
@@ -78,9 +80,9 @@ export function withLanguages(original: Original, [own, ...others]: ListedLangua
   const { bot, scope } = original;
   if (!own) return bot;
   const sentences = original.listSentences();
-  const { agents, phrases, locale } = bot;
+  const { agents, policies, phrases, locale } = bot;
   const texts = new Map([...sentences.all].map(([key, { text }]) => [key, text]));
-  const language = { tag: own.tag, agents, phrases, locale, texts };
+  const language = { tag: own.tag, agents, policies, phrases, locale, texts };
   const translations = others.map((listed) =>
     compileLanguage(
       original,
@@ -117,7 +119,7 @@ function translationsFor(
 }
 
 function compileLanguage(
-  { bot, declarations, scope }: Original,
+  { bot, declarations, policies, scope }: Original,
   sentences: Sentences,
   { tag, locale }: ListedLanguage,
   translations: Translations,
@@ -140,7 +142,14 @@ function compileLanguage(
   for (const member of [...sentences.members.values()].flat()) {
     if (!texts.has(textKey(member))) texts.set(textKey(member), member);
   }
-  return { tag, locale, agents: new Map(agents), phrases: phrasesOf(bot, texts), texts };
+  return {
+    tag,
+    locale,
+    agents: new Map(agents),
+    policies: compilePolicies(policies, { ...scope, translator }),
+    phrases: phrasesOf(bot, texts),
+    texts,
+  };
 }
 
 /** The author's wordings, translated or not, and any stock phrase that the file has. */

@@ -90,3 +90,9 @@ function spanOf({ key, value }: MappingEntry): WrittenStep['span'] {
   // An alias puts the value somewhere above its key.
   return endLine < key.span.line ? key.span : { ...key.span, endLine, endColumn };
 }
+
+export function holdsSteps(node: Node): boolean {
+  const isStep = (word: string): boolean => STEP_KEYS.includes(word);
+  if (node.kind !== 'list') return entriesOf(node).some(({ key }) => isStep(key.text));
+  return node.items.some((item) => (item.kind === 'scalar' ? isStep(item.text) : true));
+}

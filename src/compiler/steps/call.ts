@@ -6,7 +6,7 @@ import { calleeOf, resultKeyOf, unknownArg, type DeclaredAgent, type Scope } fro
 import { modelOf } from '../settings/model.ts';
 import { offerAsTool } from '../tools/agent-tools.ts';
 import { reportMissingTool, useTool } from '../tools/toolbox.ts';
-import { entriesOf, nameOf, textOf, type Scalar } from '../yaml/node.ts';
+import { entriesOf, nameOf, textOf, type Node, type Scalar } from '../yaml/node.ts';
 import { emit, option, type Builder, type StepKind, type WrittenStep } from './builder.ts';
 import { emitJump, emitSubflowCall } from './next.ts';
 
@@ -30,11 +30,11 @@ export const callStep: StepKind = {
     const agent = callee === 'agent' && option(step, 'args') ? scope.agents.get(name) : undefined;
     if (callee === 'tool' || (agent?.kind.type === 'kb' && offerAsTool(agent, scope))) {
       useTool(scope.toolbox, name);
-      const given = argumentsOf(step, scope);
-      const args = [
-        ...given,
-        ...argumentsByName(scope.toolbox.tools.get(name)?.parameters ?? [], given, step, scope),
-      ];
+      const given = compileArguments(option(step, 'args'), scope);
+      const parameters = scope.toolbox.tools.get(name)?.parameters ?? [];
+      const open = parameters.filter((each) => !scope.session.has(each.name));
+      const args = [...given, ...argumentsByName(open, given, step, scope)];
+      reportSessionArguments(name, given, scope);
       const confirm = compileConfirm(option(step, 'confirm'), name, scope);
       const infer = compileInfer(step, name, scope);
       emit(builder, { op: 'callTool', tool: name, args, ...confirm, ...infer, ...call }, name);
@@ -43,10 +43,15 @@ export const callStep: StepKind = {
     refuseConfirm(step, name, scope);
     refuseInfer(step, name, scope);
     if (callee === 'subflow') {
-      emitSubflowCall(step, name, argumentsOf(step, scope, scope.agent), builder);
+      emitSubflowCall(
+        step,
+        name,
+        compileArguments(option(step, 'args'), scope, scope.agent),
+        builder,
+      );
     } else {
       const called = scope.agents.get(name);
-      const given = argumentsOf(step, scope, called);
+      const given = compileArguments(option(step, 'args'), scope, called);
       const parameters = called?.isFunction ? [...called.args.values()] : [];
       const args = [...given, ...argumentsByName(parameters, given, step, scope)];
       emit(builder, { op: 'callAgent', agent: name, args, ...call }, name);
@@ -58,7 +63,7 @@ export const callStep: StepKind = {
 function callLabel(step: WrittenStep, name: Scalar, builder: Builder): void {
   const { scope } = builder;
   scope.unknownCallees.add(name.text);
-  argumentsOf(step, scope);
+  compileArguments(option(step, 'args'), scope);
   emitJump(step, name, builder, (isLabel) => {
     if (isLabel) {
       refuseConfirm(step, name.text, scope);
@@ -78,9 +83,13 @@ function callLabel(step: WrittenStep, name: Scalar, builder: Builder): void {
 }
 
 /** `owner` is the agent whose args these must be. A tool's parameters are left to the checker. */
-function argumentsOf(step: WrittenStep, scope: Scope, owner?: DeclaredAgent): Argument[] {
+export function compileArguments(
+  node: Node | undefined,
+  scope: Scope,
+  owner?: DeclaredAgent,
+): Argument[] {
   const args = new Map<string, Argument>();
-  for (const { key, value } of entriesOf(option(step, 'args'))) {
+  for (const { key, value } of entriesOf(node)) {
     const first = args.get(key.text);
     if (first) {
       scope.report.error({
@@ -95,6 +104,18 @@ function argumentsOf(step: WrittenStep, scope: Scope, owner?: DeclaredAgent): Ar
     else args.set(key.text, argument);
   }
   return [...args.values()];
+}
+
+export function reportSessionArguments(tool: string, given: Argument[], scope: Scope): void {
+  if (scope.toolbox.tools.get(tool)?.origin.kind === 'agent') return;
+  for (const { name, span } of given.filter((each) => scope.session.has(each.name))) {
+    scope.report.error({
+      code: 'misplaced-key',
+      message: `${quote(tool)} always gets "session.${name}" for ${quote(name)}`,
+      span,
+      remedy: 'remove it or, if the tool is to get another value, rename the parameter',
+    });
+  }
 }
 
 function argumentsByName(

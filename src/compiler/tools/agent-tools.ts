@@ -47,9 +47,9 @@ export function addParameters({
     const agent = tool.origin.kind === 'agent' ? agents.get(tool.name) : undefined;
     if (!agent || agent.type === 'kb') continue;
     const canAsk = hasStepThatListens(agent);
-    tool.parameters = agent.args.flatMap(({ name, variable }) => {
+    tool.parameters = agent.args.flatMap(({ name, variable, isSensitive }) => {
       const { computed, schema = {}, args = [] } = variables.get(variable) ?? {};
-      const required = !canAsk && schema.default === undefined && args.length === 1;
+      const required = !canAsk && !isSensitive && schema.default === undefined && args.length === 1;
       return computed ? [] : { name, schema, required };
     });
   }

@@ -42,8 +42,11 @@ const KEYWORDS = {
   object: ['properties', 'required', 'additionalProperties'],
 };
 
-/** An arg's type as plain JSON Schema. What is wrong in it is reported and left out. */
-export function readType(node: Node, report: Report): JsonSchema {
+/** Keys beside a type that are no part of it, and the one place where each belongs. */
+const MARKS = { sensitive: 'a whole arg of an agent', identity: 'a whole session value' };
+
+/** A type as plain JSON Schema. What is wrong in it is reported and left out. It may have one `mark`. */
+export function readType(node: Node, report: Report, mark?: keyof typeof MARKS): JsonSchema {
   const schema: JsonSchema = {};
   const names = textsOf(node.kind === 'scalar' ? node : field(node, 'type'));
   const named = names.flatMap((name) => typeNamed(name, report) ?? []);
@@ -57,7 +60,12 @@ export function readType(node: Node, report: Report): JsonSchema {
   // JSON Schema's own `format: duration` is shown as it is written.
   if (format === 'duration') schema.inWords = true;
   for (const { key, value } of node.kind === 'mapping' ? entriesOf(node) : []) {
-    const read = readKeyword(key.text, value, report);
+    const owner = own(MARKS, key.text);
+    if (owner !== undefined && key.text !== mark) {
+      const message = `only ${owner} can have ${quote(key.text)}`;
+      report.error({ code: 'misplaced-key', message, span: key.span, remedy: 'move or remove it' });
+    }
+    const read = owner === undefined ? readKeyword(key.text, value, report) : undefined;
     if (read !== undefined) schema[key.text] = read;
   }
 

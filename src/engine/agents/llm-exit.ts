@@ -1,6 +1,7 @@
 import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
-import { agentNamed, type LlmAgent } from '../../program/bot.ts';
+import { agentNamed, type Arg, type LlmAgent } from '../../program/bot.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import { isFromHost, parseArg, writeArg } from '../args.ts';
 import { checkChoice } from '../choices.ts';
 import type { Place } from '../place.ts';
@@ -9,6 +10,7 @@ import { say, skipApology, takeSources } from '../speech.ts';
 import type { Round, TaskRequest } from '../state.ts';
 import type { Outcome } from '../step.ts';
 import { askAgain } from '../tools/confirm.ts';
+import { checkOutput } from '../trust/guardrails.ts';
 import { BOUNDS, type Turn } from '../turn.ts';
 import {
   candidatesOf,
@@ -32,9 +34,12 @@ export interface AgentExit {
 
 export function exitTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
   const candidates = candidatesOf(turn.bot, turn.state.stack);
-  const hasArgs = agent.args.length > 0;
+  const hasArgs = openArgsOf(turn, agent).length > 0;
   const properties = Object.fromEntries(
-    agent.args.map(({ name, variable }) => [name, turn.bot.variables.get(variable)?.schema ?? {}]),
+    openArgsOf(turn, agent).map(({ name, variable }) => [
+      name,
+      turn.bot.variables.get(variable)?.schema ?? {},
+    ]),
   );
   const finish: ToolOffer = {
     name: exitToolName(agent, 'finish'),
@@ -88,15 +93,17 @@ export async function requestExit(
   agent: LlmAgent,
   round: Round,
   call: ToolRequest,
-  args: JsonObject,
+  given: JsonObject,
 ): Promise<AgentExit | string> {
   // The model wrote its closing words before it knew of the failure.
   if (round.results.some(({ failed }) => failed)) return 'Not yet: a call before this one failed.';
-  const errors = reportedArgs(agent, args).flatMap(
+  const errors = reportedArgs(turn, agent, given).flatMap(
     ([variable, value]) =>
       parseArg(turn, variable, value).error ?? checkChoice(turn, variable, value).error ?? [],
   );
   if (errors.length > 0) return `${errors.join('. ')}. Mend that, or ask the user.`;
+  const { text: message } = await checkOutput(turn, show(given.message ?? null));
+  const args = { ...given, message };
   if (call.name === exitToolName(agent, 'finish')) return { args, result: 'Done.' };
 
   const next = await handOffTargets(turn, args);
@@ -118,7 +125,7 @@ export function carryOutExit(
 ): Outcome {
   // The user has not answered, so the model can't know how the task ends.
   if (frame.unconfirmed && !next) return askAgain(turn, frame, frame.unconfirmed);
-  for (const [variable, value] of reportedArgs(agent, args)) {
+  for (const [variable, value] of reportedArgs(turn, agent, args)) {
     if (isFromHost(turn.state, variable)) continue;
     writeArg(turn, variable, value, 'user', checkChoice(turn, variable, value));
   }
@@ -142,8 +149,16 @@ function exitToolName(agent: LlmAgent, name: 'finish' | 'hand_off'): string {
   return agent.uses.some(({ tool }) => tool === name) ? `troupe_${name}` : name;
 }
 
-function reportedArgs(agent: LlmAgent, { args }: JsonObject): [variable: string, value: Json][] {
-  return agent.args.flatMap(({ name, variable }): [string, Json][] => {
+function openArgsOf({ bot }: Turn, agent: LlmAgent): Arg[] {
+  return agent.args.filter(({ variable }) => !isSensitive(bot, variable));
+}
+
+function reportedArgs(
+  turn: Turn,
+  agent: LlmAgent,
+  { args }: JsonObject,
+): [variable: string, value: Json][] {
+  return openArgsOf(turn, agent).flatMap(({ name, variable }): [string, Json][] => {
     const value = (isJsonObject(args) ? own(args, name) : undefined) ?? null;
     return value === null ? [] : [[variable, value]];
   });

@@ -1,7 +1,9 @@
-import { agentNamed, type LlmAgent } from '../../program/bot.ts';
+import { agentNamed, type CompiledBot, type LlmAgent, type Use } from '../../program/bot.ts';
+import { hiddenParametersOf } from '../../program/hidden.ts';
 import { schemaOfArguments } from '../../program/tool.ts';
 import { argsOf } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
+import { isAllowed } from '../guards.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
 import { citationsOf, confidentPassage, numberedPassages } from '../knowledge/passages.ts';
 import { languageRule } from '../languages.ts';
@@ -15,6 +17,9 @@ import { exitTools } from './llm-exit.ts';
 /** Ends a tool's description, so that the user is not asked twice. */
 export const CONFIRMS_ITSELF =
   ' [The user is asked to confirm when you call it, so do not ask first.]';
+
+const PLACEHOLDER_RULE =
+  'Text such as [email 1] stands for a value that is hidden from you. Pass it to a tool as it is, and the tool gets the value.';
 
 export const NOTES = {
   args: (values: string) => `[Runtime] Your args: ${values}`,
@@ -43,22 +48,31 @@ export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): Mod
     messages = recallWithArgs(turn, agent);
   }
 
-  const own = agent.uses.flatMap(({ tool: name, confirm }): ToolOffer[] => {
-    const tool = turn.bot.tools.get(name);
-    if (!tool) return [];
-    const description = tool.description + ((confirm ?? tool.confirm) ? CONFIRMS_ITSELF : '');
-    return [{ name, description, parameters: schemaOfArguments(tool) }];
-  });
+  const own = agent.uses.flatMap((use) => offerOf(turn.bot, agent, use) ?? []);
   const system = [
     evaluateText(turn, agent.prompt).trim() || agent.description,
     // A function agent writes a value, which steps may compare with the author's words.
     !agent.returns && languageRule(turn.bot),
+    turn.bot.redact.length > 0 && PLACEHOLDER_RULE,
     turn.system,
   ];
   return {
     system: system.filter(Boolean).join('\n\n'),
     messages,
     tools: [...own, ...(agent.returns ? [] : exitTools(turn, agent))],
+  };
+}
+
+function offerOf(bot: CompiledBot, agent: LlmAgent, use: Use): ToolOffer | undefined {
+  const tool = bot.tools.get(use.tool);
+  if (!tool) return undefined;
+  const isConfirmed = use.confirm ?? bot.policies.get(tool.name)?.confirm ?? tool.confirm;
+  const hidden = hiddenParametersOf(bot, agent, use);
+  const parameters = tool.parameters.filter(({ name }) => !hidden.includes(name));
+  return {
+    name: tool.name,
+    description: tool.description + (isConfirmed ? CONFIRMS_ITSELF : ''),
+    parameters: schemaOfArguments({ ...tool, parameters }),
   };
 }
 
@@ -76,7 +90,8 @@ export async function notePassages(turn: Turn, agent: LlmAgent): Promise<void> {
   const text = userWords(turn.state);
   const kbs = agent.knowledge
     .map((name) => agentNamed(turn.bot, name))
-    .filter((kb) => kb.type === 'kb');
+    .filter((kb) => kb.type === 'kb')
+    .filter((kb) => isAllowed(turn, kb));
   for (const kb of kbs) traceLookup(turn, kb);
   const found = await Promise.all(
     kbs.map(async (kb) => ({

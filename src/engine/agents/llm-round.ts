@@ -1,13 +1,16 @@
 import { isJsonObject, own, parseJson, type JsonObject } from '../../json/json.ts';
 import { exactly } from '../../json/show.ts';
-import { agentNamed, instructionAt, type LlmAgent } from '../../program/bot.ts';
+import { agentNamed, instructionAt, type LlmAgent, type Use } from '../../program/bot.ts';
+import { fixedArgumentsOf, hiddenParametersOf } from '../../program/hidden.ts';
 import { argsOf, isFromHost } from '../args.ts';
 import type { ToolRequest } from '../ports.ts';
+import { evaluateArguments } from '../secrets.ts';
 import { userWords, type Round } from '../state.ts';
 import { REPEAT, type Ending, type Outcome, type StepContext, type StepInput } from '../step.ts';
 import { answerTo, askToConfirm, confirmationQuestion, DECLINED } from '../tools/confirm.ts';
 import { readToolOutcome } from '../tools/result.ts';
-import { prepareCall, recordResult, runTool } from '../tools/run.ts';
+import { otherwiseBefore, recordResult, refuseCall, runTool } from '../tools/run.ts';
+import { prepareCall, type PreparedCall } from '../trust/call.ts';
 import type { Turn } from '../turn.ts';
 import { seal } from '../undo-log.ts';
 import { carryOutExit, isExitCall, requestExit, type AgentExit } from './llm-exit.ts';
@@ -67,7 +70,14 @@ async function useTool(
   const { id, name } = request;
   const use = agent.uses.find(({ tool }) => tool === name);
   if (!use) return failure(`There is no tool "${name}".`);
-  const call = prepareCall(turn, name, args);
+  const call = withFixedArguments(turn, agent, use, args);
+  const otherwise = otherwiseBefore(turn, call);
+  if (otherwise) return otherwise;
+  const refusal = refuseCall(turn, agent, call);
+  if (refusal) {
+    delete frame.unconfirmed;
+    return failure(`Not run: it is not allowed. ${refusal.message}`);
+  }
 
   const question = confirmationQuestion(turn, call, use);
   if (question !== undefined) {
@@ -90,9 +100,10 @@ async function useTool(
   const used = call.tool.origin.kind === 'agent' ? agentNamed(turn.bot, name) : undefined;
   if (used && used.type !== 'kb' && call.error === undefined) {
     turn.emit({ type: 'tool_call', agent: agent.name, id, tool: name, args: call.args });
+    const passed = call.revealed?.args ?? call.args;
     const given = used.args
       .filter((arg) => Object.hasOwn(call.args, arg.name) && !isFromHost(turn.state, arg.variable))
-      .map((arg) => [arg.variable, call.args[arg.name] ?? null] as const);
+      .map((arg) => [arg.variable, passed[arg.name] ?? null] as const);
     return { kind: 'call', agent: name, args: Object.fromEntries(given) };
   }
   const { report, ending, mayHaveActed } = await runTool(
@@ -105,6 +116,20 @@ async function useTool(
   if (question || (call.tool.once && mayHaveActed)) seal(turn, instructionAt(agent, index));
   const text = question ? report + noteOnConsent(turn) : report;
   return { text, failed: ending.status !== 'success' };
+}
+
+/** Whatever the model gave for a parameter that it was not shown is dropped. */
+function withFixedArguments(
+  turn: Turn,
+  agent: LlmAgent,
+  use: Use,
+  given: JsonObject,
+): PreparedCall {
+  const hidden = hiddenParametersOf(turn.bot, agent, use);
+  const chosen = Object.entries(given).filter(([name]) => !hidden.includes(name));
+  const fixed = evaluateArguments(turn, fixedArgumentsOf(turn.bot, agent, use));
+  const args = { ...Object.fromEntries(chosen), ...fixed.args };
+  return prepareCall(turn, use.tool, { ...fixed, args }, Object.keys(fixed.args));
 }
 
 /** The model does not see the answer to a confirmation, and a yes may come with a question. */

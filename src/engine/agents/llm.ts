@@ -8,6 +8,7 @@ import { apologise, owesReply, say, sayInTask, sayPhrase } from '../speech.ts';
 import { hasCaller, userWaitOf, userWords, type Frame } from '../state.ts';
 import { keepWaiting, REPEAT, waitForMessage, type Outcome, type StepContext } from '../step.ts';
 import { askAgain } from '../tools/confirm.ts';
+import { checkOutput, checkResult } from '../trust/guardrails.ts';
 import type { Turn } from '../turn.ts';
 import { addNote, notePassages, NOTES, requestFor } from './llm-prompt.ts';
 import { runRound } from './llm-round.ts';
@@ -33,7 +34,10 @@ export async function runLlm(turn: Turn, context: StepContext<LlmAgent>): Promis
   const words = userWords(turn.state);
   const isMuted = unconfirmed && opensWithYes(words) && !isQuestion(words);
   const onText = (text: string): void => turn.emit({ type: 'delta', agent: agent.name, text });
-  const reply = await callModel(turn, caller, request, isMuted ? undefined : onText);
+  const reply = await checked(
+    turn,
+    await callModel(turn, caller, request, isMuted ? undefined : onText),
+  );
 
   if (reply.calls.length > 0 && !isOutOfSteps) {
     if (!isMuted) say(turn, agent.name, reply.text, { roundOf: agent.name });
@@ -57,6 +61,13 @@ export async function runLlm(turn: Turn, context: StepContext<LlmAgent>): Promis
   else if (owesReply(turn)) sayPhrase(turn, agent.name, rounds > 0 ? 'done' : 'fallback');
   if (isOutOfSteps && reply.text.trim() !== '') sayPhrase(turn, agent.name, 'best_so_far');
   return waitForMessage(turn, frame);
+}
+
+/** A reply that is blocked loses its calls too. */
+async function checked(turn: Turn, reply: ModelReply): Promise<ModelReply> {
+  const { text, isBlocked } = await checkOutput(turn, reply.text);
+  if (text === reply.text && !isBlocked) return reply;
+  return { ...reply, text, calls: isBlocked ? [] : reply.calls };
 }
 
 /** With no message to answer it still speaks, unless it has a greeting or a question open. */
@@ -108,7 +119,11 @@ async function computeResult(
     const message = `"${agent.name}" gave no result that fits its "returns".`;
     return { kind: 'end', ending: { status: 'error', message }, failsTurn: isForUser };
   }
-  const { result = null } = answer;
+  const { result, blocked } = await checkResult(turn, answer.result ?? null, returns);
+  if (blocked !== undefined) {
+    if (isForUser) say(turn, agent.name, blocked);
+    return { kind: 'end', ending: { status: 'error', message: blocked, apology: 'refused' } };
+  }
   const shown = typeof result === 'object' ? JSON.stringify(result) : show(result);
   if (isForUser) say(turn, agent.name, shown);
   return { kind: 'end', ending: { status: 'success', message: '', fields: { result } } };

@@ -1,11 +1,12 @@
 import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.ts';
 import type { ScriptAgent } from '../../program/bot.ts';
-import { argsOf } from '../args.ts';
 import type { Place } from '../place.ts';
-import { apologise, sayInTask } from '../speech.ts';
+import { evaluateArguments, type CallArguments } from '../secrets.ts';
+import { apologise, sayInTask, skipApology } from '../speech.ts';
 import { hasCaller, userWaitOf, userWords, type TranscriptEntry } from '../state.ts';
 import { CANCELLED, keepWaiting, waitForMessage, type Outcome, type StepContext } from '../step.ts';
-import { prepareCall, runTool } from '../tools/run.ts';
+import { refuseCall, runTool } from '../tools/run.ts';
+import { prepareCall } from '../trust/call.ts';
 import type { Turn } from '../turn.ts';
 
 interface ScriptReply {
@@ -24,6 +25,12 @@ export async function runScript(turn: Turn, context: StepContext<ScriptAgent>): 
   if (!state.message || hasReplied) return keepWaiting(turn, context);
 
   const call = prepareCall(turn, agent.run, inputsOf(turn, agent));
+  const refusal = refuseCall(turn, agent, call);
+  if (refusal) {
+    sayInTask(turn, agent.name, refusal.message);
+    skipApology(turn);
+    return { kind: 'end', ending: refusal };
+  }
   const { ending } = await runTool(turn, agent, call);
   if (ending.status === 'error') return fail(turn, context, ending.message);
   const answer = parseReply(ending.fields?.result ?? null);
@@ -41,18 +48,28 @@ export async function runScript(turn: Turn, context: StepContext<ScriptAgent>): 
 }
 
 /** A script gets only the inputs that its signature names. */
-function inputsOf({ bot, state }: Turn, agent: ScriptAgent): JsonObject {
+function inputsOf(turn: Turn, agent: ScriptAgent): CallArguments {
+  const { bot, state } = turn;
   const tool = bot.tools.get(agent.run);
   const hasDefault = tool?.parameters.some(({ name, required }) => name === 'state' && !required);
   const takes = (name: string): boolean =>
     tool !== undefined && (tool.takesMore || tool.parameters.some((each) => each.name === name));
+  const taken = agent.args.filter(({ name }) => takes(name));
+  const given = evaluateArguments(
+    turn,
+    taken.map(({ name, variable, span }) => ({
+      name,
+      value: { kind: 'arg', variable, span },
+      span,
+    })),
+  );
   const inputs: [string, Json][] = [
-    ...Object.entries(argsOf(state, agent)),
+    ...Object.entries(given.args),
     ['message', userWords(state)],
     ['messages', takes('messages') ? state.transcript.flatMap(messageOf) : []],
     ['state', own(state.scripts ?? {}, agent.name) ?? (hasDefault ? null : {})],
   ];
-  return Object.fromEntries(inputs.filter(([name]) => takes(name)));
+  return { ...given, args: Object.fromEntries(inputs.filter(([name]) => takes(name))) };
 }
 
 /** In the shape that other frameworks take. */

@@ -4,6 +4,7 @@ import type { KbAgent } from '../../program/bot.ts';
 import { languageRule } from '../languages.ts';
 import { inquire, objectOf, readerFor, type Caller } from '../model/call.ts';
 import type { Passage } from '../ports.ts';
+import { checkOutput } from '../trust/guardrails.ts';
 import type { Turn } from '../turn.ts';
 import { answerFromFacts } from './facts/answer.ts';
 import {
@@ -96,7 +97,10 @@ async function writeAnswer(
   const text = show(reply?.answer ?? null).trim();
   if (text === '') return undefined;
   const cited = citedAmong(passages, Array.isArray(reply?.cited) ? reply.cited : []);
-  if (form !== 'span') return answerOf(text, cited, language);
+  if (form !== 'span') {
+    const checked = await checkOutput(turn, text);
+    return answerOf(checked.text, checked.isBlocked ? [] : cited, language);
+  }
 
   const source = [...cited, ...passages].find((passage) => passage.text.includes(text));
   if (source) return answerOf(text, [source], language);

@@ -47,7 +47,9 @@ export async function callModel(
 
   const began = ports.now();
   counts.modelCalls += 1;
-  const reply = await model.complete(request, { signal, warn, progress, onText });
+  // Text is not streamed before its guardrails have seen it.
+  const listener = context.bot.guardrails.output.length === 0 ? onText : undefined;
+  const reply = await model.complete(request, { signal, warn, progress, onText: listener });
   tokens.input += reply.usage.input;
   tokens.output += reply.usage.output;
   tokens.cached += reply.usage.cached;

@@ -7,6 +7,7 @@ import { languageRule } from '../languages.ts';
 import { inquire, objectOf, readerFor } from '../model/call.ts';
 import { isGate } from '../place.ts';
 import { phrase, say } from '../speech.ts';
+import { checkOutput } from '../trust/guardrails.ts';
 import type { Turn } from '../turn.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 import { endConversation, enter } from './stack.ts';
@@ -109,5 +110,6 @@ async function followPolicy(
   });
   if (!answer) return undefined;
   const seconds = Math.min(Math.max(Number(answer.seconds), 1), 86_400);
-  return { say: show(answer.say ?? null), ...(answer.end !== true && { seconds }) };
+  const { text } = await checkOutput(turn, show(answer.say ?? null));
+  return { say: text, ...(answer.end !== true && { seconds }) };
 }

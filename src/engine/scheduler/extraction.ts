@@ -87,7 +87,7 @@ function goBack(turn: Turn, variables: string[]): boolean {
     for (const { undo } of [...undone, ...callees.flatMap(({ undoLog }) => undoLog)].reverse()) {
       // What the user has said since then is kept.
       if (undo && values[undo.variable]?.from !== 'user') {
-        writeArg(turn, undo.variable, undo.value, undo.from);
+        writeArg(turn, undo.variable, undo.value, undo.from, undo);
       }
     }
     const reusable = undone.filter(({ done }) => done);

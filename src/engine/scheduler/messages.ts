@@ -14,7 +14,7 @@ import { endDigression, finish, interrupt } from './stack.ts';
 
 /* The user's message: its arrival, and what is done with its meaning. */
 
-const CLICK = /^\s*\/click:\s*(.*?)\s*$/s;
+export const CLICK = /^\s*\/click:\s*(.*?)\s*$/s;
 
 /** Makes the message the current one, and unread. */
 export function receive(

@@ -1,7 +1,9 @@
 import { agentNamed, delegatesOf, type Agent } from '../../program/bot.ts';
 import { isSame, readArg, writeArg } from '../args.ts';
+import { isPathAllowed } from '../guards.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
 import { isGate } from '../place.ts';
+import { revealing } from '../secrets.ts';
 import { forgetQuestion, say } from '../speech.ts';
 import {
   currentTask,
@@ -38,12 +40,13 @@ export async function startRequest(turn: ScheduledTurn, request: TaskRequest): P
     state.message = { text: request.text, claims: {} };
   }
 
-  if (request.answer) {
+  const isAllowed = isPathAllowed(turn, request.path);
+  if (request.answer && isAllowed) {
     sayAnswer(turn, request);
     turn.lastEnding = 'success';
     return;
   }
-  if (agent.type === 'kb' && isTitleOnly(bot, request)) {
+  if (agent.type === 'kb' && isAllowed && isTitleOnly(bot, request)) {
     offerQuestions(turn, agent);
     return;
   }
@@ -179,7 +182,7 @@ function leaveIdleEnsembles(turn: ScheduledTurn, owner: string): void {
 function copyArgsIn(turn: Turn, owner: Agent, member: string): void {
   if (owner.type !== 'ensemble') return;
   for (const { from, to } of owner.members.find(({ agent }) => agent === member)?.copies ?? []) {
-    const value = readArg(turn.state, from);
+    const value = readArg(revealing(turn).state, from);
     const error = value === null ? undefined : writeArg(turn, to, value, 'bot');
     if (error !== undefined) turn.warn(error);
   }

@@ -1,5 +1,6 @@
 import { memo } from '../../collections.ts';
 import { messageOfError } from '../../diagnostics/thrown.ts';
+import { PHONE } from '../../language/personal-data.ts';
 import { loadReader } from '../../language/reader.ts';
 import { agentNamed, type CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
@@ -7,8 +8,9 @@ import { resetArgs } from '../args.ts';
 import { HostError, ModelError, TurnError } from '../errors.ts';
 import { adaptReader } from '../languages.ts';
 import { callerFor } from '../model/call.ts';
+import { eraseRedacted } from '../secrets.ts';
 import { owesReply, sayAside, tellOfRefusal } from '../speech.ts';
-import { draftOf, type State } from '../state.ts';
+import { draftOf, secretAskedFor, type State } from '../state.ts';
 import { actionOf } from '../tools/run.ts';
 import { BOUNDS, newCallContext, type Input, type Turn, type TurnContext } from '../turn.ts';
 import { followEdits, restart, type LostPlace } from './edits.ts';
@@ -16,18 +18,21 @@ import { onSilence } from './exit.ts';
 import { acknowledge } from './fallback.ts';
 import { answerFollowUp } from './follow-up.ts';
 import { holdOpeningRequest } from './gates.ts';
+import { leaveNeedlessOtherwise } from './guards.ts';
 import { addUserEntry, receive } from './messages.ts';
 import { repeatReply } from './repeat.ts';
 import { giveMessage } from './requests.ts';
 import { newTurn, type ScheduledTurn } from './scheduled-turn.ts';
 import { schedule } from './scheduler.ts';
+import { screenMessage } from './screen.ts';
 import { enter, runningAgent } from './stack.ts';
 
 export const OFFLINE_WARNING =
   'No model is set, so the bot is offline: it goes by examples and descriptions, and llm agents are out. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY for more.';
 
-const schemasOf = memo(({ variables }: CompiledBot) => {
+const schemasOf = memo(({ variables, redact }: CompiledBot) => {
   const schemas = [...variables.values()].flatMap(({ schema }) => (schema ? [schema] : []));
+  if (redact.includes('phone')) schemas.push(PHONE);
   return [...new Map(schemas.map((schema) => [JSON.stringify(schema), schema])).values()];
 });
 
@@ -59,6 +64,7 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
     type: 'end',
     status: stopped ?? (turn?.hasFailed ? 'failed' : isWaiting ? 'waiting' : 'ended'),
     ...(after.question !== undefined && { question: after.question }),
+    ...(secretAskedFor(after) !== undefined && { sensitive: true }),
     ...(after === before && input.kind === 'message' && { dropped: true }),
     modelCalls,
     tokens,
@@ -78,10 +84,12 @@ async function play(turn: ScheduledTurn): Promise<void> {
     );
   }
   if (state.turns === 1 && isOffline(turn)) turn.warn(OFFLINE_WARNING);
+  if ((await screenMessage(turn)) === 'blocked') return;
   const lost = followEdits(turn);
   if (lost) await restartAfterEdit(turn, lost);
   else await take(turn);
   if (state.stack.length === 0 && state.buttons.length === 0) delete state.question;
+  eraseRedacted(turn.bot, state);
   turn.signal.throwIfAborted();
   // Only a flow that has understood the message and waits for another may stay silent.
   if (owesReply(turn) && (state.misses > 0 || state.stack.length === 0)) {
@@ -95,6 +103,10 @@ async function take(turn: ScheduledTurn): Promise<void> {
   switch (input.kind) {
     case 'timer':
       await onSilence(turn);
+      break;
+    case 'session':
+      if (!leaveNeedlessOtherwise(turn)) return;
+      state.askedIn = state.turns;
       break;
     case 'start':
       if (!isAtStart) return;
@@ -147,7 +159,8 @@ function isOffline(turn: Turn): boolean {
 function hasActed(turn: ScheduledTurn, before: State): boolean {
   const added = turn.state.transcript.slice(before.transcript.length);
   const hasSpoken = added.some(({ kind }) => kind === 'bot');
-  return hasSpoken || turn.counts.toolCalls > 0 || turn.consent !== undefined;
+  const hasChangedSession = turn.sessionWriter !== undefined;
+  return hasSpoken || hasChangedSession || turn.counts.toolCalls > 0 || turn.consent !== undefined;
 }
 
 function report({ emit }: TurnContext, turn: ScheduledTurn | undefined, error: unknown): void {

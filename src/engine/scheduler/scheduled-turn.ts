@@ -1,8 +1,14 @@
+import type { Frame } from '../state.ts';
 import type { Ending } from '../step.ts';
 import { newCallContext, type Turn, type TurnContext } from '../turn.ts';
 
 /** A running turn, with what only the scheduler may see. */
 export interface ScheduledTurn extends Turn {
+  /** `screen.ts` sets these two, before anything else reads the message. */
+  input: Turn['input'];
+  secretAnswer?: Turn['secretAnswer'];
+  /** The frame that last changed a session value in this turn. */
+  sessionWriter?: Frame;
   /**
    * The user's message, while no step has taken it. A `new` one goes to whatever listens next. A
    * `routed` one has been read already, and is only for the member that it started.
@@ -37,6 +43,7 @@ export function newTurn(
     lastEnding: undefined,
     answeredQuestion: given.state.question,
     completedTools: new Set(),
+    otherwiseEndings: new Map(),
     hasBrokenSilence: given.input.kind === 'message' && given.state.timer !== undefined,
     hasFallenBack: false,
     hasFailed: false,

@@ -1,4 +1,4 @@
-import { instructionAt } from '../../program/bot.ts';
+import { agentNamed, instructionAt } from '../../program/bot.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { runEnsemble } from '../agents/ensemble.ts';
 import { runKb } from '../agents/kb.ts';
@@ -9,14 +9,16 @@ import { isRouting, placeOf, type Place } from '../place.ts';
 import { isInterrupted, type Frame } from '../state.ts';
 import type { Outcome, StepContext } from '../step.ts';
 import { runAsk } from '../steps/ask.ts';
-import { runBranch, runJump, runReturn, runSay, runSet } from '../steps/basic.ts';
+import { runBranch, runJump, runReturn, runSay, runSet, runSetSession } from '../steps/basic.ts';
 import { runAgentCall, runSubflowCall, runToolCall } from '../steps/call.ts';
 import { runFor, runNextItem } from '../steps/for.ts';
 import { runUser } from '../steps/user.ts';
 import { BOUNDS, traceStep, type Turn } from '../turn.ts';
+import { setSession } from './customer.ts';
 import { fallBack, idle } from './fallback.ts';
 import { runConcurrently } from './fork.ts';
 import { nextRequest } from './gates.ts';
+import { admit, runOtherwise } from './guards.ts';
 import { stepInputFor } from './inputs.ts';
 import { askWhich } from './offers.ts';
 import { handOff, startRequest } from './requests.ts';
@@ -43,6 +45,7 @@ export async function schedule(turn: ScheduledTurn): Promise<void> {
 
     const request = (isInterrupted(frame) || isRouting(place)) && nextRequest(turn, frame);
     if (request) await startRequest(turn, request);
+    else if (!admit(turn, place)) continue;
     else if ((await runInstruction(turn, place, instruction)) === 'waiting') return;
   }
 }
@@ -73,6 +76,8 @@ function execute(turn: Turn, context: StepContext, step: Instruction): Outcome |
       return runJump(turn, context, step);
     case 'set':
       return runSet(turn, context, step);
+    case 'setSession':
+      return runSetSession(turn, context, step);
     case 'each':
       return runFor(turn, context, step);
     case 'nextItem':
@@ -121,6 +126,13 @@ async function apply(turn: ScheduledTurn, place: Place, outcome: Outcome): Promi
       break;
     case 'call':
       enter(turn, outcome.agent, 'called', outcome.args);
+      break;
+    case 'otherwise':
+      runOtherwise(turn, place, agentNamed(turn.bot, outcome.agent));
+      break;
+    case 'setSession':
+      setSession(turn, place, outcome.values);
+      goTo(place, index + 1);
       break;
     case 'fork':
       return apply(turn, place, await runConcurrently(turn, outcome, runFork));

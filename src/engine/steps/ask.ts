@@ -1,11 +1,13 @@
 import type { Json, JsonSchema } from '../../json/json.ts';
 import { takesList, type Choice, type Offer } from '../../program/choices.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
 import { offerOf, schemaOfTitles } from '../choices.ts';
 import { evaluateText, evaluateTitles, holds } from '../evaluate.ts';
 import { expectedOf, titleOfMember } from '../languages.ts';
 import type { Place } from '../place.ts';
+import { revealing } from '../secrets.ts';
 import { apologise, phrase, say, sayInTask } from '../speech.ts';
 import { userWords } from '../state.ts';
 import { NEXT, REPEAT, type FallbackReply, type Outcome, type StepContext } from '../step.ts';
@@ -42,7 +44,13 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
   if (offer?.choices.length === 0) return offerNothing(turn, context, step, offer);
   if (input.kind === 'unmatched') return unanswered(turn, context, step, input.reply);
   const wait = frame.wait?.for === 'value' ? frame.wait : undefined;
-  if (input.kind === 'answer' && wait && Object.keys(input.extracted.args).length === 0) {
+  const isSecretGiven = wait?.secret !== undefined && readArg(state, step.variable) !== null;
+  if (
+    input.kind === 'answer' &&
+    wait &&
+    !isSecretGiven &&
+    Object.keys(input.extracted.args).length === 0
+  ) {
     if (declinesOffer(turn)) delete wait.among;
     else if (offer && saysMore(turn, offer.choices)) wait.page = (wait.page ?? 0) + 1;
     else return unanswered(turn, context, step);
@@ -70,6 +78,11 @@ export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<M
   // A message that came before the question may still hold values.
   if (frame.wait?.for !== 'value') {
     return understand(turn, agent, { task: { agent, lookahead }, candidates: [] });
+  }
+  if (turn.secretAnswer?.variable === step.variable) {
+    writeArg(turn, step.variable, turn.secretAnswer.value, 'user');
+    traceReading(turn, agent.name, { by: 'local', intent: 'continue' });
+    return { intent: 'continue', extracted: { args: {}, claims: {} }, requests: [] };
   }
   const choices = step.choices && offerOf(turn, step.variable, step.choices).choices;
   const chosen =
@@ -116,7 +129,8 @@ function askQuestion(
     ...(among && { among }),
   };
   const invalidAnswers = wait?.invalidAnswers ?? 0;
-  return { kind: 'wait', wait: { for: 'value', question, invalidAnswers, ...shown } };
+  const secret = isSensitive(turn.bot, step.variable) && { secret: step.variable };
+  return { kind: 'wait', wait: { for: 'value', question, invalidAnswers, ...shown, ...secret } };
 }
 
 /** An empty list is no fault of the author's. The user is told of it, unless the step is optional. */
@@ -158,7 +172,7 @@ function saysSkip(turn: Turn, step: Ask): boolean {
 async function meetsUntil(turn: Turn, place: Place, step: Ask): Promise<boolean> {
   if (!step.until) return true;
   await readClaims(turn, place, step.until);
-  const isMet = holds(turn, step.until);
+  const isMet = holds(revealing(turn), step.until);
   traceStep(turn, place.agent, step, isMet);
   return isMet;
 }
@@ -207,6 +221,8 @@ function expectedAmong(turn: Turn, step: Ask, choices: Choice[]): string | undef
 }
 
 function buttonsOf(turn: Turn, step: Ask): Choice[] {
+  // A click would show the value.
+  if (isSensitive(turn.bot, step.variable)) return [];
   const schema = schemaOf(turn, step);
   const titles = evaluateTitles(turn, step.buttons);
   if (schema.type === 'boolean' && (titles.length === 0 || titles.length === 2)) {

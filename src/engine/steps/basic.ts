@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { instructionAt } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
@@ -5,6 +6,8 @@ import type { InstructionOf } from '../../program/instruction.ts';
 import { writeArg } from '../args.ts';
 import { evaluate, evaluateText, evaluateTitles, holds } from '../evaluate.ts';
 import type { Place } from '../place.ts';
+import { revealing } from '../secrets.ts';
+import { parseSessionValue } from '../session.ts';
 import { sayInTask } from '../speech.ts';
 import type { Question } from '../state.ts';
 import { NEXT, type Outcome } from '../step.ts';
@@ -31,11 +34,27 @@ export function questionOf(turn: Turn, { id, text, buttons }: InstructionOf<'say
 
 export function runSet(turn: Turn, place: Place, step: InstructionOf<'set'>): Outcome {
   const { variable, span } = step;
-  const { value, from } = turn.state.values[variable] ?? { value: null, from: 'bot' };
-  const cause = writeArg(turn, variable, evaluate(turn, step.value), 'bot');
+  const { value, from, sealed } = turn.state.values[variable] ?? { value: null, from: 'bot' };
+  const cause = writeArg(turn, variable, evaluate(revealing(turn), step.value), 'bot');
   if (cause !== undefined) return { kind: 'fail', span, cause };
-  logStep(turn, place, step, { undo: { variable, value, from } });
+  logStep(turn, place, step, { undo: { variable, value, from, ...(sealed && { sealed }) } });
   return NEXT;
+}
+
+/** `check` has shown that the values come from literals and tools alone. No correction undoes them. */
+export function runSetSession(
+  turn: Turn,
+  place: Place,
+  step: InstructionOf<'setSession'>,
+): Outcome {
+  const values: JsonObject = {};
+  for (const { name, value: expression, span } of step.values) {
+    const { value, error } = parseSessionValue(turn.bot, name, evaluate(turn, expression));
+    if (error !== undefined) return { kind: 'fail', span, cause: `session.${name} ${error}` };
+    values[name] = value;
+  }
+  logStep(turn, place, step);
+  return { kind: 'setSession', values };
 }
 
 export async function runBranch(
@@ -45,7 +64,7 @@ export async function runBranch(
 ): Promise<Outcome> {
   await readClaims(turn, place, step.condition);
   logStep(turn, place, step);
-  const taken = holds(turn, step.condition) && takeTry(place, step);
+  const taken = holds(revealing(turn), step.condition) && takeTry(place, step);
   traceStep(turn, place.agent, step, taken);
   return taken ? NEXT : { kind: 'jump', to: step.otherwise };
 }

@@ -1,22 +1,24 @@
+import { shortHash } from '../../collections.ts';
 import type { JsonObject } from '../../json/json.ts';
 import { agentNamed } from '../../program/bot.ts';
-import type { Argument, InstructionOf } from '../../program/instruction.ts';
+import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import { parseArg, readArg, writeArg } from '../args.ts';
-import { evaluate } from '../evaluate.ts';
 import type { Place } from '../place.ts';
-import { sayAside, tellOfRefusal } from '../speech.ts';
+import { evaluateArguments } from '../secrets.ts';
+import { say, sayAside, skipApology, tellOfRefusal } from '../speech.ts';
 import { readResult, writeResult, type Confirmation } from '../state.ts';
 import {
   CANCELLED,
   NEXT,
   resultOf,
+  type Ending,
   type Outcome,
   type StepContext,
   type StepInput,
 } from '../step.ts';
 import { answerTo, askToConfirm, confirmationQuestion, DECLINED } from '../tools/confirm.ts';
 import { completeCall } from '../tools/infer.ts';
-import { recordResult, runTool } from '../tools/run.ts';
+import { otherwiseBefore, recordResult, refuseCall, runTool } from '../tools/run.ts';
 import type { Turn } from '../turn.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';
 import type { Meaning } from '../understanding/situation.ts';
@@ -30,9 +32,20 @@ export async function runToolCall(
 ): Promise<Outcome> {
   const { frame, agent, input } = context;
   const { state } = turn;
-  const call = await completeCall(turn, context, step, argumentsOf(turn, step), settledCall(input));
+  const call = await completeCall(
+    turn,
+    context,
+    step,
+    evaluateArguments(turn, step.args),
+    settledCall(input),
+  );
   if ('status' in call) return { kind: 'callEnded', ending: call };
-  const done = takeEarlierRun(frame, step, call.args);
+  const otherwise = otherwiseBefore(turn, call);
+  if (otherwise) return otherwise;
+  const refusal = refuseCall(turn, agent, call);
+  if (refusal) return refused(turn, context, step, refusal);
+  const inputs = call.revealed ? [call.args, sealedInputsOf(turn, step)] : call.args;
+  const done = takeEarlierRun(frame, step, inputs);
   if (done?.result) {
     writeResult(state, step.result, done.result);
     logStep(turn, context, step, { done });
@@ -50,10 +63,33 @@ export async function runToolCall(
   const { ending, mayHaveActed } = await runTool(turn, agent, { ...call, confirmed: question });
   const result = ending.status === 'success' ? resultOf(ending) : undefined;
   if (question || (call.tool.once && mayHaveActed)) seal(turn, step);
-  else logStep(turn, context, step, result && { done: { inputs: call.args, result } });
+  else logStep(turn, context, step, result && { done: { inputs, result } });
   if (turn.signal.aborted && ending.status === 'error') return { kind: 'end', ending: CANCELLED };
   const isAgent = call.tool.origin.kind === 'agent';
   return { kind: 'callEnded', ending: isAgent ? { ...ending, apology: 'no_answer' } : ending };
+}
+
+/** A placeholder stays the same when its value changes, but a sealed value does not. */
+function sealedInputsOf({ bot, state }: Turn, step: Instruction): string[] {
+  const sealed = variablesUsedBy(bot, step).flatMap(
+    (variable) => state.values[variable]?.sealed ?? [],
+  );
+  return sealed.map(shortHash);
+}
+
+/** If no step handles the refusal, the user is told its reason, and not that something went wrong. */
+function refused(
+  turn: Turn,
+  place: Place,
+  step: InstructionOf<'callTool'>,
+  ending: Ending,
+): Outcome {
+  logStep(turn, place, step);
+  if (!step.tested) {
+    say(turn, place.agent.name, ending.message);
+    skipApology(turn);
+  }
+  return { kind: 'callEnded', ending };
 }
 
 /** The call that the user was asked about, unless their answer may have changed its arguments. */
@@ -72,7 +108,8 @@ export async function readForConfirmation(turn: Turn, place: Place): Promise<Mea
 
 export function runAgentCall(turn: Turn, place: Place, step: InstructionOf<'callAgent'>): Outcome {
   const { state } = turn;
-  const inputs = variablesUsedBy(turn.bot, step).map((variable) => readArg(state, variable));
+  const values = variablesUsedBy(turn.bot, step).map((variable) => readArg(state, variable));
+  const inputs = [...values, ...sealedInputsOf(turn, step)];
   const isDone =
     takeEarlierRun(place.frame, step, inputs) && readResult(state, step.result)?.success;
   logStep(turn, place, step, { done: { inputs } });
@@ -103,17 +140,15 @@ function decline(turn: Turn, place: Place, step: InstructionOf<'callTool'>): Out
   return { kind: 'end', ending: CANCELLED };
 }
 
-function argumentsOf(turn: Turn, { args }: { args: Argument[] }): JsonObject {
-  return Object.fromEntries(args.map(({ name, value }) => [name, evaluate(turn, value)]));
-}
-
 /** A call's arguments by the receiver's variables, or the call's failure if one is invalid. */
 function argumentsFor(
   turn: Turn,
   receiver: string,
   step: InstructionOf<'callAgent' | 'callSubflow'>,
 ): { args: JsonObject; failure?: Outcome } {
-  const given = argumentsOf(turn, step);
+  // An arg that gets a sensitive value is sensitive too, so it is sealed again.
+  const { args: shown, revealed } = evaluateArguments(turn, step.args);
+  const given = { ...shown, ...revealed };
   const args: JsonObject = {};
   for (const { name, variable } of agentNamed(turn.bot, receiver).args) {
     if (!Object.hasOwn(given, name)) continue;

@@ -3,16 +3,18 @@ import { exactly, show } from '../../json/show.ts';
 import { formatByType } from '../../language/formats.ts';
 import { stockConfirmation } from '../../language/phrases.ts';
 import type { Use } from '../../program/bot.ts';
-import { flatten, type Expression } from '../../program/expression.ts';
+import { variablesIn } from '../../program/effects.ts';
+import type { Expression } from '../../program/expression.ts';
 import type { Argument } from '../../program/instruction.ts';
 import { labelOf } from '../../program/languages.ts';
 import type { Tool } from '../../program/tool.ts';
+import { sessionParametersOf } from '../../program/trust.ts';
 import { isSame, readArg } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
 import { titleOfMember } from '../languages.ts';
 import type { ToolRequest } from '../ports.ts';
 import { openQuestion, phrase, sayAside } from '../speech.ts';
-import { resultsOf, type Frame } from '../state.ts';
+import type { Frame } from '../state.ts';
 import {
   REPEAT,
   type ConfirmationAnswer,
@@ -20,8 +22,8 @@ import {
   type Outcome,
   type StepInput,
 } from '../step.ts';
+import { withArguments, type PreparedCall } from '../trust/call.ts';
 import type { Turn } from '../turn.ts';
-import type { PreparedCall } from './run.ts';
 import { inLocale, shownAs } from './shown.ts';
 
 export const DECLINED: Ending = { status: 'cancelled', message: '', fields: { declined: true } };
@@ -36,14 +38,18 @@ export interface ConfirmationQuestion {
 export function confirmationQuestion(
   turn: Turn,
   call: PreparedCall,
-  { confirm, hidesArgs, args }: Pick<Use, 'confirm' | 'hidesArgs'> & { args?: Argument[] },
+  caller: Pick<Use, 'confirm' | 'hidesArgs' | 'args'>,
 ): ConfirmationQuestion | undefined {
+  const policy = turn.bot.policies.get(call.tool.name);
+  const { confirm, hidesArgs } = caller.confirm ? caller : (policy ?? caller);
+  const bound = sessionParametersOf(turn.bot, call.tool);
   const question = wordsOf(turn, call, confirm);
   if (question === undefined) return undefined;
   const lines: string[] = [];
   const shownArgs: string[] = [];
   for (const [name, value] of Object.entries(call.args)) {
-    const sources = sourcesOf(turn, name, args);
+    if (bound.includes(name)) continue;
+    const sources = sourcesOf(turn, name, caller.args);
     // A tool's own question is fixed text, so any value in it is there by chance.
     const shown =
       question === call.tool.confirm ? undefined : shownAs(turn, value, sources, question);
@@ -59,7 +65,7 @@ export function confirmationQuestion(
 /** The variables that a step gives this parameter, or else those of its name. */
 function sourcesOf({ bot }: Turn, parameter: string, written: Argument[] = []): string[] {
   const given = written.find(({ name }) => name === parameter)?.value;
-  if (given) return flatten(given).flatMap((part) => (part.kind === 'arg' ? part.variable : []));
+  if (given) return variablesIn(given);
   return [...bot.variables.values()]
     .filter(({ args }) => args.some(({ name }) => name === parameter))
     .map(({ key }) => key);
@@ -70,18 +76,17 @@ function wordsOf(
   { tool, args, error }: PreparedCall,
   confirm: Expression | undefined,
 ): string | undefined {
-  const { bot, state, ports } = turn;
+  const { ports } = turn;
   if (error !== undefined) return undefined;
   if (!confirm) return ports.tools.isTrusted(tool.name, args) ? undefined : tool.confirm;
   if (confirm.kind === 'literal' && confirm.value === stockConfirmation(tool.name)) {
     return phrase(turn, 'confirm', { tool: tool.name });
   }
-  const results = { ...resultsOf(state), [`tool:${tool.name}`]: args };
   const typesOfShown = (shown: Json): JsonSchema[] =>
     Object.keys(args).flatMap((name) =>
       args[name] === shown ? typesOf(turn, tool, name, shown) : [],
     );
-  return evaluateText({ bot, state: { ...state, stack: [], results } }, confirm, typesOfShown);
+  return evaluateText(withArguments(turn, tool, args), confirm, typesOfShown);
 }
 
 /** Money with its cents, a duration in words, or a member of an enum by its title. */

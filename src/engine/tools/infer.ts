@@ -1,6 +1,7 @@
 import { listed, quote } from '../../diagnostics/report.ts';
 import { own, type JsonObject } from '../../json/json.ts';
 import { effectsOf } from '../../program/effects.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import type { Inference, InstructionOf } from '../../program/instruction.ts';
 import { schemaOfArguments, type Parameter, type Tool } from '../../program/tool.ts';
 import { readArg } from '../args.ts';
@@ -10,10 +11,11 @@ import { recall } from '../memory/recall.ts';
 import { inquire, readerFor } from '../model/call.ts';
 import type { Place } from '../place.ts';
 import type { ModelMessage } from '../ports.ts';
+import type { CallArguments } from '../secrets.ts';
 import { readResult, type Confirmation } from '../state.ts';
 import type { Ending } from '../step.ts';
+import { prepareCall, type PreparedCall } from '../trust/call.ts';
 import { BOUNDS, type Turn } from '../turn.ts';
-import { prepareCall, type PreparedCall } from './run.ts';
 
 const HISTORY = 20;
 
@@ -24,12 +26,14 @@ export async function completeCall(
   turn: Turn,
   place: Place,
   step: CallStep,
-  given: JsonObject,
+  given: CallArguments,
   asked: Confirmation | undefined,
 ): Promise<PreparedCall | Ending> {
   const call = prepareCall(turn, step.tool, given);
   const { tool } = call;
-  const open = tool.parameters.filter(({ name }) => isOpen(name, step, given));
+  const open = tool.parameters.filter(
+    ({ name }) => !call.hidden.includes(name) && isOpen(turn, name, step, given.args),
+  );
   if (!step.infer) return call;
   if (open.length === 0) return { ...call, keepsInputs: true };
 
@@ -44,17 +48,19 @@ export async function completeCall(
     return { ...failure(turn, step, `${cause}. ${remedy}.`), apology: 'needs_model' };
   }
 
-  const args = { ...given };
+  const args = { ...given.args };
   for (const { name } of open) args[name] = own(inferred, name) ?? null;
   const missing = open.filter(({ name, required }) => required && !Object.hasOwn(inferred, name));
-  if (missing.length === 0) return { ...prepareCall(turn, step.tool, args), keepsInputs: true };
+  if (missing.length === 0)
+    return { ...prepareCall(turn, step.tool, { ...given, args }), keepsInputs: true };
   const cause = `The model could not infer ${namesOf(missing)} for ${quote(tool.name)}`;
   return failure(turn, step, `${cause}. Ask the user first, or say more under "infer".`);
 }
 
-/** An arg that is taken by name, but has no value, gives nothing. */
-function isOpen(name: string, step: CallStep, given: JsonObject): boolean {
+/** An arg that is taken by name, but has no value, gives nothing. No model may make up a sensitive one. */
+function isOpen({ bot }: Turn, name: string, step: CallStep, given: JsonObject): boolean {
   const argument = step.args.find((each) => each.name === name);
+  if (argument?.value.kind === 'arg' && isSensitive(bot, argument.value.variable)) return false;
   return !argument || (argument.implied === true && own(given, name) === null);
 }
 
@@ -63,16 +69,17 @@ async function inferArguments(
   turn: Turn,
   place: Place,
   { purpose, model }: Inference,
-  { tool, args }: PreparedCall,
+  { tool, args, hidden }: PreparedCall,
   open: Parameter[],
 ): Promise<JsonObject | undefined> {
   const { agent } = place;
   const caller = readerFor(turn, model ? { ...agent, model } : agent);
   if (!caller) return undefined;
+  const settled = Object.entries(args).filter(([name]) => !hidden.includes(name));
   const facts = [
     labelled('The purpose of this call', purpose && evaluateText(turn, purpose)),
     ...knownTo(turn, place),
-    labelled('Arguments that are settled', jsonOf(args)),
+    labelled('Arguments that are settled', jsonOf(Object.fromEntries(settled))),
   ];
   const request = `[Runtime] Give ${namesOf(open)} for ${quote(tool.name)}.`;
   const answer = await inquire(turn, caller, {

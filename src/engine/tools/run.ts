@@ -1,42 +1,35 @@
-import type { Json, JsonObject } from '../../json/json.ts';
-import { coerce, validationError } from '../../json/validate.ts';
+import type { JsonObject } from '../../json/json.ts';
 import type { Agent } from '../../program/bot.ts';
-import { schemaOfArguments, type Tool } from '../../program/tool.ts';
+import type { Tool } from '../../program/tool.ts';
 import { parseArg, writeArg } from '../args.ts';
+import { hasOtherwiseToRun, isAllowed } from '../guards.ts';
 import { lookUp } from '../knowledge/lookup.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { phrase, say, sayInTask, skipApology } from '../speech.ts';
 import { currentTask, writeResult, type State } from '../state.ts';
-import { resultOf, type Ending } from '../step.ts';
+import { resultOf, type Ending, type Outcome } from '../step.ts';
+import { dispatch, faultOf, refusalOf, type PreparedCall } from '../trust/call.ts';
 import type { Turn } from '../turn.ts';
 import { readToolOutcome, type ToolReport } from './result.ts';
 
-/** A call with its arguments coerced, and their validation error if they are invalid. */
-export interface PreparedCall {
-  tool: Tool;
-  args: JsonObject;
-  error?: string;
-  /** Its arguments may be a model's, so the steps that follow can read them, however it went. */
-  keepsInputs?: true;
-  /** The user has said yes to it, and was shown these of its arguments. */
-  confirmed?: { shownArgs: string[] };
+/** Tests a call before the user is asked about it. A refusal is the call's result. */
+export function refuseCall(turn: Turn, caller: Agent, call: PreparedCall): Ending | undefined {
+  const text = refusalOf(turn, call);
+  if (text === undefined) return undefined;
+  turn.emit({ type: 'refusal', agent: caller.name, tool: call.tool.name, args: call.args, text });
+  const ending: Ending = { status: 'error', message: text, fields: { refused: true } };
+  recordResult(turn, call.tool.name, ending);
+  return ending;
 }
 
-export function prepareCall(turn: Turn, name: string, given: JsonObject): PreparedCall {
-  const tool = turn.bot.tools.get(name);
-  if (!tool) throw new Error(`The compiled bot lacks the tool "${name}"`);
-
-  const entries = Object.entries(given).flatMap(([key, value]): [string, Json][] => {
-    const parameter = tool.parameters.find((candidate) => candidate.name === key);
-    // An arg without a value leaves an optional parameter to its default.
-    if (value === null && parameter?.required === false) return [];
-    return [[key, coerce(value, parameter?.schema)]];
-  });
-  const args = Object.fromEntries(entries);
-  return { tool, args, error: validationError(args, schemaOfArguments(tool)) };
+/** A kb agent that is used as a tool has no frame, so its caller waits for its `otherwise`. */
+export function otherwiseBefore(turn: Turn, { tool }: PreparedCall): Outcome | undefined {
+  const agent = tool.origin.kind === 'agent' ? turn.bot.agents.get(tool.name) : undefined;
+  const isDue = agent?.type === 'kb' && !isAllowed(turn, agent) && hasOtherwiseToRun(turn, agent);
+  return isDue ? { kind: 'otherwise', agent: agent.name } : undefined;
 }
 
-/** The one place where a tool runs. It also carries out the directives in the result. */
+/** Runs a call, records it, and carries out the directives in its result. */
 export async function runTool(
   turn: Turn,
   caller: Agent,
@@ -91,23 +84,17 @@ export async function runTool(
   };
 }
 
-async function outcomeOf(
+function outcomeOf(
   turn: Turn,
   caller: Agent,
-  { tool, args, error }: PreparedCall,
+  call: PreparedCall,
   idempotencyKey: string,
 ): Promise<ToolOutcome> {
-  const { bot, ports, signal, warn } = turn;
-  if (error !== undefined)
-    return { ok: false, printed: '', error: `Wrong arguments for ${tool.name}: ${error}` };
-  const agent = tool.origin.kind === 'agent' ? bot.agents.get(tool.name) : undefined;
-  if (agent?.type === 'kb') return lookUp(turn, agent, caller, args);
-  return ports.tools.call(tool.name, args, {
-    idempotencyKey,
-    signal,
-    warn,
-    state: instanceOf(turn, tool),
-  });
+  const { tool, args } = call;
+  const agent = tool.origin.kind === 'agent' ? turn.bot.agents.get(tool.name) : undefined;
+  if (agent?.type === 'kb' && faultOf(turn, call) === undefined)
+    return lookUp(turn, agent, caller, args);
+  return dispatch(turn, call, { idempotencyKey, state: instanceOf(turn, tool) });
 }
 
 /** A tool that sets an arg to what is invalid for its type has failed, and sets nothing. */
@@ -121,9 +108,16 @@ function withValidArgs(turn: Turn, caller: Agent, result: ToolReport): ToolRepor
 }
 
 /** An input never hides an output, or how the call went. */
-function withInputs(ending: Ending, { tool, args, keepsInputs }: PreparedCall): Ending {
+function withInputs(ending: Ending, { tool, args, hidden, keepsInputs }: PreparedCall): Ending {
   if (!keepsInputs && !(tool.keepsInputs && ending.status === 'success')) return ending;
-  const reserved = ['success', 'error', 'declined', ...(ending.message ? ['message'] : [])];
+  const reserved = [
+    'success',
+    'error',
+    'declined',
+    'refused',
+    ...hidden,
+    ...(ending.message ? ['message'] : []),
+  ];
   const inputs = Object.entries(args).filter(([name]) => !reserved.includes(name));
   return { ...ending, fields: { ...Object.fromEntries(inputs), ...ending.fields } };
 }

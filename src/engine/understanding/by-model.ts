@@ -4,6 +4,7 @@ import { coerce } from '../../json/validate.ts';
 import { citationsOf, citedAmong } from '../knowledge/passages.ts';
 import { inquire, inquireAgain, type Caller } from '../model/call.ts';
 import type { Extracted, TaskRequest } from '../state.ts';
+import { checkOutput } from '../trust/guardrails.ts';
 import { traceReading, type Turn } from '../turn.ts';
 import { earlyReply } from './early-reply.ts';
 import type { Lookahead } from './lookahead.ts';
@@ -33,7 +34,15 @@ export async function understandByModel(
   const streams = mayStream && situation.options.some(({ passages }) => passages.length > 0);
   const onText = streams ? earlyReply((before) => listenerFor(turn, situation, before)) : undefined;
   const answer = await inquire(turn, caller, { ...readingInquiry(situation, turn.bot), onText });
-  return answer && meaningOf(situation, await withMistakesFixed(turn, caller, situation, answer));
+  if (!answer) return undefined;
+  const fixed = await withMistakesFixed(turn, caller, situation, answer);
+  const meaning = meaningOf(situation, fixed);
+  const isSaid = meaning.intent === 'none' || meaning.requests.some((each) => each.answer);
+  if (!isSaid || turn.bot.guardrails.output.length === 0) return meaning;
+  const { text: reply, isBlocked } = await checkOutput(turn, show(fixed.reply ?? null));
+  return isBlocked
+    ? { intent: 'none', reply: { text: reply, ends: false } }
+    : meaningOf(situation, { ...fixed, reply });
 }
 
 /** The model is told once of values that it got wrong. Only those are taken from its second answer. */

@@ -11,7 +11,7 @@ export interface Candidate {
   path: string[];
   /** The nested ensembles on the way to it. */
   within: EnsembleAgent[];
-  /** An ensemble on the way has steps to run first. */
+  /** An ensemble on the way has steps to run first, or a `requires` does not hold. */
   isGated: boolean;
 }
 
@@ -56,7 +56,7 @@ export function memberOf(bot: CompiledBot, { path }: TaskRequest): Agent {
 /** A candidate as a model is told of it. */
 export function describeCandidate({ agent, within }: Candidate): string {
   const descriptions = [...within, agent].map(({ description }) => description.trim());
-  const examples = [...agent.examples, ...factsOf(agent)]
+  const examples = [...agent.examples, ...(agent.guard ? [] : factsOf(agent))]
     .slice(0, 3)
     .map((example) => JSON.stringify(example));
   const about = [...descriptions, examples.length > 0 ? `(e.g. ${examples.join(', ')})` : ''];

@@ -130,16 +130,17 @@ function distinct(args: OpenArg[]): OpenArg[] {
 
 /**
  * The user's words can fill an arg unless a caller has passed it in or the bot computes it. One
- * that is computed and also asked for is open while it holds nothing that the bot gave it.
+ * that is computed and also asked for is open while it holds nothing that the bot gave it. A sensitive one
+ * takes only the answer to its own `ask`, which no reader here sees.
  */
 function openArgsOf(bot: CompiledBot, state: State, agent: Agent): OpenArg[] {
   return agent.args.flatMap(({ name, variable }) => {
-    const { computed, schema = {} } = bot.variables.get(variable) ?? {};
+    const { computed, isSensitive, schema = {} } = bot.variables.get(variable) ?? {};
     const held = state.values[variable];
     const from = !held || held.value === null || held.spent ? undefined : held.from;
     const isAsked = (): boolean => agent.program.some((step) => effectsOf(step).asks === variable);
     const isOpen = computed ? from !== 'bot' && isAsked() : true;
-    if (!isOpen || from === 'caller') return [];
+    if (!isOpen || isSensitive || from === 'caller') return [];
     const arg: OpenArg = { label: `${agent.name}.${name}`, name, variable, schema };
     const choices = choicesFor({ bot, state }, variable);
     if (!Array.isArray(choices) || choices.length === 0) return arg;

@@ -2,6 +2,7 @@ import { agentNamed, type Agent, type Fallback } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import { evaluateText } from '../evaluate.ts';
 import type { ReadingEvent } from '../events.ts';
+import { isPathAllowed } from '../guards.ts';
 import { readerFor } from '../model/call.ts';
 import { isGate, type Place } from '../place.ts';
 import { currentTask, userWaitOf, userWords } from '../state.ts';
@@ -40,6 +41,7 @@ export async function understand(turn: Turn, agent: Agent, scope: Scope): Promis
     : scope.candidates;
   const options = candidates.map((candidate): Option => ({
     ...candidate,
+    isGated: candidate.isGated || !isPathAllowed(turn, candidate.path),
     lookahead: lookaheadAtStart(bot, state, candidate.agent),
     passages: [],
   }));

@@ -54,6 +54,8 @@ export const PHRASES: Language['phrases'] = {
   can_do: 'Dabei kann ich Ihnen helfen:',
   none_of_these: 'Nichts davon',
   what_to_change: 'Was soll ich ändern?',
+  not_allowed: 'Das kann ich im Moment leider nicht für Sie tun.',
+  blocked: 'Bei dieser Nachricht kann ich leider nicht helfen.',
 };
 
 export const TYPE_WORDS: TypeWords = {

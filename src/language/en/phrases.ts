@@ -50,6 +50,8 @@ export const PHRASES = {
   can_do: 'I can help with these:',
   none_of_these: 'None of these',
   what_to_change: 'What should I change?',
+  not_allowed: "Sorry, I can't do that for you just now.",
+  blocked: "Sorry, I can't help with that message.",
 };
 
 /** What fills the `${expected}` of the phrase `invalid`. */

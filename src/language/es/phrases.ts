@@ -52,6 +52,8 @@ export const PHRASES: Language['phrases'] = {
   can_do: 'Puedo ayudarle con lo siguiente:',
   none_of_these: 'Ninguna de estas',
   what_to_change: '¿Qué debo cambiar?',
+  not_allowed: 'Lo siento, ahora mismo no puedo hacer eso.',
+  blocked: 'Lo siento, no puedo ayudar con ese mensaje.',
 };
 
 export const TYPE_WORDS: TypeWords = {

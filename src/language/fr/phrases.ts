@@ -52,6 +52,8 @@ export const PHRASES: Language['phrases'] = {
   can_do: 'Voici ce que je peux faire pour vous :',
   none_of_these: 'Aucune de ces options',
   what_to_change: 'Que dois-je modifier ?',
+  not_allowed: 'Désolé, je ne peux pas faire cela pour le moment.',
+  blocked: 'Désolé, je ne peux pas répondre à ce message.',
 };
 
 export const TYPE_WORDS: TypeWords = {

@@ -1,11 +1,12 @@
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
-import type { State, Summary } from '../../engine/state.ts';
+import { secretAskedFor, type State, type Summary } from '../../engine/state.ts';
 import { phraseOf } from '../../language/phrases.ts';
 import { inLanguage } from '../../program/languages.ts';
 import type { Lease, Store, TurnCommit } from '../../store/store.ts';
 import { summarisingAgents, type Listener, type RunEngine, type TurnStorage } from '../driver.ts';
 import type { LoadedBot } from '../ports.ts';
+import { keptMessage } from './intake.ts';
 import { Journal, journaledPorts } from './journal.ts';
 import { retryWhileUnavailable } from './retry.ts';
 
@@ -70,6 +71,7 @@ export class LeasedTurn implements TurnStorage {
         type: 'end',
         status: 'failed',
         ...(state.question !== undefined && { question: state.question }),
+        ...(secretAskedFor(state) !== undefined && { sensitive: true }),
         ...(message.input.kind === 'message' && !mayHaveActed && { dropped: true }),
         modelCalls: 0,
         tokens,
@@ -88,7 +90,13 @@ export class LeasedTurn implements TurnStorage {
 
   async commit(result: TurnCommit): Promise<void> {
     const { store, stopping } = this.#context;
-    const commit = retryWhileUnavailable(() => store.commit(this.#lease, result), stopping);
+    const { message } = this.#lease;
+    const kept =
+      message.sealed === undefined ? {} : { message: keptMessage(message, result.events) };
+    const commit = retryWhileUnavailable(
+      () => store.commit(this.#lease, { ...result, ...kept }),
+      stopping,
+    );
     this.hasMore = (await commit).hasMore;
   }
 
@@ -98,10 +106,14 @@ export class LeasedTurn implements TurnStorage {
   }
 
   /** A summary that is lost is written again after the next turn. */
-  async saveSummaries(summaries: Record<string, Summary>, events: TurnEvent[]): Promise<void> {
+  async saveSummaries(
+    of: State,
+    summaries: Record<string, Summary>,
+    events: TurnEvent[],
+  ): Promise<void> {
     const { store, warn } = this.#context;
     await store
-      .saveSummaries(this.state.id, summaries, events)
+      .saveSummaries(of.id, summaries, events, of.epoch)
       .catch((error: unknown) => warn(`A summary was not kept. ${String(error)}`));
   }
 

@@ -28,7 +28,7 @@ export interface ExportedConversation extends Omit<ConversationInfo, 'turns'> {
 /** Reads whole conversations from a store, which keeps transcripts and turns apart from states. */
 export class ConversationReader {
   readonly #store: Store;
-  /** Entries never change, so a long and busy conversation reads only its newest. */
+  /** A customer's entries never change, so a long and busy conversation reads only its newest. */
   readonly #transcripts = new LRUCache<string, { entries: TranscriptEntry[]; characters: number }>({
     maxSize: MAX_CACHED_CHARACTERS,
     sizeCalculation: ({ characters }) => characters,
@@ -42,7 +42,7 @@ export class ConversationReader {
 
   /** The state with its transcript. */
   async stateOf({ state, entries }: StoredConversation): Promise<State> {
-    return { ...state, transcript: await this.#transcriptOf(state.id, entries) };
+    return { ...state, transcript: await this.#transcriptOf(state, entries) };
   }
 
   /** All that is stored of a conversation at one moment, except its visitor's token. */
@@ -67,14 +67,18 @@ export class ConversationReader {
     };
   }
 
-  async #transcriptOf(stateId: string, count: number): Promise<TranscriptEntry[]> {
-    const cached = this.#transcripts.get(stateId) ?? { entries: [], characters: 0 };
+  async #transcriptOf(
+    { id, epoch = 0 }: Pick<State, 'id' | 'epoch'>,
+    count: number,
+  ): Promise<TranscriptEntry[]> {
+    const name = `${epoch}:${id}`;
+    const cached = this.#transcripts.get(name) ?? { entries: [], characters: 0 };
     if (count <= cached.entries.length) return cached.entries.slice(0, count);
-    const newer = await this.#store.entries(stateId, cached.entries.length, count);
+    const newer = await this.#store.entries(id, cached.entries.length, count, epoch);
     const entries = cached.entries.concat(newer);
     if (count >= MIN_CACHED_ENTRIES) {
       const characters = cached.characters + JSON.stringify(newer).length;
-      this.#transcripts.set(stateId, { entries, characters });
+      this.#transcripts.set(name, { entries, characters });
     }
     return entries;
   }

@@ -17,7 +17,7 @@ import { MAX_TIMER_MS } from '../../system/async.ts';
 import { Conversation } from '../conversation.ts';
 import { isStale, timerRequest } from '../driver.ts';
 import { UsageError } from '../errors.ts';
-import { initialState } from '../initial-state.ts';
+import { changesSession, initialState } from '../initial-state.ts';
 import type { ConversationOptions } from '../options.ts';
 import type { LoadedBot } from '../ports.ts';
 import type {
@@ -28,6 +28,7 @@ import type {
 } from '../store.ts';
 import { checkId, StoredBackend, type BackendOptions, type ConversationAccess } from './backend.ts';
 import { Feed, keyToString, type TurnUpdate } from './feed.ts';
+import { sealMessage } from './intake.ts';
 import { ConversationReader, infoOf, type ExportedConversation } from './reader.ts';
 import { Worker, type WorkerOptions } from './worker.ts';
 
@@ -103,7 +104,7 @@ export class DurableRuntime implements DurableStore {
   }
 
   async conversation(
-    { bot, id, state, agent, args, language, expiresAfter }: StoredConversationOptions,
+    { bot, id, state, agent, args, session, language, expiresAfter }: StoredConversationOptions,
     backendOptions: BackendOptions = {},
   ): Promise<Conversation> {
     this.#checkOpen();
@@ -116,16 +117,28 @@ export class DurableRuntime implements DurableStore {
     // It repeats only if someone deletes the conversation as soon as it is created.
     while (!snapshot) {
       checkId(id, "A conversation's id");
-      await this.create(access.key, { state, agent, args, language, idleSeconds: expiresAfter });
+      await this.create(access.key, {
+        state,
+        agent,
+        args,
+        session,
+        language,
+        idleSeconds: expiresAfter,
+      });
       snapshot = await access.read();
     }
-    return new Conversation(new StoredBackend(access, snapshot, backendOptions));
+    const conversation = new Conversation(new StoredBackend(access, snapshot, backendOptions));
+    // Whoever opens it as another customer must not get the last one's.
+    if (session && changesSession(this.#botNamed(bot).bot, snapshot.state, session))
+      await conversation.setSession(session);
+    return conversation;
   }
 
   /** Resolves to false, and changes nothing, if the conversation exists. */
   async create(key: ConversationKey, options: CreateOptions): Promise<boolean> {
-    const { state, agent, args, language, ...rest } = options;
-    const initial = initialState(this.#botNamed(key.bot).bot, { state, agent, args, language });
+    const { state, agent, args, session, language, ...rest } = options;
+    const { bot, ports } = this.#botNamed(key.bot);
+    const initial = initialState(bot, { state, agent, args, session, language }, ports.vault);
     // A saved state may be used twice, and the store needs a new id each time.
     return this.store.create(key, { ...rest, state: { ...initial, id: randomUUID() } });
   }
@@ -156,7 +169,12 @@ export class DurableRuntime implements DurableStore {
     message: StoredMessage,
     maxWaiting?: number,
   ): Promise<AcceptResult> {
-    const result = await this.store.accept(key, message, maxWaiting);
+    const loaded = this.#options.bots.get(key.bot);
+    const result = await this.store.accept(
+      key,
+      loaded ? sealMessage(loaded, message) : message,
+      maxWaiting,
+    );
     if ('turn' in result) this.#resume(key);
     return result;
   }

@@ -9,6 +9,7 @@ import { TurnDriver } from '../driver.ts';
 import type { LoadedBot } from '../ports.ts';
 import { withAnySignal } from '../signals.ts';
 import { keyToString, type Feed } from './feed.ts';
+import { keptMessage, openMessage } from './intake.ts';
 import { LeasedTurn } from './leased-turn.ts';
 import type { ConversationReader } from './reader.ts';
 import { retryWhileUnavailable } from './retry.ts';
@@ -149,10 +150,10 @@ export class Worker {
     loaded: LoadedBot,
     loop: AnswerLoop,
   ): Promise<boolean> {
-    const { turn, message, acceptedAt, attempts: attempt, conversation } = lease;
+    const { turn, acceptedAt, attempts: attempt, conversation } = lease;
     const { trace, observe } = this.#options;
     const warn = (text: string): void => this.#options.warn(text, key);
-    const sender = this.#senderSignals.get(keyToString(key) + message.id);
+    const sender = this.#senderSignals.get(keyToString(key) + lease.message.id);
     const interrupt = (loop.interrupt = new AbortController());
 
     return withAnySignal([this.#stopping.signal, loaded.closed], async (stopping) => {
@@ -160,6 +161,7 @@ export class Worker {
       const emit = (event: TurnEvent): void => {
         observer?.event(event);
         if (event.type === 'end') return;
+        const message = keptMessage(lease.message, []);
         this.#feed.publish(conversation, { kind: 'live', turn, message, attempt, event });
       };
       try {
@@ -170,8 +172,15 @@ export class Worker {
         const leased = new LeasedTurn(lease, state, { store: this.#store, loaded, stopping, warn });
         const { bot, ports } = loaded;
         const events = await withAnySignal([stopping, interrupt.signal, sender], (signal) =>
-          this.#driver.run(message, leased, { bot, ports, trace, signal, emit }),
+          this.#driver.run(openMessage(loaded, lease.message), leased, {
+            bot,
+            ports,
+            trace,
+            signal,
+            emit,
+          }),
         );
+        const message = keptMessage(lease.message, events);
         this.#feed.publish(conversation, { kind: 'answered', turn, message, acceptedAt, events });
         return leased.hasMore;
       } finally {

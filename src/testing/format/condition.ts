@@ -78,6 +78,7 @@ function scopeOf(named: Map<string, Arg[]>, { bot, project, report, alone }: Tes
     agent: declared({ name: alone ?? bot.start, type: 'flow', args: plain }),
     agents: new Map([...bot.agents].map(([name, agent]) => [name, declared(agent)])),
     variables: bot.variables,
+    session: bot.session,
     toolbox: { tools: new Map(bot.tools), builtIn: new Map(), files: [], isComplete: true },
     partials: partialsOf(project),
     project,

@@ -46,7 +46,7 @@ export async function search(
   const tests = [...bot.agents.values()].flatMap(({ program }) => program.flatMap(testsIn));
   const seen = new Map<string, Set<string>>();
   const queue = setups.map((setup): SearchPath => {
-    const state = { ...initialState(bot, setup), id: 'test' };
+    const state = { ...initialState(bot, setup, context.ports.vault), id: 'test' };
     return { setup, moves: [], state, now: setup.now ?? 0, events: [] };
   });
 

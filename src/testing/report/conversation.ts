@@ -106,6 +106,14 @@ function linesOf(event: TurnEvent): TranscriptLine[] {
       return detail(`${event.from} → ${event.to}`);
     case 'arg':
       return detail(`${event.agent}.${event.arg} = ${printableJson(event.value)}`);
+    case 'session':
+      return detail(`the session has ${printableJson(event.values)}`);
+    case 'refusal':
+      return detail(`${event.tool ?? event.agent} is refused`);
+    case 'guardrail':
+      return event.verdict === 'pass'
+        ? []
+        : detail(`${event.name} ${event.verdict}s the ${event.on}`);
     case 'tool_call':
       return detail(`calls ${event.tool}(${argumentsText(event.args)})`);
     case 'tool_result':
@@ -128,6 +136,7 @@ function linesOf(event: TurnEvent): TranscriptLine[] {
       return [{ text: `error: ${event.text}`, tone: 'error' }];
     case 'end':
       return event.status === 'ended' ? detail('the conversation ends') : [];
+    case 'input':
     case 'delta':
     case 'step':
     case 'prompt':

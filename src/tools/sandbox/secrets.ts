@@ -8,12 +8,17 @@ import { entriesOf, walk, type FolderEntry } from '../walk.ts';
 
 /** A bot's folder, or the one that commands run in, may well be someone's home. */
 const SECRET_NAME =
-  /^\.(env.*|ssh|aws|azure|gnupg|kube|docker|netrc|npmrc|pypirc|pgpass|git-credentials)$/i;
+  /^(\.(env.*|ssh|aws|azure|gnupg|kube|docker|netrc|npmrc|pypirc|pgpass|git-credentials)|troupe\.key)$/i;
 const CONFIG_NAMES = ['config.yml', 'config.yaml'];
 const MAX_YAML_BYTES = 4 * 1024 * 1024;
 
 /** These give access to a server or its store, so tools never get them, whatever `allow` says. */
-export const SERVER_SECRETS = ['TROUPE_TOKEN', 'TROUPE_ADMIN_TOKEN', 'TROUPE_STORE'];
+export const SERVER_SECRETS = [
+  'TROUPE_TOKEN',
+  'TROUPE_ADMIN_TOKEN',
+  'TROUPE_STORE',
+  'TROUPE_SECRET_KEY',
+];
 
 const files = new Set<string>();
 

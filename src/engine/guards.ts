@@ -1,0 +1,95 @@
+import { closure, memo } from '../collections.ts';
+import {
+  agentNamed,
+  delegatesOf,
+  otherwiseAgentOf,
+  type Agent,
+  type CompiledBot,
+} from '../program/bot.ts';
+import { evaluateText, holds, type Environment } from './evaluate.ts';
+import { phrase } from './speech.ts';
+import type { Frame } from './state.ts';
+import type { Turn } from './turn.ts';
+
+/* Whose `requires` apply to an agent at work, and whether they hold. */
+
+/** An agent whose `requires` does not hold, and the lowest frame that it covers. */
+export interface UnmetGuard {
+  agent: Agent;
+  frame: Frame;
+}
+
+const hasGuards = memo(({ agents }: CompiledBot) =>
+  [...agents.values()].some(({ guard }) => guard),
+);
+
+export function isAllowed(environment: Environment, { guard }: Agent): boolean {
+  return !guard || holds(environment, guard.requires);
+}
+
+/** The outermost unmet guard among the frame's own, its callers' and its ensembles'. */
+export function unmetGuardOf(turn: Environment, top: Frame): UnmetGuard | undefined {
+  if (!hasGuards(turn.bot)) return undefined;
+  const covering = coveringAgents(turn, top);
+  // A member that signs the user in can't require that they are signed in.
+  const isRemedy = (guarded: Agent): boolean =>
+    covering.some(({ agent }) => agent !== guarded && agent.name === otherwiseAgentOf(guarded));
+  return covering.find(({ agent }) => !isAllowed(turn, agent) && !isRemedy(agent));
+}
+
+/** Whether a request's member could start now, by way of the ensembles on its path. */
+export function isPathAllowed(turn: Environment, path: string[]): boolean {
+  const { bot, state } = turn;
+  if (!hasGuards(bot)) return true;
+  const [owner = ''] = path;
+  const frame = state.stack.findLast(({ agent }) => agent === owner);
+  const outer = frame
+    ? coveringAgents(turn, frame).map(({ agent }) => agent)
+    : ensemblesAround(bot, owner);
+  return [...outer, ...path.map((name) => agentNamed(bot, name))].every((agent) =>
+    isAllowed(turn, agent),
+  );
+}
+
+/** What the user or the caller is told when an agent may not start. */
+export function refusalText(turn: Turn, { guard }: Agent): string {
+  const { otherwise } = guard ?? {};
+  return otherwise?.kind === 'text'
+    ? evaluateText(turn, otherwise.text)
+    : phrase(turn, 'not_allowed');
+}
+
+/** Whether an unmet guard still has an agent to try in this turn. */
+export function hasOtherwiseToRun({ otherwiseEndings }: Turn, agent: Agent): boolean {
+  return otherwiseAgentOf(agent) !== undefined && !otherwiseEndings.has(agent.name);
+}
+
+/** Outermost first. */
+function coveringAgents({ bot, state }: Environment, top: Frame): UnmetGuard[] {
+  const { stack, alone } = state;
+  const covering: UnmetGuard[] = [];
+  let [at, frame] = [stack.indexOf(top), top];
+  for (let next: Frame | undefined = top; next; next = stack[at]) {
+    frame = next;
+    covering.unshift({ agent: agentNamed(bot, frame.agent), frame });
+    if (frame.entry === 'otherwise' || frame.entry === 'exit') return covering;
+    at = frame.entry === 'called' ? at - 1 : ownerOf(bot, stack.slice(0, at), frame);
+  }
+  // It runs alone, or its ensemble has been left. That is no way round the ensemble's guard.
+  const isDetached = frame.entry === 'routed' || frame.agent === alone;
+  const around = isDetached ? ensemblesAround(bot, frame.agent) : [];
+  return [...around.map((agent) => ({ agent, frame })), ...covering];
+}
+
+function ownerOf(bot: CompiledBot, below: Frame[], member: Frame): number {
+  return below.findLastIndex(({ agent }) =>
+    delegatesOf(agentNamed(bot, agent)).includes(member.agent),
+  );
+}
+
+/** The agents that delegate to this one, at any depth, outermost first. */
+function ensemblesAround({ agents }: CompiledBot, name: string): Agent[] {
+  const ownersOf = (inner: string): Agent[] =>
+    [...agents.values()].filter((agent) => delegatesOf(agent).includes(inner));
+  return [...closure(ownersOf(name), (owner) => ownersOf(owner.name))].reverse();
+}

@@ -1,0 +1,79 @@
+import type { JsonObject } from '../../json/json.ts';
+import { agentNamed } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
+import { isShared, resetArgs } from '../args.ts';
+import type { Place } from '../place.ts';
+import { withoutCustomer, writeSession } from '../session.ts';
+import { currentTask, readResult, writeResult, type Frame, type State } from '../state.ts';
+import type { ScheduledTurn } from './scheduled-turn.ts';
+
+/* A `set` of session values, which may sign the customer out or name another. */
+
+export function setSession(turn: ScheduledTurn, place: Place, values: JsonObject): void {
+  const change = writeSession(turn.bot, turn.state, values);
+  if (!change) return;
+  turn.sessionWriter = place.frame;
+  if (change.isNewCustomer) forgetCustomer(turn, place);
+  turn.emit(change);
+}
+
+/** The agent that made the change keeps its own args and results, so that its steps can go on. */
+function forgetCustomer(turn: ScheduledTurn, { agent }: Place): void {
+  const { bot, state, input } = turn;
+  const args = Object.entries(state.values).filter(
+    ([key, { spent }]) =>
+      !spent && !isShared(bot, key) && agent.args.some(({ variable }) => variable === key),
+  );
+  const results = agent.program.flatMap((step) => {
+    const key = effectsOf(step).call?.result;
+    const result = key && readResult(state, key);
+    return result ? [{ key, result }] : [];
+  });
+  const latest =
+    input.kind === 'message' && state.transcript.findLast(({ kind }) => kind === 'user');
+  const stack = state.stack.filter((_, at) => outlivesCustomer(turn, at));
+  stack.forEach(empty);
+
+  const kept: State = { ...withoutCustomer(state), stack, transcript: latest ? [latest] : [] };
+  replaceContents(state, kept);
+  resetArgs(turn);
+  Object.assign(state.values, Object.fromEntries(args));
+  for (const { key, result } of results) writeResult(state, key, result);
+  delete turn.followUp;
+}
+
+/** The current task does, and so do the bot's start and the ensembles that route to it. */
+function outlivesCustomer({ bot, state: { stack } }: ScheduledTurn, at: number): boolean {
+  const [root] = currentTask(stack.slice(0, at + 1));
+  if (!root || root === stack[0] || root === currentTask(stack)[0]) return true;
+  return agentNamed(bot, root.agent).type === 'ensemble';
+}
+
+/** Leaves a frame only its position. */
+function empty(frame: Frame): void {
+  const { agent, at, outline, entry, guarded, returns, tries, loops, round, wait } = frame;
+  const position: Frame = {
+    ...{ agent, at, outline, entry, guarded, returns, tries },
+    ...{ since: 0, queue: [], undoLog: [], undone: [], sealed: [] },
+    loops: loops.map((loop) => ({ ...loop, items: [], results: [] })),
+    ...(wait && { wait: { for: wait.for === 'digression' ? 'digression' : 'message' } }),
+    // The call that is under way still needs its place in the round.
+    ...(round && {
+      round: {
+        text: '',
+        calls: round.calls
+          .slice(round.results.length)
+          .slice(0, 1)
+          .map((call) => ({ ...call, arguments: '{}' })),
+        results: [],
+      },
+    }),
+  };
+  replaceContents(frame, position);
+}
+
+/** The turn holds on to its state and frames. Naming what stays also forgets any field that is added later. */
+function replaceContents<T extends object>(target: T, contents: T): void {
+  for (const key of Object.keys(target)) Reflect.deleteProperty(target, key);
+  Object.assign(target, contents);
+}

@@ -1,0 +1,58 @@
+import type { Json } from '../../json/json.ts';
+import { hidesInput } from '../../program/hidden.ts';
+import { parseArg, placeholderOf } from '../args.ts';
+import { phrase, say } from '../speech.ts';
+import { secretAskedFor } from '../state.ts';
+import { checkInput } from '../trust/guardrails.ts';
+import { maskMessage } from '../trust/mask.ts';
+import type { Turn } from '../turn.ts';
+import { CLICK } from './messages.ts';
+import type { ScheduledTurn } from './scheduled-turn.ts';
+import { runningAgent } from './stack.ts';
+
+/* What happens to a message before anything else reads it. */
+
+/** Shorter than this, words at a sensitive question are taken for a try at the value. */
+const WORDS_IN_A_SENTENCE = 3;
+
+/** Replaces the turn's message with one that is safe to keep, and to show to a model. */
+export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'blocked'> {
+  const { bot, state, input } = turn;
+  const variable = secretAskedFor(state);
+  if (input.kind !== 'message' || (!hidesInput(bot) && variable === undefined)) return 'passed';
+  const keep = (text: string): void => {
+    turn.input = { ...input, text };
+    turn.emit({ type: 'input', text, ...(text !== input.text && { isChanged: true }) });
+  };
+
+  const value = variable === undefined ? undefined : secretIn(turn, variable, input.text.trim());
+  if (variable !== undefined && value !== undefined) {
+    turn.secretAnswer = { variable, value };
+    keep(placeholderOf(bot, variable));
+    return 'passed';
+  }
+  const masked = maskMessage(turn, input.text);
+  const { text, isBlocked } = await checkInput(turn, masked);
+  keep(isBlocked ? masked : text);
+  // Neither the message nor this reply reaches a model, and the open question stays open.
+  if (isBlocked) say(turn, runningAgent(turn), text, { isAside: true });
+  return isBlocked ? 'blocked' : 'passed';
+}
+
+/** The value in an answer, `None` for a failed try at it, or undefined if the message is about something else. */
+function secretIn(turn: Turn, variable: string, text: string): Json | undefined {
+  const { language } = turn.reader;
+  const { isCancelling, isSkipping, isClearNo, isAskingToRepeat, isSameWording, wordsOf } =
+    language;
+  const hasDigit = /\p{N}/u.test(text);
+  const isCommand =
+    [isCancelling, isSkipping, isClearNo, isAskingToRepeat].some((is) => is(text)) ||
+    isSameWording(text, phrase(turn, 'skip'));
+  if (!hasDigit && (isCommand || CLICK.test(text))) return undefined;
+
+  const { value, error } = parseArg(turn, variable, text);
+  if (error === undefined && text !== '') return value;
+  const hasNumber = hasDigit || turn.reader.find(text, { type: 'number' }).length > 0;
+  const isSentence = /\s/.test(text) && wordsOf(text).length >= WORDS_IN_A_SENTENCE;
+  return isSentence && !hasNumber ? undefined : null;
+}

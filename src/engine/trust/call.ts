@@ -1,0 +1,153 @@
+import { own, type Json, type JsonObject } from '../../json/json.ts';
+import { mapTextsIn } from '../../json/scrub.ts';
+import { show } from '../../json/show.ts';
+import { coerce, validationError } from '../../json/validate.ts';
+import { schemaOfArguments, type Tool } from '../../program/tool.ts';
+import { REDACT_KINDS, sessionParametersOf, takesSecrets } from '../../program/trust.ts';
+import { evaluateText, holds, type Environment } from '../evaluate.ts';
+import { isAllowed, refusalText } from '../guards.ts';
+import type { Secret, ToolOutcome } from '../ports.ts';
+import { redactedSecrets, type CallArguments } from '../secrets.ts';
+import { readSession } from '../session.ts';
+import { phrase } from '../speech.ts';
+import { resultsOf } from '../state.ts';
+import type { Turn } from '../turn.ts';
+
+/* What every call of a tool passes through: its session values, its secrets and its policy. */
+
+/** A call with its arguments coerced, and their validation error if they are invalid. */
+export interface PreparedCall {
+  tool: Tool;
+  /** As they may be shown and stored. */
+  args: JsonObject;
+  /** As the tool is to get them, if any is a secret. */
+  revealed?: { args: JsonObject; secrets: Secret[] };
+  /** The parameters that no model chose, and none may see. */
+  hidden: string[];
+  error?: string;
+  /** Its arguments may be a model's, so the steps that follow can read them, however it went. */
+  keepsInputs?: true;
+  /** The user has said yes to it, and was shown these of its arguments. */
+  confirmed?: { shownArgs: string[] };
+}
+
+const PLACEHOLDER = new RegExp(String.raw`\[(?:${REDACT_KINDS.join('|')}) \d+\]`, 'g');
+
+/** `fixed` are the parameters that the author has given in place of a model. */
+export function prepareCall(
+  turn: Turn,
+  name: string,
+  given: Pick<CallArguments, 'args'> & Partial<CallArguments>,
+  fixed: string[] = [],
+): PreparedCall {
+  const { bot, state } = turn;
+  const tool = bot.tools.get(name);
+  if (!tool) throw new Error(`The compiled bot lacks the tool "${name}"`);
+  const bound = sessionParametersOf(bot, tool);
+  const session = Object.fromEntries(bound.map((each) => [each, readSession(bot, state, each)]));
+  // A tool that takes any argument could mistake a caller's for the session's.
+  const passed = Object.entries(given.args).filter(
+    ([key]) => tool.origin.kind === 'agent' || !bot.session.has(key),
+  );
+  const chosen = Object.fromEntries(passed);
+
+  const restored = withRedacted(turn, tool, chosen);
+  const secrets = [...(given.secrets ?? []), ...restored.secrets];
+  const args = coerced(tool, { ...chosen, ...session });
+  const plain =
+    secrets.length > 0 ? coerced(tool, { ...restored.args, ...given.revealed, ...session }) : args;
+  return {
+    tool,
+    args,
+    ...(secrets.length > 0 && { revealed: { args: plain, secrets } }),
+    hidden: [...bound, ...fixed],
+    error: restored.error ?? validationError(plain, schemaOfArguments(tool)),
+  };
+}
+
+function coerced({ parameters }: Tool, given: JsonObject): JsonObject {
+  const entries = Object.entries(given).flatMap(([key, value]): [string, Json][] => {
+    const parameter = parameters.find((candidate) => candidate.name === key);
+    // An arg without a value leaves an optional parameter to its default.
+    if (value === null && parameter?.required === false) return [];
+    return [[key, coerce(value, parameter?.schema)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** The arguments with the values that `redact` took out of the user's words put back. */
+function withRedacted(
+  turn: Turn,
+  tool: Tool,
+  given: JsonObject,
+): { args: JsonObject; secrets: Secret[]; error?: string } {
+  if (!turn.state.redacted || !takesSecrets(tool)) return { args: given, secrets: [] };
+  const held = redactedSecrets(turn);
+  const secrets = new Set<Secret>();
+  let error: string | undefined;
+  const restore = (placeholder: string): string => {
+    const secret = held.find((each) => each.placeholder === placeholder && each.value !== null);
+    if (secret) secrets.add(secret);
+    else error = `${placeholder} is no longer known. Ask the user for it again`;
+    return secret ? show(secret.value) : placeholder;
+  };
+  const args = mapTextsIn(given, (text) => text.replace(PLACEHOLDER, restore));
+  return { args, secrets: [...secrets], error };
+}
+
+/** What the caller is told if the call may not run now. */
+export function refusalOf(turn: Turn, call: PreparedCall): string | undefined {
+  const { tool, args, revealed, hidden, error } = call;
+  const agent = tool.origin.kind === 'agent' ? turn.bot.agents.get(tool.name) : undefined;
+  // Any other agent gets a frame, and the scheduler tests its guard.
+  if (agent?.type === 'kb' && !isAllowed(turn, agent)) return refusalText(turn, agent);
+
+  const { requires, otherwise } = turn.bot.policies.get(tool.name) ?? {};
+  const lacksValue = tool.parameters.some(
+    ({ name, required }) => required && hidden.includes(name) && (own(args, name) ?? null) === null,
+  );
+  // Invalid arguments have their own error, which says how to fix them.
+  if (!lacksValue && error !== undefined) return undefined;
+  if (requires && !holds(withArguments(turn, tool, revealed?.args ?? args), requires)) {
+    return otherwise
+      ? evaluateText(withArguments(turn, tool, args), otherwise)
+      : phrase(turn, 'not_allowed');
+  }
+  return lacksValue ? phrase(turn, 'not_allowed') : undefined;
+}
+
+/** Where a policy or a confirmation reads a call's arguments as `TOOL.NAME`. */
+export function withArguments(
+  { bot, state }: Environment,
+  tool: Tool,
+  args: JsonObject,
+): Environment {
+  const results = { ...resultsOf(state), [`tool:${tool.name}`]: args };
+  return { bot, state: { ...state, stack: [], results } };
+}
+
+/** The one place where a tool is run. Whatever its caller has tested, it tests again. */
+export async function dispatch(
+  turn: Turn,
+  call: PreparedCall,
+  { idempotencyKey, state }: { idempotencyKey: string; state?: JsonObject },
+): Promise<ToolOutcome> {
+  const { bot, ports, signal, warn } = turn;
+  const { tool, args, revealed } = call;
+  const isUnconfirmed = bot.policies.get(tool.name)?.confirm && !call.confirmed;
+  const error = faultOf(turn, call) ?? (isUnconfirmed && 'The user has not confirmed this call.');
+  if (typeof error === 'string') return { ok: false, printed: '', error };
+  return ports.tools.call(tool.name, args, {
+    idempotencyKey,
+    signal,
+    warn,
+    state,
+    ...(revealed && takesSecrets(tool) && { revealed }),
+  });
+}
+
+/** Why the call can't run: it is refused, or its arguments are invalid. */
+export function faultOf(turn: Turn, call: PreparedCall): string | undefined {
+  const invalid = call.error && `Wrong arguments for ${call.tool.name}: ${call.error}`;
+  return refusalOf(turn, call) ?? invalid;
+}

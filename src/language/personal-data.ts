@@ -1,0 +1,106 @@
+import type { JsonSchema } from '../json/json.ts';
+import { show } from '../json/show.ts';
+import type { ValueReader } from './reader.ts';
+import { folded, masked, spanOf, type TextRange } from './values/spans.ts';
+
+/* Finds values that identify a person or an account, whatever words are around them. */
+
+/** A reader must be loaded with this schema to find phone numbers. */
+export const PHONE: JsonSchema = { type: 'string', format: 'phone' };
+
+type Kind = 'card' | 'iban' | 'email' | 'phone';
+
+export interface PersonalValue extends TextRange {
+  kind: Kind;
+  /** Without the spaces and dashes that group it. */
+  value: string;
+}
+
+type Finder = (text: string, reader: ValueReader) => Omit<PersonalValue, 'kind'>[];
+
+/** In this order, since the digits of one could pass for the next. */
+const FINDERS: [Kind, Finder][] = [
+  ['email', (text, reader) => read(text, { type: 'string', format: 'email' }, reader)],
+  ['iban', findIbans],
+  ['card', findCards],
+  ['phone', (text, reader) => read(text, PHONE, reader)],
+];
+
+export function findPersonalData(
+  text: string,
+  kinds: Kind[],
+  reader: ValueReader,
+): PersonalValue[] {
+  const found: PersonalValue[] = [];
+  for (const [kind, find] of FINDERS.filter(([each]) => kinds.includes(each))) {
+    for (const each of find(masked(folded(text), found), reader)) found.push({ ...each, kind });
+  }
+  return found;
+}
+
+/** Piece by piece, since the reader gives up on a text that is dense with numbers. */
+function read(text: string, schema: JsonSchema, reader: ValueReader): ReturnType<Finder> {
+  return [...text.matchAll(/[^\n]{1,500}(?=\s|$)|\S+/g)].flatMap(({ 0: piece, index }) =>
+    reader.find(piece, schema).map(({ start, end, readings }) => ({
+      start: index + start,
+      end: index + end,
+      value: show(readings[0]?.value ?? null),
+    })),
+  );
+}
+
+const IBAN = /(?<![a-z\d])(?=([a-z]{2}\d{2}(?:[ -]?[a-z\d]){11,30}))/gi;
+
+/** The words that follow an IBAN look like more of it, so each possible end is tried. */
+function findIbans(text: string): ReturnType<Finder> {
+  return [...text.matchAll(IBAN)].flatMap(({ 1: run = '', index: start }) => {
+    const ends = [...run.matchAll(/[a-z\d]+/gi)].map((group) => spanOf(group).end);
+    const valueUpTo = (end: number): string => run.slice(0, end).replace(/[ -]/g, '').toUpperCase();
+    const end = ends.findLast((each) => isIban(valueUpTo(each)));
+    return end === undefined ? [] : { start, end: start + end, value: valueUpTo(end) };
+  });
+}
+
+function isIban(value: string): boolean {
+  const digits = (value.slice(4) + value.slice(0, 4)).replace(/[A-Z]/g, (letter) =>
+    String(parseInt(letter, 36)),
+  );
+  return value.length >= 15 && BigInt(digits) % 97n === 1n;
+}
+
+/** The most common first. */
+const CARD_LENGTHS = [16, 15, 19, 14, 13, 18, 17];
+const MOST_GROUPS = 19;
+
+/** An expiry date or an amount may stand next to the number, so each run of groups is tried. */
+function findCards(text: string): ReturnType<Finder> {
+  const found: ReturnType<Finder> = [];
+  for (const { 0: run, index } of text.matchAll(/\d+(?:[ .–-]{1,3}\d+)*/g)) {
+    const groups = [...run.matchAll(/\d+/g)];
+    for (const [at, { index: start }] of groups.entries()) {
+      if (index + start < (found.at(-1)?.end ?? 0)) continue;
+      const card = cardAtStartOf(groups.slice(at, at + MOST_GROUPS));
+      if (card) found.push({ ...card, start: index + start, end: index + card.end });
+    }
+  }
+  return found;
+}
+
+function cardAtStartOf(groups: RegExpExecArray[]): { end: number; value: string } | undefined {
+  let value = '';
+  const starts = groups.map((group) => ({ end: spanOf(group).end, value: (value += group[0]) }));
+  const cards = CARD_LENGTHS.flatMap((length) =>
+    starts.filter((each) => each.value.length === length),
+  );
+  // With one digit mistyped, the number is as much a secret.
+  const isGrouped = groups.length === 4 && groups.every(([digits]) => digits.length === 4);
+  const looksLikeOne = /^[2-6]/.test(value) && (isGrouped || groups[0]?.[0].length === 16);
+  return cards.find((card) => passesLuhn(card.value)) ?? (looksLikeOne ? cards[0] : undefined);
+}
+
+function passesLuhn(digits: string): boolean {
+  const terms = Array.from(digits, Number)
+    .reverse()
+    .map((digit, at) => (at % 2 === 0 ? digit : digit * 2 - (digit > 4 ? 9 : 0)));
+  return terms.reduce((sum, term) => sum + term, 0) % 10 === 0;
+}

@@ -1,0 +1,42 @@
+import { memo } from '../collections.ts';
+import { agentNamed, type CompiledBot, type LlmAgent, type Use } from './bot.ts';
+import type { Argument } from './instruction.ts';
+import { sessionParametersOf } from './trust.ts';
+
+/* What a bot keeps from its models and its store. */
+
+/** The arguments that an llm agent's model can't give: those of `args`, and its own sensitive args. */
+export function fixedArgumentsOf(bot: CompiledBot, agent: LlmAgent, use: Use): Argument[] {
+  const { args: written = [], span } = use;
+  const implied = agent.args.flatMap(({ name, variable }): Argument[] => {
+    const isTaken = bot.tools.get(use.tool)?.parameters.some((each) => each.name === name);
+    const isWritten = written.some((each) => each.name === name);
+    if (!isTaken || isWritten || !isSensitive(bot, variable)) return [];
+    return [{ name, value: { kind: 'arg', variable, span }, span, implied: true }];
+  });
+  return [...written, ...implied];
+}
+
+/** Whether a user's message may hold what must not be stored as it is. */
+export const hidesInput = memo(
+  ({ variables, redact, guardrails }: CompiledBot): boolean =>
+    redact.length > 0 ||
+    guardrails.input.length > 0 ||
+    [...variables.values()].some((variable) => variable.isSensitive),
+);
+
+/** The parameters of a tool that an llm agent's model is not shown, and can't give. */
+export function hiddenParametersOf(bot: CompiledBot, agent: LlmAgent, use: Use): string[] {
+  const tool = bot.tools.get(use.tool);
+  if (!tool) return [];
+  const calleeArgs = tool.origin.kind === 'agent' ? agentNamed(bot, tool.name).args : [];
+  return [
+    ...sessionParametersOf(bot, tool),
+    ...fixedArgumentsOf(bot, agent, use).map(({ name }) => name),
+    ...calleeArgs.flatMap(({ name, variable }) => (isSensitive(bot, variable) ? name : [])),
+  ];
+}
+
+export function isSensitive({ variables }: CompiledBot, variable: string): boolean {
+  return variables.get(variable)?.isSensitive === true;
+}
