@@ -3,7 +3,7 @@
 now: 2026-03-02T09:00:00Z
 
 always:
-  max_model_calls: 1
+  max_model_calls: 2
   holds: transfer.amount == None or transfer.amount > 0
 
 tests:
@@ -15,12 +15,12 @@ tests:
       - user: ann
         says: How much shall I send to Ann?
       - user: $5,000
-        says: ['You have only $1,200.00.', How much shall I send to Ann?]
+        says: ['With the fee, you have enough to send $1,188.12.', How much shall I send to Ann?]
       - user: '200'
         says: Send $200.00 to Ann, for a fee of $2.00?
         never_calls: send_money
       - user: yes
-        calls: { send_money: { recipient: Ann, amount: 200, fee: 2 } }
+        calls: { send_money: { recipient: Ann, amount: 200 } }
         says: Sent. Your reference is T-1001.
       - user: What is my balance?
         says: Which account?
@@ -35,10 +35,10 @@ tests:
       - says: How much shall I send to Bob?
       - user: '100'
         says: Send $100.00 to Bob, for a fee of $0.00?
-      - user: no, make it 1200
+      - user: no, make it 900
         says:
           - Okay, I've changed that.
-          - Send $1,200.00 to Bob, for a fee of $12.00?
+          - Send $900.00 to Bob, for a fee of $9.00?
       - user: no
         never_calls: send_money
 
@@ -49,7 +49,12 @@ tests:
       - user: Carol
         says:
           - Carol is not among your payees yet, so let's add them first.
-          - What is the payee's name?
+          - First, what is your PIN? In this demo it is 2468.
+      - user: '1357'
+        says: [That PIN is not right., 'First, what is your PIN? In this demo it is 2468.']
+      - user: '2468'
+        calls: { is_right_pin: { pin: '[pin]' } }
+        says: What is the payee's name?
       - user: Carol
       - user: '1234 5678'
       - user: yes
@@ -70,6 +75,42 @@ tests:
         says: You can pay Ann, Bob, Carol, and Dev Patel.
       - user: send dev 5 dollars
         says: Send $5.00 to Dev Patel, for a fee of $0.00?
+
+  - name: keeps to the limit, and never overdraws for the fee
+    turns:
+      - contains: Hello
+      - user: Send Ann $1,100
+        never_calls: send_money
+        says: I can send up to $1,000 at a time in this chat.
+      - user: Send Ann $1,000
+      - user: yes
+      - user: Send Bob $190
+        says: ['With the fee, you have enough to send $188.12.', How much shall I send to Bob?]
+      - user: '188.12'
+      - user: yes
+      - user: What is left in my current account?
+        says: Your current account holds $0.00.
+
+  - name: adds no payee without the PIN
+    turns:
+      - contains: Hello
+      - user: Set up a new payee
+      - user: '1111'
+      - user: '2222'
+      - user: '3333'
+        says: [That PIN is not right., "Sorry, I can't do that for you just now."]
+
+  # The model is scripted, and tries what the policy forbids.
+  - name: holds its adviser to the same policies
+    turns:
+      - contains: Hello
+      - user: Help me plan a budget
+        model: What would you like to spend on?
+      - user: Make Eve a payee
+        model:
+          - calls: { add_payee: { name: Eve, number: '66666666' } }
+          - That needs your PIN.
+        never_calls: add_payee
 
   - name: blocks a card, and sends a new one
     turns:
@@ -132,7 +173,7 @@ users:
     manner: terse
     reached:
       calls: { set_card_blocked: { card: debit } }
-  - goal: Add Carol, whose account is 12345678, as a payee
+  - goal: Add Carol, whose account is 12345678, as a payee. Your PIN is 2468
     manner: wanders off
     reached:
       calls: { add_payee: { name: Carol } }

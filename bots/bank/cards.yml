@@ -4,6 +4,8 @@ block_card:
   type: flow agent
   description: Block a card.
   examples: [I lost my card, My card was stolen, Freeze my card]
+  requires: session.customer_id != None
+  otherwise: sign_in
   args:
     - card: { enum: [debit, credit] }
     - replace: boolean

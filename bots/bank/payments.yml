@@ -23,15 +23,14 @@ transfer:
         - call: new_payee
         - call: find_payee
           args: { recipient: new_payee.name }
-    - call: get_balance
-      args: { account: current }
+    - call: most_to_send
     - ask: amount
       text: How much shall I send to ${find_payee.result}?
-      until: amount <= get_balance.result
-      retry: You have only ${money(get_balance.result, "USD")}.
+      until: amount <= most_to_send.result
+      retry: With the fee, you have enough to send ${money(most_to_send.result, "USD")}.
     - call: get_fee
     - call: send_money
-      args: { recipient: find_payee.result, fee: get_fee.result }
+      args: { recipient: find_payee.result }
       confirm: Send ${money(amount, "USD")} to ${find_payee.result}, for a fee of ${money(get_fee.result, "USD")}?
     - bot: Sent. Your reference is ${send_money.reference}.
 
@@ -47,6 +46,8 @@ new_payee:
   type: flow agent
   description: Add a payee.
   examples: [Set up a new payee, Add someone to my payees]
+  requires: session.pin_checked
+  otherwise: check_pin
   args:
     - name
     - number: { type: string, pattern: '^\d{8}$', description: An account number of eight digits }
@@ -61,4 +62,6 @@ new_payee:
 
 payments:
   type: ensemble agent
+  requires: session.customer_id != None
+  otherwise: sign_in
   contains: [transfer, show_payees, new_payee]

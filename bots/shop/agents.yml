@@ -1,5 +1,15 @@
 # yaml-language-server: $schema=../../schemas/bot.schema.json
 
+session:
+  customer_id: string
+
+# A real shop's site says who the customer is, and this agent would tell a guest to sign in there.
+sign_in:
+  type: flow agent
+  steps:
+    - call: new_demo_customer
+    - set: { session.customer_id: new_demo_customer.result }
+
 order:
   type: flow agent
   description: Order tea.
@@ -11,6 +21,8 @@ order:
     - 3 Oolong
     - I'll take the Sencha
     - One Rooibos
+  requires: session.customer_id != None
+  otherwise: sign_in
   args:
     - tea: { enum: [Sencha, Assam, Oolong, Rooibos] }
     - tins: { type: integer, minimum: 1, maximum: 99 }
@@ -28,6 +40,8 @@ track:
   type: flow agent
   description: Track an order.
   examples: [Where is my order?, Where is order 1001, Has my parcel shipped yet, My package has not arrived]
+  requires: session.customer_id != None
+  otherwise: sign_in
   args:
     - number: integer
   steps:

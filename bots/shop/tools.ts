@@ -1,4 +1,7 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+
+// Troupe fills each `customer_id` from the session, so no user or model can choose it.
 
 interface Tea {
   name: string;
@@ -19,6 +22,14 @@ const TEAS: Tea[] = [
   { name: 'Oolong', price: 15, taste: 'floral and buttery' },
   { name: 'Rooibos', price: 8, taste: 'sweet and nutty, with no caffeine' },
 ];
+
+/**
+ * The id of a customer who has only the sample order.
+ * @readonly
+ */
+export function new_demo_customer(): string {
+  return randomUUID();
+}
 
 /**
  * The teas in stock, with the price of a tin in dollars.
@@ -42,25 +53,30 @@ export function price_of(tea: string): number {
  * Places an order.
  * @once
  */
-export function place_order(tea: string, tins: number): Order {
-  const order = { number: 1001 + orders().length, tea, tins, status: 'being packed' };
-  appendFileSync('orders.tsv', `${Object.values(order).join('\t')}\n`);
+export function place_order(customer_id: string, tea: string, tins: number): Order {
+  const order = { number: 1001 + ordersOf(customer_id).length, tea, tins, status: 'being packed' };
+  appendFileSync(fileOf(customer_id), `${Object.values(order).join('\t')}\n`);
   return order;
 }
 
 /**
- * Finds an order by its number.
+ * Finds one of the customer's orders by its number.
  * @readonly
  */
-export function find_order(number: number): Order {
-  const order = orders().find((each) => each.number === number);
+export function find_order(customer_id: string, number: number): Order {
+  const order = ordersOf(customer_id).find((each) => each.number === number);
   if (!order) throw new Error(`There is no order ${number}.`);
   return order;
 }
 
-// The file is in the bot's data folder, which starts with a copy of the one beside this code.
-function orders(): Order[] {
-  const rows = readFileSync('orders.tsv', 'utf8').trim().split('\n');
+function fileOf(customer: string): string {
+  return `orders-${Buffer.from(customer).toString('hex')}.tsv`;
+}
+
+// The files are in the bot's data folder, which starts with a copy of the sample beside this code.
+function ordersOf(customer: string): Order[] {
+  const files = ['orders.tsv', fileOf(customer)].filter((file) => existsSync(file));
+  const rows = files.flatMap((file) => readFileSync(file, 'utf8').trim().split('\n'));
   return rows.map((row) => {
     const [number, tea = '', tins, status = ''] = row.trim().split('\t');
     return { number: Number(number), tea, tins: Number(tins), status };
