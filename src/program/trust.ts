@@ -1,6 +1,6 @@
 import type { Span } from '../diagnostics/diagnostic.ts';
 import type { JsonSchema } from '../json/json.ts';
-import type { Expression } from './expression.ts';
+import { flatten, type Expression } from './expression.ts';
 import type { Tool } from './tool.ts';
 
 /* What a bot trusts, allows and hides. */
@@ -37,6 +37,20 @@ export interface Policy {
   confirm?: Expression;
   hidesArgs?: true;
   span: Span;
+}
+
+/** The parameters of its tool that a policy reads. */
+export function parametersReadBy(policy: Policy): { name: string; span: Span }[] {
+  const expressions = [policy.requires, policy.otherwise, policy.confirm];
+  return expressions
+    .flatMap((expression) => (expression ? [...flatten(expression)] : []))
+    .flatMap((part) => {
+      if (part.kind !== 'index' || part.object.kind !== 'result') return [];
+      const { key, span } = part;
+      return key.kind === 'literal' && typeof key.value === 'string'
+        ? { name: key.value, span }
+        : [];
+    });
 }
 
 export const REDACT_KINDS = ['card', 'iban', 'email', 'phone'] as const;

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
 import { createRedactor } from '../../diagnostics/redact.ts';
 import { listed, quote } from '../../diagnostics/report.ts';
@@ -9,7 +10,13 @@ import { isJsonObject, own, type JsonObject } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { expandEnv, type Environment } from '../../program/settings.ts';
-import { schemaOfArguments, type McpAddress, type McpServer } from '../../program/tool.ts';
+import {
+  schemaOfArguments,
+  type McpAddress,
+  type McpServer,
+  type Tool,
+} from '../../program/tool.ts';
+import { parametersReadBy, sessionParametersOf } from '../../program/trust.ts';
 import { abortable, forwardAbort } from '../../system/async.ts';
 import { prepareSandbox } from '../prepare.ts';
 import type { SandboxContext, SandboxOptions } from '../sandbox/context.ts';
@@ -49,11 +56,11 @@ export class McpClient {
     } catch (error) {
       return [unavailable(`the ${this.#describe(error)}`, span)];
     }
-    return tools
-      .filter(({ remote }) => !this.#offered.includes(remote))
-      .map(({ remote, span }) =>
-        unavailable(`the ${this.#describe(this.#missingTool(remote))}`, span),
-      );
+    return tools.flatMap(({ tool, remote, span }) =>
+      this.#offered.includes(remote)
+        ? this.#policyFaults(tool)
+        : unavailable(`the ${this.#describe(this.#missingTool(remote))}`, span),
+    );
   }
 
   /** Never rejects. */
@@ -66,10 +73,17 @@ export class McpClient {
     // The SDK leaves its listener on a signal, and would cancel a call that has long ended.
     const stop = new AbortController();
     const unlink = forwardAbort(call.signal, stop);
+    const known = tool.parameters;
     try {
       const session = await abortable(stop.signal, () => this.#connected());
       if (!this.#offered.includes(remote)) throw this.#missingTool(remote);
-      // The signature may have come only now.
+      const [fault] = this.#policyFaults(tool);
+      if (fault) return failure(`${tool.name} did not run: ${fault.message}`);
+      // The signature may have come only now, after the session values were bound and the policy was tested.
+      const isGuarded =
+        this.#bot.policies.has(tool.name) || sessionParametersOf(this.#bot, tool).length > 0;
+      if (isGuarded && !isDeepStrictEqual(known, tool.parameters))
+        return failure(`${tool.name} did not run: its parameters have only now come. Try again.`);
       const schema = schemaOfArguments(tool);
       const args = coerce(given, schema);
       const problem = validationError(args, schema);
@@ -135,6 +149,21 @@ export class McpClient {
       warn,
     );
     return new ServerProcess(launchOfServer(address, this.#sandbox, warn), limits);
+  }
+
+  /** A parameter that does not exist is always `None`, so its condition might let any call through. */
+  #policyFaults(tool: Tool): Diagnostic[] {
+    const names = tool.parameters.map(({ name }) => name);
+    const policy = this.#bot.policies.get(tool.name);
+    return (policy ? parametersReadBy(policy) : [])
+      .filter(({ name }) => !names.includes(name))
+      .map(({ name, span }) => ({
+        severity: 'warning',
+        code: 'unknown-argument',
+        message: `the policy reads ${quote(name)}, and ${quote(tool.name)} of the MCP server ${quote(this.#declared.name)} has no such parameter`,
+        span,
+        remedy: `it has ${listed(names.map(quote), 'and') || 'none'}. Every call fails until the policy is fixed`,
+      }));
   }
 
   #missingTool(remote: string): Error {
