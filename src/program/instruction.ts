@@ -49,6 +49,8 @@ export type Instruction = {
       infer?: Inference;
       /** A later step can read `.declined`. */
       testsDeclined?: boolean;
+      /** A later step can read `.refused`. */
+      testsRefused?: boolean;
     } & CallResult)
   | ({ op: 'callAgent'; agent: string; args: Argument[] } & CallResult)
   /** `nextKey`: the place of the word `next`, where the author wrote that and not `call`. */

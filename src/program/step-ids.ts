@@ -11,7 +11,7 @@ import type { Instruction } from './instruction.ts';
 
 /** These keys hold positions, which change when other steps do. */
 const POSITIONAL = new Set(
-  'id ordinal span nextKey to otherwise start end tested testsDeclined hasElse leavesMessage'.split(
+  'id ordinal span nextKey to otherwise start end tested testsDeclined testsRefused hasElse leavesMessage'.split(
     ' ',
   ),
 );

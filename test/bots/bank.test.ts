@@ -14,7 +14,11 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
     route(['transfer', 'balance'], { 'transfer.recipient': 'Ann', 'balance.account': 'savings' }),
     ['How much shall I send to Ann?'],
   ],
-  ['$5,000', undefined, ['You have only $1,200.00.', 'How much shall I send to Ann?']],
+  [
+    '$5,000',
+    undefined,
+    ['With the fee, you have enough to send $1,188.12.', 'How much shall I send to Ann?'],
+  ],
   // A digression, with another inside it.
   ['wait, I lost my card', route(['block_card']), ['Which card?']],
   [
@@ -57,7 +61,8 @@ const STORY: [string, ReturnType<typeof means> | undefined, string[]][] = [
     means('ambiguous', { agents: ['show_payees', 'new_payee'] }),
     ['Which of these do you mean?'],
   ],
-  ['Add a payee.', undefined, ["What is the payee's name?"]],
+  ['Add a payee.', undefined, ['First, what is your PIN? In this demo it is 2468.']],
+  ['2468', undefined, ["What is the payee's name?"]],
   ['Carol', undefined, ["And Carol's account number?"]],
   ['oh, forget it', means('cancel'), ["Okay, let's leave that."]],
   // Several values at once, and an answer that is no clear yes.
@@ -89,4 +94,29 @@ describe.each([undefined, ...APIS])('the bank, with the model %s', (api) => {
       });
     }
   });
+});
+
+test.each([
+  [
+    'bank',
+    ['Send Ann $50', 'yes'],
+    'What is left in my current account?',
+    '$1,150.00',
+    '$1,200.00',
+  ],
+  [
+    'bank',
+    ['Set up a new payee', '2468', 'Mia', '44556677', 'yes'],
+    'Show my payees',
+    'Mia',
+    'Ann and Bob',
+  ],
+  ['shop', ['One Rooibos', 'yes'], 'Where is order 1002', 'Rooibos', "can't find"],
+])('each customer of the %s has their own: %j', async (name, doings, question, own, others) => {
+  const { bot } = await talkToBot(`bots/${name}`);
+  const [ann, guest] = [bot.conversation({ session: { customer_id: 'ann' } }), bot.conversation()];
+  for (const text of doings) await ann.send(text);
+  const annAgain = bot.conversation({ session: { customer_id: 'ann' } });
+  expect((await annAgain.send(question)).text).toContain(own);
+  expect((await guest.send(question)).text).toContain(others);
 });

@@ -45,9 +45,9 @@ test('an answer and a question in one message are both taken', async () => {
 });
 
 test.each([
-  [['Set up a new payee', 'Mia', 'ok then cancel, thank you'], "Okay, let's leave that."],
-  [['Set up a new payee', 'Mia', 'DE12 3456 7890 1234 5678'], 'eight digits'],
-  [['Set up a new payee', 'Mia', 'no, it is all one number. IBAN'], "Mia's account number"],
+  [['Set up a new payee', '2468', 'Mia', 'ok then cancel, thank you'], "Okay, let's leave that."],
+  [['Set up a new payee', '2468', 'Mia', 'DE12 3456 7890 1234 5678'], 'eight digits'],
+  [['Set up a new payee', '2468', 'Mia', 'no, it is all one number. IBAN'], "Mia's account number"],
   [['block my debit card', 'actually no, I found it'], 'nothing was done'],
   [['thanks, not today. bye'], 'Goodbye!'],
   [['block my credit card', 'will my direct debits still work?'], 'Block your credit card?'],
@@ -57,7 +57,7 @@ test.each([
   [['I lost my debit card in a taxi last night', 'yes', 'yes'], 'On what day'],
   [['send 900 to Bob', 'oh theres a fee. just 100 then'], 'Send $100.00'],
   [['send 900 to Bob', 'ok no problem, send'], 'Sent.'],
-  [['Set up a new payee', 'Mia', 'is 44556677'], 'with account 44556677'],
+  [['Set up a new payee', '2468', 'Mia', 'is 44556677'], 'with account 44556677'],
 ])('the bank answers %j', async (texts, words) => {
   expect((await replyOf('bank', ...texts)).text).toContain(words);
 });

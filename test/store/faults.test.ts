@@ -40,6 +40,7 @@ describe('sqlite', () => {
     expect(await select(place, 'SELECT version FROM troupe_migrations')).toEqual([
       { version: 1 },
       { version: 2 },
+      { version: 3 },
     ]);
     expect(await store.entries('first', 0, 9)).toEqual([{ kind: 'user', text: 'Hello' }]);
     expect(await store.deployment('bank')).toEqual(new Uint8Array([80, 75]));

@@ -65,6 +65,9 @@ function markTested(program: Instruction[]): void {
   for (const call of callsRead(program, ['declined'])) {
     if (call.op === 'callTool') call.testsDeclined = true;
   }
+  for (const call of callsRead(program, ['refused'])) {
+    if (call.op === 'callTool') call.testsRefused = true;
+  }
 }
 
 type CallInstruction = InstructionOf<'callTool' | 'callAgent' | 'callSubflow'>;

@@ -19,7 +19,7 @@ export const CONFIRMS_ITSELF =
   ' [The user is asked to confirm when you call it, so do not ask first.]';
 
 const PLACEHOLDER_RULE =
-  'Text such as [email 1] stands for a value that is hidden from you. Pass it to a tool as it is, and the tool gets the value.';
+  'Text such as [email1] stands for a value that is hidden from you. Pass it to a tool as it is, and the tool gets the value.';
 
 export const NOTES = {
   args: (values: string) => `[Runtime] Your args: ${values}`,

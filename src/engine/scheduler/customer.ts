@@ -31,7 +31,8 @@ function forgetCustomer(turn: ScheduledTurn, { agent }: Place): void {
   });
   const latest =
     input.kind === 'message' && state.transcript.findLast(({ kind }) => kind === 'user');
-  const stack = state.stack.filter((_, at) => outlivesCustomer(turn, at));
+  const { stack } = state;
+  stack.splice(0, stack.length, ...stack.filter((_, at) => outlivesCustomer(turn, at)));
   stack.forEach(empty);
 
   const kept: State = { ...withoutCustomer(state), stack, transcript: latest ? [latest] : [] };
@@ -53,7 +54,8 @@ function outlivesCustomer({ bot, state: { stack } }: ScheduledTurn, at: number):
 function empty(frame: Frame): void {
   const { agent, at, outline, entry, guarded, returns, tries, loops, round, wait } = frame;
   const position: Frame = {
-    ...{ agent, at, outline, entry, guarded, returns, tries },
+    ...{ agent, at, outline, entry, returns, tries },
+    ...(guarded !== undefined && { guarded }),
     ...{ since: 0, queue: [], undoLog: [], undone: [], sealed: [] },
     loops: loops.map((loop) => ({ ...loop, items: [], results: [] })),
     ...(wait && { wait: { for: wait.for === 'digression' ? 'digression' : 'message' } }),

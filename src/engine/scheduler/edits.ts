@@ -141,7 +141,7 @@ export function restart(turn: Turn, { frame: lost, edit }: LostPlace): boolean {
   const calls = lost.undoLog.filter(({ done }) => done?.result);
   Object.assign(enter(turn, lost.agent, lost.entry), {
     queue: lost.queue,
-    guarded: lost.guarded,
+    ...(lost.guarded !== undefined && { guarded: lost.guarded }),
     // A call whose arguments are the same is not made again.
     undone: calls.flatMap((entry) => (edit ? (moveEntry(entry, edit) ?? []) : entry)),
   });

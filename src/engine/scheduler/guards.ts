@@ -31,9 +31,13 @@ export function admit(turn: ScheduledTurn, place: Place): boolean {
 /** The place waits while the agent's `otherwise` runs as a task of its own. */
 export function runOtherwise(turn: ScheduledTurn, place: Place, guarded: Agent): void {
   const { frame } = place;
-  const { message } = turn.state;
+  const {
+    unread,
+    state: { message },
+  } = turn;
   // An answer is not kept. Its question is asked again afterwards.
-  if (!userWaitOf(frame) || isRouting(place)) frame.held ??= { message, unread: turn.unread };
+  if (!userWaitOf(frame) || isRouting(place))
+    frame.held ??= { ...(message && { message }), ...(unread && { unread }) };
   turn.unread = undefined;
   turn.state.buttons = [];
   forgetQuestion(turn);
@@ -61,7 +65,8 @@ function takeUpHeldRequest(turn: ScheduledTurn, frame: Frame): void {
   delete frame.held;
   endDigression(frame);
   forgetQuestion(turn);
-  turn.state.message = held.message;
+  if (held.message) turn.state.message = held.message;
+  else delete turn.state.message;
   turn.unread = held.unread;
 }
 

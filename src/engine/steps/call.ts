@@ -85,6 +85,7 @@ function refused(
   ending: Ending,
 ): Outcome {
   logStep(turn, place, step);
+  if (step.testsRefused) return NEXT;
   if (!step.tested) {
     say(turn, place.agent.name, ending.message);
     skipApology(turn);

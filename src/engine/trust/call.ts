@@ -31,7 +31,7 @@ export interface PreparedCall {
   confirmed?: { shownArgs: string[] };
 }
 
-const PLACEHOLDER = new RegExp(String.raw`\[(?:${REDACT_KINDS.join('|')}) \d+\]`, 'g');
+const PLACEHOLDER = new RegExp(String.raw`\[(?:${REDACT_KINDS.join('|')})\d+\]`, 'g');
 
 /** `fixed` are the parameters that the author has given in place of a model. */
 export function prepareCall(
@@ -53,6 +53,7 @@ export function prepareCall(
 
   const restored = withRedacted(turn, tool, chosen);
   const secrets = [...(given.secrets ?? []), ...restored.secrets];
+  const lost = secrets.find(({ value }) => value === null);
   const args = coerced(tool, { ...chosen, ...session });
   const plain =
     secrets.length > 0 ? coerced(tool, { ...restored.args, ...given.revealed, ...session }) : args;
@@ -61,7 +62,10 @@ export function prepareCall(
     args,
     ...(secrets.length > 0 && { revealed: { args: plain, secrets } }),
     hidden: [...bound, ...fixed],
-    error: restored.error ?? validationError(plain, schemaOfArguments(tool)),
+    error:
+      restored.error ??
+      (lost && `${lost.placeholder} can no longer be read`) ??
+      validationError(plain, schemaOfArguments(tool)),
   };
 }
 

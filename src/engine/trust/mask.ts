@@ -60,7 +60,10 @@ function askedValuesIn({ bot, state, reader }: Turn, text: string): TextRange[] 
   return isNumber ? found.filter(({ start, end }) => end - start < UNMISTAKABLE) : found;
 }
 
-/** Each value gets a placeholder of its own, for which a tool gets the value. */
+/**
+ * Each value gets a placeholder of its own, for which a tool gets the value. It is one word, so that
+ * no reader takes its number for an amount.
+ */
 function redact(turn: Turn, found: PersonalValue[]): Mask[] {
   if (found.length === 0) return [];
   const redacted = (turn.state.redacted ??= { count: 0, sealed: {} });
@@ -68,7 +71,7 @@ function redact(turn: Turn, found: PersonalValue[]): Mask[] {
     redactedSecrets(turn).map(({ value, placeholder }) => [value, placeholder]),
   );
   return inOrder(found).map(({ start, end, kind, value }) => {
-    const placeholder = known.get(value) ?? `[${kind} ${(redacted.count += 1)}]`;
+    const placeholder = known.get(value) ?? `[${kind}${(redacted.count += 1)}]`;
     known.set(value, placeholder);
     redacted.sealed[placeholder] ??= turn.ports.vault.seal(value);
     return { start, end, placeholder };
