@@ -32,9 +32,9 @@ export function unmetGuardOf(turn: Environment, top: Frame): UnmetGuard | undefi
   if (!hasGuards(turn.bot)) return undefined;
   const covering = coveringAgents(turn, top);
   // A member that signs the user in can't require that they are signed in.
-  const isRemedy = (guarded: Agent): boolean =>
-    covering.some(({ agent }) => agent !== guarded && agent.name === otherwiseAgentOf(guarded));
-  return covering.find(({ agent }) => !isAllowed(turn, agent) && !isRemedy(agent));
+  const isRemedied = (guarded: Agent, at: number): boolean =>
+    covering.slice(at + 1).some(({ agent }) => agent.name === otherwiseAgentOf(guarded));
+  return covering.find(({ agent }, at) => !isAllowed(turn, agent) && !isRemedied(agent, at));
 }
 
 /** Whether a request's member could start now, by way of the ensembles on its path. */

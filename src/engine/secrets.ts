@@ -1,11 +1,12 @@
 import { memo } from '../collections.ts';
 import type { Json, JsonObject } from '../json/json.ts';
 import { show } from '../json/show.ts';
-import { agentNamed, type Agent, type CompiledBot } from '../program/bot.ts';
-import { variablesIn } from '../program/effects.ts';
+import type { Agent, CompiledBot } from '../program/bot.ts';
+import { variablesIn, variablesSetBy } from '../program/effects.ts';
 import { fixedArgumentsOf } from '../program/hidden.ts';
 import type { Argument } from '../program/instruction.ts';
-import { writeArg } from './args.ts';
+import { REDACT_KINDS } from '../program/trust.ts';
+import { placeholderOf, writeArg } from './args.ts';
 import { evaluate, type Environment } from './evaluate.ts';
 import { isRouting, placeOf } from './place.ts';
 import type { Secret } from './ports.ts';
@@ -17,6 +18,9 @@ import { variablesUsedBy } from './undo-log.ts';
  * The state holds a sensitive arg as a placeholder, with the value sealed beside it. So all that reads
  * the state gets the placeholder, and only what asks here gets the value: conditions, `set` and calls.
  */
+
+/** The placeholder of a redacted value. */
+export const REDACTED = new RegExp(String.raw`\[(?:${REDACT_KINDS.join('|')})\d+\]`, 'g');
 
 /** The arguments of a call, as they are shown and as they are. */
 export interface CallArguments {
@@ -35,6 +39,16 @@ export function revealing(turn: Turn): Environment {
   for (const [variable, held] of sealed)
     values[variable] = { ...held, value: open(turn, held.sealed ?? '') };
   return { bot: turn.bot, state: { ...turn.state, values } };
+}
+
+/** The first placeholder in a value, such as one that a tool's echo has become. */
+export function placeholderIn(bot: CompiledBot, value: Json): string | undefined {
+  const text = JSON.stringify(value);
+  const sensitive = [...bot.variables.values()].filter(({ isSensitive }) => isSensitive);
+  const named = sensitive
+    .map(({ key }) => placeholderOf(bot, key))
+    .find((each) => text.includes(each));
+  return named ?? text.match(REDACTED)?.[0];
 }
 
 export function evaluateArguments(turn: Turn, written: Argument[]): CallArguments {
@@ -74,23 +88,26 @@ function open({ ports, warn }: Turn, sealed: string): Json {
 export const WRONG_KEY =
   'A hidden value was sealed with another key, so it is lost. Give every process the same TROUPE_SECRET_KEY.';
 
-/** An agent has ended. The sensitive values that it had go, unless an active agent has them too. */
-export function eraseSecretsOf(turn: Turn, agent: Agent): void {
+/** Erases the sensitive values that no active agent has. The host's wait for their agent to have `ended`. */
+export function eraseSecrets(turn: Turn, ended?: string): void {
   const { bot, state } = turn;
-  const isHeldBy = (each: Agent, variable: string): boolean =>
-    variablesOf(bot).get(each.name)?.has(variable) === true;
-  for (const [variable, { sealed }] of Object.entries(state.values)) {
-    if (sealed === undefined || !isHeldBy(agent, variable)) continue;
-    const isNeeded = state.stack.some((frame) => isHeldBy(agentNamed(bot, frame.agent), variable));
-    if (!isNeeded) writeArg(turn, variable, null, 'bot');
+  const has = (agent: string | undefined, variable: string): boolean =>
+    variablesOf(bot)
+      .get(agent ?? '')
+      ?.has(variable) === true;
+  for (const [variable, { sealed, from }] of Object.entries(state.values)) {
+    if (sealed === undefined || (from === 'host' && !has(ended, variable))) continue;
+    if (!state.stack.some(({ agent }) => has(agent, variable)))
+      writeArg(turn, variable, null, 'bot');
   }
 }
 
-/** The variables that each agent declares or reads. */
+/** The variables that each agent declares, reads or sets. */
 const variablesOf = memo((bot: CompiledBot) => {
   const usedBy = (agent: Agent): string[] => [
     ...agent.args.map(({ variable }) => variable),
     ...agent.program.flatMap((step) => variablesUsedBy(bot, step)),
+    ...variablesSetBy(agent.program),
     ...(agent.type === 'llm'
       ? agent.uses.flatMap((use) => fixedArgumentsOf(bot, agent, use))
       : []

@@ -133,15 +133,7 @@ export type Wait =
 export type UserWait =
   /** Any message. */
   | { for: 'message'; question?: Question }
-  /** The value of an `ask`. With `choices`, it shows a `page` of all their titles, or of `among`. */
-  | {
-      for: 'value';
-      question?: Question;
-      invalidAnswers: number;
-      page?: number;
-      among?: string[]; /** The variable, if it is sensitive. */
-      secret?: string;
-    }
+  | ValueWait
   /** A yes or no to exactly this call. `message` is the one that led to the call. */
   | {
       for: 'confirmation';
@@ -151,6 +143,17 @@ export type UserWait =
       args: JsonObject;
       message?: Message;
     };
+
+/** The value of an `ask`. With `choices`, it shows a `page` of all their titles, or of `among`. */
+interface ValueWait {
+  for: 'value';
+  question?: Question;
+  invalidAnswers: number;
+  page?: number;
+  among?: string[];
+  /** The variable, if it is sensitive. */
+  secret?: string;
+}
 
 export type Confirmation = Extract<Wait, { for: 'confirmation' }>;
 

@@ -9,7 +9,7 @@ import {
 } from '../engine/session.ts';
 import { draftOf, newState, STATE_VERSION, type State } from '../engine/state.ts';
 import { upgradeState, type SavedState } from '../engine/upgrade.ts';
-import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
+import { isJsonObject, own, type Json, type JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { UsageError } from './errors.ts';
 import { hostTag, withLanguage } from './language.ts';
@@ -49,12 +49,12 @@ export function checkSession(bot: CompiledBot, given: JsonObject | null): JsonOb
   if (given === null)
     return Object.fromEntries([...bot.session.keys()].map((name) => [name, null]));
   if (!isJsonObject(given)) throw new UsageError('`session` must be an object of values by name.');
-  const entries = Object.entries(given).map(([name, each = null]): [string, Json] => {
+  const entries = Object.keys(given).map((name): [string, Json] => {
     if (!bot.session.has(name)) {
       const names = listed(bot.session.keys()) || 'none';
       throw new UsageError(`The bot has no session value "${name}". It has ${names}.`);
     }
-    const { value, error } = parseSessionValue(bot, name, each);
+    const { value, error } = parseSessionValue(bot, name, own(given, name) ?? null);
     if (error !== undefined) throw new UsageError(`The session value "${name}" ${error}.`);
     return [name, value];
   });

@@ -2,7 +2,7 @@ import { memo } from '../collections.ts';
 import { listed } from '../diagnostics/report.ts';
 import type { TurnEvent } from '../engine/events.ts';
 import { evaluateText, evaluateTitles } from '../engine/evaluate.ts';
-import { currentTask, draftOf, userWaitOf, type State } from '../engine/state.ts';
+import { currentTask, draftOf, secretAskedFor, userWaitOf, type State } from '../engine/state.ts';
 import type { Input } from '../engine/turn.ts';
 import { detectLanguage, vocabularyOf, type Vocabulary } from '../language/detect.ts';
 import { languageOf } from '../language/packs.ts';
@@ -37,7 +37,7 @@ export function spokenTag(bot: CompiledBot, wanted: string): string | undefined 
 export function languageFor(bot: CompiledBot, state: State, input: Input): State['language'] {
   const isChosen = state.language?.from === 'host' && findLanguage(bot, state.language.tag);
   if (!bot.languages || isChosen || input.kind !== 'message') return state.language;
-  if (isClick(state, input.text)) return state.language;
+  if (isClick(state, input.text) || secretAskedFor(state) !== undefined) return state.language;
   const tag = otherLanguageOf(input.text, bot, state)?.tag;
   return tag === undefined ? state.language : { tag, from: 'user' };
 }

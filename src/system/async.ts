@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /** The longest delay that a timer takes. Node runs a longer one at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -36,4 +37,11 @@ export async function abortable<T>(
   } finally {
     unlink();
   }
+}
+
+export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
+  const finished = new AbortController();
+  const delay = Math.min(Math.max(ms, 0), MAX_TIMER_MS);
+  await Promise.race([work, sleep(delay, undefined, { signal: finished.signal })]);
+  finished.abort();
 }

@@ -12,6 +12,8 @@ const PASSWORD = 'throwaway-secret';
 
 export interface Postgres {
   url: string;
+  /** Holds all its files, its log too. */
+  folder: string;
   /** Makes another, empty database, and gives its URL. */
   database(): Promise<string>;
   /** Ends the server with no checkpoint and no goodbye, so that it must recover from its log. */
@@ -72,6 +74,7 @@ export async function startPostgres(): Promise<Postgres> {
   await restart();
   return {
     url: urlOf('postgres'),
+    folder,
     async database() {
       const name = `test${++databases}`;
       await queryPostgres(urlOf('postgres'), `CREATE DATABASE ${name}`);

@@ -113,6 +113,24 @@ describe('an agent with requires', () => {
     expect((await chat.start()).messages).toEqual(['Closed.']);
   });
 
+  test('is not let in because its own otherwise calls it', async () => {
+    const chat = await talkTo(`
+      session: { ok: boolean }
+      vault: { type: flow agent, requires: session.ok, otherwise: door, steps: [bot: Gold.] }
+      door:
+        type: flow agent
+        steps:
+          - bot: Word?
+          - user
+          - if: _user_input == "sesame"
+            then: [set: { session.ok: true }]
+            else: [call: vault]
+      main: { steps: [call: vault] }
+    `);
+    await chat.start();
+    expect(await chat.says('barley')).toEqual(['Word?']);
+  });
+
   test('may still be the name of a subflow', async () => {
     const chat = await talkTo(`
       main: { steps: [call: requires, call: otherwise], requires: [bot: One], otherwise: [bot: Two] }

@@ -163,6 +163,32 @@ describe('a sensitive arg', () => {
     expect(everything()).not.toMatch(TRACE);
   });
 
+  test('is erased when a correction takes the task past its agent', async () => {
+    const { chat, say } = await open(`
+      main:
+        args: [how: { enum: [card, cash] }]
+        steps: [{ ask: how, text: How? }, { if: how == "card", then: [call: by_card] }, bot: More?, user]
+      by_card:
+        type: flow agent
+        args: [number: { sensitive: true }]
+        steps: [{ ask: number, text: Number? }, { call: charge, args: { card: number }, confirm: Sure? }]
+    `);
+    expect((await say('card', CARD, 'no, I meant cash')).messages.at(-1)).toBe('More?');
+    expect(JSON.stringify(chat.conversation.state)).not.toContain('"sealed":"');
+  });
+
+  test("can't become a session value as its placeholder, which every customer would share", async () => {
+    const yaml = `
+      session: { id: string }
+      main:
+        args: [card: { sensitive: true }]
+        steps: [ask: card, call: charge, set: { session.id: charge.result }]
+    `;
+    const { chat, say } = await open(yaml, {}, ({ card }) => card);
+    expect((await say('hi', CARD)).warnings[0]).toContain('would hold the placeholder [card]');
+    expect(chat.conversation.session).toEqual({ id: null });
+  });
+
   test('from the host is sealed too', async () => {
     const { charge, say, everything } = await open(PAY, { args: { card: CARD } });
     await say('pay my bill', '20', 'yes');

@@ -1,5 +1,6 @@
-import { quote, type Report } from '../../diagnostics/report.ts';
-import type { CompiledBot } from '../../program/bot.ts';
+import { quote, type Problem, type Report } from '../../diagnostics/report.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import type { Tool } from '../../program/tool.ts';
 import {
   sessionParametersOf,
   type Guardrail,
@@ -64,45 +65,49 @@ function guardrailNamed(
   scope: BotScope,
 ): Guardrail | undefined {
   const { text: name, span } = written;
-  const unfit = (message: string, remedy: string): undefined =>
-    void scope.report.error({ code: 'bad-guardrail', message, span, remedy });
-  const agent = agents.get(name);
-  if (agent) {
-    const type = agent.type === 'llm' && agent.returns?.type;
-    if (agent.type !== 'llm' || (type !== 'boolean' && type !== 'object')) {
-      return unfit(
-        `${quote(name)} is not an llm agent that returns a verdict`,
-        'give it "returns: boolean", where true passes the text, or an object with "block", "reply" and "text"',
-      );
-    }
-    if (agent.uses.length > 0 || agent.program.length > 1 || agent.args.length > 1 || agent.guard) {
-      return unfit(
-        `${quote(name)} is a guardrail, so it is one model call about one text`,
-        'remove its "uses", "steps" and "requires", and keep one arg at most',
-      );
-    }
-    return { kind: 'agent', name, span };
+  const [agent, tool] = [agents.get(name), scope.toolbox.tools.get(name)];
+  const fault = agent ? faultOfAgent(agent) : tool && faultOfTool(tool, scope);
+  if (fault) scope.report.error({ code: 'bad-guardrail', span, ...fault });
+  if (agent) return { kind: 'agent', name, span };
+  if (tool) {
+    // A turn that is taken over after a crash must be free to ask it again.
+    if (!tool.once) tool.readonly = true;
+    return { kind: 'tool', name, span };
   }
-
-  const tool = scope.toolbox.tools.get(name);
-  if (!tool) {
+  if (scope.toolbox.isComplete) {
     const message = `${quote(name)} is not a tool or an agent of this bot`;
-    if (scope.toolbox.isComplete) {
-      reportMissingTool(scope, written, { code: 'unknown-tool', message }, [...agents.keys()]);
-    }
-    return undefined;
+    reportMissingTool(scope, written, { code: 'unknown-tool', message }, [...agents.keys()]);
   }
+  return undefined;
+}
+
+type Fault = Pick<Problem, 'message' | 'remedy'>;
+
+function faultOfAgent(agent: Agent): Fault | undefined {
+  const type = agent.type === 'llm' && agent.returns?.type;
+  if (agent.type !== 'llm' || (type !== 'boolean' && type !== 'object')) {
+    return {
+      message: `${quote(agent.name)} is not an llm agent that returns a verdict`,
+      remedy:
+        'give it "returns: boolean", where true passes the text, or an object with "block", "reply" and "text"',
+    };
+  }
+  const { uses, program, args, guard } = agent;
+  if (uses.length === 0 && program.length === 1 && args.length <= 1 && !guard) return undefined;
+  return {
+    message: `${quote(agent.name)} is a guardrail, so it is one model call about one text`,
+    remedy: 'remove its "uses", "steps" and "requires", and keep one arg at most',
+  };
+}
+
+function faultOfTool(tool: Tool, scope: BotScope): Fault | undefined {
   const bound = sessionParametersOf(scope, tool);
   const [first, ...others] = tool.parameters.filter((each) => !bound.includes(each.name));
-  if ((!first && !tool.takesMore) || others.some(({ required }) => required)) {
-    return unfit(
-      `${quote(name)} is a guardrail, so it must take one text`,
-      'give it one parameter for the text, and name any others as session values',
-    );
-  }
-  // A turn that is taken over after a crash must be free to ask it again.
-  if (!tool.once) tool.readonly = true;
-  return { kind: 'tool', name, span };
+  if ((first ?? tool.takesMore) && !others.some(({ required }) => required)) return undefined;
+  return {
+    message: `${quote(tool.name)} is a guardrail, so it must take one text`,
+    remedy: 'give it one parameter for the text, and name any others as session values',
+  };
 }
 
 /** A script agent and a guardrail run their tool with no one to ask. */

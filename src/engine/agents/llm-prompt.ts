@@ -41,7 +41,9 @@ export function requestFor(turn: Turn, agent: LlmAgent, wasRouted: boolean): Mod
   const { state } = turn;
   let messages = recallWithArgs(turn, agent);
   const last = messages.at(-1);
-  if (!last || last.role === 'assistant') {
+  // The user may have answered other questions since the request, as to sign in.
+  const wasHeld = wasRouted && turn.otherwiseEndings.size > 0 && last?.text !== userWords(state);
+  if (!last || last.role === 'assistant' || wasHeld) {
     const asked = wasRouted ? state.message?.text : undefined;
     addNote(turn, agent, 'turn', asked === undefined ? NOTES.yourTurn : NOTES.asked(asked));
     // That note may have pushed the args out of its memory.

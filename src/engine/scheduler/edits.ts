@@ -3,7 +3,6 @@ import { effectsOf } from '../../program/effects.ts';
 import { compareOutline, outlineOf, type ProgramEdit } from '../../program/step-ids.ts';
 import { markArgsSpent } from '../args.ts';
 import { placeOf, type Place } from '../place.ts';
-import { eraseSecretsOf } from '../secrets.ts';
 import { sayPhrase, tellOfEffects } from '../speech.ts';
 import {
   currentTask,
@@ -130,9 +129,7 @@ export function restart(turn: Turn, { frame: lost, edit }: LostPlace): boolean {
     if (frame === dropped[0] || frame.entry !== 'called') tellOfEffects(turn, frame);
     // Only the agent that starts again keeps what the user has told it.
     const agent = bot.agents.get(frame.agent);
-    if (!agent || (frame === lost && !lost.effects)) continue;
-    markArgsSpent(turn, agent);
-    eraseSecretsOf(turn, agent);
+    if (agent && (frame !== lost || lost.effects)) markArgsSpent(turn, agent);
   }
   if (lost.effects || !bot.agents.has(lost.agent)) {
     restoreArgs(turn);

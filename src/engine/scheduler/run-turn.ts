@@ -8,7 +8,7 @@ import { resetArgs } from '../args.ts';
 import { HostError, ModelError, TurnError } from '../errors.ts';
 import { adaptReader } from '../languages.ts';
 import { callerFor } from '../model/call.ts';
-import { eraseRedacted } from '../secrets.ts';
+import { eraseRedacted, eraseSecrets } from '../secrets.ts';
 import { owesReply, sayAside, tellOfRefusal } from '../speech.ts';
 import { draftOf, secretAskedFor, type State } from '../state.ts';
 import { actionOf } from '../tools/run.ts';
@@ -89,6 +89,8 @@ async function play(turn: ScheduledTurn): Promise<void> {
   if (lost) await restartAfterEdit(turn, lost);
   else await take(turn);
   if (state.stack.length === 0 && state.buttons.length === 0) delete state.question;
+  // A correction or an edit drops frames without ending them.
+  eraseSecrets(turn);
   eraseRedacted(turn.bot, state);
   turn.signal.throwIfAborted();
   // Only a flow that has understood the message and waits for another may stay silent.

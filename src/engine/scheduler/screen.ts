@@ -1,7 +1,7 @@
 import type { Json } from '../../json/json.ts';
 import { hidesInput } from '../../program/hidden.ts';
 import { parseArg, placeholderOf } from '../args.ts';
-import { phrase, say } from '../speech.ts';
+import { say } from '../speech.ts';
 import { secretAskedFor } from '../state.ts';
 import { checkInput } from '../trust/guardrails.ts';
 import { maskMessage } from '../trust/mask.ts';
@@ -47,7 +47,7 @@ function secretIn(turn: Turn, variable: string, text: string): Json | undefined 
   const hasDigit = /\p{N}/u.test(text);
   const isCommand =
     [isCancelling, isSkipping, isClearNo, isAskingToRepeat].some((is) => is(text)) ||
-    isSameWording(text, phrase(turn, 'skip'));
+    turn.state.buttons.some(({ title }) => isSameWording(text, title));
   if (!hasDigit && (isCommand || CLICK.test(text))) return undefined;
 
   const { value, error } = parseArg(turn, variable, text);

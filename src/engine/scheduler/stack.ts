@@ -6,7 +6,7 @@ import { outlineOf } from '../../program/step-ids.ts';
 import { addAgentResult } from '../agents/llm-round.ts';
 import { clearSpentArgs, markArgsSpent, writeArg } from '../args.ts';
 import { isGate, placeOf, type Place } from '../place.ts';
-import { eraseSecretsOf } from '../secrets.ts';
+import { eraseSecrets } from '../secrets.ts';
 import { apologise, owesReply, tellOfEffects } from '../speech.ts';
 import { isInterrupted, userWaitOf, writeResult, type Frame } from '../state.ts';
 import { CANCELLED, resultOf, type Ending } from '../step.ts';
@@ -194,7 +194,7 @@ function pop(turn: ScheduledTurn, ending: Ending): Frame | undefined {
   state.stack.pop();
   state.stack.at(-1)?.queue.unshift(...queue);
   markArgsSpent(turn, agentNamed(bot, frame.agent));
-  eraseSecretsOf(turn, agentNamed(bot, frame.agent));
+  eraseSecrets(turn, frame.agent);
   const key = `agent:${frame.agent}`;
   if (frame.entry === 'called') writeResult(state, key, resultOf(ending));
   else state.results[key] = resultOf(ending);

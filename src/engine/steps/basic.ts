@@ -6,7 +6,7 @@ import type { InstructionOf } from '../../program/instruction.ts';
 import { writeArg } from '../args.ts';
 import { evaluate, evaluateText, evaluateTitles, holds } from '../evaluate.ts';
 import type { Place } from '../place.ts';
-import { revealing } from '../secrets.ts';
+import { placeholderIn, revealing } from '../secrets.ts';
 import { parseSessionValue } from '../session.ts';
 import { sayInTask } from '../speech.ts';
 import type { Question } from '../state.ts';
@@ -51,6 +51,12 @@ export function runSetSession(
   for (const { name, value: expression, span } of step.values) {
     const { value, error } = parseSessionValue(turn.bot, name, evaluate(turn, expression));
     if (error !== undefined) return { kind: 'fail', span, cause: `session.${name} ${error}` };
+    // Every customer would get the same one.
+    const hidden = placeholderIn(turn.bot, value);
+    if (hidden !== undefined) {
+      const cause = `session.${name} would hold the placeholder ${hidden}. Have the tool return an id that is no secret.`;
+      return { kind: 'fail', span, cause };
+    }
     values[name] = value;
   }
   logStep(turn, place, step);

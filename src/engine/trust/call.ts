@@ -3,11 +3,11 @@ import { mapTextsIn } from '../../json/scrub.ts';
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import { schemaOfArguments, type Tool } from '../../program/tool.ts';
-import { REDACT_KINDS, sessionParametersOf, takesSecrets } from '../../program/trust.ts';
+import { sessionParametersOf, takesSecrets } from '../../program/trust.ts';
 import { evaluateText, holds, type Environment } from '../evaluate.ts';
 import { isAllowed, refusalText } from '../guards.ts';
 import type { Secret, ToolOutcome } from '../ports.ts';
-import { redactedSecrets, type CallArguments } from '../secrets.ts';
+import { REDACTED, redactedSecrets, type CallArguments } from '../secrets.ts';
 import { readSession } from '../session.ts';
 import { phrase } from '../speech.ts';
 import { resultsOf } from '../state.ts';
@@ -30,8 +30,6 @@ export interface PreparedCall {
   /** The user has said yes to it, and was shown these of its arguments. */
   confirmed?: { shownArgs: string[] };
 }
-
-const PLACEHOLDER = new RegExp(String.raw`\[(?:${REDACT_KINDS.join('|')})\d+\]`, 'g');
 
 /** `fixed` are the parameters that the author has given in place of a model. */
 export function prepareCall(
@@ -89,13 +87,15 @@ function withRedacted(
   const held = redactedSecrets(turn);
   const secrets = new Set<Secret>();
   let error: string | undefined;
-  const restore = (placeholder: string): string => {
-    const secret = held.find((each) => each.placeholder === placeholder && each.value !== null);
+  const restore = (placeholder: string, text: string): string => {
+    const secret = held.find((each) => each.placeholder === placeholder);
     if (secret) secrets.add(secret);
-    else error = `${placeholder} is no longer known. Ask the user for it again`;
+    // Within a longer text, such as an old message, it is only a word.
+    else if (text === placeholder)
+      error = `${placeholder} is no longer known. Ask the user for it again`;
     return secret ? show(secret.value) : placeholder;
   };
-  const args = mapTextsIn(given, (text) => text.replace(PLACEHOLDER, restore));
+  const args = mapTextsIn(given, (text) => text.replace(REDACTED, (each) => restore(each, text)));
   return { args, secrets: [...secrets], error };
 }
 

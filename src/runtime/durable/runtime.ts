@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { State } from '../../engine/state.ts';
 import { connectStore } from '../../store/open.ts';
 import type {
@@ -13,7 +12,7 @@ import type {
   StoredConversation,
   StoredMessage,
 } from '../../store/store.ts';
-import { MAX_TIMER_MS } from '../../system/async.ts';
+import { waitAtMost } from '../../system/async.ts';
 import { Conversation } from '../conversation.ts';
 import { isStale, timerRequest } from '../driver.ts';
 import { UsageError } from '../errors.ts';
@@ -292,11 +291,4 @@ function turnOf(result: AcceptResult): number | undefined {
 
 function warnProcess(text: string, { bot, id }: ConversationRef): void {
   process.emitWarning(`${text} (conversation ${JSON.stringify(id)} of ${bot})`, 'TroupeWarning');
-}
-
-async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
-  const finished = new AbortController();
-  const delay = Math.min(Math.max(ms, 0), MAX_TIMER_MS);
-  await Promise.race([work, sleep(delay, undefined, { signal: finished.signal })]);
-  finished.abort();
 }
