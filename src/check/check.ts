@@ -26,11 +26,15 @@ export async function checkBot(source: BotSource, options: CompileOptions = {}):
   const isWhole = fatal.length === 0;
   const part = bot && !isWhole ? intactPartOf(bot, fatal, texts) : undefined;
   const found = [...compilation.diagnostics];
-  for (const { needsWholeBot, check, checkPart } of RULES) {
+  const binding = [...fatal];
+  for (const { needsWholeBot, isBinding, check, checkPart } of RULES) {
+    const before = found.length;
     if (bot && (isWhole || !needsWholeBot)) check(bot, reportInto(found), texts);
     else if (part) checkPart?.(part, reportInto(found));
+    if (isBinding) binding.push(...found.slice(before));
   }
-  const diagnostics = inOrder(silence(found, ignoresIn(texts), new Set(fatal)), [...texts.keys()]);
+  const kept = silence(found, ignoresIn(texts), new Set(binding));
+  const diagnostics = inOrder(kept, [...texts.keys()]);
   return { ...compilation, diagnostics, fatal };
 }
 

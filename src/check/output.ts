@@ -1,7 +1,7 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Diagnostic, Span } from '../diagnostics/diagnostic.ts';
-import { formatDiagnostic } from '../diagnostics/format.ts';
+import type { Diagnostic, PathStep, Span } from '../diagnostics/diagnostic.ts';
+import { formatDiagnostic, linesOfPath } from '../diagnostics/format.ts';
 import { counted, inOrder } from '../diagnostics/report.ts';
 import type { JsonObject } from '../json/json.ts';
 import { isError, type Checker } from './check.ts';
@@ -62,11 +62,13 @@ export function asGithub(findings: Findings, root: string): string {
 }
 
 export function annotationOf(
-  { severity, code, message, remedy, span }: Diagnostic,
+  { severity, code, message, remedy, span, path = [] }: Diagnostic,
   root: string,
 ): string {
   const { line, column, endLine, endColumn } = span;
-  const file = relative(root, span.file).replaceAll(sep, '/') || '.';
+  const fileOf = ({ file }: Span): string => relative(root, file).replaceAll(sep, '/') || '.';
+  const file = fileOf(span);
+  const steps = path.map((step) => ({ ...step, span: { ...step.span, file: fileOf(step.span) } }));
   // GitHub takes columns only within one line.
   const columns = line === endLine ? { col: column, endColumn } : {};
   const properties = Object.entries({ file, line, endLine, ...columns, title: code })
@@ -76,7 +78,7 @@ export function annotationOf(
     )
     .join(',');
   // The log shows the message without its properties, so the message repeats the place.
-  const text = `${file}:${line}:${column}: ${message}\n${remedy}`;
+  const text = [`${file}:${line}:${column}: ${message}`, ...linesOfPath(steps), remedy].join('\n');
   return `::${severity} ${properties}::${text.replace(/[%\r\n\u2028\u2029]/g, encodeURIComponent)}`;
 }
 
@@ -87,13 +89,14 @@ export function asJson({ bots, errors, warnings, diagnostics }: Findings): JsonO
     bots,
     errors,
     warnings,
-    diagnostics: diagnostics.map(({ severity, code, message, remedy, span, fix }) => ({
+    diagnostics: diagnostics.map(({ severity, code, message, remedy, span, fix, path }) => ({
       severity,
       code,
       message,
       remedy,
       span: { ...span },
       ...(fix && { fix: { span: { ...fix.span }, text: fix.text } }),
+      ...(path && { path: path.map((step) => ({ span: { ...step.span }, note: step.note })) }),
     })),
   };
 }
@@ -104,17 +107,19 @@ const SCHEMA =
 /** A SARIF 2.1.0 log, with paths from `root`. */
 export function asSarif({ diagnostics }: Findings, root: string, version: string): JsonObject {
   const codes = [...new Set(diagnostics.map(({ code }) => code))];
-  const results = diagnostics.map(({ severity, code, message, remedy, span }) => ({
+  const locationOf = (span: Span): JsonObject => ({
+    physicalLocation: { artifactLocation: artifactOf(span.file, root), region: regionOf(span) },
+  });
+  const stepOf = ({ span, note }: PathStep): JsonObject => ({
+    location: { ...locationOf(span), message: messageOf(note) },
+  });
+  const results = diagnostics.map(({ severity, code, message, remedy, span, path }) => ({
     ruleId: code,
     ruleIndex: codes.indexOf(code),
     level: severity,
-    // A single brace would start a placeholder.
-    message: { text: `${message}\n${remedy}`.replace(/[{}]/g, '$&$&') },
-    locations: [
-      {
-        physicalLocation: { artifactLocation: artifactOf(span.file, root), region: regionOf(span) },
-      },
-    ],
+    message: messageOf(`${message}\n${remedy}`),
+    locations: [locationOf(span)],
+    ...(path && { codeFlows: [{ threadFlows: [{ locations: path.map(stepOf) }] }] }),
   }));
   return {
     $schema: SCHEMA,
@@ -128,6 +133,11 @@ export function asSarif({ diagnostics }: Findings, root: string, version: string
       },
     ],
   };
+}
+
+/** A single brace would start a placeholder. */
+function messageOf(text: string): JsonObject {
+  return { text: text.replace(/[{}]/g, '$&$&') };
 }
 
 function artifactOf(file: string, root: string): JsonObject {

@@ -10,6 +10,7 @@ import { endlessCalls } from './rules/endless-calls.ts';
 import { endlessLoop } from './rules/endless-loop.ts';
 import { englishPhrases } from './rules/english-phrases.ts';
 import { formats } from './rules/formats.ts';
+import { futileOtherwise } from './rules/futile-otherwise.ts';
 import { incompleteChannel } from './rules/incomplete-channel.ts';
 import { ineffectiveAsk } from './rules/ineffective-ask.ts';
 import { members } from './rules/members.ts';
@@ -17,19 +18,24 @@ import { misspeltArg } from './rules/misspelt-arg.ts';
 import { nextComesBack } from './rules/next-comes-back.ts';
 import { placeholder } from './rules/placeholder.ts';
 import { readBeforeWrite } from './rules/read-before-write.ts';
+import { refusedCall } from './rules/refused-call.ts';
 import { repeatedEffect } from './rules/repeated-effect.ts';
 import { repeatedExample } from './rules/repeated-example.ts';
 import { rowsAsDirectives } from './rules/rows-as-directives.ts';
 import { secretInFile } from './rules/secret-in-file.ts';
+import { sensitiveArgs } from './rules/sensitive-args.ts';
+import { shadowedSession } from './rules/shadowed-session.ts';
 import { skippedArgument } from './rules/skipped-argument.ts';
 import { toolArguments } from './rules/tool-arguments.ts';
 import { unfillableArg } from './rules/unfillable-arg.ts';
 import { ungivenRelation } from './rules/ungiven-relation.ts';
 import { unhandledCase } from './rules/unhandled-case.ts';
+import { unhiddenAnswer } from './rules/unhidden-answer.ts';
 import { unknownButton } from './rules/unknown-button.ts';
 import { unknownProvider } from './rules/unknown-provider.ts';
 import { unlistedTool } from './rules/unlisted-tool.ts';
 import { unreachable } from './rules/unreachable.ts';
+import { untrustedSession } from './rules/untrusted-session.ts';
 import { valueTypes } from './rules/value-types.ts';
 
 export const RULES: Rule[] = [
@@ -65,4 +71,10 @@ export const RULES: Rule[] = [
   broadAllow,
   unknownProvider,
   ungivenRelation,
+  untrustedSession,
+  sensitiveArgs,
+  refusedCall,
+  futileOtherwise,
+  shadowedSession,
+  unhiddenAnswer,
 ];

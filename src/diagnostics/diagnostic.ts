@@ -19,4 +19,12 @@ export interface Diagnostic {
   remedy: string;
   /** An edit that is sure to be what the author meant. */
   fix?: { span: Span; text: string };
+  /** The lines by which a value or a conversation gets to the fault, in order. */
+  path?: PathStep[];
+}
+
+export interface PathStep {
+  span: Span;
+  /** What happens there. */
+  note: string;
 }

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import type { Diagnostic, Span } from './diagnostic.ts';
+import type { Diagnostic, PathStep, Span } from './diagnostic.ts';
 import { redactSource } from './redact.ts';
 
 const WIDTH = 100;
@@ -15,7 +15,7 @@ export function formatDiagnostic(
   text: string | undefined,
   { color }: { color: boolean },
 ): string {
-  const { severity, code, message, span, remedy } = diagnostic;
+  const { severity, code, message, span, remedy, path = [] } = diagnostic;
   const paint = (style: string, part: string): string =>
     color ? `\u001b[${style}m${part}\u001b[0m` : part;
   const tone = severity === 'error' ? '1;31' : '1;33';
@@ -44,8 +44,16 @@ export function formatDiagnostic(
     `${margin} ${gutter('|')}`,
     `${gutter(`${span.line} |`)} ${before}${marked}${after}`.trimEnd(),
     `${margin} ${gutter('|')} ${indent}${paint(tone, fits ? beside : carets)}`,
+    ...(path.length > 0 ? notes(['path:', ...linesOfPath(path).map(printable)]) : []),
     ...(fits ? [] : notes(advice)),
   ].join('\n');
+}
+
+/** Each step as `file:line  note`, with the notes in one column. */
+export function linesOfPath(path: PathStep[]): string[] {
+  const placeOf = ({ span }: PathStep): string => `${span.file}:${span.line}`;
+  const width = Math.max(...path.map((step) => placeOf(step).length));
+  return path.map((step) => `${placeOf(step).padEnd(width)}  ${step.note}`);
 }
 
 function excerpt(line: string, span: Span): { before: string; marked: string; after: string } {

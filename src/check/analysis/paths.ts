@@ -1,5 +1,5 @@
 import { append, closure } from '../../collections.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { agentsStartedBy, returnSitesOf } from '../../program/control-flow.ts';
 import { effectsOf, successorsOf, workOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
@@ -27,6 +27,12 @@ export function pathsWithin(agent: Agent): Paths<Instruction> {
 export function pathsAcross(bot: CompiledBot): Paths {
   const paths: Paths = new Map();
   for (const agent of bot.agents.values()) {
+    const [first] = agent.program;
+    const other = bot.agents.get(otherwiseAgentOf(agent) ?? '');
+    if (first && other?.program[0]) {
+      append(paths, first, other.program[0]);
+      append(paths, other, first);
+    }
     for (const [step, following] of pathsWithin(agent)) {
       for (const next of following) append(paths, step, next);
       const { canEnd, call } = effectsOf(step);

@@ -7,7 +7,7 @@ import { variableSlot, type Slot } from './writes.ts';
 export interface Read {
   slot: Slot;
   expression: Extract<Expression, { kind: 'arg' | 'result' }>;
-  /** Absent for a fallback's text, which can be said at any point. */
+  /** Absent for the text of a `fallback` or an `otherwise`, which can be said at any point. */
   at?: Instruction;
   /** The read tests whether there is a value, or works without one. */
   expectsNone: boolean;
@@ -19,13 +19,18 @@ export function readsOf(agent: Agent, bot: CompiledBot): Read[] {
     readsAt(at, agent, bot).map((read) => ({ ...read, at })),
   );
   const fallback = 'fallback' in agent ? agent.fallback : undefined;
-  return fallback?.kind === 'text' ? [...reads, ...readsIn(fallback.text, false)] : reads;
+  const anytime = [fallback, agent.guard?.otherwise].flatMap((each) =>
+    each?.kind === 'text' ? readsIn(each.text, false) : [],
+  );
+  return [...reads, ...anytime];
 }
 
 export function readsAt(instruction: Instruction, agent: Agent, bot: CompiledBot): Read[] {
   if (instruction.op === 'work') {
     const { prompt, uses } = workOf(agent);
-    return [...(prompt ? readsIn(prompt, false) : []), ...uses.flatMap(readsInConfirm)];
+    const fixed = uses.flatMap(({ args = [] }) => args.map(({ value }) => value));
+    const read = [prompt ?? [], fixed].flat().flatMap((each) => readsIn(each, false));
+    return [...read, ...uses.flatMap(readsInConfirm)];
   }
   if (instruction.op === 'callTool') {
     const parameters = bot.tools.get(instruction.tool)?.parameters ?? [];

@@ -37,6 +37,7 @@ export const FORMAT_TYPES: Record<FormatName, JsonSchema> = {
 /** The declared type of what an expression gives, if it has one. */
 export function typeOf(expression: Expression, bot: CompiledBot): JsonSchema | undefined {
   if (expression.kind === 'arg') return bot.variables.get(expression.variable)?.schema;
+  if (expression.kind === 'session') return bot.session.get(expression.name)?.schema;
   const isLength = expression.kind === 'unary' && expression.operator === 'len';
   return isLength ? { type: 'integer', minimum: 0 } : undefined;
 }

@@ -15,6 +15,11 @@ export function* concurrentStepsOf({
   }
 }
 
+/** Whether a call needs a yes: by its caller's `confirm`, by the tool's policy, or by the tool's own mark. */
+export function asksToConfirm(bot: CompiledBot, tool: string, confirm?: Expression): boolean {
+  return (confirm ?? bot.policies.get(tool)?.confirm ?? bot.tools.get(tool)?.confirm) !== undefined;
+}
+
 /** Whether an instruction may wait for the user, itself or in what it calls. */
 type WaitTest = (agent: Agent, instruction: Instruction) => boolean;
 
@@ -26,11 +31,9 @@ export function waitingIn(bot: CompiledBot, { scriptsWait = true } = {}): WaitTe
 }
 
 function waitTestOf(bot: CompiledBot, scriptsWait: boolean): WaitTest {
-  const needsConfirmation = (tool: string, confirm?: Expression): boolean =>
-    (confirm ?? bot.tools.get(tool)?.confirm) !== undefined;
   const asksUser = ({ tool, confirm }: Use): boolean => {
     const used = bot.agents.get(tool);
-    return needsConfirmation(tool, confirm) || (used !== undefined && hasStepThatListens(used));
+    return asksToConfirm(bot, tool, confirm) || (used !== undefined && hasStepThatListens(used));
   };
   // A function agent talks to no one, unless something that it uses does.
   const workWaits = (agent: Agent): boolean =>
@@ -41,7 +44,7 @@ function waitTestOf(bot: CompiledBot, scriptsWait: boolean): WaitTest {
     if (step.op === 'work') return workWaits(agent);
     const { wait, call } = effectsOf(step);
     if (wait) return true;
-    if (call?.kind === 'tool') return needsConfirmation(call.name, call.confirm);
+    if (call?.kind === 'tool') return asksToConfirm(bot, call.name, call.confirm);
     // An agent that is missing has errors, and may do anything.
     return call?.kind === 'agent' && !bot.agents.has(call.name);
   };

@@ -1,6 +1,6 @@
 import { append } from '../../collections.ts';
 import type { JsonSchema } from '../../json/json.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import {
   agentsConsultedBy,
   agentsStartedBy,
@@ -50,6 +50,7 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
       const started = [
         ...agentsStartedBy(at, agent),
         ...agentsConsultedBy(at, agent, bot.tools),
+        ...(at === agent.program[0] ? [otherwiseAgentOf(agent) ?? []].flat() : []),
       ].map((name): Slot => `agent:${name}`);
       const byTools = toolsCalledBy(at, agent).flatMap((tool): Slot[] => [
         `tool:${tool}`,

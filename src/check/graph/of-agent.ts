@@ -2,6 +2,7 @@ import { WORK_NAMES, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { toolsOf } from '../../program/control-flow.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import type { SourceText } from '../../program/source-text.ts';
+import { asksToConfirm } from '../analysis/waiting.ts';
 import {
   addNode,
   plain,
@@ -10,7 +11,7 @@ import {
   type GraphNode,
   type OutlineItem,
 } from './graph.ts';
-import { headingOf } from './of-bot.ts';
+import { guardedName, headingOf } from './of-bot.ts';
 
 /** An agent's steps or one of its subflows: the instructions from `start` up to `end`. */
 interface GraphSection {
@@ -78,7 +79,7 @@ function addSections(graph: Graph, agent: Agent, source: SourceText): GraphSecti
     const head = addNode(
       graph,
       start === 0
-        ? { ...headingOf(agent), text: agent.name }
+        ? { ...headingOf(agent), text: guardedName(agent.name, agent.guard, source) }
         : { kind: 'flow', caption: 'subflow', text: source.at(span) },
     );
     sections.push({ head, start, end: index + 1 });
@@ -181,8 +182,8 @@ function drawStep(
         exits: [{ to: instruction.start, isAside: true }],
       };
     case 'callTool': {
-      const asks = instruction.confirm ?? bot.tools.get(instruction.tool)?.confirm;
-      const caption = asks === undefined ? 'call' : 'confirm, call';
+      const asks = asksToConfirm(bot, instruction.tool, instruction.confirm);
+      const caption = asks ? 'confirm, call' : 'call';
       return { kind: 'tool', caption, text: instruction.tool, exits };
     }
     case 'callAgent': {

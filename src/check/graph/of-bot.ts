@@ -1,6 +1,7 @@
 import type { Agent, CompiledBot, Exit, Fallback } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { SourceText } from '../../program/source-text.ts';
+import type { Policy } from '../../program/trust.ts';
 import {
   addNode,
   plain,
@@ -27,16 +28,28 @@ export function graphOfBot(bot: CompiledBot, source: SourceText): Graph {
     const known = target === 'text' ? undefined : placed.get(key);
     if (known) return { lead: label, node: known, isRepeat: target === 'agent', children: [] };
     const agent = target === 'agent' ? bot.agents.get(name) : undefined;
-    const node = addNode(graph, { ...headingOf(agent ?? target), text: name });
+    const guard =
+      target === 'tool' ? (bot.policies.get(name) ?? bot.agents.get(name)?.guard) : agent?.guard;
+    const text = guardedName(name, guard, source);
+    const node = addNode(graph, { ...headingOf(agent ?? target), text });
     const children: OutlineItem[] = [];
     placed.set(key, node);
     if (agent) queue.push({ agent, node, children });
     return { lead: label, node, children };
   }
 
-  for (const name of [bot.start, ...bot.agents.keys()]) {
-    if (placed.has(`agent:${name}`)) continue;
-    graph.outline.push(itemFor({ target: 'agent', name }));
+  const rootOf = (name: string): AgentLink => ({ target: 'agent', name });
+  const guardrails = Object.entries(bot.guardrails).flatMap(([side, list]) =>
+    list.map(({ kind, name }): AgentLink => ({ target: kind, name, label: `${side} guardrail` })),
+  );
+  for (const root of [rootOf(bot.start), ...guardrails, ...[...bot.agents.keys()].map(rootOf)]) {
+    if (!root.label && placed.has(`agent:${root.name}`)) continue;
+    const top = itemFor(root);
+    const [start] = graph.nodes;
+    graph.outline.push(top);
+    if (root.label && start) {
+      graph.edges.push({ from: start.id, to: top.node.id, label: root.label, isAside: true });
+    }
     // Breadth first, so that an agent is opened where it is nearest to the start.
     for (const { agent, node, children } of queue) {
       for (const link of linksOf(agent, source)) {
@@ -55,6 +68,14 @@ export function graphOfBot(bot: CompiledBot, source: SourceText): Graph {
   return graph;
 }
 
+export function guardedName(
+  name: string,
+  { requires }: Pick<Policy, 'requires'> = {},
+  source: SourceText,
+): string {
+  return requires ? `${name} (requires ${source.of(requires)})` : name;
+}
+
 export function headingOf(what: Agent | AgentLink['target']): Pick<GraphNode, 'kind' | 'caption'> {
   if (typeof what !== 'string') return { kind: what.type, caption: `${what.type} agent` };
   return what === 'tool' ? { kind: 'tool', caption: 'tool' } : { kind: 'say', caption: 'policy' };
@@ -67,7 +88,8 @@ function linksOf(agent: Agent, source: SourceText): AgentLink[] {
       ? [{ target: call.kind, name: call.name, label: 'call' }]
       : [];
   });
-  const links = [...calls, ...ownLinksOf(agent, source)];
+  const otherwise = policyLinks('otherwise', agent.guard?.otherwise, source);
+  const links = [...otherwise, ...calls, ...ownLinksOf(agent, source)];
   return [...new Map(links.map((link) => [JSON.stringify(link), link])).values()];
 }
 

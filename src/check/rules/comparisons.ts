@@ -1,7 +1,7 @@
 import { listed, type Problem, type Report } from '../../diagnostics/report.ts';
 import { secondsIn } from '../../json/duration.ts';
 import { numberIn, type Json } from '../../json/json.ts';
-import type { CompiledBot } from '../../program/bot.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { COMPARISONS, flatten, type Expression, type Operator } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
@@ -9,6 +9,7 @@ import { boundaryValuesOf, describeType, typeOf } from '../analysis/types.ts';
 import { compare, constantOf, formatValue, nameMeantBy, valuesOf } from '../analysis/values.ts';
 import { writesIn, type Writes } from '../analysis/writes.ts';
 import type { Rule } from '../rule.ts';
+import { subjectOf } from '../trust/conditions.ts';
 
 type Binary = Extract<Expression, { kind: 'binary' }>;
 type Explanation = Pick<Problem, 'message' | 'remedy'>;
@@ -25,28 +26,30 @@ export const comparisons: Rule = {
 };
 
 function checkConditions(bot: CompiledBot, report: Report, writes?: Writes): void {
-  for (const agent of bot.agents.values()) {
+  const check = (condition: Expression | undefined, agent?: Agent): void => {
     const isMisspelt = ({ left, right }: Binary): boolean =>
       [left, right].every((side) => constantOf(side) !== undefined) &&
-      [left, right].some((side) => nameMeantBy(side, agent, bot));
-    for (const step of agent.program) {
-      const { condition } = effectsOf(step);
-      if (!condition) continue;
-      const parts = flatten(condition).filter((part) => part.kind === 'binary');
-      const inner = new Set(parts.filter(isAnd).flatMap(({ left, right }) => [left, right]));
-      for (const part of parts) {
-        const finding = isAnd(part)
-          ? !inner.has(part) && contradictionIn(part)
-          : COMPARISONS.includes(part.operator) &&
-            !isMisspelt(part) &&
-            (settledByValues(part, writes) ??
-              withNoDuration(part, bot) ??
-              unordered(part) ??
-              settledByType(part, bot) ??
-              reflexive(part));
-        if (finding) report.warning({ code: 'constant-condition', span: part.span, ...finding });
-      }
+      [left, right].some((side) => agent && nameMeantBy(side, agent, bot));
+    const parts = (condition ? flatten(condition) : []).filter((part) => part.kind === 'binary');
+    const inner = new Set(parts.filter(isAnd).flatMap(({ left, right }) => [left, right]));
+    for (const part of parts) {
+      const finding = isAnd(part)
+        ? !inner.has(part) && contradictionIn(part)
+        : COMPARISONS.includes(part.operator) &&
+          !isMisspelt(part) &&
+          (settledByValues(part, writes) ??
+            withNoDuration(part, bot) ??
+            unordered(part) ??
+            settledByType(part, bot) ??
+            settledByDefault(part, bot) ??
+            reflexive(part));
+      if (finding) report.warning({ code: 'constant-condition', span: part.span, ...finding });
     }
+  };
+  for (const { requires } of bot.policies.values()) check(requires);
+  for (const agent of bot.agents.values()) {
+    check(agent.guard?.requires);
+    for (const step of agent.program) check(effectsOf(step).condition, agent);
     reportRepeats(agent.program, report);
   }
 }
@@ -143,10 +146,25 @@ function settledByType(
     ),
   );
   if (probes.length === 0 || outcomes.size > 1) return undefined;
-  const name = subject.kind === 'arg' ? formatValue(subject.variable) : 'a length';
+  const name = subject.kind === 'unary' ? 'a length' : formatValue(subjectOf(subject));
   return {
     message: `this ${outcomes.has(true) ? 'always holds' : 'can never hold'}: ${name} is ${describeType(type)}`,
     remedy: 'compare it with a value that it can have',
+  };
+}
+
+/** As a guard, `session.verified != None` lets everyone through if its default is `False`. */
+function settledByDefault(
+  { operator, left, right }: Binary,
+  bot: CompiledBot,
+): Explanation | undefined {
+  const [subject, other] = left.kind === 'session' ? [left, right] : [right, left];
+  if (subject.kind !== 'session' || constantOf(other) !== null) return undefined;
+  const preset = typeOf(subject, bot)?.default ?? null;
+  if (preset === null || (operator !== '==' && operator !== '!=')) return undefined;
+  return {
+    message: `this ${operator === '!=' ? 'always holds' : 'can never hold'}: ${formatValue(subjectOf(subject))} is ${formatValue(preset)} until it is set`,
+    remedy: 'compare it with a value that it can have, or remove its "default"',
   };
 }
 

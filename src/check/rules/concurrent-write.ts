@@ -2,7 +2,13 @@ import { closure } from '../../collections.ts';
 import { quote } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { toolsOf, withSubflow } from '../../program/control-flow.ts';
-import { calleesOf, successorsOf, variablesReadBy, variablesSetBy } from '../../program/effects.ts';
+import {
+  calleesOf,
+  effectsOf,
+  successorsOf,
+  variablesReadBy,
+  variablesSetBy,
+} from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { concurrentStepsOf } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
@@ -57,6 +63,9 @@ function stateChangedBy(bot: CompiledBot, step: Instruction): string[] {
   const tools = [...calleesOf(steps, 'tool'), ...agents.flatMap(toolsOf)];
   return [
     ...steps.flatMap((each) => sharedUpdate(bot, each)),
+    ...steps
+      .flatMap((each) => effectsOf(each).sessionWrites ?? [])
+      .map(({ name }) => quote(`session.${name}`)),
     ...tools.flatMap((name) => {
       const origin = bot.tools.get(name)?.origin;
       return origin?.kind === 'file' && origin.owner ? `the fields of ${quote(origin.owner)}` : [];

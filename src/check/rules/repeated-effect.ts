@@ -8,6 +8,7 @@ import type { Instruction } from '../../program/instruction.ts';
 import type { Tool } from '../../program/tool.ts';
 import { callsAgent, visitsOf, type Visit } from '../analysis/task.ts';
 import { constantOf } from '../analysis/values.ts';
+import { asksToConfirm } from '../analysis/waiting.ts';
 import { variableSlot, type Slot } from '../analysis/writes.ts';
 import type { Rule } from '../rule.ts';
 
@@ -65,7 +66,7 @@ function factsAt({ step, agent, calls }: Visit, bot: CompiledBot): StepFacts {
   const tool = call?.kind === 'tool' ? bot.tools.get(call.name) : undefined;
   const callee = call?.kind === 'agent' ? bot.agents.get(call.name) : undefined;
   const work = callee && workOf(callee);
-  const isConfirmed = call?.kind === 'tool' && (call.confirm ?? tool?.confirm) !== undefined;
+  const isConfirmed = call?.kind === 'tool' && asksToConfirm(bot, call.name, call.confirm);
   const read = slotsIn([...expressions, ...(work?.prompt ? [work.prompt] : [])]);
   // A model that infers a call's arguments is shown all of the agent's args.
   const shown = 'infer' in step ? agent.args.map(({ variable }) => variableSlot(variable)) : [];
@@ -167,9 +168,9 @@ function waitThatRepeats(
 /** An MCP server says whether a tool only reads, and `check` does not reach the server. */
 function unmarkedToolOf(step: Instruction, bot: CompiledBot): Tool | undefined {
   const { call } = effectsOf(step);
-  if (call?.kind !== 'tool' || call.confirm) return undefined;
+  if (call?.kind !== 'tool' || asksToConfirm(bot, call.name, call.confirm)) return undefined;
   const tool = bot.tools.get(call.name);
-  if (!tool || tool.readonly || tool.once || tool.confirm !== undefined) return undefined;
+  if (!tool || tool.readonly || tool.once) return undefined;
   return tool.origin.kind === 'file' || tool.origin.kind === 'host' ? tool : undefined;
 }
 

@@ -2,13 +2,13 @@ import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import { closest, didYouMean } from '../../diagnostics/suggest.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
-import type { Argument, InstructionOf } from '../../program/instruction.ts';
+import type { Argument } from '../../program/instruction.ts';
 import type { Parameter, Tool } from '../../program/tool.ts';
-import { sessionParametersOf } from '../../program/trust.ts';
 import { describeType, mayConvert, typeOf } from '../analysis/types.ts';
 import { constantOf, formatValue, mayFit, valuesOf } from '../analysis/values.ts';
 import { writesIn, type Writes } from '../analysis/writes.ts';
 import type { Rule } from '../rule.ts';
+import { toolCallsOf, type ToolCall } from '../trust/calls.ts';
 
 /** Each call of a tool, against the tool's signature. */
 export const toolArguments: Rule = {
@@ -20,42 +20,34 @@ export const toolArguments: Rule = {
 };
 
 function checkCalls(bot: CompiledBot, report: Report, writes?: Writes): void {
-  for (const agent of bot.agents.values()) {
-    const calls = agent.program.filter((step) => step.op === 'callTool');
-    for (const { tool: name, confirm } of [...calls, ...('uses' in agent ? agent.uses : [])]) {
-      const tool = bot.tools.get(name);
-      if (tool && confirm) checkConfirm(confirm, tool, report);
-    }
-    for (const call of calls) {
-      const tool = bot.tools.get(call.tool);
-      if (!tool) continue;
-      checkNames(call, tool, sessionParametersOf(bot, tool), report);
-      for (const argument of call.args) {
-        const parameter = tool.parameters.find(({ name }) => name === argument.name);
-        if (!parameter) continue;
-        const type = typeOf(argument.value, bot);
-        if (type && !mayConvert(type, parameter.schema)) {
-          report.warning({
-            code: 'wrong-argument-type',
-            message: `${quote(parameter.name)} of ${titleOf(tool)} takes ${describeType(parameter.schema)}, and gets ${describeType(type)}`,
-            span: argument.value.span,
-            remedy: 'make the two types agree, or pass another value under "args"',
-          });
-        } else {
-          checkValue(argument, parameter, tool, writes, report);
-        }
+  for (const call of toolCallsOf(bot)) {
+    const { tool, confirm, by, args } = call;
+    if (confirm) checkConfirm(confirm, tool, report);
+    if (by !== 'script') checkNames(call, report);
+    for (const argument of args) {
+      const parameter = tool.parameters.find(({ name }) => name === argument.name);
+      if (!parameter || (by === 'script' && argument.value.kind !== 'session')) continue;
+      const type = typeOf(argument.value, bot);
+      if (type && !mayConvert(type, parameter.schema)) {
+        const isBound = argument.implied && argument.value.kind === 'session';
+        report.warning({
+          code: 'wrong-argument-type',
+          message: `${quote(parameter.name)} of ${titleOf(tool)} takes ${describeType(parameter.schema)}, and gets ${describeType(type)}`,
+          span: argument.value.span,
+          remedy: isBound
+            ? `give the parameter the type of "session.${parameter.name}", or rename it`
+            : 'make the two types agree, or pass another value under "args"',
+        });
+      } else {
+        checkValue(argument, parameter, tool, writes, report);
       }
     }
   }
 }
 
-function checkNames(
-  call: InstructionOf<'callTool'>,
-  tool: Tool,
-  bound: string[],
-  report: Report,
-): void {
-  const given = new Set([...bound, ...call.args.map(({ name }) => name)]);
+function checkNames(call: ToolCall, report: Report): void {
+  const { tool, by, step } = call;
+  const given = new Set(call.args.map(({ name }) => name));
   const absent = tool.parameters.filter(({ name }) => !given.has(name));
   const free = [...absent, ...call.args.filter(({ implied }) => implied)].map(({ name }) => name);
   const unknown = call.args.filter(({ name }) => !takes(tool, name));
@@ -70,7 +62,7 @@ function checkNames(
   // A misspelt name is one error, not two.
   const meant = new Set(unknown.map(({ name }) => closest(name, free)?.name));
   const missing = absent.filter(({ name, required }) => required && !meant.has(name));
-  if (missing.length === 0 || call.infer) return;
+  if (missing.length === 0 || by === 'model' || 'infer' in step) return;
   const names = missing.map(({ name }) => quote(name));
   report.error({
     code: 'missing-argument',

@@ -9,7 +9,8 @@ import type { Rule } from '../rule.ts';
 export const unreachable: Rule = {
   needsWholeBot: true,
   check(bot, report) {
-    const used = closure([bot.start], (name) => {
+    const judges = [...bot.guardrails.input, ...bot.guardrails.output].map(({ name }) => name);
+    const used = closure([bot.start, ...judges], (name) => {
       const agent = bot.agents.get(name);
       // A call in a dead step counts, since that step has its own warning.
       return agent ? agentsUsedBy(agent, bot.tools) : [];

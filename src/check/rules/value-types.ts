@@ -6,6 +6,7 @@ import { coerce, validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { offerFrom } from '../../program/choices.ts';
 import { assignmentsOf } from '../../program/control-flow.ts';
+import { effectsOf } from '../../program/effects.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { choicesOf, describeType, mayConvert, typeOf } from '../analysis/types.ts';
@@ -25,7 +26,9 @@ function checkValues(bot: CompiledBot, report: Report): void {
   for (const agent of bot.agents.values()) {
     for (const step of agent.program) {
       for (const { variable, value } of assignmentsOf(step, agent, bot))
-        checkAssignment(variable, value, bot, report);
+        checkAssignment(variable, bot.variables.get(variable)?.schema, value, bot, report);
+      for (const { name, value } of effectsOf(step).sessionWrites ?? [])
+        checkAssignment(`session.${name}`, bot.session.get(name)?.schema, value, bot, report);
       if (step.op === 'ask') checkChoices(step, bot, report);
       const schema = step.op === 'ask' && bot.variables.get(step.variable)?.schema;
       if (!schema) continue;
@@ -45,11 +48,11 @@ function checkValues(bot: CompiledBot, report: Report): void {
 
 function checkAssignment(
   variable: string,
+  schema: JsonSchema | undefined,
   value: Expression,
   bot: CompiledBot,
   report: Report,
 ): void {
-  const schema = bot.variables.get(variable)?.schema;
   if (!schema) return;
   const [constant, type] = [constantOf(value), typeOf(value, bot)];
   const remedy = 'give it a value that fits, or change its type';

@@ -1,3 +1,4 @@
+import { variablesBehindSession } from '../../check/trust/origins.ts';
 import type { JsonSchema } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 
@@ -36,9 +37,12 @@ const MAX_NAME_LENGTH = 60;
 
 export function mcpToolsOf(bot: CompiledBot): McpTool[] {
   const names = new Set<string>();
+  // A client is often a model, which must not choose a session value by way of an arg.
+  const closed = variablesBehindSession(bot);
   const toolFor = (agent: Agent, isWholeBot: boolean): McpTool => {
     const parameters = new Set(Object.keys(OWN_PARAMETERS));
-    const args = agent.args.map(({ name, variable }) => ({
+    const open = agent.args.filter(({ variable }) => !closed.includes(variable));
+    const args = open.map(({ name, variable }) => ({
       parameter: freeName(name, parameters),
       label: `${agent.name}.${name}`,
       schema: bot.variables.get(variable)?.schema ?? {},
