@@ -18,8 +18,7 @@ const MIN_KEY_CHARACTERS = 32;
 /** The key is read, or made, when it is first needed. */
 export function createVault(env: Environment): Vault {
   let key: Buffer | undefined;
-  const readKey = (): Buffer =>
-    (key ??= Buffer.from(hkdfSync('sha256', secretOf(env), '', 'troupe vault', 32)));
+  const readKey = (): Buffer => (key ??= keyFor('vault', env));
   return {
     seal(value) {
       const nonce = randomBytes(NONCE_BYTES);
@@ -43,6 +42,11 @@ export function createVault(env: Environment): Vault {
       }
     },
   };
+}
+
+/** Each purpose has a key of its own. Throws a `UsageError` if the secret is unusable. */
+export function keyFor(purpose: 'vault' | 'digests', env: Environment): Buffer {
+  return Buffer.from(hkdfSync('sha256', secretOf(env), '', `troupe ${purpose}`, 32));
 }
 
 function secretOf(env: Environment): string {

@@ -1,8 +1,11 @@
+import { hidesInput } from '../program/hidden.ts';
 import { compileToRun, type RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
 import type { BotOptions } from '../runtime/options.ts';
 import { openPorts } from '../runtime/ports.ts';
-import type { ServedBot } from './context.ts';
+import { keyFor } from '../runtime/vault.ts';
+import type { ServedBot, ServerContext } from './context.ts';
+import { isPostgres } from './options.ts';
 import { Refusal } from './refusals.ts';
 
 export async function loadServed(path: string, options: BotOptions): Promise<ServedBot> {
@@ -10,14 +13,29 @@ export async function loadServed(path: string, options: BotOptions): Promise<Ser
 }
 
 export async function openServed(runnable: RunnableBot): Promise<ServedBot> {
+  // Read now, so that an unusable key stops the start and not a customer's message.
+  const digestKey = hidesInput(runnable.bot) ? keyFor('digests', runnable.env) : undefined;
   const opened = await openPorts(runnable);
   const warnings = [...runnable.warnings, ...(await opened.connect())];
   return {
     bot: runnable.bot,
     ports: opened.ports,
     runnable: { ...runnable, warnings },
+    digestKey,
     close: () => opened.close(),
   };
+}
+
+/** Servers on one PostgreSQL may be on several machines, and each would make a key of its own. */
+export function warnOfLocalKey(
+  { bot, runnable }: ServedBot,
+  { options, log }: ServerContext,
+): void {
+  if (!hidesInput(bot) || runnable.env.TROUPE_SECRET_KEY || !isPostgres(options.store)) return;
+  log.warn(
+    { bot: bot.name },
+    "TROUPE_SECRET_KEY is not set, so messages are sealed with this machine's own key, and a server on another can't answer them. Give every server the same key. Make one with: openssl rand -hex 32",
+  );
 }
 
 /** The bots that are served. A replaced bot stays open until its running turns end. */

@@ -4,6 +4,7 @@ import type { CreateOptions, DurableRuntime } from '../runtime/durable/runtime.t
 import type { BotOptions } from '../runtime/options.ts';
 import type { LoadedBot } from '../runtime/ports.ts';
 import type { ConversationKey, StoredMessage } from '../store/store.ts';
+import type { SignIn } from './guards/sign-in.ts';
 import type { ServeOptions } from './options.ts';
 
 /** A group of routes. It is registered in a Fastify scope of its own. */
@@ -17,9 +18,17 @@ declare module 'fastify' {
      * A route for `anyone` has nothing private, or checks a signature itself.
      */
     access?: 'anyone' | 'stranger' | 'visitor' | 'operator' | 'admin';
+    /**
+     * By default, a visitor must send a JWT if, and only if, the conversation is signed in.
+     * `signs-in` also takes one for a guest's conversation. `ignored` needs only the token.
+     */
+    jwt?: 'signs-in' | 'ignored';
   }
   interface FastifyRequest {
     role: 'stranger' | 'visitor' | 'operator' | 'admin';
+    /** For a visitor: the conversation's `visitor` when the request was let in. */
+    visitor?: string;
+    signIn?: SignIn;
     /** With `--dev`, the JSON of each reply, event and frame goes through it on its way out. */
     filter?: (json: string) => string;
   }
@@ -27,6 +36,8 @@ declare module 'fastify' {
 
 export interface ServedBot extends LoadedBot {
   runnable: RunnableBot;
+  /** For a bot that hides input: the key for digests of what its users wrote. */
+  digestKey?: Buffer;
   close(): Promise<void>;
 }
 
@@ -52,6 +63,6 @@ export interface ServerContext {
   count(request: FastifyRequest): void;
   /** Counts the request as an open stream until it ends. WebSockets are counted automatically. */
   holdStream(request: FastifyRequest): void;
-  /** Aborts when the server has drained, or, given a request, when its client has gone. */
+  /** Aborts when the server has drained, or, given a request, when its client has gone or its JWT expires. */
   signalOf(request?: FastifyRequest): AbortSignal;
 }

@@ -15,7 +15,6 @@ const POLICY = [
   'img-src data:',
   "base-uri 'none'",
   "form-action 'none'",
-  "frame-ancestors 'none'",
   "require-trusted-types-for 'script'",
 ].join('; ');
 
@@ -23,6 +22,18 @@ interface Asset {
   plain: Buffer;
   zipped: Buffer;
   etag: string;
+}
+
+interface ChatRoute {
+  Params: { bot: string };
+  Querystring: { embed?: string };
+}
+
+interface Page {
+  entry: string;
+  title: string;
+  /** The origins that may put it in a frame. */
+  framedBy?: string[];
 }
 
 const assets = new Map<string, Asset>();
@@ -48,9 +59,12 @@ export const pages: Routes = (app, context) => {
   });
 
   // Any name gets the page, so that it tells a stranger nothing. The API then says yes or no.
-  app.get<{ Params: { bot: string } }>('/chat/:bot', open, ({ params: { bot } }, reply) =>
-    sendPage(reply, { entry: 'chat', title: bot, bot }),
-  );
+  app.get<ChatRoute>('/chat/:bot', open, ({ params: { bot }, query }, reply) => {
+    // A site that frames the page says who the customer is, so it must be allowed by name.
+    const named = context.options.allowOrigin?.filter((origin) => origin !== '*');
+    const framedBy = query.embed === undefined ? [] : named;
+    return sendPage(reply, { entry: 'chat', title: bot, bot, framedBy });
+  });
 
   // Any page may read this route's refusal, which is how a widget learns that its site is not allowed.
   const onSend: onSendHookHandler = (_request, reply, _payload, done) => {
@@ -67,26 +81,29 @@ export const pages: Routes = (app, context) => {
 /** A page that runs an entry of scripts/build/web.js, which finds `<div id="root" data-bot>`. */
 export function sendPage(
   reply: FastifyReply,
-  { entry, title, bot }: { entry: string; title: string; bot: string },
+  { bot, ...page }: Page & { bot: string },
 ): FastifyReply {
   const body = `<div id="root" data-bot="${escape(bot)}"></div>
 <noscript>This page needs JavaScript.</noscript>
-<script src="/assets/${entry}.js"></script>`;
-  return sendHtml(reply, entry, title, body);
+<script src="/assets/${page.entry}.js"></script>`;
+  return sendHtml(reply, page, body);
 }
 
 function sendNote(reply: FastifyReply, title: string, html: string): FastifyReply {
   return sendHtml(
     reply,
-    'chat',
-    title,
+    { entry: 'chat', title },
     `<main class="note"><h1>${escape(title)}</h1>${html}</main>`,
   );
 }
 
-function sendHtml(reply: FastifyReply, entry: string, title: string, body: string): FastifyReply {
+function sendHtml(
+  reply: FastifyReply,
+  { entry, title, framedBy = [] }: Page,
+  body: string,
+): FastifyReply {
   return reply.type('text/html; charset=utf-8').headers({
-    'content-security-policy': POLICY,
+    'content-security-policy': `${POLICY}; frame-ancestors ${framedBy.join(' ') || "'none'"}`,
     'referrer-policy': 'same-origin',
     'x-content-type-options': 'nosniff',
     'cache-control': 'no-store',

@@ -4,19 +4,21 @@ import { DurableRuntime } from '../runtime/durable/runtime.ts';
 import type { TurnObserver } from '../runtime/durable/worker.ts';
 import { connectStore } from '../store/open.ts';
 import type { ConversationKey, Lease, Store } from '../store/store.ts';
-import { BotRegistry, loadServed } from './bots.ts';
+import { BotRegistry, loadServed, warnOfLocalKey } from './bots.ts';
 import { createDeliveryHandler } from './channels/deliver.ts';
 import { channelRoutes } from './channels/routes.ts';
 import type { Routes, ServedBot, ServerContext } from './context.ts';
 import { deployRoutes } from './deploy/routes.ts';
 import { createAuthHook } from './guards/access.ts';
 import { AdmissionControl } from './guards/admission.ts';
+import { createJwtVerifier, type JwtVerifier } from './guards/jwt.ts';
 import { healthRoutes } from './health.ts';
 import { createApp, listen, logConsoleErrors } from './http/app.ts';
 import { RequestSignals } from './http/request-signals.ts';
 import { micaRoutes } from './mica.ts';
 import { conversationRoutes } from './native/conversations.ts';
 import { messageRoutes } from './native/messages.ts';
+import { signInRoutes } from './native/session.ts';
 import { streamRoutes } from './native/streams.ts';
 import { openaiRoutes } from './openai/routes.ts';
 import { startTelemetry, type Telemetry } from './ops/telemetry.ts';
@@ -27,6 +29,7 @@ import { workbenchRoutes } from './workbench/routes.ts';
 const ROUTES: Routes[] = [
   healthRoutes,
   conversationRoutes,
+  signInRoutes,
   messageRoutes,
   streamRoutes,
   openaiRoutes,
@@ -48,6 +51,7 @@ export interface Server {
 
 export async function startServer(options: ServeOptions): Promise<Server> {
   checkOptions(options);
+  const verifyJwt = await createJwtVerifier(options.env);
   const bots = new BotRegistry();
   let server: RunningServer | undefined;
   try {
@@ -56,7 +60,7 @@ export async function startServer(options: ServeOptions): Promise<Server> {
     logConsoleErrors(app.log);
     const telemetry = await startTelemetry(app, bots.byName);
     server = new RunningServer(options, app, bots, telemetry, await connectStore(options.store));
-    await server.start();
+    await server.start(verifyJwt);
     return server;
   } catch (error) {
     await (server ? server.drain() : bots.close());
@@ -103,7 +107,10 @@ class RunningServer implements Server {
       bots: bots.byName,
       botNamed: (name) => bots.named(name),
       loadServed: (path, own) => loadServed(path, { ...options.botOptions, ...own }),
-      replaceBot: (name, served) => bots.replace(name, served),
+      replaceBot: (name, served) => {
+        bots.replace(name, served);
+        warnOfLocalKey(served, this.#context);
+      },
       async open(key, given) {
         bots.named(key.bot);
         return runtime.create(key, { idleSeconds: options.expire, ...given });
@@ -119,10 +126,11 @@ class RunningServer implements Server {
     return this.#bots.byName;
   }
 
-  async start(): Promise<void> {
+  async start(verifyJwt: JwtVerifier): Promise<void> {
     const app = this.#app;
     const context = this.#context;
-    const authorize = createAuthHook(context.options, context.runtime.store);
+    const named = [...this.bots.values()];
+    const authorize = createAuthHook(context, verifyJwt);
     app.addHook('onRequest', async (request, reply) => {
       this.#signals.watch(request, reply);
       await authorize(request);
@@ -137,6 +145,7 @@ class RunningServer implements Server {
     await context.runtime.startJobs(createDeliveryHandler(context));
     app.log.level = 'info';
     app.log.info({ url, bots: [...this.bots.keys()] }, 'listening');
+    for (const served of named) warnOfLocalKey(served, context);
   }
 
   async drain(): Promise<void> {

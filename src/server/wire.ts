@@ -4,15 +4,17 @@ type End = Extract<TurnEvent, { type: 'end' }>;
 
 /** All that a visitor sees of a conversation. */
 export type VisitorEvent =
+  /** The customer has changed. Forget all that came before. */
+  | { type: 'reset' }
   /** The message that the turn answers, with its sender's id. A click is its button's title. */
   | { type: 'user'; id: string; text: string }
   | { type: 'message'; text: string; buttons?: string[]; question?: string; sources?: string[] }
   /** The next message answers it. `buttons` are the bot's words for yes and no. */
   | { type: 'confirmation'; text: string; buttons?: string[]; question?: string }
   | { type: 'error'; text: string }
-  | (Pick<End, 'type' | 'status' | 'question' | 'dropped'> & { notTaken?: NotTaken });
+  | (Pick<End, 'type' | 'status' | 'question' | 'sensitive' | 'dropped'> & { notTaken?: NotTaken });
 
-/** What to tell the user of a dropped message, and what its `button` sends. */
+/** What to tell the user of a dropped message, and what its `button` sends. A masked message has no button. */
 export interface NotTaken {
   text: string;
   button?: string;
@@ -30,9 +32,9 @@ export interface Draft {
   text: string;
 }
 
-/** An operator sees the turn's events whole, with the same `user` and `notTaken` added. */
+/** An operator sees the turn's events whole, with the same `reset`, `user` and `notTaken` added. */
 export type OperatorEvent =
-  | Extract<VisitorEvent, { type: 'user' }>
+  | Extract<VisitorEvent, { type: 'reset' | 'user' }>
   | Exclude<TurnEvent, { type: 'end' | 'delta' | 'progress' }>
   | (End & { notTaken?: NotTaken });
 

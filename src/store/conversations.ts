@@ -83,6 +83,11 @@ export function conversationsIn(
       return row !== undefined;
     },
 
+    async setVisitor(key, visitor) {
+      await driver.write(sql`UPDATE troupe_conversations
+        SET visitor = ${escaped(visitor)} WHERE ${isLive(dialect, key)}`);
+    },
+
     async entries(stateId, from, to, epoch = 0) {
       const rows = await driver.read<{ entry: string }>(sql`
         SELECT entry FROM troupe_entries JOIN troupe_conversations USING (state_id)

@@ -33,6 +33,8 @@ export interface ConversationStore {
   delete(key: ConversationKey): Promise<boolean>;
   /** Sets its idle time. Null keeps it for ever. Returns whether it exists. */
   expire(key: ConversationKey, idleSeconds: number | null): Promise<boolean>;
+  /** Replaces its `visitor`, unless that is no longer the key's. */
+  setVisitor(key: ConversationKey, visitor: string): Promise<void>;
   /** The transcript's entries from `from` up to `to`, of the conversation whose state has this id and epoch. */
   entries(stateId: string, from: number, to: number, epoch?: number): Promise<TranscriptEntry[]>;
   /**
@@ -111,7 +113,7 @@ export interface ConversationKey {
 export interface NewConversation {
   /** Its `id` is unique among all conversations that there have ever been. */
   state: State;
-  /** The SHA-256 of its visitor's token. */
+  /** The SHA-256 of its visitor's token, and of the customer if a JWT has signed one in. */
   visitor?: string;
   channel?: ChannelAddress;
   /** It is deleted this long after its last message or answer, unless a turn is waiting. */

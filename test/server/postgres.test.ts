@@ -6,6 +6,7 @@ import { startProvider } from '../support/provider.ts';
 import { serve, type ServeOptions } from '../support/serve.ts';
 import { zipOf } from '../support/zip.ts';
 import { B, cafe, clientOf, endsIn } from './native/client.ts';
+import { JWT_SECRET, jwtFor, vault } from './vault-bot.ts';
 
 const ADMIN = 'admin-7c1f0e9b42d8a653';
 const PATIENT = { timeout: 20_000, interval: 100 };
@@ -119,3 +120,19 @@ test('after a deploy a conversation goes on, or starts again and says so', async
     { text: 'We are closed.' },
   ]);
 }, 60_000);
+
+test("servers warn without a shared key, and a sign-in on one shuts the guest's stream on the other", async (context) => {
+  const { one, two } = await pair(context, [vault()], { TROUPE_JWT_SECRET: JWT_SECRET });
+  const warnings = () => one.logs.filter(({ msg }) => String(msg).includes('TROUPE_SECRET_KEY'));
+  await vi.waitFor(() => expect(warnings()).toHaveLength(1), PATIENT);
+
+  const conversations = '/v1/bots/vault/conversations';
+  const { id, token } = (await one.call('POST', conversations, { visitor: true })).body;
+  const C = `${conversations}/${id}`;
+  const guests = await clientOf(two.url, token).stream('GET', `${C}/events`);
+  const jwt = { 'troupe-jwt': jwtFor('ana') };
+  await clientOf(one.url, token).call('PUT', `${C}/session`, undefined, jwt);
+  await guests.ended;
+  expect(guests.events).toEqual([]);
+  expect((await clientOf(two.url, token).call('GET', C, undefined, jwt)).status).toBe(200);
+});

@@ -11,9 +11,11 @@ export interface Channel {
   handshake?: (query: URLSearchParams, settings: ChannelSettings) => string;
   /** Throws a `Refusal` unless the service itself sent the request. */
   verify(request: WebhookRequest, settings: ChannelSettings): void;
+  /** With `isPrivate`, each message's `address` must be one that only its user can read. */
   parse(
     request: WebhookRequest,
     settings: ChannelSettings,
+    isPrivate: boolean,
   ): InboundMessage[] | { challenge: string };
   /** The messages that carry a turn's replies. The same replies must give the same parts. */
   format(replies: ChannelReply[]): JsonObject[];
@@ -30,6 +32,8 @@ export interface WebhookRequest {
 export interface InboundMessage {
   /** Identifies the user and the thread. It is unique within the channel. */
   conversation: string;
+  /** The service's id of whoever sent it. */
+  user: string;
   address: JsonObject;
   /** The same whenever the service repeats it. */
   id: string;

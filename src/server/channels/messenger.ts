@@ -70,7 +70,7 @@ function parse({ body }: WebhookRequest): InboundMessage[] {
       if (!user || !input) return [];
       const id =
         textAt(event, 'message.mid') ?? textAt(event, 'postback.mid') ?? `${timeOf(event)}`;
-      return [{ conversation: user, address: { id: user }, id, input }];
+      return [{ conversation: user, user, address: { id: user }, id, input }];
     });
 }
 

@@ -105,7 +105,8 @@ function repliesOf({ turn, acceptedAt, message, events }: AnsweredTurn, bot: Com
 
   const notTaken = notTakenIn(events, bot);
   if (notTaken && message.input.kind === 'message') {
-    const { text, button: title } = notTaken;
+    const { text } = notTaken;
+    const title = message.isMasked ? undefined : notTaken.button;
     const input = inputToResend(message.input, events);
     return [...replies, say(text, title ? [{ title, value: `${prefix}:again`, input }] : [])];
   }

@@ -2,11 +2,13 @@ import { createHash } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 import type { FastifyReply } from 'fastify';
 import { listed } from '../../diagnostics/report.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import {
   channelConfigLine,
   missingChannelKeys,
   type ChannelSettings,
 } from '../../program/channels.ts';
+import { checkSession } from '../../runtime/initial-state.ts';
 import type { Routes, ServedBot, ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import type { Channel, InboundMessage } from './channel.ts';
@@ -17,6 +19,9 @@ interface WebhookRoute {
   Params: { bot: string };
   Body: Buffer | undefined;
 }
+
+/** A bot that declares this session value gets its user's id, as in `slack:U123`. */
+const CHANNEL_USER = 'channel_user';
 
 const config = { access: 'anyone' } as const;
 
@@ -42,10 +47,11 @@ export const channelRoutes: Routes = (app, context) => {
     const schema = about(`Take signed events from ${name}`);
     app.post<WebhookRoute>(path, { config, schema }, async (request, reply) => {
       const { bot } = request.params;
-      const settings = requireSettings(channel, context.botNamed(bot));
+      const served = context.botNamed(bot);
+      const settings = requireSettings(channel, served);
       const webhookRequest = { headers: request.headers, body: request.body ?? Buffer.of() };
       channel.verify(webhookRequest, settings);
-      const inbound = channel.parse(webhookRequest, settings);
+      const inbound = channel.parse(webhookRequest, settings, isPrivate(served.bot));
       if ('challenge' in inbound) return sendText(reply, inbound.challenge);
 
       // After an error, that conversation's later messages are skipped. Other conversations go on.
@@ -73,6 +79,11 @@ function requireSettings(channel: Channel, served: ServedBot): ChannelSettings {
   );
 }
 
+/** Whether its answers may be for one customer's eyes only, or it may ask for a secret. */
+function isPrivate({ session, variables }: CompiledBot): boolean {
+  return session.size > 0 || [...variables.values()].some(({ isSensitive }) => isSensitive);
+}
+
 function asRetryable(error: unknown): unknown {
   return error instanceof Refusal
     ? new Refusal(503, error.code, error.message, error.retryAfter)
@@ -87,7 +98,7 @@ function sendText(reply: FastifyReply, text: string): FastifyReply {
 async function acceptInbound(
   context: ServerContext,
   { bot, channel, request }: { bot: string; channel: Channel; request: FastifyRequest },
-  { conversation, address, id, input, isUnaddressed }: InboundMessage,
+  { conversation, user, address, id, input, isUnaddressed }: InboundMessage,
 ): Promise<void> {
   const key = { bot, id: `${channel.name}:${conversation}` };
   if (!(await context.runtime.store.get(key))) {
@@ -95,15 +106,17 @@ async function acceptInbound(
     await context.open(key, { channel: { name: channel.name, address } });
   }
   const { store } = context.runtime;
+  const compiled = context.botNamed(bot).bot;
   const isButton = input.kind === 'button';
   const message = {
     // The store limits an id's length, and the services don't. "Send again" sends once, however often it is pressed.
     id: createHash('sha256')
       .update(isButton && isSendAgain(input.value) ? input.value : id)
       .digest('base64url'),
-    input: isButton
-      ? await inputOfButton(input.value, { store, key, bot: context.botNamed(bot).bot })
-      : input,
+    input: isButton ? await inputOfButton(input.value, { store, key, bot: compiled }) : input,
+    ...(compiled.session.has(CHANNEL_USER) && {
+      session: checkSession(compiled, { [CHANNEL_USER]: `${channel.name}:${user}` }),
+    }),
   };
   await context.accept(key, message, request);
 }

@@ -24,6 +24,9 @@ const USER_SUBTYPES = [undefined, 'thread_broadcast', 'file_share'];
 const SECTION_LENGTH = 3000;
 const BUTTONS = { count: 25, length: 75 };
 
+/** Where the bot's answers go. */
+type Answers = 'in-place' | 'privately' | 'by-webhook';
+
 export const slack: Channel = {
   name: 'slack',
   parse,
@@ -78,7 +81,14 @@ async function postToWebhook(message: JsonObject, url: string): Promise<void> {
 function parse(
   { headers, body }: WebhookRequest,
   settings: ChannelSettings,
+  isPrivate: boolean,
 ): InboundMessage[] | { challenge: string } {
+  const hasToken = settings.bot_token !== undefined;
+  if (isPrivate && !hasToken) {
+    const message = `This bot has session values or sensitive args, and an incoming webhook would show its answers to a whole channel. Set "slack.bot_token".`;
+    throw new Refusal(403, 'channel_closed', message);
+  }
+  const answers = isPrivate ? 'privately' : hasToken ? 'in-place' : 'by-webhook';
   const isForm = headers['content-type']?.startsWith('application/x-www-form-urlencoded');
   const text = body.toString();
   const payload = parsePayload(isForm ? (new URLSearchParams(text).get('payload') ?? '{}') : text);
@@ -86,17 +96,17 @@ function parse(
     case 'url_verification':
       return { challenge: textAt(payload, 'challenge') ?? '' };
     case 'event_callback':
-      return parseMessage(payload, settings);
+      return parseMessage(payload, answers);
     case 'block_actions':
       return listAt(payload, 'actions').flatMap((action) =>
-        parseButtonPress(payload, action, settings),
+        parseButtonPress(payload, action, answers),
       );
     default:
       return [];
   }
 }
 
-function parseMessage(payload: JsonObject, settings: ChannelSettings): InboundMessage[] {
+function parseMessage(payload: JsonObject, answers: Answers): InboundMessage[] {
   const of = (key: string): string | undefined => textAt(payload, `event.${key}`);
   const [type, user, channel, ts, text] = ['type', 'user', 'channel', 'ts', 'text'].map(of);
   const self = textAt(listAt(payload, 'authorizations')[0], 'user_id');
@@ -107,12 +117,12 @@ function parseMessage(payload: JsonObject, settings: ChannelSettings): InboundMe
 
   const isDirect = of('channel_type') === 'im' || channel.startsWith('D');
   const isMention = type === 'app_mention' || text.includes(`<@${self}>`);
-  const isUnaddressed = settings.bot_token !== undefined && !isDirect && !isMention;
-  if (isUnaddressed && !of('thread_ts')) return [];
+  const isUnaddressed = answers !== 'by-webhook' && !isDirect && !isMention;
+  if (isUnaddressed && (answers === 'privately' || !of('thread_ts'))) return [];
   const words = fromMrkdwn(text.replaceAll(`<@${self}>`, '')).trim();
   return [
     {
-      ...conversationOf(user, channel, of('thread_ts') ?? (isDirect ? undefined : ts), settings),
+      ...conversationOf(user, channel, of('thread_ts') ?? (isDirect ? undefined : ts), answers),
       // Not the event's id: a mention comes as two events.
       id: `${channel}:${ts}`,
       input: inputFor(words === '' ? '/init' : words),
@@ -121,11 +131,7 @@ function parseMessage(payload: JsonObject, settings: ChannelSettings): InboundMe
   ];
 }
 
-function parseButtonPress(
-  payload: JsonObject,
-  action: Json,
-  settings: ChannelSettings,
-): InboundMessage[] {
+function parseButtonPress(payload: JsonObject, action: Json, answers: Answers): InboundMessage[] {
   const of = (path: string): string | undefined => textAt(payload, path);
   const [user, channel, ts, thread] = [
     'user.id',
@@ -138,7 +144,7 @@ function parseButtonPress(
   return [
     {
       // The first message of a thread has `thread_ts` equal to its own `ts`.
-      ...conversationOf(user, channel, thread === ts ? undefined : thread, settings),
+      ...conversationOf(user, channel, thread === ts ? undefined : thread, answers),
       id: `${value}:${textAt(action, 'action_ts')}`,
       input: { kind: 'button', value },
     },
@@ -149,13 +155,20 @@ function conversationOf(
   user: string,
   channel: string,
   thread: string | undefined,
-  settings: ChannelSettings,
-): Pick<InboundMessage, 'conversation' | 'address'> {
+  answers: Answers,
+): Pick<InboundMessage, 'conversation' | 'user' | 'address'> {
   // An incoming webhook posts to one channel, wherever the user wrote.
-  if (settings.bot_token === undefined) return { conversation: user, address: {} };
+  if (answers === 'by-webhook') return { conversation: user, user, address: {} };
+  // A message to a user's id is a direct message.
+  if (answers === 'privately')
+    return { conversation: `${user}:private`, user, address: { channel: user } };
   return thread === undefined
-    ? { conversation: `${user}:${channel}`, address: { channel } }
-    : { conversation: `${user}:${channel}:${thread}`, address: { channel, thread_ts: thread } };
+    ? { conversation: `${user}:${channel}`, user, address: { channel } }
+    : {
+        conversation: `${user}:${channel}:${thread}`,
+        user,
+        address: { channel, thread_ts: thread },
+      };
 }
 
 export function format(replies: ChannelReply[]): JsonObject[] {

@@ -4,7 +4,7 @@ import { BotError } from '../../runtime/errors.ts';
 import { hideDatabaseFromTools } from '../../tools/sandbox/secrets.ts';
 import { openServed } from '../bots.ts';
 import type { ServerContext } from '../context.ts';
-import type { ServeOptions } from '../options.ts';
+import { isPostgres, type ServeOptions } from '../options.ts';
 import { checkToolGrants, parseGrants, withGrantedLimits } from './grants.ts';
 
 type ConfineOptions = Pick<ServeOptions, 'paths' | 'store' | 'botOptions' | 'grant' | 'cap'>;
@@ -18,7 +18,7 @@ export async function confine({
   cap,
 }: ConfineOptions): Promise<void> {
   const grants = parseGrants(grant);
-  if (!/^postgres(?:ql)?:\/\//i.test(store)) hideDatabaseFromTools(store);
+  if (!isPostgres(store)) hideDatabaseFromTools(store);
   for (const path of cap ? paths : []) {
     const { bot, texts } = await compileToRun(path, botOptions);
     const ungranted = checkToolGrants(bot, grants);

@@ -12,7 +12,7 @@ const MODEL_KEYS = SERVICES.flatMap(({ keyVariables }) => keyVariables);
 
 /** What Troupe reads to run a bot. The bot's tools and config see none of it without a grant. */
 const RUNTIME_VARIABLES = [
-  ...['PATH', 'TROUPE_HOME', 'TROUPE_PYTHON', 'VIRTUAL_ENV', 'XDG_DATA_HOME'],
+  ...['PATH', 'TROUPE_HOME', 'TROUPE_SECRET_KEY', 'TROUPE_PYTHON', 'VIRTUAL_ENV', 'XDG_DATA_HOME'],
   ...['HF_HOME', 'HF_ENDPOINT', 'HF_TOKEN', 'LANG', 'LC_ALL', 'TZ'],
   ...MODEL_KEYS,
   ...SERVICES.flatMap(({ urlVariable, headerVariables = {}, customHeadersVariable = [] }) =>

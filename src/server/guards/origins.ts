@@ -28,7 +28,7 @@ export async function guardOrigins(app: FastifyInstance, settings: ServeSettings
   // With no list of headers it allows those that are asked for: `bot_name`, and each SDK's own.
   await app.register(cors, {
     origin: allowsAll ? '*' : allowOrigin,
-    methods: ['GET', 'POST', 'PATCH', 'DELETE'],
+    methods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
     exposedHeaders: ['retry-after'],
     maxAge: 600,
   });

@@ -2,8 +2,6 @@ import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
 
 const VISITOR = 'visit_';
-/** A browser can't give a WebSocket a header, so it names the token as a subprotocol. */
-const PROTOCOL = 'bearer.';
 
 export function newVisitorToken(): string {
   return VISITOR + randomBytes(32).toString('base64url');
@@ -24,9 +22,15 @@ export function hasHash(token: string, hash: string | undefined): boolean {
 }
 
 export function tokenOf({ headers }: FastifyRequest): string | undefined {
-  const offered = headers['sec-websocket-protocol']?.split(/\s*,\s*/);
-  return (
-    /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ??
-    offered?.find((protocol) => protocol.startsWith(PROTOCOL))?.slice(PROTOCOL.length)
-  );
+  return /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? offered(headers, 'bearer.');
+}
+
+export function jwtOf({ headers }: FastifyRequest): string | undefined {
+  return headers['troupe-jwt']?.toString() ?? offered(headers, 'jwt.');
+}
+
+/** A browser can't give a WebSocket a header, so it names the value as a subprotocol. */
+function offered(headers: FastifyRequest['headers'], prefix: string): string | undefined {
+  const protocols = headers['sec-websocket-protocol']?.split(/\s*,\s*/);
+  return protocols?.find((protocol) => protocol.startsWith(prefix))?.slice(prefix.length);
 }

@@ -69,8 +69,13 @@ export async function createApp(options: ServeOptions): Promise<FastifyInstance>
     openapi: {
       openapi: '3.1.0',
       info: { title: 'Troupe', version: options.version },
-      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
-      security: [{ token: [] }],
+      components: {
+        securitySchemes: {
+          token: { type: 'http', scheme: 'bearer' },
+          jwt: { type: 'apiKey', in: 'header', name: 'Troupe-JWT' },
+        },
+      },
+      security: [{ token: [] }, { token: [], jwt: [] }],
     },
   });
   return app;

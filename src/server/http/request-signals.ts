@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
-/** An abort signal for each request. It aborts when the client disconnects or the server has drained. */
+/** An abort signal for each request. It aborts when the client disconnects, its JWT expires or the server has drained. */
 export class RequestSignals {
   readonly #drained = new AbortController();
   readonly #replies = new WeakMap<FastifyRequest, FastifyReply>();
@@ -26,8 +26,10 @@ export class RequestSignals {
     const ended = new AbortController();
     const end = (): void => {
       drained.removeEventListener('abort', end);
+      clearTimeout(expiry);
       ended.abort();
     };
+    const expiry = request.signIn && setTimeout(end, request.signIn.expiresAt - Date.now());
     drained.addEventListener('abort', end);
     response.once('close', end);
     setMaxListeners(0, ended.signal);

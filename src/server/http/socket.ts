@@ -2,7 +2,7 @@ import type { WebSocket } from '@fastify/websocket';
 import pLimit from 'p-limit';
 import { KEEP_ALIVE_MS, WRITE_TIMEOUT_MS } from './sse.ts';
 
-export const CLOSE = { normal: 1000, goingAway: 1001 };
+export const CLOSE = { normal: 1000, goingAway: 1001, policy: 1008 };
 
 /**
  * Sends `frames` over a WebSocket until they end. `receive` gets the client's frames one

@@ -10,6 +10,7 @@ import {
   object,
   QUESTION,
   REFUSED,
+  SENSITIVE,
   strictObject,
   TEXT,
 } from './schemas.ts';
@@ -30,10 +31,12 @@ const INFO = {
 export const CREATE: FastifySchema = {
   operationId: 'createConversation',
   summary: 'Start a conversation',
+  security: [{ token: [] }, { jwt: [] }],
   params: BOT_PARAMS,
   body: strictObject({
     id: ID,
     args: { ...ANY_OBJECT, description: 'Starting values, by "arg" or "agent.arg".' },
+    session: { ...ANY_OBJECT, description: 'Session values, by name.' },
     agent: { ...TEXT, description: 'Runs this agent alone.' },
     language: { ...TEXT, maxLength: 100, description: "One of the bot's languages, such as es." },
     start: { ...FLAG, description: "Queues the bot's opening turn." },
@@ -66,6 +69,8 @@ export const READ: FastifySchema = {
       ...INFO,
       messages: listOf(object({ role: { enum: ['user', 'bot'] }, agent: TEXT, text: TEXT })),
       question: QUESTION,
+      sensitive: SENSITIVE,
+      session: { ...ANY_OBJECT, description: 'If the bot declares any. Not for a visitor.' },
       args: { ...ANY_OBJECT, description: 'By agent. Not for a visitor.' },
     }),
     default: REFUSED,
@@ -82,12 +87,38 @@ export const EXPORT: FastifySchema = {
   },
 };
 
-export const EXPIRE: FastifySchema = {
-  operationId: 'expireConversation',
-  summary: 'Set when a conversation expires',
+const QUEUED = { ...COUNT, description: 'The turn that sets the session values.' };
+const STOPPING = 'The turn is kept, and another process will answer it.';
+
+export const SIGN_IN: FastifySchema = {
+  operationId: 'signIn',
+  summary: "Sign a visitor's conversation in, with the site's JWT",
+  security: [{ token: [], jwt: [] }],
   params: CONVERSATION_PARAMS,
-  body: strictObject({ expiresAfter: EXPIRY }, ['expiresAfter']),
-  response: { 200: object(INFO), default: REFUSED },
+  response: {
+    200: object({ turn: QUEUED }),
+    202: { description: STOPPING, ...object({ turn: QUEUED }) },
+    default: REFUSED,
+  },
+};
+
+export const UPDATE: FastifySchema = {
+  operationId: 'expireConversation',
+  summary: "Set a conversation's session values, or when it expires",
+  params: CONVERSATION_PARAMS,
+  body: strictObject({
+    expiresAfter: EXPIRY,
+    session: {
+      ...ANY_OBJECT,
+      type: ['object', 'null'],
+      description: 'The values to change. Null clears one, or all of them.',
+    },
+  }),
+  response: {
+    200: object({ ...INFO, turn: QUEUED }),
+    202: { description: STOPPING, ...object({ ...INFO, turn: QUEUED }) },
+    default: REFUSED,
+  },
 };
 
 export const DELETE: FastifySchema = {

@@ -1,20 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
-import { newState } from '../../engine/state.ts';
+import { sessionOf } from '../../engine/session.ts';
+import { newState, secretAskedFor } from '../../engine/state.ts';
 import type { JsonObject } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { argsByAgent, messagesIn } from '../../runtime/conversation.ts';
 import { infoOf } from '../../runtime/durable/reader.ts';
+import { checkSession } from '../../runtime/initial-state.ts';
 import { spokenTag } from '../../runtime/language.ts';
 import type { ConversationOptions } from '../../runtime/options.ts';
 import { upgradeQuestion } from '../../runtime/upgrade.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
-import { hashOf, newVisitorToken } from '../guards/tokens.ts';
+import { visitorOf } from '../guards/sign-in.ts';
+import { newVisitorToken } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import * as schemas from './conversation-schemas.ts';
 import { conversationOf, keyOf, viewerOf } from './request.ts';
 import { CONVERSATION, CONVERSATIONS, sendPlainJson } from './schemas.ts';
+import { setSession } from './session.ts';
 
 /** Anyone may start a conversation, so a stranger's must expire. */
 const STRANGERS_IDLE_SECONDS = 7 * 86_400;
@@ -25,12 +29,18 @@ interface CreateRoute {
   Body: {
     id?: string;
     args?: JsonObject;
+    session?: JsonObject;
     agent?: string;
     language?: string;
     start?: boolean;
     visitor?: boolean;
     expiresAfter?: number | null;
   };
+}
+
+interface UpdateRoute {
+  Params: ConversationKey;
+  Body: { expiresAfter?: number | null; session?: JsonObject | null };
 }
 
 export const conversationRoutes: Routes = (app, context) => {
@@ -70,10 +80,13 @@ export const conversationRoutes: Routes = (app, context) => {
       const conversation = await conversationOf(request, context);
       const state = await runtime.stateOf(conversation);
       const messages = messagesIn(state);
+      const session = bot.session.size > 0 ? sessionOf(bot, state) : undefined;
       const seen = isVisitor
         ? { messages: messages.map(({ role, text }) => ({ role, text })) }
-        : { messages, args: argsByAgent(bot, state) };
-      return { ...infoOf(conversation), ...seen, question: upgradeQuestion(state, bot).question };
+        : { messages, args: argsByAgent(bot, state), session };
+      const { question } = upgradeQuestion(state, bot);
+      const sensitive = secretAskedFor(state) !== undefined || undefined;
+      return { ...infoOf(conversation), ...seen, question, sensitive };
     },
   );
 
@@ -87,21 +100,26 @@ export const conversationRoutes: Routes = (app, context) => {
     },
   );
 
-  app.patch<{ Params: ConversationKey; Body: { expiresAfter: number | null } }>(
-    CONVERSATION,
-    { schema: schemas.EXPIRE },
-    async (request) => {
-      const { expiresAfter } = request.body;
-      // Read it first, because it may be gone as soon as the expiry is set.
-      const conversation = await conversationOf(request, context);
-      await runtime.store.expire(keyOf(request), expiresAfter);
-      return { ...infoOf(conversation), expiresAfter };
-    },
-  );
+  app.patch<UpdateRoute>(CONVERSATION, { schema: schemas.UPDATE }, async (request, reply) => {
+    const { expiresAfter, session } = request.body;
+    if (expiresAfter === undefined && session === undefined) {
+      throw new Refusal(400, 'invalid_request', 'Give "session", "expiresAfter" or both.');
+    }
+    const values =
+      session === undefined ? undefined : checkSession(viewerOf(request, context).bot, session);
+    const queued = values && (await setSession(request, values, context));
+    // Read it first, because it may be gone as soon as the expiry is set.
+    const info = { ...infoOf(await conversationOf(request, context)), turn: queued?.turn };
+    if (queued && !queued.isAnswered) reply.code(202);
+    if (expiresAfter === undefined) return info;
+    await runtime.store.expire(keyOf(request), expiresAfter);
+    return { ...info, expiresAfter };
+  });
 
   app.delete<{ Params: ConversationKey }>(
     CONVERSATION,
-    { config: { access: 'visitor' }, schema: schemas.DELETE },
+    // A page that has lost its JWT must still be able to erase the customer's conversation.
+    { config: { access: 'visitor', jwt: 'ignored' }, schema: schemas.DELETE },
     async (request, reply) => {
       if (!(await runtime.delete(keyOf(request)))) throw noSuchConversation();
       return reply.code(204).send();
@@ -122,13 +140,18 @@ async function create(
   const standard = context.options.expire ?? (isStranger ? STRANGERS_IDLE_SECONDS : null);
   const { id = randomUUID(), agent, args, expiresAfter = standard } = chosen;
   const key = { bot: request.params.bot, id };
-  const token = isStranger || visitor ? newVisitorToken() : undefined;
-  const opening = { visitor: token && hashOf(token), idleSeconds: expiresAfter ?? undefined };
+  const { signIn } = request;
+  const session = { ...chosen.session, ...signIn?.session };
+  const token = isStranger || visitor || signIn ? newVisitorToken() : undefined;
+  const opening = {
+    visitor: token && visitorOf(token, signIn),
+    idleSeconds: expiresAfter ?? undefined,
+  };
   const { bot } = context.botNamed(key.bot);
   // A browser can't know the bot's languages, so only a program is told of one that it lacks.
   const isSet = language !== undefined && (!token || spokenTag(bot, language) !== undefined);
   const speaking = isSet ? { language } : browserLanguage(bot, request);
-  if (!(await context.open(key, { agent, args, ...speaking, ...opening }))) {
+  if (!(await context.open(key, { agent, args, session, ...speaking, ...opening }))) {
     throw new Refusal(409, 'conversation_exists', 'That id is taken. Use it, or choose another.');
   }
   try {

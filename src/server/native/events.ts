@@ -1,3 +1,5 @@
+import type { TurnEvent } from '../../engine/events.ts';
+import type { JsonObject } from '../../json/json.ts';
 import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { TurnUpdate } from '../../runtime/durable/feed.ts';
@@ -5,6 +7,7 @@ import { inputToResend, notTakenIn } from '../../runtime/failure.ts';
 import { botOfTurn } from '../../runtime/language.ts';
 import { upgradeEvent } from '../../runtime/upgrade.ts';
 import type { AnsweredTurn, StoredMessage } from '../../store/store.ts';
+import { isOtherCustomer, type SignIn } from '../guards/sign-in.ts';
 import type { ServerEvent } from '../http/sse.ts';
 import { Refusal } from '../refusals.ts';
 import type { Draft, NotTaken, OperatorEvent, VisitorEvent, WireEvent } from '../wire.ts';
@@ -14,6 +17,7 @@ export type ClientEvent = VisitorEvent | OperatorEvent;
 export interface Viewer {
   bot: CompiledBot;
   isVisitor: boolean;
+  signIn?: SignIn;
 }
 
 export interface BotMessage {
@@ -27,14 +31,29 @@ export interface BotMessage {
 /** The turn's events as the viewer may see them. A cursor is an index in this list. */
 export function visibleEvents(turn: AnsweredTurn, { bot, isVisitor }: Viewer): ClientEvent[] {
   const notTaken = notTakenOf(turn, bot);
-  const events = turn.events.flatMap((stored): OperatorEvent | [] => {
+  const reset = turn.events.findLastIndex(isNewCustomer);
+  // What the turn said before the change was for the last customer.
+  const current = isVisitor ? turn.events.slice(reset + 1) : turn.events;
+  const events = current.flatMap((stored): OperatorEvent | [] => {
     const event = upgradeEvent(stored, bot);
     if (event.type === 'delta' || event.type === 'progress') return [];
     return event.type === 'end' ? { ...event, notTaken } : event;
   });
   const apology = notTaken?.text ?? phraseOf(botOfTurn(bot, turn.events), 'failed');
   const visible = isVisitor ? events.flatMap((event) => forVisitor(event, apology) ?? []) : events;
-  return [...userEventOf(turn.message), ...visible];
+  const shown = [...userEventOf(turn.message), ...visible];
+  return reset < 0 ? shown : [{ type: 'reset' }, ...shown];
+}
+
+function isNewCustomer(event: TurnEvent): boolean {
+  return event.type === 'session' && event.isNewCustomer === true;
+}
+
+/** Whether these events leave the conversation with someone whom the viewer's JWT does not name. */
+export function shutsOut(events: TurnEvent[], { signIn }: Viewer): boolean {
+  const session: JsonObject = {};
+  for (const event of events) if (event.type === 'session') Object.assign(session, event.values);
+  return isOtherCustomer(signIn, session);
 }
 
 /** What the bot said among these events. */
@@ -51,7 +70,7 @@ function notTakenOf({ message, events }: AnsweredTurn, bot: CompiledBot): NotTak
   const words = notTakenIn(events, bot);
   if (!words || message.input.kind !== 'message') return undefined;
   const { text, question } = inputToResend(message.input, events);
-  return { ...words, message: { text, question } };
+  return { ...(message.isMasked ? { text: words.text } : words), message: { text, question } };
 }
 
 function userEventOf({ id, input }: StoredMessage): ClientEvent[] {
@@ -74,8 +93,8 @@ function forVisitor(event: OperatorEvent, apology: string): VisitorEvent | undef
     case 'error':
       return event.completed ? undefined : { type: 'error', text: apology };
     case 'end': {
-      const { type, status, question, dropped, notTaken } = event;
-      return { type, status, question, dropped, notTaken };
+      const { type, status, question, sensitive, dropped, notTaken } = event;
+      return { type, status, question, sensitive, dropped, notTaken };
     }
     default:
       return undefined;
@@ -109,13 +128,17 @@ export async function* wireEventsOf(
   after: Cursor,
 ): AsyncGenerator<WireEvent<ClientEvent>> {
   const draftOf = createDraftMapper();
+  let mutedTurn = 0;
   for await (const update of updates) {
     const { turn } = update;
     if (update.kind === 'live') {
-      const draft = draftOf(update);
+      // A draft for the next customer would show under the last one's messages.
+      if (isNewCustomer(update.event) || shutsOut([update.event], viewer)) mutedTurn = turn;
+      const draft = turn === mutedTurn ? undefined : draftOf(update);
       if (draft) yield { turn, ...draft };
       continue;
     }
+    if (shutsOut(update.events, viewer)) return;
     for (const [index, event] of visibleEvents(update, viewer).entries()) {
       if (turn > after.turn || index > after.index) {
         yield { turn, cursor: `${turn}.${index}`, ...event };

@@ -3,8 +3,15 @@ import type { TurnUpdate } from '../../runtime/durable/feed.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import type { Routes } from '../context.ts';
 import { sendEvents } from '../http/sse.ts';
-import { noSuchConversation } from '../refusals.ts';
-import { botMessagesIn, serverEventsOf, startOf, visibleEvents, wireEventsOf } from './events.ts';
+import { noSuchConversation, Refusal } from '../refusals.ts';
+import {
+  botMessagesIn,
+  serverEventsOf,
+  shutsOut,
+  startOf,
+  visibleEvents,
+  wireEventsOf,
+} from './events.ts';
 import { keyOf, MESSAGE_BODY, messageOf, viewerOf, type MessageBody } from './request.ts';
 import {
   BOT_MESSAGE,
@@ -18,6 +25,7 @@ import {
   QUESTION,
   REFUSED,
   sendPlainJson,
+  SENSITIVE,
   TEXT,
 } from './schemas.ts';
 
@@ -27,6 +35,8 @@ const ANSWER = object(
     status: { enum: ['waiting', 'ended', 'interrupted', 'failed'] },
     messages: listOf(object(BOT_MESSAGE, ['text'])),
     question: QUESTION,
+    sensitive: SENSITIVE,
+    reset: { ...FLAG, description: 'The customer has changed. Forget all that came before.' },
     dropped: { ...FLAG, description: 'The message was not taken. Send it again with a new id.' },
     notTaken: object({
       text: TEXT,
@@ -77,16 +87,22 @@ export const messageRoutes: Routes = (app, context) => {
       const answered = await context.runtime.answer(key, turn, signal);
       // The server is stopping, and another process will answer.
       if (!answered && signal.aborted) return reply.code(202).send({ turn });
-      if (!answered) throw noSuchConversation();
+      if (!answered || shutsOut(answered.events, viewer)) throw noSuchConversation();
+      if (answered.events.length === 0) {
+        const text = "That id is of an earlier customer's message, whose answer has been erased.";
+        throw new Refusal(410, 'turn_erased', text);
+      }
       const events = visibleEvents(answered, viewer);
       const error = events.find((event) => event.type === 'error');
-      const { status, question, dropped, notTaken } =
+      const { status, question, sensitive, dropped, notTaken } =
         events.find((event) => event.type === 'end') ?? {};
       return {
         turn,
         status,
         messages: botMessagesIn(events),
         question,
+        sensitive,
+        reset: events[0]?.type === 'reset' || undefined,
         dropped,
         notTaken,
         error: error && { code: 'turn_failed', message: error.text },

@@ -3,7 +3,8 @@ import type { FastifyRequest } from 'fastify';
 import { inputFor } from '../../runtime/conversation.ts';
 import type { ConversationKey, StoredConversation, StoredMessage } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
-import { hashOf, tokenOf } from '../guards/tokens.ts';
+import { expiredJwt } from '../guards/jwt.ts';
+import { isOtherCustomer } from '../guards/sign-in.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import type { Viewer } from './events.ts';
 import { ID, listOf, QUESTION, strictObject, TEXT } from './schemas.ts';
@@ -29,12 +30,12 @@ export const MESSAGE_BODY = strictObject(
 
 export function keyOf(request: ConversationRequest): ConversationKey {
   const { bot, id } = request.params;
-  const token = request.role === 'visitor' ? tokenOf(request) : undefined;
-  return { bot, id, visitor: token && hashOf(token) };
+  return { bot, id, visitor: request.visitor };
 }
 
 export function viewerOf(request: ConversationRequest, context: ServerContext): Viewer {
-  return { bot: context.botNamed(request.params.bot).bot, isVisitor: request.role === 'visitor' };
+  const { params, role, signIn } = request;
+  return { bot: context.botNamed(params.bot).bot, isVisitor: role === 'visitor', signIn };
 }
 
 export async function conversationOf(
@@ -42,11 +43,20 @@ export async function conversationOf(
   context: ServerContext,
 ): Promise<StoredConversation> {
   const conversation = await context.runtime.store.get(keyOf(request));
-  if (!conversation) throw noSuchConversation();
+  if (!conversation || isOtherCustomer(request.signIn, conversation.state.session))
+    throw noSuchConversation();
   return conversation;
 }
 
-export function messageOf(body: MessageBody, { role }: FastifyRequest): StoredMessage {
+export function hasExpired({ signIn }: FastifyRequest): boolean {
+  return signIn !== undefined && signIn.expiresAt <= Date.now();
+}
+
+/** A JWT's values go with each message, so that it runs as that customer whatever is queued before it. */
+export function messageOf(body: MessageBody, request: FastifyRequest): StoredMessage {
+  const { role, signIn } = request;
+  // A frame, or a slow body, comes later than the check of its request.
+  if (hasExpired(request)) throw expiredJwt();
   const { id = randomUUID(), text, images = [], question } = body;
   if (id.startsWith('troupe:')) {
     throw new Refusal(400, 'invalid_request', 'Ids that begin "troupe:" are taken. Use another.');
@@ -55,5 +65,9 @@ export function messageOf(body: MessageBody, { role }: FastifyRequest): StoredMe
   if (role === 'visitor' && !images.every((image) => image.startsWith('data:image/'))) {
     throw new Refusal(400, 'invalid_request', 'Send an image as a data: URL, not as a link.');
   }
-  return { id, input: inputFor(text, images, question) };
+  return {
+    id,
+    input: inputFor(text, images, question),
+    ...(signIn && { session: signIn.session }),
+  };
 }

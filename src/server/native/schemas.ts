@@ -24,6 +24,11 @@ export const QUESTION = {
   description: 'The id of a question. A message that carries one runs nothing unless it is open.',
 };
 
+export const SENSITIVE = {
+  ...FLAG,
+  description: 'The open question asks for a sensitive value. Hide the typing, and keep no copy.',
+};
+
 export const BOT_MESSAGE = {
   text: TEXT,
   buttons: listOf(TEXT),

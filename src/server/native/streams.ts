@@ -16,6 +16,7 @@ import {
 } from './events.ts';
 import {
   conversationOf,
+  hasExpired,
   keyOf,
   MESSAGE_BODY,
   messageOf,
@@ -140,5 +141,6 @@ export async function serveSocket(
       return JSON.stringify(refused);
     }
   });
-  socket.close(context.isDraining ? CLOSE.goingAway : CLOSE.normal);
+  if (hasExpired(request)) socket.close(CLOSE.policy, 'jwt_expired');
+  else socket.close(context.isDraining ? CLOSE.goingAway : CLOSE.normal);
 }

@@ -1,6 +1,6 @@
 // An OpenAI client sends its whole history and no id. So each answer saves a bookmark: a record
 // that maps the digest of the history so far to its conversation.
-import { randomUUID } from 'node:crypto';
+import { createHmac, randomUUID } from 'node:crypto';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { State } from '../../engine/state.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
@@ -49,7 +49,11 @@ export function newTarget(learnt = ''): TurnTarget {
 export async function findByHistory(chat: ChatRequest): Promise<TurnTarget | undefined> {
   const { runtime, past, next } = chat;
   const name = historyDigest(chat, past);
-  const { conversation, learnt } = (past.length > 0 && (await readRecord(runtime, name))) || {};
+  const {
+    conversation,
+    learnt,
+    epoch = '0',
+  } = (past.length > 0 && (await readRecord(runtime, name))) || {};
   if (conversation === undefined || learnt === undefined) return undefined;
   const about = `${name}/${conversation}`;
   if (await readRecord(runtime, `${about}/disputed`)) return undefined;
@@ -59,9 +63,11 @@ export async function findByHistory(chat: ChatRequest): Promise<TurnTarget | und
   }
 
   const owner = { bot: chat.name, id: conversation };
-  if (!(await runtime.store.get(owner))) return undefined;
+  const stored = await runtime.store.get(owner);
+  // The last customer's history must not lead into the next one's conversation.
+  if (!stored || String(stored.state.epoch ?? 0) !== epoch) return undefined;
   const reservation = `${about}/next`;
-  const mine = { said: digest(normalised(next)), message: randomUUID() };
+  const mine = { said: textDigest(chat, normalised(next)), message: randomUUID() };
   const first = (await writeRecord(runtime, reservation, mine, { owner }))
     ? mine
     : await readRecord(runtime, reservation);
@@ -84,10 +90,15 @@ export async function saveBookmark(
   const results = answer.events.flatMap((event) =>
     event.type === 'tool_result' ? [[event.tool, event.value, event.printed, event.error]] : [],
   );
-  const { instances, scripts } = stored.state;
+  const { instances, scripts, session = {}, epoch = 0 } = stored.state;
+  // No one else may get a copy of a state that holds a customer's session or secret.
+  const isPersonal =
+    Object.keys(session).length > 0 ||
+    answer.events.some((event) => event.type === 'input' && event.isChanged);
   const mine = {
     conversation: target.conversation,
-    learnt: digest(target.learnt, results, instances, scripts),
+    learnt: isPersonal ? digest(owner.id) : digest(target.learnt, results, instances, scripts),
+    ...(epoch > 0 && { epoch: String(epoch) }),
   };
   const name = historyDigest(chat, [
     ...past,
@@ -116,11 +127,14 @@ export async function saveBookmark(
   }
 }
 
-export function historyDigest(
-  { name, user, system }: ChatRequest,
-  lines: HistoryMessage[],
-): string {
-  return digest(name, user, system, lines.map(normalised));
+export function historyDigest(chat: ChatRequest, lines: HistoryMessage[]): string {
+  return textDigest(chat, chat.name, chat.user, chat.system, lines.map(normalised));
+}
+
+/** Whoever reads the store could try every PIN against a plain hash. */
+function textDigest({ served: { digestKey } }: ChatRequest, ...parts: unknown[]): string {
+  const plain = digest(...parts);
+  return digestKey ? createHmac('sha256', digestKey).update(plain).digest('base64url') : plain;
 }
 
 /** Clients trim what they resend, or change its line ends. */

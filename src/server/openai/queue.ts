@@ -1,5 +1,6 @@
 import type { FastifyRequest } from 'fastify';
 import { newState } from '../../engine/state.ts';
+import { hidesInput } from '../../program/hidden.ts';
 import { inputFor } from '../../runtime/conversation.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
@@ -37,7 +38,7 @@ export async function queueTurn(
   request: FastifyRequest<{ Headers: RoutingHeaders }>,
   context: ServerContext,
 ): Promise<QueuedTurn> {
-  const { runtime, name, served, past, next, system } = chat;
+  const { runtime, name, past, next, system } = chat;
   const input = inputFor(next.text, next.images, request.headers['x-question-id']);
   // Validates the history's images too.
   for (const { images } of past) if (images.length > 0) inputFor('', images);
@@ -49,17 +50,30 @@ export async function queueTurn(
       if (record) await deleteRecord(runtime, record);
   };
   try {
-    const state = target.copy ?? {
-      ...newState(''),
-      transcript: transcriptOf(past, served.bot.start),
-    };
-    if (!target.reservation) await context.open(key, { state });
+    if (!target.reservation) await openTarget(chat, target, context);
     const message = { id: target.message, input, ...(system !== '' && { system }) };
     return { key, turn: await context.accept(key, message, request), target, release };
   } catch (error) {
     if (error instanceof Refusal && error.status < 500 && target.isFirst) await release();
     throw error;
   }
+}
+
+/** Creates the conversation, unless it exists. */
+async function openTarget(
+  { runtime, name, served: { bot }, past }: ChatRequest,
+  { conversation, copy }: TurnTarget,
+  context: ServerContext,
+): Promise<void> {
+  const key = { bot: name, id: conversation };
+  // Only the question that it answered shows that a message is a secret, so a history can't be masked.
+  if (!copy && hidesInput(bot) && past.some(({ role }) => role === 'user')) {
+    if (await runtime.store.get(key)) return;
+    const text = `This history leads to no conversation, and may hold values that this bot must not store. Start again with one message, and give each person a "user" or an X-Conversation-Id.`;
+    throw new Refusal(400, 'unknown_history', text);
+  }
+  const state = copy ?? { ...newState(''), transcript: transcriptOf(past, bot.start) };
+  await context.open(key, { state });
 }
 
 /** A receipt is a record that maps a retry to the first attempt's turn. It needs a key, an id or a user. */

@@ -19,6 +19,21 @@ export class Metrics {
   readonly #modelCalls = this.#counter('model_calls', 'Answered model calls.', 'bot', 'model');
   readonly #tokens = this.#counter('model_tokens', 'Tokens, by type.', 'bot', 'model', 'type');
   readonly #toolCalls = this.#counter('tool_calls', 'Tool calls.', 'bot', 'tool', 'outcome');
+  readonly #refusals = this.#counter(
+    'refusals',
+    'Refused agents and calls.',
+    'bot',
+    'agent',
+    'tool',
+  );
+  readonly #verdicts = this.#counter(
+    'guardrail_verdicts',
+    'Texts that guardrails judged.',
+    'bot',
+    'guardrail',
+    'on',
+    'verdict',
+  );
   readonly #requests = this.#counter('http_requests', 'Responses.', 'method', 'route', 'status');
   readonly #inFlight = new Gauge({
     name: 'troupe_turns_in_flight',
@@ -78,6 +93,10 @@ export class Metrics {
           }
         } else if (event.type === 'tool_result') {
           this.#toolCalls.inc({ bot, tool: event.tool, outcome: outcomeOf(event) });
+        } else if (event.type === 'refusal') {
+          this.#refusals.inc({ bot, agent: event.agent, tool: event.tool ?? '' });
+        } else if (event.type === 'guardrail') {
+          this.#verdicts.inc({ bot, guardrail: event.name, on: event.on, verdict: event.verdict });
         } else if (event.type === 'error') {
           this.#errors.inc({ bot, fault: event.fault });
         } else if (event.type === 'end') {

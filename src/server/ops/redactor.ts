@@ -29,14 +29,18 @@ export class TurnRedactor {
   readonly #env: Environment;
   readonly #private: Json[];
 
-  constructor({ conversation, message: { input } }: Lease, env: Environment) {
+  constructor({ conversation, message: { input, session } }: Lease, env: Environment) {
     this.#env = env;
     const { values, message: earlier } = conversation.state;
     this.#private = Object.values(values).map(({ value }) => value);
+    this.#private.push(conversation.state.session ?? null, session ?? null);
     this.#private.push(earlier?.text ?? null, input.kind === 'message' ? input.text : null);
   }
 
   observe(event: TurnEvent): void {
+    if (event.type === 'input') this.#private.push(event.text);
+    if (event.type === 'session') this.#private.push(event.values);
+    if (event.type === 'refusal') this.#private.push(event.args ?? null);
     if (event.type === 'arg') this.#private.push(event.value);
     if (event.type === 'tool_call') this.#private.push(event.args);
     if (event.type === 'tool_result' && outcomeOf(event) !== 'unknown') {

@@ -42,6 +42,7 @@ export function turnSpans(
   context = trace.setSpan(context, root);
   const toolSpans = new Map<string, Span>();
   const said: string[] = [];
+  let { input } = message;
   let status = 'abandoned';
 
   function start(operation: string, subject: string, agent: string, options?: SpanOptions): Span {
@@ -115,6 +116,22 @@ export function turnSpans(
         fail(root, `${event.fault}_error`, redactor.withoutPrivateData(event.text));
       } else if (event.type === 'warning') {
         root.addEvent('troupe.warning', { 'troupe.text': redactor.withoutPrivateData(event.text) });
+      } else if (event.type === 'input' && input.kind === 'message') {
+        // The lease has the message sealed, and this is how it is kept.
+        input = { ...input, text: event.text };
+      } else if (event.type === 'refusal') {
+        const { agent, tool } = event;
+        root.addEvent('troupe.refusal', {
+          'gen_ai.agent.name': agent,
+          ...(tool && { 'gen_ai.tool.name': tool }),
+        });
+      } else if (event.type === 'guardrail') {
+        const { name, on, verdict } = event;
+        root.addEvent('troupe.guardrail', {
+          'troupe.guardrail': name,
+          'troupe.on': on,
+          'troupe.verdict': verdict,
+        });
       } else if (event.type === 'end') {
         status = event.status;
         root.setAttributes(usageOf(event.tokens));
@@ -124,7 +141,7 @@ export function turnSpans(
       // An agent that is used as a tool may go on in the next turn.
       for (const span of toolSpans.values()) span.end();
       if (status === 'abandoned') fail(root, 'abandoned');
-      capture(root, contentOfTurn(message.input, said, status));
+      capture(root, contentOfTurn(input, said, status));
       root.setAttribute('troupe.status', status).end();
     },
   };

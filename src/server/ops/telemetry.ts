@@ -69,6 +69,14 @@ function turnLog(lease: Lease, { log, redactor, traceId }: TurnLogOptions): Turn
         spent.toolCalls += 1;
       } else if (event.type === 'tool_result' && event.error !== undefined) {
         log.warn({ ...about, tool: event.tool, outcome: outcomeOf(event) }, 'tool failed');
+      } else if (event.type === 'refusal') {
+        log.warn({ ...about, agent: event.agent, tool: event.tool }, 'refused');
+      } else if (event.type === 'guardrail' && event.verdict !== 'pass') {
+        const { name: guardrail, on, verdict } = event;
+        log.warn({ ...about, guardrail, on, verdict }, 'guardrail');
+      } else if (event.type === 'session') {
+        const { values, isNewCustomer } = event;
+        log.info({ ...about, names: Object.keys(values), isNewCustomer }, 'session changed');
       } else if (event.type === 'warning') {
         log.warn({ ...about, text: redactor.withoutPrivateData(event.text) }, 'turn warning');
       } else if (event.type === 'error') {

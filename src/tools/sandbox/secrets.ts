@@ -18,6 +18,8 @@ export const SERVER_SECRETS = [
   'TROUPE_ADMIN_TOKEN',
   'TROUPE_STORE',
   'TROUPE_SECRET_KEY',
+  'TROUPE_JWT_SECRET',
+  'TROUPE_JWT_PUBLIC_KEY',
 ];
 
 const files = new Set<string>();

@@ -1,12 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { ChatClient, ChatNotice, ChatState } from './client.ts';
+import type { ChatClient } from './client.ts';
 import { Composer } from './composer.tsx';
 import { Icon } from './icon.tsx';
 import { Messages } from './messages.tsx';
+import type { ChatNotice, ChatState } from './state.ts';
 import { openQuestion, type StoredEvent } from './transcript.ts';
 
-const notices: Record<ChatNotice | 'lost' | 'closed', string> = {
+const notices: Record<ChatNotice | 'lost' | 'closed' | 'signed-out', string> = {
   expired: 'Your last conversation has expired, so this is a new one.',
   'too-long': 'That message is too long. Please shorten it and send it again.',
   'too-fast': 'That was a little quick. Your message will be sent in a moment.',
@@ -15,6 +16,7 @@ const notices: Record<ChatNotice | 'lost' | 'closed', string> = {
   'wrong-token': 'That token was not accepted.',
   lost: 'Trying to connect… Nothing you wrote is lost.',
   closed: 'This chat is not available right now.',
+  'signed-out': 'Your sign-in has expired or changed. Reload the page to go on.',
 };
 
 interface ChatProps<Stored extends StoredEvent> {
@@ -30,11 +32,12 @@ interface ChatProps<Stored extends StoredEvent> {
 export function Chat<Stored extends StoredEvent>(props: ChatProps<Stored>): VNode {
   const { client, title, embedded, children } = props;
   const state = useChatState(client);
-  const field = useRef<HTMLTextAreaElement>(null);
+  const field = useRef<HTMLElement>(null);
   const root = useRef<HTMLDivElement>(null);
   const connection = embedded && state.connection === 'locked' ? 'closed' : state.connection;
-  const notice = connection === 'lost' || connection === 'closed' ? connection : state.notice;
-  const isUsable = connection !== 'locked' && connection !== 'closed';
+  const isOver = connection === 'closed' || connection === 'signed-out';
+  const notice = isOver || connection === 'lost' ? connection : state.notice;
+  const isUsable = !isOver && connection !== 'locked';
 
   /** On a touch screen the field would raise the keyboard over what there is to read. */
   function refocus(): void {
@@ -52,13 +55,15 @@ export function Chat<Stored extends StoredEvent>(props: ChatProps<Stored>): VNod
   }
 
   function send(): void {
-    const text = client.state.input.trim();
+    const { outbox, entries, sensitive, secret, input } = client.state;
+    const text = (sensitive ? secret : input).trim();
     field.current?.focus();
     if (!text) return;
-    // A typed yes is for the confirmation in sight, just as a click is.
-    const { outbox, entries } = client.state;
+    // A typed yes is for the confirmation in sight, just as a click is. So is a secret for its question.
     const asked = outbox.length === 0 ? openQuestion(entries) : undefined;
-    client.send({ text, question: asked?.type === 'confirmation' ? asked.question : undefined });
+    if (sensitive) client.send({ text, question: sensitive.question, isSecret: true });
+    else
+      client.send({ text, question: asked?.type === 'confirmation' ? asked.question : undefined });
     client.write('');
   }
 
@@ -99,7 +104,8 @@ export function Chat<Stored extends StoredEvent>(props: ChatProps<Stored>): VNod
       {isUsable && (
         <Composer
           field={field}
-          input={state.input}
+          input={state.sensitive ? state.secret : state.input}
+          isHidden={state.sensitive !== undefined}
           onWrite={(input) => client.write(input)}
           onSend={send}
         />

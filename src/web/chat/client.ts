@@ -1,89 +1,56 @@
 import type { VisitorEvent, WireEvent } from '../../server/wire.ts';
-import { acceptLanguage, backOff, isOriginRefused, listen, post, RequestRefused } from './http.ts';
-import {
-  isOutbox,
-  isText,
-  isVisit,
-  storageItem,
-  type OutgoingMessage,
-  type StorageItem,
-  type Visit,
-} from './storage.ts';
-import { emptyTranscript, withEvent, type ChatTranscript, type StoredEvent } from './transcript.ts';
+import { ConversationApi, type ApiOptions } from './api.ts';
+import { Customer } from './customer.ts';
+import { backOff, RequestRefused } from './http.ts';
+import { NO_WORDS, returnedToInput, type ChatState } from './state.ts';
+import { savedChat, type OutgoingMessage, type SavedChat, type Visit } from './storage.ts';
+import { emptyTranscript, withEvent, type StoredEvent } from './transcript.ts';
 
-/** A click on a button is sent as this and the button's title. */
-export const CLICK = '/click: ';
-
-export interface ChatClientOptions<Stored> {
-  bot: string;
-  /** The server's address, without a last slash. By default the page's own. */
-  server?: string;
-  /** The conversation is in this language, whatever the user writes. */
-  language?: string;
-  /** The conversation starts in this language, ahead of the browser's own. */
-  pageLanguage?: string;
-  /** An operator gets the turns' events whole. By default a visitor. */
-  role?: 'visitor' | 'operator';
+export interface ChatClientOptions<Stored> extends ApiOptions {
   /** Gets every draft, and every stored event once and in order, from the first turn. */
   onEvent?: (event: WireEvent<Stored>) => void;
-  /** Called when a new conversation replaces this one. */
+  /** Called when a new conversation, or a new customer, replaces this one. */
   onReset?: () => void;
-}
-
-export type ChatNotice = 'expired' | 'too-long' | 'too-fast' | 'busy' | 'refused' | 'wrong-token';
-
-export interface ChatState extends ChatTranscript {
-  /** `locked`: the server wants a token. `closed`: it turned the conversation down. */
-  connection: 'connecting' | 'open' | 'lost' | 'locked' | 'closed';
-  conversation: string | undefined;
-  /** Whether the transcript begins with what was said before the page was loaded. */
-  isResumed: boolean;
-  /** Sent, or on its way, and not in the transcript yet. */
-  outbox: OutgoingMessage[];
-  /** What the user is writing. A message that is refused comes back here. */
-  input: string;
-  notice: ChatNotice | undefined;
 }
 
 /** One conversation with a bot, which survives a reload, a lost connection and a server's restart. */
 export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
   state: ChatState;
   readonly role: 'visitor' | 'operator';
+  readonly customer: Customer;
   readonly #options: ChatClientOptions<Stored>;
-  readonly #url: string;
+  readonly #api: ConversationApi;
+  readonly #saved: SavedChat;
   readonly #listeners = new Set<() => void>();
-  /** A new tab joins the `latest` visit, and then keeps its own: its outbox is meant for that one. */
-  readonly #saved: {
-    latest: StorageItem<Visit>;
-    visit: StorageItem<Visit>;
-    outbox: StorageItem<OutgoingMessage[]>;
-    input: StorageItem<string>;
-  };
+  #isWanted = false;
   #visit: Visit | undefined;
-  /** The operator's. It is never stored. */
-  #token: string | undefined;
-  #abort: AbortController | undefined;
+  #cursor = '';
+  /** The visit exists and is signed in, so messages may go. */
+  #isEntered = false;
+  /** The user has typed since the page was loaded. */
+  #hasTyped = false;
+  /** A JWT has been fetched since the stream was last open. */
+  #hasRenewed = false;
+  #abort = new AbortController();
   #sending = Promise.resolve();
 
   constructor(options: ChatClientOptions<Stored>) {
     const { bot, server = '', role = 'visitor' } = options;
-    this.role = role;
-    this.#options = options;
-    this.#url = `${server}/v1/bots/${encodeURIComponent(bot)}/conversations`;
     const name = `${role}:${server}/${bot}`;
-    this.#saved = {
-      latest: storageItem('localStorage', `visit:${name}`, isVisit),
-      visit: storageItem('sessionStorage', `visit:${name}`, isVisit),
-      outbox: storageItem('sessionStorage', `outbox:${name}`, isOutbox),
-      input: storageItem('sessionStorage', `words:${name}`, isText),
-    };
+    this.role = role;
+    this.customer = new Customer(name, {
+      onChange: (isAnother) => this.#changeCustomer(isAnother),
+      onLost: () => this.#hide('signed-out'),
+    });
+    this.#options = options;
+    this.#api = new ConversationApi(options, this.customer);
+    this.#saved = savedChat(name);
     this.state = {
       ...emptyTranscript,
+      ...NO_WORDS,
       connection: 'connecting',
       conversation: undefined,
       isResumed: false,
-      outbox: this.#saved.outbox.read() ?? [],
-      input: this.#saved.input.read() ?? '',
       notice: undefined,
     };
   }
@@ -93,54 +60,95 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Resumes the saved conversation, or starts one. Nothing is sent before this. */
+  /** Resumes the saved conversation, or starts one. A page that has named no customer has none. */
   connect(): void {
-    if (!this.#abort) this.#begin(this.#saved.visit.read() ?? this.#saved.latest.read());
+    if (this.#isWanted) return;
+    this.#isWanted = true;
+    if (this.customer.status === 'unsaid') this.customer.signOut();
+    else if (this.customer.status === 'known') this.#resume();
   }
 
   unlock(token: string): void {
-    this.#token = token;
+    this.#api.token = token;
     this.#update({ notice: undefined });
     this.#begin(this.#visit);
   }
 
   restart(): void {
     this.#update({ outbox: [], notice: undefined });
-    this.#begin(undefined);
+    if (this.customer.status === 'lost') this.customer.signOut();
+    else if (this.customer.status === 'known') this.#begin(undefined);
   }
 
-  write(input: string): void {
-    this.#update({ input });
+  write(text: string): void {
+    this.#hasTyped = true;
+    this.#update(this.state.sensitive ? { secret: text } : { input: text });
   }
 
-  send({ text, question }: Omit<OutgoingMessage, 'id'>): void {
+  send(words: Omit<OutgoingMessage, 'id'>): void {
     // `randomUUID` is missing on pages that are served without TLS.
-    const message = { id: crypto.getRandomValues(new Uint32Array(4)).join('-'), text, question };
+    const message = { ...words, id: crypto.getRandomValues(new Uint32Array(4)).join('-') };
     this.#update({ outbox: [...this.state.outbox, message], notice: undefined });
     this.#enqueue(message);
   }
 
   #update(change: Partial<ChatState>): void {
     this.state = { ...this.state, ...change };
-    if (change.outbox) this.#saved.outbox.write(change.outbox);
+    if (change.outbox) this.#saved.outbox.write(change.outbox.filter(({ isSecret }) => !isSecret));
     if (change.input !== undefined) this.#saved.input.write(change.input);
     for (const listener of this.#listeners) listener();
   }
 
+  /** A guest's conversation goes on when they sign in. Any other customer's is erased. */
+  #changeCustomer(isAnother: boolean): void {
+    const { visit: own, latest } = this.#saved;
+    const isOthers = (visit: Visit | undefined): visit is Visit & { customer: string } =>
+      visit?.customer !== undefined && visit.customer !== this.customer.tag;
+    const others = [this.#visit, own.read(), latest.read()].filter(isOthers);
+    if (isAnother) this.#hide('connecting');
+    for (const item of [own, latest]) if (isOthers(item.read())) item.write(undefined);
+    new Map(others.map((visit) => [visit.id, visit])).forEach((visit) => this.#api.erase(visit));
+
+    if (this.#visit) this.#reconnect();
+    else if (this.#isWanted) this.#resume();
+  }
+
+  /** The saved words are shown only once it is known that they are this customer's. */
+  #resume(): void {
+    const { visit: own, latest, outbox, input } = this.#saved;
+    this.#update({
+      outbox: outbox.read() ?? this.state.outbox,
+      input: input.read() ?? this.state.input,
+    });
+    this.#begin(own.read() ?? latest.read());
+  }
+
+  /** Stops, and leaves no word of the conversation on the screen or in storage. */
+  #hide(connection: ChatState['connection']): void {
+    this.#abort.abort();
+    this.#visit = undefined;
+    this.#update({ ...emptyTranscript, ...NO_WORDS, connection, notice: undefined });
+  }
+
   #begin(visit: Visit | undefined): void {
-    if (this.#abort) this.#options.onReset?.();
-    this.#abort?.abort();
-    this.#abort = new AbortController();
-    this.#saveVisit(undefined);
-    this.#sending = Promise.resolve();
-    const isResumed = visit !== undefined;
+    if (this.#visit) this.#options.onReset?.();
+    this.#saveVisit(visit);
+    this.#cursor = '';
     this.#update({
       ...emptyTranscript,
+      secret: '',
       connection: 'connecting',
-      conversation: undefined,
-      isResumed,
+      conversation: visit?.id,
+      isResumed: visit !== undefined,
     });
-    if (visit) this.#enter(visit);
+    this.#reconnect();
+  }
+
+  #reconnect(): void {
+    this.#abort.abort();
+    this.#abort = new AbortController();
+    this.#isEntered = false;
+    this.#sending = Promise.resolve();
     void this.#follow(this.#abort.signal);
   }
 
@@ -150,44 +158,33 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
     this.#saved.latest.write(visit);
   }
 
-  #enter(visit: Visit): Visit {
+  async #enter(signal: AbortSignal): Promise<Visit> {
+    const known = this.#visit;
+    const visit = { ...(known ?? (await this.#api.create(signal))), customer: this.customer.tag };
+    signal.throwIfAborted();
     this.#saveVisit(visit);
+    if (known && this.customer.jwt) await this.#api.signIn(visit, signal);
+    signal.throwIfAborted();
+    this.#isEntered = true;
     this.#update({ conversation: visit.id });
     for (const message of this.state.outbox) this.#enqueue(message);
     return visit;
   }
 
-  async #create(signal: AbortSignal): Promise<Visit> {
-    const { language, pageLanguage } = this.#options;
-    const body = { start: true, language, ...(this.role === 'visitor' && { visitor: true }) };
-    const headers = acceptLanguage(pageLanguage);
-    const visit = await post(this.#url, body, { token: this.#token, signal, headers });
-    if (!isVisit(visit)) throw new Error('The answer names no conversation');
-    return this.#enter(visit);
-  }
-
   async #follow(signal: AbortSignal): Promise<void> {
-    let cursor = '';
     let wasFound = this.#visit !== undefined;
+    let visit: Visit | undefined;
     for (let failures = 0; ; failures++) {
       try {
-        const { id, token = this.#token } = this.#visit ?? (await this.#create(signal));
-        const query = cursor && `?after=${encodeURIComponent(cursor)}`;
-        await listen(`${this.#url}/${encodeURIComponent(id)}/events${query}`, {
-          token,
+        visit ??= await this.#enter(signal);
+        await this.#api.follow(visit, this.#cursor, {
           signal,
           onOpen: () => {
-            wasFound = true;
-            failures = 0;
+            [wasFound, failures, this.#hasRenewed] = [true, 0, false];
             // The server sends a turn's drafts from their beginning.
             this.#update({ connection: 'open', drafts: [] });
           },
-          onData: (event) => {
-            if (!this.#isEvent(event)) return;
-            if ('cursor' in event) cursor = event.cursor;
-            this.#receive(event);
-            this.#options.onEvent?.(event);
-          },
+          onData: (event) => this.#isEvent(event) && this.#receive(event),
         });
       } catch (error) {
         if (signal.aborted) return;
@@ -195,8 +192,7 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
           this.#handleRefusal(error, wasFound);
           return;
         }
-        const { server } = this.#options;
-        if (server && error instanceof TypeError && (await isOriginRefused(server, signal))) {
+        if (await this.#api.refusesOrigin(error, signal)) {
           console.error(`Troupe: start the server with --allow-origin ${location.origin}`);
           this.#update({ connection: 'closed' });
           return;
@@ -212,19 +208,44 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
     return data instanceof Object && 'type' in data && 'turn' in data;
   }
 
-  #receive(event: WireEvent<StoredEvent>): void {
-    const arrived = event.type === 'user' && {
-      outbox: this.state.outbox.filter(({ id }) => id !== event.id),
-    };
-    this.#update({ ...withEvent(this.state, event), ...arrived });
+  #receive(event: WireEvent<Stored> & WireEvent<StoredEvent>): void {
+    if ('cursor' in event) this.#cursor = event.cursor;
+    const wire: WireEvent<StoredEvent> = event;
+    if (wire.type === 'reset') this.#reset(wire.turn);
+    const { outbox, input, secret, sensitive } = this.state;
+    const transcript = withEvent(this.state, wire);
+    this.#update({
+      ...transcript,
+      ...(wire.type === 'user' && { outbox: outbox.filter(({ id }) => id !== wire.id) }),
+      // Someone who expects the question may have begun to answer it.
+      ...(transcript.sensitive && !sensitive && this.#hasTyped && { secret: input, input: '' }),
+      ...(!transcript.sensitive && secret !== '' && { secret: '' }),
+    });
+    this.#options.onEvent?.(event);
   }
 
-  #handleRefusal({ status, code }: RequestRefused, wasFound: boolean): void {
-    if ((status === 401 || status === 403) && !this.#visit?.token) {
-      this.#update({ connection: 'locked', notice: this.#token ? 'wrong-token' : undefined });
+  /** A reload brings the same event again, and then the unsent words are the new customer's. */
+  #reset(turn: number): void {
+    this.#options.onReset?.();
+    if (!this.#visit || turn <= (this.#visit.resetAt ?? 0)) return;
+    this.#saveVisit({ ...this.#visit, resetAt: turn });
+    this.#update(NO_WORDS);
+  }
+
+  #handleRefusal({ status, code, message }: RequestRefused, wasFound: boolean): void {
+    if (code === 'jwt_expired') {
+      this.#abort.abort();
+      if (this.#hasRenewed) this.customer.lose();
+      else this.customer.renew();
+      this.#hasRenewed = this.customer.status === 'awaited';
+    } else if (code === 'jwt_invalid') {
+      console.error(`Troupe: ${message}`);
+      this.#hide('closed');
+    } else if ((status === 401 || status === 403) && !this.#visit?.token) {
+      this.#update({ connection: 'locked', notice: this.#api.token ? 'wrong-token' : undefined });
     } else if (wasFound && (status === 401 || code === 'unknown_conversation')) {
       // What was meant for the old conversation, such as a yes, must not reach the new one unasked.
-      this.#returnToInput(this.state.outbox, 'expired');
+      this.#update({ ...returnedToInput(this.state, this.state.outbox), notice: 'expired' });
       this.#begin(undefined);
     } else {
       this.#update({ connection: 'closed' });
@@ -233,17 +254,16 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
 
   /** Messages go one at a time, so that they arrive in order. */
   #enqueue(message: OutgoingMessage): void {
-    const [visit, abort] = [this.#visit, this.#abort];
-    if (!visit || !abort) return;
-    this.#sending = this.#sending.then(() => this.#deliver(message, visit, abort.signal));
+    const [visit, { signal }] = [this.#visit, this.#abort];
+    if (!visit || !this.#isEntered) return;
+    this.#sending = this.#sending.then(() => this.#deliver(message, visit, signal));
   }
 
   /** The server runs one id once, so a message that may not have arrived is sent again. */
   async #deliver(message: OutgoingMessage, visit: Visit, signal: AbortSignal): Promise<void> {
-    const url = `${this.#url}/${encodeURIComponent(visit.id)}/messages?wait=false`;
     for (let failures = 0; this.state.outbox.includes(message); failures++) {
       try {
-        await post(url, message, { token: visit.token ?? this.#token, signal });
+        await this.#api.send(visit, message, signal);
         break;
       } catch (error) {
         if (signal.aborted) return;
@@ -263,17 +283,9 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
     } else if (status === 401 || status === 404) {
       this.#handleRefusal(refusal, true);
     } else {
-      this.#returnToInput([message], status === 413 ? 'too-long' : 'refused');
+      const notice = status === 413 ? 'too-long' : 'refused';
+      this.#update({ ...returnedToInput(this.state, [message]), notice });
     }
     return !isFinal;
-  }
-
-  #returnToInput(messages: OutgoingMessage[], notice: ChatNotice): void {
-    const typed = messages.map(({ text }) => text).filter((text) => !text.startsWith(CLICK));
-    this.#update({
-      outbox: this.state.outbox.filter((message) => !messages.includes(message)),
-      input: [...typed, this.state.input].filter(Boolean).join('\n'),
-      notice,
-    });
   }
 }

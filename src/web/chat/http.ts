@@ -12,9 +12,10 @@ export class RequestRefused extends Error {
   readonly retryAfter: number;
 
   constructor({ status, headers }: Response, body: unknown) {
-    super(`The server answered ${status}`);
-    this.status = status;
     const error = body instanceof Object && 'error' in body ? body.error : undefined;
+    const isExplained = error instanceof Object && 'message' in error;
+    super(isExplained ? String(error.message) : `The server answered ${status}`);
+    this.status = status;
     this.code = error instanceof Object && 'code' in error ? String(error.code) : undefined;
     this.retryAfter = Number(headers.get('retry-after')) || 0;
   }
@@ -26,23 +27,35 @@ export class RequestRefused extends Error {
   }
 }
 
-interface RequestOptions {
-  token: string | undefined;
-  signal: AbortSignal;
-  headers?: Record<string, string>;
+export interface Credentials {
+  token?: string;
+  jwt?: string;
 }
 
-export async function post(url: string, body: object, options: RequestOptions): Promise<unknown> {
+interface RequestOptions extends Credentials {
+  signal: AbortSignal;
+  headers?: Record<string, string>;
+  body?: object;
+  keepalive?: boolean;
+}
+
+export async function request(
+  method: string,
+  url: string,
+  options: RequestOptions,
+): Promise<unknown> {
+  const { body, keepalive } = options;
   const timeout = idleTimeout(options.signal);
   try {
     const response = await fetch(url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', ...options.headers, ...bearer(options.token) },
-      body: JSON.stringify(body),
+      method,
+      headers: { ...(body && { 'content-type': 'application/json' }), ...headersOf(options) },
+      body: body && JSON.stringify(body),
+      keepalive,
       signal: timeout.signal,
     });
     if (!response.ok) throw await refusalIn(response);
-    return await response.json();
+    return response.status === 204 ? undefined : await response.json();
   } finally {
     timeout.close();
   }
@@ -68,7 +81,7 @@ export async function listen(
   addEventListener('visibilitychange', timeout.close, { signal: timeout.signal });
   try {
     const response = await fetch(url, {
-      headers: { accept: 'text/event-stream', ...bearer(options.token) },
+      headers: { accept: 'text/event-stream', ...headersOf(options) },
       cache: 'no-store',
       signal: timeout.signal,
     });
@@ -114,6 +127,15 @@ export function backOff(failures: number): Promise<void> {
 
 async function refusalIn(response: Response): Promise<RequestRefused> {
   return new RequestRefused(response, await response.json().catch(() => undefined));
+}
+
+function headersOf({ headers, token, jwt }: RequestOptions): Record<string, string> {
+  // A character that no header takes would look like a network fault, and be retried for ever.
+  return {
+    ...headers,
+    ...bearer(token),
+    ...(jwt && { 'troupe-jwt': jwt.replace(/[^!-~]/g, '?') }),
+  };
 }
 
 export function bearer(token: string | undefined): Record<string, string> {

@@ -2,8 +2,8 @@ import { Fragment, type ComponentChildren, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { NotTaken } from '../../server/wire.ts';
 import { Buttons } from './buttons.tsx';
-import { CLICK, type ChatState } from './client.ts';
 import { Link, Markdown } from './markdown.tsx';
+import { CLICK, type ChatState } from './state.ts';
 import type { OutgoingMessage } from './storage.ts';
 import { isResendable, openQuestion, type ChatEntry } from './transcript.ts';
 
@@ -129,10 +129,11 @@ function Dropped({
   );
 }
 
-function pending({ id, text }: ChatState['outbox'][number]): VNode {
+function pending({ id, text, isSecret }: OutgoingMessage): VNode {
+  const words = text.startsWith(CLICK) ? text.slice(CLICK.length) : text;
   return (
     <div key={id} class="message user pending">
-      <Exact>{text.startsWith(CLICK) ? text.slice(CLICK.length) : text}</Exact>
+      <Exact>{isSecret ? '••••' : words}</Exact>
     </div>
   );
 }

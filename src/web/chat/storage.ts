@@ -3,6 +3,10 @@ const VERSION = 1;
 export interface Visit {
   id: string;
   token?: string;
+  /** The tag of the customer whom it is signed in for. */
+  customer?: string;
+  /** The last turn in which its customer changed, as far as this tab has seen. */
+  resetAt?: number;
 }
 
 export interface OutgoingMessage {
@@ -10,6 +14,25 @@ export interface OutgoingMessage {
   text: string;
   /** The id of the question that it answers. */
   question?: string;
+  /** It answers a sensitive question, so it is neither shown nor stored. */
+  isSecret?: boolean;
+}
+
+/** A new tab joins the `latest` visit, and then keeps its own: its outbox is meant for that one. */
+export interface SavedChat {
+  latest: StorageItem<Visit>;
+  visit: StorageItem<Visit>;
+  outbox: StorageItem<OutgoingMessage[]>;
+  input: StorageItem<string>;
+}
+
+export function savedChat(name: string): SavedChat {
+  return {
+    latest: storageItem('localStorage', `visit:${name}`, isVisit),
+    visit: storageItem('sessionStorage', `visit:${name}`, isVisit),
+    outbox: storageItem('sessionStorage', `outbox:${name}`, isOutbox),
+    input: storageItem('sessionStorage', `words:${name}`, isText),
+  };
 }
 
 export interface StorageItem<T> {
@@ -52,7 +75,7 @@ export function isVisit(value: unknown): value is Visit {
   return value instanceof Object && 'id' in value && isText(value.id);
 }
 
-export function isOutbox(value: unknown): value is OutgoingMessage[] {
+function isOutbox(value: unknown): value is OutgoingMessage[] {
   return (
     Array.isArray(value) &&
     value.every((each) => isVisit(each) && 'text' in each && isText(each.text))

@@ -15,15 +15,24 @@ export interface ChatTranscript {
   drafts: (Draft & { turn: number })[];
   /** The last turn that is answered. */
   answered: number;
+  /** Set while the open question asks for a sensitive value. */
+  sensitive: { question?: string } | undefined;
 }
 
-export const emptyTranscript: ChatTranscript = { entries: [], drafts: [], answered: 0 };
+export const emptyTranscript: ChatTranscript = {
+  entries: [],
+  drafts: [],
+  answered: 0,
+  sensitive: undefined,
+};
 
 export function withEvent(
   transcript: ChatTranscript,
   event: WireEvent<StoredEvent>,
 ): ChatTranscript {
   switch (event.type) {
+    case 'reset':
+      return emptyTranscript;
     case 'draft':
       return { ...transcript, drafts: withDraft(transcript.drafts, event) };
     case 'user':
@@ -33,11 +42,11 @@ export function withEvent(
     case 'error':
       return { ...transcript, entries: [...transcript.entries, event], drafts: [] };
     case 'end': {
-      const { turn, notTaken } = event;
+      const { turn, notTaken, sensitive, question } = event;
       const entries = notTaken
         ? withDropped(transcript.entries, turn, notTaken)
         : transcript.entries;
-      return { entries, drafts: [], answered: turn };
+      return { entries, drafts: [], answered: turn, sensitive: sensitive && { question } };
     }
     default:
       return transcript;

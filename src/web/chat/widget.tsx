@@ -1,9 +1,9 @@
 import { render, type VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { VisitorEvent } from '../../server/wire.ts';
 import { Chat } from './chat.tsx';
-import { ChatClient, type ChatClientOptions } from './client.ts';
+import { ChatClient } from './client.ts';
 import { isComposing } from './composer.tsx';
+import { exposeSignIn } from './customer.ts';
 import { Icon } from './icon.tsx';
 import { followViewport } from './viewport.ts';
 import styles from './widget.css';
@@ -63,7 +63,7 @@ function Widget({ client, title }: { client: ChatClient; title: string }): VNode
   );
 }
 
-function mount(options: ChatClientOptions<VisitorEvent>, title: string): void {
+function mount(client: ChatClient, title: string): void {
   const host = document.createElement('troupe-chat');
   const shadow = host.attachShadow({ mode: 'open' });
   // Unlike a <style>, a constructed sheet is not blocked by the page's Content Security Policy.
@@ -75,15 +75,20 @@ function mount(options: ChatClientOptions<VisitorEvent>, title: string): void {
     shadow.addEventListener(type, (event) => event.stopPropagation());
   }
   document.body.append(host);
-  render(<Widget client={new ChatClient(options)} title={title} />, shadow);
+  render(<Widget client={client} title={title} />, shadow);
 }
 
 const script = document.currentScript;
 if (script instanceof HTMLScriptElement && script.dataset.bot) {
-  const { bot, title = bot, language } = script.dataset;
+  const { bot, title = bot, language, jwt } = script.dataset;
   const server = new URL('.', script.src).href.slice(0, -1);
   const pageLanguage = document.documentElement.lang;
-  const start = (): void => mount({ server, bot, language, pageLanguage }, title);
+  const client = new ChatClient({ server, bot, language, pageLanguage });
+  exposeSignIn(bot, client.customer);
+  if (jwt !== undefined) client.customer.signIn(jwt);
+  // The page's own markup must not keep a customer's JWT after they have signed out.
+  delete script.dataset.jwt;
+  const start = (): void => mount(client, title);
   if (document.readyState === 'loading') document.addEventListener('DOMContentLoaded', start);
   else start();
 } else {

@@ -52,6 +52,7 @@ export function EventRow({
           <ModelCall request={event.request} />
         </ExpandableRow>
       );
+    case 'reset':
     case 'user':
     case 'step':
     case 'tool_result':
