@@ -16,6 +16,9 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it to a long random text}
       # These are passed on if they are set.
       TROUPE_ADMIN_TOKEN:
+      TROUPE_SECRET_KEY:
+      TROUPE_JWT_SECRET:
+      TROUPE_JWT_PUBLIC_KEY:
       OPENAI_API_KEY:
       ANTHROPIC_API_KEY:
       OPENROUTER_API_KEY:
