@@ -31,6 +31,13 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
     keep(placeholderOf(bot, variable));
     return 'passed';
   }
+  // An answer to a closed question runs nothing, and that question may have been a sensitive one.
+  const isLate = input.question !== undefined && input.question !== state.question;
+  const hasSecrets = [...bot.variables.values()].some(({ isSensitive }) => isSensitive);
+  if (isLate && hasSecrets && !CLICK.test(input.text)) {
+    keep('…');
+    return 'passed';
+  }
   const masked = maskMessage(turn, input.text);
   const { text, isBlocked } = await checkInput(turn, masked);
   keep(isBlocked ? masked : text);

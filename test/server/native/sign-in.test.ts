@@ -206,10 +206,13 @@ test('a sensitive question is flagged, and telemetry has refusals and verdicts b
   });
   const jwt = jwtFor('ana');
   const { call, send, say, C } = await visit(jwt);
-  expect((await send({ text: 'unlock' })).body.sensitive).toBe(true);
+  const { sensitive, question } = (await send({ text: 'unlock' })).body;
+  expect(sensitive).toBe(true);
   expect((await call('GET', C, undefined, as(jwt))).body.sensitive).toBe(true);
   const { body } = await send({ text: PIN });
   expect([body.messages[0].text, body.sensitive]).toEqual(['Unlocked.', undefined]);
+  // From a tab in which the question is still open.
+  await send({ text: PIN, question });
   await say('cash');
   await say('rude');
   const headers = { authorization: `Bearer ${TOKEN}` };
