@@ -14,6 +14,9 @@ inputs:
   sarif-file:
     description: Where to write a SARIF log as well.
     default: ''
+  audits:
+    description: Earlier audits, one a line. The bot in the folder of each must do no more than it says.
+    default: ''
 
 runs:
   using: composite
@@ -47,4 +50,17 @@ runs:
         status=0
         if [ -n "$SARIF_FILE" ]; then check sarif > "$SARIF_FILE" || status=$?; fi
         check github
+        exit "$status"
+
+    - name: Compare the audits
+      if: inputs.audits != ''
+      shell: bash
+      env:
+        AUDITS: ${{ inputs.audits }}
+      run: |
+        status=0
+        while read -r audit; do
+          if [ -z "$audit" ]; then continue; fi
+          node "$GITHUB_ACTION_PATH/dist/cli/main.js" audit --against "$audit" -- "$(dirname -- "$audit")" || status=$?
+        done <<< "${AUDITS//$'\r'/}"
         exit "$status"

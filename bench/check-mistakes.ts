@@ -12,6 +12,7 @@ import { CONTROL_FLOW, DATA_FLOW } from './mistakes/flow.ts';
 import { HARMLESS } from './mistakes/harmless.ts';
 import { NAMES } from './mistakes/names.ts';
 import { HERE, readSubject, type Edits, type Subject, type Variant } from './mistakes/subject.ts';
+import { HARMLESS_TRUST, TRUST } from './mistakes/trust.ts';
 import { ADDED, HARMLESS_TYPES, TYPES } from './mistakes/types.ts';
 
 /** A scratch copy of a bot, and what the checker says of it before any edit. */
@@ -31,7 +32,15 @@ interface Trial {
 
 /** Edits of one kind in one bot. */
 const SAMPLE = 12;
-const MISTAKES: Edits = { ...NAMES, ...CONTROL_FLOW, ...DATA_FLOW, ...TYPES, ...ADVICE, ...TRAPS };
+const MISTAKES: Edits = {
+  ...NAMES,
+  ...CONTROL_FLOW,
+  ...DATA_FLOW,
+  ...TYPES,
+  ...ADVICE,
+  ...TRAPS,
+  ...TRUST,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -71,7 +80,11 @@ async function reportFalseAlarms(copies: Copy[]): Promise<void> {
   for (const { name, before } of copies)
     console.log(`${name}, unchanged: ${before.length} findings`);
   let [made, alarms] = [0, 0];
-  for (const [kind, edit] of Object.entries({ ...HARMLESS, ...HARMLESS_TYPES })) {
+  for (const [kind, edit] of Object.entries({
+    ...HARMLESS,
+    ...HARMLESS_TYPES,
+    ...HARMLESS_TRUST,
+  })) {
     const trials = await trialsOf(edit, copies);
     const alarmed = trials.filter(({ found }) => found.length > 0);
     if (alarmed.length > 0) console.log(`False alarms on "${kind}":`);

@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { VERSION } from '../system/package.ts';
 import { runToExit } from './exit.ts';
 import {
+  addAudit,
   addCheck,
   addGraph,
   addInit,
@@ -23,6 +24,7 @@ const COMMANDS = [
   addServe,
   addConversations,
   addCheck,
+  addAudit,
   addTest,
   addSimulate,
   addTune,

@@ -32,10 +32,10 @@ export function escapeInvisible(text: string): string {
   });
 }
 
-/** One line of JSON with the same value, and with every control character as an escape. */
-export function printableJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+/** JSON with the same value, and every control character as an escape. Without `indent`, one line. */
+export function printableJson(value: unknown, { indent = 0 } = {}): string {
+  return JSON.stringify(value, null, indent).replace(
+    /(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

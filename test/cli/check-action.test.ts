@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -10,9 +10,9 @@ import { BROKEN, GREETER } from './bots.ts';
 
 const action = parse(readFileSync('action.yml', 'utf8'));
 
-/** Runs the action's last step as a runner does. */
-function runAction(cwd: string, inputs: Record<string, string>) {
-  const step = action.runs.steps.at(-1);
+/** Runs one of the action's steps as a runner does. */
+function runAction(cwd: string, inputs: Record<string, string>, name = 'Check the bots') {
+  const step = action.runs.steps.find((each: { name: string }) => each.name === name);
   const given = Object.entries<string>(step.env).map(([name, value]) => [
     name,
     value.replace(/\$\{\{ inputs\.(\S+) }}/, (_, key) => inputs[key] ?? action.inputs[key].default),
@@ -35,6 +35,17 @@ test('the action annotates, writes SARIF and fails', (context) => {
   expect(status).toBe(1);
   expect(stdout).toMatch(/^::warning file=my bot\/agents.yml,.*\nChecked 1 bot: 0 errors/);
   expect(JSON.parse(readFileSync(join(cwd, 'out.sarif'), 'utf8')).runs[0].results).toHaveLength(1);
+});
+
+test('the action fails if a bot can do more than its audit says', async (context) => {
+  needs(context, 'bash');
+  const cwd = folderWith({ 'my bot/agents.yml': GREETER });
+  const { stdout } = await troupe(['audit', 'my bot', '--format', 'json'], { cwd });
+  writeFileSync(join(cwd, 'my bot/audit.json'), stdout);
+  const compare = () => runAction(cwd, { audits: 'my bot/audit.json\r\n' }, 'Compare the audits');
+  expect(compare().status).toBe(0);
+  writeFileSync(join(cwd, 'my bot/agents.yml'), `${GREETER}\nallow: { net: true }`);
+  expect(compare()).toMatchObject({ status: 1, stdout: expect.stringContaining('the network') });
 });
 
 test("the action's inputs are never code or options", (context) => {

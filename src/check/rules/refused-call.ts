@@ -12,6 +12,7 @@ import {
   isRefused,
   requirementsOf,
   sessionSubjectsIn,
+  startingWorldsOf,
   worldsOf,
   type World,
 } from '../trust/worlds.ts';
@@ -29,11 +30,11 @@ export const refusedCall: Rule = {
       append(bySubjects, subjectsOf(call, bot).join(), call);
     }
     for (const calls of bySubjects.values()) {
-      const worlds = worldsOf(calls[0] ? subjectsOf(calls[0], bot) : [], bot);
+      const worlds = startingWorldsOf(calls[0] ? subjectsOf(calls[0], bot) : [], bot);
       const { refusals } = explore(bot, start, worlds);
       for (const call of calls) {
         const refusal = refusals.get(call);
-        if (refusal) report.warning(problemOf(call, refusal, worlds, bot));
+        if (refusal) report.warning(problemOf(call, refusal, bot));
       }
     }
   },
@@ -51,7 +52,6 @@ function expectsRefusal({ agent, tool }: ToolCall): boolean {
 function problemOf(
   call: ToolCall,
   { world, path }: { world: World; path: PathStep[] },
-  worlds: World[],
   bot: CompiledBot,
 ): Problem {
   const { tool, agent, span } = call;
@@ -60,6 +60,7 @@ function problemOf(
   const requirements = requirementsOf(call, bot);
   const parts = 'all' in requirements ? requirements.all : [requirements];
   const unmet = all(parts.filter((part) => outcomeOf(part, (each) => world.get(each)) === false));
+  const worlds = worldsOf(subjectsOf(call, bot), bot);
   const isCertain = isAlways(unmet) || worlds.every((each) => isRefused(call, each, bot));
   const lacking = tool.parameters.find(
     (each) => each.required && world.get(`session.${each.name}`) === null,

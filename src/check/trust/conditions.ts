@@ -13,7 +13,7 @@ export const COMPARATORS = ['==', '!=', '<', '<=', '>', '>='] as const;
 type Comparator = (typeof COMPARATORS)[number];
 
 /** A subject is an expression as text, such as `session.tier`. Without an operator, it must be true. */
-type Test = { subject: string; operator?: Comparator; value?: Json };
+export type Test = { subject: string; operator?: Comparator; value?: Json };
 export type Condition = { all: Condition[] } | { any: Condition[] } | { not: Condition } | Test;
 
 /** The value of each subject that is known. */
@@ -176,6 +176,16 @@ export function outcomeOf(condition: Condition, valueOf: Lookup): boolean | unde
   const outcomes = parts.map((part) => outcomeOf(part, valueOf));
   if (outcomes.includes(decisive)) return decisive;
   return outcomes.includes(undefined) ? undefined : !decisive;
+}
+
+/** What is left of a condition once one subject has this value. */
+export function assuming(condition: Condition, subject: string, value: Json): Condition {
+  const rest = (part: Condition): Condition => assuming(part, subject, value);
+  if ('all' in condition) return all(condition.all.map(rest));
+  if ('any' in condition) return any(condition.any.map(rest));
+  if ('not' in condition) return not(rest(condition.not));
+  if (condition.subject !== subject) return condition;
+  return outcomeOf(condition, () => value) ? all([]) : any([]);
 }
 
 /** Values of a type that show every outcome that these tests of one subject can have. */

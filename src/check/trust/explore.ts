@@ -110,11 +110,10 @@ class Explorer {
   #admit(run: Run, { world, trail }: Point): void {
     const { agent } = run;
     const { guard } = agent;
-    if (!guard || holdsIn(world, guard.requires) !== false) {
-      this.#visit(run, 0, { world, trail });
-      return;
-    }
-    this.#found.stopped.add(agent);
+    const holds = !guard || holdsIn(world, guard.requires);
+    if (holds !== false) this.#visit(run, 0, { world, trail });
+    if (!guard || holds) return;
+    if (holds === false) this.#found.stopped.add(agent);
     this.#end(run, { world, trail }, false);
     const other = otherwiseAgentOf(agent);
     if (other === undefined) return;

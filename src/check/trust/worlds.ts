@@ -1,11 +1,11 @@
-import { memo } from '../../collections.ts';
+import { append, memo } from '../../collections.ts';
 import type { Json } from '../../json/json.ts';
 import { coerce } from '../../json/validate.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { Argument } from '../../program/instruction.ts';
-import { sessionParametersOf } from '../../program/trust.ts';
+import { sessionParametersOf, type SessionValue } from '../../program/trust.ts';
 import { constantOf } from '../analysis/values.ts';
 import type { ToolCall } from './calls.ts';
 import {
@@ -17,6 +17,7 @@ import {
   subjectOf,
   testsIn,
   type Condition,
+  type Test,
 } from './conditions.ts';
 
 /** Some session values, by subject, as they may be at one moment. Any other is not known. */
@@ -24,6 +25,8 @@ export type World = ReadonlyMap<string, Json | undefined>;
 
 /** Past this many, the first ones stand for all. */
 const MAX_WORLDS = 256;
+/** Each step may be followed for each pair of worlds: the one that its agent started in, and its own. */
+const MAX_WORK = 100_000;
 
 export const conditionFor = memo(conditionOf);
 
@@ -66,21 +69,29 @@ export function holdsIn(world: World, condition: Expression): boolean | undefine
   return outcomeOf(conditionFor(condition), (subject) => world.get(subject));
 }
 
-/** For each session value's subject, the values that the bot's conditions can tell apart. */
-const probesOf = memo((bot: CompiledBot) => {
+/** The tests in all of a bot's conditions, by subject. */
+const testsOf = memo((bot: CompiledBot) => {
   const written = [
     ...[...bot.policies.values()].map(({ requires }) => requires),
     ...[...bot.agents.values()].flatMap((agent) => [agent.guard?.requires, ...conditionsOf(agent)]),
   ];
-  const tests = written.flatMap((each) => (each ? testsIn(conditionFor(each)) : []));
-  return new Map(
-    [...bot.session.values()].map(({ name, schema }) => {
-      const subject = sessionSubject(name);
-      const own = tests.filter((test) => test.subject === subject);
-      return [subject, probesFor(own, schema)];
-    }),
-  );
+  const tests = new Map<string, Test[]>();
+  for (const each of written) {
+    for (const test of each ? testsIn(conditionFor(each)) : []) append(tests, test.subject, test);
+  }
+  return tests;
 });
+
+/** For each session value's subject, the values that the bot's conditions can tell apart. */
+const probesOf = memo(
+  (bot: CompiledBot) =>
+    new Map(
+      [...bot.session.values()].map(({ name, schema }) => {
+        const subject = sessionSubject(name);
+        return [subject, probesFor(testsOf(bot).get(subject) ?? [], schema)];
+      }),
+    ),
+);
 
 function conditionsOf({ program }: Agent): Expression[] {
   return program.flatMap((step) => effectsOf(step).condition ?? []);
@@ -97,6 +108,32 @@ export function worldsOf(subjects: string[], bot: CompiledBot): World[] {
   return subjects.reduce<World[]>(
     (worlds, subject) => spread(worlds, subject, probesOf(bot).get(subject) ?? []),
     [new Map()],
+  );
+}
+
+/**
+ * What a conversation can start with. `needed` are the values that must be in it. The others are too
+ * if that is affordable, since a step that sets two of them lets a guard on one vouch for the other.
+ */
+export function startingWorldsOf(needed: string[], bot: CompiledBot): World[] {
+  const probes = probesOf(bot);
+  const count = [...probes.values()].reduce((product, { length }) => product * length, 1);
+  const steps = [...bot.agents.values()].reduce((sum, { program }) => sum + program.length, 0);
+  if (count > MAX_WORLDS || count * count * steps > MAX_WORK) return worldsOf(needed, bot);
+  // A host says nothing of a customer without saying who it is.
+  const values = [...bot.session.values()];
+  const isUnset = (world: World, { name, schema }: SessionValue): boolean => {
+    const tests = testsOf(bot).get(sessionSubject(name)) ?? [];
+    const [held, first] = [world.get(sessionSubject(name)), schema.default ?? null];
+    if (first === null) return held === null;
+    return tests.every((test) => outcomeOf(test, () => held) === outcomeOf(test, () => first));
+  };
+  const identities = values.filter(({ isIdentity }) => isIdentity);
+  return worldsOf([...probes.keys()], bot).filter(
+    (world) =>
+      identities.length === 0 ||
+      identities.some((value) => !isUnset(world, value) || value.schema.default !== undefined) ||
+      values.every((value) => isUnset(world, value)),
   );
 }
 

@@ -1,5 +1,6 @@
 // The commands that help to write a bot.
 import { Option, type Command } from 'commander';
+import type { AuditFlags } from '../commands/audit.ts';
 import type { CheckFlags } from '../commands/check.ts';
 import type { GraphFlags } from '../commands/graph.ts';
 import type { InitFlags } from '../commands/init.ts';
@@ -23,6 +24,22 @@ export function addCheck(program: Command): void {
     .option('--only-bots', 'pass over files that belong to no bot, as a commit hook must')
     .action(async (bots: string[], flags: CheckFlags) => {
       await (await import('../commands/check.ts')).check(bots, flags);
+    });
+}
+
+export function addAudit(program: Command): void {
+  program
+    .command('audit')
+    .description('show what a bot can do, and who controls each argument of its tools')
+    .argument('<bot>', BOT_HELP)
+    .addOption(
+      new Option('--format <format>', 'how to print the audit')
+        .choices(['text', 'json'])
+        .default('text'),
+    )
+    .option('--against <file>', 'fail if the bot can do more than this earlier JSON audit says')
+    .action(async (bot: string, flags: AuditFlags) => {
+      await (await import('../commands/audit.ts')).audit(bot, flags);
     });
 }
 

@@ -243,6 +243,8 @@ describe('a call that can be refused', () => {
       'the guard lets others in': `main: { requires: session.verified or session.customer_id != None, steps: [${PAY}] }`,
       'the agent has signed the user out': `main: { requires: session.verified, steps: [set: { session.customer_id: None }, ${PAY}] }`,
       'another member clears the value': `main: { steps: [${VERIFY}], contains: [a, b] }\na: { description: Lock., steps: [set: { session.verified: false }] }\nb: { description: Pay., steps: [${PAY}] }`,
+      'a guest can pass the guard': `main: { requires: session.verified, otherwise: other, steps: [call: lookup] }\nother: { steps: [${VERIFY}] }`,
+      'it is in the "otherwise" of another guard': `main: { requires: session.customer_id != None, otherwise: other, steps: [bot: Hi] }\nother: { steps: [${signIn('c1')}, ${PAY}] }`,
       'its fixed argument fails': `main: { requires: session.verified, steps: [{ call: pay, args: { amount: 500 } }] }`,
     }),
   )('%s', async (_, yaml) => {
@@ -263,6 +265,7 @@ describe('a call that can be refused', () => {
         PAY,
         '{ if: pay.refused, then: [bot: Not yet.] }',
       ),
+      'a guard on a value that is set together with the identity': `main: { requires: session.verified, otherwise: other, steps: [call: lookup] }\nother: { steps: [set: { session.customer_id: c1, session.verified: true }] }`,
       'a model, which is told': 'main: { prompt: Talk., uses: [pay, lookup] }',
     }),
   )('no finding with %s', async (_, yaml) => {
