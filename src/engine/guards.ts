@@ -6,15 +6,17 @@ import {
   type Agent,
   type CompiledBot,
 } from '../program/bot.ts';
-import { evaluateText, holds, type Environment } from './evaluate.ts';
+import { flatten, type Expression } from '../program/expression.ts';
+import { applyOperator } from '../program/operators.ts';
+import { evaluate, evaluateText, holds, type Environment } from './evaluate.ts';
 import { phrase } from './speech.ts';
 import type { Frame } from './state.ts';
-import type { Turn } from './turn.ts';
+import { isConcurrent, type Turn } from './turn.ts';
 
 /* Whose `requires` apply to an agent at work, and whether they hold. */
 
-/** An agent whose `requires` does not hold, and the lowest frame that it covers. */
-export interface UnmetGuard {
+/** An agent whose `requires` applies, and the lowest frame that it covers. */
+export interface CoveringAgent {
   agent: Agent;
   frame: Frame;
 }
@@ -23,12 +25,23 @@ const hasGuards = memo(({ agents }: CompiledBot) =>
   [...agents.values()].some(({ guard }) => guard),
 );
 
+/** Values that have no order, such as "1,000" and 100, fail a condition even under a `not`. */
+export function isMet(environment: Environment, requires: Expression): boolean {
+  const isOrdered = (part: Expression): boolean => {
+    if (part.kind !== 'binary' || !['<', '<=', '>', '>='].includes(part.operator)) return true;
+    const [left, right] = [evaluate(environment, part.left), evaluate(environment, part.right)];
+    if (left === null || right === null) return true;
+    return applyOperator('<', left, right) !== applyOperator('>=', left, right);
+  };
+  return holds(environment, requires) && flatten(requires).every(isOrdered);
+}
+
 export function isAllowed(environment: Environment, { guard }: Agent): boolean {
-  return !guard || holds(environment, guard.requires);
+  return !guard || isMet(environment, guard.requires);
 }
 
 /** The outermost unmet guard among the frame's own, its callers' and its ensembles'. */
-export function unmetGuardOf(turn: Environment, top: Frame): UnmetGuard | undefined {
+export function unmetGuardOf(turn: Environment, top: Frame): CoveringAgent | undefined {
   if (!hasGuards(turn.bot)) return undefined;
   const covering = coveringAgents(turn, top);
   // A member that signs the user in can't require that they are signed in.
@@ -60,14 +73,15 @@ export function refusalText(turn: Turn, { guard }: Agent): string {
 }
 
 /** Whether an unmet guard still has an agent to try in this turn. */
-export function hasOtherwiseToRun({ otherwiseEndings }: Turn, agent: Agent): boolean {
-  return otherwiseAgentOf(agent) !== undefined && !otherwiseEndings.has(agent.name);
+export function hasOtherwiseToRun(turn: Turn, agent: Agent): boolean {
+  const hasRun = turn.otherwiseEndings.has(agent.name);
+  return otherwiseAgentOf(agent) !== undefined && !hasRun && !isConcurrent(turn);
 }
 
 /** Outermost first. */
-function coveringAgents({ bot, state }: Environment, top: Frame): UnmetGuard[] {
+function coveringAgents({ bot, state }: Environment, top: Frame): CoveringAgent[] {
   const { stack, alone } = state;
-  const covering: UnmetGuard[] = [];
+  const covering: CoveringAgent[] = [];
   let [at, frame] = [stack.indexOf(top), top];
   for (let next: Frame | undefined = top; next; next = stack[at]) {
     frame = next;

@@ -125,13 +125,16 @@ export interface ToolCall {
    * and it takes the `secrets` out of the outcome, so a journal or a recording sees neither.
    */
   revealed?: { args: JsonObject; secrets: Secret[] };
+  /** The placeholder of each sensitive arg, by the names that a directive may give it. */
+  sensitiveArgs?: Record<string, string>;
   /** Awaited once nothing else keeps the call from having its effect. If it rejects, the call is off. */
   beforeEffect?: () => Promise<void>;
   signal: AbortSignal;
   warn: Warn;
 }
 
-export type ToolOutcome = { printed: string } & (
+/** `sealed` is the real `value` or `error`, where a secret has been taken out of it. */
+export type ToolOutcome = { printed: string; sealed?: string } & (
   | {
       ok: true;
       value: Json;

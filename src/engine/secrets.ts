@@ -1,16 +1,17 @@
 import { memo } from '../collections.ts';
-import type { Json, JsonObject } from '../json/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
 import { show } from '../json/show.ts';
-import type { Agent, CompiledBot } from '../program/bot.ts';
-import { variablesIn, variablesSetBy } from '../program/effects.ts';
-import { fixedArgumentsOf } from '../program/hidden.ts';
+import { agentNamed, type Agent, type CompiledBot } from '../program/bot.ts';
+import { partsOf, variablesIn, variablesSetBy } from '../program/effects.ts';
+import type { Expression } from '../program/expression.ts';
+import { fixedArgumentsOf, hidesInput } from '../program/hidden.ts';
 import type { Argument } from '../program/instruction.ts';
 import { REDACT_KINDS } from '../program/trust.ts';
 import { placeholderOf, writeArg } from './args.ts';
 import { evaluate, type Environment } from './evaluate.ts';
 import { isRouting, placeOf } from './place.ts';
 import type { Secret } from './ports.ts';
-import type { State } from './state.ts';
+import { resultsOf, SEALED, withoutSealed } from './state.ts';
 import type { Turn } from './turn.ts';
 import { variablesUsedBy } from './undo-log.ts';
 
@@ -33,12 +34,28 @@ export interface CallArguments {
 
 /** For an expression whose value no one reads, or that is sealed again. */
 export function revealing(turn: Turn): Environment {
-  const sealed = Object.entries(turn.state.values).filter(([, held]) => held.sealed !== undefined);
-  if (sealed.length === 0) return turn;
-  const values = { ...turn.state.values };
-  for (const [variable, held] of sealed)
-    values[variable] = { ...held, value: open(turn, held.sealed ?? '') };
-  return { bot: turn.bot, state: { ...turn.state, values } };
+  const { bot, state } = turn;
+  if (!hidesInput(bot)) return turn;
+  const values = { ...state.values };
+  for (const [variable, held] of Object.entries(values)) {
+    if (held.sealed !== undefined) values[variable] = { ...held, value: open(turn, held.sealed) };
+  }
+  const results = resultsOf(state);
+  for (const [key, { [SEALED]: sealed }] of Object.entries(results)) {
+    const real = typeof sealed === 'string' ? open(turn, sealed) : null;
+    if (isJsonObject(real)) results[key] = real;
+  }
+  return { bot, state: { ...state, values, results, stack: [] } };
+}
+
+/**
+ * What a `set` writes where the value is not to be sensitive. It differs from the real one if it has a
+ * tool's echo of a secret. A yes or no about that is no secret, and must be the true one.
+ */
+export function evaluateShown(turn: Turn, expression: Expression): { shown: Json; real: Json } {
+  const real = evaluate(revealing(turn), expression);
+  const isPlain = typeof real === 'boolean' || !hidesInput(turn.bot);
+  return { shown: isPlain ? real : evaluate(turn, expression), real };
 }
 
 /** The first placeholder in a value, such as one that a tool's echo has become. */
@@ -79,7 +96,7 @@ export function redactedSecrets(turn: Turn): Secret[] {
   }));
 }
 
-function open({ ports, warn }: Turn, sealed: string): Json {
+export function open({ ports, warn }: Turn, sealed: string): Json {
   const value = ports.vault.open(sealed);
   if (value === undefined) warn(WRONG_KEY);
   return value ?? null;
@@ -116,12 +133,27 @@ const variablesOf = memo((bot: CompiledBot) => {
   return new Map([...bot.agents].map(([name, agent]) => [name, new Set(usedBy(agent))]));
 });
 
-/** Call it when a turn ends. Redacted values are kept only while a task is open or waits to start. */
-export function eraseRedacted(bot: CompiledBot, state: State): void {
+/** Call it when a turn ends, since a correction or an edit drops frames without ending them. */
+export function eraseUnusedSecrets(turn: Turn): void {
+  const { bot, state } = turn;
+  eraseSecrets(turn);
+  const isRead = (key: string): boolean =>
+    state.stack.some(({ agent }) =>
+      agentNamed(bot, agent)
+        .program.flatMap(partsOf)
+        .some((part) => part.kind === 'result' && part.of === key),
+    );
+  for (const { results = {} } of [state, ...state.stack]) {
+    for (const [key, result] of Object.entries(results)) {
+      if (SEALED in result && !isRead(key)) results[key] = withoutSealed(result);
+    }
+  }
+
+  // Redacted values are kept only while a task is open or waits to start.
   const top = state.stack.at(-1);
-  if (!state.redacted) return;
   const isWaiting = state.stack.some(
     ({ queue, wait }) => queue.length > 0 || wait?.for === 'digression',
   );
-  if (!top || (isRouting(placeOf(bot, top)) && !isWaiting)) state.redacted.sealed = {};
+  const isIdle = !top || (isRouting(placeOf(bot, top)) && !isWaiting);
+  if (state.redacted && isIdle) state.redacted.sealed = {};
 }

@@ -106,6 +106,11 @@ export function newCallContext(context: TurnContext): CallContext {
   };
 }
 
+/** Whether this is one item of a concurrent loop, whose copy of the state is thrown away. */
+export function isConcurrent({ callPrefix }: Turn): boolean {
+  return callPrefix !== '';
+}
+
 /** Tells coverage and the workbench where the turn is. `taken` is a decision's outcome. */
 export function traceStep(turn: Turn, agent: Agent, { id }: Instruction, taken?: boolean): void {
   if (!turn.trace) return;

@@ -4,8 +4,11 @@ import { exactly } from './show.ts';
 /** From this length on, a value is found inside other words too. A shorter one may be there by chance. */
 const DISTINCTIVE = 8;
 
-/** Matches a value as a program or a person may write it again: in another case, in groups, or escaped. */
-export function patternFor(value: Json): RegExp | undefined {
+/** A longer text is matched as it is, since a regular expression has a limit of size. */
+const MAX_PATTERN = 1000;
+
+/** Finds a value as a program or a person may write it again: in another case, in groups, or escaped. */
+export function patternsFor(value: Json): (RegExp | string)[] {
   const texts = textsIn(value).filter((text) => text.trim() !== '');
   const forms = texts.flatMap((text) => [
     text,
@@ -13,11 +16,10 @@ export function patternFor(value: Json): RegExp | undefined {
     encodeURIComponent(text.replace(/\p{Surrogate}/gu, '')),
     new URLSearchParams({ '': text }).toString().slice(1),
   ]);
-  const sources = [...new Set(forms)]
+  return [...new Set(forms)]
     .filter(Boolean)
     .sort((one, other) => other.length - one.length)
-    .map(sourceOf);
-  return sources.length > 0 ? new RegExp(sources.join('|'), 'giu') : undefined;
+    .map((form) => (form.length > MAX_PATTERN ? form : new RegExp(sourceOf(form), 'giu')));
 }
 
 /** A yes or a no can't be told from any other. */
@@ -33,7 +35,10 @@ function sourceOf(text: string): string {
   return characters.join(/^\+?[A-Z]{0,2}\d[\dA-Z]+$/.test(text) ? '[ .-]?' : '');
 }
 
-/** The value with each text in it, keys too, replaced. A number is replaced as text, if that changes it. */
+/** A key that is a plain word is the program's own, and says where a value is. */
+const NAME = /^[\p{L}_]+$/u;
+
+/** The value with each text in it replaced. A number is replaced as text, if that changes it. */
 export function mapTexts(value: Json, replace: (text: string) => string): Json {
   if (typeof value === 'string') return replace(value);
   if (typeof value === 'number') {
@@ -45,7 +50,9 @@ export function mapTexts(value: Json, replace: (text: string) => string): Json {
 }
 
 export function mapTextsIn(object: JsonObject, replace: (text: string) => string): JsonObject {
-  return Object.fromEntries(
-    Object.entries(object).map(([key, part]) => [replace(key), mapTexts(part, replace)]),
-  );
+  const entries = Object.entries(object).map(([key, part]): [string, Json] => [
+    NAME.test(key) ? key : replace(key),
+    mapTexts(part, replace),
+  ]);
+  return Object.fromEntries(entries);
 }

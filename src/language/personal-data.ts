@@ -1,14 +1,15 @@
 import type { JsonSchema } from '../json/json.ts';
 import { show } from '../json/show.ts';
 import type { ValueReader } from './reader.ts';
-import { folded, masked, spanOf, type TextRange } from './values/spans.ts';
+import { folded, masked, spanOf, type Found, type TextRange } from './values/spans.ts';
 
 /* Finds values that identify a person or an account, whatever words are around them. */
 
 /** A reader must be loaded with this schema to find phone numbers. */
 export const PHONE: JsonSchema = { type: 'string', format: 'phone' };
 
-type Kind = 'card' | 'iban' | 'email' | 'phone';
+export const PERSONAL_KINDS = ['card', 'iban', 'email', 'phone'] as const;
+type Kind = (typeof PERSONAL_KINDS)[number];
 
 export interface PersonalValue extends TextRange {
   kind: Kind;
@@ -38,14 +39,21 @@ export function findPersonalData(
   return found;
 }
 
-/** Piece by piece, since the reader gives up on a text that is dense with numbers. */
 function read(text: string, schema: JsonSchema, reader: ValueReader): ReturnType<Finder> {
-  return [...text.matchAll(/[^\n]{1,500}(?=\s|$)|\S+/g)].flatMap(({ 0: piece, index }) =>
-    reader.find(piece, schema).map(({ start, end, readings }) => ({
-      start: index + start,
-      end: index + end,
-      value: show(readings[0]?.value ?? null),
-    })),
+  return findEvery(text, schema, reader).map(({ start, end, readings }) => ({
+    start,
+    end,
+    value: show(readings[0]?.value ?? null),
+  }));
+}
+
+/** Piece by piece, since the reader gives up on a text that is dense with numbers. */
+export function findEvery(text: string, schema: JsonSchema, reader: ValueReader): Found[] {
+  const pieces = [...text.matchAll(/[^]{1,500}(?=\s\D|$)|[^]{1,500}(?=\s)|\S+/g)];
+  return pieces.flatMap(({ 0: piece, index }) =>
+    reader
+      .find(piece, schema)
+      .map((found) => ({ ...found, start: index + found.start, end: index + found.end })),
   );
 }
 
@@ -75,7 +83,7 @@ const MOST_GROUPS = 19;
 /** An expiry date or an amount may stand next to the number, so each run of groups is tried. */
 function findCards(text: string): ReturnType<Finder> {
   const found: ReturnType<Finder> = [];
-  for (const { 0: run, index } of text.matchAll(/\d+(?:[ .–-]{1,3}\d+)*/g)) {
+  for (const { 0: run, index } of text.matchAll(/\d+(?:[\s.–-]{1,3}\d+)*/g)) {
     const groups = [...run.matchAll(/\d+/g)];
     for (const [at, { index: start }] of groups.entries()) {
       if (index + start < (found.at(-1)?.end ?? 0)) continue;
@@ -93,7 +101,7 @@ function cardAtStartOf(groups: RegExpExecArray[]): { end: number; value: string 
     starts.filter((each) => each.value.length === length),
   );
   // With one digit mistyped, the number is as much a secret.
-  const isGrouped = groups.length === 4 && groups.every(([digits]) => digits.length === 4);
+  const isGrouped = [0, 1, 2, 3].every((at) => groups[at]?.[0].length === 4);
   const looksLikeOne = /^[2-6]/.test(value) && (isGrouped || groups[0]?.[0].length === 16);
   return cards.find((card) => passesLuhn(card.value)) ?? (looksLikeOne ? cards[0] : undefined);
 }

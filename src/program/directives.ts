@@ -11,3 +11,10 @@ export function isDirective(item: Json): item is JsonObject {
   if (item.status !== undefined) return DIRECTIVE_STATUSES.includes(item.status);
   return ['arg', 'slot_name', 'bot', 'text'].some((key) => key in item);
 }
+
+/** The items of a result that is a list of directives and nothing else. */
+export function directivesIn(result: Json): JsonObject[] | undefined {
+  return Array.isArray(result) && result.length > 0 && result.every(isDirective)
+    ? result
+    : undefined;
+}

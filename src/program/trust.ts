@@ -1,5 +1,6 @@
 import type { Span } from '../diagnostics/diagnostic.ts';
 import type { JsonSchema } from '../json/json.ts';
+import { PERSONAL_KINDS } from '../language/personal-data.ts';
 import { flatten, type Expression } from './expression.ts';
 import type { Tool } from './tool.ts';
 
@@ -53,7 +54,7 @@ export function parametersReadBy(policy: Policy): { name: string; span: Span }[]
     });
 }
 
-export const REDACT_KINDS = ['card', 'iban', 'email', 'phone'] as const;
+export const REDACT_KINDS = PERSONAL_KINDS;
 export type RedactKind = (typeof REDACT_KINDS)[number];
 
 /** A tool or a function agent that judges a text. */

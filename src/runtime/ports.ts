@@ -60,6 +60,7 @@ export async function openPorts(
   );
   const { tools, connect } = await withMcpServers(toolbox, bot, sandbox);
   const encoders = createEncoders(env);
+  const vault = createVault(env);
   const ports: Ports = {
     model: createModels(
       env,
@@ -67,8 +68,8 @@ export async function openPorts(
     ),
     ...(bot.embedding &&
       isLocal(bot.embedding.name) && { embedder: encoders.embedder(bot.embedding) }),
-    tools: withSecrets(tools),
-    vault: createVault(env),
+    tools: withSecrets(tools, vault),
+    vault,
     knowledge: createKnowledge({
       botFolder: bot.folder,
       language: languageOf(bot.locale),

@@ -78,8 +78,8 @@ describe('an agent with requires', () => {
     const { chat } = await open();
     await chat.says('pay my bill');
     expect(await chat.says('opening hours')).toEqual(['Nine.', 'Name?']);
-    expect(await chat.says('pay my bill')).toEqual(['Name?']);
-    expect((await last(chat, 'ann', '4321')).at(-1)).toBe('How much?');
+    expect(await chat.says('pay my bill of 7')).toEqual(['Name?']);
+    expect(await last(chat, 'ann', '4321')).toEqual(['Pay 7?']);
   });
 
   test('goes on when the host signs the user in meanwhile', async () => {
@@ -131,6 +131,32 @@ describe('an agent with requires', () => {
     expect(await chat.says('barley')).toEqual(['Word?']);
   });
 
+  test("goes on once an llm agent's tool has met its condition", async () => {
+    const chat = await talkTo(
+      `
+      session: { ok: boolean }
+      unlock: { type: flow agent, steps: [set: { session.ok: true }] }
+      porter: { type: llm agent, prompt: Let them in., uses: [unlock] }
+      main: { requires: session.ok, otherwise: porter, steps: [bot: Gold.] }
+    `,
+      { api: 'openai' },
+    );
+    chat.model.script(calls('unlock'), 'Come in.');
+    expect(await chat.says('hello')).toEqual(['Come in.', 'Gold.']);
+  });
+
+  test('signs no one in from a concurrent loop, where that would be lost', async () => {
+    const chat = await talkTo(`
+      session: { ok: boolean }
+      unlock: { type: flow agent, steps: [set: { session.ok: true }] }
+      vault: { type: flow agent, requires: session.ok, otherwise: unlock, steps: [bot: Gold.] }
+      main: { steps: [{ for: n, in: [1, 2], concurrency: 2, do: [call: vault] }] }
+    `);
+    const { messages, events } = await chat.start();
+    expect(messages).not.toContain('Gold.');
+    expect(ofType(events, 'session')).toEqual([]);
+  });
+
   test('may still be the name of a subflow', async () => {
     const chat = await talkTo(`
       main: { steps: [call: requires, call: otherwise], requires: [bot: One], otherwise: [bot: Two] }
@@ -146,7 +172,7 @@ describe('an ensemble with requires', () => {
     const { chat } = await open(guarded);
     expect(await chat.says('opening hours')).toEqual(['Name?']);
     expect(await last(chat, 'ann', '4321')).toEqual(['Nine.']);
-    expect(await chat.says('sign out')).toEqual(['Signed out.']);
+    expect(await chat.says('sign out')).toEqual(['Signed out.', 'Name?']);
     expect(await chat.says('opening hours')).toEqual(['Name?']);
     expect(await chat.says('pay my bill')).toEqual(['Name?']);
     expect(await last(chat, 'bob', '1111')).not.toContain('How much?');

@@ -95,6 +95,21 @@ describe('a policy', () => {
     },
   );
 
+  test.each(['1,000', [500]])(
+    'refuses %j, which has no order, even under a not',
+    async (amount) => {
+      const pay = spy('amount');
+      const yaml = `
+      policies: { pay: { requires: not (amount > 100) } }
+      main: { type: llm agent, prompt: Pay., uses: [pay] }
+    `;
+      const chat = await talkTo(yaml, { api: 'openai', tools: { pay } });
+      chat.model.script(calls('pay', { amount }), calls('pay', { amount: 5 }), 'Paid.');
+      await chat.send('pay');
+      expect(pay.given()).toEqual([{ amount: 5 }]);
+    },
+  );
+
   test('confirms a command that the bot trusts', async () => {
     const chat = await talkTo(`
       trusted_commands: [ls]

@@ -189,6 +189,68 @@ describe('a sensitive arg', () => {
     expect(chat.conversation.session).toEqual({ id: null });
   });
 
+  test.each([
+    ['error', [{ status: 'error' }], 'charge.success'],
+    ['status', [{ status: 'error' }], 'charge.success'],
+    ['denied', { denied: true }, 'not charge.denied'],
+    ['denied', { state: 'denied' }, 'charge.state != "denied"'],
+    ['denied', { state: 'denied' }, 'state != "denied"'],
+    ['5', { failures: 5 }, 'not (charge.failures > 3)'],
+  ])('of "%s" changes no decision on the result %j', async (password, result, condition) => {
+    const yaml = `
+      main:
+        args: [card: { sensitive: true }, state]
+        steps:
+          - ask: card
+          - call: charge
+          - set: { state: charge.state }
+          - { if: '${condition}', then: [bot: Welcome.], else: [bot: Go away.] }
+    `;
+    const { chat, say } = await open(yaml, {}, () => result);
+    await chat.start();
+    expect((await say(password)).text).toBe('Go away.');
+    expect(JSON.stringify(chat.conversation.state)).not.toContain('sealed":"');
+  });
+
+  test('is asked for again when the user gives another', async () => {
+    const { charge, say } = await open();
+    const other = '5555 5555 5555 4444';
+    expect((await say('pay my bill', CARD, '20', `sorry, my card is ${other}`)).text).toBe(
+      'Card number?',
+    );
+    await say(other, 'yes');
+    expect(charge.given()).toEqual([{ card: '5555555555554444', amount: 20 }]);
+  });
+
+  test.each([
+    ['my password is opensesame', 'my password is [password]'],
+    ['Password: opensesame', 'Password: [password]'],
+    ['my password is not working', 'my password is not working'],
+    [`my pin is 4321 and ${'77 '.repeat(400)}`, `my pin is [pin] and ${'77 '.repeat(400)}`],
+  ])('is found by its label %#', async (text, kept) => {
+    const { say } = await open(`
+      main:
+        args: [password: { sensitive: true }, pin: { pattern: '^\\d{4}$', sensitive: true }]
+        steps: [user, ask: password, ask: pin]
+    `);
+    expect(ofType((await say(text)).events, 'input')).toMatchObject([{ text: kept }]);
+  });
+
+  test('may be long, and may come from a tool', async () => {
+    const token = 'SEKRET99'.repeat(6000);
+    const yaml = `
+      main:
+        args: [card: { sensitive: true }]
+        steps: [call: fetch, ask: card, call: charge, bot: '\${charge.result}']
+    `;
+    const charge = spy('card', ({ card }) => `Used ${card}`);
+    const tools = { charge, fetch: () => [{ arg: 'main.card', value: token }] };
+    const { say, everything } = await open(yaml, { tools });
+    expect((await say('go')).text).toBe('Used [card]');
+    expect(charge.given()).toEqual([{ card: token }]);
+    expect(everything()).not.toContain('SEKRET');
+  });
+
   test('from the host is sealed too', async () => {
     const { charge, say, everything } = await open(PAY, { args: { card: CARD } });
     await say('pay my bill', '20', 'yes');
@@ -222,6 +284,8 @@ describe('redact', () => {
   test.each([
     ['use 4111 1111 1111 1111 12/27 123', 'use [card1] 12/27 123'],
     ['4111-1111-1111-1112 was declined', '[card1] was declined'],
+    ['4111 1111 1111 1112 12/28', '[card1] 12/28'],
+    ['4111\n1111\n1111\n1111', '[card1]'],
     ['amex 3782 822463 10005.', 'amex [card1].'],
     ['卡号４１１１１１１１１１１１１１１１。', '卡号[card1]。'],
     ['to de89 3704 0044 0532 0130 00 and not GB82WEST12345698765432', 'to [iban1] and not [iban2]'],
@@ -257,6 +321,18 @@ describe('redact', () => {
     );
     expect(everything()).not.toMatch(TRACE);
   });
+
+  test.each(['money', 'integer', "{ pattern: '^[0-9]{4}$' }"])(
+    'takes a card out of the answer for %s',
+    async (type) => {
+      const { say, everything } = await open(`
+      redact: [card]
+      main: { args: [n: ${type}], steps: [ask: n] }
+    `);
+      await say('hi', 'take it from 4111 1111 1111 1111');
+      expect(everything()).not.toMatch(TRACE);
+    },
+  );
 
   test('leaves alone a value that was asked for', async () => {
     const { say } = await open(CHAT);

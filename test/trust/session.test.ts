@@ -100,6 +100,25 @@ describe('when the customer changes', () => {
     expect(ofType((await chat.send('yes', { question })).events, 'tool_call')).toEqual([]);
   });
 
+  test("the next one takes the bot's steps from the start", async () => {
+    const charge = spy('customer_id');
+    const chat = await talkTo(
+      `
+      session: { customer_id: string, is_fresh: boolean }
+      switch: { type: flow agent, steps: [set: { session.customer_id: c-bob, session.is_fresh: true }] }
+      main:
+        requires: session.is_fresh
+        otherwise: switch
+        steps: [bot: 'Checked \${session.customer_id}. Go on?', user, call: charge]
+    `,
+      { tools: { charge }, session: { customer_id: 'c-ann', is_fresh: true } },
+    );
+    await chat.start();
+    await chat.conversation.setSession({ is_fresh: false });
+    expect(await chat.says('yes')).toEqual(['Checked c-bob. Go on?']);
+    expect(charge.given()).toEqual([]);
+  });
+
   test('an llm agent that signs out with a tool forgets its own round', async () => {
     const chat = await openBank();
     chat.model.script(

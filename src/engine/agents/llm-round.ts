@@ -1,7 +1,7 @@
 import { isJsonObject, own, parseJson, type JsonObject } from '../../json/json.ts';
 import { exactly } from '../../json/show.ts';
 import { agentNamed, instructionAt, type LlmAgent, type Use } from '../../program/bot.ts';
-import { fixedArgumentsOf, hiddenParametersOf } from '../../program/hidden.ts';
+import { fixedArgumentsOf, hiddenParametersOf, isSensitive } from '../../program/hidden.ts';
 import { argsOf, isFromHost } from '../args.ts';
 import type { ToolRequest } from '../ports.ts';
 import { evaluateArguments } from '../secrets.ts';
@@ -100,10 +100,11 @@ async function useTool(
   const used = call.tool.origin.kind === 'agent' ? agentNamed(turn.bot, name) : undefined;
   if (used && used.type !== 'kb' && call.error === undefined) {
     turn.emit({ type: 'tool_call', agent: agent.name, id, tool: name, args: call.args });
-    const passed = call.revealed?.args ?? call.args;
+    const passedTo = (variable: string): JsonObject =>
+      (isSensitive(turn.bot, variable) ? call.revealed?.args : undefined) ?? call.args;
     const given = used.args
       .filter((arg) => Object.hasOwn(call.args, arg.name) && !isFromHost(turn.state, arg.variable))
-      .map((arg) => [arg.variable, passed[arg.name] ?? null] as const);
+      .map((arg) => [arg.variable, passedTo(arg.variable)[arg.name] ?? null] as const);
     return { kind: 'call', agent: name, args: Object.fromEntries(given) };
   }
   const { report, ending, mayHaveActed } = await runTool(

@@ -1,11 +1,11 @@
 import type { JsonObject } from '../../json/json.ts';
-import { agentNamed } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { isShared, resetArgs } from '../args.ts';
 import type { Place } from '../place.ts';
 import { withoutCustomer, writeSession } from '../session.ts';
 import { currentTask, readResult, writeResult, type Frame, type State } from '../state.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
+import { enter } from './stack.ts';
 
 /* A `set` of session values, which may sign the customer out or name another. */
 
@@ -17,7 +17,7 @@ export function setSession(turn: ScheduledTurn, place: Place, values: JsonObject
   turn.emit(change);
 }
 
-/** The agent that made the change keeps its own args and results, so that its steps can go on. */
+/** Only the current task goes on. The agent that made the change keeps its own args and results. */
 function forgetCustomer(turn: ScheduledTurn, { agent }: Place): void {
   const { bot, state, input } = turn;
   const args = Object.entries(state.values).filter(
@@ -32,22 +32,23 @@ function forgetCustomer(turn: ScheduledTurn, { agent }: Place): void {
   const latest =
     input.kind === 'message' && state.transcript.findLast(({ kind }) => kind === 'user');
   const { stack } = state;
-  stack.splice(0, stack.length, ...stack.filter((_, at) => outlivesCustomer(turn, at)));
-  stack.forEach(empty);
+  const task = currentTask(stack);
+  const isStart = task[0] === stack[0];
+  task.forEach(empty);
+  stack.length = 0;
 
   const kept: State = { ...withoutCustomer(state), stack, transcript: latest ? [latest] : [] };
   replaceContents(state, kept);
   resetArgs(turn);
+  // The next customer has taken none of the bot's opening steps, so it starts again after this task.
+  if (!isStart) {
+    const start = enter(turn, state.alone ?? bot.start, 'called');
+    Object.assign(start, { since: 0, wait: { for: 'digression' }, held: {} });
+  }
+  stack.push(...task);
   Object.assign(state.values, Object.fromEntries(args));
   for (const { key, result } of results) writeResult(state, key, result);
   delete turn.followUp;
-}
-
-/** The current task does, and so do the bot's start and the ensembles that route to it. */
-function outlivesCustomer({ bot, state: { stack } }: ScheduledTurn, at: number): boolean {
-  const [root] = currentTask(stack.slice(0, at + 1));
-  if (!root || root === stack[0] || root === currentTask(stack)[0]) return true;
-  return agentNamed(bot, root.agent).type === 'ensemble';
 }
 
 /** Leaves a frame only its position. */

@@ -1,4 +1,5 @@
 import { indexOf } from '../../program/bot.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import { asksFor, isSame, readArg, writeArg } from '../args.ts';
 import { wasPicked } from '../choices.ts';
 import { placeOf } from '../place.ts';
@@ -48,7 +49,9 @@ export function applyExtraction(turn: Turn, extracted: Extracted): boolean {
   );
   const variables = corrected.map(({ variable }) => variable);
   const hasGoneBack = goBack(turn, variables);
-  const replaced = corrected.filter(({ old }) => old !== null);
+  const replaced = corrected.filter(
+    ({ variable, old }) => old !== null && !isSensitive(turn.bot, variable),
+  );
   const [root] = currentTask(state.stack);
   // Only the latest values can be taken back.
   if (!hasGoneBack) delete root?.beforeCorrection;

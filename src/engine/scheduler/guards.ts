@@ -4,7 +4,7 @@ import {
   isAllowed,
   refusalText,
   unmetGuardOf,
-  type UnmetGuard,
+  type CoveringAgent,
 } from '../guards.ts';
 import { isRouting, type Place } from '../place.ts';
 import { apologise, forgetQuestion, say, skipApology } from '../speech.ts';
@@ -70,7 +70,7 @@ function takeUpHeldRequest(turn: ScheduledTurn, frame: Frame): void {
   turn.unread = held.unread;
 }
 
-function refuse(turn: ScheduledTurn, { agent, frame }: UnmetGuard): void {
+function refuse(turn: ScheduledTurn, { agent, frame }: CoveringAgent): void {
   const text = refusalText(turn, agent);
   turn.emit({ type: 'refusal', agent: agent.name, text });
   turn.unread = undefined;

@@ -1,4 +1,5 @@
 import { agentNamed, delegatesOf, type Agent } from '../../program/bot.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import { isSame, readArg, writeArg } from '../args.ts';
 import { isPathAllowed } from '../guards.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
@@ -54,7 +55,11 @@ export async function startRequest(turn: ScheduledTurn, request: TaskRequest): P
   leaveIdleEnsembles(turn, owner);
 
   const suspended = state.stack.find((frame) => frame.agent === name && frame.entry === 'routed');
-  if (suspended && deeper.length === 0) {
+  const below = suspended && state.stack[state.stack.indexOf(suspended) - 1];
+  if (below && suspended.held && deeper.length === 0) {
+    // It has not begun, so the new request takes the place of the one that it held.
+    unwindTo(turn, below);
+  } else if (suspended && deeper.length === 0) {
     resume(turn, suspended, request);
     return;
   }
@@ -182,7 +187,7 @@ function leaveIdleEnsembles(turn: ScheduledTurn, owner: string): void {
 function copyArgsIn(turn: Turn, owner: Agent, member: string): void {
   if (owner.type !== 'ensemble') return;
   for (const { from, to } of owner.members.find(({ agent }) => agent === member)?.copies ?? []) {
-    const value = readArg(revealing(turn).state, from);
+    const value = readArg((isSensitive(turn.bot, to) ? revealing(turn) : turn).state, from);
     const error = value === null ? undefined : writeArg(turn, to, value, 'bot');
     if (error !== undefined) turn.warn(error);
   }

@@ -8,7 +8,7 @@ import { resetArgs } from '../args.ts';
 import { HostError, ModelError, TurnError } from '../errors.ts';
 import { adaptReader } from '../languages.ts';
 import { callerFor } from '../model/call.ts';
-import { eraseRedacted, eraseSecrets } from '../secrets.ts';
+import { eraseUnusedSecrets } from '../secrets.ts';
 import { owesReply, sayAside, tellOfRefusal } from '../speech.ts';
 import { draftOf, secretAskedFor, type State } from '../state.ts';
 import { actionOf } from '../tools/run.ts';
@@ -24,7 +24,7 @@ import { repeatReply } from './repeat.ts';
 import { giveMessage } from './requests.ts';
 import { newTurn, type ScheduledTurn } from './scheduled-turn.ts';
 import { schedule } from './scheduler.ts';
-import { screenMessage } from './screen.ts';
+import { correctSecrets, screenMessage } from './screen.ts';
 import { enter, runningAgent } from './stack.ts';
 
 export const OFFLINE_WARNING =
@@ -89,9 +89,7 @@ async function play(turn: ScheduledTurn): Promise<void> {
   if (lost) await restartAfterEdit(turn, lost);
   else await take(turn);
   if (state.stack.length === 0 && state.buttons.length === 0) delete state.question;
-  // A correction or an edit drops frames without ending them.
-  eraseSecrets(turn);
-  eraseRedacted(turn.bot, state);
+  eraseUnusedSecrets(turn);
   turn.signal.throwIfAborted();
   // Only a flow that has understood the message and waits for another may stay silent.
   if (owesReply(turn) && (state.misses > 0 || state.stack.length === 0)) {
@@ -119,6 +117,7 @@ async function take(turn: ScheduledTurn): Promise<void> {
       if (await repeatReply(turn, input)) return;
       receive(turn, input);
       if (isAtStart) await startBot(turn);
+      else correctSecrets(turn);
   }
   await schedule(turn);
   if (turn.followUp !== undefined) await answerFollowUp(turn, turn.followUp);

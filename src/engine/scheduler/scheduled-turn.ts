@@ -4,9 +4,10 @@ import { newCallContext, type Turn, type TurnContext } from '../turn.ts';
 
 /** A running turn, with what only the scheduler may see. */
 export interface ScheduledTurn extends Turn {
-  /** `screen.ts` sets these two, before anything else reads the message. */
+  /** `screen.ts` sets these three, before anything else reads the message. */
   input: Turn['input'];
   secretAnswer?: Turn['secretAnswer'];
+  changedSecrets?: string[];
   /** The frame that last changed a session value in this turn. */
   sessionWriter?: Frame;
   /**

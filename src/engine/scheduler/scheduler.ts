@@ -18,7 +18,7 @@ import { setSession } from './customer.ts';
 import { fallBack, idle } from './fallback.ts';
 import { runConcurrently } from './fork.ts';
 import { nextRequest } from './gates.ts';
-import { admit, runOtherwise } from './guards.ts';
+import { admit, leaveNeedlessOtherwise, runOtherwise } from './guards.ts';
 import { stepInputFor } from './inputs.ts';
 import { askWhich } from './offers.ts';
 import { handOff, startRequest } from './requests.ts';
@@ -138,6 +138,13 @@ async function apply(turn: ScheduledTurn, place: Place, outcome: Outcome): Promi
       return apply(turn, place, await runConcurrently(turn, outcome, runFork));
     case 'wait':
       frame.wait = outcome.wait;
+      // A model may chat on after its tool has signed the user in.
+      if (
+        place.agent.type === 'llm' &&
+        outcome.wait.for === 'message' &&
+        leaveNeedlessOtherwise(turn)
+      )
+        break;
       return 'waiting';
     case 'callEnded':
       afterCall(turn, place, outcome.ending);

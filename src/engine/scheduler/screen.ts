@@ -1,11 +1,12 @@
 import type { Json } from '../../json/json.ts';
 import { hidesInput } from '../../program/hidden.ts';
-import { parseArg, placeholderOf } from '../args.ts';
+import { asksFor, parseArg, placeholderOf } from '../args.ts';
 import { say } from '../speech.ts';
 import { secretAskedFor } from '../state.ts';
 import { checkInput } from '../trust/guardrails.ts';
 import { maskMessage } from '../trust/mask.ts';
 import type { Turn } from '../turn.ts';
+import { applyExtraction } from './extraction.ts';
 import { CLICK } from './messages.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 import { runningAgent } from './stack.ts';
@@ -14,6 +15,7 @@ import { runningAgent } from './stack.ts';
 
 /** Shorter than this, words at a sensitive question are taken for a try at the value. */
 const WORDS_IN_A_SENTENCE = 3;
+const MAX_SECRET_CHARACTERS = 4000;
 
 /** Replaces the turn's message with one that is safe to keep, and to show to a model. */
 export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'blocked'> {
@@ -38,7 +40,8 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
     keep('…');
     return 'passed';
   }
-  const masked = maskMessage(turn, input.text);
+  const { text: masked, changed } = maskMessage(turn, input.text);
+  turn.changedSecrets = changed;
   const { text, isBlocked } = await checkInput(turn, masked);
   keep(isBlocked ? masked : text);
   // Neither the message nor this reply reaches a model, and the open question stays open.
@@ -46,8 +49,17 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
   return isBlocked ? 'blocked' : 'passed';
 }
 
+/** The user can't see which value a placeholder stands for, so a new one sends the task back to its `ask`. */
+export function correctSecrets(turn: ScheduledTurn): void {
+  const variables = (turn.changedSecrets ?? []).filter((variable) => asksFor(turn, variable));
+  if (variables.length === 0) return;
+  const args = Object.fromEntries(variables.map((variable) => [variable, null]));
+  if (applyExtraction(turn, { args, claims: {}, corrects: true })) turn.unread = undefined;
+}
+
 /** The value in an answer, `None` for a failed try at it, or undefined if the message is about something else. */
 function secretIn(turn: Turn, variable: string, text: string): Json | undefined {
+  if (text.length > MAX_SECRET_CHARACTERS) return null;
   const { language } = turn.reader;
   const { isCancelling, isSkipping, isClearNo, isAskingToRepeat, isSameWording, wordsOf } =
     language;

@@ -2,16 +2,17 @@ import type { JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { instructionAt } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
-import { writeArg } from '../args.ts';
+import { isSame, writeArg } from '../args.ts';
 import { evaluate, evaluateText, evaluateTitles, holds } from '../evaluate.ts';
 import type { Place } from '../place.ts';
-import { placeholderIn, revealing } from '../secrets.ts';
+import { evaluateShown, placeholderIn, revealing } from '../secrets.ts';
 import { parseSessionValue } from '../session.ts';
 import { sayInTask } from '../speech.ts';
 import type { Question } from '../state.ts';
 import { NEXT, type Outcome } from '../step.ts';
-import { traceStep, type Turn } from '../turn.ts';
+import { isConcurrent, traceStep, type Turn } from '../turn.ts';
 import { readClaims } from '../understanding/understand.ts';
 import { logStep, takeEarlierRun } from '../undo-log.ts';
 
@@ -35,7 +36,11 @@ export function questionOf(turn: Turn, { id, text, buttons }: InstructionOf<'say
 export function runSet(turn: Turn, place: Place, step: InstructionOf<'set'>): Outcome {
   const { variable, span } = step;
   const { value, from, sealed } = turn.state.values[variable] ?? { value: null, from: 'bot' };
-  const cause = writeArg(turn, variable, evaluate(revealing(turn), step.value), 'bot');
+  const { shown, real } = evaluateShown(turn, step.value);
+  const cause =
+    isSensitive(turn.bot, variable) || isSame(shown, real)
+      ? writeArg(turn, variable, real, 'bot')
+      : writeArg(turn, variable, shown, 'bot', { sealed: turn.ports.vault.seal(real) });
   if (cause !== undefined) return { kind: 'fail', span, cause };
   logStep(turn, place, step, { undo: { variable, value, from, ...(sealed && { sealed }) } });
   return NEXT;
@@ -47,9 +52,17 @@ export function runSetSession(
   place: Place,
   step: InstructionOf<'setSession'>,
 ): Outcome {
+  if (isConcurrent(turn)) {
+    const cause = 'A session value can\'t be set inside a loop that has "concurrency".';
+    return { kind: 'fail', span: step.span, cause };
+  }
   const values: JsonObject = {};
   for (const { name, value: expression, span } of step.values) {
-    const { value, error } = parseSessionValue(turn.bot, name, evaluate(turn, expression));
+    const { value, error } = parseSessionValue(
+      turn.bot,
+      name,
+      evaluateShown(turn, expression).shown,
+    );
     if (error !== undefined) return { kind: 'fail', span, cause: `session.${name} ${error}` };
     // Every customer would get the same one.
     const hidden = placeholderIn(turn.bot, value);

@@ -1,6 +1,7 @@
 import { shortHash } from '../../collections.ts';
-import type { JsonObject } from '../../json/json.ts';
+import { own, type JsonObject } from '../../json/json.ts';
 import { agentNamed } from '../../program/bot.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import { parseArg, readArg, writeArg } from '../args.ts';
 import type { Place } from '../place.ts';
@@ -147,13 +148,13 @@ function argumentsFor(
   receiver: string,
   step: InstructionOf<'callAgent' | 'callSubflow'>,
 ): { args: JsonObject; failure?: Outcome } {
-  // An arg that gets a sensitive value is sensitive too, so it is sealed again.
-  const { args: shown, revealed } = evaluateArguments(turn, step.args);
-  const given = { ...shown, ...revealed };
+  const given = evaluateArguments(turn, step.args);
   const args: JsonObject = {};
   for (const { name, variable } of agentNamed(turn.bot, receiver).args) {
-    if (!Object.hasOwn(given, name)) continue;
-    const { value, error } = parseArg(turn, variable, given[name] ?? null);
+    if (!Object.hasOwn(given.args, name)) continue;
+    // Only an arg that seals a value again may get the real one.
+    const real = isSensitive(turn.bot, variable) ? own(given.revealed, name) : undefined;
+    const { value, error } = parseArg(turn, variable, real ?? given.args[name] ?? null);
     args[variable] = value;
     if (error === undefined) continue;
     turn.warn(`${step.span.file}:${step.span.line}: ${error}`);

@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
 import { exactly, show } from '../../json/show.ts';
-import { isDirective } from '../../program/directives.ts';
+import { directivesIn } from '../../program/directives.ts';
 import type { Tool } from '../../program/tool.ts';
 import type { ToolOutcome } from '../ports.ts';
 import type { Ending } from '../step.ts';
@@ -26,9 +26,8 @@ export function readToolOutcome(
     return { ending, args: [], texts: [], report: reportOf(printed, `Error: ${outcome.error}`) };
   }
   const { value } = outcome;
-  if (!data && Array.isArray(value) && value.length > 0 && value.every(isDirective)) {
-    return readDirectives(value, printed);
-  }
+  const directives = data ? undefined : directivesIn(value);
+  if (directives) return readDirectives(directives, printed);
   const fields = { result: value, ...(isJsonObject(value) && value) };
   const shown = value === null ? '' : exactly(value);
   return {

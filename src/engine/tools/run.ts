@@ -1,12 +1,15 @@
 import type { JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
 import type { Agent } from '../../program/bot.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import type { Tool } from '../../program/tool.ts';
 import { parseArg, writeArg } from '../args.ts';
 import { hasOtherwiseToRun, isAllowed } from '../guards.ts';
 import { lookUp } from '../knowledge/lookup.ts';
 import type { ToolOutcome } from '../ports.ts';
+import { open } from '../secrets.ts';
 import { phrase, say, sayInTask, skipApology } from '../speech.ts';
-import { currentTask, writeResult, type State } from '../state.ts';
+import { currentTask, SEALED, writeResult, type State } from '../state.ts';
 import { resultOf, type Ending, type Outcome } from '../step.ts';
 import { dispatch, faultOf, refusalOf, type PreparedCall } from '../trust/call.ts';
 import type { Turn } from '../turn.ts';
@@ -46,7 +49,12 @@ export async function runTool(
 
   const began = ports.now();
   const outcome = await outcomeOf(turn, caller, call, `${state.id}.${id}`);
-  const result = withValidArgs(turn, caller, readToolOutcome(outcome, tool));
+  const real = realReportOf(turn, outcome, tool);
+  const result = withValidArgs(
+    turn,
+    caller,
+    withSecretArgs(turn, caller, readToolOutcome(outcome, tool), real),
+  );
   turn.emit({
     type: 'tool_result',
     ...about,
@@ -68,6 +76,10 @@ export async function runTool(
     recordEffect(turn, call);
   }
   const ending = withInputs(result.ending, call);
+  if (real?.ending.status === ending.status) {
+    const sealed = ports.vault.seal(resultOf(withInputs(real.ending, call)));
+    ending.fields = { ...ending.fields, [SEALED]: sealed };
+  }
   recordResult(turn, tool.name, ending);
   for (const [name, value] of result.args) {
     const variable = variableNamed(turn, caller, name);
@@ -95,6 +107,31 @@ function outcomeOf(
   if (agent?.type === 'kb' && faultOf(turn, call) === undefined)
     return lookUp(turn, agent, caller, args);
   return dispatch(turn, call, { idempotencyKey, state: instanceOf(turn, tool) });
+}
+
+/** What the tool really gave, where a secret has been taken out of its outcome. Conditions go by this. */
+function realReportOf(turn: Turn, outcome: ToolOutcome, tool: Tool): ToolReport | undefined {
+  if (outcome.sealed === undefined) return undefined;
+  const real = open(turn, outcome.sealed);
+  return readToolOutcome(
+    outcome.ok ? { ...outcome, value: real } : { ...outcome, error: show(real) },
+    tool,
+  );
+}
+
+/** A directive for a sensitive arg gives it the real value. */
+function withSecretArgs(
+  turn: Turn,
+  caller: Agent,
+  shown: ToolReport,
+  real?: ToolReport,
+): ToolReport {
+  const args = shown.args.map((arg, at) =>
+    isSensitive(turn.bot, variableNamed(turn, caller, arg[0]) ?? '')
+      ? (real?.args[at] ?? arg)
+      : arg,
+  );
+  return { ...shown, args };
 }
 
 /** A tool that sets an arg to what is invalid for its type has failed, and sets nothing. */

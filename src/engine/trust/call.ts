@@ -1,11 +1,14 @@
+import { memo } from '../../collections.ts';
 import { own, type Json, type JsonObject } from '../../json/json.ts';
 import { mapTextsIn } from '../../json/scrub.ts';
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
+import type { CompiledBot } from '../../program/bot.ts';
 import { schemaOfArguments, type Tool } from '../../program/tool.ts';
 import { sessionParametersOf, takesSecrets } from '../../program/trust.ts';
-import { evaluateText, holds, type Environment } from '../evaluate.ts';
-import { isAllowed, refusalText } from '../guards.ts';
+import { placeholderOf } from '../args.ts';
+import { evaluateText, type Environment } from '../evaluate.ts';
+import { isAllowed, isMet, refusalText } from '../guards.ts';
 import type { Secret, ToolOutcome } from '../ports.ts';
 import { REDACTED, redactedSecrets, type CallArguments } from '../secrets.ts';
 import { readSession } from '../session.ts';
@@ -112,7 +115,7 @@ export function refusalOf(turn: Turn, call: PreparedCall): string | undefined {
   );
   // Invalid arguments have their own error, which says how to fix them.
   if (!lacksValue && error !== undefined) return undefined;
-  if (requires && !holds(withArguments(turn, tool, revealed?.args ?? args), requires)) {
+  if (requires && !isMet(withArguments(turn, tool, revealed?.args ?? args), requires)) {
     return otherwise
       ? evaluateText(withArguments(turn, tool, args), otherwise)
       : phrase(turn, 'not_allowed');
@@ -146,9 +149,20 @@ export async function dispatch(
     signal,
     warn,
     state,
+    sensitiveArgs: sensitiveArgsOf(bot),
     ...(revealed && takesSecrets(tool) && { revealed }),
   });
 }
+
+const sensitiveArgsOf = memo((bot: CompiledBot): Record<string, string> => {
+  const sensitive = [...bot.variables.values()].filter(({ isSensitive }) => isSensitive);
+  const entries = sensitive.flatMap(({ key, args }) =>
+    args
+      .flatMap(({ agent, name }) => [name, `${agent}.${name}`])
+      .map((name): [string, string] => [name, placeholderOf(bot, key)]),
+  );
+  return Object.fromEntries(entries);
+});
 
 /** Why the call can't run: it is refused, or its arguments are invalid. */
 export function faultOf(turn: Turn, call: PreparedCall): string | undefined {

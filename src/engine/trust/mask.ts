@@ -1,14 +1,21 @@
-import { patternFor } from '../../json/scrub.ts';
+import { patternsFor } from '../../json/scrub.ts';
 import { show } from '../../json/show.ts';
 import { validationError } from '../../json/validate.ts';
-import { findPersonalData, type PersonalValue } from '../../language/personal-data.ts';
+import { findEvery, findPersonalData, type PersonalValue } from '../../language/personal-data.ts';
 import { isFindable } from '../../language/reader.ts';
-import { before, inOrder, overlaps, spanOf, type TextRange } from '../../language/values/spans.ts';
+import {
+  before,
+  covers,
+  inOrder,
+  overlaps,
+  spanOf,
+  type TextRange,
+} from '../../language/values/spans.ts';
 import { spaced } from '../../language/words.ts';
 import { indexOf, type Variable } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { labelOf } from '../../program/languages.ts';
-import { placeholderOf } from '../args.ts';
+import { placeholderOf, readArg } from '../args.ts';
 import { redactedSecrets, secretsOf } from '../secrets.ts';
 import { userWaitOf } from '../state.ts';
 import type { Turn } from '../turn.ts';
@@ -24,27 +31,34 @@ const UNMISTAKABLE = 12;
 /** How far a value may stand after its label, as in "my PIN number is 1234". */
 const WORDS_AFTER_LABEL = 3;
 
-export function maskMessage(turn: Turn, text: string): string {
-  const sensitive = [...turn.bot.variables.values()].filter(({ isSensitive }) => isSensitive);
+export interface MaskedMessage {
+  text: string;
+  /** The sensitive variables for which it gave another value than they hold. */
+  changed: string[];
+}
+
+export function maskMessage(turn: Turn, text: string): MaskedMessage {
+  const { bot, reader } = turn;
   const asked = askedValuesIn(turn, text);
-  const isUnasked = (span: TextRange): boolean => !asked.some((each) => overlaps(each, span));
-  const masks = [
-    ...redact(turn, findPersonalData(text, turn.bot.redact, turn.reader).filter(isUnasked)),
-    ...sensitive.flatMap((variable) => {
-      const placeholder = placeholderOf(turn.bot, variable.key);
-      const spans = [
-        ...repeatsOf(turn, variable, text).filter(isUnasked),
-        ...volunteered(turn, variable, text),
-      ];
-      return spans.map((span): Mask => ({ ...span, placeholder }));
-    }),
-  ];
+  const isUnasked = (span: TextRange): boolean => !asked.some((each) => covers(each, span));
+  const masks = redact(turn, findPersonalData(text, bot.redact, reader).filter(isUnasked));
+  const changed: string[] = [];
+  for (const variable of [...bot.variables.values()].filter(({ isSensitive }) => isSensitive)) {
+    const repeats = repeatsOf(turn, variable, text);
+    const others = volunteered(turn, variable, text);
+    const placeholder = placeholderOf(bot, variable.key);
+    for (const span of [...repeats.filter(isUnasked), ...others])
+      masks.push({ ...span, placeholder });
+    const isNew = others.some((other) => !repeats.some((repeat) => overlaps(repeat, other)));
+    if (isNew && readArg(turn.state, variable.key) !== null) changed.push(variable.key);
+  }
+
   let [result, at] = ['', 0];
   for (const { start, end, placeholder } of inOrder(masks)) {
     if (start >= at) result += text.slice(at, start) + placeholder;
     at = Math.max(at, end);
   }
-  return result + text.slice(at);
+  return { text: result + text.slice(at), changed };
 }
 
 /** The values that the open `ask` takes by its arg's type. The author wants those as they are. */
@@ -80,10 +94,10 @@ function redact(turn: Turn, found: PersonalValue[]): Mask[] {
 
 /** "I said 4321!" */
 function repeatsOf(turn: Turn, { key }: Variable, text: string): TextRange[] {
-  return secretsOf(turn, [key]).flatMap(({ value }) => {
-    const pattern = patternFor(value);
-    return pattern ? [...text.matchAll(pattern)].map(spanOf) : [];
-  });
+  const patterns = secretsOf(turn, [key]).flatMap(({ value }) => patternsFor(value));
+  return patterns.flatMap((pattern) =>
+    typeof pattern === 'string' ? [] : [...text.matchAll(pattern)].map(spanOf),
+  );
 }
 
 /** "My PIN is 4321", before the bot has asked. It is dropped, and asked for when it is needed. */
@@ -92,29 +106,40 @@ function volunteered(
   { args, schema = {} }: Variable,
   text: string,
 ): TextRange[] {
-  const { termsOf } = reader.language;
+  const { termsOf, wordsOf, frames } = reader.language;
   const labels = args
     .flatMap(({ name }) => [name, labelOf(bot, name)])
     .map((name) => termsOf(spaced(name)));
-  const isLabelled = (span: TextRange): boolean => {
-    const words = before(text, span)
-      .trim()
-      .split(/\s+/)
-      .slice(-WORDS_AFTER_LABEL - 1);
-    const terms = termsOf(words.join(' '));
+  const hasLabel = (words: string): boolean => {
+    const terms = termsOf(words);
     return labels.some((label) => label.length > 0 && label.every((term) => terms.includes(term)));
   };
-  if (!isFindable(schema)) {
-    const codes = [...text.matchAll(/[^\s:=]+/g)].filter(([word]) => /\p{N}/u.test(word));
-    return codes.map(spanOf).filter(isLabelled);
-  }
-  return reader
-    .find(text, schema)
-    .filter((found) =>
+  const isLabelled = (span: TextRange): boolean =>
+    hasLabel(
+      before(text, span)
+        .trim()
+        .split(/\s+/)
+        .slice(-WORDS_AFTER_LABEL - 1)
+        .join(' '),
+    );
+  if (isFindable(schema)) {
+    return findEvery(text, schema, reader).filter((found) =>
       found.readings.some(
         ({ value }) =>
           validationError(value, schema) === undefined &&
           (show(value).length >= UNMISTAKABLE || isLabelled(found)),
       ),
     );
+  }
+
+  // Any word could be free text. One without a digit counts only as "my password is X" or "password: X".
+  const isValue = (word: string, lead: string): boolean =>
+    /\p{N}/u.test(word) ||
+    /[:=]\s*$/.test(lead) ||
+    (frames.ownerOf(wordsOf(lead)) !== undefined &&
+      !wordsOf(word).every((each) => frames.isFiller(each) || frames.isQualifier(each)));
+  const words = hasLabel(text) ? [...text.matchAll(/[^\s:=]+/g)] : [];
+  return words
+    .filter((word) => isLabelled(spanOf(word)) && isValue(word[0], before(text, spanOf(word))))
+    .map(spanOf);
 }
