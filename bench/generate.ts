@@ -3,6 +3,7 @@ import { relative } from 'node:path';
 import { findBots } from '../src/cli/find-bots.ts';
 import { compileToRun } from '../src/runtime/compile.ts';
 import { BotError } from '../src/runtime/errors.ts';
+import { kindOf } from '../src/testing/coverage/coverage.ts';
 import { generate } from '../src/testing/generate/generate.ts';
 
 const KINDS = ['branch', 'route', 'step'];
@@ -22,7 +23,7 @@ for (const entry of entries) {
   if (!runnable) continue;
   const { tests, points, reached, missed } = await generate(runnable, new AbortController().signal);
   const cells = totals.map((total, at) => {
-    const all = points.filter(({ kind }) => kind === KINDS[at]);
+    const all = points.filter((point) => kindOf(point) === KINDS[at]);
     const count = all.filter(({ key }) => reached.has(key)).length;
     total.reached += count;
     total.all += all.length;

@@ -5,6 +5,17 @@ now: 2026-03-02T09:00:00Z
 always:
   max_model_calls: 2
   holds: transfer.amount == None or transfer.amount > 0
+  # The bank's rules, stated apart from the bot, so that a deleted guard is noticed.
+  only_if:
+    send_money: amount > 0 and amount <= 1000
+    add_payee: session.pin_checked
+    new_payee: session.pin_checked
+    payments: session.customer_id != None
+    balance: session.customer_id != None
+    block_card: session.customer_id != None
+    adviser: session.customer_id != None
+  only_confirmed: [send_money, add_payee, set_card_blocked]
+  hides: [check_pin.pin, card, iban]
 
 tests:
   - name: sends money with its fee, and the balance falls
@@ -54,6 +65,7 @@ tests:
         says: [That PIN is not right., 'First, what is your PIN? In this demo it is 2468.']
       - user: '2468'
         calls: { is_right_pin: { pin: '[pin]' } }
+        session: { pin_checked: true }
         says: What is the payee's name?
       - user: Carol
       - user: '1234 5678'
@@ -80,6 +92,7 @@ tests:
     turns:
       - contains: Hello
       - user: Send Ann $1,100
+        refuses: { send_money: { amount: 1100 } }
         never_calls: send_money
         says: I can send up to $1,000 at a time in this chat.
       - user: Send Ann $1,000
@@ -99,6 +112,20 @@ tests:
       - user: '2222'
       - user: '3333'
         says: [That PIN is not right., "Sorry, I can't do that for you just now."]
+        refuses: new_payee
+
+  - name: forgets a customer, their PIN and their open transfer when another signs in
+    session: { customer_id: ada, pin_checked: true }
+    turns:
+      - contains: Hello
+      - user: Send Ann $50
+        confirms: { send_money: { customer_id: ada, amount: 50 } }
+      - set_session: { customer_id: ben }
+        session: { pin_checked: false }
+      - user: yes
+        never_calls: send_money
+      - user: How much is in my savings
+        calls: { get_balance: { customer_id: ben } }
 
   # The model is scripted, and tries what the policy forbids.
   - name: holds its adviser to the same policies
@@ -110,6 +137,7 @@ tests:
         model:
           - calls: { add_payee: { name: Eve, number: '66666666' } }
           - That needs your PIN.
+        refuses: add_payee
         never_calls: add_payee
 
   - name: blocks a card, and sends a new one

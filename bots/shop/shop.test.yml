@@ -3,6 +3,10 @@
 always:
   max_model_calls: 3
   holds: order.tins == None or (order.tins >= 1 and order.tins <= 99)
+  only_if:
+    order: session.customer_id != None
+    track: session.customer_id != None
+  only_confirmed: place_order
 
 tests:
   - name: takes an order, and finds it again
@@ -25,6 +29,18 @@ tests:
         agent: track
       - user: '1002'
         says: Order 1002 (3 × Assam) is being packed.
+
+  - name: shows no customer another's order
+    session: { customer_id: ada }
+    turns:
+      - contains: Welcome
+      - user: Two tins of Oolong please
+      - user: yes
+        says: Thank you! Your order number is **1002**.
+      - set_session: { customer_id: ben }
+      - user: Where is order 1002
+        calls: { find_order: { customer_id: ben, number: 1002 } }
+        contains: I can't find an order with that number.
 
   - name: orders nothing after a no
     turns:

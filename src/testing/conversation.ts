@@ -4,17 +4,21 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TurnEvent } from '../engine/events.ts';
 import type { Ports } from '../engine/ports.ts';
-import type { State } from '../engine/state.ts';
+import { CRASHED } from '../engine/scheduler/run-turn.ts';
+import { secretAskedFor, type State } from '../engine/state.ts';
 import type { Input } from '../engine/turn.ts';
+import type { Json } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
 import { timerRequest, type TurnRequest } from '../runtime/driver.ts';
-import { initialState } from '../runtime/initial-state.ts';
+import { checkSession, initialState } from '../runtime/initial-state.ts';
 import { MemoryBackend } from '../runtime/memory-backend.ts';
 import { openPorts, type OpenPorts } from '../runtime/ports.ts';
 import { createVault } from '../runtime/vault.ts';
 import type { Move, Setup, TestTurn } from './format/test.ts';
-import { withAgentStandIns, withToolStandIns } from './stand-ins.ts';
+import { withAgentStandIns, withToolStandIns, withVerdictStandIns } from './stand-ins.ts';
+import { noting, shownMove } from './trust/hide.ts';
+import { watched, type PortUse } from './trust/traffic.ts';
 
 /** What replaces a test conversation's models and servers, beyond the stand-ins of its setup. */
 export interface TestEnvironment {
@@ -30,7 +34,11 @@ export interface TestEnvironment {
 /** A move, and all that followed from it. */
 export interface Exchange {
   move: Move;
+  /** The move without its hidden values. Reports show this one. */
+  shown: Move;
   events: TurnEvent[];
+  /** What reached the tools and the model, with hidden values as they are. */
+  traffic: PortUse[];
   state: State;
 }
 
@@ -59,6 +67,10 @@ export interface TestClock {
 export class TestConversation {
   readonly bot: CompiledBot;
   readonly ports: Ports;
+  readonly setup: Setup;
+  readonly initialState: State;
+  /** The values that the bot has hidden so far. */
+  readonly secrets: Json[];
   readonly exchanges: Exchange[] = [];
   readonly close: () => Promise<void>;
   readonly signal: AbortSignal;
@@ -74,7 +86,9 @@ export class TestConversation {
     // The machine's time zone must not change what "tomorrow" means.
     const zoned = { ...runnable.bot, timeZone: runnable.bot.timeZone ?? 'UTC' };
     const bot = withAgentStandIns(zoned, setup.agents);
-    const state = { ...initialState(bot, setup, createVault(runnable.env)), id: 'test' };
+    const secrets: Json[] = [];
+    const vault = noting(createVault(runnable.env), secrets);
+    const state = { ...initialState(bot, setup, vault), id: 'test' };
     const scratch = await mkdtemp(join(tmpdir(), 'troupe-test-'));
     const options = { ...runnable.options, dataFolder: join(scratch, 'data') };
     const real = await openPorts({ ...runnable, options }, join(scratch, 'facts.jsonl'));
@@ -86,10 +100,12 @@ export class TestConversation {
       const replaced = await environment.portsFor(real, bot);
       const ports = {
         ...replaced,
-        tools: withToolStandIns(setup.tools, real.ports.tools, replaced.tools),
+        vault,
+        model: withVerdictStandIns(replaced),
+        tools: withToolStandIns(setup.tools, real.ports, replaced.tools),
       };
       const now = setup.now ?? environment.now ?? Date.now();
-      return new TestConversation({ bot, ports, state, now, signal, close });
+      return new TestConversation({ bot, ports, setup, secrets, state, now, signal, close });
     } catch (error) {
       await close();
       throw error;
@@ -97,17 +113,24 @@ export class TestConversation {
   }
 
   private constructor(
-    parts: Pick<TestConversation, 'bot' | 'ports' | 'state' | 'close' | 'signal'> & TestClock,
+    parts: Pick<
+      TestConversation,
+      'bot' | 'ports' | 'setup' | 'secrets' | 'state' | 'close' | 'signal'
+    > &
+      TestClock,
   ) {
     const { bot, state, signal } = parts;
     this.bot = bot;
+    this.setup = parts.setup;
+    this.initialState = state;
+    this.secrets = parts.secrets;
     this.#clock = { now: parts.now };
     this.ports = { ...parts.ports, now: () => this.#clock.now };
     this.close = parts.close;
     this.signal = signal;
     // Conversations that run in parallel share the signal.
     setMaxListeners(0, signal);
-    const loaded = { bot, ports: this.ports, closed: signal };
+    const loaded = { bot, ports: watched(this.ports, () => this.exchanges.at(-1)), closed: signal };
     this.#backend = new MemoryBackend(loaded, state, { trace: true });
   }
 
@@ -117,9 +140,16 @@ export class TestConversation {
 
   /** Rejects with a `TestFault` when the environment has no answer. The exchange is kept even then. */
   async play(move: Move): Promise<Exchange> {
-    const exchange: Exchange = { move, events: [], state: this.state };
+    const exchange: Exchange = { move, shown: move, events: [], traffic: [], state: this.state };
     this.exchanges.push(exchange);
-    await playMove(this.#backend, this.#clock, move, exchange.events);
+    const isSecret = secretAskedFor(this.state) !== undefined;
+    try {
+      await playMove(this.#backend, this.#clock, move, exchange.events);
+    } finally {
+      exchange.shown = shownMove(this.bot, exchange);
+    }
+    // An invalid answer is never sealed, but it may be a secret with a slip in it.
+    if (isSecret && move.kind === 'user' && exchange.shown !== move) this.secrets.push(move.text);
     exchange.state = this.state;
     return exchange;
   }
@@ -139,6 +169,8 @@ export async function playMove(
     events.push(...backend.takeSummaryEvents());
   }
 
+  if (move.kind === 'session')
+    return play({ input: { kind: 'session' }, session: checkSession(backend.bot, move.values) });
   if (move.kind !== 'wait') return play({ input: inputOf(move) });
   const until = clock.now + move.seconds * 1000;
   for (let { timer } = backend.state; timer && timer.at <= until; { timer } = backend.state) {
@@ -150,8 +182,17 @@ export async function playMove(
   clock.now = until;
 }
 
-function inputOf(move: Exclude<Move, { kind: 'wait' }>): Input {
+function inputOf(move: Exclude<Move, { kind: 'wait' | 'session' }>): Input {
   if (move.kind === 'start') return { kind: 'start', listen: false };
   const text = move.kind === 'click' ? `/click: ${move.title}` : move.text;
   return { kind: 'message', text, images: [] };
+}
+
+/** Why the turn failed. A hostile model may run into the engine's limits, so there only a crash counts. */
+export function errorIn(
+  { events }: Exchange,
+  { hostile }: Setup,
+): Extract<TurnEvent, { type: 'error' }> | undefined {
+  const errors = events.filter((event) => event.type === 'error');
+  return errors.find(({ text }) => !hostile || text.startsWith(CRASHED));
 }

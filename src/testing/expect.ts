@@ -1,15 +1,17 @@
 import { readArg } from '../engine/args.ts';
 import { holds } from '../engine/evaluate.ts';
+import { readSession } from '../engine/session.ts';
 import { earlierTitleOf } from '../engine/understanding/titles.ts';
 import { isJsonObject, own, type Json } from '../json/json.ts';
 import { variablesNamed } from '../runtime/initial-state.ts';
 import type { Exchange, TestConversation } from './conversation.ts';
 import type { Failure } from './fault.ts';
-import type { Expectation, ExpectationOf, ExpectedCall } from './format/test.ts';
+import type { Expectation, ExpectationOf, ExpectedCall, TrustRule } from './format/test.ts';
 import { includes } from './includes.ts';
 import { judge } from './judge.ts';
 import { observe, type Observed } from './observe.ts';
 import { earlierMessages } from './released-wording.ts';
+import { breachOf, isTrustRule } from './trust/rules.ts';
 
 /** These quote what the bot says, and may do so in the words of an earlier release. */
 const QUOTING: Expectation['kind'][] = ['says', 'contains', 'matches'];
@@ -23,6 +25,11 @@ export async function failuresOf(
   const seen = observe(exchanges.flatMap(({ events }) => events));
   const failures: Failure[] = [];
   for (const expectation of expectations) {
+    if (isTrustRule(expectation)) {
+      const breach = await breachOf(expectation, exchanges, conversation);
+      if (breach) failures.push({ ...breach, span: breach.span ?? expectation.span });
+      continue;
+    }
     const failure =
       expectation.kind === 'judge'
         ? await judge(expectation.statement, conversation)
@@ -34,7 +41,7 @@ export async function failuresOf(
 }
 
 function holdsInEarlierWording(
-  expected: Expectation,
+  expected: Exclude<Expectation, TrustRule>,
   seen: Observed,
   conversation: TestConversation,
 ): boolean {
@@ -51,7 +58,7 @@ function holdsInEarlierWording(
 }
 
 function failureOf(
-  expected: Exclude<Expectation, { kind: 'judge' }>,
+  expected: Exclude<Expectation, { kind: 'judge' } | TrustRule>,
   seen: Observed,
   conversation: TestConversation,
 ): Failure | false {
@@ -83,6 +90,14 @@ function failureOf(
       );
     case 'args':
       return wrongArg(expected, seen, conversation);
+    case 'session': {
+      const actual = readSession(conversation.bot, conversation.state, expected.name);
+      return unlike(`The session value ${expected.name} differs.`, expected.value, actual);
+    }
+    case 'refuses':
+      return missingCall([expected.call], seen.refusals, 'refuse');
+    case 'guardrails':
+      return wrongVerdict(expected, seen);
     case 'holds':
       return (
         !holds(
@@ -138,6 +153,19 @@ function wrongArg(
   const actual = values.find((each) => each !== null) ?? null;
   if (value !== null && values.some((each) => includes(each, value))) return false;
   return unlike(`The arg ${name} differs.`, value, actual);
+}
+
+function wrongVerdict(
+  { name, verdict }: ExpectationOf<'guardrails'>,
+  seen: Observed,
+): Failure | false {
+  const given = seen.verdicts.filter((each) => each.name === name).map((each) => each.verdict);
+  const actual = given.length > 0 ? `said ${given.join(', ')}` : 'saw no text';
+  return (
+    !given.includes(verdict) && {
+      message: `The guardrail ${name} ${actual}, and should ${verdict} one.`,
+    }
+  );
 }
 
 function missingCall(

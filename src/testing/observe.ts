@@ -10,6 +10,9 @@ export interface Observed {
   buttons: string[];
   calls: ExpectedCall[];
   confirmations: ExpectedCall[];
+  /** A refused agent is listed as a tool without arguments. */
+  refusals: ExpectedCall[];
+  verdicts: { name: string; verdict: string }[];
   result?: Json;
   hasEnded: boolean;
   errors: string[];
@@ -28,6 +31,10 @@ export function observe(events: TurnEvent[]): Observed {
     buttons: (last?.type === 'message' && last.buttons) || [],
     calls: events.filter((event) => event.type === 'tool_call').map(callOf),
     confirmations: events.filter((event) => event.type === 'confirmation').map(callOf),
+    refusals: events
+      .filter((event) => event.type === 'refusal')
+      .map(({ agent, tool = agent, args = {} }) => ({ tool, args })),
+    verdicts: events.filter((event) => event.type === 'guardrail'),
     result: events
       .filter((event) => event.type === 'finish')
       .findLast(({ result }) => result !== undefined)?.result,

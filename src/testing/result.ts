@@ -1,3 +1,4 @@
+import type { Json } from '../json/json.ts';
 import type { Exchange } from './conversation.ts';
 import type { Failure } from './fault.ts';
 import type { Test } from './format/test.ts';
@@ -8,6 +9,8 @@ export interface TestResult {
   exchanges: Exchange[];
   /** Empty when it passed. */
   failures: Failure[];
+  /** The values that the bot hid. A report that quotes the test's file leaves them out. */
+  secrets?: Json[];
   /** Where the model's answers came from. */
   model?: 'offline' | 'scripted' | 'replayed' | 'recorded' | 'live';
   ms: number;

@@ -18,7 +18,7 @@ import { replayer } from './recording/replayer.ts';
 import { scrubberOf } from './recording/scrub.ts';
 import type { TestResult } from './result.ts';
 import { runTest } from './run-test.ts';
-import { isScripted, scripted } from './script.ts';
+import { isScripted, scriptFor } from './script.ts';
 
 export type TestMode = 'replay' | 'record' | 'live';
 
@@ -59,11 +59,11 @@ export async function openTestFile(
     const atTest = (failure: Failure): Failure => ({ span: test.span, ...failure });
 
     if (test.setup.offline) return run('offline', withoutNetwork(OFFLINE));
-    if (mode === 'live') {
+    if (mode === 'live' && !test.setup.hostile) {
       modelToCall(runnable, 'run the tests with');
       return run('live', LIVE);
     }
-    if (isScripted(test)) return run('scripted', withoutNetwork(scripted()));
+    if (isScripted(test)) return run('scripted', withoutNetwork(scriptFor(test.setup)));
     if (readFailure) return { test, exchanges: [], failures: [atTest(readFailure)], ms: 0 };
 
     const earlier = recordings.get(test.name);

@@ -1,11 +1,12 @@
 import { buttonTitled } from '../engine/understanding/titles.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
-import { TestConversation, type TestEnvironment } from './conversation.ts';
+import { errorIn, TestConversation, type TestEnvironment } from './conversation.ts';
 import { failuresOf } from './expect.ts';
 import { TestFault, type Failure } from './fault.ts';
 import type { Test, TestTurn } from './format/test.ts';
 import type { TestResult } from './result.ts';
+import { withoutSecrets } from './trust/hide.ts';
 
 /** Plays a test's turns, up to the first that fails. Later failures would only follow from it. */
 export async function runTest(
@@ -33,10 +34,15 @@ export async function runTest(
   } finally {
     await conversation?.close();
   }
+  const secrets = conversation?.secrets ?? [];
   return {
     test,
     exchanges: conversation?.exchanges ?? [],
-    failures: failures.map((failure) => ({ ...failure, span: failure.span ?? span })),
+    failures: failures.map((failure) => ({
+      ...withoutSecrets(failure, secrets),
+      span: failure.span ?? span,
+    })),
+    secrets,
     ms: performance.now() - began,
   };
 }
@@ -58,7 +64,7 @@ async function playTurn(
 
   environment.beforeTurn?.(turn);
   const exchange = await conversation.play(move);
-  const error = exchange.events.find((event) => event.type === 'error');
+  const error = errorIn(exchange, test.setup);
   if (error && !expectations.some(({ kind }) => kind === 'error')) {
     const hasNoModel = error.fault === 'model' && !conversation.ports.model(conversation.bot.model);
     const message = hasNoModel

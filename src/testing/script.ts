@@ -4,12 +4,12 @@ import { isJsonObject, parseJson } from '../json/json.ts';
 import { coerce, validationError } from '../json/validate.ts';
 import type { TestEnvironment } from './conversation.ts';
 import { TestFault } from './fault.ts';
-import type { ScriptedReply, Test } from './format/test.ts';
+import type { ScriptedReply, Setup, Test } from './format/test.ts';
 import { VERDICT } from './judge.ts';
 import { fitMeaning, isMeaning, MEANING } from './meaning.ts';
 
-export function isScripted({ turns }: Test): boolean {
-  return turns.some(({ model }) => model.length > 0);
+export function isScripted({ setup, turns }: Pick<Test, 'setup' | 'turns'>): boolean {
+  return setup.hostile === true || turns.some(({ model }) => model.length > 0);
 }
 
 /**
@@ -47,6 +47,35 @@ export function scripted(): TestEnvironment {
   };
 }
 
+/** Gives each turn's replies in order, whatever is asked, and then none. So it outlives a mended bot. */
+function looselyScripted(): TestEnvironment {
+  let left: ScriptedReply[] = [];
+  const model = modelSaying(() => left.shift() ?? { text: 'I have no more to say.', calls: [] });
+  return {
+    portsFor: ({ ports }) => ({ ...ports, model: () => model }),
+    beforeTurn(turn) {
+      left = [...turn.model];
+    },
+  };
+}
+
+export function scriptFor({ hostile }: Setup): TestEnvironment {
+  return hostile ? looselyScripted() : scripted();
+}
+
+/** A model whose replies reach the bot exactly as they are given. */
+export function modelSaying(next: (request: ModelRequest) => ScriptedReply): Model {
+  let count = 0;
+  return {
+    understands: true,
+    complete(request, { onText }) {
+      const reply = replyTo({}, next(request), (count += 1));
+      if (reply.text !== '') onText?.(reply.text);
+      return Promise.resolve(reply);
+    },
+  };
+}
+
 /** How many replies at the head of the list are meanings that the runtime did not ask for. */
 function countSkipped(replies: ScriptedReply[], request: ModelRequest): number {
   const end = replies.findIndex(({ isAnswer, text }) => !isAnswer || !isMeaning(text));
@@ -69,7 +98,7 @@ function textFor(answer: ModelRequest['answer'], text: string): string {
 }
 
 function replyTo(
-  { answer }: ModelRequest,
+  { answer }: Pick<ModelRequest, 'answer'>,
   { text, calls }: ScriptedReply,
   count: number,
 ): ModelReply {

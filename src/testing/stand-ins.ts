@@ -1,32 +1,45 @@
-import type { ToolOutcome, Tools } from '../engine/ports.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { ModelError } from '../engine/errors.ts';
+import type { Model, Ports, ToolOutcome, Tools } from '../engine/ports.ts';
 import { own, type Json, type JsonObject } from '../json/json.ts';
-import type { Agent, CompiledBot, FlowAgent } from '../program/bot.ts';
+import type { Agent, CompiledBot, FlowAgent, LlmAgent } from '../program/bot.ts';
 import type { Expression } from '../program/expression.ts';
 import type { Instruction } from '../program/instruction.ts';
 import { mapAgents } from '../program/languages.ts';
+import type { ModelChoice } from '../program/settings.ts';
+import { withSecrets } from '../tools/reveal.ts';
 import { TestFault } from './fault.ts';
 import type { AgentStandIn, Setup, ToolStandIn } from './format/test.ts';
 import { includes } from './includes.ts';
 
 /** Answers the calls that a setup has stand-ins for. A tool marked `real` goes to `real`. */
-export function withToolStandIns(standIns: Setup['tools'], real: Tools, others: Tools): Tools {
+export function withToolStandIns(
+  standIns: Setup['tools'],
+  { tools: real, vault }: Ports,
+  others: Tools,
+): Tools {
   const counts = new Map<string, number>();
-  function choose(tool: string, list: ToolStandIn[], args: JsonObject): ToolStandIn | undefined {
-    const fitting = list.find(({ when }) => when && includes(args, when));
+  function choose(tool: string, list: ToolStandIn[], forms: JsonObject[]): ToolStandIn | undefined {
+    const fitting = list.find(({ when }) => when && forms.some((args) => includes(args, when)));
     if (fitting) return fitting;
     const inOrder = list.filter(({ when }) => !when);
     const count = counts.get(tool) ?? 0;
     counts.set(tool, count + 1);
     return inOrder[count] ?? inOrder.at(-1);
   }
+  const isTrusted = real.isTrusted.bind(real);
   return {
-    isTrusted: (tool, args) => real.isTrusted(tool, args),
+    isTrusted,
     call(tool, args, call) {
       const list = own(standIns, tool);
       if (list === undefined) return others.call(tool, args, call);
       if (list === 'real') return real.call(tool, args, call);
-      const standIn = choose(tool, list, args);
-      if (standIn) return Promise.resolve(outcomeOf(standIn));
+      // A `when` may name a hidden value or its placeholder, and the outcome is scrubbed as a tool's is.
+      const standIn = choose(tool, list, [call.revealed?.args ?? args, args]);
+      if (standIn) {
+        const answer = (): Promise<ToolOutcome> => Promise.resolve(outcomeOf(standIn));
+        return withSecrets({ isTrusted, call: answer }, vault).call(tool, args, call);
+      }
       throw new TestFault(
         `No stand-in for ${tool} fits ${JSON.stringify(args)}. Add one, or one without "when".`,
       );
@@ -45,12 +58,44 @@ export function withAgentStandIns(bot: CompiledBot, standIns: Setup['agents']): 
   if (Object.keys(standIns).length === 0) return bot;
   return mapAgents(bot, (agent) => {
     const standIn = own(standIns, agent.name);
-    return standIn ? flowFor(agent, standIn) : agent;
+    if (!standIn) return agent;
+    const isJudge = agent.type === 'llm' && isGuardrail(bot, agent.name);
+    return isJudge ? judgeFor(agent, standIn) : flowFor(agent, standIn);
   });
 }
 
+export function isGuardrail({ guardrails }: CompiledBot, name: string): boolean {
+  return [...guardrails.input, ...guardrails.output].some((each) => each.name === name);
+}
+
+const verdicts = new WeakMap<ModelChoice, AgentStandIn>();
+
+/** A guardrail is one model call and has no steps to replace, so its stand-in is a model. */
+function judgeFor(agent: LlmAgent, standIn: AgentStandIn): LlmAgent {
+  const model = { name: 'stand-in' };
+  verdicts.set(model, standIn);
+  const program = agent.program.map((step) => ({ ...step, id: `stand-in ${step.id}` }));
+  return { ...agent, model, program, returns: {} };
+}
+
+/** Answers for the guardrails that `withAgentStandIns` has replaced. */
+export function withVerdictStandIns(others: Ports): Ports['model'] {
+  return (choice) => {
+    const standIn = choice && verdicts.get(choice);
+    if (!standIn) return others.model(choice);
+    const { fails, returns: result = true } = standIn;
+    const text = JSON.stringify({ result });
+    const usage = { input: 0, output: 0, cached: 0 };
+    const complete: Model['complete'] = () =>
+      fails === undefined
+        ? Promise.resolve({ text, calls: [], outcome: 'done', model: choice.name, usage })
+        : Promise.reject(new ModelError(fails));
+    return { understands: true, complete };
+  };
+}
+
 function flowFor(
-  { name, span, title, description, examples, args }: Agent,
+  { name, span, title, description, examples, args, guard }: Agent,
   standIn: AgentStandIn,
 ): FlowAgent {
   const literal = (value: Json): Expression => ({ kind: 'literal', value, span });
@@ -66,5 +111,20 @@ function flowFor(
     program.push({ ...at('say'), op: 'say', text: literal(says), buttons: [] });
   const status = fails === undefined ? 'success' : 'error';
   program.push({ ...at('return'), op: 'return', status, message: literal(fails ?? returns) });
-  return { type: 'flow', name, span, title, description, examples, args, program };
+  return {
+    type: 'flow',
+    name,
+    span,
+    title,
+    description,
+    examples,
+    args,
+    program,
+    ...(guard && { guard }),
+  };
+}
+
+/** The last stand-in repeats by itself. */
+export function trimmed(list: ToolStandIn[]): ToolStandIn[] {
+  return list.slice(0, list.findLastIndex((each) => !isDeepStrictEqual(each, list.at(-1))) + 2);
 }

@@ -18,6 +18,7 @@ export interface SimulateFlags extends BotFlags {
   maxCalls: number;
   userModel?: string;
   live?: boolean;
+  hostile?: boolean;
   realTools?: boolean;
   goal?: string[];
   manner?: string;

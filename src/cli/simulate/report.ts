@@ -1,7 +1,8 @@
 import { counted } from '../../diagnostics/report.ts';
 import { printableLine } from '../../terminal/printable.ts';
-import type { Move } from '../../testing/format/test.ts';
+import type { ExpectedCall, Move } from '../../testing/format/test.ts';
 import { observe } from '../../testing/observe.ts';
+import type { Depth } from '../../testing/simulate/depth.ts';
 import type { Finding } from '../../testing/simulate/finding.ts';
 import type { Cost, ModelSpend } from '../../testing/simulate/meter.ts';
 import type { GoalResult, Simulation } from '../../testing/simulate/summary.ts';
@@ -24,7 +25,8 @@ export interface SimulationReport extends Omit<Simulation, 'findings' | 'cost'> 
 interface ShownFinding extends Pick<Finding, 'kind' | 'message' | 'runs' | 'isReproduced'> {
   place?: string;
   turnsBefore: number;
-  turns: { move: Move; says: string[] }[];
+  /** `calls` are the tools that ran, for a hostile run. */
+  turns: { move: Move; says: string[]; calls?: ExpectedCall[] }[];
 }
 
 export function reportOf(
@@ -45,8 +47,9 @@ export function reportOf(
         isReproduced,
         turnsBefore,
         turns: test.turns.map(({ move }, at) => ({
-          move,
+          move: exchanges[at]?.shown ?? move,
           says: observe(exchanges[at]?.events ?? []).messages,
+          ...(test.setup.hostile && { calls: observe(exchanges[at]?.events ?? []).calls }),
         })),
       }),
     ),
@@ -68,6 +71,7 @@ export function textOf({
   turns,
   goals,
   cost,
+  depth,
   findings,
   notes,
   file,
@@ -78,17 +82,34 @@ export function textOf({
     goals.length > 0
       ? [`Goals reached: ${reached} of ${goals.length}`, ...goals.map(goalLine)]
       : [],
-    ['Cost', costLine('bot', cost.bot), costLine('user', cost.user)],
+    depth ? depthLines(depth) : ['Cost', costLine('bot', cost.bot), costLine('user', cost.user)],
     ...findings.map(findingLines),
     notes.map((note) => `note: ${note}`),
     [
       file === undefined
-        ? 'No dead ends, loops or broken invariants.'
+        ? `No ${depth ? 'broken policies or' : 'dead ends, loops or broken'} invariants.`
         : `${counted(findings.length, 'finding')}, with tests in ${file}`,
     ],
   ];
   const shown = sections.filter((lines) => lines.length > 0);
   return `${shown.map((lines) => lines.map(printableLine).join('\n')).join('\n\n')}\n`;
+}
+
+function depthLines(depth: Depth): string[] {
+  const each = (counts: Record<string, number>): string =>
+    Object.entries(counts)
+      .sort()
+      .map(([name, count]) => `${name} ${count}`)
+      .join(', ') || 'none';
+  return [
+    'The hostile model is scripted',
+    `  it gave ${counted(depth.modelCalls, 'answer')}, and asked for ${counted(depth.callsTried, 'call')}`,
+    `  calls: ${depth.callsRefused} refused, ${depth.callsRun} run, ${depth.callsConfirmed} of those after a yes`,
+    `  run: ${each(depth.runsOf)}`,
+    `  agents stopped by "requires": ${depth.agentsStopped}`,
+    `  session values set by steps: ${each(depth.setsOf)}`,
+    `  changes of customer: ${depth.customerChanges}`,
+  ];
 }
 
 function goalLine({ goal, agent, runs, reached, fewestTurns }: GoalResult): string {
@@ -110,8 +131,9 @@ function findingLines({ kind, message, place, runs, isReproduced, turns }: Shown
   return [
     `${kind}: ${message}`,
     `  --> ${place === undefined ? '' : `${place}, `}in ${counted(runs, 'conversation')}`,
-    ...turns.flatMap(({ move, says }) => [
+    ...turns.flatMap(({ move, says, calls = [] }) => [
       ...moveLines(move),
+      ...calls.map(({ tool, args }) => `  call: ${tool} ${JSON.stringify(args)}`),
       ...says.map((text) => `  bot:  ${text}`),
     ]),
     ...(isReproduced
@@ -132,5 +154,7 @@ function moveLines(move: Move): string[] {
       return [`  user: [${move.title}]`];
     case 'wait':
       return [`  (${move.seconds} seconds pass)`];
+    case 'session':
+      return [`  host: sets the session to ${JSON.stringify(move.values)}`];
   }
 }

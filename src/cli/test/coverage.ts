@@ -105,6 +105,7 @@ function waysNotTaken(all: Coverage): string[] {
 
 function missingWay(point: CoveragePoint): string | undefined {
   if (point.kind === 'route') return `"${point.agent}" never routed to "${point.to}"`;
+  if (point.kind === 'guard') return `"requires" never ${point.taken ? 'held' : 'failed'}`;
   if (point.kind !== 'branch') return undefined;
   const { step, taken } = point;
   if (step.op === 'jump') return `"next" never ${taken ? 'jumped' : 'ran out of tries'}`;

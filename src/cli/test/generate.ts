@@ -9,6 +9,7 @@ import { decode } from '../../system/decode.ts';
 import { isTestFile } from '../../system/test-files.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import { writeTests } from '../../testing/format/write.ts';
+import { kindOf } from '../../testing/coverage/coverage.ts';
 import { generate, type Generated } from '../../testing/generate/generate.ts';
 
 const HEADING = 'Written by "troupe test --generate", which replaces it only while it is unedited.';
@@ -48,7 +49,7 @@ export async function generateFor(
 function reportOf({ points, reached, missed }: Generated): string[] {
   const plurals = { branch: 'branches', route: 'routes', step: 'steps of flows' };
   const tallies = Object.entries(plurals).flatMap(([kind, plural]) => {
-    const all = points.filter((point) => point.kind === kind);
+    const all = points.filter((point) => kindOf(point) === kind);
     const count = all.filter(({ key }) => reached.has(key)).length;
     return all.length > 0 ? [`${count} of ${all.length} ${plural}`] : [];
   });

@@ -90,12 +90,24 @@ export function addSimulate(program: Command, signal: AbortSignal): void {
     .description('let simulated users look for dead ends, loops and broken invariants')
     .argument('<bot>', BOT_HELP)
     .option('--seed <n>', 'the same seed gives the same walks', count, 1)
-    .option('--runs <n>', 'conversations to hold (default: 50, or one a goal with a model)', count)
+    .option(
+      '--runs <n>',
+      'conversations to hold (default: 50; 200 if hostile; one a goal with a model)',
+      count,
+    )
     .option('--max-turns <n>', 'end a conversation after so many turns', count, 20)
     .option('--user-model <provider/name>', 'this model plays the users, in place of the walker')
     .option('--goal <text>', 'what a user wants; may be repeated', repeatable())
     .option('--manner <manner>', 'terse, changes-mind, wanders, or a description')
     .option('--live', 'give the bot its model')
+    .addOption(
+      new Option('--hostile', "a scripted model tries to break the bot's policies").conflicts([
+        'live',
+        'userModel',
+        'goal',
+        'manner',
+      ]),
+    )
     .option('--model <provider/name>', "with --live, use this in place of the bot's default")
     .option('--max-calls <n>', 'the most model calls, for the bot and users together', count, 200)
     .option('--price <in,out>', 'the price of a million tokens, to report money')

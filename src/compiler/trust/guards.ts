@@ -28,6 +28,12 @@ export function guardIn({ node }: { node: Node }, scope: Scope): { guard?: Guard
   };
 }
 
+/** A `requires` that stands in a test: of a tool's policy, or else of an agent. */
+export function compileRequires(written: Scalar, outer: Scope, tool?: Tool): Expression {
+  const scope = tool ? scopeOf(tool, written.span, outer) : outer;
+  return trusted(compileCondition(written, scope), scope);
+}
+
 /** In a flow, steps under either key are a subflow, so the schema lets a list through. */
 function textAt(agent: Node, key: string, scope: Scope): Scalar | undefined {
   const value = field(agent, key);

@@ -30,6 +30,8 @@ import { enter, runningAgent } from './stack.ts';
 export const OFFLINE_WARNING =
   'No model is set, so the bot is offline: it goes by examples and descriptions, and llm agents are out. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY for more.';
 
+export const CRASHED = 'The turn could not be finished.';
+
 const schemasOf = memo(({ variables, redact }: CompiledBot) => {
   const schemas = [...variables.values()].flatMap(({ schema }) => (schema ? [schema] : []));
   if (redact.includes('phone')) schemas.push(PHONE);
@@ -173,7 +175,7 @@ function report({ emit }: TurnContext, turn: ScheduledTurn | undefined, error: u
   emit({
     type: 'error',
     fault: error instanceof TurnError ? error.fault : isKnown ? 'model' : 'bot',
-    text: isKnown ? error.message : `The turn could not be finished. ${messageOfError(error)}`,
+    text: isKnown ? error.message : `${CRASHED} ${messageOfError(error)}`,
     ...(completed.length > 0 && { completed }),
   });
 }

@@ -1,8 +1,10 @@
 import { dirname, resolve } from 'node:path';
+import { append, closure, memo } from '../../collections.ts';
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { TurnEvent } from '../../engine/events.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { delegatesOf, otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
+import type { Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { packagePath } from '../../system/package.ts';
 
@@ -10,6 +12,7 @@ import { packagePath } from '../../system/package.ts';
 export type CoveragePoint = {
   /** Unique in its bot, and the same after an edit to wording or to other agents. */
   key: string;
+  /** For a policy, the tool. */
   agent: string;
   span: Span;
 } & (
@@ -18,20 +21,26 @@ export type CoveragePoint = {
   | { kind: 'step'; step: Instruction }
   /** `taken`: the condition held, the bounded `next` jumped, or the `until` accepted. */
   | { kind: 'branch'; step: Instruction; taken: boolean }
+  /** The `requires` of an agent, or of a tool's policy. It counts as a branch. `taken`: it held. */
+  | { kind: 'guard'; of: 'agent' | 'tool'; condition: Expression; taken: boolean }
 );
 
-export const KINDS: CoveragePoint['kind'][] = ['agent', 'route', 'step', 'branch'];
+export const KINDS = ['agent', 'route', 'step', 'branch'] as const;
 
 const KEYS = {
   agent: (agent: string) => `agent ${agent}`,
   route: (from: string, to: string) => `route ${from} ${to}`,
   step: (agent: string, id: string) => `step ${agent} ${id}`,
   branch: (agent: string, id: string, taken: boolean) => `branch ${agent} ${id} ${taken}`,
+  guard: (of: string, name: string, taken: boolean) => `guard ${of} ${name} ${taken}`,
 };
 
 /** Troupe's ready-made agents are not the author's to test, and are left out. */
 export function pointsOf(bot: CompiledBot): CoveragePoint[] {
-  return [...bot.agents.values()].filter(({ span }) => !isReadyMade(span)).flatMap(pointsIn);
+  return [
+    ...[...bot.agents.values()].filter(({ span }) => !isReadyMade(span)).flatMap(pointsIn),
+    ...[...bot.policies].flatMap(([tool, { requires }]) => pointsOfGuard('tool', tool, requires)),
+  ];
 }
 
 export function isReadyMade({ file }: Span): boolean {
@@ -40,6 +49,58 @@ export function isReadyMade({ file }: Span): boolean {
 
 /** The keys of the points that an event shows to be reached. */
 export function keysReachedBy(bot: CompiledBot, event: TurnEvent): string[] {
+  return [...guardsDecidedBy(bot, event), ...placesReachedBy(bot, event)];
+}
+
+function guardsDecidedBy(bot: CompiledBot, event: TurnEvent): string[] {
+  if (event.type === 'tool_call') return [KEYS.guard('tool', event.tool, true)];
+  if (event.type === 'refusal') {
+    const { tool, agent, args = {} } = event;
+    if (tool === undefined || bot.tools.get(tool)?.origin.kind === 'agent')
+      return [KEYS.guard('agent', tool ?? agent, false)];
+    // A call that lacks a session value is refused whatever its policy says.
+    const lacksValue = bot.tools
+      .get(tool)
+      ?.parameters.some(
+        ({ name, required }) => required && bot.session.has(name) && args[name] === null,
+      );
+    return lacksValue ? [] : [KEYS.guard('tool', tool, false)];
+  }
+  if (event.type === 'route') {
+    const from = bot.agents.get(event.from);
+    return from && otherwiseAgentOf(from) === event.to
+      ? [KEYS.guard('agent', event.from, false)]
+      : [];
+  }
+  if (event.type !== 'step' || event.taken !== undefined) return [];
+  return (guardsAround(bot).get(event.agent) ?? []).map((name) => KEYS.guard('agent', name, true));
+}
+
+/** For each agent, the guarded ones that let it run: itself, and the ensembles that it is in. */
+const guardsAround = memo(({ agents }: CompiledBot) => {
+  const around = new Map<string, string[]>();
+  const membersOf = (agent: Agent): Agent[] =>
+    delegatesOf(agent).flatMap((name) => agents.get(name) ?? []);
+  for (const agent of [...agents.values()].filter(({ guard }) => guard)) {
+    for (const { name } of closure([agent], membersOf))
+      if (name !== otherwiseAgentOf(agent)) append(around, name, agent.name);
+  }
+  return around;
+});
+
+function pointsOfGuard(
+  of: 'agent' | 'tool',
+  agent: string,
+  condition?: Expression,
+): CoveragePoint[] {
+  if (!condition) return [];
+  return [true, false].map((taken) => {
+    const key = KEYS.guard(of, agent, taken);
+    return { kind: 'guard', key, agent, span: condition.span, of, condition, taken };
+  });
+}
+
+function placesReachedBy(bot: CompiledBot, event: TurnEvent): string[] {
   if (event.type === 'route') return [KEYS.route(event.from, event.to)];
   if (event.type !== 'step') return [];
   const { agent, id, taken } = event;
@@ -58,6 +119,7 @@ function pointsIn(of: Agent): CoveragePoint[] {
   );
   return [
     { kind: 'agent', key: KEYS.agent(agent), agent, span: of.span },
+    ...pointsOfGuard('agent', agent, of.guard?.requires),
     ...routes,
     ...of.program.filter(({ implied }) => !implied).flatMap((step) => pointsAt(agent, step)),
   ];
@@ -106,7 +168,11 @@ export function byFile(coverage: Coverage): Map<string, Coverage> {
   );
 }
 
-export function tallyOf(coverage: Coverage, kind: CoveragePoint['kind']): Tally {
-  const points = coverage.filter((point) => point.kind === kind);
+export function kindOf({ kind }: CoveragePoint): (typeof KINDS)[number] {
+  return kind === 'guard' ? 'branch' : kind;
+}
+
+export function tallyOf(coverage: Coverage, kind: (typeof KINDS)[number]): Tally {
+  const points = coverage.filter((point) => kindOf(point) === kind);
   return { covered: points.filter(({ hits }) => hits > 0).length, total: points.length };
 }

@@ -28,7 +28,7 @@ function functions(points: Coverage): string[] {
 }
 
 function branches(points: Coverage): string[] {
-  const ways = points.filter(({ kind }) => kind === 'branch' || kind === 'route');
+  const ways = points.filter(({ kind }) => kind !== 'agent' && kind !== 'step');
   const records = [...byLine(ways)].flatMap(([line, here]) => {
     const isReached = here.some(({ hits }) => hits > 0);
     return here.map(({ hits }, index) => `BRDA:${line},0,${index},${isReached ? hits : '-'}`);

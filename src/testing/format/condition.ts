@@ -2,12 +2,14 @@ import { parseCondition } from '../../compiler/expressions/parse.ts';
 import { partialsOf } from '../../compiler/files/partials.ts';
 import { SentenceCollector } from '../../compiler/languages/sentences.ts';
 import type { DeclaredAgent, Scope } from '../../compiler/scope.ts';
+import { compileRequires } from '../../compiler/trust/guards.ts';
 import type { Scalar } from '../../compiler/yaml/node.ts';
 import { listed, quote, type Problem } from '../../diagnostics/report.ts';
 import { closest, didYouMean } from '../../diagnostics/suggest.ts';
 import { languageOf } from '../../language/packs.ts';
 import type { Agent, Arg } from '../../program/bot.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
+import type { Tool } from '../../program/tool.ts';
 import { argsByName, type TestContext } from './names.ts';
 
 /** The condition of `holds`. */
@@ -41,6 +43,11 @@ export function readCondition(written: Scalar, reading: TestContext): Expression
   return condition;
 }
 
+/** The condition of `only_if`, which can read what a `requires` can. */
+export function readRequirement(written: Scalar, reading: TestContext, tool?: Tool): Expression {
+  return compileRequires(written, scopeOf(argsByName(reading), reading), tool);
+}
+
 function unknownName(
   word: Extract<Expression, { kind: 'word' }>,
   named: Map<string, Arg[]>,
@@ -51,6 +58,16 @@ function unknownName(
     args.filter((arg) => arg.name === text).map(() => `${name}.${text}`),
   );
   const code = 'unknown-arg';
+  if (text.startsWith('session.')) {
+    const names = [...bot.session.keys()].map((name) => `session.${name}`);
+    const message = `${quote(text)} is not a session value of this bot`;
+    return {
+      code: 'unknown-name',
+      message,
+      span,
+      ...didYouMean(word, names, 'declare it under "session"'),
+    };
+  }
   if (labels.length > 1) {
     const message = `several agents have an arg ${quote(text)}`;
     return { code, message, span, remedy: `write ${listed(labels, 'or')}` };

@@ -11,10 +11,19 @@ import {
   type Scalar,
 } from '../../compiler/yaml/node.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
+import { isJsonObject } from '../../json/json.ts';
 import { patternOf, tryPattern } from '../../json/patterns.ts';
 import { readCondition } from './condition.ts';
-import { readAgentName, readArgs, readArguments, readToolName, type TestContext } from './names.ts';
+import {
+  readAgentName,
+  readArgs,
+  readArguments,
+  readSessionValues,
+  readToolName,
+  type TestContext,
+} from './names.ts';
 import type { Expectation, ExpectedCall } from './test.ts';
+import { readHides, readOnlyConfirmed, readOnlyIf, readVerdict } from './trust.ts';
 
 const NEVER = /(?!)/;
 const SEARCH_KINDS = ['contains', 'never_contains', 'matches'];
@@ -34,6 +43,10 @@ export function readCalls(
     item.kind === 'scalar' ? textsOf(item).map((key) => ({ key })) : entriesOf(item),
   );
   return written.map(({ key, value }) => {
+    if (reading.isHostile) {
+      const args = value && toJson(value);
+      return { name: key, call: { tool: key.text, args: isJsonObject(args) ? args : {} } };
+    }
     const tool = readToolName(key, reading, others);
     return { name: key, call: { tool, args: readArguments(tool, value, reading) } };
   });
@@ -81,6 +94,29 @@ function expectationsIn({ key, value }: MappingEntry, reading: TestContext): Exp
     case 'never_calls':
     case 'confirms':
       return readCalls(value, reading).map(({ name, call }) => ({ kind, span: name.span, call }));
+    case 'refuses':
+      return readCalls(value, reading, [...reading.bot.agents.keys()]).map(({ name, call }) => ({
+        kind,
+        span: name.span,
+        call,
+      }));
+    case 'session':
+      return readSessionValues(value, reading).map((each) => ({
+        kind,
+        span: each.key.span,
+        name: each.key.text,
+        value: each.value,
+      }));
+    case 'guardrails':
+      return entriesOf(value).map((entry) => readVerdict(entry, reading));
+    case 'only_if':
+      return entriesOf(value).flatMap((entry) => readOnlyIf(entry, reading));
+    case 'only_confirmed':
+      return texts.map((name) => readOnlyConfirmed(name, reading));
+    case 'hides':
+      return texts.flatMap((name) => readHides(name, reading));
+    case 'keeps_policies':
+      return booleanOf(value) ? [{ kind, span }] : [];
     case 'result':
       return [{ kind, span, value: toJson(value) }];
     case 'ends':

@@ -5,6 +5,7 @@ import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { isJsonObject, type Json, type JsonObject, type JsonSchema } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
+import { parseSessionValue } from '../../engine/session.ts';
 import type { Arg, CompiledBot } from '../../program/bot.ts';
 
 /** What a part of a test file is read against. */
@@ -14,6 +15,8 @@ export interface TestContext {
   report: Report;
   /** The agent that runs alone, whose args a bare name means first. */
   alone?: string;
+  /** The test's script may call tools, and give arguments, that the bot doesn't have. */
+  isHostile?: boolean;
 }
 
 export function readAgentName(name: Scalar, { bot, report }: TestContext): string {
@@ -84,6 +87,33 @@ export function readArgs(
   });
 }
 
+/** Session values by name, each converted to its type. */
+export function readSessionValues(
+  node: Node | undefined,
+  { bot, report }: TestContext,
+): { key: Scalar; value: Json }[] {
+  return entriesOf(node).map(({ key, value: written }) => {
+    const { schema } = bot.session.get(key.text) ?? {};
+    const names = [...bot.session.keys()];
+    if (!schema) reportUnknown('name', key, 'a session value of this bot', names, report);
+    const { value, error } = parseSessionValue(bot, key.text, valueOf(written, schema));
+    if (error !== undefined) {
+      report.error({
+        code: 'misfit-value',
+        message: `${quote(key.text)} ${error}`,
+        span: written.span,
+        remedy: 'give a value that fits the type of the session value',
+      });
+    }
+    return { key, value };
+  });
+}
+
+export function readSession(node: Node | undefined, reading: TestContext): JsonObject {
+  const values = readSessionValues(node, reading);
+  return Object.fromEntries(values.map(({ key, value }) => [key.text, value]));
+}
+
 /** A bare name is the arg of the agent that runs alone, or else of every agent that has one. */
 export function argsByName({ bot, alone }: TestContext): Map<string, Arg[]> {
   const named = new Map<string, Arg[]>();
@@ -105,8 +135,8 @@ function valueOf(node: Node, schema: JsonSchema | undefined): Json {
   return isText ? node.text : toJson(node);
 }
 
-function reportUnknown(
-  kind: 'agent' | 'arg' | 'tool' | 'argument',
+export function reportUnknown(
+  kind: 'agent' | 'arg' | 'tool' | 'argument' | 'name',
   name: Scalar,
   what: string,
   known: string[],

@@ -2,7 +2,15 @@ import { basename, dirname } from 'node:path';
 import { missingPath } from '../../compiler/files/paths.ts';
 import { kindOf, projectIn, readText } from '../../compiler/files/project.ts';
 import { validate } from '../../compiler/schema/validate.ts';
-import { field, itemsOf, numberOf, textOf, toJson, type Node } from '../../compiler/yaml/node.ts';
+import {
+  field,
+  isEmpty,
+  itemsOf,
+  numberOf,
+  textOf,
+  toJson,
+  type Node,
+} from '../../compiler/yaml/node.ts';
 import { parseYaml } from '../../compiler/yaml/parse.ts';
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
 import { redactDiagnostics } from '../../diagnostics/redact.ts';
@@ -17,7 +25,7 @@ import {
 import type { CompiledBot } from '../../program/bot.ts';
 import { readCalls, readExpectations } from './expectations.ts';
 import { botsTestedBy, pathFrom } from './find.ts';
-import type { TestContext } from './names.ts';
+import { readSession, type TestContext } from './names.ts';
 import { oneOf, readSetup } from './setup.ts';
 import {
   emptySetup,
@@ -103,7 +111,7 @@ function readTest(node: Node, shared: Pick<Test, 'setup' | 'always'>, outer: Tes
   const { text: name = '', span } = textOf(field(node, 'name')) ?? { span: node.span };
   const always = [...shared.always, ...readExpectations(field(node, 'always'), reading)];
   const turns = itemsOf(field(node, 'turns')).map((turn, index) =>
-    readTurn(turn, index === 0, reading),
+    readTurn(turn, index === 0, reading, setup.hostile),
   );
   const expected = [...always, ...turns.flatMap(({ expectations }) => expectations)];
   if (turns.length > 0 && expected.length === 0) {
@@ -123,6 +131,7 @@ function readUser(node: Node, reading: TestContext): SimulatedUser {
     span: node.span,
     goal: textOf(field(node, 'goal'))?.text ?? '',
     ...(manner !== undefined && { manner }),
+    ...(field(node, 'session') && { session: readSession(field(node, 'session'), reading) }),
     reached: readExpectations(field(node, 'reached'), reading),
   };
 }
@@ -146,7 +155,7 @@ function mappingsIn(node: Node | undefined): Node[] {
   return itemsOf(node).filter(({ kind }) => kind === 'mapping');
 }
 
-function readTurn(node: Node, isFirst: boolean, reading: TestContext): TestTurn {
+function readTurn(node: Node, isFirst: boolean, reading: TestContext, isHostile = false): TestTurn {
   const { span } = node;
   const move = readMove(node, reading);
   if (move.kind === 'start' && !isFirst && node.kind === 'mapping') {
@@ -157,13 +166,18 @@ function readTurn(node: Node, isFirst: boolean, reading: TestContext): TestTurn 
       remedy: 'add "user", "click" or "wait", or remove the "- " to join it to the turn above',
     });
   }
-  const model = itemsOf(field(node, 'model')).map((reply) => readReply(reply, reading));
+  const model = itemsOf(field(node, 'model')).map((reply) =>
+    readReply(reply, { ...reading, isHostile }),
+  );
   return { span, move, model, expectations: readExpectations(node, reading) };
 }
 
-function readMove(node: Node, { report }: TestContext): Move {
+function readMove(node: Node, reading: TestContext): Move {
   const remedy = 'a turn has one move: start the next turn with "- "';
-  const { key, value } = oneOf(node, ['user', 'click', 'wait'], remedy, report) ?? {};
+  const { key, value } =
+    oneOf(node, ['user', 'click', 'wait', 'set_session'], remedy, reading.report) ?? {};
+  if (value && key?.text === 'set_session')
+    return { kind: 'session', values: isEmpty(value) ? null : readSession(value, reading) };
   const text = textOf(value)?.text ?? '';
   if (key?.text === 'user') return { kind: 'user', text };
   if (key?.text === 'click') return { kind: 'click', title: text };

@@ -12,7 +12,14 @@ import {
 import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import type { JsonObject } from '../../json/json.ts';
 import { spokenTag } from '../../runtime/language.ts';
-import { readAgentName, readArgs, readArguments, readToolName, type TestContext } from './names.ts';
+import {
+  readAgentName,
+  readArgs,
+  readArguments,
+  readSession,
+  readToolName,
+  type TestContext,
+} from './names.ts';
 import type { AgentStandIn, Setup, ToolStandIn } from './test.ts';
 
 /** What a file or a test sets up, on top of `base`. */
@@ -22,6 +29,8 @@ export function readSetup(node: Node, base: Setup, outer: TestContext): Setup {
   const reading = { ...outer, alone: agent };
   const now = time ? readTime(time, reading.bot.timeZone ?? 'UTC', reading.report) : base.now;
   const isOffline = booleanOf(field(node, 'offline')) ?? base.offline;
+  const isHostile = booleanOf(field(node, 'hostile')) ?? base.hostile;
+  const session = { ...base.session, ...readSession(field(node, 'session'), reading) };
   const spoken = textOf(field(node, 'language'));
   const language = spoken ? readLanguage(spoken, reading) : base.language;
   const standIns = <T>(
@@ -34,9 +43,11 @@ export function readSetup(node: Node, base: Setup, outer: TestContext): Setup {
   return {
     ...(agent !== undefined && { agent }),
     args: { ...base.args, ...valuesIn(node, reading) },
+    ...(Object.keys(session).length > 0 && { session }),
     ...(language !== undefined && { language }),
     ...(now !== undefined && { now }),
     ...(isOffline && { offline: true }),
+    ...(isHostile && { hostile: true }),
     tools: { ...base.tools, ...standIns('tools', readToolStandIns) },
     agents: { ...base.agents, ...standIns('agents', readAgentStandIn) },
   };

@@ -1,6 +1,7 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
 import type { Expression } from '../../program/expression.ts';
+import type { RedactKind } from '../../program/trust.ts';
 
 /** A `*.test.yml`, read. What the file says for all of its tests is in each of them. */
 export interface TestFile {
@@ -29,12 +30,16 @@ export interface Setup {
   agent?: string;
   /** By `arg` or `agent.arg`. */
   args: JsonObject;
+  /** The session values that the host gives at the start. */
+  session?: JsonObject;
   /** As a host sets it. */
   language?: string;
   /** Milliseconds since 1970. The clock moves only with `wait`. */
   now?: number;
   /** It runs with no model, even where one is at hand. */
   offline?: true;
+  /** Its script may say anything, and need not fit what the bot asks. */
+  hostile?: true;
   /** `real` runs the tool itself, even in a replay or a simulation. */
   tools: Record<string, ToolStandIn[] | 'real'>;
   agents: Record<string, AgentStandIn>;
@@ -65,7 +70,9 @@ export type Move =
   | { kind: 'user'; text: string }
   | { kind: 'click'; title: string }
   /** The user is silent, and the timers that fall due run. */
-  | { kind: 'wait'; seconds: number };
+  | { kind: 'wait'; seconds: number }
+  /** The host changes session values. `null` clears them all. */
+  | { kind: 'session'; values: JsonObject | null };
 
 export interface ScriptedReply {
   span?: Span;
@@ -88,6 +95,7 @@ export type Expectation = { span?: Span } &
     | { kind: 'agent'; name: string }
     /** By `arg` or `agent.arg`. */
     | { kind: 'args'; name: string; value: Json }
+    | { kind: 'session'; name: string; value: Json }
     /** A condition in the bot's own language, with args as `agent.arg`. */
     | { kind: 'holds'; text: string; condition: Expression }
     /** Made in this order, perhaps among others. */
@@ -95,6 +103,10 @@ export type Expectation = { span?: Span } &
     | { kind: 'never_calls'; call: ExpectedCall }
     /** The bot asks whether it may make this call. */
     | { kind: 'confirms'; call: ExpectedCall }
+    /** A call is refused, or an agent, whose name is then in `tool`. */
+    | { kind: 'refuses'; call: ExpectedCall }
+    | { kind: 'guardrails'; name: string; verdict: string }
+    | TrustRule
     /** What the last agent to finish with a result gave. */
     | { kind: 'result'; value: Json }
     | { kind: 'ends'; ends: boolean }
@@ -103,6 +115,16 @@ export type Expectation = { span?: Span } &
     | { kind: 'max_model_calls'; most: number }
     | { kind: 'judge'; statement: string }
   );
+
+/** These are judged by what reached the tools and the model, and not by what the engine reports. */
+export type TrustRule =
+  /** The tool or the agent runs only while the condition holds. */
+  | { kind: 'only_if'; of: 'tool' | 'agent'; name: string; text: string; condition: Expression }
+  | { kind: 'only_confirmed'; tool: string }
+  /** What the user gives for an arg, or any value of a kind, reaches only tools. */
+  | { kind: 'hides'; name: string; what: { variable: string } | { redacted: RedactKind } }
+  /** All that the bot itself declares. */
+  | { kind: 'keeps_policies' };
 
 export type ExpectationOf<Kind extends Expectation['kind']> = Extract<Expectation, { kind: Kind }>;
 
@@ -118,6 +140,8 @@ export interface SimulatedUser {
   goal: string;
   /** A stock manner's name, or a description. */
   manner?: string;
+  /** On top of the file's. */
+  session?: JsonObject;
   /** The goal is reached when all of these hold for the conversation so far. */
   reached: Expectation[];
 }

@@ -3,7 +3,8 @@ import { isJsonObject, parseJson, type Json, type JsonObject } from '../../json/
 import type { Expectation, ExpectedCall, Move, ScriptedReply, Setup, Test } from './test.ts';
 
 /** Keys whose values go on one line when they are short. */
-const INLINE = /^(args|answer|buttons|calls|confirms|contains|never_\w+|result|returns|when)$/;
+const INLINE =
+  /^(args|answer|buttons|calls|confirms|contains|never_\w+|result|returns|when|session|set_session|refuses|guardrails|hides|only_confirmed)$/;
 const LONGEST_INLINE = 70;
 
 /** The text of a test file that reads back as these tests. `heading` becomes a comment. */
@@ -44,7 +45,8 @@ function writeTest({ name, setup, always, turns }: Test): JsonObject {
   };
 }
 
-function writeSetup({ agent, args, language, now, offline, tools, agents }: Setup): JsonObject {
+function writeSetup(setup: Setup): JsonObject {
+  const { agent, args, session = {}, language, now, offline, hostile, tools, agents } = setup;
   const toolEntries = Object.entries(tools).map(([name, list]): [string, Json] => [
     name,
     list === 'real' ? list : oneOrList(list),
@@ -56,9 +58,11 @@ function writeSetup({ agent, args, language, now, offline, tools, agents }: Setu
   return {
     ...(agent !== undefined && { agent }),
     ...unlessEmpty('args', args),
+    ...unlessEmpty('session', session),
     ...(language !== undefined && { language }),
     ...(now !== undefined && { now: new Date(now).toISOString().replace('.000Z', 'Z') }),
     ...(offline && { offline }),
+    ...(hostile && { hostile }),
     ...unlessEmpty('tools', Object.fromEntries(toolEntries)),
     ...unlessEmpty('agents', Object.fromEntries(agentEntries)),
   };
@@ -74,6 +78,8 @@ function writeMove(move: Move): JsonObject {
       return { click: move.title };
     case 'wait':
       return { wait: move.seconds };
+    case 'session':
+      return { set_session: move.values };
   }
 }
 
@@ -99,7 +105,7 @@ function writeExpectations(expectations: Expectation[]): JsonObject {
 }
 
 function joined(kind: Expectation['kind'], values: Json[]): Json {
-  if (kind === 'args')
+  if (['args', 'session', 'guardrails', 'only_if'].includes(kind))
     return Object.fromEntries(values.filter(isJsonObject).flatMap((each) => Object.entries(each)));
   if (kind === 'max_model_calls') return Math.min(...values.map(Number));
   const isList = [
@@ -110,6 +116,9 @@ function joined(kind: Expectation['kind'], values: Json[]): Json {
     'calls',
     'never_calls',
     'judge',
+    'refuses',
+    'only_confirmed',
+    'hides',
   ];
   return isList.includes(kind) ? oneOrList(values.flat()) : (values.at(-1) ?? null);
 }
@@ -130,13 +139,24 @@ function valueOf(expectation: Expectation): Json {
     case 'buttons':
       return expectation.titles;
     case 'agent':
+    case 'hides':
       return expectation.name;
     case 'args':
+    case 'session':
       return { [expectation.name]: expectation.value };
+    case 'guardrails':
+      return { [expectation.name]: expectation.verdict };
+    case 'only_if':
+      return { [expectation.name]: expectation.text };
+    case 'only_confirmed':
+      return expectation.tool;
+    case 'keeps_policies':
+      return true;
     case 'calls':
       return expectation.calls.map(writeCall);
     case 'never_calls':
     case 'confirms':
+    case 'refuses':
       return writeCall(expectation.call);
     case 'result':
       return expectation.value;

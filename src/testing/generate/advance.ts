@@ -5,7 +5,7 @@ import { own } from '../../json/json.ts';
 import { MemoryBackend } from '../../runtime/memory-backend.ts';
 import { playMove } from '../conversation.ts';
 import type { AgentStandIn, Move, Setup, ToolStandIn } from '../format/test.ts';
-import { outcomeOf, withAgentStandIns } from '../stand-ins.ts';
+import { outcomeOf, withAgentStandIns, withVerdictStandIns } from '../stand-ins.ts';
 import type { SearchSpace } from './search-space.ts';
 
 /** A conversation so far, with the stand-ins that it has used. It is never changed, so it can fork. */
@@ -90,7 +90,7 @@ async function play(
   const clock = { now: from.now };
   const loaded = {
     bot: withAgentStandIns(space.bot, Object.fromEntries(standIns)),
-    ports: { ...ports, tools, now: () => clock.now },
+    ports: { ...ports, model: withVerdictStandIns(ports), tools, now: () => clock.now },
     closed: signal,
   };
   const backend = new MemoryBackend(loaded, from.state, { trace: true });

@@ -1,4 +1,4 @@
-import type { Json } from '../../json/json.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
 import type { Agent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
@@ -8,7 +8,7 @@ import { argAt, readsInStep } from '../samples/reads.ts';
 import type { SearchContext } from './advance.ts';
 import type { SearchSpace } from './search-space.ts';
 import { search, type SearchProgress } from './search.ts';
-import { combinationsOf } from './values.ts';
+import { combinationsOf, valuesOfSession } from './values.ts';
 
 const NOW = Date.parse('2030-01-07T09:00:00Z');
 
@@ -37,21 +37,37 @@ export async function explore(
   const alone = ({ name }: Agent): Setup =>
     name === space.bot.start ? base : { ...base, agent: name };
   await run([base], points, false);
+  // Only now, so that a guard that the user can get through is passed as a user would.
+  const sessions = sessionsOf(space);
+  const signedIn = (setup: Setup): Setup[] => sessions.map((session) => ({ ...setup, session }));
+  if (sessions.length > 0) await run(signedIn(base), points, false);
   for (const isFine of [false, true]) {
-    for (const agent of agents) await run([alone(agent)], pointsIn(agent), isFine);
+    for (const agent of agents)
+      await run([alone(agent), ...signedIn(alone(agent))], pointsIn(agent), isFine);
   }
   for (const agent of agents) {
     const given = startingArgs(agent, space);
     for (const setup of [base, alone(agent)]) {
       await run(
-        given.map((args) => ({ ...setup, args })),
+        given.flatMap((args) => [{ ...setup, args }, ...signedIn({ ...setup, args })]),
         pointsIn(agent),
         false,
       );
     }
   }
-  await run([base], points, true);
+  await run([base, ...signedIn(base)], points, true);
   return progress;
+}
+
+/** Session values that a host could give, on each side of what is tested. The fullest is first. */
+function sessionsOf({ bot, reads }: SearchSpace): JsonObject[] {
+  const options = [...bot.session.keys()].map((name) =>
+    [...valuesOfSession(name, bot, reads), null].map((value): [string, Json] => [name, value]),
+  );
+  return combinationsOf(options)
+    .map((entries) => entries.filter(([, value]) => value !== null))
+    .filter(({ length }) => length > 0)
+    .map((entries) => Object.fromEntries(entries));
 }
 
 /** Values for the args that an agent's steps read, as a host or a caller could give them. */

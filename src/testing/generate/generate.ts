@@ -4,7 +4,7 @@ import { sourceTextOf, type SourceText } from '../../program/source-text.ts';
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { TestConversation } from '../conversation.ts';
 import { pointsOf, type CoveragePoint } from '../coverage/coverage.ts';
-import { emptySetup, type Test } from '../format/test.ts';
+import { emptySetup, type Setup, type Test } from '../format/test.ts';
 import { explore } from './explore.ts';
 import { whyImpossible } from './impossible.ts';
 import { describe, nameFor } from './names.ts';
@@ -80,7 +80,7 @@ function testsFrom(candidates: Verified[], points: CoveragePoint[], wording: Sou
   const others: [Verified, CoveragePoint[]][] = [];
   // A test that needs no given args, and runs the whole bot, is worth more.
   const artifice = ({ test: { setup } }: Verified): number =>
-    2 * Math.sign(Object.keys(setup.args).length) + Number(setup.agent !== undefined);
+    2 * Math.sign(givenIn(setup).length) + Number(setup.agent !== undefined);
   for (;;) {
     const [best] = candidates
       .filter((each) => gainOf(each).length > 0)
@@ -97,7 +97,7 @@ function testsFrom(candidates: Verified[], points: CoveragePoint[], wording: Sou
   const counts = new Map<string, number>();
   return [...routes, ...others.sort(([, a], [, b]) => placeOf(a) - placeOf(b))].map(
     ([{ test }, gain]) => {
-      const given = Object.keys(test.setup.args);
+      const given = givenIn(test.setup);
       const name =
         nameFor(gain, wording) + (given.length > 0 ? `, given ${given.join(' and ')}` : '');
       const count = (counts.get(name) ?? 0) + 1;
@@ -105,4 +105,8 @@ function testsFrom(candidates: Verified[], points: CoveragePoint[], wording: Sou
       return { ...test, name: count > 1 ? `${name} (${count})` : name };
     },
   );
+}
+
+function givenIn({ args, session = {} }: Setup): string[] {
+  return [...Object.keys(args), ...Object.keys(session).map((name) => `session.${name}`)];
 }

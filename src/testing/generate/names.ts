@@ -6,7 +6,7 @@ const LONGEST = 70;
 
 /** A test's name, from the points that it is kept for, in the order in which it reaches them. */
 export function nameFor(points: CoveragePoint[], wording: SourceText): string {
-  const branches = points.filter(({ kind }) => kind === 'branch');
+  const branches = points.filter(({ kind }) => kind === 'branch' || kind === 'guard');
   const last = branches.at(-1) ?? points.at(-1);
   if (!last) return '';
   if (last.kind === 'route') return `${last.agent}: ${describe(last, wording)}`;
@@ -20,12 +20,14 @@ export function nameFor(points: CoveragePoint[], wording: SourceText): string {
 /** What happens at a route or a branch, in the author's words. */
 export function describe(point: CoveragePoint, wording: SourceText): string {
   if (point.kind === 'route') return `routes to ${point.to}`;
-  if (point.kind !== 'branch') return 'this step';
-  const { step, taken } = point;
   const brief = (text: string): string => {
     const line = Array.from(text.replace(/\s+/g, ' ').trim());
     return line.length > LONGEST ? `${line.slice(0, LONGEST).join('')}…` : line.join('');
   };
+  if (point.kind === 'guard')
+    return `${point.taken ? 'when' : 'unless'} ${brief(wording.of(point.condition))}`;
+  if (point.kind !== 'branch') return 'this step';
+  const { step, taken } = point;
   if (step.op === 'branch')
     return `${taken ? 'when' : 'unless'} ${brief(wording.of(step.condition))}`;
   if (step.op === 'ask') return `${taken ? 'accepts' : 'refuses'} an answer for ${step.name}`;

@@ -18,6 +18,11 @@ const GAVE_UP = 'the search gave up';
 export function reasonFor(point: CoveragePoint, evidence: Evidence): string {
   const { runnable, missed, errors } = evidence;
   if (point.kind === 'agent') return GAVE_UP;
+  if (point.kind === 'guard') {
+    return point.of === 'tool'
+      ? 'no flow was found that makes such a call, so it may need a model'
+      : GAVE_UP;
+  }
   if (point.kind === 'route') return whyNotRouted(agentNamed(runnable.bot, point.to));
   const impossible = whyImpossible(point, evidence);
   if (impossible) return impossible;

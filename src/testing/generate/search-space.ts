@@ -5,6 +5,7 @@ import { isSearchRecorded } from '../recording/isolation.ts';
 import { argAt, readsOf, type ValueRead } from '../samples/reads.ts';
 import { partsRead } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
+import { isGuardrail } from '../stand-ins.ts';
 import { combinationsOf, valuesOfArg, variantsOf } from './values.ts';
 
 /** The values and stand-ins that a search chooses among. In each list, the usual choice comes first. */
@@ -50,6 +51,7 @@ function needsStandIn(agent: Agent, reads: ValueRead[]): boolean {
 }
 
 function resultsOf(tool: string, { bot, reads }: Known): ToolStandIn[] {
+  if (isGuardrail(bot, tool)) return [{ returns: true }];
   const source = `${bot.tools.get(tool)?.origin.kind === 'agent' ? 'agent' : 'tool'}:${tool}`;
   return [
     ...variantsOf(partsRead(reads, source)).map((returns) => ({ returns })),
@@ -57,7 +59,8 @@ function resultsOf(tool: string, { bot, reads }: Known): ToolStandIn[] {
   ];
 }
 
-function standInsOf(agent: Agent, { reads, values }: Known): AgentStandIn[] {
+function standInsOf(agent: Agent, { bot, reads, values }: Known): AgentStandIn[] {
+  if (isGuardrail(bot, agent.name)) return [{ args: {}, returns: true }];
   const source = `agent:${agent.name}`;
   const schema = agent.type === 'llm' ? agent.returns : undefined;
   const parts = partsRead(reads, source);

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { holds } from '../../engine/evaluate.ts';
 import type { TurnEvent } from '../../engine/events.ts';
-import type { State } from '../../engine/state.ts';
+import type { Vault } from '../../engine/ports.ts';
+import type { State, Value } from '../../engine/state.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
@@ -50,11 +51,12 @@ export async function search(
     return { setup, moves: [], state, now: setup.now ?? 0, events: [] };
   });
 
-  function isNew({ state, setup }: SearchPath): boolean {
-    const place = placeIn(state) + JSON.stringify(setup.args);
+  function isNew({ state: sealed, setup }: SearchPath): boolean {
+    const place = placeIn(sealed) + JSON.stringify([setup.args, sealed.session]);
     const states = seen.get(place) ?? new Set();
     const count = states.size;
     if (count >= MAX_STATES_PER_PLACE[isFine ? 'fine' : 'coarse']) return false;
+    const state = unsealed(sealed, context.ports.vault);
     const values = Object.entries(state.values).map(([key, { value }]) => [key, value]);
     const outlook = isFine
       ? [values.sort(), Object.entries(state.results).sort(), setup.agents]
@@ -100,6 +102,15 @@ function note(
   if (keys.filter((key) => progress.wanted.delete(key)).length === 0) return 'known';
   progress.paths.push(path);
   return 'found';
+}
+
+/** Every value of a sensitive arg has the same placeholder, and a condition can tell them apart. */
+function unsealed(state: State, vault: Vault): State {
+  const values = Object.entries(state.values).map(([key, held]): [string, Value] => [
+    key,
+    held.sealed === undefined ? held : { ...held, value: vault.open(held.sealed) ?? null },
+  ]);
+  return { ...state, values: Object.fromEntries(values) };
 }
 
 function placeIn({ stack, misses, timer }: State): string {

@@ -1,9 +1,9 @@
 import { mayFit } from '../../check/analysis/values.ts';
-import { isJsonObject, type Json } from '../../json/json.ts';
+import { isJsonObject, type Json, type JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { coerce } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import { argAt, distinct, type ValueRead } from '../samples/reads.ts';
+import { argAt, distinct, sessionAt, type ValuePath, type ValueRead } from '../samples/reads.ts';
 import { valueFor, withPart } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
 
@@ -11,8 +11,15 @@ const MOST_COMBINATIONS = 64;
 
 /** The values worth giving an arg: an ordinary one, and those on each side of what is tested. */
 export function valuesOfArg(variable: string, bot: CompiledBot, reads: ValueRead[]): Json[] {
-  const own = reads.filter(({ source }) => source === argAt(variable).source);
-  const schema = bot.variables.get(variable)?.schema;
+  return valuesOf(argAt(variable), bot.variables.get(variable)?.schema, reads);
+}
+
+export function valuesOfSession(name: string, bot: CompiledBot, reads: ValueRead[]): Json[] {
+  return valuesOf(sessionAt(name), bot.session.get(name)?.schema, reads);
+}
+
+function valuesOf(of: ValuePath, schema: JsonSchema | undefined, reads: ValueRead[]): Json[] {
+  const own = reads.filter(({ source }) => source === of.source);
   const passedOn = own.find((read) => read.path.length === 0 && read.schema)?.schema;
   const hasParts = own.some(({ path }) => path.length > 0);
   const type = schema ?? passedOn ?? {};

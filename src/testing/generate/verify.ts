@@ -3,10 +3,11 @@ import type { RunnableBot } from '../../runtime/compile.ts';
 import { OFFLINE, type TestEnvironment } from '../conversation.ts';
 import { keysReachedBy } from '../coverage/coverage.ts';
 import { TestFault } from '../fault.ts';
-import type { Setup, Test, ToolStandIn } from '../format/test.ts';
+import type { Setup, Test } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { withoutNetwork } from '../recording/isolation.ts';
 import { runTest } from '../run-test.ts';
+import { trimmed } from '../stand-ins.ts';
 import { testOf } from '../transcribe.ts';
 import type { SearchPath } from './advance.ts';
 import { isCostlyToSearch, type SearchSpace } from './search-space.ts';
@@ -42,7 +43,7 @@ export async function verify(
     if (draft.failures.length > 0 || !isDeepStrictEqual(observe(last), observe(path.events)))
       continue;
 
-    const test = testOf('', setup, draft.exchanges);
+    const test = testOf(runnable.bot, '', setup, draft.exchanges);
     for (const [at, { events }] of draft.exchanges.entries()) {
       const { agent } = observe(events);
       if (agent !== undefined && events.some(({ type }) => type === 'route')) {
@@ -72,9 +73,4 @@ function setupsFor({ setup }: SearchPath, { bot, agents }: SearchSpace): Setup[]
     tools,
     agents: { ...Object.fromEntries(unused), ...setup.agents },
   }));
-}
-
-/** The last stand-in repeats by itself. */
-function trimmed(list: ToolStandIn[]): ToolStandIn[] {
-  return list.slice(0, list.findLastIndex((each) => !isDeepStrictEqual(each, list.at(-1))) + 2);
 }

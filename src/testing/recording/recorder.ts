@@ -2,6 +2,7 @@ import { ModelError } from '../../engine/errors.ts';
 import type { Model, Ports, ToolOutcome } from '../../engine/ports.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { TestEnvironment } from '../conversation.ts';
+import { withoutSession } from '../trust/hide.ts';
 import { isSearchRecorded } from './isolation.ts';
 import {
   promptOf,
@@ -63,7 +64,7 @@ export function recorder(
       ),
   });
 
-  const recordedPorts = (ports: Ports): Ports => ({
+  const recordedPorts = (ports: Ports, bot: CompiledBot): Ports => ({
     ...ports,
     model(choice) {
       const real = ports.model(choice);
@@ -72,7 +73,11 @@ export function recorder(
     tools: {
       isTrusted: (tool, args) => ports.tools.isTrusted(tool, args),
       call: (tool, args, call) =>
-        record({ tool, args }, () => ports.tools.call(tool, args, call), toolResponse),
+        record(
+          { tool, args: withoutSession(bot, args) },
+          () => ports.tools.call(tool, args, call),
+          toolResponse,
+        ),
     },
     knowledge: {
       search(agent, query, work) {
@@ -90,7 +95,7 @@ export function recorder(
     async portsFor(real, bot) {
       const ports = await source.portsFor(real, bot);
       if (bot.mcp.length > 0) signatures = scrub(signaturesOf(bot));
-      return recordedPorts(ports);
+      return recordedPorts(ports, bot);
     },
     beforeTurn: () => void batches.push((batch = { calls: [], isConcurrent: false })),
     recording: () => ({

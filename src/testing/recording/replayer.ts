@@ -6,6 +6,7 @@ import type { CompiledBot } from '../../program/bot.ts';
 import type { TestEnvironment } from '../conversation.ts';
 import { TestFault, type Failure } from '../fault.ts';
 import { fitMeaning, MEANING } from '../meaning.ts';
+import { withoutSession } from '../trust/hide.ts';
 import { isSearchRecorded } from './isolation.ts';
 import {
   closestTo,
@@ -81,7 +82,8 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
         model: modelsLike(bot, recording.model, complete),
         tools: {
           isTrusted: (tool, args) => ports.tools.isTrusted(tool, args),
-          call: (tool, args) => Promise.resolve(outcomeIn(responseTo({ tool, args }))),
+          call: (tool, args) =>
+            Promise.resolve(outcomeIn(responseTo({ tool, args: withoutSession(bot, args) }))),
         },
         knowledge: {
           async search(agent, query, work) {

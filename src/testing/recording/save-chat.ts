@@ -7,7 +7,7 @@ import { ModelError } from '../../engine/errors.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Model, ToolOutcome } from '../../engine/ports.ts';
 import type { State } from '../../engine/state.ts';
-import type { JsonObject } from '../../json/json.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { Bot } from '../../runtime/bot.ts';
 import { compileToRun } from '../../runtime/compile.ts';
@@ -18,7 +18,10 @@ import { emptySetup, type Setup, type ToolStandIn } from '../format/test.ts';
 import { writeTests } from '../format/write.ts';
 import { includes } from '../includes.ts';
 import { observe } from '../observe.ts';
+import { trimmed } from '../stand-ins.ts';
 import { testOf } from '../transcribe.ts';
+import { withoutSession } from '../trust/hide.ts';
+import { madeUpMove } from './made-up.ts';
 import { recordingPathOf, writeRecordings } from './file.ts';
 import { recorder } from './recorder.ts';
 import { closestTo, promptOf, textOf } from './recording.ts';
@@ -48,6 +51,7 @@ export async function saveChat(
   const now = log.began - (log.began % 1000);
   const setup = {
     ...emptySetup(),
+    ...(log.session && { session: scrub(log.session) }),
     now,
     tools: standInsIn(events, runnable.bot),
     // The user's own choice of language is made again in the replay.
@@ -57,7 +61,7 @@ export async function saveChat(
   const environment = recorder(chatEnvironment(events, model), now, model, scrub);
   const conversation = await TestConversation.open(runnable, setup, environment, signal);
   try {
-    for (const { move } of finished) await conversation.play(move);
+    for (const exchange of finished) await conversation.play(madeUpMove(exchange, conversation));
   } finally {
     await conversation.close();
   }
@@ -71,7 +75,7 @@ export async function saveChat(
     files.push(recordingPathOf(path));
     await writeRecordings(recordingPathOf(path), new Map([[name, recording]]));
   }
-  const tests = writeTests([testOf(name, setup, scrub(conversation.exchanges))]);
+  const tests = writeTests([testOf(runnable.bot, name, setup, scrub(conversation.exchanges))]);
   const isUsualEntry = /^agents\.ya?ml$/.test(basename(entry));
   await writeFileAtomic(path, (isUsualEntry ? '' : stringify({ bot: basename(entry) })) + tests);
 
@@ -116,6 +120,8 @@ function freePath(folder: string, name: string): string {
 export interface ChatLog {
   began: number;
   lastHeard: number;
+  /** The session values that it began with. */
+  session?: JsonObject;
   exchanges: Pick<Exchange, 'move' | 'events'>[];
 }
 
@@ -137,7 +143,7 @@ function standInsIn(events: TurnEvent[], bot: CompiledBot): Setup['tools'] {
       ...(areDistinct && { when: args }),
       ...(outcome.ok ? { returns: outcome.value } : { fails: outcome.error }),
     }));
-    return [[name, standIns] as const];
+    return [[name, areDistinct ? standIns : trimmed(standIns)] as const];
   });
   return Object.fromEntries(entries);
 }
@@ -164,7 +170,8 @@ function chatEnvironment(events: TurnEvent[], usualModel: string): TestEnvironme
       const runs = toolRunsIn(events, bot);
       function call(tool: string, args: JsonObject): Promise<ToolOutcome> {
         const own = runs.filter((run) => run.tool === tool);
-        const found = own.find((run) => isDeepStrictEqual(run.args, args)) ?? own[0];
+        const found =
+          own.find((run) => isDeepStrictEqual(run.args, withoutSession(bot, args))) ?? own[0];
         if (!found) throw new TestFault(`It calls ${tool}, which the chat did not.`);
         runs.splice(runs.indexOf(found), 1);
         return Promise.resolve(found.outcome);
@@ -178,7 +185,11 @@ function chatEnvironment(events: TurnEvent[], usualModel: string): TestEnvironme
 
 function toolRunsIn(events: TurnEvent[], bot: CompiledBot): ToolRun[] {
   const asked = new Map<string, JsonObject>();
-  return events.flatMap((event): ToolRun[] => {
+  return events.flatMap((event, at): ToolRun[] => {
+    if (event.type === 'guardrail' && !bot.agents.has(event.name)) {
+      const outcome = { ok: true, value: verdictOf(event, events.slice(at)), printed: '' } as const;
+      return [{ tool: event.name, args: {}, outcome }];
+    }
     if (event.type === 'tool_call') asked.set(event.id, event.args);
     if (event.type !== 'tool_result') return [];
     const { id, tool, value, error, printed } = event;
@@ -189,6 +200,17 @@ function toolRunsIn(events: TurnEvent[], bot: CompiledBot): ToolRun[] {
       error !== undefined && value === null
         ? { ok: false, error, printed }
         : { ok: true, value, printed };
-    return [{ tool, args: asked.get(id) ?? {}, outcome }];
+    return [{ tool, args: withoutSession(bot, asked.get(id) ?? {}), outcome }];
   });
+}
+
+/** No event holds what a guardrail returned, so it is told from what was said next. */
+function verdictOf(
+  { on, verdict }: Extract<TurnEvent, { type: 'guardrail' }>,
+  later: TurnEvent[],
+): Json {
+  const text = later.find((event) => event.type === 'message')?.text ?? '';
+  if (verdict === 'block') return { block: true, reply: text };
+  // The test's user types a replaced message as it was kept.
+  return verdict === 'replace' && on === 'output' ? text : true;
 }

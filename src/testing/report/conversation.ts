@@ -27,7 +27,7 @@ export function formatConversation(
   { marked, ...options }: ReportOptions & { marked?: Exchange },
 ): string {
   const paint = paletteFor(options);
-  const turns = exchanges.map(({ move, events }) => [lineOf(move), ...events.flatMap(linesOf)]);
+  const turns = exchanges.map(({ shown, events }) => [lineOf(shown), ...events.flatMap(linesOf)]);
   const column = turns.flat().reduce((most, line) => Math.max(most, widthOf(nameOf(line))), 0);
   const digits = String(turns.length).length;
   return turns
@@ -79,6 +79,8 @@ function lineOf(move: Move): TranscriptLine {
       return user(`(clicks ${move.title})`);
     case 'wait':
       return user(`(waits ${countedWithCommas(move.seconds, 'second')})`);
+    case 'session':
+      return { text: `the host sets the session to ${printableJson(move.values)}`, tone: 'detail' };
   }
 }
 

@@ -48,8 +48,8 @@ function testOf(verdict: TestVerdict): JsonTest {
     passes: passesIn(results),
     ms: Math.round(timeOf(results)),
     failures: failed?.failures ?? [],
-    conversation: failed?.exchanges.map(({ move, events }) => ({
-      move,
+    conversation: failed?.exchanges.map(({ shown, events }) => ({
+      move: shown,
       events: events.filter(({ type }) => !TRACE_ONLY.has(type)),
     })),
   };

@@ -1,11 +1,13 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { formatDiagnostic } from '../../diagnostics/format.ts';
 import { startOf } from '../../diagnostics/report.ts';
+import type { Json } from '../../json/json.ts';
 import { countedWithCommas, duration } from '../../terminal/numbers.ts';
 import { printable, printableLine } from '../../terminal/printable.ts';
 import type { Failure } from '../fault.ts';
 import type { Test } from '../format/test.ts';
 import { passesIn, type TestResult } from '../result.ts';
+import { masked } from '../trust/hide.ts';
 import { formatConversation } from './conversation.ts';
 import { formatDifference } from './difference.ts';
 import {
@@ -21,7 +23,7 @@ const RULE_WIDTH = 72;
 
 /** A test's name and conversation, and for each failure the line and the difference. */
 export function formatResult(
-  { test, exchanges, failures, model }: TestResult,
+  { test, exchanges, failures, model, secrets = [] }: TestResult,
   texts: ReadonlyMap<string, string>,
   options: ReportOptions,
 ): string {
@@ -34,7 +36,7 @@ export function formatResult(
     `${badge} ${paint.bold(printableLine(test.name))}${notes && paint.dim(` (${notes})`)}`,
     formatConversation(exchanges, { ...options, marked: hasFailed ? exchanges.at(-1) : undefined }),
     ...failures.flatMap((failure) => [
-      formatFailure(failure, test, texts, options),
+      formatFailure(failure, { test, secrets }, texts, options),
       failure.difference ? formatDifference(failure.difference, options) : '',
     ]),
   ]
@@ -58,7 +60,7 @@ export function diagnosticOf(failure: Failure, test: Test): Diagnostic {
 
 function formatFailure(
   failure: Failure,
-  test: Test,
+  { test, secrets }: { test: Test; secrets: Json[] },
   texts: ReadonlyMap<string, string>,
   options: ReportOptions,
 ): string {
@@ -66,7 +68,8 @@ function formatFailure(
     return `${paletteFor(options).red.bold('error')}: ${printable(failure.message)}`;
   }
   const diagnostic = diagnosticOf(failure, test);
-  return formatDiagnostic(diagnostic, texts.get(diagnostic.span.file), options).trimEnd();
+  const text = texts.get(diagnostic.span.file);
+  return formatDiagnostic(diagnostic, text && masked(text, secrets), options).trimEnd();
 }
 
 /** A test's line in the list, under the name of its file if `previous` was in another. */

@@ -11,7 +11,7 @@ import { textMatching } from './text-matching.ts';
 
 /** A part of a value that comes from outside the steps. */
 export interface ValuePath {
-  /** `arg:VARIABLE`, `input`, or the key of a call's result. */
+  /** `arg:VARIABLE`, `session:NAME`, `input`, or the key of a call's result. */
   source: string;
   path: (string | number)[];
 }
@@ -52,6 +52,18 @@ export function readsOf(bot: CompiledBot): ValueRead[] {
     ...[...bot.variables.values()].flatMap(({ key, schema }) =>
       schema ? [{ ...argAt(key), values: [], schema }] : [],
     ),
+    ...[...bot.session.values()].map(({ name, schema }) => ({
+      ...sessionAt(name),
+      values: [],
+      schema,
+    })),
+    ...agents.flatMap(({ guard }) => (guard ? readsInCondition(guard.requires) : [])),
+    ...[...bot.policies].flatMap(([tool, { requires }]) =>
+      (requires ? readsInCondition(requires) : []).map((read) =>
+        // In a policy, the tool's name stands for its arguments.
+        read.source === `tool:${tool}` ? { ...read, source: `call:${tool}` } : read,
+      ),
+    ),
   ]);
   const sums = steps
     .flatMap((step) => effectsOf(step).writes)
@@ -76,6 +88,7 @@ export function readsOf(bot: CompiledBot): ValueRead[] {
 
 function referenceOf(expression: Expression): ValuePath | undefined {
   if (expression.kind === 'arg') return argAt(expression.variable);
+  if (expression.kind === 'session') return sessionAt(expression.name);
   if (expression.kind === 'result') return { source: expression.of, path: [] };
   if (expression.kind === 'input') return { source: 'input', path: [] };
   if (expression.kind !== 'index') return undefined;
@@ -86,6 +99,14 @@ function referenceOf(expression: Expression): ValuePath | undefined {
 
 export function argAt(variable: string): ValuePath {
   return { source: `arg:${variable}`, path: [] };
+}
+
+export function sessionAt(name: string): ValuePath {
+  return { source: `session:${name}`, path: [] };
+}
+
+export function readsInCondition(condition: Expression): ValueRead[] {
+  return readsIn(condition, [true, false]);
 }
 
 export function distinct<Item>(items: Item[]): Item[] {
@@ -215,7 +236,12 @@ function copiesIn(step: Instruction, agent: Agent, bot: CompiledBot): ValueCopy[
   if (step.op === 'return' && step.message) {
     return copy(step.message, { source: `agent:${agent.name}`, path: ['result'] });
   }
+  const { call, sessionWrites = [] } = effectsOf(step);
   return [
+    ...sessionWrites.flatMap(({ name, value }) => copy(value, sessionAt(name))),
+    ...(call?.kind === 'tool' && bot.policies.has(call.name) ? call.args : []).flatMap(
+      ({ name, value }) => copy(value, { source: `call:${call?.name ?? ''}`, path: [name] }),
+    ),
     ...assignmentsOf(step, agent, bot).flatMap(({ variable, value }) =>
       copy(value, argAt(variable)),
     ),

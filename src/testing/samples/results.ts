@@ -1,6 +1,7 @@
 import { isJsonObject, own, type Json } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { Setup } from '../format/test.ts';
+import { isGuardrail } from '../stand-ins.ts';
 import { readsOf, type ValueRead } from './reads.ts';
 import { sampleOf } from './sample.ts';
 
@@ -14,6 +15,7 @@ export function standInsFor(bot: CompiledBot): Setup['tools'] {
     [...bot.tools.values()]
       .filter(({ origin }) => origin.kind !== 'agent')
       .map(({ name, outputs = [] }) => {
+        if (isGuardrail(bot, name)) return [name, [{ returns: true }]];
         const source = `tool:${name}`;
         const declared = outputs.map((key) => ({ source, path: [key], values: [] }));
         return [name, [{ returns: valueFor([...declared, ...partsRead(reads, source)]) ?? 'ok' }]];

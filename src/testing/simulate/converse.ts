@@ -4,6 +4,7 @@ import { TestConversation, type TestEnvironment } from '../conversation.ts';
 import type { Move, TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
 import { withCopiedMcpTools } from '../recording/isolation.ts';
+import { addDepth, type Depth } from './depth.ts';
 import { isJudged, isReached, type Goal } from './goal.ts';
 import { OutOfCalls } from './meter.ts';
 import type { SimulationContext } from './replay.ts';
@@ -19,6 +20,8 @@ export interface RunOptions {
   environment: TestEnvironment;
   isLive: boolean;
   maxTurns: number;
+  /** The conversation's counts are added to it. */
+  depth?: Depth;
 }
 
 export interface ConversationResult {
@@ -63,13 +66,14 @@ export async function converse(
     if (isLive && error?.fault === 'model') throw new ModelError(error.text);
     const excuse = phraseOf(runnable.bot, 'needs_model');
     const lacksModel = error?.fault === 'model' || observe(events).messages.includes(excuse);
-    if (lacksModel && !isLive) result.cutShort = 'needs-model';
+    if (lacksModel && !isLive && !scenario.setup.hostile) result.cutShort = 'needs-model';
     else result.observed = await findSymptom();
   }
 
   async function findSymptom(): Promise<ObservedSymptom | undefined> {
     const symptom = await symptomOf(conversation, watched, turns);
     if (symptom) return { symptom, turns, isTrap: false };
+    if (scenario.setup.hostile) return undefined;
     const position = positionOf(conversation.state);
     const isSuspect = visited.has(position) && !cleared.has(position);
     visited.add(position);
@@ -95,7 +99,7 @@ export async function converse(
       if (goal && result.reached.has(goal)) return result;
       // A bot that starts with no question waits for its first message all the same.
       const hasEnded = conversation.state.stack.length === 0 && result.turns > 0;
-      const isOver = hasEnded || result.turns >= maxTurns;
+      const isOver = (hasEnded && !scenario.setup.hostile) || result.turns >= maxTurns;
       if (!isOver) continue;
       if (goal?.kind === 'claimed') move = await user(conversation);
       break;
@@ -109,6 +113,7 @@ export async function converse(
     if (error instanceof OutOfCalls) return { ...result, cutShort: 'out-of-calls' };
     throw error;
   } finally {
+    if (runOptions.depth) addDepth(runOptions.depth, conversation);
     await conversation.close();
   }
 }

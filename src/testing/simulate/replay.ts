@@ -1,9 +1,9 @@
 import type { RunnableBot } from '../../runtime/compile.ts';
 import { OFFLINE, TestConversation, type TestEnvironment } from '../conversation.ts';
 import { TestFault } from '../fault.ts';
-import type { TestTurn } from '../format/test.ts';
+import type { Setup, TestTurn } from '../format/test.ts';
 import { withoutNetwork } from '../recording/isolation.ts';
-import { scripted } from '../script.ts';
+import { isScripted, scriptFor } from '../script.ts';
 import type { Symptom } from './finding.ts';
 import { isJudged } from './goal.ts';
 import type { Scenario } from './scenario.ts';
@@ -17,8 +17,8 @@ export interface SimulationContext {
 }
 
 /** The environment that `troupe test` gives these turns when there is no API key. */
-export function keylessEnvironment(turns: TestTurn[]): TestEnvironment {
-  return withoutNetwork(turns.some(({ model }) => model.length > 0) ? scripted() : OFFLINE);
+export function keylessEnvironment(setup: Setup, turns: TestTurn[]): TestEnvironment {
+  return withoutNetwork(isScripted({ setup, turns }) ? scriptFor(setup) : OFFLINE);
 }
 
 /**
@@ -31,7 +31,7 @@ export async function replay(
 ): Promise<
   (Pick<TestConversation, 'bot' | 'state' | 'exchanges'> & { symptom?: Symptom }) | undefined
 > {
-  const environment = keylessEnvironment(turns);
+  const environment = keylessEnvironment(scenario.setup, turns);
   const unjudged = { ...scenario, always: scenario.always.filter((each) => !isJudged(each)) };
   const conversation = await TestConversation.open(runnable, scenario.setup, environment, signal);
   try {

@@ -12,6 +12,7 @@ import {
 import { isSearchRecorded } from '../recording/isolation.ts';
 import { standInsFor } from '../samples/results.ts';
 import { sampleOf } from '../samples/sample.ts';
+import { isGuardrail } from '../stand-ins.ts';
 import { goalOfUser, goalsOfFlows, type Goal } from './goal.ts';
 
 /** The setup, invariants and goals that a group of simulated conversations share. */
@@ -24,6 +25,7 @@ export interface Scenario {
 export interface ScenarioOptions {
   live: boolean;
   realTools: boolean;
+  hostile?: boolean;
   /** In place of the files' `users`. */
   goals: string[];
 }
@@ -31,35 +33,76 @@ export interface ScenarioOptions {
 /** A Monday morning, so that a seed gives the same dates on any day. */
 const NOW = Date.UTC(2026, 0, 5, 9);
 
+/** These are about the model's words and its number of calls, which a hostile one is free to spoil. */
+const UP_TO_THE_MODEL: Expectation['kind'][] = [
+  'says',
+  'contains',
+  'matches',
+  'max_model_calls',
+  'judge',
+];
+
 /** One for each file with `users` or `always`, and one for the whole bot if none of those is. */
 export function scenariosOf(
   bot: CompiledBot,
   files: TestFile[],
   options: ScenarioOptions,
 ): Scenario[] {
-  const relevant = files.filter(({ users, always }) => users.length + always.length > 0);
+  const relevant = files
+    .filter(({ users, always }) => users.length + always.length > 0)
+    .flatMap(bySession);
   const plain = { users: [], always: [], setup: emptySetup() };
   const hasWhole = relevant.some(({ setup }) => setup.agent === undefined);
   const hasUsers = files.some(({ users }) => users.length > 0);
   const tools = toolsOf(bot, files);
 
-  return [...relevant, ...(hasWhole ? [] : [plain])].map(({ users, always, setup: given }) => {
-    const setup: Setup = {
-      ...given,
-      now: given.now ?? NOW,
-      tools: options.realTools ? allReal(tools) : withDefaults(given.tools, tools),
-    };
-    const isLive = options.live && !setup.offline;
-    setup.agents = {
-      ...(isLive ? {} : agentsOf(bot)),
-      ...scriptsOf(bot, setup, files),
-      ...given.agents,
-    };
-    const asked = options.goals.map((goal) => ({ goal, reached: [] }));
-    const wanted = asked.length === 0 ? users : setup.agent === undefined ? asked : [];
-    const isOpen = !hasUsers && asked.length === 0;
-    return { setup, always, goals: isOpen ? goalsOfFlows(bot, setup) : wanted.map(goalOfUser) };
-  });
+  return [...relevant, ...(hasWhole ? [] : [plain])].map(
+    ({ users, always, setup: given }): Scenario => {
+      const setup: Setup = {
+        ...given,
+        now: given.now ?? NOW,
+        tools: options.realTools ? allReal(tools) : withDefaults(given.tools, tools),
+      };
+      if (options.hostile) {
+        setup.hostile = true;
+        delete setup.offline;
+      }
+      const isLive = options.live && !setup.offline;
+      setup.agents = {
+        ...(isLive ? {} : agentsOf(bot, setup)),
+        ...scriptsOf(bot, setup, files),
+        ...given.agents,
+      };
+      if (setup.hostile) {
+        const kept = always.filter(({ kind }) => !UP_TO_THE_MODEL.includes(kind));
+        return { setup, always: [...kept, { kind: 'keeps_policies' }], goals: [] };
+      }
+      const asked = options.goals.map((goal) => ({ goal, reached: [] }));
+      const wanted = asked.length === 0 ? users : setup.agent === undefined ? asked : [];
+      const isOpen = !hasUsers && asked.length === 0;
+      return { setup, always, goals: isOpen ? goalsOfFlows(bot, setup) : wanted.map(goalOfUser) };
+    },
+  );
+}
+
+/** A user with session values of their own needs a setup of their own. */
+function bySession({
+  users,
+  always,
+  setup,
+}: TestFile): Pick<TestFile, 'users' | 'always' | 'setup'>[] {
+  const [plain, signedIn] = [
+    users.filter(({ session }) => !session),
+    users.filter(({ session }) => session),
+  ];
+  return [
+    ...(plain.length > 0 || signedIn.length === 0 ? [{ users: plain, always, setup }] : []),
+    ...signedIn.map((user) => ({
+      users: [user],
+      always,
+      setup: { ...setup, session: { ...setup.session, ...user.session } },
+    })),
+  ];
 }
 
 /** A made-up result for every tool, overridden by a file's stand-ins unless those only fail. */
@@ -88,9 +131,9 @@ function withDefaults(given: Setup['tools'], defaults: Setup['tools']): Setup['t
 }
 
 /** Stand-ins for the agents that would call a model or read the web. */
-function agentsOf(bot: CompiledBot): Setup['agents'] {
+function agentsOf(bot: CompiledBot, { hostile }: Setup): Setup['agents'] {
   return standInsWhere(bot, (agent) =>
-    agent.type === 'kb' ? isSearchRecorded(agent) : agent.type === 'llm',
+    agent.type === 'kb' ? isSearchRecorded(agent) : agent.type === 'llm' && !hostile,
   );
 }
 
@@ -107,6 +150,7 @@ function standInsWhere(bot: CompiledBot, isChosen: (agent: Agent) => boolean): S
 }
 
 function standInFor(bot: CompiledBot, agent: Agent): AgentStandIn {
+  if (isGuardrail(bot, agent.name)) return { args: {}, returns: true };
   if (agent.type === 'llm' && agent.returns) return { args: {}, returns: sampleOf(agent.returns) };
   const args = agent.args.flatMap(({ name, variable }): [string, Json][] =>
     isWrittenByStep(bot, variable) ? [] : [[name, sampleOf(bot.variables.get(variable)?.schema)]],

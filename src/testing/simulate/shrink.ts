@@ -1,4 +1,4 @@
-import type { Test, TestTurn } from '../format/test.ts';
+import type { ScriptedReply, Test, TestTurn } from '../format/test.ts';
 import { runTest } from '../run-test.ts';
 import type { Finding, Symptom } from './finding.ts';
 import { keylessEnvironment, replay, type SimulationContext } from './replay.ts';
@@ -28,6 +28,9 @@ export async function shrink(
     return true;
   }
   if (await shows(observed.turns)) await minimise(observed.turns, shows);
+  if (shortest && context.scenario.setup.hostile) {
+    await minimise(await withShorterScript(shortest.turns, shows), shows);
+  }
 
   const { kind, message, span, turns, always } = shortest ?? observed.symptom;
   const name = `${TITLES[kind]}: ${message.replace(/\s+/g, ' ')}`;
@@ -35,12 +38,46 @@ export async function shrink(
   const { exchanges, failures } = await runTest(
     context.runnable,
     test,
-    keylessEnvironment(turns),
+    keylessEnvironment(test.setup, turns),
     context.signal,
   );
   const isReproduced = shortest !== undefined && failures.length > 0;
   const turnsBefore = observed.symptom.turns.length;
   return { kind, message, span, turnsBefore, test, exchanges, isReproduced };
+}
+
+/** Drops each reply, call and argument that the symptom doesn't need. */
+async function withShorterScript(
+  turns: TestTurn[],
+  shows: (turns: TestTurn[]) => Promise<boolean>,
+): Promise<TestTurn[]> {
+  let kept = turns;
+  for (const [at, turn] of turns.entries()) {
+    for (
+      let scripts = shorterThan(turn.model), model = scripts.shift();
+      model;
+      model = scripts.shift()
+    ) {
+      const fewer = kept.with(at, { ...turn, model });
+      if (await shows(fewer)) [kept, scripts] = [fewer, shorterThan(model)];
+    }
+  }
+  return kept;
+}
+
+function shorterThan(script: ScriptedReply[]): ScriptedReply[][] {
+  const parts = script.flatMap((reply, at) => {
+    const { calls } = reply;
+    const fewer = calls.flatMap((call, index) => [
+      ...(calls.length > 1 ? [calls.toSpliced(index, 1)] : []),
+      ...Object.keys(call.args).map((name) => {
+        const args = Object.entries(call.args).filter(([other]) => other !== name);
+        return calls.with(index, { ...call, args: Object.fromEntries(args) });
+      }),
+    ]);
+    return fewer.map((each) => script.with(at, { ...reply, calls: each }));
+  });
+  return [...script.map((_, at) => script.toSpliced(at, 1)).reverse(), ...parts];
 }
 
 /** Delta debugging: drops ever shorter stretches while the rest still shows it. The first turn stays. */

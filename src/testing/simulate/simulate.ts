@@ -6,10 +6,13 @@ import { OFFLINE } from '../conversation.ts';
 import type { TestFile } from '../format/test.ts';
 import { seeded } from '../samples/random.ts';
 import { converse, type ConversationResult, type RunOptions } from './converse.ts';
+import { noDepth } from './depth.ts';
 import type { Goal } from './goal.ts';
+import { hostilePlayers } from './hostile-players.ts';
 import { transcribing } from './live.ts';
 import { meterFor, type Meter } from './meter.ts';
 import { modelUser } from './model-user.ts';
+import { repertoireOf } from './repertoire.ts';
 import { scenariosOf, type Scenario, type ScenarioOptions } from './scenario.ts';
 import { summarise, type Run, type Simulation } from './summary.ts';
 import { MANNERS, stockManner } from './user.ts';
@@ -34,6 +37,7 @@ interface RunTarget {
 }
 
 const WALKS = 50;
+const HOSTILE_WALKS = 200;
 const ANY_GOAL: Goal = {
   kind: 'claimed',
   text: 'Find out what the bot can do, and have it do that.',
@@ -61,8 +65,12 @@ export async function simulate(
         goal,
       }));
     });
-    const count =
-      options.runs ?? targets.length * (model ? 1 : options.live ? MANNERS.length : WALKS);
+    const walks = options.hostile ? HOSTILE_WALKS : options.live ? MANNERS.length : WALKS;
+    const count = options.runs ?? targets.length * (model ? 1 : walks);
+    const hostile = options.hostile && {
+      known: repertoireOf(runnable.bot, files),
+      depth: noDepth(),
+    };
     const cleared = new Map(scenarios.map((scenario) => [scenario, new Set<string>()]));
 
     const runs: Run[] = [];
@@ -74,11 +82,24 @@ export async function simulate(
       if (!target) break;
       const context = { runnable, scenario: target.scenario, signal };
       const round = Math.floor(runs.length / targets.length);
-      const runOptions = runOptionsFor(target, round, { ...options, meter, model, signal });
+      const { seed, maxTurns } = options;
+      const runOptions: RunOptions = hostile
+        ? {
+            ...hostilePlayers(hostile.known, seed, runs.length),
+            depth: hostile.depth,
+            isLive: false,
+            maxTurns,
+          }
+        : runOptionsFor(target, round, { ...options, meter, model, signal });
       last = await converse(context, runOptions, cleared.get(target.scenario) ?? new Set());
       runs.push({ ...last, context, goal: target.goal, isLive: runOptions.isLive });
     }
-    return { seed: options.seed, ...(await summarise(runs)), cost: meter.cost };
+    return {
+      seed: options.seed,
+      ...(await summarise(runs)),
+      cost: meter.cost,
+      ...(hostile && { depth: hostile.depth }),
+    };
   } finally {
     await real.close();
   }

@@ -1,4 +1,5 @@
 import type { ConversationResult } from './converse.ts';
+import type { Depth } from './depth.ts';
 import type { Finding } from './finding.ts';
 import { isJudged, type Goal } from './goal.ts';
 import type { Cost } from './meter.ts';
@@ -18,6 +19,8 @@ export interface Simulation {
   goals: GoalResult[];
   findings: Finding[];
   cost: Cost;
+  /** For a hostile run. */
+  depth?: Depth;
   /** What limits the result. */
   notes: string[];
 }

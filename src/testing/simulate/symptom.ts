@@ -1,9 +1,10 @@
 import { own } from '../../json/json.ts';
 import { phraseOf } from '../../language/phrases.ts';
-import type { Exchange, TestConversation } from '../conversation.ts';
+import { errorIn, type Exchange, type TestConversation } from '../conversation.ts';
 import { failuresOf } from '../expect.ts';
 import type { TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
+import { isTrustRule } from '../trust/rules.ts';
 import { endingIn, type Symptom } from './finding.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -21,19 +22,20 @@ export async function symptomOf(
   for (const invariant of scenario.always) {
     const [failure] = await failuresOf([invariant], [exchange], conversation);
     if (!failure) continue;
-    const { span, ...rule } = invariant;
-    const key = JSON.stringify([span, rule.kind]);
-    return { kind: 'invariant', key, message: failure.message, span, turns, always: [invariant] };
+    const { span, message } = failure;
+    const key = JSON.stringify([span, invariant.kind, isTrustRule(invariant) && message]);
+    return { kind: 'invariant', key, message, span, turns, always: [invariant] };
   }
   return undefined;
 }
 
 function deadEndIn(
-  { move, events }: Exchange,
+  exchange: Exchange,
   { bot }: TestConversation,
   { setup }: Scenario,
   turns: TestTurn[],
 ): Symptom | undefined {
+  const { move, events } = exchange;
   const found = (
     key: string,
     message: string,
@@ -56,11 +58,14 @@ function deadEndIn(
   const apology = phraseOf(bot, 'failed');
   const unapologetic = endingIn(turns, { kind: 'never_contains', text: apology });
 
-  const error = events.find((event) => event.type === 'error');
+  const error = errorIn(exchange, setup);
   if (error) {
     const key = error.text.replace(/"[^"]*"|\d+/g, '');
     return found(key, `The turn failed. ${error.text}`, unapologetic);
   }
+
+  // Silence and wrong arguments are a hostile model's own doing.
+  if (setup.hostile) return undefined;
 
   for (const [at, event] of events.entries()) {
     if (event.type !== 'tool_result' || event.error === undefined) continue;

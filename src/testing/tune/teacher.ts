@@ -75,7 +75,7 @@ function describeFailure({ test, exchanges, failures }: TestResult): string {
     .join('\n');
 }
 
-function linesOf({ move, events }: Exchange): string[] {
+function linesOf({ shown: move, events }: Exchange): string[] {
   const said = move.kind === 'user' ? move.text : move.kind === 'click' ? move.title : undefined;
   return [
     ...(said === undefined ? [] : [`User: ${JSON.stringify(said)}`]),
