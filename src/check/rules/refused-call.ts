@@ -1,18 +1,19 @@
 import { append } from '../../collections.ts';
 import type { PathStep } from '../../diagnostics/diagnostic.ts';
 import { listed, quote, type Problem } from '../../diagnostics/report.ts';
-import type { CompiledBot } from '../../program/bot.ts';
-import { partsOf } from '../../program/effects.ts';
+import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { effectsOf, partsOf } from '../../program/effects.ts';
 import { formatValue } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 import { toolCallsOf, type ToolCall } from '../trust/calls.ts';
 import { all, conditionAsText, isAlways, outcomeOf, subjectOf } from '../trust/conditions.ts';
 import { explore } from '../trust/explore.ts';
 import {
+  isLikelyStart,
   isRefused,
   requirementsOf,
   sessionSubjectsIn,
-  startingWorldsOf,
+  subjectsWorthFollowing,
   worldsOf,
   type World,
 } from '../trust/worlds.ts';
@@ -23,15 +24,20 @@ export const refusedCall: Rule = {
   check(bot, report) {
     const start = bot.agents.get(bot.start);
     if (!start || bot.session.size + bot.policies.size === 0) return;
-    const bySubjects = new Map<string, ToolCall[]>();
+    const followed = subjectsWorthFollowing(bot);
+    const groups = new Map<string, ToolCall[]>();
     for (const call of toolCallsOf(bot)) {
       if (call.by === 'model' || isAlways(requirementsOf(call, bot)) || expectsRefusal(call))
         continue;
-      append(bySubjects, subjectsOf(call, bot).join(), call);
+      append(groups, (followed ?? subjectsOf(call, bot)).join(), call);
     }
-    for (const calls of bySubjects.values()) {
-      const worlds = startingWorldsOf(calls[0] ? subjectsOf(calls[0], bot) : [], bot);
-      const { refusals } = explore(bot, start, worlds);
+    for (const [subjects, calls] of groups) {
+      const worlds = worldsOf(subjects.split(',').filter(Boolean), bot);
+      const { refusals } = explore(
+        bot,
+        start,
+        worlds.filter((world) => isLikelyStart(world, bot)),
+      );
       for (const call of calls) {
         const refusal = refusals.get(call);
         if (refusal) report.warning(problemOf(call, refusal, bot));
@@ -89,6 +95,13 @@ function problemOf(
     message: `${name} is refused if this is reached while ${listed(values, 'and')}`,
     span,
     path: steps,
-    remedy: `give ${quote(agent.name)} "requires: ${conditionAsText(unmet)}" and an "otherwise", or put the call under an "if"`,
+    remedy:
+      lacking && signsIn(agent, lacking.name)
+        ? `${quote(agent.name)} is to set that value, so rename the parameter ${quote(lacking.name)}, or call ${name} after the "set"`
+        : `put the call under an "if", or give ${quote(agent.name)} an "otherwise" and this guard:\nrequires: ${conditionAsText(unmet)}`,
   };
+}
+
+function signsIn({ program }: Agent, value: string): boolean {
+  return program.some((step) => effectsOf(step).sessionWrites?.some(({ name }) => name === value));
 }

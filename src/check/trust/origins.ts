@@ -74,15 +74,21 @@ export function originsIn(bot: CompiledBot, texts: ReadonlyMap<string, string>):
     }
   }
 
+  // Many steps may read one result, which has an inflow for each call.
+  const sourcesOf = memo((inflows: Inflow[]) => {
+    const sources = Array.from(behind(inflows), ({ inflow }) => inflow.from);
+    return PARTIES.filter((party) => sources.some((from) => partyOf(from) === party));
+  });
+  // What nothing in the bot writes can only be the host's.
+  const partyOf = (from: Inflow['from']): Party | undefined => {
+    if (typeof from === 'string') return from;
+    return from.kind === 'variable' && of(from).length === 0 ? 'host' : undefined;
+  };
   const partiesOf = (ends: Inflow[]): Party[] => {
-    const found = new Set(
-      Array.from(behind(ends), ({ inflow: { from } }) => {
-        // What nothing in the bot writes can only be the host's.
-        const isUnwritten = typeof from !== 'string' && from.kind === 'variable' && !of(from)[0];
-        return isUnwritten ? 'host' : from;
-      }),
+    const found = ends.flatMap(
+      ({ from }) => partyOf(from) ?? (typeof from === 'string' ? [] : sourcesOf(of(from))),
     );
-    return PARTIES.filter((party) => found.has(party));
+    return PARTIES.filter((party) => found.includes(party));
   };
   return { of, behind, partiesOf };
 }

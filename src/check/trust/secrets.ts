@@ -1,3 +1,4 @@
+import { memo } from '../../collections.ts';
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import { quote } from '../../diagnostics/report.ts';
 import type { Agent, Arg, CompiledBot, LlmAgent } from '../../program/bot.ts';
@@ -43,12 +44,20 @@ export function secretUsesOf(bot: CompiledBot, origins: Origins): SecretUse[] {
     ]),
     ...toolCallsOf(bot).flatMap((call) => sinksOfCall(call, bot)),
   ];
+  const argOf = ({ from }: Inflow): Arg | undefined =>
+    typeof from !== 'string' && from.kind === 'variable' ? declared.get(from.key) : undefined;
+  const follows = ({ isMasked }: Inflow): boolean => !isMasked;
+  // Many steps may read one result, which has an inflow for each call.
+  const hasSecret = memo((inflows: Inflow[]) =>
+    [...origins.behind(inflows, follows)].some(({ inflow }) => argOf(inflow)),
+  );
+  const isSecret = (end: Inflow): boolean =>
+    argOf(end) !== undefined || (typeof end.from !== 'string' && hasSecret(origins.of(end.from)));
   return sinks.flatMap(({ inflows, ...sink }) =>
-    inflows.flatMap((end) => {
+    inflows.filter(isSecret).flatMap((end) => {
       const uses = new Map<Arg, SecretUse>();
-      for (const trace of origins.behind([end], ({ isMasked }) => !isMasked)) {
-        const { from } = trace.inflow;
-        const arg = typeof from !== 'string' && from.kind === 'variable' && declared.get(from.key);
+      for (const trace of origins.behind([end], follows)) {
+        const arg = argOf(trace.inflow);
         if (arg && !uses.has(arg)) uses.set(arg, { ...sink, arg, trace, span: end.span });
       }
       return [...uses.values()];

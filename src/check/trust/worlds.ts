@@ -26,7 +26,7 @@ export type World = ReadonlyMap<string, Json | undefined>;
 /** Past this many, the first ones stand for all. */
 const MAX_WORLDS = 256;
 /** Each step may be followed for each pair of worlds: the one that its agent started in, and its own. */
-const MAX_WORK = 100_000;
+const MAX_WORK = 1_000_000;
 
 export const conditionFor = memo(conditionOf);
 
@@ -112,29 +112,36 @@ export function worldsOf(subjects: string[], bot: CompiledBot): World[] {
 }
 
 /**
- * What a conversation can start with. `needed` are the values that must be in it. The others are too
- * if that is affordable, since a step that sets two of them lets a guard on one vouch for the other.
+ * All the session values that bear on a bot's paths, unless following them together takes too long.
+ * A step that sets two of them lets a guard on one vouch for the other.
  */
-export function startingWorldsOf(needed: string[], bot: CompiledBot): World[] {
-  const probes = probesOf(bot);
-  const count = [...probes.values()].reduce((product, { length }) => product * length, 1);
+export function subjectsWorthFollowing(bot: CompiledBot): string[] | undefined {
+  const bound = [...bot.tools.values()].flatMap((tool) => sessionParametersOf(bot, tool));
+  const subjects = [...bot.session.values()].flatMap(({ name, isIdentity }) => {
+    const subject = sessionSubject(name);
+    return isIdentity || bound.includes(name) || testsOf(bot).has(subject) ? subject : [];
+  });
+  const count = subjects.reduce(
+    (product, each) => product * (probesOf(bot).get(each)?.length ?? 1),
+    1,
+  );
   const steps = [...bot.agents.values()].reduce((sum, { program }) => sum + program.length, 0);
-  if (count > MAX_WORLDS || count * count * steps > MAX_WORK) return worldsOf(needed, bot);
-  // A host says nothing of a customer without saying who it is.
-  const values = [...bot.session.values()];
-  const isUnset = (world: World, { name, schema }: SessionValue): boolean => {
-    const tests = testsOf(bot).get(sessionSubject(name)) ?? [];
-    const [held, first] = [world.get(sessionSubject(name)), schema.default ?? null];
-    if (first === null) return held === null;
+  return count > MAX_WORLDS || count * count * steps > MAX_WORK ? undefined : subjects;
+}
+
+/** Whether a host would start with this. It says nothing of a customer without saying who it is. */
+export function isLikelyStart(world: World, bot: CompiledBot): boolean {
+  const isUnset = ({ name, schema }: SessionValue): boolean => {
+    const subject = sessionSubject(name);
+    const [held, first] = [world.get(subject), schema.default ?? null];
+    if (held === undefined || first === null) return (held ?? null) === null;
+    const tests = testsOf(bot).get(subject) ?? [];
     return tests.every((test) => outcomeOf(test, () => held) === outcomeOf(test, () => first));
   };
+  const values = [...bot.session.values()];
   const identities = values.filter(({ isIdentity }) => isIdentity);
-  return worldsOf([...probes.keys()], bot).filter(
-    (world) =>
-      identities.length === 0 ||
-      identities.some((value) => !isUnset(world, value) || value.schema.default !== undefined) ||
-      values.every((value) => isUnset(world, value)),
-  );
+  const isNobody = identities.every(({ name }) => world.get(sessionSubject(name)) === null);
+  return identities.length === 0 || !isNobody || values.every(isUnset);
 }
 
 function spread(worlds: World[], subject: string, values: (Json | undefined)[]): World[] {
