@@ -160,3 +160,21 @@ test('an answer carries its question, and the calling model hears the truth abou
     completed: ['place_order'],
   });
 });
+
+test('a client is not offered an arg that can become a session value', async () => {
+  const yaml = `
+session: { customer_id: string }
+sign_in:
+  type: flow agent
+  description: Signs in.
+  args: [code, id]
+  steps:
+    - ask: code
+    - if: code == "open"
+      then: [set: { id: "c1" }]
+    - set: { session.customer_id: id }`;
+  const { client } = await connect({ files: { 'desk/agents.yml': yaml } });
+  const [tool] = (await client.listTools()).tools;
+  expect(tool?.inputSchema.properties).toHaveProperty('code');
+  expect(tool?.inputSchema.properties).not.toHaveProperty('id');
+});
