@@ -11,6 +11,7 @@ export interface BotFlags {
   data?: string;
   json?: boolean;
   language?: string;
+  session?: Record<string, string>;
 }
 
 /** The environment goes over the `.env` of the working folder. */

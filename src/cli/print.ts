@@ -1,3 +1,4 @@
+import { trustLine } from '../diagnostics/trust-line.ts';
 import type { TurnEvent } from '../index.ts';
 import { progressLine } from '../terminal/numbers.ts';
 import { escapeInvisible, printable, printableJson, printableLine } from '../terminal/printable.ts';
@@ -48,6 +49,13 @@ function stderrNote(event: TurnEvent, json = false): string | undefined {
       return `tool: ${event.tool} ${shortened(printableJson(event.args))}`;
     case 'tool_result':
       return event.error === undefined ? undefined : `tool: ${event.tool} failed: ${event.error}`;
+    case 'session':
+    case 'refusal':
+      return `${event.type}: ${trustLine(event)}`;
+    case 'guardrail':
+      return event.verdict === 'pass' ? undefined : `guardrail: ${trustLine(event)}`;
+    case 'input':
+      return event.isChanged && `kept as: ${shortened(event.text)}`;
     case 'message':
       return event.sources?.length ? `sources: ${event.sources.join('; ')}` : undefined;
     default:

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { closest } from '../diagnostics/suggest.ts';
 import { writeHostArg } from '../engine/args.ts';
 import type { Vault } from '../engine/ports.ts';
 import {
@@ -52,7 +53,9 @@ export function checkSession(bot: CompiledBot, given: JsonObject | null): JsonOb
   const entries = Object.keys(given).map((name): [string, Json] => {
     if (!bot.session.has(name)) {
       const names = listed(bot.session.keys()) || 'none';
-      throw new UsageError(`The bot has no session value "${name}". It has ${names}.`);
+      const near = closest(name.replace(/^session\./, ''), bot.session.keys())?.name;
+      const remedy = near === undefined ? `It has ${names}.` : `Did you mean "${near}"?`;
+      throw new UsageError(`The bot has no session value "${name}". ${remedy}`);
     }
     const { value, error } = parseSessionValue(bot, name, own(given, name) ?? null);
     if (error !== undefined) throw new UsageError(`The session value "${name}" ${error}.`);

@@ -1,5 +1,10 @@
+import { messageOfError } from '../diagnostics/thrown.ts';
+import type { JsonObject } from '../index.ts';
+import { loadedBotOf } from '../runtime/bot.ts';
+import { changesSession, checkSession } from '../runtime/initial-state.ts';
 import { printableJson, printableLine } from '../terminal/printable.ts';
 import { clip } from '../terminal/wrap.ts';
+import { pairsIn } from './host.ts';
 import type { ChatSession } from './session.ts';
 import { notice, withChoice, type ChatEntry } from './transcript.ts';
 
@@ -12,6 +17,11 @@ export interface SlashCommand {
 export const COMMANDS: SlashCommand[] = [
   { name: '/help', summary: 'List the commands and keys', run: help },
   { name: '/args', summary: "Show each agent's args", run: args },
+  {
+    name: '/session',
+    summary: 'Show or set session values: /session [name=value | clear]',
+    run: sessionValues,
+  },
   { name: '/memory', summary: 'Show the messages that the bot remembers', run: memory },
   { name: '/trace', summary: 'Show or hide readings, args and prompts', run: trace },
   { name: '/undo', summary: 'Take back your last message', run: undo },
@@ -40,7 +50,8 @@ export function completions(text: string): SlashCommand[] {
 
 /** Undefined for a message to the bot, as `/init`, `/click: Title` and `/etc/hosts` are. */
 export function commandFor(text: string): SlashCommand | undefined {
-  if (/^\/save\s/i.test(text)) return commandFor('/save');
+  const withArgument = /^\/(?:save|session)(?=\s)/i.exec(text)?.[0];
+  if (withArgument) return commandFor(withArgument);
   if (!/^\/[a-z]+$/i.test(text) || text === '/init') return undefined;
   const unknown = notice(`There is no command ${text}. /help lists them.`, 'warning');
   return (
@@ -62,14 +73,41 @@ function help(session: ChatSession): void {
 function args(session: ChatSession): void {
   const reports = Object.entries(session.conversation.args).flatMap(
     ([agent, values]): ChatEntry[] => {
-      const rows = Object.entries(values).map(([arg, value]): [string, string] => [
-        arg,
-        value === null ? 'None' : printableJson(value),
-      ]);
+      const rows = rowsOf(values);
       return rows.length > 0 ? [{ type: 'report', title: agent, rows }] : [];
     },
   );
   session.show(...(reports.length > 0 ? reports : [notice('No arg has a value yet.')]));
+}
+
+function rowsOf(values: JsonObject): [string, string][] {
+  return Object.entries(values).map(([name, value]) => [
+    name,
+    value === null ? 'None' : printableJson(value),
+  ]);
+}
+
+function sessionValues(session: ChatSession, _exit: () => void, written: string): void {
+  const { conversation } = session;
+  const { bot } = loadedBotOf(session.bot);
+  if (bot.session.size === 0) {
+    session.show(notice('This bot has no session values. It would declare them under "session".'));
+    return;
+  }
+  if (written === '') {
+    session.show(
+      { type: 'report', title: 'Session', rows: rowsOf(conversation.session) },
+      notice('/session name=value sets one, as the host would. /session clear signs out.'),
+    );
+    return;
+  }
+  try {
+    const values = checkSession(bot, written === 'clear' ? null : pairsIn(written));
+    if (changesSession(bot, conversation.state, values)) session.setSession(values);
+    else session.show(notice('That changes nothing.'));
+  } catch (error) {
+    session.show(notice(messageOfError(error), 'warning'));
+  }
 }
 
 function memory(session: ChatSession): void {
@@ -123,9 +161,11 @@ function undo(session: ChatSession): void {
 
 function save(session: ChatSession, _exit: () => void, name: string): void {
   const { bot, log } = session;
-  if (session.isResumed) {
+  if (!log) {
     const text =
-      'A test plays a conversation from its start, and this one was resumed. Save a new one before you leave it.';
+      session.epoch > 0
+        ? "A test plays a conversation from its start, and this one's went with the last customer."
+        : 'A test plays a conversation from its start, and this one was resumed. Save a new one before you leave it.';
     session.show(notice(text, 'warning'));
     return;
   }

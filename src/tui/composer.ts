@@ -1,4 +1,4 @@
-import { commandFor, completions, type SlashCommand } from './commands.ts';
+import { commandFor, COMMANDS, completions, type SlashCommand } from './commands.ts';
 import { unfolded } from './folding.ts';
 import { draftOf, edit, NO_HISTORY, recall, remember, type InputDraft } from './input/draft.ts';
 import type { KeyPress } from './input/keys.ts';
@@ -30,6 +30,11 @@ export class Composer {
   #pause: NodeJS.Timeout | undefined;
   /** The entry that Ctrl-O last unfolded. Any other key resets it. */
   #unfoldedAt: number | undefined;
+  #epoch = 0;
+  /** The draft was typed as the answer to a sensitive question. */
+  #holdsSecret = false;
+  /** Esc has opened a command while a sensitive question waits. */
+  #isCommanding = false;
 
   constructor(session: ChatSession, exit: () => void) {
     this.#session = session;
@@ -45,8 +50,17 @@ export class Composer {
     return !this.isBusy && this.#session.transcript.choice?.confirmation !== undefined;
   }
 
+  /** The draft is not shown, and is no command. */
+  get isHiding(): boolean {
+    return this.#holdsSecret || (this.isAskingSecret && !this.#isCommanding);
+  }
+
+  get isAskingSecret(): boolean {
+    return this.#session.isAskingSecret;
+  }
+
   get menu(): SlashCommand[] {
-    return this.#history.back === 0 ? completions(this.draft.text) : [];
+    return this.#history.back === 0 && !this.isHiding ? completions(this.draft.text) : [];
   }
 
   get choices(): string[] {
@@ -60,13 +74,18 @@ export class Composer {
       title,
       message: { text: `/click: ${title}`, shown: title, question: choice?.question },
     }));
-    return resend ? [...clicks, resend] : clicks;
+    // At any other question, a secret would be kept as an ordinary message.
+    const mayResend = resend && (!resend.message.isSecret || this.isAskingSecret);
+    return mayResend ? [...clicks, resend] : clicks;
   }
 
   /** Call after the session changes. It shows a held confirmation, or sends the queued messages. */
   sync(): void {
     const session = this.#session;
     clearTimeout(this.#pause);
+    if (session.epoch !== this.#epoch) this.#forgetCustomer();
+    // Half a secret must not be left in sight, or be sent as the answer to something else.
+    if (this.#holdsSecret && !this.isAskingSecret) this.#dropDraft();
     // A timer or another process may have asked something else since a button was chosen.
     if (session.transcript.choice !== this.#choice && this.menu.length === 0)
       this.chosen = undefined;
@@ -88,6 +107,8 @@ export class Composer {
     if (key.name !== 'ctrl-c') this.isLeaving = false;
     if (key.name !== 'unfold') this.#unfoldedAt = undefined;
 
+    if (this.isHiding && !this.isBusy) this.#holdsSecret = true;
+    if (this.#holdsSecret && this.#pressHidden(key)) return;
     if (key.name === 'enter') this.#enter();
     else if (key.name === 'escape') this.#escape();
     else if (key.name === 'ctrl-c') this.#cancel();
@@ -96,6 +117,37 @@ export class Composer {
     else if (key.name === 'paste' && this.isConfirming)
       this.deferred = joined(this.deferred, key.text);
     else if (!this.#choose(key)) this.#edit(key);
+    if (this.draft.text === '') this.#isCommanding = false;
+  }
+
+  /** False if the key does at a sensitive question what it always does. */
+  #pressHidden({ name }: KeyPress): boolean {
+    const text = this.draft.text.trim();
+    if (name === 'enter' && text !== '') {
+      if (this.isBusy) return true;
+      this.#dropDraft();
+      this.#send({ text });
+    } else if (name === 'escape' && !this.isBusy) {
+      this.#dropDraft();
+      this.#isCommanding = true;
+      this.#write('/');
+    } else if (name === 'ctrl-c' && this.draft.text !== '') this.#dropDraft();
+    else return false;
+    return true;
+  }
+
+  /** Ctrl-Y can't bring it back. */
+  #dropDraft(): void {
+    this.#setDraft(draftOf(''));
+    this.#holdsSecret = false;
+  }
+
+  #forgetCustomer(): void {
+    this.#epoch = this.#session.epoch;
+    this.#history = NO_HISTORY;
+    this.#unfoldedAt = undefined;
+    this.deferred = undefined;
+    this.draft = { ...this.draft, cut: '' };
   }
 
   #showConfirmation(): void {
@@ -115,7 +167,8 @@ export class Composer {
       this.#session.send(button.message);
     } else if (text.trim() !== '') {
       const message = this.menu[this.chosen ?? 0]?.name ?? text.trim();
-      this.#history = remember(this.#history, message);
+      if (!this.#session.hidesInput || isCommand(message)) this.#remember(message);
+      else this.#history = { ...this.#history, back: 0 };
       this.#write('');
       if (this.isBusy && message !== '/exit') this.queue.push(message);
       else this.#deliver(message);
@@ -123,17 +176,27 @@ export class Composer {
   }
 
   #deliver(message: string): void {
-    const command = commandFor(message);
+    // It was typed ahead of the question, and a password may look like a mistyped command.
+    const command = this.isAskingSecret && !isCommand(message) ? undefined : commandFor(message);
     if (command) {
       this.#session.show({ type: 'user', text: message });
       command.run(this.#session, this.#exit, message.slice(command.name.length).trim());
     } else if (this.isConfirming) this.#answer(SHORT_ANSWERS.get(message.toLowerCase()) ?? message);
-    else this.#session.send({ text: message });
+    else this.#send({ text: message });
+  }
+
+  #send(message: UserMessage): void {
+    if (this.isAskingSecret) this.#session.send({ ...message, isSecret: true });
+    else this.#session.send(message, (kept) => this.#remember(kept));
+  }
+
+  #remember(text: string): void {
+    this.#history = remember(this.#history, text);
   }
 
   /** A typed answer is for the confirmation in sight, just as a click is. */
   #answer(text: string): void {
-    this.#session.send({ text, question: this.#session.transcript.choice?.question });
+    this.#send({ text, question: this.#session.transcript.choice?.question });
   }
 
   #escape(): void {
@@ -187,7 +250,7 @@ export class Composer {
   #edit(key: KeyPress): void {
     const edited = edit(this.draft, key);
     if (edited !== this.draft) this.#setDraft(edited);
-    else if (key.name === 'up' || key.name === 'down') {
+    else if ((key.name === 'up' || key.name === 'down') && !this.isHiding) {
       const recalled = recall(this.#history, this.draft.text, key.name === 'up' ? 1 : -1);
       if (!recalled) return;
       this.#history = recalled.history;
@@ -203,6 +266,10 @@ export class Composer {
     this.draft = draft;
     this.chosen = undefined;
   }
+}
+
+function isCommand(text: string): boolean {
+  return COMMANDS.some((command) => command === commandFor(text));
 }
 
 function joined(...texts: (string | undefined)[]): string {

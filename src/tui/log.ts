@@ -1,18 +1,25 @@
-import type { TurnEvent } from '../index.ts';
+import type { JsonObject, TurnEvent } from '../index.ts';
 import type { Move } from '../testing/format/test.ts';
 import type { ChatLog } from '../testing/recording/save-chat.ts';
 
 const CLICK = '/click: ';
 
-export function newLog(): ChatLog {
+export function newLog(session: JsonObject = {}): ChatLog {
   const now = Date.now();
-  return { began: now, lastHeard: now, exchanges: [{ move: { kind: 'start' }, events: [] }] };
+  return {
+    began: now,
+    lastHeard: now,
+    session,
+    exchanges: [{ move: { kind: 'start' }, events: [] }],
+  };
 }
 
 export function logMessage(log: ChatLog, text: string): ChatLog {
-  if (text === '/init') return withMove(log, { kind: 'start' });
-  if (!text.startsWith(CLICK)) return withMove(log, { kind: 'user', text });
-  return withMove(log, { kind: 'click', title: text.slice(CLICK.length) });
+  return withMove(log, moveOf(text));
+}
+
+export function logSession(log: ChatLog, values: JsonObject): ChatLog {
+  return withMove(log, { kind: 'session', values });
 }
 
 export function logEvent(log: ChatLog, event: TurnEvent): ChatLog {
@@ -24,8 +31,15 @@ export function logEvent(log: ChatLog, event: TurnEvent): ChatLog {
     const seconds = Math.max(1, Math.round((now - log.lastHeard) / 1000));
     return logEvent(withMove(log, { kind: 'wait', seconds }), event);
   }
-  const exchanges = log.exchanges.with(-1, { ...last, events: [...last.events, event] });
+  const move = event.type === 'input' ? moveOf(event.text) : last.move;
+  const exchanges = log.exchanges.with(-1, { move, events: [...last.events, event] });
   return { ...log, lastHeard: now, exchanges };
+}
+
+function moveOf(text: string): Move {
+  if (text === '/init') return { kind: 'start' };
+  if (!text.startsWith(CLICK)) return { kind: 'user', text };
+  return { kind: 'click', title: text.slice(CLICK.length) };
 }
 
 function withMove(log: ChatLog, move: Move): ChatLog {

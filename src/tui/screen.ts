@@ -9,6 +9,7 @@ const FRAME_MS = 16;
 const RESIZE_MS = 80;
 const MIN_WIDTH = 16;
 const CLEAR_SCREEN = '\x1b[H\x1b[2J';
+const CLEAR_SCROLLBACK = '\x1b[3J';
 const CLEAR_ROW_ABOVE = '\x1b[A\x1b[2K';
 /** It moves the cursor right first: from the top left corner, tmux would move the screen into its scrollback. */
 const CLEAR_ROW_AND_BELOW = '\r\x1b[2K\x1b[C\x1b[J\r';
@@ -38,6 +39,7 @@ export class Screen {
   #frame: DrawnFrame | undefined;
   /** How many entries were on the terminal when this Ink started. */
   #written = 0;
+  #epoch = 0;
 
   constructor(content: () => ChatContent) {
     this.#content = content;
@@ -89,6 +91,13 @@ export class Screen {
   };
 
   #draw(): void {
+    const { epoch } = this.#content().session;
+    if (epoch !== this.#epoch) {
+      this.#epoch = epoch;
+      this.redraw();
+      // The last customer's turns are in the scrollback, and a terminal erases only all of it.
+      process.stdout.write(CLEAR_SCROLLBACK);
+    }
     clearTimeout(this.#timer);
     this.#timer = undefined;
     // The last column and row stay free: writing there makes some terminals wrap or scroll.

@@ -1,16 +1,26 @@
-import { messageOfError } from '../diagnostics/thrown.ts';
-import { BotError, type Bot, type Conversation, type State, type TurnEvent } from '../index.ts';
+import {
+  BotError,
+  type Bot,
+  type Conversation,
+  type JsonObject,
+  type State,
+  type TurnEvent,
+} from '../index.ts';
 import { loadedBotOf } from '../runtime/bot.ts';
 import { notTakenIn } from '../runtime/failure.ts';
+import { isAskingSecret, masksMessage } from '../runtime/hidden.ts';
+import { changesSession } from '../runtime/initial-state.ts';
 import { FileWatcher } from '../system/watch.ts';
-import { hasColor } from '../terminal/color.ts';
 import type { ChatLog } from '../testing/recording/save-chat.ts';
-import { logEvent, logMessage, newLog } from './log.ts';
+import { banner, failure, pendingChoiceIn, recap, warnings } from './entries.ts';
+import { validFor } from './host.ts';
+import { logEvent, logMessage, logSession, newLog } from './log.ts';
 import {
   append,
   beginTurn,
   EMPTY_TRANSCRIPT,
   flushUnfinished,
+  keptAs,
   notice,
   record,
   releaseHeld,
@@ -21,12 +31,16 @@ import {
   type UserMessage,
 } from './transcript.ts';
 
+/** Stands for a message that the bot has not read yet, and so has not masked. */
+const UNREAD = '…';
+
 /** Where the conversation stood before something that `/undo` can take back. */
 interface Checkpoint {
   said: string;
   state: State;
   choice: PendingChoice | undefined;
-  log: ChatLog;
+  log: ChatLog | undefined;
+  host: JsonObject;
   toolsRun: Set<string>;
 }
 
@@ -37,6 +51,7 @@ export interface ChatOptions {
   stored?: StoredChat;
   /** For each conversation that it starts. */
   language?: string;
+  session?: JsonObject;
 }
 
 /** The conversation of `--conversation`. It stays the same when the bot is reloaded. */
@@ -52,28 +67,35 @@ export class ChatSession {
   bot: Bot;
   conversation: Conversation;
   transcript: Transcript = EMPTY_TRANSCRIPT;
-  /** The conversation as `/save` needs it. */
-  log: ChatLog = newLog();
+  /** The conversation as `/save` needs it. Undefined if the chat lacks its beginning. */
+  log: ChatLog | undefined;
+  /** Goes up when the customer changes. All that was shown or typed before must then go. */
+  epoch = 0;
   turn: { startedAt: number; abort: AbortController; done: Promise<void> } | undefined;
   readonly stored: StoredChat | undefined;
-  /** The conversation began before this chat, so `log` lacks its beginning. */
-  readonly isResumed: boolean;
+  readonly #isResumed: boolean;
   readonly #load: () => Promise<Bot>;
   readonly #language: string | undefined;
   readonly #onChange: () => void;
   readonly #checkpoints: Checkpoint[] = [];
   readonly #watch: FileWatcher;
+  /** The session values that the host gave, as against those that the bot has set. */
+  #host: JsonObject;
+  #isSettingSession = false;
   #reloading = Promise.resolve();
   #unsubscribe: () => void;
 
-  constructor({ bot, load, stored, language }: ChatOptions, onChange: () => void) {
+  constructor({ bot, load, stored, language, session = {} }: ChatOptions, onChange: () => void) {
     this.stored = stored;
     this.bot = bot;
     this.#load = load;
     this.#language = language;
     this.#onChange = onChange;
-    this.conversation = stored?.conversation ?? bot.conversation({ language, trace: true });
-    this.isResumed = this.conversation.messages.length > 0;
+    this.conversation =
+      stored?.conversation ?? bot.conversation({ language, session, trace: true });
+    this.#host = session;
+    this.#isResumed = this.conversation.messages.length > 0;
+    if (!this.#isResumed) this.log = newLog(this.conversation.state.session);
     this.#unsubscribe = this.conversation.subscribe(this.#onEvent);
     this.#watch = new FileWatcher(() => {
       this.#reloading = this.#reloading.then(() => this.#reload());
@@ -81,26 +103,41 @@ export class ChatSession {
     this.#watch.add(bot.files);
   }
 
+  /** The open question asks for a sensitive value. */
+  get isAskingSecret(): boolean {
+    return isAskingSecret(this.conversation);
+  }
+
+  /** A message is then shown only as the bot keeps it. */
+  get hidesInput(): boolean {
+    return masksMessage(this.bot, this.conversation);
+  }
+
   open(): void {
-    this.show(
-      { type: 'banner', name: this.bot.name, model: this.bot.model },
-      ...warnings(this.bot),
-    );
-    this.show(...recap(this.conversation));
+    this.show(banner(this.bot), ...warnings(this.bot), ...recap(this.conversation));
     this.#run(async (signal) => {
+      if (changesSession(loadedBotOf(this.bot).bot, this.conversation.state, this.#host))
+        return this.#playHost(this.#host, signal);
       const { messages } = await this.conversation.start({ signal });
       const choice = pendingChoiceIn(this.conversation.state);
       if (messages.length === 0) this.change((transcript) => withChoice(transcript, choice));
     });
   }
 
-  send(message: UserMessage): void {
+  /** `onKept` gets the message of a bot that hides input, as the bot kept it. */
+  send(message: UserMessage, onKept?: (text: string) => void): void {
     const { text, shown = text, question } = message;
-    const checkpoint = this.#checkpoint(shown);
-    this.show({ type: 'user', text: shown });
-    this.log = logMessage(this.log, text);
+    const isHeldBack = this.hidesInput && text !== '/init';
+    const checkpoint = this.#checkpoint(isHeldBack ? UNREAD : shown);
+    if (!isHeldBack) this.show({ type: 'user', text: shown });
+    this.log &&= logMessage(this.log, isHeldBack ? UNREAD : text);
     this.#run(async (signal) => {
       const { events } = await this.conversation.send(text, { question, signal });
+      const kept = events.find((event) => event.type === 'input');
+      if (kept) {
+        checkpoint.said = keptAs(kept);
+        onKept?.(kept.text);
+      }
       const notTaken = notTakenIn(events, loadedBotOf(this.bot).bot);
       if (!notTaken) return;
       const resend =
@@ -110,11 +147,18 @@ export class ChatSession {
     });
   }
 
+  /** Plays the host. */
+  setSession(values: JsonObject): void {
+    this.#checkpoint('/session');
+    this.#run((signal) => this.#playHost(values, signal));
+  }
+
   undo(): Checkpoint | undefined {
     const checkpoint = this.#checkpoints.pop();
     if (!checkpoint) return undefined;
     this.#resume(this.bot, checkpoint.state);
     this.log = checkpoint.log;
+    this.#host = checkpoint.host;
     this.change((transcript) => ({ ...transcript, resend: undefined }));
     return checkpoint;
   }
@@ -122,7 +166,7 @@ export class ChatSession {
   reset(): void {
     this.#checkpoint('/reset');
     this.#resume(this.bot, undefined);
-    this.log = newLog();
+    this.log = newLog(this.conversation.state.session);
     this.#run((signal) => this.conversation.start({ signal }));
   }
 
@@ -157,16 +201,50 @@ export class ChatSession {
     // Resuming is a turn in which nothing happens, and needs no summary.
     const isEmpty =
       event.type === 'end' && event.status === 'waiting' && !this.transcript.isMidTurn;
-    if (isEmpty && this.isResumed) return;
+    if (isEmpty && this.#isResumed && !this.#isSettingSession) return;
+    if (event.type === 'session' && event.isNewCustomer) this.#forgetCustomer();
     if (event.type === 'tool_call') this.#checkpoints.at(-1)?.toolsRun.add(event.tool);
-    this.log = logEvent(this.log, event);
-    this.change((transcript) => record(transcript, event));
+    this.log &&= logEvent(this.log, event);
+    const isSilent = event.type === 'end' && this.#isSettingSession && !this.transcript.speaker;
+    this.change(isSilent ? flushUnfinished : (transcript) => record(transcript, event));
   };
+
+  async #playHost(values: JsonObject, signal: AbortSignal): Promise<void> {
+    const { conversation } = this;
+    this.log &&= logSession(this.log, values);
+    this.#isSettingSession = true;
+    const { events } = await Promise.resolve(conversation.setSession(values)).finally(() => {
+      this.#isSettingSession = false;
+    });
+    this.#host = { ...this.#host, ...values };
+    if (events.some(({ type }) => type === 'message' || type === 'confirmation')) return;
+    if (conversation.state.stack.length > 0) {
+      this.change((transcript) => withChoice(transcript, pendingChoiceIn(conversation.state)));
+    } else if (conversation.messages.length === 0) {
+      this.log = newLog(conversation.state.session);
+      await conversation.start({ signal });
+    }
+  }
+
+  #forgetCustomer(): void {
+    this.epoch += 1;
+    this.#checkpoints.length = 0;
+    this.#host = {};
+    this.log = undefined;
+    this.change(({ isTracing }) => append({ ...EMPTY_TRANSCRIPT, isTracing }, banner(this.bot)));
+  }
 
   #checkpoint(said: string): Checkpoint {
     const { state } = this.conversation;
     const { choice } = this.transcript;
-    const checkpoint = { said, state, choice, log: this.log, toolsRun: new Set<string>() };
+    const checkpoint = {
+      said,
+      state,
+      choice,
+      log: this.log,
+      host: this.#host,
+      toolsRun: new Set<string>(),
+    };
     this.#checkpoints.push(checkpoint);
     return checkpoint;
   }
@@ -185,8 +263,10 @@ export class ChatSession {
   }
 
   #resume(bot: Bot, state: State | undefined): void {
-    const language = state ? undefined : this.#language;
-    const conversation = bot.conversation({ state, language, trace: true });
+    const start = state
+      ? { state }
+      : { language: this.#language, session: validFor(bot, this.#host) };
+    const conversation = bot.conversation({ ...start, trace: true });
     this.#unsubscribe();
     this.conversation.close();
     this.change(flushUnfinished);
@@ -210,42 +290,4 @@ export class ChatSession {
       this.show(failure(error), notice('Not reloaded: the bot runs as it was.', 'warning'));
     }
   }
-}
-
-function warnings(bot: Bot): ChatEntry[] {
-  if (bot.warnings.length === 0) return [];
-  return [{ type: 'diagnostics', frames: bot.formatWarnings({ color: hasColor(process.stdout) }) }];
-}
-
-function failure(error: unknown): ChatEntry {
-  if (error instanceof BotError) {
-    return { type: 'diagnostics', frames: error.format({ color: hasColor(process.stdout) }) };
-  }
-  return notice(messageOfError(error), 'error');
-}
-
-const MAX_RECAP_MESSAGES = 20;
-
-/** The last messages of a resumed conversation. An open confirmation is shown separately. */
-function recap({ messages, state }: Conversation): ChatEntry[] {
-  if (messages.length === 0) return [];
-  const choice = pendingChoiceIn(state);
-  const isAsked = choice?.confirmation?.text === messages.at(-1)?.text;
-  const shown = messages.slice(-MAX_RECAP_MESSAGES, isAsked ? -1 : undefined);
-  return [
-    notice('Resumed. /memory shows the whole conversation.'),
-    ...shown.flatMap(({ agent, text }, at): ChatEntry[] => {
-      if (agent === undefined) return [{ type: 'user', text }];
-      const message: ChatEntry = { type: 'message', text, sources: [] };
-      return agent === shown[at - 1]?.agent ? [message] : [{ type: 'speaker', agent }, message];
-    }),
-  ];
-}
-
-/** What a conversation is waiting for the user to choose. */
-function pendingChoiceIn({ stack, buttons, question }: State): PendingChoice | undefined {
-  const choice = { titles: buttons.map(({ title }) => title), question };
-  const frame = stack.at(-1);
-  if (frame?.wait?.for !== 'confirmation') return buttons.length > 0 ? choice : undefined;
-  return { ...choice, confirmation: { agent: frame.agent, text: frame.wait.question.text } };
 }

@@ -17,8 +17,10 @@ export type ChatEntry =
   | { type: 'report'; title: string; rows: [label: string, text: string][] }
   | { type: 'unfolded'; title: string; text: string };
 
-/** The events that only `/trace` shows. */
-export type TraceEvent = EventOf<'reading' | 'route' | 'arg' | 'finish' | 'prompt' | 'usage'>;
+/** The events that `/trace` shows. A few of them are shown without it too. */
+export type TraceEvent = EventOf<
+  'reading' | 'route' | 'arg' | 'finish' | 'prompt' | 'usage' | 'session' | 'refusal' | 'guardrail'
+>;
 
 export function notice(text: string, tone: 'info' | 'warning' | 'error' = 'info'): ChatEntry {
   return { type: 'notice', tone, text };
@@ -29,6 +31,8 @@ export interface Transcript {
   entries: ChatEntry[];
   /** A confirmation and what followed it, kept back until the user stops typing. */
   held: ChatEntry[];
+  /** The input guardrails' verdicts, which wait for the message that they are about. */
+  verdicts: ChatEntry[];
   /** The agent whose name heads the latest entries. */
   speaker?: string;
   /** The message that is being written. */
@@ -59,11 +63,14 @@ export interface UserMessage {
   shown?: string;
   /** The id of the question that it answers. */
   question?: string;
+  /** It answers a sensitive question. */
+  isSecret?: boolean;
 }
 
 export const EMPTY_TRANSCRIPT: Transcript = {
   entries: [],
   held: [],
+  verdicts: [],
   streamed: '',
   running: [],
   isMidTurn: false,
@@ -127,14 +134,15 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
     case 'arg':
     case 'finish':
     case 'prompt':
-    case 'usage': {
-      const noted = { ...transcript, trace: [...transcript.trace, event] };
-      return transcript.isTracing ? append(noted, { type: 'trace', event }) : noted;
-    }
-    case 'input':
+    case 'usage':
     case 'session':
     case 'refusal':
     case 'guardrail':
+      return withTrace(transcript, event);
+    case 'input': {
+      const said: ChatEntry = { type: 'user', text: keptAs(event) };
+      return append({ ...transcript, verdicts: [] }, said, ...transcript.verdicts);
+    }
     case 'step':
       return transcript;
     case 'progress':
@@ -151,6 +159,24 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
   }
 }
 
+/** A message as the bot kept it, and a click by its title. */
+export function keptAs({ text }: EventOf<'input'>): string {
+  return text.replace(/^\/click: /, '');
+}
+
+function withTrace(transcript: Transcript, event: TraceEvent): Transcript {
+  const noted = { ...transcript, trace: [...transcript.trace, event] };
+  const isNotable =
+    event.type === 'guardrail'
+      ? event.verdict !== 'pass'
+      : ['session', 'refusal'].includes(event.type);
+  if (!transcript.isTracing && !isNotable) return noted;
+  const entry: ChatEntry = { type: 'trace', event };
+  return event.type === 'guardrail' && event.on === 'input'
+    ? { ...noted, verdicts: [...noted.verdicts, entry] }
+    : append(noted, entry);
+}
+
 function withSpeaker(transcript: Transcript, agent: string): Transcript {
   if (transcript.speaker === agent) return transcript;
   return append({ ...transcript, speaker: agent }, { type: 'speaker', agent });
@@ -158,11 +184,19 @@ function withSpeaker(transcript: Transcript, agent: string): Transcript {
 
 /** Keeps what the user has already seen of a message or a call that will not finish. */
 export function flushUnfinished(transcript: Transcript): Transcript {
-  const { streamed, running } = transcript;
+  const { streamed, running, verdicts } = transcript;
   const unfinished = running.map((call): ChatEntry => ({ type: 'tool', call }));
   if (streamed.trim() !== '') unfinished.unshift({ type: 'message', text: streamed, sources: [] });
   return append(
-    { ...transcript, streamed: '', running: [], progress: undefined, isMidTurn: false },
+    {
+      ...transcript,
+      streamed: '',
+      running: [],
+      verdicts: [],
+      progress: undefined,
+      isMidTurn: false,
+    },
+    ...verdicts,
     ...unfinished,
   );
 }

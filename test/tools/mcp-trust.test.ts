@@ -87,7 +87,7 @@ main:
   await chat.start();
   const replies = [await chat.send('k9zq'), await chat.send('ann@example.com')];
   expect(server.calls).toEqual([{ ...session, amount: 5, pin: 'k9zq', via: 'ann@example.com' }]);
-  expect(replies[1]!.text).toBe('Got ann 5 [pin] [email 1]');
+  expect(replies[1]!.text).toBe('Got ann 5 [pin] [email1]');
   expect(JSON.stringify([replies, chat.conversation.state])).not.toMatch(/k9zq|ann@/);
 });
 

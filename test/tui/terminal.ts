@@ -6,11 +6,18 @@ import { CLI } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { needs } from '../support/needs.ts';
 
+// A resumed chat has no opening turn, and so no line with its time.
+const READY = /(?:\d m?s\b|Resumed\.)[^]*─\n❯/;
+
 /** `troupe chat` on these files, in a tmux server of the test's own. */
 export async function openChat(
   context: TestContext,
   files: Record<string, string>,
-  { env = {}, args = [] }: { env?: Record<string, string>; args?: string[] } = {},
+  {
+    env = {},
+    args = [],
+    ready = READY,
+  }: { env?: Record<string, string>; args?: string[]; ready?: RegExp } = {},
 ) {
   needs(context, 'tmux');
   const folder = folderWith(files);
@@ -51,8 +58,7 @@ export async function openChat(
       tmux('paste-buffer', '-p');
     },
   };
-  // A resumed chat has no opening turn, and so no line with its time.
-  await chat.sees(/(?:\d m?s\b|Resumed\.)[^]*─\n❯/);
+  await chat.sees(ready);
   await chat.idle();
   return chat;
 }

@@ -208,3 +208,26 @@ main:
   expect(await page.content()).not.toMatch(/swordfish|barracuda/);
   expect(complaints).toEqual([]);
 });
+
+test('a turn shows its refusals, verdicts and changes to the session', async (context) => {
+  const bot = `
+session: { is_known: { type: boolean, default: false } }
+guardrails: { input: [is_polite] }
+staff: { type: flow agent, requires: not session.is_known, otherwise: Guests only., steps: [bot: Hi.] }
+main:
+  steps:
+    - user
+    - set: { session.is_known: true }
+    - call: staff
+`;
+  const tools = '/** Judges. */\nexport function is_polite(text: string): boolean { return true; }';
+  const folder = folderWith({ 'bot/agents.yml': bot, 'bot/tools.ts': tools });
+  const { page } = await openWorkbench(context, folder);
+  await say(page, 'Hello');
+  for (const row of ['is_polite passed the input', 'is_known = true', 'staff: Guests only.'])
+    await pane(page, 'Turns').getByText(row, { exact: true }).waitFor();
+  await page
+    .getByRole('table', { name: /^Changed in/ })
+    .getByText('session.is_known')
+    .waitFor();
+});

@@ -3,6 +3,7 @@ import { UsageError, type Bot } from '../../index.ts';
 import { type Json, type JsonObject, type JsonSchema } from '../../json/json.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import { isFindable, loadReader, type ValueReader } from '../../language/reader.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import { inLanguage } from '../../program/languages.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import { variablesNamed } from '../../runtime/initial-state.ts';
@@ -21,21 +22,28 @@ export async function readCells(
   const { bot: compiled, ports } = loadedBotOf(bot);
   const { locale, timeZone } = inLanguage(compiled, language && hostTag(compiled, language));
   const typed = Object.entries(cells).map(([name, cell]) => {
-    const [variable = ''] = variablesNamed(compiled, agent, name);
-    return { name, cell, schema: compiled.variables.get(variable)?.schema ?? {} };
+    const variables = variablesNamed(compiled, agent, name);
+    const isSecret = variables.some((variable) => isSensitive(compiled, variable));
+    return {
+      name,
+      cell,
+      isSecret,
+      schema: compiled.variables.get(variables[0] ?? '')?.schema ?? {},
+    };
   });
   const schemas = typed.map(({ schema }) => schema);
   const reader = await loadReader(schemas, { locale, timeZone, now: ports.now() });
 
-  const values = typed.map(({ name, cell, schema }): [string, Json] => {
+  const values = typed.map(({ name, cell, isSecret, schema }): [string, Json] => {
     const [only, ...others] = typeof cell === 'string' ? readingsOf(cell, schema, reader) : [];
     if (only === undefined || others.length === 0) return [name, only ?? cell];
     const readings = listed(
       [only, ...others].map((value) => JSON.stringify(value)),
       'or',
     );
+    const detail = isSecret ? '' : `: ${JSON.stringify(cell)} may be ${readings}`;
     throw new UsageError(
-      `The arg "${name}" is ambiguous: ${JSON.stringify(cell)} may be ${readings}. Write it so that it has one meaning, or give the bot a locale with a region, such as en-US.`,
+      `The arg "${name}" is ambiguous${detail}. Write it so that it has one meaning, or give the bot a locale with a region, such as en-US.`,
     );
   });
   return Object.fromEntries(values);

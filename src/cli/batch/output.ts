@@ -11,6 +11,7 @@ import { UsageError } from '../../index.ts';
 import { isJsonObject, parseJson } from '../../json/json.ts';
 import { printableJson } from '../../terminal/printable.ts';
 import type { BatchRow } from './input.ts';
+import type { RowKeeper } from './kept.ts';
 import type { RowOutcome } from './row.ts';
 
 const VERSION = 1;
@@ -24,18 +25,29 @@ export interface BatchOutput {
   close: () => void;
 }
 
-function lineOf({ row, input }: BatchRow, agent: string | undefined, outcome: RowOutcome): string {
-  return `${printableJson({ version: VERSION, row, ...(agent && { agent }), input, ...outcome })}\n`;
+/** What the lines of one batch share. */
+export interface LineFormat {
+  agent: string | undefined;
+  keeper: RowKeeper;
+}
+
+function lineOf(
+  row: BatchRow,
+  { agent, keeper }: LineFormat,
+  { message, ...outcome }: RowOutcome,
+): string {
+  const kept = keeper.keep(row, message);
+  return `${printableJson({ version: VERSION, row: row.row, ...(agent && { agent }), ...kept, ...outcome })}\n`;
 }
 
 /** Prints each row once all before it are printed. */
-export function printedOutput(agent: string | undefined): BatchOutput {
+export function printedOutput(format: LineFormat): BatchOutput {
   const early = new Map<number, string>();
   let next = 1;
   return {
     has: () => false,
     write(row, outcome) {
-      early.set(row.row, lineOf(row, agent, outcome));
+      early.set(row.row, lineOf(row, format, outcome));
       for (let line = early.get(next); line !== undefined; line = early.get(next)) {
         process.stdout.write(line);
         early.delete(next);
@@ -47,13 +59,13 @@ export function printedOutput(agent: string | undefined): BatchOutput {
 }
 
 /** Appends each row as it ends, so that a kill loses none, and puts them in order on closing. */
-export function fileOutput(file: string, rows: BatchRow[], agent: string | undefined): BatchOutput {
+export function fileOutput(file: string, rows: BatchRow[], format: LineFormat): BatchOutput {
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
     throw new UsageError(`The output ${file} is not an ordinary file. Name one.`);
   }
   appendFileSync(file, '');
   const path = realpathSync(file);
-  const lines = finishedLines(file, rows, agent);
+  const lines = finishedLines(file, rows, format);
   const rewrite = (): void => {
     const draft = `${path}.${process.pid}.tmp`;
     const text = rows.map(({ row }) => lines.get(row) ?? '').join('');
@@ -64,7 +76,7 @@ export function fileOutput(file: string, rows: BatchRow[], agent: string | undef
   return {
     has: ({ row }) => lines.has(row),
     write(row, outcome) {
-      const line = lineOf(row, agent, outcome);
+      const line = lineOf(row, format, outcome);
       appendFileSync(path, line);
       lines.set(row.row, line);
     },
@@ -76,7 +88,7 @@ export function fileOutput(file: string, rows: BatchRow[], agent: string | undef
 function finishedLines(
   file: string,
   rows: BatchRow[],
-  agent: string | undefined,
+  { agent, keeper }: LineFormat,
 ): Map<number, string> {
   const refusal = (at: number, cause: string): UsageError =>
     new UsageError(`Can't resume ${file}: line ${at + 1} ${cause}. Name another --output.`);
@@ -106,7 +118,12 @@ function finishedLines(
     }
     if (saved.agent !== agent) throw refusal(at, 'was made by another agent');
     const row = rows[saved.row - 1];
-    const isSame = row && isDeepStrictEqual(saved.input, parseJson(JSON.stringify(row.input)));
+    const isSame =
+      row !== undefined &&
+      (typeof saved.fingerprint === 'string'
+        ? keeper.isFingerprintOf(saved.fingerprint, row)
+        : isDeepStrictEqual(saved.input, parseJson(JSON.stringify(row.input))));
+    if (isSame === undefined) throw refusal(at, 'was sealed with another TROUPE_SECRET_KEY');
     const runsAgain = saved.error !== undefined && saved.completed === undefined;
     if (isSame) hasMatch = true;
     else if (row && runsAgain) firstChanged ??= at;

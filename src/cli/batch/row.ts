@@ -14,6 +14,8 @@ export interface RowOutcome {
   dropped?: true;
   /** The tools that succeeded before the row failed. Such a row is not run again. */
   completed?: string[];
+  /** The message as the bot kept it, if it is one that hides values. */
+  message?: string;
 }
 
 export const MESSAGE = 'message';
@@ -46,9 +48,14 @@ export async function runRow(
   });
   const { [MESSAGE]: message = null, ...args }: JsonObject = Object.fromEntries(filled);
   try {
-    const { agent, language } = flags;
+    const { agent, language, session } = flags;
     const values = row.isCsv ? await readCells(bot, args, flags) : args;
-    const conversation = bot.conversation({ agent, language, args: { ...flags.arg, ...values } });
+    const conversation = bot.conversation({
+      agent,
+      language,
+      session,
+      args: { ...flags.arg, ...values },
+    });
     // Closed from the start, it sets no timers.
     conversation.close();
     const reply = await replyTo(conversation, show(message), flags, signal);
@@ -87,5 +94,6 @@ function outcomeOf({ text, events, status, error, dropped }: Reply, agent: strin
     ...(hasFailed && { error: error ?? (own?.message || `"${agent}" ended with an error.`) }),
     ...(dropped && { dropped }),
     ...(completed && { completed }),
+    message: events.find((event) => event.type === 'input')?.text,
   };
 }

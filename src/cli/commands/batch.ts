@@ -1,8 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { listed, quote } from '../../diagnostics/report.ts';
 import { UsageError } from '../../index.ts';
+import { hidesInput } from '../../program/hidden.ts';
+import { loadedBotOf } from '../../runtime/bot.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import { readRows, type BatchRow } from '../batch/input.ts';
+import { RowKeeper } from '../batch/kept.ts';
 import { fileOutput, printedOutput } from '../batch/output.ts';
 import { columnsFor, MESSAGE, runRow, type ColumnMap, type RowOutcome } from '../batch/row.ts';
 import { EXIT } from '../exit.ts';
@@ -15,16 +18,18 @@ export async function batch(
   flags: RunFlags,
   signal: AbortSignal,
 ): Promise<void> {
-  const { agent, language, concurrency = 1 } = flags;
+  const { agent, language, session, concurrency = 1 } = flags;
   const rows = await readRows(file, (text) =>
     process.stderr.write(`warning: ${printableLine(text)}\n`),
   );
   const bot = await loaderOf(path, flags)();
   try {
     printWarnings(bot);
-    const columns = columnsFor(bot.conversation({ agent, language, args: flags.arg }));
-    checkColumns(file, rows, columns);
-    const output = flags.output ? fileOutput(flags.output, rows, agent) : printedOutput(agent);
+    const columns = columnsFor(bot.conversation({ agent, language, session, args: flags.arg }));
+    const loaded = loadedBotOf(bot);
+    checkColumns(file, rows, columns, hidesInput(loaded.bot));
+    const format = { agent, keeper: new RowKeeper(loaded, agent, columns) };
+    const output = flags.output ? fileOutput(flags.output, rows, format) : printedOutput(format);
     const pending = rows.filter((row) => !output.has(row));
     const progress = startProgress(rows.length, rows.length - pending.length);
 
@@ -48,7 +53,12 @@ export async function batch(
 }
 
 /** A misspelt or missing header should not cost a whole run. */
-function checkColumns(file: string, rows: BatchRow[], columns: ColumnMap): void {
+function checkColumns(
+  file: string,
+  rows: BatchRow[],
+  columns: ColumnMap,
+  mayHoldSecrets: boolean,
+): void {
   const all = new Set(
     rows.flatMap((row) => (row.fault === undefined ? Object.keys(row.input) : [])),
   );
@@ -56,8 +66,10 @@ function checkColumns(file: string, rows: BatchRow[], columns: ColumnMap): void 
   if (unused.length === 0) return;
   const names = listed(unused, 'and');
   if (unused.length === all.size) {
+    // Without a header, the names are the first row's values.
+    const found = mayHoldSecrets ? '' : `: it has ${names}`;
     throw new UsageError(
-      `No column of ${file} is "${MESSAGE}" or an arg of the bot: it has ${names}. Rename one, or put a header on the first line.`,
+      `No column of ${file} is "${MESSAGE}" or an arg of the bot${found}. Rename one, or put a header on the first line.`,
     );
   }
   process.stderr.write(`note: not args, so only copied to the output: ${printableLine(names)}\n`);

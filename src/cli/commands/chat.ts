@@ -3,8 +3,11 @@ import { UsageError, type Bot, type Conversation } from '../../index.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import { notTakenIn } from '../../runtime/failure.ts';
+import { isAskingSecret } from '../../runtime/hidden.ts';
+import { changesSession, checkSession, withSession } from '../../runtime/initial-state.ts';
 import { hostTag } from '../../runtime/language.ts';
 import type { StoredChat } from '../../tui/session.ts';
+import { HiddenTyping } from '../hidden-typing.ts';
 import { linesOf } from '../lines.ts';
 import { loaderOf, printWarnings, storeLocation, type BotFlags } from '../load.ts';
 import { printerFor, printNote } from '../print.ts';
@@ -15,7 +18,7 @@ export interface ChatFlags extends BotFlags {
 }
 
 export async function chat(path: string, flags: ChatFlags, signal: AbortSignal): Promise<void> {
-  const { conversation: id, store, language } = flags;
+  const { conversation: id, store, language, session } = flags;
   if (id === undefined && store !== undefined) {
     throw new UsageError(
       '--store keeps only a conversation that has a name. Add --conversation ID.',
@@ -28,9 +31,11 @@ export async function chat(path: string, flags: ChatFlags, signal: AbortSignal):
   const load = loaderOf(path, flags);
   const bot = await load();
   const run = async (stored?: StoredChat): Promise<void> => {
-    if (tui) await (await tui).chat({ bot, load, stored, language }, signal);
-    else
-      await chatByLines(bot, stored?.conversation ?? bot.conversation({ language }), flags, signal);
+    if (tui) await (await tui).chat({ bot, load, stored, language, session }, signal);
+    else {
+      const conversation = stored?.conversation ?? bot.conversation({ language, session });
+      await chatByLines(bot, conversation, flags, signal);
+    }
   };
   if (id === undefined) return run().finally(() => bot.close());
 
@@ -43,22 +48,36 @@ export async function chat(path: string, flags: ChatFlags, signal: AbortSignal):
   try {
     // It starts no jobs: the store's other conversations may belong to a server.
     runtime = await DurableRuntime.open(storeLocation(store), { bots, trace: isDrawn, warn });
-    const conversation = await runtime.conversation(
-      { bot: bot.name, id, language },
-      { announcesOthers: true },
-    );
-    const compiled = loadedBotOf(bot).bot;
-    const began = conversation.state.language?.tag ?? compiled.language?.tag;
-    if (began !== undefined && language !== undefined && hostTag(compiled, language) !== began) {
-      throw new UsageError(
-        `The conversation "${id}" is in ${began}. Leave out --language, or start another one.`,
-      );
-    }
+    const conversation = await openStored(runtime, bot, id, flags);
     await run({ id, conversation, useBot });
   } finally {
     await runtime?.close({ drain: 0 });
     await bot.close();
   }
+}
+
+async function openStored(
+  runtime: DurableRuntime,
+  bot: Bot,
+  id: string,
+  { language, session = {} }: ChatFlags,
+): Promise<Conversation> {
+  const compiled = loadedBotOf(bot).bot;
+  const values = checkSession(compiled, session);
+  const found = await runtime.store.get({ bot: bot.name, id });
+  const state = found && (await runtime.stateOf(found));
+  const began = state && (state.language?.tag ?? compiled.language?.tag);
+  if (began !== undefined && language !== undefined && hostTag(compiled, language) !== began) {
+    throw new UsageError(
+      `The conversation "${id}" is in ${began}. Leave out --language, or start another one.`,
+    );
+  }
+  // The same customer's values are set once the chat listens, since a request may have waited for them.
+  const goesOn = state && !withSession(compiled, state, values).change?.isNewCustomer;
+  return runtime.conversation(
+    { bot: bot.name, id, language, session: goesOn ? undefined : values },
+    { announcesOthers: true },
+  );
 }
 
 async function chatByLines(
@@ -68,16 +87,33 @@ async function chatByLines(
   signal: AbortSignal,
 ): Promise<void> {
   printWarnings(bot);
-  conversation.subscribe(printerFor(flags));
+  const { session = {} } = flags;
+  const typing = process.stdin.isTTY ? new HiddenTyping(process.stdin) : undefined;
+  const print = printerFor(flags);
+  let resend: { click: string; line: string } | undefined;
+  let isSensitive = isAskingSecret(conversation);
+  conversation.subscribe((event) => {
+    print(event);
+    if (event.type !== 'end') return;
+    if (event.sensitive) typing?.hide();
+    else if (isSensitive) {
+      typing?.show();
+      resend = undefined;
+    }
+    isSensitive = event.sensitive === true;
+  });
   try {
+    if (isSensitive) typing?.hide();
+    if (changesSession(loadedBotOf(bot).bot, conversation.state, session))
+      await conversation.setSession(session);
     const before = conversation.state;
     const greeting = await conversation.start({ listen: true, signal });
     let isJustGreeted = greeting.messages.length > 0;
     // An edit has restarted the task, and the first line may have been written for the old question.
     let oldQuestion =
       isJustGreeted && before.stack.length > 0 ? (before.question ?? '') : undefined;
-    let resend: { click: string; line: string } | undefined;
-    for await (const typed of linesOf(addAbortSignal(signal, process.stdin))) {
+    const input = addAbortSignal(signal, process.stdin);
+    for await (const typed of linesOf(typing?.read(input) ?? input)) {
       if (signal.aborted) break;
       const isNeedless = typed === '/init' && isJustGreeted;
       isJustGreeted = false;
@@ -92,6 +128,7 @@ async function chatByLines(
       if (notTaken) printNote(resend ? `${notTaken.text} [${notTaken.button}]` : notTaken.text);
     }
   } finally {
+    typing?.show();
     conversation.close();
     await bot.close();
   }

@@ -11,6 +11,7 @@ import { UsageError, type Bot } from '../../index.ts';
 import { isJsonObject, parseJson } from '../../json/json.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import { DurableRuntime } from '../../runtime/durable/runtime.ts';
+import { checkSession } from '../../runtime/initial-state.ts';
 import { VERSION } from '../../system/package.ts';
 import { escapeInvisible } from '../../terminal/printable.ts';
 import { loaderOf, printWarnings, type BotFlags } from '../load.ts';
@@ -30,9 +31,11 @@ export async function mcp(path: string, flags: BotFlags, signal: AbortSignal): P
   let runtime: DurableRuntime | undefined;
   try {
     printWarnings(bot);
+    const session = checkSession(loaded.bot, flags.session ?? {});
     // It starts no jobs, so timers don't fire between calls: MCP can't deliver what they would say.
     runtime = await DurableRuntime.open(':memory:', { bots: new Map([[bot.name, loaded]]) });
-    const server = serverOf(bot, mcpToolsOf(loaded.bot), new McpSessions(runtime, loaded.bot));
+    const sessions = new McpSessions(runtime, loaded.bot, session);
+    const server = serverOf(bot, mcpToolsOf(loaded.bot), sessions);
     const left = new Promise<void>((resolve) => {
       server.onclose = resolve;
       process.stdin.once('end', resolve);

@@ -23,7 +23,7 @@ export async function run(
   if (flags.output !== undefined || flags.concurrency !== undefined) {
     throw new UsageError('--output and --concurrency need --batch.');
   }
-  const { system, maxSteps, language } = flags;
+  const { agent, system, maxSteps, language, session } = flags;
   const images = flags.image && (await Promise.all(flags.image.map(imageUrl)));
   if (message.trim() === '' && !images) {
     throw new UsageError('The message is empty. To hear only the greeting, send /init.');
@@ -31,10 +31,10 @@ export async function run(
   const bot = await loaderOf(path, flags)();
   try {
     printWarnings(bot);
-    const conversation = bot.conversation({ agent: flags.agent, args: flags.arg, language });
+    const conversation = bot.conversation({ agent, args: flags.arg, language, session });
     const compiled = loadedBotOf(bot).bot;
     const print = printerFor(flags);
-    if (flags.agent === undefined && message.trim() !== '/init') {
+    if (agent === undefined && message.trim() !== '/init') {
       // The bot opens first, so that the message answers its first question.
       const { status, events } = await conversation.start({ listen: true, maxSteps, signal });
       if (status === 'failed') process.exitCode = EXIT.fault;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { userWaitOf } from '../../engine/state.ts';
+import { secretAskedFor, userWaitOf } from '../../engine/state.ts';
 import {
   UsageError,
   type Conversation,
@@ -21,6 +21,8 @@ import type { McpTool } from './tools.ts';
 
 const MAX_CONVERSATIONS = 200;
 const MAX_CONFIRMATIONS = 20;
+const NO_SECRETS =
+  'The bot asked for a secret, which must not pass through a model, so this conversation has ended. Do not ask the user for it. They can do this in a chat with the bot itself.';
 
 /** Asks the person who uses the calling model. */
 export type AskUser = (question: string) => Promise<'yes' | 'no' | 'unreachable'>;
@@ -45,12 +47,15 @@ interface CallReplies {
 export class McpSessions {
   readonly #runtime: DurableRuntime;
   readonly #bot: CompiledBot;
+  readonly #session: JsonObject;
   /** Each conversation's tool, oldest first. One that is being answered is absent, so no call can interleave. */
   readonly #idle = new Map<string, McpTool>();
 
-  constructor(runtime: DurableRuntime, bot: CompiledBot) {
+  /** Each conversation starts with the values of `session`. */
+  constructor(runtime: DurableRuntime, bot: CompiledBot, session: JsonObject) {
     this.#runtime = runtime;
     this.#bot = bot;
+    this.#session = session;
   }
 
   /** Rejects with a `UsageError` for an invalid call. */
@@ -67,9 +72,11 @@ export class McpSessions {
     }
     const id = earlier ?? randomUUID();
     const agent = tool.isWholeBot ? undefined : tool.agent;
+    // Given again, they would undo a sign-out.
+    const session = earlier === undefined ? this.#session : undefined;
     this.#idle.delete(id);
     const conversation = await this.#runtime.conversation(
-      { bot: this.#bot.name, id, agent, args },
+      { bot: this.#bot.name, id, agent, args, session },
       { args },
     );
     try {
@@ -88,7 +95,7 @@ export class McpSessions {
       return resultOf(tool, { id, state: conversation.state, bot: this.#bot }, done);
     } finally {
       conversation.close();
-      if (isConfirming(conversation)) await this.#delete(id);
+      if (needsPerson(conversation)) await this.#delete(id);
       else this.#idle.set(id, tool);
       const [oldest = ''] = this.#idle.keys();
       if (this.#idle.size > MAX_CONVERSATIONS) await this.#delete(oldest);
@@ -128,7 +135,7 @@ async function sendAndConfirm(
   // The bot opens first, so that the message answers its first question.
   if (opens && conversation.state.stack.length === 0) {
     const { status } = await play(conversation.start({ listen: true, signal }));
-    if (status !== 'waiting' || isConfirming(conversation))
+    if (status !== 'waiting' || needsPerson(conversation))
       return { ...done, isUnsent: status === 'failed' };
   }
   await play(conversation.send(message, { question, signal }));
@@ -137,6 +144,11 @@ async function sendAndConfirm(
 
 function isConfirming({ state }: Conversation): boolean {
   return state.stack.some((frame) => userWaitOf(frame)?.for === 'confirmation');
+}
+
+/** The open question is not for the calling model. MCP forbids asking for a secret in a form, too. */
+function needsPerson(conversation: Conversation): boolean {
+  return isConfirming(conversation) || secretAskedFor(conversation.state) !== undefined;
 }
 
 function readCall(tool: McpTool, given: JsonObject): McpCall {
@@ -186,6 +198,13 @@ function resultOf(
     question_id: state.question,
     ...(unasked.length > 0 && {
       declined: `Only the user can confirm, and this client could not ask them, so this was declined: ${unasked.join('; ')}`,
+    }),
+    ...(secretAskedFor(state) !== undefined && {
+      status: 'ended',
+      conversation: undefined,
+      buttons: undefined,
+      question_id: undefined,
+      declined: NO_SECRETS,
     }),
   };
   return {

@@ -41,7 +41,9 @@ export function mcpToolsOf(bot: CompiledBot): McpTool[] {
   const closed = variablesBehindSession(bot);
   const toolFor = (agent: Agent, isWholeBot: boolean): McpTool => {
     const parameters = new Set(Object.keys(OWN_PARAMETERS));
-    const open = agent.args.filter(({ variable }) => !closed.includes(variable));
+    const open = agent.args.filter(
+      ({ variable }) => !closed.includes(variable) && mayBeGiven(bot, variable),
+    );
     const args = open.map(({ name, variable }) => ({
       parameter: freeName(name, parameters),
       label: `${agent.name}.${name}`,
@@ -71,6 +73,18 @@ export function mcpToolsOf(bot: CompiledBot): McpTool[] {
     ...described.map((each) => toolFor(each, false)),
     ...start.map((each) => toolFor(each, true)),
   ];
+}
+
+const NOT_TEXT: unknown[] = ['number', 'integer', 'boolean'];
+
+/** The caller is a model. It has no secret, and its free text must pass `redact` and the guardrails as a message. */
+function mayBeGiven({ variables, redact, guardrails }: CompiledBot, variable: string): boolean {
+  const { isSensitive, schema = {} } = variables.get(variable) ?? {};
+  if (isSensitive) return false;
+  if (redact.length === 0 && guardrails.input.length === 0) return true;
+  return (
+    NOT_TEXT.includes(schema.type) || ['enum', 'pattern', 'format'].some((key) => key in schema)
+  );
 }
 
 /** Reserves a name that is unused and that every model's API accepts. */

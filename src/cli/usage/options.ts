@@ -25,6 +25,13 @@ export function storeOption(): Option {
   );
 }
 
+export function sessionOption(): Option {
+  return new Option(
+    '--session <name=value>',
+    'set a session value, as a host would; may be repeated',
+  ).argParser(sessionValues);
+}
+
 /** A command that loads one bot and talks to it. */
 export function botCommand(program: Command, name: string): Command {
   return program
@@ -59,6 +66,11 @@ export function namedValues(
   const equals = pair.indexOf('=');
   if (equals < 1) throw new InvalidArgumentError('Write it as name=value.');
   return { ...earlier, [pair.slice(0, equals)]: pair.slice(equals + 1) };
+}
+
+/** `None` is how the bot's own files write no value, so it is no customer's id. */
+function sessionValues(pair: string, earlier?: Record<string, string>): Record<string, string> {
+  return namedValues(pair.replace(/^([^=]*)=None$/, '$1='), earlier);
 }
 
 export function count(text: string): number {

@@ -8,6 +8,7 @@ import {
   count,
   namedValues,
   repeatable,
+  sessionOption,
   storeOption,
   talkCommand,
 } from './options.ts';
@@ -21,6 +22,7 @@ export function addChat(program: Command, signal: AbortSignal): void {
       conversationId,
     )
     .addOption(storeOption())
+    .addOption(sessionOption())
     .action(async (bot: string, flags: ChatFlags) => {
       await (await import('../commands/chat.ts')).chat(bot, flags, signal);
     });
@@ -32,6 +34,7 @@ export function addRun(program: Command, signal: AbortSignal): void {
     .argument('[message]', 'what the user says')
     .option('--agent <name>', 'run this agent alone')
     .option('--arg <name=value>', 'set an arg; may be repeated', namedValues)
+    .addOption(sessionOption())
     .option('--system <text>', "add this to the llm agents' prompts")
     .option('--image <file|url>', 'attach an image; may be repeated', repeatable())
     .option('--max-steps <n>', "use this in place of the llm agents' max_steps", count)
@@ -51,6 +54,7 @@ export function addRun(program: Command, signal: AbortSignal): void {
 export function addMcp(program: Command, signal: AbortSignal): void {
   botCommand(program, 'mcp')
     .description("offer a bot's agents to an MCP client, over stdio")
+    .addOption(sessionOption())
     .action(async (bot: string, flags: BotFlags) => {
       await (await import('../commands/mcp.ts')).mcp(bot, flags, signal);
     });

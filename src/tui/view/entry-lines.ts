@@ -1,4 +1,5 @@
 import { readingLines } from '../../diagnostics/reading.ts';
+import { trustLine } from '../../diagnostics/trust-line.ts';
 import { markdownLines } from '../../terminal/markdown.ts';
 import { countedWithCommas, duration, tokenCounts } from '../../terminal/numbers.ts';
 import {
@@ -33,6 +34,8 @@ const TONES = {
   error: { mark: '✗ ', paint: style.red },
 };
 const AGENT_PAINTS = [style.magenta, style.green, style.blue, style.cyan];
+const LABELS: Partial<Record<TraceEvent['type'], string>> = { reading: 'read', guardrail: 'guard' };
+const LABEL_WIDTH = 8;
 const ENDINGS = {
   waiting: [],
   ended: ['the conversation is over; a message starts it again'],
@@ -142,23 +145,29 @@ function foldedLines(text: string, width: number, paint: Paint): string[] {
 
 function traceLines(event: TraceEvent, width: number): string[] {
   const labelled = (rows: string[]): string[] =>
-    hangingIndent(rows, style.blue(pad(event.type === 'reading' ? 'read' : event.type, 7)));
-  const line = (text: string): string[] => labelled(painted(text, width - 7, style.dim));
+    hangingIndent(rows, style.blue(pad(LABELS[event.type] ?? event.type, LABEL_WIDTH)));
+  const line = (text: string): string[] => labelled(painted(text, width - LABEL_WIDTH, style.dim));
   switch (event.type) {
     case 'reading':
-      return labelled(readingLines(event).flatMap((text) => painted(text, width - 7, style.dim)));
+      return labelled(
+        readingLines(event).flatMap((text) => painted(text, width - LABEL_WIDTH, style.dim)),
+      );
     case 'route':
       return line(`${event.from} → ${event.to}`);
     case 'arg':
       return line(`${event.agent}.${event.arg} = ${printableJson(event.value)}`);
     case 'finish':
       return line(`${event.agent}: ${[event.status, event.message].filter(Boolean).join(', ')}`);
+    case 'session':
+    case 'refusal':
+    case 'guardrail':
+      return line(trustLine(event));
     case 'usage':
       return line([event.model, tokenCounts(event.tokens), duration(event.ms)].join(' · '));
     case 'prompt':
       return labelled([
-        ...painted(event.agent, width - 7, style.dim),
-        ...foldedLines(promptText(event.request), width - 7, style.dim),
+        ...painted(event.agent, width - LABEL_WIDTH, style.dim),
+        ...foldedLines(promptText(event.request), width - LABEL_WIDTH, style.dim),
       ]);
   }
 }

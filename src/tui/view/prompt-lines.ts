@@ -1,8 +1,9 @@
 import { countedWithCommas } from '../../terminal/numbers.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import { style } from '../../terminal/style.ts';
-import { clip, hangingIndent, indent, pad, widthOf } from '../../terminal/wrap.ts';
+import { clip, graphemes, hangingIndent, indent, pad, widthOf } from '../../terminal/wrap.ts';
 import type { Composer } from '../composer.ts';
+import type { InputDraft } from '../input/draft.ts';
 import { draftLines, type DraftLines } from './draft-lines.ts';
 
 const MAX_DRAFT_ROWS = 10;
@@ -18,7 +19,8 @@ export function promptLines(
   const share = Math.max(Math.floor(height / 3), 1);
   const accent = composer.isConfirming ? style.yellow : style.dim;
   const rule = accent('─'.repeat(width));
-  const draft = draftLines(composer.draft, inner, Math.min(share, MAX_DRAFT_ROWS));
+  const shown = composer.isHiding ? masked(composer.draft) : composer.draft;
+  const draft = draftLines(shown, inner, Math.min(share, MAX_DRAFT_ROWS));
   const editor =
     composer.draft.text === '' ? [style.dim(clip(placeholder(composer), inner))] : draft.lines;
   const above = [
@@ -33,7 +35,13 @@ export function promptLines(
   };
 }
 
-function placeholder({ isConfirming, choices }: Composer): string {
+function masked({ text, cursor }: InputDraft): InputDraft {
+  const dots = (part: string): string => '•'.repeat([...graphemes(part)].length);
+  return { text: dots(text), cursor: dots(text.slice(0, cursor)).length, cut: '' };
+}
+
+function placeholder({ isConfirming, isHiding, isBusy, choices }: Composer): string {
+  if (isHiding && !isBusy) return 'What you type is hidden';
   if (isConfirming) return 'y or n, then Enter; or say what to change';
   return choices.length > 0 ? 'Choose a button, or type a message' : '';
 }
@@ -42,6 +50,7 @@ function hint(composer: Composer): string {
   const { isLeaving, isBusy, isConfirming, choices, deferred, draft } = composer;
   const lines = draft.text.split('\n').length;
   if (isLeaving) return 'Ctrl-C again to leave';
+  if (composer.isHiding && !isBusy) return 'Enter sends · Esc opens the commands';
   if (isConfirming && deferred) return 'What you typed or pasted is kept for after your answer';
   if (lines > 1) return `${countedWithCommas(lines, 'line')} · Enter sends · Ctrl-J adds a line`;
   if (isConfirming) return '← → choose · Enter answers · Esc refuses';
@@ -73,15 +82,16 @@ function choiceLines({ choices, chosen, menu }: Composer, width: number, height:
   return around(rows, chosenRow, height);
 }
 
-function queueLines({ queue }: Composer, width: number): string[] {
+function queueLines({ queue, isAskingSecret }: Composer, width: number): string[] {
   return queue
     .slice(-MAX_QUEUED_ROWS)
+    .map((message) => (isAskingSecret ? '•••' : message))
     .map((message) => style.dim(clip(`waiting: ${printableLine(message)}`, width)));
 }
 
 function menuLines({ menu, chosen = 0 }: Composer, width: number, height: number): string[] {
   const rows = menu.map(({ name, summary }, index) => {
-    const row = clip(pad(name, 9) + summary, width);
+    const row = clip(pad(name, 10) + summary, width);
     return index === chosen ? style.cyan(`▸ ${row}`) : style.dim(`  ${row}`);
   });
   return around(rows, chosen, height);

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { readingLines } from '../../diagnostics/reading.ts';
 import { counted } from '../../diagnostics/report.ts';
+import { trustLine } from '../../diagnostics/trust-line.ts';
 import type { ModelMessage, ModelRequest, ToolRequest } from '../../engine/ports.ts';
 import type { OperatorEvent } from '../../server/wire.ts';
 import { duration, tokenCounts } from './numbers.ts';
@@ -31,6 +32,11 @@ export function EventRow({
       return <Row kind="arg">{`${event.agent}.${event.arg} = ${JSON.stringify(event.value)}`}</Row>;
     case 'finish':
       return <Row kind="finish">{`${event.agent}: ${event.status} ${event.message}`}</Row>;
+    case 'session':
+    case 'refusal':
+      return <Row kind={event.type}>{trustLine(event)}</Row>;
+    case 'guardrail':
+      return <Row kind="guard">{trustLine(event)}</Row>;
     case 'warning':
     case 'error':
       return <Row kind={event.type}>{event.text}</Row>;
@@ -54,6 +60,7 @@ export function EventRow({
       );
     case 'reset':
     case 'user':
+    case 'input':
     case 'step':
     case 'tool_result':
     case 'end':

@@ -41,10 +41,17 @@ export function lastStepOf(turns: TracedTurn[]): EventOf<'step'> | undefined {
   return eventsOf(turn, 'step').at(-1);
 }
 
-/** The args that the last of these turns wrote, by `AGENT.ARG`. */
+/** What the last of these turns wrote, by `AGENT.ARG` or `session.NAME`. */
 export function changesOf(turns: TracedTurn[]): Map<string, { from?: Json; to: Json }> {
-  const writesOf = (turn?: TracedTurn): [string, Json][] =>
-    eventsOf(turn, 'arg').map(({ agent, arg, value }) => [`${agent}.${arg}`, value]);
+  const writesOf = (turn?: TracedTurn): [string, Json][] => [
+    ...eventsOf(turn, 'session')
+      .flatMap(({ values }) => Object.entries(values))
+      .map(([name, value]): [string, Json] => [`session.${name}`, value]),
+    ...eventsOf(turn, 'arg').map(({ agent, arg, value }): [string, Json] => [
+      `${agent}.${arg}`,
+      value,
+    ]),
+  ];
   const before = new Map(turns.slice(0, -1).flatMap(writesOf));
   return new Map(writesOf(turns.at(-1)).map(([key, to]) => [key, { from: before.get(key), to }]));
 }
