@@ -6,6 +6,7 @@ import {
   type Agent,
   type CompiledBot,
 } from '../program/bot.ts';
+import { agentsUsedBy } from '../program/control-flow.ts';
 import { flatten, type Expression } from '../program/expression.ts';
 import { applyOperator } from '../program/operators.ts';
 import { evaluate, evaluateText, holds, type Environment } from './evaluate.ts';
@@ -92,7 +93,8 @@ function coveringAgents({ bot, state }: Environment, top: Frame): CoveringAgent[
   // It runs alone, or its ensemble has been left. That is no way round the ensemble's guard.
   const isDetached = frame.entry === 'routed' || frame.agent === alone;
   const around = isDetached ? ensemblesAround(bot, frame.agent) : [];
-  return [...around.map((agent) => ({ agent, frame })), ...covering];
+  const callers = frame === stack[0] && alone !== undefined ? guardsOnEveryWayTo(bot, alone) : [];
+  return [...[...callers, ...around].map((agent) => ({ agent, frame })), ...covering];
 }
 
 function ownerOf(bot: CompiledBot, below: Frame[], member: Frame): number {
@@ -106,4 +108,27 @@ function ensemblesAround({ agents }: CompiledBot, name: string): Agent[] {
   const ownersOf = (inner: string): Agent[] =>
     [...agents.values()].filter((agent) => delegatesOf(agent).includes(inner));
   return [...closure(ownersOf(name), (owner) => ownersOf(owner.name))].reverse();
+}
+
+/** The guarded agents that a conversation can't get to this one without. */
+function guardsOnEveryWayTo(bot: CompiledBot, name: string): Agent[] {
+  return [...reachWithoutGuarded(bot)].flatMap(([guarded, reached]) =>
+    guarded.name !== name && !reached.has(name) && reachOf(bot).has(name) ? guarded : [],
+  );
+}
+
+const reachOf = memo((bot: CompiledBot) => reachAvoiding(bot, undefined));
+const reachWithoutGuarded = memo((bot: CompiledBot) => {
+  const guarded = [...bot.agents.values()].filter(({ guard }) => guard);
+  return new Map(guarded.map((agent) => [agent, reachAvoiding(bot, agent)]));
+});
+
+/** The agents that can run while one's `requires` does not hold. Its `otherwise` is among them. */
+function reachAvoiding(bot: CompiledBot, closed: Agent | undefined): Set<string> {
+  return closure([bot.start], (name) => {
+    const agent = agentNamed(bot, name);
+    return agent === closed
+      ? [otherwiseAgentOf(agent) ?? []].flat()
+      : agentsUsedBy(agent, bot.tools);
+  });
 }

@@ -157,6 +157,22 @@ describe('an agent with requires', () => {
     expect(ofType(events, 'session')).toEqual([]);
   });
 
+  test.each([
+    ['', NOT_ALLOWED],
+    [', call: inner', 'Gold.'],
+  ])(
+    'covers a callee that runs alone, unless there is an open way to it: "%s"',
+    async (open, said) => {
+      const yaml = `
+      session: { customer_id: string }
+      inner: { type: flow agent, steps: [bot: Gold.] }
+      vault: { type: flow agent, ${GUARD}, steps: [call: inner] }
+      main: { steps: [call: vault${open}] }
+    `;
+      expect((await (await talkTo(yaml, { agent: 'inner' })).start()).messages).toEqual([said]);
+    },
+  );
+
   test('may still be the name of a subflow', async () => {
     const chat = await talkTo(`
       main: { steps: [call: requires, call: otherwise], requires: [bot: One], otherwise: [bot: Two] }

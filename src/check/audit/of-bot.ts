@@ -16,7 +16,7 @@ const NOT_PROVED = [
   "What tools do. Their code is not run or judged. One may repeat its input, set any arg, or keep or send a sensitive value, and one that is meant to verify may not. Their marks are their author's word.",
   'Choices that are made by a branch. A user who decides which fixed value is set, or which step runs, is not counted as its source.',
   'What a model says or puts in an arg, which a template or a confirmation may then show. A yes does not prove that the user read the question.',
-  'That an "if" still holds. Unlike "requires", it is tested once, and not at all for an agent that the host or an MCP client starts by itself. Such an agent is under its own guard and its ensembles\', but not its callers\'.',
+  'That an "if" still holds. Unlike "requires", it is tested once, and not at all for an agent that the host or an MCP client starts by itself. For such an agent, only its own guard and its ensembles\' are counted.',
   'That the host is right about session values and args, or that the tools which it passes in match these. They and remote MCP servers run outside the sandbox.',
   'That "redact" and guardrails catch everything, or that the machine has a sandbox (see --sandbox required).',
 ];
