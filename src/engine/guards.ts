@@ -10,6 +10,7 @@ import { agentsUsedBy } from '../program/control-flow.ts';
 import { flatten, type Expression } from '../program/expression.ts';
 import { applyOperator } from '../program/operators.ts';
 import { evaluate, evaluateText, holds, type Environment } from './evaluate.ts';
+import { undecidable } from './secrets.ts';
 import { phrase } from './speech.ts';
 import type { Frame } from './state.ts';
 import { isConcurrent, type Turn } from './turn.ts';
@@ -34,7 +35,8 @@ export function isMet(environment: Environment, requires: Expression): boolean {
     if (left === null || right === null) return true;
     return applyOperator('<', left, right) !== applyOperator('>=', left, right);
   };
-  return holds(environment, requires) && flatten(requires).every(isOrdered);
+  const isDecidable = flatten(requires).every(isOrdered) && !undecidable(environment, requires);
+  return isDecidable && holds(environment, requires);
 }
 
 export function isAllowed(environment: Environment, { guard }: Agent): boolean {

@@ -3,8 +3,8 @@ import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
 import { show } from '../json/show.ts';
 import { agentNamed, type Agent, type CompiledBot } from '../program/bot.ts';
 import { partsOf, variablesIn, variablesSetBy } from '../program/effects.ts';
-import type { Expression } from '../program/expression.ts';
-import { fixedArgumentsOf, hidesInput } from '../program/hidden.ts';
+import { childrenOf, COMPARISONS, flatten, type Expression } from '../program/expression.ts';
+import { fixedArgumentsOf, hidesInput, sensitiveVariablesOf } from '../program/hidden.ts';
 import type { Argument } from '../program/instruction.ts';
 import { REDACT_KINDS } from '../program/trust.ts';
 import { placeholderOf, writeArg } from './args.ts';
@@ -61,11 +61,35 @@ export function evaluateShown(turn: Turn, expression: Expression): { shown: Json
 /** The first placeholder in a value, such as one that a tool's echo has become. */
 export function placeholderIn(bot: CompiledBot, value: Json): string | undefined {
   const text = JSON.stringify(value);
-  const sensitive = [...bot.variables.values()].filter(({ isSensitive }) => isSensitive);
-  const named = sensitive
+  const named = sensitiveVariablesOf(bot)
     .map(({ key }) => placeholderOf(bot, key))
     .find((each) => text.includes(each));
   return named ?? text.match(REDACTED)?.[0];
+}
+
+/**
+ * Why an expression can't be decided: it compares a placeholder that stands where a tool gave something
+ * else. Otherwise a password such as "locked" would get past `state != "locked"`.
+ */
+export function undecidable(environment: Environment, expression: Expression): string | undefined {
+  const { bot, state } = environment;
+  if (!hidesInput(bot)) return undefined;
+  const isFromTool = (part: Expression): boolean =>
+    part.kind === 'result' || (part.kind === 'arg' && state.values[part.variable]?.from !== 'user');
+  const [placeholder] = flatten(expression)
+    .filter(
+      (part) =>
+        part.kind === 'match' || (part.kind === 'binary' && COMPARISONS.includes(part.operator)),
+    )
+    .map(childrenOf)
+    .filter((operands) => !operands.some((each) => each.kind === 'literal' && each.value === null))
+    .flat()
+    .filter((operand) => flatten(operand).some(isFromTool))
+    .flatMap((operand) => placeholderIn(bot, evaluate(environment, operand)) ?? []);
+  return (
+    placeholder &&
+    `This compares a value in which ${placeholder} hides what a tool gave. Test the tool's result in the agent that calls it.`
+  );
 }
 
 export function evaluateArguments(turn: Turn, written: Argument[]): CallArguments {

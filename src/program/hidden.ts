@@ -1,5 +1,5 @@
 import { memo } from '../collections.ts';
-import { agentNamed, type CompiledBot, type LlmAgent, type Use } from './bot.ts';
+import { agentNamed, type CompiledBot, type LlmAgent, type Use, type Variable } from './bot.ts';
 import type { Argument } from './instruction.ts';
 import { sessionParametersOf } from './trust.ts';
 
@@ -17,13 +17,14 @@ export function fixedArgumentsOf(bot: CompiledBot, agent: LlmAgent, use: Use): A
   return [...written, ...implied];
 }
 
-/** Whether a user's message may hold what must not be stored as it is. */
-export const hidesInput = memo(
-  ({ variables, redact, guardrails }: CompiledBot): boolean =>
-    redact.length > 0 ||
-    guardrails.input.length > 0 ||
-    [...variables.values()].some((variable) => variable.isSensitive),
+export const sensitiveVariablesOf = memo(({ variables }: CompiledBot): Variable[] =>
+  [...variables.values()].filter((variable) => variable.isSensitive),
 );
+
+/** Whether a user's message may hold what must not be stored as it is. */
+export function hidesInput(bot: CompiledBot): boolean {
+  return bot.redact.length + bot.guardrails.input.length + sensitiveVariablesOf(bot).length > 0;
+}
 
 /** The parameters of a tool that an llm agent's model is not shown, and can't give. */
 export function hiddenParametersOf(bot: CompiledBot, agent: LlmAgent, use: Use): string[] {

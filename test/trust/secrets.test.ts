@@ -212,6 +212,35 @@ describe('a sensitive arg', () => {
     expect(JSON.stringify(chat.conversation.state)).not.toContain('sealed":"');
   });
 
+  test.each([
+    `[call: auth, { if: auth.result != "locked", then: [call: enter] }]`,
+    `[call: auth, { for: flag, in: charge.flags, do: [{ if: flag != "locked", then: [call: enter] }] }]`,
+    `[call: auth, { call: enter, args: { state: charge.state } }]`,
+    `[call: auth, { set: { ok: '\${auth.result != "locked"}' } }, { if: ok, then: [call: enter] }]`,
+  ])('gets no one past a test of a copy of the result: %s', async (steps) => {
+    const yaml = `
+      policies: { enter: { requires: state != "locked" } }
+      auth:
+        type: flow agent
+        args: [card: { sensitive: true }]
+        steps: [ask: card, call: charge, return: '\${charge.state}']
+      main: { args: [ok], steps: ${steps} }
+    `;
+    for (const [state, entries] of [
+      ['open', 1],
+      ['locked', 0],
+    ] as const) {
+      const tools = {
+        charge: spy('card', () => ({ state, flags: [state] })),
+        enter: spy('state?'),
+      };
+      const { chat, say } = await open(yaml, { tools });
+      await chat.start();
+      await say('locked');
+      expect(tools.enter.given()).toHaveLength(entries);
+    }
+  });
+
   test('is asked for again when the user gives another', async () => {
     const { charge, say } = await open();
     const other = '5555 5555 5555 4444';

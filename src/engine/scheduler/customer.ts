@@ -55,9 +55,18 @@ function forgetCustomer(turn: ScheduledTurn, { agent }: Place): void {
 function empty(frame: Frame): void {
   const { agent, at, outline, entry, guarded, returns, tries, loops, round, wait } = frame;
   const position: Frame = {
-    ...{ agent, at, outline, entry, returns, tries },
+    agent,
+    at,
+    outline,
+    entry,
+    returns,
+    tries,
     ...(guarded !== undefined && { guarded }),
-    ...{ since: 0, queue: [], undoLog: [], undone: [], sealed: [] },
+    since: 0,
+    queue: [],
+    undoLog: [],
+    undone: [],
+    sealed: [],
     loops: loops.map((loop) => ({ ...loop, items: [], results: [] })),
     ...(wait && { wait: { for: wait.for === 'digression' ? 'digression' : 'message' } }),
     // The call that is under way still needs its place in the round.

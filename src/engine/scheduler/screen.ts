@@ -1,5 +1,5 @@
 import type { Json } from '../../json/json.ts';
-import { hidesInput } from '../../program/hidden.ts';
+import { hidesInput, sensitiveVariablesOf } from '../../program/hidden.ts';
 import { asksFor, parseArg, placeholderOf } from '../args.ts';
 import { say } from '../speech.ts';
 import { secretAskedFor } from '../state.ts';
@@ -35,8 +35,7 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
   }
   // An answer to a closed question runs nothing, and that question may have been a sensitive one.
   const isLate = input.question !== undefined && input.question !== state.question;
-  const hasSecrets = [...bot.variables.values()].some(({ isSensitive }) => isSensitive);
-  if (isLate && hasSecrets && !CLICK.test(input.text)) {
+  if (isLate && sensitiveVariablesOf(bot).length > 0 && !CLICK.test(input.text)) {
     keep('…');
     return 'passed';
   }

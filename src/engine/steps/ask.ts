@@ -7,7 +7,7 @@ import { offerOf, schemaOfTitles } from '../choices.ts';
 import { evaluateText, evaluateTitles, holds } from '../evaluate.ts';
 import { expectedOf, titleOfMember } from '../languages.ts';
 import type { Place } from '../place.ts';
-import { revealing } from '../secrets.ts';
+import { revealing, undecidable } from '../secrets.ts';
 import { apologise, phrase, say, sayInTask } from '../speech.ts';
 import { userWords } from '../state.ts';
 import { NEXT, REPEAT, type FallbackReply, type Outcome, type StepContext } from '../step.ts';
@@ -172,7 +172,8 @@ function saysSkip(turn: Turn, step: Ask): boolean {
 async function meetsUntil(turn: Turn, place: Place, step: Ask): Promise<boolean> {
   if (!step.until) return true;
   await readClaims(turn, place, step.until);
-  const isMet = holds(revealing(turn), step.until);
+  const real = revealing(turn);
+  const isMet = holds(real, step.until) && undecidable(real, step.until) === undefined;
   traceStep(turn, place.agent, step, isMet);
   return isMet;
 }

@@ -7,7 +7,7 @@ import type { InstructionOf } from '../../program/instruction.ts';
 import { isSame, writeArg } from '../args.ts';
 import { evaluate, evaluateText, evaluateTitles, holds } from '../evaluate.ts';
 import type { Place } from '../place.ts';
-import { evaluateShown, placeholderIn, revealing } from '../secrets.ts';
+import { evaluateShown, placeholderIn, revealing, undecidable } from '../secrets.ts';
 import { parseSessionValue } from '../session.ts';
 import { sayInTask } from '../speech.ts';
 import type { Question } from '../state.ts';
@@ -38,9 +38,10 @@ export function runSet(turn: Turn, place: Place, step: InstructionOf<'set'>): Ou
   const { value, from, sealed } = turn.state.values[variable] ?? { value: null, from: 'bot' };
   const { shown, real } = evaluateShown(turn, step.value);
   const cause =
-    isSensitive(turn.bot, variable) || isSame(shown, real)
+    undecidable(revealing(turn), step.value) ??
+    (isSensitive(turn.bot, variable) || isSame(shown, real)
       ? writeArg(turn, variable, real, 'bot')
-      : writeArg(turn, variable, shown, 'bot', { sealed: turn.ports.vault.seal(real) });
+      : writeArg(turn, variable, shown, 'bot', { sealed: turn.ports.vault.seal(real) }));
   if (cause !== undefined) return { kind: 'fail', span, cause };
   logStep(turn, place, step, { undo: { variable, value, from, ...(sealed && { sealed }) } });
   return NEXT;
@@ -58,6 +59,8 @@ export function runSetSession(
   }
   const values: JsonObject = {};
   for (const { name, value: expression, span } of step.values) {
+    const doubt = undecidable(revealing(turn), expression);
+    if (doubt !== undefined) return { kind: 'fail', span, cause: doubt };
     const { value, error } = parseSessionValue(
       turn.bot,
       name,
@@ -83,7 +86,10 @@ export async function runBranch(
 ): Promise<Outcome> {
   await readClaims(turn, place, step.condition);
   logStep(turn, place, step);
-  const taken = holds(revealing(turn), step.condition) && takeTry(place, step);
+  const real = revealing(turn);
+  const cause = undecidable(real, step.condition);
+  if (cause !== undefined) return { kind: 'fail', span: step.span, cause };
+  const taken = holds(real, step.condition) && takeTry(place, step);
   traceStep(turn, place.agent, step, taken);
   return taken ? NEXT : { kind: 'jump', to: step.otherwise };
 }

@@ -75,9 +75,9 @@ export async function runTool(
     saveInstance(turn, tool, outcome.state);
     recordEffect(turn, call);
   }
-  const ending = withInputs(result.ending, call);
+  const ending = withInputs(turn, result.ending, call);
   if (real?.ending.status === ending.status) {
-    const sealed = ports.vault.seal(resultOf(withInputs(real.ending, call)));
+    const sealed = ports.vault.seal(resultOf(withInputs(turn, real.ending, call)));
     ending.fields = { ...ending.fields, [SEALED]: sealed };
   }
   recordResult(turn, tool.name, ending);
@@ -145,16 +145,20 @@ function withValidArgs(turn: Turn, caller: Agent, result: ToolReport): ToolRepor
 }
 
 /** An input never hides an output, or how the call went. */
-function withInputs(ending: Ending, { tool, args, hidden, keepsInputs }: PreparedCall): Ending {
+function withInputs(
+  { bot }: Turn,
+  ending: Ending,
+  { tool, args, hidden, keepsInputs }: PreparedCall,
+): Ending {
   if (!keepsInputs && !(tool.keepsInputs && ending.status === 'success')) return ending;
   const reserved = [
     'success',
     'error',
     'declined',
-    'refused',
     ...hidden,
     ...(ending.message ? ['message'] : []),
   ];
+  if (bot.policies.has(tool.name) || hidden.length > 0) reserved.push('refused');
   const inputs = Object.entries(args).filter(([name]) => !reserved.includes(name));
   return { ...ending, fields: { ...Object.fromEntries(inputs), ...ending.fields } };
 }

@@ -4,6 +4,7 @@ import { mapTextsIn } from '../../json/scrub.ts';
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { sensitiveVariablesOf } from '../../program/hidden.ts';
 import { schemaOfArguments, type Tool } from '../../program/tool.ts';
 import { sessionParametersOf, takesSecrets } from '../../program/trust.ts';
 import { placeholderOf } from '../args.ts';
@@ -155,8 +156,7 @@ export async function dispatch(
 }
 
 const sensitiveArgsOf = memo((bot: CompiledBot): Record<string, string> => {
-  const sensitive = [...bot.variables.values()].filter(({ isSensitive }) => isSensitive);
-  const entries = sensitive.flatMap(({ key, args }) =>
+  const entries = sensitiveVariablesOf(bot).flatMap(({ key, args }) =>
     args
       .flatMap(({ agent, name }) => [name, `${agent}.${name}`])
       .map((name): [string, string] => [name, placeholderOf(bot, key)]),

@@ -14,6 +14,7 @@ import {
 import { spaced } from '../../language/words.ts';
 import { indexOf, type Variable } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
+import { sensitiveVariablesOf } from '../../program/hidden.ts';
 import { labelOf } from '../../program/languages.ts';
 import { placeholderOf, readArg } from '../args.ts';
 import { redactedSecrets, secretsOf } from '../secrets.ts';
@@ -43,7 +44,7 @@ export function maskMessage(turn: Turn, text: string): MaskedMessage {
   const isUnasked = (span: TextRange): boolean => !asked.some((each) => covers(each, span));
   const masks = redact(turn, findPersonalData(text, bot.redact, reader).filter(isUnasked));
   const changed: string[] = [];
-  for (const variable of [...bot.variables.values()].filter(({ isSensitive }) => isSensitive)) {
+  for (const variable of sensitiveVariablesOf(bot)) {
     const repeats = repeatsOf(turn, variable, text);
     const others = volunteered(turn, variable, text);
     const placeholder = placeholderOf(bot, variable.key);
