@@ -181,6 +181,33 @@ export function fail() { throw new Error('401 at /?' + new URLSearchParams({ SHO
   await untilEnd(await bench.follow(`${CONVERSATION}/events`));
   expect(bench.bytes() + frames.join('')).not.toMatch(/marlin|blue|barra|31415926|sword|halibut/);
 });
+
+test('a key is hidden under any name in session values, and in the events of a step that has it', async () => {
+  const names = ['token', 'name', 'id', 'code'];
+  const bench = await workbench({
+    '.env': `SHOP=${KEY}\n`,
+    'tools.js': `export function login() { return process.env.SHOP; }
+export function fetch_it(url, api_key, auth) { return [url, api_key, auth].join(); }`,
+    'agents.yml': `allow: { env: [SHOP] }
+session: { ${names.map((name) => `${name}: string`).join(', ')} }
+main:
+  steps:
+    - call: login
+    - set: { ${names.map((name) => `session.${name}: login.result`).join(', ')} }
+    - call: fetch_it
+      args: { url: "http://127.0.0.1:9/x?code=marlin123", api_key: marlin4.marlin5, auth: marlin678 }
+    - user
+`,
+  });
+  const events = await untilEnd(await bench.follow(`${CONVERSATION}/events`));
+  const values = Object.fromEntries(names.map((name) => [name, '*********']));
+  expect(events.find(({ type }) => type === 'session').values).toEqual(values);
+  expect(JSON.parse(await bench.request(CONVERSATION)).session).toEqual(values);
+  expect(events.findLast(({ type }) => type === 'tool_result').value).toMatch(/code=\*+,\*+,\*+$/);
+  await bench.request('/dev/bot/graph?agent=main');
+  expect(bench.bytes()).not.toMatch(/swordfish|marlin/);
+});
+
 test('a visitor and an export get the real values', async () => {
   const bench = await workbench({ '.env': 'GREETING=Hello!\n' });
   expect(linesOf(bench.view, 'agents.yml')).toContain('    - bot: ******');

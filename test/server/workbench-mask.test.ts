@@ -27,6 +27,10 @@ const SOUND = [
   'model:\n  type: flow agent\n  description: An agent of that name',
   'reset_password:\n  type: llm agent\n  description: Reset it',
   'session: { idle: 30m }\nredact: [card]\npolicies: [{ if: a > 1 }]\nguardrails: { input: Be kind }',
+  'main:\n  steps:\n    - call: a\n      args: { url: "http://me:«pass1234»@a.example/?q=shoes&code=«abc123def»&id=${orderId}" }',
+  'main:\n  steps:\n    - call: a\n      args: { auth: Bearer «abc123def», api_key: «abc1.def2», key: orderNumber, token: a.b }',
+  'main:\n  prompt: Send «a8f3b2c9d1e7f6a5b4c3d2e1» to GB29NWBK60161331926819 with curl -u me:«pass1234»',
+  "trusted_commands: ['curl -u «me:swordfish» «localhost»', node server.js, '«PASS=abc» node']",
   'guardrails:\n  model: { name: a, api_key: «abc» }',
   '# A shop\n\n# «abc»\nconfig: # «abc»\n\n  # «abc»\n\n  locale: en\n\n# Greets\nmain: # first\n  steps: []',
   '# «llm:»\n#   «code: abc»\nmain:\n  steps: [] # see «a1b2c3d4e5f6g7h8»',
@@ -75,6 +79,7 @@ main:
 
 test('the example bots are shown as they are written, but for comments on settings', () => {
   const files = globSync(['bots/*/agents.yml', 'agents/*.yml']);
+  expect(files).toContain('bots/bank/agents.yml');
   expect(files.length).toBeGreaterThan(5);
   const code = (text: string) => text.replace(/#.*/g, '');
   for (const file of files) {

@@ -8,11 +8,11 @@ import type { BotSecrets } from './secrets.ts';
  * stay whole even if a variable happens to be set to `message` or to an agent's name.
  */
 const PROTOCOL_KEYS = new Set(
-  `type status kind role severity code outcome fault by intent id cursor question token next
-  bot agent from to name file tag attributes`.split(/\s+/),
+  `type status kind role severity code outcome fault by intent id cursor question next
+  bot agent from to name file tag`.split(/\s+/),
 );
-/** Under these, keys and numbers too come from a tool, a model or a user. */
-const DATA_KEYS = new Set(['args', 'value', 'result', 'parameters', 'schema']);
+/** Under these, keys and numbers too come from an author, a tool, a model or a user. */
+const DATA_KEYS = new Set(['args', 'value', 'values', 'session', 'result', 'parameters', 'schema']);
 
 /** For one request. It remembers the drafts, since a secret may be split between two. */
 export function createFilter({ redact, redactDraft }: BotSecrets): Redact {
@@ -34,6 +34,8 @@ export function createFilter({ redact, redactDraft }: BotSecrets): Redact {
     if (isJsonObject(body) && body.type === 'draft' && typeof body.text === 'string') {
       return JSON.stringify({ ...body, text: nextOfDraft(body, body.text) });
     }
+    // Only the answer that creates a conversation has a `token` of Troupe's.
+    if (isJsonObject(body) && Object.keys(body).join() === 'id,token') return json;
     return JSON.stringify(masked(body, redact, false));
   };
 }
@@ -44,7 +46,8 @@ function masked(value: Json, redact: Redact, isData: boolean): Json {
   if (isJsonObject(value)) {
     const entries = Object.entries(value).map(([key, inner]): [string, Json] => {
       if (isData) return [redact(key), masked(inner, redact, true)];
-      return [key, PROTOCOL_KEYS.has(key) ? inner : masked(inner, redact, DATA_KEYS.has(key))];
+      const isOwn = key === 'attributes' || (PROTOCOL_KEYS.has(key) && typeof inner === 'string');
+      return [key, isOwn ? inner : masked(inner, redact, DATA_KEYS.has(key))];
     });
     return Object.fromEntries(entries);
   }

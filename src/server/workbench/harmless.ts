@@ -1,16 +1,31 @@
 // The allow-list: which parts of a bot's YAML are known to hold no key.
 import schema from '../../../schemas/bot.schema.json' with { type: 'json' };
-import { couldBeSecret, isSecretName } from '../../diagnostics/secrets.ts';
+import {
+  couldBeSecret,
+  isSecretName,
+  namedSecretsIn,
+  secretsAmong,
+  withoutAuthScheme,
+} from '../../diagnostics/secrets.ts';
 import { ENV_REFERENCE } from '../../program/settings.ts';
 
 /** What belongs at a place in a file. Only `text` is shown whatever it holds. */
 export type Kind =
-  'text' | 'source' | 'name' | 'number' | 'url' | 'argument' | 'step' | 'secret' | 'unknown';
+  | 'text'
+  | 'source'
+  | 'name'
+  | 'number'
+  | 'url'
+  | 'argument'
+  | 'command'
+  | 'step'
+  | 'secret'
+  | 'unknown';
 
 /** In a path, it stands for any item of a list. */
 export const ITEM = '-';
 
-const PLAIN_SETTINGS = words(`tools allow limits trusted_commands include languages
+const PLAIN_SETTINGS = words(`tools allow limits include languages
   session policies redact guardrails`);
 const MODEL_KEYS = words('model embedding reranker');
 const MODEL_NUMBERS = words(`temperature top_p presence_penalty frequency_penalty max_tokens
@@ -31,13 +46,23 @@ const ARGUMENT =
   /^(?:-[a-z]|--[a-z-]{2,30}|npx|uvx?|node|deno|bunx?|docker|python3?|run|\.|@[a-z-]+\/[a-z-]+(?:@(?:latest|[\d.]+))?|mcp-[a-z-]+|[\w./-]+\.(?:[cm]?[jt]s|py))$/;
 const URL_PARTS =
   /^(https?:\/\/)(?:([^?#]*)@)?([\w.-]+|\[[\da-f:]+\])(:\d+)?(\/[^?#@]*)?([?#][^@]*)?$/i;
+/** With its subcommand, as in `git status`. */
+const PROGRAM = /^[a-z][a-z_-]{0,20}(?: [a-z][a-z-]{1,15})?(?= |$)/;
+/** In text: a value in a URL's query, a password in a URL or after `-u`, and a long random word. */
+const KEY_IN_TEXT =
+  /(?<=[?&][\w-]{1,40}=)[^\s&#"'${}]+|(?<=(?::\/\/|\s-u ?|--user[ =])[^\s/:@]{0,200}:)[^\s/@"'${}]+|\b(?=[A-Z\d]*[a-z])(?=[A-Za-z]*\d)[A-Za-z\d]{20,}/g;
 const PATH_WORD = /^(?:v\d(?:beta)?|api|openai|anthropic|deployments|chat|completions|mcp|sse)$/;
 
 /** The first key of a path: a setting's name, `agent` or `unknown`. `keys` are those right under it. */
 export function sectionOf(name: string, keys: string[]): string {
   if (/^(?:x-|\.)/.test(name)) return 'unknown';
   if (name === 'main' || keys.includes('type')) return 'agent';
-  if (['config', 'mcp', 'phrases', ...MODEL_KEYS, ...PLAIN_SETTINGS].includes(name)) return name;
+  if (
+    ['config', 'mcp', 'phrases', 'trusted_commands', ...MODEL_KEYS, ...PLAIN_SETTINGS].includes(
+      name,
+    )
+  )
+    return name;
   return words('steps prompt contains').some((key) => keys.includes(key)) ? 'agent' : 'unknown';
 }
 
@@ -45,6 +70,7 @@ export function kindAt(path: string[]): Kind {
   const [section = '', ...rest] = path;
   if (section === 'config') return kindInConfig(rest);
   if (section === 'mcp') return kindInServer(rest.slice(1));
+  if (section === 'trusted_commands') return 'command';
   if (section === 'phrases') return rest.length > 1 ? 'unknown' : 'text';
   if (MODEL_KEYS.includes(section)) return kindInModel(rest);
   if (PLAIN_SETTINGS.includes(section)) return kindInText(path);
@@ -67,10 +93,11 @@ export function isSetting(kind: Kind): boolean {
 /** The value with a star for each character that is not known to be harmless. */
 export function showValue(text: string, path: string[]): string {
   switch (kindAt(path)) {
-    case 'text': {
-      const isKey = isSecretName(path.at(-1) ?? '') && couldBeSecret(text) && !/[\s.]/.test(text);
-      return isKey ? stars(text) : text;
-    }
+    case 'text':
+      return keysInText(text, path.at(-1) ?? '').reduce(
+        (rest, key) => rest.replaceAll(key, stars),
+        text,
+      );
     case 'source':
       return text.replace(/https?:\/\/\S+/gi, (url) => showUrl(url, () => true));
     case 'name':
@@ -79,9 +106,11 @@ export function showValue(text: string, path: string[]): string {
       return NUMBER.test(text) ? text : showReferences(text);
     case 'url':
       return showUrl(text, (word) => PATH_WORD.test(word));
-    case 'argument': {
-      const [flag = ''] = /^--[a-z-]{2,30}=/.exec(text) ?? [];
-      return ARGUMENT.test(text) ? text : flag + showReferences(text.slice(flag.length));
+    case 'argument':
+      return showArgument(text);
+    case 'command': {
+      const [program = ''] = PROGRAM.exec(text) ?? [];
+      return program + text.slice(program.length).replace(/\S+/g, showArgument);
     }
     case 'step':
       return /^(?:user|return|begin|end)$/.test(text) ? text : stars(text);
@@ -145,6 +174,24 @@ function kindInText(path: string[]): Kind {
     isData ||= DATA_KEYS.includes(key);
   }
   return 'text';
+}
+
+/** What looks like a key in a step's or a prompt's text, or is one by the `name` that it stands under. */
+function keysInText(text: string, name: string): string[] {
+  const value = withoutAuthScheme(text);
+  // Without a digit it is more likely the name of an arg, as in `key: orderNumber`.
+  const isNamed = /\d/.test(value)
+    ? secretsAmong([[name, value]]).includes(value)
+    : isSecretName(name) && !value.includes('.');
+  const whole = isNamed && !/\s|\$\{/.test(value) ? [value] : [];
+  return [...whole, ...namedSecretsIn(text), ...(text.match(KEY_IN_TEXT) ?? [])].filter(
+    couldBeSecret,
+  );
+}
+
+function showArgument(text: string): string {
+  const [flag = ''] = /^--[a-z-]{2,30}=/.exec(text) ?? [];
+  return ARGUMENT.test(text) ? text : flag + showReferences(text.slice(flag.length));
 }
 
 /** Only what names a variable, as in `Bearer ${env.KEY}`. */
