@@ -82,13 +82,13 @@ export class TurnDriver {
       if (isStored(event)) events.push(event);
       context.emit(event);
     };
-    const run: RunEngine = (saved, ports) => {
+    const run: RunEngine = async (saved, ports) => {
       if (request.sealed !== undefined) throw new Error(WRONG_KEY);
       const spoken = withLanguage(context.bot, upgradeQuestion(saved, context.bot), language);
       const { state, change } = withSession(bot, spoken, session);
       if (change) emit(change);
       const before = args ? withArgs(bot, state, args, ports.vault) : state;
-      return runTurn(before, withCurrentTitle(bot, state, input), {
+      const after = await runTurn(before, withCurrentTitle(bot, state, input), {
         ...context,
         bot,
         ports,
@@ -97,6 +97,7 @@ export class TurnDriver {
         maxSteps,
         emit,
       });
+      return after.epoch === before.epoch ? after : withoutLastWords(after);
     };
 
     storage.takeSummaryEvents().forEach(emit);
@@ -125,6 +126,13 @@ export class TurnDriver {
       this.#summaries.set(key, { stateId: state.id, done });
     }
   }
+}
+
+/** The message that led a step to change the customer was needed for that turn, and is not the next one's. */
+function withoutLastWords(state: State): State {
+  const [first, ...rest] = state.transcript;
+  if (first?.kind !== 'user') return state;
+  return { ...state, transcript: [{ kind: 'user', text: '…' }, ...rest] };
 }
 
 /** Every event belongs to a turn, so a summary's events are saved for the next one. */

@@ -18,14 +18,19 @@ import {
   type ConversationRow,
 } from './rows.ts';
 import { escaped, packed, sql, type Sql } from './sql.ts';
-import type { ConversationKey, Lease, StoredMessage, TurnCommit, TurnStore } from './store.ts';
+import {
+  ERASED,
+  type ConversationKey,
+  type Lease,
+  type TurnCommit,
+  type TurnStore,
+} from './store.ts';
 
 export type Leases = Pick<
   TurnStore,
   'acquire' | 'writeJournal' | 'commit' | 'release' | 'abandoned'
 >;
 
-const ERASED: StoredMessage = { id: '', input: { kind: 'session' } };
 const parseJournal: (text: string) => Lease['journal'] = JSON.parse;
 
 /** Every write here locks the conversation's row first, so they happen one after another. */
@@ -107,13 +112,15 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
 
     async commit(lease, result) {
       const { conversation, turn } = lease;
-      const { state, events, message } = result;
+      const { state, events, message, visitor } = result;
       const isNewCustomer = (state.epoch ?? 0) !== (conversation.state.epoch ?? 0);
       const andMessage = message ? sql`, message = ${JSON.stringify(message)}` : sql``;
+      const andVisitor = visitor === undefined ? sql`` : sql`, visitor = ${escaped(visitor)}`;
       const row = await driver.write<{ state_id: string; accepted: number }>(
         sql`UPDATE troupe_conversations
           SET state = ${stateColumn(state)}, entries = ${state.transcript.length}, answered = ${turn},
             epoch = ${state.epoch ?? 0}, holder = NULL, attempts = 0, updated_at = ${dialect.now}
+            ${andVisitor}
           WHERE ${isHeld(lease)} RETURNING state_id, accepted`,
         sql`UPDATE troupe_turns SET events = ${JSON.stringify(events)} ${andMessage}
           WHERE state_id = (SELECT state_id FROM head) AND turn = ${turn}`,

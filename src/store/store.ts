@@ -113,7 +113,7 @@ export interface ConversationKey {
 export interface NewConversation {
   /** Its `id` is unique among all conversations that there have ever been. */
   state: State;
-  /** The SHA-256 of its visitor's token, and of the customer if a JWT has signed one in. */
+  /** Hashes of its visitor's token, and of a JWT's customer. See `runtime/durable/visitor.ts`. */
   visitor?: string;
   channel?: ChannelAddress;
   /** It is deleted this long after its last message or answer, unless a turn is waiting. */
@@ -154,6 +154,10 @@ export interface StoredMessage {
   args?: JsonObject;
   /** Valid session values that the host sets before the turn. */
   session?: JsonObject;
+  /** It came with a JWT, so it is dropped if another customer is named before its turn. */
+  isSignedIn?: true;
+  /** For a visitor without a JWT: the state's `epoch` when it came. It is dropped in any other. */
+  epoch?: number;
   /** Its text and args, until its turn is over. See `runtime/durable/intake.ts`. */
   sealed?: string;
   /** Its text is not all that the user wrote, so it can't be sent again. */
@@ -165,6 +169,9 @@ export interface StoredMessage {
   /** The W3C `traceparent` of the request that brought it. */
   traceparent?: string;
 }
+
+/** Stands for an earlier customer's message. */
+export const ERASED: StoredMessage = { id: '', input: { kind: 'session' } };
 
 export type AcceptResult =
   /** Turns count from 1. */
@@ -200,6 +207,8 @@ export interface TurnCommit {
   events: TurnEvent[];
   /** Replaces the turn's message. */
   message?: StoredMessage;
+  /** Replaces the conversation's `visitor`. */
+  visitor?: string;
 }
 
 export interface AnsweredTurn {

@@ -3,12 +3,19 @@ import type { TurnEvent } from '../../engine/events.ts';
 import { secretAskedFor, type State, type Summary } from '../../engine/state.ts';
 import { phraseOf } from '../../language/phrases.ts';
 import { inLanguage } from '../../program/languages.ts';
-import type { Lease, Store, TurnCommit } from '../../store/store.ts';
+import {
+  ERASED,
+  type Lease,
+  type Store,
+  type StoredMessage,
+  type TurnCommit,
+} from '../../store/store.ts';
 import { summarisingAgents, type Listener, type RunEngine, type TurnStorage } from '../driver.ts';
 import type { LoadedBot } from '../ports.ts';
 import { keptMessage } from './intake.ts';
 import { Journal, journaledPorts } from './journal.ts';
 import { retryWhileUnavailable } from './retry.ts';
+import { retiredVisitor } from './visitor.ts';
 
 /** A turn that was running in this many crashes may be their cause. */
 const MAX_ATTEMPTS = 20;
@@ -26,6 +33,9 @@ export class LeasedTurn implements TurnStorage {
   readonly state: State;
   /** Whether more turns were waiting at the commit. */
   hasMore = false;
+  /** The turn's message and the conversation's visitor, as the commit left them. */
+  message: StoredMessage;
+  visitor: string | undefined;
   readonly #lease: Lease;
   readonly #context: LeasedTurnContext;
   readonly #journal: Journal;
@@ -33,6 +43,8 @@ export class LeasedTurn implements TurnStorage {
   constructor(lease: Lease, state: State, context: LeasedTurnContext) {
     const { store, stopping } = context;
     this.state = state;
+    this.message = lease.message;
+    this.visitor = lease.conversation.visitor;
     this.#lease = lease;
     this.#context = context;
     this.#journal = new Journal(lease.journal, (entries) =>
@@ -89,15 +101,25 @@ export class LeasedTurn implements TurnStorage {
   }
 
   async commit(result: TurnCommit): Promise<void> {
-    const { store, stopping } = this.#context;
-    const { message } = this.#lease;
-    const kept =
-      message.sealed === undefined ? {} : { message: keptMessage(message, result.events) };
+    const { store, loaded, stopping } = this.#context;
+    const lease = this.#lease;
+    const isSealed = lease.message.sealed !== undefined;
+    const message =
+      result.message ?? (isSealed ? keptMessage(lease.message, result.events) : undefined);
+    const visitor = retiredVisitor(loaded.bot, lease, result.events);
     const commit = retryWhileUnavailable(
-      () => store.commit(this.#lease, { ...result, ...kept }),
+      () => store.commit(lease, { ...result, message, visitor }),
       stopping,
     );
     this.hasMore = (await commit).hasMore;
+    this.message = message ?? this.message;
+    this.visitor = visitor ?? this.visitor;
+  }
+
+  /** Commits the turn as an earlier customer's turns are left: with no words and no events. */
+  async drop(): Promise<TurnEvent[]> {
+    await this.commit({ state: this.state, events: [], message: ERASED });
+    return [];
   }
 
   async readSummaries(): Promise<State['summaries']> {

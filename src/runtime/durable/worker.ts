@@ -13,6 +13,7 @@ import { keptMessage, openMessage } from './intake.ts';
 import { LeasedTurn } from './leased-turn.ts';
 import type { ConversationReader } from './reader.ts';
 import { retryWhileUnavailable } from './retry.ts';
+import { isForEarlierCustomer } from './visitor.ts';
 
 const PAUSE_AFTER_ERROR_MS = 5000;
 
@@ -171,17 +172,22 @@ export class Worker {
         );
         const leased = new LeasedTurn(lease, state, { store: this.#store, loaded, stopping, warn });
         const { bot, ports } = loaded;
-        const events = await withAnySignal([stopping, interrupt.signal, sender], (signal) =>
-          this.#driver.run(openMessage(loaded, lease.message), leased, {
-            bot,
-            ports,
-            trace,
-            signal,
-            emit,
-          }),
+        const events = isForEarlierCustomer(lease)
+          ? await leased.drop()
+          : await withAnySignal([stopping, interrupt.signal, sender], (signal) =>
+              this.#driver.run(openMessage(loaded, lease.message), leased, {
+                bot,
+                ports,
+                trace,
+                signal,
+                emit,
+              }),
+            );
+        const { message, visitor } = leased;
+        this.#feed.publish(
+          { ...key, visitor },
+          { kind: 'answered', turn, message, acceptedAt, events },
         );
-        const message = keptMessage(lease.message, events);
-        this.#feed.publish(conversation, { kind: 'answered', turn, message, acceptedAt, events });
         return leased.hasMore;
       } finally {
         this.#feed.forgetLive(key);

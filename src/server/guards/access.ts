@@ -1,10 +1,11 @@
 import type { FastifyRequest } from 'fastify';
+import { isOtherCustomer, tokenHashIn } from '../../runtime/durable/visitor.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import type { JwtVerifier } from './jwt.ts';
 import { clientOf, RateLimiter } from './rate-limiter.ts';
-import { isOtherCustomer, signInOf, tokenHashIn, visitorOf } from './sign-in.ts';
+import { signInOf, visitorOf } from './sign-in.ts';
 import { hasHash, hashOf, isVisitorToken, jwtOf, tokenOf } from './tokens.ts';
 
 type Role = FastifyRequest['role'];
@@ -55,7 +56,8 @@ export function createAuthHook(
     const { params, routeOptions } = request;
     const conversation = isKey(params) ? await runtime.store.get(params) : undefined;
     const visitor = conversation?.visitor;
-    if (!hasHash(token, tokenHashIn(visitor))) throw noSuchConversation();
+    if (!conversation || !hasHash(token, visitor && tokenHashIn(visitor)))
+      throw noSuchConversation();
     request.visitor = visitor;
     if (routeOptions.config.jwt === 'ignored') return;
 
@@ -63,7 +65,10 @@ export function createAuthHook(
     const { signIn } = request;
     const signsIn = routeOptions.config.jwt === 'signs-in';
     if (visitor === visitorOf(token, signIn)) {
-      if (signsIn || !isOtherCustomer(signIn, conversation?.state.session)) return;
+      if (signsIn || !signIn) return;
+      // The turn that signs it in may still be waiting.
+      const { bot } = context.botNamed(conversation.bot);
+      if (!isOtherCustomer(bot, visitor, conversation.state.session)) return;
     } else if (!signIn) {
       const text = 'This conversation is signed in. Send its JWT too, as "Troupe-JWT: JWT".';
       throw new Refusal(401, 'jwt_required', text);

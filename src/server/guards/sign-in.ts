@@ -1,12 +1,12 @@
-import { isSame } from '../../engine/args.ts';
 import { parseSessionValue } from '../../engine/session.ts';
-import { own, type Json, type JsonObject } from '../../json/json.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { signedInVisitor } from '../../runtime/durable/visitor.ts';
 import { invalidJwt, type VerifiedJwt } from './jwt.ts';
 import { hashOf } from './tokens.ts';
 
 /*
- * A conversation that a JWT has signed in belongs to that customer for good. Its `visitor` then
+ * A conversation that a JWT has signed in belongs to that customer. Its `visitor` then
  * covers the customer as well as the token, and the store compares it in every read and write. So no
  * order of requests, in any number of processes, lets the token alone through.
  */
@@ -32,6 +32,10 @@ export function signInOf(bot: CompiledBot, { subject, claims, expiresAt }: Verif
     return [name, value];
   });
   const identities = values.filter(([name]) => bot.session.get(name)?.isIdentity);
+  // Otherwise nothing could tell this customer's conversation from another's.
+  if (identitiesOf(bot).length > 0 && identities.every(([, value]) => value === null)) {
+    throw invalidJwt("has no claim with a value for one of the bot's identities");
+  }
   return {
     subject,
     session: Object.fromEntries(values),
@@ -40,22 +44,15 @@ export function signInOf(bot: CompiledBot, { subject, claims, expiresAt }: Verif
   };
 }
 
-/** A conversation's `visitor`: the token's hash and, once signed in, a dot and the customer's. */
+/** A conversation's `visitor`, for this token and JWT. */
 export function visitorOf(token: string, signIn: SignIn | undefined): string {
   if (!signIn) return hashOf(token);
   // The names too: otherwise a value would outlast the last JWT that gave it.
   const customer = [token, signIn.subject, signIn.identities, Object.keys(signIn.session)];
-  return `${hashOf(token)}.${hashOf(JSON.stringify(customer))}`;
+  return signedInVisitor(hashOf(token), hashOf(JSON.stringify(customer)), signIn.identities);
 }
 
-export function tokenHashIn(visitor: string | undefined): string | undefined {
-  return visitor?.split('.')[0];
-}
-
-/** An operator or a tool may have given the conversation to someone whom the JWT does not name. */
-export function isOtherCustomer(signIn: SignIn | undefined, session: JsonObject = {}): boolean {
-  return Object.entries(signIn?.identities ?? {}).some(([name, value]) => {
-    const current = own(session, name) ?? null;
-    return current !== null && !isSame(current, value);
-  });
+/** The session values that say who the customer is. */
+export function identitiesOf({ session }: CompiledBot): string[] {
+  return [...session].flatMap(([name, { isIdentity }]) => (isIdentity ? name : []));
 }

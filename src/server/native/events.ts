@@ -1,5 +1,6 @@
+import { isSame } from '../../engine/args.ts';
 import type { TurnEvent } from '../../engine/events.ts';
-import type { JsonObject } from '../../json/json.ts';
+import { own } from '../../json/json.ts';
 import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { TurnUpdate } from '../../runtime/durable/feed.ts';
@@ -7,7 +8,7 @@ import { inputToResend, notTakenIn } from '../../runtime/failure.ts';
 import { botOfTurn } from '../../runtime/language.ts';
 import { upgradeEvent } from '../../runtime/upgrade.ts';
 import type { AnsweredTurn, StoredMessage } from '../../store/store.ts';
-import { isOtherCustomer, type SignIn } from '../guards/sign-in.ts';
+import type { SignIn } from '../guards/sign-in.ts';
 import type { ServerEvent } from '../http/sse.ts';
 import { Refusal } from '../refusals.ts';
 import type { Draft, NotTaken, OperatorEvent, VisitorEvent, WireEvent } from '../wire.ts';
@@ -32,7 +33,7 @@ export interface BotMessage {
 export function visibleEvents(turn: AnsweredTurn, { bot, isVisitor }: Viewer): ClientEvent[] {
   const notTaken = notTakenOf(turn, bot);
   const reset = turn.events.findLastIndex(isNewCustomer);
-  // What the turn said before the change was for the last customer.
+  // The turn's message was the last customer's, and so was what it said before the change.
   const current = isVisitor ? turn.events.slice(reset + 1) : turn.events;
   const events = current.flatMap((stored): OperatorEvent | [] => {
     const event = upgradeEvent(stored, bot);
@@ -41,7 +42,7 @@ export function visibleEvents(turn: AnsweredTurn, { bot, isVisitor }: Viewer): C
   });
   const apology = notTaken?.text ?? phraseOf(botOfTurn(bot, turn.events), 'failed');
   const visible = isVisitor ? events.flatMap((event) => forVisitor(event, apology) ?? []) : events;
-  const shown = [...userEventOf(turn.message), ...visible];
+  const shown = [...userEventOf(turn.message, isVisitor && reset >= 0), ...visible];
   return reset < 0 ? shown : [{ type: 'reset' }, ...shown];
 }
 
@@ -49,11 +50,13 @@ function isNewCustomer(event: TurnEvent): boolean {
   return event.type === 'session' && event.isNewCustomer === true;
 }
 
-/** Whether these events leave the conversation with someone whom the viewer's JWT does not name. */
-export function shutsOut(events: TurnEvent[], { signIn }: Viewer): boolean {
-  const session: JsonObject = {};
-  for (const event of events) if (event.type === 'session') Object.assign(session, event.values);
-  return isOtherCustomer(signIn, session);
+/** Whether the event gives an identity a value that the viewer's JWT does not. */
+function mayNameAnother(event: TurnEvent, { bot, signIn }: Viewer): boolean {
+  if (!signIn || event.type !== 'session') return false;
+  return Object.entries(event.values).some(
+    ([name, value]) =>
+      bot.session.get(name)?.isIdentity && !isSame(value, own(signIn.identities, name) ?? null),
+  );
 }
 
 /** What the bot said among these events. */
@@ -73,8 +76,9 @@ function notTakenOf({ message, events }: AnsweredTurn, bot: CompiledBot): NotTak
   return { ...(message.isMasked ? { text: words.text } : words), message: { text, question } };
 }
 
-function userEventOf({ id, input }: StoredMessage): ClientEvent[] {
+function userEventOf({ id, input }: StoredMessage, isHidden: boolean): ClientEvent[] {
   if (input.kind !== 'message') return [];
+  if (isHidden) return [{ type: 'user', id, text: '' }];
   const [, title] = /^\s*\/click:(.*)$/s.exec(input.text) ?? [];
   return [{ type: 'user', id, text: title?.trim() ?? input.text }];
 }
@@ -133,12 +137,11 @@ export async function* wireEventsOf(
     const { turn } = update;
     if (update.kind === 'live') {
       // A draft for the next customer would show under the last one's messages.
-      if (isNewCustomer(update.event) || shutsOut([update.event], viewer)) mutedTurn = turn;
+      if (isNewCustomer(update.event) || mayNameAnother(update.event, viewer)) mutedTurn = turn;
       const draft = turn === mutedTurn ? undefined : draftOf(update);
       if (draft) yield { turn, ...draft };
       continue;
     }
-    if (shutsOut(update.events, viewer)) return;
     for (const [index, event] of visibleEvents(update, viewer).entries()) {
       if (turn > after.turn || index > after.index) {
         yield { turn, cursor: `${turn}.${index}`, ...event };

@@ -4,14 +4,7 @@ import type { ConversationKey } from '../../store/store.ts';
 import type { Routes } from '../context.ts';
 import { sendEvents } from '../http/sse.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
-import {
-  botMessagesIn,
-  serverEventsOf,
-  shutsOut,
-  startOf,
-  visibleEvents,
-  wireEventsOf,
-} from './events.ts';
+import { botMessagesIn, serverEventsOf, startOf, visibleEvents, wireEventsOf } from './events.ts';
 import { keyOf, MESSAGE_BODY, messageOf, viewerOf, type MessageBody } from './request.ts';
 import {
   BOT_MESSAGE,
@@ -75,7 +68,8 @@ export const messageRoutes: Routes = (app, context) => {
       const viewer = viewerOf(request, context);
       const isStreamed = request.headers.accept?.includes('text/event-stream');
       if (isStreamed) context.holdStream(request);
-      const turn = await context.accept(key, messageOf(request.body, request), request);
+      const message = await messageOf(request.body, request, context);
+      const turn = await context.accept(key, message, request);
       if (!request.query.wait) return reply.code(202).send({ turn });
 
       const signal = context.signalOf(request);
@@ -87,9 +81,9 @@ export const messageRoutes: Routes = (app, context) => {
       const answered = await context.runtime.answer(key, turn, signal);
       // The server is stopping, and another process will answer.
       if (!answered && signal.aborted) return reply.code(202).send({ turn });
-      if (!answered || shutsOut(answered.events, viewer)) throw noSuchConversation();
+      if (!answered) throw noSuchConversation();
       if (answered.events.length === 0) {
-        const text = "That id is of an earlier customer's message, whose answer has been erased.";
+        const text = "That message was an earlier customer's, and has been erased.";
         throw new Refusal(410, 'turn_erased', text);
       }
       const events = visibleEvents(answered, viewer);

@@ -4,7 +4,7 @@ import { inputFor } from '../../runtime/conversation.ts';
 import type { ConversationKey, StoredConversation, StoredMessage } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
 import { expiredJwt } from '../guards/jwt.ts';
-import { isOtherCustomer } from '../guards/sign-in.ts';
+import { identitiesOf } from '../guards/sign-in.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import type { Viewer } from './events.ts';
 import { ID, listOf, QUESTION, strictObject, TEXT } from './schemas.ts';
@@ -43,8 +43,7 @@ export async function conversationOf(
   context: ServerContext,
 ): Promise<StoredConversation> {
   const conversation = await context.runtime.store.get(keyOf(request));
-  if (!conversation || isOtherCustomer(request.signIn, conversation.state.session))
-    throw noSuchConversation();
+  if (!conversation) throw noSuchConversation();
   return conversation;
 }
 
@@ -52,9 +51,12 @@ export function hasExpired({ signIn }: FastifyRequest): boolean {
   return signIn !== undefined && signIn.expiresAt <= Date.now();
 }
 
-/** A JWT's values go with each message, so that it runs as that customer whatever is queued before it. */
-export function messageOf(body: MessageBody, request: FastifyRequest): StoredMessage {
-  const { role, signIn } = request;
+export async function messageOf(
+  body: MessageBody,
+  request: ConversationRequest,
+  context: ServerContext,
+): Promise<StoredMessage> {
+  const { role } = request;
   // A frame, or a slow body, comes later than the check of its request.
   if (hasExpired(request)) throw expiredJwt();
   const { id = randomUUID(), text, images = [], question } = body;
@@ -65,9 +67,16 @@ export function messageOf(body: MessageBody, request: FastifyRequest): StoredMes
   if (role === 'visitor' && !images.every((image) => image.startsWith('data:image/'))) {
     throw new Refusal(400, 'invalid_request', 'Send an image as a data: URL, not as a link.');
   }
-  return {
-    id,
-    input: inputFor(text, images, question),
-    ...(signIn && { session: signIn.session }),
-  };
+  return { id, input: inputFor(text, images, question), ...(await customerOf(request, context)) };
+}
+
+/** Whom a visitor's message is for. It runs as that customer or not at all, whatever is queued before it. */
+async function customerOf(
+  request: ConversationRequest,
+  context: ServerContext,
+): Promise<Pick<StoredMessage, 'session' | 'isSignedIn' | 'epoch'>> {
+  const { bot, isVisitor, signIn } = viewerOf(request, context);
+  if (signIn) return { session: signIn.session, isSignedIn: true };
+  if (!isVisitor || identitiesOf(bot).length === 0) return {};
+  return { epoch: (await conversationOf(request, context)).state.epoch ?? 0 };
 }

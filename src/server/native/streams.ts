@@ -132,7 +132,7 @@ export async function serveSocket(
       if (!isMessage(frame)) {
         throw new Refusal(400, 'invalid_request', 'Send JSON such as {"text": "Hello"}.');
       }
-      await context.accept(keyOf(request), messageOf(frame, request), request);
+      await context.accept(keyOf(request), await messageOf(frame, request, context), request);
       return undefined;
     } catch (error) {
       const { code, message, retryAfter } = refusalFor(error, request);

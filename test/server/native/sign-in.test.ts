@@ -82,7 +82,7 @@ test.for(['operator', 'bot'])(
     const repeat = await kiosk.send(old);
     expect(repeat.body.error.code).toBe('turn_erased');
     const read = await kiosk.call('GET', kiosk.C);
-    expect(JSON.stringify([events, read.body])).not.toMatch(/id-4471|balance/);
+    expect(JSON.stringify([events, read.body])).not.toMatch(/id-4471|balance|leave/);
   },
 );
 
@@ -110,6 +110,8 @@ test('a JWT opens a private server, and only if all of it is right', async () =>
     'not yet': jwtFor('ana', { nbf: inSeconds(300) }),
     'no subject': jwtFor('ana', { sub: undefined }),
     'no session value': jwtFor('ana', { customer_id: undefined }),
+    'no identity': jwtFor('ana', { customer_id: undefined, tier: 'gold' }),
+    'blank identity': jwtFor('ana', { customer_id: ' ' }),
     'wrong type': jwtFor('ana', { tier: 'tin' }),
     garbage: 'not.a.jwt',
   };
