@@ -78,7 +78,11 @@ main:
 });
 
 test('the example bots are shown as they are written, but for comments on settings', () => {
-  const files = globSync(['bots/*/agents.yml', 'agents/*.yml']);
+  const files = globSync([
+    'bots/*/agents.yml',
+    'bots/bank/{sign-in,payments,cards}.yml',
+    'agents/*.yml',
+  ]);
   expect(files).toContain('bots/bank/agents.yml');
   expect(files.length).toBeGreaterThan(5);
   const code = (text: string) => text.replace(/#.*/g, '');

@@ -3,6 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import type { FastifyReply } from 'fastify';
 import { listed } from '../../diagnostics/report.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { sensitiveVariablesOf } from '../../program/hidden.ts';
 import {
   channelConfigLine,
   missingChannelKeys,
@@ -80,8 +81,8 @@ function requireSettings(channel: Channel, served: ServedBot): ChannelSettings {
 }
 
 /** Whether its answers may be for one customer's eyes only, or it may ask for a secret. */
-function isPrivate({ session, variables }: CompiledBot): boolean {
-  return session.size > 0 || [...variables.values()].some(({ isSensitive }) => isSensitive);
+function isPrivate(bot: CompiledBot): boolean {
+  return bot.session.size > 0 || sensitiveVariablesOf(bot).length > 0;
 }
 
 function asRetryable(error: unknown): unknown {
