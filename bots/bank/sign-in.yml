@@ -21,6 +21,5 @@ check_pin:
         - set: { session.pin_checked: true }
       else:
         - bot: That PIN is not right.
-        - set: { pin: None }
         - next: start
           tries: 2

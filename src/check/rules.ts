@@ -25,6 +25,7 @@ import { rowsAsDirectives } from './rules/rows-as-directives.ts';
 import { secretInFile } from './rules/secret-in-file.ts';
 import { sensitiveArgs } from './rules/sensitive-args.ts';
 import { shadowedSession } from './rules/shadowed-session.ts';
+import { signIn } from './rules/sign-in.ts';
 import { skippedArgument } from './rules/skipped-argument.ts';
 import { toolArguments } from './rules/tool-arguments.ts';
 import { unfillableArg } from './rules/unfillable-arg.ts';
@@ -73,6 +74,7 @@ export const RULES: Rule[] = [
   ungivenRelation,
   untrustedSession,
   sensitiveArgs,
+  signIn,
   refusedCall,
   futileOtherwise,
   shadowedSession,

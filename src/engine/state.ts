@@ -99,7 +99,7 @@ export interface Frame {
   queue: TaskRequest[];
   /** What the current instruction waits for, or last waited for. */
   wait?: Wait;
-  /** How often each instruction with `tries` has been taken. */
+  /** How often each instruction with `tries` has been taken. A sensitive `ask` counts once it is answered. */
   tries: Record<string, number>;
   /** The `for` steps that it is in, the innermost last. */
   loops: Loop[];

@@ -100,10 +100,11 @@ function cardAtStartOf(groups: RegExpExecArray[]): { end: number; value: string 
   const cards = CARD_LENGTHS.flatMap((length) =>
     starts.filter((each) => each.value.length === length),
   );
-  // With one digit mistyped, the number is as much a secret.
-  const isGrouped = [0, 1, 2, 3].every((at) => groups[at]?.[0].length === 4);
-  const looksLikeOne = /^[2-6]/.test(value) && (isGrouped || groups[0]?.[0].length === 16);
-  return cards.find((card) => passesLuhn(card.value)) ?? (looksLikeOne ? cards[0] : undefined);
+  // With a digit mistyped, left out or doubled, the number is as much a secret.
+  const isGrouped = [0, 1, 2].every((at) => groups[at]?.[0].length === 4);
+  const whole = starts[isGrouped ? 3 : 0];
+  const looksLikeOne = whole && /^[2-6]\d{14,16}$/.test(whole.value);
+  return cards.find((card) => passesLuhn(card.value)) ?? (looksLikeOne ? whole : undefined);
 }
 
 function passesLuhn(digits: string): boolean {

@@ -173,6 +173,7 @@ test.each([
     'a: { type: flow agent, args: [x: { items: { sensitive: true } }], steps: [bot: Hi] }',
     /only a whole arg/,
   ],
+  ['a: { type: flow agent, steps: [set: { session.customer_id: false }] }', /write None/],
   ['guardrails: { input: [main] }', /not an llm agent that returns a verdict/],
 ])('%s is an error', async (yaml, message) => {
   const bot = dedent(`

@@ -254,6 +254,9 @@ describe('a sensitive arg', () => {
   test.each([
     ['my password is opensesame', 'my password is [password]'],
     ['Password: opensesame', 'Password: [password]'],
+    ['my password is correct horse battery. Help!', 'my password is [password]. Help!'],
+    ['4821 is my pin', '[pin] is my pin'],
+    ['the pin for my account is 4821', 'the pin for my account is [pin]'],
     ['my password is not working', 'my password is not working'],
     [`my pin is 4321 and ${'77 '.repeat(400)}`, `my pin is [pin] and ${'77 '.repeat(400)}`],
   ])('is found by its label %#', async (text, kept) => {
@@ -315,6 +318,7 @@ describe('redact', () => {
     ['4111-1111-1111-1112 was declined', '[card1] was declined'],
     ['4111 1111 1111 1112 12/28', '[card1] 12/28'],
     ['4111\n1111\n1111\n1111', '[card1]'],
+    ['4111 1111 1111 112', '[card1]'],
     ['amex 3782 822463 10005.', 'amex [card1].'],
     ['卡号４１１１１１１１１１１１１１１１。', '卡号[card1]。'],
     ['to de89 3704 0044 0532 0130 00 and not GB82WEST12345698765432', 'to [iban1] and not [iban2]'],

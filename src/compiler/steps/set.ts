@@ -2,6 +2,7 @@ import { slice } from '../../diagnostics/positions.ts';
 import { quote } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { Arg, Variable } from '../../program/bot.ts';
+import type { Expression } from '../../program/expression.ts';
 import type { Argument } from '../../program/instruction.ts';
 import { compileValue } from '../expressions/value.ts';
 import {
@@ -26,7 +27,8 @@ export const setStep: StepKind = {
       const value = compileValue(written, scope);
       const [owner = '', name = ''] = splitsOf(key.text)[0] ?? [];
       if (isSession(owner, scope)) {
-        if (scope.session.has(name)) values.push({ name, value, span: key.span });
+        if (scope.session.has(name))
+          values.push({ name, value: forSession(name, value, scope), span: key.span });
         else scope.report.error(unknownSessionValue(name, nameOf(key).span, scope));
         continue;
       }
@@ -39,6 +41,23 @@ export const setStep: StepKind = {
     if (first) emit(builder, { op: 'setSession', values, span: first.span }, first.name);
   },
 };
+
+/** As text, "none" and "false" would name a customer, and sign no one out. */
+function forSession(name: string, value: Expression, { session, report }: Scope): Expression {
+  const { span } = value;
+  if (value.kind === 'word' && /^(?:none|null)$/i.test(value.text))
+    return { kind: 'literal', value: null, span };
+  if (value.kind === 'literal' && value.value === false && session.get(name)?.isIdentity) {
+    const message = `"${SESSION}.${name}" says who the customer is, and false is not None`;
+    report.error({
+      code: 'wrong-value',
+      message,
+      span,
+      remedy: 'to sign the customer out, write None',
+    });
+  }
+  return value;
+}
 
 export function variableNamed(name: Scalar, scope: Scope): Variable | undefined {
   const arg = targetOf(name, scope);

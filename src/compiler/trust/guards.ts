@@ -22,16 +22,22 @@ export function guardIn({ node }: { node: Node }, scope: Scope): { guard?: Guard
   }
   return {
     guard: {
-      requires: trusted(compileCondition(requires, scope), scope),
+      requires: compileRequires(requires, scope),
       ...(otherwise && { otherwise: otherwiseOf(otherwise, scope) }),
     },
   };
 }
 
-/** A `requires` that stands in a test: of a tool's policy, or else of an agent. */
+/** A test passes the `tool` whose call the condition is about. */
 export function compileRequires(written: Scalar, outer: Scope, tool?: Tool): Expression {
   const scope = tool ? scopeOf(tool, written.span, outer) : outer;
-  return trusted(compileCondition(written, scope), scope);
+  const { text, span } = written;
+  // The parser would advise making an arg of it.
+  const isBareName = scope.session.has(text) && !scope.agent.args.has(text);
+  return trusted(
+    isBareName ? { kind: 'word', text, span } : compileCondition(written, scope),
+    scope,
+  );
 }
 
 /** In a flow, steps under either key are a subflow, so the schema lets a list through. */
@@ -90,7 +96,7 @@ function compilePolicy(node: Node, span: Span, scope: Scope): Policy {
     });
   }
   return {
-    ...(requires && { requires: trusted(compileCondition(requires, scope), scope) }),
+    ...(requires && { requires: compileRequires(requires, scope) }),
     ...(otherwise && { otherwise: trusted(scope.translator.template(otherwise, scope), scope) }),
     ...asked,
     span,

@@ -70,7 +70,11 @@ export function applyExtraction(turn: Turn, extracted: Extracted): boolean {
 function resolveAll(turn: Turn, { args, unsure }: Extracted): [string, ResolvedValue][] {
   const values = { ...turn.state.values };
   const draft = { ...turn, state: { ...turn.state, values } };
-  return Object.entries(args).map(([variable, words]) => {
+  // A reader may have seen the words, so they can only clear a sensitive arg.
+  const given = Object.entries(args).filter(
+    ([variable, words]) => words === null || !isSensitive(turn.bot, variable),
+  );
+  return given.map(([variable, words]) => {
     const resolved = (variable === unsure ? resolveToOffer : resolveValue)(draft, variable, words);
     values[variable] = { value: resolved.value, from: 'user' };
     return [variable, resolved];

@@ -36,6 +36,8 @@ const MAX_LISTED_LENGTH = 60;
 export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promise<Outcome> {
   const { frame, input } = context;
   const { state } = turn;
+  // A loop that comes back for a PIN wants another, and must not send the wrong one again.
+  if (frame.tries[step.id] && !frame.wait) writeArg(turn, step.variable, null, 'user');
   if (step.optional && isSkipped(turn, context, step)) {
     logStep(turn, context, step, { done: { inputs: null } });
     return NEXT;
@@ -61,6 +63,7 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
   if (readArg(state, step.variable) !== null) {
     if (await meetsUntil(turn, context, step)) {
       logStep(turn, context, step);
+      if (isSensitive(turn.bot, step.variable)) frame.tries[step.id] = 1;
       return NEXT;
     }
     const objection = step.retry ? evaluateText(turn, step.retry) : phrase(turn, 'rejected');
@@ -101,7 +104,17 @@ export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<M
     const args = chosen === undefined ? {} : { [step.variable]: chosen };
     return { intent: 'continue', extracted: { args, claims: {} }, requests: [] };
   }
-  const asked = lookahead.args.find(({ variable }) => variable === step.variable);
+  const { variable, name } = step;
+  // A sensitive arg is not open to the readers, but they must know that the question wants a value.
+  const unfillable = {
+    label: `${agent.name}.${name}`,
+    name,
+    variable,
+    schema: schemaOf(turn, step),
+  };
+  const asked = frame.wait.secret
+    ? unfillable
+    : lookahead.args.find((arg) => arg.variable === variable);
   return readAnswer(turn, place, { lookahead, asked });
 }
 

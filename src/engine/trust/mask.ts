@@ -4,6 +4,7 @@ import { validationError } from '../../json/validate.ts';
 import { findEvery, findPersonalData, type PersonalValue } from '../../language/personal-data.ts';
 import { isFindable } from '../../language/reader.ts';
 import {
+  after,
   before,
   covers,
   inOrder,
@@ -29,8 +30,12 @@ interface Mask extends TextRange {
 
 /** A value of this length that fits a sensitive arg is no amount or date, so it needs no label. */
 const UNMISTAKABLE = 12;
-/** How far a value may stand after its label, as in "my PIN number is 1234". */
-const WORDS_AFTER_LABEL = 3;
+/** How far a value may stand from its label, as in "the PIN for my account is 1234" and "1234 is my PIN". */
+const WORDS_AROUND = { before: 6, after: 3 };
+/** "Sorry, 1234", just after a try at the value. */
+const WORDS_IN_A_RETRY = 4;
+const MAX_PHRASE = 200;
+const CLAUSE = /^[^\n]*?(?=[,;.!?](?:\s|$)|\n|$)/;
 
 export interface MaskedMessage {
   text: string;
@@ -102,45 +107,66 @@ function repeatsOf(turn: Turn, { key }: Variable, text: string): TextRange[] {
 }
 
 /** "My PIN is 4321", before the bot has asked. It is dropped, and asked for when it is needed. */
-function volunteered(
-  { bot, reader }: Turn,
-  { args, schema = {} }: Variable,
-  text: string,
-): TextRange[] {
-  const { termsOf, wordsOf, frames } = reader.language;
+function volunteered(turn: Turn, variable: Variable, text: string): TextRange[] {
+  const { bot, reader } = turn;
+  const { args, schema = {} } = variable;
+  const { termsOf } = reader.language;
   const labels = args
     .flatMap(({ name }) => [name, labelOf(bot, name)])
     .map((name) => termsOf(spaced(name)));
-  const hasLabel = (words: string): boolean => {
-    const terms = termsOf(words);
+  const hasLabel = (words: string[]): boolean => {
+    const terms = termsOf(words.join(' '));
     return labels.some((label) => label.length > 0 && label.every((term) => terms.includes(term)));
   };
-  const isLabelled = (span: TextRange): boolean =>
-    hasLabel(
-      before(text, span)
-        .trim()
-        .split(/\s+/)
-        .slice(-WORDS_AFTER_LABEL - 1)
-        .join(' '),
-    );
-  if (isFindable(schema)) {
-    return findEvery(text, schema, reader).filter((found) =>
-      found.readings.some(
-        ({ value }) =>
-          validationError(value, schema) === undefined &&
-          (show(value).length >= UNMISTAKABLE || isLabelled(found)),
-      ),
-    );
+  const followsLabel = (span: TextRange, most: number): boolean =>
+    hasLabel(before(text, span).trim().split(/\s+/).slice(-most));
+  if (!isFindable(schema)) {
+    return hasLabel([text])
+      ? freeTextsIn(turn, text, (span) => followsLabel(span, WORDS_AROUND.after + 1))
+      : [];
   }
 
-  // Any word could be free text. One without a digit counts only as "my password is X" or "password: X".
-  const isValue = (word: string, lead: string): boolean =>
-    /\p{N}/u.test(word) ||
-    /[:=]\s*$/.test(lead) ||
-    (frames.ownerOf(wordsOf(lead)) !== undefined &&
-      !wordsOf(word).every((each) => frames.isFiller(each) || frames.isQualifier(each)));
-  const words = hasLabel(text) ? [...text.matchAll(/[^\s:=]+/g)] : [];
-  return words
-    .filter((word) => isLabelled(spanOf(word)) && isValue(word[0], before(text, spanOf(word))))
-    .map(spanOf);
+  const isLabelled = (span: TextRange): boolean =>
+    followsLabel(span, WORDS_AROUND.before) ||
+    hasLabel(after(text, span).trim().split(/\s+/).slice(0, WORDS_AROUND.after));
+  const isRetry = triesAgain(turn, variable, text);
+  return findEvery(text, schema, reader).filter((found) =>
+    found.readings.some(
+      ({ value }) =>
+        validationError(value, schema) === undefined &&
+        (isRetry || show(value).length >= UNMISTAKABLE || isLabelled(found)),
+    ),
+  );
+}
+
+/** The last message was a try at this value, and the bot has asked nothing since. */
+function triesAgain({ bot, state, reader }: Turn, { key }: Variable, text: string): boolean {
+  const last = state.transcript.findLast((entry) => entry.kind === 'user');
+  const isShort = reader.language.wordsOf(text).length <= WORDS_IN_A_RETRY;
+  return (
+    isShort && last?.text === placeholderOf(bot, key) && !userWaitOf(state.stack.at(-1))?.question
+  );
+}
+
+/** Any word could be free text. It counts if it has a digit, or as in "my password is X Y" and "password: X Y". */
+function freeTextsIn(
+  { reader }: Turn,
+  text: string,
+  isLabelled: (span: TextRange) => boolean,
+): TextRange[] {
+  const { wordsOf, frames, isNegated } = reader.language;
+  const saysSomething = (words: string): boolean =>
+    !isNegated(words) &&
+    !wordsOf(words).every((word) => frames.isFiller(word) || frames.isQualifier(word));
+  return [...text.matchAll(/[^\s:=]+/g)].flatMap((word) => {
+    const span = spanOf(word);
+    if (!isLabelled(span)) return [];
+    const lead = before(text, span);
+    const [clause = ''] = CLAUSE.exec(text.slice(span.start, span.start + MAX_PHRASE)) ?? [];
+    const isStated =
+      /[:=]\s*$/.test(lead) ||
+      (frames.ownerOf(wordsOf(lead)) !== undefined && saysSomething(clause));
+    if (isStated) return { start: span.start, end: Math.max(span.end, span.start + clause.length) };
+    return /\p{N}/u.test(word[0]) ? span : [];
+  });
 }
