@@ -39,6 +39,13 @@ tests:
       - click: current
         says: Your current account holds $998.00.
 
+  - name: signs a guest in before it gives a balance
+    turns:
+      - session: { customer_id: null }
+      - user: How much is in my savings
+        calls: [new_demo_customer, get_balance]
+        says: Your savings account holds $5,000.00.
+
   - name: takes a correction, and works out the fee again
     agent: transfer
     args: { recipient: Bob }
