@@ -40,6 +40,17 @@ export interface Policy {
   span: Span;
 }
 
+type Confirmation = Pick<Policy, 'confirm' | 'hidesArgs'>;
+
+/** A caller's own `confirm` takes the place of the policy's. */
+export function confirmationFor(
+  { policies }: Pick<Trust, 'policies'>,
+  tool: Tool,
+  caller: Confirmation,
+): Confirmation {
+  return caller.confirm ? caller : (policies.get(tool.name) ?? caller);
+}
+
 /** The parameters of its tool that a policy reads. */
 export function parametersReadBy(policy: Policy): { name: string; span: Span }[] {
   const expressions = [policy.requires, policy.otherwise, policy.confirm];

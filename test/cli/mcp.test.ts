@@ -161,6 +161,27 @@ test('an answer carries its question, and the calling model hears the truth abou
   });
 });
 
+test.each([
+  ['session: { ok: boolean }', false],
+  ['policies: { wipe: { confirm: true } }', false],
+  ['', true],
+])('with %j, whether a client is offered a computed arg is %s', async (head, isOffered) => {
+  const yaml = `${head}
+main:
+  args: [code, good]
+  steps:
+    - ask: code
+    - if: code == "open"
+      then: [set: { good: true }]
+    - if: good
+      then: [call: wipe]`;
+  const files = { 'desk/agents.yml': yaml, 'desk/tools.ts': 'export function wipe() {}' };
+  const { client } = await connect({ files });
+  const [tool] = (await client.listTools()).tools;
+  expect(tool?.inputSchema.properties).toHaveProperty('code');
+  expect('good' in (tool?.inputSchema.properties ?? {})).toBe(isOffered);
+});
+
 test('a client is not offered an arg that can become a session value', async () => {
   const yaml = `
 session: { customer_id: string }

@@ -10,6 +10,7 @@ import {
 import { effectsOf, workOf } from '../../program/effects.ts';
 import type { Expression, ResultKey } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { variablesSetByToolsIn } from './set-by-tools.ts';
 
 /** What a step can write for a later one to read: a variable, a result, or the user's message. */
 export type Slot = `variable:${string}` | ResultKey | 'message';
@@ -43,7 +44,11 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
     append(byInstruction, write.at, write);
     append(bySlot, write.slot, write);
   };
-  const directed = slotsDirected(bot, texts);
+  const setBy = variablesSetByToolsIn(bot, texts);
+  const directed = (name: string): Slot[] => {
+    const tool = bot.tools.get(name);
+    return tool ? setBy(tool).map(variableSlot) : [];
+  };
   const copies = new Map<Slot, Write[]>();
   for (const agent of bot.agents.values()) {
     for (const at of agent.program) {
@@ -104,28 +109,6 @@ function slotsFilledBy(step: Instruction, agent: Agent): Slot[] {
   if (wait?.for === 'message' && agent.type !== 'kb') slots.push('message');
   if (call?.kind === 'subflow') slots.push(call.result);
   return slots;
-}
-
-/** A tool may set any `agent.arg` that its file spells out in quotes. */
-function slotsDirected(
-  bot: CompiledBot,
-  texts: ReadonlyMap<string, string>,
-): (tool: string) => Slot[] {
-  const slots = new Map<string, Slot>();
-  for (const { key, args } of bot.variables.values()) {
-    for (const { agent, name } of args) slots.set(`${agent}.${name}`, variableSlot(key));
-  }
-  const byFile = new Map<string, Slot[]>();
-  return (tool) => {
-    const origin = bot.tools.get(tool)?.origin;
-    if (origin?.kind !== 'file') return [];
-    const { file } = origin.span;
-    const named =
-      byFile.get(file) ??
-      (texts.get(file) ?? '').split(/["'`]/).flatMap((text) => slots.get(text) ?? []);
-    byFile.set(file, named);
-    return named;
-  };
 }
 
 /** The args of flows, and of other agents whose own steps can be given a message to read. */

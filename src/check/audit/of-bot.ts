@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { append, shortHash } from '../../collections.ts';
 import { otherwiseAgentOf, type CompiledBot } from '../../program/bot.ts';
 import type { McpServer, Tool } from '../../program/tool.ts';
-import { sessionParametersOf } from '../../program/trust.ts';
+import { confirmationFor, sessionParametersOf } from '../../program/trust.ts';
 import { toolCallsOf, type ToolCall } from '../trust/calls.ts';
 import { all, subjectOf } from '../trust/conditions.ts';
 import { inflowsOfCall } from '../trust/inflow.ts';
@@ -107,8 +107,8 @@ function toolsOf(bot: CompiledBot, origins: Origins, ways: Ways): AuditedTool[] 
   return sorted(tools);
 }
 
-function confirmationOf(call: ToolCall, { policies }: CompiledBot): Caller['confirmed'] {
-  const { confirm, hidesArgs } = call.confirm ? call : (policies.get(call.tool.name) ?? call);
+function confirmationOf(call: ToolCall, bot: CompiledBot): Caller['confirmed'] {
+  const { confirm, hidesArgs } = confirmationFor(bot, call.tool, call);
   if (!confirm && call.tool.confirm === undefined) return 'no';
   return hidesArgs ? 'without arguments' : 'yes';
 }

@@ -1,5 +1,5 @@
-import { quote, type Problem } from '../../diagnostics/report.ts';
-import type { Arg } from '../../program/bot.ts';
+import { quote, type Problem, type Report } from '../../diagnostics/report.ts';
+import type { Arg, CompiledBot } from '../../program/bot.ts';
 import type { Rule } from '../rule.ts';
 import { isUntrusted, type Inflow } from '../trust/inflow.ts';
 import { firstOf, originsIn, pathOf, type Origins } from '../trust/origins.ts';
@@ -31,22 +31,29 @@ export const sensitiveArgs: Rule = {
         remedy,
       });
     }
-    for (const arg of declared.values()) problemsOfSources(arg, origins).forEach(report.error);
+    for (const arg of declared.values()) {
+      const inflows = origins.of({ kind: 'variable', key: arg.variable });
+      if (inflows.length === 0) reportUnfillable(arg, bot, report);
+      exposuresOf(arg, inflows, origins).forEach(report.error);
+    }
   },
 };
 
-function problemsOfSources({ name, variable, span }: Arg, origins: Origins): Problem[] {
-  const inflows = origins.of({ kind: 'variable', key: variable });
-  if (inflows.length === 0) {
-    return [
-      {
-        code: 'unfillable-secret',
-        message: `nothing can fill ${quote(name)}: no model or reader is given a sensitive value`,
-        span,
-        remedy: `add the step "ask: ${name}"; if the host passes it in, silence this error`,
-      },
-    ];
-  }
+/** The host may pass the value in. But the author of an llm agent expects its model to ask. */
+function reportUnfillable(arg: Arg, { agents }: CompiledBot, report: Report): void {
+  const { name, span } = arg;
+  const isForModel = [...agents.values()].some(
+    ({ type, args }) => type === 'llm' && args.includes(arg),
+  );
+  report[isForModel ? 'error' : 'warning']({
+    code: 'unfillable-secret',
+    message: `only the host can fill ${quote(name)}: no model or reader is given a sensitive value`,
+    span,
+    remedy: `add the step "ask: ${name}"; if the host passes it in, silence this finding`,
+  });
+}
+
+function exposuresOf({ name }: Arg, inflows: Inflow[], origins: Origins): Problem[] {
   const isPlain = (inflow: Inflow): boolean => isUntrusted(inflow) && !inflow.isSealed;
   return inflows.flatMap((inflow) => {
     const trace = firstOf(origins.behind([inflow]), isPlain);

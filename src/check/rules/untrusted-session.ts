@@ -1,7 +1,7 @@
 import { quote } from '../../diagnostics/report.ts';
 import type { Rule } from '../rule.ts';
 import { isUntrusted, type Inflow } from '../trust/inflow.ts';
-import { firstOf, originsIn, pathOf, sessionWritesOf } from '../trust/origins.ts';
+import { firstOf, originsIn, pathOf, sessionWritesOf, type Trace } from '../trust/origins.ts';
 
 /** A user's or a model's word that can become a session value, other than through a tool. */
 export const untrustedSession: Rule = {
@@ -24,9 +24,16 @@ export const untrustedSession: Rule = {
         message: `${who} can choose the value of ${quote(`session.${name}`)}`,
         span,
         path: pathOf(trace),
-        remedy:
-          'have a tool check the value, and set this straight from what the tool returns, as in "verify.result"',
+        remedy: remedyFor(trace),
       });
     }
   },
 };
+
+function remedyFor(trace: Trace): string {
+  let instead: string | undefined;
+  for (let at: Trace | undefined = trace; at; at = at.next) instead = at.inflow.instead ?? instead;
+  return instead === undefined
+    ? 'have a tool check the value, and set this straight from what the tool returns, as in "verify.result"'
+    : `read ${quote(instead)}, which never holds what the call was given`;
+}

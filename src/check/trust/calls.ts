@@ -58,7 +58,12 @@ function callsAt(step: Instruction, agent: Agent, bot: CompiledBot): ToolCall[] 
     const hidden = hiddenParametersOf(bot, agent, use);
     return [
       {
-        ...{ tool, agent, step, span, confirm, hidesArgs },
+        tool,
+        agent,
+        step,
+        span,
+        confirm,
+        hidesArgs,
         by: 'model',
         args: fixedArgumentsOf(bot, agent, use),
         open: tool.parameters.flatMap(({ name }) => (hidden.includes(name) ? [] : name)),
@@ -81,7 +86,13 @@ function callOfStep(step: InstructionOf<'callTool'>, agent: Agent, bot: Compiled
   const inferred = infer ? tool.parameters.filter(({ name }) => !closed.includes(name)) : [];
   return [
     {
-      ...{ tool, agent, step, span, confirm, hidesArgs, args },
+      tool,
+      agent,
+      step,
+      span,
+      confirm,
+      hidesArgs,
+      args,
       by: 'step',
       open: inferred.map(({ name }) => name),
       hasMoreOpen: infer !== undefined && tool.origin.kind === 'mcp',
@@ -108,7 +119,10 @@ function callOfScript(step: Instruction, agent: ScriptAgent, bot: CompiledBot): 
     (tool.takesMore || tool.parameters.some((each) => each.name === name));
   return [
     {
-      ...{ tool, agent, step, span },
+      tool,
+      agent,
+      step,
+      span,
       by: 'script',
       args: inputs.flatMap(([name, value]) => (takes(name) ? { name, value, span } : [])),
       open: [],

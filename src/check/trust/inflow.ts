@@ -23,6 +23,8 @@ export interface Inflow extends PathStep {
   isMasked?: true;
   /** It is the answer to a sensitive `ask`, which is kept nowhere else. */
   isSealed?: true;
+  /** What to read instead, where another field gives the same without this inflow. */
+  instead?: string;
 }
 
 export function isUntrusted({ from }: Pick<Inflow, 'from'>): boolean {

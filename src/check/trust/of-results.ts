@@ -18,6 +18,12 @@ export function inflowsOfResult(
   field: string | undefined,
   bot: CompiledBot,
 ): Inflow[] {
+  const inflows = ofCallee(of, field, bot);
+  const instead = `${calleeOf(of)}.success`;
+  return field === 'error' ? inflows.map((each) => ({ ...each, instead })) : inflows;
+}
+
+function ofCallee(of: ResultKey, field: string | undefined, bot: CompiledBot): Inflow[] {
   const name = calleeOf(of);
   if (of.startsWith('subflow:')) {
     return [...bot.agents.values()].flatMap((agent) => {
@@ -64,7 +70,10 @@ function ofCalls(
       return [...output, ...quoted.map((each): Inflow => ({ ...each, isMasked: true }))];
     }
     const isRepeated = repeatsInputs && !FLAGS.includes(field ?? '');
-    return [...output, ...(isRepeated ? noted(inflowsOfCall(call, field, bot), 'repeats') : [])];
+    // Even a declared output counts, since the input stands in when the tool leaves it out.
+    const repeated = isRepeated ? noted(inflowsOfCall(call, field, bot), 'may repeat') : [];
+    const instead = `${name}.result.${field ?? ''}`;
+    return [...output, ...repeated.map((each) => ({ ...each, instead }))];
   });
 }
 

@@ -5,6 +5,7 @@ import { assignmentsOf } from '../../program/control-flow.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { variablesSetByToolsIn } from '../analysis/set-by-tools.ts';
 import { toolCallsOf, type ToolCall } from './calls.ts';
 import { inflowsIn, inflowsOfCall, labelOf, type Inflow } from './inflow.ts';
 
@@ -16,7 +17,12 @@ export function inflowsOfVariables(
   texts: ReadonlyMap<string, string>,
 ): Map<string, Inflow[]> {
   const agents = [...bot.agents.values()];
-  const directedBy = directivesIn(bot, texts);
+  const setBy = variablesSetByToolsIn(bot, texts);
+  const directedBy = ({ tool, agent, span }: ToolCall): Write[] =>
+    setBy(tool, agent).map((variable) => {
+      const note = `${quote(tool.name)} may set ${labelOf(variable, bot)}`;
+      return [variable, [{ from: 'tool', span, note }]];
+    });
   const writes = [
     ...agents.flatMap((agent) => agent.program.flatMap((step) => writtenAt(step, agent, bot))),
     ...agents.flatMap((agent) => copiedBy(agent, bot)),
@@ -69,33 +75,6 @@ function passedBy(call: ToolCall, bot: CompiledBot): Write[] {
     variable,
     inflowsOfCall(call, name, bot),
   ]);
-}
-
-/** A tool may set an arg that its file spells out in quotes. */
-function directivesIn(
-  bot: CompiledBot,
-  texts: ReadonlyMap<string, string>,
-): (call: ToolCall) => Write[] {
-  const labels = new Map<string, string>(
-    [...bot.variables.values()].flatMap(({ key, args }) =>
-      args.map(({ agent, name }) => [`${agent}.${name}`, key] as const),
-    ),
-  );
-  const byFile = new Map<string, string[]>();
-  return ({ tool, agent, span }) => {
-    if (tool.origin.kind !== 'file' || tool.data) return [];
-    const { file } = tool.origin.span;
-    const parts = byFile.get(file) ?? (texts.get(file) ?? '').split(/["'`]/);
-    const quoted = parts.some((part) => /\b(?:arg|slot_name)\b/.test(part)) ? parts : [];
-    byFile.set(file, quoted);
-    return quoted.flatMap((text): Write[] => {
-      const own = agent.type === 'llm' ? labels.get(`${agent.name}.${text}`) : undefined;
-      const variable = own ?? labels.get(text);
-      if (variable === undefined) return [];
-      const note = `${quote(tool.name)} may set ${labelOf(variable, bot)}`;
-      return [[variable, [{ from: 'tool', span, note }]]];
-    });
-  };
 }
 
 /**

@@ -6,6 +6,7 @@ import { effectsOf, variablesIn, variablesReadBy } from '../../program/effects.t
 import type { Expression } from '../../program/expression.ts';
 import { fixedArgumentsOf } from '../../program/hidden.ts';
 import type { Argument, Instruction } from '../../program/instruction.ts';
+import { confirmationFor } from '../../program/trust.ts';
 import { toolCallsOf, type ToolCall } from './calls.ts';
 import { inflowsIn, inflowsOfCall, type Inflow } from './inflow.ts';
 import type { Origins, Trace } from './origins.ts';
@@ -142,7 +143,7 @@ function sinksOfCall(call: ToolCall, bot: CompiledBot): Sink[] {
   const { tool, args } = call;
   const policy = bot.policies.get(tool.name);
   const texts: [string, Expression | undefined][] = [
-    [`the confirmation of ${quote(tool.name)}`, call.confirm ?? policy?.confirm],
+    [`the confirmation of ${quote(tool.name)}`, confirmationFor(bot, tool, call).confirm],
     [`the refusal of ${quote(tool.name)}`, policy?.otherwise],
   ];
   const replies = texts.flatMap(([place, text]): Sink[] => {

@@ -78,9 +78,11 @@ export function mcpToolsOf(bot: CompiledBot): McpTool[] {
 const NOT_TEXT: unknown[] = ['number', 'integer', 'boolean'];
 
 /** The caller is a model. It has no secret, and its free text must pass `redact` and the guardrails as a message. */
-function mayBeGiven({ variables, redact, guardrails }: CompiledBot, variable: string): boolean {
-  const { isSensitive, schema = {} } = variables.get(variable) ?? {};
-  if (isSensitive) return false;
+function mayBeGiven(bot: CompiledBot, variable: string): boolean {
+  const { variables, redact, guardrails, session, policies } = bot;
+  const { isSensitive, computed, schema = {} } = variables.get(variable) ?? {};
+  // A computed arg may be a verdict. Bots that have neither key keep their released parameters.
+  if (isSensitive || (computed && session.size + policies.size > 0)) return false;
   if (redact.length === 0 && guardrails.input.length === 0) return true;
   return (
     NOT_TEXT.includes(schema.type) || ['enum', 'pattern', 'format'].some((key) => key in schema)

@@ -8,7 +8,7 @@ import type { Expression } from '../../program/expression.ts';
 import type { Argument } from '../../program/instruction.ts';
 import { labelOf } from '../../program/languages.ts';
 import type { Tool } from '../../program/tool.ts';
-import { sessionParametersOf } from '../../program/trust.ts';
+import { confirmationFor, sessionParametersOf } from '../../program/trust.ts';
 import { isSame, readArg } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
 import { titleOfMember } from '../languages.ts';
@@ -40,8 +40,7 @@ export function confirmationQuestion(
   call: PreparedCall,
   caller: Pick<Use, 'confirm' | 'hidesArgs' | 'args'>,
 ): ConfirmationQuestion | undefined {
-  const policy = turn.bot.policies.get(call.tool.name);
-  const { confirm, hidesArgs } = caller.confirm ? caller : (policy ?? caller);
+  const { confirm, hidesArgs } = confirmationFor(turn.bot, call.tool, caller);
   const bound = sessionParametersOf(turn.bot, call.tool);
   const question = wordsOf(turn, call, confirm);
   if (question === undefined) return undefined;

@@ -41,6 +41,17 @@ const signIn = (value: string) => `set: { session.customer_id: '${value}' }`;
 const LIST = 'ids: { type: array }';
 
 describe('a session value', () => {
+  test.each([
+    ['find.email', 'find.result.email'],
+    ['not find.error', 'find.success'],
+  ])('the remedy for %s is %s, which passes', async (read, instead) => {
+    const bot = (value: string) =>
+      main('email', 'ask: email', 'call: find', signIn(`\${${value}}`));
+    const found = (await check(bot(read))).find(({ code }) => code === 'untrusted-session');
+    expect(found?.remedy).toContain(`"${instead}"`);
+    expect(await errors(bot(instead))).toEqual([]);
+  });
+
   test.each(
     Object.entries({
       'an answer': main('id', 'ask: id', signIn('${id}')),
@@ -203,6 +214,14 @@ describe('a sensitive value', () => {
     ['unfillable-secret', `main: { prompt: Ask for the PIN., args: [${PIN}] }`],
   ])('%s: it has no safe source', async (code, yaml) => {
     expect(await errors(yaml)).toEqual([code]);
+  });
+
+  test("a flow's secret may be the host's to give", async () => {
+    const found = await check(main(PIN, '{ call: verify, args: { code: pin } }'));
+    expect(found).toContainEqual(
+      expect.objectContaining({ code: 'unfillable-secret', severity: 'warning' }),
+    );
+    expect(found.map(({ severity }) => severity)).not.toContain('error');
   });
 
   test('an answer that "redact" leaves as it is', async () => {
