@@ -1,29 +1,10 @@
 import { listed, quote } from '../../diagnostics/report.ts';
-import type { Json, JsonSchema } from '../../json/json.ts';
-import { formatValue } from '../analysis/values.ts';
-import {
-  all,
-  any,
-  assuming,
-  conditionAsText,
-  implies,
-  isAlways,
-  sessionSubject,
-  testsIn,
-  type Condition,
-} from '../trust/conditions.ts';
-import { PARTIES, type Party } from '../trust/inflow.ts';
+import type { JsonSchema } from '../../json/json.ts';
+import { all, conditionAsText, implies, isAlways, sessionSubject } from '../trust/conditions.ts';
+import { isUntrusted } from '../trust/inflow.ts';
+import { ofValues } from './compare-values.ts';
 import { CONFIRMATIONS, type Audit, type AuditedTool, type Caller } from './format.ts';
-
-/** One way in which a bot can do more than before. */
-export interface Widening {
-  /** A stable name, such as `new-caller`. */
-  kind: string;
-  message: string;
-}
-
-/** How `now` falls short of `before`, or undefined if it is as strict. */
-type Weakening = (now: Condition, before: Condition, given?: Condition) => string | undefined;
+import { distrustOf, named, widening, type Weakening, type Widening } from './widening.ts';
 
 const LIMIT_NAMES = { seconds: 'seconds', memoryMb: 'memory_mb', outputKb: 'output_kb' } as const;
 
@@ -38,12 +19,8 @@ export function wideningsOf(before: Audit, now: Audit): Widening[] {
     return isAlways(condition) ? `no longer needs ${was}` : `needs ${is}, where it needed ${was}`;
   };
   const found = [
-    ...ofSession(before, now, weakening),
-    ...now.agents.flatMap(({ name, when }) => {
-      const earlier = named(before.agents, name);
-      const change = earlier && weakening(when, earlier.when);
-      return change ? widening('weaker-condition', `the agent ${quote(name)} ${change}`) : [];
-    }),
+    ...ofValues(before, now, weakening),
+    ...ofAgents(before, now, weakening),
     ...now.tools.flatMap((tool) => ofTool(named(before.tools, tool.name), tool, weakening)),
     ...ofSecrets(before, now),
     ...ofSandbox(before.sandbox, now.sandbox),
@@ -51,73 +28,17 @@ export function wideningsOf(before: Audit, now: Audit): Widening[] {
   return [...new Map(found.map((each) => [each.message, each])).values()];
 }
 
-function widening(kind: string, message: string): Widening {
-  return { kind, message };
-}
-
-function named<Item extends { name: string }>(items: Item[], name: string): Item | undefined {
-  return items.find((item) => item.name === name);
-}
-
-/** A fixed value is trusted as much as the host's. */
-function distrustOf(parties: Party[]): number {
-  return Math.max(PARTIES.indexOf('host'), ...parties.map((party) => PARTIES.indexOf(party)));
-}
-
-function ofSession(before: Audit, now: Audit, weakening: Weakening): Widening[] {
-  const found: Widening[] = [];
-  const add = (kind: string, message: string): void => void found.push({ kind, message });
-  for (const { name, identity, type } of before.session) {
-    const [label, value] = [quote(sessionSubject(name)), named(now.session, name)];
-    if (identity && !value?.identity) {
-      add('identity-dropped', `a change of ${label} no longer makes the bot forget the customer`);
-    }
-    const [was, is] = [type.default ?? null, value?.type.default ?? null];
-    if (value && JSON.stringify(was) !== JSON.stringify(is) && mayOpenMore(name, was, is, now)) {
-      add('changed-default', `${label} starts as ${formatValue(is)}, not ${formatValue(was)}`);
-    }
-  }
-  for (const { name, writers } of now.session) {
-    for (const { agent, value, from, when } of writers) {
-      const write = `${quote(agent)} sets ${quote(sessionSubject(name))} to ${value}`;
-      const same = (named(before.session, name)?.writers ?? []).filter(
-        (each) => each.agent === agent && each.value === value,
-      );
-      const change = weakening(when, any(same.map((each) => each.when)));
-      const isLessTrusted = same.every((each) => distrustOf(from) > distrustOf(each.from));
-      if (same.length === 0) add('new-writer', `${write}, which is new`);
-      else if (isLessTrusted) add('new-writer', `${write}, which now comes from a tool`);
-      else if (change) add('weaker-condition', `the step where ${write} ${change}`);
-    }
-  }
-  return found;
-}
-
-/** Whether a session value's new default can pass a test that the old one failed, or goes to a tool. */
-function mayOpenMore(
-  name: string,
-  was: Json,
-  is: Json,
-  { agents, tools, session }: Audit,
-): boolean {
-  const subject = sessionSubject(name);
-  const callers = tools.flatMap((tool) => tool.callers);
-  const conditions = [
-    ...tools.map(({ requires }) => requires),
-    ...[...agents, ...callers, ...session.flatMap(({ writers }) => writers)].map(
-      ({ when }) => when,
-    ),
-  ];
-  return (
-    callers.some((caller) => caller.arguments.some((arg) => arg.session === name)) ||
-    conditions.some(
-      (condition) =>
-        testsIn(condition).some(
-          (test) => test.subject !== subject && test.subject.includes(subject),
-        ) ||
-        !implies(assuming(condition, subject, is), assuming(condition, subject, was), new Map()),
-    )
-  );
+/** A new agent may be any that has gone, under another name. */
+function ofAgents(before: Audit, now: Audit, weakening: Weakening): Widening[] {
+  const gone = before.agents.filter(({ name }) => !named(now.agents, name));
+  return now.agents.flatMap(({ name, when }) => {
+    const same = named(before.agents, name);
+    return (same ? [same] : gone).flatMap((earlier) => {
+      const change = weakening(when, earlier.when);
+      const label = same ? quote(name) : `${quote(name)}, if it was ${quote(earlier.name)},`;
+      return change ? widening('weaker-condition', `the agent ${label} ${change}`) : [];
+    });
+  });
 }
 
 function ofTool(
@@ -185,12 +106,22 @@ function ofCaller(
       was?.session === undefined
         ? distrustOf(is?.from ?? []) > distrustOf(was?.from ?? [])
         : is?.session !== was.session;
-    if (!isWorse) continue;
-    const argument = name === '*' ? 'any argument' : quote(name);
-    const message = `${argument} in ${call} comes from ${sourceOf(is)}, not ${sourceOf(was)}`;
-    found.push(widening('less-trusted', message));
+    const argument = `${name === '*' ? 'any argument' : quote(name)} in ${call}`;
+    const bounds = was?.within && is && weakening(is.within ?? all([]), was.within, tool.requires);
+    if (isWorse) {
+      const message = `${argument} comes from ${sourceOf(is)}, not ${sourceOf(was)}`;
+      found.push(widening('less-trusted', message));
+    } else if (is?.value !== was?.value && (was ? !isChosen(was) : !is?.session)) {
+      const [value, earlier] = [is, was].map((each) => each?.value ?? 'left out');
+      found.push(widening('changed-argument', `${argument} is ${value}, not ${earlier}`));
+    } else if (bounds) found.push(widening('weaker-condition', `${argument} ${bounds}`));
   }
   return found;
+}
+
+/** Whether a user or a model could give it any value. */
+function isChosen(argument: Caller['arguments'][number] | undefined): boolean {
+  return argument?.from.some((from) => isUntrusted({ from })) ?? false;
 }
 
 function sourceOf(argument: Caller['arguments'][number] | undefined): string {

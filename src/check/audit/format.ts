@@ -5,7 +5,7 @@ import { PARTIES } from '../trust/inflow.ts';
 import { SINK_KINDS } from '../trust/secrets.ts';
 
 /*
- * An audit, as users commit it. It holds no line numbers or texts, so it changes only when what the
+ * An audit, as users commit it. It holds no line numbers or replies, so it changes only when what the
  * bot can do changes. Fields may be added as optional, and any other change takes a new version.
  */
 
@@ -30,7 +30,29 @@ const condition: z.ZodType<Condition> = z.lazy(() =>
   ]),
 );
 
-const writer = z.object({ agent: z.string(), value: z.string(), from: parties, when: condition });
+/** The value that a step gives, where it is a constant and no key. */
+const fixed = z.json().optional();
+
+const writer = z.object({
+  agent: z.string(),
+  value: z.string(),
+  fixed,
+  from: parties,
+  when: condition,
+});
+
+/** `does` is in words, as in `calls verify(pin: main.pin)`. `when` has its own agent's tests. */
+const source = z.object({ agent: z.string(), does: z.string(), fixed, when: condition });
+
+const argument = z.object({
+  name: z.string(),
+  from: parties,
+  session: z.string().optional(),
+  /** As the author wrote it, where no user or model can choose it. */
+  value: z.string().optional(),
+  /** The range of a number, by its arg's type. */
+  within: condition.optional(),
+});
 
 const caller = z.object({
   agent: z.string(),
@@ -38,7 +60,7 @@ const caller = z.object({
   when: condition,
   confirmed: z.enum(CONFIRMATIONS),
   /** `*` stands for any parameter that is not listed. */
-  arguments: z.array(z.object({ name: z.string(), from: parties, session: z.string().optional() })),
+  arguments: z.array(argument),
 });
 
 const tool = z.object({
@@ -74,6 +96,8 @@ export const auditFormat = z.object({
     }),
   ),
   tools: z.array(tool),
+  /** The args and results behind the conditions and values above, and the steps that give them. */
+  reliesOn: z.array(z.object({ name: z.string(), from: parties, sources: z.array(source) })),
   sensitive: z.array(
     z.object({
       /** The args that share the value, each as `agent.arg`. */
@@ -92,7 +116,7 @@ export const auditFormat = z.object({
     run: names,
     trustedCommands: names,
     limits: z.object({ seconds: z.number(), memoryMb: z.number(), outputKb: z.number() }),
-    /** `fingerprint` stands for the whole address, which may hold a key. */
+    /** `fingerprint` stands for the whole address with its headers or variables, but for keys. */
     mcp: z.array(z.object({ name: z.string(), address: z.string(), fingerprint: z.string() })),
   }),
   notProved: names,
@@ -101,4 +125,4 @@ export const auditFormat = z.object({
 export type Audit = z.infer<typeof auditFormat>;
 export type AuditedTool = z.infer<typeof tool>;
 export type Caller = z.infer<typeof caller>;
-export type Writer = z.infer<typeof writer>;
+export type Source = z.infer<typeof source>;

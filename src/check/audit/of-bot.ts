@@ -1,22 +1,28 @@
 import { posix } from 'node:path';
-import { append, shortHash } from '../../collections.ts';
+import { append } from '../../collections.ts';
 import { otherwiseAgentOf, type CompiledBot } from '../../program/bot.ts';
+import type { Expression } from '../../program/expression.ts';
 import type { McpServer, Tool } from '../../program/tool.ts';
 import { confirmationFor, sessionParametersOf } from '../../program/trust.ts';
+import { constantOf } from '../analysis/values.ts';
 import { toolCallsOf, type ToolCall } from '../trust/calls.ts';
-import { all, subjectOf } from '../trust/conditions.ts';
-import { inflowsOfCall } from '../trust/inflow.ts';
+import { all, type Condition } from '../trust/conditions.ts';
+import { inflowsOfCall, isUntrusted } from '../trust/inflow.ts';
 import { originsIn, sessionWritesOf, type Origins } from '../trust/origins.ts';
 import { declaredSecretsOf, secretUsesOf } from '../trust/secrets.ts';
 import { conditionFor, requirementsOf } from '../trust/worlds.ts';
+import { fingerprintOf, valueAsWritten } from './fixed-values.ts';
 import { AUDIT_VERSION, type Audit, type AuditedTool, type Caller } from './format.ts';
+import { fixedValueOf, reliedOnIn } from './relied-on.ts';
 import { waysIn, type Ways } from './ways.ts';
 
 const NOT_PROVED = [
   "What tools do. Their code is not run or judged. One may repeat its input, set any arg, or keep or send a sensitive value, and one that is meant to verify may not. Their marks are their author's word.",
   'Choices that are made by a branch. A user who decides which fixed value is set, or which step runs, is not counted as its source.',
   'What a model says or puts in an arg, which a template or a confirmation may then show. A yes does not prove that the user read the question.',
-  'That an "if" still holds. Unlike "requires", it is tested once, and not at all for an agent that the host or an MCP client starts by itself. For such an agent, only its own guard and its ensembles\' are counted.',
+  'That an "if" still holds. Unlike "requires", it is tested once, and not at all for an agent that the host or an MCP client starts by itself. Such an agent is under its own guard, its ensembles\', and that of any agent which every way to it leads through. Other guards that are listed for it do not apply.',
+  'The args of an agent that an MCP client starts. The client may give them, whatever source is listed. If the bot has no "session" or "policies", that includes those that a "set" computes.',
+  'That a comparison sees every edit. It misses changes to the order of steps, to a test that only some ways to a step pass, to a call that merely comes before another, to an arg\'s "enum" or "pattern", to a key that is written out, and to what replies and documents give away.',
   'That the host is right about session values and args, or that the tools which it passes in match these. They and remote MCP servers run outside the sandbox.',
   'That "redact" and guardrails catch everything, or that the machine has a sandbox (see --sandbox required).',
 ];
@@ -40,6 +46,9 @@ export function auditOf(bot: CompiledBot, texts: ReadonlyMap<string, string>): A
       })),
     ),
     tools: toolsOf(bot, origins, ways),
+    reliesOn: sorted(
+      reliedOnIn(bot, origins, ways).map((each) => ({ ...each, sources: sorted(each.sources) })),
+    ),
     sensitive: sensitiveOf(bot, origins),
     redact: bot.redact,
     guardrails: { input: input.map(({ name }) => name), output: output.map(({ name }) => name) },
@@ -59,7 +68,8 @@ function sessionOf(bot: CompiledBot, origins: Origins, ways: Ways): Audit['sessi
     const writes = sessionWritesOf(bot).filter((write) => write.name === name);
     const writers = writes.map(({ agent, step, value, inflows }) => ({
       agent: agent.name,
-      value: subjectOf(value),
+      value: valueAsWritten(name, value),
+      fixed: fixedValueOf(name, value),
       from: origins.partiesOf(inflows),
       when: ways.toWrite(agent, step),
     }));
@@ -119,8 +129,37 @@ function argumentsOf(call: ToolCall, bot: CompiledBot, origins: Origins): Caller
   return sorted(names).map((name) => {
     const { value } = args.find((each) => each.name === name) ?? {};
     const session = value?.kind === 'session' && !open.includes(name) ? value.name : undefined;
-    return { name, from: origins.partiesOf(inflowsOfCall(call, name, bot)), session };
+    const from = origins.partiesOf(inflowsOfCall(call, name, bot));
+    const isFixed = value && !from.some((party) => isUntrusted({ from: party }));
+    return {
+      name,
+      from,
+      session,
+      value: isFixed ? valueAsWritten(name, value) : undefined,
+      within:
+        value && !open.includes(name)
+          ? rangeOf(value, `${call.tool.name}.${name}`, bot)
+          : undefined,
+    };
   });
+}
+
+const BOUNDS = [
+  ['minimum', '>='],
+  ['exclusiveMinimum', '>'],
+  ['maximum', '<='],
+  ['exclusiveMaximum', '<'],
+] as const;
+
+/** In a policy's terms, so that a limit can move from an arg's type to a policy. */
+function rangeOf(given: Expression, subject: string, bot: CompiledBot): Condition | undefined {
+  const value = constantOf(given);
+  if (typeof value === 'number') return { subject, operator: '==', value };
+  const schema = given.kind === 'arg' ? bot.variables.get(given.variable)?.schema : undefined;
+  const tests = BOUNDS.flatMap(([key, operator]) =>
+    schema?.[key] === undefined ? [] : { subject, operator, value: schema[key] },
+  );
+  return tests.length > 0 ? all(tests) : undefined;
 }
 
 function guardrailCaller(
@@ -184,11 +223,9 @@ function sandboxOf({
 
 /** Only the program or the host is shown. A URL's path and query, or a command's arguments, may be a key. */
 function serverOf({ name, address }: McpServer): Audit['sandbox']['mcp'][number] {
-  if (address.kind === 'stdio') {
-    const { command, args } = address;
-    return { name, address: command, fingerprint: shortHash(JSON.stringify([command, args])) };
-  }
+  const fingerprint = fingerprintOf(address);
+  if (address.kind === 'stdio') return { name, address: address.command, fingerprint };
   const { url } = address;
   const host = URL.canParse(url) ? new URL(url).origin : url.replace(/(?<=\}).*/s, '');
-  return { name, address: host, fingerprint: shortHash(url) };
+  return { name, address: host, fingerprint };
 }

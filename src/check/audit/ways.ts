@@ -2,9 +2,10 @@ import { closure, memo } from '../../collections.ts';
 import { otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { agentsConsultedBy, agentsStartedBy } from '../../program/control-flow.ts';
 import { effectsOf, successorsOf } from '../../program/effects.ts';
+import type { Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { all, any, implies, not, type Condition } from '../trust/conditions.ts';
-import { calleeOf, inflowsIn } from '../trust/inflow.ts';
+import { inflowsIn } from '../trust/inflow.ts';
 import type { Origins } from '../trust/origins.ts';
 import { conditionFor } from '../trust/worlds.ts';
 
@@ -16,6 +17,10 @@ export interface Ways {
   toCall: (agent: Agent, step: Instruction) => Condition;
   /** Those, and its own agent's other tests, and the calls that must succeed. They are how a user signs in. */
   toWrite: (agent: Agent, step: Instruction) => Condition;
+  /** All that must pass in its own agent. */
+  within: (agent: Agent, step: Instruction) => Condition;
+  /** What those tests read. */
+  testedBefore: (agent: Agent, step: Instruction, which: 'all' | 'trusted') => Expression[];
 }
 
 /** The tests on one path, in order. */
@@ -23,6 +28,7 @@ type Way = Condition[];
 
 interface Gate {
   condition: Condition;
+  reads: Expression;
   isTrusted: boolean;
   /** The steps that can be reached without passing it. */
   bypassing: Set<Instruction>;
@@ -33,10 +39,12 @@ const MAX_WAYS = 16;
 
 export function waysIn(bot: CompiledBot, origins: Origins): Ways {
   const gatesOf = memo((agent: Agent) => gatesIn(agent, bot, origins));
-  const passed = (agent: Agent, step: Instruction, isAll: boolean): Way =>
-    gatesOf(agent).flatMap(({ condition, isTrusted, bypassing }) =>
-      (isAll || isTrusted) && !bypassing.has(step) ? condition : [],
+  const gatesTo = (agent: Agent, step: Instruction, isAll: boolean): Gate[] =>
+    gatesOf(agent).filter(
+      ({ isTrusted, bypassing }) => (isAll || isTrusted) && !bypassing.has(step),
     );
+  const passed = (agent: Agent, step: Instruction, isAll: boolean): Way =>
+    gatesTo(agent, step, isAll).map(({ condition }) => condition);
 
   const ways = new Map<Agent, Way[]>();
   const queue: Agent[] = [];
@@ -79,6 +87,9 @@ export function waysIn(bot: CompiledBot, origins: Origins): Ways {
     toAgent: (agent) => through(agent, []),
     toCall: (agent, step) => through(agent, passed(agent, step, false)),
     toWrite: (agent, step) => through(agent, passed(agent, step, true)),
+    within: (agent, step) => all(extended([], passed(agent, step, true))),
+    testedBefore: (agent, step, which) =>
+      gatesTo(agent, step, which === 'all').map(({ reads }) => reads),
   };
 }
 
@@ -99,19 +110,32 @@ function extended(way: Way, tests: Way): Way {
 }
 
 function gatesIn({ program }: Agent, bot: CompiledBot, origins: Origins): Gate[] {
-  const gate = (at: number, to: number, condition: Condition, isTrusted: boolean): Gate => {
+  const gate = (
+    at: number,
+    to: number,
+    condition: Condition,
+    reads: Expression,
+    isTrusted: boolean,
+  ): Gate => {
     const reached = closure([0], (index) => {
       const step = program[index];
       const following = step ? successorsOf(step, index) : [];
       return index === at ? following.toSpliced(following.lastIndexOf(to), 1) : following;
     });
     const bypassing = new Set([...reached].flatMap((index) => program[index] ?? []));
-    return { condition, isTrusted, bypassing };
+    return { condition, reads, isTrusted, bypassing };
   };
   return program.flatMap((step, at): Gate[] => {
     const { condition, call } = effectsOf(step);
     if (call && !call.tested) {
-      return [gate(at, at + 1, { subject: `${calleeOf(call.result)}.success` }, false)];
+      const { span } = step;
+      const success: Expression = {
+        kind: 'index',
+        object: { kind: 'result', of: call.result, span },
+        key: { kind: 'literal', value: 'success', span },
+        span,
+      };
+      return [gate(at, at + 1, conditionFor(success), success, false)];
     }
     if (!condition || (step.op === 'ask' && step.optional)) return [];
     const parties = origins.partiesOf(inflowsIn(condition, '', bot));
@@ -120,8 +144,8 @@ function gatesIn({ program }: Agent, bot: CompiledBot, origins: Origins): Gate[]
     // A branch whose tries are used up is passed over even if its condition holds.
     const hasElse = step.op === 'branch' && step.tries === undefined;
     return [
-      gate(at, at + 1, test, isTrusted),
-      ...(hasElse ? [gate(at, step.otherwise, not(test), isTrusted)] : []),
+      gate(at, at + 1, test, condition, isTrusted),
+      ...(hasElse ? [gate(at, step.otherwise, not(test), condition, isTrusted)] : []),
     ];
   });
 }

@@ -117,7 +117,7 @@ export function subjectOf(expression: Expression): string {
     case 'match':
       return `re.match(${String(expression.pattern)}, ${inner()})`;
     case 'claims':
-      return `claims(${expression.claim.id})`;
+      return `claims(${valueAsText(expression.claim.examples)})`;
     case 'clicks':
       return `clicks(${valueAsText(expression.titles)})`;
     case 'format':

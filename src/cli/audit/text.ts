@@ -1,5 +1,5 @@
-import type { Widening } from '../../check/audit/compare.ts';
 import type { Audit, AuditedTool, Caller } from '../../check/audit/format.ts';
+import type { Widening } from '../../check/audit/widening.ts';
 import { describeType } from '../../check/analysis/types.ts';
 import { formatValue } from '../../check/analysis/values.ts';
 import {
