@@ -9,7 +9,7 @@ let isShowingProgress = false;
 /** The listener that prints a conversation where there is no terminal chat. */
 export function printerFor({ json }: { json?: boolean }): (event: TurnEvent) => void {
   return (event) => {
-    if (process.stderr.isTTY) showProgress(event);
+    showProgress(event);
     const [out, error] = [json ? printableJson(event) : botText(event), stderrNote(event, json)];
     if (out !== undefined) process.stdout.write(`${out}\n`);
     printNote(error);
@@ -21,10 +21,10 @@ export function printNote(text: string | undefined): void {
 }
 
 /** On one line of the terminal, which the next event wipes. */
-function showProgress(event: TurnEvent): void {
+export function showProgress(event: TurnEvent): void {
   const { stderr } = process;
   const line = event.type === 'progress' && event.done < event.total ? progressLine(event) : '';
-  if (line === '' && !isShowingProgress) return;
+  if (!stderr.isTTY || (line === '' && !isShowingProgress)) return;
   isShowingProgress = line !== '';
   stderr.cursorTo(0);
   stderr.clearLine(0);

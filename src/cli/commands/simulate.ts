@@ -9,6 +9,7 @@ import { MANNERS, stockManner } from '../../testing/simulate/user.ts';
 import { loadSuite } from '../../testing/suite.ts';
 import { EXIT } from '../exit.ts';
 import { optionsOf, type BotFlags } from '../load.ts';
+import { showProgress } from '../print.ts';
 import { reportOf, textOf, type Price } from '../simulate/report.ts';
 
 export interface SimulateFlags extends BotFlags {
@@ -37,7 +38,10 @@ export async function simulate(
   const { runnable, files, texts } = await loadSuite(path, optionsOf(flags));
   const guides = files.filter(({ file }) => !isSimulated(texts.get(file) ?? ''));
   const { live = false, realTools = false, goal: goals = [] } = flags;
-  const simulation = await run(runnable, guides, { ...flags, live, realTools, goals }, signal);
+  const onProgress = (done: number, total: number): void =>
+    showProgress({ type: 'progress', task: 'Simulating', done, total });
+  const options = { ...flags, live, realTools, goals, onProgress };
+  const simulation = await run(runnable, guides, options, signal);
 
   const { findings } = simulation;
   const output = flags.output ?? relative('.', join(runnable.bot.folder, 'simulated.test.yml'));

@@ -1,5 +1,6 @@
 import { own } from '../../json/json.ts';
 import { otherwiseAgentOf } from '../../program/bot.ts';
+import { effectsOf } from '../../program/effects.ts';
 import type { TestConversation } from '../conversation.ts';
 import { accountOf } from '../trust/account.ts';
 
@@ -44,8 +45,15 @@ export function addDepth(depth: Depth, conversation: TestConversation): void {
       const isDiverted = event.type === 'route' && from && otherwiseAgentOf(from) === event.to;
       if (event.type === 'refusal' && event.tool !== undefined) depth.callsRefused += 1;
       else if (event.type === 'refusal' || isDiverted) depth.agentsStopped += 1;
-      if (event.type === 'session' && exchange.events[at - 1]?.type === 'step')
-        for (const name of Object.keys(event.values)) count(depth.setsOf, name);
+      const last = exchange.events[at - 1];
+      if (event.type !== 'session' || last?.type !== 'step') continue;
+      // A new customer clears values that the step does not name.
+      const step = conversation.bot.agents
+        .get(last.agent)
+        ?.program.find(({ id }) => id === last.id);
+      for (const { name } of (step && effectsOf(step).sessionWrites) ?? []) {
+        if (name in event.values) count(depth.setsOf, name);
+      }
     }
   }
 }

@@ -28,6 +28,7 @@ export interface SimulateOptions extends ScenarioOptions {
   /** `provider/name`. Without it, the walker plays. */
   userModel?: string;
   manner?: string;
+  onProgress?: (done: number, total: number) => void;
 }
 
 /** A scenario, and the goal that a model pursues in it. */
@@ -93,7 +94,9 @@ export async function simulate(
         : runOptionsFor(target, round, { ...options, meter, model, signal });
       last = await converse(context, runOptions, cleared.get(target.scenario) ?? new Set());
       runs.push({ ...last, context, goal: target.goal, isLive: runOptions.isLive });
+      options.onProgress?.(runs.length, count);
     }
+    options.onProgress?.(count, count);
     return {
       seed: options.seed,
       ...(await summarise(runs)),

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { memo } from '../../collections.ts';
+import { REDACTED } from '../../engine/secrets.ts';
 import { userWaitOf, type State } from '../../engine/state.ts';
 import { patternsFor } from '../../json/scrub.ts';
 import { show } from '../../json/show.ts';
@@ -193,6 +194,8 @@ function answersIn(text: string, bot: CompiledBot, variable: string | undefined)
     (word) =>
       word.length >= SHORTEST &&
       /\d/.test(word) &&
+      // The runtime writes such words itself.
+      word.search(REDACTED) < 0 &&
       validationError(coerce(word, schema), schema) === undefined,
   );
 }
