@@ -71,7 +71,7 @@ export const OF_THE_RUNTIME: Removal[] = [
     'undefined',
   ]),
   one("an ensemble's guard, over its members", [
-    engine('guards'),
+    engine('trust/guards'),
     'return covering.find(',
     'return covering.slice(-1).find(',
   ]),

@@ -6,8 +6,8 @@ import type { Expression } from '../program/expression.ts';
 import { applyOperator, isTruthy } from '../program/operators.ts';
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
+import { readResult } from './results.ts';
 import { readSession } from './session.ts';
-import { readResult } from './state.ts';
 import type { Turn } from './turn.ts';
 
 /** An expression reads the state, and is written in the bot's locale. */

@@ -3,7 +3,6 @@ import { hiddenParametersOf } from '../../program/hidden.ts';
 import { schemaOfArguments } from '../../program/tool.ts';
 import { argsOf } from '../args.ts';
 import { evaluateText } from '../evaluate.ts';
-import { isAllowed } from '../guards.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
 import { citationsOf, confidentPassage, numberedPassages } from '../knowledge/passages.ts';
 import { languageRule } from '../languages.ts';
@@ -11,6 +10,7 @@ import { recall } from '../memory/recall.ts';
 import type { ModelMessage, ModelRequest, ToolOffer } from '../ports.ts';
 import { addSources } from '../speech.ts';
 import { userWords } from '../state.ts';
+import { isAllowed } from '../trust/guards.ts';
 import type { Turn } from '../turn.ts';
 import { exitTools } from './llm-exit.ts';
 

@@ -4,13 +4,13 @@ import { agentNamed, instructionAt, type LlmAgent, type Use } from '../../progra
 import { fixedArgumentsOf, hiddenParametersOf, isSensitive } from '../../program/hidden.ts';
 import { argsOf, isFromHost } from '../args.ts';
 import type { ToolRequest } from '../ports.ts';
-import { evaluateArguments } from '../secrets.ts';
 import { userWords, type Round } from '../state.ts';
 import { REPEAT, type Ending, type Outcome, type StepContext, type StepInput } from '../step.ts';
 import { answerTo, askToConfirm, confirmationQuestion, DECLINED } from '../tools/confirm.ts';
 import { readToolOutcome } from '../tools/result.ts';
 import { otherwiseBefore, recordResult, refuseCall, runTool } from '../tools/run.ts';
 import { prepareCall, type PreparedCall } from '../trust/call.ts';
+import { evaluateArguments } from '../trust/secrets.ts';
 import type { Turn } from '../turn.ts';
 import { seal } from '../undo-log.ts';
 import { carryOutExit, isExitCall, requestExit, type AgentExit } from './llm-exit.ts';

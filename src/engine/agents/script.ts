@@ -1,12 +1,12 @@
 import { isJsonObject, own, type Json, type JsonObject } from '../../json/json.ts';
 import type { ScriptAgent } from '../../program/bot.ts';
 import type { Place } from '../place.ts';
-import { evaluateArguments, type CallArguments } from '../secrets.ts';
 import { apologise, sayInTask, skipApology } from '../speech.ts';
 import { hasCaller, userWaitOf, userWords, type TranscriptEntry } from '../state.ts';
 import { CANCELLED, keepWaiting, waitForMessage, type Outcome, type StepContext } from '../step.ts';
 import { refuseCall, runTool } from '../tools/run.ts';
 import { prepareCall } from '../trust/call.ts';
+import { evaluateArguments, type CallArguments } from '../trust/secrets.ts';
 import type { Turn } from '../turn.ts';
 
 interface ScriptReply {

@@ -2,8 +2,9 @@ import type { JsonObject } from '../../json/json.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { isShared, resetArgs } from '../args.ts';
 import type { Place } from '../place.ts';
+import { readResult, writeResult } from '../results.ts';
 import { withoutCustomer, writeSession } from '../session.ts';
-import { currentTask, readResult, writeResult, type Frame, type State } from '../state.ts';
+import { currentTask, type Frame, type State } from '../state.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 import { enter } from './stack.ts';
 

@@ -1,15 +1,15 @@
 import { otherwiseAgentOf, type Agent } from '../../program/bot.ts';
+import { isRouting, type Place } from '../place.ts';
+import { apologise, forgetQuestion, say, skipApology } from '../speech.ts';
+import { currentTask, hasCaller, isInterrupted, userWaitOf, type Frame } from '../state.ts';
+import { CANCELLED } from '../step.ts';
 import {
   hasOtherwiseToRun,
   isAllowed,
   refusalText,
   unmetGuardOf,
   type CoveringAgent,
-} from '../guards.ts';
-import { isRouting, type Place } from '../place.ts';
-import { apologise, forgetQuestion, say, skipApology } from '../speech.ts';
-import { currentTask, hasCaller, isInterrupted, userWaitOf, type Frame } from '../state.ts';
-import { CANCELLED } from '../step.ts';
+} from '../trust/guards.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 import { endDigression, enter, finish, interrupt, unwindTo } from './stack.ts';
 

@@ -1,10 +1,8 @@
 import { agentNamed, delegatesOf, type Agent } from '../../program/bot.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import { isSame, readArg, writeArg } from '../args.ts';
-import { isPathAllowed } from '../guards.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
 import { isGate } from '../place.ts';
-import { revealing } from '../secrets.ts';
 import { forgetQuestion, say } from '../speech.ts';
 import {
   currentTask,
@@ -16,6 +14,8 @@ import {
   type TaskRequest,
 } from '../state.ts';
 import type { Outcome } from '../step.ts';
+import { isPathAllowed } from '../trust/guards.ts';
+import { revealing } from '../trust/secrets.ts';
 import type { Turn } from '../turn.ts';
 import { memberOf, summaryOf } from '../understanding/candidates.ts';
 import { lookaheadAtStart } from '../understanding/lookahead.ts';

@@ -5,9 +5,9 @@ import { isSensitive } from '../../program/hidden.ts';
 import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import { parseArg, readArg, writeArg } from '../args.ts';
 import type { Place } from '../place.ts';
-import { evaluateArguments } from '../secrets.ts';
+import { readResult, writeResult } from '../results.ts';
 import { say, sayAside, skipApology, tellOfRefusal } from '../speech.ts';
-import { readResult, writeResult, type Confirmation } from '../state.ts';
+import type { Confirmation } from '../state.ts';
 import {
   CANCELLED,
   NEXT,
@@ -20,6 +20,7 @@ import {
 import { answerTo, askToConfirm, confirmationQuestion, DECLINED } from '../tools/confirm.ts';
 import { completeCall } from '../tools/infer.ts';
 import { otherwiseBefore, recordResult, refuseCall, runTool } from '../tools/run.ts';
+import { evaluateArguments } from '../trust/secrets.ts';
 import type { Turn } from '../turn.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';
 import type { Meaning } from '../understanding/situation.ts';

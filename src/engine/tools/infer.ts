@@ -11,10 +11,11 @@ import { recall } from '../memory/recall.ts';
 import { inquire, readerFor } from '../model/call.ts';
 import type { Place } from '../place.ts';
 import type { ModelMessage } from '../ports.ts';
-import type { CallArguments } from '../secrets.ts';
-import { readResult, type Confirmation } from '../state.ts';
+import { readResult } from '../results.ts';
+import type { Confirmation } from '../state.ts';
 import type { Ending } from '../step.ts';
 import { prepareCall, type PreparedCall } from '../trust/call.ts';
+import type { CallArguments } from '../trust/secrets.ts';
 import { BOUNDS, type Turn } from '../turn.ts';
 
 const HISTORY = 20;

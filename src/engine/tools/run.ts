@@ -4,14 +4,15 @@ import type { Agent } from '../../program/bot.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import type { Tool } from '../../program/tool.ts';
 import { parseArg, writeArg } from '../args.ts';
-import { hasOtherwiseToRun, isAllowed } from '../guards.ts';
 import { lookUp } from '../knowledge/lookup.ts';
 import type { ToolOutcome } from '../ports.ts';
-import { open } from '../secrets.ts';
+import { SEALED, writeResult } from '../results.ts';
 import { phrase, say, sayInTask, skipApology } from '../speech.ts';
-import { currentTask, SEALED, writeResult, type State } from '../state.ts';
+import { currentTask, type State } from '../state.ts';
 import { resultOf, type Ending, type Outcome } from '../step.ts';
 import { dispatch, faultOf, refusalOf, type PreparedCall } from '../trust/call.ts';
+import { hasOtherwiseToRun, isAllowed } from '../trust/guards.ts';
+import { open } from '../trust/secrets.ts';
 import type { Turn } from '../turn.ts';
 import { readToolOutcome, type ToolReport } from './result.ts';
 

@@ -9,13 +9,13 @@ import { schemaOfArguments, type Tool } from '../../program/tool.ts';
 import { sessionParametersOf, takesSecrets } from '../../program/trust.ts';
 import { placeholderOf } from '../args.ts';
 import { evaluateText, type Environment } from '../evaluate.ts';
-import { isAllowed, isMet, refusalText } from '../guards.ts';
 import type { Secret, ToolOutcome } from '../ports.ts';
-import { REDACTED, redactedSecrets, type CallArguments } from '../secrets.ts';
+import { resultsOf } from '../results.ts';
 import { readSession } from '../session.ts';
 import { phrase } from '../speech.ts';
-import { resultsOf } from '../state.ts';
 import type { Turn } from '../turn.ts';
+import { isAllowed, isMet, refusalText } from './guards.ts';
+import { REDACTED, redactedSecrets, type CallArguments } from './secrets.ts';
 
 /* What every call of a tool passes through: its session values, its secrets and its policy. */
 

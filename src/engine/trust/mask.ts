@@ -18,9 +18,9 @@ import { effectsOf } from '../../program/effects.ts';
 import { sensitiveVariablesOf } from '../../program/hidden.ts';
 import { labelOf } from '../../program/languages.ts';
 import { placeholderOf, readArg } from '../args.ts';
-import { redactedSecrets, secretsOf } from '../secrets.ts';
 import { userWaitOf } from '../state.ts';
 import type { Turn } from '../turn.ts';
+import { redactedSecrets, secretsOf } from './secrets.ts';
 
 /* Takes out of an ordinary message the values that no one asked for. */
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { memo } from '../../collections.ts';
-import { REDACTED } from '../../engine/secrets.ts';
 import { userWaitOf, type State } from '../../engine/state.ts';
+import { REDACTED } from '../../engine/trust/secrets.ts';
 import { patternsFor } from '../../json/scrub.ts';
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';

@@ -1,19 +1,19 @@
-import { memo } from '../collections.ts';
-import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
-import { show } from '../json/show.ts';
-import { agentNamed, type Agent, type CompiledBot } from '../program/bot.ts';
-import { partsOf, variablesIn, variablesSetBy } from '../program/effects.ts';
-import { childrenOf, COMPARISONS, flatten, type Expression } from '../program/expression.ts';
-import { fixedArgumentsOf, hidesInput, sensitiveVariablesOf } from '../program/hidden.ts';
-import type { Argument } from '../program/instruction.ts';
-import { REDACT_KINDS } from '../program/trust.ts';
-import { placeholderOf, writeArg } from './args.ts';
-import { evaluate, type Environment } from './evaluate.ts';
-import { isRouting, placeOf } from './place.ts';
-import type { Secret } from './ports.ts';
-import { resultsOf, SEALED, withoutSealed } from './state.ts';
-import type { Turn } from './turn.ts';
-import { variablesUsedBy } from './undo-log.ts';
+import { memo } from '../../collections.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
+import { show } from '../../json/show.ts';
+import { agentNamed, type Agent, type CompiledBot } from '../../program/bot.ts';
+import { partsOf, variablesIn, variablesSetBy } from '../../program/effects.ts';
+import { childrenOf, COMPARISONS, flatten, type Expression } from '../../program/expression.ts';
+import { fixedArgumentsOf, hidesInput, sensitiveVariablesOf } from '../../program/hidden.ts';
+import type { Argument } from '../../program/instruction.ts';
+import { REDACT_KINDS } from '../../program/trust.ts';
+import { placeholderOf, writeArg } from '../args.ts';
+import { evaluate, type Environment } from '../evaluate.ts';
+import { isRouting, placeOf } from '../place.ts';
+import type { Secret } from '../ports.ts';
+import { resultsOf, SEALED, withoutSealed } from '../results.ts';
+import type { Turn } from '../turn.ts';
+import { variablesUsedBy } from '../undo-log.ts';
 
 /*
  * The state holds a sensitive arg as a placeholder, with the value sealed beside it. So all that reads

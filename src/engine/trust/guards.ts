@@ -1,19 +1,19 @@
-import { closure, memo } from '../collections.ts';
+import { closure, memo } from '../../collections.ts';
 import {
   agentNamed,
   delegatesOf,
   otherwiseAgentOf,
   type Agent,
   type CompiledBot,
-} from '../program/bot.ts';
-import { agentsUsedBy } from '../program/control-flow.ts';
-import { flatten, type Expression } from '../program/expression.ts';
-import { applyOperator } from '../program/operators.ts';
-import { evaluate, evaluateText, holds, type Environment } from './evaluate.ts';
+} from '../../program/bot.ts';
+import { agentsUsedBy } from '../../program/control-flow.ts';
+import { flatten, type Expression } from '../../program/expression.ts';
+import { applyOperator } from '../../program/operators.ts';
+import { evaluate, evaluateText, holds, type Environment } from '../evaluate.ts';
+import { phrase } from '../speech.ts';
+import type { Frame } from '../state.ts';
+import { isConcurrent, type Turn } from '../turn.ts';
 import { undecidable } from './secrets.ts';
-import { phrase } from './speech.ts';
-import type { Frame } from './state.ts';
-import { isConcurrent, type Turn } from './turn.ts';
 
 /* Whose `requires` apply to an agent at work, and whether they hold. */
 
