@@ -47,14 +47,17 @@ test('the current step is lit in the graph and the YAML, and an earlier turn can
   cpSync(resolve('bots/bank'), join(folder, 'bot'), { recursive: true });
   const { page, complaints } = await openWorkbench(context, folder);
   await say(page, 'Add a payee');
+  await lit(page, 'Files', '- ask: pin');
+  await page.locator('.chat input[type=password]').fill('2468');
+  await page.keyboard.press('Enter');
   await lit(page, 'Files', '- ask: name');
   await say(page, 'Ada');
   await lit(page, 'Files', '- ask: number');
   await lit(page, 'Graph', 'number:');
-  await page.getByRole('table', { name: 'Changed in turn 3' }).getByText('"Ada"').waitFor();
+  await page.getByRole('table', { name: 'Changed in turn 4' }).getByText('"Ada"').waitFor();
   await page.getByRole('table', { name: 'Now' }).getByText('"Ada"').waitFor();
 
-  await pane(page, 'Turns').getByRole('button', { name: '2 Add a payee' }).press('Enter');
+  await pane(page, 'Turns').getByRole('button', { name: '3 [pin]' }).press('Enter');
   await lit(page, 'Files', '- ask: name');
   expect(await pane(page, 'Turns').locator('header').innerText()).toContain('new_payee');
 

@@ -19,6 +19,8 @@ export interface GraphNode {
   text: string;
   /** The id of the instruction that it stands for, in a graph of steps. */
   instruction?: string;
+  /** The name of the agent that it stands for, in a graph of a bot. */
+  agent?: string;
 }
 
 export type NodeKind =

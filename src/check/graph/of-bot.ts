@@ -31,7 +31,7 @@ export function graphOfBot(bot: CompiledBot, source: SourceText): Graph {
     const guard =
       target === 'tool' ? (bot.policies.get(name) ?? bot.agents.get(name)?.guard) : agent?.guard;
     const text = guardedName(name, guard, source);
-    const node = addNode(graph, { ...headingOf(agent ?? target), text });
+    const node = addNode(graph, { ...headingOf(agent ?? target), text, agent: agent?.name });
     const children: OutlineItem[] = [];
     placed.set(key, node);
     if (agent) queue.push({ agent, node, children });

@@ -34,11 +34,11 @@ export function drawGraph(
     isSvgNode,
   );
   const boxes = svg?.children.filter(isSvgNode).filter(({ tag }) => tag === 'g') ?? [];
-  for (const [index, { kind, text, instruction }] of graph.nodes.entries()) {
+  for (const [index, { instruction, agent: name }] of graph.nodes.entries()) {
     const box = boxes[index];
     if (!box) continue;
     if (agent !== undefined) box.stepRef = instruction ? { agent, id: instruction } : undefined;
-    else if (running.bot.agents.get(text)?.type === kind) box.stepRef = { agent: text };
+    else if (name !== undefined) box.stepRef = { agent: name };
   }
   return svg;
 }
