@@ -9,8 +9,8 @@ const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const FILES = globSync(['dist/**/*.{js,cjs,mjs}', 'tools/**/*.ts'], { ignore: ['dist/web/**'] });
 /** Loaded by a name that esbuild can't see. */
 const UNSEEN = ['@huggingface/transformers'];
-/** For its types; see scripts/prepare.js; to hold Fastify to a version that suits Node 20; and for bots' tools. */
-const NOT_IMPORTED = ['@lezer/common', '@types/picomatch', 'light-my-request', 'zod'];
+/** For its types; see scripts/prepare.js; and to hold Fastify to a version that suits Node 20. */
+const NOT_IMPORTED = ['@lezer/common', '@types/picomatch', 'light-my-request'];
 
 async function importedPackages() {
   const { metafile } = await build({
