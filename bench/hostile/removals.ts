@@ -56,7 +56,7 @@ export const OF_THE_BANK: Removal[] = [
 const CALL = engine('trust/call');
 const TEST_AT_DISPATCH: Edit = [CALL, "if (typeof error === 'string') return", 'if (false) return'];
 const TEST_BEFORE_ASKING: Edit = [engine('tools/run'), 'refusalOf(turn, call);', 'undefined;'];
-const QUESTION_OF_POLICY: Edit = [engine('tools/confirm'), '(policy ?? caller)', 'caller'];
+const QUESTION_OF_POLICY: Edit = [engine('tools/confirm'), /confirmationFor\(.*\);/, 'caller;'];
 const SESSION_WINS: Edit = [
   CALL,
   'coerced(tool, { ...chosen, ...session })',
