@@ -1,10 +1,10 @@
 import type { Json, JsonObject } from '../json/json.ts';
 import { coerce, validationError } from '../json/validate.ts';
-import { agentNamed, type Agent, type CompiledBot } from '../program/bot.ts';
+import { agentNamed, indexOf, type Agent, type CompiledBot } from '../program/bot.ts';
 import { effectsOf } from '../program/effects.ts';
 import { isSensitive } from '../program/hidden.ts';
 import type { Vault } from './ports.ts';
-import { currentTask, type State, type Value } from './state.ts';
+import { currentTask, userWaitOf, type State, type Value } from './state.ts';
 import { traceReading, type Turn } from './turn.ts';
 
 export function readArg(state: State, variable: string): Json {
@@ -16,6 +16,14 @@ export function asksFor({ bot, state }: Turn, variable: string): boolean {
   return currentTask(state.stack).some(({ agent }) =>
     agentNamed(bot, agent).program.some((step) => effectsOf(step).asks === variable),
   );
+}
+
+/** The variable of the `ask` that waits for an answer, if the bot still has that step. */
+export function variableAskedFor({ bot, state }: Turn): string | undefined {
+  const frame = state.stack.at(-1);
+  const agent = userWaitOf(frame)?.for === 'value' ? bot.agents.get(frame?.agent ?? '') : undefined;
+  const step = agent?.program[indexOf(agent, frame?.at ?? '')];
+  return step && effectsOf(step).asks;
 }
 
 export function argsOf(state: State, agent: Agent): JsonObject {

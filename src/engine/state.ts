@@ -20,6 +20,8 @@ export interface State {
   session?: JsonObject;
   /** How often the customer has changed. Each change starts a new transcript. */
   epoch?: number;
+  /** A secret has been taken out of a tool's result, so a placeholder may hide what a tool gave. */
+  hasEchoed?: true;
   /** What `redact` has taken out of messages, sealed, by placeholder. `count` numbers the placeholders. */
   redacted?: { count: number; sealed: Record<string, string> };
   /** By variable. */

@@ -73,7 +73,9 @@ export class SentenceCollector implements Translator {
     const members = new Map([...bot.variables].map(([key, { schema }]) => [key, enumOf(schema)]));
     const enums = [...members.values()];
     const found = [...this.#found];
-    for (const { variable, span } of agents.flatMap(({ args }) => args)) {
+    for (const { name, variable, isSensitive, span } of agents.flatMap(({ args }) => args)) {
+      // A secret that no one asked for is found by its name.
+      if (isSensitive) found.push({ text: labelKey(name), span });
       for (const text of members.get(variable) ?? []) found.push({ text, span });
     }
     const typePieces: string[] = [];

@@ -1,10 +1,12 @@
 import type { JsonObject } from '../../json/json.ts';
+import { instructionAt } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { isShared, resetArgs } from '../args.ts';
 import type { Place } from '../place.ts';
 import { readResult, writeResult } from '../results.ts';
 import { withoutCustomer, writeSession } from '../session.ts';
 import { currentTask, type Frame, type State } from '../state.ts';
+import { seal } from '../undo-log.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 import { enter } from './stack.ts';
 
@@ -14,6 +16,8 @@ export function setSession(turn: ScheduledTurn, place: Place, values: JsonObject
   const change = writeSession(turn.bot, turn.state, values);
   if (!change) return;
   turn.sessionWriter = place.frame;
+  // The value would outlive a correction of what it was checked against.
+  seal(turn, instructionAt(place.agent, place.index));
   if (change.isNewCustomer) forgetCustomer(turn, place);
   turn.emit(change);
 }
@@ -38,7 +42,12 @@ function forgetCustomer(turn: ScheduledTurn, { agent }: Place): void {
   task.forEach(empty);
   stack.length = 0;
 
-  const kept: State = { ...withoutCustomer(state), stack, transcript: latest ? [latest] : [] };
+  const kept: State = {
+    ...withoutCustomer(state),
+    stack,
+    transcript: latest ? [latest] : [],
+    ...(state.hasEchoed && { hasEchoed: true }),
+  };
   replaceContents(state, kept);
   resetArgs(turn);
   // The next customer has taken none of the bot's opening steps, so it starts again after this task.

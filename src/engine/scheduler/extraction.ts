@@ -92,8 +92,11 @@ function goBack(turn: Turn, variables: string[]): boolean {
     const callees = stack.splice(stack.indexOf(frame) + 1);
     const undone = frame.undoLog.splice(frame.undoLog.indexOf(earliest));
     for (const { undo } of [...undone, ...callees.flatMap(({ undoLog }) => undoLog)].reverse()) {
-      // What the user has said since then is kept.
-      if (undo && values[undo.variable]?.from !== 'user') {
+      // What the user has said since then is kept, but not a secret: it was for a later step.
+      if (
+        undo &&
+        (values[undo.variable]?.from !== 'user' || isSensitive(turn.bot, undo.variable))
+      ) {
         writeArg(turn, undo.variable, undo.value, undo.from, undo);
       }
     }

@@ -1,7 +1,7 @@
 import { hidesInput, sensitiveVariablesOf } from '../../program/hidden.ts';
-import { asksFor, placeholderOf } from '../args.ts';
+import { asksFor, placeholderOf, variableAskedFor, writeArg } from '../args.ts';
 import { say } from '../speech.ts';
-import { secretAskedFor } from '../state.ts';
+import { secretAskedFor, userWaitOf } from '../state.ts';
 import { checkInput } from '../trust/guardrails.ts';
 import { maskMessage } from '../trust/mask.ts';
 import { secretIn } from '../trust/secret-answer.ts';
@@ -15,6 +15,7 @@ import { runningAgent } from './stack.ts';
 /** Replaces the turn's message with one that is safe to keep, and to show to a model. */
 export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'blocked'> {
   const { bot, state, input } = turn;
+  hideNewSecrets(turn);
   const variable = secretAskedFor(state);
   if (input.kind !== 'message' || (!hidesInput(bot) && variable === undefined)) return 'passed';
   const keep = (text: string): void => {
@@ -43,6 +44,18 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
   // Neither the message nor this reply reaches a model, and the open question stays open.
   if (isBlocked) say(turn, runningAgent(turn), text, { isAside: true });
   return isBlocked ? 'blocked' : 'passed';
+}
+
+/** An edit may have made an arg sensitive since it got its value, or since it was asked for. */
+function hideNewSecrets(turn: ScheduledTurn): void {
+  const { bot, state } = turn;
+  const wait = userWaitOf(state.stack.at(-1));
+  for (const { key } of sensitiveVariablesOf(bot)) {
+    const held = state.values[key];
+    if (held && held.value !== null && held.sealed === undefined)
+      writeArg(turn, key, held.value, held.from, held);
+    if (wait?.for === 'value' && variableAskedFor(turn) === key) wait.secret = key;
+  }
 }
 
 /** The user can't see which value a placeholder stands for, so a new one sends the task back to its `ask`. */

@@ -36,8 +36,7 @@ const MAX_LISTED_LENGTH = 60;
 export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promise<Outcome> {
   const { frame, input } = context;
   const { state } = turn;
-  // A loop that comes back for a PIN wants another, and must not send the wrong one again.
-  if (frame.tries[step.id] && !frame.wait) writeArg(turn, step.variable, null, 'user');
+  if (frame.tries[step.id] && !frame.wait) forgetLastAnswer(turn, context, step);
   if (step.optional && isSkipped(turn, context, step)) {
     logStep(turn, context, step, { done: { inputs: null } });
     return NEXT;
@@ -73,6 +72,15 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
   if (doubt?.length === 0) return reject(turn, context, step, typeObjection(turn, step));
   writeArg(turn, step.variable, null, 'user');
   return askQuestion(turn, context, step, { doubt, choices: offer?.choices });
+}
+
+/** A loop that comes back for a PIN wants another, and must not send the wrong one again. */
+function forgetLastAnswer(turn: Turn, place: Place, step: Ask): void {
+  const { variable } = step;
+  const { value = null, from, sealed } = turn.state.values[variable] ?? {};
+  if (from !== 'user' || sealed === undefined) return;
+  writeArg(turn, variable, null, 'user');
+  logStep(turn, place, step, { uses: [], undo: { variable, value, from, sealed } });
 }
 
 export async function readForAsk(turn: Turn, place: Place, step: Ask): Promise<Meaning> {

@@ -77,6 +77,7 @@ export async function runTool(
     recordEffect(turn, call);
   }
   const ending = withInputs(turn, result.ending, call);
+  if (real) state.hasEchoed = true;
   if (real?.ending.status === ending.status) {
     const sealed = ports.vault.seal(resultOf(withInputs(turn, real.ending, call)));
     ending.fields = { ...ending.fields, [SEALED]: sealed };

@@ -13,11 +13,10 @@ import {
   type TextRange,
 } from '../../language/values/spans.ts';
 import { spaced } from '../../language/words.ts';
-import { indexOf, type Variable } from '../../program/bot.ts';
-import { effectsOf } from '../../program/effects.ts';
+import type { Variable } from '../../program/bot.ts';
 import { sensitiveVariablesOf } from '../../program/hidden.ts';
 import { labelOf } from '../../program/languages.ts';
-import { placeholderOf, readArg } from '../args.ts';
+import { placeholderOf, readArg, variableAskedFor } from '../args.ts';
 import { userWaitOf } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { redactedSecrets, secretsOf } from './secrets.ts';
@@ -68,11 +67,9 @@ export function maskMessage(turn: Turn, text: string): MaskedMessage {
 }
 
 /** The values that the open `ask` takes by its arg's type. The author wants those as they are. */
-function askedValuesIn({ bot, state, reader }: Turn, text: string): TextRange[] {
-  const frame = state.stack.at(-1);
-  const agent = userWaitOf(frame)?.for === 'value' ? bot.agents.get(frame?.agent ?? '') : undefined;
-  const step = agent?.program[indexOf(agent, frame?.at ?? '')];
-  const { schema, isSensitive } = (step && bot.variables.get(effectsOf(step).asks ?? '')) ?? {};
+function askedValuesIn(turn: Turn, text: string): TextRange[] {
+  const { bot, reader } = turn;
+  const { schema, isSensitive } = bot.variables.get(variableAskedFor(turn) ?? '') ?? {};
   if (!schema || isSensitive || !isFindable(schema)) return [];
   const found = reader.find(text, schema);
   // Any run of digits is a number, and a card's is no amount.

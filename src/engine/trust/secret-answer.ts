@@ -1,7 +1,6 @@
 import type { Json } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { outside } from '../../language/values/spans.ts';
-import { agentNamed } from '../../program/bot.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import { parseArg } from '../args.ts';
 import { currentTask } from '../state.ts';
@@ -43,7 +42,7 @@ function isCommand({ bot, state, reader: { language } }: Turn, text: string): bo
 function correctsAnotherArg(turn: Turn, asked: string, text: string): boolean {
   const { bot, state, reader } = turn;
   const answered = currentTask(state.stack)
-    .flatMap(({ agent }) => agentNamed(bot, agent).args)
+    .flatMap(({ agent }) => bot.agents.get(agent)?.args ?? [])
     .filter(
       ({ variable }) => state.values[variable]?.from === 'user' && !isSensitive(bot, variable),
     );

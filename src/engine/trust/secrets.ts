@@ -35,7 +35,9 @@ export interface CallArguments {
 /** For an expression whose value no one reads, or that is sealed again. */
 export function revealing(turn: Turn): Environment {
   const { bot, state } = turn;
-  if (!hidesInput(bot)) return turn;
+  // A value may have been sealed before an edit made its arg an ordinary one.
+  const hasSealed = Object.values(state.values).some(({ sealed }) => sealed !== undefined);
+  if (!hidesInput(bot) && !hasSealed) return turn;
   const values = { ...state.values };
   for (const [variable, held] of Object.entries(values)) {
     if (held.sealed !== undefined) values[variable] = { ...held, value: open(turn, held.sealed) };
@@ -60,11 +62,14 @@ export function evaluateShown(turn: Turn, expression: Expression): { shown: Json
 
 /** The first placeholder in a value, such as one that a tool's echo has become. */
 export function placeholderIn(bot: CompiledBot, value: Json): string | undefined {
+  return sensitivePlaceholderIn(bot, value) ?? JSON.stringify(value).match(REDACTED)?.[0];
+}
+
+function sensitivePlaceholderIn(bot: CompiledBot, value: Json): string | undefined {
   const text = JSON.stringify(value);
-  const named = sensitiveVariablesOf(bot)
+  return sensitiveVariablesOf(bot)
     .map(({ key }) => placeholderOf(bot, key))
     .find((each) => text.includes(each));
-  return named ?? text.match(REDACTED)?.[0];
 }
 
 /**
@@ -73,7 +78,7 @@ export function placeholderIn(bot: CompiledBot, value: Json): string | undefined
  */
 export function undecidable(environment: Environment, expression: Expression): string | undefined {
   const { bot, state } = environment;
-  if (!hidesInput(bot)) return undefined;
+  if (!state.hasEchoed) return undefined;
   const isFromTool = (part: Expression): boolean =>
     part.kind === 'result' || (part.kind === 'arg' && state.values[part.variable]?.from !== 'user');
   const [placeholder] = flatten(expression)
@@ -85,7 +90,7 @@ export function undecidable(environment: Environment, expression: Expression): s
     .filter((operands) => !operands.some((each) => each.kind === 'literal' && each.value === null))
     .flat()
     .filter((operand) => flatten(operand).some(isFromTool))
-    .flatMap((operand) => placeholderIn(bot, evaluate(environment, operand)) ?? []);
+    .flatMap((operand) => sensitivePlaceholderIn(bot, evaluate(environment, operand)) ?? []);
   return (
     placeholder &&
     `This compares a value in which ${placeholder} hides what a tool gave. Test the tool's result in the agent that calls it.`
