@@ -1,11 +1,9 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { CLI } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { PASSWORD, SAFE } from './bots.ts';
-
-vi.setConfig({ testTimeout: 60_000 });
 
 async function connect(...session: string[]) {
   const client = new Client({ name: 'test', version: '1' });

@@ -1,11 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { eventsOf, troupe } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { PASSWORD, SAFE, WAITS_FOR_HOST } from './bots.ts';
-
-vi.setConfig({ testTimeout: 60_000 });
 
 const CARD = '4111 1111 1111 1111';
 const ANN = ['--session', 'customer_id=ann'];

@@ -1,11 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { PASSWORD, SAFE, WAITS_FOR_HOST } from '../cli/bots.ts';
 import { troupe } from '../support/cli.ts';
 import { openChat } from './terminal.ts';
-
-vi.setConfig({ testTimeout: 60_000 });
 
 const ANN = ['--session', 'customer_id=ann'];
 
