@@ -227,6 +227,14 @@ export function agentNamed(bot: CompiledBot, name: string): Agent {
   return agent;
 }
 
+/** The agent that a tool stands for, if it is one. */
+export function agentBehind(
+  { agents }: Pick<CompiledBot, 'agents'>,
+  tool: Tool,
+): Agent | undefined {
+  return tool.origin.kind === 'agent' ? agents.get(tool.name) : undefined;
+}
+
 export function instructionAt(agent: Agent, index: number): Instruction {
   const instruction = agent.program[index];
   if (!instruction) throw new Error(`"${agent.name}" lacks instruction ${index}`);

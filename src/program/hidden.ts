@@ -1,9 +1,12 @@
 import { memo } from '../collections.ts';
-import { agentNamed, type CompiledBot, type LlmAgent, type Use, type Variable } from './bot.ts';
+import { agentBehind, type CompiledBot, type LlmAgent, type Use, type Variable } from './bot.ts';
 import type { Argument } from './instruction.ts';
 import { sessionParametersOf } from './trust.ts';
 
 /* What a bot keeps from its models and its store. */
+
+/** Stands for a message that the bot has not read, and so could not mask. */
+export const UNREAD = '…';
 
 /** The arguments that an llm agent's model can't give: those of `args`, and its own sensitive args. */
 export function fixedArgumentsOf(bot: CompiledBot, agent: LlmAgent, use: Use): Argument[] {
@@ -30,7 +33,7 @@ export function hidesInput(bot: CompiledBot): boolean {
 export function hiddenParametersOf(bot: CompiledBot, agent: LlmAgent, use: Use): string[] {
   const tool = bot.tools.get(use.tool);
   if (!tool) return [];
-  const calleeArgs = tool.origin.kind === 'agent' ? agentNamed(bot, tool.name).args : [];
+  const calleeArgs = agentBehind(bot, tool)?.args ?? [];
   return [
     ...sessionParametersOf(bot, tool),
     ...fixedArgumentsOf(bot, agent, use).map(({ name }) => name),

@@ -85,3 +85,12 @@ export function sessionParametersOf({ session }: Pick<Trust, 'session'>, tool: T
 export function takesSecrets({ origin }: Tool): boolean {
   return origin.kind !== 'built-in' && origin.kind !== 'agent';
 }
+
+/** The session values that say who the customer is. */
+export function identitiesOf({ session }: Pick<Trust, 'session'>): string[] {
+  return [...session].flatMap(([name, { isIdentity }]) => (isIdentity ? name : []));
+}
+
+export function guardrailsOf({ guardrails }: Pick<Trust, 'guardrails'>): Guardrail[] {
+  return [...guardrails.input, ...guardrails.output];
+}

@@ -4,8 +4,8 @@ import { UsageError } from '../runtime/errors.ts';
 import type { BotOptions } from '../runtime/options.ts';
 import { openPorts } from '../runtime/ports.ts';
 import { keyFor } from '../runtime/vault.ts';
+import { isPostgres } from '../store/open.ts';
 import type { ServedBot, ServerContext } from './context.ts';
-import { isPostgres } from './options.ts';
 import { Refusal } from './refusals.ts';
 
 export async function loadServed(path: string, options: BotOptions): Promise<ServedBot> {

@@ -73,10 +73,6 @@ export function checkOptions(options: ServeOptions): void {
   }
 }
 
-export function isPostgres(store: string): boolean {
-  return /^postgres(?:ql)?:\/\//i.test(store);
-}
-
 function isLoopback(host: string): boolean {
   return ipaddr.isValid(host) ? ipaddr.process(host).range() === 'loopback' : host === 'localhost';
 }

@@ -64,7 +64,7 @@ export async function connectStore(location: string, options: ConnectOptions = {
 }
 
 async function openDriver(location: string): Promise<Driver> {
-  if (/^postgres(ql)?:\/\//i.test(location)) {
+  if (isPostgres(location)) {
     const { openPostgres } = await import('./postgres/driver.ts');
     return openPostgres(location);
   }
@@ -93,4 +93,8 @@ function leaseFromEnvironment(): number {
   throw new StoreError(
     `TROUPE_LEASE_MS is ${JSON.stringify(text)}. Give a whole number of milliseconds, such as ${LEASE_MS}.`,
   );
+}
+
+export function isPostgres(location: string): boolean {
+  return /^postgres(?:ql)?:\/\//i.test(location);
 }

@@ -68,7 +68,6 @@ export class TestConversation {
   readonly bot: CompiledBot;
   readonly ports: Ports;
   readonly setup: Setup;
-  readonly initialState: State;
   /** The values that the bot has hidden so far. */
   readonly secrets: Json[];
   readonly exchanges: Exchange[] = [];
@@ -122,7 +121,6 @@ export class TestConversation {
     const { bot, state, signal } = parts;
     this.bot = bot;
     this.setup = parts.setup;
-    this.initialState = state;
     this.secrets = parts.secrets;
     this.#clock = { now: parts.now };
     this.ports = { ...parts.ports, now: () => this.#clock.now };

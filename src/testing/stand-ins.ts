@@ -7,6 +7,7 @@ import type { Expression } from '../program/expression.ts';
 import type { Instruction } from '../program/instruction.ts';
 import { mapAgents } from '../program/languages.ts';
 import type { ModelChoice } from '../program/settings.ts';
+import { guardrailsOf } from '../program/trust.ts';
 import { withSecrets } from '../tools/reveal.ts';
 import { TestFault } from './fault.ts';
 import type { AgentStandIn, Setup, ToolStandIn } from './format/test.ts';
@@ -65,7 +66,7 @@ export function withAgentStandIns(bot: CompiledBot, standIns: Setup['agents']): 
 }
 
 export function isGuardrail({ guardrails }: CompiledBot, name: string): boolean {
-  return [...guardrails.input, ...guardrails.output].some((each) => each.name === name);
+  return guardrailsOf({ guardrails }).some((each) => each.name === name);
 }
 
 const verdicts = new WeakMap<ModelChoice, AgentStandIn>();

@@ -1,6 +1,6 @@
 import { append, closure, shortHash } from '../../collections.ts';
 import { quote } from '../../diagnostics/report.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { agentBehind, type Agent, type CompiledBot } from '../../program/bot.ts';
 import {
   agentsConsultedBy,
   agentsStartedBy,
@@ -10,6 +10,7 @@ import {
 import { effectsOf, variablesIn } from '../../program/effects.ts';
 import type { Expression, ResultKey } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { guardrailsOf } from '../../program/trust.ts';
 import { constantOf } from '../analysis/values.ts';
 import { toolCallsOf } from '../trust/calls.ts';
 import { all, subjectOf } from '../trust/conditions.ts';
@@ -113,9 +114,8 @@ function readByDecisions(bot: CompiledBot, ways: Ways): Expression[] {
         isCall(step, agent) ? ways.testedBefore(agent, step, 'trusted') : [],
       ),
     ),
-    ...[...bot.guardrails.input, ...bot.guardrails.output].flatMap(
-      ({ kind, name, span }): Expression[] =>
-        kind === 'agent' ? [{ kind: 'result', of: `agent:${name}`, span }] : [],
+    ...guardrailsOf(bot).flatMap(({ kind, name, span }): Expression[] =>
+      kind === 'agent' ? [{ kind: 'result', of: `agent:${name}`, span }] : [],
     ),
   ];
 }
@@ -164,7 +164,7 @@ function giversOfVariables(bot: CompiledBot): (variable: string) => Giver[] {
     }
   }
   for (const { tool, agent, step, args } of toolCallsOf(bot)) {
-    const callee = tool.origin.kind === 'agent' ? bot.agents.get(tool.name) : undefined;
+    const callee = agentBehind(bot, tool);
     for (const { name, variable } of callee?.args ?? []) {
       const given = args.find((each) => each.name === name);
       if (given) add(variable, agent, 'to', given.value, step);

@@ -4,7 +4,7 @@ import type { CompiledBot } from '../../program/bot.ts';
 import { effectsOf, partsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import { propertiesOf, type Tool } from '../../program/tool.ts';
-import { sessionParametersOf } from '../../program/trust.ts';
+import { guardrailsOf, identitiesOf, sessionParametersOf } from '../../program/trust.ts';
 import type { Rule } from '../rule.ts';
 import { toolCallsOf } from '../trust/calls.ts';
 
@@ -74,9 +74,7 @@ function checkKeys(bot: CompiledBot, report: Report): void {
 
 /** `patient`, where the session has `patient_id`. */
 function checkIdentities(bot: CompiledBot, report: Report): void {
-  const identities = [...bot.session.values()].flatMap(({ name, isIdentity }) =>
-    isIdentity ? name : [],
-  );
+  const identities = identitiesOf(bot);
   const stemOf = (name: string): string =>
     name
       .replaceAll('_', '')
@@ -100,7 +98,7 @@ function checkIdentities(bot: CompiledBot, report: Report): void {
 }
 
 function checkGuardrails(bot: CompiledBot, report: Report): void {
-  for (const { kind, name, span } of [...bot.guardrails.input, ...bot.guardrails.output]) {
+  for (const { kind, name, span } of guardrailsOf(bot)) {
     const tool = kind === 'tool' ? bot.tools.get(name) : undefined;
     const agent = bot.agents.get(name);
     const warn = (message: string, remedy: string): void =>

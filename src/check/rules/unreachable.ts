@@ -3,13 +3,14 @@ import { quote, type Report } from '../../diagnostics/report.ts';
 import type { Agent } from '../../program/bot.ts';
 import { agentsUsedBy, reachable } from '../../program/control-flow.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { guardrailsOf } from '../../program/trust.ts';
 import type { Rule } from '../rule.ts';
 
 /** An agent or a step that no conversation can get to. */
 export const unreachable: Rule = {
   needsWholeBot: true,
   check(bot, report) {
-    const judges = [...bot.guardrails.input, ...bot.guardrails.output].map(({ name }) => name);
+    const judges = guardrailsOf(bot).map(({ name }) => name);
     const used = closure([bot.start, ...judges], (name) => {
       const agent = bot.agents.get(name);
       // A call in a dead step counts, since that step has its own warning.

@@ -1,6 +1,6 @@
 import { append } from '../../collections.ts';
 import { quote } from '../../diagnostics/report.ts';
-import type { Agent, Arg, CompiledBot } from '../../program/bot.ts';
+import { agentBehind, type Agent, type Arg, type CompiledBot } from '../../program/bot.ts';
 import { assignmentsOf } from '../../program/control-flow.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { isSensitive } from '../../program/hidden.ts';
@@ -70,7 +70,7 @@ function copiedBy(agent: Agent, bot: CompiledBot): Write[] {
 
 /** The args of an agent that is used as a tool. */
 function passedBy(call: ToolCall, bot: CompiledBot): Write[] {
-  const callee = call.tool.origin.kind === 'agent' ? bot.agents.get(call.tool.name) : undefined;
+  const callee = agentBehind(bot, call.tool);
   return (callee?.args ?? []).map(({ name, variable }) => [
     variable,
     inflowsOfCall(call, name, bot),

@@ -46,6 +46,14 @@ export const sessionWritesOf = memo((bot: CompiledBot): SessionWrite[] =>
 );
 
 export function originsIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): Origins {
+  return knownOrigins(bot)(texts);
+}
+
+const knownOrigins = memo((bot: CompiledBot) =>
+  memo((texts: ReadonlyMap<string, string>) => findOrigins(bot, texts)),
+);
+
+function findOrigins(bot: CompiledBot, texts: ReadonlyMap<string, string>): Origins {
   const variables = inflowsOfVariables(bot, texts);
   const known = new Map<string, Inflow[]>();
   const of = (holder: Holder): Inflow[] => {

@@ -3,14 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { placeholderOf } from '../../engine/args.ts';
 import type { Json } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
-import { hidesInput, isSensitive } from '../../program/hidden.ts';
+import { hidesInput, isSensitive, UNREAD } from '../../program/hidden.ts';
 import { variablesNamed } from '../../runtime/initial-state.ts';
 import type { LoadedBot } from '../../runtime/ports.ts';
 import type { BatchRow } from './input.ts';
 import { MESSAGE, type ColumnMap } from './row.ts';
-
-/** Stands for what the bot has not read, and so could not mask. */
-const UNREAD = '…';
 
 /** A row as the output has it. If something in it is hidden, `fingerprint` tells which row it was. */
 export interface KeptRow {

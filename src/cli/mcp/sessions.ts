@@ -15,6 +15,7 @@ import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import { completedIn, notTakenLine } from '../../runtime/failure.ts';
+import { isAskingSecret } from '../../runtime/hidden.ts';
 import { botOfTurn } from '../../runtime/language.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import type { McpTool } from './tools.ts';
@@ -148,7 +149,7 @@ function isConfirming({ state }: Conversation): boolean {
 
 /** The open question is not for the calling model. MCP forbids asking for a secret in a form, too. */
 function needsPerson(conversation: Conversation): boolean {
-  return isConfirming(conversation) || secretAskedFor(conversation.state) !== undefined;
+  return isConfirming(conversation) || isAskingSecret(conversation);
 }
 
 function readCall(tool: McpTool, given: JsonObject): McpCall {

@@ -46,11 +46,10 @@ export function reportOf(
         runs,
         isReproduced,
         turnsBefore,
-        turns: test.turns.map(({ move }, at) => ({
-          move: exchanges[at]?.shown ?? move,
-          says: observe(exchanges[at]?.events ?? []).messages,
-          ...(test.setup.hostile && { calls: observe(exchanges[at]?.events ?? []).calls }),
-        })),
+        turns: test.turns.map(({ move }, at) => {
+          const { messages: says, calls } = observe(exchanges[at]?.events ?? []);
+          return { move: exchanges[at]?.shown ?? move, says, ...(test.setup.hostile && { calls }) };
+        }),
       }),
     ),
     file,

@@ -2,6 +2,7 @@ import { listed, quote, type Problem, type Report } from '../../diagnostics/repo
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { agentsUsedBy } from '../../program/control-flow.ts';
+import { guardrailsOf } from '../../program/trust.ts';
 
 /** `main`, or else the one agent that no other contains or calls. */
 export function findStart(
@@ -14,7 +15,7 @@ export function findStart(
       agentsUsedBy(agent, tools).filter((name) => name !== agent.name),
     ),
   );
-  for (const { name } of [...guardrails.input, ...guardrails.output]) named.add(name);
+  for (const { name } of guardrailsOf({ guardrails })) named.add(name);
   const free = [...agents.values()].filter(({ name }) => !named.has(name));
   const [only] = free;
   if (only && free.length === 1) return only.name;

@@ -2,11 +2,12 @@ import { quote, type Problem, type Report } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import type { Tool } from '../../program/tool.ts';
 import {
+  guardrailsOf,
+  REDACT_KINDS,
   sessionParametersOf,
   type Guardrail,
   type SessionValue,
   type Trust,
-  REDACT_KINDS,
 } from '../../program/trust.ts';
 import type { BotScope } from '../scope.ts';
 import { reportMissingTool } from '../tools/toolbox.ts';
@@ -117,7 +118,7 @@ function reportUnconfirmable(
   { report, toolbox }: BotScope,
 ): void {
   const scripts = [...agents.values()].filter((agent) => agent.type === 'script');
-  const judges = [...guardrails.input, ...guardrails.output].filter(({ kind }) => kind === 'tool');
+  const judges = guardrailsOf({ guardrails }).filter(({ kind }) => kind === 'tool');
   const unconfirmable = [
     ...scripts
       .map(({ run, span }) => ({ name: run, span }))

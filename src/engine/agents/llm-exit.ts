@@ -34,12 +34,10 @@ export interface AgentExit {
 
 export function exitTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
   const candidates = candidatesOf(turn.bot, turn.state.stack);
-  const hasArgs = openArgsOf(turn, agent).length > 0;
+  const args = openArgsOf(turn, agent);
+  const hasArgs = args.length > 0;
   const properties = Object.fromEntries(
-    openArgsOf(turn, agent).map(({ name, variable }) => [
-      name,
-      turn.bot.variables.get(variable)?.schema ?? {},
-    ]),
+    args.map(({ name, variable }) => [name, turn.bot.variables.get(variable)?.schema ?? {}]),
   );
   const finish: ToolOffer = {
     name: exitToolName(agent, 'finish'),

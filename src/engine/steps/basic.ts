@@ -36,9 +36,10 @@ export function questionOf(turn: Turn, { id, text, buttons }: InstructionOf<'say
 export function runSet(turn: Turn, place: Place, step: InstructionOf<'set'>): Outcome {
   const { variable, span } = step;
   const { value, from, sealed } = turn.state.values[variable] ?? { value: null, from: 'bot' };
-  const { shown, real } = evaluateShown(turn, step.value);
+  const revealed = revealing(turn);
+  const { shown, real } = evaluateShown(turn, revealed, step.value);
   const cause =
-    undecidable(revealing(turn), step.value) ??
+    undecidable(revealed, step.value) ??
     (isSensitive(turn.bot, variable) || isSame(shown, real)
       ? writeArg(turn, variable, real, 'bot')
       : writeArg(turn, variable, shown, 'bot', { sealed: turn.ports.vault.seal(real) }));
@@ -57,14 +58,15 @@ export function runSetSession(
     const cause = 'A session value can\'t be set inside a loop that has "concurrency".';
     return { kind: 'fail', span: step.span, cause };
   }
+  const revealed = revealing(turn);
   const values: JsonObject = {};
   for (const { name, value: expression, span } of step.values) {
-    const doubt = undecidable(revealing(turn), expression);
+    const doubt = undecidable(revealed, expression);
     if (doubt !== undefined) return { kind: 'fail', span, cause: doubt };
     const { value, error } = parseSessionValue(
       turn.bot,
       name,
-      evaluateShown(turn, expression).shown,
+      evaluateShown(turn, revealed, expression).shown,
     );
     if (error !== undefined) return { kind: 'fail', span, cause: `session.${name} ${error}` };
     // Every customer would get the same one.

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
-import type { Agent } from '../../program/bot.ts';
+import { agentBehind, type Agent } from '../../program/bot.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import type { Tool } from '../../program/tool.ts';
 import { parseArg, writeArg } from '../args.ts';
@@ -28,7 +28,7 @@ export function refuseCall(turn: Turn, caller: Agent, call: PreparedCall): Endin
 
 /** A kb agent that is used as a tool has no frame, so its caller waits for its `otherwise`. */
 export function otherwiseBefore(turn: Turn, { tool }: PreparedCall): Outcome | undefined {
-  const agent = tool.origin.kind === 'agent' ? turn.bot.agents.get(tool.name) : undefined;
+  const agent = agentBehind(turn.bot, tool);
   const isDue = agent?.type === 'kb' && !isAllowed(turn, agent) && hasOtherwiseToRun(turn, agent);
   return isDue ? { kind: 'otherwise', agent: agent.name } : undefined;
 }
@@ -105,7 +105,7 @@ function outcomeOf(
   idempotencyKey: string,
 ): Promise<ToolOutcome> {
   const { tool, args } = call;
-  const agent = tool.origin.kind === 'agent' ? turn.bot.agents.get(tool.name) : undefined;
+  const agent = agentBehind(turn.bot, tool);
   if (agent?.type === 'kb' && faultOf(turn, call) === undefined)
     return lookUp(turn, agent, caller, args);
   return dispatch(turn, call, { idempotencyKey, state: instanceOf(turn, tool) });

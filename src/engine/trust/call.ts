@@ -3,7 +3,7 @@ import { own, type Json, type JsonObject } from '../../json/json.ts';
 import { mapTextsIn } from '../../json/scrub.ts';
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
-import type { CompiledBot } from '../../program/bot.ts';
+import { agentBehind, type CompiledBot } from '../../program/bot.ts';
 import { sensitiveVariablesOf } from '../../program/hidden.ts';
 import { schemaOfArguments, type Tool } from '../../program/tool.ts';
 import { sessionParametersOf, takesSecrets } from '../../program/trust.ts';
@@ -106,7 +106,7 @@ function withRedacted(
 /** What the caller is told if the call may not run now. */
 export function refusalOf(turn: Turn, call: PreparedCall): string | undefined {
   const { tool, args, revealed, hidden, error } = call;
-  const agent = tool.origin.kind === 'agent' ? turn.bot.agents.get(tool.name) : undefined;
+  const agent = agentBehind(turn.bot, tool);
   // Any other agent gets a frame, and the scheduler tests its guard.
   if (agent?.type === 'kb' && !isAllowed(turn, agent)) return refusalText(turn, agent);
 

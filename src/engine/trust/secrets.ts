@@ -54,8 +54,12 @@ export function revealing(turn: Turn): Environment {
  * What a `set` writes where the value is not to be sensitive. It differs from the real one if it has a
  * tool's echo of a secret. A yes or no about that is no secret, and must be the true one.
  */
-export function evaluateShown(turn: Turn, expression: Expression): { shown: Json; real: Json } {
-  const real = evaluate(revealing(turn), expression);
+export function evaluateShown(
+  turn: Turn,
+  revealed: Environment,
+  expression: Expression,
+): { shown: Json; real: Json } {
+  const real = evaluate(revealed, expression);
   const isPlain = typeof real === 'boolean' || !hidesInput(turn.bot);
   return { shown: isPlain ? real : evaluate(turn, expression), real };
 }

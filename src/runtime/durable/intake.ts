@@ -1,6 +1,6 @@
 import type { TurnEvent } from '../../engine/events.ts';
 import { isJsonObject } from '../../json/json.ts';
-import { hidesInput } from '../../program/hidden.ts';
+import { hidesInput, UNREAD } from '../../program/hidden.ts';
 import type { StoredMessage } from '../../store/store.ts';
 import type { LoadedBot } from '../ports.ts';
 
@@ -8,9 +8,6 @@ import type { LoadedBot } from '../ports.ts';
  * A message is stored before the engine has found the secrets in it. So it is sealed whole as it comes
  * in, and when its turn commits, the text that the engine kept takes its place.
  */
-
-/** Stands for a message that has not been read yet, or never could be. */
-const UNREAD = '…';
 
 export function sealMessage({ bot, ports }: LoadedBot, message: StoredMessage): StoredMessage {
   const { input, args = null } = message;

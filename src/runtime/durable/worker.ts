@@ -159,11 +159,11 @@ export class Worker {
 
     return withAnySignal([this.#stopping.signal, loaded.closed], async (stopping) => {
       const observer = observe?.(lease);
+      const unread = keptMessage(lease.message, []);
       const emit = (event: TurnEvent): void => {
         observer?.event(event);
         if (event.type === 'end') return;
-        const message = keptMessage(lease.message, []);
-        this.#feed.publish(conversation, { kind: 'live', turn, message, attempt, event });
+        this.#feed.publish(conversation, { kind: 'live', turn, message: unread, attempt, event });
       };
       try {
         const state = await retryWhileUnavailable(

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { compileToRun } from '../../runtime/compile.ts';
 import { BotError } from '../../runtime/errors.ts';
+import { isPostgres } from '../../store/open.ts';
 import { hideDatabaseFromTools } from '../../tools/sandbox/secrets.ts';
 import { openServed } from '../bots.ts';
 import type { ServerContext } from '../context.ts';
-import { isPostgres, type ServeOptions } from '../options.ts';
+import type { ServeOptions } from '../options.ts';
 import { checkToolGrants, parseGrants, withGrantedLimits } from './grants.ts';
 
 type ConfineOptions = Pick<ServeOptions, 'paths' | 'store' | 'botOptions' | 'grant' | 'cap'>;

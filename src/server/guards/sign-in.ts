@@ -1,6 +1,7 @@
 import { parseSessionValue } from '../../engine/session.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
+import { identitiesOf } from '../../program/trust.ts';
 import { signedInVisitor } from '../../runtime/durable/visitor.ts';
 import { invalidJwt, type VerifiedJwt } from './jwt.ts';
 import { hashOf } from './tokens.ts';
@@ -50,9 +51,4 @@ export function visitorOf(token: string, signIn: SignIn | undefined): string {
   // The names too: otherwise a value would outlast the last JWT that gave it.
   const customer = [token, signIn.subject, signIn.identities, Object.keys(signIn.session)];
   return signedInVisitor(hashOf(token), hashOf(JSON.stringify(customer)), signIn.identities);
-}
-
-/** The session values that say who the customer is. */
-export function identitiesOf({ session }: CompiledBot): string[] {
-  return [...session].flatMap(([name, { isIdentity }]) => (isIdentity ? name : []));
 }

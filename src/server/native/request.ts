@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { FastifyRequest } from 'fastify';
+import { identitiesOf } from '../../program/trust.ts';
 import { inputFor } from '../../runtime/conversation.ts';
 import type { ConversationKey, StoredConversation, StoredMessage } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
 import { expiredJwt } from '../guards/jwt.ts';
-import { identitiesOf } from '../guards/sign-in.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import type { Viewer } from './events.ts';
 import { ID, listOf, QUESTION, strictObject, TEXT } from './schemas.ts';

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../json/json.ts';
+import { identitiesOf } from '../../program/trust.ts';
 import { isOtherCustomer } from '../../runtime/durable/visitor.ts';
 import { changesSession } from '../../runtime/initial-state.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
-import { identitiesOf, visitorOf } from '../guards/sign-in.ts';
+import { visitorOf } from '../guards/sign-in.ts';
 import { tokenOf } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import { SIGN_IN } from './conversation-schemas.ts';

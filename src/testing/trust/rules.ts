@@ -7,6 +7,7 @@ import { coerce } from '../../json/validate.ts';
 import { delegatesOf, otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { calleesOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
+import { guardrailsOf } from '../../program/trust.ts';
 import type { Exchange, TestConversation } from '../conversation.ts';
 import type { Failure } from '../fault.ts';
 import type { Expectation, TrustRule } from '../format/test.ts';
@@ -149,7 +150,7 @@ function agentsBehind(bot: CompiledBot, name: string, alone = bot.start): string
     otherwiseAgentOf(agent) ?? bot.start,
     'exit' in agent && agent.exit?.kind === 'agent' ? agent.exit.agent : bot.start,
   ]);
-  const judges = [...bot.guardrails.input, ...bot.guardrails.output].map((each) => each.name);
+  const judges = guardrailsOf(bot).map((each) => each.name);
   const open = closure([alone, ...ways, ...judges], (from) => (from === name ? [] : next(from)));
   return [...closure([name], next)].filter((agent) => agent === name || !open.has(agent));
 }
