@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../json/json.ts';
 import type { ModelReply, ModelRequest, Usage } from './ports.ts';
+import type { Escalation } from './state.ts';
 
 /** All that happens in a turn, in order. Every turn's last event is `end`. */
 export type TurnEvent =
@@ -13,6 +14,8 @@ export type TurnEvent =
       buttons?: string[];
       question?: string;
       sources?: string[];
+      /** The person who wrote it. Its `agent` is then empty. */
+      author?: string;
     }
   /** The next message answers it. `text` is the question with the exact arguments. */
   | {
@@ -37,6 +40,9 @@ export type TurnEvent =
       on: 'input' | 'output';
       verdict: 'pass' | 'replace' | 'block';
     }
+  | EscalationEvent
+  /** It has come from outside, or was scheduled. One that `isHeld` is handled when the bot is back. */
+  | { type: 'event'; name: string; args: JsonObject; isHeld?: true }
   | { type: 'route'; from: string; to: string }
   | { type: 'arg'; agent: string; arg: string; value: Json }
   | { type: 'tool_call'; agent: string; id: string; tool: string; args: JsonObject }
@@ -82,8 +88,17 @@ export type TurnEvent =
   | { type: 'error'; fault: 'model' | 'bot' | 'input'; text: string; completed?: string[] }
   | {
       type: 'end';
-      /** `ended`: the conversation is over, and a further message starts the bot again. */
-      status: 'waiting' | 'ended' | 'interrupted' | 'failed';
+      /**
+       * `ended`: the conversation is over, and a further message starts the bot again. `escalated`:
+       * it waits for a person, or has one.
+       */
+      status: 'waiting' | 'ended' | 'interrupted' | 'failed' | 'escalated';
+      /** Who has the conversation. */
+      person?: string;
+      /** The tasks that have got their outcome in this turn, and then those that are open. */
+      tasks?: TaskReport[];
+      /** The turn's message, as it is kept, if nothing understood it. */
+      misunderstood?: string;
       /** The id of the question that is open now. */
       question?: string;
       /** The open question asks for a sensitive value, so the user's typing should be hidden. */
@@ -96,6 +111,40 @@ export type TurnEvent =
       tokens: Usage;
       ms: number;
     };
+
+export type EscalationEvent = { type: 'escalation' } & (
+  | ({ status: 'waiting' } & Pick<Escalation, 'queue' | 'summary' | 'tasks'>)
+  /** Without a `queue`, the bot had not asked for anyone. */
+  | ({ status: 'taken'; author: string } & Pick<Escalation, 'queue' | 'summary' | 'tasks'>)
+  /** `expired`: no one came in time. */
+  | { status: 'released' | 'expired'; queue?: string; author?: string }
+  /** The input did nothing, because `person` has the conversation. */
+  | { status: 'refused'; person: string }
+);
+
+export const TASK_OUTCOMES = [
+  'completed',
+  'cancelled',
+  'failed',
+  'gave_up',
+  'escalated',
+  'abandoned',
+] as const;
+
+export type TaskOutcome = (typeof TASK_OUTCOMES)[number];
+
+/** A task at the end of a turn. It holds nothing that a user has said. */
+export interface TaskReport {
+  /** Unique in its conversation. */
+  id: string;
+  agent: string;
+  /** Missing while it is open. */
+  outcome?: TaskOutcome;
+  /** Where it stands or stopped, in the author's words, as in `ask: email`. A completed one has none. */
+  step?: string;
+  /** It is open and waits for an event, so the user's silence does not abandon it. */
+  awaitsEvent?: true;
+}
 
 /** With `trace` on: what a message was taken to mean, and why. */
 export interface ReadingEvent {

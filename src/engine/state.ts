@@ -49,6 +49,21 @@ export interface State {
   instances?: Record<string, JsonObject>;
   /** When an exit policy next acts, and how many times it has since the user last spoke. */
   timer?: { at: number; fired: number };
+  /** Set while it waits for a person or has one. The bot is silent meanwhile. */
+  escalation?: Escalation;
+}
+
+export interface Escalation {
+  /** Missing if a person took over unasked. */
+  queue?: string;
+  since: number;
+  /** When it fails, if no one has come. */
+  until?: number;
+  /** Who has the conversation. */
+  person?: string;
+  summary: string;
+  /** The tasks that were open, the latest first. A sensitive arg holds its placeholder. */
+  tasks: { agent: string; title: string; args: JsonObject; question?: string }[];
 }
 
 export interface Summary {

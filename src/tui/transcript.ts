@@ -144,6 +144,8 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
       return append({ ...transcript, verdicts: [] }, said, ...transcript.verdicts);
     }
     case 'step':
+    case 'escalation':
+    case 'event':
       return transcript;
     case 'progress':
       return { ...transcript, progress: event.done < event.total ? event : undefined };

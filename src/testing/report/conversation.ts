@@ -104,6 +104,10 @@ function linesOf(event: TurnEvent): TranscriptLine[] {
       return ['ambiguous', 'none', 'unclear', 'invalid'].includes(event.intent)
         ? readingLines(event).flatMap(detail)
         : [];
+    case 'escalation':
+      return detail(`escalation: ${event.status}`);
+    case 'event':
+      return detail(`event ${event.name}(${argumentsText(event.args)})`);
     case 'route':
       return detail(`${event.from} → ${event.to}`);
     case 'arg':

@@ -38,6 +38,7 @@ const LABELS: Partial<Record<TraceEvent['type'], string>> = { reading: 'read', g
 const LABEL_WIDTH = 8;
 const ENDINGS = {
   waiting: [],
+  escalated: ['escalated'],
   ended: ['the conversation is over; a message starts it again'],
   interrupted: ['interrupted'],
   failed: ['failed'],
