@@ -107,6 +107,8 @@ export type TurnEvent =
       dropped?: true;
       /** For a bot with `languages`: the one that the turn was in. */
       language?: string;
+      /** For a stored or served turn: the version of the bot that answered. */
+      version?: string;
       modelCalls: number;
       tokens: Usage;
       ms: number;

@@ -9,6 +9,7 @@ import { initialState } from './initial-state.ts';
 import { MemoryBackend } from './memory-backend.ts';
 import type { BotOptions, ConversationOptions } from './options.ts';
 import { openPorts, type LoadedBot } from './ports.ts';
+import { versionOf } from './version.ts';
 
 /** A loaded bot. It serves any number of conversations. */
 export interface Bot {
@@ -36,7 +37,16 @@ export async function loadBot(source: BotSource, options: BotOptions = {}): Prom
   const warnings = [...runnable.warnings, ...(await opened.connect())];
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const loaded = { bot: compiled, ports: opened.ports, closed: closing.signal };
+  let version: Promise<string> | undefined;
+  const loaded = {
+    bot: compiled,
+    ports: opened.ports,
+    closed: closing.signal,
+    // It reads every document, so it waits until a store asks.
+    get version() {
+      return (version ??= versionOf(runnable));
+    },
+  };
 
   const bot: Bot = {
     name: compiled.name,

@@ -20,7 +20,10 @@ export type Listener = (event: TurnEvent) => void;
 /** An input with its options. It is plain JSON, so a store can queue it for any process. */
 export type TurnRequest = Omit<StoredMessage, 'id' | 'traceparent'>;
 
-export type DriverContext = Pick<TurnContext, 'bot' | 'ports' | 'trace' | 'signal' | 'emit'>;
+export type DriverContext = Pick<TurnContext, 'bot' | 'ports' | 'trace' | 'signal' | 'emit'> & {
+  /** The bot's, for the turn's `end`. */
+  version?: string;
+};
 
 export type RunEngine = (state: State, ports: Ports) => Promise<State>;
 
@@ -77,6 +80,7 @@ export class TurnDriver {
     const events: TurnEvent[] = [];
     const ends: TurnEvent[] = [];
     const emit = (event: TurnEvent): void => {
+      if (event.type === 'end' && context.version) event = { ...event, version: context.version };
       if (event.type === 'end')
         return void ends.push({ ...event, ...(bot.language && { language: bot.language.tag }) });
       if (isStored(event)) events.push(event);

@@ -21,6 +21,8 @@ import { createVault } from './vault.ts';
 export interface LoadedBot {
   bot: CompiledBot;
   ports: Ports;
+  /** See `version.ts`. A bot that a store runs has one. */
+  readonly version?: string | Promise<string>;
   /** Aborts when the bot is closed, which stops its turns and summaries. */
   closed?: AbortSignal;
 }

@@ -4,6 +4,7 @@ import { UsageError } from '../runtime/errors.ts';
 import type { BotOptions } from '../runtime/options.ts';
 import { openPorts } from '../runtime/ports.ts';
 import { keyFor } from '../runtime/vault.ts';
+import { versionOf } from '../runtime/version.ts';
 import { isPostgres } from '../store/open.ts';
 import type { ServedBot, ServerContext } from './context.ts';
 import { Refusal } from './refusals.ts';
@@ -20,6 +21,7 @@ export async function openServed(runnable: RunnableBot): Promise<ServedBot> {
   return {
     bot: runnable.bot,
     ports: opened.ports,
+    version: await versionOf(runnable),
     runnable: { ...runnable, warnings },
     digestKey,
     close: () => opened.close(),

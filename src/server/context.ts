@@ -35,6 +35,7 @@ declare module 'fastify' {
 }
 
 export interface ServedBot extends LoadedBot {
+  version: string;
   runnable: RunnableBot;
   /** For a bot that hides input: the key for digests of what its users wrote. */
   digestKey?: Buffer;

@@ -34,7 +34,7 @@ export async function findDocuments(
 }
 
 /** The file at `root`, or the files under it, by name. None is opened. */
-async function findFiles(
+export async function findFiles(
   root: string,
   { folder: botFolder, indexFolder }: { folder: string; indexFolder?: string },
   work: Work,

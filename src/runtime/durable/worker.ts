@@ -172,12 +172,14 @@ export class Worker {
         );
         const leased = new LeasedTurn(lease, state, { store: this.#store, loaded, stopping, warn });
         const { bot, ports } = loaded;
+        const version = await loaded.version;
         const events = isForEarlierCustomer(lease)
           ? await leased.drop()
           : await withAnySignal([stopping, interrupt.signal, sender], (signal) =>
               this.#driver.run(openMessage(loaded, lease.message), leased, {
                 bot,
                 ports,
+                version,
                 trace,
                 signal,
                 emit,

@@ -7,6 +7,7 @@ import { compileToRun, type RunnableBot } from '../../runtime/compile.ts';
 import { BotError, formatAll } from '../../runtime/errors.ts';
 import type { BotOptions } from '../../runtime/options.ts';
 import { openPorts } from '../../runtime/ports.ts';
+import { versionOf } from '../../runtime/version.ts';
 import { troupeHome } from '../../system/home.ts';
 import { realPath } from '../../tools/paths.ts';
 import type { ServedBot } from '../context.ts';
@@ -39,11 +40,12 @@ export async function openZip(
     const isNamed = checked.bot.settings.some(({ path }) => path.join('.') === 'bot_name');
     const name = nameFor(isNamed ? checked.bot.name : undefined);
     const kept = join(home, 'kept', folderNameOf(name));
+    const version = await versionOf(checked);
     const runnable = withDataFolder(kept, name, checked);
     const world = await openPorts(runnable, join(kept, 'facts.jsonl'));
     await world.connect();
     const close = (): Promise<void> => world.close().finally(remove);
-    return { bot: runnable.bot, ports: world.ports, runnable, close };
+    return { bot: runnable.bot, ports: world.ports, version, runnable, close };
   } catch (error) {
     await remove();
     throw error;

@@ -63,6 +63,7 @@ function turnLog(lease: Lease, { log, redactor, traceId }: TurnLogOptions): Turn
   const spent = { modelCalls: 0, toolCalls: 0, tokens: { input: 0, output: 0, cached: 0 } };
   // With no end, the process is stopping or has lost its lease.
   let status = 'abandoned';
+  let version: string | undefined;
   return {
     event(event) {
       if (event.type === 'tool_call') {
@@ -83,13 +84,13 @@ function turnLog(lease: Lease, { log, redactor, traceId }: TurnLogOptions): Turn
         const text = redactor.withoutPrivateData(event.text);
         log.error({ ...about, fault: event.fault, text }, 'turn error');
       } else if (event.type === 'end') {
-        status = event.status;
+        ({ status, version } = event);
         spent.modelCalls = event.modelCalls;
         spent.tokens = event.tokens;
       }
     },
     close() {
-      log.info({ ...about, status, ...spent, ms: Date.now() - acceptedAt }, 'turn');
+      log.info({ ...about, version, status, ...spent, ms: Date.now() - acceptedAt }, 'turn');
     },
   };
 }

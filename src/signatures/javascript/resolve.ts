@@ -33,7 +33,7 @@ export function importedModule(
   return module;
 }
 
-function candidatesFor(path: string): string[] {
+export function candidatesFor(path: string): string[] {
   const endings = ['.ts', '.js', '.mts', '.mjs', '.cts', '.cjs', '.d.ts', '/index.ts', '/index.js'];
   return [
     path,
