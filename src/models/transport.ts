@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { parseJson } from '../json/json.ts';
-import { sendRequest, type HttpResponse } from '../system/http.ts';
+import { retryAfterMs, sendRequest, type HttpResponse } from '../system/http.ts';
 import type { Endpoint } from './endpoint.ts';
 import { BILLING, parseErrorBody } from './failure.ts';
 import { DEFAULTS } from './providers.ts';
@@ -96,9 +96,7 @@ function asError(response: HttpResponse, text: string): Response {
 }
 
 function retryAfterSeconds(headers: Headers): number {
-  const after = headers.get('retry-after') ?? '';
-  const milliseconds = Number(headers.get('retry-after-ms'));
-  return milliseconds / 1000 || Number(after) || (Date.parse(after) - Date.now()) / 1000 || 0;
+  return (Number(headers.get('retry-after-ms')) || retryAfterMs(headers)) / 1000;
 }
 
 /** Some servers answer a request for a stream with one whole body, or label a stream as JSON. */

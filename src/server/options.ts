@@ -16,6 +16,8 @@ export interface ServeSettings {
   allowOrigin?: string[];
   /** Addresses or ranges, with commas between. */
   trustProxy?: string;
+  /** Where escalations and outcomes are reported. */
+  webhook?: string;
   /** In seconds, as is `drain`. */
   expire?: number;
   drain: number;

@@ -24,6 +24,7 @@ import { openaiRoutes } from './openai/routes.ts';
 import { startTelemetry, type Telemetry } from './ops/telemetry.ts';
 import { checkOptions, type ServeOptions } from './options.ts';
 import { pages } from './pages.ts';
+import { createWebhookSender, webhookEndpointOf, type WebhookEndpoint } from './webhooks.ts';
 import { workbenchRoutes } from './workbench/routes.ts';
 
 const ROUTES: Routes[] = [
@@ -51,6 +52,7 @@ export interface Server {
 
 export async function startServer(options: ServeOptions): Promise<Server> {
   checkOptions(options);
+  const endpoint = webhookEndpointOf(options);
   const verifyJwt = await createJwtVerifier(options.env);
   const bots = new BotRegistry();
   let server: RunningServer | undefined;
@@ -60,7 +62,7 @@ export async function startServer(options: ServeOptions): Promise<Server> {
     logConsoleErrors(app.log);
     const telemetry = await startTelemetry(app, bots.byName);
     server = new RunningServer(options, app, bots, telemetry, await connectStore(options.store));
-    await server.start(verifyJwt);
+    await server.start(verifyJwt, endpoint);
     return server;
   } catch (error) {
     await (server ? server.drain() : bots.close());
@@ -126,7 +128,7 @@ class RunningServer implements Server {
     return this.#bots.byName;
   }
 
-  async start(verifyJwt: JwtVerifier): Promise<void> {
+  async start(verifyJwt: JwtVerifier, endpoint: WebhookEndpoint | undefined): Promise<void> {
     const app = this.#app;
     const context = this.#context;
     const named = [...this.bots.values()];
@@ -141,6 +143,7 @@ class RunningServer implements Server {
     await workbenchRoutes(app, context);
     for (const routes of ROUTES) await app.register(async (scope) => routes(scope, context));
 
+    if (endpoint) await context.runtime.store.startWebhooks(createWebhookSender(endpoint, context));
     const url = await listen(app, context.options);
     await context.runtime.startJobs(createDeliveryHandler(context));
     app.log.level = 'info';

@@ -13,6 +13,17 @@ export class LeaseLost extends Error {
   override name = 'LeaseLost';
 }
 
+/** A job failed, and is not to run again for at least `waitMs`. */
+export class RetryLater extends Error {
+  override name = 'RetryLater';
+  readonly waitMs: number;
+
+  constructor(cause: string, waitMs: number) {
+    super(cause);
+    this.waitMs = waitMs;
+  }
+}
+
 /** A unique index refused a row. */
 export class UniqueViolation extends Error {
   override name = 'UniqueViolation';

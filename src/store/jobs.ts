@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dialect, Driver } from './driver.ts';
+import { RetryLater } from './errors.ts';
 import type { Heartbeat } from './heartbeat.ts';
 import { repeat } from './repeat.ts';
 import { isExpired, keyOf } from './rows.ts';
 import { sql, type Sql } from './sql.ts';
 import type { ConversationKey, JobHandlers } from './store.ts';
 
-/** After its nth failure a job waits e^n seconds, six hours at most. 14 attempts take 28 hours. */
+/** They take about 29 hours. */
 const MAX_ATTEMPTS = 14;
+const MAX_BACKOFF_MS = 6 * 60 * 60_000;
+const JITTER = 0.1;
 const CONCURRENCY = 16;
 const TICK_MS = 50;
 /** A job that outlasts this at a shutdown is left to another process. */
@@ -20,6 +23,15 @@ const ORDER_CHECK_MS = 100;
 type Job =
   | { kind: 'timer'; stateId: string; at: number }
   | { kind: 'deliver'; stateId: string; turn: number };
+
+/** Jobs of one sort. Each lane has a runner of its own, so one that is stuck holds up no other. */
+export interface JobLane {
+  name: 'turns' | 'webhooks';
+  /** A condition on the jobs that this process can run. */
+  only?: Sql;
+  /** `again`: the job has more to do. It rejects to be retried after a backoff. */
+  run(job: string, attempts: number): Promise<'done' | 'again'>;
+}
 
 interface JobRow {
   name: string;
@@ -48,22 +60,22 @@ export function expediteNextDelivery({ now }: Dialect): Sql {
 }
 
 /**
- * Polls the table of jobs and runs those that are due. A job is leased as a turn is: it belongs
+ * Polls a lane of jobs and runs those that are due. A job is leased as a turn is: it belongs
  * to its `holder` for as long as that process has a heartbeat.
  */
 export class JobRunner {
   readonly #driver: Driver;
   readonly #heartbeat: Heartbeat;
-  readonly #handlers: JobHandlers;
+  readonly #lane: JobLane;
   /** By name. These promises never reject. */
   readonly #running = new Map<string, Promise<unknown>>();
   readonly #stopPolling: () => Promise<void>;
   #nextPollAt = 0;
 
-  constructor(driver: Driver, heartbeat: Heartbeat, handlers: JobHandlers) {
+  constructor(driver: Driver, heartbeat: Heartbeat, lane: JobLane) {
     this.#driver = driver;
     this.#heartbeat = heartbeat;
-    this.#handlers = handlers;
+    this.#lane = lane;
     this.#stopPolling = repeat(TICK_MS, (stopping) => this.#poll(stopping));
   }
 
@@ -104,47 +116,71 @@ export class JobRunner {
     const { dialect } = this.#driver;
     const running = Object.fromEntries([...this.#running.keys()].map((name) => [name, true]));
     return sql`SELECT name FROM troupe_jobs
-      WHERE due_at <= ${dialect.now}
+      WHERE lane = ${this.#lane.name} AND due_at <= ${dialect.now}
         AND (holder = ${this.#heartbeat.process} OR ${this.#heartbeat.hasNoLiveHolder()})
         AND name NOT IN (SELECT key FROM ${dialect.rows(JSON.stringify(running))})
-        ${this.#handlers.deliver ? sql`` : sql`AND name NOT LIKE 'deliver:%'`}
+        AND ${this.#lane.only ?? sql`true`}
       ORDER BY due_at LIMIT ${CONCURRENCY - this.#running.size}`;
   }
 
   async #run({ name, job, attempts }: JobRow): Promise<void> {
-    const isLast = attempts >= MAX_ATTEMPTS;
-    const isDone = await this.#handle(parseJob(job), isLast).then(
-      () => true,
-      () => isLast,
-    );
-    const backoffMs = Math.round(Math.exp(Math.min(attempts, 10)) * 1000);
-    // If the job has been replaced or taken over meanwhile, this matches nothing.
+    const { now } = this.#driver.dialect;
+    const result = await this.#lane.run(job, attempts).catch((error: unknown) => ({ error }));
+    // If the job has been taken over meanwhile, or its timer replaced, this matches nothing.
     const isHeld = sql`name = ${name} AND holder = ${this.#heartbeat.process}`;
-    await this.#driver.execute(
-      isDone
-        ? sql`DELETE FROM troupe_jobs WHERE ${isHeld}`
-        : sql`UPDATE troupe_jobs SET holder = NULL, due_at = ${this.#driver.dialect.now} + ${backoffMs}
-            WHERE ${isHeld}`,
-    );
+    const deleteUnchanged = sql`DELETE FROM troupe_jobs WHERE ${isHeld} AND job = ${job} RETURNING name`;
+    if (result !== 'done' || (await this.#driver.execute(deleteUnchanged)).length === 0) {
+      const next =
+        typeof result === 'string'
+          ? sql`attempts = 0, due_at = ${now}`
+          : sql`due_at = ${now} + ${backoffMs(attempts, result.error)}`;
+      await this.#driver.execute(
+        sql`UPDATE troupe_jobs SET holder = NULL, ${next} WHERE ${isHeld}`,
+      );
+    }
     this.wake();
   }
+}
 
-  async #handle(job: Job, isLast: boolean): Promise<void> {
-    const key = await this.#conversationOf(job);
+/** After its nth failure a job waits e^n seconds. The jitter spreads jobs that failed together. */
+function backoffMs(attempts: number, error: unknown): number {
+  const askedMs = error instanceof RetryLater ? error.waitMs : 0;
+  const ms = Math.min(Math.max(Math.exp(attempts) * 1000, askedMs), MAX_BACKOFF_MS);
+  return Math.round(ms * (1 + Math.random() * JITTER));
+}
+
+/** Timers, and replies to channels. */
+export function turnLane(driver: Driver, handlers: JobHandlers): JobLane {
+  async function handle(job: Job, isLast: boolean): Promise<void> {
+    const key = await conversationOf(job);
     if (!key) return;
-    if (job.kind === 'timer') await this.#handlers.timer(key, job.at);
-    else await this.#handlers.deliver?.(key, job.turn, { isLast });
+    if (job.kind === 'timer') await handlers.timer(key, job.at);
+    else await handlers.deliver?.(key, job.turn, { isLast });
   }
 
   /** Undefined if the conversation is gone. */
-  async #conversationOf(job: Job): Promise<ConversationKey | undefined> {
+  async function conversationOf(job: Job): Promise<ConversationKey | undefined> {
     for (let check = 1; ; check++) {
-      const [row] = await this.#driver.read<ConversationKey & { delivered: number }>(sql`
+      const [row] = await driver.read<ConversationKey & { delivered: number }>(sql`
         SELECT bot, id, delivered FROM troupe_conversations
-        WHERE state_id = ${job.stateId} AND NOT ${isExpired(this.#driver.dialect)}`);
+        WHERE state_id = ${job.stateId} AND NOT ${isExpired(driver.dialect)}`);
       const isEarly = row && job.kind === 'deliver' && row.delivered < job.turn - 1;
       if (!isEarly || check === ORDER_CHECKS) return row && keyOf(row);
       await sleep(ORDER_CHECK_MS);
     }
   }
+
+  return {
+    name: 'turns',
+    ...(!handlers.deliver && { only: sql`name NOT LIKE 'deliver:%'` }),
+    async run(job, attempts) {
+      const isLast = attempts >= MAX_ATTEMPTS;
+      try {
+        await handle(parseJob(job), isLast);
+      } catch (error) {
+        if (!isLast) throw error;
+      }
+      return 'done';
+    },
+  };
 }

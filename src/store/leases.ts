@@ -5,6 +5,7 @@ import type { Driver } from './driver.ts';
 import { LeaseLost } from './errors.ts';
 import type { Heartbeat } from './heartbeat.ts';
 import { scheduleJob } from './jobs.ts';
+import { noticesOf } from './notices.ts';
 import {
   addEntries,
   addSummaries,
@@ -25,6 +26,7 @@ import {
   type TurnCommit,
   type TurnStore,
 } from './store.ts';
+import { queueWebhooks } from './webhooks.ts';
 
 export type Leases = Pick<
   TurnStore,
@@ -41,11 +43,18 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
   const isHeld = ({ conversation, turn }: Lease): Sql =>
     sql`state_id = ${escaped(conversation.state.id)} AND holder = ${process} AND answered = ${turn - 1}`;
 
-  function jobsAfter({ conversation, turn }: Lease, { state: { timer } }: TurnCommit): Sql[] {
+  function jobsAfter({ conversation, turn, message }: Lease, { state, events }: TurnCommit): Sql[] {
+    const { timer } = state;
     const stateId = escaped(conversation.state.id);
     return [
       ...(timer ? [scheduleJob(dialect, { kind: 'timer', stateId, at: timer.at })] : []),
       ...(conversation.channel ? [scheduleJob(dialect, { kind: 'deliver', stateId, turn })] : []),
+      ...queueWebhooks(
+        dialect,
+        stateId,
+        noticesOf(conversation.state, message.input, events),
+        turn,
+      ),
     ];
   }
 

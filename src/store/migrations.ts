@@ -47,11 +47,29 @@ END $$;
 /** A state's `epoch`, so that a late summary of the last customer's is not saved for the next. */
 const EPOCHS = 'ALTER TABLE troupe_conversations ADD COLUMN epoch integer NOT NULL DEFAULT 0;';
 
+/** Webhooks that are still to be sent, and a lane of their own among the jobs. */
+const webhookTables = (serial: string, name: string): string => `
+ALTER TABLE troupe_jobs ADD COLUMN lane text NOT NULL DEFAULT 'turns';
+DROP INDEX troupe_due;
+CREATE INDEX troupe_due ON troupe_jobs (lane, due_at);
+CREATE TABLE troupe_subscriptions (name text PRIMARY KEY, alive_until bigint NOT NULL);
+CREATE TABLE troupe_webhooks (
+  place ${serial},
+  state_id ${name} NOT NULL REFERENCES troupe_conversations ON DELETE CASCADE,
+  turn integer,
+  queued_at bigint NOT NULL,
+  webhook text NOT NULL
+);
+CREATE INDEX troupe_unsent ON troupe_webhooks (state_id, place);
+`;
+const SQLITE_WEBHOOKS = webhookTables('integer PRIMARY KEY AUTOINCREMENT', 'text');
+const POSTGRES_WEBHOOKS = webhookTables('bigserial PRIMARY KEY', 'text COLLATE "C"');
+
 /** A migration that has been released never changes what it leaves behind. Add another. */
 export const MIGRATIONS: Record<DatabaseKind, string[]> = {
   // Version 2 changes no table. It keeps out 0.1.0, which would misread today's states.
-  sqlite: [firstTables('sqlite') + SQLITE_QUEUES, '', EPOCHS],
-  postgres: [firstTables('postgres'), POSTGRES_JOBS, EPOCHS],
+  sqlite: [firstTables('sqlite') + SQLITE_QUEUES, '', EPOCHS, SQLITE_WEBHOOKS],
+  postgres: [firstTables('postgres'), POSTGRES_JOBS, EPOCHS, POSTGRES_WEBHOOKS],
 };
 
 /** The SQL that brings a store up from this version, for one transaction. Empty if it is current. */

@@ -5,12 +5,13 @@ import { deploymentsIn } from './deployments.ts';
 import type { Driver } from './driver.ts';
 import { StoreError } from './errors.ts';
 import { Heartbeat } from './heartbeat.ts';
-import { JobRunner } from './jobs.ts';
+import { JobRunner, turnLane } from './jobs.ts';
 import { leasesIn } from './leases.ts';
 import { repeat } from './repeat.ts';
 import { sql } from './sql.ts';
 import type { Store } from './store.ts';
 import { turnsIn } from './turns.ts';
+import { RENEW_SUBSCRIPTION_MS, subscribe, webhookLane } from './webhooks.ts';
 
 const LEASE_MS = 6000;
 const SWEEP_MS = 1000;
@@ -30,6 +31,7 @@ export async function connectStore(location: string, options: ConnectOptions = {
   const stops: (() => Promise<void>)[] = [];
   const leases = leasesIn(driver, heartbeat, notifier);
   let runner: JobRunner | undefined;
+  let webhookRunner: JobRunner | undefined;
   let closed: Promise<void> | undefined;
 
   async function close(): Promise<void> {
@@ -45,15 +47,25 @@ export async function connectStore(location: string, options: ConnectOptions = {
     async commit(lease, result) {
       const committed = await leases.commit(lease, result);
       if (lease.conversation.channel) runner?.wake();
+      webhookRunner?.wake();
       return committed;
     },
     ...deploymentsIn(driver, notifier),
     async startJobs(handlers) {
       await heartbeat.start();
-      const jobs = (runner = new JobRunner(driver, heartbeat, handlers));
+      const jobs = (runner = new JobRunner(driver, heartbeat, turnLane(driver, handlers)));
       const sweep = (): Promise<unknown> =>
         Promise.allSettled([handlers.recover(), deleteExpired()]);
       stops.push(() => jobs.stop(), repeat(SWEEP_MS, sweep));
+    },
+    async startWebhooks(send) {
+      await heartbeat.start();
+      await subscribe(driver);
+      const jobs = (webhookRunner = new JobRunner(driver, heartbeat, webhookLane(driver, send)));
+      stops.push(
+        () => jobs.stop(),
+        repeat(RENEW_SUBSCRIPTION_MS, () => subscribe(driver)),
+      );
     },
     watch: (listener) => notifier.watch(listener),
     async ping() {

@@ -3,6 +3,7 @@ import type { ModelReply, Passage, ToolOutcome } from '../engine/ports.ts';
 import type { State, Summary, TranscriptEntry } from '../engine/state.ts';
 import type { Input } from '../engine/turn.ts';
 import type { JsonObject } from '../json/json.ts';
+import type { Notice } from './notices.ts';
 
 /**
  * Where conversations are kept. Any number of processes may share one. Each method is atomic, holds
@@ -11,6 +12,8 @@ import type { JsonObject } from '../json/json.ts';
 export interface Store extends ConversationStore, TurnStore, DeploymentStore {
   /** Starts running jobs and deleting expired conversations. A job is retried if it rejects or its process dies. */
   startJobs(handlers: JobHandlers): Promise<void>;
+  /** Has every process on the store queue webhooks from now on, and starts sending them. */
+  startWebhooks(send: SendWebhook): Promise<void>;
   /** Reports other processes' changes, and every deletion. Returns a function that stops it. */
   watch(listener: (change: StoreChange) => void): () => void;
   ping(): Promise<void>;
@@ -88,6 +91,19 @@ export interface JobHandlers {
   /** Called every second, to take over abandoned turns. */
   recover(): Promise<void>;
 }
+
+export interface Webhook {
+  /** The same for each attempt. */
+  id: string;
+  key: ConversationKey;
+  notice: Notice;
+  queuedAt: number;
+  /** The turn that caused it, if one did. */
+  turn?: AnsweredTurn;
+}
+
+/** It rejects to have the webhook sent again, before any later one of its conversation. */
+export type SendWebhook = (webhook: Webhook) => Promise<void>;
 
 export type StoreChange =
   | { kind: 'answered' | 'deleted'; key: ConversationKey }

@@ -100,3 +100,15 @@ export async function sendRequest(url: string | URL, request: HttpRequest): Prom
   });
   return { ok: response.ok, status: response.status, headers: response.headers, body };
 }
+
+/** Why a request failed, for a log. Not the error's message, which may quote a URL that is itself a secret. */
+export function faultOf(error: unknown): string {
+  if (!(error instanceof HttpError)) return 'unknown';
+  return error.kind === 'timeout' ? 'TimeoutError' : (error.code ?? 'TypeError');
+}
+
+/** The wait that Retry-After asks for, in seconds or as a date. 0 if it asks for none. */
+export function retryAfterMs(headers: Headers): number {
+  const value = headers.get('retry-after') ?? '';
+  return Math.max(Number(value) * 1000 || Date.parse(value) - Date.now() || 0, 0);
+}

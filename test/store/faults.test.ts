@@ -41,6 +41,7 @@ describe('sqlite', () => {
       { version: 1 },
       { version: 2 },
       { version: 3 },
+      { version: 4 },
     ]);
     expect(await store.entries('first', 0, 9)).toEqual([{ kind: 'user', text: 'Hello' }]);
     expect(await store.deployment('bank')).toEqual(new Uint8Array([80, 75]));
@@ -129,7 +130,12 @@ describe('postgres', () => {
         ('sweep', '{}', now(), 0, NULL)`,
     );
     await open(place);
-    expect(await select(place, 'SELECT * FROM troupe_jobs ORDER BY due_at')).toEqual([
+    expect(
+      await select(
+        place,
+        'SELECT name, job, due_at, attempts, holder FROM troupe_jobs ORDER BY due_at',
+      ),
+    ).toEqual([
       { name: 'deliver:locked:1', job: '{"turn":1}', due_at: '1000', attempts: 14, holder: 'old' },
       { name: 'deliver:retrying:2', job: '{"turn":2}', due_at: '2000', attempts: 3, holder: null },
       { name: 'timer:pending', job: '{"at":4001}', due_at: '4001', attempts: 0, holder: null },

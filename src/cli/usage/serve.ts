@@ -34,6 +34,7 @@ export function addServe(program: Command, signal: AbortSignal): void {
       repeatable(origin),
     )
     .option('--trust-proxy <addresses>', 'believe X-Forwarded-For from these addresses or ranges')
+    .option('--webhook <url>', 'post escalations and outcomes here; set TROUPE_WEBHOOK_SECRET')
     .option('--expire <duration>', 'delete conversations that are idle so long, as 30d', duration)
     .addOption(
       new Option('--max-body <size>', 'the largest request or socket frame')

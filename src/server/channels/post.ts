@@ -1,6 +1,6 @@
 import { text as readText } from 'node:stream/consumers';
 import type { JsonObject } from '../../json/json.ts';
-import { HttpError, sendRequest } from '../../system/http.ts';
+import { faultOf, retryAfterMs, sendRequest } from '../../system/http.ts';
 
 const TIMEOUT_MS = 15_000;
 
@@ -30,10 +30,10 @@ export async function post(
     );
   }
   const { status, text, headers } = await exchange(url, body, token).catch((error: unknown) => {
-    throw new SendError(`The service was not reached (${codeOf(error)}).`, { isTransient: true });
+    throw new SendError(`The service was not reached (${faultOf(error)}).`, { isTransient: true });
   });
   if (status !== 408 && status !== 429 && status < 500) return { status, text };
-  const waitMs = 1000 * Math.max(Number(headers.get('retry-after')) || 0, 0);
+  const waitMs = retryAfterMs(headers);
   throw new SendError(`The service answered ${status}.`, { isTransient: true, waitMs });
 }
 
@@ -62,10 +62,4 @@ async function exchange(
     text: await readText(response.body),
     headers: response.headers,
   };
-}
-
-/** Not the error's message, which may quote a URL that is itself the secret. */
-function codeOf(error: unknown): string {
-  if (!(error instanceof HttpError)) return 'unknown';
-  return error.kind === 'timeout' ? 'TimeoutError' : (error.code ?? 'TypeError');
 }

@@ -79,8 +79,12 @@ function notTakenOf({ message, events }: AnsweredTurn, bot: CompiledBot): NotTak
 function userEventOf({ id, input }: StoredMessage, isHidden: boolean): ClientEvent[] {
   if (input.kind !== 'message') return [];
   if (isHidden) return [{ type: 'user', id, text: '' }];
-  const [, title] = /^\s*\/click:(.*)$/s.exec(input.text) ?? [];
-  return [{ type: 'user', id, text: title?.trim() ?? input.text }];
+  return [{ type: 'user', id, text: shownText(input.text) }];
+}
+
+/** A user's message as people read it: a click is its button's title. */
+export function shownText(text: string): string {
+  return /^\s*\/click:(.*)$/s.exec(text)?.[1]?.trim() ?? text;
 }
 
 /** Copies field by field, so that a field added to an event later can't reach a visitor by accident. */

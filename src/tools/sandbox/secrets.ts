@@ -20,6 +20,7 @@ export const SERVER_SECRETS = [
   'TROUPE_SECRET_KEY',
   'TROUPE_JWT_SECRET',
   'TROUPE_JWT_PUBLIC_KEY',
+  'TROUPE_WEBHOOK_SECRET',
 ];
 
 const files = new Set<string>();
