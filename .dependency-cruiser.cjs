@@ -1,6 +1,6 @@
 // `npm run lint` applies these rules through scripts/lint-imports.js, which also forbids cycles
 // between folders.
-const basics = ['collections.ts', 'diagnostics', 'json'];
+const basics = ['collections.ts', 'diagnostics', 'json', 'markdown'];
 const pure = [...basics, 'language', 'program'];
 const adapter = [...pure, 'system', 'engine'];
 const adapters = ['models', 'tools', 'knowledge', 'store'];
@@ -10,6 +10,7 @@ const runtime = [...adapter, ...adapters, 'signatures', 'compiler', 'check'];
 const layers = {
   diagnostics: [],
   json: ['diagnostics'],
+  markdown: [],
   system: basics,
   terminal: basics,
   language: basics,

@@ -2,7 +2,8 @@ import { messageOfError } from '../diagnostics/thrown.ts';
 import { isJsonObject, numberIn, own, type Json, type JsonSchema } from '../json/json.ts';
 import { show } from '../json/show.ts';
 import { format, formatByType, type FormatName, type Region } from '../language/formats.ts';
-import type { Expression } from '../program/expression.ts';
+import { withValues, type Words } from '../markdown/literal.ts';
+import { flatten, type Expression } from '../program/expression.ts';
 import { applyOperator, isTruthy } from '../program/operators.ts';
 import { readArg } from './args.ts';
 import { TurnError } from './errors.ts';
@@ -82,13 +83,56 @@ export function evaluateText(
   expression: Expression,
   typesOf: (value: Json) => JsonSchema[] = () => [],
 ): string {
-  const { bot } = environment;
-  const showPart = (value: Json, part?: Expression): string => {
-    const schema = part?.kind === 'arg' ? bot.variables.get(part.variable)?.schema : undefined;
-    const types = [schema ?? {}, ...typesOf(value)];
-    return types.flatMap((type) => formatByType(value, type, bot) ?? [])[0] ?? show(value);
-  };
-  if (expression.kind === 'handlebars') return render(environment, expression, showPart);
+  return fill(environment, expression, (value, part) =>
+    shownByType(environment, value, part, typesOf(value)),
+  );
+}
+
+/** The same for a reply, which is Markdown. Its values are plain text, unless they are Markdown too. */
+export function evaluateWords(environment: Environment, expression: Expression): Words {
+  if (expression.kind === 'literal') return { text: show(expression.value) };
+  const markdown = new Set(flatten(expression).flatMap((part) => markdownIn(environment, part)));
+  return withValues((asValue) =>
+    fill(
+      environment,
+      expression,
+      (value, part) => {
+        const text = shownByType(environment, value, part);
+        return part?.kind === 'literal' || markdown.has(text) ? text : asValue(text);
+      },
+      (name, args) => name === 'markdown' && markdown.add(show(args[0] ?? null)),
+    ),
+  );
+}
+
+/** What the author calls Markdown, and what an agent that writes its own replies has answered. */
+function markdownIn(environment: Environment, part: Expression): Json[] {
+  if (part.kind === 'format' && part.name === 'markdown') return [evaluate(environment, part)];
+  if (part.kind !== 'result') return [];
+  const agent = environment.bot.agents.get(part.of.slice(part.of.indexOf(':') + 1));
+  if (!agent || !['llm', 'kb', 'script'].includes(agent.type)) return [];
+  const { result = null, message = null } = readResult(environment.state, part.of) ?? {};
+  return [result, message];
+}
+
+function shownByType(
+  { bot }: Environment,
+  value: Json,
+  part: Expression | undefined,
+  others: JsonSchema[] = [],
+): string {
+  const schema = part?.kind === 'arg' ? bot.variables.get(part.variable)?.schema : undefined;
+  const types = [schema ?? {}, ...others];
+  return types.flatMap((type) => formatByType(value, type, bot) ?? [])[0] ?? show(value);
+}
+
+function fill(
+  environment: Environment,
+  expression: Expression,
+  showPart: (value: Json, part?: Expression) => string,
+  onFormat?: (name: FormatName, args: Json[]) => void,
+): string {
+  if (expression.kind === 'handlebars') return render(environment, expression, showPart, onFormat);
   const parts = expression.kind === 'text' ? expression.parts : [expression];
   return parts.map((part) => showPart(evaluate(environment, part), part)).join('');
 }
@@ -123,13 +167,17 @@ function render(
   environment: Environment,
   template: Extract<Expression, { kind: 'handlebars' }>,
   showPart: (value: Json, part?: Expression) => string,
+  onFormat?: (name: FormatName, args: Json[]) => void,
 ): string {
   const bindings = new Map(template.bindings);
   const values = [...bindings].map(([name, part]) => [name, evaluate(environment, part)] as const);
   try {
     return template.render(Object.fromEntries(values), {
       show: (value, binding = '') => showPart(value, bindings.get(binding)),
-      format: (name, args) => formatted(name, args, environment.bot),
+      format(name, args) {
+        onFormat?.(name, args);
+        return formatted(name, args, environment.bot);
+      },
     });
   } catch (error) {
     const { file, line, column } = template.span;

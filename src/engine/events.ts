@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../json/json.ts';
-import type { ModelReply, ModelRequest, Usage } from './ports.ts';
+import type { TextRange } from '../markdown/literal.ts';
+import type { Citations, ModelReply, ModelRequest, Usage } from './ports.ts';
 import type { Escalation } from './state.ts';
 
 /** All that happens in a turn, in order. Every turn's last event is `end`. */
@@ -11,9 +12,12 @@ export type TurnEvent =
       type: 'message';
       agent: string;
       text: string;
+      /** `text` is Markdown, except for these values in it, which must show as they are written. */
+      literal?: TextRange[];
       buttons?: string[];
       question?: string;
       sources?: string[];
+      sourceTitles?: Citations['sourceTitles'];
       /** The person who wrote it. Its `agent` is then empty. */
       author?: string;
     }

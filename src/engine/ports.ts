@@ -184,6 +184,12 @@ export interface Passage {
   score: number;
 }
 
+export interface Citations {
+  sources: string[];
+  /** What a reader is shown for each source. A web page with no heading has none. */
+  sourceTitles?: Record<string, string>;
+}
+
 /** A sentence, and the relations to express it in. If those change, it is extracted again. */
 export interface ProseSource {
   sentence: string;

@@ -2,13 +2,18 @@ import { shortHash } from '../collections.ts';
 import { own } from '../json/json.ts';
 import { phraseOf, type PhraseName } from '../language/phrases.ts';
 import { fillIn } from '../language/words.ts';
+import { withValues, type TextRange, type Words } from '../markdown/literal.ts';
+import type { Expression } from '../program/expression.ts';
 import { labelOf } from '../program/languages.ts';
+import { evaluateWords } from './evaluate.ts';
+import type { Citations } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
 import type { Turn } from './turn.ts';
 
-interface MessageExtras {
+interface MessageExtras extends Partial<Citations> {
   buttons?: string[];
-  sources?: string[];
+  /** For words of an earlier turn or of a fork. Those of `wording` and `phrase` need none. */
+  literal?: TextRange[];
   roundOf?: string;
   isAside?: true;
 }
@@ -20,12 +25,14 @@ const NAME = /(?<=^|, )[\p{L}\p{N}_ -]*[\p{L}\p{N}]/gu;
 /** The one place where the bot sends a message. */
 export function say(turn: Turn, agent: string, text: string, extras: MessageExtras = {}): void {
   const { state } = turn;
-  const { buttons = [], sources = [], roundOf, isAside } = extras;
+  const { buttons = [], sources = [], sourceTitles, roundOf, isAside } = extras;
+  const literal = extras.literal ?? turn.speech.literal.get(text);
   if (text.trim() === '' && buttons.length === 0) return;
   state.transcript.push({
     kind: 'bot',
     agent,
     text,
+    ...(literal && { literal }),
     ...(roundOf && { roundOf }),
     ...(isAside && { isAside }),
   });
@@ -36,9 +43,27 @@ export function say(turn: Turn, agent: string, text: string, extras: MessageExtr
     type: 'message',
     agent,
     text,
+    ...(literal && { literal }),
     ...(buttons.length > 0 && { buttons, question: state.question }),
-    ...(sources.length > 0 && { sources }),
+    ...(sources.length > 0 && { sources, sourceTitles }),
   });
+}
+
+/** An author's reply, filled in. Whoever says it in this turn says its values as plain text. */
+export function wording(turn: Turn, template: Expression): string {
+  return noted(turn, evaluateWords(turn, template));
+}
+
+/** The same for a reply that the runtime puts together. */
+export function composed(turn: Turn, write: Parameters<typeof withValues>[0]): string {
+  return noted(turn, withValues(write));
+}
+
+/** Replies travel as strings, in results too, so their literal parts are kept by their text. */
+function noted({ speech }: Turn, { text, literal }: Words): string {
+  if (literal) speech.literal.set(text, literal);
+  else speech.literal.delete(text);
+  return text;
 }
 
 /** Returns its id, which stays the same if the question is repeated before a message is taken. */
@@ -49,9 +74,10 @@ export function openQuestion(state: State, text: string, buttons: string[]): str
 
 /** Says the task's own words. They cite what was looked up, and are its question if it waits next. */
 export function sayInTask(turn: Turn, agent: string, words: string | Question): Question {
-  const question = typeof words === 'string' ? { text: words, buttons: [] } : words;
-  say(turn, agent, question.text, { buttons: question.buttons, sources: takeSources(turn) });
-  return (turn.speech.question = question);
+  const question: Question = typeof words === 'string' ? { text: words, buttons: [] } : words;
+  const { text, buttons, literal = turn.speech.literal.get(text) } = question;
+  say(turn, agent, text, { buttons, literal, ...takeSources(turn) });
+  return (turn.speech.question = { ...question, ...(literal && { literal }) });
 }
 
 /** A new task starts, and what the last one said is no question of its own. */
@@ -59,25 +85,31 @@ export function forgetQuestion({ speech }: Turn): void {
   delete speech.question;
 }
 
-export function addSources({ speech }: Turn, sources: string[]): void {
-  speech.sources.push(...sources);
+export function addSources({ speech }: Turn, cited: Citations): void {
+  speech.cited.push(cited);
 }
 
 /** The sources that no message has cited yet. */
-export function takeSources({ speech }: Turn): string[] {
-  return [...new Set(speech.sources.splice(0))];
+export function takeSources({ speech }: Turn): Citations {
+  const cited = speech.cited.splice(0);
+  return {
+    sources: [...new Set(cited.flatMap(({ sources }) => sources))],
+    sourceTitles: Object.fromEntries(
+      cited.flatMap((each) => Object.entries(each.sourceTitles ?? {})),
+    ),
+  };
 }
 
 /** One of the runtime's own sentences, in the bot's wording if it has one. */
-export function phrase(
-  { bot }: Turn,
-  name: PhraseName,
-  values: Record<string, string> = {},
-): string {
-  return fillIn(phraseOf(bot, name), (key, whole) => {
-    const value = own(values, key) ?? whole;
-    return NAMING.includes(key) ? value.replace(NAME, (each) => labelOf(bot, each)) : value;
-  });
+export function phrase(turn: Turn, name: PhraseName, values: Record<string, string> = {}): string {
+  const { bot } = turn;
+  return composed(turn, (asValue) =>
+    fillIn(phraseOf(bot, name), (key, whole) => {
+      const value = own(values, key) ?? whole;
+      const isName = NAMING.includes(key);
+      return asValue(isName ? value.replace(NAME, (each) => labelOf(bot, each)) : value);
+    }),
+  );
 }
 
 export function sayPhrase(turn: Turn, agent: string, name: PhraseName, buttons?: string[]): void {

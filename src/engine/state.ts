@@ -1,6 +1,7 @@
 import type { Json, JsonObject } from '../json/json.ts';
+import type { Words } from '../markdown/literal.ts';
 import type { Triple } from '../program/facts.ts';
-import type { Opaque, ToolRequest } from './ports.ts';
+import type { Citations, Opaque, ToolRequest } from './ports.ts';
 
 export const STATE_VERSION = 2;
 
@@ -174,8 +175,7 @@ interface ValueWait {
 
 export type Confirmation = Extract<Wait, { for: 'confirmation' }>;
 
-export interface Question {
-  text: string;
+export interface Question extends Words {
   buttons: string[];
   /** The id of the `bot` step that asked it. */
   step?: string;
@@ -217,7 +217,7 @@ export interface TaskRequest {
   /** Missing when the message has not been read for this member yet. */
   extracted?: Extracted;
   /** A kb agent's answer, when routing has found it already, and the FAQ question that it is for. */
-  answer?: { text: string; sources: string[]; question?: string };
+  answer?: { text: string; question?: string } & Citations;
   /** It waits for an ensemble's steps to end, and the user need not be told so again. */
   isHeld?: true;
 }
@@ -245,7 +245,7 @@ export interface Round {
 export type TranscriptEntry =
   | { kind: 'user'; text: string; images?: string[]; roundOf?: string }
   /** An aside is the runtime's remark to the user, which no model sees. */
-  | { kind: 'bot'; agent: string; text: string; roundOf?: string; isAside?: true }
+  | ({ kind: 'bot'; agent: string; roundOf?: string; isAside?: true } & Words)
   | { kind: 'round'; agent: string; round: Round }
   /** From the runtime to one llm agent. */
   | { kind: 'note'; agent: string; about: 'args' | 'turn' | 'passages'; text: string };

@@ -1,9 +1,10 @@
 import type { Json } from '../json/json.ts';
 import type { ValueReader } from '../language/reader.ts';
+import type { TextRange } from '../markdown/literal.ts';
 import type { Agent, CompiledBot } from '../program/bot.ts';
 import type { Instruction } from '../program/instruction.ts';
 import type { ReadingEvent, TurnEvent } from './events.ts';
-import type { Ports, Usage, Work } from './ports.ts';
+import type { Citations, Ports, Usage, Work } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
 
 /** What starts a turn. */
@@ -84,7 +85,9 @@ export interface Speech {
   /** The current task's last words. They become its question if it waits next. */
   question?: Question;
   /** Sources that were looked up, which the next words cite. */
-  sources: string[];
+  cited: Citations[];
+  /** The literal parts of the replies that were worded in this turn, by their text. */
+  literal: Map<string, TextRange[]>;
   hasApologised: boolean;
 }
 

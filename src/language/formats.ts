@@ -16,6 +16,8 @@ export const FORMATS = {
   time: ['time'],
   duration: ['duration'],
   list: ['list'],
+  // It changes no character. It tells a reply that the value is more than plain text.
+  markdown: ['text'],
 };
 
 export type FormatName = keyof typeof FORMATS;
@@ -45,6 +47,8 @@ export function format(
       return formatDuration(value, region);
     case 'list':
       return Array.isArray(value) ? formatList(value, region) : undefined;
+    case 'markdown':
+      return show(value);
   }
 }
 

@@ -18,6 +18,7 @@ test('it answers from the pairs and paragraphs of text files, and names the file
     agent: 'kb',
     text: 'Only abroad.',
     sources: ['docs/fees.txt'],
+    sourceTitles: { 'docs/fees.txt': 'Fees' },
   });
   expect(reply.warnings).toContainEqual(expect.stringContaining('docs/scan.bin is left out'));
   expect(await chat.says('how do I descale?')).toEqual(['Use vinegar once a month.']);

@@ -36,7 +36,7 @@ main:
     - bot: Hello.
     - label: again
     - user
-    - bot: \${_user_input}
+    - bot: \${markdown(_user_input)}
     - next: again
 `,
   'library/agents.yml': `main: { type: kb agent, sources: [hours.md] }`,

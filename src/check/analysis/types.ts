@@ -32,6 +32,7 @@ export const FORMAT_TYPES: Record<FormatName, JsonSchema> = {
   time: { type: 'string', format: 'time' },
   duration: { type: 'string', format: 'duration' },
   list: { type: 'array' },
+  markdown: {},
 };
 
 /** The declared type of what an expression gives, if it has one. */

@@ -17,7 +17,7 @@ export async function runKb(turn: Turn, context: StepContext<KbAgent>): Promise<
     turn.state.misses += 1;
     return { kind: 'end', ending: { status: 'error', message: NO_ANSWER, apology: 'no_answer' } };
   }
-  say(turn, agent.name, found.text, { sources: found.sources });
+  say(turn, agent.name, found.text, found);
   const fields = fieldsOfAnswer(found, form);
   return { kind: 'end', ending: { status: 'success', message: found.text, fields } };
 }

@@ -128,7 +128,7 @@ export function carryOutExit(
     writeArg(turn, variable, value, 'user', checkChoice(turn, variable, value));
   }
   const message = show(args.message ?? null).trim();
-  if (!said.includes(message)) say(turn, agent.name, message, { sources: takeSources(turn) });
+  if (!said.includes(message)) say(turn, agent.name, message, takeSources(turn));
   if (next) {
     turn.counts.handOffs += 1;
     return {

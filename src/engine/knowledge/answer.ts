@@ -3,7 +3,7 @@ import type { Language } from '../../language/language.ts';
 import type { KbAgent } from '../../program/bot.ts';
 import { languageRule } from '../languages.ts';
 import { inquire, objectOf, readerFor, type Caller } from '../model/call.ts';
-import type { Passage } from '../ports.ts';
+import type { Citations, Passage } from '../ports.ts';
 import { checkOutput } from '../trust/guardrails.ts';
 import type { Turn } from '../turn.ts';
 import { answerFromFacts } from './facts/answer.ts';
@@ -15,11 +15,10 @@ import {
   numberedPassages,
 } from './passages.ts';
 
-export interface KbAnswer {
+export interface KbAnswer extends Citations {
   text: string;
   /** The passages that the answer is based on. */
   passages: Passage[];
-  sources: string[];
   proof: string[];
 }
 
@@ -54,7 +53,7 @@ async function fromPassages(
     const given = caller && agent.answer === undefined ? passages : close;
     if (given.length === 0) return undefined;
     const answer = answerOf(given.map(({ text }) => text).join('\n\n'), given, language);
-    return close.length > 0 ? { ...answer, sources: citationsOf(close, language) } : answer;
+    return close.length > 0 ? { ...answer, ...citationsOf(close, language) } : answer;
   }
 
   const pair = exactFaqMatch(query.text, passages, language);
@@ -110,7 +109,7 @@ async function writeAnswer(
 }
 
 function answerOf(text: string, passages: Passage[], language: Language): KbAnswer {
-  return { text, passages, sources: citationsOf(passages, language), proof: [] };
+  return { text, passages, ...citationsOf(passages, language), proof: [] };
 }
 
 function closestSentence(question: string, text: string, { termsOf }: Language): string {

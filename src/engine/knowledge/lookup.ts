@@ -24,7 +24,7 @@ export async function lookUp(
   try {
     const found = await answerFromKb(turn, agent, query, form);
     if (!found) return { ok: false, error: NO_ANSWER, printed: '' };
-    addSources(turn, found.sources);
+    addSources(turn, found);
     const { passages = [], ...rest } = fieldsOfAnswer(found, form);
     // A model already has the passages in `result`.
     return { ok: true, value: caller.type === 'llm' ? rest : { ...rest, passages }, printed: '' };

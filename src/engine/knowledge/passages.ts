@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../json/json.ts';
 import type { Language } from '../../language/language.ts';
+import { spaced } from '../../language/words.ts';
 import type { KbAgent } from '../../program/bot.ts';
-import type { Passage } from '../ports.ts';
+import type { Citations, Passage } from '../ports.ts';
 
 const DEFAULT_MIN_SCORE = 0.5;
 
@@ -21,9 +22,25 @@ export function exactFaqMatch(
   );
 }
 
-export function citationsOf(passages: Passage[], { citePage }: Language): string[] {
-  const cited = passages.map(({ source, page }) => (page ? citePage(source, page) : source));
-  return [...new Set(cited)];
+export function citationsOf(passages: Passage[], { citePage }: Language): Citations {
+  const cite = (name: string, { page }: Passage): string => (page ? citePage(name, page) : name);
+  const sources = [...new Set(passages.map((passage) => cite(passage.source, passage)))];
+  const titles = sources.flatMap((source): [string, string][] => {
+    const best = passages.find((passage) => cite(passage.source, passage) === source);
+    const title = best && titleOf(best);
+    return title ? [[source, cite(title, best)]] : [];
+  });
+  return { sources, sourceTitles: Object.fromEntries(titles) };
+}
+
+/** A FAQ pair goes by its question, and a document by its top heading or else its file's name. */
+function titleOf({ source, heading, question }: Passage): string | undefined {
+  const title = source === 'faq' ? question : heading?.split(' › ')[0];
+  if (title || /^https?:/i.test(source)) return title;
+  const file = source.slice(source.lastIndexOf('/') + 1).replace(/(?<=.)\.\w+$/, '');
+  return spaced(file.replace(/(?<!\d)-|-(?!\d)/g, ' ')).replace(/^./u, (first) =>
+    first.toUpperCase(),
+  );
 }
 
 /** The passages that a model cited by their numbers, or the best one if it cited none. */

@@ -1,10 +1,9 @@
 import { show } from '../../json/show.ts';
 import { clausesOf } from '../../language/words.ts';
 import type { Agent, Fallback } from '../../program/bot.ts';
-import { evaluateText } from '../evaluate.ts';
 import { readerFor } from '../model/call.ts';
 import type { Place } from '../place.ts';
-import { owesReply, say, sayPhrase } from '../speech.ts';
+import { composed, owesReply, say, sayPhrase, wording } from '../speech.ts';
 import { isInterrupted, userWords } from '../state.ts';
 import type { FallbackReply } from '../step.ts';
 import type { Turn } from '../turn.ts';
@@ -36,7 +35,7 @@ export async function fallBack(
   if (fallback.kind === 'agent') {
     await startRequest(turn, { path: [agent.name, fallback.agent], text });
   } else if (fallback.kind === 'text') {
-    const policy = evaluateText(turn, fallback.text);
+    const policy = wording(turn, fallback.text);
     const reply = written ?? (await followPolicy(turn, agent, text, policy));
     say(turn, agent.name, reply.text);
     if (reply.ends) endConversation(turn);
@@ -75,7 +74,12 @@ export function acknowledge(turn: ScheduledTurn, agent: string): void {
   // An agent that runs alone has no caller to read what it returns.
   const result = alone === undefined ? '' : show(results[`agent:${alone}`]?.result ?? null);
   if (misses > 0) sayPhrase(turn, agent, 'fallback');
-  else if (result !== '') say(turn, alone ?? agent, result);
+  else if (result !== '')
+    say(
+      turn,
+      alone ?? agent,
+      composed(turn, (value) => value(result)),
+    );
   else sayPhrase(turn, agent, turn.lastEnding === 'error' ? 'failed' : 'done');
 }
 

@@ -53,7 +53,8 @@ export async function runConcurrently(
   // The whole loop takes one number among the turn's calls.
   turn.counts.toolCalls += 1;
   for (const { messages } of runs.flat()) {
-    for (const { agent, text, sources } of messages) say(turn, agent, text, { sources });
+    for (const { agent, text, literal, sources, sourceTitles } of messages)
+      say(turn, agent, text, { literal, sources, sourceTitles });
   }
   for (const worker of workers) if (worker.status === 'rejected') throw worker.reason;
 

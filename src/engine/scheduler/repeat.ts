@@ -63,13 +63,14 @@ function repeat(turn: Turn, entries: BotEntry[]): Progress {
   const isAskedByStep = wait?.question && (wait.for === 'confirmation' || !isOwnWork);
   const { buttons } = state;
 
-  for (const { agent, text } of entries.slice(0, -1)) say(turn, agent, text);
+  for (const { agent, text, literal } of entries.slice(0, -1)) say(turn, agent, text, { literal });
   if (frame && isAskedByStep) {
     interrupt(turn, frame);
     return 'running';
   }
   const last = entries.at(-1);
-  if (last) say(turn, last.agent, last.text, { buttons: buttons.map(({ title }) => title) });
+  const titles = buttons.map(({ title }) => title);
+  if (last) say(turn, last.agent, last.text, { buttons: titles, literal: last.literal });
   state.buttons = buttons;
   return 'waiting';
 }

@@ -155,7 +155,7 @@ function sayAnswer(turn: Turn, request: TaskRequest): void {
     turn.emit({ type: 'route', from: path[at] ?? '', to });
   }
   traceLookup(turn, kb);
-  say(turn, kb.name, answer.text, { sources: answer.sources });
+  say(turn, kb.name, answer.text, answer);
 }
 
 /** The user has gone back to a task that was waiting, so what interrupted it is over. */

@@ -39,7 +39,7 @@ export function newTurn(
   return {
     ...newCallContext(context),
     ...given,
-    speech: { sources: [], hasApologised: false },
+    speech: { cited: [], literal: new Map(), hasApologised: false },
     unread: undefined,
     lastEnding: undefined,
     answeredQuestion: given.state.question,

@@ -4,10 +4,10 @@ import { isSensitive } from '../../program/hidden.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { readArg, writeArg } from '../args.ts';
 import { offerOf, schemaOfTitles } from '../choices.ts';
-import { evaluateText, evaluateTitles, holds } from '../evaluate.ts';
+import { evaluateTitles, holds } from '../evaluate.ts';
 import { expectedOf, titleOfMember } from '../languages.ts';
 import type { Place } from '../place.ts';
-import { apologise, phrase, say, sayInTask } from '../speech.ts';
+import { apologise, phrase, say, sayInTask, wording } from '../speech.ts';
 import { userWords } from '../state.ts';
 import { NEXT, REPEAT, type FallbackReply, type Outcome, type StepContext } from '../step.ts';
 import { revealing, undecidable } from '../trust/secrets.ts';
@@ -65,7 +65,7 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
       if (isSensitive(turn.bot, step.variable)) frame.tries[step.id] = 1;
       return NEXT;
     }
-    const objection = step.retry ? evaluateText(turn, step.retry) : phrase(turn, 'rejected');
+    const objection = step.retry ? wording(turn, step.retry) : phrase(turn, 'rejected');
     return reject(turn, context, step, objection);
   }
   const doubt = state.values[step.variable]?.doubt;
@@ -140,7 +140,7 @@ function askQuestion(
     ? pageOf(turn, titles, doubt ? 0 : (wait?.page ?? 0))
     : { buttons: titles, page: 0 };
   const stock = phrase(turn, 'ask', { arg: step.name.replaceAll('_', ' ') });
-  const text = step.text ? evaluateText(turn, step.text) : stock;
+  const text = step.text ? wording(turn, step.text) : stock;
   const question = sayInTask(turn, agent.name, {
     text: among ? phrase(turn, among.length === 1 ? 'did_you_mean' : 'which') : text,
     buttons: step.optional ? [...buttons, phrase(turn, 'skip')] : buttons,
@@ -224,7 +224,7 @@ function countInvalidAnswer(turn: Turn, { frame, agent }: Place, step: Ask): Out
 
 /** If the step has an `until`, its `retry` text is about that, and not about the type. */
 function typeObjection(turn: Turn, step: Ask): string {
-  if (step.retry && !step.until) return evaluateText(turn, step.retry);
+  if (step.retry && !step.until) return wording(turn, step.retry);
   const choices = step.choices && offerOf(turn, step.variable, step.choices).choices;
   const expected = choices
     ? expectedAmong(turn, step, choices)

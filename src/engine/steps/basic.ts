@@ -5,7 +5,7 @@ import { effectsOf } from '../../program/effects.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { isSame, writeArg } from '../args.ts';
-import { evaluate, evaluateText, evaluateTitles, holds } from '../evaluate.ts';
+import { evaluate, evaluateTitles, evaluateWords, holds } from '../evaluate.ts';
 import type { Place } from '../place.ts';
 import { parseSessionValue } from '../session.ts';
 import { sayInTask } from '../speech.ts';
@@ -30,7 +30,7 @@ export function runSay(turn: Turn, place: Place, step: InstructionOf<'say'>): Ou
 }
 
 export function questionOf(turn: Turn, { id, text, buttons }: InstructionOf<'say'>): Question {
-  return { text: evaluateText(turn, text), buttons: evaluateTitles(turn, buttons), step: id };
+  return { ...evaluateWords(turn, text), buttons: evaluateTitles(turn, buttons), step: id };
 }
 
 export function runSet(turn: Turn, place: Place, step: InstructionOf<'set'>): Outcome {

@@ -8,11 +8,11 @@ import { sensitiveVariablesOf } from '../../program/hidden.ts';
 import { schemaOfArguments, type Tool } from '../../program/tool.ts';
 import { sessionParametersOf, takesSecrets } from '../../program/trust.ts';
 import { placeholderOf } from '../args.ts';
-import { evaluateText, type Environment } from '../evaluate.ts';
+import type { Environment } from '../evaluate.ts';
 import type { Secret, ToolOutcome } from '../ports.ts';
 import { resultsOf } from '../results.ts';
 import { readSession } from '../session.ts';
-import { phrase } from '../speech.ts';
+import { phrase, wording } from '../speech.ts';
 import type { Turn } from '../turn.ts';
 import { isAllowed, isMet, refusalText } from './guards.ts';
 import { REDACTED, redactedSecrets, type CallArguments } from './secrets.ts';
@@ -118,7 +118,7 @@ export function refusalOf(turn: Turn, call: PreparedCall): string | undefined {
   if (!lacksValue && error !== undefined) return undefined;
   if (requires && !isMet(withArguments(turn, tool, revealed?.args ?? args), requires)) {
     return otherwise
-      ? evaluateText(withArguments(turn, tool, args), otherwise)
+      ? wording({ ...turn, ...withArguments(turn, tool, args) }, otherwise)
       : phrase(turn, 'not_allowed');
   }
   return lacksValue ? phrase(turn, 'not_allowed') : undefined;

@@ -9,8 +9,8 @@ import {
 import { agentsUsedBy } from '../../program/control-flow.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import { applyOperator } from '../../program/operators.ts';
-import { evaluate, evaluateText, holds, type Environment } from '../evaluate.ts';
-import { phrase } from '../speech.ts';
+import { evaluate, holds, type Environment } from '../evaluate.ts';
+import { phrase, wording } from '../speech.ts';
 import type { Frame } from '../state.ts';
 import { isConcurrent, type Turn } from '../turn.ts';
 import { undecidable } from './secrets.ts';
@@ -70,9 +70,7 @@ export function isPathAllowed(turn: Environment, path: string[]): boolean {
 /** What the user or the caller is told when an agent may not start. */
 export function refusalText(turn: Turn, { guard }: Agent): string {
   const { otherwise } = guard ?? {};
-  return otherwise?.kind === 'text'
-    ? evaluateText(turn, otherwise.text)
-    : phrase(turn, 'not_allowed');
+  return otherwise?.kind === 'text' ? wording(turn, otherwise.text) : phrase(turn, 'not_allowed');
 }
 
 /** Whether an unmet guard still has an agent to try in this turn. */

@@ -140,8 +140,8 @@ function proposedRequests(situation: Situation, option: Option, answer: JsonObje
   }
   const written = show(answer.reply ?? null).trim() || bestPassage(option)?.text;
   const cited = citedAmong(passages, listIn(answer.cited), firstNumberOf(situation, option));
-  const sources = citationsOf(cited, reader.language);
-  return written ? [{ path, text, answer: { text: written, sources } }] : [];
+  const citations = citationsOf(cited, reader.language);
+  return written ? [{ path, text, answer: { text: written, ...citations } }] : [];
 }
 
 function extractedIn(answer: JsonObject, lookahead: Lookahead): Extracted {

@@ -40,8 +40,8 @@ export function requestOffline(
   if (!best || !isAnsweredInRouting(option))
     return { path, text, extracted: extractOffline(reading, option, text) };
   const question = best.question ?? best.heading?.split(' › ').at(-1);
-  const sources = citationsOf([best], language);
-  return { path, text, answer: { text: best.text, sources, ...(question && { question }) } };
+  const cited = citationsOf([best], language);
+  return { path, text, answer: { text: best.text, ...cited, ...(question && { question }) } };
 }
 
 export function meaningForRouter(situation: Situation, text: string): Meaning {

@@ -14,7 +14,7 @@ import {
 } from '../../../program/facts.ts';
 import { readerFor } from '../../model/call.ts';
 import type { StoredFacts } from '../../ports.ts';
-import { phrase } from '../../speech.ts';
+import { composed, phrase } from '../../speech.ts';
 import type { Turn } from '../../turn.ts';
 import { MOST_STEPS, prove } from './prove.ts';
 import {
@@ -155,14 +155,18 @@ function answerQuery(turn: Turn, query: Triple, facts: Triple[], { rules }: Reas
   const proof = [...new Set(answers.flatMap((answer) => answer.proof))];
   const found = answers.map(({ fact }) => fact);
   const isDerived = found.some((fact) => !proof.includes(fact));
-  const parts = query.some(isVariable)
-    ? [
-        asSentences(turn, found),
-        ...(hasMore ? [phrase(turn, 'facts_more')] : []),
-        ...(isDerived ? [phrase(turn, 'facts_because', { proof: asSentences(turn, proof) })] : []),
-      ]
-    : [phrase(turn, 'facts_yes', { proof: asSentences(turn, proof) })];
-  return { text: parts.join(' '), verdict: 'yes', proof: proof.map((fact) => fact.join(' ')) };
+  const parts = (value: (text: string) => string): string[] =>
+    query.some(isVariable)
+      ? [
+          value(asSentences(turn, found)),
+          ...(hasMore ? [phrase(turn, 'facts_more')] : []),
+          ...(isDerived
+            ? [phrase(turn, 'facts_because', { proof: value(asSentences(turn, proof)) })]
+            : []),
+        ]
+      : [phrase(turn, 'facts_yes', { proof: value(asSentences(turn, proof)) })];
+  const text = composed(turn, (value) => parts(value).join(' '));
+  return { text, verdict: 'yes', proof: proof.map((fact) => fact.join(' ')) };
 }
 
 function unknownAnswer(turn: Turn): FactAnswer {
