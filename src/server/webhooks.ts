@@ -65,7 +65,10 @@ export function createWebhookSender(
       context.log.warn({ ...logged, cause }, 'webhook failed');
       throw new RetryLater(cause, waitMs);
     };
-    if (Date.now() - queuedAt > GIVE_UP_MS) return giveUp('It has waited for three days.');
+    if (Date.now() - queuedAt > GIVE_UP_MS) {
+      giveUp('It has waited for three days.');
+      return;
+    }
 
     const body = JSON.stringify({
       version: PAYLOAD_VERSION,
@@ -84,7 +87,8 @@ export function createWebhookSender(
     await response.body.cancel().catch(() => undefined);
     if (response.ok) return;
     const cause = `The endpoint answered ${response.status}.`;
-    return response.status === 410 ? giveUp(cause) : retry(cause, retryAfterMs(response.headers));
+    if (response.status === 410) giveUp(cause);
+    else retry(cause, retryAfterMs(response.headers));
   };
 }
 
