@@ -76,7 +76,7 @@ export class User {
       try {
         for await (const line of response?.statusCode === 200 ? linesOf(response) : []) {
           const event = line.startsWith('data:') ? parseEvent(line.slice(5)) : undefined;
-          if (!event || event.type === 'draft') continue;
+          if (!event || !('cursor' in event)) continue;
           this.#cursor = event.cursor;
           if (event.type === 'message') texts.push(event.text);
           if (event.type !== 'end') continue;

@@ -14,6 +14,9 @@ export class TurnError extends Error {
   }
 }
 
+/** Whoever runs a turn aborts it with this when its time is up. The turn then counts as failed. */
+export class TurnTimeout extends TurnError {}
+
 /** Whoever runs the turn can't go on, as when a store is lost. It alone passes through the engine. */
 export class HostError extends Error {
   override name = 'HostError';

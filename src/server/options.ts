@@ -18,8 +18,9 @@ export interface ServeSettings {
   trustProxy?: string;
   /** Where escalations and outcomes are reported. */
   webhook?: string;
-  /** In seconds, as is `drain`. */
+  /** In seconds, as are the next two. */
   expire?: number;
+  turnTimeout: number;
   drain: number;
   /** In bytes. */
   maxBody: number;

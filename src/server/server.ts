@@ -19,6 +19,7 @@ import { micaRoutes } from './mica.ts';
 import { conversationRoutes } from './native/conversations.ts';
 import { messageRoutes } from './native/messages.ts';
 import { signInRoutes } from './native/session.ts';
+import { stopRoutes } from './native/stop.ts';
 import { streamRoutes } from './native/streams.ts';
 import { openaiRoutes } from './openai/routes.ts';
 import { startTelemetry, type Telemetry } from './ops/telemetry.ts';
@@ -32,6 +33,7 @@ const ROUTES: Routes[] = [
   conversationRoutes,
   signInRoutes,
   messageRoutes,
+  stopRoutes,
   streamRoutes,
   openaiRoutes,
   micaRoutes,
@@ -91,6 +93,7 @@ class RunningServer implements Server {
       bots: bots.byName,
       trace: options.dev,
       maxInFlight: options.maxTurns,
+      turnSeconds: options.turnTimeout,
       observe: (lease) => this.#observe(lease),
       warn: (message, { bot, id }) => app.log.warn({ bot, conversation: id }, message),
     });

@@ -32,6 +32,13 @@ export interface Draft {
   text: string;
 }
 
+/** With `?pending=true`: a message that is accepted and not answered. It is not stored, and may come again. */
+export interface Pending {
+  type: 'pending';
+  id: string;
+  text: string;
+}
+
 /** An operator sees the turn's events whole, with the same `reset`, `user` and `notTaken` added. */
 export type OperatorEvent =
   | Extract<VisitorEvent, { type: 'reset' | 'user' }>
@@ -40,7 +47,7 @@ export type OperatorEvent =
 
 /** `cursor` is where a stream can resume, and is the SSE `id`. */
 export type WireEvent<Stored = VisitorEvent> = { turn: number } & (
-  Draft | (Stored & { cursor: string })
+  Draft | Pending | (Stored & { cursor: string })
 );
 
 /** A socket's answer to a frame that it did not accept. `id` is that message's id. */

@@ -59,12 +59,12 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
   }
 
   /** Events that were saved while the turn ran stay for the next one. So do all, if this one did nothing. */
-  function deleteJournal({ journal }: Lease, { events }: TurnCommit): Sql {
+  function deleteJournal({ journal, turn }: Lease, { events }: TurnCommit): Sql {
     const used = events.length === 0 ? [] : Object.keys(journal);
     const names = dialect.rows(packed(used.map((name) => [name, true])));
     const orUsed = used.length === 0 ? sql`` : sql`OR name IN (SELECT key FROM ${names})`;
     return sql`DELETE FROM troupe_notes WHERE state_id = (SELECT state_id FROM head)
-      AND (turn <> ${BETWEEN_TURNS} ${orUsed})`;
+      AND turn <= ${turn} AND (turn <> ${BETWEEN_TURNS} ${orUsed})`;
   }
 
   /** The turns keep their numbers and ids, so that cursors and repeated messages still work. */

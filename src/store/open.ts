@@ -12,6 +12,7 @@ import { sql } from './sql.ts';
 import type { Store } from './store.ts';
 import { turnsIn } from './turns.ts';
 import { RENEW_SUBSCRIPTION_MS, subscribe, webhookLane } from './webhooks.ts';
+import { waitingIn } from './waiting.ts';
 
 const LEASE_MS = 6000;
 const SWEEP_MS = 1000;
@@ -43,6 +44,7 @@ export async function connectStore(location: string, options: ConnectOptions = {
   return {
     ...conversations,
     ...turnsIn(driver),
+    ...waitingIn(driver, notifier),
     ...leases,
     async commit(lease, result) {
       const committed = await leases.commit(lease, result);

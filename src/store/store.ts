@@ -9,7 +9,7 @@ import type { Notice } from './notices.ts';
  * Where conversations are kept. Any number of processes may share one. Each method is atomic, holds
  * no connection once it has settled, and rejects with a `StoreUnavailable` if trying again may help.
  */
-export interface Store extends ConversationStore, TurnStore, DeploymentStore {
+export interface Store extends ConversationStore, TurnStore, WaitingStore, DeploymentStore {
   /** Starts running jobs and deleting expired conversations. A job is retried if it rejects or its process dies. */
   startJobs(handlers: JobHandlers): Promise<void>;
   /** Has every process on the store queue webhooks from now on, and starts sending them. */
@@ -83,6 +83,24 @@ export interface TurnStore {
   delivered(key: ConversationKey, turn: number, parts: number | 'all'): Promise<void>;
 }
 
+/** The turns that are accepted and not answered. What is known of one is kept in its journal. */
+export interface WaitingStore {
+  /** In order. The first may be running. */
+  waiting(key: ConversationKey): Promise<WaitingTurn[]>;
+  /** Asks whoever runs them to stop the unanswered turns up to this one. */
+  stop(key: ConversationKey, last: number): Promise<void>;
+  /** Tells other processes that the turn is at work. `text` is its sealed message as it will be kept. */
+  announce(lease: Lease, text: string | undefined): Promise<void>;
+}
+
+export interface WaitingTurn {
+  turn: number;
+  message: StoredMessage;
+  /** What was announced for a sealed message. */
+  text?: string;
+  isStopped: boolean;
+}
+
 export interface JobHandlers {
   /** The time in a committed state's `timer` has come. It may have been cancelled since. */
   timer(key: ConversationKey, at: number): Promise<void>;
@@ -106,7 +124,7 @@ export interface Webhook {
 export type SendWebhook = (webhook: Webhook) => Promise<void>;
 
 export type StoreChange =
-  | { kind: 'answered' | 'deleted'; key: ConversationKey }
+  | { kind: 'answered' | 'deleted' | 'stopped' | 'announced'; key: ConversationKey }
   | { kind: 'deployed' }
   /** Anything may have happened, as after a lost connection. */
   | { kind: 'unknown' };
@@ -209,6 +227,10 @@ export type JournalEntry =
   | { kind: 'model'; reply: ModelReply }
   | { kind: 'search'; passages: Passage[] }
   | { kind: 'summaries'; summaries: Record<string, Summary> }
+  /** Someone has asked for the turn to be stopped. */
+  | { kind: 'stop' }
+  /** A sealed message as it will be kept. */
+  | { kind: 'input'; text: string }
   /** Saved between turns. The names of these entries sort by time. */
   | { kind: 'events'; events: TurnEvent[] }
   /** Without an `outcome`, the call started but its end was not recorded. */

@@ -136,6 +136,17 @@ describe.each(APIS)('an llm agent, over %s', (api) => {
     expect(look_up).toHaveBeenCalledOnce();
   });
 
+  test('an answer that is cut off keeps its text, and the user is told but not the model', async () => {
+    const { chat } = await desk();
+    const notice = 'My answer was cut off at its length limit.';
+    chat.model.script({ text: 'First, pack the', stop: 'length' });
+    expect(await chat.says('how?')).toEqual(['First, pack the', notice]);
+    // With no words after a tool round, "Done." would claim too much.
+    chat.model.script({ calls: [{ name: 'look_up' }] }, { text: '', stop: 'length' });
+    expect(await chat.says('7')).toEqual([notice]);
+    expect(JSON.stringify(chat.model.requests.at(-1)?.body)).not.toContain(notice);
+  });
+
   test('an interruption in a round leaves every call with a result', async () => {
     const { chat, look_up } = await desk();
     const esc = new AbortController();

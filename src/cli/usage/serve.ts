@@ -41,6 +41,11 @@ export function addServe(program: Command, signal: AbortSignal): void {
         .argParser(size)
         .default(1024 ** 2, '1mb'),
     )
+    .addOption(
+      new Option('--turn-timeout <duration>', 'how long a turn may take, apart from its tools')
+        .argParser(duration)
+        .default(120, '2m'),
+    )
     .option('--rate <n>', 'requests a minute from one client', wholeNumber(1), 120)
     .option('--max-waiting <n>', 'unanswered messages in one conversation', wholeNumber(1), 20)
     .option('--max-turns <n>', 'turns in flight in this process', wholeNumber(1), 1000)

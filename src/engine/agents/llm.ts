@@ -4,7 +4,7 @@ import type { LlmAgent } from '../../program/bot.ts';
 import { callerFor, callModel, objectOf, seekAnswer, type Caller } from '../model/call.ts';
 import type { Place } from '../place.ts';
 import type { ModelReply } from '../ports.ts';
-import { apologise, owesReply, say, sayInTask, sayPhrase } from '../speech.ts';
+import { apologise, owesReply, say, sayAside, sayInTask, sayPhrase } from '../speech.ts';
 import { hasCaller, userWaitOf, userWords, type Frame } from '../state.ts';
 import { keepWaiting, REPEAT, waitForMessage, type Outcome, type StepContext } from '../step.ts';
 import { askAgain } from '../tools/confirm.ts';
@@ -45,22 +45,26 @@ export async function runLlm(turn: Turn, context: StepContext<LlmAgent>): Promis
   }
   if (unconfirmed) {
     if (!isMuted) sayInTask(turn, agent.name, reply.text);
+    if (!isMuted && reply.outcome === 'too-long') tellOfCutOff(turn, agent);
     return askAgain(turn, frame, unconfirmed);
   }
   if (isOutOfSteps) {
     turn.warn(`"${agent.name}" used its ${rounds} tool rounds. Raise "max_steps" for more.`);
   }
-  if (reply.outcome === 'too-long') {
-    turn.warn(
-      `The answer of "${agent.name}" was cut off at the model's limit. Raise "max_tokens".`,
-    );
-  }
   if (reply.text.trim() !== '') sayInTask(turn, agent.name, reply.text);
   else if (isOutOfSteps) sayPhrase(turn, agent.name, 'out_of_steps');
   else if (reply.outcome === 'refused') sayPhrase(turn, agent.name, 'refused');
-  else if (owesReply(turn)) sayPhrase(turn, agent.name, rounds > 0 ? 'done' : 'fallback');
+  else if (reply.outcome === 'done' && owesReply(turn))
+    sayPhrase(turn, agent.name, rounds > 0 ? 'done' : 'fallback');
+  if (reply.outcome === 'too-long') tellOfCutOff(turn, agent);
   if (isOutOfSteps && reply.text.trim() !== '') sayPhrase(turn, agent.name, 'best_so_far');
   return waitForMessage(turn, frame);
+}
+
+/** A message of its own, so that the answer's text is only the model's. */
+function tellOfCutOff(turn: Turn, { name }: LlmAgent): void {
+  turn.warn(`The answer of "${name}" was cut off at the model's limit. Raise "max_tokens".`);
+  sayAside(turn, name, 'cut_off');
 }
 
 /** A reply that is blocked loses its calls too. */

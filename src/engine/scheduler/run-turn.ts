@@ -5,7 +5,7 @@ import { loadReader } from '../../language/reader.ts';
 import { agentNamed, type CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { resetArgs } from '../args.ts';
-import { HostError, ModelError, TurnError } from '../errors.ts';
+import { HostError, ModelError, TurnError, TurnTimeout } from '../errors.ts';
 import { adaptReader } from '../languages.ts';
 import { callerFor } from '../model/call.ts';
 import { owesReply, sayAside, tellOfRefusal } from '../speech.ts';
@@ -43,6 +43,7 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
   const began = context.ports.now();
   let turn: ScheduledTurn | undefined;
   let stopped: 'interrupted' | 'failed' | undefined;
+  let isUndone = false;
   try {
     const { locale, timeZone } = context.bot;
     const reader = await loadReader(schemasOf(context.bot), { locale, timeZone, now: began });
@@ -55,11 +56,11 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
     await play(turn);
   } catch (error) {
     if (error instanceof HostError && !context.signal.aborted) throw error;
-    stopped = context.signal.aborted ? 'interrupted' : 'failed';
-    if (stopped === 'failed') report(context, turn, error);
+    isUndone = !turn || !hasActed(turn, before);
+    stopped = report(context, turn, error);
   }
 
-  const after = turn && (!stopped || hasActed(turn, before)) ? turn.state : before;
+  const after = turn && !isUndone ? turn.state : before;
   const isWaiting = after.stack.length > 0;
   const { modelCalls, tokens } = (turn ?? newCallContext(context)).counts;
   context.emit({
@@ -166,11 +167,20 @@ function hasActed(turn: ScheduledTurn, before: State): boolean {
   return hasSpoken || hasChangedSession || turn.counts.toolCalls > 0 || turn.consent !== undefined;
 }
 
-function report({ emit }: TurnContext, turn: ScheduledTurn | undefined, error: unknown): void {
+/** Tells of a turn that has ended early, and of what went through first. Returns its status. */
+function report(
+  { emit, signal }: TurnContext,
+  turn: ScheduledTurn | undefined,
+  thrown: unknown,
+): 'interrupted' | 'failed' {
+  const error: unknown = signal.aborted ? signal.reason : thrown;
+  const isLate = error instanceof TurnTimeout;
   if (turn?.consent === 'no' && owesReply(turn)) tellOfRefusal(turn, runningAgent(turn));
+  if (turn && isLate) sayAside(turn, runningAgent(turn), 'too_slow');
   const completed = [...(turn?.completedTools ?? [])];
   const actions = completed.map(actionOf).join(', ');
   if (turn && actions !== '') sayAside(turn, runningAgent(turn), 'went_through', { actions });
+  if (signal.aborted && !isLate) return 'interrupted';
   const isKnown = error instanceof ModelError || error instanceof TurnError;
   emit({
     type: 'error',
@@ -178,4 +188,5 @@ function report({ emit }: TurnContext, turn: ScheduledTurn | undefined, error: u
     text: isKnown ? error.message : `${CRASHED} ${messageOfError(error)}`,
     ...(completed.length > 0 && { completed }),
   });
+  return 'failed';
 }

@@ -34,6 +34,8 @@ export const PHRASES: Language['phrases'] = {
   refused: 'Dabei kann ich Ihnen leider nicht helfen.',
   out_of_steps: 'In den erlaubten Schritten bin ich nicht fertig geworden. Soll ich weitermachen?',
   best_so_far: 'Mehr Schritte habe ich nicht, daher ist das meine bisher beste Antwort.',
+  cut_off: 'Meine Antwort wurde an ihrer Längengrenze abgeschnitten.',
+  too_slow: 'Das hat leider zu lange gedauert, daher habe ich abgebrochen.',
   old_button: 'Diese Antwort gehört zu einer früheren Frage, die nicht mehr gilt.',
   restarted: 'Ich wurde gerade aktualisiert, daher müssen wir noch einmal von vorn beginnen.',
   declined: 'In Ordnung, das wurde nicht ausgeführt.',

@@ -32,6 +32,8 @@ export const PHRASES = {
   refused: "Sorry, I can't help with that.",
   out_of_steps: "I couldn't finish that in the steps that I'm allowed. Shall I go on?",
   best_so_far: 'I ran out of steps, so that is my best answer so far.',
+  cut_off: 'My answer was cut off at its length limit.',
+  too_slow: 'Sorry, that took too long, so I stopped.',
   old_button: 'That answer was for an earlier question, which no longer applies.',
   restarted: 'I was updated just now, so we need to start that again.',
   declined: 'Okay, nothing was done about that.',

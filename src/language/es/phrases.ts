@@ -34,6 +34,8 @@ export const PHRASES: Language['phrases'] = {
   refused: 'Lo siento, no puedo ayudarle con eso.',
   out_of_steps: 'No he podido terminar en los pasos que tengo permitidos. ¿Continúo?',
   best_so_far: 'Se me han agotado los pasos, así que esta es mi mejor respuesta por ahora.',
+  cut_off: 'Mi respuesta se ha cortado al llegar a su límite de longitud.',
+  too_slow: 'Lo siento, estaba tardando demasiado, así que he parado.',
   old_button: 'Esa respuesta era para una pregunta anterior, que ya no está vigente.',
   restarted: 'Me acaban de actualizar, así que tenemos que empezar de nuevo.',
   declined: 'De acuerdo, no he hecho nada al respecto.',

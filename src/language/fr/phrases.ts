@@ -34,6 +34,8 @@ export const PHRASES: Language['phrases'] = {
   refused: 'Désolé, je ne peux pas vous aider sur ce point.',
   out_of_steps: "Je n'ai pas pu terminer dans le nombre d'étapes autorisé. Dois-je continuer ?",
   best_so_far: "J'ai épuisé mes étapes, c'est donc ma meilleure réponse pour l'instant.",
+  cut_off: 'Ma réponse a été coupée à sa limite de longueur.',
+  too_slow: 'Désolé, cela prenait trop de temps, alors je me suis arrêté.',
   old_button: "Cette réponse concernait une question précédente, qui n'est plus d'actualité.",
   restarted: "Je viens d'être mis à jour, nous devons donc recommencer.",
   declined: "D'accord, je n'ai rien fait à ce sujet.",

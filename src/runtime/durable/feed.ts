@@ -56,17 +56,19 @@ export class Feed {
 
   /**
    * Yields each answered turn after this number, once and in order, and the live events of the
-   * next one. It ends when the signal aborts or the conversation is gone.
+   * next one. It ends when the signal aborts or the conversation is gone. What `alsoRead` gives is
+   * yielded at the start, and whenever the store has changed.
    */
-  async *follow(
+  async *follow<Also = never>(
     key: ConversationKey,
     after: number,
     signal: AbortSignal,
-  ): AsyncGenerator<TurnUpdate> {
+    alsoRead?: () => Promise<Also[]>,
+  ): AsyncGenerator<TurnUpdate | Also> {
     const name = keyToString(key);
     const live = this.#live.get(name);
-    const inbox: Notice[] =
-      live && maySee(key, live.key) ? [...live.updates] : [{ kind: 'changed' }];
+    const inbox: Notice[] = live && maySee(key, live.key) ? [...live.updates] : [];
+    if (inbox.length === 0 || alsoRead) inbox.unshift({ kind: 'changed' });
     let wake = (): void => undefined;
     const stop = this.#listen(name, (notice, about) => {
       inbox.push(maySee(key, about) ? notice : { kind: 'changed' });
@@ -92,6 +94,8 @@ export class Feed {
           seen = turns.at(-1)?.turn ?? seen;
           isBehind = turns.length === PAGE;
         }
+        if (notice.kind === 'changed' && alsoRead)
+          yield* await retryWhileUnavailable(alsoRead, signal);
         if (notice.kind === 'changed' || notice.turn !== seen + 1) continue;
         if (notice.kind === 'answered') seen = notice.turn;
         yield notice;

@@ -44,7 +44,7 @@ export function keptMessage(
   };
 }
 
-function withText(message: StoredMessage, text: string): StoredMessage {
+export function withText(message: StoredMessage, text: string): StoredMessage {
   const { input } = message;
   return input.kind === 'message' ? { ...message, input: { ...input, text } } : message;
 }

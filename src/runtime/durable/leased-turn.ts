@@ -14,7 +14,9 @@ import { summarisingAgents, type Listener, type RunEngine, type TurnStorage } fr
 import type { LoadedBot } from '../ports.ts';
 import { keptMessage } from './intake.ts';
 import { Journal, journaledPorts } from './journal.ts';
+import { Announcer } from './pending.ts';
 import { retryWhileUnavailable } from './retry.ts';
+import { TurnStop } from './stop.ts';
 import { retiredVisitor } from './visitor.ts';
 
 /** A turn that was running in this many crashes may be their cause. */
@@ -25,7 +27,10 @@ interface LeasedTurnContext {
   loaded: LoadedBot;
   /** Aborts when this process gives the turn up, for another to finish. */
   stopping: AbortSignal;
+  turnSeconds: number | undefined;
   warn: (text: string) => void;
+  /** Called when followers have news of the turn's message to read. */
+  onAnnounced: () => void;
 }
 
 /** One attempt at a stored turn. It rejects if the lease is lost or the process is stopping. */
@@ -36,6 +41,8 @@ export class LeasedTurn implements TurnStorage {
   /** The turn's message and the conversation's visitor, as the commit left them. */
   message: StoredMessage;
   visitor: string | undefined;
+  readonly stop: TurnStop;
+  readonly #announcer: Announcer;
   readonly #lease: Lease;
   readonly #context: LeasedTurnContext;
   readonly #journal: Journal;
@@ -45,11 +52,35 @@ export class LeasedTurn implements TurnStorage {
     this.state = state;
     this.message = lease.message;
     this.visitor = lease.conversation.visitor;
+    this.stop = new TurnStop(lease, context.turnSeconds);
+    this.#announcer = new Announcer(store, lease, () => {
+      context.onAnnounced();
+      // Word of a stop may have come while the lease was being taken, with no one to hear it.
+      void this.checkStop();
+    });
     this.#lease = lease;
     this.#context = context;
     this.#journal = new Journal(lease.journal, (entries) =>
       retryWhileUnavailable(() => store.writeJournal(lease, entries), stopping),
     );
+  }
+
+  /** Gets each of the turn's events as it happens. */
+  observe(event: TurnEvent): void {
+    if (event.type === 'progress') this.stop.restartClock();
+    if (event.type === 'input') this.#announcer.reveal(event.text);
+  }
+
+  /** Stops the turn if the store says that someone has asked for that. */
+  async checkStop(): Promise<void> {
+    const { store, stopping } = this.#context;
+    const {
+      conversation: { bot, id },
+      turn,
+    } = this.#lease;
+    const read = retryWhileUnavailable(() => store.waiting({ bot, id }), stopping);
+    const waiting = await read.catch(() => []);
+    if (waiting.some((each) => each.turn === turn && each.isStopped)) this.stop.request();
   }
 
   takeSummaryEvents(): TurnEvent[] {
@@ -66,7 +97,11 @@ export class LeasedTurn implements TurnStorage {
     let state = this.#withSummariesOfFirstAttempt();
     try {
       if (attempts > MAX_ATTEMPTS) throw new Error(`It was cut short ${MAX_ATTEMPTS} times.`);
-      state = await run(state, journaledPorts(loaded, { journal, acceptedAt, stopping }));
+      state = await this.#announcer.during(() =>
+        this.stop.watch(loaded, (ports) =>
+          run(state, journaledPorts({ ...loaded, ports }, { journal, acceptedAt, stopping })),
+        ),
+      );
     } catch (error) {
       stopping.throwIfAborted();
       // If the error came from the journal, this rejects too.

@@ -26,7 +26,7 @@ import type {
   StoredConversationOptions,
 } from '../store.ts';
 import { checkId, StoredBackend, type BackendOptions, type ConversationAccess } from './backend.ts';
-import { Feed, keyToString, type TurnUpdate } from './feed.ts';
+import { Feed, keyToString } from './feed.ts';
 import { sealMessage } from './intake.ts';
 import { ConversationReader, infoOf, type ExportedConversation } from './reader.ts';
 import { Worker, type WorkerOptions } from './worker.ts';
@@ -84,6 +84,8 @@ export class DurableRuntime implements DurableStore {
     this.#unwatch = store.watch((change) => {
       if (change.kind === 'unknown') this.#feed.publishToAll({ kind: 'changed' });
       else if (change.kind !== 'deployed') this.#feed.publish(change.key, { kind: 'changed' });
+      if (change.kind === 'unknown') this.#worker.checkStops();
+      if (change.kind === 'stopped') this.#worker.checkStops(change.key);
     });
     setMaxListeners(0, this.#closed.signal);
   }
@@ -178,9 +180,13 @@ export class DurableRuntime implements DurableStore {
     return result;
   }
 
-  follow(key: ConversationKey, after: number, signal: AbortSignal): AsyncGenerator<TurnUpdate> {
-    return this.#feed.follow(key, after, signal);
+  /** Stops the unanswered messages up to this turn, in whichever process they run. */
+  async stop(key: ConversationKey, last: number): Promise<void> {
+    await this.store.stop(key, last);
+    this.#worker.checkStops(key);
   }
+
+  readonly follow: Feed['follow'] = (...parts) => this.#feed.follow(...parts);
 
   /** Undefined if the signal aborts first, or the conversation is deleted. */
   async answer(

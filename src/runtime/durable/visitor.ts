@@ -59,7 +59,7 @@ export function retiredVisitor(
 export function isForEarlierCustomer({
   conversation: { visitor, state },
   message,
-}: Lease): boolean {
+}: Pick<Lease, 'conversation' | 'message'>): boolean {
   if (message.isSignedIn) return visitor?.endsWith(`.${RETIRED}`) === true;
   return message.epoch !== undefined && message.epoch !== (state.epoch ?? 0);
 }

@@ -22,6 +22,8 @@ export interface WorkerOptions {
   bots: ReadonlyMap<string, LoadedBot>;
   /** Adds `prompt` and `step` events, and stores them. */
   trace?: boolean;
+  /** How long an attempt at a turn may take, apart from its tools. See `stop.ts`. */
+  turnSeconds?: number;
   observe?: (lease: Lease) => TurnObserver;
   /** Told of failures that no caller is waiting for. */
   warn: (message: string, key: ConversationKey) => void;
@@ -41,6 +43,7 @@ interface AnswerLoop {
   hasWork: boolean;
   /** Interrupts the running turn. */
   interrupt?: AbortController;
+  running?: LeasedTurn;
 }
 
 /** Runs this process's share of the stored turns: one at a time in each conversation, in order. */
@@ -81,6 +84,13 @@ export class Worker {
   /** Ends the conversation's turn as `interrupted`, if it is running here. */
   interrupt(key: ConversationKey): void {
     this.#loops.get(keyToString(key))?.interrupt?.abort();
+  }
+
+  /** Stops the turn that runs here, if the store says so: in one conversation, or in all. */
+  checkStops(key?: ConversationKey): void {
+    for (const loop of key ? [this.#loops.get(keyToString(key))] : this.#loops.values()) {
+      void loop?.running?.checkStop();
+    }
   }
 
   /** Lets the signal interrupt this message's turn, if it runs here. Returns a function to undo that. */
@@ -152,7 +162,7 @@ export class Worker {
     loop: AnswerLoop,
   ): Promise<boolean> {
     const { turn, acceptedAt, attempts: attempt, conversation } = lease;
-    const { trace, observe } = this.#options;
+    const { trace, observe, turnSeconds } = this.#options;
     const warn = (text: string): void => this.#options.warn(text, key);
     const sender = this.#senderSignals.get(keyToString(key) + lease.message.id);
     const interrupt = (loop.interrupt = new AbortController());
@@ -162,6 +172,7 @@ export class Worker {
       const unread = keptMessage(lease.message, []);
       const emit = (event: TurnEvent): void => {
         observer?.event(event);
+        loop.running?.observe(event);
         if (event.type === 'end') return;
         this.#feed.publish(conversation, { kind: 'live', turn, message: unread, attempt, event });
       };
@@ -170,7 +181,15 @@ export class Worker {
           () => this.#reader.stateOf(conversation),
           stopping,
         );
-        const leased = new LeasedTurn(lease, state, { store: this.#store, loaded, stopping, warn });
+        const leased = new LeasedTurn(lease, state, {
+          store: this.#store,
+          loaded,
+          stopping,
+          turnSeconds,
+          warn,
+          onAnnounced: () => this.#feed.publish(key, { kind: 'changed' }),
+        });
+        loop.running = leased;
         const { bot, ports } = loaded;
         const version = await loaded.version;
         const events = isForEarlierCustomer(lease)
@@ -181,7 +200,7 @@ export class Worker {
                 ports,
                 version,
                 trace,
-                signal,
+                signal: leased.stop.signalWith(signal),
                 emit,
               }),
             );
@@ -192,6 +211,7 @@ export class Worker {
         );
         return leased.hasMore;
       } finally {
+        loop.running = undefined;
         this.#feed.forgetLive(key);
         observer?.close();
       }

@@ -10,7 +10,7 @@ import type { Button, ChannelReply } from './channel.ts';
 
 /** How many turns in a row may have changed nothing, for the reply before them to be found. */
 const MAX_IDLE_TURNS = 100;
-const APOLOGIES: PhraseName[] = ['failed', 'needs_model', 'outcome_unknown'];
+const APOLOGIES: PhraseName[] = ['failed', 'needs_model', 'outcome_unknown', 'too_slow'];
 
 type MessageInput = Extract<Input, { kind: 'message' }>;
 

@@ -4,6 +4,7 @@ import { own } from '../../json/json.ts';
 import { phraseOf } from '../../language/phrases.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { TurnUpdate } from '../../runtime/durable/feed.ts';
+import type { PendingUpdate } from '../../runtime/durable/pending.ts';
 import { inputToResend, notTakenIn } from '../../runtime/failure.ts';
 import { botOfTurn } from '../../runtime/language.ts';
 import { upgradeEvent } from '../../runtime/upgrade.ts';
@@ -131,7 +132,7 @@ export function parseCursor(text: string): Cursor {
 
 /** Yields each stored event after the cursor, once and in order, and the drafts of the running turn. */
 export async function* wireEventsOf(
-  updates: AsyncIterable<TurnUpdate>,
+  updates: AsyncIterable<TurnUpdate | PendingUpdate>,
   viewer: Viewer,
   after: Cursor,
 ): AsyncGenerator<WireEvent<ClientEvent>> {
@@ -139,6 +140,11 @@ export async function* wireEventsOf(
   let mutedTurn = 0;
   for await (const update of updates) {
     const { turn } = update;
+    if (update.kind === 'pending') {
+      const [user] = userEventOf(update.message, false);
+      if (user?.type === 'user') yield { turn, ...user, type: 'pending' };
+      continue;
+    }
     if (update.kind === 'live') {
       // A draft for the next customer would show under the last one's messages.
       if (isNewCustomer(update.event) || mayNameAnother(update.event, viewer)) mutedTurn = turn;
@@ -174,6 +180,6 @@ export async function* serverEventsOf(
   events: AsyncIterable<WireEvent<ClientEvent>>,
 ): AsyncGenerator<ServerEvent> {
   for await (const event of events) {
-    yield { id: event.type === 'draft' ? undefined : event.cursor, data: JSON.stringify(event) };
+    yield { id: 'cursor' in event ? event.cursor : undefined, data: JSON.stringify(event) };
   }
 }

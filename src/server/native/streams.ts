@@ -1,6 +1,7 @@
 import type { WebSocket } from '@fastify/websocket';
 import type { FastifyRequest, FastifySchema } from 'fastify';
 import { isJsonObject, parseJson } from '../../json/json.ts';
+import { pendingIn } from '../../runtime/durable/pending.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
 import { CLOSE, relayFrames } from '../http/socket.ts';
@@ -28,6 +29,7 @@ import {
   CONVERSATION,
   CONVERSATION_PARAMS,
   EVENT_STREAM,
+  FLAG,
   object,
   REFUSED,
   sendPlainJson,
@@ -36,13 +38,14 @@ import {
 
 interface FollowRoute {
   Params: ConversationKey;
-  Querystring: { after: string };
+  Querystring: { after: string; pending: boolean };
 }
 
 const FOLLOW: FastifySchema = {
   params: CONVERSATION_PARAMS,
   querystring: object({
     after: { ...TEXT, default: '0', description: 'A cursor. Last-Event-ID goes before it.' },
+    pending: { ...FLAG, default: false, description: 'Adds the messages that wait for an answer.' },
   }),
 };
 
@@ -104,8 +107,11 @@ function follow(
   context: ServerContext,
 ): AsyncGenerator<WireEvent<ClientEvent>> {
   const after = cursorOf(request);
-  const updates = context.runtime.follow(keyOf(request), after.turn - 1, context.signalOf(request));
-  return wireEventsOf(updates, viewerOf(request, context), after);
+  const { runtime } = context;
+  const [key, viewer] = [keyOf(request), viewerOf(request, context)];
+  const pending = request.query.pending ? () => pendingIn(runtime.store, key, viewer) : undefined;
+  const updates = runtime.follow(key, after.turn - 1, context.signalOf(request), pending);
+  return wireEventsOf(updates, viewer, after);
 }
 
 /** Each frame is JSON: a message from the client, and an event or a refusal from the server. */

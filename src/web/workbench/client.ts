@@ -65,7 +65,7 @@ export class WorkbenchClient {
   }
 
   #receive(event: WireEvent<OperatorEvent>): void {
-    if (event.type === 'draft') return;
+    if (!('cursor' in event)) return;
     this.#update({ turns: withEvent(this.state.turns, event) });
     if (event.type !== 'end') return;
     // A conversation that is resumed brings all its turns at once, so this is debounced.

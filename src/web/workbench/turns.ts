@@ -9,7 +9,7 @@ export interface TracedTurn {
 }
 
 export function withEvent(turns: TracedTurn[], event: WireEvent<OperatorEvent>): TracedTurn[] {
-  if (event.type === 'draft') return turns;
+  if (!('cursor' in event)) return turns;
   const last = turns.at(-1);
   if (last?.number !== event.turn) return [...turns, { number: event.turn, events: [event] }];
   return [...turns.slice(0, -1), { ...last, events: [...last.events, event] }];
