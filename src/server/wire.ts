@@ -43,7 +43,8 @@ export interface Pending {
 export type OperatorEvent =
   | Extract<VisitorEvent, { type: 'reset' | 'user' }>
   | Exclude<TurnEvent, { type: 'end' | 'delta' | 'progress' }>
-  | (End & { notTaken?: NotTaken });
+  /** `messageId` is the `id` of the turn's input, and `at` is when that was accepted. */
+  | (End & { notTaken?: NotTaken; messageId: string; at: string });
 
 /** `cursor` is where a stream can resume, and is the SSE `id`. */
 export type WireEvent<Stored = VisitorEvent> = { turn: number } & (

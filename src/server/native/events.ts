@@ -39,7 +39,9 @@ export function visibleEvents(turn: AnsweredTurn, { bot, isVisitor }: Viewer): C
   const events = current.flatMap((stored): OperatorEvent | [] => {
     const event = upgradeEvent(stored, bot);
     if (event.type === 'delta' || event.type === 'progress') return [];
-    return event.type === 'end' ? { ...event, notTaken } : event;
+    if (event.type !== 'end') return event;
+    const at = new Date(turn.acceptedAt).toISOString();
+    return { ...event, notTaken, messageId: turn.message.id, at };
   });
   const apology = notTaken?.text ?? phraseOf(botOfTurn(bot, turn.events), 'failed');
   const visible = isVisitor ? events.flatMap((event) => forVisitor(event, apology) ?? []) : events;
