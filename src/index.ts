@@ -11,6 +11,7 @@ export type {
 } from './runtime/options.ts';
 export { openStore } from './runtime/open-store.ts';
 export type {
+  ConversationFilter,
   ConversationInfo,
   ConversationRef,
   DurableStore,

@@ -118,6 +118,13 @@ export type TurnEvent =
       ms: number;
     };
 
+export type EndEvent = Extract<TurnEvent, { type: 'end' }>;
+
+/** How a turn went, for those who run the bot. The bot goes on after a task fails, so `status` doesn't tell. */
+export function turnStatusOf({ status, tasks = [] }: EndEvent): EndEvent['status'] {
+  return tasks.some(({ outcome }) => outcome === 'failed') ? 'failed' : status;
+}
+
 export type EscalationEvent = { type: 'escalation' } & (
   | ({ status: 'waiting' } & Pick<Escalation, 'queue' | 'summary' | 'tasks'>)
   /** Without a `queue`, the bot had not asked for anyone. */

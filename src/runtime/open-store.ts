@@ -14,6 +14,13 @@ export async function openStore(
   if (typeof location !== 'string') {
     throw new UsageError('`openStore` needs the path of a SQLite file, or a postgres:// URL.');
   }
+  const { trace, abandonAfter, onWarning: warn } = options;
+  if (
+    abandonAfter !== undefined &&
+    !(Number.isInteger(abandonAfter) && abandonAfter >= 1 && abandonAfter <= 1e9)
+  ) {
+    throw new UsageError('`abandonAfter` must be a whole number of seconds, 1 or more.');
+  }
   const bots = new Map<string, LoadedBot>();
   for (const bot of options.bots ?? []) {
     const loaded = loadedBotOf(bot);
@@ -24,8 +31,7 @@ export async function openStore(
   }
   // Imported here, so that a program without a store never loads its code and libraries.
   const { DurableRuntime } = await import('./durable/runtime.ts');
-  const { trace, onWarning: warn } = options;
-  const runtime = await DurableRuntime.open(location, { bots, trace, warn });
+  const runtime = await DurableRuntime.open(location, { bots, trace, abandonAfter, warn });
   try {
     if (bots.size > 0) await runtime.startJobs();
     return runtime;

@@ -1,3 +1,5 @@
+import type { TaskOutcome } from '../engine/events.ts';
+import type { ConversationStatus, Standing } from '../store/records.ts';
 import type { Bot } from './bot.ts';
 import type { Conversation } from './conversation.ts';
 import type { ConversationOptions } from './options.ts';
@@ -11,7 +13,7 @@ export interface ConversationRef {
 }
 
 /** What `list` says of a conversation. Times are ISO 8601. */
-export interface ConversationInfo extends ConversationRef {
+export interface ConversationInfo extends ConversationRef, Standing {
   /** How many turns have been answered. */
   turns: number;
   /** How many messages are still to be answered. */
@@ -22,11 +24,35 @@ export interface ConversationInfo extends ConversationRef {
   expiresAfter: number | null;
 }
 
+/** A conversation must match all that are given. */
+export interface ConversationFilter {
+  bot?: string;
+  status?: ConversationStatus;
+  /** One of its tasks has this outcome, and the `agent` and `version` if they are given. */
+  outcome?: TaskOutcome;
+  agent?: string;
+  /** Without `outcome` and `agent`, the version of its last turn. */
+  version?: string;
+  /** These two bound `updatedAt`. Text is ISO 8601, or how long ago, such as `7d`. */
+  since?: Date | string;
+  until?: Date | string;
+  /** It is escalated now, in this queue. */
+  queue?: string;
+  /** This person has it now. */
+  person?: string;
+  /** Its id or one of its messages holds this text, in any case. */
+  search?: string;
+  /** By bot and id, which is the default, or the last changed first. */
+  order?: 'id' | 'recent';
+}
+
 export interface StoreOptions {
   /** The bots whose turns this process runs. Listing and deleting need none. */
   bots?: Bot[];
   /** Adds `step` and `prompt` events to the turns that this process runs, and stores them. */
   trace?: boolean;
+  /** Seconds of the user's silence after which an open task counts as abandoned. 1800 by default. */
+  abandonAfter?: number;
   /** Told of failures in the background, where no caller waits. By default, a process warning. */
   onWarning?: (text: string, conversation: ConversationRef) => void;
 }
@@ -42,8 +68,8 @@ export interface StoredConversationOptions
 export interface DurableStore {
   /** The conversation of this id. It is created if the store has none. */
   conversation(options: StoredConversationOptions): Promise<Conversation>;
-  /** Sorted by bot and id. */
-  list(filter?: { bot?: string }): AsyncIterable<ConversationInfo>;
+  /** Reading from it throws a `UsageError` if a filter or its value is unknown. */
+  list(filter?: ConversationFilter): AsyncIterable<ConversationInfo>;
   /** Resolves to whether the conversation existed. */
   delete(conversation: ConversationRef): Promise<boolean>;
   /** Gives running turns `drain` seconds (25 by default), and leaves the rest to another process. */

@@ -1,6 +1,5 @@
 import type { JsonObject } from '../json/json.ts';
 import type { ConversationInfo } from '../runtime/store.ts';
-import type { Standing } from '../store/records.ts';
 
 /* What the routes behind the inbox give. */
 
@@ -14,7 +13,7 @@ export type {
   TaskCounts,
 } from '../store/records.ts';
 
-export type ListedConversation = ConversationInfo & Standing;
+export type ListedConversation = ConversationInfo;
 
 /** `next` is the `after` of the next page. */
 export interface ConversationPage {

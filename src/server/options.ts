@@ -18,9 +18,10 @@ export interface ServeSettings {
   trustProxy?: string;
   /** Where escalations and outcomes are reported. */
   webhook?: string;
-  /** In seconds, as are the next two. */
+  /** In seconds, as are the next three. */
   expire?: number;
   turnTimeout: number;
+  abandonAfter?: number;
   drain: number;
   /** In bytes. */
   maxBody: number;

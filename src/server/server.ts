@@ -17,6 +17,7 @@ import { createApp, listen, logConsoleErrors } from './http/app.ts';
 import { RequestSignals } from './http/request-signals.ts';
 import { micaRoutes } from './mica.ts';
 import { conversationRoutes } from './native/conversations.ts';
+import { inboxEventRoutes } from './native/inbox-events.ts';
 import { messageRoutes } from './native/messages.ts';
 import { signInRoutes } from './native/session.ts';
 import { stopRoutes } from './native/stop.ts';
@@ -35,6 +36,7 @@ const ROUTES: Routes[] = [
   messageRoutes,
   stopRoutes,
   streamRoutes,
+  inboxEventRoutes,
   openaiRoutes,
   micaRoutes,
   deployRoutes,
@@ -63,7 +65,8 @@ export async function startServer(options: ServeOptions): Promise<Server> {
     const app = await createApp(options);
     logConsoleErrors(app.log);
     const telemetry = await startTelemetry(app, bots.byName);
-    server = new RunningServer(options, app, bots, telemetry, await connectStore(options.store));
+    const store = await connectStore(options.store, { abandonAfter: options.abandonAfter });
+    server = new RunningServer(options, app, bots, telemetry, store);
     await server.start(verifyJwt, endpoint);
     return server;
   } catch (error) {

@@ -15,7 +15,8 @@ const parsePayload: (text: string) => Payload = JSON.parse;
 export class ChangeNotifier {
   readonly #driver: Driver;
   readonly #process: string;
-  readonly #listeners = new Set<(change: StoreChange) => void>();
+  /** Each with whether it hears all. */
+  readonly #listeners = new Map<(change: StoreChange) => void, boolean>();
   #stop: (() => Promise<void>) | undefined;
 
   constructor(driver: Driver, process: string) {
@@ -29,8 +30,8 @@ export class ChangeNotifier {
     return this.#driver.dialect.notify(JSON.stringify(payload));
   }
 
-  watch(listener: (change: StoreChange) => void): () => void {
-    this.#listeners.add(listener);
+  watch(listener: (change: StoreChange) => void, { hearsAll = false } = {}): () => void {
+    this.#listeners.set(listener, hearsAll);
     this.#stop ??= this.#driver.listen((text) => this.#receive(text));
     return () => void this.#listeners.delete(listener);
   }
@@ -44,7 +45,9 @@ export class ChangeNotifier {
     const payload = text ? parsePayload(text) : undefined;
     const change = payload?.news ?? { kind: 'unknown' };
     // Listeners already know of this process's writes, except the deletion of what has expired.
-    if (payload?.from === this.#process && change.kind !== 'deleted') return;
-    for (const listener of this.#listeners) listener(change);
+    const isKnown = payload?.from === this.#process && change.kind !== 'deleted';
+    for (const [listener, hearsAll] of this.#listeners) {
+      if (hearsAll || !(isKnown || change.kind === 'created')) listener(change);
+    }
   }
 }

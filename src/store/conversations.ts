@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { TranscriptEntry } from '../engine/state.ts';
 import type { ChangeNotifier } from './change-notifier.ts';
 import type { Driver } from './driver.ts';
+import { listConversations } from './listing.ts';
 import {
   addEntries,
   addSummaries,
@@ -12,6 +12,7 @@ import {
   isExpired,
   isLive,
   keyOf,
+  parseEntry,
   stateColumn,
   type ConversationRow,
 } from './rows.ts';
@@ -19,7 +20,6 @@ import { escaped, sql, type Sql } from './sql.ts';
 import type { ConversationKey, ConversationStore, JournalEntry, NewConversation } from './store.ts';
 
 const EXPIRED_PER_SWEEP = 200;
-const parseEntry: (text: string) => TranscriptEntry = JSON.parse;
 
 export function conversationsIn(
   driver: Driver,
@@ -42,6 +42,7 @@ export function conversationsIn(
         ON CONFLICT DO NOTHING RETURNING state_id`,
       addEntries(dialect, state.transcript, 0),
       ...addSummaries(Object.entries(state.summaries ?? {})),
+      notifier.notify({ kind: 'created', key: { bot: key.bot, id: key.id } }),
     );
     return row !== undefined;
   }
@@ -54,11 +55,6 @@ export function conversationsIn(
     );
   }
 
-  async function select(rest: Sql): ReturnType<ConversationStore['list']> {
-    const query = sql`SELECT ${CONVERSATION} FROM troupe_conversations WHERE ${rest}`;
-    return (await driver.read<ConversationRow>(query)).map(conversationOf);
-  }
-
   return {
     async create(key, conversation) {
       if (await insert(key, conversation)) return true;
@@ -67,13 +63,14 @@ export function conversationsIn(
       return insert(key, conversation);
     },
 
-    get: async (key) => (await select(isLive(dialect, key)))[0],
+    async get(key) {
+      const [row] = await driver.read<ConversationRow>(
+        sql`SELECT ${CONVERSATION} FROM troupe_conversations WHERE ${isLive(dialect, key)}`,
+      );
+      return row && conversationOf(row);
+    },
 
-    list: ({ bot, after, limit }) =>
-      select(sql`NOT ${expired}
-        AND ${bot === undefined ? sql`substr(bot, 1, 7) <> 'troupe:'` : sql`bot = ${escaped(bot)}`}
-        ${after ? sql`AND (bot, id) > (${escaped(after.bot)}, ${escaped(after.id)})` : sql``}
-        ORDER BY bot, id LIMIT ${limit}`),
+    list: (query) => listConversations(driver, query),
 
     delete: async (key) => (await remove(key, sql`true`))?.was_live === 1,
 

@@ -31,6 +31,10 @@ export interface Dialect {
   jobPollMs: number;
   /** A JSON object as a table of `key` and `value`. See `packed`. */
   rows(json: string): Sql;
+  /** A JSON list of objects as a table with these columns. */
+  records(json: string, columns: Record<string, 'text' | 'bigint'>): Sql;
+  /** A condition: the column holds this text, in which no character is special. */
+  contains(column: Sql, text: string): Sql;
   /** A statement to follow a `head`. */
   notify(payload: string): Sql;
 }

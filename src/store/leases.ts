@@ -6,6 +6,7 @@ import { LeaseLost } from './errors.ts';
 import type { Heartbeat } from './heartbeat.ts';
 import { scheduleJob } from './jobs.ts';
 import { noticesOf } from './notices.ts';
+import { recordOf } from './record-turn.ts';
 import {
   addEntries,
   addSummaries,
@@ -36,7 +37,12 @@ export type Leases = Pick<
 const parseJournal: (text: string) => Lease['journal'] = JSON.parse;
 
 /** Every write here locks the conversation's row first, so they happen one after another. */
-export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeNotifier): Leases {
+export function leasesIn(
+  driver: Driver,
+  heartbeat: Heartbeat,
+  notifier: ChangeNotifier,
+  abandonMs: number,
+): Leases {
   const { dialect } = driver;
   const { process } = heartbeat;
 
@@ -125,11 +131,12 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
       const isNewCustomer = (state.epoch ?? 0) !== (conversation.state.epoch ?? 0);
       const andMessage = message ? sql`, message = ${JSON.stringify(message)}` : sql``;
       const andVisitor = visitor === undefined ? sql`` : sql`, visitor = ${escaped(visitor)}`;
+      const record = recordOf(dialect, lease, result, abandonMs);
       const row = await driver.write<{ state_id: string; accepted: number }>(
         sql`UPDATE troupe_conversations
           SET state = ${stateColumn(state)}, entries = ${state.transcript.length}, answered = ${turn},
             epoch = ${state.epoch ?? 0}, holder = NULL, attempts = 0, updated_at = ${dialect.now}
-            ${andVisitor}
+            ${andVisitor} ${record.columns}
           WHERE ${isHeld(lease)} RETURNING state_id, accepted`,
         sql`UPDATE troupe_turns SET events = ${JSON.stringify(events)} ${andMessage}
           WHERE state_id = (SELECT state_id FROM head) AND turn = ${turn}`,
@@ -140,6 +147,7 @@ export function leasesIn(driver: Driver, heartbeat: Heartbeat, notifier: ChangeN
               addEntries(dialect, state.transcript, conversation.entries),
               ...addSummaries(newSummaries(lease, result)),
             ]),
+        ...record.statements,
         ...jobsAfter(lease, result),
         notifier.notify({
           kind: 'answered',

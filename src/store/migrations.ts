@@ -1,4 +1,5 @@
 import { StoreError } from './errors.ts';
+import { recordTables } from './record-tables.ts';
 
 export type DatabaseKind = 'sqlite' | 'postgres';
 
@@ -68,8 +69,20 @@ const POSTGRES_WEBHOOKS = webhookTables('bigserial PRIMARY KEY', 'text COLLATE "
 /** A migration that has been released never changes what it leaves behind. Add another. */
 export const MIGRATIONS: Record<DatabaseKind, string[]> = {
   // Version 2 changes no table. It keeps out 0.1.0, which would misread today's states.
-  sqlite: [firstTables('sqlite') + SQLITE_QUEUES, '', EPOCHS, SQLITE_WEBHOOKS],
-  postgres: [firstTables('postgres'), POSTGRES_JOBS, EPOCHS, POSTGRES_WEBHOOKS],
+  sqlite: [
+    firstTables('sqlite') + SQLITE_QUEUES,
+    '',
+    EPOCHS,
+    SQLITE_WEBHOOKS,
+    recordTables('sqlite'),
+  ],
+  postgres: [
+    firstTables('postgres'),
+    POSTGRES_JOBS,
+    EPOCHS,
+    POSTGRES_WEBHOOKS,
+    recordTables('postgres'),
+  ],
 };
 
 /** The SQL that brings a store up from this version, for one transaction. Empty if it is current. */

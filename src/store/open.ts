@@ -1,4 +1,5 @@
 import { codeOfError } from '../diagnostics/thrown.ts';
+import { abandonSilentTasks } from './abandon.ts';
 import { ChangeNotifier } from './change-notifier.ts';
 import { conversationsIn } from './conversations.ts';
 import { deploymentsIn } from './deployments.ts';
@@ -10,16 +11,20 @@ import { leasesIn } from './leases.ts';
 import { repeat } from './repeat.ts';
 import { sql } from './sql.ts';
 import type { Store } from './store.ts';
+import { talliesIn } from './tallies.ts';
 import { turnsIn } from './turns.ts';
 import { RENEW_SUBSCRIPTION_MS, subscribe, webhookLane } from './webhooks.ts';
 import { waitingIn } from './waiting.ts';
 
 const LEASE_MS = 6000;
+const ABANDON_SECONDS = 30 * 60;
 const SWEEP_MS = 1000;
 
 export interface ConnectOptions {
   /** How long a process may miss its heartbeat before others take over its work. TROUPE_LEASE_MS sets it too. */
   leaseMs?: number;
+  /** Seconds of the user's silence after which an open task counts as abandoned. */
+  abandonAfter?: number;
 }
 
 /** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its tables up to date. */
@@ -30,7 +35,8 @@ export async function connectStore(location: string, options: ConnectOptions = {
   const notifier = new ChangeNotifier(driver, heartbeat.process);
   const { deleteExpired, ...conversations } = conversationsIn(driver, notifier);
   const stops: (() => Promise<void>)[] = [];
-  const leases = leasesIn(driver, heartbeat, notifier);
+  const abandonMs = (options.abandonAfter ?? ABANDON_SECONDS) * 1000;
+  const leases = leasesIn(driver, heartbeat, notifier, abandonMs);
   let runner: JobRunner | undefined;
   let webhookRunner: JobRunner | undefined;
   let closed: Promise<void> | undefined;
@@ -45,6 +51,7 @@ export async function connectStore(location: string, options: ConnectOptions = {
     ...conversations,
     ...turnsIn(driver),
     ...waitingIn(driver, notifier),
+    ...talliesIn(driver),
     ...leases,
     async commit(lease, result) {
       const committed = await leases.commit(lease, result);
@@ -57,7 +64,7 @@ export async function connectStore(location: string, options: ConnectOptions = {
       await heartbeat.start();
       const jobs = (runner = new JobRunner(driver, heartbeat, turnLane(driver, handlers)));
       const sweep = (): Promise<unknown> =>
-        Promise.allSettled([handlers.recover(), deleteExpired()]);
+        Promise.allSettled([handlers.recover(), deleteExpired(), abandonSilentTasks(driver)]);
       stops.push(() => jobs.stop(), repeat(SWEEP_MS, sweep));
     },
     async startWebhooks(send) {
@@ -69,7 +76,7 @@ export async function connectStore(location: string, options: ConnectOptions = {
         repeat(RENEW_SUBSCRIPTION_MS, () => subscribe(driver)),
       );
     },
-    watch: (listener) => notifier.watch(listener),
+    watch: (listener, how) => notifier.watch(listener, how),
     async ping() {
       await driver.read(sql`SELECT version FROM troupe_migrations`);
     },

@@ -86,3 +86,70 @@ export interface MessageGroup {
   /** A few that differ, each with the id of a conversation that has it. */
   examples: { id: string; text: string }[];
 }
+
+/* What the store is asked. Times are milliseconds since 1970. */
+
+export interface ListQuery {
+  /** Bots named `troupe:...` are left out unless this names one. */
+  bot?: string;
+  id?: string;
+  status?: ConversationStatus;
+  /** With `agent` and `version`, it is about one task. */
+  outcome?: TaskOutcome;
+  agent?: string;
+  /** Without `outcome` and `agent`, that of the last turn. */
+  version?: string;
+  /** These two bound `updatedAt`. `until` itself is left out. */
+  since?: number;
+  until?: number;
+  queue?: string;
+  person?: string;
+  search?: string;
+  /** By default, by bot and id. */
+  order?: 'id' | 'recent';
+  /** The last one of the page before. The order `recent` needs its time. */
+  after?: { bot: string; id: string; updatedAt?: number };
+  limit: number;
+}
+
+export interface TallyQuery {
+  bot: string;
+  since: number;
+  until: number;
+  agent?: string;
+  version?: string;
+}
+
+/** A missing version or step is empty. */
+export interface Tally {
+  tasks: {
+    agent: string;
+    version: string;
+    outcome: keyof TaskCounts;
+    step: string;
+    count: number;
+    /** When the last of them began. */
+    latest: number;
+  }[];
+  escalations: {
+    queue?: string;
+    outcome: 'waiting' | 'taken' | 'expired' | 'released';
+    count: number;
+    /** How many of them have waited. */
+    waits: number;
+    totalWaitMs: number;
+    longestWaitMs: number;
+  }[];
+  tokens: Usage;
+  misunderstood: number;
+}
+
+export interface RecordStore {
+  tally(query: TallyQuery): Promise<Tally>;
+  /** The newest first, each with its conversation's id. */
+  misunderstood(query: TallyQuery, limit: number): Promise<{ id: string; text: string }[]>;
+  /** Those that have had a task. */
+  recordedAgents(bot: string | undefined): Promise<string[]>;
+  /** Those that have a conversation. */
+  botNames(): Promise<string[]>;
+}

@@ -15,6 +15,7 @@ import type {
 const parseState: (text: string) => SavedState = JSON.parse;
 const parseSummaries: (text: string) => Record<string, Summary> = JSON.parse;
 const parseEvents: (text: string) => TurnEvent[] = JSON.parse;
+export const parseEntry: (text: string) => TranscriptEntry = JSON.parse;
 export const parseChannel: (text: string) => ChannelAddress = JSON.parse;
 export const parseMessage: (text: string) => StoredMessage = JSON.parse;
 
@@ -120,4 +121,18 @@ export function addSummaries(summaries: [agent: string, Summary][]): Sql[] {
       ON CONFLICT (state_id, agent) DO UPDATE SET up_to = excluded.up_to, summary = excluded.summary
       WHERE excluded.up_to > troupe_summaries.up_to`,
   );
+}
+
+/** Whether the user wrote it or saw it. */
+export function isSaid(
+  entry: TranscriptEntry,
+): entry is Exclude<TranscriptEntry, { kind: 'round' | 'note' }> {
+  return entry.kind !== 'round' && entry.kind !== 'note';
+}
+
+/** A text as it is searched: on one line, in lower case, and with nothing that a database can't hold. */
+export function searchable(text: string, { keepsCase = false } = {}): string {
+  const line = text.replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ').normalize();
+  // A sigma's lower case depends on where its word ends, and a search may end anywhere.
+  return keepsCase ? line : line.toLowerCase().replaceAll('ς', 'σ');
 }

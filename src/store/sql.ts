@@ -37,3 +37,12 @@ export function packed(rows: [key: string | number, value: unknown][]): string {
   const pairs = rows.map(([key, value]) => [escaped(String(key)), JSON.stringify(value)]);
   return JSON.stringify(Object.fromEntries(pairs));
 }
+
+/** A condition, or none if there is no name to compare with. */
+export function equal(column: Sql, name: string | undefined): Sql | undefined {
+  return name === undefined ? undefined : sql`${column} = ${escaped(name)}`;
+}
+
+export function allOf(conditions: (Sql | undefined)[]): Sql {
+  return conditions.reduce<Sql>((all, each) => (each ? sql`${all} AND ${each}` : all), sql`true`);
+}

@@ -3,19 +3,24 @@ import type { ModelReply, Passage, ToolOutcome } from '../engine/ports.ts';
 import type { State, Summary, TranscriptEntry } from '../engine/state.ts';
 import type { Input } from '../engine/turn.ts';
 import type { JsonObject } from '../json/json.ts';
+import type { ListQuery, RecordStore, Standing } from './records.ts';
 import type { Notice } from './notices.ts';
 
 /**
  * Where conversations are kept. Any number of processes may share one. Each method is atomic, holds
  * no connection once it has settled, and rejects with a `StoreUnavailable` if trying again may help.
  */
-export interface Store extends ConversationStore, TurnStore, WaitingStore, DeploymentStore {
+export interface Store
+  extends ConversationStore, TurnStore, WaitingStore, RecordStore, DeploymentStore {
   /** Starts running jobs and deleting expired conversations. A job is retried if it rejects or its process dies. */
   startJobs(handlers: JobHandlers): Promise<void>;
   /** Has every process on the store queue webhooks from now on, and starts sending them. */
   startWebhooks(send: SendWebhook): Promise<void>;
-  /** Reports other processes' changes, and every deletion. Returns a function that stops it. */
-  watch(listener: (change: StoreChange) => void): () => void;
+  /**
+   * Reports other processes' changes, and every deletion. With `hearsAll`, also this process's
+   * changes, and new conversations. Returns a function that stops it.
+   */
+  watch(listener: (change: StoreChange) => void, options?: { hearsAll: boolean }): () => void;
   ping(): Promise<void>;
   /** Stops running jobs, and releases this process's leases. */
   close(): Promise<void>;
@@ -26,12 +31,7 @@ export interface ConversationStore {
   create(key: ConversationKey, conversation: NewConversation): Promise<boolean>;
   /** An expired conversation is gone, for this and every other method. */
   get(key: ConversationKey): Promise<StoredConversation | undefined>;
-  /** Sorted by bot and id. Bots named `troupe:...` are left out unless `bot` names one. */
-  list(query: {
-    bot?: string;
-    after?: ConversationKey;
-    limit: number;
-  }): Promise<StoredConversation[]>;
+  list(query: ListQuery): Promise<ListedConversation[]>;
   /** Deletes it with its turns and the conversations that it owns. Returns whether it existed. */
   delete(key: ConversationKey): Promise<boolean>;
   /** Sets its idle time. Null keeps it for ever. Returns whether it exists. */
@@ -124,7 +124,7 @@ export interface Webhook {
 export type SendWebhook = (webhook: Webhook) => Promise<void>;
 
 export type StoreChange =
-  | { kind: 'answered' | 'deleted' | 'stopped' | 'announced'; key: ConversationKey }
+  | { kind: 'created' | 'answered' | 'deleted' | 'stopped' | 'announced'; key: ConversationKey }
   | { kind: 'deployed' }
   /** Anything may have happened, as after a lost connection. */
   | { kind: 'unknown' };
@@ -174,6 +174,10 @@ export interface StoredConversation
   answered: number;
   createdAt: number;
   updatedAt: number;
+}
+
+export interface ListedConversation extends StoredConversation {
+  standing: Standing;
 }
 
 export interface StoredMessage {

@@ -36,6 +36,11 @@ export function addServe(program: Command, signal: AbortSignal): void {
     .option('--trust-proxy <addresses>', 'believe X-Forwarded-For from these addresses or ranges')
     .option('--webhook <url>', 'post escalations and outcomes here; set TROUPE_WEBHOOK_SECRET')
     .option('--expire <duration>', 'delete conversations that are idle so long, as 30d', duration)
+    .option(
+      '--abandon-after <duration>',
+      'count a task as abandoned once its user is silent so long (default: 30m)',
+      duration,
+    )
     .addOption(
       new Option('--max-body <size>', 'the largest request or socket frame')
         .argParser(size)

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { State, TranscriptEntry } from '../../engine/state.ts';
+import type { Standing } from '../../store/records.ts';
 import type {
   AnsweredTurn,
   ChannelAddress,
@@ -16,8 +17,10 @@ const MIN_CACHED_ENTRIES = 40;
 const MAX_CACHED_CHARACTERS = 16_000_000;
 const CACHE_MS = 5 * 60_000;
 
+type BasicInfo = Omit<ConversationInfo, keyof Standing>;
+
 /** A stored format. */
-export interface ExportedConversation extends Omit<ConversationInfo, 'turns'> {
+export interface ExportedConversation extends Omit<BasicInfo, 'turns'> {
   version: typeof EXPORT_VERSION;
   channel?: ChannelAddress;
   /** `bot.conversation({ state })` goes on from it. */
@@ -84,7 +87,7 @@ export class ConversationReader {
   }
 }
 
-export function infoOf(stored: StoredConversation): ConversationInfo {
+export function infoOf(stored: StoredConversation): BasicInfo {
   return {
     bot: stored.bot,
     id: stored.id,

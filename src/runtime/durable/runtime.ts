@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, setMaxListeners } from 'node:events';
 import type { State } from '../../engine/state.ts';
-import { connectStore } from '../../store/open.ts';
+import { connectStore, type ConnectOptions } from '../../store/open.ts';
 import type {
   AcceptResult,
   AnsweredTurn,
@@ -20,6 +20,7 @@ import { changesSession, initialState } from '../initial-state.ts';
 import type { ConversationOptions } from '../options.ts';
 import type { LoadedBot } from '../ports.ts';
 import type {
+  ConversationFilter,
   ConversationInfo,
   ConversationRef,
   DurableStore,
@@ -28,11 +29,11 @@ import type {
 import { checkId, StoredBackend, type BackendOptions, type ConversationAccess } from './backend.ts';
 import { Feed, keyToString } from './feed.ts';
 import { sealMessage } from './intake.ts';
-import { ConversationReader, infoOf, type ExportedConversation } from './reader.ts';
+import { listAll } from './listing.ts';
+import { ConversationReader, type ExportedConversation } from './reader.ts';
 import { Worker, type WorkerOptions } from './worker.ts';
 
 const DRAIN_SECONDS = 25;
-const PAGE = 500;
 
 export interface DurableRuntimeOptions extends WorkerOptions {
   /** It takes over abandoned turns only while fewer than this many are running. */
@@ -63,10 +64,10 @@ export class DurableRuntime implements DurableStore {
   /** It runs only the turns that it is asked for, until `startJobs` is called. */
   static async open(
     location: string,
-    options: Partial<DurableRuntimeOptions> = {},
+    options: Partial<DurableRuntimeOptions> & ConnectOptions = {},
   ): Promise<DurableRuntime> {
     const { bots = new Map(), warn = warnProcess } = options;
-    return new DurableRuntime(await connectStore(location), { ...options, bots, warn });
+    return new DurableRuntime(await connectStore(location, options), { ...options, bots, warn });
   }
 
   constructor(store: Store, options: DurableRuntimeOptions) {
@@ -144,13 +145,8 @@ export class DurableRuntime implements DurableStore {
     return this.store.create(key, { ...rest, state: { ...initial, id: randomUUID() } });
   }
 
-  async *list({ bot }: { bot?: string } = {}): AsyncGenerator<ConversationInfo> {
-    let page: StoredConversation[] = [];
-    do {
-      this.#checkOpen();
-      page = await this.store.list({ bot, after: page.at(-1), limit: PAGE });
-      yield* page.map(infoOf);
-    } while (page.length === PAGE);
+  list(filter: ConversationFilter = {}): AsyncGenerator<ConversationInfo> {
+    return listAll(this.store, filter, this.#options.bots, () => this.#checkOpen());
   }
 
   async delete(key: ConversationKey): Promise<boolean> {

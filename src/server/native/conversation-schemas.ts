@@ -1,4 +1,6 @@
 import type { FastifySchema } from 'fastify';
+import { TASK_OUTCOMES } from '../../engine/events.ts';
+import { STATUSES } from '../../store/records.ts';
 import {
   BOT_PARAMS,
   CONVERSATION_PARAMS,
@@ -28,6 +30,24 @@ const INFO = {
   expiresAfter: EXPIRY,
 };
 
+const STANDING = {
+  status: { enum: [...STATUSES] },
+  version: { ...TEXT, description: "The bot's version in the last turn." },
+  preview: { ...TEXT, description: 'The last message, shortened.' },
+  previewBy: { enum: ['user', 'bot', 'person'] },
+  escalation: object({
+    queue: TEXT,
+    since: TIME,
+    until: TIME,
+    person: TEXT,
+    summary: TEXT,
+    tasks: listOf(object({ agent: TEXT, title: TEXT, args: ANY_OBJECT, question: TEXT })),
+  }),
+};
+
+const MOMENT = { ...TEXT, description: 'ISO 8601, or how long ago, such as 12h or 7d.' };
+const REPORT_FILTERS = { since: MOMENT, until: MOMENT, agent: TEXT, version: TEXT };
+
 export const CREATE: FastifySchema = {
   operationId: 'createConversation',
   summary: 'Start a conversation',
@@ -48,14 +68,23 @@ export const CREATE: FastifySchema = {
 
 export const LIST: FastifySchema = {
   operationId: 'listConversations',
-  summary: "List a bot's conversations, by id",
+  summary: "List a bot's conversations",
   params: BOT_PARAMS,
   querystring: object({
-    after: { ...ID, description: 'The "next" of the page before.' },
+    status: { ...TEXT, enum: [...STATUSES] },
+    outcome: { ...TEXT, enum: [...TASK_OUTCOMES] },
+    ...REPORT_FILTERS,
+    queue: TEXT,
+    person: TEXT,
+    search: { ...TEXT, description: 'Text in the id or in a message, in any case.' },
+    order: { ...TEXT, enum: ['id', 'recent'] },
+    after: { ...ID, maxLength: 220, description: 'The "next" of the page before.' },
     limit: { ...COUNT, minimum: 1, maximum: 1000, default: 100 },
   }),
   response: {
-    200: object({ conversations: listOf(object(INFO)), next: TEXT }, ['conversations']),
+    200: object({ conversations: listOf(object({ ...INFO, ...STANDING })), next: TEXT }, [
+      'conversations',
+    ]),
     default: REFUSED,
   },
 };
@@ -67,6 +96,7 @@ export const READ: FastifySchema = {
   response: {
     200: object({
       ...INFO,
+      ...STANDING,
       messages: listOf(object({ role: { enum: ['user', 'bot'] }, agent: TEXT, text: TEXT })),
       question: QUESTION,
       sensitive: SENSITIVE,

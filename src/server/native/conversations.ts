@@ -5,6 +5,8 @@ import { newState, secretAskedFor } from '../../engine/state.ts';
 import type { JsonObject } from '../../json/json.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { argsByAgent, messagesIn } from '../../runtime/conversation.ts';
+import { LIST_FILTERS, parseFilter, type Filter } from '../../runtime/durable/filter.ts';
+import { listedInfoOf, listPage } from '../../runtime/durable/listing.ts';
 import { infoOf } from '../../runtime/durable/reader.ts';
 import { checkSession } from '../../runtime/initial-state.ts';
 import { spokenTag } from '../../runtime/language.ts';
@@ -12,6 +14,7 @@ import type { ConversationOptions } from '../../runtime/options.ts';
 import { upgradeQuestion } from '../../runtime/upgrade.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
+import type { ConversationPage } from '../desk-wire.ts';
 import { visitorOf } from '../guards/sign-in.ts';
 import { newVisitorToken } from '../guards/tokens.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
@@ -38,6 +41,11 @@ interface CreateRoute {
   };
 }
 
+interface ListRoute {
+  Params: { bot: string };
+  Querystring: { after?: string; limit: number };
+}
+
 interface UpdateRoute {
   Params: ConversationKey;
   Body: { expiresAfter?: number | null; session?: JsonObject | null };
@@ -60,16 +68,17 @@ export const conversationRoutes: Routes = (app, context) => {
     async (request, reply) => reply.code(201).send(await create(request, context)),
   );
 
-  app.get<{ Params: { bot: string }; Querystring: { after?: string; limit: number } }>(
+  app.get<ListRoute>(
     CONVERSATIONS,
-    { schema: schemas.LIST },
-    async ({ params: { bot }, query: { after, limit } }) => {
-      context.botNamed(bot);
-      const from = after === undefined ? undefined : { bot, id: after };
-      const found = await runtime.store.list({ bot, after: from, limit: limit + 1 });
-      const conversations = found.slice(0, limit).map(infoOf);
-      return { conversations, next: found.length > limit ? conversations.at(-1)?.id : undefined };
+    {
+      schema: schemas.LIST,
+      // Before the schema's check, whose errors suggest nothing.
+      preValidation(request, _reply, done) {
+        listFilterOf(request.query);
+        done();
+      },
     },
+    ({ params, query }) => list(params.bot, query, context),
   );
 
   app.get<{ Params: ConversationKey }>(
@@ -77,7 +86,9 @@ export const conversationRoutes: Routes = (app, context) => {
     { config: { access: 'visitor' }, schema: schemas.READ },
     async (request) => {
       const { bot, isVisitor } = viewerOf(request, context);
-      const conversation = await conversationOf(request, context);
+      const { bot: name, id } = request.params;
+      const [listed] = isVisitor ? [] : await runtime.store.list({ bot: name, id, limit: 1 });
+      const conversation = listed ?? (await conversationOf(request, context));
       const state = await runtime.stateOf(conversation);
       const messages = messagesIn(state);
       const session = bot.session.size > 0 ? sessionOf(bot, state) : undefined;
@@ -86,7 +97,7 @@ export const conversationRoutes: Routes = (app, context) => {
         : { messages, args: argsByAgent(bot, state), session };
       const { question } = upgradeQuestion(state, bot);
       const sensitive = secretAskedFor(state) !== undefined || undefined;
-      return { ...infoOf(conversation), ...seen, question, sensitive };
+      return { ...infoOf(conversation), ...listed?.standing, ...seen, question, sensitive };
     },
   );
 
@@ -126,6 +137,36 @@ export const conversationRoutes: Routes = (app, context) => {
     },
   );
 };
+
+function listFilterOf(query: ListRoute['Querystring']): Filter {
+  const paging = { after: undefined, limit: undefined };
+  return parseFilter({ ...query, ...paging }, [...LIST_FILTERS, ...Object.keys(paging)]);
+}
+
+async function list(
+  bot: string,
+  query: ListRoute['Querystring'],
+  context: ServerContext,
+): Promise<ConversationPage> {
+  const served = context.botNamed(bot);
+  const filter = listFilterOf(query);
+  const isRecent = filter.order === 'recent';
+  const after = query.after === undefined ? undefined : { bot, ...placeOf(query.after, isRecent) };
+  const asked = { ...filter, bot, after, limit: query.limit + 1 };
+  const found = await listPage(context.runtime.store, asked, served.bot);
+  const last = found.length > query.limit ? found.at(-2) : undefined;
+  return {
+    conversations: found.slice(0, query.limit).map(listedInfoOf),
+    next: last && (isRecent ? `${last.updatedAt}:${last.id}` : last.id),
+  };
+}
+
+function placeOf(after: string, isRecent: boolean): { id: string; updatedAt?: number } {
+  if (!isRecent) return { id: after };
+  const [, time, id] = /^(\d{1,15}):(.+)$/s.exec(after) ?? [];
+  if (id !== undefined) return { id, updatedAt: Number(time) };
+  throw new Refusal(400, 'invalid_cursor', '"after" must be the "next" of a page in this order.');
+}
 
 async function create(
   request: FastifyRequest<CreateRoute>,

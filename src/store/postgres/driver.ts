@@ -17,6 +17,11 @@ const dialect: Dialect = {
   skipLocked: sql`FOR UPDATE SKIP LOCKED`,
   jobPollMs: 500,
   rows: (json) => sql`json_each_text(${json})`,
+  records(json, columns) {
+    const list = Object.entries(columns).map(([name, type]) => `${name} ${type}`);
+    return { text: `json_to_recordset(?) AS given (${list.join()})`, values: [json] };
+  },
+  contains: (column, text) => sql`strpos(${column}, ${text}) > 0`,
   notify: (text) => sql`SELECT pg_notify('troupe', ${text}) FROM head`,
 };
 

@@ -16,6 +16,11 @@ const dialect: Dialect = {
   skipLocked: sql``,
   jobPollMs: 50,
   rows: (json) => sql`json_each(${json})`,
+  records(json, columns) {
+    const list = Object.keys(columns).map((name) => `value ->> '${name}' AS ${name}`);
+    return { text: `(SELECT ${list.join()} FROM json_each(?))`, values: [json] };
+  },
+  contains: (column, text) => sql`instr(${column}, ${text}) > 0`,
   notify: (text) => sql`INSERT INTO troupe_news (announcement) SELECT ${text} FROM head`,
 };
 

@@ -1,0 +1,45 @@
+import type { TaskReport } from '../engine/events.ts';
+import type { Dialect, Driver } from './driver.ts';
+import { sql, unescaped, type Sql } from './sql.ts';
+import { queueWebhooks } from './webhooks.ts';
+
+const PER_SWEEP = 500;
+
+type TaskRow = Record<'state_id' | 'id' | 'agent' | 'step', string>;
+
+/** A row of `troupe_tasks` whose user has been silent for too long, and that is not marked so yet. */
+export function isSilent({ now }: Dialect): Sql {
+  return sql`(outcome = 'open' AND abandon_at <= ${now})`;
+}
+
+/** A task's outcome or `open`, which is right even if no process has swept lately. */
+export function outcomeColumn(dialect: Dialect): Sql {
+  return sql`CASE WHEN ${isSilent(dialect)} THEN 'abandoned' ELSE outcome END`;
+}
+
+/** Marks the tasks whose users have left, and queues a webhook for each: once, however many processes sweep. */
+export async function abandonSilentTasks(driver: Driver): Promise<void> {
+  const silent = await driver.read<TaskRow>(sql`
+    SELECT state_id, id, agent, step FROM troupe_tasks WHERE ${isSilent(driver.dialect)}
+    ORDER BY abandon_at LIMIT ${PER_SWEEP}`);
+  await Promise.all(silent.map((row) => abandon(driver, row)));
+}
+
+async function abandon(driver: Driver, { state_id, id, agent, step }: TaskRow): Promise<void> {
+  const { dialect } = driver;
+  const task: TaskReport = {
+    id: unescaped(id),
+    agent: unescaped(agent),
+    outcome: 'abandoned',
+    ...(step !== '' && { step: unescaped(step) }),
+  };
+  // The conversation's row is locked first, as in a commit. A waiting turn may be the user's return.
+  await driver.write(
+    sql`UPDATE troupe_tasks SET outcome = 'abandoned'
+      WHERE id = ${id} AND ${isSilent(dialect)} AND state_id = (
+        SELECT state_id FROM troupe_conversations
+        WHERE state_id = ${state_id} AND accepted = answered ${dialect.forUpdate})
+      RETURNING state_id`,
+    ...queueWebhooks(dialect, state_id, [{ kind: 'task', task }]),
+  );
+}
