@@ -16,7 +16,7 @@ const MASKS = /[\ufdd0-\ufde7]/g;
 
 /** An underscore inside a word is no mark, and an email address needs it to be found whole. */
 const INLINE_MARK =
-  /[\\`*~[\]<|]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|&(?=#?\w+;)|(?<!\S)#(?=#*(?:\s|$))/gu;
+  /[\\`*~[\]<|]|(?<![\p{L}\p{N}_])_+|(?<!_)_+(?![\p{L}\p{N}_])|&(?=#?\w+;)|(?<!\S)#(?=#*(?:\s|$))/gu;
 const BLOCK_MARK = /^(?:[ \t>=]|[-+](?=[-\s]|$)|:(?=-))|(?<=^\d+)[.)](?=\s|$)/;
 const ONLY_BLOCK_MARKS = /^(?:[\s>]|(?:[-+*]|\d+[.)])\s)*$/;
 const IN_ADDRESS = /\]\([^)]*$|\]$|<[^\s>]*$/;

@@ -5,6 +5,7 @@ import { sessionOf } from '../engine/session.ts';
 import type { State } from '../engine/state.ts';
 import type { Input } from '../engine/turn.ts';
 import type { JsonObject } from '../json/json.ts';
+import type { TextRange } from '../markdown/literal.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import { MAX_TIMER_MS } from '../system/async.ts';
 import { timerRequest, type Listener, type TurnRequest } from './driver.ts';
@@ -154,6 +155,8 @@ export interface TranscriptMessage {
   role: 'user' | 'bot';
   agent?: string;
   text: string;
+  /** As in a `message` event. */
+  literal?: TextRange[];
 }
 
 export function messagesIn({ transcript }: State): TranscriptMessage[] {
@@ -163,6 +166,7 @@ export function messagesIn({ transcript }: State): TranscriptMessage[] {
       role: entry.kind,
       ...(entry.kind === 'bot' && { agent: entry.agent }),
       text: entry.text,
+      ...(entry.kind === 'bot' && entry.literal && { literal: entry.literal }),
     }));
 }
 

@@ -66,6 +66,11 @@ export const pages: Routes = (app, context) => {
     return sendPage(reply, { entry: 'chat', title: bot, bot, framedBy });
   });
 
+  // People type a page's address with a slash at its end, too.
+  for (const path of ['/chat/:bot/', ...(context.options.dev ? ['/dev/:bot/'] : [])]) {
+    app.get(path, open, ({ url }, reply) => reply.redirect(url.replace(/\/(?=\?|$)/, '')));
+  }
+
   // Any page may read this route's refusal, which is how a widget learns that its site is not allowed.
   const onSend: onSendHookHandler = (_request, reply, _payload, done) => {
     reply.header('access-control-allow-origin', '*');

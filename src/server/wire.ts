@@ -1,4 +1,6 @@
 import type { TurnEvent } from '../engine/events.ts';
+import type { Citations } from '../engine/ports.ts';
+import type { Words } from '../markdown/literal.ts';
 
 type End = Extract<TurnEvent, { type: 'end' }>;
 
@@ -8,7 +10,7 @@ export type VisitorEvent =
   | { type: 'reset' }
   /** The message that the turn answers, with its sender's id. A click is its button's title. */
   | { type: 'user'; id: string; text: string }
-  | { type: 'message'; text: string; buttons?: string[]; question?: string; sources?: string[] }
+  | ({ type: 'message'; buttons?: string[]; question?: string } & Words & Partial<Citations>)
   /** The next message answers it. `buttons` are the bot's words for yes and no. */
   | { type: 'confirmation'; text: string; buttons?: string[]; question?: string }
   | { type: 'error'; text: string }
@@ -25,11 +27,10 @@ export interface NotTaken {
  * Text of a running turn, to be appended to its message number `index`. Drafts are not stored.
  * The turn's final events replace them all, and so does a draft of a later `attempt`.
  */
-export interface Draft {
+export interface Draft extends Words {
   type: 'draft';
   attempt: number;
   index: number;
-  text: string;
 }
 
 /** With `?pending=true`: a message that is accepted and not answered. It is not stored, and may come again. */

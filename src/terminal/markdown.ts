@@ -1,32 +1,32 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { MarkedToken, Token, Tokens } from 'marked';
+import { withValues, type TextRange, type Words } from '../markdown/literal.ts';
+import { isBuiltIn, numbersOf, readMarkdown } from '../markdown/read.ts';
 import { printable } from './printable.ts';
 import { style } from './style.ts';
 import { hangingIndent, indent, pad, widthOf, wrapPlain, wrapStyled } from './wrap.ts';
 
-/** Past this, a message is shown as it stands: the lexer's worst cases would freeze the chat. */
-const MAX_MARKDOWN_LENGTH = 30_000;
 const MIN_BLOCK_WIDTH = 8;
 /** One line with no Markdown in it. A greeting often is, and the lexer's first run is slow. */
 const BARE_PROSE = /^[a-z](?:[a-z\d' ]|[,.?!](?= |$))*$/i;
-const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', nbsp: '\u00a0' };
 const MIN_COLUMN_WIDTH = 6;
 
 /** Markdown, whole or still being written, as styled rows no wider than `width`. */
-export function markdownLines(source: string, width: number): string[] {
-  const text = printable(source).trimEnd();
-  if (text.length > MAX_MARKDOWN_LENGTH) return wrapPlain(text, width);
-  if (BARE_PROSE.test(text) && width >= MIN_BLOCK_WIDTH) return wrapStyled(text, width);
-  try {
-    return blocks(Lexer.lex(text, { gfm: true, breaks: true }), width);
-  } catch {
-    // Nesting that is deep enough overflows the lexer's stack.
-    return wrapPlain(text, width);
-  }
+export function markdownLines(source: string, width: number, literal?: TextRange[]): string[] {
+  const words = printableWords(source, literal);
+  if (BARE_PROSE.test(words.text) && width >= MIN_BLOCK_WIDTH) return wrapStyled(words.text, width);
+  return blocks(readMarkdown(words), width);
 }
 
-/** With no extension in use, every token is one of marked's own. */
-function isBuiltIn(token: Token): token is MarkedToken {
-  return typeof token.type === 'string';
+/** Cleaning shortens the text, so its literal parts are found again. */
+function printableWords(source: string, literal: TextRange[] = []): Words {
+  const edges = [0, ...literal.flat()];
+  const parts = edges.map((edge, at) => printable(source.slice(edge, edges[at + 1])));
+  return withValues((value) =>
+    parts
+      .map((part, at) => (at % 2 ? value(part) : part))
+      .join('')
+      .trimEnd(),
+  );
 }
 
 function blocks(tokens: Token[], width: number, gap = ['']): string[] {
@@ -38,7 +38,7 @@ function blocks(tokens: Token[], width: number, gap = ['']): string[] {
 }
 
 function block(token: MarkedToken, width: number): string[] {
-  if (token.type === 'space' || token.type === 'checkbox') return [];
+  if (token.type === 'space' || token.type === 'checkbox' || token.type === 'def') return [];
   if (width < MIN_BLOCK_WIDTH) return wrapPlain(token.raw.trimEnd(), Math.max(width, 2));
   switch (token.type) {
     case 'heading': {
@@ -69,12 +69,13 @@ function block(token: MarkedToken, width: number): string[] {
   }
 }
 
-function list({ items, ordered, start, loose }: Tokens.List, width: number): string[] {
-  const first = Number(start);
-  const digits = String(first + items.length - 1).length;
+function list(token: Tokens.List, width: number): string[] {
+  const { items, ordered, loose } = token;
+  const numbers = numbersOf(token).map(String);
+  const digits = numbers.reduce((most, { length }) => Math.max(most, length), 0);
   const gap = loose ? [''] : [];
   return items.flatMap((item, index) => {
-    const bullet = ordered ? `${String(first + index).padStart(digits)}. ` : '• ';
+    const bullet = ordered ? `${(numbers[index] ?? '').padStart(digits)}. ` : '• ';
     const marker = item.task ? `${ordered ? bullet : ''}[${item.checked ? 'x' : ' '}] ` : bullet;
     const rows = blocks(item.tokens, width - widthOf(marker), gap);
     return [
@@ -95,10 +96,10 @@ function span(token: MarkedToken): string {
     case 'em':
       return style.italic(inline(token.tokens));
     case 'del':
-      // "~5 to ~10" is not a deletion. Without styles, a real deletion keeps its tildes.
-      return style.level > 0 && token.raw.startsWith('~~')
+      // Without styles, a deletion keeps its tildes.
+      return style.level > 0
         ? style.strikethrough(inline(token.tokens))
-        : token.raw;
+        : `~~${inline(token.tokens)}~~`;
     case 'codespan':
       return style.cyan(token.text);
     case 'link':
@@ -111,7 +112,8 @@ function span(token: MarkedToken): string {
     case 'escape':
       return token.text;
     case 'text':
-      return token.tokens ? inline(token.tokens) : decoded(token.text);
+      // An entity can stand for a control character, so the text is cleaned again.
+      return token.tokens ? inline(token.tokens) : printable(token.text);
     default:
       return token.raw;
   }
@@ -121,15 +123,9 @@ function span(token: MarkedToken): string {
 function link({ href, text, tokens }: Tokens.Link | Tokens.Image): string {
   const address = style.blue.underline;
   const isBare = text === '' || [text, `mailto:${text}`, `http://${text}`].includes(href);
-  return isBare ? address(decoded(text || href)) : `${inline(tokens)} (${address(decoded(href))})`;
-}
-
-/** A numeric entity can stand for a control character, so what was decoded is cleaned again. */
-function decoded(text: string): string {
-  return printable(text).replace(
-    /&(amp|lt|gt|quot|nbsp);/g,
-    (entity, name: string) => ENTITIES[name] ?? entity,
-  );
+  return isBare
+    ? address(printable(text || href))
+    : `${inline(tokens)} (${address(printable(href))})`;
 }
 
 interface Table {

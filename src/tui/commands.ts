@@ -153,7 +153,7 @@ function undo(session: ChatSession): void {
   if (last?.role === 'bot' && !undone.choice?.confirmation) {
     session.show(
       { type: 'speaker', agent: last.agent ?? session.bot.name },
-      { type: 'message', text: last.text, sources: [] },
+      { type: 'message', text: last.text, literal: last.literal, sources: [] },
     );
   }
   session.change((transcript) => withChoice({ ...transcript, speaker: undefined }, undone.choice));

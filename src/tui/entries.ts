@@ -31,9 +31,9 @@ export function recap({ messages, state }: Conversation): ChatEntry[] {
   const shown = messages.slice(-MAX_RECAP_MESSAGES, isAsked ? -1 : undefined);
   return [
     notice('Resumed. /memory shows the whole conversation.'),
-    ...shown.flatMap(({ agent, text }, at): ChatEntry[] => {
+    ...shown.flatMap(({ agent, text, literal }, at): ChatEntry[] => {
       if (agent === undefined) return [{ type: 'user', text }];
-      const message: ChatEntry = { type: 'message', text, sources: [] };
+      const message: ChatEntry = { type: 'message', text, literal, sources: [] };
       return agent === shown[at - 1]?.agent ? [message] : [{ type: 'speaker', agent }, message];
     }),
   ];

@@ -1,4 +1,6 @@
 import type { TurnEvent } from '../index.ts';
+import { withValues, type Words } from '../markdown/literal.ts';
+import { sourceLines } from '../markdown/sources.ts';
 
 export type EventOf<Type extends TurnEvent['type']> = Extract<TurnEvent, { type: Type }>;
 
@@ -7,7 +9,7 @@ export type ChatEntry =
   | { type: 'banner'; name: string; model: string | undefined }
   | { type: 'user'; text: string }
   | { type: 'speaker'; agent: string }
-  | { type: 'message'; text: string; sources: string[] }
+  | ({ type: 'message'; sources: string[] } & Words)
   | { type: 'tool'; call: EventOf<'tool_call'>; result?: EventOf<'tool_result'> }
   | { type: 'confirmation'; text: string }
   | { type: 'trace'; event: TraceEvent }
@@ -111,9 +113,12 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
       return { ...headed, streamed: headed.streamed + event.text };
     }
     case 'message': {
-      const { agent, text, sources = [], buttons = [], question } = event;
+      const { agent, text, literal, buttons = [], question } = event;
+      // A person's words are plain text.
+      const words = event.author ? withValues((value) => value(text)) : { text, literal };
+      const sources = sourceLines(event.sources, event.sourceTitles);
       const headed = withSpeaker({ ...transcript, streamed: '' }, agent);
-      const said = append(headed, { type: 'message', text, sources });
+      const said = append(headed, { type: 'message', ...words, sources });
       return buttons.length > 0 ? withChoice(said, { titles: buttons, question }) : said;
     }
     case 'confirmation': {

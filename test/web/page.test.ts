@@ -36,10 +36,10 @@ test('a visitor orders with buttons, confirms the exact words, starts again, and
   await button(page, 'Start again').click();
   await logOf(page).toEqual(['cafe: What would you like?']);
 
-  await page.goto(`${url}/chat/library`);
+  await page.goto(`${url}/chat/library/`);
   await say(page, 'What are the opening hours of the library?');
   const sources = page.getByRole('list', { name: 'Sources' });
-  expect(await sources.textContent()).toContain('hours.md');
+  expect(await sources.textContent()).toBe('Opening hours');
   expect(await sources.getByRole('link').count()).toBe(0);
   expect(complaints).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Input } from '../../engine/turn.ts';
 import type { JsonObject } from '../../json/json.ts';
+import type { Words } from '../../markdown/literal.ts';
 import type { ChannelName, ChannelSettings } from '../../program/channels.ts';
 
 /** What is particular to one messaging service. To add one, write it and list it in `channels.ts`. */
@@ -42,8 +43,7 @@ export interface InboundMessage {
   isUnaddressed?: boolean;
 }
 
-export interface ChannelReply {
-  text: string;
+export interface ChannelReply extends Words {
   /** Otherwise every character is to be shown as it stands. */
   isMarkdown: boolean;
   sources: string[];

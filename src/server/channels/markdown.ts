@@ -1,7 +1,6 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
-
-/** Past this, a message is sent as it stands: the lexer's worst cases would stall the server. */
-const MAX_MARKDOWN_LENGTH = 30_000;
+import type { MarkedToken, Token, Tokens } from 'marked';
+import type { Words } from '../../markdown/literal.ts';
+import { isBuiltIn, numbersOf, readMarkdown } from '../../markdown/read.ts';
 
 /** A service's markup. `styled` and `link` get text that is already escaped. */
 export interface Markup {
@@ -10,19 +9,8 @@ export interface Markup {
   link(url: string, label: string): string;
 }
 
-export function convertMarkdown(markdown: string, markup: Markup): string {
-  if (markdown.length > MAX_MARKDOWN_LENGTH) return markup.escape(markdown);
-  try {
-    return blocks(Lexer.lex(markdown, { gfm: true }), markup, '\n\n');
-  } catch {
-    // Nesting that is deep enough overflows the lexer's stack.
-    return markup.escape(markdown);
-  }
-}
-
-/** With no extension in use, every token is one of marked's own. */
-function isBuiltIn(token: Token): token is MarkedToken {
-  return typeof token.type === 'string';
+export function convertMarkdown(words: Words, markup: Markup): string {
+  return blocks(readMarkdown(words), markup, '\n\n');
 }
 
 function blocks(tokens: Token[], markup: Markup, gap: string): string {
@@ -67,8 +55,10 @@ function write(token: MarkedToken, markup: Markup): string {
       return markup.link(markup.escape(token.href), inline(token.tokens));
     case 'blockquote':
       return blocks(token.tokens, markup, '\n').replace(/^/gm, '> ');
-    case 'list':
-      return token.items.map((item, at) => listItem(token, item, at, markup)).join('\n');
+    case 'list': {
+      const numbers = token.ordered ? numbersOf(token) : [];
+      return token.items.map((item, at) => listItem(item, numbers[at], markup)).join('\n');
+    }
     case 'table':
       return [token.header, ...token.rows]
         .map((row) => row.map((cell) => inline(cell.tokens)).join(' | '))
@@ -80,8 +70,8 @@ function write(token: MarkedToken, markup: Markup): string {
   }
 }
 
-function listItem(list: Tokens.List, item: Tokens.ListItem, at: number, markup: Markup): string {
-  const bullet = list.ordered ? `${Number(list.start) + at}.` : '•';
+function listItem(item: Tokens.ListItem, number: number | undefined, markup: Markup): string {
+  const bullet = number === undefined ? '•' : `${number}.`;
   const box = item.task ? (item.checked ? '☑ ' : '☐ ') : '';
   return `${bullet} ${box}${blocks(item.tokens, markup, '\n').replaceAll('\n', '\n    ')}`;
 }

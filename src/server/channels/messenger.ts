@@ -97,9 +97,9 @@ export function format(replies: ChannelReply[]): JsonObject[] {
   // Quick replies vanish when another message comes, so the last offer goes under the last message.
   const offer = replies.findLast(({ buttons }) => buttons.length > 0)?.buttons ?? [];
   const { buttons, legend } = fitButtons(offer, QUICK_REPLIES);
-  const texts = replies.flatMap(({ text, isMarkdown, sources }, at) => {
+  const texts = replies.flatMap(({ text, literal, isMarkdown, sources }, at) => {
     const lines = [
-      isMarkdown ? convertMarkdown(text, PLAIN) : text,
+      isMarkdown ? convertMarkdown({ text, literal }, PLAIN) : text,
       ...sources.map((source) => `↳ ${source}`),
       ...(at === replies.length - 1 ? legend : []),
     ];

@@ -1,5 +1,6 @@
 import type { Input } from '../../engine/turn.ts';
 import { phraseOf, type PhraseName } from '../../language/phrases.ts';
+import { sourceLines } from '../../markdown/sources.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import { completedIn, inputToResend, isDropped, notTakenIn } from '../../runtime/failure.ts';
 import { botOfTurn } from '../../runtime/language.ts';
@@ -94,7 +95,8 @@ function repliesOf({ turn, acceptedAt, message, events }: AnsweredTurn, bot: Com
       text,
       // What is confirmed must be seen exactly, stars and brackets included.
       isMarkdown: isMessage,
-      sources: (isMessage && event.sources) || [],
+      literal: isMessage ? event.literal : undefined,
+      sources: isMessage ? sourceLines(event.sources, event.sourceTitles) : [],
       buttons: (isReplaced ? [] : buttons).map((title, at) => ({
         title,
         value: `${prefix}:${place}:${at}`,

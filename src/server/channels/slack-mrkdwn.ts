@@ -1,8 +1,11 @@
+import type { JsonObject } from '../../json/json.ts';
+import { mask, unmasked } from '../../markdown/literal.ts';
 import { split } from './limits.ts';
 import type { Markup } from './markdown.ts';
 
 const FENCE = '```';
 const MARKS = { strong: '*', em: '_', del: '~', codespan: '`' };
+const STYLES: Record<string, string> = { '*': 'bold', _: 'italic', '~': 'strike', '`': 'code' };
 const MAX_LINK_LENGTH = 1500;
 
 /** With these three escaped, no text can mention anyone, or pass for a link. */
@@ -10,8 +13,13 @@ export function escape(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
+/** mrkdwn can't escape its marks, so those that are text stay masked until `blockOf`. */
+export function escapeMarks(text: string): string {
+  return escape(text).replace(/[*_~`]/g, mask);
+}
+
 export const MRKDWN: Markup = {
-  escape,
+  escape: escapeMarks,
   styled: (style, text) =>
     style === 'code' ? `${FENCE}\n${text}\n${FENCE}` : MARKS[style] + text + MARKS[style],
   link(url, label) {
@@ -38,15 +46,58 @@ export function splitMrkdwn(text: string, limit: number): string[] {
   });
 }
 
+/** A section, unless Slack would take some of its text for marks. Rich text has none. */
+export function blockOf(piece: string): JsonObject {
+  const text = unmasked(piece);
+  const prose = piece.replace(/```[^`]*```|`[^`]*`|<[^|>]*/g, '');
+  const loose = prose.replace(new RegExp(`(?<=[a-z\\d])${mask('_')}(?=[a-z\\d])`, 'gi'), '');
+  const isPaired = (mark: string): boolean =>
+    loose.includes(mask(mark)) && unmasked(loose).split(mark).length > 2;
+  if (piece.includes(mask('`')) || /^&gt;/m.test(prose) || ['*', '_', '~'].some(isPaired))
+    return { type: 'rich_text', elements: richTextOf(piece) };
+  // Without `verbatim`, Slack would turn a bare @channel into a mention.
+  return { type: 'section', text: { type: 'mrkdwn', text, verbatim: true } };
+}
+
+function richTextOf(piece: string): JsonObject[] {
+  return piece.split(/\n?```\n?/).flatMap((part, at) => {
+    const elements = runsOf(part);
+    const type = at % 2 ? 'rich_text_preformatted' : 'rich_text_section';
+    return elements.length > 0 ? [{ type, elements }] : [];
+  });
+}
+
+/** Every mark that is not masked is one that `MRKDWN` wrote, and turns its style on or off. */
+function runsOf(part: string): JsonObject[] {
+  const active = new Set<string>();
+  return Array.from(part.matchAll(/<([^|>]*)\|?([^>]*)>|[*_~`]|[^<*_~`]+/g)).flatMap(
+    ([run, url, label]): JsonObject[] => {
+      const toggled = run.length === 1 ? STYLES[run] : undefined;
+      if (toggled) {
+        if (!active.delete(toggled)) active.add(toggled);
+        return [];
+      }
+      const style = active.size > 0 && {
+        style: Object.fromEntries([...active].map((name) => [name, true])),
+      };
+      if (url === undefined) return [{ type: 'text', text: unmasked(unescape(run)), ...style }];
+      const text = unmasked(unescape(label?.replace(/[*_~`]/g, '') || url));
+      return [{ type: 'link', url: unmasked(unescape(url)), text, ...style }];
+    },
+  );
+}
+
+function unescape(text: string): string {
+  return text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+}
+
 /** What the user typed, before Slack escaped it and marked up its links and mentions. */
 export function fromMrkdwn(text: string): string {
-  return text
-    .replace(/<([^<>|]*)(?:\|([^<>]*))?>/g, (_, target: string, label?: string) =>
+  return unescape(
+    text.replace(/<([^<>|]*)(?:\|([^<>]*))?>/g, (_, target: string, label?: string) =>
       asTyped(target, label),
-    )
-    .replaceAll('&lt;', '<')
-    .replaceAll('&gt;', '>')
-    .replaceAll('&amp;', '&');
+    ),
+  );
 }
 
 function asTyped(target: string, label: string | undefined): string {

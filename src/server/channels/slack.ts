@@ -1,4 +1,5 @@
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
+import { unmasked } from '../../markdown/literal.ts';
 import type { ChannelSettings } from '../../program/channels.ts';
 import { inputFor } from '../../runtime/conversation.ts';
 import { Refusal } from '../refusals.ts';
@@ -7,7 +8,15 @@ import { fitButtons } from './limits.ts';
 import { convertMarkdown } from './markdown.ts';
 import { baseUrl, post, SendError } from './post.ts';
 import { turnOfButton } from './replies.ts';
-import { escape, fromMrkdwn, MRKDWN, splitEscaped, splitMrkdwn } from './slack-mrkdwn.ts';
+import {
+  blockOf,
+  escape,
+  escapeMarks,
+  fromMrkdwn,
+  MRKDWN,
+  splitEscaped,
+  splitMrkdwn,
+} from './slack-mrkdwn.ts';
 import { hmac, isSameSecret, listAt, parsePayload, textAt, valueAt } from './webhook.ts';
 
 const MAX_AGE_SECONDS = 5 * 60;
@@ -174,21 +183,19 @@ function conversationOf(
 export function format(replies: ChannelReply[]): JsonObject[] {
   return replies.flatMap((reply) => {
     const { buttons, legend } = fitButtons(reply.buttons, BUTTONS);
-    const notes = [...reply.sources.map((source) => `↳ ${source}`), ...legend].map(escape);
-    const body = reply.isMarkdown ? convertMarkdown(reply.text, MRKDWN) : escape(reply.text);
+    const notes = [...reply.sources.map((source) => `↳ ${source}`), ...legend].map(
+      reply.isMarkdown ? escapeMarks : escape,
+    );
+    const body = reply.isMarkdown ? convertMarkdown(reply, MRKDWN) : escape(reply.text);
     const whole = [body, ...notes].join('\n');
     const pieces = (reply.isMarkdown ? splitMrkdwn : splitEscaped)(whole, SECTION_LENGTH);
     if (pieces.length === 0 && buttons.length > 0) pieces.push('…');
 
     return pieces.map((text, at): JsonObject => ({
       // For notifications. The blocks are what is shown.
-      text,
+      text: unmasked(text),
       blocks: [
-        // Without `verbatim`, Slack would turn a bare @channel into a mention.
-        {
-          type: 'section',
-          text: reply.isMarkdown ? { type: 'mrkdwn', text, verbatim: true } : plainText(text),
-        },
+        reply.isMarkdown ? blockOf(text) : { type: 'section', text: plainText(text) },
         ...(at === pieces.length - 1 && buttons.length > 0
           ? [{ type: 'actions', elements: buttons.map(buttonElement) }]
           : []),

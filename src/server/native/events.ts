@@ -1,7 +1,9 @@
 import { isSame } from '../../engine/args.ts';
 import type { TurnEvent } from '../../engine/events.ts';
+import type { Citations } from '../../engine/ports.ts';
 import { own } from '../../json/json.ts';
 import { phraseOf } from '../../language/phrases.ts';
+import type { Words } from '../../markdown/literal.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { TurnUpdate } from '../../runtime/durable/feed.ts';
 import type { PendingUpdate } from '../../runtime/durable/pending.ts';
@@ -22,11 +24,9 @@ export interface Viewer {
   signIn?: SignIn;
 }
 
-export interface BotMessage {
-  text: string;
+export interface BotMessage extends Words, Partial<Citations> {
   buttons?: string[];
   question?: string;
-  sources?: string[];
   confirmation?: true;
 }
 
@@ -68,7 +68,8 @@ export function botMessagesIn(events: ClientEvent[]): BotMessage[] {
     if (event.type !== 'message' && event.type !== 'confirmation') return [];
     const { text, buttons, question } = event;
     if (event.type === 'confirmation') return [{ text, buttons, question, confirmation: true }];
-    return [{ text, buttons, question, sources: event.sources }];
+    const { literal, sources, sourceTitles } = event;
+    return [{ text, literal, buttons, question, sources, sourceTitles }];
   });
 }
 
@@ -94,8 +95,8 @@ export function shownText(text: string): string {
 function forVisitor(event: OperatorEvent, apology: string): VisitorEvent | undefined {
   switch (event.type) {
     case 'message': {
-      const { type, text, buttons, question, sources } = event;
-      return { type, text, buttons, question, sources };
+      const { type, text, literal, buttons, question, sources, sourceTitles } = event;
+      return { type, text, literal, buttons, question, sources, sourceTitles };
     }
     case 'confirmation': {
       const { type, text, buttons, question } = event;
@@ -174,7 +175,8 @@ function createDraftMapper(): (live: Extract<TurnUpdate, { kind: 'live' }>) => D
     at.hasDeltas = event.type === 'delta';
     if (event.type === 'message') at.index += 1;
     if (event.type === 'message' && hasDeltas) return undefined;
-    return { type: 'draft', attempt, index, text: event.text };
+    const literal = event.type === 'message' ? event.literal : undefined;
+    return { type: 'draft', attempt, index, text: event.text, literal };
   };
 }
 

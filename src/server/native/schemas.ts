@@ -33,7 +33,12 @@ export const BOT_MESSAGE = {
   text: TEXT,
   buttons: listOf(TEXT),
   question: QUESTION,
+  literal: {
+    ...listOf(listOf({ type: 'integer' })),
+    description: 'The parts of `text` that are not Markdown: [start, end] in UTF-16 code units.',
+  },
   sources: listOf(TEXT),
+  sourceTitles: { type: 'object', additionalProperties: TEXT },
   confirmation: { ...FLAG, description: 'The next message answers it with yes or no.' },
 };
 

@@ -77,7 +77,7 @@ function bodyLines(entry: ChatEntry, width: number): string[] {
     }
     case 'message': {
       const sources = entry.sources.flatMap((each) => painted(`↳ ${each}`, inner, style.dim));
-      return indent([...markdownLines(entry.text, inner), ...sources]);
+      return indent([...markdownLines(entry.text, inner, entry.literal), ...sources]);
     }
     case 'tool':
       return indent(toolLines(entry.call, entry.result, inner));

@@ -1,42 +1,33 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { MarkedToken, Token, Tokens } from 'marked';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import type { Words } from '../../markdown/literal.ts';
+import { isBuiltIn, numbersOf, readMarkdown } from '../../markdown/read.ts';
 
-/** Past this a message is shown as it is, since Markdown can be slow to parse. */
-const MAX_MARKDOWN_LENGTH = 20_000;
+const LINKABLE = /^(?:https?:\/\/|mailto:|tel:)/i;
 
 /** Markdown as elements. No text ever becomes HTML, and nothing is fetched. */
-export function Markdown({ text }: { text: string }): VNode {
-  return <>{useMemo(() => read(text), [text])}</>;
+export function Markdown({ text, literal }: Words): VNode {
+  return <>{useMemo(() => show(readMarkdown({ text, literal })), [text, literal])}</>;
 }
 
-/** A link if it leads to the web, and otherwise only its words. */
+/** A link if it leads to the web, an email address or a phone, and otherwise only its words. */
 export function Link({ to, children }: { to: string; children: ComponentChildren }): VNode {
-  if (!/^https?:\/\//i.test(to)) return <>{children}</>;
+  if (!LINKABLE.test(to)) return <>{children}</>;
   return (
-    <a href={to} title={to} target="_blank" rel="noopener noreferrer">
+    <a
+      href={to}
+      title={to}
+      target={/^h/i.test(to) ? '_blank' : undefined}
+      rel="noopener noreferrer"
+    >
       {children}
     </a>
   );
 }
 
-function read(text: string): ComponentChildren {
-  try {
-    if (text.length <= MAX_MARKDOWN_LENGTH)
-      return show(Lexer.lex(text, { gfm: true, breaks: true }));
-  } catch {
-    // It is nested too deeply.
-  }
-  return <p class="exact">{text}</p>;
-}
-
 function show(tokens: Token[]): ComponentChildren {
-  return tokens.filter(isStandard).map(element);
-}
-
-/** Only an extension makes other tokens. */
-function isStandard(token: Token): token is MarkedToken {
-  return 'raw' in token;
+  return tokens.filter(isBuiltIn).map(element);
 }
 
 function element(token: MarkedToken): ComponentChildren {
@@ -67,12 +58,21 @@ function element(token: MarkedToken): ComponentChildren {
         </pre>
       );
     case 'link':
-      return <Link to={token.href}>{show(token.tokens)}</Link>;
-    case 'image':
-      return <Link to={token.href}>{token.text || token.href}</Link>;
+    case 'image': {
+      const { href, text, tokens } = token;
+      // An address that can't be followed can still be read.
+      const isLost = !LINKABLE.test(href) && text !== '' && href !== '' && href !== text;
+      return (
+        <Link to={href}>
+          {text === '' ? href : token.type === 'link' ? show(tokens) : text}
+          {isLost && ` (${href})`}
+        </Link>
+      );
+    }
     case 'list': {
-      const items = token.items.map((item) => <li>{show(item.tokens)}</li>);
-      return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
+      const numbers = token.ordered ? numbersOf(token) : [];
+      const items = token.items.map((item, at) => <li value={numbers[at]}>{show(item.tokens)}</li>);
+      return token.ordered ? <ol start={numbers[0]}>{items}</ol> : <ul>{items}</ul>;
     }
     case 'table':
       return <Table {...token} />;

@@ -1,5 +1,7 @@
 import { Fragment, type ComponentChildren, type VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Citations } from '../../engine/ports.ts';
+import { own } from '../../json/json.ts';
 import type { NotTaken } from '../../server/wire.ts';
 import { Buttons } from './buttons.tsx';
 import { Link, Markdown } from './markdown.tsx';
@@ -73,9 +75,9 @@ export function Messages({ state, title, onPick }: MessagesProps): VNode {
       {/* All that is unfinished stays out of the log, so that a message is announced once. */}
       <div class="unfinished">
         {outbox.slice(0, ahead).map(pending)}
-        {drafts.map(({ index, text }) => (
+        {drafts.map(({ index, text, literal }) => (
           <div key={index} class="message bot draft" dir="auto">
-            <Markdown text={text} />
+            <Markdown text={text} literal={literal} />
           </div>
         ))}
         {outbox.slice(ahead).map(pending)}
@@ -148,9 +150,9 @@ function Message({ entry, title }: { entry: ChatEntry; title: string }): VNode |
       {entry.type === 'message' ? (
         <>
           <div class="prose" dir="auto">
-            <Markdown text={entry.text} />
+            <Markdown text={entry.text} literal={entry.literal} />
           </div>
-          <Sources sources={entry.sources ?? []} />
+          <Sources {...entry} />
         </>
       ) : (
         <Exact>{entry.text}</Exact>
@@ -167,13 +169,13 @@ function Exact({ children }: { children: ComponentChildren }): VNode {
   );
 }
 
-function Sources({ sources }: { sources: string[] }): VNode | null {
+function Sources({ sources = [], sourceTitles = {} }: Partial<Citations>): VNode | null {
   if (sources.length === 0) return null;
   return (
     <ol class="sources" aria-label="Sources">
       {sources.map((source) => (
-        <li>
-          <Link to={source}>{source.replace(/^https?:\/\//, '')}</Link>
+        <li dir="auto">
+          <Link to={source}>{own(sourceTitles, source) ?? source.replace(/^https?:\/\//, '')}</Link>
         </li>
       ))}
     </ol>

@@ -14,7 +14,10 @@ function Widget({ client, title }: { client: ChatClient; title: string }): VNode
   const panel = useRef<HTMLDialogElement>(null);
   const launcher = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => {
-    if (frame.current) followViewport(frame.current);
+    if (!frame.current) return;
+    followViewport(frame.current);
+    // In the top layer, no transform, filter or containment of the page can move or clip it.
+    if ('popover' in HTMLElement.prototype) frame.current.showPopover();
   }, []);
 
   function open(): void {
@@ -31,7 +34,7 @@ function Widget({ client, title }: { client: ChatClient; title: string }): VNode
   }
 
   return (
-    <div class="widget" ref={frame} lang="en">
+    <div class="widget" ref={frame} lang="en" popover="manual">
       <button
         ref={launcher}
         type="button"
