@@ -40,15 +40,31 @@ export class ConversationApi {
     await request('PUT', `${this.#urlOf(visit)}/session`, { ...this.#as(visit), signal });
   }
 
-  async send(visit: Visit, message: OutgoingMessage, signal: AbortSignal): Promise<void> {
+  /** Resolves to the message's turn. */
+  async send(
+    visit: Visit,
+    message: OutgoingMessage,
+    signal: AbortSignal,
+  ): Promise<number | undefined> {
     const body = { id: message.id, text: message.text, question: message.question };
     const url = `${this.#urlOf(visit)}/messages?wait=false`;
-    await request('POST', url, { ...this.#as(visit), body, signal });
+    const receipt = await request('POST', url, { ...this.#as(visit), body, signal });
+    return receipt instanceof Object && 'turn' in receipt ? Number(receipt.turn) : undefined;
+  }
+
+  async stop(visit: Visit, turn: number, signal: AbortSignal): Promise<void> {
+    await request('POST', `${this.#urlOf(visit)}/stop?turn=${turn}`, {
+      ...this.#as(visit),
+      signal,
+    });
   }
 
   follow(visit: Visit, cursor: string, options: Parameters<typeof listen>[1]): Promise<void> {
-    const query = cursor && `?after=${encodeURIComponent(cursor)}`;
-    return listen(`${this.#urlOf(visit)}/events${query}`, { ...this.#as(visit), ...options });
+    const query = cursor && `&after=${encodeURIComponent(cursor)}`;
+    return listen(`${this.#urlOf(visit)}/events?pending=true${query}`, {
+      ...this.#as(visit),
+      ...options,
+    });
   }
 
   /** It outlasts the page, which a sign-out often leaves. If it fails, no one has the token any more. */

@@ -7,14 +7,16 @@ import { Messages } from './messages.tsx';
 import type { ChatNotice, ChatState } from './state.ts';
 import { openQuestion, type StoredEvent } from './transcript.ts';
 
-const notices: Record<ChatNotice | 'lost' | 'closed' | 'signed-out', string> = {
+const notices: Record<ChatNotice | 'lost' | 'limited' | 'closed' | 'signed-out', string> = {
   expired: 'Your last conversation has expired, so this is a new one.',
+  left: 'You started again in another tab, so this is the new conversation.',
   'too-long': 'That message is too long. Please shorten it and send it again.',
-  'too-fast': 'That was a little quick. Your message will be sent in a moment.',
+  'too-fast': 'That was a little quick. Your message will be sent within a minute.',
   busy: 'It’s busy here. Your message will be sent as soon as there is room.',
   refused: 'That message could not be sent. Please change it and try again.',
   'wrong-token': 'That token was not accepted.',
   lost: 'Trying to connect… Nothing you wrote is lost.',
+  limited: 'Too many requests have come from here. The chat will go on within a minute.',
   closed: 'This chat is not available right now.',
   'signed-out': 'Your sign-in has expired or changed. Reload the page to go on.',
 };
@@ -36,7 +38,8 @@ export function Chat<Stored extends StoredEvent>(props: ChatProps<Stored>): VNod
   const root = useRef<HTMLDivElement>(null);
   const connection = embedded && state.connection === 'locked' ? 'closed' : state.connection;
   const isOver = connection === 'closed' || connection === 'signed-out';
-  const notice = isOver || connection === 'lost' ? connection : state.notice;
+  const notice =
+    isOver || connection === 'lost' || connection === 'limited' ? connection : state.notice;
   const isUsable = !isOver && connection !== 'locked';
 
   /** On a touch screen the field would raise the keyboard over what there is to read. */
@@ -73,7 +76,20 @@ export function Chat<Stored extends StoredEvent>(props: ChatProps<Stored>): VNod
         <span class="avatar" aria-hidden="true">
           {Array.from(title)[0]}
         </span>
-        {embedded ? <h2 dir="auto">{title}</h2> : <h1 dir="auto">{title}</h1>}
+        <div class="heading">
+          {embedded ? <h2 dir="auto">{title}</h2> : <h1 dir="auto">{title}</h1>}
+          {state.escalation && (
+            <p>
+              {state.escalation.person === undefined ? (
+                'Waiting for a person'
+              ) : (
+                <>
+                  You’re talking to <bdi>{state.escalation.person}</bdi>
+                </>
+              )}
+            </p>
+          )}
+        </div>
         <button
           type="button"
           class="round"
@@ -94,6 +110,10 @@ export function Chat<Stored extends StoredEvent>(props: ChatProps<Stored>): VNod
           title={title}
           onPick={(message) => {
             client.send(message);
+            refocus();
+          }}
+          onStop={() => {
+            client.stop();
             refocus();
           }}
         />

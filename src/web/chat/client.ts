@@ -2,9 +2,11 @@ import type { VisitorEvent, WireEvent } from '../../server/wire.ts';
 import { ConversationApi, type ApiOptions } from './api.ts';
 import { Customer } from './customer.ts';
 import { backOff, RequestRefused } from './http.ts';
-import { NO_WORDS, returnedToInput, type ChatState } from './state.ts';
+import { Sender } from './sender.ts';
+import { isHeld, NO_WORDS, returnedToInput, type ChatState } from './state.ts';
 import { savedChat, type OutgoingMessage, type SavedChat, type Visit } from './storage.ts';
 import { emptyTranscript, withEvent, type StoredEvent } from './transcript.ts';
+import { Visits } from './visits.ts';
 
 export interface ChatClientOptions<Stored> extends ApiOptions {
   /** Gets every draft, and every stored event once and in order, from the first turn. */
@@ -21,18 +23,18 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
   readonly #options: ChatClientOptions<Stored>;
   readonly #api: ConversationApi;
   readonly #saved: SavedChat;
+  readonly #visits: Visits;
   readonly #listeners = new Set<() => void>();
   #isWanted = false;
   #visit: Visit | undefined;
   #cursor = '';
-  /** The visit exists and is signed in, so messages may go. */
-  #isEntered = false;
+  /** Set once the visit exists and is signed in, so that messages may go. */
+  #sender: Sender | undefined;
   /** The user has typed since the page was loaded. */
   #hasTyped = false;
   /** A JWT has been fetched since the stream was last open. */
   #hasRenewed = false;
   #abort = new AbortController();
-  #sending = Promise.resolve();
 
   constructor(options: ChatClientOptions<Stored>) {
     const { bot, server = '', role = 'visitor' } = options;
@@ -45,6 +47,7 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
     this.#options = options;
     this.#api = new ConversationApi(options, this.customer);
     this.#saved = savedChat(name);
+    this.#visits = new Visits(name);
     this.state = {
       ...emptyTranscript,
       ...NO_WORDS,
@@ -52,7 +55,10 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
       conversation: undefined,
       isResumed: false,
       notice: undefined,
+      stopped: 0,
     };
+    // A page that the Back button restores has missed the storage's events.
+    for (const type of ['storage', 'pageshow']) addEventListener(type, () => this.#followRestart());
   }
 
   subscribe(listener: () => void): () => void {
@@ -77,7 +83,11 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
   restart(): void {
     this.#update({ outbox: [], notice: undefined });
     if (this.customer.status === 'lost') this.customer.signOut();
-    else if (this.customer.status === 'known') this.#begin(undefined);
+    else if (this.customer.status === 'known') {
+      // An author's tabs are separate trials.
+      if (this.#visit && this.role === 'visitor') this.#visits.leave(this.#visit);
+      this.#begin(undefined);
+    }
   }
 
   write(text: string): void {
@@ -88,8 +98,16 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
   send(words: Omit<OutgoingMessage, 'id'>): void {
     // `randomUUID` is missing on pages that are served without TLS.
     const message = { ...words, id: crypto.getRandomValues(new Uint32Array(4)).join('-') };
-    this.#update({ outbox: [...this.state.outbox, message], notice: undefined });
-    this.#enqueue(message);
+    const notice = isHeld(this.state) ? this.state.notice : undefined;
+    this.#update({ outbox: [...this.state.outbox, message], notice });
+    this.#sender?.send(message);
+  }
+
+  /** Stops the answers to all that the server has by now. */
+  stop(): void {
+    const stopped = this.state.pending.at(-1)?.turn ?? this.state.answered + 1;
+    this.#update({ stopped });
+    void this.#sender?.stop(stopped);
   }
 
   #update(change: Partial<ChatState>): void {
@@ -101,12 +119,11 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
 
   /** A guest's conversation goes on when they sign in. Any other customer's is erased. */
   #changeCustomer(isAnother: boolean): void {
-    const { visit: own, latest } = this.#saved;
-    const isOthers = (visit: Visit | undefined): visit is Visit & { customer: string } =>
-      visit?.customer !== undefined && visit.customer !== this.customer.tag;
-    const others = [this.#visit, own.read(), latest.read()].filter(isOthers);
+    const isOthers = ({ customer }: Visit): boolean =>
+      customer !== undefined && customer !== this.customer.tag;
+    const others = this.#visits.forget(isOthers);
+    if (this.#visit && isOthers(this.#visit)) others.push(this.#visit);
     if (isAnother) this.#hide('connecting');
-    for (const item of [own, latest]) if (isOthers(item.read())) item.write(undefined);
     new Map(others.map((visit) => [visit.id, visit])).forEach((visit) => this.#api.erase(visit));
 
     if (this.#visit) this.#reconnect();
@@ -115,12 +132,29 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
 
   /** The saved words are shown only once it is known that they are this customer's. */
   #resume(): void {
-    const { visit: own, latest, outbox, input } = this.#saved;
+    const { outbox, input } = this.#saved;
     this.#update({
       outbox: outbox.read() ?? this.state.outbox,
       input: input.read() ?? this.state.input,
     });
-    this.#begin(own.read() ?? latest.read());
+    const { own, latest } = this.#visits;
+    if (this.#visits.isLeft(own)) this.#moveOn('left');
+    else this.#begin(own ?? latest);
+  }
+
+  /** The tab that has started again creates the next conversation, so this one waits for that. */
+  #followRestart(): void {
+    const isReady = this.customer.status === 'known' && this.#visits.latest !== undefined;
+    if (isReady && this.#visits.isLeft(this.#visit)) this.#moveOn('left');
+  }
+
+  /** What was meant for the old conversation, such as a yes, must not reach the next one unasked. */
+  #moveOn(notice: 'expired' | 'left'): void {
+    this.#update({ ...returnedToInput(this.state, this.state.outbox), notice });
+    this.#visits.forget(({ id }) => id === this.#visit?.id);
+    const { latest } = this.#visits;
+    const isOwn = latest?.customer === undefined || latest.customer === this.customer.tag;
+    this.#begin(isOwn ? latest : undefined);
   }
 
   /** Stops, and leaves no word of the conversation on the screen or in storage. */
@@ -137,6 +171,7 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
     this.#update({
       ...emptyTranscript,
       secret: '',
+      stopped: 0,
       connection: 'connecting',
       conversation: visit?.id,
       isResumed: visit !== undefined,
@@ -147,27 +182,29 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
   #reconnect(): void {
     this.#abort.abort();
     this.#abort = new AbortController();
-    this.#isEntered = false;
-    this.#sending = Promise.resolve();
+    this.#sender = undefined;
     void this.#follow(this.#abort.signal);
   }
 
-  #saveVisit(visit: Visit | undefined): void {
+  #saveVisit(visit: Visit | undefined, isNew = false): void {
     this.#visit = visit;
-    this.#saved.visit.write(visit);
-    this.#saved.latest.write(visit);
+    this.#visits.save(visit, isNew);
   }
 
   async #enter(signal: AbortSignal): Promise<Visit> {
     const known = this.#visit;
     const visit = { ...(known ?? (await this.#api.create(signal))), customer: this.customer.tag };
     signal.throwIfAborted();
-    this.#saveVisit(visit);
+    this.#saveVisit(visit, !known);
     if (known && this.customer.jwt) await this.#api.signIn(visit, signal);
     signal.throwIfAborted();
-    this.#isEntered = true;
+    this.#sender = new Sender(this.#api, visit, signal, {
+      state: () => this.state,
+      update: (change) => this.#update(change),
+      onShutOut: (refusal) => this.#handleRefusal(refusal, true),
+    });
     this.#update({ conversation: visit.id });
-    for (const message of this.state.outbox) this.#enqueue(message);
+    for (const message of this.state.outbox) this.#sender.send(message);
     return visit;
   }
 
@@ -191,6 +228,12 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
         if (error instanceof RequestRefused && error.isFinal) {
           this.#handleRefusal(error, wasFound);
           return;
+        }
+        if (error instanceof RequestRefused && error.status === 429) {
+          this.#update({ connection: 'limited' });
+          await error.retryTime();
+          await backOff(failures);
+          continue;
         }
         if (await this.#api.refusesOrigin(error, signal)) {
           console.error(`Troupe: start the server with --allow-origin ${location.origin}`);
@@ -244,48 +287,9 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
     } else if ((status === 401 || status === 403) && !this.#visit?.token) {
       this.#update({ connection: 'locked', notice: this.#api.token ? 'wrong-token' : undefined });
     } else if (wasFound && (status === 401 || code === 'unknown_conversation')) {
-      // What was meant for the old conversation, such as a yes, must not reach the new one unasked.
-      this.#update({ ...returnedToInput(this.state, this.state.outbox), notice: 'expired' });
-      this.#begin(undefined);
+      this.#moveOn('expired');
     } else {
       this.#update({ connection: 'closed' });
     }
-  }
-
-  /** Messages go one at a time, so that they arrive in order. */
-  #enqueue(message: OutgoingMessage): void {
-    const [visit, { signal }] = [this.#visit, this.#abort];
-    if (!visit || !this.#isEntered) return;
-    this.#sending = this.#sending.then(() => this.#deliver(message, visit, signal));
-  }
-
-  /** The server runs one id once, so a message that may not have arrived is sent again. */
-  async #deliver(message: OutgoingMessage, visit: Visit, signal: AbortSignal): Promise<void> {
-    for (let failures = 0; this.state.outbox.includes(message); failures++) {
-      try {
-        await this.#api.send(visit, message, signal);
-        break;
-      } catch (error) {
-        if (signal.aborted) return;
-        if (error instanceof RequestRefused && !(await this.#mayRetry(error, message))) return;
-      }
-      await backOff(failures);
-    }
-    const { notice } = this.state;
-    if (notice === 'too-fast' || notice === 'busy') this.#update({ notice: undefined });
-  }
-
-  async #mayRetry(refusal: RequestRefused, message: OutgoingMessage): Promise<boolean> {
-    const { status, isFinal, retryAfter } = refusal;
-    if (!isFinal) {
-      this.#update({ notice: status === 429 ? 'too-fast' : 'busy' });
-      await new Promise((resolve) => setTimeout(resolve, retryAfter * 1000));
-    } else if (status === 401 || status === 404) {
-      this.#handleRefusal(refusal, true);
-    } else {
-      const notice = status === 413 ? 'too-long' : 'refused';
-      this.#update({ ...returnedToInput(this.state, [message]), notice });
-    }
-    return !isFinal;
   }
 }

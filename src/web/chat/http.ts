@@ -20,6 +20,11 @@ export class RequestRefused extends Error {
     this.retryAfter = Number(headers.get('retry-after')) || 0;
   }
 
+  /** Resolves when the server has said that a retry may come. */
+  retryTime(): Promise<void> {
+    return new Promise((resolve) => setTimeout(resolve, this.retryAfter * 1000));
+  }
+
   /** Whether a retry would fail too. */
   get isFinal(): boolean {
     if (this.status >= 500 || this.status === 429) return false;

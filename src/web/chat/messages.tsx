@@ -4,10 +4,12 @@ import type { Citations } from '../../engine/ports.ts';
 import { own } from '../../json/json.ts';
 import type { NotTaken } from '../../server/wire.ts';
 import { Buttons } from './buttons.tsx';
+import { Icon } from './icon.tsx';
 import { Link, Markdown } from './markdown.tsx';
-import { CLICK, type ChatState } from './state.ts';
+import { CLICK, unanswered, type ChatState } from './state.ts';
 import type { OutgoingMessage } from './storage.ts';
-import { isResendable, openQuestion, type ChatEntry } from './transcript.ts';
+import { isResendable, openQuestion, type ChatEntry, type ChatStatus } from './transcript.ts';
+import { Waiting } from './waiting.tsx';
 
 /** A reader who is this close to the end is scrolled along with new messages. */
 const NEAR_END_PX = 48;
@@ -16,10 +18,11 @@ interface MessagesProps {
   state: ChatState;
   title: string;
   onPick: (message: Omit<OutgoingMessage, 'id'>) => void;
+  onStop: () => void;
 }
 
-export function Messages({ state, title, onPick }: MessagesProps): VNode {
-  const { entries, outbox, drafts, answered, connection } = state;
+export function Messages({ state, title, onPick, onStop }: MessagesProps): VNode {
+  const { entries, outbox, drafts, answered } = state;
   const scroller = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
   const followEnd = (): void => {
@@ -28,7 +31,7 @@ export function Messages({ state, title, onPick }: MessagesProps): VNode {
   useLayoutEffect(() => {
     if (outbox.length > 0) isAtEnd.current = true;
   }, [outbox.length]);
-  useLayoutEffect(followEnd, [entries, outbox, drafts]);
+  useLayoutEffect(followEnd, [entries, outbox, drafts, state.pending]);
   useLayoutEffect(() => {
     const observer = new ResizeObserver(followEnd);
     if (scroller.current) observer.observe(scroller.current);
@@ -37,11 +40,10 @@ export function Messages({ state, title, onPick }: MessagesProps): VNode {
 
   const isLive = useIsLive(state);
   const last = entries.at(-1);
-  const isAwaited = outbox.length > 0 || answered === 0;
-  const isReachable = connection === 'open' || connection === 'connecting';
+  const waiting = unanswered(state);
   // A user's message is kept with its answer, so the drafts belong below the first one that waits.
   const ahead = last?.type === 'user' && last.turn > answered ? 0 : 1;
-  const isIdle = outbox.length === 0;
+  const isIdle = waiting.length === 0;
   const asked = isIdle ? openQuestion(entries) : undefined;
   return (
     <div
@@ -74,21 +76,15 @@ export function Messages({ state, title, onPick }: MessagesProps): VNode {
       </div>
       {/* All that is unfinished stays out of the log, so that a message is announced once. */}
       <div class="unfinished">
-        {outbox.slice(0, ahead).map(pending)}
+        {waiting.slice(0, ahead).map(pending)}
         {drafts.map(({ index, text, literal }) => (
           <div key={index} class="message bot draft" dir="auto">
             <Markdown text={text} literal={literal} />
           </div>
         ))}
-        {outbox.slice(ahead).map(pending)}
-        {isAwaited && drafts.length === 0 && isReachable && (
-          <div class="typing" role="img" aria-label={`${title} is answering`}>
-            <i />
-            <i />
-            <i />
-          </div>
-        )}
-        {!last && !isAwaited && <p class="hint">How can {title} help?</p>}
+        {waiting.slice(ahead).map(pending)}
+        <Waiting state={state} title={title} onStop={onStop} onResize={followEnd} />
+        {!last && isIdle && answered > 0 && <p class="hint">How can {title} help?</p>}
         {asked?.buttons && (
           <Buttons
             key={asked.cursor}
@@ -141,7 +137,23 @@ function pending({ id, text, isSecret }: OutgoingMessage): VNode {
 }
 
 function Message({ entry, title }: { entry: ChatEntry; title: string }): VNode | null {
+  if (entry.type === 'status') return <p class="remark">{statusLine(entry, title)}</p>;
   if (entry.type === 'user' && !entry.text) return null;
+  if (entry.type === 'message' && entry.author !== undefined) {
+    // The name stands outside the bubble, where no message's text can reach.
+    return (
+      <div class="person">
+        <p class="author">
+          <Icon name="person" />
+          <bdi>{entry.author}</bdi>
+          <span class="unseen">, a person: </span>
+        </p>
+        <div class="message">
+          <Exact>{entry.text}</Exact>
+        </div>
+      </div>
+    );
+  }
   const kind = entry.type === 'message' ? 'bot' : entry.type;
   return (
     <div class={`message ${kind}${entry.notTaken ? ' dropped' : ''}`}>
@@ -159,6 +171,22 @@ function Message({ entry, title }: { entry: ChatEntry; title: string }): VNode |
       )}
     </div>
   );
+}
+
+function statusLine({ status, author }: ChatStatus, title: string): ComponentChildren {
+  const name = <bdi>{author}</bdi>;
+  switch (status) {
+    case 'waiting':
+      return 'Waiting for a person to join';
+    case 'taken':
+      return <>{name} joined the conversation</>;
+    case 'released':
+      return author === undefined ? `You’re back with ${title}` : <>{name} left the conversation</>;
+    case 'expired':
+      return 'No one was free to join';
+    case 'stopped':
+      return 'Stopped';
+  }
 }
 
 function Exact({ children }: { children: ComponentChildren }): VNode {

@@ -18,18 +18,14 @@ export interface OutgoingMessage {
   isSecret?: boolean;
 }
 
-/** A new tab joins the `latest` visit, and then keeps its own: its outbox is meant for that one. */
+/** What this tab has written and the server has not answered. */
 export interface SavedChat {
-  latest: StorageItem<Visit>;
-  visit: StorageItem<Visit>;
   outbox: StorageItem<OutgoingMessage[]>;
   input: StorageItem<string>;
 }
 
 export function savedChat(name: string): SavedChat {
   return {
-    latest: storageItem('localStorage', `visit:${name}`, isVisit),
-    visit: storageItem('sessionStorage', `visit:${name}`, isVisit),
     outbox: storageItem('sessionStorage', `outbox:${name}`, isOutbox),
     input: storageItem('sessionStorage', `words:${name}`, isText),
   };
