@@ -24,11 +24,11 @@ test('the editor, history and paste work by real keys, even where CI is set', as
   await chat.sees('● main\n  You said tea for 日本.');
 
   chat.press('Up', 'C-j');
-  chat.paste('two\nthree\n');
+  chat.paste('*two*\nthree\n');
   await chat.sees('4 lines');
-  expect(chat.draft()).toBe('tea for 日本\n  two\n  three\n');
+  expect(chat.draft()).toBe('tea for 日本\n  *two*\n  three\n');
   chat.press('Enter');
-  await chat.sees('You said tea for 日本\n  two\n  three.');
+  await chat.sees('You said tea for 日本\n  *two*\n  three.');
 
   chat.press('C-d');
   await chat.sees(/exit 0[^]* icanon .* echo /);

@@ -93,8 +93,8 @@ function repliesOf({ turn, acceptedAt, message, events }: AnsweredTurn, bot: Com
     const isReplaced = question !== open || place < confirmation;
     return {
       text,
-      // What is confirmed must be seen exactly, stars and brackets included.
-      isMarkdown: isMessage,
+      // What is confirmed must be seen exactly, stars and brackets included. So must a person's words.
+      isMarkdown: isMessage && event.author === undefined,
       literal: isMessage ? event.literal : undefined,
       sources: isMessage ? sourceLines(event.sources, event.sourceTitles) : [],
       buttons: (isReplaced ? [] : buttons).map((title, at) => ({

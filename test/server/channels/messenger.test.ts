@@ -31,7 +31,7 @@ test('after the handshake, the signed messages of a batch run once each, in orde
   ];
   expect((await messenger('parrot', batch)).status).toBe(200);
   await messenger('parrot', [...batch, messengerEvent('three')]);
-  expect(textsOf(await next(3))).toEqual(['één', 'two', 'three']);
+  expect(textsOf(await next(3))).toEqual(['één', '**two**', 'three']);
 });
 
 test('Get Started opens the conversation, and a shortened quick reply clicks its whole title', async () => {
