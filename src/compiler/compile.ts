@@ -9,6 +9,7 @@ import type { Tool } from '../program/tool.ts';
 import { linkAgents } from './agents/args.ts';
 import { declareAll } from './agents/declare.ts';
 import { compileAgent } from './agents/kind.ts';
+import { escalationOf } from './agents/policies.ts';
 import { findStart, reportEnsembleCycles } from './agents/start.ts';
 import { openEntry, type BotSource, type EntryFile } from './files/entry.ts';
 import { readIncludes } from './files/includes.ts';
@@ -64,7 +65,7 @@ const CODES_THAT_HIDE_CALLS = [
 ];
 
 /** Top-level keys that have readers of their own. */
-const NOT_SETTINGS = ['config', 'phrases', 'policies'];
+const NOT_SETTINGS = ['config', 'events', 'phrases', 'policies'];
 
 /** Reads and compiles a bot, and runs none of its code. Bad input gives diagnostics, never a throw. */
 export async function compileBot(
@@ -148,7 +149,11 @@ async function compileEntry(
   addParameters({ agents, tools: scope.toolbox.tools, variables: scope.variables });
   reportEnsembleCycles(agents, report);
   const trust = compileTrust(settings, agents, scope);
-  const start = findStart({ agents, tools: scope.toolbox.tools, ...trust }, first);
+  const interrupters = {
+    events: [...declarations.values()].flatMap((each) => (each.isEvent ? each.name : [])),
+    ...escalationOf(field(settings, 'escalation'), scope),
+  };
+  const start = findStart({ agents, tools: scope.toolbox.tools, ...trust, ...interrupters }, first);
   const isHidden = diagnostics.some(
     ({ severity, code }) => severity === 'error' && CODES_THAT_HIDE_CALLS.includes(code),
   );
@@ -170,6 +175,7 @@ async function compileEntry(
     ...(embedding && { embedding }),
     ...sandbox,
     ...trust,
+    ...interrupters,
     mcp,
     settings: [...written, ...config.settings],
   };

@@ -19,6 +19,8 @@ export interface DeclaredAgent {
   description: string;
   /** It has `returns`. */
   isFunction: boolean;
+  /** It is declared under `events`. */
+  isEvent?: true;
   args: ReadonlyMap<string, Arg>;
   subflows: ReadonlyMap<string, unknown>;
 }
@@ -66,6 +68,8 @@ export interface WrittenName {
 
 export const INPUT = '_user_input';
 export const SESSION = 'session';
+export const ESCALATE = 'escalate';
+const ESCALATE_FIELDS = ['success', 'error', 'message', 'author'];
 const RESULT_FIELDS = ['success', 'error', 'message', 'result'];
 
 const KB_RESULT_FIELDS = ['sources', 'passages', 'proof'];
@@ -117,10 +121,16 @@ export function resolveMember(
   const isOutcome =
     (RESULT_FIELDS.includes(member) || (isKb && KB_RESULT_FIELDS.includes(member))) &&
     calleeOf(owner, scope) !== undefined;
-  if (!isOutcome && !hasTool(scope.toolbox, owner) && !scope.unknownCallees.has(owner))
-    return undefined;
+  const isEscalation = isEscalateStep(owner, scope) && ESCALATE_FIELDS.includes(member);
+  const isTool = hasTool(scope.toolbox, owner) || scope.unknownCallees.has(owner);
+  if (!isOutcome && !isEscalation && !isTool) return undefined;
   const of: ResultKey = isOutcome ? resultKeyOf(owner, scope) : `tool:${owner}`;
   return indexExpression({ kind: 'result', of, span }, member, span);
+}
+
+/** "escalate" names the result of that step, unless the bot has something of its own by that name. */
+export function isEscalateStep(name: string, scope: Scope): boolean {
+  return name === ESCALATE && calleeOf(name, scope) === undefined && !scope.agent.args.has(name);
 }
 
 /** In a bot without session values, "session" is a name like any other. */
@@ -210,6 +220,14 @@ export function unknownArg(
 
 /** The error of `owner.member` for an agent or subflow that has no such member. */
 export function unknownMember(owner: string, member: WrittenName, scope: Scope): Problem {
+  if (isEscalateStep(owner, scope)) {
+    return {
+      code: 'unknown-name',
+      message: `${quote(member.text)} is not part of the result of "escalate"`,
+      span: member.span,
+      ...didYouMean(member, ESCALATE_FIELDS, `read ${listed(ESCALATE_FIELDS, 'or')}`),
+    };
+  }
   return unknownArg(member, scope.agents.get(owner) ?? scope.agent, undefined, RESULT_FIELDS);
 }
 

@@ -1,7 +1,6 @@
 import type { Json, JsonObject } from '../json/json.ts';
 import type { TextRange } from '../markdown/literal.ts';
 import type { Citations, ModelReply, ModelRequest, Usage } from './ports.ts';
-import type { Escalation } from './state.ts';
 
 /** All that happens in a turn, in order. Every turn's last event is `end`. */
 export type TurnEvent =
@@ -123,6 +122,24 @@ export type EndEvent = Extract<TurnEvent, { type: 'end' }>;
 /** How a turn went, for those who run the bot. The bot goes on after a task fails, so `status` doesn't tell. */
 export function turnStatusOf({ status, tasks = [] }: EndEvent): EndEvent['status'] {
   return tasks.some(({ outcome }) => outcome === 'failed') ? 'failed' : status;
+}
+
+export interface BotEvent {
+  name: string;
+  args: JsonObject;
+}
+
+export interface Escalation {
+  /** Missing if a person took over unasked. */
+  queue?: string;
+  since: number;
+  /** When it fails, if no one has come. */
+  until?: number;
+  /** Who has the conversation. */
+  person?: string;
+  summary: string;
+  /** The tasks that were open, the latest first. A sensitive arg holds its placeholder. */
+  tasks: { agent: string; title: string; args: JsonObject; question?: string }[];
 }
 
 export type EscalationEvent = { type: 'escalation' } & (

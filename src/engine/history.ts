@@ -23,6 +23,7 @@ export function messagesOf(entries: TranscriptEntry[], viewer?: string): ModelMe
 
 export function isSeenBy(entry: TranscriptEntry, viewer: string | undefined): boolean {
   if (entry.kind === 'bot' && entry.isAside) return false;
+  if (entry.kind === 'person') return true;
   return entry.kind === 'note' || entry.kind === 'round'
     ? entry.agent === viewer
     : viewer === undefined || entry.roundOf !== viewer;
@@ -34,6 +35,9 @@ function messagesOfEntry(entry: TranscriptEntry): ModelMessage[] {
       return [{ role: 'user', text: entry.text, ...(entry.images && { images: entry.images }) }];
     case 'bot':
       return [{ role: 'assistant', text: entry.text }];
+    // On the assistant's side, where no user can write.
+    case 'person':
+      return [{ role: 'assistant', text: `[${entry.author}, of the staff, wrote:] ${entry.text}` }];
     case 'note':
       return [{ role: 'user', text: entry.text }];
     case 'round': {

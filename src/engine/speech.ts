@@ -7,7 +7,7 @@ import type { Expression } from '../program/expression.ts';
 import { labelOf } from '../program/languages.ts';
 import { evaluateWords } from './evaluate.ts';
 import type { Citations } from './ports.ts';
-import type { Frame, Question, State } from './state.ts';
+import { currentTask, userWords, type Frame, type Question, type State } from './state.ts';
 import type { Turn } from './turn.ts';
 
 interface MessageExtras extends Partial<Citations> {
@@ -139,8 +139,26 @@ export function tellOfEffects(turn: Turn, { agent, effects }: Frame): void {
 
 /** A failure that ends several agents in a row gets one apology. */
 export function apologise(turn: Turn, agent: string, name: PhraseName): void {
+  if (name === 'no_answer') noteMiss(turn);
+  if (isUnseen(turn.state)) return;
   if (!turn.speech.hasApologised) sayPhrase(turn, agent, name);
   skipApology(turn);
+}
+
+/** The current task is an event's handler that the user knows nothing of. */
+function isUnseen(state: State): boolean {
+  const [root] = currentTask(state.stack);
+  return root?.entry === 'event' && !hasSpokenSince(state, root.since);
+}
+
+export function hasSpokenSince({ transcript }: State, length: number): boolean {
+  return transcript.slice(length).some(({ kind }) => kind === 'bot');
+}
+
+/** Nothing has understood the message. A greeting or a "hold on" does not count. */
+export function noteMiss({ input, state, reader, speech }: Turn): void {
+  if (input.kind === 'message' && !reader.language.isSmallTalk(userWords(state)))
+    speech.hasMissed = true;
 }
 
 /** Other words have told the user of the failure. */
@@ -151,5 +169,5 @@ export function skipApology({ speech }: Turn): void {
 /** Whether the turn began with a message, and the bot has said nothing since. */
 export function owesReply({ input, state }: Turn): boolean {
   const last = state.transcript.findLast(({ kind }) => kind === 'user' || kind === 'bot');
-  return input.kind === 'message' && last?.kind === 'user';
+  return input.kind === 'message' && last?.kind === 'user' && !state.escalation;
 }

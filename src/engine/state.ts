@@ -1,7 +1,9 @@
 import type { Json, JsonObject } from '../json/json.ts';
 import type { Words } from '../markdown/literal.ts';
 import type { Triple } from '../program/facts.ts';
-import type { Citations, Opaque, ToolRequest } from './ports.ts';
+import type { BotEvent, Escalation } from './events.ts';
+import type { Opaque, ToolRequest } from './ports.ts';
+import type { TaskRequest } from './request.ts';
 
 export const STATE_VERSION = 2;
 
@@ -52,19 +54,10 @@ export interface State {
   timer?: { at: number; fired: number };
   /** Set while it waits for a person or has one. The bot is silent meanwhile. */
   escalation?: Escalation;
-}
-
-export interface Escalation {
-  /** Missing if a person took over unasked. */
-  queue?: string;
-  since: number;
-  /** When it fails, if no one has come. */
-  until?: number;
-  /** Who has the conversation. */
-  person?: string;
-  summary: string;
-  /** The tasks that were open, the latest first. A sensitive arg holds its placeholder. */
-  tasks: { agent: string; title: string; args: JsonObject; question?: string }[];
+  /** The events that are scheduled, or held while the bot is silent, in the order of their times. */
+  events?: (BotEvent & { at: number })[];
+  /** For a bot with `escalation`: how many messages in a row nothing has understood. */
+  misunderstood?: number;
 }
 
 export interface Summary {
@@ -104,7 +97,7 @@ export interface Frame {
   at: string;
   /** The agent's steps when the frame last ran. See `outlineOf`. A version 1 state has none. */
   outline?: string;
-  entry: 'called' | 'routed' | 'exit' | 'otherwise';
+  entry: 'called' | 'routed' | 'exit' | 'otherwise' | 'event';
   /** For `otherwise`: the agent whose `requires` it is to satisfy. */
   guarded?: string;
   /** The request that it was about to take up when an `otherwise` agent had to go first. */
@@ -133,6 +126,10 @@ export interface Frame {
   effects?: string[];
   /** An llm agent's call that got neither a yes nor a no, and those after it. They are tried again. */
   unconfirmed?: ToolRequest[];
+  /** The events that have come since it started, for its `wait` steps. */
+  heard?: BotEvent[];
+  /** Set if it is a task with an outcome. See `scheduler/tasks.ts`. */
+  task?: { id: string; isEscalated?: true };
 
   // Only the first frame of a task has these.
   /** The results of the task's own calls, which no digression replaces. */
@@ -152,6 +149,9 @@ export type UserWait =
   /** Any message. */
   | { for: 'message'; question?: Question }
   | ValueWait
+  | { for: 'person'; question?: never }
+  /** With `isOver`, its time ran out while something else went first. */
+  | { for: 'event'; question?: never; until?: number; isOver?: true }
   /** A yes or no to exactly this call. `message` is the one that led to the call. */
   | {
       for: 'confirmation';
@@ -209,30 +209,6 @@ export interface UndoEntry {
   done?: { inputs: Json; result?: JsonObject };
 }
 
-/** Something that the user asked for, and the member that is to do it. */
-export interface TaskRequest {
-  /** The ensemble that takes it, any nested ones, and last the member. */
-  path: string[];
-  text: string;
-  /** Missing when the message has not been read for this member yet. */
-  extracted?: Extracted;
-  /** A kb agent's answer, when routing has found it already, and the FAQ question that it is for. */
-  answer?: { text: string; question?: string } & Citations;
-  /** It waits for an ensemble's steps to end, and the user need not be told so again. */
-  isHeld?: true;
-}
-
-/** What was extracted from a message for a flow. */
-export interface Extracted {
-  /** By variable, in the user's words or as values. `None` clears a value. */
-  args: JsonObject;
-  claims: Record<string, boolean>;
-  /** The user meant to change something said before. */
-  corrects?: boolean;
-  /** A variable whose choice stood among words that nothing explains. It is offered, and not taken. */
-  unsure?: string;
-}
-
 /** A model's tool calls and their results. They are one entry, so that trimming never parts them. */
 export interface Round {
   text: string;
@@ -246,6 +222,7 @@ export type TranscriptEntry =
   | { kind: 'user'; text: string; images?: string[]; roundOf?: string }
   /** An aside is the runtime's remark to the user, which no model sees. */
   | ({ kind: 'bot'; agent: string; roundOf?: string; isAside?: true } & Words)
+  | { kind: 'person'; author: string; text: string }
   | { kind: 'round'; agent: string; round: Round }
   /** From the runtime to one llm agent. */
   | { kind: 'note'; agent: string; about: 'args' | 'turn' | 'passages'; text: string };
@@ -301,7 +278,10 @@ export function userWaitOf(frame: Frame | undefined): UserWait | undefined {
 }
 
 /** The sensitive variable that the open question asks for. */
-export function secretAskedFor({ stack }: Pick<State, 'stack'>): string | undefined {
-  const wait = userWaitOf(stack.at(-1));
+export function secretAskedFor({
+  stack,
+  escalation,
+}: Pick<State, 'stack' | 'escalation'>): string | undefined {
+  const wait = escalation ? undefined : userWaitOf(stack.at(-1));
   return wait?.for === 'value' ? wait.secret : undefined;
 }

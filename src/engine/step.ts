@@ -3,15 +3,15 @@ import type { Json, JsonObject } from '../json/json.ts';
 import type { PhraseName } from '../language/phrases.ts';
 import type { Agent } from '../program/bot.ts';
 import type { InstructionOf } from '../program/instruction.ts';
+import type { TaskOutcome } from './events.ts';
 import type { Place } from './place.ts';
+import type { Extracted, TaskRequest } from './request.ts';
 import { sayInTask } from './speech.ts';
 import {
   userWaitOf,
   type Confirmation,
-  type Extracted,
   type Frame,
   type Question,
-  type TaskRequest,
   type UserWait,
 } from './state.ts';
 import type { Turn } from './turn.ts';
@@ -56,6 +56,8 @@ export type Outcome =
   /** Runs the items of a `for` concurrently. */
   | { kind: 'fork'; step: InstructionOf<'each'>; items: Json[] }
   | { kind: 'wait'; wait: UserWait }
+  /** `within` is in milliseconds. */
+  | { kind: 'escalate'; queue: string; within?: number; summary?: string }
   /** This instruction's call is over. A failure that no step handles ends the agent. */
   | { kind: 'callEnded'; ending: Ending }
   /** The step could not be done. `index` says where, if that is not this instruction. */
@@ -93,6 +95,10 @@ export interface Ending {
   fields?: JsonObject;
   /** What the user is told if nothing handles the failure. */
   apology?: PhraseName;
+  /** The outcome of a task that it ends, where `status` does not tell. */
+  outcome?: TaskOutcome;
+  /** The step at which it began, if a callee or a subflow has passed it on. */
+  step?: string;
 }
 
 export const NEXT: Outcome = { kind: 'next' };

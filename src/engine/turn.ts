@@ -3,7 +3,7 @@ import type { ValueReader } from '../language/reader.ts';
 import type { TextRange } from '../markdown/literal.ts';
 import type { Agent, CompiledBot } from '../program/bot.ts';
 import type { Instruction } from '../program/instruction.ts';
-import type { ReadingEvent, TurnEvent } from './events.ts';
+import type { BotEvent, ReadingEvent, TurnEvent } from './events.ts';
 import type { Citations, Ports, Usage, Work } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
 
@@ -13,10 +13,17 @@ export type Input =
   | { kind: 'start'; listen: boolean }
   /** With `question`, it answers the question of that id or nothing. */
   | { kind: 'message'; text: string; images: string[]; question?: string }
-  /** The time in `state.timer` has come. */
+  /** The time of `dueAt` has come. */
   | { kind: 'timer' }
   /** The host has changed session values. */
-  | { kind: 'session' };
+  | { kind: 'session' }
+  | ({ kind: 'event' } & BotEvent)
+  /** With `force`, even from another person. */
+  | { kind: 'take'; author: string; force?: true }
+  /** A person's words. They take the conversation too. */
+  | { kind: 'reply'; author: string; text: string }
+  /** Without an `author`, whoever has it. */
+  | { kind: 'release'; author?: string };
 
 /** Every loop in a turn ends at one of these. */
 export const BOUNDS = {
@@ -26,6 +33,8 @@ export const BOUNDS = {
   items: 1000,
   handOffs: 3,
   repairs: 2,
+  /** Scheduled or held in one conversation. */
+  events: 100,
   messageCharacters: 100_000,
   /** Of one tool result, as a model sees it. */
   resultCharacters: 20_000,
@@ -76,6 +85,7 @@ export interface Counts {
   /** Items of `for` steps. Each may call the model as often as a turn may. */
   items: number;
   handOffs: number;
+  tasks: number;
   /** The tool rounds of each llm agent. */
   rounds: Map<Frame, number>;
 }
@@ -89,6 +99,8 @@ export interface Speech {
   /** The literal parts of the replies that were worded in this turn, by their text. */
   literal: Map<string, TextRange[]>;
   hasApologised: boolean;
+  /** Nothing has understood the message. */
+  hasMissed?: true;
 }
 
 export function newCallContext(context: TurnContext): CallContext {
@@ -104,6 +116,7 @@ export function newCallContext(context: TurnContext): CallContext {
       guardrailCalls: 0,
       items: 0,
       handOffs: 0,
+      tasks: 0,
       rounds: new Map(),
     },
   };

@@ -1,11 +1,10 @@
+import type { Extracted, TaskRequest } from './request.ts';
 import {
   STATE_VERSION,
   type Confirmation,
-  type Extracted,
   type Frame,
   type Question,
   type State,
-  type TaskRequest,
   type UndoEntry,
   type UserWait,
 } from './state.ts';

@@ -39,3 +39,28 @@ export function durationIn(value: Json): DurationPart[] | undefined {
 export function secondsIn(value: Json): number | undefined {
   return durationIn(value)?.reduce((sum, { seconds }) => sum + seconds, 0);
 }
+
+const UNITS: [RegExp, number][] = [
+  [/^(?:s|secs?|seconds?)$/, SECONDS.second],
+  [/^(?:m|mins?|minutes?)$/, SECONDS.minute],
+  [/^(?:h|hours?)$/, SECONDS.hour],
+  [/^(?:d|days?)$/, SECONDS.day],
+  [/^(?:w|weeks?)$/, SECONDS.week],
+];
+const PART = /(\d{1,9}(?:\.\d{1,9})?) ?([a-z]{1,7}) ?/gy;
+
+/** How long a time is that an author wrote, as `90s`, `1h30m` or `2 days`, or that a `duration` holds. */
+export function millisecondsIn(value: Json): number | undefined {
+  const parts = typeof value === 'string' ? [...value.matchAll(PART)] : [];
+  const isWritten = parts.length > 0 && parts.map(([part]) => part).join('') === value;
+  const seconds = isWritten
+    ? parts.reduce(
+        (sum, [, count, unit = '']) =>
+          sum + Number(count) * (UNITS.find(([names]) => names.test(unit))?.[1] ?? NaN),
+        0,
+      )
+    : secondsIn(value);
+  return seconds !== undefined && seconds <= 100 * SECONDS.year
+    ? Math.round(seconds * 1000)
+    : undefined;
+}

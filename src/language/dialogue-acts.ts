@@ -18,6 +18,8 @@ export interface DialogueActs {
   /** Asks what the bot can do. */
   isAskingForHelp: Test;
   isAskingToRepeat: Test;
+  /** One of its clauses asks for a person, and for nothing else. */
+  isAskingForPerson: Test;
   /** Declines to answer a question. */
   isSkipping: Test;
   /** Has no answer: "no idea". */
@@ -70,6 +72,7 @@ export interface ActRules {
   stalling: WholeMessage;
   help: WholeMessage;
   repeat: WholeMessage;
+  person: WholeMessage;
   skip: WholeMessage;
   atALoss: WholeMessage;
   undo: WholeMessage;
@@ -132,6 +135,7 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
     isThanks: consistsOf(rules.thanks),
     isStalling: consistsOf(rules.stalling),
   };
+  const asksForPerson = consistsOf(rules.person);
   const isNegated = has(rules.negation);
   const isHedged = has(rules.hedge);
   const isAskingForChange = has(rules.change);
@@ -163,6 +167,12 @@ export function defineDialogueActs(rules: ActRules, { wordsOf }: Words): Dialogu
     isSmallTalk: (text) => Object.values(smallTalk).some((is) => is(text)),
     isAskingForHelp: consistsOf(rules.help),
     isAskingToRepeat: consistsOf(rules.repeat),
+    // Among other clauses, a lone "operator" may be an item of a list.
+    isAskingForPerson: (text) =>
+      asksForPerson(text) ||
+      clausesOf(text)
+        .slice(0, MOST_WORDS_IN_AN_ACT)
+        .some((clause) => wordsOf(clause).length > 2 && asksForPerson(clause)),
     isSkipping: consistsOf(rules.skip),
     isAtALoss: consistsOf(rules.atALoss),
     isUndoing: consistsOf(rules.undo),

@@ -24,6 +24,10 @@ export interface CompiledBot extends Trust {
   agents: ReadonlyMap<string, Agent>;
   variables: ReadonlyMap<string, Variable>;
   tools: ReadonlyMap<string, Tool>;
+  /** The events that it takes. Each has a flow of its name among the agents, which handles it. */
+  events: string[];
+  /** The agent for users who ask for a person, or are misunderstood this often in a row. */
+  escalation?: { agent: string; afterMisses: number; span: Span };
   model?: ModelChoice;
   /** For kb agents that name none, and for understanding offline. */
   embedding?: ModelChoice;
@@ -79,6 +83,8 @@ export interface LlmAgent extends AgentBase {
   prompt: Expression;
   writtenPrompt?: Located;
   uses: Use[];
+  /** Set by `escalate` in `uses`. */
+  escalate?: { queue: string; within?: Expression; span: Span };
   /** kb agents whose passages for each message it is given. */
   knowledge: string[];
   /** The bound on tool rounds in a turn. */
@@ -260,4 +266,12 @@ export function delegatesOf(agent: Agent): string[] {
 /** The agent that runs first when this one's `requires` does not hold. */
 export function otherwiseAgentOf({ guard }: Agent): string | undefined {
   return guard?.otherwise?.kind === 'agent' ? guard.otherwise.agent : undefined;
+}
+
+/** The agents that can start whatever else the bot is doing: events' handlers, and the one for `escalation`. */
+export function interruptersOf({
+  events,
+  escalation,
+}: Pick<CompiledBot, 'events' | 'escalation'>): string[] {
+  return escalation ? [...events, escalation.agent] : events;
 }

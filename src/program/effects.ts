@@ -23,6 +23,8 @@ export interface Effects {
   writes: VariableWrite[];
   sessionWrites?: Argument[];
   call?: CallEffect;
+  /** The event that it schedules, and what its handler will be given. */
+  schedules?: { event: string; args: Argument[] };
   /** What it waits for itself. A call may also wait, for a confirmation or inside its callee. */
   wait?: WaitEffect;
   /** Whether the agent can end here: it returns, its call or loop fails, or the user gives up. */
@@ -48,11 +50,15 @@ export type CallEffect = {
   /** A later step handles its failure. */
   tested: boolean;
 } & (
-  { kind: 'tool'; confirm?: Expression } | { kind: 'agent' } | { kind: 'subflow'; start: number }
+  | { kind: 'tool'; confirm?: Expression }
+  | { kind: 'agent' }
+  | { kind: 'subflow'; start: number }
+  /** It waits for a person of that queue, or for that event, whose handler's args it then writes. */
+  | { kind: 'person' | 'event'; hasTimeLimit: boolean }
 );
 
 export interface WaitEffect {
-  for: 'message';
+  for: 'message' | 'person' | 'event';
   /** False if it can go on without one, as `ask` does when its arg has a value. */
   always: boolean;
   /** It leaves the message unread, for the agent's own work that follows. */
@@ -133,6 +139,29 @@ export function effectsOf(instruction: Instruction): Effects {
         leadsTo: [to, 'next'],
       });
     }
+    case 'escalate': {
+      const { queue: name, within, result, tested } = instruction;
+      return effects({
+        expressions: present(within),
+        call: { kind: 'person', name, args: [], result, tested, hasTimeLimit: !!within },
+        wait: { for: 'person', always: true, leavesMessage: false },
+      });
+    }
+    case 'awaitEvent': {
+      const { event: name, args, within, result, tested } = instruction;
+      return effects({
+        expressions: present(...valuesOf(args), within),
+        call: { kind: 'event', name, args: [], result, tested, hasTimeLimit: !!within },
+        wait: { for: 'event', always: true, leavesMessage: false },
+      });
+    }
+    case 'schedule': {
+      const { event, args, after, at, before } = instruction;
+      const expressions = present(...valuesOf(args), after, at, before);
+      return effects({ expressions, schedules: { event, args } });
+    }
+    case 'unschedule':
+      return effects({ expressions: valuesOf(instruction.args), canEnd: false });
     case 'each': {
       const { items, variable, into, end } = instruction;
       const writes: VariableWrite[] = [{ kind: 'item', variable, list: items }];

@@ -61,6 +61,20 @@ export type Instruction = {
       args: Argument[];
       nextKey?: Span;
     } & CallResult)
+  /** Waits for a person. It succeeds on release, and fails if no one comes `within` that time. */
+  | ({ op: 'escalate'; queue: string; within?: Expression } & CallResult)
+  /** `wait`. Only an event that has the values of `args` counts. */
+  | ({ op: 'awaitEvent'; event: string; args: Argument[]; within?: Expression } & CallResult)
+  /** The event comes `after` a duration, or else `at` a time or `before` it. */
+  | {
+      op: 'schedule';
+      event: string;
+      args: Argument[];
+      after?: Expression;
+      at?: Expression;
+      before?: Expression;
+    }
+  | { op: 'unschedule'; event: string; args: Argument[] }
   /** `for`. Its steps follow, up to the `nextItem` at `end`. */
   | {
       op: 'each';

@@ -1,4 +1,5 @@
 import { messageOfError } from '../diagnostics/thrown.ts';
+import { dueAt } from '../engine/alarms.ts';
 import { argsOf } from '../engine/args.ts';
 import type { TurnEvent } from '../engine/events.ts';
 import { sessionOf } from '../engine/session.ts';
@@ -10,11 +11,9 @@ import type { CompiledBot } from '../program/bot.ts';
 import { MAX_TIMER_MS } from '../system/async.ts';
 import { timerRequest, type Listener, type TurnRequest } from './driver.ts';
 import { UsageError } from './errors.ts';
-import { checkSession } from './initial-state.ts';
-import type { SendOptions, StartOptions, TurnOptions } from './options.ts';
+import { checkEvent, checkSession } from './initial-state.ts';
+import type { SenderOptions, SendOptions, StartOptions, TurnOptions } from './options.ts';
 import { startTurn, type Turn } from './turn.ts';
-
-export type SenderOptions = Pick<TurnOptions, 'messageId' | 'signal'>;
 
 /** Where a conversation is kept and its turns are queued: this process's memory, or a store. */
 export interface ConversationBackend {
@@ -79,6 +78,38 @@ export class Conversation {
     return this.#play({ kind: 'session' }, {}, checkSession(this.#backend.bot, values));
   }
 
+  /** Delivers one of the bot's `events`, in order with the messages. */
+  notify(name: string, args: JsonObject = {}, options: SenderOptions = {}): Turn {
+    return this.#play(
+      { kind: 'event', name, args: checkEvent(this.#backend.bot, name, args) },
+      options,
+    );
+  }
+
+  /** Gives it to this person, and silences the bot. If another has it, the reply's `person` says who. */
+  takeOver(author: string, options: SenderOptions & { force?: boolean } = {}): Turn {
+    return this.#play(
+      { kind: 'take', author: checkAuthor(author), ...(options.force && { force: true }) },
+      options,
+    );
+  }
+
+  /** Sends a person's words to the user. That takes the conversation over, unless another person has it. */
+  reply(text: string, options: SenderOptions & { author: string }): Turn {
+    if (typeof text !== 'string' || text.trim() === '')
+      throw new UsageError('A reply needs some text.');
+    return this.#play({ kind: 'reply', author: checkAuthor(options.author), text }, options);
+  }
+
+  /** Gives it back to the bot. With an `author`, only if no other person has it. */
+  release(options: SenderOptions & { author?: string } = {}): Turn {
+    const { author } = options;
+    return this.#play(
+      { kind: 'release', ...(author !== undefined && { author: checkAuthor(author) }) },
+      options,
+    );
+  }
+
   /** Gets every event of every turn, including a timer's. Returns a function that unsubscribes. */
   subscribe(listener: Listener): () => void {
     this.#listeners.add(listener);
@@ -126,7 +157,7 @@ export class Conversation {
   /** The timeout keeps no process alive. */
   #scheduleTimer(): void {
     clearTimeout(this.#timeout);
-    const due = this.state.timer?.at;
+    const due = dueAt(this.state);
     if (due === undefined || due === this.#firedAt || this.#backend.isClosed) return;
     const ms = Math.max(due - Date.now(), 0);
     const onTimeout = (): void =>
@@ -152,8 +183,9 @@ export class Conversation {
 }
 
 export interface TranscriptMessage {
-  role: 'user' | 'bot';
+  role: 'user' | 'bot' | 'person';
   agent?: string;
+  author?: string;
   text: string;
   /** As in a `message` event. */
   literal?: TextRange[];
@@ -161,10 +193,11 @@ export interface TranscriptMessage {
 
 export function messagesIn({ transcript }: State): TranscriptMessage[] {
   return transcript
-    .filter((entry) => entry.kind === 'user' || entry.kind === 'bot')
+    .filter((entry) => entry.kind === 'user' || entry.kind === 'bot' || entry.kind === 'person')
     .map((entry) => ({
       role: entry.kind,
       ...(entry.kind === 'bot' && { agent: entry.agent }),
+      ...(entry.kind === 'person' && { author: entry.author }),
       text: entry.text,
       ...(entry.kind === 'bot' && entry.literal && { literal: entry.literal }),
     }));
@@ -186,4 +219,11 @@ export function inputFor(text: string, images: string[] = [], question?: string)
   return text.trim() === '/init'
     ? { kind: 'start', listen: false }
     : { kind: 'message', text, images, ...(question !== undefined && { question }) };
+}
+
+/** A person's name as the user sees it. Throws a `UsageError` unless it is one short line. */
+export function checkAuthor(author: string): string {
+  if (typeof author === 'string' && /^[^\p{Cc}\p{Zl}\p{Zp}]{1,100}$/u.test(author.trim()))
+    return author.trim();
+  throw new UsageError("`author` must be the person's name: one line of 1 to 100 characters.");
 }

@@ -1,5 +1,6 @@
 import { memo } from '../collections.ts';
 import { messageOfError } from '../diagnostics/thrown.ts';
+import { dueAt } from '../engine/alarms.ts';
 import type { TurnEvent } from '../engine/events.ts';
 import { nextSummary } from '../engine/memory/summary.ts';
 import type { Ports } from '../engine/ports.ts';
@@ -167,8 +168,8 @@ export function timerRequest(due: number): TurnRequest {
 }
 
 /** A timer that has been cancelled. Its turn does nothing. */
-export function isStale({ input, due }: TurnRequest, { timer }: Pick<State, 'timer'>): boolean {
-  return input.kind === 'timer' && timer?.at !== due;
+export function isStale({ input, due }: TurnRequest, state: Omit<State, 'transcript'>): boolean {
+  return input.kind === 'timer' && dueAt(state) !== due;
 }
 
 /** Deltas and progress are of no use once the turn is over. */

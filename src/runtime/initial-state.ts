@@ -12,6 +12,7 @@ import { draftOf, newState, STATE_VERSION, type State } from '../engine/state.ts
 import { upgradeState, type SavedState } from '../engine/upgrade.ts';
 import { isJsonObject, own, type Json, type JsonObject } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
+import { parseEvent } from '../program/events.ts';
 import { UsageError } from './errors.ts';
 import { hostTag, withLanguage } from './language.ts';
 import type { ConversationOptions } from './options.ts';
@@ -62,6 +63,15 @@ export function checkSession(bot: CompiledBot, given: JsonObject | null): JsonOb
     return [name, value];
   });
   return Object.fromEntries(entries);
+}
+
+/** An event's valid args. Throws a `UsageError` for a name or a value that the bot does not take. */
+export function checkEvent(bot: CompiledBot, name: string, given: JsonObject): JsonObject {
+  if (typeof name !== 'string' || !isJsonObject(given))
+    throw new UsageError('An event has a name, and an object of args by name.');
+  const parsed = parseEvent(bot, name, given);
+  if ('error' in parsed) throw new UsageError(parsed.error);
+  return parsed.args;
 }
 
 /** The state with the host's session values. If they name another customer, it starts afresh. */

@@ -1,9 +1,10 @@
 import type { TurnEvent } from '../engine/events.ts';
 import type { State } from '../engine/state.ts';
 import type { CompiledBot } from '../program/bot.ts';
-import type { ConversationBackend, SenderOptions } from './conversation.ts';
+import type { ConversationBackend } from './conversation.ts';
 import { TurnDriver, type Listener, type TurnRequest, type TurnStorage } from './driver.ts';
 import { UsageError } from './errors.ts';
+import type { SenderOptions } from './options.ts';
 import type { LoadedBot } from './ports.ts';
 import { withAnySignal } from './signals.ts';
 

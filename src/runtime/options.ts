@@ -84,6 +84,8 @@ export interface TurnOptions {
   signal?: AbortSignal;
 }
 
+export type SenderOptions = Pick<TurnOptions, 'messageId' | 'signal'>;
+
 export interface SendOptions extends TurnOptions {
   /** `https:` or `data:` URLs. */
   images?: string[];

@@ -15,6 +15,8 @@ export interface Reply {
   question?: string;
   /** The message was not taken, and the conversation is as it was. It can be sent again. */
   dropped?: true;
+  /** The person who has the conversation now. */
+  person?: string;
 }
 
 /** Runs `work` now, and keeps its events, so that a reader who starts late gets them all. */
@@ -61,6 +63,7 @@ function replyOf(events: TurnEvent[]): Reply {
     status = 'failed',
     question,
     dropped,
+    person,
   } = events.find((event) => event.type === 'end') ?? {};
   return {
     text: messages.join('\n'),
@@ -70,5 +73,6 @@ function replyOf(events: TurnEvent[]): Reply {
     ...(error && { error }),
     ...(question && { question }),
     ...(dropped && { dropped }),
+    ...(person && { person }),
   };
 }

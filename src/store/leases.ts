@@ -1,3 +1,4 @@
+import { dueAt } from '../engine/alarms.ts';
 import type { Summary } from '../engine/state.ts';
 import { own } from '../json/json.ts';
 import type { ChangeNotifier } from './change-notifier.ts';
@@ -50,10 +51,10 @@ export function leasesIn(
     sql`state_id = ${escaped(conversation.state.id)} AND holder = ${process} AND answered = ${turn - 1}`;
 
   function jobsAfter({ conversation, turn, message }: Lease, { state, events }: TurnCommit): Sql[] {
-    const { timer } = state;
     const stateId = escaped(conversation.state.id);
+    const at = dueAt(state);
     return [
-      ...(timer ? [scheduleJob(dialect, { kind: 'timer', stateId, at: timer.at })] : []),
+      ...(at === undefined ? [] : [scheduleJob(dialect, { kind: 'timer', stateId, at })]),
       ...(conversation.channel ? [scheduleJob(dialect, { kind: 'deliver', stateId, turn })] : []),
       ...queueWebhooks(
         dialect,

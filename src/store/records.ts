@@ -1,6 +1,5 @@
-import type { TaskOutcome } from '../engine/events.ts';
+import type { Escalation, TaskOutcome } from '../engine/events.ts';
 import type { Usage } from '../engine/ports.ts';
-import type { Escalation } from '../engine/state.ts';
 
 /* What lists and reports give. Times are ISO 8601. */
 

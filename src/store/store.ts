@@ -102,7 +102,7 @@ export interface WaitingTurn {
 }
 
 export interface JobHandlers {
-  /** The time in a committed state's `timer` has come. It may have been cancelled since. */
+  /** The `dueAt` of a committed state has come. It may have been cancelled since. */
   timer(key: ConversationKey, at: number): Promise<void>;
   /** A turn has been answered in a conversation that has a channel. Without it, other processes deliver. */
   deliver?: (key: ConversationKey, turn: number, attempt: { isLast: boolean }) => Promise<void>;

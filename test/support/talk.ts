@@ -56,6 +56,8 @@ export async function talkToBot(source: BotSource, options: TalkOptions = {}) {
     bot,
     model,
     send,
+    /** Any other input, such as an event or a person's words. */
+    play,
     start: () => play(conversation.start()),
     /** What the bot says to this message. */
     says: async (text: string) => (await send(text)).messages,

@@ -197,6 +197,13 @@ function drawStep(
         text: instruction.subflow,
         exits: [...exits, { to: instruction.to, isAside: true }],
       };
+    case 'escalate':
+      return { kind: 'wait', caption: 'escalate', text: instruction.queue, exits };
+    case 'awaitEvent':
+      return { kind: 'wait', caption: 'wait', text: instruction.event, exits };
+    case 'schedule':
+    case 'unschedule':
+      return { kind: 'set', caption: instruction.op, text: instruction.event, exits };
     case 'return': {
       if (instruction.implied) return { kind: 'terminal', caption: 'end', text: '', exits: [] };
       const { status, message } = instruction;

@@ -84,7 +84,7 @@ export function headingOf(what: Agent | AgentLink['target']): Pick<GraphNode, 'k
 function linksOf(agent: Agent, source: SourceText): AgentLink[] {
   const calls = agent.program.flatMap((step): AgentLink[] => {
     const { call } = effectsOf(step);
-    return call && call.kind !== 'subflow'
+    return call?.kind === 'tool' || call?.kind === 'agent'
       ? [{ target: call.kind, name: call.name, label: 'call' }]
       : [];
   });

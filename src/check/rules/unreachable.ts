@@ -1,6 +1,6 @@
 import { closure } from '../../collections.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
-import type { Agent } from '../../program/bot.ts';
+import { interruptersOf, type Agent } from '../../program/bot.ts';
 import { agentsUsedBy, reachable } from '../../program/control-flow.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { guardrailsOf } from '../../program/trust.ts';
@@ -11,7 +11,7 @@ export const unreachable: Rule = {
   needsWholeBot: true,
   check(bot, report) {
     const judges = guardrailsOf(bot).map(({ name }) => name);
-    const used = closure([bot.start, ...judges], (name) => {
+    const used = closure([bot.start, ...judges, ...interruptersOf(bot)], (name) => {
       const agent = bot.agents.get(name);
       // A call in a dead step counts, since that step has its own warning.
       return agent ? agentsUsedBy(agent, bot.tools) : [];

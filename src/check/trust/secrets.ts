@@ -101,6 +101,11 @@ function sinksOfStep(step: Instruction, agent: Agent, bot: CompiledBot): Sink[] 
     case 'each':
     case 'nextItem':
       return [sinkOf('step', `a loop of ${name}`, others, bot)];
+    case 'escalate':
+    case 'awaitEvent':
+    case 'schedule':
+    case 'unschedule':
+      return [sinkOf('step', `an event or a time limit of ${name}`, others, bot)];
     case 'setSession':
       return [sinkOf('step', 'a session value', others, bot)];
     case 'callTool': {

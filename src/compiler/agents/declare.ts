@@ -1,4 +1,5 @@
-import { listed, placeFrom, quote, type Report } from '../../diagnostics/report.ts';
+import type { Span } from '../../diagnostics/diagnostic.ts';
+import { listed, placeFrom, quote, type Problem, type Report } from '../../diagnostics/report.ts';
 import { closest, didYouMean } from '../../diagnostics/suggest.ts';
 import type { YamlFile } from '../files/includes.ts';
 import { fixKey, keysOfDefinition, validate } from '../schema/validate.ts';
@@ -206,16 +207,8 @@ export function declareAll(
     const part = declare(root, report);
     for (const [name, agent] of part.agents) {
       const first = agents.get(name);
-      if (!first) {
-        agents.set(name, agent);
-        continue;
-      }
-      report.error({
-        code: 'duplicate-agent',
-        message: `there is already an agent ${quote(name)}, at ${placeFrom(agent.span, first.span)}`,
-        span: agent.span,
-        remedy: 'rename one of the two',
-      });
+      if (first) report.error(duplicateAgent(agent.span, first));
+      else agents.set(name, agent);
     }
     for (const { key } of part.settings.entries.values()) {
       if (ALLOWED_IN_PARTS.includes(key.text)) continue;
@@ -229,5 +222,33 @@ export function declareAll(
     const tools = field(part.settings, 'tools');
     if (tools) moreTools.push(tools);
   }
+  declareEvents(field(settings, 'events'), agents, report);
   return { agents, settings, moreTools };
+}
+
+/** An event's handler is a flow of its name, so `paid.amount` and `paid.error` read as any agent's do. */
+function declareEvents(
+  events: Node | undefined,
+  agents: Map<string, AgentDeclaration>,
+  report: Report,
+): void {
+  for (const { key, value } of entriesOf(events)) {
+    const first = agents.get(key.text);
+    if (first) {
+      report.error(duplicateAgent(key.span, first));
+      continue;
+    }
+    const node: Mapping =
+      value.kind === 'mapping' ? value : { kind: 'mapping', entries: new Map(), span: key.span };
+    agents.set(key.text, { ...declarationOf(key, node, flowKind, report), isEvent: true });
+  }
+}
+
+function duplicateAgent(span: Span, first: AgentDeclaration): Problem {
+  return {
+    code: 'duplicate-agent',
+    message: `there is already an agent ${quote(first.name)}, at ${placeFrom(span, first.span)}`,
+    span,
+    remedy: 'rename one of the two',
+  };
 }

@@ -1,15 +1,17 @@
 import { quote, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { JsonSchema } from '../../json/json.ts';
-import type { Memory, Use } from '../../program/bot.ts';
+import type { LlmAgent, Memory, Use } from '../../program/bot.ts';
 import { compileConfirm, compileTemplate } from '../expressions/template.ts';
-import type { DeclaredAgent, Scope } from '../scope.ts';
+import { isEscalateStep, type DeclaredAgent, type Scope } from '../scope.ts';
 import { modelIn } from '../settings/model.ts';
 import { compileArguments, reportSessionArguments } from '../steps/call.ts';
+import { escalationTarget } from '../steps/escalate.ts';
 import { offerAsTool } from '../tools/agent-tools.ts';
 import { hasTool, reportMissingTool, useTool } from '../tools/toolbox.ts';
 import { readType } from '../types/read.ts';
 import {
+  entriesOf,
   field,
   isEmpty,
   namedItemsOf,
@@ -38,6 +40,7 @@ export const llmKind: AgentKind = {
       prompt: prompt ? compileTemplate(prompt, scope) : { kind: 'literal', value: '', span },
       ...(prompt && { writtenPrompt: prompt }),
       uses,
+      ...escalateIn(node, scope),
       ...(returns && { returns: returnsOf(returns, scope) }),
       knowledge: textsOf(field(node, 'knowledge')).flatMap((name) => kbNamed(name, scope) ?? []),
       ...memoryIn(node, scope.report),
@@ -72,6 +75,9 @@ function usesOf(node: Node | undefined, scope: Scope): Use[] {
   const uses = new Map<string, Use>();
   for (const { name, options } of namedItemsOf(node)) {
     const { text: tool, span } = name;
+    const isEscalation = isEscalateStep(tool, scope);
+    reportMisplacedOptions(options, isEscalation, scope);
+    if (isEscalation) continue;
     const agent = scope.agents.get(tool);
     if (agent) offerAsTool(agent, scope);
     if (!hasTool(scope.toolbox, tool)) {
@@ -101,6 +107,40 @@ function usesOf(node: Node | undefined, scope: Scope): Use[] {
     });
   }
   return [...uses.values()];
+}
+
+function escalateIn(agent: Node, scope: Scope): Pick<LlmAgent, 'escalate'> {
+  const used = namedItemsOf(field(agent, 'uses')).find(({ name }) =>
+    isEscalateStep(name.text, scope),
+  );
+  if (!used) return {};
+  const { name, options } = used;
+  if (field(agent, 'returns')) {
+    scope.report.error({
+      code: 'misplaced-key',
+      message: 'an agent with "returns" talks to no one, so it has no conversation to pass on',
+      span: name.span,
+      remedy: 'have it return whether a person is needed, and "escalate" in the flow that calls it',
+    });
+  }
+  const target = escalationTarget(field(options, 'queue'), field(options, 'within'), scope);
+  return { escalate: { ...target, span: name.span } };
+}
+
+function reportMisplacedOptions(
+  options: Node | undefined,
+  isEscalation: boolean,
+  scope: Scope,
+): void {
+  for (const { key } of entriesOf(options)) {
+    if (['queue', 'within'].includes(key.text) === isEscalation) continue;
+    scope.report.error({
+      code: 'misplaced-key',
+      message: `${quote(key.text)} is an option of ${isEscalation ? 'a tool, and not of "escalate"' : '"escalate", and not of a tool'}`,
+      span: key.span,
+      remedy: 'remove it',
+    });
+  }
 }
 
 function kbNamed(name: Scalar, { agents, report }: Scope): string | undefined {

@@ -1,9 +1,11 @@
 import { quote } from '../../diagnostics/report.ts';
-import { closest } from '../../diagnostics/suggest.ts';
-import type { Exit, Fallback } from '../../program/bot.ts';
+import { closest, didYouMean } from '../../diagnostics/suggest.ts';
+import type { CompiledBot, Exit, Fallback } from '../../program/bot.ts';
 import { BOUNDS } from '../bounds.ts';
-import type { Scope } from '../scope.ts';
-import { textOf, type Node, type Scalar } from '../yaml/node.ts';
+import type { BotScope, Scope } from '../scope.ts';
+import { field, nameOf, numberOf, textOf, type Node, type Scalar } from '../yaml/node.ts';
+
+const DEFAULT_MISSES = 3;
 
 export function fallbackOf(node: Node | undefined, scope: Scope): { fallback?: Fallback } {
   const written = textOf(node);
@@ -23,6 +25,28 @@ export function exitOf(node: Node | undefined, scope: Scope): { exit?: Exit } {
   const schedule = scope.language.authored.parseExitPolicy(text.slice(0, BOUNDS.shortText));
   for (const step of schedule) step.say &&= scope.translator.text({ text: step.say, span });
   return { exit: named(written, scope) ?? { kind: 'policy', text, schedule } };
+}
+
+/** The top-level `escalation`. */
+export function escalationOf(
+  node: Node | undefined,
+  { agents, report }: BotScope,
+): Pick<CompiledBot, 'escalation'> {
+  const name = textOf(field(node, 'agent') ?? node);
+  if (!name) return {};
+  const { text: agent, span } = name;
+  const names = [...agents.values()].flatMap((each) => (each.isEvent ? [] : each.name));
+  if (names.includes(agent)) {
+    const afterMisses = numberOf(field(node, 'after_misses')) ?? DEFAULT_MISSES;
+    return { escalation: { agent, afterMisses, span } };
+  }
+  report.error({
+    code: 'unknown-agent',
+    message: `${quote(agent)} is not an agent of this bot`,
+    span,
+    ...didYouMean(nameOf(name), names, 'name a flow that has an "escalate" step'),
+  });
+  return {};
 }
 
 /** `default` or an agent. Anything else is prose, though one word is more likely a misspelt name. */

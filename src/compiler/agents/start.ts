@@ -1,21 +1,23 @@
 import { listed, quote, type Problem, type Report } from '../../diagnostics/report.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { interruptersOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { agentsUsedBy } from '../../program/control-flow.ts';
 import { guardrailsOf } from '../../program/trust.ts';
 
 /** `main`, or else the one agent that no other contains or calls. */
 export function findStart(
-  { agents, tools, guardrails }: Pick<CompiledBot, 'agents' | 'tools' | 'guardrails'>,
+  bot: Pick<CompiledBot, 'agents' | 'tools' | 'guardrails' | 'events' | 'escalation'>,
   first: Agent,
 ): string | Problem {
+  const { agents, tools } = bot;
   if (agents.has('main')) return 'main';
   const named = new Set(
     [...agents.values()].flatMap((agent) =>
       agentsUsedBy(agent, tools).filter((name) => name !== agent.name),
     ),
   );
-  for (const { name } of guardrailsOf({ guardrails })) named.add(name);
+  for (const { name } of guardrailsOf(bot)) named.add(name);
+  for (const name of interruptersOf(bot)) named.add(name);
   const free = [...agents.values()].filter(({ name }) => !named.has(name));
   const [only] = free;
   if (only && free.length === 1) return only.name;

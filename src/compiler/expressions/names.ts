@@ -5,6 +5,7 @@ import {
   calleeOf,
   indexExpression,
   INPUT,
+  isEscalateStep,
   isSession,
   reportUnknownName,
   resolveMember,
@@ -73,7 +74,7 @@ export function knownNameAt({ source, at, scope }: ParseCursor): string | undefi
     (name, next) =>
       name === INPUT ||
       scope.agent.args.has(name) ||
-      (next === '.' && isSession(name, scope)) ||
+      (next === '.' && (isSession(name, scope) || isEscalateStep(name, scope))) ||
       ((next === '.' || next === '[') &&
         (calleeOf(name, scope) !== undefined || scope.unknownCallees.has(name))),
   );

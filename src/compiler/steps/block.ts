@@ -5,6 +5,8 @@ import { elseIfStep, elseStep, ifStep } from './branch.ts';
 import type { Builder, StepKind, WrittenStep } from './builder.ts';
 import { callStep } from './call.ts';
 import { forStep } from './each.ts';
+import { escalateStep } from './escalate.ts';
+import { awaitStep, scheduleStep, unscheduleStep } from './events.ts';
 import { labelStep } from './label.ts';
 import { nextStep } from './next.ts';
 import { popStep, pushStep } from './push-pop.ts';
@@ -28,6 +30,10 @@ const KINDS: StepKind[] = [
   labelStep,
   nextStep,
   callStep,
+  escalateStep,
+  awaitStep,
+  scheduleStep,
+  unscheduleStep,
   forStep,
   returnStep,
   beginStep,
@@ -35,6 +41,8 @@ const KINDS: StepKind[] = [
 ];
 
 export const STEP_KEYS = KINDS.map(({ key }) => key);
+
+const BARE_STEPS = [waitStep, returnStep, beginStep, endStep].map(({ key }) => key);
 
 export function compileBlock(items: Node[], builder: Builder): void {
   const following: WrittenStep[] = [];
@@ -92,7 +100,7 @@ function spanOf({ key, value }: MappingEntry): WrittenStep['span'] {
 }
 
 export function holdsSteps(node: Node): boolean {
-  const isStep = (word: string): boolean => STEP_KEYS.includes(word);
-  if (node.kind !== 'list') return entriesOf(node).some(({ key }) => isStep(key.text));
-  return node.items.some((item) => (item.kind === 'scalar' ? isStep(item.text) : true));
+  if (node.kind !== 'list') return entriesOf(node).some(({ key }) => STEP_KEYS.includes(key.text));
+  // Any other word may be the name of a tool, as in `uses: [schedule]`.
+  return node.items.some((item) => item.kind !== 'scalar' || BARE_STEPS.includes(item.text));
 }

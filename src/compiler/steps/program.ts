@@ -4,7 +4,7 @@ import { WORK_NAMES, type Agent } from '../../program/bot.ts';
 import { returnSitesOf, stepsAfter } from '../../program/control-flow.ts';
 import { partsOf } from '../../program/effects.ts';
 import type { ResultKey } from '../../program/expression.ts';
-import type { Instruction, InstructionOf } from '../../program/instruction.ts';
+import type { Instruction } from '../../program/instruction.ts';
 import { assignIds } from '../../program/step-ids.ts';
 import type { Scope } from '../scope.ts';
 import { compileBlock } from './block.ts';
@@ -70,7 +70,7 @@ function markTested(program: Instruction[]): void {
   }
 }
 
-type CallInstruction = InstructionOf<'callTool' | 'callAgent' | 'callSubflow'>;
+type CallInstruction = Extract<Instruction, { result: ResultKey }>;
 
 /** The calls of which a step can read one of these fields before the next such call. */
 function callsRead(program: Instruction[], fields: Json[]): CallInstruction[] {

@@ -43,9 +43,12 @@ export async function runEnsemble(
 function loneMember(
   turn: Turn,
   ensemble: EnsembleAgent,
-  [only, ...others]: Candidate[],
+  candidates: Candidate[],
   text: string,
 ): Candidate | undefined {
+  const [only, ...others] = candidates.filter(
+    ({ agent }) => agent.name !== turn.bot.escalation?.agent,
+  );
   if (!only || others.length > 0 || only.agent.type === 'kb') return undefined;
   const { language } = turn.reader;
   const { isThanks, isClearNo, isFarewell } = language;

@@ -15,7 +15,10 @@ export async function runKb(turn: Turn, context: StepContext<KbAgent>): Promise<
   const found = await answerFromKb(turn, agent, { text: userWords(turn.state) }, form);
   if (!found) {
     turn.state.misses += 1;
-    return { kind: 'end', ending: { status: 'error', message: NO_ANSWER, apology: 'no_answer' } };
+    return {
+      kind: 'end',
+      ending: { status: 'error', message: NO_ANSWER, apology: 'no_answer', outcome: 'gave_up' },
+    };
   }
   say(turn, agent.name, found.text, found);
   const fields = fieldsOfAnswer(found, form);

@@ -6,9 +6,11 @@ import { isFromHost, parseArg, writeArg } from '../args.ts';
 import { checkChoice } from '../choices.ts';
 import type { Place } from '../place.ts';
 import type { ToolOffer, ToolRequest } from '../ports.ts';
+import type { TaskRequest } from '../request.ts';
 import { say, skipApology, takeSources } from '../speech.ts';
-import type { Round, TaskRequest } from '../state.ts';
+import type { Round } from '../state.ts';
 import type { Outcome } from '../step.ts';
+import { runEscalate } from '../steps/escalate.ts';
 import { askAgain } from '../tools/confirm.ts';
 import { checkOutput } from '../trust/guardrails.ts';
 import { BOUNDS, type Turn } from '../turn.ts';
@@ -22,12 +24,30 @@ import {
 import { MOST_CANDIDATES } from '../understanding/shortlist.ts';
 import { understand } from '../understanding/understand.ts';
 
-/* `finish` and `hand_off`: the runtime's own tools, through which an llm agent ends. */
+/* `finish`, `hand_off` and `escalate`: the runtime's own tools, through which an llm agent stops talking. */
 
-/** A valid call of `finish`, or with `next` one of `hand_off`. */
+const ESCALATE: ToolOffer = {
+  name: 'escalate',
+  description:
+    'Pass the conversation to a person of the staff, if the user asks for one or you cannot help. You are told when it is back with you.',
+  parameters: {
+    type: 'object',
+    properties: {
+      summary: {
+        type: 'string',
+        description: 'For the person: what the user needs, and what has been done.',
+      },
+      message: { type: 'string', description: 'What you tell the user now.' },
+    },
+    required: ['summary'],
+  },
+};
+
+/** A valid call of `finish`, with `next` one of `hand_off`, or with `summary` one of `escalate`. */
 export interface AgentExit {
   args: JsonObject;
   next?: TaskRequest[];
+  summary?: string;
   /** What the model is told. */
   result: string;
 }
@@ -77,11 +97,16 @@ export function exitTools(turn: Turn, agent: LlmAgent): ToolOffer[] {
       required: Object.keys(target),
     },
   };
-  return candidates.length > 0 ? [finish, handOff] : [finish];
+  return [
+    finish,
+    ...(candidates.length > 0 ? [handOff] : []),
+    ...(agent.escalate ? [ESCALATE] : []),
+  ];
 }
 
 export function isExitCall(agent: LlmAgent, { name }: ToolRequest): boolean {
   if (agent.returns) return false;
+  if (agent.escalate && name === ESCALATE.name) return true;
   return name === exitToolName(agent, 'finish') || name === exitToolName(agent, 'hand_off');
 }
 
@@ -102,6 +127,8 @@ export async function requestExit(
   if (errors.length > 0) return `${errors.join('. ')}. Mend that, or ask the user.`;
   const { text: message } = await checkOutput(turn, show(given.message ?? null));
   const args = { ...given, message };
+  if (call.name === ESCALATE.name)
+    return { args, summary: show(given.summary ?? null), result: 'A person has been asked for.' };
   if (call.name === exitToolName(agent, 'finish')) return { args, result: 'Done.' };
 
   const next = await handOffTargets(turn, args);
@@ -118,17 +145,22 @@ export async function requestExit(
 export function carryOutExit(
   turn: Turn,
   { frame, agent }: Place<LlmAgent>,
-  { args, next }: AgentExit,
+  { args, next, summary }: AgentExit,
   said: string,
 ): Outcome {
   // The user has not answered, so the model can't know how the task ends.
-  if (frame.unconfirmed && !next) return askAgain(turn, frame, frame.unconfirmed);
+  if (frame.unconfirmed && !next && summary === undefined)
+    return askAgain(turn, frame, frame.unconfirmed);
   for (const [variable, value] of reportedArgs(turn, agent, args)) {
     if (isFromHost(turn.state, variable)) continue;
     writeArg(turn, variable, value, 'user', checkChoice(turn, variable, value));
   }
   const message = show(args.message ?? null).trim();
   if (!said.includes(message)) say(turn, agent.name, message, takeSources(turn));
+  if (summary !== undefined && agent.escalate) {
+    delete frame.unconfirmed;
+    return runEscalate(turn, agent.escalate, summary);
+  }
   if (next) {
     turn.counts.handOffs += 1;
     return {

@@ -30,6 +30,9 @@ export const NOTES = {
   input: (text: string) => `[Runtime] The user's message: ${JSON.stringify(text)}`,
   yourTurn: '[Runtime] It is your turn. Start or go on with your task.',
   asked: (text: string) => `[Runtime] Do your part of what the user asked: ${JSON.stringify(text)}`,
+  released:
+    '[Runtime] The person has given the conversation back to you. Go on from what was said, and repeat none of it.',
+  noOneCame: '[Runtime] No person came in time. Tell the user, and help as well as you can.',
   outOfSteps: '[Runtime] No more tool calls in this turn. Answer with what you have, and say so.',
 };
 

@@ -68,13 +68,12 @@ function ownPart(turn: BotAndState, agent: LlmAgent, since: number): TranscriptE
   let open = transcript[ledHere];
   // A message that another had answered by then did not lead here.
   const before = transcript.slice(ledHere + 1, since);
-  if (before.some((entry) => entry.kind !== 'user' && answers(turn, entry, agent)))
-    open = undefined;
+  if (before.some((entry) => 'agent' in entry && answers(turn, entry, agent))) open = undefined;
   for (const entry of transcript.slice(since)) {
     if (entry.kind === 'bot' && entry.isAside) continue;
     if (entry.kind === 'user') {
       open = entry;
-    } else if (entry.agent === agent.name) {
+    } else if (entry.kind === 'person' || entry.agent === agent.name) {
       if (open) part.push(open);
       part.push(entry);
       open = undefined;
@@ -89,7 +88,7 @@ function ownPart(turn: BotAndState, agent: LlmAgent, since: number): TranscriptE
 /** A caller's "One moment", and the work of functions and tools, leave a message unanswered. */
 function answers(
   { bot, state }: BotAndState,
-  entry: Exclude<TranscriptEntry, { kind: 'user' }>,
+  entry: Extract<TranscriptEntry, { agent: string }>,
   viewer: LlmAgent,
 ): boolean {
   if (entry.kind === 'note' || viewer.uses.some(({ tool }) => tool === entry.agent)) return false;

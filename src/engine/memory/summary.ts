@@ -22,7 +22,7 @@ export async function nextSummary(
   const fresh = state.transcript.slice(earlier.upTo);
   const takesPart =
     state.stack.some((frame) => frame.agent === agent.name) ||
-    fresh.some((entry) => entry.kind !== 'user' && entry.agent === agent.name);
+    fresh.some((entry) => 'agent' in entry && entry.agent === agent.name);
   const count = takesPart ? countToFold(fresh, agent) : 0;
   if (count === 0) return undefined;
   const context = newCallContext(given);
@@ -65,12 +65,14 @@ function requestFor(agent: LlmAgent, summary: string, entries: TranscriptEntry[]
   };
 }
 
-function linesOf(entry: TranscriptEntry): Record<string, string>[] {
+export function linesOf(entry: TranscriptEntry): Record<string, string>[] {
   switch (entry.kind) {
     case 'user':
       return [{ user: entry.text }];
     case 'bot':
       return [{ assistant: entry.text }];
+    case 'person':
+      return [{ staff: entry.text }];
     case 'note':
       return [];
     case 'round': {

@@ -63,7 +63,7 @@ function forgetCustomer(turn: ScheduledTurn, { agent }: Place): void {
 
 /** Leaves a frame only its position. */
 function empty(frame: Frame): void {
-  const { agent, at, outline, entry, guarded, returns, tries, loops, round, wait } = frame;
+  const { agent, at, outline, entry, guarded, returns, tries, loops, round, wait, task } = frame;
   const position: Frame = {
     agent,
     at,
@@ -72,6 +72,7 @@ function empty(frame: Frame): void {
     returns,
     tries,
     ...(guarded !== undefined && { guarded }),
+    ...(task && { task }),
     since: 0,
     queue: [],
     undoLog: [],

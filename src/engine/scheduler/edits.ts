@@ -3,15 +3,9 @@ import { effectsOf } from '../../program/effects.ts';
 import { compareOutline, outlineOf, type ProgramEdit } from '../../program/step-ids.ts';
 import { markArgsSpent } from '../args.ts';
 import { placeOf, type Place } from '../place.ts';
+import type { TaskRequest } from '../request.ts';
 import { sayPhrase, tellOfEffects } from '../speech.ts';
-import {
-  currentTask,
-  userWaitOf,
-  type Frame,
-  type FramePlace,
-  type TaskRequest,
-  type UndoEntry,
-} from '../state.ts';
+import { currentTask, userWaitOf, type Frame, type FramePlace, type UndoEntry } from '../state.ts';
 import { questionOf } from '../steps/basic.ts';
 import type { Turn } from '../turn.ts';
 import { restoreArgs } from './ownership.ts';
@@ -138,6 +132,7 @@ export function restart(turn: Turn, { frame: lost, edit }: LostPlace): boolean {
   const calls = lost.undoLog.filter(({ done }) => done?.result);
   Object.assign(enter(turn, lost.agent, lost.entry), {
     queue: lost.queue,
+    ...(lost.task && { task: lost.task }),
     ...(lost.guarded !== undefined && { guarded: lost.guarded }),
     // A call whose arguments are the same is not made again.
     undone: calls.flatMap((entry) => (edit ? (moveEntry(entry, edit) ?? []) : entry)),

@@ -3,14 +3,15 @@ import { clausesOf } from '../../language/words.ts';
 import type { Agent, Fallback } from '../../program/bot.ts';
 import { readerFor } from '../model/call.ts';
 import type { Place } from '../place.ts';
-import { composed, owesReply, say, sayPhrase, wording } from '../speech.ts';
+import { composed, noteMiss, owesReply, say, sayPhrase, wording } from '../speech.ts';
 import { isInterrupted, userWords } from '../state.ts';
 import type { FallbackReply } from '../step.ts';
 import type { Turn } from '../turn.ts';
 import { understandByModel } from '../understanding/by-model.ts';
-import { candidatesOf } from '../understanding/candidates.ts';
+import { candidatesOf, needsPerson } from '../understanding/candidates.ts';
 import { fallbackInForce } from '../understanding/understand.ts';
 import { startExitTimer } from './exit.ts';
+import { personRequest } from './people.ts';
 import { startRequest } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import { endConversation, finish } from './stack.ts';
@@ -31,7 +32,16 @@ export async function fallBack(
   // A fallback agent that had no answer either is not tried again.
   const fallback: Fallback = turn.hasFallenBack ? { kind: 'default' } : fallbackInForce(turn);
   turn.hasFallenBack = true;
+  // An llm or kb agent may well have an answer.
+  if (fallback.kind !== 'agent' || turn.bot.agents.get(fallback.agent)?.type === 'flow')
+    noteMiss(turn);
+  const forPerson = needsPerson(turn) && personRequest(turn);
 
+  if (forPerson) {
+    delete state.misunderstood;
+    await startRequest(turn, forPerson);
+    return;
+  }
   if (fallback.kind === 'agent') {
     await startRequest(turn, { path: [agent.name, fallback.agent], text });
   } else if (fallback.kind === 'text') {
@@ -73,6 +83,7 @@ export function acknowledge(turn: ScheduledTurn, agent: string): void {
   const { misses, alone, results } = turn.state;
   // An agent that runs alone has no caller to read what it returns.
   const result = alone === undefined ? '' : show(results[`agent:${alone}`]?.result ?? null);
+  if (misses > 0) noteMiss(turn);
   if (misses > 0) sayPhrase(turn, agent, 'fallback');
   else if (result !== '')
     say(

@@ -4,8 +4,9 @@ import type { PhraseName } from '../../language/phrases.ts';
 import { agentNamed } from '../../program/bot.ts';
 import { isSame } from '../args.ts';
 import { isGate } from '../place.ts';
+import type { TaskRequest } from '../request.ts';
 import { sayAside } from '../speech.ts';
-import { userWords, type Frame, type TaskRequest } from '../state.ts';
+import { userWords, type Frame } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { candidatesOf, gateOf, hasSteps, memberOf } from '../understanding/candidates.ts';
 import { understand } from '../understanding/understand.ts';
@@ -34,7 +35,9 @@ export async function holdOpeningRequest(turn: Turn): Promise<void> {
   const { bot, state } = turn;
   const gate = state.stack.findLast((frame) => isGate(bot, frame));
   if (!gate || gate.queue.length > 0) return;
-  const candidates = candidatesOf(bot, state.stack).filter(({ path }) => path[0] === gate.agent);
+  const candidates = candidatesOf(bot, state.stack).filter(
+    ({ path, isGated }) => path[0] === gate.agent && isGated,
+  );
   const meaning = await understand(turn, agentNamed(bot, gate.agent), {
     candidates,
     isLocal: true,

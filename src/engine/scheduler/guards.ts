@@ -87,5 +87,5 @@ function refuse(turn: ScheduledTurn, { agent, frame }: CoveringAgent): void {
   } else if (!hasCaller(turn.state, frame)) {
     apologise(turn, agent.name, 'not_allowed');
   }
-  finish(turn, { status: 'error', message: text, apology: 'not_allowed' });
+  finish(turn, { status: 'error', message: text, apology: 'not_allowed', outcome: 'gave_up' });
 }

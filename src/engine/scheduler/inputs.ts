@@ -6,6 +6,7 @@ import { sayAside } from '../speech.ts';
 import { currentTask } from '../state.ts';
 import type { StepInput } from '../step.ts';
 import { readForAsk } from '../steps/ask.ts';
+import { readForAwait } from '../steps/events.ts';
 import { readForUser } from '../steps/user.ts';
 import type { Turn } from '../turn.ts';
 import { titleOf } from '../understanding/candidates.ts';
@@ -50,7 +51,7 @@ export async function stepInputFor(
   if (step.op === 'ask' && !frame.wait) await holdOpeningRequest(turn);
   const meaning = await (step.op === 'ask'
     ? readForAsk(turn, place, step)
-    : readForUser(turn, place));
+    : (step.op === 'awaitEvent' ? readForAwait : readForUser)(turn, place));
   return actOn(turn, place, meaning);
 }
 
@@ -62,6 +63,7 @@ function forgetDigressionMessage({ state }: Turn, { frame: { wait } }: Place): v
 function isListening(turn: Turn, { frame, agent }: Place, step: Instruction): boolean {
   const { wait, asks } = effectsOf(step);
   if (!wait || frame.round) return false;
+  if (wait.for !== 'message') return frame.wait?.for === 'event';
   // An ensemble or llm agent that has not asked yet keeps the message for its own work.
   if (asks !== undefined) return agent.type === 'flow' || frame.wait?.for === 'value';
   // A question that was just asked is answered by the next message, not by this one.

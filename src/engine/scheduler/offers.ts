@@ -1,6 +1,7 @@
 import type { KbAgent } from '../../program/bot.ts';
+import type { TaskRequest } from '../request.ts';
 import { phrase, sayPhrase } from '../speech.ts';
-import { userWaitOf, userWords, type Frame, type TaskRequest } from '../state.ts';
+import { userWaitOf, userWords, type Frame } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { titlesOf } from '../understanding/titles.ts';
 import type { Progress } from './scheduled-turn.ts';

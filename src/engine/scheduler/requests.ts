@@ -3,16 +3,9 @@ import { isSensitive } from '../../program/hidden.ts';
 import { isSame, readArg, writeArg } from '../args.ts';
 import { traceLookup } from '../knowledge/lookup.ts';
 import { isGate } from '../place.ts';
+import type { Extracted, TaskRequest } from '../request.ts';
 import { forgetQuestion, say } from '../speech.ts';
-import {
-  currentTask,
-  isInterrupted,
-  userWaitOf,
-  userWords,
-  type Extracted,
-  type Frame,
-  type TaskRequest,
-} from '../state.ts';
+import { currentTask, isInterrupted, userWaitOf, userWords, type Frame } from '../state.ts';
 import type { Outcome } from '../step.ts';
 import { isPathAllowed } from '../trust/guards.ts';
 import { revealing } from '../trust/secrets.ts';
@@ -27,6 +20,7 @@ import { applyExtraction } from './extraction.ts';
 import { isYesOrNo, offerQuestions } from './offers.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 import { endDigression, enter, interrupt, unwindTo } from './stack.ts';
+import { recordAnswer } from './tasks.ts';
 
 /* What the user asks for: how a request is queued, and how it starts or resumes a task. */
 
@@ -114,7 +108,7 @@ export function handOff(
 }
 
 /** The requests wait until the innermost ensemble is free. An answer that is ready is said now. */
-export function queueForLater(turn: Turn, requests: TaskRequest[]): void {
+export function queueForLater(turn: ScheduledTurn, requests: TaskRequest[]): void {
   for (const request of requests) sayAnswer(turn, request);
   turn.state.stack
     .findLast((frame) => isEnsemble(turn, frame))
@@ -147,7 +141,7 @@ export function secondRunIn(turn: Turn, extracted: Extracted): TaskRequest | und
     : undefined;
 }
 
-function sayAnswer(turn: Turn, request: TaskRequest): void {
+function sayAnswer(turn: ScheduledTurn, request: TaskRequest): void {
   const { path, answer } = request;
   if (!answer) return;
   const kb = memberOf(turn.bot, request);
@@ -155,6 +149,7 @@ function sayAnswer(turn: Turn, request: TaskRequest): void {
     turn.emit({ type: 'route', from: path[at] ?? '', to });
   }
   traceLookup(turn, kb);
+  recordAnswer(turn, kb.name);
   say(turn, kb.name, answer.text, answer);
 }
 

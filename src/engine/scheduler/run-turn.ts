@@ -4,28 +4,32 @@ import { PHONE } from '../../language/personal-data.ts';
 import { loadReader } from '../../language/reader.ts';
 import { agentNamed, type CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
+import { dueAt } from '../alarms.ts';
 import { resetArgs } from '../args.ts';
 import { HostError, ModelError, TurnError, TurnTimeout } from '../errors.ts';
+import type { Escalation, TurnEvent } from '../events.ts';
 import { adaptReader } from '../languages.ts';
 import { callerFor } from '../model/call.ts';
-import { owesReply, sayAside, tellOfRefusal } from '../speech.ts';
-import { draftOf, secretAskedFor, type State } from '../state.ts';
+import { hasSpokenSince, owesReply, sayAside, tellOfRefusal } from '../speech.ts';
+import { draftOf, isInterrupted, secretAskedFor, userWords, type State } from '../state.ts';
 import { actionOf } from '../tools/run.ts';
 import { eraseUnusedSecrets } from '../trust/secrets.ts';
 import { BOUNDS, newCallContext, type Input, type Turn, type TurnContext } from '../turn.ts';
 import { followEdits, restart, type LostPlace } from './edits.ts';
-import { onSilence } from './exit.ts';
 import { acknowledge } from './fallback.ts';
 import { answerFollowUp } from './follow-up.ts';
 import { holdOpeningRequest } from './gates.ts';
 import { leaveNeedlessOtherwise } from './guards.ts';
+import { askAgain, handleEvents, onTimer, receiveEvent, runHandlers } from './interruptions.ts';
 import { addUserEntry, receive } from './messages.ts';
+import { attend, goOnAfterEscalation, personRequest } from './people.ts';
 import { repeatReply } from './repeat.ts';
-import { giveMessage } from './requests.ts';
+import { digress, giveMessage } from './requests.ts';
 import { newTurn, type ScheduledTurn } from './scheduled-turn.ts';
 import { schedule } from './scheduler.ts';
 import { correctSecrets, screenMessage } from './screen.ts';
 import { enter, runningAgent } from './stack.ts';
+import { openTasks, taskReports } from './tasks.ts';
 
 export const OFFLINE_WARNING =
   'No model is set, so the bot is offline: it goes by examples and descriptions, and llm agents are out. Set OPENAI_API_KEY, ANTHROPIC_API_KEY or OPENROUTER_API_KEY for more.';
@@ -53,6 +57,8 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
       reader: adaptReader(reader, context.bot),
       callPrefix: '',
     });
+    // A timer may fire a moment early.
+    turn.dueBy = input.kind === 'timer' ? Math.max(began, dueAt(before) ?? 0) : began;
     await play(turn);
   } catch (error) {
     if (error instanceof HostError && !context.signal.aborted) throw error;
@@ -60,15 +66,22 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
     stopped = report(context, turn, error);
   }
 
-  const after = turn && !isUndone ? turn.state : before;
-  const isWaiting = after.stack.length > 0;
+  const kept = isUndone ? undefined : turn;
+  const after = kept?.state ?? before;
+  const tasks = kept
+    ? taskReports(kept, before, stopped === 'failed')
+    : openTasks(context.bot, before);
+  const misunderstood = kept && misunderstoodIn(kept);
   const { modelCalls, tokens } = (turn ?? newCallContext(context)).counts;
   context.emit({
     type: 'end',
-    status: stopped ?? (turn?.hasFailed ? 'failed' : isWaiting ? 'waiting' : 'ended'),
+    status: stopped ?? statusOf(after, turn?.hasFailed),
+    ...(after.escalation?.person !== undefined && { person: after.escalation.person }),
+    ...(tasks.length > 0 && { tasks }),
+    ...(misunderstood && { misunderstood }),
     ...(after.question !== undefined && { question: after.question }),
     ...(secretAskedFor(after) !== undefined && { sensitive: true }),
-    ...(after === before && input.kind === 'message' && { dropped: true }),
+    ...(!kept && ['message', 'event', 'reply'].includes(input.kind) && { dropped: true }),
     modelCalls,
     tokens,
     ms: context.ports.now() - began,
@@ -76,11 +89,23 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
   return after;
 }
 
+function statusOf(
+  { stack, escalation }: State,
+  hasFailed = false,
+): Extract<TurnEvent, { type: 'end' }>['status'] {
+  if (escalation) return 'escalated';
+  return hasFailed ? 'failed' : stack.length > 0 ? 'waiting' : 'ended';
+}
+
+function misunderstoodIn({ input, speech, secretAnswer }: ScheduledTurn): string | undefined {
+  return input.kind === 'message' && speech.hasMissed && !secretAnswer ? input.text : undefined;
+}
+
 async function play(turn: ScheduledTurn): Promise<void> {
   const { state, input } = turn;
   state.turns += 1;
   turn.signal.throwIfAborted();
-  if (input.kind === 'message' && input.text.length > BOUNDS.messageCharacters) {
+  if ('text' in input && input.text.length > BOUNDS.messageCharacters) {
     throw new TurnError(
       `The message has ${input.text.length} characters, and the limit is ${BOUNDS.messageCharacters}. Send a shorter one.`,
       'input',
@@ -88,9 +113,12 @@ async function play(turn: ScheduledTurn): Promise<void> {
   }
   if (state.turns === 1 && isOffline(turn)) turn.warn(OFFLINE_WARNING);
   if ((await screenMessage(turn)) === 'blocked') return;
+  if (input.kind === 'event') receiveEvent(turn, input);
+  if (!attend(turn)) return;
   const lost = followEdits(turn);
   if (lost) await restartAfterEdit(turn, lost);
   else await take(turn);
+  if (input.kind !== 'message') await handleEvents(turn);
   if (state.stack.length === 0 && state.buttons.length === 0) delete state.question;
   eraseUnusedSecrets(turn);
   turn.signal.throwIfAborted();
@@ -98,14 +126,27 @@ async function play(turn: ScheduledTurn): Promise<void> {
   if (owesReply(turn) && (state.misses > 0 || state.stack.length === 0)) {
     acknowledge(turn, runningAgent(turn));
   }
+  if (input.kind === 'message') countMiss(turn);
+}
+
+function countMiss({ bot, state, speech }: ScheduledTurn): void {
+  const count = speech.hasMissed ? (state.misunderstood ?? 0) + 1 : 0;
+  if (bot.escalation && count > 0 && !state.escalation) state.misunderstood = count;
+  else delete state.misunderstood;
 }
 
 async function take(turn: ScheduledTurn): Promise<void> {
   const { state, input } = turn;
   const isAtStart = state.stack.length === 0;
+  if (turn.endedEscalation) return comeBack(turn, turn.endedEscalation);
   switch (input.kind) {
+    case 'event':
+    case 'take':
+    case 'reply':
+    case 'release':
+      return;
     case 'timer':
-      await onSilence(turn);
+      if (!(await onTimer(turn))) return;
       break;
     case 'session':
       if (!leaveNeedlessOtherwise(turn)) return;
@@ -121,10 +162,30 @@ async function take(turn: ScheduledTurn): Promise<void> {
       receive(turn, input);
       if (isAtStart) await startBot(turn);
       else correctSecrets(turn);
+      routeToPerson(turn);
   }
   await schedule(turn);
+  if (state.escalation) return;
   if (turn.followUp !== undefined) await answerFollowUp(turn, turn.followUp);
   if (isAtStart && input.kind === 'message') await holdOpeningRequest(turn);
+}
+
+/** Whatever the bot is doing, and without a model, which may be what the user is stuck on. */
+function routeToPerson(turn: ScheduledTurn): void {
+  const { state, reader } = turn;
+  const request = turn.unread && state.message?.click === undefined && personRequest(turn);
+  if (!request || !reader.language.isAskingForPerson(userWords(state))) return;
+  turn.unread = undefined;
+  digress(turn, [request]);
+}
+
+/** What was held meanwhile comes first, so that the bot's question is the last that it says. */
+async function comeBack(turn: ScheduledTurn, escalation: Escalation): Promise<void> {
+  goOnAfterEscalation(turn, escalation);
+  const frame = turn.state.stack.at(-1);
+  await runHandlers(turn);
+  const top = turn.state.stack.at(-1);
+  if (top === frame || isInterrupted(top)) await askAgain(turn);
 }
 
 /** The input was for a place that is gone, so it does nothing. */
@@ -161,10 +222,9 @@ function isOffline(turn: Turn): boolean {
 
 /** Once the user has seen something, a tool has run or a confirmation is answered, a turn can't be undone. */
 function hasActed(turn: ScheduledTurn, before: State): boolean {
-  const added = turn.state.transcript.slice(before.transcript.length);
-  const hasSpoken = added.some(({ kind }) => kind === 'bot');
-  const hasChangedSession = turn.sessionWriter !== undefined;
-  return hasSpoken || hasChangedSession || turn.counts.toolCalls > 0 || turn.consent !== undefined;
+  const hasSpoken = hasSpokenSince(turn.state, before.transcript.length);
+  const hasChanged = turn.sessionWriter !== undefined || turn.hasTakenInput === true;
+  return hasSpoken || hasChanged || turn.counts.toolCalls > 0 || turn.consent !== undefined;
 }
 
 /** Tells of a turn that has ended early, and of what went through first. Returns its status. */

@@ -1,3 +1,4 @@
+import type { Escalation, TaskReport } from '../events.ts';
 import type { Frame } from '../state.ts';
 import type { Ending } from '../step.ts';
 import { newCallContext, type Turn, type TurnContext } from '../turn.ts';
@@ -25,6 +26,14 @@ export interface ScheduledTurn extends Turn {
   followUp?: FollowUp;
   /** What the message said to the confirmation that it answered. */
   consent?: 'yes' | 'no';
+  /** What is due by this time is done in this turn. */
+  dueBy: number;
+  /** The tasks that have got their outcome. */
+  readonly outcomes: TaskReport[];
+  /** The escalation that this turn's input has ended. */
+  endedEscalation?: Escalation;
+  /** An event, a time limit or a person has changed the state, and no one would send that again. */
+  hasTakenInput?: true;
   hasFallenBack: boolean;
   hasFailed: boolean;
 }
@@ -46,6 +55,8 @@ export function newTurn(
     completedTools: new Set(),
     otherwiseEndings: new Map(),
     hasBrokenSilence: given.input.kind === 'message' && given.state.timer !== undefined,
+    dueBy: 0,
+    outcomes: [],
     hasFallenBack: false,
     hasFailed: false,
   };

@@ -11,6 +11,8 @@ import type { Outcome, StepContext } from '../step.ts';
 import { runAsk } from '../steps/ask.ts';
 import { runBranch, runJump, runReturn, runSay, runSet, runSetSession } from '../steps/basic.ts';
 import { runAgentCall, runSubflowCall, runToolCall } from '../steps/call.ts';
+import { runEscalate } from '../steps/escalate.ts';
+import { runAwait, runSchedule, runUnschedule } from '../steps/events.ts';
 import { runFor, runNextItem } from '../steps/for.ts';
 import { runUser } from '../steps/user.ts';
 import { BOUNDS, traceStep, type Turn } from '../turn.ts';
@@ -21,6 +23,7 @@ import { nextRequest } from './gates.ts';
 import { admit, leaveNeedlessOtherwise, runOtherwise } from './guards.ts';
 import { stepInputFor } from './inputs.ts';
 import { askWhich } from './offers.ts';
+import { escalate } from './people.ts';
 import { handOff, startRequest } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
 import {
@@ -34,10 +37,11 @@ import {
   returnFrom,
 } from './stack.ts';
 
-/** Runs the agent on top of the stack, until one waits or none is left. */
-export async function schedule(turn: ScheduledTurn): Promise<void> {
+/** Runs the agent on top of the stack, until one waits, or none is left above `floor`. */
+export async function schedule(turn: ScheduledTurn, floor?: Frame): Promise<void> {
   const { stack } = turn.state;
   for (let count = 1, frame = stack.at(-1); frame; count += 1, frame = stack.at(-1)) {
+    if (frame === floor) return;
     turn.signal.throwIfAborted();
     const place = placeOf(turn.bot, frame);
     const instruction = instructionAt(place.agent, place.index);
@@ -88,6 +92,14 @@ function execute(turn: Turn, context: StepContext, step: Instruction): Outcome |
       return runAgentCall(turn, context, step);
     case 'callSubflow':
       return runSubflowCall(turn, context, step);
+    case 'escalate':
+      return runEscalate(turn, step);
+    case 'awaitEvent':
+      return runAwait(turn, context, step);
+    case 'schedule':
+      return runSchedule(turn, step);
+    case 'unschedule':
+      return runUnschedule(turn, step);
     case 'return':
       return runReturn(turn, step);
     case 'work':
@@ -146,6 +158,8 @@ async function apply(turn: ScheduledTurn, place: Place, outcome: Outcome): Promi
       )
         break;
       return 'waiting';
+    case 'escalate':
+      return escalate(turn, place, outcome);
     case 'callEnded':
       afterCall(turn, place, outcome.ending);
       break;
@@ -190,7 +204,7 @@ function checkBounds(turn: Turn, frame: Frame, { span }: Instruction, count: num
   const maxCount = BOUNDS.instructions + 100 * Math.min(turn.counts.items, BOUNDS.items);
   if (count <= maxCount && stack.length + frame.returns.length <= BOUNDS.callDepth) return;
   // The tasks are dropped, or the next message would run into the same loop.
-  const firstTask = stack.findIndex(({ entry }) => entry === 'routed');
+  const firstTask = stack.findIndex(({ entry }) => entry === 'routed' || entry === 'event');
   stack.length = Math.max(firstTask, 0);
   throw new TurnError(
     `${span.file}:${span.line}:${span.column}: the bot went round here without waiting for the user, past ${BOUNDS.instructions} steps or ${BOUNDS.callDepth} nested calls. Put a "user" step in the loop, or bound it with "tries".`,

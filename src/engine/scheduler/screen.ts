@@ -4,7 +4,7 @@ import { say } from '../speech.ts';
 import { secretAskedFor, userWaitOf } from '../state.ts';
 import { checkInput } from '../trust/guardrails.ts';
 import { maskMessage } from '../trust/mask.ts';
-import { secretIn } from '../trust/secret-answer.ts';
+import { secretMeantForBot, secretIn } from '../trust/secret-answer.ts';
 import { applyExtraction } from './extraction.ts';
 import { CLICK } from './messages.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
@@ -31,6 +31,11 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
     keep(placeholderOf(bot, variable));
     return 'passed';
   }
+  const suspended = state.escalation && secretMeantForBot(turn, input.text.trim());
+  if (suspended !== undefined) {
+    keep(placeholderOf(bot, suspended));
+    return 'passed';
+  }
   // An answer to a closed question runs nothing, and that question may have been a sensitive one.
   const isLate = input.question !== undefined && input.question !== state.question;
   if (isLate && sensitiveVariablesOf(bot).length > 0 && !CLICK.test(input.text)) {
@@ -42,7 +47,7 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
   const { text, isBlocked } = await checkInput(turn, masked);
   keep(isBlocked ? masked : text);
   // Neither the message nor this reply reaches a model, and the open question stays open.
-  if (isBlocked) say(turn, runningAgent(turn), text, { isAside: true });
+  if (isBlocked && !state.escalation) say(turn, runningAgent(turn), text, { isAside: true });
   return isBlocked ? 'blocked' : 'passed';
 }
 

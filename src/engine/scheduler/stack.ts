@@ -5,6 +5,7 @@ import { effectsOf } from '../../program/effects.ts';
 import { outlineOf } from '../../program/step-ids.ts';
 import { addAgentResult } from '../agents/llm-round.ts';
 import { clearSpentArgs, markArgsSpent, writeArg } from '../args.ts';
+import type { TaskOutcome } from '../events.ts';
 import { isGate, placeOf, type Place } from '../place.ts';
 import { writeResult } from '../results.ts';
 import { apologise, owesReply, tellOfEffects } from '../speech.ts';
@@ -16,6 +17,7 @@ import type { Turn } from '../turn.ts';
 import { gateOf } from '../understanding/candidates.ts';
 import { restoreArgs, saveArgsOf } from './ownership.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
+import { newTask, recordOutcome, stepOf } from './tasks.ts';
 
 /* How frames start, move and end. */
 
@@ -40,6 +42,7 @@ export function enter(
     undoLog: [],
     undone: [],
     sealed: [],
+    ...newTask(turn, agent, entry),
   };
   saveArgsOf(turn, agent);
   for (const [variable, value] of Object.entries(args)) writeArg(turn, variable, value, 'caller');
@@ -91,7 +94,8 @@ export function endAgent(turn: ScheduledTurn, ending: Ending): void {
 }
 
 /** Ends the agent on top of the stack, and gives its result to its caller. */
-export function finish(turn: ScheduledTurn, ending: Ending): void {
+export function finish(turn: ScheduledTurn, given: Ending): void {
+  const ending = withStep(turn, given);
   const frame = pop(turn, ending);
   const below = turn.state.stack.at(-1);
   const endsTask = frame && (frame.entry !== 'called' || !below);
@@ -107,23 +111,34 @@ export function finish(turn: ScheduledTurn, ending: Ending): void {
 }
 
 /** Cancels every frame above this one. Callers among them don't get to handle that. */
-export function unwindTo(turn: ScheduledTurn, frame: Frame): void {
+export function unwindTo(
+  turn: ScheduledTurn,
+  frame: Frame | undefined,
+  outcome?: TaskOutcome,
+): void {
   const { stack } = turn.state;
   let lowest: Frame | undefined;
-  while (stack.length > 0 && stack.at(-1) !== frame) {
-    lowest = pop(turn, CANCELLED);
+  let step: string | undefined;
+  for (let top = stack.at(-1); top && top !== frame; top = stack.at(-1)) {
     // An llm agent has had its say, and a hand-off is how it usually ends.
-    if (lowest && lowest.entry !== 'called' && agentNamed(turn.bot, lowest.agent).type === 'flow') {
-      tellOfEffects(turn, lowest);
-    }
+    const isFlow = agentNamed(turn.bot, top.agent).type === 'flow';
+    step ??= stepOf(turn.bot, top);
+    lowest = pop(turn, {
+      ...CANCELLED,
+      outcome: outcome ?? (isFlow ? 'abandoned' : 'completed'),
+      step,
+    });
+    if (top.entry !== 'called' && isFlow) tellOfEffects(turn, top);
+    if (top.task) step = undefined;
   }
-  if (lowest?.entry !== 'called') return;
+  if (!frame || lowest?.entry !== 'called') return;
   const place = placeOf(turn.bot, frame);
   goTo(place, place.index + 1);
 }
 
 export function endConversation(turn: ScheduledTurn): void {
-  while (turn.state.stack.length > 0) pop(turn, { status: 'success', message: '' });
+  const ending: Ending = { status: 'success', message: '', outcome: 'abandoned' };
+  while (turn.state.stack.length > 0) pop(turn, withStep(turn, ending));
   delete turn.state.timer;
 }
 
@@ -138,7 +153,7 @@ export function afterCall(turn: ScheduledTurn, place: Place, ending: Ending): vo
   if (!call) throw new Error(`"${agent.name}" is not at a call`);
   writeResult(turn.state, call.result, resultOf(ending));
 
-  const { status, message } = ending;
+  const { status, message, outcome, step } = ending;
   // An ensemble outlives a member that the user gave up, but no user may cancel a way past its steps.
   const outlives = status === 'cancelled' && agent.type === 'ensemble' && !isGate(turn.bot, frame);
   if (status === 'success' || call.tested || outlives) {
@@ -148,13 +163,13 @@ export function afterCall(turn: ScheduledTurn, place: Place, ending: Ending): vo
   if (status === 'error') {
     const subflowCall = agent.program[indexOf(agent, frame.returns.at(-1) ?? '')];
     if (subflowCall && effectsOf(subflowCall).call?.tested) {
-      returnFrom(turn, place, { status, message });
+      returnFrom(turn, place, { status, message, outcome, step });
       return;
     }
     if (skipItem(turn, place, message)) return;
     apologise(turn, agent.name, ending.apology ?? 'failed');
   }
-  finish(turn, { status, message });
+  finish(turn, { status, message, outcome, step });
 }
 
 /** The author is told why the step failed, and the user only that it did. */
@@ -186,6 +201,11 @@ function skipItem(turn: Turn, place: Place, cause: string): boolean {
   return false;
 }
 
+function withStep({ bot, state }: Turn, ending: Ending): Ending {
+  const frame = state.stack.at(-1);
+  return { ...ending, step: ending.step ?? (frame && stepOf(bot, frame)) };
+}
+
 function pop(turn: ScheduledTurn, ending: Ending): Frame | undefined {
   const { bot, state } = turn;
   const frame = state.stack.at(-1);
@@ -200,6 +220,7 @@ function pop(turn: ScheduledTurn, ending: Ending): Frame | undefined {
   if (frame.entry === 'called') writeResult(state, key, resultOf(ending));
   else state.results[key] = resultOf(ending);
   turn.lastEnding = ending.status;
+  recordOutcome(turn, frame, ending);
   turn.emit({
     type: 'finish',
     agent: frame.agent,

@@ -7,11 +7,12 @@ import { offerOf, schemaOfTitles } from '../choices.ts';
 import { evaluateTitles, holds } from '../evaluate.ts';
 import { expectedOf, titleOfMember } from '../languages.ts';
 import type { Place } from '../place.ts';
-import { apologise, phrase, say, sayInTask, wording } from '../speech.ts';
+import { apologise, noteMiss, phrase, say, sayInTask, wording } from '../speech.ts';
 import { userWords } from '../state.ts';
 import { NEXT, REPEAT, type FallbackReply, type Outcome, type StepContext } from '../step.ts';
 import { revealing, undecidable } from '../trust/secrets.ts';
 import { traceReading, traceStep, type Turn } from '../turn.ts';
+import { needsPerson } from '../understanding/candidates.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';
 import { resolveValue } from '../understanding/resolve.ts';
 import type { Meaning } from '../understanding/situation.ts';
@@ -69,8 +70,9 @@ export async function runAsk(turn: Turn, context: StepContext, step: Ask): Promi
     return reject(turn, context, step, objection);
   }
   const doubt = state.values[step.variable]?.doubt;
-  if (doubt?.length === 0) return reject(turn, context, step, typeObjection(turn, step));
   writeArg(turn, step.variable, null, 'user');
+  if (doubt?.length === 0)
+    return missed(turn) ?? reject(turn, context, step, typeObjection(turn, step));
   return askQuestion(turn, context, step, { doubt, choices: offer?.choices });
 }
 
@@ -165,7 +167,7 @@ function offerNothing(turn: Turn, place: Place, step: Ask, { error }: Offer): Ou
   }
   apologise(turn, place.agent.name, 'no_choices');
   const message = `There was no ${step.name} to choose.`;
-  return { kind: 'end', ending: { status: 'error', message } };
+  return { kind: 'end', ending: { status: 'error', message, outcome: 'gave_up' } };
 }
 
 /** What the user said for the arg before its choices were known can be settled now. */
@@ -201,8 +203,14 @@ async function meetsUntil(turn: Turn, place: Place, step: Ask): Promise<boolean>
 
 function unanswered(turn: Turn, place: Place, step: Ask, reply?: FallbackReply): Outcome {
   const hasFallback = reply !== undefined || (place.agent.type === 'flow' && place.agent.fallback);
-  if (!hasFallback) return reject(turn, place, step, typeObjection(turn, step));
-  return countInvalidAnswer(turn, place, step) ?? { kind: 'fallback', reply };
+  if (!hasFallback) return missed(turn) ?? reject(turn, place, step, typeObjection(turn, step));
+  return missed(turn) ?? countInvalidAnswer(turn, place, step) ?? { kind: 'fallback', reply };
+}
+
+/** After too many misses, the fallback fetches a person, and the question stays open. */
+function missed(turn: Turn): Outcome | undefined {
+  noteMiss(turn);
+  return needsPerson(turn) ? { kind: 'fallback' } : undefined;
 }
 
 function reject(turn: Turn, place: Place, step: Ask, objection: string): Outcome {
@@ -219,7 +227,8 @@ function countInvalidAnswer(turn: Turn, { frame, agent }: Place, step: Ask): Out
   frame.wait.invalidAnswers += 1;
   if (frame.wait.invalidAnswers < step.tries) return undefined;
   apologise(turn, agent.name, 'gave_up');
-  return { kind: 'end', ending: { status: 'error', message: `No valid ${step.name} was given.` } };
+  const message = `No valid ${step.name} was given.`;
+  return { kind: 'end', ending: { status: 'error', message, outcome: 'gave_up' } };
 }
 
 /** If the step has an `until`, its `retry` text is about that, and not about the type. */

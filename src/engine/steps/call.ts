@@ -92,7 +92,7 @@ function refused(
     say(turn, place.agent.name, ending.message);
     skipApology(turn);
   }
-  return { kind: 'callEnded', ending };
+  return { kind: 'callEnded', ending: { ...ending, outcome: 'gave_up' } };
 }
 
 /** The call that the user was asked about, unless their answer may have changed its arguments. */

@@ -1,6 +1,6 @@
 import { instructionAt } from '../../program/bot.ts';
 import type { Place } from '../place.ts';
-import type { TaskRequest } from '../state.ts';
+import type { TaskRequest } from '../request.ts';
 import { keepWaiting, NEXT, type Outcome, type StepContext } from '../step.ts';
 import type { Turn } from '../turn.ts';
 import { gateOf } from '../understanding/candidates.ts';

@@ -87,7 +87,7 @@ function coveringAgents({ bot, state }: Environment, top: Frame): CoveringAgent[
   for (let next: Frame | undefined = top; next; next = stack[at]) {
     frame = next;
     covering.unshift({ agent: agentNamed(bot, frame.agent), frame });
-    if (frame.entry === 'otherwise' || frame.entry === 'exit') return covering;
+    if (frame.entry !== 'called' && frame.entry !== 'routed') return covering;
     at = frame.entry === 'called' ? at - 1 : ownerOf(bot, stack.slice(0, at), frame);
   }
   // It runs alone, or its ensemble has been left. That is no way round the ensemble's guard.

@@ -3,7 +3,7 @@ import { show } from '../../json/show.ts';
 import { outside } from '../../language/values/spans.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import { parseArg } from '../args.ts';
-import { currentTask } from '../state.ts';
+import { currentTask, userWaitOf } from '../state.ts';
 import type { Turn } from '../turn.ts';
 
 /* Reads the answer to a sensitive question. Unless it is plainly about something else, it is hidden. */
@@ -26,6 +26,21 @@ export function secretIn(turn: Turn, variable: string, text: string): Json | und
   return isSentence && !hasNumber ? undefined : null;
 }
 
+/**
+ * The sensitive variable that a message is for, though the bot is silent and a person would read it.
+ * Once someone else has spoken, only a valid value with a digit counts.
+ */
+export function secretMeantForBot(turn: Turn, text: string): string | undefined {
+  const { bot, state } = turn;
+  const wait = state.stack.map(userWaitOf).findLast((each) => each?.for === 'value' && each.secret);
+  if (wait?.for !== 'value' || !wait.secret || !bot.variables.has(wait.secret)) return undefined;
+  const value = secretIn(turn, wait.secret, text);
+  const last = state.transcript.findLast(({ kind }) => kind === 'bot' || kind === 'person');
+  const isStillAsked = last?.kind === 'bot' && last.text === wait.question?.text;
+  const isTry = isStillAsked ? value !== undefined : (value ?? null) !== null && DIGIT.test(text);
+  return isTry ? wait.secret : undefined;
+}
+
 function isCommand({ bot, state, reader: { language } }: Turn, text: string): boolean {
   const { isCancelling, isSkipping, isClearNo, isAskingToRepeat, isSameWording } = language;
   const known = [
@@ -34,6 +49,7 @@ function isCommand({ bot, state, reader: { language } }: Turn, text: string): bo
   ];
   return (
     [isCancelling, isSkipping, isClearNo, isAskingToRepeat].some((is) => is(text)) ||
+    (bot.escalation !== undefined && language.isAskingForPerson(text)) ||
     known.some((words) => isSameWording(text, words))
   );
 }

@@ -3,7 +3,7 @@ import { show } from '../../json/show.ts';
 import { coerce } from '../../json/validate.ts';
 import { citationsOf, citedAmong } from '../knowledge/passages.ts';
 import { inquire, inquireAgain, type Caller } from '../model/call.ts';
-import type { Extracted, TaskRequest } from '../state.ts';
+import type { Extracted, TaskRequest } from '../request.ts';
 import { checkOutput } from '../trust/guardrails.ts';
 import { traceReading, type Turn } from '../turn.ts';
 import { earlyReply } from './early-reply.ts';

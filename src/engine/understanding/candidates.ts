@@ -1,7 +1,8 @@
 import { agentNamed, type Agent, type CompiledBot, type EnsembleAgent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { isGate } from '../place.ts';
-import { currentTask, type Frame, type TaskRequest } from '../state.ts';
+import type { TaskRequest } from '../request.ts';
+import { currentTask, type Frame } from '../state.ts';
 import type { Turn } from '../turn.ts';
 
 /** A member that could take a message. */
@@ -36,7 +37,26 @@ export function candidatesOf(bot: CompiledBot, stack: Frame[]): Candidate[] {
       const path = [owner, ...within, agent].map(({ name }) => name);
       return [{ agent, within, path, isGated: gates.has(owner.name) || within.some(hasSteps) }];
     });
-  return ensembles.reverse().flatMap((owner) => membersOf(owner, []));
+  const members = ensembles.reverse().flatMap((owner) => membersOf(owner, []));
+  const path = pathToPerson(bot, stack);
+  if (!path || taken.has(path[1])) return members;
+  return [...members, { agent: agentNamed(bot, path[1]), within: [], path, isGated: false }];
+}
+
+/** The way to the bot's `escalation` agent, unless it has none or that is at work already. */
+export function pathToPerson(
+  { escalation }: CompiledBot,
+  stack: Frame[],
+): [string, string] | undefined {
+  const [first] = stack;
+  const isAtWork = stack.some(({ agent }) => agent === escalation?.agent);
+  return escalation && first && !isAtWork ? [first.agent, escalation.agent] : undefined;
+}
+
+/** Whether this message is one too many that nothing has understood. */
+export function needsPerson({ bot, state, speech }: Turn): boolean {
+  const isTooMany = (state.misunderstood ?? 0) + 1 >= (bot.escalation?.afterMisses ?? Infinity);
+  return speech.hasMissed === true && isTooMany && pathToPerson(bot, state.stack) !== undefined;
 }
 
 export function hasSteps({ program }: Agent): boolean {
@@ -45,6 +65,8 @@ export function hasSteps({ program }: Agent): boolean {
 
 /** The ensemble whose steps must end before this request may start, if there is one. */
 export function gateOf({ bot, state }: Turn, { path }: TaskRequest): Frame | undefined {
+  // A user who can't get through those steps needs a person most.
+  if (path.length === 2 && path[1] === bot.escalation?.agent) return undefined;
   return state.stack.find((frame) => frame.agent === path[0] && isGate(bot, frame));
 }
 

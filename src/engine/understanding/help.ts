@@ -1,4 +1,4 @@
-import type { TaskRequest } from '../state.ts';
+import type { TaskRequest } from '../request.ts';
 import { extractOffline } from './offline-args.ts';
 import { requestOffline } from './offline-routing.ts';
 import { textsOf } from './rank.ts';

@@ -60,7 +60,8 @@ export function lookaheadAtStart(bot: CompiledBot, state: State, agent: Agent): 
 }
 
 export function startsByWaiting(agent: Agent): boolean {
-  return effectsOf(instructionAt(agent, 0)).wait?.always === true;
+  const { wait } = effectsOf(instructionAt(agent, 0));
+  return wait?.for === 'message' && wait.always;
 }
 
 /** Where control goes as the subflows and called agents on the stack return, innermost first. */

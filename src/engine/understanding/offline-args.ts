@@ -3,7 +3,7 @@ import type { Language } from '../../language/language.ts';
 import { isTitleCase, tokensOf } from '../../language/names.ts';
 import { masked, type TextRange } from '../../language/values/spans.ts';
 import { spaced } from '../../language/words.ts';
-import type { Extracted } from '../state.ts';
+import type { Extracted } from '../request.ts';
 import { isStay, profilesOf, type ArgProfile } from './arg-profile.ts';
 import {
   isInsistedOn,

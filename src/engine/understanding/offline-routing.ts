@@ -2,7 +2,7 @@ import type { Language } from '../../language/language.ts';
 import { clausesOf } from '../../language/words.ts';
 import { citationsOf, exactFaqMatch } from '../knowledge/passages.ts';
 import type { Passage } from '../ports.ts';
-import type { TaskRequest } from '../state.ts';
+import type { TaskRequest } from '../request.ts';
 import { decide, type Decision } from './decide.ts';
 import { argsOffline, extractOffline } from './offline-args.ts';
 import { rank, type Match } from './rank.ts';

@@ -1,6 +1,6 @@
 import { tokensOf } from '../../language/names.ts';
 import { clausesOf } from '../../language/words.ts';
-import type { Extracted, TaskRequest } from '../state.ts';
+import type { Extracted, TaskRequest } from '../request.ts';
 import { isTyped } from './arg-profile.ts';
 import { extractOffline, readArgs } from './offline-args.ts';
 import { likeliestClaims, rankClaims } from './offline-claims.ts';

@@ -51,6 +51,6 @@ export async function shortlist(
 
 /** The agents whose tasks are waiting, and then those that have spoken, the latest first. */
 function recentAgents({ stack, transcript }: State): string[] {
-  const speakers = transcript.slice(-RECENT_ENTRIES).filter((entry) => entry.kind !== 'user');
+  const speakers = transcript.slice(-RECENT_ENTRIES).filter((entry) => 'agent' in entry);
   return [...new Set([...speakers, ...stack].reverse().map(({ agent }) => agent))];
 }

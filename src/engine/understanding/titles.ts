@@ -1,6 +1,7 @@
 import { spaced } from '../../language/words.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import type { State, TaskRequest } from '../state.ts';
+import type { TaskRequest } from '../request.ts';
+import type { State } from '../state.ts';
 import { memberOf, summaryOf } from './candidates.ts';
 
 type Button = State['buttons'][number];

@@ -1,5 +1,7 @@
 import type { ActRules } from '../dialogue-acts.ts';
 import type { Lists } from '../pack.ts';
+const A_PERSON =
+  '(?:(?:einem|einer|einen|eine|ein|dem|der|den) )?(?:(?:echte|richtige)[nmr]? )?(?:mensch(?:en)?|person|mitarbeiter(?:in)?|berater(?:in)?|jemande[mn]|jemand|kundenservice|kundendienst)';
 
 export const YES = `j, ja, jawohl, jo, jep, jup, (?:na |alles )?klar, genau, richtig, korrekt, (?:das )?stimmt, gerne?,
   einverstanden, in ordnung, natürlich, selbstverständlich, auf jeden fall, (?:ich )?bestätige,
@@ -62,6 +64,12 @@ export const ACTS: Lists<ActRules> = {
     phrases: `(?:ich |das )?(?:weiß|verstehe)(?: ich| es| das)? nicht(?: mehr)?, keine ahnung, (?:ich )?bin (?:mir )?nicht sicher,
       (?:ist )?(?:mir )?egal, niemand, (?:ich )?habe? (?:ich|es) vergessen, zurück`,
     fillers: `${COURTESY}, entschuldigung, leider, wirklich`,
+  },
+  person: {
+    phrases: `mit ${A_PERSON} (?:sprechen|reden|schreiben|chatten|verbinden|verbunden werden), ${A_PERSON} sprechen,
+      (?:verbinde|verbinden sie) mich (?:bitte )?mit ${A_PERSON},
+      (?:einen |ein )?(?:echte[nr] )?(?:mensch(?:en)?|mitarbeiter(?:in)?|berater(?:in)?), kundenservice, kundendienst`,
+    fillers: `${COURTESY}, hallo, ich, will, möchte, muss, würde, brauche, gern, gerne, lieber, kann, wie, können sie, kannst du, mich, jetzt, sofort, mal`,
   },
   undo: {
     phrases: `rückgängig(?: machen)?, (?:mach|machen sie) (?:das|es|die änderung) (?:bitte |wieder )*rückgängig,

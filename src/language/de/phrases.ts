@@ -58,6 +58,10 @@ export const PHRASES: Language['phrases'] = {
   what_to_change: 'Was soll ich ändern?',
   not_allowed: 'Das kann ich im Moment leider nicht für Sie tun.',
   blocked: 'Bei dieser Nachricht kann ich leider nicht helfen.',
+  escalating: 'Ich hole jemanden aus dem Team dazu. Einen Moment, bitte.',
+  no_one_came: 'Im Moment ist leider niemand frei. Bitte versuchen Sie es später noch einmal.',
+  still_waiting: 'Ich warte noch auf Nachricht und melde mich, sobald sie da ist.',
+  waited_too_long: 'Ich habe leider nicht rechtzeitig Nachricht erhalten und höre hier auf.',
 };
 
 export const TYPE_WORDS: TypeWords = {

@@ -14,6 +14,10 @@ const BOT = '(?:you|this (?:bot|chat|assistant))';
 const COURTESY = 'please, pls, plz, thanks, thank you, thx';
 const SIGHS = 'oh, ah, ugh, lol, hm+, well, ok, okay, alright, then';
 const A_WHILE = '(?:a|one|two|five|ten|a few|\\d+) (?:sec|second|moment|min|minute)s?';
+const A_PERSON = `(?:(?:an?|the|your|some) )?(?:(?:real|live|actual|human|customer|service|support) )*(?:${[
+  'person|people|human|humans|human being|agent|operator|representative|rep|advis[eo]r|manager|supervisor',
+  'employee|staff|member of staff|some(?:one|body)(?: real)?|customer (?:service|support|care)|support(?: team)?',
+].join('|')})`;
 
 export const ACTS: ActRules = {
   yes: { phrases: YES, fillers: COURTESY },
@@ -61,6 +65,16 @@ export const ACTS: ActRules = {
     phrases: `(?:i )?do not (?:know|remember|understand|care|mind)(?: it| that)?, (?:i have )?no (?:idea|clue), dunno,
       idk, (?:i m |i am )?not sure, i (?:forgot|can not remember), no one, nobody, go back, whatever`,
     fillers: `${COURTESY}, sorry, really, yet, hm+, um+`,
+  },
+  person: {
+    phrases: `(?:talk|speak|chat|get through) (?:to|with) ${A_PERSON}(?: about(?: \\S+)+)?,
+      (?:connect|transfer|put|pass|hand) me (?:through |over |in touch )?(?:to|with) ${A_PERSON},
+      (?:get|give) me ${A_PERSON}, (?:want|need|like|get|have) (?:an? )?(?:human|real person|person to (?:talk|speak) to),
+      (?:an? )?(?:(?:real|live|actual|human) )*(?:human(?: being)?|agent|operator|representative),
+      (?:an? )?(?:real|live|actual) person, customer (?:service|support)`,
+    fillers: `${COURTESY}, ${SIGHS}, hi, hello, no, just, now, right now, instead, really, already, i, i d, i would,
+      (?:want|need|like|prefer|have|demand|wish)(?: to)?, wanna, rather, let me, (?:can|could|may) (?:i|you), will you,
+      how (?:do|can) i, is there (?:a|any) way to, is it possible to, is there, i can, available, here`,
   },
   undo: {
     phrases: `(?:undo|revert)(?: (?:that|it|this|the|my)(?: last)?(?: change| correction)?)?,

@@ -54,6 +54,10 @@ export const PHRASES = {
   what_to_change: 'What should I change?',
   not_allowed: "Sorry, I can't do that for you just now.",
   blocked: "Sorry, I can't help with that message.",
+  escalating: "I'm getting a person for you. Please hold on.",
+  no_one_came: 'Sorry, no one is free just now. Please try again later.',
+  still_waiting: "I'm still waiting to hear about that, and will tell you as soon as I do.",
+  waited_too_long: "Sorry, I didn't hear back in time, so I'll stop here.",
 };
 
 /** What fills the `${expected}` of the phrase `invalid`. */

@@ -1,5 +1,7 @@
 import type { ActRules } from '../dialogue-acts.ts';
 import type { Lists } from '../pack.ts';
+const A_PERSON =
+  '(?:(?:un|una|el|la|algún|alguna) )?(?:persona|humano|ser humano|agente|operadora?|asesora?|representante|alguien|atención al cliente)(?: real| humano| de verdad)?';
 
 export const YES = `sí, sip, claro, claro que sí, vale, dale, de acuerdo, correcto, exacto, confirmo,
   confirmar, confirmado, por supuesto, desde luego, adelante, haz lo, haga lo, así es, eso es, está bien`;
@@ -60,6 +62,12 @@ export const ACTS: Lists<ActRules> = {
     phrases: `no (?:lo )?(?:sé|recuerdo|entiendo), no me acuerdo, (?:no tengo )?ni idea, no tengo idea,
       no estoy segur[oa], (?:me )?da igual, nadie, se me (?:olvidó|ha olvidado), atrás`,
     fillers: `${COURTESY}, perdón, lo siento, la verdad, pues, todavía, aún`,
+  },
+  person: {
+    phrases: `(?:hablar|contactar|comunicarme|chatear) con ${A_PERSON}(?: sobre(?: \\S+)+)?,
+      (?:pásame|páseme|pasarme|ponme|póngame|ponerme|comunícame|comuníqueme|me pasas?|me pones?) con ${A_PERSON},
+      (?:un |una )?(?:humano|agente|operadora?|asesora?|persona real|persona de verdad)(?: humano)?, atención al cliente`,
+    fillers: `${COURTESY}, ${CAN_YOU}, hola, quiero, quisiera, necesito, prefiero, me gustaría, puedo, cómo, ya, ahora, mejor`,
   },
   undo: {
     phrases: `(?:deshacer|deshaz|deshaga)(?: (?:lo|eso|el (?:último )?cambio))?,

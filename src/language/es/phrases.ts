@@ -56,6 +56,10 @@ export const PHRASES: Language['phrases'] = {
   what_to_change: '¿Qué debo cambiar?',
   not_allowed: 'Lo siento, ahora mismo no puedo hacer eso.',
   blocked: 'Lo siento, no puedo ayudar con ese mensaje.',
+  escalating: 'Voy a buscar a una persona que le atienda. Un momento, por favor.',
+  no_one_came: 'Lo siento, ahora mismo no hay nadie disponible. Inténtelo de nuevo más tarde.',
+  still_waiting: 'Sigo esperando noticias, y le avisaré en cuanto las tenga.',
+  waited_too_long: 'Lo siento, no he recibido respuesta a tiempo, así que lo dejo aquí.',
 };
 
 export const TYPE_WORDS: TypeWords = {

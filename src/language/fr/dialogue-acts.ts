@@ -2,6 +2,8 @@ import type { ActRules } from '../dialogue-acts.ts';
 import type { Lists } from '../pack.ts';
 
 // These lists see elided words in full: "j'ai" is "je ai". "S'il vous plaît" is "svp".
+const A_PERSON =
+  '(?:(?:une?|le|la) )?(?:vraie? )?(?:personne|humain|être humain|agent|conseill(?:er|ère)|opérat(?:eur|rice)|quelqu un|que un|service client)';
 
 export const YES = `oui, ouais, ouaip, daccord, bien sûr, exact, exactement, tout à fait, absolument, volontiers,
   (?:je )?confirme, confirmer, confirmé, (?:allez|vas|allons) y, ce est (?:bien )?(?:ça|cela|exact|correct), ça marche, entendu`;
@@ -63,6 +65,12 @@ export const ACTS: Lists<ActRules> = {
     phrases: `je (?:ne )?(?:sais|comprends|me (?:en )?souviens) (?:pas|plus), (?:je ne ai )?aucune idée, je (?:ne )?suis pas sûre?, chais pas,
       peu importe, ne importe, je ai oublié, retour`,
     fillers: `${COURTESY}, désolée?, vraiment, encore, trop`,
+  },
+  person: {
+    phrases: `(?:parler|discuter|échanger) (?:à|au|avec) ${A_PERSON},
+      (?:passe|passez) moi ${A_PERSON}, me passer ${A_PERSON},
+      (?:une? )?(?:humain|agent|conseill(?:er|ère)|opérat(?:eur|rice)|vraie personne), service client`,
+    fillers: `${COURTESY}, bonjour, je, veux, voudrais, souhaite, aimerais, préfère, puis, peux, pouvez vous, peux tu, est ce que, comment, maintenant, plutôt`,
   },
   undo: {
     phrases: `(?:annule|annulez|annuler) (?:ce|le|la|cette|ma) (?:dernier |dernière )?(?:changement|modification|correction),

@@ -56,6 +56,10 @@ export const PHRASES: Language['phrases'] = {
   what_to_change: 'Que dois-je modifier ?',
   not_allowed: 'Désolé, je ne peux pas faire cela pour le moment.',
   blocked: 'Désolé, je ne peux pas répondre à ce message.',
+  escalating: "Je vous mets en relation avec une personne. Un instant, s'il vous plaît.",
+  no_one_came: "Désolé, personne n'est disponible pour le moment. Veuillez réessayer plus tard.",
+  still_waiting: "J'attends encore des nouvelles, et je vous préviens dès que j'en ai.",
+  waited_too_long: "Désolé, je n'ai pas eu de réponse à temps, je m'arrête donc ici.",
 };
 
 export const TYPE_WORDS: TypeWords = {
