@@ -13,7 +13,7 @@ import {
   addTranslate,
   addTune,
 } from './usage/develop.ts';
-import { addConversations, addServe } from './usage/serve.ts';
+import { addConversations, addReport, addServe } from './usage/serve.ts';
 import { addChat, addMcp, addRun } from './usage/talk.ts';
 
 /** In the order of `--help`. */
@@ -23,6 +23,7 @@ const COMMANDS = [
   addMcp,
   addServe,
   addConversations,
+  addReport,
   addCheck,
   addAudit,
   addTest,

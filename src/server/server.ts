@@ -19,6 +19,7 @@ import { micaRoutes } from './mica.ts';
 import { conversationRoutes } from './native/conversations.ts';
 import { inboxEventRoutes } from './native/inbox-events.ts';
 import { messageRoutes } from './native/messages.ts';
+import { recordRoutes } from './native/records.ts';
 import { signInRoutes } from './native/session.ts';
 import { stopRoutes } from './native/stop.ts';
 import { streamRoutes } from './native/streams.ts';
@@ -37,6 +38,7 @@ const ROUTES: Routes[] = [
   stopRoutes,
   streamRoutes,
   inboxEventRoutes,
+  recordRoutes,
   openaiRoutes,
   micaRoutes,
   deployRoutes,
@@ -65,7 +67,10 @@ export async function startServer(options: ServeOptions): Promise<Server> {
     const app = await createApp(options);
     logConsoleErrors(app.log);
     const telemetry = await startTelemetry(app, bots.byName);
-    const store = await connectStore(options.store, { abandonAfter: options.abandonAfter });
+    const store = await connectStore(options.store, {
+      abandonAfter: options.abandonAfter,
+      onAbandoned: telemetry.abandoned,
+    });
     server = new RunningServer(options, app, bots, telemetry, store);
     await server.start(verifyJwt, endpoint);
     return server;

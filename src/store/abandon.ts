@@ -1,11 +1,15 @@
 import type { TaskReport } from '../engine/events.ts';
 import type { Dialect, Driver } from './driver.ts';
+import { keyOf } from './rows.ts';
 import { sql, unescaped, type Sql } from './sql.ts';
+import type { ConversationKey } from './store.ts';
 import { queueWebhooks } from './webhooks.ts';
 
 const PER_SWEEP = 500;
 
-type TaskRow = Record<'state_id' | 'id' | 'agent' | 'step', string>;
+type TaskRow = Record<'state_id' | 'id' | 'agent' | 'step' | 'bot' | 'conversation', string>;
+
+export type OnAbandoned = (key: ConversationKey, task: TaskReport) => void;
 
 /** A row of `troupe_tasks` whose user has been silent for too long, and that is not marked so yet. */
 export function isSilent({ now }: Dialect): Sql {
@@ -18,14 +22,19 @@ export function outcomeColumn(dialect: Dialect): Sql {
 }
 
 /** Marks the tasks whose users have left, and queues a webhook for each: once, however many processes sweep. */
-export async function abandonSilentTasks(driver: Driver): Promise<void> {
+export async function abandonSilentTasks(
+  driver: Driver,
+  tell: OnAbandoned | undefined,
+): Promise<void> {
   const silent = await driver.read<TaskRow>(sql`
-    SELECT state_id, id, agent, step FROM troupe_tasks WHERE ${isSilent(driver.dialect)}
+    SELECT state_id, t.id, agent, step, c.bot, c.id AS conversation
+    FROM troupe_tasks t JOIN troupe_conversations c USING (state_id) WHERE ${isSilent(driver.dialect)}
     ORDER BY abandon_at LIMIT ${PER_SWEEP}`);
-  await Promise.all(silent.map((row) => abandon(driver, row)));
+  await Promise.all(silent.map((row) => abandon(driver, row, tell)));
 }
 
-async function abandon(driver: Driver, { state_id, id, agent, step }: TaskRow): Promise<void> {
+async function abandon(driver: Driver, row: TaskRow, tell: OnAbandoned | undefined): Promise<void> {
+  const { state_id, id, agent, step } = row;
   const { dialect } = driver;
   const task: TaskReport = {
     id: unescaped(id),
@@ -34,7 +43,7 @@ async function abandon(driver: Driver, { state_id, id, agent, step }: TaskRow): 
     ...(step !== '' && { step: unescaped(step) }),
   };
   // The conversation's row is locked first, as in a commit. A waiting turn may be the user's return.
-  await driver.write(
+  const marked = await driver.write(
     sql`UPDATE troupe_tasks SET outcome = 'abandoned'
       WHERE id = ${id} AND ${isSilent(dialect)} AND state_id = (
         SELECT state_id FROM troupe_conversations
@@ -42,4 +51,5 @@ async function abandon(driver: Driver, { state_id, id, agent, step }: TaskRow): 
       RETURNING state_id`,
     ...queueWebhooks(dialect, state_id, [{ kind: 'task', task }]),
   );
+  if (marked) tell?.(keyOf({ bot: row.bot, id: row.conversation }), task);
 }

@@ -1,5 +1,5 @@
 import { codeOfError } from '../diagnostics/thrown.ts';
-import { abandonSilentTasks } from './abandon.ts';
+import { abandonSilentTasks, type OnAbandoned } from './abandon.ts';
 import { ChangeNotifier } from './change-notifier.ts';
 import { conversationsIn } from './conversations.ts';
 import { deploymentsIn } from './deployments.ts';
@@ -25,6 +25,8 @@ export interface ConnectOptions {
   leaseMs?: number;
   /** Seconds of the user's silence after which an open task counts as abandoned. */
   abandonAfter?: number;
+  /** Told of each task that this process marks so. */
+  onAbandoned?: OnAbandoned;
 }
 
 /** Opens a SQLite file, `:memory:` or a `postgres://` URL, and brings its tables up to date. */
@@ -64,7 +66,11 @@ export async function connectStore(location: string, options: ConnectOptions = {
       await heartbeat.start();
       const jobs = (runner = new JobRunner(driver, heartbeat, turnLane(driver, handlers)));
       const sweep = (): Promise<unknown> =>
-        Promise.allSettled([handlers.recover(), deleteExpired(), abandonSilentTasks(driver)]);
+        Promise.allSettled([
+          handlers.recover(),
+          deleteExpired(),
+          abandonSilentTasks(driver, options.onAbandoned),
+        ]);
       stops.push(() => jobs.stop(), repeat(SWEEP_MS, sweep));
     },
     async startWebhooks(send) {

@@ -147,6 +147,8 @@ export interface RecordStore {
   tally(query: TallyQuery): Promise<Tally>;
   /** The newest first, each with its conversation's id. */
   misunderstood(query: TallyQuery, limit: number): Promise<{ id: string; text: string }[]>;
+  /** When the bot's oldest task, escalation, model call or misunderstood message was. */
+  firstRecordAt(bot: string): Promise<number | undefined>;
   /** Those that have had a task. */
   recordedAgents(bot: string | undefined): Promise<string[]>;
   /** Those that have a conversation. */

@@ -57,6 +57,16 @@ export function talliesIn(driver: Driver): RecordStore {
       return rows.map(({ id, text }) => ({ id: unescaped(id), text: unescaped(text) }));
     },
 
+    async firstRecordAt(bot) {
+      const first = (table: Sql): Sql =>
+        sql`SELECT min(at) AS at FROM ${table} WHERE bot = ${escaped(bot)}`;
+      const [row] = await driver.read<{ at: number | null }>(sql`SELECT min(at) AS at FROM (
+        ${first(sql`troupe_tasks`)} UNION ALL ${first(sql`troupe_escalations`)}
+        UNION ALL ${first(sql`troupe_tokens`)}
+        UNION ALL ${first(sql`troupe_words`)} AND misunderstood IS NOT NULL) AS firsts`);
+      return row?.at ?? undefined;
+    },
+
     async recordedAgents(bot) {
       const rows = await driver.read<{ agent: string }>(
         sql`SELECT DISTINCT agent FROM troupe_tasks WHERE ${equal(sql`bot`, bot) ?? sql`true`}`,

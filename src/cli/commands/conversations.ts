@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { DurableRuntime } from '../../runtime/durable/runtime.ts';
+import type { ConversationFilter } from '../../runtime/store.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import { countedWithCommas } from '../../terminal/numbers.ts';
 import { printableJson, printableLine } from '../../terminal/printable.ts';
@@ -10,8 +11,9 @@ export interface StoreFlags {
   store?: string;
 }
 
-export interface ListFlags extends StoreFlags {
+export interface ListFlags extends StoreFlags, Omit<ConversationFilter, 'bot' | 'version'> {
   json?: boolean;
+  botVersion?: string;
 }
 
 export interface ExpireFlags extends StoreFlags {
@@ -19,14 +21,19 @@ export interface ExpireFlags extends StoreFlags {
 }
 
 export function list(bot: string | undefined, flags: ListFlags): Promise<void> {
-  return withStore(flags, async (runtime) => {
+  const { store, json, botVersion: version, ...filter } = flags;
+  return withStore({ store }, async (runtime) => {
     let count = 0;
-    for await (const info of runtime.list({ bot })) {
-      const cells = [info.bot, info.id, countedWithCommas(info.turns, 'turn'), info.updatedAt];
-      await print(flags.json ? printableJson(info) : cells.map(printableLine).join('\t'));
+    for await (const info of runtime.list({ ...filter, bot, version })) {
+      const turns = countedWithCommas(info.turns, 'turn');
+      const cells = [info.bot, info.id, turns, info.updatedAt, info.status];
+      await print(json ? printableJson(info) : cells.map(printableLine).join('\t'));
       count += 1;
     }
-    if (count === 0) process.stderr.write('There are no conversations.\n');
+    const isFiltered =
+      version !== undefined || Object.keys(filter).some((name) => name !== 'order');
+    if (count === 0)
+      process.stderr.write(`There are no ${isFiltered ? 'such ' : ''}conversations.\n`);
   });
 }
 
@@ -60,7 +67,7 @@ export function expire(bot: string, ids: string[], flags: ExpireFlags): Promise<
   });
 }
 
-async function withStore(
+export async function withStore(
   flags: StoreFlags,
   use: (runtime: DurableRuntime) => Promise<void>,
 ): Promise<void> {

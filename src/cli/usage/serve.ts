@@ -1,6 +1,7 @@
 // The server, and the commands for the conversations that it stores.
 import { Option, type Command } from 'commander';
 import type * as commands from '../commands/conversations.ts';
+import type { ReportFlags } from '../commands/report.ts';
 import type { ServeFlags } from '../commands/serve.ts';
 import {
   dataOption,
@@ -86,7 +87,16 @@ export function addConversations(program: Command): void {
   const command = (usage: string, description: string): Command =>
     parent.command(usage).description(description).addOption(storeOption());
 
-  command('list [bot]', "list a bot's conversations, or those of all")
+  withReportFilters(command('list [bot]', "list a bot's conversations, or those of all"))
+    .option('--status <status>', 'waiting, ended, failed or escalated')
+    .option(
+      '--outcome <outcome>',
+      'with a task that is completed, cancelled, failed, gave_up, escalated or abandoned',
+    )
+    .option('--queue <name>', 'escalated to this queue')
+    .option('--person <name>', 'that this person has')
+    .option('--search <text>', 'with this text in the id or a message')
+    .option('--order <order>', 'id, or recent for the last changed first (default: id)')
     .option('--json', 'print one JSON object a line')
     .action(async (bot: string | undefined, flags: commands.ListFlags) => {
       await (await load()).list(bot, flags);
@@ -109,4 +119,26 @@ export function addConversations(program: Command): void {
     .action(async (bot: string, ids: string[], flags: commands.ExpireFlags) => {
       await (await load()).expire(bot, ids, flags);
     });
+}
+
+export function addReport(program: Command): void {
+  const command = program
+    .command('report')
+    .description("chart stored conversations' outcomes, by default of the last 30 days")
+    .argument('[bot]', "a bot's name (default: each in the store)")
+    .addOption(storeOption());
+  withReportFilters(command)
+    .option('--language <code>', 'the language of the messages to group', 'en')
+    .option('--json', 'print one JSON object for each bot')
+    .action(async (bot: string | undefined, flags: ReportFlags) => {
+      await (await import('../commands/report.ts')).report(bot, flags);
+    });
+}
+
+function withReportFilters(command: Command): Command {
+  return command
+    .option('--since <time>', 'a date or time in ISO 8601, or how long ago, as 7d')
+    .option('--until <time>', 'the same, for the end')
+    .option('--agent <name>', "only this agent's tasks")
+    .option('--bot-version <version>', 'only this version of the bot');
 }

@@ -17,7 +17,7 @@ import {
   TEXT,
 } from './schemas.ts';
 
-const TIME = { type: 'string', format: 'date-time' };
+export const TIME = { type: 'string', format: 'date-time' };
 const ANY_OBJECT = { type: 'object', additionalProperties: true };
 
 const INFO = {
@@ -46,7 +46,7 @@ const STANDING = {
 };
 
 const MOMENT = { ...TEXT, description: 'ISO 8601, or how long ago, such as 12h or 7d.' };
-const REPORT_FILTERS = { since: MOMENT, until: MOMENT, agent: TEXT, version: TEXT };
+export const REPORT_FILTERS = { since: MOMENT, until: MOMENT, agent: TEXT, version: TEXT };
 
 export const CREATE: FastifySchema = {
   operationId: 'createConversation',

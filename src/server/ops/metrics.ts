@@ -1,5 +1,6 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { turnStatusOf, type TaskOutcome } from '../../engine/events.ts';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
 import type { Lease } from '../../store/store.ts';
 import { outcomeOf } from './tool-outcome.ts';
@@ -12,6 +13,7 @@ const MISNAMED = ['handles', 'requests', 'resources'].map((what) => `nodejs_acti
 export class Metrics {
   readonly #registry = new Registry();
   readonly #turns = this.#counter('turns', 'Turns, by how they ended.', 'bot', 'status');
+  readonly #tasks = this.#counter('tasks', 'Tasks, by outcome.', 'bot', 'agent', 'outcome');
   readonly #errors = this.#counter('turn_errors', 'Errors in turns, by fault.', 'bot', 'fault');
   readonly #recovered = this.#counter('turns_recovered', 'Turns that were taken up again.', 'bot');
   readonly #duration = this.#seconds('turn_duration', 'From acceptance to commit.', 'bot');
@@ -73,6 +75,10 @@ export class Metrics {
     );
   }
 
+  countTask(bot: string, agent: string, outcome: TaskOutcome): void {
+    this.#tasks.inc({ bot, agent, outcome });
+  }
+
   observe({ conversation: { bot }, attempts, acceptedAt }: Lease): TurnObserver {
     // Another machine's clock may have set `acceptedAt`.
     const waited = (): number => Math.max(0, Date.now() - acceptedAt) / 1000;
@@ -100,7 +106,10 @@ export class Metrics {
         } else if (event.type === 'error') {
           this.#errors.inc({ bot, fault: event.fault });
         } else if (event.type === 'end') {
-          status = event.status;
+          status = turnStatusOf(event);
+          for (const { agent, outcome } of event.tasks ?? []) {
+            if (outcome) this.countTask(bot, agent, outcome);
+          }
           this.#duration.observe({ bot }, waited());
         }
       },

@@ -8,7 +8,7 @@ import {
   type SpanOptions,
   type Tracer,
 } from '@opentelemetry/api';
-import type { TurnEvent } from '../../engine/events.ts';
+import { turnStatusOf, type TurnEvent } from '../../engine/events.ts';
 import type { ModelMessage, ToolRequest, Usage } from '../../engine/ports.ts';
 import type { Input } from '../../engine/turn.ts';
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
@@ -133,7 +133,7 @@ export function turnSpans(
           'troupe.verdict': verdict,
         });
       } else if (event.type === 'end') {
-        status = event.status;
+        status = turnStatusOf(event);
         root.setAttributes(usageOf(event.tokens));
       }
     },
@@ -167,7 +167,7 @@ type TracedCall = NonNullable<Extract<TurnEvent, { type: 'usage' }>['call']>;
 function contentOfTurn(input: Input, said: string[], status: string): SpanContent {
   const received = input.kind === 'message' ? [{ role: 'user', parts: partsOf(input.text) }] : [];
   const parts = said.flatMap((text) => partsOf(text));
-  const reason = status === 'waiting' || status === 'ended' ? 'stop' : 'error';
+  const reason = ['waiting', 'ended', 'escalated'].includes(status) ? 'stop' : 'error';
   return {
     'gen_ai.input.messages': received,
     'gen_ai.output.messages': [{ role: 'assistant', parts, finish_reason: reason }],

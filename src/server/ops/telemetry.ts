@@ -1,6 +1,8 @@
 import type { FastifyBaseLogger } from 'fastify';
 import type { FastifyInstance } from 'fastify';
+import { turnStatusOf, type TaskReport } from '../../engine/events.ts';
 import type { TurnObserver } from '../../runtime/durable/worker.ts';
+import type { OnAbandoned } from '../../store/abandon.ts';
 import type { Lease } from '../../store/store.ts';
 import type { ServedBot } from '../context.ts';
 import { Metrics } from './metrics.ts';
@@ -12,6 +14,8 @@ import { startTracing } from './tracing.ts';
 /** A server's turn log, metrics and traces. All three are made from a turn's events. */
 export interface Telemetry {
   observe(lease: Lease): TurnObserver;
+  /** For a task that its user's silence has ended, outside any turn. */
+  abandoned: OnAbandoned;
   /** Call it before adding the routes that are to be counted. */
   serveMetrics(): void;
   /** Flushes the spans. */
@@ -45,6 +49,10 @@ export async function startTelemetry(
         },
       };
     },
+    abandoned({ bot, id }, task) {
+      log.info({ bot, conversation: id, outcomes: [task] }, 'task abandoned');
+      metrics.countTask(bot, task.agent, 'abandoned');
+    },
     serveMetrics: () => metrics.serveOn(app),
     close: async () => tracing?.close(),
   };
@@ -64,6 +72,7 @@ function turnLog(lease: Lease, { log, redactor, traceId }: TurnLogOptions): Turn
   // With no end, the process is stopping or has lost its lease.
   let status = 'abandoned';
   let version: string | undefined;
+  let outcomes: TaskReport[] | undefined;
   return {
     event(event) {
       if (event.type === 'tool_call') {
@@ -84,13 +93,16 @@ function turnLog(lease: Lease, { log, redactor, traceId }: TurnLogOptions): Turn
         const text = redactor.withoutPrivateData(event.text);
         log.error({ ...about, fault: event.fault, text }, 'turn error');
       } else if (event.type === 'end') {
-        ({ status, version } = event);
+        status = turnStatusOf(event);
+        version = event.version;
+        outcomes = event.tasks?.filter(({ outcome }) => outcome);
         spent.modelCalls = event.modelCalls;
         spent.tokens = event.tokens;
       }
     },
     close() {
-      log.info({ ...about, version, status, ...spent, ms: Date.now() - acceptedAt }, 'turn');
+      const result = { version, status, outcomes: outcomes?.length ? outcomes : undefined };
+      log.info({ ...about, ...result, ...spent, ms: Date.now() - acceptedAt }, 'turn');
     },
   };
 }
