@@ -25,6 +25,11 @@ export type Input =
   /** Without an `author`, whoever has it. */
   | { kind: 'release'; author?: string };
 
+/** A person's input or an event. No user can send one. */
+export function isOperatorInput({ kind }: Input): boolean {
+  return kind === 'take' || kind === 'reply' || kind === 'release' || kind === 'event';
+}
+
 /** Every loop in a turn ends at one of these. */
 export const BOUNDS = {
   instructions: 10_000,

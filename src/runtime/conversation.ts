@@ -88,26 +88,17 @@ export class Conversation {
 
   /** Gives it to this person, and silences the bot. If another has it, the reply's `person` says who. */
   takeOver(author: string, options: SenderOptions & { force?: boolean } = {}): Turn {
-    return this.#play(
-      { kind: 'take', author: checkAuthor(author), ...(options.force && { force: true }) },
-      options,
-    );
+    return this.#play(takeInput(author, options.force), options);
   }
 
   /** Sends a person's words to the user. That takes the conversation over, unless another person has it. */
   reply(text: string, options: SenderOptions & { author: string }): Turn {
-    if (typeof text !== 'string' || text.trim() === '')
-      throw new UsageError('A reply needs some text.');
-    return this.#play({ kind: 'reply', author: checkAuthor(options.author), text }, options);
+    return this.#play(replyInput(text, options.author), options);
   }
 
   /** Gives it back to the bot. With an `author`, only if no other person has it. */
   release(options: SenderOptions & { author?: string } = {}): Turn {
-    const { author } = options;
-    return this.#play(
-      { kind: 'release', ...(author !== undefined && { author: checkAuthor(author) }) },
-      options,
-    );
+    return this.#play(releaseInput(options.author), options);
   }
 
   /** Gets every event of every turn, including a timer's. Returns a function that unsubscribes. */
@@ -219,6 +210,20 @@ export function inputFor(text: string, images: string[] = [], question?: string)
   return text.trim() === '/init'
     ? { kind: 'start', listen: false }
     : { kind: 'message', text, images, ...(question !== undefined && { question }) };
+}
+
+export function takeInput(author: string, force = false): Input {
+  return { kind: 'take', author: checkAuthor(author), ...(force && { force }) };
+}
+
+export function replyInput(text: string, author: string): Input {
+  if (typeof text !== 'string' || text.trim() === '')
+    throw new UsageError('A reply needs some text.');
+  return { kind: 'reply', author: checkAuthor(author), text };
+}
+
+export function releaseInput(author: string | undefined): Input {
+  return { kind: 'release', ...(author !== undefined && { author: checkAuthor(author) }) };
 }
 
 /** A person's name as the user sees it. Throws a `UsageError` unless it is one short line. */

@@ -1,7 +1,8 @@
 import type { TurnEvent } from '../engine/events.ts';
-import type { Input } from '../engine/turn.ts';
+import { isOperatorInput, type Input } from '../engine/turn.ts';
 import { phraseOf } from '../language/phrases.ts';
 import type { CompiledBot } from '../program/bot.ts';
+import type { AnsweredTurn } from '../store/store.ts';
 import { botOfTurn } from './language.ts';
 
 /* What every interface tells its user about a turn that failed. */
@@ -17,6 +18,16 @@ export interface NotTaken {
 
 export function isDropped(events: TurnEvent[]): boolean {
   return events.some((event) => event.type === 'end' && event.dropped);
+}
+
+/** An event, a reminder or a person has started the turn. If it fails, the user hears only what the bot says. */
+export function isUnasked({ message: { input }, events }: AnsweredTurn): boolean {
+  if (input.kind === 'timer') return events.some(({ type }) => type === 'event');
+  // After a release the bot goes on with the user's own task.
+  const isReleased = events.some(
+    (each) => each.type === 'escalation' && each.status === 'released',
+  );
+  return isOperatorInput(input) && !isReleased;
 }
 
 export function notTakenIn(events: TurnEvent[], bot: CompiledBot): NotTaken | undefined {

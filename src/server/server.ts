@@ -18,6 +18,7 @@ import { RequestSignals } from './http/request-signals.ts';
 import { micaRoutes } from './mica.ts';
 import { conversationRoutes } from './native/conversations.ts';
 import { inboxEventRoutes } from './native/inbox-events.ts';
+import { deskRoutes } from './native/desk.ts';
 import { messageRoutes } from './native/messages.ts';
 import { recordRoutes } from './native/records.ts';
 import { signInRoutes } from './native/session.ts';
@@ -35,6 +36,7 @@ const ROUTES: Routes[] = [
   conversationRoutes,
   signInRoutes,
   messageRoutes,
+  deskRoutes,
   stopRoutes,
   streamRoutes,
   inboxEventRoutes,

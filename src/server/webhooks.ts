@@ -1,5 +1,6 @@
 // Webhooks that the server sends, as standardwebhooks.com specifies them.
 import { createHmac } from 'node:crypto';
+import { isOperatorInput } from '../engine/turn.ts';
 import { UsageError } from '../runtime/errors.ts';
 import { RetryLater } from '../store/errors.ts';
 import type { AnsweredTurn, SendWebhook, Webhook } from '../store/store.ts';
@@ -135,6 +136,6 @@ function contentOf({ notice, turn }: Webhook): { type: string; data: object } | 
 
 /** The id of the person's request that caused the turn. A customer's id must not pass for one. */
 function operatorsId(turn: AnsweredTurn | undefined): string | undefined {
-  const kind: string = turn?.message.input.kind ?? '';
-  return ['take', 'reply', 'release'].includes(kind) ? turn?.message.id : undefined;
+  const { id, input } = turn?.message ?? {};
+  return input && isOperatorInput(input) && input.kind !== 'event' ? id : undefined;
 }

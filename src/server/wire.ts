@@ -10,11 +10,16 @@ export type VisitorEvent =
   | { type: 'reset' }
   /** The message that the turn answers, with its sender's id. A click is its button's title. */
   | { type: 'user'; id: string; text: string }
-  | ({ type: 'message'; buttons?: string[]; question?: string } & Words & Partial<Citations>)
+  /** With an `author`, it is that person's plain text. */
+  | ({ type: 'message'; author?: string; buttons?: string[]; question?: string } & Words &
+      Partial<Citations>)
   /** The next message answers it. `buttons` are the bot's words for yes and no. */
   | { type: 'confirmation'; text: string; buttons?: string[]; question?: string }
+  | { type: 'escalation'; status: 'waiting' | 'taken' | 'released' | 'expired'; author?: string }
   | { type: 'error'; text: string }
-  | (Pick<End, 'type' | 'status' | 'question' | 'sensitive' | 'dropped'> & { notTaken?: NotTaken });
+  | (Pick<End, 'type' | 'status' | 'person' | 'question' | 'sensitive' | 'dropped'> & {
+      notTaken?: NotTaken;
+    });
 
 /** What to tell the user of a dropped message, and what its `button` sends. A masked message has no button. */
 export interface NotTaken {

@@ -26,13 +26,18 @@ export function noticesOf(
   events: TurnEvent[],
 ): Notice[] {
   const end = events.find((event) => event.type === 'end');
+  const change = events.findIndex((event) => event.type === 'session' && event.isNewCustomer);
   const isForPerson =
     before.escalation !== undefined &&
     input.kind === 'message' &&
     end !== undefined &&
     !end.dropped &&
-    !events.some((event) => event.type === 'session' && event.isNewCustomer);
+    change < 0;
+  const hasEnded = events.slice(0, change).some(({ type }) => type === 'escalation');
   const happened = events.flatMap((each, event): Notice | [] => {
+    // A change of customer ends an escalation, with no event of its own.
+    if (event === change && before.escalation && !hasEnded)
+      return { kind: 'escalation', status: 'released', queue: before.escalation.queue, event };
     if (each.type === 'message' && each.author !== undefined) return { kind: 'person', event };
     if (each.type !== 'escalation' || each.status === 'refused') return [];
     const author = 'author' in each ? each.author : undefined;

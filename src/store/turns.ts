@@ -1,3 +1,4 @@
+import { isOperatorInput } from '../engine/turn.ts';
 import type { Driver } from './driver.ts';
 import { UniqueViolation } from './errors.ts';
 import { expediteNextDelivery } from './jobs.ts';
@@ -9,6 +10,11 @@ import type { ConversationKey, StoredMessage, TurnStore } from './store.ts';
 /** The largest `integer`. */
 const MAX_TURN = 2 ** 31 - 1;
 
+/** Each kind of operator's input has ids of its own, so that no user's message can use one up. */
+function idColumn({ id, input }: StoredMessage): string {
+  return escaped(isOperatorInput(input) ? `troupe:${input.kind}:${id}` : id);
+}
+
 /** Accepts messages, reads answered turns, and records their delivery. */
 export function turnsIn(driver: Driver): Omit<TurnStore, keyof Leases> {
   const { dialect } = driver;
@@ -19,7 +25,7 @@ export function turnsIn(driver: Driver): Omit<TurnStore, keyof Leases> {
     message: StoredMessage,
     limit: number,
   ): Promise<number | undefined> {
-    const id = escaped(message.id);
+    const id = idColumn(message);
     try {
       // Not NOT EXISTS: for that, PostgreSQL plans a full scan while the table is small, and keeps the plan.
       const row = await driver.write<{ accepted: number }>(
@@ -47,7 +53,7 @@ export function turnsIn(driver: Driver): Omit<TurnStore, keyof Leases> {
         if (turn !== undefined) return { status: 'new', turn };
         const [found] = await driver.read<{ turn: number | null; waiting: number }>(sql`
           SELECT turn, accepted - answered AS waiting FROM troupe_conversations c
-          LEFT JOIN troupe_turns t ON t.state_id = c.state_id AND message_id = ${escaped(message.id)}
+          LEFT JOIN troupe_turns t ON t.state_id = c.state_id AND message_id = ${idColumn(message)}
           WHERE ${isLive(dialect, key)}`);
         if (!found) return { status: 'missing' };
         if (found.turn !== null) return { status: 'repeat', turn: found.turn };

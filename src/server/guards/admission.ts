@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
+import { isOperatorInput } from '../../engine/turn.ts';
 import { keyToString } from '../../runtime/durable/feed.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
@@ -40,15 +41,17 @@ export class AdmissionControl {
   ): Promise<number> {
     const { maxTurns, maxWaiting } = this.#limits;
     this.#checkOpen();
+    // A customer who has used up the limits must not keep a person or an event out.
+    const ownKind = isOperatorInput(message.input) ? message.input.kind : '';
     // An operator or a channel speaks for many people, so each conversation is a client.
-    if (!isPublicRequest(request)) this.#rate.consume(keyToString(key));
+    if (!isPublicRequest(request)) this.#rate.consume(keyToString(key) + ownKind);
     if (this.#runtime.inFlight + this.#arriving >= maxTurns) {
       throw new Refusal(503, 'busy', `The limit is ${maxTurns} turns at once. Try again soon.`, 1);
     }
     this.#arriving += 1;
     try {
       const traced = { ...message, traceparent: traceparentOf(request) };
-      const acceptance = await this.#runtime.accept(key, traced, maxWaiting);
+      const acceptance = await this.#runtime.accept(key, traced, ownKind ? undefined : maxWaiting);
       if ('turn' in acceptance) return acceptance.turn;
       if (acceptance.status === 'missing') throw noSuchConversation();
       const text = `The limit is ${maxWaiting} unanswered messages in a conversation. Wait for an answer.`;

@@ -97,7 +97,14 @@ export const READ: FastifySchema = {
     200: object({
       ...INFO,
       ...STANDING,
-      messages: listOf(object({ role: { enum: ['user', 'bot'] }, agent: TEXT, text: TEXT })),
+      messages: listOf(
+        object({
+          role: { enum: ['user', 'bot', 'person'] },
+          agent: TEXT,
+          author: TEXT,
+          text: TEXT,
+        }),
+      ),
       question: QUESTION,
       sensitive: SENSITIVE,
       session: { ...ANY_OBJECT, description: 'If the bot declares any. Not for a visitor.' },

@@ -93,7 +93,7 @@ export const conversationRoutes: Routes = (app, context) => {
       const messages = messagesIn(state);
       const session = bot.session.size > 0 ? sessionOf(bot, state) : undefined;
       const seen = isVisitor
-        ? { messages: messages.map(({ role, text }) => ({ role, text })) }
+        ? { messages: messages.map(({ role, author, text }) => ({ role, author, text })) }
         : { messages, args: argsByAgent(bot, state), session };
       const { question } = upgradeQuestion(state, bot);
       const sensitive = secretAskedFor(state) !== undefined || undefined;

@@ -7,7 +7,7 @@ import type { Words } from '../../markdown/literal.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { TurnUpdate } from '../../runtime/durable/feed.ts';
 import type { PendingUpdate } from '../../runtime/durable/pending.ts';
-import { inputToResend, notTakenIn } from '../../runtime/failure.ts';
+import { inputToResend, isUnasked, notTakenIn } from '../../runtime/failure.ts';
 import { botOfTurn } from '../../runtime/language.ts';
 import { upgradeEvent } from '../../runtime/upgrade.ts';
 import type { AnsweredTurn, StoredMessage } from '../../store/store.ts';
@@ -25,6 +25,7 @@ export interface Viewer {
 }
 
 export interface BotMessage extends Words, Partial<Citations> {
+  author?: string;
   buttons?: string[];
   question?: string;
   confirmation?: true;
@@ -44,9 +45,25 @@ export function visibleEvents(turn: AnsweredTurn, { bot, isVisitor }: Viewer): C
     return { ...event, notTaken, messageId: turn.message.id, at };
   });
   const apology = notTaken?.text ?? phraseOf(botOfTurn(bot, turn.events), 'failed');
-  const visible = isVisitor ? events.flatMap((event) => forVisitor(event, apology) ?? []) : events;
+  const told = isVisitor && isUnasked(turn) ? withoutWorkings(events) : events;
+  const visible = isVisitor ? told.flatMap((event) => forVisitor(event, apology) ?? []) : events;
   const shown = [...userEventOf(turn.message, isVisitor && reset >= 0), ...visible];
   return reset < 0 ? shown : [{ type: 'reset' }, ...shown];
+}
+
+/** Of a turn that the visitor did not ask for, they learn no failure, and nothing if it was silent. */
+function withoutWorkings(events: OperatorEvent[]): OperatorEvent[] {
+  const isSilent = events.every((event) =>
+    event.type === 'end'
+      ? event.status !== 'ended' && event.modelCalls === 0
+      : event.type === 'error' || !forVisitor(event, ''),
+  );
+  if (isSilent) return [];
+  return events.flatMap((event) => {
+    if (event.type !== 'end') return event.type === 'error' ? [] : event;
+    const status = event.status === 'failed' ? 'waiting' : event.status;
+    return { ...event, status, dropped: undefined };
+  });
 }
 
 function isNewCustomer(event: TurnEvent): boolean {
@@ -68,8 +85,8 @@ export function botMessagesIn(events: ClientEvent[]): BotMessage[] {
     if (event.type !== 'message' && event.type !== 'confirmation') return [];
     const { text, buttons, question } = event;
     if (event.type === 'confirmation') return [{ text, buttons, question, confirmation: true }];
-    const { literal, sources, sourceTitles } = event;
-    return [{ text, literal, buttons, question, sources, sourceTitles }];
+    const { author, literal, sources, sourceTitles } = event;
+    return [{ text, author, literal, buttons, question, sources, sourceTitles }];
   });
 }
 
@@ -95,18 +112,23 @@ export function shownText(text: string): string {
 function forVisitor(event: OperatorEvent, apology: string): VisitorEvent | undefined {
   switch (event.type) {
     case 'message': {
-      const { type, text, literal, buttons, question, sources, sourceTitles } = event;
-      return { type, text, literal, buttons, question, sources, sourceTitles };
+      const { type, text, author, literal, buttons, question, sources, sourceTitles } = event;
+      return { type, text, author, literal, buttons, question, sources, sourceTitles };
     }
     case 'confirmation': {
       const { type, text, buttons, question } = event;
       return { type, text, buttons, question };
     }
+    case 'escalation': {
+      if (event.status === 'refused') return undefined;
+      const { type, status } = event;
+      return { type, status, author: 'author' in event ? event.author : undefined };
+    }
     case 'error':
       return event.completed ? undefined : { type: 'error', text: apology };
     case 'end': {
-      const { type, status, question, sensitive, dropped, notTaken } = event;
-      return { type, status, question, sensitive, dropped, notTaken };
+      const { type, status, person, question, sensitive, dropped, notTaken } = event;
+      return { type, status, person, question, sensitive, dropped, notTaken };
     }
     default:
       return undefined;
@@ -171,6 +193,8 @@ function createDraftMapper(): (live: Extract<TurnUpdate, { kind: 'live' }>) => D
       at = { turn, attempt, index: 0, hasDeltas: false };
     }
     if (event.type !== 'delta' && event.type !== 'message') return undefined;
+    // A draft would pass for the bot's.
+    if (event.type === 'message' && event.author !== undefined) return undefined;
     const { index, hasDeltas } = at;
     at.hasDeltas = event.type === 'delta';
     if (event.type === 'message') at.index += 1;

@@ -7,7 +7,7 @@ import type { ServerContext } from '../context.ts';
 import { expiredJwt } from '../guards/jwt.ts';
 import { noSuchConversation, Refusal } from '../refusals.ts';
 import type { Viewer } from './events.ts';
-import { ID, listOf, QUESTION, strictObject, TEXT } from './schemas.ts';
+import { listOf, MESSAGE_ID, QUESTION, strictObject, TEXT } from './schemas.ts';
 
 export type ConversationRequest = FastifyRequest<{ Params: ConversationKey }>;
 
@@ -20,7 +20,7 @@ export interface MessageBody {
 
 export const MESSAGE_BODY = strictObject(
   {
-    id: { ...ID, description: 'The same id again gives the same turn.' },
+    id: MESSAGE_ID,
     text: { ...TEXT, description: 'A button is "/click: Title".' },
     images: { ...listOf(TEXT), maxItems: 20 },
     question: QUESTION,

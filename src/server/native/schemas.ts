@@ -9,6 +9,8 @@ export const COUNT = { type: 'integer' };
 export const FLAG = { type: 'boolean' };
 export const ID = { type: 'string', minLength: 1, maxLength: 200, pattern: '^[^\\x00-\\x1f]*$' };
 
+export const MESSAGE_ID = { ...ID, description: 'The same id again gives the same turn.' };
+
 export const EXPIRY = {
   type: ['integer', 'null'],
   minimum: 1,
@@ -31,6 +33,7 @@ export const SENSITIVE = {
 
 export const BOT_MESSAGE = {
   text: TEXT,
+  author: { ...TEXT, description: 'The person who wrote it. Show the text as it stands.' },
   buttons: listOf(TEXT),
   question: QUESTION,
   literal: {

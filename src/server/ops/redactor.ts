@@ -34,7 +34,7 @@ export class TurnRedactor {
     const { values, message: earlier } = conversation.state;
     this.#private = Object.values(values).map(({ value }) => value);
     this.#private.push(conversation.state.session ?? null, session ?? null);
-    this.#private.push(earlier?.text ?? null, input.kind === 'message' ? input.text : null);
+    this.#private.push(earlier?.text ?? null, 'text' in input ? input.text : null);
   }
 
   observe(event: TurnEvent): void {
@@ -42,6 +42,7 @@ export class TurnRedactor {
     if (event.type === 'session') this.#private.push(event.values);
     if (event.type === 'refusal') this.#private.push(event.args ?? null);
     if (event.type === 'arg') this.#private.push(event.value);
+    if (event.type === 'event') this.#private.push(event.args);
     if (event.type === 'tool_call') this.#private.push(event.args);
     if (event.type === 'tool_result' && outcomeOf(event) !== 'unknown') {
       this.#private.push(event.error ?? event.value);
