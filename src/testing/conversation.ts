@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { dueAt } from '../engine/alarms.ts';
 import type { TurnEvent } from '../engine/events.ts';
 import type { Ports } from '../engine/ports.ts';
 import { CRASHED } from '../engine/scheduler/run-turn.ts';
@@ -11,14 +12,20 @@ import type { Json } from '../json/json.ts';
 import type { CompiledBot } from '../program/bot.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
 import { timerRequest, type TurnRequest } from '../runtime/driver.ts';
-import { checkSession, initialState } from '../runtime/initial-state.ts';
+import { checkEvent, checkSession, initialState } from '../runtime/initial-state.ts';
 import { MemoryBackend } from '../runtime/memory-backend.ts';
 import { openPorts, type OpenPorts } from '../runtime/ports.ts';
 import { createVault } from '../runtime/vault.ts';
+import { TestFault } from './fault.ts';
 import type { Move, Setup, TestTurn } from './format/test.ts';
 import { withAgentStandIns, withToolStandIns, withVerdictStandIns } from './stand-ins.ts';
 import { noting, shownMove } from './trust/hide.ts';
 import { watched, type PortUse } from './trust/traffic.ts';
+
+/** The name of a person whom a test or a chat has not named. */
+export const STAFF = 'Staff';
+/** An event's handler may schedule it again without end. */
+const MAX_TIMERS = 1000;
 
 /** What replaces a test conversation's models and servers, beyond the stand-ins of its setup. */
 export interface TestEnvironment {
@@ -169,21 +176,48 @@ export async function playMove(
 
   if (move.kind === 'session')
     return play({ input: { kind: 'session' }, session: checkSession(backend.bot, move.values) });
-  if (move.kind !== 'wait') return play({ input: inputOf(move) });
+  if (move.kind !== 'wait') return play({ input: inputOf(move, backend) });
   const until = clock.now + move.seconds * 1000;
-  for (let { timer } = backend.state; timer && timer.at <= until; { timer } = backend.state) {
-    clock.now = Math.max(clock.now, timer.at);
-    await play(timerRequest(timer.at));
+  for (let count = 0; ; count += 1) {
+    const due = dueAt(backend.state);
+    if (due === undefined || due > until) break;
+    if (count === MAX_TIMERS)
+      throw new TestFault(`More than ${MAX_TIMERS} timers fall due in this wait. Wait less long.`);
+    clock.now = Math.max(clock.now, due);
+    await play(timerRequest(due));
     // A failed turn leaves its timer as it was.
-    if (backend.state.timer === timer) break;
+    if (dueAt(backend.state) === due) break;
   }
   clock.now = until;
 }
 
-function inputOf(move: Exclude<Move, { kind: 'wait' | 'session' }>): Input {
-  if (move.kind === 'start') return { kind: 'start', listen: false };
-  const text = move.kind === 'click' ? `/click: ${move.title}` : move.text;
-  return { kind: 'message', text, images: [] };
+function inputOf(
+  move: Exclude<Move, { kind: 'wait' | 'session' }>,
+  { bot, state }: MemoryBackend,
+): Input {
+  const person = state.escalation?.person ?? STAFF;
+  switch (move.kind) {
+    case 'start':
+      return { kind: 'start', listen: false };
+    case 'user':
+      return { kind: 'message', text: move.text, images: [] };
+    case 'click':
+      return { kind: 'message', text: `/click: ${move.title}`, images: [] };
+    case 'person':
+      return { kind: 'reply', author: move.author ?? person, text: move.text };
+    case 'take':
+      return { kind: 'take', author: move.author ?? person, force: true };
+    case 'release':
+      return { kind: 'release' };
+    case 'event':
+      return { kind: 'event', name: move.name, args: checkEvent(bot, move.name, move.args) };
+  }
+}
+
+/** A person's move that did nothing: another person had the conversation, or there was none to give back. */
+export function isIdle({ move, events }: Pick<Exchange, 'move' | 'events'>): boolean {
+  const statuses = events.flatMap((event) => (event.type === 'escalation' ? event.status : []));
+  return statuses.includes('refused') || (move.kind === 'release' && statuses.length === 0);
 }
 
 /** Why the turn failed. A hostile model may run into the engine's limits, so there only a crash counts. */

@@ -127,6 +127,10 @@ function failureOf(
             : 'The conversation ended, and should have gone on.',
         }
       );
+    case 'escalated':
+      return wrongEscalation(expected, conversation);
+    case 'outcome':
+      return wrongOutcome(expected, seen);
     case 'error':
       return (
         !seen.errors.some((text) => has(text, expected.text)) && {
@@ -153,6 +157,37 @@ function wrongArg(
   const actual = values.find((each) => each !== null) ?? null;
   if (value !== null && values.some((each) => includes(each, value))) return false;
   return unlike(`The arg ${name} differs.`, value, actual);
+}
+
+function wrongEscalation(
+  { to }: ExpectationOf<'escalated'>,
+  { state: { escalation } }: TestConversation,
+): Failure | false {
+  if (!escalation)
+    return to !== false && { message: 'The bot has the conversation, and should have escalated.' };
+  const { person, queue } = escalation;
+  if (to === false) {
+    const actual = person ? `${person} has the conversation` : 'The bot waits for a person';
+    return { message: `${actual}, and the bot should go on.` };
+  }
+  const actual = queue === undefined ? 'no queue' : `the queue ${queue}`;
+  return (
+    to !== true &&
+    to !== queue && { message: `The conversation is in ${actual}, and should be in ${to}.` }
+  );
+}
+
+function wrongOutcome(
+  { agent, outcome }: ExpectationOf<'outcome'>,
+  seen: Observed,
+): Failure | false {
+  const own = seen.outcomes.filter((task) => task.agent === agent).map((task) => task.outcome);
+  const actual = own.length > 0 ? `the outcome ${own.join(', ')}` : 'no outcome in this turn';
+  return (
+    !own.includes(outcome) && {
+      message: `The task ${agent} got ${actual}, and should get ${outcome}.`,
+    }
+  );
 }
 
 function wrongVerdict(

@@ -27,7 +27,7 @@ export async function judge(
     };
   }
   const spoken = state.transcript.flatMap((entry) =>
-    entry.kind === 'user' || entry.kind === 'bot'
+    entry.kind === 'user' || entry.kind === 'bot' || entry.kind === 'person'
       ? JSON.stringify({ [entry.kind]: entry.text })
       : [],
   );

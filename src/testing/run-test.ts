@@ -1,7 +1,7 @@
 import { buttonTitled } from '../engine/understanding/titles.ts';
 import type { RunnableBot } from '../runtime/compile.ts';
 import { UsageError } from '../runtime/errors.ts';
-import { errorIn, TestConversation, type TestEnvironment } from './conversation.ts';
+import { errorIn, isIdle, TestConversation, type TestEnvironment } from './conversation.ts';
 import { failuresOf } from './expect.ts';
 import { TestFault, type Failure } from './fault.ts';
 import type { Test, TestTurn } from './format/test.ts';
@@ -64,6 +64,13 @@ async function playTurn(
 
   environment.beforeTurn?.(turn);
   const exchange = await conversation.play(move);
+  if (isIdle(exchange)) {
+    const person = conversation.state.escalation?.person;
+    const message = person
+      ? `${person} has the conversation. For another person to write, add a turn with "take_over" first.`
+      : 'The bot has the conversation, so there is nothing to release.';
+    return [{ message }];
+  }
   const error = errorIn(exchange, test.setup);
   if (error && !expectations.some(({ kind }) => kind === 'error')) {
     const hasNoModel = error.fault === 'model' && !conversation.ports.model(conversation.bot.model);

@@ -24,7 +24,7 @@ export function scripted(): TestEnvironment {
     understands: true,
     complete(request, { onText }) {
       left = left.slice(countSkipped(left, request));
-      if (request.isOptional && !(left[0] && fits(left[0], request)))
+      if (request.isOptional && !(left[0] && isReplyTo(left[0], request)))
         return Promise.reject(new ModelError('The script has no reply to this.'));
       const reply = request.answer?.name === VERDICT ? undefined : left.shift();
       if (!reply) return Promise.reject(refused(last, request) ?? unscripted(request));
@@ -83,6 +83,11 @@ function countSkipped(replies: ScriptedReply[], request: ModelRequest): number {
   const fitting = meanings.findIndex((reply) => fits(reply, request));
   if (fitting >= 0) return fitting;
   return request.answer?.name === MEANING ? 0 : meanings.length;
+}
+
+/** For an optional request. One that wants no JSON, such as the summary for a person, takes any text. */
+function isReplyTo(reply: ScriptedReply, request: ModelRequest): boolean {
+  return request.answer ? fits(reply, request) : !reply.isAnswer && reply.calls.length === 0;
 }
 
 /** The request asks for an `intent`, as an author's own schema may too, and the reply is valid. */

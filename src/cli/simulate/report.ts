@@ -155,5 +155,13 @@ function moveLines(move: Move): string[] {
       return [`  (${move.seconds} seconds pass)`];
     case 'session':
       return [`  host: sets the session to ${JSON.stringify(move.values)}`];
+    case 'person':
+      return [`  person: ${move.text}`];
+    case 'take':
+      return ['  (a person takes over)'];
+    case 'release':
+      return ['  (the person gives the conversation back)'];
+    case 'event':
+      return [`  host: sends the event ${move.name} ${JSON.stringify(move.args)}`];
   }
 }

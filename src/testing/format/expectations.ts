@@ -4,6 +4,7 @@ import {
   itemsOf,
   numberOf,
   stringsOf,
+  textOf,
   textsOf,
   toJson,
   type MappingEntry,
@@ -11,6 +12,7 @@ import {
   type Scalar,
 } from '../../compiler/yaml/node.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
+import { TASK_OUTCOMES } from '../../engine/events.ts';
 import { isJsonObject } from '../../json/json.ts';
 import { patternOf, tryPattern } from '../../json/patterns.ts';
 import { readCondition } from './condition.ts';
@@ -18,6 +20,7 @@ import {
   readAgentName,
   readArgs,
   readArguments,
+  readQueue,
   readSessionValues,
   readToolName,
   type TestContext,
@@ -29,8 +32,14 @@ const NEVER = /(?!)/;
 const SEARCH_KINDS = ['contains', 'never_contains', 'matches'];
 
 /** Those of a mapping's keys that are expectations, in the order in which they are written. */
-export function readExpectations(node: Node | undefined, reading: TestContext): Expectation[] {
-  return entriesOf(node).flatMap((entry) => expectationsIn(entry, reading));
+export function readExpectations(
+  node: Node | undefined,
+  reading: TestContext,
+  except?: string,
+): Expectation[] {
+  return entriesOf(node).flatMap((entry) =>
+    entry.key.text === except ? [] : expectationsIn(entry, reading),
+  );
 }
 
 /** One call or a list, each a tool's name with or without arguments. */
@@ -121,6 +130,15 @@ function expectationsIn({ key, value }: MappingEntry, reading: TestContext): Exp
       return [{ kind, span, value: toJson(value) }];
     case 'ends':
       return [{ kind, span, ends: booleanOf(value) ?? true }];
+    case 'escalated':
+      return texts.map((text) => ({ kind, span, to: booleanOf(text) ?? readQueue(text, reading) }));
+    case 'outcome':
+      return entriesOf(value).flatMap((entry) => {
+        const agent = readAgentName(entry.key, reading);
+        // The schema speaks for any other word.
+        const outcome = TASK_OUTCOMES.find((each) => each === textOf(entry.value)?.text);
+        return outcome ? { kind, span: entry.key.span, agent, outcome } : [];
+      });
     case 'max_model_calls':
       return [{ kind, span, most: numberOf(value) ?? 0 }];
     default:

@@ -25,6 +25,16 @@ export function readAgentName(name: Scalar, { bot, report }: TestContext): strin
   return name.text;
 }
 
+export function readQueue(name: Scalar, { bot, report }: TestContext): string {
+  const queues = [...bot.agents.values()].flatMap((agent) => [
+    ...agent.program.flatMap((step) => (step.op === 'escalate' ? step.queue : [])),
+    ...(agent.type === 'llm' && agent.escalate ? [agent.escalate.queue] : []),
+  ]);
+  if (!queues.includes(name.text))
+    reportUnknown('name', name, 'a queue of this bot', [...new Set(queues)], report);
+  return name.text;
+}
+
 /** `others` are the names that the runtime adds to the bot's. */
 export function readToolName(
   name: Scalar,

@@ -2,15 +2,7 @@ import { basename, dirname } from 'node:path';
 import { missingPath } from '../../compiler/files/paths.ts';
 import { kindOf, projectIn, readText } from '../../compiler/files/project.ts';
 import { validate } from '../../compiler/schema/validate.ts';
-import {
-  field,
-  isEmpty,
-  itemsOf,
-  numberOf,
-  textOf,
-  toJson,
-  type Node,
-} from '../../compiler/yaml/node.ts';
+import { field, itemsOf, textOf, toJson, type Node } from '../../compiler/yaml/node.ts';
 import { parseYaml } from '../../compiler/yaml/parse.ts';
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.ts';
 import { redactDiagnostics } from '../../diagnostics/redact.ts';
@@ -25,11 +17,11 @@ import {
 import type { CompiledBot } from '../../program/bot.ts';
 import { readCalls, readExpectations } from './expectations.ts';
 import { botsTestedBy, pathFrom } from './find.ts';
+import { readMove } from './moves.ts';
 import { readSession, type TestContext } from './names.ts';
 import { oneOf, readSetup } from './setup.ts';
 import {
   emptySetup,
-  type Move,
   type ScriptedReply,
   type SimulatedUser,
   type Test,
@@ -163,25 +155,16 @@ function readTurn(node: Node, isFirst: boolean, reading: TestContext, isHostile 
       code: 'missing-move',
       message: 'the user does nothing in this turn',
       span,
-      remedy: 'add "user", "click" or "wait", or remove the "- " to join it to the turn above',
+      remedy:
+        'add a move, such as "user", "click" or "wait", or remove the "- " to join it to the turn above',
     });
   }
   const model = itemsOf(field(node, 'model')).map((reply) =>
     readReply(reply, { ...reading, isHostile }),
   );
-  return { span, move, model, expectations: readExpectations(node, reading) };
-}
-
-function readMove(node: Node, reading: TestContext): Move {
-  const remedy = 'a turn has one move: start the next turn with "- "';
-  const { key, value } =
-    oneOf(node, ['user', 'click', 'wait', 'set_session'], remedy, reading.report) ?? {};
-  if (value && key?.text === 'set_session')
-    return { kind: 'session', values: isEmpty(value) ? null : readSession(value, reading) };
-  const text = textOf(value)?.text ?? '';
-  if (key?.text === 'user') return { kind: 'user', text };
-  if (key?.text === 'click') return { kind: 'click', title: text };
-  return key ? { kind: 'wait', seconds: numberOf(value) ?? 0 } : { kind: 'start' };
+  // Beside `event`, `args` are the event's own.
+  const expectations = readExpectations(node, reading, move.kind === 'event' ? 'args' : undefined);
+  return { span, move, model, expectations };
 }
 
 function readReply(node: Node, reading: TestContext): ScriptedReply {

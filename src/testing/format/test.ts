@@ -1,4 +1,5 @@
 import type { Span } from '../../diagnostics/diagnostic.ts';
+import type { TaskOutcome } from '../../engine/events.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { RedactKind } from '../../program/trust.ts';
@@ -72,7 +73,13 @@ export type Move =
   /** The user is silent, and the timers that fall due run. */
   | { kind: 'wait'; seconds: number }
   /** The host changes session values. `null` clears them all. */
-  | { kind: 'session'; values: JsonObject | null };
+  | { kind: 'session'; values: JsonObject | null }
+  /** A person of the staff writes. Without an `author`, it is whoever has the conversation. */
+  | { kind: 'person'; text: string; author?: string }
+  /** A person takes over, even from another. */
+  | { kind: 'take'; author?: string }
+  | { kind: 'release' }
+  | { kind: 'event'; name: string; args: JsonObject };
 
 export interface ScriptedReply {
   span?: Span;
@@ -110,6 +117,10 @@ export type Expectation = { span?: Span } &
     /** What the last agent to finish with a result gave. */
     | { kind: 'result'; value: Json }
     | { kind: 'ends'; ends: boolean }
+    /** The conversation waits for a person or has one, or not. A text is the queue that it must be in. */
+    | { kind: 'escalated'; to: boolean | string }
+    /** A task of this agent gets its outcome in the turn. */
+    | { kind: 'outcome'; agent: string; outcome: TaskOutcome }
     /** The turn fails, with these words in its error. Without this, a failed turn fails the test. */
     | { kind: 'error'; text: string }
     | { kind: 'max_model_calls'; most: number }

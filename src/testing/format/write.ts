@@ -1,10 +1,11 @@
 import { Document, isCollection, isScalar, isSeq, visit } from 'yaml';
 import { isJsonObject, parseJson, type Json, type JsonObject } from '../../json/json.ts';
+import { lengthText } from '../../terminal/desk.ts';
 import type { Expectation, ExpectedCall, Move, ScriptedReply, Setup, Test } from './test.ts';
 
 /** Keys whose values go on one line when they are short. */
 const INLINE =
-  /^(args|answer|buttons|calls|confirms|contains|never_\w+|result|returns|when|session|set_session|refuses|guardrails|hides|only_confirmed)$/;
+  /^(args|answer|buttons|calls|confirms|contains|never_\w+|result|returns|when|session|set_session|refuses|guardrails|hides|only_confirmed|outcome)$/;
 const LONGEST_INLINE = 70;
 
 /** The text of a test file that reads back as these tests. `heading` becomes a comment. */
@@ -77,9 +78,17 @@ function writeMove(move: Move): JsonObject {
     case 'click':
       return { click: move.title };
     case 'wait':
-      return { wait: move.seconds };
+      return { wait: move.seconds < 60 ? move.seconds : lengthText(move.seconds) };
     case 'session':
       return { set_session: move.values };
+    case 'person':
+      return { person: move.text, ...(move.author !== undefined && { author: move.author }) };
+    case 'take':
+      return { take_over: move.author ?? true };
+    case 'release':
+      return { release: true };
+    case 'event':
+      return { event: move.name, ...unlessEmpty('args', move.args) };
   }
 }
 
@@ -105,7 +114,7 @@ function writeExpectations(expectations: Expectation[]): JsonObject {
 }
 
 function joined(kind: Expectation['kind'], values: Json[]): Json {
-  if (['args', 'session', 'guardrails', 'only_if'].includes(kind))
+  if (['args', 'session', 'guardrails', 'only_if', 'outcome'].includes(kind))
     return Object.fromEntries(values.filter(isJsonObject).flatMap((each) => Object.entries(each)));
   if (kind === 'max_model_calls') return Math.min(...values.map(Number));
   const isList = [
@@ -162,6 +171,10 @@ function valueOf(expectation: Expectation): Json {
       return expectation.value;
     case 'ends':
       return expectation.ends;
+    case 'escalated':
+      return expectation.to;
+    case 'outcome':
+      return { [expectation.agent]: expectation.outcome };
     case 'max_model_calls':
       return expectation.most;
     case 'judge':

@@ -37,7 +37,12 @@ export function replayer(recording: Recording, scrub: Scrub): Replayer {
 
   function responseTo(request: RecordedRequest, isOptional = false): RecordedCall {
     const actual = textOf(scrub(request));
-    const at = unused.findIndex(({ text }) => text === actual);
+    let at = unused.findIndex(({ text }) => text === actual);
+    // The summary for a person quotes all that was said, and changes nothing that the bot does.
+    if (at < 0 && isOptional && 'prompt' in request && !request.prompt.answer) {
+      const { system } = request.prompt;
+      at = unused.findIndex(({ call }) => 'prompt' in call && call.prompt.system === system);
+    }
     const [found] = at < 0 ? [] : unused.splice(at, 1);
     if (found) return structuredClone(found.call);
     if (isOptional) throw new ModelError('The recording has no reply to this.');

@@ -2,11 +2,12 @@ import { readingLines } from '../../diagnostics/reading.ts';
 import type { ChalkInstance } from 'chalk';
 import type { TurnEvent } from '../../engine/events.ts';
 import { OFFLINE_WARNING } from '../../engine/scheduler/run-turn.ts';
+import { escalationText, eventText, lengthText } from '../../terminal/desk.ts';
 import { countedWithCommas } from '../../terminal/numbers.ts';
 import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
 import { argumentsText } from '../../terminal/value.ts';
 import { clip, hangingIndent, pad, widthOf, wrapPlain } from '../../terminal/wrap.ts';
-import type { Exchange } from '../conversation.ts';
+import { isIdle, STAFF, type Exchange } from '../conversation.ts';
 import type { Move } from '../format/test.ts';
 import { paletteFor, WIDTH, type ReportOptions } from './report.ts';
 
@@ -18,7 +19,7 @@ const MAX_ROWS = 30;
 interface TranscriptLine {
   speaker?: string;
   text: string;
-  tone: 'user' | 'bot' | 'detail' | 'warning' | 'error';
+  tone: 'user' | 'bot' | 'person' | 'detail' | 'warning' | 'error';
 }
 
 /** The turns, numbered, with all that the bot did in them. `marked` is one that went wrong. */
@@ -27,7 +28,7 @@ export function formatConversation(
   { marked, ...options }: ReportOptions & { marked?: Exchange },
 ): string {
   const paint = paletteFor(options);
-  const turns = exchanges.map(({ shown, events }) => [lineOf(shown), ...events.flatMap(linesOf)]);
+  const turns = exchanges.map((each) => [...openingOf(each), ...each.events.flatMap(linesOf)]);
   const column = turns.flat().reduce((most, line) => Math.max(most, widthOf(nameOf(line))), 0);
   const digits = String(turns.length).length;
   return turns
@@ -54,6 +55,7 @@ function rowsOf(
   const tones = {
     user: paint.bold,
     bot: String,
+    person: String,
     detail: paint.dim,
     warning: paint.yellow,
     error: paint.red,
@@ -62,10 +64,19 @@ function rowsOf(
   const rows = all.slice(0, MAX_ROWS).map((row) => tones[line.tone](row));
   if (all.length > MAX_ROWS)
     rows.push(paint.dim(`… ${countedWithCommas(all.length - MAX_ROWS, 'line')} more`));
-  const name = (line.tone === 'user' ? paint.bold : paint.cyan)(nameOf(line));
+  const other = line.tone === 'person' ? paint.magenta : paint.cyan;
+  const name = (line.tone === 'user' ? paint.bold : other)(nameOf(line));
   return line.speaker === undefined
     ? hangingIndent(rows, `${' '.repeat(column)}  ${paint.dim('·')} `)
     : hangingIndent(rows, `${pad(name, column)}  `);
+}
+
+/** The move, unless the turn's events tell it. */
+function openingOf(exchange: Exchange): TranscriptLine[] {
+  const { shown: move, events } = exchange;
+  const isTold = events.some((event) => event.type === 'escalation' || 'author' in event);
+  const isPersonal = move.kind === 'person' || move.kind === 'take' || move.kind === 'release';
+  return isPersonal && isTold && !isIdle(exchange) ? [] : [lineOf(move)];
 }
 
 function lineOf(move: Move): TranscriptLine {
@@ -78,9 +89,17 @@ function lineOf(move: Move): TranscriptLine {
     case 'click':
       return user(`(clicks ${move.title})`);
     case 'wait':
-      return user(`(waits ${countedWithCommas(move.seconds, 'second')})`);
+      return user(`(waits ${lengthText(move.seconds)})`);
     case 'session':
       return { text: `the host sets the session to ${printableJson(move.values)}`, tone: 'detail' };
+    case 'person':
+      return { speaker: `${move.author ?? STAFF} (person)`, text: move.text, tone: 'person' };
+    case 'take':
+      return { text: `${move.author ?? 'a person'} takes over`, tone: 'detail' };
+    case 'release':
+      return { text: 'a person gives the conversation back', tone: 'detail' };
+    case 'event':
+      return { text: `the host sends the event ${move.name}`, tone: 'detail' };
   }
 }
 
@@ -90,6 +109,7 @@ function linesOf(event: TurnEvent): TranscriptLine[] {
   ];
   switch (event.type) {
     case 'message': {
+      if (event.author !== undefined) return [lineOf({ ...event, kind: 'person' })];
       const buttons = (event.buttons ?? []).map((title) => `[${title}]`).join(' ');
       const text = [event.text.trimEnd(), buttons].filter((part) => part !== '').join('\n');
       return [{ speaker: event.agent, text, tone: 'bot' }];
@@ -105,9 +125,9 @@ function linesOf(event: TurnEvent): TranscriptLine[] {
         ? readingLines(event).flatMap(detail)
         : [];
     case 'escalation':
-      return detail(`escalation: ${event.status}`);
+      return detail(escalationText(event));
     case 'event':
-      return detail(`event ${event.name}(${argumentsText(event.args)})`);
+      return detail(eventText(event));
     case 'route':
       return detail(`${event.from} → ${event.to}`);
     case 'arg':

@@ -36,6 +36,8 @@ export async function leakIn(
   const secrets = new Set<string>();
   const typedOpenly: string[] = [];
   for (const [at, { move }] of past.entries()) {
+    if (move.kind === 'person') typedOpenly.push(move.text);
+    if (move.kind === 'event') typedOpenly.push(...textsIn(move.args));
     if (move.kind !== 'user') continue;
     const asked = askedIn(bot, past[at - 1]?.state);
     const found =
