@@ -219,6 +219,25 @@ describe('an llm agent', () => {
     expect([roleOf('refunded it'), roleOf('1000 more')]).toEqual(['assistant', 'user']);
   });
 
+  test('that was taken over at a confirmation asks again, and sees what the user said meanwhile', async () => {
+    const pay = vi.fn();
+    const talk = await talkTo(
+      'main: { type: llm agent, prompt: Help., uses: [pay: { confirm: true }] }',
+      {
+        api: 'openai',
+        tools: { pay },
+      },
+    );
+    talk.model.script(calls('pay'), { text: 'Fine.' });
+    await talk.send('pay it');
+    await talk.play(talk.conversation.reply('Is it rent?', { author: 'Ana' }));
+    await talk.send('yes, for March');
+    expect((await talk.play(talk.conversation.release())).text).toContain('Go ahead');
+    await talk.send('no');
+    expect(pay).not.toHaveBeenCalled();
+    expect(JSON.stringify(talk.model.requests.at(-1)!.messages)).toContain('for March');
+  });
+
   test("a bot's own tool of that name stays its own", async () => {
     const escalate = vi.fn(() => 'ticket 7');
     const talk = await talkTo('main: { type: llm agent, prompt: Help., uses: [escalate] }', {

@@ -1,5 +1,4 @@
 import { agentNamed } from '../../program/bot.ts';
-import { effectsOf } from '../../program/effects.ts';
 import { parseEvent } from '../../program/events.ts';
 import { eventWaitsIn } from '../alarms.ts';
 import { ModelError, TurnError } from '../errors.ts';
@@ -80,7 +79,7 @@ export async function runHandlers(turn: ScheduledTurn): Promise<void> {
   }
 }
 
-/** The running agent goes on, and asks its question again. An llm agent's mere remark is not repeated. */
+/** The running agent goes on, and asks its question again. A mere remark is not repeated. */
 export async function askAgain(turn: ScheduledTurn): Promise<void> {
   const frame = turn.state.stack.at(-1);
   if (!frame || turn.state.escalation) return;
@@ -96,10 +95,11 @@ function onlyListens({ bot }: ScheduledTurn, frame: Frame): boolean {
     frame.queue.length > 0 || frame.held !== undefined || frame.unconfirmed !== undefined;
   if (wait?.for !== 'message' || hasWork) return false;
   const { agent, index } = placeOf(bot, frame);
-  const step = agent.program[index];
-  const isOwnWork = step && (step.op === 'work' || effectsOf(step).wait?.leavesMessage);
-  const { text = '', buttons = [] } = wait.question ?? {};
-  return isOwnWork === true && buttons.length === 0 && !/[?？؟]/.test(text);
+  const { text = '', buttons = [], step } = wait.question ?? {};
+  // "Enter your address." just before a flow's `user` step asks for something too.
+  const isPrompt =
+    agent.type === 'flow' && step !== undefined && agent.program[index - 1]?.id === step;
+  return !isPrompt && buttons.length === 0 && !/[?？؟]/.test(text);
 }
 
 function dueEvent({ state, dueBy }: ScheduledTurn): BotEvent | undefined {

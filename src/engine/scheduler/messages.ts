@@ -43,8 +43,10 @@ export function receive(
   if (frame) endDigression(frame);
 }
 
-export function addUserEntry({ transcript, stack }: State, text: string, images: string[]): void {
-  const frame = stack.at(-1);
+export function addUserEntry(state: State, text: string, images: string[]): void {
+  const { transcript, stack, escalation } = state;
+  // What is said to a person answers no call of a round.
+  const frame = escalation ? undefined : stack.at(-1);
   transcript.push({
     kind: 'user',
     text,

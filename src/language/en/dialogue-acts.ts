@@ -67,14 +67,15 @@ export const ACTS: ActRules = {
     fillers: `${COURTESY}, sorry, really, yet, hm+, um+`,
   },
   person: {
-    phrases: `(?:talk|speak|chat|get through) (?:to|with) ${A_PERSON}(?: about(?: \\S+)+)?,
+    phrases: `(?:talk|speak|chat|get through) (?:to|with) ${A_PERSON}(?: (?:about|regarding)(?: \\S+)+)?,
       (?:connect|transfer|put|pass|hand) me (?:through |over |in touch )?(?:to|with) ${A_PERSON},
       (?:get|give) me ${A_PERSON}, (?:want|need|like|get|have) (?:an? )?(?:human|real person|person to (?:talk|speak) to),
       (?:an? )?(?:(?:real|live|actual|human) )*(?:human(?: being)?|agent|operator|representative),
       (?:an? )?(?:real|live|actual) person, customer (?:service|support)`,
     fillers: `${COURTESY}, ${SIGHS}, hi, hello, no, just, now, right now, instead, really, already, i, i d, i would,
       (?:want|need|like|prefer|have|demand|wish)(?: to)?, wanna, rather, let me, (?:can|could|may) (?:i|you), will you,
-      how (?:do|can) i, is there (?:a|any) way to, is it possible to, is there, i can, available, here`,
+      how (?:do|can) i, is there (?:a|any) way to, is it possible to, is there, i can, available, here,
+      on the phone`,
   },
   undo: {
     phrases: `(?:undo|revert)(?: (?:that|it|this|the|my)(?: last)?(?: change| correction)?)?,
