@@ -34,6 +34,8 @@ const LISTS: [name: string, query: Partial<ListQuery>][] = [
   ['outcome completed (60%)', { outcome: 'completed' }],
   ['an agent and an outcome (1%)', { agent: 'refund', outcome: 'failed' }],
   ['the oldest version (33%)', { version: 'v0' }],
+  ['completed on the oldest version (30%)', { version: 'v0', outcome: 'completed' }],
+  ['the last 20 days, by id', { since: now - 20 * DAY, order: 'id' }],
   ['a word in every conversation', { search: 'order' }],
   ['a word in one', { search: `order ${size / 2} has` }],
 ];

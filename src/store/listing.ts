@@ -31,18 +31,42 @@ interface Condition {
   test: Sql;
 }
 
-/**
- * A rare filter is best served from its matches, and a common one from the order of the list.
- * Neither database can tell which it has, so this looks for a few matches first.
- */
 export async function listConversations(
   driver: Driver,
   query: ListQuery,
 ): Promise<ListedConversation[]> {
+  if (query.bot !== undefined || query.order !== 'recent') return select(driver, query);
+  // Only a bot's own conversations have an index by time.
+  const all: ListedConversation[] = [];
+  for (const bot of await botNames(driver)) all.push(...(await select(driver, { ...query, bot })));
+  // As the databases compare text, so that the next page begins where this one ends.
+  const compare = (one: string, other: string): number =>
+    Buffer.compare(Buffer.from(escaped(one)), Buffer.from(escaped(other)));
+  return all
+    .sort((a, b) => b.updatedAt - a.updatedAt || compare(b.id, a.id) || compare(b.bot, a.bot))
+    .slice(0, query.limit);
+}
+
+export async function botNames(driver: Driver): Promise<string[]> {
+  // One step along the index for each bot.
+  const rows = await driver.read<{ bot: string }>(sql`
+    WITH RECURSIVE names (bot) AS (
+      SELECT min(bot) FROM troupe_conversations UNION ALL
+      SELECT (SELECT min(bot) FROM troupe_conversations WHERE bot > names.bot)
+      FROM names WHERE bot IS NOT NULL)
+    SELECT bot FROM names WHERE ${isOfBot(undefined)}`);
+  return rows.map(({ bot }) => unescaped(bot));
+}
+
+/**
+ * A rare filter is best served from its matches, and a common one from the order of the list.
+ * Neither database can tell which it has, so this looks for a few matches first.
+ */
+async function select(driver: Driver, query: ListQuery): Promise<ListedConversation[]> {
   const conditions = conditionsOf(driver, query);
   const few = await fewMatches(driver, conditions);
   if (few?.length === 0) return [];
-  const { bot, id, since, until, after, order, limit } = query;
+  const { bot, id, after, order, limit } = query;
   const isRecent = order === 'recent';
   const rows = await driver.read<ListedRow>(sql`
     SELECT ${CONVERSATION}, status, last_version,
@@ -55,8 +79,8 @@ export async function listConversations(
         : isOfBot(bot),
       sql`NOT ${isExpired(driver.dialect)}`,
       equal(sql`id`, id),
-      since === undefined ? undefined : sql`updated_at >= ${since}`,
-      until === undefined ? undefined : sql`updated_at < ${until}`,
+      // In the order of ids, `+ 0` keeps the database from sorting all that the index by time finds.
+      isInTime(isRecent ? sql`updated_at` : sql`updated_at + 0`, query),
       after && isAfter(after, query),
       ...conditions.map(({ test }) => test),
     ])}
@@ -69,6 +93,13 @@ export async function listConversations(
 
 function isOfBot(bot: string | undefined): Sql {
   return equal(sql`bot`, bot) ?? sql`substr(bot, 1, 7) <> 'troupe:'`;
+}
+
+function isInTime(column: Sql, { since, until }: ListQuery): Sql {
+  return allOf([
+    since === undefined ? undefined : sql`${column} >= ${since}`,
+    until === undefined ? undefined : sql`${column} < ${until}`,
+  ]);
 }
 
 function isAfter(after: NonNullable<ListQuery['after']>, { bot, order }: ListQuery): Sql {
@@ -88,8 +119,9 @@ async function fewMatches(driver: Driver, conditions: Condition[]): Promise<stri
 
 /** The cheapest first. */
 function conditionsOf({ dialect }: Driver, query: ListQuery): Condition[] {
-  const { bot, status, queue, person, outcome, agent, version, search } = query;
-  const select = (table: Sql, where: Sql): Sql =>
+  const { bot, status, queue, person, outcome, agent, version, since, until, search, order } =
+    query;
+  const idsIn = (table: Sql, where: Sql): Sql =>
     sql`SELECT state_id FROM ${table} WHERE ${isOfBot(bot)} AND ${where}`;
   // Not EXISTS, for which PostgreSQL may read the whole table first.
   const has = (table: Sql, where: Sql): Sql =>
@@ -107,8 +139,10 @@ function conditionsOf({ dialect }: Driver, query: ListQuery): Condition[] {
     equal(sql`person`, person),
     isAboutTask ? undefined : equal(sql`last_version`, version),
   ];
-  if (own.some(Boolean))
-    conditions.push({ matches: select(sql`troupe_conversations`, allOf(own)), test: allOf(own) });
+  if (own.some(Boolean) || (order !== 'recent' && (since ?? until) !== undefined)) {
+    const where = allOf([...own, isInTime(sql`updated_at`, query)]);
+    conditions.push({ matches: idsIn(sql`troupe_conversations`, where), test: allOf(own) });
+  }
 
   if (isAboutTask) {
     const where = allOf([
@@ -117,7 +151,7 @@ function conditionsOf({ dialect }: Driver, query: ListQuery): Condition[] {
       equal(sql`version`, version),
     ]);
     const tasks = sql`troupe_tasks`;
-    conditions.push({ matches: select(tasks, where), test: has(tasks, where) });
+    conditions.push({ matches: idsIn(tasks, where), test: has(tasks, where) });
   }
 
   if (search !== undefined) {
@@ -126,12 +160,12 @@ function conditionsOf({ dialect }: Driver, query: ListQuery): Condition[] {
     const inId = dialect.contains(sql`lower(id)`, escaped(halfFolded));
     const [folded, older] = [searchable(search), searchable(halfFolded, { keepsCase: true })];
     const inWords = dialect.contains(sql`words`, folded);
-    const isSaid =
+    const inTurn =
       folded === older ? inWords : sql`(${inWords} OR ${dialect.contains(sql`words`, older)})`;
     const words = sql`troupe_words`;
     conditions.push({
-      matches: sql`${select(sql`troupe_conversations`, inId)} UNION ALL ${select(words, isSaid)}`,
-      test: sql`(${inId} OR ${has(words, isSaid)})`,
+      matches: sql`${idsIn(sql`troupe_conversations`, inId)} UNION ALL ${idsIn(words, inTurn)}`,
+      test: sql`(${inId} OR ${has(words, inTurn)})`,
     });
   }
   return conditions;

@@ -1,6 +1,7 @@
 import type { Usage } from '../engine/ports.ts';
 import { outcomeColumn } from './abandon.ts';
 import type { Driver } from './driver.ts';
+import { botNames } from './listing.ts';
 import type { RecordStore, Tally, TallyQuery } from './records.ts';
 import { isExpired } from './rows.ts';
 import { allOf, equal, escaped, sql, unescaped, type Sql } from './sql.ts';
@@ -74,16 +75,7 @@ export function talliesIn(driver: Driver): RecordStore {
       return rows.map(({ agent }) => unescaped(agent));
     },
 
-    async botNames() {
-      // One step along the index for each bot.
-      const rows = await driver.read<{ bot: string }>(sql`
-        WITH RECURSIVE names (bot) AS (
-          SELECT min(bot) FROM troupe_conversations UNION ALL
-          SELECT (SELECT min(bot) FROM troupe_conversations WHERE bot > names.bot)
-          FROM names WHERE bot IS NOT NULL)
-        SELECT bot FROM names WHERE substr(bot, 1, 7) <> 'troupe:'`);
-      return rows.map(({ bot }) => unescaped(bot));
-    },
+    botNames: () => botNames(driver),
   };
 }
 
