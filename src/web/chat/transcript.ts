@@ -99,6 +99,8 @@ function withStored(
         drafts: [],
         answered: turn,
         sensitive: sensitive && { question },
+        ...(status === 'escalated' && { escalation: { person: event.person } }),
+        ...((status === 'waiting' || status === 'ended') && { escalation: undefined }),
       };
     }
     default:
