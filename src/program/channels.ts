@@ -10,9 +10,13 @@ const REQUIRED_KEYS = {
   facebook: [['secret'], ['verify_token'], ['page_access_token']],
 } as const;
 
+const OPTIONAL_KEYS = { slack: [], facebook: ['human_agent'] } as const;
+
 export type ChannelName = (typeof CHANNEL_NAMES)[number];
 export type ChannelKey = (typeof REQUIRED_KEYS)[ChannelName][number][number];
-export type ChannelSettings = Partial<Record<ChannelKey, string>>;
+export type ChannelSettings = Partial<
+  Record<ChannelKey | (typeof OPTIONAL_KEYS)[ChannelName][number], string>
+>;
 
 /** The usable values. It leaves out those that are empty, placeholders, or need an unset variable. */
 export function channelSettings(
@@ -21,7 +25,7 @@ export function channelSettings(
   env: Environment,
 ): ChannelSettings {
   const settings: ChannelSettings = {};
-  for (const key of REQUIRED_KEYS[name].flat()) {
+  for (const key of [...REQUIRED_KEYS[name].flat(), ...OPTIONAL_KEYS[name]]) {
     const text = written.find(({ path }) => path.join('.') === `${name}.${key}`)?.text ?? '';
     const unset: string[] = [];
     const value = expandEnv(text, (variable) => {

@@ -6,11 +6,20 @@ import type { TurnEvent } from '../engine/events.ts';
 import type { Input } from '../engine/turn.ts';
 import { isJsonObject, parseJson } from '../json/json.ts';
 import { inputFor } from '../runtime/conversation.ts';
+import { signedText } from '../runtime/durable/meanwhile.ts';
+import { isUnasked } from '../runtime/failure.ts';
 import type { ConversationKey } from '../store/store.ts';
 import type { Routes, ServerContext } from './context.ts';
 import { CLOSE, relayFrames } from './http/socket.ts';
+import type { BotMessage } from './native/events.ts';
 import { answerRefusals, Refusal, refusalFor } from './refusals.ts';
-import { failureIn, isTextEvent, unansweredError, type TextEvent } from './text-replies.ts';
+import {
+  failureIn,
+  inputAfterUnsent,
+  isTextEvent,
+  unansweredError,
+  unsentBefore,
+} from './text-replies.ts';
 
 interface ChatRoute {
   Headers: { bot_name: string };
@@ -56,8 +65,11 @@ export const micaRoutes: Routes = (app, context) => {
     const name = context.bots.has(given) ? given : Buffer.from(given, 'latin1').toString();
     const { bot } = context.botNamed(name);
     const key = keyOfSender(name, request.body.sender);
-    const input = inputFor(request.body.message, [], request.body.question);
-    if (!(await context.runtime.store.get(key))) await context.open(key);
+    const { store } = context.runtime;
+    const sent = inputFor(request.body.message, [], request.body.question);
+    const stored = await store.get(key);
+    if (!stored) await context.open(key);
+    const input = await inputAfterUnsent(store, stored, sent, bot);
     const turn = await context.accept(key, { id: randomUUID(), input }, request);
     const signal = context.signalOf(request);
     const answered = await context.runtime.answer(key, turn, signal);
@@ -65,7 +77,8 @@ export const micaRoutes: Routes = (app, context) => {
     const { events } = answered;
     const failure = failureIn(events, bot);
     if (failure) throw failure;
-    return messagesIn(events);
+    const { since } = await unsentBefore(store, key, turn, bot);
+    return [...since, answered].flatMap((each) => messagesIn(each.events));
   });
 
   app.get<SocketRoute>(
@@ -88,10 +101,16 @@ export function errorOf({ code, message, dropped }: Refusal): object {
   return { error: { code, message, dropped }, detail: message };
 }
 
-function messagesIn(events: TurnEvent[]): Pick<TextEvent, 'text' | 'buttons' | 'question'>[] {
+/** MICA's clients show only `text`, so a person's name is in that too. */
+function messagesIn(events: TurnEvent[]): BotMessage[] {
   return events
     .filter(isTextEvent)
-    .map(({ text, buttons, question }) => ({ text, buttons, question }));
+    .map((event) => ({
+      text: signedText(event),
+      author: 'author' in event ? event.author : undefined,
+      buttons: event.buttons,
+      question: event.question,
+    }));
 }
 
 function inputOfJson(text: string): Input {
@@ -127,7 +146,7 @@ async function serveSocket(
       if (update.kind !== 'answered') continue;
       for (const each of messagesIn(update.events)) yield isJson ? JSON.stringify(each) : each.text;
       const failure = failureIn(update.events, context.botNamed(key.bot).bot);
-      if (failure) yield refused(failure);
+      if (failure && !isUnasked(update)) yield refused(failure);
     }
   }
 

@@ -202,6 +202,8 @@ export interface StoredMessage {
   isMasked?: true;
   /** For a timer: when it was due. */
   due?: number;
+  /** For a timer: it is the `exit` policy's. */
+  isSilence?: true;
   /** Only from 0.1.0, for a button: the state's `turns` when it was pressed. */
   asOf?: number;
   /** The W3C `traceparent` of the request that brought it. */

@@ -12,8 +12,10 @@ import { isJsonObject, parseJson } from '../../json/json.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import { checkSession } from '../../runtime/initial-state.ts';
+import { isPostgres } from '../../store/open.ts';
 import { VERSION } from '../../system/package.ts';
 import { escapeInvisible } from '../../terminal/printable.ts';
+import { hideDatabaseFromTools } from '../../tools/sandbox/secrets.ts';
 import { loaderOf, printWarnings, type BotFlags } from '../load.ts';
 import { McpSessions, type AskUser } from '../mcp/sessions.ts';
 import { mcpToolsOf, type McpTool } from '../mcp/tools.ts';
@@ -22,19 +24,30 @@ const ELICITATION_TIMEOUT_MS = 10 * 60 * 1000;
 
 type Server = McpServer['server'];
 
+export interface McpFlags extends BotFlags {
+  store?: string;
+}
+
 /** Serves a bot over stdio until the client leaves. */
-export async function mcp(path: string, flags: BotFlags, signal: AbortSignal): Promise<void> {
+export async function mcp(path: string, flags: McpFlags, signal: AbortSignal): Promise<void> {
   // A library's logging would corrupt the protocol.
   globalThis.console = new Console(process.stderr);
+  const { store } = flags;
+  if (store !== undefined && !isPostgres(store)) hideDatabaseFromTools(store);
   const bot = await loaderOf(path, flags)();
   const loaded = loadedBotOf(bot);
   let runtime: DurableRuntime | undefined;
   try {
     printWarnings(bot);
     const session = checkSession(loaded.bot, flags.session ?? {});
-    // It starts no jobs, so timers don't fire between calls: MCP can't deliver what they would say.
-    runtime = await DurableRuntime.open(':memory:', { bots: new Map([[bot.name, loaded]]) });
-    const sessions = new McpSessions(runtime, loaded.bot, session);
+    // It starts no jobs, because MCP can't push. What is due happens at the next call.
+    runtime = await DurableRuntime.open(store ?? ':memory:', {
+      bots: new Map([[bot.name, loaded]]),
+    });
+    const sessions = new McpSessions(runtime, loaded.bot, {
+      session,
+      isShared: store !== undefined,
+    });
     const server = serverOf(bot, mcpToolsOf(loaded.bot), sessions);
     const left = new Promise<void>((resolve) => {
       server.onclose = resolve;

@@ -1,7 +1,8 @@
 // The commands that talk to one bot.
 import { Option, type Command } from 'commander';
 import type { ChatFlags } from '../commands/chat.ts';
-import type { BotFlags, RunFlags } from '../load.ts';
+import type { McpFlags } from '../commands/mcp.ts';
+import type { RunFlags } from '../load.ts';
 import {
   botCommand,
   conversationId,
@@ -55,7 +56,8 @@ export function addMcp(program: Command, signal: AbortSignal): void {
   botCommand(program, 'mcp')
     .description("offer a bot's agents to an MCP client, over stdio")
     .addOption(sessionOption())
-    .action(async (bot: string, flags: BotFlags) => {
+    .option('--store <path|url>', "keep conversations in a server's store, for people and events")
+    .action(async (bot: string, flags: McpFlags) => {
       await (await import('../commands/mcp.ts')).mcp(bot, flags, signal);
     });
 }

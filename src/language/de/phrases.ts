@@ -48,6 +48,7 @@ export const PHRASES: Language['phrases'] = {
   later: 'Darum kümmere ich mich, sobald wir hier fertig sind.',
   resuming: 'Zurück zu diesem Anliegen: ${task}',
   skip: 'Überspringen',
+  passed_on: 'Ein Mitarbeiter liest Ihre Nachricht. Schreiben Sie erneut, um die Antwort zu sehen.',
   not_taken: 'Ihre Nachricht ist nicht angekommen.',
   send_again: 'Erneut senden',
   cannot_resume: 'Ich wurde gerade aktualisiert und kann damit nicht fortfahren.',

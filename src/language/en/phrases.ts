@@ -44,6 +44,7 @@ export const PHRASES = {
   later: "I'll get to that once we're done here.",
   resuming: 'Back to this: ${task}',
   skip: 'Skip',
+  passed_on: 'A person will read your message. Write again to see their reply.',
   not_taken: "Your message didn't go through.",
   send_again: 'Send again',
   cannot_resume: "I was updated just now, and can't go on with that.",

@@ -46,6 +46,7 @@ export const PHRASES: Language['phrases'] = {
   later: 'Me ocuparé de eso en cuanto terminemos con esto.',
   resuming: 'Volvamos a esto: ${task}',
   skip: 'Omitir',
+  passed_on: 'Una persona leerá su mensaje. Escriba de nuevo para ver la respuesta.',
   not_taken: 'Su mensaje no se ha enviado.',
   send_again: 'Enviar de nuevo',
   cannot_resume: 'Me acaban de actualizar y no puedo continuar con eso.',

@@ -46,6 +46,7 @@ export const PHRASES: Language['phrases'] = {
   later: "Je m'en occupe dès que nous aurons terminé.",
   resuming: 'Revenons à ceci : ${task}',
   skip: 'Passer',
+  passed_on: 'Une personne lira votre message. Écrivez de nouveau pour voir sa réponse.',
   not_taken: "Votre message n'a pas été transmis.",
   send_again: 'Renvoyer',
   cannot_resume: "Je viens d'être mis à jour et je ne peux pas poursuivre.",

@@ -100,7 +100,7 @@ export class DurableRuntime implements DurableStore {
   startJobs(deliver?: JobHandlers['deliver']): Promise<void> {
     return this.store.startJobs({
       deliver,
-      timer: (key, at) => this.#fireTimer(key, at).then(() => undefined),
+      timer: (key, at) => this.fireTimer(key, at).then(() => undefined),
       recover: () => this.#recover(),
     });
   }
@@ -234,7 +234,7 @@ export class DurableRuntime implements DurableStore {
         return stored && { state: await this.stateOf(stored), answered: stored.answered };
       },
       accept: async (message) => turnOf(await this.accept(key, message)),
-      fireTimer: (due) => this.#fireTimer(key, due),
+      fireTimer: (due) => this.fireTimer(key, due),
       interruptOn: (messageId, signal) => this.#worker.interruptOn(key, messageId, signal),
       follow: (after, signal) => this.follow(key, after, signal),
       onWarning: (listener) => {
@@ -253,10 +253,11 @@ export class DurableRuntime implements DurableStore {
   }
 
   /** Resolves to the timer's turn. Its id makes that one turn, however many processes fire it. */
-  async #fireTimer(key: ConversationKey, due: number): Promise<number | undefined> {
+  async fireTimer(key: ConversationKey, due: number): Promise<number | undefined> {
     const request = timerRequest(due);
     const state = (await this.store.get(key))?.state;
     if (!state || isStale(request, state)) return undefined;
+    if (state.timer?.at === due) request.isSilence = true;
     return turnOf(await this.accept(key, { id: `troupe:timer:${state.id}:${due}`, ...request }));
   }
 

@@ -20,8 +20,24 @@ export interface Channel {
   ): InboundMessage[] | { challenge: string };
   /** The messages that carry a turn's replies. The same replies must give the same parts. */
   format(replies: ChannelReply[]): JsonObject[];
+  /**
+   * For a service that limits when a user may be written to: the fields that must go with each part.
+   * Undefined if it is too late.
+   */
+  envelope?: (occasion: Occasion, settings: ChannelSettings) => JsonObject | undefined;
   /** Rejects with a `SendError`. */
-  send(part: JsonObject, address: JsonObject, settings: ChannelSettings): Promise<void>;
+  send(
+    part: JsonObject,
+    address: JsonObject,
+    settings: ChannelSettings,
+    envelope: JsonObject,
+  ): Promise<void>;
+}
+
+/** Why a turn's messages are sent, and how long after the user's last message. */
+export interface Occasion {
+  kind: 'answer' | 'person' | 'update';
+  delayMs: number;
 }
 
 export interface WebhookRequest {

@@ -4,8 +4,8 @@ import { retryWhileUnavailable } from '../../runtime/durable/retry.ts';
 import type { ConversationKey, Delivery, JobHandlers } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
 import { CHANNELS, settingsOf } from './channels.ts';
+import { dueFor } from './held.ts';
 import { SendError } from './post.ts';
-import { repliesFor } from './replies.ts';
 
 const MAX_RETRY_AFTER_MS = 60_000;
 
@@ -59,10 +59,14 @@ async function send(
       context.signalOf(),
     );
   const { store } = context.runtime;
-  const parts = channel.format(await repliesFor(delivery, { store, key, bot: served.bot }));
+  const settings = settingsOf(channel, served);
+  const due = await dueFor(delivery, { store, key, bot: served.bot, channel, settings });
+  if (!due) context.log.info({ bot: key.bot, conversation: key.id, turn }, 'reply held');
+  const { replies = [], envelope = {} } = due ?? {};
+  const parts = channel.format(replies);
   for (const [at, part] of parts.entries()) {
     if (at < delivery.parts) continue;
-    await channel.send(part, address, settingsOf(channel, served));
+    await channel.send(part, address, settings, envelope);
     if (at < parts.length - 1) await record(at + 1);
   }
   await record('all');

@@ -11,6 +11,9 @@ import { hmac, isSameSecret, listAt, parsePayload, textAt, valueAt } from './web
 
 /** The Graph API's codes for its internal errors and its rate limits, which may come with a 400. */
 const TRANSIENT_CODES = [1, 2, 4, 17, 32, 613, 1200, 80006];
+/** A page may write for 24 hours after the user, and a person for 7 days. Five minutes are left for sending. */
+const WINDOW_MS = (24 * 60 - 5) * 60_000;
+const HUMAN_AGENT_WINDOW_MS = (7 * 24 * 60 - 5) * 60_000;
 const MESSAGE_LENGTH = 2000;
 const QUICK_REPLIES = { count: 13, length: 20 };
 /** Messenger shows markup on some devices only, so it gets none. */
@@ -39,14 +42,17 @@ export const messenger: Channel = {
     throw new Refusal(401, 'bad_signature', message);
   },
 
-  async send(message, recipient, { page_access_token: token }) {
+  envelope({ kind, delayMs }, { human_agent: isApproved }): JsonObject | undefined {
+    if (delayMs < WINDOW_MS) return { messaging_type: kind === 'update' ? 'UPDATE' : 'RESPONSE' };
+    const mayTag =
+      kind === 'person' && /^true$/i.test(isApproved ?? '') && delayMs < HUMAN_AGENT_WINDOW_MS;
+    return mayTag ? { messaging_type: 'MESSAGE_TAG', tag: 'HUMAN_AGENT' } : undefined;
+  },
+
+  async send(message, recipient, { page_access_token: token }, envelope) {
     if (!token) throw new SendError('Set "facebook.page_access_token".');
     const url = `${baseUrl('TROUPE_FACEBOOK_URL', 'https://graph.facebook.com/v24.0')}/me/messages`;
-    const { status, text } = await post(
-      url,
-      { messaging_type: 'RESPONSE', recipient, message },
-      token,
-    );
+    const { status, text } = await post(url, { ...envelope, recipient, message }, token);
     const error = valueAt(parseJson(text), 'error');
     if (status === 200 && error === undefined) return;
     const code = Number(valueAt(error, 'code') ?? status);

@@ -2,7 +2,14 @@ import type { Input } from '../../engine/turn.ts';
 import { phraseOf, type PhraseName } from '../../language/phrases.ts';
 import { sourceLines } from '../../markdown/sources.ts';
 import type { CompiledBot } from '../../program/bot.ts';
-import { completedIn, inputToResend, isDropped, notTakenIn } from '../../runtime/failure.ts';
+import { NO_QUESTION, signedText } from '../../runtime/durable/meanwhile.ts';
+import {
+  completedIn,
+  inputToResend,
+  isDropped,
+  isUnasked,
+  notTakenIn,
+} from '../../runtime/failure.ts';
 import { botOfTurn } from '../../runtime/language.ts';
 import { upgradeEvent, upgradeQuestion } from '../../runtime/upgrade.ts';
 import type { AnsweredTurn, ConversationKey, Store } from '../../store/store.ts';
@@ -15,14 +22,14 @@ const APOLOGIES: PhraseName[] = ['failed', 'needs_model', 'outcome_unknown', 'to
 
 type MessageInput = Extract<Input, { kind: 'message' }>;
 
-/** No question has this id, so the bot says that the button is old. */
-const OLD_BUTTON = clickOn('an old button', 'none');
+/** The bot says that the button is old. */
+const OLD_BUTTON = clickOn('an old button', NO_QUESTION);
 
 interface Reply extends ChannelReply {
   buttons: (Button & { input: MessageInput })[];
 }
 
-interface ChannelConversation {
+export interface ChannelConversation {
   store: Store;
   key: ConversationKey;
   bot: CompiledBot;
@@ -78,7 +85,8 @@ function buttonsOf(answered: AnsweredTurn, bot: CompiledBot): Reply['buttons'] {
   return repliesOf(answered, bot).flatMap(({ buttons }) => buttons);
 }
 
-function repliesOf({ turn, acceptedAt, message, events }: AnsweredTurn, bot: CompiledBot): Reply[] {
+function repliesOf(answered: AnsweredTurn, bot: CompiledBot): Reply[] {
+  const { turn, acceptedAt, message, events } = answered;
   if (events.length === 0)
     return message.asOf === undefined ? [] : [say(phraseOf(bot, 'old_button'))];
   // The time distinguishes this turn from one with the same number in an expired conversation.
@@ -87,12 +95,12 @@ function repliesOf({ turn, acceptedAt, message, events }: AnsweredTurn, bot: Com
   const open = said.findLast(({ buttons }) => buttons)?.question;
   const confirmation = said.findLastIndex(({ type }) => type === 'confirmation');
   const replies = said.map((event, place): Reply => {
-    const { text, buttons = [], question } = event;
+    const { buttons = [], question } = event;
     const isMessage = event.type === 'message';
     // A later question of the same turn has replaced this one.
     const isReplaced = question !== open || place < confirmation;
     return {
-      text,
+      text: signedText(event),
       // What is confirmed must be seen exactly, stars and brackets included. So must a person's words.
       isMarkdown: isMessage && event.author === undefined,
       literal: isMessage ? event.literal : undefined,
@@ -117,7 +125,9 @@ function repliesOf({ turn, acceptedAt, message, events }: AnsweredTurn, bot: Com
   const apologies = APOLOGIES.map((name) => phraseOf(speaking, name));
   const isTold =
     completedIn(events) !== undefined || said.some(({ text }) => apologies.includes(text));
-  return hasFailed && !isTold ? [...replies, say(phraseOf(speaking, 'failed'))] : replies;
+  return hasFailed && !isTold && !isUnasked(answered)
+    ? [...replies, say(phraseOf(speaking, 'failed'))]
+    : replies;
 }
 
 function say(text: string, buttons: Reply['buttons'] = []): Reply {

@@ -14,6 +14,7 @@ import type { Routes, ServedBot, ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import type { Channel, InboundMessage } from './channel.ts';
 import { CHANNELS, settingsOf } from './channels.ts';
+import { inputAfter } from './held.ts';
 import { inputOfButton, isSendAgain } from './replies.ts';
 
 interface WebhookRoute {
@@ -102,19 +103,24 @@ async function acceptInbound(
   { conversation, user, address, id, input, isUnaddressed }: InboundMessage,
 ): Promise<void> {
   const key = { bot, id: `${channel.name}:${conversation}` };
-  if (!(await context.runtime.store.get(key))) {
+  const { store } = context.runtime;
+  const stored = await store.get(key);
+  if (!stored) {
     if (isUnaddressed) return;
     await context.open(key, { channel: { name: channel.name, address } });
   }
-  const { store } = context.runtime;
-  const compiled = context.botNamed(bot).bot;
+  const served = context.botNamed(bot);
+  const compiled = served.bot;
+  const place = { store, key, bot: compiled, channel, settings: settingsOf(channel, served) };
   const isButton = input.kind === 'button';
   const message = {
     // The store limits an id's length, and the services don't. "Send again" sends once, however often it is pressed.
     id: createHash('sha256')
       .update(isButton && isSendAgain(input.value) ? input.value : id)
       .digest('base64url'),
-    input: isButton ? await inputOfButton(input.value, { store, key, bot: compiled }) : input,
+    input: isButton
+      ? await inputOfButton(input.value, place)
+      : await inputAfter(stored?.answered ?? 0, input, place),
     ...(compiled.session.has(CHANNEL_USER) && {
       session: checkSession(compiled, { [CHANNEL_USER]: `${channel.name}:${user}` }),
     }),

@@ -1,8 +1,10 @@
 // An OpenAI client sends its whole history and no id. So each answer saves a bookmark: a record
 // that maps the digest of the history so far to its conversation.
 import { createHmac, randomUUID } from 'node:crypto';
+import { eventWaitsIn } from '../../engine/alarms.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { State } from '../../engine/state.ts';
+import { isUsersTurn } from '../../runtime/durable/meanwhile.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import type { ServedBot } from '../context.ts';
 import {
@@ -85,14 +87,22 @@ export async function saveBookmark(
   const { runtime, past, next, user } = chat;
   const owner = { bot: chat.name, id: target.conversation };
   const stored = await runtime.store.get(owner);
-  // If the conversation has gone further, this is a retry, and the first request saved the bookmark.
-  if (stored?.answered !== answer.turn) return;
+  if (!stored) return;
+  const hasMovedOn = stored.answered !== answer.turn;
+  const later = hasMovedOn ? await runtime.store.answered(owner, answer.turn, stored.answered) : [];
+  // If the user has written since, this is a retry, and the first request saved the bookmark.
+  if (!later || later.some(isUsersTurn)) return;
   const results = answer.events.flatMap((event) =>
     event.type === 'tool_result' ? [[event.tool, event.value, event.printed, event.error]] : [],
   );
-  const { instances, scripts, session = {}, epoch = 0 } = stored.state;
-  // No one else may get a copy of a state that holds a customer's session or secret.
+  const { instances, scripts, session = {}, epoch = 0, escalation, events } = stored.state;
+  // No one else may get a copy of a state that holds a customer's session or secret, or that a
+  // person or an event will come to.
   const isPersonal =
+    hasMovedOn ||
+    escalation !== undefined ||
+    events !== undefined ||
+    eventWaitsIn(stored.state).length > 0 ||
     Object.keys(session).length > 0 ||
     answer.events.some((event) => event.type === 'input' && event.isChanged);
   const mine = {

@@ -5,6 +5,7 @@ import { inputFor } from '../../runtime/conversation.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import type { ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
+import { inputAfterUnsent } from '../text-replies.ts';
 import {
   findByHistory,
   historyDigest,
@@ -39,7 +40,7 @@ export async function queueTurn(
   context: ServerContext,
 ): Promise<QueuedTurn> {
   const { runtime, name, past, next, system } = chat;
-  const input = inputFor(next.text, next.images, request.headers['x-question-id']);
+  const sent = inputFor(next.text, next.images, request.headers['x-question-id']);
   // Validates the history's images too.
   for (const { images } of past) if (images.length > 0) inputFor('', images);
 
@@ -51,6 +52,12 @@ export async function queueTurn(
   };
   try {
     if (!target.reservation) await openTarget(chat, target, context);
+    const input = await inputAfterUnsent(
+      runtime.store,
+      await runtime.store.get(key),
+      sent,
+      chat.served.bot,
+    );
     const message = { id: target.message, input, ...(system !== '' && { system }) };
     return { key, turn: await context.accept(key, message, request), target, release };
   } catch (error) {

@@ -1,7 +1,16 @@
 import type { Usage } from '../../engine/ports.ts';
+import { phraseOf } from '../../language/phrases.ts';
+import { signedText } from '../../runtime/durable/meanwhile.ts';
+import { botOfTurn } from '../../runtime/language.ts';
 import type { ServerEvent } from '../http/sse.ts';
 import type { Refusal } from '../refusals.ts';
-import { failureIn, isTextEvent, unansweredError, type TextEvent } from '../text-replies.ts';
+import {
+  failureIn,
+  isTextEvent,
+  unansweredError,
+  unsentBefore,
+  type TextEvent,
+} from '../text-replies.ts';
 import { saveBookmark, type ChatRequest } from './bookmarks.ts';
 import type { QueuedTurn } from './queue.ts';
 
@@ -20,11 +29,17 @@ export async function* piecesOf(
   const { key, turn, target } = queued;
   let live = { attempt: 0, said: '', draft: '' };
   let sent = '';
+  let meanwhile: string | undefined;
+  const { bot } = chat.served;
   for await (const update of chat.runtime.follow(key, turn - 1, signal)) {
+    if (update.kind === 'live' && !isLive) continue;
+    // Only now are all the earlier turns answered.
+    meanwhile ??= (await unsentBefore(chat.runtime.store, key, turn, bot)).since
+      .flatMap(({ events }) => events.filter(isTextEvent).map(textOf))
+      .reduce(joined, '');
     if (update.kind === 'live') {
-      if (!isLive) continue;
       const { attempt, event } = update;
-      if (attempt !== live.attempt) live = { attempt, said: '', draft: '' };
+      if (attempt !== live.attempt) live = { attempt, said: meanwhile, draft: '' };
       if (event.type === 'delta') live.draft += event.text;
       if (isTextEvent(event)) live = { attempt, said: joined(live.said, textOf(event)), draft: '' };
       // The final message is trimmed, so a draft's outer spaces are held back.
@@ -36,15 +51,22 @@ export async function* piecesOf(
     }
 
     const { events } = update;
-    const failure = failureIn(events, chat.served.bot);
+    const failure = failureIn(events, bot);
     if (failure && !events.some(({ type }) => type === 'tool_call')) await queued.release();
     if (failure) throw failure;
-    const whole = events.filter(isTextEvent).map(textOf).reduce(joined, '');
+    const {
+      status,
+      tokens = NO_TOKENS,
+      question,
+    } = events.find((event) => event.type === 'end') ?? {};
+    // Many clients take an empty answer for an error.
+    const whole =
+      events.filter(isTextEvent).map(textOf).reduce(joined, meanwhile) ||
+      (status === 'escalated' ? phraseOf(botOfTurn(bot, events), 'passed_on') : '');
     // Streamed text can't be taken back, so a final answer that differs is added after it.
     const text = whole.startsWith(sent) ? whole : joined(sent, whole);
     if (!target.isNamed) await saveBookmark(chat, target, { turn, events, text });
     if (text !== sent) yield { kind: 'text', text: text.slice(sent.length) };
-    const { tokens = NO_TOKENS, question } = events.find((event) => event.type === 'end') ?? {};
     yield { kind: 'end', tokens, question };
     return;
   }
@@ -54,7 +76,10 @@ export async function* piecesOf(
 /** Buttons become a numbered list. The user chooses one by its title or its number. A number never confirms. */
 function textOf(event: TextEvent): string {
   const buttons = event.type === 'message' ? (event.buttons ?? []) : [];
-  return joined(event.text.trim(), buttons.map((title, at) => `${at + 1}. ${title}`).join('\n'));
+  return joined(
+    signedText(event).trim(),
+    buttons.map((title, at) => `${at + 1}. ${title}`).join('\n'),
+  );
 }
 
 function joined(first: string, second: string): string {

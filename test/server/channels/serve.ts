@@ -5,9 +5,10 @@ import { folderWith } from '../../support/folder.ts';
 import { serve } from '../../support/serve.ts';
 import { BOT_TOKEN, HOOK, PAGE_TOKEN, startServices } from './stand-in.ts';
 
+export const OPERATOR_TOKEN = 'token-of-the-operator-that-no-service-has';
 export const SECRET = 'secret-of-the-app';
 
-const CONFIG = `
+export const CONFIG = `
 slack: { signing_secret: "\${env.APP_SECRET}", bot_token: "\${env.BOT_TOKEN}" }
 facebook: { secret: "\${env.APP_SECRET}", verify_token: 1234, page_access_token: "\${env.PAGE_TOKEN}" }`;
 
@@ -43,7 +44,7 @@ export async function serveInChannels(
       env: {
         TROUPE_SLACK_URL: services.url,
         TROUPE_FACEBOOK_URL: services.url,
-        TROUPE_TOKEN: 'token-of-the-operator-that-no-service-has',
+        TROUPE_TOKEN: OPERATOR_TOKEN,
         APP_SECRET: SECRET,
         HOOK: services.url + HOOK,
         BOT_TOKEN,

@@ -47,7 +47,8 @@ const slackMessage = z.object({
 });
 
 const messengerMessage = z.strictObject({
-  messaging_type: z.enum(['RESPONSE', 'UPDATE']),
+  messaging_type: z.enum(['RESPONSE', 'UPDATE', 'MESSAGE_TAG']),
+  tag: z.literal('HUMAN_AGENT').optional(),
   recipient: z.strictObject({ id: z.string() }),
   message: z.strictObject({
     text: text(2000),
@@ -77,6 +78,8 @@ export async function startServices() {
   const sent: Sent[] = [];
   const faults: (Answer | 'pass' | 'drop')[] = [];
   const times: number[] = [];
+  /** Of each Messenger message, its tag or else its type. */
+  const kinds: string[] = [];
 
   function answer({ url, headers }: IncomingMessage, body: unknown): Answer {
     const refuse = (error: string) => ({ status: 200, body: { ok: false, error } });
@@ -84,6 +87,7 @@ export async function startServices() {
       const { data } = messengerMessage.safeParse(body);
       const code = headers.authorization === `Bearer ${PAGE_TOKEN}` ? 100 : 190;
       if (!data || code === 190) return { status: 400, body: { error: { code } } };
+      kinds.push(data.tag ?? data.messaging_type);
       const buttons = data.message.quick_replies ?? [];
       sent.push({
         to: data.recipient.id,
@@ -121,5 +125,5 @@ export async function startServices() {
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => void server.close());
   const { port } = z.object({ port: z.number() }).parse(server.address());
-  return { url: `http://127.0.0.1:${port}`, sent, faults, times };
+  return { url: `http://127.0.0.1:${port}`, sent, faults, times, kinds };
 }
