@@ -208,3 +208,17 @@ test("the docs' bridge takes an escalation to a help desk and back", async () =>
     'What now?',
   ]);
 });
+
+test('a change of customer ends the escalation for the help desk too', async () => {
+  const { url, taken } = await startEndpoint();
+  const bot = `session: { customer: { type: string, identity: true } }\n${DESK_FILES['agents.yml']}`;
+  const { call } = await serveWith(url, { ...DESK_FILES, 'agents.yml': bot });
+  await call('POST', B, { id: 'ana', session: { customer: 'ana' }, start: true });
+  await call('POST', `${C}/messages`, { text: 'person' });
+  await call('PATCH', C, { session: { customer: 'bo' } });
+  const types = () => taken().map(({ type }) => String(type));
+  await eventually(() => types().filter((type) => type.startsWith('escalation'))).toEqual([
+    'escalation.waiting',
+    'escalation.released',
+  ]);
+});
