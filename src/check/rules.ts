@@ -9,6 +9,7 @@ import { earlyClaims } from './rules/early-claims.ts';
 import { endlessCalls } from './rules/endless-calls.ts';
 import { endlessLoop } from './rules/endless-loop.ts';
 import { englishPhrases } from './rules/english-phrases.ts';
+import { events } from './rules/events.ts';
 import { formats } from './rules/formats.ts';
 import { futileOtherwise } from './rules/futile-otherwise.ts';
 import { incompleteChannel } from './rules/incomplete-channel.ts';
@@ -27,6 +28,7 @@ import { sensitiveArgs } from './rules/sensitive-args.ts';
 import { shadowedSession } from './rules/shadowed-session.ts';
 import { signIn } from './rules/sign-in.ts';
 import { skippedArgument } from './rules/skipped-argument.ts';
+import { timeLimits } from './rules/time-limits.ts';
 import { toolArguments } from './rules/tool-arguments.ts';
 import { unfillableArg } from './rules/unfillable-arg.ts';
 import { ungivenRelation } from './rules/ungiven-relation.ts';
@@ -47,6 +49,8 @@ export const RULES: Rule[] = [
   concurrentLoop,
   concurrentWrite,
   unhandledCase,
+  timeLimits,
+  events,
   earlyClaims,
   repeatedExample,
   comparisons,

@@ -1,9 +1,23 @@
 import { listed, quote } from '../diagnostics/report.ts';
 import { closest } from '../diagnostics/suggest.ts';
-import { own, type JsonObject } from '../json/json.ts';
+import { own, type Json, type JsonObject } from '../json/json.ts';
+import { show } from '../json/show.ts';
 import { coerce, validationError } from '../json/validate.ts';
 import { agentNamed, type Agent, type Arg, type CompiledBot } from './bot.ts';
 import { effectsOf } from './effects.ts';
+
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
+/** For a date without a time. No one wants a reminder at midnight. */
+const MORNING = '09:00';
+
+/** The `at` of a `schedule`. A time that has no offset is read as UTC. */
+export function parseTime(value: Json): { instant: number; hasOffset: boolean } | undefined {
+  const [, day = '', time = MORNING, offset] = TIME.exec(show(value)) ?? [];
+  const instant = Date.parse(`${day}T${time}${offset ?? 'Z'}`);
+  // `Date` takes 30 February for a day in March.
+  if (Number.isNaN(instant) || !new Date(day).toISOString().startsWith(day)) return undefined;
+  return { instant, hasOffset: offset !== undefined };
+}
 
 /** The args that an event must bring: those that have no default, and that no step of its own fills. */
 export function requiredArgsOf({ variables }: CompiledBot, handler: Agent): Arg[] {

@@ -1,5 +1,10 @@
 import { append, closure } from '../../collections.ts';
-import { otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
+import {
+  interruptersOf,
+  otherwiseAgentOf,
+  type Agent,
+  type CompiledBot,
+} from '../../program/bot.ts';
 import { agentsStartedBy, returnSitesOf } from '../../program/control-flow.ts';
 import { effectsOf, successorsOf, workOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
@@ -23,10 +28,24 @@ export function pathsWithin(agent: Agent): Paths<Instruction> {
   );
 }
 
-/** The paths through a whole conversation. */
+/** Whether a handler or the `escalation` agent may run before this step is over. */
+export function mayBeInterrupted(step: Instruction): boolean {
+  const { wait, call } = effectsOf(step);
+  return wait !== undefined || call !== undefined;
+}
+
+/**
+ * The paths through a whole conversation. None leads back from a handler or the `escalation` agent,
+ * since that would join every step that waits to every other.
+ */
 export function pathsAcross(bot: CompiledBot): Paths {
   const paths: Paths = new Map();
+  const interrupters = interruptersOf(bot).flatMap(
+    (name) => bot.agents.get(name)?.program[0] ?? [],
+  );
   for (const agent of bot.agents.values()) {
+    for (const from of [...agent.program.filter(mayBeInterrupted), agent])
+      for (const to of interrupters) append(paths, from, to);
     const [first] = agent.program;
     const other = bot.agents.get(otherwiseAgentOf(agent) ?? '');
     if (first && other?.program[0]) {

@@ -29,7 +29,8 @@ export function readsAt(instruction: Instruction, agent: Agent, bot: CompiledBot
   if (instruction.op === 'work') {
     const { prompt, uses } = workOf(agent);
     const fixed = uses.flatMap(({ args = [] }) => args.map(({ value }) => value));
-    const read = [prompt ?? [], fixed].flat().flatMap((each) => readsIn(each, false));
+    const within = agent.type === 'llm' ? agent.escalate?.within : undefined;
+    const read = [prompt ?? [], fixed, within ?? []].flat().flatMap((each) => readsIn(each, false));
     return [...read, ...uses.flatMap(readsInConfirm)];
   }
   if (instruction.op === 'callTool') {

@@ -10,6 +10,7 @@ import {
 import { effectsOf, workOf } from '../../program/effects.ts';
 import type { Expression, ResultKey } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { argsBroughtTo, handlersOf, hasSteps } from './events.ts';
 import { variablesSetByToolsIn } from './set-by-tools.ts';
 
 /** What a step can write for a later one to read: a variable, a result, or the user's message. */
@@ -74,6 +75,12 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
     }
   }
 
+  for (const agent of handlersOf(bot)) {
+    const slots = argsBroughtTo(agent, bot).map(({ variable }) => variableSlot(variable));
+    if (hasSteps(agent)) slots.push(`agent:${agent.name}`);
+    for (const at of agent.program.slice(0, 1)) for (const slot of slots) add({ slot, agent, at });
+  }
+
   // A copy gives a value only if its source can have one.
   const fillable = fillableSlots(bot);
   const preset = [...bot.variables.values()].filter(({ schema }) => schema?.default !== undefined);
@@ -106,8 +113,8 @@ function slotsFilledBy(step: Instruction, agent: Agent): Slot[] {
     ...(step.op === 'work' || call?.kind === 'tool' ? workOf(agent).fills : []),
   ];
   const slots = variables.map(variableSlot);
-  if (wait?.for === 'message' && agent.type !== 'kb') slots.push('message');
-  if (call?.kind === 'subflow') slots.push(call.result);
+  if (wait && wait.for !== 'person' && agent.type !== 'kb') slots.push('message');
+  if (call && call.kind !== 'tool' && call.kind !== 'agent') slots.push(call.result);
   return slots;
 }
 

@@ -1,7 +1,10 @@
+import { effectsOf } from '../../program/effects.ts';
 import { concurrentStepsOf, waitingIn } from '../analysis/waiting.ts';
 import type { Rule } from '../rule.ts';
 
-/** A step that waits for the user, or leaves, in a loop whose items run side by side. */
+const AWAITED = { message: 'the user', person: 'a person', event: 'an event' };
+
+/** A step that waits, or leaves, in a loop whose items run side by side. */
 export const concurrentLoop: Rule = {
   needsWholeBot: true,
   check(bot, report) {
@@ -11,9 +14,10 @@ export const concurrentLoop: Rule = {
         const leaves =
           step.op === 'return' || (step.op === 'jump' && (step.to <= start || step.to > loop.end));
         if (!leaves && !mayWait(agent, step)) continue;
+        const awaited = AWAITED[effectsOf(step).wait?.for ?? 'message'];
         report.error({
           code: 'concurrent-wait',
-          message: `this ${leaves ? 'leaves' : 'may wait for the user in'} a loop whose items run side by side`,
+          message: `this ${leaves ? 'leaves' : `may wait for ${awaited} in`} a loop whose items run side by side`,
           span: step.span,
           remedy: `remove "concurrency" from the "for" on line ${loop.span.line}, or move this step out`,
         });

@@ -19,6 +19,16 @@ export const concurrentWrite: Rule = {
   check(bot, report) {
     for (const agent of bot.agents.values()) {
       for (const { step, loop } of concurrentStepsOf(agent)) {
+        if (withSubflow(agent, step).some((inner) => changesSchedule(bot, inner))) {
+          report.warning({
+            code: 'concurrent-write',
+            message:
+              "this fails, since a loop whose items run side by side can't schedule or unschedule an event",
+            span: step.span,
+            remedy: `move it to a loop of its own, or remove "concurrency" from the "for" on line ${loop.span.line}`,
+          });
+          continue;
+        }
         const [lost] = withSubflow(agent, step).flatMap((inner) => [
           ...variablesSetBy([inner])
             .filter(
@@ -49,16 +59,25 @@ function isReadFrom({ program }: Agent, start: number, variable: string): boolea
   return steps.flatMap(variablesReadBy).includes(variable);
 }
 
-/** The lasting state that a step may change, by itself or in the agents that it calls. */
-function stateChangedBy(bot: CompiledBot, step: Instruction): string[] {
+function agentsCalledBy(bot: CompiledBot, step: Instruction): Agent[] {
   const named = (name: string): Agent[] => [bot.agents.get(name) ?? []].flat();
   const called = (steps: Instruction[]): Agent[] => calleesOf(steps, 'agent').flatMap(named);
-  const agents = [
+  return [
     ...closure(called([step]), (agent) => [
       ...called(agent.program),
       ...(agent.type === 'llm' ? toolsOf(agent).flatMap(named) : []),
     ]),
   ];
+}
+
+function changesSchedule(bot: CompiledBot, step: Instruction): boolean {
+  const steps = [step, ...agentsCalledBy(bot, step).flatMap(({ program }) => program)];
+  return steps.some(({ op }) => op === 'schedule' || op === 'unschedule');
+}
+
+/** The lasting state that a step may change, by itself or in the agents that it calls. */
+function stateChangedBy(bot: CompiledBot, step: Instruction): string[] {
+  const agents = agentsCalledBy(bot, step);
   const steps = [step, ...agents.flatMap(({ program }) => program)];
   const tools = [...calleesOf(steps, 'tool'), ...agents.flatMap(toolsOf)];
   return [

@@ -30,6 +30,7 @@ export const earlyClaims: Rule = {
     const afterMessage = onFrom(
       agents.flatMap((agent) => [
         ...delegatesOf(agent).flatMap(startOf),
+        ...(agent.name === bot.escalation?.agent ? startOf(agent.name) : []),
         // Only the step after a call, since what is called has not waited yet.
         ...agent.program.filter((_, at) => {
           const before = agent.program[at - 1];
@@ -39,7 +40,8 @@ export const earlyClaims: Rule = {
         }),
       ]),
     );
-    for (const step of onFrom(startOf(bot.start))) {
+    // A handler is not given the user's last message.
+    for (const step of onFrom([bot.start, ...bot.events].flatMap(startOf))) {
       const test = partsOf(step).find(({ kind }) => kind === 'claims' || kind === 'clicks');
       if (!test || effectsOf(step).wait || afterMessage.has(step)) continue;
       report.warning({

@@ -47,9 +47,9 @@ function causeOfFailure(requires: Expression, other: Agent, bot: CompiledBot): C
   const worlds = worldsOf(sessionSubjectsIn(conditionFor(requires), bot), bot);
   const unmet = worlds.filter((world) => holdsIn(world, requires) !== true);
   const found = explore(bot, other, unmet);
-  const helps = found.writes.some(
-    ({ step, world }) => holdsIn(world, requires) ?? isRelevant(step),
-  );
+  // An event from outside may sign the user in while the agent waits.
+  const { writes } = bot.events.length > 0 ? explore(bot, other, unmet, bot.events) : found;
+  const helps = writes.some(({ step, world }) => holdsIn(world, requires) ?? isRelevant(step));
   if (helps || unmet.length === 0 || !found.isComplete) return undefined;
 
   const values = listed([...new Set(names)].map(sessionSubject).map(quote), 'or');

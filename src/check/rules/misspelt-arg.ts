@@ -3,6 +3,7 @@ import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { isEventStep } from '../analysis/events.ts';
 import { constantOf, nameMeantBy } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 
@@ -83,9 +84,10 @@ function usesIn(step: Instruction): WordUse[] {
   });
   // The rule `idle-until` covers a misspelt name in the test of an answer.
   const parts = condition && !wait ? flatten(condition) : [];
+  const args = isEventStep(step) ? step.args : (call?.args ?? []);
   return [
     ...writes.filter((write) => write.kind === 'value'),
-    ...(call?.args ?? []).map(({ name, value }) => ({ value, parameter: name })),
+    ...args.map(({ name, value }) => ({ value, parameter: name })),
     ...parts.flatMap((part) =>
       part.kind === 'binary'
         ? [against(part.left, part.right), against(part.right, part.left)]

@@ -1,11 +1,12 @@
 import { placeFrom, quote, type Problem } from '../../diagnostics/report.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { interruptersOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { agentsStartedBy } from '../../program/control-flow.ts';
 import { calleesOf } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { pathsAcross, pathsWithin } from '../analysis/paths.ts';
+import { agentsFrom, argsBroughtTo, handlersOf } from '../analysis/events.ts';
+import { mayBeInterrupted, pathsAcross, pathsWithin } from '../analysis/paths.ts';
 import { readsOf, type Read } from '../analysis/reads.ts';
-import { writesIn, type Slot, type Write, type Writes } from '../analysis/writes.ts';
+import { variableSlot, writesIn, type Slot, type Write, type Writes } from '../analysis/writes.ts';
 import { writtenBefore } from '../analysis/written-before.ts';
 import type { Rule } from '../rule.ts';
 import { unaskedArg } from './unasked-arg.ts';
@@ -18,9 +19,17 @@ export const readBeforeWrite: Rule = {
     if (!entry) return;
     const writes = writesIn(bot, texts);
     const callers = soleCallers(bot);
+    const slotsAt = (step: Instruction): Slot[] => writes.at(step).map(({ slot }) => slot);
+    const interrupting = agentsFrom(interruptersOf(bot), bot).flatMap(({ program }) => program);
+    const meanwhile = [...new Set(interrupting.flatMap(slotsAt))];
     const inConversation = writtenBefore(entry, pathsAcross(bot), (point) =>
-      'op' in point ? writes.at(point).map(({ slot }) => slot) : [],
+      'op' in point
+        ? [...slotsAt(point), ...(mayBeInterrupted(point) ? meanwhile : [])]
+        : meanwhile,
     );
+    const brought = handlersOf(bot)
+      .flatMap((handler) => argsBroughtTo(handler, bot))
+      .map(({ variable }) => variableSlot(variable));
 
     for (const agent of bot.agents.values()) {
       const [first] = agent.program;
@@ -39,6 +48,7 @@ export const readBeforeWrite: Rule = {
       const isEmpty = ({ slot, at, expression }: Read): boolean => {
         const variable = expression.kind === 'arg' && bot.variables.get(expression.variable);
         if (variable && variable.schema?.default !== undefined) return false;
+        if (brought.includes(slot)) return false;
         const [writers, isFillable] = [writes.of(slot), writes.isFillable(slot)];
         if (at && inConversation(at, slot) === undefined) return false;
         if (writers.length === 0 && !isFillable) return true;
@@ -72,7 +82,9 @@ function slotsWrittenDuring(step: Instruction, bot: CompiledBot, writes: Writes)
 
 /** For each agent that runs only when one other calls it, that other. */
 function soleCallers(bot: CompiledBot): Map<string, Agent | undefined> {
-  const callers = new Map<string, Agent | undefined>([[bot.start, undefined]]);
+  const callers = new Map<string, Agent | undefined>(
+    [bot.start, ...interruptersOf(bot)].map((name) => [name, undefined]),
+  );
   for (const agent of bot.agents.values()) {
     for (const step of agent.program) {
       for (const name of agentsStartedBy(step, agent)) {
@@ -92,13 +104,19 @@ function problemOf(read: Read, agent: Agent, bot: CompiledBot, writes: Writes): 
   const place = writer && placeFrom(span, writer);
   if (expression.kind === 'result') {
     const name = expression.of.replace(`subflow:${agent.name}/`, '').replace(/^(tool|agent):/, '');
+    const isEscalation = expression.of === 'tool:escalate' && !bot.tools.has(name);
+    const wait = isEscalation ? 'escalate' : bot.events.includes(name) && `wait: ${name}`;
+    const cause = wait
+      ? `no ${quote(wait)} step can have run yet`
+      : `${quote(name)} can't have been called yet`;
+    const put = `put "${wait || `call: ${name}`}" before this step`;
     return {
       code: 'result-before-call',
-      message: `${quote(name)} can't have been called yet, so its result is None here`,
+      message: `${cause}, so its result is None here`,
       span,
       remedy: place
-        ? `read it after the call (${place}), or put "call: ${name}" before this step`
-        : `put "call: ${name}" before this step`,
+        ? `read it after ${wait ? 'that step' : 'the call'} (${place}), or ${put}`
+        : put,
     };
   }
   const { variable } = expression;

@@ -1,8 +1,9 @@
 import { append } from '../../collections.ts';
 import type { PathStep } from '../../diagnostics/diagnostic.ts';
 import { listed, quote, type Problem } from '../../diagnostics/report.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { delegatesOf, interruptersOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { effectsOf, partsOf } from '../../program/effects.ts';
+import { stepsFor } from '../analysis/events.ts';
 import { formatValue } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
 import { toolCallsOf, type ToolCall } from '../trust/calls.ts';
@@ -37,6 +38,7 @@ export const refusedCall: Rule = {
         bot,
         start,
         worlds.filter((world) => isLikelyStart(world, bot)),
+        unpromptedIn(bot),
       );
       for (const call of calls) {
         const refusal = refusals.get(call);
@@ -45,6 +47,14 @@ export const refusedCall: Rule = {
     }
   },
 };
+
+/** An event that a step waits for or schedules is followed from that step, and a guarded member from its ensemble. */
+function unpromptedIn(bot: CompiledBot): string[] {
+  const isPrompted = (name: string): boolean =>
+    [...stepsFor(bot, 'schedule', name), ...stepsFor(bot, 'awaitEvent', name)].length > 0 ||
+    [...bot.agents.values()].some((agent) => agent.guard && delegatesOf(agent).includes(name));
+  return interruptersOf(bot).filter((name) => !isPrompted(name));
+}
 
 function subjectsOf(call: ToolCall, bot: CompiledBot): string[] {
   return sessionSubjectsIn(requirementsOf(call, bot), bot);
@@ -98,7 +108,9 @@ function problemOf(
     remedy:
       lacking && signsIn(agent, lacking.name)
         ? `${quote(agent.name)} is to set that value, so rename the parameter ${quote(lacking.name)}, or call ${name} after the "set"`
-        : `put the call under an "if", or give ${quote(agent.name)} an "otherwise" and this guard:\nrequires: ${conditionAsText(unmet)}`,
+        : bot.events.includes(agent.name)
+          ? `put the call under this step:\nif: ${conditionAsText(unmet)}`
+          : `put the call under an "if", or give ${quote(agent.name)} an "otherwise" and this guard:\nrequires: ${conditionAsText(unmet)}`,
   };
 }
 

@@ -3,9 +3,11 @@ import { placeFrom, quote, type Problem } from '../../diagnostics/report.ts';
 import type { Agent, Arg, CompiledBot } from '../../program/bot.ts';
 import { agentsStartedBy, assignmentsOf } from '../../program/control-flow.ts';
 import { calleesOf, effectsOf, variablesSetBy, workOf } from '../../program/effects.ts';
+import { requiredArgsOf } from '../../program/events.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import type { Tool } from '../../program/tool.ts';
+import { handlersOf, isEventStep } from '../analysis/events.ts';
 import { callsAgent, visitsOf, type Visit } from '../analysis/task.ts';
 import { constantOf } from '../analysis/values.ts';
 import { asksToConfirm } from '../analysis/waiting.ts';
@@ -90,8 +92,8 @@ function factsAt({ step, agent, calls }: Visit, bot: CompiledBot): StepFacts {
       ...(call ? [{ slot: call.result, from: inputs }] : []),
       ...(returned ? [{ slot: returned, from: read }] : []),
     ],
-    waits: wait !== undefined || isConfirmed,
-    seals: isConfirmed || tool?.once === true,
+    waits: (wait !== undefined && wait.for !== 'person') || isConfirmed,
+    seals: isConfirmed || tool?.once === true || call?.kind === 'person' || isEventStep(step),
   };
 }
 
@@ -183,6 +185,11 @@ function isOpen({ variable }: Arg, flow: Agent, bot: CompiledBot): boolean {
 /** Returns a test of whether a flow starts only by calls that pass the arg, which closes it to the user. */
 function alwaysPassedIn(bot: CompiledBot): (flow: Agent, arg: Arg) => boolean {
   const passed = new Map<string, string[][]>([[bot.start, [[]]]]);
+  if (bot.escalation) append(passed, bot.escalation.agent, []);
+  for (const handler of handlersOf(bot)) {
+    const names = requiredArgsOf(bot, handler).map(({ name }) => name);
+    append(passed, handler.name, names);
+  }
   for (const agent of bot.agents.values()) {
     for (const step of agent.program) {
       const names = effectsOf(step).call?.args.map(({ name }) => name) ?? [];

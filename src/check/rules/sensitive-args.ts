@@ -20,8 +20,8 @@ export const sensitiveArgs: Rule = {
     const declared = declaredSecretsOf(bot);
     if (declared.size === 0) return;
     const origins = originsIn(bot, texts);
-    for (const { kind, place, arg, trace, span } of secretUsesOf(bot, origins)) {
-      const remedy = REMEDIES[kind];
+    for (const { kind, place, arg, trace, span, ...use } of secretUsesOf(bot, origins)) {
+      const remedy = use.remedy ?? REMEDIES[kind];
       if (remedy === undefined) continue;
       report.error({
         code: 'sensitive-leak',

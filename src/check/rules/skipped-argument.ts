@@ -21,7 +21,8 @@ export const skippedArgument: Rule = {
             asks === variable ||
             writes.some((write) => write.variable === variable) ||
             (isDecision && variablesReadBy(step).includes(variable)) ||
-            (call !== undefined && call.kind !== 'tool')
+            call?.kind === 'agent' ||
+            call?.kind === 'subflow'
           );
         };
         for (const step of stepsUntil(paths, question, settles)) {

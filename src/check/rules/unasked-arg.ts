@@ -45,7 +45,9 @@ export function unaskedArg(
     );
   };
   const steps = [...before];
-  const callees = calleesOf(steps, 'agent').flatMap((name) => bot.agents.get(name) ?? []);
+  const callees = [...calleesOf(steps, 'agent'), ...calleesOf(steps, 'event')].flatMap(
+    (name) => bot.agents.get(name) ?? [],
+  );
   if (steps.some((step) => isUserStep(step) && takesAnyAnswer(step))) return undefined;
   if (callees.some(({ type, program }) => type === 'flow' && program.some(isUserStep)))
     return undefined;
@@ -65,12 +67,13 @@ export function unaskedArg(
     remedy:
       holder === undefined
         ? `put "ask: ${arg.name}" or a "set" before this step; if the host passes it in, silence this warning`
-        : `a call does not set a flow's args: write "${holder}.${arg.name}"`,
+        : `${bot.events.includes(holder) ? 'an event' : 'a call'} does not set a flow's args: write "${holder}.${arg.name}"`,
   };
 }
 
 function isUserStep(step: Instruction): boolean {
-  return effectsOf(step).wait?.always === true;
+  const { wait } = effectsOf(step);
+  return wait?.for === 'message' && wait.always;
 }
 
 /** The tool's outputs or return type have the name, or its file spells it out in quotes. */

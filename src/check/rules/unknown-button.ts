@@ -53,7 +53,7 @@ function hasButtons(step: Instruction): boolean {
 function titlesOfferedBefore(branch: Instruction, back: Paths<Instruction>): string[] | undefined {
   const hears = (step: Instruction): boolean => {
     const { wait, call } = effectsOf(step);
-    return wait?.for === 'message' || call?.kind === 'agent' || !back.has(step);
+    return wait !== undefined || call?.kind === 'agent' || !back.has(step);
   };
   const offers = (step: Instruction): boolean => hasButtons(step) || hears(step);
   const waits = stepsUntil(back, branch, hears).filter(hears);

@@ -8,7 +8,8 @@ import { offerFrom } from '../../program/choices.ts';
 import { assignmentsOf } from '../../program/control-flow.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { Expression } from '../../program/expression.ts';
-import type { InstructionOf } from '../../program/instruction.ts';
+import type { Argument, InstructionOf } from '../../program/instruction.ts';
+import { isEventStep } from '../analysis/events.ts';
 import { choicesOf, describeType, mayConvert, typeOf } from '../analysis/types.ts';
 import { constantOf, formatValue, mayFit } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
@@ -29,6 +30,7 @@ function checkValues(bot: CompiledBot, report: Report): void {
         checkAssignment(variable, bot.variables.get(variable)?.schema, value, bot, report);
       for (const { name, value } of effectsOf(step).sessionWrites ?? [])
         checkAssignment(`session.${name}`, bot.session.get(name)?.schema, value, bot, report);
+      if (isEventStep(step)) checkEventArgs(step, bot, report);
       if (step.op === 'ask') checkChoices(step, bot, report);
       const schema = step.op === 'ask' && bot.variables.get(step.variable)?.schema;
       if (!schema) continue;
@@ -43,6 +45,18 @@ function checkValues(bot: CompiledBot, report: Report): void {
         });
       }
     }
+  }
+}
+
+function checkEventArgs(
+  { event, args }: { event: string; args: Argument[] },
+  bot: CompiledBot,
+  report: Report,
+): void {
+  const warnings = { ...report, error: report.warning };
+  for (const { name, variable } of bot.agents.get(event)?.args ?? []) {
+    const { value } = args.find((each) => each.name === name) ?? {};
+    if (value) checkAssignment(variable, bot.variables.get(variable)?.schema, value, bot, warnings);
   }
 }
 

@@ -65,8 +65,14 @@ const keyOf = memo((world: World) =>
   JSON.stringify([...world.values()].map((value) => ({ value }))),
 );
 
-export function explore(bot: CompiledBot, start: Agent, worlds: World[]): Exploration {
-  return new Explorer(bot).from(start, worlds);
+/** `interrupters` may start at any time, so each of them starts in these worlds too. */
+export function explore(
+  bot: CompiledBot,
+  start: Agent,
+  worlds: World[],
+  interrupters: string[] = [],
+): Exploration {
+  return new Explorer(bot).from(start, worlds, interrupters);
 }
 
 class Explorer {
@@ -84,8 +90,12 @@ class Explorer {
     this.#bot = bot;
   }
 
-  from(start: Agent, worlds: World[]): Exploration {
+  from(start: Agent, worlds: World[], interrupters: string[]): Exploration {
     for (const world of worlds) this.#enter(start.name, [], { world });
+    for (const { name, span } of interrupters.flatMap((each) => this.#bot.agents.get(each) ?? [])) {
+      const trail = after(undefined, span, `${quote(name)} can start at any time`);
+      for (const world of worlds) this.#enter(name, [], { world, trail });
+    }
     for (const task of this.#queue) task();
     return { ...this.#found, isComplete: this.#seen.size < MAX_POINTS };
   }
@@ -156,8 +166,9 @@ class Explorer {
 
   #step(run: Run, index: number, step: Instruction, point: Point): void {
     const { world, trail } = point;
-    const { call, canEnd } = effectsOf(step);
+    const { call, canEnd, schedules } = effectsOf(step);
     this.#digress(run, index, step, point);
+    if (schedules) this.#handle(schedules.event, step, point);
     if (canEnd && step.op !== 'return' && (!call || call.kind === 'tool'))
       this.#end(run, point, false);
 
@@ -166,6 +177,12 @@ class Explorer {
       const { refusals } = this.#found;
       if (!refusals.has(toolCall)) refusals.set(toolCall, { world, path: pathOf(trail) });
       if (call) this.#afterCall(run, index, call, { ...point, isSuccess: false });
+    } else if (call?.kind === 'person' || call?.kind === 'event') {
+      if (call.hasTimeLimit) this.#afterCall(run, index, call, { ...point, isSuccess: false });
+      const goOn = (last: Point): void =>
+        this.#afterCall(run, index, call, { ...last, isSuccess: true });
+      if (call.kind === 'person') goOn(point);
+      else this.#await(run, this.#handle(call.name, step, point), point, goOn);
     } else if (call && call.kind !== 'tool') {
       this.#call(
         run,
@@ -210,6 +227,11 @@ class Explorer {
         this.#visit(run, index, { ...point, world: ending.world, trail: ending.trail }),
       );
     }
+  }
+
+  /** A handler is under no guard of the agent that waits for its event, or has scheduled it. */
+  #handle(event: string, { span }: Instruction, { world, trail }: Point): Run | undefined {
+    return this.#enter(event, [], { world, trail: after(trail, span, `${quote(event)} comes`) });
   }
 
   #call(run: Run, index: number, call: CallEffect, first: Point, from: Point): void {

@@ -6,6 +6,7 @@ import { stepsAfter } from '../../program/control-flow.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { ResultKey } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { hasSteps } from '../analysis/events.ts';
 import { toolCallsOf } from './calls.ts';
 import { calleeOf, inflowsIn, inflowsOfCall, labelOfResult, type Inflow } from './inflow.ts';
 
@@ -34,6 +35,7 @@ function ofCallee(of: ResultKey, field: string | undefined, bot: CompiledBot): I
       return starts.length > 0 ? ofSteps(agent, starts, of, field, bot) : [];
     });
   }
+  if (of === 'tool:escalate' && !bot.tools.has(name)) return ofEscalations(field, bot);
   const isTool = of.startsWith('tool:') && bot.tools.get(name)?.origin.kind !== 'agent';
   const agent = isTool ? undefined : bot.agents.get(name);
   const asTool = isTool || bot.tools.get(name)?.origin.kind === 'agent';
@@ -41,6 +43,14 @@ function ofCallee(of: ResultKey, field: string | undefined, bot: CompiledBot): I
     ...(asTool ? ofCalls(name, field, isTool, bot) : []),
     ...(agent ? ofAgent(agent, field, bot) : []),
   ];
+}
+
+/** It holds a person's name as the host gave it, and none of the words that were said meanwhile. */
+function ofEscalations(field: string | undefined, { agents }: CompiledBot): Inflow[] {
+  const note = `the host decides ${labelOfResult('tool:escalate', field)}`;
+  return [...agents.values()]
+    .flatMap(({ program }) => program.filter(({ op }) => op === 'escalate'))
+    .map(({ span }) => ({ from: 'host', span, note }));
 }
 
 /** A failure's text may quote an argument, as a policy's `otherwise` or a validation error does. */
@@ -86,6 +96,8 @@ function ofAgent(agent: Agent, field: string | undefined, bot: CompiledBot): Inf
   );
   const returned = ofSteps(agent, [0, ...starts], of, field, bot);
   const label = labelOfResult(of, field);
+  if (bot.events.includes(name) && !hasSteps(agent))
+    return [{ from: 'literal', span, note: `${label} says only whether the event came` }];
   if (agent.type === 'flow') return returned;
   if (agent.type !== 'script') {
     return [{ from: 'model', span, note: `a model can choose ${label}` }, ...returned];

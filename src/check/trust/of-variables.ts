@@ -5,6 +5,7 @@ import { assignmentsOf } from '../../program/control-flow.ts';
 import { effectsOf } from '../../program/effects.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import type { Instruction } from '../../program/instruction.ts';
+import { argsBroughtTo, handlersOf } from '../analysis/events.ts';
 import { variablesSetByToolsIn } from '../analysis/set-by-tools.ts';
 import { toolCallsOf, type ToolCall } from './calls.ts';
 import { inflowsIn, inflowsOfCall, labelOf, type Inflow } from './inflow.ts';
@@ -27,6 +28,7 @@ export function inflowsOfVariables(
     ...agents.flatMap((agent) => agent.program.flatMap((step) => writtenAt(step, agent, bot))),
     ...agents.flatMap((agent) => copiedBy(agent, bot)),
     ...toolCallsOf(bot).flatMap((call) => [...passedBy(call, bot), ...directedBy(call)]),
+    ...handlersOf(bot).flatMap((handler) => broughtTo(handler, bot)),
     ...agents.flatMap((agent) => agent.args.map((arg) => givenUnasked(arg, agent, bot))),
   ];
   const byVariable = new Map<string, Inflow[]>();
@@ -66,6 +68,14 @@ function copiedBy(agent: Agent, bot: CompiledBot): Write[] {
       return [to, [{ from: { kind: 'variable', key: from }, span, note }]];
     }),
   );
+}
+
+/** A `schedule` or the host may have made an event of a user's words, under any version of the bot. */
+function broughtTo(handler: Agent, bot: CompiledBot): Write[] {
+  return argsBroughtTo(handler, bot).map(({ name, variable, span }) => {
+    const note = `the event ${quote(handler.name)} can bring ${quote(name)}, which may be made from a user's words`;
+    return [variable, [{ from: 'user', span, note }]];
+  });
 }
 
 /** The args of an agent that is used as a tool. */

@@ -21,6 +21,8 @@ interface Sink {
   /** As in `the prompt of "adviser"`. */
   place: string;
   inflows: Inflow[];
+  /** Where its kind does not say enough. */
+  remedy?: string;
 }
 
 export interface SecretUse extends Omit<Sink, 'inflows'> {
@@ -74,7 +76,9 @@ function sinksOfAgent(agent: Agent, bot: CompiledBot): Sink[] {
   const name = quote(agent.name);
   const { otherwise } = agent.guard ?? {};
   const fallback = 'fallback' in agent ? agent.fallback : undefined;
+  const within = agent.type === 'llm' ? agent.escalate?.within : undefined;
   const sinks = [
+    within !== undefined && sinkOf('step', `a time limit of ${name}`, [within], bot),
     agent.type === 'llm' && sinkOf('prompt', `the prompt of ${name}`, [agent.prompt], bot),
     fallback?.kind === 'text' && sinkOf('prompt', `the fallback of ${name}`, [fallback.text], bot),
     otherwise?.kind === 'text' && sinkOf('reply', `a reply of ${name}`, [otherwise.text], bot),
@@ -102,10 +106,14 @@ function sinksOfStep(step: Instruction, agent: Agent, bot: CompiledBot): Sink[] 
     case 'nextItem':
       return [sinkOf('step', `a loop of ${name}`, others, bot)];
     case 'escalate':
+      return [sinkOf('step', `a time limit of ${name}`, others, bot)];
     case 'awaitEvent':
     case 'schedule':
-    case 'unschedule':
-      return [sinkOf('step', `an event or a time limit of ${name}`, others, bot)];
+    case 'unschedule': {
+      const remedy =
+        'an event is stored, so it gets only the placeholder; use a harmless value that a tool returns, or ask again in the handler';
+      return [{ ...sinkOf('step', `the event ${quote(step.event)}`, others, bot), remedy }];
+    }
     case 'setSession':
       return [sinkOf('step', 'a session value', others, bot)];
     case 'callTool': {

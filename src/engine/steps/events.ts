@@ -2,7 +2,7 @@ import { own, type Json, type JsonObject } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { HOUR, instantsAt } from '../../language/values/calendar.ts';
 import { agentNamed } from '../../program/bot.ts';
-import { parseEvent } from '../../program/events.ts';
+import { parseEvent, parseTime } from '../../program/events.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { lengthOf } from '../alarms.ts';
 import { isSame, parseArg, writeArg } from '../args.ts';
@@ -23,9 +23,6 @@ import { seal } from '../undo-log.ts';
 
 /** So that a handler which schedules itself can't keep a process busy. */
 const SOONEST_MS = 1000;
-const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
-/** For a date without a time. No one wants a reminder at midnight. */
-const MORNING = '09:00';
 
 const TIMED_OUT: Ending = {
   status: 'error',
@@ -137,11 +134,8 @@ function matcherFor(
 
 /** A time without an offset is in the bot's zone. */
 function instantOf(value: Json, timeZone: string | undefined): number | undefined {
-  const [, day, time = MORNING, offset] = TIME.exec(show(value)) ?? [];
-  const parsed = Date.parse(`${day ?? ''}T${time}${offset ?? 'Z'}`);
-  if (Number.isNaN(parsed)) return undefined;
+  const time = parseTime(value);
+  if (!time || time.hasOffset) return time?.instant;
   // Daylight saving skips an hour.
-  return offset
-    ? parsed
-    : (instantsAt(parsed, timeZone)[0] ?? instantsAt(parsed + HOUR, timeZone)[0]);
+  return instantsAt(time.instant, timeZone)[0] ?? instantsAt(time.instant + HOUR, timeZone)[0];
 }
