@@ -4,6 +4,7 @@ import { all, conditionAsText, implies, isAlways, sessionSubject } from '../trus
 import { isUntrusted } from '../trust/inflow.ts';
 import { ofValues } from './compare-values.ts';
 import { CONFIRMATIONS, type Audit, type AuditedTool, type Caller } from './format.ts';
+import { ofTriggers } from './triggers.ts';
 import { distrustOf, named, widening, type Weakening, type Widening } from './widening.ts';
 
 const LIMIT_NAMES = { seconds: 'seconds', memoryMb: 'memory_mb', outputKb: 'output_kb' } as const;
@@ -21,6 +22,7 @@ export function wideningsOf(before: Audit, now: Audit): Widening[] {
   const found = [
     ...ofValues(before, now, weakening),
     ...ofAgents(before, now, weakening),
+    ...ofTriggers(before, now, weakening),
     ...now.tools.flatMap((tool) => ofTool(named(before.tools, tool.name), tool, weakening)),
     ...ofSecrets(before, now),
     ...ofSandbox(before.sandbox, now.sandbox),

@@ -73,6 +73,14 @@ const tool = z.object({
   callers: z.array(caller),
 });
 
+/** `name` is the event, or the `escalation` agent. A `schedule` has the `agent` whose step it is. */
+const trigger = z.object({
+  by: z.enum(['event', 'schedule', 'escalation']),
+  name: z.string(),
+  agent: z.string().optional(),
+  when: condition,
+});
+
 export const auditFormat = z.object({
   version: z.literal(AUDIT_VERSION),
   bot: z.string(),
@@ -93,6 +101,8 @@ export const auditFormat = z.object({
       otherwise: z.string().optional(),
       /** What holds on every way to it, its own `requires` included. */
       when: condition,
+      /** What can start it, or end its `wait`, whatever else the bot is doing. */
+      triggers: z.array(trigger).optional(),
     }),
   ),
   tools: z.array(tool),
@@ -125,4 +135,5 @@ export const auditFormat = z.object({
 export type Audit = z.infer<typeof auditFormat>;
 export type AuditedTool = z.infer<typeof tool>;
 export type Caller = z.infer<typeof caller>;
+export type Trigger = z.infer<typeof trigger>;
 export type Source = z.infer<typeof source>;

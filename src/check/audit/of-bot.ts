@@ -14,6 +14,7 @@ import { conditionFor, requirementsOf } from '../trust/worlds.ts';
 import { fingerprintOf, valueAsWritten } from './fixed-values.ts';
 import { AUDIT_VERSION, type Audit, type AuditedTool, type Caller } from './format.ts';
 import { fixedValueOf, reliedOnIn } from './relied-on.ts';
+import { triggersIn } from './triggers.ts';
 import { waysIn, type Ways } from './ways.ts';
 
 const NOT_PROVED = [
@@ -31,6 +32,7 @@ const NOT_PROVED = [
 export function auditOf(bot: CompiledBot, texts: ReadonlyMap<string, string>): Audit {
   const origins = originsIn(bot, texts);
   const ways = waysIn(bot, origins);
+  const triggers = triggersIn(bot, ways);
   const { input, output } = bot.guardrails;
   return {
     version: AUDIT_VERSION,
@@ -43,6 +45,7 @@ export function auditOf(bot: CompiledBot, texts: ReadonlyMap<string, string>): A
         requires: agent.guard && conditionFor(agent.guard.requires),
         otherwise: otherwiseAgentOf(agent),
         when: ways.toAgent(agent),
+        triggers: triggers.has(agent) ? sorted(triggers.get(agent) ?? []) : undefined,
       })),
     ),
     tools: toolsOf(bot, origins, ways),

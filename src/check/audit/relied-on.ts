@@ -9,8 +9,9 @@ import {
 } from '../../program/control-flow.ts';
 import { effectsOf, variablesIn } from '../../program/effects.ts';
 import type { Expression, ResultKey } from '../../program/expression.ts';
-import type { Instruction } from '../../program/instruction.ts';
+import type { Argument, Instruction } from '../../program/instruction.ts';
 import { guardrailsOf } from '../../program/trust.ts';
+import { stepsFor } from '../analysis/events.ts';
 import { constantOf } from '../analysis/values.ts';
 import { toolCallsOf } from '../trust/calls.ts';
 import { all, subjectOf } from '../trust/conditions.ts';
@@ -51,7 +52,11 @@ export function reliedOnIn(bot: CompiledBot, origins: Origins, ways: Ways): Audi
     // The words that an agent returns count only if something reads them.
     const isRead = !of.startsWith('tool:') && !OUTCOMES.includes(field);
     return [
-      remember(`${name}.success`, () => [...callsOf(of, bot), ...endingsOf(of, false, bot)]),
+      remember(`${name}.success`, () => [
+        ...callsOf(of, bot),
+        ...waitsFor(of, bot),
+        ...endingsOf(of, false, bot),
+      ]),
       ...(isRead ? [remember(`${name}.result`, () => endingsOf(of, true, bot))] : []),
     ];
   };
@@ -103,6 +108,7 @@ function readByDecisions(bot: CompiledBot, ways: Ways): Expression[] {
   const calling = new Set(toolCallsOf(bot).map(({ step }) => step));
   const isCall = (step: Instruction, agent: Agent): boolean =>
     calling.has(step) ||
+    step.op === 'schedule' ||
     [...agentsStartedBy(step, agent), ...agentsConsultedBy(step, agent, bot.tools)].length > 0;
   return [
     ...sessionWritesOf(bot).flatMap(({ agent, step, value }) => [
@@ -179,11 +185,19 @@ function callsOf(of: ResultKey, bot: CompiledBot): Giver[] {
   return toolCallsOf(bot)
     .filter(({ tool }) => tool.name === name && !of.startsWith('subflow:'))
     .filter(({ by, args }) => by !== 'model' || args.some(({ value }) => value.kind !== 'session'))
-    .map(({ agent, args }) => {
-      const written = args.map((arg) => `${arg.name}: ${valueAsWritten(arg.name, arg.value)}`);
-      const does = `calls ${name}(${written.sort().join(', ')})`;
-      return { agent, does, reads: args.map(({ value }) => value) };
-    });
+    .map(({ agent, args }) => giverWith(args, agent, `calls ${name}`));
+}
+
+/** A `wait` succeeds only with an event that has the values of its `args`. */
+function waitsFor(of: ResultKey, bot: CompiledBot): Giver[] {
+  const waits = of.startsWith('agent:') ? stepsFor(bot, 'awaitEvent', calleeOf(of)) : [];
+  return waits.map(({ agent, step }) => giverWith(step.args, agent, `waits for ${step.event}`));
+}
+
+function giverWith(args: Argument[], agent: Agent, action: string): Giver {
+  const written = args.map((arg) => `${arg.name}: ${valueAsWritten(arg.name, arg.value)}`);
+  const does = `${action}(${written.sort().join(', ')})`;
+  return { agent, does, reads: args.map(({ value }) => value) };
 }
 
 /** The steps at which an agent or a subflow succeeds or, with `isRead`, returns a value. */

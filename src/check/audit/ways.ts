@@ -1,5 +1,5 @@
 import { closure, memo } from '../../collections.ts';
-import { otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
+import { delegatesOf, otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { agentsConsultedBy, agentsStartedBy } from '../../program/control-flow.ts';
 import { effectsOf, successorsOf } from '../../program/effects.ts';
 import type { Expression } from '../../program/expression.ts';
@@ -59,10 +59,13 @@ export function waysIn(bot: CompiledBot, origins: Origins): Ways {
     ways.set(agent, kept.length > MAX_WAYS ? [common] : kept);
     queue.push(agent);
   };
+  // These are under no guard of the agent that they interrupt, and wait for no ensemble's steps.
+  for (const event of bot.events) add(event, []);
+  for (const way of waysToEscalation(bot)) add(bot.escalation?.agent, way);
   // The host can run an agent that nothing else starts.
   for (const root of [bot.start, ...bot.agents.keys()]) {
     const first = bot.agents.get(root);
-    if (first && !ways.has(first)) add(root, []);
+    if (first && (root === bot.start || !ways.has(first))) add(root, []);
     for (const agent of queue) {
       // Each of these runs as a task of its own, under no other agent's guard.
       add(otherwiseAgentOf(agent), []);
@@ -91,6 +94,16 @@ export function waysIn(bot: CompiledBot, origins: Origins): Ways {
     testedBefore: (agent, step, which) =>
       gatesTo(agent, step, which === 'all').map(({ reads }) => reads),
   };
+}
+
+/** As a member it is under its own ensemble's guard, however that was reached. */
+function waysToEscalation({ agents, escalation }: CompiledBot): Way[] {
+  if (!escalation) return [];
+  const owners = [...agents.values()].filter((each) =>
+    delegatesOf(each).includes(escalation.agent),
+  );
+  const ways = owners.map(({ guard }) => (guard ? [conditionFor(guard.requires)] : []));
+  return ways.length > 0 ? ways : [[]];
 }
 
 function isWithin(tests: Way, way: Way): boolean {
@@ -135,7 +148,9 @@ function gatesIn({ program }: Agent, bot: CompiledBot, origins: Origins): Gate[]
         key: { kind: 'literal', value: 'success', span },
         span,
       };
-      return [gate(at, at + 1, conditionFor(success), success, false)];
+      // Only a person or an event ends such a wait. The steps that schedule one are listed as triggers.
+      const isTrusted = call.kind === 'person' || call.kind === 'event';
+      return [gate(at, at + 1, conditionFor(success), success, isTrusted)];
     }
     if (!condition || (step.op === 'ask' && step.optional)) return [];
     const parties = origins.partiesOf(inflowsIn(condition, '', bot));

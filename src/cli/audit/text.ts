@@ -1,5 +1,6 @@
-import type { Audit, AuditedTool, Caller } from '../../check/audit/format.ts';
-import type { Widening } from '../../check/audit/widening.ts';
+import type { Audit, AuditedTool, Caller, Trigger } from '../../check/audit/format.ts';
+import { triggerAsText } from '../../check/audit/triggers.ts';
+import { named, type Widening } from '../../check/audit/widening.ts';
 import { describeType } from '../../check/analysis/types.ts';
 import { formatValue } from '../../check/analysis/values.ts';
 import {
@@ -10,7 +11,7 @@ import {
   type Condition,
 } from '../../check/trust/conditions.ts';
 import { append } from '../../collections.ts';
-import { counted } from '../../diagnostics/report.ts';
+import { counted, listed } from '../../diagnostics/report.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import { style, type Paint } from '../../terminal/style.ts';
 import { hangingIndent, pad, widthOf, wrapStyled } from '../../terminal/wrap.ts';
@@ -18,9 +19,13 @@ import { hangingIndent, pad, widthOf, wrapStyled } from '../../terminal/wrap.ts'
 /** A label, and the lines that stand beside it. */
 type Row = [label: string, lines: string[], paint?: Paint];
 
+type Section = [title: string, rows: Row[]];
+
 type Argument = Caller['arguments'][number];
 
 const MAX_LABEL_WIDTH = 24;
+
+const TRIGGERS = "Events and escalation, which wait for no other agent's steps";
 
 const CONFIRMED: Record<Caller['confirmed'], string> = {
   no: 'not confirmed',
@@ -30,10 +35,18 @@ const CONFIRMED: Record<Caller['confirmed'], string> = {
 
 export function auditAsText(audit: Audit, width: number): string[] {
   const { bot, session, tools, sensitive, redact, guardrails, notProved } = audit;
-  const sections: [title: string, rows: Row[]][] = [
-    ['Session values, which the host can always write', session.map(sessionRow)],
+  const triggered = triggerRows(audit);
+  const sections: Section[] = [
+    [
+      'Session values, which the host can always write',
+      session.map((value) => sessionRow(value, audit)),
+    ],
     ['Guards', guardRows(audit)],
-    ['Tools, their callers, and who controls each argument', tools.flatMap(toolRows)],
+    ...(triggered.length > 0 ? [[TRIGGERS, triggered] satisfies Section] : []),
+    [
+      'Tools, their callers, and who controls each argument',
+      tools.flatMap((tool) => toolRows(tool, audit)),
+    ],
     ['Sensitive values', sensitive.map(sensitiveRow)],
     [
       'Screening',
@@ -95,7 +108,10 @@ function laidOut([label, lines, paint = String]: Row, column: number, width: num
     : hangingIndent(rows, head, margin);
 }
 
-function sessionRow({ name, type, identity, writers }: Audit['session'][number]): Row {
+function sessionRow(
+  { name, type, identity, writers }: Audit['session'][number],
+  audit: Audit,
+): Row {
   const traits = [
     describeType(type),
     ...(type.default === undefined ? [] : [`at first ${formatValue(type.default)}`]),
@@ -103,7 +119,7 @@ function sessionRow({ name, type, identity, writers }: Audit['session'][number])
   ];
   const writes = writers.map(({ agent, value, from, when }) => {
     const write = `${agent} sets it to ${value} (${from.join(', ')})`;
-    return isAlways(when) ? write : `${write} if ${conditionAsText(when)}`;
+    return [withCondition(write, when), ...triggersOf(agent, audit)].join('; ');
   });
   return [name, [traits.join('; '), ...writes]];
 }
@@ -115,7 +131,31 @@ function guardRows({ agents }: Audit): Row[] {
   });
 }
 
-function toolRows({ name, kind, remote, mark, requires, callers }: AuditedTool): Row[] {
+function withCondition(text: string, when: Condition): string {
+  return isAlways(when) ? text : `${text} if ${conditionAsText(when)}`;
+}
+
+/** One for each handler, and for the `escalation` agent. */
+function triggerRows({ agents }: Audit): Row[] {
+  const textOf = ({ by, agent = '', when }: Trigger): string => {
+    if (by === 'schedule') return withCondition(`${agent} schedules it`, when);
+    return by === 'event' ? 'the host can send it' : 'any user can ask for it';
+  };
+  return agents.flatMap(({ name, triggers = [] }): Row[] => {
+    const own = triggers.filter((trigger) => trigger.name === name);
+    return own.length > 0 ? [[name, own.map(textOf)]] : [];
+  });
+}
+
+function triggersOf(agent: string, { agents }: Audit): string[] {
+  const texts = new Set(named(agents, agent)?.triggers?.map(triggerAsText));
+  return texts.size > 0 ? [`reached by ${listed([...texts], 'or').replaceAll('"', '')}`] : [];
+}
+
+function toolRows(
+  { name, kind, remote, mark, requires, callers }: AuditedTool,
+  audit: Audit,
+): Row[] {
   // What every caller passes from the session is said once.
   const [first] = callers;
   const isCommon = ({ name, session }: Argument): boolean =>
@@ -140,7 +180,13 @@ function toolRows({ name, kind, remote, mark, requires, callers }: AuditedTool):
       by === 'model' && confirmed === 'no' && mark !== 'readonly' ? style.yellow : String;
     return [
       `  ${agent}`,
-      [[terms, ...controllersOf(caller.arguments.filter((arg) => !isCommon(arg)))].join('; ')],
+      [
+        [
+          terms,
+          ...controllersOf(caller.arguments.filter((arg) => !isCommon(arg))),
+          ...triggersOf(agent, audit),
+        ].join('; '),
+      ],
       paint,
     ];
   });
