@@ -5,10 +5,15 @@ import { CLI } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { PASSWORD, SAFE } from './bots.ts';
 
+const EVENTS = 'events: { paid: { description: Money has come., steps: [bot: Thanks.] } }';
+
 async function connect(...session: string[]) {
   const client = new Client({ name: 'test', version: '1' });
   const args = [CLI, 'mcp', '.', ...session.flatMap((value) => ['--session', value])];
-  const [cwd, env] = [folderWith(SAFE), { TROUPE_HOME: folderWith() }];
+  const [cwd, env] = [
+    folderWith({ ...SAFE, 'agents.yml': `${SAFE['agents.yml']}\n${EVENTS}` }),
+    { TROUPE_HOME: folderWith() },
+  ];
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args, cwd, env, stderr: 'ignore' }),
   );
@@ -23,6 +28,7 @@ async function connect(...session: string[]) {
 
 test("a client sets no session value or secret, and is under the ensemble's guard", async () => {
   const { tools, call, wholeBot } = await connect();
+  expect(tools.map(({ name }) => name)).not.toContain('paid');
   const parameters = tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties!));
   expect(new Set(parameters)).toEqual(new Set(['message', 'conversation', 'question_id', 'count']));
   for (const extra of ['customer_id', 'session.customer_id', 'session', 'password']) {

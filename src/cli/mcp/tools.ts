@@ -67,7 +67,10 @@ export function mcpToolsOf(bot: CompiledBot): McpTool[] {
     };
   };
   const agents = [...bot.agents.values()];
-  const described = agents.filter(({ name, description }) => description && name !== 'main');
+  // Only the host may say that an event has come.
+  const described = agents.filter(
+    ({ name, description }) => description && name !== 'main' && !bot.events.includes(name),
+  );
   const start = agents.filter(({ name }) => name === bot.start);
   return [
     ...described.map((each) => toolFor(each, false)),

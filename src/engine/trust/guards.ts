@@ -2,6 +2,7 @@ import { closure, memo } from '../../collections.ts';
 import {
   agentNamed,
   delegatesOf,
+  interruptersOf,
   otherwiseAgentOf,
   type Agent,
   type CompiledBot,
@@ -112,20 +113,25 @@ function ensemblesAround({ agents }: CompiledBot, name: string): Agent[] {
 
 /** The guarded agents that a conversation can't get to this one without. */
 function guardsOnEveryWayTo(bot: CompiledBot, name: string): Agent[] {
-  return [...reachWithoutGuarded(bot)].flatMap(([guarded, reached]) =>
-    guarded.name !== name && !reached.has(name) && reachOf(bot).has(name) ? guarded : [],
+  const { without = [] } = reachesOf(bot).find(({ all }) => all.has(name)) ?? {};
+  return without.flatMap(({ guarded, reached }) =>
+    guarded.name !== name && !reached.has(name) ? guarded : [],
   );
 }
 
-const reachOf = memo((bot: CompiledBot) => reachAvoiding(bot, undefined));
-const reachWithoutGuarded = memo((bot: CompiledBot) => {
-  const guarded = [...bot.agents.values()].filter(({ guard }) => guard);
-  return new Map(guarded.map((agent) => [agent, reachAvoiding(bot, agent)]));
-});
+/** From the start first, so that a handler's way to an agent lifts no guard for a client that starts it. */
+const reachesOf = memo((bot: CompiledBot) =>
+  [[bot.start], interruptersOf(bot)].map((roots) => ({
+    all: reachAvoiding(bot, roots, undefined),
+    without: [...bot.agents.values()]
+      .filter(({ guard }) => guard)
+      .map((guarded) => ({ guarded, reached: reachAvoiding(bot, roots, guarded) })),
+  })),
+);
 
 /** The agents that can run while one's `requires` does not hold. Its `otherwise` is among them. */
-function reachAvoiding(bot: CompiledBot, closed: Agent | undefined): Set<string> {
-  return closure([bot.start], (name) => {
+function reachAvoiding(bot: CompiledBot, roots: string[], closed: Agent | undefined): Set<string> {
+  return closure(roots, (name) => {
     const agent = agentNamed(bot, name);
     return agent === closed
       ? [otherwiseAgentOf(agent) ?? []].flat()
