@@ -165,3 +165,47 @@ test('refuses a bot with errors, and an SVG too large to lay out', async () => {
     'may have 1000',
   );
 });
+
+test('draws events, queues and time limits', async () => {
+  const desk = {
+    'agents.yml': `
+escalation: person
+events:
+  paid: { args: [order] }
+  soon: { steps: [bot: Soon., call: help] }
+  shipped: { steps: [bot: It has left.] }
+person: { type: flow agent, steps: [{ escalate: support, within: 5m }] }
+help: { type: llm agent, prompt: Help., uses: [escalate: { queue: billing }] }
+main:
+  args: [order, when]
+  steps:
+    - { wait: paid, args: { order: order }, within: 1h }
+    - { schedule: soon, at: when, before: 1d }
+    - escalate: support
+    - unschedule: soon`,
+  };
+  expect((await graph(desk)).stdout).toMatchInlineSnapshot(`
+    "flow agent main
+    ├─ wait (within 1h) event paid
+    ├─ schedule (1d before when) event soon
+    │  └─ call llm agent help
+    │     └─ escalate queue billing
+    ├─ escalate queue support
+    └─ unschedule event soon (shown elsewhere)
+
+    escalation flow agent person
+    └─ escalate (within 5m) queue support
+
+    event shipped
+    "
+  `);
+  expect((await graph(desk, '--agent', 'main')).stdout).toMatchInlineSnapshot(`
+    "flow agent main
+    ├─ wait paid (order: order) within 1h
+    ├─ schedule soon 1d before when
+    ├─ escalate support
+    ├─ unschedule soon
+    └─ end
+    "
+  `);
+});

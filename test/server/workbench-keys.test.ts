@@ -90,6 +90,24 @@ test.for([
   expect(linesOf(views[1]!, 'agents.yml')).toContain(`  ${shown}`);
 });
 
+test("handlers and `escalation` are shown as they are, but for a model's key", async () => {
+  const bench = await workbench({});
+  const bot = `escalation: { agent: person, after_misses: 2 }
+events:
+  paid:
+    description: The money has come.
+    args: [amount: number]
+    steps:
+      - bot: Thank you!
+      - { schedule: paid, after: 1h, args: { amount: 1 } }
+      - user
+      - { call: paid, infer: true, model: { name: a/b, api_key: ${KEY} } }
+person: { type: flow agent, steps: [{ escalate: support, within: 5m }] }
+${HELLO}`;
+  const lines = linesOf(await bench.save('agents.yml', bot), 'agents.yml');
+  expect(lines.join('\n').trim()).toBe(bot.replace(KEY, '*********').trim());
+});
+
 test('a diagnostic of the config quotes no key, and points where it did', async () => {
   const bench = await workbench({ 'config.yml': 'locale: en\n' });
   const wrong = await bench.save('config.yml', `llm:\n  headers: ${KEY}\n`);

@@ -24,7 +24,16 @@ export interface GraphNode {
 }
 
 export type NodeKind =
-  Agent['type'] | 'tool' | 'say' | 'wait' | 'branch' | 'set' | 'jump' | 'terminal';
+  | Agent['type']
+  | 'tool'
+  | 'say'
+  | 'wait'
+  | 'branch'
+  | 'set'
+  | 'jump'
+  | 'terminal'
+  | 'event'
+  | 'queue';
 
 export interface Edge {
   from: string;
@@ -80,5 +89,7 @@ export const NODE_STYLES: Record<NodeKind, NodeStyle> = {
   branch: { shape: 'hexagon', fill: '#fef7dc', stroke: '#8f6200', terminal: 'yellow' },
   set: { shape: 'box', fill: '#f6f7f9', stroke: '#566173', terminal: 'cyan' },
   jump: { shape: 'pill', fill: '#ffffff', stroke: '#566173', terminal: 'gray' },
+  event: { shape: 'pill', fill: '#e3f6f1', stroke: '#0b6e5b', terminal: 'cyan' },
+  queue: { shape: 'pill', fill: '#fdecea', stroke: '#b3261e', terminal: 'magenta' },
   terminal: { shape: 'pill', fill: '#e5e8ee', stroke: '#334155', terminal: 'gray' },
 };

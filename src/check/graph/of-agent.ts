@@ -11,7 +11,7 @@ import {
   type GraphNode,
   type OutlineItem,
 } from './graph.ts';
-import { guardedName, headingOf } from './of-bot.ts';
+import { guardedName, headingOf, timeOf } from './of-bot.ts';
 
 /** An agent's steps or one of its subflows: the instructions from `start` up to `end`. */
 interface GraphSection {
@@ -24,7 +24,7 @@ interface GraphSection {
 export function graphOfAgent(bot: CompiledBot, agent: Agent, source: SourceText): Graph {
   const graph: Graph = { title: plain(agent.name), nodes: [], edges: [], outline: [] };
   const { program } = agent;
-  const sections = addSections(graph, agent, source);
+  const sections = addSections(graph, bot, agent, source);
   const steps = program.map((instruction, index) => {
     if (isSkip(instruction)) return undefined;
     const { exits, ...look } = drawStep(instruction, index, { bot, agent, source });
@@ -71,7 +71,12 @@ export function graphOfAgent(bot: CompiledBot, agent: Agent, source: SourceText)
 }
 
 /** The compiler closes the steps and each subflow with an ending that has the span of their name. */
-function addSections(graph: Graph, agent: Agent, source: SourceText): GraphSection[] {
+function addSections(
+  graph: Graph,
+  bot: CompiledBot,
+  agent: Agent,
+  source: SourceText,
+): GraphSection[] {
   const sections: GraphSection[] = [];
   for (const [index, { implied, op, span }] of agent.program.entries()) {
     if (!implied || (op !== 'return' && op !== 'work')) continue;
@@ -79,7 +84,7 @@ function addSections(graph: Graph, agent: Agent, source: SourceText): GraphSecti
     const head = addNode(
       graph,
       start === 0
-        ? { ...headingOf(agent), text: guardedName(agent.name, agent.guard, source) }
+        ? { ...headingOf(agent, bot), text: guardedName(agent.name, agent.guard, source) }
         : { kind: 'flow', caption: 'subflow', text: source.at(span) },
     );
     sections.push({ head, start, end: index + 1 });
@@ -197,13 +202,19 @@ function drawStep(
         text: instruction.subflow,
         exits: [...exits, { to: instruction.to, isAside: true }],
       };
-    case 'escalate':
-      return { kind: 'wait', caption: 'escalate', text: instruction.queue, exits };
+    case 'escalate': {
+      const text = `${instruction.queue} ${timeOf(instruction, source)}`;
+      return { kind: 'queue', caption: 'escalate', text, exits };
+    }
     case 'awaitEvent':
-      return { kind: 'wait', caption: 'wait', text: instruction.event, exits };
     case 'schedule':
-    case 'unschedule':
-      return { kind: 'set', caption: instruction.op, text: instruction.event, exits };
+    case 'unschedule': {
+      const { op, event, args } = instruction;
+      const values = args.map(({ name, value }) => `${name}: ${source.of(value)}`).join(', ');
+      const time = instruction.op === 'unschedule' ? '' : timeOf(instruction, source);
+      const text = `${event} ${values && `(${values})`} ${time}`;
+      return { kind: 'event', caption: op === 'awaitEvent' ? 'wait' : op, text, exits };
+    }
     case 'return': {
       if (instruction.implied) return { kind: 'terminal', caption: 'end', text: '', exits: [] };
       const { status, message } = instruction;
@@ -230,5 +241,5 @@ function triesOf({ tries }: { tries?: number }): string {
 function toolsOrMembersOf(agent: Agent): string {
   const names =
     agent.type === 'ensemble' ? agent.members.map((each) => each.agent) : toolsOf(agent);
-  return names.join(', ');
+  return [...names, ...(agent.type === 'llm' && agent.escalate ? ['escalate'] : [])].join(', ');
 }

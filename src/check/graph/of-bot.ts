@@ -1,7 +1,10 @@
 import type { Agent, CompiledBot, Exit, Fallback } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
+import type { Expression } from '../../program/expression.ts';
+import type { Instruction, InstructionOf } from '../../program/instruction.ts';
 import type { SourceText } from '../../program/source-text.ts';
 import type { Policy } from '../../program/trust.ts';
+import { isEventStep } from '../analysis/events.ts';
 import {
   addNode,
   plain,
@@ -13,11 +16,11 @@ import {
 
 /** Something that an agent can hand over to, and how. */
 interface AgentLink extends Pick<Edge, 'label' | 'isAside'> {
-  target: 'agent' | 'tool' | 'text';
+  target: 'agent' | 'tool' | 'queue' | 'text';
   name: string;
 }
 
-/** A bot's agents, with their members, calls, tools, fallbacks and exits. */
+/** A bot's agents, with their members, calls, tools, fallbacks, exits, queues and events. */
 export function graphOfBot(bot: CompiledBot, source: SourceText): Graph {
   const graph: Graph = { title: plain(bot.name), nodes: [], edges: [], outline: [] };
   const placed = new Map<string, GraphNode>();
@@ -31,7 +34,7 @@ export function graphOfBot(bot: CompiledBot, source: SourceText): Graph {
     const guard =
       target === 'tool' ? (bot.policies.get(name) ?? bot.agents.get(name)?.guard) : agent?.guard;
     const text = guardedName(name, guard, source);
-    const node = addNode(graph, { ...headingOf(agent ?? target), text, agent: agent?.name });
+    const node = addNode(graph, { ...headingOf(agent ?? target, bot), text, agent: agent?.name });
     const children: OutlineItem[] = [];
     placed.set(key, node);
     if (agent) queue.push({ agent, node, children });
@@ -42,7 +45,11 @@ export function graphOfBot(bot: CompiledBot, source: SourceText): Graph {
   const guardrails = Object.entries(bot.guardrails).flatMap(([side, list]) =>
     list.map(({ kind, name }): AgentLink => ({ target: kind, name, label: `${side} guardrail` })),
   );
-  for (const root of [rootOf(bot.start), ...guardrails, ...[...bot.agents.keys()].map(rootOf)]) {
+  const escalation = bot.escalation
+    ? [{ ...rootOf(bot.escalation.agent), label: 'escalation' }]
+    : [];
+  const roots = [rootOf(bot.start), ...guardrails, ...escalation, ...bot.events.map(rootOf)];
+  for (const root of [...roots, ...[...bot.agents.keys()].map(rootOf)]) {
     if (!root.label && placed.has(`agent:${root.name}`)) continue;
     const top = itemFor(root);
     const [start] = graph.nodes;
@@ -76,18 +83,54 @@ export function guardedName(
   return requires ? `${name} (requires ${source.of(requires)})` : name;
 }
 
-export function headingOf(what: Agent | AgentLink['target']): Pick<GraphNode, 'kind' | 'caption'> {
-  if (typeof what !== 'string') return { kind: what.type, caption: `${what.type} agent` };
-  return what === 'tool' ? { kind: 'tool', caption: 'tool' } : { kind: 'say', caption: 'policy' };
+export function headingOf(
+  what: Agent | AgentLink['target'],
+  { events }: CompiledBot,
+): Pick<GraphNode, 'kind' | 'caption'> {
+  if (what === 'tool' || what === 'queue') return { kind: what, caption: what };
+  if (typeof what === 'string') return { kind: 'say', caption: 'policy' };
+  if (events.includes(what.name)) return { kind: 'event', caption: 'event' };
+  return { kind: what.type, caption: `${what.type} agent` };
+}
+
+/** As in "within 5m" or "1h before when". Empty for a step that has no time. */
+export function timeOf(
+  { within, after, at, before }: Partial<Record<'within' | 'after' | 'at' | 'before', Expression>>,
+  source: SourceText,
+): string {
+  if (within) return `within ${source.of(within)}`;
+  if (after) return `after ${source.of(after)}`;
+  return at ? `${before ? `${source.of(before)} before` : 'at'} ${source.of(at)}` : '';
+}
+
+function timed(action: string, time: string): string {
+  return time === '' ? action : plain(`${action} (${time})`);
+}
+
+function queueLink(
+  target: Pick<InstructionOf<'escalate'>, 'queue' | 'within'>,
+  source: SourceText,
+): AgentLink {
+  return {
+    target: 'queue',
+    name: target.queue,
+    label: timed('escalate', timeOf(target, source)),
+  };
+}
+
+function linksOfStep(step: Instruction, source: SourceText): AgentLink[] {
+  const { call } = effectsOf(step);
+  if (call?.kind === 'tool' || call?.kind === 'agent')
+    return [{ target: call.kind, name: call.name, label: 'call' }];
+  if (step.op === 'escalate') return [queueLink(step, source)];
+  if (!isEventStep(step)) return [];
+  const time = step.op === 'unschedule' ? '' : timeOf(step, source);
+  const label = timed(step.op === 'awaitEvent' ? 'wait' : step.op, time);
+  return [{ target: 'agent', name: step.event, label, isAside: true }];
 }
 
 function linksOf(agent: Agent, source: SourceText): AgentLink[] {
-  const calls = agent.program.flatMap((step): AgentLink[] => {
-    const { call } = effectsOf(step);
-    return call?.kind === 'tool' || call?.kind === 'agent'
-      ? [{ target: call.kind, name: call.name, label: 'call' }]
-      : [];
-  });
+  const calls = agent.program.flatMap((step) => linksOfStep(step, source));
   const otherwise = policyLinks('otherwise', agent.guard?.otherwise, source);
   const links = [...otherwise, ...calls, ...ownLinksOf(agent, source)];
   return [...new Map(links.map((link) => [JSON.stringify(link), link])).values()];
@@ -98,6 +141,7 @@ function ownLinksOf(agent: Agent, source: SourceText): AgentLink[] {
     case 'llm':
       return [
         ...agent.uses.map(({ tool }): AgentLink => ({ target: 'tool', name: tool, label: 'uses' })),
+        ...(agent.escalate ? [queueLink(agent.escalate, source)] : []),
         ...agent.knowledge.map((name): AgentLink => ({
           target: 'agent',
           name,

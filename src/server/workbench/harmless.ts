@@ -26,7 +26,7 @@ export type Kind =
 export const ITEM = '-';
 
 const PLAIN_SETTINGS = words(`tools allow limits include languages
-  session policies redact guardrails`);
+  session policies redact guardrails escalation`);
 const MODEL_KEYS = words('model embedding reranker');
 const MODEL_NUMBERS = words(`temperature top_p presence_penalty frequency_penalty max_tokens
   timeout retries max_concurrent_requests`);
@@ -58,9 +58,15 @@ export function sectionOf(name: string, keys: string[]): string {
   if (/^(?:x-|\.)/.test(name)) return 'unknown';
   if (name === 'main' || keys.includes('type')) return 'agent';
   if (
-    ['config', 'mcp', 'phrases', 'trusted_commands', ...MODEL_KEYS, ...PLAIN_SETTINGS].includes(
-      name,
-    )
+    [
+      'config',
+      'events',
+      'mcp',
+      'phrases',
+      'trusted_commands',
+      ...MODEL_KEYS,
+      ...PLAIN_SETTINGS,
+    ].includes(name)
   )
     return name;
   return words('steps prompt contains').some((key) => keys.includes(key)) ? 'agent' : 'unknown';
@@ -74,6 +80,8 @@ export function kindAt(path: string[]): Kind {
   if (section === 'phrases') return rest.length > 1 ? 'unknown' : 'text';
   if (MODEL_KEYS.includes(section)) return kindInModel(rest);
   if (PLAIN_SETTINGS.includes(section)) return kindInText(path);
+  // A handler has the keys of a flow.
+  if (section === 'events') return rest.length > 1 ? kindAt(['agent', ...rest.slice(1)]) : 'step';
   if (section !== 'agent') return 'unknown';
 
   const [key, item, stepKey] = rest;

@@ -18,7 +18,8 @@ export function EventRow({
   switch (event.type) {
     case 'message':
       return (
-        <Row kind="says">
+        <Row kind={event.author === undefined ? 'says' : 'person'}>
+          {event.author !== undefined && `${event.author}: `}
           {[event.text, ...(event.buttons ?? []).map((title) => ` [${title}]`)]}
         </Row>
       );
@@ -37,6 +38,12 @@ export function EventRow({
       return <Row kind={event.type}>{trustLine(event)}</Row>;
     case 'guardrail':
       return <Row kind="guard">{trustLine(event)}</Row>;
+    case 'escalation':
+      return <Row kind="queue">{escalationLine(event)}</Row>;
+    case 'event': {
+      const held = event.isHeld ? ', held until the bot is back' : '';
+      return <Row kind="event">{`${event.name}(${JSON.stringify(event.args)})${held}`}</Row>;
+    }
     case 'warning':
     case 'error':
       return <Row kind={event.type}>{event.text}</Row>;
@@ -65,6 +72,21 @@ export function EventRow({
     case 'tool_result':
     case 'end':
       return null;
+  }
+}
+
+function escalationLine(event: EventOf<'escalation'>): string {
+  switch (event.status) {
+    case 'waiting':
+      return `waits for a person in ${event.queue ?? 'a queue'}\n${event.summary}`;
+    case 'taken':
+      return `${event.author} takes over`;
+    case 'released':
+      return `${event.author ?? 'an operator'} gives the conversation back`;
+    case 'expired':
+      return 'no one came in time';
+    case 'refused':
+      return `refused, since ${event.person} has the conversation`;
   }
 }
 

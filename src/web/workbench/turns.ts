@@ -23,7 +23,9 @@ export function eventsOf<Type extends OperatorEvent['type']>(
 }
 
 export function titleOf(turn: TracedTurn): string {
-  return eventsOf(turn, 'user')[0]?.text ?? (turn.number === 1 ? '(start)' : '(no message)');
+  const [event] = eventsOf(turn, 'event');
+  const other = turn.number === 1 ? '(start)' : '(no message)';
+  return eventsOf(turn, 'user')[0]?.text ?? (event ? `(event ${event.name})` : other);
 }
 
 /** The agents that were at work, in order. */
