@@ -1,13 +1,17 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, expect, test, vi } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { PHRASES } from '../../../src/language/en/phrases.ts';
 import { folderWith } from '../../support/folder.ts';
 import { needs } from '../../support/needs.ts';
 import { INITDB, startPostgres, type Postgres } from '../../support/postgres.ts';
 import { startProvider } from '../../support/provider.ts';
 import { serve } from '../../support/serve.ts';
-import { B, cafe, clientOf, endsIn } from './client.ts';
+import { B, cafe, clientOf, endsIn, serveCafe } from './client.ts';
 
 const C = `${B}/ana`;
 const PATIENT = { timeout: 20_000 };
@@ -44,10 +48,13 @@ let postgres: Promise<Postgres> | undefined;
 afterAll(async () => (await postgres)?.stop());
 
 /** Servers of one cafe on one store. Its tool `pay` runs until `letPay` is called. */
-async function setUp(store = join(folderWith(), 'shared.db')) {
+async function setUp({
+  store = join(folderWith(), 'shared.db'),
+  agents = FILES['agents.yml'],
+} = {}) {
   const provider = await startProvider();
   provider.respond({ fault: 'silence' });
-  const [bot, data] = [cafe(FILES), folderWith()];
+  const [bot, data] = [cafe({ ...FILES, 'agents.yml': agents }), folderWith()];
   const env = {
     ...provider.env.openai,
     TROUPE_STORE: store,
@@ -75,7 +82,7 @@ test.for(['SQLite', 'PostgreSQL'])(
   async (kind, context) => {
     if (kind === 'PostgreSQL') needs(context, INITDB);
     const { provider, start } = await setUp(
-      kind === 'SQLite' ? undefined : await (await (postgres ??= startPostgres())).database(),
+      kind === 'SQLite' ? {} : { store: await (await (postgres ??= startPostgres())).database() },
     );
     const [one, other] = await Promise.all([start(), start()]);
     const { token } = (await one.call('POST', B, { id: 'ana', visitor: true })).body;
@@ -188,4 +195,67 @@ test("a turn's time runs out while a model hangs, but not while a tool runs", as
   expect(provider.requests).toHaveLength(3);
   expect(body.messages).toEqual([{ text: PHRASES.too_slow }, { text: PAID }]);
   expect(body.dropped).toBeUndefined();
+});
+
+test('an index build that makes progress, and a model with a longer timeout, outlast the limit', async () => {
+  const site = createServer(({ url = '/' }, response) => {
+    const links = [1, 2, 3, 4, 5, 6].map((page) => `<a href="/${page}">More</a>`).join('');
+    response.setHeader('content-type', 'text/html');
+    setTimeout(() => response.end(`<p>The soup of day ${url} is hot.</p>${links}`), 600);
+  });
+  await once(site.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void site.close());
+  const source = `http://127.0.0.1:${(site.address() as AddressInfo).port}/`;
+  const provider = await startProvider();
+  provider.respond(() => sleep(4000, 'Soup.'));
+
+  const answers = [
+    [`menu: { type: kb agent, sources: ["${source}"] }`, {}] as const,
+    [
+      'model: { name: openai/stand-in, timeout: 60 }\nwaiter: { type: llm agent, prompt: Serve. }',
+      provider.env.openai,
+    ] as const,
+  ].map(async ([agents, env]) => {
+    const { call } = await serveCafe(
+      { args: ['--turn-timeout=3s'], env },
+      { 'agents.yml': agents },
+    );
+    await call('POST', B, { id: 'ana' });
+    const { body } = await call('POST', `${C}/messages`, { text: 'What is the soup of the day?' });
+    return body.messages[0].text;
+  });
+  expect(await Promise.all(answers)).toEqual([expect.stringContaining('is hot'), 'Soup.']);
+});
+
+test('where the customer can change, a visitor is shown only their own messages ahead of time', async () => {
+  const provider = await startProvider();
+  provider.respond({ fault: 'silence' });
+  const agents = 'session: { customer_id: string }\nwaiter: { type: llm agent, prompt: Serve. }';
+  const { call, url } = await serveCafe(
+    { args: ['--drain=0'], env: provider.env.openai },
+    { 'agents.yml': agents },
+  );
+  const visitor = clientOf(url, (await call('POST', B, { id: 'ana', visitor: true })).body.token);
+  await call('POST', `${C}/messages?wait=false`, { text: 'For whoever comes next' });
+  await visitor.call('POST', `${C}/messages?wait=false`, { text: 'Mine' });
+  const { events } = await visitor.stream('GET', `${C}/events?pending=true`);
+  await expect.poll(() => events[0], PATIENT).toMatchObject({ type: 'pending', text: 'Mine' });
+});
+
+test('a flow that is stopped during a call does not go on with the next message', async () => {
+  const agents = `
+tools: [tools.js]
+main:
+  steps: [bot: Ready?, user, call: pay, bot: On to the next step.]`;
+  const { start, toolStarts, letPay } = await setUp({ agents });
+  const { call } = await start();
+  await call('POST', B, { id: 'ana', start: true });
+  const paid = call('POST', `${C}/messages`, { text: 'Ready' });
+  await toolStarts();
+  await call('POST', `${C}/stop`);
+  await call('GET', C);
+  letPay();
+  expect((await paid).body).toMatchObject({ status: 'interrupted', messages: [{ text: PAID }] });
+  const { body } = await call('POST', `${C}/messages`, { text: 'Hello?' });
+  expect(body.messages).toEqual([{ text: 'Ready?' }]);
 });
