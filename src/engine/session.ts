@@ -69,6 +69,7 @@ export function writeSession(
 /** What is left of a conversation when its customer has changed. */
 export function withoutCustomer(state: State): State {
   const { id, turns, alone, language, session, epoch } = state;
+  const displaced = state.escalation?.person ?? state.displaced;
   return {
     ...newState(id),
     turns,
@@ -78,5 +79,6 @@ export function withoutCustomer(state: State): State {
     epoch,
     ...(alone !== undefined && { alone }),
     ...(language && { language }),
+    ...(displaced !== undefined && { displaced }),
   };
 }

@@ -146,7 +146,7 @@ export function apologise(turn: Turn, agent: string, name: PhraseName): void {
 }
 
 /** The current task is an event's handler that the user knows nothing of. */
-function isUnseen(state: State): boolean {
+export function isUnseen(state: State): boolean {
   const [root] = currentTask(state.stack);
   return root?.entry === 'event' && !hasSpokenSince(state, root.since);
 }

@@ -54,6 +54,8 @@ export interface State {
   timer?: { at: number; fired: number };
   /** Set while it waits for a person or has one. The bot is silent meanwhile. */
   escalation?: Escalation;
+  /** The person who had it when the customer changed. Their next words may be meant for the last one. */
+  displaced?: string;
   /** The events that are scheduled, or held while the bot is silent, in the order of their times. */
   events?: (BotEvent & { at: number })[];
   /** For a bot with `escalation`: how many messages in a row nothing has understood. */
@@ -127,7 +129,7 @@ export interface Frame {
   /** An llm agent's call that got neither a yes nor a no, and those after it. They are tried again. */
   unconfirmed?: ToolRequest[];
   /** The events that have come since it started, for its `wait` steps. */
-  heard?: BotEvent[];
+  heard?: (BotEvent & { isTaken?: true })[];
   /** Set if it is a task with an outcome. See `scheduler/tasks.ts`. */
   task?: { id: string; isEscalated?: true };
 

@@ -56,6 +56,8 @@ export type Outcome =
   /** Runs the items of a `for` concurrently. */
   | { kind: 'fork'; step: InstructionOf<'each'>; items: Json[] }
   | { kind: 'wait'; wait: UserWait }
+  /** The event that a `wait` step waits for has come, with these values for its handler's variables. */
+  | { kind: 'heard'; event: string; args: JsonObject }
   /** `within` is in milliseconds. */
   | { kind: 'escalate'; queue: string; within?: number; summary?: string }
   /** This instruction's call is over. A failure that no step handles ends the agent. */

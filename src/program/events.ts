@@ -46,7 +46,9 @@ export function parseEvent(
   const unknown = Object.keys(given).find((each) => !names.includes(each));
   if (unknown !== undefined)
     return fault(`has no arg ${quote(unknown)}. ${remedyFor(unknown, names)}`);
-  const missing = requiredArgsOf(bot, handler).find((arg) => own(given, arg.name) === undefined);
+  const missing = requiredArgsOf(bot, handler).find(
+    (arg) => (own(given, arg.name) ?? null) === null,
+  );
   if (missing) return fault(`needs the arg ${quote(missing.name)}.`);
 
   const args: JsonObject = {};

@@ -56,14 +56,14 @@ const SHOP = `
   config: { timezone: Europe/Berlin }
 `;
 
-async function shop() {
+async function shop(yaml = SHOP) {
   const ran: string[] = [];
   const tools = {
     charge: () => void ran.push('charge'),
     log: () => void ran.push('log'),
     crash: () => Promise.reject(new Error('down')),
   };
-  const talk = await talkTo(SHOP, { tools });
+  const talk = await talkTo(yaml, { tools });
   const notify = (name: string, args = {}) => talk.play(talk.conversation.notify(name, args));
   const tell = async (...texts: string[]) => {
     for (const text of texts) await talk.send(text);
@@ -128,6 +128,54 @@ describe('an event', () => {
     });
   });
 
+  test('that asks after the end leaves the user free to start again', async () => {
+    const { talk, notify } = await shop();
+    await notify('survey');
+    expect(await talk.says('buy')).toEqual(['Which order?']);
+  });
+
+  test('that cuts in on a sensitive question does not get its answer', async () => {
+    const talk = await talkTo(
+      `
+      main: { args: [pin: { type: string, sensitive: true }], steps: [ask: pin] }
+      events: { poll: { steps: [bot: How did we do?, user, bot: "Noted: \${_user_input}"] } }
+      `,
+      { env: { TROUPE_SECRET_KEY: 'a'.repeat(64) } },
+    );
+    await talk.start();
+    await talk.play(talk.conversation.notify('poll'));
+    expect(JSON.stringify([await talk.says('4321'), talk.conversation.messages])).not.toContain(
+      '4321',
+    );
+  });
+
+  test('whose handler goes round for ever fails alone', async () => {
+    const { talk, notify } = await shop(
+      SHOP.replace('[call: crash]', '[call: log, { if: log.success, then: [call: broken] }]'),
+    );
+    await talk.send('buy');
+    expect((await notify('broken')).status).toBe('failed');
+    expect(await talk.says('12')).toEqual([expect.stringContaining('Go ahead')]);
+  });
+
+  test("whose handler is cut short leaves the user's question, and the next event, as they were", async () => {
+    const stop = new AbortController();
+    const talk = await talkTo(
+      `
+      main: { args: [n: integer], steps: [ask: n, bot: "Got \${n}."] }
+      events: { slow: { steps: [call: hang, bot: Done.] }, news: { steps: [bot: News.] } }
+      `,
+      { tools: { hang: () => stop.abort() } },
+    );
+    fakeClock();
+    await talk.start();
+    await talk.play(talk.conversation.takeOver('Ana'));
+    for (const name of ['slow', 'news']) await talk.play(talk.conversation.notify(name));
+    await talk.play(talk.conversation.release({ signal: stop.signal }));
+    expect(await during(talk, 1)).toEqual(['News.', 'What is the n?']);
+    expect(await talk.says('7')).toEqual(['Got 7.']);
+  });
+
   test('is held while a person has the conversation, and handled in order on release', async () => {
     const { talk, notify } = await shop();
     await talk.send('buy');
@@ -145,6 +193,7 @@ describe('an event', () => {
     ['shipped', {}, 'needs the arg "order"'],
     ['shipped', { order: 1, ordr: 2 }, 'has no arg "ordr"'],
     ['paid', { order: 1, amount: 'lots' }, 'has a wrong "amount"'],
+    ['shipped', { order: null }, 'needs the arg "order"'],
     ['buy', {}, 'has no event "buy"'],
   ])('%s with %j is refused', async (name, args, error) => {
     const { talk } = await shop();
@@ -175,6 +224,41 @@ describe('wait', () => {
     expect((await talk.says('cancel')).at(-1)).toBe('Got 6.');
   });
 
+  test('reads its own event, whatever a digression has waited for', async () => {
+    const flow = (name: string, order: number, rest: string) =>
+      `${name}: { type: flow agent, examples: [${name}], args: [n: integer], steps: [{ wait: paid, args: { order: ${order} } }, ${rest}bot: "${name} got \${paid.amount}."] }`;
+    const talk = await talkTo(`
+      events: { paid: { args: [order, amount] } }
+      ${flow('rent', 1, 'ask: n, ')}
+      ${flow('gift', 2, '')}
+      desk: { type: ensemble agent, contains: [rent, gift] }
+    `);
+    await talk.send('rent');
+    await talk.play(talk.conversation.notify('paid', { order: 1, amount: 900 }));
+    await talk.send('gift');
+    await talk.play(talk.conversation.notify('paid', { order: 2, amount: 20 }));
+    expect(await talk.says('3')).toEqual(['rent got 900.']);
+  });
+
+  test('keeps its event and its limit through an edit that restarts a task', async () => {
+    const { talk, tell } = await shop();
+    fakeClock();
+    await tell('buy', '12', 'yes', 'book');
+    const { state } = talk.conversation;
+    const edited = await shop(SHOP.replace('- ask: when', '- call: log\n      - ask: when'));
+    const conversation = edited.talk.bot.conversation({ state });
+    await during({ conversation }, 601);
+    expect((await conversation.send('cancel')).messages.at(-1)).toBe('No payment came.');
+
+    const early = await shop();
+    await early.tell('buy', '12');
+    await early.notify('paid', { order: 12, amount: 5 });
+    const later = await shop(SHOP.replace('- ask: order', '- call: log\n      - ask: order'));
+    const restarted = later.talk.bot.conversation({ state: early.talk.conversation.state });
+    await restarted.send('hello');
+    expect((await restarted.send('yes')).messages).toEqual(['Got 5.']);
+  });
+
   test('fails at its limit, which a message does not move and a person does', async () => {
     const { talk, tell } = await shop();
     fakeClock();
@@ -201,7 +285,9 @@ describe('schedule', () => {
   test('is dropped by unschedule, and not made for a time that has passed', async () => {
     const { talk, tell } = await shop();
     fakeClock('2026-03-02T10:00:00+01:00');
-    await tell('book', 'today at 3pm', 'drop the visit', 'book', 'today at 10:30am');
+    await tell('book', 'today at 3pm', 'drop the visit');
+    expect(talk.conversation.state.events).toBeUndefined();
+    await tell('book', 'today at 3pm', 'book', 'today at 10:30am');
     expect(await during(talk, 86_400)).toEqual([]);
   });
 

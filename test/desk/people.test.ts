@@ -181,6 +181,43 @@ describe('taking over', () => {
     ]);
   });
 
+  test('at a question for a password, the user can still tell the person what is wrong', async () => {
+    const { talk } = await bank(BANK.replace(/pattern: '.*', /, ''));
+    for (const text of ['send money', '50', 'agent']) await talk.send(text);
+    await talk.play(talk.conversation.reply('What is wrong?', { author: 'Ana' }));
+    for (const text of ['Order 1042 is late', 'hunter2']) await talk.send(text);
+    expect(talk.conversation.messages.slice(-2).map(({ text }) => text)).toEqual([
+      'Order 1042 is late',
+      '[pin]',
+    ]);
+  });
+
+  test('words for the last customer do not reach the next', async () => {
+    const { talk } = await bank(`${BANK}\n  session: { customer: string }`, {
+      session: { customer: 'ann' },
+    });
+    const reply = () => talk.play(talk.conversation.reply('Your balance is 5.', { author: 'Ana' }));
+    await reply();
+    await talk.play(talk.conversation.setSession({ customer: 'bob' }));
+    expect(await reply()).toMatchObject({
+      messages: [],
+      dropped: true,
+      error: expect.stringContaining('has changed'),
+    });
+    await talk.play(talk.conversation.takeOver('Ana'));
+    expect((await reply()).messages).toHaveLength(1);
+  });
+
+  test('an edit of the step that escalated does not put the user back in the queue', async () => {
+    const { talk } = await bank();
+    for (const text of ['send money', 'agent']) await talk.send(text);
+    const edited = (await bank(BANK.replace('payments', 'cards'))).talk.bot;
+    const { status, messages } = await edited
+      .conversation({ state: talk.conversation.state })
+      .release();
+    expect([status, messages.at(-1)]).toEqual(['waiting', 'How much?']);
+  });
+
   test('wrong calls are refused', async () => {
     const { conversation } = (await bank()).talk;
     expect(() => conversation.reply(' ', { author: 'Ana' })).toThrow('needs some text');
@@ -258,6 +295,9 @@ describe('the agent for `escalation`', () => {
     ["I don't want a bot. I want to talk to someone about my card", true],
     ['how do I talk to customer service', true],
     ["I don't want to talk to a human", false],
+    ['No need to talk to a person', false],
+    ['no agent please', false],
+    ['I already have an agent', false],
     ['are you a human?', false],
     ['my travel agent', false],
     ['I spoke to someone yesterday', false],

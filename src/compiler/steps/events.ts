@@ -18,6 +18,15 @@ export const awaitStep: StepKind = {
   compile(step, builder) {
     const named = eventOf(step, builder.scope);
     if (!named) return;
+    if (builder.scope.agent.isEvent) {
+      builder.scope.report.error({
+        code: 'misplaced-key',
+        message:
+          "an event's handler can't wait for an event, since the user's own task would wait too",
+        span: step.span,
+        remedy: `move what follows to the steps of ${quote(named.event)}; for a time limit, "schedule" another event`,
+      });
+    }
     const within = option(step, 'within');
     emit(
       builder,

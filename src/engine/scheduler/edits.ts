@@ -113,25 +113,28 @@ function isCallerOf({ frame, agent, index }: Place, above: Frame | undefined): b
  */
 export function restart(turn: Turn, { frame: lost, edit }: LostPlace): boolean {
   const { bot, state } = turn;
+  // Starting again would put a user whom a person has just helped back in the queue.
+  const hasActed = lost.effects !== undefined || lost.wait?.for === 'person';
   const depth = state.stack.indexOf(lost);
   const [root = lost] = currentTask(state.stack.slice(0, depth + 1));
-  const dropped = state.stack.splice(lost.effects ? state.stack.indexOf(root) : depth);
+  const dropped = state.stack.splice(hasActed ? state.stack.indexOf(root) : depth);
   state.buttons = [];
   turn.warn(`The bot has changed, and the conversation's place in "${lost.agent}" is gone.`);
-  sayPhrase(turn, lost.agent, lost.effects ? 'cannot_resume' : 'restarted');
+  sayPhrase(turn, lost.agent, hasActed ? 'cannot_resume' : 'restarted');
   for (const frame of dropped) {
     if (frame === dropped[0] || frame.entry !== 'called') tellOfEffects(turn, frame);
     // Only the agent that starts again keeps what the user has told it.
     const agent = bot.agents.get(frame.agent);
-    if (agent && (frame !== lost || lost.effects)) markArgsSpent(turn, agent);
+    if (agent && (frame !== lost || hasActed)) markArgsSpent(turn, agent);
   }
-  if (lost.effects || !bot.agents.has(lost.agent)) {
+  if (hasActed || !bot.agents.has(lost.agent)) {
     restoreArgs(turn);
-    return !lost.effects;
+    return !hasActed;
   }
   const calls = lost.undoLog.filter(({ done }) => done?.result);
   Object.assign(enter(turn, lost.agent, lost.entry), {
     queue: lost.queue,
+    ...(lost.heard && { heard: lost.heard.map(({ name, args }) => ({ name, args })) }),
     ...(lost.task && { task: lost.task }),
     ...(lost.guarded !== undefined && { guarded: lost.guarded }),
     // A call whose arguments are the same is not made again.

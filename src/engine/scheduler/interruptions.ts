@@ -1,6 +1,8 @@
-import { agentNamed } from '../../program/bot.ts';
+import { closure } from '../../collections.ts';
+import { agentNamed, instructionAt } from '../../program/bot.ts';
+import { calleesOf } from '../../program/effects.ts';
 import { parseEvent } from '../../program/events.ts';
-import { eventWaitsIn } from '../alarms.ts';
+import { dueAt, eventWaitsIn } from '../alarms.ts';
 import { ModelError, TurnError } from '../errors.ts';
 import type { BotEvent } from '../events.ts';
 import { isRouting, placeOf } from '../place.ts';
@@ -8,6 +10,8 @@ import { forgetQuestion, hasSpokenSince, say } from '../speech.ts';
 import { isInterrupted, userWaitOf, type Frame } from '../state.ts';
 import { addEvent, keepEvents, variablesOf } from '../steps/events.ts';
 import { BOUNDS } from '../turn.ts';
+import { candidatesOf } from '../understanding/candidates.ts';
+import { understand } from '../understanding/understand.ts';
 import { onSilence } from './exit.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
 import { schedule } from './scheduler.ts';
@@ -26,14 +30,25 @@ export function receiveEvent(turn: ScheduledTurn, { name, args }: BotEvent): voi
   if (state.escalation) turn.emit({ type: 'event', name, ...parsed, isHeld: true });
 }
 
-/** Acts on the time limits that have run out. Returns whether the running agent has work. */
-export async function onTimer(turn: ScheduledTurn): Promise<boolean> {
-  const { state, dueBy } = turn;
-  for (const wait of eventWaitsIn(state).filter(({ until = Infinity }) => until <= dueBy)) {
+/** Marks the `wait` steps whose time has run out. Each fails when its frame next runs. */
+export function expireWaits(turn: ScheduledTurn): void {
+  for (const wait of eventWaitsIn(turn.state).filter(
+    ({ until = Infinity }) => until <= turn.dueBy,
+  )) {
     delete wait.until;
     wait.isOver = true;
-    turn.hasTakenInput = true;
   }
+  // A timer that was undone would stay the next one due, and so keep all later ones from firing.
+  if (
+    dueAt({ ...turn.state, timer: undefined }) !== undefined ||
+    eventWaitsIn(turn.state).length > 0
+  )
+    turn.hasTakenInput = true;
+}
+
+/** Follows an `exit` policy whose time has come. Returns whether the running agent has work. */
+export async function onTimer(turn: ScheduledTurn): Promise<boolean> {
+  const { state, dueBy } = turn;
   if (state.timer && state.timer.at <= dueBy) {
     await onSilence(turn);
     return true;
@@ -44,23 +59,27 @@ export async function onTimer(turn: ScheduledTurn): Promise<boolean> {
 
 /** Runs the handler of each event that is due, and then goes back to what the bot was doing. */
 export async function handleEvents(turn: ScheduledTurn): Promise<void> {
-  if (!dueEvent(turn)) return;
-  const { bot, state } = turn;
+  const { bot, state, endedEscalation } = turn;
+  if (!dueEvent(turn) && !endedEscalation) return;
   const { buttons, transcript } = state;
   const [host, said] = [state.stack.at(-1), transcript.length];
   const hostWait = host?.wait;
   const question = transcript.findLast((entry) => entry.kind === 'bot');
   await runHandlers(turn);
-  if (state.escalation) return;
 
   const frame = state.stack.at(-1);
-  if (frame !== host) delete state.timer;
-  if (!frame || !isInterrupted(frame)) return;
+  if (state.escalation || !frame) return;
+  if (frame !== host) {
+    // A handler has a question open, so the user's silence is no reason to say goodbye.
+    delete state.timer;
+    if (isInterrupted(frame)) await askAgain(turn);
+    return;
+  }
   const isUnnoticed = !hasSpokenSince(state, said) && userWaitOf(frame)?.for !== 'event';
   const isOffer =
     buttons.some(({ request }) => request) ||
     (buttons.length > 0 && isRouting(placeOf(bot, frame)));
-  if (frame !== host || !hostWait || !(isUnnoticed || isOffer)) return askAgain(turn);
+  if (endedEscalation || !hostWait || !(isUnnoticed || isOffer)) return askAgain(turn);
   // Those buttons are the runtime's own question, which no step would ask again.
   if (!isUnnoticed && question)
     say(turn, question.agent, question.text, { buttons: buttons.map(({ title }) => title) });
@@ -68,19 +87,44 @@ export async function handleEvents(turn: ScheduledTurn): Promise<void> {
   frame.wait = hostWait;
 }
 
+/** A handler that asks after the conversation's end must not keep the user from starting the bot again. */
+export async function leaveLoneHandler(turn: ScheduledTurn): Promise<void> {
+  const { state, input } = turn;
+  const [first] = state.stack;
+  if (first?.entry !== 'event') return;
+  if (input.kind === 'start' || (await isForMember(turn, first))) unwindTo(turn, undefined);
+}
+
+async function isForMember(turn: ScheduledTurn, handler: Frame): Promise<boolean> {
+  const { bot, state } = turn;
+  const opening = closure([state.alone ?? bot.start], (name) =>
+    calleesOf(agentNamed(bot, name).program, 'agent'),
+  );
+  const ensemble = [...opening]
+    .map((name) => agentNamed(bot, name))
+    .find(({ type }) => type === 'ensemble');
+  if (!ensemble || state.message?.click !== undefined || turn.secretAnswer) return false;
+  const frame = { ...handler, agent: ensemble.name, at: instructionAt(ensemble, 0).id };
+  const candidates = candidatesOf(bot, [frame]);
+  return (await understand(turn, ensemble, { candidates, isLocal: true })).intent === 'route';
+}
+
 /** Each runs as a digression, so that no event can answer a question. */
-export async function runHandlers(turn: ScheduledTurn): Promise<void> {
+async function runHandlers(turn: ScheduledTurn): Promise<void> {
   const { state } = turn;
-  for (let event = dueEvent(turn); event; event = dueEvent(turn)) {
+  for (let event = dueEvent(turn); event && !turn.signal.aborted; event = dueEvent(turn)) {
     const due = event;
     keepEvents(state, (each) => each !== due);
     turn.hasTakenInput = true;
     await runHandler(turn, due);
   }
+  // A turn that was cut short leaves the rest to a timer of their own.
+  for (const event of state.events ?? [])
+    if (!state.escalation) event.at = Math.max(event.at, turn.dueBy + 1);
 }
 
 /** The running agent goes on, and asks its question again. A mere remark is not repeated. */
-export async function askAgain(turn: ScheduledTurn): Promise<void> {
+async function askAgain(turn: ScheduledTurn): Promise<void> {
   const frame = turn.state.stack.at(-1);
   if (!frame || turn.state.escalation) return;
   forgetQuestion(turn);
@@ -135,13 +179,12 @@ async function runHandler(turn: ScheduledTurn, { name, args }: BotEvent): Promis
     await schedule(turn, host);
   } catch (error) {
     // No one is there to try again, and the user's own task must go on.
-    if (turn.signal.aborted || !(error instanceof ModelError || error instanceof TurnError))
-      throw error;
-    turn.emit({
-      type: 'error',
-      fault: error instanceof TurnError ? error.fault : 'model',
-      text: error.message,
-    });
+    const isKnown = error instanceof ModelError || error instanceof TurnError;
+    if (!isKnown && !turn.signal.aborted) throw error;
+    if (isKnown && !turn.signal.aborted) {
+      const fault = error instanceof TurnError ? error.fault : 'model';
+      turn.emit({ type: 'error', fault, text: error.message });
+    }
     turn.hasFailed = true;
     unwindTo(turn, host, 'failed');
   }

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../json/json.ts';
 import type { Agent } from '../../program/bot.ts';
 import { isShared, markArgsSpent, writeArg } from '../args.ts';
 import { isRouting, placeOf } from '../place.ts';
@@ -25,6 +26,13 @@ export function saveArgsOf(turn: Turn, agent: Agent): void {
     }
     markArgsSpent(turn, agent);
   }
+}
+
+/** Gives a handler's args the values of the event that the current task has waited for. */
+export function takeEventArgs(turn: Turn, handler: Agent, args: JsonObject): void {
+  saveArgsOf(turn, handler);
+  for (const [variable, value] of Object.entries(args))
+    writeArg(turn, variable, value, 'caller', { spent: true });
 }
 
 /** Call it when a task has ended, and the one below is the current task again. */

@@ -1,10 +1,11 @@
 import { instructionAt } from '../../program/bot.ts';
 import { addNote, NOTES } from '../agents/llm-prompt.ts';
 import { eventWaitsIn } from '../alarms.ts';
+import { TurnError } from '../errors.ts';
 import type { Escalation } from '../events.ts';
 import { placeOf, type Place } from '../place.ts';
 import type { TaskRequest } from '../request.ts';
-import { forgetQuestion, owesReply, sayPhrase } from '../speech.ts';
+import { forgetQuestion, isUnseen, owesReply, sayPhrase } from '../speech.ts';
 import { userWaitOf, userWords } from '../state.ts';
 import type { Ending, Outcome } from '../step.ts';
 import type { Input } from '../turn.ts';
@@ -26,12 +27,15 @@ const NO_ONE_CAME: Ending = {
   outcome: 'escalated',
 };
 
+const DISPLACED =
+  'The customer has changed since you took this conversation, so nothing was sent. Take it over again to write to the new one.';
+
 export async function escalate(
   turn: ScheduledTurn,
   { frame, agent, index }: Place,
   { queue, within, summary }: Extract<Outcome, { kind: 'escalate' }>,
 ): Promise<Progress> {
-  if (owesReply(turn)) sayPhrase(turn, agent.name, 'escalating');
+  if (owesReply(turn) || isUnseen(turn.state)) sayPhrase(turn, agent.name, 'escalating');
   const briefing = summary?.trim() || (await summaryForPerson(turn, agent));
   // A correction that went back over this step would ask for a person again.
   seal(turn, instructionAt(agent, index));
@@ -122,6 +126,10 @@ function wakeBot(turn: ScheduledTurn, escalation: Escalation): void {
 /** Returns whether the author has the conversation now. Turns run one at a time, so only one can. */
 function takeOver(turn: ScheduledTurn, input: Extract<Input, { kind: 'take' | 'reply' }>): boolean {
   const { author } = input;
+  if (turn.state.displaced === author) {
+    if (input.kind === 'reply') throw new TurnError(DISPLACED, 'input');
+    delete turn.state.displaced;
+  }
   if (!(input.kind === 'take' && input.force) && isRefused(turn, input)) return false;
   const escalation = turn.state.escalation ?? silenceBot(turn, plainSummary(turn));
   if (escalation.person === author) return true;

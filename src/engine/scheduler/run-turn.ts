@@ -7,11 +7,11 @@ import { effectsOf } from '../../program/effects.ts';
 import { dueAt } from '../alarms.ts';
 import { resetArgs } from '../args.ts';
 import { HostError, ModelError, TurnError, TurnTimeout } from '../errors.ts';
-import type { Escalation, TurnEvent } from '../events.ts';
+import type { EndEvent } from '../events.ts';
 import { adaptReader } from '../languages.ts';
 import { callerFor } from '../model/call.ts';
 import { hasSpokenSince, owesReply, sayAside, tellOfRefusal } from '../speech.ts';
-import { draftOf, isInterrupted, secretAskedFor, userWords, type State } from '../state.ts';
+import { draftOf, secretAskedFor, userWords, type State } from '../state.ts';
 import { actionOf } from '../tools/run.ts';
 import { eraseUnusedSecrets } from '../trust/secrets.ts';
 import { BOUNDS, newCallContext, type Input, type Turn, type TurnContext } from '../turn.ts';
@@ -20,7 +20,13 @@ import { acknowledge } from './fallback.ts';
 import { answerFollowUp } from './follow-up.ts';
 import { holdOpeningRequest } from './gates.ts';
 import { leaveNeedlessOtherwise } from './guards.ts';
-import { askAgain, handleEvents, onTimer, receiveEvent, runHandlers } from './interruptions.ts';
+import {
+  expireWaits,
+  handleEvents,
+  leaveLoneHandler,
+  onTimer,
+  receiveEvent,
+} from './interruptions.ts';
 import { addUserEntry, receive } from './messages.ts';
 import { attend, goOnAfterEscalation, personRequest } from './people.ts';
 import { repeatReply } from './repeat.ts';
@@ -63,7 +69,7 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
   } catch (error) {
     if (error instanceof HostError && !context.signal.aborted) throw error;
     isUndone = !turn || !hasActed(turn, before);
-    stopped = report(context, turn, error);
+    stopped = report(context, turn, before, error);
   }
 
   const kept = isUndone ? undefined : turn;
@@ -89,10 +95,7 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
   return after;
 }
 
-function statusOf(
-  { stack, escalation }: State,
-  hasFailed = false,
-): Extract<TurnEvent, { type: 'end' }>['status'] {
+function statusOf({ stack, escalation }: State, hasFailed = false): EndEvent['status'] {
   if (escalation) return 'escalated';
   return hasFailed ? 'failed' : stack.length > 0 ? 'waiting' : 'ended';
 }
@@ -115,6 +118,7 @@ async function play(turn: ScheduledTurn): Promise<void> {
   if ((await screenMessage(turn)) === 'blocked') return;
   if (input.kind === 'event') receiveEvent(turn, input);
   if (!attend(turn)) return;
+  if (input.kind === 'timer' && !turn.endedEscalation) expireWaits(turn);
   const lost = followEdits(turn);
   if (lost) await restartAfterEdit(turn, lost);
   else await take(turn);
@@ -137,8 +141,13 @@ function countMiss({ bot, state, speech }: ScheduledTurn): void {
 
 async function take(turn: ScheduledTurn): Promise<void> {
   const { state, input } = turn;
+  if (turn.endedEscalation) return goOnAfterEscalation(turn, turn.endedEscalation);
+  if (input.kind === 'message') {
+    if (await repeatReply(turn, input)) return;
+    receive(turn, input);
+  }
+  if (input.kind === 'message' || input.kind === 'start') await leaveLoneHandler(turn);
   const isAtStart = state.stack.length === 0;
-  if (turn.endedEscalation) return comeBack(turn, turn.endedEscalation);
   switch (input.kind) {
     case 'event':
     case 'take':
@@ -158,8 +167,6 @@ async function take(turn: ScheduledTurn): Promise<void> {
       await startBot(turn);
       break;
     case 'message':
-      if (await repeatReply(turn, input)) return;
-      receive(turn, input);
       if (isAtStart) await startBot(turn);
       else correctSecrets(turn);
       routeToPerson(turn);
@@ -179,15 +186,6 @@ function routeToPerson(turn: ScheduledTurn): void {
   digress(turn, [request]);
 }
 
-/** What was held meanwhile comes first, so that the bot's question is the last that it says. */
-async function comeBack(turn: ScheduledTurn, escalation: Escalation): Promise<void> {
-  goOnAfterEscalation(turn, escalation);
-  const frame = turn.state.stack.at(-1);
-  await runHandlers(turn);
-  const top = turn.state.stack.at(-1);
-  if (top === frame || isInterrupted(top)) await askAgain(turn);
-}
-
 /** The input was for a place that is gone, so it does nothing. */
 async function restartAfterEdit(turn: ScheduledTurn, lost: LostPlace): Promise<void> {
   const { state, input } = turn;
@@ -195,6 +193,8 @@ async function restartAfterEdit(turn: ScheduledTurn, lost: LostPlace): Promise<v
   state.askedIn = state.turns;
   delete state.message;
   delete state.timer;
+  // The restart asks the next question itself.
+  delete turn.endedEscalation;
   const mayStartBot = restart(turn, lost);
   if (mayStartBot && state.stack.length === 0) await startBot(turn);
   await schedule(turn);
@@ -231,15 +231,22 @@ function hasActed(turn: ScheduledTurn, before: State): boolean {
 function report(
   { emit, signal }: TurnContext,
   turn: ScheduledTurn | undefined,
+  before: State,
   thrown: unknown,
 ): 'interrupted' | 'failed' {
   const error: unknown = signal.aborted ? signal.reason : thrown;
   const isLate = error instanceof TurnTimeout;
   if (turn?.consent === 'no' && owesReply(turn)) tellOfRefusal(turn, runningAgent(turn));
-  if (turn && isLate) sayAside(turn, runningAgent(turn), 'too_slow');
+  // The user knows nothing of an event whose handler has not spoken.
+  const isUnseen =
+    turn &&
+    ['event', 'timer'].includes(turn.input.kind) &&
+    !hasSpokenSince(turn.state, before.transcript.length);
+  if (turn && isLate && !isUnseen) sayAside(turn, runningAgent(turn), 'too_slow');
   const completed = [...(turn?.completedTools ?? [])];
   const actions = completed.map(actionOf).join(', ');
-  if (turn && actions !== '') sayAside(turn, runningAgent(turn), 'went_through', { actions });
+  if (turn && actions !== '' && !isUnseen)
+    sayAside(turn, runningAgent(turn), 'went_through', { actions });
   if (signal.aborted && !isLate) return 'interrupted';
   const isKnown = error instanceof ModelError || error instanceof TurnError;
   emit({

@@ -23,6 +23,7 @@ import { nextRequest } from './gates.ts';
 import { admit, leaveNeedlessOtherwise, runOtherwise } from './guards.ts';
 import { stepInputFor } from './inputs.ts';
 import { askWhich } from './offers.ts';
+import { takeEventArgs } from './ownership.ts';
 import { escalate } from './people.ts';
 import { handOff, startRequest } from './requests.ts';
 import type { Progress, ScheduledTurn } from './scheduled-turn.ts';
@@ -35,6 +36,7 @@ import {
   goTo,
   interrupt,
   returnFrom,
+  unwindTo,
 } from './stack.ts';
 
 /** Runs the agent on top of the stack, until one waits, or none is left above `floor`. */
@@ -160,6 +162,10 @@ async function apply(turn: ScheduledTurn, place: Place, outcome: Outcome): Promi
       return 'waiting';
     case 'escalate':
       return escalate(turn, place, outcome);
+    case 'heard':
+      takeEventArgs(turn, agentNamed(turn.bot, outcome.event), outcome.args);
+      afterCall(turn, place, { status: 'success', message: '' });
+      break;
     case 'callEnded':
       afterCall(turn, place, outcome.ending);
       break;
@@ -199,13 +205,20 @@ async function runFork(fork: ScheduledTurn, place: Place, first: Outcome): Promi
   await schedule(fork);
 }
 
-function checkBounds(turn: Turn, frame: Frame, { span }: Instruction, count: number): void {
+function checkBounds(
+  turn: ScheduledTurn,
+  frame: Frame,
+  { span }: Instruction,
+  count: number,
+): void {
   const { stack } = turn.state;
   const maxCount = BOUNDS.instructions + 100 * Math.min(turn.counts.items, BOUNDS.items);
   if (count <= maxCount && stack.length + frame.returns.length <= BOUNDS.callDepth) return;
   // The tasks are dropped, or the next message would run into the same loop.
-  const firstTask = stack.findIndex(({ entry }) => entry === 'routed' || entry === 'event');
-  stack.length = Math.max(firstTask, 0);
+  const handler = stack.findLastIndex(({ entry }) => entry === 'event');
+  const firstTask = stack.findIndex(({ entry }) => entry === 'routed');
+  if (handler >= 0) unwindTo(turn, stack[handler - 1], 'failed');
+  else stack.length = Math.max(firstTask, 0);
   throw new TurnError(
     `${span.file}:${span.line}:${span.column}: the bot went round here without waiting for the user, past ${BOUNDS.instructions} steps or ${BOUNDS.callDepth} nested calls. Put a "user" step in the loop, or bound it with "tries".`,
   );

@@ -1,7 +1,7 @@
 import { hidesInput, sensitiveVariablesOf } from '../../program/hidden.ts';
 import { asksFor, placeholderOf, variableAskedFor, writeArg } from '../args.ts';
 import { say } from '../speech.ts';
-import { secretAskedFor, userWaitOf } from '../state.ts';
+import { currentTask, secretAskedFor, userWaitOf } from '../state.ts';
 import { checkInput } from '../trust/guardrails.ts';
 import { maskMessage } from '../trust/mask.ts';
 import { secretMeantForBot, secretIn } from '../trust/secret-answer.ts';
@@ -31,7 +31,8 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
     keep(placeholderOf(bot, variable));
     return 'passed';
   }
-  const suspended = state.escalation && secretMeantForBot(turn, input.text.trim());
+  const isCutOff = state.escalation !== undefined || currentTask(state.stack)[0]?.entry === 'event';
+  const suspended = isCutOff ? secretMeantForBot(turn, input.text.trim()) : undefined;
   if (suspended !== undefined) {
     keep(placeholderOf(bot, suspended));
     return 'passed';

@@ -5,12 +5,12 @@ import { agentNamed } from '../../program/bot.ts';
 import { parseEvent, parseTime } from '../../program/events.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { lengthOf } from '../alarms.ts';
-import { isSame, parseArg, writeArg } from '../args.ts';
+import { isSame, parseArg } from '../args.ts';
 import { evaluate } from '../evaluate.ts';
 import type { BotEvent } from '../events.ts';
 import type { Place } from '../place.ts';
 import { owesReply, sayPhrase } from '../speech.ts';
-import type { State } from '../state.ts';
+import { currentTask, type State } from '../state.ts';
 import { NEXT, type Ending, type Outcome } from '../step.ts';
 import { evaluateArguments } from '../trust/secrets.ts';
 import { BOUNDS, isConcurrent, type Turn } from '../turn.ts';
@@ -37,16 +37,18 @@ export function runAwait(
   step: InstructionOf<'awaitEvent'>,
 ): Outcome {
   const wait = frame.wait?.for === 'event' ? frame.wait : undefined;
-  const heard = frame.heard?.find(matcherFor(turn, step));
+  const matches = matcherFor(turn, step);
+  const heard = frame.heard?.find((event) => !event.isTaken && matches(event));
+  if (heard ?? wait?.isOver) seal(turn, step);
   if (heard) {
-    frame.heard = frame.heard?.filter((each) => each !== heard);
-    // A later event of the name may have replaced them.
-    for (const [variable, value] of Object.entries(variablesOf(turn, heard)))
-      writeArg(turn, variable, value, 'caller', { spent: true });
+    frame.heard = frame.heard?.map((each) => (each === heard ? { ...each, isTaken: true } : each));
+    return { kind: 'heard', event: step.event, args: variablesOf(turn, heard) };
   }
-  if (heard ?? wait?.isOver) {
-    seal(turn, step);
-    return { kind: 'callEnded', ending: heard ? { status: 'success', message: '' } : TIMED_OUT };
+  if (wait?.isOver) return { kind: 'callEnded', ending: TIMED_OUT };
+  if (currentTask(turn.state.stack)[0]?.entry === 'event') {
+    const cause =
+      "An event's handler can't wait for an event, since the user's own task would wait too.";
+    return { kind: 'fail', span: step.span, cause };
   }
 
   const within = wait ? undefined : step.within && lengthOf(turn, step.within);
@@ -79,9 +81,9 @@ export function runSchedule(turn: Turn, step: InstructionOf<'schedule'>): Outcom
 
   // The event would keep a value that the user went on to correct.
   seal(turn, step);
+  keepEvents(state, (each) => each.name !== step.event || !isSame(each.args, parsed.args));
   if (step.before && from - length < now) return NEXT;
   const at = Math.max(step.before ? from - length : from + length, now + SOONEST_MS);
-  keepEvents(state, (each) => each.name !== step.event || !isSame(each.args, parsed.args));
   const error = addEvent(state, { name: step.event, args: parsed.args }, at);
   return error === undefined ? NEXT : fail(error);
 }

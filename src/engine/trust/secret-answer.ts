@@ -1,5 +1,6 @@
 import type { Json } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
+import { isFindable } from '../../language/reader.ts';
 import { outside } from '../../language/values/spans.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import { parseArg } from '../args.ts';
@@ -27,8 +28,8 @@ export function secretIn(turn: Turn, variable: string, text: string): Json | und
 }
 
 /**
- * The sensitive variable that a message is for, though the bot is silent and a person would read it.
- * Once someone else has spoken, only a valid value with a digit counts.
+ * The sensitive variable that a message is for, though a person or an event has cut in on its question.
+ * Once they have spoken, only a valid value with a digit counts, alone or nearly so.
  */
 export function secretMeantForBot(turn: Turn, text: string): string | undefined {
   const { bot, state } = turn;
@@ -37,7 +38,12 @@ export function secretMeantForBot(turn: Turn, text: string): string | undefined 
   const value = secretIn(turn, wait.secret, text);
   const last = state.transcript.findLast(({ kind }) => kind === 'bot' || kind === 'person');
   const isStillAsked = last?.kind === 'bot' && last.text === wait.question?.text;
-  const isTry = isStillAsked ? value !== undefined : (value ?? null) !== null && DIGIT.test(text);
+  const mostWords = isFindable(bot.variables.get(wait.secret)?.schema ?? {})
+    ? WORDS_IN_A_SENTENCE
+    : 1;
+  const isValue =
+    (value ?? null) !== null && DIGIT.test(text) && text.split(/\s+/).length <= mostWords;
+  const isTry = isStillAsked ? value !== undefined : isValue;
   return isTry ? wait.secret : undefined;
 }
 
