@@ -59,7 +59,7 @@ test('shows what can lead to each tool at any time', async () => {
         late     a step, not confirmed; amount from user; reached by the event late or a schedule of
                    late by buy
         repay    a step, not confirmed, if session.ok; amount from literal; reached by a request for a
-                   person
+                   person or an ordinary conversation
       ship       no policy
         buy      a step, not confirmed, if session.ok and escalate.success; by from host
         buy      a step, not confirmed, if session.ok and paid.success; by from literal"
@@ -104,6 +104,19 @@ test('a schedule that ends a wait, or needs less, and a wait that takes any even
       "changed-source: "buy" waits for paid(), which is new",
     ]
   `);
+});
+
+test("a user's way to a handler is compared by itself", async () => {
+  const call = (test: string) => `[{ if: ${test}, then: [call: late] }]`;
+  expect(await against('[bot: Hello.]', call('session.vip'))).toContain(
+    'new-trigger: an ordinary conversation can now lead to "late", which calls "refund"',
+  );
+  const [before, now] = ['session.vip', 'session.ok'].map((test) =>
+    BOT.replace('[bot: Hello.]', call(test)),
+  );
+  const earlier = { 'a.json': (await audit(before!, ['--format', 'json'])).stdout };
+  const { stdout } = await audit(now!, ['--against', 'a.json'], earlier);
+  expect(stdout).toContain('the ordinary way to "late" needs session.ok,');
 });
 
 test('a call that no longer waits for an event or a person', async () => {

@@ -73,9 +73,12 @@ const tool = z.object({
   callers: z.array(caller),
 });
 
-/** `name` is the event, or the `escalation` agent. A `schedule` has the `agent` whose step it is. */
+/**
+ * `name` is the event, or the agent that is started. A `schedule` has the `agent` whose step it is.
+ * `start` is the ordinary way, and is listed only beside another.
+ */
 const trigger = z.object({
-  by: z.enum(['event', 'schedule', 'escalation']),
+  by: z.enum(['event', 'schedule', 'escalation', 'start']),
   name: z.string(),
   agent: z.string().optional(),
   when: condition,

@@ -32,7 +32,7 @@ const NOT_PROVED = [
 export function auditOf(bot: CompiledBot, texts: ReadonlyMap<string, string>): Audit {
   const origins = originsIn(bot, texts);
   const ways = waysIn(bot, origins);
-  const triggers = triggersIn(bot, ways);
+  const triggers = triggersIn(bot, origins, ways);
   const { input, output } = bot.guardrails;
   return {
     version: AUDIT_VERSION,

@@ -3,13 +3,14 @@ import { quote } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { agentsFrom, stepsFor } from '../analysis/events.ts';
 import { all, any } from '../trust/conditions.ts';
+import type { Origins } from '../trust/origins.ts';
 import type { Audit, Trigger } from './format.ts';
-import type { Ways } from './ways.ts';
+import { waysIn, type Ways } from './ways.ts';
 import { named, widening, type Weakening, type Widening } from './widening.ts';
 
 /* What sets an agent going outside the order of the bot's steps: events, and `escalation`. */
 
-export function triggersIn(bot: CompiledBot, ways: Ways): Map<Agent, Trigger[]> {
+export function triggersIn(bot: CompiledBot, origins: Origins, ways: Ways): Map<Agent, Trigger[]> {
   const triggers = new Map<Agent, Trigger[]>();
   const add = (trigger: Trigger, names: string[]): void => {
     for (const agent of agentsFrom(names, bot)) append(triggers, agent, trigger);
@@ -25,10 +26,17 @@ export function triggersIn(bot: CompiledBot, ways: Ways): Map<Agent, Trigger[]> 
   }
   const name = bot.escalation?.agent;
   if (name !== undefined) add({ by: 'escalation', name, when: all([]) }, [name]);
+  if (triggers.size === 0) return triggers;
+
+  // A handler's way needs nothing, which would hide any change to a user's way to the same agent.
+  const ordinary = waysIn({ ...bot, events: [], escalation: undefined }, origins);
+  for (const agent of agentsFrom([bot.start], bot))
+    triggers.get(agent)?.push({ by: 'start', name: bot.start, when: ordinary.toAgent(agent) });
   return triggers;
 }
 
 export function triggerAsText({ by, name, agent = '' }: Trigger): string {
+  if (by === 'start') return 'an ordinary conversation';
   if (by === 'escalation') return 'a request for a person';
   return by === 'event'
     ? `the event ${quote(name)}`
@@ -42,6 +50,7 @@ export function ofTriggers(before: Audit, now: Audit, weakening: Weakening): Wid
     // A new agent's tools and writes are reported by themselves.
     if (!earlier || powers.length === 0) return [];
     return triggers.flatMap((trigger) => {
+      if (trigger.by === 'start' && !earlier.triggers) return [];
       const text = triggerAsText(trigger);
       const same = (earlier.triggers ?? []).filter((each) => triggerAsText(each) === text);
       if (same.length === 0) {
@@ -49,7 +58,8 @@ export function ofTriggers(before: Audit, now: Audit, weakening: Weakening): Wid
         return widening('new-trigger', message);
       }
       const change = weakening(trigger.when, any(same.map(({ when }) => when)));
-      return change ? widening('weaker-condition', `${text} ${change}`) : [];
+      const way = trigger.by === 'start' ? `the ordinary way to ${quote(name)}` : text;
+      return change ? widening('weaker-condition', `${way} ${change}`) : [];
     });
   });
 }

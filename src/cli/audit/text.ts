@@ -142,7 +142,7 @@ function triggerRows({ agents }: Audit): Row[] {
     return by === 'event' ? 'the host can send it' : 'any user can ask for it';
   };
   return agents.flatMap(({ name, triggers = [] }): Row[] => {
-    const own = triggers.filter((trigger) => trigger.name === name);
+    const own = triggers.filter((trigger) => trigger.name === name && trigger.by !== 'start');
     return own.length > 0 ? [[name, own.map(textOf)]] : [];
   });
 }
