@@ -43,7 +43,7 @@ export function secondsIn(value: Json): number | undefined {
 const UNITS: [RegExp, number][] = [
   [/^(?:s|secs?|seconds?)$/, SECONDS.second],
   [/^(?:m|mins?|minutes?)$/, SECONDS.minute],
-  [/^(?:h|hours?)$/, SECONDS.hour],
+  [/^(?:h|hrs?|hours?)$/, SECONDS.hour],
   [/^(?:d|days?)$/, SECONDS.day],
   [/^(?:w|weeks?)$/, SECONDS.week],
 ];
@@ -51,8 +51,13 @@ const PART = /(\d{1,9}(?:\.\d{1,9})?) ?([a-z]{1,7}) ?/gy;
 
 /** How long a time is that an author wrote, as `90s`, `1h30m` or `2 days`, or that a `duration` holds. */
 export function millisecondsIn(value: Json): number | undefined {
-  const parts = typeof value === 'string' ? [...value.matchAll(PART)] : [];
-  const isWritten = parts.length > 0 && parts.map(([part]) => part).join('') === value;
+  // A lone capital stays, since "5M" may be months.
+  const text = (typeof value === 'string' ? value : '')
+    .replace(/[a-z]{2,}/gi, (word) => word.toLowerCase())
+    .replace(/\s+/g, ' ')
+    .replace(/(?:,| and|, and) (?=\d)/g, ' ');
+  const parts = [...text.matchAll(PART)];
+  const isWritten = parts.length > 0 && parts.map(([part]) => part).join('') === text;
   const seconds = isWritten
     ? parts.reduce(
         (sum, [, count, unit = '']) =>

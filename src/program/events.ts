@@ -6,14 +6,14 @@ import { coerce, validationError } from '../json/validate.ts';
 import { agentNamed, type Agent, type Arg, type CompiledBot } from './bot.ts';
 import { effectsOf } from './effects.ts';
 
-const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T\s](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)\s?(Z|[+-]\d\d:\d\d)?)?$/;
 /** For a date without a time. No one wants a reminder at midnight. */
 const MORNING = '09:00';
 
 /** The `at` of a `schedule`. A time that has no offset is read as UTC. */
 export function parseTime(value: Json): { instant: number; hasOffset: boolean } | undefined {
   const [, day = '', time = MORNING, offset] = TIME.exec(show(value)) ?? [];
-  const instant = Date.parse(`${day}T${time}${offset ?? 'Z'}`);
+  const instant = Date.parse(`${day}T${time.replace(/^\d:/, '0$&')}${offset ?? 'Z'}`);
   // `Date` takes 30 February for a day in March.
   if (Number.isNaN(instant) || !new Date(day).toISOString().startsWith(day)) return undefined;
   return { instant, hasOffset: offset !== undefined };

@@ -4,6 +4,7 @@ import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { toolsOf } from '../../program/control-flow.ts';
 import { parseTime, requiredArgsOf } from '../../program/events.ts';
 import type { Expression } from '../../program/expression.ts';
+import { isSensitive } from '../../program/hidden.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
 import { agentsFrom, handlersOf, hasSteps, stepsFor } from '../analysis/events.ts';
 import { describeType, mayConvert, typeOf } from '../analysis/types.ts';
@@ -39,6 +40,16 @@ function checkSchedule(step: InstructionOf<'schedule'>, bot: CompiledBot, report
       message: `${quote(event)} needs ${listed(missing, 'and')}, so this step fails`,
       span,
       remedy: `add ${listed(missing, 'and')} under "args", or give the event's arg a default`,
+    });
+  }
+  for (const { name, variable } of handler?.args ?? []) {
+    const given = isSensitive(bot, variable) && args.find((each) => each.name === name);
+    if (!given) continue;
+    report.warning({
+      code: 'misfit-value',
+      message: `an event can't bring ${quote(name)}, which is sensitive, so this step fails`,
+      span: given.span,
+      remedy: `remove it, and put "ask: ${name}" in the steps of ${quote(event)}`,
     });
   }
   checkLength(after ?? before, bot, report);

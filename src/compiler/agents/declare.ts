@@ -238,6 +238,14 @@ function declareEvents(
       report.error(duplicateAgent(key.span, first));
       continue;
     }
+    if (key.text === 'main') {
+      report.error({
+        code: 'ambiguous-name',
+        message: '"main" is where a conversation starts, so no event can have that name',
+        span: key.span,
+        remedy: 'rename the event',
+      });
+    }
     const node: Mapping =
       value.kind === 'mapping' ? value : { kind: 'mapping', entries: new Map(), span: key.span };
     agents.set(key.text, { ...declarationOf(key, node, flowKind, report), isEvent: true });

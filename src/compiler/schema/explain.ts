@@ -13,6 +13,13 @@ export interface SchemaLocation {
   name: string;
 }
 
+/** Their options stand beside them, where many would nest them. */
+const TIMED_STEPS = {
+  escalate: '- escalate: support\n  within: 5m',
+  wait: '- wait: paid\n  within: 1h',
+  schedule: '- schedule: reminder\n  after: 1h',
+};
+
 const TYPE_NAMES: Record<string, string> = {
   string: 'text',
   number: 'a number',
@@ -106,6 +113,16 @@ function wrongType(
   if (isEmpty(node)) return { code, message: `${name} is empty`, ...advice };
   const found = node.kind === 'scalar' ? quote(node.text) : `a ${node.kind}`;
   const message = `${name} must be ${listed(wanted, 'or')}, not ${found}`;
+  if (name === '"escalate"' && wanted.includes('a mapping'))
+    return {
+      code,
+      message,
+      span: node.span,
+      remedy: 'write it like this:\nescalate: { queue: support, within: 5m }',
+    };
+  const example = own(TIMED_STEPS, name.replaceAll('"', ''));
+  if (example !== undefined && node.kind === 'mapping' && types.includes('string'))
+    return { code, message, span: node.span, remedy: `write it like this:\n${example}` };
   if (node.kind === 'scalar' || node.line === undefined || !types.includes('string')) {
     return { code, message, ...advice };
   }
@@ -121,10 +138,13 @@ function wrongType(
 function wrongChoice(node: Scalar, name: string, choices: string[]): Problem {
   const isStep = choices.includes('user');
   const spaced = node.text.replace(/^([a-z ]+)[:：]\s*/, '$1: ');
+  const example = own(TIMED_STEPS, node.text);
   const forStep =
-    spaced === node.text
-      ? 'say text with "bot:", go to a label with "next:", or wait with "user"'
-      : `put an ordinary colon and a space after the key:\n- ${spaced}`;
+    example !== undefined
+      ? `write it like this:\n${example}`
+      : spaced === node.text
+        ? 'say text with "bot:", go to a label with "next:", or wait with "user"'
+        : `put an ordinary colon and a space after the key:\n- ${spaced}`;
   return {
     code: isStep ? 'unknown-step' : 'wrong-value',
     message: isStep ? `${quote(node.text)} is not a step` : `${name} can't be ${quote(node.text)}`,

@@ -6,7 +6,7 @@ import type { Expression } from '../../program/expression.ts';
 import type { Argument } from '../../program/instruction.ts';
 import { compileValue } from '../expressions/value.ts';
 import type { Scope } from '../scope.ts';
-import { nameOf, textOf, type Node } from '../yaml/node.ts';
+import { isEmpty, nameOf, textOf, type Node } from '../yaml/node.ts';
 import { emit, option, type StepKind, type WrittenStep } from './builder.ts';
 import { compileArguments } from './call.ts';
 
@@ -83,7 +83,8 @@ export function compileDuration(node: Node, scope: Scope): Expression {
   const duration = compileValue(node, scope);
   if (duration.kind !== 'literal' && duration.kind !== 'word') return duration;
   const value = duration.kind === 'word' ? duration.text : duration.value;
-  if (millisecondsIn(value) === undefined) {
+  // The schema has reported one that is empty.
+  if (millisecondsIn(value) === undefined && !isEmpty(node)) {
     scope.report.error({
       code: 'wrong-value',
       message: `${quote(show(value))} is not a length of time`,
