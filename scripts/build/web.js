@@ -18,6 +18,7 @@ const bundles = [
   { entryPoints: { chat: 'src/web/chat/page.tsx' } },
   { entryPoints: { widget: 'src/web/chat/widget.tsx' }, plugins: [stylesAsText] },
   { entryPoints: { workbench: 'src/web/workbench/main.tsx' } },
+  { entryPoints: { inbox: 'src/web/inbox/main.tsx' } },
 ];
 
 export async function buildWeb() {

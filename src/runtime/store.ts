@@ -1,5 +1,5 @@
 import type { TaskOutcome } from '../engine/events.ts';
-import type { ConversationStatus, Standing } from '../store/records.ts';
+import type { ConversationInfo, ConversationStatus } from '../store/records.ts';
 import type { Bot } from './bot.ts';
 import type { Conversation } from './conversation.ts';
 import type { ConversationOptions } from './options.ts';
@@ -12,17 +12,7 @@ export interface ConversationRef {
   id: string;
 }
 
-/** What `list` says of a conversation. Times are ISO 8601. */
-export interface ConversationInfo extends ConversationRef, Standing {
-  /** How many turns have been answered. */
-  turns: number;
-  /** How many messages are still to be answered. */
-  waiting: number;
-  createdAt: string;
-  updatedAt: string;
-  /** Seconds of silence after which it is deleted. */
-  expiresAfter: number | null;
-}
+export type { ConversationInfo };
 
 /** A conversation must match all that are given. */
 export interface ConversationFilter {

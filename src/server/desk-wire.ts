@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json/json.ts';
-import type { ConversationInfo } from '../runtime/store.ts';
+import type { ConversationInfo } from '../store/records.ts';
 
 /* What the routes behind the inbox give. */
 

@@ -38,7 +38,7 @@ interface Page {
 
 const assets = new Map<string, Asset>();
 
-/** The chat page, the widget and their files. None holds anything private. */
+/** The chat page, the widget, the inbox and their files. None holds anything private. */
 export const pages: Routes = (app, context) => {
   const open = { config: { access: 'anyone' }, schema: { hide: true } } as const;
 
@@ -67,9 +67,15 @@ export const pages: Routes = (app, context) => {
   });
 
   // People type a page's address with a slash at its end, too.
-  for (const path of ['/chat/:bot/', ...(context.options.dev ? ['/dev/:bot/'] : [])]) {
+  for (const path of ['/chat/:bot/', '/inbox/', ...(context.options.dev ? ['/dev/:bot/'] : [])]) {
     app.get(path, open, ({ url }, reply) => reply.redirect(url.replace(/\/(?=\?|$)/, '')));
   }
+
+  // Its data comes from the operator's routes, so the page itself is open to anyone.
+  app.get('/inbox', open, (_request, reply) => {
+    const data = { token: context.options.token ? 'needed' : 'none' };
+    return sendApp(reply, { entry: 'inbox', title: 'Inbox' }, data);
+  });
 
   // Any page may read this route's refusal, which is how a widget learns that its site is not allowed.
   const onSend: onSendHookHandler = (_request, reply, _payload, done) => {
@@ -88,7 +94,12 @@ export function sendPage(
   reply: FastifyReply,
   { bot, ...page }: Page & { bot: string },
 ): FastifyReply {
-  const body = `<div id="root" data-bot="${escape(bot)}"></div>
+  return sendApp(reply, page, { bot });
+}
+
+function sendApp(reply: FastifyReply, page: Page, data: Record<string, string>): FastifyReply {
+  const attributes = Object.entries(data).map(([name, value]) => `data-${name}="${escape(value)}"`);
+  const body = `<div id="root" ${attributes.join(' ')}></div>
 <noscript>This page needs JavaScript.</noscript>
 <script src="/assets/${page.entry}.js"></script>`;
   return sendHtml(reply, page, body);

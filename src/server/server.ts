@@ -160,7 +160,7 @@ class RunningServer implements Server {
     const url = await listen(app, context.options);
     await context.runtime.startJobs(createDeliveryHandler(context));
     app.log.level = 'info';
-    app.log.info({ url, bots: [...this.bots.keys()] }, 'listening');
+    app.log.info({ url, inbox: `${url}/inbox`, bots: [...this.bots.keys()] }, 'listening');
     for (const served of named) warnOfLocalKey(served, context);
   }
 

@@ -20,6 +20,20 @@ export interface Standing {
   escalation?: Omit<Escalation, 'since' | 'until'> & { since: string; until?: string };
 }
 
+/** What `list` says of a conversation. */
+export interface ConversationInfo extends Standing {
+  bot: string;
+  id: string;
+  /** How many turns have been answered. */
+  turns: number;
+  /** How many messages are still to be answered. */
+  waiting: number;
+  createdAt: string;
+  updatedAt: string;
+  /** Seconds of silence after which it is deleted. */
+  expiresAfter: number | null;
+}
+
 export type TaskCounts = Record<TaskOutcome | 'open', number>;
 
 /** What happened in a bot's conversations from `since` up to `until`. */
