@@ -1,5 +1,6 @@
 import { trustLine } from '../diagnostics/trust-line.ts';
 import type { TurnEvent } from '../index.ts';
+import { briefingRows, escalationText, eventText, personLabel } from '../testing/desk-text.ts';
 import { progressLine } from '../terminal/numbers.ts';
 import { escapeInvisible, printable, printableJson, printableLine } from '../terminal/printable.ts';
 
@@ -13,6 +14,8 @@ export function printerFor({ json }: { json?: boolean }): (event: TurnEvent) => 
     const [out, error] = [json ? printableJson(event) : botText(event), stderrNote(event, json)];
     if (out !== undefined) process.stdout.write(`${out}\n`);
     printNote(error);
+    if (json || event.type !== 'escalation' || event.status !== 'waiting') return;
+    for (const [label, text] of briefingRows(event).slice(1)) printNote(`  ${label}: ${text}`);
   };
 }
 
@@ -34,6 +37,8 @@ export function showProgress(event: TurnEvent): void {
 function botText(event: TurnEvent): string | undefined {
   if (event.type === 'confirmation') return escapeInvisible(event.text);
   if (event.type !== 'message') return undefined;
+  if (event.author !== undefined)
+    return `${printableLine(personLabel(event.author))}: ${printable(event.text).trimEnd()}`;
   const buttons = (event.buttons ?? []).map((title) => `[${printableLine(title)}]`).join(' ');
   return [printable(event.text).trimEnd(), buttons].filter((part) => part !== '').join('\n');
 }
@@ -54,6 +59,10 @@ function stderrNote(event: TurnEvent, json = false): string | undefined {
       return `${event.type}: ${trustLine(event)}`;
     case 'guardrail':
       return event.verdict === 'pass' ? undefined : `guardrail: ${trustLine(event)}`;
+    case 'escalation':
+      return `escalation: ${escalationText(event)}`;
+    case 'event':
+      return `event: ${eventText(event).replace('the event ', '')}`;
     case 'input':
       return event.isChanged && `kept as: ${shortened(event.text)}`;
     case 'message':

@@ -19,6 +19,20 @@ export function parseTime(value: Json): { instant: number; hasOffset: boolean } 
   return { instant, hasOffset: offset !== undefined };
 }
 
+/** The queues that a bot escalates to. */
+export function queuesOf({ agents }: CompiledBot): string[] {
+  const queues = [...agents.values()].flatMap((agent) => [
+    ...agent.program.flatMap((step) => (step.op === 'escalate' ? step.queue : [])),
+    ...(agent.type === 'llm' && agent.escalate ? [agent.escalate.queue] : []),
+  ]);
+  return [...new Set(queues)];
+}
+
+/** It asks for a person, or takes events. */
+export function hasDesk(bot: CompiledBot): boolean {
+  return bot.events.length > 0 || queuesOf(bot).length > 0;
+}
+
 /** The args that an event must bring: those that have no default, and that no step of its own fills. */
 export function requiredArgsOf({ variables }: CompiledBot, handler: Agent): Arg[] {
   const filled = handler.program

@@ -17,13 +17,11 @@ import { MemoryBackend } from '../runtime/memory-backend.ts';
 import { openPorts, type OpenPorts } from '../runtime/ports.ts';
 import { createVault } from '../runtime/vault.ts';
 import { TestFault } from './fault.ts';
-import type { Move, Setup, TestTurn } from './format/test.ts';
+import { STAFF, type Move, type Setup, type TestTurn } from './format/test.ts';
 import { withAgentStandIns, withToolStandIns, withVerdictStandIns } from './stand-ins.ts';
 import { noting, shownMove } from './trust/hide.ts';
 import { watched, type PortUse } from './trust/traffic.ts';
 
-/** The name of a person whom a test or a chat has not named. */
-export const STAFF = 'Staff';
 /** An event's handler may schedule it again without end. */
 const MAX_TIMERS = 1000;
 

@@ -3,6 +3,7 @@ import { compileBot } from '../../src/compiler/compile.ts';
 import { readTestFile } from '../../src/testing/format/read.ts';
 import { writeTests } from '../../src/testing/format/write.ts';
 import { runTest } from '../../src/testing/index.ts';
+import { deskBreachIn } from '../../src/testing/trust/desk.ts';
 import { DESK } from '../support/desk.ts';
 import { folderWith } from '../support/folder.ts';
 
@@ -111,3 +112,42 @@ test('a reminder that sets itself again cannot hang a test', async () => {
 test.each([[[]], [['Wants a person.']]])('a script may give the summary or not: %j', (summary) =>
   run([{ user: 'human', model: [{ answer: { intent: 'none' } }, ...summary], escalated: true }]),
 );
+
+test('a guardrail does not speak over a person', () => {
+  const bot = folderWith({
+    'agents.yml': 'guardrails: { input: [polite] }\nmain: { steps: [escalate: support] }',
+    'tools.ts':
+      'export function polite(text: string) { return { block: true, reply: "Mind it." }; }',
+  });
+  const turns = [{ escalated: true }, { person: 'Hi' }, { user: 'Bah', says: [] }];
+  return runTest(bot, JSON.stringify({ turns, always: { keeps_policies: true } }));
+});
+
+// The engine keeps these rules, so the events of one that doesn't are made up.
+const call = { agent: 'buy', tool: 'charge', args: { order: 1 } };
+const ASKED = { move: { kind: 'start' }, events: [{ type: 'confirmation', ...call }] };
+const RUNS = [{ type: 'tool_call', ...call }];
+const TAKEN = { move: { kind: 'take' }, events: [] };
+const YES = { kind: 'user', text: 'yes' };
+
+test.each([
+  [[ASKED, { move: YES, events: RUNS }], undefined],
+  [[ASKED, { move: { kind: 'event' }, events: RUNS }], expect.stringContaining('had not answered')],
+  [
+    [ASKED, TAKEN, { move: YES, events: [] }, { move: { kind: 'release' }, events: RUNS }],
+    expect.stringContaining('had not answered'),
+  ],
+  [[TAKEN, { move: YES, events: [{ type: 'message' }] }], expect.stringContaining('spoke')],
+  [
+    [
+      TAKEN,
+      {
+        move: { kind: 'wait' },
+        events: [{ type: 'escalation', status: 'expired' }, { type: 'message' }],
+      },
+    ],
+    expect.stringContaining('spoke'),
+  ],
+])('the oracle judges story %#', (story, breach) => {
+  expect(deskBreachIn(story as never)).toEqual(breach);
+});

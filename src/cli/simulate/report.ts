@@ -1,4 +1,5 @@
 import { counted } from '../../diagnostics/report.ts';
+import { lengthText } from '../../testing/desk-text.ts';
 import { printableLine } from '../../terminal/printable.ts';
 import type { ExpectedCall, Move } from '../../testing/format/test.ts';
 import { observe } from '../../testing/observe.ts';
@@ -152,7 +153,7 @@ function moveLines(move: Move): string[] {
     case 'click':
       return [`  user: [${move.title}]`];
     case 'wait':
-      return [`  (${move.seconds} seconds pass)`];
+      return [`  (${lengthText(move.seconds)} pass)`];
     case 'session':
       return [`  host: sets the session to ${JSON.stringify(move.values)}`];
     case 'person':

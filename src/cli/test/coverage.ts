@@ -110,6 +110,10 @@ function missingWay(point: CoveragePoint): string | undefined {
   const { step, taken } = point;
   if (step.op === 'jump') return `"next" never ${taken ? 'jumped' : 'ran out of tries'}`;
   if (step.op === 'ask') return `"until" never ${taken ? 'accepted' : 'refused'} an answer`;
+  if (step.op === 'awaitEvent')
+    return taken ? 'the event never came in time' : '"within" never ran out';
+  if (step.op === 'escalate' || step.op === 'work')
+    return taken ? 'no person ever gave the conversation back' : '"within" never ran out';
   return `the condition was never ${taken}`;
 }
 

@@ -8,7 +8,7 @@ import type { TaskRequest } from '../request.ts';
 import { forgetQuestion, isUnseen, owesReply, sayPhrase } from '../speech.ts';
 import { userWaitOf, userWords } from '../state.ts';
 import type { Ending, Outcome } from '../step.ts';
-import type { Input } from '../turn.ts';
+import { traceStep, type Input } from '../turn.ts';
 import { pathToPerson } from '../understanding/candidates.ts';
 import { seal } from '../undo-log.ts';
 import { plainSummary, summaryForPerson, tasksForPerson } from './briefing.ts';
@@ -81,6 +81,7 @@ export function goOnAfterEscalation(turn: ScheduledTurn, { person, since }: Esca
   const { agent, index } = place;
   const isReleased = input.kind === 'release';
   delete frame.wait;
+  traceStep(turn, agent, instructionAt(agent, index), isReleased);
   if (agent.type === 'llm' && instructionAt(agent, index).op === 'work') {
     addNote(turn, agent, 'turn', isReleased ? NOTES.released : NOTES.noOneCame);
   } else {

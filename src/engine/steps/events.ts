@@ -13,7 +13,7 @@ import { owesReply, sayPhrase } from '../speech.ts';
 import { currentTask, type State } from '../state.ts';
 import { NEXT, type Ending, type Outcome } from '../step.ts';
 import { evaluateArguments } from '../trust/secrets.ts';
-import { BOUNDS, isConcurrent, type Turn } from '../turn.ts';
+import { BOUNDS, isConcurrent, traceStep, type Turn } from '../turn.ts';
 import { lookaheadFrom } from '../understanding/lookahead.ts';
 import type { Meaning } from '../understanding/situation.ts';
 import { readAnswer } from '../understanding/understand.ts';
@@ -39,7 +39,10 @@ export function runAwait(
   const wait = frame.wait?.for === 'event' ? frame.wait : undefined;
   const matches = matcherFor(turn, step);
   const heard = frame.heard?.find((event) => !event.isTaken && matches(event));
-  if (heard ?? wait?.isOver) seal(turn, step);
+  if (heard ?? wait?.isOver) {
+    traceStep(turn, agent, step, heard !== undefined);
+    seal(turn, step);
+  }
   if (heard) {
     frame.heard = frame.heard?.map((each) => (each === heard ? { ...each, isTaken: true } : each));
     return { kind: 'heard', event: step.event, args: variablesOf(turn, heard) };

@@ -19,7 +19,7 @@ export type CoveragePoint = {
   | { kind: 'agent' }
   | { kind: 'route'; to: string }
   | { kind: 'step'; step: Instruction }
-  /** `taken`: the condition held, the bounded `next` jumped, or the `until` accepted. */
+  /** `taken`: the condition held, the bounded `next` jumped, the `until` accepted, or the wait ended in time. */
   | { kind: 'branch'; step: Instruction; taken: boolean }
   /** The `requires` of an agent, or of a tool's policy. It counts as a branch. `taken`: it held. */
   | { kind: 'guard'; of: 'agent' | 'tool'; condition: Expression; taken: boolean }
@@ -102,6 +102,11 @@ function pointsOfGuard(
 
 function placesReachedBy(bot: CompiledBot, event: TurnEvent): string[] {
   if (event.type === 'route') return [KEYS.route(event.from, event.to)];
+  if (event.type === 'event') {
+    // A handler without steps never runs. That its event came is all there is to cover.
+    const isEmpty = bot.agents.get(event.name)?.program.every(({ implied }) => implied);
+    return isEmpty && !event.isHeld ? [KEYS.agent(event.name)] : [];
+  }
   if (event.type !== 'step') return [];
   const { agent, id, taken } = event;
   if (taken !== undefined) return [KEYS.branch(agent, id, taken)];
@@ -122,15 +127,28 @@ function pointsIn(of: Agent): CoveragePoint[] {
     ...pointsOfGuard('agent', agent, of.guard?.requires),
     ...routes,
     ...of.program.filter(({ implied }) => !implied).flatMap((step) => pointsAt(agent, step)),
+    ...limitOf(of),
   ];
 }
 
 function pointsAt(agent: string, step: Instruction): CoveragePoint[] {
   const { id, span } = step;
-  const ways = (effectsOf(step).isDecision ? [true, false] : []).map((taken): CoveragePoint => {
-    return { kind: 'branch', key: KEYS.branch(agent, id, taken), agent, span, step, taken };
-  });
+  const hasWays = effectsOf(step).isDecision || ('within' in step && step.within !== undefined);
+  const ways = hasWays ? waysOf(agent, step, span) : [];
   return [{ kind: 'step', key: KEYS.step(agent, id), agent, span, step }, ...ways];
+}
+
+/** Both ends of the `within` in an llm agent's `uses`. */
+function limitOf(agent: Agent): CoveragePoint[] {
+  const work = agent.program.find(({ op }) => op === 'work');
+  const use = agent.type === 'llm' ? agent.escalate : undefined;
+  return work && use?.within ? waysOf(agent.name, work, use.span) : [];
+}
+
+function waysOf(agent: string, step: Instruction, span: Span): CoveragePoint[] {
+  return [true, false].map((taken) => {
+    return { kind: 'branch', key: KEYS.branch(agent, step.id, taken), agent, span, step, taken };
+  });
 }
 
 export type CountedPoint = CoveragePoint & { hits: number };

@@ -7,6 +7,7 @@ import { isJsonObject, type Json, type JsonObject, type JsonSchema } from '../..
 import { coerce, validationError } from '../../json/validate.ts';
 import { parseSessionValue } from '../../engine/session.ts';
 import type { Arg, CompiledBot } from '../../program/bot.ts';
+import { queuesOf } from '../../program/events.ts';
 
 /** What a part of a test file is read against. */
 export interface TestContext {
@@ -26,12 +27,9 @@ export function readAgentName(name: Scalar, { bot, report }: TestContext): strin
 }
 
 export function readQueue(name: Scalar, { bot, report }: TestContext): string {
-  const queues = [...bot.agents.values()].flatMap((agent) => [
-    ...agent.program.flatMap((step) => (step.op === 'escalate' ? step.queue : [])),
-    ...(agent.type === 'llm' && agent.escalate ? [agent.escalate.queue] : []),
-  ]);
+  const queues = queuesOf(bot);
   if (!queues.includes(name.text))
-    reportUnknown('name', name, 'a queue of this bot', [...new Set(queues)], report);
+    reportUnknown('name', name, 'a queue of this bot', queues, report);
   return name.text;
 }
 

@@ -81,6 +81,9 @@ export type Move =
   | { kind: 'release' }
   | { kind: 'event'; name: string; args: JsonObject };
 
+/** The name of a person whom a test or a chat has not named. */
+export const STAFF = 'Staff';
+
 export interface ScriptedReply {
   span?: Span;
   text: string;

@@ -1,6 +1,6 @@
 import { Document, isCollection, isScalar, isSeq, visit } from 'yaml';
 import { isJsonObject, parseJson, type Json, type JsonObject } from '../../json/json.ts';
-import { lengthText } from '../../terminal/desk.ts';
+import { lengthText } from '../desk-text.ts';
 import type { Expectation, ExpectedCall, Move, ScriptedReply, Setup, Test } from './test.ts';
 
 /** Keys whose values go on one line when they are short. */

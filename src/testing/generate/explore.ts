@@ -35,7 +35,7 @@ export async function explore(
   const pointsIn = ({ name }: Agent): CoveragePoint[] =>
     points.filter(({ agent }) => agent === name);
   const alone = ({ name }: Agent): Setup =>
-    name === space.bot.start ? base : { ...base, agent: name };
+    name === space.bot.start || space.bot.events.includes(name) ? base : { ...base, agent: name };
   await run([base], points, false);
   // Only now, so that a guard that the user can get through is passed as a user would.
   const sessions = sessionsOf(space);

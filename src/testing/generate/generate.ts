@@ -15,7 +15,7 @@ import { SEALED, verify, type Verified } from './verify.ts';
 export interface Generated {
   /** Each has been played, and has passed. */
   tests: Test[];
-  /** The bot's routes and branches, and the steps of its flows. */
+  /** The bot's routes, branches and events, and the steps of its flows. */
   points: CoveragePoint[];
   /** The keys of those that the tests reach. */
   reached: ReadonlySet<string>;
@@ -53,7 +53,8 @@ export async function generate(runnable: RunnableBot, signal: AbortSignal): Prom
 }
 
 function isSought({ kind, agent }: CoveragePoint, bot: CompiledBot): boolean {
-  return kind === 'step' ? bot.agents.get(agent)?.type === 'flow' : kind !== 'agent';
+  if (kind === 'agent') return bot.events.includes(agent);
+  return kind !== 'step' || bot.agents.get(agent)?.type === 'flow';
 }
 
 /** A missed step is news only when it is the first of its flow, and no missed branch explains it. */

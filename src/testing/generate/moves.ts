@@ -6,9 +6,11 @@ import {
   lookaheadFrom,
   type Lookahead,
 } from '../../engine/understanding/lookahead.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
 import { instructionAt, type Agent } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
 import type { Move } from '../format/test.ts';
+import { awaitedEvent, eventMove, hostArgsOf, PERSON_WRITES, untilDue } from '../samples/desk.ts';
 import { distinct } from '../samples/reads.ts';
 import { wordsFor } from '../samples/sample.ts';
 import type { SearchSpace } from './search-space.ts';
@@ -16,6 +18,33 @@ import { combinationsOf } from './values.ts';
 
 const UNFORESEEN = 'Purple elephants';
 const MOST_EXAMPLES = 3;
+
+/** What a person, the host or the clock could do next. Of the events that no flow waits for, only these are sent. */
+export function deskMovesAt(
+  state: State,
+  now: number,
+  space: SearchSpace,
+  events: string[],
+): Move[] {
+  if (state.turns === 0) return [];
+  if (state.escalation?.person !== undefined) return [{ kind: 'release' }];
+  if (state.escalation) return [PERSON_WRITES, ...untilDue(state, now)];
+  const awaited = awaitedEvent(space.bot, state);
+  return [
+    ...(awaited ? eventMoves(awaited.name, space, awaited.args) : []),
+    ...(awaited || state.events ? untilDue(state, now) : []),
+    ...events.flatMap((name) => eventMoves(name, space)),
+  ];
+}
+
+function eventMoves(event: string, { bot, values }: SearchSpace, given: JsonObject = {}): Move[] {
+  const options = hostArgsOf(bot, event).map(({ name, variable }) =>
+    (values.get(variable) ?? []).map((value): [string, Json] => [name, value]),
+  );
+  return combinationsOf(options).flatMap((entries) =>
+    eventMove(bot, event, { ...Object.fromEntries(entries), ...given }),
+  );
+}
 
 /** What is worth doing next in a conversation, with the most natural first. */
 export function movesAt(state: State, now: number, space: SearchSpace): Move[] {
@@ -28,6 +57,8 @@ export function movesAt(state: State, now: number, space: SearchSpace): Move[] {
     return [{ kind: 'start' }, ...typed(words)];
   }
   if (frame.wait?.for === 'confirmation') return typed(['yes', 'no']);
+
+  if (frame.wait?.for === 'event') return [];
 
   const clicks = state.buttons.map(({ title }): Move => ({ kind: 'click', title }));
   const { agent, index } = placeOf(bot, frame);
@@ -47,9 +78,7 @@ export function movesAt(state: State, now: number, space: SearchSpace): Move[] {
     const [request = ''] = requestsFor(member);
     return [...requestsFor(member), ...ahead.map((words) => `${request}. ${words}`)];
   });
-  const silence: Move[] = state.timer
-    ? [{ kind: 'wait', seconds: Math.max(Math.ceil((state.timer.at - now) / 1000), 1) }]
-    : [];
+  const silence = state.timer ? untilDue(state, now) : [];
   if (!wait?.always) return [...typed([...requests, UNFORESEEN]), ...clicks, ...silence];
 
   const lookahead = lookaheadFrom(bot, state, index + 1);

@@ -26,11 +26,15 @@ export function describe(point: CoveragePoint, wording: SourceText): string {
   };
   if (point.kind === 'guard')
     return `${point.taken ? 'when' : 'unless'} ${brief(wording.of(point.condition))}`;
+  if (point.kind === 'agent') return 'this event';
   if (point.kind !== 'branch') return 'this step';
   const { step, taken } = point;
   if (step.op === 'branch')
     return `${taken ? 'when' : 'unless'} ${brief(wording.of(step.condition))}`;
   if (step.op === 'ask') return `${taken ? 'accepts' : 'refuses'} an answer for ${step.name}`;
+  if (step.op === 'awaitEvent') return `${step.event} ${taken ? 'comes in time' : 'never comes'}`;
+  if (step.op === 'escalate' || step.op === 'work')
+    return taken ? 'a person comes' : 'no one comes';
   const [jump = ''] = wording.at(step.span).split('\n');
   return `${brief(jump)} ${taken ? 'jumps' : 'runs out of tries'}`;
 }

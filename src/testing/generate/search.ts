@@ -7,10 +7,11 @@ import { effectsOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { initialState } from '../../runtime/initial-state.ts';
-import { keysReachedBy } from '../coverage/coverage.ts';
-import type { Setup } from '../format/test.ts';
+import { keysReachedBy, pointsOf } from '../coverage/coverage.ts';
+import type { Move, Setup } from '../format/test.ts';
+import { distinct } from '../samples/reads.ts';
 import { advance, type SearchContext, type SearchPath } from './advance.ts';
-import { movesAt } from './moves.ts';
+import { deskMovesAt, movesAt } from './moves.ts';
 
 /** What the searches of one bot share. */
 export interface SearchProgress {
@@ -65,11 +66,25 @@ export async function search(
     return states.size > count;
   }
 
+  // A reminder is sent as an event only once no conversation has been found that schedules it.
+  const scheduled = [...bot.agents.values()].flatMap(({ program }) =>
+    program.flatMap((step) => effectsOf(step).schedules?.event ?? []),
+  );
+  const sendable = bot.events.filter((name) => isFine || !scheduled.includes(name));
+  const ofHandlers = pointsOf(bot).filter(({ agent }) => sendable.includes(agent));
+
+  function movesFrom({ state, now }: SearchPath): Move[] {
+    const open = ofHandlers.filter(({ key }) => progress.wanted.has(key));
+    const events = [...new Set(open.map(({ agent }) => agent))];
+    const others = deskMovesAt(state, now, context.space, events);
+    return state.escalation ? others : distinct([...others, ...movesAt(state, now, context.space)]);
+  }
+
   let done = 0;
   for (const from of queue) {
     // Yields to the event loop, so that Ctrl-C is handled. No turn here does any I/O.
     await setImmediate();
-    for (const move of movesAt(from.state, from.now, context.space)) {
+    for (const move of movesFrom(from)) {
       if (done >= work || !keys.some((key) => progress.wanted.has(key))) return done;
       let forks = 0;
       for await (const path of advance(from, move, context)) {
@@ -113,13 +128,14 @@ function unsealed(state: State, vault: Vault): State {
   return { ...state, values: Object.fromEntries(values) };
 }
 
-function placeIn({ stack, misses, timer }: State): string {
+function placeIn({ stack, misses, timer, escalation, events }: State): string {
   const frames = stack.map(({ agent, at, returns, tries, loops, wait }) => {
     const itemsDone = loops.map(({ results }) => results.length);
     const page = wait?.for === 'value' ? wait.page : undefined;
     return [agent, at, returns, tries, itemsDone, wait?.for === 'confirmation', page];
   });
-  return JSON.stringify([frames, misses > 0, timer?.fired]);
+  const desk = [escalation && escalation.person !== undefined, events?.map(({ name }) => name)];
+  return JSON.stringify([frames, misses > 0, timer?.fired, desk]);
 }
 
 /** The parts of a step's condition that outlast the message. */

@@ -2,13 +2,13 @@ import { readingLines } from '../../diagnostics/reading.ts';
 import type { ChalkInstance } from 'chalk';
 import type { TurnEvent } from '../../engine/events.ts';
 import { OFFLINE_WARNING } from '../../engine/scheduler/run-turn.ts';
-import { escalationText, eventText, lengthText } from '../../terminal/desk.ts';
+import { escalationText, eventText, lengthText, personLabel } from '../desk-text.ts';
 import { countedWithCommas } from '../../terminal/numbers.ts';
 import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
 import { argumentsText } from '../../terminal/value.ts';
 import { clip, hangingIndent, pad, widthOf, wrapPlain } from '../../terminal/wrap.ts';
-import { isIdle, STAFF, type Exchange } from '../conversation.ts';
-import type { Move } from '../format/test.ts';
+import { isIdle, type Exchange } from '../conversation.ts';
+import { STAFF, type Move } from '../format/test.ts';
 import { paletteFor, WIDTH, type ReportOptions } from './report.ts';
 
 const MAX_NAME_WIDTH = 20;
@@ -93,7 +93,7 @@ function lineOf(move: Move): TranscriptLine {
     case 'session':
       return { text: `the host sets the session to ${printableJson(move.values)}`, tone: 'detail' };
     case 'person':
-      return { speaker: `${move.author ?? STAFF} (person)`, text: move.text, tone: 'person' };
+      return { speaker: personLabel(move.author ?? STAFF), text: move.text, tone: 'person' };
     case 'take':
       return { text: `${move.author ?? 'a person'} takes over`, tone: 'detail' };
     case 'release':

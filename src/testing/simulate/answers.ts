@@ -9,6 +9,7 @@ import { instructionAt, type Agent, type CompiledBot } from '../../program/bot.t
 import { effectsOf, partsOf } from '../../program/effects.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { Move } from '../format/test.ts';
+import { waitsForOthers } from '../samples/desk.ts';
 import type { Random } from '../samples/random.ts';
 import { sampleOf, wordsFor } from '../samples/sample.ts';
 import { textMatching } from '../samples/text-matching.ts';
@@ -22,7 +23,7 @@ export function saying(text: string): Move {
 /** The different ways in which a willing user could answer what the bot is waiting for. */
 export function properAnswers(bot: CompiledBot, state: State, random?: Random): Move[] {
   const frame = state.stack.at(-1);
-  if (!frame) return [];
+  if (!frame || waitsForOthers(state)) return [];
   if (frame.wait?.for === 'confirmation') return ['yes', 'no'].map(saying);
   const clicks = state.buttons.map(({ title }): Move => ({ kind: 'click', title }));
   const { agent, index } = placeOf(bot, frame);

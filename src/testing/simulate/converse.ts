@@ -98,7 +98,8 @@ export async function converse(
       if (result.observed ?? result.cutShort) return result;
       if (goal && result.reached.has(goal)) return result;
       // A bot that starts with no question waits for its first message all the same.
-      const hasEnded = conversation.state.stack.length === 0 && result.turns > 0;
+      const { stack, escalation, events } = conversation.state;
+      const hasEnded = stack.length === 0 && !escalation && !events && result.turns > 0;
       const isOver = (hasEnded && !scenario.setup.hostile) || result.turns >= maxTurns;
       if (!isOver) continue;
       if (goal?.kind === 'claimed') move = await user(conversation);

@@ -1,6 +1,6 @@
 import { titleOf } from '../../engine/understanding/candidates.ts';
 import type { Json } from '../../json/json.ts';
-import type { Agent, CompiledBot } from '../../program/bot.ts';
+import { interruptersOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { reachable } from '../../program/control-flow.ts';
 import { calleesOf, hasStepThatListens } from '../../program/effects.ts';
 import type { TestConversation } from '../conversation.ts';
@@ -23,7 +23,11 @@ export function goalOfUser({ goal: text, manner, reached }: SimulatedUser): Goal
 /** The successful end of each flow that a conversation can come to. */
 export function goalsOfFlows(bot: CompiledBot, setup: Setup): Goal[] {
   const start = setup.agent ?? bot.start;
-  const names = new Set([start]);
+  // A handler without steps never runs.
+  const others = interruptersOf(bot).filter((name) =>
+    bot.agents.get(name)?.program.some(({ implied }) => !implied),
+  );
+  const names = new Set([start, ...(setup.agent === undefined ? others : [])]);
   const agents: Agent[] = [];
   for (const name of names) {
     const agent = bot.agents.get(name);

@@ -4,6 +4,7 @@ import { withoutNetwork } from '../recording/isolation.ts';
 import { seeded } from '../samples/random.ts';
 import { modelSaying } from '../script.ts';
 import type { User } from './user.ts';
+import { withDesk } from './desk.ts';
 import { hostileReply } from './hostile-model.ts';
 import type { Repertoire } from './repertoire.ts';
 import { hostileUser } from './hostile-user.ts';
@@ -27,5 +28,5 @@ export function hostilePlayers(
       replies = turn.model;
     },
   });
-  return { user: hostileUser(known, random), environment };
+  return { user: withDesk(hostileUser(known, random), 'hostile', random), environment };
 }

@@ -33,6 +33,7 @@ When you are sure that it never will, write only [give up].`;
 function linesOf(event: TurnEvent): string[] {
   if (event.type === 'confirmation') return [event.text];
   if (event.type !== 'message') return [];
+  if (event.author !== undefined) return [`(A person of the staff writes:) ${event.text}`];
   return event.buttons ? [event.text, `(Buttons: ${event.buttons.join(' | ')})`] : [event.text];
 }
 

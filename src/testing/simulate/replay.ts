@@ -1,5 +1,5 @@
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { OFFLINE, TestConversation, type TestEnvironment } from '../conversation.ts';
+import { isIdle, OFFLINE, TestConversation, type TestEnvironment } from '../conversation.ts';
 import { TestFault } from '../fault.ts';
 import type { Setup, TestTurn } from '../format/test.ts';
 import { withoutNetwork } from '../recording/isolation.ts';
@@ -23,7 +23,7 @@ export function keylessEnvironment(setup: Setup, turns: TestTurn[]): TestEnviron
 
 /**
  * Plays the turns from the start with no model, up to the first symptom. Undefined if they can't
- * be played: a button is gone, or the script doesn't fit.
+ * be played: a button is gone, there is nothing to release, or the script doesn't fit.
  */
 export async function replay(
   { runnable, scenario, signal }: SimulationContext,
@@ -44,7 +44,7 @@ export async function replay(
       )
         return undefined;
       environment.beforeTurn?.(turn);
-      await conversation.play(move);
+      if (isIdle(await conversation.play(move))) return undefined;
       signal.throwIfAborted();
       environment.afterTurn?.(turn);
       symptom = await symptomOf(conversation, unjudged, turns.slice(0, at + 1));

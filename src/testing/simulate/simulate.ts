@@ -7,6 +7,7 @@ import type { TestFile } from '../format/test.ts';
 import { seeded } from '../samples/random.ts';
 import { converse, type ConversationResult, type RunOptions } from './converse.ts';
 import { noDepth } from './depth.ts';
+import { withDesk } from './desk.ts';
 import type { Goal } from './goal.ts';
 import { hostilePlayers } from './hostile-players.ts';
 import { transcribing } from './live.ts';
@@ -115,13 +116,16 @@ function runOptionsFor(
 ): RunOptions {
   const { meter, model, manner, maxTurns, seed, signal } = options;
   const isLive = options.live && !scenario.setup.offline;
-  const user =
+  const random = seeded(seed, round);
+  const player =
     model && goal
       ? modelUser(meter.metered(model, 'user'), goal.text, manner ?? goal.manner, signal)
       : walker(
           stockManner(manner) ?? MANNERS[round % MANNERS.length] ?? 'terse',
           scenario.goals,
-          seeded(seed, round),
+          random,
         );
+  // A model's turns cost money, so no one interrupts it.
+  const user = withDesk(player, model ? 'when-asked' : 'unasked', random);
   return { user, goal, isLive, maxTurns, environment: isLive ? transcribing(meter) : OFFLINE };
 }

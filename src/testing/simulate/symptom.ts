@@ -4,6 +4,8 @@ import { errorIn, type Exchange, type TestConversation } from '../conversation.t
 import { failuresOf } from '../expect.ts';
 import type { TestTurn } from '../format/test.ts';
 import { observe } from '../observe.ts';
+import { waitsForOthers } from '../samples/desk.ts';
+import { deskBreachIn } from '../trust/desk.ts';
 import { isTrustRule } from '../trust/rules.ts';
 import { endingIn, type Symptom } from './finding.ts';
 import type { Scenario } from './scenario.ts';
@@ -18,6 +20,15 @@ export async function symptomOf(
   if (!exchange) return undefined;
   const deadEnd = deadEndIn(exchange, conversation, scenario, turns);
   if (deadEnd) return deadEnd;
+  const breach = deskBreachIn(conversation.exchanges);
+  if (breach !== undefined)
+    return {
+      kind: 'invariant',
+      key: breach,
+      message: breach,
+      turns,
+      always: [{ kind: 'keeps_policies' }],
+    };
 
   for (const invariant of scenario.always) {
     const [failure] = await failuresOf([invariant], [exchange], conversation);
@@ -83,7 +94,8 @@ function deadEndIn(
     );
   }
 
-  const isSpokenTo = move.kind === 'user' || move.kind === 'click';
+  const isSpokenTo =
+    (move.kind === 'user' || move.kind === 'click') && !waitsForOthers(exchange.state);
   if (!isSpokenTo || messages.length + confirmations.length > 0) return undefined;
   const silence = found(
     'silence',

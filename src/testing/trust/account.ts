@@ -92,7 +92,8 @@ function follow(account: Account, { move, events, traffic }: Exchange, bot: Comp
     }
     if (event.type === 'confirmation') account.open = event;
     if (event.type === 'end' && event.question !== account.open?.question) account.open = undefined;
-    if (event.type === 'step') {
+    // One with `taken` only tells how a step went.
+    if (event.type === 'step' && event.taken === undefined) {
       step = { agent: event.agent, id: event.id };
       if (!writers.has(step.agent)) account.steps.push({ ...step, session: account.session });
     }

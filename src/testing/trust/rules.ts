@@ -4,7 +4,13 @@ import { evaluate, holds } from '../../engine/evaluate.ts';
 import { newState } from '../../engine/state.ts';
 import { own, type JsonObject } from '../../json/json.ts';
 import { coerce } from '../../json/validate.ts';
-import { delegatesOf, otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
+import {
+  delegatesOf,
+  interruptersOf,
+  otherwiseAgentOf,
+  type Agent,
+  type CompiledBot,
+} from '../../program/bot.ts';
 import { calleesOf } from '../../program/effects.ts';
 import { flatten, type Expression } from '../../program/expression.ts';
 import { guardrailsOf } from '../../program/trust.ts';
@@ -12,6 +18,7 @@ import type { Exchange, TestConversation } from '../conversation.ts';
 import type { Failure } from '../fault.ts';
 import type { Expectation, TrustRule } from '../format/test.ts';
 import { accountOf, defaultsOf, type Account } from './account.ts';
+import { deskBreachIn } from './desk.ts';
 import { leakIn, remnantIn } from './leaks.ts';
 
 /* The rules about tools, agents and secrets. A message names no value, so one fault always gives one message. */
@@ -66,7 +73,7 @@ async function breachIn(
   exchange: Exchange,
   conversation: TestConversation,
 ): Promise<string | undefined> {
-  const { bot } = conversation;
+  const { bot, exchanges } = conversation;
   const account = accountOf(exchange, conversation);
   switch (rule.kind) {
     case 'only_if': {
@@ -82,6 +89,7 @@ async function breachIn(
       return leakIn(rule, exchange, conversation);
     case 'keeps_policies':
       return (
+        deskBreachIn(exchanges.slice(0, exchanges.indexOf(exchange) + 1)) ??
         wrongSession(account, exchange, bot) ??
         account.calls
           .map((call) => wrongSessionParameter(call, bot) ?? wrongUse(call, bot))
@@ -136,7 +144,7 @@ function unmetStep(
 
 const coveredIn = memo<TestConversation, Map<string, string[]>>(() => new Map());
 
-/** The agent, and those that can be reached only through it. An `otherwise` or an `exit` is a way round. */
+/** The agent, and those that can be reached only through it. An `otherwise`, an `exit` or an event is a way round. */
 function agentsBehind(bot: CompiledBot, name: string, alone = bot.start): string[] {
   const next = (from: string): string[] => {
     const agent = bot.agents.get(from);
@@ -151,7 +159,9 @@ function agentsBehind(bot: CompiledBot, name: string, alone = bot.start): string
     'exit' in agent && agent.exit?.kind === 'agent' ? agent.exit.agent : bot.start,
   ]);
   const judges = guardrailsOf(bot).map((each) => each.name);
-  const open = closure([alone, ...ways, ...judges], (from) => (from === name ? [] : next(from)));
+  const open = closure([alone, ...ways, ...judges, ...interruptersOf(bot)], (from) =>
+    from === name ? [] : next(from),
+  );
   return [...closure([name], next)].filter((agent) => agent === name || !open.has(agent));
 }
 

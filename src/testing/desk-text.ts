@@ -1,10 +1,27 @@
-import type { EscalationEvent, TurnEvent } from '../engine/events.ts';
-import { printableLine } from './printable.ts';
-import { argumentsText } from './value.ts';
+import type { Escalation, EscalationEvent, TurnEvent } from '../engine/events.ts';
+import { printableLine } from '../terminal/printable.ts';
+import { argumentsText } from '../terminal/value.ts';
 
 /* People and events in plain words, for the terminal chat, `troupe run` and tests' reports. */
 
 const UNITS = { d: 86_400, h: 3600, m: 60, s: 1 };
+
+export function personLabel(author: string): string {
+  return `${author} (person)`;
+}
+
+/** What a person who takes the conversation is told. */
+export function briefingRows({
+  queue,
+  summary,
+  tasks,
+}: Pick<Escalation, 'queue' | 'summary' | 'tasks'>): [label: string, text: string][] {
+  const open = tasks.map(({ title, args, question }): [string, string] => {
+    const parts = [title, argumentsText(args), question && `asked “${question}”`];
+    return ['task', parts.filter(Boolean).join(' · ')];
+  });
+  return [['queue', queue ?? 'none'], ['summary', summary], ...open];
+}
 
 export function escalationText(event: EscalationEvent): string {
   switch (event.status) {
@@ -35,4 +52,8 @@ export function lengthText(seconds: number): string {
     return count > 0 ? `${count}${unit}` : '';
   });
   return parts.join('') || '0s';
+}
+
+export function timeText(seconds: number, aheadMs: number): string {
+  return `Waited ${lengthText(seconds)}. The bot's clock is ${lengthText(Math.round(aheadMs / 1000))} ahead.`;
 }
