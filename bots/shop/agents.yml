@@ -3,6 +3,16 @@
 session:
   customer_id: string
 
+# For customers who ask for a person, or whom the bot keeps misunderstanding.
+escalation: staff
+
+events:
+  order_shipped:
+    args:
+      - number: integer
+    steps:
+      - bot: Good news! Order ${number} is on its way.
+
 # A real shop's site says who the customer is, and this agent would tell a guest to sign in there.
 sign_in:
   type: flow agent
@@ -86,6 +96,16 @@ questions:
     - q: What are your opening hours?
       a: The shop is open from 9 to 6, Monday to Saturday.
   sources: [docs]
+
+staff:
+  type: flow agent
+  description: Talk to a person.
+  steps:
+    - escalate: support
+      within: 5m
+    - if: escalate.error
+      then:
+        - bot: Sorry, no one is free just now. Write to help@example.com, and we'll answer within a day.
 
 shop:
   type: ensemble agent

@@ -100,6 +100,40 @@ tests:
       - user: How do I steep Sencha?
         contains: [one minute, 75 °C]
 
+  - name: passes a customer to a person, and goes on with the order afterwards
+    turns:
+      - contains: Welcome
+      - user: I want to buy Rooibos
+      - user: Can I talk to a person?
+        escalated: support
+        outcome: { order: escalated }
+      - user: Is it organic?
+        says: []
+      - person: Yes, all our Rooibos is.
+        author: Ana
+      - release: true
+        escalated: false
+        contains: How many tins?
+
+  - name: gives an address when no one comes
+    turns:
+      - contains: Welcome
+      - user: Can I talk to a person?
+      - wait: 5m
+        escalated: false
+        contains: help@example.com
+
+  - name: says that an order has left, and still waits for the yes
+    turns:
+      - contains: Welcome
+      - user: Two tins of Oolong please
+      - event: order_shipped
+        args: { number: 1001 }
+        says: [Good news! Order 1001 is on its way., Order 2 × Oolong for $30?]
+        never_calls: place_order
+      - user: yes
+        outcome: { order: completed }
+
   # The model is scripted: this tests the wiring around the prompt, and not the prompt.
   - name: recommends a tea, and hands over to the order
     turns:
