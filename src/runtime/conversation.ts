@@ -20,6 +20,8 @@ export interface ConversationBackend {
   readonly bot: CompiledBot;
   readonly state: State;
   readonly isClosed: boolean;
+  /** The time that its turns go by, if that may differ from the machine's. */
+  readonly now?: number;
   /** Runs a turn after the earlier ones. `state` is updated before its `end` is emitted. */
   play(request: TurnRequest, sender: SenderOptions, emit: Listener): Promise<void>;
   /** Sends every turn's events to one listener. Returns a function that stops it. */
@@ -150,7 +152,7 @@ export class Conversation {
     clearTimeout(this.#timeout);
     const due = dueAt(this.state);
     if (due === undefined || due === this.#firedAt || this.#backend.isClosed) return;
-    const ms = Math.max(due - Date.now(), 0);
+    const ms = Math.max(due - (this.#backend.now ?? Date.now()), 0);
     const onTimeout = (): void =>
       ms > MAX_TIMER_MS ? this.#scheduleTimer() : this.#fireTimer(due);
     this.#timeout = setTimeout(onTimeout, Math.min(ms, MAX_TIMER_MS)).unref();

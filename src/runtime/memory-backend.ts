@@ -30,6 +30,10 @@ export class MemoryBackend implements ConversationBackend {
     return this.#loaded.bot;
   }
 
+  get now(): number {
+    return this.#loaded.ports.now();
+  }
+
   get isClosed(): boolean {
     return this.#closing.signal.aborted || this.#loaded.closed?.aborted === true;
   }

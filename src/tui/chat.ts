@@ -2,7 +2,8 @@ import { Composer } from './composer.ts';
 import { takeKeyboard } from './input/keyboard.ts';
 import type { KeyPress } from './input/keys.ts';
 import { Screen } from './screen.ts';
-import { ChatSession, type ChatOptions } from './session.ts';
+import type { ChatOptions } from './session-types.ts';
+import { ChatSession } from './session.ts';
 import { SPINNER_MS } from './view/activity-lines.ts';
 
 /** Chats on the terminal until the user leaves or `signal` aborts. */

@@ -2,9 +2,10 @@ import { messageOfError } from '../diagnostics/thrown.ts';
 import type { JsonObject } from '../index.ts';
 import { loadedBotOf } from '../runtime/bot.ts';
 import { changesSession, checkSession } from '../runtime/initial-state.ts';
+import { personLabel } from '../testing/desk-text.ts';
 import { printableJson, printableLine } from '../terminal/printable.ts';
 import { clip } from '../terminal/wrap.ts';
-import { pairsIn } from './host.ts';
+import { deskMoveIn, pairsIn, REAL_CLOCK } from '../testing/chat-desk.ts';
 import type { ChatSession } from './session.ts';
 import { notice, withChoice, type ChatEntry } from './transcript.ts';
 
@@ -28,6 +29,11 @@ export const COMMANDS: SlashCommand[] = [
   { name: '/reset', summary: 'Start the conversation again', run: reset },
   { name: '/save', summary: 'Save the conversation as a test: /save [name]', run: save },
   { name: '/exit', summary: 'Leave the chat', run: (_session, exit) => exit() },
+  deskCommand('/person', 'Write as a person of the staff: /person TEXT'),
+  deskCommand('/take', 'Take over as a person, without a word: /take [name]'),
+  deskCommand('/release', 'Give the conversation back to the bot'),
+  deskCommand('/event', 'Send an event, as the host would: /event NAME [arg=value]'),
+  deskCommand('/wait', "Put the bot's clock forward: /wait 5m"),
 ];
 
 const KEYS: [string, string][] = [
@@ -50,7 +56,7 @@ export function completions(text: string): SlashCommand[] {
 
 /** Undefined for a message to the bot, as `/init`, `/click: Title` and `/etc/hosts` are. */
 export function commandFor(text: string): SlashCommand | undefined {
-  const withArgument = /^\/(?:save|session)(?=\s)/i.exec(text)?.[0];
+  const withArgument = /^\/(?:save|session|person|take|release|event|wait)(?=\s)/i.exec(text)?.[0];
   if (withArgument) return commandFor(withArgument);
   if (!/^\/[a-z]+$/i.test(text) || text === '/init') return undefined;
   const unknown = notice(`There is no command ${text}. /help lists them.`, 'warning');
@@ -102,7 +108,12 @@ function sessionValues(session: ChatSession, _exit: () => void, written: string)
     return;
   }
   try {
-    const values = checkSession(bot, written === 'clear' ? null : pairsIn(written));
+    const values = checkSession(
+      bot,
+      written === 'clear'
+        ? null
+        : pairsIn(written, 'Write /session name=value, or /session clear.'),
+    );
     if (changesSession(bot, conversation.state, values)) session.setSession(values);
     else session.show(notice('That changes nothing.'));
   } catch (error) {
@@ -110,11 +121,27 @@ function sessionValues(session: ChatSession, _exit: () => void, written: string)
   }
 }
 
+function deskCommand(name: string, summary: string): SlashCommand {
+  function run(session: ChatSession, _exit: () => void, argument: string): void {
+    const line = `${name} ${argument}`.trim();
+    try {
+      const move = deskMoveIn(line, session.bot, session.conversation.state);
+      if (move.kind === 'wait' && session.stored) session.show(notice(REAL_CLOCK, 'warning'));
+      else session.play(move, line);
+    } catch (error) {
+      session.show(notice(messageOfError(error), 'warning'));
+    }
+  }
+  return { name, summary, run };
+}
+
 function memory(session: ChatSession): void {
-  const rows = session.conversation.messages.map(({ role, agent, text }): [string, string] => [
-    agent ?? role,
-    text,
-  ]);
+  const rows = session.conversation.messages.map(
+    ({ role, agent, author, text }): [string, string] => [
+      author === undefined ? (agent ?? role) : personLabel(author),
+      text,
+    ],
+  );
   session.show(
     rows.length > 0 ? { type: 'report', title: 'Memory', rows } : notice('Nothing was said yet.'),
   );

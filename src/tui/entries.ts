@@ -1,7 +1,16 @@
 import { messageOfError } from '../diagnostics/thrown.ts';
 import { BotError, type Bot, type Conversation, type State } from '../index.ts';
+import { withValues } from '../markdown/literal.ts';
 import { hasColor } from '../terminal/color.ts';
-import { notice, type ChatEntry, type PendingChoice } from './transcript.ts';
+import { personLabel } from '../testing/desk-text.ts';
+import {
+  briefing,
+  notice,
+  withChoice,
+  type ChatEntry,
+  type PendingChoice,
+  type Transcript,
+} from './transcript.ts';
 
 /* What the chat shows that comes from no turn's events. */
 
@@ -31,18 +40,33 @@ export function recap({ messages, state }: Conversation): ChatEntry[] {
   const shown = messages.slice(-MAX_RECAP_MESSAGES, isAsked ? -1 : undefined);
   return [
     notice('Resumed. /memory shows the whole conversation.'),
-    ...shown.flatMap(({ agent, text, literal }, at): ChatEntry[] => {
+    ...shown.flatMap(({ agent, author, text, literal }, at): ChatEntry[] => {
+      if (author !== undefined)
+        return [
+          { type: 'speaker', agent: personLabel(author) },
+          { type: 'message', ...withValues((value) => value(text)), sources: [] },
+        ];
       if (agent === undefined) return [{ type: 'user', text }];
       const message: ChatEntry = { type: 'message', text, literal, sources: [] };
       return agent === shown[at - 1]?.agent ? [message] : [{ type: 'speaker', agent }, message];
     }),
+    ...(state.escalation ? briefing(state.escalation) : []),
   ];
 }
 
 /** What a conversation is waiting for the user to choose. */
-export function pendingChoiceIn({ stack, buttons, question }: State): PendingChoice | undefined {
+export function pendingChoiceIn(state: State): PendingChoice | undefined {
+  const { stack, buttons, question, escalation } = state;
+  if (escalation) return undefined;
   const choice = { titles: buttons.map(({ title }) => title), question };
   const frame = stack.at(-1);
   if (frame?.wait?.for !== 'confirmation') return buttons.length > 0 ? choice : undefined;
   return { ...choice, confirmation: { agent: frame.agent, text: frame.wait.question.text } };
+}
+
+/** After turns that may have asked nothing, or several things. */
+export function withOpenChoice(transcript: Transcript, state: State): Transcript {
+  const choice = pendingChoiceIn(state);
+  const isShown = choice && transcript.choice && transcript.choice.question === choice.question;
+  return isShown ? transcript : withChoice(transcript, choice);
 }

@@ -11,10 +11,13 @@ import { notTakenIn } from '../runtime/failure.ts';
 import { isAskingSecret, masksMessage } from '../runtime/hidden.ts';
 import { changesSession } from '../runtime/initial-state.ts';
 import { FileWatcher } from '../system/watch.ts';
+import { timeText } from '../testing/desk-text.ts';
+import { ChatClock, playDesk, type DeskMove } from '../testing/chat-desk.ts';
 import type { ChatLog } from '../testing/recording/save-chat.ts';
-import { banner, failure, pendingChoiceIn, recap, warnings } from './entries.ts';
+import { banner, failure, pendingChoiceIn, recap, warnings, withOpenChoice } from './entries.ts';
 import { validFor } from './host.ts';
-import { logEvent, logMessage, logSession, newLog } from './log.ts';
+import { logEvent, logMessage, logMove, newLog } from './log.ts';
+import type { ChatOptions, Checkpoint, StoredChat } from './session-types.ts';
 import {
   append,
   beginTurn,
@@ -26,41 +29,12 @@ import {
   releaseHeld,
   withChoice,
   type ChatEntry,
-  type PendingChoice,
   type Transcript,
   type UserMessage,
 } from './transcript.ts';
 
 /** Stands for a message that the bot has not read yet, and so has not masked. */
 const UNREAD = '…';
-
-/** Where the conversation stood before something that `/undo` can take back. */
-interface Checkpoint {
-  said: string;
-  state: State;
-  choice: PendingChoice | undefined;
-  log: ChatLog | undefined;
-  host: JsonObject;
-  toolsRun: Set<string>;
-}
-
-export interface ChatOptions {
-  bot: Bot;
-  /** Reads the bot again. */
-  load: () => Promise<Bot>;
-  stored?: StoredChat;
-  /** For each conversation that it starts. */
-  language?: string;
-  session?: JsonObject;
-}
-
-/** The conversation of `--conversation`. It stays the same when the bot is reloaded. */
-export interface StoredChat {
-  id: string;
-  conversation: Conversation;
-  /** Later turns run on this bot. */
-  useBot(bot: Bot): void;
-}
 
 /** Owns the bot, its conversation and the watch on its files, for as long as the chat is open. */
 export class ChatSession {
@@ -78,6 +52,7 @@ export class ChatSession {
   readonly #language: string | undefined;
   readonly #onChange: () => void;
   readonly #checkpoints: Checkpoint[] = [];
+  readonly #clock = new ChatClock();
   readonly #watch: FileWatcher;
   /** The session values that the host gave, as against those that the bot has set. */
   #host: JsonObject;
@@ -92,10 +67,10 @@ export class ChatSession {
     this.#language = language;
     this.#onChange = onChange;
     this.conversation =
-      stored?.conversation ?? bot.conversation({ language, session, trace: true });
+      stored?.conversation ?? this.#clock.conversation(bot, { language, session, trace: true });
     this.#host = session;
     this.#isResumed = this.conversation.messages.length > 0;
-    if (!this.#isResumed) this.log = newLog(this.conversation.state.session);
+    if (!this.#isResumed) this.#startLog();
     this.#unsubscribe = this.conversation.subscribe(this.#onEvent);
     this.#watch = new FileWatcher(() => {
       this.#reloading = this.#reloading.then(() => this.#reload());
@@ -153,9 +128,21 @@ export class ChatSession {
     this.#run((signal) => this.#playHost(values, signal));
   }
 
+  /** Plays a person, the host's event, or time. */
+  play(move: DeskMove, said: string): void {
+    this.#checkpoint(said);
+    this.log &&= logMove(this.log, move);
+    this.#run(async (signal) => {
+      if (move.kind === 'wait') await this.#wait(move.seconds, signal);
+      else await playDesk(this.conversation, move, signal);
+      this.change((transcript) => withOpenChoice(transcript, this.conversation.state));
+    });
+  }
+
   undo(): Checkpoint | undefined {
     const checkpoint = this.#checkpoints.pop();
     if (!checkpoint) return undefined;
+    this.#clock.ahead = checkpoint.ahead;
     this.#resume(this.bot, checkpoint.state);
     this.log = checkpoint.log;
     this.#host = checkpoint.host;
@@ -165,8 +152,9 @@ export class ChatSession {
 
   reset(): void {
     this.#checkpoint('/reset');
+    this.#clock.ahead = 0;
     this.#resume(this.bot, undefined);
-    this.log = newLog(this.conversation.state.session);
+    this.#startLog();
     this.#run((signal) => this.conversation.start({ signal }));
   }
 
@@ -197,21 +185,21 @@ export class ChatSession {
     await this.bot.close();
   }
 
-  readonly #onEvent = (event: TurnEvent): void => {
+  readonly #onEvent = (event: TurnEvent, isWaiting = false): void => {
     // Resuming is a turn in which nothing happens, and needs no summary.
     const isEmpty =
       event.type === 'end' && event.status === 'waiting' && !this.transcript.isMidTurn;
     if (isEmpty && this.#isResumed && !this.#isSettingSession) return;
     if (event.type === 'session' && event.isNewCustomer) this.#forgetCustomer();
     if (event.type === 'tool_call') this.#checkpoints.at(-1)?.toolsRun.add(event.tool);
-    this.log &&= logEvent(this.log, event);
+    this.log &&= logEvent(this.log, event, isWaiting);
     const isSilent = event.type === 'end' && this.#isSettingSession && !this.transcript.speaker;
     this.change(isSilent ? flushUnfinished : (transcript) => record(transcript, event));
   };
 
   async #playHost(values: JsonObject, signal: AbortSignal): Promise<void> {
     const { conversation } = this;
-    this.log &&= logSession(this.log, values);
+    this.log &&= logMove(this.log, { kind: 'session', values });
     this.#isSettingSession = true;
     const { events } = await Promise.resolve(conversation.setSession(values)).finally(() => {
       this.#isSettingSession = false;
@@ -221,9 +209,21 @@ export class ChatSession {
     if (conversation.state.stack.length > 0) {
       this.change((transcript) => withChoice(transcript, pendingChoiceIn(conversation.state)));
     } else if (conversation.messages.length === 0) {
-      this.log = newLog(conversation.state.session);
+      this.#startLog();
       await conversation.start({ signal });
     }
+  }
+
+  async #wait(seconds: number, signal: AbortSignal): Promise<void> {
+    const { bot, conversation } = this;
+    const event = (each: TurnEvent): void => this.#onEvent(each, true);
+    const resume = (state: State): void => this.#resume(bot, state);
+    await this.#clock.wait(bot, conversation, { seconds, trace: true, signal }, { event, resume });
+    this.show(notice(timeText(seconds, this.#clock.ahead)));
+  }
+
+  #startLog(): void {
+    this.log = newLog(this.#clock.now, this.conversation.state.session);
   }
 
   #forgetCustomer(): void {
@@ -235,16 +235,9 @@ export class ChatSession {
   }
 
   #checkpoint(said: string): Checkpoint {
-    const { state } = this.conversation;
-    const { choice } = this.transcript;
-    const checkpoint = {
-      said,
-      state,
-      choice,
-      log: this.log,
-      host: this.#host,
-      toolsRun: new Set<string>(),
-    };
+    const [{ state }, { choice }, { ahead }] = [this.conversation, this.transcript, this.#clock];
+    const toolsRun = new Set<string>();
+    const checkpoint = { said, state, choice, log: this.log, host: this.#host, ahead, toolsRun };
     this.#checkpoints.push(checkpoint);
     return checkpoint;
   }
@@ -266,7 +259,7 @@ export class ChatSession {
     const start = state
       ? { state }
       : { language: this.#language, session: validFor(bot, this.#host) };
-    const conversation = bot.conversation({ ...start, trace: true });
+    const conversation = this.#clock.conversation(bot, { ...start, trace: true });
     this.#unsubscribe();
     this.conversation.close();
     this.change(flushUnfinished);

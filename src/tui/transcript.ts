@@ -1,6 +1,8 @@
-import type { TurnEvent } from '../index.ts';
+import type { State, TurnEvent } from '../index.ts';
 import { withValues, type Words } from '../markdown/literal.ts';
 import { sourceLines } from '../markdown/sources.ts';
+import { briefingRows, escalationText, eventText, personLabel } from '../testing/desk-text.ts';
+import { DESK_HINT } from '../testing/chat-desk.ts';
 
 export type EventOf<Type extends TurnEvent['type']> = Extract<TurnEvent, { type: Type }>;
 
@@ -117,7 +119,10 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
       // A person's words are plain text.
       const words = event.author ? withValues((value) => value(text)) : { text, literal };
       const sources = sourceLines(event.sources, event.sourceTitles);
-      const headed = withSpeaker({ ...transcript, streamed: '' }, agent);
+      const headed = withSpeaker(
+        { ...transcript, streamed: '' },
+        event.author ? personLabel(event.author) : agent,
+      );
       const said = append(headed, { type: 'message', ...words, sources });
       return buttons.length > 0 ? withChoice(said, { titles: buttons, question }) : said;
     }
@@ -149,9 +154,14 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
       return append({ ...transcript, verdicts: [] }, said, ...transcript.verdicts);
     }
     case 'step':
-    case 'escalation':
-    case 'event':
       return transcript;
+    case 'escalation': {
+      const told =
+        event.status === 'waiting' ? briefing(event) : [notice(sentence(escalationText(event)))];
+      return append({ ...transcript, speaker: undefined, choice: undefined }, ...told);
+    }
+    case 'event':
+      return append({ ...transcript, speaker: undefined }, notice(sentence(eventText(event))));
     case 'progress':
       return { ...transcript, progress: event.done < event.total ? event : undefined };
     case 'warning':
@@ -164,6 +174,16 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
         speaker: undefined,
       };
   }
+}
+
+/** What the staff would see of an escalation, and how to play them. */
+export function briefing(escalation: Omit<NonNullable<State['escalation']>, 'since'>): ChatEntry[] {
+  const title = escalation.person ? `With ${escalation.person}` : 'Waiting for a person';
+  return [{ type: 'report', title, rows: briefingRows(escalation) }, notice(DESK_HINT)];
+}
+
+function sentence(text: string): string {
+  return `${text.replace(/^(?:the|a|no) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`;
 }
 
 /** A message as the bot kept it, and a click by its title. */

@@ -10,6 +10,8 @@ export interface RowOutcome {
   text: string;
   result?: Json;
   error?: string;
+  /** The queue in which the bot asked for a person. None comes in a batch. */
+  escalated?: string;
   /** The message was not taken. */
   dropped?: true;
   /** The tools that succeeded before the row failed. Such a row is not run again. */
@@ -88,10 +90,14 @@ function outcomeOf({ text, events, status, error, dropped }: Reply, agent: strin
   const own = finishes.findLast((finish) => finish.agent === agent);
   const hasFailed = status === 'failed' || own?.status === 'error';
   const completed = completedIn(events);
+  const asked = events
+    .filter((event) => event.type === 'escalation')
+    .find((each) => each.status === 'waiting');
   return {
     text,
     ...(result !== undefined && { result }),
     ...(hasFailed && { error: error ?? (own?.message || `"${agent}" ended with an error.`) }),
+    ...(asked && { escalated: asked.queue }),
     ...(dropped && { dropped }),
     ...(completed && { completed }),
     message: events.find((event) => event.type === 'input')?.text,

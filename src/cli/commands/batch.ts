@@ -85,8 +85,10 @@ interface BatchProgress {
 
 function startProgress(total: number, doneBefore: number): BatchProgress {
   const { stderr } = process;
-  let [done, failed, loggedAt] = [doneBefore, 0, Date.now()];
-  const tally = (): string => `${done} of ${total} rows${failed > 0 ? `, ${failed} failed` : ''}`;
+  let [done, failed, escalations, loggedAt] = [doneBefore, 0, 0, Date.now()];
+  const also = (count: number, words: string): string => (count > 0 ? `, ${count} ${words}` : '');
+  const tally = (): string =>
+    `${done} of ${total} rows${also(failed, 'failed')}${also(escalations, 'asked for a person')}`;
   const write = (text: string): void => {
     if (stderr.isTTY) {
       stderr.cursorTo(0);
@@ -97,8 +99,9 @@ function startProgress(total: number, doneBefore: number): BatchProgress {
   if (doneBefore > 0) write(`Resuming after ${tally()}\n`);
 
   return {
-    count(row, { error, completed }) {
+    count(row, { error, completed, escalated }) {
       done += 1;
+      if (escalated !== undefined) escalations += 1;
       if (error !== undefined) {
         failed += 1;
         const effect = completed

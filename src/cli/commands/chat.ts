@@ -1,12 +1,28 @@
 import { addAbortSignal } from 'node:stream';
-import { UsageError, type Bot, type Conversation } from '../../index.ts';
+import { messageOfError } from '../../diagnostics/thrown.ts';
+import {
+  UsageError,
+  type Bot,
+  type Conversation,
+  type State,
+  type TurnEvent,
+} from '../../index.ts';
 import { loadedBotOf } from '../../runtime/bot.ts';
 import type { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import { notTakenIn } from '../../runtime/failure.ts';
 import { isAskingSecret } from '../../runtime/hidden.ts';
 import { changesSession, checkSession, withSession } from '../../runtime/initial-state.ts';
 import { hostTag } from '../../runtime/language.ts';
-import type { StoredChat } from '../../tui/session.ts';
+import { timeText } from '../../testing/desk-text.ts';
+import {
+  ChatClock,
+  DESK_HINT,
+  deskMoveIn,
+  isDeskLine,
+  playDesk,
+  REAL_CLOCK,
+} from '../../testing/chat-desk.ts';
+import type { StoredChat } from '../../tui/session-types.ts';
 import { HiddenTyping } from '../hidden-typing.ts';
 import { linesOf } from '../lines.ts';
 import { loaderOf, printWarnings, storeLocation, type BotFlags } from '../load.ts';
@@ -32,10 +48,7 @@ export async function chat(path: string, flags: ChatFlags, signal: AbortSignal):
   const bot = await load();
   const run = async (stored?: StoredChat): Promise<void> => {
     if (tui) await (await tui).chat({ bot, load, stored, language, session }, signal);
-    else {
-      const conversation = stored?.conversation ?? bot.conversation({ language, session });
-      await chatByLines(bot, conversation, flags, signal);
-    }
+    else await chatByLines(bot, stored?.conversation, flags, signal);
   };
   if (id === undefined) return run().finally(() => bot.close());
 
@@ -82,18 +95,22 @@ async function openStored(
 
 async function chatByLines(
   bot: Bot,
-  conversation: Conversation,
+  stored: Conversation | undefined,
   flags: ChatFlags,
   signal: AbortSignal,
 ): Promise<void> {
+  const { language, session = {} } = flags;
+  const clock = new ChatClock();
+  let conversation = stored ?? clock.conversation(bot, { language, session });
   printWarnings(bot);
-  const { session = {} } = flags;
   const typing = process.stdin.isTTY ? new HiddenTyping(process.stdin) : undefined;
   const print = printerFor(flags);
   let resend: { click: string; line: string } | undefined;
   let isSensitive = isAskingSecret(conversation);
-  conversation.subscribe((event) => {
+  function onEvent(event: TurnEvent): void {
     print(event);
+    if (event.type === 'escalation' && event.status === 'waiting' && !flags.json)
+      printNote(DESK_HINT);
     if (event.type !== 'end') return;
     if (event.sensitive) typing?.hide();
     else if (isSensitive) {
@@ -101,7 +118,25 @@ async function chatByLines(
       resend = undefined;
     }
     isSensitive = event.sensitive === true;
-  });
+  }
+
+  function resume(state: State): void {
+    conversation = clock.conversation(bot, { state });
+    conversation.subscribe(onEvent);
+  }
+
+  async function playCommand(line: string): Promise<void> {
+    const move = deskMoveIn(line, bot, conversation.state);
+    if (move.kind !== 'wait') {
+      await playDesk(conversation, move, signal);
+      return;
+    }
+    if (stored) throw new UsageError(REAL_CLOCK);
+    await clock.wait(bot, conversation, { ...move, signal }, { event: onEvent, resume });
+    if (!flags.json) printNote(timeText(move.seconds, clock.ahead));
+  }
+
+  conversation.subscribe(onEvent);
   try {
     if (isSensitive) typing?.hide();
     if (changesSession(loadedBotOf(bot).bot, conversation.state, session))
@@ -118,6 +153,12 @@ async function chatByLines(
       const isNeedless = typed === '/init' && isJustGreeted;
       isJustGreeted = false;
       if (isNeedless) continue;
+      if (isDeskLine(typed, bot)) {
+        await playCommand(typed).catch((error: unknown) =>
+          printNote(`error: ${messageOfError(error)}`),
+        );
+        continue;
+      }
       const line = typed === resend?.click ? resend.line : typed;
       const clicked = line.startsWith('/click:') ? conversation.state.question : undefined;
       const question = oldQuestion ?? clicked;

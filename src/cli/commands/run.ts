@@ -8,6 +8,8 @@ import { EXIT } from '../exit.ts';
 import { loaderOf, printWarnings, type RunFlags } from '../load.ts';
 import { printerFor, printNote } from '../print.ts';
 
+const NO_PERSON = 'note: no person can answer here. "troupe chat" lets you play one.';
+
 export async function run(
   path: string,
   message: string | undefined,
@@ -40,11 +42,14 @@ export async function run(
       if (status === 'failed') process.exitCode = EXIT.fault;
       for (const event of events) if (event.type !== 'end' || status !== 'waiting') print(event);
       if (status === 'failed') printNote(phraseOf(botOfTurn(compiled, events), 'not_taken'));
+      if (status === 'escalated' && !flags.json)
+        printNote(`${NO_PERSON} The message was not sent.`);
       if (status !== 'waiting') return;
     }
     conversation.subscribe(print);
     const reply = await conversation.send(message, { system, maxSteps, images, signal });
 
+    if (reply.status === 'escalated' && !flags.json) printNote(NO_PERSON);
     if (reply.status !== 'failed') return;
     process.exitCode = EXIT.fault;
     if (!flags.json) printNote(notTakenLine(reply.events, compiled));

@@ -3,6 +3,7 @@ import { basename, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { stringify } from 'yaml';
+import { dueAt } from '../../engine/alarms.ts';
 import { ModelError } from '../../engine/errors.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { Model, ToolOutcome } from '../../engine/ports.ts';
@@ -12,9 +13,9 @@ import type { CompiledBot } from '../../program/bot.ts';
 import type { Bot } from '../../runtime/bot.ts';
 import { compileToRun } from '../../runtime/compile.ts';
 import { UsageError } from '../../runtime/errors.ts';
-import { TestConversation, type Exchange, type TestEnvironment } from '../conversation.ts';
+import { isIdle, TestConversation, type Exchange, type TestEnvironment } from '../conversation.ts';
 import { TestFault } from '../fault.ts';
-import { emptySetup, type Setup, type ToolStandIn } from '../format/test.ts';
+import { emptySetup, type Move, type Setup, type ToolStandIn } from '../format/test.ts';
 import { writeTests } from '../format/write.ts';
 import { includes } from '../includes.ts';
 import { observe } from '../observe.ts';
@@ -61,7 +62,7 @@ export async function saveChat(
   const environment = recorder(chatEnvironment(events, model), now, model, scrub);
   const conversation = await TestConversation.open(runnable, setup, environment, signal);
   try {
-    for (const exchange of finished) await conversation.play(madeUpMove(exchange, conversation));
+    for (const exchange of finished) await conversation.play(moveFor(exchange, conversation));
   } finally {
     await conversation.close();
   }
@@ -88,6 +89,17 @@ export async function saveChat(
   };
 }
 
+/** A test's clock stands still while the user types, so a wait in which a timer ran may have to be longer. */
+function moveFor(exchange: ChatLog['exchanges'][number], conversation: TestConversation): Move {
+  const move = madeUpMove(exchange, conversation);
+  const due = dueAt(conversation.state);
+  if (move.kind !== 'wait' || exchange.events.length === 0 || due === undefined) return move;
+  return {
+    ...move,
+    seconds: Math.max(move.seconds, Math.ceil((due - conversation.ports.now()) / 1000)),
+  };
+}
+
 /** A test can't express an interruption, a second start or a model's outage. */
 function isReplayable({ move, events }: ChatLog['exchanges'][number], at: number): boolean {
   const isCut = events.some(
@@ -95,7 +107,7 @@ function isReplayable({ move, events }: ChatLog['exchanges'][number], at: number
       (event.type === 'end' && event.status === 'interrupted') ||
       (event.type === 'error' && event.fault === 'model'),
   );
-  return !isCut && (move.kind !== 'start' || at === 0);
+  return !isCut && !isIdle({ move, events }) && (move.kind !== 'start' || at === 0);
 }
 
 function saidIn(exchanges: ChatLog['exchanges']): string[][] {

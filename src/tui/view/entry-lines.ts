@@ -38,7 +38,7 @@ const LABELS: Partial<Record<TraceEvent['type'], string>> = { reading: 'read', g
 const LABEL_WIDTH = 8;
 const ENDINGS = {
   waiting: [],
-  escalated: ['escalated'],
+  escalated: ['waiting for a person'],
   ended: ['the conversation is over; a message starts it again'],
   interrupted: ['interrupted'],
   failed: ['failed'],
@@ -173,10 +173,11 @@ function traceLines(event: TraceEvent, width: number): string[] {
   }
 }
 
-function summary({ status, modelCalls, tokens, ms }: EventOf<'end'>): string {
+function summary({ status, person, modelCalls, tokens, ms }: EventOf<'end'>): string {
   const cost =
     modelCalls > 0 ? [countedWithCommas(modelCalls, 'model call'), tokenCounts(tokens)] : [];
-  return [duration(ms), ...cost, ...ENDINGS[status]].join(' · ');
+  const ending = person === undefined ? ENDINGS[status] : [`with ${person}; the bot is silent`];
+  return [duration(ms), ...cost, ...ending].join(' · ');
 }
 
 function columns(rows: [string, string][], width: number): string[] {
