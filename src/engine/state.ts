@@ -13,6 +13,8 @@ export interface State {
   id: string;
   /** How many turns there have been. */
   turns: number;
+  /** For a stored conversation: the bot's newest version in its last turn. */
+  botVersion?: string;
   /** The agent that runs alone, when it is not the bot's own start. */
   alone?: string;
   /** The language that the bot speaks in it, if the bot has several, and who chose it. */
@@ -99,6 +101,10 @@ export interface Frame {
   at: string;
   /** The agent's steps when the frame last ran. See `outlineOf`. A version 1 state has none. */
   outline?: string;
+  /** The steps of the agents that it calls, as they were then. See `calledStepsOf`. */
+  calledSteps?: string;
+  /** For a stored task: the bot's version that it runs on. See `versions.ts`. */
+  version?: string;
   entry: 'called' | 'routed' | 'exit' | 'otherwise' | 'event';
   /** For `otherwise`: the agent whose `requires` it is to satisfy. */
   guarded?: string;

@@ -6,6 +6,7 @@ import type { Instruction } from '../program/instruction.ts';
 import type { BotEvent, ReadingEvent, TurnEvent } from './events.ts';
 import type { Citations, Ports, Usage, Work } from './ports.ts';
 import type { Frame, Question, State } from './state.ts';
+import type { Versions } from './versions.ts';
 
 /** What starts a turn. */
 export type Input =
@@ -49,6 +50,8 @@ export const BOUNDS = {
 export interface TurnContext {
   bot: CompiledBot;
   ports: Ports;
+  /** For a stored turn. While a task of an earlier version runs, `bot` and `ports` are that task's. */
+  versions?: Versions;
   emit: (event: TurnEvent) => void;
   signal: AbortSignal;
   /** Added to llm agents' prompts. */

@@ -44,6 +44,8 @@ export interface CompiledBot extends Trust {
   timeZone?: string;
   /** What the top level, the config and the agents' models say, as it was written. */
   settings: WrittenSetting[];
+  /** Another version of it hides input, and a task may still be running on that. */
+  hadSecrets?: boolean;
   /** With `languages`: the bot in each of them, its own first. See `languages.ts`. */
   languages?: BotLanguage[];
   /** The one of those that its agents, phrases and locale are in. */

@@ -26,7 +26,9 @@ export const sensitiveVariablesOf = memo(({ variables }: CompiledBot): Variable[
 
 /** Whether a user's message may hold what must not be stored as it is. */
 export function hidesInput(bot: CompiledBot): boolean {
-  return bot.redact.length + bot.guardrails.input.length + sensitiveVariablesOf(bot).length > 0;
+  const reasons =
+    bot.redact.length + bot.guardrails.input.length + sensitiveVariablesOf(bot).length;
+  return reasons > 0 || bot.hadSecrets === true;
 }
 
 /** The parameters of a tool that an llm agent's model is not shown, and can't give. */

@@ -50,6 +50,8 @@ export interface ProgramEdit {
   idOf: (id: string) => string | undefined;
   /** Whether a step that does more than speak is new before this one, or has moved past it. */
   isOutOfOrder: (id: string) => boolean;
+  /** Whether the step that has this id today was not there. */
+  isNew: (id: string) => boolean;
   /** Whether nothing has changed but the bot's words. */
   isWordingOnly: boolean;
 }
@@ -59,9 +61,10 @@ export function compareOutline(outline: string, { program }: Agent): ProgramEdit
   const after = program.map(({ id }) => id);
   const ids = matchIds(before, after);
   const earlierIndex = new Map(before.map((id, index) => [ids.get(id), index]));
-  const acting = program.filter((step) => !step.implied && step.op !== 'say');
+  const acting = program.filter(isActing);
   return {
     idOf: (id) => ids.get(id),
+    isNew: (id) => !earlierIndex.has(id),
     isOutOfOrder(id) {
       const [then, now] = [before.indexOf(id), after.indexOf(ids.get(id) ?? '')];
       return acting
@@ -77,6 +80,11 @@ export function compareOutline(outline: string, { program }: Agent): ProgramEdit
   };
 }
 
+/** Whether the author wrote it, and it does more than speak. */
+export function isActing({ implied, op }: Instruction): boolean {
+  return !implied && op !== 'say';
+}
+
 /** Pairs the steps that are unchanged, and then those of one kind that follow the same such step. */
 function matchIds(before: string[], after: string[]): Map<string, string> {
   const [was, is] = [groupBy(before, stemOf), groupBy(after, stemOf)];
@@ -88,7 +96,7 @@ function matchIds(before: string[], after: string[]): Map<string, string> {
     let anchor = '';
     for (const id of ids) {
       if (isUnchanged(id)) anchor = id;
-      else append(groups, `${anchor}\n${id.slice(0, id.lastIndexOf('@'))}`, id);
+      else append(groups, `${anchor}\n${kindOf(id)}`, id);
     }
     return groups;
   };
@@ -116,10 +124,14 @@ function groupBy(ids: string[], keyOf: (id: string) => string): Map<string, stri
   return groups;
 }
 
+export function kindOf(id: string): string {
+  return id.slice(0, id.lastIndexOf('@'));
+}
+
 function stemOf(id: string): string {
   return id.slice(0, id.lastIndexOf('#'));
 }
 
-function subflowOf(id: string): string {
+export function subflowOf(id: string): string {
   return id.slice(0, id.indexOf('/'));
 }

@@ -20,6 +20,8 @@ export interface RunnableBot {
   env: Environment;
   hostTools: [name: string, tool: HostTool][];
   options: BotOptions;
+  /** A newer version of it has the same data folder. */
+  isEarlier?: boolean;
 }
 
 /** Rejects with a `BotError` that holds every error of the bot. */

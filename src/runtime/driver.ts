@@ -8,11 +8,13 @@ import { runTurn } from '../engine/scheduler/run-turn.ts';
 import type { State, Summary } from '../engine/state.ts';
 import { WRONG_KEY } from '../engine/trust/secrets.ts';
 import type { TurnContext } from '../engine/turn.ts';
+import type { BotVersion, Versions } from '../engine/versions.ts';
 import type { CompiledBot, LlmAgent } from '../program/bot.ts';
 import { inLanguage } from '../program/languages.ts';
 import type { StoredMessage, TurnCommit } from '../store/store.ts';
 import { withArgs, withSession } from './initial-state.ts';
 import { languageFor, withCurrentTitle, withLanguage } from './language.ts';
+import type { LoadedBot } from './ports.ts';
 import { withAnySignal } from './signals.ts';
 import { upgradeInput, upgradeQuestion } from './upgrade.ts';
 
@@ -24,9 +26,11 @@ export type TurnRequest = Omit<StoredMessage, 'id' | 'traceparent'>;
 export type DriverContext = Pick<TurnContext, 'bot' | 'ports' | 'trace' | 'signal' | 'emit'> & {
   /** The bot's, for the turn's `end`. */
   version?: string;
+  /** The earlier versions that the conversation has tasks on. See `Versions`. */
+  earlier?: ReadonlyMap<string, LoadedBot | undefined>;
 };
 
-export type RunEngine = (state: State, ports: Ports) => Promise<State>;
+export type RunEngine = (state: State, portsOf: (version: LoadedBot) => Ports) => Promise<State>;
 
 /** Where one turn reads and writes its conversation: memory, or a store. */
 export interface TurnStorage {
@@ -81,13 +85,14 @@ export class TurnDriver {
     const events: TurnEvent[] = [];
     const ends: TurnEvent[] = [];
     const emit = (event: TurnEvent): void => {
-      if (event.type === 'end' && context.version) event = { ...event, version: context.version };
+      if (event.type === 'end' && context.version) event = { version: context.version, ...event };
       if (event.type === 'end')
         return void ends.push({ ...event, ...(bot.language && { language: bot.language.tag }) });
       if (isStored(event)) events.push(event);
       context.emit(event);
     };
-    const run: RunEngine = async (saved, ports) => {
+    const run: RunEngine = async (saved, portsOf) => {
+      const ports = portsOf(context);
       if (request.sealed !== undefined) throw new Error(WRONG_KEY);
       const spoken = withLanguage(context.bot, upgradeQuestion(saved, context.bot), language);
       const { state, change } = withSession(bot, spoken, session);
@@ -97,6 +102,7 @@ export class TurnDriver {
         ...context,
         bot,
         ports,
+        versions: versionsOf(context, { bot, ports }, portsOf),
         system,
         model,
         maxSteps,
@@ -106,7 +112,7 @@ export class TurnDriver {
     };
 
     storage.takeSummaryEvents().forEach(emit);
-    const state = await (storage.attempt?.(run, emit) ?? run(storage.state, context.ports));
+    const state = await (storage.attempt?.(run, emit) ?? run(storage.state, ({ ports }) => ports));
     events.push(...ends);
     await storage.commit({ state, events });
     this.#startSummaries(state, storage, { ...context, model });
@@ -131,6 +137,19 @@ export class TurnDriver {
       this.#summaries.set(key, { stateId: state.id, done });
     }
   }
+}
+
+function versionsOf(
+  { version: name, earlier: loaded }: DriverContext,
+  newest: BotVersion,
+  portsOf: (version: LoadedBot) => Ports,
+): Versions | undefined {
+  const earlier = new Map<string, BotVersion | undefined>();
+  for (const [version, each] of loaded ?? []) {
+    const bot = each && inLanguage(each.bot, newest.bot.language?.tag);
+    earlier.set(version, bot && { bot, ports: portsOf(each) });
+  }
+  return name === undefined ? undefined : { name, newest, earlier };
 }
 
 /** The message that led a step to change the customer was needed for that turn, and is not the next one's. */

@@ -37,13 +37,14 @@ export interface OpenPorts {
 
 /** A bot's real models, tools and documents. Nothing starts before it is first used. */
 export async function openPorts(
-  { bot, env, hostTools, options }: RunnableBot,
+  { bot, env, hostTools, options, isEarlier }: RunnableBot,
   factFile?: string,
 ): Promise<OpenPorts> {
   const sandbox = {
     env: withoutServerSecrets(env),
     sandbox: options.sandbox ?? 'auto',
     dataFolder: options.dataFolder,
+    keepsCopies: isEarlier,
     toolProcesses: options.toolProcesses,
     workingFolder: options.workingFolder ?? process.cwd(),
   };

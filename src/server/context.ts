@@ -56,6 +56,8 @@ export interface ServerContext {
   loadServed(path: string, options?: BotOptions): Promise<ServedBot>;
   /** Later turns run on this one. The old one closes once its turns are done. */
   replaceBot(name: string, served: ServedBot): void;
+  /** Keeps the bot that has this name now open, until the function that it returns is called. */
+  holdBot(name: string): () => void;
   /** Creates the conversation, with the server's expiry. False if it exists. */
   open(key: ConversationKey, options?: CreateOptions): Promise<boolean>;
   /** Accepts a message within the server's limits, and gives its turn's number. */

@@ -8,6 +8,8 @@ import { BotRegistry, loadServed, warnOfLocalKey } from './bots.ts';
 import { createDeliveryHandler } from './channels/deliver.ts';
 import { channelRoutes } from './channels/routes.ts';
 import type { Routes, ServedBot, ServerContext } from './context.ts';
+import { Deployer } from './deploy/deployer.ts';
+import { EarlierVersions } from './deploy/earlier.ts';
 import { deployRoutes } from './deploy/routes.ts';
 import { createAuthHook } from './guards/access.ts';
 import { AdmissionControl } from './guards/admission.ts';
@@ -43,7 +45,6 @@ const ROUTES: Routes[] = [
   recordRoutes,
   openaiRoutes,
   micaRoutes,
-  deployRoutes,
   channelRoutes,
   pages,
 ];
@@ -89,6 +90,8 @@ class RunningServer implements Server {
   readonly #admission: AdmissionControl;
   readonly #signals = new RequestSignals();
   readonly #context: ServerContext;
+  readonly #deployer: Deployer;
+  readonly #earlier: EarlierVersions;
   /** Conversations that were answered while draining, and whose replies may not be delivered yet. */
   readonly #undelivered: ConversationKey[] = [];
 
@@ -104,6 +107,7 @@ class RunningServer implements Server {
       trace: options.dev,
       maxInFlight: options.maxTurns,
       turnSeconds: options.turnTimeout,
+      botsFor: (conversation) => this.#earlier.botsFor(conversation),
       observe: (lease) => this.#observe(lease),
       warn: (message, { bot, id }) => app.log.warn({ bot, conversation: id }, message),
     });
@@ -126,6 +130,7 @@ class RunningServer implements Server {
         bots.replace(name, served);
         warnOfLocalKey(served, this.#context);
       },
+      holdBot: (name) => bots.hold(name),
       async open(key, given) {
         bots.named(key.bot);
         return runtime.create(key, { idleSeconds: options.expire, ...given });
@@ -135,6 +140,8 @@ class RunningServer implements Server {
       holdStream: (request) => admission.holdStream(this.#signals.signalOf(request)),
       signalOf: (request) => this.#signals.signalOf(request),
     };
+    this.#deployer = new Deployer(this.#context);
+    this.#earlier = new EarlierVersions(this.#context, this.#deployer);
   }
 
   get bots(): ReadonlyMap<string, ServedBot> {
@@ -154,7 +161,8 @@ class RunningServer implements Server {
     });
     this.#telemetry.serveMetrics();
     await workbenchRoutes(app, context);
-    for (const routes of ROUTES) await app.register(async (scope) => routes(scope, context));
+    for (const routes of [...ROUTES, deployRoutes(this.#deployer)])
+      await app.register(async (scope) => routes(scope, context));
 
     if (endpoint) await context.runtime.store.startWebhooks(createWebhookSender(endpoint, context));
     const url = await listen(app, context.options);
@@ -184,6 +192,7 @@ class RunningServer implements Server {
     clearInterval(sweep);
     clearTimeout(cutOff);
     await Promise.all([runtime.close({ drain: 0 }), this.#bots.close(), this.#telemetry.close()]);
+    await this.#earlier.close();
     app.log.info('stopped');
   }
 

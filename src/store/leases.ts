@@ -2,6 +2,7 @@ import { dueAt } from '../engine/alarms.ts';
 import type { Summary } from '../engine/state.ts';
 import { own } from '../json/json.ts';
 import type { ChangeNotifier } from './change-notifier.ts';
+import { andVersions } from './deployments.ts';
 import type { Driver } from './driver.ts';
 import { LeaseLost } from './errors.ts';
 import type { Heartbeat } from './heartbeat.ts';
@@ -137,7 +138,7 @@ export function leasesIn(
         sql`UPDATE troupe_conversations
           SET state = ${stateColumn(state)}, entries = ${state.transcript.length}, answered = ${turn},
             epoch = ${state.epoch ?? 0}, holder = NULL, attempts = 0, updated_at = ${dialect.now}
-            ${andVisitor} ${record.columns}
+            ${andVisitor} ${record.columns} ${andVersions(state)}
           WHERE ${isHeld(lease)} RETURNING state_id, accepted`,
         sql`UPDATE troupe_turns SET events = ${JSON.stringify(events)} ${andMessage}
           WHERE state_id = (SELECT state_id FROM head) AND turn = ${turn}`,

@@ -66,6 +66,34 @@ CREATE INDEX troupe_unsent ON troupe_webhooks (state_id, place);
 const SQLITE_WEBHOOKS = webhookTables('integer PRIMARY KEY AUTOINCREMENT', 'text');
 const POSTGRES_WEBHOOKS = webhookTables('bigserial PRIMARY KEY', 'text COLLATE "C"');
 
+/**
+ * A deployed bot's versions. A conversation's `versions` are those that it has a task open on. An
+ * empty version is the one that was deployed before this migration.
+ */
+const versionTables = (name: string, bytes: string): string => `
+CREATE TABLE troupe_versions (
+  name ${name} NOT NULL,
+  version text NOT NULL,
+  replaced text,
+  deployed_at bigint NOT NULL,
+  hides_input integer NOT NULL,
+  restarts integer NOT NULL DEFAULT 0,
+  is_first integer NOT NULL DEFAULT 0,
+  sha256 text NOT NULL,
+  zip ${bytes} NOT NULL,
+  PRIMARY KEY (name, version)
+);
+INSERT INTO troupe_versions (name, version, deployed_at, hides_input, is_first, sha256, zip)
+  SELECT name, '', 0, 0, 1, sha256, zip FROM troupe_deployments;
+DROP TABLE troupe_deployments;
+CREATE TABLE troupe_deployments (name ${name} PRIMARY KEY, version text NOT NULL, replaced text);
+INSERT INTO troupe_deployments (name, version) SELECT name, version FROM troupe_versions;
+ALTER TABLE troupe_conversations ADD COLUMN versions text;
+UPDATE troupe_conversations SET versions = ''
+  WHERE bot IN (SELECT name FROM troupe_deployments) AND state NOT LIKE '%"stack":[]%';
+CREATE INDEX troupe_pinned ON troupe_conversations (bot, versions) WHERE versions IS NOT NULL;
+`;
+
 /** A migration that has been released never changes what it leaves behind. Add another. */
 export const MIGRATIONS: Record<DatabaseKind, string[]> = {
   // Version 2 changes no table. It keeps out 0.1.0, which would misread today's states.
@@ -75,6 +103,7 @@ export const MIGRATIONS: Record<DatabaseKind, string[]> = {
     EPOCHS,
     SQLITE_WEBHOOKS,
     recordTables('sqlite'),
+    versionTables('text', 'blob'),
   ],
   postgres: [
     firstTables('postgres'),
@@ -82,6 +111,7 @@ export const MIGRATIONS: Record<DatabaseKind, string[]> = {
     EPOCHS,
     POSTGRES_WEBHOOKS,
     recordTables('postgres'),
+    versionTables('text COLLATE "C"', 'bytea'),
   ],
 };
 

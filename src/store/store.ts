@@ -5,6 +5,7 @@ import type { Input } from '../engine/turn.ts';
 import type { JsonObject } from '../json/json.ts';
 import type { ListQuery, RecordStore, Standing } from './records.ts';
 import type { Notice } from './notices.ts';
+import type { DeploymentStore } from './versions.ts';
 
 /**
  * Where conversations are kept. Any number of processes may share one. Each method is atomic, holds
@@ -128,13 +129,6 @@ export type StoreChange =
   | { kind: 'deployed' }
   /** Anything may have happened, as after a lost connection. */
   | { kind: 'unknown' };
-
-export interface DeploymentStore {
-  /** Replaces any of that name. */
-  deploy(name: string, zip: Uint8Array): Promise<void>;
-  deployments(): Promise<{ name: string; sha256: string }[]>;
-  deployment(name: string): Promise<Uint8Array | undefined>;
-}
 
 /** An id is any text of up to 200 characters, and unique for its bot. */
 export interface ConversationKey {

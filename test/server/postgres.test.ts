@@ -97,15 +97,15 @@ waiter:
   expect(JSON.stringify(asked?.body)).toContain('Ann likes tea.');
 }, 60_000);
 
-test('after a deploy a conversation goes on, or starts again and says so', async (context) => {
+test('after a deploy a task goes on as it was, or starts again and says so', async (context) => {
   const { one, two } = await pair(context, [], { TROUPE_ADMIN_TOKEN: ADMIN });
   const deploys = () => two.logs.filter(({ msg }) => msg === 'deployed').length;
-  async function deploy(steps: string) {
+  async function deploy(steps: string, query = '') {
     const before = deploys();
     const body = new FormData();
     body.set('file', new Blob([zipOf({ 'agents.yml': `main:\n  steps: ${steps}` })]), 'cafe.zip');
     const headers = { authorization: `Bearer ${ADMIN}` };
-    await fetch(`${one.url}/v1/deploy`, { method: 'POST', headers, body });
+    await fetch(`${one.url}/v1/deploy${query}`, { method: 'POST', headers, body });
     await vi.waitUntil(() => deploys() > before, PATIENT);
   }
 
@@ -113,8 +113,8 @@ test('after a deploy a conversation goes on, or starts again and says so', async
   await one.call('POST', B, { id: 'ann' });
   expect(await one.say('/init')).toEqual([{ text: 'Name?' }]);
   await deploy('[bot: Name?, user, bot: Which table?, user, bot: Booked.]');
-  expect(await two.say('Ann')).toEqual([{ text: 'Which table?' }]);
-  await deploy('[bot: We are closed.]');
+  expect(await two.say('Ann')).toEqual([{ text: 'Table?' }]);
+  await deploy('[bot: We are closed.]', '?restart=true');
   expect(await two.say('Inside')).toEqual([
     { text: PHRASES.restarted },
     { text: 'We are closed.' },

@@ -37,12 +37,9 @@ describe('sqlite', () => {
     await execute(place, readFileSync('test/store/fixtures/v1.sql', 'utf8'));
     const store = await open(place);
     // 0.1.0 knows only version 1, and so refuses it from now on.
-    expect(await select(place, 'SELECT version FROM troupe_migrations')).toEqual([
-      { version: 1 },
-      { version: 2 },
-      { version: 3 },
-      { version: 4 },
-    ]);
+    expect(await select(place, 'SELECT version FROM troupe_migrations')).toEqual(
+      MIGRATIONS.sqlite.map((_, at) => ({ version: at + 1 })),
+    );
     expect(await store.entries('first', 0, 9)).toEqual([{ kind: 'user', text: 'Hello' }]);
     expect(await store.deployment('bank')).toEqual(new Uint8Array([80, 75]));
     expect(await store.undelivered(key)).toMatchObject({ turn: 1, channel });

@@ -305,16 +305,14 @@ describe.each(ENGINES)('%s', (engine) => {
     const changes: StoreChange[] = [];
     two.watch((each) => changes.push(each));
     if (engine === 'postgres') await eventually(() => changes.pop()).toEqual({ kind: 'unknown' });
-    await two.deploy('bank', new Uint8Array([1]));
+    await two.deploy('bank', new Uint8Array([1]), { version: 'a', hidesInput: false });
     await begin(one);
     await answer(one, await leaseNew(one, 'one'));
-    await one.deploy('bank', new Uint8Array([0, 255]));
+    await one.deploy('bank', new Uint8Array([0, 255]), { version: 'b', hidesInput: false });
     await eventually(() => changes).toEqual([{ kind: 'answered', key }, { kind: 'deployed' }]);
     expect(await two.deployment('bank')).toEqual(new Uint8Array([0, 255]));
     expect(await two.deployment('shop')).toBeUndefined();
-    expect(await two.deployments()).toEqual([
-      { name: 'bank', sha256: expect.stringMatching(/^\w{64}$/) },
-    ]);
+    expect(await two.deployments()).toEqual(['bank']);
   });
 
   test('a later migration runs once, and keeps what was there', async (context) => {

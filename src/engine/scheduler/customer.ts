@@ -64,6 +64,7 @@ function forgetCustomer(turn: ScheduledTurn, { agent }: Place): void {
 /** Leaves a frame only its position. */
 function empty(frame: Frame): void {
   const { agent, at, outline, entry, guarded, returns, tries, loops, round, wait, task } = frame;
+  const { calledSteps, version } = frame;
   const position: Frame = {
     agent,
     at,
@@ -73,6 +74,8 @@ function empty(frame: Frame): void {
     tries,
     ...(guarded !== undefined && { guarded }),
     ...(task && { task }),
+    ...(calledSteps !== undefined && { calledSteps }),
+    ...(version !== undefined && { version }),
     since: 0,
     queue: [],
     undoLog: [],

@@ -1,15 +1,20 @@
-import { indexOf, instructionAt, type Agent } from '../../program/bot.ts';
+import {
+  delegatesOf,
+  indexOf,
+  instructionAt,
+  type Agent,
+  type CompiledBot,
+} from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
-import { compareOutline, outlineOf, type ProgramEdit } from '../../program/step-ids.ts';
-import { markArgsSpent } from '../args.ts';
-import { placeOf, type Place } from '../place.ts';
-import type { TaskRequest } from '../request.ts';
-import { sayPhrase, tellOfEffects } from '../speech.ts';
-import { currentTask, userWaitOf, type Frame, type FramePlace, type UndoEntry } from '../state.ts';
+import { calledStepsOf, stepsBehind, stepsCalledBy } from '../../program/passed-steps.ts';
+import { compareOutline, isActing, outlineOf, type ProgramEdit } from '../../program/step-ids.ts';
+import { isGate, placeOf, type Place } from '../place.ts';
+import { userWaitOf, type Frame, type FramePlace, type State, type UndoEntry } from '../state.ts';
 import { questionOf } from '../steps/basic.ts';
 import type { Turn } from '../turn.ts';
-import { restoreArgs } from './ownership.ts';
-import { enter } from './stack.ts';
+import { candidatesOf, hasSteps } from '../understanding/candidates.ts';
+import { earlierOf } from '../versions.ts';
+import { reasonToLeave } from './pins.ts';
 
 /* A conversation may meet a bot that was edited since its last turn. */
 
@@ -17,23 +22,68 @@ import { enter } from './stack.ts';
 export interface LostPlace {
   frame: Frame;
   edit: ProgramEdit | undefined;
+  /** For a task of an earlier version: why it can't go on with that. */
+  reason?: string;
 }
 
 /** Moves each frame to its place in the edited bot, up to the first that has none. */
 export function followEdits(turn: Turn): LostPlace | undefined {
-  const { bot, state } = turn;
-  const exists = ({ path }: TaskRequest): boolean => path.every((name) => bot.agents.has(name));
-  for (const frame of state.stack) frame.queue = frame.queue.filter(exists);
-  state.buttons = state.buttons.filter(({ request }) => !request || exists(request));
-
+  const { state, versions } = turn;
   for (const [depth, frame] of state.stack.entries()) {
+    const reason = reasonToLeave(versions, frame);
+    const earlier = versions && !reason ? earlierOf(versions, frame) : undefined;
+    const { bot } = earlier ?? versions?.newest ?? turn;
     const agent = bot.agents.get(frame.agent);
     const edit = agent && frame.outline !== outlineOf(agent) ? editOf(frame, agent) : undefined;
-    const isPlaced = agent && (!edit || relocate(turn, frame, agent, edit));
-    if (!isPlaced || !isCallerOf(placeOf(bot, frame), state.stack[depth + 1]))
-      return { frame, edit };
+    const isPlaced =
+      agent &&
+      !reason &&
+      (earlier ?? isReached(bot, state, depth)) &&
+      !hasSkippedStep(bot, frame, agent, edit) &&
+      (!edit || relocate(turn, frame, agent, edit));
+    if (!isPlaced) return { frame, edit, reason };
+    // Its steps have their new ids by now.
+    if (!isCallerOf(placeOf(bot, frame), state.stack[depth + 1])) return { frame, edit };
+    const calledSteps = calledStepsOf(bot)(agent);
+    if (calledSteps !== undefined) frame.calledSteps = calledSteps;
   }
   return undefined;
+}
+
+/** False if the way to it now leads through another start, or an ensemble with steps. */
+function isReached(bot: CompiledBot, { stack, alone }: State, depth: number): boolean {
+  const { agent: name, entry } = stack[depth] ?? {};
+  if (depth === 0 && entry === 'called') return name === (alone ?? bot.start);
+  if (entry !== 'routed' || name === bot.escalation?.agent) return true;
+  const below = stack.slice(0, depth);
+  const delegates = below.flatMap(({ agent }) => bot.agents.get(agent) ?? []).flatMap(delegatesOf);
+  const ensembles = ensemblesIn(bot, below);
+  // A task may outlast its ensembles while the bot waits to start again.
+  if (delegates.includes(name ?? '') || ensembles.some((each) => isGate(bot, each))) return true;
+  return !candidatesOf(bot, ensembles).some(({ within, agent }) => {
+    const at = [...within, agent].findIndex((each) => each.name === name);
+    return at > 0 && within.slice(0, at).some(hasSteps);
+  });
+}
+
+export function ensemblesIn({ agents }: CompiledBot, stack: Frame[]): Frame[] {
+  return stack.filter(({ agent }) => agents.get(agent)?.type === 'ensemble');
+}
+
+/** Whether a subflow or an agent that lies behind the frame has gained a step. */
+function hasSkippedStep(
+  bot: CompiledBot,
+  { at, returns, calledSteps }: Frame,
+  agent: Agent,
+  edit: ProgramEdit | undefined,
+): boolean {
+  const hasOtherCallees = calledSteps !== undefined && calledSteps !== calledStepsOf(bot)(agent);
+  if (!edit && !hasOtherCallees) return false;
+  const position = [at, ...returns].map((id) => indexOf(agent, edit?.idOf(id) ?? id));
+  const passed = stepsBehind(agent, position);
+  if (edit && passed.some((step) => isActing(step) && edit.isNew(step.id))) return true;
+  const known = new Set(calledSteps?.split(' '));
+  return hasOtherCallees && stepsCalledBy(bot, passed).some((step) => !known.has(step));
 }
 
 /** A state of version 1 has no outline, and knows each step only by its ordinal. */
@@ -53,7 +103,7 @@ function editOf(frame: Frame, agent: Agent): ProgramEdit {
     id.includes('/wait#') &&
     waitsAfterQuestion.length > 0 &&
     waitsAfterQuestion.every(({ ordinal }) => ordinal !== id);
-  return { idOf, isOutOfOrder: hasMoved, isWordingOnly: true };
+  return { idOf, isOutOfOrder: hasMoved, isNew: () => false, isWordingOnly: true };
 }
 
 /** Gives the frame today's ids. Returns false, and changes nothing, if its place is unsure. */
@@ -84,7 +134,7 @@ function relocate(turn: Turn, frame: Frame, agent: Agent, edit: ProgramEdit): bo
   return true;
 }
 
-function moveEntry(entry: UndoEntry, edit: ProgramEdit): UndoEntry | undefined {
+export function moveEntry(entry: UndoEntry, edit: ProgramEdit): UndoEntry | undefined {
   const at = edit.idOf(entry.at);
   const { place } = entry;
   if (at === undefined || place?.returns.some((id) => !edit.idOf(id))) return undefined;
@@ -105,40 +155,4 @@ function isCallerOf({ frame, agent, index }: Place, above: Frame | undefined): b
   if (frame.round) return agent.type === 'llm';
   const { call } = effectsOf(instructionAt(agent, index));
   return call?.kind === 'agent' && call.name === above.agent;
-}
-
-/**
- * Starts the lost agent again, and tells the user. If it has acted, that would repeat its effects, so
- * its whole task ends instead, and this returns false.
- */
-export function restart(turn: Turn, { frame: lost, edit }: LostPlace): boolean {
-  const { bot, state } = turn;
-  // Starting again would put a user whom a person has just helped back in the queue.
-  const hasActed = lost.effects !== undefined || lost.wait?.for === 'person';
-  const depth = state.stack.indexOf(lost);
-  const [root = lost] = currentTask(state.stack.slice(0, depth + 1));
-  const dropped = state.stack.splice(hasActed ? state.stack.indexOf(root) : depth);
-  state.buttons = [];
-  turn.warn(`The bot has changed, and the conversation's place in "${lost.agent}" is gone.`);
-  sayPhrase(turn, lost.agent, hasActed ? 'cannot_resume' : 'restarted');
-  for (const frame of dropped) {
-    if (frame === dropped[0] || frame.entry !== 'called') tellOfEffects(turn, frame);
-    // Only the agent that starts again keeps what the user has told it.
-    const agent = bot.agents.get(frame.agent);
-    if (agent && (frame !== lost || hasActed)) markArgsSpent(turn, agent);
-  }
-  if (hasActed || !bot.agents.has(lost.agent)) {
-    restoreArgs(turn);
-    return !hasActed;
-  }
-  const calls = lost.undoLog.filter(({ done }) => done?.result);
-  Object.assign(enter(turn, lost.agent, lost.entry), {
-    queue: lost.queue,
-    ...(lost.heard && { heard: lost.heard.map(({ name, args }) => ({ name, args })) }),
-    ...(lost.task && { task: lost.task }),
-    ...(lost.guarded !== undefined && { guarded: lost.guarded }),
-    // A call whose arguments are the same is not made again.
-    undone: calls.flatMap((entry) => (edit ? (moveEntry(entry, edit) ?? []) : entry)),
-  });
-  return true;
 }

@@ -60,7 +60,7 @@ export async function startRequest(turn: ScheduledTurn, request: TaskRequest): P
   const frame = enter(turn, name, 'routed');
   copyArgsIn(turn, agentNamed(bot, owner), name);
   if (deeper.length > 0) frame.queue.push({ ...request, path: [name, ...deeper], isHeld: true });
-  else await giveMessage(turn, agent, request.extracted);
+  else await giveMessage(turn, agentNamed(turn.bot, name), request.extracted);
 }
 
 /** Gives the current message to an agent that has just started, and a flow its values. */

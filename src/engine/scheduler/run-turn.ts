@@ -15,7 +15,7 @@ import { draftOf, secretAskedFor, userWords, type State } from '../state.ts';
 import { actionOf } from '../tools/run.ts';
 import { eraseUnusedSecrets } from '../trust/secrets.ts';
 import { BOUNDS, newCallContext, type Input, type Turn, type TurnContext } from '../turn.ts';
-import { followEdits, restart, type LostPlace } from './edits.ts';
+import type { LostPlace } from './edits.ts';
 import { acknowledge } from './fallback.ts';
 import { answerFollowUp } from './follow-up.ts';
 import { holdOpeningRequest } from './gates.ts';
@@ -29,8 +29,10 @@ import {
 } from './interruptions.ts';
 import { addUserEntry, receive } from './messages.ts';
 import { attend, goOnAfterEscalation, personRequest } from './people.ts';
+import { answeringVersion, pinTasks } from './pins.ts';
 import { repeatReply } from './repeat.ts';
 import { digress, giveMessage } from './requests.ts';
+import { restart, settleEdits } from './restart.ts';
 import { newTurn, type ScheduledTurn } from './scheduled-turn.ts';
 import { schedule } from './scheduler.ts';
 import { correctSecrets, screenMessage } from './screen.ts';
@@ -56,7 +58,11 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
   let isUndone = false;
   try {
     const { locale, timeZone } = context.bot;
-    const reader = await loadReader(schemasOf(context.bot), { locale, timeZone, now: began });
+    const earlier = [...(context.versions?.earlier.values() ?? [])].flatMap(
+      (each) => each?.bot ?? [],
+    );
+    const schemas = [context.bot, ...earlier].flatMap(schemasOf);
+    const reader = await loadReader(schemas, { locale, timeZone, now: began });
     turn = newTurn(context, {
       input,
       state: draftOf(before),
@@ -65,6 +71,7 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
     });
     // A timer may fire a moment early.
     turn.dueBy = input.kind === 'timer' ? Math.max(began, dueAt(before) ?? 0) : began;
+    pinTasks(turn);
     await play(turn);
   } catch (error) {
     if (error instanceof HostError && !context.signal.aborted) throw error;
@@ -73,6 +80,7 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
   }
 
   const kept = isUndone ? undefined : turn;
+  if (kept) pinTasks(kept);
   const after = kept?.state ?? before;
   const tasks = kept
     ? taskReports(kept, before, stopped === 'failed')
@@ -88,6 +96,9 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
     ...(after.question !== undefined && { question: after.question }),
     ...(secretAskedFor(after) !== undefined && { sensitive: true }),
     ...(!kept && ['message', 'event', 'reply'].includes(input.kind) && { dropped: true }),
+    ...(context.versions && {
+      version: answeringVersion(context.versions, after.stack, kept?.lastEnded),
+    }),
     modelCalls,
     tokens,
     ms: context.ports.now() - began,
@@ -119,7 +130,7 @@ async function play(turn: ScheduledTurn): Promise<void> {
   if (input.kind === 'event') receiveEvent(turn, input);
   if (!attend(turn)) return;
   if (input.kind === 'timer' && !turn.endedEscalation) expireWaits(turn);
-  const lost = followEdits(turn);
+  const lost = settleEdits(turn);
   if (lost) await restartAfterEdit(turn, lost);
   else await take(turn);
   if (input.kind !== 'message') await handleEvents(turn);

@@ -2,6 +2,7 @@ import type { Escalation, TaskReport } from '../events.ts';
 import type { Frame } from '../state.ts';
 import type { Ending } from '../step.ts';
 import { newCallContext, type Turn, type TurnContext } from '../turn.ts';
+import { followVersions } from './pins.ts';
 
 /** A running turn, with what only the scheduler may see. */
 export interface ScheduledTurn extends Turn {
@@ -16,6 +17,8 @@ export interface ScheduledTurn extends Turn {
    * `routed` one has been read already, and is only for the member that it started.
    */
   unread: 'new' | 'routed' | undefined;
+  /** The last agent that ended in this turn. */
+  lastEnded?: Frame;
   /** How the last task that ended in this turn ended. */
   lastEnding: Ending['status'] | undefined;
   /** The id of the question that was open when the message came. */
@@ -45,7 +48,7 @@ export function newTurn(
   context: TurnContext,
   given: Pick<Turn, 'input' | 'state' | 'reader' | 'callPrefix'>,
 ): ScheduledTurn {
-  return {
+  return followVersions<ScheduledTurn>({
     ...newCallContext(context),
     ...given,
     speech: { cited: [], literal: new Map(), hasApologised: false },
@@ -59,7 +62,7 @@ export function newTurn(
     outcomes: [],
     hasFallenBack: false,
     hasFailed: false,
-  };
+  });
 }
 
 export interface FollowUp {

@@ -2,6 +2,7 @@ import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { JsonObject } from '../../json/json.ts';
 import { agentNamed, indexOf, instructionAt } from '../../program/bot.ts';
 import { effectsOf } from '../../program/effects.ts';
+import { calledStepsOf } from '../../program/passed-steps.ts';
 import { outlineOf } from '../../program/step-ids.ts';
 import { addAgentResult } from '../agents/llm-round.ts';
 import { clearSpentArgs, markArgsSpent, writeArg } from '../args.ts';
@@ -28,11 +29,17 @@ export function enter(
   entry: Frame['entry'],
   args: JsonObject = {},
 ): Frame {
-  const agent = agentNamed(turn.bot, name);
+  // What a task calls runs on that task's version, and a new task on the newest.
+  const version = entry === 'called' ? turn.state.stack.at(-1)?.version : undefined;
+  const { bot } = entry === 'called' ? turn : (turn.versions?.newest ?? turn);
+  const agent = agentNamed(bot, name);
+  const calledSteps = calledStepsOf(bot)(agent);
   const frame: Frame = {
     agent: name,
     at: instructionAt(agent, 0).id,
     outline: outlineOf(agent),
+    ...(calledSteps !== undefined && { calledSteps }),
+    ...(version !== undefined && { version }),
     entry,
     since: turn.state.transcript.length,
     returns: [],
@@ -44,9 +51,10 @@ export function enter(
     sealed: [],
     ...newTask(turn, agent, entry),
   };
+  const own = bot === turn.bot ? turn : { ...turn, bot };
   saveArgsOf(turn, agent);
-  for (const [variable, value] of Object.entries(args)) writeArg(turn, variable, value, 'caller');
-  clearSpentArgs(turn, agent);
+  for (const [variable, value] of Object.entries(args)) writeArg(own, variable, value, 'caller');
+  clearSpentArgs(own, agent);
   turn.state.stack.push(frame);
   return frame;
 }
@@ -220,6 +228,7 @@ function pop(turn: ScheduledTurn, ending: Ending): Frame | undefined {
   if (frame.entry === 'called') writeResult(state, key, resultOf(ending));
   else state.results[key] = resultOf(ending);
   turn.lastEnding = ending.status;
+  turn.lastEnded = frame;
   recordOutcome(turn, frame, ending);
   turn.emit({
     type: 'finish',

@@ -57,7 +57,7 @@ async function check(turn: Turn, on: 'input' | 'output', given: string): Promise
   let text = given;
   for (const guardrail of given.trim() === '' ? [] : turn.bot.guardrails[on]) {
     const { name } = guardrail;
-    const answer = await ask(turn, guardrail, text);
+    const answer = await ask({ ...turn, ...turn.versions?.newest }, guardrail, text);
     turn.signal.throwIfAborted();
     const read = 'value' in answer ? verdictIn(answer.value, text) : undefined;
     if (!read) {

@@ -28,13 +28,12 @@ export function openMessage({ ports }: LoadedBot, message: StoredMessage): Store
   };
 }
 
-/** A sealed message as it is kept once these events have happened. */
-export function keptMessage(
-  { sealed, ...message }: StoredMessage,
-  events: TurnEvent[],
-): StoredMessage {
-  if (sealed === undefined) return message;
-  const { text, isChanged } = events.find((event) => event.type === 'input') ?? {
+/** A message as it is kept once these events have happened. An edit may have made an unsealed one secret. */
+export function keptMessage(given: StoredMessage, events: TurnEvent[]): StoredMessage {
+  const { sealed, ...message } = given;
+  const read = events.find((event) => event.type === 'input');
+  if (sealed === undefined && !read?.isChanged) return given;
+  const { text, isChanged } = read ?? {
     text: UNREAD,
     isChanged: true,
   };

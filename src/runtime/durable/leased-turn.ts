@@ -1,5 +1,6 @@
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
+import type { Ports } from '../../engine/ports.ts';
 import { secretAskedFor, type State, type Summary } from '../../engine/state.ts';
 import { phraseOf } from '../../language/phrases.ts';
 import { inLanguage } from '../../program/languages.ts';
@@ -97,11 +98,12 @@ export class LeasedTurn implements TurnStorage {
     let state = this.#withSummariesOfFirstAttempt();
     try {
       if (attempts > MAX_ATTEMPTS) throw new Error(`It was cut short ${MAX_ATTEMPTS} times.`);
-      state = await this.#announcer.during(() =>
-        this.stop.watch(loaded, (ports) =>
-          run(state, journaledPorts({ ...loaded, ports }, { journal, acceptedAt, stopping })),
-        ),
-      );
+      const portsOf = (version: LoadedBot): Ports =>
+        journaledPorts(
+          { bot: version.bot, ports: this.stop.portsOf(version) },
+          { journal, acceptedAt, stopping },
+        );
+      state = await this.#announcer.during(() => this.stop.watch(() => run(state, portsOf)));
     } catch (error) {
       stopping.throwIfAborted();
       // If the error came from the journal, this rejects too.
@@ -138,9 +140,8 @@ export class LeasedTurn implements TurnStorage {
   async commit(result: TurnCommit): Promise<void> {
     const { store, loaded, stopping } = this.#context;
     const lease = this.#lease;
-    const isSealed = lease.message.sealed !== undefined;
-    const message =
-      result.message ?? (isSealed ? keptMessage(lease.message, result.events) : undefined);
+    const kept = keptMessage(lease.message, result.events);
+    const message = result.message ?? (kept === lease.message ? undefined : kept);
     const visitor = retiredVisitor(loaded.bot, lease, result.events);
     const commit = retryWhileUnavailable(
       () => store.commit(lease, { ...result, message, visitor }),

@@ -51,43 +51,48 @@ export class TurnStop {
     this.#adjustClock(() => (this.#spentMs = 0));
   }
 
-  /** Runs `work` against the clock. Its ports go under the journal, so each call of them is new. */
-  async watch<T>({ bot, ports }: LoadedBot, work: (ports: Ports) => Promise<T>): Promise<T> {
+  /** Runs `work` against the clock. */
+  async watch<T>(work: () => Promise<T>): Promise<T> {
     this.#adjustClock(() => (this.#isTimed = this.#seconds < Infinity));
     try {
-      return await work({
-        ...ports,
-        model: (choice) => {
-          const model = ports.model(choice);
-          if (!model) return undefined;
-          return {
-            understands: model.understands,
-            asSent: model.asSent?.bind(model),
-            complete: (request, call) => {
-              this.#catchUp();
-              call.signal.throwIfAborted();
-              this.#allow(choice?.timeout ?? 0);
-              return model.complete(request, call);
-            },
-          };
-        },
-        knowledge: {
-          search: (...parts) => {
-            this.#catchUp();
-            return ports.knowledge.search(...parts);
-          },
-        },
-        tools: {
-          isTrusted: (tool, args) => ports.tools.isTrusted(tool, args),
-          call: (tool, args, call) =>
-            this.#callTool(call, bot.tools.get(tool)?.readonly === true, (guarded) =>
-              ports.tools.call(tool, args, guarded),
-            ),
-        },
-      });
+      return await work();
     } finally {
       this.#adjustClock(() => (this.#isTimed = false));
     }
+  }
+
+  /** They go under the journal, so each call of them is new. */
+  portsOf({ bot, ports }: LoadedBot): Ports {
+    return {
+      ...ports,
+      model: (choice) => {
+        const model = ports.model(choice);
+        if (!model) return undefined;
+        return {
+          understands: model.understands,
+          asSent: model.asSent?.bind(model),
+          complete: (request, call) => {
+            this.#catchUp();
+            call.signal.throwIfAborted();
+            this.#allow(choice?.timeout ?? 0);
+            return model.complete(request, call);
+          },
+        };
+      },
+      knowledge: {
+        search: (...parts) => {
+          this.#catchUp();
+          return ports.knowledge.search(...parts);
+        },
+      },
+      tools: {
+        isTrusted: (tool, args) => ports.tools.isTrusted(tool, args),
+        call: (tool, args, call) =>
+          this.#callTool(call, bot.tools.get(tool)?.readonly === true, (guarded) =>
+            ports.tools.call(tool, args, guarded),
+          ),
+      },
+    };
   }
 
   #catchUp(): void {

@@ -3,9 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOfError } from '../../diagnostics/thrown.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import type { State } from '../../engine/state.ts';
+import { withVersion } from '../../engine/versions.ts';
 import { LeaseLost } from '../../store/errors.ts';
-import type { ConversationKey, Lease, Store } from '../../store/store.ts';
-import { TurnDriver } from '../driver.ts';
+import type { ConversationKey, Lease, Store, StoredConversation } from '../../store/store.ts';
+import { TurnDriver, type DriverContext } from '../driver.ts';
 import type { LoadedBot } from '../ports.ts';
 import { withAnySignal } from '../signals.ts';
 import { keyToString, type Feed } from './feed.ts';
@@ -24,9 +25,19 @@ export interface WorkerOptions {
   trace?: boolean;
   /** How long an attempt at a turn may take, apart from its tools. See `stop.ts`. */
   turnSeconds?: number;
+  /** For a bot that has several versions. Without an answer, a turn uses the one in `bots`. */
+  botsFor?: (conversation: StoredConversation) => Promise<TurnBots | undefined>;
   observe?: (lease: Lease) => TurnObserver;
   /** Told of failures that no caller is waiting for. */
   warn: (message: string, key: ConversationKey) => void;
+}
+
+/** The versions of a bot that one turn runs on. They stay open until they are released. */
+export interface TurnBots extends Pick<DriverContext, 'earlier'> {
+  loaded: LoadedBot;
+  /** The version of a state that names none. */
+  first?: string;
+  release?: () => void;
 }
 
 /** Gets the events of one attempt at a turn. */
@@ -124,14 +135,16 @@ export class Worker {
     while (loop.hasWork && !signal.aborted) {
       loop.hasWork = false;
       let loaded = this.#botFor(key);
+      let bots: TurnBots | undefined;
       try {
         if (loaded) held = await retryWhileUnavailable(() => this.#store.acquire(key), signal);
         const lease = held;
         if (!lease) continue;
+        bots = await this.#botsFor(lease);
         // The bot may have been replaced, and closed, while the lease was being acquired.
         loaded = this.#botFor(key);
         if (!loaded) await retryWhileUnavailable(() => this.#store.release(lease), signal);
-        else if (await this.#answer(key, lease, loaded, loop)) loop.hasWork = true;
+        else if (await this.#answer(key, lease, bots ?? { loaded }, loop)) loop.hasWork = true;
         held = undefined;
       } catch (error) {
         if (this.#stopping.signal.aborted) break;
@@ -143,6 +156,8 @@ export class Worker {
           await sleep(PAUSE_AFTER_ERROR_MS, undefined, { signal }).catch(() => undefined);
         }
         this.#feed.publish(key, { kind: 'changed' });
+      } finally {
+        bots?.release?.();
       }
     }
     this.#loops.delete(keyToString(key));
@@ -154,11 +169,16 @@ export class Worker {
     return loaded?.closed?.aborted ? undefined : loaded;
   }
 
+  async #botsFor({ conversation }: Lease): Promise<TurnBots | undefined> {
+    const { botsFor } = this.#options;
+    return botsFor && retryWhileUnavailable(() => botsFor(conversation), this.#stopping.signal);
+  }
+
   /** Resolves to whether more turns wait. */
   #answer(
     key: ConversationKey,
     lease: Lease,
-    loaded: LoadedBot,
+    { loaded, earlier, first }: TurnBots,
     loop: AnswerLoop,
   ): Promise<boolean> {
     const { turn, acceptedAt, attempts: attempt, conversation } = lease;
@@ -181,14 +201,18 @@ export class Worker {
           () => this.#reader.stateOf(conversation),
           stopping,
         );
-        const leased = new LeasedTurn(lease, state, {
-          store: this.#store,
-          loaded,
-          stopping,
-          turnSeconds,
-          warn,
-          onAnnounced: () => this.#feed.publish(key, { kind: 'changed' }),
-        });
+        const leased = new LeasedTurn(
+          lease,
+          first === undefined ? state : withVersion(state, first),
+          {
+            store: this.#store,
+            loaded,
+            stopping,
+            turnSeconds,
+            warn,
+            onAnnounced: () => this.#feed.publish(key, { kind: 'changed' }),
+          },
+        );
         loop.running = leased;
         const { bot, ports } = loaded;
         const version = await loaded.version;
@@ -199,6 +223,7 @@ export class Worker {
                 bot,
                 ports,
                 version,
+                earlier,
                 trace,
                 signal: leased.stop.signalWith(signal),
                 emit,

@@ -1,8 +1,10 @@
-import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { quote } from '../../diagnostics/report.ts';
 import { messageOfError } from '../../diagnostics/thrown.ts';
+import { hidesInput } from '../../program/hidden.ts';
 import { retryWhileUnavailable } from '../../runtime/durable/retry.ts';
+import { sha256Of, UNNAMED } from '../../store/deployments.ts';
+import type { KeptVersion, Switch, VersionFacts } from '../../store/versions.ts';
 import type { ServedBot, ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import { openZip } from './open.ts';
@@ -14,13 +16,19 @@ export interface Upload {
   zip: Buffer;
 }
 
+export interface Switched {
+  served: ServedBot;
+  /** The version that was current until now. */
+  previous: string | undefined;
+}
+
 /** Keeps this process's deployed bots the same as the store's. */
 export class Deployer {
   readonly #context: ServerContext;
   /** The names of the bots on the command line. */
   readonly #reserved: Set<string>;
   /** The SHA-256 of the zip that was last tried, by name. */
-  readonly #versions = new Map<string, string>();
+  readonly #tried = new Map<string, string>();
   readonly #oneAtATime = pLimit(1);
 
   constructor(context: ServerContext) {
@@ -28,20 +36,45 @@ export class Deployer {
     this.#reserved = new Set(context.bots.keys());
   }
 
+  isOnCommandLine(name: string): boolean {
+    return this.#reserved.has(name);
+  }
+
   /** Throws a `Refusal`, and then nothing has changed. */
-  deploy({ filename, zip }: Upload): Promise<ServedBot> {
+  deploy({ filename, zip }: Upload, switching: Switch): Promise<Switched> {
+    const { options, runtime } = this.#context;
     return this.#oneAtATime(async () => {
-      const served = await openZip(zip, this.#context.options, (configured) =>
+      const served = await openZip(zip, options, (configured) =>
         this.#checkName(configured ?? filename.replace(/\.zip$/i, '')),
       );
-      try {
-        await this.#context.runtime.store.deploy(served.bot.name, zip);
-      } catch (error) {
-        await served.close();
-        throw error;
+      return this.#switchTo(served, zip, () =>
+        runtime.store.deploy(served.bot.name, zip, factsOf(served), switching),
+      );
+    });
+  }
+
+  /** By default, to the version that the current one was deployed over. Throws a `Refusal`. */
+  rollBack(name: string, wanted: string | undefined, switching: Switch): Promise<Switched> {
+    const { options, runtime } = this.#context;
+    return this.#oneAtATime(async () => {
+      if (this.#reserved.has(name)) {
+        const cause = `${quote(name)} is on the server's command line, so no earlier version is kept.`;
+        throw new Refusal(
+          409,
+          'not_deployed',
+          `${cause} Restore its files, and restart the server.`,
+        );
       }
-      await this.#install(served, zip);
-      return served;
+      const kept = await runtime.store.versions(name);
+      if (kept.length === 0) this.#context.botNamed(name);
+      const version = wanted ?? kept.find(({ isCurrent }) => isCurrent)?.replaced;
+      const zip = version === undefined ? undefined : await runtime.store.deployment(name, version);
+      if (version === undefined || !zip) throw noSuchVersion(name, wanted, kept);
+      const served = await this.#named(await openZip(zip, options, () => name), version);
+      return this.#switchTo(served, zip, async () => {
+        const isDone = await runtime.store.rollBack(name, served.version, switching);
+        if (!isDone) throw noSuchVersion(name, wanted, kept);
+      });
     });
   }
 
@@ -50,37 +83,69 @@ export class Deployer {
     const { runtime, log } = this.#context;
     const signal = this.#context.signalOf();
     const loadAll = async (): Promise<void> => {
-      for (const { name, sha256 } of await runtime.store.deployments()) {
-        if (this.#versions.get(name) === sha256 || this.#context.isDraining) continue;
-        const zip = await runtime.store.deployment(name);
-        this.#versions.set(name, sha256);
-        if (zip) await this.#load(name, zip);
-      }
+      for (const name of await runtime.store.deployments()) await this.#load(name);
     };
     await retryWhileUnavailable(() => this.#oneAtATime(loadAll), signal).catch((error: unknown) => {
       if (!signal.aborted) log.warn({ cause: String(error) }, 'deployments not read');
     });
   }
 
-  /** Each process checks for itself, since its grants may differ. */
-  async #load(name: string, zip: Uint8Array): Promise<void> {
-    const { options, log } = this.#context;
-    try {
-      await this.#install(await openZip(zip, options, () => this.#checkName(name)), zip);
-    } catch (error) {
-      // The rest of the message quotes the bot's files, which may hold its keys.
-      const cause = messageOfError(error).split('\n')[0];
-      log.warn({ bot: name, cause }, 'deployed bot not served');
-    }
+  /** The bot's versions, once this process has the current one. The news of it may still be on its way. */
+  async catchUp(name: string): Promise<KeptVersion[]> {
+    const { store } = this.#context.runtime;
+    const kept = await store.versions(name);
+    if (!this.#untried(name, kept)) return kept;
+    await this.#oneAtATime(() => this.#load(name));
+    return store.versions(name);
   }
 
-  async #install(served: ServedBot, zip: Uint8Array): Promise<void> {
-    if (this.#context.isDraining) return served.close();
+  #untried(name: string, kept: KeptVersion[]): KeptVersion | undefined {
+    return kept.find(({ isCurrent, sha256 }) => isCurrent && sha256 !== this.#tried.get(name));
+  }
+
+  /** Each process checks for itself, since its grants may differ. */
+  async #load(name: string): Promise<void> {
+    const { options, log, runtime } = this.#context;
+    const kept = await runtime.store.versions(name);
+    const current = this.#untried(name, kept);
+    if (!current) return;
+    const zip = await runtime.store.deployment(name, current.version);
+    // Another process has named it meanwhile.
+    if (!zip) return this.#load(name);
+    const opened = await openZip(zip, options, () => this.#checkName(name)).catch(
+      (error: unknown) => log.warn({ bot: name, cause: causeOf(error) }, 'deployed bot not served'),
+    );
+    if (opened) this.#install(await this.#named(opened, current.version), kept);
+    this.#tried.set(name, current.sha256);
+  }
+
+  /** The store's name for a version stands, though a later Troupe may have other ready-made agents. */
+  async #named(opened: ServedBot, version: string): Promise<ServedBot> {
+    if (version !== UNNAMED) return { ...opened, version };
+    const { store } = this.#context.runtime;
+    await orClose(opened, () => store.nameVersion(opened.bot.name, factsOf(opened)));
+    return opened;
+  }
+
+  async #switchTo(
+    served: ServedBot,
+    zip: Uint8Array,
+    save: () => Promise<void>,
+  ): Promise<Switched> {
     const { name } = served.bot;
-    const sha256 = createHash('sha256').update(zip).digest('hex');
-    this.#versions.set(name, sha256);
-    this.#context.replaceBot(name, served);
-    this.#context.log.info({ bot: name, sha256 }, 'deployed');
+    const kept = await orClose(served, () => this.#context.runtime.store.versions(name));
+    await orClose(served, save);
+    this.#install(served, kept);
+    this.#tried.set(name, sha256Of(zip));
+    return { served, previous: kept.find(({ isCurrent }) => isCurrent)?.version };
+  }
+
+  #install(served: ServedBot, kept: KeptVersion[]): void {
+    if (this.#context.isDraining) return void served.close().catch(() => undefined);
+    const { bot, version } = served;
+    const hadSecrets = kept.some((each) => each.hidesInput);
+    this.#context.replaceBot(bot.name, { ...served, bot: { ...bot, hadSecrets } });
+    this.#context.log.info({ bot: bot.name, version }, 'deployed');
   }
 
   #checkName(name: string): string {
@@ -95,4 +160,31 @@ export class Deployer {
     }
     return name;
   }
+}
+
+/** For a log. The rest of the message quotes the bot's files, which may hold its keys. */
+export function causeOf(error: unknown): string | undefined {
+  return messageOfError(error).split('\n')[0];
+}
+
+function factsOf({ bot, version }: ServedBot): VersionFacts {
+  return { version, hidesInput: hidesInput(bot) };
+}
+
+async function orClose<Result>(served: ServedBot, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    await served.close();
+    throw error;
+  }
+}
+
+function noSuchVersion(name: string, wanted: string | undefined, kept: KeptVersion[]): Refusal {
+  const cause =
+    wanted === undefined
+      ? `${quote(name)} has no earlier version to roll back to.`
+      : `${quote(name)} has no version ${quote(wanted)}.`;
+  const versions = kept.map(({ version }) => version).join(', ');
+  return new Refusal(404, 'unknown_version', `${cause} These are kept: ${versions}.`);
 }

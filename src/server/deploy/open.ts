@@ -24,6 +24,7 @@ export async function openZip(
   zip: Uint8Array,
   { grant, botOptions, env }: ServeOptions,
   nameFor: (configured: string | undefined) => string,
+  { isEarlier = false } = {},
 ): Promise<ServedBot> {
   const files = await readZip(zip);
   const home = realPath(join(troupeHome(env), 'deployed/v1'));
@@ -41,7 +42,7 @@ export async function openZip(
     const name = nameFor(isNamed ? checked.bot.name : undefined);
     const kept = join(home, 'kept', folderNameOf(name));
     const version = await versionOf(checked);
-    const runnable = withDataFolder(kept, name, checked);
+    const runnable = withDataFolder(kept, name, { ...checked, isEarlier });
     const world = await openPorts(runnable, join(kept, 'facts.jsonl'));
     await world.connect();
     const close = (): Promise<void> => world.close().finally(remove);

@@ -22,8 +22,8 @@ export function openDataFolder(bot: CompiledBot, options: SandboxOptions, warn: 
     : realPath(resolve(options.dataFolder ?? join(home, 'data/v1', nameFor(bot))));
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if (folder !== botFolder)
-      seed(bot, folder, [folder, join(home, 'data'), join(botFolder, WEB_FOLDER)], warn);
+    const skipped = [folder, join(home, 'data'), join(botFolder, WEB_FOLDER)];
+    if (folder !== botFolder) seed(bot, folder, skipped, warn, options.keepsCopies);
     // Made before any tool starts, since only what exists can be hidden from one.
     for (const tool of webToolsOf(bot)) withSafePath(folder, join(WEB_FOLDER, tool), ensureFolder);
   } catch (cause) {

@@ -25,7 +25,13 @@ const CODE = /\.(py|[cm]?[jt]sx?)$/;
 const MAX_PATH_SEGMENTS = 4;
 
 /** Copies the bot's files into its data folder, but not secrets, tests or what is `skipped`. */
-export function seed(bot: CompiledBot, dataFolder: string, skipped: string[], warn: Warn): void {
+export function seed(
+  bot: CompiledBot,
+  dataFolder: string,
+  skipped: string[],
+  warn: Warn,
+  keepsCopies = false,
+): void {
   const botFolder = realPath(bot.folder);
   // Paths in `allow.write` are linked and not copied, so that writes reach the originals.
   const shared = outermost(bot.allow.write.map(realPath)).filter(
@@ -64,7 +70,7 @@ export function seed(bot: CompiledBot, dataFolder: string, skipped: string[], wa
           return;
         }
         bytesLeft -= size;
-        refresh(path, copy, name, records);
+        if (!keepsCopies || !existsSync(copy)) refresh(path, copy, name, records);
       });
     }
   }

@@ -8,6 +8,8 @@ export interface SandboxOptions {
   env: Environment;
   sandbox: 'auto' | 'required';
   dataFolder?: string | undefined;
+  /** It adds the files that the data folder lacks, and replaces none. */
+  keepsCopies?: boolean;
   workingFolder: string;
 }
 
