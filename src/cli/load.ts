@@ -25,9 +25,13 @@ export function loaderOf(path: string, flags: BotFlags): () => Promise<Bot> {
   return () => loadBot(path, optionsOf(flags, env));
 }
 
+export function environment(): NodeJS.Dict<string> {
+  return { ...dotEnv(), ...process.env };
+}
+
 /** `--store`, or else `TROUPE_STORE`, or else a SQLite file in `TROUPE_HOME`. */
 export function storeLocation(flag: string | undefined): string {
-  const env = { ...dotEnv(), ...process.env };
+  const env = environment();
   return flag ?? (env.TROUPE_STORE || join(troupeHome(env), 'conversations.db'));
 }
 

@@ -3,6 +3,7 @@
 import { Command } from 'commander';
 import { VERSION } from '../system/package.ts';
 import { runToExit } from './exit.ts';
+import { addDeploy, addReplay, addRollback, addVersions } from './usage/deploy.ts';
 import {
   addAudit,
   addCheck,
@@ -22,6 +23,10 @@ const COMMANDS = [
   addRun,
   addMcp,
   addServe,
+  addReplay,
+  addDeploy,
+  addVersions,
+  addRollback,
   addConversations,
   addReport,
   addCheck,

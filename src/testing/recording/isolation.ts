@@ -31,7 +31,7 @@ export function isSearchRecorded(agent: KbAgent): boolean {
   return (remotePartOf(agent) ?? embedding ?? reranker) !== undefined;
 }
 
-function remotePartOf({ sources, retrieval: { embedding } }: KbAgent): string | undefined {
+export function remotePartOf({ sources, retrieval: { embedding } }: KbAgent): string | undefined {
   if (sources.some(({ kind }) => kind === 'url')) return 'a source at a URL';
   return embedding && !isLocal(embedding.name) ? embedding.name : undefined;
 }
