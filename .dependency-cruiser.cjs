@@ -25,7 +25,7 @@ const layers = {
   store: adapter,
   runtime,
   testing: [...runtime, 'runtime', 'terminal'],
-  server: [...runtime, 'runtime'],
+  server: [...runtime, 'runtime', 'testing'],
   web: [...basics, 'engine', 'server'],
   tui: [...basics, 'system', 'terminal', 'runtime', 'index.ts', 'testing'],
   cli: [...runtime, 'runtime', 'terminal', 'index.ts', 'testing', 'server', 'tui'],

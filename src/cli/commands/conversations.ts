@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { relative } from 'node:path';
 import { DurableRuntime } from '../../runtime/durable/runtime.ts';
 import type { ConversationFilter } from '../../runtime/store.ts';
 import type { ConversationKey } from '../../store/store.ts';
 import { countedWithCommas } from '../../terminal/numbers.ts';
-import { printableJson, printableLine } from '../../terminal/printable.ts';
-import { storeLocation } from '../load.ts';
+import { printable, printableJson, printableLine } from '../../terminal/printable.ts';
+import { environment, storeLocation } from '../load.ts';
 
 export interface StoreFlags {
   store?: string;
@@ -18,6 +20,11 @@ export interface ListFlags extends StoreFlags, Omit<ConversationFilter, 'bot' | 
 
 export interface ExpireFlags extends StoreFlags {
   after: number | 'never';
+}
+
+export interface TestFlags extends StoreFlags {
+  name?: string;
+  print?: boolean;
 }
 
 export function list(bot: string | undefined, flags: ListFlags): Promise<void> {
@@ -47,6 +54,32 @@ export function exportAll(bot: string, ids: string[], flags: StoreFlags): Promis
       count += 1;
     }
     if (count === 0) throw missing(`The bot "${bot}" has no conversations`);
+  });
+}
+
+export async function writeTest(
+  path: string,
+  id: string,
+  flags: TestFlags,
+  signal: AbortSignal,
+): Promise<void> {
+  const [{ compileToRun }, { testFromStored }, { freePath }] = await Promise.all([
+    import('../../runtime/compile.ts'),
+    import('../../testing/replay/to-test.ts'),
+    import('../../testing/recording/save-chat.ts'),
+  ]);
+  // A model that is never called needs no key.
+  const runnable = await compileToRun(path, { env: environment(), model: 'echo' });
+  const bot = flags.name ?? runnable.bot.name;
+  await withStore(flags, async (runtime) => {
+    const stored = await runtime.export({ bot, id });
+    if (!stored) throw missing(`The bot "${bot}" has no conversation "${id}"`);
+    const { yaml, caveats } = await testFromStored(runnable, stored, signal);
+    for (const caveat of caveats) process.stderr.write(`${printableLine(caveat)}\n`);
+    if (flags.print) return print((process.stdout.isTTY ? printable(yaml) : yaml).trimEnd());
+    const file = freePath(runnable.bot.folder, id);
+    await writeFile(file, yaml, { flag: 'wx' });
+    await print(`Wrote ${relative(process.cwd(), file)}. Read it before you commit it.`);
   });
 }
 

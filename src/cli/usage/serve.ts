@@ -80,10 +80,10 @@ export function addServe(program: Command, signal: AbortSignal): void {
 
 const load = (): Promise<typeof commands> => import('../commands/conversations.ts');
 
-export function addConversations(program: Command): void {
+export function addConversations(program: Command, signal: AbortSignal): void {
   const parent = program
     .command('conversations')
-    .description('list, export, delete or expire stored conversations');
+    .description('list, export, delete or expire stored conversations, or make a test of one');
   const command = (usage: string, description: string): Command =>
     parent.command(usage).description(description).addOption(storeOption());
 
@@ -107,6 +107,12 @@ export function addConversations(program: Command): void {
   ).action(async (bot: string, ids: string[], flags: commands.StoreFlags) => {
     await (await load()).exportAll(bot, ids, flags);
   });
+  command('test <folder> <id>', "write a conversation as a test, in the bot's folder")
+    .option('--name <name>', "the name that the bot is stored under (default: the bot's own)")
+    .option('--print', 'print the test, and write no file')
+    .action(async (path: string, id: string, flags: commands.TestFlags) => {
+      await (await load()).writeTest(path, id, flags, signal);
+    });
   command('delete <bot> <ids...>', 'delete conversations for good').action(
     async (bot: string, ids: string[], flags: commands.StoreFlags) => {
       await (await load()).deleteAll(bot, ids, flags);

@@ -2,7 +2,15 @@ import type { FastifySchema } from 'fastify';
 import { TASK_OUTCOMES } from '../../engine/events.ts';
 import type { JsonObject } from '../../json/json.ts';
 import { REPORT_FILTERS, TIME } from './conversation-schemas.ts';
-import { BOT_PARAMS, COUNT, listOf, object, REFUSED, TEXT } from './schemas.ts';
+import {
+  BOT_PARAMS,
+  CONVERSATION_PARAMS,
+  COUNT,
+  listOf,
+  object,
+  REFUSED,
+  TEXT,
+} from './schemas.ts';
 
 const TASKS = object(counts(...TASK_OUTCOMES, 'open'));
 const TOKENS = object(counts('input', 'output', 'cached'));
@@ -39,6 +47,16 @@ export const REPORT: FastifySchema = {
         ),
       }),
     }),
+    default: REFUSED,
+  },
+};
+
+export const TEST: FastifySchema = {
+  operationId: 'getConversationAsTest',
+  summary: 'Turn a conversation into a test',
+  params: CONVERSATION_PARAMS,
+  response: {
+    200: { description: 'A test file.', content: { 'application/yaml': { schema: TEXT } } },
     default: REFUSED,
   },
 };

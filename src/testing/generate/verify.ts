@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RunnableBot } from '../../runtime/compile.ts';
-import { OFFLINE, type TestEnvironment } from '../conversation.ts';
+import { OFFLINE } from '../conversation.ts';
 import { keysReachedBy } from '../coverage/coverage.ts';
-import { TestFault } from '../fault.ts';
 import type { Setup, Test } from '../format/test.ts';
 import { observe } from '../observe.ts';
-import { withoutNetwork } from '../recording/isolation.ts';
+import { sealed } from '../recording/isolation.ts';
 import { runTest } from '../run-test.ts';
 import { trimmed } from '../stand-ins.ts';
 import { testOf } from '../transcribe.ts';
@@ -18,16 +17,7 @@ export interface Verified {
   keys: string[];
 }
 
-/** Offline, and a call that has no stand-in fails the test instead of running. */
-export const SEALED: TestEnvironment = {
-  async portsFor(real, bot) {
-    const ports = await withoutNetwork(OFFLINE).portsFor(real, bot);
-    const call = (tool: string): never => {
-      throw new TestFault(`${tool} has no stand-in.`);
-    };
-    return { ...ports, tools: { ...ports.tools, call } };
-  },
-};
+export const SEALED = sealed(OFFLINE);
 
 /** Plays a path as `troupe test` would: once to see what happens, and once to see that pass. */
 export async function verify(

@@ -14,6 +14,20 @@ export function withoutNetwork(environment: TestEnvironment): TestEnvironment {
   };
 }
 
+/** Without the network, and a call that has no stand-in fails the test instead of running. */
+export function sealed(environment: TestEnvironment): TestEnvironment {
+  const call = (tool: string): never => {
+    throw new TestFault(`${tool} has no stand-in.`);
+  };
+  return {
+    ...environment,
+    async portsFor(real, bot) {
+      const ports = await withoutNetwork(environment).portsFor(real, bot);
+      return { ...ports, tools: { ...ports.tools, call } };
+    },
+  };
+}
+
 /** Connecting to an MCP server fills in its tools' signatures, so each test gets its own copies. */
 export function withCopiedMcpTools(runnable: RunnableBot): RunnableBot {
   const mcp = runnable.bot.mcp.map((server) => ({

@@ -31,7 +31,7 @@ export function madeUpMove(
   return { kind: 'user', text };
 }
 
-function withSamples(text: string): string {
+export function withSamples(text: string): string {
   return text.replace(/\[([a-z]+)(\d+)\]/g, (placeholder, name: string, count: string) => {
     const kind = REDACT_KINDS.find((each) => each === name);
     const samples = kind ? PERSONAL_SAMPLES[kind] : [];

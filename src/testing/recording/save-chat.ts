@@ -77,8 +77,7 @@ export async function saveChat(
     await writeRecordings(recordingPathOf(path), new Map([[name, recording]]));
   }
   const tests = writeTests([testOf(runnable.bot, name, setup, scrub(conversation.exchanges))]);
-  const isUsualEntry = /^agents\.ya?ml$/.test(basename(entry));
-  await writeFileAtomic(path, (isUsualEntry ? '' : stringify({ bot: basename(entry) })) + tests);
+  await writeFileAtomic(path, botLineFor(entry) + tests);
 
   const [inChat, inTest] = [finished, conversation.exchanges].map(saidIn);
   return {
@@ -100,6 +99,11 @@ function moveFor(exchange: ChatLog['exchanges'][number], conversation: TestConve
   };
 }
 
+/** A test file must name its bot, unless that has the usual name. */
+export function botLineFor(entry: string): string {
+  return /^agents\.ya?ml$/.test(basename(entry)) ? '' : stringify({ bot: basename(entry) });
+}
+
 /** A test can't express an interruption, a second start or a model's outage. */
 function isReplayable({ move, events }: ChatLog['exchanges'][number], at: number): boolean {
   const isCut = events.some(
@@ -114,7 +118,7 @@ function saidIn(exchanges: ChatLog['exchanges']): string[][] {
   return exchanges.map(({ events }) => observe(events).messages);
 }
 
-function freePath(folder: string, name: string): string {
+export function freePath(folder: string, name: string): string {
   const words = name
     .toLowerCase()
     .replace(/\.test\.ya?ml$/, '')
@@ -144,7 +148,7 @@ interface ToolRun {
 }
 
 /** The tools' results as stand-ins. One that printed has none, since a stand-in can't print. */
-function standInsIn(events: TurnEvent[], bot: CompiledBot): Setup['tools'] {
+export function standInsIn(events: TurnEvent[], bot: CompiledBot): Setup['tools'] {
   const runs = toolRunsIn(events, bot);
   const entries = [...new Set(runs.map(({ tool }) => tool))].flatMap((name) => {
     const own = runs.filter(({ tool }) => tool === name);

@@ -3,11 +3,19 @@ import type { TurnEvent } from '../../engine/events.ts';
 import type { Model, ModelReply, ModelRequest } from '../../engine/ports.ts';
 import type { Round, State } from '../../engine/state.ts';
 import { titleOf } from '../../engine/understanding/candidates.ts';
-import { isJsonObject, own, type Json, type JsonObject, type JsonSchema } from '../../json/json.ts';
+import {
+  isJsonObject,
+  own,
+  parseJson,
+  type Json,
+  type JsonObject,
+  type JsonSchema,
+} from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import type { CompiledBot } from '../../program/bot.ts';
 import type { AnsweredTurn } from '../../store/store.ts';
 import { TestFault } from '../fault.ts';
+import type { ScriptedReply } from '../format/test.ts';
 import { fitMeaning, MEANING } from '../meaning.ts';
 import { endOf } from './compare.ts';
 
@@ -95,6 +103,8 @@ function wordsIn(events: TurnEvent[], agent?: string): string | undefined {
  */
 export class RecordedModel {
   readings: Readings = ONE_READING;
+  /** What it has answered, as a test's script. */
+  readonly replies: ScriptedReply[] = [];
   readonly #bot: CompiledBot;
   readonly #part: ModelsPart;
   readonly #reading: number;
@@ -113,6 +123,7 @@ export class RecordedModel {
       complete: (request) =>
         new Promise((resolve) => {
           const { text, calls } = this.#reply(agent, request);
+          this.replies.push(scriptedReplyOf({ text, calls }, request));
           resolve({ text, calls: [...calls], outcome: 'done', model: 'recorded', usage });
         }),
     };
@@ -177,6 +188,14 @@ export class RecordedModel {
     this.#used.set(key, count + 1);
     return items[count];
   }
+}
+
+function scriptedReplyOf({ text, calls }: Reply, { answer }: ModelRequest): ScriptedReply {
+  const asked = calls.map(({ name, arguments: json }) => {
+    const args = parseJson(json);
+    return { tool: name, args: isJsonObject(args) ? args : {} };
+  });
+  return { text, isAnswer: answer !== undefined && calls.length === 0, calls: asked };
 }
 
 /** The answers that the call which read the message may have given, the likeliest first. */

@@ -37,6 +37,12 @@ export interface Replayed {
   reason?: string;
 }
 
+export interface Followed {
+  result: Replayed;
+  /** The turns that did what they had done, as they were played now. */
+  path: (Played & { turn: AnsweredTurn })[];
+}
+
 interface Attempt extends Played {
   gap: ReturnType<typeof compare>;
   difference: Difference;
@@ -44,7 +50,11 @@ interface Attempt extends Played {
 
 /** Plays a stored conversation's inputs to the stage's bot, until it goes another way. */
 export async function replay(stage: Stage, stored: ExportedConversation): Promise<Replayed> {
-  const reach = ({ verdict, differences }: Replayed): number =>
+  return (await follow(stage, stored)).result;
+}
+
+export async function follow(stage: Stage, stored: ExportedConversation): Promise<Followed> {
+  const reach = ({ result: { verdict, differences } }: Followed): number =>
     verdict === 'different' ? (differences.at(-1)?.turn ?? 0) : Infinity;
   const first = new Run(stage, stored, 0);
   let best = await first.play();
@@ -64,6 +74,7 @@ class Run {
   readonly #firstGuess: number;
   readonly #hadModel: boolean;
   readonly #differences: Difference[] = [];
+  readonly #path: Followed['path'] = [];
 
   constructor(stage: Stage, stored: ExportedConversation, firstGuess: number) {
     this.#stage = stage;
@@ -72,7 +83,7 @@ class Run {
     this.#hadModel = stored.turns.some(({ events }) => endOf(events)?.modelCalls);
   }
 
-  async play(): Promise<Replayed> {
+  async play(): Promise<Followed> {
     const { turns } = this.#stored;
     const start = startOf(this.#stage.bot, this.#stored, this.#stage.vault);
     if (typeof start === 'string') return this.#result('unsure', start);
@@ -92,6 +103,7 @@ class Run {
         const isFirst = attempt.gap === 'words' && this.#differences.length === 0;
         if (attempt.gap === 'acts' || isFirst) this.#differences.push(attempt.difference);
         if (attempt.gap === 'acts') return this.#result('different');
+        this.#path.push({ ...attempt, turn });
         ({ state } = attempt);
         ({ question } = end);
       } catch (error) {
@@ -102,9 +114,10 @@ class Run {
     return this.#result(this.#differences.length > 0 ? 'reworded' : 'same');
   }
 
-  #result(verdict: Replayed['verdict'], reason?: string): Replayed {
+  #result(verdict: Replayed['verdict'], reason?: string): Followed {
     const { id } = this.#stored;
-    return { id, verdict, differences: this.#differences, ...(reason && { reason }) };
+    const result = { id, verdict, differences: this.#differences, ...(reason && { reason }) };
+    return { result, path: this.#path };
   }
 
   /** A timer that would now be due well before this turn. It differs only if the user would notice. */
@@ -177,18 +190,18 @@ class Run {
     const isDue = due !== undefined && due < recordedDue + TIMER_SLACK_MS;
     const request: TurnRequest = { input, system, maxSteps, args, session, ...(isDue && { due }) };
     const now = turn.acceptedAt;
+    const unplayed: Played = { state, request, events: [], replies: [], readings: ONE_READING };
     const played =
       input.kind === 'timer' && !isDue
-        ? { state, events: [], readings: ONE_READING }
+        ? unplayed
         : await this.#stage
             .play(state, request, { now, part, reading, hadModel: this.#hadModel })
             .catch((error: unknown): Played => {
               // The new version takes no such arg.
               if (!(error instanceof UsageError)) throw error;
               return {
-                state,
+                ...unplayed,
                 events: [{ type: 'error', fault: 'input', text: error.message }],
-                readings: ONE_READING,
               };
             });
 

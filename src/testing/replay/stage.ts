@@ -16,6 +16,7 @@ import type { TurnRequest } from '../../runtime/driver.ts';
 import { MemoryBackend } from '../../runtime/memory-backend.ts';
 import { openPorts } from '../../runtime/ports.ts';
 import { TestFault } from '../fault.ts';
+import type { ScriptedReply } from '../format/test.ts';
 import { remotePartOf } from '../recording/isolation.ts';
 import { PERSONAL_SAMPLES } from '../samples/personal.ts';
 import { readsOf, type ValueRead } from '../samples/reads.ts';
@@ -26,8 +27,11 @@ import { RecordedModel, type ModelsPart, type Readings } from './recorded-model.
 const OPEN_VAULT: Vault = { seal: (value) => JSON.stringify(value), open: parseJson };
 
 export interface Played {
+  request: TurnRequest;
   state: State;
   events: TurnEvent[];
+  /** What the recorded models answered, in order. */
+  replies: ScriptedReply[];
   readings: Readings;
 }
 
@@ -104,7 +108,8 @@ export async function openStage(
         .filter((event) => event.type === 'error')
         .find(({ fault }) => fault === 'model');
       if (isLive && failure) throw new TestFault(`the model failed: ${failure.text}`);
-      return { state: backend.state, events, readings: model.readings };
+      const { replies, readings } = model;
+      return { request, state: backend.state, events, replies, readings };
     },
     async close() {
       await real.close();

@@ -158,7 +158,7 @@ test('an unknown filter or value is refused, with a suggestion', async () => {
     const { status, body } = await call('GET', path);
     expect([status, body.error.message], path).toEqual([400, expect.stringContaining(remedy)]);
   }
-  for (const path of [REPORT, '/v1/inbox/events', `${B}/paid/test`].slice(0, 2))
+  for (const path of [REPORT, '/v1/inbox/events', `${B}/paid/test`])
     expect((await clientOf(url).call('GET', path)).status, path).toBe(401);
 
   const refused = await troupe(['report', 'shpo', '--store', store], { cwd: folderWith() });
