@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { TOKEN } from '../../server/native/client.ts';
 import { accessibilityFaults, openPage } from '../../support/browser.ts';
@@ -67,6 +68,15 @@ test("a queue is live and oldest first, and a transcript shows no secret and use
   expect(await accessibilityFaults(page)).toEqual([]);
   await page.keyboard.press('Escape');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
+  const [file] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('s')]);
+  expect(file.suggestedFilename()).toBe('zoe.test.yml');
+  expect(await text(await file.createReadStream())).toContain('I want a refund');
+
+  await call('PATCH', `${B}/zoe`, { session: { customer: 'first-customer' } });
+  await page.getByText('first-customer').waitFor();
+  await call('PATCH', `${B}/zoe`, { session: { customer: 'next-customer' } });
+  await page.getByText('next-customer').waitFor();
+  await eventually(() => page.locator('main').textContent()).not.toMatch(/approved|first-customer/);
 
   await call('DELETE', `${B}/zoe`);
   await page.getByText('It was deleted, or has expired.').waitFor();

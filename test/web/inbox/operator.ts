@@ -12,6 +12,7 @@ export const B = '/v1/bots/desk/conversations';
 const files = {
   'desk/agents.yml': `
 tools: [tools.js]
+session: { customer: string }
 refund:
   type: flow agent
   description: Get a refund.
