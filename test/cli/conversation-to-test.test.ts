@@ -124,3 +124,19 @@ refund: { type: flow agent, description: Refunds an order., steps: [bot: Refunde
   await call('POST', B, { id: 'empty' });
   expect((await call('GET', `${B}/empty/test`)).body.error.message).toContain('has had no turn');
 });
+
+test("a failure in a terminal chat's opening is kept", async () => {
+  const cwd = folderWith({
+    'agents.yml': 'crash: { type: flow agent, steps: [call: boom] }',
+    'tools.js': 'export function boom() { throw new Error("down"); }',
+  });
+  const options = { cwd, env: { TROUPE_STORE: join(cwd, 'store.db') }, input: '' };
+  await troupe(['chat', '.', '--conversation', 'c'], options);
+  const { stdout } = await troupe(['conversations', 'test', '.', 'c', '--print'], options);
+  expect(parse(stdout).tests).toMatchObject([
+    {
+      tools: { boom: { fails: expect.stringContaining('down') } },
+      turns: [{ calls: 'boom', outcome: { crash: 'failed' } }],
+    },
+  ]);
+});

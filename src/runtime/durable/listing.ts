@@ -3,7 +3,7 @@ import type { ListQuery } from '../../store/records.ts';
 import type { ListedConversation, Store } from '../../store/store.ts';
 import { UsageError } from '../errors.ts';
 import type { LoadedBot } from '../ports.ts';
-import type { ConversationFilter, ConversationInfo } from '../store.ts';
+import type { ConversationInfo } from '../store.ts';
 import { checkAgent, LIST_FILTERS, parseFilter } from './filter.ts';
 import { infoOf } from './reader.ts';
 
@@ -26,7 +26,7 @@ export async function listPage(
 
 export async function* listAll(
   store: Store,
-  given: ConversationFilter,
+  given: unknown,
   bots: ReadonlyMap<string, LoadedBot>,
   beforePage: () => void,
 ): AsyncGenerator<ConversationInfo> {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dueAt } from '../../engine/alarms.ts';
+import type { TurnEvent } from '../../engine/events.ts';
 import type { Vault } from '../../engine/ports.ts';
 import { CLICK } from '../../engine/scheduler/messages.ts';
 import type { State } from '../../engine/state.ts';
@@ -170,6 +171,8 @@ async function playPath(
     for (const [at, played] of path.entries()) {
       const { turn } = played.turn;
       const moves = movesFor(played, path[at - 1], conversation);
+      if (moves.length === 0 && hasActed(played.events))
+        return { steps, exchanges, stop: `a test has no move for turn ${turn}` };
       for (const move of moves) {
         const isLast = move === moves.at(-1);
         const step = { turn, move, model: isLast ? played.replies : [] };
@@ -195,6 +198,11 @@ async function playPath(
   } finally {
     await conversation.close();
   }
+}
+
+function hasActed(events: TurnEvent[]): boolean {
+  const { messages, calls } = observe(events);
+  return messages.length + calls.length > 0;
 }
 
 /** Words may differ, since they may tell the time. */
@@ -231,7 +239,8 @@ function movesFor(
     case 'session':
       return before;
     case 'start':
-      return previous || input.listen ? [] : [{ kind: 'start' }];
+      // A test's opening would make an llm agent speak first.
+      return previous || (input.listen && !hasActed(events)) ? [] : [{ kind: 'start' }];
     case 'message': {
       const title = CLICK.exec(input.text)?.[1];
       const isOffered = title !== undefined && state.buttons.some((each) => each.title === title);

@@ -125,7 +125,7 @@ test.for(ENGINES)('outcomes are logged, listed and reported, on %s', async (engi
   const [text, json, listed] = await Promise.all([
     run('report'),
     run('report', 'shop', '--json', '--bot-version', version),
-    run('conversations', 'list', '--outcome=escalated', '--order=recent', '--search=person'),
+    run('conversations', 'list', '--outcome=escalated', '--order=recent', '--agent=person'),
   ]);
   expect(text.stdout).toMatch(/^ {2}escalated +3 +50% +█{20}$/m);
   expect(text.stdout).toMatch(/"zork +\*\*frob\*\*"/);
