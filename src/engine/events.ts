@@ -170,7 +170,10 @@ export interface TaskReport {
   agent: string;
   /** Missing while it is open. */
   outcome?: TaskOutcome;
-  /** Where it stands or stopped, in the author's words, as in `ask: email`. A completed one has none. */
+  /**
+   * Where it stands or stopped, in the author's words, as in `ask: email`. A completed one has none.
+   * Neither has an open one that has given its answer, so the user's silence completes it.
+   */
   step?: string;
   /** It is open and waits for an event, so the user's silence does not abandon it. */
   awaitsEvent?: true;

@@ -6,7 +6,7 @@ import {
   type CompiledBot,
 } from '../program/bot.ts';
 import { effectsOf } from '../program/effects.ts';
-import type { Frame } from './state.ts';
+import { userWaitOf, type Frame } from './state.ts';
 
 /** A frame's position, looked up in the bot. */
 export interface Place<Kind extends Agent = Agent> {
@@ -40,4 +40,15 @@ export function isGate(bot: CompiledBot, frame: Frame): boolean {
     agentNamed(bot, call.name).type === 'llm' &&
     agent.members.some((member) => member.agent === call.name);
   return !hasEnded(index) && !(opensWithMember && hasEnded(index + 1));
+}
+
+/** Whether the frame waits for any message, after words that ask for none. */
+export function asksNothing({ agents }: CompiledBot, frame: Frame): boolean {
+  const [wait, agent] = [userWaitOf(frame), agents.get(frame.agent)];
+  if (wait?.for !== 'message' || !agent || frame.unconfirmed) return false;
+  const { text = '', buttons = [], step } = wait.question ?? {};
+  // "Enter your address." just before a flow's `user` step asks for something too.
+  const before = agent.type === 'flow' ? agent.program[indexOf(agent, frame.at) - 1] : undefined;
+  const isPrompt = step !== undefined && before?.id === step;
+  return !isPrompt && buttons.length === 0 && !/[?？؟]/.test(text);
 }

@@ -6,6 +6,8 @@ import type { ConversationKey } from './store.ts';
 import { queueWebhooks } from './webhooks.ts';
 
 const PER_SWEEP = 500;
+/** An open task that stands at no step has given its answer. */
+const AFTER_SILENCE = sql`CASE WHEN step = '' THEN 'completed' ELSE 'abandoned' END`;
 
 type TaskRow = Record<'state_id' | 'id' | 'agent' | 'step' | 'bot' | 'conversation', string>;
 
@@ -18,7 +20,7 @@ export function isSilent({ now }: Dialect): Sql {
 
 /** A task's outcome or `open`, which is right even if no process has swept lately. */
 export function outcomeColumn(dialect: Dialect): Sql {
-  return sql`CASE WHEN ${isSilent(dialect)} THEN 'abandoned' ELSE outcome END`;
+  return sql`CASE WHEN ${isSilent(dialect)} THEN ${AFTER_SILENCE} ELSE outcome END`;
 }
 
 /** Marks the tasks whose users have left, and queues a webhook for each: once, however many processes sweep. */
@@ -39,12 +41,12 @@ async function abandon(driver: Driver, row: TaskRow, tell: OnAbandoned | undefin
   const task: TaskReport = {
     id: unescaped(id),
     agent: unescaped(agent),
-    outcome: 'abandoned',
+    outcome: step === '' ? 'completed' : 'abandoned',
     ...(step !== '' && { step: unescaped(step) }),
   };
   // The conversation's row is locked first, as in a commit. A waiting turn may be the user's return.
   const marked = await driver.write(
-    sql`UPDATE troupe_tasks SET outcome = 'abandoned'
+    sql`UPDATE troupe_tasks SET outcome = ${AFTER_SILENCE}
       WHERE id = ${id} AND ${isSilent(dialect)} AND state_id = (
         SELECT state_id FROM troupe_conversations
         WHERE state_id = ${state_id} AND accepted = answered ${dialect.forUpdate})

@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { loadBot, openStore } from '../../src/index.ts';
+import { folderWith } from '../support/folder.ts';
+import { startProvider } from '../support/provider.ts';
 import { talkTo } from '../support/talk.ts';
 
 const BOT = `
@@ -60,4 +63,25 @@ test('an open task keeps its id, and the next run has another', async () => {
 test('a turn names a message that nothing understood, but not small talk', async () => {
   const ends = await endsOf(['hello', 'blorp', 'thanks', 'pay', 'zzgh', '5']);
   expect(ends.flatMap(({ misunderstood }) => misunderstood ?? [])).toEqual(['blorp', 'zzgh']);
+});
+
+test.for([
+  ['Try the sencha.', 'completed'],
+  ['Green or black?', 'abandoned'],
+])('silence after an llm agent has said %j makes its task %s', async ([text, outcome]) => {
+  const model = await startProvider();
+  model.script({ text });
+  const folder = folderWith({ 'agents.yml': 'main: { type: llm agent, prompt: Advise. }' });
+  const bot = await loadBot(folder, { env: model.env.openai });
+  const store = await openStore(':memory:', { bots: [bot], abandonAfter: 1 });
+  onTestFinished(() => store.close().then(() => bot.close()));
+  await (await store.conversation({ bot: bot.name, id: 'ann' })).send('Which tea?');
+  await vi.waitFor(
+    async () => {
+      const found = [];
+      for await (const { id } of store.list({ bot: bot.name, outcome })) found.push(id);
+      expect(found).toEqual(['ann']);
+    },
+    { timeout: 10_000, interval: 200 },
+  );
 });

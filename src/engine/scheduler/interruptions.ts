@@ -5,7 +5,7 @@ import { parseEvent } from '../../program/events.ts';
 import { dueAt, eventWaitsIn } from '../alarms.ts';
 import { ModelError, TurnError } from '../errors.ts';
 import type { BotEvent } from '../events.ts';
-import { isRouting, placeOf } from '../place.ts';
+import { asksNothing, isRouting, placeOf } from '../place.ts';
 import { forgetQuestion, hasSpokenSince, say } from '../speech.ts';
 import { isInterrupted, userWaitOf, type Frame } from '../state.ts';
 import { addEvent, keepEvents, variablesOf } from '../steps/events.ts';
@@ -128,22 +128,10 @@ async function askAgain(turn: ScheduledTurn): Promise<void> {
   const frame = turn.state.stack.at(-1);
   if (!frame || turn.state.escalation) return;
   forgetQuestion(turn);
-  if (onlyListens(turn, frame)) return void endDigression(frame);
+  const hasWork = frame.queue.length > 0 || frame.held !== undefined;
+  if (!hasWork && asksNothing(turn.bot, frame)) return void endDigression(frame);
   interrupt(turn, frame);
   await schedule(turn);
-}
-
-function onlyListens({ bot }: ScheduledTurn, frame: Frame): boolean {
-  const wait = userWaitOf(frame);
-  const hasWork =
-    frame.queue.length > 0 || frame.held !== undefined || frame.unconfirmed !== undefined;
-  if (wait?.for !== 'message' || hasWork) return false;
-  const { agent, index } = placeOf(bot, frame);
-  const { text = '', buttons = [], step } = wait.question ?? {};
-  // "Enter your address." just before a flow's `user` step asks for something too.
-  const isPrompt =
-    agent.type === 'flow' && step !== undefined && agent.program[index - 1]?.id === step;
-  return !isPrompt && buttons.length === 0 && !/[?？؟]/.test(text);
 }
 
 function dueEvent({ state, dueBy }: ScheduledTurn): BotEvent | undefined {

@@ -18,7 +18,7 @@ import type { Turn } from '../turn.ts';
 import { gateOf } from '../understanding/candidates.ts';
 import { restoreArgs, saveArgsOf } from './ownership.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
-import { newTask, recordOutcome, stepOf } from './tasks.ts';
+import { hasAnswered, newTask, recordOutcome, stepOf } from './tasks.ts';
 
 /* How frames start, move and end. */
 
@@ -145,8 +145,10 @@ export function unwindTo(
 }
 
 export function endConversation(turn: ScheduledTurn): void {
-  const ending: Ending = { status: 'success', message: '', outcome: 'abandoned' };
-  while (turn.state.stack.length > 0) pop(turn, withStep(turn, ending));
+  for (const frame of turn.state.stack.toReversed()) {
+    const outcome = hasAnswered(turn.bot, frame) ? 'completed' : 'abandoned';
+    pop(turn, withStep(turn, { status: 'success', message: '', outcome }));
+  }
   delete turn.state.timer;
 }
 

@@ -3,6 +3,7 @@ import { indexOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { calleesOf, hasStepThatListens } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import type { TaskOutcome, TaskReport } from '../events.ts';
+import { asksNothing } from '../place.ts';
 import { currentTask, userWaitOf, type Frame, type State } from '../state.ts';
 import type { Ending } from '../step.ts';
 import type { Turn } from '../turn.ts';
@@ -72,7 +73,8 @@ export function openTasks(bot: CompiledBot, { stack }: State, outcome?: TaskOutc
   return stack.flatMap(({ task, agent }, at): TaskReport[] => {
     if (!task || task.isEscalated) return [];
     const innermost = innermostOf(stack, at);
-    const step = innermost && stepOf(bot, innermost);
+    const isAnswered = !outcome && innermost && hasAnswered(bot, innermost);
+    const step = innermost && !isAnswered ? stepOf(bot, innermost) : undefined;
     const awaitsEvent = !outcome && userWaitOf(innermost)?.for === 'event';
     return [
       {
@@ -84,6 +86,12 @@ export function openTasks(bot: CompiledBot, { stack }: State, outcome?: TaskOutc
       },
     ];
   });
+}
+
+/** A model seldom ends its task while the user may still write. If its last words ask nothing, it is done. */
+export function hasAnswered(bot: CompiledBot, frame: Frame): boolean {
+  const isTalking = bot.agents.get(frame.agent)?.type !== 'flow';
+  return isTalking && userWaitOf(frame)?.question !== undefined && asksNothing(bot, frame);
 }
 
 /** The last of the frames that the one at this depth has called, or else itself. */
