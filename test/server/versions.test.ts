@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, type TestContext } from 'vitest';
+import { restore } from '../release/store.ts';
 import { troupe } from '../support/cli.ts';
 import { folderWith } from '../support/folder.ts';
 import { needs } from '../support/needs.ts';
@@ -12,18 +13,20 @@ import { bank, env, operate } from './versions-bank.ts';
 
 const RESTARTED = 'I was updated just now, so we need to start that again.';
 
+async function postgresFor(context: TestContext) {
+  needs(context, INITDB);
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.stop());
+  return postgres;
+}
+
 test.for(['SQLite', 'PostgreSQL'])(
   'on %s, a task ends on its version through a deploy, a kill and a rollback',
   { timeout: 120_000 },
   async (kind, context) => {
     needs(context, 'bwrap');
-    let store = join(folderWith(), 'store.db');
-    if (kind === 'PostgreSQL') {
-      needs(context, INITDB);
-      const postgres = await startPostgres();
-      onTestFinished(() => postgres.stop());
-      store = postgres.url;
-    }
+    const postgres = kind === 'PostgreSQL' ? await postgresFor(context) : undefined;
+    const store = postgres?.url ?? join(folderWith(), 'store.db');
     const start = () => serve([], { env: { ...env, TROUPE_STORE: store } });
     const [first, second] = await Promise.all([start(), start()]);
     const [one, two] = [operate(first.url), operate(second.url)];
@@ -215,3 +218,55 @@ test('a folder is packed without what its bot does not use', async () => {
     stderr: expect.stringContaining('TROUPE_ADMIN_TOKEN'),
   });
 }, 30_000);
+
+test.for(['SQLite', 'PostgreSQL'])(
+  "on %s, a release's deployment is its bot's first version",
+  { timeout: 60_000 },
+  async (kind, context) => {
+    const postgres = kind === 'PostgreSQL' ? await postgresFor(context) : undefined;
+    const store = await restore('test/release/fixtures/0.1.0', folderWith(), postgres);
+    const { url } = await serve([], { env: { ...env, TROUPE_STORE: store } });
+    const { deploy, versions, call } = operate(url, 'deployed');
+    const chat = async (sender: string) =>
+      (await call('POST', '/v1/chat', { sender, message: 'Hi' }, { bot_name: 'deployed' })).body;
+
+    await deploy({ 'agents.yml': 'main:\n  steps: [bot: New.]\n' });
+    const [, first] = await versions();
+    expect(first).toMatchObject({ previous: true, conversations: 1 });
+    expect(await chat('bo')).toEqual([{ text: 'Second.' }]);
+    expect(await chat('bo')).toEqual([{ text: 'New.' }]);
+    await call('POST', '/v1/bots/deployed/rollback');
+    expect(await chat('cy')).toEqual([{ text: 'First.' }]);
+    const yaml = 'main:\n  steps:\n    - user\n    - bot: First.\n    - user\n    - bot: Second.\n';
+    expect(await deploy({ 'agents.yml': yaml })).toBe(first.version);
+  },
+);
+
+test('an earlier task has its own modules and translations, and the newest data', async (context) => {
+  needs(context, 'bwrap', 'python3');
+  const { deploy, call, B } = operate((await serve([], { env })).url, 'shop');
+  const shop = (tag: string) => ({
+    'agents.yml': `languages: [en, de]
+main:
+  type: flow agent
+  args: [size]
+  steps: [{ ask: size, text: Size ${tag}?, buttons: [Large] }, call: price, bot: "\${size} \${price.result}"]
+`,
+    'locales/de.yml': `Size ${tag}?: Größe ${tag}?\nLarge: Groß ${tag}\n`,
+    'tools.py':
+      'import helper\n\ndef price():\n    return f"{helper.TAG} {open(\'price.txt\').read()}"\n',
+    'helper.py': `TAG = "${tag}"\n`,
+    'price.txt': tag,
+  });
+  const say = async (id: string, text: string) => {
+    await call('POST', B, { id, start: true, language: 'de' });
+    return (await call('POST', `${B}/${id}/messages`, { text })).body.messages[0].text;
+  };
+  await deploy(shop('old'));
+  await call('POST', B, { id: 'ann', start: true, language: 'de' });
+  await expect.poll(async () => (await call('GET', `${B}/ann`)).body.turns).toBe(1);
+  await deploy(shop('new'));
+  expect(await say('bo', 'Groß new')).toMatch(/ new new$/);
+  expect(await say('ann', 'Groß old')).toMatch(/^(Large|Groß old) old new$/);
+  expect(await say('cy', 'Groß new')).toMatch(/ new new$/);
+}, 60_000);

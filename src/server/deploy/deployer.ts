@@ -115,7 +115,7 @@ export class Deployer {
     const opened = await openZip(zip, options, () => this.#checkName(name)).catch(
       (error: unknown) => log.warn({ bot: name, cause: causeOf(error) }, 'deployed bot not served'),
     );
-    if (opened) this.#install(await this.#named(opened, current.version), kept);
+    if (opened) this.#install(await this.#named(opened, current.version), current.sha256, kept);
     this.#tried.set(name, current.sha256);
   }
 
@@ -135,17 +135,17 @@ export class Deployer {
     const { name } = served.bot;
     const kept = await orClose(served, () => this.#context.runtime.store.versions(name));
     await orClose(served, save);
-    this.#install(served, kept);
-    this.#tried.set(name, sha256Of(zip));
+    this.#install(served, sha256Of(zip), kept);
     return { served, previous: kept.find(({ isCurrent }) => isCurrent)?.version };
   }
 
-  #install(served: ServedBot, kept: KeptVersion[]): void {
+  #install(served: ServedBot, sha256: string, kept: KeptVersion[]): void {
     if (this.#context.isDraining) return void served.close().catch(() => undefined);
     const { bot, version } = served;
     const hadSecrets = kept.some((each) => each.hidesInput);
     this.#context.replaceBot(bot.name, { ...served, bot: { ...bot, hadSecrets } });
-    this.#context.log.info({ bot: bot.name, version }, 'deployed');
+    this.#tried.set(bot.name, sha256);
+    this.#context.log.info({ bot: bot.name, version, sha256 }, 'deployed');
   }
 
   #checkName(name: string): string {

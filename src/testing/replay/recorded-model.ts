@@ -22,7 +22,8 @@ import { endOf } from './compare.ts';
 /* A store keeps no model's answers. They are worked out again from what each turn did with them. */
 
 type Reply = Pick<ModelReply, 'text' | 'calls'>;
-const MAX_READINGS = 24;
+type TakeRound = (agent: string, act: TurnEvent, opening: string | undefined) => Round | undefined;
+const MAX_READINGS = 40;
 const ACTS = ['tool_call', 'confirmation', 'refusal', 'finish', 'escalation', 'route'];
 
 /** In how many ways a model may have read a message. The first `branches` differ only in a claim. */
@@ -49,8 +50,14 @@ export function modelsPartsOf(turns: AnsweredTurn[], state: State): ModelsPart[]
     ...state.transcript.filter((entry) => entry.kind === 'round'),
     ...state.stack.flatMap(({ agent, round }) => (round ? { agent, round } : [])),
   ];
-  const takeLast = (agent: string): Round | undefined => {
-    const at = rounds.findLastIndex((each) => each.agent === agent);
+  // A confirmation that is asked again is a round too, which no model has made.
+  const takeLast: TakeRound = (agent, act, opening) => {
+    const at = rounds.findLastIndex(
+      ({ agent: name, round: { text, calls } }) =>
+        name === agent &&
+        (!('tool' in act) || calls.some((call) => call.name === act.tool)) &&
+        (opening === undefined || opening.trim() === text.trim()),
+    );
     return at < 0 ? undefined : rounds.splice(at, 1)[0]?.round;
   };
   let later: TurnEvent[] = [];
@@ -68,10 +75,7 @@ export function modelsPartsOf(turns: AnsweredTurn[], state: State): ModelsPart[]
 }
 
 /** Each model call is followed by what came of it. One that led to more than words was a round. */
-function repliesIn(
-  events: TurnEvent[],
-  takeLast: (agent: string) => Round | undefined,
-): Map<string, Reply[]> {
+function repliesIn(events: TurnEvent[], takeLast: TakeRound): Map<string, Reply[]> {
   const replies = new Map<string, Reply[]>();
   let after: TurnEvent[] = [];
   for (const event of events.toReversed()) {
@@ -82,7 +86,10 @@ function repliesIn(
     const { agent } = event;
     const result = after.find((each) => each.type === 'finish' && each.agent === agent);
     const isResult = after[0] === result && result && 'result' in result;
-    const round = !isResult && after.some(({ type }) => ACTS.includes(type)) && takeLast(agent);
+    const act = after.find(({ type }) => ACTS.includes(type));
+    const opening =
+      act?.type === 'confirmation' ? wordsIn(after.slice(0, after.indexOf(act)), agent) : undefined;
+    const round = !isResult && act && takeLast(agent, act, opening);
     const text = wordsIn(after, agent);
     const reply = round || (text !== undefined && { text, calls: [] });
     if (reply) replies.set(agent, [reply, ...(replies.get(agent) ?? [])]);
@@ -243,7 +250,17 @@ function readingsOf(
     ...intents.flatMap((each) =>
       (waited.length > 0 ? [asked, alone] : [alone]).map((part) => ({ ...part, intent: each })),
     ),
+    // Later routes may have been hand-offs.
+    ...(routed.length > 1
+      ? intents.map((each) => ({ ...alone, agents: routed.slice(0, 1), intent: each }))
+      : []),
     { ...common, intent: 'none' },
+    // No event records a value that was not valid.
+    ...labels.map((name) => ({
+      ...alone,
+      intent: intents[0] ?? '',
+      args: [...alone.args, { name, value: '?' }],
+    })),
     {
       ...common,
       intent: 'ambiguous',
