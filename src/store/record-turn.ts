@@ -80,7 +80,10 @@ function standing({ lease, state: { escalation, transcript }, end }: Recording):
  * happened, which tells such an outcome from one that the engine gave.
  */
 function tasks(recording: Recording, abandonMs: number): Sql[] {
-  const { dialect, lease, state, end, common } = recording;
+  const { dialect, lease, state, end } = recording;
+  // A task begins on the newest version, even in a turn that an earlier one has answered.
+  const version = escaped(state.botVersion ?? end.version ?? '');
+  const common = sql`state_id, ${escaped(lease.conversation.bot)}, ${dialect.now}, ${version}`;
   const latest = new Map(end.tasks?.map((task) => [task.id, task]));
   const rows = [...latest.values()].map(({ id, agent, outcome, step = '', awaitsEvent }) => ({
     id: escaped(id),

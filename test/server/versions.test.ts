@@ -118,8 +118,11 @@ test('--restart repeats no effect, and loses no escalation, event or reminder', 
       ({ text }: { text: string }) => text,
     );
 
-  await deploy(bank({ tag: 'two' }));
+  const second = await deploy(bank({ tag: 'two' }));
   expect(await release('kept')).toEqual(['Receipt by two.', 'Back on one.']);
+  expect(await say('asking', 'My balance')).toBe('Balance by two. To whom?');
+  const { body } = await call('GET', `${B}?agent=balance&version=${second}`);
+  expect(body.conversations).toMatchObject([{ id: 'asking' }]);
 
   const cwd = folderWith({ 'new.zip': zipOf(bank({ tag: 'three', pinIn: 'tasks' })) });
   expect((await run('deploy', join(cwd, 'new.zip'), '--restart')).status).toBe(0);
