@@ -46,6 +46,8 @@ const UNITS: [RegExp, number][] = [
   [/^(?:h|hrs?|hours?)$/, SECONDS.hour],
   [/^(?:d|days?)$/, SECONDS.day],
   [/^(?:w|weeks?)$/, SECONDS.week],
+  [/^months?$/, SECONDS.month],
+  [/^years?$/, SECONDS.year],
 ];
 const PART = /(\d{1,9}(?:\.\d{1,9})?) ?([a-z]{1,7}) ?/gy;
 

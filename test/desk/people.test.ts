@@ -171,11 +171,18 @@ describe('taking over', () => {
     await talk.send('43210');
     const reply = await talk.play(talk.conversation.reply('Which order?', { author: 'Ana' }));
     expect(reply.events.at(-1)).not.toHaveProperty('sensitive');
-    for (const text of ['order 778899', '4321', 'thanks']) await talk.send(text);
-    expect(talk.conversation.messages.slice(-5).map(({ text }) => text)).toEqual([
+    for (const text of [
+      'order 778899',
+      'The number you asked for is 4321, sorry.',
+      '4 3 2 1',
+      'thanks',
+    ])
+      await talk.send(text);
+    expect(talk.conversation.messages.slice(-6).map(({ text }) => text)).toEqual([
       '[pin]',
       'Which order?',
       'order 778899',
+      'The number you asked for is [pin], sorry.',
       '[pin]',
       'thanks',
     ]);
@@ -295,6 +302,10 @@ describe('the agent for `escalation`', () => {
     ["I don't want a bot. I want to talk to someone about my card", true],
     ['how do I talk to customer service', true],
     ["I don't want to talk to a human", false],
+    ['I want to speak to my bank manager', true],
+    ['I want to speak to the fraud team', true],
+    ['can someone call me', true],
+    ['I do not want to talk to a bot', true],
     ['No need to talk to a person', false],
     ['no agent please', false],
     ['I already have an agent', false],

@@ -85,7 +85,9 @@ export function goOnAfterEscalation(turn: ScheduledTurn, { person, since }: Esca
   if (agent.type === 'llm' && instructionAt(agent, index).op === 'work') {
     addNote(turn, agent, 'turn', isReleased ? NOTES.released : NOTES.noOneCame);
   } else {
-    const fields = { author: person ?? null };
+    const fields = {
+      author: person ?? (input.kind === 'release' ? input.author : undefined) ?? null,
+    };
     afterCall(turn, place, isReleased ? { status: 'success', message: '', fields } : NO_ONE_CAME);
   }
 }

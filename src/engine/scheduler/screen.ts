@@ -1,10 +1,10 @@
 import { hidesInput, sensitiveVariablesOf } from '../../program/hidden.ts';
 import { asksFor, placeholderOf, variableAskedFor, writeArg } from '../args.ts';
 import { say } from '../speech.ts';
-import { currentTask, secretAskedFor, userWaitOf } from '../state.ts';
+import { secretAskedFor, userWaitOf } from '../state.ts';
 import { checkInput } from '../trust/guardrails.ts';
 import { maskMessage } from '../trust/mask.ts';
-import { secretMeantForBot, secretIn } from '../trust/secret-answer.ts';
+import { withoutLateAnswer, secretIn } from '../trust/secret-answer.ts';
 import { applyExtraction } from './extraction.ts';
 import { CLICK } from './messages.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
@@ -31,19 +31,13 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
     keep(placeholderOf(bot, variable));
     return 'passed';
   }
-  const isCutOff = state.escalation !== undefined || currentTask(state.stack)[0]?.entry === 'event';
-  const suspended = isCutOff ? secretMeantForBot(turn, input.text.trim()) : undefined;
-  if (suspended !== undefined) {
-    keep(placeholderOf(bot, suspended));
-    return 'passed';
-  }
   // An answer to a closed question runs nothing, and that question may have been a sensitive one.
   const isLate = input.question !== undefined && input.question !== state.question;
   if (isLate && sensitiveVariablesOf(bot).length > 0 && !CLICK.test(input.text)) {
     keep('…');
     return 'passed';
   }
-  const { text: masked, changed } = maskMessage(turn, input.text);
+  const { text: masked, changed } = maskMessage(turn, withoutLateAnswer(turn, input.text));
   turn.changedSecrets = changed;
   const { text, isBlocked } = await checkInput(turn, masked);
   keep(isBlocked ? masked : text);

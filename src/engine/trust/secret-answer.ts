@@ -3,7 +3,7 @@ import { show } from '../../json/show.ts';
 import { isFindable } from '../../language/reader.ts';
 import { outside } from '../../language/values/spans.ts';
 import { isSensitive } from '../../program/hidden.ts';
-import { parseArg } from '../args.ts';
+import { parseArg, placeholderOf } from '../args.ts';
 import { currentTask, userWaitOf } from '../state.ts';
 import type { Turn } from '../turn.ts';
 
@@ -13,6 +13,9 @@ const MAX_CHARACTERS = 4000;
 /** Shorter than this, words are taken for a try at the value. */
 const WORDS_IN_A_SENTENCE = 3;
 const DIGIT = /\p{N}/u;
+const SHORTEST_SECRET = 4;
+/** Digits that may be spaced out, or else a word without the punctuation around it. */
+const RUN = /\p{N}+(?:[ -]\p{N}+)+|[\p{L}\p{N}](?:\S*[\p{L}\p{N}])?/gu;
 
 /** The value in an answer, `None` for a failed try at it, or undefined if the message is about something else. */
 export function secretIn(turn: Turn, variable: string, text: string): Json | undefined {
@@ -27,24 +30,32 @@ export function secretIn(turn: Turn, variable: string, text: string): Json | und
   return isSentence && !hasNumber ? undefined : null;
 }
 
-/**
- * The sensitive variable that a message is for, though a person or an event has cut in on its question.
- * Once they have spoken, only a valid value with a digit counts, alone or nearly so.
- */
-export function secretMeantForBot(turn: Turn, text: string): string | undefined {
+/** The message without what may be its answer to a sensitive question that a person or an event has cut in on. */
+export function withoutLateAnswer(turn: Turn, text: string): string {
   const { bot, state } = turn;
+  const isCutOff = state.escalation ?? currentTask(state.stack)[0]?.entry === 'event';
   const wait = state.stack.map(userWaitOf).findLast((each) => each?.for === 'value' && each.secret);
-  if (wait?.for !== 'value' || !wait.secret || !bot.variables.has(wait.secret)) return undefined;
-  const value = secretIn(turn, wait.secret, text);
+  const variable = wait?.for === 'value' ? bot.variables.get(wait.secret ?? '') : undefined;
+  if (!isCutOff || !variable) return text;
+  const { key, schema = {} } = variable;
+  const placeholder = placeholderOf(bot, key);
   const last = state.transcript.findLast(({ kind }) => kind === 'bot' || kind === 'person');
-  const isStillAsked = last?.kind === 'bot' && last.text === wait.question?.text;
-  const mostWords = isFindable(bot.variables.get(wait.secret)?.schema ?? {})
-    ? WORDS_IN_A_SENTENCE
-    : 1;
-  const isValue =
-    (value ?? null) !== null && DIGIT.test(text) && text.split(/\s+/).length <= mostWords;
-  const isTry = isStillAsked ? value !== undefined : isValue;
-  return isTry ? wait.secret : undefined;
+  const isStillAsked = last?.kind === 'bot' && last.text === wait?.question?.text;
+  if (isStillAsked && secretIn(turn, key, text.trim()) !== undefined) return placeholder;
+
+  const couldBe = (run: string): boolean => {
+    if (!DIGIT.test(run)) return false;
+    if (text.length > MAX_CHARACTERS) return true;
+    if (isFindable(schema))
+      return [run, run.replace(/[ -]/g, '')].some((each) => isWholeValue(turn, key, each));
+    // Any word could be a password. In a sentence, a plain number is more likely an order or an amount.
+    return run.length >= SHORTEST_SECRET && (run === text.trim() || /\p{L}/u.test(run));
+  };
+  return text.replace(RUN, (run) =>
+    couldBe(run)
+      ? placeholder
+      : run.replace(/\S+/g, (word) => (couldBe(word) ? placeholder : word)),
+  );
 }
 
 function isCommand({ bot, state, reader: { language } }: Turn, text: string): boolean {

@@ -14,9 +14,9 @@ const BOT = '(?:you|this (?:bot|chat|assistant))';
 const COURTESY = 'please, pls, plz, thanks, thank you, thx';
 const SIGHS = 'oh, ah, ugh, lol, hm+, well, ok, okay, alright, then';
 const A_WHILE = '(?:a|one|two|five|ten|a few|\\d+) (?:sec|second|moment|min|minute)s?';
-const A_PERSON = `(?:(?:an?|the|your|some) )?(?:(?:real|live|actual|human|customer|service|support) )*(?:${[
+const A_PERSON = `(?:(?:an?|the|your|my|some) )?(?:(?:real|live|actual|human|customer|service|support|bank|branch|account|store) )*(?:${[
   'person|people|human|humans|human being|agent|operator|representative|rep|advis[eo]r|manager|supervisor',
-  'employee|staff|member of staff|some(?:one|body)(?: real)?|customer (?:service|support|care)|support(?: team)?',
+  'employee|staff|member of staff|some(?:one|body)(?: real)?|customer (?:service|support|care)|support|(?:\\S+ )?(?:team|department)',
 ].join('|')})`;
 
 export const ACTS: ActRules = {
@@ -71,9 +71,10 @@ export const ACTS: ActRules = {
       (?:connect|transfer|put|pass|hand) me (?:through |over |in touch )?(?:to|with) ${A_PERSON},
       (?:get|give) me ${A_PERSON}, (?:want|need|like|get) (?:an? )?(?:human|real person|person to (?:talk|speak) to),
       (?:an? )?(?:(?:real|live|actual|human) )*(?:human(?: being)?|agent|operator|representative),
+      some(?:one|body) (?:to )?(?:call|ring|phone) me(?: back)?, do not want to (?:talk|speak|chat) (?:to|with) an? (?:bot|robot|machine|computer),
       (?:an? )?(?:real|live|actual) person, customer (?:service|support)`,
     fillers: `${COURTESY}, ${SIGHS}, hi, hello, just, now, right now, instead, really, i, i d, i would,
-      (?:want|need|like|prefer|demand|wish)(?: to)?, have to, (?:can|could|may) i have, wanna, rather, let me, (?:can|could|may) (?:i|you), will you,
+      (?:want|need|like|prefer|demand|wish)(?: to)?, have to, (?:can|could|may) i have, wanna, rather, let me, (?:can|could|may) (?:i|you), will you, can, could,
       how (?:do|can) i, is there (?:a|any) way to, is it possible to, is there, i can, available, here,
       on the phone`,
   },
