@@ -133,8 +133,16 @@ export function tellOfRefusal(turn: Turn, agent: string): void {
 }
 
 /** A task has failed or was given up, and the user must not think that what it did was too. */
-export function tellOfEffects(turn: Turn, { agent, effects }: Frame): void {
-  if (effects) sayAside(turn, agent, 'still_stands', { actions: effects.join(', ') });
+export function tellOfEffects(turn: Turn, { agent, effects = [] }: Frame): void {
+  // A turn that is stopped names its own tools when it ends.
+  const named = turn.signal.aborted ? [...turn.completedTools].map(actionOf) : [];
+  const untold = effects.filter((effect) => !named.includes(effect.replace(/ \(.*/s, '')));
+  if (untold.length > 0) sayAside(turn, agent, 'still_stands', { actions: untold.join(', ') });
+}
+
+/** A tool as a user is told of it. */
+export function actionOf(tool: string): string {
+  return tool.replaceAll('_', ' ');
 }
 
 /** A failure that ends several agents in a row gets one apology. */

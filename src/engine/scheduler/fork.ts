@@ -5,7 +5,7 @@ import { placeOf, type Place } from '../place.ts';
 import { resultsOf } from '../results.ts';
 import { say, skipApology } from '../speech.ts';
 import { draftOf, type Loop } from '../state.ts';
-import type { Outcome } from '../step.ts';
+import { CANCELLED, type Outcome } from '../step.ts';
 import { endLoop, startItem, warnOfItem } from '../steps/for.ts';
 import { addEffect } from '../tools/run.ts';
 import { newTurn, type ScheduledTurn } from './scheduled-turn.ts';
@@ -56,6 +56,8 @@ export async function runConcurrently(
     for (const { agent, text, literal, sources, sourceTitles } of messages)
       say(turn, agent, text, { literal, sources, sourceTitles });
   }
+  // Left open, the loop would run all its items again.
+  if (turn.signal.aborted) return { kind: 'end', ending: CANCELLED };
   for (const worker of workers) if (worker.status === 'rejected') throw worker.reason;
 
   const failed = runs.findIndex(({ result }) => result === undefined);

@@ -44,9 +44,10 @@ export async function schedule(turn: ScheduledTurn, floor?: Frame): Promise<void
   const { stack } = turn.state;
   for (let count = 1, frame = stack.at(-1); frame; count += 1, frame = stack.at(-1)) {
     if (frame === floor) return;
-    turn.signal.throwIfAborted();
     const place = placeOf(turn.bot, frame);
     const instruction = instructionAt(place.agent, place.index);
+    // An agent that has done all its steps ends even in a turn that is stopped.
+    if (instruction.op !== 'return') turn.signal.throwIfAborted();
     checkBounds(turn, frame, instruction, count);
 
     const request = (isInterrupted(frame) || isRouting(place)) && nextRequest(turn, frame);

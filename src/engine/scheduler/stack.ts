@@ -166,6 +166,13 @@ export function afterCall(turn: ScheduledTurn, place: Place, ending: Ending): vo
   const { status, message, outcome, step } = ending;
   // An ensemble outlives a member that the user gave up, but no user may cancel a way past its steps.
   const outlives = status === 'cancelled' && agent.type === 'ensemble' && !isGate(turn.bot, frame);
+  const next = agent.program[index + 1]?.op;
+  const isLast = status === 'success' && (next === 'return' || next === 'work');
+  // If the agent stayed open, the next message would run the steps that the user has just stopped.
+  if (turn.signal.aborted && !isLast && !outlives) {
+    finish(turn, { ...CANCELLED, step });
+    return;
+  }
   if (status === 'success' || call.tested || outlives) {
     goTo(place, index + 1);
     return;

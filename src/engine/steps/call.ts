@@ -66,10 +66,6 @@ export async function runToolCall(
   const result = ending.status === 'success' ? resultOf(ending) : undefined;
   if (question || (call.tool.once && mayHaveActed)) seal(turn, step);
   else logStep(turn, context, step, result && { done: { inputs, result } });
-  // If the flow stayed open, the next message would run the steps that the user has just stopped.
-  const isComplete =
-    ending.status === 'success' && agent.program[context.index + 1]?.op === 'return';
-  if (turn.signal.aborted && !isComplete) return { kind: 'end', ending: CANCELLED };
   const isAgent = call.tool.origin.kind === 'agent';
   return { kind: 'callEnded', ending: isAgent ? { ...ending, apology: 'no_answer' } : ending };
 }

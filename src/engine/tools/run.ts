@@ -7,7 +7,7 @@ import { parseArg, writeArg } from '../args.ts';
 import { lookUp } from '../knowledge/lookup.ts';
 import type { ToolOutcome } from '../ports.ts';
 import { SEALED, writeResult } from '../results.ts';
-import { phrase, say, sayInTask, skipApology } from '../speech.ts';
+import { actionOf, phrase, say, sayInTask, skipApology } from '../speech.ts';
 import { currentTask, type State } from '../state.ts';
 import { resultOf, type Ending, type Outcome } from '../step.ts';
 import { dispatch, faultOf, refusalOf, type PreparedCall } from '../trust/call.ts';
@@ -173,11 +173,6 @@ function recordEffect(turn: Turn, { tool, confirmed }: PreparedCall): void {
   // The arguments tell it from a later call that fails. The user may see those that they saw before.
   const shown = confirmed?.shownArgs ?? [];
   addEffect(turn.state, actionOf(tool.name) + (shown.length > 0 ? ` (${shown.join(', ')})` : ''));
-}
-
-/** A tool as a user is told of it. */
-export function actionOf(tool: string): string {
-  return tool.replaceAll('_', ' ');
 }
 
 export function addEffect({ stack }: State, effect: string): void {

@@ -242,20 +242,40 @@ test('where the customer can change, a visitor is shown only their own messages 
   await expect.poll(() => events[0], PATIENT).toMatchObject({ type: 'pending', text: 'Mine' });
 });
 
-test('a flow that is stopped during a call does not go on with the next message', async () => {
-  const agents = `
-tools: [tools.js]
-main:
-  steps: [bot: Ready?, user, call: pay, bot: On to the next step.]`;
-  const { start, toolStarts, letPay } = await setUp({ agents });
+/** Sends the text, and stops its turn while `pay` runs. */
+async function stopWhilePaying(agents: string, text: string) {
+  const { start, toolStarts, letPay } = await setUp({ agents: `tools: [tools.js]\n${agents}` });
   const { call } = await start();
   await call('POST', B, { id: 'ana', start: true });
-  const paid = call('POST', `${C}/messages`, { text: 'Ready' });
+  const paid = call('POST', `${C}/messages`, { text });
   await toolStarts();
   await call('POST', `${C}/stop`);
   await call('GET', C);
   letPay();
   expect((await paid).body).toMatchObject({ status: 'interrupted', messages: [{ text: PAID }] });
+  return call;
+}
+
+test.for([
+  ['a flow', 'call: pay, bot: On to the next step.'],
+  ['a caller that handles a failure', 'call: check, { if: check.error, then: [bot: By post.] }'],
+  ['a caller whose callee has no step left', 'call: only_pay, bot: On to the next step.'],
+  ['a concurrent loop', '{ for: each, in: [1], concurrency: 2, do: [call: pay] }'],
+])('%s that is stopped during a call does not go on with the next message', async ([, steps]) => {
+  const agents = `
+main: { steps: [bot: Ready?, user, ${steps}] }
+check: { type: flow agent, steps: [call: pay, bot: Checked.] }
+only_pay: { type: flow agent, steps: [call: pay] }`;
+  const call = await stopWhilePaying(agents, 'Ready');
   const { body } = await call('POST', `${C}/messages`, { text: 'Hello?' });
   expect(body.messages).toEqual([{ text: 'Ready?' }]);
+});
+
+test.for([
+  ['cancelled', ', bot: Paid.'],
+  ['completed', ''],
+])('a stop tells of a confirmed call once, and its task is %s', async ([outcome, rest]) => {
+  const agents = `main: { steps: [{ call: pay, confirm: Pay? }${rest}] }`;
+  const call = await stopWhilePaying(agents, 'yes');
+  expect((await call('GET', `${B}?outcome=${outcome}`)).body.conversations).toHaveLength(1);
 });
