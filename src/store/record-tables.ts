@@ -3,10 +3,13 @@
  * status and the words to search. Their events don't say how their tasks ended.
  */
 
-/** A JSON column's value at a path. PostgreSQL refuses the escapes of NUL and of half a surrogate pair. */
+/**
+ * A JSON column's value at a path. SQLite refuses JSON that is over 1,000 deep, and PostgreSQL the
+ * escapes of NUL and of half a surrogate pair. Neither may keep a store from opening.
+ */
 const FIELD = {
   sqlite: (column: string, ...path: (string | number)[]) =>
-    `json_extract(${column}, '$${path.map((key) => (key === -1 ? '[#-1]' : `.${key}`)).join('')}')`,
+    `json_extract(iif(json_valid(${column}), ${column}, NULL), '$${path.map((key) => (key === -1 ? '[#-1]' : `.${key}`)).join('')}')`,
   postgres: (column: string, ...path: (string | number)[]) =>
     String.raw`(CAST(regexp_replace(${column}, '\\u(0000|d[0-9a-f]{3})', '\\u0020', 'g') AS json) #>> '{${path.join()}}')`,
 };

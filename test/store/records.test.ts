@@ -142,7 +142,8 @@ describe.each(ENGINES)('%s', (engine) => {
     await execute(
       place,
       `INSERT INTO troupe_turns VALUES ('${state.id}', 1, 'a', 1, '{}', '${events.replaceAll("'", "''")}'),
-        ('${state.id}', 2, 'b', 1, '{}', '[]')`,
+        ('${state.id}', 2, 'b', 1, '{}', '[]'),
+        ('s', 1, 'a', 1, '{}', '${'['.repeat(1500)}${']'.repeat(1500)}')`,
     );
     await before.close();
     restore();
