@@ -26,6 +26,11 @@ export type Input =
   /** Without an `author`, whoever has it. */
   | { kind: 'release'; author?: string };
 
+/** A message, or the opening that the user has asked for. */
+export function isUserInput({ kind }: Input): boolean {
+  return kind === 'message' || kind === 'start';
+}
+
 /** A person's input or an event. No user can send one. */
 export function isOperatorInput({ kind }: Input): boolean {
   return kind === 'take' || kind === 'reply' || kind === 'release' || kind === 'event';

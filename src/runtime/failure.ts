@@ -1,4 +1,5 @@
 import type { TurnEvent } from '../engine/events.ts';
+import { DISPLACED } from '../engine/scheduler/people.ts';
 import { isOperatorInput, type Input } from '../engine/turn.ts';
 import { phraseOf } from '../language/phrases.ts';
 import type { CompiledBot } from '../program/bot.ts';
@@ -18,6 +19,11 @@ export interface NotTaken {
 
 export function isDropped(events: TurnEvent[]): boolean {
   return events.some((event) => event.type === 'end' && event.dropped);
+}
+
+/** A person's input was refused, because it was meant for an earlier customer. */
+export function isDisplaced(events: TurnEvent[]): boolean {
+  return events.some((event) => event.type === 'error' && event.text === DISPLACED);
 }
 
 /** An event, a reminder or a person has started the turn. If it fails, the user hears only what the bot says. */

@@ -1,6 +1,7 @@
 import { turnStatusOf, type EndEvent, type TurnEvent } from '../engine/events.ts';
 import type { Usage } from '../engine/ports.ts';
 import type { TranscriptEntry } from '../engine/state.ts';
+import { isOperatorInput, isUserInput } from '../engine/turn.ts';
 import type { Dialect } from './driver.ts';
 import { isSaid, searchable } from './rows.ts';
 import { escaped, packed, sql, type Sql } from './sql.ts';
@@ -57,16 +58,16 @@ export function recordOf(
   };
 }
 
-function isUsersTurn({ message: { input } }: Lease): boolean {
-  return input.kind === 'message' || input.kind === 'start';
-}
-
-function standing({ lease, state: { escalation, transcript }, end }: Recording): Sql {
+function standing({ lease, state: { escalation, transcript }, events, end }: Recording): Sql {
+  const { input } = lease.message;
+  // An operator's request that is refused is no failure of the conversation.
+  const isRefused = events.some((event) => event.type === 'error' && event.fault === 'input');
+  if (isRefused && isOperatorInput(input)) return sql``;
   const ending = turnStatusOf(end);
   const isOver = ending === 'failed' || ending === 'ended';
   const status = escalation ? 'escalated' : isOver ? ending : 'waiting';
   // A timer's "Are you still there?" must not hide a failure.
-  const kept = isUsersTurn(lease) || escalation ? '' : 'failed';
+  const kept = isUserInput(input) || escalation ? '' : 'failed';
   const [version, queue, person] = [end.version, escalation?.queue, escalation?.person].map(
     (name) => name && escaped(name),
   );
@@ -99,7 +100,7 @@ function tasks(recording: Recording, abandonMs: number): Sql[] {
     step: 'text',
     patience: 'bigint',
   });
-  const isBack = sql`${Number(isUsersTurn(lease))} = 1`;
+  const isBack = sql`${Number(isUserInput(lease.message.input))} = 1`;
   const upsert = sql`INSERT INTO troupe_tasks (${COMMON}, id, outcome, step, updated_at, abandon_at)
     SELECT ${common}, agent, id, outcome, step, ${dialect.now}, ${dialect.now} + patience
     FROM head, ${given} WHERE true

@@ -27,8 +27,8 @@ const NO_ONE_CAME: Ending = {
   outcome: 'escalated',
 };
 
-const DISPLACED =
-  'The customer has changed since you took this conversation, so nothing was sent. Take it over again to write to the new one.';
+export const DISPLACED =
+  'The customer has changed since you took this conversation, so nothing was done. Take it over again to write to the new one.';
 
 export async function escalate(
   turn: ScheduledTurn,
@@ -59,6 +59,8 @@ export function attend(turn: ScheduledTurn): boolean {
   if (!escalation) return input.kind !== 'release';
   if (input.kind === 'message')
     addUserEntry(state, CLICK.exec(input.text)?.[1] ?? input.text, input.images);
+  if (input.kind === 'release' && input.author !== undefined && input.author === state.displaced)
+    throw new TurnError(DISPLACED, 'input');
   const isOver = input.kind === 'timer' || (input.kind === 'release' && !isRefused(turn, input));
   if (isOver) wakeBot(turn, escalation);
   return isOver;

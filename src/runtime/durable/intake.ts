@@ -2,6 +2,7 @@ import type { TurnEvent } from '../../engine/events.ts';
 import { isJsonObject } from '../../json/json.ts';
 import { hidesInput, UNREAD } from '../../program/hidden.ts';
 import type { StoredMessage } from '../../store/store.ts';
+import { isDisplaced } from '../failure.ts';
 import type { LoadedBot } from '../ports.ts';
 
 /*
@@ -31,6 +32,8 @@ export function openMessage({ ports }: LoadedBot, message: StoredMessage): Store
 /** A message as it is kept once these events have happened. An edit may have made an unsealed one secret. */
 export function keptMessage(given: StoredMessage, events: TurnEvent[]): StoredMessage {
   const { sealed, ...message } = given;
+  if (message.input.kind === 'reply' && isDisplaced(events))
+    return { ...message, input: { ...message.input, text: UNREAD } };
   const read = events.find((event) => event.type === 'input');
   if (sealed === undefined && !read?.isChanged) return given;
   const { text, isChanged } = read ?? {

@@ -1,5 +1,5 @@
 import type { TurnEvent } from '../../engine/events.ts';
-import type { Input } from '../../engine/turn.ts';
+import { isUserInput, type Input } from '../../engine/turn.ts';
 import type { AnsweredTurn, ConversationKey, TurnStore } from '../../store/store.ts';
 
 /* Where a protocol can't push, what a person or the bot said unasked goes with the next answer. */
@@ -18,8 +18,8 @@ export interface Meanwhile {
   since: AnsweredTurn[];
 }
 
-export function isUsersTurn({ message: { input } }: AnsweredTurn): boolean {
-  return input.kind === 'message' || input.kind === 'start';
+export function isUsersTurn({ message }: AnsweredTurn): boolean {
+  return isUserInput(message.input);
 }
 
 /** What lies between this turn and the user's last one that `counts`. */

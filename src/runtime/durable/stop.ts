@@ -1,13 +1,9 @@
 import { TurnTimeout } from '../../engine/errors.ts';
 import type { Ports, ToolCall, ToolOutcome } from '../../engine/ports.ts';
+import { isUserInput } from '../../engine/turn.ts';
 import type { Lease, StoredMessage } from '../../store/store.ts';
 import { forwardAbort, MAX_TIMER_MS } from '../../system/async.ts';
 import type { LoadedBot } from '../ports.ts';
-
-/** Stopping any other input would lose what an operator or another system has sent. */
-export function isStoppable({ input }: StoredMessage): boolean {
-  return input.kind === 'message' || input.kind === 'start';
-}
 
 /**
  * Ends one attempt at a turn early, when someone stops it or its time is up. Neither cuts short a
@@ -42,7 +38,8 @@ export class TurnStop {
   }
 
   request(): void {
-    this.#isRequested = isStoppable(this.#message);
+    // Stopping any other input would lose what an operator or another system has sent.
+    this.#isRequested = isUserInput(this.#message.input);
     if (this.#isRequested && !this.#isReplaying) this.#controller.abort();
   }
 

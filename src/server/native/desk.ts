@@ -24,11 +24,8 @@ const FOR_PERSON = {
   response: {
     ...TURN.response,
     409: {
-      description: 'Another person has the conversation, so nothing was done.',
-      ...object({ error: object({ code: TEXT, message: TEXT }), person: TEXT }, [
-        'error',
-        'person',
-      ]),
+      description: 'Nothing was done: another `person` has it, or the customer has changed.',
+      ...object({ error: object({ code: TEXT, message: TEXT }), person: TEXT }, ['error']),
     },
   },
 };

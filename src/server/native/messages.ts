@@ -1,5 +1,7 @@
 import type { FastifyReply, FastifyRequest, FastifySchema } from 'fastify';
+import { DISPLACED } from '../../engine/scheduler/people.ts';
 import type { TurnUpdate } from '../../runtime/durable/feed.ts';
+import { isDisplaced } from '../../runtime/failure.ts';
 import type { ConversationKey, StoredMessage } from '../../store/store.ts';
 import type { Routes, ServerContext } from '../context.ts';
 import { sendEvents } from '../http/sse.ts';
@@ -109,6 +111,7 @@ export async function answerTurn(
     const text = "That message was an earlier customer's, and has been erased.";
     throw new Refusal(410, 'turn_erased', text);
   }
+  if (isDisplaced(answered.events)) throw new Refusal(409, 'customer_changed', DISPLACED);
   const events = visibleEvents(answered, viewer);
   const refusal = events.find((event) => event.type === 'escalation' && event.status === 'refused');
   if (refusal) {

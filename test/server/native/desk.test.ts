@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith } from '../../support/folder.ts';
-import { DESK_FILES, LEFT } from '../desk-bot.ts';
+import { DESK, DESK_FILES, LEFT } from '../desk-bot.ts';
 import { B, clientOf, endsIn, serveCafe, serveSlowCafe, TOKEN } from './client.ts';
 
 const C = `${B}/ana`;
@@ -134,4 +134,25 @@ test('a customer who has used up the limits does not keep the operator out', asy
   answer('Soup.');
   const { body } = await call('POST', `${C}/replies`, { author: 'Sam', text: 'Here.' });
   expect(body).toMatchObject({ turn: 4, person: 'Sam' });
+});
+
+test("a person's reply or release for the last customer is refused, and leaves no trace", async () => {
+  const agents = `session: { customer_id: string }\n${DESK}`;
+  const { call } = await serveCafe({ env }, { ...DESK_FILES, 'agents.yml': agents });
+  await call('POST', B, { id: 'ana', session: { customer_id: 'ana' } });
+  await call('POST', `${C}/take`, { author: 'Sam' });
+  await call('PATCH', C, { session: { customer_id: 'bob' } });
+  await call('POST', `${C}/messages`, { text: '/init' });
+
+  const refused = { status: 409, body: { error: { code: 'customer_changed' } } };
+  const reply = { author: 'Sam', text: 'Your balance is 12, Ana.' };
+  expect.soft(await call('POST', `${C}/replies`, reply)).toMatchObject(refused);
+  expect.soft((await call('GET', C)).body.status).toBe('waiting');
+  expect.soft(JSON.stringify((await call('GET', `${C}/export`)).body)).not.toContain('balance');
+
+  await call('POST', `${C}/messages`, { text: 'person' });
+  expect.soft(await call('POST', `${C}/release`, { author: 'Sam' })).toMatchObject(refused);
+  expect((await call('GET', C)).body.escalation).toMatchObject({ queue: 'support' });
+  await call('POST', `${C}/take`, { author: 'Sam' });
+  expect((await call('POST', `${C}/replies`, { author: 'Sam', text: 'Hi' })).status).toBe(200);
 });
