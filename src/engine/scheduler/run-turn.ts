@@ -151,7 +151,10 @@ function countMiss({ bot, state, speech }: ScheduledTurn): void {
 
 async function take(turn: ScheduledTurn): Promise<void> {
   const { state, input } = turn;
-  if (turn.endedEscalation) return goOnAfterEscalation(turn, turn.endedEscalation);
+  if (turn.endedEscalation) {
+    goOnAfterEscalation(turn, turn.endedEscalation);
+    return;
+  }
   if (input.kind === 'message') {
     if (await repeatReply(turn, input)) return;
     receive(turn, input);
