@@ -1,3 +1,4 @@
+import { convertMarkdown, PLAIN } from '../markdown/convert.ts';
 import { outcomeColumn } from './abandon.ts';
 import type { Driver } from './driver.ts';
 import type { ConversationStatus, ListQuery, Standing } from './records.ts';
@@ -16,6 +17,8 @@ import type { ListedConversation, StoredConversation } from './store.ts';
 /** With more matches than this, reading conversations in order soon finds a page of them. */
 const FEW = 2000;
 const PREVIEW = /^.{0,120}/su;
+/** How much of a reply's Markdown is read for its preview. */
+const PREVIEWED = 1000;
 
 interface ListedRow extends ConversationRow {
   status: ConversationStatus;
@@ -176,7 +179,11 @@ function standingOf(row: ListedRow, { state: { escalation } }: StoredConversatio
   const standing: Standing = { status: row.status };
   if (row.last_version !== null) standing.version = unescaped(row.last_version);
   if (last && isSaid(last)) {
-    const text = last.text.trim().replace(/\s+/g, ' ');
+    const plain =
+      last.kind === 'bot'
+        ? convertMarkdown({ text: last.text.slice(0, PREVIEWED), literal: last.literal }, PLAIN)
+        : last.text;
+    const text = plain.trim().replace(/\s+/g, ' ');
     const start = PREVIEW.exec(text)?.[0] ?? '';
     standing.preview = start === text ? text : `${start.trimEnd()}…`;
     standing.previewBy = last.kind;

@@ -13,7 +13,7 @@ export interface Standing {
   status: ConversationStatus;
   /** The bot's version in its last turn. */
   version?: string;
-  /** Its last message as it is kept, shortened. */
+  /** Its last message as plain text, shortened. */
   preview?: string;
   previewBy?: 'user' | 'bot' | 'person';
   /** Set while it waits for a person or has one. */

@@ -1,10 +1,10 @@
 import { createRedactor } from '../../diagnostics/redact.ts';
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
+import { convertMarkdown, PLAIN } from '../../markdown/convert.ts';
 import { inputFor } from '../../runtime/conversation.ts';
 import { Refusal } from '../refusals.ts';
 import type { Channel, ChannelReply, InboundMessage, WebhookRequest } from './channel.ts';
 import { fitButtons, split } from './limits.ts';
-import { convertMarkdown, type Markup } from './markdown.ts';
 import { baseUrl, post, SendError } from './post.ts';
 import { turnOfButton } from './replies.ts';
 import { hmac, isSameSecret, listAt, parsePayload, textAt, valueAt } from './webhook.ts';
@@ -17,12 +17,6 @@ const HUMAN_AGENT_WINDOW_MS = (7 * 24 * 60 - 5) * 60_000;
 const MESSAGE_LENGTH = 2000;
 const QUICK_REPLIES = { count: 13, length: 20 };
 /** Messenger shows markup on some devices only, so it gets none. */
-const PLAIN: Markup = {
-  escape: (text) => text,
-  styled: (_, text) => text,
-  link: (url, label) => (label === '' || label === url ? url : `${label} (${url})`),
-};
-
 export const messenger: Channel = {
   name: 'facebook',
   parse,

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../json/json.ts';
+import type { Markup } from '../../markdown/convert.ts';
 import { mask, unmasked } from '../../markdown/literal.ts';
 import { split } from './limits.ts';
-import type { Markup } from './markdown.ts';
 
 const FENCE = '```';
 const MARKS = { strong: '*', em: '_', del: '~', codespan: '`' };

@@ -1,11 +1,11 @@
 import { parseJson, type Json, type JsonObject } from '../../json/json.ts';
+import { convertMarkdown } from '../../markdown/convert.ts';
 import { unmasked } from '../../markdown/literal.ts';
 import type { ChannelSettings } from '../../program/channels.ts';
 import { inputFor } from '../../runtime/conversation.ts';
 import { Refusal } from '../refusals.ts';
 import type { Button, Channel, ChannelReply, InboundMessage, WebhookRequest } from './channel.ts';
 import { fitButtons } from './limits.ts';
-import { convertMarkdown } from './markdown.ts';
 import { baseUrl, post, SendError } from './post.ts';
 import { turnOfButton } from './replies.ts';
 import {

@@ -33,7 +33,7 @@ const INFO = {
 const STANDING = {
   status: { enum: [...STATUSES] },
   version: { ...TEXT, description: "The bot's version in the last turn." },
-  preview: { ...TEXT, description: 'The last message, shortened.' },
+  preview: { ...TEXT, description: 'The last message as plain text, shortened.' },
   previewBy: { enum: ['user', 'bot', 'person'] },
   escalation: object({
     queue: TEXT,

@@ -1,6 +1,4 @@
-import type { Token } from 'marked';
 import type { VNode } from 'preact';
-import { isBuiltIn, readMarkdown } from '../../markdown/read.ts';
 import type { ListedConversation, ConversationStatus } from '../../server/desk-wire.ts';
 import { Icon } from './icon.tsx';
 import { Avatar, Wait } from './parts.tsx';
@@ -45,11 +43,7 @@ export function Row(props: RowProps): VNode {
         <span class={isUnanswered ? 'preview new' : 'preview'}>
           {preview && <Icon name={SPEAKERS[previewBy]} />}
           {preview && <span class="unseen">{SPEAKER_NAMES[previewBy]}: </span>}
-          {preview ? (
-            <bdi>{previewBy === 'bot' ? wordsIn(readMarkdown({ text: preview })) : preview}</bdi>
-          ) : (
-            <i>No messages yet</i>
-          )}
+          {preview ? <bdi>{preview}</bdi> : <i>No messages yet</i>}
         </span>{' '}
         <span class="tags" hidden={status === 'waiting'}>
           {(person !== undefined || !escalation) && <Status {...{ status, person, me }} />}{' '}
@@ -59,15 +53,6 @@ export function Row(props: RowProps): VNode {
       </a>
     </li>
   );
-}
-
-/** Markdown without its marks. */
-function wordsIn(tokens: Token[]): string {
-  const words = tokens.filter(isBuiltIn).map((token) => {
-    if ('tokens' in token && token.tokens) return wordsIn(token.tokens);
-    return 'text' in token ? token.text : token.raw;
-  });
-  return words.join('');
 }
 
 interface StatusProps {

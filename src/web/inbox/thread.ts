@@ -79,7 +79,8 @@ export class Thread extends Emitter {
     if (event.type !== 'end') return void this.#events.push(event);
     this.turns = [...this.turns, { number: event.turn, events: this.#events, end: event }];
     this.#events = [];
-    this.unanswered.delete(event.turn);
+    // An earlier turn that was erased before it could be read never ends.
+    for (const turn of this.unanswered.keys()) if (turn <= event.turn) this.unanswered.delete(turn);
     this.emit();
   }
 }

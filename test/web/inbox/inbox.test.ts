@@ -1,7 +1,12 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { TOKEN } from '../../server/native/client.ts';
+import { clientOf, TOKEN } from '../../server/native/client.ts';
 import { accessibilityFaults, openPage } from '../../support/browser.ts';
+import { folderWith } from '../../support/folder.ts';
+import { serve } from '../../support/serve.ts';
 import { button, eventually } from '../visitor.ts';
 import { B, messagesOf, openInbox, reply, rowsOf, serveDesk } from './operator.ts';
 
@@ -160,4 +165,48 @@ test('search, filters and reports lead to the conversations', async (t) => {
   await page.setViewportSize({ width: 360, height: 640 });
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
   expect(await accessibilityFaults(page)).toEqual([]);
+});
+
+test("a preview keeps a value as it is, and the last customer's unanswered message goes with them", async (t) => {
+  const folder = folderWith({
+    'desk/agents.yml': `
+tools: [tools.js]
+session: { customer: string }
+main:
+  type: flow agent
+  steps: [user, bot: "**Got**:\\n\\n- \${_user_input}\\n- **more**", user, call: pause, user]
+`,
+    'desk/tools.js': `
+import { existsSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+export async function pause() { while (!existsSync('gate')) await setTimeout(20); }
+`,
+  });
+  const data = folderWith();
+  const args = [`--data=${data}`];
+  const env = { TROUPE_TOKEN: TOKEN, TROUPE_STORE: join(folder, 'store.db') };
+  const start = () => serve(join(folder, 'desk'), { env, args });
+  const { call } = clientOf((await start()).url, TOKEN);
+  await call('POST', B, { id: 'zoe', session: { customer: 'zoe' } });
+  await call('POST', `${B}/zoe/messages`, { text: '*a* [b](https://c.example)' });
+  const other = await start();
+  const page = await openInbox(t, other.url, 'Maya');
+  await page.keyboard.press('5');
+  await rowsOf(page).toEqual(['zoe']);
+  expect(await page.locator('.preview bdi').textContent()).toBe(
+    'Got: • *a* [b](https://c.example) • more',
+  );
+
+  await page.keyboard.press('j');
+  await call('POST', `${B}/zoe/messages?wait=false`, { text: 'my address' });
+  await page.getByText('The bot is answering…').waitFor();
+  const change = call('PATCH', `${B}/zoe`, { session: { customer: 'abe' } });
+  await eventually(async () => (await call('GET', `${B}/zoe`)).body.waiting).toBe(2);
+  // The inbox's server misses the answer, which the next turn erases. If it holds a lock, it must go on.
+  other.process.kill('SIGSTOP');
+  writeFileSync(join(data, 'gate'), '');
+  await Promise.race([change, setTimeout(3000)]);
+  other.process.kill('SIGCONT');
+  await page.getByText('The customer changed').waitFor();
+  expect(await page.locator('.transcript').textContent()).not.toContain('my address');
 });

@@ -1,6 +1,6 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
-import type { Words } from '../../markdown/literal.ts';
-import { isBuiltIn, numbersOf, readMarkdown } from '../../markdown/read.ts';
+import type { Words } from './literal.ts';
+import { isBuiltIn, numbersOf, readMarkdown } from './read.ts';
 
 /** A service's markup. `styled` and `link` get text that is already escaped. */
 export interface Markup {
@@ -8,6 +8,12 @@ export interface Markup {
   styled(style: 'strong' | 'em' | 'del' | 'codespan' | 'code', text: string): string;
   link(url: string, label: string): string;
 }
+
+export const PLAIN: Markup = {
+  escape: (text) => text,
+  styled: (_, text) => text,
+  link: (url, label) => (label === '' || label === url ? url : `${label} (${url})`),
+};
 
 export function convertMarkdown(words: Words, markup: Markup): string {
   return blocks(readMarkdown(words), markup, '\n\n');
