@@ -17,7 +17,7 @@ const MASKS = /[\ufdd0-\ufde7]/g;
 /** An underscore inside a word is no mark, and an email address needs it to be found whole. */
 const INLINE_MARK =
   /[\\`*~[\]<|]|(?<![\p{L}\p{N}_])_+|(?<!_)_+(?![\p{L}\p{N}_])|&(?=#?\w+;)|(?<!\S)#(?=#*(?:\s|$))/gu;
-const BLOCK_MARK = /^(?:[ \t>=]|[-+](?=[-\s]|$)|:(?=-))|(?<=^\d+)[.)](?=\s|$)/;
+const BLOCK_MARK = /^(?:[ \t>=]|[-+](?=[-\s]|$)|:(?=-))|^\d+[.)](?=\s|$)/;
 const ONLY_BLOCK_MARKS = /^(?:[\s>]|(?:[-+*]|\d+[.)])\s)*$/;
 const IN_ADDRESS = /\]\([^)]*$|\]$|<[^\s>]*$/;
 /** How far back on its line a value's surroundings are read. */
@@ -32,6 +32,11 @@ export function withValues(write: (value: (text: string) => string) => string): 
     index + run.length,
   ]).filter((range) => maskedValue(text, range) !== text.slice(...range));
   return literal.length > 0 ? { text, literal } : { text };
+}
+
+/** A text that is no Markdown at all, as a person's words are. */
+export function asWritten(text: string): Words {
+  return withValues((value) => value(text));
 }
 
 /** The text, with nothing left in its literal parts that Markdown would read. */

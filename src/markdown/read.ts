@@ -9,6 +9,8 @@ const MAX_LENGTH = 200_000;
 const MAX_DEPTH = 16;
 /** The characters that may be searched for closing marks, which otherwise takes quadratic time. */
 const MAX_SEARCHED = 2_000_000;
+/** marked takes quadratic time over a run of spaces, so a long one is hidden from it. */
+const LONG_GAP = / {200,}/g;
 
 /** Of a script that has spaces between words. In the others, emphasis starts in mid-text. */
 const LETTER = String.raw`\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{N}`;
@@ -41,7 +43,8 @@ export function readMarkdown(words: Words): MarkedToken[] {
   const rest = end === undefined ? [] : [plain(unmasked(source.slice(end)))];
   try {
     const lexer = new ShallowLexer({ gfm: true, breaks: true, tokenizer: new CarefulTokenizer() });
-    return [...finished(lexer.lex(source.slice(0, end).replace(MEANT_MARKS, mask))), ...rest];
+    const guarded = source.slice(0, end).replace(MEANT_MARKS, mask).replace(LONG_GAP, mask);
+    return [...finished(lexer.lex(guarded)), ...rest];
   } catch {
     // It is nested too deeply.
     return [plain(words.text)];
@@ -87,6 +90,14 @@ class CarefulTokenizer extends Tokenizer {
     return src.startsWith('~')
       ? this.#span(src, whole, () => super.del(src, whole, last))
       : undefined;
+  }
+
+  /** An address is read up to the next space, and then cut back, as at an unclosed bracket. */
+  override url(src: string): Tokens.Link | undefined {
+    if (this.#searched > MAX_SEARCHED) return undefined;
+    const link = super.url(src);
+    if (link) this.#searched += src.search(/\s|$/) - link.raw.length;
+    return link;
   }
 
   /** No style starts inside a word or a formula, as in x**2 or j***@example.com. */

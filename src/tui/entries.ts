@@ -1,6 +1,6 @@
 import { messageOfError } from '../diagnostics/thrown.ts';
 import { BotError, type Bot, type Conversation, type State } from '../index.ts';
-import { withValues } from '../markdown/literal.ts';
+import { asWritten } from '../markdown/literal.ts';
 import { hasColor } from '../terminal/color.ts';
 import { personLabel } from '../testing/desk-text.ts';
 import {
@@ -44,7 +44,7 @@ export function recap({ messages, state }: Conversation): ChatEntry[] {
       if (author !== undefined)
         return [
           { type: 'speaker', agent: personLabel(author) },
-          { type: 'message', ...withValues((value) => value(text)), sources: [] },
+          { type: 'message', ...asWritten(text), sources: [] },
         ];
       if (agent === undefined) return [{ type: 'user', text }];
       const message: ChatEntry = { type: 'message', text, literal, sources: [] };

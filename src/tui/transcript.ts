@@ -1,5 +1,5 @@
 import type { State, TurnEvent } from '../index.ts';
-import { withValues, type Words } from '../markdown/literal.ts';
+import { asWritten, type Words } from '../markdown/literal.ts';
 import { sourceLines } from '../markdown/sources.ts';
 import { briefingRows, escalationText, eventText, personLabel } from '../testing/desk-text.ts';
 import { DESK_HINT } from '../testing/chat-desk.ts';
@@ -116,8 +116,7 @@ function withEvent(transcript: Transcript, event: TurnEvent): Transcript {
     }
     case 'message': {
       const { agent, text, literal, buttons = [], question } = event;
-      // A person's words are plain text.
-      const words = event.author ? withValues((value) => value(text)) : { text, literal };
+      const words = event.author ? asWritten(text) : { text, literal };
       const sources = sourceLines(event.sources, event.sourceTitles);
       const headed = withSpeaker(
         { ...transcript, streamed: '' },

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { parseDocument, DomUtils } from 'htmlparser2';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { convertMarkdown, PLAIN } from '../../src/markdown/convert.ts';
 import { withValues, type Words } from '../../src/markdown/literal.ts';
 import { format as messengerParts } from '../../src/server/channels/messenger.ts';
 import { format as slackParts } from '../../src/server/channels/slack.ts';
@@ -113,6 +114,11 @@ test('Slack gets rich text where mrkdwn would style a value', () => {
   expect(inSlack({ text: '**a_b_c**, 2~3' })).toMatchObject({ text: { text: '*a_b_c*, 2~3' } });
 });
 
+test("Slack gets a person's words in a block that has no marks", () => {
+  const [part] = slackParts([{ text: '*a*', isMarkdown: false, sources: [], buttons: [] }]);
+  expect(part).toMatchObject({ blocks: [{ text: { type: 'plain_text', text: '*a*' } }] });
+});
+
 test('a long answer is Markdown to its end, and no answer loses its words', () => {
   const long = inMessenger({ text: `${'A **bold** word.\n\n'.repeat(3000)}**End**` });
   expect([long.includes('*'), long.endsWith('End')]).toEqual([false, true]);
@@ -123,4 +129,11 @@ test('a long answer is Markdown to its end, and no answer loses its words', () =
     'a\n\n'.repeat(70_000) + '*b*',
   ])
     expect(inMessenger({ text }).slice(-2)).toBe('b*');
+});
+
+// Unbounded, the first two take half a minute or more each.
+test.each([' ', '0', 'http://a('])('a long run of %j is read to its end', (unit) => {
+  const text = `a ${unit.repeat(190_000 / unit.length)} b`;
+  for (const words of [{ text }, filled('X', text)])
+    expect(convertMarkdown(words, PLAIN) === text).toBe(true);
 });

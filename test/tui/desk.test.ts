@@ -34,3 +34,11 @@ test('after /wait, the rest of a limit runs out by itself', async (context) => {
   await chat.sees('Saved chat');
   expect(readFileSync(join(chat.folder, 'chat.test.yml'), 'utf8')).toContain('No one is free.');
 });
+
+test("a person's words are no Markdown", async (context) => {
+  const chat = await openChat(context, DESK);
+  const words = '# **a** _b_ `c` [d](e) &deg; \\*';
+  chat.say(`/person ${words}`);
+  await chat.sees(/● Staff \(person\)\s+\S/);
+  expect(chat.text().split('● Staff (person)')[1]).toContain(words);
+});

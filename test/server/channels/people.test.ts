@@ -94,3 +94,17 @@ test('with `human_agent`, a person can write in Messenger for seven days', async
   expect(await hear(1)).toEqual(['Sam: Too late.']);
   expect(kinds).toEqual(['RESPONSE', 'RESPONSE', 'HUMAN_AGENT', 'RESPONSE']);
 });
+
+test("a person's words are no Markdown, in Slack or Messenger", async () => {
+  const { slack, messenger, operator, hear } = await start();
+  const reply = { author: 'Sam', text: '**a** [b](https://c.example) &deg;\n# d\n\n\n1. e\n1. f' };
+  await slack('desk', slackEvent('/init'));
+  await hear(1);
+  await operator('desk', 'slack:U1:D1')('replies', reply);
+  expect(await hear(1)).toEqual([`Sam: ${reply.text.replace('&', '&amp;')}`]);
+
+  await messenger('desk', [messengerEvent('/init')]);
+  await hear(1);
+  await operator('desk', 'facebook:7')('replies', reply);
+  expect(await hear(1)).toEqual([`Sam: ${reply.text}`]);
+});
