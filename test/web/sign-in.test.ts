@@ -188,3 +188,24 @@ test('an allowed site frames the chat page, and says who the customer is', async
   expect(await policyOf('/chat/vault')).toContain("frame-ancestors 'none'");
   expect(await policyOf('/chat/vault?embed')).toMatch(new RegExp(`frame-ancestors ${origin}$`));
 });
+
+test('the notice of a message that was put off goes, though a new JWT has come meanwhile', async (t) => {
+  const { site, page, open } = await bankSite(t);
+  site.jwt = jwtFor('id-ana');
+  await open();
+  await logOf(page).toEqual([HELLO]);
+  const refusal = {
+    status: 429,
+    headers: {
+      'retry-after': '60',
+      'access-control-allow-origin': '*',
+      'access-control-expose-headers': '*',
+    },
+  };
+  await page.route(/\/messages/, (route) => route.fulfill(refusal), { times: 1 });
+  await say(page, 'who');
+  await page.getByText('a little quick').waitFor();
+  await signIn(page, jwtFor('id-ana', { exp: inSeconds(500) }));
+  await logOf(page).toContain('vault: You are id-ana, basic.');
+  expect(await page.getByText('a little quick').count()).toBe(0);
+});

@@ -203,7 +203,8 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
       update: (change) => this.#update(change),
       onShutOut: (refusal) => this.#handleRefusal(refusal, true),
     });
-    this.#update({ conversation: visit.id });
+    // The last sender may have left a notice that it waits, and this one starts afresh.
+    this.#update({ conversation: visit.id, ...(isHeld(this.state) && { notice: undefined }) });
     for (const message of this.state.outbox) this.#sender.send(message);
     return visit;
   }

@@ -6,13 +6,11 @@ import type { NotTaken } from '../../server/wire.ts';
 import { Buttons } from './buttons.tsx';
 import { Icon } from './icon.tsx';
 import { Link, Markdown } from './markdown.tsx';
+import { useFollowedEnd } from './scrolling.ts';
 import { CLICK, unanswered, type ChatState } from './state.ts';
 import type { OutgoingMessage } from './storage.ts';
 import { isResendable, openQuestion, type ChatEntry, type ChatStatus } from './transcript.ts';
 import { Waiting } from './waiting.tsx';
-
-/** A reader who is this close to the end is scrolled along with new messages. */
-const NEAR_END_PX = 48;
 
 interface MessagesProps {
   state: ChatState;
@@ -24,19 +22,8 @@ interface MessagesProps {
 export function Messages({ state, title, onPick, onStop }: MessagesProps): VNode {
   const { entries, outbox, drafts, answered } = state;
   const scroller = useRef<HTMLDivElement>(null);
-  const isAtEnd = useRef(true);
-  const followEnd = (): void => {
-    if (isAtEnd.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-  };
-  useLayoutEffect(() => {
-    if (outbox.length > 0) isAtEnd.current = true;
-  }, [outbox.length]);
+  const { followEnd, onScroll } = useFollowedEnd(scroller, outbox.length);
   useLayoutEffect(followEnd, [entries, outbox, drafts, state.pending]);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(followEnd);
-    if (scroller.current) observer.observe(scroller.current);
-    return () => observer.disconnect();
-  }, []);
 
   const isLive = useIsLive(state);
   const last = entries.at(-1);
@@ -52,9 +39,7 @@ export function Messages({ state, title, onPick, onStop }: MessagesProps): VNode
       role="region"
       aria-label="Messages"
       tabIndex={0}
-      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-        isAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
-      }}
+      onScroll={onScroll}
     >
       <div
         class="log"

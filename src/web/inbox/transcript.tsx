@@ -1,8 +1,9 @@
 import { Fragment, type ComponentChildren, type RefObject, type VNode } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { own } from '../../json/json.ts';
 import type { OperatorEvent } from '../../server/wire.ts';
 import { Markdown } from '../chat/markdown.tsx';
+import { useFollowedEnd } from '../chat/scrolling.ts';
 import { Icon } from './icon.tsx';
 import { noteFor } from './notes.tsx';
 import type { Outgoing } from './outbox.ts';
@@ -10,8 +11,6 @@ import { Avatar } from './parts.tsx';
 import type { Thread, Turn } from './thread.ts';
 import { clockText, dayText } from './words.ts';
 
-/** A reader who is this close to the end is scrolled along with new messages. */
-const NEAR_END_PX = 64;
 /** The old turns arrive in a burst, which a screen reader should not read out. */
 const SETTLE_MS = 600;
 
@@ -26,19 +25,8 @@ interface TranscriptProps {
 
 export function Transcript({ thread, pending, me, scroller }: TranscriptProps): VNode {
   const { turns, unanswered } = thread;
-  const isAtEnd = useRef(true);
-  const followEnd = (): void => {
-    if (isAtEnd.current) scroller.current?.scrollTo(0, scroller.current.scrollHeight);
-  };
-  useLayoutEffect(() => {
-    if (pending.length > 0) isAtEnd.current = true;
-    followEnd();
-  }, [turns, unanswered.size, pending.length]);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(followEnd);
-    if (scroller.current) observer.observe(scroller.current);
-    return () => observer.disconnect();
-  }, []);
+  const { followEnd, onScroll } = useFollowedEnd(scroller, pending.length);
+  useLayoutEffect(followEnd, [turns, unanswered.size, pending.length]);
   const [isSettled, setSettled] = useState(false);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(true), SETTLE_MS);
@@ -54,9 +42,7 @@ export function Transcript({ thread, pending, me, scroller }: TranscriptProps): 
       role="region"
       aria-label="Transcript"
       tabIndex={0}
-      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-        isAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
-      }}
+      onScroll={onScroll}
     >
       <div class="log" role="log" aria-live={isSettled ? 'polite' : 'off'}>
         {log}
