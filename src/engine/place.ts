@@ -52,3 +52,9 @@ export function asksNothing({ agents }: CompiledBot, frame: Frame): boolean {
   const isPrompt = step !== undefined && before?.id === step;
   return !isPrompt && buttons.length === 0 && !/[?？؟]/.test(text);
 }
+
+/** A model seldom ends its task while the user may still write. If its last words ask nothing, it is done. */
+export function hasAnswered(bot: CompiledBot, frame: Frame): boolean {
+  const isTalking = bot.agents.get(frame.agent)?.type !== 'flow';
+  return isTalking && userWaitOf(frame)?.question !== undefined && asksNothing(bot, frame);
+}

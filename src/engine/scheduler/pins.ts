@@ -1,7 +1,8 @@
 import type { CompiledBot } from '../../program/bot.ts';
 import { agentsOfTask, obstacleTo } from '../../program/carry-over.ts';
 import { calledStepsOf } from '../../program/passed-steps.ts';
-import type { Frame } from '../state.ts';
+import { hasAnswered } from '../place.ts';
+import { currentTask, type Frame } from '../state.ts';
 import type { Turn } from '../turn.ts';
 import { botAt, earlierOf, portsAt, type Versions } from '../versions.ts';
 
@@ -31,6 +32,16 @@ export function pinTasks({ state, versions }: Turn): void {
       delete frame.version;
     else if (!isEarlier(versions, frame)) frame.version = versions.name;
   }
+}
+
+/**
+ * Call it when the turn has been reported. A model's task that has given its answer has nothing to
+ * finish, and would otherwise keep its prompt for as long as the conversation lasts.
+ */
+export function unpinAnswered({ bot, state }: Turn): void {
+  const top = state.stack.at(-1);
+  if (!top?.task || !hasAnswered(bot, top)) return;
+  for (const frame of currentTask(state.stack)) delete frame.version;
 }
 
 /**

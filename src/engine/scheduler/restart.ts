@@ -1,6 +1,6 @@
 import { agentNamed, delegatesOf } from '../../program/bot.ts';
 import { markArgsSpent } from '../args.ts';
-import { isGate } from '../place.ts';
+import { hasAnswered, isGate } from '../place.ts';
 import type { TaskRequest } from '../request.ts';
 import { sayPhrase, tellOfEffects } from '../speech.ts';
 import { currentTask, userWaitOf, type Frame } from '../state.ts';
@@ -156,7 +156,7 @@ function askAgainFor(turn: Turn, dropped: Frame[]): void {
   const at = dropped.findIndex((frame) => frame.entry === 'routed' && pathTo(turn, frame.agent));
   const task = dropped[at];
   const path = pathTo(turn, task?.agent);
-  if (!task || !path || hasActedIn(task, dropped.slice(at + 1))) return;
+  if (!task || !path || hasActedIn(task, dropped.slice(at + 1)) || hasAnswered(bot, task)) return;
   const text =
     transcript.slice(0, task.since).findLast((entry) => entry.kind === 'user')?.text ?? '';
   const request: TaskRequest = { path, text, extracted: { args: {}, claims: {} }, isHeld: true };

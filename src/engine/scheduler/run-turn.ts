@@ -28,7 +28,7 @@ import {
 } from './interruptions.ts';
 import { addUserEntry, receive } from './messages.ts';
 import { attend, goOnAfterEscalation, personRequest } from './people.ts';
-import { answeringVersion, pinTasks } from './pins.ts';
+import { answeringVersion, pinTasks, unpinAnswered } from './pins.ts';
 import { repeatReply } from './repeat.ts';
 import { digress, giveMessage } from './requests.ts';
 import { restart, settleEdits } from './restart.ts';
@@ -102,6 +102,7 @@ export async function runTurn(before: State, input: Input, context: TurnContext)
     tokens,
     ms: context.ports.now() - began,
   });
+  if (kept) unpinAnswered(kept);
   return after;
 }
 

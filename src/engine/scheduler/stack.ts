@@ -7,7 +7,7 @@ import { outlineOf } from '../../program/step-ids.ts';
 import { addAgentResult } from '../agents/llm-round.ts';
 import { clearSpentArgs, markArgsSpent, writeArg } from '../args.ts';
 import type { TaskOutcome } from '../events.ts';
-import { isGate, placeOf, type Place } from '../place.ts';
+import { hasAnswered, isGate, placeOf, type Place } from '../place.ts';
 import { writeResult } from '../results.ts';
 import { apologise, owesReply, tellOfEffects } from '../speech.ts';
 import { isInterrupted, userWaitOf, type Frame } from '../state.ts';
@@ -18,7 +18,7 @@ import type { Turn } from '../turn.ts';
 import { gateOf } from '../understanding/candidates.ts';
 import { restoreArgs, saveArgsOf } from './ownership.ts';
 import type { ScheduledTurn } from './scheduled-turn.ts';
-import { hasAnswered, newTask, recordOutcome, stepOf } from './tasks.ts';
+import { newTask, recordOutcome, stepOf } from './tasks.ts';
 
 /* How frames start, move and end. */
 

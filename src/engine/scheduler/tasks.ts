@@ -3,7 +3,7 @@ import { indexOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { calleesOf, hasStepThatListens } from '../../program/effects.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import type { TaskOutcome, TaskReport } from '../events.ts';
-import { asksNothing } from '../place.ts';
+import { hasAnswered } from '../place.ts';
 import { currentTask, userWaitOf, type Frame, type State } from '../state.ts';
 import type { Ending } from '../step.ts';
 import type { Turn } from '../turn.ts';
@@ -86,12 +86,6 @@ export function openTasks(bot: CompiledBot, { stack }: State, outcome?: TaskOutc
       },
     ];
   });
-}
-
-/** A model seldom ends its task while the user may still write. If its last words ask nothing, it is done. */
-export function hasAnswered(bot: CompiledBot, frame: Frame): boolean {
-  const isTalking = bot.agents.get(frame.agent)?.type !== 'flow';
-  return isTalking && userWaitOf(frame)?.question !== undefined && asksNothing(bot, frame);
 }
 
 /** The last of the frames that the one at this depth has called, or else itself. */
