@@ -153,3 +153,21 @@ test('a model is taken to answer as it did, unless the replay is live', async ()
     late: 'different 1',
   });
 }, 120_000);
+
+test("a conversation is unsure, on the version that answered it, if a model's reading can't be worked out", async () => {
+  const claims = ['cold', 'late', 'wrong'].map(
+    (word) =>
+      `    - if: the user claims "It was ${word}"\n      then: [bot: Sorry it was ${word}.]`,
+  );
+  const files = {
+    'config.yml': 'bot_name: shop',
+    'agents.yml': `main:\n  steps:\n    - user\n${claims.join('\n')}\n    - bot: Bye.\n`,
+  };
+  const provider = await startProvider();
+  const { url } = await serve(folderWith(files), { env: { ...env, ...provider.env.openai } });
+  provider.script(JSON.stringify({ intent: 'continue', claims: ['main#1', 'main#3'], reply: '' }));
+  expect(await operate(url, 'shop').say('ann', 'Icy, and not what I had ordered')).toBe(
+    'Sorry it was cold. Sorry it was wrong. Bye.',
+  );
+  expect(await verdicts(files, ['--server', url])).toMatchObject({ ann: 'unsure' });
+}, 60_000);

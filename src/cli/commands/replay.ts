@@ -1,6 +1,7 @@
 import { append } from '../../collections.ts';
 import { describeModel } from '../../models/models.ts';
 import { compileToRun } from '../../runtime/compile.ts';
+import type { ExportedConversation } from '../../runtime/durable/reader.ts';
 import { UsageError } from '../../runtime/errors.ts';
 import type { ConversationFilter } from '../../runtime/store.ts';
 import { versionOf } from '../../runtime/version.ts';
@@ -11,7 +12,7 @@ import {
   type Difference,
   type Replayed,
 } from '../../testing/replay/replay.ts';
-import { openStage, type Stage } from '../../testing/replay/stage.ts';
+import { openStage } from '../../testing/replay/stage.ts';
 import { ServerClient, type ServerFlags } from '../deploy/client.ts';
 import { storedIn, storedOn, type Stored } from '../deploy/stored.ts';
 import { EXIT } from '../exit.ts';
@@ -48,10 +49,12 @@ export async function replay(
   if (isLive && describeModel(runnable.bot.model, runnable.env) === undefined)
     throw new UsageError('--live needs a model. Set its key, or name one with --model.');
   const name = flags.name ?? runnable.bot.name;
+  const version = await versionOf(runnable);
   const stage = await openStage(runnable, isLive, signal);
   const results: Replayed[] = [];
   const run = async (stored: Stored): Promise<void> => {
-    for await (const result of replayAll(stage, stored, ids, flags)) {
+    for await (const conversation of chosenFrom(stored, ids, flags)) {
+      const result = await replayOne(stage, conversation, isLive ? undefined : version);
       results.push(result);
       if (flags.json) process.stdout.write(`${printableJson(result)}\n`);
     }
@@ -76,17 +79,16 @@ export async function replay(
   const shown = results.filter((result) => counts(result) || result.verdict === 'unsure');
   const lines = [
     ...groupsOf(shown).flatMap(linesOf),
-    ...summaryOf(results, `${name} ${await versionOf(runnable)}`, isLive),
+    ...summaryOf(results, `${name} ${version}`, isLive),
   ];
   process.stdout.write(`${lines.map(printableLine).join('\n')}\n`);
 }
 
-async function* replayAll(
-  stage: Stage,
+async function* chosenFrom(
   stored: Stored,
   ids: string[],
   flags: ReplayFlags,
-): AsyncGenerator<Replayed> {
+): AsyncGenerator<ExportedConversation> {
   const { since, until, agent, outcome, botVersion: version } = flags;
   const isNamed = ids.length > 0;
   let left = isNamed ? Infinity : flags.limit;
@@ -96,7 +98,7 @@ async function* replayAll(
     const conversation = await stored.read(id);
     if (!conversation && isNamed) throw new UsageError(`There is no conversation "${id}".`);
     if (!conversation?.turns.length) continue;
-    yield await replayOne(stage, conversation);
+    yield conversation;
     if ((left -= 1) === 0) return;
   }
 }

@@ -48,9 +48,24 @@ interface Attempt extends Played {
   difference: Difference;
 }
 
-/** Plays a stored conversation's inputs to the stage's bot, until it goes another way. */
-export async function replay(stage: Stage, stored: ExportedConversation): Promise<Replayed> {
-  return (await follow(stage, stored)).result;
+/**
+ * Plays a stored conversation's inputs to the stage's bot, until it goes another way. `version` is
+ * that bot's, unless its models are live.
+ */
+export async function replay(
+  stage: Stage,
+  stored: ExportedConversation,
+  version: string | undefined,
+): Promise<Replayed> {
+  const { result } = await follow(stage, stored);
+  const turn = result.differences.at(-1)?.turn;
+  if (turn === undefined || version === undefined) return result;
+  const ends = stored.turns.flatMap((each) => (each.turn <= turn && endOf(each.events)) || []);
+  // The same version differs only if a model is taken to have answered as it did not.
+  if (ends.some((end) => end.version !== version) || !ends.some((end) => end.modelCalls > 0))
+    return result;
+  const reason = `this version answered it, but a model's answer by turn ${turn} can't be worked out`;
+  return { id: result.id, verdict: 'unsure', differences: [], reason };
 }
 
 export async function follow(stage: Stage, stored: ExportedConversation): Promise<Followed> {
