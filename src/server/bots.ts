@@ -15,7 +15,7 @@ export async function loadServed(path: string, options: BotOptions): Promise<Ser
 
 export async function openServed(runnable: RunnableBot): Promise<ServedBot> {
   // Read now, so that an unusable key stops the start and not a customer's message.
-  const digestKey = hidesInput(runnable.bot) ? keyFor('digests', runnable.env) : undefined;
+  const digestKey = digestKeyFor(runnable);
   const opened = await openPorts(runnable);
   const warnings = [...runnable.warnings, ...(await opened.connect())];
   return {
@@ -26,6 +26,10 @@ export async function openServed(runnable: RunnableBot): Promise<ServedBot> {
     digestKey,
     close: () => opened.close(),
   };
+}
+
+export function digestKeyFor({ bot, env }: Pick<RunnableBot, 'bot' | 'env'>): Buffer | undefined {
+  return hidesInput(bot) ? keyFor('digests', env) : undefined;
 }
 
 /** Servers on one PostgreSQL may be on several machines, and each would make a key of its own. */
@@ -65,9 +69,10 @@ export class BotRegistry {
     throw new Refusal(404, 'unknown_bot', `No bot named ${JSON.stringify(name)} is served here.`);
   }
 
-  replace(name: string, served: ServedBot): void {
+  replace(name: string, served: ServedBot | undefined): void {
     const old = this.byName.get(name);
-    this.byName.set(name, served);
+    if (served) this.byName.set(name, served);
+    else this.byName.delete(name);
     if (old) this.#closeIfUnused(name, old);
   }
 

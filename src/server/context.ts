@@ -54,8 +54,8 @@ export interface ServerContext {
   botNamed(name: string): ServedBot;
   /** Checks and opens a bot, with these options over the server's. Rejects with a `BotError`. */
   loadServed(path: string, options?: BotOptions): Promise<ServedBot>;
-  /** Later turns run on this one. The old one closes once its turns are done. */
-  replaceBot(name: string, served: ServedBot): void;
+  /** Later turns run on this one, or else on another server. The old one closes once its turns are done. */
+  replaceBot(name: string, served: ServedBot | undefined): void;
   /** Keeps the bot that has this name now open, until the function that it returns is called. */
   holdBot(name: string): () => void;
   /** Creates the conversation, with the server's expiry. False if it exists. */

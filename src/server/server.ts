@@ -128,7 +128,7 @@ class RunningServer implements Server {
       loadServed: (path, own) => loadServed(path, { ...options.botOptions, ...own }),
       replaceBot: (name, served) => {
         bots.replace(name, served);
-        warnOfLocalKey(served, this.#context);
+        if (served) warnOfLocalKey(served, this.#context);
       },
       holdBot: (name) => bots.hold(name),
       async open(key, given) {

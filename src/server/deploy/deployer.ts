@@ -4,12 +4,15 @@ import { messageOfError } from '../../diagnostics/thrown.ts';
 import { hidesInput } from '../../program/hidden.ts';
 import { retryWhileUnavailable } from '../../runtime/durable/retry.ts';
 import { sha256Of, UNNAMED } from '../../store/deployments.ts';
+import { StoreUnavailable } from '../../store/errors.ts';
 import type { KeptVersion, Switch, VersionFacts } from '../../store/versions.ts';
+import { digestKeyFor } from '../bots.ts';
 import type { ServedBot, ServerContext } from '../context.ts';
 import { Refusal } from '../refusals.ts';
 import { openZip } from './open.ts';
 
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N} ._()-]{0,99}$/u;
+const RETRY_AFTER_MS = 10_000;
 
 export interface Upload {
   filename: string;
@@ -30,6 +33,7 @@ export class Deployer {
   /** The SHA-256 of the zip that was last tried, by name. */
   readonly #tried = new Map<string, string>();
   readonly #oneAtATime = pLimit(1);
+  #retry: NodeJS.Timeout | undefined;
 
   constructor(context: ServerContext) {
     this.#context = context;
@@ -70,7 +74,8 @@ export class Deployer {
       const version = wanted ?? kept.find(({ isCurrent }) => isCurrent)?.replaced;
       const zip = version === undefined ? undefined : await runtime.store.deployment(name, version);
       if (version === undefined || !zip) throw noSuchVersion(name, wanted, kept);
-      const served = await this.#named(await openZip(zip, options, () => name), version);
+      const opened = await openZip(zip, options, () => name);
+      const served = await orClose(opened, () => this.#named(opened, version));
       return this.#switchTo(served, zip, async () => {
         const isDone = await runtime.store.rollBack(name, served.version, switching);
         if (!isDone) throw noSuchVersion(name, wanted, kept);
@@ -103,7 +108,10 @@ export class Deployer {
     return kept.find(({ isCurrent, sha256 }) => isCurrent && sha256 !== this.#tried.get(name));
   }
 
-  /** Each process checks for itself, since its grants may differ. */
+  /**
+   * Each process checks for itself, since its grants may differ. One that can't open the current
+   * version stops serving the bot: the version that it has may lack the newest rules.
+   */
   async #load(name: string): Promise<void> {
     const { options, log, runtime } = this.#context;
     const kept = await runtime.store.versions(name);
@@ -112,38 +120,55 @@ export class Deployer {
     const zip = await runtime.store.deployment(name, current.version);
     // Another process has named it meanwhile.
     if (!zip) return this.#load(name);
-    const opened = await openZip(zip, options, () => this.#checkName(name)).catch(
-      (error: unknown) => log.warn({ bot: name, cause: causeOf(error) }, 'deployed bot not served'),
-    );
-    if (opened) this.#install(await this.#named(opened, current.version), current.sha256, kept);
-    this.#tried.set(name, current.sha256);
+    try {
+      const opened = await openZip(zip, options, () => this.#checkName(name));
+      const served = await orClose(opened, async () =>
+        withHistory(await this.#named(opened, current.version), kept),
+      );
+      this.#install(served, current.sha256);
+    } catch (error) {
+      if (error instanceof StoreUnavailable) throw error;
+      log.warn({ bot: name, cause: causeOf(error) }, 'deployed bot not served');
+      if (!this.#reserved.has(name)) this.#context.replaceBot(name, undefined);
+      if (error instanceof Refusal) this.#tried.set(name, current.sha256);
+      else this.#syncLater(name);
+    }
+  }
+
+  /** A failure that is no refusal may pass, as a full disk does. */
+  #syncLater(name: string): void {
+    this.#tried.delete(name);
+    clearTimeout(this.#retry);
+    if (this.#context.isDraining) return;
+    this.#retry = setTimeout(() => void this.sync(), RETRY_AFTER_MS).unref();
   }
 
   /** The store's name for a version stands, though a later Troupe may have other ready-made agents. */
   async #named(opened: ServedBot, version: string): Promise<ServedBot> {
     if (version !== UNNAMED) return { ...opened, version };
-    const { store } = this.#context.runtime;
-    await orClose(opened, () => store.nameVersion(opened.bot.name, factsOf(opened)));
+    await this.#context.runtime.store.nameVersion(opened.bot.name, factsOf(opened));
     return opened;
   }
 
   async #switchTo(
-    served: ServedBot,
+    opened: ServedBot,
     zip: Uint8Array,
     save: () => Promise<void>,
   ): Promise<Switched> {
-    const { name } = served.bot;
-    const kept = await orClose(served, () => this.#context.runtime.store.versions(name));
-    await orClose(served, save);
-    this.#install(served, sha256Of(zip), kept);
-    return { served, previous: kept.find(({ isCurrent }) => isCurrent)?.version };
+    const switched = await orClose(opened, async () => {
+      const kept = await this.#context.runtime.store.versions(opened.bot.name);
+      const served = withHistory(opened, kept);
+      await save();
+      return { served, previous: kept.find(({ isCurrent }) => isCurrent)?.version };
+    });
+    this.#install(switched.served, sha256Of(zip));
+    return switched;
   }
 
-  #install(served: ServedBot, sha256: string, kept: KeptVersion[]): void {
+  #install(served: ServedBot, sha256: string): void {
     if (this.#context.isDraining) return void served.close().catch(() => undefined);
     const { bot, version } = served;
-    const hadSecrets = kept.some((each) => each.hidesInput);
-    this.#context.replaceBot(bot.name, { ...served, bot: { ...bot, hadSecrets } });
+    this.#context.replaceBot(bot.name, served);
     this.#tried.set(bot.name, sha256);
     this.#context.log.info({ bot: bot.name, version, sha256 }, 'deployed');
   }
@@ -165,6 +190,12 @@ export class Deployer {
 /** For a log. The rest of the message quotes the bot's files, which may hold its keys. */
 export function causeOf(error: unknown): string | undefined {
   return messageOfError(error).split('\n')[0];
+}
+
+/** A task of an earlier version may still ask for a secret. */
+function withHistory(served: ServedBot, kept: KeptVersion[]): ServedBot {
+  const bot = { ...served.bot, hadSecrets: kept.some((each) => each.hidesInput) };
+  return { ...served, bot, digestKey: digestKeyFor({ bot, env: served.runnable.env }) };
 }
 
 function factsOf({ bot, version }: ServedBot): VersionFacts {

@@ -1,5 +1,6 @@
 import { versionsIn } from '../../engine/versions.ts';
 import type { TurnBots } from '../../runtime/durable/worker.ts';
+import { StoreUnavailable } from '../../store/errors.ts';
 import type { KeptVersion } from '../../store/versions.ts';
 import type { StoredConversation } from '../../store/store.ts';
 import type { ServedBot, ServerContext } from '../context.ts';
@@ -14,7 +15,7 @@ const CLOSE_AFTER_MS = 300_000;
 interface OpenVersion {
   name: string;
   version: string;
-  /** Undefined if this process refuses it. */
+  /** Undefined if the store no longer has it. */
   served: Promise<ServedBot | undefined>;
   turns: number;
   timer?: NodeJS.Timeout;
@@ -32,11 +33,12 @@ export class EarlierVersions {
     this.#deployer = deployer;
   }
 
-  /** All that the conversation's next turn runs on. Undefined for a bot on the command line. */
+  /** All that the conversation's next turn runs on. Undefined unless it is a deployed bot that is served here. */
   async botsFor({ bot: name, state }: StoredConversation): Promise<TurnBots | undefined> {
     if (this.#deployer.isOnCommandLine(name)) return undefined;
     const kept = await this.#deployer.catchUp(name);
-    const loaded = this.#context.botNamed(name);
+    const loaded = this.#context.bots.get(name);
+    if (!loaded) return undefined;
     const releases = [this.#context.holdBot(name)];
     const release = (): void => releases.forEach((each) => each());
 
@@ -79,25 +81,24 @@ export class EarlierVersions {
       open.turns -= 1;
       if (open.turns === 0) this.#after(ASK_AFTER_MS, open, () => this.#closeIfUnused(key, open));
     });
-    // A failure of the store or the disk may pass, so the turn is tried again.
     return open.served.catch((error: unknown) => {
-      this.#open.delete(key);
-      throw error;
+      // Unlike a refusal, another failure may pass, so the next turn tries again.
+      if (!(error instanceof Refusal)) this.#open.delete(key);
+      if (error instanceof StoreUnavailable) throw error;
+      this.#context.log.warn(
+        { bot: name, version, cause: causeOf(error) },
+        'earlier version not served',
+      );
+      return undefined;
     });
   }
 
   async #load(name: string, version: string): Promise<ServedBot | undefined> {
     const { runtime, options, log } = this.#context;
     const zip = await runtime.store.deployment(name, version);
-    try {
-      const served = zip && (await openZip(zip, options, () => name, { isEarlier: true }));
-      if (served) log.info({ bot: name, version }, 'earlier version opened');
-      return served;
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      log.warn({ bot: name, version, cause: causeOf(error) }, 'earlier version not served');
-      return undefined;
-    }
+    const served = zip && (await openZip(zip, options, () => name, { isEarlier: true }));
+    if (served) log.info({ bot: name, version }, 'earlier version opened');
+    return served;
   }
 
   #after(ms: number, open: OpenVersion, work: () => Promise<void>): void {
