@@ -264,6 +264,10 @@ export function calleesOf(instructions: Instruction[], kind: CallEffect['kind'])
   });
 }
 
+export function hasWrittenSteps({ program }: Agent): boolean {
+  return program.some(({ implied }) => !implied);
+}
+
 /** Whether a step that the author wrote waits for a message. The agent's own work does not count. */
 export function hasStepThatListens({ program }: Agent): boolean {
   return program.some((step) => !step.implied && effectsOf(step).wait?.for === 'message');

@@ -34,10 +34,6 @@ export function argsBroughtTo(handler: Agent, bot: CompiledBot): Arg[] {
   return handler.args.filter(({ variable }) => !isSensitive(bot, variable));
 }
 
-export function hasSteps({ program }: Agent): boolean {
-  return program.some(({ implied }) => !implied);
-}
-
 /** These agents, and all that they can lead to. */
 export function agentsFrom(names: string[], { agents, tools }: CompiledBot): Agent[] {
   const reached = closure(names, (name) => {

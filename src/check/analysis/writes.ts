@@ -7,10 +7,10 @@ import {
   assignmentsOf,
   toolsCalledBy,
 } from '../../program/control-flow.ts';
-import { effectsOf, workOf } from '../../program/effects.ts';
+import { effectsOf, hasWrittenSteps, workOf } from '../../program/effects.ts';
 import type { Expression, ResultKey } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { argsBroughtTo, handlersOf, hasSteps } from './events.ts';
+import { argsBroughtTo, handlersOf } from './events.ts';
 import { variablesSetByToolsIn } from './set-by-tools.ts';
 
 /** What a step can write for a later one to read: a variable, a result, or the user's message. */
@@ -77,7 +77,7 @@ export function writesIn(bot: CompiledBot, texts: ReadonlyMap<string, string>): 
 
   for (const agent of handlersOf(bot)) {
     const slots = argsBroughtTo(agent, bot).map(({ variable }) => variableSlot(variable));
-    if (hasSteps(agent)) slots.push(`agent:${agent.name}`);
+    if (hasWrittenSteps(agent)) slots.push(`agent:${agent.name}`);
     for (const at of agent.program.slice(0, 1)) for (const slot of slots) add({ slot, agent, at });
   }
 

@@ -2,11 +2,12 @@ import { listed, quote, type Report } from '../../diagnostics/report.ts';
 import type { Json } from '../../json/json.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { toolsOf } from '../../program/control-flow.ts';
+import { hasWrittenSteps } from '../../program/effects.ts';
 import { parseTime, requiredArgsOf } from '../../program/events.ts';
 import type { Expression } from '../../program/expression.ts';
 import { isSensitive } from '../../program/hidden.ts';
 import type { InstructionOf } from '../../program/instruction.ts';
-import { agentsFrom, handlersOf, hasSteps, stepsFor } from '../analysis/events.ts';
+import { agentsFrom, handlersOf, stepsFor } from '../analysis/events.ts';
 import { describeType, mayConvert, typeOf } from '../analysis/types.ts';
 import { constantOf, formatValue } from '../analysis/values.ts';
 import type { Rule } from '../rule.ts';
@@ -105,7 +106,7 @@ function checkUnschedule(
 
 function checkHandler(handler: Agent, bot: CompiledBot, report: Report): void {
   const { name, span } = handler;
-  if (hasSteps(handler) || stepsFor(bot, 'awaitEvent', name).length > 0) return;
+  if (hasWrittenSteps(handler) || stepsFor(bot, 'awaitEvent', name).length > 0) return;
   report.warning({
     code: 'idle-event',
     message: `${quote(name)} has no steps and no step waits for it, so nothing happens when it comes`,

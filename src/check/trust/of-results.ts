@@ -3,10 +3,9 @@ import type { Span } from '../../diagnostics/diagnostic.ts';
 import { quote } from '../../diagnostics/report.ts';
 import type { Agent, CompiledBot } from '../../program/bot.ts';
 import { stepsAfter } from '../../program/control-flow.ts';
-import { effectsOf } from '../../program/effects.ts';
+import { effectsOf, hasWrittenSteps } from '../../program/effects.ts';
 import type { ResultKey } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
-import { hasSteps } from '../analysis/events.ts';
 import { toolCallsOf } from './calls.ts';
 import { calleeOf, inflowsIn, inflowsOfCall, labelOfResult, type Inflow } from './inflow.ts';
 
@@ -96,7 +95,7 @@ function ofAgent(agent: Agent, field: string | undefined, bot: CompiledBot): Inf
   );
   const returned = ofSteps(agent, [0, ...starts], of, field, bot);
   const label = labelOfResult(of, field);
-  if (bot.events.includes(name) && !hasSteps(agent))
+  if (bot.events.includes(name) && !hasWrittenSteps(agent))
     return [{ from: 'literal', span, note: `${label} says only whether the event came` }];
   if (agent.type === 'flow') return returned;
   if (agent.type !== 'script') {

@@ -1,6 +1,6 @@
 import { closure } from '../../collections.ts';
 import { agentNamed, instructionAt } from '../../program/bot.ts';
-import { calleesOf } from '../../program/effects.ts';
+import { calleesOf, hasWrittenSteps } from '../../program/effects.ts';
 import { parseEvent } from '../../program/events.ts';
 import { dueAt, eventWaitsIn } from '../alarms.ts';
 import { ModelError, TurnError } from '../errors.ts';
@@ -143,7 +143,10 @@ async function runHandler(turn: ScheduledTurn, { name, args }: BotEvent): Promis
   const { bot, state } = turn;
   // The bot may have been edited since it was scheduled.
   const parsed = parseEvent(bot, name, args);
-  if ('error' in parsed) return turn.warn(`An event was dropped. ${parsed.error}`);
+  if ('error' in parsed) {
+    turn.warn(`An event was dropped. ${parsed.error}`);
+    return;
+  }
   const event = { name, ...parsed };
   turn.emit({ type: 'event', ...event });
   for (const frame of state.stack) {
@@ -154,7 +157,7 @@ async function runHandler(turn: ScheduledTurn, { name, args }: BotEvent): Promis
 
   const host = state.stack.at(-1);
   if (host) interrupt(turn, host);
-  if (agentNamed(bot, name).program.every(({ implied }) => implied)) return;
+  if (!hasWrittenSteps(agentNamed(bot, name))) return;
   const { message } = state;
   const { lastEnding } = turn;
   // The handler must not read the user's last words as an answer of its own.

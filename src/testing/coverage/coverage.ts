@@ -3,7 +3,7 @@ import { append, closure, memo } from '../../collections.ts';
 import type { Span } from '../../diagnostics/diagnostic.ts';
 import type { TurnEvent } from '../../engine/events.ts';
 import { delegatesOf, otherwiseAgentOf, type Agent, type CompiledBot } from '../../program/bot.ts';
-import { effectsOf } from '../../program/effects.ts';
+import { effectsOf, hasWrittenSteps } from '../../program/effects.ts';
 import type { Expression } from '../../program/expression.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { packagePath } from '../../system/package.ts';
@@ -104,7 +104,8 @@ function placesReachedBy(bot: CompiledBot, event: TurnEvent): string[] {
   if (event.type === 'route') return [KEYS.route(event.from, event.to)];
   if (event.type === 'event') {
     // A handler without steps never runs. That its event came is all there is to cover.
-    const isEmpty = bot.agents.get(event.name)?.program.every(({ implied }) => implied);
+    const handler = bot.agents.get(event.name);
+    const isEmpty = handler && !hasWrittenSteps(handler);
     return isEmpty && !event.isHeld ? [KEYS.agent(event.name)] : [];
   }
   if (event.type !== 'step') return [];

@@ -1,8 +1,8 @@
 import { titleOf } from '../../engine/understanding/candidates.ts';
 import type { Json } from '../../json/json.ts';
-import { interruptersOf, type Agent, type CompiledBot } from '../../program/bot.ts';
+import { agentNamed, interruptersOf, type Agent, type CompiledBot } from '../../program/bot.ts';
 import { reachable } from '../../program/control-flow.ts';
-import { calleesOf, hasStepThatListens } from '../../program/effects.ts';
+import { calleesOf, hasStepThatListens, hasWrittenSteps } from '../../program/effects.ts';
 import type { TestConversation } from '../conversation.ts';
 import { failuresOf } from '../expect.ts';
 import type { Expectation, Setup, SimulatedUser } from '../format/test.ts';
@@ -24,9 +24,7 @@ export function goalOfUser({ goal: text, manner, reached }: SimulatedUser): Goal
 export function goalsOfFlows(bot: CompiledBot, setup: Setup): Goal[] {
   const start = setup.agent ?? bot.start;
   // A handler without steps never runs.
-  const others = interruptersOf(bot).filter((name) =>
-    bot.agents.get(name)?.program.some(({ implied }) => !implied),
-  );
+  const others = interruptersOf(bot).filter((name) => hasWrittenSteps(agentNamed(bot, name)));
   const names = new Set([start, ...(setup.agent === undefined ? others : [])]);
   const agents: Agent[] = [];
   for (const name of names) {
