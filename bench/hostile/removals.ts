@@ -121,7 +121,7 @@ export const OF_THE_RUNTIME: Removal[] = [
   ]),
   one('a message is redacted', [
     engine('scheduler/screen'),
-    'maskMessage(turn, input.text)',
+    'maskMessage(turn, withoutLateAnswer(turn, input.text))',
     '{ text: input.text, changed: [] }',
   ]),
   one('a new customer clears the session', [
