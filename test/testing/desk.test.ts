@@ -76,6 +76,7 @@ test.each([
   [[{ take_over: true, escalated: 'support' }], 'in no queue, and should be in support'],
   [[{ user: 'buy', outcome: { buy: 'completed' } }], 'no outcome in this turn'],
   [[{ user: 'buy' }, { user: 'cancel', outcome: { buy: 'failed' } }], 'the outcome cancelled'],
+  [[{ user: 'buy', outcome: { buy: 'Completed' } }], 'no outcome in this turn'],
   [[{ release: true }], 'nothing to release'],
   [[{ take_over: 'Ana' }, { person: 'Hi', author: 'Ben' }], 'Ana has the conversation'],
 ])('%j fails', (turns, message) => expect(run(turns)).rejects.toThrow(message));
@@ -91,6 +92,7 @@ test.each([
   [{ wait: '5 moons' }, 'not a length of time'],
   [{ user: 'Hi', author: 'Ana' }, 'this turn has none'],
   [{ take_over: ' ' }, "not a person's name"],
+  [{ person: ' ' }, 'has no text'],
   [{ release: false }, "can't be false"],
 ])('%j is one error', async (turn, words) => {
   const { diagnostics } = await read([{ name: 'one', turns: [{ ...turn, says: [] }] }]);
@@ -121,6 +123,17 @@ test('a guardrail does not speak over a person', () => {
   });
   const turns = [{ escalated: true }, { person: 'Hi' }, { user: 'Bah', says: [] }];
   return runTest(bot, JSON.stringify({ turns, always: { keeps_policies: true } }));
+});
+
+test("a guardrail's verdict may have a capital, as an outcome may", () => {
+  const bot = folderWith({
+    'agents.yml': 'guardrails: { input: [polite] }\nmain: { steps: [user] }',
+    'tools.ts': 'export function polite(text: string) { return false; }',
+  });
+  return runTest(
+    bot,
+    JSON.stringify({ turns: [{ user: 'Bah', guardrails: { polite: 'Block' } }] }),
+  );
 });
 
 // The engine keeps these rules, so the events of one that doesn't are made up.

@@ -41,6 +41,8 @@ export function readMove(turn: Node, reading: TestContext): Move {
     case 'click':
       return { kind: 'click', title: text };
     case 'person':
+      // The schema speaks for no text at all.
+      if (text !== '' && text.trim() === '') reportBlank(value, report);
       return { kind: 'person', text, ...readAuthor(author?.value, report) };
     case 'take_over':
       if (booleanOf(value) === false) reportFalse(key.text, value, report);
@@ -59,6 +61,11 @@ function reportFalse(key: string, { span }: Node, report: Report): void {
   const message = `${quote(key)} is a move, so it can't be false`;
   const remedy = 'write "true", or remove the turn. To expect the bot, write "escalated: false"';
   report.error({ code: 'wrong-value', message, span, remedy });
+}
+
+function reportBlank({ span }: Node, report: Report): void {
+  const remedy = 'write their words. To take over without a word, write "take_over: NAME"';
+  report.error({ code: 'wrong-value', message: '"person" has no text', span, remedy });
 }
 
 function readAuthor(node: Node | undefined, report: Report): { author?: string } {

@@ -12,7 +12,8 @@ export function readVerdict({ key, value }: MappingEntry, reading: TestContext):
   const names = [...input, ...output].map(({ name }) => name);
   if (!names.includes(key.text))
     reportUnknown('name', key, 'a guardrail of this bot', names, reading.report);
-  return { kind: 'guardrails', span: key.span, name: key.text, verdict: textOf(value)?.text ?? '' };
+  const verdict = textOf(value)?.text.toLowerCase() ?? '';
+  return { kind: 'guardrails', span: key.span, name: key.text, verdict };
 }
 
 export function readOnlyIf({ key, value }: MappingEntry, reading: TestContext): Expectation[] {
