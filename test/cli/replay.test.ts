@@ -33,9 +33,7 @@ test('stored conversations go the same on their own version, and show where they
   const { url } = await serve(folderWith(files), { env });
   const { say, call, B, exported } = operate(url);
   await say('sender', 'Send money', 'no idea', '1111', '4321', '40', 'Bo');
-  await expect
-    .poll(async () => (await exported('sender')).state.events, { timeout: 10_000 })
-    .toBeUndefined();
+  await expect.poll(async () => (await exported('sender')).state.events).toBeUndefined();
   await say('sender', 'From 4111 1111 1111 1111');
   await say('angry', 'I have a complaint', 'Anyone?');
   await call('POST', `${B}/angry/replies`, { text: 'Sorry.', author: 'Sam' });

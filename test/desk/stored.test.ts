@@ -61,7 +61,7 @@ describe.each(ENGINES)('in %s', (engine) => {
     expect(await processes[0]!.said()).toEqual([`From ${winner!.slice(1)}.`]);
   });
 
-  test('the next process ends the wait for a person, and then gives the reminder that was held', async (context) => {
+  test('the next process ends the wait for a person, and gives the held reminder once', async (context) => {
     const location = await emptyPlace(engine, context);
     const first = await start(location);
     const conversation = await first.store.conversation(ANN);

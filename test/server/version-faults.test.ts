@@ -97,7 +97,7 @@ test('a task starts again if its version fails to open', async () => {
   rmSync(unpacked, { recursive: true });
   writeFileSync(unpacked, '');
   expect(await say('bo', 'Bo')).toContain(RESTARTED);
-}, 30_000);
+});
 
 test('a server that refuses the current version does not answer on an older one', async () => {
   const shared = { ...env, TROUPE_STORE: join(folderWith(), 'store.db'), BRAND: 'bank' };
@@ -133,4 +133,4 @@ test('a folder is packed without keys and what a URL names, and a huge file is n
   });
   truncateSync(join(cwd, 'stock.db'), 3 * 1024 ** 3);
   expect((await pack()).stderr).toContain('The largest is stock.db, with 3072 MB.');
-}, 30_000);
+});

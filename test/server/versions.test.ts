@@ -52,7 +52,7 @@ test.for(['SQLite', 'PostgreSQL'])(
     expect(await two.say('ann', 'Rent')).toBe('Noted.');
     expect(await two.lastVersion('ann')).toBe(v1);
     await expect
-      .poll(() => second.logs, { timeout: 10_000 })
+      .poll(() => second.logs)
       .toContainEqual(expect.objectContaining({ msg: 'earlier version closed', version: v1 }));
     expect(await two.say('ann', 'Send money')).toBe('Your PIN?');
 
@@ -156,7 +156,7 @@ test('an earlier task is under the newest rules, or starts again', async (contex
   expect(await say('small', 'yes')).toBe('Sent 40 to Bo by one. Any note?');
   await say('small', 'From 4111 1111 1111 1111');
   expect(JSON.stringify(await exported('small'))).not.toContain('4111 1111');
-  expect(await say('screened', '40', 'Mallory')).not.toContain('Sure?');
+  expect(await say('screened', '40', 'Mallory')).not.toMatch(/Sure\?|Sent/);
 
   await deploy(
     edited('', (text) => text.replace('number, payee]', 'number, payee: { sensitive: true }]')),
@@ -220,7 +220,7 @@ test('a folder is packed without what its bot does not use', async () => {
     status: 2,
     stderr: expect.stringContaining('TROUPE_ADMIN_TOKEN'),
   });
-}, 30_000);
+});
 
 test.for(['SQLite', 'PostgreSQL'])(
   "on %s, a release's deployment is its bot's first version",

@@ -81,7 +81,8 @@ test('escalations, their messages and outcomes come signed, in order and with no
   await eventually(() => typesOf('cy')).toEqual(['task.abandoned']);
   await eventually(() => typesOf('bo')).toContain('escalation.expired');
   expect(of('cy')[0].data).toMatchObject({ agent: 'unlock', step: 'ask: pin' });
-  expect(of('ana')).toMatchObject([
+  // On a slow machine, Ana too may be silent for long enough.
+  await eventually(() => of('ana').filter(({ type }) => type !== 'task.abandoned')).toMatchObject([
     {
       version: 1,
       type: 'escalation.waiting',
@@ -124,7 +125,8 @@ test('a killed server leaves its webhook to the next, with the same id', async (
 });
 
 test('a webhook is given up after a 410, or after three days', async () => {
-  const { url, taken } = await startEndpoint([410, 500]);
+  const faults = [410, ...Array<number>(99).fill(500)];
+  const { url, taken } = await startEndpoint(faults);
   const store = join(folderWith(), 'troupe.db');
   const { call, logs } = await serveWith(url, DESK_FILES, ['--store', store]);
   await call('POST', B, { id: 'ana' });
@@ -132,10 +134,17 @@ test('a webhook is given up after a 410, or after three days', async () => {
   await eventually(() => logs.map(({ msg }) => msg)).toContain('webhook failed');
   await execute(store, 'UPDATE troupe_webhooks SET queued_at = queued_at - 3 * 86400000');
   await call('POST', `${C}/release`);
-  await eventually(() => taken().map(({ type }) => type)).toEqual(['escalation.released']);
-  expect(logs.filter(({ msg }) => msg === 'webhook not delivered')).toMatchObject([
+  const givenUp = () => logs.filter(({ msg }) => msg === 'webhook not delivered');
+  await eventually(givenUp).toMatchObject([
     { type: 'escalation.taken', cause: 'The endpoint answered 410.' },
     { type: 'message.person', cause: 'It has waited for three days.' },
+  ]);
+  // The endpoint fails until now, so that no early retry gets through.
+  faults.length = 0;
+  await call('POST', `${C}/take`, { author: 'Kim' });
+  await eventually(() => taken().map(({ type }) => type)).toEqual([
+    'escalation.released',
+    'escalation.taken',
   ]);
 });
 

@@ -94,7 +94,9 @@ test.for(ENGINES)(
     writeFileSync(join(cwd, 'data/go'), '');
     const second = await serve('shop', options);
     url = second.url;
-    expect(await say('2', PASSWORD)).toMatchObject([{ text: '[password] has 11 characters.' }]);
+    expect(await say('2', PASSWORD)).toEqual([
+      { text: '[password] has 11 characters.', literal: [[0, 29]] },
+    ]);
     provider.script(
       'Yes?',
       { calls: [{ name: 'charge', args: { card: '[card1]' } }] },

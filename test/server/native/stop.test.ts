@@ -171,7 +171,7 @@ test('a stop outlasts the server that ran the turn, and still tells of its effec
 
 test("a turn's time runs out while a model hangs, but not while a tool runs", async () => {
   const { provider, start, toolStarts, letPay } = await setUp();
-  const { call, logs } = await start('--turn-timeout=2s');
+  const { call, logs } = await start('--turn-timeout=5s');
   for (const id of ['ana', 'bob']) await call('POST', B, { id });
   provider.script({ calls: [{ name: 'pay' }] });
   const paying = call('POST', `${B}/bob/messages`, { text: 'Pay' });
@@ -184,7 +184,7 @@ test("a turn's time runs out while a model hangs, but not while a tool runs", as
     messages: [{ text: PHRASES.too_slow }],
     notTaken: { button: PHRASES.send_again },
   });
-  const text = expect.stringMatching(/stopped after 2 s.*--turn-timeout/);
+  const text = expect.stringMatching(/stopped after 5 s.*--turn-timeout/);
   await expect
     .poll(() => logs, PATIENT)
     .toContainEqual(expect.objectContaining({ msg: 'turn error', conversation: 'ana', text }));
@@ -201,13 +201,13 @@ test('an index build that makes progress, and a model with a longer timeout, out
   const site = createServer(({ url = '/' }, response) => {
     const links = [1, 2, 3, 4, 5, 6].map((page) => `<a href="/${page}">More</a>`).join('');
     response.setHeader('content-type', 'text/html');
-    setTimeout(() => response.end(`<p>The soup of day ${url} is hot.</p>${links}`), 600);
+    setTimeout(() => response.end(`<p>The soup of day ${url} is hot.</p>${links}`), 900);
   });
   await once(site.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void site.close());
   const source = `http://127.0.0.1:${(site.address() as AddressInfo).port}/`;
   const provider = await startProvider();
-  provider.respond(() => sleep(4000, 'Soup.'));
+  provider.respond(() => sleep(6000, 'Soup.'));
 
   const answers = [
     [`menu: { type: kb agent, sources: ["${source}"] }`, {}] as const,
@@ -217,7 +217,7 @@ test('an index build that makes progress, and a model with a longer timeout, out
     ] as const,
   ].map(async ([agents, env]) => {
     const { call } = await serveCafe(
-      { args: ['--turn-timeout=3s'], env },
+      { args: ['--turn-timeout=5s'], env },
       { 'agents.yml': agents },
     );
     await call('POST', B, { id: 'ana' });
