@@ -54,3 +54,11 @@ test("after a provider's error, no further item starts", async () => {
   expect((await chat.start()).status).toBe('failed');
   expect(chat.model.requests.length).toBeLessThan(9);
 });
+
+test('a known word means the same with a capital', async () => {
+  const talk = await talkTo(
+    'main: { steps: [{ for: n, in: [1, 2], on_error: Skip, do: [call: crash] }, bot: Done all.] }',
+    { tools: { crash: () => Promise.reject(new Error('down')) } },
+  );
+  expect((await talk.start()).messages).toEqual(['Done all.']);
+});

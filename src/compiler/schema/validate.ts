@@ -78,6 +78,8 @@ function fixNode(error: ErrorObject, place: SchemaLocation, file: string, report
   ];
   const value = readings.find((reading) => reading !== undefined && reading !== node.value);
   if (value !== undefined) node.value = value;
+  // Readers go by the text, so a known word must have the schema's spelling there too.
+  if (typeof value === 'string') node.text = value;
   return value !== undefined;
 }
 

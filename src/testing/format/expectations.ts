@@ -135,8 +135,8 @@ function expectationsIn({ key, value }: MappingEntry, reading: TestContext): Exp
     case 'outcome':
       return entriesOf(value).flatMap((entry) => {
         const agent = readAgentName(entry.key, reading);
-        // The schema has put a known word's `value` in lower case, and speaks for any other.
-        const outcome = TASK_OUTCOMES.find((each) => each === textOf(entry.value)?.value);
+        // The schema speaks for any other word.
+        const outcome = TASK_OUTCOMES.find((each) => each === textOf(entry.value)?.text);
         return outcome ? { kind, span: entry.key.span, agent, outcome } : [];
       });
     case 'max_model_calls':

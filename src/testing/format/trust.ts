@@ -12,8 +12,7 @@ export function readVerdict({ key, value }: MappingEntry, reading: TestContext):
   const names = [...input, ...output].map(({ name }) => name);
   if (!names.includes(key.text))
     reportUnknown('name', key, 'a guardrail of this bot', names, reading.report);
-  const verdict = textOf(value)?.text.toLowerCase() ?? '';
-  return { kind: 'guardrails', span: key.span, name: key.text, verdict };
+  return { kind: 'guardrails', span: key.span, name: key.text, verdict: textOf(value)?.text ?? '' };
 }
 
 export function readOnlyIf({ key, value }: MappingEntry, reading: TestContext): Expectation[] {
