@@ -103,14 +103,12 @@ export function errorOf({ code, message, dropped }: Refusal): object {
 
 /** MICA's clients show only `text`, so a person's name is in that too. */
 function messagesIn(events: TurnEvent[]): BotMessage[] {
-  return events
-    .filter(isTextEvent)
-    .map((event) => ({
-      text: signedText(event),
-      author: 'author' in event ? event.author : undefined,
-      buttons: event.buttons,
-      question: event.question,
-    }));
+  return events.filter(isTextEvent).map((event) => ({
+    text: signedText(event),
+    author: 'author' in event ? event.author : undefined,
+    buttons: event.buttons,
+    question: event.question,
+  }));
 }
 
 function inputOfJson(text: string): Input {
