@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { troupe } from '../support/cli.ts';
@@ -94,7 +94,8 @@ test('a task starts again if its version fails to open', async () => {
   expect(await say('bo', 'Hello')).toBe('Name?');
   await deploy(asking('two'));
   const unpacked = join(home, 'deployed/v1/unpacked');
-  rmSync(unpacked, { recursive: true });
+  // Moved in one step, since the server is still deleting the first version's files in it.
+  renameSync(unpacked, `${unpacked}.gone`);
   writeFileSync(unpacked, '');
   expect(await say('bo', 'Bo')).toContain(RESTARTED);
 });
