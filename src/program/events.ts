@@ -1,3 +1,4 @@
+import { memo } from '../collections.ts';
 import { listed, quote } from '../diagnostics/report.ts';
 import { closest } from '../diagnostics/suggest.ts';
 import { own, type Json, type JsonObject } from '../json/json.ts';
@@ -29,9 +30,9 @@ export function queuesOf({ agents }: CompiledBot): string[] {
 }
 
 /** It asks for a person, or takes events. */
-export function hasDesk(bot: CompiledBot): boolean {
-  return bot.events.length > 0 || queuesOf(bot).length > 0;
-}
+export const hasDesk = memo(
+  (bot: CompiledBot): boolean => bot.events.length > 0 || queuesOf(bot).length > 0,
+);
 
 /** The args that an event must bring: those that have no default, and that no step of its own fills. */
 export function requiredArgsOf({ variables }: CompiledBot, handler: Agent): Arg[] {

@@ -21,11 +21,11 @@ export function stepsBehind(agent: Agent, places: number[]): Instruction[] {
   const reached = reachedWithout(-1);
   const behind = program.filter((step, at) => {
     if (places.includes(at)) return false;
-    const stillReached = reachedWithout(at);
+    let stillReached: Set<number> | undefined;
     return places.some((place) =>
       subflowOf(step.id) === subflowOf(program[place]?.id ?? '')
         ? at < place
-        : reached.has(place) && !stillReached.has(place),
+        : reached.has(place) && !(stillReached ??= reachedWithout(at)).has(place),
     );
   });
   return behind.flatMap((call) =>

@@ -74,7 +74,7 @@ export class Deployer {
       const version = wanted ?? kept.find(({ isCurrent }) => isCurrent)?.replaced;
       const zip = version === undefined ? undefined : await runtime.store.deployment(name, version);
       if (version === undefined || !zip) throw noSuchVersion(name, wanted, kept);
-      const opened = await openZip(zip, options, () => name);
+      const opened = await openZip(zip, options, () => name, { known: version });
       const served = await orClose(opened, () => this.#named(opened, version));
       return this.#switchTo(served, zip, async () => {
         const isDone = await runtime.store.rollBack(name, served.version, switching);
@@ -121,7 +121,9 @@ export class Deployer {
     // Another process has named it meanwhile.
     if (!zip) return this.#load(name);
     try {
-      const opened = await openZip(zip, options, () => this.#checkName(name));
+      const opened = await openZip(zip, options, () => this.#checkName(name), {
+        known: current.version,
+      });
       const served = await orClose(opened, async () =>
         withHistory(await this.#named(opened, current.version), kept),
       );
@@ -143,10 +145,10 @@ export class Deployer {
     this.#retry = setTimeout(() => void this.sync(), RETRY_AFTER_MS).unref();
   }
 
-  /** The store's name for a version stands, though a later Troupe may have other ready-made agents. */
+  /** Names only a version that has none, since a later Troupe may have other ready-made agents. */
   async #named(opened: ServedBot, version: string): Promise<ServedBot> {
-    if (version !== UNNAMED) return { ...opened, version };
-    await this.#context.runtime.store.nameVersion(opened.bot.name, factsOf(opened));
+    if (version === UNNAMED)
+      await this.#context.runtime.store.nameVersion(opened.bot.name, factsOf(opened));
     return opened;
   }
 

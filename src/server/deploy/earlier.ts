@@ -96,7 +96,8 @@ export class EarlierVersions {
   async #load(name: string, version: string): Promise<ServedBot | undefined> {
     const { runtime, options, log } = this.#context;
     const zip = await runtime.store.deployment(name, version);
-    const served = zip && (await openZip(zip, options, () => name, { isEarlier: true }));
+    const served =
+      zip && (await openZip(zip, options, () => name, { isEarlier: true, known: version }));
     if (served) log.info({ bot: name, version }, 'earlier version opened');
     return served;
   }

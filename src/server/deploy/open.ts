@@ -8,6 +8,7 @@ import { BotError, formatAll } from '../../runtime/errors.ts';
 import type { BotOptions } from '../../runtime/options.ts';
 import { openPorts } from '../../runtime/ports.ts';
 import { versionOf } from '../../runtime/version.ts';
+import { UNNAMED } from '../../store/deployments.ts';
 import { troupeHome } from '../../system/home.ts';
 import { realPath } from '../../tools/paths.ts';
 import type { ServedBot } from '../context.ts';
@@ -24,7 +25,7 @@ export async function openZip(
   zip: Uint8Array,
   { grant, botOptions, env }: ServeOptions,
   nameFor: (configured: string | undefined) => string,
-  { isEarlier = false } = {},
+  { isEarlier = false, known = UNNAMED }: { isEarlier?: boolean; known?: string } = {},
 ): Promise<ServedBot> {
   const files = await readZip(zip);
   const home = realPath(join(troupeHome(env), 'deployed/v1'));
@@ -41,7 +42,7 @@ export async function openZip(
     const isNamed = checked.bot.settings.some(({ path }) => path.join('.') === 'bot_name');
     const name = nameFor(isNamed ? checked.bot.name : undefined);
     const kept = join(home, 'kept', folderNameOf(name));
-    const version = await versionOf(checked);
+    const version = known === UNNAMED ? await versionOf(checked) : known;
     const runnable = withDataFolder(kept, name, { ...checked, isEarlier });
     const world = await openPorts(runnable, join(kept, 'facts.jsonl'));
     await world.connect();

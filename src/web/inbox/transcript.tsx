@@ -73,12 +73,11 @@ export function Transcript({ thread, pending, me, scroller }: TranscriptProps): 
 function showTurn(turn: Turn, before: Turn | undefined): VNode {
   const { at } = turn.end;
   const day = dayText(at);
+  const when = clockText(at);
   return (
     <Fragment key={turn.number}>
       {day !== (before && dayText(before.end.at)) && <p class="day">{day}</p>}
-      {[...turn.events, turn.end].map(
-        (event) => messageFor(event, clockText(at)) ?? noteFor(event, turn),
-      )}
+      {[...turn.events, turn.end].map((event) => messageFor(event, when) ?? noteFor(event, turn))}
     </Fragment>
   );
 }
