@@ -15,6 +15,7 @@ import { connectStore, isPostgres } from '../src/store/open.ts';
 import type { ListQuery } from '../src/store/records.ts';
 import type { Store } from '../src/store/store.ts';
 import { INITDB, queryPostgres, startPostgres } from '../test/support/postgres.ts';
+import { median } from './growth/table.ts';
 
 const ROUNDS = 7;
 const COMMITS = 300;
@@ -86,10 +87,6 @@ async function fill(location: string): Promise<void> {
     `PRAGMA cache_size = -500000; BEGIN; ${seed()} COMMIT; PRAGMA wal_checkpoint(TRUNCATE)`,
   );
   database.close();
-}
-
-function median(times: number[]): number {
-  return times.toSorted((a, b) => a - b)[times.length >> 1] ?? NaN;
 }
 
 async function timed(work: () => Promise<unknown>): Promise<number> {

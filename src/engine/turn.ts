@@ -135,6 +135,11 @@ export function newCallContext(context: TurnContext): CallContext {
   };
 }
 
+/** The turn's own `bot` may be an earlier version, for the task at hand. */
+export function newestBot(turn: TurnContext): CompiledBot {
+  return (turn.versions?.newest ?? turn).bot;
+}
+
 /** Whether this is one item of a concurrent loop, whose copy of the state is thrown away. */
 export function isConcurrent({ callPrefix }: Turn): boolean {
   return callPrefix !== '';

@@ -39,3 +39,9 @@ export function booleanIn(value: Json): boolean | undefined {
   const word = typeof value === 'string' ? value.trim().toLowerCase() : '';
   return word === 'true' || word === 'false' ? word === 'true' : undefined;
 }
+
+export function leavesOf(value: Json): Json[] {
+  return typeof value === 'object' && value !== null
+    ? Object.values(value).flatMap(leavesOf)
+    : [value];
+}

@@ -1,4 +1,4 @@
-import { append, memo, shortHash } from '../collections.ts';
+import { append, groupBy, memo, shortHash } from '../collections.ts';
 import type { Agent } from './bot.ts';
 import { effectsOf } from './effects.ts';
 import type { Instruction } from './instruction.ts';
@@ -116,12 +116,6 @@ function matchIds(before: string[], after: string[]): Map<string, string> {
     }
   }
   return pairs;
-}
-
-function groupBy(ids: string[], keyOf: (id: string) => string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const id of ids) append(groups, keyOf(id), id);
-  return groups;
 }
 
 export function kindOf(id: string): string {

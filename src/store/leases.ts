@@ -133,7 +133,7 @@ export function leasesIn(
       const isNewCustomer = (state.epoch ?? 0) !== (conversation.state.epoch ?? 0);
       const andMessage = message ? sql`, message = ${JSON.stringify(message)}` : sql``;
       const andVisitor = visitor === undefined ? sql`` : sql`, visitor = ${escaped(visitor)}`;
-      const record = recordOf(dialect, lease, result, abandonMs);
+      const record = recordOf(dialect, lease, { ...result, isNewCustomer }, abandonMs);
       const row = await driver.write<{ state_id: string; accepted: number }>(
         sql`UPDATE troupe_conversations
           SET state = ${stateColumn(state)}, entries = ${state.transcript.length}, answered = ${turn},

@@ -33,18 +33,17 @@ const IS_OWN = sql`state_id = (SELECT state_id FROM head)`;
 export function recordOf(
   dialect: Dialect,
   lease: Lease,
-  commit: TurnCommit,
+  commit: TurnCommit & { isNewCustomer: boolean },
   abandonMs: number,
 ): TurnRecord {
   const end = commit.events.findLast((event) => event.type === 'end');
   if (!end) return { columns: sql``, statements: [] };
-  const { bot, state: before } = lease.conversation;
+  const { bot } = lease.conversation;
   const recording: Recording = {
     ...commit,
     dialect,
     lease,
     end,
-    isNewCustomer: (commit.state.epoch ?? 0) !== (before.epoch ?? 0),
     common: sql`state_id, ${escaped(bot)}, ${dialect.now}, ${escaped(end.version ?? '')}`,
   };
   return {

@@ -1,9 +1,9 @@
-import { closure } from '../../collections.ts';
 import { quote, type Report } from '../../diagnostics/report.ts';
 import { interruptersOf, type Agent } from '../../program/bot.ts';
-import { agentsUsedBy, reachable } from '../../program/control-flow.ts';
+import { reachable } from '../../program/control-flow.ts';
 import type { Instruction } from '../../program/instruction.ts';
 import { guardrailsOf } from '../../program/trust.ts';
+import { agentsFrom } from '../analysis/events.ts';
 import type { Rule } from '../rule.ts';
 
 /** An agent or a step that no conversation can get to. */
@@ -11,14 +11,11 @@ export const unreachable: Rule = {
   needsWholeBot: true,
   check(bot, report) {
     const judges = guardrailsOf(bot).map(({ name }) => name);
-    const used = closure([bot.start, ...judges, ...interruptersOf(bot)], (name) => {
-      const agent = bot.agents.get(name);
-      // A call in a dead step counts, since that step has its own warning.
-      return agent ? agentsUsedBy(agent, bot.tools) : [];
-    });
+    // A call in a dead step counts, since that step has its own warning.
+    const used = new Set(agentsFrom([bot.start, ...judges, ...interruptersOf(bot)], bot));
     for (const agent of bot.agents.values()) {
       reportDeadSteps(agent, report);
-      if (used.has(agent.name)) continue;
+      if (used.has(agent)) continue;
       report.warning({
         code: 'unreachable-agent',
         message: `no conversation can get from ${quote(bot.start)} to ${quote(agent.name)}`,

@@ -1,18 +1,18 @@
 import { quote } from '../../diagnostics/report.ts';
 import type { Expression } from '../../program/expression.ts';
-import { calleeOf, ESCALATE, type Scope } from '../scope.ts';
+import { ESCALATE, isEscalateStep, type Scope } from '../scope.ts';
 import { textOf, type Node } from '../yaml/node.ts';
 import { emit, option, type StepKind } from './builder.ts';
 import { compileDuration } from './events.ts';
 
-export const DEFAULT_QUEUE = 'support';
+const DEFAULT_QUEUE = 'support';
 
 export const escalateStep: StepKind = {
   key: ESCALATE,
   options: ['within'],
   compile(step, builder) {
     const { scope } = builder;
-    if (calleeOf(ESCALATE, scope) !== undefined || scope.agent.args.has(ESCALATE)) {
+    if (!isEscalateStep(ESCALATE, scope)) {
       scope.report.error({
         code: 'ambiguous-name',
         message: `the bot has something of its own named ${quote(ESCALATE)}, which hides this step's result`,

@@ -11,7 +11,7 @@ import { compareOutline, isActing, outlineOf, type ProgramEdit } from '../../pro
 import { isGate, placeOf, type Place } from '../place.ts';
 import { userWaitOf, type Frame, type FramePlace, type State, type UndoEntry } from '../state.ts';
 import { questionOf } from '../steps/basic.ts';
-import type { Turn } from '../turn.ts';
+import { newestBot, type Turn } from '../turn.ts';
 import { candidatesOf, hasSteps } from '../understanding/candidates.ts';
 import { earlierOf } from '../versions.ts';
 import { reasonToLeave } from './pins.ts';
@@ -32,7 +32,7 @@ export function followEdits(turn: Turn): LostPlace | undefined {
   for (const [depth, frame] of state.stack.entries()) {
     const reason = reasonToLeave(versions, frame);
     const earlier = versions && !reason ? earlierOf(versions, frame) : undefined;
-    const { bot } = earlier ?? versions?.newest ?? turn;
+    const bot = earlier?.bot ?? newestBot(turn);
     const agent = bot.agents.get(frame.agent);
     const edit = agent && frame.outline !== outlineOf(agent) ? editOf(frame, agent) : undefined;
     const isPlaced =

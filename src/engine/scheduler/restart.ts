@@ -4,7 +4,7 @@ import { hasAnswered, isGate } from '../place.ts';
 import type { TaskRequest } from '../request.ts';
 import { sayPhrase, tellOfEffects } from '../speech.ts';
 import { currentTask, userWaitOf, type Frame } from '../state.ts';
-import type { Turn } from '../turn.ts';
+import { newestBot, type Turn } from '../turn.ts';
 import { candidatesOf } from '../understanding/candidates.ts';
 import { ensemblesIn, followEdits, moveEntry, type LostPlace } from './edits.ts';
 import { restoreArgs } from './ownership.ts';
@@ -52,7 +52,7 @@ function restartAfterTasks(turn: Turn, lost: Frame): boolean {
 /** A request that waits may have a path that is gone, or that would now miss an ensemble's steps. */
 function reroute(turn: Turn): void {
   const { state } = turn;
-  const { bot } = turn.versions?.newest ?? turn;
+  const bot = newestBot(turn);
   const ensembles = ensemblesIn(bot, state.stack);
   const isClosed = (): boolean =>
     state.stack[0]?.entry === 'routed' || ensembles.some((frame) => isGate(bot, frame));
@@ -77,7 +77,7 @@ function reroute(turn: Turn): void {
 }
 
 function pathTo(turn: Turn, member: string | undefined): string[] | undefined {
-  const { bot } = turn.versions?.newest ?? turn;
+  const bot = newestBot(turn);
   const candidates = candidatesOf(bot, ensemblesIn(bot, turn.state.stack));
   return candidates.find(({ agent }) => agent.name === member)?.path;
 }
@@ -88,7 +88,7 @@ function pathTo(turn: Turn, member: string | undefined): string[] | undefined {
  */
 export function restart(turn: Turn, { frame: lost, edit, reason }: LostPlace): boolean {
   const { state } = turn;
-  const { bot } = turn.versions?.newest ?? turn;
+  const bot = newestBot(turn);
   const depth = state.stack.indexOf(lost);
   const [root = lost] = currentTask(state.stack.slice(0, depth + 1));
   const above = state.stack.slice(depth + 1);
@@ -137,7 +137,7 @@ function hasActedIn(frame: Frame, above: Frame[]): boolean {
 /** False if it is gone, or a user could not get to it from here without other steps. */
 function mayStart(turn: Turn, { agent: name, entry }: Frame): boolean {
   const { stack, alone } = turn.state;
-  const { bot } = turn.versions?.newest ?? turn;
+  const bot = newestBot(turn);
   if (!bot.agents.has(name)) return false;
   if (entry === 'called') return stack.length > 0 || name === (alone ?? bot.start);
   if (entry !== 'routed' || name === bot.escalation?.agent) return true;
@@ -145,14 +145,14 @@ function mayStart(turn: Turn, { agent: name, entry }: Frame): boolean {
     (frame) =>
       bot.agents.has(frame.agent) &&
       delegatesOf(agentNamed(bot, frame.agent)).includes(name) &&
-      !ensemblesIn(bot, [frame]).some((ensemble) => isGate(bot, ensemble)),
+      !isGate(bot, frame),
   );
 }
 
 /** The first task that was dropped is asked for again, so it starts after any steps on its way. */
 function askAgainFor(turn: Turn, dropped: Frame[]): void {
   const { stack, transcript } = turn.state;
-  const { bot } = turn.versions?.newest ?? turn;
+  const bot = newestBot(turn);
   const at = dropped.findIndex((frame) => frame.entry === 'routed' && pathTo(turn, frame.agent));
   const task = dropped[at];
   const path = pathTo(turn, task?.agent);

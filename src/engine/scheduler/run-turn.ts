@@ -13,7 +13,14 @@ import { callerFor } from '../model/call.ts';
 import { actionOf, hasSpokenSince, owesReply, sayAside, tellOfRefusal } from '../speech.ts';
 import { draftOf, secretAskedFor, userWords, type State } from '../state.ts';
 import { eraseUnusedSecrets } from '../trust/secrets.ts';
-import { BOUNDS, newCallContext, type Input, type Turn, type TurnContext } from '../turn.ts';
+import {
+  BOUNDS,
+  isUserInput,
+  newCallContext,
+  type Input,
+  type Turn,
+  type TurnContext,
+} from '../turn.ts';
 import type { LostPlace } from './edits.ts';
 import { acknowledge } from './fallback.ts';
 import { answerFollowUp } from './follow-up.ts';
@@ -160,7 +167,7 @@ async function take(turn: ScheduledTurn): Promise<void> {
     if (await repeatReply(turn, input)) return;
     receive(turn, input);
   }
-  if (input.kind === 'message' || input.kind === 'start') await leaveLoneHandler(turn);
+  if (isUserInput(input)) await leaveLoneHandler(turn);
   const isAtStart = state.stack.length === 0;
   switch (input.kind) {
     case 'event':

@@ -1,4 +1,4 @@
-import { hidesInput, sensitiveVariablesOf } from '../../program/hidden.ts';
+import { hidesInput, sensitiveVariablesOf, UNREAD } from '../../program/hidden.ts';
 import { asksFor, placeholderOf, variableAskedFor, writeArg } from '../args.ts';
 import { say } from '../speech.ts';
 import { secretAskedFor, userWaitOf } from '../state.ts';
@@ -34,7 +34,7 @@ export async function screenMessage(turn: ScheduledTurn): Promise<'passed' | 'bl
   // An answer to a closed question runs nothing, and that question may have been a sensitive one.
   const isLate = input.question !== undefined && input.question !== state.question;
   if (isLate && sensitiveVariablesOf(bot).length > 0 && !CLICK.test(input.text)) {
-    keep('…');
+    keep(UNREAD);
     return 'passed';
   }
   const { text: masked, changed } = maskMessage(turn, withoutLateAnswer(turn, input.text));

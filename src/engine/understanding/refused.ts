@@ -1,4 +1,4 @@
-import { isJsonObject, numberIn, type Json, type JsonSchema } from '../../json/json.ts';
+import { isJsonObject, leavesOf, numberIn, type Json, type JsonSchema } from '../../json/json.ts';
 import { show } from '../../json/show.ts';
 import { coerce, validationError } from '../../json/validate.ts';
 import { isSame } from '../args.ts';
@@ -43,12 +43,6 @@ function wasSaid({ state, reader }: Turn, leaf: Json, schema: JsonSchema): boole
   if (typeof leaf !== 'number' && text.toLowerCase().includes(show(leaf).toLowerCase()))
     return true;
   return number !== undefined && isRead({ type: 'number' }, number);
-}
-
-function leavesOf(value: Json): Json[] {
-  return typeof value === 'object' && value !== null
-    ? Object.values(value).flatMap(leavesOf)
-    : [value];
 }
 
 /** A schema's lists, objects and keys, without its rules for single values. */

@@ -1,5 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { append } from '../../collections.ts';
+import { groupBy } from '../../collections.ts';
 import type { Usage } from '../../engine/ports.ts';
 import { groupsOf } from '../../language/grouping.ts';
 import type { Language } from '../../language/language.ts';
@@ -168,9 +168,7 @@ async function groupMessages(messages: Message[], language: Language): Promise<M
 }
 
 function groupedBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): [Key, Item[]][] {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) append(groups, keyOf(item), item);
-  return [...groups];
+  return [...groupBy(items, keyOf)];
 }
 
 function sum<Key extends string>(rows: Record<Key, number>[], key: Key): number {

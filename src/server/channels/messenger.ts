@@ -16,7 +16,7 @@ const WINDOW_MS = (24 * 60 - 5) * 60_000;
 const HUMAN_AGENT_WINDOW_MS = (7 * 24 * 60 - 5) * 60_000;
 const MESSAGE_LENGTH = 2000;
 const QUICK_REPLIES = { count: 13, length: 20 };
-/** Messenger shows markup on some devices only, so it gets none. */
+
 export const messenger: Channel = {
   name: 'facebook',
   parse,
@@ -99,6 +99,7 @@ export function format(replies: ChannelReply[]): JsonObject[] {
   const { buttons, legend } = fitButtons(offer, QUICK_REPLIES);
   const texts = replies.flatMap(({ text, literal, isMarkdown, sources }, at) => {
     const lines = [
+      // Messenger shows markup on some devices only, so it gets none.
       isMarkdown ? convertMarkdown({ text, literal }, PLAIN) : text,
       ...sources.map((source) => `↳ ${source}`),
       ...(at === replies.length - 1 ? legend : []),

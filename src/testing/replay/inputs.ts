@@ -1,6 +1,6 @@
 import { secretAskedFor, type State } from '../../engine/state.ts';
 import type { Input } from '../../engine/turn.ts';
-import { isJsonObject, type Json } from '../../json/json.ts';
+import { leavesOf } from '../../json/json.ts';
 import type { AnsweredTurn } from '../../store/store.ts';
 import { argAt, distinct } from '../samples/reads.ts';
 import { sampleOf, wordsFor } from '../samples/sample.ts';
@@ -50,11 +50,6 @@ export function inputsFor(
   // The placeholder itself stands for an answer that was not valid.
   const inputs = [...texts, input.text].map((text) => ({ ...message, text }));
   return { inputs, isTested: named.length > 0 };
-}
-
-function leavesOf(value: Json): Json[] {
-  if (Array.isArray(value)) return value.flatMap(leavesOf);
-  return isJsonObject(value) ? Object.values(value).flatMap(leavesOf) : [value];
 }
 
 export function describe(input: Input): string {

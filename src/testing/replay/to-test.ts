@@ -26,6 +26,7 @@ import { withSamples } from '../recording/made-up.ts';
 import { botLineFor, standInsIn } from '../recording/save-chat.ts';
 import { scrubberOf } from '../recording/scrub.ts';
 import { runTest } from '../run-test.ts';
+import { untilDue } from '../samples/desk.ts';
 import { isScripted, scripted } from '../script.ts';
 import { testOf } from '../transcribe.ts';
 import { follow, type Followed } from './replay.ts';
@@ -225,10 +226,9 @@ function movesFor(
   previous: Path[number] | undefined,
   { state, ports }: TestConversation,
 ): Move[] {
-  const due = ((dueAt(state) ?? Infinity) - ports.now()) / 1000;
-  if (input.kind === 'timer')
-    return due < Infinity ? [{ kind: 'wait', seconds: Math.max(Math.ceil(due), 1) }] : [];
+  if (input.kind === 'timer') return untilDue(state, ports.now());
 
+  const due = ((dueAt(state) ?? Infinity) - ports.now()) / 1000;
   const silence = Math.floor((turn.acceptedAt - ports.now()) / 60_000) * 60;
   const before: Move[] = [];
   if (previous && silence >= LONG_SILENCE_SECONDS && silence < due)

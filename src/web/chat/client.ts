@@ -1,7 +1,7 @@
 import type { VisitorEvent, WireEvent } from '../../server/wire.ts';
 import { ConversationApi, type ApiOptions } from './api.ts';
 import { Customer } from './customer.ts';
-import { backOff, RequestRefused } from './http.ts';
+import { backOff, randomId, RequestRefused } from './http.ts';
 import { Sender } from './sender.ts';
 import { isHeld, NO_WORDS, returnedToInput, type ChatState } from './state.ts';
 import { savedChat, type OutgoingMessage, type SavedChat, type Visit } from './storage.ts';
@@ -96,8 +96,7 @@ export class ChatClient<Stored extends StoredEvent = VisitorEvent> {
   }
 
   send(words: Omit<OutgoingMessage, 'id'>): void {
-    // `randomUUID` is missing on pages that are served without TLS.
-    const message = { ...words, id: crypto.getRandomValues(new Uint32Array(4)).join('-') };
+    const message = { ...words, id: randomId() };
     const notice = isHeld(this.state) ? this.state.notice : undefined;
     this.#update({ outbox: [...this.state.outbox, message], notice });
     this.#sender?.send(message);

@@ -130,7 +130,7 @@ export function backOff(failures: number): Promise<void> {
   });
 }
 
-async function refusalIn(response: Response): Promise<RequestRefused> {
+export async function refusalIn(response: Response): Promise<RequestRefused> {
   return new RequestRefused(response, await response.json().catch(() => undefined));
 }
 
@@ -167,4 +167,9 @@ function idleTimeout(outer: AbortSignal): {
   outer.addEventListener('abort', close);
   reset();
   return { signal: controller.signal, reset, close };
+}
+
+/** `randomUUID` is missing on pages that are served without TLS. */
+export function randomId(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
 }

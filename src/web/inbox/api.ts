@@ -1,6 +1,6 @@
 import type { ConversationPage, ReadConversation, Report } from '../../server/desk-wire.ts';
 import type { OperatorEvent, WireEvent } from '../../server/wire.ts';
-import { bearer, listen, request, RequestRefused } from '../chat/http.ts';
+import { bearer, listen, refusalIn, request, RequestRefused } from '../chat/http.ts';
 import type { Action, ConversationKey } from './saved.ts';
 
 const MAX_PAGE = 1000;
@@ -74,7 +74,7 @@ export class Api {
   async testOf(key: ConversationKey): Promise<Blob> {
     const response = await fetch(`${pathOf(key)}/test`, { headers: bearer(this.#token) });
     if (response.ok) return response.blob();
-    return this.#fail(new RequestRefused(response, await response.json().catch(() => undefined)));
+    return this.#fail(await refusalIn(response));
   }
 
   follow(key: ConversationKey, after: number, { onEvent, ...rest }: Follower): Promise<void> {

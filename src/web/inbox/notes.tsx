@@ -1,10 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { EscalationEvent, TaskReport } from '../../engine/events.ts';
 import type { JsonObject } from '../../json/json.ts';
+import { exactly } from '../../json/show.ts';
 import type { OperatorEvent } from '../../server/wire.ts';
 import { Icon, type IconName } from './icon.tsx';
 import type { Turn } from './thread.ts';
-import { OUTCOMES, valueText } from './words.ts';
+import { OUTCOMES } from './words.ts';
 
 /** What the transcript shows of an event that is no message. Most have nothing to tell a person. */
 export function noteFor(event: OperatorEvent, { events }: Turn): ComponentChildren {
@@ -159,9 +160,7 @@ export function Values({ values, none }: { values: JsonObject; none?: string }):
       {entries.map(([name, value]) => (
         <div key={name}>
           <dt>{name}</dt>
-          <dd dir="auto">
-            {value === null ? <span class="faint">Not set</span> : valueText(value)}
-          </dd>
+          <dd dir="auto">{value === null ? <span class="faint">Not set</span> : exactly(value)}</dd>
         </div>
       ))}
     </dl>

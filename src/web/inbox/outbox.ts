@@ -1,4 +1,4 @@
-import { backOff, RequestRefused } from '../chat/http.ts';
+import { backOff, randomId, RequestRefused } from '../chat/http.ts';
 import type { Api } from './api.ts';
 import { Emitter } from './emitter.ts';
 import { keyText, saved, type Action, type ConversationKey } from './saved.ts';
@@ -63,8 +63,7 @@ export class Outbox extends Emitter {
   }
 
   send(to: ConversationKey, action: Pick<Action, 'route' | 'text' | 'force'>): void {
-    // `randomUUID` is missing on a page that is served without TLS.
-    const id = `inbox-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
+    const id = `inbox-${randomId()}`;
     this.#problems.delete(keyText(to));
     this.#keep([...this.#actions, { ...action, id, to, author: this.#author }]);
     void this.#flush(to);

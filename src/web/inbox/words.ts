@@ -1,5 +1,4 @@
 import type { TaskOutcome } from '../../engine/events.ts';
-import type { Json } from '../../json/json.ts';
 import type { ConversationStatus } from '../../server/desk-wire.ts';
 
 export const MINUTE = 60_000;
@@ -82,10 +81,6 @@ export function plural(count: number, noun: string): string {
 
 export function percent(part: number, whole: number): string {
   return whole === 0 ? '–' : `${Math.round((100 * part) / whole)}%`;
-}
-
-export function valueText(value: Json): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
 /** The id that the server makes for a visitor is too long to read out to a teammate. */
